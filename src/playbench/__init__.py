@@ -1,0 +1,1 @@
+"""Write a game's rules once, and bots play it."""

@@ -1,0 +1,1 @@
+"""Games, players, decisions, chance, snapshot and replay. Standard library only."""

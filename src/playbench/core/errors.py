@@ -1,0 +1,43 @@
+"""What can go wrong, sorted by whose mistake it is."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_NAMES_LISTED = 12
+
+
+class PlaybenchError(Exception):
+    """A mistake that its message explains in full, so it needs no traceback."""
+
+
+class InputError(PlaybenchError):
+    """A name, option or file that cannot be used. Commands exit with status 2."""
+
+
+class RulesError(PlaybenchError):
+    """The rules or a strategy did something that cannot be done. Commands exit with status 1."""
+
+
+class IllegalChoiceError(RulesError):
+    """An answer that is not among the options, or lies outside the ranges."""
+
+
+class EndlessGameError(RulesError):
+    """A game ran past its `max_rounds` or `max_decisions`."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence to follow "there is no such name": the likely spellings, else what there is.
+
+    >>> nearest("hlod", ["hold", "random"])
+    "Did you mean 'hold'?"
+    """
+    spellings = {other.casefold(): other for other in known}
+    if not spellings:
+        return "There are none."
+    close = get_close_matches(name.casefold(), spellings, n=3)
+    if close:
+        return f"Did you mean {' or '.join(repr(spellings[match]) for match in close)}?"
+    listed = [repr(other) for other in spellings.values()]
+    more = ", ..." if len(listed) > _MOST_NAMES_LISTED else "."
+    return f"Choose from {', '.join(listed[:_MOST_NAMES_LISTED])}{more}"
