@@ -1,0 +1,1 @@
+"""Cards and numbers from spreadsheets, and results back into them."""
