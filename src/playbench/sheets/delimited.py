@@ -1,0 +1,96 @@
+"""A CSV file as a sheet, whichever delimiter and decimal mark it was saved with."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import dropwhile, islice
+
+from playbench.core.errors import InputError
+from playbench.sheets.cells import clean
+from playbench.sheets.grid import Content, Sheet, trimmed
+from playbench.sheets.limits import check_cells
+from playbench.sheets.numerals import DecimalMark, decimal_marks
+
+_DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
+_SAMPLE_CHARACTERS = 50_000
+_SAMPLE_ROWS = 100
+_DECLARED = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_FENCED = re.compile(r"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as pasted from a chat or a README
+_OPEN_LIST = re.compile(r"(?:[^\[\]:]*:\s*)?\[")
+
+
+def read_delimited(text: str, name: str, source: str) -> Sheet:
+    if fenced := _FENCED.fullmatch(text):
+        text = fenced[1]
+    if declared := _DECLARED.match(text):
+        delimiter, text = declared[1], text[declared.end() :]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
+    rows: list[list[Content]] = []
+    width = 1
+    for row in _rows(text, delimiter, source):
+        check_cells(len(row), f"{source}, row {len(rows) + 1}")
+        cells: list[Content] = [clean(cell) for cell in _rejoin_lists(row, delimiter)]
+        if trimmed([cells]):
+            width = max(width, len(cells))
+        rows.append(cells)
+        check_cells(len(rows) * (width if cells else 1), f"{source}, row {len(rows)}")
+    if not trimmed(rows):
+        raise InputError(f"{source} is empty.")
+    return Sheet(name, source, rows, _decimal_mark(rows) if delimiter == ";" else ".", delimiter)
+
+
+def _rows(text: str, delimiter: str, source: str) -> Iterator[list[str]]:
+    # Spaces that line up columns are fine after a closing quote; anything else there is a mistake.
+    text = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|\r|\n|\Z)', "", text)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for row in reader:
+            yield row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        problem = "a quote is not closed at the end of its cell"
+        if "field limit" in str(error):
+            problem = f"a cell is longer than {csv.field_size_limit():,} characters, or {problem}"
+        raise InputError(
+            f'{source}, line {line}: {problem}. Write quotes inside a cell like this: "a ""big"" sword".'
+        ) from None
+
+
+def _fit(sample: str, delimiter: str) -> tuple[int, int]:
+    """How many rows a delimiter splits, and how many of them alike. A lone column counts as CSV."""
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    widths = [len(row) for row in islice(filter(None, reader), _SAMPLE_ROWS)]
+    table = list(dropwhile(lambda width: width == 1, widths))
+    split = [width for width in table if width > 1]
+    if 2 * len(split) <= len(table) or len(split) == 1 < len(widths):
+        return 0, delimiter == ","
+    return len(split), max(Counter(split).values())
+
+
+def _rejoin_lists(row: list[str], delimiter: str) -> list[str]:
+    """Mend a list typed without the quotes that CSV wants around it: `Imp,[fire, air]`."""
+    if delimiter != ",":
+        return row
+    cells: list[str] = []
+    start = depth = 0
+    for cell in row:
+        if depth <= 0:
+            start, depth = len(cells), 0
+        cells.append(cell)
+        if depth or _OPEN_LIST.match(cell):
+            depth += cell.count("[") - cell.count("]")
+            if depth == 0 and cell.rstrip().endswith("]"):
+                cells[start:] = [", ".join(cells[start:])]
+    return cells
+
+
+def _decimal_mark(rows: list[list[Content]]) -> DecimalMark:
+    """Semicolons come from places that write 1,5, but the file's own numbers have the last word."""
+    marks = decimal_marks(str(cell).rpartition(":")[2].strip() for row in rows for cell in row)
+    return "," if marks == {","} else "." if marks == {"."} else "either"

@@ -1,0 +1,162 @@
+"""A sheet as plain data, and its cells, which know their own place."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from playbench.core.errors import InputError
+from playbench.sheets.cells import convert
+from playbench.sheets.numerals import DecimalMark, parse_number
+
+T = TypeVar("T")
+
+_CORNER = re.compile(r"\$?([A-Z]{1,3})?\$?([1-9][0-9]{0,8})?")
+_ERROR_TEXT = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|ERROR!|SPILL!|CALC!)|Err:5[0-9]{2}")
+
+
+class Fault(NamedTuple):
+    """A cell with no usable value. It is an error only when a game reads it."""
+
+    reason: str
+
+    @classmethod
+    def showing(cls, error: str) -> "Fault":
+        return cls(f"the cell shows the error {error}. Repair its formula.")
+
+
+Content: TypeAlias = str | int | float | Fault
+Line: TypeAlias = list["Cell"]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    source: str  # for messages: "cards.xlsx, sheet 'Cards'"
+    rows: list[list[Content]]  # from A1, with text cleaned; rows may differ in length
+    decimal: DecimalMark = "."
+    delimiter: str = ""  # of a CSV file
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows), default=0)
+
+    def block(self, cells: str | None = None) -> list[Line]:
+        """The rows of an A1 range, or of the whole sheet, as far as the sheet is filled."""
+        rows, columns = self.span(cells)
+        rows, columns = (
+            rows[: max(0, len(self.rows) - rows.start)],
+            columns[: max(0, self.width - columns.start)],
+        )
+        return [[self.cell(row, column) for column in columns] for row in rows]
+
+    def cell(self, row: int, column: int) -> "Cell":
+        is_stored = row < len(self.rows) and column < len(self.rows[row])
+        return Cell(self, row, column, self.rows[row][column] if is_stored else "")
+
+    def span(self, cells: str | None) -> tuple[range, range]:
+        """The rows and columns of an A1 range, from 0. An open end stops where the sheet does."""
+        if cells is None:
+            return range(len(self.rows)), range(self.width)
+        corners = [_CORNER.fullmatch(part.strip()) for part in str(cells).upper().split(":")]
+        first, last = corners[0], corners[-1]
+        if len(corners) > 2 or not (first and last and first.lastindex and last.lastindex):
+            raise InputError(f"{self.source}: {cells!r} is not a range like 'A1:D20', 'F2:H' or 'F:H'.")
+        return (
+            _between(int(first[2] or 1), int(last[2] or 0), len(self.rows)),
+            _between(column_number(first[1] or "A"), column_number(last[1] or ""), self.width),
+        )
+
+
+class Cell(NamedTuple):
+    sheet: Sheet
+    row: int
+    column: int
+    content: Content
+
+    @property
+    def is_blank(self) -> bool:
+        return self.content == ""
+
+    @property
+    def number(self) -> int | float | None:
+        """The number, if it plainly is one. Like `label`, this raises nothing."""
+        try:
+            return parse_number(self.label, self.sheet.decimal)
+        except InputError:
+            return None
+
+    @property
+    def address(self) -> str:
+        return address(self.row, self.column)
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet.source}, cell {self.address}"
+
+    @property
+    def label(self) -> str:
+        """The text, for working out a layout: a faulty cell raises nothing here."""
+        return "#" if isinstance(self.content, Fault) else str(self.content)
+
+    def value(self, heading: str = "") -> Any:
+        if isinstance(self.content, int | float):
+            return self.content
+        return self.read(convert, heading)
+
+    def read(self, parse: Callable[[str, DecimalMark], T], heading: str = "") -> T:
+        """Parse the cell's text, and add the place to any complaint about it."""
+        if isinstance(self.content, Fault):
+            raise self.error(self.content.reason, heading)
+        if _ERROR_TEXT.fullmatch(self.label):
+            raise self.error(Fault.showing(self.label).reason, heading)
+        try:
+            return parse(self.label, self.sheet.decimal)
+        except InputError as error:
+            raise self.error(str(error), heading) from None
+
+    def text(self) -> str:
+        return self.read(lambda text, _: text)
+
+    def error(self, problem: str, heading: str = "") -> InputError:
+        return InputError(f"{self.place}{f' ({heading})' if heading else ''}: {problem}")
+
+
+def filled(line: Line) -> Line:
+    return [cell for cell in line if not cell.is_blank]
+
+
+def transposed(lines: list[Line]) -> list[Line]:
+    return [list(line) for line in zip(*lines, strict=True)]
+
+
+def trimmed(rows: list[list[Content]]) -> list[list[Content]]:
+    """Drop, in place, the blank cells that end each row and the blank rows that end the sheet."""
+    for row in rows:
+        while row and row[-1] == "":
+            row.pop()
+    while rows and not rows[-1]:
+        rows.pop()
+    return rows
+
+
+def address(row: int, column: int) -> str:
+    """The A1 name of a cell whose row and column are counted from 0."""
+    letters = ""
+    while column >= 0:
+        column, letter = divmod(column, 26)
+        letters, column = chr(ord("A") + letter) + letters, column - 1
+    return f"{letters}{row + 1}"
+
+
+def column_number(letters: str) -> int:
+    """A is 1, AA is 27, and no letters is 0."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number
+
+
+def _between(first: int, last: int, edge: int) -> range:
+    """From 0, the span between two numbers from 1, in either order. A last of 0 is an open end."""
+    return range(min(first, last) - 1, max(first, last)) if last else range(first - 1, edge)
