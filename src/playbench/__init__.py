@@ -1,1 +1,65 @@
-"""Write a game's rules once, and bots play it."""
+"""Write a game's rules once, and bots play it.
+
+The names exported here are the whole public interface. Each is imported when first used.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from playbench.core.chance import Chance as Chance
+    from playbench.core.errors import IllegalChoiceError as IllegalChoiceError
+    from playbench.core.errors import InputError as InputError
+    from playbench.core.errors import PlaybenchError as PlaybenchError
+    from playbench.core.errors import RulesError as RulesError
+    from playbench.core.events import Decision as Decision
+    from playbench.core.fields import param as param
+    from playbench.core.fields import tracked as tracked
+    from playbench.core.game import Game as Game
+    from playbench.core.match import Match as Match
+    from playbench.core.player import Player as Player
+    from playbench.core.record import Record as Record
+    from playbench.parts.deck import Deck as Deck
+    from playbench.parts.dice import Dice as Dice
+    from playbench.parts.hand import Hand as Hand
+    from playbench.parts.secret import Secret as Secret
+    from playbench.playtest.checks.suite import check as check
+    from playbench.playtest.job import start as start
+    from playbench.playtest.result import Result as Result
+    from playbench.playtest.running import run as run
+    from playbench.sheets.workbook import Workbook as Workbook
+
+_HOMES = {
+    "Chance": "core.chance",
+    "Decision": "core.events",
+    "Deck": "parts.deck",
+    "Dice": "parts.dice",
+    "Game": "core.game",
+    "Hand": "parts.hand",
+    "IllegalChoiceError": "core.errors",
+    "InputError": "core.errors",
+    "Match": "core.match",
+    "PlaybenchError": "core.errors",
+    "Player": "core.player",
+    "Record": "core.record",
+    "Result": "playtest.result",
+    "RulesError": "core.errors",
+    "Secret": "parts.secret",
+    "Workbook": "sheets.workbook",
+    "check": "playtest.checks.suite",
+    "param": "core.fields",
+    "run": "playtest.running",
+    "start": "playtest.job",
+    "tracked": "core.fields",
+}
+
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'playbench' has no attribute {name!r}")
+        return getattr(import_module(f"playbench.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -17,6 +17,9 @@ class InputError(PlaybenchError):
 class RulesError(PlaybenchError):
     """The rules or a strategy did something that cannot be done. Commands exit with status 1."""
 
+    culprit: object = None
+    """The user's function that is at fault, if it has returned and so is not in the traceback."""
+
 
 class IllegalChoiceError(RulesError):
     """An answer that is not among the options, or lies outside the ranges."""

@@ -1,0 +1,3 @@
+from playbench.cli import main
+
+main()

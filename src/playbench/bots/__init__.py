@@ -1,0 +1,1 @@
+"""Bots. They know no particular game."""

@@ -1,0 +1,23 @@
+"""What the referee asks of whoever fills a seat."""
+
+from typing import Any
+
+from playbench.core.chance import Chance
+from playbench.core.player import Player
+
+
+class Bot:
+    """Answers one seat's decisions. Its memory and its chance lie outside the game, and out of snapshots."""
+
+    def __init__(self) -> None:
+        self.chance = Chance(0)
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        """The position in `options` of the one to take."""
+        raise NotImplementedError
+
+    def choose_within(
+        self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> Any:
+        """A number for each of `ranges`, by name."""
+        raise NotImplementedError

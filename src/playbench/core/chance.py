@@ -1,0 +1,90 @@
+"""Luck, in the words of the table."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, Final, TypeVar
+
+from playbench.core.errors import RulesError
+from playbench.core.legible import canonical
+from playbench.core.splitmix import Stream, branch_key
+
+T = TypeVar("T")
+
+_MOST_OUTCOMES: Final = 1 << 32
+
+
+def listed(items: Iterable[T]) -> list[T]:
+    """`items` as a list, itself if it is one. A set is sorted, as its own order differs from run to run."""
+    if isinstance(items, list):
+        return items
+    if isinstance(items, (set, frozenset)):
+        return sorted(items, key=canonical)
+    return list(items)
+
+
+class Chance(Stream):
+    """A seeded stream of luck. The game has one, and so has each deck, set of dice and bot."""
+
+    def roll(self, sides: int = 6) -> int:
+        """The roll of one die: 1 to `sides`."""
+        if not 1 <= sides <= _MOST_OUTCOMES:
+            raise RulesError(f"A die has from 1 to 2**32 sides, not {sides}.")
+        return self._below(sides) + 1
+
+    def between(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        if not 0 <= high - low < _MOST_OUTCOMES:
+            raise RulesError(f"Cannot pick a whole number from {low} to {high}.")
+        return low + self._below(high - low + 1)
+
+    def uniform(self, low: float, high: float) -> float:
+        """Any number from `low` to `high`."""
+        return low + (high - low) * self.random()
+
+    def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
+        """A number from the bell curve."""
+        radius = math.sqrt(-2.0 * math.log(1.0 - self.random()))
+        return mean + deviation * radius * math.cos(math.tau * self.random())
+
+    def happens(self, probability: float) -> bool:
+        """True with the given probability."""
+        return self.random() < probability
+
+    def pick(self, items: Iterable[T], weights: Iterable[float] | None = None) -> T:
+        """One of `items`: any as likely as another, or in proportion to `weights`."""
+        choices = listed(items)
+        if not choices:
+            raise RulesError("There is nothing to pick from.")
+        if weights is None:
+            return choices[self._below(len(choices))]
+        return choices[self._weighted([float(weight) for weight in weights], len(choices))]
+
+    def shuffle(self, items: list[Any]) -> None:
+        """Put a list in random order."""
+        for last in range(len(items) - 1, 0, -1):
+            other = self._below(last + 1)
+            items[last], items[other] = items[other], items[last]
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        """A new list of `items` in random order. Sort it, or take its `max`, to break ties fairly."""
+        result = listed(items).copy()
+        self.shuffle(result)
+        return result
+
+    def _weighted(self, weights: list[float], count: int) -> int:
+        total = math.fsum(weights)
+        if len(weights) != count or min(weights) < 0 or not 0 < total < math.inf:
+            raise RulesError(
+                f"Picking needs {count} weights, none negative and not all 0, but got {weights}."
+            )
+        left = self.random() * total
+        chosen = 0
+        for position in range(count):
+            if weights[position] > 0 and left >= 0:
+                chosen = position
+                left -= weights[position]
+        return chosen
+
+    def _branch(self, number: int) -> "Chance":
+        """Another stream of the same game. Parts count up from 1, bots down from -1."""
+        return Chance(branch_key(self._key, number))

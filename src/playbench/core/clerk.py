@@ -1,0 +1,80 @@
+"""Recorded play: a referee that puts every decision into words, and keeps the game's history."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from playbench.core.bot import Bot
+from playbench.core.events import Announcement, Decision, Event, Move
+from playbench.core.game import Game
+from playbench.core.legible import label, legible
+from playbench.core.player import Player
+from playbench.core.ranges import Ranges, checked_point, checked_ranges
+from playbench.core.referee import Referee
+
+
+@dataclass(frozen=True)
+class Question:
+    """A decision, with the live objects that a bot needs to answer it."""
+
+    player: Player
+    options: list[Any]
+    about: object
+    decision: Decision
+
+    def put_to(self, bot: Bot) -> int | dict[str, float]:
+        name, ranges = self.decision.name, self.decision.ranges
+        if ranges:
+            return checked_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
+        return bot.choose(self.player, name, self.options, self.about)
+
+
+class Clerk(Referee):
+    """Plays as a `Referee` does. Subclasses change where answers come from, or listen to what is recorded."""
+
+    def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
+        super().__init__(game_class, bots)
+        self.listening = True
+        self.history: list[Event] = []
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        """The pick for each of some questions that are open at once."""
+        return [question.put_to(self.bots[question.player.seat]) for question in questions]
+
+    def record(self, event: Event) -> None:
+        self.history.append(event)
+
+    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+        return self.choose_together([player], name, [options], about, secret)[0]
+
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool
+    ) -> dict[str, float]:
+        question = self._question(player, name, [], checked_ranges(name, ranges), about, secret)
+        return dict(self._settle([question])[0])
+
+    def choose_together(
+        self, players: list[Player], name: str, offers: list[list[Any]], about: object, secret: bool
+    ) -> list[int]:
+        asked = zip(players, offers, strict=True)
+        return self._settle(
+            [self._question(player, name, offer, {}, about, secret) for player, offer in asked]
+        )
+
+    def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
+        self.record(Announcement(game.round, " ".join(map(label, words)), None if to is None else to.seat))
+
+    def _question(
+        self, player: Player, name: str, options: list[Any], ranges: Ranges, about: object, secret: bool
+    ) -> Question:
+        self.admit(player._game, name, bool(options or ranges))
+        labels = [label(option) for option in options]
+        decision = Decision(
+            player.seat, name, legible(options), labels, ranges, legible(about, player.seat), secret
+        )
+        return Question(player, options, about, decision)
+
+    def _settle(self, questions: list[Question]) -> list[Any]:
+        picks = self.answer(questions) if questions else []
+        for question, pick in zip(questions, picks, strict=True):
+            self.record(Move(question.player._game.round, question.player.name, question.decision, pick))
+        return picks

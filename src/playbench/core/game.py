@@ -1,0 +1,198 @@
+"""The class that a designer's rules derive from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+
+from playbench.core.aliases import P
+from playbench.core.chance import Chance, listed
+from playbench.core.errors import RulesError, nearest
+from playbench.core.fields import tracker_of
+from playbench.core.player import Player
+from playbench.core.scoring import best_scorers
+from playbench.core.strategy import register
+from playbench.core.tracker import Tracker
+
+if TYPE_CHECKING:
+    from playbench.core.part import Part
+    from playbench.core.referee import Referee
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Game(Generic[P]):
+    """A game's rules. Write `play_round` and `is_over`; every other hook is optional.
+
+    Values given in the class body start off each game, which gets its own copy. Every seat sees every
+    attribute, so secrets belong in a `Deck`, `Hand`, `Secret` or `Dice`.
+    """
+
+    seats: ClassVar[int | Sequence[int]] = 2
+    """How many may play: a number, or several such as `range(2, 7)`."""
+    usual_seats: ClassVar[int | None] = None
+    """How many play unless a command says otherwise. By default, the fewest."""
+    workbook: ClassVar[str] = ""
+    """The file with the game's cards and numbers, relative to the rules file."""
+    lowest_wins: ClassVar[bool] = False
+    max_rounds: ClassVar[int] = 10_000
+    max_decisions: ClassVar[int] = 100_000
+
+    players: list[P]
+    """The turn order. It starts in seat order, and the rules may change it."""
+    round: int
+    """0 during `setup`, then 1, 2, ..."""
+    chance: Chance
+
+    _seated: list[P]
+    _referee: Referee
+    _parts: list[Part]
+    _trackers: list[Tracker]
+    _streams: int
+    _decisions: int
+
+    # Hooks, in the order in which they are called.
+
+    def prepare(self, book: Any) -> None:
+        """Read the `Workbook`, before any game. All games share what this sets, so none may change it."""
+
+    def setup(self) -> None:
+        """Lay out the table for one game."""
+
+    def is_over(self) -> bool:
+        """Asked before every round, the first included."""
+        raise RulesError(f"{type(self).__name__} needs a method is_over(self) that says when the game ends.")
+
+    def play_round(self) -> None:
+        """Play one round. What a round is, one turn or a turn each, is up to the rules."""
+        raise RulesError(f"{type(self).__name__} needs a method play_round(self) that plays one round.")
+
+    def finish(self) -> None:
+        """Count the final scores, once the game is over."""
+
+    def is_won(self) -> bool | None:
+        """In a solo or cooperative game, whether the players won. They all win or lose together."""
+        return None
+
+    def winners(self) -> list[P]:
+        """Who won: by default the player or team with the best score. Tied rivals split the win."""
+        won = self.is_won()
+        if won is None:
+            return best_scorers(self._seated, self.lowest_wins)
+        return self._seated.copy() if won else []
+
+    def ending(self) -> str:
+        """Why the game ended, in a few words. It becomes the statistic `ending`."""
+        return ""
+
+    def stats(self) -> dict[str, Any]:
+        """Figures about the finished game: each a number, a text, or a list with one for each of `players`."""
+        return {}
+
+    def as_text(self, seat: int) -> str:
+        """A picture of the table for the terminal, showing only what `seat` may see."""
+        return ""
+
+    def redeal(self, seat: int) -> None:
+        """Called after all that `seat` cannot see was dealt anew, to restore what it knows by inference."""
+
+    # Decisions.
+
+    def choose_together(
+        self, name: str, options: Mapping[P, Iterable[T]], *, about: object = None, secret: bool = False
+    ) -> dict[P, T]:
+        """Ask several players at once, each with options of their own. None sees another's answer first."""
+        players = list(options)
+        offers = [listed(options[player]) for player in players]
+        picks = self._referee.choose_together(list(players), name, offers, about, secret)
+        return {players[at]: offers[at][picks[at]] for at in range(len(players))}
+
+    @overload
+    @classmethod
+    def strategy(cls, function: F, /) -> F: ...
+    @overload
+    @classmethod
+    def strategy(
+        cls, /, *, name: str = ..., decision: str = ..., otherwise: str = ...
+    ) -> Callable[[F], F]: ...
+    @classmethod
+    def strategy(
+        cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = ""
+    ) -> Any:
+        """Make `function(game, me, ...)` a bot for this game, called `name` or after the function.
+
+        It answers every decision, or only the one named. Several functions may share a `name`, and
+        `otherwise` names the bot that answers whatever they do not.
+        """
+        return register(cls, function, name, decision, otherwise)
+
+    # The players.
+
+    def find_player(self, seat_or_name: int | str) -> P:
+        for player in self._seated:
+            if seat_or_name in (player.seat, player.name):
+                return player
+        names = [player.name for player in self._seated]
+        raise RulesError(f"There is no player {seat_or_name!r}. {nearest(str(seat_or_name), names)}")
+
+    def player_after(self, player: P) -> P:
+        """The next in turn order, going round."""
+        players = self.players
+        seat = player.seat
+        position = seat if seat < len(players) and players[seat] is player else players.index(player)
+        return players[position + 1 if position + 1 < len(players) else 0]
+
+    def move_to_front(self, player: P) -> None:
+        """Make `player` first in turn order. The others keep their order."""
+        self.players.remove(player)
+        self.players.insert(0, player)
+
+    def rotate_players(self) -> None:
+        """Make the first in turn order the last."""
+        self.players.append(self.players.pop(0))
+
+    def opponents(self, player: P) -> list[P]:
+        """Those in `players` who are not on `player`'s side."""
+        team = player.team
+        return [
+            other for other in self.players if other is not player and (team is None or other.team != team)
+        ]
+
+    def random_opponent(self, player: P, where: Callable[[P], object] | None = None) -> P | None:
+        """Any opponent for whom `where` holds, or None if there is none."""
+        candidates = [other for other in self.opponents(player) if where is None or where(other)]
+        return self.chance.pick(candidates) if candidates else None
+
+    # Everything else.
+
+    def tracker(self, name: str) -> Tracker:
+        """The limits and the history of one of the game's own `tracked` numbers."""
+        return tracker_of(self, name)
+
+    def resolve(self, card: Any, *arguments: Any) -> Any:
+        """Carry out a card: if its `resolver` is "heal", call `self.resolve_heal(card, *arguments)`.
+
+        A card without a resolver does nothing.
+        """
+        name = str(getattr(card, "resolver", "") or "").strip().lower().replace(" ", "_").replace("-", "_")
+        if not name:
+            return None
+        method = getattr(self, "resolve_" + name, None)
+        if method is None:
+            known = [other[len("resolve_") :] for other in dir(self) if other.startswith("resolve_")]
+            raise RulesError(f"{card} needs a method resolve_{name}(self, card, ...). {nearest(name, known)}")
+        return method(card, *arguments)
+
+    def announce(self, *words: object, to: Player | None = None) -> None:
+        """Tell the table something, or only the player `to`. The words are joined as `print` joins them."""
+        if self._referee.listening:
+            self._referee.announce(self, words, to)
+
+    def log(self, *words: object, category: str = "game") -> None:
+        """Make a note for the designer, shown by `replay` and `run --log CATEGORY`. No player sees it."""
+        if self._referee.listening:
+            self._referee.log(self, words, category)
+
+    def _seen_from(self, seat: int) -> str:
+        return "the game"

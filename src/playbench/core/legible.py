@@ -1,0 +1,87 @@
+"""Any value of a game as plain data that JSON can hold, or as a few words."""
+
+from collections import deque
+from collections.abc import Mapping
+from enum import Enum
+from numbers import Number
+from typing import Any, Final
+
+from playbench.core.attributes import attributes
+
+SPECTATOR: Final = -1
+"""The seat of someone who sees only what everyone sees."""
+
+ORACLE: Final = -2
+"""The seat of someone who sees everything."""
+
+
+def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -> Any:
+    """`value` as `seat` sees it, made of dicts, lists, text and numbers.
+
+    Players and parts describe themselves, through `_seen_from(seat)`. Other objects show the attributes whose
+    names have no leading underscore; the oracle is shown those too.
+    """
+    if isinstance(value, Enum):
+        return value.name
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if id(value) in _within:
+        return "..."
+    within = (*_within, id(value))
+    if isinstance(value, type) or (callable(value) and hasattr(value, "__name__")):
+        return value.__name__
+    if hasattr(value, "_seen_from"):
+        return legible(value._seen_from(seat), seat, within)
+    if isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {label(key): legible(item, seat, within) for key, item in value.items()}
+    if isinstance(value, list | tuple | range | deque):
+        return [legible(item, seat, within) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted((legible(item, seat, within) for item in value), key=_numbers_first)
+    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+        return value.tolist()
+    held = {} if isinstance(value, Number) else attributes(value)
+    if not held:
+        return str(value) if _has_words(value) else type(value).__name__
+    return {
+        name: legible(item, seat, within) for name, item in held.items() if seat == ORACLE or name[0] != "_"
+    }
+
+
+def canonical(value: object) -> str:
+    """Text that is the same for equal values, in every process: a key to sort or compare anything by."""
+    return repr(legible(value, ORACLE))
+
+
+def label(value: Any) -> str:
+    """What to call `value` in a sentence or on a button."""
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, int) or _defines_str(type(value)):
+        return str(value)
+    if isinstance(name := getattr(value, "name", None), str):
+        return name
+    if isinstance(value, list):
+        return f"[{', '.join(map(label, value))}]"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(label, value))})"
+    plain = legible(value)
+    if isinstance(plain, dict):
+        return ", ".join(f"{name} {label(item)}" for name, item in plain.items())
+    return label(plain) if isinstance(plain, list) else str(plain)
+
+
+def _defines_str(kind: type) -> bool:
+    return any("__str__" in vars(base) for base in kind.__mro__[:-1])
+
+
+def _has_words(value: object) -> bool:
+    return " at 0x" not in str(value)
+
+
+def _numbers_first(value: object) -> tuple[float, str]:
+    return (value, "") if isinstance(value, int | float) else (float("inf"), repr(value))

@@ -1,0 +1,59 @@
+"""One seat at the table, and the decisions that the rules put to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from playbench.core.aliases import Points
+from playbench.core.chance import listed
+from playbench.core.fields import tracker_of
+from playbench.core.tracker import Tracker
+
+if TYPE_CHECKING:
+    from playbench.core.game import Game
+
+T = TypeVar("T")
+
+
+class Player:
+    """Subclass it to declare what each player has, and name the subclass in `Game[MyPlayer]`."""
+
+    seat: int
+    """The place at the table, from 0. It never changes, even if the turn order does."""
+    name: str
+    score: Points = 0
+    team: Any = None
+    """Players with the same team add up their scores and win together."""
+
+    _game: Game[Any]
+
+    def choose(self, name: str, options: Iterable[T], *, about: object = None, secret: bool = False) -> T:
+        """Ask this player to pick one of `options`, for the decision called `name`.
+
+        `about` is shown with the question, and passed to a strategy that has a parameter of that name.
+        Everyone learns the answer, unless it is `secret`.
+        """
+        offered = listed(options)
+        return offered[self._game._referee.choose(self, name, offered, about, secret)]
+
+    def choose_within(
+        self,
+        name: str,
+        ranges: Mapping[str, tuple[float, float]],
+        *,
+        about: object = None,
+        secret: bool = False,
+    ) -> dict[str, float]:
+        """Ask this player for a number in each of `ranges`, such as `{"angle": (0, 360), "power": (0, 1)}`."""
+        return self._game._referee.choose_within(self, name, ranges, about, secret)
+
+    def tracker(self, name: str) -> Tracker:
+        """The limits and the history of one of this player's `tracked` numbers."""
+        return tracker_of(self, name)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def _seen_from(self, seat: int) -> str:
+        return self.name

@@ -1,0 +1,98 @@
+"""Direct play: each decision goes straight to the seat's bot, and nothing is written down."""
+
+from typing import Any
+
+from playbench.core.bot import Bot
+from playbench.core.errors import EndlessGameError, RulesError
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.ranges import checked_point, checked_ranges
+from playbench.core.splitmix import branch_key
+
+
+class Referee:
+    """Runs a game's hooks in order, and stands between its rules and its bots."""
+
+    def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
+        self.bots = bots
+        self.listening = False
+        """Whether announcements and notes are worth putting into words."""
+        self._max_rounds = game_class.max_rounds
+        self._max_decisions = game_class.max_decisions
+
+    def play(self, game: Game[Any]) -> None:
+        """Play a new game to its end."""
+        self.set_up(game)
+        while self.play_round(game):
+            pass
+
+    def set_up(self, game: Game[Any]) -> None:
+        for seat in range(len(self.bots)):
+            self.bots[seat].chance._restart(branch_key(game.chance._key, -1 - seat))
+        game.setup()
+        for tracker in game._trackers:
+            tracker._forget()
+
+    def play_round(self, game: Game[Any]) -> bool:
+        """Play the next round. False if the game is over instead."""
+        if game.is_over():
+            game.finish()
+            return False
+        if game.round >= self._max_rounds:
+            raise EndlessGameError(
+                f"The game was not over after {self._max_rounds:,} rounds. Look at is_over(), or raise "
+                "max_rounds in the game's class."
+            )
+        game.round += 1
+        self.begin_round(game)
+        game.play_round()
+        return True
+
+    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+        """The position of the option that `player` takes."""
+        game = player._game
+        game._decisions += 1
+        if game._decisions > self._max_decisions or not options:
+            self._refuse(game, name)
+        return self.bots[player.seat].choose(player, name, options, about)
+
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool
+    ) -> dict[str, float]:
+        self.admit(player._game, name, True)
+        checked = checked_ranges(name, ranges)
+        point: dict[str, float] = checked_point(
+            name, checked, self.bots[player.seat].choose_within(player, name, checked, about)
+        )
+        return point
+
+    def choose_together(
+        self, players: list[Player], name: str, offers: list[list[Any]], about: object, secret: bool
+    ) -> list[int]:
+        """The rules do not run between the answers, so no bot can see another's."""
+        return [self.choose(players[at], name, offers[at], about, secret) for at in range(len(players))]
+
+    def begin_round(self, game: Game[Any]) -> None:
+        pass
+
+    def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
+        pass
+
+    def log(self, game: Game[Any], words: tuple[object, ...], category: str) -> None:
+        pass
+
+    def admit(self, game: Game[Any], name: str, has_options: bool) -> None:
+        """Count a decision, or refuse it. `choose` spells this out, to save a call on the busiest path."""
+        game._decisions += 1
+        if game._decisions > self._max_decisions or not has_options:
+            self._refuse(game, name)
+
+    def _refuse(self, game: Game[Any], name: str) -> None:
+        if game._decisions > self._max_decisions:
+            raise EndlessGameError(
+                f"The game was not over after {self._max_decisions:,} decisions, the last called {name!r}. "
+                "Look at the loop around it, or raise max_decisions in the game's class."
+            )
+        raise RulesError(
+            f"The decision {name!r} has no options. Offer one such as 'pass', or skip the decision."
+        )

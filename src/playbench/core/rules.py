@@ -1,0 +1,121 @@
+"""A game made ready to play: its class, number of players, parameters and prepared data."""
+
+from typing import Any, get_args
+
+from playbench.core.attributes import attributes
+from playbench.core.chance import Chance
+from playbench.core.copying import copier_for
+from playbench.core.errors import RulesError
+from playbench.core.fields import TRACKER_PREFIX, Tracked, declared, starting_values
+from playbench.core.game import Game
+from playbench.core.legible import canonical
+from playbench.core.player import Player
+from playbench.core.referee import Referee
+from playbench.core.tracker import Tracker
+
+
+def player_class_of(game_class: type) -> type[Player]:
+    """The `Seat` of `class MyGame(Game[Seat])`."""
+    for base in game_class.__mro__:
+        for generic in vars(base).get("__orig_bases__", ()):
+            for argument in get_args(generic):
+                if isinstance(argument, type) and issubclass(argument, Player):
+                    return argument
+    return Player
+
+
+class _Outfit:
+    """What each new game, or each new player, is given."""
+
+    def __init__(self, owner: type) -> None:
+        numbers = declared(owner, Tracked)
+        self.tracked: list[str] = list(numbers)
+        self._trackers: list[tuple[str, Any, Any, Any]] = [
+            (TRACKER_PREFIX + name, number.start, number.low, number.high) for name, number in numbers.items()
+        ]
+        # A compiled class has none of these, as it makes its own. The unchangeable ones can stay in the class.
+        self._copied: list[tuple[str, Any]] = []
+        for name, value in starting_values(owner).items():
+            make_copy = copier_for(value)
+            if make_copy is not None:
+                self._copied.append((name, make_copy))
+
+    def give(self, holder: object, trackers: list[Tracker]) -> None:
+        for name, make_copy in self._copied:
+            setattr(holder, name, make_copy())
+        for slot, start, low, high in self._trackers:
+            tracker = Tracker(start, low, high)
+            trackers.append(tracker)
+            setattr(holder, slot, tracker)
+
+
+class Rules:
+    """Makes the games of a run. `prepare` runs here, once."""
+
+    def __init__(
+        self, game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: object
+    ) -> None:
+        self.game_class = game_class
+        self.player_class = player_class_of(game_class)
+        self.players = players
+        self.parameters = parameters
+        self._names = [f"Seat {seat}" for seat in range(players)]
+        self._for_game = _Outfit(game_class)
+        self._for_player = _Outfit(self.player_class)
+        self._given: list[tuple[str, Any]] = list(parameters.items())
+        self.prepared: dict[str, Any] = self._prepare(book)
+        """The attributes that `prepare` set, which all games share."""
+        self._given += self.prepared.items()
+
+    def tracked(self) -> list[tuple[str, int | None]]:
+        """The name and the seat, if any, of each of a game's `_trackers`."""
+        numbers: list[tuple[str, int | None]] = [(name, None) for name in self._for_game.tracked]
+        for seat in range(self.players):
+            numbers += [(name, seat) for name in self._for_player.tracked]
+        return numbers
+
+    def new_game(self, chance: Chance, referee: Referee) -> Game[Any]:
+        """A game that is not yet set up."""
+        game = self.game_class()
+        trackers: list[Tracker] = []
+        self._for_game.give(game, trackers)
+        for attribute, value in self._given:
+            setattr(game, attribute, value)
+        seated: list[Player] = []
+        for name in self._names:
+            player = self.player_class()
+            player.seat = len(seated)
+            player.name = name
+            player._game = game
+            self._for_player.give(player, trackers)
+            seated.append(player)
+        game.players = seated.copy()
+        game.round = 0
+        game.chance = chance
+        game._seated = seated
+        game._referee = referee
+        game._parts = []
+        game._trackers = trackers
+        game._streams = 0
+        game._decisions = 0
+        return game
+
+    def _prepare(self, book: object) -> dict[str, Any]:
+        game = self.new_game(Chance(0), Referee(self.game_class, []))
+        before = {name: canonical(value) for name, value in attributes(game).items()}
+        players_before = [canonical(attributes(player)) for player in game._seated]
+        game.prepare(book)
+        if game._parts or players_before != [canonical(attributes(player)) for player in game._seated]:
+            raise RulesError(
+                "prepare() runs once for all games, so it cannot make decks, hands or dice, or give players "
+                "anything. Keep the cards in a list there, and do the rest in setup()."
+            )
+        prepared: dict[str, Any] = {}
+        for name, value in attributes(game).items():
+            if before.get(name) != canonical(value):
+                if name.startswith(TRACKER_PREFIX):
+                    raise RulesError(
+                        f"Set the tracked number {name[len(TRACKER_PREFIX) :]!r} in setup(), not prepare()."
+                    )
+                prepared[name] = value
+        return prepared

@@ -1,0 +1,50 @@
+"""A number that stays within limits and remembers how it moved."""
+
+from playbench.core.aliases import Amount
+
+
+class Tracker:
+    """What stands behind a `tracked` attribute. A change counts for what it did after clamping."""
+
+    def __init__(self, value: Amount, low: Amount | None, high: Amount | None) -> None:
+        self.value = value
+        self.low = low
+        self.high = high
+        self.rises = 0
+        self.rise_total: Amount = 0
+        self.falls = 0
+        self.fall_total: Amount = 0
+        self.unchanged = 0
+
+    @property
+    def changes(self) -> int:
+        """How often the number was set, to whatever effect."""
+        return self.rises + self.falls + self.unchanged
+
+    @property
+    def net(self) -> Amount:
+        """The sum of all changes."""
+        return self.rise_total + self.fall_total
+
+    def _set(self, value: Amount) -> None:
+        if self.low is not None and value < self.low:
+            value = self.low
+        elif self.high is not None and value > self.high:
+            value = self.high
+        change = value - self.value
+        self.value = value
+        if change < 0:
+            self.falls += 1
+            self.fall_total += change
+        elif change > 0:
+            self.rises += 1
+            self.rise_total += change
+        else:
+            self.unchanged += 1
+
+    def _forget(self) -> None:
+        self.rises = self.falls = self.unchanged = 0
+        self.rise_total = self.fall_total = 0
+
+    def _seen_from(self, seat: int) -> Amount:
+        return self.value

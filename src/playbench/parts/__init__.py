@@ -1,0 +1,1 @@
+"""Decks, hands, secrets and dice: the components that hold a game's luck and hidden information."""

@@ -1,0 +1,263 @@
+"""A draw pile, its discards and its face-up display."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from playbench.core.chance import listed
+from playbench.core.game import Game
+from playbench.core.legible import canonical
+from playbench.core.part import EVERYONE, NOBODY, Part, Pool, Unseen, has_seen
+from playbench.core.player import Player
+from playbench.parts.matching import positions_of, property_of
+
+if TYPE_CHECKING:
+    from playbench.parts.hand import Hand
+
+T = TypeVar("T")
+
+
+class _Layer:
+    """Cards that lie together in no order. Only a layer of one card can have been seen."""
+
+    def __init__(self, cards: list[Any], seen: int, pool: Pool) -> None:
+        self.cards = cards
+        self.seen = seen
+        self.pool = pool
+
+    def is_like(self, other: _Layer) -> bool:
+        return self.pool is other.pool and self.seen == other.seen == NOBODY
+
+
+class Deck(Part, Generic[T]):
+    """Cards of any kind: numbers, words, a sheet's records or a class of your own. `len` is the draw pile's.
+
+    A shuffled pile has no hidden order to peek at: each draw takes any of the cards that are left.
+    Methods that look for cards take a card, a test of a card, or properties: `deck.pull(suit="hearts")`.
+    """
+
+    def __init__(
+        self,
+        holder: Game[Any] | Player,
+        cards: Iterable[T] = (),
+        *,
+        shuffled: bool = True,
+        display: int = 0,
+        refill: bool = True,
+        recycle: bool = True,
+    ) -> None:
+        """Unless `shuffled`, the first card is on top.
+
+        `display` cards lie face up, and are replaced when taken if `refill` is on. With `recycle`,
+        `shuffle` takes the discards back.
+        """
+        super().__init__(holder)
+        self.discards: list[T] = []
+        """Face up, the latest last."""
+        self.display: list[T] = []
+        self._display_size = display
+        self._refill = refill
+        self._recycle = recycle
+        self._layers: list[_Layer] = []
+        """The draw pile, from the bottom up."""
+        self._aside: list[_Layer] = []
+        self._size = 0
+        if shuffled:
+            self.stack(cards)
+        else:
+            self.put_top(*listed(cards))
+        self.fill_display()
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __bool__(self) -> bool:
+        return self._size > 0
+
+    def __repr__(self) -> str:
+        return f"deck of {self._size}"
+
+    # Drawing.
+
+    def draw(self) -> T | Any:
+        """Turn over the top card for all to see. An empty deck gives None; it does not reshuffle itself."""
+        return self._turn_over(self._take_top()) if self._can_give(1) else None
+
+    def draw_many(self, count: int) -> list[T]:
+        """Turn over `count` cards, or as many as there are."""
+        return [self._turn_over(self._take_top()) for _ in range(self._can_give(count))]
+
+    def draw_and_discard(self) -> T | Any:
+        """Turn the top card over onto the discards, and say which it was."""
+        cards = self.draw_many(1)
+        self.discards += cards
+        return cards[0] if cards else None
+
+    def deal(self, hand: Hand[T], count: int = 1) -> None:
+        """Move `count` cards face down into `hand`, or as many as there are."""
+        for _ in range(self._can_give(count)):
+            top = self._layers[-1]
+            hand._receive(self._take_top(), top.seen, top.pool)
+
+    def set_aside(self, count: int) -> None:
+        """Take `count` cards out of the game unseen."""
+        for _ in range(self._can_give(count)):
+            top = self._layers[-1]
+            if not self._aside or not self._aside[-1].is_like(top):
+                self._aside.append(_Layer([], top.seen, top.pool))
+            self._aside[-1].cards.append(self._take_top())
+
+    def peek(self, player: Player, count: int = 1) -> list[T]:
+        """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
+        looked_at: list[_Layer] = []
+        for _ in range(self._can_give(count)):
+            top = self._layers[-1]
+            looked_at.append(_Layer([self._take_top()], top.seen | 1 << player.seat, top.pool))
+        for layer in reversed(looked_at):
+            self._lay(layer, on_top=True)
+        cards = [layer.cards[0] for layer in looked_at]
+        self._tell("On top of the deck", cards, to=player)
+        return cards
+
+    # Putting cards back. Everyone sees which they are; see `Hand.put_back` for secret returns.
+
+    def discard(self, *cards: T) -> None:
+        self.discards += cards
+
+    def put_top(self, *cards: T) -> None:
+        """Lay cards on the draw pile, the first of them uppermost."""
+        for card in reversed(cards):
+            self._lay(_Layer([card], EVERYONE, Pool(self)), on_top=True)
+
+    def put_bottom(self, *cards: T) -> None:
+        """Slide cards under the draw pile, the last of them lowest."""
+        for card in cards:
+            self._lay(_Layer([card], EVERYONE, Pool(self)), on_top=False)
+
+    def stack(self, cards: Iterable[T]) -> None:
+        """Shuffle `cards` by themselves, and lay them on the draw pile."""
+        self._lay(_Layer(listed(cards).copy(), NOBODY, Pool(self)), on_top=True)
+
+    def shuffle_in(self, *cards: T) -> None:
+        """Add cards to the draw pile, and shuffle it."""
+        self.stack(cards)
+        self.shuffle(recycle=False)
+
+    def shuffle(self, *, recycle: bool | None = None) -> None:
+        """Shuffle the draw pile, together with the discards if `recycle` (by default, as the deck was made)."""
+        if self._recycle if recycle is None else recycle:
+            self.stack(self.discards)
+            self.discards.clear()
+        if self._layers:
+            whole = self._layers[0]
+            whole.seen = NOBODY
+            for layer in self._layers[1:]:
+                whole.cards += layer.cards
+                whole.pool.absorb(layer.pool)
+            self._layers = [whole]
+
+    # Searching the draw pile.
+
+    def pull(self, where: Any = None, /, **properties: Any) -> T | Any:
+        """Take the topmost matching card out of the draw pile, face up. None if there is none."""
+        for layer in reversed(self._layers):
+            positions = positions_of(layer.cards, where, properties)
+            if positions:
+                return self._turn_over(self._remove(layer, self._chance.pick(positions)))
+        return None
+
+    def pull_all(self, where: Any = None, /, **properties: Any) -> list[T]:
+        """Take every matching card out of the draw pile, face up, the topmost first."""
+        pulled: list[T] = []
+        for layer in self._layers[::-1]:
+            positions = positions_of(layer.cards, where, properties)
+            pulled += self._chance.shuffled([self._remove(layer, position) for position in positions[::-1]])
+        return [self._turn_over(card) for card in pulled]
+
+    def count(self, where: Any = None, /, **properties: Any) -> int:
+        """How many cards in the draw pile match."""
+        return sum([len(positions_of(layer.cards, where, properties)) for layer in self._layers])
+
+    def tally(self, name: str | None = None) -> dict[Any, int]:
+        """How often each value of a property, or each card, is in the draw pile: the commonest first."""
+        cards = [card for layer in self._layers for card in layer.cards]
+        values = cards if name is None else [property_of(card, name) for card in cards]
+        return dict(Counter(sorted(values, key=canonical)).most_common())
+
+    # The display.
+
+    def take(self, where: Any = None, /, **properties: Any) -> T | Any:
+        """Take the first matching card from the display. None if there is none."""
+        positions = positions_of(self.display, where, properties)
+        if not positions:
+            return None
+        card = self.display.pop(positions[0])
+        if self._refill:
+            self.fill_display()
+        return card
+
+    def fill_display(self) -> None:
+        if len(self.display) < self._display_size:
+            self.display += self.draw_many(self._display_size - len(self.display))
+
+    # The workings.
+
+    def _can_give(self, count: int) -> int:
+        if count <= self._size:
+            return count
+        self._game.log("The deck has", self._size, "cards to draw, not", count, category="notice")
+        return self._size
+
+    def _turn_over(self, card: Any) -> Any:
+        self._tell("Turned over", [card])
+        return card
+
+    def _take_top(self) -> Any:
+        top = self._layers[-1]
+        return self._remove(top, self._chance._below(len(top.cards)))
+
+    def _remove(self, layer: _Layer, position: int) -> Any:
+        cards = layer.cards
+        card = cards[position]
+        cards[position] = cards[-1]
+        cards.pop()
+        self._size -= 1
+        if not cards:
+            if layer is self._layers[-1]:
+                self._layers.pop()
+            else:
+                self._layers.remove(layer)
+        return card
+
+    def _lay(self, layer: _Layer, on_top: bool) -> None:
+        if layer.cards:
+            self._layers.insert(len(self._layers) if on_top else 0, layer)
+            self._size += len(layer.cards)
+
+    def _receive(self, card: T, seen: int, pool: Pool, on_top: bool) -> None:
+        self._lay(_Layer([card], seen, pool), on_top)
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        known: dict[int, Any] = {}
+        depth = 1
+        for layer in reversed(self._layers):
+            if layer.seen != NOBODY and has_seen(seat, layer.seen):
+                known[depth] = layer.cards[0]
+            depth += len(layer.cards)
+        return {
+            "part": "deck",
+            "size": self._size,
+            "known": known,
+            "display": self.display,
+            "discards": self.discards,
+        }
+
+    def _unseen(self, seat: int) -> list[Unseen]:
+        return [
+            Unseen(layer.pool, layer.cards, position)
+            for layer in self._layers + self._aside
+            if not has_seen(seat, layer.seen)
+            for position in range(len(layer.cards))
+        ]

@@ -1,0 +1,152 @@
+"""A set of dice, and the patterns in what they show."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from playbench.core.chance import Chance, listed
+from playbench.core.errors import RulesError
+from playbench.core.game import Game
+from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
+from playbench.core.player import Player
+
+
+class Dice(Part):
+    """`count` dice, with `sides` numbered from 1 or with a list of faces. They are rolled when made.
+
+    `hidden` dice lie under a cup: only the player who holds them sees each roll, until `reveal`.
+    """
+
+    def __init__(
+        self,
+        holder: Game[Any] | Player,
+        count: int = 3,
+        sides: int | Iterable[Any] = 6,
+        *,
+        hidden: bool = False,
+    ) -> None:
+        super().__init__(holder)
+        self._faces: list[Any] = list(range(1, sides + 1)) if isinstance(sides, int) else listed(sides).copy()
+        if count < 0 or not self._faces:
+            raise RulesError(f"There cannot be {count} dice with {len(self._faces)} sides.")
+        self._watchers = watchers_of(holder, None) if hidden else EVERYONE
+        self._showing: list[Any] = [self._faces[0]] * count
+        self._seen = [self._watchers] * count
+        self._in_use = count
+        for position in range(count):
+            self._roll(position)
+
+    def __len__(self) -> int:
+        return self._in_use
+
+    def __repr__(self) -> str:
+        return f"{self._in_use} dice"
+
+    @property
+    def values(self) -> list[Any]:
+        """What the dice in use show."""
+        return self._showing[: self._in_use]
+
+    def roll(self) -> list[Any]:
+        """Roll the dice in use, and return their values."""
+        for position in range(self._in_use):
+            self._roll(position)
+        return self._rolled()
+
+    def reroll(self, *positions: int) -> list[Any]:
+        """Roll again the dice at these positions, counted from 0, and return all the values."""
+        for position in positions:
+            if not 0 <= position < self._in_use:
+                raise RulesError(
+                    f"There is no die at position {position}: {self._in_use} are in use, from 0."
+                )
+            self._roll(position)
+        return self._rolled()
+
+    def use(self, count: int | None = None) -> None:
+        """Consider only the first `count` dice, or all of them again. The rest keep their values meanwhile."""
+        if count is not None and not 0 <= count <= len(self._showing):
+            raise RulesError(f"Cannot use {count} of {len(self._showing)} dice.")
+        self._in_use = len(self._showing) if count is None else count
+
+    def peek(self, player: Player) -> None:
+        """Lift the cup for `player` alone."""
+        self._seen = [seen | 1 << player.seat for seen in self._seen]
+        self._tell("Under the cup", self.values, to=player)
+
+    def reveal(self) -> None:
+        """Lift the cup for everyone."""
+        self._seen = [EVERYONE] * len(self._seen)
+        self._tell("Under the cup", self.values)
+
+    def total(self, modifier: int = 0) -> Any:
+        """The sum of the numbers showing, plus `modifier`. Words count for nothing."""
+        return sum(self._numbers()) + modifier
+
+    def reaches(self, target: int, modifier: int = 0) -> bool:
+        """Whether the total is at least `target`."""
+        return bool(self.total(modifier) >= target)
+
+    def count(self, face: object) -> int:
+        return self.values.count(face)
+
+    def tally(self) -> dict[Any, int]:
+        """How many dice show each face, the commonest first."""
+        return dict(Counter(self.values).most_common())
+
+    def most_alike(self, at_least: int | None = None) -> list[Any]:
+        """The largest set of equal faces, the highest on a tie. Numbers below `at_least` do not count."""
+        values = self.values if at_least is None else [face for face in self._numbers() if face >= at_least]
+        ranked = [(values.count(face), _height(face), -values.index(face)) for face in values]
+        if not ranked:
+            return []
+        size, _, first = max(ranked)
+        return [values[-first]] * size
+
+    def straights(self, low: int | None = None, high: int | None = None) -> list[list[int]]:
+        """Every run of consecutive numbers from `low` to `high`, singles included, the lowest first."""
+        runs: list[list[int]] = []
+        for face in sorted({face for face in self.values if isinstance(face, int)}):
+            if (low is not None and face < low) or (high is not None and face > high):
+                continue
+            if runs and runs[-1][-1] == face - 1:
+                runs[-1].append(face)
+            else:
+                runs.append([face])
+        return runs
+
+    def longest_straight(self, low: int | None = None, high: int | None = None) -> list[int]:
+        """The longest of the `straights`, the highest on a tie."""
+        longest: list[int] = []
+        for run in self.straights(low, high):
+            if len(run) >= len(longest):
+                longest = run
+        return longest
+
+    def _roll(self, position: int) -> None:
+        self._showing[position] = self._faces[self._chance._below(len(self._faces))]
+        self._seen[position] = self._watchers
+
+    def _rolled(self) -> list[Any]:
+        values = self.values
+        if self._watchers == EVERYONE:
+            self._tell("Rolled", values)
+        elif isinstance(self._holder, Player):
+            self._tell("Rolled", values, to=self._holder)
+        return values
+
+    def _numbers(self) -> list[Any]:
+        return [face for face in self.values if isinstance(face, (int, float))]
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        values = [self._showing[at] if has_seen(seat, self._seen[at]) else None for at in range(self._in_use)]
+        return {"part": "dice", "values": values}
+
+    def _resample(self, seat: int, chance: Chance) -> None:
+        for position in range(len(self._showing)):
+            if not has_seen(seat, self._seen[position]):
+                self._showing[position] = chance.pick(self._faces)
+
+
+def _height(face: object) -> float:
+    return float(face) if isinstance(face, (int, float)) else float("-inf")

@@ -1,0 +1,173 @@
+"""Cards held out of sight, and who has seen which."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Generic, Literal, TypeVar
+
+from playbench.core.errors import RulesError
+from playbench.core.game import Game
+from playbench.core.legible import label
+from playbench.core.part import EVERYONE, Part, Pool, Unseen, has_seen, watchers_of
+from playbench.core.player import Player
+from playbench.parts.deck import Deck
+
+T = TypeVar("T")
+
+
+class Hand(Part, Generic[T]):
+    """`Hand(player)` is seen by that player, and `Hand(game)` is a face-down pile that nobody sees.
+
+    The rules read it like a list. `seen_by` names other watchers instead, for a game in which partners see
+    each other's cards, or everyone sees all hands but their own.
+    """
+
+    def __init__(
+        self, holder: Game[Any] | Player, cards: Iterable[T] = (), *, seen_by: Iterable[Player] | None = None
+    ) -> None:
+        """Everyone knows the `cards` that a hand starts with. `Deck.deal` gives it unknown ones."""
+        super().__init__(holder)
+        self._watchers = watchers_of(holder, seen_by)
+        self._cards: list[T] = []
+        self._seen: list[int] = []
+        self._pools: list[Pool] = []
+        self._deck: Part | None = None
+        """The deck that last dealt to this hand."""
+        self.add(*cards)
+
+    def __len__(self) -> int:
+        return len(self._cards)
+
+    def __bool__(self) -> bool:
+        return len(self._cards) > 0
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._cards.copy())
+
+    def __getitem__(self, position: int) -> T:
+        return self._cards[position]
+
+    def __contains__(self, card: object) -> bool:
+        return card in self._cards
+
+    def __repr__(self) -> str:
+        return f"hand of {len(self._cards)}"
+
+    # In the open.
+
+    def add(self, *cards: T, deck: Deck[T] | None = None) -> None:
+        """Pick up cards that everyone has seen. They belong to `deck`, or to the one that last dealt here."""
+        for card in cards:
+            self._receive(card, EVERYONE, Pool(self._deck if deck is None else deck))
+
+    def play(self, card: T) -> T:
+        """Take a card out face up, and return it."""
+        position = self._position(card)
+        self._tell("Played", [card])
+        return self._pop(position)
+
+    def discard(self, *cards: T) -> None:
+        """Lay cards face up on the discards of the decks they came from."""
+        for card in cards:
+            position = self._position(card)
+            self._home(position).discard(self._pop(position))
+        self._tell("Discarded", list(cards))
+
+    def reveal(self, *cards: T) -> None:
+        """Show these cards to everyone, or the whole hand if none is named."""
+        self._show(cards, None)
+
+    # In secret.
+
+    def peek(self, player: Player, *cards: T) -> None:
+        """Show these cards to `player` alone, or the whole hand if none is named."""
+        self._show(cards, player)
+
+    def give(self, card: T, to: Hand[T]) -> None:
+        """Pass a card face down to another hand. The giver still knows it."""
+        position = self._position(card)
+        seen = self._conceal(position)
+        pool = self._pools[position]
+        to._receive(self._pop(position), seen, pool)
+
+    def put_back(self, *cards: T, on: Literal["top", "bottom"] | None = None) -> None:
+        """Return cards face down to the decks they came from: on top, at the bottom, or else shuffled in."""
+        if on not in ("top", "bottom", None):
+            raise RulesError(f"A card is put back on 'top' or on the 'bottom', not on {on!r}.")
+        for card in cards:
+            position = self._position(card)
+            deck = self._home(position)
+            seen = self._conceal(position)
+            pool = self._pools[position]
+            deck._receive(self._pop(position), seen, pool, on_top=on != "bottom")
+            if on is None:
+                deck.shuffle(recycle=False)
+
+    # The workings.
+
+    def _receive(self, card: T, seen: int, pool: Pool) -> None:
+        self._cards.append(card)
+        self._seen.append(seen | self._watchers)
+        self._pools.append(pool)
+        if pool.home is not None:
+            self._deck = pool.home
+
+    def _pop(self, position: int) -> T:
+        self._seen.pop(position)
+        self._pools.pop(position)
+        return self._cards.pop(position)
+
+    def _position(self, card: T) -> int:
+        """Where `card` is. Of equal cards the best known, so that playing it does not betray the other."""
+        found = -1
+        for position in range(len(self._cards)):
+            if self._cards[position] == card and (found < 0 or self._is_better_known(position, found)):
+                found = position
+        if found < 0:
+            raise RulesError(f"{label(card)} is not in this hand, which holds {label(self._cards)}.")
+        return found
+
+    def _is_better_known(self, one: int, other: int) -> bool:
+        return self._seen[one] != self._seen[other] and self._seen[one] | self._seen[other] == self._seen[one]
+
+    def _home(self, position: int) -> Deck[T]:
+        deck = self._pools[position].home
+        if not isinstance(deck, Deck):
+            raise RulesError(
+                f"{label(self._cards[position])} came from no deck. Name one as it joins the hand: "
+                "hand.add(card, deck=self.deck)."
+            )
+        return deck
+
+    def _show(self, cards: tuple[T, ...], to: Player | None) -> None:
+        left = list(cards) if cards else self._cards.copy()
+        for card in left:
+            self._position(card)
+        self._tell("Shown", left, to)
+        for position in range(len(self._cards)):
+            if self._cards[position] in left:
+                left.remove(self._cards[position])
+                self._seen[position] |= EVERYONE if to is None else 1 << to.seat
+
+    def _conceal(self, leaving: int) -> int:
+        """Prepare for a card to leave face down, and say who can tell which it is.
+
+        Seats that do not watch this hand no longer know which of the cards with that back are still here.
+        """
+        pool = self._pools[leaving]
+        alike = [position for position in range(len(self._cards)) if self._pools[position].home is pool.home]
+        if len(alike) > 1:
+            for position in alike:
+                self._seen[position] = self._watchers
+                pool.absorb(self._pools[position])
+        return self._seen[leaving]
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        cards = [
+            self._cards[at] if has_seen(seat, self._seen[at]) else None for at in range(len(self._cards))
+        ]
+        return {"part": "hand", "cards": cards}
+
+    def _unseen(self, seat: int) -> list[Unseen]:
+        hidden = [at for at in range(len(self._cards)) if not has_seen(seat, self._seen[at])]
+        return [Unseen(self._pools[at], self._cards, at) for at in hidden]

@@ -1,0 +1,68 @@
+"""One value that not everyone knows: a role, a sealed bid, the answer to a riddle."""
+
+from collections.abc import Iterable
+from typing import Any, Generic, TypeVar
+
+from playbench.core.chance import Chance, listed
+from playbench.core.errors import RulesError
+from playbench.core.game import Game
+from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
+from playbench.core.player import Player
+
+T = TypeVar("T")
+
+
+class Secret(Part, Generic[T]):
+    """`Secret(player, ...)` is known to that player, and `Secret(game, ...)` to nobody.
+
+    `among` is what the others think it may be. With no `value` given, one of those is drawn.
+    """
+
+    def __init__(
+        self,
+        holder: Game[Any] | Player,
+        value: T | None = None,
+        *,
+        among: Iterable[T] | None = None,
+        seen_by: Iterable[Player] | None = None,
+    ) -> None:
+        super().__init__(holder)
+        self._among: list[T] | None = None if among is None else listed(among).copy()
+        self._seen = watchers_of(holder, seen_by)
+        self._value: Any = (
+            self._chance.pick(self._among) if value is None and self._among is not None else value
+        )
+
+    @property
+    def value(self) -> T:
+        value: T = self._value
+        return value
+
+    def peek(self, player: Player) -> T:
+        """Show the value to `player` alone."""
+        self._seen |= 1 << player.seat
+        self._tell("Shown", [self._value], to=player)
+        return self.value
+
+    def reveal(self) -> T:
+        """Show the value to everyone."""
+        self._seen = EVERYONE
+        self._tell("Shown", [self._value])
+        return self.value
+
+    def __repr__(self) -> str:
+        return "a secret"
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        known = has_seen(seat, self._seen)
+        return {"part": "secret", "known": known, "value": self._value if known else None}
+
+    def _resample(self, seat: int, chance: Chance) -> None:
+        if has_seen(seat, self._seen):
+            return
+        if self._among is None:
+            raise RulesError(
+                "A Secret does not say what it might be, so other seats cannot guess at it. "
+                "Make it with Secret(player, value, among=[...])."
+            )
+        self._value = chance.pick(self._among)

@@ -1,0 +1,1 @@
+"""Runs: loading a game, workers, compiling, statistics and checks."""

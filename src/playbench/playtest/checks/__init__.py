@@ -1,0 +1,1 @@
+"""What `playbench check` looks for."""

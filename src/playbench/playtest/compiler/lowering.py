@@ -1,0 +1,168 @@
+"""Rewriting a module's source into the Python that mypyc compiles well, without changing what it does.
+
+Designers never see this code. mypyc's classes have fixed attributes, no descriptors, and evaluate their
+defaults for each instance; so parameters, tracked numbers and constants are spelt out here in its terms.
+"""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+
+from playbench.core.fields import FIELD_PREFIX, TRACKER_PREFIX, is_constant
+from playbench.playtest.sources import is_main_guard
+
+_PRELUDE = """
+import typing as _typing
+import mypy_extensions as _mypy
+from playbench.core.tracker import Tracker as _Tracker
+"""
+
+_TRACKED = """
+{prefix}{name}: _Tracker
+
+@property
+def {name}(self) -> {kind}:
+    return self.{prefix}{name}.value
+
+@{name}.setter
+def {name}(self, value: {kind}) -> None:
+    self.{prefix}{name}._set(value)
+"""
+
+_OVERRIDABLE = """
+_{name}: {kind} = {value}
+
+@property
+def {name}(self) -> _typing.Any:
+    return self._{name}
+
+@{name}.setter
+def {name}(self, value: _typing.Any) -> None:
+    self._{name} = value
+"""
+
+_NOT_NATIVE = frozenset(
+    {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict", "Protocol", "Exception"}
+)
+
+
+@dataclass(frozen=True)
+class Lowered:
+    text: str
+    origin: Path
+    lines: dict[int, int]
+    """The line in `origin` of each statement's line in `text`."""
+
+    def line_in_origin(self, line: int) -> int:
+        return self.lines[max((known for known in self.lines if known <= line), default=min(self.lines))]
+
+
+def lower(file: Path, *, is_designers: bool, tracks_score: bool) -> Lowered:
+    tree = ast.parse(file.read_bytes())
+    if file.name == "splitmix.py" and not is_designers:
+        tree = _Unsigned().visit(tree)
+    tree = _Classes(file, is_designers, tracks_score).visit(tree)
+    tree.body = [statement for statement in tree.body if not is_main_guard(statement)]
+    start = max(
+        (at + 1 for at, line in enumerate(tree.body) if getattr(line, "module", "") == "__future__"),
+        default=0,
+    )
+    tree.body[start:start] = _parsed(_PRELUDE, 1)[: None if is_designers else -1]
+    text = ast.unparse(ast.fix_missing_locations(tree))
+    lines = {
+        new.lineno: old.lineno
+        for new, old in zip(_statements(ast.parse(text)), _statements(tree), strict=True)
+    }
+    return Lowered(text + "\n", file, lines)
+
+
+class _Unsigned(ast.NodeTransformer):
+    """Unsigned 64-bit arithmetic in signed machine words: the same bits, if right shifts bring in zeros."""
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        if isinstance(node.value, int) and node.value >= 1 << 63:
+            return ast.UnaryOp(ast.USub(), ast.Constant((1 << 64) - node.value))
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        if isinstance(node.op, ast.RShift):
+            return ast.BinOp(node, ast.BitAnd(), ast.Constant((1 << 64 - ast.literal_eval(node.right)) - 1))
+        return node
+
+
+class _Classes(ast.NodeTransformer):
+    def __init__(self, file: Path, is_designers: bool, tracks_score: bool) -> None:
+        self._file = file
+        self._is_designers = is_designers
+        self._tracks_score = tracks_score
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return ast.Constant(str(self._file)) if node.id == "__file__" else node
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> list[ast.stmt]:
+        self.generic_visit(node)
+        bases = {_last_name(base) for base in node.bases}
+        if "NamedTuple" in bases or any(_last_name(line) == "dataclass" for line in node.decorator_list):
+            return [node, *_annotations_restored(node)]
+        if bases & _NOT_NATIVE:
+            return [node]
+        # Without this, a class cannot be made empty and then filled in, as copying a game does.
+        node.decorator_list.append(ast.parse("_mypy.mypyc_attr(serializable=True)", mode="eval").body)
+        node.body = [new for statement in node.body for new in self._member(node.name, statement)]
+        return [node]
+
+    def _member(self, owner: str, statement: ast.stmt) -> list[ast.stmt]:
+        match statement:
+            case ast.AnnAssign(ast.Name(name), annotation, ast.expr() as value):
+                kind = ast.unparse(annotation)
+            case ast.Assign([ast.Name(name)], value):
+                kind = ""
+            case _:
+                return [statement]
+        spelt = ast.unparse(value)
+        if not self._is_designers:
+            is_overridden = (owner, name) == ("Player", "score") and self._tracks_score
+            source = _OVERRIDABLE.format(name=name, kind=kind, value=spelt) if is_overridden else ""
+        elif isinstance(value, ast.Call) and _last_name(value) in ("param", "tracked"):
+            kind = kind or "_typing.Any"
+            source = f"{FIELD_PREFIX}{name}: _typing.ClassVar[object] = {spelt}\n"
+            is_tracked = _last_name(value) == "tracked"
+            source += (
+                _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind)
+                if is_tracked
+                else f"{name}: {kind}"
+            )
+        elif is_constant(name) and name[:2] != "__" and "ClassVar" not in kind and "Final" not in kind:
+            source = f"{name}: _typing.ClassVar{f'[{kind}]' if kind else ''} = {spelt}"
+        else:
+            source = ""
+        return _parsed(source, statement.lineno) if source else [statement]
+
+
+def _annotations_restored(node: ast.ClassDef) -> list[ast.stmt]:
+    """mypyc simplifies a record class's annotations, which `Workbook.records(into=...)` goes by."""
+    fields = [line for line in node.body if isinstance(line, ast.AnnAssign)]
+    spelt = {ast.unparse(line.target): ast.unparse(line.annotation) for line in fields}
+    return _parsed(f"setattr({node.name}, '__annotations__', {spelt!r})", node.lineno)
+
+
+def _last_name(node: ast.expr) -> str:
+    """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
+    match node:
+        case ast.Call(inner) | ast.Subscript(inner):
+            return _last_name(inner)
+        case ast.Attribute(_, name) | ast.Name(name):
+            return name
+    return ""
+
+
+def _parsed(source: str, line: int) -> list[ast.stmt]:
+    tree = ast.parse(source)
+    for statement in _statements(tree):
+        statement.lineno = line
+    return tree.body
+
+
+def _statements(tree: ast.AST) -> list[ast.stmt]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]

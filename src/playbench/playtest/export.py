@@ -1,0 +1,118 @@
+"""A run's summary and its games, as a workbook or a pair of CSV files."""
+
+import heapq
+import os
+import pickle
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from playbench.core.errors import InputError
+from playbench.core.legible import label
+from playbench.playtest.failures import Failure
+from playbench.playtest.job import Job
+from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
+from playbench.playtest.rows import Key, Rows
+from playbench.playtest.stage import Batch
+from playbench.sheets.writing import write_csv, write_xlsx
+
+Row = list[Any]
+
+
+class Export:
+    """Keeps batches on disk as they come in, since their order and their columns are known only at the end."""
+
+    def __init__(self, path: str | os.PathLike[str], job: Job) -> None:
+        self._path = Path(path)
+        self._job = job
+        self._is_csv = self._path.suffix.casefold() == ".csv"
+        self.files = [self._path, *[self._path.with_stem(f"{self._path.stem}-summary")] * self._is_csv]
+        self._refuse_bad_path()
+        self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the run)
+        self._offsets: dict[int, int] = {}
+        self._keys: set[Key] = set()
+
+    def add(self, batch: Batch) -> None:
+        self._offsets[batch.indexes[0]] = self._spool.tell()
+        self._keys.update(batch.tally.stats)
+        pickle.dump((batch.rows, batch.failures), self._spool)
+
+    def write(self, result: Result) -> None:
+        order = list(result.stats)
+        keys = sorted(
+            (key for key in self._keys if key[0] in order), key=lambda key: (order.index(key[0]), key[1] or 0)
+        )
+        with self._spool:
+            if self._is_csv:
+                write_csv(self.files[0], self._games(keys))
+                write_csv(self.files[1], _summary(result))
+            else:
+                write_xlsx(self._path, {"Summary": _summary(result), "Games": self._games(keys)})
+
+    def _refuse_bad_path(self) -> None:
+        if not self._is_csv and self._path.suffix.casefold() != ".xlsx":
+            raise InputError(f"--export takes a file that ends in .csv or .xlsx, not {self._path}.")
+        if not self._path.parent.is_dir() or self._path.is_dir() or not os.access(self._path.parent, os.W_OK):
+            raise InputError(
+                f"--export cannot write {self._path}: it needs a folder that exists and is writable."
+            )
+        inputs = [Path(source).resolve() for source in self._job.data_sources]
+        if any(file.resolve() in inputs or file.resolve().parent in inputs for file in self.files):
+            raise InputError(
+                f"--export {self._path} would overwrite the game's own data. Choose another name."
+            )
+
+    def _games(self, keys: list[Key]) -> Iterator[Row]:
+        seats = range(self._job.players)
+        bots = [f"seat {seat} bot" for seat in seats if self._job.rotate]
+        stats = [name if seat is None else f"seat {seat} {name}" for name, seat in keys]
+        yield ["game", *bots, *(f"seat {seat} win" for seat in seats), *stats, "failure"]
+        for _, offset in sorted(self._offsets.items()):
+            self._spool.seek(offset)
+            rows, failures = pickle.load(self._spool)
+            failed = (self._failed(failure, len(keys)) for failure in failures)
+            yield from heapq.merge(self._finished(rows, keys) if rows else (), failed, key=lambda row: row[0])
+
+    def _finished(self, rows: Rows, keys: list[Key]) -> Iterator[Row]:
+        columns = [rows.columns.get(key, [None] * len(rows.indexes)) for key in keys]
+        for index, winners, sides, *values in zip(
+            rows.indexes, rows.winners, rows.sides, *columns, strict=True
+        ):
+            share = 1 / sides if sides > 1 else 1
+            wins = [share if winners >> seat & 1 else 0 for seat in range(self._job.players)]
+            yield [index, *self._seated(index), *wins, *values, None]
+
+    def _failed(self, failure: Failure, stats: int) -> Row:
+        blanks = [None] * (self._job.players + stats)
+        return [failure.index, *self._seated(failure.index), *blanks, f"{failure.kind}: {failure.message}"]
+
+    def _seated(self, index: int) -> list[str]:
+        return [bot.label for bot in self._job.seated(index)] if self._job.rotate else []
+
+
+def _summary(result: Result) -> Iterator[Row]:
+    yield ["Playbench run", result.game]
+    facts = ("games", "failed", "complete", "seed", "rules", "compiled", "elapsed_s", "tie_share")
+    yield from [["format", FORMAT], *([fact, getattr(result, fact)] for fact in facts)]
+    if result.params:
+        yield from [[], ["Parameter", "Value"]]
+        yield from (
+            [name, v if isinstance(v, int | float) else label(v)] for name, v in result.params.items()
+        )
+    for title, standings in [("Seat", result.seats), *[("Entrant", result.bots)] * result.rotate]:
+        yield from [[], [title, "Bot", "Win share", "95% from", "95% to", "Mean score"]]
+        yield from (
+            [at, one.bot, one.win_share, *one.interval, one.mean_score] for at, one in enumerate(standings)
+        )
+    numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
+    for position, (name, figures) in enumerate(numbers.items()):
+        if position == 0:
+            yield from [
+                [],
+                ["Statistic", "Mean", "Positive at", *(f"Percentile {p:g}" for p in figures.percentiles)],
+            ]
+        yield [name, figures.mean, figures.positive_at, *figures.percentiles.values()]
+    for name, texts in result.stats.items():
+        if isinstance(texts, Frequencies):
+            yield from [[], [name, "Share"], *map(list, texts.frequencies.items())]

@@ -1,0 +1,75 @@
+"""Importing a designer's file, and the files beside it, afresh."""
+
+import importlib
+import importlib.util
+import re
+import sys
+from pathlib import Path
+from types import ModuleType
+
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+
+_imported: set[str] = set()
+_searched: list[str] = []
+
+
+def is_library(file: str | Path) -> bool:
+    return any(part in _LIBRARY_FOLDERS for part in Path(file).parts)
+
+
+def module_name(file: Path) -> str:
+    """The name to import `file` under: its own, unless that is not a name or belongs to another module."""
+    _forget()
+    if file.stem.isidentifier() and file.stem.isascii() and file.stem != "__main__":
+        rival = importlib.util.find_spec(file.stem)
+        if rival is None or (rival.origin is not None and Path(rival.origin).resolve() == file):
+            return file.stem
+    return "rules_" + re.sub(r"\W", "_", file.stem, flags=re.ASCII)
+
+
+def import_file(file: Path, name: str) -> ModuleType:
+    """Run `file` as the module `name`. What an earlier call imported is forgotten, so edits take effect."""
+    _forget()
+    _search(str(file.parent))
+    before = set(sys.modules)
+    # Cached bytecode goes by size and whole seconds, so it would hide a quick edit of one digit.
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None
+        assert spec.loader is not None
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+    finally:
+        sys.dont_write_bytecode = wrote_bytecode
+        _imported.add(name)
+        _imported.update(
+            other for other in set(sys.modules) - before if lies_beside(sys.modules[other], file)
+        )
+
+
+def lies_beside(module: ModuleType, file: Path) -> bool:
+    """Whether `module` is one of the designer's own, found in the folder of `file`."""
+    home = file.parent / module.__name__.partition(".")[0]
+    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    paths = [Path(place).resolve() for place in places if isinstance(place, str)]
+    is_ours = module.__name__.partition(".")[0] == "playbench"
+    return not is_ours and any(path == home.with_suffix(".py") or path.is_relative_to(home) for path in paths)
+
+
+def _search(folder: str) -> None:
+    """Look in `folder` before installed packages but after the standard library, which `token.py` must not hide."""
+    if folder not in sys.path:
+        first_library = next((at for at, entry in enumerate(sys.path) if is_library(entry)), len(sys.path))
+        sys.path.insert(first_library, folder)
+        _searched.append(folder)
+    importlib.invalidate_caches()
+
+
+def _forget() -> None:
+    while _imported:
+        sys.modules.pop(_imported.pop(), None)
+    while _searched:
+        if (folder := _searched.pop()) in sys.path:
+            sys.path.remove(folder)

@@ -1,0 +1,190 @@
+"""Everything that decides how a run's games go, checked and ready to send to a worker."""
+
+import hashlib
+import os
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from playbench.bots.lineup import BotPlan, plan_bot, usual_bot
+from playbench.core.errors import InputError
+from playbench.core.game import Game
+from playbench.core.legible import label
+from playbench.core.match import Match
+from playbench.core.rules import Rules
+from playbench.playtest.parameters import resolve_parameters
+from playbench.playtest.sources import Source, Wanted, find_game
+from playbench.sheets.workbook import Workbook, replacing
+
+Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
+Data = str | os.PathLike[str] | None
+
+_LARGEST_NUMBER = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    book: Workbook
+    parameters: dict[str, Any]
+    bots: list[BotPlan]
+    """One for each player, as seated in game 0."""
+    seed: int
+    rotate: bool
+    changes: dict[str, Any]
+    """What `--set` gave."""
+    data: str
+    """What `--data` gave."""
+
+    @property
+    def players(self) -> int:
+        return len(self.bots)
+
+    @property
+    def data_sources(self) -> list[str]:
+        """The files, folders or links that the workbook came from."""
+        return [source for source in (self.source.workbook, self.data) if source]
+
+    def seated(self, index: int) -> list[BotPlan]:
+        """The bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
+        last = self.players - (index % self.players if self.rotate else 0)
+        return self.bots[last:] + self.bots[:last]
+
+    def rules(self) -> Rules:
+        return Rules(self.source.game_class, self.players, self.parameters, self.book)
+
+    def with_bots(self, bots: list[str]) -> "Job":
+        return replace(self, bots=[plan_bot(self.source.game_class, bot) for bot in bots])
+
+    def replay_command(self, index: int) -> str:
+        """The command that shows game `index` of this job; empty if no command can reach the game."""
+        if not self.source.argument:
+            return ""
+        labels = [bot.label for bot in self.bots]
+        words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
+        words += [
+            "--players",
+            str(self.players),
+            "--bots",
+            ",".join(labels if len(set(labels)) > 1 else labels[:1]),
+        ]
+        words += [
+            word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")
+        ]
+        return shlex.join(words + ["--data", self.data] * bool(self.data) + ["--rotate"] * self.rotate)
+
+    def fingerprint(self) -> str:
+        """Twelve letters that change when the rules files or the workbook's cells do."""
+        digest = hashlib.sha256()
+        for file in self.source.modules.values():
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+        for sheet in self.book._contents.sheets:
+            digest.update(repr((sheet.name, sheet.rows)).encode())
+        return digest.hexdigest()[:12]
+
+
+def make_job(
+    game: Wanted,
+    *,
+    players: int | None = None,
+    bots: Bots = None,
+    seed: int = 1,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    rotate: bool = False,
+) -> Job:
+    """Load a game and check all that was asked of it. The arguments are those of `run`."""
+    require_whole("seed", seed)
+    source = find_game(game)
+    book = _workbook(source, data)
+    wanted = _listed_bots(bots) or [usual_bot(source.game_class)]
+    count = _player_count(source, players, len(wanted))
+    return Job(
+        source,
+        book,
+        resolve_parameters(source.game_class, book, params or {}),
+        [plan_bot(source.game_class, bot) for bot in wanted] * (count // len(wanted)),
+        seed,
+        rotate,
+        dict(params or {}),
+        os.fspath(data or ""),
+    )
+
+
+def start(
+    game: Wanted,
+    *,
+    players: int | None = None,
+    seed: int = 1,
+    index: int = 0,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+) -> Match:
+    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run."""
+    require_whole("index", index)
+    return Match(
+        make_job(game, players=players, bots="random", seed=seed, params=params, data=data).rules(),
+        seed,
+        index,
+    )
+
+
+def seat_counts(game_class: type[Game[Any]]) -> list[int]:
+    seats: Any = game_class.seats
+    counts = [seats] if isinstance(seats, int) else seats if isinstance(seats, range | list | tuple) else []
+    if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
+        raise InputError(f"{game_class.__name__}.seats must be like 2 or range(2, 5), not {seats!r}.")
+    return sorted(counts)
+
+
+def spoken_seats(game_class: type[Game[Any]]) -> str:
+    counts = seat_counts(game_class)
+    is_span = len(counts) > 1 and counts == list(range(counts[0], counts[-1] + 1))
+    return f"{counts[0]} to {counts[-1]}" if is_span else " or ".join(map(str, counts))
+
+
+def require_whole(name: str, value: object, least: int = 0) -> None:
+    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
+        raise InputError(f"--{name} must be a whole number from {least} to 2**63 - 1, not {value!r}.")
+
+
+def _workbook(source: Source, data: Data) -> Workbook:
+    try:
+        own = Workbook.open(source.workbook) if source.workbook else Workbook()
+    except InputError:
+        if not data:
+            raise
+        own = Workbook()
+    return replacing(own, data) if data else own
+
+
+def _listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
+    if not isinstance(bots, str):
+        return [bots] if callable(bots) else list(bots or ())
+    names = [""]
+    for letter in bots:
+        if letter == "," and names[-1].count("[") == names[-1].count("]"):
+            names.append("")
+        else:
+            names[-1] += letter
+    return list(names)
+
+
+def _player_count(source: Source, players: int | None, bots: int) -> int:
+    allowed = seat_counts(source.game_class)
+    if players is None:
+        players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]
+    if players not in allowed:
+        raise InputError(f"{source.name} is for {spoken_seats(source.game_class)} players, not {players}.")
+    if bots not in (1, players):
+        raise InputError(
+            f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each."
+        )
+    return players
+
+
+def _typed(value: object) -> str:
+    return (
+        repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
+    )

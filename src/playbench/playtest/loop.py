@@ -1,0 +1,129 @@
+"""The inner loop of a run: play games, and note how each came out. It is compiled with the rules."""
+
+from typing import Any, Final
+
+from playbench.core.bot import Bot
+from playbench.core.chance import Chance
+from playbench.core.errors import RulesError
+from playbench.core.game import Game
+from playbench.core.referee import Referee
+from playbench.core.rules import Rules
+from playbench.core.scoring import verdict
+from playbench.core.splitmix import game_key
+from playbench.playtest.failures import Hung, failure_of
+
+TRACKED_FIGURES: Final = ("", ".rises", ".rise_total", ".falls", ".fall_total")
+"""What `Outcomes.tracked` holds of each tracked number, as endings for its name."""
+
+_LARGEST: Final = 1e100
+
+
+class Outcomes:
+    """The finished games of a batch, in flat lists: each game adds the same number of entries to each."""
+
+    def __init__(self) -> None:
+        self.indexes: list[int] = []
+        self.winners: list[int] = []
+        self.sides: list[int] = []
+        self.rounds: list[int] = []
+        self.decisions: list[int] = []
+        self.endings: list[str] = []
+        self.scores: list[Any] = []
+        self.tracked: list[Any] = []
+        self.stats: list[dict[str, Any]] = []
+        self.failures: list[Any] = []
+
+    def add(self, index: int, game: Game[Any]) -> None:
+        # Whatever may raise comes first, so that a failure leaves the lists in step.
+        for player in game._seated:
+            if not _is_number(player.score):
+                player.score = _number(player.score, "A score")
+        winners, sides = verdict(game)
+        ending: Any = game.ending()
+        stats = _checked_stats(game)
+        for tracker in game._trackers:
+            if not _is_number(tracker.value):
+                _number(tracker.value, "A tracked number")
+        self.indexes.append(index)
+        self.winners.append(winners)
+        self.sides.append(sides)
+        self.rounds.append(game.round)
+        self.decisions.append(game._decisions)
+        self.endings.append(str(ending or ""))
+        self.stats.append(stats)
+        for player in game._seated:
+            self.scores.append(player.score)
+        for tracker in game._trackers:
+            self.tracked += (
+                tracker.value,
+                tracker.rises,
+                tracker.rise_total,
+                tracker.falls,
+                tracker.fall_total,
+            )
+
+
+def play_games(
+    rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int, indexes: list[int], beacon: Any
+) -> Outcomes:
+    """Play the games in turn, stopping after one that hangs. `beacon[0]` tells the parent which is under way."""
+    outcomes = Outcomes()
+    for index in indexes:
+        try:
+            beacon[0] = index
+            referee.bots = lineups[index % len(lineups)]
+            game = rules.new_game(Chance(game_key(seed, index)), referee)
+            referee.play(game)
+            outcomes.add(index, game)
+            # Without its references to its players, a game is freed at once, with no garbage collection.
+            game._seated = game.players = []
+        except BaseException as error:
+            outcomes.failures.append(failure_of(error, index))
+            if isinstance(error, Hung):
+                break
+    return outcomes
+
+
+def _checked_stats(game: Game[Any]) -> dict[str, Any]:
+    """The game's own statistics, with any per-player ones as a tuple in seat order."""
+    stats: Any = game.stats()
+    if not isinstance(stats, dict):
+        raise RulesError(f"stats() must return a dict, such as {{'gold': 3}}, not {stats!r}.")
+    if not stats:
+        return stats
+    checked: dict[str, Any] = {}
+    for name, value in stats.items():
+        if isinstance(value, (list, tuple)):
+            if len(value) != len(game.players):
+                raise RulesError(
+                    f"The statistic {name!r} has {len(value)} values, but a list must have one for each of "
+                    f"self.players ({len(game.players)})."
+                )
+            by_seat: list[Any] = [None] * len(game._seated)
+            for position in range(len(value)):
+                by_seat[game.players[position].seat] = _figure(value[position], name)
+            checked[str(name)] = tuple(by_seat)
+        else:
+            checked[str(name)] = _figure(value, name)
+    return checked
+
+
+def _figure(value: Any, name: object) -> Any:
+    if value is None or _is_number(value) or isinstance(value, str):
+        return value
+    if isinstance(getattr(value, "name", None), str):  # a player, a card or a member of an Enum
+        return value.name
+    return _number(value, f"The statistic {name!r}")
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, int):
+        return -(1 << 53) <= value <= 1 << 53
+    return isinstance(value, float) and -_LARGEST <= value <= _LARGEST
+
+
+def _number(value: Any, what: str) -> float:
+    """A NumPy number, a fraction or a huge whole number as a float."""
+    if hasattr(value, "__float__") and -_LARGEST <= value <= _LARGEST:
+        return float(value)
+    raise RulesError(f"{what} must be a finite number, not {value!r}.")

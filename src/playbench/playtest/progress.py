@@ -1,0 +1,51 @@
+"""What a run says while it works: notices, log lines and a progress bar, all on standard error."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from playbench.playtest.display import say
+from playbench.playtest.stage import Batch
+
+
+class Reporter:
+    def __init__(self, quiet: bool = False, timestamps: bool = False) -> None:
+        self.notices: list[str] = []
+        self._console = Console(stderr=True, force_jupyter=False)
+        self._quiet = quiet
+        self._timestamps = timestamps
+        self._began = time.time()
+        self._bar: Progress | None = None
+
+    def mention(self, text: str) -> None:
+        if not self._quiet:
+            say(self._console, text, "dim")
+
+    def notify(self, text: str) -> None:
+        """Say something that also belongs in the result."""
+        if text not in self.notices:
+            self.notices.append(text)
+            if not self._quiet:
+                say(self._console, text, "yellow")
+
+    @contextmanager
+    def progress(self, games: int) -> Iterator[None]:
+        self._began = time.time()
+        count = TextColumn("{task.completed:,} of {task.total:,} games")
+        hidden = self._quiet or not self._console.is_terminal
+        bar = Progress(
+            BarColumn(), count, TimeRemainingColumn(), console=self._console, transient=True, disable=hidden
+        )
+        with bar:
+            self._task, self._bar = bar.add_task("", total=games), bar
+            yield
+
+    def advance(self, batch: Batch) -> None:
+        for line in batch.lines:
+            stamp = f"{1000 * (line.time - self._began):9.1f} ms  " if self._timestamps else ""
+            say(self._console, f"{stamp}game {batch.indexes[0]} [{line.category}] {line.text}")
+        if self._bar:
+            self._bar.advance(self._task, len(batch.indexes))

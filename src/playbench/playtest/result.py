@@ -1,0 +1,187 @@
+"""What a run found."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from typing import Any
+
+from playbench.core.legible import label
+from playbench.playtest.distribution import Distribution
+from playbench.playtest.failures import Failure
+from playbench.playtest.tally import Tally
+
+FORMAT = 1
+
+_Z = 1.959963984540054  # of a 95% interval
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one seat, or one bot, fared."""
+
+    bot: str
+    win_share: float
+    """Tied rivals split the win."""
+    interval: tuple[float, float]
+    """Where the true share lies, with 95% confidence."""
+    outright_share: float
+    """The share won without a tie."""
+    mean_score: float | None
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A number that each game, or each player in each game, gave."""
+
+    count: int
+    mean: float
+    deviation: float
+    positive_at: float
+    """The share of the values that are zero or less."""
+    percentiles: dict[float, float]
+    percentile_error: float
+    """How far off a percentile may be, as a share of its size. 0 if they are exact."""
+    by_seat: list[float | None] | None
+    """The mean at each seat, if the number is about a player."""
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    """A text that each game, or each player in each game, gave."""
+
+    count: int
+    frequencies: dict[str, float]
+    """The share of each text, the commonest first. Empty if there were too many different ones to count."""
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """It prints as the summary that `playbench run` shows, and a notebook displays it as tables."""
+
+    game: str
+    games: int
+    """How many were played, the failed ones included."""
+    failed: int
+    seed: int
+    compiled: bool
+    elapsed_s: float
+    """The time spent playing and tallying, without start-up and compiling."""
+    complete: bool
+    """False if the run was stopped before all its games were played."""
+    rules: str
+    """A fingerprint of the rules files and the workbook."""
+    params: dict[str, Any]
+    rotate: bool
+    seats: list[Standing]
+    bots: list[Standing]
+    """By entrant, in the order given. The same as `seats` unless they were rotated."""
+    tie_share: float
+    stats: dict[str, Statistic | Frequencies]
+    failures: list[Failure]
+    notices: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `run --json` prints, as plain data."""
+        data = {"format": FORMAT, **asdict(self)}
+        for standing in data["seats"] + data["bots"]:
+            standing["interval"] = list(standing["interval"])
+        for figures in data["stats"].values():
+            if "percentiles" in figures:
+                figures["percentiles"] = {
+                    f"{share:.12g}": value for share, value in figures["percentiles"].items()
+                }
+        return data
+
+    def __repr__(self) -> str:
+        from playbench.playtest.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from playbench.playtest.display import as_html
+
+        return as_html(self)
+
+
+def standing(tally: Tally, bot: str, seat_in: Callable[[int], int]) -> Standing:
+    """`seat_in(lineup)` is where the seat or bot in question is found in each rotation of the bots."""
+    wins_by_sides: Counter[int] = Counter()
+    for (lineup, winners, sides), games in tally.verdicts.items():
+        if winners >> seat_in(lineup) & 1:
+            wins_by_sides[sides] += games
+    games = max(tally.finished, 1)
+    share = sum(Fraction(wins, sides) for sides, wins in wins_by_sides.items()) / Fraction(games)
+    square = sum(Fraction(wins, sides**2) for sides, wins in wins_by_sides.items()) / Fraction(games)
+    scores = [values for (lineup, seat), values in tally.scores.items() if seat == seat_in(lineup)]
+    return Standing(
+        bot,
+        float(share),
+        share_interval(float(share), float(square - share**2), tally.finished),
+        wins_by_sides[1] / games,
+        float(sum(values.total for values in scores) / games) if tally.finished else None,
+    )
+
+
+def share_interval(share: float, variance: float, games: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share of wins, where split wins may make the variance less than a coin's.
+
+    The games are credited as the number of coin tosses that would give the same precision. One more imagined
+    toss keeps a few games, all tied, from seeming certain.
+    """
+    if not games:
+        return 0.0, 1.0
+    coin = share * (1 - share)
+    tosses = games * coin * (games + 1) / (games * variance + coin) if coin else games
+    spread = _Z**2 / tosses
+    half = _Z * math.sqrt(coin / tosses + spread / (4 * tosses))
+    low, high = ((share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
+    return max(0.0, min(low, share)), min(1.0, max(high, share))
+
+
+def tie_share(tally: Tally) -> float:
+    return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1) / max(tally.finished, 1)
+
+
+def statistics(
+    tally: Tally, players: int, percentiles: Sequence[float]
+) -> dict[str, Statistic | Frequencies]:
+    by_name: defaultdict[str, dict[int | None, Distribution]] = defaultdict(dict)
+    for (name, seat), values in tally.stats.items():
+        by_name[name][seat] = values
+    return {
+        name: _statistic(by_name[name], players, percentiles)
+        for name in sorted(tally.order, key=tally.order.__getitem__)
+    }
+
+
+def _statistic(
+    by_seat: dict[int | None, Distribution], players: int, percentiles: Sequence[float]
+) -> Statistic | Frequencies:
+    pooled = Distribution()
+    for values in by_seat.values():
+        pooled.absorb(values)
+    if pooled.text_count:
+        count = pooled.count + pooled.text_count
+        texts = pooled.texts + Counter(
+            {label(_tidy(number)): times for number, times in pooled.numbers.items()}
+        )
+        ranked = [] if pooled.too_many_texts else sorted(texts.items(), key=lambda item: (-item[1], item[0]))
+        return Frequencies(count, {text: times / count for text, times in ranked})
+    means = [
+        by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)
+    ]
+    return Statistic(
+        pooled.count,
+        pooled.mean(),
+        pooled.deviation(),
+        pooled.positive_at(),
+        dict(zip(percentiles, map(_tidy, pooled.percentiles(percentiles)), strict=True)),
+        pooled.relative_error,
+        means if by_seat.keys() != {None} else None,
+    )
+
+
+def _tidy(number: float) -> float:
+    return int(number) if number == int(number) and abs(number) < 2**53 else number

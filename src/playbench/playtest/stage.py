@@ -1,0 +1,79 @@
+"""The worker's side of a run: the rules and bots of one job, and the batches that it plays with them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from playbench.core.bot import Bot
+from playbench.core.legible import canonical
+from playbench.core.referee import Referee
+from playbench.playtest.failures import Failure
+from playbench.playtest.job import Job
+from playbench.playtest.loop import play_games
+from playbench.playtest.rows import Rows, tabulate
+from playbench.playtest.tally import Tally
+
+IDLE = -1
+
+
+@dataclass(frozen=True)
+class Wants:
+    """What a batch brings back besides its tally."""
+
+    rows: bool = False
+    log: frozenset[str] = frozenset()
+
+
+@dataclass
+class Batch:
+    indexes: Sequence[int]
+    """The games that were played: all that were asked for, unless one hung."""
+    failures: list[Failure]
+    tally: Tally = field(default_factory=Tally)
+    seconds: float = 0.0
+    rows: Rows | None = None
+    lines: list[Any] = field(default_factory=list)
+    categories: set[str] = field(default_factory=set)
+    spoilt: list[str] = field(default_factory=list)
+    """Prepared attributes that the games have changed."""
+
+
+class Stage:
+    def __init__(self, job: Job, beacon: Any) -> None:
+        self.job = job
+        self.rules = job.rules()
+        self.beacon = beacon
+        turns = range(job.players if job.rotate else 1)
+        self.lineups: list[list[Bot]] = [[plan.make() for plan in job.seated(turn)] for turn in turns]
+        """The bots of game `index` are `lineups[index % len(lineups)]`."""
+        self._as_prepared = {name: canonical(value) for name, value in self.rules.prepared.items()}
+        self._batches = 0
+
+
+def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
+    began = time.perf_counter()
+    referee: Any = Referee(stage.rules.game_class, [])
+    if wants.log:
+        from playbench.playtest.narrator import Narrator  # plain code cannot derive from a compiled referee
+
+        referee = Narrator(stage.rules, wants.log)
+    outcomes = play_games(stage.rules, referee, stage.lineups, stage.job.seed, list(indexes), stage.beacon)
+    stage.beacon[0] = IDLE
+    rows = tabulate(outcomes, stage.rules)
+    played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
+    batch = Batch(
+        played, outcomes.failures, Tally.of(rows, len(stage.lineups)), rows=rows if wants.rows else None
+    )
+    batch.seconds = time.perf_counter() - began
+    if wants.log:
+        for failure in batch.failures:
+            referee.write(
+                "errors", f"{failure.message} ({failure.place})" if failure.place else failure.message
+            )
+        batch.lines, batch.categories = referee.lines, referee.categories_met
+    stage._batches += 1
+    if stage._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
+        now = stage.rules.prepared
+        batch.spoilt = [name for name, text in stage._as_prepared.items() if canonical(now[name]) != text]
+    return batch

@@ -1,0 +1,45 @@
+"""The plain data of a view, in a few words for a terminal."""
+
+import re
+from typing import Any
+
+from playbench.core.legible import label
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a game or a sheet, without the characters that would command a terminal."""
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe(value: Any) -> str:
+    match value:
+        case {"part": "deck"}:
+            known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
+            piles = [
+                f"{pile} {describe(value[pile][-12:])}" for pile in ("display", "discards") if value[pile]
+            ]
+            return ", ".join([counted(value["size"], "card"), *known[:5], *piles])
+        case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
+            return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
+        case {"part": "secret"}:
+            return describe(value["value"]) if value["known"] else "?"
+        case {"name": str(name)} if name:
+            return name
+        case dict():
+            return f"{{{', '.join(f'{key}: {describe(item)}' for key, item in value.items())}}}"
+        case list():
+            return f"[{', '.join(map(describe, value))}]"
+    return label(value)
+
+
+def in_full(value: Any) -> str:
+    """What `describe` leaves out of a card: its other values."""
+    if not isinstance(value, dict) or "name" not in value:
+        return ""
+    return ", ".join(f"{key} {describe(item)}" for key, item in value.items() if key != "name" and item != "")

@@ -1,0 +1,175 @@
+"""A worker process as its parent sees it: call a function there, and notice if it hangs or dies."""
+
+import contextlib
+import os
+import pickle
+import queue
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import cloudpickle
+
+import playbench
+from playbench.core.errors import InputError, RulesError
+from playbench.playtest.failures import Failure
+from playbench.playtest.job import Job
+from playbench.playtest.stage import IDLE, Stage
+from playbench.playtest.worker_main import ALARM, Briefing
+
+A = ParamSpec("A")
+T = TypeVar("T")
+
+_PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.playtest.worker_main import main; main()"
+_GLANCE_SECONDS = 0.1
+_GRACE_SECONDS = 1.0
+_SLOT = struct.Struct("q")
+
+
+class WorkerLostError(RulesError):
+    """The process died, or had to be killed. `failure.index` is the game it was playing, or `IDLE`."""
+
+    def __init__(self, failure: Failure) -> None:
+        super().__init__(failure.message)
+        self.failure = failure
+
+
+class Worker:
+    """Its process starts when first needed, and again after it is lost."""
+
+    def __init__(self, job: Job, timeout: float, bundle: Path | None = None, hash_seed: int = 0) -> None:
+        self._job = job
+        self._timeout = timeout
+        self._bundle = bundle
+        self._hash_seed = hash_seed
+        self._overdue = (
+            f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
+        )
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> "Worker":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        """Return once the job is loaded there."""
+        if self._process is None:
+            job, source = _pickled(self._job), self._job.source
+            self._launch()
+            rules_file = (source.file, source.module) if source.file and source.by_path else None
+            self._exchange(
+                Briefing(sys.path, self._bundle, self._beacon_path, rules_file, job, self._overdue)
+            )
+
+    def call(self, function: Callable[Concatenate[Stage, A], T], *arguments: A.args, **_: A.kwargs) -> T:
+        self.start()
+        answer: T = self._exchange((function, arguments))
+        return answer
+
+    def close(self) -> None:
+        """End the process for good. Another thread may call this, to break off a `call`."""
+        self._closed = True
+        self._end()
+
+    def _launch(self) -> None:
+        with self._lock:
+            if self._closed:
+                raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
+            descriptor, name = tempfile.mkstemp(prefix="playbench-")
+            self._beacon_path, self._beacon = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
+            self._beacon.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1))
+            # One hash seed for all, so that even rules that depend on the order of a set give one result.
+            environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
+            command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+            )
+            self._replies: queue.SimpleQueue[tuple[bool, Any] | None] = queue.SimpleQueue()
+            threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def _exchange(self, request: object) -> Any:
+        process = self._process
+        if process is None or process.stdin is None:
+            raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
+        with contextlib.suppress(OSError, ValueError):  # a dead process is noticed below
+            process.stdin.write(pickle.dumps(request))
+            process.stdin.flush()
+        succeeded, answer = self._await(process)
+        if not succeeded:
+            self._end()
+            raise RulesError(answer)
+        return answer
+
+    def _await(self, process: "subprocess.Popen[bytes]") -> tuple[bool, Any]:
+        playing, waited, warned = IDLE, 0.0, False
+        while True:
+            began = time.monotonic()
+            with contextlib.suppress(queue.Empty):
+                if reply := self._replies.get(timeout=_GLANCE_SECONDS):
+                    return reply
+                playing = self._playing()
+                self._end()
+                message = f"The worker process ended abruptly, with status {process.returncode}."
+                raise WorkerLostError(Failure("killed", message, playing))
+            # A long glance means that we were suspended, and the worker with us.
+            waited += min(time.monotonic() - began, 5 * _GLANCE_SECONDS)
+            if (now := self._playing()) != playing or now == IDLE:
+                playing, waited, warned = now, 0.0, False
+            elif waited > self._timeout + _GRACE_SECONDS:
+                self._end()
+                raise WorkerLostError(Failure("hung", self._overdue, playing))
+            elif waited > self._timeout and ALARM and not warned:
+                self._accuse(playing)
+                process.send_signal(ALARM)
+                warned = True
+
+    def _playing(self) -> int:
+        with self._lock:
+            if self._process is None:
+                return IDLE
+            self._beacon.seek(0)
+            return int(_SLOT.unpack(self._beacon.read(_SLOT.size))[0])
+
+    def _accuse(self, index: int) -> None:
+        with self._lock:
+            if self._process is not None:
+                self._beacon.seek(_SLOT.size)
+                self._beacon.write(_SLOT.pack(index))
+
+    def _end(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+            if process is not None:
+                process.kill()
+                process.wait()
+                with contextlib.suppress(OSError):
+                    process.stdin and process.stdin.close()
+                self._beacon.close()
+                self._beacon_path.unlink(missing_ok=True)
+
+
+def _listen(pipe: Any, replies: "queue.SimpleQueue[tuple[bool, Any] | None]") -> None:
+    with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            replies.put(pickle.load(pipe))
+    replies.put(None)
+
+
+def _pickled(job: Job) -> bytes:
+    """What a file defines goes by name, and so turns out compiled if it can. What a notebook defines goes whole."""
+    try:
+        return bytes(cloudpickle.dumps(job))
+    except (TypeError, pickle.PicklingError) as error:
+        raise InputError(
+            f"The game cannot be sent to the worker processes: {error}. Put it in a .py file."
+        ) from None
