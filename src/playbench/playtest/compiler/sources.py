@@ -28,7 +28,7 @@ _WHEN_USED = {
     "Secret": ("parts.secret",),
 }
 
-_ANYTHING = "from typing import Any\n\ndef __getattr__(name: str) -> Any: ...\n"
+_ANYTHING = "def __getattr__(name): ...\n"
 
 # A score is boxed, so that whole and fractional ones behave exactly as in plain Python.
 _ALIASES = """
@@ -79,16 +79,15 @@ def source_tree(job: Job) -> SourceTree:
         for name, file in (ours | own).items()
     }
     stubs = {
-        f"{folder.as_posix()}/__init__.py": _ANYTHING
+        f"{folder.as_posix()}/__init__.pyi": _ANYTHING
         for path in compiled
         for folder in Path(path).parents[:-1]
     }
-    stubs["playbench/__init__.py"] = _ANYTHING + "".join(
+    stubs["playbench/__init__.pyi"] = _ANYTHING + "".join(
         f"from playbench.{home} import {name} as {name}\n"
         for name, home in playbench._HOMES.items()
-        if f"playbench.{home}" in ours
     )
-    stubs["playbench/core/aliases.py"] = _ALIASES.format(
+    stubs["playbench/core/aliases.pyi"] = _ALIASES.format(
         amount="int" if all(map(_tracks_whole, holders)) else "Any"
     )
     return SourceTree(compiled, stubs)
