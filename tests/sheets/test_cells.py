@@ -69,9 +69,7 @@ def test_names_that_resemble_values_stay_text(text):
     assert convert(text) == text
 
 
-@pytest.mark.parametrize(
-    ("text", "meanings"), [("1,234", "1234 or 1.234"), ("2,3", r"2.3 or the list \[2,3]")]
-)
+@pytest.mark.parametrize(("text", "meanings"), [("1,234", "1234 or 1.234"), ("2,3", r"2.3 or the list \[2,3]")])
 def test_an_ambiguous_number_is_refused(text, meanings):
     with pytest.raises(InputError, match=meanings):
         convert(text)

@@ -27,9 +27,7 @@ def test_rows_become_records(csv_book, text):
 
 
 def test_a_note_of_two_cells_is_a_title_before_a_blank_row(csv_book):
-    assert csv_book("Version,3\n\nname,2,3\nImp,4,5").records("Cards") == [
-        Record(name="Imp", **{"2": 4, "3": 5})
-    ]
+    assert csv_book("Version,3\n\nname,2,3\nImp,4,5").records("Cards") == [Record(name="Imp", **{"2": 4, "3": 5})]
 
 
 def test_a_card_called_total_stays(csv_book):

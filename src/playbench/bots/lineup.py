@@ -31,10 +31,7 @@ class BotPlan:
     def make(self) -> Bot:
         if self.general is not None:
             return self.general()
-        calls = {
-            decision: Call(function, list(given), at)
-            for decision, (function, given, at) in self.bindings.items()
-        }
+        calls = {decision: Call(function, list(given), at) for decision, (function, given, at) in self.bindings.items()}
         return ScriptedBot(self.label, calls, self.otherwise.make() if self.otherwise else None)
 
 
@@ -67,12 +64,8 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
     arguments = _arguments(name, settings_of(strategy), words)
     return BotPlan(
         label,
-        bindings={
-            decision: _bind(name, function, arguments) for decision, function in strategy.answers.items()
-        },
-        otherwise=plan_bot(game_class, strategy.otherwise, (*_asked_by, name))
-        if strategy.otherwise
-        else None,
+        bindings={decision: _bind(name, function, arguments) for decision, function in strategy.answers.items()},
+        otherwise=plan_bot(game_class, strategy.otherwise, (*_asked_by, name)) if strategy.otherwise else None,
     )
 
 
@@ -95,9 +88,7 @@ def _after_game_and_me(function: Callable[..., Any]) -> list[inspect.Parameter]:
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     if len(parameters) < 2 or any(parameter.kind not in positional for parameter in parameters):
         name = getattr(function, "__name__", "strategy")
-        raise InputError(
-            f"The strategy {name} must be written {name}(game, me, ...), with no * or ** arguments."
-        )
+        raise InputError(f"The strategy {name} must be written {name}(game, me, ...), with no * or ** arguments.")
     return parameters[2:]
 
 

@@ -62,9 +62,7 @@ class ScriptedBot(Bot):
         problem = f"{answer!r} is not an option of {name!r}. {nearest(label(answer), map(label, options))}"
         raise self._blame(call, problem)
 
-    def choose_within(
-        self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
-    ) -> Any:
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         call = self._named.get(name, self._general)
         if call is None:
             return self._stand_in(name).choose_within(me, name, ranges, about)

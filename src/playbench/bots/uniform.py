@@ -12,7 +12,5 @@ class UniformBot(Bot):
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         return self.chance._below(len(options))
 
-    def choose_within(
-        self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
-    ) -> Any:
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         return {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}

@@ -16,8 +16,6 @@ class Bot:
         """The position in `options` of the one to take."""
         raise NotImplementedError
 
-    def choose_within(
-        self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
-    ) -> Any:
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         """A number for each of `ranges`, by name."""
         raise NotImplementedError

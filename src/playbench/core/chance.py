@@ -74,9 +74,7 @@ class Chance(Stream):
     def _weighted(self, weights: list[float], count: int) -> int:
         total = math.fsum(weights)
         if len(weights) != count or min(weights) < 0 or not 0 < total < math.inf:
-            raise RulesError(
-                f"Picking needs {count} weights, none negative and not all 0, but got {weights}."
-            )
+            raise RulesError(f"Picking needs {count} weights, none negative and not all 0, but got {weights}.")
         left = self.random() * total
         chosen = 0
         for position in range(count):

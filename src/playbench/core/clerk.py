@@ -9,7 +9,7 @@ from playbench.core.game import Game
 from playbench.core.legible import label, legible
 from playbench.core.player import Player
 from playbench.core.ranges import Ranges, checked_point, checked_ranges
-from playbench.core.referee import Referee
+from playbench.core.referee import Referee, options_for
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,15 @@ class Clerk(Referee):
         self.history.append(event)
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        return self.choose_together([player], name, [options], about, secret)[0]
+        return int(self._settle([self._question(player, name, options, {}, about, secret)])[0])
 
-    def choose_within(
-        self, player: Player, name: str, ranges: Any, about: object, secret: bool
-    ) -> dict[str, float]:
+    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
         question = self._question(player, name, [], checked_ranges(name, ranges), about, secret)
         return dict(self._settle([question])[0])
 
-    def choose_together(
-        self, players: list[Player], name: str, offers: list[list[Any]], about: object, secret: bool
-    ) -> list[int]:
-        asked = zip(players, offers, strict=True)
-        return self._settle(
-            [self._question(player, name, offer, {}, about, secret) for player, offer in asked]
-        )
+    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+        questions = [self._question(player, name, options_for(player, offer), {}, about, secret) for player in players]
+        return [question.options[pick] for question, pick in zip(questions, self._settle(questions), strict=True)]
 
     def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
         self.record(Announcement(game.round, " ".join(map(label, words)), None if to is None else to.seat))
@@ -68,9 +62,7 @@ class Clerk(Referee):
     ) -> Question:
         self.admit(player._game, name, bool(options or ranges))
         labels = [label(option) for option in options]
-        decision = Decision(
-            player.seat, name, legible(options), labels, ranges, legible(about, player.seat), secret
-        )
+        decision = Decision(player.seat, name, legible(options), labels, ranges, legible(about, player.seat), secret)
         return Question(player, options, about, decision)
 
     def _settle(self, questions: list[Question]) -> list[Any]:

@@ -14,9 +14,7 @@ from playbench.core.record import Record
 Memo = dict[int, Any]
 """The copy of each object met so far, by the `id` of its original."""
 
-_UNCHANGING = frozenset(
-    {type(None), bool, int, float, complex, str, bytes, range, BuiltinFunctionType, Record}
-)
+_UNCHANGING = frozenset({type(None), bool, int, float, complex, str, bytes, range, BuiltinFunctionType, Record})
 
 
 def clone(value: Any, memo: Memo) -> Any:

@@ -29,6 +29,14 @@ class EndlessGameError(RulesError):
     """A game ran past its `max_rounds` or `max_decisions`."""
 
 
+class ReplayError(RulesError):
+    """Given the same answers, the rules did not ask the same questions."""
+
+
+class CannotRedealError(RulesError):
+    """A secret does not say what else it might have been."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence to follow "there is no such name": the likely spellings, else what there is.
 

@@ -31,9 +31,7 @@ class Decision:
             return self.options.index(plain)
         if plain in self.labels:
             return self.labels.index(plain)
-        raise IllegalChoiceError(
-            f"{choice!r} is not an option of {self.name!r}. {nearest(label(choice), self.labels)}"
-        )
+        raise IllegalChoiceError(f"{choice!r} is not an option of {self.name!r}. {nearest(label(choice), self.labels)}")
 
 
 @dataclass(frozen=True)
@@ -64,9 +62,7 @@ class Announcement:
     to: int | None
 
     def seen_from(self, seat: int) -> dict[str, Any] | None:
-        return (
-            {"round": self.round, "text": self.text} if self.to is None or seat in (self.to, ORACLE) else None
-        )
+        return {"round": self.round, "text": self.text} if self.to is None or seat in (self.to, ORACLE) else None
 
 
 Event = Move | Announcement

@@ -18,9 +18,7 @@ TRACKER_PREFIX: Final = "_tracker_"
 FIELD_PREFIX: Final = "_field_"
 """A compiled class keeps the declaration of `gold` in `_field_gold`."""
 
-SETTINGS: Final = frozenset(
-    {"seats", "usual_seats", "workbook", "lowest_wins", "max_rounds", "max_decisions"}
-)
+SETTINGS: Final = frozenset({"seats", "usual_seats", "workbook", "lowest_wins", "max_rounds", "max_decisions"})
 """The class attributes by which a game describes itself."""
 
 
@@ -100,9 +98,7 @@ def tracked(start: N, *, low: N | None = None, high: N | None = None) -> N:
 def tracker_of(holder: object, name: str) -> Tracker:
     found: Tracker | None = getattr(holder, TRACKER_PREFIX + name, None)
     if found is None:
-        raise RulesError(
-            f"No tracked number is called {name!r}. {nearest(name, declared(type(holder), Tracked))}"
-        )
+        raise RulesError(f"No tracked number is called {name!r}. {nearest(name, declared(type(holder), Tracked))}")
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from playbench.core.aliases import P
@@ -100,26 +100,32 @@ class Game(Generic[P]):
     # Decisions.
 
     def choose_together(
-        self, name: str, options: Mapping[P, Iterable[T]], *, about: object = None, secret: bool = False
+        self,
+        name: str,
+        options: Iterable[T] | Callable[[P], Iterable[T]],
+        *,
+        players: Iterable[P] | None = None,
+        about: object = None,
+        secret: bool = False,
     ) -> dict[P, T]:
-        """Ask several players at once, each with options of their own. None sees another's answer first."""
-        players = list(options)
-        offers = [listed(options[player]) for player in players]
-        picks = self._referee.choose_together(list(players), name, offers, about, secret)
-        return {players[at]: offers[at][picks[at]] for at in range(len(players))}
+        """Ask everyone, or just `players`, at once: none sees another's answer before giving their own.
+
+        `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`.
+        """
+        asked: list[Any] = list(self.players if players is None else dict.fromkeys(listed(players)))
+        offer: Any = options
+        if isinstance(offer, Iterable):
+            offer = listed(offer)
+        return dict(zip(asked, self._referee.choose_together(asked, name, offer, about, secret), strict=True))
 
     @overload
     @classmethod
     def strategy(cls, function: F, /) -> F: ...
     @overload
     @classmethod
-    def strategy(
-        cls, /, *, name: str = ..., decision: str = ..., otherwise: str = ...
-    ) -> Callable[[F], F]: ...
+    def strategy(cls, /, *, name: str = ..., decision: str = ..., otherwise: str = ...) -> Callable[[F], F]: ...
     @classmethod
-    def strategy(
-        cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = ""
-    ) -> Any:
+    def strategy(cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = "") -> Any:
         """Make `function(game, me, ...)` a bot for this game, called `name` or after the function.
 
         It answers every decision, or only the one named. Several functions may share a `name`, and
@@ -155,11 +161,9 @@ class Game(Generic[P]):
     def opponents(self, player: P) -> list[P]:
         """Those in `players` who are not on `player`'s side."""
         team = player.team
-        return [
-            other for other in self.players if other is not player and (team is None or other.team != team)
-        ]
+        return [other for other in self.players if other is not player and (team is None or other.team != team)]
 
-    def random_opponent(self, player: P, where: Callable[[P], object] | None = None) -> P | None:
+    def random_opponent(self, player: P, where: Callable[[P], object] | None = None) -> P | Any:
         """Any opponent for whom `where` holds, or None if there is none."""
         candidates = [other for other in self.opponents(player) if where is None or where(other)]
         return self.chance.pick(candidates) if candidates else None

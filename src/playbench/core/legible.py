@@ -45,9 +45,7 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
     held = {} if isinstance(value, Number) else attributes(value)
     if not held:
         return str(value) if _has_words(value) else type(value).__name__
-    return {
-        name: legible(item, seat, within) for name, item in held.items() if seat == ORACLE or name[0] != "_"
-    }
+    return {name: legible(item, seat, within) for name, item in held.items() if seat == ORACLE or name[0] != "_"}
 
 
 def canonical(value: object) -> str:

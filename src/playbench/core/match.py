@@ -11,7 +11,7 @@ from typing import Any
 
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
-from playbench.core.errors import IllegalChoiceError, InputError, RulesError
+from playbench.core.errors import IllegalChoiceError, InputError, ReplayError, RulesError
 from playbench.core.events import Decision, Event
 from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR
@@ -20,10 +20,6 @@ from playbench.core.scoring import verdict
 from playbench.core.snapshot import Snapshots
 from playbench.core.splitmix import game_key
 from playbench.core.view import view
-
-
-class ReplayError(RulesError):
-    """Given the same answers, the rules did not ask the same questions."""
 
 
 class _Pause(BaseException):
@@ -62,9 +58,7 @@ class _Replayer(Clerk):
             return True
         self._verify_not_paused()
         if self.fed < len(self.steps):
-            raise ReplayError(
-                f"Replayed, the round ended without asking {_spoken(self.steps[self.fed].decisions)}."
-            )
+            raise ReplayError(f"Replayed, the round ended without asking {_spoken(self.steps[self.fed].decisions)}.")
         return goes_on
 
     def answer(self, questions: list[Question]) -> list[Any]:
@@ -74,9 +68,7 @@ class _Replayer(Clerk):
             self.steps.append(_Step(decisions))
         step = self.steps[self.fed]
         if step.decisions != decisions:
-            raise ReplayError(
-                f"The rules asked {_spoken(step.decisions)}, but replayed, {_spoken(decisions)}."
-            )
+            raise ReplayError(f"The rules asked {_spoken(step.decisions)}, but replayed, {_spoken(decisions)}.")
         if step.unanswered():
             self.paused = True
             raise _Pause
@@ -126,9 +118,7 @@ class Match:
         if seat is not None and seat not in range(self._rules.players):
             raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._rules.players - 1}.")
         history = self._earlier + self._recent
-        return deepcopy(
-            view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open())
-        )
+        return deepcopy(view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open()))
 
     def answer(self, seat: int, choice: object) -> None:
         """Answer `seat`'s open decision with an option or its label, or with a number for each range.
@@ -137,9 +127,7 @@ class Match:
         """
         decision = next((decision for decision in self._open() if decision.seat == seat), None)
         if decision is None:
-            raise IllegalChoiceError(
-                "The game is over." if self.is_over else f"Seat {seat} has nothing to decide."
-            )
+            raise IllegalChoiceError("The game is over." if self.is_over else f"Seat {seat} has nothing to decide.")
         self._feed(seat, decision._pick(choice))
 
     def _open(self) -> list[Decision]:
@@ -147,9 +135,7 @@ class Match:
 
     def _feed(self, seat: int, pick: int | dict[str, float]) -> None:
         *settled, last = self._steps
-        self._advance(
-            self._snapshot, self._is_new, [*settled, _Step(last.decisions, last.picks | {seat: pick})]
-        )
+        self._advance(self._snapshot, self._is_new, [*settled, _Step(last.decisions, last.picks | {seat: pick})])
 
     def _advance(self, snapshot: Game[Any], is_new: bool, steps: list[_Step]) -> None:
         """Play on from `snapshot`, through as many rounds as need no further answer."""

@@ -27,9 +27,7 @@ def checked_point(name: str, ranges: Ranges, answer: Any) -> dict[str, float]:
         numbers = answer if isinstance(answer, list | tuple) else [answer]
         point = dict(zip(ranges, numbers, strict=True)) if len(numbers) == len(ranges) else {}
     if point.keys() != ranges.keys():
-        raise IllegalChoiceError(
-            f"The decision {name!r} needs a number for {', '.join(ranges)}, not {answer!r}."
-        )
+        raise IllegalChoiceError(f"The decision {name!r} needs a number for {', '.join(ranges)}, not {answer!r}.")
     for axis, (low, high) in ranges.items():
         if not isinstance(point[axis], Real) or not low <= point[axis] <= high:
             raise IllegalChoiceError(

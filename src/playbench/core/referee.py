@@ -3,11 +3,17 @@
 from typing import Any
 
 from playbench.core.bot import Bot
+from playbench.core.chance import listed
 from playbench.core.errors import EndlessGameError, RulesError
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point, checked_ranges
 from playbench.core.splitmix import branch_key
+
+
+def options_for(player: Player, offer: Any) -> list[Any]:
+    """One player's options in a joint decision. They are listed only now, so that they follow a redeal."""
+    return offer if isinstance(offer, list) else listed(offer(player))
 
 
 class Referee:
@@ -56,9 +62,7 @@ class Referee:
             self._refuse(game, name)
         return self.bots[player.seat].choose(player, name, options, about)
 
-    def choose_within(
-        self, player: Player, name: str, ranges: Any, about: object, secret: bool
-    ) -> dict[str, float]:
+    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
         self.admit(player._game, name, True)
         checked = checked_ranges(name, ranges)
         point: dict[str, float] = checked_point(
@@ -66,11 +70,13 @@ class Referee:
         )
         return point
 
-    def choose_together(
-        self, players: list[Player], name: str, offers: list[list[Any]], about: object, secret: bool
-    ) -> list[int]:
-        """The rules do not run between the answers, so no bot can see another's."""
-        return [self.choose(players[at], name, offers[at], about, secret) for at in range(len(players))]
+    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+        """The option that each takes. The rules do not run between the answers, so no bot can see another's."""
+        chosen: list[Any] = []
+        for player in players:
+            options = options_for(player, offer)
+            chosen.append(options[self.choose(player, name, options, about, secret)])
+        return chosen
 
     def begin_round(self, game: Game[Any]) -> None:
         pass
@@ -93,6 +99,4 @@ class Referee:
                 f"The game was not over after {self._max_decisions:,} decisions, the last called {name!r}. "
                 "Look at the loop around it, or raise max_decisions in the game's class."
             )
-        raise RulesError(
-            f"The decision {name!r} has no options. Offer one such as 'pass', or skip the decision."
-        )
+        raise RulesError(f"The decision {name!r} has no options. Offer one such as 'pass', or skip the decision.")

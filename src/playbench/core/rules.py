@@ -52,9 +52,7 @@ class _Outfit:
 class Rules:
     """Makes the games of a run. `prepare` runs here, once."""
 
-    def __init__(
-        self, game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: object
-    ) -> None:
+    def __init__(self, game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: object) -> None:
         self.game_class = game_class
         self.player_class = player_class_of(game_class)
         self.players = players

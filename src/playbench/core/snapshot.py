@@ -5,7 +5,7 @@ from typing import Any
 from playbench.core.attributes import attributes
 from playbench.core.chance import Chance
 from playbench.core.copying import Memo, clone
-from playbench.core.errors import RulesError
+from playbench.core.errors import CannotRedealError
 from playbench.core.fields import Parameter, declared
 from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR, canonical
@@ -67,7 +67,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     for name, parameter in declared(type(game), Parameter).items():
         if parameter.secret:
             if parameter.among is None:
-                raise RulesError(
+                raise CannotRedealError(
                     f"The secret parameter {name!r} cannot be guessed at. Say what it may be: among=[...]."
                 )
             setattr(game, name, chance.pick(parameter.among))

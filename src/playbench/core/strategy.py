@@ -23,9 +23,7 @@ def register(game_class: Any, function: Any, name: str, decision: str, otherwise
     if function is None:
         return partial(register, game_class, name=name, decision=decision, otherwise=otherwise)
     if not callable(function):
-        raise RulesError(
-            f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}."
-        )
+        raise RulesError(f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}.")
     if "_strategies" not in vars(game_class):
         game_class._strategies = {}
     name = name or function.__name__.replace("_", "-")

@@ -25,9 +25,7 @@ def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
     """The table and the players as `seat` sees them now. Prepared data is left out: it is in the rules."""
 
     def shown(values: dict[str, Any]) -> dict[str, Any]:
-        return {
-            name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"
-        }
+        return {name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
 
     secret = {name for name, parameter in declared(rules.game_class, Parameter).items() if parameter.secret}
     table = state_of(game)
@@ -37,9 +35,7 @@ def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
             del table[name]
     return {
         "round": game.round,
-        "parameters": shown(
-            {name: v for name, v in parameters.items() if seat == ORACLE or name not in secret}
-        ),
+        "parameters": shown({name: v for name, v in parameters.items() if seat == ORACLE or name not in secret}),
         "table": shown(table),
         "players": [shown(state_of(player)) for player in game._seated],
         "order": [player.seat for player in game.players],

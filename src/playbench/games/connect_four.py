@@ -46,8 +46,6 @@ class ConnectFour(Game):
         return self.has_line or not self.open_columns
 
     def as_text(self, seat: int) -> str:
-        rows = [
-            ["XO"[column[y]] if y < len(column) else "." for column in self.columns] for y in range(HEIGHT)
-        ]
+        rows = [["XO"[column[y]] if y < len(column) else "." for column in self.columns] for y in range(HEIGHT)]
         numbers = [str(x + 1) for x in range(WIDTH)]
         return "\n".join(" ".join(row) for row in [*reversed(rows), numbers])

@@ -57,9 +57,7 @@ class Dice(Part):
         """Roll again the dice at these positions, counted from 0, and return all the values."""
         for position in positions:
             if not 0 <= position < self._in_use:
-                raise RulesError(
-                    f"There is no die at position {position}: {self._in_use} are in use, from 0."
-                )
+                raise RulesError(f"There is no die at position {position}: {self._in_use} are in use, from 0.")
             self._roll(position)
         return self._rolled()
 

@@ -163,9 +163,7 @@ class Hand(Part, Generic[T]):
         return self._seen[leaving]
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
-        cards = [
-            self._cards[at] if has_seen(seat, self._seen[at]) else None for at in range(len(self._cards))
-        ]
+        cards = [self._cards[at] if has_seen(seat, self._seen[at]) else None for at in range(len(self._cards))]
         return {"part": "hand", "cards": cards}
 
     def _unseen(self, seat: int) -> list[Unseen]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
 from playbench.core.chance import Chance, listed
-from playbench.core.errors import RulesError
+from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
 from playbench.core.player import Player
@@ -29,9 +29,7 @@ class Secret(Part, Generic[T]):
         super().__init__(holder)
         self._among: list[T] | None = None if among is None else listed(among).copy()
         self._seen = watchers_of(holder, seen_by)
-        self._value: Any = (
-            self._chance.pick(self._among) if value is None and self._among is not None else value
-        )
+        self._value: Any = self._chance.pick(self._among) if value is None and self._among is not None else value
 
     @property
     def value(self) -> T:
@@ -61,7 +59,7 @@ class Secret(Part, Generic[T]):
         if has_seen(seat, self._seen):
             return
         if self._among is None:
-            raise RulesError(
+            raise CannotRedealError(
                 "A Secret does not say what it might be, so other seats cannot guess at it. "
                 "Make it with Secret(player, value, among=[...])."
             )

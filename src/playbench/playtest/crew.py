@@ -89,9 +89,7 @@ class Crew:
             lanes -= arrival is None
             yield arrival
 
-    def _keep_busy(
-        self, lane: int, wants: Wants, arrivals: "queue.SimpleQueue[Batch | Exception | None]"
-    ) -> None:
+    def _keep_busy(self, lane: int, wants: Wants, arrivals: "queue.SimpleQueue[Batch | Exception | None]") -> None:
         size = 1
         try:
             while games := self._claim(1 if wants.log else size):

@@ -1,20 +1,29 @@
 """A result's summary, laid out for a terminal or as HTML."""
 
 import io
+import textwrap
 from html import escape
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console
 from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from playbench.playtest.failures import Failure
 from playbench.playtest.result import Result
+from playbench.playtest.story import Story
 from playbench.playtest.summary import Bar, Table, failure_details, failure_heading, heading, remarks, tables
 from playbench.playtest.wording import printable
 
 _BAR_WIDTH = 20
+_STORY_STYLES = {
+    "system": ("", "bold"),
+    "statistics": ("", ""),
+    "rounds": ("", "bold"),
+    "decisions": ("  ", "cyan"),
+    "events": ("    ", ""),
+    "changes": ("    ", "dim"),
+}
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -25,28 +34,38 @@ def say(console: Console, text: str, style: str = "") -> None:
 def print_result(console: Console, result: Result) -> None:
     say(console, heading(result), "bold")
     for table in tables(result):
-        console.print()
-        print_whole(console, _laid_out(table, "█" if console.encoding.startswith("utf") else "#"))
-        if table.remark:
-            say(console, table.remark, "dim")
+        print_table(console, table)
     for failure in result.failures:
         console.print()
-        print_failure(console, failure)
+        say(console, failure_heading(failure), "bold red")
+        say(console, failure_details(failure))
     for remark in remarks(result):
         say(console, f"\n{remark}", "yellow")
 
 
-def print_failure(console: Console, failure: Failure) -> None:
-    say(console, failure_heading(failure), "bold red")
-    say(console, failure_details(failure))
+def print_story(console: Console, story: Story) -> None:
+    seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(story.bots))
+    say(console, f"{story.game}, game {story.index} of seed {story.seed} ({seats})", "bold")
+    for line in story.lines:
+        if line.category != "errors":
+            indent, style = _STORY_STYLES.get(line.category, (f"    [{line.category}] ", "magenta"))
+            say(console, textwrap.indent(line.text, indent), style)
+    if story.failure:
+        say(console, f"\nThe game failed ({story.failure.kind}).", "bold red")
+        say(console, "\n".join(filter(None, [story.failure.traceback, story.failure.message])))
 
 
-def print_whole(console: Console, table: RenderableType) -> None:
-    """Let a table run over the edge rather than lose digits."""
-    needed = Measurement.get(console, console.options.update_width(10_000), table).maximum
-    usual, console.width = console.width, max(console.width, needed)
-    console.print(table)
+def print_table(console: Console, table: Table, wrap: bool = False) -> None:
+    """Unless its cells may `wrap`, a table runs over the edge rather than lose digits."""
+    laid_out = _laid_out(table, "█" if console.encoding.startswith("utf") else "#")
+    usual = console.width
+    if not wrap:
+        console.width = max(usual, Measurement.get(console, console.options.update_width(10_000), laid_out).maximum)
+    console.print()
+    console.print(laid_out)
     console.width = usual
+    if table.remark:
+        say(console, table.remark, "dim")
 
 
 def as_text(result: Result) -> str:
@@ -67,14 +86,10 @@ def as_html(result: Result) -> str:
 def _laid_out(table: Table, block: str) -> RichTable:
     laid_out = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column, title in enumerate(table.headings):
-        laid_out.add_column(
-            Text(printable(title)), justify="left" if column < table.words or not title else "right"
-        )
+        laid_out.add_column(Text(printable(title)), justify="left" if column < table.words or not title else "right")
     for row in table.rows:
         cells = [
-            Text(block * round(cell.share * _BAR_WIDTH), "cyan")
-            if isinstance(cell, Bar)
-            else Text(printable(cell))
+            Text(block * round(cell.share * _BAR_WIDTH), "cyan") if isinstance(cell, Bar) else Text(printable(cell))
             for cell in row
         ]
         laid_out.add_row(*cells)
@@ -91,11 +106,7 @@ def _html_table(table: Table) -> str:
         return f"<tr>{''.join(cells)}</tr>"
 
     head, body = line("th", list(table.headings)), "".join(line("td", row) for row in table.rows)
-    remark = (
-        f'<p style="opacity:.7;font-size:90%;margin:4px 10px">{escape(table.remark)}</p>'
-        if table.remark
-        else ""
-    )
+    remark = f'<p style="opacity:.7;font-size:90%;margin:4px 10px">{escape(table.remark)}</p>' if table.remark else ""
     return f'<table style="margin:14px 0 0"><thead>{head}</thead><tbody>{body}</tbody></table>{remark}'
 
 

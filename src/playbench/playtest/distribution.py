@@ -26,9 +26,7 @@ class Distribution:
         self.texts: Counter[str] = Counter()
         self.text_count = 0
         if any(isinstance(value, str) for value in self.numbers):
-            self.texts.update(
-                {text: self.numbers.pop(text) for text in list(self.numbers) if isinstance(text, str)}
-            )
+            self.texts.update({text: self.numbers.pop(text) for text in list(self.numbers) if isinstance(text, str)})
             self.text_count = self.texts.total()
         self.too_many_texts = False
         self.count = sum(self.numbers.values())

@@ -54,14 +54,10 @@ class Export:
         if not self._is_csv and self._path.suffix.casefold() != ".xlsx":
             raise InputError(f"--export takes a file that ends in .csv or .xlsx, not {self._path}.")
         if not self._path.parent.is_dir() or self._path.is_dir() or not os.access(self._path.parent, os.W_OK):
-            raise InputError(
-                f"--export cannot write {self._path}: it needs a folder that exists and is writable."
-            )
+            raise InputError(f"--export cannot write {self._path}: it needs a folder that exists and is writable.")
         inputs = [Path(source).resolve() for source in self._job.data_sources]
         if any(file.resolve() in inputs or file.resolve().parent in inputs for file in self.files):
-            raise InputError(
-                f"--export {self._path} would overwrite the game's own data. Choose another name."
-            )
+            raise InputError(f"--export {self._path} would overwrite the game's own data. Choose another name.")
 
     def _games(self, keys: list[Key]) -> Iterator[Row]:
         seats = range(self._job.players)
@@ -76,9 +72,7 @@ class Export:
 
     def _finished(self, rows: Rows, keys: list[Key]) -> Iterator[Row]:
         columns = [rows.columns.get(key, [None] * len(rows.indexes)) for key in keys]
-        for index, winners, sides, *values in zip(
-            rows.indexes, rows.winners, rows.sides, *columns, strict=True
-        ):
+        for index, winners, sides, *values in zip(rows.indexes, rows.winners, rows.sides, *columns, strict=True):
             share = 1 / sides if sides > 1 else 1
             wins = [share if winners >> seat & 1 else 0 for seat in range(self._job.players)]
             yield [index, *self._seated(index), *wins, *values, None]
@@ -97,14 +91,10 @@ def _summary(result: Result) -> Iterator[Row]:
     yield from [["format", FORMAT], *([fact, getattr(result, fact)] for fact in facts)]
     if result.params:
         yield from [[], ["Parameter", "Value"]]
-        yield from (
-            [name, v if isinstance(v, int | float) else label(v)] for name, v in result.params.items()
-        )
+        yield from ([name, v if isinstance(v, int | float) else label(v)] for name, v in result.params.items())
     for title, standings in [("Seat", result.seats), *[("Entrant", result.bots)] * result.rotate]:
         yield from [[], [title, "Bot", "Win share", "95% from", "95% to", "Mean score"]]
-        yield from (
-            [at, one.bot, one.win_share, *one.interval, one.mean_score] for at, one in enumerate(standings)
-        )
+        yield from ([at, one.bot, one.win_share, *one.interval, one.mean_score] for at, one in enumerate(standings))
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
     for position, (name, figures) in enumerate(numbers.items()):
         if position == 0:
@@ -115,4 +105,5 @@ def _summary(result: Result) -> Iterator[Row]:
         yield [name, figures.mean, figures.positive_at, *figures.percentiles.values()]
     for name, texts in result.stats.items():
         if isinstance(texts, Frequencies):
-            yield from [[], [name, "Share"], *map(list, texts.frequencies.items())]
+            yield from [[], [name, "Share"]]
+            yield from ([text, share] for text, share in texts.frequencies.items())

@@ -44,9 +44,7 @@ def import_file(file: Path, name: str) -> ModuleType:
     finally:
         sys.dont_write_bytecode = wrote_bytecode
         _imported.add(name)
-        _imported.update(
-            other for other in set(sys.modules) - before if lies_beside(sys.modules[other], file)
-        )
+        _imported.update(other for other in set(sys.modules) - before if lies_beside(sys.modules[other], file))
 
 
 def lies_beside(module: ModuleType, file: Path) -> bool:

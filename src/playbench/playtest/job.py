@@ -54,8 +54,8 @@ class Job:
     def rules(self) -> Rules:
         return Rules(self.source.game_class, self.players, self.parameters, self.book)
 
-    def with_bots(self, bots: list[str]) -> "Job":
-        return replace(self, bots=[plan_bot(self.source.game_class, bot) for bot in bots])
+    def with_bots(self, bots: list[BotPlan]) -> "Job":
+        return replace(self, bots=bots)
 
     def replay_command(self, index: int) -> str:
         """The command that shows game `index` of this job; empty if no command can reach the game."""
@@ -69,9 +69,7 @@ class Job:
             "--bots",
             ",".join(labels if len(set(labels)) > 1 else labels[:1]),
         ]
-        words += [
-            word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")
-        ]
+        words += [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
         return shlex.join(words + ["--data", self.data] * bool(self.data) + ["--rotate"] * self.rotate)
 
     def fingerprint(self) -> str:
@@ -98,7 +96,7 @@ def make_job(
     require_whole("seed", seed)
     source = find_game(game)
     book = _workbook(source, data)
-    wanted = _listed_bots(bots) or [usual_bot(source.game_class)]
+    wanted = listed_bots(bots) or [usual_bot(source.game_class)]
     count = _player_count(source, players, len(wanted))
     return Job(
         source,
@@ -138,8 +136,7 @@ def seat_counts(game_class: type[Game[Any]]) -> list[int]:
     return sorted(counts)
 
 
-def spoken_seats(game_class: type[Game[Any]]) -> str:
-    counts = seat_counts(game_class)
+def spoken_seats(counts: list[int]) -> str:
     is_span = len(counts) > 1 and counts == list(range(counts[0], counts[-1] + 1))
     return f"{counts[0]} to {counts[-1]}" if is_span else " or ".join(map(str, counts))
 
@@ -147,6 +144,11 @@ def spoken_seats(game_class: type[Game[Any]]) -> str:
 def require_whole(name: str, value: object, least: int = 0) -> None:
     if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
         raise InputError(f"--{name} must be a whole number from {least} to 2**63 - 1, not {value!r}.")
+
+
+def require_timeout(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError(f"--timeout must be more than 0 seconds, not {seconds:g}.")
 
 
 def _workbook(source: Source, data: Data) -> Workbook:
@@ -159,7 +161,7 @@ def _workbook(source: Source, data: Data) -> Workbook:
     return replacing(own, data) if data else own
 
 
-def _listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
+def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
     if not isinstance(bots, str):
         return [bots] if callable(bots) else list(bots or ())
     names = [""]
@@ -176,15 +178,11 @@ def _player_count(source: Source, players: int | None, bots: int) -> int:
     if players is None:
         players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]
     if players not in allowed:
-        raise InputError(f"{source.name} is for {spoken_seats(source.game_class)} players, not {players}.")
+        raise InputError(f"{source.name} is for {spoken_seats(allowed)} players, not {players}.")
     if bots not in (1, players):
-        raise InputError(
-            f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each."
-        )
+        raise InputError(f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each.")
     return players
 
 
 def _typed(value: object) -> str:
-    return (
-        repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
-    )
+    return repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)

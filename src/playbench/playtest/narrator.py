@@ -50,9 +50,7 @@ class Narrator(Clerk):
         self._write_changes()
         winners = [player.name for player in game._seated if verdict(game)[0] >> player.seat & 1]
         scores = ", ".join(f"{player.name}: {label(player.score)}" for player in game._seated)
-        self.write(
-            "system", f"The game is over. Won by {' and '.join(winners) or 'nobody'}. Scores: {scores}."
-        )
+        self.write("system", f"The game is over. Won by {' and '.join(winners) or 'nobody'}. Scores: {scores}.")
         figures = {"rounds": game.round, "decisions": game._decisions, "ending": game.ending()} | game.stats()
         self.write("statistics", ", ".join(f"{name}: {label(v)}" for name, v in figures.items() if v != ""))
 
@@ -82,9 +80,7 @@ class Narrator(Clerk):
         before, self._state = self._state, dict(_flattened(position(self._rules, self._game, ORACLE)))
         picture = self._state["picture"] = self._game.as_text(0)
         changed = [
-            f"{name} = {text}"
-            for name, text in self._state.items()
-            if before.get(name) != text and name != "picture"
+            f"{name} = {text}" for name, text in self._state.items() if before.get(name) != text and name != "picture"
         ]
         if picture and picture != before.get("picture"):
             changed = [change for change in changed if change.startswith("Seat")]

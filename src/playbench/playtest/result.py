@@ -89,9 +89,7 @@ class Result:
             standing["interval"] = list(standing["interval"])
         for figures in data["stats"].values():
             if "percentiles" in figures:
-                figures["percentiles"] = {
-                    f"{share:.12g}": value for share, value in figures["percentiles"].items()
-                }
+                figures["percentiles"] = {f"{share:.12g}": value for share, value in figures["percentiles"].items()}
         return data
 
     def __repr__(self) -> str:
@@ -144,9 +142,7 @@ def tie_share(tally: Tally) -> float:
     return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1) / max(tally.finished, 1)
 
 
-def statistics(
-    tally: Tally, players: int, percentiles: Sequence[float]
-) -> dict[str, Statistic | Frequencies]:
+def statistics(tally: Tally, players: int, percentiles: Sequence[float]) -> dict[str, Statistic | Frequencies]:
     by_name: defaultdict[str, dict[int | None, Distribution]] = defaultdict(dict)
     for (name, seat), values in tally.stats.items():
         by_name[name][seat] = values
@@ -164,14 +160,10 @@ def _statistic(
         pooled.absorb(values)
     if pooled.text_count:
         count = pooled.count + pooled.text_count
-        texts = pooled.texts + Counter(
-            {label(_tidy(number)): times for number, times in pooled.numbers.items()}
-        )
+        texts = pooled.texts + Counter({label(_tidy(number)): times for number, times in pooled.numbers.items()})
         ranked = [] if pooled.too_many_texts else sorted(texts.items(), key=lambda item: (-item[1], item[0]))
         return Frequencies(count, {text: times / count for text, times in ranked})
-    means = [
-        by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)
-    ]
+    means = [by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)]
     return Statistic(
         pooled.count,
         pooled.mean(),

@@ -53,18 +53,14 @@ def refuse_too_many(names: int) -> None:
 
 
 def _own_columns(stats: list[dict[str, Any]], players: int) -> dict[Key, list[Any]]:
-    names = dict.fromkeys(
-        name for layout in dict.fromkeys(map(tuple, filter(None, stats))) for name in layout
-    )
+    names = dict.fromkeys(name for layout in dict.fromkeys(map(tuple, filter(None, stats))) for name in layout)
     refuse_too_many(len(names))
     columns: dict[Key, list[Any]] = {}
     for name in names:
         values = [game.get(name) for game in stats]
         kinds = set(map(type, values))
         if kinds != {tuple}:
-            columns[name, None] = (
-                [None if type(v) is tuple else v for v in values] if tuple in kinds else values
-            )
+            columns[name, None] = [None if type(v) is tuple else v for v in values] if tuple in kinds else values
         if tuple in kinds:
             by_seat = [value if type(value) is tuple else (None,) * players for value in values]
             columns |= {(name, seat): list(column) for seat, column in enumerate(zip(*by_seat, strict=True))}

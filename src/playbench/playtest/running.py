@@ -14,8 +14,9 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.legible import legible
 from playbench.playtest.compiler.choice import MODES, Mode, go_compiled
 from playbench.playtest.crew import Crew
+from playbench.playtest.defaults import GAMES, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
-from playbench.playtest.job import Bots, Data, Job, make_job, require_whole
+from playbench.playtest.job import Bots, Data, Job, make_job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, CATEGORIES
 from playbench.playtest.progress import Reporter
 from playbench.playtest.result import Result, standing, statistics, tie_share
@@ -23,9 +24,6 @@ from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Batch, Wants
 from playbench.playtest.tally import Tally
 
-GAMES = 10_000
-PERCENTILES = (0, 0.05, 0.15, 0.5, 0.85, 0.95, 1)
-TIMEOUT = 10.0
 MOST_WORKERS = 256
 
 _MOST_GAMES_LOST = 10
@@ -149,9 +147,7 @@ class _Ledger:
                 if arrival:
                     self._enter(arrival)
                 self.seconds = time.perf_counter() - began
-                if interrupted.is_set() or (
-                    self.tally.finished + self.tally.failed < games and self._is_hopeless()
-                ):
+                if interrupted.is_set() or (self.tally.finished + self.tally.failed < games and self._is_hopeless()):
                     break
             self.seconds = time.perf_counter() - began
 
@@ -205,9 +201,7 @@ def _usable_cores() -> int:
     )
 
 
-def _refuse_bad_options(
-    games: int, workers: int, percentiles: Sequence[float], mode: str, timeout: float
-) -> None:
+def _refuse_bad_options(games: int, workers: int, percentiles: Sequence[float], mode: str, timeout: float) -> None:
     require_whole("games", games, least=1)
     if workers not in range(1, MOST_WORKERS + 1):
         raise InputError(f"--workers must be from 1 to {MOST_WORKERS}, not {workers!r}.")
@@ -215,5 +209,4 @@ def _refuse_bad_options(
         raise InputError(f"--percentiles are shares from 0 to 1, such as 0.5 for the median, not {bad[0]:g}.")
     if mode not in MODES:
         raise InputError(f"--compile cannot be {mode!r}. {nearest(str(mode), MODES)}")
-    if not timeout > 0:
-        raise InputError(f"--timeout must be more than 0 seconds, not {timeout:g}.")
+    require_timeout(timeout)

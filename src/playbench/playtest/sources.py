@@ -53,11 +53,7 @@ class Source:
         owner = next(base for base in self.game_class.__mro__ if "workbook" in vars(base))
         declared = os.fspath(self.game_class.workbook)
         beside = getattr(sys.modules.get(owner.__module__), "__file__", None)
-        return (
-            declared
-            if not declared or "://" in declared or not beside
-            else str(Path(beside).parent / declared)
-        )
+        return declared if not declared or "://" in declared or not beside else str(Path(beside).parent / declared)
 
     def _is_own(self, module: ModuleType) -> bool:
         name, package = module.__name__, self.module.rpartition(".")[0]
@@ -108,13 +104,9 @@ def find_game(wanted: Wanted) -> Source:
             game_class = _game_in(import_module(module), class_name, text)
             argument = name if name in bundled_games() else text
             return Source(game_class, argument, argument, module, _file_of(module))
-        path = next(
-            (file for file in (f"{text}.py", f"{text.replace('-', '_')}.py") if Path(file).is_file()), ""
-        )
+        path = next((file for file in (f"{text}.py", f"{text.replace('-', '_')}.py") if Path(file).is_file()), "")
     if not path:
-        raise InputError(
-            f"There is no game {text!r}. {nearest(text, [*installed_games(), *_rules_files(Path())])}"
-        )
+        raise InputError(f"There is no game {text!r}. {nearest(text, [*installed_games(), *_rules_files(Path())])}")
     return _from_file(Path(path), class_name)
 
 
@@ -136,11 +128,7 @@ def _from_class(game_class: type) -> Source:
     if file is None or getattr(sys.modules[module], name, None) is not game_class:
         return Source(game_class, name, "", module, None)
     if module == "__main__":
-        return (
-            _from_file(file, name)
-            if _runs_under_main_guard(file)
-            else Source(game_class, name, "", module, None)
-        )
+        return _from_file(file, name) if _runs_under_main_guard(file) else Source(game_class, name, "", module, None)
     bundled = next((key for key, value in bundled_games().items() if value == module), "")
     return Source(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
 
@@ -153,9 +141,7 @@ def _runs_under_main_guard(script: Path) -> bool:
     """Whether importing the running script would stop short of the call that we are in."""
     frames = [info for info in inspect.stack(0) if info.frame.f_globals.get("__name__") == "__main__"]
     guards = [statement for statement in ast.parse(script.read_bytes()).body if is_main_guard(statement)]
-    return bool(frames) and any(
-        guard.lineno <= frames[-1].lineno <= (guard.end_lineno or 0) for guard in guards
-    )
+    return bool(frames) and any(guard.lineno <= frames[-1].lineno <= (guard.end_lineno or 0) for guard in guards)
 
 
 def _game_in(module: ModuleType, class_name: str, where: str) -> type[Game[Any]]:
@@ -171,9 +157,7 @@ def _game_in(module: ModuleType, class_name: str, where: str) -> type[Game[Any]]
     own = {game for game in found.values() if game.__module__ == module.__name__} or set(found.values())
     last = [game for game in own if not any(game in other.__mro__[1:] for other in own)]
     if not last:
-        raise InputError(
-            f"{where} has no class that derives from playbench.Game. `playbench new` writes one."
-        )
+        raise InputError(f"{where} has no class that derives from playbench.Game. `playbench new` writes one.")
     if len(last) > 1:
         choices = " or ".join(sorted(f"{where}:{game.__name__}" for game in last))
         raise InputError(f"{where} has several games. Name one: {choices}.")

@@ -62,15 +62,11 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
     stage.beacon[0] = IDLE
     rows = tabulate(outcomes, stage.rules)
     played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
-    batch = Batch(
-        played, outcomes.failures, Tally.of(rows, len(stage.lineups)), rows=rows if wants.rows else None
-    )
+    batch = Batch(played, outcomes.failures, Tally.of(rows, len(stage.lineups)), rows=rows if wants.rows else None)
     batch.seconds = time.perf_counter() - began
     if wants.log:
         for failure in batch.failures:
-            referee.write(
-                "errors", f"{failure.message} ({failure.place})" if failure.place else failure.message
-            )
+            referee.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)
         batch.lines, batch.categories = referee.lines, referee.categories_met
     stage._batches += 1
     if stage._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large

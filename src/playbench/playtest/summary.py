@@ -31,17 +31,13 @@ def heading(result: Result) -> str:
 def tables(result: Result) -> list[Table]:
     if result.games == result.failed:
         return []
-    ties = (
-        f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
-    )
+    ties = f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
     found = [_standings("Seat", result.seats, ties)]
     if result.rotate:
         found.append(_standings("Entrant", result.bots, "Each bot took every seat in turn."))
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
     found += [_numbers(numbers)] if numbers else []
-    return found + [
-        _texts(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)
-    ]
+    return found + [_texts(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)]
 
 
 def failure_heading(failure: Failure) -> str:
@@ -50,11 +46,7 @@ def failure_heading(failure: Failure) -> str:
 
 
 def failure_details(failure: Failure) -> str:
-    replay = (
-        f"See the first of them: {failure.replay}"
-        if failure.replay
-        else f"The first was game {failure.index}."
-    )
+    replay = f"See the first of them: {failure.replay}" if failure.replay else f"The first was game {failure.index}."
     return "\n".join(filter(None, [failure.traceback, failure.message, replay]))
 
 
@@ -88,10 +80,7 @@ def _numbers(stats: dict[str, Statistic]) -> Table:
             name + "*" * (figures.by_seat is not None),
             _figure(figures.mean),
             f"{figures.positive_at:.2f}",
-            *(
-                "~" * (figures.percentile_error > 0) + _figure(value)
-                for value in figures.percentiles.values()
-            ),
+            *("~" * (figures.percentile_error > 0) + _figure(value) for value in figures.percentiles.values()),
         ]
         for name, figures in stats.items()
     ]
@@ -104,9 +93,7 @@ def _numbers(stats: dict[str, Statistic]) -> Table:
 
 def _texts(name: str, texts: Frequencies) -> Table:
     shares = list(texts.frequencies.items())
-    rows: list[list[str | Bar]] = [
-        [text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MOST_TEXTS_SHOWN]
-    ]
+    rows: list[list[str | Bar]] = [[text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MOST_TEXTS_SHOWN]]
     rest = shares[_MOST_TEXTS_SHOWN:]
     remark = f"{counted(len(rest), 'other')} make up {sum(share for _, share in rest):.1%}." if rest else ""
     return Table([name, "Share", ""], rows, remark=remark if shares else "Too many different texts to count.")

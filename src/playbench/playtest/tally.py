@@ -24,9 +24,7 @@ class Tally:
     def of(cls, rows: Rows, lineups: int) -> "Tally":
         tally = cls()
         for position, (key, column) in enumerate(rows.columns.items()):
-            first = next(
-                (index for index, value in zip(rows.indexes, column, strict=True) if value is not None), None
-            )
+            first = next((index for index, value in zip(rows.indexes, column, strict=True) if value is not None), None)
             if first is not None:
                 tally.stats[key] = Distribution(column)
                 tally._note_order(key[0], (first, position))
@@ -34,16 +32,12 @@ class Tally:
             winners, sides, scores = rows.winners, rows.sides, rows.scores
             if lineups > 1:
                 played = [index % lineups == lineup for index in rows.indexes]
-                winners, sides, *scores = (
-                    list(compress(column, played)) for column in (winners, sides, *scores)
-                )
+                winners, sides, *scores = (list(compress(column, played)) for column in (winners, sides, *scores))
             for verdict, games in Counter(zip(winners, sides, strict=True)).items():
                 tally.verdicts[lineup, *verdict] = games
             for seat, column in enumerate(scores):
                 is_counted = column is rows.columns.get(("score", seat))
-                tally.scores[lineup, seat] = (
-                    tally.stats["score", seat] if is_counted else Distribution(column)
-                )
+                tally.scores[lineup, seat] = tally.stats["score", seat] if is_counted else Distribution(column)
         return tally
 
     @property
@@ -68,9 +62,7 @@ class Tally:
         """Failures of one kind at one line count together, and the earliest game stands for them."""
         key = (failure.kind, failure.file, 0 if failure.kind == "hung" else failure.line)
         if known := self.failures.get(key):
-            failure = replace(
-                min(known, failure, key=lambda one: one.index), games=known.games + failure.games
-            )
+            failure = replace(min(known, failure, key=lambda one: one.index), games=known.games + failure.games)
         self.failures[key] = failure
 
     def _note_order(self, name: str, order: tuple[int, int]) -> None:

@@ -21,9 +21,7 @@ def describe(value: Any) -> str:
     match value:
         case {"part": "deck"}:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
-            piles = [
-                f"{pile} {describe(value[pile][-12:])}" for pile in ("display", "discards") if value[pile]
-            ]
+            piles = [f"{pile} {describe(value[pile][-12:])}" for pile in ("display", "discards") if value[pile]]
             return ", ".join([counted(value["size"], "card"), *known[:5], *piles])
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"

@@ -48,9 +48,7 @@ class Worker:
         self._timeout = timeout
         self._bundle = bundle
         self._hash_seed = hash_seed
-        self._overdue = (
-            f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
-        )
+        self._overdue = f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -67,9 +65,7 @@ class Worker:
             job, source = _pickled(self._job), self._job.source
             self._launch()
             rules_file = (source.file, source.module) if source.file and source.by_path else None
-            self._exchange(
-                Briefing(sys.path, self._bundle, self._beacon_path, rules_file, job, self._overdue)
-            )
+            self._exchange(Briefing(sys.path, self._bundle, self._beacon_path, rules_file, job, self._overdue))
 
     def call(self, function: Callable[Concatenate[Stage, A], T], *arguments: A.args, **_: A.kwargs) -> T:
         self.start()
@@ -91,9 +87,7 @@ class Worker:
             # One hash seed for all, so that even rules that depend on the order of a set give one result.
             environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
             command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-            )
+            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
             self._replies: queue.SimpleQueue[tuple[bool, Any] | None] = queue.SimpleQueue()
             threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
 
@@ -170,6 +164,4 @@ def _pickled(job: Job) -> bytes:
     try:
         return bytes(cloudpickle.dumps(job))
     except (TypeError, pickle.PicklingError) as error:
-        raise InputError(
-            f"The game cannot be sent to the worker processes: {error}. Put it in a .py file."
-        ) from None
+        raise InputError(f"The game cannot be sent to the worker processes: {error}. Put it in a .py file.") from None

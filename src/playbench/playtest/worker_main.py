@@ -36,8 +36,7 @@ class _BundleFinder:
     def __init__(self, bundle: Path) -> None:
         suffix = EXTENSION_SUFFIXES[0]
         self.files = {
-            ".".join(file.relative_to(bundle).parts).removesuffix(suffix): file
-            for file in bundle.rglob(f"*{suffix}")
+            ".".join(file.relative_to(bundle).parts).removesuffix(suffix): file for file in bundle.rglob(f"*{suffix}")
         }
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
@@ -59,6 +58,7 @@ def main() -> None:
             else:
                 function, arguments = request
                 answer = function(stage, *arguments)
+                stage.beacon[0] = -1
             reply = pickle.dumps((True, answer))
         except BaseException as error:
             reply = pickle.dumps((False, _complaint(error)))

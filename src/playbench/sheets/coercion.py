@@ -33,9 +33,7 @@ def collection_of(hint: Any) -> Collection | None:
     for member in _members(hint):
         origin, items = get_origin(member) or member, get_args(member)
         if origin in _KINDS:
-            return Collection(
-                _KINDS[origin], items if origin is tuple and items else (*(items or [Any]), ...)
-            )
+            return Collection(_KINDS[origin], items if origin is tuple and items else (*(items or [Any]), ...))
     return None
 
 
@@ -120,9 +118,7 @@ def _choose(choices: dict[str, Any], text: str) -> Any:
     for spelling in (text, *(spelling for spelling in choices if loose(spelling) == loose(text))):
         if spelling in choices:
             return choices[spelling]
-    raise InputError(
-        f"{repr(text) if text else 'a blank'} is not one of the choices. {nearest(text, choices)}"
-    )
+    raise InputError(f"{repr(text) if text else 'a blank'} is not one of the choices. {nearest(text, choices)}")
 
 
 def _members(hint: Any) -> tuple[Any, ...]:

@@ -45,9 +45,7 @@ def read_delimited(text: str, name: str, source: str) -> Sheet:
 def _rows(text: str, delimiter: str, source: str) -> Iterator[list[str]]:
     # Spaces that line up columns are fine after a closing quote; anything else there is a mistake.
     text = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|\r|\n|\Z)', "", text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for row in reader:

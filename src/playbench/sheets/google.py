@@ -81,6 +81,4 @@ def _not_shared(link: str) -> InputError:
 
 
 def _unreachable(link: str, reason: object) -> InputError:
-    return InputError(
-        f"{link} could not be downloaded ({reason}). Try again, or download it as an .xlsx file."
-    )
+    return InputError(f"{link} could not be downloaded ({reason}). Try again, or download it as an .xlsx file.")

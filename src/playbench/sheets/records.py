@@ -97,9 +97,7 @@ def _check_strays(header: Line, lines: list[Line], headed: list[int]) -> None:
 def _mapped(lines: list[Line], fields: Mapping[str, int], length: int, source: str) -> Table:
     for name, number in fields.items():
         if type(number) is not int or not 1 <= number <= length:
-            raise InputError(
-                f"{source}: the field {name!r} needs a number from 1 to {length}, not {number!r}."
-            )
+            raise InputError(f"{source}: the field {name!r} needs a number from 1 to {length}, not {number!r}.")
     columns = {field_name(name): [number - 1] for name, number in fields.items()}
     # A range may reach past the filled part of the sheet, where a block stops.
     reach = max(fields.values(), default=0)

@@ -30,9 +30,7 @@ def find_faults(data: bytes, source: str) -> Faults:
     """The cells with no usable value. A workbook past the limits is an InputError."""
     with ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-            raise InputError(
-                f"{source} unpacks to more than the limit of {MOST_UNPACKED_BYTES // MEGABYTE} MB."
-            )
+            raise InputError(f"{source} unpacks to more than the limit of {MOST_UNPACKED_BYTES // MEGABYTE} MB.")
         parts = archive.namelist()
         if "xl/workbook.xml" in parts:
             return _xlsx_faults(archive, _Extent(source))

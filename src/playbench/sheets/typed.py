@@ -15,9 +15,7 @@ from playbench.sheets.grid import Cell, Line, filled
 _LIKE_A_TYPO = 0.75
 
 
-def builder(
-    into: type, columns: dict[str, list[int]], source: str, *, counted: bool
-) -> Callable[[Line], Any]:
+def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: bool) -> Callable[[Line], Any]:
     """Check the columns against the class's fields, and give a function from a line to an instance."""
     hints = _hints(into)
     has_default = {name: p.default is not p.empty for name, p in inspect.signature(into).parameters.items()}

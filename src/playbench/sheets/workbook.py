@@ -104,9 +104,7 @@ class Workbook:
     def _sheet(self, name: str) -> Sheet:
         source, sheets, is_lone_csv = self._contents
         if not source:
-            raise InputError(
-                'this game has no workbook: set `workbook = "cards.xlsx"` in its class, or pass --data'
-            )
+            raise InputError('this game has no workbook: set `workbook = "cards.xlsx"` in its class, or pass --data')
         found = sheets if is_lone_csv else named(name, sheets)
         if not found:
             raise InputError(f"{source} has no sheet {name!r}. {nearest(name, self.sheets)}")

@@ -18,9 +18,7 @@ def build(output: str, files: list[str]) -> None:
     import setuptools
     from mypyc.build import mypycify
 
-    extensions = mypycify(
-        [*_MYPY_FLAGS, *files], opt_level="2", debug_level="0", group_name="playbench_bundle"
-    )
+    extensions = mypycify([*_MYPY_FLAGS, *files], opt_level="1", debug_level="0", group_name="playbench_bundle")
     if os.name == "posix":
         for extension in extensions:
             # Chance counts on machine words that wrap round; and fused arithmetic would round unlike Python's.

@@ -44,9 +44,7 @@ class Bundle:
         compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc")[0]
         if not shutil.which(compiler):
             how = "xcode-select --install" if sys.platform == "darwin" else "apt install gcc, or the like"
-            raise CannotCompileError(
-                f"there is no C compiler ({compiler}). Install one ({how}) for much faster runs."
-            )
+            raise CannotCompileError(f"there is no C compiler ({compiler}). Install one ({how}) for much faster runs.")
         if not Path(sysconfig.get_path("include"), "Python.h").is_file():
             raise CannotCompileError(
                 "Python's C headers are missing. Install them (apt install python3-dev, or the like)."
@@ -63,9 +61,7 @@ class Bundle:
             raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.") from None
         except OSError as error:
             if not self.is_built:
-                raise CannotCompileError(
-                    f"{error}. Set PLAYBENCH_CACHE to a folder that can be written."
-                ) from None
+                raise CannotCompileError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.") from None
         with contextlib.suppress(OSError):
             bundles = sorted(self._folder.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime)
             for stale in bundles[_MOST_BUNDLES_KEPT:]:

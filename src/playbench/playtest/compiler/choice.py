@@ -24,9 +24,7 @@ def go_compiled(job: Job, games: int, lanes: int, mode: Mode, crew: Crew, report
         return []
     sample = crew.sample(range(games), _is_enough)
     seconds = 0.0
-    if clean := [
-        batch for batch in sample if batch.tally.finished and not any(one.is_lost for one in batch.failures)
-    ]:
+    if clean := [batch for batch in sample if batch.tally.finished and not any(one.is_lost for one in batch.failures)]:
         left = games - sum(len(batch.indexes) for batch in sample)
         seconds = left * clean[-1].seconds / len(clean[-1].indexes) / lanes
     insisted = mode == "always" or (bool(clean) and games >= _ALWAYS_PAYS_GAMES)

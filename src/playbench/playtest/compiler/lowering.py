@@ -69,10 +69,7 @@ def lower(file: Path, *, is_designers: bool, tracks_score: bool) -> Lowered:
     )
     tree.body[start:start] = _parsed(_PRELUDE, 1)[: None if is_designers else -1]
     text = ast.unparse(ast.fix_missing_locations(tree))
-    lines = {
-        new.lineno: old.lineno
-        for new, old in zip(_statements(ast.parse(text)), _statements(tree), strict=True)
-    }
+    lines = {new.lineno: old.lineno for new, old in zip(_statements(ast.parse(text)), _statements(tree), strict=True)}
     return Lowered(text + "\n", file, lines)
 
 
@@ -128,11 +125,7 @@ class _Classes(ast.NodeTransformer):
             kind = kind or "_typing.Any"
             source = f"{FIELD_PREFIX}{name}: _typing.ClassVar[object] = {spelt}\n"
             is_tracked = _last_name(value) == "tracked"
-            source += (
-                _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind)
-                if is_tracked
-                else f"{name}: {kind}"
-            )
+            source += _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind) if is_tracked else f"{name}: {kind}"
         elif is_constant(name) and name[:2] != "__" and "ClassVar" not in kind and "Final" not in kind:
             source = f"{name}: _typing.ClassVar{f'[{kind}]' if kind else ''} = {spelt}"
         else:

@@ -36,19 +36,13 @@ def refusal(output: str, compiled: Mapping[str, Lowered]) -> CannotCompileError:
     errors = [error for error in _ERROR.finditer(output) if error["path"].replace("\\", "/") in compiled]
     if not errors:
         lines = [line.strip() for line in output.splitlines() if line.strip()]
-        last = next(
-            (line for line in lines if "error" in line.casefold()), lines[-1] if lines else "no message"
-        )
-        return CannotCompileError(
-            f"the compiler failed ({last[:200]}). Pass --compile never to skip the attempt."
-        )
+        last = next((line for line in lines if "error" in line.casefold()), lines[-1] if lines else "no message")
+        return CannotCompileError(f"the compiler failed ({last[:200]}). Pass --compile never to skip the attempt.")
     first = min(errors, key=lambda error: (error["path"].startswith("playbench"), int(error["line"])))
     module = compiled[first["path"].replace("\\", "/")]
     place = spoken_place(module.origin, module.line_in_origin(int(first["line"])))
     advice = next(
-        found.expand(text)
-        for pattern, text in _ADVICE.items()
-        if (found := re.search(pattern, first["message"]))
+        found.expand(text) for pattern, text in _ADVICE.items() if (found := re.search(pattern, first["message"]))
     )
     more = f" ({len(errors) - 1} more to come)" if len(errors) > 1 else ""
     return CannotCompileError(f"{place}: {first['message'].rstrip('.')}. {advice}{more}")

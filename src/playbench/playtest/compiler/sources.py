@@ -78,35 +78,22 @@ def source_tree(job: Job) -> SourceTree:
         _path_of(name): lower(file, is_designers=name in own, tracks_score=tracks_score)
         for name, file in (ours | own).items()
     }
-    stubs = {
-        f"{folder.as_posix()}/__init__.pyi": _ANYTHING
-        for path in compiled
-        for folder in Path(path).parents[:-1]
-    }
+    stubs = {f"{folder.as_posix()}/__init__.pyi": _ANYTHING for path in compiled for folder in Path(path).parents[:-1]}
     stubs["playbench/__init__.pyi"] = _ANYTHING + "".join(
-        f"from playbench.{home} import {name} as {name}\n"
-        for name, home in playbench._HOMES.items()
+        f"from playbench.{home} import {name} as {name}\n" for name, home in playbench._HOMES.items()
     )
-    stubs["playbench/core/aliases.pyi"] = _ALIASES.format(
-        amount="int" if all(map(_tracks_whole, holders)) else "Any"
-    )
+    stubs["playbench/core/aliases.pyi"] = _ALIASES.format(amount="int" if all(map(_tracks_whole, holders)) else "Any")
     return SourceTree(compiled, stubs)
 
 
 def _stays_plain(file: Path, tree: ast.Module) -> bool:
     """numba reads a function's bytecode, which a compiled function does not have."""
-    return file.name == "__init__.py" or any(
-        name.partition(".")[0] == "numba" for name in imports_of(tree, None)
-    )
+    return file.name == "__init__.py" or any(name.partition(".")[0] == "numba" for name in imports_of(tree, None))
 
 
 def _tracks_whole(holder: type) -> bool:
     """Whether every tracked number of a class is declared an `int`."""
-    spelt = {
-        name: kind
-        for base in reversed(holder.__mro__)
-        for name, kind in inspect.get_annotations(base).items()
-    }
+    spelt = {name: kind for base in reversed(holder.__mro__) for name, kind in inspect.get_annotations(base).items()}
     return all(spelt.get(name) in (int, "int") for name in declared(holder, Tracked))
 
 

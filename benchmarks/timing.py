@@ -1,0 +1,27 @@
+"""What the benchmarks share: taking turns, and printing ratios against their targets."""
+
+import os
+import platform
+import statistics
+from collections.abc import Callable, Mapping
+
+ROUNDS = 5
+
+
+def medians(trials: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+    """Run the trials in turn, several times over, so that a busy spell slows all of them alike."""
+    rounds = [{name: trial() for name, trial in trials.items()} for _ in range(ROUNDS)]
+    return {name: statistics.median(results[name] for results in rounds) for name in trials}
+
+
+def print_heading(*columns: str) -> None:
+    print(f"\nPython {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+    print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+
+
+def print_ratio(what: str, ours: float, baseline: str, theirs: float, target: float) -> None:
+    verdict = "" if ours / theirs >= target else " (missed)"
+    print(
+        f"| {what} | {ours:,.0f} | {baseline} | {theirs:,.0f} | {ours / theirs:.2f}x | {target:g}x{verdict} |",
+        flush=True,
+    )

@@ -1,0 +1,40 @@
+"""The `playbench` command. Each subcommand imports what it needs only when run, so `--help` is quick."""
+
+import typer
+
+from playbench.cli import authoring, playing, playtesting
+from playbench.cli.console import reporting_errors
+
+app = typer.Typer(
+    help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
+)
+
+app.command("new")(reporting_errors(authoring.new))
+app.command("list")(reporting_errors(authoring.list_games))
+app.command("check")(reporting_errors(authoring.check))
+app.command("run")(reporting_errors(playtesting.run))
+app.command("replay")(reporting_errors(playtesting.replay))
+app.command("play")(reporting_errors(playing.play))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"playbench {version('playbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Show the version."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    app(prog_name="playbench")

@@ -1,0 +1,83 @@
+"""What `list` says of a game."""
+
+import inspect
+from functools import partial
+from typing import Any
+
+from rich.console import Console
+
+from playbench.bots.lineup import GENERAL_BOTS, bot_names, settings_of
+from playbench.cli.console import DONE, status_of
+from playbench.core.fields import Parameter, declared
+from playbench.core.legible import label, legible
+from playbench.core.strategy import strategies
+from playbench.playtest.display import print_table, say
+from playbench.playtest.job import make_job, seat_counts, spoken_seats
+from playbench.playtest.sources import installed_games
+from playbench.playtest.summary import Table
+
+
+def describe_game(game: str) -> dict[str, Any]:
+    job = make_job(game, bots="random")
+    game_class = job.source.game_class
+    summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
+    secret = {name for name, parameter in declared(game_class, Parameter).items() if parameter.secret}
+    return {
+        "name": job.source.name,
+        "summary": " ".join(summary.split()),
+        "rules": rules,
+        "players": seat_counts(game_class),
+        "params": {name: None if name in secret else legible(value) for name, value in job.parameters.items()},
+        "bots": [_describe_bot(game_class, name) for name in bot_names(game_class)],
+    }
+
+
+def describe_games() -> list[dict[str, Any]]:
+    """A plugged-in game that fails to load is reported, and does not hide the others."""
+    described: list[dict[str, Any]] = []
+
+    def add(name: str) -> int:
+        described.append(describe_game(name))
+        return DONE
+
+    for name in sorted(installed_games()):
+        status_of(partial(add, name))
+    return described
+
+
+def print_games(console: Console, games: list[dict[str, Any]]) -> None:
+    rows: list[Any] = [[game["name"], spoken_seats(game["players"]), game["summary"]] for game in games]
+    print_table(
+        console,
+        Table(["Game", "Players", "About"], rows, 3, "`playbench list GAME` says more of one."),
+        wrap=True,
+    )
+
+
+def print_game(console: Console, game: dict[str, Any]) -> None:
+    say(console, f"{game['name']}, for {spoken_seats(game['players'])} players", "bold")
+    say(console, "\n\n".join(filter(None, [game["summary"], game["rules"]])))
+    if game["params"]:
+        print_table(
+            console,
+            Table(["Parameter", "Value"], [[name, label(v)] for name, v in game["params"].items()], 2),
+        )
+    rows: list[Any] = [
+        [
+            bot["name"] + "".join(f":{name}={label(value)}" for name, value in bot["arguments"].items()),
+            bot["summary"],
+        ]
+        for bot in game["bots"]
+    ]
+    print_table(console, Table(["Bot", "About"], rows, 2), wrap=True)
+
+
+def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
+    strategy = strategies(game_class).get(name)
+    described = next(iter(strategy.answers.values())) if strategy else GENERAL_BOTS[name]
+    settings = settings_of(strategy).values() if strategy else ()
+    return {
+        "name": name,
+        "summary": " ".join((described.__doc__ or "").partition("\n\n")[0].split()),
+        "arguments": {one.name: None if one.default is one.empty else legible(one.default) for one in settings},
+    }

@@ -1,0 +1,67 @@
+"""Output and exit status, the same for every command."""
+
+import functools
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING, Any, ParamSpec
+
+import typer
+
+from playbench.core.errors import InputError, PlaybenchError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+A = ParamSpec("A")
+
+DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+
+def terminal(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream: Any = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="replace")  # a card's name may be beyond the terminal's encoding
+    return Console(file=stream)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2), flush=True)
+
+
+@contextmanager
+def prints_to_stderr() -> Iterator[None]:
+    """Keep a game's own `print` out of what a script reads."""
+    with redirect_stdout(sys.stderr):
+        yield
+
+
+def status_of(work: Callable[[], int]) -> int:
+    """Do `work`, explaining any mistake of the user's. The only traceback shown is into their own code."""
+    try:
+        return work()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (Exception, SystemExit) as error:
+        from playbench.playtest.display import say
+        from playbench.playtest.failures import failure_of
+
+        failure = failure_of(error)
+        if isinstance(error, BrokenPipeError) or not (failure.file or isinstance(error, PlaybenchError)):
+            raise
+        console = terminal(stderr=True)
+        if failure.traceback and not isinstance(error, PlaybenchError):
+            say(console, failure.traceback)
+        say(console, f"Error: {failure.place + ': ' if failure.place else ''}{failure.message}", "red")
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+
+
+def reporting_errors(command: Callable[A, int]) -> Callable[A, None]:
+    @functools.wraps(command)
+    def reported(*arguments: A.args, **options: A.kwargs) -> None:
+        raise typer.Exit(status_of(lambda: command(*arguments, **options)))
+
+    return reported

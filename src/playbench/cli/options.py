@@ -1,0 +1,50 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from playbench.core.errors import InputError
+
+GameName = Annotated[str, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")]
+Players = Annotated[int | None, Option(metavar="N", help="How many play.", show_default=False)]
+Bots = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,..",
+        help="A bot for each seat, or one for all: name, name:value or name:key=value. "
+        "Unless given, the game's 'default' strategy, or else 'random'.",
+        show_default=False,
+    ),
+]
+Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same games.")]
+Changes = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Change a parameter. May be repeated.", show_default=False),
+]
+Data = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Use this spreadsheet, or a shared Google Sheet's link.", show_default=False),
+]
+Rotate = Annotated[bool, Option("--rotate", help="Move the bots one seat on with each game.")]
+Timeout = Annotated[float, Option(metavar="SECONDS", help="How long one game may take before it counts as hung.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
+
+
+def parameters(changes: list[str] | None) -> dict[str, str]:
+    found = {}
+    for change in changes or ():
+        name, equals, value = change.partition("=")
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, such as --set goal=50, not {change!r}.")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def numbers(text: str, option: str) -> list[float]:
+    """Numbers between commas; "5%" is 0.05."""
+    words = [word.strip() for word in text.split(",") if word.strip()]
+    try:
+        return [float(f"{word[:-1]}e-2" if word.endswith("%") else word) for word in words]
+    except ValueError:
+        raise InputError(f"{option} takes numbers between commas, such as 0.1,0.5,0.9, not {text!r}.") from None

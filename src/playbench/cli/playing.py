@@ -1,0 +1,40 @@
+"""The command `play`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, terminal
+
+
+def play(
+    game: options.GameName,
+    seat: Annotated[int, Option(metavar="N", help="Where you sit, counted from 0.")] = 0,
+    players: options.Players = None,
+    bots: Annotated[
+        str | None,
+        Option(metavar="A,B,..", help="A bot for each of the other seats, or one for all.", show_default=False),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="S", help="Unless given, a new one each time.")] = None,
+    changes: options.Changes = None,
+    data: options.Data = None,
+) -> int:
+    """Play against bots in the terminal."""
+    import secrets
+
+    from playbench.cli.terminal_table import play_in_terminal
+    from playbench.core.errors import InputError
+    from playbench.playtest.job import listed_bots, make_job
+
+    rivals = listed_bots(bots)
+    if len(rivals) > 1 and len(rivals) != players:
+        rivals.insert(seat, "random")  # a place holder for the human
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    job = make_job(game, players=players, bots=rivals, seed=seed, params=options.parameters(changes), data=data)
+    if seat not in range(job.players):
+        raise InputError(
+            f"There is no seat {seat}: with {job.players} players, they count from 0 to {job.players - 1}."
+        )
+    play_in_terminal(terminal(), job, seat)
+    return DONE

@@ -1,0 +1,99 @@
+"""The commands `run` and `replay`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
+from playbench.playtest import defaults
+
+
+def run(
+    game: options.GameName,
+    games: Annotated[int, Option(metavar="N", help="How many games to play.")] = defaults.GAMES,
+    players: options.Players = None,
+    bots: options.Bots = None,
+    seed: options.Seed = 1,
+    changes: options.Changes = None,
+    data: options.Data = None,
+    rotate: options.Rotate = False,
+    percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
+        map(str, defaults.PERCENTILES)
+    ),
+    export: Annotated[
+        str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
+    ] = None,
+    log: Annotated[str, Option(metavar="CATEGORY,..", help="Follow the games: decisions, rounds, ... or all.")] = "",
+    timestamps: Annotated[bool, Option("--timestamps", help="Put the time on each log line.")] = False,
+    workers: Annotated[int | None, Option(metavar="N", help="How many processes. Unless given, one a core.")] = None,
+    mode: Annotated[
+        str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")
+    ] = "auto",
+    timeout: options.Timeout = defaults.TIMEOUT,
+    watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
+    json: options.Json = False,
+) -> int:
+    """Have bots play many games, and sum them up."""
+    from playbench.playtest import running
+    from playbench.playtest.display import print_result
+
+    def once() -> int:
+        how: Any = mode
+        with prints_to_stderr():
+            result = running.run(
+                game,
+                games,
+                players=players,
+                bots=bots,
+                seed=seed,
+                params=options.parameters(changes),
+                data=data,
+                rotate=rotate,
+                percentiles=options.numbers(percentiles, "--percentiles"),
+                export=export,
+                log=log,
+                timestamps=timestamps,
+                workers=workers,
+                compile=how,
+                timeout=timeout,
+            )
+        if json:
+            print_json(result.to_json())
+        else:
+            print_result(terminal(), result)
+        return FAILED if result.failed else DONE if result.complete else INTERRUPTED
+
+    if not watch:
+        return once()
+    from playbench.cli.watching import rerun_on_save
+
+    return rerun_on_save(once, game, data)
+
+
+def replay(
+    game: options.GameName,
+    seed: options.Seed = 1,
+    index: Annotated[int, Option(metavar="I", help="Which game of the run, counted from 0.")] = 0,
+    players: options.Players = None,
+    bots: options.Bots = None,
+    changes: options.Changes = None,
+    data: options.Data = None,
+    rotate: options.Rotate = False,
+    timeout: options.Timeout = defaults.TIMEOUT,
+    json: options.Json = False,
+) -> int:
+    """Show one game of a run, move by move. Give it the options that the run had."""
+    from playbench.playtest.display import print_story
+    from playbench.playtest.job import make_job
+    from playbench.playtest.story import tell
+
+    with prints_to_stderr():
+        params = options.parameters(changes)
+        job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
+        story = tell(job, index, timeout)
+    if json:
+        print_json(story.to_json())
+    else:
+        print_story(terminal(), story)
+    return FAILED if story.failure else DONE

@@ -1,0 +1,54 @@
+"""`run --watch`."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
+from playbench.playtest.display import say
+from playbench.playtest.sources import find_game
+
+_GLANCE_SECONDS = 0.2
+
+
+def rerun_on_save(work: Callable[[], int], game: str, data: str | None) -> int:
+    """Do `work` now and after every save, until Ctrl-C. Rules that are broken for the moment do not end it."""
+    console = terminal(stderr=True)
+    watched: set[Path] = set()
+    with suppress(KeyboardInterrupt):
+        while True:
+            watched |= _inputs(game, data)
+            before = _stamps(watched)  # taken first, so that a save during the run counts
+            status = status_of(work)
+            if status == INTERRUPTED or not any(path.exists() for path in watched):
+                return status
+            say(console, "\nWatching the rules and the workbook for changes. Ctrl-C stops.\n", "dim")
+            while (now := _stamps(watched)) == before:
+                time.sleep(_GLANCE_SECONDS)
+            while now != before:  # a spreadsheet saves in several steps
+                time.sleep(_GLANCE_SECONDS)
+                before, now = now, _stamps(watched)
+    return DONE
+
+
+def _inputs(game: str, data: str | None) -> set[Path]:
+    named = [data or "", game if game.endswith(".py") else game.rpartition(":")[0]]
+    try:
+        with prints_to_stderr():
+            source = find_game(game)
+            named += [source.workbook, *map(str, source.modules.values())]
+    except (
+        Exception,
+        SystemExit,
+    ):  # the run reports it; meanwhile, any file beside the rules may be the cause
+        named += map(str, Path(named[1]).parent.glob("*.py")) if Path(named[1]).is_file() else ()
+    return {Path(name).resolve() for name in named if name and "://" not in name}
+
+
+def _stamps(paths: set[Path]) -> dict[Path, tuple[int, int]]:
+    stamps = {}
+    for file in (file for path in paths for file in (path.glob("*.?sv") if path.is_dir() else [path])):
+        with suppress(OSError):
+            stamps[file] = (file.stat().st_mtime_ns, file.stat().st_size)
+    return stamps

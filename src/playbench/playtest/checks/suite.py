@@ -1,0 +1,141 @@
+"""`check`: the tests that every game should pass, run in order."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from playbench.bots.lineup import BotPlan, plan_bot
+from playbench.core.errors import InputError
+from playbench.core.strategy import strategies
+from playbench.playtest.checks import repeatability
+from playbench.playtest.checks.findings import (
+    CHECKS,
+    GLOBALS,
+    RANDOM_PLAY,
+    REPLAY,
+    SAME_SEED,
+    SECRETS,
+    SET_ORDER,
+    Checkup,
+    Finding,
+)
+from playbench.playtest.checks.secrets import check_names, check_secrets
+from playbench.playtest.checks.telltales import check_answers
+from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
+from playbench.playtest.crew import Crew
+from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
+from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
+from playbench.playtest.sources import Wanted
+from playbench.playtest.worker import Worker
+
+_HASH_SEEDS = (1, 2)
+_MOST_TABLE_SIZES = 6
+
+
+def check(
+    game: Wanted,
+    games: int = GAMES_CHECKED,
+    *,
+    players: int | None = None,
+    seed: int = 1,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    timeout: float = TIMEOUT,
+) -> Checkup:
+    """Look for the faults that would make a game's statistics, replays or bots untrustworthy.
+
+    `games` are played at random with each number of players, and as many by each strategy.
+    """
+    job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
+    require_whole("games", games, least=1)
+    require_timeout(timeout)
+    job.rules()
+    plans = list(_strategies(job))
+    sizes = [players] if players else seat_counts(job.source.game_class)
+    sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
+    by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
+    at_random = [job.with_bots(job.bots[:1] * size) for size in sizes]
+    findings = next(filter(None, (_play(one, games, timeout) for one in at_random + by_strategy)), [])
+    reached, public = {RANDOM_PLAY}, list[str]()
+    if not findings:
+        for one in [job, *by_strategy]:
+            findings, transcripts = _repeat(one, timeout, reached, is_random=one is job)
+            public = public or _public_names(transcripts)
+            if findings:
+                break
+    if not findings:
+        reached.add(SECRETS)
+        with Worker(job, timeout) as worker:
+            findings = worker.call(check_answers) or worker.call(check_secrets, plans)
+        findings += check_names(public)
+    failed = {finding.check for finding in findings if not finding.is_warning}
+    outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
+    return Checkup(job.source.name, outcomes, findings, public)
+
+
+def _strategies(job: Job) -> Iterator[BotPlan]:
+    """The game's strategies, but for those that need an argument and those that repeat another."""
+    seen = []
+    for name, strategy in strategies(job.source.game_class).items():
+        if strategy not in seen:
+            seen.append(strategy)
+            with suppress(InputError):
+                yield plan_bot(job.source.game_class, name)
+
+
+def _play(job: Job, games: int, timeout: float) -> list[Finding]:
+    """The first failure, if any."""
+    with Crew(job, 1, timeout, notify=print) as crew:
+        sample = crew.sample(range(games), enough=lambda batches: any(batch.failures for batch in batches))
+    failures = [failure for batch in sample for failure in batch.failures]
+    return [
+        Finding(
+            RANDOM_PLAY,
+            f"With {job.players} players, all {job.bots[0].label!r}, game {failure.index} failed. {failure.message}",
+            f"See how it came to that: {job.replay_command(failure.index)}"
+            if job.source.argument
+            else "Mend that, and check again.",
+            failure.place,
+        )
+        for failure in failures[:1]
+    ]
+
+
+def _repeat(job: Job, timeout: float, reached: set[str], is_random: bool) -> tuple[list[Finding], list[Transcript]]:
+    """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
+    with Worker(job, timeout) as worker:
+        findings, transcripts = worker.call(repeatability.check_globals_and_seeds)
+        reached.update((GLOBALS, SAME_SEED))
+        if not findings:
+            findings = _check_set_order(job, timeout, transcripts)
+            reached.add(SET_ORDER)
+        if not findings:
+            findings = worker.call(repeatability.check_replay, transcripts, not is_random)
+            reached.add(REPLAY)
+    return findings, transcripts
+
+
+def _check_set_order(job: Job, timeout: float, transcripts: list[Transcript]) -> list[Finding]:
+    """Python orders a set of words differently in each process."""
+    for hash_seed in _HASH_SEEDS:
+        with Worker(job, timeout, hash_seed=hash_seed) as worker:
+            parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, repeatability.STEPS))
+        if parted:
+            repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
+            return [Finding(SET_ORDER, f"Played in another process, {parted[0]}.", repair, parted[1])]
+    return []
+
+
+def _public_names(transcripts: list[Transcript]) -> list[str]:
+    names: dict[str, None] = {}
+    for state in (step.state for transcript in transcripts for step in transcript.steps if "table" in step.state):
+        for prefix, values in [("", state["table"]), *(("player.", player) for player in state["players"])]:
+            own = (name for name in values if name[0] != "_" and not (prefix and name in ("seat", "name", "team")))
+            names |= {prefix + name: None for name in own if not _holds_only_parts(values[name])}
+    return list(names)
+
+
+def _holds_only_parts(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "part" in value or all(map(_holds_only_parts, value.values()))
+    return value is None or (isinstance(value, list) and all(map(_holds_only_parts, value)))

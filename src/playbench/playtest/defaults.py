@@ -1,0 +1,6 @@
+"""The defaults that the commands and their Python functions share."""
+
+GAMES = 10_000
+GAMES_CHECKED = 200
+PERCENTILES = (0, 0.05, 0.15, 0.5, 0.85, 0.95, 1)
+TIMEOUT = 10.0
