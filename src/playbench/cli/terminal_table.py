@@ -19,7 +19,7 @@ from playbench.core.view import position
 from playbench.playtest.display import print_table, say
 from playbench.playtest.job import Job
 from playbench.playtest.summary import Table
-from playbench.playtest.wording import describe, in_full
+from playbench.playtest.wording import describe, in_full, outcome, shown_of
 
 
 class _Quit(BaseException):
@@ -39,12 +39,7 @@ def play_in_terminal(console: Console, job: Job, seat: int) -> None:
         return
     table.show(game)
     winners, sides = verdict(game)
-    names = " and ".join(player.name for player in game._seated if winners >> player.seat & 1)
-    if winners >> seat & 1:
-        outcome = "You win!" if sides == 1 else f"A tie between {names}."
-    else:
-        outcome = f"Won by {names}." if names else "Nobody wins."
-    say(console, f"\nThe game is over{f' ({game.ending()})' if game.ending() else ''}. {outcome}", "bold")
+    say(console, f"\n{outcome(game)}{' You win!' * (winners >> seat & 1 and sides == 1)}", "bold")
 
 
 class _TerminalTable(Clerk):
@@ -74,11 +69,7 @@ class _TerminalTable(Clerk):
         for name, value in seen["table"].items():
             say(self._console, f"{name.replace('_', ' ')}: {describe(value)}")
         players = seen["players"]
-        names = [
-            name
-            for name in players[0]
-            if name not in ("seat", "name") and any(p.get(name) is not None for p in players)
-        ]
+        names = list(dict.fromkeys(name for player in players for name in shown_of(player)))
         rows: list[Any] = [
             [f"{player['name']} ({who})", *(describe(player.get(name, "")) for name in names)]
             for player, who in zip(players, self._who, strict=True)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 from enum import Enum
 from numbers import Number
+from types import ModuleType
 from typing import Any, Final
 
 from playbench.core.attributes import attributes
@@ -14,38 +15,48 @@ SPECTATOR: Final = -1
 ORACLE: Final = -2
 """The seat of someone who sees everything."""
 
+_PLAIN: Final = frozenset({type(None), bool, int, float, str})
+
 
 def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -> Any:
     """`value` as `seat` sees it, made of dicts, lists, text and numbers.
 
     Players and parts describe themselves, through `_seen_from(seat)`. Other objects show the attributes whose
-    names have no leading underscore; the oracle is shown those too.
+    names have no leading underscore; the oracle is shown those too. An object inside another of its class, such
+    as a room's neighbour, shows only its words and numbers, or a map would have no end.
     """
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Enum):
         return value.name
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, str | int | float):
         return value
     if id(value) in _within:
         return "..."
     within = (*_within, id(value))
-    if isinstance(value, type) or (callable(value) and hasattr(value, "__name__")):
-        return value.__name__
-    if hasattr(value, "_seen_from"):
-        return legible(value._seen_from(seat), seat, within)
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         value = value._asdict()
-    if isinstance(value, Mapping):
-        return {label(key): legible(item, seat, within) for key, item in value.items()}
     if isinstance(value, list | tuple | range | deque):
         return [legible(item, seat, within) for item in value]
+    if isinstance(value, Mapping):
+        return {label(key): legible(item, seat, within) for key, item in value.items()}
     if isinstance(value, set | frozenset):
         return sorted((legible(item, seat, within) for item in value), key=_numbers_first)
-    if hasattr(value, "tolist"):  # NumPy's arrays and numbers
+    if isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__")):
+        return value.__name__
+    if hasattr(type(value), "_seen_from"):
+        return legible(value._seen_from(seat), seat, within)
+    if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers
         return value.tolist()
     held = {} if isinstance(value, Number) else attributes(value)
     if not held:
         return str(value) if _has_words(value) else type(value).__name__
-    return {name: legible(item, seat, within) for name, item in held.items() if seat == ORACLE or name[0] != "_"}
+    is_nested = id(type(value)) in within
+    return {
+        name: legible(item, seat, (*within, id(type(value))))
+        for name, item in held.items()
+        if (seat == ORACLE or name[0] != "_") and (not is_nested or isinstance(item, str | int | float | Enum))
+    }
 
 
 def canonical(value: object) -> str:

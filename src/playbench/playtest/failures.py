@@ -1,5 +1,6 @@
 """A game that went wrong, traced to the designer's own file and line."""
 
+import linecache
 import sysconfig
 import traceback
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from types import FrameType
 
 import playbench
 from playbench.core.errors import EndlessGameError, IllegalChoiceError, PlaybenchError
+from playbench.core.game import Game
+from playbench.playtest.importing import is_library
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
@@ -46,36 +49,45 @@ class Failure:
 
 
 def failure_of(error: BaseException, index: int = 0) -> Failure:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_designers(frame.filename)]
-    if code := getattr(getattr(error, "culprit", None), "__code__", None):
-        frames.append(traceback.FrameSummary(code.co_filename, code.co_firstlineno, code.co_name))
+    calls = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__) if _is_designers(frame)]
+    if culprit := getattr(getattr(error, "culprit", None), "__code__", None):
+        calls.append((culprit, culprit.co_firstlineno))
+    frames = [traceback.FrameSummary(code.co_filename, line, code.co_name) for code, line in calls]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append(traceback.FrameSummary(error.filename, error.lineno, "<module>"))
-    own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    file, line = (own[-1].filename, own[-1].lineno or 0) if own else ("", 0)
-    calls = "".join(traceback.format_list(frames[-_DEEPEST_TRACEBACK:]))
-    return Failure(_kind(error), _message(error), index, file, line, calls.rstrip())
-
-
-@cache
-def is_designers(file: str) -> bool:
-    """Whether code is in a game, or in a library that it calls, rather than in Playbench or Python."""
-    if file.startswith(("<frozen", "playbench/")):
-        return False
-    path = Path(file).resolve()
-    if path.is_relative_to(_PACKAGE):
-        return path.is_relative_to(_PACKAGE / "games")
-    return "site-packages" in path.parts or not path.is_relative_to(_STANDARD_LIBRARY)
+    file, line = (frames[-1].filename, frames[-1].lineno or 0) if frames else ("", 0)
+    linecache.checkcache(file)  # the file may have been edited since it was last quoted
+    told = "".join(traceback.format_list(frames[-_DEEPEST_TRACEBACK:]))
+    return Failure(_kind(error), _message(error), index, file, line, told.rstrip())
 
 
 def designers_frames(frame: FrameType | None) -> list[FrameType]:
     """The calls in the designer's code that are under way, the innermost first."""
-    return [caller for caller, _ in traceback.walk_stack(frame) if is_designers(caller.f_code.co_filename)]
+    return [caller for caller, _ in traceback.walk_stack(frame) if _is_designers(caller)]
 
 
 def spoken_place(file: str | Path, line: int) -> str:
     path = Path(file)
     return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}, line {line}"
+
+
+def _is_designers(frame: FrameType) -> bool:
+    """Whether code belongs to a game, rather than to Playbench, Python or a library."""
+    if (verdict := _judge_by_path(frame.f_code.co_filename)) is not None:
+        return verdict
+    held = frame.f_globals.values()
+    return any(isinstance(value, type) and issubclass(value, Game) for value in held)
+
+
+@cache
+def _judge_by_path(file: str) -> bool | None:
+    """None for an installed package, which may be a library or a game."""
+    if file.startswith(("<frozen", "<string>", "playbench/")):
+        return False
+    path = Path(file).resolve()
+    if path.is_relative_to(_PACKAGE):
+        return path.is_relative_to(_PACKAGE / "games")
+    return None if is_library(path) else not path.is_relative_to(_STANDARD_LIBRARY)
 
 
 def _kind(error: BaseException) -> str:

@@ -1,8 +1,8 @@
 """A game told line by line, for `replay` and `run --log`."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from playbench.core.clerk import Clerk, Question
@@ -10,9 +10,8 @@ from playbench.core.events import Event, Move
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, label
 from playbench.core.rules import Rules
-from playbench.core.scoring import verdict
 from playbench.core.view import position
-from playbench.playtest.wording import describe
+from playbench.playtest.wording import describe, outcome, shown_of
 
 ALL = "all"
 CATEGORIES = ("system", "rounds", "decisions", "events", "changes", "statistics", "notice", "errors", "game")
@@ -36,7 +35,8 @@ class Narrator(Clerk):
         self._rules = rules
         self._categories = categories
         self._game: Game[Any] | None = None
-        self._state: dict[str, str] = {}
+        self._state: dict[tuple[str, str], str] = {}
+        self._picture = ""
 
     def write(self, category: str, text: str) -> None:
         self.categories_met.add(category)
@@ -48,9 +48,8 @@ class Narrator(Clerk):
         self._game = game
         super().play(game)
         self._write_changes()
-        winners = [player.name for player in game._seated if verdict(game)[0] >> player.seat & 1]
-        scores = ", ".join(f"{player.name}: {label(player.score)}" for player in game._seated)
-        self.write("system", f"The game is over. Won by {' and '.join(winners) or 'nobody'}. Scores: {scores}.")
+        scores = ", ".join(f"{player.name} has {label(player.score)}" for player in game._seated)
+        self.write("system", f"{outcome(game)} Scores: {scores}.")
         figures = {"rounds": game.round, "decisions": game._decisions, "ending": game.ending()} | game.stats()
         self.write("statistics", ", ".join(f"{name}: {label(v)}" for name, v in figures.items() if v != ""))
 
@@ -74,25 +73,17 @@ class Narrator(Clerk):
         return category in self._categories or ALL in self._categories
 
     def _write_changes(self) -> None:
-        """The values that changed since the last look; and the game's picture, if it has one and that did."""
+        """The game's picture if it has changed, and the values that have; of the table's, only if it has no picture."""
         if self._game is None or not self._wants("changes"):
             return
-        before, self._state = self._state, dict(_flattened(position(self._rules, self._game, ORACLE)))
-        picture = self._state["picture"] = self._game.as_text(0)
-        changed = [
-            f"{name} = {text}" for name, text in self._state.items() if before.get(name) != text and name != "picture"
-        ]
-        if picture and picture != before.get("picture"):
-            changed = [change for change in changed if change.startswith("Seat")]
+        seen = position(self._rules, self._game, ORACLE)
+        picture = self._game.as_text(0)
+        if picture and picture != self._picture:
             self.write("changes", picture)
-        if changed:
-            self.write("changes", "; ".join(changed))
-
-
-def _flattened(seen: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, value in seen["table"].items():
-        yield name, describe(value)
-    for player in seen["players"]:
-        for name, value in player.items():
-            if name not in ("seat", "name") and (name, value) != ("team", None):
-                yield f"Seat {player['seat']} {name}", describe(value)
+        holders = {"Table": {} if picture else seen["table"]}
+        holders |= {f"Seat {player['seat']}": shown_of(player) for player in seen["players"]}
+        state = {(holder, name): describe(v) for holder, values in holders.items() for name, v in values.items()}
+        changed = [key for key in state if state[key] != self._state.get(key)]
+        for holder, keys in groupby(changed, key=lambda key: key[0]):
+            self.write("changes", f"{holder}: {', '.join(f'{key[1]} = {state[key]}' for key in keys)}")
+        self._state, self._picture = state, picture

@@ -1,10 +1,13 @@
-"""The plain data of a view, in a few words for a terminal."""
+"""Views and outcomes, in a few words for a terminal."""
 
 import re
 from typing import Any
 
+from playbench.core.game import Game
 from playbench.core.legible import label
+from playbench.core.scoring import verdict
 
+_MOST_CARDS_NAMED = 12
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -21,8 +24,8 @@ def describe(value: Any) -> str:
     match value:
         case {"part": "deck"}:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
-            piles = [f"{pile} {describe(value[pile][-12:])}" for pile in ("display", "discards") if value[pile]]
-            return ", ".join([counted(value["size"], "card"), *known[:5], *piles])
+            piles = [f"{pile} {describe(_latest(value[pile]))}" for pile in ("display", "discards") if value[pile]]
+            return ", ".join([counted(value["size"], "card"), *known[:_MOST_CARDS_NAMED], *piles])
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
         case {"part": "secret"}:
@@ -34,6 +37,23 @@ def describe(value: Any) -> str:
         case list():
             return f"[{', '.join(map(describe, value))}]"
     return label(value)
+
+
+def _latest(cards: list[Any]) -> list[Any]:
+    return cards if len(cards) <= _MOST_CARDS_NAMED else ["...", *cards[-_MOST_CARDS_NAMED:]]
+
+
+def outcome(game: Game[Any]) -> str:
+    """Who won a finished game, as a sentence."""
+    winners, sides = verdict(game)
+    names = " and ".join(player.name for player in game._seated if winners >> player.seat & 1)
+    why = f" ({game.ending()})" if game.ending() else ""
+    return f"The game is over{why}. " + ["Nobody won.", f"Won by {names}.", f"A tie between {names}."][min(sides, 2)]
+
+
+def shown_of(player: dict[str, Any]) -> dict[str, Any]:
+    """A player's values in a view, without those that say who they are."""
+    return {name: v for name, v in player.items() if name not in ("seat", "name") and (name, v) != ("team", None)}
 
 
 def in_full(value: Any) -> str:

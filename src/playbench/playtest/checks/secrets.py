@@ -13,8 +13,8 @@ from playbench.playtest.checks.twins import Draws, Moment, Twin
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
-_MOST_TRIALS = 120
-_MOST_STEPS = 12_000
+_MOST_TRIALS = 100
+_MOST_STEPS = 8000
 
 _SOUNDS_SECRET = re.compile(r"(^|_)(secrets?|hidden|private|hands?|deck|hole|roles?|face_?down|sealed)($|_)")
 

@@ -26,6 +26,7 @@ from playbench.playtest.crew import Crew
 from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
 from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
 from playbench.playtest.sources import Wanted
+from playbench.playtest.wording import shown_of
 from playbench.playtest.worker import Worker
 
 _HASH_SEEDS = (1, 2)
@@ -129,9 +130,8 @@ def _check_set_order(job: Job, timeout: float, transcripts: list[Transcript]) ->
 def _public_names(transcripts: list[Transcript]) -> list[str]:
     names: dict[str, None] = {}
     for state in (step.state for transcript in transcripts for step in transcript.steps if "table" in step.state):
-        for prefix, values in [("", state["table"]), *(("player.", player) for player in state["players"])]:
-            own = (name for name in values if name[0] != "_" and not (prefix and name in ("seat", "name", "team")))
-            names |= {prefix + name: None for name in own if not _holds_only_parts(values[name])}
+        for prefix, values in [("", state["table"]), *(("player.", shown_of(one)) for one in state["players"])]:
+            names |= {prefix + name: None for name, v in values.items() if name[0] != "_" and not _holds_only_parts(v)}
     return list(names)
 
 

@@ -22,8 +22,8 @@ from playbench.playtest.checks.transcript import heartbeat, here
 from playbench.playtest.failures import designers_frames, failure_of
 from playbench.playtest.stage import Stage
 
-_MOMENTS_WATCHED = 30
-_STEPS_AFTER_REDEAL = 60
+_MOMENTS_WATCHED = 12
+_STEPS_AFTER_REDEAL = 40
 
 
 class _Enough(BaseException):
@@ -75,7 +75,7 @@ class Moment:
     step: int
     place: str
     witnessed: Any
-    """What the seat has been shown on purpose: by the parts, and in the history."""
+    """What the seat has been shown on purpose: by the parts, and in the history since the last moment."""
     shown: dict[str, Any]
     """Its whole position and its options."""
     truth: Any
@@ -94,7 +94,7 @@ class Twin(Clerk):
         self.draws = draws
         self.strategies: dict[str, Any] = {}
         self._stage, self._seat, self._script = stage, seat, script
-        self._step = self._moves = 0
+        self._step = self._moves = self._heard = 0
         self._redeal_at: int | None = None
         self._redealt_from = 0
         self._game: Game[Any] = stage.rules.new_game(_TamperedChance(game_key(stage.job.seed, index), draws), self)
@@ -178,11 +178,12 @@ class Twin(Clerk):
                 own.decision.ranges,
                 own.decision.about,
             ]
+        news, self._heard = self.history[self._heard :], len(self.history)
         hidden = [card.cards[card.position] for part in game._parts for card in part._unseen(seat)]
         return Moment(
             self._step,
             here(),
-            (legible(game._parts, seat), [event.seen_from(seat) for event in self.history]),
+            (legible(game._parts, seat), [event.seen_from(seat) for event in news]),
             shown,
             legible([game._parts, hidden], ORACLE),
             self._unshown(),

@@ -1,0 +1,163 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import COMMAND, cli, wait_until
+
+import playbench
+
+
+def test_help_loads_no_heavy_library():
+    loaded = cli("--help", PYTHONPROFILEIMPORTTIME="1")
+    modules = {line.rpartition("|")[2].strip() for line in loaded.stderr.splitlines()}
+    heavy = {"numpy", "scipy", "numba", "mypy", "mypyc", "setuptools", "python_calamine", "xlsxwriter", "cloudpickle"}
+    assert "typer" in modules
+    assert not modules & {*heavy, "charset_normalizer", "playbench.core.game"}
+
+
+def test_every_public_name_can_be_imported():
+    assert [getattr(playbench, name).__name__ for name in playbench.__all__] == playbench.__all__
+
+
+def test_json_is_one_object_with_the_fixed_keys_even_if_the_game_prints(write):
+    write(
+        "\nprint('loading')\nfrom playbench.games.pig import Pig\nclass Loud(Pig):\n    def setup(self): print('hi')\n"
+    )
+    done = cli("run", "game.py", "--games", 10, "--bots", "hold:20", "--percentiles", "50%,0.9", "--json")
+    result = json.loads(done.stdout)
+    fixed = {"format": 1, "game": "game", "games": 10, "failed": 0, "seed": 1, "compiled": False, "tie_share": 0.0}
+    assert (done.returncode, done.stderr.count("hi")) == (0, 10)
+    assert fixed.items() <= result.items()
+    assert result["elapsed_s"] > 0
+    assert {"bot", "win_share", "interval", "mean_score"} <= result["seats"][0].keys()
+    assert list(result["stats"]["rounds"]["percentiles"]) == ["0.5", "0.9"]
+    assert {"mean", "positive_at"} <= result["stats"]["decisions"].keys()
+
+
+def test_the_summary_loses_no_digit_in_a_narrow_ascii_terminal():
+    done = cli("run", "no-thanks", "--games", 50, COLUMNS="40", PYTHONUTF8="0", PYTHONIOENCODING="ascii")
+    assert (done.returncode, "?" in done.stdout) == (0, False)
+    assert ["rounds", "24.00", "0.00", *["24"] * 7] in [
+        line.replace("|", "").split() for line in done.stdout.splitlines()
+    ]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["run", "pgi"],
+        ["run", "pig", "--games", "0"],
+        ["run", "pig", "--set", "goal"],
+        ["run", "pig", "--compile", "alwys"],
+        ["run", "pig", "--percentiles", "50"],
+        ["run", "pig", "--workers", "0"],
+        ["run", "no-thanks", "--data", "missing.xlsx"],
+        ["replay", "pig", "--index", "-1"],
+        ["play", "pig", "--seat", "2"],
+        ["check", "pig", "--games", "0"],
+        ["new", "2fast"],
+        ["new", "mine", "--from", "chess"],
+    ],
+    ids=" ".join,
+)
+def test_bad_input_gets_one_line_and_status_2(write, arguments):
+    done = cli(*arguments)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
+
+
+@pytest.mark.parametrize(("text", "error"), [("def broken(:", "SyntaxError"), ("import nowhere", "ModuleNotFound")])
+def test_a_fault_in_the_rules_file_is_shown_in_that_file_alone(write, text, error):
+    done = cli("run", write(f"\n\n{text}\n"))
+    assert (done.returncode, done.stderr.count('File "')) == (1, 1)
+    assert f"game.py, line 3: {error}" in done.stderr
+
+
+def test_new_writes_a_game_that_runs_and_checks_and_never_overwrites(write):
+    assert cli("new", "games/Deep Dive").returncode == 0
+    assert sorted(path.name for path in Path("games").iterdir()) == ["deep_dive.py", "deep_dive.xlsx"]
+    assert cli("run", "games/deep_dive.py", "--games", 100, "--bots", "default,patient,random").returncode == 0
+    assert json.loads(cli("check", "games/deep_dive.py", "--json").stdout)["findings"] == []
+    Path("games/deep_dive.py").unlink()
+    assert (cli("new", "games/deep_dive").returncode, Path("games/deep_dive.py").exists()) == (2, False)
+
+
+def test_new_can_copy_a_bundled_game_with_its_workbook(write):
+    cli("new", "mine", "--from", "no-thanks")
+    assert playbench.run("mine.py", 50).seats == playbench.run("no-thanks", 50).seats
+    assert Path("mine.xlsx").exists()
+
+
+def test_list_describes_parameters_and_bots():
+    [pig] = json.loads(cli("list", "pig", "--json").stdout)["games"]
+    assert (pig["players"], pig["params"]) == ([2, 3, 4, 5, 6], {"goal": 100, "head_start": 0})
+    assert "hold:at=20" in cli("list", "pig").stdout
+
+
+def test_replay_shows_the_very_game_that_the_run_played(write):
+    options = ["--seed", 9, "--bots", "default,random,threshold:5", "--rotate"]
+    cli("run", "no-thanks", "--games", 500, "--export", "out.csv", *options)
+    header, *rows = (line.split(",") for line in Path("out.csv").read_text(encoding="utf-8-sig").splitlines())
+    row = dict(zip(header, rows[471], strict=True))
+    story = json.loads(cli("replay", "no-thanks", "--index", 471, "--json", *options).stdout)
+    assert story["bots"] == [row[f"seat {seat} bot"] for seat in range(3)]
+    assert sum(line["category"] == "decisions" for line in story["lines"]) == int(row["decisions"])
+    assert f"Seat 2 has {row['seat 2 score']}." in story["lines"][-2]["text"]
+
+
+def test_play_takes_names_numbers_and_first_letters_and_hides_the_rivals_card():
+    done = cli("play", "kuhn-poker", "--seed", 1, "--bots", "nash", stdin="raise\n\nB\n")
+    before_the_end = done.stdout.partition("You are seat 0")[2]
+    assert done.stdout.count("That is not one of the options") == 2
+    assert all(text in before_the_end for text in ("[king]", "[?]", "Seat 1, answer: fold", "You win!"))
+    assert "jack" not in before_the_end
+    assert "Seat 0, open: bet" in cli("play", "kuhn-poker", stdin="2\n").stdout
+
+
+def test_play_asks_for_a_point_and_ends_quietly_when_input_does(write):
+    write("""
+        class Aim(Game):
+            def is_over(self): return False
+            def play_round(self): self.players[0].choose_within("shot", {"angle": (0, 90), "power": (0, 1)})
+    """)
+    done = cli("play", "game.py", stdin="91 1\nfar\n45, 0.5\n")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert all(text in done.stdout for text in ("from 0 to 90", "Type a number", "angle 45, power 0.5", "You left"))
+
+
+def test_text_from_a_game_cannot_command_the_terminal(write):
+    write("\nclass Sly(Game):\n    def is_over(self): return True\n    def ending(self): return '\\x1b[2J[red]x[/]'\n")
+    shown = cli("run", "game.py", "--games", 1).stdout
+    assert ("\x1b" in shown, "[red]x[/]" in shown) == (False, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
+    rules = "\nclass Long(Game):\n    workbook = 'parameters.csv'\n    size: int = param()\n"
+    rules += "    def play_round(self): pass\n    def is_over(self): return self.round == self.size * {}\n"
+    write("size,11\n", "parameters.csv")
+    write(rules.format(1))
+    with Path("out").open("w") as out:
+        arguments = [*COMMAND, "run", "game.py", "--games", "3", "--watch"]
+        process = subprocess.Popen(arguments, stdout=out, stderr=out, env=os.environ | {"PYTHONUNBUFFERED": "1"})
+    try:
+        saves = [
+            (rules.format(2), "game.py"),
+            ("\n(", "game.py"),
+            (rules.format(3), "game.py"),
+            ("size,12\n", "parameters.csv"),
+        ]
+        for runs, (save, sign) in enumerate(
+            zip([None, *saves], ["11.00", "22.00", "SyntaxError", "33.00", "36.00"], strict=True), 1
+        ):
+            if save:
+                write(*save)
+            wait_until(lambda runs=runs: Path("out").read_text().count("Watching") == runs)
+            assert sign in Path("out").read_text()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(10) == 0
+    finally:
+        process.kill()

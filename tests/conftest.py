@@ -1,0 +1,32 @@
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _bundle_cache(tmp_path_factory, worker_id):
+    """One empty cache for all the processes of a test run."""
+    base = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PLAYBENCH_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))
+        yield
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Work in an empty folder, and write a file there: by default a rules file that imports all it may need."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(text, name="game.py", imports=True):
+        names = "Deck, Dice, Game, Hand, Player, Record, Secret, Workbook, param, tracked"
+        header = f"from playbench import {names}" if imports and name.endswith(".py") else ""
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(header + textwrap.dedent(text), encoding="utf-8")
+        return name
+
+    return write

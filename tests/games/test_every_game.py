@@ -1,0 +1,50 @@
+"""A bundled game is tested here just by being there."""
+
+import ast
+import inspect
+import io
+import os
+import tokenize
+from pathlib import Path
+
+import pytest
+from support import cli
+
+import playbench
+from playbench.playtest.sources import bundled_games, find_game
+
+GAMES = sorted(bundled_games())
+PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_it_passes_check(game):
+    checkup = playbench.check(game)
+    assert set(checkup.outcomes.values()) == {"passed"}, checkup
+    assert checkup.findings == []
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_it_plays_as_recorded(game):
+    """A change of rules, or of the luck that a seed gives, shows as a diff. RECORD=1 accepts it."""
+    told, recording = cli("replay", game, "--seed", 1, "--index", 0).stdout, PLAYTHROUGHS / f"{game}.txt"
+    if os.environ.get("RECORD"):
+        recording.write_text(told, encoding="utf-8")
+    assert told == recording.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_it_uses_only_the_public_interface(game):
+    for file in find_game(game).modules.values():
+        nodes = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+        imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+        assert not {name for name in imported if name.startswith("playbench.") and ".games." not in name}
+
+
+@pytest.mark.parametrize(("game", "most"), [("tic-tac-toe", 30), ("kuhn-poker", 45), ("no-thanks", 60)])
+def test_the_rules_are_short(game, most):
+    """The whole file counts, strategies and all, but for blank lines, comments and docstrings."""
+    text = Path(inspect.getfile(find_game(game).game_class)).read_text(encoding="utf-8")
+    tokens = tokenize.generate_tokens(io.StringIO(text).readline)
+    code = {token.start[0] for token in tokens if token.string.strip() and not token.string.startswith(("#", '"""'))}
+    assert len(code) <= most

@@ -1,0 +1,98 @@
+import pytest
+from support import seen, table
+
+from playbench import Chance, Deck, Hand, RulesError, Secret
+from playbench.core.legible import SPECTATOR
+from playbench.core.snapshot import redeal
+
+
+@pytest.fixture
+def game():
+    game = table()
+    game.deck = Deck(game, range(10, 30))
+    game.hands = [Hand(player) for player in game.players]
+    game.deck.deal(game.hands[0], 3)
+    return game
+
+
+def cards(hand, seat):
+    return seen(hand, seat)["cards"]
+
+
+def test_only_its_holder_sees_a_hand(game):
+    hand = game.hands[0]
+    assert (cards(hand, 0), cards(hand, 1), cards(hand, SPECTATOR)) == (list(hand), [None] * 3, [None] * 3)
+    assert (len(hand), hand[0] in hand, 99 in hand, str(hand)) == (3, True, False, "hand of 3")
+
+
+def test_a_peek_shows_one_seat_and_a_reveal_shows_all(game):
+    hand = game.hands[0]
+    hand.peek(game.players[1], hand[0])
+    hand.reveal(hand[2])
+    assert (cards(hand, 1), cards(hand, 2)) == ([hand[0], None, hand[2]], [None, None, hand[2]])
+
+
+def test_a_passed_card_is_known_to_giver_and_receiver_alone(game):
+    card = game.hands[0][1]
+    game.hands[0].give(card, game.hands[1])
+    assert [cards(game.hands[1], seat) for seat in range(3)] == [[card], [card], [None]]
+
+
+@pytest.mark.parametrize("passed", ["known", "unknown"])
+def test_onlookers_cannot_tell_whether_the_card_they_knew_was_the_one_passed(game, passed):
+    giver, receiver = game.hands[:2]
+    giver.add(99)
+    giver.give(99 if passed == "known" else giver[0], receiver)
+    assert (cards(giver, 2), cards(receiver, 2)) == ([None] * 3, [None])
+    places = set()
+    for key in range(300):
+        redeal(game, 2, Chance(key))
+        places.add((99 in giver, 99 in receiver))
+    assert {(True, False), (False, True)} <= places
+
+
+def test_playing_one_of_two_equal_cards_does_not_betray_the_other():
+    game = table()
+    hand = Hand(game.players[0])
+    Deck(game, ["guard"]).deal(hand)
+    hand.add("guard")
+    assert (hand.play("guard"), cards(hand, 1)) == ("guard", [None])
+
+
+def test_cards_return_to_the_decks_they_came_from(game):
+    hand, spells = game.hands[0], Deck(game, ["zap", "zap"])
+    spells.deal(hand, 2)
+    first, second, third = hand[0], hand[1], hand[2]
+    hand.discard("zap", first)
+    hand.put_back(second, "zap", on="bottom")
+    hand.put_back(third, on="top")
+    assert (spells.discards, game.deck.discards, len(spells)) == (["zap"], [first], 1)
+    assert (seen(game.deck, 0)["known"], seen(game.deck, 1)["known"]) == ({"1": third, "19": second}, {})
+
+
+def test_a_hand_can_be_seen_by_all_but_its_holder_or_by_nobody(game):
+    blind, kitty = Hand(game.players[0], seen_by=game.players[1:]), Hand(game)
+    game.deck.deal(blind)
+    game.deck.deal(kitty)
+    assert [cards(blind, seat) for seat in range(3)] == [[None], list(blind), list(blind)]
+    assert [cards(kitty, seat) for seat in range(3)] == [[None]] * 3
+
+
+def test_misuse_is_explained(game):
+    with pytest.raises(RulesError, match="99 is not in this hand"):
+        game.hands[0].play(99)
+    with pytest.raises(RulesError, match="came from no deck"):
+        Hand(game.players[0], ["rose"]).discard("rose")
+    with pytest.raises(RulesError, match=r"Deck\(self, \.\.\.\)"):
+        Deck([1, 2, 3])
+
+
+def test_a_secret_is_known_to_its_holder_then_to_whoever_is_shown(game):
+    secret = Secret(game.players[0], among=["spy"])
+
+    def knowers():
+        return [seat for seat in (0, 1, 2, SPECTATOR) if seen(secret, seat)["value"] == "spy"]
+
+    assert knowers() == [0]
+    assert (secret.peek(game.players[2]), knowers()) == ("spy", [0, 2])
+    assert (secret.reveal(), knowers()) == ("spy", [0, 1, 2, SPECTATOR])

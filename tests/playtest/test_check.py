@@ -1,0 +1,133 @@
+"""`check` against planted faults, and against sound games that might be mistaken for faulty ones."""
+
+import textwrap
+
+import pytest
+
+import playbench
+
+CARD_GAME = """
+import random, time
+{globals}
+
+class Planted(Game):
+    seats = 3
+
+    def prepare(self, book):
+        self.cards = list(range(12))
+
+    def setup(self):
+        self.deck = Deck(self, self.cards)
+        for player in self.players:
+            player.hand = Hand(player)
+            self.deck.deal(player.hand, 3)
+
+    def is_over(self):
+        return self.round == 2
+
+    def play_round(self):
+        first, second, third = self.players
+{body}
+        for player in self.players:
+            player.score += player.hand.play(player.choose("card", player.hand))
+{strategy}
+"""
+
+
+def check(write, body="pass", strategy="", top=""):
+    body, strategy = textwrap.indent(textwrap.dedent(body), " " * 8), textwrap.dedent(strategy)
+    return playbench.check(write(CARD_GAME.format(body=body, strategy=strategy, globals=top)), 30)
+
+
+FAULTS = {
+    "crash": ("first.score = 1 // (first.hand[0] % 4)", "random play", "playbench replay game.py"),
+    "random module": ("first.score = random.randint(1, 6)", "globals", "Python's `random` module"),
+    "global": ("SEEN.append(1)", "globals", "the global `SEEN`"),
+    "class attribute": ("Planted.plays = getattr(Planted, 'plays', 0) + 1", "globals", "Planted.plays"),
+    "prepared data": ("self.cards.reverse(); self.cards.append(50)", "globals", "self.cards"),
+    "clock": ("first.score = time.time_ns()", "same seed, same game", "seat 0's score"),
+    "set order": ("first.choose('tree', list({'ash', 'elm', 'fir', 'oak', 'yew'}))", "set order", "sorted("),
+    "generator": ("self.turns = (player for player in self.players)", "replay equals direct play", "generator"),
+    "derived attribute": ("second.best = max(second.hand)", "secrets", "seat 1's best"),
+    "options": ("first.choose('steal', second.hand, secret=True)", "secrets", "the offer in 'steal'"),
+    "picture": ("self.as_text = lambda seat: str(list(third.hand))", "secrets", "as_text()"),
+    "local card": ("top = max(second.hand)\nfirst.choose('guess', [0, 1])\nthird.score += top", "secrets", "`top`"),
+    "local roll": ("die = self.chance.roll()\nfirst.score += die * first.choose('dare', [0, 1])", "secrets", "`die`"),
+    "underscore": (
+        "self._trap = self.chance.roll(2)\nfirst.score += first.choose('door', [1, 2]) == self._trap",
+        "secrets",
+        "`_trap`",
+    ),
+    "secret answer in the open": ("first.bid = first.choose('bid', [1, 2, 3], secret=True)", "secrets", "seat 0's bid"),
+    "open answer": (
+        "first.hand.give(first.choose('pass', first.hand), second.hand)\nself.deck.deal(first.hand)",
+        "secrets",
+        "secret=True",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_planted_fault_fails_the_right_check_with_a_pointer(write, fault):
+    body, name, pointer = FAULTS[fault]
+    checkup = check(write, body, top="SEEN = []")
+    assert next(check for check, outcome in checkup.outcomes.items() if outcome != "passed") == name, checkup
+    assert not checkup.ok
+    assert pointer in repr(checkup)
+
+
+SOUND = {
+    "open luck": "self.die = self.chance.roll()\nself.upcard = self.deck.draw()\nfirst.choose('dare', [0, 1])",
+    "announced roll": "die = self.chance.roll()\nself.announce(die)\nfirst.score += die * first.choose('dare', [0, 1])",
+    "stale variable": "for _ in range(3):\n    die = self.chance.roll()\n    self.best = max(getattr(self, 'best', 0), die)",
+    "cut and reshuffle": "self.cut = self.deck.draw() % 2\nself.deck.shuffle_in(50)\nself.deck.deal(third.hand)",
+    "announced hint": "self.evens = sum(card % 2 == 0 for card in second.hand)\nself.announce(self.evens, 'evens')",
+    "revealed": "second.hand.reveal()\nself.best = max(second.hand)",
+    "joint pass": """
+        passed = self.choose_together('pass', lambda player: player.hand, secret=True)
+        for player, card in passed.items():
+            player.hand.give(card, self.player_after(player).hand)
+    """,
+    "sealed bid": """
+        self.bid = Secret(first, first.choose('bid', [1, 2, 3], secret=True), among=[1, 2, 3])
+        second.score += second.choose('guess', [1, 2, 3]) == self.bid.reveal()
+    """,
+    "cup": """
+        self.cup = Dice(first, 2, hidden=True)
+        guess = second.choose('guess', range(2, 13))
+        self.cup.reveal()
+        second.score += guess == self.cup.total()
+    """,
+    "set as options": "first.choose('tree', {'ash', 'elm', 'fir', 'oak', 'yew'})",
+}
+
+
+@pytest.mark.parametrize("game", SOUND)
+def test_a_sound_game_passes(write, game):
+    checkup = check(write, SOUND[game])
+    assert (checkup.findings, checkup.ok) == ([], True)
+
+
+def test_a_strategy_that_uses_the_games_luck_is_named(write):
+    strategy = "@Planted.strategy\ndef lucky(game, me, options):\n    return game.chance.pick(options)"
+    checkup = check(write, "self.die = self.chance.roll(100)", strategy)
+    assert checkup.outcomes["replay equals direct play"] == "failed"
+    assert "The strategy 'lucky' must only look" in repr(checkup)
+
+
+@pytest.mark.parametrize(
+    ("body", "strategy", "warning"),
+    [
+        (
+            "pass",
+            "@Planted.strategy\ndef spy(game, me):\n    return me.hand[sum(game.players[1].hand) % 2]",
+            "is peeking",
+        ),
+        ("self.secret_number = self.chance.roll()", "", "`secret_number` is a plain attribute"),
+        ("self.word = Secret(second, 'owl')", "", "among="),
+    ],
+)
+def test_what_may_be_meant_is_only_a_warning(write, body, strategy, warning):
+    checkup = check(write, body, strategy)
+    assert checkup.ok
+    assert warning in repr(checkup)

@@ -1,0 +1,216 @@
+"""The compiled path, with the real mypyc and the real C compiler."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import ROOT, cli, figures, need_c_compiler
+
+import playbench
+from playbench.playtest.sources import bundled_games
+
+
+@pytest.fixture(autouse=True)
+def _c_compiler():
+    need_c_compiler()
+
+
+def compiled_and_plain(game, games, **options):
+    compiled = playbench.run(game, games, compile="always", workers=2, quiet=True, **options)
+    plain = playbench.run(game, games, compile="never", workers=1, quiet=True, **options)
+    assert json.dumps(figures(compiled)) == json.dumps(figures(plain))
+    return compiled
+
+
+@pytest.mark.parametrize("game", sorted(bundled_games()))
+def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
+    result = compiled_and_plain(game, 3000, seed=2**63 - 1)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
+def test_a_million_games_go_compiled_by_themselves_and_a_few_do_not():
+    assert playbench.run("tic-tac-toe", 1_000_000, quiet=True).compiled
+    assert not playbench.run("tic-tac-toe", 500, quiet=True).compiled
+
+
+def test_every_feature_compiles_and_a_failure_is_still_placed(write):
+    write("name,cost,tags,count\nImp,1,[007],9\nOgre,,[a],9\n", "cards.csv")
+    write("""
+        import enum
+        from dataclasses import dataclass
+        from pathlib import Path
+
+        class Mood(enum.Enum):
+            CALM = 1
+            WILD = 2
+
+        @dataclass(frozen=True)
+        class Card:
+            name: str
+            cost: int | None
+            tags: list[str]
+
+        class Seat(Player):
+            score: float = tracked(0.0, low=0.0)
+            luck = tracked(1, high=3)
+            bag: list[str] = []
+            hand: Hand[Card]
+
+        class Everything(Game[Seat]):
+            seats: int = 3
+            workbook = "cards.csv"
+            BONUS = [1, 2]
+            rate: float = param(0.5)
+            doom: int = tracked(0)
+
+            def prepare(self, book: Workbook) -> None:
+                self.cards = book.records("Cards", into=Card)
+                self.rows = book.records("Cards")
+                self.size = len((Path(__file__).parent / "cards.csv").read_text())
+
+            def setup(self):
+                self.deck, self.dice = Deck(self, self.cards, display=2), Dice(self, 4)
+                self.role = Secret(self.players[0], among=list(Mood))
+                self.notes = []
+                for player in self.players:
+                    player.hand = Hand(player)
+                    self.deck.deal(player.hand, 2)
+
+            def is_over(self) -> bool:
+                return self.round == 2
+
+            def play_round(self) -> None:
+                for player, card in self.choose_together("card", lambda player: player.hand).items():
+                    player.hand.discard(card)
+                    player.bag += card.tags
+                    player.score += player.choose_within("aim", {"x": (-1, 1)})["x"] * self.rate
+                    player.luck += self.chance.pick(self.BONUS, [3, 1]) + (card.cost or 0)
+                    self.doom += self.dice.total() + len(self.dice.longest_straight())
+                    self.notes.append(self.size + self.rows[0].cost)
+                    self.dice.roll()
+                self.doom //= self.chance.between(0, 99)
+
+            def stats(self):
+                return {"mood": self.role.value, "bag": [p.bag[0] for p in self.players], "bell": self.chance.normal()}
+
+        @Everything.strategy(decision="aim", otherwise="random")
+        def default(game, me, chance, spread=0.5):
+            return chance.uniform(-spread, spread)
+
+        if __name__ == "__main__":
+            raise SystemExit
+    """)
+    result = compiled_and_plain("game.py", 2000, bots="default:0.9,random,default", rotate=True, params={"rate": 2})
+    assert (result.compiled, result.notices) == (True, [])
+    assert [(failure.kind, failure.place) for failure in result.failures] == [("crash", "game.py, line 54")]
+    assert result.stats["bag"].frequencies.keys() == {"007", "a"}
+
+
+SIMPLE = """
+    class Simple(Game):
+        def is_over(self) -> bool:
+            return self.round == 1
+
+        def play_round(self) -> None:
+            {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("total = 0; total += 0.5", "Start the variable at 0.0"),
+        ("board = [None] * 9; board[0] = 'x'", "list[str | None]"),
+        ("self.players[0].gold = 1", "class Seat(Player): gold: int = 0"),
+    ],
+)
+def test_rules_that_mypyc_refuses_run_plain_with_one_line_of_advice(write, line, advice):
+    done = cli("run", write(SIMPLE.format(line)), "--games", 20, "--compile", "always", "--json")
+    [notice] = json.loads(done.stdout)["notices"]
+    assert (done.returncode, json.loads(done.stdout)["compiled"]) == (0, False)
+    assert notice.startswith("Running plain: game.py, line 7: ")
+    assert advice in notice
+    assert notice in done.stderr.splitlines()
+
+
+def test_without_a_c_compiler_it_runs_plain_and_says_so(write):
+    done = cli("run", write(SIMPLE.format("pass")), "--games", 20, "--compile", "always", CC="no-such-cc")
+    assert (done.returncode, "plain" in done.stdout) == (0, True)
+    assert done.stderr.startswith("Running plain: there is no C compiler")
+
+
+def test_rules_that_behave_otherwise_when_compiled_are_dropped_at_once_or_when_that_shows(write):
+    write("""
+        from typing import Any
+
+        class Subtle(Game):
+            odds: int = param(1)
+            eager: bool = param(False)
+
+            def is_over(self) -> bool:
+                return self.round == 1
+
+            def play_round(self) -> None:
+                if self.eager:
+                    self.players[0].score = hasattr(Subtle.is_over, "__code__")
+                elif self.chance.roll(self.odds) == 1:
+                    half: Any = 0.5
+                    whole: int = half
+                    self.players[0].score = whole
+    """)
+    for params, games, notice in [
+        ({"eager": True}, 50, "Running plain: compiled, the same seeds gave other games"),
+        ({"odds": 1}, 50, "Running plain: game 0 fails only when compiled (TypeError"),
+        ({"odds": 200_000}, 400_000, "Going on plain"),
+    ]:
+        result = compiled_and_plain("game.py", games, params=params, seed=1)
+        assert (result.compiled, result.failed) == (False, 0)
+        assert result.notices[0].startswith(notice)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_a_game_that_hangs_when_compiled_is_placed_too(write):
+    write(SIMPLE.format("while self.chance.roll(20) == 1 or self.round == 5: self.round = 5"))
+    result = compiled_and_plain("game.py", 40, timeout=0.3)
+    assert [(failure.kind, failure.place) for failure in result.failures] == [("hung", "game.py, line 7")]
+
+
+def test_from_a_wheel_a_game_of_two_files_and_a_numba_helper_goes_compiled_by_itself(write):
+    pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", Path("dist").resolve()], cwd=ROOT, check=True
+    )
+    subprocess.run(
+        [*pip, "install", "--no-deps", "--no-index", "--target", "site-packages", *Path("dist").iterdir()], check=True
+    )
+    write("\nimport numba\n\n@numba.njit\ndef reach(power):\n    return int(power * power * 10)\n", "darts/physics.py")
+    write("\nclass Thrower(Player):\n    darts: int = tracked(3, low=0)\n", "darts/thrower.py")
+    write(
+        """
+        import playbench
+        from physics import reach
+        from thrower import Thrower
+
+        class Darts(Game[Thrower]):
+            def is_over(self) -> bool:
+                return self.players[0].darts == 0
+
+            def play_round(self) -> None:
+                for player in self.players:
+                    player.darts -= 1
+                    player.score += reach(self.chance.random())
+
+            def ending(self) -> str:
+                return "installed" if "site-packages" in playbench.__file__ else "checkout"
+        """,
+        "darts/darts.py",
+    )
+    installed = {"PYTHONPATH": str(Path("site-packages").resolve())}
+    result = json.loads(cli("run", "darts/darts.py", "--games", 1_000_000, "--json", **installed).stdout)
+    assert (result["compiled"], result["failed"], result["notices"]) == (True, 0, [])
+    assert result["stats"]["ending"]["frequencies"] == {"installed": 1}
+    expected = 3 * sum(1 - (step / 10) ** 0.5 for step in range(1, 10))
+    assert result["seats"][0]["mean_score"] == pytest.approx(expected, abs=0.02)
+    assert cli("run", "no-thanks", "--games", 5, **installed).returncode == cli("new", "x", **installed).returncode == 0

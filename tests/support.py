@@ -1,0 +1,89 @@
+"""What the tests share."""
+
+import math
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+import pytest
+
+from playbench import Game, Player
+from playbench.bots.uniform import UniformBot
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk
+from playbench.core.legible import legible
+from playbench.core.rules import Rules
+from playbench.core.splitmix import game_key
+from playbench.playtest.job import make_job
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-P", "-m", "playbench"]
+
+
+def cli(*arguments, stdin="", **environment):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+        env=os.environ | {"COLUMNS": "200", "PYTHONUTF8": "1"} | environment,
+        check=False,
+    )
+
+
+def need(available, what):
+    """Skip a test that needs a missing program, except in CI, where everything must be there."""
+    if not available:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def need_c_compiler():
+    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cl").split()[0]
+    need(shutil.which(compiler) and Path(sysconfig.get_path("include"), "Python.h").exists(), "a C compiler")
+
+
+def near(share, games, slack=0.0):
+    """Equal to any share within four standard errors of the true one."""
+    return pytest.approx(share, abs=4 * math.sqrt(share * (1 - share) / games) + slack)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+class Empty(Game):
+    def is_over(self):
+        return True
+
+
+def table(players=3, seed=1, game_class=Empty):
+    """A game that is not set up, to put parts on. Its referee keeps a history."""
+    clerk = Clerk(game_class, [UniformBot() for _ in range(players)])
+    return Rules(game_class, players, {}, None).new_game(Chance(game_key(seed, 0)), clerk)
+
+
+def played(game, index=0, **options):
+    """A finished game, played in this process."""
+    job = make_job(game, **options)
+    clerk = Clerk(job.source.game_class, [plan.make() for plan in job.seated(index)])
+    finished = job.rules().new_game(Chance(game_key(job.seed, index)), clerk)
+    clerk.play(finished)
+    return finished
+
+
+def seen(part, by):
+    return legible(part, by.seat if isinstance(by, Player) else by)
+
+
+def figures(result):
+    """A result without what may differ between two runs of the same games."""
+    return {key: value for key, value in result.to_json().items() if key not in ("elapsed_s", "compiled", "notices")}
