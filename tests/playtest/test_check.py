@@ -51,7 +51,11 @@ FAULTS = {
     "derived attribute": ("second.best = max(second.hand)", "secrets", "seat 1's best"),
     "options": ("first.choose('steal', second.hand, secret=True)", "secrets", "the offer in 'steal'"),
     "picture": ("self.as_text = lambda seat: str(list(third.hand))", "secrets", "as_text()"),
-    "local card": ("top = max(second.hand)\nfirst.choose('guess', [0, 1])\nthird.score += top", "secrets", "`top`"),
+    "local card": (
+        "top = max(second.hand)\nfirst.choose('guess', [0, 1])\nsecond.hand.reveal()\nthird.score += top",
+        "secrets",
+        "`top`",
+    ),
     "local roll": ("die = self.chance.roll()\nfirst.score += die * first.choose('dare', [0, 1])", "secrets", "`die`"),
     "underscore": (
         "self._trap = self.chance.roll(2)\nfirst.score += first.choose('door', [1, 2]) == self._trap",
@@ -79,7 +83,7 @@ def test_a_planted_fault_fails_the_right_check_with_a_pointer(write, fault):
 SOUND = {
     "open luck": "self.die = self.chance.roll()\nself.upcard = self.deck.draw()\nfirst.choose('dare', [0, 1])",
     "announced roll": "die = self.chance.roll()\nself.announce(die)\nfirst.score += die * first.choose('dare', [0, 1])",
-    "stale variable": "for _ in range(3):\n    die = self.chance.roll()\n    self.best = max(getattr(self, 'best', 0), die)",
+    "stale variable": "for _ in range(3):\n    die = self.chance.roll()\n    first.score = max(first.score, die)",
     "cut and reshuffle": "self.cut = self.deck.draw() % 2\nself.deck.shuffle_in(50)\nself.deck.deal(third.hand)",
     "announced hint": "self.evens = sum(card % 2 == 0 for card in second.hand)\nself.announce(self.evens, 'evens')",
     "revealed": "second.hand.reveal()\nself.best = max(second.hand)",

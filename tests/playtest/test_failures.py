@@ -59,10 +59,10 @@ FLAW_LINE = 18
 )
 def test_a_failed_game_is_counted_and_placed_and_the_others_stand(write, flaw, kind, message, line):
     write(FLAWED.format(flaw="pass"), "sound.py")
-    playbench.run("sound.py", 30, export="sound.csv", quiet=True)
+    playbench.run("sound.py", 30, seed=2, export="sound.csv", quiet=True)
     rows = [row.split(",") for row in Path("sound.csv").read_text().splitlines()[1:]]
     cursed = [int(row[0]) for row in rows if row[-2].lower() == "true"]
-    result = playbench.run(write(FLAWED.format(flaw=flaw)), 30, timeout=0.3, workers=2, quiet=True)
+    result = playbench.run(write(FLAWED.format(flaw=flaw)), 30, seed=2, timeout=0.3, workers=2, quiet=True)
     [failure] = result.failures
     assert (result.games, result.failed, result.complete) == (30, len(cursed), True)
     assert (failure.kind, failure.index, failure.games, failure.line) == (kind, cursed[0], len(cursed), line)

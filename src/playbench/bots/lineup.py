@@ -9,9 +9,8 @@ from playbench.bots.scripted import SUPPLIED, Call, ScriptedBot
 from playbench.bots.uniform import UniformBot
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError, nearest
-from playbench.core.kinds import fitted, kind_of
 from playbench.core.strategy import EVERY_DECISION, Strategy, strategies
-from playbench.sheets.cells import convert
+from playbench.sheets.kinds import fitted, kind_of
 
 GENERAL_BOTS: dict[str, type[Bot]] = {"random": UniformBot}
 """The bots that play any game. A game's own strategy of the same name comes first."""
@@ -106,9 +105,7 @@ def _arguments(bot: str, settings: dict[str, inspect.Parameter], words: list[str
             raise InputError(f"The bot {bot!r} is given {key!r} twice.")
         declared = settings[key]
         kind = kind_of(declared.annotation, ... if declared.default is declared.empty else declared.default)
-        arguments[key] = fitted(
-            text if kind is str else convert(text), kind, f"The argument {key!r} of the bot {bot!r}"
-        )
+        arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
     return arguments
 
 

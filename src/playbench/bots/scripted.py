@@ -82,6 +82,4 @@ class ScriptedBot(Bot):
         return self._otherwise
 
     def _blame(self, call: Call, problem: str) -> Any:
-        error = IllegalChoiceError(f"The strategy {self._name!r} answered illegally. {problem}")
-        error.culprit = call.function
-        return error
+        return IllegalChoiceError(f"The strategy {self._name!r} answered illegally. {problem}").blaming(call.function)

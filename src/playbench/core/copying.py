@@ -50,10 +50,10 @@ def _method_for(kind: type) -> Callable[[Any, Memo], Any]:
     }
     if kind in exact:
         return exact[kind]
-    if issubclass(kind, Enum | type | ModuleType):
+    if issubclass(kind, Enum | type | ModuleType) or kind is object:
         return lambda value, memo: value
-    is_ordinary = "__mypyc_attrs__" in vars(kind) or kind.__new__ is object.__new__
-    if is_ordinary and not hasattr(kind, "__deepcopy__") and kind is not object:
+    is_ordinary = "__mypyc_attrs__" in vars(kind) or (kind.__new__ is object.__new__ and kind.__module__ != "builtins")
+    if is_ordinary and not hasattr(kind, "__deepcopy__"):
         return partial(_clone_instance, kind)
     return _clone_other
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Self
 
 _MOST_NAMES_LISTED = 12
 
@@ -18,7 +19,11 @@ class RulesError(PlaybenchError):
     """The rules or a strategy did something that cannot be done. Commands exit with status 1."""
 
     culprit: object = None
-    """The user's function that is at fault, if it has returned and so is not in the traceback."""
+
+    def blaming(self, function: object) -> Self:
+        """Name the designer's function that is at fault, when it has returned and so is not in the traceback."""
+        self.culprit = function
+        return self
 
 
 class IllegalChoiceError(RulesError):

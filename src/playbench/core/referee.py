@@ -48,7 +48,7 @@ class Referee:
             raise EndlessGameError(
                 f"The game was not over after {self._max_rounds:,} rounds. Look at is_over(), or raise "
                 "max_rounds in the game's class."
-            )
+            ).blaming(type(game).is_over)
         game.round += 1
         self.begin_round(game)
         game.play_round()

@@ -40,7 +40,12 @@ class Outcomes:
                 player.score = _number(player.score, "A score")
         winners, sides = verdict(game)
         ending: Any = game.ending()
-        stats = _checked_stats(game)
+        stats: Any = game.stats()
+        if not isinstance(stats, dict) or stats:
+            try:
+                stats = _checked_stats(game, stats)
+            except RulesError as error:
+                raise error.blaming(type(game).stats) from None
         for tracker in game._trackers:
             if not _is_number(tracker.value):
                 _number(tracker.value, "A tracked number")
@@ -84,13 +89,10 @@ def play_games(
     return outcomes
 
 
-def _checked_stats(game: Game[Any]) -> dict[str, Any]:
+def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
     """The game's own statistics, with any per-player ones as a tuple in seat order."""
-    stats: Any = game.stats()
     if not isinstance(stats, dict):
         raise RulesError(f"stats() must return a dict, such as {{'gold': 3}}, not {stats!r}.")
-    if not stats:
-        return stats
     checked: dict[str, Any] = {}
     for name, value in stats.items():
         if isinstance(value, (list, tuple)):

@@ -6,9 +6,8 @@ from typing import Any
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.fields import Parameter, declared
-from playbench.core.kinds import fitted, kind_of
 from playbench.core.record import identifier
-from playbench.sheets.cells import convert
+from playbench.sheets.kinds import fitted, kind_of
 from playbench.sheets.workbook import Workbook, setting_cells
 
 SHEET = "Parameters"
@@ -24,8 +23,6 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
         if (name := names.get(identifier(key))) is None:
             raise InputError(f"{place}: the game has no parameter {key!r}. {nearest(key, parameters)}")
         kind = _kind(game_class, name, parameters[name])
-        if isinstance(value, str) and kind is not str:
-            value = convert(value)
         values[name] = _allowed(fitted(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}")
 
     has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)

@@ -14,11 +14,12 @@ from playbench.playtest.sources import is_main_guard
 _PRELUDE = """
 import typing as _typing
 import mypy_extensions as _mypy
-from playbench.core.tracker import Tracker as _Tracker
+if _typing.TYPE_CHECKING:
+    import playbench.core.tracker as _tracker
 """
 
 _TRACKED = """
-{prefix}{name}: _Tracker
+{prefix}{name}: "_tracker.Tracker"
 
 @property
 def {name}(self) -> {kind}:
@@ -27,18 +28,6 @@ def {name}(self) -> {kind}:
 @{name}.setter
 def {name}(self, value: {kind}) -> None:
     self.{prefix}{name}._set(value)
-"""
-
-_OVERRIDABLE = """
-_{name}: {kind} = {value}
-
-@property
-def {name}(self) -> _typing.Any:
-    return self._{name}
-
-@{name}.setter
-def {name}(self, value: _typing.Any) -> None:
-    self._{name} = value
 """
 
 _NOT_NATIVE = frozenset(
@@ -67,7 +56,7 @@ def lower(file: Path, *, is_designers: bool, tracks_score: bool) -> Lowered:
         (at + 1 for at, line in enumerate(tree.body) if getattr(line, "module", "") == "__future__"),
         default=0,
     )
-    tree.body[start:start] = _parsed(_PRELUDE, 1)[: None if is_designers else -1]
+    tree.body[start:start] = _parsed(_PRELUDE, 1)
     text = ast.unparse(ast.fix_missing_locations(tree))
     lines = {new.lineno: old.lineno for new, old in zip(_statements(ast.parse(text)), _statements(tree), strict=True)}
     return Lowered(text + "\n", file, lines)
@@ -119,13 +108,16 @@ class _Classes(ast.NodeTransformer):
                 return [statement]
         spelt = ast.unparse(value)
         if not self._is_designers:
-            is_overridden = (owner, name) == ("Player", "score") and self._tracks_score
-            source = _OVERRIDABLE.format(name=name, kind=kind, value=spelt) if is_overridden else ""
+            # mypyc cannot override a property, so a tracked score becomes one in `Player` itself.
+            is_tracked = (owner, name) == ("Player", "score") and self._tracks_score
+            source = _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind) if is_tracked else ""
         elif isinstance(value, ast.Call) and _last_name(value) in ("param", "tracked"):
             kind = kind or "_typing.Any"
             source = f"{FIELD_PREFIX}{name}: _typing.ClassVar[object] = {spelt}\n"
-            is_tracked = _last_name(value) == "tracked"
-            source += _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind) if is_tracked else f"{name}: {kind}"
+            if _last_name(value) == "param":
+                source += f"{name}: {kind}"
+            elif not (name == "score" and self._tracks_score):
+                source += _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind)
         elif is_constant(name) and name[:2] != "__" and "ClassVar" not in kind and "Final" not in kind:
             source = f"{name}: _typing.ClassVar{f'[{kind}]' if kind else ''} = {spelt}"
         else:

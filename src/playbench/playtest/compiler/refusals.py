@@ -18,7 +18,9 @@ _ADVICE = {
     r'"(\w+)" has no attribute "(\w+)"': r"If that is no misspelling, declare `\2` with its type in the class \1.",
     r'expression has type "float", variable has type "int"': "Start the variable at 0.0, or declare it a float.",
     r'Incompatible value representations|"int", variable has type "float"': "Use either int or float for it, not both.",
-    r'list\[None\]|variable has type "None"': "Declare what it may hold, as in `board: list[str | None]`.",
+    r'list\[None\]|"__setitem__" of "list"|variable has type "None"': (
+        "Declare what it may hold, as in `board: list[str | None]`."
+    ),
     r'of "[^"]*\| None"|"[^"]*\| None"': "Test for None first, or declare the value `Any`.",
     r"[Mm]ultiple inheritance": "Give the class a single base.",
     r"[Nn]ested class": "Move the class to the top level of the file.",

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from playbench.core.errors import InputError
+from playbench.sheets.cells import convert
 
 _WORDS: dict[type, str] = {
     bool: "true or false",
@@ -25,7 +26,12 @@ def kind_of(annotation: object, default: object) -> type | None:
 
 
 def fitted(value: Any, kind: type | None, what: str) -> Any:
-    """`value` as a `kind`, if nothing is lost that way."""
+    """`value` as a `kind`, if nothing is lost that way. Text is read as a sheet's cell would be."""
+    if isinstance(value, str) and kind is not str:
+        try:
+            value = convert(value)
+        except InputError as error:
+            raise InputError(f"{what}: {error}") from None
     is_number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
     if kind is None or (type(value) is kind and kind is not float):
         return value
