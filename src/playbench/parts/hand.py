@@ -86,7 +86,7 @@ class Hand(Part, Generic[T]):
     def give(self, card: T, to: Hand[T]) -> None:
         """Pass a card face down to another hand. The giver still knows it."""
         position = self._position(card)
-        seen = self._conceal(position)
+        seen = self._conceal(position, self._watchers | to._watchers)
         pool = self._pools[position]
         to._receive(self._pop(position), seen, pool)
 
@@ -97,7 +97,7 @@ class Hand(Part, Generic[T]):
         for card in cards:
             position = self._position(card)
             deck = self._home(position)
-            seen = self._conceal(position)
+            seen = self._conceal(position, self._watchers)
             pool = self._pools[position]
             deck._receive(self._pop(position), seen, pool, on_top=on != "bottom")
             if on is None:
@@ -149,16 +149,16 @@ class Hand(Part, Generic[T]):
                 left.remove(self._cards[position])
                 self._seen[position] |= EVERYONE if to is None else 1 << to.seat
 
-    def _conceal(self, leaving: int) -> int:
-        """Prepare for a card to leave face down, and say who can tell which it is.
+    def _conceal(self, leaving: int, witnesses: int) -> int:
+        """Prepare for a card to leave face down, and say who knows it.
 
-        Seats that do not watch this hand no longer know which of the cards with that back are still here.
+        All but the `witnesses` no longer know which of the cards with that back are still here.
         """
         pool = self._pools[leaving]
         alike = [position for position in range(len(self._cards)) if self._pools[position].home is pool.home]
         if len(alike) > 1:
             for position in alike:
-                self._seen[position] = self._watchers
+                self._seen[position] &= witnesses
                 pool.absorb(self._pools[position])
         return self._seen[leaving]
 
