@@ -1,0 +1,1 @@
+"""Decision trees over the questions that a game declares, written by hand or learned."""
