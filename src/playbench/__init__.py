@@ -7,16 +7,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from playbench.bots.custom import bot as bot
+    from playbench.bots.trees.tree import Tree as Tree
     from playbench.core.chance import Chance as Chance
     from playbench.core.errors import IllegalChoiceError as IllegalChoiceError
     from playbench.core.errors import InputError as InputError
     from playbench.core.errors import PlaybenchError as PlaybenchError
     from playbench.core.errors import RulesError as RulesError
     from playbench.core.events import Decision as Decision
+    from playbench.core.events import Suggestion as Suggestion
     from playbench.core.fields import param as param
     from playbench.core.fields import tracked as tracked
     from playbench.core.game import Game as Game
     from playbench.core.match import Match as Match
+    from playbench.core.picture import Picture as Picture
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
     from playbench.parts.deck import Deck as Deck
@@ -40,12 +44,16 @@ _HOMES = {
     "InputError": "core.errors",
     "Match": "core.match",
     "PlaybenchError": "core.errors",
+    "Picture": "core.picture",
     "Player": "core.player",
     "Record": "core.record",
     "Result": "playtest.result",
     "RulesError": "core.errors",
     "Secret": "parts.secret",
+    "Suggestion": "core.events",
+    "Tree": "bots.trees.tree",
     "Workbook": "sheets.workbook",
+    "bot": "bots.custom",
     "check": "playtest.checks.suite",
     "param": "core.fields",
     "run": "playtest.running",

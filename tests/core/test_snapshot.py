@@ -7,12 +7,12 @@ from support import Empty, near, seen, table
 
 from playbench import Chance, Deck, Dice, Hand, RulesError, Secret, param
 from playbench.core.legible import ORACLE
+from playbench.core.redeal import redeal
 from playbench.core.rules import Rules
-from playbench.core.snapshot import Snapshots, redeal
 
 
 def copy_of(game):
-    return Snapshots(Rules(type(game), len(game.players), {}, None)).copy(game, game._referee)
+    return game._rules.snapshots.copy(game, game._referee)
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ def test_prepared_data_is_shared_rather_than_copied():
     rules = Rules(Prepared, 2, {}, None)
     game = rules.new_game(Chance(1), None)
     game.here = game.atlas["rooms"][1]
-    assert Snapshots(rules).copy(game, None).here is game.here
+    assert rules.snapshots.copy(game, None).here is game.here
 
 
 def test_a_copy_has_the_same_luck_ahead_of_it():

@@ -3,7 +3,7 @@ from support import seen, table
 
 from playbench import Chance, Deck, Hand, RulesError, Secret
 from playbench.core.legible import SPECTATOR
-from playbench.core.snapshot import redeal
+from playbench.core.redeal import redeal
 
 
 @pytest.fixture

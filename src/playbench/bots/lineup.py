@@ -1,123 +1,123 @@
-"""From a bot's name on the command line, such as `hold:20`, to a bot."""
+"""From a bot's name on the command line, such as `hold:20` or `mcts:200:error=0.1`, to a plan for it."""
 
-import inspect
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from typing import Any
 
-from playbench.bots.scripted import SUPPLIED, Call, ScriptedBot
-from playbench.bots.uniform import UniformBot
+from playbench.bots.arguments import bind, read_arguments, settings_of
+from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError, nearest
 from playbench.core.strategy import EVERY_DECISION, Strategy, strategies
-from playbench.sheets.kinds import fitted, kind_of
+from playbench.sheets.kinds import fitted
 
-GENERAL_BOTS: dict[str, type[Bot]] = {"random": UniformBot}
-"""The bots that play any game. A game's own strategy of the same name comes first."""
+ENTRY_POINTS = "playbench.bots"
 
-_Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
+# These are imported only when named: a compiled worker cannot import a plain class that derives from `Bot`.
+GENERAL_BOTS = {
+    "random": "playbench.bots.uniform:UniformBot",
+    "random-weighted": "playbench.bots.uniform:WeightedBot",
+    # SEARCH
+    "tree": "playbench.bots.trees.bot:TreeBot",
+}
+ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
+PRESETS = {"easy": "mcts:25:skill=easy", "medium": "mcts:150:skill=medium", "hard": "mcts:1000"}
 
-
-@dataclass(frozen=True)
-class BotPlan:
-    """How to make a bot. Unlike a bot, it can be sent to a worker, plain or compiled."""
-
-    label: str
-    general: type[Bot] | None = None
-    bindings: dict[str, _Binding] = field(default_factory=dict)
-    otherwise: "BotPlan | None" = None
-
-    def make(self) -> Bot:
-        if self.general is not None:
-            return self.general()
-        calls = {decision: Call(function, list(given), at) for decision, (function, given, at) in self.bindings.items()}
-        return ScriptedBot(self.label, calls, self.otherwise.make() if self.otherwise else None)
+Code = Strategy | Callable[..., Any]
 
 
 def bot_names(game_class: type) -> list[str]:
-    """The game's own strategies, then the general bots."""
-    return list(strategies(game_class) | dict.fromkeys(GENERAL_BOTS))
+    """The game's own strategies, which come before any other bot of the same name, and then the rest."""
+    return list(dict.fromkeys([*strategies(game_class), *GENERAL_BOTS, *PRESETS, *_plugged_in()]))
 
 
 def usual_bot(game_class: type) -> str:
     return "default" if "default" in strategies(game_class) else "random"
 
 
+def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
+    """The proper name and the code of a bot; or for a preset, the words that it stands for."""
+    name = _spelling(wanted)
+    for own, strategy in strategies(game_class).items():
+        if _spelling(own) == name:
+            return own, strategy
+    if name in PRESETS:
+        return name, PRESETS[name]
+    target = GENERAL_BOTS.get(name) or _plugged_in().get(name)
+    if target is None:
+        raise InputError(f"There is no bot {wanted!r} for this game. {nearest(wanted, bot_names(game_class))}")
+    module, _, attribute = target.partition(":")
+    return name, getattr(import_module(module), attribute)
+
+
 def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotPlan:
-    """`wanted` is `name`, `name:value`, `name:key=value:key=value`, or a strategy function itself."""
+    """`wanted` is `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
     if callable(wanted):
-        name = getattr(wanted, "__name__", "strategy")
-        return BotPlan(name, bindings={EVERY_DECISION: _bind(name, wanted, {})})
+        return plan_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
     name, *words = (word.strip() for word in wanted.split(":"))
-    known = {_spelling(other): other for other in bot_names(game_class)}
-    if _spelling(name) not in known:
-        raise InputError(f"There is no bot {name!r} for this game. {nearest(name, known.values())}")
-    name = known[_spelling(name)]
-    label = ":".join([name, *words])
-    strategy = strategies(game_class).get(name)
-    if strategy is None:
-        _arguments(name, {}, words)
-        return BotPlan(label, general=GENERAL_BOTS[name])
+    name, code = find_bot(game_class, name)
     if name in _asked_by:
         raise InputError(f"The strategy {name!r} leaves decisions to itself, through otherwise=.")
-    arguments = _arguments(name, settings_of(strategy), words)
-    return BotPlan(
-        label,
-        bindings={decision: _bind(name, function, arguments) for decision, function in strategy.answers.items()},
-        otherwise=plan_bot(game_class, strategy.otherwise, (*_asked_by, name)) if strategy.otherwise else None,
-    )
+    if isinstance(code, str):
+        base, *preset = code.split(":")
+        module, _, attribute = GENERAL_BOTS[base].partition(":")
+        plan = plan_code(game_class, name, getattr(import_module(module), attribute), preset + words, _asked_by)
+        return replace(plan, label=":".join([name, *words]))
+    return plan_code(game_class, name, code, words, _asked_by)
 
 
-def settings_of(strategy: Strategy) -> dict[str, inspect.Parameter]:
-    """The arguments that the command line may give a strategy, in order."""
-    return {
-        parameter.name: parameter
-        for function in strategy.answers.values()
-        for parameter in _after_game_and_me(function)
-        if parameter.name not in SUPPLIED
-    }
+def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotPlan:
+    settings = settings_of(code)
+    skill = {word: word.partition("=") for word in words if word.partition("=")[0] in ("error", "halftime", "skill")}
+    skill = {word: pieces for word, pieces in skill.items() if pieces[1] and pieces[0] not in settings}
+    arguments = read_arguments(name, settings, [word for word in words if word not in skill])
+    plan = _with_skill(BotPlan(":".join([name, *words])), {key: text for key, _, text in skill.values()})
+    if isinstance(code, Strategy):
+        otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
+        bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
+        return replace(plan, bindings=bindings, otherwise=otherwise)
+    if not isinstance(code, type):
+        return replace(plan, bindings={EVERY_DECISION: bind(code, arguments)})
+    if hasattr(code, "verify"):
+        code.verify(game_class, **arguments)
+    if issubclass(code, Bot):
+        return replace(plan, built_in=code, arguments=arguments | _playout_policy(game_class, code, arguments))
+    if not hasattr(code, "choose"):
+        raise InputError(f"The bot {name!r} needs a method choose(self, game, me, options).")
+    bindings = {EVERY_DECISION: bind(code.choose, {}, is_method=True)}
+    return replace(plan, bindings=bindings, new_mind=partial(code, **arguments))
+
+
+def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotPlan]:
+    """For a bot that imagines whole games: the strategy to play them by, unless it is to learn one."""
+    name = arguments.get("playout", "default" if "default" in strategies(game_class) else "learned")
+    if "playout" not in settings_of(code) or name in ("learned", "random"):
+        return {}
+    found, strategy = find_bot(game_class, name)
+    if not isinstance(strategy, Strategy):
+        raise InputError(f"playout= takes 'learned', 'random' or one of the game's own strategies, not {name!r}.")
+    return {"policy": plan_code(game_class, found, replace(strategy, otherwise=""), [])}
+
+
+def _with_skill(plan: BotPlan, given: dict[str, str]) -> BotPlan:
+    preset = given.get("skill", "hard")
+    if preset not in ERROR_RATES:
+        raise InputError(f"There is no skill {preset!r}. {nearest(preset, ERROR_RATES)}")
+    error = fitted(given.get("error", ERROR_RATES[preset]), float, f"The error of {plan.label!r}")
+    halftime = fitted(given["halftime"], float, f"The halftime of {plan.label!r}") if "halftime" in given else math.inf
+    if not 0 <= error <= 1 or halftime <= 0 or (halftime < math.inf and not error):
+        raise InputError(f"In {plan.label!r}, error is from 0 to 1, and a halftime is above 0 and needs an error.")
+    return replace(plan, error=error, halftime=halftime)
+
+
+def _plugged_in() -> dict[str, str]:
+    from importlib.metadata import entry_points
+
+    return {_spelling(point.name): point.value for point in entry_points(group=ENTRY_POINTS)}
 
 
 def _spelling(name: str) -> str:
     return name.casefold().replace("_", "-")
-
-
-def _after_game_and_me(function: Callable[..., Any]) -> list[inspect.Parameter]:
-    parameters = list(inspect.signature(function).parameters.values())
-    positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    if len(parameters) < 2 or any(parameter.kind not in positional for parameter in parameters):
-        name = getattr(function, "__name__", "strategy")
-        raise InputError(f"The strategy {name} must be written {name}(game, me, ...), with no * or ** arguments.")
-    return parameters[2:]
-
-
-def _arguments(bot: str, settings: dict[str, inspect.Parameter], words: list[str]) -> dict[str, Any]:
-    if len(words) > len(settings):
-        takes = f"only {', '.join(settings)}" if settings else "no arguments"
-        raise InputError(f"The bot {bot!r} takes {takes}, but was given {':'.join(words)!r}.")
-    arguments: dict[str, Any] = {}
-    for next_in_order, word in zip(settings, words, strict=False):
-        key, equals, text = word.partition("=")
-        key, text = (key.strip().replace("-", "_"), text.strip()) if equals else (next_in_order, word)
-        if key not in settings:
-            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, settings)}")
-        if key in arguments:
-            raise InputError(f"The bot {bot!r} is given {key!r} twice.")
-        declared = settings[key]
-        kind = kind_of(declared.annotation, ... if declared.default is declared.empty else declared.default)
-        arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
-    return arguments
-
-
-def _bind(bot: str, function: Callable[..., Any], arguments: dict[str, Any]) -> _Binding:
-    given: list[Any] = []
-    supplied: list[tuple[int, int]] = []
-    for position, parameter in enumerate(_after_game_and_me(function)):
-        given.append(arguments.get(parameter.name, parameter.default))
-        if parameter.name in SUPPLIED:
-            supplied.append((position, SUPPLIED.index(parameter.name)))
-        elif given[-1] is parameter.empty:
-            raise InputError(
-                f"The bot {bot!r} needs a value for {parameter.name!r}: write {bot}:{parameter.name}=VALUE."
-            )
-    return function, given, supplied

@@ -1,14 +1,16 @@
-"""The bot that plays a designer's strategy."""
+"""The bot that plays a designer's own code: a game's strategy, or a custom bot's function or class."""
 
 from typing import Any, Final
 
+from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.chance import Chance
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
+from playbench.core.events import Suggestion
 from playbench.core.legible import label
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point
-from playbench.core.strategy import EVERY_DECISION
+from playbench.core.strategy import EVERY_DECISION, summary_of
 
 SUPPLIED: Final = ("options", "decision", "about", "chance")
 """A strategy function that has a parameter by one of these names is given that thing."""
@@ -23,12 +25,12 @@ class Call:
         self._arguments = arguments
         self._supplied = supplied
 
-    def answer(self, me: Player, options: object, decision: str, about: object, chance: Chance) -> Any:
+    def answer(self, me: Player, options: Any, decision: str, about: object, chance: Chance) -> Any:
         arguments = self._arguments
         if not arguments:
             return self.function(me._game, me)
         if self._supplied:
-            at_hand = [options, decision, about, chance]
+            at_hand = [options.copy(), decision, about, chance]  # it may sort or shorten its options
             for position, wanted in self._supplied:
                 arguments[position] = at_hand[wanted]
         if len(arguments) == 1:
@@ -39,47 +41,73 @@ class Call:
 class ScriptedBot(Bot):
     """Consults the strategy's function for each decision that has more than one option."""
 
-    def __init__(self, name: str, calls: dict[str, Call], otherwise: Bot | None) -> None:
+    def __init__(self, calls: dict[str, Call], otherwise: Bot | None, new_mind: Any) -> None:
+        """If there is a `new_mind`, it makes an object for each game whose method `choose` is the function."""
         super().__init__()
-        self._name = name
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
         self._general: Call | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
+        self._new_mind = new_mind
+        self._last_call: Call | None = None
+        self._last_answer: object = None
+        if otherwise is not None:
+            self.looks_ahead = otherwise.looks_ahead
+
+    def begin(self, key: Word) -> None:
+        super().begin(key)
+        if self._otherwise is not None:
+            self._otherwise.begin(self.chance._word())
+        if self._new_mind is not None and self._general is not None:
+            self._general.function = self._new_mind().choose
+
+    def has_answer_to(self, decision: str) -> bool:
+        """Whether a function of its own answers the decision."""
+        return self._general is not None or decision in self._named
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         if len(options) == 1:
             return 0
-        call = self._named.get(name, self._general) if self._named else self._general
+        call = self._last_call = self._named.get(name, self._general) if self._named else self._general
         if call is None:
             return self._stand_in(name).choose(me, name, options, about)
-        # A strategy that asks for the options gets a copy, which it may sort or shorten.
-        answer = call.answer(me, options.copy() if call._supplied else options, name, about, self.chance)
+        answer = self._last_answer = call.answer(me, options, name, about, self.chance)
         for position in range(len(options)):
             if options[position] is answer:
                 return position
+        answer = _choice_in(answer)
         if answer in options:
             return options.index(answer)
         problem = f"{answer!r} is not an option of {name!r}. {nearest(label(answer), map(label, options))}"
         raise self._blame(call, problem)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        call = self._named.get(name, self._general)
+        call = self._last_call = self._named.get(name, self._general)
         if call is None:
             return self._stand_in(name).choose_within(me, name, ranges, about)
-        answer = call.answer(me, ranges.copy(), name, about, self.chance)
+        answer = self._last_answer = call.answer(me, ranges, name, about, self.chance)
         try:
-            return checked_point(name, ranges, answer)
+            return checked_point(name, ranges, _choice_in(answer))
         except IllegalChoiceError as error:
             raise self._blame(call, str(error)) from None
+
+    def explain(self) -> tuple[float, str]:
+        answer: Any = self._last_answer
+        if self._last_call is None:
+            return self._stand_in("").explain()
+        usual = summary_of(self._last_call.function) or f"The bot {self.label} says so."
+        return (float(answer.confidence), answer.reason or usual) if isinstance(answer, Suggestion) else (1.0, usual)
 
     def _stand_in(self, decision: str) -> Bot:
         if self._otherwise is None:
             raise RulesError(
-                f"The strategy {self._name!r} has no answer to the decision {decision!r}, only to "
+                f"The strategy {self.label!r} has no answer to the decision {decision!r}, only to "
                 f"{label(list(self._named))}. Add one, or say who answers the rest: otherwise='random'."
             )
-        self._otherwise.chance = self.chance
         return self._otherwise
 
     def _blame(self, call: Call, problem: str) -> Any:
-        return IllegalChoiceError(f"The strategy {self._name!r} answered illegally. {problem}").blaming(call.function)
+        return IllegalChoiceError(problem).blaming(call.function)
+
+
+def _choice_in(answer: Any) -> Any:
+    return answer.choice if isinstance(answer, Suggestion) else answer

@@ -1,16 +1,19 @@
 """What `list` says of a game."""
 
 import inspect
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.lineup import GENERAL_BOTS, bot_names, settings_of
+from playbench.bots.arguments import settings_of
+from playbench.bots.custom import Badge, badge_of
+from playbench.bots.lineup import bot_names, find_bot
 from playbench.cli.console import DONE, status_of
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label, legible
-from playbench.core.strategy import strategies
+from playbench.core.strategy import Strategy
 from playbench.playtest.display import print_table, say
 from playbench.playtest.job import make_job, seat_counts, spoken_seats
 from playbench.playtest.sources import installed_games
@@ -65,7 +68,7 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
     rows: list[Any] = [
         [
             bot["name"] + "".join(f":{name}={label(value)}" for name, value in bot["arguments"].items()),
-            bot["summary"],
+            f"{bot['icon']} {bot['description']}".strip(),
         ]
         for bot in game["bots"]
     ]
@@ -73,11 +76,10 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
 
 
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
-    strategy = strategies(game_class).get(name)
-    described = next(iter(strategy.answers.values())) if strategy else GENERAL_BOTS[name]
-    settings = settings_of(strategy).values() if strategy else ()
-    return {
-        "name": name,
-        "summary": " ".join((described.__doc__ or "").partition("\n\n")[0].split()),
-        "arguments": {one.name: None if one.default is one.empty else legible(one.default) for one in settings},
-    }
+    _, code = find_bot(game_class, name)
+    if isinstance(code, str):
+        return {"name": name, **asdict(Badge(name, f"The same as {code}.")), "arguments": {}}
+    badge = badge_of(next(iter(code.answers.values())) if isinstance(code, Strategy) else code, name)
+    settings = settings_of(code).values()
+    arguments = {one.name: None if one.default is one.empty else legible(one.default) for one in settings}
+    return {"name": name, **asdict(badge), "arguments": arguments}

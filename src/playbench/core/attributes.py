@@ -10,7 +10,7 @@ def attributes(thing: object) -> dict[str, Any]:
     """The attributes that are set on `thing` itself."""
     found = dict(getattr(thing, "__dict__", ()))
     kind: type = type(thing)
-    for name in _slots(kind):
+    for name in slots_of(kind):
         value = getattr(thing, name, _UNSET)
         if value is not _UNSET:
             found[name] = value
@@ -18,7 +18,7 @@ def attributes(thing: object) -> dict[str, Any]:
 
 
 @cache
-def _slots(kind: type) -> tuple[str, ...]:
+def slots_of(kind: type) -> tuple[str, ...]:
     names: list[str] = []
     for base in reversed(kind.__mro__):
         slots = vars(base).get("__mypyc_attrs__") or vars(base).get("__slots__", ())

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from playbench.core.aliases import Word
 from playbench.core.chance import Chance
 from playbench.core.player import Player
 
@@ -10,7 +11,15 @@ class Bot:
     """Answers one seat's decisions. Its memory and its chance lie outside the game, and out of snapshots."""
 
     def __init__(self) -> None:
+        self.label = ""
         self.chance = Chance(0)
+        self.looks_at_game = True
+        self.looks_ahead = False
+        """Whether the referee must keep the `Past`, from which the bot imagines futures."""
+
+    def begin(self, key: Word) -> None:
+        """Get ready for a new game, whose course must not depend on the games played before."""
+        self.chance._restart(key)
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         """The position in `options` of the one to take."""
@@ -18,4 +27,8 @@ class Bot:
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         """A number for each of `ranges`, by name."""
+        raise NotImplementedError
+
+    def explain(self) -> tuple[float, str]:
+        """The confidence and the reason of the last choice among several."""
         raise NotImplementedError

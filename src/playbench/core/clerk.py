@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playbench.core.bot import Bot
-from playbench.core.events import Announcement, Decision, Event, Move
+from playbench.core.events import Announcement, Decision, Event, Move, Suggestion
 from playbench.core.game import Game
 from playbench.core.legible import label, legible
 from playbench.core.player import Player
@@ -26,6 +26,12 @@ class Question:
         if ranges:
             return checked_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
         return bot.choose(self.player, name, self.options, self.about)
+
+    def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
+        """The bot's pick, and the same as a suggestion whose choice is plain data."""
+        pick = self.put_to(bot)
+        choice = self.decision.options[pick] if isinstance(pick, int) else pick
+        return pick, Suggestion(choice, *((1.0, "It is the only option.") if len(self.options) == 1 else bot.explain()))
 
 
 class Clerk(Referee):
@@ -67,6 +73,7 @@ class Clerk(Referee):
 
     def _settle(self, questions: list[Question]) -> list[Any]:
         picks = self.answer(questions) if questions else []
+        self.remember(picks)
         for question, pick in zip(questions, picks, strict=True):
             self.record(Move(question.player._game.round, question.player.name, question.decision, pick))
         return picks

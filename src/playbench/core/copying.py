@@ -3,117 +3,142 @@
 import copy
 from collections.abc import Callable
 from enum import Enum
-from functools import cache, partial
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
-from typing import Any
+from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
+from typing import Any, Final
 
-from playbench.core.attributes import attributes
+from playbench.core.attributes import slots_of
 from playbench.core.errors import RulesError
 from playbench.core.record import Record
 
-Memo = dict[int, Any]
-"""The copy of each object met so far, by the `id` of its original."""
-
-_UNCHANGING = frozenset({type(None), bool, int, float, complex, str, bytes, range, BuiltinFunctionType, Record})
+_UNSET: Final = object()
+_UNCHANGING: Final = (complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
 
 
-def clone(value: Any, memo: Memo) -> Any:
-    """A copy of `value`. To share an object rather than copy it, enter it in `memo` as its own copy."""
-    kind: type = type(value)
-    if kind in _UNCHANGING:
-        return value
-    if id(value) in memo:
-        return memo[id(value)]
-    return _method_for(kind)(value, memo)
+class _Layout:
+    """How the instances of one class are copied."""
+
+    def __init__(self, kind: Any) -> None:
+        is_compiled = "__mypyc_attrs__" in vars(kind)
+        is_simple = is_compiled or (kind.__new__ is object.__new__ and kind.__module__ != "builtins")
+        self.is_unchanging: bool = kind is object or issubclass(kind, _UNCHANGING)
+        self.is_ordinary: bool = is_simple and not hasattr(kind, "__deepcopy__")
+        self.new: Any = kind.__new__
+        self.slots: list[str] = list(slots_of(kind))
+        self.has_dict: bool = kind.__dictoffset__ != 0
+        self.is_frozen: bool = kind.__setattr__ is not object.__setattr__
+
+
+_LAYOUTS: Final[dict[Any, _Layout]] = {}
+
+
+class Copier:
+    """Makes one deep copy, in which each object is copied once however often it is met."""
+
+    def __init__(self, shared: dict[int, Any]) -> None:
+        self._shared = shared
+        """The objects that are not to be copied, by `id`."""
+        self.copies: dict[int, Any] = {}
+        """By the `id` of the original."""
+
+    def clone(self, value: Any) -> Any:
+        if _is_atom(value):
+            return value
+        key: Any = id(value)
+        twin = self.copies.get(key)
+        if twin is not None:
+            return twin
+        if self._shared and key in self._shared:
+            return value
+        kind = type(value)
+        if kind is list:
+            return self._list(key, value)
+        if kind is dict or kind is set:
+            return self._hashed(key, value)
+        if kind is tuple or kind is frozenset:
+            return self._frozen(key, value)
+        layout = _LAYOUTS.get(kind)
+        if layout is None:
+            layout = _LAYOUTS[kind] = _Layout(kind)
+        if layout.is_unchanging:
+            return value
+        return self._instance(key, value, layout) if layout.is_ordinary else self._other(key, value)
+
+    def _list(self, key: Any, original: list[Any]) -> list[Any]:
+        twin = original.copy()
+        self.copies[key] = twin
+        for position in range(len(twin)):
+            if not _is_atom(twin[position]):
+                twin[position] = self.clone(twin[position])
+        return twin
+
+    def _hashed(self, key: Any, original: Any) -> Any:
+        twin = self.copies[key] = type(original)()
+        if isinstance(original, dict):
+            for name, item in original.items():
+                twin[self.clone(name)] = self.clone(item)
+        else:
+            twin.update([self.clone(item) for item in original])
+        return twin
+
+    def _frozen(self, key: Any, original: Any) -> Any:
+        if all(self.clone(item) is item for item in original):
+            return original
+        return self.copies.setdefault(key, type(original)([self.clone(item) for item in original]))
+
+    def _instance(self, key: Any, original: Any, layout: _Layout) -> Any:
+        twin = self.copies[key] = layout.new(type(original))
+        for name in layout.slots:
+            value = getattr(original, name, _UNSET)
+            if value is _UNSET:
+                continue
+            if layout.is_frozen:
+                object.__dict__["__setattr__"](twin, name, self.clone(value))
+            else:
+                setattr(twin, name, self.clone(value))
+        if layout.has_dict:
+            held: dict[str, Any] = original.__dict__
+            if held:
+                twin.__dict__.update({name: self.clone(value) for name, value in held.items()})
+        return twin
+
+    def _other(self, key: Any, original: Any) -> Any:
+        if isinstance(original, FunctionType):
+            return self._function(key, original)
+        if isinstance(original, MethodType):
+            return MethodType(original.__func__, self.clone(original.__self__))
+        self.copies.update(self._shared)
+        try:
+            return copy.deepcopy(original, self.copies)
+        except TypeError:
+            raise RulesError(
+                f"A {type(original).__name__} cannot be copied, so it cannot be kept on the game or a player. "
+                "Keep plain data instead, such as a list and a position in it."
+            ) from None
+
+    def _function(self, key: Any, original: Any) -> Any:
+        """A lambda that mentions `self` or a player must mention the copy's."""
+        closure = original.__closure__ or ()
+        if not closure and not original.__defaults__:
+            return original
+        cells = tuple([CellType() for _ in closure])
+        twin = self.copies[key] = FunctionType(original.__code__, original.__globals__, original.__name__, None, cells)
+        twin.__defaults__ = self.clone(original.__defaults__)
+        twin.__kwdefaults__ = original.__kwdefaults__
+        for position in range(len(cells)):
+            cells[position].cell_contents = self.clone(closure[position].cell_contents)
+        return twin
 
 
 def copier_for(value: Any) -> Callable[[], Any] | None:
     """The quickest way to get copy after copy of `value`; None if it cannot change and needs none."""
-    memo: Memo = {}
-    if clone(value, memo) is value:
+    copier = Copier({})
+    if copier.clone(value) is value:
         return None
-    if len(memo) == 1 and type(value) in (list, dict, set):
-        return value.copy  # type: ignore[no-any-return]
-    return lambda: clone(value, {})
+    if len(copier.copies) == 1 and type(value) in (list, dict, set):
+        shallow: Callable[[], Any] = value.copy
+        return shallow
+    return lambda: Copier({}).clone(value)
 
 
-@cache
-def _method_for(kind: type) -> Callable[[Any, Memo], Any]:
-    exact: dict[type, Callable[[Any, Memo], Any]] = {
-        list: _clone_list,
-        dict: _clone_dict,
-        set: _clone_set,
-        tuple: _clone_frozen,
-        frozenset: _clone_frozen,
-        FunctionType: _clone_function,
-        MethodType: lambda method, memo: MethodType(method.__func__, clone(method.__self__, memo)),
-    }
-    if kind in exact:
-        return exact[kind]
-    if issubclass(kind, Enum | type | ModuleType) or kind is object:
-        return lambda value, memo: value
-    is_ordinary = "__mypyc_attrs__" in vars(kind) or (kind.__new__ is object.__new__ and kind.__module__ != "builtins")
-    if is_ordinary and not hasattr(kind, "__deepcopy__"):
-        return partial(_clone_instance, kind)
-    return _clone_other
-
-
-def _clone_list(original: list[Any], memo: Memo) -> list[Any]:
-    memo[id(original)] = twin = original.copy()
-    for position, item in enumerate(original):
-        if type(item) not in _UNCHANGING:
-            twin[position] = clone(item, memo)
-    return twin
-
-
-def _clone_dict(original: dict[Any, Any], memo: Memo) -> dict[Any, Any]:
-    twin: dict[Any, Any] = {}
-    memo[id(original)] = twin
-    for key, item in original.items():
-        twin[clone(key, memo)] = clone(item, memo)
-    return twin
-
-
-def _clone_set(original: set[Any], memo: Memo) -> set[Any]:
-    twin: set[Any] = set()
-    memo[id(original)] = twin
-    twin.update(clone(item, memo) for item in original)
-    return twin
-
-
-def _clone_frozen(original: tuple[Any, ...] | frozenset[Any], memo: Memo) -> Any:
-    items = [clone(item, memo) for item in original]
-    if all(new is old for new, old in zip(items, original, strict=True)):
-        return original
-    return memo.setdefault(id(original), type(original)(items))
-
-
-def _clone_function(original: FunctionType, memo: Memo) -> FunctionType:
-    """A lambda that mentions `self` or a player must mention the copy's."""
-    if not original.__closure__ and not original.__defaults__:
-        return original
-    cells = tuple(type(cell)() for cell in original.__closure__ or ())
-    twin = FunctionType(original.__code__, original.__globals__, original.__name__, None, cells)
-    memo[id(original)] = twin
-    twin.__defaults__ = clone(original.__defaults__, memo)
-    twin.__kwdefaults__ = original.__kwdefaults__
-    for new, old in zip(cells, original.__closure__ or (), strict=True):
-        new.cell_contents = clone(old.cell_contents, memo)
-    return twin
-
-
-def _clone_instance(kind: Any, original: object, memo: Memo) -> object:
-    memo[id(original)] = twin = kind.__new__(kind)
-    for name, value in attributes(original).items():
-        object.__setattr__(twin, name, clone(value, memo))
-    return twin
-
-
-def _clone_other(original: object, memo: Memo) -> object:
-    try:
-        return copy.deepcopy(original, memo)
-    except TypeError:
-        raise RulesError(
-            f"A {type(original).__name__} cannot be copied, so it cannot be kept on the game or a player. "
-            "Keep plain data instead, such as a list and a position in it."
-        ) from None
+def _is_atom(value: object) -> bool:
+    return isinstance(value, (int, str, float)) or value is None

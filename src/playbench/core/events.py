@@ -35,6 +35,16 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """What a bot would do. A strategy may return one in place of a bare option."""
+
+    choice: Any
+    confidence: float = 1.0
+    """How sure the bot is that no other option is better, from 0 to 1."""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
 class Move:
     round: int
     player: str

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, Final, TypeVar, overload
 
 from playbench.core.errors import RulesError, nearest
+from playbench.core.strategy import REGISTERS
 from playbench.core.tracker import Tracker
 
 T = TypeVar("T")
@@ -135,4 +136,4 @@ def starting_values(owner: type) -> dict[str, Any]:
 
 
 def _is_machinery(name: str) -> bool:
-    return name.startswith(FIELD_PREFIX) or name in ("_strategies", "_is_protocol", "_abc_impl")
+    return name.startswith(FIELD_PREFIX) or name in (*REGISTERS, "_is_protocol", "_abc_impl")

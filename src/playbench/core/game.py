@@ -10,13 +10,14 @@ from playbench.core.chance import Chance, listed
 from playbench.core.errors import RulesError, nearest
 from playbench.core.fields import tracker_of
 from playbench.core.player import Player
-from playbench.core.scoring import best_scorers
-from playbench.core.strategy import register
+from playbench.core.scoring import best_scorers, lead
+from playbench.core.strategy import declare, register
 from playbench.core.tracker import Tracker
 
 if TYPE_CHECKING:
     from playbench.core.part import Part
     from playbench.core.referee import Referee
+    from playbench.core.rules import Rules
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -46,6 +47,7 @@ class Game(Generic[P]):
     chance: Chance
 
     _seated: list[P]
+    _rules: Rules
     _referee: Referee
     _parts: list[Part]
     _trackers: list[Tracker]
@@ -91,8 +93,20 @@ class Game(Generic[P]):
         return {}
 
     def as_text(self, seat: int) -> str:
-        """A picture of the table for the terminal, showing only what `seat` may see."""
+        """The table in lines of text for the terminal, showing only what `seat` may see."""
         return ""
+
+    def picture(self, seat: int) -> Any:
+        """A `Picture` of the table, showing only what `seat` may see; or None."""
+        return None
+
+    def evaluate(self, seat: int) -> float:
+        """How well `seat` stands, the higher the better: by default, its lead over its best rival."""
+        return lead(self._seated, seat, self.lowest_wins)
+
+    def situation(self) -> Any:
+        """For the solver: a hashable value that is equal where the future is, so it leaves out move counts."""
+        return None
 
     def redeal(self, seat: int) -> None:
         """Called after all that `seat` cannot see was dealt anew, to restore what it knows by inference."""
@@ -132,6 +146,18 @@ class Game(Generic[P]):
         `otherwise` names the bot that answers whatever they do not.
         """
         return register(cls, function, name, decision, otherwise)
+
+    @classmethod
+    def question(cls, function: F, /) -> F:
+        """Declare `function(game, me)` a yes-or-no question that decision trees may ask."""
+        declare(cls, "_questions", function)
+        return function
+
+    @classmethod
+    def goal_action(cls, function: F, /) -> F:
+        """Declare `function(game, me)`, which works out an option, an action that decision trees may take."""
+        declare(cls, "_goals", function)
+        return function
 
     # The players.
 

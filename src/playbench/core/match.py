@@ -5,20 +5,22 @@ the answers given since. To go on, it copies the snapshot, runs the round again 
 answers, and breaks off at the first decision that is still open.
 """
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
+from playbench.core.bot import Bot
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.errors import IllegalChoiceError, InputError, ReplayError, RulesError
-from playbench.core.events import Decision, Event
+from playbench.core.events import Decision, Event, Suggestion
 from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR
+from playbench.core.redeal import redeal
 from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
-from playbench.core.snapshot import Snapshots
-from playbench.core.splitmix import game_key
+from playbench.core.splitmix import branch_key, game_key
 from playbench.core.view import view
 
 
@@ -83,6 +85,23 @@ class _Replayer(Clerk):
             )
 
 
+class _Consulter(_Replayer):
+    """Replays to the open decision, and there puts one seat's question to a bot, in a game that is redealt."""
+
+    def __init__(self, game_class: type[Game[Any]], steps: list[_Step], seat: int, bot: Bot) -> None:
+        super().__init__(game_class, steps)
+        self.keeps_past = bot.looks_ahead
+        self._seat, self._bot = seat, bot
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        if self.fed == len(self.steps) - 1:
+            question = next(question for question in questions if question.player.seat == self._seat)
+            if self._bot.looks_at_game:
+                redeal(question.player._game, self._seat, Chance(self._bot.chance._word()))
+            _, self.suggestion = question.advice_from(self._bot)
+        return super().answer(questions)
+
+
 def _spoken(decisions: list[Decision]) -> str:
     return " and ".join(f"seat {d.seat} for {d.name!r} from {d.ranges or d.labels}" for d in decisions)
 
@@ -90,12 +109,14 @@ def _spoken(decisions: list[Decision]) -> str:
 class Match:
     """A game in progress that waits for its answers. `playbench.start` makes one."""
 
-    def __init__(self, rules: Rules, seed: int, index: int = 0) -> None:
+    def __init__(self, rules: Rules, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
         self._rules = rules
-        self._snapshots = Snapshots(rules)
+        self._key = game_key(seed, index)
+        self._make_bot = make_bot
+        self._advisers: dict[tuple[int, Any], Bot] = {}
         self._earlier: list[Event] = []
         """The history up to the snapshot."""
-        new_game = rules.new_game(Chance(game_key(seed, index)), _Replayer(rules.game_class, []))
+        new_game = rules.new_game(Chance(self._key), _Replayer(rules.game_class, []))
         self._advance(new_game, is_new=True, steps=[])
 
     @property
@@ -125,10 +146,23 @@ class Match:
 
         If the choice is illegal or the rules fail, the match stays as it was.
         """
-        decision = next((decision for decision in self._open() if decision.seat == seat), None)
-        if decision is None:
-            raise IllegalChoiceError("The game is over." if self.is_over else f"Seat {seat} has nothing to decide.")
-        self._feed(seat, decision._pick(choice))
+        self._feed(seat, self._decision_of(seat)._pick(choice))
+
+    def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
+        """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
+        self._decision_of(seat)
+        if (seat, bot) not in self._advisers:
+            adviser = self._advisers[seat, bot] = self._make_bot(bot)
+            adviser.begin(branch_key(self._key, -1 - seat))
+        consulter = _Consulter(self._rules.game_class, self._steps, seat, self._advisers[seat, bot])
+        consulter.run(self._rules.snapshots.copy(self._snapshot, consulter), self._is_new)
+        return consulter.suggestion
+
+    def _decision_of(self, seat: int) -> Decision:
+        for decision in self._open():
+            if decision.seat == seat:
+                return decision
+        raise IllegalChoiceError("The game is over." if self.is_over else f"Seat {seat} has nothing to decide.")
 
     def _open(self) -> list[Decision]:
         return self._steps[-1].unanswered() if self._steps else []
@@ -142,7 +176,7 @@ class Match:
         finished: list[Event] = []
         while True:
             replayer = _Replayer(self._rules.game_class, steps)
-            game = self._snapshots.copy(snapshot, replayer)
+            game = self._rules.snapshots.copy(snapshot, replayer)
             goes_on = replayer.run(game, is_new)
             if replayer.paused:
                 break

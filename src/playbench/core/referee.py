@@ -6,6 +6,7 @@ from playbench.core.bot import Bot
 from playbench.core.chance import listed
 from playbench.core.errors import EndlessGameError, RulesError
 from playbench.core.game import Game
+from playbench.core.past import Past
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point, checked_ranges
 from playbench.core.splitmix import branch_key
@@ -23,6 +24,10 @@ class Referee:
         self.bots = bots
         self.listening = False
         """Whether announcements and notes are worth putting into words."""
+        self.keeps_past = False
+        self.past: Past | None = None
+        self.pulse: Any = [0]
+        """Counts up as bots get on with long thinking, so that a watcher can tell it from a hang."""
         self._max_rounds = game_class.max_rounds
         self._max_decisions = game_class.max_decisions
 
@@ -34,13 +39,19 @@ class Referee:
 
     def set_up(self, game: Game[Any]) -> None:
         for seat in range(len(self.bots)):
-            self.bots[seat].chance._restart(branch_key(game.chance._key, -1 - seat))
+            bot = self.bots[seat]
+            bot.begin(branch_key(game.chance._key, -1 - seat))
+            self.keeps_past = self.keeps_past or bot.looks_ahead
+        if self.keeps_past:
+            self.past = Past(game, is_new=True)
         game.setup()
         for tracker in game._trackers:
             tracker._forget()
 
     def play_round(self, game: Game[Any]) -> bool:
         """Play the next round. False if the game is over instead."""
+        if self.keeps_past:
+            self.past = Past(game, is_new=False)
         if game.is_over():
             game.finish()
             return False
@@ -60,7 +71,10 @@ class Referee:
         game._decisions += 1
         if game._decisions > self._max_decisions or not options:
             self._refuse(game, name)
-        return self.bots[player.seat].choose(player, name, options, about)
+        pick = self.bots[player.seat].choose(player, name, options, about)
+        if self.past is not None:
+            self.past.picks.append(pick)
+        return pick
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
         self.admit(player._game, name, True)
@@ -68,15 +82,24 @@ class Referee:
         point: dict[str, float] = checked_point(
             name, checked, self.bots[player.seat].choose_within(player, name, checked, about)
         )
+        self.remember([point.copy()])
         return point
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
         """The option that each takes. The rules do not run between the answers, so no bot can see another's."""
+        picks: list[int] = []
         chosen: list[Any] = []
         for player in players:
             options = options_for(player, offer)
-            chosen.append(options[self.choose(player, name, options, about, secret)])
+            self.admit(player._game, name, len(options) > 0)
+            picks.append(self.bots[player.seat].choose(player, name, options, about))
+            chosen.append(options[picks[-1]])
+        self.remember(picks)
         return chosen
+
+    def remember(self, picks: list[Any]) -> None:
+        if self.past is not None:
+            self.past.picks += picks
 
     def begin_round(self, game: Game[Any]) -> None:
         pass

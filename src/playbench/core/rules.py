@@ -6,11 +6,12 @@ from playbench.core.attributes import attributes
 from playbench.core.chance import Chance
 from playbench.core.copying import copier_for
 from playbench.core.errors import RulesError
-from playbench.core.fields import TRACKER_PREFIX, Tracked, declared, starting_values
+from playbench.core.fields import TRACKER_PREFIX, Parameter, Tracked, declared, starting_values
 from playbench.core.game import Game
 from playbench.core.legible import canonical
 from playbench.core.player import Player
 from playbench.core.referee import Referee
+from playbench.core.snapshot import Snapshots
 from playbench.core.tracker import Tracker
 
 
@@ -57,6 +58,10 @@ class Rules:
         self.player_class = player_class_of(game_class)
         self.players = players
         self.parameters = parameters
+        self.secret_parameters: dict[str, Any] = {
+            name: parameter.among for name, parameter in declared(game_class, Parameter).items() if parameter.secret
+        }
+        """What each of them may be."""
         self._names = [f"Seat {seat}" for seat in range(players)]
         self._for_game = _Outfit(game_class)
         self._for_player = _Outfit(self.player_class)
@@ -64,6 +69,10 @@ class Rules:
         self.prepared: dict[str, Any] = self._prepare(book)
         """The attributes that `prepare` set, which all games share."""
         self._given += self.prepared.items()
+        self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
+
+    def _seen_from(self, seat: int) -> str:
+        return "the rules"
 
     def tracked(self) -> list[tuple[str, int | None]]:
         """The name and the seat, if any, of each of a game's `_trackers`."""
@@ -91,6 +100,7 @@ class Rules:
         game.round = 0
         game.chance = chance
         game._seated = seated
+        game._rules = self
         game._referee = referee
         game._parts = []
         game._trackers = trackers

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from playbench.core.aliases import P
@@ -17,15 +18,31 @@ def best_scorers(players: list[P], lowest_wins: bool) -> list[P]:
     winners: list[P] = []
     best: Any = None
     for player in players:
-        score = player.score
-        if player.team is not None:
-            score = sum([mate.score for mate in players if mate.team == player.team])
+        score = player.score if player.team is None else _team_score(players, player.team)
         if best is None or (score < best if lowest_wins else score > best):
             best = score
             winners = [player]
         elif score == best:
             winners.append(player)
     return winners
+
+
+def lead(players: list[P], seat: int, lowest_wins: bool) -> float:
+    """How far the side of `seat` is ahead of the best other side; with no other, its score."""
+    me = players[seat]
+    sign = -1.0 if lowest_wins else 1.0
+    mine, best = 0.0, -math.inf
+    for player in players:
+        score = sign * float(player.score if player.team is None else _team_score(players, player.team))
+        if player is me or (me.team is not None and player.team == me.team):
+            mine = score
+        elif score > best:
+            best = score
+    return mine if best == -math.inf else mine - best
+
+
+def _team_score(players: list[P], team: object) -> Any:
+    return sum([player.score for player in players if player.team == team])
 
 
 def verdict(game: Game[Any]) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The strategies that a game's file declares."""
+"""The strategies, questions and goal actions that a game's file declares."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,7 @@ from typing import Any, Final
 from playbench.core.errors import RulesError
 
 EVERY_DECISION: Final = ""
+REGISTERS: Final = ("_strategies", "_questions", "_goals")
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,37 @@ def register(game_class: Any, function: Any, name: str, decision: str, otherwise
         return partial(register, game_class, name=name, decision=decision, otherwise=otherwise)
     if not callable(function):
         raise RulesError(f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}.")
-    if "_strategies" not in vars(game_class):
-        game_class._strategies = {}
     name = name or function.__name__.replace("_", "-")
-    known = game_class._strategies.get(name, Strategy())
-    game_class._strategies[name] = replace(
-        known, answers=known.answers | {decision: function}, otherwise=otherwise or known.otherwise
-    )
+    known = vars(game_class).get("_strategies", {}).get(name, Strategy())
+    answers = known.answers | {decision: function}
+    declare(game_class, "_strategies", replace(known, answers=answers, otherwise=otherwise or known.otherwise), name)
     return function
 
 
+def declare(game_class: type, register: str, thing: Any, name: str = "") -> None:
+    """Enter `thing` in one of the `REGISTERS` of a class."""
+    setattr(game_class, register, vars(game_class).get(register, {}) | {name or thing.__name__: thing})
+
+
 def strategies(game_class: type) -> dict[str, Strategy]:
-    """The strategies of a game and of the games it derives from."""
-    found: dict[str, Strategy] = {}
+    return _inherited(game_class, "_strategies")
+
+
+def questions(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_questions")
+
+
+def goals(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_goals")
+
+
+def summary_of(documented: object) -> str:
+    """The first paragraph of a docstring, on one line."""
+    return " ".join((documented.__doc__ or "").partition("\n\n")[0].split())
+
+
+def _inherited(game_class: type, register: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
     for base in reversed(game_class.__mro__):
-        found |= vars(base).get("_strategies", {})
+        found |= vars(base).get(register, {})
     return found

@@ -6,7 +6,7 @@ from typing import Any
 
 from playbench.core.attributes import attributes
 from playbench.core.events import Decision, Event
-from playbench.core.fields import TRACKER_PREFIX, Parameter, declared, starting_values
+from playbench.core.fields import TRACKER_PREFIX, starting_values
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, legible
 from playbench.core.rules import Rules
@@ -27,7 +27,7 @@ def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
     def shown(values: dict[str, Any]) -> dict[str, Any]:
         return {name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
 
-    secret = {name for name, parameter in declared(rules.game_class, Parameter).items() if parameter.secret}
+    secret = rules.secret_parameters
     table = state_of(game)
     parameters = {name: table.pop(name) for name in rules.parameters}
     for name, value in rules.prepared.items():
@@ -39,7 +39,7 @@ def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
         "table": shown(table),
         "players": [shown(state_of(player)) for player in game._seated],
         "order": [player.seat for player in game.players],
-        "picture": game.as_text(seat) if seat >= 0 else "",
+        "text": game.as_text(seat) if seat >= 0 else "",
     }
 
 
@@ -47,7 +47,9 @@ def view(
     rules: Rules, game: Game[Any], seat: int, history: Iterable[Event], decisions: Iterable[Decision]
 ) -> dict[str, Any]:
     """The position, the history that `seat` witnessed, and its own decision if one is open."""
+    picture = game.picture(seat) if seat >= 0 else None
     return position(rules, game, seat) | {
+        "picture": "" if picture is None else picture.svg(),
         "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],
         "decision": next((asdict(decision) for decision in decisions if decision.seat == seat), None),
     }

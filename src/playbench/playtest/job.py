@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from playbench.bots.lineup import BotPlan, plan_bot, usual_bot
+from playbench.bots.lineup import plan_bot, usual_bot
+from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
 from playbench.core.game import Game
 from playbench.core.legible import label
@@ -53,6 +54,12 @@ class Job:
 
     def rules(self) -> Rules:
         return Rules(self.source.game_class, self.players, self.parameters, self.book)
+
+    def match(self, rules: Rules, seed: int, index: int) -> Match:
+        return Match(rules, seed, index, lambda bot: self.plan(bot).make())
+
+    def plan(self, bot: str | Callable[..., Any]) -> BotPlan:
+        return plan_bot(self.source.game_class, bot)
 
     def with_bots(self, bots: list[BotPlan]) -> "Job":
         return replace(self, bots=bots)
@@ -121,11 +128,8 @@ def start(
 ) -> Match:
     """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run."""
     require_whole("index", index)
-    return Match(
-        make_job(game, players=players, bots="random", seed=seed, params=params, data=data).rules(),
-        seed,
-        index,
-    )
+    job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
+    return job.match(job.rules(), seed, index)
 
 
 def seat_counts(game_class: type[Game[Any]]) -> list[int]:

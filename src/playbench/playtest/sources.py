@@ -79,7 +79,7 @@ def imports_of(tree: ast.Module, package: str | None) -> list[str]:
 def bundled_games() -> dict[str, str]:
     """The module of each bundled game, by the game's name."""
     modules = pkgutil.iter_modules(games.__path__)
-    return {found.name.replace("_", "-"): f"{games.__name__}.{found.name}" for found in modules}
+    return {found.name.replace("_", "-"): f"{games.__name__}.{found.name}" for found in modules if found.name[0] != "_"}
 
 
 def installed_games() -> dict[str, str]:

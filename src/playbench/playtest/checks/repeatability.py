@@ -8,7 +8,7 @@ from typing import Any
 from playbench.core.errors import ReplayError
 from playbench.core.events import Move
 from playbench.core.legible import ORACLE, canonical
-from playbench.core.match import Match
+from playbench.core.strategy import REGISTERS
 from playbench.core.view import position
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.transcript import Transcript, difference, heartbeat, parting, transcribe_some
@@ -65,7 +65,7 @@ def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bo
 
 
 def _replay(stage: Stage, transcript: Transcript) -> str:
-    match = Match(stage.rules, stage.job.seed, transcript.index)
+    match = stage.job.match(stage.rules, stage.job.seed, transcript.index)
     moves = [event for event in transcript.history if isinstance(event, Move)]
     steps = iter(transcript.steps)
     for move in [*moves[:_MOST_MOVES_REPLAYED], None]:
@@ -100,7 +100,7 @@ def _lasting_state(stage: Stage) -> dict[tuple[str, str], Any]:
 
 def _holdings(name: str, value: Any, module: str) -> list[tuple[str, Any]]:
     """The data that a global holds: itself, a class's attributes or a function's default arguments."""
-    if name.rpartition(".")[2].startswith(("__", "_strategies")) or inspect.ismodule(value):
+    if name.rpartition(".")[2].startswith(("__", *REGISTERS)) or inspect.ismodule(value):
         return []
     if inspect.isfunction(value):
         return [(f"a default argument of {name}()", value.__defaults__)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from playbench.bots.lineup import BotPlan
+from playbench.bots.plan import BotPlan
 from playbench.core.chance import Chance
 from playbench.core.errors import CannotRedealError
 from playbench.core.splitmix import game_key

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from playbench.bots.lineup import BotPlan, plan_bot
+from playbench.bots.lineup import plan_bot
+from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
 from playbench.core.strategy import strategies
 from playbench.playtest.checks import repeatability

@@ -108,4 +108,4 @@ def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             for player in value:
                 yield from ((f"seat {player['seat']}'s {name}", item) for name, item in player.items())
         else:
-            yield {"picture": "as_text()", "order": "the turn order"}.get(key, key), value
+            yield {"text": "as_text()", "picture": "picture()", "order": "the turn order"}.get(key, key), value

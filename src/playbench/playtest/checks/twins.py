@@ -15,9 +15,9 @@ from playbench.core.events import Move
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
-from playbench.core.snapshot import redeal
+from playbench.core.redeal import redeal
 from playbench.core.splitmix import branch_key, game_key
-from playbench.core.view import position, state_of
+from playbench.core.view import position, state_of, view
 from playbench.playtest.checks.transcript import heartbeat, here
 from playbench.playtest.failures import designers_frames, failure_of
 from playbench.playtest.stage import Stage
@@ -144,7 +144,7 @@ class Twin(Clerk):
             self._script, self._redealt_from = None, len(self.history)
             redeal(self._game, self._seat, Chance(self._step))
             for seat, bot in enumerate(self.bots):
-                bot.chance._restart(seat)
+                bot.begin(seat)
         elif self._redeal_at is not None and self._step > self._redeal_at + _STEPS_AFTER_REDEAL:
             raise _Enough
 
@@ -171,7 +171,7 @@ class Twin(Clerk):
     def _moment(self, questions: list[Question]) -> Moment:
         game, seat = self._game, self._seat
         own = next((question for question in questions if question.player.seat == seat), None)
-        shown = position(self._stage.rules, game, seat)
+        shown = view(self._stage.rules, game, seat, [], [])
         if own:
             shown[f"the offer in {own.decision.name!r}"] = [
                 own.decision.options,
@@ -202,7 +202,7 @@ class Twin(Clerk):
         return {name: legible(values, self._seat) for name, values in found.items()}
 
     def _consult(self, bot: Any, question: Question) -> Any:
-        bot.chance._restart(self._step)
+        bot.begin(self._step)
         try:
             return question.put_to(bot)
         except Exception:

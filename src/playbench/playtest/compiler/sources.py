@@ -18,8 +18,17 @@ from playbench.playtest.job import Job
 from playbench.playtest.sources import imports_of
 
 _ALWAYS = (
-    *("core.splitmix", "core.chance", "core.tracker", "core.player", "core.scoring", "core.game", "core.bot"),
-    *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "playtest.loop"),
+    *(
+        "core.splitmix",
+        "core.chance",
+        "core.tracker",
+        "core.player",
+        "core.scoring",
+        "core.game",
+        "core.bot",
+        "core.past",
+    ),
+    *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "bots.fallible", "playtest.loop"),
 )
 _WHEN_USED = {
     "Deck": ("parts.matching", "parts.deck", "parts.hand"),

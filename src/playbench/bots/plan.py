@@ -1,0 +1,46 @@
+"""How to make a bot. Unlike a bot, a plan can be sent to a worker, plain or compiled."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from playbench.bots.fallible import FallibleBot
+from playbench.bots.scripted import Call, ScriptedBot
+from playbench.core.bot import Bot
+
+Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
+"""The arguments of a `Call`."""
+
+
+@dataclass(frozen=True)
+class BotPlan:
+    label: str
+    built_in: type[Bot] | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Those of the `built_in` class. A plan among them stands for the bot that it makes."""
+    bindings: dict[str, Binding] = field(default_factory=dict)
+    """If it is not built in, the designer's function for each decision."""
+    new_mind: Callable[[], Any] | None = None
+    otherwise: "BotPlan | None" = None
+    error: float = 0.0
+    halftime: float = math.inf
+
+    def make(self) -> Bot:
+        if self.built_in is not None:
+            bot = self.built_in(**{k: v.make() if isinstance(v, BotPlan) else v for k, v in self.arguments.items()})
+        else:
+            calls = {name: Call(function, list(given), at) for name, (function, given, at) in self.bindings.items()}
+            bot = ScriptedBot(calls, self.otherwise.make() if self.otherwise else None, self.new_mind)
+        bot.label = self.label
+        if self.error:
+            bot = FallibleBot(bot, self.error, self.halftime)
+            bot.label = self.label
+        return bot
+
+    def with_helpers(self) -> Iterator["BotPlan"]:
+        """This plan, and those of all the bots that its bot relies on."""
+        yield self
+        for helper in (self.otherwise, *self.arguments.values()):
+            if isinstance(helper, BotPlan):
+                yield from helper.with_helpers()
