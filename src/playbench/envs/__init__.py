@@ -1,1 +1,14 @@
 """Any game as a Gymnasium or PettingZoo environment."""
+
+try:
+    from playbench.envs.one_seat import gymnasium_env
+    from playbench.envs.whole_table import pettingzoo_env
+except ModuleNotFoundError as error:
+    if (error.name or "").partition(".")[0] not in ("gymnasium", "pettingzoo"):
+        raise
+    raise ModuleNotFoundError(
+        'playbench.envs needs Gymnasium and PettingZoo. In your clone of Playbench, run: pip install -e ".[envs]"',
+        name=error.name,
+    ) from None
+
+__all__ = ["gymnasium_env", "pettingzoo_env"]

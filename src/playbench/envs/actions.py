@@ -1,0 +1,137 @@
+"""What each action means.
+
+An option that recurs has an action of its own, which means that option wherever it stands in the list. Any other
+goes into a *slot*: an action that means "the first such option", "the second", and so on. Each range of a
+continuous decision has an *axis*. Axes make the space a box, in which the other actions are entries too.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from playbench.core.errors import IllegalChoiceError, InputError
+from playbench.core.events import Decision
+
+_MOST_OWN_ACTIONS = 1000
+_MOST_NOVELTY = 0.1
+_OFTEN = 3
+
+
+@dataclass
+class _Offers:
+    """All that one decision offered in probing. Options are known by their `repr`."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    times: Counter[str] = field(default_factory=Counter)
+    games: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    options: list[Any] = field(default_factory=list)
+    longest: int = 0
+
+    def add(self, decision: Decision, game: int) -> None:
+        self.longest = max(self.longest, len(decision.options))
+        for option, label in zip(decision.options, decision.labels, strict=True):
+            key = repr(option)
+            if key not in self.labels:
+                self.labels[key] = label
+                self.options.append(option)
+            self.times[key] += 1
+            self.games[key].add(game)
+
+    def recur(self) -> bool:
+        """The share of offers that were one of a kind estimates how often the next will be new (Good and Turing)."""
+        once = sum(times == 1 for times in self.times.values())
+        return len(self.times) <= _MOST_OWN_ACTIONS and once <= _MOST_NOVELTY * self.times.total()
+
+    def are_closed(self, games: int) -> bool:
+        """Whether even the rarest option was common enough to suggest that there are no more."""
+        return self.recur() and all(
+            times >= _OFTEN and len(self.games[key]) >= min(games, _OFTEN) for key, times in self.times.items()
+        )
+
+
+class Actions:
+    def __init__(self, games: list[list[Decision]], max_options: int | None) -> None:
+        offers: defaultdict[str, _Offers] = defaultdict(_Offers)
+        for game, decisions in enumerate(games):
+            for decision in decisions:
+                offers[decision.name].add(decision, game)
+        own = {
+            (name, key): f"{name}: {label}"
+            for name, offered in offers.items()
+            if offered.recur()
+            for key, label in offered.labels.items()
+        }
+        axes = {(d.name, axis): f"{d.name}: {axis}" for decisions in games for d in decisions for axis in d.ranges}
+        loose = [offered for offered in offers.values() if not offered.are_closed(len(games))]
+        slots = max((2 * offered.longest for offered in loose), default=0) if max_options is None else max_options
+
+        self.names = [*own.values(), *(f"slot {slot}" for slot in range(slots)), *axes.values()] or ["wait"]
+        self.slots = range(len(own), len(own) + slots)
+        self.slot_samples = [option for offered in loose or offers.values() for option in offered.options]
+        """Options like those that the slots will hold."""
+        self._own = {key: action for action, key in enumerate(own)}
+        self._axes = {key: action for action, key in enumerate(axes, self.slots.stop)}
+
+    @property
+    def are_continuous(self) -> bool:
+        return bool(self._axes)
+
+    def space(self) -> spaces.Space[Any]:
+        size = len(self.names)
+        return spaces.Box(-1, 1, (size,), np.float32) if self.are_continuous else spaces.Discrete(size)
+
+    def offered(self, decision: Decision | None) -> dict[int, Any]:
+        """What each action in use stands for: an option, or the name of a range."""
+        if decision is None:
+            return {}
+        if decision.ranges:
+            return {self._axis(decision.name, axis): axis for axis in decision.ranges}
+        options = {(decision.name, repr(option)): option for option in decision.options}
+        others = [option for key, option in options.items() if key not in self._own]
+        if len(others) > len(self.slots):
+            raise InputError(
+                f"The decision {decision.name!r} offers {len(others)} options that have no action of their own, and "
+                f"there is room for {len(self.slots)}. Make the environment with max_options={len(others)} or more."
+            )
+        own = {self._own[key]: option for key, option in options.items() if key in self._own}
+        return own | dict(zip(self.slots, others, strict=False))
+
+    def mask(self, decision: Decision | None) -> NDArray[np.int8]:
+        mask = np.zeros(len(self.names), np.int8)
+        mask[list(self.offered(decision))] = 1
+        return mask
+
+    def allows(self, decision: Decision, action: Any) -> bool:
+        """False if `action` is masked out. It is an error if it is no action at all."""
+        size, given = len(self.names), np.asarray(action)
+        if self.are_continuous:
+            if given.shape != (size,) or given.dtype.kind not in "iuf" or np.isnan(given).any():
+                raise IllegalChoiceError(f"An action is an array of {size} numbers from -1 to 1, not {action!r}.")
+            return True
+        if given.shape or given.dtype.kind not in "iu" or not 0 <= int(given) < size:
+            raise IllegalChoiceError(f"An action is a whole number from 0 to {size - 1}, not {action!r}.")
+        return int(given) in self.offered(decision)
+
+    def choice(self, decision: Decision, action: Any) -> Any:
+        """The answer that an allowed action stands for."""
+        offered = self.offered(decision)
+        if decision.ranges:
+            return {axis: _stretched(float(action[at]), *decision.ranges[axis]) for at, axis in offered.items()}
+        return offered[max(offered, key=lambda at: action[at]) if self.are_continuous else int(action)]
+
+    def _axis(self, name: str, axis: str) -> int:
+        if (name, axis) not in self._axes:
+            raise InputError(
+                f"Probing never met the range {axis!r} of the decision {name!r}, so no action stands for it. "
+                "Make the environment with a larger probe=."
+            )
+        return self._axes[name, axis]
+
+
+def _stretched(entry: float, low: float, high: float) -> float:
+    share = (min(max(entry, -1), 1) + 1) / 2
+    return min(low + share * (high - low), high)

@@ -1,0 +1,111 @@
+"""The Gymnasium environment: a learner holds one seat, and bots the others."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from playbench.bots.lineup import usual_bot
+from playbench.core.errors import InputError
+from playbench.envs.arena import RENDER_MODES, Arena, Settings
+from playbench.envs.observations import USUAL_HISTORY
+from playbench.envs.probing import USUAL_DECISIONS
+from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job
+from playbench.playtest.sources import Wanted
+
+Observation = NDArray[np.float32]
+
+
+class OneSeatEnv(gymnasium.Env[Observation, Any]):
+    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
+
+    def __init__(self, job: Job, settings: Settings, seat: int | None, bots: list[Any]) -> None:
+        self._arena = Arena(job, settings)
+        self._seats = range(job.players) if seat is None else range(seat, seat + 1)
+        self._bots = bots
+        self._has_ended = False
+        self.render_mode = settings.render_mode
+        self.action_space = self._arena.actions.space()
+        self.observation_space = self._arena.observations.space()
+        self.action_names = self._arena.actions.names
+        self.feature_names = self._arena.observations.names
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._arena.reset(seed)
+        self._has_ended = False
+        self._let_bots_play()
+        return self._arena.observe(self._seat), self._arena.info(self._seat)
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """If the game ended before the learner had a decision, one step with any action reports it."""
+        arena, seat = self._arena, self._seat
+        if self._has_ended:
+            raise InputError("The game is over. Call reset() to begin the next.")
+        arena.act(seat, action)
+        self._let_bots_play()
+        self._has_ended = arena.is_done
+        return arena.observe(seat), arena.collect(seat), arena.terminated, arena.truncated, arena.info(seat)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The mask, under the name that sb3-contrib's maskable learners look for."""
+        return self._arena.mask(self._seat).astype(np.bool_)
+
+    def render(self) -> Any:
+        return self._arena.render(self._seat)
+
+    @property
+    def _seat(self) -> int:
+        return self._seats[self._arena.index % len(self._seats)]
+
+    def _let_bots_play(self) -> None:
+        arena, learner = self._arena, self._seat
+        while (seats := arena.deciding()) and learner not in seats:
+            seat = seats[0]
+            arena.answer(seat, arena.match.suggest(seat, self._bots[seat - (seat > learner)]).choice)
+
+
+def gymnasium_env(
+    game: Wanted,
+    *,
+    seat: int | None = 0,
+    bots: Bots = None,
+    players: int | None = None,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    reward: str = "win",
+    illegal_reward: float = -1.0,
+    history: int = USUAL_HISTORY,
+    max_options: int | None = None,
+    probe: int = USUAL_DECISIONS,
+    render_mode: str | None = None,
+) -> OneSeatEnv:
+    """`game` as a Gymnasium environment. The learner holds `seat`, or with None each seat in turn.
+
+    `bots` names one bot for all the other seats, or one for each. The manual's page on training has the rest.
+    """
+    settings = Settings(reward, illegal_reward, history, max_options, probe, render_mode)
+    wanted = listed_bots(bots)
+    if players is None and len(wanted) > 1:
+        players = len(wanted) + 1
+    job = make_job(game, players=players, bots="random", params=params, data=data)
+    if seat is not None and seat not in range(job.players):
+        raise InputError(f"There is no seat {seat!r}: they count from 0 to {job.players - 1}.")
+    return OneSeatEnv(job, settings, seat, _other_seats(job, wanted or [usual_bot(job.source.game_class)]))
+
+
+def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:
+    """The bot at each seat but the learner's."""
+    others = job.players - 1
+    if len(wanted) not in (1, others):
+        raise InputError(
+            f"{len(wanted)} bots cannot fill the {others} seats beside the learner's. Name one for all of them, or "
+            "one for each."
+        )
+    for bot in wanted:
+        job.plan(bot)  # to refuse a misspelt name now, and not in the first game
+    return wanted * (others // len(wanted))

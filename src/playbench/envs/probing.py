@@ -1,0 +1,53 @@
+"""Random games that show what a game asks and what its seats see. They are the same games every time."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from playbench.core.chance import Chance
+from playbench.core.errors import EndlessGameError
+from playbench.core.events import Decision
+from playbench.core.rules import Rules
+from playbench.playtest.job import Job
+
+USUAL_DECISIONS = 2000
+
+_SEED = 0
+_SHORTEST_GAME = 10
+"""A game counts as at least this many decisions, so that one with none cannot be probed for ever."""
+_EARLY_MOVES = 20
+
+
+@dataclass
+class Probe:
+    games: list[list[Decision]] = field(default_factory=list)
+    views: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
+    """Each with the seat that saw it."""
+
+
+def probe(job: Job, rules: Rules, decisions: int) -> Probe:
+    """Play at random until `decisions` have been made, breaking off the last game if need be."""
+    found, chance = Probe(), Chance(_SEED)
+    while decisions > 0:
+        match = job.match(rules, _SEED, len(found.games))
+        asked: list[Decision] = []
+        names: set[str] = set()
+        with suppress(EndlessGameError):
+            while not match.is_over and len(asked) < decisions:
+                decision = match.decisions[0]
+                asked.append(decision)
+                # A view costs as much as its history is long, so they thin out as the game goes on.
+                if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):
+                    found.views.append((decision.seat, match.view(decision.seat)))
+                names.add(decision.name)
+                match.answer(decision.seat, _any_answer(decision, chance))
+        found.games.append(asked)
+        found.views += [(seat, match.view(seat)) for seat in range(rules.players)]
+        decisions -= max(len(asked), _SHORTEST_GAME)
+    return found
+
+
+def _any_answer(decision: Decision, chance: Chance) -> Any:
+    if decision.ranges:
+        return {axis: min(chance.uniform(low, high), high) for axis, (low, high) in decision.ranges.items()}
+    return chance.pick(decision.options)
