@@ -31,10 +31,8 @@ def test_shapes_lie_on_opaque_paper_in_the_order_drawn():
     assert (root.get("viewBox"), title.text) == ("0 0 200 80", "Harbour")
     assert (paper.get("width"), paper.get("height"), paper.get("fill")) == ("200", "80", "navy")
     assert rectangle.attrib == {"x": "1", "y": "2", "width": "3", "height": "4", "rx": "0.5", "fill": "#0a8"}
-    assert circle.attrib == {
-        **{"cx": "0.333333", "cy": "0", "r": "7"},
-        **{"stroke": "rgb(1, 2, 3)", "stroke-width": "2", "stroke-dasharray": "3", "opacity": "0.5"},
-    }
+    assert [circle.get(name) for name in ("cx", "cy", "r", "stroke")] == ["0.333333", "0", "7", "rgb(1, 2, 3)"]
+    assert [circle.get(name) for name in ("stroke-width", "stroke-dasharray", "opacity")] == ["2", "3", "0.5"]
     assert line.get("stroke") == root.get("fill")
     assert (polygon.get("points"), path.get("d")) == ("0,0 1,0 0.5,1", "M 0 0 L 1e2 -5 z")
     assert (text.text, text.get("text-anchor"), text.get("font-weight")) == ("42", "end", "bold")

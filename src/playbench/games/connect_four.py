@@ -2,7 +2,8 @@
 
 from typing import Final
 
-from playbench import Game
+from playbench import Game, Picture
+from playbench.games._grids import draw_columns
 
 WIDTH: Final = 7
 HEIGHT: Final = 6
@@ -49,3 +50,6 @@ class ConnectFour(Game):
         rows = [["XO"[column[y]] if y < len(column) else "." for column in self.columns] for y in range(HEIGHT)]
         numbers = [str(x + 1) for x in range(WIDTH)]
         return "\n".join(" ".join(row) for row in [*reversed(rows), numbers])
+
+    def picture(self, seat: int) -> Picture:
+        return draw_columns(self.columns, HEIGHT, [] if self.is_over() else self.open_columns)

@@ -1,6 +1,7 @@
 """Tic-tac-toe, also known as noughts and crosses."""
 
-from playbench import Game, Player
+from playbench import Game, Picture, Player
+from playbench.games._grids import draw_squares
 
 SQUARES = [file + rank for rank in "123" for file in "abc"]
 STRAIGHTS = [{square for square in SQUARES if name in square} for name in "abc123"]
@@ -37,3 +38,6 @@ class TicTacToe(Game[Side]):
         signs = {square: "XO"[player.seat] for player in self.players for square in player.marks}
         rows = [[rank, *(signs.get(file + rank, ".") for file in "abc")] for rank in "321"]
         return "\n".join(" ".join(row) for row in [*rows, list(" abc")])
+
+    def picture(self, seat: int) -> Picture:
+        return draw_squares([player.marks for player in self.players], [] if self.is_over() else self.empty)
