@@ -20,7 +20,9 @@ ENTRY_POINTS = "playbench.bots"
 GENERAL_BOTS = {
     "random": "playbench.bots.uniform:UniformBot",
     "random-weighted": "playbench.bots.uniform:WeightedBot",
-    # SEARCH
+    "greedy": "playbench.bots.search.greedy:GreedyBot",
+    "mcts": "playbench.bots.search.mcts:SearchBot",
+    "solver": "playbench.bots.search.solver:SolverBot",
     "tree": "playbench.bots.trees.bot:TreeBot",
 }
 ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
@@ -85,15 +87,17 @@ def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_
         code.verify(game_class, **arguments)
     if issubclass(code, Bot):
         return replace(plan, built_in=code, arguments=arguments | _playout_policy(game_class, code, arguments))
-    if not hasattr(code, "choose"):
+    if (choose := getattr(code, "choose", None)) is None:
         raise InputError(f"The bot {name!r} needs a method choose(self, game, me, options).")
-    bindings = {EVERY_DECISION: bind(code.choose, {}, is_method=True)}
+    bindings = {EVERY_DECISION: bind(choose, {}, is_method=True)}
     return replace(plan, bindings=bindings, new_mind=partial(code, **arguments))
 
 
 def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotPlan]:
     """For a bot that imagines whole games: the strategy to play them by, unless it is to learn one."""
-    name = arguments.get("playout", "default" if "default" in strategies(game_class) else "learned")
+    name = arguments.get("playout", "default")
+    if name == "default" and name not in strategies(game_class):
+        name = "learned"
     if "playout" not in settings_of(code) or name in ("learned", "random"):
         return {}
     found, strategy = find_bot(game_class, name)

@@ -5,6 +5,9 @@ from typing import Any
 
 _UNSET = object()
 
+force_attribute = object.__setattr__
+"""Sets an attribute even on a frozen dataclass."""
+
 
 def attributes(thing: object) -> dict[str, Any]:
     """The attributes that are set on `thing` itself."""

@@ -6,7 +6,7 @@ from enum import Enum
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
-from playbench.core.attributes import slots_of
+from playbench.core.attributes import force_attribute, slots_of
 from playbench.core.errors import RulesError
 from playbench.core.record import Record
 
@@ -25,7 +25,7 @@ class _Layout:
         self.new: Any = kind.__new__
         self.slots: list[str] = list(slots_of(kind))
         self.has_dict: bool = kind.__dictoffset__ != 0
-        self.is_frozen: bool = kind.__setattr__ is not object.__setattr__
+        self.is_frozen: bool = kind.__setattr__ is not force_attribute
 
 
 _LAYOUTS: Final[dict[Any, _Layout]] = {}
@@ -92,7 +92,7 @@ class Copier:
             if value is _UNSET:
                 continue
             if layout.is_frozen:
-                object.__dict__["__setattr__"](twin, name, self.clone(value))
+                force_attribute(twin, name, self.clone(value))
             else:
                 setattr(twin, name, self.clone(value))
         if layout.has_dict:

@@ -42,6 +42,18 @@ class CannotRedealError(RulesError):
     """A secret does not say what else it might have been."""
 
 
+class UnsolvableError(RulesError):
+    """The solver has tried everything, and nothing wins."""
+
+
+class SearchLimitError(RulesError):
+    """The solver has given up before it could tell whether anything wins."""
+
+
+class StopImagining(BaseException):
+    """Unwinds the rules of an imagined game. It is no `Exception`, so that `except Exception` lets it pass."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """A sentence to follow "there is no such name": the likely spellings, else what there is.
 

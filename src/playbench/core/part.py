@@ -87,6 +87,10 @@ class Part:
         """What `seat` knows of this part, under a key "part" that names its kind."""
         raise NotImplementedError
 
+    def _secrets_known_to(self, seat: int) -> list[Any]:
+        """What `seat` sees here that others may not."""
+        return []
+
     def _unseen(self, seat: int) -> list[Unseen]:
         """The cards here that `seat` has not seen."""
         return []

@@ -27,7 +27,7 @@ class Referee:
         self.keeps_past = False
         self.past: Past | None = None
         self.pulse: Any = [0]
-        """Counts up as bots get on with long thinking, so that a watcher can tell it from a hang."""
+        """Counts the futures that bots have imagined, so that a watcher can tell long thinking from a hang."""
         self._max_rounds = game_class.max_rounds
         self._max_decisions = game_class.max_decisions
 

@@ -28,6 +28,12 @@ def branch_key(key: Word, branch: Word) -> Word:
     return (key + branch * _BRANCH) & _WORD
 
 
+def fold(trail: Word, value: Word) -> Word:
+    """A hash of a sequence, from the hash of all but its last value."""
+    trail = ((trail + value + 1) * _BRANCH) & _WORD
+    return trail ^ (trail >> 29)
+
+
 class Stream:
     def __init__(self, key: Word) -> None:
         self._key = key

@@ -216,7 +216,7 @@ class Deck(Part, Generic[T]):
 
     def _take_top(self) -> Any:
         top = self._layers[-1]
-        return self._remove(top, self._chance._below(len(top.cards)))
+        return self._remove(top, self._chance._below(len(top.cards)) if len(top.cards) > 1 else 0)
 
     def _remove(self, layer: _Layer, position: int) -> Any:
         cards = layer.cards

@@ -140,6 +140,9 @@ class Dice(Part):
         values = [self._showing[at] if has_seen(seat, self._seen[at]) else None for at in range(self._in_use)]
         return {"part": "dice", "values": values}
 
+    def _secrets_known_to(self, seat: int) -> list[Any]:
+        return [self._showing[at] for at in range(self._in_use) if has_seen(seat, self._seen[at])]
+
     def _resample(self, seat: int, chance: Chance) -> None:
         for position in range(len(self._showing)):
             if not has_seen(seat, self._seen[position]):

@@ -166,6 +166,9 @@ class Hand(Part, Generic[T]):
         cards = [self._cards[at] if has_seen(seat, self._seen[at]) else None for at in range(len(self._cards))]
         return {"part": "hand", "cards": cards}
 
+    def _secrets_known_to(self, seat: int) -> list[Any]:
+        return [self._cards[at] for at in range(len(self._cards)) if has_seen(seat, self._seen[at])]
+
     def _unseen(self, seat: int) -> list[Unseen]:
         hidden = [at for at in range(len(self._cards)) if not has_seen(seat, self._seen[at])]
         return [Unseen(self._pools[at], self._cards, at) for at in hidden]

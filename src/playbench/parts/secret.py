@@ -55,6 +55,9 @@ class Secret(Part, Generic[T]):
         known = has_seen(seat, self._seen)
         return {"part": "secret", "known": known, "value": self._value if known else None}
 
+    def _secrets_known_to(self, seat: int) -> list[Any]:
+        return [self._value] if has_seen(seat, self._seen) else []
+
     def _resample(self, seat: int, chance: Chance) -> None:
         if has_seen(seat, self._seen):
             return

@@ -4,6 +4,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from playbench.core.errors import RulesError
@@ -14,6 +15,9 @@ from playbench.playtest.worker import Worker, WorkerLostError
 _BATCH_SECONDS = 0.15
 _LARGEST_BATCH = 20_000
 _MOST_FALSE_STARTS = 3
+
+_Arrivals = queue.Queue[Batch | Exception | None]
+"""A lane sends None when it has finished."""
 
 
 class Crew:
@@ -28,12 +32,14 @@ class Crew:
         self._lock = threading.Lock()
         self._waiting = range(0)
         self._losses = 0
+        self._is_closed = False
         self.is_compiled = False
 
     def __enter__(self) -> "Crew":
         return self
 
     def __exit__(self, *error: object) -> None:
+        self._is_closed = True
         self._waiting = range(0)
         for worker in self._plain + self._fast:
             worker.close()
@@ -74,7 +80,7 @@ class Crew:
     def play(self, games: range, wants: Wants) -> Iterator[Batch | None]:
         """The batches as they come in, with a None now and then while there is none."""
         self._waiting = games
-        arrivals: queue.SimpleQueue[Batch | Exception | None] = queue.SimpleQueue()
+        arrivals: _Arrivals = queue.Queue(len(self._plain))  # bounded, or workers that outrun us fill our memory
         lanes = min(len(self._plain), len(games))
         for lane in range(lanes):
             threading.Thread(target=self._keep_busy, args=(lane, wants, arrivals), daemon=True).start()
@@ -89,17 +95,23 @@ class Crew:
             lanes -= arrival is None
             yield arrival
 
-    def _keep_busy(self, lane: int, wants: Wants, arrivals: "queue.SimpleQueue[Batch | Exception | None]") -> None:
+    def _keep_busy(self, lane: int, wants: Wants, arrivals: _Arrivals) -> None:
         size = 1
         try:
             while games := self._claim(1 if wants.log else size):
                 fast = self._play_fast(lane, games, wants) if self.is_compiled else None
                 for batch in [fast] if fast else self._play_plain(lane, games, wants):
-                    arrivals.put(batch)
+                    self._deliver(batch, arrivals)
                     size = _next_size(batch)
-            arrivals.put(None)
+            self._deliver(None, arrivals)
         except Exception as error:
-            arrivals.put(error)
+            self._deliver(error, arrivals)
+
+    def _deliver(self, arrival: Batch | Exception | None, arrivals: _Arrivals) -> None:
+        while not self._is_closed:
+            with suppress(queue.Full):
+                arrivals.put(arrival, timeout=0.1)
+                return
 
     def _claim(self, size: int) -> range:
         with self._lock:

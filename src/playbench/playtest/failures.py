@@ -9,7 +9,14 @@ from pathlib import Path
 from types import FrameType
 
 import playbench
-from playbench.core.errors import EndlessGameError, IllegalChoiceError, PlaybenchError
+from playbench.core.bot import Bot
+from playbench.core.errors import (
+    EndlessGameError,
+    IllegalChoiceError,
+    PlaybenchError,
+    SearchLimitError,
+    UnsolvableError,
+)
 from playbench.core.game import Game
 from playbench.playtest.importing import is_library
 
@@ -27,7 +34,7 @@ class Failure:
     """One way in which games failed."""
 
     kind: str
-    """"crash", "illegal choice", "endless", "hung" or "killed"."""
+    """One of "crash", "illegal choice", "endless", "hung", "killed", "unsolvable" and "search limit"."""
     message: str
     index: int
     """The first game that failed this way."""
@@ -35,6 +42,8 @@ class Failure:
     line: int = 0
     traceback: str = ""
     """The calls in the designer's own code that led there."""
+    bot: str = ""
+    """The bot that was deciding, if one was."""
     games: int = 1
     replay: str = ""
 
@@ -58,7 +67,10 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
     file, line = (frames[-1].filename, frames[-1].lineno or 0) if frames else ("", 0)
     linecache.checkcache(file)  # the file may have been edited since it was last quoted
     told = "".join(traceback.format_list(frames[-_DEEPEST_TRACEBACK:]))
-    return Failure(_kind(error), _message(error), index, file, line, told.rstrip())
+    callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
+    bot = next((caller.label for caller in callers if isinstance(caller, Bot)), "")
+    message = f"The bot {bot!r} was deciding. {_message(error)}" if bot else _message(error)
+    return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
 
 
 def designers_frames(frame: FrameType | None) -> list[FrameType]:
@@ -91,7 +103,13 @@ def _judge_by_path(file: str) -> bool | None:
 
 
 def _kind(error: BaseException) -> str:
-    kinds = {IllegalChoiceError: "illegal choice", EndlessGameError: "endless", Hung: "hung"}
+    kinds = {
+        IllegalChoiceError: "illegal choice",
+        EndlessGameError: "endless",
+        Hung: "hung",
+        UnsolvableError: "unsolvable",
+        SearchLimitError: "search limit",
+    }
     return next((word for kind, word in kinds.items() if isinstance(error, kind)), "crash")
 
 

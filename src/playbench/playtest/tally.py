@@ -18,7 +18,7 @@ class Tally:
         self.stats: defaultdict[Key, Distribution] = defaultdict(Distribution)
         self.order: dict[str, tuple[int, int]] = {}
         """For each statistic, the first game that gave it and its position there."""
-        self.failures: dict[tuple[str, str, int], Failure] = {}
+        self.failures: dict[tuple[str, str, str, int], Failure] = {}
 
     @classmethod
     def of(cls, rows: Rows, lineups: int) -> "Tally":
@@ -60,7 +60,7 @@ class Tally:
 
     def fail(self, failure: Failure) -> None:
         """Failures of one kind at one line count together, and the earliest game stands for them."""
-        key = (failure.kind, failure.file, 0 if failure.kind == "hung" else failure.line)
+        key = (failure.kind, failure.bot, failure.file, 0 if failure.kind == "hung" else failure.line)
         if known := self.failures.get(key):
             failure = replace(min(known, failure, key=lambda one: one.index), games=known.games + failure.games)
         self.failures[key] = failure

@@ -83,7 +83,7 @@ class Worker:
                 raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
             descriptor, name = tempfile.mkstemp(prefix="playbench-")
             self._beacon_path, self._beacon = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
-            self._beacon.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1))
+            self._beacon.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
             # One hash seed for all, so that even rules that depend on the order of a set give one result.
             environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
             command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
@@ -105,20 +105,20 @@ class Worker:
         return answer
 
     def _await(self, process: "subprocess.Popen[bytes]") -> tuple[bool, Any]:
-        playing, waited, warned = IDLE, 0.0, False
+        playing, pulse, waited, warned = IDLE, 0, 0.0, False
         while True:
             began = time.monotonic()
             with contextlib.suppress(queue.Empty):
                 if reply := self._replies.get(timeout=_GLANCE_SECONDS):
                     return reply
-                playing = self._playing()
+                playing, _ = self._progress()
                 self._end()
                 message = f"The worker process ended abruptly, with status {process.returncode}."
                 raise WorkerLostError(Failure("killed", message, playing))
             # A long glance means that we were suspended, and the worker with us.
             waited += min(time.monotonic() - began, 5 * _GLANCE_SECONDS)
-            if (now := self._playing()) != playing or now == IDLE:
-                playing, waited, warned = now, 0.0, False
+            if (now := self._progress()) != (playing, pulse) or playing == IDLE:
+                (playing, pulse), waited, warned = now, 0.0, False
             elif waited > self._timeout + _GRACE_SECONDS:
                 self._end()
                 raise WorkerLostError(Failure("hung", self._overdue, playing))
@@ -127,12 +127,14 @@ class Worker:
                 process.send_signal(ALARM)
                 warned = True
 
-    def _playing(self) -> int:
+    def _progress(self) -> tuple[int, int]:
+        """The game under way, and a count that a thinking bot keeps raising."""
         with self._lock:
             if self._process is None:
-                return IDLE
+                return IDLE, 0
             self._beacon.seek(0)
-            return int(_SLOT.unpack(self._beacon.read(_SLOT.size))[0])
+            (playing,), _, (pulse,) = _SLOT.iter_unpack(self._beacon.read(3 * _SLOT.size))
+            return playing, pulse
 
     def _accuse(self, index: int) -> None:
         with self._lock:

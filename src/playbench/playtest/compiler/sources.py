@@ -6,10 +6,12 @@ import stays plain, and mypy sees it as `Any`: so a library's types neither slow
 
 import ast
 import inspect
+import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 
 import playbench
+from playbench.bots import search
 from playbench.core.fields import Tracked, declared
 from playbench.core.rules import player_class_of
 from playbench.playtest.compiler.lowering import Lowered, lower
@@ -18,17 +20,12 @@ from playbench.playtest.job import Job
 from playbench.playtest.sources import imports_of
 
 _ALWAYS = (
-    *(
-        "core.splitmix",
-        "core.chance",
-        "core.tracker",
-        "core.player",
-        "core.scoring",
-        "core.game",
-        "core.bot",
-        "core.past",
-    ),
+    *("core.splitmix", "core.chance", "core.tracker", "core.player", "core.scoring", "core.game", "core.bot"),
     *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "bots.fallible", "playtest.loop"),
+)
+_FOR_SEARCH = (
+    *("core.past", "core.copying", "core.snapshot", "core.redeal"),
+    *(f"bots.search.{module.name}" for module in pkgutil.iter_modules(search.__path__)),
 )
 _WHEN_USED = {
     "Deck": ("parts.matching", "parts.deck", "parts.hand"),
@@ -80,8 +77,12 @@ def source_tree(job: Job) -> SourceTree:
                 f"compiled. Keep the class {owner.__name__} in one file, and numba's functions in another."
             )
     mentioned = {name for tree in trees.values() for name in _names_in(tree)}
+    searches = any(plan.make().looks_ahead for plan in job.bots)
     used = (module for name, modules in _WHEN_USED.items() if {name, "*"} & mentioned for module in modules)
-    ours = {name: _file_of(name) for name in (f"playbench.{module}" for module in (*_ALWAYS, *used))}
+    ours = {
+        name: _file_of(name)
+        for name in (f"playbench.{module}" for module in (*_ALWAYS, *used, *_FOR_SEARCH * searches))
+    }
     tracks_score = "score" in declared(holders[1], Tracked)
     compiled = {
         _path_of(name): lower(file, is_designers=name in own, tracks_score=tracks_score)

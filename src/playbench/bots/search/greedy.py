@@ -1,0 +1,95 @@
+"""The bot `greedy`."""
+
+from typing import Any, Final
+
+from playbench.bots.search.lookahead import Lookahead
+from playbench.bots.search.rewards import is_contest, shares_of
+from playbench.core.aliases import Word
+from playbench.core.bot import Bot
+from playbench.core.errors import InputError, StopImagining
+from playbench.core.player import Player
+from playbench.core.splitmix import game_key
+
+_POINTS_TRIED: Final = 32
+
+
+class _Glance(Lookahead):
+    """Makes one choice, and stops at the decision after it. In a joint decision, the others choose at random."""
+
+    def __init__(self, me: Player, key: Word) -> None:
+        super().__init__(me)
+        self._key = key
+        self._pick: Any = None
+        self._has_chosen = False
+
+    def worth(self, pick: Any, samples: int) -> tuple[float, float]:
+        """The mean of how far a game that ends beats an even share of the win; and of `evaluate`."""
+        self._pick = pick
+        ending = standing = 0.0
+        for sample in range(samples):
+            self._has_chosen = False
+            self.chance._restart(game_key(self._key, sample))
+            game = self.imagine()
+            if self.is_finished and is_contest(game):
+                ending += shares_of(game)[self.seat] - 1 / max(len(game._seated), 2)
+            standing += game.evaluate(self.seat)
+            if not game._parts and game.chance._state == game.chance._key and len(game._seated) == 1:
+                return ending, standing  # with no luck in it, one sample tells all
+        return ending / samples, standing / samples
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        if self._has_chosen:
+            raise StopImagining
+        pick: int = self._pick if player.seat == self.seat else self.chance._below(len(options))
+        return pick
+
+    def decide_within(
+        self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> dict[str, float]:
+        if self._has_chosen:
+            raise StopImagining
+        point: dict[str, float] = self._pick
+        return point
+
+    def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
+        self._has_chosen = True
+
+
+class GreedyBot(Bot):
+    """Looks one step ahead: it takes a win, or else the option that leaves it standing best."""
+
+    def __init__(self, samples: int = 8) -> None:
+        super().__init__()
+        self.looks_ahead = True
+        self._samples = samples
+        self._worth = (0.0, 0.0)
+        self._equals = 1
+
+    @classmethod
+    def verify(cls, game_class: type, **arguments: Any) -> None:
+        if arguments.get("samples", 1) < 1:
+            raise InputError("The samples of the bot 'greedy' must be at least 1.")
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        pick: int = 0 if len(options) == 1 else self._best(me, list(range(len(options))))
+        return pick
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        points = [
+            {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()} for _ in range(_POINTS_TRIED)
+        ]
+        return self._best(me, list(points))
+
+    def explain(self) -> tuple[float, str]:
+        ending, standing = self._worth
+        reason = "It can win at once." if ending > 0 else f"It leaves the best standing one step on, {standing:g}."
+        return 1 / self._equals, reason + (f" So do {self._equals - 1} others." if self._equals > 2 else "")
+
+    def _best(self, me: Player, picks: list[Any]) -> Any:
+        glance = _Glance(me, self.chance._word())
+        worths = [glance.worth(pick, self._samples) for pick in picks]
+        self._worth = max(worths)
+        best = [picks[position] for position in range(len(picks)) if worths[position] == self._worth]
+        self._equals = len(best)
+        me._game._referee.pulse[0] += len(picks)
+        return self.chance.pick(best)

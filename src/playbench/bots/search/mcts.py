@@ -1,0 +1,94 @@
+"""The bot `mcts`."""
+
+import math
+import time
+from typing import Any
+
+from playbench.bots.scripted import ScriptedBot
+from playbench.bots.search.nodes import Edge, Node
+from playbench.bots.search.search import Search
+from playbench.core.bot import Bot
+from playbench.core.errors import InputError
+from playbench.core.legible import label
+from playbench.core.player import Player
+
+
+class SearchBot(Bot):
+    """Imagines many games, each with the hidden cards dealt anew, and takes the option that fares best."""
+
+    def __init__(
+        self,
+        simulations: int = 1000,
+        seconds: float = 0.0,
+        playout: str = "default",
+        horizon: int = 1000,
+        *,
+        policy: ScriptedBot | None = None,
+    ) -> None:
+        super().__init__()
+        self.looks_ahead = True
+        self._simulations = simulations
+        self._seconds = seconds
+        self._learns = playout != "random"
+        self._horizon = horizon
+        self._policy = policy
+        self._root = Node(0, 0)
+        self._choices: list[Any] = []
+        self._is_contest = False
+
+    @classmethod
+    def verify(cls, game_class: type, **arguments: Any) -> None:
+        if min(arguments.get("simulations", 1), arguments.get("horizon", 1)) < 1 or arguments.get("seconds", 1) <= 0:
+            raise InputError("The simulations, seconds and horizon of the bot 'mcts' must be above 0.")
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        if len(options) == 1:
+            return 0
+        self._choices = options.copy()
+        return self._think(me, Node(me.seat, len(options)), None)
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        root = Node(me.seat, 0)
+        root.points = self._choices = []
+        return self._choices[self._think(me, root, ranges)]
+
+    def explain(self) -> tuple[float, str]:
+        root = self._root
+        ranking = root.ranking()
+        best = root.edge(root.proven if root.proven >= 0 else ranking[0])
+        if root.proven >= 0 and best.proof is not None:
+            share = best.proof[root.seat]
+            outcome = "It wins by force." if share == 1 else "Best play ties." if share else "Every option loses."
+            return 1.0, outcome
+        runner_up = root.edge(ranking[1]) if len(ranking) > 1 else Edge()
+        if not runner_up.visits:
+            return 1 / max(len(ranking), 2), "It was the only option that there was time to try."
+        rival = label(self._choices[ranking[1]])
+        if runner_up.proof is not None and not runner_up.proof[root.seat]:
+            return 1.0, "Every other option loses by force."
+        if not self._is_contest:
+            return _surety(best, runner_up), f"It did best in {root.visits:,} imagined games, ahead of {rival}."
+        return _surety(best, runner_up), (
+            f"It won {best.wins / best.visits:.0%} of {best.visits:,} imagined games. "
+            f"Next best is {rival}, with {runner_up.wins / runner_up.visits:.0%} of {runner_up.visits:,}."
+        )
+
+    def _think(self, me: Player, root: Node, ranges: dict[str, tuple[float, float]] | None) -> int:
+        search = Search(me, self.chance._word(), self._policy, self._learns, self._horizon)
+        deadline = time.perf_counter() + self._seconds
+        while root.proven < 0:
+            search.simulate(
+                root, root.select(self.chance) if ranges is None else root.select_point(ranges, self.chance)
+            )
+            if time.perf_counter() >= deadline if self._seconds else search.simulations >= self._simulations:
+                break
+        me._game._referee.pulse[0] += search.simulations
+        self._root, self._is_contest = root, search.is_contest
+        return root.proven if root.proven >= 0 else root.best()
+
+
+def _surety(best: Edge, rival: Edge) -> float:
+    """Roughly the probability that `best` is truly the better, by the normal approximation."""
+    one, other = (best.total + 0.5) / (best.visits + 1), (rival.total + 0.5) / (rival.visits + 1)
+    variance = one * (1 - one) / best.visits + other * (1 - other) / rival.visits
+    return 0.5 + 0.5 * math.erf(max(one - other, 0.0) / math.sqrt(2 * variance))

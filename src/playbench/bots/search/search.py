@@ -1,0 +1,211 @@
+"""One search: Monte Carlo tree search over information sets.
+
+Each simulation is a redealt game. A decision's node is found by a hash of all that its seat has seen in that game:
+open answers, luck, announcements, its own secrets. So every imagined player acts on what it knows and no more,
+also when several choose at once; and with nothing hidden, this is ordinary UCT.
+"""
+
+from typing import Any, Final
+
+from playbench.bots.scripted import ScriptedBot
+from playbench.bots.search.habits import Habits
+from playbench.bots.search.lookahead import Lookahead
+from playbench.bots.search.nodes import Node
+from playbench.bots.search.rewards import Rewards, is_contest, shares_of
+from playbench.bots.search.tokens import WitnessedChance, noted
+from playbench.core.aliases import Word
+from playbench.core.errors import StopImagining
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.ranges import checked_point
+from playbench.core.splitmix import fold, game_key
+
+_MOST_NODES: Final = 500_000
+_VISITS_BY_STRATEGY: Final = 30
+"""How often the game's own strategy decides at a node, before the search begins to second-guess it."""
+
+
+class Search(Lookahead):
+    def __init__(self, me: Player, key: Word, policy: ScriptedBot | None, learns: bool, horizon: int) -> None:
+        super().__init__(me)
+        players = len(me._game._seated)
+        self.simulations = 0
+        self.is_contest = False
+        self._key = key
+        self._policy = policy
+        self._habits: Habits | None = Habits(players) if learns else None
+        self._horizon = horizon
+        self._rewards = Rewards(players)
+        self._nodes: dict[int, Node] = {}
+        self._luck = WitnessedChance()
+        # The rest is about the simulation under way.
+        self._root = Node(me.seat, 0)
+        self._root_pick = -1
+        self._path: list[Node] = []
+        self._picks: list[int] = []
+        self._steps = 0
+        self._in_tree = 0
+        """The seats, as bits, that have not yet come to a decision that is new to the search."""
+        self._public: Word = 0
+        self._private: list[int] = [0] * players
+        self._is_open = True
+        """Whether everything is known to everyone, without which nothing can be proven."""
+        self._certain_from = 0
+        """From this place in the path on, no luck and no other decision has come between the nodes."""
+        self._luck_then: Word = 0
+
+    def simulate(self, root: Node, pick: int) -> None:
+        """Imagine one game that begins with option `pick` of the present decision."""
+        # Each option's n-th game gets the same luck, so luck cancels out when they are compared.
+        self.chance._restart(game_key(self._key, root.edge(pick).visits))
+        if self._policy is not None:
+            self._policy.begin(self.chance._word())
+        self._root, self._root_pick = root, pick
+        self._path.clear()
+        self._picks.clear()
+        self.listening = False
+        game = self.imagine()
+        self.simulations += 1
+        shares = shares_of(game) if self.is_finished and is_contest(game) else None
+        rewards = self._rewards.of(game, shares)
+        for place in range(len(self._path)):
+            node = self._path[place]
+            edge = node.edge(self._picks[place])
+            node.visits += 1
+            edge.visits += 1
+            edge.total += rewards[node.seat]
+        if self._habits is not None:
+            self._habits.learn(rewards)
+        if shares is not None:
+            self.is_contest = True
+            root.edge(pick).wins += shares[self.seat]
+            self._prove(game, shares)
+
+    def go_live(self, game: Game[Any]) -> None:
+        super().go_live(game)
+        luck = self._luck
+        luck._restart(game.chance._key)
+        luck.trail, luck.is_whole = 0, True
+        game.chance = luck
+        self._luck_then = luck._state
+        self._in_tree = (1 << len(self._private)) - 1
+        self._steps = self._certain_from = 0
+        self._public = 0
+        for seat in range(len(self._private)):
+            self._private[seat] = 0
+        self._is_open = not game._rules.secret_parameters
+        self.listening = True
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        if len(options) == 1:
+            return 0
+        self._count_step()
+        if self._root_pick >= 0 and player.seat == self.seat:
+            return self._leave_root()
+        if not self._in_tree >> player.seat & 1:
+            self._certain_from = len(self._path)
+            return self._play_out(player, name, options, about)
+        node = self._node_for(player, name, options, about)
+        is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
+        pick = self._play_out(player, name, options, about) if is_young else node.select(self.chance)
+        self._enter(node, pick)
+        return pick
+
+    def decide_within(
+        self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> dict[str, float]:
+        self._count_step()
+        node: Node | None = None
+        if self._root_pick >= 0 and player.seat == self.seat:
+            node, pick = self._root, self._leave_root()
+        elif self._policy is not None and self._policy.has_answer_to(name):
+            point: dict[str, float] = checked_point(
+                name, ranges, self._policy.choose_within(player, name, ranges, about)
+            )
+        elif self._in_tree >> player.seat & 1:
+            node = self._node_for(player, name, [], list(ranges.items()))
+            pick = node.select_point(ranges, self.chance)
+            self._enter(node, pick)
+        else:
+            point = {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
+        self._certain_from = len(self._path)
+        return point if node is None or node.points is None else node.points[pick]
+
+    def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
+        if is_joint:
+            self._certain_from = len(self._path)
+        if secret:
+            self._is_open = False
+        if self._in_tree:
+            self._witness(choice, player if secret else None)
+
+    def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
+        self._is_open = self._is_open and to is None
+        for word in words:
+            self._witness(word, to)
+
+    def _witness(self, sight: object, by: Player | None) -> None:
+        if by is None:
+            self._public = noted(self._public, sight)
+        else:
+            self._private[by.seat] = noted(self._private[by.seat], sight) & 0xFFFFFFFFFFFFFF
+
+    def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> Node:
+        seat = player.seat
+        trail = fold(fold(fold(self._public, self._luck.trail), self._private[seat]), seat)
+        trail = noted(noted(trail, name), about)
+        for option in options:
+            trail = noted(trail, option)
+        for part in player._game._parts:
+            for sight in part._secrets_known_to(seat):
+                trail = noted(trail, sight)
+        key: int = trail & 0xFFFFFFFFFFFFFFF
+        node = self._nodes.get(key)
+        if node is None or (node.points is None and len(node.edges) != len(options)):
+            node = Node(seat, len(options))
+            if len(self._nodes) < _MOST_NODES:
+                self._nodes[key] = node
+            self._in_tree &= ~(1 << seat)
+            self.listening = self._in_tree != 0
+        return node
+
+    def _leave_root(self) -> int:
+        pick, self._root_pick = self._root_pick, -1
+        self._enter(self._root, pick)
+        return pick
+
+    def _enter(self, node: Node, pick: int) -> None:
+        self._note_luck()
+        self._path.append(node)
+        self._picks.append(pick)
+
+    def _note_luck(self) -> None:
+        if self._luck._state != self._luck_then:
+            self._luck_then = self._luck._state
+            self._certain_from = len(self._path)
+
+    def _count_step(self) -> None:
+        self._steps += 1
+        if self._steps > self._horizon and self._root_pick < 0:
+            raise StopImagining
+
+    def _has_strategy_for(self, name: str) -> bool:
+        return self._policy is not None and self._policy.has_answer_to(name)
+
+    def _play_out(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        if self._policy is not None and self._policy.has_answer_to(name):
+            return self._policy.choose(player, name, options, about)
+        if self._habits is not None:
+            return self._habits.pick(player.seat, name, options, self.chance)
+        return self.chance._below(len(options))
+
+    def _prove(self, game: Game[Any], shares: list[float]) -> None:
+        """Carry a certain ending back up the path, as far as it settles each decision."""
+        self._note_luck()
+        if not self._is_open or not self._luck.is_whole or game._parts:
+            return
+        proof: list[float] | None = shares
+        place = len(self._path) - 1
+        while proof is not None and place >= self._certain_from:
+            proof = self._path[place].prove(self._picks[place], proof)
+            place -= 1

@@ -1,0 +1,193 @@
+"""The bot `solver`: breadth-first search for the shortest way to win a puzzle."""
+
+from collections import deque
+from typing import Any, Final
+
+from playbench.core.aliases import Word
+from playbench.core.bot import Bot
+from playbench.core.errors import (
+    EndlessGameError,
+    InputError,
+    RulesError,
+    SearchLimitError,
+    StopImagining,
+    UnsolvableError,
+)
+from playbench.core.game import Game
+from playbench.core.legible import ORACLE, legible
+from playbench.core.player import Player
+from playbench.core.referee import Referee, options_for
+from playbench.core.view import position
+
+_MOST_PLANS_KEPT: Final = 1000
+
+Plan = dict[object, tuple[int, int]]
+"""For each place on the way, the option to take and the number of decisions left."""
+
+
+class _Place:
+    """A decision: the start of its round, and the picks made in that round so far."""
+
+    def __init__(self, start: Game[Any], is_new: bool, situation: object, picks: list[int]) -> None:
+        self.start = start
+        self.is_new = is_new
+        self.situation = situation
+        self.picks = picks
+        self.options = 0
+        self.before: _Place | None = None
+        self.came_by = 0
+
+    def key(self) -> object:
+        return self.situation, tuple(self.picks)
+
+
+class _Stepper(Referee):
+    """Plays a round as far as some picks reach."""
+
+    def __init__(self, game: Game[Any]) -> None:
+        super().__init__(type(game), [])
+        self.seen: set[object] = set()
+        self.is_won = False
+        self._picks: list[int] = []
+        self._fed = 0
+        self._options = 0
+        self._luck: Any = None
+
+    def settle(self, place: _Place) -> _Place | None:
+        """The decision that `place`'s picks lead to; None if the game ends, or repeats a situation."""
+        while True:
+            game = place.start._rules.snapshots.copy(place.start, self)
+            self._picks, self._fed = place.picks, 0
+            try:
+                if place.is_new:
+                    self.set_up(game)
+                elif not self.play_round(game):
+                    self._refuse_luck(game)
+                    self.is_won = game.is_won() is True
+                    return None
+            except StopImagining:
+                self._refuse_luck(game)
+                place.options = self._options
+                return place
+            except EndlessGameError:
+                return None
+            self._refuse_luck(game)
+            situation = _situation_of(game)
+            if situation in self.seen and not game.is_over():
+                return None
+            self.seen.add(situation)
+            place = _Place(game, False, situation, [])
+
+    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+        self.admit(player._game, name, len(options) > 0)
+        if self._fed == len(self._picks):
+            self._options = len(options)
+            raise StopImagining
+        self._fed += 1
+        return self._picks[self._fed - 1]
+
+    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+        raise RulesError(f"The solver cannot try every answer to the continuous decision {name!r}.")
+
+    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+        offers = [options_for(player, offer) for player in players]
+        return [offers[at][self.choose(players[at], name, offers[at], about, secret)] for at in range(len(players))]
+
+    def _refuse_luck(self, game: Game[Any]) -> None:
+        luck = [
+            chance._state
+            for chance in [game.chance, *[part._chance for part in game._parts]]
+            if chance._state != chance._key
+        ]
+        if self._luck is None:
+            self._luck = luck
+        elif luck != self._luck:
+            raise RulesError("The solver plans only where there is no more luck to come. Try mcts.")
+
+
+class SolverBot(Bot):
+    """Finds the shortest way to win a solo game that has no luck and no secrets."""
+
+    def __init__(self, limit: int = 200_000) -> None:
+        super().__init__()
+        self.looks_ahead = True
+        self._limit = limit
+        self._plan: Plan = {}
+        self._plans: dict[object, Plan] = {}
+        """By where they begin. They depend on nothing else, so they may outlast a game."""
+        self._left = 0
+
+    @classmethod
+    def verify(cls, game_class: Any, **arguments: Any) -> None:
+        if game_class.is_won is Game.is_won:
+            raise InputError(f"The solver plays solo games that define is_won(), and {game_class.__name__} is none.")
+        if arguments.get("limit", 1) < 1:
+            raise InputError("The limit of the bot 'solver' must be at least 1.")
+
+    def begin(self, key: Word) -> None:
+        super().begin(key)
+        self._plan = {}
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        past = me._game._referee.past
+        assert past is not None
+        # Until `setup` is through, a game has no situation; only its luck tells it from others.
+        situation = ("setup", past.snapshot.chance._key) if past.is_new else _situation_of(past.snapshot)
+        here = _Place(past.snapshot, past.is_new, situation, past.picks.copy())
+        if here.key() not in self._plan:
+            origin = (me._game.round, here.key())
+            self._plan = self._plans.get(origin) or self._solve(me._game, here)
+            if len(self._plans) < _MOST_PLANS_KEPT:
+                self._plans[origin] = self._plan
+        pick, self._left = self._plan[here.key()]
+        return pick
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        return _Stepper(me._game).choose_within(me, name, ranges, about, False)
+
+    def explain(self) -> tuple[float, str]:
+        return 1.0, "It wins." if self._left == 1 else f"It begins a shortest way to win, {self._left} decisions long."
+
+    def _solve(self, game: Game[Any], here: _Place) -> Plan:
+        if len(game._seated) > 1 or _has_secrets(game):
+            raise RulesError("The solver plays only alone, and with nothing hidden. Try mcts.")
+        stepper = _Stepper(game)
+        stepper.settle(here)
+        frontier = deque([here])
+        places = 1
+        while frontier:
+            place = frontier.popleft()
+            game._referee.pulse[0] += place.options
+            for pick in range(place.options):
+                after = stepper.settle(_Place(place.start, place.is_new, place.situation, [*place.picks, pick]))
+                if stepper.is_won:
+                    return _plan_ending_with(place, pick)
+                if after is not None:
+                    after.before, after.came_by = place, pick
+                    frontier.append(after)
+                    places += 1
+            if places > self._limit:
+                raise SearchLimitError(
+                    f"The search is over its limit of {self._limit:,} positions, so it is unknown whether the game "
+                    "can be won. Raise solver:limit=N, or define situation() to say which positions are the same."
+                )
+        raise UnsolvableError(f"No plan exists: none of the {places:,} positions that can be reached leads to a win.")
+
+
+def _plan_ending_with(last: _Place, pick: int) -> Plan:
+    plan: Plan = {}
+    place: _Place | None = last
+    while place is not None:
+        plan[place.key()] = (pick, len(plan) + 1)
+        pick, place = place.came_by, place.before
+    return plan
+
+
+def _situation_of(game: Game[Any]) -> object:
+    situation = game.situation()
+    return repr(position(game._rules, game, ORACLE)) if situation is None else situation
+
+
+def _has_secrets(game: Game[Any]) -> bool:
+    is_hidden = any(part._unseen(0) for part in game._parts) or legible(game._parts, 0) != legible(game._parts, ORACLE)
+    return is_hidden or bool(game._rules.secret_parameters)
