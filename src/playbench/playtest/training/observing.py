@@ -1,0 +1,77 @@
+"""Examples from watching a bot play."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from playbench.bots.trees.tree import action_behind
+from playbench.bots.trees.vocabulary import Vocabulary, position_of
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk, Question
+from playbench.core.errors import InputError
+from playbench.core.events import Suggestion
+from playbench.core.splitmix import game_key
+from playbench.playtest.job import Job
+from playbench.playtest.training.examples import Example, Examples
+
+MOST_EXAMPLES = 1_000_000
+_TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
+
+
+def watch_examples(jobs: Sequence[Job], games: int, notify: Callable[[str], None]) -> Examples:
+    """Every seat's decisions in the first `games` games of each job, but for those with one option."""
+    words = Vocabulary(jobs[0].source.game_class)
+    groups: list[list[Example]] = []
+    total = 0
+    for job in jobs:
+        rules = job.rules()
+
+        for index in range(games):
+            observer = _Observer(job, words)
+            try:
+                observer.play(rules.new_game(Chance(game_key(job.seed, index)), observer))
+            except Exception:
+                notify(f"Game {index} failed. {job.replay_command(index)}")
+                raise
+            groups.append(observer.examples)
+            total += len(observer.examples)
+            if total >= MOST_EXAMPLES:
+                notice = f"Watching stopped after {len(groups):,} games, at the limit of {MOST_EXAMPLES:,} moves."
+                return Examples(list(words.questions), list(filter(None, groups)), "game", [notice])
+    if not total:
+        raise InputError("There is nothing to learn: the bot never had a choice that an action can name.")
+    return Examples(list(words.questions), list(filter(None, groups)), "game", [])
+
+
+class _Observer(Clerk):
+    def __init__(self, job: Job, words: Vocabulary) -> None:
+        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+        self.examples: list[Example] = []
+        self._words = words
+        self._scratch = Chance(0)  # trying a goal must not use up the bot's own luck
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        return [self._observe(question) for question in questions]
+
+    def _observe(self, question: Question) -> Any:
+        me = question.player
+        pick, suggestion = question.advice_from(self.bots[me.seat])
+        if len(question.options) != 1 and (actions := self._actions(question, pick, suggestion)):
+            self.examples.append(Example(self._words.answers(me._game, me), actions))
+        return pick
+
+    def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
+        """A tree's own leaf; else the goals that give the move, and the option itself."""
+        labels = [question.decision.labels[pick]] if question.options else []
+        if leaf := action_behind(suggestion):
+            if goal := self._words.goal_called(leaf):
+                return (goal,)
+            if position_of(leaf, labels) is not None:
+                return tuple(labels)
+        choice = question.options[pick] if question.options else pick
+        goals = [goal for goal in self._words.goals if self._gives(goal, question, choice)]
+        return (*goals, *(text for text in labels if text.strip() and not self._words.goal_called(text)))
+
+    def _gives(self, goal: str, question: Question, choice: object) -> bool:
+        me, offer = question.player, question.options or question.decision.ranges
+        tries = _TRIES if self._words.takes_chance(goal) else 1
+        return all(self._words.resolve(goal, me._game, me, offer, self._scratch) == choice for _ in range(tries))

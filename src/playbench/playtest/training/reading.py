@@ -1,0 +1,97 @@
+"""Examples from recordings, as people save them."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from playbench.bots.trees.probing import unknown_actions
+from playbench.bots.trees.vocabulary import Vocabulary, loose
+from playbench.core.errors import InputError, nearest
+from playbench.core.rules import Rules
+from playbench.playtest.training.examples import ACTION, Example, Examples
+from playbench.sheets.grid import Cell, Sheet
+from playbench.sheets.records import read_table
+from playbench.sheets.sources import read_source
+
+_TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
+_DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
+
+
+class Recording:
+    """One sheet: a column for each question, and one for the action."""
+
+    def __init__(self, sheet: Sheet, words: Vocabulary) -> None:
+        table = read_table(sheet, None, "row", None)
+        self.source = sheet.source
+        self.lines = table.lines
+        self.columns: dict[str, int] = {}
+        """The position of each question, and of the action."""
+        self.others: list[str] = []
+        """The headings that are neither."""
+        for heading, positions in table.columns.items():
+            name = ACTION if loose(heading) == ACTION else words.question_called(heading)
+            if name is None:
+                self.others.append(heading)
+            elif name in self.columns or len(positions) > 1:
+                raise InputError(f"{sheet.source} has more than one column for {name!r}.")
+            else:
+                self.columns[name] = positions[0]
+        self.questions = [name for name in words.questions if name in self.columns]
+        if ACTION not in self.columns:
+            raise InputError(f"{sheet.source} has no column {ACTION!r}. Head the columns with the questions, then it.")
+        missing = [name for name in words.questions if name not in self.columns]
+        if missing and self.others:
+            raise InputError(
+                f"{sheet.source} answers other questions: this game does not ask {self.others[0]!r}. "
+                + nearest(self.others[0], missing)
+            )
+        if not self.questions:
+            raise InputError(f"{sheet.source} has no column for any question. {nearest('', missing)}")
+
+
+def read_examples(paths: Iterable[str], rules: Rules, any_action: bool = False) -> Examples:
+    """`paths` are files or folders. Unless `any_action`, an action that the game does not seem to have is refused."""
+    words = Vocabulary(rules.game_class)
+    distinct = {Path(path).resolve(): path for path in paths}.values()
+    recordings = [Recording(sheet, words) for path in distinct for sheet in read_source(path).sheets if sheet.rows]
+    if not any(recording.lines for recording in recordings):
+        raise InputError(f"There are no rows to learn from in {', '.join(distinct)}.")
+    first = recordings[0]
+    for other in recordings:
+        if odd := sorted({*first.questions} ^ {*other.questions}):
+            raise InputError(f"{first.source} and {other.source} answer other questions: only one has {odd[0]!r}.")
+    spellings: dict[str, tuple[str, Cell]] = {}
+    groups = [_examples(recording, words, spellings) for recording in recordings if recording.lines]
+    cells = dict(spellings.values())
+    for action, problem in ({} if any_action else unknown_actions(cells, rules, words)).items():
+        raise cells[action].error(f"{problem} If it is a rare option, pass --any-action.")
+    notices = [
+        f"{one.source}: the column {name!r} is no question, so is ignored." for one in recordings for name in one.others
+    ]
+    if missing := [name for name in words.questions if name not in first.questions]:
+        notices.append(f"No column answers {', '.join(missing)}, so the tree will not ask that.")
+    return Examples(first.questions, groups, "file", notices)
+
+
+def _examples(recording: Recording, words: Vocabulary, spellings: dict[str, tuple[str, Cell]]) -> list[Example]:
+    """`spellings` gathers each action as it was first written, and where."""
+    examples = []
+    for line in recording.lines:
+        answers = tuple(_truth(line[recording.columns[name]], name) for name in recording.questions)
+        cell = line[recording.columns[ACTION]]
+        text = _DISARMED.sub("", cell.text())
+        if not text:
+            raise cell.error("the action is missing.")
+        action, _ = spellings.setdefault(loose(text), (words.goal_called(text) or text, cell))
+        examples.append(Example(answers, (action,)))
+    return examples
+
+
+def _truth(cell: Cell, question: str) -> bool:
+    truth = _TRUTHS.get(cell.text().casefold())
+    if truth is None and cell.number in (0, 1):
+        return cell.number == 1
+    if truth is None:
+        found = "the answer is missing" if cell.is_blank else f"{cell.label!r} is not an answer"
+        raise cell.error(f"{found}. Write true or false, yes or no, or 1 or 0.", question)
+    return truth
