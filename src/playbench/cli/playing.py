@@ -19,13 +19,20 @@ def play(
     seed: Annotated[int | None, Option(metavar="S", help="Unless given, a new one each time.")] = None,
     changes: options.Changes = None,
     data: options.Data = None,
+    coach: Annotated[str, Option(metavar="BOT", help="Who advises you when you type hint.")] = "hard",
+    record: Annotated[
+        str | None, Option(metavar="FILE.csv", help="Add your moves to this file, for train to learn from.")
+    ] = None,
 ) -> int:
     """Play against bots in the terminal."""
     import secrets
 
+    from playbench.bots.lineup import plan_bot
     from playbench.cli.terminal_table import play_in_terminal
     from playbench.core.errors import InputError
     from playbench.playtest.job import listed_bots, make_job
+    from playbench.playtest.training.model import vocabulary_of
+    from playbench.playtest.training.recorder import Recorder
 
     rivals = listed_bots(bots)
     if len(rivals) > 1 and len(rivals) != players:
@@ -36,5 +43,6 @@ def play(
         raise InputError(
             f"There is no seat {seat}: with {job.players} players, they count from 0 to {job.players - 1}."
         )
-    play_in_terminal(terminal(), job, seat)
+    job = job.with_bots([*job.bots[:seat], plan_bot(job.source.game_class, coach), *job.bots[seat + 1 :]])
+    play_in_terminal(terminal(), job, seat, None if record is None else Recorder(record, vocabulary_of(job)))
     return DONE

@@ -5,10 +5,13 @@ from typing import Any
 
 from rich.console import Console
 
+from playbench.bots.trees.vocabulary import NOT_ON_OFFER, wording
+from playbench.cli.menu import HINT, QUIT, Menu
+from playbench.cli.positions import print_position
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
-from playbench.core.errors import IllegalChoiceError, nearest
-from playbench.core.events import Decision, Event
+from playbench.core.errors import IllegalChoiceError, RulesError
+from playbench.core.events import Event
 from playbench.core.game import Game
 from playbench.core.legible import label
 from playbench.core.ranges import checked_point
@@ -16,37 +19,54 @@ from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
 from playbench.core.splitmix import game_key
 from playbench.core.view import position
-from playbench.playtest.display import print_table, say
+from playbench.playtest.display import say
+from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
-from playbench.playtest.summary import Table
-from playbench.playtest.wording import describe, in_full, outcome, shown_of
+from playbench.playtest.training.recorder import Recorder
+from playbench.playtest.wording import counted, describe, outcome
 
 
 class _Quit(BaseException):
     pass
 
 
-def play_in_terminal(console: Console, job: Job, seat: int) -> None:
+def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder | None = None) -> None:
+    """The job's bot at the person's seat is their coach."""
     rules = job.rules()
-    table = _TerminalTable(console, job, rules, seat)
+    table = _TerminalTable(console, job, rules, seat, recorder)
     game = rules.new_game(Chance(game_key(job.seed, 0)), table)
-    say(console, f"{job.source.name}, seed {job.seed}. You are seat {seat}. Type quit to leave.", "bold")
+    welcome = f"{job.source.name}, seed {job.seed}. You are seat {seat}. Type hint for advice, or quit to leave."
+    say(console, welcome, "bold")
     say(console, inspect.cleandoc(rules.game_class.__doc__ or "") + "\n", "dim")
     try:
         table.play(game)
+        table.show(game)
+        winners, sides = verdict(game)
+        say(console, f"\n{outcome(game)}{' You win!' * (winners >> seat & 1 and sides == 1)}", "bold")
     except _Quit:
         say(console, "\nYou left the game.")
-        return
-    table.show(game)
-    winners, sides = verdict(game)
-    say(console, f"\n{outcome(game)}{' You win!' * (winners >> seat & 1 and sides == 1)}", "bold")
+    finally:
+        if recorder:
+            say(console, f"Recorded {counted(recorder.added, 'move')} in {recorder.path}.")
 
 
 class _TerminalTable(Clerk):
-    def __init__(self, console: Console, job: Job, rules: Rules, seat: int) -> None:
+    def __init__(self, console: Console, job: Job, rules: Rules, seat: int, recorder: Recorder | None) -> None:
         super().__init__(rules.game_class, [plan.make() for plan in job.bots])
-        self._console, self._rules, self._seat = console, rules, seat
+        self._console, self._rules, self._seat, self._recorder = console, rules, seat, recorder
         self._who = ["you" if at == seat else plan.label for at, plan in enumerate(job.bots)]
+        self._coach = job.bots[seat].label
+        self._goal_chance = Chance(job.seed)
+        self._why_no_hints = ""
+
+    def play_round(self, game: Game[Any]) -> bool:
+        """A game that cannot be copied can still be played, if only the coach wants to look ahead."""
+        if self.keeps_past and [bot for bot in self.bots if bot.looks_ahead] == [self.bots[self._seat]]:
+            try:
+                self._rules.snapshots.copy(game, self)
+            except RulesError as error:
+                self.keeps_past, self.past, self._why_no_hints = False, None, str(error)
+        return super().play_round(game)
 
     def answer(self, questions: list[Question]) -> list[Any]:
         return [
@@ -61,45 +81,63 @@ class _TerminalTable(Clerk):
             say(self._console, f"  {seen['text']}", "cyan")
 
     def show(self, game: Game[Any]) -> None:
-        seen = position(self._rules, game, self._seat)
-        say(self._console, f"\nRound {seen['round']}", "bold")
-        if seen["picture"]:
-            say(self._console, seen["picture"])
-            return
-        for name, value in seen["table"].items():
-            say(self._console, f"{name.replace('_', ' ')}: {describe(value)}")
-        players = seen["players"]
-        names = list(dict.fromkeys(name for player in players for name in shown_of(player)))
-        rows: list[Any] = [
-            [f"{player['name']} ({who})", *(describe(player.get(name, "")) for name in names)]
-            for player, who in zip(players, self._who, strict=True)
-        ]
-        headings = ["", *(name.replace("_", " ") for name in names)]
-        print_table(self._console, Table(headings, rows, words=len(headings)), wrap=True)
+        print_position(self._console, position(self._rules, game, self._seat), self._who)
 
     def _ask(self, question: Question) -> Any:
-        decision = question.decision
         self.show(question.player._game)
-        say(
-            self._console,
-            f"\n{decision.name}{'' if question.about is None else f': {describe(decision.about)}'}",
-            "bold",
-        )
-        numbered = not any(text.lstrip("-").isdigit() for text in decision.labels)
-        for axis, (low, high) in decision.ranges.items():
-            say(self._console, f"  {axis}: {label(low)} to {label(high)}")
-        details = [in_full(option) for option in decision.options]
-        entries = [f"{at + 1}) " * numbered + text for at, text in enumerate(decision.labels)]
-        if any(details) or max(map(len, entries), default=0) > 20:
-            for entry, detail in zip(entries, details, strict=True):
-                say(self._console, f"  {entry}" + f"  ({detail})" * bool(detail))
-        elif entries:
-            say(self._console, "  " + "   ".join(entries))
+        if self._recorder is None or len(question.options) == 1:  # no tree is asked about a forced move
+            return self._answer_from_person(question, {})[0]
+        words = self._recorder.words
+        answers = words.answers(question.player._game, question.player)
+        say(self._console, "")
+        for (name, function), answer in zip(words.questions.items(), answers, strict=True):
+            meaning = f"  ({wording(function)})" * bool(wording(function))
+            say(self._console, f"  {name}? {'yes' if answer else 'no'}{meaning}", "green" if answer else "dim")
+        pick, action = self._answer_from_person(question, {name: wording(goal) for name, goal in words.goals.items()})
+        if action:
+            self._recorder.add(answers, action)
+        return pick
+
+    def _answer_from_person(self, question: Question, goals: dict[str, str]) -> tuple[Any, str]:
+        """Their pick, and the name of the action. A point that they typed has none."""
+        decision, hint = question.decision, ""
+        about = "" if question.about is None else f": {describe(decision.about)}"
+        say(self._console, f"\n{decision.name}{about}", "bold")
+        menu = Menu(decision, goals)
+        menu.show(self._console)
         while True:
             try:
-                return _understood(decision, _typed(), numbered)
+                meant = menu.understood(_typed())
+                if meant is QUIT:
+                    raise _Quit
+                if meant is HINT:
+                    hint = hint or self._hint(question)
+                    say(self._console, hint, "green")
+                elif isinstance(meant, str):
+                    return self._pick_by_goal(question, meant), meant
+                else:
+                    return meant, decision.labels[meant] if decision.labels else ""
             except IllegalChoiceError as error:
                 say(self._console, str(error), "yellow")
+
+    def _pick_by_goal(self, question: Question, goal: str) -> Any:
+        assert self._recorder is not None
+        me, ranges = question.player, question.decision.ranges
+        choice = self._recorder.words.resolve(goal, me._game, me, question.options or ranges, self._goal_chance)
+        if choice is NOT_ON_OFFER:
+            raise IllegalChoiceError(f"The goal {goal} gives none of the options just now. Choose something else.")
+        return checked_point(question.decision.name, ranges, choice) if ranges else question.options.index(choice)
+
+    def _hint(self, question: Question) -> str:
+        if self._why_no_hints:
+            return f"No hint from {self._coach}: {self._why_no_hints}"
+        try:
+            pick, advice = question.advice_from(self.bots[self._seat])
+        except Exception as error:  # the game can go on without its coach
+            failure = failure_of(error)
+            return f"No hint from {self._coach}: {failure.message}" + f" ({failure.place})" * bool(failure.place)
+        choice = question.decision.labels[pick] if isinstance(pick, int) else label(pick)
+        return f"Hint from {self._coach}: {choice} (confidence {advice.confidence:.0%}). {advice.reason}".rstrip()
 
 
 def _typed() -> str:
@@ -107,26 +145,3 @@ def _typed() -> str:
         return input("> ").strip()
     except EOFError:
         raise _Quit from None
-
-
-def _understood(decision: Decision, typed: str, numbered: bool) -> Any:
-    """An option by its name, its number or its first letters; or a number for each range."""
-    labels = [text.casefold() for text in decision.labels]
-    word = typed.casefold()
-    if word in labels:
-        return labels.index(word)
-    if word in ("quit", "exit"):
-        raise _Quit
-    if decision.ranges:
-        try:
-            return checked_point(
-                decision.name, decision.ranges, [float(text) for text in typed.replace(",", " ").split()]
-            )
-        except ValueError:
-            raise IllegalChoiceError(f"Type a number for each of: {', '.join(decision.ranges)}.") from None
-    if numbered and word in [str(at + 1) for at in range(len(labels))]:
-        return int(word) - 1
-    begun = {text for text in labels if text.startswith(word)}
-    if len(begun) == 1 and not word.isdigit():
-        return labels.index(begun.pop())
-    raise IllegalChoiceError(f"That is not one of the options. {nearest(typed, decision.labels)}")
