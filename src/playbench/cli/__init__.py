@@ -2,7 +2,7 @@
 
 import typer
 
-from playbench.cli import authoring, playing, playtesting
+from playbench.cli import authoring, playing, playtesting, spectating, training
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -19,6 +19,8 @@ app.command("check")(reporting_errors(authoring.check))
 app.command("run")(reporting_errors(playtesting.run))
 app.command("replay")(reporting_errors(playtesting.replay))
 app.command("play")(reporting_errors(playing.play))
+app.command("watch")(reporting_errors(spectating.watch))
+app.command("train")(reporting_errors(training.train))
 
 
 def _print_version(wanted: bool) -> None:

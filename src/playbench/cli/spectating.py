@@ -1,0 +1,109 @@
+"""The command `watch`."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, terminal
+from playbench.core.errors import InputError, nearest
+
+AGENTS_GAME = "costume"
+AGENTS = {
+    "random": "random",
+    "randomWeighted": "random-weighted",
+    "randomWeight": "random-weighted",
+    "reflex": "random",
+    "predTree": "tree",
+    "tealConverse": "learned",
+}
+"""The Costumemaster's agents, and the bots that stand for them."""
+
+_HIGH_RATE = 250
+_USUAL_PAUSE, _LONGEST_PAUSE = 0.3, 3600
+
+
+def _alias(*names: str, metavar: str, meaning: str) -> Any:
+    return Option(*names, metavar=metavar, help=meaning, rich_help_panel="The Costumemaster's flags")
+
+
+def watch(
+    game: Annotated[
+        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")
+    ] = None,
+    bots: Annotated[
+        str | None, Option(metavar="A,B,..", help="A bot for each seat, or one for all. Unless given, 'random'.")
+    ] = None,
+    players: options.Players = None,
+    seed: options.Seed = 1,
+    changes: options.Changes = None,
+    data: options.Data = None,
+    move_rate: Annotated[
+        int | None, Option(metavar="N", help="How many moves are planned before any is shown. 1 unless given.")
+    ] = None,
+    pause: Annotated[
+        float | None, Option(metavar="SECONDS", help=f"Between moves: {_USUAL_PAUSE} in a terminal, otherwise 0.")
+    ] = None,
+    debug: Annotated[bool, Option("--debug", help="Show debug messages too, with each move's reason.")] = False,
+    agent_type: Annotated[str | None, _alias(metavar="NAME", meaning=f"The bot: {', '.join(AGENTS)}.")] = None,
+    agent_move_rate: Annotated[int | None, _alias(metavar="N", meaning="The same as --move-rate.")] = None,
+    agent_mode: Annotated[
+        str | None, _alias("--agent-test-mode", "--agent-testing-mode", metavar="BOOL", meaning="Always on.")
+    ] = None,
+    start_level: Annotated[str | None, _alias(metavar="NAME", meaning="The same as --set level=NAME.")] = None,
+) -> int:
+    """See bots play one game in the terminal."""
+    from functools import partial
+
+    from playbench.cli.messages import Level, Messenger
+    from playbench.cli.spectator import Spectator, print_message
+    from playbench.playtest.job import make_job, require_whole
+
+    if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
+        raise InputError("Name the game to watch, as in: playbench watch costume")
+    rate = _either("--move-rate", move_rate, "--agent-move-rate", agent_move_rate, 1)
+    require_whole("move-rate", rate, least=1)
+    if pause is not None and not 0 <= pause <= _LONGEST_PAUSE:
+        raise InputError(f"--pause must be from 0 to {_LONGEST_PAUSE} seconds, not {pause:g}.")
+    bots = _either("--bots", bots, "--agent-type", None if agent_type is None else _bot_for(agent_type), "random")
+    params = options.parameters(changes)
+    if start_level is not None:
+        params["level"] = _either("--set level", params.get("level"), "--start-level", start_level, "")
+    warnings = _warnings(rate, agent_type or "", "true" if agent_mode is None else agent_mode)
+    job = make_job(
+        AGENTS_GAME if game is None else game, players=players, bots=bots, seed=seed, params=params, data=data
+    )
+
+    console = terminal()
+    messenger = Messenger(partial(print_message, console), debug)
+    if pause is None:
+        pause = _USUAL_PAUSE if console.file.isatty() else 0
+    spectator = Spectator(console, messenger, job, rate, pause)
+    for warning in warnings:
+        messenger.post(Level.WARN, warning)
+    spectator.watch()
+    return DONE
+
+
+def _either(option: str, value: Any, alias: str, aliased: Any, default: Any) -> Any:
+    if None not in (value, aliased) and value != aliased:
+        raise InputError(f"{option} and {alias} mean the same, but say {value!r} and {aliased!r}. Give only one.")
+    return next(given for given in (value, aliased, default) if given is not None)
+
+
+def _bot_for(agent: str) -> str:
+    bots = {name.casefold(): bot for name, bot in AGENTS.items()} | {bot: bot for bot in AGENTS.values()}
+    if agent.casefold() not in bots:
+        raise InputError(f"There is no agent {agent!r}. {nearest(agent, AGENTS)} Name any other bot with --bots.")
+    return bots[agent.casefold()]
+
+
+def _warnings(rate: int, agent: str, mode: str) -> list[str]:
+    if mode.casefold() not in ("true", "false"):
+        raise InputError(f"--agent-test-mode takes true or false, not {mode!r}.")
+    warnings = {
+        f"A move rate above {_HIGH_RATE} may mean a long wait before each batch is shown.": rate > _HIGH_RATE,
+        "The reflex agent has no reflexes, so it plays at random.": agent.casefold() == "reflex",
+        "Agent mode cannot be turned off here. To play yourself, use: playbench play": mode.casefold() == "false",
+    }
+    return [warning for warning, applies in warnings.items() if applies]

@@ -1,0 +1,97 @@
+"""The command `train`."""
+
+from itertools import product
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, print_json, prints_to_stderr, terminal
+from playbench.core.errors import InputError
+
+_USUAL_GAMES = 100
+
+
+def train(
+    game: options.GameName,
+    files: Annotated[
+        list[str] | None, Argument(metavar="[FILE]..", help="Recordings from play --record, or folders of them.")
+    ] = None,
+    from_bot: Annotated[str | None, Option(metavar="BOT", help="Learn by watching this bot instead.")] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help=f"How many games to watch of each setting. {_USUAL_GAMES} unless given.")
+    ] = None,
+    players: options.Players = None,
+    seed: options.Seed = 1,
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Change a parameter. Repeat a name to watch each of its values."),
+    ] = None,
+    data: options.Data = None,
+    depth: Annotated[int, Option(metavar="N", help="The most questions on the way to an action.")] = 16,
+    any_action: Annotated[
+        bool, Option("--any-action", help="Accept recorded actions that the game does not seem to have.")
+    ] = False,
+    out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
+    json: options.Json = False,
+) -> int:
+    """Learn a decision tree from recorded play, or by watching a bot."""
+    from functools import partial
+
+    from playbench.bots.trees.nodes import outline
+    from playbench.playtest.display import say
+    from playbench.playtest.job import make_job, require_whole
+    from playbench.playtest.training import model
+    from playbench.playtest.training.observing import watch_examples
+    from playbench.playtest.training.reading import read_examples
+
+    if bool(files) == (from_bot is not None):
+        raise InputError("Give either recordings to learn from, or --from-bot BOT. Record with: play --record FILE.csv")
+    if files and games is not None:
+        raise InputError("--games says how long to watch a bot, so it goes with --from-bot and not with recordings.")
+    games = _USUAL_GAMES if games is None else games
+    require_whole("games", games, least=1)
+    model.require_depth(depth)
+    if out is not None:
+        _require_target(out)
+    notify = partial(say, terminal(stderr=True))
+    with prints_to_stderr():
+        bots = "random" if from_bot is None else from_bot
+        jobs = [make_job(game, players=players, bots=bots, seed=seed, params=s, data=data) for s in _settings(changes)]
+        model.vocabulary_of(jobs[0])
+        if files:
+            examples = read_examples(files, jobs[0].rules(), any_action)
+        else:
+            notify(f"Watching {from_bot} play {jobs[0].source.name} ...")
+            examples = watch_examples(jobs, games, notify)
+        for notice in examples.notices:
+            notify(notice, "yellow")
+        notify(f"Training a tree for {jobs[0].source.name} ...")
+        trained = model.train(jobs[0], examples, depth)
+    if out is not None:
+        trained.save(out)
+    if json:
+        print_json(trained.to_json() | {"out": out})
+    else:
+        ending = "It was not saved: give --out FILE.json." if out is None else f"Saved. Play it with --bots tree:{out}"
+        say(terminal(), f"{outline(trained.root)}\n\n{trained.verdict()}\n{ending}")
+    return DONE
+
+
+def _settings(changes: list[str] | None) -> list[dict[str, str]]:
+    """Every combination of the values that `--set` gives."""
+    values: dict[str, list[str]] = {}
+    for change in changes or ():
+        for name, value in options.parameters([change]).items():
+            values.setdefault(name, []).append(value)
+    return [dict(zip(values, setting, strict=True)) for setting in product(*values.values())]
+
+
+def _require_target(out: str) -> None:
+    """Before any time is spent. The ending keeps a slip of the hand from replacing a recording or the rules."""
+    path = Path(out)
+    if path.suffix.lower() != ".json":
+        raise InputError(f"--out takes a file whose name ends in .json, not {out!r}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{out} cannot be written: there is no folder {path.parent}.")
