@@ -1,0 +1,122 @@
+"""The questions and goal actions that decision trees use, and the two bundled trees.
+
+The *target* is the nearest input that is off, within reach, and of use in opening the way out.
+"""
+
+from functools import cache
+from pathlib import Path
+
+from playbench import Chance, Player, Suggestion, Tree
+from playbench.games.costume.level import STEPS
+from playbench.games.costume.routes import step_along, survey
+from playbench.games.costume.rules import Costume
+
+
+@Costume.question
+def can_escape(game: Costume, me: Player) -> bool:
+    """Is the exit open, and every door on the way to it?"""
+    return survey(game).can_escape()
+
+
+@Costume.question
+def near_exit(game: Costume, me: Player) -> bool:
+    """Is the exit one step away?"""
+    return game.layout.taxicab(game.at, game.layout.exit_door.square) <= 1
+
+
+@Costume.question
+def near_input(game: Costume, me: Player) -> bool:
+    """Are you on the target?"""
+    target = survey(game).target
+    return target is not None and target.square == game.at
+
+
+@Costume.question
+def input_active(game: Costume, me: Player) -> bool:
+    """Is the target on, as a plate is while you stand on it?"""
+    target = survey(game).target
+    return target is not None and target.letter in game.inputs_on(game.at)
+
+
+@Costume.question
+def input_relevant(game: Costume, me: Player) -> bool:
+    """Is there a target: an input that helps to open the exit, or a door on the way?"""
+    return survey(game).target is not None
+
+
+@Costume.question
+def requires_object(game: Costume, me: Player) -> bool:
+    """Is the target a plate, with a heavy object to be had for it?"""
+    return survey(game).needs_object
+
+
+@Costume.question
+def requires_costume(game: Costume, me: Player) -> bool:
+    """Does the next job, or the way to it, need a certain costume?"""
+    return survey(game).costume_needed() != ""
+
+
+@Costume.question
+def wearing_costume(game: Costume, me: Player) -> bool:
+    """Will your costume do for the next job?"""
+    return survey(game).costume_needed() in ("", game.costume)
+
+
+@Costume.question
+def has_object(game: Costume, me: Player) -> bool:
+    """Are you carrying a heavy object?"""
+    return game.is_carrying
+
+
+@Costume.question
+def near_object(game: Costume, me: Player) -> bool:
+    """Are you at a heavy object that holds no plate down?"""
+    way = survey(game).to_object
+    return way is not None and len(way.squares) == 1
+
+
+@Costume.question
+def all_inputs_active(game: Costume, me: Player) -> bool:
+    """Is every input of the exit on?"""
+    return set(game.layout.exit_door.inputs) <= set(game.inputs_on(game.at))
+
+
+@Costume.goal_action
+def move_random(game: Costume, me: Player, chance: Chance) -> str:
+    """Step in any direction, or stop."""
+    return chance.pick([*STEPS, "stop"])
+
+
+@Costume.goal_action
+def move_exit_closer(game: Costume, me: Player) -> str:
+    """Step towards the exit."""
+    return step_along(game, survey(game).to_exit)
+
+
+@Costume.goal_action
+def move_input_closer(game: Costume, me: Player) -> str:
+    """Step towards the target."""
+    return step_along(game, survey(game).to_target)
+
+
+@Costume.goal_action
+def move_obj_closer(game: Costume, me: Player) -> str:
+    """Step towards the nearest heavy object that holds no plate down."""
+    return step_along(game, survey(game).to_object)
+
+
+@Costume.strategy
+def tree(game: Costume, me: Player, options: list[str], chance: Chance) -> Suggestion:
+    """Dress for the next job, walk to it and do it; leave once the way is clear."""
+    return _tree_in("tree.json").advise(game, me, options, chance)
+
+
+@Costume.strategy
+def learned(game: Costume, me: Player, options: list[str], chance: Chance) -> Suggestion:
+    """Follow a tree that `playbench train` fitted to another bot's play."""
+    return _tree_in("learned.json").advise(game, me, options, chance)
+
+
+@cache
+def _tree_in(name: str) -> Tree:
+    return Tree.load(Path(__file__).parent / name)

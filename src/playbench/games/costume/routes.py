@@ -1,0 +1,203 @@
+"""Finding the way, and what is worth doing next. The questions and goal actions of the bots rest on this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final
+
+from playbench.games.costume.level import (
+    ALARM,
+    BIRD,
+    COSTUME_FOR,
+    PLATE,
+    SCANNER,
+    SORCERESS,
+    STEPS,
+    USB,
+    WALL,
+    Input,
+    Level,
+)
+
+if TYPE_CHECKING:
+    from playbench.games.costume.rules import Costume
+
+_FAR: Final = 10_000  # more steps than a map has squares
+
+
+@dataclass(frozen=True)
+class Way:
+    squares: list[int]
+    """From the player's square to the destination, both included."""
+    stage: int
+    """How many rounds of switching things on it takes before its doors are open."""
+    needs_wings: bool
+
+    def effort(self) -> tuple[int, bool, int]:
+        return self.stage, self.needs_wings, len(self.squares)
+
+
+class Survey:
+    """What a player could work out from where they stand."""
+
+    def __init__(self, level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> None:
+        self.level = level
+        self.at = at
+        self.on = on
+        self._stages = self._doors_by_stage()
+        self.to_exit = self.way_to(level.exit_door.square)
+        self.target = self._choose_target()
+        """The input to see to next. None if the way out is clear, or if nothing within reach would help."""
+        self.to_target = None if self.target is None else self.way_to(self.target.square)
+        spare = [self.way_to(square) for square in objects if level.kind_at(square) != PLATE]
+        ways = [way for way in spare if way is not None and way.stage == 0]
+        self.to_object = min(ways, key=Way.effort) if ways else None
+        """To the nearest heavy object that holds no plate down."""
+        can_fetch = self.to_object is not None and SORCERESS in level.ring
+        self.needs_object = self.target is not None and self.target.kind == PLATE and (is_carrying or can_fetch)
+        self.is_fetching = self.needs_object and not is_carrying
+
+    def can_escape(self) -> bool:
+        return self.to_exit is not None and self.to_exit.stage == 0
+
+    def way_ahead(self) -> Way | None:
+        return self.to_exit if self.can_escape() else self.to_object if self.is_fetching else self.to_target
+
+    def costume_needed(self) -> str:
+        """For the way ahead, else for the job at its end; empty if any will do."""
+        way = self.way_ahead()
+        if way is not None and way.needs_wings:
+            return BIRD
+        if self.is_fetching:
+            return SORCERESS
+        if self.target is None or self.needs_object:
+            return ""
+        return USB if self.target.kind == PLATE else COSTUME_FOR.get(self.target.kind, "")
+
+    def way_to(self, destination: int) -> Way | None:
+        """The shortest through the doors that open soonest, on foot if it can be."""
+        level = self.level
+        for stage, doors in enumerate(self._stages):
+            for flying in [False, True] if BIRD in level.ring else [False]:
+                steps = _steps_to(level, destination, doors, flying)
+                if steps[self.at] < _FAR:
+                    return Way(_downhill(level, self.at, destination, steps), stage, flying)
+        return None
+
+    def _doors_by_stage(self) -> list[str]:
+        """The doors that can be passed now; then with every input within reach switched on; and so on."""
+        level = self.level
+        stages: list[str] = []
+        on = self.on
+        while True:
+            doors = "".join(door.letter for door in level.doors.values() if door.opens(on) or door.square == self.at)
+            if stages and doors == stages[-1]:
+                return stages
+            stages.append(doors)
+            for device in level.inputs.values():
+                if (
+                    _can_work(level, device)
+                    and _steps_to(level, device.square, doors, BIRD in level.ring)[self.at] < _FAR
+                ):
+                    on += device.letter
+
+    def _choose_target(self) -> Input | None:
+        """The nearest errand, leaving those that run down until last."""
+        errands = [] if self.to_exit is None else self._errands(self.to_exit, set())
+        if not errands:
+            return None
+        return min(errands, key=lambda errand: (errand[0].kind in (ALARM, SCANNER), errand[1].effort()))[0]
+
+    def _errands(self, way: Way, seen: set[str]) -> list[tuple[Input, Way]]:
+        """The inputs within reach that help to open the first shut door on a way, directly or through other doors."""
+        level = self.level
+        tiles = [level.tiles[square] for square in way.squares]
+        shut = [tile for tile in tiles if tile in level.doors and tile not in self._stages[0]]
+        if not shut or shut[0] in seen:
+            return []
+        seen.add(shut[0])
+        errands: list[tuple[Input, Way]] = []
+        for letter in level.doors[shut[0]].inputs:
+            device = level.inputs[letter]
+            to_input = self.way_to(device.square) if letter not in self.on and _can_work(level, device) else None
+            if to_input is not None and to_input.stage < way.stage:
+                errands += self._errands(to_input, seen) if to_input.stage else [(device, to_input)]
+        return errands
+
+
+def survey(game: Costume) -> Survey:
+    """A plate counts as on only if it will stay so when the player walks away."""
+    on = "".join(sorted(game.inputs_on(None)))
+    found: Survey = _surveyed(game.layout, game.at, on, tuple(game.objects), game.is_carrying)
+    return found
+
+
+def step_along(game: Costume, way: Way | None) -> str:
+    """The first move of a way; "stop" if there is none, or if it cannot be made safely now."""
+    if way is None or len(way.squares) < 2:
+        return "stop"
+    level, square = game.layout, way.squares[1]
+    door = level.doors.get(level.tiles[square])
+    is_shut = door is not None and not door.opens(game.inputs_on(None))
+    if is_shut or (level.needs_wings(square) and game.costume != BIRD):
+        return "stop"
+    return next(move for move in STEPS if level.beside(game.at, move) == square)
+
+
+def progress(game: Costume) -> float:
+    """1 for an escape. Otherwise below 0: the higher, the more doors' inputs are on and the nearer the next job is."""
+    if game.is_won():
+        return 1.0
+    level, seen = game.layout, survey(game)
+    way = seen.way_ahead()
+    if way is None:
+        return -1.0
+    linked = set("".join(door.inputs for door in level.doors.values()))
+    jobs = 0 if seen.can_escape() else 2 * len(linked - set(seen.on)) + seen.is_fetching
+    steps = len(way.squares) + (seen.costume_needed() not in ("", game.costume))
+    return -(jobs + steps / (len(level.tiles) + 2)) / (2 * len(linked) + 2)
+
+
+@lru_cache(maxsize=4096)
+def _surveyed(level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> Survey:
+    return Survey(level, at, on, objects, is_carrying)
+
+
+def _can_work(level: Level, device: Input) -> bool:
+    if device.kind == PLATE:
+        return USB in level.ring or (SORCERESS in level.ring and bool(level.objects))
+    return device.kind not in COSTUME_FOR or COSTUME_FOR[device.kind] in level.ring
+
+
+@lru_cache(maxsize=512)
+def _steps_to(level: Level, destination: int, open_doors: str, flying: bool) -> list[int]:
+    """How many steps each square is from the destination."""
+
+    def is_clear(square: int) -> bool:
+        tile = level.tiles[square]
+        if tile in level.doors:
+            return tile in open_doors
+        return tile != WALL and (flying or not level.needs_wings(square))
+
+    steps = [_FAR] * len(level.tiles)
+    reached: list[int] = []
+    if is_clear(destination):
+        steps[destination] = 0
+        reached.append(destination)
+    for square in reached:
+        for move in STEPS:
+            other = level.beside(square, move)
+            if steps[other] == _FAR and is_clear(other):
+                steps[other] = steps[square] + 1
+                reached.append(other)
+    return steps
+
+
+def _downhill(level: Level, start: int, destination: int, steps: list[int]) -> list[int]:
+    """Of the steps that lead there soonest, each is the first with the least taxicab distance."""
+    squares = [start]
+    while squares[-1] != destination:
+        around = [level.beside(squares[-1], move) for move in STEPS]
+        squares.append(min(around, key=lambda square: (steps[square], level.taxicab(square, destination))))
+    return squares
