@@ -1,5 +1,6 @@
 """The command `train`."""
 
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Annotated
@@ -93,5 +94,6 @@ def _require_target(out: str) -> None:
     path = Path(out)
     if path.suffix.lower() != ".json":
         raise InputError(f"--out takes a file whose name ends in .json, not {out!r}.")
-    if not path.parent.is_dir():
-        raise InputError(f"{out} cannot be written: there is no folder {path.parent}.")
+    with suppress(OSError):  # saving will explain it
+        if not path.parent.is_dir():
+            raise InputError(f"{out} cannot be written: there is no folder {path.parent}.")

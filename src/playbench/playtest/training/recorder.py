@@ -15,14 +15,16 @@ class Recorder:
     """Adds to a CSV file, which is saved whole after every move, so that leaving at any moment loses nothing."""
 
     def __init__(self, path: str, words: Vocabulary) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(path)
         self.added = 0
         self._headings = [*words.questions, ACTION]
         self.words = words
-        if self.path.suffix.lower() != ".csv" or self.path.is_dir():
+        if self.path.suffix.lower() != ".csv":
             raise InputError(f"--record takes a file whose name ends in .csv, not {path!r}.")
-        rows, _ = self._so_far()
-        write_csv(self.path, rows)
+        try:
+            write_csv(self.path, self._so_far()[0])
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
     def add(self, answers: Sequence[bool], action: str) -> None:
         rows, columns = self._so_far()  # read anew, as another game may be adding to it too
