@@ -10,8 +10,11 @@ from playbench.core.attributes import force_attribute, slots_of
 from playbench.core.errors import RulesError
 from playbench.core.record import Record
 
+GENERATED: Final = "__copier__"
+"""Where a compiled class keeps a function that copies some of its attributes, and their names."""
+
 _UNSET: Final = object()
-_UNCHANGING: Final = (complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
+_UNCHANGING: Final = (int, str, float, complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
 
 
 class _Layout:
@@ -23,12 +26,16 @@ class _Layout:
         self.is_unchanging: bool = kind is object or issubclass(kind, _UNCHANGING)
         self.is_ordinary: bool = is_simple and not hasattr(kind, "__deepcopy__")
         self.new: Any = kind.__new__
-        self.slots: list[str] = list(slots_of(kind))
-        self.has_dict: bool = kind.__dictoffset__ != 0
+        self.has_dict: bool = kind.__dictoffset__ != 0 and not is_compiled
         self.is_frozen: bool = kind.__setattr__ is not force_attribute
+        generated = [vars(base)[GENERATED] for base in kind.__mro__ if GENERATED in vars(base)]
+        self.generated: list[Any] = [function for function, _ in generated]
+        covered = {name for _, names in generated for name in names}
+        self.slots: list[str] = [name for name in slots_of(kind) if name not in covered]
 
 
 _LAYOUTS: Final[dict[Any, _Layout]] = {}
+_FEW: Final[int] = 48 if hasattr(_Layout, "__mypyc_attrs__") else 0
 
 
 class Copier:
@@ -37,42 +44,60 @@ class Copier:
     def __init__(self, shared: dict[int, Any]) -> None:
         self._shared = shared
         """The objects that are not to be copied, by `id`."""
-        self.copies: dict[int, Any] = {}
-        """By the `id` of the original."""
+        self._first: list[Any] = []
+        """Originals, each followed by its copy. In compiled code, looking through a few beats hashing."""
+        self._rest: dict[int, Any] = {}
+
+    def copy_of(self, original: object) -> Any:
+        """None if `original` has not been met."""
+        first = self._first
+        position = 0
+        while position < len(first):
+            if first[position] is original:
+                return first[position + 1]
+            position += 2
+        return self._rest.get(id(original)) if position == _FEW else None
+
+    def pair(self, original: object, twin: object) -> None:
+        if len(self._first) < _FEW:
+            self._first.append(original)
+            self._first.append(twin)
+        else:
+            self._rest[id(original)] = twin
 
     def clone(self, value: Any) -> Any:
         if _is_atom(value):
             return value
-        key: Any = id(value)
-        twin = self.copies.get(key)
+        twin = self.copy_of(value)
         if twin is not None:
             return twin
-        if self._shared and key in self._shared:
+        if len(self._shared) > 0 and id(value) in self._shared:
             return value
         kind = type(value)
         if kind is list:
-            return self._list(key, value)
+            return self._list(value)
         if kind is dict or kind is set:
-            return self._hashed(key, value)
+            return self._hashed(value)
         if kind is tuple or kind is frozenset:
-            return self._frozen(key, value)
+            return self._frozen(value)
         layout = _LAYOUTS.get(kind)
         if layout is None:
             layout = _LAYOUTS[kind] = _Layout(kind)
         if layout.is_unchanging:
             return value
-        return self._instance(key, value, layout) if layout.is_ordinary else self._other(key, value)
+        return self._instance(value, layout) if layout.is_ordinary else self._other(value)
 
-    def _list(self, key: Any, original: list[Any]) -> list[Any]:
+    def _list(self, original: list[Any]) -> list[Any]:
         twin = original.copy()
-        self.copies[key] = twin
+        self.pair(original, twin)
         for position in range(len(twin)):
             if not _is_atom(twin[position]):
                 twin[position] = self.clone(twin[position])
         return twin
 
-    def _hashed(self, key: Any, original: Any) -> Any:
-        twin = self.copies[key] = type(original)()
+    def _hashed(self, original: Any) -> Any:
+        twin = type(original)()
+        self.pair(original, twin)
         if isinstance(original, dict):
             for name, item in original.items():
                 twin[self.clone(name)] = self.clone(item)
@@ -80,13 +105,17 @@ class Copier:
             twin.update([self.clone(item) for item in original])
         return twin
 
-    def _frozen(self, key: Any, original: Any) -> Any:
-        if all(self.clone(item) is item for item in original):
+    def _frozen(self, original: Any) -> Any:
+        items = [self.clone(item) for item in original]
+        if all(new is old for new, old in zip(items, original)):  # noqa: B905 (strict is slow)
             return original
-        return self.copies.setdefault(key, type(original)([self.clone(item) for item in original]))
+        return type(original)(items)
 
-    def _instance(self, key: Any, original: Any, layout: _Layout) -> Any:
-        twin = self.copies[key] = layout.new(type(original))
+    def _instance(self, original: Any, layout: _Layout) -> Any:
+        twin = layout.new(type(original))
+        self.pair(original, twin)
+        for copy_attributes in layout.generated:
+            copy_attributes(original, twin, self)
         for name in layout.slots:
             value = getattr(original, name, _UNSET)
             if value is _UNSET:
@@ -96,32 +125,32 @@ class Copier:
             else:
                 setattr(twin, name, self.clone(value))
         if layout.has_dict:
-            held: dict[str, Any] = original.__dict__
-            if held:
-                twin.__dict__.update({name: self.clone(value) for name, value in held.items()})
+            twin.__dict__.update({name: self.clone(value) for name, value in original.__dict__.items()})
         return twin
 
-    def _other(self, key: Any, original: Any) -> Any:
+    def _other(self, original: Any) -> Any:
         if isinstance(original, FunctionType):
-            return self._function(key, original)
+            return self._function(original)
         if isinstance(original, MethodType):
             return MethodType(original.__func__, self.clone(original.__self__))
-        self.copies.update(self._shared)
+        self._rest |= self._shared | {id(self._first[at]): self._first[at + 1] for at in range(0, len(self._first), 2)}
+        self._first += [None] * (_FEW - len(self._first))  # from here on, `deepcopy` and we keep one record
         try:
-            return copy.deepcopy(original, self.copies)
+            return copy.deepcopy(original, self._rest)
         except TypeError:
             raise RulesError(
                 f"A {type(original).__name__} cannot be copied, so it cannot be kept on the game or a player. "
                 "Keep plain data instead, such as a list and a position in it."
             ) from None
 
-    def _function(self, key: Any, original: Any) -> Any:
+    def _function(self, original: Any) -> Any:
         """A lambda that mentions `self` or a player must mention the copy's."""
         closure = original.__closure__ or ()
         if not closure and not original.__defaults__:
             return original
         cells = tuple([CellType() for _ in closure])
-        twin = self.copies[key] = FunctionType(original.__code__, original.__globals__, original.__name__, None, cells)
+        twin = FunctionType(original.__code__, original.__globals__, original.__name__, None, cells)
+        self.pair(original, twin)
         twin.__defaults__ = self.clone(original.__defaults__)
         twin.__kwdefaults__ = original.__kwdefaults__
         for position in range(len(cells)):
@@ -131,14 +160,14 @@ class Copier:
 
 def copier_for(value: Any) -> Callable[[], Any] | None:
     """The quickest way to get copy after copy of `value`; None if it cannot change and needs none."""
-    copier = Copier({})
-    if copier.clone(value) is value:
+    if Copier({}).clone(value) is value:
         return None
-    if len(copier.copies) == 1 and type(value) in (list, dict, set):
+    if type(value) in (list, dict, set) and all(map(_is_atom, value.values() if isinstance(value, dict) else value)):
         shallow: Callable[[], Any] = value.copy
         return shallow
     return lambda: Copier({}).clone(value)
 
 
 def _is_atom(value: object) -> bool:
-    return isinstance(value, (int, str, float)) or value is None
+    kind = type(value)
+    return kind is int or kind is str or value is None or kind is bool or kind is float

@@ -224,5 +224,8 @@ class Game(Generic[P]):
         if self._referee.listening:
             self._referee.log(self, words, category)
 
+    def _start(self) -> None:
+        """A compiled subclass makes its starting values here, so that a copy need not make them too."""
+
     def _seen_from(self, seat: int) -> str:
         return "the game"

@@ -55,5 +55,8 @@ class Player:
     def __repr__(self) -> str:
         return self.name
 
+    def _start(self) -> None:
+        """A compiled subclass makes its starting values here, so that a copy need not make them too."""
+
     def _seen_from(self, seat: int) -> str:
         return self.name

@@ -66,6 +66,7 @@ class Rules:
         self._for_game = _Outfit(game_class)
         self._for_player = _Outfit(self.player_class)
         self._given: list[tuple[str, Any]] = list(parameters.items())
+        self._blank: Game[Any] = self.new_game(Chance(0), Referee(game_class, []))
         self.prepared: dict[str, Any] = self._prepare(book)
         """The attributes that `prepare` set, which all games share."""
         self._given += self.prepared.items()
@@ -85,6 +86,7 @@ class Rules:
         """A game that is not yet set up."""
         game = self.game_class()
         trackers: list[Tracker] = []
+        game._start()
         self._for_game.give(game, trackers)
         for attribute, value in self._given:
             setattr(game, attribute, value)
@@ -94,6 +96,7 @@ class Rules:
             player.seat = len(seated)
             player.name = name
             player._game = game
+            player._start()
             self._for_player.give(player, trackers)
             seated.append(player)
         game.players = seated.copy()
@@ -108,8 +111,15 @@ class Rules:
         game._decisions = 0
         return game
 
+    def discard(self, game: Game[Any]) -> None:
+        """Cut the links back to a game that is done with, so that it is freed at once, not by the garbage collector."""
+        for player in game._seated:
+            player._game = self._blank
+        for part in game._parts:
+            part._game = part._holder = self._blank
+
     def _prepare(self, book: object) -> dict[str, Any]:
-        game = self.new_game(Chance(0), Referee(self.game_class, []))
+        game = self._blank
         before = {name: canonical(value) for name, value in attributes(game).items()}
         players_before = [canonical(attributes(player)) for player in game._seated]
         game.prepare(book)

@@ -23,14 +23,13 @@ class Snapshots:
     def copy(self, game: Game[Any], referee: Referee) -> Game[Any]:
         """A copy of `game`, under another referee."""
         copier = Copier(self._shared)
-        copies = copier.copies
-        copies[id(game._rules)] = game._rules
-        copies[id(game._referee)] = referee
-        copies[id(game._parts)] = []
+        copier.pair(game._rules, game._rules)
+        copier.pair(game._referee, referee)
+        copier.pair(game._parts, [])
         twin: Game[Any] = copier.clone(game)
         # A part that the rules have let go of is dropped, unless it hides cards of a pool that is still in play.
         for part in game._parts:
-            if id(part) in copies or any(id(card.pool.root()) in copies for card in part._unseen(SPECTATOR)):
+            if copier.copy_of(part) is not None or any(copier.copy_of(c.pool.root()) for c in part._unseen(SPECTATOR)):
                 twin._parts.append(copier.clone(part))
         return twin
 

@@ -7,7 +7,12 @@ from playbench.games._grids import draw_columns
 
 WIDTH: Final = 7
 HEIGHT: Final = 6
-DIRECTIONS: Final = [(0, 1), (1, 0), (1, 1), (1, -1)]
+EMPTY: Final = -1
+
+# The board is one list, column after column. A place that stays empty tops each, so no line runs on into the next.
+STRIDE: Final = HEIGHT + 1
+UP, ACROSS, RISING, FALLING = 1, STRIDE, STRIDE + 1, STRIDE - 1
+DIRECTIONS: Final = [UP, ACROSS, RISING, FALLING]
 
 
 class ConnectFour(Game):
@@ -17,39 +22,44 @@ class ConnectFour(Game):
     the board fills up with no line, the game is a draw.
     """
 
-    columns: list[list[int]] = [[] for _ in range(WIDTH)]  # the seat of each disc, from the bottom up
+    board: list[int] = [EMPTY] * (WIDTH * STRIDE)  # the seat of the disc in each place
     open_columns: list[int] = list(range(1, WIDTH + 1))
     has_line: bool = False
 
     def play_round(self) -> None:
         player = self.players[(self.round - 1) % 2]
-        number = player.choose("column", self.open_columns)
-        column = self.columns[number - 1]
-        column.append(player.seat)
-        if len(column) == HEIGHT:
-            self.open_columns.remove(number)
-        x, y = number - 1, len(column) - 1
-        for dx, dy in DIRECTIONS:
-            if self.beside(x, y, dx, dy, player.seat) + 1 + self.beside(x, y, -dx, -dy, player.seat) >= 4:
+        column = player.choose("column", self.open_columns)
+        place = (column - 1) * STRIDE
+        while self.board[place] != EMPTY:
+            place += 1
+        self.board[place] = player.seat
+        if place % STRIDE == HEIGHT - 1:
+            self.open_columns.remove(column)
+        for step in DIRECTIONS:
+            if self.beside(place, step, player.seat) + 1 + self.beside(place, -step, player.seat) >= 4:
                 self.has_line = True
                 player.score = 1
 
-    def beside(self, x: int, y: int, dx: int, dy: int, seat: int) -> int:
-        """How many of a seat's discs lie in a row next to (x, y), in one direction."""
+    def beside(self, place: int, step: int, seat: int) -> int:
+        """How many of a seat's discs lie in a row next to a place, in one direction."""
         count = 0
-        x, y = x + dx, y + dy
-        while 0 <= x < WIDTH and 0 <= y < len(self.columns[x]) and self.columns[x][y] == seat:
+        place += step
+        while 0 <= place < WIDTH * STRIDE and self.board[place] == seat:
             count += 1
-            x, y = x + dx, y + dy
+            place += step
         return count
 
     def is_over(self) -> bool:
         return self.has_line or not self.open_columns
 
+    def columns(self) -> list[list[int]]:
+        """The seat of each disc, from the bottom up."""
+        return [[seat for seat in self.board[x * STRIDE :][:HEIGHT] if seat != EMPTY] for x in range(WIDTH)]
+
     def as_text(self, seat: int) -> str:
-        rows = [["XO"[column[y]] if y < len(column) else "." for column in self.columns] for y in range(HEIGHT)]
+        rows = [["XO."[disc] for disc in self.board[y::STRIDE]] for y in range(HEIGHT)]
         numbers = [str(x + 1) for x in range(WIDTH)]
         return "\n".join(" ".join(row) for row in [*reversed(rows), numbers])
 
     def picture(self, seat: int) -> Picture:
-        return draw_columns(self.columns, HEIGHT, [] if self.is_over() else self.open_columns)
+        return draw_columns(self.columns(), HEIGHT, [] if self.is_over() else self.open_columns)

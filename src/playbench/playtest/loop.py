@@ -80,8 +80,7 @@ def play_games(
             game = rules.new_game(Chance(game_key(seed, index)), referee)
             referee.play(game)
             outcomes.add(index, game)
-            # Without its references to its players, a game is freed at once, with no garbage collection.
-            game._seated = game.players = []
+            rules.discard(game)
         except BaseException as error:
             outcomes.failures.append(failure_of(error, index))
             if isinstance(error, Hung):

@@ -33,6 +33,7 @@ class _Glance(Lookahead):
             if self.is_finished and is_contest(game):
                 ending += shares_of(game)[self.seat] - 1 / max(len(game._seated), 2)
             standing += game.evaluate(self.seat)
+            game._rules.discard(game)
             if not game._parts and game.chance._state == game.chance._key and len(game._seated) == 1:
                 return ending, standing  # with no luck in it, one sample tells all
         return ending / samples, standing / samples

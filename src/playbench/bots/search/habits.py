@@ -6,6 +6,7 @@ from playbench.bots.search.tokens import token
 from playbench.core.chance import Chance
 
 _MOST_HABITS: Final = 50_000
+_SMALL: Final = 16
 
 
 class _Habit:
@@ -15,18 +16,41 @@ class _Habit:
         self.total = 1.0
 
 
+class _Repertoire:
+    """One seat's habits in one decision."""
+
+    def __init__(self, seat: int, name: str) -> None:
+        self.name = name
+        self._seat = seat
+        self._by_token: dict[object, _Habit] = {}
+        self._by_number = [_Habit(seat) for _ in range(_SMALL)]  # spares the commonest options a hash
+
+    def habit(self, option: object) -> _Habit:
+        if isinstance(option, int) and 0 <= option < _SMALL:
+            return self._by_number[option]
+        key = token(option)
+        habit = self._by_token.get(key)
+        if habit is None:
+            habit = _Habit(self._seat)
+            if len(self._by_token) < _MOST_HABITS:
+                self._by_token[key] = habit
+        return habit
+
+
 class Habits:
     def __init__(self, players: int) -> None:
-        self._by_seat: list[dict[str, dict[object, _Habit]]] = [{} for _ in range(players)]
+        self._repertoires: dict[tuple[int, str], _Repertoire] = {}
+        self._latest = [_Repertoire(seat, "") for seat in range(players)]
         self._used: list[_Habit] = []
 
     def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
         """The better of two random options. That leans toward good ones, and still tries nearly all."""
-        known = self._by_seat[seat].get(name)
-        if known is None:
-            known = self._by_seat[seat][name] = {}
+        known = self._latest[seat]
+        if known.name != name:
+            known = self._repertoires.get((seat, name)) or _Repertoire(seat, name)
+            self._latest[seat] = self._repertoires[seat, name] = known
         first, second = chance._below(len(options)), chance._below(len(options))
-        habit, rival = _habit_for(known, options[first], seat), _habit_for(known, options[second], seat)
+        habit, rival = known.habit(options[first]), known.habit(options[second])
         if rival.total * habit.uses > habit.total * rival.uses:
             first, habit = second, rival
         self._used.append(habit)
@@ -38,13 +62,3 @@ class Habits:
             habit.uses += 1.0
             habit.total += rewards[habit.seat]
         self._used.clear()
-
-
-def _habit_for(known: dict[object, _Habit], option: object, seat: int) -> _Habit:
-    key = token(option)
-    habit = known.get(key)
-    if habit is None:
-        habit = _Habit(seat)
-        if len(known) < _MOST_HABITS:
-            known[key] = habit
-    return habit

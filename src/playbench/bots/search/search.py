@@ -80,6 +80,7 @@ class Search(Lookahead):
             self.is_contest = True
             root.edge(pick).wins += shares[self.seat]
             self._prove(game, shares)
+        game._rules.discard(game)
 
     def go_live(self, game: Game[Any]) -> None:
         super().go_live(game)
@@ -165,7 +166,8 @@ class Search(Lookahead):
             node = Node(seat, len(options))
             if len(self._nodes) < _MOST_NODES:
                 self._nodes[key] = node
-            self._in_tree &= ~(1 << seat)
+            # With nothing hidden, what is new to one seat is new to all.
+            self._in_tree = 0 if self._is_open and not player._game._parts else self._in_tree & ~(1 << seat)
             self.listening = self._in_tree != 0
         return node
 

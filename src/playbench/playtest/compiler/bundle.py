@@ -73,7 +73,7 @@ class Bundle:
             (tree / path).parent.mkdir(parents=True, exist_ok=True)
             (tree / path).write_text(text, encoding="utf-8")
         done = subprocess.run(
-            [sys.executable, "-P", build_script.__file__, str(built), *self._tree.compiled],
+            [sys.executable, "-P", build_script.__file__, str(built), self._tree.optimisation, *self._tree.compiled],
             cwd=tree,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

@@ -8,6 +8,8 @@ import ast
 from dataclasses import dataclass
 from pathlib import Path
 
+import playbench
+from playbench.core.copying import GENERATED
 from playbench.core.fields import FIELD_PREFIX, TRACKER_PREFIX, is_constant
 from playbench.playtest.sources import is_main_guard
 
@@ -15,6 +17,7 @@ _PRELUDE = """
 import typing as _typing
 import mypy_extensions as _mypy
 if _typing.TYPE_CHECKING:
+    import playbench.core.copying as _copying
     import playbench.core.tracker as _tracker
 """
 
@@ -29,6 +32,17 @@ def {name}(self) -> {kind}:
 def {name}(self, value: {kind}) -> None:
     self.{prefix}{name}._set(value)
 """
+
+_COPY_ONE = """
+    try:
+        value = original.{name}
+    except AttributeError:
+        pass
+    else:
+        twin.{name} = copier.clone(value)
+"""
+
+_STATE = frozenset({"Game", "Player", "Stream", "Tracker", "Part", "Pool"})
 
 _NOT_NATIVE = frozenset(
     {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict", "Protocol", "Exception"}
@@ -46,11 +60,22 @@ class Lowered:
         return self.lines[max((known for known in self.lines if known <= line), default=min(self.lines))]
 
 
-def lower(file: Path, *, is_designers: bool, tracks_score: bool) -> Lowered:
+@dataclass(frozen=True)
+class Facts:
+    """What lowering must know of the whole game."""
+
+    holders: frozenset[str]
+    """The names of the designer's game and player classes."""
+    tracks_score: bool
+    is_copied: bool
+    """Whether bots will copy the game, so that it pays to generate code for that."""
+
+
+def lower(file: Path, facts: Facts, *, is_designers: bool) -> Lowered:
     tree = ast.parse(file.read_bytes())
     if file.name == "splitmix.py" and not is_designers:
         tree = _Unsigned().visit(tree)
-    tree = _Classes(file, is_designers, tracks_score).visit(tree)
+    tree = _Classes(file, facts, is_designers).visit(tree)
     tree.body = [statement for statement in tree.body if not is_main_guard(statement)]
     start = max(
         (at + 1 for at, line in enumerate(tree.body) if getattr(line, "module", "") == "__future__"),
@@ -78,10 +103,10 @@ class _Unsigned(ast.NodeTransformer):
 
 
 class _Classes(ast.NodeTransformer):
-    def __init__(self, file: Path, is_designers: bool, tracks_score: bool) -> None:
+    def __init__(self, file: Path, facts: Facts, is_designers: bool) -> None:
         self._file = file
         self._is_designers = is_designers
-        self._tracks_score = tracks_score
+        self._facts = facts
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         return ast.Constant(str(self._file)) if node.id == "__file__" else node
@@ -96,7 +121,16 @@ class _Classes(ast.NodeTransformer):
         # Without this, a class cannot be made empty and then filled in, as copying a game does.
         node.decorator_list.append(ast.parse("_mypy.mypyc_attr(serializable=True)", mode="eval").body)
         node.body = [new for statement in node.body for new in self._member(node.name, statement)]
-        return [node]
+        if self._is_designers and node.name in self._facts.holders:
+            _move_starting_values(node)
+        is_state = self._is_designers or self._file.parent.name == "parts" or node.name in _STATE
+        return [node, *_copier(node, self._is_designers)] if self._facts.is_copied and is_state else [node]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
+        """mypyc does not look up lazily exported names for `import *`."""
+        if node.module == "playbench" and node.names[0].name == "*":
+            node.names = [ast.alias(name) for name, home in playbench._HOMES.items() if not home.startswith("playtest")]
+        return node
 
     def _member(self, owner: str, statement: ast.stmt) -> list[ast.stmt]:
         match statement:
@@ -109,20 +143,54 @@ class _Classes(ast.NodeTransformer):
         spelt = ast.unparse(value)
         if not self._is_designers:
             # mypyc cannot override a property, so a tracked score becomes one in `Player` itself.
-            is_tracked = (owner, name) == ("Player", "score") and self._tracks_score
+            is_tracked = (owner, name) == ("Player", "score") and self._facts.tracks_score
             source = _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind) if is_tracked else ""
         elif isinstance(value, ast.Call) and _last_name(value) in ("param", "tracked"):
             kind = kind or "_typing.Any"
             source = f"{FIELD_PREFIX}{name}: _typing.ClassVar[object] = {spelt}\n"
             if _last_name(value) == "param":
                 source += f"{name}: {kind}"
-            elif not (name == "score" and self._tracks_score):
+            elif not (name == "score" and self._facts.tracks_score):
                 source += _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind)
         elif is_constant(name) and name[:2] != "__" and "ClassVar" not in kind and "Final" not in kind:
             source = f"{name}: _typing.ClassVar{f'[{kind}]' if kind else ''} = {spelt}"
         else:
             source = ""
         return _parsed(source, statement.lineno) if source else [statement]
+
+
+def _move_starting_values(node: ast.ClassDef) -> None:
+    """Have `_start` make the annotated lists and the like, which mypyc would make for every copy too."""
+    start = _parsed("def _start(self) -> None: super()._start()", node.lineno)[0]
+    assert isinstance(start, ast.FunctionDef)
+    for line in node.body:
+        if (
+            isinstance(line, ast.AnnAssign)
+            and _is_field(line)
+            and line.value
+            and not isinstance(line.value, ast.Constant)
+        ):
+            start.body += _parsed(f"self.{ast.unparse(line.target)} = {ast.unparse(line.value)}", line.lineno)
+            line.value = None
+    node.body.append(start)
+
+
+def _copier(node: ast.ClassDef, is_designers: bool) -> list[ast.stmt]:
+    """A function that copies the attributes that a class evidently has. `Copier` sees to any others."""
+    names = [ast.unparse(line.target) for line in node.body if isinstance(line, ast.AnnAssign) and _is_field(line)]
+    if not is_designers:
+        stored = (one for one in ast.walk(node) if isinstance(one, ast.Attribute) and isinstance(one.ctx, ast.Store))
+        methods = {line.name for line in node.body if isinstance(line, ast.FunctionDef)}
+        names += [one.attr for one in stored if ast.unparse(one.value) == "self" and one.attr not in methods]
+    names = list(dict.fromkeys(name for name in names if name[:2] != "__"))
+    head = f"def _copy_{node.name}(original: {node.name}, twin: {node.name}, copier: '_copying.Copier') -> None:"
+    body = "".join(_COPY_ONE.format(name=name) for name in names)
+    register = f"setattr({node.name}, {GENERATED!r}, (_copy_{node.name}, {names!r}))"
+    return _parsed(f"{head}\n    value: object\n{body}\n{register}", node.lineno) if names else []
+
+
+def _is_field(line: ast.AnnAssign) -> bool:
+    return not is_constant(ast.unparse(line.target), ast.unparse(line.annotation))
 
 
 def _annotations_restored(node: ast.ClassDef) -> list[ast.stmt]:

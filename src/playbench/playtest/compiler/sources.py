@@ -14,7 +14,7 @@ import playbench
 from playbench.bots import search
 from playbench.core.fields import Tracked, declared
 from playbench.core.rules import player_class_of
-from playbench.playtest.compiler.lowering import Lowered, lower
+from playbench.playtest.compiler.lowering import Facts, Lowered, lower
 from playbench.playtest.compiler.refusals import CannotCompileError
 from playbench.playtest.job import Job
 from playbench.playtest.sources import imports_of
@@ -55,6 +55,8 @@ class SourceTree:
     compiled: dict[str, Lowered]
     """By path within the tree."""
     stubs: dict[str, str]
+    optimisation: str
+    """The C compiler's level. Above 1 it takes twice as long, which only search repays."""
 
     def texts(self) -> dict[str, str]:
         return self.stubs | {path: module.text for path, module in self.compiled.items()}
@@ -83,17 +85,15 @@ def source_tree(job: Job) -> SourceTree:
         name: _file_of(name)
         for name in (f"playbench.{module}" for module in (*_ALWAYS, *used, *_FOR_SEARCH * searches))
     }
-    tracks_score = "score" in declared(holders[1], Tracked)
-    compiled = {
-        _path_of(name): lower(file, is_designers=name in own, tracks_score=tracks_score)
-        for name, file in (ours | own).items()
-    }
+    names = frozenset(base.__name__ for holder in holders for base in holder.__mro__)
+    facts = Facts(names, tracks_score="score" in declared(holders[1], Tracked), is_copied=searches)
+    compiled = {_path_of(name): lower(file, facts, is_designers=name in own) for name, file in (ours | own).items()}
     stubs = {f"{folder.as_posix()}/__init__.pyi": _ANYTHING for path in compiled for folder in Path(path).parents[:-1]}
     stubs["playbench/__init__.pyi"] = _ANYTHING + "".join(
         f"from playbench.{home} import {name} as {name}\n" for name, home in playbench._HOMES.items()
     )
     stubs["playbench/core/aliases.pyi"] = _ALIASES.format(amount="int" if all(map(_tracks_whole, holders)) else "Any")
-    return SourceTree(compiled, stubs)
+    return SourceTree(compiled, stubs, "3" if searches else "1")
 
 
 def _stays_plain(file: Path, tree: ast.Module) -> bool:
