@@ -76,14 +76,24 @@ class Survey:
         return USB if self.target.kind == PLATE else COSTUME_FOR.get(self.target.kind, "")
 
     def way_to(self, destination: int) -> Way | None:
-        """The shortest through the doors that open soonest, on foot if it can be."""
-        level = self.level
+        """The shortest through the doors that open soonest, on foot if it can be.
+
+        It passes no shut door that can be done without. So which doors it needs does not change as the player
+        walks, and they are not drawn to and fro between two errands.
+        """
         for stage, doors in enumerate(self._stages):
-            for flying in [False, True] if BIRD in level.ring else [False]:
-                steps = _steps_to(level, destination, doors, flying)
-                if steps[self.at] < _FAR:
-                    return Way(_downhill(level, self.at, destination, steps), stage, flying)
+            if self._reaches(destination, doors):
+                for letter in self._stages[stage]:
+                    if letter not in self._stages[0] and self._reaches(destination, doors.replace(letter, "")):
+                        doors = doors.replace(letter, "")
+                flying = _steps_to(self.level, destination, doors, False)[self.at] == _FAR
+                steps = _steps_to(self.level, destination, doors, flying)
+                return Way(_downhill(self.level, self.at, destination, steps), stage, flying)
         return None
+
+    def _reaches(self, destination: int, doors: str) -> bool:
+        steps: list[int] = _steps_to(self.level, destination, doors, BIRD in self.level.ring)
+        return steps[self.at] < _FAR
 
     def _doors_by_stage(self) -> list[str]:
         """The doors that can be passed now; then with every input within reach switched on; and so on."""
@@ -96,10 +106,7 @@ class Survey:
                 return stages
             stages.append(doors)
             for device in level.inputs.values():
-                if (
-                    _can_work(level, device)
-                    and _steps_to(level, device.square, doors, BIRD in level.ring)[self.at] < _FAR
-                ):
+                if _can_work(level, device) and self._reaches(device.square, doors):
                     on += device.letter
 
     def _choose_target(self) -> Input | None:
@@ -117,11 +124,12 @@ class Survey:
         if not shut or shut[0] in seen:
             return []
         seen.add(shut[0])
+        opens_at = sum(shut[0] not in doors for doors in self._stages)
         errands: list[tuple[Input, Way]] = []
         for letter in level.doors[shut[0]].inputs:
             device = level.inputs[letter]
             to_input = self.way_to(device.square) if letter not in self.on and _can_work(level, device) else None
-            if to_input is not None and to_input.stage < way.stage:
+            if to_input is not None and to_input.stage < opens_at:
                 errands += self._errands(to_input, seen) if to_input.stage else [(device, to_input)]
         return errands
 

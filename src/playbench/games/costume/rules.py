@@ -51,6 +51,7 @@ class Costume(Game):
     switched: str = ""  # the letters of the levers and computers that are on, in order
     ticking: dict[str, int] = {}  # the seconds left to the alarm clocks and scanners that are on
 
+    moves: int = 0
     seconds: int = 0
     costume_changes: int = 0
     falls: int = 0
@@ -69,6 +70,7 @@ class Costume(Game):
 
     def perform(self, action: str) -> None:
         """An action takes its time first, and then has its effect."""
+        self.moves += 1
         self.pass_time(SECONDS_A_STEP[self.costume] if action in STEPS else 1)
         if action in STEPS:
             self.step(self.layout.beside(self.at, action))
@@ -146,7 +148,7 @@ class Costume(Game):
         return self.at == self.layout.exit_door.square
 
     def is_over(self) -> bool:
-        return self.is_won() or self.round >= self.max_moves
+        return self.is_won() or self.moves >= self.max_moves
 
     def ending(self) -> str:
         return "escaped" if self.is_won() else "out of moves"
@@ -154,8 +156,8 @@ class Costume(Game):
     def stats(self) -> dict[str, object]:
         return {
             "completion_time": self.seconds if self.is_won() else None,
-            "moves": self.round,
-            "moves_to_finish": self.round if self.is_won() else None,
+            "moves": self.moves,
+            "moves_to_finish": self.moves if self.is_won() else None,
             "costume_changes": self.costume_changes,
             "falls": self.falls,
         }
