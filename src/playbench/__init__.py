@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from playbench.bots.custom import bot as bot
     from playbench.bots.trees.tree import Tree as Tree
     from playbench.core.chance import Chance as Chance
+    from playbench.core.errors import EndlessGameError as EndlessGameError
     from playbench.core.errors import IllegalChoiceError as IllegalChoiceError
     from playbench.core.errors import InputError as InputError
     from playbench.core.errors import PlaybenchError as PlaybenchError
@@ -38,6 +39,7 @@ _HOMES = {
     "Decision": "core.events",
     "Deck": "parts.deck",
     "Dice": "parts.dice",
+    "EndlessGameError": "core.errors",
     "Game": "core.game",
     "Hand": "parts.hand",
     "IllegalChoiceError": "core.errors",

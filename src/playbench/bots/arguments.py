@@ -10,6 +10,8 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.strategy import Strategy
 from playbench.sheets.kinds import fitted, kind_of
 
+_ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
+
 Settings = dict[str, inspect.Parameter]
 
 
@@ -40,7 +42,7 @@ def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, 
         arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
     for name, setting in settings.items():
         if name not in arguments and setting.default is setting.empty:
-            raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE.")
+            raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE. {_ALSO}")
     return arguments
 
 
@@ -53,7 +55,8 @@ def bind(function: Callable[..., Any], arguments: dict[str, Any], is_method: boo
 def _after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
     parameters = list(inspect.signature(function).parameters.values())[is_method:]
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-    if len(parameters) < 2 or any(parameter.kind not in positional for parameter in parameters):
+    is_short = len(parameters) < 2 or parameters[1].name in SUPPLIED
+    if is_short or any(parameter.kind not in positional for parameter in parameters):
         name = getattr(function, "__name__", "strategy")
         raise InputError(f"Write {name}({'self, ' * is_method}game, me, ...), with no * or ** arguments.")
     return parameters[2:]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from playbench.bots.fallible import FallibleBot
@@ -23,6 +24,8 @@ class BotPlan:
     """If it is not built in, the designer's function for each decision."""
     new_mind: Callable[[], Any] | None = None
     otherwise: "BotPlan | None" = None
+    file: tuple[Path, str] | None = None
+    """The file that a worker must import before it can read this plan, and the module's name."""
     error: float = 0.0
     halftime: float = math.inf
 

@@ -24,8 +24,10 @@ class Call:
         self.function = function
         self._arguments = arguments
         self._supplied = supplied
+        self.was_used = False
 
     def answer(self, me: Player, options: Any, decision: str, about: object, chance: Chance) -> Any:
+        self.was_used = True
         arguments = self._arguments
         if not arguments:
             return self.function(me._game, me)
@@ -48,6 +50,7 @@ class ScriptedBot(Bot):
         self._general: Call | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
         self._new_mind = new_mind
+        self._passed_on: set[str] = set()
         self._last_call: Call | None = None
         self._last_answer: object = None
         if otherwise is not None:
@@ -97,7 +100,11 @@ class ScriptedBot(Bot):
         usual = summary_of(self._last_call.function) or f"The bot {self.label} says so."
         return (float(answer.confidence), answer.reason or usual) if isinstance(answer, Suggestion) else (1.0, usual)
 
+    def idle_answers(self) -> dict[str, list[str]]:
+        return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}
+
     def _stand_in(self, decision: str) -> Bot:
+        self._passed_on.add(decision)
         if self._otherwise is None:
             raise RulesError(
                 f"The strategy {self.label!r} has no answer to the decision {decision!r}, only to "

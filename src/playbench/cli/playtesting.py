@@ -1,5 +1,6 @@
 """The commands `run` and `replay`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -80,18 +81,23 @@ def replay(
     changes: options.Changes = None,
     data: options.Data = None,
     rotate: options.Rotate = False,
+    pictures: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
+    ] = None,
     timeout: options.Timeout = defaults.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
     from playbench.playtest.display import print_story
     from playbench.playtest.job import make_job
-    from playbench.playtest.story import tell
+    from playbench.playtest.story import save_pictures, tell
 
     with prints_to_stderr():
         params = options.parameters(changes)
         job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
-        story = tell(job, index, timeout)
+        story = tell(job, index, timeout, pictures=pictures is not None)
+    if pictures is not None:
+        save_pictures(story, pictures)
     if json:
         print_json(story.to_json())
     else:

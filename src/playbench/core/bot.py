@@ -32,3 +32,7 @@ class Bot:
     def explain(self) -> tuple[float, str]:
         """The confidence and the reason of the last choice among several."""
         raise NotImplementedError
+
+    def idle_answers(self) -> dict[str, list[str]]:
+        """The decisions that it has an answer to but was never asked, each with the names that it may mean."""
+        return {}

@@ -41,7 +41,7 @@ class Game(Generic[P]):
     max_decisions: ClassVar[int] = 100_000
 
     players: list[P]
-    """The turn order. It starts in seat order, and the rules may change it."""
+    """The turn order. It starts in seat order, and the rules may change it. To drop a player is to put them out."""
     round: int
     """0 during `setup`, then 1, 2, ..."""
     chance: Chance
@@ -62,7 +62,7 @@ class Game(Generic[P]):
     def setup(self) -> None:
         """Lay out the table for one game."""
 
-    def is_over(self) -> bool:
+    def is_over(self) -> object:
         """Asked before every round, the first included."""
         raise RulesError(f"{type(self).__name__} needs a method is_over(self) that says when the game ends.")
 
@@ -78,10 +78,10 @@ class Game(Generic[P]):
         return None
 
     def winners(self) -> list[P]:
-        """Who won: by default the player or team with the best score. Tied rivals split the win."""
+        """Who won: by default, of those still in `players`, the one with the best score. Tied rivals split the win."""
         won = self.is_won()
         if won is None:
-            return best_scorers(self._seated, self.lowest_wins)
+            return best_scorers(self.players or self._seated, self._seated, self.lowest_wins)
         return self._seated.copy() if won else []
 
     def ending(self) -> str:
@@ -203,8 +203,10 @@ class Game(Generic[P]):
     def resolve(self, card: Any, *arguments: Any) -> Any:
         """Carry out a card: if its `resolver` is "heal", call `self.resolve_heal(card, *arguments)`.
 
-        A card without a resolver does nothing.
+        A card whose resolver is blank does nothing.
         """
+        if not hasattr(card, "resolver") and not isinstance(card, (int, str)):
+            raise RulesError(f"{card} has no `resolver`. Head the column that names its effect Resolver.")
         name = str(getattr(card, "resolver", "") or "").strip().lower().replace(" ", "_").replace("-", "_")
         if not name:
             return None

@@ -134,12 +134,14 @@ class Match:
         seats = verdict(self._game)[0] if self.is_over else 0
         return [seat for seat in range(self._rules.players) if seats >> seat & 1]
 
-    def view(self, seat: int | None = None) -> dict[str, Any]:
-        """All that `seat` may know, or a spectator by default, as plain data."""
+    def view(self, seat: int | None = None, *, picture: bool = True) -> dict[str, Any]:
+        """All that `seat` may know, or a spectator by default, as plain data. Leaving out the `picture` saves time."""
         if seat is not None and seat not in range(self._rules.players):
             raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._rules.players - 1}.")
         history = self._earlier + self._recent
-        return deepcopy(view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open()))
+        return deepcopy(
+            view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open(), picture)
+        )
 
     def answer(self, seat: int, choice: object) -> None:
         """Answer `seat`'s open decision with an option or its label, or with a number for each range.

@@ -52,7 +52,10 @@ class Referee:
         """Play the next round. False if the game is over instead."""
         if self.keeps_past:
             self.past = Past(game, is_new=False)
-        if game.is_over():
+        over = game.is_over()
+        if over is not False and over:
+            if over is not True and callable(over):
+                raise RulesError("is_over() returned a method. Call it, with ().").blaming(type(game).is_over)
             game.finish()
             return False
         if game.round >= self._max_rounds:

@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from playbench.core.game import Game
 
 
-def best_scorers(players: list[P], lowest_wins: bool) -> list[P]:
+def best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[P]:
     """The players whose side has the best score."""
     winners: list[P] = []
     best: Any = None
     for player in players:
-        score = player.score if player.team is None else _team_score(players, player.team)
+        score = player.score if player.team is None else _team_score(seated, player.team)
         if best is None or (score < best if lowest_wins else score > best):
             best = score
             winners = [player]

@@ -44,10 +44,15 @@ def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
 
 
 def view(
-    rules: Rules, game: Game[Any], seat: int, history: Iterable[Event], decisions: Iterable[Decision]
+    rules: Rules,
+    game: Game[Any],
+    seat: int,
+    history: Iterable[Event],
+    decisions: Iterable[Decision],
+    drawn: bool = True,
 ) -> dict[str, Any]:
     """The position, the history that `seat` witnessed, and its own decision if one is open."""
-    picture = game.picture(seat) if seat >= 0 else None
+    picture = game.picture(seat) if drawn and seat >= 0 else None
     return position(rules, game, seat) | {
         "picture": "" if picture is None else picture.svg(),
         "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],

@@ -110,7 +110,7 @@ class Arena:
 
     def view(self, seat: int) -> View:
         if seat not in self._views:
-            self._views[seat] = self.match.view(seat)
+            self._views[seat] = self.match.view(seat, picture=False)
         return self._views[seat]
 
     def observe(self, seat: int) -> NDArray[np.float32]:

@@ -38,11 +38,11 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
                 asked.append(decision)
                 # A view costs as much as its history is long, so they thin out as the game goes on.
                 if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):
-                    found.views.append((decision.seat, match.view(decision.seat)))
+                    found.views.append((decision.seat, match.view(decision.seat, picture=False)))
                 names.add(decision.name)
                 match.answer(decision.seat, _any_answer(decision, chance))
         found.games.append(asked)
-        found.views += [(seat, match.view(seat)) for seat in range(rules.players)]
+        found.views += [(seat, match.view(seat, picture=False)) for seat in range(rules.players)]
         decisions -= max(len(asked), _SHORTEST_GAME)
     return found
 

@@ -18,6 +18,7 @@ from playbench.core.errors import (
     UnsolvableError,
 )
 from playbench.core.game import Game
+from playbench.playtest.hints import hint
 from playbench.playtest.importing import is_library
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
@@ -58,7 +59,8 @@ class Failure:
 
 
 def failure_of(error: BaseException, index: int = 0) -> Failure:
-    calls = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__) if _is_designers(frame)]
+    walked = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if _is_designers(frame)]
+    calls = [(frame.f_code, line) for frame, line in walked]
     if culprit := getattr(getattr(error, "culprit", None), "__code__", None):
         calls.append((culprit, culprit.co_firstlineno))
     frames = [traceback.FrameSummary(code.co_filename, line, code.co_name) for code, line in calls]
@@ -69,7 +71,8 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
     told = "".join(traceback.format_list(frames[-_DEEPEST_TRACEBACK:]))
     callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
     bot = next((caller.label for caller in callers if isinstance(caller, Bot)), "")
-    message = f"The bot {bot!r} was deciding. {_message(error)}" if bot else _message(error)
+    nearby = (value for frame, _ in walked[-1:] for value in frame.f_locals.values())
+    message = " ".join(filter(None, [bot and f"The bot {bot!r} was deciding.", _message(error), hint(error, nearby)]))
     return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
 
 
@@ -117,4 +120,4 @@ def _message(error: BaseException) -> str:
     if isinstance(error, PlaybenchError | Hung):
         return str(error)
     # The last line that Python would print, which for a misspelt name suggests the right one.
-    return [*traceback.TracebackException.from_exception(error).format_exception_only()][-1].strip()
+    return [*traceback.TracebackException.from_exception(error).format_exception_only()][-1].strip().rstrip(".") + "."

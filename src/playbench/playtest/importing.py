@@ -19,7 +19,6 @@ def is_library(file: str | Path) -> bool:
 
 def module_name(file: Path) -> str:
     """The name to import `file` under: its own, unless that is not a name or belongs to another module."""
-    _forget()
     if file.stem.isidentifier() and file.stem.isascii() and file.stem != "__main__":
         rival = importlib.util.find_spec(file.stem)
         if rival is None or (rival.origin is not None and Path(rival.origin).resolve() == file):
@@ -28,8 +27,7 @@ def module_name(file: Path) -> str:
 
 
 def import_file(file: Path, name: str) -> ModuleType:
-    """Run `file` as the module `name`. What an earlier call imported is forgotten, so edits take effect."""
-    _forget()
+    """Run `file` as the module `name`."""
     _search(str(file.parent))
     before = set(sys.modules)
     # Cached bytecode goes by size and whole seconds, so it would hide a quick edit of one digit.
@@ -65,7 +63,8 @@ def _search(folder: str) -> None:
     importlib.invalidate_caches()
 
 
-def _forget() -> None:
+def forget_files() -> None:
+    """Forget what `import_file` has imported, so that edits take effect and names are free again."""
     while _imported:
         sys.modules.pop(_imported.pop(), None)
     while _searched:

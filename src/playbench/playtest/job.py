@@ -5,9 +5,10 @@ import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-from playbench.bots.lineup import plan_bot, usual_bot
+from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
 from playbench.core.game import Game
@@ -15,6 +16,8 @@ from playbench.core.legible import label
 from playbench.core.match import Match
 from playbench.core.rules import Rules
 from playbench.playtest.parameters import resolve_parameters
+from playbench.playtest.plugins import plan_any_bot
+from playbench.playtest.proofreading import proofread
 from playbench.playtest.sources import Source, Wanted, find_game
 from playbench.sheets.workbook import Workbook, replacing
 
@@ -47,6 +50,19 @@ class Job:
         """The files, folders or links that the workbook came from."""
         return [source for source in (self.source.workbook, self.data) if source]
 
+    @property
+    def files(self) -> list[tuple[Path, str]]:
+        """The designer's files that a worker must import by path, each with its module's name."""
+        source = self.source
+        rules = [(source.file, source.module)] if source.file and source.by_path else []
+        return list(dict.fromkeys(rules + [plan.file for plan in self.bots if plan.file]))
+
+    @property
+    def modules(self) -> dict[str, Path]:
+        """Those of the rules, and of the bots that were named by their files."""
+        others = [replace(self.source, file=file, module=module, by_path=True) for file, module in self.files]
+        return {name: file for source in [self.source, *others] for name, file in source.modules.items()}
+
     def seated(self, index: int) -> list[BotPlan]:
         """The bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
         last = self.players - (index % self.players if self.rotate else 0)
@@ -59,7 +75,7 @@ class Job:
         return Match(rules, seed, index, lambda bot: self.plan(bot).make())
 
     def plan(self, bot: str | Callable[..., Any]) -> BotPlan:
-        return plan_bot(self.source.game_class, bot)
+        return plan_any_bot(self.source, bot)
 
     def with_bots(self, bots: list[BotPlan]) -> "Job":
         return replace(self, bots=bots)
@@ -102,6 +118,7 @@ def make_job(
     """Load a game and check all that was asked of it. The arguments are those of `run`."""
     require_whole("seed", seed)
     source = find_game(game)
+    proofread(source.game_class)
     book = _workbook(source, data)
     wanted = listed_bots(bots) or [usual_bot(source.game_class)]
     count = _player_count(source, players, len(wanted))
@@ -109,7 +126,7 @@ def make_job(
         source,
         book,
         resolve_parameters(source.game_class, book, params or {}),
-        [plan_bot(source.game_class, bot) for bot in wanted] * (count // len(wanted)),
+        [plan_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
         seed,
         rotate,
         dict(params or {}),

@@ -6,6 +6,7 @@ from playbench.core.bot import Bot
 from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
+from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
@@ -35,7 +36,10 @@ class Outcomes:
 
     def add(self, index: int, game: Game[Any]) -> None:
         # Whatever may raise comes first, so that a failure leaves the lists in step.
-        for player in game._seated:
+        for seat in range(len(game._seated)):
+            player = game._seated[seat]
+            if player.seat != seat:
+                raise RulesError("A player's seat never changes. To change the turn order, reorder self.players.")
             if not _is_number(player.score):
                 player.score = _number(player.score, "A score")
         winners, sides = verdict(game)
@@ -94,7 +98,12 @@ def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
         raise RulesError(f"stats() must return a dict, such as {{'gold': 3}}, not {stats!r}.")
     checked: dict[str, Any] = {}
     for name, value in stats.items():
-        if isinstance(value, (list, tuple)):
+        if isinstance(value, dict):
+            by_player: list[Any] = [None] * len(game._seated)
+            for who, figure in value.items():
+                by_player[(who if isinstance(who, Player) else game.find_player(who)).seat] = _figure(figure, name)
+            checked[str(name)] = tuple(by_player)
+        elif isinstance(value, (list, tuple)):
             if len(value) != len(game.players):
                 raise RulesError(
                     f"The statistic {name!r} has {len(value)} values, but a list must have one for each of "

@@ -14,6 +14,8 @@ from playbench.core.view import position
 from playbench.playtest.wording import describe, outcome, shown_of
 
 ALL = "all"
+PICTURES = " pictures"
+"""Lines that are whole SVG documents, as seat 0 sees the table. `ALL` does not include them."""
 CATEGORIES = ("system", "rounds", "decisions", "events", "changes", "statistics", "notice", "errors", "game")
 """Those that are built in. A game adds its own by naming them in `self.log`."""
 
@@ -76,6 +78,8 @@ class Narrator(Clerk):
         """The game's picture if it has changed, and the values that have; of the table's, only if it has no picture."""
         if self._game is None or not self._wants("changes"):
             return
+        if PICTURES in self._categories and (drawn := self._game.picture(0)) is not None:
+            self.write(PICTURES, drawn.svg())
         seen = position(self._rules, self._game, ORACLE)
         picture = self._game.as_text(0)
         if picture and picture != self._picture:

@@ -38,9 +38,9 @@ def tabulate(outcomes: Outcomes, rules: Rules) -> Rows:
     tracked = [(name + figure, seat) for name, seat in rules.tracked() for figure in TRACKED_FIGURES]
     columns |= {key: outcomes.tracked[position :: len(tracked)] for position, key in enumerate(tracked)}
     columns |= {("score", seat): column for seat, column in enumerate(scores)}
-    own = _own_columns(outcomes.stats, players)
-    replaced = {name for name, _ in own}
-    columns = {key: column for key, column in columns.items() if key[0] not in replaced} | own
+    taken = {name for name, _ in columns} | {"ending"}
+    for (name, about), column in _own_columns(outcomes.stats, players).items():
+        columns[f"{name}.own" if name in taken else name, about] = column
     return Rows(outcomes.indexes, outcomes.winners, outcomes.sides, scores, columns)
 
 

@@ -15,6 +15,7 @@ from playbench.core.legible import legible
 from playbench.playtest.compiler.choice import MODES, Mode, go_compiled
 from playbench.playtest.crew import Crew
 from playbench.playtest.defaults import GAMES, PERCENTILES, TIMEOUT
+from playbench.playtest.doubts import Doubts
 from playbench.playtest.export import Export
 from playbench.playtest.job import Bots, Data, Job, make_job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, CATEGORIES
@@ -95,6 +96,8 @@ def run_job(
     for category in sorted(log - ledger.categories - {ALL, *CATEGORIES}):
         known = [*CATEGORIES, *sorted(ledger.categories), ALL]
         reporter.notify(f"Nothing was logged under {category!r}. {nearest(category, known)}")
+    for doubt in ledger.doubts.in_words():
+        reporter.notify(doubt)
     tally, count = ledger.tally, job.players
     labels = [bot.label for bot in job.bots]
     at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
@@ -129,6 +132,7 @@ class _Ledger:
     def __init__(self, reporter: Reporter, export: Export | None) -> None:
         self.tally = Tally()
         self.export = export
+        self.doubts = Doubts()
         self.seconds = 0.0
         self.categories: set[str] = set()
         self._reporter = reporter
@@ -159,11 +163,9 @@ class _Ledger:
         if self.export:
             self.export.add(batch)
         self.categories |= batch.categories
-        for name in batch.spoilt:
-            self._reporter.notify(
-                f"Do not trust these results: the games change self.{name}, which prepare() made for all of "
-                "them to share. Have setup() make a copy to change."
-            )
+        self.doubts.add(batch)
+        for fault in batch.faults:
+            self._reporter.notify(f"Do not trust these results: {fault}")
         self._reporter.advance(batch)
 
     def _is_hopeless(self) -> bool:

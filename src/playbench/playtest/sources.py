@@ -16,7 +16,7 @@ from typing import Any
 from playbench import games
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
-from playbench.playtest.importing import import_file, lies_beside, module_name
+from playbench.playtest.importing import forget_files, import_file, lies_beside, module_name
 
 ENTRY_POINTS = "playbench.games"
 
@@ -93,6 +93,7 @@ def find_game(wanted: Wanted) -> Source:
     """`wanted` is a game's name, the path of its file, `path:Class` if that has several, or its class."""
     if isinstance(wanted, type):
         return _from_class(wanted)
+    forget_files()
     text = os.fspath(wanted)
     path, colon, class_name = text.rpartition(":")
     if not (colon and path.endswith(".py")):
@@ -128,6 +129,7 @@ def _from_class(game_class: type) -> Source:
     if file is None or getattr(sys.modules[module], name, None) is not game_class:
         return Source(game_class, name, "", module, None)
     if module == "__main__":
+        forget_files()
         return _from_file(file, name) if _runs_under_main_guard(file) else Source(game_class, name, "", module, None)
     bundled = next((key for key, value in bundled_games().items() if value == module), "")
     return Source(game_class, bundled or name, bundled or f"{file}:{name}", module, file)

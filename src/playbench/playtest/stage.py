@@ -1,5 +1,6 @@
 """The worker's side of a run: the rules and bots of one job, and the batches that it plays with them."""
 
+import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -37,8 +38,10 @@ class Batch:
     rows: Rows | None = None
     lines: list[Any] = field(default_factory=list)
     categories: set[str] = field(default_factory=set)
-    spoilt: list[str] = field(default_factory=list)
-    """Prepared attributes that the games have changed."""
+    faults: list[str] = field(default_factory=list)
+    """Reasons not to trust the run's results."""
+    idle: dict[tuple[str, str], list[str]] | None = None
+    """The `idle_answers` so far, by bot and decision."""
 
 
 class Stage:
@@ -50,7 +53,28 @@ class Stage:
         self.lineups: list[list[Bot]] = [[plan.make() for plan in job.seated(turn)] for turn in turns]
         """The bots of game `index` are `lineups[index % len(lineups)]`."""
         self._as_prepared = {name: canonical(value) for name, value in self.rules.prepared.items()}
+        self._random_state = random.getstate()
         self._batches = 0
+
+    def faults(self) -> list[str]:
+        found = [
+            f"the games change self.{name}, which prepare() made for all to share. Have setup() make a copy to change."
+            for name, text in self._as_prepared.items()
+            if canonical(self.rules.prepared[name]) != text
+        ]
+        if random.getstate() != self._random_state:
+            found.append("the games use Python's `random`, so the seed cannot repeat them. Use self.chance instead.")
+        return found
+
+    def idle_answers(self) -> dict[tuple[str, str], list[str]]:
+        """Those that are idle in every bot of the same name."""
+        bots = [(bot.label, bot.idle_answers()) for lineup in self.lineups for bot in lineup]
+        return {
+            (label, decision): met
+            for label, idle in bots
+            for decision, met in idle.items()
+            if all(decision in others for namesake, others in bots if namesake == label)
+        }
 
 
 def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
@@ -75,6 +99,6 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
         batch.lines, batch.categories = referee.lines, referee.categories_met
     stage._batches += 1
     if stage._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
-        now = stage.rules.prepared
-        batch.spoilt = [name for name, text in stage._as_prepared.items() if canonical(now[name]) != text]
+        batch.faults = stage.faults()
+    batch.idle = stage.idle_answers()
     return batch

@@ -1,12 +1,15 @@
 """One game of a run, told in full."""
 
 from dataclasses import asdict, dataclass
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
+from playbench.core.errors import InputError
 from playbench.playtest.crew import Crew
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job, require_timeout, require_whole
-from playbench.playtest.narrator import ALL, Line
+from playbench.playtest.narrator import ALL, PICTURES, Line
 from playbench.playtest.stage import Wants
 
 
@@ -19,18 +22,39 @@ class Story:
     """By seat."""
     lines: list[Line]
     failure: Failure | None
+    pictures: list[str]
+    """As SVG: the table at the start and after each change, if they were asked for."""
 
     def to_json(self) -> dict[str, Any]:
         lines = [{"category": line.category, "text": line.text} for line in self.lines]
-        return {"format": 1, **asdict(self), "lines": lines}
+        return {"format": 1, **asdict(self), "lines": lines, "pictures": len(self.pictures)}
 
 
-def tell(job: Job, index: int, timeout: float) -> Story:
+def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     """It is played in a worker, just as the run played it, so a game that hangs can be told too."""
     require_whole("index", index)
     require_timeout(timeout)
     job.rules()
     with Crew(job, 1, timeout, notify=print) as crew:
-        [batch] = filter(None, crew.play(range(index, index + 1), Wants(log=frozenset([ALL]))))
+        [batch] = filter(
+            None, crew.play(range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
+        )
     bots = [bot.label for bot in job.seated(index)]
-    return Story(job.source.name, job.seed, index, bots, batch.lines, next(iter(batch.failures), None))
+    lines = [line for line in batch.lines if line.category != PICTURES]
+    drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]
+    return Story(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
+
+
+def save_pictures(story: Story, folder: Path) -> None:
+    """Write move-000.svg, move-001.svg and so on, in place of any that an earlier replay left there."""
+    if not story.pictures and not story.failure:
+        raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for stale in folder.glob("move-*.svg"):
+            if stale.stem.removeprefix("move-").isdigit():
+                stale.unlink()
+        for number, svg in enumerate(story.pictures):
+            (folder / f"move-{number:03}.svg").write_text(svg, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot save the pictures in {folder}: {error.strerror}.") from None

@@ -62,10 +62,9 @@ class Worker:
     def start(self) -> None:
         """Return once the job is loaded there."""
         if self._process is None:
-            job, source = _pickled(self._job), self._job.source
+            job, files = _pickled(self._job), self._job.files
             self._launch()
-            rules_file = (source.file, source.module) if source.file and source.by_path else None
-            self._exchange(Briefing(sys.path, self._bundle, self._beacon_path, rules_file, job, self._overdue))
+            self._exchange(Briefing(sys.path, self._bundle, self._beacon_path, files, job, self._overdue))
 
     def call(self, function: Callable[Concatenate[Stage, A], T], *arguments: A.args, **_: A.kwargs) -> T:
         self.start()

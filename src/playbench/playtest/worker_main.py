@@ -25,7 +25,7 @@ class Briefing(NamedTuple):
     path: list[str]
     bundle: Path | None
     beacon: Path
-    rules_file: tuple[Path, str] | None
+    files: list[tuple[Path, str]]
     job: bytes
     timeout_message: str
 
@@ -33,11 +33,10 @@ class Briefing(NamedTuple):
 class _BundleFinder:
     """Makes `import` prefer the compiled modules of a bundle."""
 
-    def __init__(self, bundle: Path) -> None:
+    def __init__(self, bundle: Path | None) -> None:
         suffix = EXTENSION_SUFFIXES[0]
-        self.files = {
-            ".".join(file.relative_to(bundle).parts).removesuffix(suffix): file for file in bundle.rglob(f"*{suffix}")
-        }
+        found = {file.relative_to(bundle): file for file in bundle.rglob(f"*{suffix}")} if bundle else {}
+        self.files = {".".join(path.parts).removesuffix(suffix): file for path, file in found.items()}
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         return importlib.util.spec_from_file_location(name, self.files[name]) if name in self.files else None
@@ -81,16 +80,18 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
 def _load(briefing: Briefing) -> Any:
     sys.path[:] = briefing.path
     sys.dont_write_bytecode = True
-    if briefing.bundle:
-        sys.meta_path.insert(0, _BundleFinder(briefing.bundle))
+    compiled = _BundleFinder(briefing.bundle)
+    sys.meta_path.insert(0, compiled)
 
     from playbench.playtest.failures import Hung
     from playbench.playtest.importing import import_file
     from playbench.playtest.stage import Stage
 
-    if briefing.rules_file:
-        file, name = briefing.rules_file
-        importlib.import_module(name) if briefing.bundle else import_file(file, name)
+    for file, name in briefing.files:
+        if name in compiled.files or name in sys.modules:
+            importlib.import_module(name)
+        else:
+            import_file(file, name)
     with briefing.beacon.open("r+b") as shared:
         beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
 

@@ -43,4 +43,5 @@ def fitted(value: Any, kind: type | None, what: str) -> Any:
         return str(value).casefold() in ("yes", "on")
     if kind in (list, tuple) and isinstance(value, list | tuple):
         return kind(value)
-    raise InputError(f"{what} must be {_WORDS[kind]}, not {value!r}.")
+    advice = " To allow fractions, declare it a float." if kind is int and is_number else ""
+    raise InputError(f"{what} must be {_WORDS[kind]}, not {value!r}.{advice}")

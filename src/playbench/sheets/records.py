@@ -12,6 +12,7 @@ from playbench.sheets.margins import below_titles, without_totals
 from playbench.sheets.typed import builder
 
 DEFAULT_COUNT = "count"
+_LIKE_COUNT = ("counts", "cont", "cout", "coun", "cnt", "copies", "quantity", "qty")
 
 
 class Table(NamedTuple):
@@ -36,6 +37,8 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
 
 def make_records(table: Table, count: str | None, into: type | None, source: str) -> list[Any]:
     columns = dict(table.columns)
+    if count == DEFAULT_COUNT and count not in columns:
+        _refuse_count_by_another_name(columns.keys() - set(getattr(into, "__annotations__", ())), source)
     counted = _take_count(columns, count, source)
     build: Callable[[Line], Any] | None = into and builder(into, columns, source, counted=bool(counted))
     records: list[Any] = []
@@ -114,6 +117,16 @@ def _take_count(columns: dict[str, list[int]], count: str | None, source: str) -
     if len(positions) > 1:
         raise InputError(f"{source} has {len(positions)} {count!r} columns. Rename one, or name a range.")
     return positions
+
+
+def _refuse_count_by_another_name(columns: set[str], source: str) -> None:
+    """Passing over it would quietly make a deck with one of each card."""
+    for name in sorted(columns):
+        if name in _LIKE_COUNT or sorted(name) == sorted(DEFAULT_COUNT):
+            raise InputError(
+                f"{source}: does the column {name!r} give the number of copies? If so, head it Count, or pass "
+                f"count={name!r}. If not, pass count=None."
+            )
 
 
 def _copies(cell: Cell, heading: str) -> int:

@@ -29,7 +29,7 @@ _FORMULA_START = re.compile(r"\s*[=+\-@\t\r]")
 def write_csv(path: str | os.PathLike[str], rows: Rows) -> None:
     """Write UTF-8 with a byte-order mark, without which Excel misreads accents."""
     with (
-        _draft_of(path) as draft,
+        draft_of(path) as draft,
         draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
         csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
@@ -40,7 +40,7 @@ def write_xlsx(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
         bold = book.add_format({"bold": True})
         try:
@@ -56,7 +56,7 @@ def write_xlsx(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None
 
 
 @contextmanager
-def _draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
+def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A file in a scratch folder beside `path`, which takes its place if nothing goes wrong."""
     target = Path(os.path.realpath(path))
     try:

@@ -25,6 +25,7 @@ from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
 from playbench.playtest.crew import Crew
 from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
+from playbench.playtest.doubts import Doubts
 from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
 from playbench.playtest.sources import Wanted
 from playbench.playtest.wording import shown_of
@@ -57,7 +58,8 @@ def check(
     sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
     at_random = [job.with_bots(job.bots[:1] * size) for size in sizes]
-    findings = next(filter(None, (_play(one, games, timeout) for one in at_random + by_strategy)), [])
+    warnings: dict[Finding, None] = {}
+    findings = next(filter(None, (_play(one, games, timeout, warnings) for one in at_random + by_strategy)), [])
     reached, public = {RANDOM_PLAY}, list[str]()
     if not findings:
         for one in [job, *by_strategy]:
@@ -72,7 +74,7 @@ def check(
         findings += check_names(public)
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
-    return Checkup(job.source.name, outcomes, findings, public)
+    return Checkup(job.source.name, outcomes, [*warnings, *findings], public)
 
 
 def _strategies(job: Job) -> Iterator[BotPlan]:
@@ -85,10 +87,12 @@ def _strategies(job: Job) -> Iterator[BotPlan]:
                 yield plan_bot(job.source.game_class, name)
 
 
-def _play(job: Job, games: int, timeout: float) -> list[Finding]:
-    """The first failure, if any."""
+def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -> list[Finding]:
+    """The first failure, if any. `warnings` gains any doubts."""
     with Crew(job, 1, timeout, notify=print) as crew:
         sample = crew.sample(range(games), enough=lambda batches: any(batch.failures for batch in batches))
+    for doubt in Doubts(sample).in_words():
+        warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
     failures = [failure for batch in sample for failure in batch.failures]
     return [
         Finding(

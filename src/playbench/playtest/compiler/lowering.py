@@ -66,6 +66,8 @@ class Facts:
 
     holders: frozenset[str]
     """The names of the designer's game and player classes."""
+    undeclared: dict[str, list[str]]
+    """By class, attributes that the rules set without ever giving their type."""
     tracks_score: bool
     is_copied: bool
     """Whether bots will copy the game, so that it pays to generate code for that."""
@@ -121,6 +123,9 @@ class _Classes(ast.NodeTransformer):
         # Without this, a class cannot be made empty and then filled in, as copying a game does.
         node.decorator_list.append(ast.parse("_mypy.mypyc_attr(serializable=True)", mode="eval").body)
         node.body = [new for statement in node.body for new in self._member(node.name, statement)]
+        if self._is_designers or node.name == "Player":
+            for name in self._facts.undeclared.get(node.name, ()):
+                node.body += _parsed(f"{name}: _typing.Any", node.lineno)
         if self._is_designers and node.name in self._facts.holders:
             _move_starting_values(node)
         is_state = self._is_designers or self._file.parent.name == "parts" or node.name in _STATE
@@ -154,6 +159,8 @@ class _Classes(ast.NodeTransformer):
                 source += _TRACKED.format(prefix=TRACKER_PREFIX, name=name, kind=kind)
         elif is_constant(name) and name[:2] != "__" and "ClassVar" not in kind and "Final" not in kind:
             source = f"{name}: _typing.ClassVar{f'[{kind}]' if kind else ''} = {spelt}"
+        elif not kind and owner in self._facts.holders and name[:2] != "__" and not isinstance(value, ast.Lambda):
+            source = f"{name}: _typing.Any = {spelt}"
         else:
             source = ""
         return _parsed(source, statement.lineno) if source else [statement]

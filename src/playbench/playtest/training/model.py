@@ -13,7 +13,7 @@ from playbench.playtest.training.examples import ACTION, Examples
 from playbench.playtest.training.fitting import commonest, fit
 from playbench.playtest.training.scoring import HeldOut, held_out
 from playbench.playtest.wording import counted
-from playbench.sheets.writing import _draft_of
+from playbench.sheets.writing import draft_of
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Model:
     held_out: HeldOut | None
 
     def save(self, path: str) -> None:
-        with _draft_of(path) as draft:
+        with draft_of(path) as draft:
             draft.write_text(json.dumps(self.saved.to_json(), indent=2) + "\n", encoding="utf-8")
 
     def to_json(self) -> dict[str, Any]:

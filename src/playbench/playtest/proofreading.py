@@ -1,0 +1,105 @@
+"""Slips in a game's classes that would otherwise be ignored, or fail far from their cause."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Iterator
+from difflib import get_close_matches
+from types import FunctionType
+from typing import Any
+
+from playbench.core.errors import RulesError
+from playbench.core.fields import SETTINGS
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.rules import player_class_of
+from playbench.core.strategy import strategies
+from playbench.playtest.failures import spoken_place
+
+HOOKS = (
+    *("prepare", "setup", "is_over", "play_round", "finish", "is_won", "winners", "ending", "stats"),
+    *("as_text", "picture", "evaluate", "situation", "redeal"),
+)
+
+_KEPT_BY_PLAYBENCH = {
+    "round": "Playbench counts the rounds. Keep a count of your own under another name.",
+    "chance": "it is the game's luck. Choose another name.",
+    **{name: f"it would hide the method {name}(). Choose another name." for name in (*HOOKS, "log", "announce")},
+}
+
+
+def proofread(game_class: type[Game[Any]]) -> None:
+    player_class = player_class_of(game_class)
+    own = _members(game_class, Game)
+    methods = [member for member in own.values() if isinstance(member, FunctionType)]
+    for holder in game_class, player_class:
+        _check_constructor(holder)
+    for name in HOOKS:
+        _check_signature(name, own.get(name))
+    for method in methods:
+        for line, problem in _misuses(method, player_class.__name__):
+            raise RulesError(f"{spoken_place(method.__code__.co_filename, line)}: {problem}")
+    helpers = [function for strategy in strategies(game_class).values() for function in strategy.answers.values()]
+    _check_spelling(game_class, own, [*methods, *helpers, *_members(player_class, Player).values()])
+
+
+def _members(owner: type, base: type) -> dict[str, Any]:
+    """What the designer's classes define, as opposed to ours."""
+    return {name: v for kind in reversed(owner.__mro__) if kind not in base.__mro__ for name, v in vars(kind).items()}
+
+
+def _accepts(function: Any, arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except TypeError:
+        return False
+    return True
+
+
+def _check_constructor(holder: Any) -> None:
+    if isinstance(holder.__init__, FunctionType) and not _accepts(holder.__init__, 1):
+        raise RulesError(
+            f"Playbench makes each {holder.__name__} itself, so its __init__ can take no arguments. Give starting "
+            "values in the class body, or in the game's setup()."
+        ).blaming(holder.__init__)
+
+
+def _check_signature(name: str, hook: object) -> None:
+    expected = list(inspect.signature(getattr(Game, name)).parameters)
+    if hook is not None and not isinstance(hook, FunctionType):
+        raise RulesError(f"`{name}` must be a method, {name}({', '.join(expected)}). Call your own value otherwise.")
+    if hook is not None and not _accepts(hook, len(expected)):
+        raise RulesError(f"Write this method as {name}({', '.join(expected)}).").blaming(hook)
+
+
+def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str]]:
+    try:
+        lines, first = inspect.getsourcelines(method)
+        tree = ast.parse(textwrap.dedent("".join(lines)))
+    except (OSError, SyntaxError):
+        return
+    for node in ast.walk(tree):
+        match node:
+            case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in _KEPT_BY_PLAYBENCH:
+                yield first + node.lineno - 1, f"Do not set self.{name}: {_KEPT_BY_PLAYBENCH[name]}"
+            case ast.Call(ast.Name("param" | "tracked" as name)) if name in method.__globals__:
+                yield first + node.lineno - 1, f"{name}(...) belongs in a class body, as in `gold: int = {name}(3)`."
+            case ast.Call(ast.Name(name)) if name == player_class:
+                yield first + node.lineno - 1, "Playbench makes the players: they are in self.players already."
+
+
+def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> None:
+    """A name that nothing uses, and that is nearly one of ours, is taken for a misspelling of it."""
+    used = {name for function in code if isinstance(function, FunctionType) for name in _names_in(function.__code__)}
+    for name, member in own.items():
+        meant = [other for other in (HOOKS if callable(member) else SETTINGS) if other not in own]
+        close = get_close_matches(name.casefold(), meant, n=1, cutoff=0.83)
+        if name == "players" or (name == "seat" and "seats" not in own):
+            raise RulesError(f"{game_class.__name__} sets `{name}`. To say how many play, write `seats = {member!r}`.")
+        if close and name not in used and name not in HOOKS and name[0] != "_":
+            problem = f"Nothing uses {game_class.__name__}.{name}. Did you mean `{close[0]}`? If not, rename it."
+            raise RulesError(problem).blaming(member)
+
+
+def _names_in(code: Any) -> set[str]:
+    return set(code.co_names).union(*(_names_in(inner) for inner in code.co_consts if inspect.iscode(inner)))
