@@ -123,7 +123,7 @@ SIMPLE = """
     [
         ("total = 0; total += 0.5", "Start the variable at 0.0"),
         ("board = [None] * 9; board[0] = 'x'", "list[str | None]"),
-        ("self.players[0].gold = 1", "class Seat(Player): gold: int = 0"),
+        ("print(self.players[0].gold if self.round > 1 else 0)", "class Seat(Player): gold: int = 0"),
     ],
 )
 def test_rules_that_mypyc_refuses_run_plain_with_one_line_of_advice(write, line, advice):

@@ -12,6 +12,9 @@ from playbench.sheets.kinds import fitted, kind_of
 
 _ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
 
+SKILL_KEYS = ("error", "halftime", "skill")
+"""Every bot takes these."""
+
 Settings = dict[str, inspect.Parameter]
 
 
@@ -33,8 +36,7 @@ def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, 
             raise InputError(f"The bot {bot!r} takes {takes}, but was given {':'.join(words)!r}.")
         key, text = (key.replace("-", "_"), text) if equals else (list(settings)[position], word)
         if key not in settings:
-            known = [*settings, "error", "halftime", "skill"]
-            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, known)}")
+            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, [*settings, *SKILL_KEYS])}")
         if key in arguments:
             raise InputError(f"The bot {bot!r} is given {key!r} twice.")
         declared = settings[key]

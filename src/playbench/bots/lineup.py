@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from playbench.bots.arguments import bind, read_arguments, settings_of
+from playbench.bots.arguments import SKILL_KEYS, Settings, bind, read_arguments, settings_of
 from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError, nearest
@@ -51,8 +51,7 @@ def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
     target = GENERAL_BOTS.get(name) or _plugged_in().get(name)
     if target is None:
         raise InputError(f"There is no bot {wanted!r} for this game. {nearest(wanted, bot_names(game_class))}")
-    module, _, attribute = target.partition(":")
-    return name, getattr(import_module(module), attribute)
+    return name, _imported(target)
 
 
 def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotPlan:
@@ -61,22 +60,23 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
         return plan_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
     name, *words = (word.strip() for word in wanted.split(":"))
     name, code = find_bot(game_class, name)
+    if isinstance(code, Strategy) and name in GENERAL_BOTS and not settings_of(code) and _without_skill(words, {}):
+        code = _imported(GENERAL_BOTS[name])  # a game's own `tree` does not stand in the way of `tree:FILE`
     if name in _asked_by:
         raise InputError(f"The strategy {name!r} leaves decisions to itself, through otherwise=.")
     if isinstance(code, str):
         base, *preset = code.split(":")
-        module, _, attribute = GENERAL_BOTS[base].partition(":")
-        plan = plan_code(game_class, name, getattr(import_module(module), attribute), preset + words, _asked_by)
+        plan = plan_code(game_class, name, _imported(GENERAL_BOTS[base]), preset + words, _asked_by)
         return replace(plan, label=":".join([name, *words]))
     return plan_code(game_class, name, code, words, _asked_by)
 
 
 def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotPlan:
     settings = settings_of(code)
-    skill = {word: word.partition("=") for word in words if word.partition("=")[0] in ("error", "halftime", "skill")}
-    skill = {word: pieces for word, pieces in skill.items() if pieces[1] and pieces[0] not in settings}
-    arguments = read_arguments(name, settings, [word for word in words if word not in skill])
-    plan = _with_skill(BotPlan(":".join([name, *words])), {key: text for key, _, text in skill.values()})
+    own = _without_skill(words, settings)
+    arguments = read_arguments(name, settings, own)
+    skill = dict(word.split("=", 1) for word in words if word not in own)
+    plan = _with_skill(BotPlan(":".join([name, *words])), skill)
     if isinstance(code, Strategy):
         otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
         bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
@@ -115,6 +115,17 @@ def _with_skill(plan: BotPlan, given: dict[str, str]) -> BotPlan:
     if not 0 <= error <= 1 or halftime <= 0 or (halftime < math.inf and not error):
         raise InputError(f"In {plan.label!r}, error is from 0 to 1, and a halftime is above 0 and needs an error.")
     return replace(plan, error=error, halftime=halftime)
+
+
+def _without_skill(words: list[str], settings: Settings) -> list[str]:
+    """The words that are for the bot's own code."""
+    keys = tuple(f"{key}=" for key in SKILL_KEYS if key not in settings)
+    return [word for word in words if not word.startswith(keys)]
+
+
+def _imported(target: str) -> Any:
+    module, _, attribute = target.partition(":")
+    return getattr(import_module(module), attribute)
 
 
 def _plugged_in() -> dict[str, str]:

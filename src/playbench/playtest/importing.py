@@ -17,6 +17,12 @@ def is_library(file: str | Path) -> bool:
     return any(part in _LIBRARY_FOLDERS for part in Path(file).parts)
 
 
+def is_importable(module: str) -> bool:
+    """Whether another process could import a module by its name. One that pytest has loaded, for one, may not be."""
+    top = module.partition(".")[0]
+    return module != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
+
+
 def module_name(file: Path) -> str:
     """The name to import `file` under: its own, unless that is not a name or belongs to another module."""
     if file.stem.isidentifier() and file.stem.isascii() and file.stem != "__main__":

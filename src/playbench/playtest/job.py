@@ -51,6 +51,10 @@ class Job:
         return [source for source in (self.source.workbook, self.data) if source]
 
     @property
+    def looks_ahead(self) -> bool:
+        return any(plan.make().looks_ahead for plan in self.bots)
+
+    @property
     def files(self) -> list[tuple[Path, str]]:
         """The designer's files that a worker must import by path, each with its module's name."""
         source = self.source

@@ -16,7 +16,7 @@ from typing import Any
 from playbench import games
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
-from playbench.playtest.importing import forget_files, import_file, lies_beside, module_name
+from playbench.playtest.importing import forget_files, import_file, is_importable, lies_beside, module_name
 
 ENTRY_POINTS = "playbench.games"
 
@@ -131,6 +131,8 @@ def _from_class(game_class: type) -> Source:
     if module == "__main__":
         forget_files()
         return _from_file(file, name) if _runs_under_main_guard(file) else Source(game_class, name, "", module, None)
+    if not is_importable(module):
+        return Source(game_class, name, "", module, None)
     bundled = next((key for key, value in bundled_games().items() if value == module), "")
     return Source(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
 

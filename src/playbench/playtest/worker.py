@@ -19,6 +19,7 @@ import cloudpickle
 import playbench
 from playbench.core.errors import InputError, RulesError
 from playbench.playtest.failures import Failure
+from playbench.playtest.importing import is_importable
 from playbench.playtest.job import Job
 from playbench.playtest.stage import IDLE, Stage
 from playbench.playtest.worker_main import ALARM, Briefing
@@ -30,6 +31,7 @@ _PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.playtest.wo
 _GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
 _SLOT = struct.Struct("q")
+_PICKLING = threading.Lock()
 
 
 class WorkerLostError(RulesError):
@@ -162,7 +164,17 @@ def _listen(pipe: Any, replies: "queue.SimpleQueue[tuple[bool, Any] | None]") ->
 
 def _pickled(job: Job) -> bytes:
     """What a file defines goes by name, and so turns out compiled if it can. What a notebook defines goes whole."""
-    try:
-        return bytes(cloudpickle.dumps(job))
-    except (TypeError, pickle.PicklingError) as error:
-        raise InputError(f"The game cannot be sent to the worker processes: {error}. Put it in a .py file.") from None
+    helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
+    code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
+    names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}
+    with _PICKLING:
+        whole = [sys.modules[name] for name in names if name in sys.modules and not is_importable(name)]
+        for module in whole:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return bytes(cloudpickle.dumps(job))
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
+        finally:
+            for module in whole:
+                cloudpickle.unregister_pickle_by_value(module)

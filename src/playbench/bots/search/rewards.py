@@ -5,7 +5,7 @@ from typing import Any, Final
 from playbench.core.game import Game
 from playbench.core.scoring import verdict
 
-_WEIGHT_OF_LEAD: Final = 0.3
+_WEIGHT_OF_LEAD: Final = 0.1
 
 
 def shares_of(game: Game[Any]) -> list[float]:

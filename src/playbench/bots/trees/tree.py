@@ -2,6 +2,7 @@
 
 import os
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from playbench.bots.trees import files, nodes
 from playbench.bots.trees.nodes import Fork, Leaf
@@ -11,6 +12,9 @@ from playbench.core.events import Suggestion
 
 _THEN = "-> "
 _FALLBACK = ", which is not on offer, so a choice at random"
+
+# Kept outside the trees, so that playing does not change a tree that is one of a game's globals.
+_VOCABULARIES: "WeakKeyDictionary[Tree, dict[type, Vocabulary]]" = WeakKeyDictionary()
 
 
 class Tree:
@@ -23,7 +27,6 @@ class Tree:
         self._root = nodes.parse(data, _source)
         self._source = _source
         self._saved = files.Saved(data, [], [])
-        self._vocabularies: dict[type, Vocabulary] = {}
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Tree":
@@ -61,7 +64,8 @@ class Tree:
         check_actions(doubtful, game_class, words, self._source)
 
     def _vocabulary(self, game_class: type) -> Vocabulary:
-        if game_class not in self._vocabularies:
+        known = _VOCABULARIES.setdefault(self, {})
+        if game_class not in known:
             words = Vocabulary(game_class)
             if unknown := [name for name in self._saved.questions if not words.question_called(name)]:
                 origin = f" (those of {self._saved.game})" if self._saved.game else ""
@@ -75,8 +79,8 @@ class Tree:
                         f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
                         f"{_instead(node.question, words)}"
                     )
-            self._vocabularies[game_class] = words
-        return self._vocabularies[game_class]
+            known[game_class] = words
+        return known[game_class]
 
 
 def action_behind(suggestion: Suggestion) -> str | None:

@@ -3,7 +3,6 @@
 The *target* is the nearest input that is off, within reach, and of use in opening the way out.
 """
 
-from functools import cache
 from pathlib import Path
 from typing import Final
 
@@ -12,8 +11,8 @@ from playbench.games.costume.level import STEPS
 from playbench.games.costume.routes import step_along, survey
 from playbench.games.costume.rules import Costume
 
-_WRITTEN: Final = str(Path(__file__).with_name("tree.json"))
-_LEARNED: Final = str(Path(__file__).with_name("learned.json"))
+_WRITTEN: Final = Tree.load(Path(__file__).with_name("tree.json"))
+_LEARNED: Final = Tree.load(Path(__file__).with_name("learned.json"))
 
 
 @Costume.question
@@ -110,17 +109,12 @@ def move_obj_closer(game: Costume, me: Player) -> str:
 
 
 @Costume.strategy
-def tree(game: Costume, me: Player, options: list[str], chance: Chance, file: str = "") -> Suggestion:
-    """Dress for the next job, walk to it and do it; leave once the way is clear. Or follow the tree in `file`."""
-    return _tree_in(file or _WRITTEN).advise(game, me, options, chance)
+def tree(game: Costume, me: Player, options: list[str], chance: Chance) -> Suggestion:
+    """Dress for the next job, walk to it and do it; leave once the way is clear."""
+    return _WRITTEN.advise(game, me, options, chance)
 
 
 @Costume.strategy
 def learned(game: Costume, me: Player, options: list[str], chance: Chance) -> Suggestion:
     """Follow a tree that `playbench train` fitted to another bot's play."""
-    return _tree_in(_LEARNED).advise(game, me, options, chance)
-
-
-@cache
-def _tree_in(file: str) -> Tree:
-    return Tree.load(file)
+    return _LEARNED.advise(game, me, options, chance)

@@ -1,4 +1,4 @@
-"""Run by its path, in a source tree: `build_script.py OUTPUT_FOLDER OPTIMISATION FILE...`. mypyc exits when it refuses."""
+"""Run by its path, in a source tree: `build_script.py OUTPUT_FOLDER OPTIMISATION FILE...`."""
 
 import os
 import sys

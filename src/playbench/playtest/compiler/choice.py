@@ -15,6 +15,7 @@ MODES: tuple[str, ...] = get_args(Mode)
 _SAMPLE_SECONDS = 0.2
 _PAYS_IF_CACHED_SECONDS = 1.5
 _PAYS_SECONDS = 20.0
+_PAYS_FOR_SEARCH_SECONDS = 45.0  # its bundle takes longer to build
 _ALWAYS_PAYS_GAMES = 1_000_000  # such a run is seldom the only one, and the next finds the bundle cached
 
 
@@ -30,14 +31,14 @@ def go_compiled(job: Job, games: int, lanes: int, mode: Mode, crew: Crew, report
     insisted = mode == "always" or (bool(clean) and games >= _ALWAYS_PAYS_GAMES)
     if not insisted and seconds < _PAYS_IF_CACHED_SECONDS:
         return sample
-    pays_to_build = insisted or seconds >= _PAYS_SECONDS
+    pays_to_build = insisted or seconds >= (_PAYS_FOR_SEARCH_SECONDS if job.looks_ahead else _PAYS_SECONDS)
     try:
         bundle = Bundle(job)
         if not bundle.is_built:
             if not pays_to_build:
                 return sample
             bundle.require_c_compiler()
-            reporter.mention("Compiling the rules. That takes a few seconds, once for each version of them.")
+            reporter.mention("Compiling the rules. That takes under a minute, once for each version of them.")
             bundle.build()
         crew.adopt(bundle.use(), sample)
     except CannotCompileError as refusal:

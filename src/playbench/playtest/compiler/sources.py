@@ -79,7 +79,7 @@ def source_tree(job: Job) -> SourceTree:
                 f"compiled. Keep the class {owner.__name__} in one file, and numba's functions in another."
             )
     mentioned = {name for tree in trees.values() for name in _names_in(tree)}
-    searches = any(plan.make().looks_ahead for plan in job.bots)
+    searches = job.looks_ahead
     used = (module for name, modules in _WHEN_USED.items() if {name, "*"} & mentioned for module in modules)
     ours = {
         name: _file_of(name)

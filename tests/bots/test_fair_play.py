@@ -1,0 +1,142 @@
+"""Search cannot cheat: positions that look alike to a seat give it identical searches under one seed."""
+
+from collections import defaultdict
+
+import pytest
+
+from playbench import Deck, Game, Hand, Player, Secret
+from playbench.bots.search.lookahead import Lookahead
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk
+from playbench.core.legible import ORACLE, legible
+from playbench.core.splitmix import game_key
+from playbench.core.view import view
+from playbench.playtest.job import make_job
+
+
+class Bidder(Player):
+    worth: Secret[int]
+
+
+class SealedAuction(Game[Bidder]):
+    """One seals a bid in an envelope first; then the other two bid at once."""
+
+    seats = 3
+
+    def setup(self):
+        for player in self.players:
+            player.worth = Secret(player, among=[2, 4])
+
+    def play_round(self):
+        early, *others = self.players
+        self.envelope = Secret(early, early.choose("bid", range(4), secret=True), among=range(4))
+        bids = self.choose_together("bid", range(4), players=others) | {early: self.envelope.reveal()}
+        buyer = max(self.chance.shuffled(bids), key=bids.get)
+        buyer.score += buyer.worth.reveal() - bids[buyer]
+
+    def is_over(self):
+        return self.round == 1
+
+
+class Tricks(Game):
+    """Each round shuffles and deals anew, and then plays all its tricks. Suit must be followed."""
+
+    def play_round(self):
+        self.deck = Deck(self, [(suit, rank) for suit in "ab" for rank in (1, 2, 3)])
+        self.hands = {player: Hand(player) for player in self.players}
+        for hand in self.hands.values():
+            self.deck.deal(hand, 2)
+        for _ in range(2):
+            leader, follower = self.players
+            self.led = self.hands[leader].play(leader.choose("lead", self.hands[leader]))
+            legal = [card for card in self.hands[follower] if card[0] == self.led[0]] or self.hands[follower]
+            reply = self.hands[follower].play(follower.choose("follow", legal))
+            self.move_to_front(follower if reply[0] == self.led[0] and reply > self.led else leader)
+            self.players[0].score += 1
+
+    def is_over(self):
+        return self.round == 2
+
+
+class Enough(BaseException):
+    pass
+
+
+class Inspector(Clerk):
+    """Stops at a seat's n-th decision with a choice in it, and can have a bot think about that."""
+
+    def __init__(self, job, seat, skipped, bot):
+        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+        self.keeps_past, self.seat, self.skipped, self.bot = True, seat, skipped, bot and job.plan(bot).make()
+        self.seen = None
+
+    def answer(self, questions):
+        own = next((one for one in questions if one.player.seat == self.seat and len(one.options) > 1), None)
+        self.skipped -= own is not None
+        if self.skipped >= 0:
+            return super().answer(questions)
+        game = own.player._game
+        self.seen = repr(view(game._rules, game, self.seat, self.history, [own.decision]))
+        self.truth = repr(legible([game._parts, [u.cards for p in game._parts for u in p._unseen(self.seat)]], ORACLE))
+        if self.bot:
+            self.bot.begin(7)
+            self.thought = own.advice_from(self.bot), legible(getattr(self.bot, "_root", None), ORACLE)
+        raise Enough
+
+
+def inspected(job, rules, index, seat, skipped, bot=None):
+    inspector = Inspector(job, seat, skipped, bot)
+    with pytest.raises(Enough):
+        inspector.play(rules.new_game(Chance(game_key(1, index)), inspector))
+    return inspector
+
+
+def thoughts_by_view(game, seat, skipped, bot):
+    """For some views, the thoughts of a bot in different true positions behind that view."""
+    job = make_job(game, bots="random")
+    rules, alike = job.rules(), defaultdict(dict)
+    for index in range(300):
+        found = inspected(job, rules, index, seat, skipped)
+        alike[found.seen][found.truth] = index
+    groups = [list(truths.values())[:3] for truths in alike.values() if len(truths) > 1][:4]
+    assert len(groups) >= 2
+    return [[inspected(job, rules, index, seat, skipped, bot).thought for index in group] for group in groups]
+
+
+POSITIONS = [("kuhn-poker", 0, 0), ("kuhn-poker", 1, 0), ("no-thanks", 1, 0), (SealedAuction, 2, 0), (Tricks, 0, 0)]
+
+
+@pytest.mark.parametrize("bot", ["mcts:60", "greedy"])
+@pytest.mark.parametrize(("game", "seat", "skipped"), POSITIONS)
+def test_positions_that_look_alike_give_identical_searches(game, seat, skipped, bot):
+    groups = thoughts_by_view(game, seat, skipped, bot)
+    assert all(thought == group[0] for group in groups for thought in group)
+    assert bot == "greedy" or len({repr(group[0]) for group in groups}) > 1
+
+
+def test_that_holds_in_the_middle_of_a_trick_too():
+    class FollowOrNot(Tricks):
+        def setup(self):
+            self.warm_up = self.players[0].choose("ready", ["yes"])
+
+        def is_over(self):
+            return self.round == 1
+
+    job = make_job(FollowOrNot, bots="random")
+    rules, alike = job.rules(), defaultdict(set)
+    for index in range(900):
+        inspector = Inspector(job, 1, 0, "mcts:10")
+        try:
+            inspector.play(rules.new_game(Chance(game_key(1, index)), inspector))
+        except Enough:
+            alike[inspector.seen].add((inspector.truth, repr(inspector.thought)))
+    shared = [found for found in alike.values() if len(found) > 1]
+    assert len(shared) > 20
+    assert all(len({thought for _, thought in found}) == 1 for found in shared)
+
+
+@pytest.mark.parametrize(("game", "seat", "skipped"), [POSITIONS[0], *POSITIONS[2:]])
+def test_a_search_that_did_peek_would_be_found_out(monkeypatch, game, seat, skipped):
+    monkeypatch.setattr(Lookahead, "go_live", lambda self, game: None)
+    groups = thoughts_by_view(game, seat, skipped, "mcts:60")
+    assert any(thought != group[0] for group in groups for thought in group)
