@@ -59,14 +59,14 @@ if __name__ == "__main__":
     import strength  # so that the workers can import these bots by name
 
     print_heading("Game", "Bot", "Against", "Games", "Wins", "95% interval")
-    print_share("no-thanks", ["mcts:200", "default", "default", "default"], 600)
-    print_share("connect-four", ["mcts:1000", strength.OpenSpielSearch], 400)
+    print_share("no-thanks", ["mcts:200", "default", "default", "default"], 400)
+    print_share("connect-four", ["mcts:1000", strength.OpenSpielSearch], 600)
     for game, games, others in [
         ("tic-tac-toe", 1000, 1),
-        ("connect-four", 200, 1),
-        ("kuhn-poker", 4000, 1),
-        ("pig", 200, 1),
-        ("no-thanks", 60, 2),
+        ("connect-four", 100, 1),
+        ("kuhn-poker", 6000, 1),
+        ("pig", 150, 1),
+        ("no-thanks", 45, 2),
     ]:
         print_share(game, ["medium", *["easy"] * others], games)
         print_share(game, ["hard", *["medium"] * others], games)

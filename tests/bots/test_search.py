@@ -214,3 +214,4 @@ def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does
     compiled, plain = (playbench.run("no-thanks", 6, bots=bots, compile=how, **options) for how in ("always", "never"))
     assert compiled.compiled
     assert json.dumps(figures(compiled)) == json.dumps(figures(plain))
+    assert playbench.run("no-thanks", 2, bots="mcts:seconds=0.002", compile="always", **options).compiled

@@ -48,7 +48,7 @@ def test_a_setting_that_makes_no_sense_is_refused(bot):
         playbench.run("pig", bots=bot)
 
 
-@pytest.mark.parametrize(("game", "games"), [("kuhn-poker", 400), ("tic-tac-toe", 100), ("connect-four", 30)])
+@pytest.mark.parametrize(("game", "games"), [("tic-tac-toe", 100), ("connect-four", 30)])
 def test_medium_beats_easy(game, games):
     """`benchmarks/strength.py` has the whole ladder, for every game."""
     result = playbench.run(game, games, bots="medium,easy", rotate=True, compile="never")

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,16 @@ class BotPlan:
             bot = FallibleBot(bot, self.error, self.halftime)
             bot.label = self.label
         return bot
+
+    def lightened(self) -> tuple["BotPlan", float]:
+        """A plan that runs the same code, but briefly and repeatably; and how many times as long this one takes."""
+        if self.otherwise is not None:
+            otherwise, factor = self.otherwise.lightened()
+            return replace(self, otherwise=otherwise), factor
+        if self.built_in is None:
+            return self, 1.0
+        arguments, factor = self.built_in.lighten(self.arguments)
+        return replace(self, arguments=arguments), factor
 
     def with_helpers(self) -> Iterator["BotPlan"]:
         """This plan, and those of all the bots that its bot relies on."""

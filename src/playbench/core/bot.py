@@ -17,6 +17,11 @@ class Bot:
         self.looks_ahead = False
         """Whether the referee must keep the `Past`, from which the bot imagines futures."""
 
+    @classmethod
+    def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
+        """Arguments for a quick and repeatable trial, and how many times as long the given ones take."""
+        return arguments, 1.0
+
     def begin(self, key: Word) -> None:
         """Get ready for a new game, whose course must not depend on the games played before."""
         self.chance._restart(key)

@@ -35,7 +35,7 @@ class _Layout:
 
 
 _LAYOUTS: Final[dict[Any, _Layout]] = {}
-_FEW: Final[int] = 48 if hasattr(_Layout, "__mypyc_attrs__") else 0
+_FEW: Final[int] = 40 if hasattr(_Layout, "__mypyc_attrs__") else 0
 
 
 class Copier:
@@ -44,24 +44,26 @@ class Copier:
     def __init__(self, shared: dict[int, Any]) -> None:
         self._shared = shared
         """The objects that are not to be copied, by `id`."""
-        self._first: list[Any] = []
+        self._first: list[Any] = [None] * _FEW
         """Originals, each followed by its copy. In compiled code, looking through a few beats hashing."""
+        self._filled = 0
         self._rest: dict[int, Any] = {}
 
     def copy_of(self, original: object) -> Any:
         """None if `original` has not been met."""
         first = self._first
         position = 0
-        while position < len(first):
+        while position < self._filled:
             if first[position] is original:
                 return first[position + 1]
             position += 2
         return self._rest.get(id(original)) if position == _FEW else None
 
     def pair(self, original: object, twin: object) -> None:
-        if len(self._first) < _FEW:
-            self._first.append(original)
-            self._first.append(twin)
+        if self._filled < _FEW:
+            self._first[self._filled] = original
+            self._first[self._filled + 1] = twin
+            self._filled += 2
         else:
             self._rest[id(original)] = twin
 
@@ -90,9 +92,9 @@ class Copier:
     def _list(self, original: list[Any]) -> list[Any]:
         twin = original.copy()
         self.pair(original, twin)
-        for position in range(len(twin)):
-            if not _is_atom(twin[position]):
-                twin[position] = self.clone(twin[position])
+        for position, item in enumerate(original):
+            if not _is_atom(item):
+                twin[position] = self.clone(item)
         return twin
 
     def _hashed(self, original: Any) -> Any:
@@ -133,8 +135,8 @@ class Copier:
             return self._function(original)
         if isinstance(original, MethodType):
             return MethodType(original.__func__, self.clone(original.__self__))
-        self._rest |= self._shared | {id(self._first[at]): self._first[at + 1] for at in range(0, len(self._first), 2)}
-        self._first += [None] * (_FEW - len(self._first))  # from here on, `deepcopy` and we keep one record
+        self._rest |= self._shared | {id(self._first[at]): self._first[at + 1] for at in range(0, self._filled, 2)}
+        self._filled = _FEW  # from here on, `deepcopy` and we keep one record
         try:
             return copy.deepcopy(original, self._rest)
         except TypeError:

@@ -44,20 +44,26 @@ class Crew:
         for worker in self._plain + self._fast:
             worker.close()
 
-    def adopt(self, bundle: Path, sample: list[Batch]) -> None:
-        """Play compiled from now on, if that gives the same games as the plain `sample`, which has its rows."""
+    def reproduces(self, sample: list[Batch], bundle: Path) -> bool:
+        """Whether the compiled rules give the same games as a plain `sample`. If not, it says why."""
+        with Worker(self._job, self._timeout, bundle) as worker:
+            for expected in (batch for batch in sample if not any(failure.is_lost for failure in batch.failures)):
+                try:
+                    problem = _difference(expected, worker.call(play_batch, expected.indexes, Wants(rows=True)))
+                except RulesError as error:
+                    problem = f"the compiled rules failed. {error}"
+                if problem:
+                    self._notify(f"Running plain: {problem}")
+                    return False
+        return True
+
+    def adopt(self, bundle: Path) -> None:
+        """Play compiled from now on."""
         self._fast = [Worker(self._job, self._timeout, bundle) for _ in self._plain]
-        for expected in sample:
-            if any(failure.is_lost for failure in expected.failures):
-                continue
-            try:
-                batch = self._fast[0].call(play_batch, expected.indexes, Wants(rows=True))
-            except RulesError as error:
-                return self._notify(f"Running plain: the compiled rules failed. {error}")
-            if problem := _difference(expected, batch):
-                return self._notify(f"Running plain: {problem}")
         self.is_compiled = True
-        return None
+
+    def for_trial(self, job: Job) -> "Crew":
+        return Crew(job, 1, self._timeout, self._notify)
 
     def start(self, lanes: int) -> None:
         """Have the first workers ready, so that starting them does not count as play."""

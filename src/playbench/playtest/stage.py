@@ -70,9 +70,9 @@ class Stage:
         """Those that are idle in every bot of the same name."""
         bots = [(bot.label, bot.idle_answers()) for lineup in self.lineups for bot in lineup]
         return {
-            (label, decision): met
+            (label, decision): sorted({name for _, others in bots for name in others.get(decision, ())})
             for label, idle in bots
-            for decision, met in idle.items()
+            for decision in idle
             if all(decision in others for namesake, others in bots if namesake == label)
         }
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from typing import Any
+from typing import Any, Final
 
 from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.nodes import Edge, Node
@@ -12,13 +12,17 @@ from playbench.core.errors import InputError
 from playbench.core.legible import label
 from playbench.core.player import Player
 
+_SIMULATIONS: Final = 1000
+_TRIAL_SIMULATIONS: Final = 20
+_PLAIN_SIMULATIONS_A_SECOND: Final = 5000
+
 
 class SearchBot(Bot):
     """Imagines many games, each with the hidden cards dealt anew, and takes the option that fares best."""
 
     def __init__(
         self,
-        simulations: int = 1000,
+        simulations: int = _SIMULATIONS,
         seconds: float = 0.0,
         playout: str = "default",
         horizon: int = 1000,
@@ -40,6 +44,14 @@ class SearchBot(Bot):
     def verify(cls, game_class: type, **arguments: Any) -> None:
         if min(arguments.get("simulations", 1), arguments.get("horizon", 1)) < 1 or arguments.get("seconds", 1) <= 0:
             raise InputError("The simulations, seconds and horizon of the bot 'mcts' must be above 0.")
+
+    @classmethod
+    def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
+        seconds = arguments.get("seconds")
+        simulations = seconds * _PLAIN_SIMULATIONS_A_SECOND if seconds else arguments.get("simulations", _SIMULATIONS)
+        if not seconds and simulations <= _TRIAL_SIMULATIONS:
+            return arguments, 1.0
+        return arguments | {"simulations": _TRIAL_SIMULATIONS, "seconds": 0.0}, simulations / _TRIAL_SIMULATIONS
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         if len(options) == 1:

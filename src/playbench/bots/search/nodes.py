@@ -15,8 +15,16 @@ class Edge:
         self.visits = 0
         self.total = 0.0
         self.wins = 0.0
+        self.mean = 0.0
+        self.doubt = 0.0
         self.proof: list[float] | None = None
         """Each seat's share of the win under best play, if that is known for certain."""
+
+    def add(self, reward: float) -> None:
+        self.visits += 1
+        self.total += reward
+        self.mean = self.total / float(self.visits)
+        self.doubt = 1.0 / math.sqrt(float(self.visits))
 
 
 class Node:
@@ -48,8 +56,7 @@ class Node:
             edge = self.edges[pick]
             if edge is None or edge.visits == 0:
                 return pick
-            visits = float(edge.visits)
-            value = edge.total / visits + reach / math.sqrt(visits) if edge.proof is None else edge.proof[self.seat]
+            value = edge.mean + reach * edge.doubt if edge.proof is None else edge.proof[self.seat]
             if value > best_value:
                 best, best_value = pick, value
         return best
@@ -98,4 +105,4 @@ class Node:
             # Of equal proofs, the one that took longest to find leaves a rival the most room to go wrong.
             share = edge.proof[self.seat]
             return share if share > 0.0 else -1.0, edge.visits
-        return edge.total / edge.visits - 0.25 / math.sqrt(float(edge.visits)), edge.visits
+        return edge.mean - 0.25 * edge.doubt, edge.visits

@@ -21,6 +21,8 @@ from playbench.core.ranges import checked_point
 from playbench.core.splitmix import fold, game_key
 
 _MOST_NODES: Final = 500_000
+_SLIPS: Final = 0.1
+"""How often an imagined rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
 _VISITS_BY_STRATEGY: Final = 30
 """How often the game's own strategy decides at a node, before the search begins to second-guess it."""
 
@@ -70,10 +72,8 @@ class Search(Lookahead):
         rewards = self._rewards.of(game, shares)
         for place in range(len(self._path)):
             node = self._path[place]
-            edge = node.edge(self._picks[place])
             node.visits += 1
-            edge.visits += 1
-            edge.total += rewards[node.seat]
+            node.edge(self._picks[place]).add(rewards[node.seat])
         if self._habits is not None:
             self._habits.learn(rewards)
         if shares is not None:
@@ -109,6 +109,8 @@ class Search(Lookahead):
         node = self._node_for(player, name, options, about)
         is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
         pick = self._play_out(player, name, options, about) if is_young else node.select(self.chance)
+        if not is_young and player.seat != self.seat and not self._is_all_open(player) and self.chance.happens(_SLIPS):
+            pick = self.chance._below(len(options))
         self._enter(node, pick)
         return pick
 
@@ -155,8 +157,9 @@ class Search(Lookahead):
         seat = player.seat
         trail = fold(fold(fold(self._public, self._luck.trail), self._private[seat]), seat)
         trail = noted(noted(trail, name), about)
-        for option in options:
-            trail = noted(trail, option)
+        if not self._is_all_open(player):  # otherwise they follow from the history
+            for option in options:
+                trail = noted(trail, option)
         for part in player._game._parts:
             for sight in part._secrets_known_to(seat):
                 trail = noted(trail, sight)
@@ -167,9 +170,12 @@ class Search(Lookahead):
             if len(self._nodes) < _MOST_NODES:
                 self._nodes[key] = node
             # With nothing hidden, what is new to one seat is new to all.
-            self._in_tree = 0 if self._is_open and not player._game._parts else self._in_tree & ~(1 << seat)
+            self._in_tree = 0 if self._is_all_open(player) else self._in_tree & ~(1 << seat)
             self.listening = self._in_tree != 0
         return node
+
+    def _is_all_open(self, player: Player) -> bool:
+        return self._is_open and self._luck.is_whole and len(player._game._parts) == 0
 
     def _leave_root(self) -> int:
         pick, self._root_pick = self._root_pick, -1
@@ -204,7 +210,7 @@ class Search(Lookahead):
     def _prove(self, game: Game[Any], shares: list[float]) -> None:
         """Carry a certain ending back up the path, as far as it settles each decision."""
         self._note_luck()
-        if not self._is_open or not self._luck.is_whole or game._parts:
+        if not self._is_all_open(game._seated[0]):
             return
         proof: list[float] | None = shares
         place = len(self._path) - 1
