@@ -1,7 +1,8 @@
 """Search at connect four, against OpenSpiel's: `python benchmarks/search.py`.
 
-Each side plays whole games against itself, with 1,000 simulations a move and one playout a simulation. Both stop
-a search early once they have proven its outcome, so the simulations are counted, not assumed.
+Each is given the same positions, which are all those of three games that OpenSpiel's search played against itself, and
+1,000 simulations of one playout for each. All stop early once they have proven the outcome, so the simulations are
+counted, not assumed.
 """
 
 import time
@@ -12,9 +13,11 @@ import pyspiel
 from open_spiel.python.algorithms import mcts
 from timing import medians, print_heading, print_ratio
 
+from playbench.core.chance import Chance
+from playbench.core.referee import Referee
 from playbench.playtest.compiler.bundle import Bundle
 from playbench.playtest.job import make_job
-from playbench.playtest.stage import Wants, play_batch
+from playbench.playtest.stage import Stage
 from playbench.playtest.worker import Worker
 
 SIMULATIONS = 1000
@@ -31,35 +34,54 @@ def python_bot() -> mcts.MCTSBot:
     return mcts.MCTSBot(GAME, 2.0, SIMULATIONS, mcts.RandomRolloutEvaluator(1, chance), random_state=chance)
 
 
-def openspiel(bot: pyspiel.MCTSBot | mcts.MCTSBot, games: int) -> float:
+def self_played(seed: int) -> list[int]:
+    state, bot = GAME.new_initial_state(), cpp_bot(seed)
+    while not state.is_terminal():
+        state.apply_action(bot.step(state))
+    return state.history()
+
+
+def openspiel(bot: pyspiel.MCTSBot | mcts.MCTSBot, games: list[list[int]]) -> float:
     simulations, began = 0, time.perf_counter()
-    for _ in range(games):
+    for moves in games:
         state = GAME.new_initial_state()
-        while not state.is_terminal():
-            root = bot.mcts_search(state)
-            simulations += root.explore_count
-            state.apply_action(root.best_child().action)
+        for move in moves:
+            simulations += bot.mcts_search(state).explore_count
+            state.apply_action(move)
     return simulations / (time.perf_counter() - began)
 
 
-def compiled_worker(bot: str) -> Worker:
-    job = make_job("connect-four", bots=bot)
+def ours(stage: Stage, games: list[list[int]]) -> float:
+    """Runs in a compiled worker. The search thinks about every move, and then the recorded one is played."""
+    searcher, began = stage.lineups[0][0], time.perf_counter()
+    script = iter([move + 1 for moves in games for move in moves])
+
+    def recorded(game, me, options):
+        searcher.choose(me, "column", options, None)
+        return next(script)
+
+    referee = Referee(stage.rules.game_class, [stage.job.plan(recorded).make()] * 2)
+    referee.keeps_past = True
+    for _ in games:
+        referee.play(stage.rules.new_game(Chance(0), referee))
+    return referee.pulse[0] / (time.perf_counter() - began)
+
+
+def main() -> None:
+    games = [self_played(seed) for seed in (1, 2, 3)]
+    job = make_job("connect-four", bots=f"mcts:{SIMULATIONS}")
     bundle = Bundle(job)
     if not bundle.is_built:
         bundle.build()
-    return Worker(job, timeout=60, bundle=bundle.use())
-
-
-def ours(worker: Worker, games: int) -> float:
-    batch = worker.call(play_batch, range(games), Wants())
-    assert not batch.failures
-    return batch.simulations / batch.seconds
+    with Worker(job, timeout=60, bundle=bundle.use()) as worker:
+        trials = {"ours": partial(worker.call, ours, games), "C++": partial(openspiel, cpp_bot(), games)}
+        rates = medians(trials | {"Python": partial(openspiel, python_bot(), games)})
+    print_heading("Playbench", "Simulations a second", "Baseline", "Simulations a second", "Ratio", "Target")
+    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's C++ MCTS", rates["C++"], 1)
+    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's Python MCTS, on its C++ game", rates["Python"], 10)
 
 
 if __name__ == "__main__":
-    print_heading("Playbench", "Simulations a second", "Baseline", "Simulations a second", "Ratio", "Target")
-    with compiled_worker(f"mcts:{SIMULATIONS}") as worker:
-        trials = {"ours": partial(ours, worker, 4), "C++": partial(openspiel, cpp_bot(), 4)}
-        rates = medians(trials | {"Python": partial(openspiel, python_bot(), 1)})
-    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's C++ MCTS", rates["C++"], 1)
-    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's Python MCTS, on its C++ game", rates["Python"], 10)
+    import search  # so that the worker can import `ours` by name
+
+    search.main()

@@ -23,18 +23,19 @@ class ConnectFour(Game):
     """
 
     board: list[int] = [EMPTY] * (WIDTH * STRIDE)  # the seat of the disc in each place
+    heights: list[int] = [0] * WIDTH
     open_columns: list[int] = list(range(1, WIDTH + 1))
     has_line: bool = False
 
     def play_round(self) -> None:
         player = self.players[(self.round - 1) % 2]
         column = player.choose("column", self.open_columns)
-        place = (column - 1) * STRIDE
-        while self.board[place] != EMPTY:
-            place += 1
-        self.board[place] = player.seat
-        if place % STRIDE == HEIGHT - 1:
+        height = self.heights[column - 1]
+        self.heights[column - 1] = height + 1
+        if height + 1 == HEIGHT:
             self.open_columns.remove(column)
+        place = (column - 1) * STRIDE + height
+        self.board[place] = player.seat
         for step in DIRECTIONS:
             if self.beside(place, step, player.seat) + 1 + self.beside(place, -step, player.seat) >= 4:
                 self.has_line = True
@@ -54,7 +55,7 @@ class ConnectFour(Game):
 
     def columns(self) -> list[list[int]]:
         """The seat of each disc, from the bottom up."""
-        return [[seat for seat in self.board[x * STRIDE :][:HEIGHT] if seat != EMPTY] for x in range(WIDTH)]
+        return [self.board[x * STRIDE :][:height] for x, height in enumerate(self.heights)]
 
     def as_text(self, seat: int) -> str:
         rows = [["XO."[disc] for disc in self.board[y::STRIDE]] for y in range(HEIGHT)]

@@ -33,8 +33,6 @@ class Batch:
     failures: list[Failure]
     tally: Tally = field(default_factory=Tally)
     seconds: float = 0.0
-    simulations: int = 0
-    """How many games its bots imagined."""
     rows: Rows | None = None
     lines: list[Any] = field(default_factory=list)
     categories: set[str] = field(default_factory=set)
@@ -85,14 +83,12 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
 
         referee = Narrator(stage.rules, wants.log)
     referee.pulse = stage.beacon[2:]
-    pulse = referee.pulse[0]
     outcomes = play_games(stage.rules, referee, stage.lineups, stage.job.seed, list(indexes), stage.beacon)
     stage.beacon[0] = IDLE
     rows = tabulate(outcomes, stage.rules)
     played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
     batch = Batch(played, outcomes.failures, Tally.of(rows, len(stage.lineups)), rows=rows if wants.rows else None)
     batch.seconds = time.perf_counter() - began
-    batch.simulations = referee.pulse[0] - pulse
     if wants.log:
         for failure in batch.failures:
             referee.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)

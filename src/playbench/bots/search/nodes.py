@@ -17,6 +17,8 @@ class Edge:
         self.wins = 0.0
         self.mean = 0.0
         self.doubt = 0.0
+        self.leads_to: Node | None = None
+        """The node that came next last time, which spares a look-up when it comes next again."""
         self.proof: list[float] | None = None
         """Each seat's share of the win under best play, if that is known for certain."""
 
@@ -28,12 +30,14 @@ class Edge:
 
 
 class Node:
-    def __init__(self, seat: int, options: int) -> None:
+    def __init__(self, seat: int, options: int, key: int = 0) -> None:
+        self.key = key
         self.seat = seat
         self.visits = 0
         self.edges: list[Edge | None] = [None] * options
         self.points: list[dict[str, float]] | None = None
         """In a continuous decision, the point that each edge stands for."""
+        self._untried = options
         self.proven = -1
         """The best option, once that is certain."""
 
@@ -41,25 +45,29 @@ class Node:
         edge = self.edges[pick]
         if edge is None:
             edge = self.edges[pick] = Edge()
+            self._untried -= 1
         return edge
 
     def select(self, chance: Chance) -> int:
         """An untried option if there is one; else the best by UCB1, passing over proven losses."""
         if self.proven >= 0:
             return self.proven
-        count = len(self.edges)
-        start = chance._below(count)
+        if self._untried:
+            return self._pick_untried(chance)
         reach = _EXPLORATION * math.sqrt(math.log(float(self.visits + 1)))
-        best, best_value = start, -1.0
-        for step in range(count):
-            pick = start + step if start + step < count else start + step - count
-            edge = self.edges[pick]
-            if edge is None or edge.visits == 0:
-                return pick
-            value = edge.mean + reach * edge.doubt if edge.proof is None else edge.proof[self.seat]
-            if value > best_value:
-                best, best_value = pick, value
+        best, best_value = 0, -1.0
+        for pick, edge in enumerate(self.edges):
+            if edge is not None:
+                value = edge.mean + reach * edge.doubt if edge.proof is None else edge.proof[self.seat]
+                if value > best_value:
+                    best, best_value = pick, value
         return best
+
+    def _pick_untried(self, chance: Chance) -> int:
+        pick = chance._below(len(self.edges))
+        while self.edges[pick] is not None:
+            pick = pick + 1 if pick + 1 < len(self.edges) else 0
+        return pick
 
     def select_point(self, ranges: dict[str, tuple[float, float]], chance: Chance) -> int:
         """Try ever more points as visits grow: half of them anywhere, half ever closer to the best so far."""
@@ -74,6 +82,7 @@ class Node:
                 point[axis] = min(high, max(low, chance.normal(centre[axis], spread * (high - low))))
         self.points.append(point)
         self.edges.append(None)
+        self._untried += 1
         return len(self.edges) - 1
 
     def prove(self, pick: int, shares: list[float]) -> list[float] | None:

@@ -10,7 +10,7 @@ from typing import Any, Final
 from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.habits import Habits
 from playbench.bots.search.lookahead import Lookahead
-from playbench.bots.search.nodes import Node
+from playbench.bots.search.nodes import Edge, Node
 from playbench.bots.search.rewards import Rewards, is_contest, shares_of
 from playbench.bots.search.tokens import WitnessedChance, noted
 from playbench.core.aliases import Word
@@ -45,6 +45,7 @@ class Search(Lookahead):
         self._root_pick = -1
         self._path: list[Node] = []
         self._picks: list[int] = []
+        self._edges: list[Edge] = []
         self._steps = 0
         self._in_tree = 0
         """The seats, as bits, that have not yet come to a decision that is new to the search."""
@@ -65,6 +66,7 @@ class Search(Lookahead):
         self._root, self._root_pick = root, pick
         self._path.clear()
         self._picks.clear()
+        self._edges.clear()
         self.listening = False
         game = self.imagine()
         self.simulations += 1
@@ -73,7 +75,7 @@ class Search(Lookahead):
         for place in range(len(self._path)):
             node = self._path[place]
             node.visits += 1
-            node.edge(self._picks[place]).add(rewards[node.seat])
+            self._edges[place].add(rewards[node.seat])
         if self._habits is not None:
             self._habits.learn(rewards)
         if shares is not None:
@@ -164,14 +166,19 @@ class Search(Lookahead):
             for sight in part._secrets_known_to(seat):
                 trail = noted(trail, sight)
         key: int = trail & 0xFFFFFFFFFFFFFFF
-        node = self._nodes.get(key)
+        last = self._edges[-1] if len(self._edges) > 0 else None
+        node = None if last is None else last.leads_to
+        if node is None or node.key != key:
+            node = self._nodes.get(key)
         if node is None or (node.points is None and len(node.edges) != len(options)):
-            node = Node(seat, len(options))
+            node = Node(seat, len(options), key)
             if len(self._nodes) < _MOST_NODES:
                 self._nodes[key] = node
             # With nothing hidden, what is new to one seat is new to all.
             self._in_tree = 0 if self._is_all_open(player) else self._in_tree & ~(1 << seat)
             self.listening = self._in_tree != 0
+        if last is not None:
+            last.leads_to = node
         return node
 
     def _is_all_open(self, player: Player) -> bool:
@@ -186,6 +193,7 @@ class Search(Lookahead):
         self._note_luck()
         self._path.append(node)
         self._picks.append(pick)
+        self._edges.append(node.edge(pick))
 
     def _note_luck(self) -> None:
         if self._luck._state != self._luck_then:
