@@ -11,8 +11,8 @@ EMPTY: Final = -1
 
 # The board is one list, column after column. A place that stays empty tops each, so no line runs on into the next.
 STRIDE: Final = HEIGHT + 1
-UP, ACROSS, RISING, FALLING = 1, STRIDE, STRIDE + 1, STRIDE - 1
-DIRECTIONS: Final = [UP, ACROSS, RISING, FALLING]
+DOWN: Final = -1
+SIDEWAYS: Final = [STRIDE, STRIDE + 1, STRIDE - 1]  # across, rising and falling
 
 
 class ConnectFour(Game):
@@ -36,10 +36,14 @@ class ConnectFour(Game):
             self.open_columns.remove(column)
         place = (column - 1) * STRIDE + height
         self.board[place] = player.seat
-        for step in DIRECTIONS:
-            if self.beside(place, step, player.seat) + 1 + self.beside(place, -step, player.seat) >= 4:
-                self.has_line = True
-                player.score = 1
+        if self.round >= 7 and self.completes_line(place, player.seat):  # X's fourth disc is the seventh in all
+            self.has_line = True
+            player.score = 1
+
+    def completes_line(self, place: int, seat: int) -> bool:
+        if self.beside(place, DOWN, seat) >= 3:
+            return True
+        return any(self.beside(place, step, seat) + self.beside(place, -step, seat) >= 3 for step in SIDEWAYS)
 
     def beside(self, place: int, step: int, seat: int) -> int:
         """How many of a seat's discs lie in a row next to a place, in one direction."""
