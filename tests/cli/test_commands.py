@@ -108,6 +108,14 @@ def test_replay_shows_the_very_game_that_the_run_played(write):
     assert f"Seat 2 has {row['seat 2 score']}." in story["lines"][-2]["text"]
 
 
+def test_replay_saves_a_picture_of_each_position(write):
+    story = json.loads(cli("replay", "tic-tac-toe", "--pictures", "out", "--json").stdout)
+    moves = sum(line["category"] == "decisions" for line in story["lines"])
+    assert sorted(path.name for path in Path("out").iterdir()) == [f"move-{move:03}.svg" for move in range(moves + 1)]
+    assert Path("out/move-000.svg").read_text() == playbench.start("tic-tac-toe").view(0)["picture"]
+    assert cli("replay", "pig", "--pictures", "out").returncode == 2
+
+
 def test_play_takes_names_numbers_and_first_letters_and_hides_the_rivals_card():
     done = cli("play", "kuhn-poker", "--seed", 1, "--bots", "nash", stdin="raise\n\nB\n")
     before_the_end = done.stdout.partition("You are seat 0")[2]

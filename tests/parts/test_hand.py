@@ -32,6 +32,15 @@ def test_a_peek_shows_one_seat_and_a_reveal_shows_all(game):
     assert (cards(hand, 1), cards(hand, 2)) == ([hand[0], None, hand[2]], [None, None, hand[2]])
 
 
+def test_a_card_chosen_openly_from_a_hand_is_known_to_be_there(game):
+    hand, holder = game.hands[0], game.players[0]
+    holder.choose("in secret", hand, secret=True)
+    game.choose_together("in secret", lambda player: hand, players=[holder], secret=True)
+    assert cards(hand, 1) == [None] * 3
+    named = {holder.choose("card", hand), game.choose_together("card", lambda player: hand, players=[holder])[holder]}
+    assert set(cards(hand, 1)) - {None} == named
+
+
 def test_a_passed_card_is_known_to_giver_and_receiver_alone(game):
     card = game.hands[0][1]
     game.hands[0].give(card, game.hands[1])

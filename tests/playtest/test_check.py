@@ -50,7 +50,7 @@ FAULTS = {
     "generator": ("self.turns = (player for player in self.players)", "replay equals direct play", "generator"),
     "derived attribute": ("second.best = max(second.hand)", "secrets", "seat 1's best"),
     "options": ("first.choose('steal', second.hand, secret=True)", "secrets", "the offer in 'steal'"),
-    "picture": ("self.as_text = lambda seat: str(list(third.hand))", "secrets", "as_text()"),
+    "picture": ("setattr(self, 'as_text', lambda seat: str(list(third.hand)))", "secrets", "as_text()"),
     "local card": (
         "top = max(second.hand)\nfirst.choose('guess', [0, 1])\nsecond.hand.reveal()\nthird.score += top",
         "secrets",
@@ -91,6 +91,12 @@ SOUND = {
         passed = self.choose_together('pass', lambda player: player.hand, secret=True)
         for player, card in passed.items():
             player.hand.give(card, self.player_after(player).hand)
+    """,
+    "joint reveal, resolved in turn": """
+        for player, card in self.choose_together('show', lambda player: player.hand).items():
+            player.score += player.choose('double', [1, 2]) * player.hand.play(card)
+            self.deck.shuffle_in(card)
+            self.deck.deal(player.hand)
     """,
     "sealed bid": """
         self.bid = Secret(first, first.choose('bid', [1, 2, 3], secret=True), among=[1, 2, 3])

@@ -106,6 +106,9 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
     assert (result.compiled, result.notices) == (True, [])
     assert [(failure.kind, failure.place) for failure in result.failures] == [("crash", "game.py, line 54")]
     assert result.stats["bag"].frequencies.keys() == {"007", "a"}
+    Path("game.py").write_text(Path("game.py").read_text().replace("between(0, 99)", "between(1, 99)"))
+    searching = compiled_and_plain("game.py", 20, bots="mcts:15,greedy:2,default")
+    assert (searching.compiled, searching.failed, searching.notices) == (True, 0, [])
 
 
 SIMPLE = """

@@ -67,7 +67,7 @@ def run(
 
     if not watch:
         return once()
-    from playbench.cli.watching import rerun_on_save
+    from playbench.cli.rerunning import rerun_on_save
 
     return rerun_on_save(once, game, data)
 

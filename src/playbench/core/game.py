@@ -9,7 +9,7 @@ from playbench.core.aliases import P
 from playbench.core.chance import Chance, listed
 from playbench.core.errors import RulesError, nearest
 from playbench.core.fields import tracker_of
-from playbench.core.player import Player
+from playbench.core.player import Player, disclose
 from playbench.core.scoring import best_scorers, lead
 from playbench.core.strategy import declare, register
 from playbench.core.tracker import Tracker
@@ -127,10 +127,14 @@ class Game(Generic[P]):
         `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`.
         """
         asked: list[Any] = list(self.players if players is None else dict.fromkeys(listed(players)))
-        offer: Any = options
-        if isinstance(offer, Iterable):
-            offer = listed(offer)
-        return dict(zip(asked, self._referee.choose_together(asked, name, offer, about, secret), strict=True))
+        given: Any = options
+        offers: dict[Any, Any] = {}
+        offer = listed(given) if isinstance(given, Iterable) else lambda one: offers.setdefault(one, given(one))
+        chosen = dict(zip(asked, self._referee.choose_together(asked, name, offer, about, secret), strict=True))
+        if not secret:
+            for player, offered in offers.items():
+                disclose(offered, chosen[player])
+        return chosen
 
     @overload
     @classmethod

@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
+def disclose(options: Any, choice: object) -> None:
+    """Everyone has heard `choice`. If it was picked from a hand, they now know that it is there."""
+    if hasattr(options, "_disclose"):
+        options._disclose(choice)
+
+
 class Player:
     """Subclass it to declare what each player has, and name the subclass in `Game[MyPlayer]`."""
 
@@ -35,7 +41,10 @@ class Player:
         Everyone learns the answer, unless it is `secret`.
         """
         offered = listed(options)
-        return offered[self._game._referee.choose(self, name, offered, about, secret)]
+        choice = offered[self._game._referee.choose(self, name, offered, about, secret)]
+        if offered is not options and not secret:
+            disclose(options, choice)
+        return choice
 
     def choose_within(
         self,

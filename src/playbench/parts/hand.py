@@ -112,6 +112,9 @@ class Hand(Part, Generic[T]):
         if pool.home is not None:
             self._deck = pool.home
 
+    def _disclose(self, card: T) -> None:
+        self._seen[self._position(card)] = EVERYONE
+
     def _pop(self, position: int) -> T:
         self._seen.pop(position)
         self._pools.pop(position)

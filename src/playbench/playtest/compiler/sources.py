@@ -14,7 +14,8 @@ import playbench
 from playbench.bots import search
 from playbench.core.fields import Tracked, declared
 from playbench.core.rules import player_class_of
-from playbench.playtest.compiler.lowering import Facts, Lowered, lower
+from playbench.playtest.compiler.facts import facts_of
+from playbench.playtest.compiler.lowering import Lowered, lower
 from playbench.playtest.compiler.refusals import CannotCompileError
 from playbench.playtest.job import Job
 from playbench.playtest.sources import imports_of
@@ -85,9 +86,7 @@ def source_tree(job: Job) -> SourceTree:
         name: _file_of(name)
         for name in (f"playbench.{module}" for module in (*_ALWAYS, *used, *_FOR_SEARCH * searches))
     }
-    names = frozenset(base.__name__ for holder in holders for base in holder.__mro__)
-    undeclared = _undeclared([trees[name] for name in own], *holders)
-    facts = Facts(names, undeclared, tracks_score="score" in declared(holders[1], Tracked), is_copied=searches)
+    facts = facts_of([trees[name] for name in own], *holders, is_copied=searches)
     compiled = {_path_of(name): lower(file, facts, is_designers=name in own) for name, file in (ours | own).items()}
     stubs = {f"{folder.as_posix()}/__init__.pyi": _ANYTHING for path in compiled for folder in Path(path).parents[:-1]}
     stubs["playbench/__init__.pyi"] = _ANYTHING + "".join(
@@ -100,40 +99,6 @@ def source_tree(job: Job) -> SourceTree:
 def _stays_plain(file: Path, tree: ast.Module) -> bool:
     """numba reads a function's bytecode, which a compiled function does not have."""
     return file.name == "__init__.py" or any(name.partition(".")[0] == "numba" for name in imports_of(tree, None))
-
-
-def _undeclared(trees: list[ast.Module], game_class: type, player_class: type) -> dict[str, list[str]]:
-    """Attributes to declare as `Any`, so that rules without annotations compile as they are.
-
-    The game gets those that only its unannotated methods set. `Player` gets whatever is set on anything but
-    `self`, since a spare attribute does no harm.
-    """
-    loose: set[str] = set()
-    typed: set[str] = set()
-    on_others: set[str] = set()
-    on_players: set[str] = set()
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store) and ast.unparse(node.value) != "self":
-            on_others.add(node.attr)
-        elif isinstance(node, ast.ClassDef) and node.name in [base.__name__ for base in game_class.__mro__]:
-            for method in (line for line in node.body if isinstance(line, ast.FunctionDef)):
-                has_types = method.returns or any(isinstance(line, ast.AnnAssign) for line in ast.walk(method))
-                (typed if has_types or node.name != game_class.__name__ else loose).update(_set_on_self(method))
-        elif isinstance(node, ast.ClassDef) and node.name in [base.__name__ for base in player_class.__mro__]:
-            on_players.update(_set_on_self(node))
-    return {
-        game_class.__name__: sorted(loose - typed - _declared_in(game_class)),
-        "Player": sorted(on_others - on_players - _declared_in(player_class)),
-    }
-
-
-def _set_on_self(code: ast.AST) -> set[str]:
-    stored = (node for node in ast.walk(code) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
-    return {node.attr for node in stored if ast.unparse(node.value) == "self"}
-
-
-def _declared_in(holder: type) -> set[str]:
-    return {name for base in holder.__mro__ for name in [*vars(base), *inspect.get_annotations(base)]}
 
 
 def _tracks_whole(holder: type) -> bool:
