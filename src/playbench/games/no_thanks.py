@@ -1,6 +1,13 @@
 """No Thanks!, designed by Thorsten Gimmler. Its numbers are in no_thanks.xlsx."""
 
-from playbench import Deck, Game, Player, Workbook, param, tracked
+from typing import NamedTuple
+
+from playbench import Deck, Game, InputError, Player, Workbook, param, tracked
+
+
+class ChipsRow(NamedTuple):
+    players: int
+    chips: int
 
 
 class Seat(Player):
@@ -33,8 +40,10 @@ class NoThanks(Game[Seat]):
     chips_on_card: int = 0
 
     def prepare(self, book: Workbook) -> None:
-        chips_by_players = {row.players: row.chips for row in book.records("Chips")}
-        self.starting_chips: int = chips_by_players[len(self.players)]
+        chips_by_players = dict(book.records("Chips", into=ChipsRow))
+        if len(self.players) not in chips_by_players:
+            raise InputError(f"The sheet Chips has no row for {len(self.players)} players.")
+        self.starting_chips = chips_by_players[len(self.players)]
 
     def setup(self) -> None:
         self.deck = Deck(self, range(self.lowest_card, self.highest_card + 1))
