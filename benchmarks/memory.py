@@ -16,9 +16,9 @@ from playbench import Game
 
 class Noisy(Game):
     def is_over(self) -> bool:
-        return True
+        return self.round == 1
 
-    def finish(self) -> None:
+    def play_round(self) -> None:
         for player in self.players:
             player.score = self.chance.normal()
 """
