@@ -18,6 +18,7 @@ class _Glance(Lookahead):
 
     def __init__(self, me: Player, key: Word) -> None:
         super().__init__(me)
+        self.listening = True
         self._key = key
         self._pick: Any = None
         self._has_chosen = False

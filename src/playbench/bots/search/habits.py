@@ -42,6 +42,8 @@ class Habits:
         self._repertoires: dict[tuple[int, str], _Repertoire] = {}
         self._latest = [_Repertoire(seat, "") for seat in range(players)]
         self._used: list[_Habit] = []
+        self._count = 0
+        """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
 
     def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
         """The better of two random options. That leans toward good ones, and still tries nearly all."""
@@ -53,12 +55,17 @@ class Habits:
         habit, rival = known.habit(options[first]), known.habit(options[second])
         if rival.total * habit.uses > habit.total * rival.uses:
             first, habit = second, rival
-        self._used.append(habit)
+        if self._count == len(self._used):
+            self._used.append(habit)
+        else:
+            self._used[self._count] = habit
+        self._count += 1
         return first
 
     def learn(self, rewards: list[float]) -> None:
         """Credit the options picked since the last call."""
-        for habit in self._used:
+        for position in range(self._count):
+            habit = self._used[position]
             habit.uses += 1.0
             habit.total += rewards[habit.seat]
-        self._used.clear()
+        self._count = 0

@@ -61,7 +61,7 @@ class Lookahead(Referee):
         raise NotImplementedError
 
     def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
-        """Called once a choice is made, and for a joint decision once all are."""
+        """Called once a choice is made, and for a joint decision once all are; an ordinary one, only if `listening`."""
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         self.admit(player._game, name, len(options) > 0)
@@ -69,7 +69,8 @@ class Lookahead(Referee):
             pick: int = self._next_recorded()
             return pick
         pick = self.decide(player, name, options, about)
-        self.observe(player, options[pick], secret, False)
+        if self.listening or secret:
+            self.observe(player, options[pick], secret, False)
         return pick
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:

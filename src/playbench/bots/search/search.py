@@ -46,6 +46,8 @@ class Search(Lookahead):
         self._path: list[Node] = []
         self._picks: list[int] = []
         self._edges: list[Edge] = []
+        self._depth = 0
+        """How much of those lists is this simulation's path. They are reused, as clearing them costs time."""
         self._steps = 0
         self._in_tree = 0
         """The seats, as bits, that have not yet come to a decision that is new to the search."""
@@ -64,15 +66,13 @@ class Search(Lookahead):
         if self._policy is not None:
             self._policy.begin(self.chance._word())
         self._root, self._root_pick = root, pick
-        self._path.clear()
-        self._picks.clear()
-        self._edges.clear()
+        self._depth = 0
         self.listening = False
         game = self.imagine()
         self.simulations += 1
         shares = shares_of(game) if self.is_finished and is_contest(game) else None
         rewards = self._rewards.of(game, shares)
-        for place in range(len(self._path)):
+        for place in range(self._depth):
             node = self._path[place]
             node.visits += 1
             self._edges[place].add(rewards[node.seat])
@@ -105,8 +105,8 @@ class Search(Lookahead):
         self._count_step()
         if self._root_pick >= 0 and player.seat == self.seat:
             return self._leave_root()
-        if not self._in_tree >> player.seat & 1:
-            self._certain_from = len(self._path)
+        if self._in_tree == 0 or not self._in_tree >> player.seat & 1:
+            self._certain_from = self._depth
             return self._play_out(player, name, options, about)
         node = self._node_for(player, name, options, about)
         is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
@@ -133,12 +133,12 @@ class Search(Lookahead):
             self._enter(node, pick)
         else:
             point = {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
-        self._certain_from = len(self._path)
+        self._certain_from = self._depth
         return point if node is None or node.points is None else node.points[pick]
 
     def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
         if is_joint:
-            self._certain_from = len(self._path)
+            self._certain_from = self._depth
         if secret:
             self._is_open = False
         if self._in_tree:
@@ -166,7 +166,7 @@ class Search(Lookahead):
             for sight in part._secrets_known_to(seat):
                 trail = noted(trail, sight)
         key: int = trail & 0xFFFFFFFFFFFFFFF
-        last = self._edges[-1] if len(self._edges) > 0 else None
+        last = self._edges[self._depth - 1] if self._depth > 0 else None
         node = None if last is None else last.leads_to
         if node is None or node.key != key:
             node = self._nodes.get(key)
@@ -191,14 +191,21 @@ class Search(Lookahead):
 
     def _enter(self, node: Node, pick: int) -> None:
         self._note_luck()
-        self._path.append(node)
-        self._picks.append(pick)
-        self._edges.append(node.edge(pick))
+        depth, edge = self._depth, node.edge(pick)
+        if depth == len(self._path):
+            self._path.append(node)
+            self._picks.append(pick)
+            self._edges.append(edge)
+        else:
+            self._path[depth] = node
+            self._picks[depth] = pick
+            self._edges[depth] = edge
+        self._depth = depth + 1
 
     def _note_luck(self) -> None:
         if self._luck._state != self._luck_then:
             self._luck_then = self._luck._state
-            self._certain_from = len(self._path)
+            self._certain_from = self._depth
 
     def _count_step(self) -> None:
         self._steps += 1
@@ -221,7 +228,7 @@ class Search(Lookahead):
         if not self._is_all_open(game._seated[0]):
             return
         proof: list[float] | None = shares
-        place = len(self._path) - 1
+        place = self._depth - 1
         while proof is not None and place >= self._certain_from:
             proof = self._path[place].prove(self._picks[place], proof)
             place -= 1
