@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from playbench.core.picture import Picture as Picture
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
+    from playbench.core.section import Section as Section
     from playbench.parts.deck import Deck as Deck
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
@@ -52,6 +53,7 @@ _HOMES = {
     "Result": "playtest.result",
     "RulesError": "core.errors",
     "Secret": "parts.secret",
+    "Section": "core.section",
     "Suggestion": "core.events",
     "Tree": "bots.trees.tree",
     "Workbook": "sheets.workbook",

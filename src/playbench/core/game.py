@@ -163,6 +163,15 @@ class Game(Generic[P]):
         declare(cls, "_goals", function)
         return function
 
+    @classmethod
+    def report_section(cls, function: F, /) -> F:
+        """Add a question to the game's report: the docstring of `function(run)`, which returns a `Section`.
+
+        `run(games, bots=..., players=..., params=...)` plays the game and gives a `Result`.
+        """
+        declare(cls, "_sections", function)
+        return function
+
     # The players.
 
     def find_player(self, seat_or_name: int | str) -> P:

@@ -1,4 +1,4 @@
-"""The strategies, questions and goal actions that a game's file declares."""
+"""The strategies, questions, goal actions and report sections that a game's file declares."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,7 @@ from typing import Any, Final
 from playbench.core.errors import RulesError
 
 EVERY_DECISION: Final = ""
-REGISTERS: Final = ("_strategies", "_questions", "_goals")
+REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ def questions(game_class: type) -> dict[str, Callable[..., Any]]:
 
 def goals(game_class: type) -> dict[str, Callable[..., Any]]:
     return _inherited(game_class, "_goals")
+
+
+def sections(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_sections")
 
 
 def summary_of(documented: object) -> str:
