@@ -16,6 +16,7 @@ from timing import medians, print_heading, print_ratio
 from playbench.core.chance import Chance
 from playbench.core.referee import Referee
 from playbench.playtest.compiler.bundle import Bundle
+from playbench.playtest.compiler.sources import source_tree
 from playbench.playtest.job import make_job
 from playbench.playtest.stage import Stage
 from playbench.playtest.worker import Worker
@@ -70,10 +71,9 @@ def ours(stage: Stage, games: list[list[int]]) -> float:
 def main() -> None:
     games = [self_played(seed) for seed in (1, 2, 3)]
     job = make_job("connect-four", bots=f"mcts:{SIMULATIONS}")
-    bundle = Bundle(job)
-    if not bundle.is_built:
-        bundle.build()
-    with Worker(job, timeout=60, bundle=bundle.use()) as worker:
+    bundle = Bundle(source_tree(job))
+    bundle.build()
+    with Worker(job, timeout=60, bundle=bundle.folder) as worker:
         trials = {"ours": partial(worker.call, ours, games), "C++": partial(openspiel, cpp_bot(), games)}
         rates = medians(trials | {"Python": partial(openspiel, python_bot(), games)})
     print_heading("Playbench", "Simulations a second", "Baseline", "Simulations a second", "Ratio", "Target")

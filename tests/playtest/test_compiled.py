@@ -175,7 +175,7 @@ def test_rules_that_behave_otherwise_when_compiled_are_dropped_at_once_or_when_t
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_game_that_hangs_when_compiled_is_placed_too(write):
-    write(SIMPLE.format("while self.chance.roll(20) == 1 or self.round == 5: self.round = 5"))
+    write(SIMPLE.format("while self.chance.roll(20) == 1 or self.players[0].team: self.players[0].team = 1"))
     result = compiled_and_plain("game.py", 40, timeout=0.3)
     assert [(failure.kind, failure.place) for failure in result.failures] == [("hung", "game.py, line 7")]
 

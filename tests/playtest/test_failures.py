@@ -49,7 +49,7 @@ FLAW_LINE = 18
         ("self.players[0].choose('none', [])", "crash", "'none' has no options", FLAW_LINE),
         ("Record('cards.csv', cost=1).cots", "crash", "no column 'cots'. Did you mean 'cost'?", FLAW_LINE),
         ("while True: self.players[1].choose('again', [0])", "endless", "the last called 'again'", FLAW_LINE),
-        ("self.is_over = lambda: False", "endless", "not over after 50 rounds", 12),
+        ("setattr(self, 'is_over', lambda: False)", "endless", "not over after 50 rounds", 12),
         ("self.cursed = float('nan')", "crash", "'cursed' must be a finite number, not nan", 20),
         pytest.param("while True: pass", "hung", "still running after 0.3 s", FLAW_LINE, marks=posix),
         pytest.param("time.sleep(1000)", "hung", "still running after 0.3 s", FLAW_LINE, marks=posix),

@@ -28,16 +28,33 @@ Data = Annotated[
 ]
 Rotate = Annotated[bool, Option("--rotate", help="Move the bots one seat on with each game.")]
 Timeout = Annotated[float, Option(metavar="SECONDS", help="How long one game may take before it counts as hung.")]
+Workers = Annotated[int | None, Option(metavar="N", help="How many processes. Unless given, one a core.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the Dask cluster of this scheduler.", show_default=False)
+]
+Checkpoint = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Keep the games so far there; the same command then goes on.", show_default=False),
+]
+Compile = Annotated[str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 
 
-def parameters(changes: list[str] | None) -> dict[str, str]:
+def parameters(changes: list[str] | None, option: str = "--set") -> dict[str, str]:
     found = {}
     for change in changes or ():
         name, equals, value = change.partition("=")
         if not equals:
-            raise InputError(f"--set takes NAME=VALUE, such as --set goal=50, not {change!r}.")
+            raise InputError(f"{option} takes NAME=VALUE, such as {option} goal=50, not {change!r}.")
         found[name.strip()] = value.strip()
+    return found
+
+
+def share(text: str, option: str) -> float:
+    try:
+        [found] = numbers(text, option)
+    except (InputError, ValueError):
+        raise InputError(f"{option} takes a share, such as 0.01 or 1%, not {text!r}.") from None
     return found
 
 

@@ -1,5 +1,6 @@
 """The commands `run` and `replay`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,13 +13,18 @@ from playbench.playtest import defaults
 
 def run(
     game: options.GameName,
-    games: Annotated[int, Option(metavar="N", help="How many games to play.")] = defaults.GAMES,
+    games: Annotated[
+        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {defaults.GAMES:,}.")
+    ] = None,
     players: options.Players = None,
     bots: options.Bots = None,
     seed: options.Seed = 1,
     changes: options.Changes = None,
     data: options.Data = None,
     rotate: options.Rotate = False,
+    precision: Annotated[
+        str | None, Option(metavar="SHARE", help="Stop once every win share is known to within this, such as 0.5%.")
+    ] = None,
     percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
         map(str, defaults.PERCENTILES)
     ),
@@ -27,10 +33,10 @@ def run(
     ] = None,
     log: Annotated[str, Option(metavar="CATEGORY,..", help="Follow the games: decisions, rounds, ... or all.")] = "",
     timestamps: Annotated[bool, Option("--timestamps", help="Put the time on each log line.")] = False,
-    workers: Annotated[int | None, Option(metavar="N", help="How many processes. Unless given, one a core.")] = None,
-    mode: Annotated[
-        str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")
-    ] = "auto",
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    checkpoint: options.Checkpoint = None,
+    mode: options.Compile = "auto",
     timeout: options.Timeout = defaults.TIMEOUT,
     watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
     json: options.Json = False,
@@ -51,11 +57,14 @@ def run(
                 params=options.parameters(changes),
                 data=data,
                 rotate=rotate,
+                precision=None if precision is None else options.share(precision, "--precision"),
                 percentiles=options.numbers(percentiles, "--percentiles"),
                 export=export,
                 log=log,
                 timestamps=timestamps,
                 workers=workers,
+                cluster=cluster,
+                checkpoint=checkpoint,
                 compile=how,
                 timeout=timeout,
             )
@@ -81,6 +90,10 @@ def replay(
     changes: options.Changes = None,
     data: options.Data = None,
     rotate: options.Rotate = False,
+    force: Annotated[
+        list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Make a bot take an option, as a report does.")
+    ] = None,
+    ban: Annotated[list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Keep a bot from an option.")] = None,
     pictures: Annotated[
         Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
     ] = None,
@@ -90,12 +103,15 @@ def replay(
     """Show one game of a run, move by move. Give it the options that the run had."""
     from playbench.playtest.display import print_story
     from playbench.playtest.job import make_job
+    from playbench.playtest.steers import Steer
     from playbench.playtest.story import save_pictures, tell
 
     with prints_to_stderr():
         params = options.parameters(changes)
         job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
-        story = tell(job, index, timeout, pictures=pictures is not None)
+        steers = [Steer.read(text, True, job.players) for text in force or ()]
+        steers += [Steer.read(text, False, job.players) for text in ban or ()]
+        story = tell(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
     if pictures is not None:
         save_pictures(story, pictures)
     if json:

@@ -26,6 +26,8 @@ class Referee:
         """Whether announcements and notes are worth putting into words."""
         self.keeps_past = False
         self.past: Past | None = None
+        self.dealer: Any = None
+        """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.pulse: Any = [0]
         """Counts the futures that bots have imagined, so that a watcher can tell long thinking from a hang."""
         self._max_rounds = game_class.max_rounds

@@ -97,9 +97,13 @@ class Deck(Part, Generic[T]):
 
     def deal(self, hand: Hand[T], count: int = 1) -> None:
         """Move `count` cards face down into `hand`, or as many as there are."""
+        dealer = self._game._referee.dealer
         for _ in range(self._can_give(count)):
             top = self._layers[-1]
-            hand._receive(self._take_top(), top.seen, top.pool)
+            position = self._top_position()
+            if dealer is not None and isinstance(hand._holder, Player):
+                position = dealer(hand._holder, top.cards, position)
+            hand._receive(self._remove(top, position), top.seen, top.pool)
 
     def set_aside(self, count: int) -> None:
         """Take `count` cards out of the game unseen."""
@@ -215,8 +219,11 @@ class Deck(Part, Generic[T]):
         return card
 
     def _take_top(self) -> Any:
-        top = self._layers[-1]
-        return self._remove(top, self._chance._below(len(top.cards)) if len(top.cards) > 1 else 0)
+        return self._remove(self._layers[-1], self._top_position())
+
+    def _top_position(self) -> int:
+        count = len(self._layers[-1].cards)
+        return self._chance._below(count) if count > 1 else 0
 
     def _remove(self, layer: _Layer, position: int) -> Any:
         cards = layer.cards

@@ -1,95 +1,65 @@
-"""Sharing a run's games among workers, so that each is played exactly once whatever befalls them."""
+"""Sharing games among lanes, so that each is played exactly once whatever befalls the workers."""
 
 import queue
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
-from playbench.core.errors import RulesError
 from playbench.playtest.job import Job
-from playbench.playtest.stage import IDLE, Batch, Wants, play_batch
-from playbench.playtest.worker import Worker, WorkerLostError
+from playbench.playtest.lane import Lane, Shift
+from playbench.playtest.orders import Order, pack
+from playbench.playtest.stage import Batch, Wants
 
-_BATCH_SECONDS = 0.15
-_LARGEST_BATCH = 20_000
-_MOST_FALSE_STARTS = 3
+if TYPE_CHECKING:
+    from playbench.playtest.compiler.bundle import Bundle
 
-_Arrivals = queue.Queue[Batch | Exception | None]
+Arrival = tuple[Order, Batch]
+_Arrivals = queue.Queue[Arrival | Exception | None]
 """A lane sends None when it has finished."""
 
 
 class Crew:
-    """Each of its lanes is a thread that keeps one worker busy: a compiled one if there is a bundle."""
+    """A thread for each lane claims the next few games, has them played, and hands them in."""
 
-    def __init__(self, job: Job, workers: int, timeout: float, notify: Callable[[str], None]) -> None:
-        self._job = job
-        self._timeout = timeout
+    batch_seconds = 0.15
+    largest_batch = 20_000
+
+    def __init__(self, lanes: int, notify: Callable[[str], None]) -> None:
+        self.lanes = lanes
+        self.bundle: Bundle | None = None
+        """The compiled rules. They may be set at any time, since they give the same games."""
         self._notify = notify
-        self._plain = [Worker(job, timeout) for _ in range(workers)]
-        self._fast: list[Worker] = []
         self._lock = threading.Lock()
-        self._waiting = range(0)
-        self._losses = 0
+        self._waiting: deque[tuple[Order, range]] = deque()
+        self._games_waiting = 0
+        self._sizes: dict[object, int] = {}
         self._is_closed = False
-        self.is_compiled = False
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self._is_closed = True
-        self._waiting = range(0)
-        for worker in self._plain + self._fast:
-            worker.close()
 
-    def reproduces(self, sample: list[Batch], bundle: Path) -> bool:
-        """Whether the compiled rules give the same games as a plain `sample`. If not, it says why."""
-        with Worker(self._job, self._timeout, bundle) as worker:
-            for expected in (batch for batch in sample if not any(failure.is_lost for failure in batch.failures)):
-                try:
-                    problem = _difference(expected, worker.call(play_batch, expected.indexes, Wants(rows=True)))
-                except RulesError as error:
-                    problem = f"the compiled rules failed. {error}"
-                if problem:
-                    self._notify(f"Running plain: {problem}")
-                    return False
-        return True
+    def start(self, order: Order) -> None:
+        """Have the workers ready, so that starting them does not count as play."""
 
-    def adopt(self, bundle: Path) -> None:
-        """Play compiled from now on."""
-        self._fast = [Worker(self._job, self._timeout, bundle) for _ in self._plain]
-        self.is_compiled = True
+    def play_on(self, lane: int, order: Order, games: range) -> Shift:
+        raise NotImplementedError
 
-    def for_trial(self, job: Job) -> "Crew":
-        return Crew(job, 1, self._timeout, self._notify)
-
-    def start(self, lanes: int) -> None:
-        """Have the first workers ready, so that starting them does not count as play."""
-        workers = (self._fast if self.is_compiled else self._plain)[:lanes]
-        pool = ThreadPoolExecutor(len(workers))
-        try:
-            list(pool.map(Worker.start, workers))
-        finally:
-            pool.shutdown(wait=False)
-
-    def sample(self, games: range, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
-        """Play the first of `games` plain, keeping their rows, until there are `enough`."""
-        batches: list[Batch] = []
-        size = 1
-        while games and not (batches and enough(batches)):
-            batches += self._play_plain(0, games[:size], Wants(rows=True))
-            games, size = games[size:], _next_size(batches[-1])
-        return batches
-
-    def play(self, games: range, wants: Wants) -> Iterator[Batch | None]:
+    def play(self, work: Iterable[tuple[Order, range]]) -> Iterator[Arrival | None]:
         """The batches as they come in, with a None now and then while there is none."""
-        self._waiting = games
-        arrivals: _Arrivals = queue.Queue(len(self._plain))  # bounded, or workers that outrun us fill our memory
-        lanes = min(len(self._plain), len(games))
+        for order, games in reversed(list(work)):
+            self._put_back(order, games)
+        arrivals: _Arrivals = queue.Queue(self.lanes)  # bounded, or workers that outrun us fill our memory
+        lanes = min(self.lanes, self._games_waiting)
         for lane in range(lanes):
-            threading.Thread(target=self._keep_busy, args=(lane, wants, arrivals), daemon=True).start()
+            threading.Thread(target=self._keep_busy, args=(lane, arrivals), daemon=True).start()
         while lanes:
             try:
                 arrival = arrivals.get(timeout=0.1)
@@ -101,95 +71,107 @@ class Crew:
             lanes -= arrival is None
             yield arrival
 
-    def _keep_busy(self, lane: int, wants: Wants, arrivals: _Arrivals) -> None:
-        size = 1
+    def sample(self, order: Order, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
+        """Play the order's first games on one lane, keeping their rows, until there are `enough`."""
+        order = replace(order, wants=Wants(rows=True))
+        batches: list[Batch] = []
+        waiting, size = [order.games], 1
+        while waiting and not (batches and enough(batches)):
+            games = waiting.pop(0)
+            batches.append(self.play_on(0, order, games[:size]).batch)
+            waiting[:0] = without(games, [batches[-1].indexes])
+            size = self._next_size(batches[-1])
+        return batches
+
+    def _keep_busy(self, lane: int, arrivals: _Arrivals) -> None:
         try:
-            while games := self._claim(1 if wants.log else size):
-                fast = self._play_fast(lane, games, wants) if self.is_compiled else None
-                for batch in [fast] if fast else self._play_plain(lane, games, wants):
-                    self._deliver(batch, arrivals)
-                    size = _next_size(batch)
+            while claim := self._claim():
+                order, games = claim
+                batch, problem = self.play_on(lane, order, games)
+                if problem:
+                    self._drop_bundle(problem)
+                for rest in reversed(without(games, [batch.indexes])):
+                    self._put_back(order, rest)
+                self._sizes[_pace_of(order)] = 1 if order.wants.log else self._next_size(batch)
+                self._deliver((order, batch), arrivals)
             self._deliver(None, arrivals)
         except Exception as error:
             self._deliver(error, arrivals)
 
-    def _deliver(self, arrival: Batch | Exception | None, arrivals: _Arrivals) -> None:
+    def _deliver(self, arrival: Arrival | Exception | None, arrivals: _Arrivals) -> None:
         while not self._is_closed:
             with suppress(queue.Full):
                 arrivals.put(arrival, timeout=0.1)
                 return
 
-    def _claim(self, size: int) -> range:
+    def _claim(self) -> tuple[Order, range] | None:
         with self._lock:
-            size = max(1, min(size, len(self._waiting) // len(self._plain)))  # so that the lanes end together
-            games, self._waiting = self._waiting[:size], self._waiting[size:]
-            return games
+            if self._is_closed or not self._waiting:
+                return None
+            order, games = self._waiting.popleft()
+            fair_share = self._games_waiting // self.lanes  # so that the lanes end together
+            size = max(1, min(self._sizes.get(_pace_of(order), 1), fair_share, len(games)))
+            if size < len(games):
+                self._waiting.appendleft((order, games[size:]))
+            self._games_waiting -= size
+            return order, games[:size]
 
-    def _play_fast(self, lane: int, games: range, wants: Wants) -> Batch | None:
-        """None if the games must be played plain. Only plain code can tell the line at which a game fails."""
-        try:
-            batch = self._fast[lane].call(play_batch, games, wants)
-        except WorkerLostError:
-            self._losses += 1
-            if self._losses == _MOST_FALSE_STARTS:
-                self._drop_bundle("its workers keep hanging or dying.")
-            return None
-        failed = [failure.index for failure in batch.failures]
-        retold = [failure for plain in self._play_plain(lane, failed, Wants()) for failure in plain.failures]
-        if problem := _difference(Batch(games, retold), Batch(games, batch.failures)):
-            self._drop_bundle(problem)
-            return None
-        batch.failures = retold
-        return batch if len(batch.indexes) == len(games) else None
+    def _put_back(self, order: Order, games: range) -> None:
+        with self._lock:
+            if games:
+                self._waiting.appendleft((order, games))
+                self._games_waiting += len(games)
 
-    def _play_plain(self, lane: int, games: Sequence[int], wants: Wants) -> Iterator[Batch]:
-        waiting = [games]
-        suspect, false_starts = IDLE, 0
-        while waiting:
-            if not (games := waiting.pop()):
-                continue
-            try:
-                batch = self._plain[lane].call(play_batch, games, wants)
-            except WorkerLostError as lost:
-                culprit = lost.failure.index
-                if culprit not in games:
-                    if (false_starts := false_starts + 1) == _MOST_FALSE_STARTS:
-                        raise
-                    waiting.append(games)
-                    continue
-                at = games.index(culprit)
-                if lost.failure.kind == "hung" or culprit == suspect:
-                    waiting += [games[at + 1 :], games[:at]]
-                    yield Batch(games[at : at + 1], [lost.failure])
-                else:  # something outside may have killed the worker, so the game gets a second chance
-                    waiting += [games[at + 1 :], games[:at], games[at : at + 1]]
-                    suspect = culprit
-            else:
-                waiting.append(games[len(batch.indexes) :])
-                yield batch
+    def _next_size(self, batch: Batch) -> int:
+        games = len(batch.indexes)
+        in_time = games * self.batch_seconds / batch.seconds if batch.seconds else 1
+        return max(1, min(int(in_time), 4 * games, self.largest_batch))
 
     def _drop_bundle(self, problem: str) -> None:
         with self._lock:
-            if self.is_compiled:
-                self.is_compiled = False
+            if self.bundle:
+                self.bundle = None
                 self._notify(f"Going on plain, without the compiled rules: {problem}")
 
 
-def _next_size(batch: Batch) -> int:
-    games = len(batch.indexes)
-    in_time = games * _BATCH_SECONDS / batch.seconds if batch.seconds else 1
-    return max(1, min(int(in_time), 4 * games, _LARGEST_BATCH))
+class LocalCrew(Crew):
+    """Its workers are processes on this machine."""
+
+    def __init__(self, job: Job, workers: int, timeout: float, notify: Callable[[str], None]) -> None:
+        super().__init__(workers, notify)
+        packed = pack(job)
+        self._lanes = [Lane(packed, timeout) for _ in range(workers)]
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__()
+        for lane in self._lanes:
+            lane.close()
+
+    def start(self, order: Order) -> None:
+        lanes = self._lanes[: len(order.games)]
+        pool = ThreadPoolExecutor(len(lanes))
+        try:
+            list(pool.map(lambda lane: lane.start(order.packed, self._folder()), lanes))
+        finally:
+            pool.shutdown(wait=False)
+
+    def play_on(self, lane: int, order: Order, games: range) -> Shift:
+        return self._lanes[lane].play(order.packed, games, order.wants, self._folder())
+
+    def _folder(self) -> Path | None:
+        bundle = self.bundle
+        return bundle.folder if bundle else None
 
 
-def _difference(plain: Batch, compiled: Batch) -> str:
-    """How the same games came out differently when compiled, if they did."""
-    fail_plain = {failure.index for failure in plain.failures}
-    for failure in compiled.failures:
-        if failure.index not in fail_plain:
-            return (
-                f"game {failure.index} fails only when compiled ({failure.message}). Declare every attribute "
-                "in its class, with a type that fits all its values."
-            )
-    if plain.rows != compiled.rows or len(fail_plain) != len(compiled.failures):
-        return "compiled, the same seeds gave other games. `playbench check` may say why."
-    return ""
+def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:
+    """The stretches of `games` that are left."""
+    left, start = [], games.start
+    for stretch in sorted(played, key=lambda stretch: stretch[0]):
+        left.append(range(start, stretch[0]))
+        start = stretch[-1] + 1
+    return [stretch for stretch in [*left, range(start, games.stop)] if stretch]
+
+
+def _pace_of(order: Order) -> object:
+    """Orders that are alike in this take about as long for a game."""
+    return tuple(bot.label for bot in order.job.bots), repr(order.job.parameters), order.wants

@@ -10,6 +10,7 @@ from typing import Any
 
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
+from playbench.core.bot import Bot
 from playbench.core.errors import InputError
 from playbench.core.game import Game
 from playbench.core.legible import label
@@ -19,6 +20,7 @@ from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.plugins import plan_any_bot
 from playbench.playtest.proofreading import proofread
 from playbench.playtest.sources import Source, Wanted, find_game
+from playbench.playtest.steers import Steer, steered
 from playbench.sheets.workbook import Workbook, replacing
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
@@ -40,6 +42,9 @@ class Job:
     """What `--set` gave."""
     data: str
     """What `--data` gave."""
+    steers: tuple[Steer, ...] = ()
+    version: str = ""
+    """Its name, where two versions of a game are compared."""
 
     @property
     def players(self) -> int:
@@ -69,8 +74,10 @@ class Job:
 
     def seated(self, index: int) -> list[BotPlan]:
         """The bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
-        last = self.players - (index % self.players if self.rotate else 0)
-        return self.bots[last:] + self.bots[:last]
+        return [self.bots[entrant] for entrant in self._entrants(index)]
+
+    def lineup(self, index: int) -> list[Bot]:
+        return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
 
     def rules(self) -> Rules:
         return Rules(self.source.game_class, self.players, self.parameters, self.book)
@@ -84,18 +91,25 @@ class Job:
     def with_bots(self, bots: list[BotPlan]) -> "Job":
         return replace(self, bots=bots)
 
+    def with_changes(self, changes: Mapping[str, Any]) -> "Job":
+        """As if `--set` had given these too."""
+        changes = self.changes | dict(changes)
+        return replace(self, changes=changes, parameters=resolve_parameters(self.source.game_class, self.book, changes))
+
+    def named_files(self) -> list[Path]:
+        """Those that a parameter or a bot's argument names, such as a level or a tree."""
+        words = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
+        words += [value for value in self.parameters.values() if isinstance(value, str)]
+        return [Path(word).resolve() for word in dict.fromkeys(words) if os.path.isfile(word)]  # noqa: PTH113 (any text)
+
     def replay_command(self, index: int) -> str:
         """The command that shows game `index` of this job; empty if no command can reach the game."""
         if not self.source.argument:
             return ""
         labels = [bot.label for bot in self.bots]
         words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
-        words += [
-            "--players",
-            str(self.players),
-            "--bots",
-            ",".join(labels if len(set(labels)) > 1 else labels[:1]),
-        ]
+        words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
+        words += [word for steer in self.steers for word in steer.words()]
         words += [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
         return shlex.join(words + ["--data", self.data] * bool(self.data) + ["--rotate"] * self.rotate)
 
@@ -107,6 +121,10 @@ class Job:
         for sheet in self.book._contents.sheets:
             digest.update(repr((sheet.name, sheet.rows)).encode())
         return digest.hexdigest()[:12]
+
+    def _entrants(self, index: int) -> list[int]:
+        turn = index if self.rotate else 0
+        return [(seat - turn) % self.players for seat in range(self.players)]
 
 
 def make_job(

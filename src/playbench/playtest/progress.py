@@ -36,7 +36,8 @@ class Reporter:
         self._began = time.time()
         count = TextColumn("{task.completed:,} of {task.total:,} games")
         hidden = self._quiet or not self._console.is_terminal
-        bar = Progress(BarColumn(), count, TimeRemainingColumn(), console=self._console, transient=True, disable=hidden)
+        columns = (BarColumn(), count, TimeRemainingColumn())
+        bar = Progress(*columns, console=self._console, transient=True, disable=hidden)
         with bar:
             self._task, self._bar = bar.add_task("", total=games), bar
             yield

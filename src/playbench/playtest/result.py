@@ -2,19 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from playbench.core.legible import label
+from playbench.core.legible import label, legible
+from playbench.playtest.defaults import PERCENTILES
 from playbench.playtest.distribution import Distribution
 from playbench.playtest.failures import Failure
+from playbench.playtest.job import Job
 from playbench.playtest.tally import Tally
 
 FORMAT = 1
 
-_Z = 1.959963984540054  # of a 95% interval
+Z = 1.959963984540054  # of a 95% interval
 
 
 @dataclass(frozen=True)
@@ -103,16 +105,53 @@ class Result:
         return as_html(self)
 
 
-def standing(tally: Tally, bot: str, seat_in: Callable[[int], int]) -> Standing:
-    """`seat_in(lineup)` is where the seat or bot in question is found in each rotation of the bots."""
+def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float] = PERCENTILES) -> Result:
+    seats, bots = standings(job, tally)
+    return Result(
+        game=job.source.name,
+        games=tally.finished + tally.failed,
+        failed=tally.failed,
+        seed=job.seed,
+        compiled=False,
+        elapsed_s=0.0,
+        complete=True,
+        rules=fingerprint,
+        params=legible(job.parameters),
+        rotate=job.rotate,
+        seats=seats,
+        bots=bots,
+        tie_share=tie_share(tally),
+        stats=statistics(tally, job.players, sorted({float(share) for share in percentiles})),
+        failures=failures_of(job, tally),
+        notices=[],
+    )
+
+
+def failures_of(job: Job, tally: Tally) -> list[Failure]:
+    failures = sorted(tally.failures.values(), key=lambda failure: failure.index)
+    return [replace(failure, replay=job.replay_command(failure.index)) for failure in failures]
+
+
+def standings(job: Job, tally: Tally) -> tuple[list[Standing], list[Standing]]:
+    """By seat, and by entrant."""
+    count, labels = job.players, [bot.label for bot in job.bots]
+    at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
+    return (
+        [standing(tally, at_seat[seat], [seat] * count) for seat in range(count)],
+        [standing(tally, labels[bot], [(bot + turn) % count for turn in range(count)]) for bot in range(count)],
+    )
+
+
+def standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
+    """`seat_in[lineup]` is where the seat or bot in question is found in each rotation of the bots."""
     wins_by_sides: Counter[int] = Counter()
     for (lineup, winners, sides), games in tally.verdicts.items():
-        if winners >> seat_in(lineup) & 1:
+        if winners >> seat_in[lineup] & 1:
             wins_by_sides[sides] += games
     games = max(tally.finished, 1)
     share = sum(Fraction(wins, sides) for sides, wins in wins_by_sides.items()) / Fraction(games)
     square = sum(Fraction(wins, sides**2) for sides, wins in wins_by_sides.items()) / Fraction(games)
-    scores = [values for (lineup, seat), values in tally.scores.items() if seat == seat_in(lineup)]
+    scores = [values for (lineup, seat), values in tally.scores.items() if seat == seat_in[lineup]]
     return Standing(
         bot,
         float(share),
@@ -122,7 +161,7 @@ def standing(tally: Tally, bot: str, seat_in: Callable[[int], int]) -> Standing:
     )
 
 
-def share_interval(share: float, variance: float, games: int) -> tuple[float, float]:
+def share_interval(share: float, variance: float, games: int, z: float = Z) -> tuple[float, float]:
     """Wilson's 95% interval for a share of wins, where split wins may make the variance less than a coin's.
 
     The games are credited as the number of coin tosses that would give the same precision. One more imagined
@@ -132,8 +171,8 @@ def share_interval(share: float, variance: float, games: int) -> tuple[float, fl
         return 0.0, 1.0
     coin = share * (1 - share)
     tosses = games * coin * (games + 1) / (games * variance + coin) if coin else games
-    spread = _Z**2 / tosses
-    half = _Z * math.sqrt(coin / tosses + spread / (4 * tosses))
+    spread = z**2 / tosses
+    half = z * math.sqrt(coin / tosses + spread / (4 * tosses))
     low, high = ((share + spread / 2 + sign * half) / (1 + spread) for sign in (-1, 1))
     return max(0.0, min(low, share)), min(1.0, max(high, share))
 

@@ -26,7 +26,8 @@ class Rows:
     """The statistics. None stands where a game did not give one."""
 
 
-def tabulate(outcomes: Outcomes, rules: Rules) -> Rows:
+def tabulate(outcomes: Outcomes, rules: Rules, in_brief: bool = False) -> Rows:
+    """`in_brief` leaves out tracked numbers and the game's own statistics."""
     players = rules.players
     scores = [outcomes.scores[seat::players] for seat in range(players)]
     columns: dict[Key, list[Any]] = {
@@ -35,6 +36,8 @@ def tabulate(outcomes: Outcomes, rules: Rules) -> Rows:
     }
     if any(outcomes.endings):
         columns["ending", None] = [ending or None for ending in outcomes.endings]
+    if in_brief:
+        return Rows(outcomes.indexes, outcomes.winners, outcomes.sides, scores, columns)
     tracked = [(name + figure, seat) for name, seat in rules.tracked() for figure in TRACKED_FIGURES]
     columns |= {key: outcomes.tracked[position :: len(tracked)] for position, key in enumerate(tracked)}
     columns |= {("score", seat): column for seat, column in enumerate(scores)}

@@ -1,39 +1,34 @@
 """The main job: play many games and sum them up."""
 
+import math
 import os
-import signal
-import threading
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
-from playbench.core.legible import legible
-from playbench.playtest.compiler.choice import MODES, Mode, go_compiled
-from playbench.playtest.crew import Crew
-from playbench.playtest.defaults import GAMES, PERCENTILES, TIMEOUT
-from playbench.playtest.doubts import Doubts
+from playbench.playtest.bench import Bench, GivenUpError, Means
+from playbench.playtest.checkpoint import open_checkpoint, purpose_of
+from playbench.playtest.compiler.choice import Mode
+from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
-from playbench.playtest.job import Bots, Data, Job, make_job, require_timeout, require_whole
+from playbench.playtest.job import Bots, Data, make_job, require_whole
+from playbench.playtest.ledger import Ledger
 from playbench.playtest.narrator import ALL, CATEGORIES
+from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.result import Result, standing, statistics, tie_share
+from playbench.playtest.result import Result, Z, standings, sum_up
 from playbench.playtest.sources import Wanted
-from playbench.playtest.stage import Batch, Wants
-from playbench.playtest.tally import Tally
+from playbench.playtest.stage import Wants
 
-MOST_WORKERS = 256
-
-_MOST_GAMES_LOST = 10
-_HOPELESS_SECONDS = 15.0
+_FIRST_LOOK = 100
+_LONGEST_STRIDE = 10
 
 
 def run(
     game: Wanted,
-    games: int = GAMES,
+    games: int | None = None,
     *,
     players: int | None = None,
     bots: Bots = None,
@@ -41,11 +36,14 @@ def run(
     params: Mapping[str, Any] | None = None,
     data: Data = None,
     rotate: bool = False,
+    precision: float | None = None,
     percentiles: Sequence[float] = PERCENTILES,
     export: str | os.PathLike[str] | None = None,
     log: str | Iterable[str] = (),
     timestamps: bool = False,
     workers: int | None = None,
+    cluster: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
     compile: Mode = "auto",  # noqa: A002 (as on the command line)
     timeout: float = TIMEOUT,
     quiet: bool = False,
@@ -57,158 +55,78 @@ def run(
     """
     job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
     categories = frozenset(filter(None, map(str.strip, log.split(",") if isinstance(log, str) else log)))
-    return run_job(
-        job,
-        games,
-        Reporter(quiet, timestamps),
-        percentiles=percentiles,
-        export=export,
-        log=categories,
-        workers=workers,
-        mode=compile,
-        timeout=timeout,
-    )
-
-
-def run_job(
-    job: Job,
-    games: int,
-    reporter: Reporter,
-    *,
-    percentiles: Sequence[float] = PERCENTILES,
-    export: str | os.PathLike[str] | None = None,
-    log: frozenset[str] = frozenset(),
-    workers: int | None = None,
-    mode: Mode = "auto",
-    timeout: float = TIMEOUT,
-) -> Result:
-    workers = _usable_cores() if workers is None else workers
-    _refuse_bad_options(games, workers, percentiles, mode, timeout)
-    job.rules()  # so that a fault in prepare() is met once, here, rather than by every worker
-    fingerprint = job.fingerprint()
-    ledger = _Ledger(reporter, Export(export, job) if export else None)
-    lanes = 1 if log else min(workers, games)  # one lane keeps a log in order
-    if log and mode == "always":
-        reporter.notify("Running plain: the compiled path keeps no log.")
-    with Crew(job, lanes, timeout, reporter.notify) as crew, suppress(KeyboardInterrupt):
-        played = [] if log else go_compiled(job, games, lanes, mode, crew, reporter)
-        ledger.play(crew, games, lanes, played, Wants(rows=bool(export), log=log))
-    for category in sorted(log - ledger.categories - {ALL, *CATEGORIES}):
+    games = games if games is not None else GAMES if precision is None else MOST_GAMES_FOR_PRECISION
+    _refuse_bad_options(games, precision, percentiles)
+    means = Means(workers, cluster, checkpoint, compile, timeout)
+    reporter = Reporter(quiet, timestamps)
+    if categories:
+        means = _for_logging(means, reporter)
+    exported = Export(export, job) if export else None
+    order = Order.of(job, range(games), Wants(rows=bool(export), log=categories))
+    ledger = Ledger(order, exported.add if exported else lambda batch: None)
+    purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))
+    fingerprint, is_complete = job.fingerprint(), False  # taken now, as the rules may be edited meanwhile
+    with open_checkpoint(checkpoint, purpose) as kept, Bench([job], means, reporter, kept) as bench:
+        try:
+            with suppress(KeyboardInterrupt):
+                if precision is None:
+                    bench.fill([ledger], bench.prepare(ledger, games))
+                else:
+                    _play_until_precise(bench, ledger, games, precision)
+                is_complete = True
+        except GivenUpError as reason:
+            reporter.notify(str(reason))
+    for category in sorted(categories - ledger.categories - {ALL, *CATEGORIES}):
         known = [*CATEGORIES, *sorted(ledger.categories), ALL]
         reporter.notify(f"Nothing was logged under {category!r}. {nearest(category, known)}")
     for doubt in ledger.doubts.in_words():
         reporter.notify(doubt)
-    tally, count = ledger.tally, job.players
-    labels = [bot.label for bot in job.bots]
-    at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
-    failures = sorted(tally.failures.values(), key=lambda failure: failure.index)
-    result = Result(
-        game=job.source.name,
-        games=tally.finished + tally.failed,
-        failed=tally.failed,
-        seed=job.seed,
-        compiled=crew.is_compiled,
-        elapsed_s=ledger.seconds,
-        complete=tally.finished + tally.failed == games,
-        rules=fingerprint,
-        params=legible(job.parameters),
-        rotate=job.rotate,
-        seats=[standing(tally, at_seat[seat], partial(_moved, seat, 0, count)) for seat in range(count)],
-        bots=[standing(tally, labels[bot], partial(_moved, bot, 1, count)) for bot in range(count)],
-        tie_share=tie_share(tally),
-        stats=statistics(tally, count, sorted({float(share) for share in percentiles})),
-        failures=[replace(failure, replay=job.replay_command(failure.index)) for failure in failures],
+    result = replace(
+        sum_up(job, ledger.tally, fingerprint, percentiles),
+        compiled=bench.is_compiled,
+        elapsed_s=bench.seconds,
+        complete=is_complete or ledger.played == games,
         notices=reporter.notices,
     )
-    if ledger.export:
-        ledger.export.write(result)
-        reporter.mention(f"Wrote {' and '.join(map(str, ledger.export.files))}.")
+    if exported:
+        exported.write(result)
+        reporter.mention(f"Wrote {' and '.join(map(str, exported.files))}.")
     return result
 
 
-class _Ledger:
-    """Takes in a run's batches."""
-
-    def __init__(self, reporter: Reporter, export: Export | None) -> None:
-        self.tally = Tally()
-        self.export = export
-        self.doubts = Doubts()
-        self.seconds = 0.0
-        self.categories: set[str] = set()
-        self._reporter = reporter
-        self._lost = 0
-
-    def play(self, crew: Crew, games: int, lanes: int, played: list[Batch], wants: Wants) -> None:
-        """Enter the batches that were `played` already, and then the rest of the games."""
-        rest = range(sum(len(batch.indexes) for batch in played), games)
-        if rest:
-            crew.start(lanes)
-        began = time.perf_counter() - sum(batch.seconds for batch in played)
-        with self._reporter.progress(games), _ctrl_c_deferred() as interrupted:
-            for batch in played:
-                self._enter(batch)
-            for arrival in crew.play(rest, wants):
-                if arrival:
-                    self._enter(arrival)
-                self.seconds = time.perf_counter() - began
-                if interrupted.is_set() or (self.tally.finished + self.tally.failed < games and self._is_hopeless()):
-                    break
-            self.seconds = time.perf_counter() - began
-
-    def _enter(self, batch: Batch) -> None:
-        self.tally.absorb(batch.tally)
-        for failure in batch.failures:
-            self.tally.fail(failure)
-            self._lost += failure.is_lost
-        if self.export:
-            self.export.add(batch)
-        self.categories |= batch.categories
-        self.doubts.add(batch)
-        for fault in batch.faults:
-            self._reporter.notify(f"Do not trust these results: {fault}")
-        self._reporter.advance(batch)
-
-    def _is_hopeless(self) -> bool:
-        if self._lost >= _MOST_GAMES_LOST:
-            self._reporter.notify(f"Giving up: {self._lost} games have hung or killed their worker.")
-        elif self.tally.failed > 1 and not self.tally.finished and self.seconds > _HOPELESS_SECONDS:
-            self._reporter.notify("Giving up: every game so far has failed.")
-        else:
-            return False
-        return True
+def _play_until_precise(bench: Bench, ledger: Ledger, most: int, precision: float) -> None:
+    """Where it looks at the intervals depends only on the results, so it stops at the same game on any machine."""
+    job = ledger.order.job
+    ledger.order = replace(ledger.order, games=range(min(_FIRST_LOOK, most)))
+    played = bench.prepare(ledger, min(most, math.ceil((Z / precision / 2) ** 2)))
+    while True:
+        bench.fill([ledger], played)
+        games = ledger.played
+        seats, bots = standings(job, ledger.tally)
+        margin = max(max(one.win_share - one.interval[0], one.interval[1] - one.win_share) for one in seats + bots)
+        if margin <= precision or not ledger.tally.finished:
+            return
+        if games == most:
+            bench.reporter.notify(f"After {most:,} games, the widest interval still reaches {margin:.2%} either way.")
+            return
+        needed = math.ceil(games * min(max((margin / precision) ** 2, 1.02), _LONGEST_STRIDE))
+        ledger.order, played = replace(ledger.order, games=range(games, min(needed, most))), []
 
 
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into a flag, so that it cannot strike halfway through entering a batch."""
-    interrupted = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield interrupted
-        return
-    usual = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, usual)
+def _for_logging(means: Means, reporter: Reporter) -> Means:
+    """One worker keeps a log in order."""
+    if means.cluster is not None or means.checkpoint is not None:
+        raise InputError(
+            "--log follows every game on this machine, so it goes with neither --cluster nor --checkpoint."
+        )
+    if means.mode == "always":
+        reporter.notify("Running plain: the compiled path keeps no log.")
+    return replace(means, workers=1)
 
 
-def _moved(place: int, step: int, players: int, lineup: int) -> int:
-    return (place + step * lineup) % players
-
-
-def _usable_cores() -> int:
-    return min(
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
-        MOST_WORKERS,
-    )
-
-
-def _refuse_bad_options(games: int, workers: int, percentiles: Sequence[float], mode: str, timeout: float) -> None:
+def _refuse_bad_options(games: int, precision: float | None, percentiles: Sequence[float]) -> None:
     require_whole("games", games, least=1)
-    if workers not in range(1, MOST_WORKERS + 1):
-        raise InputError(f"--workers must be from 1 to {MOST_WORKERS}, not {workers!r}.")
+    if precision is not None and not 1e-6 <= precision < 0.5:
+        raise InputError(f"--precision is a share of the wins, such as 0.01 or 1% for one point, not {precision:g}.")
     if bad := [share for share in percentiles if not 0 <= share <= 1]:
         raise InputError(f"--percentiles are shares from 0 to 1, such as 0.5 for the median, not {bad[0]:g}.")
-    if mode not in MODES:
-        raise InputError(f"--compile cannot be {mode!r}. {nearest(str(mode), MODES)}")
-    require_timeout(timeout)

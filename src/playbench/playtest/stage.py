@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from playbench.bots.steering import DEALT, steer_deal
 from playbench.core.bot import Bot
 from playbench.core.legible import canonical
 from playbench.core.referee import Referee
+from playbench.core.rules import Rules
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job
 from playbench.playtest.loop import play_games
@@ -20,10 +22,20 @@ IDLE = -1
 
 @dataclass(frozen=True)
 class Wants:
-    """What a batch brings back besides its tally."""
+    """What a batch brings back."""
 
     rows: bool = False
+    tally: bool = True
+    """Without one, the rows are brief too."""
     log: frozenset[str] = frozenset()
+    notes: str = ""
+    """One of the `OBSERVERS`."""
+    most_decisions: int = 0
+    """A lower cap than the game's own."""
+
+    @property
+    def needs_plain(self) -> bool:
+        return bool(self.log or self.notes)
 
 
 @dataclass
@@ -34,6 +46,7 @@ class Batch:
     tally: Tally = field(default_factory=Tally)
     seconds: float = 0.0
     rows: Rows | None = None
+    notes: list[Any] = field(default_factory=list)
     lines: list[Any] = field(default_factory=list)
     categories: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
@@ -43,16 +56,21 @@ class Batch:
 
 
 class Stage:
-    def __init__(self, job: Job, beacon: Any) -> None:
+    def __init__(self, job: Job, beacon: Any, last: "Stage | None" = None) -> None:
+        """The rules of the `last` stage are kept, if only the bots or the seed have changed."""
         self.job = job
-        self.rules = job.rules()
+        self.rules: Rules = last.rules if last and _setting(last.job) == _setting(job) else job.rules()
         self.beacon = beacon
         turns = range(job.players if job.rotate else 1)
-        self.lineups: list[list[Bot]] = [[plan.make() for plan in job.seated(turn)] for turn in turns]
+        self.lineups: list[list[Bot]] = [job.lineup(turn) for turn in turns]
         """The bots of game `index` are `lineups[index % len(lineups)]`."""
-        self._as_prepared = {name: canonical(value) for name, value in self.rules.prepared.items()}
+        self._as_prepared: dict[str, str] = (
+            last._as_prepared
+            if last and last.rules is self.rules
+            else {name: canonical(value) for name, value in self.rules.prepared.items()}
+        )
         self._random_state = random.getstate()
-        self._batches = 0
+        self._batches: int = last._batches if last else 0
 
     def faults(self) -> list[str]:
         found = [
@@ -77,24 +95,45 @@ class Stage:
 
 def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
     began = time.perf_counter()
-    referee: Any = Referee(stage.rules.game_class, [])
-    if wants.log:
-        from playbench.playtest.narrator import Narrator  # plain code cannot derive from a compiled referee
-
-        referee = Narrator(stage.rules, wants.log)
-    referee.pulse = stage.beacon[2:]
+    referee = _referee(stage, wants)
     outcomes = play_games(stage.rules, referee, stage.lineups, stage.job.seed, list(indexes), stage.beacon)
     stage.beacon[0] = IDLE
-    rows = tabulate(outcomes, stage.rules)
+    rows = tabulate(outcomes, stage.rules, in_brief=not wants.tally)
     played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
-    batch = Batch(played, outcomes.failures, Tally.of(rows, len(stage.lineups)), rows=rows if wants.rows else None)
+    tally = Tally.of(rows, len(stage.lineups)) if wants.tally else Tally()
+    batch = Batch(played, outcomes.failures, tally, rows=rows if wants.rows else None)
     batch.seconds = time.perf_counter() - began
     if wants.log:
         for failure in batch.failures:
             referee.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)
         batch.lines, batch.categories = referee.lines, referee.categories_met
+    if wants.notes:
+        batch.notes = [tuple(note) for note in referee.notes]
     stage._batches += 1
     if stage._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
         batch.faults = stage.faults()
     batch.idle = stage.idle_answers()
     return batch
+
+
+def _referee(stage: Stage, wants: Wants) -> Any:
+    """Plain code cannot derive from a compiled referee, so the other kinds are imported only when wanted."""
+    referee = Referee(stage.rules.game_class, [])
+    if wants.log:
+        from playbench.playtest.narrator import Narrator
+
+        referee = Narrator(stage.rules, wants.log)
+    elif wants.notes:
+        from playbench.playtest.observers import OBSERVERS
+
+        referee = OBSERVERS[wants.notes](stage.rules)
+    if any(steer.decision == DEALT for steer in stage.job.steers):
+        referee.dealer = steer_deal
+    if wants.most_decisions:
+        referee._max_decisions = min(referee._max_decisions, wants.most_decisions)
+    referee.pulse = stage.beacon[2:]
+    return referee
+
+
+def _setting(job: Job) -> object:
+    return job.players, repr(job.parameters), job.data

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
-from playbench.playtest.crew import Crew
+from playbench.playtest.crew import LocalCrew
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, PICTURES, Line
+from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants
 
 
@@ -35,10 +36,9 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     require_whole("index", index)
     require_timeout(timeout)
     job.rules()
-    with Crew(job, 1, timeout, notify=print) as crew:
-        [batch] = filter(
-            None, crew.play(range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
-        )
+    order = Order.of(job, range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
+    with LocalCrew(job, 1, timeout, notify=print) as crew:
+        batch = crew.play_on(0, order, order.games).batch
     bots = [bot.label for bot in job.seated(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]
     drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]

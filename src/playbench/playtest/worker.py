@@ -14,15 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-import cloudpickle
-
 import playbench
-from playbench.core.errors import InputError, RulesError
+from playbench.core.errors import RulesError
 from playbench.playtest.failures import Failure
-from playbench.playtest.importing import is_importable
 from playbench.playtest.job import Job
+from playbench.playtest.orders import pack
 from playbench.playtest.stage import IDLE, Stage
-from playbench.playtest.worker_main import ALARM, Briefing
+from playbench.playtest.worker_main import ALARM, Briefing, Packed, Site
 
 A = ParamSpec("A")
 T = TypeVar("T")
@@ -31,7 +29,6 @@ _PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.playtest.wo
 _GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
 _SLOT = struct.Struct("q")
-_PICKLING = threading.Lock()
 
 
 class WorkerLostError(RulesError):
@@ -45,8 +42,17 @@ class WorkerLostError(RulesError):
 class Worker:
     """Its process starts when first needed, and again after it is lost."""
 
-    def __init__(self, job: Job, timeout: float, bundle: Path | None = None, hash_seed: int = 0) -> None:
-        self._job = job
+    def __init__(
+        self,
+        job: Job | Packed,
+        timeout: float,
+        bundle: Path | None = None,
+        hash_seed: int = 0,
+        site: Site | None = None,
+    ) -> None:
+        self._job = pack(job) if isinstance(job, Job) else job
+        self._loaded: Packed | None = None
+        self._site = site or Site(sys.path.copy())
         self._timeout = timeout
         self._bundle = bundle
         self._hash_seed = hash_seed
@@ -61,12 +67,19 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def take_on(self, job: Packed) -> None:
+        """Have later calls be about another job of the same rules."""
+        self._job = job
+
     def start(self) -> None:
         """Return once the job is loaded there."""
         if self._process is None:
-            job, files = _pickled(self._job), self._job.files
+            self._loaded = None
             self._launch()
-            self._exchange(Briefing(sys.path, self._bundle, self._beacon_path, files, job, self._overdue))
+            self._exchange(Briefing(self._site, self._bundle, self._beacon_path, self._overdue))
+        if self._loaded != self._job:
+            self._exchange(self._job)
+            self._loaded = self._job
 
     def call(self, function: Callable[Concatenate[Stage, A], T], *arguments: A.args, **_: A.kwargs) -> T:
         self.start()
@@ -88,7 +101,9 @@ class Worker:
             # One hash seed for all, so that even rules that depend on the order of a set give one result.
             environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
             command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, cwd=self._site.folder
+            )
             self._replies: queue.SimpleQueue[tuple[bool, Any] | None] = queue.SimpleQueue()
             threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
 
@@ -160,21 +175,3 @@ def _listen(pipe: Any, replies: "queue.SimpleQueue[tuple[bool, Any] | None]") ->
         while True:
             replies.put(pickle.load(pipe))
     replies.put(None)
-
-
-def _pickled(job: Job) -> bytes:
-    """What a file defines goes by name, and so turns out compiled if it can. What a notebook defines goes whole."""
-    helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
-    code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
-    names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}
-    with _PICKLING:
-        whole = [sys.modules[name] for name in names if name in sys.modules and not is_importable(name)]
-        for module in whole:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            return bytes(cloudpickle.dumps(job))
-        except (TypeError, pickle.PicklingError) as error:
-            raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
-        finally:
-            for module in whole:
-                cloudpickle.unregister_pickle_by_value(module)

@@ -1,4 +1,4 @@
-"""The program that a worker process runs: load a job, then call functions on it until the parent hangs up.
+"""The program that a worker process runs: load jobs and call functions on them, until the parent hangs up.
 
 Requests and replies are pickles on the pipes that began as standard input and output. Nothing of Playbench is
 imported at the top, because a compiled bundle must be put in the way of those imports first.
@@ -7,6 +7,7 @@ imported at the top, because a compiled bundle must be put in the way of those i
 import gc
 import importlib
 import importlib.util
+import io
 import mmap
 import os
 import pickle
@@ -21,13 +22,47 @@ ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 """Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""
 
 
-class Briefing(NamedTuple):
+class Packed(NamedTuple):
+    """A job, which only a worker unpacks."""
+
+    files: list[tuple[Path, str]]
+    """Those to import first."""
+    pickle: bytes
+
+
+class Site(NamedTuple):
+    """Where a worker finds the designer's files."""
+
     path: list[str]
+    """For `sys.path`."""
+    folder: str | None = None
+    """The working directory."""
+    mirror: str = ""
+    """On a cluster's machine, the folder that holds copies of them, each under its whole path."""
+    notes_reading: bool = False
+    """Whether to keep `files_read`."""
+
+
+class Briefing(NamedTuple):
+    site: Site
     bundle: Path | None
     beacon: Path
-    files: list[tuple[Path, str]]
-    job: bytes
     timeout_message: str
+
+
+files_read: set[str] = set()
+
+
+def mirrored(path: str | Path, mirror: str | Path) -> Path:
+    return Path(mirror, *Path(path).parts[1:])
+
+
+class _Unpacker(pickle.Unpickler):
+    mirror = ""
+
+    def persistent_load(self, path: str) -> str:
+        copy = str(mirrored(path, self.mirror))
+        return copy if self.mirror and os.path.isfile(copy) else path  # noqa: PTH113 (any text)
 
 
 class _BundleFinder:
@@ -45,19 +80,22 @@ class _BundleFinder:
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     requests, replies = _take_over_pipes()
-    stage = None
+    host: Any = None
     while True:
         try:
             request = pickle.load(requests)
         except EOFError:
             return
         try:
-            if stage is None:
-                stage, answer = _load(request), None
+            answer = None
+            if isinstance(request, Briefing):
+                host = _Host(request)
+            elif isinstance(request, Packed):
+                host.take_on(request)
             else:
                 function, arguments = request
-                answer = function(stage, *arguments)
-                stage.beacon[0] = -1
+                answer = function(host.stage, *arguments)
+                host.stage.beacon[0] = -1
             reply = pickle.dumps((True, answer))
         except BaseException as error:
             reply = pickle.dumps((False, _complaint(error)))
@@ -77,34 +115,50 @@ def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     return requests, replies
 
 
-def _load(briefing: Briefing) -> Any:
-    sys.path[:] = briefing.path
-    sys.dont_write_bytecode = True
-    compiled = _BundleFinder(briefing.bundle)
-    sys.meta_path.insert(0, compiled)
+class _Host:
+    def __init__(self, briefing: Briefing) -> None:
+        self.stage: Any = None
+        self._site = briefing.site
+        sys.path[:] = self._site.path
+        sys.dont_write_bytecode = True
+        self._compiled = _BundleFinder(briefing.bundle)
+        sys.meta_path.insert(0, self._compiled)
+        with briefing.beacon.open("r+b") as shared:
+            self._beacon = beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
+        if self._site.notes_reading:
+            sys.addaudithook(_note_reading)
 
-    from playbench.playtest.failures import Hung
-    from playbench.playtest.importing import import_file
-    from playbench.playtest.stage import Stage
+        from playbench.playtest.failures import Hung
 
-    for file, name in briefing.files:
-        if name in compiled.files or name in sys.modules:
-            importlib.import_module(name)
-        else:
-            import_file(file, name)
-    with briefing.beacon.open("r+b") as shared:
-        beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
+        def break_off(number: int, frame: object) -> None:
+            if beacon[0] == beacon[1]:
+                raise Hung(briefing.timeout_message)
 
-    def break_off(number: int, frame: object) -> None:
-        if beacon[0] == beacon[1]:
-            raise Hung(briefing.timeout_message)
+        if ALARM:
+            signal.signal(ALARM, break_off)
 
-    if ALARM:
-        signal.signal(ALARM, break_off)
-    stage = Stage(pickle.loads(briefing.job), beacon)
-    gc.freeze()
-    gc.set_threshold(5000)
-    return stage
+    def take_on(self, packed: Packed) -> None:
+        from playbench.playtest.importing import import_file
+        from playbench.playtest.stage import Stage
+
+        mirror = self._site.mirror
+        for file, name in packed.files:
+            if name in self._compiled.files or name in sys.modules:
+                importlib.import_module(name)
+            else:
+                import_file(mirrored(file, mirror) if mirror else file, name)
+        unpacker = _Unpacker(io.BytesIO(packed.pickle))
+        unpacker.mirror = mirror
+        last, self.stage = self.stage, Stage(unpacker.load(), self._beacon, self.stage)
+        self._beacon[1] = -2  # the game that hung was another job's
+        if last is None:
+            gc.freeze()
+            gc.set_threshold(5000)
+
+
+def _note_reading(event: str, details: tuple[Any, ...]) -> None:
+    if event == "open":
+        files_read.add(str(details[0]))
 
 
 def _complaint(error: BaseException) -> str:

@@ -23,10 +23,11 @@ from playbench.playtest.checks.findings import (
 from playbench.playtest.checks.secrets import check_names, check_secrets
 from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
-from playbench.playtest.crew import Crew
+from playbench.playtest.crew import LocalCrew
 from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
 from playbench.playtest.doubts import Doubts
 from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
+from playbench.playtest.orders import Order
 from playbench.playtest.sources import Wanted
 from playbench.playtest.wording import shown_of
 from playbench.playtest.worker import Worker
@@ -89,8 +90,10 @@ def _strategies(job: Job) -> Iterator[BotPlan]:
 
 def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -> list[Finding]:
     """The first failure, if any. `warnings` gains any doubts."""
-    with Crew(job, 1, timeout, notify=print) as crew:
-        sample = crew.sample(range(games), enough=lambda batches: any(batch.failures for batch in batches))
+    with LocalCrew(job, 1, timeout, notify=print) as crew:
+        sample = crew.sample(
+            Order.of(job, range(games)), enough=lambda batches: any(batch.failures for batch in batches)
+        )
     for doubt in Doubts(sample).in_words():
         warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
     failures = [failure for batch in sample for failure in batch.failures]

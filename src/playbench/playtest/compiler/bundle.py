@@ -5,38 +5,41 @@ import hashlib
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import time
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 from playbench.playtest.compiler import build_script
 from playbench.playtest.compiler.refusals import CannotCompileError, refusal
-from playbench.playtest.compiler.sources import source_tree
-from playbench.playtest.job import Job
+from playbench.playtest.compiler.sources import SourceTree
 
 _MOST_BUNDLES_KEPT = 40
 _LONGEST_BUILD_SECONDS = 600
+_GLANCE_SECONDS = 0.1
 
 
 class Bundle:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, tree: SourceTree) -> None:
         from importlib.metadata import version
 
-        self._tree = source_tree(job)
-        recipe = (self._tree.texts(), Path(build_script.__file__).read_text(), version("mypy"), sys.version)
-        self._folder = _cache() / hashlib.sha256(repr((recipe, EXTENSION_SUFFIXES)).encode()).hexdigest()[:24]
+        self.tree = tree
+        tools = (Path(build_script.__file__).read_text(), version("mypy"), sys.version, EXTENSION_SUFFIXES)
+        recipe = repr((tree.texts(), tree.optimisation, tools))
+        self.folder = _cache() / hashlib.sha256(recipe.encode()).hexdigest()[:24]
+        self.is_abandoned = False
 
     @property
     def is_built(self) -> bool:
-        return self._folder.is_dir()
+        return self.folder.is_dir()
 
-    def use(self) -> Path:
-        with contextlib.suppress(OSError):
-            self._folder.touch()  # the bundles used longest ago are the first to go
-        return self._folder
+    def abandon(self) -> None:
+        """Break off a `build` in another thread."""
+        self.is_abandoned = True
 
     def require_c_compiler(self) -> None:
         if os.name != "posix":
@@ -51,39 +54,52 @@ class Bundle:
             )
 
     def build(self) -> None:
+        if self.is_built:
+            with contextlib.suppress(OSError):
+                self.folder.touch()  # the bundles used longest ago are the first to go
+            return
         try:
-            self._folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix="building-", dir=self._folder.parent) as scratch:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix="building-", dir=self.folder.parent) as scratch:
                 built = self._compile(Path(scratch))
                 if not self.is_built:  # by another run, meanwhile
-                    built.rename(self._folder)
-        except subprocess.TimeoutExpired:
-            raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.") from None
+                    built.rename(self.folder)
         except OSError as error:
             if not self.is_built:
                 raise CannotCompileError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.") from None
         with contextlib.suppress(OSError):
-            bundles = sorted(self._folder.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime)
+            bundles = sorted(self.folder.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime)
             for stale in bundles[_MOST_BUNDLES_KEPT:]:
                 shutil.rmtree(stale)
 
     def _compile(self, scratch: Path) -> Path:
         tree, built = scratch / "source", scratch / "built"
-        for path, text in self._tree.texts().items():
+        for path, text in self.tree.texts().items():
             (tree / path).parent.mkdir(parents=True, exist_ok=True)
             (tree / path).write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            [sys.executable, "-P", build_script.__file__, str(built), self._tree.optimisation, *self._tree.compiled],
+        with subprocess.Popen(
+            [sys.executable, "-P", build_script.__file__, str(built), self.tree.optimisation, *self.tree.compiled],
             cwd=tree,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            timeout=_LONGEST_BUILD_SECONDS,
-            check=False,
-        )
-        if done.returncode:
-            raise refusal(done.stdout.decode(errors="replace"), self._tree.compiled)
+            start_new_session=True,  # so that the C compiler can be ended with it
+        ) as compiler:
+            try:
+                output = self._await(compiler)
+            finally:
+                if compiler.poll() is None:
+                    os.killpg(compiler.pid, signal.SIGKILL) if os.name == "posix" else compiler.kill()
+        if compiler.returncode:
+            raise refusal(output.decode(errors="replace"), self.tree.compiled)
         return built
+
+    def _await(self, compiler: "subprocess.Popen[bytes]") -> bytes:
+        deadline = time.monotonic() + _LONGEST_BUILD_SECONDS
+        while time.monotonic() < deadline and not self.is_abandoned:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return compiler.communicate(timeout=_GLANCE_SECONDS)[0]
+        raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.")
 
 
 def _cache() -> Path:

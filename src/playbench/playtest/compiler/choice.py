@@ -1,62 +1,139 @@
-"""Whether to compile: try some games plain, and see how long the rest would take."""
+"""Whether to compile, and whether the compiled rules can be trusted: both by playing some games plain."""
 
 import math
-from contextlib import nullcontext
-from pathlib import Path
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from typing import Literal, get_args
 
+from playbench.core.errors import RulesError
 from playbench.playtest.compiler.bundle import Bundle
 from playbench.playtest.compiler.refusals import CannotCompileError
-from playbench.playtest.crew import Crew
+from playbench.playtest.compiler.sources import source_tree
+from playbench.playtest.crew import Crew, LocalCrew
 from playbench.playtest.job import Job
+from playbench.playtest.lane import difference
+from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.stage import Batch
+from playbench.playtest.stage import Batch, Wants, play_batch
+from playbench.playtest.worker import Worker
+from playbench.playtest.worker_main import Packed
 
 Mode = Literal["auto", "always", "never"]
 MODES: tuple[str, ...] = get_args(Mode)
 
 _SAMPLE_SECONDS = 0.2
+_SAMPLE_GAMES = 100_000
 _PAYS_IF_CACHED_SECONDS = 1.5
 _PAYS_SECONDS = 20.0
 _PAYS_FOR_SEARCH_SECONDS = 45.0  # its bundle takes longer to build
 _ALWAYS_PAYS_GAMES = 1_000_000  # such a run is seldom the only one, and the next finds the bundle cached
 
+_Sample = tuple[Packed, list[Batch]]
 
-def go_compiled(job: Job, games: int, lanes: int, mode: Mode, crew: Crew, reporter: Reporter) -> list[Batch]:
-    """Hand `crew` the compiled rules if that pays. If not, return the run's first games, played in finding out."""
+
+def go_compiled(order: Order, games: int, crew: Crew, mode: Mode, timeout: float, reporter: Reporter) -> list[Batch]:
+    """Hand `crew` the compiled rules if that pays for so many `games`. If not, return any that were played."""
     if mode == "never":
         return []
-    plans, factors = zip(*(plan.lightened() for plan in job.bots), strict=True)
-    is_lightened = list(plans) != job.bots
-    with crew.for_trial(job.with_bots(list(plans))) if is_lightened else nullcontext(crew) as trial:
-        sample = trial.sample(range(games), _is_enough)
-        played = [] if is_lightened else sample
-        left = games - sum(len(batch.indexes) for batch in played)
-        pace = _seconds_a_game(sample) * max(factors)
-        insisted = mode == "always" or (pace > 0 and games >= _ALWAYS_PAYS_GAMES)
-        bundle = _bundle(job, math.inf if insisted else left * pace / lanes, reporter)
-        if bundle is None or not trial.reproduces(sample, bundle):
-            return played
-    crew.adopt(bundle)
-    return []
+    job, factor = _lightened(order.job)
+    is_the_run = job.bots == order.job.bots and isinstance(crew, LocalCrew)
+    with nullcontext(crew) if is_the_run else LocalCrew(job, 1, timeout, reporter.notify) as trial:
+        sample = trial.sample(tried := Order.of(job, order.games), _is_enough)
+    played = sample if is_the_run else []
+    pace = _seconds_a_game(sample) * factor
+    seconds = (games - sum(len(batch.indexes) for batch in played)) * pace / min(crew.lanes, games)
+    if mode == "always" or (pace > 0 and games >= _ALWAYS_PAYS_GAMES):
+        seconds = math.inf
+    pays = seconds >= (_PAYS_FOR_SEARCH_SECONDS if job.looks_ahead else _PAYS_SECONDS)
+    bundle = _planned(job, pays, reporter) if seconds >= _PAYS_IF_CACHED_SECONDS else None
+    if bundle and _built(bundle, reporter) and _reproduces(bundle, [(tried.packed, sample)], timeout, reporter):
+        crew.bundle = bundle
+        return []
+    return played
 
 
-def _bundle(job: Job, plain_seconds: float, reporter: Reporter) -> Path | None:
-    """The compiled rules, if they are worth having for a run that would take so long without them."""
-    if plain_seconds < _PAYS_IF_CACHED_SECONDS:
-        return None
-    pays_to_build = plain_seconds >= (_PAYS_FOR_SEARCH_SECONDS if job.looks_ahead else _PAYS_SECONDS)
+@contextmanager
+def compiling_aside(
+    jobs: Sequence[Job], plain_seconds: float, crew: Crew, mode: Mode, timeout: float, reporter: Reporter
+) -> Iterator[None]:
+    """Hand `crew` the compiled rules for all such `jobs` once they are ready, unless it has finished by then."""
+    seconds = {"never": 0.0, "always": math.inf}.get(mode, plain_seconds / crew.lanes)
+    everyone = jobs[0].with_bots([bot for job in jobs for bot in job.bots])
+    bundle = None
+    if seconds >= _PAYS_IF_CACHED_SECONDS:
+        bundle = _planned(everyone, seconds >= _PAYS_SECONDS, reporter, in_haste=True)
+    if bundle is None:
+        yield
+        return
+    trials = [Order.of(_lightened(job)[0], range(_SAMPLE_GAMES)) for job in jobs]
+
+    def work() -> None:
+        with suppress(RulesError):  # the trial has been closed
+            if _built(bundle, reporter):
+                samples = [(one.packed, trial.sample(one, _is_enough)) for one in trials]
+                if _reproduces(bundle, samples, timeout, reporter):
+                    crew.bundle = bundle
+
+    thread = threading.Thread(target=work, daemon=True)
     try:
-        bundle = Bundle(job)
-        if not bundle.is_built and pays_to_build:
+        with LocalCrew(trials[0].job, 1, timeout, reporter.notify) as trial:
+            thread.start()
+            if mode == "always":
+                thread.join()
+            yield
+    finally:
+        bundle.abandon()
+        thread.join()
+
+
+def _lightened(job: Job) -> tuple[Job, float]:
+    plans, factors = zip(*(plan.lightened() for plan in job.bots), strict=True)
+    return job.with_bots(list(plans)), max(factors)
+
+
+def _planned(job: Job, pays_to_build: bool, reporter: Reporter, in_haste: bool = False) -> Bundle | None:
+    """The job's bundle, if it is in the cache, or can be built and is worth it."""
+    try:
+        tree = source_tree(job)
+        bundle = Bundle(tree)
+        if in_haste and not bundle.is_built:
+            bundle = Bundle(replace(tree, optimisation="1"))
+        if pays_to_build and not bundle.is_built:
             bundle.require_c_compiler()
-            reporter.mention("Compiling the rules. That takes under a minute, once for each version of them.")
-            bundle.build()
     except CannotCompileError as refusal:
         if pays_to_build:
             reporter.notify(f"Running plain: {refusal}")
         return None
-    return bundle.use() if bundle.is_built else None
+    return bundle if pays_to_build or bundle.is_built else None
+
+
+def _built(bundle: Bundle, reporter: Reporter) -> bool:
+    try:
+        if not bundle.is_built:
+            reporter.mention("Compiling the rules. That takes under a minute, once for each version of them.")
+        bundle.build()
+    except CannotCompileError as refusal:
+        if not bundle.is_abandoned:
+            reporter.notify(f"Running plain: {refusal}")
+    return bundle.is_built
+
+
+def _reproduces(bundle: Bundle, samples: list[_Sample], timeout: float, reporter: Reporter) -> bool:
+    """Whether the compiled rules give the same games as the plain `samples`. If not, it says why."""
+    with Worker(samples[0][0], timeout, bundle.folder) as worker:
+        for packed, batches in samples:
+            worker.take_on(packed)
+            for expected in (batch for batch in batches if not any(failure.is_lost for failure in batch.failures)):
+                try:
+                    problem = difference(expected, worker.call(play_batch, expected.indexes, Wants(rows=True)))
+                except RulesError as error:
+                    problem = f"the compiled rules failed. {error}"
+                if problem:
+                    reporter.notify(f"Running plain: {problem}")
+                    return False
+    return True
 
 
 def _seconds_a_game(sample: list[Batch]) -> float:

@@ -22,7 +22,8 @@ from playbench.playtest.sources import imports_of
 
 _ALWAYS = (
     *("core.splitmix", "core.chance", "core.tracker", "core.player", "core.scoring", "core.game", "core.bot"),
-    *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "bots.fallible", "playtest.loop"),
+    *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "bots.fallible", "bots.steering"),
+    "playtest.loop",
 )
 _FOR_SEARCH = (
     *("core.past", "core.copying", "core.snapshot", "core.redeal"),

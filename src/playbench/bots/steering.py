@@ -1,0 +1,99 @@
+"""Experiments on a seat: make it take an option, or keep it from one, whatever its bot would do."""
+
+from typing import Any, Final
+
+from playbench.core.aliases import Word
+from playbench.core.bot import Bot
+from playbench.core.legible import label
+from playbench.core.player import Player
+
+DEALT: Final = "dealt"
+"""Being dealt a card counts as a decision of this name."""
+
+_MOST_LABELS_KEPT: Final = 4096
+
+
+class Labels:
+    """`label`, remembered for the cards that are offered again and again."""
+
+    def __init__(self) -> None:
+        self._known: dict[int, tuple[object, str]] = {}
+
+    def of(self, option: object) -> str:
+        if type(option) is str:
+            return option
+        known = self._known.get(id(option))
+        if known is None:
+            if len(self._known) > _MOST_LABELS_KEPT:
+                self._known.clear()
+            known = self._known[id(option)] = (option, label(option))  # holding the option keeps its id its own
+        return known[1]
+
+
+class SteeredBot(Bot):
+    """Takes a `forced` option whenever one is offered, and a `banned` one only if there is no other.
+
+    Both are labels, by the name of the decision.
+    """
+
+    def __init__(self, inner: Bot, forced: dict[str, list[str]], banned: dict[str, list[str]]) -> None:
+        super().__init__()
+        self.label = inner.label
+        self.looks_ahead = inner.looks_ahead
+        self.forced = forced
+        self.banned = banned
+        self.labels = Labels()
+        self.owed: list[str] = []
+        """The forced cards that it has not yet been dealt in this game."""
+        self._inner = inner
+
+    def begin(self, key: Word) -> None:
+        self._inner.begin(key)  # the luck that it has when left alone
+        super().begin(~key)
+        self.owed = self.forced[DEALT].copy() if DEALT in self.forced else []
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        pick = self._inner.choose(me, name, options, about)  # asked in any case, to keep its luck in step
+        if name in self.forced and self.labels.of(options[pick]) not in self.forced[name]:
+            wanted = self.positions(options, self.forced[name], True)
+            if wanted:
+                return self.chance.pick(wanted)
+        if name in self.banned and self.labels.of(options[pick]) in self.banned[name]:
+            allowed = self.positions(options, self.banned[name], False)
+            if allowed:
+                return allowed[self._second_choice(me, name, [options[at] for at in allowed], about)]
+        return pick
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        return self._inner.choose_within(me, name, ranges, about)
+
+    def positions(self, options: list[Any], labels: list[str], is_among: bool) -> list[int]:
+        return [at for at in range(len(options)) if (self.labels.of(options[at]) in labels) == is_among]
+
+    def _second_choice(self, me: Player, name: str, allowed: list[Any], about: object) -> int:
+        """A search imagines the true options, and a strategy may insist on its answer. Luck then decides."""
+        if not self.looks_ahead:
+            try:
+                return self._inner.choose(me, name, allowed, about)
+            except Exception:
+                pass
+        return self.chance._below(len(allowed))
+
+
+def steer_deal(player: Player, cards: list[Any], usual: int) -> int:
+    """Which of the unseen `cards` is dealt to `player`, where luck has picked the `usual` one."""
+    bots = player._game._referee.bots
+    steered = [bot for bot in bots if isinstance(bot, SteeredBot)]
+    withheld: list[str] = []
+    for bot in steered:
+        if bot is bots[player.seat]:
+            owed = bot.positions(cards, bot.owed, True) if bot.owed else []
+            if owed:
+                bot.owed.remove(bot.labels.of(cards[owed[0]]))
+                return owed[0]
+            withheld += bot.banned.get(DEALT, [])
+        else:
+            withheld += [card for card in bot.owed if len(bot.positions(cards, [card], True)) == 1]
+    if withheld and steered[0].labels.of(cards[usual]) in withheld:
+        return steered[0].chance.pick(steered[0].positions(cards, withheld, False) or [usual])
+    return usual

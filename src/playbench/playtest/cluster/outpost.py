@@ -1,0 +1,131 @@
+"""The Dask worker's side. It never imports the rules: it runs lanes of its own, just as the designer's machine does."""
+
+import shutil
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from distributed import get_worker
+
+from playbench.core.errors import InputError, RulesError
+from playbench.playtest.cluster.parcel import Parcel, edition
+from playbench.playtest.compiler.bundle import Bundle
+from playbench.playtest.compiler.refusals import CannotCompileError
+from playbench.playtest.compiler.sources import SourceTree
+from playbench.playtest.lane import Lane, Shift
+from playbench.playtest.stage import Wants
+from playbench.playtest.worker_main import Packed, Site, mirrored
+
+_DESERTED_SECONDS = 300
+
+_outposts: dict[str, "_Outpost"] = {}
+_lock = threading.Lock()
+
+
+class _Outpost:
+    """What one Dask worker keeps for one command."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self._parcel = parcel
+        self._mirror = mirror = Path(tempfile.mkdtemp(prefix="playbench-", dir=get_worker().local_directory)).resolve()
+        for name, content in parcel.files.items():
+            mirrored(name, mirror).parent.mkdir(parents=True, exist_ok=True)
+            mirrored(name, mirror).write_bytes(content)
+        (folder := mirrored(parcel.folder, mirror)).mkdir(parents=True, exist_ok=True)
+        self._site = Site(
+            [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path], str(folder), str(mirror)
+        )
+        self._lanes: list[Lane] = []
+        self._idle: list[Lane] = []
+        self._bundle: Bundle | None = None
+        self._desertion: threading.Timer | None = None
+
+    def play(self, packed: Packed, games: range, wants: Wants, tree: SourceTree | None) -> Shift:
+        with _lock:
+            if not self._idle:
+                self._lanes.append(Lane(packed, self._parcel.timeout, self._site))
+                self._idle.append(self._lanes[-1])
+            lane = self._idle.pop()
+            self._await_desertion()
+        try:
+            shift = lane.play(packed, games, wants, self._compiled(tree) if tree else None)
+        except RulesError as error:
+            raise RulesError(f"On the cluster: {self._at_home(str(error))}") from None
+        finally:
+            self._idle.append(lane)
+        home = self._at_home
+        shift.batch.failures = [
+            replace(one, message=home(one.message), file=home(one.file), traceback=home(one.traceback))
+            for one in shift.batch.failures
+        ]
+        return shift
+
+    def close(self) -> None:
+        if self._desertion:
+            self._desertion.cancel()
+        if self._bundle:
+            self._bundle.abandon()
+        for lane in self._lanes:
+            lane.close()
+        shutil.rmtree(self._mirror, ignore_errors=True)
+
+    def _await_desertion(self) -> None:
+        """A command that was killed cannot say that it is done."""
+        if self._desertion:
+            self._desertion.cancel()
+        self._desertion = threading.Timer(_DESERTED_SECONDS, self._leave_if_idle)
+        self._desertion.daemon = True
+        self._desertion.start()
+
+    def _leave_if_idle(self) -> None:
+        with _lock:
+            if len(self._idle) < len(self._lanes):
+                self._await_desertion()
+                return
+            _outposts.pop(self._parcel.token, None)
+        self.close()
+
+    def _compiled(self, tree: SourceTree) -> Path | None:
+        """The first thread to ask builds the bundle. The others play plain meanwhile, and all do if it fails."""
+        with _lock:
+            is_first = self._bundle is None
+            bundle = self._bundle = self._bundle or Bundle(self._moved_here(tree))
+        if is_first:
+            with suppress(CannotCompileError):
+                bundle.build()
+        return bundle.folder if bundle.is_built else None
+
+    def _moved_here(self, tree: SourceTree) -> SourceTree:
+        """A compiled module has its `__file__` written into it."""
+        compiled = {
+            path: replace(one, text=one.text.replace(repr(origin), repr(str(mirrored(origin, self._mirror)))))
+            if (origin := str(one.origin)) in self._parcel.files
+            else one
+            for path, one in tree.compiled.items()
+        }
+        return replace(tree, compiled=compiled)
+
+    def _at_home(self, text: str) -> str:
+        return text.replace(str(self._mirror), "")
+
+
+def play(parcel: Parcel, packed: Packed, games: range, wants: Wants, tree: SourceTree | None) -> Shift:
+    require_edition(parcel.edition, edition(), get_worker().address)
+    with _lock:
+        outpost = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _Outpost(parcel))
+    return outpost.play(packed, games, wants, tree)
+
+
+def leave(token: str) -> None:
+    with _lock:
+        outpost = _outposts.pop(token, None)
+    if outpost:
+        outpost.close()
+
+
+def require_edition(ours: str, theirs: str, worker: str) -> None:
+    if theirs != ours:
+        raise InputError(f"The cluster's worker {worker} has {theirs}, but this machine has {ours}. Install the same.")

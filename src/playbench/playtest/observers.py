@@ -1,0 +1,148 @@
+"""Referees that take notes on each game for a study. They run plain."""
+
+import cProfile
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from playbench.bots.steering import DEALT, Labels
+from playbench.core.chance import Chance
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.referee import Referee, options_for
+from playbench.core.rules import Rules
+
+NOBODY_LEADS = -1
+
+_MOST_ROUNDS_FOLLOWED = 400
+
+
+class Sighting(NamedTuple):
+    """What the `Surveyor` saw of one game."""
+
+    leaders: list[int]
+    """Who led after each round: a seat, the first of a team's, or `NOBODY_LEADS`."""
+    sides: int
+    choices: list[int]
+    """For each seat, its decisions that had more than one answer."""
+    options: list[tuple[int, str, str, int, int]]
+    """Seat, decision, option, the times that it was one of several, and the times that it was then taken."""
+
+
+class Effort(NamedTuple):
+    """What one game costs in plain Python."""
+
+    calls: int
+    seconds: float
+
+
+class Observer(Referee):
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules.game_class, [])
+        self.rules = rules
+        self.notes: list[Any] = []
+        """One for each game, failed or not."""
+
+
+class Stopwatch(Observer):
+    """Plays each game three times: to warm up, against the clock, and to count its function calls."""
+
+    def play(self, game: Game[Any]) -> None:
+        for _ in range(2):
+            began = time.process_time()
+            with suppress(Exception):
+                super().play(self.rules.new_game(Chance(game.chance._key), self))
+            self.pulse[0] += 1
+        seconds = time.process_time() - began
+        profile = cProfile.Profile()
+        try:
+            profile.runcall(super().play, game)
+        finally:
+            self.notes.append(Effort(sum(entry.callcount for entry in profile.getstats()), seconds))
+
+
+class Surveyor(Observer):
+    """Notes who led, and which options were offered and taken."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.dealer = self._note_deal
+        self._labels = Labels()
+        self._bystander = Referee(rules.game_class, [])
+        self._scores_at_the_end = (
+            rules.game_class.evaluate is Game.evaluate and rules.game_class.finish is not Game.finish
+        )
+
+    def play(self, game: Game[Any]) -> None:
+        self._leaders: list[int] = []
+        self._choices = [0] * self.rules.players
+        self._offered: Counter[tuple[int, str, str]] = Counter()
+        self._taken: Counter[tuple[int, str, str]] = Counter()
+        try:
+            super().play(game)
+            self._leaders.append(_leader(game))
+        finally:
+            options = [(*key, times, self._taken[key]) for key, times in self._offered.items()]
+            leaders = self._leaders if game.round <= _MOST_ROUNDS_FOLLOWED else []
+            self.notes.append(Sighting(leaders, len(_sides(game)), self._choices, options))
+
+    def begin_round(self, game: Game[Any]) -> None:
+        if 1 < game.round <= _MOST_ROUNDS_FOLLOWED:
+            self._leaders.append(_leader(self._scored(game)))
+
+    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+        pick = super().choose(player, name, options, about, secret)
+        self._note_choice(player, name, options, options[pick])
+        return pick
+
+    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+        self._choices[player.seat] += 1
+        return super().choose_within(player, name, ranges, about, secret)
+
+    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+        offers = {player: options_for(player, offer) for player in players}
+        chosen = super().choose_together(players, name, offers.__getitem__, about, secret)
+        for player, choice in zip(players, chosen, strict=True):
+            self._note_choice(player, name, offers[player], choice)
+        return chosen
+
+    def _note_choice(self, player: Player, name: str, options: list[Any], choice: object) -> None:
+        if len(options) > 1:
+            self._choices[player.seat] += 1
+            labels = dict.fromkeys(self._labels.of(option) for option in options if not isinstance(option, Player))
+            if len(labels) > 1:
+                self._offered.update((player.seat, name, label) for label in labels)
+                self._taken[player.seat, name, self._labels.of(choice)] += 1
+
+    def _note_deal(self, player: Player, cards: list[Any], usual: int) -> int:
+        if len(cards) > 1:
+            key = (player.seat, DEALT, self._labels.of(cards[usual]))
+            self._offered[key] += 1
+            self._taken[key] += 1
+        return usual
+
+    def _scored(self, game: Game[Any]) -> Game[Any]:
+        """Where points are counted at the end, the game as if it ended now."""
+        if self._scores_at_the_end:
+            with suppress(Exception):  # finish() may count on the game being over
+                ended = self.rules.snapshots.copy(game, self._bystander)
+                ended.finish()
+                return ended
+        return game
+
+
+def _sides(game: Game[Any]) -> list[int]:
+    """The first seat of each."""
+    firsts = {player if player.team is None else player.team: player.seat for player in reversed(game._seated)}
+    return list(firsts.values())
+
+
+def _leader(game: Game[Any]) -> int:
+    standings = {seat: game.evaluate(seat) for seat in _sides(game) if game._seated[seat] in game.players}
+    best = max(standings.values(), default=0)
+    leaders = [seat for seat, standing in standings.items() if standing == best]
+    return leaders[0] if len(leaders) == 1 else NOBODY_LEADS
+
+
+OBSERVERS: dict[str, type[Observer]] = {"effort": Stopwatch, "sightings": Surveyor}
