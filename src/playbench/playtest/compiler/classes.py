@@ -35,9 +35,6 @@ _COPY_ONE = """
 
 _STATE = frozenset({"Game", "Player", "Stream", "Tracker", "Part", "Pool"})
 
-_ACYCLIC = frozenset({"Copier", "Edge", "Node", "_Habit", "_Repertoire", "Unseen"})
-"""Classes of ours that are made by the million, are never copied, and need no garbage collector."""
-
 _NOT_NATIVE = frozenset(
     {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "NamedTuple", "TypedDict", "Protocol", "Exception"}
 )
@@ -57,8 +54,7 @@ class ClassLowering(ast.NodeTransformer):
         if bases & _NOT_NATIVE:
             return [node]
         # Unless it is serializable, a class cannot be made empty and then filled in, as copying a game does.
-        traits = "acyclic=True" if node.name in _ACYCLIC and not self._is_designers else "serializable=True"
-        node.decorator_list.append(ast.parse(f"_mypy.mypyc_attr({traits})", mode="eval").body)
+        node.decorator_list.append(ast.parse("_mypy.mypyc_attr(serializable=True)", mode="eval").body)
         node.body = [new for statement in node.body for new in self._member(node.name, statement)]
         if self._is_designers or node.name == "Player":
             for name in self._facts.undeclared.get(node.name, ()):
