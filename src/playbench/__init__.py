@@ -28,7 +28,10 @@ if TYPE_CHECKING:
     from playbench.parts.deck import Deck as Deck
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
+    from playbench.parts.market import Market as Market
     from playbench.parts.secret import Secret as Secret
+    from playbench.parts.text import text_table as text_table
+    from playbench.parts.track import Track as Track
     from playbench.playtest.checks.suite import check as check
     from playbench.playtest.job import start as start
     from playbench.playtest.result import Result as Result
@@ -45,6 +48,7 @@ _HOMES = {
     "Hand": "parts.hand",
     "IllegalChoiceError": "core.errors",
     "InputError": "core.errors",
+    "Market": "parts.market",
     "Match": "core.match",
     "PlaybenchError": "core.errors",
     "Picture": "core.picture",
@@ -55,6 +59,7 @@ _HOMES = {
     "Secret": "parts.secret",
     "Section": "core.section",
     "Suggestion": "core.events",
+    "Track": "parts.track",
     "Tree": "bots.trees.tree",
     "Workbook": "sheets.workbook",
     "bot": "bots.custom",
@@ -62,6 +67,7 @@ _HOMES = {
     "param": "core.fields",
     "run": "playtest.running",
     "start": "playtest.job",
+    "text_table": "parts.text",
     "tracked": "core.fields",
 }
 

@@ -23,7 +23,7 @@ class _Layout:
     def __init__(self, kind: Any) -> None:
         is_compiled = "__mypyc_attrs__" in vars(kind)
         is_simple = is_compiled or (kind.__new__ is object.__new__ and kind.__module__ != "builtins")
-        self.is_unchanging: bool = kind is object or issubclass(kind, _UNCHANGING)
+        self.is_unchanging: bool = kind is object or issubclass(kind, _UNCHANGING) or hasattr(kind, "_is_unchanging")
         self.is_ordinary: bool = is_simple and not hasattr(kind, "__deepcopy__")
         self.new: Any = kind.__new__
         self.has_dict: bool = kind.__dictoffset__ != 0 and not is_compiled

@@ -1,1 +1,1 @@
-"""Decks, hands, secrets and dice: the components that hold a game's luck and hidden information."""
+"""A game's components: decks, hands, secrets and dice, which hide things, and tracks, boards and markets."""

@@ -30,6 +30,13 @@ def describe(value: Any) -> str:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
         case {"part": "secret"}:
             return describe(value["value"]) if value["known"] else "?"
+        case {"part": "track", "spaces": list(spaces), "pawns": dict(pawns)}:
+            placed = [f"{pawn} on {describe(spaces[position])}" for pawn, position in pawns.items()]
+            return ", ".join([counted(len(spaces), "space"), *placed])
+        case {"part": "market", "goods": dict(goods)}:
+            return "; ".join(_offer(name, **good) for name, good in goods.items())
+        case {"part": "board", "links": dict(links)}:
+            return counted(len(links), "space")
         case {"name": str(name)} if name:
             return name
         case dict():
@@ -37,6 +44,11 @@ def describe(value: Any) -> str:
         case list():
             return f"[{', '.join(map(describe, value))}]"
     return label(value)
+
+
+def _offer(name: str, price: dict[str, float], stock: int | None) -> str:
+    amounts = " + ".join(f"{label(amount)} {resource.replace('_', ' ')}" for resource, amount in price.items())
+    return f"{name} for {amounts or 'nothing'}" + ("" if stock is None else f" ({stock} left)")
 
 
 def _latest(cards: list[Any]) -> list[Any]:

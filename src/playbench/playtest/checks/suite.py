@@ -145,5 +145,7 @@ def _public_names(transcripts: list[Transcript]) -> list[str]:
 
 def _holds_only_parts(value: Any) -> bool:
     if isinstance(value, dict):
-        return "part" in value or all(map(_holds_only_parts, value.values()))
+        if "part" in value:
+            return value["part"] not in ("track", "market", "board")  # these hide nothing
+        return all(map(_holds_only_parts, value.values()))
     return value is None or (isinstance(value, list) and all(map(_holds_only_parts, value)))

@@ -34,6 +34,8 @@ _WHEN_USED = {
     "Hand": ("parts.matching", "parts.deck", "parts.hand"),
     "Dice": ("parts.dice",),
     "Secret": ("parts.secret",),
+    "Track": ("parts.rows", "parts.track"),
+    "Market": ("parts.rows", "parts.price", "parts.market"),
 }
 
 _ANYTHING = "def __getattr__(name): ...\n"

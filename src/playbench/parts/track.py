@@ -1,0 +1,95 @@
+"""Spaces in a line or a loop, and the pawns on them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Generic, TypeVar
+
+from playbench.core.chance import listed
+from playbench.core.errors import RulesError, nearest
+from playbench.core.legible import label
+from playbench.parts.rows import name_of
+
+T = TypeVar("T")
+
+
+class Track(Generic[T]):
+    """Spaces of any kind, read like a list. A pawn is a player or a word, and is at the start until it is moved.
+
+    A space is given as itself or by its name; of equal spaces, that means the first.
+    """
+
+    def __init__(
+        self, spaces: Iterable[T], *, loop: bool = False, start: object = None, pawns: Iterable[Any] | None = None
+    ) -> None:
+        """If `pawns` are named, there can be no others. A dict gives the space on which each of them begins."""
+        self._spaces: list[T] = listed(spaces)
+        if not self._spaces:
+            raise RulesError("A track needs at least one space.")
+        self._loop = loop
+        self._start = 0 if start is None else self.index(start)
+        self._takes_any_pawn = pawns is None
+        self._positions: dict[Any, int] = {}
+        if pawns is not None:
+            self._positions = dict.fromkeys(listed(pawns), self._start)
+        if isinstance(pawns, Mapping):
+            for pawn, space in pawns.items():
+                self.place(pawn, space)
+
+    def __len__(self) -> int:
+        return len(self._spaces)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._spaces)
+
+    def __getitem__(self, position: int) -> T:
+        return self._spaces[position]
+
+    def __repr__(self) -> str:
+        return f"track of {len(self._spaces)}"
+
+    def index(self, space: object) -> int:
+        """The position of a space, counted from 0."""
+        if space in self._spaces:
+            return self._spaces.index(space)  # type: ignore[arg-type]
+        names = [name_of(one) for one in self._spaces]
+        if space not in names:
+            raise RulesError(f"The track has no space {label(space)!r}. {nearest(label(space), map(label, names))}")
+        return names.index(space)
+
+    def position(self, pawn: object) -> int:
+        """Where a pawn is, counted from 0."""
+        if pawn in self._positions:
+            return self._positions[pawn]
+        if not self._takes_any_pawn:
+            known = map(label, self._positions)
+            raise RulesError(f"The track has no pawn {label(pawn)!r}. {nearest(label(pawn), known)}")
+        return self._start
+
+    def space(self, pawn: object, ahead: int = 0) -> T:
+        """The space that a pawn is on, or that it would reach by moving `ahead`."""
+        return self._spaces[self._after(pawn, ahead)]
+
+    def pawns_on(self, space: object) -> list[Any]:
+        position = self.index(space)
+        return [pawn for pawn, at in self._positions.items() if at == position]
+
+    def move(self, pawn: object, steps: int) -> T:
+        """Go forwards, or back if `steps` is negative, and return the space reached. Only a loop has no ends."""
+        position = self._positions[pawn] = self._after(pawn, steps)
+        return self._spaces[position]
+
+    def place(self, pawn: object, space: object = None) -> T:
+        """Put a pawn on a space, or on the start if none is named, and return that space."""
+        position = self._start if space is None else self.index(space)
+        return self.move(pawn, position - self.position(pawn))
+
+    def _after(self, pawn: object, steps: int) -> int:
+        position = self.position(pawn) + steps
+        count = len(self._spaces)
+        if 0 <= position < count:
+            return position
+        if self._loop:
+            return position % count
+        return 0 if position < 0 else count - 1
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        return {"part": "track", "spaces": [name_of(space) for space in self._spaces], "pawns": self._positions}
