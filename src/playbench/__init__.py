@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
     from playbench.core.section import Section as Section
+    from playbench.parts.board import Board as Board
     from playbench.parts.deck import Deck as Deck
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from playbench.sheets.workbook import Workbook as Workbook
 
 _HOMES = {
+    "Board": "parts.board",
     "Chance": "core.chance",
     "Decision": "core.events",
     "Deck": "parts.deck",

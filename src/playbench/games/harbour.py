@@ -64,8 +64,8 @@ class Harbour(Game[Merchant]):
 
     Each round, some of the places are laid out at random. The players put a worker each on a free place and take
     what it gives, in turn order and then back again. Then, last player first, each launches a ship if they can pay
-    for one, and the first player becomes the last. Points come from places, ships and rank in the guild, and at the
-    end from leftover goods and a hidden goal.
+    for one, and rolls a die for its maiden voyage. Lots decide the next round's order. Points come from places,
+    ships, voyages and rank in the guild, and at the end from leftover goods and a hidden goal.
     """
 
     seats = range(2, 5)
@@ -76,6 +76,7 @@ class Harbour(Game[Merchant]):
     workers: int = param(low=1)
     spare_places: int = param(low=0)
     starting_goods: int = param(low=0)
+    voyage_die: int = param(low=1)
     leftover_points: int = param(low=0)
 
     quay: list[Place] = []
@@ -94,7 +95,7 @@ class Harbour(Game[Merchant]):
             if rows < needed:
                 raise InputError(f"The sheet {sheet} has {rows} rows, and {len(self.players)} players need {needed}.")
         prices = sum([ship.fish + ship.timber + ship.coins for ship in ships])
-        self.points_per_good = sum([ship.points for ship in ships]) / max(1, prices)
+        self.points_per_good = sum([ship.points + (self.voyage_die + 1) / 2 for ship in ships]) / max(1, prices)
 
     def setup(self) -> None:
         self.shipyard: Market[Ship] = Market(self.full_shipyard)
@@ -116,7 +117,7 @@ class Harbour(Game[Merchant]):
         for player in self.players[::-1]:
             if ships := self.shipyard.affordable(player):
                 self.launch(player, player.choose("launch", ships))
-        self.rotate_players()
+        self.chance.shuffle(self.players)
 
     def work(self, player: Merchant, place: Place) -> None:
         if place.fish:
@@ -146,7 +147,9 @@ class Harbour(Game[Merchant]):
     def launch(self, player: Merchant, ship: Ship) -> None:
         self.shipyard.buy(player, ship)
         player.ships.append(ship)
-        player.score += ship.points
+        voyage = self.chance.roll(self.voyage_die)
+        self.announce(player, "rolls", voyage, "for the maiden voyage")
+        player.score += ship.points + voyage
 
     def is_over(self) -> bool:
         return self.round == self.rounds
@@ -233,16 +236,16 @@ def best_ship(game: Harbour, me: Merchant, options: list[Ship]) -> Ship:
 @Harbour.strategy(decision="place")
 def default(game: Harbour, me: Merchant, options: list[Place]) -> Place:
     """Take whatever is worth the most points, with goods valued at what ships pay for them."""
-    return best_place(game, me, options, 1.0, 1.0)
+    return best_place(game, me, options, 1.2, 1.0)
 
 
 @Harbour.strategy(decision="place")
 def shipwright(game: Harbour, me: Merchant, options: list[Place]) -> Place:
     """Gather goods for a ship every round, and leave the guild to others."""
-    return best_place(game, me, options, 1.3, 0.7)
+    return best_place(game, me, options, 1.6, 0.6)
 
 
 @Harbour.strategy(decision="place")
 def climber(game: Harbour, me: Merchant, options: list[Place]) -> Place:
     """Race up the guild, whose top ranks pay the most, and launch what the goods on the way allow."""
-    return best_place(game, me, options, 1.0, 2.0)
+    return best_place(game, me, options, 1.2, 1.7)

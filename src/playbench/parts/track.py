@@ -49,7 +49,7 @@ class Track(Generic[T]):
     def index(self, space: object) -> int:
         """The position of a space, counted from 0."""
         if space in self._spaces:
-            return self._spaces.index(space)  # type: ignore[arg-type]
+            return self._spaces.index(space)
         names = [name_of(one) for one in self._spaces]
         if space not in names:
             raise RulesError(f"The track has no space {label(space)!r}. {nearest(label(space), map(label, names))}")

@@ -35,6 +35,7 @@ _WHEN_USED = {
     "Dice": ("parts.dice",),
     "Secret": ("parts.secret",),
     "Track": ("parts.rows", "parts.track"),
+    "Board": ("parts.rows", "parts.ground", "parts.routes", "parts.layouts", "parts.board"),
     "Market": ("parts.rows", "parts.price", "parts.market"),
 }
 
