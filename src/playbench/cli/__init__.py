@@ -3,6 +3,7 @@
 import typer
 
 from playbench.cli import authoring, playing, playtesting, spectating, training
+from playbench.cli import lab
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["--help", "-h"]},
 )
 
+app.add_typer(lab.app, name="lab")
 app.command("new")(reporting_errors(authoring.new))
 app.command("list")(reporting_errors(authoring.list_games))
 app.command("check")(reporting_errors(authoring.check))
