@@ -1,0 +1,1 @@
+"""The engine of the Game of Hidden Rules."""

@@ -1,0 +1,1 @@
+"""Where boards come from: files, images, and the generators that trial lists describe."""

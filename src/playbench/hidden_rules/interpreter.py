@@ -1,0 +1,143 @@
+"""Working out which moves a rule set allows, for any rule and any board."""
+
+import copy
+from collections.abc import Sequence
+from typing import Protocol, Self
+
+from playbench.hidden_rules.grid import BUCKETS_IN, bits_of, nearby, remotest
+from playbench.hidden_rules.language.expressions import NOTHING, Values
+from playbench.hidden_rules.language.rules import Atom, RuleSet, text_under_test
+from playbench.hidden_rules.language.variables import ALIKE, LAST, NEARBY, TEXT, THIS, Reading
+from playbench.hidden_rules.pieces import Board, Piece
+
+Drop = tuple[Piece, int]
+"""An accepted move: the piece and its bucket."""
+
+
+class Judge(Protocol):
+    """Follows one episode, and says for each piece that is left which buckets would take it."""
+
+    def begin(self, pieces: Board) -> list[int]: ...
+
+    def accept(self, at: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
+        """The piece that was at position `at` has left, and is the last of the `drops`."""
+
+    def copy(self) -> Self: ...
+
+
+class Interpreter:
+    """The judge that goes by a rule set. Its lists are replaced, never changed, so copies can share them."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        self._rows = rules.rows
+        self.row = 0
+        self.row_counter = 0
+        self.counters: list[int] = []
+        self.by_atom: list[list[int]] = []
+        """What each atom of the active row allows each piece."""
+
+    def begin(self, pieces: Board) -> list[int]:
+        return self._choose_row(0, pieces, ())
+
+    def accept(self, at: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
+        bucket = drops[-1][1]
+        self.row_counter -= self.row_counter > 0
+        self.counters = [
+            counter - (counter > 0 and allowed[at] >> bucket & 1)
+            for counter, allowed in zip(self.counters, self.by_atom, strict=True)
+        ]
+        if not pieces:
+            return []
+        allowed = self._allowed(pieces, drops)
+        return allowed if any(allowed) else self._choose_row((self.row + 1) % len(self._rows), pieces, drops)
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+    def _choose_row(self, first: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
+        for step in range(len(self._rows)):
+            self.row = (first + step) % len(self._rows)
+            row = self._rows[self.row]
+            self.row_counter, self.counters = row.count, [atom.count for atom in row.atoms]
+            if any(allowed := self._allowed(pieces, drops)):
+                return allowed
+        self.row = first
+        return allowed
+
+    def _allowed(self, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
+        union = nothing = [0] * len(pieces)
+        if self.row_counter == 0:
+            return nothing
+        self.by_atom = [
+            allowed_by(atom, pieces, drops) if counter else nothing
+            for atom, counter in zip(self._rows[self.row].atoms, self.counters, strict=True)
+        ]
+        for allowed in self.by_atom:
+            union = allowed if union is nothing else list(map(int.__or__, union, allowed))
+        return union
+
+
+def allowed_by(atom: Atom, pieces: Board, drops: Sequence[Drop]) -> list[int]:
+    """The buckets that one atom allows each piece."""
+    allowed = tried_by(atom, pieces, drops)
+    if atom.final_places is None:
+        return allowed
+    cells = atom.final_places.admitted(bits_of(p.cell for p, buckets in zip(pieces, allowed, strict=True) if buckets))
+    return [buckets if cells >> piece.cell & 1 else 0 for piece, buckets in zip(pieces, allowed, strict=True)]
+
+
+def tried_by(atom: Atom, pieces: Board, drops: Sequence[Drop]) -> list[int]:
+    """The same before `postpos` has its say."""
+    cells = atom.admitted(bits_of([piece.cell for piece in pieces])) if atom.places else -1
+    return [
+        (_Candidate(piece, drops).buckets(atom) if atom.clauses else atom.buckets)
+        if cells >> piece.cell & 1 and (not atom.tests or atom.fits(piece.look))
+        else 0
+        for piece in pieces
+    ]
+
+
+class _Candidate:
+    """A move that is being considered."""
+
+    __slots__ = ("_bucket", "_drops", "_piece")
+
+    def __init__(self, piece: Piece, drops: Sequence[Drop]) -> None:
+        self._piece, self._drops, self._bucket = piece, drops, 0
+
+    def buckets(self, atom: Atom) -> int:
+        buckets = atom.buckets
+        for clause in atom.clauses:
+            if clause.varies_with_bucket:
+                for self._bucket in BUCKETS_IN[buckets]:
+                    buckets &= clause.verdict(self._read) | ~(1 << self._bucket)
+            elif buckets:
+                buckets &= clause.verdict(self._read)
+        return buckets
+
+    def _read(self, reading: Reading) -> Values:
+        source, field, key = reading
+        if source == LAST:
+            return _values(*self._drops[-1], field) if self._drops else NOTHING
+        if source == THIS:
+            return _values(self._piece, self._bucket, field)
+        if source == ALIKE:
+            own = _values(self._piece, self._bucket, key)
+            alike = next((drop for drop in reversed(self._drops) if own and _values(*drop, key) == own), None)
+            return NOTHING if alike is None else _values(*alike, field)
+        if source == TEXT:
+            text = text_under_test(self._piece.look, field)
+            return NOTHING if text is None else {text}
+        return {(nearby if source == NEARBY else remotest)(self._piece.cell)}
+
+
+def _values(piece: Piece, bucket: int, field: str) -> Values:
+    """One field of the record of a move; or, without a `field`, the record."""
+    if field == "bucket":
+        return {bucket}
+    if field == "pos":
+        return {piece.cell}
+    if not field:
+        return {frozenset({**piece.look.fields, "pos": piece.cell, "bucket": bucket}.items())}
+    value = piece.look.fields.get(field)
+    return NOTHING if value is None else {value}

@@ -1,0 +1,54 @@
+"""Rules and boards, as a person names them in a command or in Python."""
+
+import os
+from pathlib import Path
+from typing import Final
+
+from playbench.core.errors import InputError, nearest
+from playbench.hidden_rules.boards.board_files import read_board
+from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards, PresetBoards
+from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder
+from playbench.hidden_rules.language.reading import read_rules
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.parameter_sets import presets_in, read_row
+
+_EXAMPLES: Final = Path(__file__).with_name("examples")
+
+
+def bundled_rules() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(_EXAMPLES.glob("*.txt"))}
+
+
+def find_rules(wanted: PathLike) -> Path:
+    """A file, with or without its `.txt`; or else a bundled rule."""
+    name, bundled = os.fspath(wanted), bundled_rules()
+    if not is_file(Path(name)) and not is_file(Path(f"{name}.txt")):
+        if (spelling := name.casefold().replace("_", "-")) in bundled:
+            return bundled[spelling]
+        if not Path(name).suffix and Path(name).name == name:
+            raise InputError(f"There is no file or bundled rule {name!r}. {nearest(name, bundled)}")
+    return DataFolder(Path()).typed_file(name, ".txt")
+
+
+def load_rules(wanted: PathLike) -> RuleSet:
+    """The rule in a file, or a bundled one by its name."""
+    return read_rules(find_rules(wanted))
+
+
+def load_boards(wanted: PathLike = "", pieces: int = 9) -> BoardSource:
+    """A board file, a folder of them, or a row of a trial list: `list.csv:2`. By default, random plain boards."""
+    name = os.fspath(wanted)
+    if not name:
+        return PlainBoards((pieces, pieces))
+    file, colon, row = name.rpartition(":")
+    if not (colon and file.lower().endswith(".csv")):
+        file, row = name, "1"
+    if is_folder(Path(file)):
+        folder = DataFolder.around(Path(file, "any.json"))
+        return presets_in(folder, str(Path(file).resolve()), "alpha", Gallery(folder))
+    folder = DataFolder.around(file)
+    path = folder.typed_file(file, ".json")
+    if path.suffix.lower() == ".csv":
+        return read_row(path, row, folder).boards()
+    return PresetBoards((read_board(path, Gallery(folder).look),))

@@ -1,0 +1,36 @@
+"""The generator of `java.util.Random`, so that a seed gives the boards that it gives the labs' Java engine."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Final, TypeVar
+
+T = TypeVar("T")
+
+MULTIPLIER: Final = 0x5DEECE66D
+STATES: Final = (1 << 48) - 1
+
+
+class Luck:
+    def __init__(self, seed: int | None = None) -> None:
+        self.seed = secrets.randbits(48) if seed is None else seed
+        self.state = (self.seed ^ MULTIPLIER) & STATES
+
+    def below(self, count: int) -> int:
+        while True:
+            self.state = (self.state * MULTIPLIER + 11) & STATES
+            drawn = self.state >> 17
+            if count & (count - 1) == 0:
+                return count * drawn >> 31
+            if drawn - drawn % count + count - 1 < 1 << 31:
+                return drawn % count
+
+    def between(self, low: int, high: int) -> int:
+        return low if low == high else low + self.below(high - low + 1)
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[self.below(len(items))]
+
+    def take(self, items: Sequence[T], count: int) -> list[T]:
+        """So many different items, in the order drawn."""
+        left = list(items)
+        return [left.pop(self.below(len(left))) for _ in range(count)]

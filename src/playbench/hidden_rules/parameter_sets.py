@@ -1,0 +1,187 @@
+"""Trial lists and modifiers. Each row is a parameter set, which names a rule and describes its boards."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from playbench.core.errors import InputError, nearest
+from playbench.hidden_rules.boards.board_files import read_board
+from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
+from playbench.hidden_rules.boards.conditions import Condition
+from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
+from playbench.hidden_rules.files import DataFolder, is_folder, read_rows, read_table
+from playbench.hidden_rules.language.reading import read_rules
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.pieces import COLORS, SHAPES, typed
+
+
+@dataclass(frozen=True)
+class ParameterSet:
+    cells: Mapping[str, str]
+    """Those that are filled, by column."""
+    folder: DataFolder
+    place: str
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """The places of the cells that a modifier laid over it."""
+
+    def modified(self, modifier: "ParameterSet") -> "ParameterSet":
+        origins = {**self.origins, **dict.fromkeys(modifier.cells, modifier.place)}
+        return replace(self, cells={**self.cells, **modifier.cells}, origins=origins)
+
+    def text(self, column: str) -> str:
+        """A cell that is required."""
+        if column not in self.cells:
+            advice = nearest(column, self.cells).replace("Did you mean", "Is it misspelt as")
+            raise InputError(f"{self.place}: {column} is missing." + f" {advice}" * advice.startswith("Is it"))
+        return self.cells[column]
+
+    def whole(self, column: str, default: int | None = None) -> int:
+        if column not in self.cells and default is not None:
+            return default
+        number = typed(re.sub(r"[.,]0*$", "", self.text(column)))
+        if not isinstance(number, int):
+            raise self._refusal(column, "a whole number")
+        return number
+
+    def number(self, column: str, default: float | None = None) -> float:
+        """It may have a decimal comma, or be `Infinity`."""
+        if column not in self.cells and default is not None:
+            return default
+        try:
+            number = float(self.text(column).replace(",", "."))
+        except ValueError:
+            number = math.nan
+        if math.isnan(number):
+            raise self._refusal(column, "a number")
+        return number
+
+    def flag(self, column: str, default: bool = False) -> bool:
+        text = self.cells.get(column, str(default)).lower()
+        if text not in ("true", "false"):
+            raise self._refusal(column, "true or false")
+        return text == "true"
+
+    @property
+    def is_free(self) -> bool:
+        """Whether the player is left to find out which pieces can move."""
+        return self.cells.get("feedback_switches", "").lower().startswith("free")
+
+    def rules(self) -> RuleSet:
+        with self._reading("rule_id") as name:
+            return read_rules(self.folder.file("rules", name, ".txt"))
+
+    def boards(self) -> BoardSource:
+        gallery = Gallery(self.folder)
+        shapes, colors = self._pool("shapes", SHAPES, gallery), self._pool("colors", COLORS, gallery)
+        if "initial_boards" in self.cells:
+            return replace(self._presets(gallery), shapes=shapes, colors=colors)
+        pieces, condition = self._span("objects"), self._condition()
+        if "images" in self.cells:
+            with self._reading("images") as text:
+                return replace(_image_boards(pieces, _listed(text), gallery), condition=condition)
+        spans, is_crowded = (self._span("shapes", 0), self._span("colors", 0)), self.flag("crowded")
+        try:
+            return PlainBoards(pieces, *spans, shapes, colors, is_crowded, condition)
+        except InputError as error:
+            raise InputError(f"{self.place}: {error}") from None
+
+    def _span(self, what: str, default: int | None = None) -> Span:
+        """Either both ends are given, or neither."""
+        default = None if {f"min_{what}", f"max_{what}"} & self.cells.keys() else default
+        return self.whole(f"min_{what}", default), self.whole(f"max_{what}", default)
+
+    def _pool(self, column: str, default: tuple[str, ...], gallery: Gallery) -> tuple[str, ...]:
+        if column not in self.cells:
+            return default
+        names: list[str] = []
+        with self._reading(column) as text:
+            for name in _listed(text):
+                is_folder_of_shapes = column == "shapes" and name.rpartition("/")[2] == "*"
+                names += [key[:-4] for key in gallery.matching(f"{name}.svg")] if is_folder_of_shapes else [name]
+        return tuple(name.upper() for name in names)
+
+    def _condition(self) -> Condition | None:
+        columns = [column for column in ("condTrain", "condTest") if column in self.cells]
+        if len(columns) > 1:
+            raise InputError(f"{self.place}: give condTrain or condTest, not both.")
+        for column in columns:
+            with self._reading(column) as name:
+                return Condition(read_rules(self.folder.file("cond", name, ".txt")), column == "condTest")
+        return None
+
+    def _presets(self, gallery: Gallery) -> PresetBoards:
+        order = self.text("initial_boards_order")
+        with self._reading("initial_boards") as name:
+            if name.startswith("/") and "/boards/" in name and (self.folder.is_confined or not is_folder(Path(name))):
+                name = name.partition("/boards/")[2]  # it was written for another machine
+            return presets_in(self.folder, name, order, gallery)
+
+    @contextmanager
+    def _reading(self, column: str) -> Iterator[str]:
+        """Give a cell's text, and name the cell in any error."""
+        text = self.text(column)
+        try:
+            yield text
+        except InputError as error:
+            raise InputError(f"{self.origins.get(column, self.place)}, {column}: {error}") from None
+
+    def _refusal(self, column: str, wanted: str) -> InputError:
+        place = self.origins.get(column, self.place)
+        return InputError(f"{place}: {column} must be {wanted}, not {self.cells[column]!r}.")
+
+
+def read_trial_list(file: Path, folder: DataFolder) -> list[ParameterSet]:
+    rows = read_table(file)
+    if not rows:
+        raise InputError(f"{file} has no row under its headings.")
+    return [
+        ParameterSet({column: cell for column, cell in row.items() if cell}, folder, f"{file}, line {line}")
+        for line, row in rows
+    ]
+
+
+def read_row(file: Path, row: str, folder: DataFolder) -> ParameterSet:
+    """`row` is a number as typed, counted from 1."""
+    rows, number = read_trial_list(file, folder), typed(row)
+    if not isinstance(number, int) or not 1 <= number <= len(rows):
+        raise InputError(f"{file} has no row {row}: they count from 1 to {len(rows)}.")
+    return rows[number - 1]
+
+
+def read_modifier(name: str, folder: DataFolder) -> ParameterSet:
+    rows = read_trial_list(file := folder.file("modifiers", name, ".csv"), folder)
+    if len(rows) > 1:
+        raise InputError(f"{file} has {len(rows)} rows, but a modifier has one.")
+    return rows[0]
+
+
+def presets_in(folder: DataFolder, name: str, order: str, gallery: Gallery) -> PresetBoards:
+    """The boards in a folder under `boards/`. `order` is alpha, random, or a CSV file there that lists them."""
+    if not is_folder(path := folder.path("boards", name)):
+        raise InputError(f"There is no folder {path}.")
+    if order.lower() in ("alpha", "random"):
+        names = sorted(file.name for file in path.glob("*.json"))
+    else:
+        names = [cells[0] for _, cells in read_rows(folder.file("boards", Path(name, order)))]
+    if not names:
+        raise InputError(f"There are no boards in {path}.")
+    boards = (read_board(folder.file("boards", Path(name, board), ".json"), gallery.look) for board in names)
+    return PresetBoards(tuple(boards), is_shuffled=order.lower() == "random")
+
+
+def _image_boards(pieces: Span, patterns: list[str], gallery: Gallery) -> ImageBoards:
+    families = [pattern for pattern in patterns if pattern.startswith(PREFIX)]
+    if not patterns or 0 < len(families) < len(patterns):
+        raise InputError("List either image files or composites.")
+    if families:
+        return ImageBoards(pieces, tuple(map(parse_composite, families)))
+    keys = sorted({key for pattern in patterns for key in gallery.matching(pattern)})
+    return ImageBoards(pieces, tuple(map(gallery.look, keys)), gallery.features(keys))
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(";") if item.strip()]

@@ -1,0 +1,89 @@
+"""The pseudo-learning bot, which knows the answers and errs on purpose, less and less often."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from playbench.core.chance import Chance
+from playbench.core.errors import InputError
+from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.episode import Episode
+from playbench.hidden_rules.grid import BUCKETS, BUCKETS_IN, EVERY_BUCKET
+from playbench.hidden_rules.pieces import Piece
+
+HALFTIME: Final = 8.0
+ERROR_RATE: Final = 0.75
+
+
+class Proposal(NamedTuple):
+    """A move that a bot would make."""
+
+    piece: Piece
+    bucket: int
+    confidence: float
+    reason: str = ""
+
+    def advice(self, tells_confidence: bool = True) -> str:
+        """In the words that the labs' participants read."""
+        move = f"I suggest moving piece {self.piece.label} to bucket {self.bucket}"
+        return f"{move}. I am {int(100 * self.confidence)}% confident in this move" if tells_confidence else move
+
+
+@dataclass(frozen=True)
+class Pseudo:
+    """It errs with the probability `error_rate`, halved for every `halftime` attempts made so far."""
+
+    halftime: float = HALFTIME
+    error_rate: float = ERROR_RATE
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.error_rate <= 1:
+            raise InputError(f"The error rate of pseudo is from 0 to 1, not {self.error_rate:g}.")
+
+    def experience(self, series: Iterable[Episode]) -> int:
+        """The attempts that count as practice: all but the accepted picks."""
+        attempts = (attempt for episode in series for attempt in episode.attempts)
+        return sum(attempt.bucket is not None or attempt.code != Code.ACCEPT for attempt in attempts)
+
+    def propose(self, episode: Episode, experience: int, chance: Chance) -> Proposal | None:
+        """None once the episode is over."""
+        if episode.finish:
+            return None
+        error = self.error_rate * self._decay(experience)
+        fallible = [
+            (piece, EVERY_BUCKET & ~allowed)
+            for piece, allowed in zip(episode.pieces, episode.allowed, strict=True)
+            if allowed != EVERY_BUCKET and (allowed or episode.is_free)
+        ]
+        errs = fallible and chance.happens(error)
+        return Proposal(*_any_move(fallible if errs else _movable(episode), chance), 1 - error)
+
+    def _decay(self, experience: int) -> float:
+        return float(2 ** (-experience / self.halftime)) if self.halftime > 0 else 0.0
+
+
+class ClassicPseudo(Pseudo):
+    """The older algorithm: it tries a move at random, and ever more often mends one that would fail."""
+
+    def experience(self, series: Iterable[Episode]) -> int:
+        return sum(len(episode.attempts) for episode in series)
+
+    def propose(self, episode: Episode, experience: int, chance: Chance) -> Proposal | None:
+        if episode.finish:
+            return None
+        decay, movable = self._decay(experience), _movable(episode)
+        tried = list(zip(episode.pieces, episode.allowed, strict=True)) if episode.is_free else movable
+        (piece, allowed), bucket = chance.pick(tried), chance.pick(BUCKETS)
+        if not allowed >> bucket & 1 and not chance.happens(decay):
+            piece, bucket = _any_move(movable, chance)
+        moves, good = len(BUCKETS) * len(tried), sum(map(int.bit_count, episode.allowed))
+        return Proposal(piece, bucket, 1 - decay * (moves - good) / moves)
+
+
+def _movable(episode: Episode) -> list[tuple[Piece, int]]:
+    return [(piece, allowed) for piece, allowed in zip(episode.pieces, episode.allowed, strict=True) if allowed]
+
+
+def _any_move(choices: list[tuple[Piece, int]], chance: Chance) -> tuple[Piece, int]:
+    piece, buckets = chance.pick(choices)
+    return piece, chance.pick(BUCKETS_IN[buckets])
