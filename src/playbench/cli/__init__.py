@@ -2,8 +2,7 @@
 
 import typer
 
-from playbench.cli import authoring, playing, playtesting, spectating, training
-from playbench.cli import lab
+from playbench.cli import authoring, lab, playing, playtesting, spectating, training
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(

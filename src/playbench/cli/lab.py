@@ -1,5 +1,60 @@
 """The commands of `playbench lab`."""
 
+import sys
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from playbench.cli.console import DONE, FAILED, reporting_errors
+from playbench.core.errors import InputError
 
 app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
+
+
+def captive(
+    arguments: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="ARGS",
+            help="RULE BOARD.json, or RULE PIECES (then SHAPES, COLORS), or LIST.csv ROW, or R:RULE:MODIFIER; "
+            "and options such as seed=1, output=STANDARD or log=FILE.",
+            show_default=False,
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, Option(metavar="P", help="Serve clients over TCP, each of which sends GAME and its ARGS.")
+    ] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen, with --port.")] = "127.0.0.1",
+    lab_data: Annotated[
+        str | None, Option(metavar="DIR", help="The data folder, as inputDir=DIR. TCP clients cannot leave it.")
+    ] = None,
+) -> int:
+    """Let a learning program play, by the labs' line protocol."""
+    from playbench.lab.captive.arguments import folder_of, split_arguments
+    from playbench.lab.captive.serving import SocketServer, serve_pipes
+
+    def notify(notice: str) -> None:
+        print(notice, file=sys.stderr, flush=True)
+
+    given = [*(arguments or ()), *([f"inputDir={lab_data}"] if lab_data else ())]
+    try:
+        if port is None:
+            serve_pipes(given, sys.stdin.buffer, sys.stdout.buffer, notify)
+            return DONE
+        words, options = split_arguments(given)
+        if words:
+            raise InputError("With --port, each client names its own rule and boards, after GAME.")
+        with SocketServer(host, port, folder_of(words, options)) as server:
+            notify(f"Serving {server.folder.root.resolve()} on {host}, port {server.server_address[1]}")
+            server.serve_forever()
+    except InputError as error:
+        notify(f"Error: {error}")
+        return FAILED  # as the Java server does, where other commands give 2
+    return DONE
+
+
+# Options for Java, such as -Dshapes=..., must not be read as a row of letters with -h among them.
+app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
+    reporting_errors(captive)
+)

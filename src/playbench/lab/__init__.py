@@ -1,0 +1,1 @@
+"""What a lab that studies rule learning runs, beside the game itself."""
