@@ -1,0 +1,120 @@
+"""Many episodes of one rule, side by side: on the interpreter, or on the kernel where the rule and the boards fit."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from playbench.hidden_rules.boards.sources import BoardSource
+from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.episode import Episode
+from playbench.hidden_rules.grid import EVERY_BUCKET
+from playbench.hidden_rules.kernel.layout import PICK, Array, new_states
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.luck import Luck
+from playbench.hidden_rules.pieces import Board, Look, Piece
+
+
+def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "Batch":
+    """The quickest that can play them."""
+    from playbench.hidden_rules.kernel.tuned import tuned_batch  # numba is slow to import
+
+    return tuned_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)
+
+
+class Batch:
+    """`which` is always an array of episodes' numbers, and a piece is its position on the board as dealt."""
+
+    is_tuned = False
+
+    def __init__(self, rules: RuleSet, boards: BoardSource, states: Array, is_free: bool) -> None:
+        self.rules, self.boards, self.states, self.is_free = rules, boards, states, is_free
+        self.seed([1])
+
+    def seed(self, seeds: Sequence[int]) -> None:
+        """A stream of boards for each episode, or one for them all."""
+        self._lucks = [Luck(seed) for seed in seeds]
+        self._dealt = [0] * len(seeds)
+
+    def deal(self, which: Array) -> None:
+        """Begin each on the next board of its stream."""
+        boards = []
+        for stream in (which % len(self._lucks)).tolist():
+            boards.append(self.boards.deal(self._lucks[stream], self._dealt[stream]))
+            self._dealt[stream] += 1
+        self.begin(which, boards)
+
+    def begin(self, which: Array, boards: Sequence[Board]) -> None:
+        raise NotImplementedError
+
+    def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
+        """The code of each attempt. A bucket may be `PICK`."""
+        raise NotImplementedError
+
+    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+        """To their ends, one after another. Under fixed feedback, only the pieces that can move are tried."""
+        raise NotImplementedError
+
+    def looks_on(self, number: int) -> list[Look]:
+        """Those of the pieces that an episode began with."""
+        raise NotImplementedError
+
+
+class InterpretedBatch(Batch):
+    """Of `states`, it keeps up what tells how an episode stands, and not the workings of the rule."""
+
+    def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> None:
+        super().__init__(rules, boards, new_states(size, max(1, boards.most_pieces())), is_free)
+        self.episodes: dict[int, Episode] = {}
+
+    def begin(self, which: Array, boards: Sequence[Board]) -> None:
+        for number, board in zip(which.tolist(), boards, strict=True):
+            numbered = tuple(Piece(at, piece.cell, piece.look) for at, piece in enumerate(board))
+            self.episodes[number] = Episode(self.rules, numbered, self.is_free)
+            state = self.states[number]
+            state["pieces"] = len(board)
+            state["cell"][: len(board)] = [piece.cell for piece in board]
+            state["turn"] = state["bucket"] = state["refused"] = 0
+            self._note(number)
+
+    def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
+        return np.array(list(map(self._attempt, which.tolist(), pieces.tolist(), buckets.tolist())), np.int64)
+
+    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+        for number in which.tolist():
+            episode, refused = self.episodes[number], dict[int, int]()
+            while not episode.finish:
+                tried = [at for at, allowed in enumerate(episode.allowed) if allowed or self.is_free]
+                nth, bucket = divmod(luck.below(4 * len(tried)), 4)
+                at = tried[nth]
+                if may_repeat or not refused.get(at, 0) >> bucket & 1:
+                    code = episode.attempt_nth(at, bucket)
+                    refused = refused | {at: refused.get(at, 0) | _ruled_out(code, bucket)} if code else {}
+            self._note(number)
+
+    def looks_on(self, number: int) -> list[Look]:
+        return [piece.look for piece in self.episodes[number].board]
+
+    def _attempt(self, number: int, piece: int, bucket: int) -> int:
+        episode, state = self.episodes[number], self.states[number]
+        code = episode.attempt(piece, None if bucket == PICK else bucket)
+        if code >= 0:
+            state["r_value"] = episode.attempts[-1].r_value
+        if code > 0:
+            state["refused"][piece] |= _ruled_out(code, bucket)
+        if code == Code.ACCEPT and bucket != PICK:
+            state["refused"] = 0
+            state["turn"][piece], state["bucket"][piece] = len(episode.drops), bucket
+        self._note(number)
+        return code
+
+    def _note(self, number: int) -> None:
+        episode = self.episodes[number]
+        state: Any = self.states[number]
+        state["drops"], state["attempts"], state["finish"] = len(episode.drops), len(episode.attempts), episode.finish
+        state["allowed"] = 0
+        state["allowed"][[piece.id for piece in episode.pieces]] = episode.allowed
+
+
+def _ruled_out(code: Code, bucket: int) -> int:
+    return EVERY_BUCKET if code == Code.IMMOVABLE else 1 << bucket

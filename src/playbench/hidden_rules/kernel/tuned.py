@@ -1,0 +1,95 @@
+"""A batch that the kernel plays."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards
+from playbench.hidden_rules.episode import Episode
+from playbench.hidden_rules.kernel import loops
+from playbench.hidden_rules.kernel.batch import Batch
+from playbench.hidden_rules.kernel.dealing import MOST_IN_POOL, deal_all
+from playbench.hidden_rules.kernel.layout import MOST_PIECES, Array, Program, Recipe, new_states
+from playbench.hidden_rules.kernel.program import compile_rules
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.luck import Luck
+from playbench.hidden_rules.pieces import Board, Look, Piece
+
+
+def tuned_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "TunedBatch | None":
+    """None if they need the interpreter."""
+    looks = boards.looks()
+    program = compile_rules(rules, looks) if looks is not None and boards.most_pieces() <= MOST_PIECES else None
+    return None if program is None else TunedBatch(rules, boards, size, is_free, program)
+
+
+class TunedBatch(Batch):
+    is_tuned = True
+
+    def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool, program: Program) -> None:
+        super().__init__(rules, boards, new_states(size), is_free)
+        self.looks = boards.typical_looks()
+        """What the numbers in the states' `look` stand for."""
+        self._numbers = {look: number for number, look in enumerate(self.looks)}
+        self._program, self._recipe = program, _recipe_for(boards)
+        self._moves = np.zeros((size, 3), np.int64)
+        self._luck = np.zeros(1, np.int64)
+
+    def seed(self, seeds: Sequence[int]) -> None:
+        super().seed(seeds)
+        self._luck_states = np.array([luck.state for luck in self._lucks], np.int64)
+
+    def deal(self, which: Array) -> None:
+        if self._recipe is None:
+            super().deal(which)
+        else:
+            deal_all(self._recipe, self.states, which, self._luck_states, which % len(self._luck_states))
+            self._work(loops.BEGIN, which)
+
+    def begin(self, which: Array, boards: Sequence[Board]) -> None:
+        cells, looks = self.states["cell"], self.states["look"]
+        self.states["pieces"][which] = [len(board) for board in boards]
+        for number, board in zip(which.tolist(), boards, strict=True):
+            cells[number, : len(board)] = [piece.cell for piece in board]
+            looks[number, : len(board)] = [self._numbers[piece.look] for piece in board]
+        self._work(loops.BEGIN, which)
+
+    def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
+        self._moves[which, 0], self._moves[which, 1] = pieces, buckets
+        self._work(loops.ATTEMPT, which)
+        return self._moves[:, loops.CODE].take(which)
+
+    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+        self._luck[0] = luck.state
+        self._work(loops.PLAY if may_repeat else loops.PLAY_WITHOUT_REPEATS, which)
+        luck.state = int(self._luck[0])
+
+    def looks_on(self, number: int) -> list[Look]:
+        state = self.states[number]
+        return [self.looks[look] for look in state["look"][: state["pieces"]]]
+
+    def _work(self, job: int, which: Array) -> None:
+        loops.work(job, self._program, self.states, which, self.is_free, self._moves, self._luck)
+        if (failures := self.states["has_failed"][which]).any():
+            self._explain(int(which[failures.argmax()]))
+
+    def _explain(self, number: int) -> None:
+        """Raise the `RuleError` that the kernel ran into, by having the interpreter make the same moves."""
+        state = self.states[number]
+        cells = state["cell"].tolist()
+        episode = Episode(self.rules, tuple(map(Piece, range(len(cells)), cells, self.looks_on(number))))
+        for piece in state["dropped"][: state["drops"]].tolist():
+            episode.attempt(piece, int(state["bucket"][piece]))
+
+
+def _recipe_for(boards: BoardSource) -> Recipe | None:
+    """None for the boards that Python must deal, which include those that may turn out impossible."""
+    if not isinstance(boards, PlainBoards) or boards.condition:
+        return None
+    pools = len(boards.shapes), len(boards.colors)
+    varieties = boards.different_shapes[1], boards.different_colors[1]
+    if any(
+        pool > MOST_IN_POOL or most > min(pool, boards.pieces[0]) for pool, most in zip(pools, varieties, strict=True)
+    ):
+        return None
+    return Recipe(*boards.pieces, *boards.different_shapes, *boards.different_colors, *pools, boards.is_crowded)

@@ -1,0 +1,48 @@
+"""Random play in bulk: the yardstick against which a learner is measured."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playbench.core.errors import InputError
+from playbench.core.splitmix import mix
+from playbench.hidden_rules.boards.sources import BoardSource
+from playbench.hidden_rules.kernel.batch import Batch, new_batch
+from playbench.hidden_rules.kernel.layout import Array
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.luck import STATES, Luck
+
+_AT_ONCE = 512
+
+
+class Simulation(NamedTuple):
+    """Each array has a number for each episode."""
+
+    attempts: Array
+    errors: Array
+    finish: Array
+    """1 if the board was cleared, 2 for a stalemate."""
+    is_tuned: bool
+    """Whether the kernel played them. The figures are the same either way."""
+
+
+def simulate(
+    rules: RuleSet, boards: BoardSource, episodes: int, *, seed: int = 1, is_free: bool = False, may_repeat: bool = True
+) -> Simulation:
+    """Play at random, on the boards that the labs' engine deals for `seed`."""
+    if not isinstance(episodes, int) or episodes < 0:
+        raise InputError(f"episodes must be a whole number, not {episodes!r}.")
+    return simulate_on(new_batch(rules, boards, _AT_ONCE, is_free), episodes, seed, may_repeat)
+
+
+def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Simulation:
+    batch.seed([seed])
+    player, states = Luck(mix(seed & STATES)), batch.states
+    attempts, errors, finish = np.zeros((3, episodes), np.int32)
+    for first in range(0, episodes, len(states)):
+        which = np.arange(min(len(states), episodes - first))
+        batch.deal(which)
+        batch.play_randomly(which, may_repeat, player)
+        attempts[first + which], finish[first + which] = states["attempts"][which], states["finish"][which]
+        errors[first + which] = states["attempts"][which] - states["drops"][which]
+    return Simulation(attempts, errors, finish, batch.is_tuned)

@@ -1,0 +1,19 @@
+"""The lab's own files and the reference engine's recorded play, which lie beside the checkout if anywhere."""
+
+import gzip
+import json
+from functools import cache
+
+import pytest
+from support import ROOT
+
+SHARED = ROOT.parent / "shared" / "hidden-rules"
+GAME_DATA = SHARED / "game-data"
+
+needs_lab_files = pytest.mark.skipif(not SHARED.is_dir(), reason="the lab's files are not in ../shared/hidden-rules")
+
+
+@cache
+def traces(name):
+    with gzip.open(SHARED / "traces" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
