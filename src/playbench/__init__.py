@@ -7,6 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from playbench.balance.comparing import compare as compare
+    from playbench.balance.findings import Report as Report
+    from playbench.balance.reporting import report as report
+    from playbench.balance.reporting import tournament as tournament
+    from playbench.balance.tuning.tuner import tune as tune
     from playbench.bots.custom import bot as bot
     from playbench.bots.trees.tree import Tree as Tree
     from playbench.core.chance import Chance as Chance
@@ -56,6 +61,7 @@ _HOMES = {
     "Picture": "core.picture",
     "Player": "core.player",
     "Record": "core.record",
+    "Report": "balance.findings",
     "Result": "playtest.result",
     "RulesError": "core.errors",
     "Secret": "parts.secret",
@@ -66,11 +72,15 @@ _HOMES = {
     "Workbook": "sheets.workbook",
     "bot": "bots.custom",
     "check": "playtest.checks.suite",
+    "compare": "balance.comparing",
     "param": "core.fields",
+    "report": "balance.reporting",
     "run": "playtest.running",
     "start": "playtest.job",
     "text_table": "parts.text",
+    "tournament": "balance.reporting",
     "tracked": "core.fields",
+    "tune": "balance.tuning.tuner",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

@@ -2,7 +2,7 @@
 
 import typer
 
-from playbench.cli import authoring, lab, playing, playtesting, spectating, training
+from playbench.cli import authoring, balancing, lab, playing, playtesting, spectating, training
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -18,6 +18,10 @@ app.command("new")(reporting_errors(authoring.new))
 app.command("list")(reporting_errors(authoring.list_games))
 app.command("check")(reporting_errors(authoring.check))
 app.command("run")(reporting_errors(playtesting.run))
+app.command("report")(reporting_errors(balancing.report))
+app.command("tournament")(reporting_errors(balancing.tournament))
+app.command("compare")(reporting_errors(balancing.compare))
+app.command("tune")(reporting_errors(balancing.tune))
 app.command("replay")(reporting_errors(playtesting.replay))
 app.command("play")(reporting_errors(playing.play))
 app.command("watch")(reporting_errors(spectating.watch))

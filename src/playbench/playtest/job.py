@@ -110,8 +110,12 @@ class Job:
         words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
         words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
         words += [word for steer in self.steers for word in steer.words()]
-        words += [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
-        return shlex.join(words + ["--data", self.data] * bool(self.data) + ["--rotate"] * self.rotate)
+        return shlex.join(words + self.setting() + ["--rotate"] * self.rotate)
+
+    def setting(self) -> list[str]:
+        """The options that give its parameters and workbook."""
+        words = [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
+        return words + ["--data", self.data] * bool(self.data)
 
     def fingerprint(self) -> str:
         """Twelve letters that change when the rules files or the workbook's cells do."""
@@ -143,7 +147,7 @@ def make_job(
     proofread(source.game_class)
     book = _workbook(source, data)
     wanted = listed_bots(bots) or [usual_bot(source.game_class)]
-    count = _player_count(source, players, len(wanted))
+    count = player_count(source, players, len(wanted))
     return Job(
         source,
         book,
@@ -216,7 +220,7 @@ def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
     return list(names)
 
 
-def _player_count(source: Source, players: int | None, bots: int) -> int:
+def player_count(source: Source, players: int | None, bots: int) -> int:
     allowed = seat_counts(source.game_class)
     if players is None:
         players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]

@@ -1,6 +1,6 @@
 """Referees that take notes on each game for a study. They run plain."""
 
-import cProfile
+import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -33,7 +33,7 @@ class Sighting(NamedTuple):
 class Effort(NamedTuple):
     """What one game costs in plain Python."""
 
-    calls: int
+    lines: int
     seconds: float
 
 
@@ -46,7 +46,7 @@ class Observer(Referee):
 
 
 class Stopwatch(Observer):
-    """Plays each game three times: to warm up, against the clock, and to count its function calls."""
+    """Plays each game three times: to warm up, against the clock, and to count the lines that it runs."""
 
     def play(self, game: Game[Any]) -> None:
         for _ in range(2):
@@ -55,11 +55,20 @@ class Stopwatch(Observer):
                 super().play(self.rules.new_game(Chance(game.chance._key), self))
             self.pulse[0] += 1
         seconds = time.process_time() - began
-        profile = cProfile.Profile()
+        self._lines = 0
+        usual = sys.gettrace()
+        sys.settrace(self._count)
         try:
-            profile.runcall(super().play, game)
+            super().play(game)
         finally:
-            self.notes.append(Effort(sum(entry.callcount for entry in profile.getstats()), seconds))
+            sys.settrace(usual)
+            self.notes.append(Effort(self._lines, seconds))
+
+    def _count(self, frame: object, event: str, detail: object) -> Any:
+        self._lines += 1
+        if not self._lines & 0xFFFF:
+            self.pulse[0] += 1  # counting is slow, but the game has been seen to end
+        return self._count
 
 
 class Surveyor(Observer):

@@ -1,0 +1,82 @@
+"""What the survey saw of each option: how often it was on offer, and who took it."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Numbers
+from playbench.balance.phrases import quoted
+from playbench.bots.steering import DEALT
+from playbench.playtest.steers import Steer
+
+_FEWEST_OFFERS = 30
+_NEARLY_ALWAYS = 0.9
+
+
+class Option(NamedTuple):
+    decision: str
+    name: str
+
+    def __str__(self) -> str:
+        return quoted(self.name)
+
+    @property
+    def is_dealt(self) -> bool:
+        return self.decision == DEALT
+
+    def steer(self, is_forced: bool) -> Steer:
+        return Steer(0, self.decision, self.name, is_forced)
+
+
+class Choices:
+    def __init__(self, ground: Groundwork) -> None:
+        self._shape = (ground.survey.games, ground.table.players)
+        self._seen: defaultdict[Option, list[tuple[int, int, int]]] = defaultdict(list)
+        self.offers: Counter[Option] = Counter()
+        self.picks: Counter[Option] = Counter()
+        for game, sighting in ground.sightings.items():
+            for seat, decision, name, offered, taken in sighting.options:
+                option = Option(decision, name)
+                self._seen[option].append((game, seat, taken))
+                self.offers[option] += offered
+                self.picks[option] += taken
+        self.common = sorted(
+            (option for option, offers in self.offers.items() if offers >= _FEWEST_OFFERS),
+            key=lambda option: (-len(self._seen[option]), option),
+        )
+        """The most often seen come first."""
+        are_factions = ground.is_contest and ground.factions
+        # A bot that looks ahead replays the true deal, so it must not be tampered with.
+        can_deal = not ground.table.looks_ahead
+        self.testable = [
+            option
+            for option in self.common
+            if option.decision != are_factions and (can_deal if option.is_dealt else not self._is_from_hand(option))
+        ]
+        self._breadth = Counter(option.decision for option in self.offers)
+
+    def offered(self, option: Option) -> Numbers:
+        """By game and seat: 1 if it was ever on offer, else NaN. A card can be dealt to anyone."""
+        offered = np.full(self._shape, 1.0 if option.is_dealt else np.nan)
+        games, seats, _ = zip(*self._seen[option], strict=True)
+        offered[games, seats] = 1.0
+        return offered
+
+    def taken(self, option: Option) -> Numbers:
+        """By game and seat: how often."""
+        taken = np.zeros(self._shape)
+        games, seats, times = zip(*self._seen[option], strict=True)
+        taken[games, seats] = times
+        return taken
+
+    def are_opposites(self, one: Option, other: Option) -> bool:
+        """Whether they are the only two answers to a decision, so that to force one is to ban the other."""
+        return one.decision == other.decision and self._breadth[one.decision] == 2
+
+    def _is_from_hand(self, option: Option) -> bool:
+        """To play a card that one was dealt is a matter of timing. Its strength shows in being dealt it."""
+        dealt = {(game, seat) for game, seat, _ in self._seen.get(Option(DEALT, option.name), ())}
+        offers = self._seen[option]
+        return sum((game, seat) in dealt for game, seat, _ in offers) >= _NEARLY_ALWAYS * len(offers)

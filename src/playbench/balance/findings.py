@@ -1,0 +1,118 @@
+"""What a study found."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from playbench.balance.evidence import Evidence
+from playbench.balance.inference import Estimate
+from playbench.core.errors import InputError
+
+FORMAT = 1
+
+Status = Literal["problem", "inconclusive", "fine", "note"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The answer to one question."""
+
+    topic: str
+    question: str
+    status: Status
+    """A "note" is neither good nor bad."""
+    verdict: str
+    bots: list[str]
+    games: int
+    advice: str = ""
+    command: str = ""
+    """The one that follows the advice."""
+    method: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    """The figures, as plain data."""
+    _evidence: Sequence[Evidence] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "details", _plain(self.details))
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """It prints as its verdicts, and a notebook displays its page."""
+
+    command: str
+    game: str
+    players: int
+    seed: int
+    rules: str
+    """A fingerprint of the rules files and the workbook."""
+    params: dict[str, Any]
+    games: int
+    """All that were played."""
+    failed: int
+    complete: bool
+    """False if it was stopped before every question was answered."""
+    compiled: bool
+    elapsed_s: float
+    notices: list[str]
+    findings: list[Finding]
+    best: dict[str, Any] | None = None
+    """The values that `tune` found."""
+
+    def __getitem__(self, topic: str) -> Finding:
+        return {finding.topic: finding for finding in self.findings}[topic]
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints, as plain data."""
+        data = {"format": FORMAT, **_public(self), "findings": [_public(finding) for finding in self.findings]}
+        return {key: value for key, value in data.items() if key != "best" or self.command == "tune"}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the page to an .html file, or the data to a .json file."""
+        from playbench.balance.page.layout import as_page
+
+        file = destination(path)
+        text = json.dumps(self.to_json(), indent=2) if file.suffix.lower() == ".json" else as_page(self)
+        try:
+            file.write_text(text, encoding="utf-8", errors="replace")
+        except OSError as error:
+            raise InputError(f"--out cannot write {file}: {error.strerror}.") from None
+
+    def __repr__(self) -> str:
+        from playbench.balance.terminal import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from playbench.balance.page.layout import as_frame
+
+        return as_frame(self)
+
+
+def destination(path: str | os.PathLike[str]) -> Path:
+    """`path`, if a report can be saved there."""
+    file = Path(path)
+    if file.suffix.lower() not in (".html", ".htm", ".json"):
+        raise InputError(f"--out takes a file that ends in .html or .json, not {os.fspath(path)!r}.")
+    if not os.path.isdir(file.parent):  # noqa: PTH112 (any text)
+        raise InputError(f"--out cannot write {file}: there is no folder {file.parent}.")
+    if os.path.isdir(file) or not os.access(file if os.path.exists(file) else file.parent, os.W_OK):  # noqa: PTH110, PTH112
+        raise InputError(f"--out cannot write {file}: it is a folder, or is write-protected.")
+    return file
+
+
+def _public(record: Any) -> dict[str, Any]:
+    return {one.name: getattr(record, one.name) for one in fields(record) if not one.name.startswith("_")}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Estimate):
+        return value.to_json()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.item() if hasattr(value, "item") else value

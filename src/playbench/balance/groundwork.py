@@ -1,0 +1,114 @@
+"""The games that several of a report's questions draw on. Each lot is played once, when first needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from playbench.balance.inference import Numbers
+from playbench.balance.sample import Sample, is_contest
+from playbench.balance.study import Study
+from playbench.bots.plan import BotPlan
+from playbench.core.game import Game
+from playbench.playtest.job import Job
+from playbench.playtest.ledger import Ledger
+from playbench.playtest.observers import Sighting
+from playbench.playtest.orders import Order
+from playbench.playtest.stage import Wants
+
+_CENSUS_PART, _PLENTY_FOR_CENSUS = 0.2, 60_000
+_SURVEY_PART, _PLENTY_FOR_SURVEY = 0.04, 5000
+_SURVEYING_TAKES = 4
+"""Times as long as playing."""
+_GLANCE_PART, _PLENTY_FOR_GLANCE = 0.002, 200
+_LONGEST_STEERED = 20
+"""Times the longest game that the bots played when left alone."""
+
+
+class Groundwork:
+    def __init__(self, study: Study, entrants: Sequence[BotPlan], counts: Sequence[int], factions: str = "") -> None:
+        self.study = study
+        self.entrants = entrants
+        """The strategies to compare."""
+        self.counts = counts
+        """The numbers of players to look at."""
+        self.factions = factions
+        """The decision by which players get theirs."""
+        self.bot = study.job.bots[0]
+        """It plays wherever a question is not about bots."""
+        self.table = study.table_of(self.bot)
+
+    @cached_property
+    def census(self) -> dict[int, Ledger]:
+        """Many games at each number of players."""
+        study = self.study
+        jobs = [study.table_of(self.bot, count) for count in self.counts]
+        games = study.budget.size(_CENSUS_PART, sum(map(study.price, jobs)), _PLENTY_FOR_CENSUS)
+        ledgers = study.play(jobs, range(games), Wants())
+        study.heed(ledgers[-1].doubts)
+        return dict(zip(self.counts, ledgers, strict=True))
+
+    @cached_property
+    def survey(self) -> Sample:
+        """Fewer games, closely watched. They are also the control for experiments on the same seeds."""
+        study = self.study
+        games = study.budget.size(_SURVEY_PART, _SURVEYING_TAKES * study.price(self.table), _PLENTY_FOR_SURVEY)
+        [ledger] = study.play([self.table], range(games), Wants(rows=True, tally=False, notes="sightings"))
+        return Sample(ledger, self.par)
+
+    @cached_property
+    def sightings(self) -> dict[int, Sighting]:
+        """Of the survey's games that finished."""
+        survey = self.survey
+        return {game: Sighting(*note) for game, note in survey.ledger.notes.items() if not np.isnan(survey.sides[game])}
+
+    @cached_property
+    def glance(self) -> Sample:
+        """A few games, to tell what kind of game this is."""
+        study = self.study
+        games = study.budget.size(_GLANCE_PART, study.price(self.table), _PLENTY_FOR_GLANCE)
+        [ledger] = study.play([self.table], range(games), Wants(rows=True, tally=False), is_trial=True)
+        return Sample(ledger)
+
+    @cached_property
+    def is_contest(self) -> bool:
+        """At the usual number of players."""
+        glance = self.glance
+        return is_contest(glance.wins, glance.sides) or (self.table.players > 1 and not self._can_be_lost_together)
+
+    @cached_property
+    def par(self) -> float | None:
+        """In a game that is played alone for a score, the bot's median: to beat that stands in for a win."""
+        if self.is_contest or self._can_be_lost_together or not self.glance.finished:
+            return None
+        return float(np.nanmedian(self.glance.merits))
+
+    @property
+    def stand_in(self) -> str:
+        """What a finding's method must say about `par`."""
+        if self.par is None:
+            return ""
+        return f"Nobody can lose this game, so a win here is a better score than {abs(self.par):g}, the bot's median."
+
+    def steered(self, jobs: Sequence[Job], games: int, *, is_trial: bool = False) -> list[Sample]:
+        """Play experiments. They may well never end, so they are cut off much sooner than other games."""
+        decisions = [count for count in self.glance.column(("decisions", None)) if count is not None]
+        wants = Wants(rows=True, tally=False, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
+        ledgers = [Ledger(Order.of(job, range(games), wants)) for job in jobs]
+        return [Sample(ledger, self.par) for ledger in self.study.fill(ledgers, is_trial=is_trial)]
+
+    def margins(self, sample: Sample) -> Numbers:
+        """By game and seat: the score against the rivals' average. In a game without scores, the wins."""
+        merits, players = sample.merits, sample.job.players
+        if not self.has_scores:
+            return sample.wins
+        return (merits - merits.mean(axis=1, keepdims=True)) * players / (players - 1) if self.is_contest else merits
+
+    @cached_property
+    def has_scores(self) -> bool:
+        return self.glance.finished > 0 and bool(np.nanstd(self.glance.scores) > 0)
+
+    @property
+    def _can_be_lost_together(self) -> bool:
+        rules = self.table.source.game_class
+        return rules.is_won is not Game.is_won or (rules.winners is not Game.winners and 0 in self.glance.sides)

@@ -1,0 +1,90 @@
+"""Which number to change when seats are unfair: each parameter is nudged, to see which evens them out."""
+
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate, certainties
+from playbench.balance.phrases import figure, gap_span, points, signed
+from playbench.core.fields import Parameter, declared
+from playbench.playtest.job import Job
+
+_PART, _PLENTY = 0.08, 20_000
+_MOST_PARAMETERS = 12
+_MOST_NUDGES = 20
+"""A parameter that would have to move further than this many nudges is no help."""
+
+_NO_LEVER = (
+    "Make up for it with a number that differs by seat, such as starting points or goods for the later ones. "
+    "Declare it with param(), and `playbench tune --target fair-seats` will find its value."
+)
+
+
+class _Nudge(NamedTuple):
+    name: str
+    old: float
+    new: float
+    job: Job
+
+
+def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[str, str, list[Grid]]:
+    """Advice, the command that follows it, and the evidence."""
+    study, table = ground.study, ground.study.table_of(ground.bot, players)
+    if not (nudges := _nudges(table)):
+        return _NO_LEVER, "", []
+    games = study.budget.size(_PART, study.price(table) * (len(nudges) + 1), _PLENTY)
+    usual, *nudged = ground.steered(
+        [study.afresh(job) for job in [table, *(one.job for one in nudges)]], games, is_trial=True
+    )
+    unfairness = max(map(abs, edges))
+    along = np.array(edges) * unfairness / np.sum(np.square(edges))  # wins @ along is now `unfairness`, and 0 if fair
+    changes = [Estimate.gap(((sample.wins - usual.wins) * along).sum(axis=1)) for sample in nudged]
+    rows: list[list[Cell]] = [
+        [f"{one.name}: {figure(one.old)} to {figure(one.new)}", signed(change.value), Whisker(change), gap_span(change)]
+        for one, change in zip(nudges, changes, strict=True)
+    ]
+    remark = "Each parameter was nudged by itself, on the same seeds. Below zero, the seats became more even."
+    grid = Grid(f"What moves the edge with {players} players", ["Change", "Points", "", "Interval"], rows, 1, remark)
+    helpful = [
+        (change.value, at)
+        for at, (change, is_sure) in enumerate(zip(changes, certainties(changes), strict=True))
+        if is_sure and change.value < -unfairness / _MOST_NUDGES and nudged[at].finished == games
+    ]
+    if not helpful:
+        return f"A nudge to any one parameter does little for it. {_NO_LEVER}", "", [grid]
+    gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
+    name, old, new, _ = nudges[at]
+    low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
+    options = ["--players", players, "--bots", ground.bot.label, "--vary", f"{name}={low}..{high}"]
+    return (
+        f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it takes "
+        f"{points(gain)} off the edge.",
+        study.command("tune", *options, "--target", "fair-seats", leave_out=name),
+        [grid],
+    )
+
+
+def _nudges(table: Job) -> list[_Nudge]:
+    numbers = [(name, value) for name, value in table.parameters.items() if type(value) in (int, float)]
+    found = []
+    for name, value in numbers[:_MOST_PARAMETERS]:
+        step = max(1, round(abs(value) / 4)) if isinstance(value, int) else abs(value) / 4 or 0.25
+        for new in (value + step, value - step):
+            with suppress(Exception):  # the game does not allow it
+                if new >= 0 or value < 0:
+                    (job := table.with_changes({name: new})).rules()
+                    found.append(_Nudge(name, value, new, job))
+    return found
+
+
+def _sweep(table: Job, nudge: _Nudge, nudges: float) -> tuple[float, float]:
+    """The values from the present one to so many `nudges` away, as far as the game allows."""
+    allowed = declared(table.source.game_class, Parameter)[nudge.name]
+    far = nudge.old + math.ceil(nudges) * (nudge.new - nudge.old)
+    far = max(far, allowed.low if allowed.low is not None else min(nudge.new, 1) if nudge.old > 0 else -math.inf)
+    far = round(min(far, math.inf if allowed.high is None else allowed.high), 6)
+    return min(nudge.old, far), max(nudge.old, far)

@@ -1,0 +1,78 @@
+"""What crashed or stalled?"""
+
+from dataclasses import asdict, replace
+
+from playbench.balance.evidence import Cell, Command, Grid
+from playbench.balance.findings import Finding
+from playbench.balance.phrases import listed, quoted, sentences
+from playbench.balance.study import Mishap, Study
+from playbench.playtest.wording import counted
+
+QUESTION = "Did anything crash or stall?"
+
+_WHAT_HAPPENED = {
+    "crash": "crashed",
+    "endless": "never ended",
+    "hung": "hung",
+    "killed": "killed their worker",
+    "illegal choice": "had a bot make an illegal choice",
+}
+
+
+def ask(study: Study) -> Finding:
+    """Of all the games that the other questions played."""
+    mishaps = _distinct(study.mishaps)
+    rows: list[list[Cell]] = [
+        [f"{_in_words(one)}\n{one.failure.message}", Command(one.failure.replay or f"game {one.failure.index}")]
+        for one in mishaps
+    ]
+    first = next(iter(mishaps), None)
+    return Finding(
+        "failures",
+        QUESTION,
+        "problem" if mishaps else "fine",
+        sentences(
+            f"Yes. {_in_words(first)}", first.failure.message, mishaps[1:] and f"Games failed in {len(mishaps)} ways."
+        )
+        if first
+        else f"No, not in {counted(study.games, 'game')}.",
+        bots=sorted(study.bots),
+        games=study.games,
+        advice="Replay it, move by move." if first and first.failure.replay else "",
+        command=first.failure.replay if first else "",
+        method=(
+            "A game that crashes, hangs or reaches max_rounds or max_decisions is neither a win nor a draw. It is left "
+            "out of every other figure, so those may mislead if many fail. A game in which a player is steered is cut "
+            "off sooner, at 20 times the usual longest."
+        ),
+        details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in mishaps]},
+        _evidence=[Grid("Failed games", ["What happened", "Replay"], rows, 2)] if rows else [],
+    )
+
+
+def _distinct(mishaps: list[Mishap]) -> list[Mishap]:
+    """One for each fault, from the plainest circumstances in which it was met, and with all its games counted."""
+    found: dict[object, Mishap] = {}
+    for mishap in sorted(mishaps, key=lambda one: len(one.job.steers)):
+        failure = mishap.failure
+        key = (failure.kind, failure.file, 0 if failure.kind in ("hung", "endless") else failure.line)
+        if known := found.get(key):
+            mishap = known._replace(failure=replace(known.failure, games=known.failure.games + failure.games))
+        found[key] = mishap
+    return list(found.values())
+
+
+def _in_words(mishap: Mishap) -> str:
+    failure = mishap.failure
+    happened = _WHAT_HAPPENED.get(failure.kind, f"failed ({failure.kind})")
+    place = f" at {failure.place}" if failure.place else ""
+    return f"{counted(failure.games, 'game')} {happened}{place}, such as {_circumstances(mishap)}."
+
+
+def _circumstances(mishap: Mishap) -> str:
+    job = mishap.job
+    rules = [
+        f"{'always' if one.is_forced else 'never'} takes {quoted(one.option)}" for one in job.steers if not one.entrant
+    ]
+    table = f"with {counted(job.players, 'player')} ({listed(dict.fromkeys(bot.label for bot in job.bots))})"
+    return sentences(table, job.version and f"in version {job.version}", rules and f"when one {listed(rules)}")

@@ -1,0 +1,99 @@
+"""Does an early leader run away with the game?"""
+
+import math
+from itertools import pairwise
+from statistics import fmean
+
+import numpy as np
+from scipy import special, stats
+
+from playbench.balance.evidence import Chart, Line
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate
+from playbench.balance.phrases import figure, figure_span, percent, sentences, share_of
+from playbench.playtest.observers import NOBODY_LEADS
+
+QUESTION = "Does an early leader run away with it?"
+
+_EARLY = 1 / 3
+_STAGES = (0.1, 0.2, _EARLY, 0.5, 0.65, 0.8, 0.9)
+_FEWEST_ROUNDS = 3
+_FEWEST_LED = 0.1
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    if not ground.is_contest or not ground.sightings:
+        return None
+    games = {game: one.leaders for game, one in ground.sightings.items() if len(one.leaders) >= _FEWEST_ROUNDS}
+    sides = max(sighting.sides for sighting in ground.sightings.values())
+    chances, steady = {}, {}
+    for stage in _STAGES:
+        rounds = {game: min(max(round(stage * len(led)), 1), len(led) - 1) for game, led in games.items()}
+        leaders = {game: games[game][at - 1] for game, at in rounds.items() if games[game][at - 1] != NOBODY_LEADS}
+        if len(leaders) >= max(2, _FEWEST_LED * len(ground.sightings)):
+            reached = round(fmean(rounds[game] / len(games[game]) for game in leaders), 4)
+            chances[stage] = (reached, Estimate.share([ground.survey.wins[at] for at in leaders.items()]))
+            steady[reached] = steady_chance(reached, sides)
+    if _EARLY not in chances or sides < 2:
+        return Finding(
+            "leader",
+            QUESTION,
+            "note",
+            "It cannot be told: early in the game, hardly any round ends with somebody ahead.",
+            bots=[ground.bot.label],
+            games=ground.survey.games,
+            advice="If the score does not show who is ahead, write evaluate(self, seat). Let a round be one turn.",
+        )
+    reached, chance = chances[_EARLY]
+    limit = (1 + steady[reached]) / 2
+    status: Status = "fine" if chance.high <= limit else "inconclusive"
+    status = "problem" if chance.value > limit and chance.low > steady[reached] else status
+    changes = Estimate.of([_lead_changes(leaders) for leaders in games.values()])
+    curve = dict(chances.values())
+    lines = [Line.through("This game", curve), Line("If every round counted the same", steady, style="dashed")]
+    return Finding(
+        "leader",
+        QUESTION,
+        status,
+        sentences(
+            {"problem": "Yes.", "fine": "No.", "inconclusive": "Too close to call."}[status],
+            f"Whoever leads a third of the way in goes on to win {share_of(chance)}. If every round counted the same, "
+            f"that would be {percent(steady[reached])}. The lead changes {figure(changes.value)} times a game "
+            f"({figure_span(changes)}).",
+        ),
+        bots=[ground.bot.label],
+        games=ground.survey.games,
+        advice="Let the later rounds be worth more, help whoever is behind, or end sooner." * (status == "problem"),
+        method=(
+            "The leader after each round is the player whom evaluate() rates best, which by default is by score. Games "
+            "with a tie for the lead are left out. The yardstick is a game whose rounds each add independent luck of "
+            "the same size. A leader runs away if their chance is surely above that, and over halfway from there to "
+            f"certainty: here, {percent(limit)}."
+        ),
+        details={
+            "early_leader_wins": chance,
+            "limit": limit,
+            "lead_changes": changes,
+            "stages": [{"played": at, "leader_wins": one, "steady": steady[at]} for at, one in curve.items()],
+        },
+        _evidence=[Chart("The leader's chance of winning", "Share of the rounds played", "Wins", lines, shares="xy")],
+    )
+
+
+def steady_chance(played: float, sides: int) -> float:
+    """That the leader among `sides` independent random walks still leads at the end.
+
+    A side leads at both times if each rival is behind at both, which is a bivariate normal probability. That is
+    integrated over the side's own two positions.
+    """
+    nodes, weights = special.roots_hermitenorm(24)
+    then, since = (axis.ravel() for axis in np.meshgrid(nodes, nodes))
+    link = math.sqrt(played)
+    positions = np.column_stack([then, link * then + math.sqrt(1 - played) * since])
+    behind = stats.multivariate_normal(cov=[[1, link], [link, 1]], seed=0).cdf(positions)
+    return round(float(sides * np.sum(np.outer(weights, weights).ravel() * behind ** (sides - 1)) / math.tau), 4)
+
+
+def _lead_changes(leaders: list[int]) -> int:
+    return sum(one != other for one, other in pairwise(seat for seat in leaders if seat != NOBODY_LEADS))

@@ -1,0 +1,128 @@
+"""How long is a game, and how does it end?"""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from playbench.balance.evidence import Cell, Chart, Command, Evidence, Grid, Line, Whisker
+from playbench.balance.findings import Finding
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate
+from playbench.balance.phrases import figure, figure_span, percent, quoted, sentences, share_of, share_span
+from playbench.playtest.distribution import Distribution
+from playbench.playtest.tally import Tally
+
+QUESTION = "How long is a game, and how does it end?"
+
+_MOST_BARS = 40
+_MOST_ENDINGS = 12
+_SHARES = (0.05, 0.5, 0.95)
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    tallies = {count: ledger.tally for count, ledger in ground.census.items() if ledger.tally.finished}
+    if (tally := tallies.get(players := ground.table.players)) is None:
+        return None
+    rounds, decisions = tally.stats["rounds", None], tally.stats["decisions", None]
+    ties, endings = tie_share(tally), _endings(tally)
+    unit, lengths = ("rounds", rounds) if rounds.low < rounds.high else ("decisions", decisions)
+    extremes = _extremes(ground)
+    evidence: list[Evidence] = [_histogram(lengths, unit, players)] if lengths.low < lengths.high else []
+    evidence.append(_by_count(tallies))
+    if endings:
+        rows: list[list[Cell]] = [[name, percent(x.value), Whisker(x), share_span(x)] for name, x in endings.items()]
+        evidence.append(Grid("Endings", ["Ending", "Share", "", "Interval"], rows))
+    if extremes:
+        evidence.append(
+            Grid("Games worth a look", ["Game", "Replay"], [[k, Command(v)] for k, v in extremes.items()], 2)
+        )
+    commonest = next(iter(endings), "")
+    return Finding(
+        "length",
+        QUESTION,
+        "note",
+        sentences(
+            f"With {players} player{'s' * (players > 1)}, it takes {_usually(rounds, 'rounds')}, and "
+            f"{_usually(decisions, 'decisions')}.",
+            commonest and f"The commonest ending is {quoted(commonest)}, in {share_of(endings[commonest])}.",
+            ties.value and f"Rivals tie in {share_of(ties)}.",
+            tally.failed and f"That leaves out {tally.failed:,} games that crashed or never ended.",
+        ),
+        bots=[ground.bot.label],
+        games=sum(one.finished + one.failed for one in tallies.values()),
+        method="Decisions are those of all the players, forced ones included. The endings are what ending() returns.",
+        details={
+            "counts": [
+                {
+                    "players": count,
+                    "tie_share": tie_share(one),
+                    **{x: _summary(one.stats[x, None]) for x in ("rounds", "decisions")},
+                }
+                for count, one in tallies.items()
+            ],
+            "endings": endings,
+            "replays": extremes,
+        },
+        _evidence=evidence,
+    )
+
+
+def mean_of(values: Distribution) -> Estimate:
+    return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
+
+
+def _usually(values: Distribution, unit: str) -> str:
+    low, median, high = (figure(round(value)) for value in values.percentiles(_SHARES))
+    unit = unit.removesuffix("s") if median == "1" else unit
+    return f"{median} {unit}" if low == high else f"about {median} {unit} (nine games in ten take {low} to {high})"
+
+
+def _summary(values: Distribution) -> dict[str, object]:
+    return {"mean": mean_of(values), "percentiles": dict(zip(_SHARES, values.percentiles(_SHARES), strict=True))}
+
+
+def tie_share(tally: Tally) -> Estimate:
+    tied = sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1)
+    return Estimate.share([1, 0], [tied, tally.finished - tied])
+
+
+def _endings(tally: Tally) -> dict[str, Estimate]:
+    texts = tally.stats.get(("ending", None), Distribution()).texts
+    ranked = sorted(texts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_ENDINGS]
+    return {name: Estimate.share([1, 0], [games, tally.finished - games]) for name, games in ranked}
+
+
+def _by_count(tallies: dict[int, Tally]) -> Grid:
+    rows: list[list[Cell]] = []
+    for count, tally in tallies.items():
+        rounds, decisions = mean_of(tally.stats["rounds", None]), mean_of(tally.stats["decisions", None])
+        means = [f"{figure(one.value)}\n{figure_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
+        rows.append([str(count), *means, percent(tie_share(tally).value), f"{tally.failed:,}"])
+    return Grid("By the number of players", ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows)
+
+
+def _histogram(values: Distribution, unit: str, players: int) -> Chart:
+    width = math.ceil((values.high - values.low + 1) / _MOST_BARS)
+    bars: Counter[float] = Counter()
+    for value, games in values.numbers.items():
+        bars[values.low + (value - values.low) // width * width + (width - 1) / 2] += games
+    shares = {at: games / values.count for at, games in sorted(bars.items())}
+    return Chart(
+        f"Length with {players} at the table", unit.capitalize(), "Games", [Line("", shares, style="bars")], "y"
+    )
+
+
+def _extremes(ground: Groundwork) -> dict[str, str]:
+    """The commands that replay them, by description."""
+    survey = ground.survey
+    decisions = np.array(survey.column(("decisions", None)), dtype=float)
+    if not survey.finished or not ground.table.source.argument:
+        return {}
+    found = {}
+    if np.nanmin(decisions) < np.nanmax(decisions):
+        found[f"The longest, of {np.nanmax(decisions):,.0f} decisions"] = np.nanargmax(decisions)
+        found[f"The shortest, of {np.nanmin(decisions):,.0f}"] = np.nanargmin(decisions)
+    if ground.is_contest and np.nanmax(gaps := np.ptp(survey.scores, axis=1)) > np.nanmin(gaps):
+        found[f"The most lopsided, by {figure(np.nanmax(gaps))}"] = np.nanargmax(gaps)
+    return {what: ground.table.replay_command(int(index)) for what, index in found.items()}

@@ -1,0 +1,199 @@
+"""Which cards or options are too strong, too weak or never chosen?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from playbench.balance.choices import Choices, Option
+from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate, discoveries
+from playbench.balance.phrases import gap_span, listed, percent, points, points_of, quoted, sentences, share_of, signed
+from playbench.balance.sample import Sample
+from playbench.balance.whereabouts import where_to_edit
+from playbench.playtest.wording import counted
+
+QUESTION = "Is a card or option too strong, too weak or never chosen?"
+
+_PART, _PLENTY = 0.3, 5000
+_MOST_OPTIONS = 60
+_FEWEST_GAMES = 300
+_LIMIT = 5
+"""Tolerances by which an option may be worth more or less than the others."""
+
+_FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
+LOOKS_STRONG, UNSURE, FINE = "only looks strong", "inconclusive", "fine"
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One player always takes an option, and then never does. All differences are in that player's wins."""
+
+    option: Option
+    worth: Estimate
+    """Always, less never."""
+    forcing: Estimate
+    """Always, less as the bot likes."""
+    banning: Estimate
+    takers: Estimate
+    """The wins of those who took it of their own accord."""
+    lift: float
+    """How far that is above the average player's."""
+    uptake: float
+
+    def verdict(self, limit: float, is_real: bool) -> str:
+        worth = self.worth
+        # Where both rules cost wins, the option is good at times and bad at others: a real decision.
+        can_be_strong = self.option.is_dealt or self.forcing.value > -max(worth.value, limit) / 4
+        can_be_weak = self.option.is_dealt or self.banning.high >= 0
+        if is_real and worth.value > limit and can_be_strong:
+            return STRONG
+        if not self.uptake:
+            return UNCHOSEN
+        if is_real and worth.value < -limit and can_be_weak:
+            return WEAK
+        if (worth.high > limit and can_be_strong) or (worth.low < -limit and can_be_weak):
+            return UNSURE
+        is_flattered = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
+        return LOOKS_STRONG if is_flattered else FINE
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    study, choices = ground.study, Choices(ground)
+    price = 2 * study.price(ground.table)
+    options = choices.testable[: min(_MOST_OPTIONS, max(2, study.budget.affords(_PART, price * _FEWEST_GAMES)))]
+    if not options:
+        return None
+    games = min(study.budget.size(_PART, price * len(options), _PLENTY), ground.survey.games)
+    jobs = [replace(ground.table, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)]
+    samples = ground.steered(jobs, games)
+    trials = [_trial(ground, choices, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
+    trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
+    limit = _LIMIT * study.tolerance
+    real = discoveries([trial.worth for trial in trials])
+    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
+    unchosen = [option for option in choices.common if not choices.picks[option]]
+    status, verdict, advice = _judge(ground, choices, verdicts, unchosen, limit)
+    untested = len(choices.testable) - len(options)
+    return Finding(
+        "options",
+        QUESTION,
+        status,
+        sentences(verdict, untested and f"There was no time for {counted(untested, 'rarer one')}."),
+        bots=[ground.bot.label],
+        games=games * len(jobs) + ground.survey.games,
+        advice=advice,
+        method=sentences(
+            "Winners may hold a card without winning because of it, so each option is put to the test. One player, "
+            "from each seat in turn, plays the same deals twice: always taking it, and never. Its worth is the "
+            "difference in wins, over the games in which it was on offer. It is too strong if that is surely real "
+            f"and over {points(limit)}, the shaded band, and always taking it costs little. It is too weak if it is as "
+            "far below, and doing without it costs nothing. Benjamini and Hochberg's correction keeps false "
+            "discoveries to 5% of those made.",
+            ground.stand_in,
+        ),
+        details={
+            "limit": limit,
+            "options": [_as_json(trial, verdict) for trial, verdict in verdicts.items()],
+            "never_chosen": [{"decision": option.decision, "option": option.name} for option in unchosen],
+        },
+        _evidence=[_grid(name, verdicts, limit) for name in sorted({option.decision for option in options})],
+    )
+
+
+def _trial(ground: Groundwork, choices: Choices, option: Option, forced: Sample, banned: Sample) -> _Trial:
+    seats, wins = forced.seats_of(0), ground.survey.wins
+    offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
+    always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
+    takers = Estimate.share(wins[choices.taken(option) > 0])
+    gaps = map(Estimate.gap, (always - never, always - usual, never - usual))
+    lift = takers.value - float(np.nanmean(wins))
+    return _Trial(
+        option, next(gaps), next(gaps), next(gaps), takers, lift, choices.picks[option] / choices.offers[option]
+    )
+
+
+def _judge(
+    ground: Groundwork, choices: Choices, verdicts: dict[_Trial, str], unchosen: list[Option], limit: float
+) -> tuple[Status, str, str]:
+    strong, weak, flattered, unsure = (
+        [trial for trial, verdict in verdicts.items() if verdict == kind]
+        for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
+    )
+    weak = [one for one in weak[::-1] if not any(choices.are_opposites(one.option, two.option) for two in strong)]
+    overlooked = [trial.option for trial in strong if not trial.uptake]
+    unchosen = [option for option in unchosen if option not in overlooked]
+    faults = sentences(
+        strong and _fault(strong, STRONG, "more"),
+        overlooked and f"Yet the bot never chooses {listed(overlooked, 'or')}.",
+        weak and _fault(weak, WEAK, "less"),
+        unchosen and f"The bot never chooses {listed(unchosen, 'or')}.",
+    )
+    remarks = sentences(
+        flattered
+        and f"{flattered[0].option} only looks strong: those who take it win {share_of(flattered[0].takers)}, but not "
+        "because of it.",
+        unsure and f"It is too close to call for {listed(trial.option for trial in unsure)}.",
+    )
+    if faults:
+        option = next(iter([trial.option for trial in strong + weak] + unchosen))
+        advice = sentences(
+            f"{'Weaken' if strong else 'Strengthen'} {option}"
+            + ("." if strong or weak else ", or teach the bot when to use it."),
+            where_to_edit(ground.table.book, option.name),
+            option.is_dealt
+            and "If the cards are meant to differ, as in a standard pack, this is the luck of the deal.",
+        )
+        return "problem", sentences(faults, remarks), advice
+    if unsure:
+        return "inconclusive", sentences("None is surely so.", remarks), "More games may settle it: raise --minutes."
+    verdict = (
+        f"No. All {len(verdicts)} get chosen, and none is always worth taking or shunning by over {points(limit)}."
+    )
+    return "fine", sentences(verdict, remarks), ""
+
+
+def _fault(trials: list[_Trial], fault: str, way: str) -> str:
+    first, *rest = trials
+    rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
+    return sentences(
+        f"{first.option} is {fault}: a player who {rule} wins {points_of(first.worth)} {way} than one who {other}.",
+        rest and f"So {'are' if rest[1:] else 'is'} {listed(trial.option for trial in rest)}.",
+    )
+
+
+def _grid(decision: str, verdicts: dict[_Trial, str], limit: float) -> Grid:
+    trials = [trial for trial in verdicts if trial.option.decision == decision]
+    rows: list[list[Cell]] = [
+        [
+            trial.option.name + ("" if verdicts[trial] == FINE else f"\n{verdicts[trial]}"),
+            signed(trial.worth.value),
+            Whisker(trial.worth, limit, verdicts[trial] in _FAULTS),
+            gap_span(trial.worth),
+            signed(trial.forcing.value),
+            signed(trial.banning.value),
+            "" if trial.option.is_dealt else f"{trial.uptake:.0%}",
+            percent(trial.takers.value) if trial.takers.games else "",
+        ]
+        for trial in trials
+    ]
+    return Grid(
+        "Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quoted(decision)}",
+        ["Option", "Worth", "", "Interval", "Always", "Never", "Chosen", "Takers win"],
+        rows,
+        remark="Always and Never are the points gained by each rule, against leaving it to the bot and to luck.",
+    )
+
+
+def _as_json(trial: _Trial, verdict: str) -> dict[str, object]:
+    return {
+        "decision": trial.option.decision,
+        "option": trial.option.name,
+        "verdict": verdict,
+        "worth": trial.worth,
+        "always": trial.forcing,
+        "never": trial.banning,
+        "chosen_share": trial.uptake,
+        "takers_win_share": trial.takers,
+    }

@@ -1,0 +1,77 @@
+"""The questions that a game adds with `report_section`."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from playbench.balance.evidence import Chart, Evidence, Grid, Line
+from playbench.balance.findings import Finding
+from playbench.balance.phrases import figure, sentences
+from playbench.balance.study import Study
+from playbench.core.errors import RulesError
+from playbench.core.legible import label, legible
+from playbench.core.section import Section
+from playbench.core.strategy import summary_of
+from playbench.playtest.bench import GivenUpError
+from playbench.playtest.failures import failure_of
+from playbench.playtest.job import Bots, listed_bots, player_count, require_whole
+from playbench.playtest.result import Result, sum_up
+from playbench.playtest.stage import Wants
+
+
+def question_of(function: Callable[..., Any]) -> str:
+    return summary_of(function) or function.__name__.replace("_", " ").capitalize()
+
+
+def ask(study: Study, topic: str, function: Callable[..., Any]) -> Finding:
+    played_by: dict[str, None] = {}
+    before = study.games
+
+    def run(
+        games: int, *, bots: Bots = None, players: int | None = None, params: Mapping[str, Any] | None = None
+    ) -> Result:
+        require_whole("games", games, least=1)
+        job = study.job.with_changes(params or {})
+        plans = [job.plan(bot) for bot in listed_bots(bots)] or job.bots[:1]
+        count = player_count(job.source, players or (job.players if len(plans) == 1 else None), len(plans))
+        job = job.with_bots(plans * (count // len(plans)))
+        played_by.update(dict.fromkeys(plan.label for plan in plans))
+        [ledger] = study.play([job], range(min(games, study.budget.games or games)), Wants())
+        return sum_up(job, ledger.tally, job.fingerprint())
+
+    try:
+        section = function(run)
+        if not isinstance(section, Section):
+            raise RulesError(f"It must return a Section, not {section!r}.").blaming(function)
+        details = legible({"table": section.table, "curves": section.curves}, 0)
+        evidence = _evidence(section)
+    except GivenUpError:
+        raise
+    except Exception as error:  # a slip here must not cost the rest of the report
+        failure = failure_of(error)
+        verdict = sentences(f"This section failed{' at ' * bool(failure.place)}{failure.place}.", failure.message)
+        section, details, evidence = Section(verdict, is_problem=True), {}, []
+    return Finding(
+        topic,
+        question_of(function),
+        "problem" if section.is_problem else "note",
+        str(section.verdict),
+        bots=list(played_by),
+        games=study.games - before,
+        details=details,
+        _evidence=evidence,
+    )
+
+
+def _evidence(section: Section) -> list[Evidence]:
+    headings = list(dict.fromkeys(heading for row in section.table for heading in row))
+    rows = [[_cell(row.get(heading)) for heading in headings] for row in section.table]
+    lines = [Line(str(name), {float(x): float(y) for x, y in curve.items()}) for name, curve in section.curves.items()]
+    evidence: list[Evidence] = [Chart("", section.x_label, section.y_label, lines)] if lines else []
+    return [*evidence, Grid("", list(map(str, headings)), rows)] if rows else evidence
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else figure(value)
+    return "" if value is None else label(value)

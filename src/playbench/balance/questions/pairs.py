@@ -1,0 +1,126 @@
+"""Which pairs of cards are stronger together?"""
+
+from dataclasses import replace
+from itertools import combinations, product
+
+import numpy as np
+
+from playbench.balance.choices import Choices, Option
+from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate, discoveries
+from playbench.balance.phrases import figure, figure_span, listed, sentences, signed
+
+QUESTION = "Are any two stronger together?"
+
+_PART, _PLENTY = 0.08, 4000
+_MOST_OPTIONS, _MOST_PAIRS = 100, 6
+_FEWEST_TOGETHER = 10
+_LIMIT = 0.25
+"""In standard deviations of a player's result."""
+
+Pair = tuple[Option, Option]
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    study = ground.study
+    pairs, screened = _likeliest(ground, Choices(ground))
+    if not pairs:
+        return None
+    games = study.budget.size(_PART, study.price(ground.table) * 4 * len(pairs), _PLENTY)
+    ways = list(product((True, False), repeat=2))
+    table = replace(study.afresh(ground.table), rotate=True)
+    jobs = [replace(table, steers=(one.steer(x), other.steer(y))) for one, other in pairs for x, y in ways]
+    samples = ground.steered(jobs, games)
+    margins = np.array([ground.margins(one)[one.seats_of(0)] for one in samples]).reshape(len(pairs), 4, games)
+    wins = np.array([sample.wins_of(0) for sample in samples]).reshape(len(pairs), 4, games)
+    spread = float(np.nanstd(ground.margins(ground.survey)))
+    bonuses = [Estimate.of(both - one - other + neither, step=spread) for both, one, other, neither in margins]
+    gains = [Estimate.gap(both - neither) for both, _, _, neither in wins]
+    limit, unit = _LIMIT * spread, "in score" if ground.has_scores else "of a win"
+    real = discoveries(bonuses)
+    ranked = sorted(range(len(pairs)), key=lambda at: -bonuses[at].value)
+    found = [at for at in ranked if real[at] and bonuses[at].value > limit]
+    status: Status = "note" if found else "fine" if all(one.high <= limit for one in bonuses) else "inconclusive"
+    best = (found or ranked)[0]
+    lead = (
+        f"{_named(pairs[best])} are worth {figure(bonuses[best].value)} ({figure_span(bonuses[best])}) {unit} more "
+        "together than apart."
+    )
+    rows: list[list[Cell]] = [
+        [
+            " + ".join(option.name for option in pairs[at]),
+            figure(bonuses[at].value, "+"),
+            Whisker(bonuses[at], limit, at in found),
+            figure_span(bonuses[at], "+"),
+            signed(gains[at].value),
+        ]
+        for at in ranked
+    ]
+    return Finding(
+        "pairs",
+        QUESTION,
+        status,
+        {
+            "note": sentences(f"Yes. {lead}", found[1:] and f"So are {listed(_named(pairs[at]) for at in found[1:])}."),
+            "fine": f"None was found. Of {screened:,} pairs, the {len(pairs)} likeliest add little beyond their parts.",
+            "inconclusive": f"None surely is. At best, {lead}",
+        }[status],
+        bots=[ground.bot.label],
+        games=games * len(jobs),
+        method=sentences(
+            "The pairs that did best together in ordinary games are tested on fresh deals. One player is steered to "
+            "both, to each alone, and to neither. The bonus is what both give beyond the sum of each alone",
+            "in score against the rivals', since wins do not add up even where scores do."
+            if ground.has_scores
+            else "in wins.",
+            f"It counts if it is surely real and over {figure(limit)}, a quarter of the usual spread of results. "
+            "A pair that the bot never puts together by itself is not tested.",
+        ),
+        details={
+            "limit": limit,
+            "pairs": [
+                {
+                    "options": [one.name for one in pairs[at]],
+                    "is_stronger": at in found,
+                    "bonus": bonuses[at],
+                    "worth": gains[at],
+                }
+                for at in ranked
+            ],
+        },
+        _evidence=[
+            Grid(
+                "The likeliest pairs",
+                ["Pair", "Bonus", "", "Interval", "Worth"],
+                rows,
+                remark="Worth is the points of wins gained with both, against neither.",
+            )
+        ],
+    )
+
+
+def _likeliest(ground: Groundwork, choices: Choices) -> tuple[list[Pair], int]:
+    """Those whose takers did best beyond what a linear fit of single options explains; and how many there were."""
+    options = [option for option in choices.testable[:_MOST_OPTIONS] if choices.picks[option]]
+    results = ground.margins(ground.survey).ravel()
+    known = ~np.isnan(results)
+    if len(options) < 2 or not results[known].std():
+        return [], 0
+    taken = np.column_stack([choices.taken(option).ravel()[known] for option in options])
+    centred, results = taken - taken.mean(axis=0), results[known] - results[known].mean()
+    unexplained = results - centred @ np.linalg.lstsq(centred, results, rcond=1e-9)[0]
+    promise = (centred.T * unexplained) @ centred / np.sqrt(centred.T**2 @ centred**2 + 1e-9) / results.std()
+    together = np.sign(taken).T @ np.sign(taken)
+    pairs = [
+        (one, other)
+        for one, other in combinations(range(len(options)), 2)
+        if together[one, other] >= _FEWEST_TOGETHER and not choices.are_opposites(options[one], options[other])
+    ]
+    pairs.sort(key=lambda pair: -round(promise[pair], 6))
+    return [(options[one], options[other]) for one, other in pairs[:_MOST_PAIRS]], len(pairs)
+
+
+def _named(pair: Pair) -> str:
+    return f"{pair[0]} and {pair[1]}"

@@ -1,0 +1,130 @@
+"""Is a seat favoured?"""
+
+from dataclasses import dataclass
+
+from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate
+from playbench.balance.levers import find_levers
+from playbench.balance.phrases import listed, percent, points, sentences, share_of, share_span, signed
+from playbench.balance.sample import seat_edges, tallied_wins
+from playbench.playtest.ledger import Ledger
+from playbench.playtest.tally import Tally
+
+QUESTION = "Is a seat favoured?"
+
+_WORDS: dict[Status, str] = {"problem": "unfair", "inconclusive": "inconclusive", "fine": "fair"}
+
+
+@dataclass(frozen=True)
+class Seating:
+    """How the seats fared at one number of players."""
+
+    edges: list[Estimate]
+    even: float
+    """The average seat's share of the wins."""
+    tolerance: float
+
+    @classmethod
+    def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "Seating":
+        wins, counts = tallied_wins(tally, players)
+        edges = [edge.among(comparisons or comparisons_among(players)) for edge in seat_edges(wins, counts)]
+        return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance)
+
+    @property
+    def status(self) -> Status:
+        if any(edge.is_beyond(self.tolerance) for edge in self.edges):
+            return "problem"
+        return "fine" if all(edge.is_within(self.tolerance) for edge in self.edges) else "inconclusive"
+
+    @property
+    def worst(self) -> int:
+        """The seat furthest from even; of two, the one that gains."""
+        return max(range(len(self.edges)), key=lambda seat: abs(self.edges[seat].value) + self.edges[seat].value / 1e6)
+
+    @property
+    def unfairness(self) -> float:
+        return abs(self.edges[self.worst].value)
+
+    def in_words(self) -> str:
+        share = share_of(self.edges[self.worst] + self.even)
+        return f"seat {self.worst} wins {share}, where an even share is {percent(self.even)}"
+
+    def grid(self, title: str) -> Grid:
+        rows: list[list[Cell]] = [
+            [
+                str(seat),
+                percent(edge.value + self.even),
+                Whisker(edge, self.tolerance, edge.is_beyond(self.tolerance)),
+                signed(edge.value),
+                share_span(edge + self.even),
+            ]
+            for seat, edge in enumerate(self.edges)
+        ]
+        return Grid(title, ["Seat", "Wins", "", "Edge", "Interval"], rows)
+
+    def to_json(self) -> dict[str, object]:
+        seats = [{"win_share": edge + self.even, "edge": edge} for edge in self.edges]
+        return {"players": len(seats), "status": self.status, "even_share": self.even, "seats": seats}
+
+
+def comparisons_among(players: int) -> int:
+    return 1 if players == 2 else players  # one seat's edge is the other's handicap
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    study = ground.study
+    contests = {count: ledger for count, ledger in ground.census.items() if count > 1 and ledger.tally.finished}
+    if not contests or (ground.table.players > 1 and not ground.is_contest):
+        return None
+    comparisons = sum(map(comparisons_among, contests))
+    seatings = {count: Seating.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()}
+    status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
+    worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
+    advice, command, evidence = _advice(ground, worst)
+    return Finding(
+        "seats",
+        QUESTION,
+        status,
+        sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
+        bots=[ground.bot.label],
+        games=sum(ledger.played for ledger in contests.values()),
+        advice=advice,
+        command=command,
+        method=(
+            "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
+            "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
+            f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
+            "unfair if an edge is surely real and beyond that."
+        ),
+        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in seatings.values()]},
+        _evidence=[*(one.grid(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()), *evidence],
+    )
+
+
+def _verdict(seatings: dict[int, Seating], worst: Seating) -> str:
+    unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
+    limit, count = points(worst.tolerance), len(worst.edges)
+    if not unfair and not unsure:
+        return f"No. With {listed(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+    others = [other for other in unfair if other != count]
+    return sentences(
+        f"Yes. With {count} players, {worst.in_words()}."
+        if unfair
+        else f"Too close to call. With {count} players, {worst.in_words()}, which may or may not be within {limit}.",
+        others and f"Seats are also unfair with {listed(others)} players.",
+        fair and f"They are fair with {listed(fair)} players.",
+    )
+
+
+def _sameness(ledgers: list[Ledger]) -> str:
+    lengths = (ledger.tally.stats["decisions", None] for ledger in ledgers)
+    is_same = all(len(ledger.tally.verdicts) == 1 for ledger in ledgers) and all(x.low == x.high for x in lengths)
+    return "Every game went the same way, so this tells of one line of play only." if is_same else ""
+
+
+def _advice(ground: Groundwork, worst: Seating) -> tuple[str, str, list[Grid]]:
+    if worst.status == "problem":
+        return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
+    return ("More games may settle it: raise --minutes." if worst.status == "inconclusive" else ""), "", []

@@ -1,0 +1,110 @@
+"""Luck or skill? Or, where the players are not rivals: how hard is it?"""
+
+from itertools import pairwise
+
+from playbench.balance.evidence import Cell, Evidence, Grid, Whisker
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.inference import Estimate
+from playbench.balance.ladder import Rung, climb, decisions_each
+from playbench.balance.phrases import figure, percent, points, sentences, share_of, share_span
+from playbench.balance.sample import tallied_wins
+
+QUESTION = "Is it luck or skill?"
+QUESTION_WITHOUT_RIVALS = "How hard is it?"
+
+_LIMIT = 5
+"""Tolerances: skill that gains fewer wins than this hardly matters."""
+_HARDLY_EVER = 0.05
+_NO_SEARCH = "A game takes too long for a bot that looks ahead to be tried, or that bot failed. Raise --minutes."
+
+
+def ask(ground: Groundwork) -> Finding | None:
+    rungs = climb(ground, [ground.bot] if ground.is_contest else [ground.bot, *ground.entrants])
+    if not rungs:
+        return None
+    judge = _luck_or_skill if ground.is_contest else _difficulty
+    status, verdict, advice = judge(ground, rungs)
+    is_unsearched = decisions_each(ground) > 0 and not rungs[-1].simulations
+    role = f"takes each seat in turn at a table of {ground.bot.label}" if ground.is_contest else "plays every seat"
+    return Finding(
+        "skill" if ground.is_contest else "difficulty",
+        QUESTION if ground.is_contest else QUESTION_WITHOUT_RIVALS,
+        status,
+        verdict,
+        bots=[rung.bot.label for rung in rungs],
+        games=sum(rung.sample.games for rung in rungs),
+        advice=advice,
+        method=sentences(
+            f"Each bot {role}, on the same deals. The bot mcts:N imagines N games before each decision and cannot see "
+            "hidden cards, so N stands for how hard a player thinks. People may find what these bots do not.",
+            is_unsearched and _NO_SEARCH,
+            ground.stand_in,
+        ),
+        details={"rungs": [{"bot": one.bot.label, "win_share": one.wins, "mean_score": one.score} for one in rungs]},
+        _evidence=[_grid(ground, rungs), *([] if ground.is_contest else _by_count(ground))],
+    )
+
+
+def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:
+    advice = "Unless it is meant as a game of chance, give players choices whose worth they can work out."
+    if not decisions_each(ground):
+        return "problem", "Luck alone: no player ever has a choice.", advice
+    limit, (lowest, *higher) = _LIMIT * ground.study.tolerance, rungs
+    gains = {rung.bot.label: rung.gain_over(lowest).among(len(higher)) for rung in higher}
+    best = max(higher or rungs, key=lambda rung: rung.wins.low)
+    contrast = (
+        f"At a table of {ground.bot.label}, {best.bot.label} wins {share_of(best.wins)}, and {lowest.bot.label} "
+        f"wins {share_of(lowest.wins)}."
+    )
+    if any(gain.value > 0 and gain.is_beyond(limit) for gain in gains.values()):
+        steps = list(pairwise(rung for rung in rungs if rung.simulations))
+        paying = [high for low, high in steps if high.gain_over(low).among(len(steps)).low > 0]
+        depth = paying and f"Thinking harder pays, up to {paying[-1].simulations} imagined games at least."
+        return "fine", sentences(f"Skill matters. {contrast}", depth), ""
+    if rungs[-1].simulations and all(gain.high <= limit for gain in gains.values()):
+        return "problem", f"Mostly luck: no bot gains {points(limit)} on random play. {contrast}", advice
+    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), "Raise --minutes."
+
+
+def _difficulty(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:
+    lowest, best = rungs[0], max(rungs, key=lambda rung: rung.wins.low)
+    shown = {rung.bot.label: rung for rung in rungs if rung in (lowest, best) or rung.bot is ground.bot}
+    if ground.par is not None:
+        scores = ", ".join(f"{figure(rung.score.value)} for {name}" for name, rung in shown.items())
+        return "note", f"It is played for a score, which averages {scores}.", ""
+    shares = "; ".join(f"{name} wins {share_of(rung.wins)}" for name, rung in shown.items())
+    advice = "`playbench tune --target win_share=50%` finds the value of a parameter that gives any chance of winning."
+    if lowest.wins.low > 1 - _HARDLY_EVER and lowest.bot.label == "random":
+        return "problem", f"It can hardly be lost: {shares}.", advice
+    if all(rung.wins.value < _HARDLY_EVER for rung in rungs) and best.wins.high < 2 * _HARDLY_EVER:
+        return "problem", f"It can hardly be won, at least by these bots: {shares}.", advice
+    rises = best.gain_over(lowest).among(len(rungs)).low > 0
+    return "note", f"{'It depends on skill' if rises else 'Skill makes no sure difference'}: {shares}.", ""
+
+
+def _grid(ground: Groundwork, rungs: list[Rung]) -> Grid:
+    rows: list[list[Cell]] = [
+        [
+            rung.bot.label,
+            percent(rung.wins.value),
+            Whisker(rung.wins),
+            share_span(rung.wins),
+            figure(rung.score.value),
+            f"{rung.sample.finished:,}",
+        ]
+        for rung in rungs
+    ]
+    title = f"Wins at a table of {ground.bot.label}" if ground.is_contest else "Wins at each skill"
+    return Grid(title, ["Bot", "Wins", "", "Interval", "Mean score", "Games"], rows)
+
+
+def _by_count(ground: Groundwork) -> list[Evidence]:
+    if len(ground.counts) < 2 or ground.par is not None:
+        return []
+    rows: list[list[Cell]] = []
+    for count, ledger in ground.census.items():
+        wins, games = tallied_wins(ledger.tally, count)
+        share = Estimate.share(wins[:, 0], games)
+        rows.append([str(count), percent(share.value), Whisker(share), share_span(share)])
+    return [Grid(f"Wins of {ground.bot.label} by the number of players", ["Players", "Wins", "", "Interval"], rows)]

@@ -1,0 +1,91 @@
+"""Is a strategy dominant?"""
+
+from itertools import permutations
+
+import numpy as np
+
+from playbench.balance.findings import Finding, Status
+from playbench.balance.groundwork import Groundwork
+from playbench.balance.phrases import listed, percent, points, sentences, share_of
+from playbench.balance.round_robin import RoundRobin
+from playbench.bots.plan import BotPlan
+from playbench.playtest.job import Job
+
+QUESTION = "Is a strategy dominant?"
+
+_PART, _PLENTY = 0.15, 20_000
+_YARDSTICK = "random"
+
+
+def ask(ground: Groundwork, part: float = _PART, games: int | None = None) -> Finding | None:
+    """`games` are those of each meeting, if the budget is not to decide."""
+    study, players = ground.study, ground.table.players
+    rivals = [bot.label for bot in ground.entrants]
+    bots = {bot.label: bot for bot in ground.entrants}
+    if len(bots) == 1:
+        bots.setdefault(_YARDSTICK, study.job.plan(_YARDSTICK))
+    if len(bots) == 1 or not ground.is_contest:
+        return None
+    meetings = [pair for pair in permutations(bots, 2) if players > 2 or pair[0] < pair[1]]
+    jobs = [_lone(ground.table, bots[one], bots[other], seat) for one, other in meetings for seat in range(players)]
+    games = games or study.budget.size(part, sum(map(study.price, jobs)) / players, _PLENTY)
+    samples = iter(study.samples(jobs, max(2, -(-games // players))))
+    wins, evens = {}, []
+    for one, other in meetings:
+        tables = [next(samples).wins for _ in range(players)]
+        wins[one, other] = np.mean([won[:, seat] for seat, won in enumerate(tables)], axis=0)
+        if players == 2:
+            wins[other, one] = np.mean([won[:, 1 - seat] for seat, won in enumerate(tables)], axis=0)
+        evens += [float(np.nansum(won) / max(np.isfinite(won).sum(), 1)) for won in tables]
+    robin, even = RoundRobin(list(bots), wins, study.tolerance), float(np.median(evens))
+    status, verdict, advice = _judge(robin, rivals, players, even)
+    meeting = "against" if players == 2 else "alone against a table of"
+    return Finding(
+        "strategies",
+        QUESTION,
+        status,
+        sentences(verdict, robin.cycle_in_words()),
+        bots=list(bots),
+        games=len(jobs) * len(next(iter(wins.values()))),
+        advice=advice,
+        method=(
+            f"Each strategy plays {meeting} each other, from every seat, on the same deals. One beats another if it "
+            f"surely does better in that role than the other does against it, by more than {points(study.tolerance)} "
+            "either side of even. Holm's correction keeps the chance of any false win to 5%. A strategy that nobody "
+            "has written may beat them all."
+        ),
+        details={"even_share": even, "dominant": robin.dominant(rivals) if rivals[1:] else None, **robin.to_json()},
+        _evidence=[robin.grid(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")],
+    )
+
+
+def _lone(table: Job, one: BotPlan, others: BotPlan, seat: int) -> Job:
+    return table.with_bots([one if at == seat else others for at in range(table.players)])
+
+
+def _judge(robin: RoundRobin, rivals: list[str], players: int, even: float) -> tuple[Status, str, str]:
+    def meeting(one: str, other: str) -> str:
+        against = other if players == 2 else f"a table of {other}"
+        return f"{share_of(robin.shares[one, other])} against {against}, where an even share is {percent(even)}"
+
+    if len(rivals) == 1:
+        return (
+            "note",
+            f"There is only one to compare. {rivals[0]} wins {meeting(rivals[0], _YARDSTICK)}.",
+            "Write a strategy for each way in which the game is meant to be won, or name several with --bots.",
+        )
+    status, hopeless = robin.status(rivals), robin.hopeless(rivals)
+    best = max(rivals, key=lambda one: robin.edges[one, robin.toughest_rival(one, rivals)].value)
+    closest = meeting(best, robin.toughest_rival(best, rivals))
+    loser = hopeless and len(rivals) > 2 and f"{hopeless} loses to all the others."
+    if status == "problem":
+        others = listed(one for one in rivals if one != best)
+        return (
+            status,
+            sentences(f"Yes: {best} beats {others}. It wins {'at least ' * (len(rivals) > 2)}{closest}.", loser),
+            f"If they are meant as equal ways to win, weaken what {best} relies on. If it is just the better bot, "
+            "nothing is wrong.",
+        )
+    if status == "fine":
+        return status, sentences(f"No. The best, {best}, wins only {closest}.", loser), ""
+    return status, sentences(f"Too close to call. The best, {best}, wins {closest}.", loser), "Raise --minutes."

@@ -1,0 +1,156 @@
+"""One command's experiments on a game: playing them, paying for them, and noting what went wrong on the way."""
+
+import shlex
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from playbench.balance.budget import Budget, price_of
+from playbench.balance.findings import Finding, Report
+from playbench.balance.sample import Sample
+from playbench.bots.plan import BotPlan
+from playbench.core.errors import InputError
+from playbench.core.legible import legible
+from playbench.core.splitmix import game_key
+from playbench.playtest.bench import Bench, GivenUpError, Means
+from playbench.playtest.checkpoint import open_checkpoint
+from playbench.playtest.doubts import Doubts
+from playbench.playtest.failures import Failure
+from playbench.playtest.job import Job
+from playbench.playtest.ledger import Ledger
+from playbench.playtest.observers import Effort
+from playbench.playtest.orders import Order
+from playbench.playtest.progress import Reporter
+from playbench.playtest.result import failures_of
+from playbench.playtest.stage import Wants
+
+_PRICING_SECONDS = 0.03
+_MOST_GAMES_PRICED = 40
+
+
+class Mishap(NamedTuple):
+    failure: Failure
+    job: Job
+    games: int
+    """How many of the job's games were played."""
+
+
+class Study:
+    def __init__(self, job: Job, bench: Bench, budget: Budget, tolerance: float) -> None:
+        self.job = job
+        self.bench = bench
+        self.budget = budget
+        self.tolerance = tolerance
+        """A difference between win shares that is too small to mind."""
+        self.games = 0
+        self.bots: set[str] = set()
+        self.mishaps: list[Mishap] = []
+        self.findings: list[Finding] = []
+        self.is_complete = False
+        self._prices: dict[tuple[str, int], float] = {}
+        self._fingerprint = job.fingerprint()
+        self._began = time.perf_counter()
+
+    def table_of(self, bot: BotPlan, players: int = 0) -> Job:
+        return replace(self.job, bots=[bot] * (players or self.job.players), rotate=False)
+
+    def afresh(self, job: Job) -> Job:
+        """On other luck, to confirm what was picked out for doing well on the study's own."""
+        return replace(job, seed=game_key(self.job.seed, 2**62) % 10**9)
+
+    def price(self, job: Job) -> float:
+        """The seconds that a game takes in plain Python."""
+        return sum(self._price_of_table(bot, job.players) for bot in job.bots) / job.players
+
+    def play(self, jobs: Sequence[Job], games: range, wants: Wants, *, is_trial: bool = False) -> list[Ledger]:
+        """The same `games` of each job."""
+        return self.fill([Ledger(Order.of(job, games, wants)) for job in jobs], is_trial=is_trial)
+
+    def samples(self, jobs: Sequence[Job], games: int, par: float | None = None) -> list[Sample]:
+        return [Sample(ledger, par) for ledger in self.play(jobs, range(games), Wants(rows=True, tally=False))]
+
+    def fill(self, ledgers: list[Ledger], *, is_trial: bool = False) -> list[Ledger]:
+        """Games that fail in a trial, such as of an odd parameter, are not held against the rules."""
+        before = sum(ledger.played for ledger in ledgers)
+        try:
+            self.bench.fill(ledgers)
+        except GivenUpError:
+            is_trial = False
+            raise
+        finally:
+            self.games += sum(ledger.played for ledger in ledgers) - before
+            self.bots.update(bot.label for ledger in ledgers for bot in ledger.order.job.bots)
+            for ledger in [] if is_trial else ledgers:
+                job = ledger.order.job
+                self.mishaps += [Mishap(failure, job, ledger.played) for failure in failures_of(job, ledger.tally)]
+        return ledgers
+
+    def heed(self, doubts: Doubts) -> None:
+        for doubt in doubts.in_words():
+            self.bench.reporter.notify(doubt)
+
+    def command(self, name: str, *options: object, leave_out: str = "") -> str:
+        """A command line about the same game and data; empty if none can reach the game."""
+        job = self.job
+        changes = {key: value for key, value in job.changes.items() if key != leave_out}
+        words = ["playbench", name, job.source.argument, *map(str, options), *replace(job, changes=changes).setting()]
+        return shlex.join(words) if job.source.argument else ""
+
+    def report(self, command: str, **more: Any) -> Report:
+        return Report(
+            command=command,
+            game=self.job.source.name,
+            players=self.job.players,
+            seed=self.job.seed,
+            rules=self._fingerprint,
+            params=legible(self.job.parameters),
+            games=self.games,
+            failed=sum(mishap.failure.games for mishap in self.mishaps),
+            complete=self.is_complete,
+            compiled=self.bench.is_compiled,
+            elapsed_s=time.perf_counter() - self._began,
+            notices=self.bench.reporter.notices,
+            findings=self.findings,
+            **more,
+        )
+
+    def _price_of_table(self, bot: BotPlan, players: int) -> float:
+        if (bot.label, players) not in self._prices:
+            light, factor = bot.lightened()
+            job = replace(self.table_of(light, players), version="pricing")
+            efforts = self._efforts(job, range(1))
+            if efforts and price_of(efforts) * 3 < _PRICING_SECONDS:
+                more = min(_MOST_GAMES_PRICED, int(_PRICING_SECONDS / price_of(efforts)))
+                efforts += self._efforts(job, range(1, more))
+            self._prices[bot.label, players] = price_of(efforts) * factor
+        return self._prices[bot.label, players]
+
+    def _efforts(self, job: Job, games: range) -> list[Effort]:
+        ledger = Ledger(Order.of(job, games, Wants(rows=True, tally=False, notes="effort")))
+        self.bench.fill([ledger])
+        return [Effort(*note) for note in ledger.notes.values()]
+
+
+@contextmanager
+def studying(
+    jobs: Sequence[Job], purpose: dict[str, Any], means: Means, budget: Budget, tolerance: float, quiet: bool
+) -> Iterator[Study]:
+    """A study of the first job. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
+    require_tolerance(tolerance)
+    reporter = Reporter(quiet)
+    with open_checkpoint(means.checkpoint, purpose) as kept, Bench(jobs, means, reporter, kept) as bench:
+        study = Study(jobs[0], bench, budget, tolerance)
+        try:
+            yield study
+            study.is_complete = True
+        except KeyboardInterrupt:
+            pass
+        except GivenUpError as reason:
+            reporter.notify(str(reason))
+
+
+def require_tolerance(tolerance: float) -> None:
+    if not 0 < tolerance <= 0.2:
+        raise InputError(f"--tolerance is a share of the wins up to 20%, such as 0.02 or 2%, not {tolerance:g}.")
