@@ -1,10 +1,11 @@
 """A level from its file, which holds settings, a map, and a legend for the map's letters."""
 
-import re
 from pathlib import Path
+from string import ascii_letters
 from typing import Final
 
 from playbench import InputError
+from playbench.games._words import Words, check_format, lines_of, settings_in, squares_of
 from playbench.games.costume.level import (
     ABYSS,
     COSTUMES,
@@ -18,16 +19,14 @@ from playbench.games.costume.level import (
     Input,
     Level,
 )
-from playbench.games.costume.shelf import bundled_levels, find_level, text_of
-from playbench.games.costume.words import Words, lines_of
+from playbench.games.costume.shelf import LEVELS
 
 FORMAT: Final = 1
-MOST_TILES_A_SIDE: Final = 64
 LONGEST_TIMER: Final = 999
 USUAL_TIMER: Final = 3
 
 _SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
-_SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT
+_SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
 _TILES_ARE: Final = (
     "A map has # wall, . floor, % cracked wall, ~ abyss, @ start, * heavy object, a-z inputs and A-Z doors. "
     "A setting has a colon, as in 'timer: 9', and a comment starts with a semicolon."
@@ -36,15 +35,15 @@ _TILES_ARE: Final = (
 
 def load_level(wanted: str) -> Level:
     """`wanted` is a bundled level's name, or a path."""
-    file = find_level(wanted, Path())
-    lines = lines_of(text_of(file), str(file))
-    entries = [_entry(line) for line in lines if _is_entry(line)]
-    _check_format(entries)
-    settings = _settings([entry for entry in entries if len(entry[0].text) > 1])
-    rows = [line for line in lines if not _is_entry(line)]
+    file = LEVELS.find(wanted, Path())
+    lines = lines_of(LEVELS.text_of(file), str(file))
+    entries = [line.entry() for line in lines if line.is_entry()]
+    check_format(entries, "levels", FORMAT)
+    settings = settings_in([entry for entry in entries if len(entry[0].text) > 1], _SETTINGS)
+    rows = [line for line in lines if not line.is_entry()]
     if not rows:
         raise Words("", str(file), lines[-1].line if lines else 1, 1).fault(f"the level has no map. {_TILES_ARE}")
-    squares = _squares(rows)
+    squares = squares_of(rows, _SIGNS, _TILES_ARE)
     tiles = "".join(square.text for square in squares)
     if START not in tiles:
         raise rows[0].fault(f"the map has no start. Put {START} on a square.")
@@ -61,7 +60,7 @@ def load_level(wanted: str) -> Level:
     }
     ring = _ring(settings)
     return Level(
-        title=_title(settings["title"]) if "title" in settings else file.stem,
+        title=settings["title"].printable() if "title" in settings else file.stem,
         width=len(rows[0].text),
         tiles=tiles.replace(START, FLOOR).replace(OBJECT, FLOOR),
         inputs=inputs,
@@ -79,36 +78,6 @@ def load_level(wanted: str) -> Level:
 # Settings.
 
 
-def _is_entry(line: Words) -> bool:
-    return re.match(r"[A-Za-z][\w\s-]*:", line.text) is not None
-
-
-def _entry(line: Words) -> tuple[Words, Words]:
-    colon = line.text.index(":")
-    return line.part(0, colon), line.part(colon + 1, len(line.text))
-
-
-def _check_format(entries: list[tuple[Words, Words]]) -> None:
-    """This comes first, as a later format may have settings and tiles that this one lacks."""
-    for name, value in entries:
-        if name.text.casefold() == "format" and value.text != str(FORMAT):
-            raise value.fault(f"this Playbench reads levels of format {FORMAT}, not {value.text[:40]!r}.")
-
-
-def _settings(entries: list[tuple[Words, Words]]) -> dict[str, Words]:
-    settings: dict[str, Words] = {}
-    for written, value in entries:
-        name = written.one_of(_SETTINGS, "a setting")
-        if name in settings:
-            raise written.fault(f"{name} is already set on line {settings[name].line}.")
-        settings[name] = value
-    return settings
-
-
-def _title(words: Words) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in words.text)
-
-
 def _ring(settings: dict[str, Words]) -> list[str]:
     offered = settings["costumes"].number("costumes", len(COSTUMES)) if "costumes" in settings else len(COSTUMES)
     banned = settings["ban"].one_of(COSTUMES, "a costume") if "ban" in settings else ""
@@ -120,35 +89,10 @@ def _ring(settings: dict[str, Words]) -> list[str]:
 
 def _next_level(words: Words, folder: Path) -> str:
     try:
-        file = find_level(words.text, folder)
+        file = LEVELS.find(words.text, folder)
     except InputError as error:
         raise words.fault(f"this leads nowhere. {error}") from None
-    return file.stem if file in bundled_levels().values() else str(file)
-
-
-# The map.
-
-
-def _squares(rows: list[Words]) -> list[Words]:
-    if len(rows) > MOST_TILES_A_SIDE:
-        raise rows[MOST_TILES_A_SIDE].fault(f"a map may have up to {MOST_TILES_A_SIDE} rows.")
-    squares: list[Words] = []
-    for row in rows:
-        for x, tile in enumerate(row.text):
-            square = Words(tile, row.file, row.line, row.column + x)
-            if tile not in _SIGNS and not (tile.isascii() and tile.isalpha()):
-                raise square.fault(f"{tile!r} is not a tile. {_TILES_ARE}")
-            if x == MOST_TILES_A_SIDE:
-                raise square.fault(f"a row may have up to {MOST_TILES_A_SIDE} tiles.")
-            squares.append(square)
-    widths = [len(row.text) for row in rows]
-    width = max(widths, key=widths.count)
-    for row in rows:
-        if len(row.text) != width:
-            end = row.part(min(len(row.text), width), len(row.text))
-            usual = rows[widths.index(width)].line
-            raise end.fault(f"the map is ragged: this row has {len(row.text)} tiles, but line {usual} has {width}.")
-    return squares
+    return file.stem if file in LEVELS.bundled().values() else str(file)
 
 
 # The legend.

@@ -1,0 +1,106 @@
+"""The pieces of a file of settings and maps. Each knows its place, so that a complaint can point to it."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Final
+
+from playbench import InputError
+
+MOST_TILES_A_SIDE: Final = 64
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    file: str
+    line: int
+    column: int
+
+    def part(self, start: int, end: int) -> "Words":
+        """Some of the text, without the blanks around it."""
+        text = self.text[start:end]
+        return Words(text.strip(), self.file, self.line, self.column + start + len(text) - len(text.lstrip()))
+
+    def split(self) -> list["Words"]:
+        return [self.part(found.start(), found.end()) for found in re.finditer(r"\S+", self.text)]
+
+    def fault(self, problem: str) -> Exception:
+        error: Exception = InputError(f"{self.file}, line {self.line}, column {self.column}: {problem}")
+        return error
+
+    def one_of(self, known: list[str], what: str) -> str:
+        """The known name that the text spells, in any case."""
+        spellings = {name.casefold(): name for name in known}
+        spelt = " ".join(self.text.casefold().split())
+        if spelt in spellings:
+            return spellings[spelt]
+        close = [repr(spellings[match]) for match in get_close_matches(spelt, spellings)]
+        advice = f"Did you mean {' or '.join(close)}?" if close else f"Choose from {', '.join(known)}."
+        raise self.fault(f"{self.text[:40]!r} is not {what}. {advice}")
+
+    def number(self, what: str, most: int) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", self.text) or not 1 <= int(self.text) <= most:
+            raise self.fault(f"{what} must be a whole number from 1 to {most}, not {self.text[:40]!r}.")
+        return int(self.text)
+
+    def printable(self) -> str:
+        return "".join(letter if letter.isprintable() else " " for letter in self.text)
+
+    def is_entry(self) -> bool:
+        """Whether the line is like "timer: 9", rather than a row of a map."""
+        return re.match(r"[A-Za-z][\w\s-]*:", self.text) is not None
+
+    def entry(self) -> tuple["Words", "Words"]:
+        colon = self.text.index(":")
+        return self.part(0, colon), self.part(colon + 1, len(self.text))
+
+
+def lines_of(text: str, file: str) -> list[Words]:
+    """The lines that say something. A comment runs from a semicolon to the end of its line."""
+    lines: list[Words] = []
+    for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
+        said = Words(line, file, number, 1).part(0, len(line.partition(";")[0]))
+        if said.text:
+            lines.append(said)
+    return lines
+
+
+def check_format(entries: list[tuple[Words, Words]], things: str, known: int) -> None:
+    """This comes first, as a later format may have settings and tiles that this one lacks."""
+    for name, value in entries:
+        if name.text.casefold() == "format" and value.text != str(known):
+            raise value.fault(f"this Playbench reads {things} of format {known}, not {value.text[:40]!r}.")
+
+
+def settings_in(entries: list[tuple[Words, Words]], known: list[str], what: str = "a setting") -> dict[str, Words]:
+    settings: dict[str, Words] = {}
+    for written, value in entries:
+        name = written.one_of(known, what)
+        if name in settings:
+            raise written.fault(f"{name} is already set on line {settings[name].line}.")
+        settings[name] = value
+    return settings
+
+
+def squares_of(rows: list[Words], signs: str, help_text: str) -> list[Words]:
+    """A map's tiles, row by row. It must be a rectangle of `signs`."""
+    if len(rows) > MOST_TILES_A_SIDE:
+        raise rows[MOST_TILES_A_SIDE].fault(f"a map may have up to {MOST_TILES_A_SIDE} rows.")
+    squares: list[Words] = []
+    for row in rows:
+        for x, tile in enumerate(row.text):
+            square = Words(tile, row.file, row.line, row.column + x)
+            if tile not in signs:
+                raise square.fault(f"{tile!r} is not a tile. {help_text}")
+            if x == MOST_TILES_A_SIDE:
+                raise square.fault(f"a row may have up to {MOST_TILES_A_SIDE} tiles.")
+            squares.append(square)
+    widths = [len(row.text) for row in rows]
+    width = max(widths, key=widths.count)
+    for row in rows:
+        if len(row.text) != width:
+            end = row.part(min(len(row.text), width), len(row.text))
+            usual = rows[widths.index(width)].line
+            raise end.fault(f"the map is ragged: this row has {len(row.text)} tiles, but line {usual} has {width}.")
+    return squares
