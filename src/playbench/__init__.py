@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from playbench.balance.reporting import tournament as tournament
     from playbench.balance.tuning.tuner import tune as tune
     from playbench.bots.custom import bot as bot
+    from playbench.bots.phase_space.space import PhaseSpace as PhaseSpace
     from playbench.bots.trees.tree import Tree as Tree
     from playbench.core.chance import Chance as Chance
     from playbench.core.errors import EndlessGameError as EndlessGameError
@@ -58,6 +59,7 @@ _HOMES = {
     "Market": "parts.market",
     "Match": "core.match",
     "PlaybenchError": "core.errors",
+    "PhaseSpace": "bots.phase_space.space",
     "Picture": "core.picture",
     "Player": "core.player",
     "Record": "core.record",

@@ -23,7 +23,7 @@ def settings_of(code: Strategy | Callable[..., Any]) -> Settings:
     if isinstance(code, type):
         return {name: p for name, p in inspect.signature(code).parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD}
     functions = code.answers.values() if isinstance(code, Strategy) else [code]
-    return {p.name: p for function in functions for p in _after_game_and_me(function) if p.name not in SUPPLIED}
+    return {p.name: p for function in functions for p in after_game_and_me(function) if p.name not in SUPPLIED}
 
 
 def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, Any]:
@@ -49,12 +49,12 @@ def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, 
 
 
 def bind(function: Callable[..., Any], arguments: dict[str, Any], is_method: bool = False) -> Binding:
-    parameters = _after_game_and_me(function, is_method)
+    parameters = after_game_and_me(function, is_method)
     given = [arguments.get(parameter.name, parameter.default) for parameter in parameters]
     return function, given, [(at, SUPPLIED.index(p.name)) for at, p in enumerate(parameters) if p.name in SUPPLIED]
 
 
-def _after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
+def after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
     parameters = list(inspect.signature(function).parameters.values())[is_method:]
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     is_short = len(parameters) < 2 or parameters[1].name in SUPPLIED

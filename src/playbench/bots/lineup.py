@@ -8,6 +8,8 @@ from importlib import import_module
 from typing import Any
 
 from playbench.bots.arguments import SKILL_KEYS, Settings, bind, read_arguments, settings_of
+from playbench.bots.phase_space import bot as phase_space
+from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError, nearest
@@ -33,7 +35,8 @@ Code = Strategy | Callable[..., Any]
 
 def bot_names(game_class: type) -> list[str]:
     """The game's own strategies, which come before any other bot of the same name, and then the rest."""
-    return list(dict.fromkeys([*strategies(game_class), *GENERAL_BOTS, *PRESETS, *_plugged_in()]))
+    offered = [phase_space.NAME] if offers(game_class) else []
+    return list(dict.fromkeys([*strategies(game_class), *offered, *GENERAL_BOTS, *PRESETS, *_plugged_in()]))
 
 
 def usual_bot(game_class: type) -> str:
@@ -47,7 +50,9 @@ def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
         if _spelling(own) == name:
             return own, strategy
     if name in PRESETS:
-        return name, PRESETS[name]
+        return name, (phase_space.PRESETS if offers(game_class) else PRESETS)[name]
+    if name == phase_space.NAME:
+        return name, phase_space.strategy_for(game_class, usual_bot(game_class))
     target = GENERAL_BOTS.get(name) or _plugged_in().get(name)
     if target is None:
         raise InputError(f"There is no bot {wanted!r} for this game. {nearest(wanted, bot_names(game_class))}")
@@ -66,7 +71,11 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
         raise InputError(f"The strategy {name!r} leaves decisions to itself, through otherwise=.")
     if isinstance(code, str):
         base, *preset = code.split(":")
-        plan = plan_code(game_class, name, _imported(GENERAL_BOTS[base]), preset + words, _asked_by)
+        if base == phase_space.NAME:  # the usual preset takes the game's other decisions
+            code, arguments = phase_space.strategy_for(game_class, PRESETS[name]), words + preset
+        else:
+            code, arguments = _imported(GENERAL_BOTS[base]), preset + words
+        plan = plan_code(game_class, name, code, arguments, _asked_by)
         return replace(plan, label=":".join([name, *words]))
     return plan_code(game_class, name, code, words, _asked_by)
 
@@ -80,7 +89,7 @@ def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_
     if isinstance(code, Strategy):
         otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
         bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
-        return replace(plan, bindings=bindings, otherwise=otherwise)
+        return phase_space.plan_for(code, replace(plan, bindings=bindings, otherwise=otherwise), arguments)
     if not isinstance(code, type):
         return replace(plan, bindings={EVERY_DECISION: bind(code, arguments)})
     if hasattr(code, "verify"):

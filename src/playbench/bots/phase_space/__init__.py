@@ -1,0 +1,1 @@
+"""The bot `phase-space`, which searches a continuous decision by simulation."""
