@@ -4,7 +4,7 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import played
+from support import BRIEF, played
 
 import playbench
 from playbench import Game, IllegalChoiceError, Record, RulesError, Secret, param
@@ -19,8 +19,8 @@ class OneRound(Game):
 
 @given(st.sampled_from(sorted(bundled_games())), st.integers(0, 10**6))
 def test_answering_one_at_a_time_gives_the_game_that_direct_play_gave(name, index):
-    direct = played(name, index, bots="random")
-    match = playbench.start(name, index=index)
+    direct = played(name, index, bots="random", params=BRIEF.get(name))
+    match = playbench.start(name, index=index, params=BRIEF.get(name))
     moves = [event for event in direct._referee.history if isinstance(event, Move)]
     for move in moves[:60]:
         match.answer(move.decision.seat, move.choice)

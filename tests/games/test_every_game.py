@@ -8,7 +8,7 @@ import tokenize
 from pathlib import Path
 
 import pytest
-from support import cli
+from support import BRIEF, cli
 
 import playbench
 from playbench.playtest.sources import bundled_games, find_game
@@ -19,7 +19,7 @@ PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 @pytest.mark.parametrize("game", GAMES)
 def test_it_passes_check(game):
-    checkup = playbench.check(game)
+    checkup = playbench.check(game, **{"golf": {"games": 20, "players": 2}}.get(game, {}), params=BRIEF.get(game))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
 
@@ -27,7 +27,8 @@ def test_it_passes_check(game):
 @pytest.mark.parametrize("game", GAMES)
 def test_it_plays_as_recorded(game):
     """A change of rules, or of the luck that a seed gives, shows as a diff. RECORD=1 accepts it."""
-    told, recording = cli("replay", game, "--seed", 1, "--index", 0).stdout, PLAYTHROUGHS / f"{game}.txt"
+    changes = [f"--set={name}={value}" for name, value in BRIEF.get(game, {}).items()]
+    told, recording = cli("replay", game, "--seed", 1, "--index", 0, *changes).stdout, PLAYTHROUGHS / f"{game}.txt"
     if os.environ.get("RECORD"):
         recording.write_text(told, encoding="utf-8")
     assert told == recording.read_text(encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import typer
 
-from playbench.cli import authoring, balancing, lab, playing, playtesting, spectating, training
+from playbench.cli import authoring, balancing, golf, lab, playing, playtesting, spectating, training
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("replay")(reporting_errors(playtesting.replay))
 app.command("play")(reporting_errors(playing.play))
 app.command("watch")(reporting_errors(spectating.watch))
 app.command("train")(reporting_errors(training.train))
+app.add_typer(golf.app, name="golf")
 
 
 def _print_version(wanted: bool) -> None:

@@ -25,7 +25,11 @@ class Decision:
     def _pick(self, choice: object) -> int | dict[str, float]:
         """The position among the options that `choice` means, or the point within the ranges."""
         if self.ranges:
-            return checked_point(self.name, self.ranges, choice)
+            try:
+                return checked_point(self.name, self.ranges, choice)
+            except IllegalChoiceError as error:
+                where = f" It concerns {self.about}." if isinstance(self.about, str) else ""
+                raise IllegalChoiceError(f"{error}{where}") from None
         plain = legible(choice)
         if plain in self.options:
             return self.options.index(plain)

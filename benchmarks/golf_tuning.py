@@ -1,0 +1,69 @@
+"""Tune a golf bot's arguments for the fewest shots: `python benchmarks/golf_tuning.py aim`, or `phase-space`.
+
+It plays the default course and generated ones that `golf_strength.py` does not use. Starting from the bot's
+defaults, it tries each value of one argument at a time, until no change saves a shot.
+"""
+
+import statistics
+import sys
+from functools import cache
+
+from playbench.bots.arguments import settings_of
+from playbench.bots.lineup import find_bot
+from playbench.core.chance import Chance
+from playbench.core.referee import Referee
+from playbench.core.splitmix import game_key
+from playbench.games.golf import Golf
+from playbench.playtest.job import make_job
+
+COURSES = ["undercroft"] * 5 + [f"random:{seed}" for seed in range(1001, 1011)]
+"""The default course counts for a third."""
+ROUNDS = {"aim": 10, "phase-space": 1}
+WORTH_A_CHANGE = {"aim": 0.05, "phase-space": 0.4}
+VALUES = {
+    "aim": {
+        "past_corner": [0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 14, 24],
+        "past_cup": [0, 0.25, 0.5, 1, 1.5, 2, 2.5],
+        "clearance": [0, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8],
+        "wary": [False, True],
+    },
+    "phase-space": {"spread": [20, 35, 50, 70, 100], "refine": [0, 0.25, 0.5, 0.75], "danger": [5, 10, 15, 25]},
+}
+
+
+@cache
+def rules_of(course: str):
+    return make_job("golf", params={"course": course}).rules()
+
+
+@cache
+def mean_shots(bot: str) -> float:
+    """The games are played in this process, since starting a worker would take longer than they do."""
+    plan, shots = make_job("golf", bots=bot).bots[0], []
+    for index, course in enumerate(COURSES * ROUNDS[bot.partition(":")[0]]):
+        referee = Referee(Golf, [plan.make()])
+        game = rules_of(course).new_game(Chance(game_key(1, index)), referee)
+        referee.play(game)
+        shots += game.stats()["shots"]
+    return statistics.mean(shots)
+
+
+def spelt(bot: str, arguments: dict[str, float]) -> str:
+    return bot + "".join(f":{name}={value:g}" for name, value in arguments.items())
+
+
+def main(bot: str) -> None:
+    best = {name: settings_of(find_bot(Golf, bot)[1])[name].default for name in VALUES[bot]}
+    before = None
+    while best != before:
+        before = best
+        for name, values in VALUES[bot].items():
+            shots = {value: mean_shots(spelt(bot, best | {name: value})) for value in values}
+            print(f"{name}: " + ", ".join(f"{value:g} takes {mean:.1f}" for value, mean in shots.items()), flush=True)
+            if min(shots.values()) < mean_shots(spelt(bot, best)) - WORTH_A_CHANGE[bot]:
+                best = best | {name: min(shots, key=shots.__getitem__)}
+    print(f"\nBest: {spelt(bot, best)}, with {mean_shots(spelt(bot, best)):.1f} shots a course")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1] if len(sys.argv) > 1 else "aim")

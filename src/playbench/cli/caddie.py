@@ -1,0 +1,61 @@
+"""Following the bot `phase-space` round a golf hole, and drawing what it thought of each stroke."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from playbench.bots.phase_space.bot import last_survey
+from playbench.bots.phase_space.plot import Plot
+from playbench.bots.phase_space.survey import Survey
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk, Question
+from playbench.core.errors import InputError
+from playbench.core.picture import Picture
+from playbench.core.splitmix import game_key
+from playbench.games.golf.art import MARGIN, draw_samples
+from playbench.games.golf.lettering import heading
+from playbench.games.golf.shots import Shot
+from playbench.games.golf.sprites import MIST
+from playbench.playtest.job import Job
+
+_MOST_BALLS = 5000
+_KEY = ("holes out", "pit or out of bounds")
+
+
+@dataclass(frozen=True)
+class Stroke:
+    story: str
+    space: Picture
+    balls: Picture
+
+
+def follow(job: Job) -> list[Stroke]:
+    caddie = _Caddie(job)
+    caddie.play(job.rules().new_game(Chance(game_key(job.seed, 0)), caddie))
+    if not caddie.strokes:
+        raise InputError(f"The bot {job.bots[0].label!r} samples no shots. Name phase-space, easy, medium or hard.")
+    return caddie.strokes
+
+
+class _Caddie(Clerk):
+    def __init__(self, job: Job) -> None:
+        super().__init__(job.source.game_class, job.lineup(0))
+        self.strokes: list[Stroke] = []
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        picks = super().answer(questions)
+        if survey := last_survey(self.bots[0]):
+            self.strokes.append(_drawn(questions[0].player._game, survey, len(self.strokes) + 1))
+        return picks
+
+
+def _drawn(game: Any, survey: Survey, number: int) -> Stroke:
+    ground, plot = game.ground(), Plot(survey)
+    shot = Shot(game.players[0].lie, survey.played["angle"], survey.played["power"], game.clock)
+    story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).deeds()}."
+    shown = survey.scores[:_MOST_BALLS].argsort(kind="stable")  # the best last, to lie on top
+    ends = survey.space.score.balls(*survey.points[shown].T)  # type: ignore[attr-defined]
+    dots = list(zip(ends["x"].tolist(), ends["y"].tolist(), plot.shades.of(survey.scores[shown]).tolist(), strict=True))
+    balls = draw_samples(ground, shot, dots, f"Stroke {number}: {story}")
+    with balls.group(MARGIN, balls.height - MARGIN - 2):
+        plot.shades.draw_key(balls, *_KEY, MIST)
+    return Stroke(story, plot.draw(f"{heading(ground.hole)}, stroke {number}", *_KEY), balls)

@@ -1,0 +1,78 @@
+"""The commands of `playbench golf`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, reporting_errors, terminal
+from playbench.core.errors import InputError
+
+app = typer.Typer(help="Look into a golf course and its bots.", no_args_is_help=True)
+
+
+@app.command("course")
+@reporting_errors
+def course(
+    wanted: Annotated[
+        str, Argument(metavar="COURSE", help="A bundled course's name, a course file, or random:SEED.")
+    ] = "undercroft",
+    out: Annotated[
+        Path | None, Option(metavar="FILE.svg", help="Draw all its holes there instead.", show_default=False)
+    ] = None,
+) -> int:
+    """Check a course and print it as a file to edit, or draw it."""
+    from playbench.games.golf.art import draw_course
+    from playbench.games.golf.ground import Ground
+    from playbench.games.golf.reading import course_text, is_random, load_course
+
+    if out is not None and out.suffix.casefold() != ".svg":
+        raise InputError(f"--out takes an SVG file, such as course.svg, not {str(out)!r}.")
+    found = load_course("random:1" if is_random(wanted) else wanted)
+    if out is None:
+        terminal().file.write(course_text(found))
+    else:
+        _save(out, draw_course(found.title, [Ground(hole) for hole in found.holes]).svg())
+        typer.echo(f"Wrote {out}.")
+    return DONE
+
+
+@app.command("shots")
+@reporting_errors
+def shots(
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where to save the pictures, as SVG.", show_default=False)],
+    hole: Annotated[int, Option(metavar="N", help="Which hole, counted from 1.")] = 1,
+    bot: Annotated[
+        str, Option("--bot", "--bots", metavar="BOT", help="phase-space, with any arguments; or easy, medium or hard.")
+    ] = "phase-space",
+    seed: options.Seed = 1,
+    changes: options.Changes = None,
+) -> int:
+    """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
+    from playbench.cli.caddie import follow
+    from playbench.playtest.display import say
+    from playbench.playtest.job import make_job
+
+    params = options.parameters(changes)
+    if "holes" in params:
+        raise InputError("This command plays one hole. Name it with --hole N.")
+    strokes = follow(make_job("golf", players=1, bots=bot, seed=seed, params=params | {"holes": str(hole)}))
+    console = terminal()
+    for stale in [*out.glob(f"hole-{hole}-stroke-*-space.svg"), *out.glob(f"hole-{hole}-stroke-*-balls.svg")]:
+        stale.unlink()
+    for number, stroke in enumerate(strokes, start=1):
+        say(console, f"Stroke {number}: {stroke.story}")
+        for name, picture in [("space", stroke.space), ("balls", stroke.balls)]:
+            _save(file := out / f"hole-{hole}-stroke-{number}-{name}.svg", picture.svg())
+            say(console, f"  {file}", "dim")
+    return DONE
+
+
+def _save(file: Path, svg: str) -> None:
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(svg, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot write {file}: {error.strerror}.") from None

@@ -1,0 +1,158 @@
+"""A course from its file, which holds a few settings and then the holes, each with a map."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+from playbench import InputError
+from playbench.games._shelf import Shelf
+from playbench.games._words import Words, check_format, lines_of, settings_in, squares_of
+from playbench.games.golf.course import (
+    CHEST,
+    CUP,
+    MONSTER,
+    SIGNS,
+    TEE,
+    TRACKS,
+    USUAL_PERIOD,
+    WEDGES,
+    Course,
+    Hole,
+    Tile,
+)
+from playbench.games.golf.generator import HOLES, LARGEST_SEED, generate
+from playbench.games.golf.physics.laws import LONGEST_JUMP, TOO_LONG_A_CLIMB
+from playbench.games.golf.routes import routes
+
+FORMAT: Final = 1
+MOST_HOLES: Final = 72
+MOST_PRIZES: Final = 30
+MOST_STROKES: Final = 15
+LONGEST_PERIOD: Final = 60
+RANDOM: Final = "random"
+
+COURSES: Final = Shelf("course", Path(__file__).parent / "courses")
+
+_TILES_ARE: Final = (
+    "A map has T tee, O cup, . floor, # wall, / \\ wedges, * bumper, = low wall, % sand, < > ^ v slopes, N E S W "
+    "ramps, ~ pit, _ out of bounds, M monster, $ chest, - | tracks and + drawbridge. A setting has a colon, as in "
+    "'par: 3', and a comment starts with a semicolon."
+)
+
+
+def load_course(wanted: str) -> Course:
+    """`wanted` is a bundled course's name, a path, or `random:SEED`."""
+    name, _, seed = wanted.partition(":")
+    if not is_random(name):
+        file = COURSES.find(wanted, Path(), (RANDOM,))
+        return read_course(COURSES.text_of(file), str(file))
+    if not re.fullmatch(r"\s*[0-9]{1,20}\s*", seed) or int(seed) > LARGEST_SEED:
+        raise InputError(
+            f"The seed of a random course is a whole number up to 10**15, as in random:7, not {seed[:40]!r}."
+        )
+    return Course(f"{RANDOM}:{int(seed)}", [generate(int(seed), number + 1) for number in range(HOLES)])
+
+
+def is_random(wanted: str) -> bool:
+    """Whether it asks for a generated course, but for no particular one."""
+    return wanted.strip().casefold() == RANDOM
+
+
+def course_text(course: Course) -> str:
+    """As a file that `read_course` reads."""
+    lines = [f"format: {FORMAT}", f"title: {course.title}"]
+    for hole in course.holes:
+        lines += ["", f"hole {hole.number}: {hole.title}".strip()]
+        lines += [f"par: {hole.par}"] * bool(hole.par) + [f"period: {hole.period}"] * (hole.period != USUAL_PERIOD)
+        lines += [row.replace("V", "v") for row in hole.rows]
+    return "\n".join(lines) + "\n"
+
+
+def read_course(text: str, file: str) -> Course:
+    lines = lines_of(text, file)
+    check_format([line.entry() for line in lines if line.is_entry()], "courses", FORMAT)
+    head, *holes = _split_into_holes(lines)
+    for line in head:
+        if not line.is_entry():
+            raise line.fault("this belongs to no hole. Start each hole with a line like 'hole: The Cellar'.")
+    settings = settings_in([line.entry() for line in head], ["format", "title", "hole"], "a setting of a course")
+    if not holes:
+        raise InputError(
+            f"{file} has no holes. Start each with a line like 'hole: The Cellar', and draw its map below."
+        )
+    if len(holes) > MOST_HOLES:
+        raise holes[MOST_HOLES][0].fault(f"a course may have up to {MOST_HOLES} holes.")
+    title = settings["title"].printable() if "title" in settings else Path(file).stem
+    return Course(title, [_hole(number, said) for number, said in enumerate(holes, start=1)])
+
+
+def pick_holes(course: Course, wanted: str) -> list[Hole]:
+    """`wanted` is "all", or numbers and spans such as "1-9,18"."""
+    if wanted.strip().casefold() == "all":
+        return course.holes
+    picked: dict[int, Hole] = {}
+    for piece in wanted.split(","):
+        span = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:-\s*([0-9]{1,9})\s*)?", piece)
+        first, last = (int(span[1]), int(span[2] or span[1])) if span else (0, 0)
+        if not 1 <= first <= last <= len(course.holes):
+            raise InputError(
+                f"{course.title} has holes 1 to {len(course.holes)}, so {piece.strip()[:40]!r} names none. "
+                "Write all, a number, or spans such as 1-3,7."
+            )
+        picked.update({hole.number: hole for hole in course.holes[first - 1 : last]})
+    return list(picked.values())
+
+
+def _split_into_holes(lines: list[Words]) -> list[list[Words]]:
+    """The lines before the first hole, and then those of each."""
+    parts: list[list[Words]] = [[]]
+    for line in lines:
+        if re.match(r"hole\s*[0-9]*\s*:", line.text, re.IGNORECASE):
+            parts.append([])
+        parts[-1].append(line)
+    return parts
+
+
+def _hole(number: int, lines: list[Words]) -> Hole:
+    named = Hole(number, lines[0].entry()[1].printable()[:60], [])
+    heading, *rest = [replace(line, file=f"{line.file}, {named}") for line in lines]
+    entries = [line.entry() for line in rest if line.is_entry()]
+    settings = settings_in(entries, ["par", "period", "hole"], "a setting of a hole")
+    rows = [line for line in rest if not line.is_entry()]
+    if not rows:
+        raise heading.fault(f"the hole has no map. {_TILES_ARE}")
+    squares = squares_of(rows, SIGNS + SIGNS.lower(), _TILES_ARE)
+    hole = replace(
+        named,
+        par=settings["par"].number("par", MOST_STROKES) if "par" in settings else None,
+        period=settings["period"].number("period", LONGEST_PERIOD) if "period" in settings else USUAL_PERIOD,
+        rows=[row.text.upper() for row in rows],
+    )
+    if fault := _fault_in(hole):
+        (x, y), problem = fault
+        raise squares[y * hole.width + x].fault(problem)
+    return hole
+
+
+def _fault_in(hole: Hole) -> tuple[Tile, str] | None:
+    for sign, name in [(TEE, "tee"), (CUP, "cup")]:
+        found = hole.find(sign)
+        if not found:
+            return (0, 0), f"the hole has no {name}. Put {sign} on a tile."
+        if len(found) > 1:
+            return found[1], f"the hole already has a {name}. Is a line like 'hole: The Cellar' missing above?"
+    if len(prizes := hole.find(MONSTER, CHEST)) > MOST_PRIZES:
+        return prizes[MOST_PRIZES], f"a hole may have up to {MOST_PRIZES} monsters and chests."
+    for x, y in hole.find(*WEDGES):
+        if hole.facing(x, y) == (0, 0):
+            return (x, y), "it is not clear which half of this wedge is solid. Put more # beside one than the other."
+    for x, y in hole.find(*TRACKS):
+        if hole.track(x, y)[1] < 2:
+            return (x, y), "a moving wall needs a track of two tiles or more: -- side by side, or | above |."
+    if hole.find(TEE)[0] not in routes(hole):
+        return hole.find(CUP)[0], (
+            "the cup cannot be reached from the tee. Open a way to it, or add a ramp, which carries the ball over "
+            f"up to {LONGEST_JUMP} tiles of pit or low wall. No ball climbs {TOO_LONG_A_CLIMB} tiles of slope."
+        )
+    return None
