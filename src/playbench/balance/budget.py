@@ -12,9 +12,9 @@ from playbench.core.errors import InputError
 from playbench.playtest.job import require_whole
 from playbench.playtest.observers import Effort
 
-_SECONDS_A_MINUTE = 220.0
+_SECONDS_A_MINUTE = 330.0
 """Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""
-_SECONDS_A_LINE = 40e-9
+_SECONDS_A_LINE = 50e-9
 _SECONDS_A_GAME = 5e-6
 _NATIVE_CODE = 10
 """A game that takes this many times as long as its lines suggest does its work outside Python."""

@@ -10,7 +10,15 @@ from playbench.balance import phrases
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.findings import Finding
 from playbench.balance.inference import Estimate, Numbers, certainties
-from playbench.balance.phrases import figure, figure_span, gap_span, listed, percent, sentences, signed
+from playbench.balance.phrases import (
+    gap_span,
+    listed,
+    mean_figure,
+    mean_span,
+    percent,
+    sentences,
+    signed,
+)
 from playbench.balance.sample import Sample, is_contest
 
 _MOST_TEXTS = 8
@@ -40,10 +48,10 @@ class _Difference:
         if self.is_share:
             return [percent(self.a.value), percent(self.b.value), signed(self.change.value), gap_span(self.change)]
         return [
-            figure(self.a.value),
-            figure(self.b.value),
-            figure(self.change.value, "+"),
-            figure_span(self.change, "+"),
+            mean_figure(self.a),
+            mean_figure(self.b),
+            mean_figure(self.change, "+"),
+            mean_span(self.change, "+"),
         ]
 
     def in_words(self) -> str:

@@ -17,8 +17,8 @@ from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants
 
 _CENSUS_PART, _PLENTY_FOR_CENSUS = 0.2, 60_000
-_SURVEY_PART, _PLENTY_FOR_SURVEY = 0.04, 5000
-_SURVEYING_TAKES = 4
+_SURVEY_PART, _PLENTY_FOR_SURVEY = 0.03, 5000
+_SURVEYING_TAKES = 3
 """Times as long as playing."""
 _GLANCE_PART, _PLENTY_FOR_GLANCE = 0.002, 200
 _LONGEST_STEERED = 20

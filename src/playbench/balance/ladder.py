@@ -17,9 +17,9 @@ SIMULATIONS = (16, 64, 256)
 
 _QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
 _SEARCH_PART, _PLENTY_SEARCH = 0.3, 2000
-_FEWEST_SEARCHED = 60
+_FEWEST_SEARCHED = 50
 _SECONDS_TO_COPY = 100e-6
-_SHARE_IMAGINED = 0.8
+_SHARE_IMAGINED = 1.0
 """What a simulation costs, in games: on average half of one is left, and it is played more slowly."""
 
 

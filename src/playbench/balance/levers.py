@@ -10,6 +10,7 @@ from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, certainties
 from playbench.balance.phrases import figure, gap_span, points, signed
+from playbench.balance.sample import seat_edges
 from playbench.core.fields import Parameter, declared
 from playbench.playtest.job import Job
 
@@ -29,6 +30,10 @@ class _Nudge(NamedTuple):
     old: float
     new: float
     job: Job
+
+    @property
+    def can_be_less(self) -> bool:
+        return isinstance(self.new, float) or abs(self.new - self.old) > 1
 
 
 def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[str, str, list[Grid]]:
@@ -53,6 +58,7 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
         (change.value, at)
         for at, (change, is_sure) in enumerate(zip(changes, certainties(changes), strict=True))
         if is_sure and change.value < -unfairness / _MOST_NUDGES and nudged[at].finished == games
+        if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
     if not helpful:
         return f"A nudge to any one parameter does little for it. {_NO_LEVER}", "", [grid]
@@ -61,8 +67,8 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
     options = ["--players", players, "--bots", ground.bot.label, "--vary", f"{name}={low}..{high}"]
     return (
-        f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it takes "
-        f"{points(gain)} off the edge.",
+        f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it "
+        + (f"takes {points(gain)} off the edge." if -gain < unfairness else "tips the edge the other way."),
         study.command("tune", *options, "--target", "fair-seats", leave_out=name),
         [grid],
     )

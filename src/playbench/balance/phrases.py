@@ -43,8 +43,16 @@ def gap_span(gap: Estimate) -> str:
     return f"{signed(max(gap.low, -1))} to {signed(min(gap.high, 1))}"
 
 
-def figure_span(mean: Estimate, sign: str = "") -> str:
-    return f"{figure(mean.low, sign)} to {figure(mean.high, sign)}"
+def mean_figure(mean: Estimate, sign: str = "") -> str:
+    return _as_precise_as(mean, mean.value, sign)
+
+
+def mean_span(mean: Estimate, sign: str = "") -> str:
+    return " to ".join(_as_precise_as(mean, end, sign) for end in mean.interval)
+
+
+def mean_of(mean: Estimate) -> str:
+    return f"{mean_figure(mean)} ({mean_span(mean)})" if mean.error else mean_figure(mean)
 
 
 def share_of(share: Estimate) -> str:
@@ -71,3 +79,10 @@ def quoted(name: str) -> str:
 def sentences(*parts: object) -> str:
     """Those that are texts, and not empty."""
     return " ".join(part for part in parts if part and isinstance(part, str))
+
+
+def _as_precise_as(mean: Estimate, number: float, sign: str) -> str:
+    """To the first digit that is in doubt."""
+    if not 1e-9 < mean.error < 1e9:
+        return figure(number, sign)
+    return f"{number:{sign}z,.{max(0, -math.floor(math.log10(mean.error)))}f}".replace("-", "\N{MINUS SIGN}")

@@ -84,7 +84,7 @@ def report(
         if _can_be_played(ground):
             _require_decision(ground, factions)
             for number, (question, answer) in enumerate(asking, 1):
-                study.bench.reporter.mention(f"{number} of {len(asking)}: {question}")
+                study.bench.reporter.mention(f"[{number}/{len(asking)}] {question}")
                 study.findings += filter(None, [answer()])
     study.findings.append(failures.ask(study))
     _warn_of_aimless_play(study, bots)

@@ -21,13 +21,18 @@ _MOST_ROUNDS_FOLLOWED = 400
 class Sighting(NamedTuple):
     """What the `Surveyor` saw of one game."""
 
-    leaders: list[int]
-    """Who led after each round: a seat, the first of a team's, or `NOBODY_LEADS`."""
-    sides: int
     choices: list[int]
     """For each seat, its decisions that had more than one answer."""
     options: list[tuple[int, str, str, int, int]]
     """Seat, decision, option, the times that it was one of several, and the times that it was then taken."""
+
+
+class Chase(NamedTuple):
+    """What the `Commentator` saw of one game."""
+
+    leaders: list[int]
+    """Who led after each round: a seat, the first of a team's, or `NOBODY_LEADS`."""
+    sides: int
 
 
 class Effort(NamedTuple):
@@ -72,33 +77,22 @@ class Stopwatch(Observer):
 
 
 class Surveyor(Observer):
-    """Notes who led, and which options were offered and taken."""
+    """Notes which options were offered and taken."""
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(rules)
         self.dealer = self._note_deal
         self._labels = Labels()
-        self._bystander = Referee(rules.game_class, [])
-        self._scores_at_the_end = (
-            rules.game_class.evaluate is Game.evaluate and rules.game_class.finish is not Game.finish
-        )
 
     def play(self, game: Game[Any]) -> None:
-        self._leaders: list[int] = []
         self._choices = [0] * self.rules.players
         self._offered: Counter[tuple[int, str, str]] = Counter()
         self._taken: Counter[tuple[int, str, str]] = Counter()
         try:
             super().play(game)
-            self._leaders.append(_leader(game))
         finally:
             options = [(*key, times, self._taken[key]) for key, times in self._offered.items()]
-            leaders = self._leaders if game.round <= _MOST_ROUNDS_FOLLOWED else []
-            self.notes.append(Sighting(leaders, len(_sides(game)), self._choices, options))
-
-    def begin_round(self, game: Game[Any]) -> None:
-        if 1 < game.round <= _MOST_ROUNDS_FOLLOWED:
-            self._leaders.append(_leader(self._scored(game)))
+            self.notes.append(Sighting(self._choices, options))
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         pick = super().choose(player, name, options, about, secret)
@@ -131,6 +125,27 @@ class Surveyor(Observer):
             self._taken[key] += 1
         return usual
 
+
+class Commentator(Observer):
+    """Notes who led."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self._bystander = Referee(rules.game_class, [])
+        self._scores_at_the_end = scores_at_the_end(rules.game_class)
+
+    def play(self, game: Game[Any]) -> None:
+        self._leaders: list[int] = []
+        try:
+            super().play(game)
+            self._leaders.append(_leader(game))
+        finally:
+            self.notes.append(Chase(self._leaders if game.round <= _MOST_ROUNDS_FOLLOWED else [], len(_sides(game))))
+
+    def begin_round(self, game: Game[Any]) -> None:
+        if 1 < game.round <= _MOST_ROUNDS_FOLLOWED:
+            self._leaders.append(_leader(self._scored(game)))
+
     def _scored(self, game: Game[Any]) -> Game[Any]:
         """Where points are counted at the end, the game as if it ended now."""
         if self._scores_at_the_end:
@@ -139,6 +154,10 @@ class Surveyor(Observer):
                 ended.finish()
                 return ended
         return game
+
+
+def scores_at_the_end(game_class: type[Game[Any]]) -> bool:
+    return game_class.evaluate is Game.evaluate and game_class.finish is not Game.finish
 
 
 def _sides(game: Game[Any]) -> list[int]:
@@ -154,4 +173,4 @@ def _leader(game: Game[Any]) -> int:
     return leaders[0] if len(leaders) == 1 else NOBODY_LEADS
 
 
-OBSERVERS: dict[str, type[Observer]] = {"effort": Stopwatch, "sightings": Surveyor}
+OBSERVERS: dict[str, type[Observer]] = {"effort": Stopwatch, "sightings": Surveyor, "chases": Commentator}

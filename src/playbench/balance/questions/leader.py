@@ -11,11 +11,15 @@ from playbench.balance.evidence import Chart, Line
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
-from playbench.balance.phrases import figure, figure_span, percent, sentences, share_of
-from playbench.playtest.observers import NOBODY_LEADS
+from playbench.balance.phrases import mean_figure, mean_span, percent, sentences, share_of
+from playbench.balance.sample import Sample
+from playbench.playtest.observers import NOBODY_LEADS, Chase, scores_at_the_end
+from playbench.playtest.stage import Wants
 
 QUESTION = "Does an early leader run away with it?"
 
+_PART, _PLENTY = 0.02, 3000
+_SECONDS_TO_RANK, _SECONDS_TO_COPY = 20e-6, 150e-6
 _EARLY = 1 / 3
 _STAGES = (0.1, 0.2, _EARLY, 0.5, 0.65, 0.8, 0.9)
 _FEWEST_ROUNDS = 3
@@ -23,17 +27,19 @@ _FEWEST_LED = 0.1
 
 
 def ask(ground: Groundwork) -> Finding | None:
-    if not ground.is_contest or not ground.sightings:
+    if not ground.is_contest:
         return None
-    games = {game: one.leaders for game, one in ground.sightings.items() if len(one.leaders) >= _FEWEST_ROUNDS}
-    sides = max(sighting.sides for sighting in ground.sightings.values())
+    sample = _follow(ground)
+    chases = {game: Chase(*note) for game, note in sample.ledger.notes.items() if not np.isnan(sample.sides[game])}
+    games = {game: chase.leaders for game, chase in chases.items() if len(chase.leaders) >= _FEWEST_ROUNDS}
+    sides = max((chase.sides for chase in chases.values()), default=0)
     chances, steady = {}, {}
     for stage in _STAGES:
         rounds = {game: min(max(round(stage * len(led)), 1), len(led) - 1) for game, led in games.items()}
         leaders = {game: games[game][at - 1] for game, at in rounds.items() if games[game][at - 1] != NOBODY_LEADS}
-        if len(leaders) >= max(2, _FEWEST_LED * len(ground.sightings)):
+        if len(leaders) >= max(2, _FEWEST_LED * len(chases)):
             reached = round(fmean(rounds[game] / len(games[game]) for game in leaders), 4)
-            chances[stage] = (reached, Estimate.share([ground.survey.wins[at] for at in leaders.items()]))
+            chances[stage] = (reached, Estimate.share([sample.wins[at] for at in leaders.items()]))
             steady[reached] = steady_chance(reached, sides)
     if _EARLY not in chances or sides < 2:
         return Finding(
@@ -42,7 +48,7 @@ def ask(ground: Groundwork) -> Finding | None:
             "note",
             "It cannot be told: early in the game, hardly any round ends with somebody ahead.",
             bots=[ground.bot.label],
-            games=ground.survey.games,
+            games=sample.games,
             advice="If the score does not show who is ahead, write evaluate(self, seat). Let a round be one turn.",
         )
     reached, chance = chances[_EARLY]
@@ -59,11 +65,12 @@ def ask(ground: Groundwork) -> Finding | None:
         sentences(
             {"problem": "Yes.", "fine": "No.", "inconclusive": "Too close to call."}[status],
             f"Whoever leads a third of the way in goes on to win {share_of(chance)}. If every round counted the same, "
-            f"that would be {percent(steady[reached])}. The lead changes {figure(changes.value)} times a game "
-            f"({figure_span(changes)}).",
+            f"that would be {percent(steady[reached])}.",
+            chance.low <= 1 / sides and "So an early lead is worth nothing, or the score does not show who is ahead.",
+            f"The lead changes {mean_figure(changes)} times a game ({mean_span(changes)}).",
         ),
         bots=[ground.bot.label],
-        games=ground.survey.games,
+        games=sample.games,
         advice="Let the later rounds be worth more, help whoever is behind, or end sooner." * (status == "problem"),
         method=(
             "The leader after each round is the player whom evaluate() rates best, which by default is by score. Games "
@@ -79,6 +86,15 @@ def ask(ground: Groundwork) -> Finding | None:
         },
         _evidence=[Chart("The leader's chance of winning", "Share of the rounds played", "Wins", lines, shares="xy")],
     )
+
+
+def _follow(ground: Groundwork) -> Sample:
+    study, table = ground.study, ground.table
+    rounds = fmean([count for count in ground.glance.column(("rounds", None)) if count] or [0])
+    ranking = _SECONDS_TO_COPY if scores_at_the_end(table.source.game_class) else _SECONDS_TO_RANK
+    games = study.budget.size(_PART, study.price(table) + rounds * ranking, _PLENTY)
+    [ledger] = study.play([table], range(games), Wants(rows=True, tally=False, notes="chases"))
+    return Sample(ledger)
 
 
 def steady_chance(played: float, sides: int) -> float:

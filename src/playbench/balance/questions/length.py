@@ -9,7 +9,7 @@ from playbench.balance.evidence import Cell, Chart, Command, Evidence, Grid, Lin
 from playbench.balance.findings import Finding
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
-from playbench.balance.phrases import figure, figure_span, percent, quoted, sentences, share_of, share_span
+from playbench.balance.phrases import figure, mean_figure, mean_span, percent, quoted, sentences, share_of, share_span
 from playbench.playtest.distribution import Distribution
 from playbench.playtest.tally import Tally
 
@@ -68,7 +68,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def mean_of(values: Distribution) -> Estimate:
+def average(values: Distribution) -> Estimate:
     return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
 
 
@@ -79,7 +79,7 @@ def _usually(values: Distribution, unit: str) -> str:
 
 
 def _summary(values: Distribution) -> dict[str, object]:
-    return {"mean": mean_of(values), "percentiles": dict(zip(_SHARES, values.percentiles(_SHARES), strict=True))}
+    return {"mean": average(values), "percentiles": dict(zip(_SHARES, values.percentiles(_SHARES), strict=True))}
 
 
 def tie_share(tally: Tally) -> Estimate:
@@ -96,8 +96,8 @@ def _endings(tally: Tally) -> dict[str, Estimate]:
 def _by_count(tallies: dict[int, Tally]) -> Grid:
     rows: list[list[Cell]] = []
     for count, tally in tallies.items():
-        rounds, decisions = mean_of(tally.stats["rounds", None]), mean_of(tally.stats["decisions", None])
-        means = [f"{figure(one.value)}\n{figure_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
+        rounds, decisions = average(tally.stats["rounds", None]), average(tally.stats["decisions", None])
+        means = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
         rows.append([str(count), *means, percent(tie_share(tally).value), f"{tally.failed:,}"])
     return Grid("By the number of players", ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows)
 

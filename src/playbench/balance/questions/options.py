@@ -148,9 +148,7 @@ def _judge(
         return "problem", sentences(faults, remarks), advice
     if unsure:
         return "inconclusive", sentences("None is surely so.", remarks), "More games may settle it: raise --minutes."
-    verdict = (
-        f"No. All {len(verdicts)} get chosen, and none is always worth taking or shunning by over {points(limit)}."
-    )
+    verdict = f"No. Of the {len(verdicts)} tested, each gets chosen, and none is plainly better or worse than the rest."
     return "fine", sentences(verdict, remarks), ""
 
 

@@ -9,8 +9,8 @@ from playbench.balance.choices import Choices, Option
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate, discoveries
-from playbench.balance.phrases import figure, figure_span, listed, sentences, signed
+from playbench.balance.inference import Estimate, Numbers, discoveries
+from playbench.balance.phrases import figure, listed, mean_figure, mean_of, mean_span, sentences, signed
 
 QUESTION = "Are any two stronger together?"
 
@@ -36,7 +36,7 @@ def ask(ground: Groundwork) -> Finding | None:
     margins = np.array([ground.margins(one)[one.seats_of(0)] for one in samples]).reshape(len(pairs), 4, games)
     wins = np.array([sample.wins_of(0) for sample in samples]).reshape(len(pairs), 4, games)
     spread = float(np.nanstd(ground.margins(ground.survey)))
-    bonuses = [Estimate.of(both - one - other + neither, step=spread) for both, one, other, neither in margins]
+    bonuses = [_bonus(both, one, other, neither, spread) for both, one, other, neither in margins]
     gains = [Estimate.gap(both - neither) for both, _, _, neither in wins]
     limit, unit = _LIMIT * spread, "in score" if ground.has_scores else "of a win"
     real = discoveries(bonuses)
@@ -44,16 +44,13 @@ def ask(ground: Groundwork) -> Finding | None:
     found = [at for at in ranked if real[at] and bonuses[at].value > limit]
     status: Status = "note" if found else "fine" if all(one.high <= limit for one in bonuses) else "inconclusive"
     best = (found or ranked)[0]
-    lead = (
-        f"{_named(pairs[best])} are worth {figure(bonuses[best].value)} ({figure_span(bonuses[best])}) {unit} more "
-        "together than apart."
-    )
+    lead = f"{_named(pairs[best])} is worth {mean_of(bonuses[best])} {unit} more than the two apart."
     rows: list[list[Cell]] = [
         [
             " + ".join(option.name for option in pairs[at]),
-            figure(bonuses[at].value, "+"),
+            mean_figure(bonuses[at], "+"),
             Whisker(bonuses[at], limit, at in found),
-            figure_span(bonuses[at], "+"),
+            mean_span(bonuses[at], "+"),
             signed(gains[at].value),
         ]
         for at in ranked
@@ -63,7 +60,9 @@ def ask(ground: Groundwork) -> Finding | None:
         QUESTION,
         status,
         {
-            "note": sentences(f"Yes. {lead}", found[1:] and f"So are {listed(_named(pairs[at]) for at in found[1:])}."),
+            "note": sentences(
+                f"Yes. {lead}", found[1:] and f"Others are {listed(_named(pairs[at]) for at in found[1:])}."
+            ),
             "fine": f"None was found. Of {screened:,} pairs, the {len(pairs)} likeliest add little beyond their parts.",
             "inconclusive": f"None surely is. At best, {lead}",
         }[status],
@@ -71,7 +70,8 @@ def ask(ground: Groundwork) -> Finding | None:
         games=games * len(jobs),
         method=sentences(
             "The pairs that did best together in ordinary games are tested on fresh deals. One player is steered to "
-            "both, to each alone, and to neither. The bonus is what both give beyond the sum of each alone",
+            "both, to each alone, and to neither. The bonus is what both give beyond the sum of each alone, "
+            "or beyond the better alone if that is less. It is measured",
             "in score against the rivals', since wins do not add up even where scores do."
             if ground.has_scores
             else "in wins.",
@@ -122,5 +122,11 @@ def _likeliest(ground: Groundwork, choices: Choices) -> tuple[list[Pair], int]:
     return [(options[one], options[other]) for one, other in pairs[:_MOST_PAIRS]], len(pairs)
 
 
+def _bonus(both: Numbers, one: Numbers, other: Numbers, neither: Numbers, spread: float) -> Estimate:
+    """The least of three gains. Two poor options would pass the first alone, as each spares a turn of the other."""
+    gains = (both - one - other + neither, both - one, both - other)
+    return min((Estimate.of(gain, step=spread) for gain in gains), key=lambda gain: gain.low)
+
+
 def _named(pair: Pair) -> str:
-    return f"{pair[0]} and {pair[1]}"
+    return f"{pair[0]} with {pair[1]}"

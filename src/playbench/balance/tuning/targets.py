@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from playbench.balance.evidence import Evidence
 from playbench.balance.inference import Estimate
-from playbench.balance.phrases import figure, figure_span, percent, points, share_of
-from playbench.balance.questions.length import mean_of, tie_share
+from playbench.balance.phrases import figure, mean_of, percent, points, share_of
+from playbench.balance.questions.length import average, tie_share
 from playbench.balance.questions.seats import Seating
 from playbench.balance.sample import tallied_wins
 from playbench.core.errors import InputError, nearest
@@ -58,7 +58,7 @@ class Target:
         pooled = _pooled(tally, self.name)
         if not pooled.count:
             return {}
-        mean = mean_of(pooled)
+        mean = average(pooled)
         games = min(pooled.count, tally.finished)  # the players of one game are not independent, so they count as one
         return {self.label: replace(mean, error=mean.error * math.sqrt(pooled.count / games), games=games)}
 
@@ -74,11 +74,7 @@ class Target:
 
     def in_words(self, tally: Tally) -> str:
         [mean] = self.measures(tally).values()
-        return (
-            f"{self.name} is {share_of(mean)}"
-            if self.is_share
-            else f"{self.name} averages {figure(mean.value)} ({figure_span(mean)})"
-        )
+        return f"{self.name} is {share_of(mean)}" if self.is_share else f"{self.name} averages {mean_of(mean)}"
 
     def slack_in_words(self) -> str:
         return points(self.slack) if self.is_share else figure(self.slack)

@@ -1,0 +1,94 @@
+import json
+from pathlib import Path
+
+import planted
+import pytest
+from support import cli, near, need_c_compiler
+
+import playbench
+from playbench import InputError
+
+
+def tune(game, vary, target, games=4000, **options):
+    return playbench.tune(
+        game, vary=vary, target=target, games=games, workers=1, compile="never", quiet=True, **options
+    )
+
+
+def test_the_fair_head_start_in_pig():
+    """By exact calculation, seat 0 wins 0.5029 with a head start of 6, and 0.4972 with 7."""
+    need_c_compiler()
+    command = "tune pig --players 2 --bots hold:20 --vary head_start=0..20 --target fair-seats --json"
+    found = json.loads(cli(*command.split()).stdout)
+    [finding] = found["findings"]
+    wins = finding["details"]["confirmation"]["measures"]["Seat 0"]
+    assert wins["value"] == near({6: 0.5029, 7: 0.4972}[found["best"]["head_start"]], wins["games"])
+    assert finding["status"] == "fine"
+
+
+def test_a_wide_range_is_narrowed_down_to_the_very_value():
+    assert tune(planted.Biased, {"handicap": range(500)}, "score=135.5").best == {"handicap": 247}
+
+
+def test_a_fraction_and_a_statistic():
+    found = tune(planted.Biased, "weight=0..10", "load=50")
+    assert found.best["weight"] == pytest.approx(50 / 13.5, abs=0.1)
+    assert found["tuning"].status != "problem"
+
+
+def test_the_difficulty_of_a_cooperative_game():
+    assert tune(planted.Together, "need=2,5,10,14", "win_share=40%", games=500).best == {"need": 10}
+
+
+def test_several_parameters_at_once():
+    found = tune(planted.Biased, ["edge=4..12", "handicap=0..6", "colour=red,blue"], "fair-seats", games=600)
+    assert found.best["edge"] == found.best["handicap"]
+
+
+def test_the_winner_is_confirmed_on_other_seeds():
+    details = tune(planted.Biased, "handicap=2..4", "fair-seats", games=2000)["tuning"].details
+    [raced] = [one["measures"]["Seat 0"] for one in details["candidates"] if one["values"] == {"handicap": 3}]
+    fresh = details["confirmation"]["measures"]["Seat 0"]
+    assert fresh["games"] == raced["games"]
+    assert fresh["value"] != raced["value"]
+
+
+def test_a_target_out_of_reach_is_not_called_met():
+    finding = tune(planted.Biased, "handicap=0..2", "fair-seats")["tuning"]
+    assert (finding.status, finding.advice) == ("problem", "Widen the range of handicap.")
+
+
+def test_values_that_break_the_game_are_passed_over(write):
+    game = write("""
+        class Fragile(Game):
+            size: int = param(1)
+
+            def is_over(self):
+                return self.round >= 12 // self.size
+    """)
+    found = tune(game, "size=0..4", "rounds=100", games=20)
+    assert found.best == {"size": 1}
+    assert "size=0: 20 of 20 games failed. ZeroDivisionError" in found["tuning"].verdict
+
+
+@pytest.mark.parametrize(
+    ("vary", "target", "message"),
+    [
+        ("edge=0..5", "lod=3", "no statistic 'lod'. Did you mean 'load'"),
+        ("edge=0..5", "colour=3", "colour is a text"),
+        ("edge=0..5", "fair", "takes fair-seats or STAT=VALUE"),
+        ("edge=0..5", "load=nan", "takes fair-seats or STAT=VALUE"),
+        ("edge=0..5", "win_share=50", "is a share"),
+        ("egde=0..5", "fair-seats", "--vary egde: the game has no parameter"),
+        ("edge=5..0", "fair-seats", "up to a larger one"),
+        ("edge", "fair-seats", "takes NAME=LO..HI"),
+        ("edge=5", "fair-seats", "from 2 to 1,000 values"),
+        ("edge=0..2.5", "fair-seats", "--vary edge"),
+        ("handicap=-3..3", "fair-seats", "at least 0"),
+        (["edge=0..5", "Edge=1,2"], "fair-seats", "twice"),
+    ],
+)
+def test_refusals_come_before_any_work(vary, target, message, write):
+    with pytest.raises(InputError, match=message):
+        tune(planted.Biased, vary, target, checkpoint="kept")
+    assert not Path("kept").exists()

@@ -1,0 +1,173 @@
+"""Each planted fault gets the right verdict, and its twin without the fault does not."""
+
+import json
+import math
+import shlex
+
+import planted
+import pytest
+from support import cli, near
+
+import playbench
+from playbench.balance.questions.leader import steady_chance
+
+
+def report(game, only, games=2000, **options):
+    return playbench.report(game, only=only, games=games, workers=1, compile="never", quiet=True, **options)
+
+
+def verdicts(finding):
+    return {one["option"]: one["verdict"] for one in finding.details["options"]}
+
+
+def test_a_favoured_seat_is_found_with_the_number_that_mends_it():
+    finding = report(planted.Biased, "seats", games=5000)["seats"]
+    [count] = finding.details["counts"]
+    assert finding.status == "problem"
+    assert "seat 0 wins" in finding.verdict
+    assert count["seats"][0]["win_share"]["value"] == near(planted.first_seat_wins(3), 5000)
+    assert finding.advice.startswith("Raise handicap")
+    done = cli(*shlex.split(finding.command)[1:], "--games", 5000, "--compile", "never", "--json")
+    assert json.loads(done.stdout)["best"] == {"handicap": 3}
+
+
+def test_seats_are_fair_only_when_the_interval_is_inside_the_tolerance():
+    assert report(planted.Biased, "seats", games=300, params={"edge": 0})["seats"].status == "inconclusive"
+    assert report(planted.Biased, "seats", games=20_000, params={"edge": 0})["seats"].status == "fine"
+    assert report(planted.Biased, "seats", games=5000, params={"edge": 1}, tolerance=0.1)["seats"].status == "fine"
+
+
+def test_seats_are_judged_at_every_number_of_players_with_wider_intervals():
+    alone = report(planted.Even, "seats", players=2)["seats"].details["counts"]
+    together = report(planted.Even, "seats")["seats"].details["counts"]
+    assert [count["players"] for count in together] == [2, 3, 4]
+    (low, high), (wider_low, wider_high) = (counts[0]["seats"][0]["edge"]["interval"] for counts in (alone, together))
+    assert (wider_high - wider_low) / (high - low) == pytest.approx(2.734 / 1.960, abs=0.01)  # 8 comparisons
+
+
+def test_a_cycle_is_pointed_out_and_is_no_dominance():
+    finding = report(planted.Roshambo, "strategies", bots="rock,paper,scissors")["strategies"]
+    assert (finding.status, finding.details["dominant"]) == ("fine", None)
+    assert finding.details["cycles"] == [["rock", "scissors", "paper"]]
+    assert "rock beats scissors, which beats paper, which beats rock" in finding.verdict
+    assert finding.details["matrix"]["paper"]["rock"]["win_share"]["value"] == near(planted.first_seat_wins(6), 2000)
+
+
+def test_a_dominant_strategy_is_found():
+    finding = report(planted.Loaded, "strategies", bots="rock,paper,scissors")["strategies"]
+    assert (finding.status, finding.details["dominant"], finding.details["cycles"]) == ("problem", "rock", [])
+
+
+def test_a_tournament_on_shared_deals_takes_out_the_seat_and_the_luck():
+    found = playbench.tournament(planted.Even, 600, bots="axe,bow", players=3, compile="never", quiet=True)
+    assert found["strategies"].details["matrix"]["axe"]["bow"]["win_share"]["value"] == pytest.approx(1 / 3)
+    assert found["strategies"].status == "fine"
+
+
+def test_an_overpowered_card_and_a_weak_one_are_found_and_traced_to_their_cell():
+    finding = report(planted.Overpowered, "options", games=1000)["options"]
+    assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Dragon"]
+    assert verdicts(finding)["Twig"] == "too weak"
+    assert "Points in cell B4 is 5" in finding.advice
+
+
+def test_a_card_that_winners_merely_hold_is_not_too_strong():
+    finding = report(planted.Trophy, "options")["options"]
+    [trophy] = [one for one in finding.details["options"] if one["option"] == "Trophy"]
+    assert (finding.status, trophy["verdict"]) == ("fine", "only looks strong")
+    assert (trophy["takers_win_share"]["value"], trophy["worth"]["value"]) == (1, 0)
+
+
+def test_an_option_that_is_never_chosen():
+    finding = report(planted.Shunned, "options", games=500)["options"]
+    assert finding.status == "problem"
+    assert finding.details["never_chosen"] == [{"decision": "card", "option": "Dagger"}]
+
+
+def test_a_dealt_card_is_tested_by_rigging_the_deal():
+    finding = report(planted.Dealing, "options", games=1000)["options"]
+    assert {one["decision"] for one in finding.details["options"]} == {"dealt"}
+    assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Ace"]
+
+
+def test_a_combination_is_found_but_two_good_cards_are_none():
+    pairs = report(planted.Combination, "pairs", games=600)["pairs"].details["pairs"]
+    [found] = [pair for pair in pairs if pair["is_stronger"] and pair["bonus"]["value"] > 4]
+    assert sorted(found["options"]) == ["Bow", "Club"]
+    assert found["bonus"]["value"] == pytest.approx(8, abs=0.3)
+    assert report(planted.Skilful, "pairs", games=600)["pairs"].status == "fine"
+
+
+def test_a_faction_that_beats_all():
+    finding = report(planted.Factions, "factions")["factions"]
+    matrix = finding.details["matrix"]
+    assert (finding.status, finding.details["dominant"]) == ("problem", "Giants")
+    assert matrix["Giants"]["Elves"]["win_share"]["value"] == near(planted.first_seat_wins(6), 2000)
+    assert matrix["Gnomes"]["Elves"]["win_share"]["value"] == pytest.approx(0.5)
+
+
+def test_factions_may_be_in_any_decision():
+    assert report(planted.Roshambo, "factions", factions="throw")["factions"].details["cycles"]
+
+
+def test_pure_luck_and_skill():
+    luck = report(planted.Even, "skill", games=100, players=2, params={"rounds": 1})["skill"]
+    assert (luck.status, luck.bots) == ("problem", ["random", "mcts:16", "mcts:64", "mcts:256"])
+    assert luck.verdict.startswith("Mostly luck")
+    assert report(planted.Skilful, "skill", games=200, minutes=0.02)["skill"].verdict.startswith("Skill matters")
+    assert report(planted.Biased, "skill", games=100)["skill"].verdict.startswith("Luck alone")
+
+
+def test_a_runaway_leader():
+    assert report(planted.Runaway, "leader")["leader"].status == "problem"
+    steady = report(planted.Steady, "leader")["leader"]
+    assert steady.status == "fine"
+    assert steady.details["early_leader_wins"]["value"] == near(0.696, 2000, slack=0.02)
+
+
+@pytest.mark.parametrize("played", [0.1, 1 / 3, 0.9])
+def test_the_yardstick_for_two_is_the_arcsine_law(played):
+    assert steady_chance(played, 2) == pytest.approx(0.5 + math.asin(math.sqrt(played)) / math.pi, abs=1e-3)
+
+
+def test_the_difficulty_of_a_cooperative_game():
+    found = report(planted.Together, (), games=400, minutes=0.02)
+    shares = {rung["bot"]: rung["win_share"] for rung in found["difficulty"].details["rungs"]}
+    assert {"seats", "strategies", "leader"}.isdisjoint(finding.topic for finding in found.findings)
+    assert shares["random"]["value"] == near((3 + 2 * 10 + 21) / 36 / 4, 400)
+    assert shares["mcts:64"]["value"] == near(21 / 36, shares["mcts:64"]["games"], slack=0.05)
+    assert set(found["length"].details["endings"]) == {"opened", "stuck"}
+    assert (
+        report(planted.Together, "skill", games=200, minutes=0.01, params={"need": 2})["difficulty"].status == "problem"
+    )
+
+
+def test_a_game_played_alone_for_a_score_is_judged_by_the_score():
+    assert verdicts(report(planted.Solitaire, "options", games=500)["options"])["Axe"] == "too strong"
+
+
+def test_crashed_and_capped_games_are_not_draws_and_can_be_replayed():
+    found = report(planted.Brittle, "length")
+    failures = {failure["kind"]: failure for failure in found["failures"].details["failures"]}
+    assert (found["failures"].status, set(failures)) == ("problem", {"crash", "endless"})
+    [count] = found["length"].details["counts"]
+    assert count["rounds"]["mean"]["value"] == 3
+    assert count["tie_share"]["value"] == near(55_252 / 10**6, 1800)  # three ten-sided dice each
+    assert count["tie_share"]["games"] == pytest.approx(1800, abs=60)
+    for failure in failures.values():
+        done = cli(*shlex.split(failure["replay"])[1:])
+        assert f"The game failed ({failure['kind']})" in done.stdout
+
+
+def test_a_player_who_can_stall_the_game_is_found():
+    [failure] = report(planted.Stalling, "options", games=40)["failures"].details["failures"]
+    assert failure["kind"] == "endless"
+    assert "--force 0:pace=wait" in failure["replay"] or "--ban 0:pace=go" in failure["replay"]
+
+
+def test_a_games_own_sections_and_a_slip_in_one():
+    found = report(planted.Curious, "edges,broken")
+    assert (found["edges"].question, found["edges"].verdict) == ("How much is an edge worth?", "At most 100%.")
+    assert found["edges"].games == 4000
+    assert "ZeroDivisionError" in found["broken"].verdict
+    assert "planted.py, line" in found["broken"].verdict

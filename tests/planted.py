@@ -1,0 +1,256 @@
+"""Small games, each with one fault of a known size, or none."""
+
+from fractions import Fraction
+from itertools import product
+
+from playbench import Deck, Game, Hand, Section, param
+
+
+def always(option):
+    return lambda game, me: option
+
+
+class Dicing(Game):
+    """Each round, everyone takes a card and scores its worth and a die."""
+
+    seats = 2
+    rounds: int = param(3, low=1)
+    worths = {"Axe": 0, "Bow": 0, "Club": 0, "Dagger": 0}
+
+    def is_over(self):
+        return self.round == self.rounds
+
+    def play_round(self):
+        for player in self.players:
+            card = player.choose("card", list(self.worths))
+            player.score += self.worths[card] + self.chance.roll(10)
+
+
+class Even(Dicing):
+    """No seat, card or strategy is better than another."""
+
+    seats = range(2, 5)
+
+
+for _card in ("Axe", "Bow", "Club"):
+    Even.strategy(always(_card), name=_card.lower())
+
+
+class Noisy(Even):
+    """The same, but each card rolls another die, so that shared deals do not take all the luck out."""
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        for player in self.players:
+            dice = {card: self.chance.roll(10) for card in ("Axe", "Bow", "Club")}
+            player.score = dice[player.choose("card", list(dice))]
+
+
+class Biased(Game):
+    """Everyone rolls a twenty-sided die. Seat 0 adds `edge`, and seat 1 adds `handicap`."""
+
+    edge: int = param(3)
+    handicap: int = param(0, low=0)
+    weight: float = param(1.0)
+    colour: str = param("red", among=["red", "blue"])
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        for player, bonus in zip(self.players, [self.edge, self.handicap], strict=True):
+            player.score = self.chance.roll(20) + bonus
+
+    def stats(self):
+        return {"load": self.weight * self.players[0].score, "colour": self.colour}
+
+
+def first_seat_wins(lead):
+    """Exactly, in `Biased`."""
+    margins = [first + lead - second for first, second in product(range(20), repeat=2)]
+    return float(sum(Fraction((margin > 0) + (margin >= 0), 2) for margin in margins) / 400)
+
+
+class Overpowered(Dicing):
+    workbook = "planted.csv"
+
+    def prepare(self, book):
+        self.worths = {card.name: card.points for card in book.records("Cards")}
+
+
+class Trophy(Game):
+    """Whoever has rolled higher is offered a trophy, which does nothing."""
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        for player in self.players:
+            player.score = self.chance.roll(100)
+        for player in self.players:
+            is_ahead = player.score > self.player_after(player).score
+            player.choose("prize", ["Trophy" if is_ahead else "Spoon", "Ribbon", "Nothing"])
+
+
+class Shunned(Dicing):
+    pass
+
+
+@Shunned.strategy
+def default(game, me):
+    return ["Axe", "Bow", "Club"][game.round % 3]
+
+
+class Combination(Dicing):
+    """A bow and a club are worth nothing apart, and 8 together. An axe and a dagger are worth 3 each."""
+
+    rounds: int = param(1)
+    worths = {"Axe": 3, "Bow": 0, "Club": 0, "Dagger": 3, "Egg": 0, "Fork": 0}
+
+    def play_round(self):
+        for player in self.players:
+            left, right = (
+                player.choose("left", ["Axe", "Bow", "Egg"]),
+                player.choose("right", ["Club", "Dagger", "Fork"]),
+            )
+            bonus = 8 * ((left, right) == ("Bow", "Club"))
+            player.score += self.worths[left] + self.worths[right] + bonus + self.chance.roll(10)
+
+
+class Dealing(Game):
+    def setup(self):
+        deck = Deck(self, ["Ace", "Two", "Three", "Four", "Five", "Six"])
+        for player in self.players:
+            player.hand = Hand(player)
+            deck.deal(player.hand, 2)
+
+    def is_over(self):
+        return self.round == 2
+
+    def play_round(self):
+        for player in self.players:
+            card = player.choose("play", player.hand)
+            player.hand.play(card)
+            player.score += 4 * (card == "Ace") + self.chance.roll(10)
+
+
+class Roshambo(Game):
+    """The better throw adds 6 to a twenty-sided die."""
+
+    decision = "throw"
+    beats = {"rock": ["scissors"], "scissors": ["paper"], "paper": ["rock"]}
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        throws = self.choose_together(self.decision, list(self.beats))
+        for player in self.players:
+            is_better = throws[self.player_after(player)] in self.beats[throws[player]]
+            player.score = self.chance.roll(20) + 6 * is_better
+
+
+for _throw in Roshambo.beats:
+    Roshambo.strategy(always(_throw), name=_throw)
+
+
+class Loaded(Roshambo):
+    beats = {"rock": ["scissors", "paper"], "scissors": ["paper"], "paper": []}
+
+
+class Factions(Game):
+    """Each picks a faction that is still free. Giants add 6 to a twenty-sided die."""
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        free = ["Elves", "Giants", "Gnomes"]
+        for player in self.players:
+            free.remove(faction := player.choose("faction", free.copy()))
+            player.score = self.chance.roll(20) + 6 * (faction == "Giants")
+
+
+class Skilful(Dicing):
+    worths = {"Axe": 4, "Bow": 0, "Club": 0, "Dagger": 0}
+
+
+class Steady(Dicing):
+    rounds: int = param(9)
+
+
+class Runaway(Steady):
+    """The leader earns interest."""
+
+    def play_round(self):
+        leader = max(self.players, key=lambda player: player.score)
+        leader.score += 4 * (self.round > 1)
+        super().play_round()
+
+
+class Together(Game):
+    """Everyone picks a lock, and all win if they roll at least `need` between them. The right key adds 2."""
+
+    seats = range(1, 3)
+    usual_seats = 2
+    need: int = param(11)
+    total = 0
+
+    def is_over(self):
+        return self.round == 1
+
+    def play_round(self):
+        for player in self.players:
+            self.total += 2 * (player.choose("key", ["right", "wrong"]) == "right") + self.chance.roll(6)
+
+    def is_won(self):
+        return self.total >= self.need
+
+    def ending(self):
+        return "opened" if self.is_won() else "stuck"
+
+
+class Solitaire(Skilful):
+    seats = 1
+
+
+class Brittle(Dicing):
+    """One game in twenty crashes, and one in twenty never ends."""
+
+    max_rounds = 30
+    fate = 0
+
+    def setup(self):
+        self.fate = self.chance.roll(20)
+
+    def is_over(self):
+        if self.fate == 2:
+            raise KeyError("gold")
+        return self.fate != 1 and super().is_over()
+
+
+class Stalling(Dicing):
+    def play_round(self):
+        for player in self.players:
+            while player.choose("pace", ["wait", "go"]) == "wait":
+                pass
+        super().play_round()
+
+
+class Curious(Biased):
+    pass
+
+
+@Curious.report_section
+def edges(run):
+    """How much is an edge worth?"""
+    shares = {edge: run(2000, params={"edge": edge}).seats[0].win_share for edge in (0, 20)}
+    rows = [{"Edge": edge, "Wins": share} for edge, share in shares.items()]
+    return Section(f"At most {shares[20]:.0%}.", table=rows, curves={"<b>$x$": shares}, x_label="<i>$edge")
+
+
+@Curious.report_section
+def broken(run):
+    return 1 / 0

@@ -1,0 +1,103 @@
+"""Going on after a kill, and stopping at a precision."""
+
+import json
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import COMMAND, cli, figures, wait_until
+
+from playbench import InputError, run
+
+GAME = """
+import os, time
+
+class Slow(Game):
+    edge: int = param(2)
+
+    def is_over(self):
+        return self.round == 3
+
+    def play_round(self):
+        for player in self.players:
+            player.score += player.choose("card", [1, 2, 3]) + self.chance.random() * 6 + self.edge * player.seat
+
+    def finish(self):
+        if self.chance.roll(300) == 1:
+            raise KeyError("unlucky")
+        with open("played", "ab") as played:
+            played.write(b".")
+        time.sleep(float(os.environ.get("PAUSE", 0)))
+"""
+
+
+def played():
+    return Path("played").stat().st_size if Path("played").exists() else 0
+
+
+def timeless(printed):
+    return {key: value for key, value in json.loads(printed).items() if key != "elapsed_s"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run --games 4000",
+        "report --games 200 --minutes 0.005",
+        "tune --vary edge=-2..2 --target fair-seats --games 700",
+    ],
+    ids=lambda command: command.split()[0],
+)
+def test_a_killed_command_goes_on_to_the_same_result(command, write, monkeypatch):
+    name, *options = command.split()
+    words = [name, write(GAME), *options, "--compile", "never", "--json"]
+    expected, everything = cli(*words).stdout, played()
+    with monkeypatch.context() as patch:
+        patch.setenv("PAUSE", "0.002")
+        doomed = subprocess.Popen([*COMMAND, *words, "--checkpoint", "kept"], stderr=subprocess.DEVNULL)
+    wait_until(lambda: played() > 1.7 * everything)
+    doomed.kill()
+    assert doomed.wait() < 0
+    before = played()
+    assert timeless(cli(*words, "--checkpoint", "kept", "--workers", 1).stdout) == timeless(expected)
+    assert 0 < played() - before < 0.85 * everything
+
+
+def test_a_checkpoint_of_other_rules_or_options_is_refused_and_left_alone(write):
+    game = write(GAME)
+    run(game, 50, checkpoint="kept", compile="never")
+    kept, games = Path("kept").read_bytes(), played()
+    with pytest.raises(InputError, match="is from a run with --seed 1, not 2"):
+        run(game, 50, checkpoint="kept", seed=2)
+    assert "is from `playbench run`" in cli("report", game, "--checkpoint", "kept").stderr
+    write(GAME.replace("== 3", "== 4"))
+    with pytest.raises(InputError, match="is from other rules"):
+        run(game, 50, checkpoint="kept")
+    assert (Path("kept").read_bytes(), played()) == (kept, games)
+
+
+def test_other_files_are_not_taken_for_checkpoints(write):
+    with closing(sqlite3.connect("other.db")) as database:
+        database.execute("CREATE TABLE precious (x)")
+    for file in (write("my notes, " * 50, "notes.txt"), "other.db"):
+        with pytest.raises(InputError, match="some other kind of file"):
+            run("pig", 10, checkpoint=file)
+    run("pig", 10, checkpoint="newer")
+    with closing(sqlite3.connect("newer")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="from a newer Playbench"):
+        run("pig", 10, checkpoint="newer")
+
+
+def test_precision_stops_soon_after_the_intervals_are_narrow_enough():
+    result = run("tic-tac-toe", precision=0.01, workers=2, compile="never")
+    margin = max(abs(end - seat.win_share) for seat in result.seats for end in seat.interval)
+    assert 0.009 < margin <= 0.01
+    assert figures(result) == figures(run("tic-tac-toe", result.games, workers=1, compile="never"))
+
+
+def test_precision_gives_way_to_games():
+    result = run("tic-tac-toe", 300, precision=0.01, quiet=True)
+    assert (result.games, "widest interval still reaches" in result.notices[0]) == (300, True)
