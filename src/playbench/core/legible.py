@@ -25,15 +25,22 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
     names have no leading underscore; the oracle is shown those too. An object inside another of its class, such
     as a room's neighbour, shows only its words and numbers, or a map would have no end.
     """
-    if type(value) in _PLAIN:
-        return value
-    if isinstance(value, Enum):
-        return value.name
-    if isinstance(value, str | int | float):
+    kind = type(value)
+    if kind in _PLAIN:
         return value
     if id(value) in _within:
         return "..."
     within = (*_within, id(value))
+    if kind is list:  # the commonest cases come first, and spare a call for each word and number
+        return [item if type(item) in _PLAIN else legible(item, seat, within) for item in value]
+    if kind is dict:
+        return {
+            label(key): item if type(item) in _PLAIN else legible(item, seat, within) for key, item in value.items()
+        }
+    if isinstance(value, Enum):
+        return value.name
+    if isinstance(value, (str, int, float)):
+        return value
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, list | tuple | range | deque):
@@ -66,6 +73,8 @@ def canonical(value: object) -> str:
 
 def label(value: Any) -> str:
     """What to call `value` in a sentence or on a button."""
+    if type(value) is str:
+        return value
     if isinstance(value, Enum):
         return value.name
     if isinstance(value, float):
@@ -85,7 +94,7 @@ def label(value: Any) -> str:
 
 
 def _defines_str(kind: type) -> bool:
-    return any("__str__" in vars(base) for base in kind.__mro__[:-1])
+    return kind.__str__ is not object.__str__
 
 
 def _has_words(value: object) -> bool:

@@ -84,7 +84,7 @@ def _amounts(card: Any, columns: list[str]) -> list[str]:
 
 
 def _gains(place: Any) -> list[str]:
-    special = {"dues": [f"{place.rate} per ship of yours"], "toll": [f"{place.rate} of a rival's coins"]}
+    special = {"dues": [f"{place.rate} per ship of yours"], "fees": [f"{place.rate} per step of yours"]}
     return _amounts(place, ["fish", "timber", "coins", "steps", "points"]) + special.get(place.resolver, [])
 
 

@@ -1,9 +1,10 @@
 """Harbour, a small worker-placement game. Every number is in harbour.xlsx."""
 
+import math
 from dataclasses import dataclass
 from typing import Final, Literal
 
-from playbench import Deck, Game, Hand, InputError, Market, Picture, Player, Track, Workbook, param, tracked
+from playbench import Deck, Game, Hand, InputError, Market, Picture, Player, Track, Workbook, param
 from playbench.games._harbour_table import draw_table, write_table
 
 GOODS: Final = ["fish", "timber", "coins"]
@@ -19,7 +20,7 @@ class Place:
     coins: int = 0
     steps: int = 0
     points: int = 0
-    resolver: Literal["", "dues", "toll"] = ""
+    resolver: Literal["", "dues", "fees"] = ""
     rate: int = 0
 
 
@@ -49,9 +50,9 @@ class Goal:
 
 
 class Merchant(Player):
-    fish: int = tracked(0, low=0)
-    timber: int = tracked(0, low=0)
-    coins: int = tracked(0, low=0)
+    fish: int = 0
+    timber: int = 0
+    coins: int = 0
     ships: list[Ship] = []
     goal: Hand[Goal]
 
@@ -63,9 +64,10 @@ class Harbour(Game[Merchant]):
     """Send workers to the quay for goods, launch ships and climb the guild; most points wins.
 
     Each round, some of the places are laid out at random. The players put a worker each on a free place and take
-    what it gives, in turn order and then back again. Then, last player first, each launches a ship if they can pay
-    for one, and rolls a die for its maiden voyage. Lots decide the next round's order. Points come from places,
-    ships, voyages and rank in the guild, and at the end from leftover goods and a hidden goal.
+    what it gives, in turn order and then back again. Then, in turn order, each launches a ship if they can pay
+    for one, and rolls a die for its maiden voyage. The shipyard is restocked, and lots decide the next round's
+    order. Points come from places, ships, voyages and rank in the guild, and at the end from leftover goods and a
+    hidden goal.
     """
 
     seats = range(2, 5)
@@ -112,24 +114,22 @@ class Harbour(Game[Merchant]):
         for worker in range(self.workers):
             for player in self.players[::-1] if worker % 2 else self.players:
                 place = player.choose("place", self.quay)
-                self.quay = [other for other in self.quay if other is not place]
+                self.quay.remove(place)
                 self.work(player, place)
-        for player in self.players[::-1]:
+        for player in self.players:
             if ships := self.shipyard.affordable(player):
                 self.launch(player, player.choose("launch", ships))
+        self.shipyard.restock()
         self.chance.shuffle(self.players)
 
     def work(self, player: Merchant, place: Place) -> None:
-        if place.fish:
-            player.fish += place.fish
-        if place.timber:
-            player.timber += place.timber
-        if place.coins:
-            player.coins += place.coins
+        player.fish += place.fish
+        player.timber += place.timber
+        player.coins += place.coins
+        player.score += place.points
         if place.steps:
             before = self.guild.space(player)
             player.score += self.guild.move(player, place.steps).points - before.points
-        player.score += place.points
         if place.resolver:
             self.resolve(place, player)
 
@@ -137,12 +137,9 @@ class Harbour(Game[Merchant]):
         """Score for each of your ships."""
         player.score += place.rate * len(player.ships)
 
-    def resolve_toll(self, place: Place, player: Merchant) -> None:
-        """Take coins from the rival who has the most; of equals, the earliest in turn order."""
-        rival = max(self.opponents(player), key=lambda other: other.coins)
-        toll = min(place.rate, rival.coins)
-        rival.coins -= toll
-        player.coins += toll
+    def resolve_fees(self, place: Place, player: Merchant) -> None:
+        """Score for each step that you have climbed in the guild."""
+        player.score += place.rate * self.guild.position(player)
 
     def launch(self, player: Merchant, ship: Ship) -> None:
         self.shipyard.buy(player, ship)
@@ -180,6 +177,7 @@ class Harbour(Game[Merchant]):
         return {
             "ships": [len(player.ships) for player in self.players],
             "steps": [self.guild.position(player) for player in self.players],
+            "leftovers": [player.goods() for player in self.players],
         }
 
     def as_text(self, seat: int) -> str:
@@ -189,37 +187,20 @@ class Harbour(Game[Merchant]):
         return draw_table(self, seat)
 
 
-def ship_worth(me: Merchant, ship: Ship) -> int:
-    goal = me.goal[0]
-    return ship.points + (goal.each if goal.counts == ship.kind or goal.counts == "ships" else 0)
-
-
 def best_place(game: Harbour, me: Merchant, places: list[Place], for_ships: float, for_rank: float) -> Place:
-    """The place that gives the most points, now or by way of ships, with a weight on each of the two plans."""
-    fish, timber, coins, goal = me.fish, me.timber, me.coins, me.goal[0]
-    lack_fish, lack_timber, lack_coins, least = 0, 0, 0, 1_000_000
-    for ship in game.shipyard.in_stock():  # aim for the ship that is nearest to being paid for
-        lacks_fish = ship.fish - fish if ship.fish > fish else 0
-        lacks_timber = ship.timber - timber if ship.timber > timber else 0
-        lacks_coins = ship.coins - coins if ship.coins > coins else 0
-        if (lack := lacks_fish + lacks_timber + lacks_coins - (goal.counts == ship.kind)) < least:
-            lack_fish, lack_timber, lack_coins, least = lacks_fish, lacks_timber, lacks_coins, lack
-    needed = for_ships * game.points_per_good
-    spare = float(game.leftover_points) if game.round == game.rounds else 0.8 * needed
+    """The place that is worth the most points, with a weight on each of the two ways to earn them."""
+    good = for_ships * game.points_per_good
+    fish, timber, coin = good * 0.93**me.fish, good * 0.93**me.timber, good * 0.93**me.coins  # plenty is worth less
+    goal = me.goal[0]
     per_step = goal.each if goal.counts == "steps" else 0
     rank = game.guild.space(me).points
-    best, most = places[0], -1e9
+    best, most = places[0], -math.inf
     for place in places:
-        worth = place.points + spare * (place.fish + place.timber + place.coins)
-        if least > 0:
-            useful = place.fish if place.fish < lack_fish else lack_fish
-            useful += place.timber if place.timber < lack_timber else lack_timber
-            useful += place.coins if place.coins < lack_coins else lack_coins
-            worth += (needed - spare) * useful
+        worth = place.points + fish * place.fish + timber * place.timber + coin * place.coins
         if place.steps:
             worth += for_rank * (game.guild.space(me, place.steps).points - rank + per_step * place.steps)
         if place.resolver:
-            worth += place.rate * (float(len(me.ships)) if place.resolver == "dues" else spare)
+            worth += place.rate * (len(me.ships) if place.resolver == "dues" else game.guild.position(me))
         if worth > most:
             best, most = place, worth
     return best
@@ -230,7 +211,8 @@ def best_place(game: Harbour, me: Merchant, places: list[Place], for_ships: floa
 @Harbour.strategy(name="default", decision="launch")
 def best_ship(game: Harbour, me: Merchant, options: list[Ship]) -> Ship:
     """Launch the ship that scores the most, your goal included."""
-    return max(options, key=lambda ship: ship_worth(me, ship))
+    goal = me.goal[0]
+    return max(options, key=lambda ship: ship.points + (goal.each if goal.counts == ship.kind else 0))
 
 
 @Harbour.strategy(decision="place")
@@ -241,11 +223,11 @@ def default(game: Harbour, me: Merchant, options: list[Place]) -> Place:
 
 @Harbour.strategy(decision="place")
 def shipwright(game: Harbour, me: Merchant, options: list[Place]) -> Place:
-    """Gather goods for a ship every round, and leave the guild to others."""
-    return best_place(game, me, options, 1.6, 0.6)
+    """Prefer goods, to launch a ship every round."""
+    return best_place(game, me, options, 1.5, 1.0)
 
 
 @Harbour.strategy(decision="place")
 def climber(game: Harbour, me: Merchant, options: list[Place]) -> Place:
-    """Race up the guild, whose top ranks pay the most, and launch what the goods on the way allow."""
-    return best_place(game, me, options, 1.2, 1.7)
+    """Prefer steps in the guild, whose higher ranks pay more."""
+    return best_place(game, me, options, 1.2, 1.25)

@@ -17,6 +17,7 @@ from playbench.playtest.stage import Stage
 
 GAMES = 30
 STEPS = 1000
+"""Moves of random play to compare. A game's strategies share as many between them."""
 
 _MOST_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
 
@@ -28,17 +29,17 @@ _REPAIRS = {
 }
 
 
-def check_globals_and_seeds(stage: Stage) -> tuple[list[Finding], list[Transcript]]:
+def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], list[Transcript]]:
     """Call it first in a fresh worker, before any game has had the opportunity to change something."""
     before = _lasting_state(stage)
-    transcripts = transcribe_some(stage, GAMES, STEPS)
+    transcripts = transcribe_some(stage, GAMES, steps)
     after = _lasting_state(stage)
     findings = [
         Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", _REPAIRS[kind])
         for kind, name in before | after
         if before.get((kind, name)) != after.get((kind, name))
     ]
-    if parted := parting(transcripts, transcribe_some(stage, GAMES, STEPS)):
+    if parted := parting(transcripts, transcribe_some(stage, GAMES, steps)):
         repair = f"{_USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
         findings.append(Finding(SAME_SEED, f"Played twice, {parted[0]}.", repair, parted[1]))
     return findings, transcripts

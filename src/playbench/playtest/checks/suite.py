@@ -64,7 +64,8 @@ def check(
     reached, public = {RANDOM_PLAY}, list[str]()
     if not findings:
         for one in [job, *by_strategy]:
-            findings, transcripts = _repeat(one, timeout, reached, is_random=one is job)
+            steps = repeatability.STEPS // (1 if one is job else len(plans))
+            findings, transcripts = _repeat(one, timeout, steps, reached, is_random=one is job)
             public = public or _public_names(transcripts)
             if findings:
                 break
@@ -110,13 +111,15 @@ def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -
     ]
 
 
-def _repeat(job: Job, timeout: float, reached: set[str], is_random: bool) -> tuple[list[Finding], list[Transcript]]:
+def _repeat(
+    job: Job, timeout: float, steps: int, reached: set[str], is_random: bool
+) -> tuple[list[Finding], list[Transcript]]:
     """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     with Worker(job, timeout) as worker:
-        findings, transcripts = worker.call(repeatability.check_globals_and_seeds)
+        findings, transcripts = worker.call(repeatability.check_globals_and_seeds, steps)
         reached.update((GLOBALS, SAME_SEED))
         if not findings:
-            findings = _check_set_order(job, timeout, transcripts)
+            findings = _check_set_order(job, timeout, steps, transcripts)
             reached.add(SET_ORDER)
         if not findings:
             findings = worker.call(repeatability.check_replay, transcripts, not is_random)
@@ -124,11 +127,11 @@ def _repeat(job: Job, timeout: float, reached: set[str], is_random: bool) -> tup
     return findings, transcripts
 
 
-def _check_set_order(job: Job, timeout: float, transcripts: list[Transcript]) -> list[Finding]:
+def _check_set_order(job: Job, timeout: float, steps: int, transcripts: list[Transcript]) -> list[Finding]:
     """Python orders a set of words differently in each process."""
     for hash_seed in _HASH_SEEDS:
         with Worker(job, timeout, hash_seed=hash_seed) as worker:
-            parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, repeatability.STEPS))
+            parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, steps))
         if parted:
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
             return [Finding(SET_ORDER, f"Played in another process, {parted[0]}.", repair, parted[1])]
