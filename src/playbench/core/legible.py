@@ -93,7 +93,7 @@ def label(value: Any) -> str:
     return label(plain) if isinstance(plain, list) else str(plain)
 
 
-def _defines_str(kind: type) -> bool:
+def _defines_str(kind: Any) -> bool:
     return kind.__str__ is not object.__str__
 
 

@@ -117,10 +117,12 @@ class Board:
     def sees(self, start: object, goal: object, *, blocked: Blocked = None, corners: bool = False) -> bool:
         """Whether the line between two centres is clear; with `corners`, any line between their corners.
 
-        A space that is `blocked` can see and be seen, but not seen through.
+        Neighbours always see each other. A space that is `blocked` can see and be seen, but not seen through.
         """
         ground, is_blocked = self._geometry(), _test_of(blocked)
         starts, ends = [self.point(start)], [self.point(goal)]
+        if goal in self._routes.links[start] or start in self._routes.links[goal]:
+            return True
         if corners:
             starts += ground.corners(start)
             ends += ground.corners(goal)
@@ -161,7 +163,8 @@ class Board:
         return tuple(point)
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
-        return {"part": "board", "spaces": self._details, "links": self._routes.links}
+        shown = {"part": "board", "spaces": self._details, "links": self._routes.links}
+        return shown if self._ground is None else shown | {"shape": self._ground.shape, "points": self._ground.points}
 
 
 def _test_of(blocked: Any) -> Any:

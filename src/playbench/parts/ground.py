@@ -27,12 +27,14 @@ class Ground:
 
     def __init__(self, shape: str, points: dict[Any, Any], radii: dict[Any, float]) -> None:
         self.points = points
-        self._shape = shape
+        self.shape = shape
         self._radii = radii
         self._known: dict[Any, list[Any]] = {}
 
     def corners(self, space: Any) -> list[Any]:
-        count, first = _CORNERS[self._shape]
+        if len(self.points[space]) < 2:
+            return []
+        count, first = _CORNERS[self.shape]
         (x, y, *rest), radius = self.points[space], self._radii[space]
         angles = [first + math.tau * number / count for number in range(count)]
         return [(x + radius * math.cos(angle), y + radius * math.sin(angle), *rest) for angle in angles]
@@ -57,10 +59,10 @@ class Ground:
             crossings = []
             for space, centre in self.points.items():
                 offset = [at - middle for at, middle in zip(start, centre, strict=True)]
-                if self._shape == "disc":
+                if self.shape == "disc":
                     enters, leaves = _across_disc(offset, way, self._radii[space])
                 else:
-                    enters, leaves = _across_strips(offset, way, _STRIPS[self._shape])
+                    enters, leaves = _across_strips(offset, way, _STRIPS[self.shape])
                 if enters <= leaves:
                     crossings.append((enters, leaves, space))
             crossings.sort(key=lambda crossing: crossing[0])

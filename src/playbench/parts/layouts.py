@@ -1,7 +1,7 @@
 """A board's spaces, links and ground, from a table of named spaces or from a grid of cells."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Final
 
 from playbench.core.chance import listed
@@ -13,6 +13,7 @@ from playbench.parts.rows import amount_of, by_name, cell_of, fault
 SIDES: Final = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 DIAGONALS: Final = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
 
+_AXES: Final = ("x", "y", "z")
 _NO_SPACE: Final = (None, "", " ", "#")
 
 
@@ -73,10 +74,13 @@ def _link_cell(layout: Layout, cell: Any, steps: list[tuple[int, int]], costs: M
     for across, down in steps:
         other = (cell[0] + across, cell[1] + down)
         if other in layout.details:
-            layout.links[cell][other] = costs.get(layout.details[other], 1) if costs else 1
+            terrain = layout.details[other]
+            layout.links[cell][other] = costs.get(terrain, 1) if isinstance(terrain, Hashable) else 1
 
 
 def _named(links: Any) -> list[Any]:
+    if links is None:
+        return []
     if isinstance(links, str):
         return [name.strip() for name in links.split(",") if name.strip()]
     return listed(links) if isinstance(links, Iterable) else [links]
@@ -90,7 +94,9 @@ def _links_of(row: Any, rows: dict[Any, Any]) -> dict[Any, Any]:
         matches = [name] if name in rows else [one for one in rows if label(one).casefold() == label(name).casefold()]
         if len(matches) != 1:
             raise fault(
-                row, f"it links to {label(name)!r}, which is no space. {nearest(label(name), map(label, rows))}"
+                row,
+                "links",
+                f"it links to {label(name)!r}, which is no space. {nearest(label(name), map(label, rows))}",
             )
         cost = links[name] if isinstance(links, Mapping) else None
         found[matches[0]] = amount_of({"name": f"The link to {label(name)}", "cost": cost}, "cost")
@@ -103,13 +109,15 @@ def _discs(rows: dict[Any, Any]) -> Ground | None:
     dimensions = max([0, *map(len, points.values())])
     for name, point in points.items():
         if len(point) < dimensions or not all(isinstance(at, (int, float)) for at in point):
-            raise fault(rows[name], f"it needs {dimensions} numbers for coordinates, and has {label(point)}.")
+            axes = [axis for axis in _AXES if not isinstance(cell_of(rows[name], axis), (int, float))]
+            column = "point" if cell_of(rows[name], "point") is not None else [*axes, ""][0]
+            raise fault(rows[name], column, f"it needs {dimensions} numbers for coordinates, and has {label(point)}.")
     radii = {name: float(amount_of(row, "radius", 0.5)) for name, row in rows.items()}
     return Ground("disc", points, radii) if dimensions else None
 
 
 def _point_of(row: Any) -> Any:
-    axes = [cell_of(row, axis) for axis in ("x", "y", "z")]
+    axes = [cell_of(row, axis) for axis in _AXES]
     return tuple(_named(cell_of(row, "point", [at for at in axes if at is not None])))
 
 

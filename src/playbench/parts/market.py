@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import Any, ClassVar, Generic, TypeVar
 
 from playbench.core.chance import listed
@@ -11,7 +12,7 @@ from playbench.core.legible import label
 from playbench.core.player import Player
 from playbench.core.record import identifier
 from playbench.parts.price import ANY, ANY_BUT_SAME, Price
-from playbench.parts.rows import amount_of, by_name, fault, name_of
+from playbench.parts.rows import amount_of, by_name, columns_of, count_of, fault, name_of
 
 T = TypeVar("T")
 
@@ -25,19 +26,26 @@ class _Catalogue:
         self.resources = resources
         self.columns = [*resources, ANY_BUT_SAME, ANY]
         self.positions: dict[Any, int] = {name: at for at, name in enumerate(by_name(goods))}
-        self.prices = [self.price_of(good, good) for good in goods]
-        self.stock: list[Any] = [amount_of(good, "stock") for good in goods]
-        self.max_stock: list[Any] = [amount_of(good, "max_stock") for good in goods]
+        self._refuse_misspelt_columns(goods)
+        self.prices = [self.price_of(good) for good in goods]
+        self.stock: list[Any] = [count_of(good, "stock") for good in goods]
+        self.max_stock: list[Any] = [count_of(good, "max_stock") for good in goods]
         self.yields = [identifier(label(name)) for name in self.positions]
-        for resource in resources:
-            if goods and all(amount_of(good, resource) is None for good in goods) and resource not in self.yields:
-                raise fault(goods[0], f"neither this nor any other good has a price in {resource}. Add that column.")
 
-    def price_of(self, good: Any, row: Any) -> Price:
-        amounts = {column: amount_of(row, column, 0) for column in self.columns}
-        if amounts[ANY] % 1:
-            raise fault(good, f"its {ANY} is paid one at a time, so it cannot be {amounts[ANY]}.")
-        return Price(amounts, self.resources)
+    def price_of(self, good: Any) -> Price:
+        amounts = {column: amount_of(good, column, 0) for column in self.columns}
+        return Price(amounts | {ANY: count_of(good, ANY, 0)}, self.resources)
+
+    def _refuse_misspelt_columns(self, goods: list[Any]) -> None:
+        """Passing over one would quietly give goods away."""
+        present = list(dict.fromkeys([column for good in goods for column in columns_of(good)]))
+        spare = [column for column in present if column not in ("name", "stock", "max_stock", *self.columns)]
+        for resource in self.resources:
+            alike = [] if resource in present else get_close_matches(resource, spare, 1, 0.7)
+            if alike:
+                raise fault(goods[0], alike[0], f"is {alike[0]!r} its price in {resource}? If so, head it so.")
+        if goods and not any(column in present for column in self.columns):
+            raise fault(goods[0], "", f"it has no price. Add a column for {' or '.join(self.resources)}.")
 
 
 class Market(Generic[T]):
@@ -86,7 +94,7 @@ class Market(Generic[T]):
             if name not in columns:
                 raise RulesError(f"A price cannot be in {name!r}. {nearest(name, columns)}")
         self._prices = self._prices.copy()
-        self._prices[at] = self._catalogue.price_of(good, self._prices[at].amounts | amounts | {"name": name_of(good)})
+        self._prices[at] = self._catalogue.price_of(self._prices[at].amounts | amounts | {"name": name_of(good)})
 
     def stock(self, good: T | str) -> int | Any:
         """How many are left; None if there is no limit."""

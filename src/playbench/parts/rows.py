@@ -3,8 +3,9 @@
 from typing import Any
 
 from playbench.core.errors import InputError
-from playbench.core.legible import label
+from playbench.core.legible import label, legible
 from playbench.core.record import Record
+from playbench.sheets.origins import place_of
 
 
 def cell_of(row: Any, column: str, default: Any = None) -> Any:
@@ -18,6 +19,11 @@ def cell_of(row: Any, column: str, default: Any = None) -> Any:
     return default if value is None or value == "" else value
 
 
+def columns_of(row: Any) -> list[str]:
+    cells = legible(row)
+    return list(cells) if isinstance(cells, dict) else []
+
+
 def name_of(row: Any) -> Any:
     """Its `name`, or else its `id`. A word or a number is its own name."""
     name = cell_of(row, "name")
@@ -29,9 +35,9 @@ def by_name(rows: list[Any]) -> dict[Any, Any]:
     for row in rows:
         name = name_of(row)
         if name is row and not isinstance(row, (str, int, tuple)):
-            raise fault(row, "it has no name. Fill in a column headed Name.")
+            raise fault(row, "name", "it has no name. Fill in a column headed Name.")
         if name in named:
-            raise fault(row, "there are two of that name. Rename one.")
+            raise fault(row, "name", "there are two of that name. Rename one.")
         named[name] = row
     return named
 
@@ -42,11 +48,19 @@ def amount_of(row: Any, column: str, default: Any = None) -> Any:
     if value is None:
         return default
     if not isinstance(value, (int, float)) or not value >= 0:
-        raise fault(row, f"its {column} must be a number, 0 or more, not {value!r}.")
+        raise fault(row, column, f"its {column} must be a number, 0 or more, not {value!r}.")
     return value
 
 
-def fault(row: Any, problem: str) -> Any:
-    """An error that names the row, and its sheet if that is known."""
-    source = row._source if isinstance(row, Record) else ""
-    return InputError(f"{source}{', ' if source else ''}{label(name_of(row))}: {problem}")
+def count_of(row: Any, column: str, default: Any = None) -> Any:
+    """Like `amount_of`, for a whole number."""
+    value = amount_of(row, column)
+    if value is not None and value % 1:
+        raise fault(row, column, f"its {column} must be a whole number, not {value!r}.")
+    return default if value is None else int(value)
+
+
+def fault(row: Any, column: str, problem: str) -> Any:
+    """An error that names the row and, if that was read from a sheet, the cell."""
+    place = place_of(row, column)
+    return InputError(f"{place}{', ' if place else ''}{label(name_of(row))}: {problem}")

@@ -14,7 +14,7 @@ T = TypeVar("T")
 class Track(Generic[T]):
     """Spaces of any kind, read like a list. A pawn is a player or a word, and is at the start until it is moved.
 
-    A space is given as itself or by its name; of equal spaces, that means the first.
+    A space is given as itself or by its name or, where several are alike, by its `position`.
     """
 
     def __init__(
@@ -48,12 +48,14 @@ class Track(Generic[T]):
 
     def index(self, space: object) -> int:
         """The position of a space, counted from 0."""
-        if space in self._spaces:
-            return self._spaces.index(space)
-        names = [name_of(one) for one in self._spaces]
-        if space not in names:
-            raise RulesError(f"The track has no space {label(space)!r}. {nearest(label(space), map(label, names))}")
-        return names.index(space)
+        found = [at for at, one in enumerate(self._spaces) if one == space]
+        found = found or [at for at, one in enumerate(self._spaces) if name_of(one) == space]
+        if not found:
+            names = [label(name_of(one)) for one in self._spaces]
+            raise RulesError(f"The track has no space {label(space)!r}. {nearest(label(space), names)}")
+        if len(found) > 1:
+            raise RulesError(f"The track has {len(found)} spaces {label(space)!r}. Say which: position={found[0]}.")
+        return found[0]
 
     def position(self, pawn: object) -> int:
         """Where a pawn is, counted from 0."""
@@ -68,19 +70,26 @@ class Track(Generic[T]):
         """The space that a pawn is on, or that it would reach by moving `ahead`."""
         return self._spaces[self._after(pawn, ahead)]
 
-    def pawns_on(self, space: object) -> list[Any]:
-        position = self.index(space)
-        return [pawn for pawn, at in self._positions.items() if at == position]
+    def pawns_on(self, space: object = None, *, position: int | None = None) -> list[Any]:
+        here = self._locate(space, position)
+        return [pawn for pawn, at in self._positions.items() if at == here]
 
     def move(self, pawn: object, steps: int) -> T:
         """Go forwards, or back if `steps` is negative, and return the space reached. Only a loop has no ends."""
         position = self._positions[pawn] = self._after(pawn, steps)
         return self._spaces[position]
 
-    def place(self, pawn: object, space: object = None) -> T:
+    def place(self, pawn: object, space: object = None, *, position: int | None = None) -> T:
         """Put a pawn on a space, or on the start if none is named, and return that space."""
-        position = self._start if space is None else self.index(space)
-        return self.move(pawn, position - self.position(pawn))
+        return self.move(pawn, self._locate(space, position) - self.position(pawn))
+
+    def _locate(self, space: object, position: int | None) -> int:
+        if position is None:
+            return self._start if space is None else self.index(space)
+        count = len(self._spaces)
+        if not -count <= position < count:
+            raise RulesError(f"The track's positions run from 0 to {count - 1}, so it has no {position}.")
+        return position % count
 
     def _after(self, pawn: object, steps: int) -> int:
         position = self.position(pawn) + steps
@@ -92,4 +101,5 @@ class Track(Generic[T]):
         return 0 if position < 0 else count - 1
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
-        return {"part": "track", "spaces": [name_of(space) for space in self._spaces], "pawns": self._positions}
+        names = [name_of(space) for space in self._spaces]
+        return {"part": "track", "spaces": names, "loop": self._loop, "pawns": self._positions}

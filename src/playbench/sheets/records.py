@@ -9,6 +9,7 @@ from playbench.core.record import Record, identifier
 from playbench.sheets.grid import Cell, Line, Sheet, filled, transposed
 from playbench.sheets.limits import MOST_COPIES
 from playbench.sheets.margins import below_titles, without_totals
+from playbench.sheets.origins import remember
 from playbench.sheets.typed import builder
 
 DEFAULT_COUNT = "count"
@@ -48,9 +49,12 @@ def make_records(table: Table, count: str | None, into: type | None, source: str
             cell = line[counted[0]] if counted else filled(line)[0]
             raise cell.error(f"this takes the table past the limit of {MOST_COPIES:,} records.")
         if build:  # instances may be mutable, so each copy is its own
-            records += [build(line) for _ in range(copies)]
-        elif copies:
-            records += [_record(line, columns, source)] * copies
+            made = [build(line) for _ in range(copies)]
+        else:
+            made = [_record(line, columns, source)] * copies if copies else []
+        for record in made[:2]:  # a fault shows in the first copy, or in the second if copies are the fault
+            remember(record, line, columns)
+        records += made
     return records
 
 
