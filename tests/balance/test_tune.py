@@ -41,7 +41,7 @@ def test_the_difficulty_of_a_cooperative_game():
 
 
 def test_several_parameters_at_once():
-    found = tune(planted.Biased, ["edge=4..12", "handicap=0..6", "colour=red,blue"], "fair-seats", games=600)
+    found = tune(planted.Biased, ["edge=4..12", "handicap=0..6", "colour=red,blue"], "fair-seats", minutes=0.02)
     assert found.best["edge"] == found.best["handicap"]
 
 
@@ -65,6 +65,9 @@ def test_values_that_break_the_game_are_passed_over(write):
 
             def is_over(self):
                 return self.round >= 12 // self.size
+
+            def play_round(self):
+                pass
     """)
     found = tune(game, "size=0..4", "rounds=100", games=20)
     assert found.best == {"size": 1}

@@ -94,7 +94,7 @@ def test_a_combination_is_found_but_two_good_cards_are_none():
     pairs = report(planted.Combination, "pairs", games=600)["pairs"].details["pairs"]
     [found] = [pair for pair in pairs if pair["is_stronger"] and pair["bonus"]["value"] > 4]
     assert sorted(found["options"]) == ["Bow", "Club"]
-    assert found["bonus"]["value"] == pytest.approx(8, abs=0.3)
+    assert found["bonus"]["value"] == pytest.approx(8 - 3 / 2, abs=0.3)  # alone, a bow is half the time beside a dagger
     assert report(planted.Skilful, "pairs", games=600)["pairs"].status == "fine"
 
 

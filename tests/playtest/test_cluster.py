@@ -46,7 +46,7 @@ class Race(Game):
 
     def finish(self):
         self.players[0].score += self.edge
-        if "BUSY" in os.environ and Path(os.environ["BUSY"]).exists():
+        if os.path.exists(os.environ.get("BUSY", "")):
             Path(os.environ["BUSY"], str(os.getppid())).touch()
             time.sleep(0.0005)
 """

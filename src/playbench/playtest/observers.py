@@ -4,6 +4,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
+from types import FrameType
 from typing import Any, NamedTuple
 
 from playbench.bots.steering import DEALT, Labels
@@ -16,6 +17,8 @@ from playbench.core.rules import Rules
 NOBODY_LEADS = -1
 
 _MOST_ROUNDS_FOLLOWED = 400
+_LINES_A_LIBRARY_CALL = 20
+_LINES_A_PULSE = 50_000
 
 
 class Sighting(NamedTuple):
@@ -60,7 +63,7 @@ class Stopwatch(Observer):
                 super().play(self.rules.new_game(Chance(game.chance._key), self))
             self.pulse[0] += 1
         seconds = time.process_time() - began
-        self._lines = 0
+        self._lines = self._pulse_at = 0
         usual = sys.gettrace()
         sys.settrace(self._count)
         try:
@@ -69,10 +72,15 @@ class Stopwatch(Observer):
             sys.settrace(usual)
             self.notes.append(Effort(self._lines, seconds))
 
-    def _count(self, frame: object, event: str, detail: object) -> Any:
+    def _count(self, frame: FrameType, event: str, detail: object) -> Any:
+        """A call into Python's own library has a flat price, since what runs there varies from machine to machine."""
+        if _is_pythons(frame):
+            self._lines += 0 if _is_pythons(frame.f_back or frame) else _LINES_A_LIBRARY_CALL
+            return None
         self._lines += 1
-        if not self._lines & 0xFFFF:
-            self.pulse[0] += 1  # counting is slow, but the game has been seen to end
+        if self._lines > self._pulse_at:  # counting is slow, but the game has been seen to end
+            self._pulse_at = self._lines + _LINES_A_PULSE
+            self.pulse[0] += 1
         return self._count
 
 
@@ -154,6 +162,10 @@ class Commentator(Observer):
                 ended.finish()
                 return ended
         return game
+
+
+def _is_pythons(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names
 
 
 def scores_at_the_end(game_class: type[Game[Any]]) -> bool:

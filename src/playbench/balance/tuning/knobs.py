@@ -32,7 +32,7 @@ class Knob:
 
     def between(self, one: float, other: float) -> float:
         """A value about halfway; one of the two if they are neighbours."""
-        return self.rounded((one + other) / 2) if self.grain else one
+        return self.rounded((one + other) / 2)
 
     def rounded(self, value: float) -> float:
         if isinstance(self.grain, int):

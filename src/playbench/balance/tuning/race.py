@@ -72,17 +72,18 @@ class Race:
             ledger.order = replace(ledger.order, games=range(ledger.played, games))
         self.study.fill(behind, is_trial=True)
 
-    def run(self, field: list[Candidate], games: int, most: int, allowance: int, knob: Knob | None) -> Candidate:
+    def run(self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[Knob]) -> Candidate:
         """Each plays from `games` up to `most`, and all together about `allowance`.
 
-        Along a `knob`, values between the leader and its neighbours join in.
+        The leader's neighbours along each of the `knobs` join in, ever nearer ones.
         """
         while True:
             self.play(field, games)
             field.sort(key=lambda one: one.miss.value)
             best = field[0].miss
             field = [one for one in field if one is field[0] or _may_match(one.miss, best)]
-            newcomers = self._around(field[0], knob) if knob and best.games else []
+            is_open = best.games and self.study.games < allowance
+            newcomers = [one for knob in knobs if knob.grain and is_open for one in self._around(field[0], knob)]
             is_settled = len(field) == 1 or best.error * _FINE_ENOUGH <= self.target.slack or games >= most
             if not is_settled:
                 affordable = (allowance - self.study.games) // games - 2 * len(newcomers)
@@ -93,12 +94,10 @@ class Race:
             games = games if is_settled else min(2 * games, most)
 
     def _around(self, leader: Candidate, knob: Knob) -> list[Candidate]:
-        if not knob.grain:
-            return []
-        value, tried = leader.values[knob.name], sorted(one.values[knob.name] for one in self.candidates.values())
-        at = tried.index(value)
-        between = {knob.between(value, other) for other in tried[max(at - 1, 0) : at + 2]}
-        return [self.enter({knob.name: one}) for one in sorted(between.difference(tried))]
+        value, tried = leader.values[knob.name], sorted({one.values[knob.name] for one in self.candidates.values()})
+        beside = tried[max(tried.index(value) - 1, 0) : tried.index(value) + 2]
+        near = [leader.values | {knob.name: x} for x in sorted({*beside, *(knob.between(value, x) for x in beside)})]
+        return [self.enter(values) for values in near if repr(values) not in self.candidates]
 
 
 def _may_match(miss: Estimate, best: Estimate) -> bool:

@@ -94,7 +94,7 @@ def _search(race: Race, knobs: list[Knob]) -> Candidate:
         field = sorted(race.candidates.values(), key=lambda one: one.miss.value)[:_FINALISTS]
     else:
         field = [race.enter({first.name: value}) for value in first.values]
-    return race.run(field, opening, most, budget.affords(_RACING_PART, price), None if others else first)
+    return race.run(field, opening, most, budget.affords(_RACING_PART, price), knobs)
 
 
 def _confirm(study: Study, winner: Candidate) -> Tally:
