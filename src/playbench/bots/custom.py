@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, overload
 
-from playbench.core.strategy import summary_of
+from playbench.core.strategy import declare_oracle, summary_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,14 +23,16 @@ _BADGES: dict[tuple[str, str], Badge] = {}  # by module and name, since a compil
 @overload
 def bot(code: F, /) -> F: ...
 @overload
-def bot(*, title: str = ..., icon: str = ...) -> Callable[[F], F]: ...
-def bot(code: Any = None, /, *, title: str = "", icon: str = "") -> Any:
+def bot(*, title: str = ..., icon: str = ..., oracle: bool = ...) -> Callable[[F], F]: ...
+def bot(code: Any = None, /, *, title: str = "", icon: str = "", oracle: bool = False) -> Any:
     """Declare a custom bot: a function written like a strategy, or a class with such a method `choose`.
 
-    Its docstring describes it, and `icon` is an emoji.
+    Its docstring describes it, and `icon` is an emoji. An `oracle` sees every secret, and is labelled so.
     """
     if code is None:
-        return partial(bot, title=title, icon=icon)
+        return partial(bot, title=title, icon=icon, oracle=oracle)
+    if oracle:
+        declare_oracle(code)
     _BADGES[code.__module__, code.__name__] = Badge(title or code.__name__, summary_of(code), icon)
     return code
 

@@ -9,9 +9,14 @@ from typing import Any
 from playbench.bots.fallible import FallibleBot
 from playbench.bots.scripted import Call, ScriptedBot
 from playbench.core.bot import Bot
+from playbench.core.strategy import is_oracle
 
 Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
 """The arguments of a `Call`."""
+
+
+def titled(label: str, is_oracle: bool) -> str:
+    return f"{label} (oracle)" if is_oracle else label
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,26 @@ class BotPlan:
     """The file that a worker must import before it can read this plan, and the module's name."""
     error: float = 0.0
     halftime: float = math.inf
+    is_oracle: bool = False
+    """Whether it sees every secret. It follows from the code, and then travels with the plan."""
+
+    def __post_init__(self) -> None:
+        code = [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
+        if any(map(is_oracle, code)) or (self.otherwise and self.otherwise.is_oracle):
+            object.__setattr__(self, "is_oracle", True)
+
+    @property
+    def title(self) -> str:
+        """What to call it wherever its play is shown."""
+        return titled(self.label, self.is_oracle)
 
     def make(self) -> Bot:
         if self.built_in is not None:
             bot = self.built_in(**{k: v.make() if isinstance(v, BotPlan) else v for k, v in self.arguments.items()})
         else:
             calls = {name: Call(function, list(given), at) for name, (function, given, at) in self.bindings.items()}
-            bot = ScriptedBot(calls, self.otherwise.make() if self.otherwise else None, self.new_mind)
+            otherwise = self.otherwise.make() if self.otherwise else None
+            bot = ScriptedBot(calls, otherwise, self.new_mind, self.is_oracle)
         bot.label = self.label
         if self.error:
             bot = FallibleBot(bot, self.error, self.halftime)

@@ -4,15 +4,15 @@ from typing import Any, Final
 
 from playbench.core.aliases import Word
 from playbench.core.bot import Bot
-from playbench.core.chance import Chance
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
 from playbench.core.events import Suggestion
 from playbench.core.legible import label
+from playbench.core.masking import masked
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point
 from playbench.core.strategy import EVERY_DECISION, summary_of
 
-SUPPLIED: Final = ("options", "decision", "about", "chance")
+SUPPLIED: Final = ("options", "decision", "about", "chance", "memory")
 """A strategy function that has a parameter by one of these names is given that thing."""
 
 
@@ -26,13 +26,15 @@ class Call:
         self._supplied = supplied
         self.was_used = False
 
-    def answer(self, me: Player, options: Any, decision: str, about: object, chance: Chance) -> Any:
+    def answer(self, me: Player, options: Any, decision: str, about: object, bot: "ScriptedBot") -> Any:
         self.was_used = True
+        if me._game.hides_from_bots and not bot.is_oracle:
+            me = masked(me)
         arguments = self._arguments
         if not arguments:
             return self.function(me._game, me)
         if self._supplied:
-            at_hand = [options.copy(), decision, about, chance]  # it may sort or shorten its options
+            at_hand = [options.copy(), decision, about, bot.chance, bot.memory]  # it may sort or shorten its options
             for position, wanted in self._supplied:
                 arguments[position] = at_hand[wanted]
         if len(arguments) == 1:
@@ -43,9 +45,12 @@ class Call:
 class ScriptedBot(Bot):
     """Consults the strategy's function for each decision that has more than one option."""
 
-    def __init__(self, calls: dict[str, Call], otherwise: Bot | None, new_mind: Any) -> None:
+    def __init__(self, calls: dict[str, Call], otherwise: Bot | None, new_mind: Any, is_oracle: bool = False) -> None:
         """If there is a `new_mind`, it makes an object for each game whose method `choose` is the function."""
         super().__init__()
+        self.is_oracle = is_oracle
+        self.looks_at_game = not is_oracle
+        self.memory: dict[Any, Any] = {}
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
         self._general: Call | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
@@ -58,6 +63,8 @@ class ScriptedBot(Bot):
 
     def begin(self, key: Word) -> None:
         super().begin(key)
+        if self.memory:
+            self.memory = {}
         if self._otherwise is not None:
             self._otherwise.begin(self.chance._word())
         if self._new_mind is not None and self._general is not None:
@@ -73,7 +80,7 @@ class ScriptedBot(Bot):
         call = self._last_call = self._named.get(name, self._general) if self._named else self._general
         if call is None:
             return self._stand_in(name).choose(me, name, options, about)
-        answer = self._last_answer = call.answer(me, options, name, about, self.chance)
+        answer = self._last_answer = call.answer(me, options, name, about, self)
         for position in range(len(options)):
             if options[position] is answer:
                 return position
@@ -87,7 +94,7 @@ class ScriptedBot(Bot):
         call = self._last_call = self._named.get(name, self._general)
         if call is None:
             return self._stand_in(name).choose_within(me, name, ranges, about)
-        answer = self._last_answer = call.answer(me, ranges, name, about, self.chance)
+        answer = self._last_answer = call.answer(me, ranges, name, about, self)
         try:
             return checked_point(name, ranges, _choice_in(answer))
         except IllegalChoiceError as error:

@@ -13,7 +13,7 @@ from playbench.bots.lineup import bot_names, find_bot
 from playbench.cli.console import DONE, status_of
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label, legible
-from playbench.core.strategy import Strategy
+from playbench.core.strategy import Strategy, is_oracle
 from playbench.playtest.display import print_table, say
 from playbench.playtest.job import make_job, seat_counts, spoken_seats
 from playbench.playtest.sources import installed_games
@@ -68,7 +68,7 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
     rows: list[Any] = [
         [
             bot["name"] + "".join(f":{name}={label(value)}" for name, value in bot["arguments"].items()),
-            f"{bot['icon']} {bot['description']}".strip(),
+            f"{bot['icon']} {'An oracle: it sees every secret. ' * bot['oracle']}{bot['description']}".strip(),
         ]
         for bot in game["bots"]
     ]
@@ -78,8 +78,8 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
     _, code = find_bot(game_class, name)
     if isinstance(code, str):
-        return {"name": name, **asdict(Badge(name, f"The same as {code}.")), "arguments": {}}
+        return {"name": name, **asdict(Badge(name, f"The same as {code}.")), "arguments": {}, "oracle": False}
     badge = badge_of(next(iter(code.answers.values())) if isinstance(code, Strategy) else code, name)
     settings = settings_of(code).values()
     arguments = {one.name: None if one.default is one.empty else legible(one.default) for one in settings}
-    return {"name": name, **asdict(badge), "arguments": arguments}
+    return {"name": name, **asdict(badge), "arguments": arguments, "oracle": is_oracle(code)}

@@ -42,7 +42,7 @@ class Spectator(Clerk):
         super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
         self._console, self._post, self._job, self._rate, self._pause = console, messenger.post, job, rate, pause
         self._rules = job.rules()
-        self._who = [plan.label for plan in job.bots]
+        self._who = [plan.title for plan in job.bots]
         self._unshown: list[Callable[[], None]] = []
         self._planned = self._batches = 0
 

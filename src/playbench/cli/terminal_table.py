@@ -54,8 +54,8 @@ class _TerminalTable(Clerk):
     def __init__(self, console: Console, job: Job, rules: Rules, seat: int, recorder: Recorder | None) -> None:
         super().__init__(rules.game_class, [plan.make() for plan in job.bots])
         self._console, self._rules, self._seat, self._recorder = console, rules, seat, recorder
-        self._who = ["you" if at == seat else plan.label for at, plan in enumerate(job.bots)]
-        self._coach = job.bots[seat].label
+        self._who = ["you" if at == seat else plan.title for at, plan in enumerate(job.bots)]
+        self._coach = job.bots[seat].title
         self._goal_chance = Chance(job.seed)
         self._why_no_hints = ""
 

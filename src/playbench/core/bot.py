@@ -14,6 +14,7 @@ class Bot:
         self.label = ""
         self.chance = Chance(0)
         self.looks_at_game = True
+        """Whether it could see secrets that it is not meant to, so that a live match must redeal them first."""
         self.looks_ahead = False
         """Whether the referee must keep the `Past`, from which the bot imagines futures."""
 

@@ -19,7 +19,9 @@ TRACKER_PREFIX: Final = "_tracker_"
 FIELD_PREFIX: Final = "_field_"
 """A compiled class keeps the declaration of `gold` in `_field_gold`."""
 
-SETTINGS: Final = frozenset({"seats", "usual_seats", "workbook", "lowest_wins", "max_rounds", "max_decisions"})
+SETTINGS: Final = frozenset(
+    {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "max_rounds", "max_decisions"}
+)
 """The class attributes by which a game describes itself."""
 
 

@@ -37,6 +37,8 @@ class Game(Generic[P]):
     workbook: ClassVar[str] = ""
     """The file with the game's cards and numbers, relative to the rules file."""
     lowest_wins: ClassVar[bool] = False
+    hides_from_bots: ClassVar[bool] = False
+    """For a secret that is no part: bots get a copy without secret parameters and attributes that begin with `_`."""
     max_rounds: ClassVar[int] = 10_000
     max_decisions: ClassVar[int] = 100_000
 
@@ -141,15 +143,19 @@ class Game(Generic[P]):
     def strategy(cls, function: F, /) -> F: ...
     @overload
     @classmethod
-    def strategy(cls, /, *, name: str = ..., decision: str = ..., otherwise: str = ...) -> Callable[[F], F]: ...
+    def strategy(
+        cls, /, *, name: str = ..., decision: str = ..., otherwise: str = ..., oracle: bool = ...
+    ) -> Callable[[F], F]: ...
     @classmethod
-    def strategy(cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = "") -> Any:
+    def strategy(
+        cls, function: Any = None, /, *, name: str = "", decision: str = "", otherwise: str = "", oracle: bool = False
+    ) -> Any:
         """Make `function(game, me, ...)` a bot for this game, called `name` or after the function.
 
         It answers every decision, or only the one named. Several functions may share a `name`, and
-        `otherwise` names the bot that answers whatever they do not.
+        `otherwise` names the bot that answers whatever they do not. An `oracle` sees every secret, and is labelled so.
         """
-        return register(cls, function, name, decision, otherwise)
+        return register(cls, function, name, decision, otherwise, oracle)
 
     @classmethod
     def question(cls, function: F, /) -> F:

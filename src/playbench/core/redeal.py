@@ -5,6 +5,7 @@ from typing import Any
 from playbench.core.chance import Chance
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
+from playbench.core.masking import forget
 from playbench.core.part import Pool, Unseen
 
 
@@ -17,9 +18,12 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     if game._parts:
         _redeal_parts(game, seat, chance)
     for name, among in game._rules.secret_parameters.items():
-        if among is None:
+        if among is not None:
+            setattr(game, name, chance.pick(among))
+        elif game.hides_from_bots and type(game).redeal is not Game.redeal:
+            forget(game, name)  # the game's own hook guesses at what it stood for
+        else:
             raise CannotRedealError(f"The secret parameter {name!r} cannot be guessed at. Give it among=[...].")
-        setattr(game, name, chance.pick(among))
     game.chance._restart(chance._word())
     game.redeal(seat)
 

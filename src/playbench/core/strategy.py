@@ -10,6 +10,9 @@ from playbench.core.errors import RulesError
 EVERY_DECISION: Final = ""
 REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
 
+_ORACLES: Final[list[object]] = []
+"""They are listed, as a compiled function takes no attributes."""
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -19,12 +22,14 @@ class Strategy:
     """The bot that answers the other decisions."""
 
 
-def register(game_class: Any, function: Any, name: str, decision: str, otherwise: str) -> Any:
+def register(game_class: Any, function: Any, name: str, decision: str, otherwise: str, oracle: bool) -> Any:
     """The work of `Game.strategy`, with or without parentheses."""
     if function is None:
-        return partial(register, game_class, name=name, decision=decision, otherwise=otherwise)
+        return partial(register, game_class, name=name, decision=decision, otherwise=otherwise, oracle=oracle)
     if not callable(function):
         raise RulesError(f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}.")
+    if oracle:
+        declare_oracle(function)
     name = name or function.__name__.replace("_", "-")
     known = vars(game_class).get("_strategies", {}).get(name, Strategy())
     answers = known.answers | {decision: function}
@@ -35,6 +40,17 @@ def register(game_class: Any, function: Any, name: str, decision: str, otherwise
 def declare(game_class: type, register: str, thing: Any, name: str = "") -> None:
     """Enter `thing` in one of the `REGISTERS` of a class."""
     setattr(game_class, register, vars(game_class).get(register, {}) | {name or thing.__name__: thing})
+
+
+def declare_oracle(code: object) -> None:
+    _ORACLES.append(code)
+
+
+def is_oracle(code: object) -> bool:
+    """Whether a function, a class or any part of a strategy was declared to see every secret."""
+    if isinstance(code, Strategy):
+        return any(map(is_oracle, code.answers.values()))
+    return any(code is oracle for oracle in _ORACLES)
 
 
 def strategies(game_class: type) -> dict[str, Strategy]:

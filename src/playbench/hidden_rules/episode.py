@@ -85,10 +85,15 @@ class Episode:
             self._remove(at, bucket)
         return code
 
-    def copy(self) -> Self:
+    def __deepcopy__(self, memo: object) -> Self:
+        """All else that it holds is replaced, never changed."""
         twin = copy.copy(self)
         twin.judge, twin.attempts = self.judge.copy(), self.attempts.copy()
         return twin
+
+    def _seen_from(self, seat: int) -> dict[str, object]:
+        """For comparing two runs of a game. No seat's view holds an episode."""
+        return {"buckets": self.buckets(), "finish": self.finish}
 
     def _remove(self, at: int, bucket: int) -> None:
         self.drops += ((self.pieces[at], bucket),)

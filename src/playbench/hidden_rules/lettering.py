@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Final
 
-from playbench.hidden_rules.grid import SIDE, cell_at
+from playbench.hidden_rules.grid import BUCKETS_IN, SIDE, cell_at
 from playbench.hidden_rules.pieces import Board, Piece
+from playbench.hidden_rules.sight import Sight
 
 _WIDEST: Final = 24
 
@@ -26,6 +27,21 @@ def spell_board(
     bottom = "[3]" + "".join(str(x).center(width) for x in columns) + "[2]"
     grid = [top, *reversed(rows), bottom]
     return [f"{line}   {' '.join(legend[at :: len(grid)])}".rstrip() for at, line in enumerate(grid)]
+
+
+def spell_sight(sight: Sight) -> list[str]:
+    """The board, and under it what has been taken and refused."""
+    lines = spell_board(sight.pieces, sight.movable)
+    if sight.drops:
+        lines.append("Taken: " + ", ".join(f"{_printable(str(piece.look))} in {to}" for piece, to in sight.drops))
+    refusals = [
+        f"{piece.label} by {' and '.join(map(str, BUCKETS_IN[buckets]))}"
+        if sight.untried(piece)
+        else f"{piece.label} by all"
+        for piece in sight.pieces
+        if (buckets := sight.refused.get(piece.id))
+    ]
+    return [*lines, f"Refused: {', '.join(refusals)}"] if refusals else lines
 
 
 def _printable(text: str) -> str:

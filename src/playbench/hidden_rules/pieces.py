@@ -60,14 +60,24 @@ class Piece(NamedTuple):
     @property
     def label(self) -> str:
         """A for the id 0, up to Z, and then AA, AB and so on."""
-        letters, number = "", abs(self.id) + 1
-        while number:
-            number, letter = divmod(number - 1, 26)
-            letters = chr(ord("A") + letter) + letters
-        return "-" * (self.id < 0) + letters
+        return _letters(self.id)
+
+
+@lru_cache(maxsize=1024)
+def _letters(number: int) -> str:
+    before, letter = divmod(abs(number), 26)
+    return "-" * (number < 0) + (_letters(before - 1) if before else "") + chr(ord("A") + letter)
 
 
 Board = tuple[Piece, ...]
+
+
+def with_own_ids(board: Board) -> Board:
+    """Numbered anew if a file gave two pieces one id, or one a negative id, by which it could not be moved."""
+    if len({piece.id for piece in board if piece.id >= 0}) == len(board):
+        return board
+    return tuple(piece._replace(id=number) for number, piece in enumerate(board))
+
 
 Features = Mapping[str, tuple[str, ...]]
 """The values that each property may have."""

@@ -56,7 +56,7 @@ class Pseudo:
             if allowed != EVERY_BUCKET and (allowed or episode.is_free)
         ]
         errs = fallible and chance.happens(error)
-        return Proposal(*_any_move(fallible if errs else _movable(episode), chance), 1 - error)
+        return Proposal(*_any_move(fallible if errs else _movable(episode), chance), 1 - error, _reason(error))
 
     def _decay(self, experience: int) -> float:
         return float(2 ** (-experience / self.halftime)) if self.halftime > 0 else 0.0
@@ -77,7 +77,12 @@ class ClassicPseudo(Pseudo):
         if not allowed >> bucket & 1 and not chance.happens(decay):
             piece, bucket = _any_move(movable, chance)
         moves, good = len(BUCKETS) * len(tried), sum(map(int.bit_count, episode.allowed))
-        return Proposal(piece, bucket, 1 - decay * (moves - good) / moves)
+        error = decay * (moves - good) / moves
+        return Proposal(piece, bucket, 1 - error, _reason(error))
+
+
+def _reason(error: float) -> str:
+    return f"It knows the rule, and by now errs on purpose {error:.0%} of the time."
 
 
 def _movable(episode: Episode) -> list[tuple[Piece, int]]:

@@ -31,6 +31,8 @@ class Standing:
     outright_share: float
     """The share won without a tie."""
     mean_score: float | None
+    oracle: bool = False
+    """Whether the bot sees every secret, so that its figures are not those of fair play."""
 
 
 @dataclass(frozen=True)
@@ -136,10 +138,11 @@ def standings(job: Job, tally: Tally) -> tuple[list[Standing], list[Standing]]:
     """By seat, and by entrant."""
     count, labels = job.players, [bot.label for bot in job.bots]
     at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
-    return (
-        [standing(tally, at_seat[seat], [seat] * count) for seat in range(count)],
-        [standing(tally, labels[bot], [(bot + turn) % count for turn in range(count)]) for bot in range(count)],
-    )
+    seats = [standing(tally, at_seat[seat], [seat] * count) for seat in range(count)]
+    bots = [standing(tally, labels[bot], [(bot + turn) % count for turn in range(count)]) for bot in range(count)]
+    oracles = {bot.label for bot in job.bots if bot.is_oracle}
+    seats, bots = ([replace(one, oracle=one.bot in oracles) for one in group] for group in (seats, bots))
+    return seats, bots
 
 
 def standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:

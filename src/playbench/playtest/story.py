@@ -39,7 +39,7 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     order = Order.of(job, range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
     with LocalCrew(job, 1, timeout, notify=print) as crew:
         batch = crew.play_on(0, order, order.games).batch
-    bots = [bot.label for bot in job.seated(index)]
+    bots = [bot.title for bot in job.seated(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]
     drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]
     return Story(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playbench.bots.plan import titled
 from playbench.playtest.failures import Failure
 from playbench.playtest.result import Frequencies, Result, Standing, Statistic
 from playbench.playtest.wording import counted
@@ -62,7 +63,7 @@ def _standings(title: str, standings: list[Standing], remark: str) -> Table:
     rows: list[list[str | Bar]] = [
         [
             str(number),
-            one.bot,
+            titled(one.bot, one.oracle),
             f"{one.win_share:.1%}",
             f"{one.interval[0]:.1%} to {one.interval[1]:.1%}",
             f"{one.mean_score:,.2f}",

@@ -12,6 +12,7 @@ from playbench.hidden_rules.pieces import Look, typed
 UNLIMITED: Final = -1
 WILD: Final = "*"
 """A property with this value passes any test."""
+_MOST_VERDICTS: Final = 1000
 
 
 def text_under_test(look: Look, key: str) -> str | None:
@@ -100,8 +101,16 @@ class Atom:
     written: tuple[tuple[Spot, str, Expression | range], ...]
     """Its keys and values, for proofreading."""
 
+    _verdicts: dict[str, tuple[Look, bool]] = field(default_factory=dict, compare=False, repr=False)
+
     def fits(self, look: Look) -> bool:
-        return all(test.passes(look) for test in self.tests)
+        """Whether it passes the `tests`. The same few looks come again and again."""
+        known = self._verdicts.get(look.name)
+        if known is None or known[0] is not look:
+            if len(self._verdicts) > _MOST_VERDICTS:
+                self._verdicts.clear()
+            known = self._verdicts[look.name] = look, all(test.passes(look) for test in self.tests)
+        return known[1]
 
     def admitted(self, occupied: int) -> int:
         cells = occupied

@@ -1,0 +1,135 @@
+"""The rules of the game around the hidden one."""
+
+from typing import Any, Final
+
+from playbench import Game, Picture, Workbook, param
+from playbench.games.hidden_rules import art
+from playbench.hidden_rules import Code, Episode, Finish, Luck, load_boards, load_rules
+from playbench.hidden_rules.learning.guessing import imagined_episode
+from playbench.hidden_rules.lettering import spell_sight
+from playbench.hidden_rules.pieces import with_own_ids
+from playbench.hidden_rules.sight import Sight
+
+SEEDS: Final = 2**32 - 1
+
+
+class HiddenRules(Game):
+    """Clear board after board into four buckets, and find out by trial and error which moves a hidden rule allows.
+
+    The buckets are 0 to 3, clockwise from the top left, and the move C2 puts piece C in bucket 2. The rule may go by
+    a piece's color, shape or place, or by the moves before. Under fixed feedback you are shown which pieces can
+    move. Each refused move is an error, and you win if you clear the last board without one.
+    """
+
+    seats = 1
+    lowest_wins = True
+    hides_from_bots = True
+    max_rounds = 10_000_000
+    max_decisions = 10_000_000
+
+    rule: str = param("color-buckets", secret=True)
+    boards: str = param("", secret=True)  # a trial list would name the rule
+    pieces: int = param(9, low=1, high=36)
+    episodes: int = param(5, low=1, high=200)
+    feedback: str = param("fixed", among=["fixed", "free"])
+    patience: int = param(1000, low=1, high=100_000)  # errors in a row, after which a board is given up
+
+    sight: Any = None  # the board, and all that has been tried
+    episode: int = 0
+    errors: list[int] = []  # in each episode so far
+    attempts: int = 0
+    errors_in_a_row: int = 0
+    last_error: int = 0  # the number of that attempt
+    stalemates: int = 0
+    is_cleared: bool = False
+    is_finished: bool = False
+
+    def prepare(self, book: Workbook) -> None:
+        self._rule: Any = load_rules(self.rule)
+        self._boards: Any = load_boards(self.boards, self.pieces)
+
+    def setup(self) -> None:
+        self._luck: Any = Luck(self.chance.between(0, SEEDS))
+        self._in_play: Any = None
+        self.deal(self._rule, None)
+
+    def play_round(self) -> None:
+        player, pieces = self.players[0], {piece.label: piece for piece in self.sight.candidates()}
+        move = player.choose("move", [label + bucket for label in pieces for bucket in "0123"])
+        piece, bucket, episode = pieces[move[:-1]], int(move[-1]), self._episode()
+        code = episode.attempt(piece.id, bucket)
+        self.sight = Sight(episode, self.sight)
+        self.attempts += 1
+        if code == Code.ACCEPT:
+            self.announce("Bucket", bucket, "takes the", piece.look)
+            self.errors_in_a_row = 0
+        else:
+            if code == Code.DENY:
+                self.announce("Bucket", bucket, "refuses the", piece.look)
+            else:
+                self.announce("The", piece.look, "cannot move")
+            self.errors[-1] += 1
+            self.errors_in_a_row += 1
+            self.last_error = self.attempts
+            player.score += 1
+        if episode.finish or self.errors_in_a_row >= self.patience:
+            self.put_away(episode)
+
+    def deal(self, rule: Any, before: Any) -> None:
+        """`rule` is a rule set, or the judge of the episode before."""
+        board = with_own_ids(self._boards.deal(self._luck, self.episode))
+        episode = self._in_play = Episode(rule, board, self.feedback == "free")
+        self.sight = Sight(episode, before)
+        self.episode += 1
+        self.errors.append(0)
+        self.errors_in_a_row = 0
+        if episode.finish:
+            self.put_away(episode)
+
+    def put_away(self, episode: Any) -> None:
+        self.is_cleared = episode.finish == Finish.CLEARED
+        self.stalemates += episode.finish == Finish.STALEMATE
+        outcome = "is cleared" if self.is_cleared else "ends in stalemate" if episode.finish else "is given up"
+        self.announce("Board", self.episode, outcome)
+        self.is_finished = self.episode == self.episodes
+        if not self.is_finished:
+            self.deal(episode.judge.copy(), self.sight)
+
+    def is_over(self) -> bool:
+        return self.is_finished
+
+    def is_won(self) -> bool:
+        return self.is_cleared and self.errors[-1] == 0
+
+    def ending(self) -> str:
+        return "mastered" if self.is_won() else "still erring" if self.is_cleared else "last board not cleared"
+
+    def stats(self) -> dict[str, object]:
+        figures: dict[str, object] = {
+            "errors": sum(self.errors),
+            "error_rate": sum(self.errors) / self.attempts if self.attempts else None,
+            "last_error": self.last_error,
+            "stalemates": self.stalemates,
+        }
+        for number, errors in enumerate(self.errors, 1):
+            figures[f"errors_in_{number}"] = errors
+        return figures
+
+    def redeal(self, seat: int) -> None:
+        """Forget the rule. One that fits what has been seen takes its place when it is needed."""
+        self._rule = self._in_play = None
+        self._luck = Luck(self.chance.between(0, SEEDS))
+
+    def as_text(self, seat: int) -> str:
+        return "\n".join([self.heading(), *spell_sight(self.sight)])
+
+    def picture(self, seat: int) -> Picture:
+        return art.draw(self.sight, self.heading(), not self.is_finished)
+
+    def heading(self) -> str:
+        return f"Board {self.episode} of {self.episodes}. Errors: {self.errors[-1]}, and {sum(self.errors)} in all."
+
+    def _episode(self) -> Any:
+        if self._in_play is None:
+            self._in_play = imagined_episode(self.sight, self._luck.seed)
+        return self._in_play

@@ -1,0 +1,196 @@
+"""Ideas about which buckets take a piece.
+
+An idea sorts moves into kinds, such as "a red piece" or "every third move", and holds that each kind has a set of
+buckets of its own, counted from the top left or from some other bucket. So it stands for all the rules that give
+each kind one of the 15 sets, and it weighs them all at once by keeping, for each kind, what was taken and refused.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import combinations
+from typing import Final
+
+from playbench.hidden_rules.grid import BUCKETS, CELLS, nearby, place_of
+from playbench.hidden_rules.interpreter import Drop
+from playbench.hidden_rules.pieces import Piece
+
+Drops = Sequence[Drop]
+Kind = Callable[[Piece, Drops], Hashable]
+Origin = Callable[[Piece, Drops], int | None]
+"""The bucket that the others are counted from, clockwise; None if there is none yet."""
+
+SET_PRIOR: Final = [(0.0, 0.15, 0.04, 0.01, 0.12)[buckets.bit_count()] for buckets in range(16)]
+"""How likely each set of buckets is before any evidence: a single one is likeliest."""
+_DOUBTS: Final = (0.006, 0.15, 0.45, 0.8)
+"""The chance that a kind follows no rule, by how often it has surprised. So one exception sinks no idea."""
+_BY_LUCK: Final = 0.3
+
+
+def sets_fitting(evidence: int) -> list[int]:
+    """`evidence` has four bits for the buckets that took a kind, four for those that refused it, and its surprises."""
+    taken, refused = evidence & 15, evidence >> 4 & 15
+    return [buckets for buckets in range(1, 16) if buckets & taken == taken and not buckets & refused]
+
+
+def _strict_chances(evidence: int) -> list[float]:
+    fitting = sets_fitting(evidence)
+    total = sum(SET_PRIOR[buckets] for buckets in fitting) or 1.0
+    return [sum(SET_PRIOR[buckets] for buckets in fitting if buckets >> one & 1) / total for one in BUCKETS]
+
+
+_STRICT: Final = list(map(_strict_chances, range(256)))
+_CHANCES: Final = [
+    [doubt * _BY_LUCK + (1 - doubt) * one for one in chances] for doubt in _DOUBTS for chances in _STRICT
+]
+
+
+class BucketIdea:
+    def __init__(self, words: str, weight: float, kind: Kind, origin: Origin | None = None) -> None:
+        self.words, self.weight = words, weight
+        self.surprises = 0
+        self.evidence: dict[Hashable, int] = {}
+        self._kind, self._origin = kind, origin
+
+    def sort(self, piece: Piece, drops: Drops) -> tuple[Hashable, int]:
+        """The kind of a move, and its origin. Moves that lack one are a kind apart."""
+        origin = self._origin(piece, drops) if self._origin else 0
+        return ("first", 0) if origin is None else (self._kind(piece, drops), origin)
+
+    def chances(self, piece: Piece, drops: Drops) -> list[float]:
+        """That each bucket takes the piece."""
+        kind, origin = self.sort(piece, drops)
+        chances = _CHANCES[self.evidence.get(kind, 0)]
+        return chances[-origin:] + chances[:-origin]
+
+    def weigh(self, piece: Piece, drops: Drops, bucket: int, was_taken: bool) -> None:
+        kind, origin = self.sort(piece, drops)
+        known, step = self.evidence.get(kind, 0), (bucket - origin) % 4
+        self.weight *= _CHANCES[known][step] if was_taken else 1 - _CHANCES[known][step]
+        if _STRICT[known & 255][step] == (not was_taken):
+            known = min((known >> 8) + 1, len(_DOUBTS) - 1) << 8  # what it knew of this kind was wrong
+            self.surprises += 1
+        self.evidence[kind] = known | 1 << (step if was_taken else step + 4)
+
+
+def bucket_ideas(properties: Sequence[str]) -> list[BucketIdea]:
+    """The simpler an idea is to put into words, the more it weighs at first."""
+    ideas = [BucketIdea("is always the same", 4, _any), *_by_look(properties), *_by_place(), *_by_sequence(properties)]
+    return [
+        *ideas,
+        BucketIdea(
+            "follows no pattern that is plain yet", 1e-4, lambda piece, drops: (piece.cell, piece.id, len(drops))
+        ),
+    ]
+
+
+def _by_look(properties: Sequence[str]) -> Iterator[BucketIdea]:
+    share = 2 / max(len(properties), 2)
+    for name in properties:
+        yield BucketIdea(f"goes by {name}", 4 * share, _property(name))
+        for words, place in list(_PLACES.items())[:3]:
+            yield BucketIdea(f"goes by {name} and {words}", 0.02 * share, _both(_property(name), place))
+        yield BucketIdea(f"is counted from the nearest, by {name}", 0.05 * share, _property(name), _nearest)
+    for one, other in combinations(properties[:4], 2):
+        yield BucketIdea(f"goes by {one} and {other}", 0.3 * share, _both(_property(one), _property(other)))
+        for first, second in (one, other), (other, one):
+            yield BucketIdea(f"goes by {first} and {second} in turn", 0.02 * share, _in_turn(first, second))
+
+
+def _by_place() -> Iterator[BucketIdea]:
+    yield BucketIdea("goes by which is nearest", 2, _any, _nearest)
+    for (words, place), weight in zip(
+        _PLACES.items(), (0.5, 0.5, 0.5, 0.2, 0.2, 0.1, 0.1, 0.05, 0.05, 0.02), strict=True
+    ):
+        yield BucketIdea(f"goes by {words}", weight, place)
+
+
+def _by_sequence(properties: Sequence[str]) -> Iterator[BucketIdea]:
+    share = 2 / max(len(properties), 2)
+    yield BucketIdea("is a fixed step from the last", 2, _any, _latest)
+    yield BucketIdea("is a fixed step from the last, and at first the nearest", 0.1, _is_first, _else_nearest(_latest))
+    yield BucketIdea("goes by the last bucket", 0.3, _latest)
+    yield BucketIdea("goes by the number of the move", 0.05, lambda _, drops: len(drops))
+    for period in 2, 3, 4:
+        yield BucketIdea(f"repeats every {period} moves", 0.4, _beat(period))
+    yield BucketIdea("is counted from the last, by two steps in turn", 0.05, _beat(2), _latest)
+    yield BucketIdea("is counted from the nearest, by two steps in turn", 0.05, _beat(2), _nearest)
+    for name in properties:
+        own, previous = _property(name), _previous(name)
+        alike = _latest_alike(name)
+        yield BucketIdea(f"follows the last of the same {name}", 0.3 * share, _any, alike)
+        yield BucketIdea(f"follows the last of its {name}, or is the nearest", 0.05 * share, _any, _else_nearest(alike))
+        yield BucketIdea(f"is counted from the last, by {name}", 0.1 * share, own, _latest)
+        yield BucketIdea(f"goes by the {name} of the last piece", 0.1 * share, previous)
+        yield BucketIdea(f"goes by whether the {name} has changed", 0.05 * share, _same(own, previous))
+        yield BucketIdea(f"moves on by whether the {name} has changed", 0.05 * share, _same(own, previous), _latest)
+        yield BucketIdea(f"goes by {name}, in two ways in turn", 0.02 * share, _both(own, _beat(2)))
+
+
+def _place(kind: Callable[[int, int], Hashable]) -> Kind:
+    kinds = {cell: kind(*place_of(cell)) for cell in CELLS}
+    return lambda piece, _: kinds[piece.cell]
+
+
+_PLACES: Final = {
+    "left or right": _place(lambda x, y: x > 3),
+    "top or bottom": _place(lambda x, y: y > 3),
+    "quarter of the board": _place(lambda x, y: (x > 3, y > 3)),
+    "row": _place(lambda x, y: y),
+    "column": _place(lambda x, y: x),
+    "odd or even row": _place(lambda x, y: y % 2),
+    "odd or even column": _place(lambda x, y: x % 2),
+    "the squares of a chessboard": _place(lambda x, y: (x + y) % 2),
+    "distance from the edge": _place(lambda x, y: min(x, y, 7 - x, 7 - y)),
+    "cell": _place(lambda x, y: (x, y)),
+}
+
+
+def _any(piece: Piece, drops: Drops) -> None:
+    return None
+
+
+def _nearest(piece: Piece, drops: Drops) -> int:
+    return nearby(piece.cell)
+
+
+def _latest(piece: Piece, drops: Drops) -> int | None:
+    return drops[-1][1] if drops else None
+
+
+def _latest_alike(name: str) -> Origin:
+    def origin(piece: Piece, drops: Drops) -> int | None:
+        value = piece.look.properties.get(name)
+        return next((bucket for other, bucket in reversed(drops) if other.look.properties.get(name) == value), None)
+
+    return origin
+
+
+def _else_nearest(origin: Origin) -> Origin:
+    return lambda piece, drops: nearby(piece.cell) if (found := origin(piece, drops)) is None else found
+
+
+def _is_first(piece: Piece, drops: Drops) -> bool:
+    return not drops
+
+
+def _property(name: str) -> Kind:
+    return lambda piece, _: piece.look.properties.get(name)
+
+
+def _previous(name: str) -> Kind:
+    return lambda _, drops: drops[-1][0].look.properties.get(name) if drops else None
+
+
+def _beat(period: int) -> Kind:
+    return lambda _, drops: len(drops) % period
+
+
+def _both(one: Kind, other: Kind) -> Kind:
+    return lambda piece, drops: (one(piece, drops), other(piece, drops))
+
+
+def _same(own: Kind, previous: Kind) -> Kind:
+    return lambda piece, drops: own(piece, drops) == previous(piece, drops) if drops else None
+
+
+def _in_turn(*names: str) -> Kind:
+    return lambda piece, drops: (len(drops) % 2, piece.look.properties.get(names[len(drops) % 2]))

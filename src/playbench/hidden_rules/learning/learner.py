@@ -1,0 +1,145 @@
+"""The learner. Whether a piece can move and which bucket takes it are told apart, so it weighs them apart."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Final, TypeVar
+
+from playbench.core.chance import Chance
+from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.learning.buckets import BucketIdea, bucket_ideas
+from playbench.hidden_rules.learning.precedence import MOST_VALUES, PieceIdea, Position, piece_ideas
+from playbench.hidden_rules.pieces import Piece
+from playbench.hidden_rules.pseudo import Proposal
+from playbench.hidden_rules.sight import Sight
+
+Idea = TypeVar("Idea", BucketIdea, PieceIdea)
+
+_MOST_PROPERTIES: Final = 20
+_MOST_SEQUENCED: Final = 4
+_SURE: Final = 0.97
+"""A move that is this likely is made without looking for a better one."""
+_NEGLIGIBLE: Final = 0.03
+"""An idea that weighs less than this share of the best is not consulted."""
+_HOPELESS: Final = 1e-6
+_PIECE_SURPRISE: Final = 0.01
+_weight_of: Final = attrgetter("weight")
+
+
+class Learner:
+    """It makes the move that is likeliest to be taken. It may be asked at any moment of a series, or of another."""
+
+    def __init__(self, heeds_shown_order: bool = False) -> None:
+        """Under fixed feedback it has no need to work out which pieces can move, unless it `heeds_shown_order`."""
+        self._heeds_shown_order = heeds_shown_order
+        self._seen: Sight | None = None
+        self._values: dict[str, dict[str, None]] = {}
+        self.bucket_ideas: list[BucketIdea] = []
+        self.piece_ideas: list[PieceIdea] = []
+
+    def propose(self, sight: Sight, chance: Chance) -> Proposal:
+        """The episode must not be over."""
+        self.study(sight)
+        ideas = _leading(self.bucket_ideas)
+        total, best, options = sum(map(_weight_of, ideas)), 0.0, list[tuple[Piece, int]]()
+        for piece, can_move in sorted(chance.shuffled(self._mobility(sight)), key=lambda pair: -pair[1]):
+            if best >= min(can_move + 1e-9, _SURE):
+                break
+            foretold = [(idea.weight / total, idea.chances(piece, sight.drops)) for idea in ideas]
+            for bucket in sight.untried(piece):
+                likelihood = round(can_move * sum([weight * chances[bucket] for weight, chances in foretold]), 9)
+                if likelihood >= best:
+                    best, options = likelihood, [*(options if likelihood == best else ()), (piece, bucket)]
+        reason = f"The bucket {_hedged(ideas[0])}."
+        if sight.movable is None:
+            reason += f" Pieces leave {_hedged(max(self.piece_ideas, key=_weight_of))}."
+        return Proposal(*chance.pick(options), best, reason)
+
+    def study(self, sight: Sight) -> None:
+        """Catch up with all that has been shown."""
+        news = sight.since(self._seen)
+        if news is None:
+            self._values, news = {}, sight.since(None) or []
+        if self._meets_new_looks(news):
+            self._start_over(sight.movable is None or self._heeds_shown_order)
+            news = sight.since(None) or []
+        for one in news:
+            self._learn(one)
+        self._seen = sight
+
+    def _meets_new_looks(self, news: list[Sight]) -> bool:
+        """Whether they suggest ideas that it has not had yet."""
+        is_new = not self._values
+        for piece in (piece for sight in news if sight.last is None for piece in sight.pieces):
+            for name, value in piece.look.properties.items():
+                values = self._values.setdefault(name, {})
+                if value not in values:
+                    is_new |= not values or (len(values) <= MOST_VALUES and bool(self.piece_ideas))
+                    values[value] = None
+        return is_new
+
+    def _start_over(self, weighs_pieces: bool) -> None:
+        self.bucket_ideas = _normalised(bucket_ideas(list(self._values)[:_MOST_PROPERTIES]))
+        fewest = sorted(self._values.items(), key=lambda item: (len(item[1]) < 2, len(item[1])))[:_MOST_SEQUENCED]
+        self.piece_ideas = _normalised(piece_ideas({k: sorted(v) for k, v in fewest})) if weighs_pieces else []
+
+    def _learn(self, sight: Sight) -> None:
+        before, last = sight.before, sight.last
+        if before and last:
+            if last.bucket is not None and last.code != Code.IMMOVABLE:
+                for idea in self.bucket_ideas:
+                    idea.weigh(last.piece, before.drops, last.bucket, last.code == Code.ACCEPT)
+                self.bucket_ideas = _normalised(self.bucket_ideas)
+            if before.movable is None and last.piece.id not in before.refused:
+                piece = 1 << before.pieces.index(last.piece)
+                self._weigh_pieces(before, piece, 0 if last.code == Code.IMMOVABLE else piece)
+        if self.piece_ideas and sight.movable and not sight.refused:
+            shown = sum(can_move << at for at, can_move in enumerate(sight.movable))
+            self._weigh_pieces(sight, -1, shown)
+
+    def _weigh_pieces(self, sight: Sight, known: int, movable: int) -> None:
+        """Of the `known` pieces, just those in `movable` can move."""
+        position = Position(sight.pieces, sight.drops)
+        for idea in self.piece_ideas:
+            if position.movable(idea) & known != movable:
+                idea.weight *= _PIECE_SURPRISE
+                idea.surprises += 1
+        self.piece_ideas = _normalised(self.piece_ideas)
+
+    def _mobility(self, sight: Sight) -> Iterator[tuple[Piece, float]]:
+        """The pieces that are worth a try, each with the chance that it can move."""
+        if sight.movable is not None:
+            yield from ((piece, 1.0) for piece in sight.candidates())
+            return
+        position, weights = Position(sight.pieces, sight.drops), dict[int, float]()
+        for idea in self.piece_ideas:
+            movable = position.movable(idea)
+            weights[movable] = weights.get(movable, 0.0) + idea.weight
+        doubt = _doubt(max(self.piece_ideas, key=_weight_of))
+        for at, piece in enumerate(sight.pieces):
+            if sight.untried(piece):
+                foretold = sum(weight for movable, weight in weights.items() if movable >> at & 1)
+                yield piece, 1.0 if piece.id in sight.refused else round(doubt / 2 + (1 - doubt) * foretold, 9)
+
+
+def _normalised(ideas: list[Idea]) -> list[Idea]:
+    """With weights that add up to 1, and without those that were wrong too often to come back."""
+    total = sum(map(_weight_of, ideas))
+    for idea in ideas:
+        idea.weight /= total
+    return [idea for idea in ideas if idea.weight > _HOPELESS or idea.surprises < 2]
+
+
+def _leading(ideas: list[Idea]) -> list[Idea]:
+    least = _NEGLIGIBLE * max(map(_weight_of, ideas))
+    return sorted((idea for idea in ideas if idea.weight > least), key=_weight_of, reverse=True)
+
+
+def _doubt(best: PieceIdea) -> float:
+    """The chance that the true order is none that it can think of."""
+    return 1 - (1 - _PIECE_SURPRISE) / (1 + best.surprises / 2)
+
+
+def _hedged(idea: BucketIdea | PieceIdea) -> str:
+    if idea.surprises:
+        return f"{idea.words}, though not always"
+    return idea.words if idea.weight > 0.9 else f"{idea.words}, {'probably' if idea.weight > 0.5 else 'perhaps'}"
