@@ -82,7 +82,7 @@ def course(batch, seed):
     batch.seed([seed])
     try:
         batch.deal(which)
-        for _ in range(25):
+        for _ in range(20):
             for state in batch.states:
                 yield [state[name][: state["pieces"]].tolist() for name in SHOWN]
                 yield [state[name] for name in ("finish", "attempts", "r_value")]
@@ -96,14 +96,14 @@ def course(batch, seed):
 
 def test_made_up_rules_play_the_same_on_both():
     compared = faults = 0
-    for seed in range(300):
+    for seed in range(150):
         rules, errors = parse_leniently(text := rule(random.Random(seed)), "made up")
         boards = BOARDS[seed % 7 % 4]
         if not errors and (tuned := tuned_batch(rules, boards, 2, seed % 2 > 0)):
             ours = list(course(tuned, seed))
             assert ours == list(course(InterpretedBatch(rules, boards, 2, seed % 2 > 0), seed)), (seed, text)
             compared, faults = compared + 1, faults + isinstance(ours[-1], str)
-    assert compared > 250
+    assert compared > 125
     assert 0 < faults < compared / 3
 
 

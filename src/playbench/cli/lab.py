@@ -6,10 +6,38 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from playbench.cli.console import DONE, FAILED, reporting_errors
+from playbench.cli import options
+from playbench.cli.console import DONE, FAILED, print_json, reporting_errors, terminal
 from playbench.core.errors import InputError
 
 app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
+
+
+def check(
+    rule: Annotated[str, Argument(metavar="RULE", help="A rule file, or a bundled rule's name.")],
+    boards: Annotated[
+        str,
+        Option(
+            metavar="FILE|DIR|LIST.csv:ROW",
+            help="The boards to try it on. Unless given, those of a trial list that uses it, or else random ones.",
+            show_default=False,
+        ),
+    ] = "",
+    pieces: Annotated[int | None, Option(metavar="N", help="Try it on random boards of so many pieces.")] = None,
+    as_json: options.Json = False,
+) -> int:
+    """Find a rule's errors and silent traps, and whether it can stalemate."""
+    from playbench.lab.rule_check import check_rule
+    from playbench.playtest.display import say
+
+    found = check_rule(rule, boards, pieces)
+    if as_json:
+        print_json(found.to_json())
+    else:
+        console = terminal()
+        for kind, text in found.paragraphs():
+            say(console, text, {"error": "red", "warning": "yellow"}.get(kind, ""))
+    return FAILED if found.errors else DONE
 
 
 def captive(
@@ -42,10 +70,10 @@ def captive(
         if port is None:
             serve_pipes(given, sys.stdin.buffer, sys.stdout.buffer, notify)
             return DONE
-        words, options = split_arguments(given)
+        words, settings = split_arguments(given)
         if words:
             raise InputError("With --port, each client names its own rule and boards, after GAME.")
-        with SocketServer(host, port, folder_of(words, options)) as server:
+        with SocketServer(host, port, folder_of(words, settings)) as server:
             notify(f"Serving {server.folder.root.resolve()} on {host}, port {server.server_address[1]}")
             server.serve_forever()
     except InputError as error:
@@ -54,6 +82,7 @@ def captive(
     return DONE
 
 
+app.command()(reporting_errors(check))
 # Options for Java, such as -Dshapes=..., must not be read as a row of letters with -h among them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
     reporting_errors(captive)

@@ -1,6 +1,7 @@
 """Any game as a Gymnasium or PettingZoo environment."""
 
 try:
+    from playbench.envs.hidden_rules import hidden_rules_env, hidden_rules_vector_env
     from playbench.envs.one_seat import gymnasium_env
     from playbench.envs.whole_table import pettingzoo_env
 except ModuleNotFoundError as error:
@@ -11,4 +12,4 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from None
 
-__all__ = ["gymnasium_env", "pettingzoo_env"]
+__all__ = ["gymnasium_env", "hidden_rules_env", "hidden_rules_vector_env", "pettingzoo_env"]

@@ -9,6 +9,7 @@ from playbench.hidden_rules.grid import CORNERS, SIDE
 
 CELL: Final = 64
 TOP: Final = 36
+SQUARE: Final = "#fffdf8"
 FAINT: Final = "#d9d3c4"
 MUTED: Final = "#6f7083"
 REFUSED: Final = "#d7322b"
@@ -22,7 +23,7 @@ def draw(sight: Any, heading: str, is_open: bool) -> Picture:
     picture.text(width / 2, TOP / 2 + 4, heading, size=16, bold=True)
     for x in range(1, SIDE + 1):
         for y in range(1, SIDE + 1):
-            picture.rectangle(CELL * x, _down(y) - CELL / 2, CELL, CELL, fill="#fffdf8", stroke=FAINT)
+            picture.rectangle(CELL * x, _down(y) - CELL / 2, CELL, CELL, fill=SQUARE, stroke=FAINT)
     for bucket in range(len(CORNERS)):
         _draw_bucket(picture, bucket, [piece for piece, into in sight.drops if into == bucket])
     candidates = sight.candidates()
@@ -39,15 +40,17 @@ def draw(sight: Any, heading: str, is_open: bool) -> Picture:
 
 def _draw_piece(picture: Picture, piece: Any, may_move: bool) -> None:
     title = f"{piece.label}: {piece.look}" + ("" if may_move else ", cannot move")
-    with picture.group(0, 1, scale=19 if may_move else 15, title=title):
+    if not may_move:
+        picture.rectangle(1 - CELL / 2, 1 - CELL / 2, CELL - 2, CELL - 2, fill="#e6e2d8", title=title)
+        picture.path("M 20 -22 V -25 A 3 3 0 0 1 26 -25 V -22", fill="none", stroke=MUTED, stroke_width=1.5)
+        picture.rectangle(18, -23, 10, 8, corner=1.5, fill=MUTED)  # a padlock
+    with picture.group(0, 2, scale=19 if may_move else 16, title=title):
         caption = draw_look(picture, piece.look)
     picture.text(0, -24, piece.label, size=12, bold=True, fill=OUTLINE if may_move else MUTED)
     if caption:
         shown = caption if len(caption) <= _LONGEST_CAPTION else caption[: _LONGEST_CAPTION - 1] + "…"
-        picture.text(0, 25, shown, size=8, fill=MUTED)
-    if not may_move:
-        picture.path("M -17 -15 L 17 19 M 17 -15 L -17 19", stroke="#fffdf8", stroke_width=5)
-        picture.path("M -17 -15 L 17 19 M 17 -15 L -17 19", stroke=MUTED, stroke_width=2)
+        picture.rectangle(-30, 7, 60, 11, corner=3, fill=SQUARE, opacity=0.9)
+        picture.text(0, 12.5, shown, size=8)
 
 
 def _draw_handles(picture: Picture, piece: Any, untried: tuple[int, ...]) -> None:

@@ -56,7 +56,7 @@ def draw_look(picture: Picture, look: Any) -> str:
         return ""
     shape, color = look.properties.get("shape", "").upper(), look.properties.get("color", "").upper()
     fill = COLORS.get(color.partition("_")[0], UNKNOWN)
-    picture.path(OUTLINES.get(shape, _BADGE), fill=fill, stroke=OUTLINE, stroke_width=0.07)
+    picture.path(OUTLINES.get(shape.partition("-")[0], _BADGE), fill=fill, stroke=OUTLINE, stroke_width=0.07)
     if look.image:
         return str(look.image.rpartition("/")[2].partition(".")[0])
     unshown = ["" if color in COLORS else color, "" if shape in OUTLINES else shape.rpartition("/")[2]]
@@ -64,7 +64,7 @@ def draw_look(picture: Picture, look: Any) -> str:
 
 
 def _draw_composite(picture: Picture, image: Any) -> None:
-    step = 2.2 / max(image.rows, image.columns)
+    step = 2 / max(image.rows, image.columns)
     for at, shape in enumerate(image.shapes):
         if shape != BLANK:
             x, y = at % image.columns - (image.columns - 1) / 2, at // image.columns - (image.rows - 1) / 2

@@ -26,6 +26,8 @@ class Batch:
     """`which` is always an array of episodes' numbers, and a piece is its position on the board as dealt."""
 
     is_tuned = False
+    looks: Sequence[Look] = ()
+    """What the numbers in the states' `look` stand for, if it keeps them."""
 
     def __init__(self, rules: RuleSet, boards: BoardSource, states: Array, is_free: bool) -> None:
         self.rules, self.boards, self.states, self.is_free = rules, boards, states, is_free

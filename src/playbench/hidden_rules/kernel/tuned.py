@@ -29,7 +29,6 @@ class TunedBatch(Batch):
     def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool, program: Program) -> None:
         super().__init__(rules, boards, new_states(size), is_free)
         self.looks = boards.typical_looks()
-        """What the numbers in the states' `look` stand for."""
         self._numbers = {look: number for number, look in enumerate(self.looks)}
         self._program, self._recipe = program, _recipe_for(boards)
         self._moves = np.zeros((size, 3), np.int64)

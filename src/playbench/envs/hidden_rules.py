@@ -1,0 +1,182 @@
+"""The Game of Hidden Rules for Gymnasium, straight from its engine: one board at a time, or many on the kernel."""
+
+from typing import Any, Final
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from playbench.core.errors import InputError, nearest
+from playbench.envs.board_table import BoardTable
+from playbench.hidden_rules import Code, load_boards, load_rules
+from playbench.hidden_rules.files import PathLike
+from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch, new_batch
+from playbench.hidden_rules.kernel.layout import Array
+from playbench.hidden_rules.lettering import spell_board
+from playbench.playtest.job import require_whole
+
+MOST_ENVS: Final = 100_000
+
+_FEEDBACK: Final = ("fixed", "free")
+_USUAL_STEPS: Final = 1000
+
+
+class _Boards:
+    """What the two environments share. All of it works on many episodes at once."""
+
+    def __init__(self, batch: Batch, max_steps: int) -> None:
+        require_whole("max_steps", max_steps, least=1)
+        self.batch, self.table = batch, BoardTable(batch)
+        self.everyone = np.arange(len(batch.states))
+        self.actions = spaces.Discrete(4 * self.table.slots)
+        self._max_steps = max_steps
+        self._steps = np.zeros(len(batch.states), np.int64)
+
+    def deal(self, which: Array) -> None:
+        self.batch.deal(which)
+        self.table.note_boards(which)
+        self._steps[which] = 0
+
+    def move(self, which: Array, actions: Any) -> Array:
+        """The code for each of all the episodes, of which only those in `which` move."""
+        actions = np.asarray(actions)
+        is_sound = actions.shape == self.everyone.shape and actions.dtype.kind in "iu"
+        if not is_sound or actions.min() < 0 or actions.max() >= self.actions.n:
+            raise InputError(f"An action is a whole number from 0 to {self.actions.n - 1}, one for each environment.")
+        codes = np.full(len(actions), Code.NEW_GAME, np.int64)
+        codes[which] = self.batch.attempt(which, actions[which] >> 2, actions[which] & 3)
+        self._steps[which] += 1
+        return codes
+
+    def outcome(self, codes: Array) -> tuple[Array, Array, Array, Array, dict[str, Array]]:
+        """A board that was dealt in stalemate takes one step to say so."""
+        finish = self.batch.states["finish"].copy()
+        is_error = (codes == Code.DENY) | (codes == Code.IMMOVABLE) | (codes == Code.INVALID_OBJECT_ID)
+        terminated = (finish != 0) & (self._steps > 0)
+        truncated = ~terminated & (self._steps >= self._max_steps)
+        observations, masks = self.table.observe()
+        info = {"code": codes, "finish": finish, "action_mask": masks}
+        return observations, 0.0 - is_error, terminated, truncated, info
+
+    def openings(self) -> tuple[Array, dict[str, Array]]:
+        self.deal(self.everyone)
+        observations, *_, info = self.outcome(np.full(len(self.everyone), Code.NEW_GAME, np.int64))
+        return observations, info
+
+
+class HiddenRulesEnv(gymnasium.Env[Array, Any]):
+    metadata = {"render_modes": ["ansi"], "render_fps": 1}
+
+    def __init__(self, batch: InterpretedBatch, max_steps: int, render_mode: str | None) -> None:
+        if render_mode not in (None, "ansi"):
+            raise InputError(f"render_mode is 'ansi' or None, not {render_mode!r}.")
+        self._batch, self._boards = batch, _Boards(batch, max_steps)
+        self._is_seeded, self._has_ended = False, True
+        self.render_mode = render_mode
+        self.action_space, self.observation_space = self._boards.actions, self._boards.table.space()
+        self.columns, self.features = self._boards.table.columns, self._boards.table.features
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        if seed is not None or not self._is_seeded:
+            self._batch.seed([self.np_random_seed])
+        self._is_seeded, self._has_ended = True, False
+        observations, info = self._boards.openings()
+        return observations[0], {key: values[0] for key, values in info.items()}
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        if self._has_ended:
+            raise InputError("No episode is under way. Call reset() to begin one.")
+        boards = self._boards
+        observations, rewards, terminated, truncated, info = boards.outcome(boards.move(boards.everyone, [action]))
+        self._has_ended = bool(terminated[0] or truncated[0])
+        info = {key: values[0] for key, values in info.items()}
+        return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    def action_masks(self) -> Array:
+        """The mask, under the name that sb3-contrib's maskable learners look for."""
+        return np.asarray(self._boards.table.observe()[1][0], np.bool_)
+
+    def render(self) -> Any:
+        episode = self._batch.episodes[0]
+        movable = None if episode.is_free else [allowed > 0 for allowed in episode.allowed]
+        return (
+            "\n".join(spell_board(episode.pieces, movable, lambda piece: str(piece.id))) if self.render_mode else None
+        )
+
+
+class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
+    metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
+
+    def __init__(self, batch: Batch, max_steps: int) -> None:
+        self._boards = boards = _Boards(batch, max_steps)
+        self._has_ended: Array | None = None
+        self.num_envs = len(batch.states)
+        self.is_tuned = batch.is_tuned
+        self.single_action_space, self.single_observation_space = boards.actions, boards.table.space()
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.columns, self.features = boards.table.columns, boards.table.features
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+        """Environment i plays the boards of `seed + i`."""
+        if isinstance(seed, list) or (options or {}).get("reset_mask") is not None:
+            raise InputError("All the environments are reset together, from one seed.")
+        super().reset(seed=seed)
+        if seed is not None or self._has_ended is None:
+            self._boards.batch.seed(range(self.np_random_seed or 0, (self.np_random_seed or 0) + self.num_envs))
+        self._has_ended = np.zeros(self.num_envs, np.bool_)
+        observations, info = self._boards.openings()
+        return observations, self._marked(info)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if self._has_ended is None:
+            raise InputError("No episode is under way. Call reset() to begin.")
+        codes = self._boards.move(np.flatnonzero(~self._has_ended), actions)
+        if self._has_ended.any():
+            self._boards.deal(np.flatnonzero(self._has_ended))
+        observations, rewards, terminated, truncated, info = self._boards.outcome(codes)
+        self._has_ended = terminated | truncated
+        return observations, rewards, terminated, truncated, self._marked(info)
+
+    def _marked(self, info: dict[str, Array]) -> dict[str, Array]:
+        """Gymnasium expects a mask beside each key, of the environments that have it."""
+        return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+
+
+def hidden_rules_env(
+    rule: PathLike,
+    *,
+    pieces: int = 9,
+    boards: PathLike = "",
+    feedback: str = "fixed",
+    max_steps: int = _USUAL_STEPS,
+    render_mode: str | None = None,
+) -> HiddenRulesEnv:
+    """An episode is one board under `rule`, a file or a bundled rule."""
+    batch = InterpretedBatch(load_rules(rule), load_boards(boards, pieces), 1, _is_free(feedback))
+    return HiddenRulesEnv(batch, max_steps, render_mode)
+
+
+def hidden_rules_vector_env(
+    rule: PathLike,
+    num_envs: int,
+    *,
+    pieces: int = 9,
+    boards: PathLike = "",
+    feedback: str = "fixed",
+    max_steps: int = _USUAL_STEPS,
+) -> HiddenRulesVectorEnv:
+    """So many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
+    if not isinstance(num_envs, int) or not 1 <= num_envs <= MOST_ENVS:
+        raise InputError(f"num_envs must be a whole number from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
+    batch = new_batch(load_rules(rule), load_boards(boards, pieces), num_envs, _is_free(feedback))
+    return HiddenRulesVectorEnv(batch, max_steps)
+
+
+def _is_free(feedback: str) -> bool:
+    if feedback not in _FEEDBACK:
+        raise InputError(f"feedback cannot be {feedback!r}. {nearest(str(feedback), _FEEDBACK)}")
+    return feedback == "free"

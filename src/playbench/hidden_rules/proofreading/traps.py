@@ -1,0 +1,176 @@
+"""Warnings about what is allowed in a rule, but is seldom meant."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from playbench.core.errors import nearest
+from playbench.hidden_rules.grid import CELLS, ORDERS
+from playbench.hidden_rules.language.expressions import Arithmetic, Comparison, Constant, Expression, Name, Union
+from playbench.hidden_rules.language.reading import KEYS, literals_of
+from playbench.hidden_rules.language.rules import Atom, RuleSet, Test
+from playbench.hidden_rules.language.spots import RuleError, Spot
+from playbench.hidden_rules.language.variables import NAMES
+from playbench.hidden_rules.pieces import Look, typed
+from playbench.hidden_rules.tabulation import Tabulator
+
+
+class Trap(NamedTuple):
+    spot: Spot
+    kind: str
+    problem: str
+
+
+def find_traps(rules: RuleSet, looks: Sequence[Look]) -> list[Trap]:
+    """For boards whose pieces have one of `looks`, in the order of the text."""
+    traps = [
+        Trap(spot, "ignored", "An order holds cells and lists of cells. This is skipped.") for spot in rules.skipped
+    ]
+    traps += [
+        Trap(row.spot, "never", "A row whose counter is 0 is always skipped.") for row in rules.rows if not row.count
+    ]
+    reader = _Proofreader(looks)
+    for atom in rules.atoms:
+        traps += [*reader.slips(atom)] or reader.dead_ends(atom)  # a slip is the better explanation of a dead end
+    return sorted(traps)
+
+
+class _Proofreader:
+    def __init__(self, looks: Sequence[Look]) -> None:
+        self._looks, self._tabulator = looks, Tabulator(looks)
+        self._values: dict[str, dict[str, None]] = {}
+        for look in looks:
+            for name, text in look.properties.items():
+                self._values.setdefault(name, {})[text] = None
+
+    def slips(self, atom: Atom) -> Iterator[Trap]:
+        for spot, key, value in atom.written:
+            if key not in KEYS and key not in self._values:
+                effect = "Images fail" if all(look.image for look in self._looks) else "Plain pieces always pass"
+                advice = _advice(key, [*KEYS, *self._values])
+                yield Trap(spot, "unknown-key", f"No piece has a property {key!r}. {effect} this test.{advice}")
+            elif key in ("pos", "postpos") and isinstance(value, Expression):
+                for part in value.walk():
+                    if isinstance(part, Constant) and isinstance(part.value, int) and part.value not in CELLS:
+                        yield Trap(part.spot, "never", f"There is no cell {part.value}: they count from 1 to 36.")
+            elif isinstance(value, Expression) and key != "count":
+                is_literal = key not in ("code", "bucket") and literals_of(value)
+                yield from self._literal_slips(key, value) if is_literal else self._expression_slips(key, value)
+
+    def dead_ends(self, atom: Atom) -> list[Trap]:
+        """Why the atom can never allow a move, or can fail."""
+        traps = [self._failing(test) for test in atom.tests if not any(map(test.passes, self._looks))]
+        for clause in atom.clauses:
+            table = self._tabulator.table(clause)
+            if table and not any(table):
+                traps.append(Trap(clause.spot, "never", f"This {clause.key} lets no move through, whatever is played."))
+            elif fault := next((entry for entry in table or () if isinstance(entry, RuleError)), None):
+                traps.append(Trap(fault.spot, "may-fail", f"This can end an episode with an error. {fault.problem}"))
+        numbered = [places.cells for places in (*atom.places, atom.final_places) if places and not places.orders]
+        reasons = {
+            "its count is 0": not atom.count,
+            "its code or its bucket is always empty": not atom.buckets,
+            "its lists of cells have none in common": not any(all(c >> cell & 1 for c in numbered) for cell in CELLS),
+            "no piece passes all of its tests": not any(map(atom.fits, self._looks)),
+        }
+        reason = next((reason for reason, holds in reasons.items() if holds), "")
+        return traps or [Trap(atom.spot, "never", f"This atom never allows a move: {reason}.")] * bool(reason)
+
+    def _failing(self, test: Test) -> Trap:
+        return Trap(test.spot, "never", f"No piece passes this test of {test.key}. {self._choice(test.key, '')}")
+
+    def _literal_slips(self, key: str, value: Expression) -> Iterator[Trap]:
+        items = value.items if isinstance(value, Union) else [value]
+        literals = literals_of(value)
+        ignores_case = all(isinstance(literal, str) for literal in literals)
+        for item, text in zip(items, map(str, literals), strict=True):
+            test = Test(item.spot, key, frozenset({text}), capitals=frozenset({text.upper()}) if ignores_case else None)
+            if not any(map(test.passes, self._looks)):
+                is_variable = isinstance(item, Name) and item.reading
+                advice = (
+                    f"Here it is a word. For the variable, write {text}+0." if is_variable else self._choice(key, text)
+                )
+                yield Trap(item.spot, "never", f"No piece has the {key} {text!r}. {advice}")
+
+    def _expression_slips(self, key: str, part: Expression) -> Iterator[Trap]:
+        if word := _hyphenated(part, key):
+            yield Trap(part.spot, "unquoted", f'This is read as arithmetic, and matches nothing. Write "{word}".')
+            return
+        if isinstance(part, Name):
+            yield from self._name_slips(part)
+        elif isinstance(part, Comparison):
+            yield from self._comparison_slips(part)
+        for inner in part.parts():
+            yield from self._expression_slips(key, inner)
+
+    def _name_slips(self, name: Name) -> Iterator[Trap]:
+        if name.reading:
+            known = [*self._values, "pos", "bucket"]
+            for field in {name.reading.field, name.reading.key} - {"", *known}:
+                problem = f"No piece has a property {field!r}, so {name.text} is always empty.{_advice(field, known)}"
+                yield Trap(name.spot, "unknown-variable", problem)
+            return
+        first, dot, rest = name.text.partition(".")
+        texts = [text for values in self._values.values() for text in values if text.upper() == name.text.upper()]
+        close = get_close_matches(first.lower(), {known.lower(): known for known in (*NAMES, "q")}, n=1)
+        meant = next((known + dot + rest for known in (*NAMES, "q") if [known.lower()] == close), name.text)
+        if texts:
+            advice = f' For the text, write "{texts[0]}".'
+        elif name.text in ORDERS:
+            advice = " An order's name belongs under pos or postpos."
+        else:
+            advice = f" Did you mean {meant}?" * (meant != name.text)
+        yield Trap(name.spot, "unknown-variable", f"{name.text} is no variable, so it is always empty.{advice}")
+
+    def _comparison_slips(self, comparison: Comparison) -> Iterator[Trap]:
+        left, right = comparison.left, comparison.right
+        if _may_be_empty(right) and not any(reading.is_remembered for reading in left.readings()):
+            problem = "Until there is a move to remember, the right side is empty, and then this counts as true."
+            yield Trap(comparison.spot, "empty-right", f"{problem} For it to be false, swap the sides.")
+        for name, other in (left, right), (right, left):
+            if not (isinstance(name, Name) and name.reading) or name.reading.is_record:
+                continue
+            values = self._tabulator.values_of(name.reading)
+            for item in other.items if isinstance(other, Union) else [other]:
+                if (
+                    values
+                    and isinstance(item, Constant)
+                    and comparison.sign in ("==", "!=")
+                    and item.value not in values
+                ):
+                    alike = [value for value in values if str(value).upper() == str(typed(str(item.value))).upper()]
+                    advice = f" Write {_written(alike[0])}." if alike else ""
+                    yield Trap(item.spot, "never", f"{name.text} is never {_written(item.value)}.{advice}")
+
+    def _choice(self, key: str, text: str) -> str:
+        return nearest(text, self._values.get(key, ())).replace("Choose from", "The pieces have")
+
+
+def _hyphenated(part: Expression, key: str) -> str:
+    """The word, if `part` is one with a hyphen or a slash that lacks its quotes."""
+    if key in ("code", "bucket") or not isinstance(part, Arithmetic):
+        return ""
+    parts = list(part.walk())
+    signs = {step.sign for one in parts if isinstance(one, Arithmetic) for step in one.steps}
+    if signs - set("-/") or not any(isinstance(one, Name) and not one.reading for one in parts):
+        return ""
+    rest = part.spot.text[part.spot.column - 1 :]
+    return rest[: min([rest.index(end) for end in ",)]" if end in rest])].strip()
+
+
+def _may_be_empty(expression: Expression) -> bool:
+    """Whether it has no value before the first move."""
+    if isinstance(expression, Name):
+        return expression.reading is not None and expression.reading.is_remembered
+    if isinstance(expression, Union):
+        return all(map(_may_be_empty, expression.items))
+    return isinstance(expression, Arithmetic) and any(map(_may_be_empty, expression.parts()))
+
+
+def _advice(name: str, known: Iterable[str]) -> str:
+    advice = nearest(name, known)
+    return f" {advice}" * advice.startswith("Did")
+
+
+def _written(value: int | str) -> str:
+    return f'"{value}"' if isinstance(value, str) else str(value)
