@@ -35,7 +35,11 @@ def test_free_feedback_shows_nothing_of_the_rule():
 
 @pytest.mark.parametrize(
     ("cells", "is_tuned"),
-    [("crowded\n0,5,true", True), ("images\n1,3,/composite/h2/rq/bs;/composite/v2/", True), ("images\n2,2,/composite/h2/d=*", False)],
+    [
+        ("crowded\n0,5,true", True),
+        ("images\n1,3,/composite/h2/rq/bs;/composite/v2/", True),
+        ("images\n2,2,/composite/h2/d=*", False),
+    ],
 )
 def test_the_vector_environment_plays_as_so_many_single_ones(write, cells, is_tuned):
     boards = write(f"min_objects,max_objects,{cells}", "list.csv")

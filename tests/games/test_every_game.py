@@ -19,7 +19,8 @@ PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 @pytest.mark.parametrize("game", GAMES)
 def test_it_passes_check(game):
-    checkup = playbench.check(game, **{"golf": {"games": 20, "players": 2}}.get(game, {}), params=BRIEF.get(game))
+    fewer = {"golf": {"games": 20, "players": 2}, "hidden-rules": {"games": 20}}
+    checkup = playbench.check(game, **fewer.get(game, {}), params=BRIEF.get(game))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
 

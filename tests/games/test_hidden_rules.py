@@ -76,7 +76,10 @@ def test_rules_that_have_looked_alike_give_the_same_views_and_the_same_advice(fe
     for bot in ("learner", "no-repeats", "random", "greedy", "mcts:30", "easy"):
         assert one.suggest(0, bot) == other.suggest(0, bot)
         assert one.suggest(0, bot).reason
-    assert [match.suggest(0, "pseudo:0").choice[1] in buckets for match, buckets in [(one, "2"), (other, "03")]] == [1, 1]
+    assert [match.suggest(0, "pseudo:0").choice[1] in buckets for match, buckets in [(one, "2"), (other, "03")]] == [
+        1,
+        1,
+    ]
     with pytest.raises(playbench.PlaybenchError):
         one.suggest(0, "solver")
 
@@ -105,7 +108,7 @@ def test_an_oracle_is_labelled_wherever_it_plays():
     assert result.to_json()["seats"][0]["oracle"] is True
     assert "pseudo-classic (oracle)" in repr(result)
     assert "pseudo (oracle)" in cli("watch", GAME, "--bots", "pseudo", "--set", "episodes=1").stdout
-    listed = json.loads(cli("list", GAME, "--json").stdout)
+    [listed] = json.loads(cli("list", GAME, "--json").stdout)["games"]
     assert [bot["name"] for bot in listed["bots"] if bot["oracle"]] == ["pseudo", "pseudo-classic"]
 
 
@@ -127,7 +130,7 @@ def test_a_series_goes_on_past_a_stalemate_and_a_board_that_is_given_up(write):
     stuck = played(GAME, params={"rule": write("(color:green)", "rule.txt")})
     assert (stuck.stats()["stalemates"], stuck.ending()) == (5, "last board not cleared")
     stubborn = played(GAME, bots=lambda game, me: "A1", params={"rule": "zigzag", "patience": 7, "episodes": 2})
-    assert stubborn.errors == [7, 7]
+    assert stubborn.errors == [7 * 9, 7 * 9]
 
 
 def test_the_bundled_rules_are_sound(monkeypatch):
@@ -139,7 +142,9 @@ def test_the_bundled_rules_are_sound(monkeypatch):
 def test_exactly_the_open_moves_can_be_clicked_whatever_the_pieces(write):
     looks = [{"shape": "<b>", "color": "</svg>"}, {"image": "/composite/v3/rq/x/bs"}, {"shape": "sun", "color": "red"}]
     board = write(json.dumps({"value": [{"id": 0, "x": 2, "y": 2} | look for look in looks]}), "board.json")
-    match = playbench.start(GAME, params={"rule": write("(shape:sun)\n1 ()", "rule.txt"), "boards": board, "episodes": 1})
+    match = playbench.start(
+        GAME, params={"rule": write("(shape:sun)\n1 ()", "rule.txt"), "boards": board, "episodes": 1}
+    )
     while True:
         shapes = ElementTree.fromstring(match.view(0)["picture"]).iterfind(".//*[@data-option]")
         options = match.decisions[0].options if match.decisions else []

@@ -74,9 +74,22 @@ def test_boards_from_files_come_round_in_their_order(boards_of):
 def test_a_composite_has_the_properties_that_its_key_spells():
     properties = parse_composite("/composite/g22/d=1233/b=3321/rq^2/x/bs").look().properties
     assert properties == {
-        **{"name": "/composite/g22/d=1233/b=3321/rq/rq/xx/bs", "orientation": "g", "d": "1233", "b": "3321"},
-        **{"s": "qqxs", "c": "rrxb", "d_order": "1", "b_order": "-1", "sameshape": "0", "samecolor": "0"},
-        **{"occupied": "3", "opacity": "28", "trans_h": "0", "trans_v": "0", "trans_asc": "0", "trans_desc": "0"},
+        "name": "/composite/g22/d=1233/b=3321/rq/rq/xx/bs",
+        "orientation": "g",
+        "d": "1233",
+        "b": "3321",
+        "s": "qqxs",
+        "c": "rrxb",
+        "d_order": "1",
+        "b_order": "-1",
+        "sameshape": "0",
+        "samecolor": "0",
+        "occupied": "3",
+        "opacity": "28",
+        "trans_h": "0",
+        "trans_v": "0",
+        "trans_asc": "0",
+        "trans_desc": "0",
     }
     family = parse_composite("/composite/h5/d=1*")
     assert {family.draw(Luck(seed << 20)).properties["d"][4] for seed in range(20)} == set("123")
@@ -108,7 +121,7 @@ def test_a_faulty_row_is_refused_with_its_cause(boards_of, cells, words):
         ('{"value": [{"x": 1, "y": 1, "shape": "star"}]}', "piece 1: color must be a name"),
         ('{"value": [{"x": 1, "y": 1, "image": "/composite/h3/*"}]}', "has wildcards"),
         ("[" * 100_000, "nested too deeply"),
-        (" " * 2_000_001, "larger than the limit"),
+        ("x" * 2_000_001, "larger than the limit"),
     ],
     ids=range(7),
 )

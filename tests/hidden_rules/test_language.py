@@ -20,7 +20,7 @@ BOARD = (
     Piece(2, cell_at(2, 6), plain_look("star", "blue")),
     Piece(3, cell_at(2, 6), Look({"color": "red", "size": "007", "tag": "*"}, "image.svg")),
 )
-TOKENS = [*"()[],:*+-/%!<>=.#\" \n", "..", "==", "Order", "count", "pos", "bucket", "code", "p", "this", "T", "1", "40"]
+TOKENS = [*'()[],:*+-/%!<>=.#" \n', "..", "==", "Order", "count", "pos", "bucket", "code", "p", "this", "T", "1", "40"]
 
 
 def allowed(rule, moves=()):

@@ -107,7 +107,12 @@ def test_a_trial_list_or_a_modifier_gives_the_boards_and_the_features():
 
 
 def test_cond_switches_between_training_and_testing(write):
-    lines = talk([GAME[0], "3", "seed=1", "condTrain=" + write("(color:red)", "red.txt")], *["NEW"] * 9, "COND test", *["NEW"] * 9)
+    lines = talk(
+        [GAME[0], "3", "seed=1", "condTrain=" + write("(color:red)", "red.txt")],
+        *["NEW"] * 9,
+        "COND test",
+        *["NEW"] * 9,
+    )
     assert ["RED" in board for board in lines[::2]] == [False] * 10 + [True] * 9
 
 
@@ -141,7 +146,9 @@ def test_bad_arguments_end_it_with_status_1(arguments, words):
 
 
 def test_it_starts_without_the_heavy_libraries():
-    imported = {line.split()[-1] for line in cli("lab", "captive", *GAME, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()}
+    imported = {
+        line.split()[-1] for line in cli("lab", "captive", *GAME, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
+    }
     assert "lark" in imported
     assert not imported & {"numpy", "numba", "rich", "charset_normalizer"}
 

@@ -45,6 +45,11 @@ class Sight:
             elif bucket is None:
                 self.refused = before.refused
 
+    @property
+    def is_old_news(self) -> bool:
+        """Whether the last attempt was one that had been refused already."""
+        return bool(self.before and self.last and self.last.code and self.refused == self.before.refused)
+
     def candidates(self) -> list[Piece]:
         """The pieces that are not shown to be stuck."""
         if self.movable is None:

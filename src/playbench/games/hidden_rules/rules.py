@@ -32,7 +32,7 @@ class HiddenRules(Game):
     pieces: int = param(9, low=1, high=36)
     episodes: int = param(5, low=1, high=200)
     feedback: str = param("fixed", among=["fixed", "free"])
-    patience: int = param(1000, low=1, high=100_000)  # errors in a row, after which a board is given up
+    patience: int = param(40, low=1, high=1000)  # errors in a row for each piece left, and the board is given up
 
     sight: Any = None  # the board, and all that has been tried
     episode: int = 0
@@ -72,7 +72,7 @@ class HiddenRules(Game):
             self.errors_in_a_row += 1
             self.last_error = self.attempts
             player.score += 1
-        if episode.finish or self.errors_in_a_row >= self.patience:
+        if episode.finish or self.errors_in_a_row >= self.patience * len(episode.pieces):
             self.put_away(episode)
 
     def deal(self, rule: Any, before: Any) -> None:

@@ -13,6 +13,8 @@ from playbench.hidden_rules.pseudo import Proposal
 from playbench.hidden_rules.sight import Sight
 
 Idea = TypeVar("Idea", BucketIdea, PieceIdea)
+_Plan = tuple[list[tuple[Piece, int]], float, str]
+"""The best moves, their chance of being taken, and why."""
 
 _MOST_PROPERTIES: Final = 20
 _MOST_SEQUENCED: Final = 4
@@ -32,13 +34,33 @@ class Learner:
         """Under fixed feedback it has no need to work out which pieces can move, unless it `heeds_shown_order`."""
         self._heeds_shown_order = heeds_shown_order
         self._seen: Sight | None = None
+        self._plan: _Plan | None = None
         self._values: dict[str, dict[str, None]] = {}
         self.bucket_ideas: list[BucketIdea] = []
         self.piece_ideas: list[PieceIdea] = []
 
     def propose(self, sight: Sight, chance: Chance) -> Proposal:
         """The episode must not be over."""
-        self.study(sight)
+        if self.study(sight) or self._plan is None:
+            self._plan = self._best_moves(sight, chance)
+        moves, likelihood, reason = self._plan
+        return Proposal(*chance.pick(moves), likelihood, reason)
+
+    def study(self, sight: Sight) -> bool:
+        """Catch up with all that has been shown. False if none of it was news."""
+        news = sight.since(self._seen)
+        if news is None:
+            self._values, news = {}, sight.since(None) or []
+        if self._meets_new_looks(news):
+            self._start_over(sight.movable is None or self._heeds_shown_order)
+            news = sight.since(None) or []
+        news = [one for one in news if not one.is_old_news]
+        for one in news:
+            self._learn(one)
+        self._seen = sight
+        return bool(news)
+
+    def _best_moves(self, sight: Sight, chance: Chance) -> _Plan:
         ideas = _leading(self.bucket_ideas)
         total, best, options = sum(map(_weight_of, ideas)), 0.0, list[tuple[Piece, int]]()
         for piece, can_move in sorted(chance.shuffled(self._mobility(sight)), key=lambda pair: -pair[1]):
@@ -52,19 +74,7 @@ class Learner:
         reason = f"The bucket {_hedged(ideas[0])}."
         if sight.movable is None:
             reason += f" Pieces leave {_hedged(max(self.piece_ideas, key=_weight_of))}."
-        return Proposal(*chance.pick(options), best, reason)
-
-    def study(self, sight: Sight) -> None:
-        """Catch up with all that has been shown."""
-        news = sight.since(self._seen)
-        if news is None:
-            self._values, news = {}, sight.since(None) or []
-        if self._meets_new_looks(news):
-            self._start_over(sight.movable is None or self._heeds_shown_order)
-            news = sight.since(None) or []
-        for one in news:
-            self._learn(one)
-        self._seen = sight
+        return options, best, reason
 
     def _meets_new_looks(self, news: list[Sight]) -> bool:
         """Whether they suggest ideas that it has not had yet."""
