@@ -77,7 +77,7 @@ def test_another_package_plugs_in_a_bot_with_title_description_and_icon(write):
     path = os.pathsep.join(["site", os.environ.get("PYTHONPATH", "")])
     listed = json.loads(cli("list", "pig", "--json", PYTHONPATH=path).stdout)["games"][0]["bots"][-1]
     badge = {"title": "Lefty", "description": "Takes the first option.", "icon": "🐙"}
-    assert listed == {"name": "lefty", **badge, "arguments": {"skip": 0}}
+    assert listed == {"name": "lefty", **badge, "arguments": {"skip": 0}, "oracle": False}
     assert cli("run", "tic-tac-toe", "--games", 3, "--bots", "lefty:1", PYTHONPATH=path).returncode == 0
 
 

@@ -1,4 +1,4 @@
-"""The game's section of the report."""
+"""The game's sections of the report."""
 
 from typing import Any, Final
 
@@ -28,6 +28,25 @@ def learning(run: Any) -> Section:
         is_problem=stuck > 0,
         table=rows,
         curves={bot: _curve(result) for bot, result in results.items()},
+        x_label="Episode",
+        y_label="Mean errors",
+    )
+
+
+@HiddenRules.report_section
+def options(run: Any) -> Section:
+    """Which is harder: finding the piece that can move, or its bucket?
+
+    By its name it takes the place of the usual question about options, as a move like C2 means nothing across boards.
+    """
+    results = {feedback: run(GAMES, bots="learner", params={"feedback": feedback}) for feedback in ("fixed", "free")}
+    if any(result.failed for result in results.values()):
+        return Section("The rule cannot be played.", is_problem=True)
+    shown, hidden = (result.stats["errors"].mean for result in results.values())
+    harder = "The piece" if hidden > 2 * shown else "The bucket" if shown else "Neither"
+    return Section(
+        f"{harder}. Shown which pieces can move, the learner makes {shown:.1f} errors. Left to find out, {hidden:.1f}.",
+        curves={f"{feedback} feedback": _curve(result) for feedback, result in results.items()},
         x_label="Episode",
         y_label="Mean errors",
     )
