@@ -26,7 +26,7 @@ def test_answering_one_at_a_time_gives_the_game_that_direct_play_gave(name, inde
         match.answer(move.decision.seat, move.choice)
     if len(moves) <= 60:
         assert match.is_over
-        assert match.winners == [player.seat for player in direct.winners()]
+        assert match.winners == sorted(player.seat for player in direct.winners())
         assert [player["score"] for player in match.view()["players"]] == [player.score for player in direct._seated]
     else:
         assert match.decisions[0] == moves[60].decision
