@@ -42,7 +42,7 @@ def test_pairing_finds_a_change_that_two_runs_would_miss():
     assert wins["change"]["value"] == pytest.approx(planted.first_seat_wins(4) - planted.first_seat_wins(3), abs=0.02)
     assert found["score"]["change"]["interval"] == [0.5, 0.5]
     assert not found["rounds"]["is_sure"]
-    assert finding.verdict.startswith("Wins of seat 0: from")
+    assert finding.verdict.startswith("Wins of seat 0:")
 
 
 def test_a_text_statistic_becomes_shares():

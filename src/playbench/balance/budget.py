@@ -38,6 +38,11 @@ class Budget:
     def seconds(self) -> float:
         return self.minutes * _SECONDS_A_MINUTE
 
+    @property
+    def advice(self) -> str:
+        """For a question that it has left open."""
+        return f"More games may settle it: raise {'--games' if self.games else '--minutes'}."
+
     def affords(self, part: float, price: float) -> int:
         """How many games of a `price` in seconds a `part` of the time pays for."""
         return int(part * self.seconds / price)

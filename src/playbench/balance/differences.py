@@ -55,9 +55,11 @@ class _Difference:
         ]
 
     def in_words(self) -> str:
-        a, b, _, span = self.cells()
-        name = self.name[0].upper() + self.name[1:] if self.is_share else f"The mean of {self.name}"
-        return f"{name}: from {a} to {b} ({span}{' points' * self.is_share})."
+        a, b, *_ = self.cells()
+        way, size = ("up", self.change) if self.change.value > 0 else ("down", -self.change)
+        if self.is_share:
+            return f"{self.name[0].upper()}{self.name[1:]}: {a} to {b}, {way} {phrases.points_of(size)}."
+        return f"Mean {self.name}: {a} to {b}, {way} {phrases.mean_of(size)}."
 
 
 def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:

@@ -79,4 +79,4 @@ def _judge(robin: RoundRobin, ground: Groundwork) -> tuple[Status, str, str]:
         return "fine", f"Evenly: every meeting is within {points(tolerance)} of level. {widest}", ""
     if robin.status(names) == "fine":
         return "fine", f"No faction beats all the others. {widest}", ""
-    return "inconclusive", f"Too close to call. {widest}", "Raise --minutes."
+    return "inconclusive", f"Too close to call. {widest}", ground.study.budget.advice

@@ -147,7 +147,7 @@ def _judge(
         )
         return "problem", sentences(faults, remarks), advice
     if unsure:
-        return "inconclusive", sentences("None is surely so.", remarks), "More games may settle it: raise --minutes."
+        return "inconclusive", sentences("None is surely so.", remarks), ground.study.budget.advice
     verdict = f"No. Of the {len(verdicts)} tested, each gets chosen, and none is plainly better or worse than the rest."
     return "fine", sentences(verdict, remarks), ""
 

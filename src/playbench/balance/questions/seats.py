@@ -127,4 +127,4 @@ def _sameness(ledgers: list[Ledger]) -> str:
 def _advice(ground: Groundwork, worst: Seating) -> tuple[str, str, list[Grid]]:
     if worst.status == "problem":
         return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
-    return ("More games may settle it: raise --minutes." if worst.status == "inconclusive" else ""), "", []
+    return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []

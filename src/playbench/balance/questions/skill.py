@@ -64,7 +64,7 @@ def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, 
         return "fine", sentences(f"Skill matters. {contrast}", depth), ""
     if rungs[-1].simulations and all(gain.high <= limit for gain in gains.values()):
         return "problem", f"Mostly luck: no bot gains {points(limit)} on random play. {contrast}", advice
-    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), "Raise --minutes."
+    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), ground.study.budget.advice
 
 
 def _difficulty(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:

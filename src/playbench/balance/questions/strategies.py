@@ -47,7 +47,7 @@ def ask(ground: Groundwork, part: float = _PART, games: int | None = None) -> Fi
         sentences(verdict, robin.cycle_in_words()),
         bots=list(bots),
         games=len(jobs) * len(next(iter(wins.values()))),
-        advice=advice,
+        advice=study.budget.advice if status == "inconclusive" else advice,
         method=(
             f"Each strategy plays {meeting} each other, from every seat, on the same deals. One beats another if it "
             f"surely does better in that role than the other does against it, by more than {points(study.tolerance)} "
@@ -88,4 +88,4 @@ def _judge(robin: RoundRobin, rivals: list[str], players: int, even: float) -> t
         )
     if status == "fine":
         return status, sentences(f"No. The best, {best}, wins only {closest}.", loser), ""
-    return status, sentences(f"Too close to call. The best, {best}, wins {closest}.", loser), "Raise --minutes."
+    return status, sentences(f"Too close to call. The best, {best}, wins {closest}.", loser), ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from playbench.balance.evidence import Cell, Chart, Evidence, Grid, Line, Whisker
 from playbench.balance.findings import Finding, Status
-from playbench.balance.phrases import figure, listed, percent, sentences
+from playbench.balance.phrases import listed, mean_figure, percent, sentences
 from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.race import Candidate, Race
 from playbench.core.legible import label
@@ -24,7 +24,7 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
         return Finding("tuning", question, "problem", sentences("None was found.", faults), bots, race.study.games)
     miss = target.miss(fresh)
     is_met = miss.is_within(target.slack) or (not target.slack and miss.low <= 0)
-    status: Status = "fine" if is_met else "problem" if miss.is_beyond(target.slack) else "inconclusive"
+    status: Status = "fine" if is_met else "problem" if miss.low > target.slack else "inconclusive"
     ends = [knob.name for knob in knobs if knob.grain and best.values[knob.name] in (knob.values[0], knob.values[-1])]
     near = f"within {target.slack_in_words()} of the target"
     return Finding(
@@ -45,7 +45,7 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
         advice={
             "fine": "",
             "problem": f"Widen the range of {listed(ends)}." if ends else "Vary another parameter too.",
-            "inconclusive": "More games may settle it: raise --minutes.",
+            "inconclusive": race.study.budget.advice,
         }[status],
         method=sentences(
             knobs[1:] and "Optuna proposes the values, and learns from each trial where to look next.",
@@ -86,11 +86,14 @@ def _grid(race: Race, knobs: list[Knob], best: Candidate) -> Grid:
     shown = shown[: _MOST_ROWS // 4 if others else _MOST_ROWS]
     if first.is_numeric and not others:
         shown.sort(key=lambda one: one.values[first.name])
-    names, form = list(target.measures(best.tally)), percent if target.is_share else figure
+    names, form = (
+        list(target.measures(best.tally)),
+        (lambda share: percent(share.value)) if target.is_share else mean_figure,
+    )
     rows: list[list[Cell]] = [
         [
             *(label(value) for value in one.values.values()),
-            *(form(measure.value) for measure in target.measures(one.tally).values()),
+            *(form(measure) for measure in target.measures(one.tally).values()),
             Whisker(one.miss, target.slack),
             f"{one.ledger.played:,}",
             "best" * (one is best),

@@ -77,7 +77,7 @@ class Target:
         return f"{self.name} is {share_of(mean)}" if self.is_share else f"{self.name} averages {mean_of(mean)}"
 
     def slack_in_words(self) -> str:
-        return points(self.slack) if self.is_share else figure(self.slack)
+        return points(self.slack) if self.is_share else f"{self.tolerance:.0%}" if self.value else "sampling error"
 
     def evidence(self, tally: Tally) -> list[Evidence]:
         return []
