@@ -38,8 +38,8 @@ def test_seats_are_fair_only_when_the_interval_is_inside_the_tolerance():
 
 
 def test_seats_are_judged_at_every_number_of_players_with_wider_intervals():
-    alone = report(planted.Even, "seats", players=2)["seats"].details["counts"]
-    together = report(planted.Even, "seats")["seats"].details["counts"]
+    alone = report(planted.Even, "seats", players=2, bots="random")["seats"].details["counts"]
+    together = report(planted.Even, "seats", bots="random")["seats"].details["counts"]
     assert [count["players"] for count in together] == [2, 3, 4]
     (low, high), (wider_low, wider_high) = (counts[0]["seats"][0]["edge"]["interval"] for counts in (alone, together))
     assert (wider_high - wider_low) / (high - low) == pytest.approx(2.734 / 1.960, abs=0.01)  # 8 comparisons
@@ -107,11 +107,11 @@ def test_a_faction_that_beats_all():
 
 
 def test_factions_may_be_in_any_decision():
-    assert report(planted.Roshambo, "factions", factions="throw")["factions"].details["cycles"]
+    assert report(planted.Roshambo, "factions", factions="throw", bots="random")["factions"].details["cycles"]
 
 
 def test_pure_luck_and_skill():
-    luck = report(planted.Even, "skill", games=100, players=2, params={"rounds": 1})["skill"]
+    luck = report(planted.Even, "skill", games=100, players=2, bots="random", params={"rounds": 1})["skill"]
     assert (luck.status, luck.bots) == ("problem", ["random", "mcts:16", "mcts:64", "mcts:256"])
     assert luck.verdict.startswith("Mostly luck")
     assert report(planted.Skilful, "skill", games=200, minutes=0.02)["skill"].verdict.startswith("Skill matters")

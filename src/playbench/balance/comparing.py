@@ -97,6 +97,7 @@ def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version
     for other in studies[1:]:
         first.games += other.games
         first.mishaps += other.mishaps
+        first.bots |= other.bots
     first.is_complete = len(samples) == 2
     if first.is_complete and all(sample.finished for sample in samples):
         first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))

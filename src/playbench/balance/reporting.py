@@ -130,13 +130,13 @@ def _field(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPlan]
     """A table of the first bot, and the strategies to compare: the `bots` if there are several, or else the game's."""
     named = listed_bots(bots)
     job = make_job(game, bots=named[:1], **setting)
-    if len(named) > 1:
-        entrants = list({plan.label: plan for plan in map(job.plan, named)}.values())
-    else:
-        entrants = job.bots[:1]
-        for plan in map(job.plan, strategy.strategies(job.source.game_class)):
-            if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
-                entrants.append(plan)
+    own = [plan for plan in map(job.plan, strategy.strategies(job.source.game_class)) if not plan.is_oracle]
+    if not named and own and job.bots[0].label == "random":
+        job = job.with_bots(own[:1] * job.players)
+    entrants = list({plan.label: plan for plan in map(job.plan, named)}.values()) or job.bots[:1]
+    for plan in own if len(named) < 2 else ():
+        if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
+            entrants.append(plan)
     if len(entrants) > _MOST_ENTRANTS:
         raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MOST_ENTRANTS} with --bots.")
     return job, entrants
@@ -174,6 +174,6 @@ def _require_decision(ground: Groundwork, name: str | None) -> None:
 def _warn_of_aimless_play(study: Study, bots: Bots) -> None:
     if study.job.bots[0].label == "random" and not bots:
         study.bench.reporter.notify(
-            "The game has no strategy called 'default', so these verdicts are about random play. For verdicts about "
+            "The game has no strategy, so these verdicts are about random play. For verdicts about "
             "people who try to win, write one, or give --bots mcts:30 and more --minutes."
         )

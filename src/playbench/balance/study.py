@@ -45,7 +45,8 @@ class Study:
         self.tolerance = tolerance
         """A difference between win shares that is too small to mind."""
         self.games = 0
-        self.bots: set[str] = set()
+        self.bots: dict[str, BotPlan] = {}
+        """All that have played, by label."""
         self.mishaps: list[Mishap] = []
         self.findings: list[Finding] = []
         self.is_complete = False
@@ -81,7 +82,7 @@ class Study:
             raise
         finally:
             self.games += sum(ledger.played for ledger in ledgers) - before
-            self.bots.update(bot.label for ledger in ledgers for bot in ledger.order.job.bots)
+            self.bots |= {bot.label: bot for ledger in ledgers for bot in ledger.order.job.bots}
             for ledger in [] if is_trial else ledgers:
                 job = ledger.order.job
                 self.mishaps += [Mishap(failure, job, ledger.played) for failure in failures_of(job, ledger.tally)]
@@ -112,9 +113,12 @@ class Study:
             compiled=self.bench.is_compiled,
             elapsed_s=time.perf_counter() - self._began,
             notices=self.bench.reporter.notices,
-            findings=self.findings,
+            findings=[replace(one, bots=[self._title(bot) for bot in one.bots]) for one in self.findings],
             **more,
         )
+
+    def _title(self, bot: str) -> str:
+        return self.bots[bot].title if bot in self.bots else bot
 
     def _price_of_table(self, bot: BotPlan, players: int) -> float:
         if (bot.label, players) not in self._prices:
