@@ -1,11 +1,15 @@
-"""The game's sections of the report."""
+"""The game's sections of the report.
+
+`options` and `pairs` take the places of the report's usual questions of those names. These force a bot to make one
+move whenever it can, which tells nothing here: C2 is another move on each board.
+"""
 
 from typing import Any, Final
 
 from playbench import Section
 from playbench.games.hidden_rules.rules import HiddenRules
 
-GAMES: Final = 200
+GAMES: Final = 100
 PLAYERS: Final = ("learner", "no-repeats", "random")
 YARDSTICKS: Final = ("far-corner", "color-buckets", "odd-one-out")
 """Bundled rules, from easy to hard."""
@@ -15,64 +19,75 @@ YARDSTICKS: Final = ("far-corner", "color-buckets", "odd-one-out")
 def learning(run: Any) -> Section:
     """How hard is the rule to learn?"""
     results = {bot: run(GAMES, bots=bot) for bot in PLAYERS}
-    learner, guesser = results["learner"], results["no-repeats"]
-    if learner.failed:
-        return Section(f"The rule cannot be played: {learner.failures[0].message}", is_problem=True)
-    rows = [_row(bot, "this rule", result) for bot, result in results.items()]
-    if not learner.params["boards"]:
-        others = [rule for rule in YARDSTICKS if rule != learner.params["rule"]]
-        rows += [_row("learner", rule, run(GAMES, bots="learner", params={"rule": rule})) for rule in others]
+    if refusal := _refusal(results):
+        return refusal
+    learner = results["learner"]
     stuck = learner.stats["stalemates"].mean / learner.params["episodes"]
-    return Section(
-        _verdict(learner, guesser) + (f" {stuck:.0%} of its boards end in stalemate." if stuck else ""),
-        is_problem=stuck > 0,
-        table=rows,
-        curves={bot: _curve(result) for bot, result in results.items()},
-        x_label="Episode",
-        y_label="Mean errors",
-    )
+    stalemates = f" {stuck:.0%} of its boards end in stalemate: see `playbench lab check`." if stuck else ""
+    return _section(_verdict(learner, results["no-repeats"]) + stalemates, "Player", results, stuck > 0)
 
 
 @HiddenRules.report_section
 def options(run: Any) -> Section:
-    """Which is harder: finding the piece that can move, or its bucket?
-
-    By its name it takes the place of the usual question about options, as a move like C2 means nothing across boards.
-    """
+    """Which is harder: finding a piece that can move, or its bucket?"""
     results = {feedback: run(GAMES, bots="learner", params={"feedback": feedback}) for feedback in ("fixed", "free")}
-    if any(result.failed for result in results.values()):
-        return Section("The rule cannot be played.", is_problem=True)
-    shown, hidden = (result.stats["errors"].mean for result in results.values())
+    if refusal := _refusal(results):
+        return refusal
+    shown, hidden = _errors(results["fixed"]), _errors(results["free"])
     harder = "The piece" if hidden > 2 * shown else "The bucket" if shown else "Neither"
-    return Section(
-        f"{harder}. Shown which pieces can move, the learner makes {shown:.1f} errors. Left to find out, {hidden:.1f}.",
-        curves={f"{feedback} feedback": _curve(result) for feedback, result in results.items()},
-        x_label="Episode",
-        y_label="Mean errors",
+    verdict = f"Shown which pieces can move, the learner makes {shown:.1f} errors, and left to find out, {hidden:.1f}."
+    return _section(f"{harder}. {verdict}", "Feedback", results)
+
+
+@HiddenRules.report_section
+def pairs(run: Any) -> Section:
+    """How does it compare with other rules?"""
+    results = {"this rule": run(GAMES, bots="learner")}
+    if refusal := _refusal(results):
+        return refusal
+    results |= {rule: run(GAMES, bots="learner", params={"rule": rule, "boards": ""}) for rule in YARDSTICKS}
+    errors = _errors(results["this rule"])
+    closest = min([(abs(_errors(results[rule]) - errors), rule) for rule in YARDSTICKS])[1]
+    verdict = (
+        f"It is nearest to {closest}: the learner makes {errors:.1f} errors, against {_errors(results[closest]):.1f}."
     )
+    return _section(verdict, "Rule", results)
+
+
+def _refusal(results: dict[str, Any]) -> Section | None:
+    for result in results.values():
+        if result.failed:
+            return Section(f"The rule cannot be played: {result.failures[0].message}", is_problem=True)
+    return None
 
 
 def _verdict(learner: Any, guesser: Any) -> str:
-    errors, guessed, share = learner.stats["errors"].mean, guesser.stats["errors"].mean, learner.seats[0].win_share
-    if not guessed:
+    share = learner.seats[0].win_share
+    if not _errors(guesser):
         return "There is nothing to learn: every move on offer is taken. A rule of order alone needs feedback=free."
-    compared = f"{errors:.1f} errors in all, where a player who only avoids repeats makes {guessed:.1f}"
+    errors = f"It makes {_errors(learner):.1f} errors in all, and one who only avoids repeats {_errors(guesser):.1f}."
     if share < 0.5:
-        return f"The learner seldom masters it: {share:.0%} clear the last board without an error. It makes {compared}."
+        return f"The learner seldom masters it: {share:.0%} of its last boards are faultless. {errors}"
     last = learner.stats["last_error"].percentiles[0.5]
-    return f"The learner masters it {share:.0%} of the time, typically by attempt {last:g}. It makes {compared}."
+    return f"The learner masters it {share:.0%} of the time, typically by attempt {last:.0f}. {errors}"
 
 
-def _row(bot: str, rule: str, result: Any) -> dict[str, Any]:
-    errors = result.stats["errors"]
-    return {
-        "Player": bot,
-        "Rule": rule,
-        "Mean errors": f"{errors.mean:.1f} ± {1.96 * errors.deviation / errors.count**0.5:.1f}",
-        "Last error at attempt (median)": result.stats["last_error"].percentiles[0.5],
-        "Last board faultless": f"{result.seats[0].win_share:.0%}",
-    }
+def _section(verdict: str, heading: str, results: dict[str, Any], is_problem: bool = False) -> Section:
+    """With a row and a learning curve for each result."""
+    rows, curves = [], {}
+    for name, result in results.items():
+        errors, episodes = result.stats["errors"], range(1, result.params["episodes"] + 1)
+        curves[name] = {float(number): result.stats[f"errors_in_{number}"].mean for number in episodes}
+        rows.append(
+            {
+                heading: name,
+                "Mean errors": f"{errors.mean:.1f} ± {1.96 * errors.deviation / errors.count**0.5:.1f}",
+                "Median attempt of the last error": f"{result.stats['last_error'].percentiles[0.5]:.0f}",
+                "Last board faultless": f"{result.seats[0].win_share:.0%}",
+            }
+        )
+    return Section(verdict, is_problem, rows, curves, "Episode", "Mean errors")
 
 
-def _curve(result: Any) -> dict[float, float]:
-    return {number: result.stats[f"errors_in_{number}"].mean for number in range(1, result.params["episodes"] + 1)}
+def _errors(result: Any) -> float:
+    return float(result.stats["errors"].mean)
