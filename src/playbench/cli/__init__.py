@@ -2,7 +2,7 @@
 
 import typer
 
-from playbench.cli import authoring, balancing, golf, lab, playing, playtesting, spectating, training
+from playbench.cli import admin, authoring, balancing, golf, lab, playing, playtesting, serving, spectating, training
 from playbench.cli.console import reporting_errors
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
 )
 
 app.add_typer(lab.app, name="lab")
+app.add_typer(admin.app, name="admin")
 app.command("new")(reporting_errors(authoring.new))
 app.command("list")(reporting_errors(authoring.list_games))
 app.command("check")(reporting_errors(authoring.check))
@@ -26,6 +27,7 @@ app.command("replay")(reporting_errors(playtesting.replay))
 app.command("play")(reporting_errors(playing.play))
 app.command("watch")(reporting_errors(spectating.watch))
 app.command("train")(reporting_errors(training.train))
+app.command("serve")(reporting_errors(serving.serve))
 app.add_typer(golf.app, name="golf")
 
 

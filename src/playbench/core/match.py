@@ -98,7 +98,7 @@ class _Consulter(_Replayer):
             question = next(question for question in questions if question.player.seat == self._seat)
             if self._bot.looks_at_game:
                 redeal(question.player._game, self._seat, Chance(self._bot.chance._word()))
-            _, self.suggestion = question.advice_from(self._bot)
+            self.advice = question.advice_from(self._bot)
         return super().answer(questions)
 
 
@@ -152,13 +152,16 @@ class Match:
 
     def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
         """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
+        return self._consult(seat, bot)[1]
+
+    def _consult(self, seat: int, bot: Any, luck: int = 0) -> tuple[int | dict[str, float], Suggestion]:
         self._decision_of(seat)
         if (seat, bot) not in self._advisers:
             adviser = self._advisers[seat, bot] = self._make_bot(bot)
-            adviser.begin(branch_key(self._key, -1 - seat))
+            adviser.begin(branch_key(self._key, -1 - seat - luck * self._rules.players))
         consulter = _Consulter(self._rules.game_class, self._steps, seat, self._advisers[seat, bot])
         consulter.run(self._rules.snapshots.copy(self._snapshot, consulter), self._is_new)
-        return consulter.suggestion
+        return consulter.advice
 
     def _decision_of(self, seat: int) -> Decision:
         for decision in self._open():

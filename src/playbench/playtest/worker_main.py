@@ -79,7 +79,7 @@ class _BundleFinder:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    requests, replies = _take_over_pipes()
+    requests, replies = take_over_pipes()
     host: Any = None
     while True:
         try:
@@ -106,7 +106,7 @@ def main() -> None:
             os._exit(0)
 
 
-def _take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
+def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
     """Keep the pipes to ourselves: a game's `print` goes to standard error, and its `input` reads nothing."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

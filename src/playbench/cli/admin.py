@@ -1,0 +1,110 @@
+"""The commands `admin ...`, which work on a server's database, whether or not the server is running."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, reporting_errors
+from playbench.cli.serving import DATABASE, Db
+from playbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from playbench.tables.host import Host
+
+app = typer.Typer(help="Look after a server of live tables.", no_args_is_help=True)
+
+_MOST_SEATS = 100
+
+
+def account(
+    name: Annotated[str, Argument(metavar="NAME")],
+    admin: Annotated[
+        bool | None, Option("--admin/--no-admin", help="Make it an admin, or cease to.", show_default=False)
+    ] = None,
+    password: Annotated[bool, Option("--new-password", help="Ask for a new password.")] = False,
+    db: Db = DATABASE,
+) -> int:
+    """Make an account, make it an admin, or give it a new password."""
+    from playbench.tables.errors import NotFoundError
+
+    def ask() -> str:
+        return str(typer.prompt(f"Password for {name}", hide_input=True, confirmation_prompt=True, err=True))
+
+    with _host(db) as host:
+        try:
+            user = host.accounts.named(name)
+            if password:
+                host.accounts.set_password(user, ask())
+        except NotFoundError:
+            user = host.accounts.register(name, ask())
+        is_admin = user.is_admin if admin is None else admin
+        host.accounts.update(user, is_admin=is_admin)
+    typer.echo(f"{user.name} is {'an admin' if is_admin else 'a player'}.")
+    return DONE
+
+
+def install(
+    package: Annotated[str, Argument(metavar="PACKAGE", help="As for npm install: take6-engine@0.5.1, or ./FOLDER.")],
+    seats: Annotated[str, Option(metavar="LO..HI", help="How many may play.", show_default=False)],
+    name: Annotated[str, Option("--name", metavar="NAME", help="Unless given, the package's, less '-engine'.")] = "",
+    title: Annotated[str, Option(metavar="TEXT", help="What players see it called.")] = "",
+    module: Annotated[str, Option(metavar="FILE", help="The entry point, within the package.")] = "dist/wrapper.js",
+    bots: Annotated[str, Option(metavar="FILE", help="The module with moveAI, if the entry point has none.")] = "",
+    option: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="An option and its default. May be repeated.")
+    ] = None,
+    viewer: Annotated[str, Option(metavar="PACKAGE", help="The game's own page.")] = "",
+    viewer_variable: Annotated[str, Option(metavar="NAME", help="The global that it sets. Unless given, --name.")] = "",
+    viewer_needs: Annotated[
+        list[str] | None, Option(metavar="PACKAGE", help="A library to load before it, such as vue@2. May be repeated.")
+    ] = None,
+    db: Db = DATABASE,
+) -> int:
+    """Install a Boardgamers engine from npm. Its code will run with your permissions."""
+    from playbench.sheets.cells import convert
+    from playbench.tables.engines.npm.installing import Order, installed
+
+    low, _, high = seats.partition("..")
+    if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MOST_SEATS:
+        raise InputError(f"--seats takes a number of players, or a range such as 2..5, not {seats!r}.")
+    defaults = {key: convert(value) for key, value in options.parameters(option, "--option").items()}
+    counts = list(range(int(low), int(high or low) + 1))
+    order = Order(package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or [])
+    with _host(db) as host:
+        edition, archive = installed(order, host.library.warden)
+        host.library.add(edition, archive)
+    has_bots = "with bots" if edition.bots else "without bots, as it has no moveAI (see --bots)"
+    typer.echo(f"Installed {edition.entry['package']} {edition.entry['version']} as {edition.game}, {has_bots}.")
+    return DONE
+
+
+def export(
+    game: Annotated[str, Argument(metavar="GAME", help="Its name on the server.")],
+    out: Annotated[Path, Option(metavar="FILE.csv|.xlsx", show_default=False)],
+    db: Db = DATABASE,
+) -> int:
+    """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
+    from playbench.tables.export import export_games
+
+    with _host(db) as host:
+        try:
+            files = export_games(host, game, out)
+        except InputError as error:
+            raise InputError(str(error).replace("--export", "--out")) from None
+    typer.echo(f"Wrote {', '.join(map(str, files))}.")
+    return DONE
+
+
+def _host(db: str) -> "Host":
+    from playbench.tables.host import Host
+    from playbench.tables.settings import Settings
+
+    return Host(db, Settings())
+
+
+app.command("account")(reporting_errors(account))
+app.command("install")(reporting_errors(install))
+app.command("export")(reporting_errors(export))

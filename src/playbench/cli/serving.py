@@ -1,0 +1,84 @@
+"""The command `serve`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+from typer import Option
+
+from playbench.cli.console import DONE, terminal
+
+DATABASE = "playbench.db"
+
+Db = Annotated[
+    str,
+    Option(metavar="URL", envvar="PLAYBENCH_DB", help="An SQLite file, or postgresql://USER:PASSWORD@HOST/NAME."),
+]
+
+
+class Picker(StrEnum):
+    EVERYONE = "everyone"
+    DEVELOPERS = "developers"
+
+
+def serve(
+    game: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PATH", help="A rules file to offer beside the bundled games. May be repeated.", show_default=False
+        ),
+    ] = None,
+    port: Annotated[int, Option(metavar="P", min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    url: Annotated[
+        str,
+        Option("--url", metavar="URL", help="Where players reach the server, if behind a proxy.", show_default=False),
+    ] = "",
+    db: Db = DATABASE,
+    bundled: Annotated[bool, Option(help="Whether to offer the bundled games.")] = True,
+    bot_pause: Annotated[float, Option(metavar="SECONDS", help="How long a bot waits before it moves.")] = 1.5,
+    bot_picker: Annotated[Picker, Option(help="Who may seat bots.")] = Picker.EVERYONE,
+    smtp: Annotated[
+        str,
+        Option(
+            metavar="URL", envvar="PLAYBENCH_SMTP", help="Send e-mail through smtp://HOST:PORT.", show_default=False
+        ),
+    ] = "",
+    mail_from: Annotated[str, Option(metavar="ADDRESS", help="The sender of that e-mail.")] = "playbench@localhost",
+    webhook_host: Annotated[
+        list[str] | None,
+        Option(metavar="HOST", help="A host that players' webhooks may call. May be repeated.", show_default=False),
+    ] = None,
+) -> int:
+    """Put games on the web, to play with friends, bots and a coach."""
+    import logging
+
+    from playbench.core.errors import InputError
+    from playbench.playtest.display import say
+    from playbench.tables.host import Host
+    from playbench.tables.notices.channels import checked_address, mail_server
+    from playbench.tables.settings import HOUR, Settings
+    from playbench.web.server import address_of, checked_url, is_private, listen, run
+
+    if not 0 <= bot_pause <= HOUR:
+        raise InputError(f"--bot-pause is from 0 to {HOUR} seconds, not {bot_pause:g}.")
+    if smtp:
+        mail_server(smtp)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    with listen(host, port) as socket:
+        settings = Settings(
+            bot_pause=bot_pause,
+            bots_for_developers_only=bot_picker is Picker.DEVELOPERS,
+            url=checked_url(url) if url else address_of(socket),
+            smtp=smtp,
+            mail_from=checked_address(mail_from),
+            webhook_hosts=tuple(name.lower() for name in webhook_host or ()),
+        )
+        with Host(db, settings) as tables:
+            tables.library.offer(game or [], and_installed=bundled)
+            tables.start()
+            reach = " Only this machine can reach it; --host 0.0.0.0 lets friends in." * (
+                is_private(socket) and not url
+            )
+            say(terminal(stderr=True), f"Playbench is at {settings.url} until Ctrl-C.{reach}")
+            run(tables, socket)
+    return DONE

@@ -1,0 +1,1 @@
+"""Live play, with no HTTP. `host.Host` puts the pieces together."""

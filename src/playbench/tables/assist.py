@@ -1,0 +1,103 @@
+"""Bot assist: a seat's coach suggests each move, and what became of each suggestion is kept."""
+
+import logging
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from playbench.core.errors import InputError
+from playbench.tables.accounts import User
+from playbench.tables.engines.contract import Engine
+from playbench.tables.engines.library import Library
+from playbench.tables.errors import ConflictError, EngineError, ForbiddenError
+from playbench.tables.model import Advice, BotChoice, Seat, Table
+from playbench.tables.store.change import Change
+from playbench.tables.store.schema import suggestions
+from playbench.tables.store.tables import TableStore
+
+_log = logging.getLogger("playbench.tables")
+
+_MOST_REMEMBERED = 10
+_NEAR = 0.02
+"""A point follows a suggestion if it lies within this share of each range."""
+
+
+class Assist:
+    def __init__(self, store: TableStore, library: Library) -> None:
+        self._store, self._library = store, library
+
+    def set_coach(self, user: User, table_id: str, bot: str | None) -> Table:
+        known = self._store.load(table_id)
+        engine = self._library.engine(known.edition)
+        coach = None if bot is None else vetted_coach(engine, known.seats, known.params, bot)
+
+        def work(change: Change) -> None:
+            table = change.table
+            if (at := table.seat_of(user.id)) is None or table.seats[at].left:
+                raise ForbiddenError("You have no seat at this table.")
+            if table.status == "ended":
+                raise ConflictError("The game is over.")
+            seat = table.seats[at]
+            if coach and not seat.coach and sum(other.bot is None for other in table.seats) > 1:
+                change.tell(f"{seat.name} has switched on a coach.")
+            if seat.turn and coach != seat.coach:
+                seat.turn.advice = None
+            seat.coach = coach
+
+        return self._store.amend(table_id, work).table
+
+    def advise(self, table: Table, at: int) -> None:
+        """The coach thinks while the table is free. Its advice is dropped if the player has not waited for it."""
+        coach, turn = table.seats[at].coach, table.seats[at].turn
+        assert coach and turn  # noqa: PT018
+        try:
+            advice = self._library.engine(table.edition).advise(table, at, coach)
+        except EngineError as error:
+            _log.error("Table %s of %s, coach %s: %s", table.id, table.game, coach.name, error.details)
+            advice = Advice(reason=f"The coach has no advice. {error}")
+
+        def work(change: Change) -> None:
+            seat = change.table.seats[at]
+            if seat.turn is None or seat.turn != turn or seat.coach != coach:
+                change.fate = "discard"
+                return
+            seat.turn.advice = advice
+            if advice.confidence is not None:
+                seat.was_coached = True
+                row = {"table_id": table.id, "version": change.table.version, "seat": at, "at": change.now}
+                insert = suggestions.insert().values(**row, coach=coach.name, advice=advice.model_dump_json())
+                change.effects.append(lambda connection: connection.execute(insert))
+                seat.turn.suggested = [
+                    *seat.turn.suggested[1 - _MOST_REMEMBERED :],
+                    (change.table.version, advice.choice),
+                ]
+
+        self._store.amend(table.id, work)
+
+
+def vetted_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot: str) -> BotChoice:
+    if engine.edition.kind != "playbench":
+        raise InputError("This game cannot be coached: its bots see the whole state.")
+    [coach] = engine.vet(len(seats), params, [bot]).bots
+    if coach.is_oracle and sum(seat.bot is None for seat in seats) > 1:
+        raise InputError(f"{coach.name} sees every secret, so it cannot coach where other people play.")
+    return coach
+
+
+def note_move(change: Change, at: int, move: Any) -> None:
+    """Record whether a move, which is about to become the next step, follows what was suggested for it."""
+    table, turn = change.table, change.table.seats[at].turn
+    for version, choice in turn.suggested if turn else ():
+        update = suggestions.update().where(suggestions.c.table_id == table.id, suggestions.c.version == version)
+        verdict = {"step": table.step + 1, "followed": _follows(move, choice)}
+        change.effects.append(partial(Connection.execute, statement=update.values(verdict)))
+
+
+def _follows(move: dict[str, Any], suggested: Any) -> bool:
+    if "ranges" not in move:
+        return bool(move["choice"] == suggested)
+    return all(
+        abs(move["choice"][axis] - suggested[axis]) <= _NEAR * (high - low)
+        for axis, (low, high) in move["ranges"].items()
+    )

@@ -1,0 +1,107 @@
+"""All that a table asks of its rules. An engine keeps nothing that it could not rebuild from the store."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from playbench.core.errors import InputError
+from playbench.tables.engines.editions import Edition
+from playbench.tables.errors import EngineError
+from playbench.tables.model import Advice, BotChoice, Table
+
+
+class Outcome(BaseModel):
+    """How things stand after a step. An engine that reports anything else has returned junk."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    state: bytes = b""
+    """To store, and to hand back to `Engine.view`."""
+    mark: str = ""
+    move: Any = None
+    """The move, as the journal keeps it."""
+    waiting: list[int]
+    """The seats that have something to decide."""
+    is_over: bool
+    is_cancelled: bool = False
+    is_finished_turn: bool = True
+    """If not, only the mover sees it, and nothing is stored."""
+    round: int | None = None
+    scores: list[float]
+    factions: list[str] = []
+    ranks: list[int] = []
+    winners: list[int] | None = None
+    """By default, those with the best rank."""
+    ending: str = ""
+    log: list[dict[str, Any]] = []
+    """Each entry says what was seen `publicly`, and perhaps what the seat `to` saw `privately`."""
+    messages: list[str] = []
+    position: str
+    """A fingerprint that leaves out logs and round numbers."""
+
+
+class Terms(BaseModel):
+    """What a game makes of the parameters and bots that a host has asked for."""
+
+    bots: list[BotChoice]
+    has_secret_params: bool = False
+
+
+class Engine(ABC):
+    """Every call runs in another process, under a time limit.
+
+    Bad input, an illegal move included, raises `InputError`, and any fault of the rules `EngineError`.
+    """
+
+    def __init__(self, edition: Edition) -> None:
+        self.edition = edition
+
+    @abstractmethod
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms: ...
+
+    @abstractmethod
+    def begin(self, table: Table) -> Outcome: ...
+
+    @abstractmethod
+    def move(self, table: Table, seat: int, choice: Any) -> Outcome: ...
+
+    @abstractmethod
+    def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
+        """What a bot, or by default a stand-in, means to do. It may take long, so the table is not held meanwhile."""
+
+    @abstractmethod
+    def move_for_bot(self, table: Table, seat: int, thought: Any) -> Outcome: ...
+
+    @abstractmethod
+    def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
+        """The `position` and the `decision` that `seat`, or a spectator, sees in a state."""
+
+    def drop(self, table: Table, seat: int) -> Outcome | None:
+        """Let the rules go on without a seat. If it is asked to decide even so, a stand-in does."""
+        return None
+
+    def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
+        raise InputError("This game cannot be coached.")
+
+    def log_slice(self, table: Table, seat: int | None, start: int, end: int | None) -> Any:
+        """A stretch of the engine's own log, for its own viewer."""
+        raise InputError("This game keeps no log of its own.")
+
+    def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> Outcome:
+        """Change what a seat has told the engine to do for it."""
+        raise InputError("This game has no settings for its players.")
+
+
+def checked(table: Table, reply: dict[str, Any], state: bytes) -> Outcome:
+    """An engine's reply as an outcome that a table can go on from."""
+    try:
+        outcome = Outcome(**reply, state=state)
+    except ValidationError as error:
+        raise EngineError("The game's code gave an answer that makes no sense.", str(error)) from None
+    seats, is_done = range(len(table.seats)), outcome.is_over or outcome.is_cancelled
+    if len(outcome.scores) != len(seats) or len(outcome.ranks) not in (0, len(seats)):
+        raise EngineError("The game's code did not give one score and one place to each seat.")
+    if not is_done and (not outcome.waiting or any(seat not in seats for seat in outcome.waiting)):
+        raise EngineError("The game's code says that the game goes on, but not whose turn it is.")
+    return outcome

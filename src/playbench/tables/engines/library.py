@@ -1,0 +1,82 @@
+"""The games that a server offers, and an engine for every edition that a stored table is played under."""
+
+import threading
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from playbench.core.errors import InputError, nearest
+from playbench.tables.engines.contract import Engine
+from playbench.tables.engines.editions import Edition, folder_of, unpack
+from playbench.tables.engines.npm.engine import NpmEngine
+from playbench.tables.engines.processes import Warden
+from playbench.tables.engines.python.engine import PythonEngine, packed_games
+from playbench.tables.errors import NotFoundError
+from playbench.tables.settings import Settings
+from playbench.tables.store.database import Database
+from playbench.tables.store.journal import Journal
+from playbench.tables.store.schema import editions
+
+
+class Library:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.warden = Warden()
+        self._database, self._settings = database, settings
+        self._offered: dict[str, Edition] = {}
+        self._engines: dict[str, Engine] = {}
+        self._lock = threading.Lock()
+
+    def offer(self, wanted: Iterable[str], *, and_installed: bool = False) -> None:
+        """Have new tables of these games, given by name or path, use their rules and data as they are now."""
+        for edition, archive in packed_games(self.warden, list(wanted), and_installed):
+            self.add(edition, archive)
+            self._offered[_spelling(edition.game)] = edition
+
+    def add(self, edition: Edition, archive: bytes) -> None:
+        now = self._settings.now()
+        row = {"game": edition.game, "kind": edition.kind, "body": edition.model_dump_json(), "archive": archive}
+        insert = self._database.upsert(editions).values(id=edition.id, added=now, **row)
+        self._database.write(insert.on_conflict_do_update(index_elements=["id"], set_={"added": now}))
+
+    def games(self) -> list[Edition]:
+        """Those that were offered, and then the latest installation of each npm engine."""
+        query = sql.select(editions.c.game, editions.c.id).where(editions.c.kind == "npm").order_by(editions.c.added)
+        installed = dict(self._database.rows(query))
+        others = [self.engine(edition).edition for game, edition in installed.items() if game not in self._offered]
+        return [*self._offered.values(), *others]
+
+    def latest(self, game: str) -> Engine:
+        if offered := self._offered.get(_spelling(game)):
+            return self.engine(offered.id)
+        known = {edition.game: edition.id for edition in self.games()}
+        if _spelling(game) not in known:
+            raise InputError(f"There is no game {game!r} on this server. {nearest(game, known)}")
+        return self.engine(known[_spelling(game)])
+
+    def engine(self, edition_id: str) -> Engine:
+        """No process starts until the engine is called."""
+        if engine := self._engines.get(edition_id):
+            return engine
+        query = sql.select(editions.c.body).where(editions.c.id == edition_id)
+        if not (found := self._database.rows(query) if edition_id.isalnum() else []):
+            raise NotFoundError("There is no such edition of a game.")
+        edition = Edition.model_validate_json(found[0].body)
+        kind = NpmEngine if edition.kind == "npm" else PythonEngine
+        with self._lock:
+            if edition_id not in self._engines:
+                folder = partial(self.folder, edition_id)
+                self._engines[edition_id] = kind(edition, folder, self.warden, Journal(self._database), self._settings)
+            return self._engines[edition_id]
+
+    def folder(self, edition_id: str) -> Path:
+        """Where its files lie."""
+        if not (folder := folder_of(edition_id)).is_dir():
+            [found] = self._database.rows(sql.select(editions.c.archive).where(editions.c.id == edition_id))
+            unpack(found.archive, folder)
+        return folder
+
+
+def _spelling(game: str) -> str:
+    return game.casefold().replace("_", "-")

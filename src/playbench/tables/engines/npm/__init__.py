@@ -1,0 +1,1 @@
+"""Engines from npm, written for Boardgamers, which run under Node."""

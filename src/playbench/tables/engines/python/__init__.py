@@ -1,0 +1,1 @@
+"""Playbench games as an engine."""

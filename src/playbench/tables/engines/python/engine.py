@@ -1,0 +1,120 @@
+"""The host's side of a Playbench game. Its state is what each seat saw; the game itself is replayed from the moves."""
+
+import logging
+import os
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+
+import playbench
+from playbench.core.errors import InputError
+from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
+from playbench.tables.engines.editions import Edition
+from playbench.tables.engines.processes import Pool, Program, Warden
+from playbench.tables.errors import EngineError
+from playbench.tables.model import Advice, BotChoice, Table
+from playbench.tables.settings import Settings
+from playbench.tables.store.journal import Journal
+from playbench.tables.text import refuse_paths
+
+_log = logging.getLogger("playbench.tables")
+
+_START = "import sys; sys.path.append(sys.argv[1]); from playbench.tables.engines.python.worker import main; main()"
+_COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
+_MOVES_REPLAYED_AT_ONCE = 100
+_PACKING_LIMIT = 300
+_CORES = os.cpu_count() or 1
+
+
+class PythonEngine(Engine):
+    def __init__(
+        self, edition: Edition, folder: Callable[[], Path], warden: Warden, journal: Journal, settings: Settings
+    ) -> None:
+        super().__init__(edition)
+        self._journal, self._settings = journal, settings
+        loading = {"do": "load", "entry": edition.entry, "game": edition.game}
+        self._movers = warden.pool(Program(_COMMAND, folder, loading), usual=1, most=4)
+        thinkers = min(4, max(1, _CORES - 1))
+        self._thinkers = warden.pool(Program(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1)
+
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
+        refuse_paths(params, "A parameter")
+        refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
+        with self._movers.process_for("") as process:
+            request = {"do": "vet", "seats": seats, "params": params, "bots": bots}
+            return Terms(**process.call(request, self._settings.thinking_limit)[0])
+
+    def begin(self, table: Table) -> Outcome:
+        with self._movers.process_for(table.id) as process:
+            return checked(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
+
+    def move(self, table: Table, seat: int, choice: Any) -> Outcome:
+        return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "choice": choice}))
+
+    def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
+        return self._consult(table, seat, bot or BotChoice(**self.edition.entry["stand_in"]))["pick"]
+
+    def move_for_bot(self, table: Table, seat: int, thought: Any) -> Outcome:
+        return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "pick": thought}))
+
+    def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
+        return Advice(**self._consult(table, seat, coach)["advice"])
+
+    def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
+        """No rules run, so a finished table opens whatever has become of them."""
+        public, *private = zlib.decompress(state).split(b"\n")
+        position = from_json(public) | ({} if seat is None else from_json(private[seat]))
+        return {"decision": position.pop("decision", None), "position": position}
+
+    def _consult(self, table: Table, seat: int, bot: BotChoice) -> dict[str, Any]:
+        request = {"do": "consult", "seat": seat, "bot": bot.name}
+        return self._about(table, self._thinkers if bot.is_slow else self._movers, request)[0]
+
+    def _about(self, table: Table, pool: Pool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+        """Ask about a table as it stands. A process that has not followed it that far is first told the moves."""
+        limit = self._settings.thinking_limit if pool is self._thinkers else self._settings.move_limit
+        request |= {"table": table.id, "mark": table.mark}
+        with pool.process_for(table.id) as process:
+            reply, state = process.call(request | {"step": table.step}, limit)
+            if "knows_step" not in reply:
+                return reply, state
+            for after in range(reply["knows_step"], max(table.step, reply["knows_step"] + 1), _MOVES_REPLAYED_AT_ONCE):
+                moves = self._journal.moves(table.id, after, min(table.step, after + _MOVES_REPLAYED_AT_ONCE))
+                replaying = {"do": "replay", "after": after, "moves": moves} | _setup(table)
+                process.call(replaying, self._settings.thinking_limit)
+            reply, state = process.call(request | {"step": table.step}, limit)
+        if "knows_step" in reply:
+            raise EngineError("The game's moves could not be replayed.")
+        return reply, state
+
+
+def _setup(table: Table) -> dict[str, Any]:
+    return {"table": table.id, "seats": len(table.seats), "params": table.params, "seed": table.seed}
+
+
+def packed_games(warden: Warden, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
+    """An edition of each game as it is now. The server's own process never runs a designer's code."""
+    [process] = warden.pool(Program(_COMMAND, Path.cwd)).processes
+    names: dict[str, str] = {}
+    try:
+        others = process.call({"do": "installed"}, _PACKING_LIMIT)[0]["games"] if and_installed else []
+        for game in [*wanted, *others]:
+            try:
+                described, archive = process.call({"do": "pack", "game": game}, _PACKING_LIMIT)
+            except (InputError, EngineError) as error:
+                problem = getattr(error, "details", error)
+                if game in wanted:
+                    raise type(error)(str(problem)) from None
+                _log.warning("The game %s is left out. %s", game, problem)
+                continue
+            edition = Edition(**described)
+            if names.setdefault(edition.game, game) == game:
+                yield edition, archive
+            elif game in wanted:
+                raise InputError(f"{names[edition.game]} and {game} would both be called {edition.game}. Rename one.")
+    finally:
+        process.close()

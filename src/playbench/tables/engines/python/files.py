@@ -1,0 +1,98 @@
+"""A Playbench game as the files of an edition: gathering them, and loading the game from them and nothing else."""
+
+import importlib
+import importlib.util
+import json
+import os
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from playbench.core.game import Game
+from playbench.sheets.grid import Fault, Sheet
+from playbench.sheets.sources import Contents
+from playbench.sheets.workbook import Workbook
+
+if TYPE_CHECKING:
+    from playbench.playtest.job import Job
+
+_CELLS = "workbook.json"
+_TREE = "files"
+_TRIAL_SECONDS = 60
+
+
+def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
+    """An edition's entry and its files. The workbook is kept as its cells, since it may be a link."""
+    source, here = job.source, Path.cwd().resolve()
+    assert source.file is not None
+    found = {*source.modules.values(), *(_read_in_a_trial(job) if source.by_path else _in_package(source.file))}
+    is_near = source.by_path and any(not file.is_relative_to(source.file.parent) for file in found)
+    home = here if source.by_path and (is_near or here == source.file.parent) else source.file.parent
+    root = Path(os.path.commonpath([home, *(file.parent for file in found)]))
+
+    def inside(path: Path) -> str:
+        return Path(_TREE, path.relative_to(root)).as_posix()
+
+    entry = {
+        "module": source.module,
+        "class": source.game_class.__name__,
+        "modules": {name: inside(file) for name, file in sorted(source.modules.items())},
+        "path": inside(source.file.parent) if source.by_path else "",
+        "folder": inside(here) if source.by_path and here.is_relative_to(root) else inside(home),
+    }
+    return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}
+
+
+def load_game(folder: Path, entry: dict[str, Any]) -> tuple[type[Game[Any]], Workbook]:
+    """For the rest of this process, the edition's modules stand in for any of the same names."""
+    sys.meta_path.insert(0, _Finder({name: folder / file for name, file in entry["modules"].items()}))
+    if entry["path"]:
+        sys.path.append(str(folder / entry["path"]))
+    (folder / entry["folder"]).mkdir(parents=True, exist_ok=True)
+    os.chdir(folder / entry["folder"])
+    return getattr(importlib.import_module(entry["module"]), entry["class"]), _book_of((folder / _CELLS).read_bytes())
+
+
+class _Finder:
+    def __init__(self, files: dict[str, Path]) -> None:
+        self._files = files
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        return importlib.util.spec_from_file_location(name, self._files[name]) if name in self._files else None
+
+
+def _read_in_a_trial(job: "Job") -> set[Path]:
+    """Also the others of their kind in a folder of their own, such as levels that a parameter might name."""
+    from playbench.playtest.cluster.parcel import make_parcel
+
+    assert job.source.file is not None
+    read = set(map(Path, make_parcel([job], _TRIAL_SECONDS).files))
+    apart = [
+        file
+        for file in read
+        if file.parent.is_relative_to(job.source.file.parent) and file.parent != job.source.file.parent
+    ]
+    return read | {other for file in apart for other in file.parent.glob(f"*{file.suffix}") if other.is_file()}
+
+
+def _in_package(file: Path) -> set[Path]:
+    """Everything in a game's own package, or what lies beside a lone module under the same name."""
+    found = file.parent.rglob("*") if file.name == "__init__.py" else file.parent.glob(f"{file.stem}.*")
+    return {other for other in found if other.is_file() and "__pycache__" not in other.parts}
+
+
+def _cells_of(book: Workbook) -> bytes:
+    """In JSON, a faulty cell is a list of one reason."""
+    contents = book._contents
+    return json.dumps(contents._asdict() | {"sheets": [asdict(sheet) for sheet in contents.sheets]}).encode()
+
+
+def _book_of(cells: bytes) -> Workbook:
+    kept, book = json.loads(cells), Workbook()
+    for sheet in kept["sheets"]:
+        sheet["rows"] = [[Fault(*cell) if isinstance(cell, list) else cell for cell in row] for row in sheet["rows"]]
+    book._contents = Contents(**kept | {"sheets": [Sheet(**sheet) for sheet in kept["sheets"]]})
+    return book

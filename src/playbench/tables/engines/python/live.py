@@ -1,0 +1,80 @@
+"""A match as a live table needs it: each answer gives a new one, which remembers nothing of the steps before."""
+
+import copy
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from playbench.core.bot import Bot
+from playbench.core.errors import IllegalChoiceError, PlaybenchError, ReplayError
+from playbench.core.events import Event
+from playbench.core.legible import label
+from playbench.core.match import Match
+from playbench.core.rules import Rules
+
+Pick = int | dict[str, float]
+
+_MOVES_TO_WARM_UP = 3
+
+
+class IllegalMoveError(PlaybenchError):
+    """A person's choice is not on offer. The message speaks only of their own options."""
+
+
+class LiveMatch(Match):
+    def __init__(self, rules: Rules, seed: int, make_bot: Callable[[Any], Bot]) -> None:
+        super().__init__(rules, seed, 0, make_bot)
+        self.step = 0
+        self.mark = "dealt"
+        """The same in every process that has been given the same moves."""
+        self.move: dict[str, Any] | None = None
+        self.news: list[Event] = self._earlier + self._recent
+        """What happened in this step."""
+
+    def pick_of(self, seat: int, choice: object) -> Pick:
+        try:
+            return self._decision_of(seat)._pick(choice)
+        except IllegalChoiceError as error:
+            raise IllegalMoveError(str(error)) from None
+
+    def after(self, seat: int, pick: Pick) -> "LiveMatch":
+        """This match stays as it is, since the move may never be stored."""
+        decision = self._decision_of(seat)
+        later = copy.copy(self)
+        later._earlier = []
+        later._feed(seat, pick)
+        later.news = (later._earlier + later._recent)[len(self._recent) :]
+        choice, words = (
+            (decision.options[pick], decision.labels[pick]) if isinstance(pick, int) else (pick, label(pick))
+        )
+        later.move = {"decision": decision.name, "pick": pick, "choice": choice, "label": words}
+        later.move |= {"ranges": decision.ranges} if decision.ranges else {}
+        later.step += 1
+        later.mark = hashlib.blake2b(to_json([self.mark, seat, pick]), digest_size=8).hexdigest()
+        return later
+
+    def after_stored(self, seat: int, move: dict[str, Any]) -> "LiveMatch":
+        later = self.after(seat, move["pick"])
+        if from_json(to_json(later.move, inf_nan_mode="null")) != move:
+            raise ReplayError(f"Step {later.step} was {move}, but replayed, it is {later.move}.")
+        return later
+
+    def consult(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
+        """A bot that is met only now gets luck of its own, or one that is often made anew would repeat itself."""
+        pick, suggestion = self._consult(seat, bot, luck=self.step)
+        words = self._decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
+        confidence = min(1.0, max(0.0, float(suggestion.confidence)))
+        return pick, {
+            "choice": suggestion.choice,
+            "label": words,
+            "confidence": confidence,
+            "reason": str(suggestion.reason),
+        }
+
+    def warm_up(self) -> None:
+        match = self
+        for _ in range(_MOVES_TO_WARM_UP):
+            for decision in match._open()[:1]:
+                match = match.after(decision.seat, match.consult(decision.seat, "random")[0])

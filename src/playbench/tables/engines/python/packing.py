@@ -1,0 +1,72 @@
+"""From a game's name or path to an edition of it."""
+
+import inspect
+import re
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from playbench.bots.custom import badge_of
+from playbench.bots.lineup import bot_names, find_bot, plan_bot, usual_bot
+from playbench.core.errors import InputError
+from playbench.core.fields import Parameter, declared
+from playbench.core.legible import legible
+from playbench.core.strategy import Strategy
+from playbench.tables.engines.python.files import gather
+
+if TYPE_CHECKING:
+    from playbench.tables.engines.editions import Edition
+
+_PRESETS = {
+    "easy": "Looks a little way ahead, and often slips.",
+    "medium": "Looks ahead, and slips now and then.",
+    "hard": "Imagines a thousand games for each move.",
+}
+
+
+def pack_game(wanted: str) -> tuple["Edition", bytes]:
+    from playbench.playtest.job import make_job, seat_counts
+    from playbench.tables.engines.editions import Edition, sealed
+
+    job = make_job(wanted, bots="random")
+    game_class = job.source.game_class
+    job.rules()  # so that a faulty workbook stops the server, rather than the first table
+    entry, files = gather(job)
+    summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
+    public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
+    edition = Edition(
+        kind="playbench",
+        game=job.source.name.casefold().replace("_", "-"),
+        title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
+        summary=" ".join(summary.split()),
+        rules=rules,
+        seats=seat_counts(game_class),
+        usual_seats=job.players,
+        params={name: legible(job.parameters[name]) for name in public},
+        choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
+        bots=_bots_on_offer(game_class),
+        entry=entry
+        | {
+            "usual_seats": job.players,
+            "stand_in": described_bot(game_class, usual_bot(game_class)),
+            "fingerprint": job.fingerprint(),
+        },
+    )
+    return sealed(edition, files)
+
+
+def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
+    """A `BotChoice`."""
+    plan = plan_bot(game_class, wanted)
+    return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
+
+
+def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
+    """Those that need no argument."""
+    offered = []
+    for name in bot_names(game_class):
+        with suppress(InputError):
+            _, code = find_bot(game_class, name)
+            code = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
+            description = _PRESETS.get(name, "") if isinstance(code, str) else badge_of(code, name).description
+            offered.append(described_bot(game_class, name) | {"description": description})
+    return offered

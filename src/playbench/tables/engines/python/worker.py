@@ -1,0 +1,181 @@
+"""The program of a process that runs one edition of a Playbench game. `processes.py` describes its messages."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+from collections import OrderedDict
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from playbench.bots.lineup import plan_bot
+from playbench.core.errors import InputError, PlaybenchError
+from playbench.core.record import identifier
+from playbench.core.rules import Rules
+from playbench.playtest.failures import failure_of
+from playbench.playtest.parameters import resolve_parameters
+from playbench.playtest.worker_main import take_over_pipes
+from playbench.tables.engines.python.files import load_game
+from playbench.tables.engines.python.live import IllegalMoveError, LiveMatch
+from playbench.tables.engines.python.reports import report
+
+Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
+
+_MOST_TABLES_KEPT = 4000
+_MOST_RULES_KEPT = 50
+_MOST_BYTES = 4 << 30
+_HUMILITY = 10
+
+
+class _UnknownStateError(Exception):
+    def __init__(self, knows_step: int) -> None:
+        self.knows_step = knows_step
+
+
+class _Desk:
+    """Each public method answers the requests of that name."""
+
+    def __init__(self) -> None:
+        self._rules: OrderedDict[bytes, Rules] = OrderedDict()
+        self._tables: OrderedDict[str, tuple[LiveMatch, LiveMatch | None]] = OrderedDict()
+        """For each, a state that is known to be stored, and the one after it that was last proposed."""
+
+    def installed(self) -> Reply:
+        from playbench.playtest.sources import installed_games
+
+        return {"games": sorted(installed_games())}
+
+    def pack(self, game: str) -> Reply:
+        from playbench.tables.engines.python.packing import pack_game
+
+        edition, archive = pack_game(game)
+        return edition.model_dump(), archive
+
+    def load(self, game: str, entry: dict[str, Any], is_humble: bool = False) -> Reply:
+        """A humble process gives way to those that players are waiting for."""
+        self._game_class, self._book = load_game(Path.cwd(), entry)
+        if "numba" in sys.modules:  # its kernels compile at their first call, which must not count as a slow move
+            with contextlib.suppress(Exception):
+                self._new_match(entry["usual_seats"], {}, 0).warm_up()
+        if sys.platform != "win32":
+            import resource
+
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+            os.nice(_HUMILITY * is_humble)
+        gc.freeze()
+        return {}
+
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
+        from playbench.tables.engines.python.packing import described_bot
+
+        secret = set(map(identifier, self._rules_for(seats, params).secret_parameters))
+        return {
+            "bots": [described_bot(self._game_class, bot) for bot in bots],
+            "has_secret_params": any(identifier(name) in secret for name in params),
+        }
+
+    def begin(self, table: str, seats: int, params: dict[str, Any], seed: int) -> Reply:
+        match = self._new_match(seats, params, seed)
+        reply = report(match)
+        self._keep(table, match, None)
+        return reply
+
+    def replay(self, table: str, seats: int, params: dict[str, Any], seed: int, after: int, moves: list[Any]) -> Reply:
+        match = self._tables[table][0] if after else self._new_match(seats, params, seed)
+        for seat, move in moves:
+            match = match.after_stored(seat, move)
+        self._keep(table, match, None)
+        return {}
+
+    def move(self, table: str, step: int, mark: str, seat: int, choice: Any = None, pick: Any = None) -> Reply:
+        match = self._match(table, step, mark)
+        proposed = match.after(seat, match.pick_of(seat, choice) if pick is None else pick)
+        reply = report(proposed)
+        self._keep(table, match, proposed)
+        if proposed.is_over:
+            del self._tables[table]
+        return reply
+
+    def consult(self, table: str, step: int, mark: str, seat: int, bot: str) -> Reply:
+        pick, advice = self._match(table, step, mark).consult(seat, bot)
+        return {"pick": pick, "advice": advice}
+
+    def _match(self, table: str, step: int, mark: str) -> LiveMatch:
+        stored, proposed = self._tables.get(table, (None, None))
+        if proposed is not None and proposed.mark == mark:
+            self._keep(table, proposed, None)
+            return proposed
+        if stored is None or stored.mark != mark:
+            raise _UnknownStateError(stored.step if stored and stored.step < step else 0)
+        return stored
+
+    def _keep(self, table: str, stored: LiveMatch, proposed: LiveMatch | None) -> None:
+        self._tables[table] = stored, proposed
+        self._tables.move_to_end(table)
+        if len(self._tables) > _MOST_TABLES_KEPT:
+            self._tables.popitem(last=False)
+
+    def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
+        return LiveMatch(self._rules_for(seats, params), seed, lambda bot: plan_bot(self._game_class, bot).make())
+
+    def _rules_for(self, seats: int, params: dict[str, Any]) -> Rules:
+        if (key := to_json([seats, params])) not in self._rules:
+            try:
+                parameters = resolve_parameters(self._game_class, self._book, params)
+            except InputError as error:
+                raise InputError(str(error).replace("--set ", "params.")) from None
+            self._rules[key] = Rules(self._game_class, seats, parameters, self._book)
+            if len(self._rules) > _MOST_RULES_KEPT:
+                self._rules.popitem(last=False)
+        return self._rules[key]
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle
+    sys.dont_write_bytecode = True
+    requests, replies = take_over_pipes()
+    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    desk = _Desk()
+    with contextlib.suppress(OSError):
+        while sizes := requests.readline():
+            head, state = _answer(desk, from_json(requests.read(int(sizes.split()[0]))))
+            replies.write(b"%d %d\n%b%b" % (len(head), len(state), head, state))
+            replies.flush()
+    os._exit(0)
+
+
+def _answer(desk: _Desk, request: dict[str, Any]) -> tuple[bytes, bytes]:
+    task = request.pop("do")
+    try:
+        reply = getattr(desk, task)(**request)
+        head, state = reply if isinstance(reply, tuple) else (reply, b"")
+        return to_json(head, inf_nan_mode="null"), state
+    except _UnknownStateError as unknown:
+        return to_json({"knows_step": unknown.knows_step}), b""
+    except BaseException as error:
+        return to_json(_complaint(task, error)), b""
+
+
+def _complaint(task: str, error: BaseException) -> dict[str, str]:
+    """Once a game is dealt, an error's words may give away a card. Players learn only its kind and its place."""
+    failure = failure_of(error)
+    message = failure.message.encode(errors="replace").decode()
+    details = f"{failure.place}: {message}" if failure.place else message
+    if isinstance(error, IllegalMoveError) or (isinstance(error, InputError) and task in ("vet", "pack")):
+        return {"refused": details if task == "pack" else message}
+    place = f" in {Path(failure.file).name}, line {failure.line}" if failure.file else ""
+    traceback = "" if isinstance(error, PlaybenchError) or not failure.traceback else f"\n{failure.traceback}"
+    return {"failed": f"The game's code failed ({type(error).__name__}{place}).", "details": details + traceback}
+
+
+def _end_with_parent(parent: int) -> None:
+    """Rules that loop would not notice that the server has been killed."""
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)

@@ -1,0 +1,35 @@
+"""Why a request was refused. Anyone may be shown these messages, so none holds a secret. Bad input is `InputError`."""
+
+from playbench.core.errors import PlaybenchError
+
+
+class UnknownUserError(PlaybenchError):
+    """The caller has not said who they are, or not truly."""
+
+
+class ForbiddenError(PlaybenchError):
+    """The caller may not do that."""
+
+
+class NotFoundError(PlaybenchError):
+    """There is no such table, step or user."""
+
+
+class ConflictError(PlaybenchError):
+    """It cannot be done as things now stand: the move is stale, say, or the table is full."""
+
+
+class TooOftenError(PlaybenchError):
+    """A stated rate or number was exceeded."""
+
+
+class StoppingError(PlaybenchError):
+    """The server is shutting down, through no fault of the rules."""
+
+
+class EngineError(PlaybenchError):
+    """The rules threw, overran their time or returned junk. The details may hold secrets, and are for the log."""
+
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details or message

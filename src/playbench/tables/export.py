@@ -1,0 +1,123 @@
+"""Finished tables in the form of `playbench run --export`, so that people's games can be set beside bots'."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+
+from playbench.bots.plan import BotPlan
+from playbench.core.errors import InputError, nearest
+from playbench.core.game import Game
+from playbench.playtest.export import Export
+from playbench.playtest.job import Job
+from playbench.playtest.result import sum_up
+from playbench.playtest.rows import Rows
+from playbench.playtest.sources import Source
+from playbench.playtest.stage import Batch
+from playbench.playtest.tally import Tally
+from playbench.sheets.workbook import Workbook
+from playbench.sheets.writing import write_csv, write_xlsx
+from playbench.tables.engines.editions import Edition
+from playbench.tables.host import Host
+from playbench.tables.model import Seat, Table
+from playbench.tables.store.schema import steps, suggestions, tables
+
+Row = list[Any]
+
+
+def export_games(host: Host, game: str, path: Path) -> list[Path]:
+    """The files that were written. No rules run.
+
+    Tables that differ in their rules, parameters or number of seats are no one run, so each such group gets files of
+    its own: the newest is `path`, and the others are numbered.
+    """
+    name = game.casefold().replace("_", "-")
+    groups: dict[str, list[Table]] = defaultdict(list)
+    for table in host.store.find(tables.c.game == name, tables.c.status == "ended"):
+        if not table.is_cancelled:
+            groups[json.dumps([table.edition, len(table.seats), table.params], sort_keys=True)].insert(0, table)
+    if not groups:
+        others = [
+            row.game
+            for row in host.database.rows(sql.select(tables.c.game).where(tables.c.status == "ended").distinct())
+        ]
+        raise InputError(f"No table of {game!r} has been played to its end. {nearest(name, set(others) - {name})}")
+    written = []
+    for number, group in enumerate(groups.values(), 1):
+        edition = host.library.engine(group[0].edition).edition
+        if edition.kind != "playbench":
+            raise InputError(f"{name} is an npm engine, which has no playtests to compare with.")
+        target = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+        written += _write_run(host, edition, group, target) + _write_details(host, group, target)
+    return written
+
+
+def _write_run(host: Host, edition: Edition, group: list[Table], path: Path) -> list[Path]:
+    last_moves = [
+        host.database.rows(sql.select(steps.c.move).where(steps.c.table_id == table.id, steps.c.number == table.step))
+        for table in group
+    ]
+    figures = [json.loads(found[0].move)["figures"] for found in last_moves]
+    stats = [{(name, seat): value for name, seat, value in one["stats"]} for one in figures]
+    columns = {key: [one.get(key) for one in stats] for key in dict.fromkeys(key for one in stats for key in one)}
+    seats, indexes = range(len(group[0].seats)), list(range(len(group)))
+    scores = [columns["score", seat] for seat in seats]
+    rows = Rows(indexes, [one["winners"] for one in figures], [one["sides"] for one in figures], scores, columns)
+    who = [BotPlan(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
+    source = Source(Game, edition.game, "", "", None)
+    job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
+    export, tally = Export(path, job), Tally.of(rows, 1)
+    export.add(Batch(indexes, [], tally, rows=rows))
+    export.write(sum_up(job, tally, edition.entry["fingerprint"]))
+    return export.files
+
+
+def _write_details(host: Host, group: list[Table], path: Path) -> list[Path]:
+    """What a bot run has no need of: who sat where, each move, and each suggestion."""
+    sheets = {"Seats": _seats(group), "Moves": _moves(host, group), "Suggestions": _suggestions(host, group)}
+    if path.suffix.casefold() == ".xlsx":
+        write_xlsx(book := path.with_stem(f"{path.stem}-details"), sheets)
+        return [book]
+    files = [path.with_stem(f"{path.stem}-{name.lower()}") for name in sheets]
+    for file, rows in zip(files, sheets.values(), strict=True):
+        write_csv(file, rows)
+    return files
+
+
+def _player(seat: Seat) -> str:
+    return seat.bot.name if seat.bot else "person"
+
+
+def _seats(group: list[Table]) -> Iterator[Row]:
+    yield ["game", "table", "ended", "seat", "name", "player", "coached", "left", "score", "rank"]
+    for index, table in enumerate(group):
+        for at, seat in enumerate(table.seats):
+            facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, seat.rank]
+            yield [index, table.id, _time(table.ended_at or 0), at, *facts]
+
+
+def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
+    yield ["game", "step", "time", "seat", "by", "decision", "choice"]
+    query = sql.select(steps.c.number, steps.c.at, steps.c.seat, steps.c.author, steps.c.move).where(steps.c.number > 0)
+    for index, table in enumerate(group):
+        for step in host.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
+            move = json.loads(step.move)
+            yield [index, step.number, _time(step.at), step.seat, step.author, move["decision"], move["label"]]
+
+
+def _suggestions(host: Host, group: list[Table]) -> Iterator[Row]:
+    yield ["game", "step", "time", "seat", "coach", "suggestion", "confidence", "reason", "followed"]
+    for index, table in enumerate(group):
+        query = suggestions.select().where(suggestions.c.table_id == table.id).order_by(suggestions.c.version)
+        for row in host.database.rows(query):
+            advice = json.loads(row.advice)
+            said = [row.coach, advice["label"], advice["confidence"], advice["reason"]]
+            yield [index, row.step, _time(row.at), row.seat, *said, row.followed]
+
+
+def _time(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")

@@ -1,0 +1,97 @@
+"""What follows every step, whoever made it: clocks, turns, scores, the end of the game, and notices."""
+
+import json
+import logging
+from functools import partial
+
+from playbench.tables.chores import MOST_REPEATS
+from playbench.tables.engines.contract import Outcome
+from playbench.tables.model import Turn
+from playbench.tables.notices.outbox import Outbox
+from playbench.tables.ratings import settle
+from playbench.tables.store.change import Author, Change, Step
+from playbench.tables.text import cleaned
+
+_log = logging.getLogger("playbench.tables")
+
+_POSITIONS_KEPT = 24
+_LONGEST_LAST_MOVE = 80
+_LONGEST_MESSAGE = 500
+_STALLED = f"This game seems stuck: the last {MOST_REPEATS} moves have led nowhere new. You can vote to cancel it."
+
+
+class Flow:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+
+    def take_step(self, change: Change, outcome: Outcome, author: Author, mover: int | None = None) -> None:
+        table = change.table
+        table.step += 1
+        table.mark, table.round = outcome.mark, outcome.round
+        table.failures, table.retry_at = 0, 0
+        table.is_warned = table.is_warned and mover is None
+        change.step = Step(mover, author, json.dumps(outcome.move), json.dumps(outcome.log), outcome.state)
+        for message in outcome.messages:
+            change.tell(cleaned(message[:_LONGEST_MESSAGE], "", _LONGEST_MESSAGE))
+        told = [entry["publicly"] for entry in outcome.log if entry["publicly"]]
+        if moves := [entry["text"] for entry in told if "decision" in entry]:
+            table.last_move = moves[-1][:_LONGEST_LAST_MOVE]
+        for at, seat in enumerate(table.seats):
+            seat.score = outcome.scores[at]
+            seat.faction = "".join(outcome.factions[at : at + 1])
+        if outcome.is_cancelled:
+            self.cancel(change, "The game has called itself off.")
+        elif outcome.is_over:
+            self._finish(change, outcome)
+        else:
+            self._pass_turns(change, outcome.waiting, mover)
+            _watch_for_stall(change, outcome.position)
+
+    def cancel(self, change: Change, why: str, notice: str = "game_ended") -> None:
+        change.table.is_cancelled, change.table.ending = True, why
+        change.tell(why)
+        self._end(change, notice)
+
+    def _finish(self, change: Change, outcome: Outcome) -> None:
+        table, scores = change.table, outcome.scores
+        ranks = outcome.ranks or [1 + sum(other > own for other in scores) for own in scores]
+        for at, seat in enumerate(table.seats):
+            seat.rank = ranks[at]
+            seat.has_won = ranks[at] == min(ranks) if outcome.winners is None else at in outcome.winners
+        table.ending = outcome.ending
+        self._end(change, "game_ended")
+
+    def _end(self, change: Change, notice: str) -> None:
+        table = change.table
+        table.status, table.ended_at, table.trouble, table.positions = "ended", change.now, "", ""
+        for seat in table.seats:
+            seat.turn = None
+        if table.step >= 0:
+            change.effects.insert(0, partial(settle, table=table))  # first, as it takes the users' rows in order
+        self._outbox.post(change, notice, table.seats)
+
+    def _pass_turns(self, change: Change, waiting: list[int], mover: int | None) -> None:
+        """Each completed turn earns one increment. A seat that was waiting, and still is, keeps its turn."""
+        table, called = change.table, []
+        for at, seat in enumerate(table.seats):
+            if seat.turn and (at == mover or at not in waiting):
+                spent = table.clock.elapsed(seat.turn.began, change.now)
+                earned = table.clock.after_turn(seat.remaining, seat.turn.began, change.now)
+                seat.remaining, seat.turn = seat.remaining - spent if seat.left else earned, None
+            if seat.turn is None and at in waiting:
+                seat.turn = Turn(version=table.version, began=change.now)
+                called += [seat] * (at != mover)
+        self._outbox.post(change, "your_turn", called)
+
+
+def _watch_for_stall(change: Change, position: str) -> None:
+    table = change.table
+    recent = table.positions.split()
+    if position in recent:
+        table.repeats += 1
+    else:
+        table.repeats, table.positions = 0, " ".join([position, *recent[: _POSITIONS_KEPT - 1]])
+    table.trouble = _STALLED if table.repeats >= MOST_REPEATS else ""
+    if table.repeats == MOST_REPEATS:
+        change.tell(_STALLED)
+        _log.warning("Table %s of %s makes no progress.", table.id, table.game)

@@ -1,0 +1,107 @@
+"""Everything that live tables need, put together over one database."""
+
+from typing import Self
+
+import sqlalchemy as sql
+
+from playbench.tables.accounts import Accounts, User
+from playbench.tables.assist import Assist
+from playbench.tables.bot_seats import BotSeats
+from playbench.tables.chores import Chore, next_chore
+from playbench.tables.driver import Driver
+from playbench.tables.engines.library import Library
+from playbench.tables.flow import Flow
+from playbench.tables.lobby import Lobby
+from playbench.tables.model import Status, Table
+from playbench.tables.notices.courier import Courier
+from playbench.tables.notices.outbox import Outbox
+from playbench.tables.play import Play
+from playbench.tables.settings import Settings
+from playbench.tables.store.change import Change
+from playbench.tables.store.database import Database
+from playbench.tables.store.journal import Journal
+from playbench.tables.store.schema import members, tables
+from playbench.tables.store.tables import TableStore
+from playbench.tables.talk import Talk
+from playbench.tables.views import Views
+
+_MOST_LISTED = 50
+
+
+class Host:
+    """Its methods, and those of its members, may be called from any thread. Use it in a `with` block."""
+
+    def __init__(self, address: str, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(address)
+        self.store = TableStore(self.database, settings)
+        self.library = Library(self.database, settings)
+        self.accounts = Accounts(self.database, settings)
+        outbox = Outbox(settings)
+        self._flow = Flow(outbox)
+        self._bot_seats = BotSeats(self.store, self.library, self._flow)
+        self.lobby = Lobby(self.store, self.library, self.accounts, self._flow, outbox, settings)
+        self.play = Play(self.store, self.library, self._flow, outbox)
+        self.assist = Assist(self.store, self.library)
+        self.talk = Talk(self.store)
+        self.views = Views(self.library, Journal(self.database), settings)
+        self.driver = Driver(self.store, settings, self._do)
+        self.courier = Courier(self.store, self.library, settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.driver.stop()
+        self.library.warden.close()
+        self.driver.join()
+        self.courier.stop()
+        self.database.close()
+
+    def start(self) -> None:
+        """Begin to play bots and to send notices."""
+        self.driver.start()
+        self.courier.start()
+
+    def listed(self, status: Status) -> list[Table]:
+        return self.store.find(tables.c.status == status, tables.c.is_listed, most=_MOST_LISTED)
+
+    def tables_of(self, user: User, has_ended: bool) -> list[Table]:
+        theirs = tables.c.id.in_(sql.select(members.c.table_id).where(members.c.user_id == user.id))
+        status = tables.c.status == "ended" if has_ended else tables.c.status != "ended"
+        return self.store.find(theirs, status, most=_MOST_LISTED if has_ended else 10 * _MOST_LISTED)
+
+    def troubled(self) -> list[tuple[Table, str]]:
+        """The tables that an admin should look at, and why."""
+        now, found = self.settings.now(), []
+        for table in self.store.find(tables.c.status == "active"):
+            late = [seat.name for seat in table.seats if seat.bot and (table.deadline(seat) or now) < now]
+            if why := table.trouble or "".join(f"{name} is out of time. " for name in late).strip():
+                found.append((table, why))
+        return found
+
+    def _do(self, table: Table, chore: Chore) -> None:
+        if chore.kind == "move":
+            self._bot_seats.move(table, chore.seat)
+        elif chore.kind == "advise":
+            self.assist.advise(table, chore.seat)
+        else:
+            self.store.amend(table.id, lambda change: self._sweep(change, chore))
+
+    def _sweep(self, change: Change, chore: Chore) -> None:
+        """It warns and it cancels, but it never drops anyone."""
+        table = change.table
+        if next_chore(table, self.settings.bot_pause) != chore:
+            change.fate = "discard"
+        elif chore.kind == "delete":
+            change.fate = "delete"
+        elif chore.kind == "start":
+            self.lobby.start(change)
+        elif chore.kind == "call off":
+            self._flow.cancel(change, "The table was not ready in time, so it was cancelled.")
+        elif chore.kind == "warn":
+            table.is_warned = True
+            late = table.seats[chore.seat].name
+            change.tell(f"{late} is a day out of time. Unless someone moves, the game will be cancelled in 9 days.")
+        else:
+            self._flow.cancel(change, "Nobody had moved for 10 days, so the game was cancelled.", "abandoned")

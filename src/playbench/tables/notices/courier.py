@@ -1,0 +1,94 @@
+"""The background worker that sends notices: all of a person's at once, and only those that are still true."""
+
+import logging
+import threading
+from contextlib import suppress
+from http.client import HTTPException
+from typing import Any
+
+import sqlalchemy as sql
+
+from playbench.core.errors import InputError
+from playbench.tables.engines.library import Library
+from playbench.tables.errors import NotFoundError
+from playbench.tables.notices.channels import Item, call_webhook, send_mail
+from playbench.tables.notices.outbox import WORDING
+from playbench.tables.settings import DAY, HOUR, MINUTE, Settings
+from playbench.tables.store.schema import notices, users
+from playbench.tables.store.tables import TableStore
+
+_log = logging.getLogger("playbench.tables")
+
+_POLL = 1
+_LEASE = 2 * MINUTE
+_GIVE_UP_AFTER = DAY
+
+
+class Courier:
+    def __init__(self, store: TableStore, library: Library, settings: Settings) -> None:
+        self._store, self._database, self._library, self._settings = store, store.database, library, settings
+        self._channels = ["mail"] * bool(settings.smtp) + ["webhook"] * bool(settings.webhook_hosts)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="courier", daemon=True)
+
+    def start(self) -> None:
+        if self._channels:
+            self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def catch_up(self) -> None:
+        due = (notices.c.due <= self._settings.now(), notices.c.channel.in_(self._channels))
+        for user, channel in self._database.rows(
+            sql.select(notices.c.user_id, notices.c.channel).where(*due).distinct()
+        ):
+            if not self._stopping.is_set():
+                self._deliver(user, channel)
+
+    def _work(self) -> None:
+        while not self._stopping.wait(_POLL):
+            try:
+                self.catch_up()
+            except Exception:
+                _log.exception("Notices could not be sent.")
+
+    def _deliver(self, user_id: int, channel: str) -> None:
+        """Putting off the rows claims them. A server that dies after sending may so send twice, but loses nothing."""
+        now, theirs = self._settings.now(), (notices.c.user_id == user_id, notices.c.channel == channel)
+        claim = notices.update().where(*theirs, notices.c.due <= now).values(due=now + _LEASE).returning(notices.c.id)
+        with self._database.writing() as connection:
+            claimed = set(connection.execute(claim).scalars())
+        rows = self._database.rows(notices.select().where(*theirs).order_by(notices.c.id))
+        latest = {(row.table_id, row.kind): row for row in rows}.values()
+        news = {row.id: item for row in latest if (item := self._item(row))}
+        # Those that are not yet due go along with one that is, but a player who has moved since is left in peace.
+        items = list(news.values()) if claimed & news.keys() else []
+        these = notices.c.id.in_([row.id for row in rows] if items else claimed)
+        [user] = self._database.rows(users.select().where(users.c.id == user_id))
+        try:
+            if items and channel == "webhook" and user.webhook:
+                call_webhook(self._settings, user.webhook, user.webhook_format, items)
+            elif items and channel == "mail" and user.email:
+                send_mail(self._settings, user.email, items)
+        except (OSError, HTTPException, InputError) as error:
+            _log.warning("The %s for %s failed: %s", channel, user.name, error)
+            failing = min([now, *(row.failing_since for row in rows if row.failing_since)])
+            if now - failing < _GIVE_UP_AFTER:
+                wait = min(HOUR, now - failing + MINUTE)  # 1, 2, 4, ... minutes
+                self._database.write(notices.update().where(these).values(due=now + wait, failing_since=failing))
+                return
+            if channel == "webhook":
+                self._database.write(users.update().where(users.c.id == user_id).values(webhook=""))
+        self._database.write(notices.delete().where(these))
+
+    def _item(self, row: Any) -> Item | None:
+        with suppress(NotFoundError):
+            table = self._store.load(row.table_id)
+            seat = table.seat_of(row.user_id)
+            if row.kind != "your_turn" or (seat is not None and table.seats[seat].turn and not table.seats[seat].left):
+                text = WORDING[row.kind].format(self._library.engine(table.edition).edition.title)
+                return Item(row.kind, table.id, text, f"{self._settings.url}/tables/{table.id}")
+        return None

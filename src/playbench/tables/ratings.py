@@ -1,0 +1,89 @@
+"""Elo and karma. They are settled in the transaction that ends a table, which is why it happens exactly once."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import sqlalchemy as sql
+
+from playbench.tables.model import Seat, Table
+from playbench.tables.store.database import Database
+from playbench.tables.store.schema import ratings, users
+
+_MOST_KARMA = 100
+_KARMA_FOR_LEAVING = -10
+_FLOOR = 100
+_LEADERS = 50
+
+
+class Rating(NamedTuple):
+    elo: int = 0
+    games: int = 0
+
+
+def new_ratings(seats: Sequence[Seat], old: Sequence[Rating]) -> list[Rating]:
+    """If anyone left, only their losses to those who stayed count. No pair counts in favour of a coached seat."""
+    someone_left = any(seat.left for seat in seats)
+    new = []
+    for mine, rating in zip(seats, old, strict=True):
+        surprise = 0.0
+        for theirs, rival in zip(seats, old, strict=True):
+            if mine is theirs or (someone_left and bool(mine.left) == bool(theirs.left)):
+                continue
+            own, other = (bool(mine.left), bool(theirs.left)) if someone_left else (mine.rank or 0, theirs.rank or 0)
+            result = 1 if own < other else 0.5 if own == other else 0
+            gain = result - 1 / (1 + 10 ** ((rival.elo - rating.elo) / 400))
+            surprise += 0 if (mine if gain > 0 else theirs).was_coached else gain
+        weight = 60 if rating.games < 10 else 40 if rating.games < 20 else 20
+        change = math.floor(weight * 3 / (len(seats) + 1) * surprise + 0.5)
+        elo = rating.elo + change if change >= 0 else max(rating.elo + change, min(rating.elo, _FLOOR), 1)
+        new.append(Rating(elo, rating.games + 1))
+    return new
+
+
+def settle(connection: sql.Connection, table: Table) -> None:
+    people = [seat.user for seat in table.seats if seat.user is not None]
+    # Held in one order, so that tables that end together neither deadlock nor overwrite each other's ratings.
+    connection.execute(
+        sql.select(users.c.id).where(users.c.id.in_(people)).order_by(users.c.id).with_for_update(key_share=True)
+    )
+    if not table.is_cancelled:
+        finishers = [seat.user for seat in table.seats if seat.is_present]
+        connection.execute(
+            users.update().where(users.c.id.in_(finishers), users.c.karma < _MOST_KARMA).values(karma=users.c.karma + 1)
+        )
+    if not table.is_rated or (table.is_cancelled and not any(seat.left for seat in table.seats)):
+        return
+    of_game = ratings.c.game == table.game
+    known = {
+        row.user_id: Rating(row.elo, row.games)
+        for row in connection.execute(ratings.select().where(of_game, ratings.c.user_id.in_(people)))
+    }
+    old = [known.get(user, Rating()) for user in people]
+    for seat, before, after in zip(table.seats, old, new_ratings(table.seats, old), strict=True):
+        seat.elo_change = after.elo - before.elo
+        if seat.user in known:
+            connection.execute(ratings.update().where(of_game, ratings.c.user_id == seat.user).values(after._asdict()))
+        else:
+            connection.execute(ratings.insert().values(user_id=seat.user, game=table.game, **after._asdict()))
+
+
+def penalise(connection: sql.Connection, user: int | None) -> None:
+    connection.execute(users.update().where(users.c.id == user).values(karma=users.c.karma + _KARMA_FOR_LEAVING))
+
+
+def ratings_of(database: Database, user: int) -> dict[str, Rating]:
+    return {
+        row.game: Rating(row.elo, row.games) for row in database.rows(ratings.select().where(ratings.c.user_id == user))
+    }
+
+
+def leaders(database: Database, game: str) -> list[dict[str, Any]]:
+    """Only accounts are listed. A guest's rating shows once they take a password."""
+    query = (
+        sql.select(users.c.name, ratings.c.elo, ratings.c.games, users.c.karma)
+        .join_from(ratings, users)
+        .where(ratings.c.game == game, users.c.account.is_not(None))
+        .order_by(ratings.c.elo.desc(), users.c.id)
+    )
+    return [row._asdict() for row in database.rows(query.limit(_LEADERS))]

@@ -1,0 +1,27 @@
+"""How a host is run."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every duration is in seconds."""
+
+    bot_pause: float = 1.5
+    bots_for_developers_only: bool = False
+    move_limit: float = 10
+    """How long the rules may take over one call."""
+    thinking_limit: float = 60
+    """The same, for a bot or a coach that looks ahead."""
+    lease: float = 8
+    """How long a table stays claimed by a driver that has died."""
+    url: str = ""
+    """Where players reach the server, for the links in notices."""
+    smtp: str = ""
+    mail_from: str = "playbench@localhost"
+    webhook_hosts: tuple[str, ...] = ()
+    now: Callable[[], float] = time.time

@@ -1,0 +1,1 @@
+"""The database: its schema, its migrations, and the one way in which a table changes."""

@@ -1,0 +1,135 @@
+"""Reading and changing stored tables. Every change goes through `amend`: one transaction, with a version check."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable
+from typing import Any
+from weakref import WeakValueDictionary
+
+import sqlalchemy as sql
+from sqlalchemy import bindparam
+
+from playbench.tables.chores import next_chore
+from playbench.tables.errors import ConflictError, NotFoundError
+from playbench.tables.model import Table
+from playbench.tables.settings import Settings
+from playbench.tables.store.change import Change, Line
+from playbench.tables.store.database import Database
+from playbench.tables.store.schema import chat, members, steps, tables
+
+_ID = re.compile(r"[a-z0-9-]{1,40}")
+_MOST_TRIES = 20
+
+_THIS = tables.c.id == bindparam("table")
+_LOAD = sql.select(tables.c.body).where(_THIS)
+_UPDATE = tables.update().where(_THIS, tables.c.version == bindparam("was"))
+_ADD_STEP = steps.insert()
+_COUNT_LINE = tables.update().where(_THIS).values(said=tables.c.said + 1).returning(tables.c.said)
+
+
+class TableStore:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self.database = database
+        self.listeners: list[Callable[[str, float | None], None]] = []
+        """Told the id of each table that this process changes, and when its next chore is due."""
+        self._settings = settings
+        self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._guard = threading.Lock()
+
+    def load(self, table_id: str) -> Table:
+        found = self.database.rows(_LOAD, table=table_id) if _ID.fullmatch(table_id) else []
+        if not found:
+            raise NotFoundError("There is no such table. One that does not fill up is removed after a while.")
+        return Table.model_validate_json(found[0].body)
+
+    def find(self, *conditions: sql.ColumnElement[bool], most: int | None = None) -> list[Table]:
+        """The newest first."""
+        query = sql.select(tables.c.body).where(*conditions).order_by(tables.c.created.desc()).limit(most)
+        return [Table.model_validate_json(row.body) for row in self.database.rows(query)]
+
+    def add(self, change: Change) -> None:
+        table = change.table
+        fixed = {"id": table.id, "game": table.game, "host": table.host, "is_listed": table.is_listed}
+        with self.database.writing() as connection:
+            row = self._row(table)
+            connection.execute(tables.insert(), fixed | row | {"created": table.created, "status": table.status})
+            self._write_rest(connection, change, set(), row)
+        self._announce(table.id, row["due"])
+
+    def amend(self, table_id: str, work: Callable[[Change], object]) -> Change:
+        """Have `work` change a table, and store the result. If it raises, nothing is stored.
+
+        If another process gets in first, `work` is done again on the newer table, so it must check all it relies on.
+        """
+        with self._lock_of(table_id):
+            for _ in range(_MOST_TRIES):
+                change = Change(self.load(table_id), self._settings.now())
+                table = change.table
+                before, status = table.members(), table.status
+                table.version += 1
+                work(change)
+                if change.fate == "discard":
+                    table.version -= 1
+                if change.fate == "discard" or self._store(change, before, status):
+                    return change
+        raise ConflictError("The table is changing too quickly. Try again.")
+
+    def say(self, table_id: str, line: Line) -> None:
+        """Chat leaves the table's version alone."""
+        with self.database.writing() as connection:
+            self._write_line(connection, table_id, line, self._settings.now())
+        self._announce(table_id, None)
+
+    def pulses(self, table_ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """For each table that still exists, something that differs after any change or chat, in whatever process."""
+        query = sql.select(tables.c.id, tables.c.version, tables.c.said).where(tables.c.id.in_(list(table_ids)))
+        return {row.id: (row.version, row.said) for row in self.database.rows(query)}
+
+    def _store(self, change: Change, members_before: set[int], status_before: str) -> bool:
+        table = change.table
+        with self.database.writing() as connection:
+            row = self._row(table)
+            if table.status != status_before:  # to name it at every move would rewrite its index
+                row["status"] = table.status
+            if not connection.execute(_UPDATE, row | {"table": table.id, "was": table.version - 1}).rowcount:
+                return False
+            if change.fate == "delete":
+                connection.execute(tables.delete().where(_THIS), {"table": table.id})
+            else:
+                self._write_rest(connection, change, members_before, row)
+        self._announce(table.id, row["due"])
+        return True
+
+    def _row(self, table: Table) -> dict[str, Any]:
+        chore = next_chore(table, self._settings.bot_pause)
+        return {"version": table.version, "body": table.model_dump_json(), "due": chore and chore.due}
+
+    def _write_rest(self, connection: sql.Connection, change: Change, before: set[int], row: dict[str, Any]) -> None:
+        table = change.table
+        if change.step:
+            connection.execute(
+                _ADD_STEP, {"table_id": table.id, "number": table.step, "at": change.now} | change.step._asdict()
+            )
+        if (after := table.members()) != before:
+            connection.execute(members.delete().where(members.c.table_id == table.id, members.c.user_id.not_in(after)))
+            for user in sorted(after - before):
+                connection.execute(members.insert(), {"table_id": table.id, "user_id": user})
+        for line in change.lines:
+            self._write_line(connection, table.id, line, change.now)
+        for effect in change.effects:
+            effect(connection)
+        if change.effects and (body := table.model_dump_json()) != row["body"]:
+            connection.execute(_UPDATE, {"table": table.id, "was": table.version, "body": body})
+
+    def _write_line(self, connection: sql.Connection, table_id: str, line: Line, now: float) -> None:
+        if (number := connection.execute(_COUNT_LINE, {"table": table_id}).scalar()) is not None:
+            connection.execute(chat.insert(), {"table_id": table_id, "number": number, "at": now} | line._asdict())
+
+    def _announce(self, table_id: str, due: float | None) -> None:
+        for listener in self.listeners:
+            listener(table_id, due)
+
+    def _lock_of(self, table_id: str) -> threading.Lock:
+        """It spares this process's own threads a race that all but one would lose."""
+        with self._guard:
+            return self._locks.setdefault(table_id, threading.Lock())

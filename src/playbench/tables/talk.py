@@ -1,0 +1,51 @@
+"""A table's chat, which anyone may read, and each player's private notes."""
+
+from typing import Any
+
+import sqlalchemy as sql
+
+from playbench.core.errors import InputError
+from playbench.tables.accounts import User
+from playbench.tables.errors import ForbiddenError
+from playbench.tables.store.change import Line
+from playbench.tables.store.schema import chat, members
+from playbench.tables.store.tables import TableStore
+from playbench.tables.text import cleaned
+
+_LONGEST_LINE = 500
+_LONGEST_NOTES = 10_000
+_MOST_LINES_READ = 200
+
+
+class Talk:
+    def __init__(self, store: TableStore) -> None:
+        self._store, self._database = store, store.database
+
+    def say(self, user: User, table_id: str, text: str) -> None:
+        """Spectators only listen, so that none can whisper advice."""
+        table = self._store.load(table_id)
+        if user.id not in table.members() and not user.is_admin:
+            raise ForbiddenError("Only the table's players can chat.")
+        if not (text := cleaned(text, "A line of chat", _LONGEST_LINE)):
+            raise InputError("A line of chat cannot be blank.")
+        self._store.say(table_id, Line(text, user.name, table.seat_of(user.id)))
+
+    def lines(self, table_id: str, after: int) -> list[dict[str, Any]]:
+        """The latest 200 of those after the line with that number."""
+        query = sql.select(chat.c.number, chat.c.at, chat.c.seat, chat.c.name, chat.c.text)
+        query = query.where(chat.c.table_id == table_id, chat.c.number > after)
+        latest = self._database.rows(query.order_by(chat.c.number.desc()).limit(_MOST_LINES_READ))
+        return [row._asdict() for row in reversed(latest)]
+
+    def notes(self, user: User, table_id: str) -> str:
+        found = self._database.rows(sql.select(members.c.notes).where(*self._membership(user, table_id)))
+        return str(found[0].notes)
+
+    def keep_notes(self, user: User, table_id: str, text: str) -> None:
+        notes = cleaned(text, "Notes", _LONGEST_NOTES, lines=True)
+        self._database.write(members.update().where(*self._membership(user, table_id)).values(notes=notes))
+
+    def _membership(self, user: User, table_id: str) -> list[sql.ColumnElement[bool]]:
+        if user.id not in self._store.load(table_id).members():
+            raise ForbiddenError("You have no seat at this table.")
+        return [members.c.table_id == table_id, members.c.user_id == user.id]

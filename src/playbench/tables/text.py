@@ -1,0 +1,43 @@
+"""Checks on the text that players type. It is stored as typed, and escaped wherever it is shown."""
+
+import re
+import unicodedata
+from typing import Any
+
+from playbench.core.errors import InputError
+
+LONGEST_NAME = 30
+
+_PATH = re.compile(r"[/\\~]|\.\.|^\s*[A-Za-z]:(?!\w*=)\w*\.\w")
+_UNPRINTABLE = ("Cc", "Cs")
+_DIRECTIONS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+
+def cleaned(text: str, what: str, longest: int, *, lines: bool = False) -> str:
+    """`text` without control characters, or those that would turn the text around it backwards."""
+    if len(text) > longest:
+        raise InputError(f"{what} may have up to {longest:,} characters, not {len(text):,}.")
+    kept = "".join(one for one in text if one in "\n\t" or unicodedata.category(one) not in _UNPRINTABLE)
+    kept = _DIRECTIONS.sub("", kept)
+    return kept if lines else " ".join(kept.split())
+
+
+def checked_name(name: str) -> str:
+    name = cleaned(name, "A name", LONGEST_NAME)
+    if not any(unicodedata.category(one)[0] in "LNPS" for one in name):
+        raise InputError("A name cannot be blank.")
+    return name
+
+
+def folded(name: str) -> str:
+    """What is the same in two names that a reader would take for one."""
+    visible = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")
+    return "".join(visible).casefold()
+
+
+def refuse_paths(value: Any, what: str) -> None:
+    """A parameter or a bot's argument may name a file, and players must not reach the server's files that way."""
+    if isinstance(value, str) and _PATH.search(value):
+        raise InputError(f"{what} cannot name a file's path at a live table, as {value!r} seems to.")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        refuse_paths(item, what)

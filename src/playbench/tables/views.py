@@ -1,0 +1,103 @@
+"""A table as one person may see it. Nothing else about a table leaves the server, so each field is named here."""
+
+from typing import Any
+
+from playbench.tables.accounts import User
+from playbench.tables.engines.library import Library
+from playbench.tables.errors import NotFoundError
+from playbench.tables.model import Seat, Table
+from playbench.tables.settings import Settings
+from playbench.tables.store.journal import Journal
+
+MOST_STEPS_OF_LOG = 2000
+
+
+class Views:
+    def __init__(self, library: Library, journal: Journal, settings: Settings) -> None:
+        self._library, self._journal, self._now = library, journal, settings.now
+
+    def listing(self, table: Table, user: User | None) -> dict[str, Any]:
+        """What the lobby shows of it."""
+        now = self._now()
+        return {
+            "id": table.id,
+            "game": table.game,
+            "title": self._library.engine(table.edition).edition.title,
+            "edition": table.edition,
+            "status": table.status,
+            "cancelled": table.is_cancelled,
+            "version": table.version,
+            "rated": table.is_rated,
+            "host": table.host_name,
+            "is_host": user is not None and user.id == table.host,
+            "is_invited": user is not None and any(seat.invited == user.id for seat in table.seats),
+            "seat": _seat_of(table, user),
+            "seats": [_seat(table, seat, now) for seat in table.seats],
+            "clock": table.clock.model_dump(),
+            "order": table.order,
+            "least_karma": table.least_karma,
+            "elo_range": table.elo_range,
+            "starts_at": table.starts_at,
+            "step": table.step,
+            "round": table.round,
+            "last_move": table.last_move,
+            "ending": table.ending,
+            "trouble": table.trouble,
+            "now": now,
+        }
+
+    def view(self, table: Table, user: User | None, state: bytes | None = None) -> dict[str, Any]:
+        """`state` is that of the latest step, if the caller has it at hand."""
+        view = self.listing(table, user) | {"decision": None, "position": None, "advice": None}
+        if table.step >= 0:
+            state = state or self._journal.state(table.id, table.step)
+            view |= self._library.engine(table.edition).view(table, state, view["seat"])
+        seat = None if view["seat"] is None else table.seats[view["seat"]]
+        if seat is None or seat.turn is None or seat.left:
+            view["decision"] = None
+        elif seat.turn.advice:
+            view["advice"] = seat.turn.advice.model_dump()
+        return view
+
+    def earlier(self, table: Table, user: User | None, step: int) -> dict[str, Any]:
+        """What they saw after a step."""
+        if not 0 <= step <= table.step:
+            raise NotFoundError(f"The table has no step {step}.")
+        state, seat = self._journal.state(table.id, step), _seat_of(table, user)
+        return {"step": step} | self._library.engine(table.edition).view(table, state, seat)
+
+    def log(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
+        last = min(table.step, after + MOST_STEPS_OF_LOG)
+        return self._journal.log(table.id, after, last, _seat_of(table, user)) if after < last else []
+
+    def engine_log(self, table: Table, user: User | None, start: int, end: int | None) -> Any:
+        if table.step < 0:
+            raise NotFoundError("The game has not begun.")
+        return self._library.engine(table.edition).log_slice(table, _seat_of(table, user), start, end)
+
+
+def _seat_of(table: Table, user: User | None) -> int | None:
+    return None if user is None else table.seat_of(user.id)
+
+
+def _seat(table: Table, seat: Seat, now: float) -> dict[str, Any]:
+    spent = table.clock.elapsed(seat.turn.began, now) if seat.turn else 0
+    return {
+        "name": seat.name or None,
+        "is_bot": seat.bot is not None,
+        "is_open": seat.is_empty,
+        "is_guest": seat.is_guest,
+        "bot": seat.bot and seat.bot.name,
+        "coach": seat.coach and seat.coach.name,
+        "is_oracle": any(bot.is_oracle for bot in (seat.bot, seat.coach) if bot),
+        "is_waited_for": seat.turn is not None,
+        "remaining": round(seat.remaining - spent, 3),
+        "deadline": table.deadline(seat),
+        "left": seat.left,
+        "votes_to_cancel": seat.votes_to_cancel,
+        "score": seat.score,
+        "faction": seat.faction,
+        "rank": seat.rank,
+        "has_won": seat.has_won,
+        "elo_change": seat.elo_change,
+    }

@@ -1,0 +1,1 @@
+"""The server of `playbench serve`: routes and pages, thin over `tables`."""

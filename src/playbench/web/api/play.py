@@ -1,0 +1,125 @@
+"""Routes of a table in play."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Response
+from pydantic import AfterValidator
+
+from playbench.tables.plans import Words
+from playbench.web.api.shapes import MoveBody, Number, Shape, View, gives, plain
+from playbench.web.rates import CHAT
+from playbench.web.visit import Visiting, reply
+
+router = APIRouter(prefix="/api/tables/{id}", tags=["play"])
+
+
+class Text(Shape):
+    text: str
+
+
+class Coach(Shape):
+    bot: Words | None
+
+
+class Latecomer(Shape):
+    seat: int
+
+
+@router.post("/moves", **gives(View))
+def move(id: str, body: MoveBody, visit: Visiting) -> Response:
+    """Answered once the move is stored. 409 if it is stale or out of turn, 422 if it is illegal or the rules fail."""
+    user = visit.user()
+    table, state, is_stored = visit.host.play.move(user, id, body.version, body.choice)
+    return reply(visit.host.views.view(table, user, state) | {"stored": is_stored})
+
+
+@router.get("", **gives(View))
+def view(id: str, visit: Visiting) -> Response:
+    """The table as the caller sees it. Without a seat, that is a spectator's view."""
+    return reply(visit.host.views.view(visit.host.store.load(id), visit.anyone()))
+
+
+@router.get("/log", **gives(list[dict[str, Any]]))
+def log(id: str, visit: Visiting, after: Number = -1) -> Response:
+    """What the caller witnessed in up to 2,000 steps after the one given."""
+    return reply(visit.host.views.log(visit.host.store.load(id), visit.anyone(), after))
+
+
+@router.get("/steps/{step}", **gives(dict[str, Any]))
+def earlier(id: str, step: int, visit: Visiting) -> Response:
+    """The `position` and `decision` that the caller saw after a step. The deal is step 0."""
+    return reply(visit.host.views.earlier(visit.host.store.load(id), visit.anyone(), step))
+
+
+@router.get("/engine-log", **gives(Any))
+def engine_log(id: str, visit: Visiting, start: Number = 0, end: Number | None = None) -> Response:
+    """An npm engine's `logSlice`."""
+    return reply(visit.host.views.engine_log(visit.host.store.load(id), visit.anyone(), max(0, start), end))
+
+
+@router.put("/settings", **gives(View))
+def configure(id: str, settings: Annotated[dict[str, Any], AfterValidator(plain), Body()], visit: Visiting) -> Response:
+    """An npm engine's `setPlayerSettings`."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.play.configure(user, id, settings), user))
+
+
+@router.put("/coach", **gives(View))
+def coach(id: str, body: Coach, visit: Visiting) -> Response:
+    """Choose a bot to advise the caller, or null for none. Its suggestions arrive in the view's `advice`."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.assist.set_coach(user, id, body.bot), user))
+
+
+@router.post("/cancel", **gives(View))
+def vote_to_cancel(id: str, visit: Visiting) -> Response:
+    """The table is cancelled once every person at it has voted."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.play.vote_to_cancel(user, id), user))
+
+
+@router.post("/quit", **gives(View))
+def quit_game(id: str, visit: Visiting) -> Response:
+    """It costs 10 karma, and counts as a loss."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.play.quit(user, id), user))
+
+
+@router.post("/drop", **gives(View))
+def drop(id: str, body: Latecomer, visit: Visiting) -> Response:
+    """Put out another seat that is past its deadline."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.play.drop(user, id, body.seat), user))
+
+
+@router.post("/call-off", **gives(View))
+def call_off(id: str, visit: Visiting) -> Response:
+    """An admin cancels a table."""
+    user = visit.user()
+    return reply(visit.host.views.view(visit.host.play.call_off(user, id), user))
+
+
+@router.get("/chat", **gives(list[dict[str, Any]]))
+def read_chat(id: str, visit: Visiting, after: Number = 0) -> Response:
+    """The latest 200 lines. The server's own have no `name`."""
+    return reply(visit.host.talk.lines(visit.host.store.load(id).id, after))
+
+
+@router.post("/chat", **gives(Shape))
+def say(id: str, body: Text, visit: Visiting) -> Response:
+    user = visit.user()
+    visit.spend(CHAT, user.id)
+    visit.host.talk.say(user, id, body.text)
+    return reply({})
+
+
+@router.get("/notes", **gives(Text))
+def read_notes(id: str, visit: Visiting) -> Response:
+    return reply({"text": visit.host.talk.notes(visit.user(), id)})
+
+
+@router.put("/notes", **gives(Shape))
+def keep_notes(id: str, body: Text, visit: Visiting) -> Response:
+    """Nobody else sees them."""
+    visit.host.talk.keep_notes(visit.user(), id, body.text)
+    return reply({})

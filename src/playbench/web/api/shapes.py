@@ -1,0 +1,113 @@
+"""What the routes take and give, for checking the one and describing both in OpenAPI."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from playbench.tables.clocks import Clock
+from playbench.tables.model import Advice, Leaving, Order, Status
+
+_DEEPEST = 32
+
+Number = Annotated[int, Field(ge=-1, le=2**31 - 1 - 10_000)]
+"""One that a database's integer can hold, with room to count on."""
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """Python reads some things as JSON that nothing else does, and that could not be stored."""
+    if depth > _DEEPEST:
+        raise ValueError(f"it is nested more than {_DEEPEST} deep")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("a number must be finite")
+    if isinstance(value, str) and value.encode(errors="replace").decode() != value:
+        raise ValueError("it holds half of a Unicode character")
+    for item in [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else ():
+        plain(item, depth + 1)
+    return value
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class MoveBody(Shape):
+    version: int = Field(strict=True, description="That of the view from which the move was chosen.")
+    choice: Annotated[Any, AfterValidator(plain)] = Field(
+        description="One of `options`, a number for each of `ranges`, or an npm engine's own move."
+    )
+
+
+class SeatView(Shape):
+    name: str | None = Field(description="On an open seat, who is invited.")
+    is_bot: bool
+    is_open: bool
+    is_guest: bool
+    bot: str | None
+    coach: str | None
+    is_oracle: bool = Field(description="Whether its bot or coach sees every secret.")
+    is_waited_for: bool
+    remaining: float = Field(description="Seconds on its clock.")
+    deadline: float | None
+    left: Leaving | None
+    votes_to_cancel: bool
+    score: float | None
+    faction: str
+    rank: int | None
+    has_won: bool
+    elo_change: int | None
+
+
+class Listing(Shape):
+    """Times are Unix times."""
+
+    id: str
+    game: str
+    title: str
+    edition: str
+    status: Status
+    cancelled: bool
+    version: int
+    rated: bool
+    host: str
+    is_host: bool
+    is_invited: bool
+    seat: int | None = Field(description="The caller's.")
+    seats: list[SeatView]
+    clock: Clock
+    order: Order
+    least_karma: int | None
+    elo_range: tuple[int, int] | None
+    starts_at: float | None
+    step: int
+    round: int | None
+    last_move: str
+    ending: str
+    trouble: str
+    now: float
+
+
+class DecisionView(Shape):
+    name: str
+    options: list[Any] = []
+    labels: list[str] = []
+    ranges: dict[str, tuple[float, float]] = {}
+    about: Any = None
+    secret: bool = False
+
+
+class View(Listing):
+    decision: DecisionView | None = Field(description="Null unless it is the caller's.")
+    position: dict[str, Any] | None
+    advice: Advice | None
+    stored: bool = Field(True, description="False in the reply to a move that an npm engine takes for half a turn.")
+
+
+class Problem(Shape):
+    detail: str
+
+
+def gives(shape: Any) -> dict[str, Any]:
+    """A route's arguments that describe its reply. A test holds replies to it, which is cheaper than each request."""
+    problem = {"model": Problem, "description": "Refused, and why."}
+    return {"responses": {200: {"model": shape}, 422: problem, "4XX": problem}}

@@ -1,0 +1,95 @@
+"""The pages. They are rendered here, and their scripts act through the same routes as anyone's."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.templating import Jinja2Templates
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from playbench.core.errors import InputError
+from playbench.playtest.job import spoken_seats
+from playbench.tables.accounts import User
+from playbench.tables.errors import ForbiddenError, NotFoundError
+from playbench.tables.model import Table
+from playbench.tables.ratings import leaders, ratings_of
+from playbench.web.api.lobby import described
+from playbench.web.visit import Visit, Visiting
+
+router = APIRouter(include_in_schema=False)
+
+_loader = FileSystemLoader(Path(__file__).parent / "templates")
+templates = Jinja2Templates(env=Environment(loader=_loader, autoescape=True, undefined=StrictUndefined))
+templates.env.filters |= {"seats": spoken_seats, "tint": lambda name: zlib.crc32(name.encode()) % 8}
+
+_MOST_SHOWN = 12
+
+
+@router.get("/")
+def lobby(request: Request, visit: Visiting) -> Response:
+    host, user = visit.host, visit.anyone()
+    mine = _listings(visit, user, host.tables_of(user, has_ended=False) if user else [])
+    mine.sort(key=lambda table: table["seat"] is None or not table["seats"][table["seat"]]["is_waited_for"])
+    own = {table["id"] for table in mine}
+    waiting, running = ([one for one in host.listed(status) if one.id not in own] for status in ("open", "active"))
+    return _page(
+        request,
+        "lobby.html",
+        user,
+        games=host.library.games(),
+        mine=mine,
+        waiting=_listings(visit, user, waiting),
+        running=_listings(visit, user, running[:_MOST_SHOWN]),
+        finished=_listings(visit, user, (host.tables_of(user, has_ended=True) if user else [])[:_MOST_SHOWN]),
+    )
+
+
+@router.get("/games/{name}")
+def game(name: str, request: Request, visit: Visiting) -> Response:
+    host, user = visit.host, visit.anyone()
+    try:
+        edition = host.library.latest(name).edition
+    except InputError as error:
+        raise NotFoundError(str(error)) from None
+    may_seat_bots = not host.settings.bots_for_developers_only or bool(
+        user and host.accounts.details(user)["is_developer"]
+    )
+    bots = edition.bots if may_seat_bots else []
+    return _page(
+        request, "game.html", user, game=described(edition), bots=bots, leaders=leaders(host.database, edition.game)
+    )
+
+
+@router.get("/tables/{id}")
+def table(id: str, request: Request, visit: Visiting) -> Response:
+    edition = visit.host.library.engine(visit.host.store.load(id).edition).edition
+    return _page(request, "table.html", visit.anyone(), id=id, game=described(edition))
+
+
+@router.get("/account")
+def account(request: Request, visit: Visiting) -> Response:
+    host, user = visit.host, visit.anyone()
+    details = user and host.accounts.details(user)
+    ratings = ratings_of(host.database, user.id) if user else {}
+    return _page(request, "account.html", user, details=details, ratings=ratings, settings=host.settings)
+
+
+@router.get("/admin")
+def admin(request: Request, visit: Visiting) -> Response:
+    if (user := visit.anyone()) is None or not user.is_admin:
+        raise ForbiddenError("This page is for admins. `playbench admin account NAME --admin` makes one.")
+    troubled = [visit.host.views.listing(table, user) | {"why": why} for table, why in visit.host.troubled()]
+    return _page(request, "admin.html", user, troubled=troubled)
+
+
+def problem(request: Request, status: int, detail: str) -> Response:
+    return templates.TemplateResponse(request, "problem.html", {"user": False, "detail": detail}, status)
+
+
+def _page(request: Request, name: str, user: User | None, **values: Any) -> Response:
+    return templates.TemplateResponse(request, name, {"user": user, **values})
+
+
+def _listings(visit: Visit, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
+    return [visit.host.views.listing(table, user) for table in tables]

@@ -1,0 +1,59 @@
+"""Limits on how often something may be done. Each server process counts for itself."""
+
+import threading
+import time
+from collections import OrderedDict
+from ipaddress import ip_address, ip_network
+from typing import NamedTuple
+
+from starlette.types import Scope
+
+from playbench.tables.errors import TooOftenError
+
+_MOST_REMEMBERED = 100_000
+
+
+class Limit(NamedTuple):
+    what: str
+    per_minute: int
+
+
+REQUESTS = Limit("requests", 1200)
+NEW_USERS = Limit("new guests and accounts", 30)
+NEW_TABLES = Limit("new tables", 30)
+PASSWORDS = Limit("tries of a password", 10)
+CHAT = Limit("lines of chat", 30)
+
+
+class Rates:
+    """A minute's allowance may be spent at once, and comes back evenly."""
+
+    def __init__(self) -> None:
+        self._recovered_at: OrderedDict[tuple[Limit, object], float] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def spend(self, limit: Limit, who: object) -> None:
+        """Nothing is counted against None."""
+        if who is None:
+            return
+        with self._lock:
+            now = time.monotonic()
+            recovered_at = max(now, self._recovered_at.get((limit, who), now)) + 60 / limit.per_minute
+            if recovered_at > now + 60.001:
+                raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.")
+            self._recovered_at[limit, who] = recovered_at
+            self._recovered_at.move_to_end((limit, who))
+            if len(self._recovered_at) > _MOST_REMEMBERED:
+                self._recovered_at.popitem(last=False)
+
+
+def stranger(scope: Scope) -> str | None:
+    """The address that a request came from, or None if from this machine. A proxy here must forward the true one."""
+    client: str = (scope.get("client") or ["127.0.0.1"])[0]
+    if client in ("127.0.0.1", "::1"):
+        return None
+    try:
+        is_ipv6 = ip_address(client).version == 6 and not client.startswith("::ffff:")
+    except ValueError:
+        return client
+    return str(ip_network((client, 64), strict=False)) if is_ipv6 else client  # a household has a whole /64

@@ -1,0 +1,21 @@
+// Choosing a bot and its skill, for a seat or as a coach.
+
+import { el } from "./dom.js";
+
+const PRESETS = ["easy", "medium", "hard"];
+const SKILLS = { hard: "At its best", medium: "Slips at times", easy: "Slips often" };
+
+export const botOptions = (bots, prefix = "") =>
+  bots.map((bot) =>
+    el("option", { value: prefix + bot.name, title: bot.description }, bot.name, bot.is_oracle && " (sees everything)"),
+  );
+
+export const skillOptions = () => Object.entries(SKILLS).map(([value, words]) => el("option", { value }, words));
+
+/** A preset is a skill already. */
+export const takesSkill = (game, name) => game.kind === "playbench" && Boolean(name) && !PRESETS.includes(name);
+
+export const withSkill = (game, name, skill) => (takesSkill(game, name) && skill !== "hard" ? `${name}:skill=${skill}` : name);
+
+/** The bot that makes the best company. */
+export const usualBot = (bots) => ["default", "medium"].find((name) => bots.some((bot) => bot.name === name)) ?? bots[0]?.name;

@@ -1,0 +1,16 @@
+// A form with `data-call="POST /api/..."` sends its fields there as JSON. Then it goes to `data-then`, or says `data-done`.
+
+import { call, onSubmit } from "./api.js";
+import { toast } from "./dom.js";
+
+const back = document.referrer.startsWith(`${location.origin}/`) ? document.referrer : "/";
+
+for (const form of document.querySelectorAll("form[data-call]")) {
+  onSubmit(form, async (fields) => {
+    const named = [...fields].filter((field) => field.name);
+    const values = named.map((field) => [field.name, field.type === "checkbox" ? field.checked : field.value]);
+    await call(...form.dataset.call.split(" "), Object.fromEntries(values));
+    const { then, done } = form.dataset;
+    then ? location.assign(then === "back" ? back : then) : toast(done);
+  });
+}

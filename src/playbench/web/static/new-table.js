@@ -1,0 +1,84 @@
+// The form that starts a table.
+
+import { call, isNamed, onSubmit } from "./api.js";
+import { botOptions, skillOptions, takesSkill, usualBot, withSkill } from "./bots.js";
+import { byId, el, fill } from "./dom.js";
+
+const form = byId("new-table");
+const game = JSON.parse(form.dataset.game);
+const rows = Array.from({ length: Math.max(...game.seats) }, (_, seat) => seatRow(seat));
+const params = Object.entries(game.params).map(paramRow);
+
+function seatRow(seat) {
+  const who = el(
+    "select",
+    { id: `seat-${seat}`, onchange: update },
+    el("option", { value: "me" }, "Me"),
+    el("option", { value: "open" }, "A friend, by link"),
+    game.bots.length > 0 && el("optgroup", { label: "Bots" }, botOptions(game.bots, "bot:")),
+  );
+  const skill = el("select", { "aria-label": `Skill of player ${seat + 1}` }, skillOptions());
+  const bot = () => (who.value.startsWith("bot:") ? who.value.slice(4) : "");
+  function update() {
+    skill.hidden = !takesSkill(game, bot());
+    who.title = game.bots.find((one) => one.name === bot())?.description ?? "";
+  }
+  who.value = seat === 0 ? "me" : game.bots.length ? `bot:${usualBot(game.bots)}` : "open";
+  update();
+  return {
+    node: el("div.row", el("label", { for: who.id }, `Player ${seat + 1}`), el("span.pair", who, skill)),
+    value: () => (bot() ? `bot:${withSkill(game, bot(), skill.value)}` : who.value),
+  };
+}
+
+function paramRow([name, usual]) {
+  const typed = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const choices = game.choices[name] ?? (typeof usual === "boolean" ? [true, false] : null);
+  const field = choices
+    ? el("select", choices.map((choice) => el("option", typed(choice))))
+    : el("input", { type: typeof usual === "number" ? "number" : "text", step: "any" });
+  field.value = typed(usual);
+  function value() {
+    try {
+      return typeof usual === "string" ? field.value : JSON.parse(field.value);
+    } catch {
+      return field.value; // the server says what is wrong with it
+    }
+  }
+  const node = el("label.row", name.replaceAll("_", " "), field);
+  return { node, change: () => (field.value === typed(usual) ? [] : [[name, value()]]) };
+}
+
+/** Seconds after midnight, UTC, of a local time such as "09:00". */
+function secondsOf(time) {
+  const moment = new Date();
+  moment.setHours(...time.split(":").map(Number), 0, 0);
+  return (moment.getTime() / 1000) % 86400;
+}
+
+function plan(fields) {
+  const [per_game, per_move] = fields.clock.value.split(" ").map(Number);
+  const [start, end] = [fields.start.value, fields.end.value];
+  const [low, high] = [fields.elo_low.value, fields.elo_high.value];
+  return {
+    game: game.game,
+    seats: rows.slice(0, fields.count.value).map((row) => row.value()),
+    params: Object.fromEntries(params.flatMap((param) => param.change())),
+    coach: fields.coach?.value || null,
+    clock: { per_game, per_move, ...((start || end) && { start: secondsOf(start || "0:0"), end: secondsOf(end || "0:0") }) },
+    order: fields.order.value,
+    listed: fields.listed.checked,
+    least_karma: fields.least_karma.value ? Number(fields.least_karma.value) : null,
+    elo_range: low || high ? [Number(low), Number(high || 100000)] : null,
+    starts_at: fields.starts_at.value ? new Date(fields.starts_at.value).toISOString() : null,
+  };
+}
+
+const showSeats = () => fill(byId("seat-choices"), rows.slice(0, form.elements.count.value).map((row) => row.node));
+form.elements.count.onchange = showSeats;
+showSeats();
+byId("params")?.append(...params.map((param) => param.node));
+
+onSubmit(form, async (fields) => {
+  if (await isNamed()) location.assign(`/tables/${(await call("POST", "/api/tables", plan(fields))).id}`);
+});

@@ -1,0 +1,53 @@
+// What a player has beside the game itself: a coach, a vote and the door.
+
+import { botOptions, skillOptions, takesSkill, withSkill } from "../bots.js";
+import { byId, el, fill } from "../dom.js";
+import { capitalised, named } from "./words.js";
+
+const [coach, skill] = [byId("coach"), byId("coach-skill")];
+
+let [shownAdvice, shownCoach] = [null, undefined];
+
+/** The panel only tells: the player makes the move. */
+export function showAdvice({ seat, seats, decision, advice }) {
+  const name = decision && seats[seat].coach;
+  byId("advice").hidden = !name;
+  if (!name || shownAdvice === (shownAdvice = JSON.stringify([name, advice]))) return;
+  const sure = advice?.label ? Math.round(100 * advice.confidence) : null;
+  fill(
+    byId("advice"),
+    el("span.tag", "Coach", seats[seat].is_oracle && ", seeing everything"),
+    !advice && el("span.thinking", "is thinking"),
+    sure !== null && [el("strong", capitalised(named(advice.label))), el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
+    advice && el("span.reason", named(advice.reason)),
+  );
+}
+
+export function showControls(table) {
+  const { seat, seats, status } = table.view;
+  const me = seats[seat];
+  byId("controls").hidden = !me || Boolean(me.left) || status === "ended";
+  byId("vote").parentNode.hidden = status !== "active";
+  if (!me) return;
+  const isAlone = seats.filter((one) => !one.is_bot && !one.left).length === 1;
+  const confirming = (question, route) => () => confirm(question) && table.act("POST", route);
+  byId("vote").textContent = isAlone ? "Cancel the game" : "Vote to cancel";
+  byId("vote").disabled = me.votes_to_cancel;
+  byId("vote").onclick = confirming(isAlone ? "Cancel this game?" : "Vote to cancel this game? A vote cannot be taken back.", "/cancel");
+  byId("quit").hidden = isAlone;
+  byId("quit").onclick = confirming("Quit this game? It counts as a loss, and costs 10 karma.", "/quit");
+  if (coach && shownCoach !== me.coach) showCoach(table, (shownCoach = me.coach));
+}
+
+function showCoach(table, chosen) {
+  const [, name, level = "hard"] = /^(.*?)(?::skill=(\w+))?$/.exec(chosen ?? "");
+  const bots = name && !table.game.bots.some((bot) => bot.name === name) ? [{ name }, ...table.game.bots] : table.game.bots;
+  if (coach.options.length !== bots.length + 1) {
+    fill(coach, el("option", { value: "" }, "Off"), botOptions(bots));
+    fill(skill, skillOptions());
+  }
+  [coach.value, skill.value, skill.hidden] = [name, level, !takesSkill(table.game, name)];
+  coach.onchange = skill.onchange = async () => {
+    if (!(await table.act("PUT", "/coach", { bot: withSkill(table.game, coach.value, skill.value) || null }))) showCoach(table, chosen);
+  };
+}

@@ -1,0 +1,103 @@
+// The table's page: it keeps the latest view, and has each part of the page draw it.
+
+import { call } from "../api.js";
+import { byId, fill, toast } from "../dom.js";
+import { showAdvice, showControls } from "./controls.js";
+import { drawDecision } from "./decision.js";
+import { addChat, addLog, lastMoves, showParameters, startPanes } from "./panes.js";
+import { drawCentre, startDrawing } from "./position.js";
+import { drawResult } from "./result.js";
+import { drawSeats } from "./seats.js";
+import { listen } from "./socket.js";
+import { Viewer } from "./viewer.js";
+import { drawWaitingRoom } from "./waiting.js";
+import { listOf, nameSeats } from "./words.js";
+
+const { id, game } = byId("table").dataset;
+const title = document.title;
+
+/** What the page's parts share. */
+const table = {
+  game: JSON.parse(game),
+  path: `/api/tables/${id}`,
+  view: null,
+  /** In a replay, the step that is shown in place of the latest. */
+  earlier: null,
+  /** The maps that never change, which come with the deal. */
+  boards: null,
+  present: [],
+  viewer: null,
+  draw,
+
+  /** Ask something of the table, and show the view that comes back. False if it is refused. */
+  async act(method, route, body) {
+    try {
+      const reply = await call(method, table.path + route, body);
+      if (reply.seats) receive(reply);
+      return true;
+    } catch (error) {
+      toast(error.message);
+      return false;
+    }
+  },
+
+  move: (choice) => table.act("POST", "/moves", { version: table.view.version, choice }),
+};
+
+function receive(view) {
+  if (table.view?.version > view.version) return;
+  if (table.view && table.view.seat !== view.seat) socket.reopen();
+  table.view = { ...view, receivedAt: Date.now() / 1000 };
+  nameSeats(view.seats);
+  if (view.step >= 0 && table.game.kind === "npm") (table.viewer ??= new Viewer(table)).update();
+  else if (view.step >= 0 && !table.boards) fetchBoards();
+  draw();
+}
+
+async function fetchBoards() {
+  table.boards = {};
+  const deal = await call("GET", `${table.path}/steps/0`).catch(() => null);
+  table.boards = deal?.position.boards ?? null;
+  if (Object.keys(table.boards ?? {}).length) draw();
+}
+
+function draw() {
+  const { view } = table;
+  const position = table.viewer ? null : (table.earlier ?? view).position;
+  const round = position?.round ?? view.round;
+  startDrawing();
+  byId("table").dataset.status = view.status;
+  byId("round").textContent = round ? `Round ${round}` : "";
+  document.title = (view.decision ? "● Your turn · " : "") + title;
+  showBanner(view.trouble);
+  drawSeats(table, position, lastMoves(table.earlier?.step));
+  if (view.status === "open") drawWaitingRoom(table);
+  else if (!table.viewer) fill(byId("centre"), position && drawCentre(position, table.boards));
+  if (view.status === "ended") drawResult(table);
+  if (view.status === "active") drawDecision(table, idleWords(view));
+  showAdvice(view);
+  showControls(table);
+  showParameters(position?.parameters);
+}
+
+function idleWords({ seat, seats }) {
+  const waiting = listOf(seats.filter((one) => one.is_waited_for).map((one) => one.name));
+  return `${seat === null ? "You are watching. " : seats[seat].left ? "You have left this game. " : ""}Waiting for ${waiting}…`;
+}
+
+function showBanner(text) {
+  byId("banner").hidden = !text;
+  if (byId("banner").textContent !== text) byId("banner").textContent = text;
+}
+
+const socket = listen(table.path, {
+  onNews({ view, log, chat, present }) {
+    table.present = present;
+    nameSeats(view.seats);
+    addLog(log);
+    addChat(chat, view.seat);
+    receive(view);
+  },
+  onBreak: showBanner,
+});
+startPanes(table);

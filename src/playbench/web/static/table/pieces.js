@@ -1,0 +1,85 @@
+// Cards, decks, dice and markets.
+
+import { el } from "../dom.js";
+import { capitalised, heading, spoken } from "./words.js";
+
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
+const MOST_DETAILS = 5;
+
+let [before, now] = [null, null];
+
+/** A piece that was not in its place at the last drawing arrives with a flourish. */
+export function startDealing() {
+  [before, now] = [now, new Set()];
+}
+
+function freshness(place, value) {
+  const key = `${place}=${JSON.stringify(value)}`;
+  now.add(key);
+  return before && !before.has(key) ? ".fresh" : "";
+}
+
+/** Mark a piece with the value that it stands for, so that it can be clicked if that is an option. */
+export function offering(value, node) {
+  if (value !== null) node.dataset.piece = JSON.stringify(value);
+  return node;
+}
+
+function hueOf(value) {
+  if (typeof value === "number") return (200 + 9 * value) % 360;
+  const family = spoken(value.colour ?? value.color ?? value.suit ?? value.kind ?? value.type ?? value).toLowerCase();
+  const colour = /[♥♦]|heart|diamond/.test(family) ? "red" : Object.keys(COLOURS).find((name) => family.split(/\W/).includes(name));
+  return COLOURS[colour] ?? [...family].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 360, 7);
+}
+
+export function card(value, place, extra = null) {
+  if (value === null) return el("span.card.back", { role: "img", "aria-label": "a hidden card" });
+  const isRecord = value.constructor === Object;
+  const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
+  const details = isRecord ? Object.entries(value).filter(([, item]) => item && item !== name && String(item)) : [];
+  const title = capitalised(spoken(name ?? ""));
+  const line = ([key, item]) => el("span", typeof item === "string" ? spoken(item) : [el("b", spoken(item)), ` ${heading(key)}`]);
+  const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";
+  const node = el(
+    `span.card${size}${freshness(place, value)}`,
+    { "--hue": hueOf(value), title: details.map(([key, item]) => `${heading(key)}: ${spoken(item)}`).join("\n") || null },
+    el("strong", title),
+    details.slice(0, MOST_DETAILS).map(line),
+    extra,
+  );
+  return offering(value, node);
+}
+
+export const cards = (values, place) =>
+  el("span.cards", values.length ? values.map((value) => card(value, place)) : el("span.card.none", { role: "img", "aria-label": "no cards" }));
+
+const pile = (top, count, words) => el("span.pile", { "data-depth": Math.min(count, 3), title: words }, top, el("span.count", count));
+
+export function deck({ size, known, display, discards }, place) {
+  const below = Object.entries(known).filter(([depth]) => depth !== "1");
+  const top = size ? card(known[1] ?? null, `${place}.top`) : el("span.card.none");
+  return el(
+    "span.list",
+    pile(top, size, below.map(([depth, value]) => `Card ${depth} is ${spoken(value)}`).join("\n") || null),
+    display.length > 0 && cards(display, `${place}.display`),
+    discards.length > 0 && el("span.discards", pile(card(discards.at(-1), `${place}.discards`), discards.length, `Discards: ${spoken(discards)}`)),
+  );
+}
+
+export function dice(values, place) {
+  const face = (value) => PIPS[Number.isInteger(value) && value > 0 ? value : -1]?.map((at) => el("i", { "--x": at % 3, "--y": Math.floor(at / 3) }));
+  const die = (value) => el(`span.die${freshness(place, values)}`, { role: "img", "aria-label": `a die showing ${spoken(value)}` }, face(value) ?? spoken(value));
+  return el("span.list", values.map((value) => offering(value, die(value))));
+}
+
+export function market(goods) {
+  const good = ([name, { price, stock }]) => {
+    const cost = Object.entries(price).filter(([, amount]) => amount);
+    const lines = [el("span.price", cost.map(([what, amount]) => el("span", el("b", spoken(amount)), ` ${heading(what)}`))), Number.isFinite(stock) && el("small", `${stock} left`)];
+    const node = card(name, "market", lines);
+    node.classList.toggle("spent", stock === 0);
+    return node;
+  };
+  return el("span.cards", Object.entries(goods).map(good));
+}

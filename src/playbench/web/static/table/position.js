@@ -1,0 +1,95 @@
+// Drawing a position with no help from the game: from its parts, the shapes of its values, and hints in their names.
+
+import { el } from "../dom.js";
+import { drawBoard, drawTrack, isAboutSpaces } from "./boards.js";
+import { card, cards, deck, dice, market, offering, startDealing } from "./pieces.js";
+import { avatar, heading, named, seatIn, shortName, spoken } from "./words.js";
+
+const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick)$/;
+const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
+const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
+
+const isRecord = (value) => value?.constructor === Object;
+const isSimple = (value) => typeof value !== "object" || value === null;
+
+export const startDrawing = startDealing;
+
+/** The middle of the table: the game's own picture if it has one. */
+export function drawCentre(position, prepared) {
+  if (position.picture) return picture(position.picture);
+  const made = Object.entries(position.table).filter(([, value]) => value?.part === "board");
+  const boards = [...Object.values(prepared ?? {}), ...made.map(([, board]) => board)];
+  const isOnBoard = (value) => value?.part === "board" || boards.some((board) => isAboutSpaces(board, value));
+  const rest = Object.entries(position.table).filter(([, value]) => !isOnBoard(value));
+  return [
+    position.text && el("pre.text", named(position.text)),
+    boards.map((board) => drawBoard(board, position)),
+    drawValues(Object.fromEntries(rest), "table"),
+  ].filter(Boolean);
+}
+
+/** Named values, each with its caption. `place` tells them from the same values elsewhere. */
+export function drawValues(values, place) {
+  const things = Object.entries(values).map(([name, value]) => {
+    const drawn = drawValue(value, name, `${place}.${name}`);
+    const kind = value?.part ?? (isSimple(value) ? "simple" : "many");
+    const caption = value !== true && el("figcaption", named(heading(name)));
+    return drawn && { isPart: Boolean(value.part), node: el("figure.thing", { "data-kind": kind }, drawn, caption) };
+  });
+  const shown = things.filter(Boolean).sort((one, other) => other.isPart - one.isPart);
+  return shown.length > 0 && el("div.things", shown.map((thing) => thing.node));
+}
+
+function drawValue(value, name, place) {
+  if (value === null || value === false || value === "" || (!isSimple(value) && !Object.keys(value).length)) return null;
+  if (value === true) return el("span.pill", heading(name));
+  const isCards = CARDS.test(name) && !COUNT.test(name);
+  switch (value.part) {
+    case "deck":
+      return deck(value, place);
+    case "hand":
+      return cards(value.cards, place);
+    case "dice":
+      return dice(value.values, place);
+    case "secret":
+      return card(value.known ? value.value : null, place);
+    case "track":
+      return drawTrack(value);
+    case "market":
+      return market(value.goods);
+    case "board":
+      return drawBoard(value, { table: {}, players: [] });
+  }
+  if (Array.isArray(value)) return drawList(value, isCards, name, place);
+  if (isRecord(value)) return isCards || value.name ? card(value, place) : el("div.group", drawValues(value, place));
+  if (seatIn(value) !== null) return offering(value, el("span.pill", avatar(seatIn(value)), shortName(seatIn(value))));
+  if (isCards && typeof value === "number" && name.endsWith("s")) return el("span.number", spoken(value));
+  if (isCards) return card(value, place);
+  if (typeof value === "string") return el("span.pill", spoken(value));
+  return el("span.number", MONEY.test(name) && Number.isInteger(value) && chips(value), spoken(value));
+}
+
+function drawList(items, isCards, name, place) {
+  if (items.every((item) => isRecord(item) && !item.part)) return cards(items, place);
+  if (isCards && items.every(isSimple)) return cards(items.every(Number.isFinite) ? items.toSorted((a, b) => a - b) : items, place);
+  if (items.every((row) => Array.isArray(row) && row.length === items[0].length && row.length > 2 && row.every(isSimple))) {
+    const cell = (value) => el("td", seatIn(value) !== null ? avatar(seatIn(value)) : spoken(value ?? ""));
+    return el("table.grid", items.map((row) => el("tr", row.map(cell))));
+  }
+  const drawItem = (item, at) =>
+    isSimple(item) && seatIn(item) === null
+      ? offering(item, el("span.pill", item === null || item === "" ? "·" : spoken(item)))
+      : (drawValue(item, name, `${place}.${at}`) ?? el("span.pill", "·"));
+  return el("div.list", items.map((item, at) => el(Array.isArray(item) ? "div.group" : "div", drawItem(item, at))));
+}
+
+const chips = (count) => el("span.chips", { "aria-hidden": "true" }, Array.from({ length: Math.max(0, Math.min(count, 8)) }, () => el("i")));
+
+/** `Picture` has made the markup, and escaped all text in it. The page's policy would stop a script in any case. */
+function picture(markup) {
+  const drawing = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
+  const texts = document.createTreeWalker(drawing, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) texts.currentNode.data = named(texts.currentNode.data);
+  const [width, height] = ["width", "height"].map((side) => Number(drawing.getAttribute(side)));
+  return el("div.picture", { "--shape": width / height, "--width": `${width}px` }, drawing);
+}

@@ -1,0 +1,65 @@
+// A table that has ended: who won, and a replay of what you saw.
+
+import { call } from "../api.js";
+import { byId, el, fill, toast } from "../dom.js";
+import { closeDecision } from "./decision.js";
+import { avatar, capitalised, listOf, named, shortName, spoken } from "./words.js";
+
+let isDrawn = false;
+
+export function drawResult(table) {
+  if (isDrawn) return;
+  isDrawn = true;
+  const { view } = table;
+  closeDecision();
+  byId("dock").classList.add("over");
+  fill(byId("prompt"), el("strong", verdict(view)), view.ending && ` ${capitalised(named(view.ending))}`);
+  const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((one, other) => one.rank - other.rank);
+  const hasScores = places.some((seat) => seat.score);
+  const place = ({ at, score, has_won, elo_change }) =>
+    el(
+      has_won ? "li.winner" : "li",
+      avatar(at),
+      shortName(at),
+      hasScores && el("b", spoken(score)),
+      elo_change !== null && el("small", `${elo_change < 0 ? "−" : "+"}${Math.abs(elo_change)} Elo`),
+    );
+  fill(
+    byId("choices"),
+    !view.cancelled && el("ol.standings", places.map(place)),
+    el("div.pair.afterwards", view.step > 0 && replay(table), el("a.button.primary", { href: `/games/${encodeURIComponent(view.game)}` }, "Play again")),
+  );
+}
+
+function verdict({ cancelled, seats, seat }) {
+  const winners = [...seats.keys()].filter((at) => seats[at].has_won);
+  if (cancelled) return "Cancelled.";
+  if (!winners.length) return "Nobody won.";
+  if (winners.length === 1) return winners[0] === seat ? "You won!" : `${shortName(winners[0])} won.`;
+  return `First place is shared by ${listOf(winners.map((at) => (at === seat ? "you" : shortName(at))))}.`;
+}
+
+function replay(table) {
+  const last = table.view.step;
+  const slider = el("input.grow", { type: "range", min: 0, max: last, value: last, "aria-label": "Replay", oninput: show });
+  const counter = el("small", "Replay");
+  let isFetching = false;
+
+  /** One request at a time, however fast the slider moves. */
+  async function show() {
+    if (isFetching) return;
+    isFetching = true;
+    const step = slider.valueAsNumber;
+    const earlier = await call("GET", `${table.path}/steps/${step}`).catch((error) => toast(error.message));
+    isFetching = false;
+    if (!earlier) return;
+    table.earlier = step === last ? null : earlier;
+    counter.textContent = `${step} of ${last}`;
+    table.viewer?.show(earlier.position.state);
+    table.draw();
+    if (slider.valueAsNumber !== step) show();
+  }
+
+  const nudge = (by, words, sign) => el("button", { "aria-label": words, onclick: () => show(slider.stepUp(by)) }, sign);
+  return [counter, nudge(-1, "One move back", "‹"), slider, nudge(1, "One move on", "›")];
+}

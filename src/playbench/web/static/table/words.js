@@ -1,0 +1,46 @@
+// Putting a game's values into words. The rules know players as "Seat 0", and the page knows their names.
+
+import { el } from "../dom.js";
+
+let seats = [];
+
+export function nameSeats(given) {
+  seats = given;
+}
+
+/** The seat that a value names, if it does. */
+export function seatIn(value) {
+  const seat = typeof value === "string" && /^Seat (\d+)$/.exec(value)?.[1];
+  return seat && seats[seat] ? Number(seat) : null;
+}
+
+export const shortName = (seat) => (seats[seat].is_bot ? seats[seat].name.replace(/ \(bot \d+\)$/, "") : seats[seat].name);
+
+export const named = (text) => String(text).replace(/\bSeat (\d+)\b/g, (all, seat) => (seats[seat]?.name ? shortName(seat) : all));
+
+export const initial = (name) => [...name][0].toUpperCase();
+
+export const avatar = (seat) =>
+  el(`span.avatar.seat-${seat % 8}`, { "aria-hidden": "true" }, seats[seat].is_open ? "?" : initial(seats[seat].name));
+
+export const heading = (name) => name.replace(/^(is|has)_/, "").replaceAll("_", " ");
+
+export const capitalised = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
+
+export const listOf = (words) => new Intl.ListFormat("en-GB").format(words);
+
+export function spoken(value) {
+  if (value === null) return "?";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "number") return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(4)));
+  if (Array.isArray(value)) return value.map(spoken).join(", ");
+  if (typeof value !== "object") return named(value);
+  return value.name ? named(value.name) : Object.entries(value).map(([key, item]) => `${heading(key)} ${spoken(item)}`).join(", ");
+}
+
+export function duration(seconds) {
+  const whole = Math.floor(Math.abs(seconds));
+  const [days, hours, minutes] = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60].map(Math.floor);
+  const text = days ? `${days}d ${hours}h` : hours ? `${hours}h ${minutes}m` : `${minutes}:${String(whole % 60).padStart(2, "0")}`;
+  return seconds < 0 ? `−${text}` : text;
+}

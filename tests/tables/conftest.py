@@ -1,0 +1,116 @@
+"""Every test that takes `site` runs on SQLite and on PostgreSQL. Its clock and its driver move only when told."""
+
+import email
+import email.policy
+import json
+import threading
+from contextlib import ExitStack
+from functools import cache
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from aiosmtpd.controller import Controller
+from hosting import GAMES, PASSWORD, Calendar, Person, free_port, id_of, postgresql, serving
+
+from playbench.tables.host import Host
+from playbench.tables.settings import Settings
+
+
+@pytest.fixture(scope="session")
+def _stack():
+    """Servers last for the session. A fixture with a parameter would be rebuilt whenever that changed."""
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture(scope="session")
+def _databases(_stack, tmp_path_factory):
+    server = cache(lambda: _stack.enter_context(postgresql()))
+    return {"sqlite": lambda: str(tmp_path_factory.mktemp("database") / "tables.db"), "postgresql": lambda: server()()}
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def new_database(request, _databases):
+    """A function that gives the address of an empty one."""
+    return _databases[request.param]
+
+
+class Mailbox:
+    def __init__(self):
+        self.messages, self.port = [], free_port()
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802 (aiosmtpd's name)
+        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+
+class Hook(BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.calls.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+        self.send_response(500 if self.path == "/broken" else 204)
+        self.end_headers()
+
+    def log_message(self, *words):
+        pass
+
+
+class Site:
+    def __init__(self, address, stack):
+        self.address, self.calendar, self.mailbox = address, Calendar(), Mailbox()
+        smtp = Controller(
+            self.mailbox, hostname="127.0.0.1", port=self.mailbox.port, server_hostname="localhost", ready_timeout=60
+        )
+        smtp.start()
+        stack.callback(smtp.stop)
+        self.hooks = stack.enter_context(HTTPServer(("127.0.0.1", 0), Hook))
+        self.hooks.calls = []
+        threading.Thread(target=self.hooks.serve_forever, daemon=True).start()
+        stack.callback(self.hooks.shutdown)
+        settings = Settings(
+            url="http://localhost",
+            smtp=f"smtp://127.0.0.1:{self.mailbox.port}",
+            webhook_hosts=(f"127.0.0.1:{self.hooks.server_port}",),
+            now=self.calendar,
+        )
+        self.host = stack.enter_context(Host(address, settings))
+        self.host.library.offer(
+            ["no-thanks", "pig", "kuhn-poker", *(str(GAMES / name) for name in ("spies.py", "faulty.py"))]
+        )
+        self.url = stack.enter_context(serving(self.host))
+
+    def guests(self, count):
+        return [Person(self.url, name) for name in ["Ann", "Bob", "Cy", "Di"][:count]]
+
+    def account(self, name):
+        return Person(self.url, name, PASSWORD)
+
+    def passer_by(self):
+        return Person(self.url)
+
+    def wait(self, seconds, table):
+        """Let time pass, and the driver see to a table. The result is how many chores it did."""
+        self.calendar.now += seconds
+        return self.host.driver.run(id_of(table))
+
+    def stored(self, table):
+        return self.host.store.load(id_of(table))
+
+    def play_out(self, table, people, choose=lambda decision: decision["options"][0]):
+        for _ in range(1000):
+            self.wait(1.5, table)
+            for person in people:
+                if (view := person.get(table))["status"] == "ended":
+                    return view
+                if view["decision"]:
+                    person.post(f"{table}/moves", version=view["version"], choice=choose(view["decision"]))
+        raise AssertionError("the game did not end")
+
+
+@pytest.fixture(scope="session")
+def _sites(_stack):
+    return cache(lambda new_database: Site(new_database(), _stack))
+
+
+@pytest.fixture
+def site(_sites, new_database):
+    return _sites(new_database)

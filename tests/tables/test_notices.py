@@ -1,0 +1,79 @@
+"""Mail to a real SMTP server, and webhooks to a real HTTP server, both our own."""
+
+import pytest
+from hosting import id_of
+
+from playbench.tables.settings import DAY, MINUTE
+from playbench.tables.store.schema import notices
+
+
+@pytest.fixture
+def later(site):
+    """Let time pass, and get the mail and the webhook calls that came of it."""
+
+    def later(seconds):
+        site.calendar.now += seconds
+        site.mailbox.messages.clear(), site.hooks.calls.clear()
+        site.host.courier.catch_up()
+        return [*site.mailbox.messages, *site.hooks.calls]
+
+    site.host.database.write(notices.delete())
+    return later
+
+
+def test_turns_are_mailed_in_one_batch_to_those_who_ask_and_never_to_bots(site, later):
+    ann, bob = site.account("Ann"), site.account("Bob")
+    ann.call("PATCH", "/me", email="ann@example.org", turn_mail=True)
+    bob.call("PATCH", "/me", email="bob@example.org")
+    tables = [ann.open("pig", "me", "bot:random"), ann.open("kuhn-poker", "me", "bot:random")]
+    bob.open("pig", "me", "bot:random"), ann.open("pig", "bot:random", "me")
+    assert {row.user_id for row in site.host.database.rows(notices.select())} == {site.host.accounts.named(ann.name).id}
+    assert later(30 * MINUTE - 1) == []
+    [mail] = later(1)
+    assert (mail["To"], mail["Subject"]) == ("ann@example.org", "2 tables are waiting for you")
+    assert all(f"http://localhost{table}" in mail.get_content() for table in tables)
+    assert later(DAY) == []
+
+
+def test_a_player_who_is_at_the_table_gets_no_mail(site, later):
+    ann = site.account("Ann")
+    ann.call("PATCH", "/me", email="ann@example.org", turn_mail=True)
+    table = ann.open("faulty", "me", "bot:default")
+    later(29 * MINUTE)
+    ann.move(table, "fine")
+    site.wait(2, table)
+    assert later(MINUTE) == []
+    assert [mail["Subject"] for mail in later(29 * MINUTE)] == ["It is your turn in Faulty"]
+    site.wait(20 * DAY, table)
+    assert "nobody had moved for 10 days" in later(0)[0]["Subject"]
+
+
+def test_addresses_are_checked(site):
+    ann, [guest] = site.account("Ann"), site.guests(1)
+    assert "not an e-mail address" in ann.call("PATCH", "/me", 422, email="ann@example.org\nBcc: bob@example.org")
+    assert "needs an e-mail address" in ann.call("PATCH", "/me", 422, turn_mail=True)
+    assert "only to these hosts" in ann.call("PATCH", "/me", 422, webhook=site.url)
+    guest.call("PATCH", "/me", 403, email="guest@example.org")
+
+
+@pytest.mark.parametrize(("style", "key"), [("raw", "notices"), ("discord", "content"), ("slack", "text")])
+def test_a_webhook_is_called_at_once(site, later, style, key):
+    ann = site.account("Ann")
+    ann.call("PATCH", "/me", webhook=f"http://127.0.0.1:{site.hooks.server_port}/hook?key=1", webhook_format=style)
+    table = ann.open("pig", "me", "bot:random")
+    [(path, body)] = later(0)
+    assert path == "/hook?key=1"
+    assert all(words in str(body[key]) for words in ("Pig has begun", "It is your turn in Pig", id_of(table)))
+
+
+def test_a_failing_webhook_backs_off_and_is_disabled_after_a_day(site, later):
+    ann = site.account("Ann")
+    ann.call("PATCH", "/me", webhook=f"http://127.0.0.1:{site.hooks.server_port}/broken")
+    ann.open("pig", "me", "bot:random")
+    assert later(0)
+    for minutes in (1, 2, 4, 8, 16, 32, 60, 60):
+        assert (len(later(minutes * MINUTE - 1)), len(later(1))) == (0, 1)
+    assert ann.get("/me")["webhook"]
+    later(DAY)
+    assert ann.get("/me")["webhook"] == ""
+    assert later(DAY) == []

@@ -1,0 +1,214 @@
+"""Secrets stay secret, other sites stay out, and bad requests are refused in words."""
+
+import json
+import re
+from contextlib import ExitStack
+
+import httpx
+import pytest
+from hosting import GAMES, PASSWORD, Person, serving
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+import playbench
+from playbench.core.legible import ORACLE, legible
+from playbench.tables.host import Host
+
+PAGE = {"X-Playbench-Page": "1"}
+
+
+def socket_to(url, table, person=None, query="", **options):
+    headers = {"Authorization": f"Bearer {person.token}"} if person and person.name else None
+    return connect(
+        f"{url.replace('http', 'ws')}/api{table}/live{query}",
+        additional_headers=headers,
+        proxy=None,
+        open_timeout=60,
+        **options,
+    )
+
+
+def news_until(socket, is_done):
+    received = [json.loads(socket.recv(60))]
+    while not is_done(received[-1]):
+        received.append(json.loads(socket.recv(60)))
+    return received
+
+
+def all_that_reaches(site, table, person, socket):
+    """The replies of every route that tells of a table, its pages, and what the socket has sent, as one text."""
+    view = person.get(table)
+    person.get(f"{table}/log"), person.get(f"{table}/chat"), person.get("/tables", status=view["status"])
+    for step in range(view["step"] + 1):
+        person.get(f"{table}/steps/{step}")
+    pages = [person.http.get(site.url + page).text for page in (table, "/", f"/games/{view['game']}")]
+    frames = news_until(socket, lambda news: news["view"]["version"] == view["version"])
+    return "\n".join([*person.received, *pages, json.dumps(frames)])
+
+
+def scanned_game(site, game, secret_word, may_know):
+    """Play a whole game. After each move, compare all that each has received with what they may know."""
+    people = site.guests(len(playbench.start(game).view()["players"]))
+    name = re.sub(r".*/|\.py", "", str(game))
+    table = people[0].open(name, "me", *["open"] * len(people[1:]), joined_by=people[1:])
+    seed = site.stored(table).seed
+    match, shown, scans = playbench.start(game, seed=seed), set(), 0
+    forbidden = [str(seed), f"{seed:x}", *(person.token for person in people)]
+    dealt = legible([vars(player) for player in match._game._seated], ORACLE)
+    watchers = [*people, site.passer_by()]
+    with ExitStack() as stack:
+        sockets = [stack.enter_context(socket_to(site.url, table, person)) for person in watchers]
+        while True:
+            for seat, (person, socket) in enumerate(zip(watchers, sockets, strict=True)):
+                text = all_that_reaches(site, table, person, socket)
+                own = set(re.findall(secret_word, json.dumps(dealt[seat]))) if person.name else set()
+                assert set(re.findall(secret_word, text)) == may_know(seat, own, shown, match)
+                assert not [word for word in forbidden if word in text]
+                scans += 1
+            if match.is_over:
+                return scans
+            decision = match.decisions[0]
+            people[decision.seat].move(table, "nonsense", 422)
+            match.answer(decision.seat, decision.options[0])
+            people[decision.seat].move(table, decision.options[0])
+            shown |= {move["choice"] for move in match.view()["history"] if move.get("decision") == "show"}
+
+
+def test_nobody_receives_another_seats_secret(site):
+
+    def may_know(seat, own, shown, match):
+        """Worked out from the rules as a person would, and not from the views that are under test."""
+        step, asked = match._game.round, [decision.seat for decision in match.decisions]
+        buried = 3 if step > 1 or len(asked) != 1 or match.decisions[0].name == "show" else asked[0]
+        told = {f"about{seat}x"} if seat <= min(buried, 2) else set()
+        told |= {f"whisper{seat}x"} if seat < buried else set()
+        return own - {f"whim{seat}x"} | shown | told
+
+    secret_word = r"(?:card|role|face|whim|about|whisper|pass)\d\w?x"
+    assert scanned_game(site, GAMES / "spies.py", secret_word, may_know) == 4 * 13
+
+
+def test_a_poker_hand_is_seen_by_its_holder_until_the_showdown(site):
+    def may_know(seat, own, shown, match):
+        return {player.hand[0] for player in match._game._seated} if match.is_over else own
+
+    assert scanned_game(site, "kuhn-poker", r'(?<=[" ])(?:jack|queen|king)(?=\\?")', may_know) == 3 * 3
+
+
+def test_a_coach_that_peeks_sees_only_a_redeal(site):
+    people = site.guests(3)
+    table = people[0].open("spies", "me", "open", "open", joined_by=people[1:], coach="peeker")
+    site.wait(0, table)
+    claimed = people[0].get(table)["advice"]["reason"].split()
+    assert len(claimed) == 6
+    assert set(claimed) != set(people[1].get(table)["position"]["players"][1]["hand"]["cards"])
+
+
+def test_a_socket_tells_of_another_servers_moves_and_resumes_after_a_break(site):
+    ann, bob = site.guests(2)
+    table = ann.open("faulty", "me", "open", joined_by=[bob])
+    with Host(site.address, site.host.settings) as other, serving(other) as url:
+        with socket_to(url, table, bob) as socket:
+            assert news_until(socket, lambda news: news["present"] == [1])
+            ann.move(table, "fine")
+            ann.post(f"{table}/chat", text="Yours")
+            received = news_until(socket, lambda news: news["chat"])
+            assert [entry["step"] for news in received for entry in news["log"]] == [1]
+            assert received[-1]["view"]["decision"]["name"] == "fate"
+        bob.move(table, "fine")
+        with socket_to(url, table, bob, "?step=1&said=1") as socket:
+            news = json.loads(socket.recv(60))
+            assert ([entry["step"] for entry in news["log"]], news["chat"]) == ([2], [])
+            bob.call("DELETE", "/logins")
+            ann.move(table, "fine")
+            with pytest.raises(ConnectionClosed, match="4401"):
+                news_until(socket, lambda news: False)
+
+
+def test_a_page_gets_a_cookie_and_never_a_token(site):
+    with httpx.Client(base_url=site.url, trust_env=False, verify=False) as browser:
+        reply = browser.post("/api/guests", json={"name": "Ann"}, headers=PAGE)
+        assert reply.json() == {"name": "Ann"}
+        assert all(flag in reply.headers["set-cookie"] for flag in ("HttpOnly", "SameSite=lax"))
+        plan = {"game": "pig", "seats": ["me", "open"]}
+        assert browser.post("/api/tables", json=plan).status_code == 403
+        assert (
+            browser.post("/api/tables", json=plan, headers=PAGE | {"Origin": "https://example.org"}).status_code == 403
+        )
+        assert browser.post("/api/tables", json=plan, headers=PAGE | {"Origin": "null"}).status_code == 403
+        assert browser.post("/api/tables", json=plan, headers=PAGE | {"Origin": site.url}).status_code == 200
+        assert "access-control-allow-origin" not in browser.options("/api/tables").headers
+        assert browser.get("/", headers={"Host": "example.org"}).status_code == 421
+        assert "default-src 'self'" in browser.get("/").headers["content-security-policy"]
+
+
+def test_a_socket_from_another_site_is_refused(site):
+    table = site.guests(1)[0].open("pig", "me", "open")
+    with pytest.raises(InvalidStatus, match="403"):
+        socket_to(site.url, table, origin="https://example.org")
+    with socket_to(site.url, table, origin=site.url) as socket:
+        assert json.loads(socket.recv(60))["view"]["status"] == "open"
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "complaint"),
+    [
+        (b"", 422, "must be a JSON object"),
+        (b"{version", 422, "must be a JSON object"),
+        (b"[]", 422, "must be a JSON object"),
+        (b"\xff\xfe\xfd", 400, "parsing the body"),
+        (b'{"choice": "roll"}', 422, "version: Field required"),
+        (b'{"version": true, "choice": "roll"}', 422, "version: "),
+        (b'{"version": 0, "choice": NaN}', 422, "choice: a number must be finite"),
+        (b'{"version": 0, "choice": "\\ud800"}', 422, "half of a Unicode character"),
+        (b'{"version": 0, "choice": 1%b}' % (b"0" * 400), 422, "not an option"),
+        (b'{"version": 0, "choice": %b}' % (b"[" * 40 + b"]" * 40), 422, "nested more than 32"),
+        (b"[" * 30_000 + b"]" * 30_000, 400, "parsing the body"),
+        (b" " * 65_537, 413, "up to 65,536 bytes"),
+    ],
+    ids=range(12),
+)
+def test_a_bad_body_is_explained(site, body, status, complaint):
+    [ann] = site.guests(1)
+    reply = ann.http.post(
+        f"{ann.open('pig', 'me', 'bot:random')}/moves", content=body, headers={"Content-Type": "application/json"}
+    )
+    assert (reply.status_code, complaint in reply.json()["detail"]) == (status, True), reply.text
+
+
+@pytest.mark.parametrize("name", ["", " \t", "\u200b", "x" * 31, 7, None])
+def test_a_name_must_be_one(site, name):
+    assert "name" in site.passer_by().post("/guests", 422, name=name)
+
+
+def test_names_stay_text_in_pages(site):
+    ann = Person(site.url, "<script>alert(1)</script>")
+    ann.open("pig", "me", "open")
+    for page in ("/", "/account", "/games/pig"):
+        text = ann.http.get(site.url + page).text
+        assert "&lt;script&gt;alert" in text
+        assert "<script>alert" not in text
+
+
+def test_rates_are_limited(site):
+    [ann], far = site.guests(1), site.passer_by()
+    chat = f"{ann.open('pig', 'me', 'open')}/chat"
+    assert statuses(lambda: ann.http.post(chat, json={"text": "Hi"})).index(429) >= 30
+    far.http.headers["X-Forwarded-For"] = "192.0.2.1"  # as a proxy on this machine would say
+    assert statuses(lambda: far.http.post("/guests", json={"name": "Far"})).index(429) >= 30
+    name = site.account("Bob").name
+    assert statuses(lambda: ann.http.post("/logins", json={"name": name, "password": "guess"})).index(429) >= 10
+    ann.post("/logins", 429, name=name.upper(), password=PASSWORD)
+
+
+def statuses(request):
+    found = [request().status_code]
+    while found[-1] != 429 and len(found) < 100:
+        found.append(request().status_code)
+    return found
+
+
+def test_openapi_describes_the_routes(site):
+    described = site.passer_by().http.get(f"{site.url}/openapi.json").json()
+    moving = described["paths"]["/api/tables/{id}/moves"]["post"]
+    assert moving["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].endswith("/View")

@@ -1,0 +1,168 @@
+"""Editions, migrations and exports: what is stored outlasts the files and the version that it came from."""
+
+import csv
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from hosting import GAMES, free_port, id_of
+from support import cli
+
+import playbench
+from playbench import InputError
+from playbench.sheets.writing import write_xlsx
+from playbench.tables.accounts import User
+from playbench.tables.engines.editions import folder_of
+from playbench.tables.export import export_games
+from playbench.tables.host import Host
+from playbench.tables.plans import TablePlan
+from playbench.tables.settings import Settings
+from playbench.tables.store.database import Database
+from playbench.tables.store.schema import metadata
+
+RULES = """
+from pathlib import Path
+
+import bonus
+
+class Digits(Game):
+    seats = 1
+    workbook = "data/numbers.xlsx"
+    worth: int = param()
+
+    def prepare(self, book):
+        self.extra = int((Path(__file__).parent / "data" / "extra.txt").read_text())
+
+    def play_round(self):
+        self.players[0].choose("go", ["on"])
+        self.players[0].score += {0} + bonus.BONUS + self.worth + self.extra
+
+    def is_over(self):
+        return self.round == 2
+"""
+
+
+def score_after_move(host, user, table):
+    return host.play.move(user, table.id, host.store.load(table.id).version, "on")[0].seats[0].score
+
+
+def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_database, write):
+    def edit(digit):
+        write(RULES.format(digit), "design/digits.py")
+        write(f"BONUS = {digit}0", "design/bonus.py", imports=False)
+        write(f"{digit}000", "design/data/extra.txt")
+        write_xlsx("design/data/numbers.xlsx", {"Parameters": [["Name", "Value"], ["worth", digit * 100]]})
+
+    address, plan = new_database(), TablePlan(game="digits", seats=["me"])
+    edit(1)
+    with Host(address, Settings()) as host:
+        host.library.offer(["design/digits.py"])
+        ann = host.accounts.add_guest("Ann")
+        old = host.lobby.create(ann, plan)
+        assert score_after_move(host, ann, old) == 1111
+    edit(2)
+    shutil.rmtree(folder_of(old.edition))
+    with Host(address, Settings()) as host:
+        host.library.offer(["design/digits.py"])
+        shutil.rmtree("design")
+        assert score_after_move(host, ann, host.lobby.create(ann, plan)) == 2222
+        assert score_after_move(host, ann, old) == 1111 + 1111
+    with Host(address, Settings()) as host:
+        host.library.warden.close()  # so that no rules can run
+        table = host.store.load(old.id)
+        assert host.views.view(table, ann)["status"] == "ended"
+        assert host.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111
+
+
+def test_the_migrations_build_the_schema(new_database):
+    with closing(Database(new_database())) as database, database.reading() as connection:
+        context = MigrationContext.configure(connection)
+        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("1", [])
+
+
+def test_a_database_of_format_1_opens_and_its_game_goes_on(tmp_path):
+    """The dump is of a game of Pig to 10, in which Ann has rolled a 4."""
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
+        old.executescript(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
+    with Host(str(tmp_path / "old.db"), Settings()) as host:
+        ann = User(1, "Ann", None, False)
+        [table] = host.tables_of(ann, has_ended=False)
+        assert host.views.view(table, ann)["position"]["table"] == {"at_stake": 4}
+        assert host.play.move(ann, table.id, table.version, "hold")[0].seats[0].score == 4
+
+
+def test_a_database_from_a_newer_version_is_left_alone(new_database):
+    address = new_database()
+    with closing(Database(address)) as database, database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '999'")
+    with pytest.raises(InputError, match="format 999, from a newer Playbench"):
+        Database(address)
+
+
+def rows_of(path):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_peoples_games_export_as_a_bot_run_does(site, tmp_path):
+    ann, params = site.guests(1)[0], {"highest_card": 16}
+    ann.post("/accounts", name=f"={tmp_path.name[-9:]}", password="any old words")
+    table = ann.open("no-thanks", "me", "bot:default", "bot:default", params=params, coach="threshold")
+    site.play_out(table, [ann])
+    files = export_games(site.host, "no_thanks", tmp_path / "people.csv")
+    [seats] = [file for file in files if file.stem.endswith("seats") and id_of(table) in file.read_text()]
+    stem = str(seats).removesuffix("-seats.csv")
+
+    def taker(game, me):
+        return "take"
+
+    playbench.run(
+        "no-thanks",
+        1,
+        bots=[taker, "default", "default"],
+        seed=site.stored(table).seed,
+        params=params,
+        export=tmp_path / "bots.csv",
+        workers=1,
+        quiet=True,
+    )
+    assert rows_of(f"{stem}.csv") == rows_of(tmp_path / "bots.csv")
+    ours, theirs = rows_of(f"{stem}-summary.csv"), rows_of(tmp_path / "bots-summary.csv")
+    assert [one[0] for one, other in zip(ours, theirs, strict=True) if one != other] == ["seed", "elapsed_s", "0"]
+    assert rows_of(seats)[1][4].startswith("'=")
+    moves, advice = rows_of(f"{stem}-moves.csv")[1:], rows_of(f"{stem}-suggestions.csv")[1:]
+    assert [row[1] for row in advice] == [row[1] for row in moves if row[4] == "person"]
+    assert [row[-1].lower() for row in advice] == [str(row[5] == "take").lower() for row in advice]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "complaint"),
+    [
+        (["serve", "--game", "missing.py"], 2, "There is no file missing.py"),
+        (["serve", "--game", "broken.py"], 1, "broken.py, line 2: ZeroDivisionError"),
+        (["serve", "--game", GAMES / "faulty.py", "--game", "faulty.py"], 2, "would both be called faulty"),
+        (["serve", "--db", "mysql://localhost/x"], 2, "--db takes a file"),
+        (["serve", "--db", "broken.py"], 2, "not a database"),
+        (["admin", "export", "pig", "--out", "x.csv"], 2, "No table of 'pig'"),
+    ],
+    ids=range(6),
+)
+def test_commands_explain_bad_input(write, arguments, status, complaint):
+    write("\n1 / 0", "broken.py"), shutil.copy(GAMES / "faulty.py", ".")
+    done = cli(*arguments, *["--port", 0, "--no-bundled"] * (arguments[0] == "serve"))
+    assert (done.returncode, complaint in done.stderr, "Traceback" in done.stderr) == (status, True, False), done.stderr
+
+
+def test_an_unreachable_database_is_named_without_its_password():
+    with pytest.raises(InputError, match=r"ann:\*\*\*@127.0.0.1.* cannot be used"):
+        Database(f"postgresql://ann:hunter2@127.0.0.1:{free_port()}/x")
+
+
+def test_an_admin_is_made_by_command(write):
+    assert cli("admin", "account", "Boss", "--admin", stdin="any old words\n" * 2).stdout == "Boss is an admin.\n"
+    with Host("playbench.db", Settings()) as host:
+        assert host.accounts.authenticate("boss", "any old words").is_admin
