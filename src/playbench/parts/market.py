@@ -39,7 +39,8 @@ class _Catalogue:
     def _refuse_misspelt_columns(self, goods: list[Any]) -> None:
         """Passing over one would quietly give goods away."""
         present = list(dict.fromkeys([column for good in goods for column in columns_of(good)]))
-        spare = [column for column in present if column not in ("name", "stock", "max_stock", *self.columns)]
+        known = ["name", "stock", "max_stock", *self.columns]
+        spare = [column for column in present if column not in known]
         for resource in self.resources:
             alike = [] if resource in present else get_close_matches(resource, spare, 1, 0.7)
             if alike:
