@@ -137,6 +137,20 @@ def test_the_log_shows_only_the_categories_asked_for(write, capfd):
     assert result.notices == ["Nothing was logged under 'auktion'. Did you mean 'auction'?"]
 
 
+def test_errors_notices_and_statistics_each_show_under_their_own_category(write, capfd):
+    game = write("""
+        class Dry(Game):
+            def is_over(self):
+                Deck(self).draw()
+                return 1 / self.chance.between(0, 1)
+    """)
+    for category, words in [("errors", "division by zero"), ("notice", "0 cards to draw"), ("statistics", "rounds: 0")]:
+        run(game, 8, log=category)
+        lines = [line for line in capfd.readouterr().err.splitlines() if line.startswith("game ")]
+        assert lines
+        assert all(f"[{category}]" in line and words in line for line in lines)
+
+
 def test_csv_export_has_every_game_in_order_and_no_formulas(write):
     result = run(write(COINS), 3000, export="out.csv", workers=2, bots="bid:0,random,random", rotate=True)
     games = list(csv.DictReader(Path("out.csv").read_text(encoding="utf-8-sig").splitlines()))

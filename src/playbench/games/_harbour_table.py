@@ -7,12 +7,12 @@ from playbench import Picture, text_table
 _SEATS: Final = ["#c8452c", "#2470c2", "#2b7f50", "#8550b5"]
 _FAINT: Final = "#62657a"
 _WIDTH: Final = 660
-_ACROSS: Final = 5
+_ACROSS: Final = 4
 
 
 def write_table(game: Any, seat: int) -> str:
     places = [[place, ", ".join(_gains(place))] for place in game.quay]
-    ships = [[ship, ship.kind, _price(ship), ship.points, game.shipyard.stock(ship)] for ship in game.shipyard]
+    ships = [[ship, ship.kind, _goods(ship), ship.points, game.shipyard.stock(ship)] for ship in game.shipyard]
     players = [
         [one, one.score, one.fish, one.timber, one.coins, game.guild.space(one), _fleet(one)] for one in game.players
     ]
@@ -39,7 +39,7 @@ def draw_table(game: Any, seat: int) -> Picture:
         _draw_card(picture, 62, number, place, _gains(place), "#f3dfb4")
     for number, ship in enumerate(game.shipyard):
         left = game.shipyard.stock(ship)
-        lines = [_price(ship), f"{ship.points} points", f"{ship.kind}, {left} left"]
+        lines = [_goods(ship), f"{ship.points} points", f"{ship.kind}, {left} left"]
         _draw_card(picture, ships_top, number, ship, lines, "#cde4f0" if left else "#e6e3dc")
     _draw_guild(picture, game, guild_top)
     for number, player in enumerate(game.players):
@@ -56,11 +56,11 @@ def _height(cards: int) -> int:
 
 
 def _draw_card(picture: Picture, top: int, number: int, card: Any, lines: list[str], colour: str) -> None:
-    with picture.group(14 + 128 * (number % _ACROSS), top + 84 * (number // _ACROSS), option=card, title=card):
-        picture.rectangle(0, 0, 120, 76, corner=7, fill=colour)
-        picture.text(60, 14, card, size=13, bold=True)
+    with picture.group(14 + 160 * (number % _ACROSS), top + 84 * (number // _ACROSS), option=card, title=card):
+        picture.rectangle(0, 0, 152, 76, corner=7, fill=colour)
+        picture.text(76, 14, card, size=13, bold=True)
         for row, line in enumerate(lines):
-            picture.text(60, 33 + 15 * row, line, size=11)
+            picture.text(76, 33 + 15 * row, line, size=11)
 
 
 def _draw_guild(picture: Picture, game: Any, top: int) -> None:
@@ -78,18 +78,19 @@ def _draw_pawn(picture: Picture, x: Any, y: int, player: Any) -> None:
     picture.text(x, y, player.seat, size=11, bold=True, fill="white")
 
 
-def _amounts(card: Any, columns: list[str]) -> list[str]:
+def _amounts(card: Any, columns: list[str]) -> str:
     amounts = [(getattr(card, column), column) for column in columns]
-    return [f"{amount} {word.removesuffix('s') if amount == 1 else word}" for amount, word in amounts if amount]
+    return ", ".join([f"{count} {word.removesuffix('s') if count == 1 else word}" for count, word in amounts if count])
 
 
 def _gains(place: Any) -> list[str]:
-    special = {"dues": [f"{place.rate} per ship of yours"], "fees": [f"{place.rate} per step of yours"]}
-    return _amounts(place, ["fish", "timber", "coins", "steps", "points"]) + special.get(place.resolver, [])
+    special = {"dues": [f"and {place.rate} per ship of yours"], "fees": [f"and {place.rate} per step of yours"]}
+    lines = [_goods(place), _amounts(place, ["steps", "points"]), *special.get(place.resolver, [])]
+    return [line for line in lines if line]
 
 
-def _price(ship: Any) -> str:
-    return ", ".join(_amounts(ship, ["fish", "timber", "coins"]))
+def _goods(card: Any) -> str:
+    return _amounts(card, ["fish", "timber", "coins"])
 
 
 def _fleet(player: Any) -> str:
@@ -99,4 +100,5 @@ def _fleet(player: Any) -> str:
 def _goal(game: Any, seat: int) -> str:
     goal = game.find_player(seat).goal[0]
     thing = {"steps": "step in the guild", "ships": "ship"}.get(goal.counts, f"{goal.counts} ship")
-    return f"Your goal, {goal.name}: {f'{goal.points} points and ' if goal.points else ''}{goal.each} per {thing}"
+    outright = _amounts(goal, ["points"])
+    return f"Your goal, {goal.name}: {outright}{' and ' * bool(outright)}{goal.each} per {thing}"

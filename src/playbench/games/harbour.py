@@ -95,7 +95,9 @@ class Harbour(Game[Merchant]):
         needs = [("Places", len(self.places), self.laid_out), ("Goals", len(self.goals), len(self.players))]
         for sheet, rows, needed in [*needs, ("Guild", len(self.ranks), 1), ("Ships", len(ships), 1)]:
             if rows < needed:
-                raise InputError(f"The sheet {sheet} has {rows} rows, and {len(self.players)} players need {needed}.")
+                raise InputError(
+                    f"The sheet {sheet} needs {needed} rows for {len(self.players)} players, and has {rows}."
+                )
         prices = sum([ship.fish + ship.timber + ship.coins for ship in ships])
         self.points_per_good = sum([ship.points + (self.voyage_die + 1) / 2 for ship in ships]) / max(1, prices)
 
