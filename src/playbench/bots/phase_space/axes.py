@@ -1,6 +1,7 @@
 """The geometry of a phase space. Points are the rows of an array, with a column for each range."""
 
 from functools import cache
+from numbers import Real
 from typing import Any, Final
 
 import numpy as np
@@ -20,6 +21,9 @@ class Axes:
                 raise RulesError(
                     f"The phase space names {name!r}, but the decision has no such range. {nearest(name, ranges)}"
                 )
+        for name, tremor in space.tremor.items():
+            if not isinstance(tremor, Real) or not 0 <= float(tremor) < np.inf:
+                raise RulesError(f"The tremor of {name!r} must be a number, 0 or more, not {tremor!r}.")
         self.ranges = ranges
         self.names = list(ranges)
         self._low, self._high = np.array(list(ranges.values())).T
