@@ -136,6 +136,12 @@ def test_what_it_saw_is_left_as_plain_data_unless_it_guessed():
     assert survey_of(PhaseSpace(bullseye), "phase-space:error=1") is None
 
 
+def test_a_notebooks_space_reaches_the_workers():
+    game = game_of(PhaseSpace(lambda x, y: -abs(x - 0.3)))
+    game.stats = lambda self: self.point
+    assert playbench.run(game, 2, bots="phase-space", workers=1).stats["x"].mean == pytest.approx(0.3, abs=0.001)
+
+
 def test_the_games_other_decisions_go_to_its_default_strategy():
     class Toss(game_of(PhaseSpace(bullseye))):
         def setup(self):

@@ -116,7 +116,7 @@ def test_the_skills_are_in_order():
 
 def test_a_hint_says_what_the_ball_will_do(course):
     hint = playbench.start("golf", params=course("T.$..O..")).suggest(0, "hard")
-    assert hint.reason.startswith("The ball opens 1 chest and holes out. It scores 105")
+    assert hint.reason.startswith("The ball opens 1 chest and holes out. The aim scores 105")
     assert hint.confidence > 0.9
 
 

@@ -100,7 +100,7 @@ def test_each_seed_has_holes_of_its_own():
 def test_a_random_course_follows_the_games_luck_and_can_be_named():
     def round_of(course="random", **options):
         game = played("golf", params={"course": course, "holes": "1-2"}, **options)
-        return game.stats()["course_seed"], game.ground().hole
+        return game.stats().get("course_seed"), game.ground().hole
 
     seed, hole = round_of()
     assert round_of(bots="random") == (seed, hole)

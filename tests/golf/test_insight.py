@@ -76,7 +76,7 @@ def test_the_report_suggests_pars_and_finds_a_hole_in_one_that_works(write):
     def run(games, bots, players, params=params):
         """One game in this process stands in for the report's workers."""
         game = played("golf", bots=bots, players=players, params=params | {"stroke_cap": 6})
-        stats = {name: SimpleNamespace(mean=value and value[0]) for name, value in game.stats().items()}
+        stats = {name: SimpleNamespace(mean=value[0]) for name, value in game.stats().items()}
         return SimpleNamespace(params=game._rules.parameters, stats=stats)
 
     section = report.course(run)

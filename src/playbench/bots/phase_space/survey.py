@@ -31,15 +31,11 @@ class Survey:
     def reason(self) -> str:
         tried, better = f"{len(self.scores):,} tried", int((self.scores > self.score).sum())
         if self.expected is not None:
-            why = f"and {self.expected:.3g} with a shaky hand, which it forgives best of {tried}"
+            why = f"and {self.expected:.3g} with a shaky hand, which makes it the safest bet of {tried}"
         else:
             why = f"passing over {better:,} better of {tried}" if better else f"the best of {tried}"
-        sentences = [f"It scores {self.score:.3g}, {why}."]
-        if describe := self.space.describe:
-            sentences.insert(0, describe(**self.aimed))
-            if self.played != self.aimed and (outcome := describe(**self.played)) != sentences[0]:
-                sentences.append(f"But the hand shakes. {outcome}")
-        return " ".join(sentences)
+        outcome = f"{self.space.describe(**self.played)} " if self.space.describe else ""
+        return f"{outcome}{'It scores' if self.played == self.aimed else 'The aim scores'} {self.score:.3g}, {why}."
 
     def to_json(self) -> dict[str, Any]:
         """As plain data, from which the phase space can be plotted."""

@@ -55,7 +55,8 @@ def draw_samples(ground: Ground, shot: Shot, dots: list[tuple[float, float, str]
     picture, left = framed(ground, subtitle, 26)
     with picture.group(left, HEADING):
         draw_hole(picture, ground, shot.lie, shot.clock or 0.0)
-        with picture.group(stroke=CREAM, stroke_width=0.5, title="imagined balls"):
+        picture.rectangle(0, 0, ground.hole.width * TILE, ground.hole.height * TILE, fill=NIGHT, opacity=0.45)
+        with picture.group(stroke=CREAM, stroke_width=0.35, title="imagined balls"):
             for x, y, colour in dots:
                 picture.circle(round(x * TILE, 1), round(y * TILE, 1), 2.8, fill=colour)
         draw_path(picture, ground.path(shot), CREAM)

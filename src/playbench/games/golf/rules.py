@@ -34,6 +34,10 @@ class Golf(Game[Golfer]):
     A shot is an angle (0 is right, 90 is up) and a power. Full power rolls 24 tiles, and half power 6. Sand drags,
     slopes pull, ramps chip the ball over pits and low walls, and a fast ball skips the cup. A pit or out of bounds
     costs a shot, and the ball is put back. Stopping within two steps of a living monster costs a shot too.
+    Each kill and each chest takes a bonus off the score, and the lowest score wins.
+
+    On a map, @ is the ball, O the cup, # a wall, = a low wall, * a bumper, % sand, < > ^ v slopes, N E S W ramps,
+    ~ a pit, + a drawbridge, X a moving wall, M a monster and $ a chest.
     """
 
     seats = range(1, 5)
@@ -130,7 +134,8 @@ class Golf(Game[Golfer]):
             "chests": [player.chests for player in players],
             "under_cap": [sum([shots < self.stroke_cap for shots in one.card]) / len(one.card) for one in players],
         }
-        figures["course_seed"] = self.drawn
+        if self.drawn is not None:
+            figures["course_seed"] = self.drawn
         for at, ground in enumerate(self.grounds):
             figures[f"hole_{ground.hole.number}"] = [player.card[at] for player in players]
         return figures
