@@ -1,20 +1,18 @@
 """Tune a golf bot's arguments for the fewest shots: `python benchmarks/golf_tuning.py aim`, or `phase-space`.
 
 It plays the default course and generated ones that `golf_strength.py` does not use. Starting from the bot's
-defaults, it tries each value of one argument at a time, until no change saves a shot.
+defaults, it tries each value of one argument at a time, until no change is worth making.
 """
 
 import statistics
 import sys
 from functools import cache
 
+from golf_rounds import shots_taken
+
 from playbench.bots.arguments import settings_of
 from playbench.bots.lineup import find_bot
-from playbench.core.chance import Chance
-from playbench.core.referee import Referee
-from playbench.core.splitmix import game_key
 from playbench.games.golf import Golf
-from playbench.playtest.job import make_job
 
 COURSES = ["undercroft"] * 5 + [f"random:{seed}" for seed in range(1001, 1011)]
 """The default course counts for a third."""
@@ -32,20 +30,8 @@ VALUES = {
 
 
 @cache
-def rules_of(course: str):
-    return make_job("golf", params={"course": course}).rules()
-
-
-@cache
 def mean_shots(bot: str) -> float:
-    """The games are played in this process, since starting a worker would take longer than they do."""
-    plan, shots = make_job("golf", bots=bot).bots[0], []
-    for index, course in enumerate(COURSES * ROUNDS[bot.partition(":")[0]]):
-        referee = Referee(Golf, [plan.make()])
-        game = rules_of(course).new_game(Chance(game_key(1, index)), referee)
-        referee.play(game)
-        shots += game.stats()["shots"]
-    return statistics.mean(shots)
+    return statistics.mean(shots_taken(bot, COURSES * ROUNDS[bot.partition(":")[0]]))
 
 
 def spelt(bot: str, arguments: dict[str, float]) -> str:

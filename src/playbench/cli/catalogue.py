@@ -1,6 +1,7 @@
 """What `list` says of a game."""
 
 import inspect
+import textwrap
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -67,12 +68,18 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
         )
     rows: list[Any] = [
         [
-            bot["name"] + "".join(f":{name}={label(value)}" for name, value in bot["arguments"].items()),
+            _spelt(bot),
             f"{bot['icon']} {'An oracle: it sees every secret. ' * bot['oracle']}{bot['description']}".strip(),
         ]
         for bot in game["bots"]
     ]
     print_table(console, Table(["Bot", "About"], rows, 2), wrap=True)
+
+
+def _spelt(bot: dict[str, Any]) -> str:
+    """With its arguments, on several lines if they are many."""
+    words = [bot["name"], *(f":{name}={label(value)}" for name, value in bot["arguments"].items())]
+    return textwrap.fill(" ".join(words), 64, subsequent_indent="   ", break_on_hyphens=False).replace(" :", ":")
 
 
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
