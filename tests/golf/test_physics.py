@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench import InputError
@@ -193,3 +193,12 @@ def test_a_shot_ends_alike_alone_or_in_any_batch(maze, clock):
     angles, powers = (np.random.default_rng(1).random((20, 2)) * (360, 1)).T
     together = maze.imagine(maze.tee, angles, powers, clock)[["x", "y", "prizes"]].tolist()
     assert together == [maze.play(Shot(maze.tee, *shot, clock)).end for shot in zip(angles, powers, strict=True)]
+
+
+@settings(max_examples=6)
+@given(st.floats(0, 3.99))
+def test_no_ball_is_ever_inside_a_moving_wall(ground, clock):
+    hall = ground("#########\n#..|....#\n#T.|----#\n#..|.--O#\n#########")
+    for point in (point for path in paths(hall, clock) for point in path):
+        for left, top, right, bottom in hall.moving_walls(clock + point["time"]):
+            assert not (left + 1e-5 < point["x"] < right - 1e-5 and top + 1e-5 < point["y"] < bottom - 1e-5)
