@@ -7,7 +7,7 @@ import numpy as np
 
 from playbench.balance.inference import Numbers
 from playbench.balance.sample import Sample, is_contest
-from playbench.balance.study import Study
+from playbench.balance.study import Mishap, Study
 from playbench.bots.plan import BotPlan
 from playbench.core.game import Game
 from playbench.playtest.job import Job
@@ -21,7 +21,7 @@ _SURVEY_PART, _PLENTY_FOR_SURVEY = 0.03, 5000
 _SURVEYING_TAKES = 3
 """Times as long as playing."""
 _GLANCE_PART, _PLENTY_FOR_GLANCE = 0.002, 200
-_LONGEST_STEERED = 20
+_LONGEST_STEERED = 10
 """Times the longest game that the bots played when left alone."""
 
 
@@ -95,7 +95,10 @@ class Groundwork:
         decisions = [count for count in self.glance.column(("decisions", None)) if count is not None]
         wants = Wants(rows=True, tally=False, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
         ledgers = [Ledger(Order.of(job, range(games), wants)) for job in jobs]
-        return [Sample(ledger, self.par) for ledger in self.study.fill(ledgers, is_trial=is_trial)]
+        before = len(self.study.mishaps)
+        self.study.fill(ledgers, is_trial=is_trial)
+        self.study.mishaps[before:] = [one for one in self.study.mishaps[before:] if not self._is_own_doing(one)]
+        return [Sample(ledger, self.par) for ledger in ledgers]
 
     def margins(self, sample: Sample) -> Numbers:
         """By game and seat: the score against the rivals' average. In a game without scores, the wins."""
@@ -107,6 +110,10 @@ class Groundwork:
     @cached_property
     def has_scores(self) -> bool:
         return self.glance.finished > 0 and bool(np.nanstd(self.glance.scores) > 0)
+
+    def _is_own_doing(self, mishap: Mishap) -> bool:
+        """That one simple rule can hold up rivals for ever is a fault. That a stubborn puzzler gets nowhere is none."""
+        return mishap.failure.kind == "endless" and (not self.is_contest or len(mishap.job.steers) > 1)
 
     @property
     def _can_be_lost_together(self) -> bool:

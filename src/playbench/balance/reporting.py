@@ -64,7 +64,8 @@ def report(
     budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
     job, entrants = _field(game, bots, players=players, seed=seed, params=params, data=data)
     sections = {name.replace("_", "-"): one for name, one in strategy.sections(job.source.game_class).items()}
-    topics = _topics(only, [*_QUESTIONS, *sections])
+    usual = [topic for topic in _QUESTIONS if topic != "pairs" or "options" not in sections]
+    topics = _topics(only, [*usual, *sections])
     counts = [players] if players else _counts(job)
     searching = [job.plan(f"mcts:{SIMULATIONS[0]}")] * ("skill" in topics)
     jobs = [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in [*entrants, job.plan("random"), *searching])]

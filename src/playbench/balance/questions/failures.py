@@ -43,7 +43,7 @@ def ask(study: Study) -> Finding:
         method=(
             "A game that crashes, hangs or reaches max_rounds or max_decisions is neither a win nor a draw. It is left "
             "out of every other figure, so those may mislead if many fail. A game in which a player is steered is cut "
-            "off sooner, at 20 times the usual longest."
+            "off sooner, at ten times the usual longest."
         ),
         details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in mishaps]},
         _evidence=[Grid("Failed games", ["What happened", "Replay"], rows, 2)] if rows else [],

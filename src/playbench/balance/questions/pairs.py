@@ -40,9 +40,13 @@ def ask(ground: Groundwork) -> Finding | None:
     gains = [Estimate.gap(both - neither) for both, _, _, neither in wins]
     limit, unit = _LIMIT * spread, "in score" if ground.has_scores else "of a win"
     real = discoveries(bonuses)
-    ranked = sorted(range(len(pairs)), key=lambda at: -bonuses[at].value)
+    ranked = sorted((at for at in range(len(pairs)) if bonuses[at].games > 1), key=lambda at: -bonuses[at].value)
+    if not ranked:
+        return None
     found = [at for at in ranked if real[at] and bonuses[at].value > limit]
-    status: Status = "note" if found else "fine" if all(one.high <= limit for one in bonuses) else "inconclusive"
+    status: Status = (
+        "note" if found else "fine" if all(one.high <= limit for one in bonuses if one.games > 1) else "inconclusive"
+    )
     best = (found or ranked)[0]
     lead = f"{_named(pairs[best])} is worth {mean_of(bonuses[best])} {unit} more than the two apart."
     rows: list[list[Cell]] = [
