@@ -14,6 +14,7 @@ import playbench
 from playbench.playtest.sources import bundled_games, find_game
 
 GAMES = sorted(bundled_games())
+QUICK_CHECKS = {"golf": {"games": 20, "players": 2, "params": BRIEF["golf"] | {"stroke_cap": 3}}}
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 

@@ -1,18 +1,20 @@
 """`aim` and `phase-space` at golf. `benchmarks/golf_strength.py` plays the long matches."""
 
 import math
-from dataclasses import replace
+import shutil
+from pathlib import Path
 from statistics import mean
 
 import pytest
-from support import need_c_compiler, played
+from support import need, played
 
 import playbench
 from playbench.bots.phase_space.bot import last_survey
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk
 from playbench.core.splitmix import game_key
-from playbench.playtest.compiler import choice
+from playbench.playtest.compiler.bundle import Bundle
+from playbench.playtest.compiler.sources import source_tree
 from playbench.playtest.job import make_job
 
 GATE = """
@@ -120,15 +122,23 @@ def test_a_hint_says_what_the_ball_will_do(course):
     assert hint.confidence > 0.9
 
 
-def test_compiled_on_two_workers_it_gives_the_plain_figures_and_no_notice(monkeypatch):
-    """The C compiler is told not to optimise, which halves the wait."""
-    need_c_compiler()
-    source_tree = choice.source_tree
-    monkeypatch.setattr(choice, "source_tree", lambda job: replace(source_tree(job), optimisation="0"))
+def test_two_workers_give_the_games_that_one_process_does():
     bots, params = "aim,phase-space:50:noise=1", {"course": "random", "holes": "1-2"}
-    compiled = playbench.run("golf", 8, bots=bots, params=params, compile="always", workers=2, quiet=True)
-    assert (compiled.compiled, compiled.failed, compiled.notices) == (True, 0, [])
-    plain = [played("golf", index, bots=bots, params=params).players for index in range(8)]
-    assert [seat.mean_score for seat in compiled.seats] == [
-        mean(one.score for one in at) for at in zip(*plain, strict=True)
+    result = playbench.run("golf", 8, bots=bots, params=params, workers=2, quiet=True)
+    scores = [
+        [player.score for player in played("golf", index, bots=bots, params=params).players] for index in range(8)
     ]
+    assert [seat.mean_score for seat in result.seats] == list(map(mean, zip(*scores, strict=True)))
+    assert (result.failed, result.notices) == (0, [])
+
+
+def test_mypyc_accepts_all_that_is_not_numbas(monkeypatch, tmp_path):
+    """A refusal would put a notice on every long run. Compiling the C that it writes would take too long here."""
+    need(shutil.which("true"), "the command true")
+    for name, value in {"CC": "true", "LDSHARED": "true", "PLAYBENCH_CACHE": str(tmp_path)}.items():
+        monkeypatch.setenv(name, value)
+    bundle = Bundle(source_tree(make_job("golf")))
+    bundle.build()
+    assert bundle.is_built
+    assert "playbench/games/golf/rules.py" in bundle.tree.compiled
+    assert [Path(path).name for path in bundle.tree.compiled if "physics" in path] == ["laws.py"]

@@ -24,7 +24,7 @@ def compiled_and_plain(game, games, **options):
     return compiled
 
 
-@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf"}))  # which has a test of its own
+@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf"}))  # whose build is slow; see tests/golf
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
     result = compiled_and_plain(game, 300 if game in BRIEF else 3000, seed=2**63 - 1, params=BRIEF.get(game))
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
