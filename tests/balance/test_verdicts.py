@@ -64,11 +64,18 @@ def test_a_tournament_on_shared_deals_takes_out_the_seat_and_the_luck():
     assert found["strategies"].status == "fine"
 
 
-def test_an_overpowered_card_and_a_weak_one_are_found_and_traced_to_their_cell():
+def test_an_overpowered_card_is_found_and_traced_to_its_cell():
     finding = report(planted.Overpowered, "options", games=1000)["options"]
     assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Dragon"]
-    assert verdicts(finding)["Twig"] == "too weak"
+    assert "too weak" not in verdicts(finding).values()
     assert "Points in cell B4 is 5" in finding.advice
+
+
+def test_a_weak_card_is_found(write):
+    cards = write("Name;Points\nAxe;1\nBow;1\nClub;1\nTwig;-1\nDagger;1\nEgg;1", "cards.csv")
+    finding = report(planted.Overpowered, "options", games=1000, data=cards)["options"]
+    assert [name for name, verdict in verdicts(finding).items() if verdict.startswith("too")] == ["Twig"]
+    assert finding.advice.startswith("Strengthen “Twig”. Its numbers are in row 5")
 
 
 def test_a_card_that_winners_merely_hold_is_not_too_strong():

@@ -27,7 +27,7 @@ def figure(number: float, sign: str = "") -> str:
     if not math.isfinite(number):
         return "?"
     if number == int(number) and abs(number) < 1e12:
-        text = f"{int(number):{sign},}"
+        text = f"{int(number):{sign if number else ''},}"
     elif 1e-4 <= abs(number) < 1e12:
         text = f"{number:{sign},.{max(0, 2 - math.floor(math.log10(abs(number))))}f}"
     else:

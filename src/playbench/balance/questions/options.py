@@ -23,7 +23,7 @@ _LIMIT = 5
 """Tolerances by which an option may be worth more or less than the others."""
 
 _FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
-LOOKS_STRONG, UNSURE, FINE = "only looks strong", "inconclusive", "fine"
+LOOKS_STRONG, OUTSHONE, UNSURE, FINE = "only looks strong", "outshone", "inconclusive", "fine"
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,9 @@ def ask(ground: Groundwork) -> Finding | None:
     trials = [_trial(ground, choices, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
     trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
     limit = _LIMIT * study.tolerance
-    real = discoveries([trial.worth for trial in trials])
-    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
+    verdicts = _verdicts(trials, limit)
     unchosen = [option for option in choices.common if not choices.picks[option]]
-    status, verdict, advice = _judge(ground, choices, verdicts, unchosen, limit)
+    status, verdict, advice = _judge(ground, verdicts, unchosen)
     untested = len(choices.testable) - len(options)
     return Finding(
         "options",
@@ -102,6 +101,19 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
+def _verdicts(trials: list[_Trial], limit: float) -> dict[_Trial, str]:
+    """To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak."""
+    real = discoveries([trial.worth for trial in trials])
+    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
+    lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
+    return {
+        trial: OUTSHONE
+        if trial.option.decision in lopsided and verdict in (WEAK, UNSURE) and trial.worth.value < 0
+        else verdict
+        for trial, verdict in verdicts.items()
+    }
+
+
 def _trial(ground: Groundwork, choices: Choices, option: Option, forced: Sample, banned: Sample) -> _Trial:
     seats, wins = forced.seats_of(0), ground.survey.wins
     offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
@@ -114,14 +126,12 @@ def _trial(ground: Groundwork, choices: Choices, option: Option, forced: Sample,
     )
 
 
-def _judge(
-    ground: Groundwork, choices: Choices, verdicts: dict[_Trial, str], unchosen: list[Option], limit: float
-) -> tuple[Status, str, str]:
+def _judge(ground: Groundwork, verdicts: dict[_Trial, str], unchosen: list[Option]) -> tuple[Status, str, str]:
     strong, weak, flattered, unsure = (
         [trial for trial, verdict in verdicts.items() if verdict == kind]
         for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
     )
-    weak = [one for one in weak[::-1] if not any(choices.are_opposites(one.option, two.option) for two in strong)]
+    weak.reverse()
     overlooked = [trial.option for trial in strong if not trial.uptake]
     unchosen = [option for option in unchosen if option not in overlooked]
     faults = sentences(
@@ -131,6 +141,7 @@ def _judge(
         unchosen and f"The bot never chooses {listed(unchosen, 'or')}.",
     )
     remarks = sentences(
+        OUTSHONE in verdicts.values() and "Others are outshone, and cannot be judged until that is mended.",
         flattered
         and f"{flattered[0].option} only looks strong: those who take it win {share_of(flattered[0].takers)}, but not "
         "because of it.",
