@@ -32,6 +32,8 @@ def test_no_thanks_with_four_default_bots():
     decisions, best, worst = (result.stats[name] for name in ("decisions", "best_score", "worst_score"))
     assert (decisions.mean, best.mean, worst.mean) == pytest.approx((104.8, 23.2, 58.5), abs=0.3)
     assert [decisions.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([89, 105, 120], abs=1)
+    assert [best.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([8, 23, 39], abs=1)
+    assert [worst.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([37, 57, 86], abs=1)
 
 
 def test_no_thanks_with_three_thresholds():

@@ -34,6 +34,17 @@ def test_an_empty_deck_gives_nothing_and_a_notice_and_does_not_reshuffle():
     assert notes == ["notice"] * 3
 
 
+def test_discards_always_go_on_top():
+    game = table()
+    deck, hand = Deck(game, [1, 2, 3], shuffled=False), Hand(game.players[0])
+    deck.discard(7)
+    deck.deal(hand)
+    deck.draw_and_discard()
+    hand.discard(1)
+    deck.discard(8, 9)
+    assert deck.discards == [7, 2, 1, 8, 9]
+
+
 def test_shuffling_takes_the_discards_back_unless_switched_off():
     for options, call, size in [({}, {}, 3), ({"recycle": False}, {}, 2), ({}, {"recycle": False}, 2)]:
         deck = Deck(table(), [1, 2, 3], **options)
