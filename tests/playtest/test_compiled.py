@@ -41,6 +41,7 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
         import enum
         from dataclasses import dataclass
         from pathlib import Path
+        from playbench import Board, Market, Track
 
         class Mood(enum.Enum):
             CALM = 1
@@ -69,11 +70,15 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
                 self.cards = book.records("Cards", into=Card)
                 self.rows = book.records("Cards")
                 self.size = len((Path(__file__).parent / "cards.csv").read_text())
+                self.hexes = Board.hexes(["..~.", ".#..", "...."], costs={"~": 1.5})
+                self.towns = Board([Record(name=x, x=x, y=0.5) for x in range(4)], link_within=1)
 
             def setup(self):
                 self.deck, self.dice = Deck(self, self.cards, display=2), Dice(self, 4)
                 self.role = Secret(self.players[0], among=list(Mood))
-                self.notes = []
+                self.notes, self.at, self.lap = [], (0, 0), Track(range(7), loop=True)
+                self.shop = Market([Record(name="Gem", any=1.0, score=0.5, stock=3)], ["luck", "score"])
+                self.room = Board.squares(["..", ".."], diagonal=True)
                 for player in self.players:
                     player.hand = Hand(player)
                     self.deck.deal(player.hand, 2)
@@ -90,6 +95,10 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
                     self.doom += self.dice.total() + len(self.dice.longest_straight())
                     self.notes.append(self.size + self.rows[0].cost)
                     self.dice.roll()
+                    self.at = self.hexes.towards(self.at, self.chance.pick(self.hexes), 2, blocked={(2, 2)})
+                    self.doom += self.hexes.sees(self.at, (3, 2), corners=True) + self.towns.sees(0, 3)
+                    self.doom += len(self.room.within((0, 0), 1)) + len(self.hexes.reach(self.at, 2.5))
+                    self.doom += self.lap.move(player, self.doom) + self.shop.buy(player, "Gem")
                 self.doom //= self.chance.between(0, 99)
 
             def stats(self):
@@ -104,7 +113,7 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
     """)
     result = compiled_and_plain("game.py", 2000, bots="default:0.9,random,default", rotate=True, params={"rate": 2})
     assert (result.compiled, result.notices) == (True, [])
-    assert [(failure.kind, failure.place) for failure in result.failures] == [("crash", "game.py, line 54")]
+    assert [(failure.kind, failure.place) for failure in result.failures] == [("crash", "game.py, line 63")]
     assert result.stats["bag"].frequencies.keys() == {"007", "a"}
     Path("game.py").write_text(Path("game.py").read_text().replace("between(0, 99)", "between(1, 99)"))
     searching = compiled_and_plain("game.py", 20, bots="mcts:15,greedy:2,default")
