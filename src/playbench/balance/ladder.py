@@ -17,6 +17,7 @@ SIMULATIONS = (16, 64, 256)
 
 _QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
 _SEARCH_PART, _PLENTY_SEARCH = 0.3, 2000
+_TRIES = 4
 _FEWEST_SEARCHED = 50
 _SECONDS_TO_COPY = 100e-6
 _SHARE_IMAGINED = 1.0
@@ -52,6 +53,8 @@ def climb(ground: Groundwork, bots: list[BotPlan]) -> list[Rung]:
     games = study.budget.size(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
     rungs = list(map(Rung, quick.values(), study.samples(jobs, games, ground.par)))
     sizes = _search_sizes(ground, seats, games)
+    if sizes and not _can_search(ground):
+        sizes = {}
     searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
     ledgers = [
         Ledger(Order.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), Wants(True, tally=False)))
@@ -64,6 +67,16 @@ def climb(ground: Groundwork, bots: list[BotPlan]) -> list[Rung]:
 def decisions_each(ground: Groundwork) -> float:
     """How many real choices a player has in a game."""
     return float(np.mean([count for sighting in ground.sightings.values() for count in sighting.choices] or [0]))
+
+
+def _can_search(ground: Groundwork) -> bool:
+    """It cannot where a secret does not say what else it might have been. That is no crash of the game's."""
+    study, table = ground.study, ground.table
+    [ledger] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), Wants(), is_trial=True)
+    if not ledger.tally.finished:
+        first = min(ledger.tally.failures.values(), key=lambda failure: failure.index)
+        study.bench.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
+    return bool(ledger.tally.finished)
 
 
 def _search_sizes(ground: Groundwork, seats: int, most: int) -> dict[int, int]:

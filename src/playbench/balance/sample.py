@@ -50,7 +50,8 @@ class Sample:
             return (np.sign(self.merits - self._par) + 1) / 2
         winners = [bits for rows in self._rows for bits in rows.winners]
         won = [self._spread([bits >> seat & 1 for bits in winners]) for seat in range(self.job.players)]
-        return np.divide(np.column_stack(won), np.maximum(self.sides, 1)[:, None])
+        shares: Numbers = np.column_stack(won) / np.maximum(self.sides, 1)[:, None]
+        return shares
 
     def seats_of(self, entrant: int) -> Any:
         """An index that picks, from an array by game and seat, the entrant's value in each game."""

@@ -16,7 +16,7 @@ QUESTION_WITHOUT_RIVALS = "How hard is it?"
 _LIMIT = 5
 """Tolerances: skill that gains fewer wins than this hardly matters."""
 _HARDLY_EVER = 0.05
-_NO_SEARCH = "A game takes too long for a bot that looks ahead to be tried, or that bot failed. Raise --minutes."
+_NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, raise --minutes."
 
 
 def ask(ground: Groundwork) -> Finding | None:
