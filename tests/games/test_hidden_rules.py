@@ -7,7 +7,7 @@ from types import FunctionType, ModuleType
 from xml.etree import ElementTree
 
 import pytest
-from support import cli, near, played
+from support import ROOT, cli, near, played
 
 import playbench
 from playbench.games.hidden_rules import HiddenRules
@@ -154,10 +154,22 @@ def test_exactly_the_open_moves_can_be_clicked_whatever_the_pieces(write):
         match.answer(0, options[0])
 
 
+def test_the_manuals_picture_is_todays():
+    match = playbench.start(GAME, seed=4, params={"rule": "color-parade", "pieces": 14})
+    for _ in range(9):
+        match.answer(0, match.suggest(0, "learner").choice)
+    assert (ROOT / "docs" / "images" / "hidden-rules.svg").read_text(encoding="utf-8") == match.view(0)[
+        "picture"
+    ] + "\n"
+
+
 def test_the_report_tells_how_hard_the_rule_is():
     params = {"rule": "shape-buckets", "episodes": 3}
-    report = playbench.report(GAME, games=12, only="learning", params=params, workers=1, quiet=True).to_json()
+    report = playbench.report(
+        GAME, games=6, only="learning,options,pairs", params=params, workers=1, quiet=True
+    ).to_json()
     [finding] = [one for one in report["findings"] if one["topic"] == "learning"]
     learner, random = (list(finding["details"]["curves"][bot].values()) for bot in ("learner", "random"))
     assert "The learner masters it" in finding["verdict"]
+    assert "nearest to color-buckets" in json.dumps(report)
     assert learner[-1] < 1 < learner[0] < min(random)

@@ -128,3 +128,15 @@ def test_a_faulty_row_is_refused_with_its_cause(boards_of, cells, words):
 def test_a_faulty_board_file_is_refused_with_its_cause(write, text, words):
     with pytest.raises(InputError, match=words):
         load_boards(write(text, "board.json"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffrule_id;min_objects;max_objects\r\n;;\r\nany;3,0;3\r\n",
+        "Pilot study\n\nrule_id\tmin_objects\tmax_objects\nany\t3\t3\n",
+        'Pilot study,,\n"rule_id" , min_objects,max_objects\n# a comment\nany, 3 ,"3"',
+    ],
+)
+def test_a_trial_list_reads_the_same_as_a_spreadsheet_saves_it(write, text):
+    assert load_boards(write(text, "list.csv")) == load_boards(pieces=3)

@@ -30,6 +30,7 @@ def proposals(bot, rule, experience, is_free=False):
         (Pseudo(), 8, 0.375),
         (Pseudo(10, 0.9), 25, 0.9 / 2**2.5),
         (Pseudo(0), 0, 0),
+        (Pseudo(8, 3), 8, 1),
         (Pseudo(math.inf, 0.4), 1000, 0.4),
     ],
 )

@@ -47,8 +47,6 @@ class DataFolder:
     def file(self, subfolder: str, name: PathLike, suffix: str = "") -> Path:
         """The file `name` in a subfolder. Its `suffix` may be left off."""
         paths = [self.path(subfolder, spelling) for spelling in (f"{name}{suffix}", name)]
-        if is_folder(paths[1]) and not is_file(paths[0]):
-            raise InputError(f"{paths[1]} is a folder, not a file.")
         return next(filter(is_file, paths), None) or _missing(paths[1], suffix)
 
     def typed_file(self, name: PathLike, suffix: str = "") -> Path:
@@ -72,6 +70,8 @@ def is_folder(path: Path) -> bool:
 
 
 def _missing(path: Path, suffix: str) -> Path:
+    if is_folder(path):
+        raise InputError(f"{path} is a folder, not a file.")
     beside = sorted(file.name for file in path.parent.glob(f"*{suffix}")) if is_folder(path.parent) else []
     advice = nearest(path.name, beside)
     raise InputError(f"There is no file {path}." + f" {advice}" * advice.startswith("Did"))
@@ -106,22 +106,26 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
         if not delimiter and (declared := _DECLARED.fullmatch(line.strip())):
             delimiter = declared[1]
             continue
-        delimiter = delimiter or max(",;\t", key=line.strip().count)
+        if not delimiter and re.search("[,;\t]", line.strip()):  # a title may have none
+            delimiter = max(",;\t", key=line.strip().count)
         try:
-            line = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|$)', "", line)
-            [cells] = csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True)
+            line = re.sub(rf'(?<=") +(?={re.escape(delimiter or ",")}|$)', "", line)
+            [cells] = csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True, strict=True)
         except csv.Error:
             raise InputError(f"{file}, line {number}: a quote is not closed, or a cell is too long.") from None
         rows.append((number, [cell.strip() for cell in cells]))
     return rows
 
 
-def read_table(file: Path) -> list[tuple[int, dict[str, str]]]:
-    """The number and the cells by heading of each row. Under a repeated heading, the last filled cell counts."""
+def read_table(file: Path, telltale: str) -> list[tuple[int, dict[str, str]]]:
+    """The number and the cells by heading of each row. Under a repeated heading, the last filled cell counts.
+
+    Any rows above one that has the heading `telltale` are titles.
+    """
     rows = read_rows(file)
     if not rows:
         raise InputError(f"{file} is empty, but for comments.")
-    (_, headings), *body = rows
+    (_, headings), *body = rows[next((at for at, (_, cells) in enumerate(rows) if telltale in cells), 0) :]
     table = []
     for number, cells in body:
         if len(cells) != len(headings):

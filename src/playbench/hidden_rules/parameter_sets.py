@@ -135,7 +135,7 @@ class ParameterSet:
 
 
 def read_trial_list(file: Path, folder: DataFolder) -> list[ParameterSet]:
-    rows = read_table(file)
+    rows = read_table(file, "rule_id")
     if not rows:
         raise InputError(f"{file} has no row under its headings.")
     return [

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from playbench.core.chance import Chance
-from playbench.core.errors import InputError
 from playbench.hidden_rules.codes import Code
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.grid import BUCKETS, BUCKETS_IN, EVERY_BUCKET
@@ -36,10 +35,6 @@ class Pseudo:
     halftime: float = HALFTIME
     error_rate: float = ERROR_RATE
 
-    def __post_init__(self) -> None:
-        if not 0 <= self.error_rate <= 1:
-            raise InputError(f"The error rate of pseudo is from 0 to 1, not {self.error_rate:g}.")
-
     def experience(self, series: Iterable[Episode]) -> int:
         """The attempts that count as practice: all but the accepted picks."""
         attempts = (attempt for episode in series for attempt in episode.attempts)
@@ -49,7 +44,7 @@ class Pseudo:
         """None once the episode is over."""
         if episode.finish:
             return None
-        error = self.error_rate * self._decay(experience)
+        error = min(max(self.error_rate * self._decay(experience), 0.0), 1.0)
         fallible = [
             (piece, EVERY_BUCKET & ~allowed)
             for piece, allowed in zip(episode.pieces, episode.allowed, strict=True)

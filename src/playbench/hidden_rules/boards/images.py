@@ -73,7 +73,7 @@ class Gallery:
         if folder not in self._tables:
             file = self._path(join(folder, _TABLE))
             table = {}
-            for line, row in read_table(file) if is_file(file) else ():
+            for line, row in read_table(file, "image") if is_file(file) else ():
                 if "image" not in row:
                     raise InputError(f"{file}: the first column must be headed image.")
                 name = _with_suffix(row.pop("image"))

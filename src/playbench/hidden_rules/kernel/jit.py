@@ -8,7 +8,7 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Nothing here makes an array, and without references to count the kernel runs several times as fast.
+# Nothing here makes an array, and without references to count the kernel runs about half again as fast.
 _njit: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 
 
