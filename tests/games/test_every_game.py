@@ -14,14 +14,14 @@ import playbench
 from playbench.playtest.sources import bundled_games, find_game
 
 GAMES = sorted(bundled_games())
-QUICK_CHECKS = {"golf": {"games": 20, "players": 2, "params": BRIEF["golf"] | {"stroke_cap": 3}}}
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_it_passes_check(game):
-    fewer = {"golf": {"games": 20, "players": 2}, "hidden-rules": {"games": 20}}
-    checkup = playbench.check(game, **fewer.get(game, {}), params=BRIEF.get(game))
+    short_hole = BRIEF["golf"] | {"stroke_cap": 3}
+    fewer = {"golf": {"games": 20, "players": 2, "params": short_hole}, "hidden-rules": {"games": 20}}
+    checkup = playbench.check(game, **{"params": BRIEF.get(game)} | fewer.get(game, {}))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
 

@@ -67,6 +67,7 @@ class Golf(Game[Golfer]):
 
     def setup(self) -> None:
         if is_random(self.course):
+            _generated.cache_clear()  # so that a game takes as long played again, which is how a report times it
             self.drawn = self.chance.roll(_RANDOM_COURSES)
             self.announce("The course is", f"{RANDOM}:{self.drawn}")
         self.tee_off()
