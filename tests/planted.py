@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import product
 
-from playbench import Deck, Game, Hand, Section, param
+from playbench import Deck, Game, Hand, Secret, Section, param
 
 
 def always(option):
@@ -210,6 +210,11 @@ class Together(Game):
 
     def ending(self):
         return "opened" if self.is_won() else "stuck"
+
+
+class Mysterious(Dicing):
+    def setup(self):
+        self.omen = Secret(self, self.chance.roll(6))
 
 
 class Solitaire(Skilful):

@@ -125,6 +125,12 @@ def test_pure_luck_and_skill():
     assert report(planted.Biased, "skill", games=100)["skill"].verdict.startswith("Luck alone")
 
 
+def test_a_secret_that_search_cannot_imagine_is_no_crash():
+    found = report(planted.Mysterious, "skill", games=50)
+    assert (found.failed, found["skill"].status) == (0, "inconclusive")
+    assert found.notices[0].startswith("No bot that looks ahead could be tried.")
+
+
 def test_a_runaway_leader():
     assert report(planted.Runaway, "leader")["leader"].status == "problem"
     steady = report(planted.Steady, "leader")["leader"]

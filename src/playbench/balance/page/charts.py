@@ -7,7 +7,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from playbench.balance.evidence import Chart, Line
 from playbench.playtest.wording import printable
@@ -51,7 +51,7 @@ def as_svg(chart: Chart, salt: str) -> str:
             axes.xaxis.set_major_locator(MaxNLocator(nbins=8, integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
         for name in chart.shares:
-            getattr(axes, f"{name}axis").set_major_formatter(PercentFormatter(1, decimals=None))
+            getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
         axes.grid(axis="y")
         figure.savefig(
             drawn := io.StringIO(),
