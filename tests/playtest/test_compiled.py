@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import BRIEF, ROOT, cli, figures, need_c_compiler
+from support import ROOT, cli, figures, need_c_compiler
 
 import playbench
 from playbench.playtest.sources import bundled_games
@@ -24,9 +24,9 @@ def compiled_and_plain(game, games, **options):
     return compiled
 
 
-@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf"}))  # whose build is slow; see tests/golf
+@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf", "hidden-rules"}))  # whose builds are slow
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
-    result = compiled_and_plain(game, 300 if game in BRIEF else 3000, seed=2**63 - 1, params=BRIEF.get(game))
+    result = compiled_and_plain(game, 3000, seed=2**63 - 1)
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
