@@ -1,5 +1,7 @@
 """The bundled games against figures from outside this project: exact calculation and others' simulations."""
 
+from statistics import fmean
+
 import pytest
 from support import near, played
 
@@ -34,6 +36,16 @@ def test_no_thanks_with_four_default_bots():
     assert [decisions.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([89, 105, 120], abs=1)
     assert [best.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([8, 23, 39], abs=1)
     assert [worst.percentiles[share] for share in (0.05, 0.5, 0.95)] == pytest.approx([37, 57, 86], abs=1)
+
+
+def test_no_thanks_winners_cards_and_refusals():
+    cards, refusals = [], []
+    for index in range(300):
+        game = played("no-thanks", index, players=4)
+        winner = game.winners()[0]
+        cards.append(len(winner.cards))
+        refusals.append(winner.tracker("chips").falls)
+    assert (fmean(cards), fmean(refusals)) == pytest.approx((5.6, 20.2), abs=0.5)
 
 
 def test_no_thanks_with_three_thresholds():
