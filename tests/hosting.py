@@ -87,10 +87,10 @@ class Calendar:
 
 
 @contextmanager
-def serving(host):
+def serving(host, lab=None):
     """The address of a real server for `host`, in a thread of this process."""
     with listen("127.0.0.1", 0) as listener:
-        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", server_for(host, listener)
+        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", server_for(host, listener, lab)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

@@ -14,6 +14,7 @@ from support import cli
 
 import playbench
 from playbench import InputError
+from playbench.lab.store.schema import metadata
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
 from playbench.tables.engines.editions import folder_of
@@ -22,7 +23,6 @@ from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
 from playbench.tables.settings import Settings
 from playbench.tables.store.database import Database
-from playbench.tables.store.schema import metadata
 
 RULES = """
 from pathlib import Path
@@ -81,7 +81,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
 def test_the_migrations_build_the_schema(new_database):
     with closing(Database(new_database())) as database, database.reading() as connection:
         context = MigrationContext.configure(connection)
-        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("1", [])
+        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("2", [])
 
 
 def test_a_database_of_format_1_opens_and_its_game_goes_on(tmp_path):

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, reporting_errors, terminal
+from playbench.cli.serving import DATABASE, Db
 from playbench.core.errors import InputError
 
 app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
@@ -82,7 +83,32 @@ def captive(
     return DONE
 
 
+def export(
+    out: Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")],
+    db: Db = DATABASE,
+    plan: Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")] = None,
+    guide_names: Annotated[
+        bool, Option("--guide-names", help="Name the suggestions PLAYER.0.bot-assist.csv, as the labs' guide does.")
+    ] = False,
+    as_json: options.Json = False,
+) -> int:
+    """Write what participants have done, as the files and tables that the labs' scripts read."""
+    from playbench.lab.export.folder import export, parties
+    from playbench.lab.store.archive import opened_archive
+    from playbench.playtest.display import say
+
+    with opened_archive(db) as archive:
+        counts = export(parties(archive, plan and archive.known_plan(plan)), out, has_guide_names=guide_names)._asdict()
+    if as_json:
+        print_json({"format": 1, "out": out, **counts})
+    else:
+        listed = ", ".join(f"{count:,} {what[:-1] if count == 1 else what}" for what, count in counts.items())
+        say(terminal(), f"Wrote {out}: {listed}.")
+    return DONE
+
+
 app.command()(reporting_errors(check))
+app.command()(reporting_errors(export))
 # Options for Java, such as -Dshapes=..., must not be read as a row of letters with -h among them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
     reporting_errors(captive)

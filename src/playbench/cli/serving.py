@@ -48,11 +48,30 @@ def serve(
         list[str] | None,
         Option(metavar="HOST", help="A host that players' webhooks may call. May be repeated.", show_default=False),
     ] = None,
+    lab_data: Annotated[
+        str | None,
+        Option(metavar="DIR", help="A lab's folder of Hidden Rules plans, to serve under /lab in place of the demo."),
+    ] = None,
+    lab_plan: Annotated[
+        list[str] | None,
+        Option(metavar="PLAN", help="Open only this plan to new players. May be repeated, and have * in it."),
+    ] = None,
+    lab_timeout: Annotated[
+        float, Option(metavar="SECONDS", min=1, help="How long a participant may be idle, alone or with a bot.")
+    ] = 36_001,
+    lab_pair_timeout: Annotated[
+        float, Option(metavar="SECONDS", min=1, help="How long a pair may be idle in an episode.")
+    ] = 301,
+    lab_debug: Annotated[
+        bool, Option("--lab-debug", help="Send participants' browsers the rules, the answers and all parameters.")
+    ] = False,
 ) -> int:
     """Put games on the web, to play with friends, bots and a coach."""
     import logging
 
     from playbench.core.errors import InputError
+    from playbench.lab.service import Lab
+    from playbench.lab.settings import LabSettings
     from playbench.playtest.display import say
     from playbench.tables.host import Host
     from playbench.tables.notices.channels import checked_address, mail_server
@@ -73,12 +92,15 @@ def serve(
             mail_from=checked_address(mail_from),
             webhook_hosts=tuple(name.lower() for name in webhook_host or ()),
         )
-        with Host(db, settings) as tables:
+        experiments = LabSettings(lab_data, tuple(lab_plan or ()), lab_debug, bot_pause, lab_timeout, lab_pair_timeout)
+        with Host(db, settings) as tables, Lab(tables.database, experiments) as lab:
             tables.library.offer(game or [], and_installed=bundled)
             tables.start()
             reach = " Only this machine can reach it; --host 0.0.0.0 lets friends in." * (
                 is_private(socket) and not url
             )
             say(terminal(stderr=True), f"Playbench is at {settings.url} until Ctrl-C.{reach}")
-            run(tables, socket)
+            if lab_debug:
+                say(terminal(stderr=True), "With --lab-debug, every participant is sent the answers.", "yellow")
+            run(tables, socket, lab)
     return DONE

@@ -44,7 +44,7 @@ class ParameterSet:
             return default
         number = typed(re.sub(r"[.,]0*$", "", self.text(column)))
         if not isinstance(number, int):
-            raise self._refusal(column, "a whole number")
+            raise self.refusal(column, "a whole number")
         return number
 
     def number(self, column: str, default: float | None = None) -> float:
@@ -56,13 +56,13 @@ class ParameterSet:
         except ValueError:
             number = math.nan
         if math.isnan(number):
-            raise self._refusal(column, "a number")
+            raise self.refusal(column, "a number")
         return number
 
     def flag(self, column: str, default: bool = False) -> bool:
         text = self.cells.get(column, str(default)).lower()
         if text not in ("true", "false"):
-            raise self._refusal(column, "true or false")
+            raise self.refusal(column, "true or false")
         return text == "true"
 
     @property
@@ -71,7 +71,7 @@ class ParameterSet:
         return self.cells.get("feedback_switches", "").lower().startswith("free")
 
     def rules(self) -> RuleSet:
-        with self._reading("rule_id") as name:
+        with self.reading("rule_id") as name:
             return read_rules(self.folder.file("rules", name, ".txt"))
 
     def boards(self) -> BoardSource:
@@ -81,7 +81,7 @@ class ParameterSet:
             return replace(self._presets(gallery), shapes=shapes, colors=colors)
         pieces, condition = self._span("objects"), self._condition()
         if "images" in self.cells:
-            with self._reading("images") as text:
+            with self.reading("images") as text:
                 return replace(_image_boards(pieces, _listed(text), gallery), condition=condition)
         spans, is_crowded = (self._span("shapes", 0), self._span("colors", 0)), self.flag("crowded")
         try:
@@ -98,7 +98,7 @@ class ParameterSet:
         if column not in self.cells:
             return default
         names: list[str] = []
-        with self._reading(column) as text:
+        with self.reading(column) as text:
             for name in _listed(text):
                 is_folder_of_shapes = column == "shapes" and name.rpartition("/")[2] == "*"
                 names += [key[:-4] for key in gallery.matching(f"{name}.svg")] if is_folder_of_shapes else [name]
@@ -109,19 +109,19 @@ class ParameterSet:
         if len(columns) > 1:
             raise InputError(f"{self.place}: give condTrain or condTest, not both.")
         for column in columns:
-            with self._reading(column) as name:
+            with self.reading(column) as name:
                 return Condition(read_rules(self.folder.file("cond", name, ".txt")), column == "condTest")
         return None
 
     def _presets(self, gallery: Gallery) -> PresetBoards:
         order = self.text("initial_boards_order")
-        with self._reading("initial_boards") as name:
+        with self.reading("initial_boards") as name:
             if name.startswith("/") and "/boards/" in name and (self.folder.is_confined or not is_folder(Path(name))):
                 name = name.partition("/boards/")[2]  # it was written for another machine
             return presets_in(self.folder, name, order, gallery)
 
     @contextmanager
-    def _reading(self, column: str) -> Iterator[str]:
+    def reading(self, column: str) -> Iterator[str]:
         """Give a cell's text, and name the cell in any error."""
         text = self.text(column)
         try:
@@ -129,7 +129,7 @@ class ParameterSet:
         except InputError as error:
             raise InputError(f"{self.origins.get(column, self.place)}, {column}: {error}") from None
 
-    def _refusal(self, column: str, wanted: str) -> InputError:
+    def refusal(self, column: str, wanted: str) -> InputError:
         place = self.origins.get(column, self.place)
         return InputError(f"{place}: {column} must be {wanted}, not {self.cells[column]!r}.")
 

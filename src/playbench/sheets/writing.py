@@ -32,7 +32,7 @@ def write_csv(path: str | os.PathLike[str], rows: Rows) -> None:
         draft_of(path) as draft,
         draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
-        csv.writer(file).writerows(map(_csv_cell, row) for row in rows)
+        csv.writer(file).writerows(map(csv_cell, row) for row in rows)
 
 
 def write_xlsx(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None:
@@ -75,7 +75,7 @@ def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"{path} cannot be written: {error.strerror or error}.{advice}") from None
 
 
-def _csv_cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if value is None or (isinstance(value, int | float | Real) and value != -math.inf):
         return value
     text = str(value)

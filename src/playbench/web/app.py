@@ -14,11 +14,13 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from playbench.core.errors import PlaybenchError
+from playbench.lab.service import Lab
 from playbench.tables import errors
 from playbench.tables.host import Host
 from playbench.web import live, pages, viewers
 from playbench.web.api import lobby, people, play
 from playbench.web.guard import Guard
+from playbench.web.lab.mounting import mount_lab
 from playbench.web.rates import Rates
 
 _THREADS = 100
@@ -34,7 +36,7 @@ _STATUSES: dict[type, int] = {
 }
 
 
-def make_app(host: Host, *, is_private: bool) -> FastAPI:
+def make_app(host: Host, lab: Lab | None = None, *, is_private: bool) -> FastAPI:
     """A server that `is_private` listens on loopback alone."""
 
     @asynccontextmanager
@@ -48,6 +50,8 @@ def make_app(host: Host, *, is_private: bool) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.host, app.state.rates = host, Rates()
+    if lab:
+        mount_lab(app, lab)
     for routes in (play, lobby, people, live, viewers, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

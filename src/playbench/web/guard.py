@@ -7,12 +7,14 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playbench.tables.errors import TooOftenError
-from playbench.web.rates import REQUESTS, Rates, stranger
+from playbench.web.rates import LAB_REQUESTS, REQUESTS, Rates, stranger
 
 MOST_BODY_BYTES = 65_536
 PAGE_HEADER = "x-playbench-page"
 """Our pages send it. Another site's cannot without a preflight, which this server never grants."""
 
+_LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
+"""The labs' client is served by another site. No cookie counts on the routes that it calls."""
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
@@ -64,11 +66,12 @@ class Guard:
         name = host if host.endswith("]") else host.rpartition(":")[0] or host
         if self._is_private and name not in _LOOPBACK_NAMES and host != self._own_host:
             return 421, "This server does not go by that name. Behind a proxy, give it --url."
-        is_safe = scope.get("method") in ("GET", "HEAD")
+        is_lab_client = scope["path"].startswith(_LAB_CLIENT)
+        is_safe = is_lab_client or scope.get("method") in ("GET", "HEAD")
         if not is_safe and origin is not None and origin != self._url and origin.partition("://")[2] != host:
             return 403, "Requests from other sites are refused."
         try:
-            self._rates.spend(REQUESTS, stranger(scope))
+            self._rates.spend(LAB_REQUESTS if is_lab_client else REQUESTS, stranger(scope))
         except TooOftenError as error:
             return 429, str(error)
         return None

@@ -19,6 +19,8 @@ class Limit(NamedTuple):
 
 
 REQUESTS = Limit("requests", 1200)
+LAB_REQUESTS = Limit("requests", 20_000)  # a whole class may share one address
+NEW_PLAYERS = Limit("registrations", 1200)
 NEW_USERS = Limit("new guests and accounts", 30)
 NEW_TABLES = Limit("new tables", 30)
 PASSWORDS = Limit("tries of a password", 10)

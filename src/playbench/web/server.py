@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 import uvicorn
 
 from playbench.core.errors import InputError
+from playbench.lab.service import Lab
 from playbench.tables.host import Host
 from playbench.web.app import make_app
 
-_LONGEST_FRAME = 1024
+_LONGEST_FRAME = 65_536
 _GRACE_SECONDS = 3
 
 
@@ -47,9 +48,9 @@ def checked_url(url: str) -> str:
     raise InputError(f"--url takes a site's address with no path, such as https://games.example.org, not {url!r}.")
 
 
-def server_for(host: Host, listener: socket.socket) -> uvicorn.Server:
+def server_for(host: Host, listener: socket.socket, lab: Lab | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(host, is_private=is_private(listener)),
+        make_app(host, lab, is_private=is_private(listener)),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -59,8 +60,8 @@ def server_for(host: Host, listener: socket.socket) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(host: Host, listener: socket.socket) -> None:
+def run(host: Host, listener: socket.socket, lab: Lab | None = None) -> None:
     """uvicorn raises the signal again once it has stopped. We ignore it, so that the engines end in good order."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    server_for(host, listener).run([listener])
+    server_for(host, listener, lab).run([listener])

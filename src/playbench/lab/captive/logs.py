@@ -17,9 +17,9 @@ _HEADINGS: Final = {
     "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
     "Compact": "#.nickname,rule_name,trial_id\n#number_of_moves,number_of_errors,if_clear\n",
 }
-_TRANSCRIPT_HEADINGS: Final = (
+DETAILS: Final = (
     "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
-    "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt\n"
+    "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
 )
 
 
@@ -37,7 +37,7 @@ def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack) -> "L
         raise InputError(f"log.format is Long or Compact, not {options['log.format']!r}.")
     transcript = None
     if "detailedTranscript" in options:
-        transcript = _opened(options["detailedTranscript"], "a", _TRANSCRIPT_HEADINGS, files)
+        transcript = _opened(options["detailedTranscript"], "a", f"{DETAILS}\n", files)
     results = _opened(options[keys[0]], "w" if keys == ["log"] else "a", _HEADINGS[layout], files)
     who = options.get("log.nickname", "anonymous"), Path(rule_file).stem, options.get("log.run", "0")
     return Log(results, transcript, who, is_compact=layout == "Compact")

@@ -1,0 +1,1 @@
+"""Experiments as files, in the layouts that the labs' analysis scripts read."""

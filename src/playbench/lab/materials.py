@@ -1,0 +1,113 @@
+"""What a browser fetches beside the game: colours, drawings, and the pages before and after it."""
+
+import mimetypes
+import re
+from pathlib import Path
+from typing import Final, NamedTuple
+
+from playbench.core.errors import InputError
+from playbench.core.picture import Picture
+from playbench.games.hidden_rules.shapes import COLORS, OUTLINES, draw_look
+from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
+from playbench.hidden_rules.files import DataFolder, is_file, is_folder, read_rows, read_text
+from playbench.lab.plans.catalogue import DEMO
+from playbench.tables.errors import NotFoundError
+
+_SVG: Final = "image/svg+xml"
+_PAGE_TYPES: Final = (".png", ".jpg", ".jpeg")
+_FACE: Final = '<g fill="none" stroke="#000" stroke-width=".1" stroke-linecap="round"><circle r=".9" fill="{}"/>'
+_DRAWINGS: Final = {
+    **{name.lower(): f'<path d="{path}" fill="currentColor"/>' for name, path in OUTLINES.items()},
+    "bucket": '<path d="M-.7-.35H.7L.52.9H-.52ZM-.6-.35Q0-1.4.6-.35" fill="none" stroke="#000" stroke-width=".08"/>',
+    "happy": _FACE.format("#8fd694") + '<path d="M-.3-.35v.15M.3-.35v.15M-.45.25Q0 .75.45.25"/></g>',
+    "unhappy": _FACE.format("#f2a09b") + '<path d="M-.3-.35v.15M.3-.35v.15M-.4.5Q0 .05.4.5"/></g>',
+}
+"""For a folder that lacks its own."""
+
+
+class Image(NamedTuple):
+    data: bytes
+    media_type: str
+
+
+class Materials:
+    """Names come from strangers, so each stays within its own subfolder, and no image is a table of properties."""
+
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+
+    def colors(self) -> dict[str, list[int]]:
+        if not is_file(file := self._folder.path("colors", "colors.csv")):
+            return {name: list(bytes.fromhex(color[1:])) for name, color in COLORS.items()}
+        colors = {}
+        for line, (name, *levels) in read_rows(file):
+            if len(levels) < 3 or not all(re.fullmatch("[0-9]{1,3}", level) for level in levels[:3]):
+                raise InputError(
+                    f"colors/colors.csv, line {line}: write a name, and red, green and blue from 0 to 255."
+                )
+            colors[name.upper()] = [int(level) for level in levels[:3]]
+        return colors
+
+    def shape(self, name: str) -> Image:
+        if file := _within(self._folder.root / "shapes", f"{name.lower()}.svg"):
+            return _image(file)
+        if drawing := _DRAWINGS.get(name.lower()):
+            return Image(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 2 2">{drawing}</svg>'.encode(), _SVG)
+        raise NotFoundError("There is no such image")
+
+    def image(self, key: str) -> Image:
+        if key.startswith(PREFIX):
+            return _composite(key)
+        file = _within(self._folder.root / "shapes", key) or _within(self._folder.root / "shapes", f"{key}.svg")
+        return _image(file) if file else self.shape(key)
+
+    def page(self, bundle: str, name: str) -> str:
+        if (file := _within(self._bundle(bundle), name)) is None:
+            raise NotFoundError(f"There is no page {name[:100]}")
+        try:
+            return read_text(file)
+        except InputError:
+            raise NotFoundError(f"The page {name} cannot be read as text") from None
+
+    def booklet(self, bundle: str) -> list[Path]:
+        """The pictures of the instructions, by the first number in their names."""
+        files = (file for file in self._bundle(bundle).glob("instructions/*") if file.suffix.lower() in _PAGE_TYPES)
+        numbered = [(int(number[0]), file) for file in files if (number := re.search("[0-9]+", file.name))]
+        return [file for _, file in sorted(numbered) if not file.name.startswith(".")]
+
+    def booklet_page(self, bundle: str, number: int) -> Image:
+        if not 0 <= number < len(pages := self.booklet(bundle)):
+            raise NotFoundError(f"The booklet has no page {number}")
+        return _image(pages[number])
+
+    def _bundle(self, name: str) -> Path:
+        """A folder with no `pregame/` at all gets plain pages of ours."""
+        if not is_folder(self._folder.root / "pregame"):
+            return DEMO / "pregame" / "default"
+        if not is_folder(path := self._folder.path("pregame", name)):
+            raise NotFoundError(f"There is no folder pregame/{name}")
+        return path
+
+
+def _within(folder: Path, name: str) -> Path | None:
+    try:
+        file = DataFolder(folder, is_confined=True).path("", name)
+    except InputError:
+        return None
+    return file if is_file(file) else None
+
+
+def _image(file: Path) -> Image:
+    media_type = mimetypes.guess_type(file.name)[0] or ""
+    if not media_type.startswith("image/"):
+        raise NotFoundError("There is no such image")
+    return Image(file.read_bytes(), media_type)
+
+
+def _composite(key: str) -> Image:
+    if (composite := parse_composite(key)).is_family:
+        raise NotFoundError("There is no such image")
+    picture = Picture(100, 100, background="none")
+    with picture.group(50, 50, scale=50):
+        draw_look(picture, composite.look())
+    return Image(picture.svg().encode(), _SVG)

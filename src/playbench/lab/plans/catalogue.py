@@ -1,0 +1,91 @@
+"""The plans in a data folder."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Final
+
+from playbench.core.errors import InputError
+from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder, read_rows
+from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
+from playbench.hidden_rules.pieces import typed
+from playbench.lab.plans.bots import mind_for
+from playbench.lab.plans.columns import respelt
+from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.terms import Terms
+from playbench.lab.plans.trial_list import TrialList
+
+DEMO: Final = Path(__file__).parents[1] / "demo"
+
+_DEFECTS: Final = "defect.csv"
+_RULE_FAULT: Final = re.compile(r"((?:rules|cond)/[^\n]*?, line \d+)[^\n]*")
+
+
+class Catalogue:
+    """It reads the files anew each time that it is asked."""
+
+    def __init__(self, root: PathLike | None = None, open_plans: Sequence[str] = ()) -> None:
+        """Without a `root`, it holds the demo. `open_plans` may have `*` in them; if there are none, all are open."""
+        self.folder = DataFolder(Path(DEMO if root is None else root).absolute(), is_confined=True)
+        self._open_plans = [pattern.strip().rstrip("/") for pattern in open_plans]
+        if not any(is_folder(self.folder.root / name) for name in ("trial-lists", "rules")):
+            raise InputError(f"{root} is not a lab's data folder, which has trial-lists/ and rules/ in it.")
+
+    def is_open(self, plan: PlanName) -> bool:
+        patterns = (pattern.replace("[", "[[]") for pattern in self._open_plans)
+        return not self._open_plans or any(fnmatchcase(plan.text, pattern) for pattern in patterns)
+
+    def list_names(self, plan: PlanName) -> list[str]:
+        if plan.rule:
+            return [plan.rule]
+        if not is_folder(path := self.folder.path("trial-lists", plan.folder)):
+            raise InputError(f"There is no plan {plan.folder}: {path} is not a folder.")
+        names = sorted(file.stem for file in path.glob("*.csv") if is_file(file) and _is_list(file.name))
+        if not names:
+            raise InputError(f"There is no trial list in {path}.")
+        return names
+
+    def defects(self, plan: PlanName) -> dict[str, int]:
+        """How many of each list's players are not to count when the lists are balanced."""
+        if plan.rule or not is_file(file := self.folder.path("trial-lists", Path(plan.folder, _DEFECTS))):
+            return {}
+        defects = {}
+        for line, cells in read_rows(file):
+            if len(cells) < 2 or not isinstance(count := typed(cells[1]), int):
+                raise InputError(f"{file}, line {line}: write a trial list's name and a whole number.")
+            defects[cells[0]] = count
+        return defects
+
+    def load(self, plan: PlanName, name: str) -> TrialList:
+        """One of `list_names`, with all checked that a player will need: cells, rules, boards and bots."""
+        if plan.rule:
+            rows = [ParameterSet({"rule_id": plan.rule}, self.folder, plan.text)]
+        else:
+            rows = read_trial_list(self.folder.file("trial-lists", Path(plan.folder, f"{name}.csv")), self.folder)
+        rows = [respelt(row) for row in rows]
+        if plan.modifier:
+            modifier = respelt(read_modifier(plan.modifier, self.folder))
+            rows = [row.modified(modifier) for row in rows]
+        return TrialList(plan, name, map(_checked, rows))
+
+    def discreetly(self, error: Exception) -> str:
+        """The cause and the place of a fault, without this machine's paths, a rule's text or other files' names."""
+        message = str(error).partition("\n")[0].partition(" Did you mean")[0].replace(f"{self.folder.root}/", "")
+        return _RULE_FAULT.sub(r"\1: the rule has an error, which the server's log shows.", message)
+
+
+def _is_list(name: str) -> bool:
+    """Excel and macOS leave files of their own beside those that they open."""
+    return name != _DEFECTS and not name.startswith((".", "~$"))
+
+
+def _checked(row: ParameterSet) -> Terms:
+    rules = row.rules()
+    terms = Terms(row, rules.text)
+    terms.rules = rules
+    terms.deal(0, 0)
+    for choice in filter(None, (terms.partner, *terms.assistants)):
+        with row.reading(choice.column):
+            mind_for(choice)
+    return terms

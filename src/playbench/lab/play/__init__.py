@@ -1,0 +1,1 @@
+"""The course of an experiment: episodes, series, rewards, bots, and what a participant is shown."""

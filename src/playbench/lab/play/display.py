@@ -1,0 +1,166 @@
+"""What a participant's browser is sent. Unless `is_debugging`, nothing in it gives a rule or a bot away."""
+
+from typing import Any
+
+from playbench.hidden_rules.boards.board_files import piece_as_json
+from playbench.hidden_rules.codes import Finish
+from playbench.hidden_rules.grid import BUCKETS_IN, EVERY_BUCKET
+from playbench.hidden_rules.interpreter import Interpreter
+from playbench.hidden_rules.pieces import Piece
+from playbench.lab.plans.columns import SHOWN
+from playbench.lab.plans.terms import Terms
+from playbench.lab.play.episode import Episode, rounded
+from playbench.lab.play.records import Attempt, Completion
+from playbench.lab.play.run import Run
+
+Reply = dict[str, Any]
+"""JSON for the labs' client, which needs what is absent to be left out, and never null."""
+
+
+def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
+    deal, player = episode.deal, run.players[role]
+    has_left = deal.finish == Finish.ABANDONED and player.completion_mode == Completion.WALKED_AWAY
+    run.seen[role] = episode, len(episode.attempts), deal.finish
+    shown = {
+        "error": False,
+        "finishCode": int(Finish.WALKED_AWAY) if has_left else deal.finish,
+        "board": {"id": 0, "value": _pieces(episode, is_debugging, player.token is not None)},
+        "transcript": [_attempt(episode, attempt, is_debugging) for attempt in episode.attempts],
+        "numMovesMade": len(episode.attempts),
+        "mover": role,
+        "mustWait": episode.must_wait(role),
+        "guessSaved": any(guess.role == role for guess in episode.guesses),
+        "clearBotAssistChat": False,
+        **_progress(run, episode),
+        **_score(run, episode, role),
+    }
+    if deal.finish:
+        shown["transitionMap"] = transitions(run)
+    return shown | _secrets(run, episode) if is_debugging else shown
+
+
+def advice_in_force(episode: Episode, role: int) -> Reply:
+    """`botAssistChat` is sent but once. This lets a page that was reloaded show it again."""
+    if episode.deal.finish or not (given := episode.suggestions[role]):
+        return {}
+    last = given[-1]
+    if any(attempt.mover == role and attempt.is_counted for attempt in episode.attempts[last.attempts :]):
+        return {}
+    return {"advice": {"number": last.number, "text": last.text, "pieceId": last.piece, "bucketNo": last.bucket}}
+
+
+def parameters(terms: Terms, role: int, is_debugging: bool) -> Reply:
+    """The client takes `bot_assist` for its own player's, and shows a button for any `give_up_at`."""
+    shown: Reply = {column: value for column, value in terms.values.items() if is_debugging or column in SHOWN}
+    shown.pop("bot_assist", None)
+    if assistant := terms.assistants[role]:
+        shown["bot_assist"] = assistant.name if is_debugging else assistant.name.partition(":")[0]
+    if terms.give_up_at is None:
+        shown.pop("give_up_at", None)
+    if terms.is_free:
+        shown["feedback_switches"] = "free"
+    return shown
+
+
+def transitions(run: Run) -> dict[str, str]:
+    """What can follow an episode."""
+    if run.is_over:
+        return {}
+    onward = "END" if run.current is run.series[-1] else "NEXT"
+    if run.current.has_another(run.in_bonus):
+        ways = {"BONUS" if run.in_bonus else "MAIN": "DEFAULT"} | (
+            {onward: "GIVE_UP"} if run.current.may_give_up else {}
+        )
+    else:
+        ways = {onward: "DEFAULT"}
+    return ways | {"BONUS": "ACTIVATE"} if run.can_activate_bonus else ways
+
+
+def _pieces(episode: Episode, is_debugging: bool, is_on_own_page: bool) -> list[Reply]:
+    """The labs' client must know what can move even under free feedback, to tell a pick from a move."""
+    hides_all = is_on_own_page and episode.terms.is_free
+    pieces = []
+    for piece, allowed in zip(episode.engine.pieces, episode.engine.allowed, strict=True):
+        buckets = allowed if is_debugging else EVERY_BUCKET if allowed or hides_all else 0
+        pieces.append(_piece(piece, is_debugging) | {"buckets": BUCKETS_IN[buckets]})
+    for piece, bucket in episode.engine.drops:
+        pieces.append(_piece(piece, is_debugging) | {"buckets": (), "dropped": bucket})
+    return pieces
+
+
+def _piece(piece: Piece, is_debugging: bool) -> Reply:
+    if piece.look.image and not is_debugging:  # its properties are what a rule may go by
+        return {"id": piece.id, "x": piece.x, "y": piece.y, "image": piece.look.image, "label": piece.label}
+    return piece_as_json(piece, label=piece.label)
+
+
+def _attempt(episode: Episode, attempt: Attempt, is_debugging: bool) -> Reply:
+    shown: Reply = {"pieceId": attempt.piece, "pos": episode.pieces[attempt.piece].cell, "code": attempt.code}
+    shown["mover"] = attempt.mover
+    if attempt.bucket is not None:
+        shown["bucketNo"], shown["didFollow"] = attempt.bucket, attempt.followed
+    if is_debugging:
+        shown["RValue"] = attempt.r_value
+    return shown
+
+
+def _progress(run: Run, episode: Episode) -> Reply:
+    deal, series = episode.deal, run.series[episode.deal.series]
+    before = sum(len(run.series[number].episodes) for number in range(run.list.chain(deal.series).start, deal.series))
+    shown = {
+        "seriesNo": deal.series,
+        "episodeNo": deal.number,
+        "displaySeriesNo": run.list.shown_number(deal.series),
+        "displayEpisodeNo": before + deal.number,
+        "totalBoardsPredicted": _boards_predicted(run),
+        "bonus": deal.is_bonus,
+        "bonusEpisodeNo": series.bonus_episodes.index(episode) if deal.is_bonus else 0,
+        "canActivateBonus": run.can_activate_bonus,
+    }
+    return shown | {"movesLeftToStayInBonus": episode.moves_left} if deal.is_bonus else shown
+
+
+def _boards_predicted(run: Run) -> int:
+    if run.is_over:
+        return 0
+    series, chain = run.current, [run.series[number] for number in run.list.chain(run.series_number)]
+    before = sum(len(one.episodes) for one in chain if one.number < series.number)
+    if run.in_bonus and series.terms.bonus:
+        return before + len(series.episodes) - len(series.bonus_episodes) + series.terms.bonus.boards
+    return before + sum(one.terms.max_boards for one in chain if one.number >= series.number)
+
+
+def _score(run: Run, episode: Episode, role: int) -> Reply:
+    terms, streak, series = episode.terms, episode.streaks[role], run.series[episode.deal.series]
+    rewards = [(one.reward(role), one.factor(role)) for one in run.series[: run.current.number + 1]]
+    counted = [attempt for one in series.episodes for attempt in one.attempts if attempt.is_counted]
+    shown = {
+        "totalRewardEarned": sum(reward for reward, _ in rewards),
+        "totalRewardEarnedPartner": run.reward(1 - role) if run.list.kind == "adve" else 0,
+        "rewardRange": (rounded(terms.min_points), rounded(episode.points(role))),
+        "rewardsAndFactorsPerSeries": rewards,
+        "lastStretch": streak.length,
+        "lastR": streak.likelihood,
+        "factorAchieved": series.factor(role),
+        "factorPromised": streak.promised,
+        "justReachedX2": streak.just_reached == 2,
+        "justReachedX4": streak.just_reached == 4,
+        "faces": [not attempt.code for attempt in counted],
+        "facesMine": [attempt.mover == role for attempt in counted],
+    }
+    return shown | {"incentive": terms.incentive} if terms.incentive else shown
+
+
+def _secrets(run: Run, episode: Episode) -> Reply:
+    judge, rules = episode.engine.judge, episode.terms.rules
+    assert isinstance(judge, Interpreter)
+    row_counter, *counters = ("*" if count < 0 else str(count) for count in (judge.row_counter, *judge.counters))
+    lines = [line for line in map(str.strip, rules.text.splitlines()) if line and not line.startswith("#")]
+    orders = len(lines) - len(rules.rows)
+    return {
+        "rulesSrc": {"orders": lines[:orders], "rows": lines[orders:]},
+        "ruleLineNo": judge.row,
+        "explainCounters": f"{row_counter} / {','.join(counters)}",
+        "ruleSetName": episode.terms.rule_id,
+        "trialListId": run.list.name,
+    }

@@ -1,0 +1,114 @@
+"""What is written down about an experiment. Each class is a table, and each field a column. Times are Unix times."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Completion(IntEnum):
+    NORMAL = 0
+    ABANDONED = 1
+    WALKED_AWAY = 2
+
+
+@dataclass(slots=True)
+class Player:
+    id: str
+    plan: str
+    list_name: str
+    list_id: str
+    """The digest of the trial list as it was when they were given it."""
+    registered: float
+    active: float
+    """When they last asked for an episode."""
+    token: str | None = None
+    """The SHA-256 of the token that they are bound to, if any."""
+    is_bot: bool = False
+    run_id: str | None = None
+    """None until they have a partner, in a plan for two."""
+    role: int = 0
+    waiting_since: float | None = None
+    consented: float | None = None
+    survey: str | None = None
+    """CSV, as their browser sent it."""
+    completion_code: str | None = None
+    completion_mode: int = Completion.NORMAL
+
+
+@dataclass(slots=True)
+class Deal:
+    """An episode, apart from what was done in it."""
+
+    id: str
+    run_id: str
+    series: int
+    number: int
+    seed: int
+    board: str
+    first_mover: int
+    is_bonus: bool
+    started: float
+    ended: float | None = None
+    finish: int = 0
+
+
+@dataclass(slots=True)
+class Attempt:
+    episode_id: str
+    number: int
+    at: float
+    mover: int
+    piece: int
+    bucket: int | None
+    """None for a pick."""
+    code: int
+    r_value: float
+    followed: bool = False
+    reaction: float | None = None
+    """In seconds, as the browser measured it."""
+
+    @property
+    def is_counted(self) -> bool:
+        """All are but a successful pick, which leaves streaks and advice as they were."""
+        return self.bucket is not None or self.code != 0
+
+
+@dataclass(slots=True)
+class Suggestion:
+    episode_id: str
+    role: int
+    number: int
+    """Among those to this player in this episode."""
+    at: float
+    attempts: int
+    """How many had been made in the episode."""
+    piece: int
+    bucket: int
+    confidence: float
+    code: int
+    """What the move would have got."""
+    text: str
+    shown: float | None = None
+    """When the browser put it on the screen."""
+
+
+@dataclass(slots=True)
+class Guess:
+    episode_id: str
+    number: int
+    role: int
+    at: float
+    text: str
+    confidence: int
+
+
+@dataclass(slots=True)
+class ChatLine:
+    episode_id: str
+    number: int
+    role: int
+    at: float
+    attempts: int
+    text: str
+
+
+Record = Player | Deal | Attempt | Suggestion | Guess | ChatLine

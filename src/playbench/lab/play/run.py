@@ -1,0 +1,189 @@
+"""One player's way through a trial list, or one pair's."""
+
+import secrets
+import string
+import time
+from collections.abc import Iterator
+from typing import Final
+
+from playbench.core.errors import InputError
+from playbench.core.splitmix import game_key
+from playbench.hidden_rules.codes import Finish
+from playbench.hidden_rules.luck import STATES
+from playbench.lab.plans.trial_list import TrialList
+from playbench.lab.play.episode import Episode, board_as_text
+from playbench.lab.play.records import Attempt, Completion, Deal, Player, Record
+from playbench.lab.play.series import Series
+
+_ID_LETTERS: Final = string.digits + string.ascii_uppercase
+
+
+class Run:
+    """It notes what each change adds, alters and has to tell, and the store writes all of that or none."""
+
+    def __init__(self, run_id: str, trial_list: TrialList, seed: int, players: list[Player]) -> None:
+        self.id, self.list, self.seed, self.players = run_id, trial_list, seed, players
+        self.series = [Series(number, terms) for number, terms in enumerate(trial_list.series)]
+        self.series_number = 0
+        self.in_bonus = False
+        self.latest: Episode | None = None
+        self.added: list[Record] = []
+        self.altered: list[Record] = []
+        self.notices: list[tuple[str, str]] = []
+        """A player's id and a message for their WebSocket."""
+        self.seen: dict[int, tuple[Episode, int, int]] = {}
+        """By role, the episode that they were last sent, with its attempts and finish code. It is not stored."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.series_number == len(self.series) or self.players[0].completion_mode != Completion.NORMAL
+
+    @property
+    def current(self) -> Series:
+        """The last, once all are done."""
+        return self.series[min(self.series_number, len(self.series) - 1)]
+
+    @property
+    def running(self) -> Episode | None:
+        return self.latest if self.latest and not self.latest.deal.finish else None
+
+    @property
+    def can_activate_bonus(self) -> bool:
+        bonus, finished = self.current.terms.bonus, len(self.current.episodes) - bool(self.running)
+        if bonus is None or self.in_bonus or self.is_over or self.list.kind != "solo":
+            return False
+        return finished + 1 >= bonus.opens_at
+
+    def episodes(self) -> Iterator[Episode]:
+        return (episode for series in self.series for episode in series.episodes)
+
+    def find(self, episode_id: str) -> Episode | None:
+        if self.latest and self.latest.deal.id == episode_id:
+            return self.latest
+        return next((episode for episode in self.episodes() if episode.deal.id == episode_id), None)
+
+    def reward(self, role: int) -> int:
+        """Without the factors."""
+        return sum(series.reward(role) for series in self.series)
+
+    def goodness(self, role: int) -> float:
+        if self.series[0].terms.incentive not in ("DOUBLING", "LIKELIHOOD"):
+            return 0.0
+        return sum(factor for series in self.series if (factor := series.factor(role)) > 1) / (4 * len(self.series))
+
+    def last_active(self, player: Player) -> float:
+        moves = reversed(self.latest.attempts if self.latest else ())
+        return max(player.active, next((attempt.at for attempt in moves if attempt.mover == player.role), 0))
+
+    def place(self, deal: Deal) -> Episode:
+        series = self.series[deal.series]
+        self.latest = Episode(deal, series.terms, self.list.kind, series.episodes[-1] if series.episodes else None)
+        series.episodes.append(self.latest)
+        return self.latest
+
+    def next_episode(self, now: float) -> Episode | None:
+        """The running one, or else a new one. A series ends only here, so that a bonus can follow its last episode."""
+        while not self.is_over:
+            if self.running or self.current.has_another(self.in_bonus):
+                return self.running or self._deal(now)
+            self._leave_series(now)
+        return None
+
+    def attempt(self, role: int, piece: int, bucket: int | None, now: float, reaction: float | None = None) -> Attempt:
+        """In the running episode, on a piece that is on the board."""
+        episode = self.running
+        assert episode is not None
+        episode.put_to(episode.engine, piece, bucket)
+        _, _, code, r_value = episode.engine.attempts[-1]
+        followed = any((piece, bucket) == (one.piece, one.bucket) for one in episode.suggestions[role][-1:])
+        attempt = Attempt(
+            episode.deal.id, len(episode.attempts), now, role, piece, bucket, int(code), r_value, followed, reaction
+        )
+        episode.add(attempt)
+        self.added.append(attempt)
+        if finish := episode.verdict():
+            self._end(episode, finish, now)
+        self.tell(1 - role, "READY DIS")
+        return attempt
+
+    def activate_bonus(self) -> None:
+        if self.in_bonus:
+            raise InputError("Bonus already activated in the current series")
+        if not self.can_activate_bonus:
+            raise InputError("Cannot activate bonus in the current series")
+        self.in_bonus = True
+        if episode := self.running:
+            episode.deal.is_bonus = True
+            self.altered.append(episode.deal)
+
+    def give_up(self, role: int, now: float, is_always_allowed: bool = False) -> int:
+        """The number of the series. Asked again before the next episode, it gives up no other."""
+        if self.latest and self.latest.deal.series < self.series_number < len(self.series):
+            return self.latest.deal.series
+        if self.is_over:
+            raise InputError(f"Already finished all {len(self.series)} series")
+        if not (self.current.may_give_up or (is_always_allowed and self.latest)):
+            raise InputError("This series cannot be given up now")
+        if episode := self.running:
+            self._end(episode, Finish.GIVEN_UP, now)
+        self._leave_series(now)
+        self.tell(1 - role, "READY DIS")
+        return self.series_number - 1
+
+    def abandon(self, leaver: int, now: float) -> None:
+        """Whoever was left alone gets a completion code of their own."""
+        if episode := self.running:
+            self._end(episode, Finish.ABANDONED, now)
+        for player in self.players:
+            player.completion_mode = int(Completion.WALKED_AWAY if player.role == leaver else Completion.ABANDONED)
+            if player.role != leaver and not player.is_bot:
+                player.completion_code = f"{_completion_code(player, now)}-ab"
+            self.altered.append(player)
+            self.tell(player.role, "READY DIS")
+
+    def tell(self, role: int, message: str) -> None:
+        if role < len(self.players) and not self.players[role].is_bot:
+            self.notices.append((self.players[role].id, message))
+
+    def _deal(self, now: float) -> Episode:
+        series, number = self.current, len(self.current.episodes)
+        board, seed = series.terms.deal(game_key(self.seed, series.number) & STATES, number)
+        name = f"{_stamp(now)}-{''.join(secrets.choice(_ID_LETTERS) for _ in range(6))}"
+        mover = self._first_mover(series)
+        deal = Deal(name, self.id, series.number, number, seed, board_as_text(board), mover, self.in_bonus, now)
+        episode = self.place(deal)
+        self.added.append(deal)
+        if finish := episode.verdict():
+            self._end(episode, finish, now)
+        return episode
+
+    def _first_mover(self, series: Series) -> int:
+        if series.episodes:
+            return series.episodes[-1].turn if series.episodes[-1].attempts else 0
+        if self.list.kind == "solo" or self.latest is None:
+            return 0
+        if self.list.kind == "coop":
+            return series.number % 2
+        before = self.series[self.latest.deal.series]
+        return 1 - next((role for role in (0, 1) if before.factor(role) == 4), before.episodes[0].deal.first_mover)
+
+    def _end(self, episode: Episode, finish: Finish, now: float) -> None:
+        episode.deal.finish, episode.deal.ended = int(finish), now
+        self.altered.append(episode.deal)
+
+    def _leave_series(self, now: float) -> None:
+        self.current.minds.clear()
+        self.series_number, self.in_bonus = self.series_number + 1, False
+        if self.is_over:
+            code = _completion_code(self.players[0], now)
+            for player in self.players:
+                player.completion_code = code
+                self.altered.append(player)
+
+
+def _stamp(now: float) -> str:
+    return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
+
+
+def _completion_code(player: Player, now: float) -> str:
+    return f"{player.id}-{_stamp(now)}-{secrets.token_hex(2).upper()}"

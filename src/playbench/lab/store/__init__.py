@@ -1,0 +1,1 @@
+"""Experiments in the database that they share with the live tables."""

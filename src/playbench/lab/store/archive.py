@@ -1,0 +1,121 @@
+"""Reading players and runs from the database. It needs no data folder, and runs no rule."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import sqlalchemy as sql
+from sqlalchemy import bindparam
+
+from playbench.core.errors import InputError, nearest
+from playbench.hidden_rules.files import DataFolder, is_file
+from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.trial_list import TrialList
+from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, Suggestion
+from playbench.lab.play.run import Run
+from playbench.lab.store.rows import R, records
+from playbench.lab.store.schema import TABLE_OF, episodes, lists, players, runs
+from playbench.tables.errors import NotFoundError
+from playbench.tables.store.database import Database
+
+_PLAYER = sql.select(players, runs.c.version).outerjoin(runs).where(players.c.id == bindparam("id"))
+_OWNER = (
+    sql.select(players.c.id)
+    .join(episodes, episodes.c.run_id == players.c.run_id)
+    .where(episodes.c.id == bindparam("id"), players.c.role == 0)
+)
+_RUN = sql.select(runs).where(runs.c.id == bindparam("id"))
+_PLAYERS = sql.select(players).where(players.c.run_id == bindparam("id")).order_by(players.c.role)
+_DEALS = sql.select(episodes).where(episodes.c.run_id == bindparam("id")).order_by(episodes.c.series, episodes.c.number)
+_DONE = {
+    kind: sql.select(table).join(episodes).where(episodes.c.run_id == bindparam("id")).order_by(table.c.number)
+    for kind, table in TABLE_OF.items()
+    if "episode_id" in table.c
+}
+
+
+class Found(NamedTuple):
+    player: Player
+    version: int | None
+    """That of their run."""
+
+
+class Archive:
+    def __init__(self, database: Database, folder: DataFolder | None = None) -> None:
+        """`folder` is needed only to deal further boards."""
+        self.database = database
+        self._folder = folder or DataFolder(Path())
+        self.trial_list = lru_cache(maxsize=256)(self._read_list)
+
+    def find(self, player_id: str) -> Found | None:
+        rows = self.database.rows(_PLAYER, id=player_id)
+        return Found(Player(*rows[0][:-1]), rows[0].version) if rows else None
+
+    def owner_of(self, episode_id: str) -> str | None:
+        """The id of its player 0."""
+        return next((row.id for row in self.database.rows(_OWNER, id=episode_id)), None)
+
+    def players(self, plan: str | None = None) -> list[Player]:
+        """In order of registration, bots among them."""
+        query = sql.select(players).order_by(players.c.registered, players.c.is_bot, players.c.id)
+        return records(Player, self.database.rows(query if plan is None else query.where(players.c.plan == plan)))
+
+    def known_plan(self, name: str) -> str:
+        """As it is stored. Someone must have registered in it."""
+        known = [row.plan for row in self.database.rows(sql.select(players.c.plan).distinct())]
+        if (plan := PlanName.parse(name).text) not in known:
+            raise InputError(f"Nobody has registered in the plan {plan!r}. {nearest(plan, known)}")
+        return plan
+
+    def runs(self, plan: str | None = None) -> Iterator[Run]:
+        """One at a time, and each a copy of the caller's own."""
+        for player in self.players(plan):
+            if player.run_id and player.role == 0:
+                yield self.run(player.run_id)[0]
+
+    def run(self, run_id: str) -> tuple[Run, int]:
+        """With its version. If it changes while it is being read, it is read again."""
+        while True:
+            head = self._head(run_id)
+            people = records(Player, self.database.rows(_PLAYERS, id=run_id))
+            deals = records(Deal, self.database.rows(_DEALS, id=run_id))
+            attempts, suggestions = self._by_episode(Attempt, run_id), self._by_episode(Suggestion, run_id)
+            guesses, chat = self._by_episode(Guess, run_id), self._by_episode(ChatLine, run_id)
+            if self._head(run_id).version == head.version:
+                break
+        run = Run(run_id, self.trial_list(head.list_id), head.seed, people)
+        run.series_number, run.in_bonus = head.series, head.in_bonus
+        for deal in deals:
+            episode = run.place(deal)
+            for attempt in attempts.get(deal.id, ()):
+                episode.add(attempt)
+            for suggestion in suggestions.get(deal.id, ()):
+                episode.suggestions[suggestion.role].append(suggestion)
+            episode.guesses, episode.chat = guesses.get(deal.id, []), chat.get(deal.id, [])
+        return run, head.version
+
+    def _head(self, run_id: str) -> Any:
+        if not (rows := self.database.rows(_RUN, id=run_id)):
+            raise NotFoundError("This player's data has been deleted")
+        return rows[0]
+
+    def _by_episode(self, kind: type[R], run_id: str) -> dict[str, list[R]]:
+        found: dict[str, list[R]] = {}
+        for row in self.database.rows(_DONE[kind], id=run_id):
+            found.setdefault(row.episode_id, []).append(kind(*row))
+        return found
+
+    def _read_list(self, digest: str) -> TrialList:
+        [row] = self.database.rows(sql.select(lists.c.body).where(lists.c.id == digest))
+        return TrialList.from_json(row.body, self._folder)
+
+
+@contextmanager
+def opened_archive(address: str) -> Iterator[Archive]:
+    """For a command that reads, and so must not make an empty database out of a misspelt name."""
+    if "://" not in (file := address.removeprefix("sqlite:///")) and not is_file(Path(file)):
+        raise InputError(f"There is no database {file}. Name the server's with --db.")
+    with closing(Database(address)) as database:
+        yield Archive(database)

@@ -1,0 +1,176 @@
+"""The routes that the labs' client calls, by the names that it knows. Each is one call of the `Lab`."""
+
+from collections.abc import Callable
+from typing import Final, TypeVar
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+
+from playbench.core.errors import InputError, PlaybenchError
+from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.grid import CORNERS
+from playbench.lab.materials import Image, Materials
+from playbench.lab.play.display import Reply
+from playbench.lab.play.moves import Move
+from playbench.lab.service import NoEpisodeError
+from playbench.tables.errors import ForbiddenError
+from playbench.web.lab.calls import Call, endpoint
+from playbench.web.rates import NEW_PLAYERS, stranger
+
+F = TypeVar("F", bound=Callable[[Call], Reply | Response])
+
+router = APIRouter()
+
+_GAME: Final = "game-data/GameService2"
+_PROTOCOL: Final = "8.060"
+_DONE: Final = {"error": False, "errmsg": ""}
+
+
+def _route(method: str, *paths: str) -> Callable[[F], F]:
+    def add(answer: F) -> F:
+        for path in paths:
+            router.add_route(f"/lab/{path}", endpoint(answer), [method, "OPTIONS"], include_in_schema=False)
+        return answer
+
+    return add
+
+
+@_route("POST", f"{_GAME}/move")
+def move(call: Call) -> Reply:
+    def bucket() -> int:
+        corner = call.whole("bx"), call.whole("by")
+        return given if (given := call.whole("bid")) >= 0 else CORNERS.index(corner) if corner in CORNERS else -1
+
+    return _with_code(lambda: _attempt(call, bucket()))
+
+
+@_route("POST", f"{_GAME}/pick")
+def pick(call: Call) -> Reply:
+    return _with_code(lambda: _attempt(call, None))
+
+
+@_route("GET", f"{_GAME}/display")
+def display(call: Call) -> Reply:
+    return _with_code(lambda: call.lab.display(call.caller, call.name("episode")))
+
+
+@_route("POST", f"{_GAME}/player")
+def player(call: Call) -> Reply:
+    call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
+    return call.lab.player(call.caller, call.name("exp"))
+
+
+@_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode")
+def new_episode(call: Call) -> Reply:
+    if call.flag("activateBonus"):
+        call.lab.activate_bonus(call.caller)
+    if call.flag("giveUp"):
+        call.lab.give_up(call.caller)
+    return call.lab.new_episode(call.caller)
+
+
+@_route("POST", f"{_GAME}/guess")
+def guess(call: Call) -> Reply:
+    return call.lab.guess(call.caller, call.name("episode"), call.text("data"), call.whole("confidence"))
+
+
+@_route("POST", f"{_GAME}/giveUp")
+def give_up(call: Call) -> Reply:
+    return call.lab.give_up(call.caller)
+
+
+@_route("POST", f"{_GAME}/activateBonus")
+def activate_bonus(call: Call) -> Reply:
+    return call.lab.activate_bonus(call.caller)
+
+
+@_route("POST", f"{_GAME}/consent")
+def consent(call: Call) -> Reply:
+    call.lab.consent(call.caller)
+    return _DONE
+
+
+@_route("POST", f"{_GAME}/adviceShown")
+def advice_shown(call: Call) -> Reply:
+    call.lab.advice_shown(call.caller, call.name("episode"), call.whole("number"), call.seconds("ago") or 0.0)
+    return _DONE
+
+
+@_route("GET", f"{_GAME}/colorMap")
+def color_map(call: Call) -> Reply:
+    return _materials(call).colors() | _DONE
+
+
+@_route("GET", f"{_GAME}/getVersion")
+def version(call: Call) -> Response:
+    return PlainTextResponse(_PROTOCOL)
+
+
+@_route("POST", "game-data/GameService/writeFile")
+def write_file(call: Call) -> Reply:
+    """It takes a known player's survey, and nothing else."""
+    if call.text("dir") != "demographics" or not call.text("file").endswith(".csv"):
+        raise ForbiddenError("Only demographics/PLAYER.csv can be written")
+    call.lab.save_survey(call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data"))
+    return _DONE | {"byteCnt": len(call.text("data").encode())}
+
+
+@_route("GET", "game-data/PregameService/getBookletSize")
+def booklet_size(call: Call) -> Reply:
+    size = len(_materials(call).booklet(_bundle(call)))
+    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.goodness(call.caller)}
+
+
+@_route("GET", "game-data/PregameService/getPage")
+def page(call: Call) -> Reply:
+    return booklet_size(call) | {"value": _materials(call).page(_bundle(call), call.text("name"))}
+
+
+@_route("GET", "GetBookletPageServlet")
+def booklet_page(call: Call) -> Response:
+    return _image(lambda: _materials(call).booklet_page(_bundle(call), call.whole("pageNo")))
+
+
+@_route("GET", "GetImageServlet")
+def image(call: Call) -> Response:
+    return _image(lambda: _materials(call).image(call.text("image")))
+
+
+@_route("GET", "admin/getSvg.jsp")
+def shape(call: Call) -> Response:
+    return _image(lambda: _materials(call).shape(call.text("shape")))
+
+
+def _attempt(call: Call, bucket: int | None) -> Reply:
+    piece = given if (given := call.whole("id")) >= 0 else (call.whole("x"), call.whole("y"))
+    attempt = Move(call.whole("cnt"), piece, bucket, call.seconds("reaction"))
+    return call.lab.move(call.caller, call.name("episode"), attempt)
+
+
+def _with_code(answer: Callable[[], Reply]) -> Reply:
+    """A refusal that comes without a board."""
+    try:
+        return answer()
+    except (NoEpisodeError, ForbiddenError, InputError) as error:
+        codes = {NoEpisodeError: Code.NO_SUCH_EPISODE, ForbiddenError: Code.OUT_OF_TURN}
+        code = codes.get(type(error), Code.INVALID_ARGUMENTS)
+        return {"code": int(code), "finishCode": 0, "error": code is Code.OUT_OF_TURN, "errmsg": str(error)}
+
+
+def _materials(call: Call) -> Materials:
+    return Materials(call.lab.catalogue.folder)
+
+
+def _bundle(call: Call) -> str:
+    return call.lab.archive.trial_list(call.lab.enrolment.identify(call.caller).player.list_id).bundle
+
+
+def _image(find: Callable[[], Image]) -> Response:
+    """A drawing may have styles of its own, but nothing in it runs."""
+    try:
+        data, media_type = find()
+    except PlaybenchError as error:
+        return PlainTextResponse(str(error), 404)
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+    headers = {"cache-control": "private, max-age=300", "content-security-policy": policy}
+    return Response(data, media_type=media_type, headers=headers)

@@ -1,0 +1,117 @@
+"""The WebSocket by which a player hears that their partner has come, moved or written."""
+
+import asyncio
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Final
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi.concurrency import run_in_threadpool
+from sqlalchemy.exc import OperationalError
+
+from playbench.core.errors import PlaybenchError
+from playbench.lab.enrolment import Caller
+from playbench.lab.service import Lab
+from playbench.web.rates import CHAT, stranger
+
+router = APIRouter()
+
+_REMIND_AFTER: Final = 1.0
+_MOST_SOCKETS: Final = 500
+_MOST_UNSENT: Final = 1000
+_TRY_LATER: Final = 1013
+
+
+class Switchboard:
+    """Passes the lab's notices, from any thread, to the sockets of the player that each is for."""
+
+    def __init__(self, lab: Lab) -> None:
+        self.sockets: Counter[str | None] = Counter()
+        self._lines: dict[Callable[[str], None], str] = {}
+        self._lock = threading.Lock()
+        lab.runs.listeners.append(self._pass_on)
+
+    def connect(self, line: Callable[[str], None], player_id: str) -> None:
+        with self._lock:
+            self._lines[line] = player_id
+
+    def disconnect(self, line: Callable[[str], None]) -> None:
+        with self._lock:
+            self._lines.pop(line, None)
+
+    def _pass_on(self, player_id: str, message: str) -> None:
+        with self._lock:
+            for line in [line for line, owner in self._lines.items() if owner == player_id]:
+                line(message)
+
+
+class _Watcher:
+    def __init__(self, socket: WebSocket) -> None:
+        self._socket, self._loop = socket, asyncio.get_running_loop()
+        self._lab: Lab = socket.app.state.lab
+        self._caller: Caller | None = None
+        self._unsent: asyncio.Queue[str] = asyncio.Queue()
+
+    def post(self, message: str) -> None:
+        if self._unsent.qsize() < _MOST_UNSENT:
+            self._loop.call_soon_threadsafe(self._unsent.put_nowait, message)
+
+    def hear(self, frame: str) -> None:
+        """`IAM ID`, with the token after it if the player has one, or `CHAT TEXT`."""
+        word, _, rest = frame.strip().partition(" ")
+        try:
+            if word == "IAM":
+                caller = Caller(*rest.split()[:2] or [""])
+                self._lab.enrolment.identify(caller)
+                self._caller = caller
+                self._socket.app.state.switchboard.connect(self.post, caller.id)
+                self.post(f"STATUS You are {caller.id}")
+            elif word == "CHAT" and self._caller:
+                self._socket.app.state.rates.spend(CHAT, self._caller.id)
+                self._lab.chat(self._caller, rest)
+            else:
+                self.post("STATUS Send IAM and your id, and then CHAT and a text")
+        except PlaybenchError as error:
+            self.post(f"STATUS {error}")
+        except OperationalError:
+            self.post("STATUS The server cannot reach its database")
+
+    async def tell(self) -> None:
+        """The labs' client drops a notice that comes while it is busy, and never polls. So it is reminded."""
+        with suppress(WebSocketDisconnect, RuntimeError):  # the other end has gone
+            while True:
+                try:
+                    message: str | None = await asyncio.wait_for(self._unsent.get(), _REMIND_AFTER)
+                except TimeoutError:
+                    message = await run_in_threadpool(self._reminder)
+                if message:
+                    stamp = time.strftime(" %Y-%m-%dT%H:%M:%SZ", time.gmtime()) * message.startswith("READY")
+                    await self._socket.send_text(message + stamp)
+
+    def _reminder(self) -> str | None:
+        with suppress(PlaybenchError, OperationalError):
+            return self._lab.reminder(self._caller) if self._caller else None
+        return None
+
+
+@router.websocket("/lab/websocket/watchPlayer")
+async def watch_player(socket: WebSocket) -> None:
+    switchboard: Switchboard = socket.app.state.switchboard
+    if (address := stranger(socket.scope)) is not None and switchboard.sockets[address] >= _MOST_SOCKETS:
+        await socket.close(_TRY_LATER)
+        return
+    await socket.accept()
+    switchboard.sockets[address] += 1
+    watcher = _Watcher(socket)
+    watcher.post("STATUS Connected")
+    telling = asyncio.create_task(watcher.tell())
+    try:
+        while (message := await socket.receive())["type"] != "websocket.disconnect":
+            await run_in_threadpool(watcher.hear, message.get("text") or "")
+    finally:
+        telling.cancel()
+        switchboard.disconnect(watcher.post)
+        switchboard.sockets -= Counter([address])
