@@ -50,7 +50,7 @@ def test_the_pictures_show_what_the_bot_saw(course):
     ("arguments", "complaint"),
     [
         ("shots --out seen --bot aim", "'aim' samples no shots"),
-        ("shots --out seen --hole 19", "has holes 1 to 18"),
+        ("shots --out seen --hole 19", "Error: The Undercroft has holes 1 to 18"),
         ("course --out course.png", "takes an SVG file"),
     ],
 )

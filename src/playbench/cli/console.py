@@ -5,6 +5,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec
 
 import typer
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 A = ParamSpec("A")
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+_BUNDLED_GAMES = Path(__file__).parent.parent / "games"
 
 
 def terminal(stderr: bool = False) -> "Console":
@@ -55,7 +58,9 @@ def status_of(work: Callable[[], int]) -> int:
         console = terminal(stderr=True)
         if failure.traceback and not isinstance(error, PlaybenchError):
             say(console, failure.traceback)
-        say(console, f"Error: {failure.place + ': ' if failure.place else ''}{failure.message}", "red")
+        is_about_a_file = isinstance(error, InputError) and Path(failure.file).is_relative_to(_BUNDLED_GAMES)
+        place = "" if is_about_a_file else failure.place  # a level's fault is not in the code that read it
+        say(console, f"Error: {place + ': ' if place else ''}{failure.message}", "red")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
 
 
