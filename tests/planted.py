@@ -94,8 +94,21 @@ class Trophy(Game):
             player.choose("prize", ["Trophy" if is_ahead else "Spoon", "Ribbon", "Nothing"])
 
 
+class Touchy(Dicing):
+    """Seat 0 is favoured, and it ends only if `rounds` is 3."""
+
+    def setup(self):
+        self.players[0].score = 5
+
+    def is_over(self):
+        return self.round == 3 == self.rounds
+
+
 class Shunned(Dicing):
-    pass
+    dagger: int = param(0)
+
+    def setup(self):
+        self.worths["Dagger"] = self.dagger
 
 
 @Shunned.strategy

@@ -63,7 +63,7 @@ def test_two_workbooks(write):
 
 def test_two_rules_files_each_with_its_own_helper_and_workbook(write):
     old, new = version(write, "old", 1, 0), version(write, "new", 2, 4)
-    done = cli("compare", old, "--b", new, "--games", 3000, "--compile", "never", "--json")
+    done = cli("compare", old, new, "--games", 3000, "--compile", "never", "--json")
     wins = json.loads(done.stdout)["findings"][0]["details"]["changes"]["wins of seat 0"]
     assert wins["a"]["value"] == near(planted.first_seat_wins(1), 3000)
     assert wins["b"]["value"] == near(planted.first_seat_wins(6), 3000)
@@ -82,6 +82,7 @@ def test_pairs_in_which_a_game_failed_are_left_out_and_reported():
         ({}, "Say what differs"),
         ({"b": "egde=1"}, "--b egde: the game has no parameter 'egde'. Did you mean 'edge'"),
         ({"a": "edge"}, "--a takes NAME=VALUE, a workbook or a rules file"),
+        ({"b": "edge=1,handicap=2"}, "once for each change"),
         ({"b": "missing.xlsx"}, "missing.xlsx"),
         ({"b": ["one.csv", "two.csv"]}, "names two workbooks"),
         ({"b": "edge=1", "games": 10**7}, "up to 1,000,000"),

@@ -58,6 +58,11 @@ def test_a_target_out_of_reach_is_not_called_met():
     assert (finding.status, finding.advice) == ("problem", "Widen the range of handicap.")
 
 
+def test_no_advice_to_widen_a_range_in_vain():
+    assert tune(planted.Biased, "handicap=0..2", "score=1", games=100)["tuning"].advice == "Vary another parameter."
+    assert tune(planted.Biased, "weight=0..2", "score=1", games=100)["tuning"].verdict.startswith("weight made no")
+
+
 def test_values_that_break_the_game_are_passed_over(write):
     game = write("""
         class Fragile(Game):
@@ -71,7 +76,7 @@ def test_values_that_break_the_game_are_passed_over(write):
     """)
     found = tune(game, "size=0..4", "rounds=100", games=20)
     assert found.best == {"size": 1}
-    assert "size=0: 20 of 20 games failed. ZeroDivisionError" in found["tuning"].verdict
+    assert "size=0: 8 of 8 games failed. ZeroDivisionError" in found["tuning"].verdict
 
 
 @pytest.mark.parametrize(
@@ -85,7 +90,7 @@ def test_values_that_break_the_game_are_passed_over(write):
         ("egde=0..5", "fair-seats", "--vary egde: the game has no parameter"),
         ("edge=5..0", "fair-seats", "up to a larger one"),
         ("edge", "fair-seats", "takes NAME=LO..HI"),
-        ("edge=5", "fair-seats", "from 2 to 1,000 values"),
+        ("edge=1-6", "fair-seats", "such as goal=50..150, not edge=1-6"),
         ("edge=0..2.5", "fair-seats", "--vary edge"),
         ("handicap=-3..3", "fair-seats", "at least 0"),
         (["edge=0..5", "Edge=1,2"], "fair-seats", "twice"),

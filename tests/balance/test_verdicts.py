@@ -87,8 +87,16 @@ def test_a_card_that_winners_merely_hold_is_not_too_strong():
 
 def test_an_option_that_is_never_chosen():
     finding = report(planted.Shunned, "options", games=500)["options"]
-    assert finding.status == "problem"
+    assert (finding.status, verdicts(finding)["Dagger"]) == ("note", "passed over")
     assert finding.details["never_chosen"] == [{"decision": "card", "option": "Dagger"}]
+    finding = report(planted.Shunned, "options", games=500, params={"dagger": -1})["options"]
+    assert (finding.status, verdicts(finding)["Dagger"]) == ("problem", "never chosen")
+
+
+def test_a_nudge_that_breaks_the_game_is_dropped_after_a_few_games():
+    found = report(planted.Touchy, "seats", games=1000, players=2)
+    assert (found.failed, found.games // 1000) == (0, 3)  # watched, counted, and as a control
+    assert "Games crash or never end with rounds=2 or rounds=4" in found["seats"]._evidence[-1].remark
 
 
 def test_a_dealt_card_is_tested_by_rigging_the_deal():

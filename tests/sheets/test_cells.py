@@ -91,3 +91,11 @@ def test_a_list_written_as_json_reads_back(items):
 def test_any_text_converts_or_is_refused(text):
     with suppress(InputError):
         assert convert(f"\xa0{text} ") == convert(text)
+
+
+def test_no_stays_text_but_counts_as_false():
+    assert [(convert(word), bool(convert(word))) for word in ("yes", "No", "none")] == [
+        ("yes", True),
+        ("No", False),
+        ("none", True),
+    ]

@@ -42,19 +42,19 @@ class Choices:
                 self._seen[option].append((game, seat, taken))
                 self.offers[option] += offered
                 self.picks[option] += taken
-        self.common = sorted(
+        common = sorted(
             (option for option, offers in self.offers.items() if offers >= _FEWEST_OFFERS),
             key=lambda option: (-len(self._seen[option]), option),
         )
-        """The most often seen come first."""
         are_factions = ground.is_contest and ground.factions
         # A bot that looks ahead replays the true deal, so it must not be tampered with.
         can_deal = not ground.table.looks_ahead
         self.testable = [
             option
-            for option in self.common
+            for option in common
             if option.decision != are_factions and (can_deal if option.is_dealt else not self._is_from_hand(option))
         ]
+        """The most often seen come first."""
         self._breadth = Counter(option.decision for option in self.offers)
 
     def offered(self, option: Option) -> Numbers:

@@ -76,7 +76,7 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
     verdict = sentences(
         headline.in_words()
         if headline
-        else f"No share of the wins surely changes, nor by more than {phrases.points(min(reach, 1))}.",
+        else f"The wins show no sure change. If there is one, it is under {phrases.points(min(reach, 1))}.",
         *(one.in_words() for one in others[:_MOST_TOLD]),
         others[_MOST_TOLD:] and f"Also changed: {listed(one.name for one in others[_MOST_TOLD:])}.",
     )

@@ -46,6 +46,8 @@ class Report:
     command: str
     game: str
     players: int
+    bots: list[str]
+    """At each seat, wherever a question is not about bots."""
     seed: int
     rules: str
     """A fingerprint of the rules files and the workbook."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from playbench.balance.inference import Numbers
 from playbench.balance.sample import Sample, is_contest
-from playbench.balance.study import Mishap, Study
+from playbench.balance.study import PROBE, Mishap, Study, is_hopeless, mishaps_of
 from playbench.bots.plan import BotPlan
 from playbench.core.game import Game
 from playbench.playtest.job import Job
@@ -43,7 +43,8 @@ class Groundwork:
         """Many games at each number of players."""
         study = self.study
         jobs = [study.table_of(self.bot, count) for count in self.counts]
-        games = study.budget.size(_CENSUS_PART, sum(map(study.price, jobs)), _PLENTY_FOR_CENSUS)
+        plenty = _PLENTY_FOR_CENSUS if self.has_seats_to_judge else _PLENTY_FOR_SURVEY
+        games = study.budget.size(_CENSUS_PART, sum(map(study.price, jobs)), plenty)
         ledgers = study.play(jobs, range(games), Wants())
         study.heed(ledgers[-1].doubts)
         return dict(zip(self.counts, ledgers, strict=True))
@@ -84,6 +85,10 @@ class Groundwork:
         return float(np.nanmedian(self.glance.merits))
 
     @property
+    def has_seats_to_judge(self) -> bool:
+        return self.is_contest or (self.table.players == 1 < self.counts[-1] and not self._can_be_lost_together)
+
+    @property
     def stand_in(self) -> str:
         """What a finding's method must say about `par`."""
         if self.par is None:
@@ -94,11 +99,12 @@ class Groundwork:
         """Play experiments. They may well never end, so they are cut off much sooner than other games."""
         decisions = [count for count in self.glance.column(("decisions", None)) if count is not None]
         wants = Wants(rows=True, tally=False, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
-        ledgers = [Ledger(Order.of(job, range(games), wants)) for job in jobs]
-        before = len(self.study.mishaps)
-        self.study.fill(ledgers, is_trial=is_trial)
-        self.study.mishaps[before:] = [one for one in self.study.mishaps[before:] if not self._is_own_doing(one)]
-        return [Sample(ledger, self.par) for ledger in ledgers]
+        study = self.study
+        probes = study.play(jobs, range(PROBE if games > 10 * PROBE else 0), wants, is_trial=True)
+        ledgers = [one if is_hopeless(one) else Ledger(Order.of(one.order.job, range(games), wants)) for one in probes]
+        study.fill([ledger for ledger in ledgers if not ledger.played], is_trial=True)
+        study.mishaps += [one for one in mishaps_of([] if is_trial else ledgers) if not self._is_own_doing(one)]
+        return [Sample(ledger, self.par, games) for ledger in ledgers]
 
     def margins(self, sample: Sample) -> Numbers:
         """By game and seat: the score against the rivals' average. In a game without scores, the wins."""

@@ -20,4 +20,5 @@ def headline(report: Report) -> str:
 
 
 def particulars(report: Report) -> str:
-    return f"{counted(report.games, 'game')}, seed {report.seed}, {report.elapsed_s:.0f} s"
+    bots = f" by {', '.join(dict.fromkeys(report.bots))}" * (report.command != "tournament")
+    return f"{counted(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"

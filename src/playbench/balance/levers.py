@@ -9,13 +9,14 @@ import numpy as np
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, certainties
-from playbench.balance.phrases import figure, gap_span, points, signed
+from playbench.balance.phrases import figure, gap_span, listed, points, signed
 from playbench.balance.sample import seat_edges
 from playbench.core.fields import Parameter, declared
 from playbench.playtest.job import Job
 
 _PART, _PLENTY = 0.08, 20_000
 _MOST_PARAMETERS = 12
+_NEARLY_ALL = 0.98
 _MOST_NUDGES = 20
 """A parameter that would have to move further than this many nudges is no help."""
 
@@ -51,24 +52,30 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     rows: list[list[Cell]] = [
         [f"{one.name}: {figure(one.old)} to {figure(one.new)}", signed(change.value), Whisker(change), gap_span(change)]
         for one, change in zip(nudges, changes, strict=True)
+        if change.games > games / 2
     ]
+    broken = [f"{one.name}={one.new}" for one, change in zip(nudges, changes, strict=True) if change.games <= games / 2]
     remark = "Each parameter was nudged by itself, on the same seeds. Below zero, the seats became more even."
+    if broken:
+        remark += (
+            f" Games crash or never end with {listed(broken, 'or')}. low= and high= in param() rule out such values."
+        )
     grid = Grid(f"What moves the edge with {players} players", ["Change", "Points", "", "Interval"], rows, 1, remark)
     helpful = [
         (change.value, at)
         for at, (change, is_sure) in enumerate(zip(changes, certainties(changes), strict=True))
-        if is_sure and change.value < -unfairness / _MOST_NUDGES and nudged[at].finished == games
+        if is_sure and change.value < -unfairness / _MOST_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
         if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
     if not helpful:
-        return f"A nudge to any one parameter does little for it. {_NO_LEVER}", "", [grid]
+        return f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_LEVER}", "", [grid]
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
-    name, old, new, _ = nudges[at]
+    (name, old, new, _), left = nudges[at], unfairness + gain
     low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
     options = ["--players", players, "--bots", ground.bot.label, "--vary", f"{name}={low}..{high}"]
     return (
         f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it "
-        + (f"takes {points(gain)} off the edge." if -gain < unfairness else "tips the edge the other way."),
+        + ("tips the edge the other way." if left < -study.tolerance else f"takes {points(gain)} off the edge."),
         study.command("tune", *options, "--target", "fair-seats", leave_out=name),
         [grid],
     )

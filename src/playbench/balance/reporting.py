@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,17 +9,17 @@ from playbench.balance.budget import Budget
 from playbench.balance.findings import Finding, Report
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.ladder import SIMULATIONS
+from playbench.balance.lineups import field_of
 from playbench.balance.questions import factions as factions_
 from playbench.balance.questions import failures, leader, length, options, own, pairs, seats, skill, strategies
 from playbench.balance.study import Study, studying
-from playbench.bots.plan import BotPlan
 from playbench.core import strategy
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
-from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, seat_counts
+from playbench.playtest.job import Bots, Data, Job, seat_counts
 from playbench.playtest.sources import Wanted
 
 _QUESTIONS: dict[str, Any] = {
@@ -33,7 +32,6 @@ _QUESTIONS: dict[str, Any] = {
     "leader": leader,
     "length": length,
 }
-_MOST_ENTRANTS = 20
 _MOST_COUNTS = 8
 _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
@@ -62,7 +60,7 @@ def report(
 ) -> Report:
     """Find out what is wrong with a game's balance. The arguments are those of `playbench report`."""
     budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
-    job, entrants = _field(game, bots, players=players, seed=seed, params=params, data=data)
+    job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
     sections = {name.replace("_", "-"): one for name, one in strategy.sections(job.source.game_class).items()}
     usual = [topic for topic in _QUESTIONS if topic != "pairs" or "options" not in sections]
     topics = _topics(only, [*usual, *sections])
@@ -112,7 +110,7 @@ def tournament(
 ) -> Report:
     """Play a round robin among `bots`, or the game's strategies. The arguments are those of `playbench tournament`."""
     budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
-    job, entrants = _field(game, bots, players=players, seed=seed, params=params, data=data)
+    job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
     if [bot.label for bot in entrants] == ["random"]:
         raise InputError(f"{job.source.name} has no strategies. Name the entrants, as in --bots random,greedy,mcts:50.")
     jobs = [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in [*entrants, job.plan("random")])]
@@ -125,22 +123,6 @@ def tournament(
         study.findings += filter(None, [finding])
     study.findings += [failures.ask(study)] * bool(study.mishaps)
     return study.report("tournament")
-
-
-def _field(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPlan]]:
-    """A table of the first bot, and the strategies to compare: the `bots` if there are several, or else the game's."""
-    named = listed_bots(bots)
-    job = make_job(game, bots=named[:1], **setting)
-    own = [plan for plan in map(job.plan, strategy.strategies(job.source.game_class)) if not plan.is_oracle]
-    if not named and own and job.bots[0].label == "random":
-        job = job.with_bots(own[:1] * job.players)
-    entrants = list({plan.label: plan for plan in map(job.plan, named)}.values()) or job.bots[:1]
-    for plan in own if len(named) < 2 else ():
-        if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
-            entrants.append(plan)
-    if len(entrants) > _MOST_ENTRANTS:
-        raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MOST_ENTRANTS} with --bots.")
-    return job, entrants
 
 
 def _topics(only: str | Iterable[str], known: list[str]) -> list[str]:

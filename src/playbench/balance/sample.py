@@ -14,11 +14,11 @@ from playbench.playtest.tally import Tally
 class Sample:
     """Each array has a row for each game. One that failed is NaN throughout: it is never a draw."""
 
-    def __init__(self, ledger: Ledger, par: float | None = None) -> None:
-        """Where nobody can lose, to beat the score `par` counts as a win."""
+    def __init__(self, ledger: Ledger, par: float | None = None, games: int = 0) -> None:
+        """Where nobody can lose, to beat the score `par` counts as a win. Of so many `games`, some may be unplayed."""
         self.job = ledger.order.job
         self.ledger = ledger
-        self.games = len(ledger.order.games)
+        self.games = games or len(ledger.order.games)
         self._par = par
         self._rows = sorted((rows for rows in ledger.rows if rows.indexes), key=lambda rows: rows.indexes[0])
         self._finished = [index - ledger.order.games.start for rows in self._rows for index in rows.indexes]
@@ -47,7 +47,7 @@ class Sample:
     def wins(self) -> Numbers:
         """A column for each seat."""
         if self._par is not None:
-            return (np.sign(self.merits - self._par) + 1) / 2
+            return np.heaviside(self.merits - self._par, 0.5).astype(float)
         winners = [bits for rows in self._rows for bits in rows.winners]
         won = [self._spread([bits >> seat & 1 for bits in winners]) for seat in range(self.job.players)]
         shares: Numbers = np.column_stack(won) / np.maximum(self.sides, 1)[:, None]

@@ -26,6 +26,9 @@ from playbench.playtest.progress import Reporter
 from playbench.playtest.result import failures_of
 from playbench.playtest.stage import Wants
 
+PROBE = 8
+"""The games to try first where all may fail, since one that never ends costs as much as a great many."""
+
 _PRICING_SECONDS = 0.03
 _MOST_GAMES_PRICED = 40
 
@@ -33,8 +36,6 @@ _MOST_GAMES_PRICED = 40
 class Mishap(NamedTuple):
     failure: Failure
     job: Job
-    games: int
-    """How many of the job's games were played."""
 
 
 class Study:
@@ -83,9 +84,7 @@ class Study:
         finally:
             self.games += sum(ledger.played for ledger in ledgers) - before
             self.bots |= {bot.label: bot for ledger in ledgers for bot in ledger.order.job.bots}
-            for ledger in [] if is_trial else ledgers:
-                job = ledger.order.job
-                self.mishaps += [Mishap(failure, job, ledger.played) for failure in failures_of(job, ledger.tally)]
+            self.mishaps += [] if is_trial else mishaps_of(ledgers)
         return ledgers
 
     def heed(self, doubts: Doubts) -> None:
@@ -104,6 +103,7 @@ class Study:
             command=command,
             game=self.job.source.name,
             players=self.job.players,
+            bots=[bot.title for bot in self.job.bots],
             seed=self.job.seed,
             rules=self._fingerprint,
             params=legible(self.job.parameters),
@@ -153,6 +153,18 @@ def studying(
             pass
         except GivenUpError as reason:
             reporter.notify(str(reason))
+
+
+def is_hopeless(ledger: Ledger) -> bool:
+    return ledger.tally.failed > ledger.played / 2
+
+
+def mishaps_of(ledgers: Sequence[Ledger]) -> list[Mishap]:
+    return [
+        Mishap(failure, ledger.order.job)
+        for ledger in ledgers
+        for failure in failures_of(ledger.order.job, ledger.tally)
+    ]
 
 
 def require_tolerance(tolerance: float) -> None:

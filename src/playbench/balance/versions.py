@@ -1,13 +1,15 @@
 """One side of a comparison: the game with other parameters, another workbook or another rules file."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from playbench.balance.lineups import earnest_job
 from playbench.core.errors import InputError
 from playbench.core.legible import label
-from playbench.playtest.job import Job, make_job
+from playbench.playtest.job import Job
 from playbench.playtest.sources import Wanted
 
 Change = str | os.PathLike[str] | type | Mapping[str, Any]
@@ -38,7 +40,7 @@ class Version:
     def job(self, game: Wanted, params: Mapping[str, Any] | None, data: Any, **setting: Any) -> Job:
         """Loading a rules file unloads the last, so only the latest job can be played."""
         try:
-            job = make_job(
+            job = earnest_job(
                 self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **setting
             )
         except InputError as error:
@@ -57,6 +59,8 @@ class Version:
     def _with_text(self, text: str) -> "Version":
         name, equals, value = text.partition("=")
         if equals and "://" not in name and not os.path.exists(text):  # noqa: PTH110 (any text)
+            if re.search(r",\s*\w+=", value):
+                raise InputError(f"Give {self._option} once for each change, not {text!r} in one.")
             return replace(self, params=self.params | {name.strip(): value.strip()})
         if text.endswith(".py") or text.rpartition(":")[0].endswith(".py"):
             return self._with("rules", text)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
@@ -97,6 +97,7 @@ def tournament(
 
 def compare(
     game: options.GameName,
+    other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
     b: Version = None,
     games: Annotated[int, Option(metavar="N", help="For each version.")] = defaults.GAMES,
@@ -117,6 +118,7 @@ def compare(
     """Play two versions of a game on the same seeds, and say what changes."""
     from playbench.balance import comparing
 
+    b = [*filter(None, [other]), *(b or ())]
     setting = _setting(players, bots, seed, changes, data) | _means(workers, cluster, checkpoint, mode, timeout)
     return _deliver(lambda: comparing.compare(game, games, a=a, b=b, rotate=rotate, **setting), out, json)
 

@@ -53,7 +53,8 @@ def status_of(work: Callable[[], int]) -> int:
         from playbench.playtest.failures import failure_of
 
         failure = failure_of(error)
-        if isinstance(error, BrokenPipeError) or not (failure.file or isinstance(error, PlaybenchError)):
+        is_unheard = isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError)
+        if is_unheard or not (failure.file or isinstance(error, PlaybenchError)):
             raise
         console = terminal(stderr=True)
         if failure.traceback and not isinstance(error, PlaybenchError):

@@ -13,6 +13,7 @@ from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
 from playbench.core.rules import Rules
+from playbench.core.splitmix import mix
 
 NOBODY_LEADS = -1
 
@@ -54,13 +55,13 @@ class Observer(Referee):
 
 
 class Stopwatch(Observer):
-    """Plays each game three times: to warm up, against the clock, and to count the lines that it runs."""
+    """Warms up on another game, and then plays each twice: against the clock, and to count the lines that it runs."""
 
     def play(self, game: Game[Any]) -> None:
-        for _ in range(2):
+        for key in (mix(game.chance._key), game.chance._key):
             began = time.process_time()
             with suppress(Exception):
-                super().play(self.rules.new_game(Chance(game.chance._key), self))
+                super().play(self.rules.new_game(Chance(key), self))
             self.pulse[0] += 1
         seconds = time.process_time() - began
         self._lines = self._pulse_at = 0

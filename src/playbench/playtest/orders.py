@@ -1,11 +1,13 @@
 """A piece of work for the workers: which games of which job, and what to bring back."""
 
+import functools
 import io
 import os
 import pickle
 import sys
 import threading
 from dataclasses import dataclass
+from typing import Any
 
 import cloudpickle
 
@@ -31,9 +33,19 @@ class Order:
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """A notebook's cached function goes whole too, without its cache."""
+        if isinstance(value, functools._lru_cache_wrapper) and not is_importable(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
     def persistent_id(self, value: object) -> str | None:
         """Marks absolute paths, since a cluster's worker finds their files elsewhere."""
         return value if type(value) is str and os.path.isabs(value) else None  # noqa: PTH117 (for speed)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)
 
 
 def pack(job: Job) -> Packed:

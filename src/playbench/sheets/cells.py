@@ -31,6 +31,13 @@ class Quoted(str):
     """A list item that was written in quotes, so it stays text."""
 
 
+class No(str):
+    """The word "no" in a cell. It is still that text, but `if card.is_safe:` takes it as it was meant."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
 def clean(text: str) -> str:
     """Text as it looks: trimmed, with plain spaces and line ends, and no invisible characters."""
     if not text.isascii():
@@ -54,6 +61,8 @@ def convert_item(item: Item, decimal: DecimalMark = ".") -> Any:
         return [convert_item(inner) for inner in item]
     if isinstance(item, Quoted):
         return str(item)
+    if item.lower() == "no":
+        return No(item)
     number = parse_number(item, decimal)
     return _BOOLEANS.get(item.lower(), item) if number is None else number
 

@@ -49,7 +49,7 @@ def ask(ground: Groundwork) -> Finding | None:
             "It cannot be told: early in the game, hardly any round ends with somebody ahead.",
             bots=[ground.bot.label],
             games=sample.games,
-            advice="If the score does not show who is ahead, write evaluate(self, seat). Let a round be one turn.",
+            advice="If the score does not show who is ahead, write evaluate(self, seat). It takes three rounds.",
         )
     reached, chance = chances[_EARLY]
     limit = (1 + steady[reached]) / 2
@@ -57,15 +57,18 @@ def ask(ground: Groundwork) -> Finding | None:
     status = "problem" if chance.value > limit and chance.low > steady[reached] else status
     changes = Estimate.of([_lead_changes(leaders) for leaders in games.values()])
     curve = dict(chances.values())
-    lines = [Line.through("This game", curve), Line("If every round counted the same", steady, style="dashed")]
+    lines = [
+        Line.through("This game", curve),
+        Line("If each round were fresh luck of the same size", steady, style="dashed"),
+    ]
     return Finding(
         "leader",
         QUESTION,
         status,
         sentences(
             {"problem": "Yes.", "fine": "No.", "inconclusive": "Too close to call."}[status],
-            f"Whoever leads a third of the way in goes on to win {share_of(chance)}. If every round counted the same, "
-            f"that would be {percent(steady[reached])}.",
+            f"Whoever leads a third of the way in goes on to win {share_of(chance)}.",
+            f"If each round were fresh luck of the same size, that would be {percent(steady[reached])}.",
             chance.low <= 1 / sides and "So an early lead is worth nothing, or the score does not show who is ahead.",
             f"The lead changes {mean_figure(changes)} times a game ({mean_span(changes)}).",
         ),

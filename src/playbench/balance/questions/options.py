@@ -23,7 +23,8 @@ _LIMIT = 5
 """Tolerances by which an option may be worth more or less than the others."""
 
 _FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
-LOOKS_STRONG, OUTSHONE, UNSURE, FINE = "only looks strong", "outshone", "inconclusive", "fine"
+LOOKS_STRONG, OUTSHONE, PASSED_OVER = "only looks strong", "outshone", "passed over"
+UNSURE, FINE = "inconclusive", "fine"
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class _Trial:
         if is_real and worth.value > limit and can_be_strong:
             return STRONG
         if not self.uptake:
-            return UNCHOSEN
+            return UNCHOSEN if is_real and worth.value < -limit / _LIMIT else PASSED_OVER
         if is_real and worth.value < -limit and can_be_weak:
             return WEAK
         if (worth.high > limit and can_be_strong) or (worth.low < -limit and can_be_weak):
@@ -72,7 +73,7 @@ def ask(ground: Groundwork) -> Finding | None:
     trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
     limit = _LIMIT * study.tolerance
     verdicts = _verdicts(trials, limit)
-    unchosen = [option for option in choices.common if not choices.picks[option]]
+    unchosen = [option for option in choices.testable if not choices.picks[option]]
     status, verdict, advice = _judge(ground, verdicts, unchosen)
     untested = len(choices.testable) - len(options)
     return Finding(
@@ -133,14 +134,16 @@ def _judge(ground: Groundwork, verdicts: dict[_Trial, str], unchosen: list[Optio
     )
     weak.reverse()
     overlooked = [trial.option for trial in strong if not trial.uptake]
-    unchosen = [option for option in unchosen if option not in overlooked]
+    spurned = [trial.option for trial, verdict in verdicts.items() if verdict == UNCHOSEN]
+    habits = [option for option in unchosen if option not in overlooked + spurned]
     faults = sentences(
         strong and _fault(strong, STRONG, "more"),
         overlooked and f"Yet the bot never chooses {listed(overlooked, 'or')}.",
         weak and _fault(weak, WEAK, "less"),
-        unchosen and f"The bot never chooses {listed(unchosen, 'or')}.",
+        spurned and f"{_never(spurned)}, and rightly: a player who does, wins less.",
     )
     remarks = sentences(
+        habits and f"{_never(habits)}, but that may be its own habit: it was not found to be worse.",
         OUTSHONE in verdicts.values() and "Others are outshone, and cannot be judged until that is mended.",
         flattered
         and f"{flattered[0].option} only looks strong: those who take it win {share_of(flattered[0].takers)}, but not "
@@ -148,19 +151,25 @@ def _judge(ground: Groundwork, verdicts: dict[_Trial, str], unchosen: list[Optio
         unsure and f"It is too close to call for {listed(trial.option for trial in unsure)}.",
     )
     if faults:
-        option = next(iter([trial.option for trial in strong + weak] + unchosen))
+        option = next(iter([trial.option for trial in strong + weak] + spurned))
         advice = sentences(
-            f"{'Weaken' if strong else 'Strengthen'} {option}"
-            + ("." if strong or weak else ", or teach the bot when to use it."),
+            f"{'Weaken' if strong else 'Strengthen'} {option}.",
             where_to_edit(ground.table.book, option.name),
-            option.is_dealt
-            and "If the cards are meant to differ, as in a standard pack, this is the luck of the deal.",
+            any(trial.option.is_dealt for trial in strong + weak)
+            and "If the dealt cards are meant to differ, as in a standard pack, this is the luck of the deal.",
         )
         return "problem", sentences(faults, remarks), advice
     if unsure:
         return "inconclusive", sentences("None is surely so.", remarks), ground.study.budget.advice
+    if habits:
+        return "note", sentences("None is too strong or too weak.", remarks), ""
     verdict = f"No. Of the {len(verdicts)} tested, each gets chosen, and none is plainly better or worse than the rest."
     return "fine", sentences(verdict, remarks), ""
+
+
+def _never(options: list[Option]) -> str:
+    decisions = listed(dict.fromkeys(quoted(option.decision) for option in options))
+    return f"In {decisions}, the bot never chooses {listed(options, 'or')}"
 
 
 def _fault(trials: list[_Trial], fault: str, way: str) -> str:

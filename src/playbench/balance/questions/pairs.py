@@ -12,7 +12,7 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, Numbers, discoveries
 from playbench.balance.phrases import figure, listed, mean_figure, mean_of, mean_span, sentences, signed
 
-QUESTION = "Are any two stronger together?"
+QUESTION = "Are any two cards or options stronger together?"
 
 _PART, _PLENTY = 0.08, 4000
 _MOST_OPTIONS, _MOST_PAIRS = 100, 6

@@ -75,8 +75,10 @@ def comparisons_among(players: int) -> int:
 
 def ask(ground: Groundwork) -> Finding | None:
     study = ground.study
+    if not ground.has_seats_to_judge:
+        return None
     contests = {count: ledger for count, ledger in ground.census.items() if count > 1 and ledger.tally.finished}
-    if not contests or (ground.table.players > 1 and not ground.is_contest):
+    if not contests:
         return None
     comparisons = sum(map(comparisons_among, contests))
     seatings = {count: Seating.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()}
@@ -108,11 +110,12 @@ def _verdict(seatings: dict[int, Seating], worst: Seating) -> str:
     limit, count = points(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
         return f"No. With {listed(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+    side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
     others = [other for other in unfair if other != count]
     return sentences(
-        f"Yes. With {count} players, {worst.in_words()}."
+        f"Yes. With {count} players, {side}{worst.in_words()}."
         if unfair
-        else f"Too close to call. With {count} players, {worst.in_words()}, which may or may not be within {limit}.",
+        else f"Too close to call. With {count} players, {worst.in_words()}. Fair is within {limit} of that.",
         others and f"Seats are also unfair with {listed(others)} players.",
         fair and f"They are fair with {listed(fair)} players.",
     )

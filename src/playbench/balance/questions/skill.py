@@ -7,7 +7,7 @@ from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
 from playbench.balance.ladder import Rung, climb, decisions_each
-from playbench.balance.phrases import figure, percent, points, sentences, share_of, share_span
+from playbench.balance.phrases import figure, gap_span, percent, points, sentences, share_of, share_span, signed
 from playbench.balance.sample import tallied_wins
 
 QUESTION = "Is it luck or skill?"
@@ -20,7 +20,7 @@ _NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, r
 
 
 def ask(ground: Groundwork) -> Finding | None:
-    rungs = climb(ground, [ground.bot] if ground.is_contest else [ground.bot, *ground.entrants])
+    rungs = climb(ground, [ground.bot, *ground.entrants])
     if not rungs:
         return None
     judge = _luck_or_skill if ground.is_contest else _difficulty
@@ -53,9 +53,11 @@ def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, 
     limit, (lowest, *higher) = _LIMIT * ground.study.tolerance, rungs
     gains = {rung.bot.label: rung.gain_over(lowest).among(len(higher)) for rung in higher}
     best = max(higher or rungs, key=lambda rung: rung.wins.low)
+    gain = gains.get(best.bot.label, Estimate.gap([]))
     contrast = (
-        f"At a table of {ground.bot.label}, {best.bot.label} wins {share_of(best.wins)}, and {lowest.bot.label} "
-        f"wins {share_of(lowest.wins)}."
+        f"Against opponents who play {ground.bot.label}, the best bot, {best.bot.label}, wins "
+        f"{percent(best.wins.value)} and random play {percent(lowest.wins.value)}. On the same deals, that is "
+        f"{signed(gain.value)} points ({gap_span(gain)})."
     )
     if any(gain.value > 0 and gain.is_beyond(limit) for gain in gains.values()):
         steps = list(pairwise(rung for rung in rungs if rung.simulations))

@@ -83,8 +83,8 @@ def _judge(robin: RoundRobin, rivals: list[str], players: int, even: float) -> t
         return (
             status,
             sentences(f"Yes: {best} beats {others}. It wins {'at least ' * (len(rivals) > 2)}{closest}.", loser),
-            f"If they are meant as equal ways to win, weaken what {best} relies on. If it is just the better bot, "
-            "nothing is wrong.",
+            f"If they are meant as equal ways to win, weaken what {best} relies on. If it is the better way to "
+            f"play, judge the game by it, with --bots {best}.",
         )
     if status == "fine":
         return status, sentences(f"No. The best, {best}, wins only {closest}.", loser), ""

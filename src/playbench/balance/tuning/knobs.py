@@ -34,6 +34,16 @@ class Knob:
         """A value about halfway; one of the two if they are neighbours."""
         return self.rounded((one + other) / 2)
 
+    def can_go_beyond(self, value: Any, job: Job) -> bool:
+        """Whether `value` is an end of the range, and the game allows more."""
+        if not self.grain or value not in (self.values[0], self.values[-1]):
+            return False
+        try:
+            job.with_changes({self.name: value + (self.grain if value == self.values[-1] else -self.grain)})
+        except InputError:
+            return False
+        return True
+
     def rounded(self, value: float) -> float:
         if isinstance(self.grain, int):
             return round(value)
@@ -71,10 +81,10 @@ def _knob(name: str, span: str | Iterable[Any], job: Job) -> Knob:
         raise InputError(f"{_FORM}, not {name!r}.")
     if not isinstance(span, str) or (".." not in span or "/" in span):
         given = [word.strip() for word in span.split(",")] if isinstance(span, str) else list(span)
-        if not 2 <= len(given) <= MOST_VALUES:
-            raise InputError(
-                f"{_FORM}. A list has from 2 to {MOST_VALUES:,} values, and that of {name} has {len(given):,}."
-            )
+        if len(given) < 2:
+            raise InputError(f"{_FORM}, not {name}={span}.")
+        if len(given) > MOST_VALUES:
+            raise InputError(f"--vary takes up to {MOST_VALUES:,} values, and {name} has {len(given):,}.")
         knob = Knob(proper, list({repr(value): value for value in map(fitted, given)}.values()))
         return Knob(proper, sorted(knob.values)) if knob.is_numeric else knob
     low, high = (fitted(end.strip()) for end in span.split("..", 1))

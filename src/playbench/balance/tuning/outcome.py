@@ -25,13 +25,15 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
     miss = target.miss(fresh)
     is_met = miss.is_within(target.slack) or (not target.slack and miss.low <= 0)
     status: Status = "fine" if is_met else "problem" if miss.low > target.slack else "inconclusive"
-    ends = [knob.name for knob in knobs if knob.grain and best.values[knob.name] in (knob.values[0], knob.values[-1])]
+    ends = [knob.name for knob in knobs if knob.can_go_beyond(best.values[knob.name], race.study.job)]
+    idle = _is_all_the_same(tried) and f"{listed(knob.name for knob in knobs)} made no difference at all."
     near = f"within {target.slack_in_words()} of the target"
     return Finding(
         "tuning",
         question,
         status,
         sentences(
+            idle,
             f"The best is {best}. With that, on fresh seeds, {target.in_words(fresh)}.",
             {
                 "fine": f"That is {near}.",
@@ -44,7 +46,7 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
         games=race.study.games,
         advice={
             "fine": "",
-            "problem": f"Widen the range of {listed(ends)}." if ends else "Vary another parameter too.",
+            "problem": f"Widen the range of {listed(ends)}." if ends and not idle else "Vary another parameter.",
             "inconclusive": race.study.budget.advice,
         }[status],
         method=sentences(
@@ -62,6 +64,11 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
         },
         _evidence=[*_charts(race, knobs, best), *target.evidence(fresh), _grid(race, knobs, best)],
     )
+
+
+def _is_all_the_same(tried: list[Candidate]) -> bool:
+    misses = {(one.ledger.played, one.miss.value) for one in tried if one.miss.games}
+    return len(misses) == len({games for games, _ in misses}) < sum(bool(one.miss.games) for one in tried) - 1
 
 
 def _charts(race: Race, knobs: list[Knob], best: Candidate) -> Iterator[Evidence]:

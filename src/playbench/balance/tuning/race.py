@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from playbench.balance.inference import Estimate
-from playbench.balance.study import Study
+from playbench.balance.study import PROBE, Study, is_hopeless
 from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.targets import Target
 from playbench.core.legible import label
@@ -67,10 +67,12 @@ class Race:
 
     def play(self, candidates: Iterable[Candidate], games: int) -> None:
         """Bring each up to so many games."""
-        behind = [one.ledger for one in dict.fromkeys(candidates) if not one.refusal and one.ledger.played < games]
-        for ledger in behind:
-            ledger.order = replace(ledger.order, games=range(ledger.played, games))
-        self.study.fill(behind, is_trial=True)
+        ledgers = [one.ledger for one in dict.fromkeys(candidates) if not one.refusal]
+        for reach in (min(PROBE, games), games):
+            behind = [ledger for ledger in ledgers if ledger.played < reach and not is_hopeless(ledger)]
+            for ledger in behind:
+                ledger.order = replace(ledger.order, games=range(ledger.played, reach))
+            self.study.fill(behind, is_trial=True)
 
     def run(self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[Knob]) -> Candidate:
         """Each plays from `games` up to `most`, and all together about `allowance`.

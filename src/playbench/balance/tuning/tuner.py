@@ -6,6 +6,7 @@ from typing import Any
 
 from playbench.balance.budget import Budget
 from playbench.balance.findings import Report
+from playbench.balance.lineups import earnest_job
 from playbench.balance.questions import failures
 from playbench.balance.study import Study, require_tolerance, studying
 from playbench.balance.tuning.knobs import Knob, Vary, read_knobs
@@ -19,7 +20,7 @@ from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.crew import LocalCrew
 from playbench.playtest.defaults import MINUTES, TIMEOUT, TOLERANCE
-from playbench.playtest.job import Bots, Data, Job, make_job
+from playbench.playtest.job import Bots, Data, Job
 from playbench.playtest.orders import Order
 from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Batch, Wants
@@ -61,7 +62,7 @@ def tune(
     """
     budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
     require_tolerance(tolerance)
-    job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
+    job = earnest_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
     knobs, aim = read_knobs(vary, job), read_target(target, job, tolerance)
     if knobs[1:]:
         import playbench.balance.tuning.exploring  # noqa: F401 (to refuse now if Optuna is missing)
