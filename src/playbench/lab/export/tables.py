@@ -82,12 +82,12 @@ def episode_row(run: Run, episode: Episode) -> dict[str, object]:
             f"attemptSpent{suffix}": _plain(tally.spent),
             f"doneMoveCnt{suffix}": tally.removed,
             f"successfulPickCnt{suffix}": tally.good_picks,
-            f"rewardMain{suffix}": episode.reward(role) if role < len(run.players) else 0,
+            f"rewardMain{suffix}": episode.reward(role),
             f"lastStretch{suffix}": streak.length,
             f"lastR{suffix}": _plain(streak.likelihood),
             f"xFactor{suffix}": episode.factor_won(role) if has_streak else 0,
             f"guess{suffix}": guess.text[:_LONGEST_GUESS] if guess else None,
-            f"guess{suffix}Confidence": guess.confidence if guess else 0,
+            f"guess{suffix}Confidence": max(guess.confidence, 0) if guess else 0,
             f"guess{suffix}Saved": guess is not None,
         }
     return row

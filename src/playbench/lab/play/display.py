@@ -96,9 +96,9 @@ def _piece(piece: Piece, is_debugging: bool) -> Reply:
 
 def _attempt(episode: Episode, attempt: Attempt, is_debugging: bool) -> Reply:
     shown: Reply = {"pieceId": attempt.piece, "pos": episode.pieces[attempt.piece].cell, "code": attempt.code}
-    shown["mover"] = attempt.mover
+    shown["mover"], shown["didFollow"] = attempt.mover, attempt.followed
     if attempt.bucket is not None:
-        shown["bucketNo"], shown["didFollow"] = attempt.bucket, attempt.followed
+        shown["bucketNo"] = attempt.bucket
     if is_debugging:
         shown["RValue"] = attempt.r_value
     return shown

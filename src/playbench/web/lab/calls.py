@@ -67,17 +67,17 @@ class Call:
         return self.text(field).lower() == "true"
 
 
-def endpoint(answer: Callable[[Call], Reply | Response]) -> Callable[[Request], Awaitable[Response]]:
-    """Any site may call it, which is safe as no cookie counts here."""
+def endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Callable[[Request], Awaitable[Response]]:
+    """Any site may call it, which is safe as no cookie counts here. `refusal` has the fields of an error."""
 
     def respond(call: Call) -> Response:
         try:
             result = answer(call)
         except PlaybenchError as error:
-            result = {"error": True, "errmsg": str(error)}
+            result = refusal | {"error": True, "errmsg": str(error)}
         except OperationalError as error:
             _log.warning("The database is not answering: %s", error.orig)
-            result = {"error": True, "errmsg": "The server cannot reach its database. Please try again"}
+            result = refusal | {"error": True, "errmsg": "The server cannot reach its database. Please try again"}
         response = result if isinstance(result, Response) else reply(result)
         response.headers.update(_ANY_ORIGIN)
         return response

@@ -26,10 +26,10 @@ _PROTOCOL: Final = "8.060"
 _DONE: Final = {"error": False, "errmsg": ""}
 
 
-def _route(method: str, *paths: str) -> Callable[[F], F]:
+def _route(method: str, *paths: str, **refusal: object) -> Callable[[F], F]:
     def add(answer: F) -> F:
         for path in paths:
-            router.add_route(f"/lab/{path}", endpoint(answer), [method, "OPTIONS"], include_in_schema=False)
+            router.add_route(f"/lab/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
         return answer
 
     return add
@@ -54,13 +54,13 @@ def display(call: Call) -> Reply:
     return _with_code(lambda: call.lab.display(call.caller, call.name("episode")))
 
 
-@_route("POST", f"{_GAME}/player")
+@_route("POST", f"{_GAME}/player", alreadyFinished=False)
 def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     return call.lab.player(call.caller, call.name("exp"))
 
 
-@_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode")
+@_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)
 def new_episode(call: Call) -> Reply:
     if call.flag("activateBonus"):
         call.lab.activate_bonus(call.caller)
