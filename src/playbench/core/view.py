@@ -1,7 +1,8 @@
 """All that one seat may know, as plain data."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import lru_cache
 from typing import Any
 
 from playbench.core.attributes import attributes
@@ -12,35 +13,46 @@ from playbench.core.legible import ORACLE, legible
 from playbench.core.rules import Rules
 
 _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
+_starting_values: Callable[[type], dict[str, Any]] = lru_cache(maxsize=64)(starting_values)
 
 
 def state_of(holder: object) -> dict[str, Any]:
     """The attributes that the rules gave a game or a player, with tracked numbers under their own names."""
-    held = starting_values(type(holder)) | attributes(holder)
+    held = _starting_values(type(holder)) | attributes(holder)
     framework = _FRAMEWORK if isinstance(holder, Game) else ("_game",)
     return {name.removeprefix(TRACKER_PREFIX): value for name, value in held.items() if name not in framework}
 
 
 def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
     """The table and the players as `seat` sees them now. Prepared data is left out: it is in the rules."""
+    return positions(rules, game, [seat])[0]
 
-    def shown(values: dict[str, Any]) -> dict[str, Any]:
-        return {name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
 
+def positions(rules: Rules, game: Game[Any], seats: Iterable[int]) -> list[dict[str, Any]]:
+    """The `position` of each of several seats, for much less than it costs one by one."""
     secret = rules.secret_parameters
     table = state_of(game)
     parameters = {name: table.pop(name) for name in rules.parameters}
     for name, value in rules.prepared.items():
         if table.get(name) is value:
             del table[name]
-    return {
-        "round": game.round,
-        "parameters": shown({name: v for name, v in parameters.items() if seat == ORACLE or name not in secret}),
-        "table": shown(table),
-        "players": [shown(state_of(player)) for player in game._seated],
-        "order": [player.seat for player in game.players],
-        "text": game.as_text(seat) if seat >= 0 else "",
-    }
+    public = {name: value for name, value in parameters.items() if name not in secret}
+    players = [state_of(player) for player in game._seated]
+    return [
+        {
+            "round": game.round,
+            "parameters": _shown(parameters if seat == ORACLE else public, seat),
+            "table": _shown(table, seat),
+            "players": [_shown(player, seat) for player in players],
+            "order": [player.seat for player in game.players],
+            "text": game.as_text(seat) if seat >= 0 else "",
+        }
+        for seat in seats
+    ]
+
+
+def _shown(values: dict[str, Any], seat: int) -> dict[str, Any]:
+    return {name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
 
 
 def view(

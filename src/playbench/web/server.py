@@ -1,5 +1,6 @@
 """Listening on a port, and serving until told to stop."""
 
+import gc
 import signal
 import socket
 from ipaddress import ip_address
@@ -64,4 +65,6 @@ def run(host: Host, listener: socket.socket, lab: Lab | None = None) -> None:
     """uvicorn raises the signal again once it has stopped. We ignore it, so that the engines end in good order."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    server_for(host, listener, lab).run([listener])
+    server = server_for(host, listener, lab)
+    gc.freeze()  # or each full collection would walk all of the libraries, and stall every request meanwhile
+    server.run([listener])

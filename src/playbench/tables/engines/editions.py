@@ -38,6 +38,7 @@ class Edition(BaseModel):
     usual_seats: int
     params: dict[str, Any] = {}
     """The defaults of those that are not secret."""
+    secret_params: list[str] = []
     choices: dict[str, list[Any]] = {}
     """For a parameter that may be only one of a few things, those."""
     bots: list[dict[str, Any]] = []

@@ -20,7 +20,7 @@ from playbench.tables.store import schema
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATION_LOCK = 0x706C6179  # any number that other programs on the database do not use
-_CONNECTIONS = 20
+_POOLING: dict[str, Any] = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 _PATIENCE_SECONDS = 30
 
 
@@ -34,7 +34,10 @@ class Database:
         # SQLite has one writer at a time, and lets the others sleep and retry. Queueing is quicker.
         self._turnstile = threading.Lock() if self.is_sqlite else contextlib.nullcontext()
         try:
-            self._engine = _sqlite(url) if self.is_sqlite else _postgresql(url)
+            make_engine = _sqlite if self.is_sqlite else _postgresql
+            self._writer = make_engine(url)
+            # A read is one statement, and so needs no transaction to begin and to roll back.
+            self._reader = make_engine(url, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
             self._migrate()
         except (DBAPIError, OSError) as error:
             reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
@@ -43,12 +46,12 @@ class Database:
             ) from None
 
     def reading(self) -> sql.Connection:
-        return self._engine.connect()
+        return self._reader.connect()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """One transaction. SQLite begins it only at the first write, so write before reading what must not change."""
-        with self._engine.connect() as connection, self._turnstile, connection.begin():
+        with self._turnstile, self._writer.begin() as connection:
             yield connection
 
     def rows(self, query: sql.Executable, **values: Any) -> list[Any]:
@@ -71,7 +74,8 @@ class Database:
         return str(self.rows(sql.select(keys.c.value).where(keys.c.name == name))[0].value)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._reader.dispose()
+        self._writer.dispose()
 
     def _migrate(self) -> None:
         """Servers that start together take turns, and a migration is applied whole or not at all."""
@@ -104,17 +108,10 @@ def _url_of(address: str) -> sql.URL:
     return url.set(drivername="sqlite")
 
 
-def _sqlite(url: sql.URL) -> sql.Engine:
+def _sqlite(url: sql.URL, **options: Any) -> sql.Engine:
     if not (file := Path(str(url.database))).exists():
         file.touch(mode=0o600)  # it holds every table's secrets
-    engine = sql.create_engine(
-        url,
-        connect_args={"timeout": _PATIENCE_SECONDS},
-        pool_size=_CONNECTIONS,
-        max_overflow=-1,
-        pool_use_lifo=True,
-        hide_parameters=True,
-    )
+    engine = sql.create_engine(url, connect_args={"timeout": _PATIENCE_SECONDS}, **_POOLING, **options)
 
     @sql.event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:
@@ -124,15 +121,9 @@ def _sqlite(url: sql.URL) -> sql.Engine:
     return engine
 
 
-def _postgresql(url: sql.URL) -> sql.Engine:
+def _postgresql(url: sql.URL, **options: Any) -> sql.Engine:
     try:
-        return sql.create_engine(
-            url,
-            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
-            pool_size=_CONNECTIONS,
-            max_overflow=0,
-            pool_use_lifo=True,
-            hide_parameters=True,
-        )
+        connecting = {"connect_timeout": 10, "client_encoding": "utf8"}
+        return sql.create_engine(url, connect_args=connecting, **_POOLING, **options)
     except ImportError:
         raise InputError('PostgreSQL needs a driver. In a clone of Playbench: pip install ".[postgres]"') from None

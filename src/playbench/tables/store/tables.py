@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -9,6 +10,7 @@ from weakref import WeakValueDictionary
 import sqlalchemy as sql
 from sqlalchemy import bindparam
 
+from playbench.core.errors import PlaybenchError
 from playbench.tables.chores import next_chore
 from playbench.tables.errors import ConflictError, NotFoundError
 from playbench.tables.model import Table
@@ -19,6 +21,7 @@ from playbench.tables.store.schema import chat, members, steps, tables
 
 _ID = re.compile(r"[a-z0-9-]{1,40}")
 _MOST_TRIES = 20
+_MOST_REMEMBERED = 10_000
 
 _THIS = tables.c.id == bindparam("table")
 _LOAD = sql.select(tables.c.body).where(_THIS)
@@ -34,13 +37,11 @@ class TableStore:
         """Told the id of each table that this process changes, and when its next chore is due."""
         self._settings = settings
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._as_left: OrderedDict[str, str] = OrderedDict()
         self._guard = threading.Lock()
 
     def load(self, table_id: str) -> Table:
-        found = self.database.rows(_LOAD, table=table_id) if _ID.fullmatch(table_id) else []
-        if not found:
-            raise NotFoundError("There is no such table. One that does not fill up is removed after a while.")
-        return Table.model_validate_json(found[0].body)
+        return Table.model_validate_json(self._body_of(table_id))
 
     def find(self, *conditions: sql.ColumnElement[bool], most: int | None = None) -> list[Table]:
         """The newest first."""
@@ -62,16 +63,26 @@ class TableStore:
         If another process gets in first, `work` is done again on the newer table, so it must check all it relies on.
         """
         with self._lock_of(table_id):
+            # A table is most likely as this process left it. Storing checks that anyway; other outcomes must look.
+            guess = self._as_left.pop(table_id, None)
             for _ in range(_MOST_TRIES):
-                change = Change(self.load(table_id), self._settings.now())
+                change = Change(Table.model_validate_json(guess or self._body_of(table_id)), self._settings.now())
                 table = change.table
                 before, status = table.members(), table.status
                 table.version += 1
-                work(change)
-                if change.fate == "discard":
-                    table.version -= 1
-                if change.fate == "discard" or self._store(change, before, status):
-                    return change
+                try:
+                    work(change)
+                except PlaybenchError:
+                    if guess is None or guess == self._body_of(table_id):
+                        raise
+                else:
+                    if change.fate != "discard":
+                        if self._store(change, before, status):
+                            return change
+                    elif guess is None or guess == self._body_of(table_id):
+                        table.version -= 1
+                        return change
+                guess = None
         raise ConflictError("The table is changing too quickly. Try again.")
 
     def say(self, table_id: str, line: Line) -> None:
@@ -97,8 +108,19 @@ class TableStore:
                 connection.execute(tables.delete().where(_THIS), {"table": table.id})
             else:
                 self._write_rest(connection, change, members_before, row)
+        if table.status == "active":
+            with self._guard:
+                self._as_left[table.id] = row["body"]
+                if len(self._as_left) > _MOST_REMEMBERED:
+                    self._as_left.popitem(last=False)
         self._announce(table.id, row["due"])
         return True
+
+    def _body_of(self, table_id: str) -> str:
+        found = self.database.rows(_LOAD, table=table_id) if _ID.fullmatch(table_id) else []
+        if not found:
+            raise NotFoundError("There is no such table. One that does not fill up is removed after a while.")
+        return str(found[0].body)
 
     def _row(self, table: Table) -> dict[str, Any]:
         chore = next_chore(table, self._settings.bot_pause)
@@ -119,6 +141,7 @@ class TableStore:
         for effect in change.effects:
             effect(connection)
         if change.effects and (body := table.model_dump_json()) != row["body"]:
+            row["body"] = body
             connection.execute(_UPDATE, {"table": table.id, "was": table.version, "body": body})
 
     def _write_line(self, connection: sql.Connection, table_id: str, line: Line, now: float) -> None:

@@ -3,11 +3,11 @@
 import { el } from "./dom.js";
 
 const PRESETS = ["easy", "medium", "hard"];
-const SKILLS = { hard: "At its best", medium: "Slips at times", easy: "Slips often" };
+const SKILLS = { hard: "Sharp", medium: "Fallible", easy: "Sloppy" };
 
 export const botOptions = (bots, prefix = "") =>
   bots.map((bot) =>
-    el("option", { value: prefix + bot.name, title: bot.description }, bot.name, bot.is_oracle && " (sees everything)"),
+    el("option", { value: prefix + bot.name, title: bot.description }, prefix && "Bot: ", bot.name, bot.is_oracle && " (sees everything)"),
   );
 
 export const skillOptions = () => Object.entries(SKILLS).map(([value, words]) => el("option", { value }, words));

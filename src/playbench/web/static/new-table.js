@@ -7,7 +7,7 @@ import { byId, el, fill } from "./dom.js";
 const form = byId("new-table");
 const game = JSON.parse(form.dataset.game);
 const rows = Array.from({ length: Math.max(...game.seats) }, (_, seat) => seatRow(seat));
-const params = Object.entries(game.params).map(paramRow);
+const params = [...Object.entries(game.params), ...game.secret_params.map((name) => [name, ""])].map(paramRow);
 
 function seatRow(seat) {
   const who = el(
@@ -15,7 +15,7 @@ function seatRow(seat) {
     { id: `seat-${seat}`, onchange: update },
     el("option", { value: "me" }, "Me"),
     el("option", { value: "open" }, "A friend, by link"),
-    game.bots.length > 0 && el("optgroup", { label: "Bots" }, botOptions(game.bots, "bot:")),
+    botOptions(game.bots, "bot:"),
   );
   const skill = el("select", { "aria-label": `Skill of player ${seat + 1}` }, skillOptions());
   const bot = () => (who.value.startsWith("bot:") ? who.value.slice(4) : "");
@@ -38,6 +38,7 @@ function paramRow([name, usual]) {
     ? el("select", choices.map((choice) => el("option", typed(choice))))
     : el("input", { type: typeof usual === "number" ? "number" : "text", step: "any" });
   field.value = typed(usual);
+  if (game.secret_params.includes(name)) field.placeholder = "A secret, if you set it";
   function value() {
     try {
       return typeof usual === "string" ? field.value : JSON.parse(field.value);

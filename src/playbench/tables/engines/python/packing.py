@@ -42,6 +42,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         seats=seat_counts(game_class),
         usual_seats=job.players,
         params={name: legible(job.parameters[name]) for name in public},
+        secret_params=[name for name in job.parameters if name not in public],
         choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
         bots=_bots_on_offer(game_class),
         entry=entry

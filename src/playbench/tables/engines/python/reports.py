@@ -11,7 +11,7 @@ from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR, legible
 from playbench.core.rules import Rules
 from playbench.core.scoring import lead
-from playbench.core.view import position
+from playbench.core.view import positions
 from playbench.parts.board import Board
 from playbench.playtest.loop import Outcomes
 from playbench.playtest.rows import tabulate
@@ -44,11 +44,11 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
 
 def _frames(rules: Rules, game: Game[Any]) -> list[dict[str, Any]]:
     """The rules draw only for seats. A spectator gets the drawing if all have the same, and none has a secret."""
-    public = position(rules, game, SPECTATOR) | {"picture": ""}
-    private = []
-    for seat in range(rules.players):
+    public, *seen = positions(rules, game, [SPECTATOR, *range(rules.players)])
+    public["picture"], private = "", []
+    for seat, own in enumerate(seen):
         picture = game.picture(seat)
-        own = position(rules, game, seat) | {"picture": "" if picture is None else picture.svg()}
+        own["picture"] = "" if picture is None else picture.svg()
         private.append({name: value for name, value in own.items() if value != public[name]})
     if private[0].keys() <= {"picture", "text"} and all(own == private[0] for own in private):
         return [public | private[0], *({} for _ in private)]
@@ -59,7 +59,6 @@ def _boards(rules: Rules) -> dict[str, Any]:
     """Those that `prepare` made are in no view, since they never change. So they are kept once, with the deal."""
     return {
         name: legible(board)
-        | ({"shape": board._ground.shape, "points": legible(board._ground)} if board._ground else {})
         for name, board in rules.prepared.items()
         if isinstance(board, Board) and name[0] != "_" and not rules.secret_parameters
     }

@@ -1,7 +1,7 @@
 // The open decision: a button for each option or a slider for each range, and the pieces that stand for options.
 
 import { byId, el, fill } from "../dom.js";
-import { capitalised, heading, named, spoken } from "./words.js";
+import { capitalised, heading, named, spoken, unit } from "./words.js";
 
 const ARROWS = { ArrowUp: ["up", "north"], ArrowDown: ["down", "south"], ArrowLeft: ["left", "west"], ArrowRight: ["right", "east"] };
 const DOUBLE_CLICK = 450;
@@ -50,7 +50,7 @@ function buttons({ options, labels }) {
   // Beside options that are numbers, the number of a key would only mislead.
   const hasKeys = !labels.some((label) => /^-?\d/.test(label));
   const detail = (option) =>
-    option?.name ? Object.entries(option).filter(([key, value]) => key !== "name" && value && String(value)).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${heading(key)}` : spoken(value))) : [];
+    option?.name ? Object.entries(option).filter(([key, value]) => key !== "name" && value && String(value)).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
   return options.map((option, at) => {
     const key = hasKeys ? at < 9 && String(at + 1) : /^\d$/.test(labels[at]) && labels[at];
     return el(

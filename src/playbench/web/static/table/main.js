@@ -16,6 +16,13 @@ import { listOf, nameSeats } from "./words.js";
 const { id, game } = byId("table").dataset;
 const title = document.title;
 
+/** A game's own picture may be too small to read on a phone, and says little to a screen reader. */
+let wantsPieces = false;
+byId("switch").onclick = () => {
+  wantsPieces = !wantsPieces;
+  draw();
+};
+
 /** What the page's parts share. */
 const table = {
   game: JSON.parse(game),
@@ -63,7 +70,10 @@ async function fetchBoards() {
 
 function draw() {
   const { view } = table;
-  const position = table.viewer ? null : (table.earlier ?? view).position;
+  const given = table.viewer ? null : (table.earlier ?? view).position;
+  const position = given?.picture && wantsPieces ? { ...given, picture: "", text: "" } : given;
+  byId("switch").hidden = !given?.picture;
+  byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
   const round = position?.round ?? view.round;
   startDrawing();
   byId("table").dataset.status = view.status;

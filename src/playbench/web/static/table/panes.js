@@ -30,7 +30,6 @@ function select(chosen) {
     paneOf(tab).hidden = tab !== chosen;
   }
   chosen.classList.remove("unread");
-  paneOf(chosen).querySelector("ol")?.scrollTo(0, 1e9);
 }
 
 /** The box stays shut until the stored notes have come, so that typing can never replace them unseen. */
@@ -51,12 +50,23 @@ function keepNotes(path) {
   });
 }
 
-/** It follows the end of the list, unless the reader has scrolled back. */
+/** A list follows its end, unless the reader has scrolled back. */
+const scrolledBack = new Set();
+const follow = (list) => scrolledBack.has(list) || list.scrollTo(0, list.scrollHeight);
+for (const list of [byId("log"), byId("chat")]) {
+  let top = 0;
+  new ResizeObserver(() => follow(list)).observe(list);
+  list.onscroll = () => {
+    if (list.scrollHeight - list.scrollTop - list.clientHeight < 40) scrolledBack.delete(list);
+    else if (list.scrollTop < top) scrolledBack.add(list);
+    top = list.scrollTop;
+  };
+}
+
 function append(list, nodes) {
-  const isAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 40;
   list.append(...nodes.slice(-MOST_LOG_LINES));
   while (list.children.length > MOST_LOG_LINES) list.firstChild.remove();
-  if (isAtEnd) list.scrollTo(0, 1e9);
+  follow(list);
 }
 
 export function addLog(entries) {
@@ -65,7 +75,7 @@ export function addLog(entries) {
     if (!entry.decision) return [...divider, el("li.told", capitalised(named(entry.text)))];
     const words = named(entry.text.slice(entry.text.indexOf(`, ${entry.decision}: `) + entry.decision.length + 4));
     moves.push({ step: entry.step, seat: entry.seat, words });
-    return [...divider, el("li", avatar(entry.seat), el("span", el("b", shortName(entry.seat)), " ", el("i", heading(entry.decision)), " ", words))];
+    return [...divider, el("li", avatar(entry.seat), el("span", el("b", shortName(entry.seat)), " ", el("i", `${heading(entry.decision)}:`), " ", words))];
   });
   append(byId("log"), lines);
 }

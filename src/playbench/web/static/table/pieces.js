@@ -1,7 +1,7 @@
 // Cards, decks, dice and markets.
 
 import { el } from "../dom.js";
-import { capitalised, heading, spoken } from "./words.js";
+import { capitalised, heading, spoken, unit } from "./words.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
@@ -39,7 +39,7 @@ export function card(value, place, extra = null) {
   const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
   const details = isRecord ? Object.entries(value).filter(([, item]) => item && item !== name && String(item)) : [];
   const title = capitalised(spoken(name ?? ""));
-  const line = ([key, item]) => el("span", typeof item === "string" ? spoken(item) : [el("b", spoken(item)), ` ${heading(key)}`]);
+  const line = ([key, item]) => el("span", typeof item === "string" ? spoken(item) : [el("b", spoken(item)), ` ${unit(item, key)}`]);
   const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";
   const node = el(
     `span.card${size}${freshness(place, value)}`,
@@ -76,7 +76,7 @@ export function dice(values, place) {
 export function market(goods) {
   const good = ([name, { price, stock }]) => {
     const cost = Object.entries(price).filter(([, amount]) => amount);
-    const lines = [el("span.price", cost.map(([what, amount]) => el("span", el("b", spoken(amount)), ` ${heading(what)}`))), Number.isFinite(stock) && el("small", `${stock} left`)];
+    const lines = [el("span.price", cost.map(([what, amount]) => el("span", el("b", spoken(amount)), ` ${unit(amount, what)}`))), Number.isFinite(stock) && el("small", `${stock} left`)];
     const node = card(name, "market", lines);
     node.classList.toggle("spent", stock === 0);
     return node;

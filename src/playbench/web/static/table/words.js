@@ -25,6 +25,9 @@ export const avatar = (seat) =>
 
 export const heading = (name) => name.replace(/^(is|has)_/, "").replaceAll("_", " ");
 
+/** The word after an amount: "1 coin", "2 coins". */
+export const unit = (amount, name) => (amount === 1 ? heading(name).replace(/(?<![su])s$/, "") : heading(name));
+
 export const capitalised = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
 
 export const listOf = (words) => new Intl.ListFormat("en-GB").format(words);
