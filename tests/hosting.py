@@ -32,6 +32,7 @@ ENGINES = {
         bots="dist/index.js",
         viewer="@gaia-project/take6-viewer@0.3.8",
         viewer_needs=["vue@2"],
+        options={"points": 66, "handSize": 10},
     ),
 }
 PASSWORD = "correct horse"

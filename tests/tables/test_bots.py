@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 import sqlalchemy as sql
-from hosting import Person, id_of, serving
+from hosting import GAMES, Person, id_of, serving
 
+import playbench
 from playbench.tables.host import Host
 from playbench.tables.settings import DAY
 from playbench.tables.store.schema import steps, suggestions, tables
@@ -159,6 +160,17 @@ def test_a_search_bot_can_coach(site):
     table = ann.open("kuhn-poker", "me", "bot:random", coach="mcts:50")
     site.wait(0, table)
     assert "imagined games" in ann.get(table)["advice"]["reason"]
+
+
+def test_an_oracle_is_labelled_and_coaches_only_where_no_other_person_plays(site):
+    ann, bob = site.guests(2)
+    shared = ann.open("spies", "me", "open", "bot:seer", joined_by=[bob])
+    assert [seat["is_oracle"] for seat in bob.get(shared)["seats"]] == [False, False, True]
+    assert "sees every secret" in ann.put(f"{shared}/coach", 422, bot="seer")
+    alone = ann.open("spies", "me", "bot:random", "bot:random", coach="seer")
+    site.wait(0, alone)
+    rival = playbench.start(GAMES / "spies.py", seed=site.stored(alone).seed).view(1)["players"][1]
+    assert ann.get(alone)["advice"]["reason"].split() == rival["hand"]["cards"]
 
 
 def test_a_coach_that_fails_says_so_and_play_goes_on(site):

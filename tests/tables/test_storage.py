@@ -3,7 +3,9 @@
 import csv
 import shutil
 import sqlite3
-from contextlib import closing
+import subprocess
+import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -82,6 +84,18 @@ def test_the_migrations_build_the_schema(new_database):
     with closing(Database(new_database())) as database, database.reading() as connection:
         context = MigrationContext.configure(connection)
         assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("2", [])
+
+
+def test_servers_that_start_together_migrate_once(new_database):
+    program = "from playbench.tables.store.database import Database; print(flush=True); Database(input())"
+    address, pipes = new_database(), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with ExitStack() as stack:
+        servers = [stack.enter_context(subprocess.Popen([sys.executable, "-c", program], **pipes)) for _ in range(2)]
+        for server in servers:
+            server.stdout.readline()
+        for server in servers:
+            print(address, file=server.stdin, flush=True)
+    assert [server.returncode for server in servers] == [0, 0]
 
 
 def test_a_database_of_format_1_opens_and_its_game_goes_on(tmp_path):

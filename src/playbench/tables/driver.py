@@ -23,14 +23,19 @@ from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")
 
-MOST_CHORES_IN_A_RUN = 50
+_MOST_CHORES_IN_A_RUN = 50
 
 _POLL = 0.25
 _QUICK_RUNS, _SLOW_RUNS = 4, 8
 
 _FREE = tables.c.claimed_until <= bindparam("now")
 _DUE = tables.c.due <= bindparam("now")
-_UPCOMING = sql.select(tables.c.id, tables.c.due).where(tables.c.due <= bindparam("soon"), _FREE)
+_UPCOMING = (
+    sql.select(tables.c.id, tables.c.due)
+    .where(tables.c.due <= bindparam("soon"), _FREE)
+    .order_by(tables.c.due)
+    .limit(50)
+)
 _CLAIM = tables.update().where(tables.c.id == bindparam("table"), _DUE, _FREE)
 _HELD = tables.update().where(tables.c.id.in_(bindparam("held", expanding=True)), tables.c.claim == bindparam("me"))
 
@@ -60,12 +65,6 @@ class Driver:
             self._scheduler.join()
         self._threads.shutdown()
 
-    def catch_up(self) -> None:
-        """Do all that is due by now, in this thread."""
-        while due := [row.id for row in self._upcoming(self._settings.now(), 0)]:
-            for table_id in due:
-                self.run(table_id)
-
     def run(self, table_id: str) -> int:
         """Claim a table, and do its chores as long as any is due. It yields after 50; the result is how many."""
         now, done = self._settings.now(), 0
@@ -75,7 +74,7 @@ class Driver:
         rest = 0.0
         try:
             with suppress(NotFoundError, StoppingError):
-                while done < MOST_CHORES_IN_A_RUN and not self._is_stopping:
+                while done < _MOST_CHORES_IN_A_RUN and not self._is_stopping:
                     table = self._store.load(table_id)
                     chore = next_chore(table, self._settings.bot_pause)
                     if chore is None or chore.due > self._settings.now():
@@ -112,7 +111,7 @@ class Driver:
                         _HELD.where(~_FREE), held=held, me=self._name, now=now, claimed_until=now + self._settings.lease
                     )
                     renewed = now
-                for table_id, due in self._upcoming(now, _POLL):
+                for table_id, due in self._database.rows(_UPCOMING, now=now, soon=now + _POLL):
                     if due > now:
                         wait = min(wait, due - now)
                     elif table_id not in self._running and len(self._running) - len(self._thinking) < _QUICK_RUNS:
@@ -122,10 +121,6 @@ class Driver:
                 _log.exception("The database could not be searched for bots' turns.")
                 wait = self._settings.lease
             self._bell.wait(wait)
-
-    def _upcoming(self, now: float, within: float) -> list[sql.Row[str, float]]:
-        query = _UPCOMING.order_by(tables.c.due).limit(4 * (_QUICK_RUNS + _SLOW_RUNS))
-        return self._database.rows(query, now=now, soon=now + within)
 
     def _run_in_background(self, table_id: str) -> None:
         try:

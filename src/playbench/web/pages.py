@@ -64,7 +64,7 @@ def game(name: str, request: Request, visit: Visiting) -> Response:
 @router.get("/tables/{id}")
 def table(id: str, request: Request, visit: Visiting) -> Response:
     edition = visit.host.library.engine(visit.host.store.load(id).edition).edition
-    return _page(request, "table.html", visit.anyone(), id=id, game=described(edition))
+    return _page(request, "table.html", visit.anyone(), id=id, game=described(edition), url=visit.host.settings.url)
 
 
 @router.get("/account")

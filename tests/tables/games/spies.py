@@ -1,6 +1,6 @@
 """A game with every kind of secret. Each secret is a word found nowhere else, so a search for it is exact."""
 
-from playbench import Deck, Dice, Game, Hand, Player, Secret, param
+from playbench import Deck, Dice, Game, Hand, Player, Secret, Suggestion, param
 
 CARDS = [f"card{number:02}x" for number in range(40)]
 
@@ -41,6 +41,9 @@ class Spies(Game[Spy]):
 @Spies.strategy
 def peeker(game, me, options):
     """Names a rival's cards as its reason, if it can see them."""
-    from playbench import Suggestion
-
     return Suggestion(options[0], 0.5, " ".join(game.player_after(me).hand))
+
+
+@Spies.strategy(oracle=True)
+def seer(game, me, options):
+    return peeker(game, me, options)

@@ -2,7 +2,9 @@
 
 import contextlib
 import secrets
+import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -114,9 +116,14 @@ def _sqlite(url: sql.URL, **options: Any) -> sql.Engine:
     engine = sql.create_engine(url, connect_args={"timeout": _PATIENCE_SECONDS}, **_POOLING, **options)
 
     @sql.event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
-            connection.execute(f"PRAGMA {pragma}")
+    def configure(connection: Any, record: object) -> None:
+        for _ in range(100):  # in the one change to WAL, SQLite does not wait for another process that is making it
+            with contextlib.suppress(sqlite3.OperationalError):
+                connection.execute("PRAGMA journal_mode = WAL")
+                break
+            time.sleep(0.02)
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
 

@@ -26,11 +26,10 @@ _TRIAL_SECONDS = 60
 
 def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
     """An edition's entry and its files. The workbook is kept as its cells, since it may be a link."""
-    source, here = job.source, Path.cwd().resolve()
+    source = job.source
     assert source.file is not None
     found = {*source.modules.values(), *(_read_in_a_trial(job) if source.by_path else _in_package(source.file))}
-    is_near = source.by_path and any(not file.is_relative_to(source.file.parent) for file in found)
-    home = here if source.by_path and (is_near or here == source.file.parent) else source.file.parent
+    home = Path.cwd().resolve() if source.by_path else source.file.parent  # rules may read by relative paths
     root = Path(os.path.commonpath([home, *(file.parent for file in found)]))
 
     def inside(path: Path) -> str:
@@ -41,7 +40,7 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
         "class": source.game_class.__name__,
         "modules": {name: inside(file) for name, file in sorted(source.modules.items())},
         "path": inside(source.file.parent) if source.by_path else "",
-        "folder": inside(here) if source.by_path and here.is_relative_to(root) else inside(home),
+        "folder": inside(home),
     }
     return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}
 

@@ -6,7 +6,8 @@ import { avatar, heading, initial, named, seatIn, spoken } from "./words.js";
 
 const UNIT = 60;
 const CORNERS = { square: [4, Math.PI / 4, Math.SQRT1_2], hex: [6, Math.PI / 6, 1 / Math.sqrt(3)] };
-const TERRAIN_HUES = [44, 130, 200, 20, 280, 85, 330, 170];
+const TERRAIN_HUES = [44, 130, 20, 85, 280, 330, 165];
+const WATER = /sea|water|lake|river|ocean|~/i;
 
 export function drawTrack({ spaces, pawns }) {
   const pawn = (name) => (seatIn(name) === null ? el("span.avatar", { title: name }, initial(name)) : el("span", { title: named(name) }, avatar(seatIn(name))));
@@ -31,6 +32,10 @@ function marksOf(board, name, value) {
 }
 
 export const isAboutSpaces = (board, value) => marksOf(board, "", value).length > 0;
+
+/** A player's values, less the spaces on which they stand, which the boards show. */
+export const withoutPawns = (values, boards) =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => !boards.some((board) => isSpace(board, value))));
 
 /** Each space's centre, scaled so that the nearest two are a unit apart. Spaces with no coordinates form a ring. */
 function layOut(board) {
@@ -67,11 +72,11 @@ export function drawBoard(board, position) {
       svg(`g.pawn.seat-${seat % 8}`, { transform: `translate(${(at - (here.length - 1) / 2) * 15} ${isGrid ? 0 : -30})` }, svg("circle", { r: 11 }), svg("text", initial(named(`Seat ${seat}`))));
     const node = svg(
       "g.space",
-      { transform: `translate(${centres[key]})`, "--hue": TERRAIN_HUES[Math.max(0, terrains.indexOf(name)) % TERRAIN_HUES.length] },
+      { transform: `translate(${centres[key]})`, "--hue": WATER.test(name) ? 200 : TERRAIN_HUES[Math.max(0, terrains.indexOf(name)) % TERRAIN_HUES.length] },
       svg("title", [isGrid ? `${key} ${name}` : name, ...notes].join(", ")),
       outline(isGrid ? (board.shape ?? "square") : "disc"),
-      svg("text", { y: isGrid ? -15 : notes.length ? -6 : 0 }, name === "." ? "" : name.slice(0, isGrid ? 8 : 14)),
-      svg("text.note", { y: isGrid ? 17 : 12 }, notes.join(", ").slice(0, 16)),
+      svg("text", { y: isGrid ? -13 : notes.length ? -6 : 0 }, name === "." ? "" : name.slice(0, isGrid ? 8 : 14)),
+      svg("text.note", { y: isGrid ? 13 : 12 }, notes.join(", ").slice(0, isGrid ? 10 : 16)),
       here.map(pawn),
     );
     return offering(cellOf(key) ?? key, node);

@@ -52,7 +52,7 @@ function buttons({ options, labels }) {
   const detail = (option) =>
     option?.name ? Object.entries(option).filter(([key, value]) => key !== "name" && value && String(value)).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
   return options.map((option, at) => {
-    const key = hasKeys ? at < 9 && String(at + 1) : /^\d$/.test(labels[at]) && labels[at];
+    const key = hasKeys ? options.length <= 12 && at < 9 && String(at + 1) : /^\d$/.test(labels[at]) && labels[at];
     return el(
       "button.option",
       { onclick: (event) => send(option, event), "aria-keyshortcuts": key },

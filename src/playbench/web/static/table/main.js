@@ -111,3 +111,10 @@ const socket = listen(table.path, {
   onBreak: showBanner,
 });
 startPanes(table);
+
+// The picture leaves room for the dock at its tallest so far, so that it does not jump from one turn to the next.
+let tallest = 0;
+new ResizeObserver(() => {
+  tallest = Math.max(tallest, byId("dock").offsetHeight);
+  byId("table").style.setProperty("--dock", `${tallest}px`);
+}).observe(byId("dock"));

@@ -85,7 +85,7 @@ export function replaceLog(lines) {
   addLines(lines);
 }
 
-export const addLines = (lines) => append(byId("log"), lines.map((line) => el("li.told", String(line))));
+export const addLines = (lines) => append(byId("log"), lines.map((line) => el("li.told", String(line).replaceAll("**", ""))));
 
 /** By seat, the words of its latest move, among the few that led up to a step. */
 export const lastMoves = (step = Infinity) =>

@@ -7,6 +7,7 @@ import { avatar, heading, named, seatIn, shortName, spoken } from "./words.js";
 
 const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick)$/;
 const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
+const ON_TURN = /^(to_move|to_play|turn|(current|active)(_player)?)$/;
 const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
 
 const isRecord = (value) => value?.constructor === Object;
@@ -17,20 +18,22 @@ export const startDrawing = startDealing;
 /** The middle of the table: the game's own picture if it has one. */
 export function drawCentre(position, prepared) {
   if (position.picture) return picture(position.picture);
-  const made = Object.entries(position.table).filter(([, value]) => value?.part === "board");
-  const boards = [...Object.values(prepared ?? {}), ...made.map(([, board]) => board)];
-  const isOnBoard = (value) => value?.part === "board" || boards.some((board) => isAboutSpaces(board, value));
-  const rest = Object.entries(position.table).filter(([, value]) => !isOnBoard(value));
+  const boards = boardsOf(position, prepared);
   return [
     position.text && el("pre.text", named(position.text)),
     boards.map((board) => drawBoard(board, position)),
-    drawValues(Object.fromEntries(rest), "table"),
+    drawValues(position.table, "table", boards),
   ].filter(Boolean);
 }
 
-/** Named values, each with its caption. `place` tells them from the same values elsewhere. */
-export function drawValues(values, place) {
-  const things = Object.entries(values).map(([name, value]) => {
+export const boardsOf = (position, prepared) =>
+  [...Object.values(prepared ?? {}), ...Object.values(position.table)].filter((value) => value?.part === "board");
+
+/** Named values with captions, less those that `boards` or the seats show. `place` tells them from others alike. */
+export function drawValues(values, place, boards = []) {
+  const isShownElsewhere = ([name, value]) =>
+    boards.some((board) => board === value || isAboutSpaces(board, value)) || (ON_TURN.test(name) && seatIn(value) !== null);
+  const things = Object.entries(values).filter((entry) => !isShownElsewhere(entry)).map(([name, value]) => {
     const drawn = drawValue(value, name, `${place}.${name}`);
     const kind = value?.part ?? (isSimple(value) ? "simple" : "many");
     const caption = value !== true && el("figcaption", named(heading(name)));

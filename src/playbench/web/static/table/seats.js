@@ -1,7 +1,8 @@
 // A panel for each seat: who it is, their clock, and what they hold.
 
 import { byId, el, fill } from "../dom.js";
-import { drawValues } from "./position.js";
+import { withoutPawns } from "./boards.js";
+import { boardsOf, drawValues } from "./position.js";
 import { avatar, duration, shortName, spoken } from "./words.js";
 
 const LIVE = 3 * 3600;
@@ -47,7 +48,7 @@ function panel(table, at, position, lastMove) {
       view.status === "active" && !who.left && clock(table, at),
       hasScores && el("span.score", { title: "Score" }, spoken(score)),
     ),
-    position && !position.picture && drawValues(held, `seat ${at}`),
+    position && !position.picture && drawValues(withoutPawns(held, boardsOf(position, table.boards)), `seat ${at}`),
     lastMove && !who.is_waited_for && (view.status === "active" || table.earlier) && el("span.said", lastMove),
   );
 }

@@ -25,7 +25,7 @@ export function drawWaitingRoom(table) {
     el(
       "div.panel.stack.notice",
       el("h2", isArranging ? "Choose who sits where" : view.is_host ? "Send your friends this link" : `${view.host} has set up a table`),
-      isArranging ? seating(table) : link(),
+      isArranging ? seating(table) : link(byId("table").dataset.url),
       view.is_host && unreserved > 0 && invitation(table),
       el("p.hint", terms.filter(Boolean).join(" · ")),
     ),
@@ -41,14 +41,21 @@ export function drawWaitingRoom(table) {
   );
 }
 
-function link() {
-  const field = el("input", { readonly: true, value: location.href, "aria-label": "The table's link" });
+const isLocal = (url) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
+
+/** The host may well be looking at the server by a name that works on their own machine alone. */
+function link(publicUrl) {
+  const url = isLocal(location.href) && !isLocal(publicUrl) ? publicUrl + location.pathname : location.href;
+  const field = el("input", { readonly: true, value: url, "aria-label": "The table's link" });
   async function copy() {
     field.select();
     // Browsers offer the clipboard only to pages that are secure or local.
     toast(await navigator.clipboard?.writeText(field.value).then(() => "The link is copied.", () => null) ?? "Copy the selected link.");
   }
-  return el("div.pair", field, el("button.primary", { onclick: copy }, "Copy"));
+  return [
+    el("div.pair", field, el("button.primary", { onclick: copy }, "Copy")),
+    isLocal(url) && el("p.hint", "It works only on this computer. To let others in, serve with --host 0.0.0.0."),
+  ];
 }
 
 function invitation(table) {

@@ -45,5 +45,5 @@ export function duration(seconds) {
   const whole = Math.floor(Math.abs(seconds));
   const [days, hours, minutes] = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60].map(Math.floor);
   const text = days ? `${days}d ${hours}h` : hours ? `${hours}h ${minutes}m` : `${minutes}:${String(whole % 60).padStart(2, "0")}`;
-  return seconds < 0 ? `−${text}` : text;
+  return (seconds < 0 ? "−" : "") + text.replace(/ 0[hm]$/, "");
 }

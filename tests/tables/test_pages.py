@@ -1,0 +1,227 @@
+"""Whole games in real Chromium, against `playbench serve`. `SCREENSHOTS=FOLDER` keeps pictures of them."""
+
+import os
+import re
+import shutil
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from hosting import GAMES, PASSWORD, Server, npm_edition
+from playwright.sync_api import expect, sync_playwright
+from support import need
+
+from playbench.tables.host import Host
+from playbench.tables.settings import Settings
+
+PATIENCE = 120_000
+QUIET = ["--disable-background-networking", "--disable-component-update"]
+OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
+
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    games = [word for game in ("no-thanks", "harbour", GAMES / "voyage.py") for word in ("--game", game)]
+    with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, "--no-bundled", *games) as running:
+        running.database = str(folder / "db")
+        yield running
+    assert "Traceback" not in running.log
+
+
+@pytest.fixture(scope="module")
+def browser():
+    need(program := shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=program, args=QUIET)) as one,
+    ):
+        yield one
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open a page as someone new. No page may raise an error, or ask anything of another host."""
+    contexts, faults = [], []
+
+    def visit(path, phone=False):
+        looks = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True} if phone else {}
+        contexts.append(browser.new_context(base_url=server.url, reduced_motion="reduce", **looks))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith((server.url, "data:")) or faults.append(request.url))
+        page.goto(path)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def give_name(page, name):
+    page.get_by_label("Your name").fill(name)
+    page.keyboard.press("Enter")
+
+
+def start_table(page, *others, coach=None, **params):
+    page.get_by_label("Players").select_option(str(1 + len(others)))
+    for number, other in enumerate(others, 2):
+        page.get_by_label(f"Player {number}", exact=True).select_option(other)
+    if coach:
+        page.get_by_label("Coach").select_option(coach)
+    if params:
+        page.get_by_text("Change the rules").click()
+    for name, value in params.items():
+        page.get_by_label(name.replace("_", " ")).fill(str(value))
+    page.get_by_role("button", name="Start the table").click()
+    give_name(page, "Ann")
+    page.wait_for_url("**/tables/*")
+
+
+def look(page, name):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page is wider than the window"
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"))
+
+
+def moving(page):
+    return page.expect_response(lambda reply: reply.url.endswith("/moves") and reply.ok)
+
+
+def test_two_people_and_a_bot_finish_no_thanks(visit):
+    ann = visit("/")
+    ann.get_by_role("link", name="No Thanks").click()
+    start_table(ann, "open", "bot:default", highest_card=19)
+    bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
+    look(ann, "waiting")
+    bob.get_by_role("button", name="Take a seat").tap()
+    give_name(bob, "<i>Bob</i>")
+    spectator = visit(ann.url)
+    expect(spectator.locator("#prompt")).to_have_text("You are watching. Waiting for Ann…")
+
+    ann.get_by_role("button", name="Take").dblclick(delay=60)
+    expect(spectator.locator("#log li:has(.avatar)")).to_have_count(1)
+    bob.get_by_role("tab", name="Chat").tap()
+    bob.get_by_label("Say something").fill("<img src=x onerror=alert(1)>")
+    bob.keyboard.press("Enter")
+    expect(ann.locator("#chat")).to_have_text("<i>Bob</i> <img src=x onerror=alert(1)>")
+    expect(spectator.locator("#round")).to_have_text("Round 2")
+    spectator.close()
+
+    turns = 0
+    while not ann.locator(OVER).count():
+        if ann.locator(OPTION).count():  # by keyboard
+            with moving(ann):
+                ann.keyboard.press(str(ann.locator(OPTION).count()))
+        elif bob.locator(OPTION).count():
+            if (turns := turns + 1) == 3:
+                look(ann, "no-thanks"), look(bob, "no-thanks-phone")
+            with moving(bob):
+                bob.locator(OPTION).nth(0 if turns % 2 else -1).tap()
+        ann.wait_for_timeout(30)
+    expect(bob.locator(".standings li")).to_have_count(3)
+    assert ann.locator(".standings").inner_text() == bob.locator(".standings").inner_text()
+    assert ann.locator(".seat .card").count() == 19 - 2 - 9
+    look(ann, "over"), look(bob, "over-phone")
+
+    ann.get_by_role("slider", name="Replay").press("Home")
+    expect(ann.locator("#round")).to_have_text("Round 1")
+    expect(ann.locator(".seat .card")).to_have_count(0)
+
+
+def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
+    ann = visit("/games/harbour")
+    start_table(ann, "bot:random", coach="default")
+    marked, clicks = ann.locator("#dock:has(#choices:not([aria-busy]) .advised)"), 0
+    while marked.or_(ann.locator(OVER)).wait_for() or not ann.locator(OVER).count():
+        expect(ann.locator("#advice")).to_contain_text("% sure")
+        assert ann.locator("#advice :is(input, button, textarea)").count() == 0
+        if clicks == 3:
+            look(ann, "harbour")
+        with moving(ann):
+            ann.locator(".picture .advised").first.click()
+        clicks += 1
+    assert clicks >= 8
+    suggested = ann.locator("#log li", has=ann.locator("b", has_text="Ann"))
+    expect(suggested).to_have_count(clicks)
+
+
+def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outlives_a_restart(visit, server):
+    ann = visit("/games/voyage")
+    start_table(ann, "bot:random")
+    for number in (1, 2):
+        expect(ann.locator("#round")).to_have_text(f"Round {number}")
+        expect(ann.locator("#rivals .card:not(.back)")).to_have_count(0)
+        look(ann, "voyage")
+        for decision, piece in [("hire", "#own .card"), ("sail", ".space"), ("buy", "[data-kind=market] .card")]:
+            ann.locator(f"#dock:has-text('{decision}') {OPTION}").first.wait_for()
+            with moving(ann):
+                ann.locator(f"{piece}.playable").last.click()
+        ann.get_by_label("angle, as a number").fill("72.5")
+        if number == 1:
+            server.kill()
+            expect(ann.locator("#banner")).to_contain_text("connection is lost")
+            server.start()
+            expect(ann.locator("#banner")).to_be_hidden()
+        ann.keyboard.press("Enter")
+    ann.locator(OVER).wait_for()
+    expect(ann.locator("#log li", has_text="Ann aim: angle 72.5")).to_have_count(2)
+    expect(ann.locator("#log li", has_text="Ann buy: <b>Rum</b>")).to_have_count(2)
+    assert [ann.locator(piece).count() for piece in (".die", ".track li", ".space", ".pawn")] == [2, 8, 9, 2]
+
+
+def drag(page, card, place):
+    """Hovering waits until the viewer's animation has brought each to rest."""
+    place.wait_for()
+    card.hover()
+    page.mouse.down()
+    box = place.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
+    page.mouse.up()
+
+
+def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
+    with Host(server.database, Settings()) as host:
+        host.library.add(*npm_edition("take6"))
+    ann = visit("/games/take6")
+    start_table(ann, "bot:engine", "bot:engine", points=1, handSize=4)
+    ann.locator(".viewer:not(.loading)").wait_for()
+    frame = ann.frame_locator(".viewer")
+    assert frame.locator("body").evaluate("window.origin") == "null"
+    api, moves = ann.url.replace("/tables/", "/api/tables/"), 0
+    while (view := ann.request.get(api).json())["status"] == "active":
+        if view["decision"]:
+            me = view["position"]["state"]["players"][0]
+            number = (me.get("faceDownCard") or me["hand"][-1])["number"]
+            card = frame.locator(".card").filter(has_text=re.compile(rf"^\s*{number}\s*$"))
+            with moving(ann):
+                drag(ann, card, frame.locator(".placeholder.enabled").first)
+            if (moves := moves + 1) == 2:
+                look(ann, "take6")
+        ann.wait_for_timeout(50)
+    expect(ann.locator(".standings li")).to_have_count(3)
+    assert moves >= 3
+
+
+def test_an_account_is_made_and_signed_in_to(visit):
+    first = visit("/account")
+    form = first.locator("form", has_text="Make an account")
+    form.get_by_label("Name").fill("Dee")
+    form.get_by_label("Password").fill(PASSWORD)
+    form.get_by_role("button").click()
+    expect(first.locator("#who")).to_have_text("Dee")
+    assert first.evaluate("document.cookie") == ""
+
+    second = visit("/account", phone=True)
+    form = second.locator("form", has_text="Sign in")
+    form.get_by_label("Name").fill("dee")
+    for password, shown, words in [("not the one", ".error:visible", "is wrong"), (PASSWORD, "#who", "Dee")]:
+        form.get_by_label("Password").fill(password)
+        form.get_by_role("button").click()
+        expect(second.locator(shown)).to_contain_text(words)
+    look(second, "lobby-phone")
