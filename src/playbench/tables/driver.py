@@ -91,6 +91,7 @@ class Driver:
         except Exception:
             _log.exception("Table %s could not be driven.", table_id)
             rest = self._settings.lease
+        self._thinking.discard(table_id)
         self._database.write(_HELD, held=[table_id], me=self._name, claimed_until=rest and self._settings.now() + rest)
         return done
 
@@ -128,7 +129,6 @@ class Driver:
         except Exception:
             _log.exception("Table %s could not be claimed or released.", table_id)
         finally:
-            self._thinking.discard(table_id)
             self._running.discard(table_id)
             self._bell.set()
 

@@ -26,6 +26,7 @@ _log = logging.getLogger("playbench.tables")
 _START = "import sys; sys.path.append(sys.argv[1]); from playbench.tables.engines.python.worker import main; main()"
 _COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
 _MOVES_REPLAYED_AT_ONCE = 100
+_QUICK_THOUGHT = 0.05
 _PACKING_LIMIT = 300
 _CORES = os.cpu_count() or 1
 
@@ -36,6 +37,8 @@ class PythonEngine(Engine):
     ) -> None:
         super().__init__(edition)
         self._journal, self._settings = journal, settings
+        self._found_slow: set[str] = set()
+        """Bots that do not look ahead, but have been seen to take long enough to hold up people's moves."""
         loading = {"do": "load", "entry": edition.entry, "game": edition.game}
         self._movers = warden.pool(Program(_COMMAND, folder, loading), usual=1, most=4)
         thinkers = min(4, max(1, _CORES - 1))
@@ -72,7 +75,12 @@ class PythonEngine(Engine):
 
     def _consult(self, table: Table, seat: int, bot: BotChoice) -> dict[str, Any]:
         request = {"do": "consult", "seat": seat, "bot": bot.name}
-        return self._about(table, self._thinkers if bot.is_slow else self._movers, request)[0]
+        kind = bot.name.partition(":")[0]
+        pool = self._thinkers if bot.is_slow or kind in self._found_slow else self._movers
+        reply, _ = self._about(table, pool, request)
+        if reply["seconds"] > _QUICK_THOUGHT:
+            self._found_slow.add(kind)
+        return reply
 
     def _about(self, table: Table, pool: Pool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
         """Ask about a table as it stands. A process that has not followed it that far is first told the moves."""

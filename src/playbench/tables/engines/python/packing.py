@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from playbench.bots.custom import badge_of
 from playbench.bots.lineup import bot_names, find_bot, plan_bot, usual_bot
+from playbench.bots.search.solver import _has_secrets
 from playbench.core.errors import InputError
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import legible
+from playbench.core.match import Match
+from playbench.core.rules import Rules
 from playbench.core.strategy import Strategy
 from playbench.tables.engines.python.files import gather
 
@@ -29,22 +32,22 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
 
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
-    job.rules()  # so that a faulty workbook stops the server, rather than the first table
+    rules = job.rules()  # so that a faulty workbook stops the server, rather than the first table
     entry, files = gather(job)
-    summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
+    summary, _, rulebook = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
         kind="playbench",
         game=job.source.name.casefold().replace("_", "-"),
         title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
         summary=" ".join(summary.split()),
-        rules=rules,
+        rules=rulebook,
         seats=seat_counts(game_class),
         usual_seats=job.players,
         params={name: legible(job.parameters[name]) for name in public},
         secret_params=[name for name in job.parameters if name not in public],
         choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
-        bots=_bots_on_offer(game_class),
+        bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(rules)],
         entry=entry
         | {
             "usual_seats": job.players,
@@ -59,6 +62,16 @@ def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
     """A `BotChoice`."""
     plan = plan_bot(game_class, wanted)
     return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
+
+
+def _is_a_puzzle(rules: Rules) -> bool:
+    """Whether the solver would take it on, to judge by the deal."""
+    if rules.players > 1:
+        return False
+    try:
+        return not _has_secrets(Match(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make())._game)
+    except Exception:  # a table will report it
+        return False
 
 
 def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:

@@ -103,8 +103,9 @@ class _Desk:
         return reply
 
     def consult(self, table: str, step: int, mark: str, seat: int, bot: str) -> Reply:
-        pick, advice = self._match(table, step, mark).consult(seat, bot)
-        return {"pick": pick, "advice": advice}
+        match, began = self._match(table, step, mark), time.process_time()
+        pick, advice = match.consult(seat, bot)
+        return {"pick": pick, "advice": advice, "seconds": time.process_time() - began}
 
     def _match(self, table: str, step: int, mark: str) -> LiveMatch:
         stored, proposed = self._tables.get(table, (None, None))

@@ -1,7 +1,7 @@
 // The open decision: a button for each option or a slider for each range, and the pieces that stand for options.
 
 import { byId, el, fill } from "../dom.js";
-import { capitalised, heading, named, spoken, unit } from "./words.js";
+import { heading, spoken, unit, worded } from "./words.js";
 
 const ARROWS = { ArrowUp: ["up", "north"], ArrowDown: ["down", "south"], ArrowLeft: ["left", "west"], ArrowRight: ["right", "east"] };
 const DOUBLE_CLICK = 450;
@@ -57,7 +57,7 @@ function buttons({ options, labels }) {
       "button.option",
       { onclick: (event) => send(option, event), "aria-keyshortcuts": key },
       hasKeys && key && el("kbd", { "aria-hidden": "true" }, key),
-      el("span", capitalised(named(labels[at])), detail(option).length > 0 && el("small", detail(option).join(", "))),
+      el("span", worded(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
     );
   });
 }
@@ -101,7 +101,7 @@ addEventListener("keydown", (event) => {
   if (!open?.decision.options || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.closest("input, textarea, select, dialog, [role=tab]")) return;
   const all = [...byId("choices").querySelectorAll(".option")];
-  const direction = open.decision.labels.findIndex((label) => ARROWS[event.key]?.includes(label.toLowerCase()));
+  const direction = open.decision.labels.findIndex((label) => ARROWS[event.key]?.includes(label.toLowerCase().replace(/^(move|go|walk|step)[ _-]/, "")));
   const chosen = all[direction] ?? all.find((button) => button.getAttribute("aria-keyshortcuts") === event.key);
   if (chosen) event.preventDefault();
   if (chosen && !event.repeat) chosen.click();

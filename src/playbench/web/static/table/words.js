@@ -30,6 +30,9 @@ export const unit = (amount, name) => (amount === 1 ? heading(name).replace(/(?<
 
 export const capitalised = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
 
+/** An option's label, on a button. */
+export const worded = (label) => capitalised(named(label.replace(/(?<=\p{L})_(?=\p{L})/gu, " ")));
+
 export const listOf = (words) => new Intl.ListFormat("en-GB").format(words);
 
 export function spoken(value) {
