@@ -96,7 +96,7 @@ def test_an_option_that_is_never_chosen():
 def test_a_nudge_that_breaks_the_game_is_dropped_after_a_few_games():
     found = report(planted.Touchy, "seats", games=1000, players=2)
     assert (found.failed, found.games // 1000) == (0, 3)  # watched, counted, and as a control
-    assert "Games crash or never end with rounds=2 or rounds=4" in found["seats"]._evidence[-1].remark
+    assert "Games crash or never end with rounds=4 or rounds=2" in found["seats"]._evidence[-1].remark
 
 
 def test_a_dealt_card_is_tested_by_rigging_the_deal():
@@ -127,7 +127,7 @@ def test_factions_may_be_in_any_decision():
 
 def test_pure_luck_and_skill():
     luck = report(planted.Even, "skill", games=100, players=2, bots="random", params={"rounds": 1})["skill"]
-    assert (luck.status, luck.bots) == ("problem", ["random", "mcts:16", "mcts:64", "mcts:256"])
+    assert (luck.status, luck.bots) == ("problem", ["random", "mcts:10", "mcts:40", "mcts:160"])
     assert luck.verdict.startswith("Mostly luck")
     assert report(planted.Skilful, "skill", games=200, minutes=0.02)["skill"].verdict.startswith("Skill matters")
     assert report(planted.Biased, "skill", games=100)["skill"].verdict.startswith("Luck alone")
@@ -156,7 +156,7 @@ def test_the_difficulty_of_a_cooperative_game():
     shares = {rung["bot"]: rung["win_share"] for rung in found["difficulty"].details["rungs"]}
     assert {"seats", "strategies", "leader"}.isdisjoint(finding.topic for finding in found.findings)
     assert shares["random"]["value"] == near((3 + 2 * 10 + 21) / 36 / 4, 400)
-    assert shares["mcts:64"]["value"] == near(21 / 36, shares["mcts:64"]["games"], slack=0.05)
+    assert shares["mcts:40"]["value"] == near(21 / 36, shares["mcts:40"]["games"], slack=0.05)
     assert set(found["length"].details["endings"]) == {"opened", "stuck"}
     assert (
         report(planted.Together, "skill", games=200, minutes=0.01, params={"need": 2})["difficulty"].status == "problem"

@@ -12,7 +12,7 @@ from playbench.core.errors import InputError
 from playbench.playtest.job import require_whole
 from playbench.playtest.observers import Effort
 
-_SECONDS_A_MINUTE = 330.0
+_SECONDS_A_MINUTE = 160.0
 """Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""
 _SECONDS_A_LINE = 50e-9
 _SECONDS_A_GAME = 5e-6

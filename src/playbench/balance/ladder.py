@@ -13,7 +13,7 @@ from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants
 
-SIMULATIONS = (16, 64, 256)
+SIMULATIONS = (10, 40, 160)
 
 _QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
 _SEARCH_PART, _PLENTY_SEARCH = 0.3, 2000

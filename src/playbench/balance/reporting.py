@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,9 +11,11 @@ from playbench.balance.findings import Finding, Report
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.ladder import SIMULATIONS
 from playbench.balance.lineups import field_of
+from playbench.balance.phrases import quoted
 from playbench.balance.questions import factions as factions_
 from playbench.balance.questions import failures, leader, length, options, own, pairs, seats, skill, strategies
 from playbench.balance.study import Study, studying
+from playbench.bots.steering import DEALT
 from playbench.core import strategy
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Means
@@ -85,7 +88,7 @@ def report(
             for number, (question, answer) in enumerate(asking, 1):
                 study.bench.reporter.mention(f"[{number}/{len(asking)}] {question}")
                 study.findings += filter(None, [answer()])
-    study.findings.append(failures.ask(study))
+    study.findings = [*_first_things_first(study.findings), failures.ask(study)]
     _warn_of_aimless_play(study, bots)
     return study.report("report")
 
@@ -152,6 +155,20 @@ def _require_decision(ground: Groundwork, name: str | None) -> None:
     known = sorted({decision for seen in ground.sightings.values() for _, decision, *_ in seen.options})
     if name and name not in known:
         raise InputError(f"--factions: no player had a choice in a decision {name!r}. {nearest(name, known)}")
+
+
+def _first_things_first(findings: list[Finding]) -> list[Finding]:
+    """The first pick of an option that is too strong favours a seat, and no parameter is the cure for that."""
+    trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
+    strong = [one["option"] for one in trials if one["verdict"] == options.STRONG and one["decision"] != DEALT]
+    return [
+        replace(
+            one, advice=f"Mend {quoted(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"
+        )
+        if strong and (one.topic, one.status) == ("seats", "problem")
+        else one
+        for one in findings
+    ]
 
 
 def _warn_of_aimless_play(study: Study, bots: Bots) -> None:

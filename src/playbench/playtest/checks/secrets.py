@@ -58,7 +58,7 @@ def _try_twins(stage: Stage, index: int, strategies: list[BotPlan]) -> Iterator[
 
     one, other = twins()
     for twin in one, other:
-        twin.strategies = {plan.label: plan.make() for plan in strategies}
+        twin.strategies = {plan.label: plan.make() for plan in strategies if not plan.is_oracle}
         twin.watch()
     alike: list[tuple[Moment, Moment]] = []
     for ours, theirs in zip(one.moments, other.moments, strict=False):
