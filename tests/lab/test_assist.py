@@ -1,7 +1,6 @@
 """Bot Assist: who is advised, when and by which bot, and what is kept of it."""
 
 import pytest
-from hosting import Calendar
 from participants import BUCKETS, Participant, opened_lab, table, write_list
 
 from playbench import InputError
@@ -12,34 +11,15 @@ PERFECT = {"bot_assist": "pseudo", "pseudo_halftime": 0}
 HOPELESS = {"bot_assist": "pseudo", "pseudo_halftime": "Infinity", "pseudo_init_error_rate": 1}
 
 
-@pytest.fixture
-def clock():
-    return Calendar()
-
-
-@pytest.fixture
-def lab(tmp_path, clock):
-    write_list(tmp_path / "data", "plain/list")
-    with opened_lab(tmp_path / "lab.db", tmp_path / "data", now=clock) as lab:
-        yield lab
-
-
-def joined(lab, *rows, plan="study", name="ann"):
-    write_list(lab.catalogue.folder.root, f"{plan}/list", *rows)
-    player = Participant(lab, name, plan)
-    player.next()
-    return player
-
-
-def test_confidence_rises_as_the_labs_have_recorded(lab):
-    ann = joined(lab, {"bot_assist": "pseudo", "pseudo_halftime": 10, "pseudo_init_error_rate": 0.9})
+def test_confidence_rises_as_the_labs_have_recorded(join):
+    ann = join({"bot_assist": "pseudo", "pseudo_halftime": 10, "pseudo_init_error_rate": 0.9})
     assert ann.shown["botAssistChat"] == "Starting episode No. 1 of Rule No. 1. Please make your first move!"
     said = [ann.move(is_right=False)["botAssistChat"] for _ in range(3)]
     assert [text.partition(". I am ")[2] for text in said] == [f"{n}% confident in this move" for n in (16, 21, 26)]
 
 
-def test_advice_is_sent_once_outlasts_a_successful_pick_and_can_be_shown_again(lab):
-    ann = joined(lab, PERFECT | {"pseudo_report_confidence": "FALSE"})
+def test_advice_is_sent_once_outlasts_a_successful_pick_and_can_be_shown_again(join):
+    ann = join(PERFECT | {"pseudo_report_confidence": "FALSE"})
     advice = ann.move()["advice"]
     assert advice["text"] == f"I suggest moving piece {'ABCD'[advice['pieceId']]} to bucket {advice['bucketNo']}"
     assert "botAssistChat" not in ann.look()
@@ -48,8 +28,8 @@ def test_advice_is_sent_once_outlasts_a_successful_pick_and_can_be_shown_again(l
     assert ann.follow()["transcript"][-1]["didFollow"]
 
 
-def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(lab, clock, tmp_path):
-    ann = joined(lab, PERFECT | {"max_boards": 1}, HOPELESS | {"max_boards": 1}, {})
+def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tmp_path, clock):
+    ann = join(PERFECT | {"max_boards": 1}, HOPELESS | {"max_boards": 1}, {})
     ann.move()
     clock.now += 5
     lab.advice_shown(ann.caller, ann.episode, 0, ago=2)
@@ -72,8 +52,8 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(lab, clock, t
     assert [row["followed"] for row in moves] == [*"0111", *"01000", ""]
 
 
-def test_a_modifier_adds_an_assistant_to_any_plan(lab):
-    (modifiers := lab.catalogue.folder.root / "modifiers").mkdir()
+def test_a_modifier_adds_an_assistant_to_any_plan(lab, data):
+    (modifiers := data / "modifiers").mkdir()
     (modifiers / "help.csv").write_text("# for everyone\nbot_assist,colors\npseudo,red\n")
     ann = Participant(lab, "ann", "P:plain:help")
     ann.next()
@@ -82,9 +62,9 @@ def test_a_modifier_adds_an_assistant_to_any_plan(lab):
 
 
 @pytest.mark.parametrize("assisted", [(0,), (1,), (0, 1)])
-def test_each_of_a_pair_has_an_assistant_of_their_own_whose_advice_waits_for_their_turn(lab, assisted):
+def test_each_of_a_pair_has_an_assistant_of_their_own_whose_advice_waits_for_their_turn(join, lab, assisted):
     columns = [PERFECT, {f"{column}1": cell for column, cell in HOPELESS.items()}]
-    second = joined(lab, {key: cell for role in assisted for key, cell in columns[role].items()}, plan="coop.a")
+    second = join({key: cell for role in assisted for key, cell in columns[role].items()}, plan="coop.a")
     first = Participant(lab, "bob", "coop.a")
     for player in (first, second):
         player.next()
@@ -100,25 +80,25 @@ def test_each_of_a_pair_has_an_assistant_of_their_own_whose_advice_waits_for_the
 
 
 @pytest.mark.parametrize("bot", ["learner", "no_repeats", "random", "mcts:5", "pseudo-classic", "learner:error=0.5"])
-def test_any_bot_of_the_game_can_assist(lab, bot):
-    ann = joined(lab, {"bot_assist": bot})
+def test_any_bot_of_the_game_can_assist(join, bot):
+    ann = join({"bot_assist": bot})
     assert ann.para["bot_assist"] == bot.partition(":")[0]
     ann.move(is_right=False)
     for _ in range(3):
         assert ann.follow()["code"] in (0, 4)
 
 
-def test_a_learner_learns_from_the_whole_series_even_across_a_restart(lab, tmp_path):
-    ann = joined(lab, {"bot_assist": "learner", "max_boards": 3, "min_objects": 16, "max_objects": 16})
+def test_a_learner_learns_from_the_whole_series_even_across_a_restart(join, data, tmp_path):
+    ann = join({"bot_assist": "learner", "max_boards": 3, "min_objects": 16, "max_objects": 16})
     for _ in range(2):
         ann.clear(errors=1)
         ann.next()
-    with opened_lab(tmp_path / "lab.db", tmp_path / "data") as ann.lab:
+    with opened_lab(tmp_path / "lab.db", data) as ann.lab:
         ann.move()
         assert [ann.follow()["code"] for _ in range(15)] == [0] * 15
 
 
-def test_only_an_oracle_is_given_the_rule(lab, monkeypatch):
+def test_only_an_oracle_is_given_the_rule(join, monkeypatch):
     monkeypatch.setattr(HiddenRules, "_strategies", HiddenRules._strategies)
     seen = {}
 
@@ -133,30 +113,33 @@ def test_only_an_oracle_is_given_the_rule(lab, monkeypatch):
     HiddenRules.strategy(name="peeker")(peek("peeker"))
     HiddenRules.strategy(name="seer", oracle=True)(peek("seer"))
     for bot in ("peeker", "seer"):
-        joined(lab, {"bot_assist": bot, "colors": "red"}, plan=bot, name=bot).move()
+        join({"bot_assist": bot, "colors": "red"}, plan=bot, name=bot).move()
     assert seen["peeker"] is None
     assert set(seen["seer"].buckets().values()) == {(BUCKETS["RED"],)}
 
 
-def test_an_assistant_that_fails_costs_no_move(lab, monkeypatch, caplog):
+def test_an_assistant_that_fails_costs_no_move(join, monkeypatch, caplog):
     monkeypatch.setattr(HiddenRules, "_strategies", HiddenRules._strategies)
     HiddenRules.strategy(name="broken")(lambda game, me: 1 / 0)
-    assert joined(lab, {"bot_assist": "broken"}).clear()["finishCode"] == 1
+    assert join({"bot_assist": "broken"}).clear()["finishCode"] == 1
     assert "The assistant broken failed" in caplog.text
 
 
-def test_an_unknown_bot_is_refused_at_load(lab):
+def test_an_unknown_bot_is_refused_at_load(join):
     with pytest.raises(InputError, match=r"study/list.csv, line 2, bot_assist: There is no bot 'psuedo'"):
-        joined(lab, {"bot_assist": "psuedo"})
+        join({"bot_assist": "psuedo"})
 
 
-def test_a_seed_gives_the_same_boards_and_advice_again(lab, tmp_path):
-    def story(player):
+def test_a_seed_gives_the_same_boards_and_advice_again(lab, data, tmp_path):
+    def story(lab):
+        player = Participant(lab, "ann", "study")
+        player.next()
         player.move()
         return [(player.follow()["board"], player.shown.get("advice")) for _ in range(3)]
 
-    first = story(joined(lab, {"bot_assist": "pseudo"}))
-    with opened_lab(tmp_path / "same.db", tmp_path / "data") as same:
-        assert story(joined(same, {"bot_assist": "pseudo"})) == first
-    with opened_lab(tmp_path / "other.db", tmp_path / "data", seed=2) as other:
-        assert story(joined(other, {"bot_assist": "pseudo"})) != first
+    write_list(data, "study/list", {"bot_assist": "pseudo"})
+    first = story(lab)
+    with opened_lab(tmp_path / "same.db", data) as same:
+        assert story(same) == first
+    with opened_lab(tmp_path / "other.db", data, seed=2) as other:
+        assert story(other) != first

@@ -1,5 +1,6 @@
 """Experiments as a participant meets them, with no HTTP. Each route is one call here, and so can a script be."""
 
+import logging
 import re
 from collections.abc import Callable
 from typing import Final, Self, TypeVar
@@ -30,6 +31,8 @@ _MOST_GUESSES: Final = 100
 _MOST_CHAT: Final = 1_000
 """Both are for one episode."""
 _CONFIDENCE: Final = re.compile(r"([0-9]{1,9}):\s*(.*)", re.DOTALL)
+
+_log = logging.getLogger("playbench.lab")
 
 
 class NoEpisodeError(NotFoundError):
@@ -187,6 +190,7 @@ class Lab:
         try:
             episode = run.next_episode(now)
         except InputError as error:
+            _log.warning("Player %s cannot be dealt a board. %s", player.id, error)
             raise InputError(self.catalogue.discreetly(error)) from error
         if episode is None:
             finished = "This player has completed all his parameter sets already"
@@ -229,24 +233,22 @@ class Lab:
         return self.runs.amend(player.run_id, version, lambda run: work(run, player.role))
 
     def _in_episode(self, caller: Caller, episode_id: str, work: Callable[[Run, Episode, int], T]) -> T:
-        """A caller who gives no id is taken for player 0."""
-
-        def owner() -> str:
-            if not episode_id.isprintable() or (found := self.archive.owner_of(episode_id)) is None:
-                raise NoEpisodeError(f"No such episode: {episode_id[:50]}")
-            return found
+        """Someone who plays alone need give no id."""
 
         def in_run(run: Run, role: int) -> tuple[T] | None:
             return (work(run, episode, role),) if (episode := run.find(episode_id)) else None
 
+        if not caller.id and len(parties := self.archive.parties_to(episode_id)) == 1:
+            caller = caller._replace(id=parties[0])
         try:
-            found = self.enrolment.identify(caller if caller.id else Caller(owner(), caller.token))
+            found = self.enrolment.identify(caller)
         except NotFoundError:
             found = None
         if found and found.player.run_id and (done := self._in_run(found, in_run)):
             return done[0]
-        owner()
-        raise ForbiddenError(f"Player {caller.id[:128]} is not a party to this episode")
+        if not self.archive.parties_to(episode_id):
+            raise NoEpisodeError(f"No such episode: {episode_id[:50]}")
+        raise ForbiddenError("That player is not a party to this episode")
 
 
 def _standing(player: Player) -> Reply:

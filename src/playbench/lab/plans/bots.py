@@ -1,6 +1,8 @@
 """The bots that a trial list may name as partner or assistant: any that can play the game `hidden-rules`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Final, Protocol
@@ -15,6 +17,7 @@ from playbench.core.referee import Referee
 from playbench.core.rules import Rules
 from playbench.games.hidden_rules import HiddenRules
 from playbench.hidden_rules.episode import Episode
+from playbench.hidden_rules.language.spots import RuleError
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pseudo import ClassicPseudo, Proposal, Pseudo
 from playbench.hidden_rules.sight import Sight
@@ -80,7 +83,8 @@ class _Player:
             copy = self._copies[number]
             for piece, bucket, _, _ in episode.attempts[len(copy.attempts) :]:
                 assert piece is not None
-                copy.attempt(piece.id, bucket)
+                with suppress(RuleError):  # it has ended the episode, as it did the first time
+                    copy.attempt(piece.id, bucket)
                 self._sight = Sight(copy, self._sight)
         assert self._sight is not None
         return self._sight
@@ -92,7 +96,7 @@ class _Player:
         game.errors = [sum(attempt.code != 0 for attempt in episode.attempts) for episode in series]
         game.attempts = sum(len(episode.attempts) for episode in series)
         game._luck, game._rule = Luck(key), None
-        game._in_play = series[-1].__deepcopy__(None) if self._plan.is_oracle else None
+        game._in_play = deepcopy(series[-1]) if self._plan.is_oracle else None
         if bot.looks_ahead:
             referee.past = Past(game, is_new=False)
         return game

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Final
 
 from playbench.core.errors import InputError
+from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder, read_rows
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
 from playbench.hidden_rules.pieces import typed
@@ -26,11 +27,17 @@ class Catalogue:
     """It reads the files anew each time that it is asked."""
 
     def __init__(self, root: PathLike | None = None, open_plans: Sequence[str] = ()) -> None:
-        """Without a `root`, it holds the demo. `open_plans` may have `*` in them; if there are none, all are open."""
+        """Without a `root`, it holds the demo; and without `open_plans`, all are open.
+
+        Those may have `*` in them. Any that is named in full is checked at once.
+        """
         self.folder = DataFolder(Path(DEMO if root is None else root).absolute(), is_confined=True)
         self._open_plans = [pattern.strip().rstrip("/") for pattern in open_plans]
         if not any(is_folder(self.folder.root / name) for name in ("trial-lists", "rules")):
             raise InputError(f"{root} is not a lab's data folder, which has trial-lists/ and rules/ in it.")
+        for plan in (PlanName.parse(name) for name in self._open_plans if not {"*", "?"} & set(name)):
+            for name in self.list_names(plan):
+                self.load(plan, name)
 
     def is_open(self, plan: PlanName) -> bool:
         patterns = (pattern.replace("[", "[[]") for pattern in self._open_plans)
@@ -84,7 +91,9 @@ def _checked(row: ParameterSet) -> Terms:
     rules = row.rules()
     terms = Terms(row, rules.text)
     terms.rules = rules
-    terms.deal(0, 0)
+    board, _ = terms.deal(0, 0)
+    with row.reading("rule_id"):
+        Episode(rules, board)
     for choice in filter(None, (terms.partner, *terms.assistants)):
         with row.reading(choice.column):
             mind_for(choice)

@@ -65,7 +65,7 @@ class Terms:
 
     @cached_property
     def rules(self) -> RuleSet:
-        return parse_rules(self.rule_text, self.rule_id)
+        return parse_rules(self.rule_text, f"rules/{self.rule_id}")
 
     @cached_property
     def boards(self) -> BoardSource:

@@ -1,6 +1,7 @@
 """A request to move or to pick a piece: checking it, making it, and answering it."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from playbench.hidden_rules.codes import Code
 from playbench.hidden_rules.grid import BUCKETS, SIDE, cell_at
@@ -9,6 +10,8 @@ from playbench.lab.play.display import Reply
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Attempt, Completion
 from playbench.lab.play.run import Run
+
+MOST_ATTEMPTS: Final = 5_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> 
         return _answer(Code.NO_GAME, "This episode is over")
     if move.count != len(episode.attempts):
         return _answer(Code.ATTEMPT_CNT_MISMATCH, f"cnt must be {len(episode.attempts)}, the attempts so far")
+    if move.count >= MOST_ATTEMPTS:
+        return _answer(Code.INVALID_ARGUMENTS, f"An episode takes up to {MOST_ATTEMPTS:,} attempts")
     if move.bucket is not None and move.bucket not in BUCKETS:
         return _answer(Code.INVALID_ARGUMENTS, "Name a bucket: bid from 0 to 3, or bx and by, each 0 or 7")
     if not isinstance(piece := _piece_meant(episode, move), int):

@@ -151,8 +151,8 @@ class Run:
         name = f"{_stamp(now)}-{''.join(secrets.choice(_ID_LETTERS) for _ in range(6))}"
         mover = self._first_mover(series)
         deal = Deal(name, self.id, series.number, number, seed, board_as_text(board), mover, self.in_bonus, now)
-        episode = self.place(deal)
         self.added.append(deal)
+        episode = self.place(deal)
         if finish := episode.verdict():
             self._end(episode, finish, now)
         return episode

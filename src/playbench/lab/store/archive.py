@@ -21,10 +21,10 @@ from playbench.tables.errors import NotFoundError
 from playbench.tables.store.database import Database
 
 _PLAYER = sql.select(players, runs.c.version).outerjoin(runs).where(players.c.id == bindparam("id"))
-_OWNER = (
+_PARTIES = (
     sql.select(players.c.id)
     .join(episodes, episodes.c.run_id == players.c.run_id)
-    .where(episodes.c.id == bindparam("id"), players.c.role == 0)
+    .where(episodes.c.id == bindparam("id"))
 )
 _RUN = sql.select(runs).where(runs.c.id == bindparam("id"))
 _PLAYERS = sql.select(players).where(players.c.run_id == bindparam("id")).order_by(players.c.role)
@@ -53,9 +53,9 @@ class Archive:
         rows = self.database.rows(_PLAYER, id=player_id)
         return Found(Player(*rows[0][:-1]), rows[0].version) if rows else None
 
-    def owner_of(self, episode_id: str) -> str | None:
-        """The id of its player 0."""
-        return next((row.id for row in self.database.rows(_OWNER, id=episode_id)), None)
+    def parties_to(self, episode_id: str) -> list[str]:
+        """The ids of its players. There are none if there is no such episode."""
+        return [row.id for row in self.database.rows(_PARTIES, id=episode_id)] if episode_id.isprintable() else []
 
     def players(self, plan: str | None = None) -> list[Player]:
         """In order of registration, bots among them."""

@@ -8,6 +8,7 @@ from typing import Final, TypeVar
 
 from sqlalchemy import bindparam
 
+from playbench.core.errors import PlaybenchError
 from playbench.lab.play.run import Run
 from playbench.lab.store import rows
 from playbench.lab.store.archive import Archive
@@ -45,9 +46,13 @@ class LiveRuns:
                 run, slot.run = slot.run, None
                 if run is None or slot.version < version:
                     run, slot.version = self._archive.run(run_id)
-                before = run.series_number, run.in_bonus
-                result = work(run)
-                if not (is_forced or run.added or run.altered or before != (run.series_number, run.in_bonus)):
+                before = _extent(run)
+                try:
+                    result = work(run)
+                except PlaybenchError:
+                    slot.run = run if _extent(run) == before else None  # a mere refusal has spoilt nothing
+                    raise
+                if _extent(run) == before and not is_forced:
                     break
                 if self._save(run, slot.version):
                     slot.version += 1
@@ -76,3 +81,8 @@ class LiveRuns:
             if len(self._slots) > _MOST_KEPT:
                 self._slots.popitem(last=False)
             return slot
+
+
+def _extent(run: Run) -> tuple[int, ...]:
+    """It differs after any change that has to be stored."""
+    return run.series_number, run.in_bonus, len(run.added), len(run.altered)

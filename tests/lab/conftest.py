@@ -1,0 +1,34 @@
+import pytest
+from hosting import Calendar
+from participants import Participant, opened_lab, write_list
+
+
+@pytest.fixture
+def clock():
+    return Calendar()
+
+
+@pytest.fixture
+def data(tmp_path):
+    """A data folder with the plan `plain`."""
+    write_list(tmp_path / "data", "plain/list")
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def lab(tmp_path, data, clock):
+    with opened_lab(tmp_path / "lab.db", data, now=clock) as lab:
+        yield lab
+
+
+@pytest.fixture
+def join(lab, data):
+    """Write a plan of one list, and give a participant in it who has asked for an episode."""
+
+    def join(*rows, plan="study", name="ann", token=""):
+        write_list(data, f"{plan}/list", *rows)
+        player = Participant(lab, name, plan, token)
+        player.next()
+        return player
+
+    return join

@@ -1,0 +1,91 @@
+"""Nothing that was answered is lost: to a kill, to a crowd, or to a second server on the same database."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+import sqlalchemy as sql
+from hosting import Server, postgresql
+from participants import BUCKETS, Participant, opened_lab, table, write_list
+from support import cli
+
+from playbench.lab.play.moves import Move
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def address(request, tmp_path):
+    if request.param == "sqlite":
+        yield tmp_path / "shared.db"
+        return
+    with postgresql() as new_database:
+        yield new_database()
+
+
+def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
+    def call(route, **fields):
+        url = f"{server.url}/lab/game-data/GameService2/{route}"
+        return httpx.post(url, data={"playerId": "ann", **fields}, trust_env=False, verify=False).json()
+
+    def move(count):
+        piece = pieces[count]
+        return call("move", episode=episode, cnt=count, id=piece["id"], bid=BUCKETS[piece["color"]])
+
+    with Server(tmp_path / "log", "--db", tmp_path / "lab.db", "--no-bundled", "--lab-debug") as server:
+        call("player", exp="demo")
+        first = call("newEpisode")
+        episode, pieces = first["episodeId"], first["display"]["board"]["value"]
+        assert first["display"]["ruleSetName"] == "color-buckets"
+        answered = [move(count) for count in range(3)][-1]
+        before = call("mostRecentEpisode")
+        server.kill()
+        server.start()
+        assert call("mostRecentEpisode") == before
+        assert move(2) == answered
+        assert [move(count)["finishCode"] for count in range(3, 6)] == [0, 0, 1]
+    exported = cli("lab", "export", "--db", tmp_path / "lab.db", "--out", tmp_path / "out", "--guide-names")
+    assert exported.stdout.endswith("1 player, 1 episode, 6 attempts, 5 suggestions.\n")
+    assert len(table(tmp_path / "out" / "bot-assist" / "ann.0.bot-assist.csv")) == 5
+
+
+def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(address, data):
+    for name in "abc":
+        write_list(data, f"three/{name}", {"max_boards": 1, "bot_assist": "pseudo"})
+    write_list(data, "coop.a/list")
+
+    def take_part(number):
+        player = Participant(labs[number % 2], f"p{number}", "three")
+        player.next()
+        for turn, is_right in enumerate([False, True, True, True, True]):
+            player.lab = labs[turn % 2]
+            assert player.move(is_right)["numMovesMade"] == turn + 1
+        return player.next()["completionCode"]
+
+    def register(number):
+        return Participant(labs[number % 2], "twin", "plain")
+
+    with opened_lab(address, data) as one, opened_lab(address, data) as other, ThreadPoolExecutor(12) as pool:
+        labs = one, other
+        assert len(set(pool.map(take_part, range(24)))) == 24
+        assert Counter(player.list_name for player in one.archive.players("three")) == dict.fromkeys("abc", 8)
+        kept = [(len(run.latest.attempts), len(run.latest.suggestions[0])) for run in one.archive.runs("three")]
+        assert kept == [(5, 4)] * 24
+
+        twins = list(pool.map(register, range(8)))
+        assert sum(twin.registration["newlyRegistered"] for twin in twins) == 1
+        assert len({reply["episodeId"] for reply in pool.map(Participant.next, twins)}) == 1
+        picks = pool.map(lambda n: twins[n].lab.move(twins[n].caller, twins[n].episode, Move(0, n))["code"], range(4))
+        assert sorted(picks) == [-7, -7, -7, 0]
+
+        list(pool.map(lambda n: Participant(labs[n % 2], f"q{n}", "coop.a").next(), range(10)))
+        assert [len(run.players) for run in one.archive.runs("coop.a")] == [2] * 5
+
+
+def test_a_move_that_cannot_be_stored_is_not_made(join, lab):
+    ann = join({"bot_assist": "pseudo"})
+    lab.archive.database.write(sql.text("ALTER TABLE lab_suggestions RENAME TO away"))
+    with pytest.raises(sql.exc.OperationalError):
+        ann.move()
+    lab.archive.database.write(sql.text("ALTER TABLE away RENAME TO lab_suggestions"))
+    assert ann.look()["transcript"] == []
+    assert ann.move()["numMovesMade"] == 1

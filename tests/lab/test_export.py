@@ -1,0 +1,90 @@
+"""The export: its times, its text, and its folder. Its layouts are checked against the recordings."""
+
+import json
+import shutil
+import time
+
+import pytest
+from participants import RULES, table
+
+from playbench import InputError
+from playbench.hidden_rules.boards.sources import PlainBoards
+from playbench.hidden_rules.luck import Luck
+from playbench.lab.export.folder import export, parties
+from playbench.lab.store.archive import opened_archive
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.fixture
+def _far_east():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("_far_east")
+def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, clock, data, out, tmp_path):
+    clock.now = 1_000_000_000
+    ann = join()
+    lab.consent(ann.caller)
+    for seconds in (0.5, 2):
+        clock.now += seconds
+        ann.attempt(0, reaction=seconds / 2)
+    shutil.rmtree(data)
+    with opened_archive(str(tmp_path / "lab.db")) as archive:
+        assert export(parties(archive), out) == (1, 1, 2, 0)
+    assert ann.episode.startswith("20010909-014640-")
+    assert table(out / "PlayerInfo.csv")[0]["lastActivityTime"] == "2001-09-09 01:46:42"
+    details = table(out / "detailed-transcripts" / "ann.detailed-transcripts.csv")
+    times = [(row["timestamp"], row["reactionTime"], row["bucketId"]) for row in details]
+    assert times == [("20010909-014640.500", "0.5", ""), ("20010909-014642.500", "2.0", "")]
+    kept = json.loads((out / "provenance" / "ann.json").read_text())
+    [series], [player] = kept["series"], kept["players"]
+    assert (series["rule"], series["parameters"]["b"]) == (RULES["colors"], "1.5")
+    assert player["consentedAt"] == "2001-09-09T01:46:40.000+00:00"
+    assert series["episodes"][0]["browserReactionTimes"] == [0.25, 1]
+    dealt_again = PlainBoards((4, 4)).deal(Luck(series["episodes"][0]["seed"]))
+    saved = [(row["objectType"], int(row["x"]), int(row["y"])) for row in table(out / "boards" / "ann.boards.csv")]
+    assert saved == [(piece.look.name, piece.x, piece.y) for piece in dealt_again]
+
+
+def test_participants_text_stays_text(join, lab, out):
+    join(plan="coop.a", name="bob")
+    ann = join(plan="coop.a")
+    lab.guess(ann.caller, ann.episode, ' =HYPERLINK("x", 1)\n\0é')
+    lab.chat(ann.caller, "@SUM(1)")
+    lab.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
+    export(parties(lab.archive), out)
+    guess = '\'=HYPERLINK("x", 1) é'
+    assert table(out / "guesses" / "ann.guesses.csv")[0]["guess"] == table(out / "Episode.csv")[0]["guess"] == guess
+    assert table(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
+    assert table(out / "demographics" / "ann.csv") == [{"key": "job", "value": "'+1,2"}]
+
+
+def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
+    join().move()
+    lab.consent(join(plan="coop.a", name="bob").caller)
+    export(parties(lab.archive), out)
+    (out / "transcripts" / "notes.txt").write_text("mine")
+    export(parties(lab.archive, lab.archive.known_plan("coop.a/")), out)
+    assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
+    assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
+    (out / "export.json").unlink()
+    with pytest.raises(InputError, match="holds data that Playbench did not export"):
+        export(parties(lab.archive), out)
+
+
+def test_a_wrong_name_is_refused(join, lab, tmp_path):
+    join()
+    with pytest.raises(InputError, match="Did you mean 'study'"):
+        lab.archive.known_plan("stduy")
+    with pytest.raises(InputError, match="cannot be written"):
+        export(parties(lab.archive), tmp_path / "lab.db" / "out")
+    with pytest.raises(InputError, match="There is no database"), opened_archive(f"sqlite:///{tmp_path}/typo.db"):
+        pass
