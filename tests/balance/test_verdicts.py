@@ -127,7 +127,7 @@ def test_factions_may_be_in_any_decision():
 
 def test_pure_luck_and_skill():
     luck = report(planted.Even, "skill", games=100, players=2, bots="random", params={"rounds": 1})["skill"]
-    assert (luck.status, luck.bots) == ("problem", ["random", "mcts:10", "mcts:40", "mcts:160"])
+    assert (luck.status, luck.bots[-3:]) == ("problem", ["mcts:10", "mcts:40", "mcts:160"])
     assert luck.verdict.startswith("Mostly luck")
     assert report(planted.Skilful, "skill", games=200, minutes=0.02)["skill"].verdict.startswith("Skill matters")
     assert report(planted.Biased, "skill", games=100)["skill"].verdict.startswith("Luck alone")

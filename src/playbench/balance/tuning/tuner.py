@@ -27,7 +27,6 @@ from playbench.playtest.stage import Batch, Wants
 from playbench.playtest.tally import Tally
 
 _TRIALS_A_KNOB = 40
-_FINALISTS = 8
 _OPENING_PART, _PLENTY_TO_OPEN = 0.3, 2500
 _CONFIRMING_PART, _PLENTY_TO_CONFIRM = 0.12, 100_000
 _RACING_PART, _PLENTY_TO_RACE = 0.88, 320_000
@@ -92,7 +91,7 @@ def _search(race: Race, knobs: list[Knob]) -> Candidate:
         from playbench.balance.tuning.exploring import explore
 
         explore(race, knobs, entries, opening)
-        field = sorted(race.candidates.values(), key=lambda one: one.miss.value)[:_FINALISTS]
+        field = list(race.candidates.values())
     else:
         field = [race.enter({first.name: value}) for value in first.values]
     return race.run(field, opening, most, budget.affords(_RACING_PART, price), knobs)
