@@ -20,7 +20,7 @@ _WORKER = Path(__file__).with_name("worker.cjs")
 
 
 def program(folder: Callable[[], Path], entry: dict[str, Any]) -> Program:
-    command = [shutil.which("node") or "node", "--max-old-space-size=1024", str(_WORKER)]
+    command = [shutil.which("node") or "node", "--max-old-space-size=1024", "--no-deprecation", str(_WORKER)]
     return Program(command, folder, {"do": "load", "entry": entry})
 
 
