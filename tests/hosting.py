@@ -15,7 +15,9 @@ from pathlib import Path
 
 import httpx
 from support import COMMAND, ROOT, need, wait_until
+from typer.testing import CliRunner
 
+from playbench.cli import app
 from playbench.tables.engines.npm.installing import Order, installed
 from playbench.tables.engines.processes import Warden
 from playbench.web.server import listen, server_for
@@ -190,3 +192,8 @@ def npm_edition(game):
     need(shutil.which("node") and shutil.which("npm"), "Node")
     with closing(Warden()) as warden:
         return installed(ENGINES[game], warden)
+
+
+def command(*arguments, stdin=None):
+    """Run a command that returns by itself, without the seconds that a new server process takes to start."""
+    return CliRunner().invoke(app, list(map(str, arguments)), stdin, {"COLUMNS": "200"}, catch_exceptions=False)

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
+from argon2 import PasswordHasher
 from hosting import GAMES, PASSWORD, Calendar, Person, free_port, id_of, postgresql, serving
 
 from playbench.tables.host import Host
@@ -73,6 +74,7 @@ class Site:
             now=self.calendar,
         )
         self.host = stack.enter_context(Host(address, settings))
+        self.host.accounts._hasher = PasswordHasher(time_cost=1, memory_cost=64, parallelism=1)  # cheap, and weak
         self.host.library.offer(
             ["no-thanks", "pig", "kuhn-poker", *(str(GAMES / name) for name in ("spies.py", "faulty.py"))]
         )

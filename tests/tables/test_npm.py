@@ -6,8 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hosting import ENGINES, Person, id_of, npm_edition, serving
-from support import cli
+from hosting import ENGINES, Person, command, id_of, npm_edition, serving
 
 from playbench import InputError
 from playbench.tables.engines.npm.installing import installed
@@ -29,7 +28,7 @@ def test_installing_runs_no_script_and_probes_for_bots(site, tmp_path):
     npm_edition("tally")
     for file in Path(ENGINES["tally"].package).iterdir():
         (tmp_path / file.name).write_text(file.read_text().replace("exports.moveAI", "exports.other"))
-    done = cli(
+    done = command(
         "admin", "install", tmp_path, "--seats", "2..3", "--module", "engine.js", "--name", "mute", "--db", site.address
     )
     assert "as mute, without bots" in done.stdout, done.stderr
@@ -43,7 +42,7 @@ def test_installing_runs_no_script_and_probes_for_bots(site, tmp_path):
     [
         ({"module": "engin.js"}, "Did you mean 'engine.js'"),
         ({"module": "package.json"}, "is no engine: it lacks init"),
-        ({"package": "someone/engine"}, "from git"),
+        ({"package": "someone/engine"}, "is not NAME"),
     ],
 )
 def test_what_is_no_engine_is_refused(changes, complaint):

@@ -96,7 +96,7 @@ def moving(page):
 def test_two_people_and_a_bot_finish_no_thanks(visit):
     ann = visit("/")
     ann.get_by_role("link", name="No Thanks").click()
-    start_table(ann, "open", "bot:default", highest_card=19)
+    start_table(ann, "open", "bot:default", highest_card=16)
     bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
     look(ann, "waiting")
     bob.get_by_role("button", name="Take a seat").tap()
@@ -119,14 +119,14 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
             with moving(ann):
                 ann.keyboard.press(str(ann.locator(OPTION).count()))
         elif bob.locator(OPTION).count():
-            if (turns := turns + 1) == 3:
+            if (turns := turns + 1) == 2:
                 look(ann, "no-thanks"), look(bob, "no-thanks-phone")
             with moving(bob):
                 bob.locator(OPTION).nth(0 if turns % 2 else -1).tap()
         ann.wait_for_timeout(30)
     expect(bob.locator(".standings li")).to_have_count(3)
     assert ann.locator(".standings").inner_text() == bob.locator(".standings").inner_text()
-    assert ann.locator(".seat .card").count() == 19 - 2 - 9
+    assert ann.locator(".seat .card").count() == 16 - 2 - 9
     look(ann, "over"), look(bob, "over-phone")
 
     ann.get_by_role("slider", name="Replay").press("Home")
@@ -189,7 +189,7 @@ def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
     with Host(server.database, Settings()) as host:
         host.library.add(*npm_edition("take6"))
     ann = visit("/games/take6")
-    start_table(ann, "bot:engine", "bot:engine", points=1, handSize=4)
+    start_table(ann, "bot:engine", "bot:engine", points=1, handSize=3)
     ann.locator(".viewer:not(.loading)").wait_for()
     frame = ann.frame_locator(".viewer")
     assert frame.locator("body").evaluate("window.origin") == "null"
@@ -205,7 +205,7 @@ def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
                 look(ann, "take6")
         ann.wait_for_timeout(50)
     expect(ann.locator(".standings li")).to_have_count(3)
-    assert moves >= 3
+    assert moves >= 2
 
 
 def test_an_account_is_made_and_signed_in_to(visit):

@@ -38,7 +38,9 @@ def news_until(socket, is_done):
 def all_that_reaches(site, table, person, socket):
     """The replies of every route that tells of a table, its pages, and what the socket has sent, as one text."""
     view = person.get(table)
-    person.get(f"{table}/log"), person.get(f"{table}/chat"), person.get("/tables", status=view["status"])
+    person.get(f"{table}/log"), person.get(f"{table}/chat")
+    listings = person.http.get("/tables", params={"status": view["status"]}).json()
+    person.received += [json.dumps(listing) for listing in listings if listing["id"] == view["id"]]
     for step in range(view["step"] + 1):
         person.get(f"{table}/steps/{step}")
     pages = [person.http.get(site.url + page).text for page in (table, "/", f"/games/{view['game']}")]

@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from hosting import GAMES, free_port, id_of
-from support import cli
+from hosting import GAMES, command, free_port, id_of
 
 import playbench
 from playbench import InputError
@@ -167,8 +166,8 @@ def test_peoples_games_export_as_a_bot_run_does(site, tmp_path):
 )
 def test_commands_explain_bad_input(write, arguments, status, complaint):
     write("\n1 / 0", "broken.py"), shutil.copy(GAMES / "faulty.py", ".")
-    done = cli(*arguments, *["--port", 0, "--no-bundled"] * (arguments[0] == "serve"))
-    assert (done.returncode, complaint in done.stderr, "Traceback" in done.stderr) == (status, True, False), done.stderr
+    done = command(*arguments, *["--port", 0, "--no-bundled"] * (arguments[0] == "serve"))
+    assert (done.exit_code, complaint in done.stderr, "Traceback" in done.stderr) == (status, True, False), done.stderr
 
 
 def test_an_unreachable_database_is_named_without_its_password():
@@ -177,6 +176,8 @@ def test_an_unreachable_database_is_named_without_its_password():
 
 
 def test_an_admin_is_made_by_command(write):
-    assert cli("admin", "account", "Boss", "--admin", stdin="any old words\n" * 2).stdout == "Boss is an admin.\n"
+    assert command("admin", "account", "Boss", "--admin", stdin="any old words\n" * 2).stdout.endswith(
+        "Boss is an admin.\n"
+    )
     with Host("playbench.db", Settings()) as host:
         assert host.accounts.authenticate("boss", "any old words").is_admin

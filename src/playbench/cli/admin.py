@@ -47,7 +47,7 @@ def account(
 
 
 def install(
-    package: Annotated[str, Argument(metavar="PACKAGE", help="As for npm install: take6-engine@0.5.1, or ./FOLDER.")],
+    package: Annotated[str, Argument(metavar="PACKAGE", help="Such as take6-engine@0.5.1, ./FOLDER or FILE.tgz.")],
     seats: Annotated[str, Option(metavar="LO..HI", help="How many may play.", show_default=False)],
     name: Annotated[str, Option("--name", metavar="NAME", help="Unless given, the package's, less '-engine'.")] = "",
     title: Annotated[str, Option(metavar="TEXT", help="What players see it called.")] = "",

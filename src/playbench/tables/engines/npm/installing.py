@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import tarfile
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,13 +18,14 @@ from playbench.tables.errors import EngineError
 
 _NPM_SECONDS = 600
 _PROBE_SECONDS = 30
+_PUBLISHED = re.compile(r"(@[\w.-]+/)?\w[\w.-]*(@[\w.^~<>=*+ -]+)?")
 _CODE = (".js", ".cjs", ".mjs", ".json", ".wasm")
 _NOT_FOR_BROWSERS = (".map", ".ts", ".html")
 
 
 @dataclass(frozen=True)
 class Order:
-    """A package is anything that `npm install` takes, such as `name@version` or a folder."""
+    """A package is `name`, `name@version`, or the path of a folder or a .tgz file."""
 
     package: str
     seats: list[int]
@@ -42,7 +44,7 @@ class Order:
 def installed(order: Order, warden: Warden) -> tuple[Edition, bytes]:
     with tempfile.TemporaryDirectory(prefix="playbench-") as scratch:
         folder = Path(scratch, "engine")
-        home, manifest = _fetch(order.package, folder)
+        home, manifest = _install(order.package, folder)
         name = order.name or manifest["name"].removesuffix("/engine").rpartition("/")[2].lstrip("@").removesuffix(
             "-engine"
         )
@@ -80,28 +82,48 @@ def installed(order: Order, warden: Warden) -> tuple[Edition, bytes]:
     return sealed(edition, files)
 
 
-def _fetch(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
-    """Its folder and its package.json."""
+def _install(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
+    """Its folder and its package.json. What it depends on is installed beside it."""
+    _npm(["install", "--no-audit", "--no-fund", "--no-bin-links"], package, folder)
+    [name] = json.loads((folder / "package.json").read_bytes())["dependencies"]
+    home = folder / "node_modules" / name
+    return home, json.loads((home / "package.json").read_bytes()) | {"name": name}
+
+
+def _download(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
+    """The same without what it depends on, which a bundle holds already."""
+    _npm(["pack"], package, folder)
+    with tarfile.open(next(folder.glob("*.tgz"))) as packed:
+        packed.extractall(folder / "unpacked", filter="data")
+    home = next((folder / "unpacked").iterdir())
+    return home, json.loads((home / "package.json").read_bytes())
+
+
+def _npm(words: list[str], package: str, folder: Path) -> None:
+    """Whatever it is told, npm may run the scripts of a package from git or a folder. So it is given neither."""
     npm = shutil.which("npm")
     if npm is None or shutil.which("node") is None:
         raise InputError("npm engines need Node and npm, which are not on the PATH.")
     folder.mkdir()
     (folder / "package.json").write_text("{}")
-    wanted = str(Path(package).resolve()) if package.startswith((".", "/")) else package
-    if re.match(r"git[+:@]|(github|gitlab|bitbucket|gist):|[\w.-]+/|.*\.git(#|$)", wanted):
-        raise InputError(f"npm would build {package} from git, by running its scripts. Name a package, or ./FOLDER.")
-    flags = ["--ignore-scripts", "--install-links", "--no-audit", "--no-fund", "--no-bin-links", "--loglevel=error"]
+    wanted = package
+    if not _PUBLISHED.fullmatch(package) or package.endswith(".tgz"):
+        wanted = str(Path(package).resolve())
+        if Path(wanted, "package.json").is_file():
+            with tarfile.open(archive := folder.with_suffix(".tgz"), "w:gz") as packed:
+                for file in Path(wanted).iterdir():
+                    if file.name not in ("node_modules", ".git"):
+                        packed.add(file, f"package/{file.name}")
+            wanted = str(archive)
+        elif not (package.endswith(".tgz") and Path(wanted).is_file()):
+            raise InputError(f"{package} is not NAME, NAME@VERSION, a .tgz file, or a ./FOLDER with a package.json.")
+    command = [npm, *words, "--ignore-scripts", "--loglevel=error", "--", wanted]
     try:
-        done = subprocess.run(
-            [npm, "install", *flags, "--", wanted], cwd=folder, capture_output=True, text=True, timeout=_NPM_SECONDS
-        )
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_NPM_SECONDS)
     except subprocess.TimeoutExpired:
-        raise InputError(f"npm had not installed {package} after {_NPM_SECONDS} s.") from None
+        raise InputError(f"npm had not fetched {package} after {_NPM_SECONDS} s.") from None
     if done.returncode:
-        raise InputError(f"npm could not install {package}.\n" + "\n".join(done.stderr.splitlines()[:4]))
-    [name] = json.loads((folder / "package.json").read_bytes())["dependencies"]
-    home = folder / "node_modules" / name
-    return home, json.loads((home / "package.json").read_bytes()) | {"name": name}
+        raise InputError(f"npm could not fetch {package}.\n" + "\n".join(done.stderr.splitlines()[:4]))
 
 
 def _probe(folder: Path, entry: dict[str, Any], warden: Warden) -> bool:
@@ -126,7 +148,7 @@ def _add_viewer(order: Order, name: str, scratch: Path, files: dict[str, bytes])
     """Each package's bundle, with the files beside the viewer's own, such as its images."""
     viewer = Viewer(scripts=[], styles=[], variable=order.viewer_variable or name)
     for number, package in enumerate([*order.viewer_needs, order.viewer]):
-        home, manifest = _fetch(package, scratch / str(number))
+        home, manifest = _download(package, scratch / str(number))
         bundle, is_viewer = _bundle_of(home, manifest), number == len(order.viewer_needs)
         for file in sorted(bundle.parent.rglob("*")) if is_viewer else [bundle]:
             if file.is_file() and file.suffix not in _NOT_FOR_BROWSERS:
