@@ -1,24 +1,16 @@
 """Whole games in real Chromium, against `playbench serve`. `SCREENSHOTS=FOLDER` keeps pictures of them."""
 
-import os
 import re
-import shutil
-from contextlib import closing
-from pathlib import Path
 
 import pytest
+from browsing import chromium, look, visiting
 from hosting import GAMES, PASSWORD, Server, npm_edition
-from playwright.sync_api import expect, sync_playwright
-from support import need
+from playwright.sync_api import expect
 
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 
-PATIENCE = 120_000
-QUIET = ["--disable-background-networking", "--disable-component-update"]
 OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
-
-expect.set_options(timeout=PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -33,34 +25,14 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    need(program := shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
-    with (
-        sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=program, args=QUIET)) as one,
-    ):
+    with chromium() as one:
         yield one
 
 
 @pytest.fixture
 def visit(browser, server):
-    """Open a page as someone new. No page may raise an error, or ask anything of another host."""
-    contexts, faults = [], []
-
-    def visit(path, phone=False):
-        looks = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True} if phone else {}
-        contexts.append(browser.new_context(base_url=server.url, reduced_motion="reduce", **looks))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("request", lambda request: request.url.startswith((server.url, "data:")) or faults.append(request.url))
-        page.goto(path)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
+    with visiting(browser, server.url) as visit:
+        yield visit
 
 
 def give_name(page, name):
@@ -81,12 +53,6 @@ def start_table(page, *others, coach=None, **params):
     page.get_by_role("button", name="Start the table").click()
     give_name(page, "Ann")
     page.wait_for_url("**/tables/*")
-
-
-def look(page, name):
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page is wider than the window"
-    if folder := os.environ.get("SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 def moving(page):

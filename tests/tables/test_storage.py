@@ -82,7 +82,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
 def test_the_migrations_build_the_schema(new_database):
     with closing(Database(new_database())) as database, database.reading() as connection:
         context = MigrationContext.configure(connection)
-        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("2", [])
+        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("3", [])
 
 
 def test_servers_that_start_together_migrate_once(new_database):

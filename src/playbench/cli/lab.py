@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from playbench.cli import options
+from playbench.cli import options, study
 from playbench.cli.console import DONE, FAILED, print_json, reporting_errors, terminal
 from playbench.cli.serving import DATABASE, Db
 from playbench.core.errors import InputError
@@ -15,7 +15,7 @@ app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=Tr
 
 
 def check(
-    rule: Annotated[str, Argument(metavar="RULE", help="A rule file, or a bundled rule's name.")],
+    rule: Annotated[str, Argument(metavar="RULE|PLAN", help="A rule file, a bundled rule, or an experiment plan.")],
     boards: Annotated[
         str,
         Option(
@@ -25,13 +25,18 @@ def check(
         ),
     ] = "",
     pieces: Annotated[int | None, Option(metavar="N", help="Try it on random boards of so many pieces.")] = None,
+    lab_data: study.LabData = None,
     as_json: options.Json = False,
 ) -> int:
-    """Find a rule's errors and silent traps, and whether it can stalemate."""
+    """Find the errors and silent traps of a rule or a whole plan, and whether it can stalemate."""
+    from playbench.lab.desk.plan_check import check_plan
+    from playbench.lab.desk.shelf import find_plan
     from playbench.lab.rule_check import check_rule
     from playbench.playtest.display import say
 
-    found = check_rule(rule, boards, pieces)
+    if (plan := find_plan(rule, lab_data)) and (boards or pieces is not None):
+        raise InputError("A plan is tried on its own boards. --boards and --pieces are for a rule.")
+    found = check_plan(*plan) if plan else check_rule(rule, boards, pieces)
     if as_json:
         print_json(found.to_json())
     else:
@@ -84,31 +89,33 @@ def captive(
 
 
 def export(
-    out: Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")],
+    out: study.Out,
     db: Db = DATABASE,
-    plan: Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")] = None,
+    plan: study.OnePlan = None,
+    pseudonyms: Annotated[
+        bool, Option("--pseudonyms", help="Replace the participants' ids, and withhold their completion codes.")
+    ] = False,
     guide_names: Annotated[
         bool, Option("--guide-names", help="Name the suggestions PLAYER.0.bot-assist.csv, as the labs' guide does.")
     ] = False,
     as_json: options.Json = False,
 ) -> int:
     """Write what participants have done, as the files and tables that the labs' scripts read."""
+    from playbench.lab.desk.privacy import pseudonymised
     from playbench.lab.export.folder import export, parties
     from playbench.lab.store.archive import opened_archive
-    from playbench.playtest.display import say
 
     with opened_archive(db) as archive:
-        counts = export(parties(archive, plan and archive.known_plan(plan)), out, has_guide_names=guide_names)._asdict()
-    if as_json:
-        print_json({"format": 1, "out": out, **counts})
-    else:
-        listed = ", ".join(f"{count:,} {what[:-1] if count == 1 else what}" for what, count in counts.items())
-        say(terminal(), f"Wrote {out}: {listed}.")
-    return DONE
+        everyone = parties(archive, plan and archive.known_plan(plan))
+        everyone = pseudonymised(archive, everyone) if pseudonyms else everyone
+        return study.report_export(export(everyone, out, has_guide_names=guide_names), out, as_json)
 
 
 app.command()(reporting_errors(check))
+app.command()(reporting_errors(study.dry_run))
 app.command()(reporting_errors(export))
+app.command()(reporting_errors(study.pay))
+app.command()(reporting_errors(study.forget))
 # Options for Java, such as -Dshapes=..., must not be read as a row of letters with -h among them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
     reporting_errors(captive)

@@ -76,6 +76,8 @@ class Lab:
             "consented": player.consented is not None,
             "surveySaved": player.survey is not None,
         }
+        if player.token:  # our own page needs no plan's name, which may tell of a bot or a rule
+            del reply["experimentPlan"]
         if self.settings.is_debugging:
             reply |= {"trialListId": trial_list.name, "trialList": [terms.values for terms in trial_list.series]}
         return reply

@@ -16,9 +16,9 @@ PAGE_HEADER = "x-playbench-page"
 _LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
 """The labs' client is served by another site. No cookie counts on the routes that it calls."""
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
-_POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
-    b"content-security-policy": _POLICY,
+    b"content-security-policy": POLICY,
     b"x-content-type-options": b"nosniff",
     b"referrer-policy": b"same-origin",
     b"cache-control": b"private, no-cache",

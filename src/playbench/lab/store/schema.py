@@ -23,6 +23,14 @@ plans = sql.Table(  # a row is held while a player of that plan is given a list 
 
 lists = sql.Table("lab_lists", metadata, _column("id", Text, primary_key=True), _column("body", Text))
 
+studies = sql.Table(
+    "lab_studies",
+    metadata,
+    _column("plan", Text, primary_key=True),
+    _column("key", Text, unique=True),
+    _column("return_address", Text),
+)
+
 runs = sql.Table(
     "lab_runs",
     metadata,

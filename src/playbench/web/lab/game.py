@@ -9,6 +9,7 @@ from fastapi.responses import PlainTextResponse
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.hidden_rules.codes import Code
 from playbench.hidden_rules.grid import CORNERS
+from playbench.lab.desk import links, privacy
 from playbench.lab.materials import Image, Materials
 from playbench.lab.play.display import Reply
 from playbench.lab.play.moves import Move
@@ -57,7 +58,9 @@ def display(call: Call) -> Reply:
 @_route("POST", f"{_GAME}/player", alreadyFinished=False)
 def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
-    return call.lab.player(call.caller, call.name("exp"))
+    key = call.name("study")
+    plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
+    return call.lab.player(call.caller, plan)
 
 
 @_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)
@@ -88,6 +91,18 @@ def activate_bonus(call: Call) -> Reply:
 def consent(call: Call) -> Reply:
     call.lab.consent(call.caller)
     return _DONE
+
+
+@_route("POST", f"{_GAME}/decline")
+def decline(call: Call) -> Reply:
+    privacy.decline(call.lab, call.caller)
+    return _DONE
+
+
+@_route("GET", f"{_GAME}/returnAddress")
+def return_address(call: Call) -> Reply:
+    found = call.lab.enrolment.identify(call.caller)
+    return _DONE | {"value": links.return_address(call.lab.archive.database, found.player)}
 
 
 @_route("POST", f"{_GAME}/adviceShown")

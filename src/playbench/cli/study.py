@@ -1,0 +1,111 @@
+"""The commands of `playbench lab` that go with running a study: `dry-run`, `pay` and `forget`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from playbench.cli import options
+from playbench.cli.console import DONE, FAILED, print_json, terminal
+from playbench.cli.serving import DATABASE, Db
+from playbench.core.errors import InputError
+
+if TYPE_CHECKING:
+    from playbench.lab.export.folder import Exported
+
+LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
+OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")]
+Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")]
+
+
+def dry_run(
+    plan: Annotated[str, Argument(metavar="PLAN", help="Its name, such as P:demo:bot-assist/pseudo-10.")],
+    out: Out,
+    lab_data: LabData = None,
+    participants: Annotated[int, Option(metavar="N", min=1, max=10_000, help="How many take part.")] = 10,
+    bot: Annotated[str, Option("--bot", metavar="BOT", help="The bot that thinks for each of them.")] = "learner",
+    trust: Annotated[float, Option(metavar="SHARE", min=0, max=1, help="How often they follow advice.")] = 0.5,
+    seed: Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same boards and moves.")] = 1,
+    keep_db: Annotated[
+        str | None, Option(metavar="FILE", help="Keep the database in this new file, to see it with serve --db.")
+    ] = None,
+    as_json: options.Json = False,
+) -> int:
+    """Play a plan with simulated participants, and write the files that real ones would yield."""
+    from rich.progress import Progress
+
+    from playbench.lab.desk import dry_run as rehearsal
+    from playbench.lab.desk.plan_check import check_plan
+    from playbench.lab.desk.shelf import find_plan
+    from playbench.lab.export.folder import export, parties
+    from playbench.lab.plans.catalogue import Catalogue
+    from playbench.playtest.display import say
+
+    catalogue, plan = find_plan(plan, lab_data) or (Catalogue(lab_data), plan)
+    console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
+    if errors := check_plan(catalogue, plan).errors:
+        say(console, "\n".join(f"error: {error}" for error in errors), "red")
+        return FAILED
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
+        with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
+            exported = export(parties(archive), out)
+    return report_export(exported, out, as_json)
+
+
+def pay(
+    out: Annotated[str, Option(metavar="FILE.csv", help="The file to write.")],
+    db: Db = DATABASE,
+    plan: OnePlan = None,
+    base: Annotated[str, Option(metavar="AMOUNT", help="For everyone who has a completion code.")] = "0",
+    per_point: Annotated[str, Option(metavar="AMOUNT", help="Their bonus for each point.")] = "0",
+) -> int:
+    """List the participants with their completion codes, times, points and what they are owed."""
+    from playbench.lab.desk.roster import payments
+    from playbench.lab.export.folder import parties
+    from playbench.lab.store.archive import opened_archive
+    from playbench.playtest.display import say
+    from playbench.playtest.wording import counted
+
+    with opened_archive(db) as archive:
+        text = payments(parties(archive, plan and archive.known_plan(plan)), base, per_point)
+    try:
+        Path(out).write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+    say(terminal(), f"Wrote {out}: {counted(len(text.splitlines()) - 1, 'participant')}.")
+    return DONE
+
+
+def forget(
+    player: Annotated[str, Argument(metavar="PLAYER", help="The participant's id.")],
+    db: Db = DATABASE,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+) -> int:
+    """Delete one participant's data, for good."""
+    from playbench.lab.desk import privacy
+    from playbench.lab.store.archive import opened_archive
+    from playbench.playtest.display import say
+
+    with opened_archive(db) as archive:
+        plan = privacy.participant(archive, player).player.plan
+        if not yes and not typer.confirm(f"Delete {player}, of the plan {plan}, for good?", err=True):
+            return FAILED
+        is_all = privacy.forget(archive, player)
+        privacy.scrub(archive)
+    kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
+    say(terminal(), f"Deleted {player}.{kept} Export again to replace earlier files.")
+    return DONE
+
+
+def report_export(exported: "Exported", out: str, as_json: bool) -> int:
+    from playbench.playtest.display import say
+    from playbench.playtest.wording import counted
+
+    counts = exported._asdict()
+    if as_json:
+        print_json({"format": 1, "out": out, **counts})
+    else:
+        say(terminal(), f"Wrote {out}: {', '.join(counted(count, what[:-1]) for what, count in counts.items())}.")
+    return DONE

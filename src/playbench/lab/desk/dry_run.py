@@ -1,0 +1,130 @@
+"""A plan played through by simulated participants. They call as a browser would, on a clock of their own."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Final
+
+from playbench.core.chance import Chance
+from playbench.core.errors import InputError
+from playbench.core.splitmix import game_key
+from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
+from playbench.lab.enrolment import Caller
+from playbench.lab.plans.bots import Mind, mind_for
+from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.terms import BotChoice
+from playbench.lab.play.display import Reply
+from playbench.lab.play.moves import Move
+from playbench.lab.play.run import Run
+from playbench.lab.service import Lab
+from playbench.lab.settings import LabSettings
+from playbench.lab.store.archive import Archive
+from playbench.tables.store.database import Database
+
+_MOST_ATTEMPTS: Final = 5000
+"""In one episode. A bot that needs more will never clear it."""
+_THINKING: Final = 3.0
+_WORDS: Final = "simulated"
+
+
+@dataclass(frozen=True)
+class Cast:
+    """Who takes part."""
+
+    size: int = 10
+    """In a plan for two people, it is rounded up to whole pairs."""
+    bot: str = "learner"
+    """What thinks for each of them."""
+    trust: float = 0.5
+    """The chance that they follow a suggestion, rather than make their own move."""
+    seed: int = 1
+
+
+@contextmanager
+def dry_run(
+    data: str | None, plan: str, cast: Cast, keep: str | None = None, on_done: Callable[[int], object] = int
+) -> Iterator[Archive]:
+    """What they did, in a database that is thrown away afterwards, unless a new file is named to `keep` it in."""
+    if keep and ("://" in keep or Path(keep).exists()):
+        raise InputError(f"Simulated participants are never put among real ones. Name a new file, not {keep}.")
+    choice = BotChoice("--bot", cast.bot, HALFTIME, ERROR_RATE, False)
+    mind_for(choice)
+    with TemporaryDirectory() as folder, closing(Database(keep or str(Path(folder, "dry-run.db")))) as database:
+        stage = _Stage(database, data, cast, choice)
+        while stage.entered < cast.size:
+            on_done(stage.play(PlanName.parse(plan)))
+        yield stage.lab.archive
+
+
+class _Stage:
+    def __init__(self, database: Database, data: str | None, cast: Cast, choice: BotChoice) -> None:
+        self._now = time.time()
+        self.lab = Lab(database, LabSettings(data, seed=cast.seed, now=lambda: self._now))
+        self.entered = 0
+        self._cast, self._choice, self._chance = cast, choice, Chance(game_key(cast.seed, 0))
+        self._minds: dict[tuple[str, int], Mind] = {}
+        self._thoughts = 0
+
+    def play(self, plan: PlanName) -> int:
+        """One participant or one pair, from consent to survey. The result is how many they were."""
+        party = [self._enter(plan)]
+        if self.lab.new_episode(party[0])["mustWait"]:
+            party.insert(0, self._enter(plan))
+        while "episodeId" in (dealt := self.lab.new_episode(party[0])):
+            shown = self._play_episode(party, dealt["episodeId"])
+            has_streaks = shown.get("incentive") in ("DOUBLING", "LIKELIHOOD")
+            for caller in party:
+                if shown["finishCode"] == 5 if has_streaks else not shown["bonus"]:
+                    self.lab.guess(caller, dealt["episodeId"], _WORDS, -1 if has_streaks else 4)
+            if shown["canActivateBonus"] and self._chance.happens(0.5):
+                self.lab.activate_bonus(party[0])
+        for caller in party:
+            self.lab.save_survey(caller, f"key,value\r\nparticipant,{_WORDS}")
+        self._minds.clear()
+        return len(party)
+
+    def _enter(self, plan: PlanName) -> Caller:
+        self.entered += 1
+        caller = Caller(f"{_WORDS}-{self.entered:03}")
+        self.lab.player(caller, plan.text)
+        self.lab.consent(caller)
+        return caller
+
+    def _play_episode(self, party: list[Caller], episode_id: str) -> Reply:
+        """`party` is by role."""
+        role, shown = 0, self.lab.display(party[0], episode_id)
+        for _ in range(_MOST_ATTEMPTS):
+            if shown["finishCode"]:
+                return shown
+            if not shown["mustWait"]:
+                shown = self.lab.move(party[role], episode_id, self._move(party[role], episode_id, shown))
+                continue
+            role = (role + 1) % len(party)
+            if len(party) == 1:
+                self._now += _THINKING
+                self.lab.chores.do()
+            shown = self.lab.display(party[role], episode_id)
+        raise InputError(f"{self._cast.bot} did not clear a board in {_MOST_ATTEMPTS:,} attempts. Try --bot pseudo.")
+
+    def _move(self, caller: Caller, episode_id: str, shown: Reply) -> Move:
+        if advice := shown.get("advice"):
+            self.lab.advice_shown(caller, episode_id, advice["number"])
+        self._now += _THINKING
+        if advice and self._chance.happens(self._cast.trust):
+            return Move(shown["numMovesMade"], advice["pieceId"], advice["bucketNo"], _THINKING)
+
+        def think(run: Run) -> Move:
+            if (key := (caller.id, run.series_number)) not in self._minds:
+                self._minds[key] = mind_for(self._choice)
+            self._thoughts += 1
+            episodes = [episode.engine for episode in run.current.episodes]
+            proposal = self._minds[key].propose(episodes, game_key(self._cast.seed, self._thoughts))
+            return Move(shown["numMovesMade"], proposal.piece.id, proposal.bucket, _THINKING)
+
+        player, version = self.lab.enrolment.identify(caller)
+        assert player.run_id is not None
+        assert version is not None
+        return self.lab.runs.amend(player.run_id, version, think)

@@ -1,0 +1,77 @@
+"""A first look at a study's data: how fast each rule is learned, and what becomes of advice."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from playbench.balance.evidence import Chart, Line
+from playbench.balance.inference import Estimate
+from playbench.lab.export.advice import answer_to
+from playbench.lab.play.run import Run
+from playbench.lab.play.series import Series
+
+_MOST_POINTS = 60
+
+
+@dataclass
+class Uptake:
+    """Of the suggestions after which the player made an attempt."""
+
+    answered: int = 0
+    followed: int = 0
+
+
+@dataclass
+class Advice:
+    good: Uptake = field(default_factory=Uptake)
+    """The move would have been accepted."""
+    bad: Uptake = field(default_factory=Uptake)
+
+
+def advice_taken(runs: Iterable[Run]) -> dict[tuple[str, str], Advice]:
+    """By rule and assistant."""
+    found: dict[tuple[str, str], Advice] = defaultdict(Advice)
+    for episode in (episode for run in runs for episode in run.episodes()):
+        for assistant, suggestions in zip(episode.terms.assistants, episode.suggestions, strict=True):
+            for suggestion in suggestions:
+                if assistant and (answer := answer_to(episode, suggestion)):
+                    advice = found[episode.terms.rule_id, assistant.name]
+                    uptake = advice.bad if suggestion.code else advice.good
+                    uptake.answered += 1
+                    uptake.followed += answer.followed
+    return dict(sorted(found.items()))
+
+
+def learning_curves(runs: Iterable[Run]) -> list[Chart]:
+    """For each rule, the mean number of mistakes so far, with advice and without. It goes flat once all have learned.
+
+    Only series that are over count. One that ended sooner keeps its last total, so that the curve does not come to
+    show the slow learners alone.
+    """
+    totals: dict[str, dict[str, list[list[int]]]] = defaultdict(lambda: {"With advice": [], "Without advice": []})
+    for run in runs:
+        for series in run.series[: run.series_number]:
+            for player in run.players:
+                if not player.is_bot and (mistakes := _mistakes(series, player.role)):
+                    group = "With advice" if series.terms.assistants[player.role] else "Without advice"
+                    totals[series.terms.rule_id][group].append(mistakes)
+    return [
+        Chart(rule, "Attempts", "Mistakes so far", [_curve(*group) for group in groups.items()])
+        for rule, groups in sorted(totals.items())
+    ]
+
+
+def _mistakes(series: Series, role: int) -> list[int]:
+    attempts = (attempt for episode in series.episodes for attempt in episode.attempts)
+    return list(accumulate(int(one.code != 0) for one in attempts if one.mover == role and one.is_counted))
+
+
+def _curve(name: str, people: list[list[int]]) -> Line:
+    """With nobody in it, it is empty, and keeps the other line's colour the same in every chart."""
+    longest = max(map(len, people), default=0)
+    points = range(longest, 0, -(1 + longest // _MOST_POINTS))[::-1]
+    means = {float(at): Estimate.of([totals[min(at, len(totals)) - 1] for totals in people]) for at in points}
+    spans = {at: (max(0, mean.interval[0]), mean.interval[1]) for at, mean in means.items() if mean.games > 2}
+    values = {0.0: 0.0} | {at: mean.value for at, mean in means.items()} if people else {}
+    return Line(f"{name} ({len(people):,} series)", values, spans)

@@ -1,0 +1,149 @@
+"""The researcher's pages, for admins alone: links for participants, progress, downloads and deletion."""
+
+import io
+import threading
+import zipfile
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Final
+
+from fastapi import APIRouter, Body, Depends, Request, Response
+from markupsafe import Markup
+
+from playbench.core.errors import InputError
+from playbench.lab.desk import links, privacy, shelf
+from playbench.lab.desk.plan_check import check_plan
+from playbench.lab.desk.roster import Participant, participants, payments
+from playbench.lab.export.folder import export, parties
+from playbench.lab.plans.names import PlanName
+from playbench.lab.play.run import Run
+from playbench.lab.service import Lab
+from playbench.tables.errors import ForbiddenError
+from playbench.web.lab.participant import WITH_STYLES
+from playbench.web.pages import templates
+from playbench.web.visit import Visiting, reply
+
+_PROLIFIC: Final = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
+_DRAWING: Final = threading.Lock()
+"""Matplotlib's settings are global."""
+
+templates.env.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M}" if at else ""
+
+
+class Desk:
+    """What every route here is given. It cannot be had by anyone but an admin."""
+
+    def __init__(self, request: Request, visit: Visiting) -> None:
+        if (user := visit.anyone()) is None or not user.is_admin:
+            raise ForbiddenError("This is for researchers. Sign in at /lab/desk.")
+        self.lab: Lab = request.app.state.lab
+        self.archive, self.url = self.lab.archive, visit.host.settings.url
+        self._request, self._user = request, user
+
+    def page(self, name: str, **values: Any) -> Response:
+        headers = WITH_STYLES | {"cache-control": "no-store"}
+        return templates.TemplateResponse(self._request, f"lab/{name}", {"user": self._user, **values}, 200, headers)
+
+
+AtDesk = Annotated[Desk, Depends()]
+Field = Annotated[str, Body(embed=True)]
+
+router = APIRouter(prefix="/lab/desk", include_in_schema=False)
+
+
+@router.get("")
+def studies(request: Request, visit: Visiting) -> Response:
+    if (user := visit.anyone()) is None or not user.is_admin:
+        return templates.TemplateResponse(request, "lab/sign-in.html", {"user": user}, 403)
+    desk = Desk(request, visit)
+    people = [one for one in desk.archive.players() if not one.is_bot and not privacy.is_erased(one)]
+    return desk.page(
+        "studies.html",
+        plans=shelf.plans_in(desk.lab.catalogue),
+        modifiers=shelf.modifiers_in(desk.lab.catalogue),
+        people=people,
+        is_debugging=desk.lab.settings.is_debugging,
+    )
+
+
+@router.get("/link")
+def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
+    name = PlanName.parse(shelf.composed(plan, modifier))
+    check = check_plan(desk.lab.catalogue, name.text)
+    found = links.study_of(desk.archive.database, name.text)
+    address = f"{desk.url}/lab/play?study={found.key}"
+    return desk.page(
+        "link.html",
+        check=check,
+        is_open=desk.lab.catalogue.is_open(name),
+        link=address,
+        prolific=address + _PROLIFIC,
+        return_address=found.return_address,
+    )
+
+
+@router.put("/return-address")
+def set_return_address(desk: AtDesk, plan: Field, address: Field) -> Response:
+    links.set_return_address(desk.archive.database, PlanName.parse(plan).text, address)
+    return reply({})
+
+
+@router.get("/study")
+def study(desk: AtDesk, plan: str) -> Response:
+    from playbench.balance.page.charts import as_svg  # Matplotlib and SciPy would slow every server's start
+    from playbench.lab.desk.findings import advice_taken, learning_curves
+
+    everyone = list(parties(desk.archive, plan := PlanName.parse(plan).text))
+    people, runs = list(participants(everyone)), [party for party in everyone if isinstance(party, Run)]
+    with _DRAWING:
+        charts = [(chart, Markup(as_svg(chart, chart.title))) for chart in learning_curves(runs)]
+    statuses = Counter(one.status for one in people)
+    return desk.page(
+        "study.html", plan=plan, people=people, statuses=statuses, charts=charts, advice=advice_taken(runs)
+    )
+
+
+@router.get("/participant")
+def participant(desk: AtDesk, id: str) -> Response:
+    player = privacy.participant(desk.archive, id).player
+    run = desk.archive.run(player.run_id)[0] if player.run_id else None
+    return desk.page("participant.html", one=Participant(player, run))
+
+
+@router.delete("/participant")
+def forget(desk: AtDesk, id: str, again: Field) -> Response:
+    if again.strip() != id:
+        raise InputError("Type the participant's id exactly, to show that you mean it.")
+    privacy.forget(desk.archive, id, desk.lab.runs)
+    privacy.scrub(desk.archive)
+    return reply({})
+
+
+@router.post("/release")
+def release(desk: AtDesk, id: Field) -> Response:
+    """For someone who has lost the browser that they began in."""
+    privacy.release(desk.archive, id)
+    return reply({})
+
+
+@router.get("/export.zip")
+def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Response:
+    everyone = parties(desk.archive, PlanName.parse(plan).text)
+    with TemporaryDirectory() as folder, zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
+        export(privacy.pseudonymised(desk.archive, everyone) if pseudonyms else everyone, folder)
+        for file in sorted(Path(folder).rglob("*")):
+            files.write(file, file.relative_to(folder))
+    return _download(packed.getvalue(), "application/zip", "pseudonymised.zip" if pseudonyms else "export.zip")
+
+
+@router.get("/payments.csv")
+def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "") -> Response:
+    text = payments(parties(desk.archive, PlanName.parse(plan).text), base, per_point)
+    return _download(text.encode(), "text/csv", "payments.csv")
+
+
+def _download(data: bytes, media_type: str, name: str) -> Response:
+    headers = {"content-disposition": f'attachment; filename="{name}"', "cache-control": "no-store"}
+    return Response(data, media_type=media_type, headers=headers)

@@ -1,0 +1,32 @@
+// Before the game: consent, the lab's own booklet, and how to play.
+
+import { el } from "../dom.js";
+import { instructions } from "./instructions.js";
+import { address, get, must, post } from "./server.js";
+import { asking, authored, labPage, showSheet } from "./sheet.js";
+
+/** Whether they gave it. */
+export async function consent() {
+  const { value } = await must(labPage("consent.html"));
+  const tick = el("label.check", el("input", { type: "checkbox", required: true }), "I have read the above, and I agree to take part.");
+  const [form, agreed] = asking(tick, "Continue", () => must(post("consent")));
+  const decline = el("button", "I do not agree");
+  const declined = new Promise((resolve) => (decline.onclick = resolve)).then(() => must(post("decline")));
+  showSheet(authored(value), form, decline);
+  return Promise.race([agreed.then(() => true), declined.then(() => false)]);
+}
+
+export async function instruct(kind) {
+  const { bookletSize } = await must(get("PregameService/getBookletSize"));
+  const pictures = Array.from({ length: bookletSize }, (_, pageNo) => [
+    el("h1", `Instructions, ${pageNo + 1} of ${bookletSize}`),
+    el("img.booklet", { src: address("GetBookletPageServlet", { pageNo }), alt: `Page ${pageNo + 1} of the instructions` }),
+  ]);
+  const pages = [...pictures, [el("h1", "How to play"), instructions(kind)]];
+  for (let at = 0; at < pages.length; ) {
+    at += await new Promise((turn) => {
+      const onward = el("button.primary", { onclick: () => turn(1) }, at === pages.length - 1 ? "Start the game" : "Next");
+      showSheet(pages[at], onward, at > 0 && el("button", { onclick: () => turn(-1) }, "Back"));
+    });
+  }
+}

@@ -1,0 +1,176 @@
+// Playing boards until the plan is done. The screen is always drawn from the server's latest display.
+
+import { byId, el, fill } from "../dom.js";
+import { drawAssistant } from "./assistant.js";
+import { between, ending, isGuessDue } from "./between.js";
+import { Board } from "./board.js";
+import { openChat } from "./chat.js";
+import { preload } from "./drawings.js";
+import { instructions } from "./instructions.js";
+import { counted, drawScore } from "./score.js";
+import { Line, get, memory, must, post } from "./server.js";
+import { confirmed, showSheet } from "./sheet.js";
+
+const [ACCEPTED, IMMOVABLE] = [0, 7];
+
+export class Game {
+  #line = new Line();
+  #board = new Board((piece, bucket) => this.#attempt(piece, bucket), (piece, hint) => this.#onSelect(piece, hint));
+  #episode;
+  #para;
+  #display;
+  #readyAt;
+  /** Takes the participant's next request: a function that makes it, and gives the new display. */
+  #act = () => {};
+
+  constructor(kind, hasChat) {
+    this.kind = kind;
+    this.other = kind === "adve" ? "Your opponent" : "Your partner";
+    if (kind !== "solo") this.#line.open();
+    if (hasChat) openChat(this.#line);
+    byId("help").onclick = () => confirmed("How to play", instructions(kind), "Back to the game");
+  }
+
+  async play() {
+    await this.#resumeGuess();
+    for (let dealt; (dealt = await this.#deal()); ) {
+      const { episodeId, para, display } = dealt;
+      await preload(display.board.value);
+      const rule = memory("board")?.rule;
+      if (rule !== undefined && rule !== display.displaySeriesNo) await announce(display);
+      memory("board", { episodeId, para, rule: display.displaySeriesNo });
+      await this.#playBoard(episodeId, para, display);
+    }
+  }
+
+  /** A reload must not skip a guess. */
+  async #resumeGuess() {
+    const last = memory("board");
+    const display = last && (await get("display", { episode: last.episodeId }));
+    if (!display?.board || !isGuessDue(display)) return;
+    await preload(display.board.value);
+    await this.#playBoard(last.episodeId, last.para, display);
+  }
+
+  /** Null at the end. */
+  async #deal() {
+    for (let isFirst = true; ; isFirst = false) {
+      const news = this.#line.news(10);
+      const dealt = await post("newEpisode");
+      if (dealt.alreadyFinished) return null;
+      if (!(await must(dealt)).mustWait) return dealt;
+      if (isFirst) showSheet(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view."));
+      await news;
+    }
+  }
+
+  async #playBoard(episode, para, display) {
+    [this.#episode, this.#display] = [episode, null];
+    this.#para = { ...para, hidesPartner: this.kind === "adve" && !para.show_partner_actions };
+    byId("sheet").hidden = true;
+    byId("game").hidden = false;
+    scrollTo(0, 0);
+    for (this.#show(display); !this.#display.finishCode; this.#show(await this.#next()));
+    await between(episode, this.#display, this.kind);
+    if (this.#display.canActivateBonus && !this.#display.transitionMap.MAIN) await this.#offerBonus();
+  }
+
+  /** The display after the participant's next request, or after news of the other player. */
+  async #next() {
+    const request = await new Promise((resolve) => {
+      this.#act = resolve;
+      if (this.kind !== "solo") this.#line.news(3).then(() => this.#act === resolve && this.#look(resolve));
+    });
+    const reply = await request?.();
+    return reply?.board ? reply : this.#fetch();
+  }
+
+  /** While it is their own turn, nothing may disturb the board unless the game has ended. */
+  async #look(resolve) {
+    if (this.#display.mustWait) return resolve();
+    const { finishCode, numMovesMade } = await get("display", { episode: this.#episode });
+    if (finishCode || numMovesMade !== this.#display.numMovesMade) return resolve();
+    this.#line.news(10).then(() => this.#act === resolve && this.#look(resolve));
+  }
+
+  async #fetch() {
+    const display = await get("display", { episode: this.#episode });
+    if (!display.board) throw new Error(display.errmsg);
+    return display;
+  }
+
+  #attempt(piece, bid) {
+    const reaction = ((performance.now() - this.#readyAt) / 1000).toFixed(3);
+    const fields = { episode: this.#episode, cnt: this.#display.numMovesMade, id: piece.id, reaction };
+    this.#act(() => (bid === undefined ? post("pick", fields) : post("move", { ...fields, bid })));
+  }
+
+  #show(display) {
+    const before = this.#display;
+    const isNew = display.numMovesMade !== before?.numMovesMade;
+    const last = display.transcript.at(-1);
+    this.#display = display;
+    this.#board.draw(display, this.#para, !display.finishCode && !display.mustWait);
+    if (before && isNew && !this.#isHidden(last)) this.#board.flash(last);
+    if (isNew) this.#readyAt = performance.now();
+    drawScore(display, this.#para, this.kind);
+    drawAssistant(this.#episode, display, this.#para);
+    this.#onSelect(null);
+    document.title = `${this.kind !== "solo" && !display.mustWait && !display.finishCode ? "Your turn · " : ""}The Game of Hidden Rules`;
+  }
+
+  #onSelect(piece, hint) {
+    const display = this.#display;
+    const last = display.transcript.at(-1);
+    const turn = this.kind === "solo" ? "" : "Your turn. ";
+    const prompt = piece ? `Now choose a bucket for ${piece.label}.` : (hint ?? `${turn}Move a piece into a bucket.`);
+    const next = display.finishCode ? `${ending(display, this.kind)}.` : display.mustWait ? `${this.other} is moving. Please wait.` : prompt;
+    const [past, words] = [last && this.#inWords(last), byId("status")];
+    if (words.textContent !== `${past ?? ""} ${next}`) fill(words, el(`span.${last ? (last.code ? "wrong" : "right") : ""}`, past), " ", el("strong", next));
+    words.classList.toggle("mine", this.kind !== "solo" && !display.mustWait && !display.finishCode);
+    fill(byId("actions"), !display.finishCode && !display.mustWait && this.#actions(piece));
+  }
+
+  #isHidden(attempt) {
+    return this.#para.hidesPartner && attempt.mover !== this.#display.mover;
+  }
+
+  #inWords(attempt) {
+    const { pieceId, bucketNo, code, mover } = attempt;
+    const { label } = this.#display.board.value.find((piece) => piece.id === pieceId);
+    if (this.#isHidden(attempt)) return `${this.other} ${code ? "made a mistake" : "made a right move"}.`;
+    const isMine = mover === this.#display.mover;
+    if (bucketNo === undefined) return `${isMine ? "" : `${this.other} tried ${label}. `}Piece ${label} ${code === IMMOVABLE ? "cannot move yet" : "can move"}.`;
+    const verdict = code === ACCEPTED ? "right" : "wrong";
+    return `${code ? "✕" : "✓"} ${isMine ? "You" : this.other} moved ${label} to bucket ${bucketNo}: ${verdict}.`;
+  }
+
+  #actions(piece) {
+    const [display, para] = [this.#display, this.#para];
+    const cost = para.free_wrong_cost ?? 1;
+    const test = { disabled: !piece, onclick: () => this.#board.attempt() };
+    return [
+      para.feedback_switches === "free" && cost < 1 && el("button", test, `Test whether the piece can move (${cost} of a mistake)`),
+      display.canActivateBonus && el("button", { onclick: () => this.#offerBonus().then((wasAsked) => wasAsked && this.#act()) }, "Go for the bonus"),
+      display.episodeNo >= para.give_up_at && el("button", { onclick: () => this.#giveUp() }, "Give up this rule"),
+    ];
+  }
+
+  async #offerBonus() {
+    const { clear_how_many: boards, bonus_extra_pts: points } = this.#para;
+    const terms = `Clear ${counted(boards, "board")} under this same rule, each within a limit of moves, to earn ${counted(points, "extra point")}. Win or lose, this rule then ends.`;
+    return (await confirmed("Go for the bonus?", el("p", terms), "Start the bonus round", "No, thanks")) && post("activateBonus");
+  }
+
+  async #giveUp() {
+    const terms = el("p", "You will earn nothing for this board, and cannot come back to this rule.");
+    if (await confirmed("Give up this rule?", terms, "Give up", "Keep playing")) this.#act(() => post("giveUp"));
+  }
+}
+
+function announce(display) {
+  return new Promise((onclick) => {
+    const words = "The hidden rule has changed. What worked on the last boards may not work now.";
+    showSheet(el("h1", `Rule ${display.displaySeriesNo + 1}`), el("p", words), el("button.primary", { onclick }, "Start the new rule"));
+  });
+}

@@ -1,0 +1,32 @@
+// A participant's way through a study. After a reload it goes on from wherever the server says that they are.
+
+import { el } from "../dom.js";
+import { finish } from "./after.js";
+import { consent, instruct } from "./before.js";
+import { Game } from "./game.js";
+import { memory, must, playerId, post, study } from "./server.js";
+import { showSheet } from "./sheet.js";
+
+async function takePart() {
+  if (!study.study && !study.exp) throw new Error("This link names no study");
+  const player = await must(post("player", study));
+  const kind = player.isCoopGame ? "coop" : player.isAdveGame ? "adve" : "solo";
+  if (player.newlyRegistered) memory("board", null);
+  if (!player.consented && !player.alreadyFinished && !(await consent())) {
+    return showSheet(el("h1", "You have not taken part"), el("p", "Nothing about you has been kept. You may close this page."));
+  }
+  if (!player.alreadyFinished && !memory("board")) await instruct(kind);
+  await new Game(kind, player.needChat).play();
+  document.title = "The Game of Hidden Rules";
+  await finish();
+}
+
+takePart().catch((error) => {
+  console.error(error);
+  showSheet(
+    el("h1", "The study cannot go on"),
+    el("p.error", error.message.replace(/\.?$/, ".")),
+    el("p", "Whatever you have done so far is saved. If trying again does not help, please send the researchers this message and your id, ", el("code", playerId), "."),
+    el("button.primary", { onclick: () => location.reload() }, "Try again"),
+  );
+});

@@ -1,0 +1,84 @@
+// Who the participant is, and calling the server in their name.
+
+import { byId } from "../dom.js";
+
+const query = new URLSearchParams(location.search);
+const random = (bytes) => [...crypto.getRandomValues(new Uint8Array(bytes))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+
+const unstored = new Map();
+
+/** What outlasts a reload, unless the browser forbids storing it. */
+function stored(key, value) {
+  if (value !== undefined) unstored.set(key, value);
+  try {
+    if (value !== undefined) localStorage.setItem(`playbench-lab ${key}`, JSON.stringify(value));
+    return JSON.parse(localStorage.getItem(`playbench-lab ${key}`));
+  } catch {
+    return unstored.get(key);
+  }
+}
+
+/** A key from the researcher's pages; or a plan's name, as the labs' links have it. */
+export const study = { study: query.get("study") ?? "", exp: query.get("exp") ?? ("demo" in document.body.dataset ? "demo" : "") };
+const anonymous = `id ${study.study || study.exp}`;
+const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
+export const playerId = query.get("workerId") || fromProlific || stored(anonymous) || stored(anonymous, `anon-${random(6)}`);
+export const memory = (key, value) => stored(`${key} ${playerId}`, value);
+const token = memory("token") || memory("token", random(24));
+
+/** For what can send no header: a picture. */
+export const address = (path, fields) => `/lab/${path}?${new URLSearchParams({ playerId, token, ...fields })}`;
+
+/** It tries until the server answers. A move that is sent twice is made once. */
+async function send(method, path, fields) {
+  const url = `/lab/game-data/${path.includes("/") ? path : `GameService2/${path}`}`;
+  for (let wait = 0.5; ; wait = Math.min(2 * wait, 4)) {
+    const form = new URLSearchParams({ playerId, ...fields }); // read anew, for a field that tells the time
+    const options = { method, headers: { Authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(30_000) };
+    const response = await (method === "GET" ? fetch(`${url}?${form}`, options) : fetch(url, { ...options, body: form })).catch(() => null);
+    const reply = response && response.status < 500 && response.status !== 429 && (await response.json().catch(() => null));
+    const isAnswered = Boolean(reply) && !reply.errmsg?.startsWith("The server cannot reach");
+    byId("offline").hidden = isAnswered;
+    if (isAnswered) return response.ok ? reply : { error: true, errmsg: reply.detail };
+    await pause(wait);
+  }
+}
+
+export const get = (path, fields) => send("GET", path, fields);
+export const post = (path, fields) => send("POST", path, fields);
+
+/** The reply, unless it is a refusal. */
+export async function must(call) {
+  const reply = await call;
+  if (reply.error) throw new Error(reply.errmsg);
+  return reply;
+}
+
+/** The line to the partner. It dispatches `READY` and `CHAT`, and connects again when it is dropped. */
+export class Line extends EventTarget {
+  #socket;
+
+  open() {
+    this.#socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/lab/websocket/watchPlayer`);
+    this.#socket.onopen = () => this.#socket.send(`IAM ${playerId} ${token}`);
+    this.#socket.onclose = () => setTimeout(() => this.open(), 2000);
+    this.#socket.onmessage = ({ data }) => {
+      const [word] = data.split(" ", 1);
+      this.dispatchEvent(new CustomEvent(word, { detail: data.slice(word.length + 1) }));
+    };
+  }
+
+  chat(text) {
+    if (this.#socket.readyState !== WebSocket.OPEN) throw new Error("Your message was not sent. Try again in a moment.");
+    this.#socket.send(`CHAT ${text}`);
+  }
+
+  /** Resolves when the partner has done something; or after a while, in case the news was lost. */
+  news(seconds) {
+    return new Promise((resolve) => {
+      this.addEventListener("READY", resolve, { signal: AbortSignal.timeout(1000 * seconds) });
+      setTimeout(resolve, 1000 * seconds);
+    });
+  }
+}

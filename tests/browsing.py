@@ -1,0 +1,52 @@
+"""Real Chromium, for the tests of pages. `SCREENSHOTS=FOLDER` keeps pictures of them."""
+
+import os
+import shutil
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+from support import need
+
+PATIENCE = 120_000
+QUIET = ["--disable-background-networking", "--disable-component-update"]
+
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def chromium():
+    need(program := shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=program, args=QUIET)) as browser,
+    ):
+        yield browser
+
+
+@contextmanager
+def visiting(browser, url):
+    """A function that opens a page as someone new. No page may raise an error, or ask anything of another host."""
+    contexts, faults = [], []
+
+    def visit(path, phone=False):
+        looks = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True} if phone else {}
+        contexts.append(browser.new_context(base_url=url, reduced_motion="reduce", **looks))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith((url, "data:")) or faults.append(request.url))
+        page.goto(path)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def look(page, name, whole=False):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page is wider than the window"
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"), full_page=whole)

@@ -1,0 +1,204 @@
+"""Checking a plan, the dry run, the figures on the researcher's page, payment and privacy."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from participants import Participant, opened_lab, table, write_list
+from typer.testing import CliRunner
+
+from playbench.cli import app
+from playbench.core.errors import InputError
+from playbench.lab.desk.dry_run import Cast, dry_run
+from playbench.lab.desk.findings import advice_taken, learning_curves
+from playbench.lab.desk.links import plan_with_key, set_return_address, study_of
+from playbench.lab.desk.privacy import decline, forget
+from playbench.lab.plans.catalogue import DEMO
+from playbench.tables.errors import ConflictError, NotFoundError
+
+ASSISTED = {"bot_assist": "pseudo", "pseudo_init_error_rate": 0.5, "pseudo_halftime": "Infinity"}
+
+
+def command(*words, status=0, stdin=""):
+    done = CliRunner().invoke(app, ["lab", *map(str, words)], input=stdin, catch_exceptions=False)
+    assert done.exit_code == status, done.output
+    return json.loads(done.stdout) if "--json" in words else " ".join(done.output.split())
+
+
+def everything_in(folder):
+    return "".join(f"{file} {file.read_text()}" for file in Path(folder).rglob("*") if file.is_file())
+
+
+def finish(one, errors=0):
+    while "display" in one.next():
+        one.clear(errors)
+    return one
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_list("data", "plain/a", {"max_boards": 1})
+    write_list("data", "coop.two/a", {"max_boards": 1})
+    with opened_lab("study.db", "data") as lab:
+        yield lab
+
+
+def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
+    write_list("data", "faulty/a", {}, {"max_boards": "three"})
+    write_list("data", "faulty/b", {"rule_id": "absent"})
+    write_list("data", "faulty/c", {"bot_asist": "pseudo", "bot_assist1": "pseudo", "colors": "BLUE;TEAL"})
+    write_list("data", "faulty/d", {"shapes": "BLOB", "pregame": "own"})
+    Path("data/trial-lists/faulty/defect.csv").write_text("e,1")
+    own = shutil.copytree(DEMO / "pregame", Path("data/pregame")) / "own"
+    (shutil.copytree(DEMO / "pregame" / "default", own) / "demographics.json").write_text("[{]")
+    found = command("check", "faulty", "--lab-data", "data", "--json", status=1)
+    errors = ["a.csv, line 3: max_boards", "b.csv, line 2, rule_id", "color TEAL", "BLOB cannot be drawn", "not JSON"]
+    assert all(part in error for part, error in zip(errors, found["errors"], strict=True)), found["errors"]
+    for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "ended in stalemate"):
+        assert part in " ".join(found["warnings"])
+    assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
+    assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)
+
+
+@pytest.mark.parametrize(
+    "plan", ["demo", "P:demo/coop.pair:bot-assist/both", "P:demo/adve.pair:bot/pseudo-10", "demo/adve.pair"]
+)
+def test_the_demo_is_sound_and_a_dry_run_plays_it_to_the_end(plan, tmp_path):
+    found = command("check", plan, "--json")
+    assert found["errors"] + found["warnings"] == []
+    counts = command("dry-run", plan, "--participants", 2, "--out", tmp_path, "--json")
+    assert all(row["completionCode"] for row in table(tmp_path / "PlayerInfo.csv"))
+    assert sum(len(table(file)) for file in tmp_path.glob("transcripts/*")) == counts["attempts"] > 0
+    assert (counts["suggestions"] > 0) == (plan == "demo" or "assist" in plan)
+
+
+def test_a_dry_run_is_balanced_repeatable_and_never_among_real_people(lab):
+    for name in "ab":
+        write_list("data", f"two/{name}", ASSISTED)
+
+    def played(**cast):
+        with dry_run("data", "two", Cast(4, **cast)) as archive:
+            assert [player.list_name for player in archive.players()] == list("abab")
+            episodes = [episode for run in archive.runs() for episode in run.episodes()]
+            return [[(one.piece, one.bucket, one.followed) for one in episode.attempts] for episode in episodes]
+
+    assert played() == played() != played(seed=2)
+    assert all(followed for episode in played(trust=1) for _, _, followed in episode[1:])
+    assert "never put among real" in command("dry-run", "demo", "--out", "out", "--keep-db", "study.db", status=2)
+
+
+def test_advice_is_counted_as_good_or_bad_by_what_following_it_would_do(lab):
+    write_list("data", "assisted/a", ASSISTED | {"max_boards": 3})
+    one, codes = Participant(lab, "ann", "assisted"), []
+    while "display" in one.next():
+        one.move()
+        while not one.shown["finishCode"]:
+            codes.append(one.follow()["code"])
+    [advice] = advice_taken(lab.archive.runs()).values()
+    assert advice.good.answered == advice.good.followed == codes.count(0) == 9
+    assert advice.bad.answered == advice.bad.followed == codes.count(4) > 0
+    finish(Participant(lab, "bob", "assisted"))
+    [after] = advice_taken(lab.archive.runs()).values()
+    assert after.bad.answered > after.bad.followed == advice.bad.followed
+
+
+def test_a_learning_curve_keeps_those_who_finished_sooner(lab):
+    finish(Participant(lab, "quick", "plain"), errors=1)
+    finish(Participant(lab, "slow", "plain"), errors=3)
+    playing = Participant(lab, "playing", "plain")
+    playing.next()
+    playing.move(is_right=False)
+    [chart] = learning_curves(lab.archive.runs())
+    assert [list(line.values.values()) for line in chart.lines] == [[], [0, 1, 1.5, 2, 2, 2, 2, 2]]
+
+
+def test_payment_counts_factors_and_only_those_with_a_code(lab):
+    write_list("data", "doubling/a", {"max_boards": 1, "x2_after": 3, "x4_after": 9})
+    finish(Participant(lab, "prolific-study1-abc", "doubling"), errors=1)
+    Participant(lab, "-A1", "doubling")
+    command("pay", "--db", "study.db", "--out", "pay.csv", "--base", "1,50", "--per-point", "0.0125")
+    paid, unpaid = table("pay.csv")
+    assert [paid[key] for key in ("platformId", "points", "bonus", "total")] == ["abc", "18", "0.23", "1.73"]
+    assert [unpaid[key] for key in ("playerId", "status", "total")] == ["'-A1", "not begun", "0.00"]
+    for amount in ("-1", "nan", "1e99", "$2"):
+        assert "base payment" in command("pay", "--db", "study.db", "--out", "pay.csv", "--base", amount, status=2)
+
+
+def pair_with_words(lab):
+    second, first = (Participant(lab, name, "coop.two") for name in ("prolific-s-second", "prolific-s-first"))
+    for one in (second, first, second):
+        one.next()
+    for one in (first, second):
+        name = one.caller.id.rpartition("-")[2]
+        lab.chat(one.caller, f"{name} chats")
+        lab.guess(one.caller, one.episode, f"{name} guesses")
+        lab.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
+        one.look()
+        one.move()
+    return first, second
+
+
+def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
+    first, second = pair_with_words(lab)
+    for one in (first, second):
+        one.look()
+        one.move()
+    first.next()
+    for out in ("one", "two"):
+        command("export", "--db", "study.db", "--out", out, "--pseudonyms")
+    assert not any(name in everything_in("one").lower() for name in ("prolific", "-first", "first ", "second"))
+    players = table("one/PlayerInfo.csv")
+    assert players == table("two/PlayerInfo.csv")
+    assert players[0]["playerId"] == players[1]["partnerPlayerId"] != players[1]["playerId"]
+    assert len(table(f"one/transcripts/{players[0]['playerId']}.transcripts.csv")) == 4
+    assert lab.archive.find("prolific-s-first").player.completion_code.startswith("prolific-s-first")
+
+
+def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
+    gone, kept = (finish(Participant(lab, name, "plain")) for name in ("vanishing", "staying"))
+    lab.guess(gone.caller, gone.episode, "a vanishing guess")
+    command("export", "--db", "study.db", "--out", "out")
+    command("forget", "vanishing", "--db", "study.db", stdin="n", status=1)
+    assert "Deleted vanishing" in command("forget", "vanishing", "--db", "study.db", stdin="y")
+    assert not any(b"vanishing" in file.read_bytes() for file in Path().glob("study.db*"))
+    assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 4
+    assert "vanishing" not in everything_in("out")
+    assert kept.next()["completionCode"]
+    with pytest.raises(NotFoundError):
+        gone.next()
+    assert "no participant" in command("forget", "vanishing", "--db", "study.db", "--yes", status=2)
+
+
+def test_a_forgotten_partner_leaves_only_moves_until_both_are_gone(lab):
+    first, second = pair_with_words(lab)
+    assert not forget(lab.archive, first.caller.id)
+    assert second.next()["completionCode"].endswith("-ab")
+    assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 2
+    written = everything_in("out")
+    assert [part in written for part in ("s-first", "first ", "FIRST", "second chats")] == [False, False, False, True]
+    assert forget(lab.archive, second.caller.id)
+    assert lab.archive.players() == []
+
+
+def test_declining_deletes_only_someone_bound_who_has_not_consented(lab):
+    bare, agreed = Participant(lab, "bare", "plain"), Participant(lab, "agreed", "plain", "t" * 16)
+    lab.consent(agreed.caller)
+    for one in (bare, agreed):
+        with pytest.raises(ConflictError):
+            decline(lab, one.caller)
+    decline(lab, Participant(lab, "unpaired", "coop.two", "t" * 16).caller)
+    assert sorted(player.id for player in lab.archive.players()) == ["agreed", "bare"]
+
+
+def test_a_study_keeps_its_key_and_takes_only_a_web_address(lab):
+    database = lab.archive.database
+    key = study_of(database, "plain").key
+    for address in ("javascript:alert(1)", "//localhost", "localhost/done", "http://{id}/", "http://[", "http://a b"):
+        with pytest.raises(InputError, match="whole web address"):
+            set_return_address(database, "plain", address)
+    set_return_address(database, "plain", " http://localhost/done ")
+    assert study_of(database, plan_with_key(database, key)) == ("plain", key, "http://localhost/done")
+    with pytest.raises(NotFoundError):
+        plan_with_key(database, "plain")

@@ -1,0 +1,366 @@
+"""The participant's page and the researcher's, in real Chromium. `SCREENSHOTS=FOLDER` keeps pictures of them."""
+
+import csv
+import io
+import json
+import re
+import shutil
+import zipfile
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from browsing import chromium, look, visiting
+from hosting import PASSWORD, Person, serving
+from participants import BUCKETS, Participant, write_list
+from playwright.sync_api import expect
+
+from playbench.lab.desk.links import set_return_address, study_of
+from playbench.lab.enrolment import Caller
+from playbench.lab.plans.catalogue import DEMO
+from playbench.lab.service import Lab
+from playbench.lab.settings import LabSettings
+from playbench.tables.host import Host
+from playbench.tables.settings import Settings
+
+MARKUP = '=1+1 <img src=x onerror="alert(1)"> & <b>more</b>'
+READY = '#game:not([hidden]) #board[aria-disabled="false"]'
+SHORT = {"max_boards": 1, "stack_memory_depth": 4}
+STREAKS = {"x2_after": 2, "x4_after": 5}
+SURVEY = [
+    {"type": "text", "inputType": "number", "name": "age", "title": "Your age", "isRequired": True},
+    {"type": "checkbox", "name": "aids", "title": "What did you use?", "choices": ["Paper", "Luck"], "hasOther": True},
+    {"type": "comment", "name": "paper", "title": "What did you write?", "visibleIf": "{aids} contains 'Paper'"},
+    {"type": "dropdown", "name": "hand", "title": "Your hand", "choices": [{"value": "l", "text": "Left"}, "Right"]},
+    {"type": "rating", "name": "fun", "title": "Fun?", "minRateDescription": "None", "maxRateDescription": "Lots"},
+    {"type": "comment", "name": "secret", "title": "What was your secret?", "goodnessGE": 0.9},
+]
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    data = shutil.copytree(DEMO, tmp_path_factory.mktemp("lab") / "data")
+    write_list(data, "solo/list", STREAKS | {"stack_memory_depth": 4, "bot_assist": "pseudo"}, SHORT)
+    for kind in ("coop", "adve"):
+        write_list(data, f"{kind}.short/list", SHORT | STREAKS | {"chat": kind == "coop"})
+    bonus = {"activate_bonus_at": 1, "clear_how_many": 1, "bonus_extra_pts": 5, "clearing_threshold": 1.5}
+    write_list(
+        data,
+        "varied/list",
+        bonus | {"rule_id": "top-first", "bot_assist": "learner", "pregame": "own", "grid_memory_show_order": True},
+        {"feedback_switches": "free", "free_wrong_cost": 0.5, "give_up_at": 0, "x2_likelihood": 9, "x4_likelihood": 99},
+    )
+    own = shutil.copytree(data / "pregame" / "default", data / "pregame" / "own")
+    (own / "demographics.json").write_text(json.dumps(SURVEY))
+    settings = LabSettings(str(data), bot_pause=0, seed=1)
+    with (
+        Host(str(data.parent / "db"), Settings(url="http://localhost")) as host,
+        Lab(host.database, settings) as lab,
+        serving(host, lab) as url,
+    ):
+        host.accounts.update(host.accounts.register("Researcher", PASSWORD), is_admin=True)
+        yield SimpleNamespace(host=host, lab=lab, url=url)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as one:
+        yield one
+
+
+@pytest.fixture
+def visit(browser, site):
+    with visiting(browser, site.url) as visit:
+        yield visit
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def begin(page):
+    page.get_by_label("I agree to take part").check()
+    press(page, "Continue")
+    press(page, "Start the game")
+    return page
+
+
+def move(page, by="keys", is_right=True, piece=None, bucket=None):
+    """Unless told otherwise, by the colour that the page names."""
+    page.wait_for_selector(READY)
+    button = page.get_by_role("button", name=f"Piece {piece},") if piece else page.locator(".piece:not(.stuck)").first
+    piece, color = re.match(r"Piece (\w+), (\w+)", button.get_attribute("aria-label")).groups()
+    bucket = (BUCKETS[color.upper()] + (not is_right)) % 4 if bucket is None else bucket
+    target = page.get_by_role("button", name=f"Bucket {bucket}")
+    with page.expect_response(re.compile("/move$")):
+        if by == "keys":
+            page.keyboard.type(f"{piece.lower()}{bucket}")
+        elif by == "drag":
+            button.drag_to(target)
+        elif by == "finger":
+            swipe(page, button, target)
+        else:
+            getattr(button, by)()
+            getattr(target, by)()
+    expect(page.locator("#status")).to_contain_text(f"moved {piece} to bucket {bucket}")
+
+
+def swipe(page, *ends):
+    screen = page.context.new_cdp_session(page)
+    boxes = [end.bounding_box() for end in ends]
+    start, end = ([{"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}] for box in boxes)
+    for kind, points in (("touchStart", start), ("touchMove", end), ("touchEnd", [])):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+
+def advice(page):
+    expect(page.locator("#advice")).to_contain_text("I suggest")
+    piece, bucket = re.search(r"piece (\w+) to bucket (\d)", page.locator("#advice").inner_text()).groups()
+    return {"piece": piece, "bucket": int(bucket)}
+
+
+def run_of(site, name):
+    return site.lab.archive.run(site.lab.archive.find(name).player.run_id)[0]
+
+
+def code_at_end(page):
+    press(page, "Send my answers")
+    return page.locator("#code").inner_text()
+
+
+def test_an_assisted_participant_goes_from_consent_to_the_platform(site, visit):
+    set_return_address(site.host.database, "solo", f"{site.url}/account?cc=SECRET&code={{code}}")
+    page, name = visit("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
+    page.get_by_label("I agree to take part").check()
+    look(page, "consent")
+    press(page, "Continue")
+    expect(page.get_by_text("clockwise from the top left")).to_be_visible()
+    look(page, "instructions")
+    press(page, "Start the game")
+    expect(page.locator("#advice")).to_have_text("Please make your first move!")
+    assert page.locator("#assistant :is(input, textarea)").count() == 0
+    corners = [page.get_by_role("button", name=f"Bucket {number}").bounding_box() for number in range(4)]
+    sides = [(box["x"] > corners[0]["x"], box["y"] > corners[0]["y"]) for box in corners]
+    assert sides == [(False, False), (True, False), (True, True), (False, True)]
+
+    move(page, "drag", is_right=False)
+    suggested = advice(page)
+    page.reload()
+    assert advice(page) == suggested
+    move(page, "click", **suggested)
+    move(page, is_right=False)
+    move(page)
+    look(page, "board")
+    while page.locator(".piece").count():
+        move(page)
+    look(page, "cleared")
+    press(page, "Next board")
+    move(page)
+    while page.locator(READY).count():
+        move(page)
+    page.reload()
+    page.get_by_label("What do you think the rule is?").fill(MARKUP)
+    look(page, "mastered")
+    press(page, "Send and continue")
+    press(page, "Start the new rule")
+    for _ in range(4):
+        move(page)
+        expect(page.locator("#assistant")).to_be_hidden()
+    page.get_by_label("What do you think the rule is?").fill("Colours")
+    page.get_by_label("6", exact=True).check()
+    press(page, "Send and continue")
+    page.get_by_label("How did you go about").fill(MARKUP)
+    page.clock.install()
+    code = code_at_end(page)
+    look(page, "code")
+    page.clock.run_for(30_000)
+    page.wait_for_url(f"{site.url}/account?cc=SECRET&code={code}")
+
+    run = run_of(site, name)
+    [player], first = run.players, next(run.episodes())
+    assert (player.completion_code, player.registered <= player.consented) == (code, True)
+    assert list(csv.reader(io.StringIO(player.survey))) == [["key", "value"], ["strategy", MARKUP]]
+    guesses = [(guess.text, guess.confidence) for episode in run.episodes() for guess in episode.guesses]
+    assert guesses == [(f"How:\n\nIdea:\n{MARKUP}", -1), ("Colours", 6)]
+    assert [attempt.followed for attempt in first.attempts[:2]] == [False, True]
+    times = [first.deal.started, *(attempt.at for attempt in first.attempts)]
+    assert all(0 < one.reaction < one.at - before for one, before in zip(first.attempts, times, strict=False))
+    assert first.suggestions[0][0].at <= first.suggestions[0][0].shown < first.attempts[1].at
+
+
+@pytest.mark.parametrize(
+    ("modifier", "assisted"), [("pseudo-10", [True, False]), ("second", [False, True]), ("both", [True, True])]
+)
+def test_partners_each_see_their_own_assistant(site, visit, modifier, assisted):
+    link = f"/lab/play?exp=P:coop.short:bot-assist/{modifier}&workerId={modifier}"
+    early = begin(visit(f"{link}-1", phone=True))
+    expect(early.get_by_text("Waiting for a second player")).to_be_visible()
+    look(early, "waiting")
+    pages = [begin(visit(f"{link}-0")), early]
+    for turn in range(4):
+        page, role = pages[turn % 2], turn % 2
+        page.wait_for_selector(READY)
+        expect(pages[1 - role].locator("#status")).to_contain_text("Please wait")
+        assert page.locator("#assistant").is_visible() == assisted[role]
+        if turn > 1 and assisted[role]:
+            advice(page)
+            look(page, f"pair-{role}", whole=True)
+        if turn == 1:
+            page.get_by_label("Your message").fill(MARKUP)
+            press(page, "Send")
+            expect(pages[0].get_by_role("log")).to_have_text(f"Partner: {MARKUP}")
+        move(page, ["keys", "tap", "drag", "finger"][turn])
+    for page in pages:
+        press(page, "Continue")
+    codes = {code_at_end(page) for page in pages}
+
+    run = run_of(site, f"{modifier}-0")
+    assert codes == {run.players[0].completion_code}
+    assert [attempt.mover for attempt in run.latest.attempts] == [0, 1, 0, 1]
+    assert [len(given) for given in run.latest.suggestions] == assisted
+
+
+def test_a_game_against_the_bot(site, visit):
+    page = visit(f"/lab/play?study={study_of(site.host.database, 'P:adve.short:bot/pseudo-10').key}&workerId=duel")
+    begin(page)
+    registration = page.evaluate("import('/static/lab/server.js').then((server) => server.post('player'))")
+    assert (registration["isAdveGame"], re.search("bot|pseudo", str(registration))) == (True, None)
+    move(page)
+    look(page, "duel")
+    while not page.locator("#after").is_visible():
+        piece, color = page.locator(".piece").first.get_attribute("aria-label").replace(",", "").split()[1:3]
+        with page.expect_response(re.compile("/move$")):
+            page.keyboard.type(f"{piece}{(BUCKETS[color.upper()] + 1) % 4}")
+        page.wait_for_selector(f"{READY}, #after:not([hidden])")
+    assert page.locator(".taken img").count() == 1, "the opponent's drops are not shown"
+    assert "bot" not in page.locator("body").inner_text().lower()
+    press(page, "Continue")
+    assert code_at_end(page) == (run := run_of(site, "duel")).players[0].completion_code
+    assert [tally.removed for tally in run.latest.tallies] == [1, 3]
+
+
+def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit):
+    page = begin(visit("/lab/play?exp=varied&workerId=phone", phone=True))
+    page.locator(".stuck").first.tap()
+    expect(page.locator("#status")).to_contain_text("cannot move yet")
+    advice(page)
+    page.route("**/move", lambda route: (route.fetch(), route.abort()), times=1)  # the reply is lost
+    move(page, "tap")
+    look(page, "phone-board", whole=True)
+    press(page, "Go for the bonus")
+    look(page, "phone-bonus")
+    press(page, "Start the bonus round")
+    expect(page.locator("#score")).to_contain_text("4 moves left")
+    for _ in range(3):
+        move(page, "finger")
+    expect(page.locator("#after")).to_contain_text("You have won the bonus")
+    look(page, "phone-cleared")
+    press(page, "Continue")
+    press(page, "Start the new rule")
+    page.locator(".piece").first.tap()
+    look(page, "phone-free", whole=True)
+    page.get_by_role("button", name="Test whether").tap()
+    expect(page.locator("#status")).to_contain_text("can move")
+    press(page, "Give up this rule")
+    press(page, "Give up")
+    press(page, "Continue")
+    page.get_by_label("Your age").fill("30")
+    assert [page.get_by_label(title).is_visible() for title in ("did you write", "your secret")] == [False, False]
+    page.get_by_label("Paper").check()
+    page.get_by_label("Luck").check()
+    page.get_by_label("What did you write?").fill("a, b")
+    page.get_by_label("Your hand").select_option("Left")
+    look(page, "phone-survey", whole=True)
+    code_at_end(page)
+    look(page, "phone-code")
+
+    run = run_of(site, "phone")
+    assert [[attempt.code for attempt in one.attempts] for one in run.episodes()] == [[7, 0, 0, 0, 0], [0]]
+    assert (run.series[0].extra_points, run.latest.deal.finish) == (5, 3)
+    assert run.players[0].survey == 'key,value\r\nage,30\r\naids,Paper;Luck\r\npaper,"a, b"\r\nhand,l'
+
+
+def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser, site):
+    with (
+        Lab(site.host.database, LabSettings()) as lab,
+        serving(site.host, lab) as url,
+        visiting(browser, url) as visit,
+    ):
+        page = visit("/lab/")
+        press(page, "I do not agree")
+        expect(page.get_by_text("Nothing about you has been kept")).to_be_visible()
+        assert lab.archive.players("demo") == []
+        page.reload()
+        move(begin(page))
+        advice(page)
+        [player] = lab.archive.players("demo")
+        other = visit(f"/lab/play?workerId={player.id}", phone=True)
+        expect(other.get_by_text("began in another browser")).to_be_visible()
+        look(other, "phone-refused")
+
+
+def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
+    plan, page = "P:solo:bot-assist/pseudo-10", visit("/lab/desk")
+    for number in range(4):
+        one = Participant(site.lab, f"person-{number}", plan)
+        while "display" in one.next():
+            one.clear(errors=number)
+            site.lab.guess(one.caller, one.episode, MARKUP)
+
+    def pictured(name):
+        for width in (390, 1280):
+            page.set_viewport_size({"width": width, "height": 720})
+            look(page, f"desk-{name}-{width}", whole=True)
+
+    page.get_by_label("Name", exact=True).fill("Researcher")
+    page.get_by_label("Password").fill(PASSWORD)
+    pictured("sign-in")
+    press(page, "Sign in")
+    page.get_by_label("Plan").select_option("solo")
+    page.get_by_label("Modifier").select_option("bot-assist/pseudo-10")
+    pictured("studies")
+    press(page, "Check it and make the link")
+    link = f"http://localhost/lab/play?study={study_of(site.host.database, plan).key}"
+    expect(page.get_by_text(link, exact=True)).to_be_visible()
+    page.get_by_label("Return address").fill("javascript:alert(1)")
+    press(page, "Save")
+    expect(page.locator("main .error")).to_contain_text("whole web address")
+    pictured("link")
+    page.get_by_role("link", name="study's page").click()
+    expect(page.locator(".tiles")).to_contain_text("4 finished")
+    expect(page.locator("figure")).to_contain_text("With advice (8 series)")
+    expect(page.locator("#advice")).to_contain_text(re.compile(r"\d+% \d+ of \d+"))
+    pictured("study")
+    with page.expect_download() as download:
+        press(page, "Download the data")
+    with zipfile.ZipFile(download.value.path()) as files:
+        assert b"p-" in files.read("PlayerInfo.csv")
+        assert not any(b"person-" in name.encode() + files.read(name) for name in files.namelist())
+    page.get_by_label("For a code").fill("2.5")
+    with page.expect_download() as download:
+        press(page, "Download the payments")
+    assert [row["total"] for row in csv.DictReader(io.StringIO(download.value.path().read_text()))] == ["2.50"] * 4
+    page.get_by_role("link", name="person-2").click()
+    expect(page.locator("td.typed").first).to_have_text(f"Guess {MARKUP}")
+    pictured("participant")
+    page.get_by_label("Type their id").fill("person-2")
+    press(page, "Delete for good")
+    expect(page.locator(".tiles")).to_contain_text("3 finished")
+    assert site.lab.archive.find("person-2") is None
+
+
+def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_address(site):
+    Participant(site.lab, "bound", "solo", token="t" * 16)
+    set_return_address(site.host.database, "solo", f"{site.url}/account?cc=SECRET")
+    pages = ["", "/link", "/study", "/participant", "/export.zip", "/payments.csv"]
+    changes = [("DELETE", "/participant"), ("POST", "/release"), ("PUT", "/return-address")]
+    fields = {"plan": "solo", "id": "bound", "again": "bound", "address": ""}
+    with httpx.Client(base_url=f"{site.url}/lab", trust_env=False, params=fields) as http:
+        for headers in ({}, {"Authorization": f"Bearer {Person(site.url, 'Player', PASSWORD).token}"}):
+            for method, path in [*(("GET", path) for path in pages), *changes]:
+                assert http.request(method, f"/desk{path}", json=fields, headers=headers).status_code == 403, path
+        asked = http.get("/game-data/GameService2/returnAddress", params={"playerId": "bound", "token": "t" * 16})
+        assert asked.json() == {"error": False, "errmsg": "", "value": ""}
+        admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
+        assert http.post("/desk/release", json=fields, headers=admin).status_code == 200
+    assert "display" in site.lab.new_episode(Caller("bound"))
