@@ -67,7 +67,13 @@ def test_a_list_as_excel_saves_it_reads_like_a_clean_one(join, lab, data, encodi
     extra = {"free_wrong_cost": 0.5, "x2_likelihood": 100, "x4_likelihood": 1000000, "bot_assist": "pseudo"}
     clean = join(extra | {"chat": "false"})
     headings = ";".join([*ROW, *extra, "chat", "", "note"]).replace("bot_assist", "Bot Assist")
-    rows = [headings, ";" * 14, "colors;2;4;4;fixed;2;10;1,5;0,5;100;1,00E+06;pseudo;FALSE;;café", ";" * 14]
+    rows = [
+        "Pilot study" + ";" * 14,
+        headings,
+        ";" * 14,
+        "colors;2;4;4;fixed;2;10;1,5;0,5;100;1,00E+06;pseudo;FALSE;;café",
+        ";" * 14,
+    ]
     (folder := data / "trial-lists" / "excel").mkdir()
     (folder / "list.csv").write_bytes("\r\n".join(rows).encode(encoding))
     (folder / "~$list.csv").write_bytes(b"\0")
@@ -78,6 +84,7 @@ def test_a_list_as_excel_saves_it_reads_like_a_clean_one(join, lab, data, encodi
     ("row", "message"),
     [
         ({"max_boards": "three"}, ": max_boards must be a whole number, not 'three'"),
+        ({"x2_likelihood": 100, "x4_likelihood": "10,000"}, ": x4_likelihood must be a whole number without a thous"),
         ({"b": ""}, ": b is missing"),
         ({"max_points": "Infinity"}, ": max_points must be a number up to"),
         ({"x2_after": 5}, ": x4_after is missing"),

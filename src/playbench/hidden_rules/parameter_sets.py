@@ -42,10 +42,12 @@ class ParameterSet:
     def whole(self, column: str, default: int | None = None) -> int:
         if column not in self.cells and default is not None:
             return default
-        number = typed(re.sub(r"[.,]0*$", "", self.text(column)))
-        if not isinstance(number, int):
-            raise self.refusal(column, "a whole number")
-        return number
+        text = self.text(column).replace(",", ".")
+        if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", text):
+            raise self.refusal(column, "a whole number without a thousands separator")
+        if re.fullmatch(r"[+-]?\d{1,18}(\.\d*)?(e\+?\d{1,2})?", text, re.IGNORECASE) and float(text).is_integer():
+            return int(float(text))  # a spreadsheet may write 5.0, or 1E+06
+        raise self.refusal(column, "a whole number")
 
     def number(self, column: str, default: float | None = None) -> float:
         """It may have a decimal comma, or be `Infinity`."""

@@ -44,7 +44,7 @@ class Terms:
     def __init__(self, row: ParameterSet, rule_text: str) -> None:
         self.row, self.rule_text = row, rule_text
         self.rule_id = row.text("rule_id")
-        self.max_boards = self._count("max_boards", 0)
+        self.max_boards = self._count("max_boards")
         self.min_points, self.max_points, self.steepness = map(self._amount, ("min_points", "max_points", "b"))
         row.text("feedback_switches")
         self.is_free = row.is_free
@@ -97,14 +97,14 @@ class Terms:
             self.incentive = "BONUS"
             self.bonus = Bonus(
                 row.whole("activate_bonus_at"),
-                self._count("clear_how_many", 0),
-                row.whole("bonus_extra_pts"),
+                self._count("clear_how_many"),
+                self._count("bonus_extra_pts"),
                 self._amount("clearing_threshold"),
             )
         elif "x2_after" in row.cells:
-            self.incentive, self.thresholds = "DOUBLING", (row.number("x2_after"), row.number("x4_after"))
+            self.incentive, self.thresholds = "DOUBLING", (row.whole("x2_after"), row.whole("x4_after"))
         elif "x2_likelihood" in row.cells:
-            self.incentive, self.thresholds = "LIKELIHOOD", (row.number("x2_likelihood"), row.number("x4_likelihood"))
+            self.incentive, self.thresholds = "LIKELIHOOD", (row.whole("x2_likelihood"), row.whole("x4_likelihood"))
 
     def _bot(self, column: str, suffix: str) -> BotChoice | None:
         row = self.row
@@ -119,9 +119,9 @@ class Terms:
         tells_confidence = row.flag(f"pseudo_report_confidence{suffix}", True)
         return BotChoice(column, row.cells[column], halftime, error_rate, tells_confidence)
 
-    def _count(self, column: str, least: int) -> int:
-        if (count := self.row.whole(column)) < least:
-            raise self.row.refusal(column, f"{least} or more")
+    def _count(self, column: str) -> int:
+        if not 0 <= (count := self.row.whole(column)) <= _LARGEST:
+            raise self.row.refusal(column, f"from 0 to {_LARGEST:,.0f}")
         return count
 
     def _amount(self, column: str, default: float | None = None) -> float:
