@@ -15,6 +15,7 @@ from playbench.balance.phrases import quoted
 from playbench.balance.questions import factions as factions_
 from playbench.balance.questions import failures, leader, length, options, own, pairs, seats, skill, strategies
 from playbench.balance.study import Study, studying
+from playbench.balance.trials import STRONG
 from playbench.bots.steering import DEALT
 from playbench.core import strategy
 from playbench.core.errors import InputError, nearest
@@ -160,7 +161,7 @@ def _require_decision(ground: Groundwork, name: str | None) -> None:
 def _first_things_first(findings: list[Finding]) -> list[Finding]:
     """The first pick of an option that is too strong favours a seat, and no parameter is the cure for that."""
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
-    strong = [one["option"] for one in trials if one["verdict"] == options.STRONG and one["decision"] != DEALT]
+    strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEALT]
     return [
         replace(
             one, advice=f"Mend {quoted(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"

@@ -1,16 +1,26 @@
 """Which cards or options are too strong, too weak or never chosen?"""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import replace
 
 from playbench.balance.choices import Choices, Option
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate, discoveries
 from playbench.balance.phrases import gap_span, listed, percent, points, points_of, quoted, sentences, share_of, signed
-from playbench.balance.sample import Sample
+from playbench.balance.trials import (
+    FAULTS,
+    FINE,
+    LIMIT,
+    LOOKS_STRONG,
+    OUTSHONE,
+    STRONG,
+    UNCHOSEN,
+    UNSURE,
+    WEAK,
+    Trial,
+    trial_of,
+    verdicts_on,
+)
 from playbench.balance.whereabouts import where_to_edit
 from playbench.playtest.wording import counted
 
@@ -19,45 +29,6 @@ QUESTION = "Is a card or option too strong, too weak or never chosen?"
 _PART, _PLENTY = 0.3, 5000
 _MOST_OPTIONS = 60
 _FEWEST_GAMES = 300
-_LIMIT = 5
-"""Tolerances by which an option may be worth more or less than the others."""
-
-_FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
-LOOKS_STRONG, OUTSHONE, PASSED_OVER = "only looks strong", "outshone", "passed over"
-UNSURE, FINE = "inconclusive", "fine"
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """One player always takes an option, and then never does. All differences are in that player's wins."""
-
-    option: Option
-    worth: Estimate
-    """Always, less never."""
-    forcing: Estimate
-    """Always, less as the bot likes."""
-    banning: Estimate
-    takers: Estimate
-    """The wins of those who took it of their own accord."""
-    lift: float
-    """How far that is above the average player's."""
-    uptake: float
-
-    def verdict(self, limit: float, is_real: bool) -> str:
-        worth = self.worth
-        # Where both rules cost wins, the option is good at times and bad at others: a real decision.
-        can_be_strong = self.option.is_dealt or self.forcing.value > -max(worth.value, limit) / 4
-        can_be_weak = self.option.is_dealt or self.banning.high >= 0
-        if is_real and worth.value > limit and can_be_strong:
-            return STRONG
-        if not self.uptake:
-            return UNCHOSEN if is_real and worth.value < -limit / _LIMIT else PASSED_OVER
-        if is_real and worth.value < -limit and can_be_weak:
-            return WEAK
-        if (worth.high > limit and can_be_strong) or (worth.low < -limit and can_be_weak):
-            return UNSURE
-        is_flattered = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
-        return LOOKS_STRONG if is_flattered else FINE
 
 
 def ask(ground: Groundwork) -> Finding | None:
@@ -69,10 +40,10 @@ def ask(ground: Groundwork) -> Finding | None:
     games = min(study.budget.size(_PART, price * len(options), _PLENTY), ground.survey.games)
     jobs = [replace(ground.table, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)]
     samples = ground.steered(jobs, games)
-    trials = [_trial(ground, choices, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
+    trials = [trial_of(ground, choices, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
     trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
-    limit = _LIMIT * study.tolerance
-    verdicts = _verdicts(trials, limit)
+    limit = LIMIT * study.tolerance
+    verdicts = verdicts_on(trials, limit)
     unchosen = [option for option in choices.testable if not choices.picks[option]]
     status, verdict, advice = _judge(ground, verdicts, unchosen)
     untested = len(choices.testable) - len(options)
@@ -102,32 +73,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _verdicts(trials: list[_Trial], limit: float) -> dict[_Trial, str]:
-    """To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak."""
-    real = discoveries([trial.worth for trial in trials])
-    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
-    lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
-    return {
-        trial: OUTSHONE
-        if trial.option.decision in lopsided and verdict in (WEAK, UNSURE) and trial.worth.value < 0
-        else verdict
-        for trial, verdict in verdicts.items()
-    }
-
-
-def _trial(ground: Groundwork, choices: Choices, option: Option, forced: Sample, banned: Sample) -> _Trial:
-    seats, wins = forced.seats_of(0), ground.survey.wins
-    offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
-    always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
-    takers = Estimate.share(wins[choices.taken(option) > 0])
-    gaps = map(Estimate.gap, (always - never, always - usual, never - usual))
-    lift = takers.value - float(np.nanmean(wins))
-    return _Trial(
-        option, next(gaps), next(gaps), next(gaps), takers, lift, choices.picks[option] / choices.offers[option]
-    )
-
-
-def _judge(ground: Groundwork, verdicts: dict[_Trial, str], unchosen: list[Option]) -> tuple[Status, str, str]:
+def _judge(ground: Groundwork, verdicts: dict[Trial, str], unchosen: list[Option]) -> tuple[Status, str, str]:
     strong, weak, flattered, unsure = (
         [trial for trial, verdict in verdicts.items() if verdict == kind]
         for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
@@ -172,7 +118,7 @@ def _never(options: list[Option]) -> str:
     return f"In {decisions}, the bot never chooses {listed(options, 'or')}"
 
 
-def _fault(trials: list[_Trial], fault: str, way: str) -> str:
+def _fault(trials: list[Trial], fault: str, way: str) -> str:
     first, *rest = trials
     rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
     return sentences(
@@ -181,13 +127,13 @@ def _fault(trials: list[_Trial], fault: str, way: str) -> str:
     )
 
 
-def _grid(decision: str, verdicts: dict[_Trial, str], limit: float) -> Grid:
+def _grid(decision: str, verdicts: dict[Trial, str], limit: float) -> Grid:
     trials = [trial for trial in verdicts if trial.option.decision == decision]
     rows: list[list[Cell]] = [
         [
             trial.option.name + ("" if verdicts[trial] == FINE else f"\n{verdicts[trial]}"),
             signed(trial.worth.value),
-            Whisker(trial.worth, limit, verdicts[trial] in _FAULTS),
+            Whisker(trial.worth, limit, verdicts[trial] in FAULTS),
             gap_span(trial.worth),
             signed(trial.forcing.value),
             signed(trial.banning.value),
@@ -204,7 +150,7 @@ def _grid(decision: str, verdicts: dict[_Trial, str], limit: float) -> Grid:
     )
 
 
-def _as_json(trial: _Trial, verdict: str) -> dict[str, object]:
+def _as_json(trial: Trial, verdict: str) -> dict[str, object]:
     return {
         "decision": trial.option.decision,
         "option": trial.option.name,
