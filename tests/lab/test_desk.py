@@ -53,10 +53,11 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     Path("data/trial-lists/faulty/defect.csv").write_text("e,1")
     own = shutil.copytree(DEMO / "pregame", Path("data/pregame")) / "own"
     (shutil.copytree(DEMO / "pregame" / "default", own) / "demographics.json").write_text("[{]")
+    (own / "debriefing.html").unlink()
     found = command("check", "faulty", "--lab-data", "data", "--json", status=1)
     errors = ["a.csv, line 3: max_boards", "b.csv, line 2, rule_id", "color TEAL", "BLOB cannot be drawn", "not JSON"]
     assert all(part in error for part, error in zip(errors, found["errors"], strict=True)), found["errors"]
-    for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "ended in stalemate"):
+    for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "stalemate", "debriefing"):
         assert part in " ".join(found["warnings"])
     assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
     assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)

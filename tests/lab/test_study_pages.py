@@ -14,8 +14,10 @@ from browsing import chromium, look, visiting
 from hosting import PASSWORD, Person, serving
 from participants import BUCKETS, Participant, write_list
 from playwright.sync_api import expect
+from support import ROOT
 
 from playbench.lab.desk.links import set_return_address, study_of
+from playbench.lab.desk.privacy import forget
 from playbench.lab.enrolment import Caller
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.service import Lab
@@ -52,6 +54,9 @@ def site(tmp_path_factory):
     )
     own = shutil.copytree(data / "pregame" / "default", data / "pregame" / "own")
     (own / "demographics.json").write_text(json.dumps(SURVEY))
+    (own / "consent.html").write_text('<p style="color: navy">Our own form</p><script>document.write("ran")</script>')
+    (own / "instructions").mkdir()
+    shutil.copy(ROOT / "docs" / "images" / "table.png", own / "instructions" / "page1.png")
     settings = LabSettings(str(data), bot_pause=0, seed=1)
     with (
         Host(str(data.parent / "db"), Settings(url="http://localhost")) as host,
@@ -68,10 +73,22 @@ def browser():
         yield one
 
 
-@pytest.fixture
-def visit(browser, site):
+@pytest.fixture(scope="module")
+def stranger(browser, site):
     with visiting(browser, site.url) as visit:
         yield visit
+
+
+@pytest.fixture(scope="module")
+def visit(stranger):
+    """One laptop and one phone serve the tests that leave them as they were, since a new window is costly."""
+    windows = {phone: stranger("/account", phone) for phone in (False, True)}
+
+    def visit(path, phone=False):
+        windows[phone].goto(path)
+        return windows[phone]
+
+    return visit
 
 
 def press(page, name):
@@ -128,9 +145,9 @@ def code_at_end(page):
     return page.locator("#code").inner_text()
 
 
-def test_an_assisted_participant_goes_from_consent_to_the_platform(site, visit):
+def test_an_assisted_participant_goes_from_consent_to_the_platform(site, stranger):
     set_return_address(site.host.database, "solo", f"{site.url}/account?cc=SECRET&code={{code}}")
-    page, name = visit("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
+    page, name = stranger("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
     page.get_by_label("I agree to take part").check()
     look(page, "consent")
     press(page, "Continue")
@@ -220,6 +237,16 @@ def test_partners_each_see_their_own_assistant(site, visit, modifier, assisted):
     assert [len(given) for given in run.latest.suggestions] == assisted
 
 
+def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
+    page = begin(visit("/lab/play?exp=coop.short&workerId=left"))
+    expect(page.get_by_text("Waiting for a second player")).to_be_visible()
+    Participant(site.lab, "leaver", "coop.short").next()
+    expect(page.locator("#status")).to_contain_text("Please wait")
+    forget(site.lab.archive, "leaver", site.lab.runs)
+    expect(page.get_by_text("The other player left")).to_be_visible()
+    assert re.fullmatch("left-.*-ab", code_at_end(page))
+
+
 def test_a_game_against_the_bot(site, visit):
     page = visit(f"/lab/play?study={study_of(site.host.database, 'P:adve.short:bot/pseudo-10').key}&workerId=duel")
     begin(page)
@@ -240,7 +267,16 @@ def test_a_game_against_the_bot(site, visit):
 
 
 def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit):
-    page = begin(visit("/lab/play?exp=varied&workerId=phone", phone=True))
+    page = visit("/lab/play?exp=varied&workerId=phone", phone=True)
+    expect(page.locator(".authored")).to_have_text("Our own form")
+    page.get_by_label("I agree to take part").check()
+    look(page, "phone-consent")
+    press(page, "Continue")
+    assert page.locator(".booklet").evaluate("picture => picture.decode().then(() => picture.naturalWidth)") > 0
+    look(page, "phone-booklet")
+    press(page, "Next")
+    look(page, "phone-instructions")
+    press(page, "Start the game")
     page.locator(".stuck").first.tap()
     expect(page.locator("#status")).to_contain_text("cannot move yet")
     advice(page)
@@ -294,9 +330,10 @@ def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser,
         move(begin(page))
         advice(page)
         [player] = lab.archive.players("demo")
-        other = visit(f"/lab/play?workerId={player.id}", phone=True)
-        expect(other.get_by_text("began in another browser")).to_be_visible()
-        look(other, "phone-refused")
+        page.evaluate("localStorage.clear()")
+        page.goto(f"/lab/play?workerId={player.id}")
+        expect(page.get_by_text("began in another browser")).to_be_visible()
+        look(page, "refused")
 
 
 def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):

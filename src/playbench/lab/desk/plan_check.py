@@ -17,6 +17,7 @@ from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
 from playbench.playtest.wording import counted
+from playbench.tables.errors import NotFoundError
 
 FORMAT: Final = 1
 KINDS: Final = {"solo": "one player", "coop": "two who cooperate", "adve": "two adversaries"}
@@ -142,9 +143,9 @@ class _Checker:
         if not (self._catalogue.folder.root / "pregame").is_dir():
             self._warn("The data folder has no pregame/, so participants get a stock consent form and survey.")
         self._materials.page(bundle, "consent.html")
-        self._materials.page(bundle, "debriefing.html")
+        self._optional_page(bundle, "debriefing.html")
         try:
-            questions = json.loads(self._materials.page(bundle, "demographics.json"))
+            questions = json.loads(self._optional_page(bundle, "demographics.json") or "[]")
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"demographics.json is not JSON: {error}") from None
         if not isinstance(questions, list) or not all(isinstance(one, dict) and "name" in one for one in questions):
@@ -153,6 +154,13 @@ class _Checker:
             if (kind := question.get("type")) not in _QUESTIONS:
                 place = f"pregame/{bundle}/demographics.json, {question['name']}"
                 self._warn(f"{place}: our page shows a question of the type {kind!r} as a box for text.")
+
+    def _optional_page(self, bundle: str, name: str) -> str:
+        try:
+            return self._materials.page(bundle, name)
+        except NotFoundError as error:
+            self._warn(f"pregame/{bundle}: {error}. Our page does without it, but the labs' client asks for it.")
+            return ""
 
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._tried

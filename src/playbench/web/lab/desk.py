@@ -37,7 +37,7 @@ class Desk:
 
     def __init__(self, request: Request, visit: Visiting) -> None:
         if (user := visit.anyone()) is None or not user.is_admin:
-            raise ForbiddenError("This is for researchers. Sign in at /lab/desk.")
+            raise ForbiddenError("This is for researchers. Sign in as an admin first.")
         self.lab: Lab = request.app.state.lab
         self.archive, self.url = self.lab.archive, visit.host.settings.url
         self._request, self._user = request, user

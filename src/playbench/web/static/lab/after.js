@@ -11,18 +11,20 @@ const SECONDS_TO_READ = 30;
 
 export async function finish() {
   const { completionCode: code, completionMode, surveySaved } = await must(post("player"));
+  const [page, { value: address }] = await Promise.all([labPage("debriefing.html"), get("returnAddress")]);
+  const debriefing = !page.error && authored(page.value.replaceAll("{completionCode}", code ?? "(none)"));
   if (!code) {
-    return showSheet(el("h1", "Your time ran out"), el("p", "The game ended because no move was made for too long, so there is no completion code. You may close this page."));
+    return showSheet(el("h1", "Your time ran out"), el("p", "The game ended because no move was made for too long, so there is no completion code."), debriefing);
   }
+  const leftAlone = completionMode === ABANDONED && el("p.banner", "The other player left, so the game ended early. That is not your fault, and you still get a completion code.");
   // A fault in the lab's survey must not cost anyone their code.
-  if (!surveySaved) await survey().catch(console.error);
-  const [debriefing, { value: address }] = await Promise.all([labPage("debriefing.html"), get("returnAddress")]);
+  if (!surveySaved) await survey(leftAlone).catch(console.error);
   showSheet(
     el("h1", "You have finished"),
-    completionMode === ABANDONED && el("p", "The other player left, so the game ended early. That is not your fault, and your code is valid."),
+    leftAlone,
     el("div.code", el("span", "Your completion code"), el("code", { id: "code" }, code), el("button", { "data-copy": code }, "Copy")),
     address ? wayBack(address) : el("p", "Copy the code into the site that sent you here. Then you may close this page."),
-    !debriefing.error && authored(debriefing.value.replaceAll("{completionCode}", code)),
+    debriefing,
   );
 }
 

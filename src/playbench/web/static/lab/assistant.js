@@ -1,6 +1,6 @@
 // The assistant's panel. It tells the server when each suggestion came on the screen.
 
-import { byId } from "../dom.js";
+import { byId, el, fill } from "../dom.js";
 import { post } from "./server.js";
 
 let told = "";
@@ -14,7 +14,7 @@ export function drawAssistant(episode, display, para) {
   byId("advice").classList.toggle("hint", !advice);
   if (!advice || told === `${episode} ${advice.number}`) return;
   told = `${episode} ${advice.number}`;
-  byId("advice").animate({ opacity: [0.5, 1] }, 150); // the words may be the same as before
+  fill(byId("advice"), el("span.fresh", advice.text)); // the words may be the same as before
   // A hidden tab gets no frame until it is looked at.
   requestAnimationFrame((shownAt) => post("adviceShown", { episode, number: advice.number, get ago() { return (performance.now() - shownAt) / 1000; } }));
 }

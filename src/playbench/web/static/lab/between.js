@@ -31,9 +31,10 @@ export function isGuessDue(display) {
 /** Resolves when they are ready to go on. The board stays in view meanwhile. */
 export async function between(episode, display, kind) {
   if (!ENDINGS[display.finishCode]) return;
-  const isNewRule = !["MAIN", "BONUS"].some((way) => display.transitionMap[way] === "DEFAULT");
-  const onward = !isNewRule ? "Next board" : "Continue";
-  const [form, done] = isGuessDue(display) ? guess(episode, display) : asking(!isNewRule && el("p", "The next board has the same rule."), onward);
+  const hasPartnerGoneOn = display.rewardsAndFactorsPerSeries.length > display.seriesNo + 1;
+  const isSameRule = !hasPartnerGoneOn && ["MAIN", "BONUS"].some((way) => display.transitionMap[way] === "DEFAULT");
+  const onward = isSameRule ? "Next board" : "Continue";
+  const [form, done] = isGuessDue(display) ? guess(episode, display) : asking(isSameRule && el("p", "The next board has the same rule."), onward);
   const panel = byId("after");
   fill(panel, el("h2", ending(display, kind)), form);
   panel.hidden = false;

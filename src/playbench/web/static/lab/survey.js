@@ -57,7 +57,7 @@ function isVisible({ visibleIf = "" }, answers) {
   return !name || answers.getAll(name).includes(value) !== ["!=", "<>"].includes(operator);
 }
 
-export async function survey() {
+export async function survey(notice) {
   const [file, preface] = await Promise.all([labPage("demographics.json"), labPage("demographics_instructions.html")]);
   if (file.error) return;
   const score = file.goodnessScore;
@@ -75,6 +75,6 @@ export async function survey() {
   });
   form.oninput = () => parts.forEach((part, at) => (part.hidden = part.disabled = !isVisible(questions[at], new FormData(form))));
   form.oninput();
-  showSheet(el("h1", "Almost done"), !preface.error && authored(preface.value), form);
+  showSheet(el("h1", "Almost done"), notice, !preface.error && authored(preface.value), form);
   await sent;
 }
