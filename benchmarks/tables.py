@@ -154,17 +154,20 @@ async def throughput(players, bare, tables):
         await players.fill(tables)
         ours.append(await load(players.server, players.move))
         theirs.append(await load(bare, lambda: bare.call("/moves", {"version": 1, "choice": "take"})))
-    for unit, own, other in zip(("a second", "a CPU second"), middle(ours), middle(theirs), strict=False):
-        print_ratio(f"Moves {unit}, {tables:,} tables", own, "bare route", other, 0.33)
+    (rate, per_cpu, _), (bare_rate, bare_per_cpu, _) = middle(ours), middle(theirs)
+    print_ratio(f"Moves a second, {tables:,} tables", rate, "bare route", bare_rate, 0.33)
+    figures = f"{per_cpu:,.0f} | bare route | {bare_per_cpu:,.0f} | {per_cpu / bare_per_cpu:.2f}x"
+    print(f"| The same a CPU second, with the engine's | {figures} | |")
 
 
 async def beside_a_search(players, tables):
-    """The bot thinks for 4 s at a time, and a trial counts only if it was thinking throughout."""
+    """The bot is given twice the time that a trial should take. One counts only if it was thinking throughout."""
     server, token, calm, busy = players.server, players.tokens[0], [], []
-    plan = {"game": "no-thanks", "seats": ["bot:mcts:seconds=4", "me", "bot:random"]}
     for _ in range(4 * ROUNDS):
         await players.fill(tables)
         quiet = await load(server, players.move, count=MOVES_A_ROUND // 2)
+        seconds, began = min(50, 2 + MOVES_A_ROUND / quiet[0]), time.monotonic()
+        plan = {"game": "no-thanks", "seats": [f"bot:mcts:seconds={seconds:.1f}", "me", "bot:random"]}
         path = f"/api/tables/{(await server.call('/api/tables', plan, token))['id']}"
         await asyncio.sleep(1)
         trial = await load(server, players.move, count=MOVES_A_ROUND // 2)
@@ -172,7 +175,7 @@ async def beside_a_search(players, tables):
             calm, busy = [*calm, quiet], [*busy, trial]
         await server.call(f"{path}/cancel", None, token)
         server.hang_up()
-        await asyncio.sleep(4)
+        await asyncio.sleep(began + seconds + 1 - time.monotonic())
         if len(busy) == ROUNDS:
             break
     print_cost(
