@@ -60,6 +60,7 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "stalemate", "debriefing"):
         assert part in " ".join(found["warnings"])
     assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
+    assert "--lab-data" in command("check", "ours/faulty", status=2)
     assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)
 
 

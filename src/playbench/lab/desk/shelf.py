@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from playbench.core.errors import InputError
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 
@@ -28,6 +29,8 @@ def find_plan(typed: str, data: str | None) -> tuple[Catalogue, str] | None:
             return Catalogue(lists.parent), path.relative_to(lists).as_posix()
     is_rule = is_file(path) or is_file(Path(f"{typed}.txt"))
     is_plan = data or typed.startswith(("P:", "R:")) or (typed and is_folder(DEMO / "trial-lists" / typed))
+    if not (is_plan or is_rule or path.suffix) and "/" in typed:
+        raise InputError(f"There is no file {typed}. If it is a plan, name the lab's folder with --lab-data.")
     return (Catalogue(data), typed) if is_plan and not is_rule else None
 
 
