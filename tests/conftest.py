@@ -1,3 +1,6 @@
+import os
+import shutil
+import sysconfig
 import textwrap
 from pathlib import Path
 
@@ -15,6 +18,25 @@ def _bundle_cache(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PLAYBENCH_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _hasty_compiler(tmp_path_factory):
+    """The usual C compiler, told not to optimise, since that takes most of a build's time."""
+    usual = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
+    with pytest.MonkeyPatch.context() as patch:
+        if os.name == "posix" and shutil.which(usual.partition(" ")[0]):
+            hasty = tmp_path_factory.mktemp("compiler") / "cc"
+            hasty.write_text(f'#!/bin/sh\nexec {usual} "$@" -O0\n')
+            hasty.chmod(0o755)
+            patch.setenv("CC", str(hasty))
+        yield usual
+
+
+@pytest.fixture
+def optimised(_hasty_compiler, monkeypatch):
+    """Build as users do."""
+    monkeypatch.setenv("CC", _hasty_compiler)
 
 
 @pytest.fixture

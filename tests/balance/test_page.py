@@ -1,13 +1,12 @@
 """The report as a page, in a real browser, and as a command."""
 
 import json
-import shutil
 from pathlib import Path
 
 import planted
 import pytest
-from playwright.sync_api import sync_playwright
-from support import cli, need
+from browsing import chromium
+from support import cli
 
 import playbench
 
@@ -34,9 +33,8 @@ class Nasty(Game):
 
 @pytest.fixture(scope="module")
 def browser():
-    need(program := shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+    with chromium() as one:
+        yield one
 
 
 def visit(browser, file, width):

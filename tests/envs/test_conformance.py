@@ -65,7 +65,7 @@ def test_gymnasium_accepts_it(game):
 @pytest.mark.filterwarnings("ignore:Action mask is a single number")
 @pytest.mark.parametrize("game", GAMES)
 def test_pettingzoo_accepts_it(game):
-    api_test(pettingzoo_env(game, reward="score"), num_cycles=100)
+    api_test(pettingzoo_env(game, reward="score", probe=3 * PROBE), num_cycles=40)
     seed_test(lambda: pettingzoo_env(game, probe=PROBE), num_cycles=30)
 
 

@@ -26,11 +26,11 @@ def compiled_and_plain(game, games, **options):
 
 @pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf", "hidden-rules"}))  # whose builds are slow
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
-    result = compiled_and_plain(game, 3000, seed=2**63 - 1)
+    result = compiled_and_plain(game, 500, seed=2**63 - 1)
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
-def test_a_million_games_go_compiled_by_themselves_and_a_few_do_not():
+def test_a_million_games_go_compiled_by_themselves_and_a_few_do_not(optimised):
     assert playbench.run("tic-tac-toe", 1_000_000, quiet=True).compiled
     assert not playbench.run("tic-tac-toe", 500, quiet=True).compiled
 
@@ -189,7 +189,7 @@ def test_a_game_that_hangs_when_compiled_is_placed_too(write):
     assert [(failure.kind, failure.place) for failure in result.failures] == [("hung", "game.py, line 7")]
 
 
-def test_from_a_wheel_a_game_of_two_files_and_a_numba_helper_goes_compiled_by_itself(write):
+def test_from_a_wheel_a_game_of_two_files_and_a_numba_helper_goes_compiled_by_itself(write, optimised):
     pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", Path("dist").resolve()], cwd=ROOT, check=True

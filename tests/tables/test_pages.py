@@ -1,16 +1,20 @@
 """Whole games in real Chromium, against `playbench serve`. `SCREENSHOTS=FOLDER` keeps pictures of them."""
 
 import re
+import time
+from contextlib import suppress
 
 import pytest
 from browsing import chromium, look, visiting
 from hosting import GAMES, PASSWORD, Server, npm_edition
+from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
 
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 
 OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
+GLANCE = 8000
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +59,8 @@ def start_table(page, *others, coach=None, **params):
     page.wait_for_url("**/tables/*")
 
 
-def moving(page):
-    return page.expect_response(lambda reply: reply.url.endswith("/moves") and reply.ok)
+def moving(page, timeout=None):
+    return page.expect_response(lambda reply: reply.url.endswith("/moves") and reply.ok, timeout=timeout)
 
 
 def test_two_people_and_a_bot_finish_no_thanks(visit):
@@ -70,6 +74,7 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
     spectator = visit(ann.url)
     expect(spectator.locator("#prompt")).to_have_text("You are watching. Waiting for Ann…")
 
+    ann.clock.set_fixed_time(time.time())  # so that the two clicks are close together, however busy the machine
     ann.get_by_role("button", name="Take").dblclick(delay=60)
     expect(spectator.locator("#log li:has(.avatar)")).to_have_count(1)
     bob.get_by_role("tab", name="Chat").tap()
@@ -143,10 +148,10 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
 
 def drag(page, card, place):
     """Hovering waits until the viewer's animation has brought each to rest."""
-    place.wait_for()
-    card.hover()
+    place.wait_for(timeout=GLANCE)
+    card.hover(timeout=GLANCE)
+    box = place.bounding_box(timeout=GLANCE)
     page.mouse.down()
-    box = place.bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
     page.mouse.up()
 
@@ -159,16 +164,18 @@ def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
     ann.locator(".viewer:not(.loading)").wait_for()
     frame = ann.frame_locator(".viewer")
     assert frame.locator("body").evaluate("window.origin") == "null"
-    api, moves = ann.url.replace("/tables/", "/api/tables/"), 0
+    api, moves, tries = ann.url.replace("/tables/", "/api/tables/"), 0, 0
     while (view := ann.request.get(api).json())["status"] == "active":
         if view["decision"]:
             me = view["position"]["state"]["players"][0]
             number = (me.get("faceDownCard") or me["hand"][-1])["number"]
             card = frame.locator(".card").filter(has_text=re.compile(rf"^\s*{number}\s*$"))
-            with moving(ann):
-                drag(ann, card, frame.locator(".placeholder.enabled").first)
-            if (moves := moves + 1) == 2:
-                look(ann, "take6")
+            assert (tries := tries + 1) < 40
+            with suppress(Overdue):  # the viewer ignores a drag that begins between two of its animations
+                with moving(ann, GLANCE):
+                    drag(ann, card, frame.locator(".placeholder.enabled").first)
+                if (moves := moves + 1) == 2:
+                    look(ann, "take6")
         ann.wait_for_timeout(50)
     expect(ann.locator(".standings li")).to_have_count(3)
     assert moves >= 2
