@@ -20,5 +20,6 @@ def headline(report: Report) -> str:
 
 
 def particulars(report: Report) -> str:
-    bots = f" by {', '.join(dict.fromkeys(report.bots))}" * (report.command != "tournament")
+    names = list(dict.fromkeys(report.bots))
+    bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
     return f"{counted(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
