@@ -180,12 +180,12 @@ def _deliver(study: Callable[[], "Report"], out: str | None, json: bool) -> int:
         destination(out)
     with prints_to_stderr():
         found = study()
-    if json:
-        print_json(found.to_json())
-    else:
-        print_report(terminal(), found)
+    try:
+        if out is not None:
+            found.save(out)  # first, as nobody may be reading what is printed
+    finally:
+        print_json(found.to_json()) if json else print_report(terminal(), found)
     if out is not None:
-        found.save(out)
         say(terminal(stderr=True), f"Wrote {out}.", "dim")
     has_failed = found.failed or (found.command == "tune" and found.complete and found.best is None)
     return FAILED if has_failed else DONE if found.complete else INTERRUPTED
