@@ -8,6 +8,7 @@ from lab_files import GAME_DATA, SHARED, needs_lab_files
 from participants import ROW, Participant, opened_lab, table, write_list
 
 from playbench import InputError
+from playbench.lab.enrolment import Caller
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 from playbench.lab.plans.names import PlanName
 from playbench.tables.errors import ForbiddenError
@@ -150,3 +151,12 @@ def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at
                 Participant(lab, "cy", plan)
     with pytest.raises(InputError, match="There is no plan plian"):
         Catalogue(data, ["plian"])
+
+
+def test_a_public_server_opens_the_demo_only_where_it_is_named(data, tmp_path):
+    with opened_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
+        Participant(lab, "ann", "demo")
+    with opened_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
+        assert lab.player(Caller("ann"), "demo")["newlyRegistered"]
+    with opened_lab(tmp_path / "lab.db", data, is_public=True) as lab:
+        assert lab.player(Caller("bob"), "plain")["newlyRegistered"]

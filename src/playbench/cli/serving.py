@@ -92,13 +92,12 @@ def serve(
             mail_from=checked_address(mail_from),
             webhook_hosts=tuple(name.lower() for name in webhook_host or ()),
         )
-        experiments = LabSettings(lab_data, tuple(lab_plan or ()), lab_debug, bot_pause, lab_timeout, lab_pair_timeout)
+        is_public, plans = bool(url) or not is_private(socket), tuple(lab_plan or ())
+        experiments = LabSettings(lab_data, plans, lab_debug, bot_pause, lab_timeout, lab_pair_timeout, is_public)
         with Host(db, settings) as tables, Lab(tables.database, experiments) as lab:
             tables.library.offer(game or [], and_installed=bundled)
             tables.start()
-            reach = " Only this machine can reach it; --host 0.0.0.0 lets friends in." * (
-                is_private(socket) and not url
-            )
+            reach = "" if is_public else " Only this machine can reach it; --host 0.0.0.0 lets friends in."
             say(terminal(stderr=True), f"Playbench is at {settings.url} until Ctrl-C.{reach}")
             if lab_debug:
                 say(terminal(stderr=True), "With --lab-debug, every participant is sent the answers.", "yellow")

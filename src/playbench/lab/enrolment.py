@@ -101,7 +101,7 @@ class Enrolment:
             return bool(connection.execute(still_alone.values(values)).rowcount)
 
     def _admit(self, caller: Caller, plan: PlanName) -> None:
-        if not self._catalogue.is_open(plan):
+        if self._settings.is_closed or not self._catalogue.is_open(plan):
             raise ForbiddenError(f"The plan {plan.text} is not open to new players")
         if 0 < len(caller.token) < _SHORTEST_TOKEN:
             raise InputError(f"A token has at least {_SHORTEST_TOKEN} characters")

@@ -17,6 +17,12 @@ class LabSettings:
     timeout: float = 36_001
     """The idle seconds after which someone who plays alone, or with a bot, has walked away."""
     pair_timeout: float = 301
+    is_public: bool = False
+    """Whether other machines can reach the server. The demo then takes new players only in `open_plans`."""
     seed: int | None = None
     """With one, boards and advice follow from it and the player's id. Otherwise each run draws its own."""
     now: Callable[[], float] = time.time
+
+    @property
+    def is_closed(self) -> bool:
+        return self.is_public and self.data is None and not self.open_plans
