@@ -1,6 +1,6 @@
 // The open decision: a button for each option or a slider for each range, and the pieces that stand for options.
 
-import { byId, el, fill } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { heading, spoken, unit, worded } from "./words.js";
 
 const ARROWS = { ArrowUp: ["up", "north"], ArrowDown: ["down", "south"], ArrowLeft: ["left", "west"], ArrowRight: ["right", "east"] };
@@ -8,31 +8,40 @@ const DOUBLE_CLICK = 450;
 
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
 
-export function drawDecision(table, idleWords) {
-  const { decision, advice } = table.view;
-  open = decision && { table, decision };
-  byId("dock").classList.toggle("yours", Boolean(decision));
+/**
+ * Ask a decision, by buttons, keys and the pieces or picture on the felt. A page asks one at a time. Call this after each drawing.
+ *
+ * - `felt` holds the position and the seats; `dock` holds `prompt`, for the question, and `choices`, for the buttons.
+ * - `decision`: as a view has it, or null to ask nothing and say `idleWords`.
+ * - `move(choice)`: called with one of the options, or a number for each range. Until its promise is kept, no other answer is taken.
+ * - `advice`: a coach's `{choice, label}`, to be marked.
+ * - `controls()`: makes what stands in place of the buttons, for a decision with neither options nor ranges.
+ */
+export function drawDecision({ felt, dock, prompt, choices }, decision, { move, advice = null, idleWords = "", controls = null } = {}) {
+  open = decision && { decision, move, choices };
+  dock.classList.toggle("yours", Boolean(decision));
   // Buttons that have not changed stay, so that another seat's move costs nobody their focus or their aim.
   const asked = JSON.stringify(decision ?? idleWords);
   if (asked !== shown) {
     shown = asked;
-    wantsFocus ||= byId("choices").contains(document.activeElement);
-    fill(byId("prompt"), decision ? question(decision, table.viewer) : idleWords);
-    fill(byId("choices"), decision && (table.viewer?.controls() ?? (decision.ranges ? sliders(decision.ranges) : buttons(decision))));
-    if (decision && wantsFocus && document.activeElement === document.body) byId("choices").querySelector("input, button")?.focus({ preventScroll: true });
+    wantsFocus ||= choices.contains(document.activeElement);
+    fill(prompt, decision ? question(decision, controls) : idleWords);
+    fill(choices, decision && (controls?.() ?? (decision.options?.length ? buttons(decision) : sliders(decision.ranges))));
+    if (decision && wantsFocus && document.activeElement === document.body) choices.querySelector("input, button")?.focus({ preventScroll: true });
     wantsFocus &&= !decision;
   }
-  if (decision?.options) offerPieces(decision, advice);
+  offerPieces(felt, choices, decision?.options ? decision : { options: [], labels: [] }, advice);
 }
 
-export function closeDecision() {
-  [open, shown] = [null, null];
-  byId("dock").classList.remove("yours");
+/** Stop asking, before putting something else in `prompt` and `choices`. */
+export function closeDecision(elements) {
+  drawDecision(elements, null);
+  shown = null;
 }
 
-const question = ({ name, about, secret }, viewer) => [
+const question = ({ name, about, secret }, controls) => [
   el("strong", "Your turn"),
-  !viewer && ` · ${heading(name)}`,
+  !controls && ` · ${heading(name)}`,
   about !== null && about !== undefined && `: ${spoken(about)}`,
   secret && el("span.tag", "only you see your answer"),
 ];
@@ -40,10 +49,13 @@ const question = ({ name, about, secret }, viewer) => [
 async function send(choice, event) {
   if (!open || isSending || (event?.detail > 1 && Date.now() - sentAt < DOUBLE_CLICK)) return;
   [isSending, sentAt] = [true, Date.now()];
-  byId("choices").ariaBusy = "true";
-  await open.table.move(choice);
-  byId("choices").ariaBusy = null;
-  isSending = false;
+  const { choices, move } = open;
+  choices.ariaBusy = "true";
+  try {
+    await move(choice);
+  } finally {
+    [choices.ariaBusy, isSending] = [null, false];
+  }
 }
 
 function buttons({ options, labels }) {
@@ -79,9 +91,9 @@ function sliders(ranges) {
 }
 
 /** A picture's shapes name their options. Other pieces are matched by value, numbers only if all can be found. */
-function offerPieces({ options, labels }, advice) {
+function offerPieces(felt, choices, { options, labels }, advice) {
   const spelt = options.map((option) => JSON.stringify(option));
-  const pieces = [...document.querySelectorAll("#centre [data-option], #centre [data-piece], #own [data-piece]")].map((node) => {
+  const pieces = [...felt.querySelectorAll("[data-option], [data-piece]:not(.rival *)")].map((node) => {
     const value = JSON.parse(node.dataset.option ?? node.dataset.piece);
     const at = spelt.indexOf(JSON.stringify(value));
     return { node, at: at < 0 && typeof value === "string" ? labels.indexOf(value) : at };
@@ -89,18 +101,18 @@ function offerPieces({ options, labels }, advice) {
   const hasAllNumbers = options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === spelt.indexOf(spelt[at])));
   const advised = advice?.label ? spelt.indexOf(JSON.stringify(advice.choice)) : -1;
   for (const { node, at } of pieces) {
-    if (at < 0 || (typeof options[at] === "number" && !hasAllNumbers && !node.dataset.option)) continue;
-    node.classList.add("playable");
-    node.classList.toggle("advised", at === advised);
-    node.onclick = (event) => send(options[at], event);
+    const isPlayable = at >= 0 && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
+    node.classList.toggle("playable", isPlayable);
+    node.classList.toggle("advised", isPlayable && at === advised);
+    node.onclick = isPlayable ? (event) => send(options[at], event) : null;
   }
-  byId("choices").querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
+  choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
 }
 
 addEventListener("keydown", (event) => {
-  if (!open?.decision.options || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!open?.decision.options?.length || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.closest("input, textarea, select, dialog, [role=tab]")) return;
-  const all = [...byId("choices").querySelectorAll(".option")];
+  const all = [...open.choices.querySelectorAll(".option")];
   const direction = open.decision.labels.findIndex((label) => ARROWS[event.key]?.includes(label.toLowerCase().replace(/^(move|go|walk|step)[ _-]/, "")));
   const chosen = all[direction] ?? all.find((button) => button.getAttribute("aria-keyshortcuts") === event.key);
   if (chosen) event.preventDefault();

@@ -1,11 +1,11 @@
 // The table's page: it keeps the latest view, and has each part of the page draw it.
 
 import { call } from "../api.js";
-import { byId, fill, toast } from "../dom.js";
+import { byId, toast } from "../dom.js";
 import { showAdvice, showControls } from "./controls.js";
 import { drawDecision } from "./decision.js";
 import { addChat, addLog, lastMoves, showParameters, startPanes } from "./panes.js";
-import { drawCentre, startDrawing } from "./position.js";
+import { drawPosition } from "./position.js";
 import { drawResult } from "./result.js";
 import { drawSeats } from "./seats.js";
 import { listen } from "./socket.js";
@@ -27,6 +27,7 @@ byId("switch").onclick = () => {
 const table = {
   game: JSON.parse(game),
   path: `/api/tables/${id}`,
+  elements: { felt: document.querySelector(".felt"), ...Object.fromEntries(["centre", "rivals", "own", "dock", "prompt", "choices"].map((name) => [name, byId(name)])) },
   view: null,
   /** In a replay, the step that is shown in place of the latest. */
   earlier: null,
@@ -69,22 +70,29 @@ async function fetchBoards() {
 }
 
 function draw() {
-  const { view } = table;
-  const given = table.viewer ? null : (table.earlier ?? view).position;
+  const { view, elements, boards, present, earlier, viewer } = table;
+  const given = viewer ? null : (earlier ?? view).position;
   const position = given?.picture && wantsPieces ? { ...given, picture: "", text: "" } : given;
   byId("switch").hidden = !given?.picture;
   byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
   const round = position?.round ?? view.round;
-  startDrawing();
   byId("table").dataset.status = view.status;
   byId("round").textContent = round ? `Round ${round}` : "";
   document.title = (view.decision ? "● Your turn · " : "") + title;
   showBanner(view.trouble);
-  drawSeats(table, position, lastMoves(table.earlier?.step));
   if (view.status === "open") drawWaitingRoom(table);
-  else if (!table.viewer) fill(byId("centre"), position && drawCentre(position, table.boards));
+  else if (!viewer) drawPosition(elements.centre, position, { boards });
+  drawSeats(elements, earlier ? { ...view, seats: view.seats.map((seat) => ({ ...seat, has_won: false })) } : view, position, {
+    boards,
+    present,
+    lastMoves: view.status === "active" || earlier ? lastMoves(earlier?.step) : {},
+    drop: (seat) => table.act("POST", "/drop", { seat }),
+  });
   if (view.status === "ended") drawResult(table);
-  if (view.status === "active") drawDecision(table, idleWords(view));
+  if (view.status === "active") {
+    const controls = viewer && (() => viewer.controls());
+    drawDecision(elements, view.decision, { move: table.move, advice: view.advice, idleWords: idleWords(view), controls });
+  }
   showAdvice(view);
   showControls(table);
   showParameters(position?.parameters);

@@ -7,11 +7,11 @@ const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
 const MOST_DETAILS = 5;
 
-let [before, now] = [null, null];
+let [before, now] = [null, new Set()];
 
 /** A piece that was not in its place at the last drawing arrives with a flourish. */
 export function startDealing() {
-  [before, now] = [now, new Set()];
+  [before, now] = [now.size ? now : null, new Set()];
 }
 
 function freshness(place, value) {

@@ -1,6 +1,7 @@
 // Drawing a position with no help from the game: from its parts, the shapes of its values, and hints in their names.
 
-import { el } from "../dom.js";
+import { el, fill } from "../dom.js";
+import { showPicture } from "../picture/picture.js";
 import { drawBoard, drawTrack, isAboutSpaces } from "./boards.js";
 import { card, cards, deck, dice, market, offering, startDealing } from "./pieces.js";
 import { avatar, heading, named, seatIn, shortName, spoken } from "./words.js";
@@ -13,17 +14,26 @@ const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
 const isRecord = (value) => value?.constructor === Object;
 const isSimple = (value) => typeof value !== "object" || value === null;
 
-export const startDrawing = startDealing;
-
-/** The middle of the table: the game's own picture if it has one. */
-export function drawCentre(position, prepared) {
-  if (position.picture) return picture(position.picture);
-  const boards = boardsOf(position, prepared);
-  return [
-    position.text && el("pre.text", named(position.text)),
+/**
+ * Draw the middle of the table in `centre`: the game's own picture if it has one. Call `nameSeats` (words.js) first.
+ *
+ * - `position`: a seat's view of a game, as `Match.view` gives it, or null for an empty table.
+ * - `boards`: the game's prepared maps by name, which a view leaves out.
+ * - `speed`: of a picture's motion. 1 is the game's own pace, and `Infinity` skips it.
+ *
+ * Returns a promise that is kept once all is at rest. Drawing again before then cuts the motion short.
+ */
+export function drawPosition(centre, position, { boards: prepared = null, speed = 1 } = {}) {
+  startDealing();
+  if (position?.picture) return showPicture(centre, position.picture, { speed, reword: named });
+  const boards = position ? boardsOf(position, prepared) : [];
+  fill(
+    centre,
+    position?.text ? el("pre.text", named(position.text)) : null,
     boards.map((board) => drawBoard(board, position)),
-    drawValues(position.table, "table", boards),
-  ].filter(Boolean);
+    position && drawValues(position.table, "table", boards),
+  );
+  return Promise.resolve();
 }
 
 export const boardsOf = (position, prepared) =>
@@ -87,12 +97,3 @@ function drawList(items, isCards, name, place) {
 }
 
 const chips = (count) => el("span.chips", { "aria-hidden": "true" }, Array.from({ length: Math.max(0, Math.min(count, 8)) }, () => el("i")));
-
-/** `Picture` has made the markup, and escaped all text in it. The page's policy would stop a script in any case. */
-function picture(markup) {
-  const drawing = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
-  const texts = document.createTreeWalker(drawing, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) texts.currentNode.data = named(texts.currentNode.data);
-  const [width, height] = ["width", "height"].map((side) => Number(drawing.getAttribute(side)));
-  return el("div.picture", { "--shape": width / height, "--width": `${width}px` }, drawing);
-}

@@ -11,7 +11,7 @@ export function drawResult(table) {
   if (isDrawn) return;
   isDrawn = true;
   const { view } = table;
-  closeDecision();
+  closeDecision(table.elements);
   byId("dock").classList.add("over");
   fill(byId("prompt"), el("strong", verdict(view)), view.ending && ` ${capitalised(named(view.ending))}`);
   const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((one, other) => one.rank - other.rank);

@@ -1,6 +1,6 @@
 // A panel for each seat: who it is, their clock, and what they hold.
 
-import { byId, el, fill } from "../dom.js";
+import { el, fill } from "../dom.js";
 import { withoutPawns } from "./boards.js";
 import { boardsOf, drawValues } from "./position.js";
 import { avatar, duration, shortName, spoken } from "./words.js";
@@ -11,24 +11,33 @@ const DAY = 86400;
 let tickers = [];
 setInterval(() => tickers.forEach((tick) => tick()), 500);
 
-export function drawSeats(table, position, lastMoves) {
-  const { seat, seats, status } = table.view;
+/**
+ * Draw the seats in the elements `rivals` and `own`, after `drawPosition`.
+ *
+ * - `view`: `{seat, seats, status}` as a table's view has them. `seat` is whose eyes these are, or null. Each of `seats` needs only
+ *   a `name`, and may have `is_bot`, `bot`, `is_oracle`, `is_waited_for` and `has_won`. Clocks are drawn if the view has a `clock`.
+ * - `position` and `boards`: as for `drawPosition`.
+ * - `lastMoves`: by seat, the words of its latest move.
+ * - `present`: the seats whose players are online.
+ * - `drop(seat)`: called to drop a seat that is out of time.
+ */
+export function drawSeats({ rivals, own }, view, position, { boards = null, lastMoves = {}, present = [], drop = null } = {}) {
+  const { seat, seats, status } = view;
   tickers = [];
-  const panels = seats.map((_, at) => panel(table, at, position, lastMoves[at]));
+  const panels = seats.map((_, at) => panel(view, at, position, { boards, lastMove: lastMoves[at], isPresent: present.includes(at), drop }));
   // The game's own drawing shows what each player has, so then the panels need only a row.
   const isApart = seat !== null && status !== "open" && position && !position.picture;
-  fill(byId("rivals"), isApart ? [...panels.slice(seat + 1), ...panels.slice(0, seat)] : panels);
-  fill(byId("own"), isApart && panels[seat]);
+  fill(rivals, isApart ? [...panels.slice(seat + 1), ...panels.slice(0, seat)] : panels);
+  fill(own, isApart && panels[seat]);
 }
 
-function panel(table, at, position, lastMove) {
-  const { view } = table;
+function panel(view, at, position, { boards, lastMove, isPresent, drop }) {
   const who = view.seats[at];
   const { seat, name, score = who.score, ...held } = position?.players[at] ?? {};
   const hasScores = (position?.players ?? view.seats).some((one) => one.score);
   const badges = [
     at === view.seat && "you",
-    who.is_bot && `bot: ${who.bot}`,
+    who.bot && `bot: ${who.bot}`,
     who.is_open && who.name && "invited",
     who.is_guest && at !== view.seat && "guest",
     who.coach && view.status !== "ended" && "coached",
@@ -37,7 +46,7 @@ function panel(table, at, position, lastMove) {
     who.left && `${who.left}, played for`,
     who.votes_to_cancel && view.status === "active" && "votes to cancel",
   ];
-  const states = [who.is_waited_for && "turn", who.is_open && "vacant", who.has_won && !table.earlier && "winner", table.present.includes(at) && "online"];
+  const states = [at !== view.seat && "rival", who.is_waited_for && "turn", who.is_open && "vacant", who.has_won && "winner", isPresent && "online"];
   return el(
     `section.seat.seat-${at % 8}.${states.filter(Boolean).join(".")}`,
     { "aria-label": who.name ?? "An open seat" },
@@ -45,19 +54,18 @@ function panel(table, at, position, lastMove) {
       "header",
       avatar(at),
       el("span.who", el("strong", who.name ? shortName(at) : "Open seat"), el("small", badges.filter(Boolean).join(" · "))),
-      view.status === "active" && !who.left && clock(table, at),
+      view.status === "active" && view.clock && !who.left && clock(view, at, drop),
       hasScores && el("span.score", { title: "Score" }, spoken(score)),
     ),
-    position && !position.picture && drawValues(withoutPawns(held, boardsOf(position, table.boards)), `seat ${at}`),
-    lastMove && !who.is_waited_for && (view.status === "active" || table.earlier) && el("span.said", lastMove),
+    position && !position.picture && drawValues(withoutPawns(held, boardsOf(position, boards)), `seat ${at}`),
+    lastMove && !who.is_waited_for && el("span.said", lastMove),
   );
 }
 
 /** A leisurely clock shows only once it is running low. Anyone else who plays may drop a seat that is out of time. */
-function clock(table, at) {
-  const { view } = table;
+function clock(view, at, onDrop) {
   const { remaining, deadline } = view.seats[at];
-  const drop = el("button.drop", { onclick: () => table.act("POST", "/drop", { seat: at }) }, "Drop");
+  const drop = el("button.drop", { onclick: () => onDrop(at) }, "Drop");
   const time = el("span", { role: "timer" });
   const node = el("span.clock", time, drop);
   function tick() {
