@@ -15,6 +15,7 @@ from playbench.balance.questions import options, seats, strategies
 from playbench.balance.study import studying
 from playbench.playtest.bench import Means
 from playbench.playtest.job import make_job
+from playbench.playtest.progress import Reporter
 
 SEEDS = range(1000, 1200)
 USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995, 200, 0.95)) + 1)
@@ -22,8 +23,8 @@ USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995,
 
 
 def over_seeds(game, games, tolerance, **setting):
-    job = make_job(game, **setting)
-    with studying([job], {}, Means(workers=1, mode="never"), Budget(games=games), tolerance, quiet=True) as study:
+    job, means = make_job(game, **setting), Means(workers=1, mode="never")
+    with studying([job], {}, means, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
         for seed in SEEDS:
             study.job = replace(job, seed=seed)
             yield study

@@ -2,7 +2,8 @@ import json
 
 import planted
 import pytest
-from support import cli, near
+from commanding import command
+from support import near
 
 import playbench
 from playbench import InputError
@@ -63,7 +64,7 @@ def test_two_workbooks(write):
 
 def test_two_rules_files_each_with_its_own_helper_and_workbook(write):
     old, new = version(write, "old", 1, 0), version(write, "new", 2, 4)
-    done = cli("compare", old, new, "--games", 3000, "--compile", "never", "--json")
+    done = command("compare", old, new, "--games", 3000, "--compile", "never", "--json")
     wins = json.loads(done.stdout)["findings"][0]["details"]["changes"]["wins of seat 0"]
     assert wins["a"]["value"] == near(planted.first_seat_wins(1), 3000)
     assert wins["b"]["value"] == near(planted.first_seat_wins(6), 3000)

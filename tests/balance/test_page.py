@@ -6,7 +6,7 @@ from pathlib import Path
 import planted
 import pytest
 from browsing import chromium
-from support import cli
+from commanding import command
 
 import playbench
 
@@ -50,7 +50,7 @@ def visit(browser, file, width):
 
 def test_the_page_stands_alone_fits_a_phone_and_keeps_names_as_text(browser, write):
     write(f"Name,Points\n{NASTY},4\nBow,1\n{'Long' * 30},1", "cards.csv")
-    done = cli(
+    done = command(
         "report", write(GAME), "--games", 300, "--minutes", 0.01, "--compile", "never", "--json", "--out", "r.html"
     )
     found = json.loads(done.stdout)
@@ -76,21 +76,21 @@ def test_texts_in_charts_stay_text(browser, write):
 
 
 @pytest.mark.parametrize(
-    "command",
+    "words",
     [
         "tournament pig --bots hold:10,hold:20,random --games 40",
         "compare pig --b goal=20 --games 40",
         "tune pig --vary goal=10..40 --target rounds=6 --games 20",
     ],
 )
-def test_the_other_commands_have_pages_too(command, browser, write):
-    done = cli(*command.split(), "--out", "r.html", "--compile", "never")
+def test_the_other_commands_have_pages_too(words, browser, write):
+    done = command(*words.split(), "--out", "r.html", "--compile", "never")
     assert done.returncode == 0, done.stderr
     assert visit(browser, "r.html", 360).locator(".verdicts h2").inner_text().split(" ", 1)[1] in done.stdout
 
 
 def test_rules_that_always_crash_get_a_report_that_says_so(write):
-    done = cli(
+    done = command(
         "report",
         write("""
         class Broken(Game):
@@ -117,7 +117,7 @@ def test_rules_that_always_crash_get_a_report_that_says_so(write):
     ],
 )
 def test_refusals(options, message, write):
-    done = cli("report", "pig", *options.split())
+    done = command("report", "pig", *options.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr

@@ -6,7 +6,8 @@ import shlex
 
 import planted
 import pytest
-from support import cli, near
+from commanding import command
+from support import near
 
 import playbench
 from playbench.balance.questions.leader import steady_chance
@@ -27,7 +28,7 @@ def test_a_favoured_seat_is_found_with_the_number_that_mends_it():
     assert "seat 0 wins" in finding.verdict
     assert count["seats"][0]["win_share"]["value"] == near(planted.first_seat_wins(3), 5000)
     assert finding.advice.startswith("Raise handicap")
-    done = cli(*shlex.split(finding.command)[1:], "--games", 5000, "--compile", "never", "--json")
+    done = command(*shlex.split(finding.command)[1:], "--games", 5000, "--compile", "never", "--json")
     assert json.loads(done.stdout)["best"] == {"handicap": 3}
 
 
@@ -176,7 +177,7 @@ def test_crashed_and_capped_games_are_not_draws_and_can_be_replayed():
     assert count["tie_share"]["value"] == near(55_252 / 10**6, 1800)  # three ten-sided dice each
     assert count["tie_share"]["games"] == pytest.approx(1800, abs=60)
     for failure in failures.values():
-        done = cli(*shlex.split(failure["replay"])[1:])
+        done = command(*shlex.split(failure["replay"])[1:])
         assert f"The game failed ({failure['kind']})" in done.stdout
 
 
@@ -192,3 +193,24 @@ def test_a_games_own_sections_and_a_slip_in_one():
     assert found["edges"].games == 4000
     assert "ZeroDivisionError" in found["broken"].verdict
     assert "planted.py, line" in found["broken"].verdict
+
+
+def test_a_game_may_decline_one_of_the_usual_questions_but_not_its_own(write):
+    game = write("""
+        from playbench.games.pig import Pig
+
+        class Quiet(Pig):
+            pass
+
+        @Quiet.report_section
+        def leader(run):
+            return None
+
+        @Quiet.report_section
+        def My_Own(run):
+            return None
+    """)
+    found = report(game, "leader, my_own", games=20)
+    assert ("leader" in found, "It must return a Section" in found["my-own"].verdict) == (False, True)
+    with pytest.raises(KeyError, match=r"no finding 'my-won'\. Did you mean 'my-own'"):
+        found["my-won"]

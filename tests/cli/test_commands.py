@@ -41,7 +41,7 @@ def test_json_is_one_object_with_the_fixed_keys_even_if_the_game_prints(write):
 def test_the_summary_loses_no_digit_in_a_narrow_ascii_terminal():
     done = cli("run", "no-thanks", "--games", 50, COLUMNS="40", PYTHONUTF8="0", PYTHONIOENCODING="ascii")
     assert (done.returncode, "?" in done.stdout) == (0, False)
-    assert ["rounds", "24.00", "0.00", *["24"] * 7] in [
+    assert ["rounds", "24.00", "0%", *["24"] * 7] in [
         line.replace("|", "").split() for line in done.stdout.splitlines()
     ]
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import pytest
-from support import cli, need_c_compiler
+from commanding import command
+from support import need_c_compiler
 
 import playbench
 from playbench import PlaybenchError
@@ -48,7 +49,7 @@ def game(write, seat="pass", rules="pass", member="pass", strategy=""):
     ],
 )
 def test_a_slip_in_the_class_is_refused_before_any_game(write, slip, message):
-    done = cli("run", game(write, **slip))
+    done = command("run", game(write, **slip))
     assert (done.returncode > 0, done.stdout, len(done.stderr.splitlines())) == (True, "", 1)
     assert message in done.stderr
 

@@ -1,14 +1,16 @@
 """What the survey saw of each option: how often it was on offer, and who took it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Numbers
 from playbench.balance.phrases import quoted
 from playbench.bots.steering import DEALT
+from playbench.playtest.job import Job
+from playbench.playtest.observers import Sighting
 from playbench.playtest.steers import Steer
 
 _FEWEST_OFFERS = 30
@@ -31,12 +33,13 @@ class Option(NamedTuple):
 
 
 class Choices:
-    def __init__(self, ground: Groundwork) -> None:
-        self._shape = (ground.survey.games, ground.table.players)
+    def __init__(self, table: Job, games: int, sightings: Mapping[int, Sighting], factions: str) -> None:
+        """The options of the decision `factions` are left to a question of their own."""
+        self._shape = (games, table.players)
         self._seen: defaultdict[Option, list[tuple[int, int, int]]] = defaultdict(list)
         self.offers: Counter[Option] = Counter()
         self.picks: Counter[Option] = Counter()
-        for game, sighting in ground.sightings.items():
+        for game, sighting in sightings.items():
             for seat, decision, name, offered, taken in sighting.options:
                 option = Option(decision, name)
                 self._seen[option].append((game, seat, taken))
@@ -46,16 +49,16 @@ class Choices:
             (option for option, offers in self.offers.items() if offers >= _FEWEST_OFFERS),
             key=lambda option: (-len(self._seen[option]), option),
         )
-        are_factions = ground.is_contest and ground.factions
         # A bot that looks ahead replays the true deal, so it must not be tampered with.
-        can_deal = not ground.table.looks_ahead
+        can_deal = not table.looks_ahead
         self.testable = [
             option
             for option in common
-            if option.decision != are_factions and (can_deal if option.is_dealt else not self._is_from_hand(option))
+            if option.decision != factions and (can_deal if option.is_dealt else not self._is_from_hand(option))
         ]
         """The most often seen come first."""
-        self._breadth = Counter(option.decision for option in self.offers)
+        self.decisions = Counter(option.decision for option in self.offers)
+        """How many different options each has."""
 
     def offered(self, option: Option) -> Numbers:
         """By game and seat: 1 if it was ever on offer, else NaN. A card can be dealt to anyone."""
@@ -73,7 +76,7 @@ class Choices:
 
     def are_opposites(self, one: Option, other: Option) -> bool:
         """Whether they are the only two answers to a decision, so that to force one is to ban the other."""
-        return one.decision == other.decision and self._breadth[one.decision] == 2
+        return one.decision == other.decision and self.decisions[one.decision] == 2
 
     def _is_from_hand(self, option: Option) -> bool:
         """To play a card that one was dealt is a matter of timing. Its strength shows in being dealt it."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +10,11 @@ from playbench.balance.differences import contrast
 from playbench.balance.findings import Report
 from playbench.balance.questions import failures
 from playbench.balance.sample import Sample
-from playbench.balance.study import Study
+from playbench.balance.study import Study, studying
 from playbench.balance.versions import Changes, Version
 from playbench.core.errors import InputError
-from playbench.playtest.bench import Bench, GivenUpError, Means
-from playbench.playtest.checkpoint import open_checkpoint, purpose_of
+from playbench.playtest.bench import Means
+from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import GAMES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job, require_whole
@@ -70,36 +69,29 @@ def compare(
         players = job.players
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
     studies, samples = [], []
-    with open_checkpoint(checkpoint, purpose) as kept, suppress(KeyboardInterrupt):
-        for version in versions:
-            with Bench([job := load(version)], means, reporter, kept) as bench:
-                studies.append(study := Study(job, bench, Budget(), TOLERANCE))
-                reporter.mention(f"Playing version {version.name}: {version}.")
-                try:
-                    samples.append(_play(study, games))
-                except GivenUpError as reason:
-                    reporter.notify(str(reason))
-                    break
-    if not studies:
-        raise KeyboardInterrupt
+    for version in versions:
+        with studying([load(version)], purpose, means, Budget(), TOLERANCE, reporter) as study:
+            studies.append(study)
+            reporter.mention(f"Playing version {version.name}: {version}.")
+            samples.append(_play(study, games))
+        if not study.bench.is_complete:
+            break
     return _sum_up(studies, samples, versions)
 
 
 def _play(study: Study, games: int) -> Sample:
-    study.bench.hasten([study.job], study.price(study.job) * games)
+    study.hasten([study.job], study.price(study.job) * games)
     [ledger] = study.fill([Ledger(Order.of(study.job, range(games), Wants(rows=True)))])
-    study.heed(ledger.doubts)
+    study.reporter.heed(ledger.doubts)
     return Sample(ledger)
 
 
 def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
-    first = studies[0]
+    first, is_complete = studies[0], len(samples) == 2
     for other in studies[1:]:
-        first.games += other.games
-        first.mishaps += other.mishaps
-        first.bots |= other.bots
-    first.is_complete = len(samples) == 2
-    if first.is_complete and all(sample.finished for sample in samples):
+        first.absorb(other)
+    if is_complete and all(sample.finished for sample in samples):
         first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))
     first.findings += [failures.ask(first)] * bool(first.mishaps)
-    return replace(first.report("compare"), compiled=all(study.bench.is_compiled for study in studies))
+    is_compiled = all(study.bench.is_compiled for study in studies)
+    return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)

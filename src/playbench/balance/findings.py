@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from playbench.balance.evidence import Evidence
 from playbench.balance.inference import Estimate
-from playbench.core.errors import InputError
+from playbench.core.errors import nearest
+from playbench.sheets.writing import draft_of, require_writable
 
 FORMAT = 1
 
@@ -65,7 +66,13 @@ class Report:
     """The values that `tune` found."""
 
     def __getitem__(self, topic: str) -> Finding:
-        return {finding.topic: finding for finding in self.findings}[topic]
+        by_topic = {finding.topic: finding for finding in self.findings}
+        if topic not in by_topic:
+            raise KeyError(f"This report has no finding {topic!r}. {nearest(str(topic), by_topic)}")
+        return by_topic[topic]
+
+    def __contains__(self, topic: str) -> bool:
+        return any(finding.topic == topic for finding in self.findings)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints, as plain data."""
@@ -78,15 +85,14 @@ class Report:
 
         file = destination(path)
         text = json.dumps(self.to_json(), indent=2) if file.suffix.lower() == ".json" else as_page(self)
-        try:
-            file.write_text(text, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise InputError(f"--out cannot write {file}: {error.strerror}.") from None
+        with draft_of(file) as draft:
+            draft.write_text(text, encoding="utf-8", errors="replace")
 
     def __repr__(self) -> str:
-        from playbench.balance.terminal import as_text
+        from playbench.balance.terminal import print_report
+        from playbench.playtest.display import printout
 
-        return as_text(self)
+        return printout(lambda console: print_report(console, self))
 
     def _repr_html_(self) -> str:
         from playbench.balance.page.layout import as_frame
@@ -96,14 +102,7 @@ class Report:
 
 def destination(path: str | os.PathLike[str]) -> Path:
     """`path`, if a report can be saved there."""
-    file = Path(path)
-    if file.suffix.lower() not in (".html", ".htm", ".json"):
-        raise InputError(f"--out takes a file that ends in .html or .json, not {os.fspath(path)!r}.")
-    if not os.path.isdir(file.parent):  # noqa: PTH112 (any text)
-        raise InputError(f"--out cannot write {file}: there is no folder {file.parent}.")
-    if os.path.isdir(file) or not os.access(file if os.path.exists(file) else file.parent, os.W_OK):  # noqa: PTH110, PTH112
-        raise InputError(f"--out cannot write {file}: it is a folder, or is write-protected.")
-    return file
+    return require_writable(path, "--out", ".html", ".json", ".htm")
 
 
 def _public(record: Any) -> dict[str, Any]:

@@ -1,13 +1,15 @@
 """The games that several of a report's questions draw on. Each lot is played once, when first needed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from playbench.balance.choices import Choices
 from playbench.balance.inference import Numbers
 from playbench.balance.sample import Sample, is_contest
-from playbench.balance.study import PROBE, Mishap, Study, is_hopeless, mishaps_of
+from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Study, is_hopeless
 from playbench.bots.plan import BotPlan
 from playbench.core.game import Game
 from playbench.playtest.job import Job
@@ -46,7 +48,7 @@ class Groundwork:
         plenty = _PLENTY_FOR_CENSUS if self.has_seats_to_judge else _PLENTY_FOR_SURVEY
         games = study.budget.size(_CENSUS_PART, sum(map(study.price, jobs)), plenty)
         ledgers = study.play(jobs, range(games), Wants())
-        study.heed(ledgers[-1].doubts)
+        study.reporter.heed(ledgers[-1].doubts)
         return dict(zip(self.counts, ledgers, strict=True))
 
     @cached_property
@@ -54,21 +56,29 @@ class Groundwork:
         """Fewer games, closely watched. They are also the control for experiments on the same seeds."""
         study = self.study
         games = study.budget.size(_SURVEY_PART, _SURVEYING_TAKES * study.price(self.table), _PLENTY_FOR_SURVEY)
-        [ledger] = study.play([self.table], range(games), Wants(rows=True, tally=False, notes="sightings"))
+        [ledger] = study.play([self.table], range(games), replace(BRIEF_ROWS, notes="sightings"))
         return Sample(ledger, self.par)
 
     @cached_property
     def sightings(self) -> dict[int, Sighting]:
         """Of the survey's games that finished."""
-        survey = self.survey
-        return {game: Sighting(*note) for game, note in survey.ledger.notes.items() if not np.isnan(survey.sides[game])}
+        return {game: Sighting(*note) for game, note in self.survey.notes.items()}
+
+    @cached_property
+    def choices(self) -> Choices:
+        return Choices(self.table, self.survey.games, self.sightings, self.factions if self.is_contest else "")
+
+    @cached_property
+    def decisions_each(self) -> float:
+        """How many real choices a player has in a game."""
+        return float(np.mean([count for sighting in self.sightings.values() for count in sighting.choices] or [0]))
 
     @cached_property
     def glance(self) -> Sample:
         """A few games, to tell what kind of game this is."""
         study = self.study
         games = study.budget.size(_GLANCE_PART, study.price(self.table), _PLENTY_FOR_GLANCE)
-        [ledger] = study.play([self.table], range(games), Wants(rows=True, tally=False), is_trial=True)
+        [ledger] = study.play([self.table], range(games), BRIEF_ROWS, is_trial=True)
         return Sample(ledger)
 
     @cached_property
@@ -98,12 +108,13 @@ class Groundwork:
     def steered(self, jobs: Sequence[Job], games: int, *, is_trial: bool = False) -> list[Sample]:
         """Play experiments. They may well never end, so they are cut off much sooner than other games."""
         decisions = [count for count in self.glance.column(("decisions", None)) if count is not None]
-        wants = Wants(rows=True, tally=False, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
+        wants = replace(BRIEF_ROWS, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
         study = self.study
         probes = study.play(jobs, range(PROBE if games > 10 * PROBE else 0), wants, is_trial=True)
         ledgers = [one if is_hopeless(one) else Ledger(Order.of(one.order.job, range(games), wants)) for one in probes]
         study.fill([ledger for ledger in ledgers if not ledger.played], is_trial=True)
-        study.mishaps += [one for one in mishaps_of([] if is_trial else ledgers) if not self._is_own_doing(one)]
+        if not is_trial:
+            study.hold_against_the_rules(ledgers, unless=self._is_own_doing)
         return [Sample(ledger, self.par, games) for ledger in ledgers]
 
     def margins(self, sample: Sample) -> Numbers:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import scipy  # which loads its slow `stats` only when that is used
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
 
 from playbench.playtest.result import share_interval
 
@@ -68,7 +68,7 @@ class Estimate:
         """Student's; for a share, Wilson's."""
         if self.games < 2:
             return (0.0, 1.0) if self.is_share else (-math.inf, math.inf)
-        errors = float(special.stdtrit(self.games - 1, 1 - ALPHA / 2 / self.comparisons))
+        errors = float(scipy.special.stdtrit(self.games - 1, 1 - ALPHA / 2 / self.comparisons))
         if self.is_share:
             return share_interval(min(self.value, 1.0), self.error**2 * (self.games - 1), self.games, errors)
         return self.value - errors * self.error, self.value + errors * self.error
@@ -86,7 +86,7 @@ class Estimate:
         """The chance of a mean this far from zero, if the true one is zero."""
         if self.games < 2 or not self.value:
             return 1.0
-        return 2 * float(special.stdtr(self.games - 1, -abs(self.value) / self.error)) if self.error else 0.0
+        return 2 * float(scipy.special.stdtr(self.games - 1, -abs(self.value) / self.error)) if self.error else 0.0
 
     def is_within(self, limit: float) -> bool:
         return -limit <= self.low and self.high <= limit
@@ -112,4 +112,5 @@ def certainties(effects: Sequence[Estimate]) -> list[bool]:
 
 def discoveries(effects: Sequence[Estimate]) -> list[bool]:
     """Which are not zero, by Benjamini and Hochberg's method: on average, at most `ALPHA` of those are wrong."""
-    return [bool(q < ALPHA) for q in stats.false_discovery_control([one.p for one in effects])] if effects else []
+    adjusted = scipy.stats.false_discovery_control([one.p for one in effects]) if effects else []
+    return [bool(q < ALPHA) for q in adjusted]

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
 from playbench.balance.sample import Sample
+from playbench.balance.study import BRIEF_ROWS
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
+from playbench.playtest.result import failures_of
 from playbench.playtest.stage import Wants
 
 SIMULATIONS = (10, 40, 160)
@@ -50,23 +50,18 @@ def climb(ground: Groundwork, bots: list[BotPlan]) -> list[Rung]:
     quick = {bot.label: bot for bot in [table.plan("random"), *bots]}
     seats = 1 if ground.is_contest else table.players
     jobs = [replace(table, rotate=True, bots=[bot] * seats + table.bots[seats:]) for bot in quick.values()]
-    games = study.budget.size(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
+    games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
     rungs = list(map(Rung, quick.values(), study.samples(jobs, games, ground.par)))
     sizes = _search_sizes(ground, seats, games)
     if sizes and not _can_search(ground):
         sizes = {}
     searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
     ledgers = [
-        Ledger(Order.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), Wants(True, tally=False)))
+        Ledger(Order.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
         for bot, size in zip(searchers, sizes.values(), strict=True)
     ]
     samples = [Sample(ledger, ground.par) for ledger in study.fill(ledgers)]
     return [rung for rung in [*rungs, *map(Rung, searchers, samples, sizes)] if rung.sample.finished > 1]
-
-
-def decisions_each(ground: Groundwork) -> float:
-    """How many real choices a player has in a game."""
-    return float(np.mean([count for sighting in ground.sightings.values() for count in sighting.choices] or [0]))
 
 
 def _can_search(ground: Groundwork) -> bool:
@@ -74,8 +69,8 @@ def _can_search(ground: Groundwork) -> bool:
     study, table = ground.study, ground.table
     [ledger] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), Wants(), is_trial=True)
     if not ledger.tally.finished:
-        first = min(ledger.tally.failures.values(), key=lambda failure: failure.index)
-        study.bench.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
+        first = failures_of(ledger.order.job, ledger.tally)[0]
+        study.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
     return bool(ledger.tally.finished)
 
 
@@ -83,7 +78,7 @@ def _search_sizes(ground: Groundwork, seats: int, most: int) -> dict[int, int]:
     """The games for each number of simulations. Each gets twice the time of the one below, and so half the games."""
     study, table = ground.study, ground.table
     playout = study.price(study.table_of(table.plan(usual_bot(table.source.game_class))))
-    simulation = seats * decisions_each(ground) * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
+    simulation = seats * ground.decisions_each * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
     for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
         parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
         prices = {count: count * simulation + study.price(table) for count in parts}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playbench.balance.budget import NoTimeError
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, certainties
@@ -42,7 +43,10 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     study, table = ground.study, ground.study.table_of(ground.bot, players)
     if not (nudges := _nudges(table)):
         return _NO_LEVER, "", []
-    games = study.budget.size(_PART, study.price(table) * (len(nudges) + 1), _PLENTY)
+    try:
+        games = study.budget.size_or_skip(_PART, study.price(table) * (len(nudges) + 1), _PLENTY)
+    except NoTimeError as lack:
+        return f"There was no time to look for the number that mends it. {lack}", "", []
     usual, *nudged = ground.steered(
         [study.afresh(job) for job in [table, *(one.job for one in nudges)]], games, is_trial=True
     )

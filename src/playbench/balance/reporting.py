@@ -1,41 +1,31 @@
 """`report` and `tournament`."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
+from playbench.balance.agenda import USUAL, agenda_for
 from playbench.balance.budget import Budget
 from playbench.balance.findings import Finding, Report
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.ladder import SIMULATIONS
 from playbench.balance.lineups import field_of
 from playbench.balance.phrases import quoted
-from playbench.balance.questions import factions as factions_
-from playbench.balance.questions import failures, leader, length, options, own, pairs, seats, skill, strategies
+from playbench.balance.questions import failures, skill, strategies
 from playbench.balance.study import Study, studying
 from playbench.balance.trials import STRONG
+from playbench.bots.plan import BotPlan
 from playbench.bots.steering import DEALT
-from playbench.core import strategy
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job, seat_counts
+from playbench.playtest.progress import Reporter
 from playbench.playtest.sources import Wanted
 
-_QUESTIONS: dict[str, Any] = {
-    "seats": seats,
-    "strategies": strategies,
-    "factions": factions_,
-    "options": options,
-    "pairs": pairs,
-    "skill": skill,
-    "leader": leader,
-    "length": length,
-}
 _MOST_COUNTS = 8
 _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
@@ -65,30 +55,23 @@ def report(
     """Find out what is wrong with a game's balance. The arguments are those of `playbench report`."""
     budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
     job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
-    sections = {name.replace("_", "-"): one for name, one in strategy.sections(job.source.game_class).items()}
-    usual = [topic for topic in _QUESTIONS if topic != "pairs" or "options" not in sections]
-    topics = _topics(only, [*usual, *sections])
+    agenda = agenda_for(job.source.game_class, only)
+    budget = replace(budget, questions=min(len(agenda), len(USUAL)) or 1)
     counts = [players] if players else _counts(job)
-    searching = [job.plan(f"mcts:{SIMULATIONS[0]}")] * ("skill" in topics)
-    jobs = [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in [*entrants, job.plan("random"), *searching])]
+    searching = [job.plan(f"mcts:{SIMULATIONS[0]}")] * any(item.topic == "skill" for item in agenda)
+    jobs = _with_each(job, [*entrants, job.plan("random"), *searching])
     labels = [bot.label for bot in entrants]
     purpose = purpose_of("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
-    with studying(jobs, purpose, means, budget, tolerance, quiet) as study:
+    with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
         ground = Groundwork(study, entrants, counts, FACTIONS if factions is None else factions)
-        asking: list[tuple[str, Callable[[], Finding | None]]] = [
-            (own.question_of(sections[topic]), partial(own.ask, study, topic, sections[topic]))
-            if topic in sections
-            else (_QUESTIONS[topic].QUESTION, partial(_QUESTIONS[topic].ask, ground))
-            for topic in topics
-        ]
-        study.bench.reporter.mention("Watching some games closely.")
+        study.reporter.mention("Watching some games closely.")
         work = min(budget.seconds, study.price(job) * _MEASUREMENTS * (games or _PLENTY))
-        study.bench.hasten(jobs, work * len(topics) / len(_QUESTIONS))
-        if _can_be_played(ground):
+        study.hasten(jobs, work * len(agenda) / len(USUAL))
+        if ground.survey.finished:
             _require_decision(ground, factions)
-            for number, (question, answer) in enumerate(asking, 1):
-                study.bench.reporter.mention(f"[{number}/{len(asking)}] {question}")
-                study.findings += filter(None, [answer()])
+            for number, item in enumerate(agenda, 1):
+                study.reporter.mention(f"[{number}/{len(agenda)}] {item.question}")
+                study.findings += filter(None, [item.answer(ground)])
     study.findings = [*_first_things_first(study.findings), failures.ask(study)]
     _warn_of_aimless_play(study, bots)
     return study.report("report")
@@ -117,25 +100,21 @@ def tournament(
     job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
     if [bot.label for bot in entrants] == ["random"]:
         raise InputError(f"{job.source.name} has no strategies. Name the entrants, as in --bots random,greedy,mcts:50.")
-    jobs = [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in [*entrants, job.plan("random")])]
+    jobs = _with_each(job, [*entrants, job.plan("random")])
     purpose = purpose_of("tournament", jobs, bots=[bot.label for bot in entrants], minutes=minutes, games=games)
-    with studying(jobs, purpose, means, budget, tolerance, quiet) as study:
+    with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
         ground = Groundwork(study, entrants, [job.players])
         work = sum(study.price(study.table_of(bot)) for bot in entrants) * len(entrants) * (games or _PLENTY)
-        study.bench.hasten(jobs, work if games else min(work, budget.seconds))
+        study.hasten(jobs, work if games else min(work, budget.seconds))
         finding = strategies.ask(ground, part=1.0, games=games) if ground.is_contest else skill.ask(ground)
         study.findings += filter(None, [finding])
     study.findings += [failures.ask(study)] * bool(study.mishaps)
     return study.report("tournament")
 
 
-def _topics(only: str | Iterable[str], known: list[str]) -> list[str]:
-    wanted = [word.strip().casefold() for word in (only.split(",") if isinstance(only, str) else only) if word.strip()]
-    wanted = ["skill" if word == "difficulty" else word for word in wanted if word != "failures"]
-    for word in wanted:
-        if word not in known:
-            raise InputError(f"--only knows no question {word!r}. {nearest(word, known)}")
-    return [topic for topic in dict.fromkeys(known) if topic in wanted or not only]
+def _with_each(job: Job, bots: list[BotPlan]) -> list[Job]:
+    """The job, and one in which each of the `bots` has a seat: all the code that the workers will need."""
+    return [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in bots)]
 
 
 def _counts(job: Job) -> list[int]:
@@ -148,13 +127,8 @@ def _counts(job: Job) -> list[int]:
     return counts
 
 
-def _can_be_played(ground: Groundwork) -> bool:
-    return bool(ground.survey.finished)
-
-
 def _require_decision(ground: Groundwork, name: str | None) -> None:
-    known = sorted({decision for seen in ground.sightings.values() for _, decision, *_ in seen.options})
-    if name and name not in known:
+    if name and name not in (known := sorted(ground.choices.decisions)):
         raise InputError(f"--factions: no player had a choice in a decision {name!r}. {nearest(name, known)}")
 
 
@@ -174,7 +148,7 @@ def _first_things_first(findings: list[Finding]) -> list[Finding]:
 
 def _warn_of_aimless_play(study: Study, bots: Bots) -> None:
     if study.job.bots[0].label == "random" and not bots:
-        study.bench.reporter.notify(
+        study.reporter.notify(
             "The game has no strategy, so these verdicts are about random play. For verdicts about "
             "people who try to win, write one, or give --bots mcts:30 and more --minutes."
         )

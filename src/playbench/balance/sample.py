@@ -1,12 +1,15 @@
 """Games side by side in arrays, so that two samples on the same seeds can be subtracted game by game."""
 
+import math
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from playbench.balance.inference import Estimate, Numbers
+from playbench.playtest.distribution import Distribution
 from playbench.playtest.ledger import Ledger
+from playbench.playtest.result import ties
 from playbench.playtest.rows import Key
 from playbench.playtest.tally import Tally
 
@@ -75,6 +78,11 @@ class Sample:
             values[game] = value
         return values
 
+    @property
+    def notes(self) -> dict[int, Any]:
+        """The observer's, for each game that finished."""
+        return {game: note for game, note in self.ledger.notes.items() if not np.isnan(self.sides[game])}
+
     def _spread(self, values: list[Any]) -> Numbers:
         spread = np.full(self.games, np.nan)
         spread[self._finished] = values
@@ -86,6 +94,15 @@ def tallied_wins(tally: Tally, players: int) -> tuple[Numbers, list[int]]:
     verdicts = sorted(tally.verdicts.items())
     wins = [[(bits >> seat & 1) / max(sides, 1) for seat in range(players)] for (_, bits, sides), _ in verdicts]
     return np.array(wins).reshape(-1, players), [games for _, games in verdicts]
+
+
+def tie_share(tally: Tally) -> Estimate:
+    tied = ties(tally)
+    return Estimate.share([1, 0], [tied, tally.finished - tied])
+
+
+def average(values: Distribution) -> Estimate:
+    return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
 
 
 def seat_edges(wins: Numbers, counts: Any = 1) -> list[Estimate]:

@@ -2,21 +2,20 @@
 
 import shlex
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from playbench.balance.budget import Budget, price_of
+from playbench.balance.budget import Budget, price_of, uses_library
 from playbench.balance.findings import Finding, Report
 from playbench.balance.sample import Sample
 from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
 from playbench.core.legible import legible
 from playbench.core.splitmix import game_key
-from playbench.playtest.bench import Bench, GivenUpError, Means
-from playbench.playtest.checkpoint import open_checkpoint
-from playbench.playtest.doubts import Doubts
+from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
@@ -28,9 +27,12 @@ from playbench.playtest.stage import Wants
 
 PROBE = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
+BRIEF_ROWS = Wants(rows=True, tally=False)
 
 _PRICING_SECONDS = 0.03
 _MOST_GAMES_PRICED = 40
+_COMPILED_BESIDE_A_LIBRARY = 0.1
+"""The share of such a game's price that compiling does anything for."""
 
 
 class Mishap(NamedTuple):
@@ -42,6 +44,7 @@ class Study:
     def __init__(self, job: Job, bench: Bench, budget: Budget, tolerance: float) -> None:
         self.job = job
         self.bench = bench
+        self.reporter = bench.reporter
         self.budget = budget
         self.tolerance = tolerance
         """A difference between win shares that is too small to mind."""
@@ -50,7 +53,7 @@ class Study:
         """All that have played, by label."""
         self.mishaps: list[Mishap] = []
         self.findings: list[Finding] = []
-        self.is_complete = False
+        self._uses_library = uses_library(job)
         self._prices: dict[tuple[str, int], float] = {}
         self._fingerprint = job.fingerprint()
         self._began = time.perf_counter()
@@ -63,15 +66,19 @@ class Study:
         return replace(job, seed=game_key(self.job.seed, 2**62) % 10**9)
 
     def price(self, job: Job) -> float:
-        """The seconds that a game takes in plain Python."""
+        """The seconds of the budget that a game takes."""
         return sum(self._price_of_table(bot, job.players) for bot in job.bots) / job.players
+
+    def hasten(self, jobs: Sequence[Job], seconds: float) -> None:
+        """Compile meanwhile, if that pays for games of such `jobs` at a price of so many `seconds` in all."""
+        self.bench.hasten(jobs, seconds * (_COMPILED_BESIDE_A_LIBRARY if self._uses_library else 1))
 
     def play(self, jobs: Sequence[Job], games: range, wants: Wants, *, is_trial: bool = False) -> list[Ledger]:
         """The same `games` of each job."""
         return self.fill([Ledger(Order.of(job, games, wants)) for job in jobs], is_trial=is_trial)
 
     def samples(self, jobs: Sequence[Job], games: int, par: float | None = None) -> list[Sample]:
-        return [Sample(ledger, par) for ledger in self.play(jobs, range(games), Wants(rows=True, tally=False))]
+        return [Sample(ledger, par) for ledger in self.play(jobs, range(games), BRIEF_ROWS)]
 
     def fill(self, ledgers: list[Ledger], *, is_trial: bool = False) -> list[Ledger]:
         """Games that fail in a trial, such as of an odd parameter, are not held against the rules."""
@@ -84,12 +91,21 @@ class Study:
         finally:
             self.games += sum(ledger.played for ledger in ledgers) - before
             self.bots |= {bot.label: bot for ledger in ledgers for bot in ledger.order.job.bots}
-            self.mishaps += [] if is_trial else mishaps_of(ledgers)
+            if not is_trial:
+                self.hold_against_the_rules(ledgers)
         return ledgers
 
-    def heed(self, doubts: Doubts) -> None:
-        for doubt in doubts.in_words():
-            self.bench.reporter.notify(doubt)
+    def hold_against_the_rules(
+        self, ledgers: Sequence[Ledger], unless: Callable[[Mishap], bool] = lambda mishap: False
+    ) -> None:
+        for ledger in ledgers:
+            job = ledger.order.job
+            self.mishaps += filterfalse(unless, (Mishap(failure, job) for failure in failures_of(job, ledger.tally)))
+
+    def absorb(self, other: "Study") -> None:
+        self.games += other.games
+        self.mishaps += other.mishaps
+        self.bots |= other.bots
 
     def command(self, name: str, *options: object, leave_out: str = "") -> str:
         """A command line about the same game and data; empty if none can reach the game."""
@@ -109,10 +125,10 @@ class Study:
             params=legible(self.job.parameters),
             games=self.games,
             failed=sum(mishap.failure.games for mishap in self.mishaps),
-            complete=self.is_complete,
+            complete=self.bench.is_complete,
             compiled=self.bench.is_compiled,
             elapsed_s=time.perf_counter() - self._began,
-            notices=self.bench.reporter.notices,
+            notices=self.reporter.notices,
             findings=[replace(one, bots=[self._title(bot) for bot in one.bots]) for one in self.findings],
             **more,
         )
@@ -125,46 +141,31 @@ class Study:
             light, factor = bot.lightened()
             job = replace(self.table_of(light, players), version="pricing")
             efforts = self._efforts(job, range(1))
-            if efforts and price_of(efforts) * 3 < _PRICING_SECONDS:
-                more = min(_MOST_GAMES_PRICED, int(_PRICING_SECONDS / price_of(efforts)))
-                efforts += self._efforts(job, range(1, more))
-            self._prices[bot.label, players] = price_of(efforts) * factor
+            price = price_of(efforts, self._uses_library)
+            if efforts and price * 3 < _PRICING_SECONDS:
+                efforts += self._efforts(job, range(1, min(_MOST_GAMES_PRICED, int(_PRICING_SECONDS / price))))
+            # A bot whose time compiling cannot shorten gives a factor of 0, but it takes that time all the same.
+            self._prices[bot.label, players] = price_of(efforts, self._uses_library) * (factor or 1)
         return self._prices[bot.label, players]
 
     def _efforts(self, job: Job, games: range) -> list[Effort]:
-        ledger = Ledger(Order.of(job, games, Wants(rows=True, tally=False, notes="effort")))
+        ledger = Ledger(Order.of(job, games, replace(BRIEF_ROWS, notes="effort")))
         self.bench.fill([ledger])
         return [Effort(*note) for note in ledger.notes.values()]
 
 
 @contextmanager
 def studying(
-    jobs: Sequence[Job], purpose: dict[str, Any], means: Means, budget: Budget, tolerance: float, quiet: bool
+    jobs: Sequence[Job], purpose: dict[str, Any], means: Means, budget: Budget, tolerance: float, reporter: Reporter
 ) -> Iterator[Study]:
     """A study of the first job. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
     require_tolerance(tolerance)
-    reporter = Reporter(quiet)
-    with open_checkpoint(means.checkpoint, purpose) as kept, Bench(jobs, means, reporter, kept) as bench:
-        study = Study(jobs[0], bench, budget, tolerance)
-        try:
-            yield study
-            study.is_complete = True
-        except KeyboardInterrupt:
-            pass
-        except GivenUpError as reason:
-            reporter.notify(str(reason))
+    with open_bench(jobs, purpose, means, reporter) as bench:
+        yield Study(jobs[0], bench, budget, tolerance)
 
 
 def is_hopeless(ledger: Ledger) -> bool:
     return ledger.tally.failed > ledger.played / 2
-
-
-def mishaps_of(ledgers: Sequence[Ledger]) -> list[Mishap]:
-    return [
-        Mishap(failure, ledger.order.job)
-        for ledger in ledgers
-        for failure in failures_of(ledger.order.job, ledger.tally)
-    ]
 
 
 def require_tolerance(tolerance: float) -> None:

@@ -1,6 +1,5 @@
 """A report, laid out for a terminal."""
 
-import io
 import textwrap
 
 from rich.console import Console
@@ -25,12 +24,6 @@ def print_report(console: Console, report: Report) -> None:
                 print_table(console, _as_table(grid))
     if report.command == "report" or not report.complete:
         say(console, f"\n{headline(report)}", "bold")
-
-
-def as_text(report: Report) -> str:
-    page = io.StringIO()
-    print_report(Console(file=page, width=_WIDEST, force_jupyter=False, color_system=None), report)
-    return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 
 def _print_finding(console: Console, finding: Finding) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playbench.balance.choices import Choices, Option
+from playbench.balance.choices import Option
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, discoveries
 from playbench.balance.sample import Sample
@@ -63,13 +63,11 @@ def verdicts_on(trials: list[Trial], limit: float) -> dict[Trial, str]:
     }
 
 
-def trial_of(ground: Groundwork, choices: Choices, option: Option, forced: Sample, banned: Sample) -> Trial:
-    seats, wins = forced.seats_of(0), ground.survey.wins
+def trial_of(ground: Groundwork, option: Option, forced: Sample, banned: Sample) -> Trial:
+    choices, seats, wins = ground.choices, forced.seats_of(0), ground.survey.wins
     offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
     always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
     takers = Estimate.share(wins[choices.taken(option) > 0])
-    gaps = map(Estimate.gap, (always - never, always - usual, never - usual))
-    lift = takers.value - float(np.nanmean(wins))
-    return Trial(
-        option, next(gaps), next(gaps), next(gaps), takers, lift, choices.picks[option] / choices.offers[option]
-    )
+    worth, forcing, banning = map(Estimate.gap, (always - never, always - usual, never - usual))
+    lift, uptake = takers.value - float(np.nanmean(wins)), choices.picks[option] / choices.offers[option]
+    return Trial(option, worth, forcing, banning, takers, lift, uptake)

@@ -1,9 +1,12 @@
 """The `playbench` command. Each subcommand imports what it needs only when run, so `--help` is quick."""
 
+import sys
+
 import typer
 
 from playbench.cli import admin, authoring, balancing, golf, lab, playing, playtesting, serving, spectating, training
 from playbench.cli.console import reporting_errors
+from playbench.cli.options import rejoined
 
 app = typer.Typer(
     help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",
@@ -47,4 +50,4 @@ def _options(
 
 
 def main() -> None:
-    app(prog_name="playbench")
+    app(rejoined(sys.argv[1:]), prog_name="playbench")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
@@ -29,6 +29,7 @@ _TOLERANCE = f"{defaults.TOLERANCE:.0%}"
 
 
 def report(
+    context: Context,
     game: options.GameName,
     out: Out = None,
     players: Annotated[int | None, Option(metavar="N", help="Unless given, seats are judged at every number.")] = None,
@@ -63,13 +64,12 @@ def report(
     from playbench.balance import reporting
 
     if out is None and not json:
-        out = f"{Path(game.partition('.py')[0]).name}-report.html"
-    own = {"only": only, "minutes": minutes, "games": games, "factions": factions, "tolerance": _share(tolerance)}
-    setting = _setting(players, bots, seed, changes, data) | _means(workers, cluster, checkpoint, mode, timeout)
-    return _deliver(lambda: reporting.report(game, **setting | own), out, json)
+        out = f"{Path(game.rpartition('.py')[0] or game).name}-report.html"
+    return _deliver(reporting.report, options.keywords(context, "out"), out, json)
 
 
 def tournament(
+    context: Context,
     game: options.GameName,
     bots: Annotated[str | None, Option(metavar="A,B,..", help="The entrants. Unless given, the game's own.")] = None,
     games: Annotated[int | None, Option(metavar="N", help="For each meeting. Unless given, by --minutes.")] = None,
@@ -90,12 +90,11 @@ def tournament(
     """Play each strategy against each other, from every seat and on the same deals."""
     from playbench.balance import reporting
 
-    own = {"minutes": minutes, "tolerance": _share(tolerance)}
-    setting = _setting(players, bots, seed, changes, data) | _means(workers, cluster, checkpoint, mode, timeout)
-    return _deliver(lambda: reporting.tournament(game, games, **setting | own), out, json)
+    return _deliver(reporting.tournament, options.keywords(context, "out"), out, json)
 
 
 def compare(
+    context: Context,
     game: options.GameName,
     other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
@@ -118,12 +117,12 @@ def compare(
     """Play two versions of a game on the same seeds, and say what changes."""
     from playbench.balance import comparing
 
-    b = [*filter(None, [other]), *(b or ())]
-    setting = _setting(players, bots, seed, changes, data) | _means(workers, cluster, checkpoint, mode, timeout)
-    return _deliver(lambda: comparing.compare(game, games, a=a, b=b, rotate=rotate, **setting), out, json)
+    asked = options.keywords(context, "out", "other") | {"b": [*filter(None, [other]), *(b or ())]}
+    return _deliver(comparing.compare, asked, out, json)
 
 
 def tune(
+    context: Context,
     game: options.GameName,
     vary: Annotated[
         list[str], Option(metavar="NAME=LO..HI", help="Or NAME=A,B,C. May be repeated.", show_default=False)
@@ -154,24 +153,10 @@ def tune(
     """Find the values of parameters that meet a target."""
     from playbench.balance.tuning import tuner
 
-    own = {"rotate": rotate, "minutes": minutes, "games": games, "tolerance": _share(tolerance)}
-    setting = _setting(players, bots, seed, changes, data) | _means(workers, cluster, checkpoint, mode, timeout)
-    return _deliver(lambda: tuner.tune(game, vary=vary, target=target, **setting | own), out, json)
+    return _deliver(tuner.tune, options.keywords(context, "out"), out, json)
 
 
-def _share(tolerance: str) -> float:
-    return options.share(tolerance, "--tolerance")
-
-
-def _setting(players: int | None, bots: str | None, seed: int, changes: list[str] | None, data: str | None) -> Any:
-    return {"players": players, "bots": bots, "seed": seed, "params": options.parameters(changes), "data": data}
-
-
-def _means(workers: int | None, cluster: str | None, checkpoint: str | None, mode: str, timeout: float) -> Any:
-    return {"workers": workers, "cluster": cluster, "checkpoint": checkpoint, "compile": mode, "timeout": timeout}
-
-
-def _deliver(study: Callable[[], "Report"], out: str | None, json: bool) -> int:
+def _deliver(study: Callable[..., "Report"], asked: dict[str, Any], out: str | None, json: bool) -> int:
     from playbench.balance.findings import destination
     from playbench.balance.terminal import print_report
     from playbench.playtest.display import say
@@ -179,7 +164,7 @@ def _deliver(study: Callable[[], "Report"], out: str | None, json: bool) -> int:
     if out is not None:
         destination(out)
     with prints_to_stderr():
-        found = study()
+        found = study(**asked)
     try:
         if out is not None:
             found.save(out)  # first, as nobody may be reading what is printed

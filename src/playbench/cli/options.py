@@ -1,8 +1,8 @@
 """The arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from playbench.core.errors import InputError
 
@@ -39,6 +39,32 @@ Checkpoint = Annotated[
 Compile = Annotated[str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 
+_LISTS = ("--bots", "--only", "--log", "--percentiles", "--vary", "--set")
+
+
+def keywords(context: Context, *leave_out: str) -> dict[str, Any]:
+    """A command's options, as the arguments of the Python function that does its work."""
+    given = {name: value for name, value in context.params.items() if name not in ("json", *leave_out)}
+    given["params"], given["compile"] = parameters(given.pop("changes")), given.pop("mode")
+    for name in ("tolerance", "precision"):
+        if given.get(name) is not None:
+            given[name] = _share(given[name], f"--{name}")
+    if "percentiles" in given:
+        given["percentiles"] = _numbers(given["percentiles"], "--percentiles")
+    return given
+
+
+def rejoined(words: list[str]) -> list[str]:
+    """A command line in which a list that the shell has split, as it does `--bots a, b`, is one word again."""
+    joined: list[str] = []
+    for word in words:
+        is_in_list = any(earlier.partition("=")[0] in _LISTS for earlier in joined[-2:])
+        if is_in_list and not word.startswith("--") and (joined[-1].endswith(",") or word.startswith(",")):
+            joined[-1] += word
+        else:
+            joined.append(word)
+    return joined
+
 
 def parameters(changes: list[str] | None, option: str = "--set") -> dict[str, str]:
     found = {}
@@ -50,15 +76,15 @@ def parameters(changes: list[str] | None, option: str = "--set") -> dict[str, st
     return found
 
 
-def share(text: str, option: str) -> float:
+def _share(text: str, option: str) -> float:
     try:
-        [found] = numbers(text, option)
+        [found] = _numbers(text, option)
     except (InputError, ValueError):
         raise InputError(f"{option} takes a share, such as 0.01 or 1%, not {text!r}.") from None
     return found
 
 
-def numbers(text: str, option: str) -> list[float]:
+def _numbers(text: str, option: str) -> list[float]:
     """Numbers between commas; "5%" is 0.05."""
     words = [word.strip() for word in text.split(",") if word.strip()]
     try:

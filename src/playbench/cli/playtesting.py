@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
@@ -12,6 +12,7 @@ from playbench.playtest import defaults
 
 
 def run(
+    context: Context,
     game: options.GameName,
     games: Annotated[
         int | None, Option(metavar="N", help=f"How many games to play. Unless given, {defaults.GAMES:,}.")
@@ -46,28 +47,8 @@ def run(
     from playbench.playtest.display import print_result
 
     def once() -> int:
-        how: Any = mode
         with prints_to_stderr():
-            result = running.run(
-                game,
-                games,
-                players=players,
-                bots=bots,
-                seed=seed,
-                params=options.parameters(changes),
-                data=data,
-                rotate=rotate,
-                precision=None if precision is None else options.share(precision, "--precision"),
-                percentiles=options.numbers(percentiles, "--percentiles"),
-                export=export,
-                log=log,
-                timestamps=timestamps,
-                workers=workers,
-                cluster=cluster,
-                checkpoint=checkpoint,
-                compile=how,
-                timeout=timeout,
-            )
+            result = running.run(**options.keywords(context, "watch"))
         if json:
             print_json(result.to_json())
         else:

@@ -1,8 +1,6 @@
 """The command `train`."""
 
-from contextlib import suppress
 from itertools import product
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -46,6 +44,7 @@ def train(
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples
     from playbench.playtest.training.reading import read_examples
+    from playbench.sheets.writing import require_writable
 
     if bool(files) == (from_bot is not None):
         raise InputError("Give either recordings to learn from, or --from-bot BOT. Record with: play --record FILE.csv")
@@ -55,7 +54,7 @@ def train(
     require_whole("games", games, least=1)
     model.require_depth(depth)
     if out is not None:
-        _require_target(out)
+        require_writable(out, "--out", ".json")
     notify = partial(say, terminal(stderr=True))
     with prints_to_stderr():
         bots = "random" if from_bot is None else from_bot
@@ -87,13 +86,3 @@ def _settings(changes: list[str] | None) -> list[dict[str, str]]:
         for name, value in options.parameters([change]).items():
             values.setdefault(name, []).append(value)
     return [dict(zip(values, setting, strict=True)) for setting in product(*values.values())]
-
-
-def _require_target(out: str) -> None:
-    """Before any time is spent. The ending keeps a slip of the hand from replacing a recording or the rules."""
-    path = Path(out)
-    if path.suffix.lower() != ".json":
-        raise InputError(f"--out takes a file whose name ends in .json, not {out!r}.")
-    with suppress(OSError):  # saving will explain it
-        if not path.parent.is_dir():
-            raise InputError(f"{out} cannot be written: there is no folder {path.parent}.")

@@ -4,13 +4,13 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
-from playbench.playtest.checkpoint import Checkpoint
+from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
 from playbench.playtest.compiler.choice import MODES, Mode, compiling_aside, go_compiled
 from playbench.playtest.crew import Crew, LocalCrew, without
 from playbench.playtest.defaults import TIMEOUT
@@ -57,6 +57,8 @@ class Bench:
         self.reporter = reporter
         self.seconds = 0.0
         """The time spent in playing and tallying."""
+        self.is_complete = False
+        """Whether the block of `open_bench` ran to its end."""
         self._jobs = jobs
         self._means = means
         self._checkpoint = checkpoint
@@ -145,6 +147,19 @@ class Bench:
             raise GivenUpError(f"Giving up: {self._lost} games have hung or killed their worker.")
         if self._played == self._failed > 1 and self.seconds > _HOPELESS_SECONDS:
             raise GivenUpError("Giving up: every game so far has failed.")
+
+
+@contextmanager
+def open_bench(jobs: Sequence[Job], purpose: Mapping[str, Any], means: Means, reporter: Reporter) -> Iterator[Bench]:
+    """A bench with its checkpoint. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
+    with open_checkpoint(means.checkpoint, purpose) as checkpoint, Bench(jobs, means, reporter, checkpoint) as bench:
+        try:
+            yield bench
+            bench.is_complete = True
+        except KeyboardInterrupt:
+            pass
+        except GivenUpError as reason:
+            reporter.notify(str(reason))
 
 
 @contextmanager

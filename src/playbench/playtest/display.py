@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from collections.abc import Callable
 from html import escape
 
 from rich import box
@@ -68,9 +69,10 @@ def print_table(console: Console, table: Table, wrap: bool = False) -> None:
         say(console, table.remark, "dim")
 
 
-def as_text(result: Result) -> str:
+def printout(work: Callable[[Console], None]) -> str:
+    """What `work` would show in a terminal without colours."""
     page = io.StringIO()
-    print_result(Console(file=page, width=100, force_jupyter=False, color_system=None), result)
+    work(Console(file=page, width=100, force_jupyter=False, color_system=None))
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 

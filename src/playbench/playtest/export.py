@@ -15,7 +15,7 @@ from playbench.playtest.job import Job
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.playtest.rows import Key, Rows
 from playbench.playtest.stage import Batch
-from playbench.sheets.writing import write_csv, write_xlsx
+from playbench.sheets.writing import require_writable, write_csv, write_xlsx
 
 Row = list[Any]
 
@@ -24,11 +24,11 @@ class Export:
     """Keeps batches on disk as they come in, since their order and their columns are known only at the end."""
 
     def __init__(self, path: str | os.PathLike[str], job: Job) -> None:
-        self._path = Path(path)
+        self._path = require_writable(path, "--export", ".csv", ".xlsx")
         self._job = job
         self._is_csv = self._path.suffix.casefold() == ".csv"
         self.files = [self._path, *[self._path.with_stem(f"{self._path.stem}-summary")] * self._is_csv]
-        self._refuse_bad_path()
+        self._spare_the_data()
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the run)
         self._offsets: dict[int, int] = {}
         self._keys: set[Key] = set()
@@ -50,11 +50,7 @@ class Export:
             else:
                 write_xlsx(self._path, {"Summary": _summary(result), "Games": self._games(keys)})
 
-    def _refuse_bad_path(self) -> None:
-        if not self._is_csv and self._path.suffix.casefold() != ".xlsx":
-            raise InputError(f"--export takes a file that ends in .csv or .xlsx, not {self._path}.")
-        if not self._path.parent.is_dir() or self._path.is_dir() or not os.access(self._path.parent, os.W_OK):
-            raise InputError(f"--export cannot write {self._path}: it needs a folder that exists and is writable.")
+    def _spare_the_data(self) -> None:
         inputs = [Path(source).resolve() for source in self._job.data_sources]
         if any(file.resolve() in inputs or file.resolve().parent in inputs for file in self.files):
             raise InputError(f"--export {self._path} would overwrite the game's own data. Choose another name.")
@@ -98,10 +94,7 @@ def _summary(result: Result) -> Iterator[Row]:
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
     for position, (name, figures) in enumerate(numbers.items()):
         if position == 0:
-            yield from [
-                [],
-                ["Statistic", "Mean", "Positive at", *(f"Percentile {p:g}" for p in figures.percentiles)],
-            ]
+            yield from [[], ["Statistic", "Mean", "Zero or less", *(f"Percentile {p:g}" for p in figures.percentiles)]]
         yield [name, figures.mean, figures.positive_at, *figures.percentiles.values()]
     for name, texts in result.stats.items():
         if isinstance(texts, Frequencies):

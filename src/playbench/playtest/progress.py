@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
 from playbench.playtest.display import say
+from playbench.playtest.doubts import Doubts
 from playbench.playtest.stage import Batch
 
 
@@ -30,6 +31,10 @@ class Reporter:
             self.notices.append(text)
             if not self._quiet:
                 say(self._console, text, "yellow")
+
+    def heed(self, doubts: Doubts) -> None:
+        for doubt in doubts.in_words():
+            self.notify(doubt)
 
     @contextmanager
     def progress(self, games: int) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """What a run found."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
@@ -97,9 +97,9 @@ class Result:
         return data
 
     def __repr__(self) -> str:
-        from playbench.playtest.display import as_text
+        from playbench.playtest.display import print_result, printout
 
-        return as_text(self)
+        return printout(lambda console: print_result(console, self))
 
     def _repr_html_(self) -> str:
         from playbench.playtest.display import as_html
@@ -109,6 +109,7 @@ class Result:
 
 def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float] = PERCENTILES) -> Result:
     seats, bots = standings(job, tally)
+    names, shares = sorted(tally.order, key=tally.order.__getitem__), sorted(set(map(float, percentiles)))
     return Result(
         game=job.source.name,
         games=tally.finished + tally.failed,
@@ -122,14 +123,15 @@ def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float
         rotate=job.rotate,
         seats=seats,
         bots=bots,
-        tie_share=tie_share(tally),
-        stats=statistics(tally, job.players, sorted({float(share) for share in percentiles})),
+        tie_share=ties(tally) / max(tally.finished, 1),
+        stats={name: _statistic(tally, name, job.players, shares) for name in names},
         failures=failures_of(job, tally),
         notices=[],
     )
 
 
 def failures_of(job: Job, tally: Tally) -> list[Failure]:
+    """The earliest first."""
     failures = sorted(tally.failures.values(), key=lambda failure: failure.index)
     return [replace(failure, replay=job.replay_command(failure.index)) for failure in failures]
 
@@ -138,14 +140,14 @@ def standings(job: Job, tally: Tally) -> tuple[list[Standing], list[Standing]]:
     """By seat, and by entrant."""
     count, labels = job.players, [bot.label for bot in job.bots]
     at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
-    seats = [standing(tally, at_seat[seat], [seat] * count) for seat in range(count)]
-    bots = [standing(tally, labels[bot], [(bot + turn) % count for turn in range(count)]) for bot in range(count)]
+    seats = [_standing(tally, at_seat[seat], [seat] * count) for seat in range(count)]
+    bots = [_standing(tally, labels[bot], [(bot + turn) % count for turn in range(count)]) for bot in range(count)]
     oracles = {bot.label for bot in job.bots if bot.is_oracle}
     seats, bots = ([replace(one, oracle=one.bot in oracles) for one in group] for group in (seats, bots))
     return seats, bots
 
 
-def standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
+def _standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
     """`seat_in[lineup]` is where the seat or bot in question is found in each rotation of the bots."""
     wins_by_sides: Counter[int] = Counter()
     for (lineup, winners, sides), games in tally.verdicts.items():
@@ -180,26 +182,25 @@ def share_interval(share: float, variance: float, games: int, z: float = Z) -> t
     return max(0.0, min(low, share)), min(1.0, max(high, share))
 
 
-def tie_share(tally: Tally) -> float:
-    return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1) / max(tally.finished, 1)
+def ties(tally: Tally) -> int:
+    """The games in which rivals split the win."""
+    return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1)
 
 
-def statistics(tally: Tally, players: int, percentiles: Sequence[float]) -> dict[str, Statistic | Frequencies]:
-    by_name: defaultdict[str, dict[int | None, Distribution]] = defaultdict(dict)
-    for (name, seat), values in tally.stats.items():
-        by_name[name][seat] = values
-    return {
-        name: _statistic(by_name[name], players, percentiles)
-        for name in sorted(tally.order, key=tally.order.__getitem__)
-    }
-
-
-def _statistic(
-    by_seat: dict[int | None, Distribution], players: int, percentiles: Sequence[float]
-) -> Statistic | Frequencies:
+def pool(tally: Tally, name: str) -> Distribution:
+    """A statistic's values at all the seats."""
     pooled = Distribution()
-    for values in by_seat.values():
+    for values in _by_seat(tally, name).values():
         pooled.absorb(values)
+    return pooled
+
+
+def _by_seat(tally: Tally, name: str) -> dict[int | None, Distribution]:
+    return {seat: values for (other, seat), values in tally.stats.items() if other == name}
+
+
+def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[float]) -> Statistic | Frequencies:
+    pooled, by_seat = pool(tally, name), _by_seat(tally, name)
     if pooled.text_count:
         count = pooled.count + pooled.text_count
         texts = pooled.texts + Counter({label(_tidy(number)): times for number, times in pooled.numbers.items()})

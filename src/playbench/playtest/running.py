@@ -3,13 +3,12 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
-from playbench.playtest.bench import Bench, GivenUpError, Means
-from playbench.playtest.checkpoint import open_checkpoint, purpose_of
+from playbench.playtest.bench import Bench, Means, open_bench
+from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
@@ -65,27 +64,21 @@ def run(
     order = Order.of(job, range(games), Wants(rows=bool(export), log=categories))
     ledger = Ledger(order, exported.add if exported else lambda batch: None)
     purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))
-    fingerprint, is_complete = job.fingerprint(), False  # taken now, as the rules may be edited meanwhile
-    with open_checkpoint(checkpoint, purpose) as kept, Bench([job], means, reporter, kept) as bench:
-        try:
-            with suppress(KeyboardInterrupt):
-                if precision is None:
-                    bench.fill([ledger], bench.prepare(ledger, games))
-                else:
-                    _play_until_precise(bench, ledger, games, precision)
-                is_complete = True
-        except GivenUpError as reason:
-            reporter.notify(str(reason))
+    fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
+    with open_bench([job], purpose, means, reporter) as bench:
+        if precision is None:
+            bench.fill([ledger], bench.prepare(ledger, games))
+        else:
+            _play_until_precise(bench, ledger, games, precision)
     for category in sorted(categories - ledger.categories - {ALL, *CATEGORIES}):
         known = [*CATEGORIES, *sorted(ledger.categories), ALL]
         reporter.notify(f"Nothing was logged under {category!r}. {nearest(category, known)}")
-    for doubt in ledger.doubts.in_words():
-        reporter.notify(doubt)
+    reporter.heed(ledger.doubts)
     result = replace(
         sum_up(job, ledger.tally, fingerprint, percentiles),
         compiled=bench.is_compiled,
         elapsed_s=bench.seconds,
-        complete=is_complete or ledger.played == games,
+        complete=bench.is_complete or ledger.played == games,
         notices=reporter.notices,
     )
     if exported:

@@ -80,16 +80,16 @@ def _numbers(stats: dict[str, Statistic]) -> Table:
         [
             name + "*" * (figures.by_seat is not None),
             _figure(figures.mean),
-            f"{figures.positive_at:.2f}",
+            f"{figures.positive_at:.0%}",
             *("~" * (figures.percentile_error > 0) + _figure(value) for value in figures.percentiles.values()),
         ]
         for name, figures in stats.items()
     ]
-    remark = "* For each player. Positive at: the share of values that are zero or less."
+    remark = "* For each player."
     if worst := max(figures.percentile_error for figures in stats.values()):
         remark += f" ~ To within {worst:.2g} of its size."
     names = [{0: "Min", 0.5: "Median", 1: "Max"}.get(share, f"{100 * share:g}%") for share in shares]
-    return Table(["Statistic", "Mean", "Positive at", *names], rows, remark=remark)
+    return Table(["Statistic", "Mean", "Zero or less", *names], rows, remark=remark)
 
 
 def _texts(name: str, texts: Frequencies) -> Table:

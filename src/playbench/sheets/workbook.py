@@ -14,8 +14,6 @@ from playbench.sheets.records import DEFAULT_COUNT, make_records, read_table
 from playbench.sheets.settings import read_settings
 from playbench.sheets.sources import Contents, read_source
 
-__all__ = ["Workbook"]
-
 T = TypeVar("T")
 
 

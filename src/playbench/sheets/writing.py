@@ -55,6 +55,18 @@ def write_xlsx(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None
                 sheet.row_data_fh.close()
 
 
+def require_writable(path: str | os.PathLike[str], option: str, *suffixes: str) -> Path:
+    """Refuse a file before any time is spent on it. Its ending keeps a slip of the hand from replacing the rules."""
+    file = Path(path)
+    if file.suffix.casefold() not in suffixes:
+        raise InputError(f"{option} takes a file that ends in {' or '.join(suffixes)}, not {os.fspath(path)!r}.")
+    if not os.path.isdir(file.parent):  # noqa: PTH112 (any text)
+        raise InputError(f"{option} cannot write {file}: there is no folder {file.parent}.")
+    if os.path.isdir(file) or not os.access(file if os.path.exists(file) else file.parent, os.W_OK):  # noqa: PTH110, PTH112
+        raise InputError(f"{option} cannot write {file}: it is a folder, or is write-protected.")
+    return file
+
+
 @contextmanager
 def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A file in a scratch folder beside `path`, which takes its place if nothing goes wrong."""

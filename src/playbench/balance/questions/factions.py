@@ -27,7 +27,7 @@ def ask(ground: Groundwork) -> Finding | None:
     if len(names) < 2 or not ground.is_contest:
         return None
     pairs = list(permutations(names, 2))
-    games = study.budget.size(_PART, study.price(ground.table) * len(pairs) / 2, _PLENTY) // 2
+    games = study.budget.size_or_skip(_PART, study.price(ground.table) * len(pairs) / 2, _PLENTY) // 2
     samples = dict(zip(pairs, ground.steered([_meeting(ground, *pair) for pair in pairs], games), strict=True))
     wins = {pair: (samples[pair].wins_of(0) + samples[pair[::-1]].wins_of(1)) / 2 for pair in pairs}
     robin = RoundRobin(names, wins, study.tolerance)

@@ -1,11 +1,12 @@
 """Does an early leader run away with the game?"""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
-from scipy import special, stats
+import scipy
 
 from playbench.balance.evidence import Chart, Line
 from playbench.balance.findings import Finding, Status
@@ -13,8 +14,8 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
 from playbench.balance.phrases import mean_figure, mean_span, percent, sentences, share_of
 from playbench.balance.sample import Sample
+from playbench.balance.study import BRIEF_ROWS
 from playbench.playtest.observers import NOBODY_LEADS, Chase, scores_at_the_end
-from playbench.playtest.stage import Wants
 
 QUESTION = "Does an early leader run away with it?"
 
@@ -30,7 +31,7 @@ def ask(ground: Groundwork) -> Finding | None:
     if not ground.is_contest:
         return None
     sample = _follow(ground)
-    chases = {game: Chase(*note) for game, note in sample.ledger.notes.items() if not np.isnan(sample.sides[game])}
+    chases = {game: Chase(*note) for game, note in sample.notes.items()}
     games = {game: chase.leaders for game, chase in chases.items() if len(chase.leaders) >= _FEWEST_ROUNDS}
     sides = max((chase.sides for chase in chases.values()), default=0)
     chances, steady = {}, {}
@@ -95,8 +96,8 @@ def _follow(ground: Groundwork) -> Sample:
     study, table = ground.study, ground.table
     rounds = fmean([count for count in ground.glance.column(("rounds", None)) if count] or [0])
     ranking = _SECONDS_TO_COPY if scores_at_the_end(table.source.game_class) else _SECONDS_TO_RANK
-    games = study.budget.size(_PART, study.price(table) + rounds * ranking, _PLENTY)
-    [ledger] = study.play([table], range(games), Wants(rows=True, tally=False, notes="chases"))
+    games = study.budget.size_or_skip(_PART, study.price(table) + rounds * ranking, _PLENTY)
+    [ledger] = study.play([table], range(games), replace(BRIEF_ROWS, notes="chases"))
     return Sample(ledger)
 
 
@@ -106,11 +107,11 @@ def steady_chance(played: float, sides: int) -> float:
     A side leads at both times if each rival is behind at both, which is a bivariate normal probability. That is
     integrated over the side's own two positions.
     """
-    nodes, weights = special.roots_hermitenorm(24)
+    nodes, weights = scipy.special.roots_hermitenorm(24)
     then, since = (axis.ravel() for axis in np.meshgrid(nodes, nodes))
     link = math.sqrt(played)
     positions = np.column_stack([then, link * then + math.sqrt(1 - played) * since])
-    behind = stats.multivariate_normal(cov=[[1, link], [link, 1]], seed=0).cdf(positions)
+    behind = scipy.stats.multivariate_normal(cov=[[1, link], [link, 1]], seed=0).cdf(positions)
     return round(float(sides * np.sum(np.outer(weights, weights).ravel() * behind ** (sides - 1)) / math.tau), 4)
 
 

@@ -10,8 +10,10 @@ from playbench.balance.findings import Finding
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
 from playbench.balance.phrases import figure, mean_figure, mean_span, percent, quoted, sentences, share_of, share_span
+from playbench.balance.sample import average, tie_share
 from playbench.playtest.distribution import Distribution
 from playbench.playtest.tally import Tally
+from playbench.playtest.wording import counted
 
 QUESTION = "How long is a game, and how does it end?"
 
@@ -43,7 +45,7 @@ def ask(ground: Groundwork) -> Finding | None:
         QUESTION,
         "note",
         sentences(
-            f"With {players} player{'s' * (players > 1)}, it takes {_usually(rounds, 'rounds')}, and "
+            f"With {counted(players, 'player')}, it takes {_usually(rounds, 'rounds')}, and "
             f"{_usually(decisions, 'decisions')}.",
             commonest and f"The commonest ending is {quoted(commonest)}, in {share_of(endings[commonest])}.",
             ties.value and f"Rivals tie in {share_of(ties)}.",
@@ -68,10 +70,6 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def average(values: Distribution) -> Estimate:
-    return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
-
-
 def _usually(values: Distribution, unit: str) -> str:
     low, median, high = (figure(round(value)) for value in values.percentiles(_SHARES))
     unit = unit.removesuffix("s") if median == "1" else unit
@@ -80,11 +78,6 @@ def _usually(values: Distribution, unit: str) -> str:
 
 def _summary(values: Distribution) -> dict[str, object]:
     return {"mean": average(values), "percentiles": dict(zip(_SHARES, values.percentiles(_SHARES), strict=True))}
-
-
-def tie_share(tally: Tally) -> Estimate:
-    tied = sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1)
-    return Estimate.share([1, 0], [tied, tally.finished - tied])
 
 
 def _endings(tally: Tally) -> dict[str, Estimate]:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from playbench.balance.choices import Choices, Option
+from playbench.balance.choices import Option
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
@@ -32,15 +32,15 @@ _FEWEST_GAMES = 300
 
 
 def ask(ground: Groundwork) -> Finding | None:
-    study, choices = ground.study, Choices(ground)
+    study, choices = ground.study, ground.choices
     price = 2 * study.price(ground.table)
     options = choices.testable[: min(_MOST_OPTIONS, max(2, study.budget.affords(_PART, price * _FEWEST_GAMES)))]
     if not options:
         return None
-    games = min(study.budget.size(_PART, price * len(options), _PLENTY), ground.survey.games)
+    games = min(study.budget.size_or_skip(_PART, price * len(options), _PLENTY), ground.survey.games)
     jobs = [replace(ground.table, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)]
     samples = ground.steered(jobs, games)
-    trials = [trial_of(ground, choices, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
+    trials = [trial_of(ground, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
     trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
     limit = LIMIT * study.tolerance
     verdicts = verdicts_on(trials, limit)

@@ -6,8 +6,8 @@ from typing import Any
 
 from playbench.balance.evidence import Chart, Evidence, Grid, Line
 from playbench.balance.findings import Finding
+from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import figure, sentences
-from playbench.balance.study import Study
 from playbench.core.errors import RulesError
 from playbench.core.legible import label, legible
 from playbench.core.section import Section
@@ -23,7 +23,9 @@ def question_of(function: Callable[..., Any]) -> str:
     return summary_of(function) or function.__name__.replace("_", " ").capitalize()
 
 
-def ask(study: Study, topic: str, function: Callable[..., Any]) -> Finding:
+def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
+    """A function in the place of one of our questions `may_decline` it, by returning None."""
+    study = ground.study
     played_by: dict[str, None] = {}
     before = study.games
 
@@ -41,6 +43,8 @@ def ask(study: Study, topic: str, function: Callable[..., Any]) -> Finding:
 
     try:
         section = function(run)
+        if section is None and may_decline:
+            return None
         if not isinstance(section, Section):
             raise RulesError(f"It must return a Section, not {section!r}.").blaming(function)
         details = legible({"table": section.table, "curves": section.curves}, 0)

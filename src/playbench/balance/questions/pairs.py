@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from playbench.balance.choices import Choices, Option
+from playbench.balance.choices import Option
 from playbench.balance.evidence import Cell, Grid, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
@@ -25,10 +25,10 @@ Pair = tuple[Option, Option]
 
 def ask(ground: Groundwork) -> Finding | None:
     study = ground.study
-    pairs, screened = _likeliest(ground, Choices(ground))
+    pairs, screened = _likeliest(ground)
     if not pairs:
         return None
-    games = study.budget.size(_PART, study.price(ground.table) * 4 * len(pairs), _PLENTY)
+    games = study.budget.size_or_skip(_PART, study.price(ground.table) * 4 * len(pairs), _PLENTY)
     ways = list(product((True, False), repeat=2))
     table = replace(study.afresh(ground.table), rotate=True)
     jobs = [replace(table, steers=(one.steer(x), other.steer(y))) for one, other in pairs for x, y in ways]
@@ -105,8 +105,9 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _likeliest(ground: Groundwork, choices: Choices) -> tuple[list[Pair], int]:
+def _likeliest(ground: Groundwork) -> tuple[list[Pair], int]:
     """Those whose takers did best beyond what a linear fit of single options explains; and how many there were."""
+    choices = ground.choices
     options = [option for option in choices.testable[:_MOST_OPTIONS] if choices.picks[option]]
     results = ground.margins(ground.survey).ravel()
     known = ~np.isnan(results)

@@ -6,17 +6,21 @@ from playbench.balance.evidence import Cell, Evidence, Grid, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
-from playbench.balance.ladder import Rung, climb, decisions_each
+from playbench.balance.ladder import Rung, climb
 from playbench.balance.phrases import figure, gap_span, percent, points, sentences, share_of, share_span, signed
 from playbench.balance.sample import tallied_wins
 
 QUESTION = "Is it luck or skill?"
-QUESTION_WITHOUT_RIVALS = "How hard is it?"
 
 _LIMIT = 5
 """Tolerances: skill that gains fewer wins than this hardly matters."""
 _HARDLY_EVER = 0.05
 _NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, raise --minutes."
+
+
+def heading(ground: Groundwork) -> tuple[str, str]:
+    """The topic and the question."""
+    return ("skill", QUESTION) if ground.is_contest else ("difficulty", "How hard is it?")
 
 
 def ask(ground: Groundwork) -> Finding | None:
@@ -25,11 +29,10 @@ def ask(ground: Groundwork) -> Finding | None:
         return None
     judge = _luck_or_skill if ground.is_contest else _difficulty
     status, verdict, advice = judge(ground, rungs)
-    is_unsearched = decisions_each(ground) > 0 and not rungs[-1].simulations
+    is_unsearched = ground.decisions_each > 0 and not rungs[-1].simulations
     role = f"takes each seat in turn at a table of {ground.bot.label}" if ground.is_contest else "plays every seat"
     return Finding(
-        "skill" if ground.is_contest else "difficulty",
-        QUESTION if ground.is_contest else QUESTION_WITHOUT_RIVALS,
+        *heading(ground),
         status,
         verdict,
         bots=[rung.bot.label for rung in rungs],
@@ -48,7 +51,7 @@ def ask(ground: Groundwork) -> Finding | None:
 
 def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:
     advice = "Unless it is meant as a game of chance, give players choices whose worth they can work out."
-    if not decisions_each(ground):
+    if not ground.decisions_each:
         return "problem", "Luck alone: no player ever has a choice.", advice
     limit, (lowest, *higher) = _LIMIT * ground.study.tolerance, rungs
     gains = {rung.bot.label: rung.gain_over(lowest).among(len(higher)) for rung in higher}

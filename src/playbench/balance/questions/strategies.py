@@ -28,7 +28,7 @@ def ask(ground: Groundwork, part: float = _PART, games: int | None = None) -> Fi
         return None
     meetings = [pair for pair in permutations(bots, 2) if players > 2 or pair[0] < pair[1]]
     jobs = [_lone(ground.table, bots[one], bots[other], seat) for one, other in meetings for seat in range(players)]
-    games = games or study.budget.size(part, sum(map(study.price, jobs)) / players, _PLENTY)
+    games = games or study.budget.size_or_skip(part, sum(map(study.price, jobs)) / players, _PLENTY)
     samples = iter(study.samples(jobs, max(2, -(-games // players))))
     wins, evens = {}, []
     for one, other in meetings:

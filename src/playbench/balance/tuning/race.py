@@ -13,6 +13,7 @@ from playbench.core.legible import label
 from playbench.playtest.failures import failure_of
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
+from playbench.playtest.result import failures_of
 from playbench.playtest.tally import Tally
 
 _SURELY = 3.0
@@ -45,7 +46,7 @@ class Candidate:
     @property
     def fault(self) -> str:
         if self.tally.failed > _MOST_FAILING * self.ledger.played:
-            first = min(self.tally.failures.values(), key=lambda failure: failure.index)
+            first = failures_of(self.ledger.order.job, self.tally)[0]
             return f"{self.tally.failed:,} of {self.ledger.played:,} games failed. {first.message}"
         return self.refusal
 

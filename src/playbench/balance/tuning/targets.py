@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from playbench.balance.evidence import Evidence
 from playbench.balance.inference import Estimate
 from playbench.balance.phrases import figure, mean_of, percent, points, share_of
-from playbench.balance.questions.length import average, tie_share
-from playbench.balance.questions.seats import Seating
-from playbench.balance.sample import tallied_wins
+from playbench.balance.sample import average, tallied_wins, tie_share
+from playbench.balance.seating import Seating
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
-from playbench.playtest.distribution import Distribution
 from playbench.playtest.job import Job
+from playbench.playtest.result import pool
 from playbench.playtest.tally import Tally
 
 FAIR_SEATS = "fair-seats"
@@ -55,7 +54,7 @@ class Target:
             wins, counts = tallied_wins(tally, self.job.players)
             seats = [lineup % self.job.players for lineup, _, _ in sorted(tally.verdicts)]
             return {self.label: Estimate.share(wins[range(len(seats)), seats], counts)}
-        pooled = _pooled(tally, self.name)
+        pooled = pool(tally, self.name)
         if not pooled.count:
             return {}
         mean = average(pooled)
@@ -138,13 +137,5 @@ def complaint_about(target: Target, tally: Tally) -> str:
         return ""
     if target.name in tally.order:
         return f"--target needs a number, and {target.name} is a text. Have stats() give True or False for it."
-    numbers = [name for name in tally.order if _pooled(tally, name).count]
+    numbers = [name for name in tally.order if pool(tally, name).count]
     return f"--target: the game has no statistic {target.name!r}. {nearest(target.name, [*_SHARES, *numbers])}"
-
-
-def _pooled(tally: Tally, name: str) -> Distribution:
-    pooled = Distribution()
-    for (other, _), values in tally.stats.items():
-        if other == name:
-            pooled.absorb(values)
-    return pooled

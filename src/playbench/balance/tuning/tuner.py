@@ -22,6 +22,7 @@ from playbench.playtest.crew import LocalCrew
 from playbench.playtest.defaults import MINUTES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job
 from playbench.playtest.orders import Order
+from playbench.playtest.progress import Reporter
 from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Batch, Wants
 from playbench.playtest.tally import Tally
@@ -69,7 +70,7 @@ def tune(
     varied = {knob.name: knob.values for knob in knobs}
     purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
-    with studying([job, *_naming_files(job, knobs)], purpose, means, budget, tolerance, quiet) as study:
+    with studying([job, *_naming_files(job, knobs)], purpose, means, budget, tolerance, Reporter(quiet)) as study:
         race = Race(study, aim)
         winner = _search(race, knobs)
         fresh = _confirm(study, winner)
@@ -85,8 +86,8 @@ def _search(race: Race, knobs: list[Knob]) -> Candidate:
     entries = _TRIALS_A_KNOB * len(knobs) if others else len(first.values)
     opening = budget.size(_OPENING_PART, price * entries, _PLENTY_TO_OPEN)
     most = budget.size(_RACING_PART, price * 2, _PLENTY_TO_RACE)
-    study.bench.hasten([study.job], min(budget.seconds, price * (opening * entries + 3 * most)))
-    study.bench.reporter.mention(f"Trying {entries} candidates, and then the best of them in more games.")
+    study.hasten([study.job], min(budget.seconds, price * (opening * entries + 3 * most)))
+    study.reporter.mention(f"Trying {entries} candidates, and then the best of them in more games.")
     if others:
         from playbench.balance.tuning.exploring import explore
 
@@ -100,10 +101,10 @@ def _search(race: Race, knobs: list[Knob]) -> Candidate:
 def _confirm(study: Study, winner: Candidate) -> Tally:
     if not winner.miss.games:
         return Tally()
-    study.bench.reporter.mention(f"Confirming {winner} on fresh seeds.")
+    study.reporter.mention(f"Confirming {winner} on fresh seeds.")
     games = study.budget.size(_CONFIRMING_PART, study.price(study.job), _PLENTY_TO_CONFIRM)
     [ledger] = study.play([study.afresh(winner.ledger.order.job)], range(games), Wants())
-    study.heed(ledger.doubts)
+    study.reporter.heed(ledger.doubts)
     return ledger.tally
 
 

@@ -1,0 +1,19 @@
+"""A command in the test's own process, where a process of its own would prove nothing more."""
+
+import subprocess
+import sys
+
+from typer.testing import CliRunner
+
+from playbench.cli import app
+from playbench.cli.options import rejoined
+from playbench.playtest.importing import forget_files
+
+
+def command(*arguments, stdin=""):
+    """As `support.cli`."""
+    words, modules = [str(argument) for argument in arguments], sys.modules.copy()
+    done = CliRunner().invoke(app, rejoined(words), input=stdin, env={"COLUMNS": "200"}, catch_exceptions=False)
+    forget_files()
+    sys.modules.update(modules)  # it may have loaded anew a file that the tests have imported
+    return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)
