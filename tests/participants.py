@@ -4,7 +4,7 @@ import csv
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
 from playbench.lab.play.moves import Move
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
@@ -50,6 +50,10 @@ def opened_lab(address, data=None, **settings):
         yield Lab(database, LabSettings(data and str(data), **{"bot_pause": 0, "seed": 1} | settings))
 
 
+def runs_in(archive, plan=None):
+    return [party.run for party in archive.parties(plan) if party.run]
+
+
 def table(file):
     with Path(file).open(newline="", encoding="utf-8") as opened:
         return [{column.lstrip("#"): cell for column, cell in row.items()} for row in csv.DictReader(opened)]
@@ -60,20 +64,22 @@ class Participant:
 
     def __init__(self, lab, name, plan, token=""):
         self.lab, self.caller = lab, Caller(name, token)
-        self.registration = lab.player(self.caller, plan)
+        self.registration = lab.reception.player(self.caller, plan)
 
     def next(self):
-        reply = self.lab.new_episode(self.caller)
+        reply = self.lab.play.new_episode(self.caller)
         if "display" in reply:
             self.episode, self.shown, self.para = reply["episodeId"], reply["display"], reply["para"]
         return reply
 
     def look(self):
-        self.shown = self.lab.display(self.caller, self.episode)
+        self.shown = self.lab.play.display(self.caller, self.episode)
         return self.shown
 
     def attempt(self, piece, bucket=None, **more):
-        self.shown = self.lab.move(self.caller, self.episode, Move(self.shown["numMovesMade"], piece, bucket, **more))
+        self.shown = self.lab.play.move(
+            self.caller, self.episode, Move(self.shown["numMovesMade"], piece, bucket, **more)
+        )
         return self.shown
 
     def move(self, is_right=True):

@@ -5,7 +5,7 @@ from participants import BUCKETS, Participant, opened_lab, table, write_list
 
 from playbench import InputError
 from playbench.games.hidden_rules import HiddenRules
-from playbench.lab.export.folder import export, parties
+from playbench.lab.export.folder import export
 
 PERFECT = {"bot_assist": "pseudo", "pseudo_halftime": 0}
 HOPELESS = {"bot_assist": "pseudo", "pseudo_halftime": "Infinity", "pseudo_init_error_rate": 1}
@@ -32,7 +32,7 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tm
     ann = join(PERFECT | {"max_boards": 1}, HOPELESS | {"max_boards": 1}, {})
     ann.move()
     clock.now += 5
-    lab.advice_shown(ann.caller, ann.episode, 0, ago=2)
+    lab.play.advice_shown(ann.caller, ann.episode, 0, ago=2)
     for _ in range(3):
         ann.follow(reaction=1.25)
     ann.next()
@@ -42,7 +42,7 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tm
     ann.next()
     assert "bot_assist" not in ann.para
     assert "botAssistChat" not in ann.move()
-    export(parties(lab.archive), tmp_path / "out")
+    export(lab.archive.parties(), tmp_path / "out")
     advice = table(tmp_path / "out" / "advice.csv")
     assert [row["good"] + row["followed"] + row["code"] for row in advice] == ["110"] * 3 + ["014"] + ["000"] * 3
     assert [row["moveNo"] for row in advice] == list("1231234")

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from participants import Participant, opened_lab, table, write_list
+from participants import Participant, opened_lab, runs_in, table, write_list
 from typer.testing import CliRunner
 
 from playbench.cli import app
@@ -83,7 +83,7 @@ def test_a_dry_run_is_balanced_repeatable_and_never_among_real_people(lab):
     def played(**cast):
         with dry_run("data", "two", Cast(4, **cast)) as archive:
             assert [player.list_name for player in archive.players()] == list("abab")
-            episodes = [episode for run in archive.runs() for episode in run.episodes()]
+            episodes = [episode for run in runs_in(archive) for episode in run.episodes()]
             return [[(one.piece, one.bucket, one.followed) for one in episode.attempts] for episode in episodes]
 
     assert played() == played() != played(seed=2)
@@ -98,11 +98,11 @@ def test_advice_is_counted_as_good_or_bad_by_what_following_it_would_do(lab):
         one.move()
         while not one.shown["finishCode"]:
             codes.append(one.follow()["code"])
-    [advice] = advice_taken(lab.archive.runs()).values()
+    [advice] = advice_taken(runs_in(lab.archive)).values()
     assert advice.good.answered == advice.good.followed == codes.count(0) == 9
     assert advice.bad.answered == advice.bad.followed == codes.count(4) > 0
     finish(Participant(lab, "bob", "assisted"))
-    [after] = advice_taken(lab.archive.runs()).values()
+    [after] = advice_taken(runs_in(lab.archive)).values()
     assert after.bad.answered > after.bad.followed == advice.bad.followed
 
 
@@ -112,7 +112,7 @@ def test_a_learning_curve_keeps_those_who_finished_sooner(lab):
     playing = Participant(lab, "playing", "plain")
     playing.next()
     playing.move(is_right=False)
-    [chart] = learning_curves(lab.archive.runs())
+    [chart] = learning_curves(runs_in(lab.archive))
     assert [list(line.values.values()) for line in chart.lines] == [[], [0, 1, 1.5, 2, 2, 2, 2, 2]]
 
 
@@ -134,9 +134,9 @@ def pair_with_words(lab):
         one.next()
     for one in (first, second):
         name = one.caller.id.rpartition("-")[2]
-        lab.chat(one.caller, f"{name} chats")
-        lab.guess(one.caller, one.episode, f"{name} guesses")
-        lab.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
+        lab.play.chat(one.caller, f"{name} chats")
+        lab.play.guess(one.caller, one.episode, f"{name} guesses")
+        lab.reception.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
         one.look()
         one.move()
     return first, second
@@ -160,7 +160,7 @@ def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
 
 def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
     gone, kept = (finish(Participant(lab, name, "plain")) for name in ("vanishing", "staying"))
-    lab.guess(gone.caller, gone.episode, "a vanishing guess")
+    lab.play.guess(gone.caller, gone.episode, "a vanishing guess")
     command("export", "--db", "study.db", "--out", "out")
     command("forget", "vanishing", "--db", "study.db", stdin="n", status=1)
     assert "Deleted vanishing" in command("forget", "vanishing", "--db", "study.db", stdin="y")
@@ -186,7 +186,7 @@ def test_a_forgotten_partner_leaves_only_moves_until_both_are_gone(lab):
 
 def test_declining_deletes_only_someone_bound_who_has_not_consented(lab):
     bare, agreed = Participant(lab, "bare", "plain"), Participant(lab, "agreed", "plain", "t" * 16)
-    lab.consent(agreed.caller)
+    lab.reception.consent(agreed.caller)
     for one in (bare, agreed):
         with pytest.raises(ConflictError):
             decline(lab, one.caller)

@@ -7,8 +7,8 @@ import httpx
 import pytest
 import sqlalchemy as sql
 from hosting import Server, postgresql
-from participants import BUCKETS, Participant, opened_lab, table, write_list
-from support import cli
+from participants import BUCKETS, Participant, opened_lab, runs_in, table, write_list
+from support import cli, wait_until
 
 from playbench.lab.play.moves import Move
 
@@ -68,17 +68,19 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
         labs = one, other
         assert len(set(pool.map(take_part, range(24)))) == 24
         assert Counter(player.list_name for player in one.archive.players("three")) == dict.fromkeys("abc", 8)
-        kept = [(len(run.latest.attempts), len(run.latest.suggestions[0])) for run in one.archive.runs("three")]
+        kept = [(len(run.latest.attempts), len(run.latest.suggestions[0])) for run in runs_in(one.archive, "three")]
         assert kept == [(5, 4)] * 24
 
         twins = list(pool.map(register, range(8)))
         assert sum(twin.registration["newlyRegistered"] for twin in twins) == 1
         assert len({reply["episodeId"] for reply in pool.map(Participant.next, twins)}) == 1
-        picks = pool.map(lambda n: twins[n].lab.move(twins[n].caller, twins[n].episode, Move(0, n))["code"], range(4))
+        picks = pool.map(
+            lambda n: twins[n].lab.play.move(twins[n].caller, twins[n].episode, Move(0, n))["code"], range(4)
+        )
         assert sorted(picks) == [-7, -7, -7, 0]
 
         list(pool.map(lambda n: Participant(labs[n % 2], f"q{n}", "coop.a").next(), range(10)))
-        assert [len(run.players) for run in one.archive.runs("coop.a")] == [2] * 5
+        assert [len(run.players) for run in runs_in(one.archive, "coop.a")] == [2] * 5
 
 
 def test_a_move_that_cannot_be_stored_is_not_made(join, lab):
@@ -89,3 +91,16 @@ def test_a_move_that_cannot_be_stored_is_not_made(join, lab):
     lab.archive.database.write(sql.text("ALTER TABLE away RENAME TO lab_suggestions"))
     assert ann.look()["transcript"] == []
     assert ann.move()["numMovesMade"] == 1
+
+
+def test_chores_go_on_after_an_error_of_any_kind(join, lab, monkeypatch, caplog):
+    def rows(*query, **values):
+        monkeypatch.undo()
+        raise sql.exc.TimeoutError("every connection is in use")
+
+    ann = join({"bot": "pseudo"}, plan="coop.a")
+    ann.move()
+    monkeypatch.setattr(lab.archive.database, "rows", rows)
+    with lab:
+        wait_until(lambda: "every connection is in use" in caplog.text)
+        wait_until(lambda: ann.look()["numMovesMade"] == 2)

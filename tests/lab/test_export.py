@@ -10,7 +10,7 @@ from participants import RULES, table
 from playbench import InputError
 from playbench.hidden_rules.boards.sources import PlainBoards
 from playbench.hidden_rules.luck import Luck
-from playbench.lab.export.folder import export, parties
+from playbench.lab.export.folder import export
 from playbench.lab.store.archive import opened_archive
 
 
@@ -32,13 +32,13 @@ def _far_east():
 def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, clock, data, out, tmp_path):
     clock.now = 1_000_000_000
     ann = join()
-    lab.consent(ann.caller)
+    lab.reception.consent(ann.caller)
     for seconds in (0.5, 2):
         clock.now += seconds
         ann.attempt(0, reaction=seconds / 2)
     shutil.rmtree(data)
     with opened_archive(str(tmp_path / "lab.db")) as archive:
-        assert export(parties(archive), out) == (1, 1, 2, 0)
+        assert export(archive.parties(), out) == (1, 1, 2, 0)
     assert ann.episode.startswith("20010909-014640-")
     assert table(out / "PlayerInfo.csv")[0]["lastActivityTime"] == "2001-09-09 01:46:42"
     details = table(out / "detailed-transcripts" / "ann.detailed-transcripts.csv")
@@ -57,10 +57,10 @@ def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, cloc
 def test_participants_text_stays_text(join, lab, out):
     join(plan="coop.a", name="bob")
     ann = join(plan="coop.a")
-    lab.guess(ann.caller, ann.episode, ' =HYPERLINK("x", 1)\n\0é')
-    lab.chat(ann.caller, "@SUM(1)")
-    lab.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
-    export(parties(lab.archive), out)
+    lab.play.guess(ann.caller, ann.episode, ' =HYPERLINK("x", 1)\n\0é')
+    lab.play.chat(ann.caller, "@SUM(1)")
+    lab.reception.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
+    export(lab.archive.parties(), out)
     guess = '\'=HYPERLINK("x", 1) é'
     assert table(out / "guesses" / "ann.guesses.csv")[0]["guess"] == table(out / "Episode.csv")[0]["guess"] == guess
     assert table(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
@@ -69,15 +69,15 @@ def test_participants_text_stays_text(join, lab, out):
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
     join().move()
-    lab.consent(join(plan="coop.a", name="bob").caller)
-    export(parties(lab.archive), out)
+    lab.reception.consent(join(plan="coop.a", name="bob").caller)
+    export(lab.archive.parties(), out)
     (out / "transcripts" / "notes.txt").write_text("mine")
-    export(parties(lab.archive, lab.archive.known_plan("coop.a/")), out)
+    export(lab.archive.parties(lab.archive.known_plan("coop.a/")), out)
     assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
     assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
     (out / "export.json").unlink()
     with pytest.raises(InputError, match="holds data that Playbench did not export"):
-        export(parties(lab.archive), out)
+        export(lab.archive.parties(), out)
 
 
 def test_a_wrong_name_is_refused(join, lab, tmp_path):
@@ -85,6 +85,6 @@ def test_a_wrong_name_is_refused(join, lab, tmp_path):
     with pytest.raises(InputError, match="Did you mean 'study'"):
         lab.archive.known_plan("stduy")
     with pytest.raises(InputError, match="cannot be written"):
-        export(parties(lab.archive), tmp_path / "lab.db" / "out")
+        export(lab.archive.parties(), tmp_path / "lab.db" / "out")
     with pytest.raises(InputError, match="There is no database"), opened_archive(f"sqlite:///{tmp_path}/typo.db"):
         pass

@@ -3,7 +3,8 @@
 import pytest
 from participants import Participant, opened_lab, write_list
 
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
+from playbench.lab.desk.roster import participants
 from playbench.tables.errors import ForbiddenError, NotFoundError
 
 STREAKS = {"x2_after": 2, "x4_after": 3}
@@ -47,6 +48,23 @@ def test_a_player_is_paired_with_one_who_waits_on_the_same_plan_and_platform(joi
     assert stale.next().keys() & {"para", "episodeId"} == {"para"}
 
 
+def test_whoever_waits_half_an_hour_on_our_page_is_let_go_with_a_code(join, lab, clock):
+    ours, theirs = join(plan="coop.a", name="ours", token="t" * 16), join(plan="coop.b", name="theirs")
+    clock.now += 3600  # away from the page, which is no waiting
+    for _ in range(30):
+        assert ours.next()["mustWait"]
+        assert theirs.next()["mustWait"]
+        clock.now += 60
+    assert theirs.next()["mustWait"]
+    last = ours.next()
+    assert (last["alreadyFinished"], last["completionMode"], last["completionCode"][-3:]) == (True, 1, "-ab")
+    assert lab.reception.player(ours.caller)["unpaired"]
+    assert join(plan="coop.a", name="late").next()["mustWait"]
+    assert ours.next() == last
+    statuses = [one.status for one in participants(lab.archive.parties("coop.a"))]
+    assert statuses == ["found no partner", "waiting for a partner"]
+
+
 def test_a_pair_from_different_lists_plays_that_of_player_0(lab, data):
     for name, boards in (("a", 1), ("b", 5)):
         write_list(data, f"coop.two/{name}", {"max_boards": boards})
@@ -68,7 +86,8 @@ def test_partners_take_turns_and_share_their_reward_and_their_code(pair, lab):
     code = second.next()["completionCode"]
     assert code.startswith("first-")
     assert {
-        (one["completionCode"], one["alreadyFinished"]) for one in map(lab.player, (first.caller, second.caller))
+        (one["completionCode"], one["alreadyFinished"])
+        for one in map(lab.reception.player, (first.caller, second.caller))
     } == {(code, True)}
 
 
@@ -85,7 +104,7 @@ def test_adversaries_keep_the_turn_while_they_are_right_and_only_the_last_movers
 def test_chat_reaches_only_the_partner(pair, lab, heard):
     _, second = pair("coop.a")
     heard.clear()
-    lab.chat(second.caller, "  <b>red</b>\nfirst ")
+    lab.play.chat(second.caller, "  <b>red</b>\nfirst ")
     assert heard == [("first", "CHAT <b>red</b> first")]
 
 
@@ -93,7 +112,7 @@ def test_nobody_else_can_act_in_a_pairs_episode(pair, join, lab):
     first, _ = pair("coop.a")
     for caller in (join().caller, Caller("nobody"), Caller("")):
         with pytest.raises(ForbiddenError):
-            lab.display(caller, first.episode)
+            lab.play.display(caller, first.episode)
 
 
 def test_whoever_is_left_alone_gets_a_code_of_their_own(pair, lab, clock, heard):
@@ -121,11 +140,11 @@ def test_nobody_times_out_between_episodes(pair, lab, clock):
 
 def test_a_player_is_reminded_until_they_have_fetched_their_turn(pair, lab):
     first, second = pair("coop.a")
-    assert lab.reminder(second.caller) is None
+    assert lab.play.reminder(second.caller) is None
     first.move()
-    assert [lab.reminder(one.caller) for one in (second, second, first)] == ["READY DIS", "READY DIS", None]
+    assert [lab.play.reminder(one.caller) for one in (second, second, first)] == ["READY DIS", "READY DIS", None]
     second.look()
-    assert lab.reminder(second.caller) is None
+    assert lab.play.reminder(second.caller) is None
 
 
 @pytest.mark.parametrize("bot", ["pseudo", "learner"])
@@ -142,7 +161,7 @@ def test_a_bot_plays_as_partner_or_opponent_to_the_end(join, lab, plan, bot):
         ("ann-bot", True, True),
     ]
     with pytest.raises(NotFoundError):
-        lab.new_episode(Caller("ann-bot"))
+        lab.play.new_episode(Caller("ann-bot"))
 
 
 def test_a_bot_waits_its_pause_and_moves_after_a_restart(join, data, clock, tmp_path):

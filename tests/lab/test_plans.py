@@ -8,7 +8,7 @@ from lab_files import GAME_DATA, SHARED, needs_lab_files
 from participants import ROW, Participant, opened_lab, table, write_list
 
 from playbench import InputError
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 from playbench.lab.plans.names import PlanName
 from playbench.tables.errors import ForbiddenError
@@ -144,7 +144,7 @@ def test_lists_are_balanced_by_those_who_finished_or_came_lately_less_the_defect
 def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at_once(join, data, tmp_path):
     ann = join()
     with opened_lab(tmp_path / "lab.db", data, open_plans=("plain/", "P:plain:bot-*")) as lab:
-        assert not lab.player(ann.caller, "study")["newlyRegistered"]
+        assert not lab.reception.player(ann.caller, "study")["newlyRegistered"]
         assert Participant(lab, "bob", "plain").registration["newlyRegistered"]
         for plan in ("study", "P:plain:easy", "R:colors:bot-assist"):
             with pytest.raises(ForbiddenError, match="is not open"):
@@ -157,6 +157,6 @@ def test_a_public_server_opens_the_demo_only_where_it_is_named(data, tmp_path):
     with opened_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
         Participant(lab, "ann", "demo")
     with opened_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
-        assert lab.player(Caller("ann"), "demo")["newlyRegistered"]
+        assert lab.reception.player(Caller("ann"), "demo")["newlyRegistered"]
     with opened_lab(tmp_path / "lab.db", data, is_public=True) as lab:
-        assert lab.player(Caller("bob"), "plain")["newlyRegistered"]
+        assert lab.reception.player(Caller("bob"), "plain")["newlyRegistered"]

@@ -8,7 +8,7 @@ from lab_files import needs_lab_files
 from participants import table
 from replaying import EXCHANGES, Replay, recorded_folder
 
-from playbench.lab.export.folder import export, parties
+from playbench.lab.export.folder import export
 from playbench.lab.store.archive import opened_archive
 
 pytestmark = needs_lab_files
@@ -189,7 +189,7 @@ def test_every_recording_is_listed():
 def test_replies_frames_and_files_are_as_recorded_but_for_the_listed_fixes(name, data, tmp_path, monkeypatch):
     replay = Replay(name, data, tmp_path / "lab.db", monkeypatch, is_debugging=True).run()
     with opened_archive(str(tmp_path / "lab.db")) as archive:
-        export(parties(archive), tmp_path / "out")
+        export(archive.parties(), tmp_path / "out")
     assert {*fixes_in_replies(replay), *fixes_in_files(replay, tmp_path / "out")} == FIXES[name]
     for frames in replay.heard.values():
         theirs, ours = ([frame[:9] if frame.startswith("READY") else frame for frame in side] for side in frames)

@@ -6,7 +6,7 @@ import pytest
 from participants import BUCKETS, Participant, opened_lab, table, write_list
 
 from playbench import InputError
-from playbench.lab.export.folder import export, parties
+from playbench.lab.export.folder import export
 from playbench.lab.play import moves
 from playbench.lab.play.moves import Move
 
@@ -22,12 +22,12 @@ def test_the_reward_falls_with_the_errors_and_a_plan_with_no_scheme_ends_in_a_co
     assert "incentive" not in ann.shown
     for errors in range(5):
         totals.append(ann.clear(errors)["totalRewardEarned"])
-        assert "completionCode" not in lab.player(ann.caller)
+        assert "completionCode" not in lab.reception.player(ann.caller)
         last = ann.next()
     assert totals == [10, 19, 25, 28, 30]
     assert fields(last, "error", "alreadyFinished", "episodeId") == [True, True, None]
     assert re.fullmatch(r"ann-\d{8}-\d{6}-[0-9A-F]{4}", last["completionCode"])
-    assert lab.player(ann.caller)["completionCode"] == ann.next()["completionCode"] == last["completionCode"]
+    assert lab.reception.player(ann.caller)["completionCode"] == ann.next()["completionCode"] == last["completionCode"]
 
 
 def test_half_a_point_is_rounded_up(join):
@@ -37,9 +37,9 @@ def test_half_a_point_is_rounded_up(join):
 def test_a_bonus_is_won_by_clearing_its_boards_within_their_moves(join, lab):
     ann = join(BONUS, {})
     with pytest.raises(InputError, match="Cannot activate"):
-        lab.activate_bonus(ann.caller)
+        lab.play.activate_bonus(ann.caller)
     assert ann.clear()["transitionMap"] == {"MAIN": "DEFAULT", "BONUS": "ACTIVATE"}
-    lab.activate_bonus(ann.caller)
+    lab.play.activate_bonus(ann.caller)
     for number, errors in enumerate((1, 0)):
         ann.next()
         assert fields(ann.shown, "bonus", "bonusEpisodeNo", "movesLeftToStayInBonus") == [True, number, 5]
@@ -49,7 +49,7 @@ def test_a_bonus_is_won_by_clearing_its_boards_within_their_moves(join, lab):
 
 def test_a_lost_bonus_earns_nothing_and_ends_the_series(join, lab):
     ann = join(BONUS | {"activate_bonus_at": 1}, {})
-    lab.activate_bonus(ann.caller)
+    lab.play.activate_bonus(ann.caller)
     assert fields(ann.clear(errors=2), "finishCode", "totalRewardEarned") == [4, 0]
     assert fields(ann.next()["display"], "seriesNo", "bonus") == [1, False]
 
@@ -66,7 +66,7 @@ def test_a_streak_doubles_and_then_wins_the_series_early(join, lab, scheme):
     ann.next()
     assert fields(ann.move(), "finishCode", "justReachedX4", "rewardsAndFactorsPerSeries") == [5, True, [(29, 4)]]
     assert fields(ann.next()["display"], "seriesNo", "lastStretch", "faces") == [1, 0, []]
-    assert lab.goodness(ann.caller) == 0.5
+    assert lab.reception.goodness(ann.caller) == 0.5
 
 
 def test_rows_that_continue_look_like_one_series(join):
@@ -80,17 +80,17 @@ def test_rows_that_continue_look_like_one_series(join):
 def test_giving_up_waits_for_give_up_at_and_a_repeat_skips_no_second_series(join, lab):
     ann = join({"give_up_at": 1}, {"give_up_at": 0}, {"give_up_at": -1})
     with pytest.raises(InputError, match="cannot be given up"):
-        lab.give_up(ann.caller)
+        lab.play.give_up(ann.caller)
     ann.clear()
     ann.next()
     ann.move()
-    assert [lab.give_up(ann.caller)["errmsg"] for _ in range(2)] == ["Gave up series 0"] * 2
+    assert [lab.play.give_up(ann.caller)["errmsg"] for _ in range(2)] == ["Gave up series 0"] * 2
     assert fields(ann.look(), "finishCode", "totalRewardEarned") == [3, 10]
     assert ann.next()["display"]["seriesNo"] == 1
-    lab.give_up(ann.caller)
+    lab.play.give_up(ann.caller)
     assert "give_up_at" not in ann.next()["para"]
     with pytest.raises(InputError, match="cannot be given up"):
-        lab.give_up(ann.caller)
+        lab.play.give_up(ann.caller)
 
 
 def test_a_stalemate_counts_as_cleared_even_before_any_move(join, data):
@@ -114,13 +114,13 @@ def test_a_refused_request_is_not_counted_and_a_repeated_one_is_not_made_twice(j
     empty = next((x, y) for x in range(1, 7) for y in range(1, 7) if (x, y) not in cells)
     refused = [Move(1, 0, 0), Move(0, 0, 4), Move(0, (0, 1), 0), Move(0, 99, 0), Move(0, 99), Move(0, empty, 0)]
     refused.append(Move(0, max(cells, key=cells.count), 0))
-    assert [lab.move(ann.caller, ann.episode, move)["code"] for move in refused] == [-7, -2, -2, -10, -10, 3, -11]
+    assert [lab.play.move(ann.caller, ann.episode, move)["code"] for move in refused] == [-7, -2, -2, -10, -10, 3, -11]
     move = Move(0, 0, BUCKETS[ann.shown["board"]["value"][0]["color"]])
-    first = lab.move(ann.caller, ann.episode, move)
+    first = lab.play.move(ann.caller, ann.episode, move)
     assert fields(first, "code", "numMovesMade") == [0, 1]
-    assert lab.move(ann.caller, ann.episode, move) == first
+    assert lab.play.move(ann.caller, ann.episode, move) == first
     monkeypatch.setattr(moves, "MOST_ATTEMPTS", 1)
-    assert lab.move(ann.caller, ann.episode, Move(1, 1, 0))["errmsg"] == "An episode takes up to 1 attempts"
+    assert lab.play.move(ann.caller, ann.episode, Move(1, 1, 0))["errmsg"] == "An episode takes up to 1 attempts"
 
 
 def test_an_idle_player_has_walked_away_but_the_servers_downtime_does_not_count(join, lab, clock, data, tmp_path):
@@ -151,10 +151,10 @@ def test_a_player_keeps_the_list_and_rule_that_they_began_with(join, data, tmp_p
 
 def test_guesses_are_appended_and_the_last_is_in_the_table(join, lab, tmp_path):
     ann = join()
-    lab.guess(ann.caller, ann.episode, "7: by\n  colour")
-    lab.guess(ann.caller, ann.episode, "3: x" * 100, 2)
+    lab.play.guess(ann.caller, ann.episode, "7: by\n  colour")
+    lab.play.guess(ann.caller, ann.episode, "3: x" * 100, 2)
     assert ann.look()["guessSaved"]
-    export(parties(lab.archive), tmp_path / "out")
+    export(lab.archive.parties(), tmp_path / "out")
     guesses = table(tmp_path / "out" / "guesses" / "ann.guesses.csv")
     assert [fields(row, "guess", "guessConfidence") for row in guesses] == [["by colour", "7"], ["3: x" * 100, "2"]]
     assert table(tmp_path / "out" / "Episode.csv")[0]["guess"] == "3: x" * 63 + "3:"

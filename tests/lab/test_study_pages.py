@@ -16,9 +16,9 @@ from participants import BUCKETS, Participant, write_list
 from playwright.sync_api import expect
 from support import ROOT
 
+from playbench.lab.callers import Caller
 from playbench.lab.desk.links import set_return_address, study_of
 from playbench.lab.desk.privacy import forget
-from playbench.lab.enrolment import Caller
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
@@ -342,7 +342,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
         one = Participant(site.lab, f"person-{number}", plan)
         while "display" in one.next():
             one.clear(errors=number)
-            site.lab.guess(one.caller, one.episode, MARKUP)
+            site.lab.play.guess(one.caller, one.episode, MARKUP)
 
     def pictured(name):
         for width in (390, 1280):
@@ -400,4 +400,4 @@ def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_ad
         assert asked.json() == {"error": False, "errmsg": "", "value": ""}
         admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
         assert http.post("/desk/release", json=fields, headers=admin).status_code == 200
-    assert "display" in site.lab.new_episode(Caller("bound"))
+    assert "display" in site.lab.play.new_episode(Caller("bound"))

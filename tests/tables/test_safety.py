@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 import playbench
 from playbench.core.legible import ORACLE, legible
 from playbench.tables.host import Host
+from playbench.web import live
 
 PAGE = {"X-Playbench-Page": "1"}
 
@@ -201,6 +202,17 @@ def test_rates_are_limited(site):
     name = site.account("Bob").name
     assert statuses(lambda: ann.http.post("/logins", json={"name": name, "password": "guess"})).index(429) >= 10
     ann.post("/logins", 429, name=name.upper(), password=PASSWORD)
+
+
+def test_an_address_has_only_so_many_sockets_at_once(site, monkeypatch):
+    def far_socket():
+        address, headers = f"ws{url[4:]}/api{table}/live", {"X-Forwarded-For": "192.0.2.2"}
+        return connect(address, additional_headers=headers, proxy=None, open_timeout=60)
+
+    table = site.guests(1)[0].open("pig", "me", "open")
+    monkeypatch.setattr(live, "_MOST_SOCKETS", 2)
+    with serving(site.host) as url, far_socket(), far_socket(), pytest.raises(InvalidStatus, match="403"):
+        far_socket()
 
 
 def statuses(request):

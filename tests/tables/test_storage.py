@@ -160,12 +160,13 @@ def test_peoples_games_export_as_a_bot_run_does(site, tmp_path):
         (["serve", "--game", GAMES / "faulty.py", "--game", "faulty.py"], 2, "would both be called faulty"),
         (["serve", "--db", "mysql://localhost/x"], 2, "--db takes a file"),
         (["serve", "--db", "broken.py"], 2, "not a database"),
-        (["admin", "export", "pig", "--out", "x.csv"], 2, "No table of 'pig'"),
+        (["admin", "export", "pig", "--out", "x.csv", "--db", "empty.db"], 2, "No table of 'pig'"),
+        (["admin", "export", "pig", "--out", "x.csv"], 2, "There is no database playbench.db"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_commands_explain_bad_input(write, arguments, status, complaint):
-    write("\n1 / 0", "broken.py"), shutil.copy(GAMES / "faulty.py", ".")
+    write("\n1 / 0", "broken.py"), shutil.copy(GAMES / "faulty.py", "."), Path("empty.db").touch()
     done = command(*arguments, *["--port", 0, "--no-bundled"] * (arguments[0] == "serve"))
     assert (done.exit_code, complaint in done.stderr, "Traceback" in done.stderr) == (status, True, False), done.stderr
 

@@ -88,8 +88,9 @@ def export(
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
     from playbench.tables.export import export_games
+    from playbench.tables.store.database import existing
 
-    with _host(db) as host:
+    with _host(existing(db)) as host:
         try:
             files = export_games(host, game, out)
         except InputError as error:

@@ -102,11 +102,11 @@ def export(
 ) -> int:
     """Write what participants have done, as the files and tables that the labs' scripts read."""
     from playbench.lab.desk.privacy import pseudonymised
-    from playbench.lab.export.folder import export, parties
+    from playbench.lab.export.folder import export
     from playbench.lab.store.archive import opened_archive
 
     with opened_archive(db) as archive:
-        everyone = parties(archive, plan and archive.known_plan(plan))
+        everyone = archive.parties(plan and archive.known_plan(plan))
         everyone = pseudonymised(archive, everyone) if pseudonyms else everyone
         return study.report_export(export(everyone, out, has_guide_names=guide_names), out, as_json)
 

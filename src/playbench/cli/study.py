@@ -1,6 +1,5 @@
 """The commands of `playbench lab` that go with running a study: `dry-run`, `pay` and `forget`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +8,6 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, terminal
 from playbench.cli.serving import DATABASE, Db
-from playbench.core.errors import InputError
 
 if TYPE_CHECKING:
     from playbench.lab.export.folder import Exported
@@ -38,7 +36,7 @@ def dry_run(
     from playbench.lab.desk import dry_run as rehearsal
     from playbench.lab.desk.plan_check import check_plan
     from playbench.lab.desk.shelf import find_plan
-    from playbench.lab.export.folder import export, parties
+    from playbench.lab.export.folder import export
     from playbench.lab.plans.catalogue import Catalogue
     from playbench.playtest.display import say
 
@@ -50,7 +48,7 @@ def dry_run(
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
         with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
-            exported = export(parties(archive), out)
+            exported = export(archive.parties(), out)
     return report_export(exported, out, as_json)
 
 
@@ -63,17 +61,15 @@ def pay(
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
     from playbench.lab.desk.roster import payments
-    from playbench.lab.export.folder import parties
     from playbench.lab.store.archive import opened_archive
     from playbench.playtest.display import say
     from playbench.playtest.wording import counted
+    from playbench.sheets.writing import draft_of
 
     with opened_archive(db) as archive:
-        text = payments(parties(archive, plan and archive.known_plan(plan)), base, per_point)
-    try:
-        Path(out).write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+        text = payments(archive.parties(plan and archive.known_plan(plan)), base, per_point)
+    with draft_of(out) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
     say(terminal(), f"Wrote {out}: {counted(len(text.splitlines()) - 1, 'participant')}.")
     return DONE
 

@@ -1,6 +1,10 @@
 """The numbers by which the labs' clients and files know how an attempt went, and how an episode stands."""
 
 from enum import IntEnum
+from typing import Final
+
+PROTOCOL: Final = "8.060"
+"""The version of the labs' Java server that ours answers like."""
 
 
 class Code(IntEnum):

@@ -1,7 +1,6 @@
 """What happens unasked: a bot partner moves, or someone's time runs out. Both follow from what is stored."""
 
 import logging
-import threading
 from typing import Final
 
 import sqlalchemy as sql
@@ -12,6 +11,7 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
 from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import runs
+from playbench.tables.routine import Routine
 
 _POLL: Final = 0.2
 _RETRY: Final = 30
@@ -26,22 +26,13 @@ class Chores:
         self._database, self._settings = archive.database, settings
         self._began = settings.now()
         """Nobody is timed out for the time that the server was down."""
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._keep_on, name="lab chores", daemon=True)
-
-    def start(self) -> None:
-        self._thread.start()
-
-    def stop(self) -> None:
-        self._stopping.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        self.routine = Routine("chores of experiments", self.do, _POLL)
 
     def do(self) -> int:
-        """One for each run that has one due, and their number. Without `start`, call it to have bots move."""
+        """One for each run that has one due, and their number."""
         due = self._database.rows(_DUE, now=self._settings.now())
         for run_id, version in due:
-            if self._stopping.is_set():
+            if self.routine.is_stopping:
                 break
             try:
                 self.runs.amend(run_id, version, self._see_to, is_forced=True)
@@ -49,15 +40,6 @@ class Chores:
                 _log.exception("A bot's move or a time-out failed, and will be tried again.")
                 self._database.write(runs.update().where(runs.c.id == run_id).values(due=self._settings.now() + _RETRY))
         return len(due)
-
-    def _keep_on(self) -> None:
-        done = 0
-        while not self._stopping.wait(0 if done else _POLL):
-            try:
-                done = self.do()
-            except sql.exc.DBAPIError as error:
-                _log.warning("The database is not answering: %s", error.orig)
-                done = 0
 
     def _see_to(self, run: Run) -> None:
         now, due = self._settings.now(), self._due(run)

@@ -1,8 +1,6 @@
 """Taking a player in: who they are, which trial list they get, and who their partner is."""
 
-import hashlib
 import logging
-import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -10,37 +8,35 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import count
-from typing import Final, NamedTuple
+from typing import Final
 
 import sqlalchemy as sql
 from sqlalchemy.exc import IntegrityError
 
 from playbench.core.errors import InputError
+from playbench.lab.callers import PLAYER_ID, Caller
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.trial_list import TrialList
-from playbench.lab.play.records import Player
+from playbench.lab.play.records import Completion, Player
+from playbench.lab.play.run import code_for_abandoned
 from playbench.lab.settings import LabSettings
 from playbench.lab.store import rows
-from playbench.lab.store.archive import Archive, Found
+from playbench.lab.store.archive import Archive
 from playbench.lab.store.schema import lists, plans, players, runs
-from playbench.tables.errors import ForbiddenError, NotFoundError
+from playbench.tables.errors import ForbiddenError
+from playbench.tables.text import digest
 
-_ID: Final = re.compile(r"[A-Za-z0-9_-]{1,128}")
 _SHORTEST_TOKEN: Final = 16
 _COUNTS_FOR: Final = 3600
 """Seconds for which a player without a completion code counts towards the balance of the lists."""
 _WAITS_FOR: Final = 1800
+"""Seconds for which a request for a partner stands, and after which a player on our own page is let go."""
+_STILL_THERE: Final = 300
+"""A longer silence begins their wait anew."""
 _PLATFORM: Final = "prolific-"
 
 _log = logging.getLogger("playbench.lab")
-
-
-class Caller(NamedTuple):
-    """Whoever registers with a token is bound to it. For the others, their id is enough."""
-
-    id: str
-    token: str = ""
 
 
 class Enrolment:
@@ -50,45 +46,38 @@ class Enrolment:
         # The second is part of the key, so that a crowd shares one reading and yet an edit shows at once.
         self._load = lru_cache(maxsize=64)(lambda plan, name, second: catalogue.load(plan, name))
 
-    def identify(self, caller: Caller) -> Found:
-        found = self._archive.find(caller.id) if _ID.fullmatch(caller.id) else None
-        if found is None or found.player.is_bot:
-            raise NotFoundError(f"Player not found: {caller.id[:128]}")
-        if found.player.token and not secrets.compare_digest(found.player.token, _digest(caller.token)):
-            raise ForbiddenError(f"Player {caller.id} began in another browser, and can go on only there")
-        return found
+    def is_open(self, plan: PlanName) -> bool:
+        return not self._settings.is_closed and self._catalogue.is_open(plan)
 
-    def register(self, caller: Caller, plan_name: str) -> bool:
+    def register(self, caller: Caller, plan: PlanName | None) -> bool:
         """Whether the player is new. Calls for one id may come at once."""
         if not caller.id:
             raise InputError("No player id has been provided")
-        if not _ID.fullmatch(caller.id):
+        if not PLAYER_ID.fullmatch(caller.id):
             raise InputError("A player id has up to 128 letters, digits, _ and -, and this one has illegal characters")
-        plan = PlanName.parse(plan_name) if plan_name.strip() else None
-        if self._archive.find(caller.id) is None:
-            if plan is None:
-                raise InputError("A new player needs an experiment plan")
-            try:
-                self._admit(caller, plan)
-                return True
-            except IntegrityError:
-                pass  # another call came first
-        if plan and plan.text != self.identify(caller).player.plan:
-            raise InputError(f"Player {caller.id} is already registered in another experiment plan")
-        return False
+        if self._archive.find(caller.id):
+            return False
+        if plan is None:
+            raise InputError("A new player needs an experiment plan")
+        try:
+            self._admit(caller, plan)
+        except IntegrityError:  # another call came first
+            return False
+        return True
 
     def pair(self, player_id: str, plan: str) -> None:
         """With whoever asked last and is still waiting; or else wait. The later of the two is player 0."""
         now = self._settings.now()
         with self._holding(plan) as connection:
-            [me] = rows.records(Player, connection.execute(sql.select(players).where(players.c.id == player_id)))
-            if me.run_id:
+            found = rows.records(Player, connection.execute(sql.select(players).where(players.c.id == player_id)))
+            if not found or (me := found[0]).run_id or me.completion_code:
                 return
-            query = sql.select(players).where(players.c.plan == plan, players.c.waiting_since > now - _WAITS_FOR)
-            waiting = rows.records(Player, connection.execute(query.order_by(players.c.waiting_since.desc())))
+            is_waiting = players.c.waiting_since.is_not(None) & (players.c.active > now - _WAITS_FOR)
+            query = sql.select(players).where(players.c.plan == plan, is_waiting).order_by(players.c.active.desc())
+            waiting = rows.records(Player, connection.execute(query))
             alike = (one for one in waiting if one.id.startswith(_PLATFORM) == me.id.startswith(_PLATFORM))
             if (other := next((one for one in alike if one.id != me.id), None)) is None:
-                self._amend(connection, me, waiting_since=now, active=now)
+                self._wait(connection, me, now)
                 return
             shared = {"run_id": self._open_run(connection, me), "list_id": me.list_id, "list_name": me.list_name}
             for role, player in enumerate((me, other)):
@@ -101,7 +90,7 @@ class Enrolment:
             return bool(connection.execute(still_alone.values(values)).rowcount)
 
     def _admit(self, caller: Caller, plan: PlanName) -> None:
-        if self._settings.is_closed or not self._catalogue.is_open(plan):
+        if not self.is_open(plan):
             raise ForbiddenError(f"The plan {plan.text} is not open to new players")
         if 0 < len(caller.token) < _SHORTEST_TOKEN:
             raise InputError(f"A token has at least {_SHORTEST_TOKEN} characters")
@@ -116,13 +105,21 @@ class Enrolment:
             stored = self._database.upsert(lists).values(id=trial_list.digest, body=trial_list.json)
             connection.execute(stored.on_conflict_do_nothing())
             player = Player(caller.id, plan.text, name, trial_list.digest, now, now)
-            player.token = _digest(caller.token) if caller.token else None
+            player.token = digest(caller.token) if caller.token else None
             if plan.kind == "solo" or trial_list.partner:
                 player.run_id = self._open_run(connection, player)
             rows.insert(connection, player)
             if trial_list.partner:
                 bot = replace(player, id=_bot_id(connection, player), token=None, is_bot=True, role=1)
                 rows.insert(connection, bot)
+
+    def _wait(self, connection: sql.Connection, player: Player, now: float) -> None:
+        """Our own page keeps asking, and has a token. The labs' client asks once, and could not be told of an end."""
+        since = player.waiting_since if player.waiting_since and now - player.active <= _STILL_THERE else now
+        self._amend(connection, player, waiting_since=since, active=now)
+        if player.token and now - since >= _WAITS_FOR:
+            code, mode = code_for_abandoned(player, now), int(Completion.ABANDONED)
+            self._amend(connection, player, waiting_since=None, completion_code=code, completion_mode=mode)
 
     def _counts(self, connection: sql.Connection, plan: PlanName, now: float) -> dict[str, int]:
         counts = players.c.completion_code.is_not(None) | (players.c.registered > now - _COUNTS_FOR)
@@ -132,7 +129,7 @@ class Enrolment:
 
     def _open_run(self, connection: sql.Connection, first: Player) -> str:
         settings, run_id = self._settings, secrets.token_hex(12)
-        seed = int(secrets.token_hex(6) if settings.seed is None else _digest(f"{settings.seed} {first.id}")[:12], 16)
+        seed = int(secrets.token_hex(6) if settings.seed is None else digest(f"{settings.seed} {first.id}")[:12], 16)
         row = {"id": run_id, "version": 0, "list_id": first.list_id, "seed": seed, "series": 0, "in_bonus": False}
         connection.execute(runs.insert(), row | {"due": settings.now() + settings.timeout})
         return run_id
@@ -161,7 +158,3 @@ class Enrolment:
 def _bot_id(connection: sql.Connection, human: Player) -> str:
     names = (f"{human.id}-bot{number or ''}" for number in count())
     return next(name for name in names if not connection.execute(players.select().where(players.c.id == name)).first())
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

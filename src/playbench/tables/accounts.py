@@ -1,6 +1,5 @@
 """Guests, accounts and their logins. A guest who takes a password becomes an account, and keeps their tables."""
 
-import hashlib
 import secrets
 import threading
 from contextlib import suppress
@@ -18,7 +17,7 @@ from playbench.tables.errors import ConflictError, NotFoundError, UnknownUserErr
 from playbench.tables.settings import DAY, Settings
 from playbench.tables.store.database import Database
 from playbench.tables.store.schema import logins, users
-from playbench.tables.text import checked_name, folded
+from playbench.tables.text import checked_name, digest, folded
 
 LOGIN_LASTS = 365 * DAY
 
@@ -84,14 +83,14 @@ class Accounts:
     def log_in(self, user: User) -> str:
         """A new token. Only its hash is stored."""
         token = secrets.token_urlsafe(32)
-        self._database.write(logins.insert(), token=_digest(token), user_id=user.id, expires=self._now() + LOGIN_LASTS)
+        self._database.write(logins.insert(), token=digest(token), user_id=user.id, expires=self._now() + LOGIN_LASTS)
         return token
 
     def log_out(self, token: str) -> None:
-        self._database.write(logins.delete().where(logins.c.token == _digest(token)))
+        self._database.write(logins.delete().where(logins.c.token == digest(token)))
 
     def holder_of(self, token: str) -> User:
-        if not (found := self._database.rows(_BY_TOKEN, hash=_digest(token), now=self._now())):
+        if not (found := self._database.rows(_BY_TOKEN, hash=digest(token), now=self._now())):
             raise UnknownUserError("That token is not known, or has expired. Sign in again.")
         return User(*found[0])
 
@@ -123,7 +122,3 @@ class Accounts:
     @cached_property
     def _decoy(self) -> str:
         return self._hash(secrets.token_hex())
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

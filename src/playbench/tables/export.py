@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,8 @@ from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import write_csv, write_xlsx
-from playbench.tables.engines.editions import Edition
+from playbench.tables.clocks import instant
+from playbench.tables.engines.editions import Edition, spelling
 from playbench.tables.host import Host
 from playbench.tables.model import Seat, Table
 from playbench.tables.store.schema import steps, suggestions, tables
@@ -35,7 +35,7 @@ def export_games(host: Host, game: str, path: Path) -> list[Path]:
     Tables that differ in their rules, parameters or number of seats are no one run, so each such group gets files of
     its own: the newest is `path`, and the others are numbered.
     """
-    name = game.casefold().replace("_", "-")
+    name = spelling(game)
     groups: dict[str, list[Table]] = defaultdict(list)
     for table in host.store.find(tables.c.game == name, tables.c.status == "ended"):
         if not table.is_cancelled:
@@ -97,7 +97,7 @@ def _seats(group: list[Table]) -> Iterator[Row]:
     for index, table in enumerate(group):
         for at, seat in enumerate(table.seats):
             facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, seat.rank]
-            yield [index, table.id, _time(table.ended_at or 0), at, *facts]
+            yield [index, table.id, instant(table.ended_at), at, *facts]
 
 
 def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
@@ -106,7 +106,7 @@ def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
     for index, table in enumerate(group):
         for step in host.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
             move = json.loads(step.move)
-            yield [index, step.number, _time(step.at), step.seat, step.author, move["decision"], move["label"]]
+            yield [index, step.number, instant(step.at), step.seat, step.author, move["decision"], move["label"]]
 
 
 def _suggestions(host: Host, group: list[Table]) -> Iterator[Row]:
@@ -116,8 +116,4 @@ def _suggestions(host: Host, group: list[Table]) -> Iterator[Row]:
         for row in host.database.rows(query):
             advice = json.loads(row.advice)
             said = [row.coach, advice["label"], advice["confidence"], advice["reason"]]
-            yield [index, row.step, _time(row.at), row.seat, *said, row.followed]
-
-
-def _time(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds")
+            yield [index, row.step, instant(row.at), row.seat, *said, row.followed]

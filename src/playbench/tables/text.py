@@ -1,5 +1,6 @@
 """Checks on the text that players type. It is stored as typed, and escaped wherever it is shown."""
 
+import hashlib
 import re
 import unicodedata
 from typing import Any
@@ -33,6 +34,11 @@ def folded(name: str) -> str:
     """What is the same in two names that a reader would take for one."""
     visible = (one for one in unicodedata.normalize("NFKC", name) if unicodedata.category(one) != "Cf")
     return "".join(visible).casefold()
+
+
+def digest(token: str) -> str:
+    """What is stored in place of a token."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
 def refuse_paths(value: Any, what: str) -> None:

@@ -1,7 +1,6 @@
 """The WebSocket that keeps a page up to date. It only tells; every request goes over HTTP."""
 
 import asyncio
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +15,7 @@ from playbench.tables.errors import NotFoundError, UnknownUserError
 from playbench.tables.store.tables import TableStore
 from playbench.tables.views import MOST_STEPS_OF_LOG
 from playbench.web.api.shapes import Number
+from playbench.web.rates import TRY_LATER, Crowd
 from playbench.web.visit import Visit, Visiting
 
 router = APIRouter()
@@ -23,7 +23,6 @@ router = APIRouter()
 _POLL = 0.25
 _MOST_SOCKETS = 100
 _CLOSING_CODES: dict[type, int] = {UnknownUserError: 4401, NotFoundError: 4404}
-_TRY_LATER = 1013
 
 
 @dataclass(eq=False)
@@ -41,7 +40,7 @@ class Hub:
     """Rings those who watch a table: at once for this process's changes, and by polling for other processes'."""
 
     def __init__(self, store: TableStore) -> None:
-        self.sockets: Counter[str | None] = Counter()
+        self.crowd = Crowd(_MOST_SOCKETS)
         self._store, self._loop = store, asyncio.get_running_loop()
         self._watchers: dict[str, set[Watcher]] = {}
         store.listeners.append(self._hear)
@@ -87,20 +86,17 @@ async def live(socket: WebSocket, id: str, visit: Visiting, step: Number = -1, s
     `log` and `chat` hold only what is new. After a break, say by `step` and `said` what you have.
     """
     hub: Hub = socket.app.state.hub
-    if visit.address is not None and hub.sockets[visit.address] >= _MOST_SOCKETS:
-        await socket.close(_TRY_LATER)
-        return
-    await socket.accept()
-    hub.sockets[visit.address] += 1
-    hub.add(watcher := Watcher(id, step, said))
-    telling = asyncio.create_task(_tell(socket, hub, watcher, visit))
-    try:
-        if (await socket.receive())["type"] != "websocket.disconnect":
-            await socket.close(1003, "This socket only tells. Send requests over HTTP.")
-    finally:
-        telling.cancel()
-        hub.remove(watcher)
-        hub.sockets -= Counter([visit.address])
+    async with hub.crowd.admitting(socket) as is_admitted:
+        if not is_admitted:
+            return
+        hub.add(watcher := Watcher(id, step, said))
+        telling = asyncio.create_task(_tell(socket, hub, watcher, visit))
+        try:
+            if (await socket.receive())["type"] != "websocket.disconnect":
+                await socket.close(1003, "This socket only tells. Send requests over HTTP.")
+        finally:
+            telling.cancel()
+            hub.remove(watcher)
 
 
 async def _tell(socket: WebSocket, hub: Hub, watcher: Watcher, visit: Visit) -> None:
@@ -112,7 +108,7 @@ async def _tell(socket: WebSocket, hub: Hub, watcher: Watcher, visit: Visit) -> 
             try:
                 news = await run_in_threadpool(_news, watcher, visit)
             except (PlaybenchError, OperationalError) as error:
-                await socket.close(_CLOSING_CODES.get(type(error), _TRY_LATER))
+                await socket.close(_CLOSING_CODES.get(type(error), TRY_LATER))
                 return
             if watcher.seat != seat:
                 hub.ring(watcher.table)

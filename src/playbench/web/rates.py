@@ -2,14 +2,19 @@
 
 import threading
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 
 from starlette.types import Scope
+from starlette.websockets import WebSocket
 
 from playbench.tables.errors import TooOftenError
 
+TRY_LATER = 1013
+"""The code with which to close a WebSocket."""
 _MOST_REMEMBERED = 100_000
 
 
@@ -59,3 +64,22 @@ def stranger(scope: Scope) -> str | None:
     except ValueError:
         return client
     return str(ip_network((client, 64), strict=False)) if is_ipv6 else client  # a household has a whole /64
+
+
+class Crowd:
+    """The WebSockets of one kind that are open, by address. Only the event loop uses it."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._open = most, Counter[str | None]()
+
+    @asynccontextmanager
+    async def admitting(self, socket: WebSocket) -> AsyncIterator[bool]:
+        """Accept it, unless its address has too many. It counts until the end of the block."""
+        address = stranger(socket.scope)
+        self._open[address] += 1
+        try:
+            has_room = address is None or self._open[address] <= self._most
+            await (socket.accept() if has_room else socket.close(TRY_LATER))
+            yield has_room
+        finally:
+            self._open -= Counter([address])

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from playbench.tables.accounts import LOGIN_LASTS, User
 from playbench.tables.errors import ForbiddenError, UnknownUserError
 from playbench.tables.host import Host
+from playbench.tables.model import Table
 from playbench.web.guard import PAGE_HEADER
 from playbench.web.rates import Limit, Rates, stranger
 
@@ -56,6 +57,9 @@ class Visit:
     def spend(self, limit: Limit, who: object) -> None:
         rates: Rates = self.connection.app.state.rates
         rates.spend(limit, who)
+
+    def show(self, table: Table, user: User) -> Response:
+        return reply(self.host.views.view(table, user))
 
     def welcome(self, user: User) -> Response:
         """The reply that logs them in."""

@@ -10,7 +10,7 @@ from typing import BinaryIO, Final
 from playbench.core.errors import InputError
 from playbench.hidden_rules.boards.board_files import piece_as_json
 from playbench.hidden_rules.boards.sources import PresetBoards
-from playbench.hidden_rules.codes import Code, Finish
+from playbench.hidden_rules.codes import PROTOCOL, Code, Finish
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.grid import BUCKETS, CORNERS
 from playbench.hidden_rules.lettering import spell_board
@@ -19,8 +19,6 @@ from playbench.hidden_rules.pieces import Piece
 from playbench.lab.captive.arguments import MODES, Setup
 from playbench.lab.captive.logs import Log
 
-PROTOCOL: Final = "8.060"
-"""The version of the Java server that it answers like."""
 MOST_LINE_BYTES: Final = 10_000
 
 _NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")

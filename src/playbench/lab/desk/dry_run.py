@@ -11,8 +11,9 @@ from typing import Final
 from playbench.core.chance import Chance
 from playbench.core.errors import InputError
 from playbench.core.splitmix import game_key
+from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
 from playbench.lab.plans.bots import Mind, mind_for
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import BotChoice
@@ -71,52 +72,52 @@ class _Stage:
     def play(self, plan: PlanName) -> int:
         """One participant or one pair, from consent to survey. The result is how many they were."""
         party = [self._enter(plan)]
-        if self.lab.new_episode(party[0])["mustWait"]:
+        if self.lab.play.new_episode(party[0])["mustWait"]:
             party.insert(0, self._enter(plan))
-        while "episodeId" in (dealt := self.lab.new_episode(party[0])):
+        while "episodeId" in (dealt := self.lab.play.new_episode(party[0])):
             shown = self._play_episode(party, dealt["episodeId"])
             has_streaks = shown.get("incentive") in ("DOUBLING", "LIKELIHOOD")
             for caller in party:
-                if shown["finishCode"] == 5 if has_streaks else not shown["bonus"]:
-                    self.lab.guess(caller, dealt["episodeId"], _WORDS, -1 if has_streaks else 4)
+                if shown["finishCode"] == Finish.EARLY_WIN if has_streaks else not shown["bonus"]:
+                    self.lab.play.guess(caller, dealt["episodeId"], _WORDS, -1 if has_streaks else 4)
             if shown["canActivateBonus"] and self._chance.happens(0.5):
-                self.lab.activate_bonus(party[0])
+                self.lab.play.activate_bonus(party[0])
         for caller in party:
-            self.lab.save_survey(caller, f"key,value\r\nparticipant,{_WORDS}")
+            self.lab.reception.save_survey(caller, f"key,value\r\nparticipant,{_WORDS}")
         self._minds.clear()
         return len(party)
 
     def _enter(self, plan: PlanName) -> Caller:
         self.entered += 1
         caller = Caller(f"{_WORDS}-{self.entered:03}")
-        self.lab.player(caller, plan.text)
-        self.lab.consent(caller)
+        self.lab.reception.player(caller, plan.text)
+        self.lab.reception.consent(caller)
         return caller
 
     def _play_episode(self, party: list[Caller], episode_id: str) -> Reply:
         """`party` is by role."""
-        role, shown = 0, self.lab.display(party[0], episode_id)
+        role, shown = 0, self.lab.play.display(party[0], episode_id)
         for _ in range(_MOST_ATTEMPTS):
             if shown["finishCode"]:
                 return shown
             if not shown["mustWait"]:
-                shown = self.lab.move(party[role], episode_id, self._move(party[role], episode_id, shown))
+                shown = self.lab.play.move(party[role], episode_id, self._move(party[role], episode_id, shown))
                 continue
             role = (role + 1) % len(party)
             if len(party) == 1:
                 self._now += _THINKING
                 self.lab.chores.do()
-            shown = self.lab.display(party[role], episode_id)
+            shown = self.lab.play.display(party[role], episode_id)
         raise InputError(f"{self._cast.bot} did not clear a board in {_MOST_ATTEMPTS:,} attempts. Try --bot pseudo.")
 
     def _move(self, caller: Caller, episode_id: str, shown: Reply) -> Move:
         if advice := shown.get("advice"):
-            self.lab.advice_shown(caller, episode_id, advice["number"])
+            self.lab.play.advice_shown(caller, episode_id, advice["number"])
         self._now += _THINKING
         if advice and self._chance.happens(self._cast.trust):
             return Move(shown["numMovesMade"], advice["pieceId"], advice["bucketNo"], _THINKING)
 
-        def think(run: Run) -> Move:
+        def think(run: Run, role: int) -> Move:
             if (key := (caller.id, run.series_number)) not in self._minds:
                 self._minds[key] = mind_for(self._choice)
             self._thoughts += 1
@@ -124,7 +125,4 @@ class _Stage:
             proposal = self._minds[key].propose(episodes, game_key(self._cast.seed, self._thoughts))
             return Move(shown["numMovesMade"], proposal.piece.id, proposal.bucket, _THINKING)
 
-        player, version = self.lab.enrolment.identify(caller)
-        assert player.run_id is not None
-        assert version is not None
-        return self.lab.runs.amend(player.run_id, version, think)
+        return self.lab.callers.in_run(self.lab.callers.identify(caller), think)

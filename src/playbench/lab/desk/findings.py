@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from playbench.balance.evidence import Chart, Line
 from playbench.balance.inference import Estimate
-from playbench.lab.export.advice import answer_to
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
 
@@ -35,7 +34,7 @@ def advice_taken(runs: Iterable[Run]) -> dict[tuple[str, str], Advice]:
     for episode in (episode for run in runs for episode in run.episodes()):
         for assistant, suggestions in zip(episode.terms.assistants, episode.suggestions, strict=True):
             for suggestion in suggestions:
-                if assistant and (answer := answer_to(episode, suggestion)):
+                if assistant and (answer := episode.answer_to(suggestion)):
                     advice = found[episode.terms.rule_id, assistant.name]
                     uptake = advice.bad if suggestion.code else advice.good
                     uptake.answered += 1

@@ -10,12 +10,11 @@ from typing import Final
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
-from playbench.lab.enrolment import Caller
-from playbench.lab.export.folder import Party
+from playbench.lab.callers import Caller
 from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
-from playbench.lab.store.archive import Archive, Found
+from playbench.lab.store.archive import Archive, Found, Party
 from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import chat, episodes, guesses, players, runs
 from playbench.tables.errors import ConflictError
@@ -77,7 +76,7 @@ def forget(archive: Archive, player_id: str, live: LiveRuns | None = None) -> bo
 
 def decline(lab: Lab, caller: Caller) -> None:
     """Nothing is kept of someone who does not consent. A bare id is not enough to ask it."""
-    player = lab.enrolment.identify(caller).player
+    player = lab.callers.identify(caller).player
     if player.token is None or player.consented is not None:
         raise ConflictError("Only the researchers can delete your data now")
     forget(lab.archive, player.id, lab.runs)
@@ -103,14 +102,14 @@ def pseudonymised(archive: Archive, everyone: Iterable[Party]) -> Iterator[Party
     """It alters the copies that it is given. A participant has the same pseudonym in every export of one database."""
     key = archive.database.key("lab pseudonyms").encode()
     for party in everyone:
-        people = party.players if isinstance(party, Run) else [party]
+        people, run = party
         names = {one.id: f"p-{hmac.new(key, one.id.encode(), 'sha256').hexdigest()[:12]}" for one in people}
         typed = {platform_id(one): names[one.id] for one in people} | names
         for player in people:
             player.id = names[player.id]
             player.completion_code = player.completion_code and "withheld"
             player.survey = player.survey and _renamed(player.survey, typed)
-        for episode in party.episodes() if isinstance(party, Run) else ():
+        for episode in run.episodes() if run else ():
             for guess in episode.guesses:
                 guess.text = _renamed(guess.text, typed)
             for line in episode.chat:

@@ -7,10 +7,11 @@ from typing import Final
 
 from playbench.core.errors import InputError
 from playbench.lab.desk.privacy import is_erased, platform_id
-from playbench.lab.export.cells import instant, lines
-from playbench.lab.export.folder import Party
+from playbench.lab.export.cells import lines
 from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run
+from playbench.lab.store.archive import Party
+from playbench.tables.clocks import instant
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"
@@ -27,8 +28,10 @@ class Participant:
     @property
     def status(self) -> str:
         player = self.player
-        if player.completion_mode != Completion.NORMAL:
-            return "timed out" if player.completion_mode == Completion.WALKED_AWAY else "left by partner"
+        if player.completion_mode == Completion.WALKED_AWAY:
+            return "timed out"
+        if player.completion_mode == Completion.ABANDONED:
+            return "left by partner" if self.run else "found no partner"
         if player.completion_code:
             return "finished"
         if self.run and self.run.latest:
@@ -56,8 +59,7 @@ class Participant:
 
 def participants(everyone: Iterable[Party]) -> Iterator[Participant]:
     """The people among them."""
-    for party in everyone:
-        run, players = (party, party.players) if isinstance(party, Run) else (None, [party])
+    for players, run in everyone:
         yield from (Participant(player, run) for player in players if not player.is_bot and not is_erased(player))
 
 

@@ -3,22 +3,14 @@
 from collections.abc import Iterator
 from typing import Final
 
-from playbench.lab.export.cells import instant
-from playbench.lab.play.episode import Episode
-from playbench.lab.play.records import Attempt, Suggestion
 from playbench.lab.play.run import Run
+from playbench.tables.clocks import instant
 
 ADVICE_COLUMNS: Final = (
     "playerId,experimentPlan,trialListId,seriesNo,ruleId,episodeNo,episodeId,mover,bot,suggestionNo,suggestedAt,"
     "shownAt,suggestedObjectId,suggestedBucketId,confidence,confidenceReported,good,"
     "moveNo,movedAt,objectId,bucketId,code,followed,browserReactionTime"
 )
-
-
-def answer_to(episode: Episode, suggestion: Suggestion) -> Attempt | None:
-    """The player's next attempt, passing over successful picks, which leave a suggestion in force."""
-    later = episode.attempts[suggestion.attempts :]
-    return next((attempt for attempt in later if attempt.mover == suggestion.role and attempt.is_counted), None)
 
 
 def advice_rows(run: Run) -> Iterator[dict[str, object]]:
@@ -46,7 +38,7 @@ def advice_rows(run: Run) -> Iterator[dict[str, object]]:
                 "confidenceReported": assistant.tells_confidence,
                 "good": suggestion.code == 0,
             }
-            if move := answer_to(episode, suggestion):
+            if move := episode.answer_to(suggestion):
                 row |= {
                     "moveNo": move.number,
                     "movedAt": instant(move.at),

@@ -41,11 +41,6 @@ def date(at: float | None) -> str | None:
     return None if at is None else f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S}"
 
 
-def instant(at: float | None) -> str | None:
-    """As in the files that are our own."""
-    return None if at is None else datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
-
-
 def _spelt(value: object) -> object:
     if isinstance(value, str):
         return csv_cell(" ".join(value.split()))

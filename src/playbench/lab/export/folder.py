@@ -1,7 +1,7 @@
 """Writing an export's folder."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -12,12 +12,7 @@ from playbench.lab.export.cells import defused, lines
 from playbench.lab.export.provenance import FORMAT, provenance
 from playbench.lab.export.tables import EPISODE_COLUMNS, PLAYER_COLUMNS, episode_row, player_row
 from playbench.lab.export.transcripts import files_of
-from playbench.lab.play.records import Player
-from playbench.lab.play.run import Run
-from playbench.lab.store.archive import Archive
-
-Party = Run | Player
-"""A run with its players, or someone who has no partner yet."""
+from playbench.lab.store.archive import Party
 
 _CONTENTS: Final = "export.json"
 _TAKEN: Final = ("transcripts", "PlayerInfo.csv", "Episode.csv", "advice.csv")
@@ -28,15 +23,6 @@ class Exported(NamedTuple):
     episodes: int
     attempts: int
     suggestions: int
-
-
-def parties(archive: Archive, plan: str | None = None) -> Iterator[Party]:
-    """In order of registration, and one at a time."""
-    for player in archive.players(plan):
-        if player.run_id is None:
-            yield player
-        elif player.role == 0:
-            yield archive.run(player.run_id)[0]
 
 
 def export(everyone: Iterable[Party], out: PathLike, *, has_guide_names: bool = False) -> Exported:
@@ -53,8 +39,7 @@ def export(everyone: Iterable[Party], out: PathLike, *, has_guide_names: bool = 
 
 def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) -> Exported:
     players, episodes, advice, attempts = _Table(PLAYER_COLUMNS), _Table(EPISODE_COLUMNS), _Table(ADVICE_COLUMNS), 0
-    for party in everyone:
-        run, people = (party, party.players) if isinstance(party, Run) else (None, [party])
+    for people, run in everyone:
         first = len(players.rows) + 1
         for player in people:
             players.add(player_row(player, run))

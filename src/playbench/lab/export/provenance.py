@@ -3,9 +3,9 @@
 import json
 from typing import Final
 
-from playbench.lab.export.cells import instant
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
+from playbench.tables.clocks import instant
 
 FORMAT: Final = 1
 

@@ -71,6 +71,10 @@ class Terms:
     def boards(self) -> BoardSource:
         return self.row.boards()
 
+    @property
+    def has_streaks(self) -> bool:
+        return self.incentive in ("DOUBLING", "LIKELIHOOD")
+
     def deal(self, seed: int, number: int) -> tuple[Board, int]:
         """A board of the series that has this `seed`, and the seed that deals it again."""
         source = self.boards

@@ -73,5 +73,5 @@ class TrialList:
                 raise terms.row.refusal("continue", "false in the last row")
             if terms.incentive:
                 raise terms.row.refusal("continue", f"false in a row with the incentive {terms.incentive}")
-            if following.incentive in ("DOUBLING", "LIKELIHOOD"):
+            if following.has_streaks:
                 raise InputError(f"{following.row.place}: {following.incentive} cannot follow a row with continue.")

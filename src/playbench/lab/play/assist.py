@@ -18,7 +18,7 @@ _log = logging.getLogger("playbench.lab")
 def advise(run: Run, episode: Episode, role: int, now: float) -> Suggestion | None:
     """Draw a suggestion, if one is owed and it is the player's turn. A bot that fails costs only its advice."""
     assistant = episode.terms.assistants[role]
-    if assistant is None or episode.deal.finish or episode.turn != role or not _is_owed(episode, role):
+    if assistant is None or episode.deal.finish or episode.turn != role or not episode.is_advice_owed(role):
         return None
     try:
         proposal = _ask(run, role, assistant, sum(len(one.suggestions[role]) for one in run.current.episodes))
@@ -63,7 +63,7 @@ def chat_on_display(run: Run, episode: Episode, role: int, now: float) -> dict[s
         return {"botAssistChat": f"Starting {where}. Please make your first move!", "clearBotAssistChat": True}
     if suggestion := advise(run, episode, role, now):
         return {"botAssistChat": suggestion.text}
-    return {"clearBotAssistChat": _is_owed(episode, role) and episode.attempts[-1].mover != role}
+    return {"clearBotAssistChat": episode.is_advice_owed(role) and episode.attempts[-1].mover != role}
 
 
 def is_bots_turn(run: Run) -> bool:
@@ -74,13 +74,6 @@ def move_for_bot(run: Run, now: float) -> None:
     assert run.list.partner is not None
     proposal = _ask(run, 1, run.list.partner, sum(one.tallies[1].attempts for one in run.current.episodes))
     run.attempt(1, proposal.piece.id, proposal.bucket, now)
-
-
-def _is_owed(episode: Episode, role: int) -> bool:
-    """Whether the player has made an attempt since they were last advised."""
-    given = episode.suggestions[role]
-    since = episode.attempts[given[-1].attempts if given else 0 :]
-    return any(attempt.mover == role and attempt.is_counted for attempt in since)
 
 
 def _ask(run: Run, role: int, choice: BotChoice, earlier: int) -> Proposal:

@@ -10,11 +10,17 @@ from playbench.hidden_rules.pieces import Piece
 from playbench.lab.plans.columns import SHOWN
 from playbench.lab.plans.terms import Terms
 from playbench.lab.play.episode import Episode, rounded
-from playbench.lab.play.records import Attempt, Completion
+from playbench.lab.play.records import Attempt, Completion, Player
 from playbench.lab.play.run import Run
 
 Reply = dict[str, Any]
 """JSON for the labs' client, which needs what is absent to be left out, and never null."""
+
+
+def standing(player: Player) -> Reply:
+    is_finished = bool(player.completion_code or player.completion_mode)
+    reply = {"error": False, "errmsg": "", "alreadyFinished": is_finished, "completionMode": player.completion_mode}
+    return reply | {"completionCode": player.completion_code} if player.completion_code else reply
 
 
 def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
@@ -41,11 +47,9 @@ def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
 
 def advice_in_force(episode: Episode, role: int) -> Reply:
     """`botAssistChat` is sent but once. This lets a page that was reloaded show it again."""
-    if episode.deal.finish or not (given := episode.suggestions[role]):
+    if episode.deal.finish or not episode.suggestions[role] or episode.is_advice_owed(role):
         return {}
-    last = given[-1]
-    if any(attempt.mover == role and attempt.is_counted for attempt in episode.attempts[last.attempts :]):
-        return {}
+    last = episode.suggestions[role][-1]
     return {"advice": {"number": last.number, "text": last.text, "pieceId": last.piece, "bucketNo": last.bucket}}
 
 

@@ -98,6 +98,15 @@ class Episode:
     def must_wait(self, role: int) -> bool:
         return not self.deal.finish and self.turn != role
 
+    def answer_to(self, suggestion: Suggestion) -> Attempt | None:
+        """The player's next attempt, passing over successful picks, which leave a suggestion in force."""
+        return self._first_counted(suggestion.role, suggestion.attempts)
+
+    def is_advice_owed(self, role: int) -> bool:
+        """Whether the player has made an attempt since they were last advised."""
+        given = self.suggestions[role]
+        return self._first_counted(role, given[-1].attempts if given else 0) is not None
+
     @property
     def moves_left(self) -> float:
         """Before a bonus episode is lost."""
@@ -125,12 +134,18 @@ class Episode:
     def factor_won(self, role: int) -> int:
         """2 or 4 if it was achieved in this episode, or else 0."""
         streak = self.streaks[role]
-        is_honoured = self.deal.finish in COMPLETED and streak.promised and self.streaks[self.attempts[-1].mover]
-        return streak.promised if is_honoured is streak else 0
+        if self.deal.finish not in COMPLETED or not streak.promised:
+            return 0
+        return streak.promised if streak is self.streaks[self.attempts[-1].mover] else 0
 
     def factor(self, role: int) -> int:
         """That of the series, up to and with this episode."""
         return max(self.streaks[role].earlier_factor, self.factor_won(role))
+
+    def _first_counted(self, role: int, start: int) -> Attempt | None:
+        return next(
+            (attempt for attempt in self.attempts[start:] if attempt.mover == role and attempt.is_counted), None
+        )
 
     def _carried(self, role: int) -> Streak:
         return Streak(self.streaks[role].length, self.streaks[role].likelihood, self.factor(role))

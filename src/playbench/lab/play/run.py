@@ -67,7 +67,7 @@ class Run:
         return sum(series.reward(role) for series in self.series)
 
     def goodness(self, role: int) -> float:
-        if self.series[0].terms.incentive not in ("DOUBLING", "LIKELIHOOD"):
+        if not self.series[0].terms.has_streaks:
             return 0.0
         return sum(factor for series in self.series if (factor := series.factor(role)) > 1) / (4 * len(self.series))
 
@@ -137,7 +137,7 @@ class Run:
         for player in self.players:
             player.completion_mode = int(Completion.WALKED_AWAY if player.role == leaver else Completion.ABANDONED)
             if player.role != leaver and not player.is_bot:
-                player.completion_code = f"{_completion_code(player, now)}-ab"
+                player.completion_code = code_for_abandoned(player, now)
             self.altered.append(player)
             self.tell(player.role, "READY DIS")
 
@@ -179,6 +179,10 @@ class Run:
             for player in self.players:
                 player.completion_code = code
                 self.altered.append(player)
+
+
+def code_for_abandoned(player: Player, now: float) -> str:
+    return f"{_completion_code(player, now)}-ab"
 
 
 def _stamp(now: float) -> str:

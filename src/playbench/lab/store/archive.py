@@ -10,7 +10,7 @@ import sqlalchemy as sql
 from sqlalchemy import bindparam
 
 from playbench.core.errors import InputError, nearest
-from playbench.hidden_rules.files import DataFolder, is_file
+from playbench.hidden_rules.files import DataFolder
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, Suggestion
@@ -18,10 +18,10 @@ from playbench.lab.play.run import Run
 from playbench.lab.store.rows import R, records
 from playbench.lab.store.schema import TABLE_OF, episodes, lists, players, runs
 from playbench.tables.errors import NotFoundError
-from playbench.tables.store.database import Database
+from playbench.tables.store.database import Database, existing
 
 _PLAYER = sql.select(players, runs.c.version).outerjoin(runs).where(players.c.id == bindparam("id"))
-_PARTIES = (
+_PLAYERS_OF = (
     sql.select(players.c.id)
     .join(episodes, episodes.c.run_id == players.c.run_id)
     .where(episodes.c.id == bindparam("id"))
@@ -42,6 +42,12 @@ class Found(NamedTuple):
     """That of their run."""
 
 
+class Party(NamedTuple):
+    players: list[Player]
+    run: Run | None
+    """None for someone who has no partner."""
+
+
 class Archive:
     def __init__(self, database: Database, folder: DataFolder | None = None) -> None:
         """`folder` is needed only to deal further boards."""
@@ -53,9 +59,9 @@ class Archive:
         rows = self.database.rows(_PLAYER, id=player_id)
         return Found(Player(*rows[0][:-1]), rows[0].version) if rows else None
 
-    def parties_to(self, episode_id: str) -> list[str]:
+    def players_of(self, episode_id: str) -> list[str]:
         """The ids of its players. There are none if there is no such episode."""
-        return [row.id for row in self.database.rows(_PARTIES, id=episode_id)] if episode_id.isprintable() else []
+        return [row.id for row in self.database.rows(_PLAYERS_OF, id=episode_id)] if episode_id.isprintable() else []
 
     def players(self, plan: str | None = None) -> list[Player]:
         """In order of registration, bots among them."""
@@ -69,11 +75,14 @@ class Archive:
             raise InputError(f"Nobody has registered in the plan {plan!r}. {nearest(plan, known)}")
         return plan
 
-    def runs(self, plan: str | None = None) -> Iterator[Run]:
-        """One at a time, and each a copy of the caller's own."""
+    def parties(self, plan: str | None = None) -> Iterator[Party]:
+        """In order of registration, one at a time, and each a copy of the caller's own."""
         for player in self.players(plan):
-            if player.run_id and player.role == 0:
-                yield self.run(player.run_id)[0]
+            if player.run_id is None:
+                yield Party([player], None)
+            elif player.role == 0:
+                run, _ = self.run(player.run_id)
+                yield Party(run.players, run)
 
     def run(self, run_id: str) -> tuple[Run, int]:
         """With its version. If it changes while it is being read, it is read again."""
@@ -114,8 +123,5 @@ class Archive:
 
 @contextmanager
 def opened_archive(address: str) -> Iterator[Archive]:
-    """For a command that reads, and so must not make an empty database out of a misspelt name."""
-    if "://" not in (file := address.removeprefix("sqlite:///")) and not is_file(Path(file)):
-        raise InputError(f"There is no database {file}. Name the server's with --db.")
-    with closing(Database(address)) as database:
+    with closing(Database(existing(address))) as database:
         yield Archive(database)

@@ -48,6 +48,11 @@ class Edition(BaseModel):
     viewer: Viewer | None = None
 
 
+def spelling(game: str) -> str:
+    """A game's name as a server has it."""
+    return game.casefold().replace("_", "-")
+
+
 def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
     """The edition with its id, and its files as a zip archive."""
     digest = hashlib.sha256(edition.model_dump_json(exclude={"id"}).encode())

@@ -9,7 +9,7 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError, nearest
 from playbench.tables.engines.contract import Engine
-from playbench.tables.engines.editions import Edition, folder_of, unpack
+from playbench.tables.engines.editions import Edition, folder_of, spelling, unpack
 from playbench.tables.engines.npm.engine import NpmEngine
 from playbench.tables.engines.processes import Warden
 from playbench.tables.engines.python.engine import PythonEngine, packed_games
@@ -32,7 +32,7 @@ class Library:
         """Have new tables of these games, given by name or path, use their rules and data as they are now."""
         for edition, archive in packed_games(self.warden, list(wanted), and_installed):
             self.add(edition, archive)
-            self._offered[_spelling(edition.game)] = edition
+            self._offered[spelling(edition.game)] = edition
 
     def add(self, edition: Edition, archive: bytes) -> None:
         now = self._settings.now()
@@ -48,12 +48,12 @@ class Library:
         return [*self._offered.values(), *others]
 
     def latest(self, game: str) -> Engine:
-        if offered := self._offered.get(_spelling(game)):
+        if offered := self._offered.get(spelling(game)):
             return self.engine(offered.id)
         known = {edition.game: edition.id for edition in self.games()}
-        if _spelling(game) not in known:
+        if spelling(game) not in known:
             raise InputError(f"There is no game {game!r} on this server. {nearest(game, known)}")
-        return self.engine(known[_spelling(game)])
+        return self.engine(known[spelling(game)])
 
     def engine(self, edition_id: str) -> Engine:
         """No process starts until the engine is called."""
@@ -76,7 +76,3 @@ class Library:
             [found] = self._database.rows(sql.select(editions.c.archive).where(editions.c.id == edition_id))
             unpack(found.archive, folder)
         return folder
-
-
-def _spelling(game: str) -> str:
-    return game.casefold().replace("_", "-")

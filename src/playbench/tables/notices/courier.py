@@ -1,7 +1,6 @@
 """The background worker that sends notices: all of a person's at once, and only those that are still true."""
 
 import logging
-import threading
 from contextlib import suppress
 from http.client import HTTPException
 from typing import Any
@@ -13,6 +12,7 @@ from playbench.tables.engines.library import Library
 from playbench.tables.errors import NotFoundError
 from playbench.tables.notices.channels import Item, call_webhook, send_mail
 from playbench.tables.notices.outbox import WORDING
+from playbench.tables.routine import Routine
 from playbench.tables.settings import DAY, HOUR, MINUTE, Settings
 from playbench.tables.store.schema import notices, users
 from playbench.tables.store.tables import TableStore
@@ -28,32 +28,22 @@ class Courier:
     def __init__(self, store: TableStore, library: Library, settings: Settings) -> None:
         self._store, self._database, self._library, self._settings = store, store.database, library, settings
         self._channels = ["mail"] * bool(settings.smtp) + ["webhook"] * bool(settings.webhook_hosts)
-        self._stopping = threading.Event()
-        self._thread = threading.Thread(target=self._work, name="courier", daemon=True)
+        self._routine = Routine("sending of notices", self.catch_up, _POLL)
 
     def start(self) -> None:
         if self._channels:
-            self._thread.start()
+            self._routine.start()
 
     def stop(self) -> None:
-        self._stopping.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        self._routine.stop()
 
     def catch_up(self) -> None:
         due = (notices.c.due <= self._settings.now(), notices.c.channel.in_(self._channels))
         for user, channel in self._database.rows(
             sql.select(notices.c.user_id, notices.c.channel).where(*due).distinct()
         ):
-            if not self._stopping.is_set():
+            if not self._routine.is_stopping:
                 self._deliver(user, channel)
-
-    def _work(self) -> None:
-        while not self._stopping.wait(_POLL):
-            try:
-                self.catch_up()
-            except Exception:
-                _log.exception("Notices could not be sent.")
 
     def _deliver(self, user_id: int, channel: str) -> None:
         """Putting off the rows claims them. A server that dies after sending may so send twice, but loses nothing."""

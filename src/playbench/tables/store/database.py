@@ -1,6 +1,7 @@
 """Opening a database, SQLite or PostgreSQL, and bringing its schema up to date."""
 
 import contextlib
+import os
 import secrets
 import sqlite3
 import threading
@@ -89,6 +90,13 @@ class Database:
             if (format_ := MigrationContext.configure(connection).get_current_revision()) not in {None, *known}:
                 raise InputError(f"The database is in format {format_}, from a newer Playbench. Upgrade this one.")
             command.upgrade(config, "head")
+
+
+def existing(address: str) -> str:
+    """For a command that only reads, and so must not make an empty database out of a misspelt name."""
+    if "://" not in (file := address.removeprefix("sqlite:///")) and not os.path.isfile(file):  # noqa: PTH113
+        raise InputError(f"There is no database {file}. Name the server's with --db.")
+    return address
 
 
 def migration_config(connection: sql.Connection) -> Config:

@@ -59,14 +59,14 @@ def create(plan: NewTable, visit: Visiting) -> Response:
     """A table begins as soon as it is full."""
     user = visit.user()
     visit.spend(NEW_TABLES, visit.address)
-    return reply(visit.host.views.view(visit.host.lobby.create(user, plan), user))
+    return visit.show(visit.host.lobby.create(user, plan), user)
 
 
 @router.post("/tables/{id}/join", **gives(View))
 def join(id: str, visit: Visiting) -> Response:
     """Take the seat that is kept for the caller, or else the first that is open."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.lobby.join(user, id), user))
+    return visit.show(visit.host.lobby.join(user, id), user)
 
 
 @router.post("/tables/{id}/leave", **gives(Shape))
@@ -80,11 +80,11 @@ def leave(id: str, visit: Visiting) -> Response:
 def invite(id: str, body: Invitation, visit: Visiting) -> Response:
     """The host keeps an open seat for an account."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.lobby.invite(user, id, body.name), user))
+    return visit.show(visit.host.lobby.invite(user, id, body.name), user)
 
 
 @router.put("/tables/{id}/order", **gives(View))
 def arrange(id: str, body: Seating, visit: Visiting) -> Response:
     """The host of a full table with `order` "host" lists the present seats as they are to sit."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.lobby.arrange(user, id, body.order), user))
+    return visit.show(visit.host.lobby.arrange(user, id, body.order), user)

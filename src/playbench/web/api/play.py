@@ -61,42 +61,42 @@ def engine_log(id: str, visit: Visiting, start: Number = 0, end: Number | None =
 def configure(id: str, settings: Annotated[dict[str, Any], AfterValidator(plain), Body()], visit: Visiting) -> Response:
     """An npm engine's `setPlayerSettings`."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.play.configure(user, id, settings), user))
+    return visit.show(visit.host.play.configure(user, id, settings), user)
 
 
 @router.put("/coach", **gives(View))
 def coach(id: str, body: Coach, visit: Visiting) -> Response:
     """Choose a bot to advise the caller, or null for none. Its suggestions arrive in the view's `advice`."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.assist.set_coach(user, id, body.bot), user))
+    return visit.show(visit.host.assist.set_coach(user, id, body.bot), user)
 
 
 @router.post("/cancel", **gives(View))
 def vote_to_cancel(id: str, visit: Visiting) -> Response:
     """The table is cancelled once every person at it has voted."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.play.vote_to_cancel(user, id), user))
+    return visit.show(visit.host.play.vote_to_cancel(user, id), user)
 
 
 @router.post("/quit", **gives(View))
 def quit_game(id: str, visit: Visiting) -> Response:
     """It costs 10 karma, and counts as a loss."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.play.quit(user, id), user))
+    return visit.show(visit.host.play.quit(user, id), user)
 
 
 @router.post("/drop", **gives(View))
 def drop(id: str, body: Latecomer, visit: Visiting) -> Response:
     """Put out another seat that is past its deadline."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.play.drop(user, id, body.seat), user))
+    return visit.show(visit.host.play.drop(user, id, body.seat), user)
 
 
 @router.post("/call-off", **gives(View))
 def call_off(id: str, visit: Visiting) -> Response:
     """An admin cancels a table."""
     user = visit.user()
-    return reply(visit.host.views.view(visit.host.play.call_off(user, id), user))
+    return visit.show(visit.host.play.call_off(user, id), user)
 
 
 @router.get("/chat", **gives(list[dict[str, Any]]))

@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import InputError, PlaybenchError
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
 from playbench.lab.play.display import Reply
 from playbench.lab.service import Lab
 from playbench.web.visit import reply

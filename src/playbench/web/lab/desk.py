@@ -16,9 +16,8 @@ from playbench.core.errors import InputError
 from playbench.lab.desk import links, privacy, shelf
 from playbench.lab.desk.plan_check import check_plan
 from playbench.lab.desk.roster import Participant, participants, payments
-from playbench.lab.export.folder import export, parties
+from playbench.lab.export.folder import export
 from playbench.lab.plans.names import PlanName
-from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
@@ -77,7 +76,7 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
     return desk.page(
         "link.html",
         check=check,
-        is_open=desk.lab.catalogue.is_open(name),
+        is_open=desk.lab.enrolment.is_open(name),
         link=address,
         prolific=address + _PROLIFIC,
         return_address=found.return_address,
@@ -95,8 +94,8 @@ def study(desk: AtDesk, plan: str) -> Response:
     from playbench.balance.page.charts import as_svg  # Matplotlib and SciPy would slow every server's start
     from playbench.lab.desk.findings import advice_taken, learning_curves
 
-    everyone = list(parties(desk.archive, plan := PlanName.parse(plan).text))
-    people, runs = list(participants(everyone)), [party for party in everyone if isinstance(party, Run)]
+    everyone = list(desk.archive.parties(plan := PlanName.parse(plan).text))
+    people, runs = list(participants(everyone)), [party.run for party in everyone if party.run]
     with _DRAWING:
         charts = [(chart, Markup(as_svg(chart, chart.title))) for chart in learning_curves(runs)]
     statuses = Counter(one.status for one in people)
@@ -130,7 +129,7 @@ def release(desk: AtDesk, id: Field) -> Response:
 
 @router.get("/export.zip")
 def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Response:
-    everyone = parties(desk.archive, PlanName.parse(plan).text)
+    everyone = desk.archive.parties(PlanName.parse(plan).text)
     with TemporaryDirectory() as folder, zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
         export(privacy.pseudonymised(desk.archive, everyone) if pseudonyms else everyone, folder)
         for file in sorted(Path(folder).rglob("*")):
@@ -140,7 +139,7 @@ def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Respon
 
 @router.get("/payments.csv")
 def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "") -> Response:
-    text = payments(parties(desk.archive, PlanName.parse(plan).text), base, per_point)
+    text = payments(desk.archive.parties(PlanName.parse(plan).text), base, per_point)
     return _download(text.encode(), "text/csv", "payments.csv")
 
 

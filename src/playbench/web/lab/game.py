@@ -1,4 +1,4 @@
-"""The routes that the labs' client calls, by the names that it knows. Each is one call of the `Lab`."""
+"""The routes that the labs' client calls, by the names that it knows. Each is one call in the `Lab`."""
 
 from collections.abc import Callable
 from typing import Final, TypeVar
@@ -7,13 +7,13 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from playbench.core.errors import InputError, PlaybenchError
-from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.codes import PROTOCOL, Code
 from playbench.hidden_rules.grid import CORNERS
+from playbench.lab.callers import NoEpisodeError
 from playbench.lab.desk import links, privacy
 from playbench.lab.materials import Image, Materials
 from playbench.lab.play.display import Reply
 from playbench.lab.play.moves import Move
-from playbench.lab.service import NoEpisodeError
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
 from playbench.web.rates import NEW_PLAYERS, stranger
@@ -23,7 +23,6 @@ F = TypeVar("F", bound=Callable[[Call], Reply | Response])
 router = APIRouter()
 
 _GAME: Final = "game-data/GameService2"
-_PROTOCOL: Final = "8.060"
 _DONE: Final = {"error": False, "errmsg": ""}
 
 
@@ -52,7 +51,7 @@ def pick(call: Call) -> Reply:
 
 @_route("GET", f"{_GAME}/display")
 def display(call: Call) -> Reply:
-    return _with_code(lambda: call.lab.display(call.caller, call.name("episode")))
+    return _with_code(lambda: call.lab.play.display(call.caller, call.name("episode")))
 
 
 @_route("POST", f"{_GAME}/player", alreadyFinished=False)
@@ -60,36 +59,36 @@ def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     key = call.name("study")
     plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
-    return call.lab.player(call.caller, plan)
+    return call.lab.reception.player(call.caller, plan)
 
 
 @_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)
 def new_episode(call: Call) -> Reply:
     if call.flag("activateBonus"):
-        call.lab.activate_bonus(call.caller)
+        call.lab.play.activate_bonus(call.caller)
     if call.flag("giveUp"):
-        call.lab.give_up(call.caller)
-    return call.lab.new_episode(call.caller)
+        call.lab.play.give_up(call.caller)
+    return call.lab.play.new_episode(call.caller)
 
 
 @_route("POST", f"{_GAME}/guess")
 def guess(call: Call) -> Reply:
-    return call.lab.guess(call.caller, call.name("episode"), call.text("data"), call.whole("confidence"))
+    return call.lab.play.guess(call.caller, call.name("episode"), call.text("data"), call.whole("confidence"))
 
 
 @_route("POST", f"{_GAME}/giveUp")
 def give_up(call: Call) -> Reply:
-    return call.lab.give_up(call.caller)
+    return call.lab.play.give_up(call.caller)
 
 
 @_route("POST", f"{_GAME}/activateBonus")
 def activate_bonus(call: Call) -> Reply:
-    return call.lab.activate_bonus(call.caller)
+    return call.lab.play.activate_bonus(call.caller)
 
 
 @_route("POST", f"{_GAME}/consent")
 def consent(call: Call) -> Reply:
-    call.lab.consent(call.caller)
+    call.lab.reception.consent(call.caller)
     return _DONE
 
 
@@ -101,13 +100,13 @@ def decline(call: Call) -> Reply:
 
 @_route("GET", f"{_GAME}/returnAddress")
 def return_address(call: Call) -> Reply:
-    found = call.lab.enrolment.identify(call.caller)
+    found = call.lab.callers.identify(call.caller)
     return _DONE | {"value": links.return_address(call.lab.archive.database, found.player)}
 
 
 @_route("POST", f"{_GAME}/adviceShown")
 def advice_shown(call: Call) -> Reply:
-    call.lab.advice_shown(call.caller, call.name("episode"), call.whole("number"), call.seconds("ago") or 0.0)
+    call.lab.play.advice_shown(call.caller, call.name("episode"), call.whole("number"), call.seconds("ago") or 0.0)
     return _DONE
 
 
@@ -118,7 +117,7 @@ def color_map(call: Call) -> Reply:
 
 @_route("GET", f"{_GAME}/getVersion")
 def version(call: Call) -> Response:
-    return PlainTextResponse(_PROTOCOL)
+    return PlainTextResponse(PROTOCOL)
 
 
 @_route("POST", "game-data/GameService/writeFile")
@@ -126,14 +125,14 @@ def write_file(call: Call) -> Reply:
     """It takes a known player's survey, and nothing else."""
     if call.text("dir") != "demographics" or not call.text("file").endswith(".csv"):
         raise ForbiddenError("Only demographics/PLAYER.csv can be written")
-    call.lab.save_survey(call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data"))
+    call.lab.reception.save_survey(call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data"))
     return _DONE | {"byteCnt": len(call.text("data").encode())}
 
 
 @_route("GET", "game-data/PregameService/getBookletSize")
 def booklet_size(call: Call) -> Reply:
     size = len(_materials(call).booklet(_bundle(call)))
-    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.goodness(call.caller)}
+    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.reception.goodness(call.caller)}
 
 
 @_route("GET", "game-data/PregameService/getPage")
@@ -159,7 +158,7 @@ def shape(call: Call) -> Response:
 def _attempt(call: Call, bucket: int | None) -> Reply:
     piece = given if (given := call.whole("id")) >= 0 else (call.whole("x"), call.whole("y"))
     attempt = Move(call.whole("cnt"), piece, bucket, call.seconds("reaction"))
-    return call.lab.move(call.caller, call.name("episode"), attempt)
+    return call.lab.play.move(call.caller, call.name("episode"), attempt)
 
 
 def _with_code(answer: Callable[[], Reply]) -> Reply:
@@ -177,7 +176,7 @@ def _materials(call: Call) -> Materials:
 
 
 def _bundle(call: Call) -> str:
-    return call.lab.archive.trial_list(call.lab.enrolment.identify(call.caller).player.list_id).bundle
+    return call.lab.archive.trial_list(call.lab.callers.identify(call.caller).player.list_id).bundle
 
 
 def _image(find: Callable[[], Image]) -> Response:

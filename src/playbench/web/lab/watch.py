@@ -3,7 +3,6 @@
 import asyncio
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Final
@@ -13,23 +12,22 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import PlaybenchError
-from playbench.lab.enrolment import Caller
+from playbench.lab.callers import Caller
 from playbench.lab.service import Lab
-from playbench.web.rates import CHAT, stranger
+from playbench.web.rates import CHAT, Crowd
 
 router = APIRouter()
 
 _REMIND_AFTER: Final = 1.0
 _MOST_SOCKETS: Final = 500
 _MOST_UNSENT: Final = 1000
-_TRY_LATER: Final = 1013
 
 
 class Switchboard:
     """Passes the lab's notices, from any thread, to the sockets of the player that each is for."""
 
     def __init__(self, lab: Lab) -> None:
-        self.sockets: Counter[str | None] = Counter()
+        self.crowd = Crowd(_MOST_SOCKETS)
         self._lines: dict[Callable[[str], None], str] = {}
         self._lock = threading.Lock()
         lab.runs.listeners.append(self._pass_on)
@@ -65,13 +63,13 @@ class _Watcher:
         try:
             if word == "IAM":
                 caller = Caller(*rest.split()[:2] or [""])
-                self._lab.enrolment.identify(caller)
+                self._lab.callers.identify(caller)
                 self._caller = caller
                 self._socket.app.state.switchboard.connect(self.post, caller.id)
                 self.post(f"STATUS You are {caller.id}")
             elif word == "CHAT" and self._caller:
                 self._socket.app.state.rates.spend(CHAT, self._caller.id)
-                self._lab.chat(self._caller, rest)
+                self._lab.play.chat(self._caller, rest)
             else:
                 self.post("STATUS Send IAM and your id, and then CHAT and a text")
         except PlaybenchError as error:
@@ -93,25 +91,22 @@ class _Watcher:
 
     def _reminder(self) -> str | None:
         with suppress(PlaybenchError, OperationalError):
-            return self._lab.reminder(self._caller) if self._caller else None
+            return self._lab.play.reminder(self._caller) if self._caller else None
         return None
 
 
 @router.websocket("/lab/websocket/watchPlayer")
 async def watch_player(socket: WebSocket) -> None:
     switchboard: Switchboard = socket.app.state.switchboard
-    if (address := stranger(socket.scope)) is not None and switchboard.sockets[address] >= _MOST_SOCKETS:
-        await socket.close(_TRY_LATER)
-        return
-    await socket.accept()
-    switchboard.sockets[address] += 1
-    watcher = _Watcher(socket)
-    watcher.post("STATUS Connected")
-    telling = asyncio.create_task(watcher.tell())
-    try:
-        while (message := await socket.receive())["type"] != "websocket.disconnect":
-            await run_in_threadpool(watcher.hear, message.get("text") or "")
-    finally:
-        telling.cancel()
-        switchboard.disconnect(watcher.post)
-        switchboard.sockets -= Counter([address])
+    async with switchboard.crowd.admitting(socket) as is_admitted:
+        if not is_admitted:
+            return
+        watcher = _Watcher(socket)
+        watcher.post("STATUS Connected")
+        telling = asyncio.create_task(watcher.tell())
+        try:
+            while (message := await socket.receive())["type"] != "websocket.disconnect":
+                await run_in_threadpool(watcher.hear, message.get("text") or "")
+        finally:
+            telling.cancel()
+            switchboard.disconnect(watcher.post)

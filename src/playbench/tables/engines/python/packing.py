@@ -28,7 +28,7 @@ _PRESETS = {
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
     from playbench.playtest.job import make_job, seat_counts
-    from playbench.tables.engines.editions import Edition, sealed
+    from playbench.tables.engines.editions import Edition, sealed, spelling
 
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
@@ -38,7 +38,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
         kind="playbench",
-        game=job.source.name.casefold().replace("_", "-"),
+        game=spelling(job.source.name),
         title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
         summary=" ".join(summary.split()),
         rules=rulebook,

@@ -10,13 +10,14 @@ const ABANDONED = 1;
 const SECONDS_TO_READ = 30;
 
 export async function finish() {
-  const { completionCode: code, completionMode, surveySaved } = await must(post("player"));
+  const { completionCode: code, completionMode, surveySaved, unpaired: hasWaitedInVain } = await must(post("player"));
   const [page, { value: address }] = await Promise.all([labPage("debriefing.html"), get("returnAddress")]);
   const debriefing = !page.error && authored(page.value.replaceAll("{completionCode}", code ?? "(none)"));
   if (!code) {
     return showSheet(el("h1", "Your time ran out"), el("p", "The game ended because no move was made for too long, so there is no completion code."), debriefing);
   }
-  const leftAlone = completionMode === ABANDONED && el("p.banner", "The other player left, so the game ended early. That is not your fault, and you still get a completion code.");
+  const why = hasWaitedInVain ? "No second player came" : "The other player left";
+  const leftAlone = completionMode === ABANDONED && el("p.banner", `${why}, so the game ended early. That is not your fault, and you still get a completion code.`);
   // A fault in the lab's survey must not cost anyone their code.
   if (!surveySaved) await survey(leftAlone).catch(console.error);
   showSheet(

@@ -59,7 +59,7 @@ export class Game {
       const dealt = await post("newEpisode");
       if (dealt.alreadyFinished) return null;
       if (!(await must(dealt)).mustWait) return dealt;
-      if (isFirst) showSheet(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view."));
+      if (isFirst) showSheet(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view. If nobody comes in half an hour, you get your completion code anyway."));
       await news;
     }
   }

@@ -1,0 +1,67 @@
+"""From whoever is calling to their player, run and episode, if those are theirs."""
+
+import re
+import secrets
+from collections.abc import Callable
+from typing import Final, NamedTuple, TypeVar
+
+from playbench.lab.play.episode import Episode
+from playbench.lab.play.run import Run
+from playbench.lab.store.archive import Archive, Found
+from playbench.lab.store.live import LiveRuns
+from playbench.tables.errors import ConflictError, ForbiddenError, NotFoundError
+from playbench.tables.text import digest
+
+T = TypeVar("T")
+
+PLAYER_ID: Final = re.compile(r"[A-Za-z0-9_-]{1,128}")
+
+
+class NoEpisodeError(NotFoundError):
+    """No player has an episode with that id."""
+
+
+class Caller(NamedTuple):
+    """Whoever registers with a token is bound to it. For the others, their id is enough."""
+
+    id: str
+    token: str = ""
+
+
+class Callers:
+    """The `work` that it is handed gets the caller's role too, and is stored as `LiveRuns.amend` stores it."""
+
+    def __init__(self, archive: Archive, runs: LiveRuns) -> None:
+        self._archive, self._runs = archive, runs
+
+    def identify(self, caller: Caller) -> Found:
+        found = self._archive.find(caller.id) if PLAYER_ID.fullmatch(caller.id) else None
+        if found is None or found.player.is_bot:
+            raise NotFoundError(f"Player not found: {caller.id[:128]}")
+        if found.player.token and not secrets.compare_digest(found.player.token, digest(caller.token)):
+            raise ForbiddenError(f"Player {caller.id} began in another browser, and can go on only there")
+        return found
+
+    def in_run(self, found: Found, work: Callable[[Run, int], T]) -> T:
+        player, version = found
+        if player.run_id is None or version is None:
+            raise ConflictError(f"Player {player.id} has no partner yet")
+        return self._runs.amend(player.run_id, version, lambda run: work(run, player.role))
+
+    def in_episode(self, caller: Caller, episode_id: str, work: Callable[[Run, Episode, int], T]) -> T:
+        """Someone who plays alone need give no id."""
+
+        def if_theirs(run: Run, role: int) -> tuple[T] | None:
+            return (work(run, episode, role),) if (episode := run.find(episode_id)) else None
+
+        if not caller.id and len(theirs := self._archive.players_of(episode_id)) == 1:
+            caller = caller._replace(id=theirs[0])
+        try:
+            found = self.identify(caller)
+        except NotFoundError:
+            found = None
+        if found and found.player.run_id and (done := self.in_run(found, if_theirs)):
+            return done[0]
+        if not self._archive.players_of(episode_id):
+            raise NoEpisodeError(f"No such episode: {episode_id[:50]}")
+        raise ForbiddenError("That player is not a party to this episode")
