@@ -5,8 +5,9 @@ import json
 import pytest
 
 from playbench import InputError
-from playbench.hidden_rules import Luck, load_boards
+from playbench.hidden_rules import load_boards
 from playbench.hidden_rules.boards.composites import parse_composite
+from playbench.hidden_rules.luck import Luck
 
 
 @pytest.fixture

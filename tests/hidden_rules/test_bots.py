@@ -7,8 +7,9 @@ import pytest
 from support import near
 
 from playbench import Chance
-from playbench.hidden_rules import Code, Episode, Luck, load_boards, load_rules, parse_rules
+from playbench.hidden_rules import Code, Episode, load_boards, load_rules, parse_rules
 from playbench.hidden_rules.learning.learner import Learner
+from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pseudo import ClassicPseudo, Proposal, Pseudo
 from playbench.hidden_rules.sight import Sight
 

@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench import InputError
-from playbench.hidden_rules import Code, Episode, Finish, Luck, load_boards, load_rules, parse_rules
+from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules, parse_rules
 from playbench.hidden_rules.grid import cell_at
 from playbench.hidden_rules.language.spots import RuleError
 from playbench.hidden_rules.loading import bundled_rules
+from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import Look, Piece, plain_look
 
 BOARD = (

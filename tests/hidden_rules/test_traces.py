@@ -1,6 +1,7 @@
 """The engine against what the labs' Java engine was recorded doing."""
 
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -18,7 +19,6 @@ from playbench.hidden_rules.kernel.layout import PICK
 from playbench.hidden_rules.kernel.tuned import tuned_batch
 from playbench.hidden_rules.language.reading import parse_rules, read_rules
 from playbench.hidden_rules.language.spots import RuleError
-from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import Look, Piece
 from playbench.lab.captive.arguments import set_up, split_arguments
 
@@ -67,7 +67,7 @@ class Interpreted:
         return code, self.episode.attempts[-1].r_value if code >= 0 else None
 
     def state(self):
-        episode, judge = self.episode, self.episode.judge
+        episode, judge = self.episode, self.episode._judge
         return state(
             episode.finish, judge.row, len(episode.attempts), judge.row_counter, judge.counters, episode.buckets()
         )
@@ -141,8 +141,7 @@ def as_recorded(board):
 
 def test_a_seed_gives_the_recorded_boards(tmp_path):
     for trace, setup in seeded_setups(tmp_path):
-        luck = Luck(setup.seed)
-        assert [as_recorded(setup.boards.deal(luck, number)) for number in range(5)] == trace["boards"], trace["args"]
+        assert list(map(as_recorded, islice(setup.boards.dealt(setup.seed), 5))) == trace["boards"], trace["args"]
 
 
 def test_a_seed_gives_the_recorded_boards_in_a_batch(tmp_path):

@@ -5,7 +5,8 @@ import json
 import pytest
 from support import cli
 
-from playbench.hidden_rules import Episode, Finish, Luck, load_boards, parse_rules
+from playbench.hidden_rules import Episode, Finish, load_boards, parse_rules
+from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.proofreading.stalemates import leaves_pieces_behind
 from playbench.hidden_rules.proofreading.traps import find_traps
 from playbench.lab.rule_check import check_rule

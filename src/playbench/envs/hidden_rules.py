@@ -17,7 +17,7 @@ from playbench.hidden_rules.kernel.layout import Array
 from playbench.hidden_rules.lettering import spell_board
 from playbench.playtest.job import require_whole
 
-MOST_ENVS: Final = 100_000
+_MOST_ENVS: Final = 100_000
 
 _FEEDBACK: Final = ("fixed", "free")
 _USUAL_STEPS: Final = 1000
@@ -101,7 +101,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
 
     def render(self) -> Any:
         episode = self._batch.episodes[0]
-        movable = None if episode.is_free else [allowed > 0 for allowed in episode.allowed]
+        movable = None if episode.is_free else [allowed > 0 for allowed in episode._allowed]
         return (
             "\n".join(spell_board(episode.pieces, movable, lambda piece: str(piece.id))) if self.render_mode else None
         )
@@ -170,8 +170,8 @@ def hidden_rules_vector_env(
     max_steps: int = _USUAL_STEPS,
 ) -> HiddenRulesVectorEnv:
     """So many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
-    if not isinstance(num_envs, int) or not 1 <= num_envs <= MOST_ENVS:
-        raise InputError(f"num_envs must be a whole number from 1 to {MOST_ENVS:,}, not {num_envs!r}.")
+    if not isinstance(num_envs, int) or not 1 <= num_envs <= _MOST_ENVS:
+        raise InputError(f"num_envs must be a whole number from 1 to {_MOST_ENVS:,}, not {num_envs!r}.")
     batch = new_batch(load_rules(rule), load_boards(boards, pieces), num_envs, _is_free(feedback))
     return HiddenRulesVectorEnv(batch, max_steps)
 

@@ -7,9 +7,8 @@ from playbench.hidden_rules.codes import Code, Finish
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.language.reading import parse_rules
 from playbench.hidden_rules.loading import load_boards, load_rules
-from playbench.hidden_rules.luck import Luck
 
-__all__ = ["Code", "Episode", "Finish", "Luck", "load_boards", "load_rules", "parse_rules", "simulate"]
+__all__ = ["Code", "Episode", "Finish", "load_boards", "load_rules", "parse_rules", "simulate"]
 
 if TYPE_CHECKING:
     from playbench.hidden_rules.simulation import simulate

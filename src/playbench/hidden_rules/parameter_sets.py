@@ -13,10 +13,11 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.boards.conditions import Condition
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
-from playbench.hidden_rules.files import DataFolder, is_folder, read_rows, read_table
+from playbench.hidden_rules.files import DataFolder, is_folder
 from playbench.hidden_rules.language.reading import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.pieces import COLORS, SHAPES, typed
+from playbench.hidden_rules.texts import read_rows, read_table
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Pseudo:
         error = min(max(self.error_rate * self._decay(experience), 0.0), 1.0)
         fallible = [
             (piece, EVERY_BUCKET & ~allowed)
-            for piece, allowed in zip(episode.pieces, episode.allowed, strict=True)
+            for piece, allowed in zip(episode.pieces, episode._allowed, strict=True)
             if allowed != EVERY_BUCKET and (allowed or episode.is_free)
         ]
         errs = fallible and chance.happens(error)
@@ -67,11 +67,11 @@ class ClassicPseudo(Pseudo):
         if episode.finish:
             return None
         decay, movable = self._decay(experience), _movable(episode)
-        tried = list(zip(episode.pieces, episode.allowed, strict=True)) if episode.is_free else movable
+        tried = list(zip(episode.pieces, episode._allowed, strict=True)) if episode.is_free else movable
         (piece, allowed), bucket = chance.pick(tried), chance.pick(BUCKETS)
         if not allowed >> bucket & 1 and not chance.happens(decay):
             piece, bucket = _any_move(movable, chance)
-        moves, good = len(BUCKETS) * len(tried), sum(map(int.bit_count, episode.allowed))
+        moves, good = len(BUCKETS) * len(tried), sum(map(int.bit_count, episode._allowed))
         error = decay * (moves - good) / moves
         return Proposal(piece, bucket, 1 - error, _reason(error))
 
@@ -81,7 +81,7 @@ def _reason(error: float) -> str:
 
 
 def _movable(episode: Episode) -> list[tuple[Piece, int]]:
-    return [(piece, allowed) for piece, allowed in zip(episode.pieces, episode.allowed, strict=True) if allowed]
+    return [(piece, allowed) for piece, allowed in zip(episode.pieces, episode._allowed, strict=True) if allowed]
 
 
 def _any_move(choices: list[tuple[Piece, int]], chance: Chance) -> tuple[Piece, int]:

@@ -30,7 +30,7 @@ class Sight:
         self.pieces: Board = episode.pieces
         self.drops: tuple[Drop, ...] = episode.drops
         """The pieces that have left this board, each with its bucket."""
-        self.movable: tuple[bool, ...] | None = None if episode.is_free else tuple(map(bool, episode.allowed))
+        self.movable: tuple[bool, ...] | None = None if episode.is_free else tuple(map(bool, episode._allowed))
         """For each of `pieces`. Under free feedback it is not shown."""
         self.last: Outcome | None = None
         """The attempt that led here from `before`. None on a new board."""
@@ -45,11 +45,6 @@ class Sight:
             elif bucket is None:
                 self.refused = before.refused
 
-    @property
-    def is_old_news(self) -> bool:
-        """Whether the last attempt was one that had been refused already."""
-        return bool(self.before and self.last and self.last.code and self.refused == self.before.refused)
-
     def candidates(self) -> list[Piece]:
         """The pieces that are not shown to be stuck."""
         if self.movable is None:
@@ -59,17 +54,6 @@ class Sight:
     def untried(self, piece: Piece) -> tuple[int, ...]:
         """The buckets that have not been ruled out for it."""
         return BUCKETS_IN[EVERY_BUCKET & ~self.refused.get(piece.id, 0)]
-
-    def since(self, earlier: "Sight | None") -> "list[Sight] | None":
-        """The sights after `earlier`, up to this one; with None, all of them. None if it is not in their past."""
-        sights: list[Sight] = []
-        sight: Sight | None = self
-        while sight is not earlier:
-            if sight is None:
-                return None
-            sights.append(sight)
-            sight = sight.before
-        return sights[::-1]
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -84,6 +68,16 @@ class Sight:
             ],
             "drops": [_described(piece) | {"bucket": bucket} for piece, bucket in self.drops],
         }
+
+
+def moves_on_offer(sight: Sight) -> list[str]:
+    """As the game names them: C2 puts piece C in bucket 2."""
+    return [label + bucket for label in [piece.label for piece in sight.candidates()] for bucket in "0123"]
+
+
+def move_named(sight: Sight, name: str) -> tuple[Piece, int]:
+    label = name[:-1]
+    return next(piece for piece in sight.pieces if piece.label == label), int(name[-1])
 
 
 def _described(piece: Piece) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from playbench.core.errors import InputError
 from playbench.core.picture import Picture
 from playbench.games.hidden_rules.shapes import COLORS, OUTLINES, draw_look
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
-from playbench.hidden_rules.files import DataFolder, is_file, is_folder, read_rows, read_text
+from playbench.hidden_rules.files import DataFolder, is_file, is_folder
+from playbench.hidden_rules.texts import read_rows, read_text
 from playbench.lab.plans.catalogue import DEMO
 from playbench.tables.errors import NotFoundError
 

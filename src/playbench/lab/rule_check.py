@@ -10,7 +10,7 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules.boards.board_files import piece_as_json
 from playbench.hidden_rules.boards.sources import BoardSource
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.files import DataFolder, read_text
+from playbench.hidden_rules.files import DataFolder
 from playbench.hidden_rules.language.reading import parse_leniently
 from playbench.hidden_rules.language.spots import RuleError, Spot
 from playbench.hidden_rules.lettering import spell_board
@@ -19,6 +19,7 @@ from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import read_trial_list
 from playbench.hidden_rules.proofreading.stalemates import Survey, leaves_pieces_behind, survey_stalemates
 from playbench.hidden_rules.proofreading.traps import Trap, find_traps
+from playbench.hidden_rules.texts import read_text
 
 FORMAT: Final = 1
 _MOST_SHOWN: Final = 50

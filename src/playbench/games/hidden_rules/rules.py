@@ -4,11 +4,12 @@ from typing import Any, Final
 
 from playbench import Game, Picture, Workbook, param
 from playbench.games.hidden_rules import art
-from playbench.hidden_rules import Code, Episode, Finish, Luck, load_boards, load_rules
+from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
 from playbench.hidden_rules.learning.guessing import imagined_episode
 from playbench.hidden_rules.lettering import spell_sight
+from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import with_own_ids
-from playbench.hidden_rules.sight import Sight
+from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 
 SEEDS: Final = 2**32 - 1
 
@@ -54,9 +55,9 @@ class HiddenRules(Game):
         self.deal(self._rule, None)
 
     def play_round(self) -> None:
-        player, pieces = self.players[0], {piece.label: piece for piece in self.sight.candidates()}
-        move = player.choose("move", [label + bucket for label in pieces for bucket in "0123"])
-        piece, bucket, episode = pieces[move[:-1]], int(move[-1]), self._episode()
+        player = self.players[0]
+        piece, bucket = move_named(self.sight, player.choose("move", moves_on_offer(self.sight)))
+        episode = self._episode()
         code = episode.attempt(piece.id, bucket)
         self.sight = Sight(episode, self.sight)
         self.attempts += 1
@@ -93,7 +94,7 @@ class HiddenRules(Game):
         self.announce("Board", self.episode, outcome)
         self.is_finished = self.episode == self.episodes
         if not self.is_finished:
-            self.deal(episode.judge.copy(), self.sight)
+            self.deal(episode._judge.copy(), self.sight)
 
     def is_over(self) -> bool:
         return self.is_finished

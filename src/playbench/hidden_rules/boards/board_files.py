@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.files import read_text
 from playbench.hidden_rules.grid import BUCKETS_IN, SIDE, cell_at, place_of
 from playbench.hidden_rules.limits import MOST_PIECES
 from playbench.hidden_rules.pieces import Board, Look, Piece, plain_look, typed
+from playbench.hidden_rules.texts import read_text
 
 
 def read_board(file: Path, look_of: Callable[[str], Look]) -> Board:

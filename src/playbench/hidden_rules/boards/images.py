@@ -8,8 +8,9 @@ from typing import Final
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
-from playbench.hidden_rules.files import DataFolder, is_file, is_folder, read_table
+from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.pieces import Features, Look
+from playbench.hidden_rules.texts import read_table
 
 _TABLE: Final = "properties.csv"
 _NOT_IMAGES: Final = ("~", ".csv", ".sh", ".bat")

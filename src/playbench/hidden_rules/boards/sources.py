@@ -1,6 +1,7 @@
 """The generators of boards. For one seed, they make the draws of the labs' engine in the same order."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, TypeVar
 
@@ -27,6 +28,11 @@ class BoardSource:
     """It never changes, so any number of players can share it."""
 
     condition: Condition | None = None
+
+    def dealt(self, seed: int | None = None) -> Iterator[Board]:
+        """Board after board, without end. This alone is public."""
+        luck = Luck(seed)
+        return (self.deal(luck, number) for number in itertools.count())
 
     def under(self, condition: Condition) -> "BoardSource":
         """The same, but for training or for testing."""

@@ -86,11 +86,11 @@ class InterpretedBatch(Batch):
         for number in which.tolist():
             episode, refused = self.episodes[number], dict[int, int]()
             while not episode.finish:
-                tried = [at for at, allowed in enumerate(episode.allowed) if allowed or self.is_free]
+                tried = [at for at, allowed in enumerate(episode._allowed) if allowed or self.is_free]
                 nth, bucket = divmod(luck.below(4 * len(tried)), 4)
                 at = tried[nth]
                 if may_repeat or not refused.get(at, 0) >> bucket & 1:
-                    code = episode.attempt_nth(at, bucket)
+                    code = episode._attempt_nth(at, bucket)
                     refused = refused | {at: refused.get(at, 0) | _ruled_out(code, bucket)} if code else {}
             self._note(number)
 
@@ -115,7 +115,7 @@ class InterpretedBatch(Batch):
         state: Any = self.states[number]
         state["drops"], state["attempts"], state["finish"] = len(episode.drops), len(episode.attempts), episode.finish
         state["allowed"] = 0
-        state["allowed"][[piece.id for piece in episode.pieces]] = episode.allowed
+        state["allowed"][[piece.id for piece in episode.pieces]] = episode._allowed
 
 
 def _ruled_out(code: Code, bucket: int) -> int:

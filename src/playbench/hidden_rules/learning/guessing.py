@@ -25,7 +25,7 @@ def imagined_episode(sight: Sight, seed: int) -> Episode:
     allowed = {piece: guessed[piece] & buckets for piece, buckets in untried.items()}
     if not episode.is_free or not any(allowed.values()):  # what has been shown outranks the guess
         allowed = {piece: allowed[piece] or buckets for piece, buckets in untried.items()}
-    episode.allowed = [allowed.get(piece, 0) for piece in sight.pieces]
+    episode._allowed = [allowed.get(piece, 0) for piece in sight.pieces]
     return episode
 
 

@@ -48,13 +48,13 @@ class Learner:
 
     def study(self, sight: Sight) -> bool:
         """Catch up with all that has been shown. False if none of it was news."""
-        news = sight.since(self._seen)
+        news = _since(sight, self._seen)
         if news is None:
-            self._values, news = {}, sight.since(None) or []
+            self._values, news = {}, _since(sight, None) or []
         if self._meets_new_looks(news):
             self._start_over(sight.movable is None or self._heeds_shown_order)
-            news = sight.since(None) or []
-        news = [one for one in news if not one.is_old_news]
+            news = _since(sight, None) or []
+        news = [one for one in news if not _is_old_news(one)]
         for one in news:
             self._learn(one)
         self._seen = sight
@@ -129,6 +129,23 @@ class Learner:
             if sight.untried(piece):
                 foretold = sum(weight for movable, weight in weights.items() if movable >> at & 1)
                 yield piece, 1.0 if piece.id in sight.refused else round(doubt / 2 + (1 - doubt) * foretold, 9)
+
+
+def _since(latest: Sight, earlier: Sight | None) -> list[Sight] | None:
+    """The sights after `earlier`, up to the latest; with None, all of them. None if it is not in their past."""
+    sights: list[Sight] = []
+    sight: Sight | None = latest
+    while sight is not earlier:
+        if sight is None:
+            return None
+        sights.append(sight)
+        sight = sight.before
+    return sights[::-1]
+
+
+def _is_old_news(sight: Sight) -> bool:
+    """Whether the last attempt was one that had been refused already."""
+    return bool(sight.before and sight.last and sight.last.code and sight.refused == sight.before.refused)
 
 
 def _normalised(ideas: list[Idea]) -> list[Idea]:

@@ -56,8 +56,8 @@ def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
 def _played(rules: RuleSet, board: Board, luck: Luck) -> Episode:
     episode = Episode(rules, board)
     while not episode.finish:
-        at = luck.pick([at for at, allowed in enumerate(episode.allowed) if allowed])
-        episode.attempt_nth(at, luck.pick(BUCKETS_IN[episode.allowed[at]]))
+        at = luck.pick([at for at, allowed in enumerate(episode._allowed) if allowed])
+        episode._attempt_nth(at, luck.pick(BUCKETS_IN[episode._allowed[at]]))
     return episode
 
 

@@ -168,9 +168,9 @@ class Session:
     def _board(self, is_drawn: bool) -> str:
         episode = self._episode
         if not self._shown:
-            entries = map(_entry, episode.pieces, episode.allowed, [self._has_labels] * len(episode.pieces))
+            entries = map(_entry, episode.pieces, episode._allowed, [self._has_labels] * len(episode.pieces))
             self._shown = f'{{"id":0,"value":[{",".join(entries)}]}}\n'
-        return self._shown + _drawing(episode.pieces, tuple(map(bool, episode.allowed))) if is_drawn else self._shown
+        return self._shown + _drawing(episode.pieces, tuple(map(bool, episode._allowed))) if is_drawn else self._shown
 
 
 @lru_cache(maxsize=1 << 15)

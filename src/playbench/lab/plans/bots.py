@@ -20,7 +20,7 @@ from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.language.spots import RuleError
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pseudo import ClassicPseudo, Proposal, Pseudo
-from playbench.hidden_rules.sight import Sight
+from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 from playbench.lab.plans.terms import BotChoice
 
 _PSEUDO: Final = {"pseudo": Pseudo, "pseudo-classic": ClassicPseudo}
@@ -68,17 +68,15 @@ class _Player:
             self._bot = self._plan.make()
             self._bot.begin(key)
         sight = self._catch_up(series)
-        pieces = {piece.label: piece for piece in sight.candidates()}
-        options = [label + bucket for label in pieces for bucket in "0123"]
-        game = self._game(self._bot, series, key)
+        options, game = moves_on_offer(sight), self._game(self._bot, series, key)
         move = options[self._bot.choose(game.players[0], "move", options, None)]
-        return Proposal(pieces[move[:-1]], int(move[-1]), *self._bot.explain())
+        return Proposal(*move_named(sight, move), *self._bot.explain())
 
     def _catch_up(self, series: Sequence[Episode]) -> Sight:
         for number in range(max(0, len(self._copies) - 1), len(series)):
             episode = series[number]
             if number == len(self._copies):
-                self._copies.append(Episode(episode.judge.copy(), episode.board, episode.is_free))
+                self._copies.append(Episode(episode._judge.copy(), episode.board, episode.is_free))
                 self._sight = Sight(self._copies[number], self._sight)
             copy = self._copies[number]
             for piece, bucket, _, _ in episode.attempts[len(copy.attempts) :]:

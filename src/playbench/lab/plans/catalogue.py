@@ -8,9 +8,10 @@ from typing import Final
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder, read_rows
+from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
 from playbench.hidden_rules.pieces import typed
+from playbench.hidden_rules.texts import read_rows
 from playbench.lab.plans.bots import mind_for
 from playbench.lab.plans.columns import respelt
 from playbench.lab.plans.names import PlanName

@@ -26,7 +26,7 @@ def advise(run: Run, episode: Episode, role: int, now: float) -> Suggestion | No
         _log.exception("The assistant %s failed in episode %s.", assistant.name, episode.deal.id)
         run.current.minds.pop(role, None)
         return None
-    allowed = episode.engine.allowed[episode.engine.pieces.index(proposal.piece)]
+    allowed = episode.engine._allowed[episode.engine.pieces.index(proposal.piece)]
     suggestion = Suggestion(
         episode_id=episode.deal.id,
         role=role,

@@ -84,7 +84,7 @@ def _pieces(episode: Episode, is_debugging: bool, is_on_own_page: bool) -> list[
     """The labs' client must know what can move even under free feedback, to tell a pick from a move."""
     hides_all = is_on_own_page and episode.terms.is_free
     pieces = []
-    for piece, allowed in zip(episode.engine.pieces, episode.engine.allowed, strict=True):
+    for piece, allowed in zip(episode.engine.pieces, episode.engine._allowed, strict=True):
         buckets = allowed if is_debugging else EVERY_BUCKET if allowed or hides_all else 0
         pieces.append(_piece(piece, is_debugging) | {"buckets": BUCKETS_IN[buckets]})
     for piece, bucket in episode.engine.drops:
@@ -156,7 +156,7 @@ def _score(run: Run, episode: Episode, role: int) -> Reply:
 
 
 def _secrets(run: Run, episode: Episode) -> Reply:
-    judge, rules = episode.engine.judge, episode.terms.rules
+    judge, rules = episode.engine._judge, episode.terms.rules
     assert isinstance(judge, Interpreter)
     row_counter, *counters = ("*" if count < 0 else str(count) for count in (judge.row_counter, *judge.counters))
     lines = [line for line in map(str.strip, rules.text.splitlines()) if line and not line.startswith("#")]

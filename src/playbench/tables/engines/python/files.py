@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _CELLS = "workbook.json"
 _TREE = "files"
 _TRIAL_SECONDS = 60
+_HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules"
 
 
 def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
@@ -29,6 +30,10 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
     source = job.source
     assert source.file is not None
     found = {*source.modules.values(), *(_read_in_a_trial(job) if source.by_path else _in_package(source.file))}
+    modules = dict(source.modules)
+    if any(name.startswith(_HIDDEN_RULES) for name in modules):  # its engine is as much its rules as its own files are
+        modules[_ENGINE] = Path(str(importlib.import_module(_ENGINE).__file__)).resolve()
+        found |= _in_package(modules[_ENGINE])
     home = Path.cwd().resolve() if source.by_path else source.file.parent  # rules may read by relative paths
     root = Path(os.path.commonpath([home, *(file.parent for file in found)]))
 
@@ -38,7 +43,7 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
     entry = {
         "module": source.module,
         "class": source.game_class.__name__,
-        "modules": {name: inside(file) for name, file in sorted(source.modules.items())},
+        "modules": {name: inside(file) for name, file in sorted(modules.items())},
         "path": inside(source.file.parent) if source.by_path else "",
         "folder": inside(home),
     }

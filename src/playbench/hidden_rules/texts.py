@@ -1,0 +1,75 @@
+"""The text of a lab's file, and the rows of one that is CSV.
+
+`sheets` reads a designer's tables, and guesses at types and headings. These are read as the labs' server reads them:
+line by line, with comments, and with every cell left as text.
+"""
+
+import csv
+import re
+from pathlib import Path
+from typing import Final
+
+from playbench.core.errors import InputError
+from playbench.hidden_rules.limits import MOST_DATA_BYTES
+from playbench.sheets.decoding import _encoding
+
+_LINE_END: Final = re.compile(r"\r*\n|\r")
+_DECLARED: Final = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+
+
+def read_text(file: Path, most_bytes: int = MOST_DATA_BYTES) -> str:
+    """The text of a file in any usual encoding."""
+    try:
+        with file.open("rb") as opened:
+            data = opened.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+    if len(data) > most_bytes:
+        raise InputError(f"{file} is larger than the limit of {most_bytes:,} bytes.")
+    text = data.decode(_encoding(data), "replace").lstrip("\ufeff").rstrip("\x1a\0")
+    if "\0" in text:
+        raise InputError(f"{file} is not plain text.")
+    return text
+
+
+def lines_of(text: str) -> list[str]:
+    return _LINE_END.split(text)
+
+
+def read_rows(file: Path) -> list[tuple[int, list[str]]]:
+    """The number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
+    rows: list[tuple[int, list[str]]] = []
+    delimiter = ""
+    for number, line in enumerate(lines_of(read_text(file)), 1):
+        if not re.search(r'[^\s,;"]', line) or line.lstrip().startswith(("#", '"#')):
+            continue
+        if not delimiter and (declared := _DECLARED.fullmatch(line.strip())):
+            delimiter = declared[1]
+            continue
+        if not delimiter and re.search("[,;\t]", line.strip()):  # a title may have none
+            delimiter = max(",;\t", key=line.strip().count)
+        try:
+            line = re.sub(rf'(?<=") +(?={re.escape(delimiter or ",")}|$)', "", line)
+            [cells] = csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True, strict=True)
+        except csv.Error:
+            raise InputError(f"{file}, line {number}: a quote is not closed, or a cell is too long.") from None
+        rows.append((number, [cell.strip() for cell in cells]))
+    return rows
+
+
+def read_table(file: Path, telltale: str) -> list[tuple[int, dict[str, str]]]:
+    """The number and the cells by heading of each row. Under a repeated heading, the last filled cell counts.
+
+    Any rows above one that has the heading `telltale` are titles.
+    """
+    rows = read_rows(file)
+    if not rows:
+        raise InputError(f"{file} is empty, but for comments.")
+    (_, headings), *body = rows[next((at for at, (_, cells) in enumerate(rows) if telltale in cells), 0) :]
+    table = []
+    for number, cells in body:
+        if len(cells) != len(headings):
+            raise InputError(f"{file}, line {number}: there are {len(cells)} cells under {len(headings)} headings.")
+        filled = {heading: cell for heading, cell in zip(headings, cells, strict=True) if cell}
+        table.append((number, dict.fromkeys(headings, "") | filled))
+    return table
