@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from commanding import command
 from support import COMMAND, cli, wait_until
 
 import playbench
@@ -65,64 +66,64 @@ def test_the_summary_loses_no_digit_in_a_narrow_ascii_terminal():
     ids=" ".join,
 )
 def test_bad_input_gets_one_line_and_status_2(write, arguments):
-    done = cli(*arguments)
+    done = command(*arguments)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
 
 
 @pytest.mark.parametrize(("text", "error"), [("def broken(:", "SyntaxError"), ("import nowhere", "ModuleNotFound")])
 def test_a_fault_in_the_rules_file_is_shown_in_that_file_alone(write, text, error):
-    done = cli("run", write(f"\n\n{text}\n"))
+    done = command("run", write(f"\n\n{text}\n"))
     assert (done.returncode, done.stderr.count('File "')) == (1, 1)
     assert f"game.py, line 3: {error}" in done.stderr
 
 
 def test_new_writes_a_game_that_runs_and_checks_and_never_overwrites(write):
-    assert cli("new", "games/Deep Dive").returncode == 0
+    assert command("new", "games/Deep Dive").returncode == 0
     assert sorted(path.name for path in Path("games").iterdir()) == ["deep_dive.py", "deep_dive.xlsx"]
-    assert cli("run", "games/deep_dive.py", "--games", 100, "--bots", "default,patient,random").returncode == 0
-    assert json.loads(cli("check", "games/deep_dive.py", "--json").stdout)["findings"] == []
+    assert command("run", "games/deep_dive.py", "--games", 100, "--bots", "default,patient,random").returncode == 0
+    assert json.loads(command("check", "games/deep_dive.py", "--json").stdout)["findings"] == []
     Path("games/deep_dive.py").unlink()
-    assert (cli("new", "games/deep_dive").returncode, Path("games/deep_dive.py").exists()) == (2, False)
+    assert (command("new", "games/deep_dive").returncode, Path("games/deep_dive.py").exists()) == (2, False)
 
 
 def test_new_can_copy_a_bundled_game_with_its_workbook(write):
-    cli("new", "mine", "--from", "no-thanks")
+    command("new", "mine", "--from", "no-thanks")
     assert playbench.run("mine.py", 50).seats == playbench.run("no-thanks", 50).seats
     assert Path("mine.xlsx").exists()
 
 
 def test_list_describes_parameters_and_bots():
-    [pig] = json.loads(cli("list", "pig", "--json").stdout)["games"]
+    [pig] = json.loads(command("list", "pig", "--json").stdout)["games"]
     assert (pig["players"], pig["params"]) == ([2, 3, 4, 5, 6], {"goal": 100, "head_start": 0})
-    assert "hold:at=20" in cli("list", "pig").stdout
+    assert "hold:at=20" in command("list", "pig").stdout
 
 
 def test_replay_shows_the_very_game_that_the_run_played(write):
     options = ["--seed", 9, "--bots", "default,random,threshold:5", "--rotate"]
-    cli("run", "no-thanks", "--games", 500, "--export", "out.csv", *options)
+    command("run", "no-thanks", "--games", 500, "--export", "out.csv", *options)
     header, *rows = (line.split(",") for line in Path("out.csv").read_text(encoding="utf-8-sig").splitlines())
     row = dict(zip(header, rows[471], strict=True))
-    story = json.loads(cli("replay", "no-thanks", "--index", 471, "--json", *options).stdout)
+    story = json.loads(command("replay", "no-thanks", "--index", 471, "--json", *options).stdout)
     assert story["bots"] == [row[f"seat {seat} bot"] for seat in range(3)]
     assert sum(line["category"] == "decisions" for line in story["lines"]) == int(row["decisions"])
     assert f"Seat 2 has {row['seat 2 score']}." in story["lines"][-2]["text"]
 
 
 def test_replay_saves_a_picture_of_each_position(write):
-    story = json.loads(cli("replay", "tic-tac-toe", "--pictures", "out", "--json").stdout)
+    story = json.loads(command("replay", "tic-tac-toe", "--pictures", "out", "--json").stdout)
     moves = sum(line["category"] == "decisions" for line in story["lines"])
     assert sorted(path.name for path in Path("out").iterdir()) == [f"move-{move:03}.svg" for move in range(moves + 1)]
     assert Path("out/move-000.svg").read_text() == playbench.start("tic-tac-toe").view(0)["picture"]
-    assert cli("replay", "pig", "--pictures", "out").returncode == 2
+    assert command("replay", "pig", "--pictures", "out").returncode == 2
 
 
 def test_play_takes_names_numbers_and_first_letters_and_hides_the_rivals_card():
-    done = cli("play", "kuhn-poker", "--seed", 1, "--bots", "nash", stdin="raise\n\nB\n")
+    done = command("play", "kuhn-poker", "--seed", 1, "--bots", "nash", stdin="raise\n\nB\n")
     before_the_end = done.stdout.partition("You are seat 0")[2]
     assert done.stdout.count("That is not one of the options") == 2
     assert all(text in before_the_end for text in ("[king]", "[?]", "Seat 1, answer: fold", "You win!"))
     assert "jack" not in before_the_end
-    assert "Seat 0, open: bet" in cli("play", "kuhn-poker", stdin="2\n").stdout
+    assert "Seat 0, open: bet" in command("play", "kuhn-poker", stdin="2\n").stdout
 
 
 def test_play_asks_for_a_point_and_ends_quietly_when_input_does(write):
@@ -131,14 +132,14 @@ def test_play_asks_for_a_point_and_ends_quietly_when_input_does(write):
             def is_over(self): return False
             def play_round(self): self.players[0].choose_within("shot", {"angle": (0, 90), "power": (0, 1)})
     """)
-    done = cli("play", "game.py", stdin="91 1\nfar\n45, 0.5\n")
+    done = command("play", "game.py", stdin="91 1\nfar\n45, 0.5\n")
     assert (done.returncode, done.stderr) == (0, "")
     assert all(text in done.stdout for text in ("from 0 to 90", "Type a number", "angle 45, power 0.5", "You left"))
 
 
 def test_text_from_a_game_cannot_command_the_terminal(write):
     write("\nclass Sly(Game):\n    def is_over(self): return True\n    def ending(self): return '\\x1b[2J[red]x[/]'\n")
-    shown = cli("run", "game.py", "--games", 1).stdout
+    shown = command("run", "game.py", "--games", 1).stdout
     assert ("\x1b" in shown, "[red]x[/]" in shown) == (False, True)
 
 
@@ -169,3 +170,50 @@ def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
         assert process.wait(10) == 0
     finally:
         process.kill()
+
+
+def test_a_list_that_the_shell_has_split_is_one_list():
+    done = cli("replay", "pig", "--bots", "hold:5,", "hold:9", ",", "random", "--set", "goal=9", "--json")
+    assert json.loads(done.stdout)["bots"] == ["hold:5", "hold:9", "random"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "remark"),
+    [
+        ("\nclass Slow(Game):\n    def prepare(self, book): time.sleep(1)", "prepare() has taken 0.3 s so far"),
+        ("\nclass Slow(Game):\n    time.sleep(1)", "Loading game.py has taken 0.3 s so far"),
+    ],
+)
+def test_code_that_keeps_a_command_waiting_is_pointed_out(write, monkeypatch, rules, remark):
+    monkeypatch.setattr("playbench.playtest.waiting.TIMEOUT", 0.3)
+    done = command("play", write(f"\nimport time{rules}\n    def is_over(self): return True\n"))
+    assert (done.returncode, f"{remark}, and is at game.py, line 4." in done.stderr) == (0, True)
+
+
+PEEKING = """
+class Guess(Game):
+    def setup(self): self.number = Secret(self.players[0], {secret})
+    def is_over(self): return self.round == 8
+    def play_round(self):
+        print("a round")
+        self.players[0].choose("wait", ["on", "off"])
+        self.players[1].choose("guess", range(100))
+
+@Guess.strategy
+def default(game, me, options): return game.number.value if me.seat else "on"
+"""
+
+
+def test_in_play_a_strategy_cannot_peek_unless_the_secret_cannot_be_redealt(write):
+    def guesses(done):
+        return {line.split()[-1] for line in done.stdout.splitlines() if "Seat 1, guess" in line}
+
+    fair = command("play", write(PEEKING.format(secret="among=range(100)")), "--seed", 1, stdin="on\n" * 8)
+    assert (len(guesses(fair)) > 4, fair.stdout.count("a round")) == (True, 8)
+    unfair = command("play", write(PEEKING.format(secret="42")), "--seed", 1, stdin="on\n" * 8)
+    assert (guesses(unfair), unfair.stdout.count("strategies see the real game")) == ({"42"}, 1)
+
+
+def test_the_coach_may_be_in_a_file(write):
+    write("\ndef timid(game, me): return 'hold'\n", "timid.py")
+    assert "Hint from timid.py: hold" in command("play", "pig", "--coach", "timid.py", stdin="hint\n").stdout

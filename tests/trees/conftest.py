@@ -1,7 +1,4 @@
 import pytest
-from typer.testing import CliRunner
-
-from playbench.cli import app
 
 ERRAND = '''
 from playbench import Tree
@@ -69,9 +66,3 @@ def drifter(game, me, options, chance):
 @pytest.fixture
 def errand(write):
     return write(ERRAND, "errand.py")
-
-
-@pytest.fixture
-def command():
-    """Run a command in this process, so that scikit-learn is imported only once."""
-    return lambda *words, stdin="": CliRunner().invoke(app, [*map(str, words)], input=stdin, catch_exceptions=False)

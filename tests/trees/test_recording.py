@@ -2,12 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
+from commanding import command
 
 HEADER = "has_key,on_key,on_door,is_late,action"
 
 
 @pytest.fixture
-def play(errand, command):
+def play(errand):
     """The player starts at 0, the key lies at 1 and the door at 2."""
     Path(errand).write_text(Path(errand).read_text().replace("self.chance.shuffled(range(self.size))[:3]", "0, 1, 2"))
     return lambda typed, *words: command("play", errand, "--coach", "direct", *words, stdin=typed)
@@ -31,7 +32,7 @@ def test_options_and_goals_are_recorded_with_the_answers_shown(play):
     assert "Seat 0 (you) 0" not in done.stdout
 
 
-def test_games_add_up_and_no_action_becomes_a_formula(play, command):
+def test_games_add_up_and_no_action_becomes_a_formula(play):
     play("-rest\nquit\n", "--record", "moves.csv")
     play("-rest\n", "--record", "moves.csv")
     assert recorded() == [HEADER, *["false,false,false,false,'-rest"] * 2]
@@ -47,7 +48,7 @@ def test_an_interruption_loses_nothing(play, monkeypatch):
         return typed.pop()
 
     monkeypatch.setattr("builtins.input", keyboard)
-    assert (play("", "--record", "moves.csv").exit_code, len(recorded())) == (130, 2)
+    assert (play("", "--record", "moves.csv").returncode, len(recorded())) == (130, 2)
 
 
 def test_a_file_keeps_its_own_order_of_columns(play, write):
@@ -59,7 +60,7 @@ def test_a_file_keeps_its_own_order_of_columns(play, write):
 @pytest.mark.parametrize("header", ["is_wet,action", "on_key,action"])
 def test_a_file_of_other_questions_is_refused_and_left_alone(play, write, header):
     done = play("left\n", "--record", write(f"{header}\n1,left\n", "moves.csv"))
-    assert (done.exit_code, "other questions" in done.stderr, recorded()) == (2, True, [header, "1,left"])
+    assert (done.returncode, "other questions" in done.stderr, recorded()) == (2, True, [header, "1,left"])
 
 
 def test_a_hint_is_not_a_move(play):
@@ -68,7 +69,7 @@ def test_a_hint_is_not_a_move(play):
     assert shown.count("Seat 0, move:") == 1
 
 
-def test_the_usual_coach_finds_a_winning_move(command, write):
+def test_the_usual_coach_finds_a_winning_move(write):
     write("""
         class Doors(Game):
             seats = 1
@@ -82,10 +83,10 @@ def test_the_usual_coach_finds_a_winning_move(command, write):
 def test_the_game_outlives_a_coach_that_fails(play, errand):
     Path(errand).write_text(Path(errand).read_text() + "\n@Errand.strategy\ndef broken(game, me): return 1 / 0\n")
     done = play("hint\nleft\n", "--coach", "broken")
-    assert (done.exit_code, "ZeroDivisionError" in done.stdout, "move: left" in done.stdout) == (0, True, True)
+    assert (done.returncode, "ZeroDivisionError" in done.stdout, "move: left" in done.stdout) == (0, True, True)
 
 
-def test_a_game_that_cannot_be_copied_is_played_without_hints(command, write):
+def test_a_game_that_cannot_be_copied_is_played_without_hints(write):
     write("""
         class Count(Game):
             seats = 1
@@ -94,4 +95,4 @@ def test_a_game_that_cannot_be_copied_is_played_without_hints(command, write):
             def is_over(self): return self.round == 2
     """)
     done = command("play", "game.py", stdin="hint\non\noff\n")
-    assert (done.exit_code, "No hint from hard" in done.stdout, "game is over" in done.stdout) == (0, True, True)
+    assert (done.returncode, "No hint from hard" in done.stdout, "game is over" in done.stdout) == (0, True, True)

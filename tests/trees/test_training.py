@@ -3,6 +3,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from commanding import command
 
 import playbench
 from playbench.bots.trees.nodes import Fork, Leaf
@@ -16,10 +17,10 @@ ROWS = "false,true,false,false,take\nfalse,false,false,true,to_key\nfalse,false,
 
 
 @pytest.fixture
-def train(errand, command):
+def train(errand):
     def train(*words):
         done = command("train", errand, *words, "--json")
-        assert done.exit_code == 0, done.stderr
+        assert done.returncode == 0, done.stderr
         assert "Training" in done.stderr
         return json.loads(done.stdout)
 
@@ -85,7 +86,7 @@ def test_a_folder_of_files_as_people_save_them(train, write):
     assert "'notes' is no question" in report["notices"][0]
 
 
-def test_the_report_says_how_far_to_trust_it(errand, write, command):
+def test_the_report_says_how_far_to_trust_it(errand, write):
     shown = command("train", errand, write(HEADER + ROWS * 4, "moves.csv")).stdout
     assert all(text in shown for text in ("take  (100% of 4)", "accuracy: 100.0%", "to_key: 66.7%", "may flatter"))
     assert "too few" in command("train", errand, write(HEADER + "0,0,0,0,take", "moves.csv")).stdout
@@ -104,9 +105,9 @@ def test_the_report_says_how_far_to_trust_it(errand, write, command):
         (HEADER, "no rows"),
     ],
 )
-def test_a_bad_recording_is_refused_with_its_place(errand, write, command, text, complaint):
+def test_a_bad_recording_is_refused_with_its_place(errand, write, text, complaint):
     done = command("train", errand, write(text, "moves.csv"))
-    assert (done.exit_code, complaint in done.stderr, "moves.csv" in done.stderr) == (2, True, True), done.stderr
+    assert (done.returncode, complaint in done.stderr, "moves.csv" in done.stderr) == (2, True, True), done.stderr
 
 
 def test_a_rare_action_can_be_let_through(train, write):
@@ -126,6 +127,15 @@ def test_a_rare_action_can_be_let_through(train, write):
         "kuhn-poker --from-bot random",
     ],
 )
-def test_bad_usage_gets_one_line(errand, command, words):
+def test_bad_usage_gets_one_line(errand, words):
     done = command("train", *words.split())
-    assert (done.exit_code, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
+
+
+@pytest.mark.parametrize(("body", "kind"), [("while True: pass", "hung"), ("return 1 / 0", "crash")])
+def test_a_watched_game_that_fails_ends_the_training(errand, write, body, kind):
+    done = command(
+        "train", errand, "--from-bot", write(f"\ndef bad(game, me):\n    {body}\n", "bad.py"), "--timeout", 0.3
+    )
+    assert (done.returncode, f"failed ({kind})" in done.stderr) == (1, True)
+    assert "playbench replay errand.py --seed 1 --index 0" in done.stderr

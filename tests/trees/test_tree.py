@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
+from commanding import command
 
 import playbench
 from playbench import Game, InputError, Suggestion, Tree
@@ -122,6 +123,6 @@ def test_a_missing_file_and_a_vast_tree_are_refused(write):
         Tree(data)
 
 
-def test_a_file_may_vouch_for_a_rare_option(errand, write, command):
+def test_a_file_may_vouch_for_a_rare_option(errand, write):
     write(json.dumps({"format": 1, "options": ["fly"], "tree": "fly"}), "tree.json")
     assert "fly, which is not on offer" in command("watch", errand, "--bots", "tree:tree.json", "--debug").stdout

@@ -27,7 +27,6 @@ def play(
     """Play against bots in the terminal."""
     import secrets
 
-    from playbench.bots.lineup import plan_bot
     from playbench.cli.terminal_table import play_in_terminal
     from playbench.core.errors import InputError
     from playbench.playtest.job import listed_bots, make_job
@@ -43,6 +42,6 @@ def play(
         raise InputError(
             f"There is no seat {seat}: with {job.players} players, they count from 0 to {job.players - 1}."
         )
-    job = job.with_bots([*job.bots[:seat], plan_bot(job.source.game_class, coach), *job.bots[seat + 1 :]])
+    job = job.with_bots([*job.bots[:seat], job.plan(coach), *job.bots[seat + 1 :]])
     play_in_terminal(terminal(), job, seat, None if record is None else Recorder(record, vocabulary_of(job)))
     return DONE

@@ -8,6 +8,7 @@ from rich.console import Console
 from playbench.bots.trees.vocabulary import NOT_ON_OFFER, wording
 from playbench.cli.menu import HINT, QUIT, Menu
 from playbench.cli.positions import print_position
+from playbench.cli.screen import Screen
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.errors import IllegalChoiceError, RulesError
@@ -58,6 +59,7 @@ class _TerminalTable(Clerk):
         self._coach = job.bots[seat].title
         self._goal_chance = Chance(job.seed)
         self._why_no_hints = ""
+        self._screen = Screen(rules, job.seed, self.bots, lambda warning: say(console, warning, "yellow"))
 
     def play_round(self, game: Game[Any]) -> bool:
         """A game that cannot be copied can still be played, if only the coach wants to look ahead."""
@@ -69,12 +71,9 @@ class _TerminalTable(Clerk):
         return super().play_round(game)
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        return [
-            self._ask(question)
-            if question.player.seat == self._seat
-            else question.put_to(self.bots[question.player.seat])
-            for question in questions
-        ]
+        picks = [self._ask(one) if one.player.seat == self._seat else self._screen.advice(one)[0] for one in questions]
+        self._screen.note(questions, picks)
+        return picks
 
     def record(self, event: Event) -> None:
         if seen := event.seen_from(self._seat):
@@ -132,7 +131,7 @@ class _TerminalTable(Clerk):
         if self._why_no_hints:
             return f"No hint from {self._coach}: {self._why_no_hints}"
         try:
-            pick, advice = question.advice_from(self.bots[self._seat])
+            pick, advice = self._screen.advice(question)
         except Exception as error:  # the game can go on without its coach
             failure = failure_of(error)
             return f"No hint from {self._coach}: {failure.message}" + f" ({failure.place})" * bool(failure.place)

@@ -1,5 +1,6 @@
 """The command `train`."""
 
+from functools import partial
 from itertools import product
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, terminal
 from playbench.core.errors import InputError
+from playbench.playtest import defaults
 
 _USUAL_GAMES = 100
 
@@ -33,14 +35,13 @@ def train(
         bool, Option("--any-action", help="Accept recorded actions that the game does not seem to have.")
     ] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
+    timeout: options.Timeout = defaults.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
-    from functools import partial
-
     from playbench.bots.trees.nodes import outline
     from playbench.playtest.display import say
-    from playbench.playtest.job import make_job, require_whole
+    from playbench.playtest.job import make_job, require_timeout, require_whole
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples
     from playbench.playtest.training.reading import read_examples
@@ -52,6 +53,7 @@ def train(
         raise InputError("--games says how long to watch a bot, so it goes with --from-bot and not with recordings.")
     games = _USUAL_GAMES if games is None else games
     require_whole("games", games, least=1)
+    require_timeout(timeout)
     model.require_depth(depth)
     if out is not None:
         require_writable(out, "--out", ".json")
@@ -64,7 +66,7 @@ def train(
             examples = read_examples(files, jobs[0].rules(), any_action)
         else:
             notify(f"Watching {from_bot} play {jobs[0].source.name} ...")
-            examples = watch_examples(jobs, games, notify)
+            examples = watch_examples(jobs, games, timeout)
         for notice in examples.notices:
             notify(notice, "yellow")
         notify(f"Training a tree for {jobs[0].source.name} ...")

@@ -4,6 +4,7 @@ import hashlib
 import os
 import shlex
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from playbench.playtest.plugins import plan_any_bot
 from playbench.playtest.proofreading import proofread
 from playbench.playtest.sources import Source, Wanted, find_game
 from playbench.playtest.steers import Steer, steered
+from playbench.playtest.waiting import remarking_if_slow
 from playbench.sheets.workbook import Workbook, replacing
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
@@ -79,8 +81,10 @@ class Job:
     def lineup(self, index: int) -> list[Bot]:
         return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
 
-    def rules(self) -> Rules:
-        return Rules(self.source.game_class, self.players, self.parameters, self.book)
+    def rules(self, quiet: bool = False) -> Rules:
+        """This runs `prepare`."""
+        with nullcontext() if quiet else remarking_if_slow("prepare()"):
+            return Rules(self.source.game_class, self.players, self.parameters, self.book)
 
     def match(self, rules: Rules, seed: int, index: int) -> Match:
         return Match(rules, seed, index, lambda bot: self.plan(bot).make())

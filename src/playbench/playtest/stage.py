@@ -59,7 +59,7 @@ class Stage:
     def __init__(self, job: Job, beacon: Any, last: "Stage | None" = None) -> None:
         """The rules of the `last` stage are kept, if only the bots or the seed have changed."""
         self.job = job
-        self.rules: Rules = last.rules if last and _setting(last.job) == _setting(job) else job.rules()
+        self.rules: Rules = last.rules if last and _setting(last.job) == _setting(job) else job.rules(quiet=True)
         self.beacon = beacon
         turns = range(job.players if job.rotate else 1)
         self.lineups: list[list[Bot]] = [job.lineup(turn) for turn in turns]

@@ -1,45 +1,67 @@
 """Examples from watching a bot play."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from playbench.bots.trees.tree import action_behind
 from playbench.bots.trees.vocabulary import Vocabulary, position_of
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, RulesError
 from playbench.core.events import Suggestion
 from playbench.core.splitmix import game_key
+from playbench.playtest.failures import Failure, failure_of
 from playbench.playtest.job import Job
+from playbench.playtest.orders import pack
+from playbench.playtest.stage import Stage
+from playbench.playtest.summary import failure_details, failure_heading
 from playbench.playtest.training.examples import Example, Examples
+from playbench.playtest.worker import Worker, WorkerLostError
 
 MOST_EXAMPLES = 1_000_000
 _TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
 
 
-def watch_examples(jobs: Sequence[Job], games: int, notify: Callable[[str], None]) -> Examples:
+def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
     """Every seat's decisions in the first `games` games of each job, but for those with one option."""
-    words = Vocabulary(jobs[0].source.game_class)
     groups: list[list[Example]] = []
-    total = 0
-    for job in jobs:
-        rules = job.rules()
-
-        for index in range(games):
-            observer = _Observer(job, words)
-            try:
-                observer.play(rules.new_game(Chance(game_key(job.seed, index)), observer))
-            except Exception:
-                notify(f"Game {index} failed. {job.replay_command(index)}")
-                raise
-            groups.append(observer.examples)
-            total += len(observer.examples)
+    total, notices = 0, []
+    with Worker(jobs[0], timeout) as worker:
+        for examples in _each_game(worker, jobs, games):
+            groups.append(examples)
+            total += len(examples)
             if total >= MOST_EXAMPLES:
-                notice = f"Watching stopped after {len(groups):,} games, at the limit of {MOST_EXAMPLES:,} moves."
-                return Examples(list(words.questions), list(filter(None, groups)), "game", [notice])
+                notices = [f"Watching stopped after {len(groups):,} games, at the limit of {MOST_EXAMPLES:,} moves."]
+                break
     if not total:
         raise InputError("There is nothing to learn: the bot never had a choice that an action can name.")
-    return Examples(list(words.questions), list(filter(None, groups)), "game", [])
+    return Examples(list(Vocabulary(jobs[0].source.game_class).questions), list(filter(None, groups)), "game", notices)
+
+
+def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list[Example]]:
+    for job in jobs:
+        job.rules()  # so that a fault in prepare() is met here
+        worker.take_on(pack(job))
+        for index in range(games):
+            try:
+                outcome = worker.call(_watch, index)
+            except WorkerLostError as lost:
+                outcome = lost.failure
+            if isinstance(outcome, Failure):
+                failure = replace(outcome, index=index, replay=job.replay_command(index))
+                raise RulesError(f"{failure_heading(failure)}\n{failure_details(failure)}")
+            yield outcome
+
+
+def _watch(stage: Stage, index: int) -> list[Example] | Failure:
+    observer = _Observer(stage.job, Vocabulary(stage.rules.game_class))
+    observer.pulse, stage.beacon[0] = stage.beacon[2:], index
+    try:
+        observer.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), observer))
+    except BaseException as error:
+        return failure_of(error, index)
+    return observer.examples
 
 
 class _Observer(Clerk):
