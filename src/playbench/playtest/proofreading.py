@@ -44,8 +44,9 @@ def proofread(game_class: type[Game[Any]]) -> None:
 
 
 def _members(owner: type, base: type) -> dict[str, Any]:
-    """What the designer's classes define, as opposed to ours."""
-    return {name: v for kind in reversed(owner.__mro__) if kind not in base.__mro__ for name, v in vars(kind).items()}
+    """What the designer's classes define, as opposed to ours, and to the function that holds their annotations."""
+    theirs = [kind for kind in reversed(owner.__mro__) if kind not in base.__mro__]
+    return {name: v for kind in theirs for name, v in vars(kind).items() if not name.startswith("__annotat")}
 
 
 def _accepts(function: Any, arguments: int) -> bool:
