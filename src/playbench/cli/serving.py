@@ -66,13 +66,17 @@ def serve(
         bool, Option("--lab-debug", help="Send participants' browsers the rules, the answers and all parameters.")
     ] = False,
 ) -> int:
-    """Put games on the web, to play with friends, bots and a coach."""
+    """Put games on the web: to watch in the simulator, and to play with friends, bots and a coach."""
     import logging
+    from functools import partial
+    from urllib.parse import quote
 
     from playbench.core.errors import InputError
     from playbench.lab.service import Lab
     from playbench.lab.settings import LabSettings
     from playbench.playtest.display import say
+    from playbench.simulator.messages import print_message
+    from playbench.simulator.service import Simulator
     from playbench.tables.host import Host
     from playbench.tables.notices.channels import checked_address, mail_server
     from playbench.tables.settings import HOUR, Settings
@@ -98,8 +102,14 @@ def serve(
             tables.library.offer(game or [], and_installed=bundled)
             tables.start()
             reach = "" if is_public else " Only this machine can reach it; --host 0.0.0.0 lets friends in."
-            say(terminal(stderr=True), f"Playbench is at {settings.url} until Ctrl-C.{reach}")
-            if lab_debug:
-                say(terminal(stderr=True), "With --lab-debug, every participant is sent the answers.", "yellow")
-            run(tables, socket, lab)
+            console = terminal(stderr=True)
+            echo = partial(print_message, console)
+            with Simulator(tables.library.games(), game or [], echo, is_open=not is_public) as simulator:
+                say(console, f"Playbench is at {settings.url} until Ctrl-C.{reach}")
+                if simulator.games:
+                    link = f"{settings.url}/simulator" + "".join(f"?game={quote(own)}" for own in [*simulator.own][:1])
+                    say(console, f"Watch bots play in the simulator{', as an admin' * is_public}: {link}", "bold")
+                if lab_debug:
+                    say(console, "With --lab-debug, every participant is sent the answers.", "yellow")
+                run(tables, socket, lab, simulator)
     return DONE

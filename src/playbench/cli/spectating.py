@@ -19,7 +19,6 @@ AGENTS = {
 }
 """The Costumemaster's agents, and the bots that stand for them."""
 
-_HIGH_RATE = 250
 _USUAL_PAUSE, _LONGEST_PAUSE = 0.3, 3600
 
 
@@ -55,9 +54,9 @@ def watch(
     """See bots play one game in the terminal."""
     from functools import partial
 
-    from playbench.cli.messages import Level, Messenger
-    from playbench.cli.spectator import Spectator, print_message
+    from playbench.cli.spectator import TerminalSpectator
     from playbench.playtest.job import make_job, require_whole
+    from playbench.simulator.messages import Level, Messenger, print_message
 
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
         raise InputError("Name the game to watch, as in: playbench watch costume")
@@ -69,7 +68,7 @@ def watch(
     params = options.parameters(changes)
     if start_level is not None:
         params["level"] = _either("--set level", params.get("level"), "--start-level", start_level, "")
-    warnings = _warnings(rate, agent_type or "", "true" if agent_mode is None else agent_mode)
+    warnings = _warnings(agent_type or "", "true" if agent_mode is None else agent_mode)
     job = make_job(
         AGENTS_GAME if game is None else game, players=players, bots=bots, seed=seed, params=params, data=data
     )
@@ -78,7 +77,7 @@ def watch(
     messenger = Messenger(partial(print_message, console), debug)
     if pause is None:
         pause = _USUAL_PAUSE if console.file.isatty() else 0
-    spectator = Spectator(console, messenger, job, rate, pause)
+    spectator = TerminalSpectator(console, messenger.post, job, rate, pause)
     for warning in warnings:
         messenger.post(Level.WARN, warning)
     spectator.watch()
@@ -98,11 +97,10 @@ def _bot_for(agent: str) -> str:
     return bots[agent.casefold()]
 
 
-def _warnings(rate: int, agent: str, mode: str) -> list[str]:
+def _warnings(agent: str, mode: str) -> list[str]:
     if mode.casefold() not in ("true", "false"):
         raise InputError(f"--agent-test-mode takes true or false, not {mode!r}.")
     warnings = {
-        f"A move rate above {_HIGH_RATE} may mean a long wait before each batch is shown.": rate > _HIGH_RATE,
         "The reflex agent has no reflexes, so it plays at random.": agent.casefold() == "reflex",
         "Agent mode cannot be turned off here. To play yourself, use: playbench play": mode.casefold() == "false",
     }

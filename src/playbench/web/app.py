@@ -15,6 +15,7 @@ from starlette.exceptions import HTTPException
 
 from playbench.core.errors import PlaybenchError
 from playbench.lab.service import Lab
+from playbench.simulator.service import Simulator
 from playbench.tables import errors
 from playbench.tables.host import Host
 from playbench.web import live, pages, viewers
@@ -22,6 +23,7 @@ from playbench.web.api import lobby, people, play
 from playbench.web.guard import Guard
 from playbench.web.lab.mounting import mount_lab
 from playbench.web.rates import Rates
+from playbench.web.simulator import router as simulator_routes
 
 _THREADS = 100
 """A request holds one while it waits for an engine."""
@@ -36,7 +38,7 @@ _STATUSES: dict[type, int] = {
 }
 
 
-def make_app(host: Host, lab: Lab | None = None, *, is_private: bool) -> FastAPI:
+def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = None, *, is_private: bool) -> FastAPI:
     """A server that `is_private` listens on loopback alone."""
 
     @asynccontextmanager
@@ -49,9 +51,11 @@ def make_app(host: Host, lab: Lab | None = None, *, is_private: bool) -> FastAPI
 
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.host, app.state.rates = host, Rates()
+    app.state.host, app.state.rates, app.state.simulator = host, Rates(), simulator
     if lab:
         mount_lab(app, lab)
+    if simulator:
+        app.include_router(simulator_routes)
     for routes in (play, lobby, people, live, viewers, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playbench.core.errors import InputError
 from playbench.playtest.job import spoken_seats
+from playbench.simulator.service import Simulator
 from playbench.tables.accounts import User
 from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.tables.model import Table
@@ -33,7 +34,7 @@ def lobby(request: Request, visit: Visiting) -> Response:
     mine.sort(key=lambda table: table["seat"] is None or not table["seats"][table["seat"]]["is_waited_for"])
     own = {table["id"] for table in mine}
     waiting, running = ([one for one in host.listed(status) if one.id not in own] for status in ("open", "active"))
-    return _page(
+    return page(
         request,
         "lobby.html",
         user,
@@ -56,7 +57,7 @@ def game(name: str, request: Request, visit: Visiting) -> Response:
         user and host.accounts.details(user)["is_developer"]
     )
     bots = edition.bots if may_seat_bots else []
-    return _page(
+    return page(
         request, "game.html", user, game=described(edition), bots=bots, leaders=leaders(host.database, edition.game)
     )
 
@@ -64,7 +65,7 @@ def game(name: str, request: Request, visit: Visiting) -> Response:
 @router.get("/tables/{id}")
 def table(id: str, request: Request, visit: Visiting) -> Response:
     edition = visit.host.library.engine(visit.host.store.load(id).edition).edition
-    return _page(request, "table.html", visit.anyone(), id=id, game=described(edition), url=visit.host.settings.url)
+    return page(request, "table.html", visit.anyone(), id=id, game=described(edition), url=visit.host.settings.url)
 
 
 @router.get("/account")
@@ -72,7 +73,7 @@ def account(request: Request, visit: Visiting) -> Response:
     host, user = visit.host, visit.anyone()
     details = user and host.accounts.details(user)
     ratings = ratings_of(host.database, user.id) if user else {}
-    return _page(request, "account.html", user, details=details, ratings=ratings, settings=host.settings)
+    return page(request, "account.html", user, details=details, ratings=ratings, settings=host.settings)
 
 
 @router.get("/admin")
@@ -80,15 +81,22 @@ def admin(request: Request, visit: Visiting) -> Response:
     if (user := visit.anyone()) is None or not user.is_admin:
         raise ForbiddenError("This page is for admins. `playbench admin account NAME --admin` makes one.")
     troubled = [visit.host.views.listing(table, user) | {"why": why} for table, why in visit.host.troubled()]
-    return _page(request, "admin.html", user, troubled=troubled)
+    return page(request, "admin.html", user, troubled=troubled)
 
 
 def problem(request: Request, status: int, detail: str) -> Response:
     return templates.TemplateResponse(request, "problem.html", {"user": False, "detail": detail}, status)
 
 
-def _page(request: Request, name: str, user: User | None, **values: Any) -> Response:
-    return templates.TemplateResponse(request, name, {"user": user, **values})
+def page(request: Request, name: str, user: User | None, **values: Any) -> Response:
+    simulator = simulator_for(request, user)
+    return templates.TemplateResponse(request, name, {"user": user, "simulator": simulator, **values})
+
+
+def simulator_for(request: Request, user: User | None) -> Simulator | None:
+    """None unless they may use it. Developer mode does not count, since anybody can switch that on."""
+    simulator: Simulator | None = request.app.state.simulator
+    return simulator if simulator and (simulator.is_open or (user and user.is_admin)) else None
 
 
 def _listings(visit: Visit, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:

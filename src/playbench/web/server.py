@@ -10,6 +10,7 @@ import uvicorn
 
 from playbench.core.errors import InputError
 from playbench.lab.service import Lab
+from playbench.simulator.service import Simulator
 from playbench.tables.host import Host
 from playbench.web.app import make_app
 
@@ -49,9 +50,11 @@ def checked_url(url: str) -> str:
     raise InputError(f"--url takes a site's address with no path, such as https://games.example.org, not {url!r}.")
 
 
-def server_for(host: Host, listener: socket.socket, lab: Lab | None = None) -> uvicorn.Server:
+def server_for(
+    host: Host, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None
+) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(host, lab, is_private=is_private(listener)),
+        make_app(host, lab, simulator, is_private=is_private(listener)),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -61,10 +64,10 @@ def server_for(host: Host, listener: socket.socket, lab: Lab | None = None) -> u
     return uvicorn.Server(config)
 
 
-def run(host: Host, listener: socket.socket, lab: Lab | None = None) -> None:
+def run(host: Host, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None) -> None:
     """uvicorn raises the signal again once it has stopped. We ignore it, so that the engines end in good order."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    server = server_for(host, listener, lab)
+    server = server_for(host, listener, lab, simulator)
     gc.freeze()  # or each full collection would walk all of the libraries, and stall every request meanwhile
     server.run([listener])

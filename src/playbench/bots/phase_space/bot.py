@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Final
 
 from playbench.bots.arguments import after_game_and_me
+from playbench.bots.minds import thinkers
 from playbench.bots.phase_space.space import PhaseSpace, offers
 from playbench.bots.phase_space.style import Style
 from playbench.bots.plan import Binding, BotPlan
@@ -29,6 +30,11 @@ _GIVEN: Final = ("game", "me", "options", "chance")
 @dataclass(frozen=True)
 class _Advice(Suggestion):
     survey: "Survey | None" = None
+
+    def _mind(self) -> dict[str, Any] | None:
+        from playbench.bots.phase_space.plot import sketch
+
+        return None if self.survey is None else {"kind": "space", **sketch(self.survey)}
 
 
 class Seeker:
@@ -95,11 +101,7 @@ def plan_for(strategy: Strategy, plan: BotPlan, arguments: dict[str, Any]) -> Bo
 
 def last_survey(bot: Any) -> "Survey | None":
     """The samples and scores behind a bot's last choice. None if it searched no phase space for that."""
-    while bot is not None and not getattr(bot, "_slipped", False):
-        if getattr(bot, "_last_call", None) is not None:
-            return bot._last_answer.survey if isinstance(bot._last_answer, _Advice) else None
-        bot = getattr(bot, "_inner", None) or getattr(bot, "_otherwise", None)
-    return None
+    return next((one.survey for one in thinkers(bot) if isinstance(one, _Advice)), None)
 
 
 def _style_of(arguments: dict[str, Any]) -> Style:

@@ -18,53 +18,69 @@ _HEIGHT: Final = 360
 _CELL: Final = 2
 _LEFT: Final = 64
 _TOP: Final = 84
+_SMALL: Final = (336, 240)
 _MOST_DOTS: Final = 5000
+_WAVES: Final = 12
+_BEST_LISTED: Final = 8
 
 
 class Plot:
     """The whole space is scored afresh, so that the bot's samples can be seen against all that it might have found."""
 
-    def __init__(self, survey: Survey) -> None:
-        self._survey = survey
+    def __init__(self, survey: Survey, across: int = _WIDTH, up: int = _HEIGHT) -> None:
+        self._survey, self._across, self._up = survey, across, up
         self._low, high = np.array(list(survey.ranges.values())).T
         self._width = high - self._low
         self._turn = np.zeros(2)
         """Where the first range wraps, it is turned by some eighths, so that the chosen point is near the middle."""
         if (first := next(iter(survey.ranges))) in survey.space.wraps:
             self._turn[0] = round(8 * ((survey.played[first] - self._low[0]) / self._width[0] - 0.5)) / 8
-        across, down = ((np.arange(length // _CELL) + 0.5) * _CELL / length for length in (_WIDTH, _HEIGHT))
-        points = self._low + self._width * ((np.dstack(np.meshgrid(across, 1 - down)).reshape(-1, 2) + self._turn) % 1)
-        self._field = survey.space._scores(survey.ranges, points).reshape(len(down), -1)
+        xs, ys = ((np.arange(length // _CELL) + 0.5) * _CELL / length for length in (across, up))
+        points = self._low + self._width * ((np.dstack(np.meshgrid(xs, 1 - ys)).reshape(-1, 2) + self._turn) % 1)
+        self._field = survey.space._scores(survey.ranges, points).reshape(len(ys), -1)
         self.shades = Shades(survey.space, np.concatenate([self._field.ravel(), survey.scores]))
 
     def draw(self, title: str, jackpot: str, foul: str) -> Picture:
         """The key has those words for a jackpot and a foul."""
         survey = self._survey
-        picture = Picture(_LEFT + _WIDTH + 24, _TOP + _HEIGHT + 86, title=title, background=_NIGHT)
+        picture = Picture(_LEFT + self._across + 24, _TOP + self._up + 86, title=title, background=_NIGHT)
         picture.text(_LEFT, 24, title, align="left", size=17, bold=True, fill=_CREAM)
         for at, line in enumerate(textwrap.wrap(survey.reason(), 112, max_lines=2)):
             picture.text(_LEFT, 46 + 16 * at, line, align="left", size=12, fill=_MIST)
         with picture.group(_LEFT, _TOP):
-            self._draw_field(picture)
-            self._draw_axes(picture)
-            dots = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self._places(survey.points[:_MOST_DOTS]))
-            picture.path(dots, stroke=_NIGHT, stroke_width=3, opacity=0.45)
-            picture.path(dots, stroke="white", stroke_width=1.6, title="samples")
-            [(x, y)] = self._places(np.array([list(survey.played.values())]))
-            with picture.group(x, y, title="chosen"):
-                _draw_sight(picture)
+            self._draw_space(picture, waves=1)
         with picture.group(_LEFT, picture.height - 22):
             self.shades.draw_key(picture, jackpot, foul, _MIST)
-            picture.circle(_WIDTH - 158, 0, 1.5, fill="white")
-            picture.text(_WIDTH - 150, 0, "sample", align="left", size=12, fill=_MIST)
-            with picture.group(_WIDTH - 62, 0, scale=0.7):
+            picture.circle(self._across - 158, 0, 1.5, fill="white")
+            picture.text(self._across - 150, 0, "sample", align="left", size=12, fill=_MIST)
+            with picture.group(self._across - 62, 0, scale=0.7):
                 _draw_sight(picture)
-            picture.text(_WIDTH - 46, 0, "chosen", align="left", size=12, fill=_MIST)
+            picture.text(self._across - 46, 0, "chosen", align="left", size=12, fill=_MIST)
         return picture
+
+    def draw_bare(self) -> Picture:
+        """With no words but the axes'. The samples come in waves, in the order in which they were tried."""
+        picture = Picture(self._across + 72, self._up + 64, title="The phase space", background=_NIGHT)
+        with picture.group(56, 18):
+            self._draw_space(picture, _WAVES)
+        return picture
+
+    def _draw_space(self, picture: Picture, waves: int) -> None:
+        survey = self._survey
+        self._draw_field(picture)
+        self._draw_axes(picture)
+        for wave in filter(len, np.array_split(survey.points[:_MOST_DOTS], waves)):
+            dots = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self._places(wave))
+            with picture.group(title="samples"):
+                picture.path(dots, stroke=_NIGHT, stroke_width=3, opacity=0.45)
+                picture.path(dots, stroke="white", stroke_width=1.6)
+        [(x, y)] = self._places(np.array([list(survey.played.values())]))
+        with picture.group(x, y, title="chosen"):
+            _draw_sight(picture)
 
     def _places(self, points: Any) -> Any:
         shares = (points - self._low) / self._width
-        return np.where(self._turn, (shares - self._turn) % 1, shares) * (_WIDTH, -_HEIGHT) + (0, _HEIGHT)
+        return np.where(self._turn, (shares - self._turn) % 1, shares) * (self._across, -self._up) + (0, self._up)
 
     def _draw_field(self, picture: Picture) -> None:
         """An outline for each colour, of the runs of cells that have it. Runs overlap a little, to leave no seams."""
@@ -81,7 +97,7 @@ class Plot:
 
     def _draw_axes(self, picture: Picture) -> None:
         survey = self._survey
-        picture.rectangle(0, 0, _WIDTH, _HEIGHT, fill="none", stroke=_MIST)
+        picture.rectangle(0, 0, self._across, self._up, fill="none", stroke=_MIST)
         for axis, (name, (low, high)) in enumerate(survey.ranges.items()):
             ticks = (
                 np.linspace(low, high, 9)[:-1] if name in survey.space.wraps else MaxNLocator(5).tick_values(low, high)
@@ -89,13 +105,23 @@ class Plot:
             for tick in [tick for tick in ticks if low <= tick <= high]:
                 [(x, y)] = self._places(np.array([[tick, tick]]))
                 if axis == 0:
-                    picture.line(x, _HEIGHT, x, _HEIGHT + 4, stroke=_MIST)
-                    picture.text(x, _HEIGHT + 14, f"{tick:g}", size=11, fill=_MIST)
+                    picture.line(x, self._up, x, self._up + 4, stroke=_MIST)
+                    picture.text(x, self._up + 14, f"{tick:g}", size=11, fill=_MIST)
                 else:
                     picture.line(-4, y, 0, y, stroke=_MIST)
                     picture.text(-8, y, f"{tick:g}", align="right", size=11, fill=_MIST)
-            with picture.group(*((-44, _HEIGHT / 2) if axis else (_WIDTH / 2, _HEIGHT + 34)), turn=-90 * axis):
+            with picture.group(*((-44, self._up / 2) if axis else (self._across / 2, self._up + 34)), turn=-90 * axis):
                 picture.text(0, 0, name, size=13, fill=_CREAM)
+
+
+def sketch(survey: Survey) -> dict[str, Any]:
+    """For a page: the best samples, and if there are two ranges, a small plot with its key."""
+    best = survey.scores.argsort(kind="stable")[::-1][:_BEST_LISTED]
+    told = {"ranges": list(survey.ranges), "best": np.column_stack([survey.points, survey.scores])[best].tolist()}
+    if len(survey.ranges) != 2 or any(low == high for low, high in survey.ranges.values()):
+        return told
+    plot = Plot(survey, *_SMALL)
+    return told | {"plot": plot.draw_bare().svg(), "key": plot.shades.key()}
 
 
 def _draw_sight(picture: Picture) -> None:

@@ -28,6 +28,16 @@ class Shades:
         steps = np.clip(shares * _STEPS, 0, _STEPS - 1).astype(int)
         return _COLOURS[np.select([self._space._are_fouls(scores), self._space._are_jackpots(scores)], [-1, -2], steps)]
 
+    def key(self) -> dict[str, Any]:
+        """As plain data. A jackpot or a foul has a colour only if the space has such a thing."""
+        return {
+            "low": self._low,
+            "high": self._high,
+            "scale": _COLOURS[:_STEPS].tolist(),
+            "jackpot": None if self._space.jackpot is None else _JACKPOT,
+            "foul": None if self._space.foul is None else _FOUL,
+        }
+
     def draw_key(self, picture: Picture, jackpot: str, foul: str, ink: str) -> None:
         """In a row to the right of the origin, with those words for a jackpot and a foul."""
         picture.text(0, 0, "score", align="left", size=12, fill=ink)

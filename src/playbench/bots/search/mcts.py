@@ -78,12 +78,44 @@ class SearchBot(Bot):
         rival = label(self._choices[ranking[1]])
         if runner_up.proof is not None and not runner_up.proof[root.seat]:
             return 1.0, "Every other option loses by force."
+        return _surety(best, runner_up), self._comparison(best, runner_up, rival)
+
+    def _comparison(self, best: Edge, runner_up: Edge, rival: str) -> str:
+        """Wins are quoted only where they are the reason. Otherwise the lead in points has decided."""
+        games = f"{self._root.visits:,} imagined games"
+        won, rival_won = round(100 * best.wins / best.visits), round(100 * runner_up.wins / runner_up.visits)
         if not self._is_contest:
-            return _surety(best, runner_up), f"It did best in {root.visits:,} imagined games, ahead of {rival}."
-        return _surety(best, runner_up), (
-            f"It won {best.wins / best.visits:.0%} of {best.visits:,} imagined games. "
-            f"Next best is {rival}, with {runner_up.wins / runner_up.visits:.0%} of {runner_up.visits:,}."
+            return f"It did best in {games}, ahead of {rival}."
+        if not won and not rival_won:
+            return f"A win is out of sight in {games}. This ended least far behind, and then {rival}."
+        if won == rival_won:
+            return f"In {games}, it won as often as {rival}, {won}%, and did better on the whole."
+        doubt = ", but that is less certain or by less of a lead" if rival_won > won else ""
+        return (
+            f"It won {won}% of {best.visits:,} imagined games. "
+            f"Next best is {rival}, with {rival_won}% of {runner_up.visits:,}{doubt}."
         )
+
+    def _mind(self) -> dict[str, Any]:
+        """The options that were tried, the chosen one first."""
+        root = self._root
+        ranking = [pick for pick in root.ranking() if pick != root.proven and root.edges[pick] is not None]
+        edges = [(pick, root.edge(pick)) for pick in [root.proven] * (root.proven >= 0) + ranking]
+        has_wins = any(edge.wins > 0 for _, edge in edges)
+        options = [
+            {
+                "label": label(self._choices[pick]),
+                "visits": edge.visits,
+                "share": edge.wins / max(edge.visits, 1) if has_wins else edge.mean,
+                "proven": None if edge.proof is None else edge.proof[root.seat],
+            }
+            for pick, edge in edges
+        ]
+        return {"kind": "search", "games": root.visits, "has_wins": has_wins, "options": options}
+
+    def _training(self) -> str:
+        is_learning = self._learns and self._policy is None
+        return "is in training: at each move it learns anew how to play its imagined games" if is_learning else ""
 
     def _think(self, me: Player, root: Node, ranges: dict[str, tuple[float, float]] | None) -> int:
         search = Search(me, self.chance._word(), self._policy, self._learns, self._horizon)

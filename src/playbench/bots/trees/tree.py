@@ -5,6 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from playbench.bots.trees import files, nodes
+from playbench.bots.trees.descent import Descent
 from playbench.bots.trees.nodes import Fork, Leaf
 from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary
 from playbench.core.errors import InputError, nearest
@@ -42,17 +43,18 @@ class Tree:
     def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
         """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
         words = self._vocabulary(type(game))
-        node, path = self._root, ""
+        node, path, answers = self._root, "", []
         while isinstance(node, Fork):
             name = words.question_called(node.question) or ""
-            is_so = words.questions[name](game, me)
+            is_so = bool(words.questions[name](game, me))
+            answers.append(is_so)
             path += f"{name}? {'yes' if is_so else 'no'} {_THEN}"
             node = node.yes if is_so else node.no
         reason = (path or f"always {_THEN}") + node.action
         choice = words.resolve(node.action, game, me, options, chance)
         if choice is NOT_ON_OFFER:
-            return Suggestion(_at_random(options, chance), 0.0, reason + _FALLBACK)
-        return Suggestion(choice, node.purity, reason)
+            return Descent(_at_random(options, chance), 0.0, reason + _FALLBACK, _way=(self._root, words, answers))
+        return Descent(choice, node.purity, reason, _way=(self._root, words, answers))
 
     def check(self, game_class: type) -> None:
         """Raise InputError if the game lacks one of the tree's questions or actions."""

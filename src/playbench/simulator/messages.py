@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from rich.console import Console
+
+from playbench.playtest.display import say
+
 
 class Level(StrEnum):
     DEBUG = "DEBUG"
@@ -13,6 +17,17 @@ class Level(StrEnum):
     WARN = "WARN"
     ERR = "ERR"
     LOG = "LOG"
+
+
+Post = Callable[[Level, str], None]
+
+_STYLES = {
+    Level.DEBUG: "dim",
+    Level.SUCCESS: "bold green",
+    Level.WARN: "yellow",
+    Level.ERR: "red",
+    Level.LOG: "magenta",
+}
 
 
 @dataclass(frozen=True)
@@ -35,3 +50,7 @@ class Messenger:
     def post(self, level: Level, text: str) -> None:
         if self.debug or level is not Level.DEBUG:
             self.deliver(Message(level, text))
+
+
+def print_message(console: Console, message: Message) -> None:
+    say(console, str(message), _STYLES.get(message.level, ""))

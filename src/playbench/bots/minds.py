@@ -1,0 +1,40 @@
+"""What a bot had in mind at its last choice, as plain data for the simulator to draw.
+
+A bot, or the `Suggestion` that a strategy returned, may have two methods. `_mind()` gives the data, whose `kind` says
+how to draw it. `_training()` says how the bot is learning, in words that follow its name. Nothing is worked out
+until they are called, so a playtest pays nothing.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def thinkers(bot: Any) -> Iterator[Any]:
+    """The bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
+    while bot is not None:
+        yield bot
+        if getattr(bot, "_slipped", False):
+            return
+        if getattr(bot, "_last_call", None) is not None:
+            yield bot._last_answer
+            return
+        bot = getattr(bot, "_inner", None) or getattr(bot, "_otherwise", None)
+
+
+def mind_of(bot: Any) -> dict[str, Any] | None:
+    """None if its confidence and its reason are all that there is to tell."""
+    return next(_asked(bot, "_mind"), None)
+
+
+def training_of(bot: Any) -> list[str]:
+    notes = [note for note in _asked(bot, "_training") if note]
+    for thinker in thinkers(bot):
+        if (halftime := getattr(thinker, "_halftime", 0)) and halftime < float("inf"):
+            notes.append(f"is in training: its slips halve every {halftime:g} decisions")
+        if getattr(thinker, "_last_call", None) is not None and thinker.memory:
+            notes.append("may learn as it plays: it keeps a memory of this game")
+    return notes
+
+
+def _asked(bot: Any, method: str) -> Iterator[Any]:
+    return (getattr(thinker, method)() for thinker in thinkers(bot) if hasattr(type(thinker), method))

@@ -1,0 +1,103 @@
+"""A game that is watched a batch of moves at a time, in the terminal or on the simulator's page."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from playbench.bots.minds import training_of
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk, Question
+from playbench.core.events import Event, Move, Suggestion
+from playbench.core.game import Game
+from playbench.core.legible import ORACLE, label
+from playbench.core.scoring import verdict
+from playbench.core.splitmix import game_key
+from playbench.playtest.failures import failure_of
+from playbench.playtest.job import Job
+from playbench.playtest.wording import counted, outcome
+from playbench.simulator.messages import Level, Post
+
+HIGH_RATE = 250
+
+
+class Spectator(Clerk):
+    """The game runs up to `rate` moves ahead of what is shown, so each is planned on what the one before has left."""
+
+    def __init__(self, post: Post, job: Job, rate: int) -> None:
+        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+        self._post, self._job, self._rate = post, job, rate
+        self._rules = job.rules()
+        self._who = [plan.title for plan in job.bots]
+        self._unshown: list[Callable[[], None]] = []
+        self._planned = self._batches = 0
+        self._training_told: set[str] = set()
+
+    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
+        """Note the position, and give the function that will show it. There are no `questions` once it is over."""
+        raise NotImplementedError
+
+    def watch(self) -> None:
+        job, began = self._job, time.monotonic()
+        if self._rate > HIGH_RATE:
+            self._post(Level.WARN, f"A move rate above {HIGH_RATE} may mean a long wait before each batch is shown.")
+        seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(self._who))
+        self._post(Level.INFO, f"{job.source.name}, seed {job.seed}, move rate {self._rate} ({seats})")
+        game = self._rules.new_game(Chance(game_key(job.seed, 0)), self)
+        try:
+            self.play(game)
+            self._unshown.append(self.portray(game, []))
+            winners, _ = verdict(game)
+            scores = ", ".join(f"{player.name} has {label(player.score)}" for player in game._seated)
+            self._post_later(Level.SUCCESS if winners else Level.WARN, f"{outcome(game)} Scores: {scores}.")
+            figures = {"rounds": game.round, "decisions": game._decisions} | game.stats()
+        except (Exception, SystemExit) as error:
+            self._post_later(Level.ERR, f"The game failed ({failure_of(error).kind}).")
+            self._show_batch()
+            raise
+        told = ", ".join(f"{name}: {label(value)}" for name, value in figures.items())
+        self._unshown.append(lambda: self._post(Level.INFO, f"{told}. Watched for {time.monotonic() - began:.1f} s."))
+        self._show_batch()
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        self._unshown.append(self.portray(questions[0].player._game, questions))
+        if self._is_batch_complete(questions):
+            self._show_batch()
+        return self._decide(questions)
+
+    def record(self, event: Event) -> None:
+        self._planned += isinstance(event, Move)
+        if seen := event.seen_from(ORACLE):
+            self._post_later(Level.INFO, seen["text"])
+
+    def log(self, game: Game[Any], words: tuple[object, ...], category: str) -> None:
+        self._post_later(Level.LOG, " ".join(map(label, words)))
+
+    def _is_batch_complete(self, questions: list[Question]) -> bool:
+        return self._planned >= self._rate or not (self._planned or self._batches)
+
+    def _decide(self, questions: list[Question]) -> list[Any]:
+        return [self._consult(question)[0] for question in questions]
+
+    def _consult(self, question: Question) -> tuple[Any, Suggestion]:
+        player = question.player
+        pick, advice = question.advice_from(self.bots[player.seat])
+        for note in training_of(self.bots[player.seat]):
+            if (words := f"{player.name} ({self._who[player.seat]}) {note}.") not in self._training_told:
+                self._training_told.add(words)
+                self._post_later(Level.INFO, words)
+        why = f"{player.name}, confidence {advice.confidence:.0%}: {advice.reason or 'no reason given'}"
+        self._post_later(Level.DEBUG, why)
+        return pick, advice
+
+    def _post_later(self, level: Level, text: str) -> None:
+        self._unshown.append(partial(self._post, level, text))
+
+    def _show_batch(self) -> None:
+        if self._planned:
+            self._batches += 1
+            level = Level.INFO if self._rate > 1 else Level.DEBUG
+            self._post(level, f"Batch {self._batches}: planned {counted(self._planned, 'move')}.")
+        unshown, self._unshown, self._planned = self._unshown, [], 0
+        for show in unshown:
+            show()

@@ -1,0 +1,1 @@
+"""What runs in the simulator's child processes, beside the designer's code."""

@@ -1,0 +1,136 @@
+"""Where the thread that plays leaves its news, and finds what the page wants next."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playbench.simulator.messages import Level
+from playbench.simulator.orders import Order, Play
+
+_MOST_MESSAGES = 200
+"""For one move, or in a job, for one reply."""
+_LONGEST_MESSAGE = 4000
+_BYTES_A_REPLY = 2_000_000
+_PATIENCE_SECONDS = 0.25
+
+
+class Replaced(BaseException):
+    """Unwinds a game that the page has done with."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    argument: str
+    """What a command would call the game."""
+    folder: Path
+    limit: float
+
+
+@dataclass
+class Activity:
+    what: str
+    """The start of a sentence, such as "Seat 0 (mcts) is thinking"."""
+    limit: float
+    began: float
+    was_remarked: bool = False
+
+
+class Desk:
+    def __init__(self) -> None:
+        self.wanted = 0
+        """The move that the page wants to have."""
+        self.plays: deque[Play] = deque()
+        self.frame = 0
+        """The move that messages now belong to."""
+        self.silent_before = 0
+        self.last_printed = ""
+        self.activity: Activity | None = None
+        self.progress: Callable[[], dict[str, Any]] | None = None
+        self._changed = threading.Condition()
+        self._order: tuple[Order, Terms] | None = None
+        self._awaited: Callable[[], object] | None = None
+        self._news: dict[str, Any] = {}
+        self._messages: list[dict[str, Any]] = []
+        self._counts: dict[int, int] = {}
+        self._frames: deque[bytes] = deque()
+
+    # For the thread that plays.
+
+    def next_order(self) -> tuple[Order, Terms]:
+        with self._changed:
+            self._rest(lambda: False)
+            assert self._order is not None
+            order, self._order = self._order, None
+            return order
+
+    def rest_until(self, condition: Callable[[], object]) -> None:
+        with self._changed:
+            self._rest(condition)
+            if self._order is not None:
+                raise Replaced
+
+    def doing(self, what: str, limit: float) -> None:
+        self.activity = Activity(what, limit, time.monotonic())
+
+    def post(self, level: Level, text: str, frame: int | None = None) -> None:
+        frame = self.frame if frame is None else frame
+        with self._changed:
+            if level is not Level.ERR:
+                count = self._counts[frame] = self._counts.get(frame, 0) + 1
+                if count > _MOST_MESSAGES or (frame < self.silent_before and level is not Level.WARN):
+                    return
+                if count == _MOST_MESSAGES:
+                    level, text = Level.WARN, f"Only {count} messages are shown at a time. The rest are left out."
+            self._messages.append({"level": level, "text": text[:_LONGEST_MESSAGE], "frame": frame})
+
+    def tell(self, frames: list[bytes] | None = None, **news: Any) -> None:
+        with self._changed:
+            self._frames += frames or []
+            self._news |= news
+            self._changed.notify_all()
+
+    # For the thread that answers the server.
+
+    def take_order(self, order: Order, terms: Terms) -> None:
+        with self._changed:
+            self._order, self.wanted, self.plays = (order, terms), order.resume, deque(order.plays)
+            self.frame, self.silent_before = 0, order.resume
+            self._news, self._messages, self._counts, self._frames = {}, [], {}, deque()
+            self._changed.notify_all()
+
+    def take_wishes(self, wanted: int, plays: list[Play]) -> None:
+        with self._changed:
+            self.wanted = wanted
+            self.plays += plays
+            self._changed.notify_all()
+
+    def collect(self) -> tuple[dict[str, Any], bytes]:
+        """The news, and the frames as JSON. If there is none yet but some is on its way, it waits a little."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._frames or self._is_resting(), _PATIENCE_SECONDS)
+            frames, size = [], 0
+            while self._frames and size < _BYTES_A_REPLY:
+                frames.append(self._frames.popleft())
+                size += len(frames[-1])
+            news = {"messages": self._messages, "is_resting": self._is_resting() and not self._frames}
+            if not self._frames:  # or a failure would overtake the moves that led to it
+                news, self._news = news | self._news, {}
+            elif "game" in self._news:
+                news["game"] = self._news.pop("game")
+            self._messages = []
+            if self.progress:
+                self._counts = {}
+            return news, b"[%b]" % b",".join(frames)
+
+    def _rest(self, condition: Callable[[], object]) -> None:
+        self._awaited, self.activity = condition, None
+        self._changed.notify_all()
+        self._changed.wait_for(lambda: self._order is not None or condition())
+        self._awaited = None
+
+    def _is_resting(self) -> bool:
+        return self._awaited is not None and self._order is None and not self._awaited()

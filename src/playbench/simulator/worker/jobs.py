@@ -1,0 +1,75 @@
+"""A playtest or a balance report, with the page's settings."""
+
+import re
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import Any
+
+from playbench.balance import heading, reporting
+from playbench.playtest import summary
+from playbench.playtest.bench import Bench, GivenUpError, Means
+from playbench.playtest.checkpoint import open_checkpoint
+from playbench.playtest.job import Job
+from playbench.playtest.ledger import Ledger
+from playbench.playtest.orders import Order as Games
+from playbench.playtest.progress import Reporter
+from playbench.playtest.result import sum_up
+from playbench.playtest.stage import Wants
+from playbench.simulator.messages import Level
+from playbench.simulator.orders import Order
+from playbench.simulator.worker.desk import Desk, Terms
+
+_STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
+
+
+def playtest(desk: Desk, job: Job, order: Order) -> dict[str, Any]:
+    """As `run` plays it, but with the ledger at hand to count the games."""
+    ledger, reporter, fingerprint = Ledger(Games.of(job, range(order.games), Wants())), Reporter(), job.fingerprint()
+
+    def progress() -> dict[str, Any]:
+        words = f"{ledger.played:,} of {order.games:,} games" if ledger.played else desk.last_printed
+        return {"share": ledger.played / order.games or None, "words": words}
+
+    desk.progress = progress
+    with open_checkpoint(None, {}) as kept, Bench([job], Means(), reporter, kept) as bench:
+        try:
+            with suppress(KeyboardInterrupt):
+                bench.fill([ledger], bench.prepare(ledger, order.games))
+        except GivenUpError as reason:
+            reporter.notify(str(reason))
+    for doubt in ledger.doubts.in_words():
+        reporter.notify(doubt)
+    result = sum_up(job, ledger.tally, fingerprint)
+    result = replace(result, compiled=bench.is_compiled, elapsed_s=bench.seconds, complete=result.games == order.games)
+    desk.post(Level.SUCCESS if result.complete and not result.failed else Level.WARN, summary.heading(result))
+    return {
+        "heading": summary.heading(result),
+        "remarks": [*summary.remarks(result), *reporter.notices],
+        "failures": [[summary.failure_heading(one), summary.failure_details(one)] for one in result.failures],
+        "tables": [asdict(table) for table in summary.tables(result)],
+    }
+
+
+def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
+    """Its progress is the question that it last said it was asking."""
+    reached: dict[str, Any] = {"share": None, "words": ""}
+
+    def progress() -> dict[str, Any]:
+        if step := _STEP.fullmatch(desk.last_printed):
+            reached.update(share=(int(step[1]) - 0.5) / int(step[2]), words=step[3])
+        return reached if reached["share"] else reached | {"words": desk.last_printed}
+
+    desk.progress = progress
+    bots = [plan.label for plan in job.bots] if order.bots else None
+    found = reporting.report(
+        terms.argument, players=job.players, bots=bots, seed=job.seed, params=job.changes, minutes=order.minutes
+    )
+    found.save(terms.folder / "report.html")
+    desk.post(Level.SUCCESS if found.complete else Level.WARN, heading.headline(found))
+    return {
+        "heading": heading.headline(found),
+        "remarks": [f"{heading.particulars(found)}.", *found.notices],
+        "findings": [
+            {"status": one.status, "question": one.question, "verdict": one.verdict} for one in heading.ranked(found)
+        ],
+    }

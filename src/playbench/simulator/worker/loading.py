@@ -1,0 +1,128 @@
+"""From an order to a job. On the way, the page is told what the game offers, even if the order is then refused."""
+
+import inspect
+import re
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from playbench.bots.arguments import settings_of
+from playbench.bots.custom import badge_of
+from playbench.bots.lineup import bot_names, find_bot, plan_bot, usual_bot
+from playbench.bots.phase_space.space import offers
+from playbench.core.errors import InputError, nearest
+from playbench.core.fields import Parameter, declared
+from playbench.core.legible import label
+from playbench.core.strategy import Strategy, strategies
+from playbench.playtest.job import Job, make_job, seat_counts
+from playbench.simulator.messages import Level
+from playbench.simulator.orders import YOU, Order
+from playbench.simulator.worker.desk import Desk
+from playbench.simulator.worker.reading import Readings
+
+_TITLES = {
+    "random": "Random",
+    "random-weighted": "Weighted random",
+    "greedy": "Greedy",
+    "mcts": "Tree search",
+    "solver": "Solver",
+    "phase-space": "Phase space",
+}
+_SEARCHER = "mcts:simulations=200"
+
+
+class Loader:
+    def __init__(self, desk: Desk, readings: Readings) -> None:
+        self._desk, self._readings = desk, readings
+        self._choices: dict[str, list[str]] | None = None
+
+    def load(self, order: Order, argument: str) -> tuple[Job, set[int]]:
+        """The job, and the seats that a person plays. The job has the game's usual bot at those."""
+        if (file := Path(argument.partition(".py:")[0]).with_suffix(".py")).is_file():
+            self._readings.homes.add(file.resolve().parent)
+            self._readings.note([file])
+        usual = make_job(argument, bots="random")
+        game_class = usual.source.game_class
+        self._readings.note([*usual.modules.values(), *usual.data_sources])
+        offer = self._offer(usual)
+        players = order.players if order.players and order.players in offer["seats"] else usual.players
+        if order.players not in (None, players):
+            self._desk.post(Level.WARN, f"{usual.source.name} is not for {order.players} players, so {players} play.")
+        lineup = _worth_watching(game_class, players) if order.task == "watch" else [usual_bot(game_class)] * players
+        bots = [*order.bots, *lineup[len(order.bots) :]][:players]
+        self._desk.tell(game=offer | {"players": players, "seated": bots, "is_usual": bots == lineup})
+        people = {seat for seat, bot in enumerate(bots) if bot == YOU}
+        bots = [usual_bot(game_class) if bot == YOU else bot for bot in bots]
+        _refuse_files(usual, offer, order, bots)
+        plans = [plan_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
+        job = replace(usual, bots=plans, seed=order.seed)
+        return job.with_changes(order.params), people
+
+    def _offer(self, job: Job) -> dict[str, Any]:
+        game_class = job.source.game_class
+        if self._choices is None:
+            with suppress(Exception):  # the order's own parameters may fare better
+                job.rules()
+            named = {name: value for name, value in job.parameters.items() if isinstance(value, str)}
+            self._choices = {name: self._readings.alternatives(value) for name, value in named.items()}
+        summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
+        parameters = [
+            _field(name, job.parameters[name], parameter.among)
+            | {"low": parameter.low, "high": parameter.high, "files": self._choices.get(name, [])}
+            for name, parameter in declared(game_class, Parameter).items()
+        ]
+        return {
+            "summary": " ".join(summary.split()),
+            "rules": rules,
+            "seats": seat_counts(game_class),
+            "params": parameters,
+            "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
+        }
+
+
+def _field(name: str, value: Any, among: Any = None) -> dict[str, Any]:
+    """Values are text, which is read as `--set` would read it."""
+    choices = among or ([True, False] if isinstance(value, bool) else [])
+    is_number = isinstance(value, int | float) and not choices
+    return {"name": name, "value": label(value), "choices": list(map(label, choices)), "is_number": is_number}
+
+
+def _bot(game_class: type, name: str) -> dict[str, Any] | None:
+    """None for one that does not play this game, or that needs a file."""
+    try:
+        plan, (_, code) = plan_bot(game_class, name), find_bot(game_class, name)
+    except InputError:
+        return None
+    is_own = name in strategies(game_class)
+    if isinstance(code, str):
+        badge, settings = {"title": name, "description": f"The same as {code}.", "icon": ""}, {}
+    else:
+        documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
+        badge, settings = asdict(badge_of(documented, name if is_own else _TITLES.get(name, name))), settings_of(code)
+    arguments = [_field(key, setting.default) for key, setting in settings.items()]
+    return {"name": name, **badge, "arguments": arguments, "is_oracle": plan.is_oracle, "is_own": is_own}
+
+
+def _worth_watching(game_class: type, players: int) -> list[str]:
+    """The first seat gets a bot that has a mind to show, unless the game is a puzzle with a bot of its own."""
+    own = [name for name in strategies(game_class) if not plan_bot(game_class, name).is_oracle][:1]
+    usual = "default" if "default" in strategies(game_class) else [*own, "random"][0]
+    first = "phase-space" if offers(game_class) else usual if players == 1 and own else _SEARCHER
+    return [first, *[usual] * (players - 1)]
+
+
+def _refuse_files(usual: Job, offer: dict[str, Any], order: Order, bots: list[str]) -> None:
+    """A path has been refused already. But a bare word may name a file too, and only those on offer may be named."""
+    source = usual.source
+    folders = {Path.cwd(), *([source.file.parent] if source.file and source.by_path else [])}
+    files = {name.casefold() for folder in folders for file in folder.iterdir() for name in (file.name, file.stem)}
+    fields = [*offer["params"], *(field for bot in offer["bots"] for field in bot["arguments"])]
+    offered = {word for field in fields for word in [field["value"], *field["choices"], *field.get("files", ())]}
+    offered |= {bot["name"] for bot in offer["bots"]}
+    given = [*order.params.values(), *(word.split("=", 1)[-1] for bot in bots for word in bot.split(":")[1:])]
+    for text in (text for text in given if text.strip() not in offered):
+        for word in {text.strip(), *re.split(r"""[\s,;:=\[\]"']+""", text)} - offered:
+            if word.casefold() in files and not word.isdigit():
+                advice = nearest(word, [name for field in fields for name in field.get("files", ())])
+                raise InputError(f"{word!r} names a file that this game does not offer. {advice}")

@@ -1,0 +1,152 @@
+"""The program of a child process. Its main thread runs the designer's code, and another answers the server.
+
+So it can still say where the rules are when they loop, and it notices when the server has gone. The messages are framed
+as `tables/engines/processes.py` describes.
+"""
+
+import contextlib
+import io
+import json
+import os
+import signal
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from playbench.core.errors import InputError, PlaybenchError
+from playbench.playtest.failures import designers_frames, failure_of, spoken_place
+from playbench.playtest.worker_main import take_over_pipes
+from playbench.simulator.messages import Level
+from playbench.simulator.orders import Order, Play
+from playbench.simulator.worker.desk import Desk, Replaced, Terms
+from playbench.simulator.worker.frames import as_json
+from playbench.simulator.worker.loading import Loader
+from playbench.simulator.worker.reading import Readings
+from playbench.simulator.worker.viewing import PageSpectator
+
+_LONG_SECONDS = 3
+_LOADING_ALLOWANCE = 3
+"""Loading may take this many times as long as a move, since kernels compile then."""
+
+
+def main() -> None:
+    if sys.platform != "win32":
+        os.setsid()  # so that it can be ended together with its workers
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.dont_write_bytecode = True
+    desk, readings = Desk(), Readings()
+    threading.Thread(target=_Attendant(desk, readings).serve, args=take_over_pipes(), daemon=True).start()
+    sys.stdout = sys.stderr = _Printed(desk)
+    loader = Loader(desk, readings)
+    while True:
+        order, terms = desk.next_order()
+        try:
+            _carry_out(order, terms, desk, loader)
+        except Replaced:
+            continue
+        except KeyboardInterrupt:
+            desk.post(Level.WARN, "It was stopped.")
+        except BaseException as error:
+            desk.tell(failure=_posted(desk, _explained(error)))
+        desk.tell(is_over=True, has_ended=order.task != "watch")
+
+
+def _carry_out(order: Order, terms: Terms, desk: Desk, loader: Loader) -> None:
+    tempfile.tempdir = os.environ["TMPDIR"] = str(terms.folder)  # which goes, however this process ends
+    desk.doing("The rules are loading", _LOADING_ALLOWANCE * terms.limit)
+    job, people = loader.load(order, terms.argument)
+    if order.task == "watch":
+        PageSpectator(desk, job, order.rate, people, terms).watch()
+    else:
+        from playbench.simulator.worker import jobs
+
+        desk.activity = None
+        desk.tell(
+            result=jobs.playtest(desk, job, order) if order.task == "playtest" else jobs.report(desk, job, order, terms)
+        )
+
+
+def _explained(error: BaseException) -> dict[str, str]:
+    failure = failure_of(error)
+    message = failure.message.replace("--set ", "The parameter ")
+    is_in_the_code = not isinstance(error, InputError)  # a level's fault is not in the code that read it
+    traceback = "" if isinstance(error, PlaybenchError) else failure.traceback
+    return {"message": message, "place": failure.place * is_in_the_code, "traceback": traceback}
+
+
+def _posted(desk: Desk, failure: dict[str, str]) -> dict[str, str]:
+    desk.post(Level.ERR, ": ".join(filter(None, [failure.get("place"), failure["message"]])))
+    return failure
+
+
+class _Attendant:
+    def __init__(self, desk: Desk, readings: Readings) -> None:
+        self._desk, self._readings = desk, readings
+        self._has_order = False
+
+    def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
+        try:
+            with contextlib.suppress(OSError):
+                while sizes := requests.readline():
+                    news, frames = self._answer(**json.loads(requests.read(int(sizes.split()[0]))))
+                    head = as_json(news)
+                    replies.write(b"%d %d\n%b%b" % (len(head), len(frames), head, frames))
+                    replies.flush()
+        finally:
+            if sys.platform != "win32":
+                os.killpg(os.getpid(), signal.SIGKILL)
+            os._exit(0)
+
+    def _answer(
+        self, order: Any = None, terms: Any = None, want: int = 0, plays: Any = (), stop: bool = False
+    ) -> tuple[dict[str, Any], bytes]:
+        desk = self._desk
+        if order:
+            self._has_order = True
+            plays = [Play(**play) for play in order["plays"]]
+            desk.take_order(Order(**order | {"plays": plays}), Terms(**terms | {"folder": Path(terms["folder"])}))
+        elif self._has_order:
+            desk.take_wishes(want, [Play(**play) for play in plays])
+        else:  # this process has taken the place of one that died
+            self._give_up({"message": "The game's process ended abruptly."})
+        if stop and desk.progress:
+            signal.raise_signal(signal.SIGINT)
+        self._mind_the_time()
+        news, frames = desk.collect()
+        activity, progress = desk.activity, desk.progress
+        status = {"activity": activity and activity.what, "progress": progress and progress()}
+        return {"has_ended": False, "group": os.getpid(), "stamps": self._readings.untold()} | status | news, frames
+
+    def _mind_the_time(self) -> None:
+        activity = self._desk.activity
+        if activity is None or (seconds := time.monotonic() - activity.began) < min(_LONG_SECONDS, activity.limit):
+            return
+        calls = designers_frames(sys._current_frames().get(threading.main_thread().ident or 0))
+        place = spoken_place(calls[0].f_code.co_filename, calls[0].f_lineno) if calls else ""
+        if seconds > activity.limit:
+            message = f"{activity.what}, and the limit of {activity.limit:g} s is up. The game was stopped."
+            self._give_up({"message": message, "place": place})
+        elif not activity.was_remarked:
+            activity.was_remarked = True
+            self._desk.post(Level.INFO, f"{activity.what}: {seconds:.0f} s so far{f', at {place}' * bool(place)}.")
+
+    def _give_up(self, failure: dict[str, str]) -> None:
+        self._desk.activity = None
+        self._desk.tell(failure=_posted(self._desk, failure), is_over=True, has_ended=True, is_resting=True)
+
+
+class _Printed(io.TextIOBase):
+    """What the designer's code prints becomes messages."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._unended = desk, ""
+
+    def write(self, text: str) -> int:
+        *lines, self._unended = (self._unended[:10_000] + text).split("\n")
+        for line in filter(str.strip, lines):
+            self._desk.last_printed = line
+            self._desk.post(Level.INFO if self._desk.progress else Level.LOG, line)
+        return len(text)

@@ -1,0 +1,147 @@
+"""A game as frames for the page. Frame n has the position after n moves, and the thought behind the last of them."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from playbench.bots.minds import mind_of
+from playbench.core.clerk import Question
+from playbench.core.errors import IllegalChoiceError, InputError
+from playbench.core.events import Suggestion
+from playbench.core.game import Game
+from playbench.core.legible import label, legible
+from playbench.core.scoring import verdict
+from playbench.parts.board import Board
+from playbench.playtest.job import Job
+from playbench.playtest.wording import outcome
+from playbench.simulator.messages import Level
+from playbench.simulator.orders import MOST_MOVES, YOU
+from playbench.simulator.spectator import Spectator
+from playbench.simulator.worker.desk import Desk, Terms
+from playbench.simulator.worker.frames import as_json, views_of
+from playbench.simulator.worker.person import Person
+
+_MOST_BYTES = 200_000_000
+_MOST_BYTES_A_FRAME = 10_000_000
+
+
+class PageSpectator(Spectator):
+    def __init__(self, desk: Desk, job: Job, rate: int, people: set[int], terms: Terms) -> None:
+        super().__init__(self._post_with_frame, job, rate)
+        self._desk, self._people, self._limit = desk, people, terms.limit
+        self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
+        self._person = Person(job, terms.folder / "recording.csv")
+        self._thoughts: list[dict[str, Any]] = []
+        self._ready: list[bytes] = []
+        self._made = self._shown = self._bytes = self._mover = 0
+        self._has_thought: set[int] = set()
+        self._is_over = False
+
+    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
+        self._desk.doing("The position is being drawn", self._limit)
+        self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
+        frame = {
+            "views": views_of(self._rules, game, self._mover),
+            "thoughts": self._thoughts,
+            "waiting": [question.player.seat for question in questions],
+            "decisions": [self._person.asked(question) for question in self._for_people(questions)],
+            "recorded": self._person.recorded,
+        }
+        if not self._made:
+            prepared = self._rules.prepared.items()
+            frame["boards"] = {
+                name: legible(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
+            }
+        if self._is_over:
+            winners, _ = verdict(game)
+            frame["ending"] = {
+                "words": outcome(game),
+                "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
+            }
+        written = self._within_limits(as_json(frame))
+        self._thoughts, self._made = [], self._made + 1
+        self._desk.frame = self._made
+
+        def show() -> None:
+            self._ready.append(written)
+            self._shown += 1
+
+        return show
+
+    def _is_batch_complete(self, questions: list[Question]) -> bool:
+        return bool(self._for_people(questions)) or super()._is_batch_complete(questions)
+
+    def _show_batch(self) -> None:
+        super()._show_batch()
+        if self._is_over or not self._desk.plays:
+            self._person.save()
+        self._desk.tell(self._ready)
+        self._ready = []
+
+    def _decide(self, questions: list[Question]) -> list[Any]:
+        desk = self._desk
+        picks = self._ask(self._for_people(questions))
+        if not picks and self._shown == self._made > desk.wanted:
+            desk.plays.clear()  # any that are left over were made under other rules
+            desk.rest_until(lambda: desk.wanted >= self._made)
+        for question in questions:
+            if question.player.seat not in picks:
+                picks[question.player.seat] = self._consult(question)[0]
+        desk.doing("The rules are running", self._limit)
+        return [picks[question.player.seat] for question in questions]
+
+    def _consult(self, question: Question) -> tuple[Any, Suggestion]:
+        seat = question.player.seat
+        doing = "thinking" if seat in self._has_thought else "training, warming up or planning for its first move"
+        self._desk.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
+        self._has_thought.add(seat)
+        pick, advice = super()._consult(question)
+        mind = None if len(question.options) == 1 else mind_of(self.bots[seat])
+        self._note(question, pick, confidence=float(advice.confidence), reason=str(advice.reason), mind=mind)
+        return pick, advice
+
+    def _ask(self, questions: list[Question]) -> dict[int, Any]:
+        """The person answers for all of their seats at once, so a refusal leaves them all open."""
+        desk = self._desk
+        while questions:
+            desk.rest_until(lambda: len(desk.plays) >= len(questions))
+            desk.doing("Your move is being made", self._limit)
+            plays = [desk.plays.popleft() for _ in questions]
+            try:
+                meant = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
+            except IllegalChoiceError as error:
+                desk.plays.clear()
+                desk.silent_before = 0
+                self._person.save()
+                desk.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
+                desk.tell(refusal=str(error))
+                continue
+            for question, play, (pick, row) in zip(questions, plays, meant, strict=True):
+                self._person.record(row)
+                self._note(question, pick, play=asdict(play))
+            return {question.player.seat: pick for question, (pick, _) in zip(questions, meant, strict=True)}
+        return {}
+
+    def _note(self, question: Question, pick: Any, **thought: Any) -> None:
+        decision = question.decision
+        choice = decision.labels[pick] if isinstance(pick, int) else pick
+        move = {"seat": decision.seat, "decision": decision.name, "choice": choice, "secret": decision.secret}
+        self._thoughts.append(move | {"label": label(choice)} | thought)
+
+    def _for_people(self, questions: list[Question]) -> list[Question]:
+        return [question for question in questions if question.player.seat in self._people]
+
+    def _post_with_frame(self, level: Level, text: str) -> None:
+        """What is said after the last position belongs to that."""
+        self._desk.post(level, text, min(self._shown, self._made - 1) if self._is_over else self._shown)
+
+    def _within_limits(self, frame: bytes) -> bytes:
+        self._bytes += len(frame)
+        if len(frame) > _MOST_BYTES_A_FRAME:
+            raise InputError(f"The simulator shows positions of up to {_MOST_BYTES_A_FRAME // 10**6} MB.")
+        if self._made > MOST_MOVES or self._bytes > _MOST_BYTES:
+            raise InputError(
+                f"The simulator keeps up to {MOST_MOVES:,} moves and {_MOST_BYTES // 10**6} MB of one game. "
+                "`playbench watch` has no such limit."
+            )
+        return frame

@@ -1,0 +1,119 @@
+// Beside the board: each seat's latest move, and what its bot had in mind.
+
+import { byId, el, fill } from "../dom.js";
+import { showPicture } from "../picture/picture.js";
+import { capitalised, heading, spoken, worded } from "../table/words.js";
+import { YOU, botAt, setup, titleAt } from "./setup.js";
+import { answer, eyes, isSealed, openDecision, viewOf } from "./stage.js";
+
+const MOST_OPTIONS = 8;
+const KINDS = { search, tree, space };
+
+const percent = (share) => `${Math.round(100 * share)}%`;
+const counted = (number) => number.toLocaleString("en-GB");
+
+export function drawMinds(film, speed) {
+  const focus = document.activeElement.id;
+  fill(byId("minds"), film.frame && setup.bots.map((_, seat) => card(film, seat, speed)));
+  if (focus.startsWith("goal-")) byId(focus)?.focus({ preventScroll: true });
+  const [list, shown] = [byId("minds"), byId("minds").querySelector(".is-latest")];
+  const below = shown ? shown.offsetTop + shown.offsetHeight - list.clientHeight : 0;
+  if (shown && !film.isPlaying) list.scrollTop = Math.min(shown.offsetTop, Math.max(list.scrollTop, below));
+}
+
+function card(film, seat, speed) {
+  let at = film.at;
+  while (at > 0 && !film.frames[at].thoughts.some((one) => one.seat === seat)) at -= 1;
+  const thought = film.frames[at].thoughts.find((one) => one.seat === seat);
+  const isLatest = Boolean(thought) && at === film.at;
+  return el(
+    `section.thought${isLatest ? ".is-latest" : ""}.seat-${seat % 8}`,
+    { "aria-label": `Seat ${seat}` },
+    el("header", el("span.avatar", seat), el("strong", titleAt(seat)), botAt(seat)?.is_oracle && el("span.tag.urgent", "oracle"), thought && el("small", `move ${at}`)),
+    thought && el("p.choice", el("span", `${capitalised(heading(thought.decision))}:`), el("strong", isSealed(thought) ? "a secret" : chosen(thought))),
+    setup.bots[seat] === YOU ? yours(film, seat) : thought ? reasoning(thought, film.frames[at - 1], isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
+  );
+}
+
+const chosen = ({ choice, label }) => (typeof choice === "string" ? worded(label) : spoken(choice));
+
+/** A reason may give away a card, so it is told only to eyes that saw all that the bot did. */
+function reasoning(thought, before, speed) {
+  const facts = (whose) => JSON.stringify((({ table, players, parameters }) => [table, players, parameters])(viewOf(before, whose)));
+  const knew = botAt(thought.seat)?.is_oracle ? "all" : thought.seat;
+  if (eyes() !== "all" && (isSealed(thought) || facts(eyes()) !== facts(knew))) {
+    return el("p.hint", "It knows things that these eyes cannot see. Choose “See everything” to read its mind.");
+  }
+  const { confidence, reason, mind } = thought;
+  const sure = percent(Math.max(0, Math.min(confidence ?? 0, 1)));
+  return [
+    el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
+    mind && KINDS[mind.kind](mind, speed),
+    (mind?.kind !== "tree" || !confidence) && el("p.why", reason),
+  ];
+}
+
+function search({ games, has_wins, options }) {
+  const most = Math.max(...options.map(({ visits }) => visits), 1);
+  const proof = (share) => (share === 1 ? "wins" : share ? "ties" : "loses");
+  const row = ({ label, visits, share, proven }) =>
+    el(
+      "tr",
+      el("th", { scope: "row", title: label }, worded(label)),
+      el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
+      el("td.bar.visits", { "--share": percent(visits / most) }, el("span", counted(visits))),
+    );
+  const more = options.length - MOST_OPTIONS;
+  return el(
+    "table.values",
+    el("caption", `${counted(games)} imagined games`, more > 0 && `, ${counted(more)} more options tried`),
+    el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
+    el("tbody", options.slice(0, MOST_OPTIONS).map(row)),
+  );
+}
+
+function tree({ forks, leaf }) {
+  const untaken = (actions) => actions.slice(0, 2).map(heading).join(", ") + (actions.length > 2 ? ` or ${actions.length - 2} more` : "");
+  const fork = (one) => el("li", yesOrNo(one), el("small", `${one.answer ? "no" : "yes"} would lead to ${untaken(one.else)}`));
+  return el(
+    "ol.path",
+    { "aria-label": "The path through its tree" },
+    forks.map(fork),
+    el("li.leaf", el("strong", worded(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows)} moves.`)),
+  );
+}
+
+const yesOrNo = ({ name, words, answer }) =>
+  el("span.question", { title: name }, el("span", words || `${capitalised(heading(name))}?`), el(`b.${answer ? "yes" : "no"}`, answer ? "yes" : "no"));
+
+/** The samples arrive in the order in which they were tried. */
+function space({ plot, key, ranges, best }, speed) {
+  if (!plot) {
+    const cells = (tag, row) => el("tr", row.map((value) => el(tag, spoken(value))));
+    return el("table.values", el("caption", "The best samples"), el("thead", cells("th", [...ranges, "score"])), el("tbody", best.map((row) => cells("td", row))));
+  }
+  const holder = el("div.plot");
+  showPicture(holder, plot, { speed: Infinity });
+  const waves = [...holder.querySelectorAll("g > title")].filter(({ textContent }) => ["samples", "chosen"].includes(textContent));
+  if (speed < Infinity && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+    waves.forEach(({ parentNode }, at) => parentNode.animate({ opacity: [0, 1] }, { duration: 80 / speed, delay: (45 * at) / speed, fill: "backwards" }));
+  }
+  const swatch = (colour, words) => colour && el("span", el("i", { "--colour": colour }), words);
+  const round = (score) => spoken(Number(score.toPrecision(3)));
+  const scale = el("span", round(key.low), el("i.scale", { "--colour": `linear-gradient(90deg, ${key.scale})` }), round(key.high));
+  return el("figure.phase", holder, el("figcaption", scale, swatch(key.jackpot, "jackpot"), swatch(key.foul, "foul"), el("span", el("i.dot"), "sample")));
+}
+
+/** Where a game has questions, a person sees what a tree would, and may move by its goals. */
+function yours(film, seat) {
+  const decision = openDecision(film.frame);
+  const { questions = [], goals = [] } = decision?.seat === seat ? decision : {};
+  const { recorded } = film.frames.at(-1);
+  const goal = ({ name, words }) => el("button", { id: `goal-${name}`, title: words, onclick: () => answer(film, { goal: name }) }, worded(name));
+  return [
+    recorded > 0 && el("p.pair", el("a.button", { href: `/simulator/runs/${film.feed.id}/recording`, download: true }, "Download the recording"), el("small.hint", `${recorded} move${recorded > 1 ? "s" : ""}, for playbench train`)),
+    goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(goal)),
+    questions.length > 0 && el("ul.questions", { "aria-label": "What a tree could ask now" }, questions.map((one) => el("li", yesOrNo(one)))),
+    !questions.length && el("p.hint", "Step back to try another move."),
+  ];
+}

@@ -1,0 +1,170 @@
+// What is to be played: the form, and the same in the page's address.
+
+import { byId, el, fill } from "../dom.js";
+import { capitalised, heading } from "../table/words.js";
+
+export const YOU = "you";
+
+const OTHER = "\0";
+const SLIPS = [{ name: "error", value: "0", choices: [], is_number: true }, { name: "halftime", value: "", choices: [], is_number: true }];
+const MOST_IN_SIGHT = 3;
+
+const address = new URLSearchParams(location.search);
+const whole = (name, usual) => (/^\d{1,15}$/.test(address.get(name) ?? "") ? Number(address.get(name)) : usual);
+const halves = (text) => [text.split("=", 1)[0], text.slice(text.indexOf("=") + 1)];
+
+export const setup = {
+  game: address.get("game") || byId("game").value,
+  players: whole("players", null),
+  bots: address.getAll("bot"),
+  seed: whole("seed", 1),
+  params: Object.fromEntries(address.getAll("set").map(halves)),
+  rate: whole("rate", 1),
+};
+export const viewing = { eyes: address.get("eyes") ?? "", speed: address.get("speed") ?? "1", move: whole("move", 0) };
+
+/** What the game offers, as the server last said. */
+export let offer = null;
+let changed = () => {};
+let writing;
+const drawn = {};
+
+export function writeAddress() {
+  clearTimeout(writing);
+  writing = setTimeout(() => {
+    const { game, players, bots, seed, params, rate } = setup;
+    const entries = [
+      ["game", game], ...Object.entries(params).map((pair) => ["set", pair.join("=")]), ["players", players], ...bots.map((bot) => ["bot", bot]),
+      ["seed", String(seed)], ["rate", rate > 1 && rate], ["eyes", viewing.eyes], ["speed", viewing.speed !== "1" && viewing.speed], ["move", viewing.move],
+    ];
+    history.replaceState(null, "", `?${String(new URLSearchParams(entries.filter(([, value]) => value))).replace(/%3[AD]/g, decodeURIComponent)}`);
+  }, 250);
+}
+
+/** `onChange(isSameGame)` is called after each change. */
+export function startSetup(onChange) {
+  changed = (changes, isSameGame = false) => {
+    Object.assign(setup, changes);
+    drawSetup();
+    writeAddress();
+    onChange(isSameGame);
+  };
+  const whenValid = (id, act) => (byId(id).onchange = ({ target }) => target.reportValidity() && act(target));
+  whenValid("game", ({ value }) => {
+    [offer, viewing.eyes] = [null, ""];
+    changed({ game: value, players: null, bots: [], params: {} });
+  });
+  whenValid("players", ({ value }) => changed({ players: Number(value), bots: setup.bots.slice(0, Number(value)) }));
+  whenValid("seed", ({ valueAsNumber }) => changed({ seed: valueAsNumber }));
+  whenValid("rate", ({ valueAsNumber }) => changed({ rate: valueAsNumber }, true));
+  byId("reseed").onclick = () => changed({ seed: Math.floor(Math.random() * 1e6) });
+  byId("setup").querySelector("form").onsubmit = (event) => event.preventDefault();
+  const isNarrow = matchMedia("(max-width: 72rem)");
+  (isNarrow.onchange = () => (byId("setup").open = !isNarrow.matches))();
+  drawSetup();
+}
+
+/** The server has the last word on how many play, and fills the seats that were left open. */
+export function takeOffer({ players, seated, is_usual, ...given }) {
+  offer = given;
+  Object.assign(setup, { players, bots: seated });
+  // The bot that is worth watching is too slow for a first playtest. One that has been chosen is wanted there too.
+  whenNew("with-bots", seated, (box) => (box.checked = !is_usual));
+  drawSetup();
+  writeAddress();
+}
+
+/** Parts of the form are made anew only when they must be, so that nobody loses what they are typing or picking. */
+function whenNew(id, basis, act) {
+  if (drawn[id] === (drawn[id] = JSON.stringify([setup.game, basis]))) return;
+  const focus = document.activeElement.id;
+  act(byId(id));
+  byId(focus)?.focus();
+}
+
+export const botAt = (seat) => offer?.bots.find(({ name }) => name === setup.bots[seat]?.split(":")[0]);
+
+export const titleAt = (seat) => (setup.bots[seat] === YOU ? "You" : capitalised(botAt(seat)?.title ?? setup.bots[seat] ?? ""));
+
+function drawSetup() {
+  for (const name of ["game", "seed", "rate"]) byId(name).value = setup[name];
+  const title = byId("game").selectedOptions[0].text;
+  byId("setup-title").textContent = title;
+  document.title = `${title} · Simulator · Playbench`;
+  byId("to-table").href = `/games/${encodeURIComponent(setup.game)}`;
+  byId("rate-warning").hidden = setup.rate <= Number(byId("simulator").dataset.highRate);
+  byId("summary").textContent = offer?.summary ?? "";
+  byId("players-field").hidden = !(offer?.seats.length > 1);
+  whenNew("players", [offer?.seats, setup.players], (picker) => fill(picker, offer?.seats.map((count) => el("option", { selected: count === setup.players }, count))));
+  whenNew("params", [offer?.params, offer?.params.map(({ name, files }) => files.length && setup.params[name])], (part) => fill(part, offer && parameters()));
+  whenNew("seating", [offer?.bots, setup.bots.map((bot) => bot.split(":")[0])], (part) => fill(part, offer && setup.bots.map((_, seat) => seating(seat))));
+  fill(byId("rulebook"), offer && [el("h2", title), [offer.summary, ...offer.rules.split("\n\n")].map((text) => el("p", text))]);
+}
+
+/** Those that name a level or the like come first. The rest are folded away if they are many. */
+function parameters() {
+  const set = (name, usual) => (value) => {
+    const { [name]: _, ...others } = setup.params;
+    changed({ params: value === usual || value === "" ? others : { ...others, [name]: value } });
+  };
+  const strays = Object.keys(setup.params).filter((name) => !offer.params.some((one) => one.name === name));
+  const all = [...offer.params, ...strays.map((name) => ({ name, value: "", choices: [], files: [] }))];
+  const draw = (one) => field(`param-${one.name}`, one, setup.params[one.name] ?? one.value, set(one.name, one.value));
+  const [named, rest] = [all.filter(({ files }) => files.length), all.filter(({ files }) => !files.length)];
+  const grid = rest.length > 0 && el("div.fields", rest.map(draw));
+  if (all.length <= MOST_IN_SIGHT) return [named.map(draw), grid];
+  return [named.map(draw), grid && el("details", { open: rest.some(({ name }) => name in setup.params) }, el("summary", "Parameters"), grid)];
+}
+
+function seating(seat) {
+  const [name, ...words] = setup.bots[seat].split(":");
+  const bot = botAt(seat);
+  const seatBot = (text) => changed({ bots: setup.bots.with(seat, text) });
+  const option = (one) => el("option", { value: one.name }, one.icon && `${one.icon} `, capitalised(one.title), one.is_oracle && " (oracle)");
+  const group = (label, bots) => bots.length > 0 && el("optgroup", { label }, bots.map(option));
+  const picker = el(
+    "select",
+    { id: `bot-${seat}`, "aria-label": `Seat ${seat}`, onchange: () => seatBot(picker.value) },
+    el("option", { value: YOU }, "You"),
+    !bot && name !== YOU && el("option", name),
+    group("This game's own", offer.bots.filter((one) => one.is_own)),
+    group("For any game", offer.bots.filter((one) => !one.is_own)),
+  );
+  picker.value = name;
+  return el(
+    "div.seating",
+    el("div.pair", el(`span.avatar.seat-${seat % 8}`, { "aria-hidden": "true" }, seat), picker),
+    el("p.hint", bot?.is_oracle && el("span.tag.urgent", "Oracle: it sees every secret"), name === YOU ? "You make this seat's moves." : bot?.description),
+    bot && botArguments(seat, bot, words, (given) => seatBot([name, ...given].join(":"))),
+  );
+}
+
+function botArguments(seat, bot, words, onChange) {
+  const given = Object.fromEntries(words.map((word, at) => (word.includes("=") ? halves(word) : [bot.arguments[at]?.name ?? word, word])));
+  const strays = Object.keys(given).map((name) => ({ name, value: "", choices: [] }));
+  const all = [...bot.arguments, ...SLIPS, ...strays].filter(({ name }, at, list) => list.findIndex((one) => one.name === name) === at);
+  const summary = el("summary", words.join(", ") || "Arguments");
+  const set = ({ name, value: usual }) => (value) => {
+    given[name] = value === usual ? "" : value;
+    const pairs = Object.entries(given).filter(([, text]) => text).map((pair) => pair.join("="));
+    summary.textContent = pairs.join(", ") || "Arguments";
+    onChange(pairs);
+  };
+  return el("details", summary, el("div.fields", all.map((one) => field(`argument-${seat}-${one.name}`, one, given[one.name] ?? one.value, set(one)))));
+}
+
+/** A picker where the choices are known. A game may know more names than it has files, so those allow another. */
+function field(id, { name, choices, files = [], is_number, low, high }, value, onChange) {
+  const onchange = ({ target }) => {
+    if (target.value !== OTHER) return target.reportValidity() && onChange(target.value);
+    const typed = el("input", { id, onchange, placeholder: value });
+    target.replaceWith(typed);
+    typed.focus();
+  };
+  const known = choices.length ? choices : files;
+  const input = known.length
+    ? el("select", { id, onchange }, [...new Set([...known, value])].map((one) => el("option", { value: one }, one)), !choices.length && el("option", { value: OTHER }, "Another…"))
+    : el("input", { id, onchange, type: is_number ? "number" : "text", step: "any", min: low, max: high });
+  input.value = value;
+  return el("label.field", capitalised(heading(name)), input);
+}

@@ -1,0 +1,107 @@
+// The board and the seats, through the chosen eyes, and a person's move.
+
+import { byId, el, fill } from "../dom.js";
+import { drawDecision } from "../table/decision.js";
+import { drawPosition } from "../table/position.js";
+import { drawSeats } from "../table/seats.js";
+import { nameSeats } from "../table/words.js";
+import { YOU, botAt, setup, titleAt, viewing } from "./setup.js";
+
+const elements = Object.fromEntries(["rivals", "centre", "own", "dock", "prompt", "choices"].map((id) => [id, byId(id)]));
+elements.felt = elements.centre.parentNode;
+
+let wantsPieces = false;
+/** Where a person has several seats that decide at once, the answers given so far. */
+let answers = { frame: null, plays: [] };
+
+const people = () => setup.bots.flatMap((bot, seat) => (bot === YOU ? [seat] : []));
+
+/** "all", "spectator" or a seat. Unless they choose, a lone person has their own. */
+export function eyes() {
+  const isKnown = ["all", "spectator", ...setup.bots.map((_, seat) => String(seat))].includes(viewing.eyes);
+  return isKnown ? viewing.eyes : people().length === 1 ? String(people()[0]) : "all";
+}
+
+export const viewOf = ({ views }, whose) => ({ ...views.all, ...(whose === "spectator" ? views.spectator : views.seats[whose]) });
+
+export function startStage(redraw) {
+  byId("switch").onclick = () => redraw((wantsPieces = !wantsPieces));
+  // The picture gets whatever height the rest leaves.
+  new ResizeObserver(([{ contentRect }]) => elements.centre.style.setProperty("--spare", `${contentRect.height}px`)).observe(elements.centre);
+}
+
+export function drawEyes() {
+  const seats = setup.bots.map((_, seat) => el("option", { value: seat }, `See as seat ${seat}`));
+  fill(byId("eyes"), el("option", { value: "all" }, "See everything"), el("option", { value: "spectator" }, "See as a spectator"), seats);
+  byId("eyes").value = eyes();
+}
+
+export function clearStage() {
+  fill(elements.centre);
+  fill(elements.rivals);
+  fill(elements.own);
+  byId("switch").hidden = elements.dock.hidden = true;
+}
+
+/** A promise of its coming to rest. */
+export function drawStage(film, speed) {
+  const { frame } = film;
+  const { boards } = film.frames[0];
+  const seats = frame.views.all.players.map((_, seat) => ({
+    name: `Seat ${seat}`,
+    bot: setup.bots[seat] === YOU ? null : titleAt(seat),
+    is_oracle: botAt(seat)?.is_oracle,
+    is_waited_for: frame.waiting.includes(seat),
+    has_won: frame.ending?.winners.includes(seat),
+  }));
+  nameSeats(seats);
+  const seen = viewOf(frame, eyes());
+  const position = seen.picture && wantsPieces ? { ...seen, picture: "", text: "" } : seen;
+  byId("switch").hidden = !seen.picture;
+  byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
+  byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
+  const rest = drawPosition(elements.centre, position, { boards, speed });
+  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, label }) => [seat, label]));
+  drawSeats(elements, { seat: people().find((seat) => String(seat) === eyes()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
+  // Here a seat goes by its number, where a table would show its player's initial.
+  for (const mark of elements.felt.querySelectorAll(".avatar, .pawn text")) {
+    mark.textContent = /seat-(\d)/.exec(mark.closest("[class*=seat-]")?.classList.value)?.[1] ?? mark.textContent;
+  }
+  ask(film);
+  return rest;
+}
+
+export const isSealed = ({ seat, secret }) => secret && !["all", String(seat)].includes(eyes());
+
+/** The decision that a person faces in this frame, if any. */
+export function openDecision(frame) {
+  if (answers.frame !== frame) answers = { frame, plays: [] };
+  return frame.decisions[answers.plays.length] ?? null;
+}
+
+/** `play` has a `choice` or a `goal`. */
+export async function answer(film, play) {
+  const { frame } = film;
+  if (!frame || !openDecision(frame)) return;
+  const plays = [...answers.plays, play];
+  answers.plays = plays.length < frame.decisions.length ? plays : [];
+  if (answers.plays.length) film.draw(Infinity);
+  else await film.play(plays);
+}
+
+function ask(film) {
+  const { frame } = film;
+  const decision = openDecision(frame);
+  elements.dock.hidden = !people().length;
+  // A label still means the same card after its numbers have been edited.
+  const lasting = (choice) => {
+    const label = decision.labels?.[decision.options.indexOf(choice)];
+    return label && choice?.constructor === Object && decision.labels.filter((one) => one === label).length === 1 ? label : choice;
+  };
+  const asked = decision && { ...decision, questions: null, goals: null };
+  drawDecision(elements, asked, {
+    move: (choice) => answer(film, { choice: lasting(choice) }),
+    idleWords: frame.ending?.words ?? `Seat ${frame.waiting.join(" and ")} to move.`,
+  });
+  if (decision && people().length > 1) elements.prompt.querySelector("strong").textContent = `Your turn as seat ${decision.seat}`;
+}

@@ -1,0 +1,192 @@
+"""The simulator with no page: its child processes, its limits, and who may use it."""
+
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import replace
+
+import httpx
+import psutil
+import pytest
+from hosting import PASSWORD, Person, Server, command
+from support import wait_until
+
+import playbench
+from playbench.core.errors import InputError
+from playbench.simulator.orders import Order, Play
+from playbench.simulator.service import Limits, Simulator
+from playbench.tables.engines.editions import Edition
+from playbench.tables.errors import NotFoundError, TooOftenError
+
+WALKERS = Order("race", bots=["default", "default"])
+
+
+@pytest.fixture
+def echoed():
+    return []
+
+
+@pytest.fixture
+def simulator_with(workshop, echoed):
+    editions = [
+        Edition(kind="playbench", game=game, title=game, seats=[2], usual_seats=2, entry={})
+        for game in ("race", "kuhn-poker")
+    ]
+    with ExitStack() as exits:
+        yield lambda **limits: exits.enter_context(
+            Simulator(editions, [str(workshop.rules)], echoed.append, is_open=True, limits=Limits(**limits))
+        )
+
+
+def settled(simulator, news, want=0, **request):
+    """All that comes of a run until it rests, as one piece of news."""
+    whole = defaultdict(list, id=news["id"])
+    while True:
+        for name, value in news.items():
+            whole[name] = whole[name] + value if name in ("frames", "messages") else value
+        if news.get("is_over") or (news.get("is_resting") and "id" not in news):
+            return whole
+        news, request = simulator.news(whole["id"], want, **request), {}
+
+
+def watched(simulator, order, want=0, replacing=""):
+    return settled(simulator, simulator.begin(order, replacing), want)
+
+
+def moves(news):
+    return [(one["seat"], one["label"]) for frame in news["frames"] for one in frame["thoughts"]]
+
+
+def children():
+    """Those of the simulator, with all that they have started."""
+    own = [one for one in psutil.Process().children() if "playbench.simulator" in " ".join(one.cmdline())]
+    return [*own, *(worker for one in own for worker in one.children(recursive=True))]
+
+
+def have_ended(processes):
+    try:
+        return all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in processes)
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_moves_are_planned_in_whole_batches_and_the_rate_never_changes_the_game(simulator_with, workshop, echoed):
+    simulator = simulator_with()
+    order = Order("race", bots=["random", "mcts:10"], seed=4)
+    batch = watched(simulator, replace(order, rate=4), want=1)
+    assert len(moves(batch)) == 4
+    whole = watched(simulator, order, want=100, replacing=batch["id"])
+    assert moves(whole)[:4] == moves(batch)
+    told = command("replay", workshop.rules, "--bots", "random,mcts:10", "--seed", 4).stdout
+    assert [f"Seat {seat}, step: {label}" for seat, label in moves(whole)] == [
+        line.strip() for line in told.splitlines() if ", step: " in line
+    ]
+    assert len(children()) == 1  # the second game took over the process of the first
+    assert "DEBUG" in {message["level"] for message in whole["messages"]}
+    assert {message.level for message in echoed} == {"INFO", "SUCCESS"}
+
+
+def test_each_seat_sees_only_its_own_card(simulator_with):
+    [frame] = watched(simulator_with(), Order("kuhn-poker", bots=["random"] * 2, seed=3))["frames"]
+    match, views = playbench.start("kuhn-poker", seed=3), frame["views"]
+    for seat, own in [(None, views["spectator"]), *enumerate(views["seats"])]:
+        assert (views["all"] | own)["players"] == match.view(seat)["players"] != views["all"]["players"]
+
+
+def test_a_move_that_is_not_on_offer_is_refused_and_the_game_goes_on(simulator_with):
+    simulator = simulator_with()
+    run = watched(simulator, Order("race", bots=["you", "default"]))
+    refused = settled(simulator, {"id": run["id"]}, plays=[Play("fly")])
+    assert "'fly' is not an option" in refused["refusal"]
+    assert moves(settled(simulator, {"id": run["id"]}, 2, plays=[Play("rest")])) == [(0, "rest"), (1, "walk")]
+
+
+def test_only_files_on_offer_can_be_named(simulator_with):
+    simulator = simulator_with()
+    for order in (replace(WALKERS, params={"road": "../diary"}), replace(WALKERS, bots=["tree:/etc/tree.json"])):
+        with pytest.raises(InputError, match="cannot name a file's path in the simulator"):
+            simulator.begin(order)
+    run = watched(simulator, replace(WALKERS, params={"road": "long"}))
+    assert run["game"]["params"][0]["files"] == ["long", "short"]
+    assert not run["failure"]
+    for change, words in [
+        ({"params": {"road": "diary"}}, "'diary' names a file that this game does not offer"),
+        ({"bots": ["tree:diary.txt"]}, "'diary.txt' names a file that this game does not offer"),
+        ({"bots": ["pace.py"]}, "There is no bot 'pace.py'"),
+    ]:
+        run = watched(simulator, replace(WALKERS, **change), replacing=run["id"])
+        assert words in run["failure"]["message"]
+
+
+def test_a_save_of_any_file_that_was_read_is_noticed(simulator_with, workshop):
+    simulator = simulator_with()
+    run = watched(simulator, WALKERS)
+    (workshop.folder / "diary.txt").write_text("8")
+    assert "saved" not in simulator.news(run["id"])
+    for name in ("pace.py", "race.py", "roads/short.txt"):
+        with (workshop.folder / name).open("a") as file:
+            file.write("\n")
+    assert simulator.news(run["id"]) == {"saved": ["pace.py", "race.py", "short.txt"]}
+
+
+def test_rules_that_loop_or_die_are_stopped_and_still_watched(simulator_with, workshop):
+    simulator = simulator_with(move_seconds=2)
+    line = workshop.edit("player.score += STRIDE", "while True: __import__('time').sleep(0.1)")
+    run = watched(simulator, WALKERS, want=1)
+    assert run["failure"]["place"].endswith(f"race.py, line {line}")
+    assert "the limit of 2 s is up" in run["failure"]["message"]
+    assert not children()
+    workshop.edit("player.score += STRIDE", "__import__('os')._exit(3)")
+    assert simulator.news(run["id"]) == {"saved": ["race.py"]}
+    run = watched(simulator, WALKERS, want=1, replacing=run["id"])
+    assert "process ended" in run["failure"]["message"]
+
+
+def test_a_flood_of_prints_is_cut_short(simulator_with, workshop):
+    workshop.edit("player.score += STRIDE", "for count in range(10_000): print(count)")
+    messages = watched(simulator_with(), WALKERS, want=1)["messages"]
+    assert len(messages) < 210
+    assert {"level": "LOG", "text": "0", "frame": 1} in messages
+    assert any("left out" in message["text"] for message in messages)
+
+
+def test_simulations_are_few_and_end_when_nobody_asks_after_them(simulator_with):
+    simulator = simulator_with(simulations=1, idle_seconds=3)
+    run = simulator.begin(WALKERS)
+    with pytest.raises(TooOftenError, match="up to 1 games at once"):
+        simulator.begin(WALKERS)
+    wait_until(lambda: not children())
+    with pytest.raises(NotFoundError):
+        simulator.news(run["id"])
+
+
+def test_closing_a_job_ends_workers_that_hang(simulator_with, workshop):
+    simulator = simulator_with()
+    flag = workshop.folder / "hanging"
+    workshop.edit("player.score += STRIDE", f"Path({str(flag)!r}).touch(); __import__('time').sleep(100)")
+    run = simulator.begin(replace(WALKERS, task="playtest"))
+    wait_until(flag.exists)
+    processes = children()
+    assert len(processes) > 1
+    simulator.close(run["id"])
+    wait_until(lambda: have_ended(processes), 10)
+
+
+def test_a_public_server_admits_only_admins_and_a_killed_one_leaves_nothing_running(tmp_path, workshop):
+    database = tmp_path / "tables.db"
+    arguments = ["--db", database, "--no-bundled", "--game", workshop.rules, "--url", "https://games.example.org"]
+    with Server(tmp_path / "log", *arguments) as server:
+        ann = Person(server.url, "Ann", PASSWORD)
+        ann.call("PATCH", "/me", is_developer=True)
+        order = {"order": {"game": "race"}}
+        for client in (httpx.Client(trust_env=False), ann.http):
+            assert client.get(f"{server.url}/simulator").status_code == 403
+            assert client.post(f"{server.url}/simulator/runs", json=order).status_code == 403
+            assert "/simulator" not in client.get(server.url).text
+        command("admin", "account", ann.name, "--admin", "--db", database)
+        ann.http.headers["Authorization"] = f"Bearer {ann.post('/logins', name=ann.name, password=PASSWORD)['token']}"
+        assert ann.http.post(f"{server.url}/simulator/runs", json=order).status_code == 200
+        assert "/simulator" not in ann.http.get(f"{server.url}/openapi.json").text
+        processes = psutil.Process(server.process.pid).children()
+        assert processes
+        server.kill()
+        wait_until(lambda: have_ended(processes), 10)
