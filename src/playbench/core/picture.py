@@ -1,22 +1,16 @@
 """A drawing of the table, which becomes SVG that is safe to put in any page."""
 
-import json
-import math
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from html import escape
 from typing import Any, Final, Literal, TypedDict, Unpack
 
+from playbench.core import markup
 from playbench.core.errors import RulesError, nearest
-from playbench.core.legible import label, legible
+from playbench.core.markup import length, number
 
 PAPER: Final = "#f7f3ea"
 INK: Final = "#2b2d42"
 
-_COLOUR: Final = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]+|(rgb|hsl)a?\([0-9.,%/ -]+\)", re.I | re.A)
-_PATH: Final = re.compile(r"\s*m[mlhvcsqtaze0-9.,+\s-]*", re.I | re.A)
-_NOT_XML: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ANCHORS: Final = {"left": "start", "middle": "middle", "right": "end"}
 
 
@@ -33,6 +27,10 @@ class Style(TypedDict, total=False):
     """Shown on hovering, and read out by screen readers."""
     option: object
     """The option of the open decision that a click on the shape stands for."""
+    name: object
+    """What the shape is in every picture of a game. On a page, it glides from where it was in the one before."""
+    when_picked: object
+    """A shape's `name`. This one appears only once that is picked up, and its `option` is taken by putting it here."""
 
 
 class Picture:
@@ -48,11 +46,11 @@ class Picture:
 
     def __init__(self, width: float, height: float, *, title: object = "", background: str = PAPER) -> None:
         self.width, self.height = width, height
-        across, down = _length("width", width), _length("height", height)
+        across, down = length("width", width), length("height", height)
         self._lines = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
             f'fill="{INK}" font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">'
-            + _title(title)
+            + markup.title(title)
         ]
         self._open_groups = 0
         self.rectangle(0, 0, width, height, corner=min(width, height) / 40, fill=background)
@@ -61,24 +59,22 @@ class Picture:
         self, x: float, y: float, width: float, height: float, *, corner: float = 0, **style: Unpack[Style]
     ) -> None:
         """(x, y) is its top left. `corner` is the radius by which the corners are rounded."""
-        sides = _attributes(_length, width=width, height=height) + (f' rx="{_length("corner", corner)}"' * bool(corner))
-        self._add("rect", _attributes(_number, x=x, y=y) + sides, style)
+        sides = _attributes(length, width=width, height=height) + (f' rx="{length("corner", corner)}"' * bool(corner))
+        self._add("rect", _attributes(number, x=x, y=y) + sides, style)
 
     def circle(self, x: float, y: float, radius: float, **style: Unpack[Style]) -> None:
-        self._add("circle", f' cx="{_number("x", x)}" cy="{_number("y", y)}" r="{_length("radius", radius)}"', style)
+        self._add("circle", f' cx="{number("x", x)}" cy="{number("y", y)}" r="{length("radius", radius)}"', style)
 
     def line(self, x1: float, y1: float, x2: float, y2: float, **style: Unpack[Style]) -> None:
-        self._add("line", _attributes(_number, x1=x1, y1=y1, x2=x2, y2=y2), {"stroke": INK} | dict(style))
+        self._add("line", _attributes(number, x1=x1, y1=y1, x2=x2, y2=y2), {"stroke": INK} | dict(style))
 
     def polygon(self, points: Iterable[tuple[float, float]], **style: Unpack[Style]) -> None:
-        corners = " ".join(f"{_number('x', x)},{_number('y', y)}" for x, y in points)
+        corners = " ".join(f"{number('x', x)},{number('y', y)}" for x, y in points)
         self._add("polygon", f' points="{corners}"', style)
 
     def path(self, commands: str, **style: Unpack[Style]) -> None:
         """Any outline, in SVG's path language: "M 0 0 L 10 0 Q 10 10 0 10 Z"."""
-        if not isinstance(commands, str) or not _PATH.fullmatch(commands):
-            raise RulesError(f"A picture's path must be SVG path commands, as in 'M 0 0 L 10 5', not {commands!r}.")
-        self._add("path", f' d="{" ".join(commands.split())}"', style)
+        self._add("path", f' d="{markup.path(commands)}"', style)
 
     def text(
         self,
@@ -94,26 +90,69 @@ class Picture:
         """One line, centred on the height y. `align` says which part of it lies at x."""
         if align not in _ANCHORS:
             raise RulesError(f"A picture's text cannot be aligned {align!r}. {nearest(str(align), _ANCHORS)}")
-        font = f' dy=".35em" font-size="{_length("size", size)}" text-anchor="{_ANCHORS[align]}"'
-        self._add("text", _attributes(_number, x=x, y=y) + font + ' font-weight="bold"' * bold, style, _text(words))
+        font = f' dy=".35em" font-size="{length("size", size)}" text-anchor="{_ANCHORS[align]}"'
+        self._add(
+            "text", _attributes(number, x=x, y=y) + font + ' font-weight="bold"' * bold, style, markup.text(words)
+        )
 
     @contextmanager
     def group(
-        self, x: float = 0, y: float = 0, *, scale: float = 1, turn: float = 0, **style: Unpack[Style]
+        self,
+        x: float = 0,
+        y: float = 0,
+        *,
+        scale: float = 1,
+        turn: float = 0,
+        motion: Iterable[Mapping[str, float]] = (),
+        **style: Unpack[Style],
     ) -> Iterator[None]:
         """Shapes drawn in this `with` block share its style, and have their origin at (x, y).
 
         They are scaled, and turned by `turn` degrees clockwise, about that point.
+
+        `motion` is how they got there: moments such as `{"time": 0.5, "x": 20}`, in seconds. Each may give `x`, `y`,
+        `scale`, `turn` and `opacity`, and otherwise has the group's own. A page plays a motion once: when the picture
+        before had no group with that motion and `name`, or when a group around it plays.
         """
-        moves = f"translate({_number('x', x)} {_number('y', y)})"
-        moves += f" scale({_number('scale', scale)})" * (scale != 1) + f" rotate({_number('turn', turn)})" * (turn != 0)
-        self._lines.append(f'<g transform="{moves}"{_styled(style)}>{_title(style.get("title", ""))}')
+        moves = f"translate({number('x', x)} {number('y', y)})"
+        moves += f" scale({number('scale', scale)})" * (scale != 1) + f" rotate({number('turn', turn)})" * (turn != 0)
+        written, opacity = _styled(style), style.get("opacity", 1)
+        if moments := markup.motion(motion, {"x": x, "y": y, "scale": scale, "turn": turn, "opacity": opacity}):
+            written += f' data-motion="{moments}"'
+            written += ' visibility="hidden"' * (opacity == 0 and "when_picked" not in style)
+        self._lines.append(f'<g transform="{moves}"{written}>{markup.title(style.get("title", ""))}')
         self._open_groups += 1
         try:
             yield
         finally:
             self._open_groups -= 1
             self._lines.append("</g>")
+
+    def aim(
+        self,
+        x: float,
+        y: float,
+        *,
+        reach: float = 100,
+        angle: str = "angle",
+        power: str = "power",
+        full_turn: float = 360,
+    ) -> None:
+        """Let a drag about (x, y) answer a decision with ranges. `angle` and `power` name the two that it sets.
+
+        The angle is 0 to the right, and grows anticlockwise to `full_turn`: `math.tau` gives radians, and a negative
+        number clockwise angles. The power is least at the point, and greatest `reach` away from it.
+        """
+        if "0" in (length("reach", reach), number("full_turn", full_turn)):
+            raise RulesError("A picture's aim cannot have a reach or a full_turn of 0.")
+        aim = {"reach": float(reach), "angle": str(angle), "power": str(power), "full_turn": float(full_turn)}
+        self._add(
+            "g", f' transform="translate({number("x", x)} {number("y", y)})" data-aim="{markup.data("aim", aim)}"', {}
+        )
+
+    def key(self, key: str, option: object) -> None:
+        """Let a key take an option: a character, or "space", "up", "down", "left" or "right"."""
+        self._add("g", f' data-key="{markup.key(key)}" data-option="{markup.data("option", option)}"', {})
 
     def svg(self) -> str:
         """A whole SVG document, which may also stand inside HTML."""
@@ -124,7 +163,7 @@ class Picture:
         return self.svg()
 
     def _add(self, tag: str, geometry: str, style: Mapping[str, Any], content: str = "") -> None:
-        content += _title(style.get("title", ""))
+        content += markup.title(style.get("title", ""))
         self._lines.append(f"<{tag}{geometry}{_styled(style)}" + (f">{content}</{tag}>" if content else "/>"))
 
 
@@ -132,56 +171,21 @@ def _styled(style: Mapping[str, Any]) -> str:
     written = ""
     for name, value in style.items():
         if name in ("fill", "stroke"):
-            written += f' {name}="{_colour(name, value)}"'
+            written += f' {name}="{markup.colour(name, value)}"'
         elif name in ("stroke_width", "opacity"):
-            written += f' {name.replace("_", "-")}="{_length(name, value)}"'
+            written += f' {name.replace("_", "-")}="{length(name, value)}"'
         elif name == "dash":
-            written += f' stroke-dasharray="{_length(name, value)}"'
+            written += f' stroke-dasharray="{length(name, value)}"'
         elif name == "option":  # a shape with no fill can be clicked too
-            written += f' data-option="{_option(value)}" pointer-events="all"'
+            written += f' data-option="{markup.data(name, value)}" pointer-events="all"'
+        elif name == "name":
+            written += f' data-name="{markup.data(name, value)}"'
+        elif name == "when_picked":
+            written += f' data-when-picked="{markup.data(name, value)}" visibility="hidden"'
         elif name != "title":
             raise RulesError(f"A picture's shapes have no {name!r}. {nearest(name, Style.__annotations__)}")
     return written
 
 
-def _attributes(spell: Any, **numbers: float) -> str:
+def _attributes(spell: Callable[[str, float], str], **numbers: float) -> str:
     return "".join(f' {name}="{spell(name, value)}"' for name, value in numbers.items())
-
-
-def _number(name: str, value: float) -> str:
-    try:
-        is_finite = math.isfinite(value)
-    except (TypeError, OverflowError):
-        is_finite = False
-    if not is_finite:
-        raise RulesError(f"A picture's {name} must be a finite number, not {value!r}.")
-    return f"{float(value) + 0.0:.6g}"  # adding 0 drops the sign of -0
-
-
-def _length(name: str, value: float) -> str:
-    written = _number(name, value)
-    if value < 0:
-        raise RulesError(f"A picture's {name} cannot be negative, as {value!r} is.")
-    return written
-
-
-def _colour(name: str, value: object) -> str:
-    if not isinstance(value, str) or not _COLOUR.fullmatch(value):
-        raise RulesError(f"A picture's {name} must be a colour, such as 'teal', '#0a8' or 'none', not {value!r}.")
-    return value
-
-
-def _option(value: object) -> str:
-    try:
-        return escape(json.dumps(legible(value), allow_nan=False))
-    except ValueError:
-        raise RulesError(f"A picture's option can hold only finite numbers, not {value!r}.") from None
-
-
-def _text(words: object) -> str:
-    return escape(_NOT_XML.sub("\ufffd", label(words)))
-
-
-def _title(words: object) -> str:
-    text = _text(words)
-    return f"<title>{text}</title>" if text else ""

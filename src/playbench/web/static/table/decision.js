@@ -1,12 +1,20 @@
 // The open decision: a button for each option or a slider for each range, and the pieces that stand for options.
 
 import { el, fill } from "../dom.js";
+import { offerAim } from "../picture/aiming.js";
+import { offerPicking } from "../picture/picking.js";
+import { ariaNameOf, capOf, keyPressed, keysOf } from "./keys.js";
+import { sliders } from "./sliders.js";
 import { heading, spoken, unit, worded } from "./words.js";
 
-const ARROWS = { ArrowUp: ["up", "north"], ArrowDown: ["down", "south"], ArrowLeft: ["left", "west"], ArrowRight: ["right", "east"] };
 const DOUBLE_CLICK = 450;
+const MOST_KEYS_AHEAD = 8;
 
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
+/** The sliders on show, if any, and the function that turns the picture's arrow with them. */
+let [form, turnArrow] = [null, null];
+/** Keys pressed while a move is on its way. They count in a game with keys of its own, if the same question comes straight back. */
+let keysAhead = [];
 
 /**
  * Ask a decision, by buttons, keys and the pieces or picture on the felt. A page asks one at a time. Call this after each drawing.
@@ -18,19 +26,25 @@ let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false]
  * - `controls()`: makes what stands in place of the buttons, for a decision with neither options nor ranges.
  */
 export function drawDecision({ felt, dock, prompt, choices }, decision, { move, advice = null, idleWords = "", controls = null } = {}) {
-  open = decision && { decision, move, choices };
+  const hasOptions = Boolean(decision?.options?.length);
+  const ranges = decision && !hasOptions && !controls ? decision.ranges : null;
+  const keys = hasOptions ? keysOf(decision, felt) : [];
+  open = decision && { decision, move, choices, keys, hasOwnKeys: Boolean(felt.querySelector("[data-key]")) };
   dock.classList.toggle("yours", Boolean(decision));
   // Buttons that have not changed stay, so that another seat's move costs nobody their focus or their aim.
-  const asked = JSON.stringify(decision ?? idleWords);
+  const asked = JSON.stringify([decision ?? idleWords, keys]);
   if (asked !== shown) {
-    shown = asked;
+    [shown, keysAhead] = [asked, []];
     wantsFocus ||= choices.contains(document.activeElement);
-    fill(prompt, decision ? question(decision, controls) : idleWords);
-    fill(choices, decision && (controls?.() ?? (decision.options?.length ? buttons(decision) : sliders(decision.ranges))));
+    form = ranges && sliders(ranges, { onSubmit: () => send(form.values()), onInput: () => turnArrow?.(form.values()) });
+    fill(prompt, decision ? [question(decision, controls), el("span.how")] : idleWords);
+    fill(choices, decision && (controls?.() ?? form?.node ?? buttons(decision, keys)));
     if (decision && wantsFocus && document.activeElement === document.body) choices.querySelector("input, button")?.focus({ preventScroll: true });
     wantsFocus &&= !decision;
   }
-  offerPieces(felt, choices, decision?.options ? decision : { options: [], labels: [] }, advice);
+  offerPieces(felt, choices, hasOptions ? decision : { options: [], labels: [] }, advice);
+  const how = offerGestures(felt.querySelector(".picture"), choices, ranges, advice);
+  if (decision && prompt.lastChild.textContent !== how) prompt.lastChild.textContent = how;
 }
 
 /** Stop asking, before putting something else in `prompt` and `choices`. */
@@ -56,38 +70,20 @@ async function send(choice, event) {
   } finally {
     [choices.ariaBusy, isSending] = [null, false];
   }
+  if (keysAhead.length) press(keysAhead.shift());
 }
 
-function buttons({ options, labels }) {
-  // Beside options that are numbers, the number of a key would only mislead.
-  const hasKeys = !labels.some((label) => /^-?\d/.test(label));
+function buttons({ options, labels }, keys) {
   const detail = (option) =>
     option?.name ? Object.entries(option).filter(([key, value]) => key !== "name" && value && String(value)).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
-  return options.map((option, at) => {
-    const key = hasKeys ? options.length <= 12 && at < 9 && String(at + 1) : /^\d$/.test(labels[at]) && labels[at];
-    return el(
+  return options.map((option, at) =>
+    el(
       "button.option",
-      { onclick: (event) => send(option, event), "aria-keyshortcuts": key },
-      hasKeys && key && el("kbd", { "aria-hidden": "true" }, key),
+      { onclick: (event) => send(option, event), "aria-keyshortcuts": keys[at].map(ariaNameOf).join(" ") || null, value: JSON.stringify(option) },
+      keys[at].filter((key) => key !== labels[at]).map((key) => el("kbd", { "aria-hidden": "true" }, capOf(key))),
       el("span", worded(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
-    );
-  });
-}
-
-function sliders(ranges) {
-  const fields = Object.entries(ranges).map(([name, [min, max]]) => {
-    const middle = Number(((min + max) / 2).toPrecision(4));
-    const number = el("input", { type: "number", min, max, step: "any", value: middle, name, required: true, "aria-label": `${name}, as a number` });
-    const slider = el("input", { type: "range", min, max, step: 10 ** Math.floor(Math.log10((max - min || 1) / 100)), value: middle });
-    slider.oninput = () => (number.value = slider.value);
-    number.oninput = () => (slider.value = number.value);
-    return { name, number, node: el("div.slider", el("label", el("span", heading(name)), slider), number) };
-  });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    send(Object.fromEntries(fields.map(({ name, number }) => [name, number.valueAsNumber])));
-  };
-  return el("form.sliders", { onsubmit }, fields.map((field) => field.node), el("button.option", "Go"));
+    ),
+  );
 }
 
 /** A picture's shapes name their options. Other pieces are matched by value, numbers only if all can be found. */
@@ -109,12 +105,28 @@ function offerPieces(felt, choices, { options, labels }, advice) {
   choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
 }
 
+/** Let the picture aim, or have its pieces picked up. Returns words that say how. */
+function offerGestures(picture, choices, ranges, advice) {
+  function narrowTo(targets) {
+    const wanted = targets?.map((target) => JSON.stringify(JSON.parse(target.dataset.option)));
+    choices.querySelectorAll(".option[value]").forEach((button) => (button.hidden = Boolean(wanted) && !wanted.includes(button.value)));
+  }
+  narrowTo(null);
+  turnArrow = picture && offerAim(picture, ranges, { onAim: (values) => form?.set(values), onRelease: () => form?.node.requestSubmit(), advice: advice?.label && advice.choice });
+  const canPick = picture && offerPicking(picture, narrowTo);
+  return turnArrow ? "Drag from the ring, and let go." : canPick ? "Pick a piece, then where it goes." : "";
+}
+
+function press(key) {
+  const at = open?.keys.findIndex((keys) => keys.includes(key)) ?? -1;
+  if (at >= 0) send(open.decision.options[at]);
+}
+
 addEventListener("keydown", (event) => {
-  if (!open?.decision.options?.length || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.closest("input, textarea, select, dialog, [role=tab]")) return;
-  const all = [...open.choices.querySelectorAll(".option")];
-  const direction = open.decision.labels.findIndex((label) => ARROWS[event.key]?.includes(label.toLowerCase().replace(/^(move|go|walk|step)[ _-]/, "")));
-  const chosen = all[direction] ?? all.find((button) => button.getAttribute("aria-keyshortcuts") === event.key);
-  if (chosen) event.preventDefault();
-  if (chosen && !event.repeat) chosen.click();
+  const key = keyPressed(event);
+  if (!open?.keys.flat().includes(key)) return;
+  event.preventDefault();
+  if (event.repeat) return;
+  if (!isSending) press(key);
+  else if (keysAhead.length < MOST_KEYS_AHEAD && open.hasOwnKeys) keysAhead.push(key);
 });

@@ -4,6 +4,7 @@ import { call } from "../api.js";
 import { byId, toast } from "../dom.js";
 import { showAdvice, showControls } from "./controls.js";
 import { drawDecision } from "./decision.js";
+import { Pacer } from "./pacing.js";
 import { addChat, addLog, lastMoves, showParameters, startPanes } from "./panes.js";
 import { drawPosition } from "./position.js";
 import { drawResult } from "./result.js";
@@ -31,6 +32,8 @@ const table = {
   view: null,
   /** In a replay, the step that is shown in place of the latest. */
   earlier: null,
+  /** Whether the replay came to that step other than from the one before, so that its motion would make no sense. */
+  isJumping: false,
   /** The maps that never change, which come with the deal. */
   boards: null,
   present: [],
@@ -52,14 +55,18 @@ const table = {
   move: (choice) => table.act("POST", "/moves", { version: table.view.version, choice }),
 };
 
+const pacer = new Pacer(table.path, draw);
+/** The log's entries for steps that are yet to be shown. */
+let untold = [];
+
 function receive(view) {
-  if (table.view?.version > view.version) return;
+  if (table.view?.version > view.version) return draw();
   if (table.view && table.view.seat !== view.seat) socket.reopen();
   table.view = { ...view, receivedAt: Date.now() / 1000 };
   nameSeats(view.seats);
   if (view.step >= 0 && table.game.kind === "npm") (table.viewer ??= new Viewer(table)).update();
   else if (view.step >= 0 && !table.boards) fetchBoards();
-  draw();
+  pacer.hear(view);
 }
 
 async function fetchBoards() {
@@ -69,33 +76,43 @@ async function fetchBoards() {
   if (Object.keys(table.boards ?? {}).length) draw();
 }
 
+/** Returns a promise that is kept when the picture is at rest. */
 function draw() {
   const { view, elements, boards, present, earlier, viewer } = table;
-  const given = viewer ? null : (earlier ?? view).position;
-  const position = given?.picture && wantsPieces ? { ...given, picture: "", text: "" } : given;
+  const { shown, settled } = pacer;
+  const given = viewer ? null : (earlier ?? shown).position;
+  const asWanted = (position) => (position?.picture && wantsPieces ? { ...position, picture: "", text: "" } : position);
+  const isCaughtUp = settled.step === view.step;
+  const round = given?.round ?? view.round;
   byId("switch").hidden = !given?.picture;
   byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
-  const round = position?.round ?? view.round;
   byId("table").dataset.status = view.status;
   byId("round").textContent = round ? `Round ${round}` : "";
   document.title = (view.decision ? "● Your turn · " : "") + title;
   showBanner(view.trouble);
+  addLog(untold.filter((entry) => entry.step <= settled.step));
+  untold = untold.filter((entry) => entry.step > settled.step);
+
   if (view.status === "open") drawWaitingRoom(table);
-  else if (!viewer) drawPosition(elements.centre, position, { boards });
-  drawSeats(elements, earlier ? { ...view, seats: view.seats.map((seat) => ({ ...seat, has_won: false })) } : view, position, {
+  const rest = view.status !== "open" && !viewer && drawPosition(elements.centre, asWanted(given), { boards, speed: table.isJumping ? Infinity : pacer.speed });
+  const seats = earlier || !isCaughtUp ? view.seats.map((seat) => ({ ...seat, has_won: false })) : view.seats;
+  drawSeats(elements, { ...view, seats }, viewer ? null : asWanted((earlier ?? settled).position), {
     boards,
     present,
     lastMoves: view.status === "active" || earlier ? lastMoves(earlier?.step) : {},
     drop: (seat) => table.act("POST", "/drop", { seat }),
   });
-  if (view.status === "ended") drawResult(table);
-  if (view.status === "active") {
-    const controls = viewer && (() => viewer.controls());
-    drawDecision(elements, view.decision, { move: table.move, advice: view.advice, idleWords: idleWords(view), controls });
+  // Nobody is kept from moving by the motion of the latest step, only by steps that they have not seen.
+  const asked = shown.step === view.step ? view : { ...view, decision: null };
+  if (view.status === "ended" && isCaughtUp) drawResult(table);
+  else if (view.status !== "open") {
+    const words = asked === view && view.status === "active" ? idleWords(view) : "Click the picture to skip ahead.";
+    drawDecision(elements, asked.decision, { move: table.move, advice: view.advice, idleWords: words, controls: viewer && (() => viewer.controls()) });
   }
-  showAdvice(view);
+  showAdvice(asked);
   showControls(table);
-  showParameters(position?.parameters);
+  showParameters(given?.parameters);
+  return rest;
 }
 
 function idleWords({ seat, seats }) {
@@ -112,7 +129,7 @@ const socket = listen(table.path, {
   onNews({ view, log, chat, present }) {
     table.present = present;
     nameSeats(view.seats);
-    addLog(log);
+    untold.push(...log);
     addChat(chat, view.seat);
     receive(view);
   },

@@ -53,6 +53,7 @@ function replay(table) {
     const earlier = await call("GET", `${table.path}/steps/${step}`).catch((error) => toast(error.message));
     isFetching = false;
     if (!earlier) return;
+    table.isJumping = step !== (table.earlier?.step ?? last) + 1;
     table.earlier = step === last ? null : earlier;
     counter.textContent = `${step} of ${last}`;
     table.viewer?.show(earlier.position.state);
