@@ -40,4 +40,6 @@ class TicTacToe(Game[Side]):
         return "\n".join(" ".join(row) for row in [*rows, list(" abc")])
 
     def picture(self, seat: int) -> Picture:
-        return draw_squares([player.marks for player in self.players], [] if self.is_over() else self.empty)
+        marks = [player.marks for player in self.players]
+        won = {square for line in LINES for own in marks if line <= own for square in line}
+        return draw_squares(marks, [] if self.is_over() else self.empty, won)

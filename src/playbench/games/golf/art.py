@@ -1,19 +1,15 @@
-"""The game as a picture, and a whole course on one sheet."""
+"""Pictures for a designer: where a bot's imagined balls went, and a whole course on one sheet."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from playbench import Picture
+from playbench.games._drawing import shortened
 from playbench.games.golf import sprites
 from playbench.games.golf.ground import Ground
-from playbench.games.golf.lettering import clockwork_words, heading
+from playbench.games.golf.lettering import heading
 from playbench.games.golf.scenery import draw_hole, draw_path
 from playbench.games.golf.shots import Lie, Shot
-from playbench.games.golf.sprites import BALLS, CREAM, GOLD, MIST, NIGHT, TILE
-
-if TYPE_CHECKING:
-    from playbench.games.golf.rules import Golf
+from playbench.games.golf.sprites import CREAM, GOLD, MIST, NIGHT, TILE
 
 MARGIN: Final = 20
 HEADING: Final = 64
@@ -21,33 +17,6 @@ HEADING: Final = 64
 _NARROWEST: Final = 560
 _CELL: Final = 300
 _CELLS_ACROSS: Final = 3
-
-
-def draw_game(game: Golf) -> Picture:
-    """The hole as the player whose turn it is finds it, with each ball's last path, and the scores."""
-    ground, player = game.ground(), game.players[game.turn]
-    status = (
-        ["The round is over."] if player.is_done else [f"{player.name} to play.", *clockwork_words(ground, game.clock)]
-    )
-    picture, left = framed(ground, " ".join(status), 26)
-    with picture.group(left, HEADING):
-        draw_hole(picture, ground, player.lie, game.clock)
-        for other in game.players:
-            if other.last_at == game.at:
-                with picture.group(opacity=0.55):
-                    draw_path(picture, game.last_path(other.seat), BALLS[other.seat])
-        for other in [*game.players, player]:
-            if not other.is_done:
-                draw_ball(picture, other.lie, other.seat, other.name)
-        if not player.is_done:
-            with picture.group(player.lie.x * TILE, player.lie.y * TILE):
-                sprites.compass(picture)
-    for other in game.players:
-        with picture.group(MARGIN + 5 + other.seat * _NARROWEST / len(BALLS), picture.height - MARGIN - 2):
-            sprites.ball(picture, other.seat)
-            tally = f"{other.card[-1]} here, score {other.score:g}"
-            picture.text(11, 0, tally, align="left", size=12, fill=GOLD if other is player else MIST, title=other.name)
-    return picture
 
 
 def draw_samples(ground: Ground, shot: Shot, dots: list[tuple[float, float, str]], subtitle: str) -> Picture:
@@ -73,11 +42,11 @@ def draw_course(title: str, grounds: list[Ground]) -> Picture:
     rows = [grounds[start : start + _CELLS_ACROSS] for start in range(0, len(grounds), _CELLS_ACROSS)]
     heights = [tile * max([ground.hole.height for ground in row]) + 2 * MARGIN for row in rows]
     picture = Picture(len(rows[0]) * (_CELL + MARGIN) + MARGIN, sum(heights) + HEADING, title=title, background=NIGHT)
-    picture.text(MARGIN, 30, _shortened(title, len(rows[0]) * 22), align="left", size=22, bold=True, fill=GOLD)
+    picture.text(MARGIN, 30, shortened(title, len(rows[0]) * 22), align="left", size=22, bold=True, fill=GOLD)
     for down, row in enumerate(rows):
         for across, ground in enumerate(row):
             with picture.group(MARGIN + across * (_CELL + MARGIN), HEADING + sum(heights[:down])):
-                picture.text(0, 0, _shortened(heading(ground.hole), _CELL // 7), align="left", size=12, fill=CREAM)
+                picture.text(0, 0, shortened(heading(ground.hole), _CELL // 7), align="left", size=12, fill=CREAM)
                 with picture.group(0, 14, scale=tile / TILE):
                     draw_hole(picture, ground, ground.tee, 0.0)
     return picture
@@ -89,7 +58,7 @@ def framed(ground: Ground, subtitle: str, foot: float) -> tuple[Picture, float]:
     inner = max(hole.width * TILE, _NARROWEST)
     height = HEADING + hole.height * TILE + foot + MARGIN
     picture = Picture(inner + 2 * MARGIN, height, title=f"{heading(hole)}. {subtitle}", background=NIGHT)
-    picture.text(MARGIN, 24, _shortened(heading(hole), inner // 10), align="left", size=17, bold=True, fill=CREAM)
+    picture.text(MARGIN, 24, shortened(heading(hole), inner // 10), align="left", size=17, bold=True, fill=CREAM)
     picture.text(MARGIN, 45, subtitle, align="left", size=min(12, 1.8 * inner / len(subtitle)), fill=MIST)
     return picture, MARGIN + (inner - hole.width * TILE) / 2
 
@@ -97,7 +66,3 @@ def framed(ground: Ground, subtitle: str, foot: float) -> tuple[Picture, float]:
 def draw_ball(picture: Picture, lie: Lie, seat: int, title: str) -> None:
     with picture.group(lie.x * TILE, lie.y * TILE, title=title):
         sprites.ball(picture, seat)
-
-
-def _shortened(words: str, room: int) -> str:
-    return words if len(words) <= room else words[: room - 1] + "…"

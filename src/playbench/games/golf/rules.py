@@ -4,11 +4,11 @@ from functools import lru_cache
 from typing import Final
 
 from playbench import Game, IllegalChoiceError, Picture, Player, Workbook, param
-from playbench.games.golf.art import draw_game
 from playbench.games.golf.generator import generate
 from playbench.games.golf.ground import Ground
 from playbench.games.golf.lettering import spell
 from playbench.games.golf.reading import MOST_STROKES, RANDOM, is_random, load_course, pick_holes
+from playbench.games.golf.scene import draw_game
 from playbench.games.golf.shots import Lie, Shot
 
 SHOT: Final = {"angle": (0.0, 360.0), "power": (0.0, 1.0)}
@@ -52,6 +52,7 @@ class Golf(Game[Golfer]):
     drawn: int | None = None  # the seed of this game's course, if that is random
     at: int = 0  # the place in the round of the hole in play
     turn: int = 0  # the seat that plays next
+    striker: int | None = None  # the seat that played last
     clock: float = 0.0  # how far the moving obstacles are into their period
 
     def prepare(self, book: Workbook) -> None:
@@ -110,7 +111,7 @@ class Golf(Game[Golfer]):
     def strike(self, player: Golfer, shot: Shot) -> None:
         outcome = self.ground().play(shot)
         is_lost, is_holed = outcome.is_lost(), outcome.is_holed()
-        player.last_shot, player.last_at = shot, self.at
+        player.last_shot, player.last_at, self.striker = shot, self.at, player.seat
         player.lie = Lie(shot.lie.x, shot.lie.y, outcome.end.prizes) if is_lost else outcome.end
         penalty = int((is_lost or outcome.in_danger) and player.card[-1] + 1 < self.stroke_cap)
         player.card[-1] += 1 + penalty

@@ -59,12 +59,25 @@ def ramp(picture: Picture) -> None:
     picture.rectangle(10.5, -12, 1.5, 24, fill=DARK_TIMBER)
 
 
-def bridge(picture: Picture, is_down: bool) -> None:
-    if is_down:
-        picture.rectangle(-12, -12, 24, 24, fill=TIMBER)
-        picture.path("M-12 -11V11M-6 -11V11M0 -11V11M6 -11V11M12 -11V11", fill="none", stroke=DARK_TIMBER)
-    else:
-        picture.rectangle(-10, -10, 20, 20, fill="none", stroke=TIMBER, stroke_width=1.2, dash=3)
+def raised_bridge(picture: Picture) -> None:
+    picture.rectangle(-10, -10, 20, 20, fill="none", stroke=TIMBER, stroke_width=1.2, dash=3)
+
+
+def planks(picture: Picture) -> None:
+    picture.rectangle(-12, -12, 24, 24, fill=TIMBER)
+    picture.path("M-12 -11V11M-6 -11V11M0 -11V11M6 -11V11M12 -11V11", fill="none", stroke=DARK_TIMBER)
+
+
+def moving_wall(picture: Picture, width: float, height: float) -> None:
+    """The origin is its top left."""
+    picture.rectangle(0, 0, width, height, corner=3, fill="#7d4b3a", stroke=NIGHT)
+    picture.rectangle(4, 4, width - 8, height - 8, corner=2, fill="none", stroke=GOLD, stroke_width=1.2)
+
+
+def burst(picture: Picture, colour: str) -> None:
+    for angle in range(0, 360, 36):
+        with picture.group(turn=angle):
+            picture.line(11, 0, 19 if angle % 72 else 24, 0, stroke=colour, stroke_width=2.5)
 
 
 def ball(picture: Picture, seat: int) -> None:

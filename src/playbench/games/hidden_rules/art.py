@@ -1,85 +1,157 @@
-"""The picture of a board. A click on a corner of a piece's cell sends it to the bucket in that direction."""
+"""The picture of a board. A move is made by picking a piece up and putting it in a bucket."""
 
 import math
 from typing import Any, Final
 
 from playbench import Picture
+from playbench.games._drawing import Motion, pop, shortened
 from playbench.games.hidden_rules.shapes import OUTLINE, draw_look
+from playbench.hidden_rules import Code
 from playbench.hidden_rules.grid import CORNERS, SIDE
 
-CELL: Final = 64
-TOP: Final = 36
-SQUARE: Final = "#fffdf8"
-FAINT: Final = "#d9d3c4"
-MUTED: Final = "#6f7083"
-REFUSED: Final = "#d7322b"
+_CELL: Final = 64
+_MARGIN: Final = 14
+_WIDTH: Final = _CELL * (SIDE + 2) + 2 * _MARGIN
+_SQUARE: Final = "#fffdf8"
+_MUTED: Final = "#6f7083"
+_TAKEN: Final = "#1c8553"
+_REFUSED: Final = "#d7322b"
 _LONGEST_CAPTION: Final = 13
-_MOST_DROPS_SHOWN: Final = 3
+_MOST_DROPS_SHOWN: Final = 5
+_SHAKE: Final[Motion] = [{"time": 0.06 * at, "x": x} for at, x in enumerate([0, -0.4, 0.4, -0.3, 0.3, -0.1, 0])]
 
 
-def draw(sight: Any, heading: str, is_open: bool) -> Picture:
-    width = CELL * (SIDE + 2)
-    picture = Picture(width, width + TOP, title=heading)
-    picture.text(width / 2, TOP / 2 + 4, heading, size=16, bold=True)
-    for x in range(1, SIDE + 1):
-        for y in range(1, SIDE + 1):
-            picture.rectangle(CELL * x, _down(y) - CELL / 2, CELL, CELL, fill=SQUARE, stroke=FAINT)
-    for bucket in range(len(CORNERS)):
-        _draw_bucket(picture, bucket, [piece for piece, into in sight.drops if into == bucket])
+def draw(game: Any) -> Picture:
+    sight = game.sight
+    # A new board is dealt in the same move that ends the last, whose final piece must still be seen to go in.
+    latest = sight if sight.last or not sight.before else sight.before
+    picture = Picture(_WIDTH, _WIDTH + 22, title=game.heading())
+    picture.text(_WIDTH / 2, 22, game.heading(), size=16, bold=True)
+    _draw_grid(picture)
+    if latest.last:
+        _draw_verdict(picture, latest.last, latest is not sight)
     candidates = sight.candidates()
     for piece in sight.pieces:
-        mates = [other for other in sight.pieces if other.cell == piece.cell]
-        across, at = math.ceil(math.sqrt(len(mates))), mates.index(piece)
-        left, top = CELL * ((at % across + 0.5) / across - 0.5), CELL * ((at // across + 0.5) / across - 0.5)
-        with picture.group(_across(piece.x) + left, _down(piece.y) + top, scale=1 / across):
-            _draw_piece(picture, piece, piece in candidates)
-            if is_open and piece in candidates:
-                _draw_handles(picture, piece, sight.untried(piece))
+        _draw_cell(picture, sight, piece, piece in candidates)
+    for piece in sight.pieces:
+        _draw_piece(picture, game, piece, piece in candidates)
+    drops = sight.drops if latest is sight else latest.drops[-1:]
+    for bucket in range(len(CORNERS)):
+        dropped = [piece for piece, into in drops if into == bucket]
+        _draw_bucket(picture, bucket, dropped, game.episode - (latest is not sight))
+    if latest.last and latest.last.bucket is not None:
+        x, y = _bucket_at(latest.last.bucket)
+        with picture.group(x + 22, y + 20, name=("verdict", game.attempts), motion=pop(0.15)):
+            _draw_badge(picture, latest.last.code == Code.ACCEPT)
+    for piece in [] if game.is_finished else candidates:
+        _draw_targets(picture, piece, sight.untried(piece), game.episode)
     return picture
 
 
-def _draw_piece(picture: Picture, piece: Any, may_move: bool) -> None:
+def _draw_grid(picture: Picture) -> None:
+    left, top = _across(1) - _CELL / 2, _down(SIDE) - _CELL / 2
+    picture.rectangle(left - 4, top - 4, SIDE * _CELL + 8, SIDE * _CELL + 8, corner=11, fill="#ddd4c0")
+    for x in range(1, SIDE + 1):
+        for y in range(1, SIDE + 1):
+            picture.rectangle(_across(x) - 31, _down(y) - 31, 62, 62, corner=7, fill=_SQUARE)
+
+
+def _draw_verdict(picture: Picture, last: Any, is_new_board: bool) -> None:
+    look, is_taken = shortened(str(last.piece.look), 24), last.code == Code.ACCEPT
+    words = f"Bucket {last.bucket} {'took' if is_taken else 'refused'} the {look}."
+    words = (f"The {look} cannot move." if last.code == Code.IMMOVABLE else words) + " New board!" * is_new_board
+    picture.text(_WIDTH / 2, _down(SIDE + 1) - 4, words, size=14, bold=True, fill=_TAKEN if is_taken else _REFUSED)
+
+
+def _draw_cell(picture: Picture, sight: Any, piece: Any, may_move: bool) -> None:
+    """A piece's letter; and a padlock, or a cross towards each bucket that has refused it."""
+    x, y, size = _place(sight, piece)
+    with picture.group(x, y, scale=size):
+        if not may_move:
+            picture.rectangle(-31, -31, 62, 62, corner=7, fill="#ece7db")
+            picture.path("M 19 -21 V -24 A 3 3 0 0 1 25 -24 V -21", fill="none", stroke=_MUTED, stroke_width=1.5)
+            picture.rectangle(17, -22, 10, 8, corner=1.5, fill=_MUTED)
+        picture.text(0, -23, piece.label, size=11, bold=True, fill=_MUTED)
+        for bucket in range(len(CORNERS)):
+            if may_move and bucket not in sight.untried(piece):
+                with picture.group(turn=90 * bucket, title=f"refused by bucket {bucket}"):
+                    picture.path("M -26 -26 l 7 7 m 0 -7 l -7 7", stroke=_REFUSED, stroke_width=2.5)
+
+
+def _draw_piece(picture: Picture, game: Any, piece: Any, may_move: bool) -> None:
+    x, y, size = _place(game.sight, piece)
+    last = game.sight.last
+    shake = _SHAKE if last and last.piece == piece else []
     title = f"{piece.label}: {piece.look}" + ("" if may_move else ", cannot move")
-    if not may_move:
-        picture.rectangle(1 - CELL / 2, 1 - CELL / 2, CELL - 2, CELL - 2, fill="#e6e2d8", title=title)
-        picture.path("M 20 -22 V -25 A 3 3 0 0 1 26 -25 V -22", fill="none", stroke=MUTED, stroke_width=1.5)
-        picture.rectangle(18, -23, 10, 8, corner=1.5, fill=MUTED)  # a padlock
-    with picture.group(0, 2, scale=19 if may_move else 16, title=title):
-        caption = draw_look(picture, piece.look)
-    picture.text(0, -24, piece.label, size=12, bold=True, fill=OUTLINE if may_move else MUTED)
-    if caption:
-        shown = caption if len(caption) <= _LONGEST_CAPTION else caption[: _LONGEST_CAPTION - 1] + "…"
-        picture.rectangle(-30, 7, 60, 11, corner=3, fill=SQUARE, opacity=0.9)
-        picture.text(0, 12.5, shown, size=8)
+    scale = size * (21 if may_move else 16)
+    with picture.group(x, y + 5 * size, scale=scale, name=(game.episode, piece.label), title=title):
+        picture.rectangle(-1.45, -1.7, 2.9, 2.9, fill="#0000")  # the whole cell is its handle
+        if shake:
+            with picture.group(name=("refusal", game.attempts), motion=shake):
+                caption = draw_look(picture, piece.look)
+        else:
+            caption = draw_look(picture, piece.look)
+        if caption:
+            with picture.group(scale=0.05):
+                picture.rectangle(-29, 7, 58, 11, corner=3, fill=_SQUARE, opacity=0.9)
+                picture.text(0, 12.5, shortened(caption, _LONGEST_CAPTION), size=8)
 
 
-def _draw_handles(picture: Picture, piece: Any, untried: tuple[int, ...]) -> None:
-    for bucket in range(len(CORNERS)):
-        title = f"{piece.label}, the {piece.look}, to bucket {bucket}" + ("" if bucket in untried else ": refused")
-        with picture.group(turn=90 * bucket, option=f"{piece.label}{bucket}", title=title):
-            picture.rectangle(-CELL / 2, -CELL / 2, CELL / 2, CELL / 2, fill="none")
-            if bucket in untried:
-                picture.polygon([(-29, -29), (-19, -29), (-29, -19)], fill="#a9b4c9")
-            else:
-                picture.path("M -28 -28 L -20 -20 M -20 -28 L -28 -20", stroke=REFUSED, stroke_width=2.5)
-
-
-def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any]) -> None:
-    """Beside it lie the last pieces that it took, the latest nearest."""
-    x, y = CORNERS[bucket]
-    with picture.group(_across(x), _down(y), title=f"Bucket {bucket}"):
-        picture.path("M -17 -12 Q 0 -40 17 -12", fill="none", stroke=MUTED, stroke_width=2)
-        picture.path("M -20 -12 H 20 L 15 22 H -15 Z", fill="#e3e8f2", stroke=OUTLINE, stroke_width=2)
-        picture.text(0, 5, bucket, size=20, bold=True)
+def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any], episode: int) -> None:
+    """The last piece that it took sticks out of it, and those before lie along the side, the latest nearest."""
+    x, y = _bucket_at(bucket)
+    with picture.group(x, y):
+        picture.path("M -25 -13 a 25 7 0 0 1 50 0 a 25 7 0 0 1 -50 0", fill="#56617d", stroke=OUTLINE, stroke_width=2)
+    inwards = 1 if CORNERS[bucket][1] else -1
     for back, piece in enumerate(dropped[::-1][:_MOST_DROPS_SHOWN]):
-        aside = (48 + 30 * back) * (-1 if x else 1)
-        with picture.group(_across(x) + aside, _down(y) + 6, scale=12, title=f"{piece.label}: {piece.look}"):
+        down = y + inwards * (22 + 29 * back) - (inwards < 0) * 8 if back else y - 18
+        title = f"{piece.label}: {piece.look}"
+        with picture.group(x, down, scale=13 if back else 16, name=(episode, piece.label), title=title):
             draw_look(picture, piece.look)
+    with picture.group(x, y, title=f"Bucket {bucket}"):
+        picture.path(
+            "M -25 -13 a 25 7 0 0 0 50 0 l -6 36 a 19 5 0 0 1 -38 0 z", fill="#cfd8ea", stroke=OUTLINE, stroke_width=2
+        )
+        picture.text(0, 11, bucket, size=20, bold=True)
+
+
+def _draw_badge(picture: Picture, is_taken: bool) -> None:
+    picture.circle(0, 0, 12, fill=_TAKEN if is_taken else _REFUSED, stroke="white", stroke_width=2)
+    sign = "M -5.5 0 l 4 4.5 l 7 -8.5" if is_taken else "M -4.5 -4.5 l 9 9 m 0 -9 l -9 9"
+    picture.path(sign, fill="none", stroke="white", stroke_width=2.8, title="taken" if is_taken else "refused")
+
+
+def _draw_targets(picture: Picture, piece: Any, untried: tuple[int, ...], episode: int) -> None:
+    for bucket in range(len(CORNERS)):
+        picture.circle(
+            *_bucket_at(bucket),
+            39,
+            fill="#ffc94d33" if bucket in untried else "#d7322b1a",
+            stroke="#d99a00" if bucket in untried else _REFUSED,
+            stroke_width=2.5,
+            dash=6,
+            option=f"{piece.label}{bucket}",
+            when_picked=(episode, piece.label),
+            title=f"{piece.label}, the {piece.look}, to bucket {bucket}" + ("" if bucket in untried else ": refused"),
+        )
+
+
+def _place(sight: Any, piece: Any) -> tuple[float, float, float]:
+    """Its middle and its size, which is less than 1 if it shares its cell."""
+    mates = [other for other in sight.pieces if other.cell == piece.cell]
+    across, at = math.ceil(math.sqrt(len(mates))), mates.index(piece)
+    left, top = _CELL * ((at % across + 0.5) / across - 0.5), _CELL * ((at // across + 0.5) / across - 0.5)
+    return _across(piece.x) + left, _down(piece.y) + top, 1 / across
+
+
+def _bucket_at(bucket: int) -> tuple[float, float]:
+    x, y = CORNERS[bucket]
+    return _across(x) + (4 if x else -4), _down(y)
 
 
 def _across(x: int) -> float:
-    return CELL * (x + 0.5)
+    return _MARGIN + _CELL * (x + 0.5)
 
 
 def _down(y: int) -> float:
-    return TOP + CELL * (SIDE + 1.5 - y)
+    return 40 + _CELL * (SIDE + 1.5 - y)

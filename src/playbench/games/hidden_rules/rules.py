@@ -125,7 +125,7 @@ class HiddenRules(Game):
         return "\n".join([self.heading(), *spell_sight(self.sight)])
 
     def picture(self, seat: int) -> Picture:
-        return art.draw(self.sight, self.heading(), not self.is_finished)
+        return art.draw(self)
 
     def heading(self) -> str:
         return f"Board {self.episode} of {self.episodes}. Errors: {self.errors[-1]}, and {sum(self.errors)} in all."

@@ -2,7 +2,8 @@
 
 import { svg } from "../dom.js";
 
-const GLIDE = 260;
+/** In milliseconds: the least that a glide takes, and how much more for crossing the whole picture. */
+const [GLIDE, CROSSING] = [150, 450];
 
 const all = (drawing, selector) => [...drawing.querySelectorAll(selector)];
 const identity = (group) => `${group.dataset.name} ${group.dataset.motion}`;
@@ -31,7 +32,7 @@ export function play(drawing, before, speed) {
   const moving = all(drawing, "[data-motion]").filter(isNew);
   const named = all(drawing, "[data-name]").filter((node) => !moving.includes(node));
   // Outer shapes go first, so that those inside them are measured from where they are carried to.
-  const glides = named.map((node) => (before.places.has(node.dataset.name) ? glide(node, before.places.get(node.dataset.name), GLIDE / speed) : appear(node, GLIDE / speed)));
+  const glides = named.map((node) => (before.places.has(node.dataset.name) ? glide(node, before.places.get(node.dataset.name), speed) : appear(node, GLIDE / speed)));
   return [...glides, ...moving.map((group) => follow(group, speed))].filter(Boolean);
 }
 
@@ -41,12 +42,13 @@ function placeOf(node) {
   return onScreen(node.ownerSVGElement).inverse().multiply(onScreen(node)).translate(x + width / 2, y + height / 2);
 }
 
-function glide(node, from, duration) {
-  const carrier = carrierOf(node);
-  const [was, is] = [from, placeOf(node)].map((place) => placeOf(carrier).inverse().multiply(place));
+function glide(node, from, speed) {
+  const [carrier, to] = [carrierOf(node), placeOf(node)];
+  const [was, is] = [from, to].map((place) => placeOf(carrier).inverse().multiply(place));
   const back = new DOMMatrix().translate(-is.e, -is.f).multiply(was).multiply(is.inverse()).translate(is.e, is.f);
   const numbers = [back.a, back.b, back.c, back.d, back.e, back.f];
   if (!numbers.every(Number.isFinite) || numbers.every((number, at) => Math.abs(number - [1, 0, 0, 1, 0, 0][at]) < 0.01)) return null;
+  const duration = (GLIDE + CROSSING * Math.min(1, Math.hypot(to.e - from.e, to.f - from.f) / node.ownerSVGElement.viewBox.baseVal.width)) / speed;
   const origin = `${is.e}px ${is.f}px`;
   return carrier.animate({ transform: [`matrix(${numbers})`, "none"], transformOrigin: [origin, origin] }, { duration, easing: "ease-out" });
 }

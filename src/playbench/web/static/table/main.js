@@ -52,7 +52,10 @@ const table = {
     }
   },
 
-  move: (choice) => table.act("POST", "/moves", { version: table.view.version, choice }),
+  move(choice) {
+    pacer.stopWaiting();
+    return table.act("POST", "/moves", { version: table.view.version, choice });
+  },
 };
 
 const pacer = new Pacer(table.path, draw);

@@ -13,6 +13,8 @@ export class Pacer {
   shown = null;
   /** The last whose motion has ended. The scores and the log go no further, or they would give the end away. */
   settled = null;
+  /** Call it when the visitor moves: they have seen enough of the step on the felt. */
+  stopWaiting = () => {};
   #latest = null;
   #heard = new Map();
   #isPlaying = false;
@@ -42,7 +44,7 @@ export class Pacer {
     while (this.shown.step < this.#latest.step) {
       const next = this.#next();
       this.shown = next instanceof Promise ? await next : next; // at once if it can be, so that the page is never without its decision
-      await this.#draw();
+      await Promise.race([this.#draw(), new Promise((resolve) => (this.stopWaiting = resolve))]);
       this.settled = this.shown;
     }
     this.#isPlaying = false;
