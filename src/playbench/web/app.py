@@ -19,7 +19,7 @@ from playbench.simulator.service import Simulator
 from playbench.tables import errors
 from playbench.tables.host import Host
 from playbench.web import live, pages, viewers
-from playbench.web.api import lobby, people, play
+from playbench.web.api import lobby, people, play, recordings
 from playbench.web.guard import Guard
 from playbench.web.lab.mounting import mount_lab
 from playbench.web.rates import Rates
@@ -56,7 +56,7 @@ def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = N
         mount_lab(app, lab)
     if simulator:
         app.include_router(simulator_routes)
-    for routes in (play, lobby, people, live, viewers, pages):
+    for routes in (play, recordings, lobby, people, live, viewers, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (PlaybenchError, RequestValidationError, HTTPException, OperationalError):

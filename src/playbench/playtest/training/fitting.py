@@ -64,6 +64,12 @@ def commonest(examples: Iterable[Example]) -> tuple[str, float]:
     return action, right / tally.total()
 
 
+def likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
+    """The one action that `fit` would put each example down to."""
+    tally = Counter(examples)
+    return _labels(tally, _coverage(tally))
+
+
 def _coverage(tally: Tally) -> Counter[str]:
     """In how many examples each action is right."""
     right: Counter[str] = Counter()

@@ -1,22 +1,27 @@
-"""Examples from watching a bot play."""
+"""Examples from watching a bot play, or a game that has been played."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from playbench.bots.trees.tree import action_behind
 from playbench.bots.trees.vocabulary import Vocabulary, position_of
+from playbench.core.bot import Bot
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.errors import InputError, RulesError
 from playbench.core.events import Suggestion
+from playbench.core.game import Game
+from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
 from playbench.playtest.failures import Failure, failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage
 from playbench.playtest.summary import failure_details, failure_heading
-from playbench.playtest.training.examples import Example, Examples
+from playbench.playtest.training.examples import ACTION, Example, Examples
+from playbench.playtest.training.fitting import likeliest_actions
 from playbench.playtest.worker import Worker, WorkerLostError
 
 MOST_EXAMPLES = 1_000_000
@@ -55,7 +60,8 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
 
 
 def _watch(stage: Stage, index: int) -> list[Example] | Failure:
-    observer = _Observer(stage.job, Vocabulary(stage.rules.game_class))
+    game_class = stage.rules.game_class
+    observer = _Observer(game_class, [plan.make() for plan in stage.job.bots], Vocabulary(game_class))
     observer.pulse, stage.beacon[0] = stage.beacon[2:], index
     try:
         observer.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), observer))
@@ -64,9 +70,22 @@ def _watch(stage: Stage, index: int) -> list[Example] | Failure:
     return observer.examples
 
 
+def recording_of(rules: Rules, seed: int, moves: list[tuple[int, Any]], seat: int) -> list[list[str]]:
+    """The rows that `play --record` would have written for a seat, given the seat and the pick of each move made.
+
+    A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
+    """
+    words = Vocabulary(rules.game_class)
+    replayer = _Replayer(rules, words, moves, seat)
+    replayer.play(rules.new_game(Chance(game_key(seed, 0)), replayer))
+    actions = likeliest_actions(replayer.examples)
+    rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in replayer.examples]
+    return [[*words.questions, ACTION], *rows]
+
+
 class _Observer(Clerk):
-    def __init__(self, job: Job, words: Vocabulary) -> None:
-        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+    def __init__(self, game_class: type[Game[Any]], bots: list[Bot], words: Vocabulary) -> None:
+        super().__init__(game_class, bots)
         self.examples: list[Example] = []
         self._words = words
         self._scratch = Chance(0)  # trying a goal must not use up the bot's own luck
@@ -75,11 +94,14 @@ class _Observer(Clerk):
         return [self._observe(question) for question in questions]
 
     def _observe(self, question: Question) -> Any:
+        pick, suggestion = question.advice_from(self.bots[question.player.seat])
+        self._note(question, pick, suggestion)
+        return pick
+
+    def _note(self, question: Question, pick: Any, suggestion: Suggestion) -> None:
         me = question.player
-        pick, suggestion = question.advice_from(self.bots[me.seat])
         if len(question.options) != 1 and (actions := self._actions(question, pick, suggestion)):
             self.examples.append(Example(self._words.answers(me._game, me), actions))
-        return pick
 
     def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
         """A tree's own leaf; else the goals that give the move, and the option itself."""
@@ -97,3 +119,16 @@ class _Observer(Clerk):
         me, offer = question.player, question.options or question.decision.ranges
         tries = _TRIES if self._words.takes_chance(goal) else 1
         return all(self._words.resolve(goal, me._game, me, offer, self._scratch) == choice for _ in range(tries))
+
+
+class _Replayer(_Observer):
+    def __init__(self, rules: Rules, words: Vocabulary, moves: list[tuple[int, Any]], seat: int) -> None:
+        super().__init__(rules.game_class, [], words)
+        self._picks = [deque(pick for mover, pick in moves if mover == at) for at in range(rules.players)]
+        self._seat = seat
+
+    def _observe(self, question: Question) -> Any:
+        pick = self._picks[question.player.seat].popleft()
+        if question.player.seat == self._seat:
+            self._note(question, pick, Suggestion(None))
+        return pick

@@ -84,6 +84,10 @@ class Engine(ABC):
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
         raise InputError("This game cannot be coached.")
 
+    def recording(self, table: Table, seat: int) -> list[list[str]]:
+        """A seat's moves in a finished game, as the rows of a file for `train`."""
+        raise InputError("This game has no questions for a tree to ask, so there is nothing to record.")
+
     def log_slice(self, table: Table, seat: int | None, start: int, end: int | None) -> Any:
         """A stretch of the engine's own log, for its own viewer."""
         raise InputError("This game keeps no log of its own.")

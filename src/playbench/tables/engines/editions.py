@@ -43,6 +43,8 @@ class Edition(BaseModel):
     """For a parameter that may be only one of a few things, those."""
     bots: list[dict[str, Any]] = []
     """A `name` and a `description` for each. Without any, the game has no bot seats."""
+    has_questions: bool = False
+    """Whether it has any for a decision tree to ask, so that a person's play can be recorded for `train`."""
     entry: dict[str, Any]
     """What its engine needs to load the files."""
     viewer: Viewer | None = None

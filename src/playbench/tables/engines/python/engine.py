@@ -67,6 +67,14 @@ class PythonEngine(Engine):
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
         return Advice(**self._consult(table, seat, coach)["advice"])
 
+    def recording(self, table: Table, seat: int) -> list[list[str]]:
+        if not self.edition.has_questions:
+            return super().recording(table, seat)
+        moves = [(mover, move["pick"]) for mover, move in self._journal.moves(table.id, 0, table.step)]
+        request = {"do": "recording", "seat": seat, "moves": moves} | _setup(table)
+        with self._thinkers.process_for(table.id) as process:
+            return list(process.call(request, self._settings.thinking_limit)[0]["rows"])
+
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
         """No rules run, so a finished table opens whatever has become of them."""
         public, *private = zlib.decompress(state).split(b"\n")

@@ -13,7 +13,7 @@ from playbench.core.fields import Parameter, declared
 from playbench.core.legible import legible
 from playbench.core.match import Match
 from playbench.core.rules import Rules
-from playbench.core.strategy import Strategy
+from playbench.core.strategy import Strategy, questions
 from playbench.tables.engines.python.files import gather
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         secret_params=[name for name in job.parameters if name not in public],
         choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
         bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(rules)],
+        has_questions=bool(questions(game_class)),
         entry=entry
         | {
             "usual_seats": job.players,

@@ -107,6 +107,13 @@ class _Desk:
         pick, advice = match.consult(seat, bot)
         return {"pick": pick, "advice": advice, "seconds": time.process_time() - began}
 
+    def recording(
+        self, table: str, seats: int, params: dict[str, Any], seed: int, moves: list[Any], seat: int
+    ) -> Reply:
+        from playbench.playtest.training.observing import recording_of
+
+        return {"rows": recording_of(self._rules_for(seats, params), seed, moves, seat)}
+
     def _match(self, table: str, step: int, mark: str) -> LiveMatch:
         stored, proposed = self._tables.get(table, (None, None))
         if proposed is not None and proposed.mark == mark:

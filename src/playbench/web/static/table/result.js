@@ -16,6 +16,7 @@ export function drawResult(table) {
   fill(byId("prompt"), el("strong", verdict(view)), view.ending && ` ${capitalised(named(view.ending))}`);
   const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((one, other) => one.rank - other.rank);
   const hasScores = places.some((seat) => seat.score);
+  const canRecord = table.game.has_questions && !view.cancelled && view.seat !== null && !view.seats[view.seat].left;
   const place = ({ at, score, has_won, elo_change }) =>
     el(
       has_won ? "li.winner" : "li",
@@ -28,6 +29,7 @@ export function drawResult(table) {
     byId("choices"),
     !view.cancelled && el("ol.standings", places.map(place)),
     el("div.pair.afterwards", view.step > 0 && replay(table), el("a.button.primary", { href: `/games/${encodeURIComponent(view.game)}` }, "Play again")),
+    canRecord && el("a.recording", { href: `${table.path}/recording`, download: true, title: "A recording that playbench train can learn from" }, "Download my moves"),
   );
 }
 
