@@ -1,6 +1,7 @@
 import json
 from enum import Enum
 from fractions import Fraction
+from itertools import repeat
 from xml.etree import ElementTree
 
 import pytest
@@ -63,6 +64,38 @@ def test_an_option_is_held_as_json(option, plain):
     assert json.loads(tied.get("data-option")) == plain
 
 
+def test_a_motion_takes_what_it_leaves_out_from_its_group_which_is_drawn_at_rest():
+    picture = Picture(10, 10)
+    with picture.group(3, 4, turn=90, motion=[{"time": 0, "x": 1}, {"time": 0.5, "scale": 2}], name=("ball", 1)):
+        pass
+    with picture.group(opacity=0, motion=[{"time": 1, "opacity": 1}]):
+        pass
+    _, ball, flash = parsed(picture)
+    assert ball.attrib == {
+        "transform": "translate(3 4) rotate(90)",
+        "data-name": '["ball", 1]',
+        "data-motion": "0 1 4 1 90 1;0.5 3 4 2 90 1",
+    }
+    assert (flash.get("data-motion"), flash.get("visibility")) == ("1 0 0 1 0 1", "hidden")
+
+
+def test_names_keys_and_aims_stay_data():
+    words = '"/><script>'
+    picture = Picture(10, 10)
+    picture.circle(1, 1, 1, name=words, when_picked=words)
+    picture.key('"', words)
+    picture.aim(1, 2, angle=words)
+    _, circle, key, aim = parsed(picture)
+    assert json.loads(circle.get("data-name")) == json.loads(circle.get("data-when-picked")) == words
+    assert (key.get("data-key"), json.loads(key.get("data-option"))) == ('"', words)
+    assert json.loads(aim.get("data-aim"))["angle"] == words
+
+
+def moving(picture, motion):
+    with picture.group(motion=motion):
+        pass
+
+
 def test_markup_stays_text():
     words = '"/><script>alert(1)</script> & more'
     picture = Picture(10, 10, title=words)
@@ -95,6 +128,15 @@ def test_any_text_gives_a_well_formed_document(words):
         (lambda p: p.path('M 0 0"/><a'), "SVG path commands"),
         (lambda p: p.path("M nan inf"), "SVG path commands"),
         (lambda p: p.text(0, 0, "a", align="centre"), "Choose from 'left', 'middle', 'right'"),
+        (lambda p: moving(p, [(0, 1, 2)]), "a list of dicts like"),
+        (lambda p: moving(p, None), "a list of dicts like"),
+        (lambda p: moving(p, [{"time": 0, "opactiy": 1}]), "Did you mean 'opacity'"),
+        (lambda p: moving(p, [{"time": 0, "x": "1;2"}]), "x must be a finite number"),
+        (lambda p: moving(p, [{"time": 2}, {"time": 1}]), "back in time, from 2 to 1"),
+        (lambda p: moving(p, [{"time": 61}]), "may last 60 seconds"),
+        (lambda p: moving(p, repeat({"time": 1})), "10,000 moments"),
+        (lambda p: p.key("ArrowUp", "up"), "one character, or one of space, up"),
+        (lambda p: p.aim(0, 0, reach=0), "cannot have a reach"),
         (lambda p: Picture(10, 10, background="url(x)"), "must be a colour"),
         (lambda p: Picture(-10, 10), "width cannot be negative"),
     ],

@@ -154,6 +154,18 @@ def test_exactly_the_open_moves_can_be_clicked_whatever_the_pieces(write):
         match.answer(0, options[0])
 
 
+def test_a_random_rule_is_named_only_at_the_end():
+    named = set()
+    for seed in range(6):
+        match = playbench.start(GAME, seed=seed, params={"rule": "random", **SHORT})
+        while not match.is_over:
+            assert not [name for name in bundled_rules() if name in json.dumps(match.view(0))]
+            match.answer(0, match.suggest(0, "pseudo:0").choice)
+        named.add(match.view(0)["history"][-1]["text"].removeprefix("The rule was "))
+    assert len(named) > 1
+    assert named <= set(bundled_rules())
+
+
 def test_the_manuals_picture_is_todays():
     match = playbench.start(GAME, seed=4, params={"rule": "color-parade", "pieces": 14})
     for _ in range(9):

@@ -1,6 +1,7 @@
 """The bundled games' pictures."""
 
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -50,19 +51,30 @@ def test_exactly_the_open_options_can_be_clicked(game, params):
     assert tied(match) == {}
 
 
+def places(match, words):
+    """Of the outermost groups that hold these words, as a title or a text."""
+    groups = [group for group in drawn(match).iterfind(f"{SVG}g") if words in group.itertext()]
+    return [tuple(map(float, re.findall(r"[\d.]+", group.get("transform")))) for group in groups]
+
+
 def test_marks_are_drawn_on_their_squares():
-    groups = drawn(after("tic-tac-toe", ["a1", "c3"])).iter(f"{SVG}g")
-    places = {group.findtext(f".//{SVG}title"): group.get("transform") for group in groups}
-    assert (places["X on a1"], places["O on c3"]) == ("translate(70 220)", "translate(230 60)")
+    match = after("tic-tac-toe", ["a1", "c3"])
+    assert (places(match, "X on a1"), places(match, "O on c3")) == ([(70, 220)], [(230, 60)])
 
 
 def test_discs_pile_up_under_their_columns_option():
     match = after("connect-four", [2, 2])
-    lower, upper = (text for text in drawn(match).iter(f"{SVG}text") if text.text in "XO")
-    column = tied(match)[2]
-    assert (lower.text, upper.text) == ("X", "O")
-    assert float(lower.get("y")) > float(upper.get("y"))
-    assert float(lower.get("x")) == float(upper.get("x")) == float(column.get("x")) + float(column.get("width")) / 2
+    [(x, lower)], [(other_x, upper)], column = places(match, "X"), places(match, "O"), tied(match)[2]
+    assert lower > upper
+    assert x == other_x == float(column.get("x")) + float(column.get("width")) / 2
+
+
+@pytest.mark.parametrize(
+    ("game", "choices", "line"),
+    [("tic-tac-toe", ["a1", "a2", "b2", "a3", "c3"], 3), ("connect-four", [1, 2, 2, 3, 3, 4, 3, 4, 4, 7, 4], 4)],
+)
+def test_the_winning_line_is_marked(game, choices, line):
+    assert [titles(after(game, moves)).count("in the winning line") for moves in (choices[:-1], choices)] == [0, line]
 
 
 def test_the_puzzles_picture_follows_the_game(write):

@@ -91,7 +91,8 @@ def test_the_text_shows_what_moves_and_what_is_gone(course):
 def test_the_picture_follows_the_game(write):
     def titles(match):
         drawn = ElementTree.fromstring(match.view(0)["picture"])
-        return [title.text for title in drawn.iter("{http://www.w3.org/2000/svg}title")]
+        still = [shape for shape in drawn if shape.get("visibility") != "hidden"]
+        return [title.text for shape in still for title in shape.iter("{http://www.w3.org/2000/svg}title")]
 
     params = {"course": write("hole: <Mine> & more\nT.$..M.....O", "course.txt")}
     before, later = titles(after(params, [])), titles(after(params, [(0, power_for(7))]))

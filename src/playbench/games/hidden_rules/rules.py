@@ -1,5 +1,6 @@
 """The rules of the game around the hidden one."""
 
+from functools import cache
 from typing import Any, Final
 
 from playbench import Game, Picture, Workbook, param
@@ -7,11 +8,13 @@ from playbench.games.hidden_rules import art
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
 from playbench.hidden_rules.learning.guessing import imagined_episode
 from playbench.hidden_rules.lettering import spell_sight
+from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import with_own_ids
 from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 
 SEEDS: Final = 2**32 - 1
+RANDOM: Final = "random"
 
 
 class HiddenRules(Game):
@@ -20,6 +23,8 @@ class HiddenRules(Game):
     The buckets are 0 to 3, clockwise from the top left, and the move C2 puts piece C in bucket 2. The rule may go by
     a piece's color, shape or place, or by the moves before. Under fixed feedback you are shown which pieces can
     move. Each refused move is an error, and you win if you clear the last board without one.
+
+    For a rule that not even you know, set the parameter rule to random. It is named when the game ends.
     """
 
     seats = 1
@@ -46,13 +51,14 @@ class HiddenRules(Game):
     is_finished: bool = False
 
     def prepare(self, book: Workbook) -> None:
-        self._rule: Any = load_rules(self.rule)
+        self._rule: Any = None if self.rule == RANDOM else load_rules(self.rule)
         self._boards: Any = load_boards(self.boards, self.pieces)
 
     def setup(self) -> None:
         self._luck: Any = Luck(self.chance.between(0, SEEDS))
         self._in_play: Any = None
-        self.deal(self._rule, None)
+        self._drawn: str = self.chance.pick(bundled_rules()) if self._rule is None else ""
+        self.deal(_bundled(self._drawn) if self._drawn else self._rule, None)
 
     def play_round(self) -> None:
         player = self.players[0]
@@ -95,6 +101,8 @@ class HiddenRules(Game):
         self.is_finished = self.episode == self.episodes
         if not self.is_finished:
             self.deal(episode._judge.copy(), self.sight)
+        elif self._drawn:
+            self.announce("The rule was", self._drawn)
 
     def is_over(self) -> bool:
         return self.is_finished
@@ -119,6 +127,7 @@ class HiddenRules(Game):
     def redeal(self, seat: int) -> None:
         """Forget the rule. One that fits what has been seen takes its place when it is needed."""
         self._rule = self._in_play = None
+        self._drawn = ""
         self._luck = Luck(self.chance.between(0, SEEDS))
 
     def as_text(self, seat: int) -> str:
@@ -134,3 +143,8 @@ class HiddenRules(Game):
         if self._in_play is None:
             self._in_play = imagined_episode(self.sight, self._luck.seed)
         return self._in_play
+
+
+@cache
+def _bundled(name: str) -> Any:
+    return load_rules(bundled_rules()[name])

@@ -109,7 +109,7 @@ function offerPieces(felt, choices, { options, labels }, advice) {
 function offerGestures(picture, choices, ranges, advice) {
   function narrowTo(targets) {
     const wanted = targets?.map((target) => JSON.stringify(JSON.parse(target.dataset.option)));
-    choices.querySelectorAll(".option[value]").forEach((button) => (button.hidden = Boolean(wanted) && !wanted.includes(button.value)));
+    choices.querySelectorAll(".option[value]").forEach((button) => (button.disabled = Boolean(wanted) && !wanted.includes(button.value)));
   }
   narrowTo(null);
   turnArrow = picture && offerAim(picture, ranges, { onAim: (values) => form?.set(values), onRelease: () => form?.node.requestSubmit(), advice: advice?.label && advice.choice });
