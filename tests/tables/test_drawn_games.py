@@ -20,7 +20,7 @@ WATCH = """() => {
   const animate = Element.prototype.animate;
   Element.prototype.animate = function (...how) {
     const animation = animate.apply(this, how);
-    const { name } = (this.dataset.name ? this : this.firstChild).dataset;
+    const { name } = (this.dataset.name ? this : this.firstElementChild).dataset;
     const entry = { name, frames: how[0], logged: document.querySelectorAll("#log .avatar").length };
     played.push(entry);
     animation.finished.then(() => (entry.wasShownToItsEnd = this.isConnected));
