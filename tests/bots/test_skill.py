@@ -3,6 +3,7 @@ from support import near
 
 import playbench
 from playbench import InputError
+from playbench.playtest.job import make_job
 
 QUIZ = """
     class Quiz(Game):
@@ -53,3 +54,13 @@ def test_medium_beats_easy(game, games):
     """`benchmarks/strength.py` has the whole ladder, for every game."""
     result = playbench.run(game, games, bots="medium,easy", rotate=True, compile="never")
     assert result.bots[0].interval[0] > 0.5, result
+
+
+@pytest.mark.parametrize(
+    ("words", "simulations", "error"),
+    [("easy", 25, 0.3), ("easy:100", 100, 0.3), ("hard:simulations=7", 7, 0), ("medium:skill=easy", 150, 0.3)],
+)
+def test_own_arguments_outrank_a_presets(words, simulations, error):
+    [plan, _] = make_job("pig", bots=words).bots
+    assert (plan.label, plan.arguments["simulations"], plan.error) == (words, simulations, error)
+    assert "seconds" not in plan.arguments

@@ -48,6 +48,17 @@ def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, 
     return arguments
 
 
+def over_preset(settings: Settings, words: list[str], preset: list[str]) -> list[str]:
+    """`words`, and then whatever of the `preset` they leave unsaid."""
+
+    def by_key(words: list[str]) -> dict[str, str]:
+        pairs = (word.split("=", 1) for word in words if "=" in word)
+        in_order = {key: word for key, word in zip(settings, words, strict=False) if "=" not in word}
+        return in_order | {key.strip(): value for key, value in pairs}
+
+    return words + [f"{key}={value}" for key, value in by_key(preset).items() if key not in by_key(words)]
+
+
 def bind(function: Callable[..., Any], arguments: dict[str, Any], is_method: bool = False) -> Binding:
     parameters = after_game_and_me(function, is_method)
     given = [arguments.get(parameter.name, parameter.default) for parameter in parameters]

@@ -7,7 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from playbench.bots.arguments import SKILL_KEYS, Settings, bind, read_arguments, settings_of
+from playbench.bots.arguments import SKILL_KEYS, Settings, bind, over_preset, read_arguments, settings_of
 from playbench.bots.phase_space import bot as phase_space
 from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
@@ -72,10 +72,10 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
     if isinstance(code, str):
         base, *preset = code.split(":")
         if base == phase_space.NAME:  # the usual preset takes the game's other decisions
-            code, arguments = phase_space.strategy_for(game_class, PRESETS[name]), words + preset
+            code = phase_space.strategy_for(game_class, PRESETS[name])
         else:
-            code, arguments = _imported(GENERAL_BOTS[base]), preset + words
-        plan = plan_code(game_class, name, code, arguments, _asked_by)
+            code = _imported(GENERAL_BOTS[base])
+        plan = plan_code(game_class, name, code, over_preset(settings_of(code), words, preset), _asked_by)
         return replace(plan, label=":".join([name, *words]))
     return plan_code(game_class, name, code, words, _asked_by)
 
