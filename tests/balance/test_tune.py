@@ -3,7 +3,8 @@ from pathlib import Path
 
 import planted
 import pytest
-from support import cli, near, need_c_compiler
+from commanding import command
+from support import near, need_c_compiler
 
 import playbench
 from playbench import InputError
@@ -18,16 +19,16 @@ def tune(game, vary, target, games=4000, **options):
 def test_the_fair_head_start_in_pig(optimised):
     """By exact calculation, seat 0 wins 0.5029 with a head start of 6, and 0.4972 with 7."""
     need_c_compiler()
-    command = "tune pig --players 2 --bots hold:20 --vary head_start=0..20 --target fair-seats --json"
-    found = json.loads(cli(*command.split()).stdout)
+    words = "tune pig --players 2 --bots hold:20 --vary head_start=0..20 --target fair-seats --games 50000 --json"
+    found = json.loads(command(*words.split(), "--compile", "always").stdout)
     [finding] = found["findings"]
     wins = finding["details"]["confirmation"]["measures"]["Seat 0"]
     assert wins["value"] == near({6: 0.5029, 7: 0.4972}[found["best"]["head_start"]], wins["games"])
-    assert finding["status"] == "fine"
+    assert (finding["status"], found["compiled"]) == ("fine", True)
 
 
 def test_a_wide_range_is_narrowed_down_to_the_very_value():
-    assert tune(planted.Biased, {"handicap": range(500)}, "score=135.5").best == {"handicap": 247}
+    assert tune(planted.Biased, {"handicap": range(500)}, "score=135.5", games=1000).best == {"handicap": 247}
 
 
 def test_a_fraction_and_a_statistic():

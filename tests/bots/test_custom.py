@@ -30,9 +30,9 @@ BOTS = '''
         def __init__(self, rolls: int = 3) -> None:
             self.left = rolls
 
-        def choose(self, game, me):
+        def choose(self, game, me, options):
             self.left -= 1
-            return "roll" if self.left >= 0 else "hold"
+            return options[0] if self.left >= 0 else options[-1]
 '''
 
 
@@ -48,12 +48,41 @@ def test_a_class_gets_its_arguments_and_a_fresh_memory_for_each_game(write):
     assert result.seats[0].mean_score == pytest.approx(20 / 6, abs=0.5)
 
 
-def test_file_bots_compile_with_the_game(write):
+LOOSE = """from playbench import *
+
+class Seat(Player):
+    gold = 9
+    hand = None
+
+class Loose(Game[Seat]):
+    goal = param(3)
+    board = [None] * 3
+
+    def setup(self):
+        self.deck, self.last = Deck(self, range(9)), None
+        for player in self.players:
+            player.hand, player.luck = Hand(player), 0
+            self.deck.deal(player.hand, 3)
+
+    def play_round(self):
+        for player in self.players:
+            self.last = self.board[player.seat] = player.hand.play(player.choose("card", player.hand))
+            player.gold = player.gold / 2
+            player.luck += self.last
+            player.score = player.gold + player.luck
+
+    def is_over(self):
+        return self.round == self.goal and self.last is not None and "done"
+"""
+
+
+def test_file_bots_compile_with_the_game_and_rules_without_annotations_as_they_are(write):
     need_c_compiler()
     write(BOTS, "bots.py")
-    options = {"bots": "bots.py:Stubborn:9,hold,bots.py:leftmost:error=0.2", "quiet": True}
-    compiled, plain = (playbench.run("pig", 300, compile=how, **options) for how in ("always", "never"))
-    assert (compiled.compiled, compiled.notices, figures(compiled)) == (True, [], figures(plain))
+    options = {"bots": "bots.py:Stubborn:1,bots.py:leftmost:error=0.2", "workers": 1, "quiet": True}
+    game = write(LOOSE, imports=False)
+    compiled, plain = (playbench.run(game, 300, compile=how, **options) for how in ("always", "never"))
+    assert (compiled.compiled, compiled.failed, compiled.notices, figures(compiled)) == (True, 0, [], figures(plain))
 
 
 @pytest.mark.parametrize(

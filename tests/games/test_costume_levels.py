@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from commanding import command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import cli
 
 from playbench import InputError
 from playbench.games.costume.reading import load_level
@@ -179,7 +179,12 @@ def test_the_bundled_levels_form_one_series():
 
 
 def test_a_bad_level_stops_a_command_with_one_message(write):
-    done = cli("run", "costume", "--set", "level=" + write("@?E", "bad.txt"))
+    done = command("run", "costume", "--set", "level=" + write("@?E", "bad.txt"))
     assert done.returncode == 2
     assert "bad.txt, line 1, column 2: '?' is not a tile" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_title_keeps_the_joiners_that_emoji_are_spelt_with(write):
+    title = "The \N{WOMAN}\N{ZERO WIDTH JOINER}\N{WRENCH}"
+    assert load_level(write(f"title: {title}\n@aE\na: lever\nE: exit a\n", "mine.txt")).title == title

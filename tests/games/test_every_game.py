@@ -8,7 +8,8 @@ import tokenize
 from pathlib import Path
 
 import pytest
-from support import BRIEF, cli
+from commanding import command
+from support import BRIEF
 
 import playbench
 from playbench.playtest.sources import bundled_games, find_game
@@ -30,7 +31,7 @@ def test_it_passes_check(game):
 def test_it_plays_as_recorded(game):
     """A change of rules, or of the luck that a seed gives, shows as a diff. RECORD=1 accepts it."""
     changes = [f"--set={name}={value}" for name, value in BRIEF.get(game, {}).items()]
-    told, recording = cli("replay", game, "--seed", 1, "--index", 0, *changes).stdout, PLAYTHROUGHS / f"{game}.txt"
+    told, recording = command("replay", game, "--seed", 1, "--index", 0, *changes).stdout, PLAYTHROUGHS / f"{game}.txt"
     if os.environ.get("RECORD"):
         recording.write_text(told, encoding="utf-8")
     assert told == recording.read_text(encoding="utf-8")

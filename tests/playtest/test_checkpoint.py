@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support import COMMAND, cli, figures, wait_until
+from commanding import command
+from support import COMMAND, figures, wait_until
 
 from playbench import InputError, run
 
@@ -42,18 +43,18 @@ def timeless(printed):
 
 
 @pytest.mark.parametrize(
-    "command",
+    "line",
     [
         "run --games 4000",
         "report --games 200 --minutes 0.005",
         "tune --vary edge=-2..2 --target fair-seats --games 700",
     ],
-    ids=lambda command: command.split()[0],
+    ids=lambda line: line.split()[0],
 )
-def test_a_killed_command_goes_on_to_the_same_result(command, write, monkeypatch):
-    name, *options = command.split()
+def test_a_killed_command_goes_on_to_the_same_result(line, write, monkeypatch):
+    name, *options = line.split()
     words = [name, write(GAME), *options, "--compile", "never", "--json"]
-    expected, everything = cli(*words).stdout, played()
+    expected, everything = command(*words, "--workers", 1).stdout, played()
     with monkeypatch.context() as patch:
         patch.setenv("PAUSE", "0.002")
         doomed = subprocess.Popen([*COMMAND, *words, "--checkpoint", "kept"], stderr=subprocess.DEVNULL)
@@ -61,7 +62,7 @@ def test_a_killed_command_goes_on_to_the_same_result(command, write, monkeypatch
     doomed.kill()
     assert doomed.wait() < 0
     before = played()
-    assert timeless(cli(*words, "--checkpoint", "kept", "--workers", 1).stdout) == timeless(expected)
+    assert timeless(command(*words, "--checkpoint", "kept", "--workers", 1).stdout) == timeless(expected)
     assert 0 < played() - before < 0.85 * everything
 
 
@@ -71,7 +72,7 @@ def test_a_checkpoint_of_other_rules_or_options_is_refused_and_left_alone(write)
     kept, games = Path("kept").read_bytes(), played()
     with pytest.raises(InputError, match="is from a run with --seed 1, not 2"):
         run(game, 50, checkpoint="kept", seed=2)
-    assert "is from `playbench run`" in cli("report", game, "--checkpoint", "kept").stderr
+    assert "is from `playbench run`" in command("report", game, "--checkpoint", "kept").stderr
     write(GAME.replace("== 3", "== 4"))
     with pytest.raises(InputError, match="is from other rules"):
         run(game, 50, checkpoint="kept")

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import COMMAND, cli, wait_until
+from commanding import command
+from support import COMMAND, wait_until
 
 from playbench import run
 
@@ -107,19 +108,19 @@ def figures(printed):
 
 
 @pytest.mark.parametrize(
-    "command",
+    "line",
     [
         "report --games 100 --minutes 0.005",
         "compare --b edge=0 --games 300",
         "tune --vary edge=-2..2 --target fair-seats --games 200",
     ],
-    ids=lambda command: command.split()[0],
+    ids=lambda line: line.split()[0],
 )
-def test_results_equal_the_local_ones(command, game, cluster):
-    name, *options = command.split()
+def test_results_equal_the_local_ones(line, game, cluster):
+    name, *options = line.split()
     here, there = (
-        cli(name, game, *options, "--compile", "never", "--json", *more)
-        for more in ([], ["--cluster", cluster.address])
+        command(name, game, *options, "--compile", "never", "--json", *more)
+        for more in (["--workers", 1], ["--cluster", cluster.address])
     )
     assert "Playing on 2 workers" in there.stderr
     assert figures(there.stdout) == figures(here.stdout)
@@ -127,16 +128,16 @@ def test_results_equal_the_local_ones(command, game, cluster):
 
 
 def test_a_worker_that_is_killed_midway_changes_nothing(game, cluster):
-    command = ["run", str(game), "--games", "8000", "--compile", "never", "--json"]
+    words = ["run", str(game), "--games", "8000", "--compile", "never", "--json"]
     victim = cluster.workers[0]
     cluster.busy.mkdir()
-    with subprocess.Popen([*COMMAND, *command, "--cluster", cluster.address], stdout=subprocess.PIPE) as running:
+    with subprocess.Popen([*COMMAND, *words, "--cluster", cluster.address], stdout=subprocess.PIPE) as running:
         wait_until((cluster.busy / str(victim.pid)).exists)
         children = psutil.Process(victim.pid).children()
         victim.kill()
         assert running.poll() is None
         printed, _ = running.communicate(timeout=120)
-    assert figures(printed) == figures(cli(*command).stdout)
+    assert figures(printed) == figures(command(*words, "--workers", 1).stdout)
     assert not psutil.wait_procs(children, timeout=10)[1] or all(one.status() == "zombie" for one in children)
     cluster.busy.rename(cluster.busy.with_name("done"))
     cluster.workers[0] = cluster.add_worker()
@@ -146,7 +147,7 @@ def test_a_worker_that_is_killed_midway_changes_nothing(game, cluster):
 def test_an_unreachable_cluster_is_refused_before_any_work():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        done = cli("report", "pig", "--json", "--cluster", f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+        done = command("report", "pig", "--json", "--cluster", f"tcp://127.0.0.1:{unused.getsockname()[1]}")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("Error: No Dask scheduler answers at tcp://127.0.0.1")
 

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import COMMAND, cli, figures, wait_until
+from commanding import command
+from support import COMMAND, figures, wait_until
 
 import playbench
 
@@ -58,10 +59,8 @@ FLAW_LINE = 18
     ],
 )
 def test_a_failed_game_is_counted_and_placed_and_the_others_stand(write, flaw, kind, message, line):
-    write(FLAWED.format(flaw="pass"), "sound.py")
-    playbench.run("sound.py", 30, seed=2, export="sound.csv", quiet=True)
-    rows = [row.split(",") for row in Path("sound.csv").read_text().splitlines()[1:]]
-    cursed = [int(row[0]) for row in rows if row[-2].lower() == "true"]
+    sound = write(FLAWED.format(flaw="pass"), "sound.py")
+    cursed = [index for index in range(30) if playbench.start(sound, seed=2, index=index).view()["table"]["cursed"]]
     result = playbench.run(write(FLAWED.format(flaw=flaw)), 30, seed=2, timeout=0.3, workers=2, quiet=True)
     [failure] = result.failures
     assert (result.games, result.failed, result.complete) == (30, len(cursed), True)
@@ -79,12 +78,12 @@ def test_an_illegal_choice_is_laid_at_the_strategys_door(write):
 
 def test_the_report_names_the_line_and_a_command_that_replays_the_failure(write):
     write(FLAWED.format(flaw="1 / 0"), "my game.py")
-    done = cli("run", "my game.py", "--games", 200, "--seed", 5, "--set", "odds=40", "--rotate")
+    done = command("run", "my game.py", "--games", 200, "--seed", 5, "--set", "odds=40", "--rotate")
     assert done.returncode == 1
     assert f"failed (crash) at my game.py, line {FLAW_LINE}" in done.stdout
     assert "playbench/" not in done.stdout + done.stderr
-    command = shlex.split(done.stdout.partition("See the first of them: playbench ")[2].splitlines()[0])
-    replayed = cli(*command)
+    words = shlex.split(done.stdout.partition("See the first of them: playbench ")[2].splitlines()[0])
+    replayed = command(*words)
     assert replayed.returncode == 1
     assert all(text in replayed.stdout for text in ("cursed = True", "Seat 0, pick:", "ZeroDivisionError"))
 

@@ -38,7 +38,7 @@ COINS = """
 
 
 def run(game, games=300, **options):
-    return playbench.run(game, games, **{"quiet": True, "compile": "never"} | options)
+    return playbench.run(game, games, **{"quiet": True, "compile": "never", "workers": 1} | options)
 
 
 def test_one_seed_gives_identical_figures_on_any_number_of_workers(write):

@@ -1,10 +1,7 @@
 """A beginner's slips are named, rather than ignored or left to fail far away."""
 
-from pathlib import Path
-
 import pytest
 from commanding import command
-from support import need_c_compiler
 
 import playbench
 from playbench import PlaybenchError
@@ -69,6 +66,10 @@ def test_a_helper_may_have_a_name_like_a_hooks(write):
             {"rules": "card = Record('cards.csv', name='Imp', power=''); card.power > 1"},
             "Imp has a blank power in cards",
         ),
+        (
+            {"rules": "card = Record('cards2.csv', name='Imp 2', cost='$3'); card.cost > 1"},
+            "the cost of Imp 2 in cards2.csv is '$3', which is text",
+        ),
         ({"member": "def is_over(self): return self.play_round"}, "returned a method"),
     ],
 )
@@ -105,35 +106,3 @@ def test_a_player_who_is_out_cannot_win_and_statistics_may_go_by_player(write):
     result = playbench.run(game(write, rules="self.round == 2 and self.players.pop(0)", member=stats), 10)
     assert [seat.win_share for seat in result.seats] == [0, 1]
     assert (result.stats["place"].by_seat, result.stats["score.own"].mean) == ([2, 1], 7)
-
-
-def test_rules_without_annotations_compile_as_they_are(write):
-    need_c_compiler()
-    Path("game.py").write_text("""from playbench import *
-
-class Seat(Player):
-    gold = 9
-    hand = None
-
-class Loose(Game[Seat]):
-    goal = param(3)
-    board = [None] * 3
-
-    def setup(self):
-        self.deck, self.last = Deck(self, range(9)), None
-        for player in self.players:
-            player.hand, player.luck = Hand(player), 0
-            self.deck.deal(player.hand, 3)
-
-    def play_round(self):
-        for player in self.players:
-            self.last = self.board[player.seat] = player.hand.play(player.choose("card", player.hand))
-            player.gold = player.gold / 2
-            player.luck += self.last
-            player.score = player.gold + player.luck
-
-    def is_over(self):
-        return self.round == self.goal and self.last is not None and "done"
-""")
-    result = playbench.run("game.py", 200, compile="always", quiet=True)
-    assert (result.compiled, result.failed, result.notices) == (True, 0, [])

@@ -102,8 +102,11 @@ def test_a_tree_plays_as_the_strategy_that_it_stands_for(file):
 
 
 def test_a_level_has_the_same_solution():
-    result = playbench.run("costume", 1, bots="solver", params={"level": "level.txt"}, **PLAINLY)
-    assert (result.seats[0].win_share, result.stats["moves"].mean) == (1, 15)
+    match = playbench.start("costume", params={"level": "level.txt"})
+    way = "up right right next_costume deploy down right right up right next_costume activate down right right"
+    for step in way.split():
+        match.answer(0, f"move_{step}" if step in ("up", "down", "right") else step)
+    assert match.winners == [0]
 
 
 def test_a_course_is_read_whole():

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playbench.core.errors import InputError
+from playbench.playtest.defaults import MINUTES
 from playbench.playtest.job import Job, require_whole
 from playbench.playtest.observers import Effort
 from playbench.playtest.sources import imports_of
@@ -35,7 +36,7 @@ class NoTimeError(Exception):
 
 @dataclass(frozen=True)
 class Budget:
-    minutes: float = 1.0
+    minutes: float = MINUTES
     games: int | None = None
     """The most for any one measurement."""
     questions: int = 0

@@ -38,10 +38,7 @@ def _inputs(game: str, data: str | None) -> set[Path]:
         with prints_to_stderr():
             source = find_game(game)
             named += [source.workbook, *map(str, source.modules.values())]
-    except (
-        Exception,
-        SystemExit,
-    ):  # the run reports it; meanwhile, any file beside the rules may be the cause
+    except (Exception, SystemExit):  # the run reports it; any file beside the rules may be the cause
         named += map(str, Path(named[1]).parent.glob("*.py")) if Path(named[1]).is_file() else ()
     return {Path(name).resolve() for name in named if name and "://" not in name}
 

@@ -9,6 +9,9 @@ from playbench import InputError
 
 MOST_TILES_A_SIDE: Final = 64
 
+_JOINERS: Final = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+"""Emoji and some scripts are spelt with these."""
+
 
 @dataclass(frozen=True)
 class Words:
@@ -45,7 +48,7 @@ class Words:
         return int(self.text)
 
     def printable(self) -> str:
-        return "".join(letter if letter.isprintable() else " " for letter in self.text)
+        return "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in self.text)
 
     def is_entry(self) -> bool:
         """Whether the line is like "timer: 9", rather than a row of a map."""

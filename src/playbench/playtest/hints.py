@@ -1,5 +1,6 @@
 """What Python's own errors mean when they come from a common slip in a game."""
 
+import re
 from collections.abc import Iterable
 
 from playbench.core.record import Record
@@ -12,6 +13,7 @@ _BY_MISSING_ATTRIBUTE = {
     ("", "_receive"): "Cards are dealt and given to a Hand, as in deck.deal(player.hand).",
     ("Player", ""): "Declare it in a Player subclass, and name that in the game: class MyGame(Game[MyPlayer]).",
 }
+_NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
 
 def hint(error: BaseException, nearby: Iterable[object]) -> str:
@@ -22,7 +24,10 @@ def hint(error: BaseException, nearby: Iterable[object]) -> str:
         return next((_BY_MISSING_ATTRIBUTE[key] for key in keys if key in _BY_MISSING_ATTRIBUTE), "")
     if isinstance(error, TypeError) and "str" in str(error):
         for card in (value for value in nearby if isinstance(value, Record)):
-            if blank := [name for name, value in vars(card).items() if value == ""]:
-                source = f" in {card._source}" if card._source else ""
+            source, values = f" in {card._source}" if card._source else "", vars(card).items()
+            if blank := [name for name, value in values if value == "" and name[0] != "_"]:
                 return f"Note that {card} has a blank {' and '.join(blank[:3])}{source}, and a blank cell is text."
+            for name, value in values:
+                if name[0] != "_" and name != "name" and isinstance(value, str) and _NEARLY_A_NUMBER.fullmatch(value):
+                    return f"Note that the {name} of {card}{source} is {value!r}, which is text and not a number."
     return ""
