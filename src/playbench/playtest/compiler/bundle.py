@@ -18,20 +18,24 @@ from playbench.playtest.compiler import build_script
 from playbench.playtest.compiler.refusals import CannotCompileError, refusal
 from playbench.playtest.compiler.sources import SourceTree
 
-_MOST_BUNDLES_KEPT = 40
+_MOST_KEPT = 40
 _LONGEST_BUILD_SECONDS = 600
 _GLANCE_SECONDS = 0.1
 
 
 class Bundle:
     def __init__(self, tree: SourceTree) -> None:
+        self.is_abandoned = False
+        self._adopt(tree)
+
+    def _adopt(self, tree: SourceTree) -> None:
         from importlib.metadata import version
 
+        makers = sorted(file for file in Path(__file__).parent.iterdir() if file.suffix == ".h")
+        scripts = [file.read_text(encoding="utf-8") for file in [Path(build_script.__file__), *makers]]
+        tools = (scripts, version("mypy"), sys.version, EXTENSION_SUFFIXES)
         self.tree = tree
-        tools = (Path(build_script.__file__).read_text(), version("mypy"), sys.version, EXTENSION_SUFFIXES)
-        recipe = repr((tree.texts(), tree.optimisation, tools))
-        self.folder = _cache() / hashlib.sha256(recipe.encode()).hexdigest()[:24]
-        self.is_abandoned = False
+        self.folder = cached("bundles", (tree.texts(), tree.optimisation, tools))
 
     @property
     def is_built(self) -> bool:
@@ -67,10 +71,7 @@ class Bundle:
         except OSError as error:
             if not self.is_built:
                 raise CannotCompileError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.") from None
-        with contextlib.suppress(OSError):
-            bundles = sorted(self.folder.parent.iterdir(), key=lambda folder: -folder.stat().st_mtime)
-            for stale in bundles[_MOST_BUNDLES_KEPT:]:
-                shutil.rmtree(stale)
+        prune(self.folder.parent)
 
     def _compile(self, scratch: Path) -> Path:
         tree, built = scratch / "source", scratch / "built"
@@ -102,7 +103,15 @@ class Bundle:
         raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.")
 
 
-def _cache() -> Path:
+def cached(shelf: str, recipe: object) -> Path:
+    """Where the cache keeps what is made from `recipe`."""
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve() / "bundles"
+    cache = Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve()
+    return cache / shelf / hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]
+
+
+def prune(shelf: Path) -> None:
+    with contextlib.suppress(OSError):
+        for stale in sorted(shelf.iterdir(), key=lambda kept: -kept.stat().st_mtime)[_MOST_KEPT:]:
+            shutil.rmtree(stale) if stale.is_dir() else stale.unlink()

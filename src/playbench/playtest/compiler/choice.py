@@ -9,6 +9,7 @@ from typing import Literal, get_args
 
 from playbench.core.errors import RulesError
 from playbench.playtest.compiler.bundle import Bundle
+from playbench.playtest.compiler.guessing.bundle import GuessingBundle, with_every_bot
 from playbench.playtest.compiler.refusals import CannotCompileError
 from playbench.playtest.compiler.sources import source_tree
 from playbench.playtest.crew import Crew, LocalCrew
@@ -47,7 +48,7 @@ def go_compiled(order: Order, games: int, crew: Crew, mode: Mode, timeout: float
     if mode == "always" or (pace > 0 and games >= _ALWAYS_PAYS_GAMES):
         seconds = math.inf
     pays = seconds >= (_PAYS_FOR_SEARCH_SECONDS if job.looks_ahead else _PAYS_SECONDS)
-    bundle = _planned(job, pays, reporter) if seconds >= _PAYS_IF_CACHED_SECONDS else None
+    bundle = _planned([job], pays, timeout, reporter) if seconds >= _PAYS_IF_CACHED_SECONDS else None
     if bundle and _built(bundle, reporter) and _reproduces(bundle, [(tried.packed, sample)], timeout, reporter):
         crew.bundle = bundle
         return []
@@ -60,10 +61,9 @@ def compiling_aside(
 ) -> Iterator[None]:
     """Hand `crew` the compiled rules for all such `jobs` once they are ready, unless it has finished by then."""
     seconds = {"never": 0.0, "always": math.inf}.get(mode, plain_seconds / crew.lanes)
-    everyone = jobs[0].with_bots([bot for job in jobs for bot in job.bots])
     bundle = None
     if seconds >= _PAYS_IF_CACHED_SECONDS:
-        bundle = _planned(everyone, seconds >= _PAYS_SECONDS, reporter, in_haste=True)
+        bundle = _planned(jobs, seconds >= _PAYS_SECONDS, timeout, reporter, in_haste=True)
     if bundle is None:
         yield
         return
@@ -88,18 +88,33 @@ def compiling_aside(
         thread.join()
 
 
+def trusted_bundle(job: Job, timeout: float) -> Bundle:
+    """The job's compiled rules, once they have reproduced some plain games. It raises `CannotCompileError`."""
+    bundle = GuessingBundle(source_tree(job), [job], timeout)
+    if not bundle.is_built:
+        bundle.require_c_compiler()
+    bundle.build()
+    with LocalCrew(job, 1, timeout, notify=print) as trial:
+        sample = trial.sample(order := Order.of(job, range(_SAMPLE_GAMES)), _is_enough)
+    if problem := _mismatch(bundle, [(order.packed, sample)], timeout):
+        raise CannotCompileError(problem)
+    return bundle
+
+
 def _lightened(job: Job) -> tuple[Job, float]:
     plans, factors = zip(*(plan.lightened() for plan in job.bots), strict=True)
     return job.with_bots(list(plans)), max(factors)
 
 
-def _planned(job: Job, pays_to_build: bool, reporter: Reporter, in_haste: bool = False) -> Bundle | None:
-    """The job's bundle, if it is in the cache, or can be built and is worth it."""
+def _planned(
+    jobs: Sequence[Job], pays_to_build: bool, timeout: float, reporter: Reporter, in_haste: bool = False
+) -> GuessingBundle | None:
+    """The jobs' bundle, if it is in the cache, or can be built and is worth it."""
     try:
-        tree = source_tree(job)
-        bundle = Bundle(tree)
+        tree = source_tree(with_every_bot(jobs))
+        bundle = GuessingBundle(tree, jobs, timeout)
         if in_haste and not bundle.is_built:
-            bundle = Bundle(replace(tree, optimisation="1"))
+            bundle = GuessingBundle(replace(tree, optimisation="1"), jobs, timeout)
         if pays_to_build and not bundle.is_built:
             bundle.require_c_compiler()
     except CannotCompileError as refusal:
@@ -120,8 +135,21 @@ def _built(bundle: Bundle, reporter: Reporter) -> bool:
     return bundle.is_built
 
 
-def _reproduces(bundle: Bundle, samples: list[_Sample], timeout: float, reporter: Reporter) -> bool:
+def _reproduces(bundle: GuessingBundle, samples: list[_Sample], timeout: float, reporter: Reporter) -> bool:
     """Whether the compiled rules give the same games as the plain `samples`. If not, it says why."""
+    if problem := _mismatch(bundle, samples, timeout):
+        reporter.notify(f"Running plain: {problem}")
+    return not problem
+
+
+def _mismatch(bundle: GuessingBundle, samples: list[_Sample], timeout: float) -> str:
+    problem = _difference(bundle, samples, timeout)
+    if problem and bundle.guesses and bundle.does_better_unguessed(lambda: not _difference(bundle, samples, timeout)):
+        return ""
+    return problem
+
+
+def _difference(bundle: Bundle, samples: list[_Sample], timeout: float) -> str:
     with Worker(samples[0][0], timeout, bundle.folder) as worker:
         for packed, batches in samples:
             worker.take_on(packed)
@@ -131,9 +159,8 @@ def _reproduces(bundle: Bundle, samples: list[_Sample], timeout: float, reporter
                 except RulesError as error:
                     problem = f"the compiled rules failed. {error}"
                 if problem:
-                    reporter.notify(f"Running plain: {problem}")
-                    return False
-    return True
+                    return problem
+    return ""
 
 
 def _seconds_a_game(sample: list[Batch]) -> float:

@@ -1,7 +1,9 @@
 """Why rules were not compiled, in a line that says what to change."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from playbench.core.errors import PlaybenchError
 from playbench.playtest.compiler.lowering import Lowered
@@ -29,22 +31,45 @@ _ADVICE = {
 }
 
 
+class Complaint(NamedTuple):
+    path: str
+    """Within the source tree."""
+    origin: Path
+    line: int
+    """In `origin`."""
+    message: str
+
+    @property
+    def advice(self) -> str:
+        found = ((re.search(pattern, self.message), text) for pattern, text in _ADVICE.items())
+        return next(match.expand(text) for match, text in found if match)
+
+
 class CannotCompileError(PlaybenchError):
     """The run goes on in plain Python."""
+
+    complaints: Sequence[Complaint] = ()
+    """Those of mypyc, if it got so far."""
 
 
 def refusal(output: str, compiled: Mapping[str, Lowered]) -> CannotCompileError:
     """The first of mypyc's complaints, at its place in the designer's file."""
-    errors = [error for error in _ERROR.finditer(output) if error["path"].replace("\\", "/") in compiled]
-    if not errors:
+    errors = [
+        (error["path"].replace("\\", "/"), int(error["line"]), error["message"]) for error in _ERROR.finditer(output)
+    ]
+    complaints = [
+        Complaint(path, compiled[path].origin, compiled[path].line_in_origin(line), message.rstrip("."))
+        for path, line, message in errors
+        if path in compiled
+    ]
+    if not complaints:
         lines = [line.strip() for line in output.splitlines() if line.strip()]
         last = next((line for line in lines if "error" in line.casefold()), lines[-1] if lines else "no message")
         return CannotCompileError(f"the compiler failed ({last[:200]}). Pass --compile never to skip the attempt.")
-    first = min(errors, key=lambda error: (error["path"].startswith("playbench"), int(error["line"])))
-    module = compiled[first["path"].replace("\\", "/")]
-    place = spoken_place(module.origin, module.line_in_origin(int(first["line"])))
-    advice = next(
-        found.expand(text) for pattern, text in _ADVICE.items() if (found := re.search(pattern, first["message"]))
-    )
-    more = f" ({len(errors) - 1} more to come)" if len(errors) > 1 else ""
-    return CannotCompileError(f"{place}: {first['message'].rstrip('.')}. {advice}{more}")
+    complaints.sort(key=lambda one: (one.path.startswith("playbench"), one.line))
+    first = complaints[0]
+    more = f" ({len(complaints) - 1} more to come)" if len(complaints) > 1 else ""
+    place = spoken_place(first.origin, first.line)
+    error = CannotCompileError(f"{place}: {first.message}. {first.advice}{more}")
+    error.complaints = complaints
+    return error
