@@ -141,3 +141,28 @@ def test_what_may_be_meant_is_only_a_warning(write, body, strategy, warning):
     checkup = check(write, body, strategy)
     assert checkup.ok
     assert warning in repr(checkup)
+
+
+def test_a_misspelt_resolver_is_noticed_though_no_game_reaches_it(write):
+    write("name,resolver\nSalve,Heal\nRock,\nElixir,haal\n", "cards.csv")
+    rules = write("""
+        class Potions(Game):
+            workbook = "cards.csv"
+
+            def prepare(self, book):
+                self.cards = book.records("Cards")
+
+            def is_over(self):
+                return self.round == 1
+
+            def play_round(self):
+                self.resolve(self.cards[0])
+
+            def resolve_heal(self, card):
+                self.players[0].score += 1
+    """)
+    checkup = playbench.check(rules, 2)
+    [finding] = checkup.findings
+    assert (checkup.ok, finding.is_warning) == (True, True)
+    assert finding.problem.startswith("Elixir needs a method resolve_haal(")
+    assert "heal" in finding.problem

@@ -65,6 +65,7 @@ def check(
     changes: options.Changes = None,
     data: options.Data = None,
     timeout: options.Timeout = defaults.TIMEOUT,
+    speed: Annotated[bool, Option("--speed", help="Also compile it, and find the lines that keep it slow.")] = False,
     json: options.Json = False,
 ) -> int:
     """Test a game for crashes, unrepeatable luck and leaking secrets."""
@@ -73,7 +74,9 @@ def check(
 
     params = options.parameters(changes)
     with prints_to_stderr():
-        checkup = suite.check(game, games, players=players, seed=seed, params=params, data=data, timeout=timeout)
+        checkup = suite.check(
+            game, games, players=players, seed=seed, params=params, data=data, timeout=timeout, speed=speed
+        )
     if json:
         print_json(checkup.to_json())
     else:

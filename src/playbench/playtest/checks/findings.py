@@ -1,7 +1,9 @@
 """What `check` found."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+from playbench.playtest.failures import spoken_place
 
 RANDOM_PLAY = "random play"
 GLOBALS = "globals"
@@ -23,6 +25,31 @@ class Finding:
     """A warning is something that the designer may have meant. It does not fail the check."""
 
 
+@dataclass(frozen=True)
+class SlowLine:
+    file: str
+    line: int
+    source: str
+    problem: str
+    repair: str
+    share: float | None = None
+    """Of the time of plain games among `bot`s, with the lines `also`. None if the line stops the game compiling."""
+    bot: str = ""
+    also: list[int] = field(default_factory=list)
+    """The other lines of the file that have the same problem."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    bot: str
+    games_per_s: float
+    compiled_games_per_s: float | None
+    refusal: str
+    """Why the game does not compile, if it does not."""
+    lines: list[SlowLine]
+    """The most costly first."""
+
+
 @dataclass(frozen=True, repr=False)
 class Checkup:
     """The outcome of `check`. It prints as the command does."""
@@ -33,6 +60,8 @@ class Checkup:
     findings: list[Finding]
     public: list[str]
     """The plain attributes, which every seat sees."""
+    speed: Speed | None = None
+    """None unless it was asked for, and random play passed."""
 
     @property
     def ok(self) -> bool:
@@ -53,7 +82,30 @@ class Checkup:
                 lines.append(("", f"{'':9}-> {finding.repair}"))
         if self.public:
             lines.append(("", f"\nEvery seat sees: {', '.join(self.public)}."))
-        return lines
+        return lines + (_speed_lines(self.speed) if self.speed else [])
 
     def __repr__(self) -> str:
         return "\n".join(line for _, line in self.lines())
+
+
+def _speed_lines(speed: Speed) -> list[tuple[str, str]]:
+    compiled = speed.compiled_games_per_s
+    pace = f"{_rounded(speed.games_per_s)} games a second plain" + (
+        f", {_rounded(compiled)} compiled" if compiled else ""
+    )
+    lines = [("", f"\nOn one core, with the bot {speed.bot!r}: {pace}.")]
+    if speed.refusal:
+        lines.append(("warning", f"It does not compile: {speed.refusal}"))
+    elif not speed.lines:
+        lines.append(("passed", "No line stands out as slow."))
+    for slow in speed.lines:
+        also = f" (and {', '.join(map(str, slow.also))})" if slow.also else ""
+        bot = f", with the bot {slow.bot!r}" if slow.bot not in ("", speed.bot) else ""
+        share = "refused" if slow.share is None else f"{slow.share:.0%}"
+        lines.append(("warning", f"{share:8} {spoken_place(slow.file, slow.line)}{also}{bot}: {slow.source}"))
+        lines += [("", f"{'':9}{slow.problem}"), ("", f"{'':9}-> {slow.repair}")]
+    return lines
+
+
+def _rounded(rate: float) -> str:
+    return f"{float(f'{rate:.2g}'):,.10g}"

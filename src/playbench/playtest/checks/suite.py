@@ -1,13 +1,10 @@
 """`check`: the tests that every game should pass, run in order."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from typing import Any
 
-from playbench.bots.lineup import plan_bot
+from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
-from playbench.core.errors import InputError
-from playbench.core.strategy import strategies
 from playbench.playtest.checks import repeatability
 from playbench.playtest.checks.findings import (
     CHECKS,
@@ -19,7 +16,9 @@ from playbench.playtest.checks.findings import (
     SET_ORDER,
     Checkup,
     Finding,
+    Speed,
 )
+from playbench.playtest.checks.resolvers import check_resolvers
 from playbench.playtest.checks.secrets import check_names, check_secrets
 from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
@@ -28,6 +27,7 @@ from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
 from playbench.playtest.doubts import Doubts
 from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
 from playbench.playtest.orders import Order
+from playbench.playtest.ready_strategies import ready_strategies
 from playbench.playtest.sources import Wanted
 from playbench.playtest.wording import shown_of
 from playbench.playtest.worker import Worker
@@ -45,16 +45,18 @@ def check(
     params: Mapping[str, Any] | None = None,
     data: Data = None,
     timeout: float = TIMEOUT,
+    speed: bool = False,
 ) -> Checkup:
     """Look for the faults that would make a game's statistics, replays or bots untrustworthy.
 
-    `games` are played at random with each number of players, and as many by each strategy.
+    `games` are played at random with each number of players, and as many by each strategy. With `speed`, it also
+    compiles the game and finds the lines that keep it slow.
     """
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
     require_whole("games", games, least=1)
     require_timeout(timeout)
     job.rules()
-    plans = list(_strategies(job))
+    plans = ready_strategies(job.source.game_class)
     sizes = [players] if players else seat_counts(job.source.game_class)
     sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
@@ -72,21 +74,20 @@ def check(
     if not findings:
         reached.add(SECRETS)
         with Worker(job, timeout) as worker:
+            warnings |= dict.fromkeys(worker.call(check_resolvers))
             findings = worker.call(check_answers) or worker.call(check_secrets, plans)
         findings += check_names(public)
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
-    return Checkup(job.source.name, outcomes, [*warnings, *findings], public)
+    pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None
+    return Checkup(job.source.name, outcomes, [*warnings, *findings], public, pace)
 
 
-def _strategies(job: Job) -> Iterator[BotPlan]:
-    """The game's strategies, but for those that need an argument and those that repeat another."""
-    seen = []
-    for name, strategy in strategies(job.source.game_class).items():
-        if strategy not in seen:
-            seen.append(strategy)
-            with suppress(InputError):
-                yield plan_bot(job.source.game_class, name)
+def _survey(job: Job, strategies: list[BotPlan], timeout: float) -> Speed:
+    from playbench.playtest.checks.speed.survey import survey
+
+    plans = {plan.label: plan for plan in [job.plan(usual_bot(job.source.game_class)), *strategies]}
+    return survey([job.with_bots([plan.lightened()[0]] * job.players) for plan in plans.values()], timeout)
 
 
 def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -> list[Finding]:

@@ -1,0 +1,108 @@
+"""What the costly statements work on, seen in a few more games."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from types import FrameType, ModuleType
+from typing import Any
+
+from playbench.core.legible import canonical
+from playbench.playtest.checks.speed.tracing import Statement, Tracer, statements_by_line
+from playbench.playtest.compiler.guessing.candidates import has_call, parameters
+from playbench.playtest.stage import Stage
+
+_SECONDS = 0.3
+_LOOKS_A_GAME = 12
+_EVENTS_BETWEEN_LOOKS = 5000
+
+
+@dataclass
+class Clues:
+    types: defaultdict[str, Counter[type]] = field(default_factory=lambda: defaultdict(Counter))
+    """Of each variable and attribute in the statement, by its text."""
+    lengths: Counter[str] = field(default_factory=Counter)
+    """The greatest of each that is a list, a tuple or an array."""
+    libraries: set[str] = field(default_factory=set)
+    """The packages that those come from."""
+    results: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """What it assigned, and in which games."""
+    calls: Counter[object] = field(default_factory=Counter)
+    """How often its function was given each tuple of simple arguments; None for any others."""
+
+
+def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clues]:
+    sleuth = _Sleuth(stage, statements)
+    sleuth.play(_SECONDS)
+    return sleuth.clues
+
+
+class _Sleuth(Tracer):
+    def __init__(self, stage: Stage, statements: Iterable[Statement]) -> None:
+        super().__init__(stage)
+        self._calls = {statement.function: Counter[object]() for statement in statements}
+        self.clues = {statement: Clues(calls=self._calls[statement.function]) for statement in statements}
+        self._looks: Counter[tuple[Statement, int]] = Counter()
+        self._under_way: dict[FrameType, Statement] = {}
+        self._events = 0
+
+    def on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
+        statement = self._statement(frame) if self.is_designers(frame) else None
+        if statement is None or statement.function not in self._calls:
+            return None
+        if frame.f_code.co_name == statement.function.name:
+            given = tuple(frame.f_locals.get(one.arg) for one in parameters(statement.function))
+            self._calls[statement.function][given if _is_simple(given) else None] += 1
+        return self._on_event
+
+    def _on_event(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
+        self._events += 1
+        if self._events % _EVENTS_BETWEEN_LOOKS == 0:
+            self.keep_time()
+        statement = self._statement(frame) if event == "line" else None
+        if (last := self._under_way.get(frame)) and last is not statement:
+            self._note_result(self._under_way.pop(frame), frame)
+        if statement in self.clues and self._looks[statement, self.game] < _LOOKS_A_GAME:
+            self._looks[statement, self.game] += 1
+            self._look(statement, frame)
+            if frame.f_code.co_name[0] != "<":
+                self._under_way[frame] = statement
+        return self._on_event
+
+    def _statement(self, frame: FrameType) -> Statement | None:
+        lines = statements_by_line(frame.f_code.co_filename)
+        return lines.get(frame.f_lineno) or next((lines[at] for *_, at in frame.f_code.co_lines() if at in lines), None)
+
+    def _look(self, statement: Statement, frame: FrameType) -> None:
+        clues = self.clues[statement]
+        for text in _references(statement):
+            with suppress(Exception):  # it may have no value yet
+                value = eval(text, frame.f_globals, frame.f_locals)
+                clues.types[text][type(value)] += 1
+                if isinstance(value, list | tuple):
+                    clues.lengths[text] = max(clues.lengths[text], len(value))
+                elif hasattr(type(value), "__array__"):
+                    clues.lengths[text] = max(clues.lengths[text], value.size)
+                home = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
+                clues.libraries.add(home.partition(".")[0])
+
+    def _note_result(self, statement: Statement, frame: FrameType) -> None:
+        match statement.node:
+            case ast.Assign([target]) | ast.AnnAssign(target) if not has_call(target):
+                with suppress(Exception):
+                    result = canonical(eval(ast.unparse(target), frame.f_globals, frame.f_locals))
+                    self.clues[statement].results[result].add(self.game)
+
+
+@cache
+def _references(statement: Statement) -> set[str]:
+    parts = (part for part in statement.parts() if isinstance(part, ast.Name | ast.Attribute | ast.Subscript))
+    return {ast.unparse(part) for part in parts if not has_call(part)}
+
+
+def _is_simple(value: object) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_simple, value))
+    return value is None or isinstance(value, int | float | str)

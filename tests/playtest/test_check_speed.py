@@ -1,0 +1,99 @@
+"""`check --speed` against planted slow lines. Only the shares of one profile are compared, never a time."""
+
+import json
+import textwrap
+
+import pytest
+from support import cli, need_c_compiler
+
+import playbench
+from playbench.playtest.checks.speed.survey import slow_lines
+from playbench.playtest.job import make_job
+from playbench.playtest.worker import Worker
+
+RACE = """
+import copy, functools, statistics
+from pathlib import Path
+
+WORDS = [str(number) for number in range(2000)]
+KNOWN = set(WORDS)
+
+def ways(total):
+    return sum(1 for one in range(30) for other in range(30) if one + other == total)  # ways
+
+quick_ways = functools.cache(ways)
+
+class Race(Game):
+    def prepare(self, book):
+        self.squares = [number * number % 97 for number in range(900)]
+        self.rules = Path(__file__).read_text()
+
+    def setup(self):
+        self.grid = [[0] * 8 for _ in range(8)]
+
+    def is_over(self):
+        return self.round == 5
+
+    def play_round(self):
+        for player in self.players:
+            die = player.choose("push", [0, 1]) + self.chance.roll()
+            {line}  # planted
+            player.score += die
+"""
+
+PLANTED = {
+    "deepcopy": ("trial = copy.deepcopy(self.grid)", "trial = self.grid.copy()"),
+    "reads a file": ("die += len(Path(__file__).read_text())", "die += len(self.rules)"),
+    "builds text": ('self.log(f"{player} sees {self.grid} {self.grid}")', 'self.log(player, "sees", self.grid)'),
+    "same value": ("squares = [number * number % 97 for number in range(900)]", "squares = self.squares"),
+    "same few arguments": ("die += ways(die)", "die += quick_ways(die)"),
+    "long list": ("die += str(-die) in WORDS", "die += str(-die) in KNOWN"),
+    "sorts everything": ("die += sorted(self.squares)[0]", None),
+    "statistics": ("die += statistics.stdev([die, 1, 2]) > 1", None),
+    "Much of the time": ("die += sum([die * number % 7 for number in self.squares])", None),
+}
+
+
+def profile(write, line):
+    with Worker(make_job(write(RACE.format(line=line))), timeout=10) as worker:
+        return worker.call(slow_lines, set())[0]
+
+
+@pytest.mark.parametrize("problem", PLANTED)
+def test_a_planted_line_is_found_and_its_repair_clears_it(write, problem):
+    slow, mended = PLANTED[problem]
+    [found] = profile(write, slow)
+    assert problem in found.problem
+    assert found.source.endswith("# ways" if "ways" in slow else "# planted")
+    assert 0.4 < found.share <= 1
+    assert not mended or profile(write, mended) == []
+
+
+def test_the_command_names_a_refused_line_and_a_slow_strategy(write):
+    need_c_compiler()
+    strategy = """
+        def half() -> float:
+            total = 0
+            total += 0.5
+            return total
+
+        @Race.strategy
+        def planner(game, me):
+            return copy.deepcopy(game.grid)[0][0]
+    """
+    done = cli("check", write(RACE.format(line="pass") + textwrap.dedent(strategy)), "--games", 3, "--speed", "--json")
+    speed = json.loads(done.stdout)["speed"]
+    assert (done.returncode, speed["compiled_games_per_s"], speed["bot"]) == (0, None, "random")
+    assert [(one["line"], one["source"], one["bot"]) for one in speed["lines"]] == [
+        (32, "total += 0.5", ""),
+        (37, "return copy.deepcopy(game.grid)[0][0]", "planner"),
+    ]
+    assert "Start the variable at 0.0" in speed["lines"][0]["repair"]
+
+
+def test_a_well_written_game_gets_a_clean_bill():
+    need_c_compiler()
+    checkup = playbench.check("tic-tac-toe", 3, speed=True)
+    assert (checkup.speed.lines, checkup.speed.refusal) == ([], "")
+    assert min(checkup.speed.games_per_s, checkup.speed.compiled_games_per_s) > 0
+    assert str(checkup).endswith(" compiled.\nNo line stands out as slow.")
