@@ -1,4 +1,4 @@
-"""Tune a golf bot's arguments for the fewest shots: `python benchmarks/golf_tuning.py aim`, or `phase-space`.
+"""Tune the golf bots' arguments for the fewest shots: `python benchmarks/golf_tuning.py`, or with `aim` only that.
 
 It plays the default course and generated ones that `golf_strength.py` does not use. Starting from the bot's
 defaults, it tries each value of one argument at a time, until no change is worth making.
@@ -52,4 +52,5 @@ def main(bot: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else "aim")
+    for bot in sys.argv[1:] or VALUES:
+        main(bot)

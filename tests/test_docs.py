@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -41,6 +43,13 @@ def test_links_lead_somewhere(page):
             re.sub(r"\W+", "-", title.lower()).strip("-") for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)
         ]
         assert not anchor or anchor in headings, (path, anchor)
+
+
+def test_one_command_runs_every_benchmark():
+    """It takes its list from the manual, and shows it when asked for one that there is not."""
+    done = subprocess.run([sys.executable, ROOT / "benchmarks", "nonesuch"], capture_output=True, text=True)
+    scripts = [file.stem for file in ROOT.glob("benchmarks/*.py") if '== "__main__"' in file.read_text("utf-8")]
+    assert sorted(done.stderr.partition("There are:")[2].replace(",", "").split()) == sorted(scripts)
 
 
 def test_ci_runs_the_readmes_test_command():

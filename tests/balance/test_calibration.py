@@ -40,6 +40,7 @@ def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
         finding = question.ask(Groundwork(study, entrants, [2, 3, 4]))
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
+    print(f"{alarms} false alarms in {len(SEEDS)}")
     assert 0 < alarms <= 0.05 * len(SEEDS)
 
 
@@ -52,6 +53,7 @@ def test_intervals_of_shares_and_of_paired_differences_cover_the_truth():
         shares += low <= planted.first_seat_wins(3) <= high
         low, high = wins["change"]["interval"]
         changes += low <= planted.first_seat_wins(6) - planted.first_seat_wins(3) <= high
+    print(f"Of {len(SEEDS)} intervals, {shares} cover the share and {changes} the difference")
     assert shares in USUAL
     assert changes in USUAL
 

@@ -1,0 +1,42 @@
+"""Every figure that the manual quotes: `python benchmarks`, or for some, `python benchmarks playouts search`.
+
+The manual is the list. Each script that a page names is run, under a heading that names the page.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def quoted() -> dict[str, list[str]]:
+    """The pages that quote each benchmark."""
+    pages: dict[str, list[str]] = {}
+    for page in sorted(ROOT.glob("docs/*.md")):
+        for name in dict.fromkeys(re.findall(r"python\s+benchmarks/(\w+)\.py", page.read_text(encoding="utf-8"))):
+            pages.setdefault(name, []).append(f"docs/{page.name}")
+    return pages
+
+
+def main() -> str | None:
+    pages = quoted()
+    parser = argparse.ArgumentParser("python benchmarks", description="Print the figures that the manual quotes.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"only these, of: {', '.join(pages)}")
+    names = parser.parse_args().names or list(pages)
+    if unknown := [name for name in names if name not in pages]:
+        parser.error(f"there is no benchmark {unknown[0]!r}. There are: {', '.join(pages)}")
+    failed = []
+    for name in names:
+        print(f"\n## {name}, for {' and '.join(pages[name])}", flush=True)
+        began = time.monotonic()
+        if subprocess.run([sys.executable, f"benchmarks/{name}.py"], cwd=ROOT, check=False).returncode:
+            failed.append(name)
+        print(f"\nThat took {time.monotonic() - began:.0f} s.", flush=True)
+    return f"These failed: {', '.join(failed)}." if failed else None
+
+
+sys.exit(main())
