@@ -7,6 +7,7 @@ from support import Empty, near, seen, table
 
 from playbench import Chance, Deck, Dice, Hand, RulesError, Secret, param
 from playbench.core.legible import ORACLE
+from playbench.core.past import Past
 from playbench.core.redeal import redeal
 from playbench.core.rules import Rules
 
@@ -37,6 +38,41 @@ def test_a_copy_keeps_aliases_and_shares_nothing_that_can_change():
     assert player is twin.players[1] is in_set.pop() is twin.callbacks[0]() is twin.callbacks[1](1) is not leader
     assert by_player[player] is in_tuple[0] is in_deque[0] is in_default["a"] is pair.left is not unit
     assert (pair.left.owner, pair.left.wounds is unit.wounds) == (player, False)
+
+
+@dataclass(frozen=True)
+class Token:
+    colour: str
+
+
+def test_a_moulds_casts_keep_aliases_and_share_nothing_that_can_change():
+    game = table()
+    leader = game.players[1]
+    unit, token = Unit(leader, [3]), Token("red")
+    game.things = [leader, {0: 1, leader: unit, token: 2}, {"a": unit}, {leader}, {5, 13}, token, (1, "a")]
+    game.deck, leader.hand = Deck(game, range(30)), Hand(leader)
+    game.deck.deal(leader.hand, 2)
+    mould = game._rules.snapshots.mould(copy_of(game))
+    spoilt, twin = mould.cast(), mould.cast()
+    spoilt.things[2]["a"].wounds.append(4)
+    spoilt.things[4].clear()
+    spoilt.deck.draw()
+    player, by_player, by_name, in_set, numbers, its_token, _ = twin.things
+    assert mould.is_sound
+    assert player is twin.players[1] is in_set.pop() is by_name["a"].owner is not spoilt.players[1]
+    assert list(by_player.items()) == [(0, 1), (player, by_name["a"]), (its_token, 2)]
+    assert (by_player[player] is by_name["a"], by_name["a"].wounds, numbers) == (True, [3], {5, 13})
+    assert (player._game, twin._parts, twin._rules) == (twin, [twin.deck, player.hand], game._rules)
+    assert (list(player.hand), twin.deck.draw_many(30)) == (list(leader.hand), game.deck.draw_many(30))
+
+
+@pytest.mark.parametrize("keep", [lambda one: (one,), lambda one: deque([one]), lambda one: lambda: [one]])
+def test_the_past_copies_again_and_again_what_no_mould_can(keep):
+    game = table()
+    game.kept = keep(game.players[0])
+    past = Past(game, is_new=False)
+    for twin in [past.copy(game._referee) for _ in range(20)]:
+        assert (twin.kept() if callable(twin.kept) else twin.kept)[0] is twin.players[0]
 
 
 def test_prepared_data_is_shared_rather_than_copied():

@@ -120,6 +120,52 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
     assert (searching.compiled, searching.failed, searching.notices) == (True, 0, [])
 
 
+def test_the_compilers_shortcuts_agree_with_python_on_awkward_values(write):
+    write("""
+        from dataclasses import dataclass
+        from typing import Any
+
+        @dataclass(frozen=True)
+        class Card:
+            name: str
+            cost: float | None
+
+        NUMBERS: list[Any] = [0, 1, -1, True, 1.0, -256, -257, 1023, 1024, 2**30 - 1, -(2**30), 2**62, -(2**70)]
+        OTHERS: list[Any] = ["ab", "".join(["a", "b"]), "c", None, (1,), Card("a", None), Card("a", 1), Card("a", 1.0)]
+
+        def both(one: Any, other: Any = 7) -> Any:
+            return [one, other]
+
+        class Awkward(Game):
+            notes: list[Any] = []
+
+            def is_over(self) -> bool:
+                return self.round == 1
+
+            def play_round(self) -> None:
+                pick, notes, call = self.chance.pick, self.notes, self.chance.pick([both])
+                one, other, place = pick(NUMBERS), pick(NUMBERS), self.chance.between(-4, 4)
+                notes += [one + other, one - other, one * other, one < other, one == other, one >= other, bool(one)]
+                kind = pick([NUMBERS, OTHERS, NUMBERS + OTHERS])
+                things, wanted = [pick(kind) for _ in range(3)], pick(kind)
+                notes += [wanted in things, things[0] != wanted, hash(Card("a", 2)) == hash(("a", 2))]
+                notes += [call(one), call(one, other), call(other=one, one=other)]
+                try:
+                    things.remove(wanted)
+                    things[place] = things[-place]
+                    notes.append([things.pop(), things[-1], things.pop(), things.pop()])
+                except (IndexError, ValueError) as error:
+                    notes += [type(error).__name__, things]
+                self.players[0].score = self.players[0].choose("n", [-256, 255, 3] if self.round else (1, 2))
+                self.players[1].score = self.players[1].choose("n", [256, 0])
+
+            def ending(self) -> str:
+                return repr(self.notes)
+    """)
+    result = compiled_and_plain("game.py", 3000)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
 SIMPLE = """
     class Simple(Game):
         def is_over(self) -> bool:

@@ -34,13 +34,20 @@ class Call:
         arguments = self._arguments
         if not arguments:
             return self.function(me._game, me)
-        if self._supplied:
-            at_hand = [options.copy(), decision, about, bot.chance, bot.memory]  # it may sort or shorten its options
-            for position, wanted in self._supplied:
-                arguments[position] = at_hand[wanted]
+        for position, wanted in self._supplied:
+            arguments[position] = _supply(wanted, options, decision, about, bot)
         if len(arguments) == 1:
             return self.function(me._game, me, arguments[0])
+        if len(arguments) == 2:
+            return self.function(me._game, me, arguments[0], arguments[1])
         return self.function(me._game, me, *arguments)
+
+
+def _supply(wanted: int, options: Any, decision: str, about: object, bot: "ScriptedBot") -> object:
+    """One of the things that are `SUPPLIED`. A strategy may sort or shorten its options, so it gets a copy."""
+    if wanted == 0:
+        return options.copy() if isinstance(options, list) else dict(options)
+    return decision if wanted == 1 else about if wanted == 2 else bot.chance if wanted == 3 else bot.memory
 
 
 class ScriptedBot(Bot):
@@ -56,7 +63,8 @@ class ScriptedBot(Bot):
         self._otherwise = otherwise
         self._new_mind = new_mind
         self._passed_on: set[str] = set()
-        self._last_call: Call | None = None
+        self._last_decision: str = EVERY_DECISION
+        self._last_call = self._general
         self._last_answer: object = None
         if otherwise is not None:
             self.looks_ahead = otherwise.looks_ahead
@@ -77,21 +85,17 @@ class ScriptedBot(Bot):
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         if len(options) == 1:
             return 0
-        call = self._last_call = self._named.get(name, self._general) if self._named else self._general
+        call = self._last_call if name is self._last_decision else self._call_for(name)
         if call is None:
             return self._stand_in(name).choose(me, name, options, about)
         answer = self._last_answer = call.answer(me, options, name, about, self)
-        for position in range(len(options)):
-            if options[position] is answer:
+        for position, option in enumerate(options):
+            if option is answer:
                 return position
-        answer = _choice_in(answer)
-        if answer in options:
-            return options.index(answer)
-        problem = f"{answer!r} is not an option of {name!r}. {nearest(label(answer), map(label, options))}"
-        raise self._blame(call, problem)
+        return self._position_of(_choice_in(answer), options, name, call)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        call = self._last_call = self._named.get(name, self._general)
+        call = self._call_for(name)
         if call is None:
             return self._stand_in(name).choose_within(me, name, ranges, about)
         answer = self._last_answer = call.answer(me, ranges, name, about, self)
@@ -109,6 +113,17 @@ class ScriptedBot(Bot):
 
     def idle_answers(self) -> dict[str, list[str]]:
         return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}
+
+    def _call_for(self, decision: str) -> Call | None:
+        self._last_decision = decision
+        self._last_call = self._named.get(decision, self._general)
+        return self._last_call
+
+    def _position_of(self, answer: Any, options: list[Any], decision: str, call: Call) -> int:
+        if answer in options:
+            return options.index(answer)
+        problem = f"{answer!r} is not an option of {decision!r}. {nearest(label(answer), map(label, options))}"
+        raise self._blame(call, problem)
 
     def _stand_in(self, decision: str) -> Bot:
         self._passed_on.add(decision)

@@ -1,6 +1,8 @@
-"""Type aliases that the compiled path redefines (see `playtest.compiler.sources`)."""
+"""Names that the compiled path redefines (see `playtest.compiler.sources`)."""
 
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Final, TypeAlias, TypeVar
+
+IS_COMPILED: Final = False
 
 Word: TypeAlias = int
 """64 unsigned bits."""

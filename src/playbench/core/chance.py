@@ -22,6 +22,11 @@ def listed(items: Iterable[T]) -> list[T]:
     return list(items)
 
 
+def newly_listed(items: Iterable[T]) -> list[T]:
+    """Like `listed`, but never the list that was given."""
+    return items.copy() if isinstance(items, list) else listed(items)
+
+
 class Chance(Stream):
     """A seeded stream of luck. The game has one, and so has each deck, set of dice and bot."""
 
@@ -67,7 +72,7 @@ class Chance(Stream):
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         """A new list of `items` in random order. Sort it, or take its `max`, to break ties fairly."""
-        result = listed(items).copy()
+        result = newly_listed(items)
         self.shuffle(result)
         return result
 

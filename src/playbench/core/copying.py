@@ -6,6 +6,7 @@ from enum import Enum
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
+from playbench.core.aliases import IS_COMPILED
 from playbench.core.attributes import force_attribute, slots_of
 from playbench.core.errors import RulesError
 from playbench.core.record import Record
@@ -17,7 +18,7 @@ _UNSET: Final = object()
 _UNCHANGING: Final = (int, str, float, complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
 
 
-class _Layout:
+class Layout:
     """How the instances of one class are copied."""
 
     def __init__(self, kind: Any) -> None:
@@ -34,8 +35,15 @@ class _Layout:
         self.slots: list[str] = [name for name in slots_of(kind) if name not in covered]
 
 
-_LAYOUTS: Final[dict[Any, _Layout]] = {}
-_FEW: Final[int] = 40 if hasattr(_Layout, "__mypyc_attrs__") else 0
+_LAYOUTS: Final[dict[Any, Layout]] = {}
+_FEW: Final[int] = 40 if IS_COMPILED else 0
+
+
+def layout_of(kind: Any) -> Layout:
+    layout = _LAYOUTS.get(kind)
+    if layout is None:
+        layout = _LAYOUTS[kind] = Layout(kind)
+    return layout
 
 
 class Copier:
@@ -68,7 +76,7 @@ class Copier:
             self._rest[id(original)] = twin
 
     def clone(self, value: Any) -> Any:
-        if _is_atom(value):
+        if is_atom(value):
             return value
         twin = self.copy_of(value)
         if twin is not None:
@@ -82,9 +90,7 @@ class Copier:
             return self._hashed(value)
         if kind is tuple or kind is frozenset:
             return self._frozen(value)
-        layout = _LAYOUTS.get(kind)
-        if layout is None:
-            layout = _LAYOUTS[kind] = _Layout(kind)
+        layout = layout_of(kind)
         if layout.is_unchanging:
             return value
         return self._instance(value, layout) if layout.is_ordinary else self._other(value)
@@ -93,7 +99,7 @@ class Copier:
         twin = original.copy()
         self.pair(original, twin)
         for position, item in enumerate(original):
-            if not _is_atom(item):
+            if not is_atom(item):
                 twin[position] = self.clone(item)
         return twin
 
@@ -113,9 +119,16 @@ class Copier:
             return original
         return type(original)(items)
 
-    def _instance(self, original: Any, layout: _Layout) -> Any:
+    def _instance(self, original: Any, layout: Layout) -> Any:
         twin = layout.new(type(original))
         self.pair(original, twin)
+        self.fill(twin, original, layout)
+        if layout.has_dict:
+            twin.__dict__.update({name: self.clone(value) for name, value in original.__dict__.items()})
+        return twin
+
+    def fill(self, twin: Any, original: Any, layout: Layout) -> None:
+        """Copy the attributes that are in no `__dict__`."""
         for copy_attributes in layout.generated:
             copy_attributes(original, twin, self)
         for name in layout.slots:
@@ -126,9 +139,6 @@ class Copier:
                 force_attribute(twin, name, self.clone(value))
             else:
                 setattr(twin, name, self.clone(value))
-        if layout.has_dict:
-            twin.__dict__.update({name: self.clone(value) for name, value in original.__dict__.items()})
-        return twin
 
     def _other(self, original: Any) -> Any:
         if isinstance(original, FunctionType):
@@ -164,12 +174,12 @@ def copier_for(value: Any) -> Callable[[], Any] | None:
     """The quickest way to get copy after copy of `value`; None if it cannot change and needs none."""
     if Copier({}).clone(value) is value:
         return None
-    if type(value) in (list, dict, set) and all(map(_is_atom, value.values() if isinstance(value, dict) else value)):
+    if type(value) in (list, dict, set) and all(map(is_atom, value.values() if isinstance(value, dict) else value)):
         shallow: Callable[[], Any] = value.copy
         return shallow
     return lambda: Copier({}).clone(value)
 
 
-def _is_atom(value: object) -> bool:
+def is_atom(value: object) -> bool:
     kind = type(value)
     return kind is int or kind is str or value is None or kind is bool or kind is float

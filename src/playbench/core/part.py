@@ -8,7 +8,7 @@ from typing import Any, Final
 from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.legible import ORACLE, SPECTATOR, label
+from playbench.core.legible import ORACLE, label
 from playbench.core.player import Player
 
 # Who has seen a thing is a set of seats, kept as the bits of a number.
@@ -17,9 +17,9 @@ EVERYONE: Final = -1
 
 
 def has_seen(seat: int, seen: int) -> bool:
-    if seat == SPECTATOR:
-        return seen == EVERYONE
-    return seat == ORACLE or seen & (1 << seat) != 0
+    if seat >= 0:
+        return seen >> seat & 1 != 0
+    return seen == EVERYONE or seat == ORACLE
 
 
 def watchers_of(holder: Game[Any] | Player, seen_by: Iterable[Player] | None) -> int:
@@ -82,6 +82,10 @@ class Part:
         if self._game._referee.listening and things:
             whose = f" ({self._holder.name})" if isinstance(self._holder, Player) else ""
             self._game.announce(f"{what}{whose}: {', '.join([label(thing) for thing in things])}", to=to)
+
+    def _abandon(self, blank: Game[Any]) -> None:
+        """Cut the links that lead back to this part, as its game is done with."""
+        self._game = self._holder = blank
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
         """What `seat` knows of this part, under a key "part" that names its kind."""

@@ -113,10 +113,11 @@ class Rules:
 
     def discard(self, game: Game[Any]) -> None:
         """Cut the links back to a game that is done with, so that it is freed at once, not by the garbage collector."""
-        for player in game._seated:
+        seated: list[Player] = game._seated
+        for player in seated:
             player._game = self._blank
         for part in game._parts:
-            part._game = part._holder = self._blank
+            part._abandon(self._blank)
 
     def _prepare(self, book: object) -> dict[str, Any]:
         game = self._blank

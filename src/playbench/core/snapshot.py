@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from playbench.core.attributes import attributes
 from playbench.core.copying import Copier
 from playbench.core.legible import SPECTATOR, canonical
+from playbench.core.mould import Mould
 
 if TYPE_CHECKING:
     from playbench.core.game import Game
@@ -32,6 +33,10 @@ class Snapshots:
             if copier.copy_of(part) is not None or any(copier.copy_of(c.pool.root()) for c in part._unseen(SPECTATOR)):
                 twin._parts.append(copier.clone(part))
         return twin
+
+    def mould(self, snapshot: Game[Any]) -> Mould:
+        """For many more copies of one of our copies. They start out under its referee."""
+        return Mould(snapshot, self._shared | {id(thing): thing for thing in (snapshot._rules, snapshot._referee)})
 
     def sort_key(self, card: object) -> str:
         """`canonical`, remembered for the cards that were prepared."""

@@ -99,11 +99,12 @@ class Harbour(Game[Merchant]):
                     f"The sheet {sheet} needs {needed} rows for {len(self.players)} players, and has {rows}."
                 )
         prices = sum([ship.fish + ship.timber + ship.coins for ship in ships])
-        self.points_per_good = sum([ship.points + (self.voyage_die + 1) / 2 for ship in ships]) / max(1, prices)
+        points = sum([ship.points + (self.voyage_die + 1) / 2 for ship in ships])
+        self.points_per_good: float = points / max(1, prices)
 
     def setup(self) -> None:
         self.shipyard: Market[Ship] = Market(self.full_shipyard)
-        self.guild = Track(self.ranks, pawns=self.players)
+        self.guild: Track[Rank] = Track(self.ranks, pawns=self.players)
         self.goal_deck = Deck(self, self.goals)
         for player in self.players:
             player.fish = player.timber = player.coins = self.starting_goods

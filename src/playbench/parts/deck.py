@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from playbench.core.chance import listed
+from playbench.core.chance import listed, newly_listed
 from playbench.core.game import Game
 from playbench.core.legible import canonical
 from playbench.core.part import EVERYONE, NOBODY, Part, Pool, Unseen, has_seen
@@ -100,7 +100,7 @@ class Deck(Part, Generic[T]):
         dealer = self._game._referee.dealer
         for _ in range(self._can_give(count)):
             top = self._layers[-1]
-            position = self._top_position()
+            position = self._any_position(top)
             if dealer is not None and isinstance(hand._holder, Player):
                 position = dealer(hand._holder, top.cards, position)
             hand._receive(self._remove(top, position), top.seen, top.pool)
@@ -142,7 +142,7 @@ class Deck(Part, Generic[T]):
 
     def stack(self, cards: Iterable[T]) -> None:
         """Shuffle `cards` by themselves, and lay them on the draw pile."""
-        self._lay(_Layer(listed(cards).copy(), NOBODY, Pool(self)), on_top=True)
+        self._lay(_Layer(newly_listed(cards), NOBODY, Pool(self)), on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
         """Add cards to the draw pile, and shuffle it."""
@@ -215,14 +215,16 @@ class Deck(Part, Generic[T]):
         return self._size
 
     def _turn_over(self, card: Any) -> Any:
-        self._tell("Turned over", [card])
+        if self._game._referee.listening:
+            self._tell("Turned over", [card])
         return card
 
     def _take_top(self) -> Any:
-        return self._remove(self._layers[-1], self._top_position())
+        top = self._layers[-1]
+        return self._remove(top, self._any_position(top))
 
-    def _top_position(self) -> int:
-        count = len(self._layers[-1].cards)
+    def _any_position(self, layer: _Layer) -> int:
+        count = len(layer.cards)
         return self._chance._below(count) if count > 1 else 0
 
     def _remove(self, layer: _Layer, position: int) -> Any:
@@ -245,6 +247,10 @@ class Deck(Part, Generic[T]):
 
     def _receive(self, card: T, seen: int, pool: Pool, on_top: bool) -> None:
         self._lay(_Layer([card], seen, pool), on_top)
+
+    def _abandon(self, blank: Game[Any]) -> None:
+        super()._abandon(blank)
+        self._layers = self._aside = []
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
         known: dict[int, Any] = {}

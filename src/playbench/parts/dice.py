@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from playbench.core.chance import Chance, listed
+from playbench.core.chance import Chance, newly_listed
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
@@ -26,7 +26,7 @@ class Dice(Part):
         hidden: bool = False,
     ) -> None:
         super().__init__(holder)
-        self._faces: list[Any] = list(range(1, sides + 1)) if isinstance(sides, int) else listed(sides).copy()
+        self._faces: list[Any] = list(range(1, sides + 1)) if isinstance(sides, int) else newly_listed(sides)
         if count < 0 or not self._faces:
             raise RulesError(f"There cannot be {count} dice with {len(self._faces)} sides.")
         self._watchers = watchers_of(holder, None) if hidden else EVERYONE

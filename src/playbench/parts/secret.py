@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
-from playbench.core.chance import Chance, listed
+from playbench.core.chance import Chance, newly_listed
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
@@ -27,7 +27,7 @@ class Secret(Part, Generic[T]):
         seen_by: Iterable[Player] | None = None,
     ) -> None:
         super().__init__(holder)
-        self._among: list[T] | None = None if among is None else listed(among).copy()
+        self._among: list[T] | None = None if among is None else newly_listed(among)
         self._seen = watchers_of(holder, seen_by)
         self._value: Any = self._chance.pick(self._among) if value is None and self._among is not None else value
 

@@ -59,8 +59,9 @@ class Track(Generic[T]):
 
     def position(self, pawn: object) -> int:
         """Where a pawn is, counted from 0."""
-        if pawn in self._positions:
-            return self._positions[pawn]
+        position = self._positions.get(pawn)
+        if position is not None:
+            return position
         if not self._takes_any_pawn:
             known = map(label, self._positions)
             raise RulesError(f"The track has no pawn {label(pawn)!r}. {nearest(label(pawn), known)}")

@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from playbench.core.bot import Bot
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, listed
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.player import Player
@@ -36,8 +36,8 @@ class Outcomes:
 
     def add(self, index: int, game: Game[Any]) -> None:
         # Whatever may raise comes first, so that a failure leaves the lists in step.
-        for seat in range(len(game._seated)):
-            player = game._seated[seat]
+        seated: list[Player] = game._seated
+        for seat, player in enumerate(seated):
             if player.seat != seat:
                 raise RulesError("A player's seat never changes. To change the turn order, reorder self.players.")
             if not _is_number(player.score):
@@ -60,16 +60,15 @@ class Outcomes:
         self.decisions.append(game._decisions)
         self.endings.append(str(ending or ""))
         self.stats.append(stats)
-        for player in game._seated:
+        for player in seated:
             self.scores.append(player.score)
+        tracked = self.tracked
         for tracker in game._trackers:
-            self.tracked += (
-                tracker.value,
-                tracker.rises,
-                tracker.rise_total,
-                tracker.falls,
-                tracker.fall_total,
-            )
+            tracked.append(tracker.value)
+            tracked.append(tracker.rises)
+            tracked.append(tracker.rise_total)
+            tracked.append(tracker.falls)
+            tracked.append(tracker.fall_total)
 
 
 def play_games(
@@ -104,18 +103,23 @@ def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
                 by_player[(who if isinstance(who, Player) else game.find_player(who)).seat] = _figure(figure, name)
             checked[str(name)] = tuple(by_player)
         elif isinstance(value, (list, tuple)):
-            if len(value) != len(game.players):
-                raise RulesError(
-                    f"The statistic {name!r} has {len(value)} values, but a list must have one for each of "
-                    f"self.players ({len(game.players)})."
-                )
-            by_seat: list[Any] = [None] * len(game._seated)
-            for position in range(len(value)):
-                by_seat[game.players[position].seat] = _figure(value[position], name)
-            checked[str(name)] = tuple(by_seat)
+            checked[str(name)] = _by_seat(game, listed(value), name)
         else:
             checked[str(name)] = _figure(value, name)
     return checked
+
+
+def _by_seat(game: Game[Any], figures: list[Any], name: object) -> tuple[Any, ...]:
+    players: list[Player] = game.players
+    if len(figures) != len(players):
+        raise RulesError(
+            f"The statistic {name!r} has {len(figures)} values, but a list must have one for each of "
+            f"self.players ({len(players)})."
+        )
+    by_seat: list[Any] = [None] * len(game._seated)
+    for position, player in enumerate(players):
+        by_seat[player.seat] = _figure(figures[position], name)
+    return tuple(by_seat)
 
 
 def _figure(value: Any, name: object) -> Any:

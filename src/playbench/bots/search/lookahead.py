@@ -34,7 +34,7 @@ class Lookahead(Referee):
 
     def imagine(self) -> Game[Any]:
         past = self._past
-        game = past.snapshot._rules.snapshots.copy(past.snapshot, self)
+        game = past.copy(self)
         self._fed = 0
         self._is_live = self.is_finished = False
         try:

@@ -1,12 +1,14 @@
 """Recognising an option, or a seat's whole experience, from one imagined game to the next."""
 
-from typing import Any
+from typing import Any, Final
 
 from playbench.core.aliases import Word
 from playbench.core.chance import Chance
 from playbench.core.legible import canonical
 from playbench.core.player import Player
 from playbench.core.splitmix import fold
+
+_BY_IDENTITY: Final[object] = object.__hash__
 
 
 def token(value: object) -> object:
@@ -17,7 +19,7 @@ def token(value: object) -> object:
         return value.name
     if isinstance(value, (tuple, list)):
         return tuple([token(item) for item in value])
-    if type(value).__hash__ is not object.__hash__:
+    if type(value).__hash__ is not _BY_IDENTITY:
         try:
             hash(value)
         except TypeError:
@@ -30,7 +32,19 @@ def noted(trail: Word, value: object) -> Word:
     """`trail` is a hash of all that was seen so far; this is the trail after seeing `value` too."""
     if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
         return fold(trail, value)
-    return fold(trail, hash(token(value)))
+    return fold(trail, _hash_of(value))
+
+
+def _hash_of(value: object) -> int:
+    """Equal for values whose tokens are. A card is hashed only once, as that takes time."""
+    if isinstance(value, str) or value is None:
+        return hash(value)
+    if isinstance(value, (tuple, list, Player)) or type(value).__hash__ is _BY_IDENTITY:
+        return hash(token(value))
+    try:
+        return hash(value)
+    except TypeError:
+        return hash(canonical(value))
 
 
 class WitnessedChance(Chance):

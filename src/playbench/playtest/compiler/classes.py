@@ -10,6 +10,7 @@ from pathlib import Path
 from playbench.core.copying import GENERATED
 from playbench.core.fields import FIELD_PREFIX, TRACKER_PREFIX, is_constant
 from playbench.playtest.compiler.facts import Facts
+from playbench.playtest.compiler.records import is_record, lower_record
 from playbench.playtest.compiler.syntax import last_name, parsed
 
 _TRACKED = """
@@ -48,10 +49,9 @@ class ClassLowering(ast.NodeTransformer):
 
     def visit_ClassDef(self, node: ast.ClassDef) -> list[ast.stmt]:
         self.generic_visit(node)
-        bases = {last_name(base) for base in node.bases}
-        if "NamedTuple" in bases or any(last_name(line) == "dataclass" for line in node.decorator_list):
-            return [node, *_annotations_restored(node)]
-        if bases & _NOT_NATIVE:
+        if is_record(node):
+            return lower_record(node)
+        if _NOT_NATIVE.intersection(map(last_name, node.bases)):
             return [node]
         # Unless it is serializable, a class cannot be made empty and then filled in, as copying a game does.
         node.decorator_list.append(ast.parse("_mypy.mypyc_attr(serializable=True)", mode="eval").body)
@@ -120,10 +120,3 @@ def _copier(node: ast.ClassDef, is_designers: bool) -> list[ast.stmt]:
 
 def _is_field(line: ast.AnnAssign) -> bool:
     return not is_constant(ast.unparse(line.target), ast.unparse(line.annotation))
-
-
-def _annotations_restored(node: ast.ClassDef) -> list[ast.stmt]:
-    """mypyc simplifies a record class's annotations, which `Workbook.records(into=...)` goes by."""
-    fields = [line for line in node.body if isinstance(line, ast.AnnAssign)]
-    spelt = {ast.unparse(line.target): ast.unparse(line.annotation) for line in fields}
-    return parsed(f"setattr({node.name}, '__annotations__', {spelt!r})", node.lineno)

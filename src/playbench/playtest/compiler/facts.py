@@ -5,6 +5,7 @@ import inspect
 from dataclasses import dataclass
 
 from playbench.core.fields import Tracked, declared
+from playbench.playtest.compiler.syntax import last_name
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,20 @@ class Facts:
     tracks_score: bool
     is_copied: bool
     """Whether bots will copy the game, so that it pays to generate code for that."""
+    shares_options: bool
+    """Whether options that are spelt out can be made just once: nothing changes them, or needs their exact type."""
 
 
 def facts_of(trees: list[ast.Module], game_class: type, player_class: type, is_copied: bool) -> Facts:
     holders = frozenset(base.__name__ for base in (*game_class.__mro__, *player_class.__mro__))
     tracks_score = "score" in declared(player_class, Tracked)
-    return Facts(holders, _undeclared(trees, game_class, player_class), tracks_score, is_copied)
+    return Facts(holders, _undeclared(trees, game_class, player_class), tracks_score, is_copied, _shares_options(trees))
+
+
+def _shares_options(trees: list[ast.Module]) -> bool:
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    has_own_choose = any(isinstance(node, ast.FunctionDef) and node.name == "choose" for node in nodes)
+    return not has_own_choose and not any(isinstance(node, ast.expr) and last_name(node) == "Literal" for node in nodes)
 
 
 def _undeclared(trees: list[ast.Module], game_class: type, player_class: type) -> dict[str, list[str]]:

@@ -36,12 +36,15 @@ def lower(file: Path, facts: Facts, *, is_designers: bool) -> Lowered:
         tree = _Unsigned().visit(tree)
     tree = _Names(file).visit(tree)
     tree = ClassLowering(file, facts, is_designers).visit(tree)
+    options = _Options()
+    if is_designers and facts.shares_options:
+        tree = options.visit(tree)
     tree.body = [statement for statement in tree.body if not is_main_guard(statement)]
     start = max(
         (at + 1 for at, line in enumerate(tree.body) if getattr(line, "module", "") == "__future__"),
         default=0,
     )
-    tree.body[start:start] = parsed(_PRELUDE, 1)
+    tree.body[start:start] = parsed(_PRELUDE + options.declarations, 1)
     text = ast.unparse(ast.fix_missing_locations(tree))
     lines = {new.lineno: old.lineno for new, old in zip(statements(ast.parse(text)), statements(tree), strict=True)}
     return Lowered(text + "\n", file, lines)
@@ -60,6 +63,32 @@ class _Unsigned(ast.NodeTransformer):
         if isinstance(node.op, ast.RShift):
             return ast.BinOp(node, ast.BitAnd(), ast.Constant((1 << 64 - ast.literal_eval(node.right)) - 1))
         return node
+
+
+class _Options(ast.NodeTransformer):
+    """The list in `choose("risk", ["roll", "hold"])` is made once, rather than for each decision."""
+
+    def __init__(self) -> None:
+        self.declarations = ""
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        self.generic_visit(node)
+        match node:
+            case ast.Call(ast.Attribute(_, "choose"), [_, options]):
+                node.args[1] = self._shared(options)
+        return node
+
+    def _shared(self, options: ast.expr) -> ast.expr:
+        match options:
+            case ast.IfExp(test, one, other):
+                return ast.IfExp(test, self._shared(one), self._shared(other))
+            case ast.List(items) | ast.Tuple(items):
+                kinds = {type(item.value) if isinstance(item, ast.Constant) else None for item in items}
+                if kinds in ({str}, {int}, {bool}):
+                    name = f"_OPTIONS_{len(self.declarations.splitlines())}"
+                    self.declarations += f"{name}: _typing.Final = {ast.unparse(ast.List(items))}\n"
+                    return ast.Name(name)
+        return options
 
 
 class _Names(ast.NodeTransformer):

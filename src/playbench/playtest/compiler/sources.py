@@ -23,10 +23,10 @@ from playbench.playtest.sources import imports_of
 _ALWAYS = (
     *("core.splitmix", "core.chance", "core.tracker", "core.player", "core.scoring", "core.game", "core.bot"),
     *("core.referee", "core.rules", "core.part", "bots.uniform", "bots.scripted", "bots.fallible", "bots.steering"),
-    "playtest.loop",
+    *("playtest.loop", "playtest.counting"),
 )
 _FOR_SEARCH = (
-    *("core.past", "core.copying", "core.snapshot", "core.redeal"),
+    *("core.past", "core.copying", "core.mould", "core.snapshot", "core.redeal"),
     *(f"bots.search.{module.name}" for module in pkgutil.iter_modules(search.__path__)),
 )
 _WHEN_USED = {
@@ -43,11 +43,12 @@ _ANYTHING = "def __getattr__(name): ...\n"
 
 # A score is boxed, so that whole and fractional ones behave exactly as in plain Python.
 _ALIASES = """
-from typing import Any as Any, TypeAlias
+from typing import Any as Any, Final, TypeAlias
 from mypy_extensions import i64
 from typing_extensions import TypeVar
 from playbench.core.player import Player
 
+IS_COMPILED: Final = True
 Word: TypeAlias = i64
 Points: TypeAlias = Any
 Amount: TypeAlias = {amount}
