@@ -88,6 +88,7 @@ SURPRISES = """
                 try:
                     self.story.append([self.turns + self.turn() * self.turns, refused(number)])
                     self.story.append([unit.hit(2), unit.power, items[self.usually(1, [True, -1, 9, slice(2)])]])
+                    self.story.append([step for step in range(self.usually(2, [2.0, True, Level.HIGH]))])
                     player.gold = number
                     self.story.append([player.gold, player.choose("bid", [1, 2, 3])])
                     self.pot += number

@@ -11,7 +11,8 @@ from playbench.core.legible import ORACLE, canonical
 from playbench.core.strategy import REGISTERS
 from playbench.core.view import position
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
-from playbench.playtest.checks.transcript import Transcript, difference, heartbeat, parting, transcribe_some
+from playbench.playtest.checks.probing import heartbeat
+from playbench.playtest.checks.transcript import Transcript, difference, parting, transcribe_some
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.referee import Referee
 from playbench.playtest.checks.findings import RANDOM_PLAY, Finding
-from playbench.playtest.checks.transcript import heartbeat
+from playbench.playtest.checks.probing import heartbeat, new_game
 from playbench.playtest.stage import Stage
 
 _MOST_FINDINGS = 5
@@ -25,7 +24,7 @@ def check_resolvers(stage: Stage) -> list[Finding]:
         return []
     heartbeat(stage)
     referee = Referee(game_class, stage.lineups[0])
-    game = stage.rules.new_game(Chance(0), referee)
+    game = new_game(stage, 0, referee)
     with suppress(Exception):  # a game that fails is for the check of random play to find
         referee.set_up(game)
     for name in methods:

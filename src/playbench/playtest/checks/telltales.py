@@ -3,14 +3,12 @@
 from contextlib import suppress
 from typing import Any
 
-from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR, label
-from playbench.core.splitmix import game_key
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.transcript import heartbeat, here
+from playbench.playtest.checks.probing import heartbeat, here, new_game
 from playbench.playtest.stage import Stage
 
 _GAMES = 10
@@ -58,7 +56,7 @@ class _Listener(Clerk):
 def check_answers(stage: Stage) -> list[Finding]:
     listener = _Listener(stage)
     for index in range(_GAMES):
-        listener.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), listener))
+        listener.play(new_game(stage, index, listener))
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
         Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)

@@ -1,17 +1,15 @@
 """A game written down in enough detail to say where two plays of it part."""
 
-import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.events import Event
 from playbench.core.legible import ORACLE, legible
-from playbench.core.splitmix import game_key
 from playbench.core.view import position
-from playbench.playtest.failures import designers_frames, failure_of, spoken_place
+from playbench.playtest.checks.probing import heartbeat, here, new_game
+from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 from playbench.playtest.wording import describe
 
@@ -33,17 +31,6 @@ class Transcript:
     history: list[Event] = field(compare=False)
 
 
-def here() -> str:
-    """The line of the designer's code that is running."""
-    frames = designers_frames(inspect.currentframe())
-    return spoken_place(frames[0].f_code.co_filename, frames[0].f_lineno) if frames else ""
-
-
-def heartbeat(stage: Stage) -> None:
-    """Tell the parent that the worker is getting on."""
-    stage.beacon[0] += 1
-
-
 class _Scribe(Clerk):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage.rules.game_class, stage.lineups[0])
@@ -62,7 +49,7 @@ class _Scribe(Clerk):
 
 def transcribe(stage: Stage, index: int) -> Transcript:
     scribe = _Scribe(stage)
-    game = stage.rules.new_game(Chance(game_key(stage.job.seed, index)), scribe)
+    game = new_game(stage, index, scribe)
     try:
         scribe.play(game)
         last = Step(position(stage.rules, game, ORACLE) | {"the statistics": legible(game.stats())})

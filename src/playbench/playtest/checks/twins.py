@@ -18,7 +18,7 @@ from playbench.core.player import Player
 from playbench.core.redeal import redeal
 from playbench.core.splitmix import branch_key, game_key
 from playbench.core.view import position, state_of, view
-from playbench.playtest.checks.transcript import heartbeat, here
+from playbench.playtest.checks.probing import heartbeat, here
 from playbench.playtest.failures import designers_frames, failure_of
 from playbench.playtest.stage import Stage
 

@@ -1,4 +1,4 @@
-"""Whether to compile, and whether the compiled rules can be trusted: both by playing some games plain."""
+"""Whether to compile, judged by playing some games plain."""
 
 import math
 import threading
@@ -12,26 +12,20 @@ from playbench.playtest.compiler.bundle import Bundle
 from playbench.playtest.compiler.guessing.bundle import GuessingBundle, with_every_bot
 from playbench.playtest.compiler.refusals import CannotCompileError
 from playbench.playtest.compiler.sources import source_tree
+from playbench.playtest.compiler.trust import SAMPLE_GAMES, Sample, is_enough, mismatch
 from playbench.playtest.crew import Crew, LocalCrew
 from playbench.playtest.job import Job
-from playbench.playtest.lane import difference
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.stage import Batch, Wants, play_batch
-from playbench.playtest.worker import Worker
-from playbench.playtest.worker_main import Packed
+from playbench.playtest.stage import Batch
 
 Mode = Literal["auto", "always", "never"]
 MODES: tuple[str, ...] = get_args(Mode)
 
-_SAMPLE_SECONDS = 0.2
-_SAMPLE_GAMES = 100_000
 _PAYS_IF_CACHED_SECONDS = 1.5
 _PAYS_SECONDS = 20.0
 _PAYS_FOR_SEARCH_SECONDS = 45.0  # its bundle takes longer to build
 _ALWAYS_PAYS_GAMES = 1_000_000  # such a run is seldom the only one, and the next finds the bundle cached
-
-_Sample = tuple[Packed, list[Batch]]
 
 
 def go_compiled(order: Order, games: int, crew: Crew, mode: Mode, timeout: float, reporter: Reporter) -> list[Batch]:
@@ -41,7 +35,7 @@ def go_compiled(order: Order, games: int, crew: Crew, mode: Mode, timeout: float
     job, factor = _lightened(order.job)
     is_the_run = job.bots == order.job.bots and isinstance(crew, LocalCrew)
     with nullcontext(crew) if is_the_run else LocalCrew(job, 1, timeout, reporter.notify) as trial:
-        sample = trial.sample(tried := Order.of(job, order.games), _is_enough)
+        sample = trial.sample(tried := Order.of(job, order.games), is_enough)
     played = sample if is_the_run else []
     pace = _seconds_a_game(sample) * factor
     seconds = (games - sum(len(batch.indexes) for batch in played)) * pace / min(crew.lanes, games)
@@ -67,12 +61,12 @@ def compiling_aside(
     if bundle is None:
         yield
         return
-    trials = [Order.of(_lightened(job)[0], range(_SAMPLE_GAMES)) for job in jobs]
+    trials = [Order.of(_lightened(job)[0], range(SAMPLE_GAMES)) for job in jobs]
 
     def work() -> None:
         with suppress(RulesError):  # the trial has been closed
             if _built(bundle, reporter):
-                samples = [(one.packed, trial.sample(one, _is_enough)) for one in trials]
+                samples = [(one.packed, trial.sample(one, is_enough)) for one in trials]
                 if _reproduces(bundle, samples, timeout, reporter):
                     crew.bundle = bundle
 
@@ -86,19 +80,6 @@ def compiling_aside(
     finally:
         bundle.abandon()
         thread.join()
-
-
-def trusted_bundle(job: Job, timeout: float) -> Bundle:
-    """The job's compiled rules, once they have reproduced some plain games. It raises `CannotCompileError`."""
-    bundle = GuessingBundle(source_tree(job), [job], timeout)
-    if not bundle.is_built:
-        bundle.require_c_compiler()
-    bundle.build()
-    with LocalCrew(job, 1, timeout, notify=print) as trial:
-        sample = trial.sample(order := Order.of(job, range(_SAMPLE_GAMES)), _is_enough)
-    if problem := _mismatch(bundle, [(order.packed, sample)], timeout):
-        raise CannotCompileError(problem)
-    return bundle
 
 
 def _lightened(job: Job) -> tuple[Job, float]:
@@ -135,41 +116,14 @@ def _built(bundle: Bundle, reporter: Reporter) -> bool:
     return bundle.is_built
 
 
-def _reproduces(bundle: GuessingBundle, samples: list[_Sample], timeout: float, reporter: Reporter) -> bool:
+def _reproduces(bundle: GuessingBundle, samples: list[Sample], timeout: float, reporter: Reporter) -> bool:
     """Whether the compiled rules give the same games as the plain `samples`. If not, it says why."""
-    if problem := _mismatch(bundle, samples, timeout):
+    if problem := mismatch(bundle, samples, timeout):
         reporter.notify(f"Running plain: {problem}")
     return not problem
-
-
-def _mismatch(bundle: GuessingBundle, samples: list[_Sample], timeout: float) -> str:
-    problem = _difference(bundle, samples, timeout)
-    if problem and bundle.guesses and bundle.does_better_unguessed(lambda: not _difference(bundle, samples, timeout)):
-        return ""
-    return problem
-
-
-def _difference(bundle: Bundle, samples: list[_Sample], timeout: float) -> str:
-    with Worker(samples[0][0], timeout, bundle.folder) as worker:
-        for packed, batches in samples:
-            worker.take_on(packed)
-            for expected in (batch for batch in batches if not any(failure.is_lost for failure in batch.failures)):
-                try:
-                    problem = difference(expected, worker.call(play_batch, expected.indexes, Wants(rows=True)))
-                except RulesError as error:
-                    problem = f"the compiled rules failed. {error}"
-                if problem:
-                    return problem
-    return ""
 
 
 def _seconds_a_game(sample: list[Batch]) -> float:
     """By the last sound batch, which is the largest. 0 if there is none."""
     sound = [batch for batch in sample if batch.tally.finished and not any(one.is_lost for one in batch.failures)]
     return sound[-1].seconds / len(sound[-1].indexes) if sound else 0.0
-
-
-def _is_enough(sample: list[Batch]) -> bool:
-    """The first game does not count, as it may include a library's warming up."""
-    is_lost = any(failure.is_lost for failure in sample[-1].failures)
-    return is_lost or sum(batch.seconds for batch in sample[1:]) >= _SAMPLE_SECONDS

@@ -11,7 +11,8 @@ from typing import Any
 
 from playbench.core.legible import canonical
 from playbench.playtest.checks.speed.tracing import Statement, Tracer, statements_by_line
-from playbench.playtest.compiler.guessing.candidates import has_call, parameters
+from playbench.playtest.compiler.guessing.candidates import parameters
+from playbench.playtest.compiler.guessing.shapes import has_call
 from playbench.playtest.stage import Stage
 
 _SECONDS = 0.3

@@ -10,8 +10,8 @@ from playbench.playtest.checks.speed.causes import Cause, Suspect, cause_of
 from playbench.playtest.checks.speed.clues import gather
 from playbench.playtest.checks.speed.stopwatch import costs
 from playbench.playtest.checks.speed.tracing import Statement
-from playbench.playtest.compiler.choice import trusted_bundle
 from playbench.playtest.compiler.refusals import CannotCompileError
+from playbench.playtest.compiler.trust import trusted_bundle
 from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage, Wants, play_batch

@@ -12,7 +12,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from playbench.core.referee import Referee
-from playbench.playtest.checks.transcript import heartbeat
+from playbench.playtest.checks.probing import heartbeat
 from playbench.playtest.compiler.guessing.candidates import functions
 from playbench.playtest.failures import Hung, designers_frames
 from playbench.playtest.loop import play_games

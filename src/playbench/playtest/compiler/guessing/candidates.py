@@ -54,10 +54,5 @@ def parameters(function: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
     return [node for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
 
 
-def has_call(node: ast.AST) -> bool:
-    """Whether working out an expression might change something."""
-    return any(isinstance(part, ast.Call | ast.NamedExpr) and last_name(part) != "len" for part in ast.walk(node))
-
-
 def function_at(module: ast.Module, line: int) -> str:
     return next((name for name, one in functions(module) if one.lineno <= line <= (one.end_lineno or 0)), "")

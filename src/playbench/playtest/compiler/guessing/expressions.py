@@ -10,45 +10,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
-from playbench.playtest.compiler.guessing.candidates import Guesses, has_call
+from playbench.playtest.compiler.guessing.candidates import Guesses
+from playbench.playtest.compiler.guessing.code import Code, is_of, sure, unknown, verbatim
 from playbench.playtest.compiler.guessing.declarations import ANY, BUILT_IN, NUMBERS, Declarations, arithmetic
+from playbench.playtest.compiler.guessing.shapes import has_call, is_literal, is_small, is_still, stands_alone
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
 _LIST_METHODS = ("append", "pop", "insert", "copy")
 _RESULTS = {"len": "int", "int": "int", "float": "float"}
 _LOOPS = ("range", "enumerate", "zip", "reversed")
-
-
-class Code(NamedTuple):
-    text: str
-    kind: str = ANY
-
-    @property
-    def boxed(self) -> str:
-        return f"_cast(_Any, {self.text})" if self.kind else self.text
-
-
-def unknown(text: str) -> Code:
-    return Code(f"_cast(_Any, {text})")
-
-
-def sure(text: str, kind: str) -> Code:
-    return Code(f"_cast({spelt(kind)}, {text})", kind) if kind else unknown(text)
-
-
-def spelt(kind: str) -> str:
-    return f"_kind_{kind}"
-
-
-def is_of(text: str, kind: str) -> str:
-    """A bool is no int here, since it would come back as 0 or 1."""
-    return f"(_type({text}) is {spelt(kind)})" if kind in BUILT_IN else f"_isinstance({text}, {spelt(kind)})"
-
-
-def verbatim(text: str) -> ast.Name:
-    return ast.Name(text, ast.Load())
 
 
 @dataclass(frozen=True)
@@ -145,7 +117,7 @@ class Expressions:
                 return node
             case ast.FormattedValue(value, conversion, specification):
                 return ast.FormattedValue(self.part(value), conversion, specification and self._inside(specification))
-            case ast.expr() if _stands_alone(node):
+            case ast.expr() if stands_alone(node):
                 return verbatim(self.value(node).boxed)
         return self._inside(node) if isinstance(node, ast.AST) else node
 
@@ -158,7 +130,7 @@ class Expressions:
         return twin
 
     def _around(self, node: ast.expr) -> str:
-        if isinstance(node, ast.Attribute) or _is_literal(node):
+        if isinstance(node, ast.Attribute) or is_literal(node):
             return ast.unparse(node)
         return f"({ast.unparse(self._inside(node))})"
 
@@ -174,7 +146,7 @@ class Expressions:
             one.kind or isinstance(node, ast.Name) for node, one in zip(nodes, found, strict=True)
         )
         for place, (node, one, kind) in enumerate(zip(nodes, found, wanted, strict=True)):
-            if one.kind and (is_in_order or _is_still(node)):
+            if one.kind and (is_in_order or is_still(node)):
                 quick.append(one)
                 slow.append(Code(one.boxed))
                 continue
@@ -207,7 +179,7 @@ class Expressions:
                 return self._either([owner], lambda way, found: way._method(found[0], name, node))
             case ast.Name("isinstance") if self._is_call(node, "isinstance") and len(node.args) == 2:
                 return unknown(f"isinstance({self.value(node.args[0]).boxed}, {ast.unparse(node.args[1])})")
-            case ast.Name("len") if self._is_call(node, "len") and len(node.args) == 1 and _stands_alone(node.args[0]):
+            case ast.Name("len") if self._is_call(node, "len") and len(node.args) == 1 and stands_alone(node.args[0]):
                 items = self.value(node.args[0])
                 return Code(f"len({items.text if items.kind == 'list' else items.boxed})", "int")
             case ast.Name(name) if name not in self.variables and name not in self.foreign:
@@ -237,9 +209,9 @@ class Expressions:
         operands = [node.left, *node.comparators]
         kinds = list(map(self.likely, operands))
         # An int that is too big for a float is still compared with one exactly.
-        unwritten = {kind for one, kind in zip(operands, kinds, strict=True) if not _is_small(one)}
+        unwritten = {kind for one, kind in zip(operands, kinds, strict=True) if not is_small(one)}
         is_numeric = len(unwritten) == 1 and unwritten <= set(NUMBERS)
-        if not (is_numeric and all(isinstance(one, _ORDERINGS) for one in node.ops) and _is_still(*operands[2:])):
+        if not (is_numeric and all(isinstance(one, _ORDERINGS) for one in node.ops) and is_still(*operands[2:])):
             return self._around(node)
         leaves = list(self._leaves(node))
 
@@ -266,12 +238,14 @@ class Expressions:
             yield from self._leaves(operand) if is_inner else [operand]
 
     def _index(self, node: ast.expr) -> str:
-        return self.likely(node) if _stands_alone(node) else ANY
+        return self.likely(node) if stands_alone(node) else ANY
 
     def _bound(self, node: ast.expr) -> str:
-        """mypyc must see a step's sign."""
+        """mypyc must see a step's sign, and would count up to a float."""
         found = self.value(node)
-        return ast.unparse(node) if _is_literal(node) else found.text if found.kind == "int" else found.boxed
+        return (
+            ast.unparse(node) if is_literal(node) else found.text if found.kind == "int" else f"_whole({found.boxed})"
+        )
 
     def _is_call(self, node: ast.expr, *names: str) -> bool:
         callee = node.func if isinstance(node, ast.Call) else None
@@ -292,26 +266,3 @@ def _combined(node: ast.expr, leaves: dict[ast.expr, Code]) -> Code:
         case ast.Compare():
             twin.left, twin.comparators, kind = first, [*rest], ANY
     return Code(f"({ast.unparse(twin)})", kind)
-
-
-def _stands_alone(node: ast.expr) -> bool:
-    """Whether it is a value that could be put in brackets."""
-    if isinstance(node, ast.Tuple) and any(isinstance(one, ast.Slice) for one in node.elts):
-        return False
-    return not isinstance(node, ast.Slice | ast.Starred) and isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-
-
-def _is_still(*nodes: ast.expr) -> bool:
-    """Whether it makes no difference when, or how often, they are worked out."""
-    harmless = ast.Name | ast.Constant | ast.BinOp | ast.UnaryOp | ast.Add | ast.Sub | ast.Mult | ast.USub | ast.Load
-    return all(isinstance(part, harmless) for node in nodes for part in ast.walk(node))
-
-
-def _is_literal(node: ast.expr) -> bool:
-    return all(
-        isinstance(part, ast.Constant | ast.Tuple | ast.UnaryOp | ast.USub | ast.Load) for part in ast.walk(node)
-    )
-
-
-def _is_small(node: ast.expr) -> bool:
-    return isinstance(node, ast.Constant) and type(node.value) is int and node.value < 1 << 53

@@ -8,18 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from playbench.playtest.compiler.guessing.candidates import Guesses, candidates, parameters
+from playbench.playtest.compiler.guessing.code import PRELUDE, Code, is_of, spelt, sure, unknown, verbatim
 from playbench.playtest.compiler.guessing.declarations import ANY, BUILT_IN, Declarations
-from playbench.playtest.compiler.guessing.expressions import Code, Expressions, is_of, spelt, sure, unknown, verbatim
+from playbench.playtest.compiler.guessing.expressions import Expressions
 from playbench.playtest.compiler.guessing.statements import rewritten
 from playbench.playtest.compiler.lowering import Lowered
 from playbench.playtest.compiler.syntax import last_name, parsed, statements
 
-_PRELUDE = """
-from builtins import bool as _bool, isinstance as _isinstance, type as _type
-from builtins import float as _kind_float, int as _kind_int, list as _kind_list
-from typing import TYPE_CHECKING as _TYPE_CHECKING, Any as _Any, Final as _Final, cast as _cast
-"""
-
+_SCOPES = ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _RETURN_NOTHING = ("__init__", "prepare", "setup", "play_round", "finish", "redeal")
 
 
@@ -44,7 +40,7 @@ def specialise(module: Lowered, guesses: Mapping[str, Guesses], declarations: De
     classes = sorted(set(re.findall(rf"\b{spelt('')}(\w+)", ast.unparse(tree))) - set(BUILT_IN))
     imports = [f"from {declarations.home(name)} import {name} as {spelt(name)}" for name in classes]
     start = next(at for at, line in enumerate(tree.body) if isinstance(line, ast.Import))  # lowering's own prelude
-    tree.body[start:start] = parsed(f"{_PRELUDE}if _TYPE_CHECKING: {'; '.join(imports) or 'pass'}", 1)
+    tree.body[start:start] = parsed(f"{PRELUDE}if _TYPE_CHECKING: {'; '.join(imports) or 'pass'}", 1)
     text = ast.unparse(tree)
     pairs = zip(statements(ast.parse(text)), statements(tree), strict=True)
     return replace(
@@ -123,9 +119,6 @@ def _kind_given(binding: ast.AST, expressions: Expressions) -> str:
         case ast.For(_, items):
             return expressions.iterable(items).kind
     return ANY
-
-
-_SCOPES = ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 def _in_scope(node: ast.AST) -> Iterator[ast.AST]:

@@ -5,9 +5,10 @@ import copy
 from dataclasses import replace
 from typing import Any
 
-from playbench.playtest.compiler.guessing.candidates import has_call
-from playbench.playtest.compiler.guessing.declarations import BUILT_IN, NUMBERS, arithmetic
-from playbench.playtest.compiler.guessing.expressions import Code, Expressions, is_of, sure, unknown, verbatim
+from playbench.playtest.compiler.guessing.code import Code, is_of, sure, unknown, verbatim
+from playbench.playtest.compiler.guessing.declarations import ANY, BUILT_IN, NUMBERS, arithmetic
+from playbench.playtest.compiler.guessing.expressions import Expressions
+from playbench.playtest.compiler.guessing.shapes import has_call
 from playbench.playtest.compiler.syntax import parsed
 
 
@@ -94,7 +95,7 @@ class _Assignment:
     def _has_quick_way(self, target: ast.expr) -> bool:
         match target:
             case ast.Attribute(owner):
-                return self._expressions.likely(owner) not in ("", *BUILT_IN)
+                return self._expressions.likely(owner) not in (ANY, *BUILT_IN)
             case ast.Subscript(items, at) if not isinstance(at, ast.Slice | ast.Tuple):
                 return (self._expressions.likely(items), self._expressions.likely(at)) == ("list", "int")
         return False
@@ -108,7 +109,7 @@ class _Assignment:
                 return ast.Subscript(self._hold(items), self._hold(at), ast.Load())
         return target
 
-    def _hold(self, node: ast.expr, likely: str = "") -> ast.expr:
+    def _hold(self, node: ast.expr, likely: str = ANY) -> ast.expr:
         if isinstance(node, ast.Constant) or (isinstance(node, ast.Name) and (self._is_quiet or self._is_sure(node))):
             return node
         expressions = self._expressions

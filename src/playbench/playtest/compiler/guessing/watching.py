@@ -15,7 +15,8 @@ from playbench.bots.plan import BotPlan
 from playbench.core.chance import Chance
 from playbench.core.referee import Referee
 from playbench.core.splitmix import game_key
-from playbench.playtest.compiler.guessing.candidates import Guesses, candidates, has_call, parameters
+from playbench.playtest.compiler.guessing.candidates import Guesses, candidates, parameters
+from playbench.playtest.compiler.guessing.shapes import has_call
 from playbench.playtest.stage import Stage
 
 _GAMES = 20
