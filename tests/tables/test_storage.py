@@ -1,5 +1,6 @@
 """Editions, migrations and exports: what is stored outlasts the files and the version that it came from."""
 
+import ast
 import csv
 import shutil
 import sqlite3
@@ -16,14 +17,18 @@ from hosting import GAMES, command, free_port, id_of
 import playbench
 from playbench import InputError
 from playbench.lab.store.schema import metadata
+from playbench.playtest.job import make_job
+from playbench.playtest.sources import bundled_games
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
 from playbench.tables.engines.editions import folder_of
+from playbench.tables.engines.python.files import gather
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
 from playbench.tables.settings import Settings
 from playbench.tables.store.database import Database
+from playbench.tables.store.formats import FORMAT
 
 RULES = """
 from pathlib import Path
@@ -45,6 +50,13 @@ class Digits(Game):
     def is_over(self):
         return self.round == 2
 """
+
+
+LENT = {
+    *("playbench.core.chance.Chance", "playbench.core.errors.InputError", "playbench.core.errors.nearest"),
+    *("playbench.core.splitmix.game_key", "playbench.core.splitmix.mix", "playbench.sheets.decoding._encoding"),
+}
+"""Stored copies of the engine of Hidden Rules import these, so they must stay where they are."""
 
 
 def score_after_move(host, user, table):
@@ -79,10 +91,28 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
         assert host.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111
 
 
+@pytest.mark.parametrize("game", bundled_games())
+def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_change(game):
+    entry, files = gather(make_job(game, bots="random"))
+    needed = {
+        f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
+        for file, text in files.items()
+        if file.endswith(".py")
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in node.names
+    }
+    stored = tuple(f"{module}." for module in entry["modules"])
+    public = {"playbench", *(f"playbench.{name}" for name in playbench.__all__)}
+    assert {
+        name for name in needed - public if name.startswith("playbench") and not f"{name}.".startswith(stored)
+    } <= LENT
+
+
 def test_the_migrations_build_the_schema(new_database):
-    with closing(Database(new_database())) as database, database.reading() as connection:
+    with closing(Database(new_database())) as database, database.writing() as connection:
         context = MigrationContext.configure(connection)
-        assert (context.get_current_revision(), compare_metadata(context, metadata)) == ("3", [])
+        assert (context.get_current_revision(), compare_metadata(context, metadata)) == (FORMAT, [])
 
 
 def test_servers_that_start_together_migrate_once(new_database):

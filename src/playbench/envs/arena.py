@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
 from playbench.core.match import Match
+from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
 from playbench.envs.actions import Actions
 from playbench.envs.observations import Observations, View, decision_in
@@ -51,9 +52,7 @@ class Arena:
         self._job = job
         self._rules = job.rules()
         self._settings = settings
-        found = probe(job, self._rules, settings.probe)
-        self.actions = Actions(found.games, settings.max_options)
-        self.observations = Observations(found.views, self.actions, settings.history)
+        self.actions, self.observations = _spaces_of(job, self._rules, settings)
         self.mask_key = "entries_in_use" if self.actions.are_continuous else "action_mask"
         """Both libraries hand an `action_mask` to the space's `sample`, and a box refuses one."""
         self._seed = secrets.randbits(63)
@@ -81,14 +80,14 @@ class Arena:
 
     def deciding(self) -> list[int]:
         """The seats that have a decision to make."""
-        return [] if self.is_done else [decision.seat for decision in self.match.decisions]
+        return [] if self.is_done else [decision.seat for decision in self.match._open()]
 
     def act(self, seat: int, action: Any) -> None:
         """Answer `seat`'s decision. A masked-out action ends the game."""
         self._views.clear()
         if self.is_done:
             return
-        decision = next(decision for decision in self.match.decisions if decision.seat == seat)
+        decision = self.match._decision_of(seat)
         if self.actions.allows(decision, action):
             self.answer(seat, self.actions.choice(decision, action))
         else:
@@ -147,3 +146,9 @@ class Arena:
             return penalty + float(game._seated[seat].score) * (-1 if game.lowest_wins else 1)
         winners, sides = verdict(game) if self.match.is_over else (0, 0)
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
+
+
+def _spaces_of(job: Job, rules: Rules, settings: Settings) -> tuple[Actions, Observations]:
+    found = probe(job, rules, settings.probe)
+    actions = Actions(found.games, settings.max_options)
+    return actions, Observations(found.views, actions, settings.history)

@@ -34,7 +34,7 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
         names: set[str] = set()
         with suppress(EndlessGameError):
             while not match.is_over and len(asked) < decisions:
-                decision = match.decisions[0]
+                decision = match._open()[0]
                 asked.append(decision)
                 # A view costs as much as its history is long, so they thin out as the game goes on.
                 if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):

@@ -1,6 +1,7 @@
 """From the text of a rule file to a `RuleSet`."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from playbench.core.errors import InputError, nearest
@@ -22,6 +23,12 @@ def read_rules(file: Path) -> RuleSet:
 
 def parse_rules(text: str, name: str = "rule") -> RuleSet:
     """Raises the first `RuleError`."""
+    return _parsed(text, name)
+
+
+@lru_cache(maxsize=128)
+def _parsed(text: str, name: str) -> RuleSet:
+    """The lists of a plan share their rules, and are read anew for each player."""
     rules, errors = parse_leniently(text, name)
     if errors:
         raise errors[0]

@@ -1,4 +1,4 @@
-"""Opening a database, SQLite or PostgreSQL, and bringing its schema up to date."""
+"""Opening a database, SQLite or PostgreSQL, and reading and writing in it."""
 
 import contextlib
 import os
@@ -11,20 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from playbench.core.errors import InputError
 from playbench.tables.store import schema
+from playbench.tables.store.formats import bring_up_to_date
 
-_MIGRATIONS = Path(__file__).parent / "migrations"
-_MIGRATION_LOCK = 0x706C6179  # any number that other programs on the database do not use
 _POOLING: dict[str, Any] = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 _PATIENCE_SECONDS = 30
+_MOST_AT_HAND = 3
 
 
 class Database:
@@ -38,27 +34,25 @@ class Database:
         self._turnstile = threading.Lock() if self.is_sqlite else contextlib.nullcontext()
         try:
             make_engine = _sqlite if self.is_sqlite else _postgresql
-            self._writer = make_engine(url)
+            self._writer = _Lender(make_engine(url))
             # A read is one statement, and so needs no transaction to begin and to roll back.
-            self._reader = make_engine(url, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
-            self._migrate()
+            self._reader = _Lender(make_engine(url, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True))
+            with self.writing() as connection:
+                bring_up_to_date(connection)
         except (DBAPIError, OSError) as error:
             reason = str(getattr(error, "orig", error)).strip().splitlines()[0]
             raise InputError(
                 f"The database {url.database if self.is_sqlite else url} cannot be used: {reason}"
             ) from None
 
-    def reading(self) -> sql.Connection:
-        return self._reader.connect()
-
     @contextlib.contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """One transaction. SQLite begins it only at the first write, so write before reading what must not change."""
-        with self._turnstile, self._writer.begin() as connection:
+        with self._turnstile, self._writer.lending() as connection, connection.begin():
             yield connection
 
     def rows(self, query: sql.Executable, **values: Any) -> list[Any]:
-        with self.reading() as connection:
+        with self._reader.lending() as connection:
             return list(connection.execute(query, values).fetchall())
 
     def write(self, statement: sql.Executable, **values: Any) -> int:
@@ -77,19 +71,36 @@ class Database:
         return str(self.rows(sql.select(keys.c.value).where(keys.c.name == name))[0].value)
 
     def close(self) -> None:
-        self._reader.dispose()
-        self._writer.dispose()
+        self._reader.close()
+        self._writer.close()
 
-    def _migrate(self) -> None:
-        """Servers that start together take turns, and a migration is applied whole or not at all."""
-        with self.writing() as connection:
-            lock = "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
-            connection.exec_driver_sql(lock)
-            config = migration_config(connection)
-            known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-            if (format_ := MigrationContext.configure(connection).get_current_revision()) not in {None, *known}:
-                raise InputError(f"The database is in format {format_}, from a newer Playbench. Upgrade this one.")
-            command.upgrade(config, "head")
+
+class _Lender:
+    """It keeps a few connections at hand, since to take one from the pool costs as much as a statement does."""
+
+    def __init__(self, engine: sql.Engine) -> None:
+        self._engine, self._at_hand = engine, list[sql.Connection]()
+
+    @contextlib.contextmanager
+    def lending(self) -> Iterator[sql.Connection]:
+        try:
+            connection = self._at_hand.pop()
+        except IndexError:
+            connection = self._engine.connect()
+        try:
+            yield connection
+        except BaseException:
+            connection.close()
+            raise
+        if len(self._at_hand) < _MOST_AT_HAND:
+            self._at_hand.append(connection)
+        else:
+            connection.close()
+
+    def close(self) -> None:
+        while self._at_hand:
+            self._at_hand.pop().close()
+        self._engine.dispose()
 
 
 def existing(address: str) -> str:
@@ -97,12 +108,6 @@ def existing(address: str) -> str:
     if "://" not in (file := address.removeprefix("sqlite:///")) and not os.path.isfile(file):  # noqa: PTH113
         raise InputError(f"There is no database {file}. Name the server's with --db.")
     return address
-
-
-def migration_config(connection: sql.Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    return config
 
 
 def _url_of(address: str) -> sql.URL:

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Response
+from fastapi import APIRouter, Body, Request, Response
 from pydantic import AfterValidator
 
 from playbench.tables.plans import Words
 from playbench.web.api.shapes import MoveBody, Number, Shape, View, gives, plain
 from playbench.web.rates import CHAT
-from playbench.web.visit import Visiting, reply
+from playbench.web.visit import Visit, Visiting, reply
 
 router = APIRouter(prefix="/api/tables/{id}", tags=["play"])
 
@@ -26,8 +26,9 @@ class Latecomer(Shape):
 
 
 @router.post("/moves", **gives(View))
-def move(id: str, body: MoveBody, visit: Visiting) -> Response:
+def move(id: str, body: MoveBody, request: Request) -> Response:
     """Answered once the move is stored. 409 if it is stale or out of turn, 422 if it is illegal or the rules fail."""
+    visit = Visit(request)  # on this busiest of routes, a dependency would cost a twentieth of the time
     user = visit.user()
     table, state, is_stored = visit.host.play.move(user, id, body.version, body.choice)
     return reply(visit.host.views.view(table, user, state) | {"stored": is_stored})

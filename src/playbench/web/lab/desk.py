@@ -49,7 +49,7 @@ class Desk:
 AtDesk = Annotated[Desk, Depends()]
 Field = Annotated[str, Body(embed=True)]
 
-router = APIRouter(prefix="/lab/desk", include_in_schema=False)
+router = APIRouter(prefix="/desk", include_in_schema=False)
 
 
 @router.get("")

@@ -29,7 +29,7 @@ _DONE: Final = {"error": False, "errmsg": ""}
 def _route(method: str, *paths: str, **refusal: object) -> Callable[[F], F]:
     def add(answer: F) -> F:
         for path in paths:
-            router.add_route(f"/lab/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
+            router.add_route(f"/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
         return answer
 
     return add

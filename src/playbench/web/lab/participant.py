@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from playbench.web.guard import POLICY
 from playbench.web.pages import templates
 
-router = APIRouter(prefix="/lab", include_in_schema=False)
+router = APIRouter(include_in_schema=False)
 
 WITH_STYLES: Final = {"content-security-policy": f"{POLICY.decode()}; style-src 'self' 'unsafe-inline'"}
 """A lab's consent form has styles of its own, and so has a chart. No script in either can run."""

@@ -95,7 +95,7 @@ class _Watcher:
         return None
 
 
-@router.websocket("/lab/websocket/watchPlayer")
+@router.websocket("/websocket/watchPlayer")
 async def watch_player(socket: WebSocket) -> None:
     switchboard: Switchboard = socket.app.state.switchboard
     async with switchboard.crowd.admitting(socket) as is_admitted:
