@@ -14,12 +14,18 @@ from functools import cache
 from pathlib import Path
 
 import httpx
+import pytest
 from support import COMMAND, ROOT, need, wait_until
 from typer.testing import CliRunner
 
 from playbench.cli import app
+from playbench.lab.service import Lab
+from playbench.lab.settings import LabSettings
 from playbench.tables.engines.npm.installing import Order, installed
 from playbench.tables.engines.processes import Warden
+from playbench.tables.host import Host
+from playbench.tables.settings import Settings
+from playbench.tables.store.database import Database
 from playbench.web.server import listen, server_for
 
 GAMES = ROOT / "tests" / "tables" / "games"
@@ -38,6 +44,9 @@ ENGINES = {
     ),
 }
 PASSWORD = "correct horse"
+
+on_sqlite = pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
+"""For a costly test of `site` to which the kind of database makes no difference."""
 
 _numbers = itertools.count()
 
@@ -79,6 +88,20 @@ def postgresql():
             subprocess.run([*control, "-m", "immediate", "stop"], **options)
 
 
+@cache
+def _migrated():
+    with tempfile.TemporaryDirectory() as folder:
+        Database(f"{folder}/empty.db").close()
+        return Path(folder, "empty.db").read_bytes()
+
+
+def ready(address):
+    """The address of a database. An SQLite file that is not there yet is made, and spared its migrations."""
+    if "://" not in str(address) and not Path(address).exists():
+        Path(address).write_bytes(_migrated())
+    return str(address)
+
+
 class Calendar:
     """A clock that stands still until it is told."""
 
@@ -102,6 +125,14 @@ def serving(host, lab=None):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def standing_still(database, *games):
+    """The address of a server on which no bot moves and nobody's time runs out, however old its database."""
+    with Host(str(database), Settings()) as host, serving(host, Lab(host.database, LabSettings())) as url:
+        host.library.offer(games)
+        yield url
 
 
 class Server:
