@@ -9,7 +9,17 @@ from playwright.sync_api import expect, sync_playwright
 from support import need
 
 PATIENCE = 120_000
-QUIET = ["--disable-background-networking", "--disable-component-update"]
+UNWANTED = (
+    # The browser's own toolbar, which costs more in each new window than a page of ours does.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
+    # This list takes the place of Playwright's, so it repeats what that keeps steady and off the network.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SkipListAccountsWithoutGaiaCookies,ThirdPartyStoragePartitioning"
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", f"--disable-features={UNWANTED}"]
 
 expect.set_options(timeout=PATIENCE)
 

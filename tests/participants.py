@@ -4,6 +4,8 @@ import csv
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from hosting import ready
+
 from playbench.lab.callers import Caller
 from playbench.lab.play.moves import Move
 from playbench.lab.service import Lab
@@ -46,7 +48,7 @@ def write_list(root, name, *rows):
 @contextmanager
 def opened_lab(address, data=None, **settings):
     """Bots move, and time runs out, only at `chores.do()`."""
-    with closing(Database(str(address))) as database:
+    with closing(Database(ready(address))) as database:
         yield Lab(database, LabSettings(data and str(data), **{"bot_pause": 0, "seed": 1} | settings))
 
 

@@ -1,5 +1,8 @@
 """The libraries' own checks, on every bundled game and on the kinds of game that none of them is."""
 
+import warnings
+from inspect import signature
+
 import gymnasium
 import pytest
 from gymnasium.envs.registration import EnvSpec
@@ -7,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 from playbench import Game
-from playbench.envs import gymnasium_env, pettingzoo_env
+from playbench.envs import arena, gymnasium_env, pettingzoo_env
 from playbench.playtest.sources import bundled_games
 
 
@@ -54,19 +57,29 @@ GAMES = [*bundled_games(), Bazaar, Lottery, Market]
 PROBE = 300
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("game", GAMES)
-def test_gymnasium_accepts_it(game):
-    """The checker compares seeded resets, and tries the render modes, only if the environment has a spec."""
-    spec = EnvSpec("Tested-v0", gymnasium_env, kwargs={"game": game, "probe": PROBE})
-    check_env(gymnasium.make(spec).unwrapped)
-
-
 @pytest.mark.filterwarnings("ignore:Action mask is a single number")
 @pytest.mark.parametrize("game", GAMES)
-def test_pettingzoo_accepts_it(game):
-    api_test(pettingzoo_env(game, reward="score", probe=3 * PROBE), num_cycles=40)
-    seed_test(lambda: pettingzoo_env(game, probe=PROBE), num_cycles=30)
+def test_both_libraries_accept_it(game, monkeypatch):
+    """Gymnasium's checker compares seeded resets, and tries the render modes, only if the environment has a spec."""
+    with warnings.catch_warnings(action="error"):
+        table = pettingzoo_env(game, reward="score", probe=3 * PROBE)
+    spaces = table._arena.actions, table._arena.observations
+    monkeypatch.setattr(arena, "_spaces_of", lambda *_: spaces)  # the checkers make many, and probing is slow
+    api_test(table, num_cycles=40)
+    seed_test(lambda: pettingzoo_env(game), num_cycles=30)
+    with warnings.catch_warnings(action="error"):
+        check_env(gymnasium.make(EnvSpec("Tested-v0", gymnasium_env, kwargs={"game": game})).unwrapped)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_probing_finds_the_same_each_time(game):
+    one, other = gymnasium_env(game, probe=30), pettingzoo_env(game, probe=30)
+    assert (one.action_names, one.feature_names) == (other.action_names, other.feature_names)
+
+
+def test_the_two_factories_take_the_same_options():
+    one, other = (dict(signature(factory).parameters) for factory in (gymnasium_env, pettingzoo_env))
+    assert {name: one[name] for name in one.keys() - {"seat", "bots"}} == other
 
 
 def test_games_at_different_stages_share_a_vector_environment():

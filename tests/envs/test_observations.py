@@ -22,7 +22,7 @@ def features(samples, value):
 
 def test_kuhn_poker_has_exactly_its_twelve_information_sets():
     """A seat knows its card and the bets. The rival's card must make no difference, and all else must make one."""
-    env = pettingzoo_env("kuhn-poker")
+    env = pettingzoo_env("kuhn-poker", probe=500)
     observations, rival_cards = defaultdict(set), defaultdict(set)
     for seed in range(300):
         env.reset(seed=seed)
@@ -66,7 +66,7 @@ def test_a_rivals_move_shows_unless_it_is_secret_or_still_sealed():
 
 @pytest.mark.parametrize("game", ["tic-tac-toe", "connect-four"])
 def test_boards_and_observations_match_one_to_one(game):
-    env = gymnasium_env(game, history=0)
+    env = gymnasium_env(game, history=0, probe=500)
     env.action_space.seed(1)
     pairs = set()
     for seed in range(40):

@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from commanding import command
 from support import COMMAND, cli
 
 from playbench.hidden_rules.files import DataFolder
@@ -59,8 +60,8 @@ def test_a_client_that_waits_for_each_reply_is_answered_as_the_java_server_would
     ]
     arguments = [*COMMAND, "lab", "captive", "-Doutput=STANDARD", "-Dshapes=sun", *GAME]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as server:
-        for command, status, board in script:
-            server.stdin.write(f"{command}\r\n")
+        for line, status, board in script:
+            server.stdin.write(f"{line}\r\n")
             assert server.stdout.readline() == f"{status}\n"
             assert server.stdout.readline().startswith("# ")
             assert board is None or server.stdout.readline() == f"{board}\n"
@@ -140,7 +141,7 @@ def test_the_logs_have_the_labs_layouts():
 
 @pytest.mark.parametrize(("arguments", "words"), [((), "Give RULE"), ((GAME[0], "many"), "like 9 or 5:9")])
 def test_bad_arguments_end_it_with_status_1(arguments, words):
-    done = cli("lab", "captive", *arguments)
+    done = command("lab", "captive", *arguments)
     assert (done.returncode, done.stdout) == (1, "")
     assert words in done.stderr
 

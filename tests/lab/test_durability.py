@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import pytest
 import sqlalchemy as sql
-from hosting import Server, postgresql
+from hosting import Server, command, postgresql, ready
 from participants import BUCKETS, Participant, opened_lab, runs_in, table, write_list
-from support import cli, wait_until
+from support import wait_until
 
 from playbench.lab.play.moves import Move
 
@@ -31,7 +31,7 @@ def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
         piece = pieces[count]
         return call("move", episode=episode, cnt=count, id=piece["id"], bid=BUCKETS[piece["color"]])
 
-    with Server(tmp_path / "log", "--db", tmp_path / "lab.db", "--no-bundled", "--lab-debug") as server:
+    with Server(tmp_path / "log", "--db", ready(tmp_path / "lab.db"), "--no-bundled", "--lab-debug") as server:
         call("player", exp="demo")
         first = call("newEpisode")
         episode, pieces = first["episodeId"], first["display"]["board"]["value"]
@@ -43,7 +43,7 @@ def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
         assert call("mostRecentEpisode") == before
         assert move(2) == answered
         assert [move(count)["finishCode"] for count in range(3, 6)] == [0, 0, 1]
-    exported = cli("lab", "export", "--db", tmp_path / "lab.db", "--out", tmp_path / "out", "--guide-names")
+    exported = command("lab", "export", "--db", tmp_path / "lab.db", "--out", tmp_path / "out", "--guide-names")
     assert exported.stdout.endswith("1 player, 1 episode, 6 attempts, 5 suggestions.\n")
     assert len(table(tmp_path / "out" / "bot-assist" / "ann.0.bot-assist.csv")) == 5
 

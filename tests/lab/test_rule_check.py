@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support import cli
+from commanding import command
 
 from playbench.hidden_rules import Episode, Finish, load_boards, parse_rules
 from playbench.hidden_rules.luck import Luck
@@ -48,7 +48,7 @@ def test_sound_idioms_draw_no_warning():
 
 
 def test_every_error_is_shown_with_a_caret(write):
-    done = cli("lab", "check", write("(color red)\n()\n (pos:t)", "rule.txt"))
+    done = command("lab", "check", write("(color red)\n()\n (pos:t)", "rule.txt"))
     assert done.returncode == 1
     assert done.stdout.splitlines()[:6] == [
         "rule.txt, line 1, column 8: error: Expected ':' or ',', but found 'red'.",
@@ -62,7 +62,7 @@ def test_every_error_is_shown_with_a_caret(write):
 
 def test_the_example_of_a_stalemate_is_small_and_true(write):
     rule = "(code:!last) (code:this.color != last.color, bucket:p + 1)"
-    done = cli("lab", "check", write(rule, "rule.txt"), "--json")
+    done = command("lab", "check", write(rule, "rule.txt"), "--json")
     example = json.loads(done.stdout)["example"]
     episode = Episode(parse_rules(rule), load_boards(write(json.dumps(example["board"]), "board.json")).deal(Luck()))
     assert [episode.attempt(*move) for move in example["moves"]] == [0]

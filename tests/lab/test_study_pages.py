@@ -22,6 +22,7 @@ from playbench.lab.desk.privacy import forget
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.lab.store.schema import players
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 
@@ -245,6 +246,17 @@ def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
     forget(site.lab.archive, "leaver", site.lab.runs)
     expect(page.get_by_text("The other player left")).to_be_visible()
     assert re.fullmatch("left-.*-ab", code_at_end(page))
+
+
+def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
+    page = begin(visit("/lab/play?exp=adve.short&workerId=lonely"))
+    expect(page.get_by_text("Waiting for a second player")).to_be_visible()
+    site.host.database.write(players.update().where(players.c.id == "lonely").values(waiting_since=1))
+    page.reload()
+    press(page, "Start the game")
+    expect(page.get_by_text("No second player came")).to_be_visible()
+    look(page, "nobody-came")
+    assert re.fullmatch("lonely-.*-ab", code_at_end(page))
 
 
 def test_a_game_against_the_bot(site, visit):

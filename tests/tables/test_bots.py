@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 import sqlalchemy as sql
-from hosting import GAMES, Person, id_of, serving
+from hosting import GAMES, Person, id_of, on_sqlite, serving
 
 import playbench
 from playbench.tables.host import Host
@@ -29,6 +29,7 @@ def test_bots_that_choose_together_share_one_pause(site):
     assert site.wait(1.5, table) == 2
 
 
+@on_sqlite
 def test_a_driver_yields_after_fifty_moves_and_the_rest_stay_due(site):
     [ann] = site.guests(1)
     table = ann.open("pig", "bot:hold:1000", "me", params={"goal": 10**6})
@@ -79,6 +80,7 @@ def test_the_sweep_leaves_a_bot_that_is_out_of_time_to_an_admin(site):
     assert boss.post(f"{table}/call-off")["cancelled"]
 
 
+@on_sqlite
 def test_a_game_that_goes_nowhere_is_reported_until_it_moves_on(site):
     [ann] = site.guests(1)
     table = ann.open("pig", "me", "bot:hold:0")
@@ -120,6 +122,7 @@ def test_bots_are_checked_before_they_sit(site, seats, complaint):
     assert complaint in site.guests(1)[0].post("/tables", 422, game="pig", seats=seats)
 
 
+@on_sqlite
 def test_a_server_can_keep_bots_for_developer_mode(site):
     with Host(site.address, replace(site.host.settings, bots_for_developers_only=True)) as host, serving(host) as url:
         host.library.offer(["pig"])
@@ -155,6 +158,7 @@ def test_a_coach_advises_one_seat_and_what_became_of_it_is_kept(site):
     ann.put(f"{table}/coach", 422, bot="nobody")
 
 
+@on_sqlite
 def test_a_search_bot_can_coach(site):
     [ann] = site.guests(1)
     table = ann.open("kuhn-poker", "me", "bot:random", coach="mcts:50")

@@ -3,6 +3,7 @@
 import os
 import random
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,6 +19,15 @@ from playbench.tables.store.journal import Journal
 TABLES, KILLS = int(os.environ.get("TABLES", 12)), int(os.environ.get("KILLS", 2))
 PARAMS = {"highest_card": 14, "set_aside": 4}
 FEWEST_MOVES = 8
+
+
+def patiently(condition):
+    """A dead server's claims take seconds to lapse, and asking all the while would be most of this test's work."""
+    for tries in range(600):
+        if value := condition():
+            return value
+        time.sleep(min(0.5, 0.02 * 1.5**tries))
+    raise AssertionError("waited in vain")
 
 
 class Storm:
@@ -49,7 +59,7 @@ class Storm:
             except httpx.TransportError:
                 self.breaks.append(path)
 
-        return wait_until(attempt, 300)[0]
+        return patiently(attempt)[0]
 
     def play(self, table, people):
         """The step, seat and choice of each move that was acknowledged, and how many more were found to be made."""
@@ -61,7 +71,7 @@ class Storm:
             return (waiting or view["status"] == "ended") and (view, waiting)
 
         while True:
-            view, waiting = wait_until(look, 300)
+            view, waiting = patiently(look)
             if not waiting:
                 return acknowledged, unheard
             seat = waiting[0]

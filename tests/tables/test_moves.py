@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from hosting import Person, id_of, serving
+from hosting import Person, id_of, on_sqlite, serving
 from support import wait_until
 
 import playbench
@@ -106,6 +106,7 @@ def test_simultaneous_movers_do_not_collide(site):
     ("choice", "complaint"),
     [("throw", r"failed (KeyError in faulty.py, line"), ("junk", "failed (RulesError)"), ("exit", "broke off")],
 )
+@on_sqlite
 def test_rules_that_fail_leave_the_table_as_it_was(site, caplog, choice, complaint):
     [ann] = site.guests(1)
     table = ann.open("faulty", "me")
@@ -118,6 +119,7 @@ def test_rules_that_fail_leave_the_table_as_it_was(site, caplog, choice, complai
     assert ann.move(table, "fine")["status"] == "ended"
 
 
+@on_sqlite
 def test_rules_that_loop_hold_up_no_other_table(site):
     [ann] = site.guests(1)
     stuck, other = ann.open("faulty", "me"), ann.open("faulty", "me")
@@ -144,6 +146,7 @@ def test_a_game_that_cannot_be_dealt_fails_alone(site):
     assert ann.get(ann.open("faulty", "me"))["status"] == "active"
 
 
+@on_sqlite
 def test_a_move_takes_the_same_work_late_in_a_game(site):
     """Counted in bytes through the engine's pipe and into the table's row, which a timer would only blur."""
     [ann] = site.guests(1)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hosting import ENGINES, Person, command, id_of, npm_edition, serving
+from hosting import ENGINES, Person, command, id_of, npm_edition, on_sqlite, serving
 
 from playbench import InputError
 from playbench.tables.engines.npm.installing import installed
@@ -23,6 +23,7 @@ def tally(site):
     return ann, bob, ann.open("tally", "me", "open", "bot:engine", joined_by=[bob], params={"expansions": ["more"]})
 
 
+@on_sqlite
 def test_installing_runs_no_script_and_probes_for_bots(site, tmp_path):
     """The package's install scripts would fail. Its copy has lost its moveAI."""
     npm_edition("tally")
@@ -104,6 +105,7 @@ def test_the_engine_plays_on_without_a_leaver_and_may_call_the_game_off(site, ta
     assert bob.move(table, "void")["cancelled"]
 
 
+@on_sqlite
 def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, tally):
     ann, _, table = tally
     before = ann.get(table)
@@ -118,6 +120,7 @@ def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, 
         assert visitor.move(table, [1, 1])["step"] == 1
 
 
+@on_sqlite
 def test_take6_plays_to_its_end_and_hides_the_other_hands(site):
     site.host.library.add(*npm_edition("take6"))
     [ann], spectator = site.guests(1), site.passer_by()
@@ -136,6 +139,7 @@ def test_take6_plays_to_its_end_and_hides_the_other_hands(site):
     assert f"{site.stored(table).seed:016x}" not in "".join(ann.received + spectator.received)
 
 
+@on_sqlite
 def test_containers_endless_passing_is_noticed_and_reported(site, caplog):
     """The saved state is one in which the engine's own bots had begun to pass for ever."""
     site.host.library.add(*npm_edition("container"))

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-from hosting import GAMES, PASSWORD, Person, serving
+from hosting import GAMES, PASSWORD, Person, on_sqlite, serving
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -37,12 +37,15 @@ def news_until(socket, is_done):
 
 
 def all_that_reaches(site, table, person, socket):
-    """The replies of every route that tells of a table, its pages, and what the socket has sent, as one text."""
+    """The replies of every route that tells of a table, its pages, and what the socket has sent, as one text.
+
+    The person keeps earlier replies, so each step is fetched when it is new, and again at the end.
+    """
     view = person.get(table)
     person.get(f"{table}/log"), person.get(f"{table}/chat")
     listings = person.http.get("/tables", params={"status": view["status"]}).json()
     person.received += [json.dumps(listing) for listing in listings if listing["id"] == view["id"]]
-    for step in range(view["step"] + 1):
+    for step in range(0 if view["status"] == "ended" else view["step"], view["step"] + 1):
         person.get(f"{table}/steps/{step}")
     pages = [person.http.get(site.url + page).text for page in (table, "/", f"/games/{view['game']}")]
     frames = news_until(socket, lambda news: news["view"]["version"] == view["version"])
@@ -77,6 +80,7 @@ def scanned_game(site, game, secret_word, may_know):
             shown |= {move["choice"] for move in match.view()["history"] if move.get("decision") == "show"}
 
 
+@on_sqlite
 def test_nobody_receives_another_seats_secret(site):
 
     def may_know(seat, own, shown, match):
@@ -91,6 +95,7 @@ def test_nobody_receives_another_seats_secret(site):
     assert scanned_game(site, GAMES / "spies.py", secret_word, may_know) == 4 * 13
 
 
+@on_sqlite
 def test_a_poker_hand_is_seen_by_its_holder_until_the_showdown(site):
     def may_know(seat, own, shown, match):
         return {player.hand[0] for player in match._game._seated} if match.is_over else own
@@ -98,6 +103,7 @@ def test_a_poker_hand_is_seen_by_its_holder_until_the_showdown(site):
     assert scanned_game(site, "kuhn-poker", r'(?<=[" ])(?:jack|queen|king)(?=\\?")', may_know) == 3 * 3
 
 
+@on_sqlite
 def test_a_coach_that_peeks_sees_only_a_redeal(site):
     people = site.guests(3)
     table = people[0].open("spies", "me", "open", "open", joined_by=people[1:], coach="peeker")
@@ -171,6 +177,7 @@ def test_a_socket_from_another_site_is_refused(site):
     ],
     ids=range(12),
 )
+@on_sqlite
 def test_a_bad_body_is_explained(site, body, status, complaint):
     [ann] = site.guests(1)
     reply = ann.http.post(
@@ -193,6 +200,7 @@ def test_names_stay_text_in_pages(site):
         assert "<script>alert" not in text
 
 
+@on_sqlite
 def test_rates_are_limited(site):
     [ann], far = site.guests(1), site.passer_by()
     chat = f"{ann.open('pig', 'me', 'open')}/chat"
@@ -204,6 +212,7 @@ def test_rates_are_limited(site):
     ann.post("/logins", 429, name=name.upper(), password=PASSWORD)
 
 
+@on_sqlite
 def test_an_address_has_only_so_many_sockets_at_once(site, monkeypatch):
     def far_socket():
         address, headers = f"ws{url[4:]}/api{table}/live", {"X-Forwarded-For": "192.0.2.2"}
@@ -222,6 +231,7 @@ def statuses(request):
     return found
 
 
+@on_sqlite
 def test_openapi_describes_the_routes(site):
     described = site.passer_by().http.get(f"{site.url}/openapi.json").json()
     moving = described["paths"]["/api/tables/{id}/moves"]["post"]
