@@ -166,3 +166,27 @@ def test_a_misspelt_resolver_is_noticed_though_no_game_reaches_it(write):
     assert (checkup.ok, finding.is_warning) == (True, True)
     assert finding.problem.startswith("Elixir needs a method resolve_haal(")
     assert "heal" in finding.problem
+
+
+def test_bots_of_ones_own_are_checked_in_place_of_the_strategies(write):
+    game = write(CARD_GAME.format(body="", strategy="", globals=""))
+    write(
+        """
+        PLAYED = []
+
+        def honest(game, me, options):
+            return max(options)
+
+        def peeker(game, me, options):
+            return options[max(game.player_after(me).hand, default=0) % len(options)]
+
+        def hoarder(game, me, options):
+            PLAYED.append(options[0])
+            return options[0]
+        """,
+        "rivals.py",
+    )
+    [peeking] = playbench.check(game, 5, bots="rivals.py:honest,rivals.py:peeker,hard").findings
+    assert "'rivals.py:peeker' answers differently" in peeking.problem
+    [hoarding] = playbench.check(game, 5, bots="rivals.py:hoarder").findings
+    assert "the global `PLAYED`" in hoarding.problem

@@ -61,6 +61,9 @@ def check(
         int, Option(metavar="N", help="How many to play with each number of players, and with each strategy.")
     ] = defaults.GAMES_CHECKED,
     players: options.Players = None,
+    bots: Annotated[
+        str | None, Option(metavar="A,B,..", help="Check these, in place of the game's strategies.", show_default=False)
+    ] = None,
     seed: options.Seed = 1,
     changes: options.Changes = None,
     data: options.Data = None,
@@ -75,7 +78,7 @@ def check(
     params = options.parameters(changes)
     with prints_to_stderr():
         checkup = suite.check(
-            game, games, players=players, seed=seed, params=params, data=data, timeout=timeout, speed=speed
+            game, games, players=players, bots=bots, seed=seed, params=params, data=data, timeout=timeout, speed=speed
         )
     if json:
         print_json(checkup.to_json())

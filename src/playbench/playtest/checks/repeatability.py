@@ -31,7 +31,7 @@ _REPAIRS = {
 
 
 def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], list[Transcript]]:
-    """Call it first in a fresh worker, before any game has had the opportunity to change something."""
+    """Call it before this job's games have had the opportunity to change something in this worker."""
     before = _lasting_state(stage)
     transcripts = transcribe_some(stage, GAMES, steps)
     after = _lasting_state(stage)
@@ -92,7 +92,7 @@ def _lasting_state(stage: Stage) -> dict[tuple[str, str], Any]:
         state["random", "NumPy's global generator"] = canonical(numpy.random.get_state())
     for name, value in (rules.prepared | rules.parameters).items():
         state["prepared", f"self.{name}, which is a parameter or was set by prepare()"] = canonical(value)
-    namespaces = [vars(sys.modules[name]) for name in stage.job.source.modules]
+    namespaces = [vars(sys.modules[name]) for name in stage.job.modules]
     for namespace in [*namespaces, rules.game_class.play_round.__globals__]:
         for name, value in list(namespace.items()):
             for what, held in _holdings(name, value, namespace["__name__"]):

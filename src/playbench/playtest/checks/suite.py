@@ -1,6 +1,7 @@
 """`check`: the tests that every game should pass, run in order."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from typing import Any
 
 from playbench.bots.lineup import usual_bot
@@ -25,14 +26,15 @@ from playbench.playtest.checks.transcript import Transcript, parting, transcribe
 from playbench.playtest.crew import LocalCrew
 from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
 from playbench.playtest.doubts import Doubts
-from playbench.playtest.job import Data, Job, make_job, require_timeout, require_whole, seat_counts
-from playbench.playtest.orders import Order
+from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, require_timeout, require_whole, seat_counts
+from playbench.playtest.orders import Order, pack
 from playbench.playtest.ready_strategies import ready_strategies
 from playbench.playtest.sources import Wanted
 from playbench.playtest.wording import shown_of
 from playbench.playtest.worker import Worker
 
-_HASH_SEEDS = (1, 2)
+_HASH_SEEDS = (0, 1, 2)
+"""Under each, Python orders a set of words differently."""
 _MOST_TABLE_SIZES = 6
 
 
@@ -41,6 +43,7 @@ def check(
     games: int = GAMES_CHECKED,
     *,
     players: int | None = None,
+    bots: Bots = None,
     seed: int = 1,
     params: Mapping[str, Any] | None = None,
     data: Data = None,
@@ -49,34 +52,35 @@ def check(
 ) -> Checkup:
     """Look for the faults that would make a game's statistics, replays or bots untrustworthy.
 
-    `games` are played at random with each number of players, and as many by each strategy. With `speed`, it also
-    compiles the game and finds the lines that keep it slow.
+    `games` are played at random with each number of players, and as many by each of the `bots`, which are the
+    game's strategies unless given. With `speed`, it also compiles the game and finds the lines that keep it slow.
     """
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
     require_whole("games", games, least=1)
     require_timeout(timeout)
     job.rules()
-    plans = ready_strategies(job.source.game_class)
+    plans = [job.plan(bot).lightened()[0] for bot in listed_bots(bots)] or ready_strategies(job.source.game_class)
     sizes = [players] if players else seat_counts(job.source.game_class)
     sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
     at_random = [job.with_bots(job.bots[:1] * size) for size in sizes]
     warnings: dict[Finding, None] = {}
-    findings = next(filter(None, (_play(one, games, timeout, warnings) for one in at_random + by_strategy)), [])
+    with LocalCrew(job, 1, timeout, notify=print) as crew:
+        findings = next(filter(None, (_play(crew, one, games, warnings) for one in at_random + by_strategy)), [])
     reached, public = {RANDOM_PLAY}, list[str]()
-    if not findings:
+    with ExitStack() as stack:
+        workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
-            steps = repeatability.STEPS // (1 if one is job else len(plans))
-            findings, transcripts = _repeat(one, timeout, steps, reached, is_random=one is job)
-            public = public or _public_names(transcripts)
-            if findings:
-                break
-    if not findings:
-        reached.add(SECRETS)
-        with Worker(job, timeout) as worker:
+            if not findings:
+                steps = repeatability.STEPS // (1 if one is job else len(plans))
+                findings, transcripts = _repeat(workers, one, steps, reached, is_random=one is job)
+                public = public or _public_names(transcripts)
+        if not findings:
+            reached.add(SECRETS)
+            (worker := workers[0]).take_on(pack(job))
             warnings |= dict.fromkeys(worker.call(check_resolvers))
-            findings = worker.call(check_answers) or worker.call(check_secrets, plans)
-        findings += check_names(public)
+            may_peek = [plan for plan in plans if not plan.make().looks_ahead]  # search redeals for itself
+            findings = (worker.call(check_answers) or worker.call(check_secrets, may_peek)) + check_names(public)
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
     pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None
@@ -90,12 +94,9 @@ def _survey(job: Job, strategies: list[BotPlan], timeout: float) -> Speed:
     return survey([job.with_bots([plan.lightened()[0]] * job.players) for plan in plans.values()], timeout)
 
 
-def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -> list[Finding]:
+def _play(crew: LocalCrew, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
     """The first failure, if any. `warnings` gains any doubts."""
-    with LocalCrew(job, 1, timeout, notify=print) as crew:
-        sample = crew.sample(
-            Order.of(job, range(games)), enough=lambda batches: any(batch.failures for batch in batches)
-        )
+    sample = crew.sample(Order.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
     for doubt in Doubts(sample).in_words():
         warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
     failures = [failure for batch in sample for failure in batch.failures]
@@ -113,26 +114,26 @@ def _play(job: Job, games: int, timeout: float, warnings: dict[Finding, None]) -
 
 
 def _repeat(
-    job: Job, timeout: float, steps: int, reached: set[str], is_random: bool
+    workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool
 ) -> tuple[list[Finding], list[Transcript]]:
     """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
-    with Worker(job, timeout) as worker:
-        findings, transcripts = worker.call(repeatability.check_globals_and_seeds, steps)
-        reached.update((GLOBALS, SAME_SEED))
-        if not findings:
-            findings = _check_set_order(job, timeout, steps, transcripts)
-            reached.add(SET_ORDER)
-        if not findings:
-            findings = worker.call(repeatability.check_replay, transcripts, not is_random)
-            reached.add(REPLAY)
+    for worker in workers:
+        worker.take_on(pack(job))
+    first, *others = workers
+    findings, transcripts = first.call(repeatability.check_globals_and_seeds, steps)
+    reached.update((GLOBALS, SAME_SEED))
+    if not findings:
+        findings = _check_set_order(others, steps, transcripts)
+        reached.add(SET_ORDER)
+    if not findings:
+        findings = first.call(repeatability.check_replay, transcripts, not is_random)
+        reached.add(REPLAY)
     return findings, transcripts
 
 
-def _check_set_order(job: Job, timeout: float, steps: int, transcripts: list[Transcript]) -> list[Finding]:
-    """Python orders a set of words differently in each process."""
-    for hash_seed in _HASH_SEEDS:
-        with Worker(job, timeout, hash_seed=hash_seed) as worker:
-            parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, steps))
+def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[Finding]:
+    for worker in workers:
+        parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, steps))
         if parted:
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
             return [Finding(SET_ORDER, f"Played in another process, {parted[0]}.", repair, parted[1])]
