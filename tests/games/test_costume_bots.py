@@ -7,7 +7,8 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support import ROOT, cli, played
+from commanding import command
+from support import ROOT, played
 
 import playbench
 from playbench.games.costume import bots
@@ -67,8 +68,8 @@ def test_the_brute_force_counts_as_a_person_would():
 
 def test_an_unsolvable_level_is_not_confused_with_a_search_that_gave_up(level):
     sealed = level("@.#aE|a: lever|E: exit a")
-    hopeless = cli("run", "costume", "--games", 1, "--bots", "solver", "--set", f"level={sealed}")
-    cut_short = cli("run", "costume", "--games", 1, "--bots", "solver:limit=5")
+    hopeless = command("run", "costume", "--games", 1, "--bots", "solver", "--set", f"level={sealed}")
+    cut_short = command("run", "costume", "--games", 1, "--bots", "solver:limit=5")
     assert (hopeless.returncode, cut_short.returncode) == (1, 1)
     told = [(done.stdout + done.stderr).lower() for done in (hopeless, cut_short)]
     assert [("no plan exists" in text, "over its limit" in text) for text in told] == [(True, False), (False, True)]
@@ -206,8 +207,8 @@ def test_greedy_follows_the_evaluation_out():
 
 def test_the_manuals_command_gives_the_learned_tree(write):
     manual = (ROOT / "docs" / "costume.md").read_text(encoding="utf-8")
-    [command] = [line for line in manual.splitlines() if line.startswith("playbench train")]
-    done = cli(*shlex.split(command)[1:])
+    [line] = [line for line in manual.splitlines() if line.startswith("playbench train")]
+    done = command(*shlex.split(line)[1:])
     assert done.returncode == 0, done.stderr
     shipped = Path(bots.__file__).with_name("learned.json")
     assert json.loads(Path("learned.json").read_bytes())["tree"] == json.loads(shipped.read_bytes())["tree"]
