@@ -6,9 +6,20 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support import need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """PettingZoo cannot be installed on every Python that Playbench can."""
+    try:
+        return (yield)
+    except ModuleNotFoundError as error:
+        need(error.name != "pettingzoo", "PettingZoo")
+        raise
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,13 +1,13 @@
 """The libraries' own checks, on every bundled game and on the kinds of game that none of them is."""
 
 import warnings
+from importlib import import_module
 from inspect import signature
 
 import gymnasium
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, seed_test
 
 from playbench import Game
 from playbench.envs import arena, gymnasium_env, pettingzoo_env
@@ -65,8 +65,9 @@ def test_both_libraries_accept_it(game, monkeypatch):
         table = pettingzoo_env(game, reward="score", probe=3 * PROBE)
     spaces = table._arena.actions, table._arena.observations
     monkeypatch.setattr(arena, "_spaces_of", lambda *_: spaces)  # the checkers make many, and probing is slow
-    api_test(table, num_cycles=40)
-    seed_test(lambda: pettingzoo_env(game), num_cycles=30)
+    checks = import_module("pettingzoo.test")
+    checks.api_test(table, num_cycles=40)
+    checks.seed_test(lambda: pettingzoo_env(game), num_cycles=30)
     with warnings.catch_warnings(action="error"):
         check_env(gymnasium.make(EnvSpec("Tested-v0", gymnasium_env, kwargs={"game": game})).unwrapped)
 

@@ -118,7 +118,7 @@ def test_a_long_pile_shows_what_it_holds_and_its_top():
 
 
 def test_the_layout_is_the_same_in_every_process():
-    code = "from playbench.envs import pettingzoo_env as make; print(make('tic-tac-toe', probe=100).feature_names)"
+    code = "from playbench.envs import gymnasium_env as make; print(make('tic-tac-toe', probe=100).feature_names)"
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=environment, timeout=60)
     assert printed == f"{gymnasium_env('tic-tac-toe', seat=1, probe=100).feature_names}\n"

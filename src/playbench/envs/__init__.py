@@ -5,10 +5,10 @@ try:
     from playbench.envs.one_seat import gymnasium_env
     from playbench.envs.whole_table import pettingzoo_env
 except ModuleNotFoundError as error:
-    if (error.name or "").partition(".")[0] not in ("gymnasium", "pettingzoo"):
+    if (error.name or "").partition(".")[0] != "gymnasium":
         raise
     raise ModuleNotFoundError(
-        'playbench.envs needs Gymnasium and PettingZoo. In your clone of Playbench, run: pip install -e ".[envs]"',
+        'playbench.envs needs Gymnasium. In your clone of Playbench, run: pip install -e ".[envs]"',
         name=error.name,
     ) from None
 

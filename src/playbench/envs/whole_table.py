@@ -1,87 +1,16 @@
-"""The PettingZoo environment: every seat is an agent, and they act one at a time."""
+"""Making the PettingZoo environment. PettingZoo lags behind new Pythons, so nothing else may depend on it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from gymnasium import spaces
-from pettingzoo import AECEnv
-
-from playbench.core.errors import InputError
-from playbench.envs.arena import RENDER_MODES, Arena, Settings
+from playbench.envs.arena import Settings
 from playbench.envs.observations import USUAL_HISTORY
 from playbench.envs.probing import USUAL_DECISIONS
-from playbench.playtest.job import Data, Job, make_job
+from playbench.playtest.job import Data, make_job
 from playbench.playtest.sources import Wanted
 
-
-class WholeTableEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
-    def __init__(self, job: Job, settings: Settings) -> None:
-        super().__init__()
-        self._arena = Arena(job, settings)
-        self._seats = {f"player_{seat}": seat for seat in range(job.players)}
-        self.metadata = {"name": job.source.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
-        self.render_mode = settings.render_mode
-        self.possible_agents = list(self._seats)
-        self.agents: list[str] = []
-        self.action_spaces = {agent: self._arena.actions.space() for agent in self._seats}
-        self.observation_spaces = {agent: self._new_observation_space() for agent in self._seats}
-        self.action_names = self._arena.actions.names
-        self.feature_names = self._arena.observations.names
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.action_spaces[agent]
-
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self.observation_spaces[agent]
-
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._arena.reset(seed)
-        self.agents = self.possible_agents.copy()
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self._select()
-
-    def step(self, action: Any) -> None:
-        """If the game ended with no decision at all, one step with any action reports it."""
-        if not self.agents:
-            raise InputError("No game is going on. Call reset() to begin one.")
-        arena, agent = self._arena, self.agent_selection
-        if self.terminations[agent] or self.truncations[agent]:
-            self._was_dead_step(action)
-            return
-        arena.act(self._seats[agent], action)
-        self.rewards = {other: arena.collect(seat) for other, seat in self._seats.items()}
-        self._cumulative_rewards[agent] = 0.0
-        self._accumulate_rewards()
-        self.terminations = dict.fromkeys(self.agents, arena.terminated)
-        self.truncations = dict.fromkeys(self.agents, arena.truncated)
-        self._select()
-
-    def observe(self, agent: str) -> dict[str, Any]:
-        arena, seat = self._arena, self._seats[agent]
-        return {"observation": arena.observe(seat), arena.mask_key: arena.mask(seat)}
-
-    def render(self) -> str | None:
-        return self._arena.render(self._seats[self.agent_selection])
-
-    def close(self) -> None:
-        """There is nothing to release, but PettingZoo wants this of every environment that renders."""
-
-    def _select(self) -> None:
-        """Views are costly, so only the agents who are about to act, or to leave, get an info."""
-        deciding = self._arena.deciding()
-        self.agent_selection: str = self.possible_agents[deciding[0] if deciding else 0]
-        self.infos = {
-            agent: self._arena.info(seat) if agent == self.agent_selection or not deciding else {}
-            for agent, seat in self._seats.items()
-        }
-
-    def _new_observation_space(self) -> spaces.Dict:
-        mask = spaces.Box(0, 1, (len(self._arena.actions.names),), np.int8)
-        return spaces.Dict({"observation": self._arena.observations.space(), self._arena.mask_key: mask})
+if TYPE_CHECKING:
+    from playbench.envs.aec import WholeTableEnv
 
 
 def pettingzoo_env(
@@ -96,10 +25,15 @@ def pettingzoo_env(
     max_options: int | None = None,
     probe: int = USUAL_DECISIONS,
     render_mode: str | None = None,
-) -> WholeTableEnv:
+) -> "WholeTableEnv":
     """`game` as a PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
 
     Its actions and features are those of `gymnasium_env`. The manual's page on training has the rest.
     """
+    try:
+        from playbench.envs.aec import WholeTableEnv
+    except ModuleNotFoundError as error:
+        advice = "Run `pip install pettingzoo`; if it refuses this Python, use an earlier one."
+        raise ModuleNotFoundError(f"pettingzoo_env needs {error.name}. {advice}", name=error.name) from None
     settings = Settings(reward, illegal_reward, history, max_options, probe, render_mode)
     return WholeTableEnv(make_job(game, players=players, bots="random", params=params, data=data), settings)
