@@ -16,7 +16,7 @@ import copy, functools, statistics
 from pathlib import Path
 
 WORDS = [str(number) for number in range(2000)]
-KNOWN = set(WORDS)
+KNOWN, CARDS = set(WORDS), [Record(cost=number % 7, size=2) for number in range(200)]
 
 def ways(total):
     return sum(1 for one in range(30) for other in range(30) if one + other == total)  # ways
@@ -27,8 +27,6 @@ class Race(Game):
     def prepare(self, book):
         self.squares = [number * number % 97 for number in range(900)]
         self.rules = Path(__file__).read_text()
-
-    def setup(self):
         self.grid = [[0] * 8 for _ in range(8)]
 
     def is_over(self):
@@ -49,6 +47,7 @@ PLANTED = {
     "same few arguments": ("die += ways(die)", "die += quick_ways(die)"),
     "long list": ("die += str(-die) in WORDS", "die += str(-die) in KNOWN"),
     "sorts everything": ("die += sorted(self.squares)[0]", None),
+    "Record": ("die += sum(card.cost * card.size for card in CARDS if card.cost < die)", None),
     "statistics": ("die += statistics.stdev([die, 1, 2]) > 1", None),
     "Much of the time": ("die += sum([die * number % 7 for number in self.squares])", None),
 }
@@ -60,13 +59,16 @@ def profile(write, line):
 
 
 @pytest.mark.parametrize("problem", PLANTED)
-def test_a_planted_line_is_found_and_its_repair_clears_it(write, problem):
-    slow, mended = PLANTED[problem]
+def test_a_planted_line_is_found(write, problem):
+    slow, _ = PLANTED[problem]
     [found] = profile(write, slow)
     assert problem in found.problem
     assert found.source.endswith("# ways" if "ways" in slow else "# planted")
     assert 0.4 < found.share <= 1
-    assert not mended or profile(write, mended) == []
+
+
+def test_the_repairs_clear_them(write):
+    assert profile(write, f"\n{'':12}".join(mended for _, mended in PLANTED.values() if mended)) == []
 
 
 def test_the_command_names_a_refused_line_and_a_slow_strategy(write):
@@ -85,8 +87,8 @@ def test_the_command_names_a_refused_line_and_a_slow_strategy(write):
     speed = json.loads(done.stdout)["speed"]
     assert (done.returncode, speed["compiled_games_per_s"], speed["bot"]) == (0, None, "random")
     assert [(one["line"], one["source"], one["bot"]) for one in speed["lines"]] == [
-        (32, "total += 0.5", ""),
-        (37, "return copy.deepcopy(game.grid)[0][0]", "planner"),
+        (30, "total += 0.5", ""),
+        (35, "return copy.deepcopy(game.grid)[0][0]", "planner"),
     ]
     assert "Start the variable at 0.0" in speed["lines"][0]["repair"]
 

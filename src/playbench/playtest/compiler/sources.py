@@ -76,7 +76,7 @@ def source_tree(job: Job) -> SourceTree:
             "it under `if __name__ == '__main__':`."
         )
     trees = {name: ast.parse(file.read_bytes()) for name, file in job.modules.items()}
-    own = {name: file for name, file in job.modules.items() if not _stays_plain(file, trees[name])}
+    own = {name: file for name, file in job.modules.items() if not stays_plain(file, trees[name])}
     holders = (source.game_class, player_class_of(source.game_class))
     for owner in (base for holder in holders for base in holder.__mro__):
         if owner.__module__ in job.modules.keys() - own.keys():
@@ -101,7 +101,7 @@ def source_tree(job: Job) -> SourceTree:
     return SourceTree(compiled, stubs, "3" if searches else "1")
 
 
-def _stays_plain(file: Path, tree: ast.Module) -> bool:
+def stays_plain(file: Path, tree: ast.Module) -> bool:
     """numba reads a function's bytecode, which a compiled function does not have."""
     return file.name == "__init__.py" or any(name.partition(".")[0] == "numba" for name in imports_of(tree, None))
 

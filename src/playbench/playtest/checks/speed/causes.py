@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from playbench.core.record import Record
 from playbench.playtest.checks.speed.clues import Clues
+from playbench.playtest.checks.speed.statements import Statement
 from playbench.playtest.checks.speed.stopwatch import Cost
-from playbench.playtest.checks.speed.tracing import Statement
 from playbench.playtest.compiler.guessing.candidates import hindrance, is_annotated
 from playbench.playtest.compiler.syntax import last_name
 
@@ -44,7 +44,7 @@ class Suspect:
 
     @property
     def seconds_each(self) -> float:
-        return self.cost.seconds / max(1, self.cost.times)
+        return self.cost.seconds_a_game / (self.clues.times_a_game or 1)
 
     def calls(self, *names: str) -> list[ast.Call]:
         return [part for part in self.statement.parts() if isinstance(part, ast.Call) and last_name(part) in names]

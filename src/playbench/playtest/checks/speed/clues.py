@@ -1,6 +1,7 @@
 """What the costly statements work on, seen in a few more games."""
 
 import ast
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -10,7 +11,8 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from playbench.core.legible import canonical
-from playbench.playtest.checks.speed.tracing import Statement, Tracer, statements_by_line
+from playbench.playtest.checks.speed.statements import Statement, statements_by_line
+from playbench.playtest.checks.speed.stint import Stint
 from playbench.playtest.compiler.guessing.candidates import parameters
 from playbench.playtest.compiler.guessing.shapes import has_call
 from playbench.playtest.stage import Stage
@@ -22,6 +24,7 @@ _EVENTS_BETWEEN_LOOKS = 5000
 
 @dataclass
 class Clues:
+    times_a_game: float = 0.0
     types: defaultdict[str, Counter[type]] = field(default_factory=lambda: defaultdict(Counter))
     """Of each variable and attribute in the statement, by its text."""
     lengths: Counter[str] = field(default_factory=Counter)
@@ -36,16 +39,22 @@ class Clues:
 
 def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clues]:
     sleuth = _Sleuth(stage, statements)
-    sleuth.play(_SECONDS)
+    sys.settrace(sleuth.on_call)
+    try:
+        sleuth.play(_SECONDS)
+    finally:
+        sys.settrace(None)
+    for clues in sleuth.clues.values():
+        clues.times_a_game /= sleuth.games
     return sleuth.clues
 
 
-class _Sleuth(Tracer):
+class _Sleuth(Stint):
     def __init__(self, stage: Stage, statements: Iterable[Statement]) -> None:
         super().__init__(stage)
         self._calls = {statement.function: Counter[object]() for statement in statements}
         self.clues = {statement: Clues(calls=self._calls[statement.function]) for statement in statements}
-        self._looks: Counter[tuple[Statement, int]] = Counter()
+        self._looks: Counter[tuple[Statement, str, int]] = Counter()
         self._under_way: dict[FrameType, Statement] = {}
         self._events = 0
 
@@ -63,14 +72,21 @@ class _Sleuth(Tracer):
         if self._events % _EVENTS_BETWEEN_LOOKS == 0:
             self.keep_time()
         statement = self._statement(frame) if event == "line" else None
-        if (last := self._under_way.get(frame)) and last is not statement:
-            self._note_result(self._under_way.pop(frame), frame)
-        if statement in self.clues and self._looks[statement, self.game] < _LOOKS_A_GAME:
-            self._looks[statement, self.game] += 1
-            self._look(statement, frame)
-            if frame.f_code.co_name[0] != "<":
+        if (last := self._under_way.get(frame)) is statement:
+            return self._on_event
+        if last and self._is_curious(self._under_way.pop(frame), "result"):
+            self._note_result(last, frame)
+        if statement in self.clues:
+            if frame.f_code.co_name[0] != "<":  # which would be a comprehension's, or a lambda's
                 self._under_way[frame] = statement
+                self.clues[statement].times_a_game += 1
+            if self._is_curious(statement, frame.f_code.co_name):
+                self._look(statement, frame)
         return self._on_event
+
+    def _is_curious(self, statement: Statement, about: str) -> bool:
+        self._looks[statement, about, self.games] += 1
+        return self._looks[statement, about, self.games] <= _LOOKS_A_GAME
 
     def _statement(self, frame: FrameType) -> Statement | None:
         lines = statements_by_line(frame.f_code.co_filename)
@@ -94,7 +110,7 @@ class _Sleuth(Tracer):
             case ast.Assign([target]) | ast.AnnAssign(target) if not has_call(target):
                 with suppress(Exception):
                     result = canonical(eval(ast.unparse(target), frame.f_globals, frame.f_locals))
-                    self.clues[statement].results[result].add(self.game)
+                    self.clues[statement].results[result].add(self.games)
 
 
 @cache

@@ -1,31 +1,37 @@
-"""Where the time of plain games goes, by the designer's statements."""
+"""Where the time of plain games goes, by the designer's statements.
 
+Play is interrupted often, to see where it has got to. Timing each line instead would take ten times as long as
+most lines do.
+"""
+
+import _thread
+import ast
+import dis
+import signal
+import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
-from playbench.playtest.checks.speed.tracing import Statement, Tracer, statements_by_line
+from playbench.playtest.checks.speed.statements import Statement, statements_by_line
+from playbench.playtest.checks.speed.stint import Stint
+from playbench.playtest.compiler.probes import install, probed
+from playbench.playtest.compiler.sources import stays_plain
 from playbench.playtest.stage import Stage
 
-_SECONDS = 0.6
-_LONG_SECONDS = 0.0002
-_EVENTS_BETWEEN_LOOKS = 5000
-_CALIBRATING_TURNS = 500
-
-_Account = tuple[str, int, str]
-"""A file, a line, and the function of Playbench or a library that it has called, if any."""
-_OURS: _Account = ("", 0, "")
+_SECONDS = 0.5
+_GAP_SECONDS = 0.0003
 
 
 @dataclass
 class Cost:
     shares: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
     """Of all the time, by the `module.function` that it was spent in; "" for the statement itself."""
-    seconds: float = 0.0
-    times: int = 0
+    seconds_a_game: float = 0.0
 
     @property
     def share(self) -> float:
@@ -36,83 +42,77 @@ class Cost:
 
 
 def costs(stage: Stage) -> dict[Statement, Cost]:
+    for file in stage.job.modules.values():
+        if not stays_plain(file, module := ast.parse(file.read_bytes())):
+            install(_with_stops(module), file, lambda value: value)
     watch = _Stopwatch(stage)
-    toll = watch.toll()
-    watch.play(_SECONDS)
-    seconds = {account: max(0.0, spent - toll * watch.events[account]) for account, spent in watch.seconds.items()}
-    total = sum(seconds.values()) or 1.0
+    with _interruptions(watch.note):
+        watch.play(_SECONDS)
+    total = sum(watch.seconds.values())
     found: defaultdict[Statement, Cost] = defaultdict(Cost)
-    for (file, line, callee), spent in seconds.items():
-        if statement := statements_by_line(file).get(line):
+    for (statement, callee), spent in watch.seconds.items():
+        if statement and spent:
             found[statement].shares[callee] += spent / total
-            found[statement].seconds += spent
-            found[statement].times = watch.visits[file, statement.node.lineno]
+            found[statement].seconds_a_game += spent / watch.games
     return found
 
 
-class _Stopwatch(Tracer):
-    """It stops while it does its own sums, and while the process waits for a core."""
+def _with_stops(module: ast.Module) -> ast.Module:
+    """Python heeds an interruption only at a call or a loop's end, so every statement is given a call."""
+    for node in ast.walk(module):
+        for name in ("value", "test", "iter") if isinstance(node, ast.stmt) else ():
+            if (part := getattr(node, name, None)) and not isinstance(part, ast.Constant | ast.Name):
+                setattr(node, name, probed(part))
+    return module
 
+
+class _Stopwatch(Stint):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage)
-        self.seconds: defaultdict[_Account, float] = defaultdict(float)
-        self.events: Counter[_Account] = Counter()
-        self.visits: Counter[tuple[str, int]] = Counter()
-        self._accounts = [_OURS]
-        self._started = time.perf_counter()
-        self._waited = self._started - time.process_time()
+        self.seconds: defaultdict[tuple[Statement | None, str], float] = defaultdict(float)
+        self._started: float | None = time.process_time()
 
-    def toll(self) -> float:
-        """The seconds that each event adds even so."""
-        self._is_own[_idle.__code__] = True
-        tolls = []
-        for _ in range(5):
-            began = self._started = time.perf_counter()
-            _idle()
-            untraced = time.perf_counter() - began
-            self.trace(_idle)
-            own = [account for account in self.seconds if account != _OURS]
-            tolls.append((sum(map(self.seconds.pop, own)) - untraced) / sum(map(self.events.pop, own)))
-        self.seconds.clear()
-        return max(0.0, min(tolls))
-
-    def on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
-        self._stop()
-        file, line, callee = self._accounts[-1]
-        tracer = None
-        if self.is_designers(frame):
-            self._accounts.append((frame.f_code.co_filename, frame.f_lineno, ""))
-            tracer = self._on_event
-        elif file and not callee and frame.f_code.co_filename != "<string>":  # which is where a dataclass's methods are
-            self._accounts.append((file, line, f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"))
-            tracer, frame.f_trace_lines = self._on_event, False
-        self._started = time.perf_counter()
-        return tracer
-
-    def _on_event(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
-        self._stop()
-        if event == "return":
-            self._accounts.pop()
-        elif event == "line":
-            account = frame.f_code.co_filename, frame.f_lineno, ""
-            is_new = account != self._accounts[-1] and frame.f_code.co_name[0] != "<"
-            self.visits[account[:2]] += is_new
-            self._accounts[-1] = account
-        self._started = time.perf_counter()
-        return self._on_event
-
-    def _stop(self) -> None:
-        now = time.perf_counter()
-        spent, account = now - self._started, self._accounts[-1]
-        if spent > _LONG_SECONDS:
-            waited, self._waited = self._waited, now - time.process_time()
-            spent = max(0.0, spent - (self._waited - waited))
+    def note(self, number: int, frame: FrameType | None) -> None:
+        """Charge the processor's time since the last interruption to what is running."""
+        started, self._started = self._started, None
+        if started is None:  # we are interrupted ourselves
+            return
+        spent = time.process_time() - started
+        account = self._account(frame)
         self.seconds[account] += spent
-        self.events[account] += 1
-        if self.events[account] % _EVENTS_BETWEEN_LOOKS == 0:
+        self._started = time.process_time()
+        if account[0]:
             self.keep_time()
 
+    def _account(self, frame: FrameType | None) -> tuple[Statement | None, str]:
+        if frame and frame.f_code.co_code[frame.f_lasti] == dis.opmap["RESUME"]:  # it has done nothing yet
+            frame = frame.f_back
+        callee = ""
+        while frame and not self.is_designers(frame):
+            is_generated = frame.f_code.co_filename == "<string>"  # as a dataclass's methods are
+            callee = "" if is_generated else f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
+            frame = frame.f_back
+        return statements_by_line(frame.f_code.co_filename).get(frame.f_lineno) if frame else None, callee
 
-def _idle() -> None:
-    for turn in range(_CALIBRATING_TURNS):
-        turn += 1
+
+@contextmanager
+def _interruptions(handler: Callable[[int, FrameType | None], Any]) -> Iterator[None]:
+    has_timer, is_over = hasattr(signal, "setitimer"), threading.Event()
+    number = signal.SIGALRM if has_timer else signal.SIGINT
+
+    def interrupt() -> None:
+        while not is_over.wait(_GAP_SECONDS):
+            _thread.interrupt_main(number)
+
+    signal.signal(number, handler)
+    if has_timer:
+        signal.setitimer(signal.ITIMER_REAL, _GAP_SECONDS, _GAP_SECONDS)
+    else:
+        threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        if has_timer:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(number, lambda *_: None)

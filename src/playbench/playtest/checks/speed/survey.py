@@ -8,8 +8,8 @@ from dataclasses import replace
 from playbench.playtest.checks.findings import SlowLine, Speed
 from playbench.playtest.checks.speed.causes import Cause, Suspect, cause_of
 from playbench.playtest.checks.speed.clues import gather
+from playbench.playtest.checks.speed.statements import Statement
 from playbench.playtest.checks.speed.stopwatch import costs
-from playbench.playtest.checks.speed.tracing import Statement
 from playbench.playtest.compiler.refusals import CannotCompileError
 from playbench.playtest.compiler.trust import trusted_bundle
 from playbench.playtest.job import Job

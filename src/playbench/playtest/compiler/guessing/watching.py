@@ -1,14 +1,10 @@
 """Playing a few games, to see what the expressions of unannotated functions come to. It runs in a plain worker."""
 
 import ast
-import gc
-import inspect
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any
 
 from playbench.bots.plan import BotPlan
@@ -17,13 +13,13 @@ from playbench.core.referee import Referee
 from playbench.core.splitmix import game_key
 from playbench.playtest.compiler.guessing.candidates import Guesses, candidates, parameters
 from playbench.playtest.compiler.guessing.shapes import has_call
+from playbench.playtest.compiler.probes import install, probed
 from playbench.playtest.stage import Stage
 
 _GAMES = 20
 _MOST_SIGHTINGS = 20_000
 _MOST_SECONDS = 3.0
 _USUAL_SHARE = 0.8
-_WATCHER = "_playbench_saw"
 
 _Site = tuple[str, str, str]
 """A file, a function and an expression."""
@@ -34,7 +30,7 @@ class _Watcher:
         self.seen: defaultdict[_Site, Counter[type]] = defaultdict(Counter)
         self._left = 0
 
-    def __call__(self, site: _Site, value: Any) -> Any:
+    def __call__(self, value: Any, site: _Site) -> Any:
         self.seen[site][type(value)] += 1
         self._left -= 1
         return value
@@ -55,43 +51,22 @@ class _Watcher:
 def watch(stage: Stage, files: dict[str, Path], plans: list[BotPlan]) -> dict[str, dict[str, Guesses]]:
     """The guesses by file and function, from games among each plan's bots. The worker is good for nothing after it."""
     watcher = _Watcher()
-    _instrument(files, watcher)
+    for key, file in files.items():
+        module = ast.parse(file.read_bytes())
+        for name, function in candidates(module):
+            _Reporting(key, name).rewrite(function)
+        install(module, file, watcher)
     deadline = time.process_time() + _MOST_SECONDS
     for plan in plans:
         if time.process_time() < deadline:
             watcher.watch(stage, Referee(stage.rules.game_class, [plan.make() for _ in stage.job.bots]), deadline)
     guesses: dict[str, dict[str, Guesses]] = {}
-    for (file, function, text), kinds in watcher.seen.items():
+    for (key, name, text), kinds in watcher.seen.items():
         [(usual, count)] = kinds.most_common(1)
-        known = guesses.setdefault(file, {}).setdefault(function, {})
+        known = guesses.setdefault(key, {}).setdefault(name, {})
         if count >= _USUAL_SHARE * kinds.total():
             known[text] = usual.__name__
     return guesses
-
-
-def _instrument(files: dict[str, Path], watcher: _Watcher) -> None:
-    """Swap the code of the functions that are loaded, wherever they are held."""
-    codes: dict[tuple[Path, int, str], CodeType] = {}
-    for key, file in files.items():
-        module = ast.parse(file.read_bytes())
-        for name, function in candidates(module):
-            _Reporting(key, name).rewrite(function)
-        for code in _codes_in(compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True)):
-            if _WATCHER in code.co_names:
-                codes[file, code.co_firstlineno, code.co_qualname] = code
-    names = {name for _, _, name in codes}
-    gc.unfreeze()
-    for loaded in gc.get_objects():
-        if type(loaded) is FunctionType and (old := loaded.__code__).co_qualname in names:
-            new = codes.get((Path(old.co_filename).resolve(), old.co_firstlineno, old.co_qualname))
-            if new and new.co_freevars == old.co_freevars:
-                loaded.__code__, loaded.__globals__[_WATCHER] = new, watcher
-
-
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
-    for inner in filter(inspect.iscode, code.co_consts):
-        if "<" not in inner.co_qualname:
-            yield from (inner, *_codes_in(inner))
 
 
 class _Reporting(ast.NodeTransformer):
@@ -116,4 +91,4 @@ class _Reporting(ast.NodeTransformer):
             return self.generic_visit(node)
         site: Any = (*self._place, ast.unparse(node))
         value: Any = self.generic_visit(node)
-        return ast.Call(ast.Name(_WATCHER, ast.Load()), [ast.Constant(site), value], [])
+        return probed(value, ast.Constant(site))
