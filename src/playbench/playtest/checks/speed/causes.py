@@ -126,7 +126,7 @@ def _heavy_library(suspect: Suspect) -> Cause | None:
     has_small_arrays = "numpy" in used and "numba" not in used and 0 < most_items < _LARGE_ARRAY
     for name, repair in _LIGHTER.items():
         if has_small_arrays if name == "numpy" else suspect.is_mostly_in(f"{name}."):
-            return Cause(f"Each call into {name} is costly, and compiling cannot help it.", repair, 0.1)
+            return Cause(f"Each call into {name} is costly, and compiling cannot help it.", repair, 0.15)
     return None
 
 
