@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from hosting import GAMES, command, free_port, id_of
+from hosting import GAMES, command, free_port, id_of, ready
 
 import playbench
 from playbench import InputError
@@ -21,8 +21,9 @@ from playbench.playtest.job import make_job
 from playbench.playtest.sources import bundled_games
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
-from playbench.tables.engines.editions import folder_of
+from playbench.tables.engines.editions import Edition, folder_of, sealed
 from playbench.tables.engines.python.files import gather
+from playbench.tables.errors import EngineError
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
@@ -107,6 +108,18 @@ def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_chan
     assert {
         name for name in needed - public if name.startswith("playbench") and not f"{name}.".startswith(stored)
     } <= LENT
+
+
+def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):
+    entry, files = gather(make_job("hidden-rules", bots="random"))
+    [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
+    files[grid] += b"raise KeyError('the stored engine')"
+    with Host(ready(tmp_path / "db"), Settings()) as host:
+        edition = Edition(kind="playbench", game="old", title="Old", seats=[1], usual_seats=1, entry=entry)
+        host.library.add(*(packed := sealed(edition, files)))
+        with pytest.raises(EngineError, match=r"KeyError") as raised:
+            host.library.engine(packed[0].id).vet(1, {}, [])
+    assert "the stored engine" in raised.value.details
 
 
 def test_the_migrations_build_the_schema(new_database):
