@@ -65,7 +65,7 @@ def moving(page, timeout=None):
 
 def test_two_people_and_a_bot_finish_no_thanks(visit):
     ann = visit("/")
-    ann.get_by_role("link", name="No Thanks").click()
+    ann.get_by_role("link", name=re.compile("^No Thanks")).click()
     start_table(ann, "open", "bot:default", highest_card=16)
     bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
     look(ann, "waiting")
