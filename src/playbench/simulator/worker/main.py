@@ -28,6 +28,7 @@ from playbench.simulator.worker.reading import Readings
 from playbench.simulator.worker.viewing import PageSpectator
 
 _LONG_SECONDS = 3
+_LONGEST_LINE = 10_000
 _LOADING_ALLOWANCE = 3
 """Loading may take this many times as long as a move, since kernels compile then."""
 
@@ -39,7 +40,7 @@ def main() -> None:
     sys.dont_write_bytecode = True
     desk, readings = Desk(), Readings()
     threading.Thread(target=_Attendant(desk, readings).serve, args=take_over_pipes(), daemon=True).start()
-    sys.stdout = sys.stderr = _Printed(desk)
+    sys.stdout = sys.stderr = io.TextIOWrapper(_Printed(desk), "utf-8", "replace", write_through=True)
     loader = Loader(desk, readings)
     while True:
         order, terms = desk.next_order()
@@ -138,15 +139,17 @@ class _Attendant:
         self._desk.tell(failure=_posted(self._desk, failure), is_over=True, has_ended=True, is_resting=True)
 
 
-class _Printed(io.TextIOBase):
+class _Printed(io.BytesIO):
     """What the designer's code prints becomes messages."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._unended = desk, ""
+    name = "<console>"
 
-    def write(self, text: str) -> int:
-        *lines, self._unended = (self._unended[:10_000] + text).split("\n")
-        for line in filter(str.strip, lines):
-            self._desk.last_printed = line
-            self._desk.post(Level.INFO if self._desk.progress else Level.LOG, line)
-        return len(text)
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._unended = desk, b""
+
+    def write(self, data: Any) -> int:
+        *lines, self._unended = (self._unended[:_LONGEST_LINE] + data).split(b"\n")
+        for line in filter(bytes.strip, lines):
+            self._desk.last_printed = line.decode(errors="replace").rstrip()
+            self._desk.post(Level.INFO if self._desk.progress else Level.LOG, self._desk.last_printed)
+        return len(data)

@@ -47,10 +47,12 @@ class Readings:
         if event != "open" or not isinstance(arguments[0], str | os.PathLike):
             return
         name = os.path.abspath(arguments[0])  # noqa: PTH100 (it must not touch the disk)
+        if name.endswith(".pyc") and "__pycache__" in name:
+            name = str(Path(name).parent.with_name(Path(name).name.partition(".")[0] + ".py"))
         if arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self._written.add(name)
             self._untold.pop(name, None)
-        elif name not in self._opened and not name.endswith(".pyc") and len(self._opened) < _MOST_FILES:
+        elif name not in self._opened and len(self._opened) < _MOST_FILES:
             file = self._opened[name] = Path(name)
             if name not in self._written and self._is_designers(file):
                 self._untold[name] = stamp_of(name)

@@ -89,6 +89,11 @@ addEventListener("keydown", (event) => {
   act();
 });
 
+// A picker that was used by mouse or finger hands the keys back to the game.
+let isPointing = false;
+for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (isPointing = kind === "pointerdown"), true);
+addEventListener("change", ({ target }) => isPointing && target.matches("select") && target.blur(), true);
+
 const tabs = [...document.querySelectorAll("[role=tab]")];
 for (const [at, tab] of tabs.entries()) {
   tab.onclick = () => {
