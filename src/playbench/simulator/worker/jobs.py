@@ -1,14 +1,12 @@
 """A playtest or a balance report, with the page's settings."""
 
 import re
-from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 from playbench.balance import heading, reporting
 from playbench.playtest import summary
-from playbench.playtest.bench import Bench, GivenUpError, Means
-from playbench.playtest.checkpoint import open_checkpoint
+from playbench.playtest.bench import Means, open_bench
 from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order as Games
@@ -31,14 +29,9 @@ def playtest(desk: Desk, job: Job, order: Order) -> dict[str, Any]:
         return {"share": ledger.played / order.games or None, "words": words}
 
     desk.progress = progress
-    with open_checkpoint(None, {}) as kept, Bench([job], Means(), reporter, kept) as bench:
-        try:
-            with suppress(KeyboardInterrupt):
-                bench.fill([ledger], bench.prepare(ledger, order.games))
-        except GivenUpError as reason:
-            reporter.notify(str(reason))
-    for doubt in ledger.doubts.in_words():
-        reporter.notify(doubt)
+    with open_bench([job], {}, Means(), reporter) as bench:
+        bench.fill([ledger], bench.prepare(ledger, order.games))
+    reporter.heed(ledger.doubts)
     result = sum_up(job, ledger.tally, fingerprint)
     result = replace(result, compiled=bench.is_compiled, elapsed_s=bench.seconds, complete=result.games == order.games)
     desk.post(Level.SUCCESS if result.complete and not result.failed else Level.WARN, summary.heading(result))
