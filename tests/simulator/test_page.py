@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import cache
 from urllib.parse import urlencode
 
 import psutil
@@ -29,13 +30,25 @@ def browser():
         yield browser
 
 
-@pytest.fixture
-def visit(browser, server, workshop):
+@pytest.fixture(scope="module")
+def windows(browser, server):
     with visiting(browser, server.url) as visit:
-        yield visit
-        for context in browser.contexts:
-            for page in context.pages:  # closing it would not let it tell the server
-                page.goto("data:,")
+        yield cache(lambda phone: visit("data:,", phone))
+
+
+@pytest.fixture
+def visit(windows, workshop):
+    """The tests share a window, as a new one costs more than most of them."""
+    pages = []
+
+    def visit(path, phone=False):
+        pages.append(windows(phone))
+        pages[-1].goto(path)
+        return pages[-1]
+
+    yield visit
+    for page in pages:
+        page.goto("data:,")
 
 
 def at_move(page, move):
@@ -49,17 +62,27 @@ def scores(page):
 @pytest.mark.parametrize("game", sorted(bundled_games()))
 def test_every_bundled_game_can_be_watched(visit, game):
     changes = [("set", f"{name}={value}") for name, value in BRIEF.get(game, {}).items()]
-    page = visit(f"/simulator?{urlencode([('game', game), *changes])}")
+    quick = [("bot", "mcts:10")] * (game in ("harbour", "floodwatch"))
+    page = visit(f"/simulator?{urlencode([('game', game), *changes, *quick])}")
     at_move(page, 0)
     for move in (1, 2):
-        page.get_by_label("Step forward").click()
+        page.keyboard.press(".")
         at_move(page, move)
     expect(page.locator("#centre > *").first).to_be_visible()
     expect(page.locator(".thought.is-latest").first).to_contain_text(re.compile(r"\d+% sure"))
     expect(page.locator("#failure")).to_be_hidden()
-    if game == "golf":
-        expect(page.locator(".phase svg")).to_contain_text("power")
     look(page, f"simulator-{game}")
+    if game == "golf":  # here, as its process is slow to start
+        expect(page.locator(".phase svg")).to_contain_text("power")
+        page.locator("#bot-0").select_option("you")
+        expect(page.locator("#status")).to_have_text("Your move.")
+        box = page.locator("[data-aim] .ring").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 40, y - 40, steps=3)
+        page.mouse.up()
+        expect(page.locator(".choice")).to_contain_text(re.compile(r"angle 4[3-6]"))
 
 
 def test_a_designer_is_led_to_their_game_and_plays_it_through(visit, server):

@@ -100,6 +100,14 @@ def test_a_move_that_is_not_on_offer_is_refused_and_the_game_goes_on(simulator_w
     assert moves(settled(simulator, {"id": run["id"]}, 2, plays=[Play("rest")])) == [(0, "rest"), (1, "walk")]
 
 
+def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with, workshop):
+    workshop.edit('player.choose("step", ["walk", "rest"])', 'self.choose_together("step", ["walk", "rest"])[player]')
+    order = Order("race", bots=["you", "you"], plays=[Play("walk"), Play("rest")], resume=1)
+    run = watched(simulator_with(), order, want=1)
+    assert moves(run) == [(0, "walk"), (1, "rest")]
+    assert [decision["seat"] for decision in run["frames"][-1]["decisions"]] == [0, 1]
+
+
 def test_only_files_on_offer_can_be_named(simulator_with):
     simulator = simulator_with()
     for order in (replace(WALKERS, params={"road": "../diary"}), replace(WALKERS, bots=["tree:/etc/tree.json"])):
@@ -129,11 +137,11 @@ def test_a_save_of_any_file_that_was_read_is_noticed(simulator_with, workshop):
 
 
 def test_rules_that_loop_or_die_are_stopped_and_still_watched(simulator_with, workshop):
-    simulator = simulator_with(move_seconds=2)
+    simulator = simulator_with(move_seconds=3)
     line = workshop.edit("player.score += STRIDE", "while True: __import__('time').sleep(0.1)")
     run = watched(simulator, WALKERS, want=1)
     assert run["failure"]["place"].endswith(f"race.py, line {line}")
-    assert "the limit of 2 s is up" in run["failure"]["message"]
+    assert "the limit of 3 s is up" in run["failure"]["message"]
     assert not children()
     workshop.edit("player.score += STRIDE", "__import__('os')._exit(3)")
     assert simulator.news(run["id"]) == {"saved": ["race.py"]}

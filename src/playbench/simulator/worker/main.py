@@ -132,7 +132,9 @@ class _Attendant:
             self._give_up({"message": message, "place": place})
         elif not activity.was_remarked:
             activity.was_remarked = True
-            self._desk.post(Level.INFO, f"{activity.what}: {seconds:.0f} s so far{f', at {place}' * bool(place)}.")
+            self._desk.post(
+                Level.INFO, f"{activity.what}: {seconds:.0f} s so far{place and ', at '}{Path(place).name}."
+            )
 
     def _give_up(self, failure: dict[str, str]) -> None:
         self._desk.activity = None

@@ -7,9 +7,12 @@ from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
 from playbench.core.clerk import Question
 from playbench.core.errors import IllegalChoiceError
+from playbench.core.events import Suggestion
 from playbench.core.ranges import checked_point
 from playbench.playtest.job import Job
-from playbench.playtest.training.examples import ACTION
+from playbench.playtest.training.examples import ACTION, Example
+from playbench.playtest.training.fitting import likeliest_actions
+from playbench.playtest.training.observing import _Observer
 from playbench.sheets.writing import write_csv
 from playbench.simulator.orders import Play
 
@@ -18,13 +21,13 @@ class Person:
     def __init__(self, job: Job, file: Path) -> None:
         self._words, self._file = Vocabulary(job.source.game_class), file
         self._chance = Chance(job.seed)
-        self._rows: list[list[str]] = []
-        self._rows_saved = 0
+        self._observer = _Observer(job.source.game_class, [], self._words)
+        self._saved = 0
         file.unlink(missing_ok=True)
 
     @property
     def recorded(self) -> int:
-        return len(self._rows)
+        return len(self._observer.examples)
 
     def asked(self, question: Question) -> dict[str, Any]:
         """The decision, with what a tree would know of it and could do about it."""
@@ -36,21 +39,25 @@ class Person:
             "goals": [{"name": name, "words": wording(code)} for name, code in words.goals.items()],
         }
 
-    def pick(self, question: Question, play: Play) -> tuple[Any, list[str]]:
-        """What the play means, and its row of the recording: none for a forced move, or for a bare point."""
-        decision, answers = question.decision, self._answers(question)
-        pick = self._by_goal(question, play.goal) if play.goal else decision._pick(play.choice)
-        action = play.goal or (decision.labels[pick] if isinstance(pick, int) else "")
-        is_example = answers and action and len(question.options) != 1
-        return pick, [*("true" if so else "false" for so in answers), action] if is_example else []
+    def pick(self, question: Question, play: Play) -> Any:
+        return self._by_goal(question, play.goal) if play.goal else question.decision._pick(play.choice)
 
-    def record(self, row: list[str]) -> None:
-        self._rows += [row] if row else []
+    def record(self, question: Question, play: Play, pick: Any) -> None:
+        """As at a table, a plain move is put down to a goal that gives it, since "left" teaches a tree nothing."""
+        if not self._words.questions:
+            return
+        if play.goal and len(question.options) != 1:
+            self._observer.examples.append(Example(self._answers(question), (play.goal,)))
+        else:
+            self._observer._note(question, pick, Suggestion(None))
 
     def save(self) -> None:
-        if self._rows_saved < len(self._rows):
-            write_csv(self._file, [[*self._words.questions, ACTION], *self._rows])
-            self._rows_saved = len(self._rows)
+        if self._saved < self.recorded:
+            examples = self._observer.examples
+            actions = likeliest_actions(examples)
+            rows = [[*(str(so).lower() for so in one.answers), actions[one]] for one in examples]
+            write_csv(self._file, [[*self._words.questions, ACTION], *rows])
+            self._saved = self.recorded
 
     def _answers(self, question: Question) -> tuple[bool, ...]:
         return self._words.answers(question.player._game, question.player)

@@ -108,7 +108,7 @@ class PageSpectator(Spectator):
             desk.doing("Your move is being made", self._limit)
             plays = [desk.plays.popleft() for _ in questions]
             try:
-                meant = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
+                picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
             except IllegalChoiceError as error:
                 desk.plays.clear()
                 desk.silent_before = 0
@@ -116,10 +116,10 @@ class PageSpectator(Spectator):
                 desk.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
                 desk.tell(refusal=str(error))
                 continue
-            for question, play, (pick, row) in zip(questions, plays, meant, strict=True):
-                self._person.record(row)
+            for question, play, pick in zip(questions, plays, picks, strict=True):
+                self._person.record(question, play, pick)
                 self._note(question, pick, play=asdict(play))
-            return {question.player.seat: pick for question, (pick, _) in zip(questions, meant, strict=True)}
+            return {question.player.seat: pick for question, pick in zip(questions, picks, strict=True)}
         return {}
 
     def _note(self, question: Question, pick: Any, **thought: Any) -> None:

@@ -36,7 +36,7 @@ function update() {
   byId("failure").hidden = !failure;
   byId("simulator").classList.toggle("is-stale", !frame);
   write("play", film.isPlaying ? "Pause" : film.isAtEnd && last > 0 ? "Replay" : at && frame ? "Resume" : "Start");
-  write("status", failure ? "Stopped. Change the setup, or save the rules again." : status());
+  write("status", failure ? "Stopped until the next save or change." : status());
   byId("status").classList.toggle("thinking", film.isWaiting);
   byId("first").ariaDisabled = byId("back").ariaDisabled = String(!frame || at === 0);
   byId("step").ariaDisabled = byId("last").ariaDisabled = String(!frame || film.isAtEnd || film.isYours);
@@ -104,6 +104,7 @@ for (const [at, tab] of tabs.entries()) {
   tab.onkeydown = ({ key }) => ({ ArrowLeft: tabs.at(at - 1), ArrowRight: tabs[(at + 1) % tabs.length] })[key]?.click();
 }
 
+drawEyes();
 startStage(() => draw());
 startSetup((isSameGame) => {
   if (shownGame !== (shownGame = setup.game)) {

@@ -111,7 +111,7 @@ function yours(film, seat) {
   const { recorded } = film.frames.at(-1);
   const goal = ({ name, words }) => el("button", { id: `goal-${name}`, title: words, onclick: () => answer(film, { goal: name }) }, worded(name));
   return [
-    recorded > 0 && el("p.pair", el("a.button", { href: `/simulator/runs/${film.feed.id}/recording`, download: true }, "Download the recording"), el("small.hint", `${recorded} move${recorded > 1 ? "s" : ""}, for playbench train`)),
+    recorded > 0 && el("a.button", { href: `/simulator/runs/${film.feed.id}/recording`, download: true, title: "For playbench train" }, `Download the recording (${recorded} move${recorded > 1 ? "s" : ""})`),
     goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(goal)),
     questions.length > 0 && el("ul.questions", { "aria-label": "What a tree could ask now" }, questions.map((one) => el("li", yesOrNo(one)))),
     !questions.length && el("p.hint", "Step back to try another move."),
