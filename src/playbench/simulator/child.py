@@ -33,7 +33,7 @@ class Child:
     def __init__(self, order: Order, argument: str, is_installed: bool, limit: float) -> None:
         """`argument` is what a command would call the game. An installed game runs in an empty folder."""
         self.order = order
-        self.asked_at = time.monotonic()
+        self._asked_at = time.monotonic()
         self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
         """Where it leaves a recording or a report."""
         self.has_ended = False
@@ -42,6 +42,10 @@ class Child:
         self._group: int | None = None
         self._is_resting = False
         self._stamps: dict[str, Stamp] = {}
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0.0 if self._process.lock.locked() else time.monotonic() - self._asked_at
 
     def can_take(self, order: Order) -> bool:
         """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
@@ -55,7 +59,7 @@ class Child:
 
     def ask(self, request: dict[str, Any]) -> News:
         """What has happened since it was last asked; or only the files that have been `saved`, if any have."""
-        self.asked_at = time.monotonic()
+        self._asked_at = time.monotonic()
         if self.order.task == "watch" and (saved := saved_since(self._stamps)):
             time.sleep(_SETTLING_SECONDS)  # a spreadsheet saves in several steps
             if saved == saved_since(self._stamps):
@@ -91,7 +95,7 @@ class Child:
             news["messages"] = [{"level": Level.ERR, "text": words}]
         self._group = news.pop("group", self._group)
         self._stamps |= news.pop("stamps", {})
-        self._is_resting, self.asked_at = news["is_resting"], time.monotonic()
+        self._is_resting, self._asked_at = news["is_resting"], time.monotonic()
         if news.pop("has_ended"):
             self.end()
         return news | {"frames": from_json(frames)}

@@ -3,7 +3,6 @@
 import contextlib
 import secrets
 import threading
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -135,5 +134,5 @@ class Simulator:
         while not self._stopping.wait(0.5):
             for run_id, child in list(self._children.items()):
                 child.look_in()
-                if time.monotonic() - child.asked_at > self._limits.idle_seconds:
+                if child.idle_seconds > self._limits.idle_seconds:
                     self.close(run_id)

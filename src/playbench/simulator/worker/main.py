@@ -8,6 +8,7 @@ import contextlib
 import io
 import json
 import os
+import shutil
 import signal
 import sys
 import tempfile
@@ -52,6 +53,7 @@ def main() -> None:
             desk.post(Level.WARN, "It was stopped.")
         except BaseException as error:
             desk.tell(failure=_posted(desk, _explained(error)))
+        desk.progress = None  # there is nothing left to stop
         desk.tell(is_over=True, has_ended=order.task != "watch")
 
 
@@ -86,7 +88,8 @@ def _posted(desk: Desk, failure: dict[str, str]) -> dict[str, str]:
 class _Attendant:
     def __init__(self, desk: Desk, readings: Readings) -> None:
         self._desk, self._readings = desk, readings
-        self._has_order = False
+        self._folder: Path | None = None
+        """Known from the first order on."""
 
     def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
         try:
@@ -96,7 +99,9 @@ class _Attendant:
                     head = as_json(news)
                     replies.write(b"%d %d\n%b%b" % (len(head), len(frames), head, frames))
                     replies.flush()
-        finally:
+        finally:  # the server has gone, and can tidy up nothing
+            if self._folder:
+                shutil.rmtree(self._folder, ignore_errors=True)
             if sys.platform != "win32":
                 os.killpg(os.getpid(), signal.SIGKILL)
             os._exit(0)
@@ -106,10 +111,10 @@ class _Attendant:
     ) -> tuple[dict[str, Any], bytes]:
         desk = self._desk
         if order:
-            self._has_order = True
+            self._folder = Path(terms["folder"])
             plays = [Play(**play) for play in order["plays"]]
-            desk.take_order(Order(**order | {"plays": plays}), Terms(**terms | {"folder": Path(terms["folder"])}))
-        elif self._has_order:
+            desk.take_order(Order(**order | {"plays": plays}), Terms(**terms | {"folder": self._folder}))
+        elif self._folder:
             desk.take_wishes(want, [Play(**play) for play in plays])
         else:  # this process has taken the place of one that died
             self._give_up({"message": "The game's process ended abruptly."})

@@ -33,7 +33,10 @@ class Readings:
 
     def untold(self) -> dict[str, Stamp]:
         """How each file stood when it was read, for those that have not been told of yet."""
-        return {file: self._untold.pop(file) for file in list(self._untold)}
+        untold = self._untold.copy()  # the thread that plays may be adding to it
+        for file in untold:
+            self._untold.pop(file, None)
+        return untold
 
     def alternatives(self, value: str) -> list[str]:
         """If `value` named a file that was read, as "basic" may name levels/basic.txt, the names of all its kind."""
