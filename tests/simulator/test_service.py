@@ -162,7 +162,8 @@ def test_simulations_are_few_and_end_when_nobody_asks_after_them(simulator_with)
     run = simulator.begin(WALKERS)
     with pytest.raises(TooOftenError, match="up to 1 games at once"):
         simulator.begin(WALKERS)
-    wait_until(lambda: not children())
+    [child] = children()
+    wait_until(lambda: have_ended([child]))
     with pytest.raises(NotFoundError):
         simulator.news(run["id"])
 

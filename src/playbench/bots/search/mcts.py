@@ -14,6 +14,7 @@ from playbench.core.player import Player
 
 _SIMULATIONS: Final = 1000
 _TRIAL_SIMULATIONS: Final = 20
+_ENOUGH_VISITS: Final = 5
 _PLAIN_SIMULATIONS_A_SECOND: Final = 5000
 
 
@@ -90,6 +91,8 @@ class SearchBot(Bot):
             return f"A win is out of sight in {games}. This ended least far behind, and then {rival}."
         if won == rival_won:
             return f"In {games}, it won as often as {rival}, {won}%, and did better on the whole."
+        if best.visits < _ENOUGH_VISITS:
+            return f"It did best, ahead of {rival}, but {games} are too few to tell."
         doubt = ", but that is less certain or by less of a lead" if rival_won > won else ""
         return (
             f"It won {won}% of {best.visits:,} imagined games. "

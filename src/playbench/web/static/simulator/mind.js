@@ -66,7 +66,7 @@ function search({ games, has_wins, options }) {
   const more = options.length - MOST_OPTIONS;
   return el(
     "table.values",
-    el("caption", `${counted(games)} imagined games`, more > 0 && `, ${counted(more)} more options tried`),
+    el("caption", `${counted(games)} imagined games`, more > 0 && `, ${MOST_OPTIONS} of ${counted(options.length)} options`),
     el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
     el("tbody", options.slice(0, MOST_OPTIONS).map(row)),
   );

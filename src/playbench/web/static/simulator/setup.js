@@ -143,7 +143,7 @@ function botArguments(seat, bot, words, onChange) {
   const given = Object.fromEntries(words.map((word, at) => (word.includes("=") ? halves(word) : [bot.arguments[at]?.name ?? word, word])));
   const strays = Object.keys(given).map((name) => ({ name, value: "", choices: [] }));
   const all = [...bot.arguments, ...SLIPS, ...strays].filter(({ name }, at, list) => list.findIndex((one) => one.name === name) === at);
-  const summary = el("summary", words.join(", ") || "Arguments");
+  const summary = el("summary", Object.entries(given).map((pair) => pair.join("=")).join(", ") || "Arguments");
   const set = ({ name, value: usual }) => (value) => {
     given[name] = value === usual ? "" : value;
     const pairs = Object.entries(given).filter(([, text]) => text).map((pair) => pair.join("="));

@@ -10,7 +10,8 @@ import { YOU, botAt, setup, titleAt, viewing } from "./setup.js";
 const elements = Object.fromEntries(["rivals", "centre", "own", "dock", "prompt", "choices"].map((id) => [id, byId(id)]));
 elements.felt = elements.centre.parentNode;
 
-let wantsPieces = false;
+const wantsPieces = () => byId("pieces").ariaPressed === "true";
+
 /** Where a person has several seats that decide at once, the answers given so far. */
 let answers = { frame: null, plays: [] };
 
@@ -25,7 +26,10 @@ export function eyes() {
 export const viewOf = ({ views }, whose) => ({ ...views.all, ...(whose === "spectator" ? views.spectator : views.seats[whose]) });
 
 export function startStage(redraw) {
-  byId("switch").onclick = () => redraw((wantsPieces = !wantsPieces));
+  byId("pieces").onclick = () => {
+    byId("pieces").ariaPressed = String(!wantsPieces());
+    redraw();
+  };
   // The picture gets whatever height the rest leaves.
   new ResizeObserver(([{ contentRect }]) => elements.centre.style.setProperty("--spare", `${contentRect.height}px`)).observe(elements.centre);
 }
@@ -40,7 +44,7 @@ export function clearStage() {
   fill(elements.centre);
   fill(elements.rivals);
   fill(elements.own);
-  byId("switch").hidden = elements.dock.hidden = true;
+  byId("pieces").hidden = elements.dock.hidden = true;
 }
 
 /** A promise of its coming to rest. */
@@ -56,9 +60,8 @@ export function drawStage(film, speed) {
   }));
   nameSeats(seats);
   const seen = viewOf(frame, eyes());
-  const position = seen.picture && wantsPieces ? { ...seen, picture: "", text: "" } : seen;
-  byId("switch").hidden = !seen.picture;
-  byId("switch").textContent = wantsPieces ? "Show the picture" : "Show the pieces";
+  const position = seen.picture && wantsPieces() ? { ...seen, picture: "", text: "" } : seen;
+  byId("pieces").hidden = !seen.picture;
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
   const rest = drawPosition(elements.centre, position, { boards, speed });
   const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, label }) => [seat, label]));
