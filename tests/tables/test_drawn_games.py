@@ -107,8 +107,8 @@ def test_every_bundled_game_is_played_through_its_page(sit, game):
         moves += 1
         expect(page.locator("#log li:has(.avatar.seat-0)")).to_have_count(moves)
         page.locator(f"{READY}, {OVER}").wait_for()
-    assert moves > 0
     assert page.evaluate("played") == [], "motion was not wanted"
+    assert moves == 3 or game == "kuhn-poker"
     look(page, f"table-{game}")
 
 
@@ -141,6 +141,7 @@ def test_a_finger_aims_too(sit):
         fingers = [dict(zip("xy", on_ice(page, *point), strict=True)) for point in points]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
 
+    touch("touchStart", (300, 150)), touch("touchMove", (300, 50)), touch("touchEnd")  # as if to scroll
     touch("touchStart", (40, 100)), touch("touchMove", (80, 60)), touch("touchMove", (115, 100))
     assert sent(page, lambda: touch("touchEnd")) == {
         "angle": pytest.approx(0, abs=1),

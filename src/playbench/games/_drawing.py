@@ -1,12 +1,13 @@
 """What several games' pictures have in common."""
 
 from collections.abc import Iterable
-from typing import Final
+from typing import Any, Final
 
 from playbench import Picture
 
 Motion = list[dict[str, float]]
 
+_SEATS: Final = ["#cf4a33", "#2b74c9", "#2f8745", "#8a52c4"]
 _BRICKS: Final = [(0.04, 0.04, 0.92), (0.04, 0.54, 0.42), (0.54, 0.54, 0.42)]
 
 
@@ -42,6 +43,13 @@ class Tiles:
     def brickwork(self, tiles: list[tuple[int, int]], brick: str, mortar: str) -> None:
         self.squares(tiles, mortar)
         self.boxes([(x + dx, y + dy, width, 0.42) for x, y in tiles for dx, dy, width in _BRICKS], brick)
+
+
+def pawn(picture: Picture, x: float, y: float, player: Any, name: str) -> None:
+    """In the colour that the player's seat has on a page. It glides to wherever the next picture has this `name`."""
+    with picture.group(x, y, title=player, name=(name, player.seat)):
+        picture.circle(0, 0, 9, fill=_SEATS[player.seat], stroke="white", stroke_width=1.5)
+        picture.text(0, 0, player.seat, size=11, bold=True, fill="white")
 
 
 def pop(after: float = 0) -> Motion:

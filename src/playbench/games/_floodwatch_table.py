@@ -1,10 +1,9 @@
 """Floodwatch's town, as text and as a picture."""
 
-from typing import Any, Final
+from typing import Any
 
 from playbench import Picture, text_table
-
-_SEATS: Final = ["#c8452c", "#2b7f50", "#8550b5", "#8a6410"]
+from playbench.games._drawing import pawn
 
 
 def write_town(game: Any) -> str:
@@ -30,6 +29,10 @@ def draw_town(game: Any, pump: str) -> Picture:
     for district, (x, y) in spots.items():
         with picture.group(x, y, option=district, title=f"{district}: {game.water[district]} water"):
             _draw_district(picture, game, district)
+    for warden in game.players:  # last, so that none passes under a district as it moves
+        here = [other.seat for other in game.players if other.at == warden.at]
+        with picture.group(spots[warden.at][0], spots[warden.at][1], option=warden.at):
+            pawn(picture, 20 * (here.index(warden.seat) - (len(here) - 1) / 2), 21, warden, "warden")
     with picture.group(300, 394, option=pump):
         picture.rectangle(-45, -16, 90, 32, corner=8, fill="#2470c2")
         picture.text(0, 0, "Pump", fill="white", bold=True)
@@ -62,8 +65,3 @@ def _draw_district(picture: Picture, game: Any, district: str) -> None:
     for level in range(game.brim):
         x = min(16.0, 80 / game.brim) * (level - (game.brim - 1) / 2)
         picture.circle(x, -1, 6, fill="#2470c2" if level < water else "none", stroke="#2470c2")
-    here = [warden for warden in game.players if warden.at == district]
-    for number, warden in enumerate(here):
-        x = 20 * (number - (len(here) - 1) / 2)
-        picture.circle(x, 21, 9, fill=_SEATS[warden.seat], title=warden)
-        picture.text(x, 21, warden.seat, size=11, bold=True, fill="white")

@@ -3,8 +3,8 @@
 from typing import Any, Final
 
 from playbench import Picture, text_table
+from playbench.games._drawing import pawn
 
-_SEATS: Final = ["#c8452c", "#2470c2", "#2b7f50", "#8550b5"]
 _FAINT: Final = "#62657a"
 _WIDTH: Final = 660
 _ACROSS: Final = 4
@@ -44,7 +44,7 @@ def draw_table(game: Any, seat: int) -> Picture:
     _draw_guild(picture, game, guild_top)
     for number, player in enumerate(game.players):
         y = players_top + 26 * number
-        _draw_pawn(picture, 22, y, player)
+        pawn(picture, 22, y, player, "key")
         picture.text(38, y, f"{player.name}: {player.score} points", size=13, align="left", bold=player.seat == seat)
         picture.text(190, y, f"{player.fish} fish, {player.timber} timber, {player.coins} coins", size=13, align="left")
         picture.text(380, y, _fleet(player), size=13, align="left")
@@ -70,12 +70,7 @@ def _draw_guild(picture: Picture, game: Any, top: int) -> None:
         picture.text(14 + width * (position + 0.47), top + 11, rank.points, size=12, bold=True)
     for player in game.players:
         x = 14 + width * (game.guild.position(player) + 0.47)
-        _draw_pawn(picture, x - 10 + 20 * (player.seat % 2), top + 31 + 19 * (player.seat // 2), player)
-
-
-def _draw_pawn(picture: Picture, x: Any, y: int, player: Any) -> None:
-    picture.circle(x, y, 9, fill=_SEATS[player.seat], title=player)
-    picture.text(x, y, player.seat, size=11, bold=True, fill="white")
+        pawn(picture, x - 10 + 20 * (player.seat % 2), top + 31 + 19 * (player.seat // 2), player, "guild")
 
 
 def _amounts(card: Any, columns: list[str]) -> str:

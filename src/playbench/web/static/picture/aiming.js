@@ -5,6 +5,8 @@ import { followDrag, isMainPress, pointIn } from "./pointer.js";
 
 /** On the screen, in pixels: the ring about the point. To let go inside it is to think again. */
 const RING = 13;
+/** A finger that starts further from the point than this only aims, as it may have meant to scroll. */
+const FINGER = 60;
 
 /**
  * Let a picture aim, if it has a point for these `ranges`; with null, stop it.
@@ -39,17 +41,23 @@ export function offerAim(picture, ranges, { onAim, onRelease, advice } = {}) {
     return Boolean(values);
   }
 
-  function letGo(event, hasMoved) {
+  function letGo(event, isShot) {
     picture.classList.remove("dragging");
     if (!event || !point.firstChild || !picture.isConnected) return point.firstChild && draw(".arrow", null);
-    if (follow(event) && hasMoved) onRelease();
+    if (follow(event) && isShot) onRelease();
   }
 
   picture.onpointerdown = (press) => {
     if (!isMainPress(press)) return;
+    const { x, y } = pointIn(point, press);
+    const mayShoot = press.pointerType !== "touch" || Math.hypot(x, y) < FINGER * pixel();
     picture.classList.add("dragging");
     follow(press);
-    followDrag(press, { onMove: (event) => point.firstChild && picture.isConnected && follow(event), onRelease: letGo, onCancel: letGo });
+    followDrag(press, {
+      onMove: (event) => point.firstChild && picture.isConnected && follow(event),
+      onRelease: (event, hasMoved) => letGo(event, hasMoved && mayShoot),
+      onCancel: letGo,
+    });
   };
   return (values) => draw(".arrow", values);
 }

@@ -78,6 +78,9 @@ export function addLog(entries) {
     return [...divider, el("li", avatar(entry.seat), el("span", el("b", shortName(entry.seat)), " ", el("i", `${heading(entry.decision)}:`), " ", words))];
   });
   append(byId("log"), lines);
+  // A die that was rolled may be in no view, so what the rules said after the latest move is also said on the felt.
+  const told = entries.slice(entries.findLastIndex((entry) => entry.decision) + 1).slice(-2);
+  if (entries.length) fill(byId("news"), told.map((entry) => capitalised(named(entry.text))).join(" · "));
 }
 
 export function replaceLog(lines) {

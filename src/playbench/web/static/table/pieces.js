@@ -43,7 +43,7 @@ export function card(value, place, extra = null) {
   const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";
   const node = el(
     `span.card${size}${freshness(place, value)}`,
-    { "--hue": hueOf(value), title: details.map(([key, item]) => `${heading(key)}: ${spoken(item)}`).join("\n") || null },
+    { "--hue": hueOf(value), "data-initial": /^\p{L}+$/u.test(title) && [...title][0], title: details.map(([key, item]) => `${heading(key)}: ${spoken(item)}`).join("\n") || null },
     el("strong", title),
     details.slice(0, MOST_DETAILS).map(line),
     extra,
