@@ -2,7 +2,7 @@
 
 Each is given the same positions, which are all those of three games that OpenSpiel's search played against itself, and
 1,000 simulations of one playout for each. All stop early once they have proven the outcome, so the simulations are
-counted, not assumed.
+counted, not assumed. The seconds are CPU seconds.
 """
 
 import time
@@ -43,18 +43,18 @@ def self_played(seed: int) -> list[int]:
 
 
 def openspiel(bot: pyspiel.MCTSBot | mcts.MCTSBot, games: list[list[int]]) -> float:
-    simulations, began = 0, time.perf_counter()
+    simulations, began = 0, time.process_time()
     for moves in games:
         state = GAME.new_initial_state()
         for move in moves:
             simulations += bot.mcts_search(state).explore_count
             state.apply_action(move)
-    return simulations / (time.perf_counter() - began)
+    return simulations / (time.process_time() - began)
 
 
 def ours(stage: Stage, games: list[list[int]]) -> float:
     """Runs in a compiled worker. The search thinks about every move, and then the recorded one is played."""
-    searcher, began = stage.lineups[0][0], time.perf_counter()
+    searcher, began = stage.lineups[0][0], time.process_time()
     script = iter([move + 1 for moves in games for move in moves])
 
     def recorded(game, me, options):
@@ -65,7 +65,7 @@ def ours(stage: Stage, games: list[list[int]]) -> float:
     referee.keeps_past = True
     for _ in games:
         referee.play(stage.rules.new_game(Chance(0), referee))
-    return referee.pulse[0] / (time.perf_counter() - began)
+    return referee.pulse[0] / (time.process_time() - began)
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ def print_heading(*columns: str) -> None:
 
 def print_ratio(what: str, ours: float, baseline: str, theirs: float, target: float) -> None:
     verdict = "" if ours / theirs >= target else " (missed)"
-    print(
-        f"| {what} | {ours:,.0f} | {baseline} | {theirs:,.0f} | {ours / theirs:.2f}x | {target:g}x{verdict} |",
-        flush=True,
-    )
+    ratio, goal = (f"{ours / theirs:.2f}x", f"{target:g}x")
+    if target < 0.1:
+        ratio, goal = f"1/{theirs / ours:.0f}", f"1/{1 / target:g}"
+    print(f"| {what} | {ours:,.0f} | {baseline} | {theirs:,.0f} | {ratio} | {goal}{verdict} |", flush=True)

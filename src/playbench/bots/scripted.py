@@ -135,7 +135,7 @@ class ScriptedBot(Bot):
         return self._otherwise
 
     def _blame(self, call: Call, problem: str) -> Any:
-        return IllegalChoiceError(problem).blaming(call.function)
+        return IllegalChoiceError(problem)._blaming(call.function)
 
 
 def _choice_in(answer: Any) -> Any:

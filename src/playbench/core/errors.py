@@ -18,11 +18,11 @@ class InputError(PlaybenchError):
 class RulesError(PlaybenchError):
     """The rules or a strategy did something that cannot be done. Commands exit with status 1."""
 
-    culprit: object = None
+    _culprit: object = None
 
-    def blaming(self, function: object) -> Self:
+    def _blaming(self, function: object) -> Self:
         """Name the designer's function that is at fault, when it has returned and so is not in the traceback."""
-        self.culprit = function
+        self._culprit = function
         return self
 
 

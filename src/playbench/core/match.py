@@ -135,13 +135,15 @@ class Match:
         return [seat for seat in range(self._rules.players) if seats >> seat & 1]
 
     def view(self, seat: int | None = None, *, picture: bool = True) -> dict[str, Any]:
-        """All that `seat` may know, or a spectator by default, as plain data. Leaving out the `picture` saves time."""
+        """All that `seat` may know, or a spectator by default, as plain data.
+
+        Leaving out the `picture`, and with it the `boards` that `prepare` made, saves time.
+        """
         if seat is not None and seat not in range(self._rules.players):
             raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._rules.players - 1}.")
         history = self._earlier + self._recent
-        return deepcopy(
-            view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open(), picture)
-        )
+        seen = view(self._rules, self._game, SPECTATOR if seat is None else seat, history, self._open(), picture)
+        return deepcopy(seen) | ({"boards": self._rules.boards()} if picture else {})
 
     def answer(self, seat: int, choice: object) -> None:
         """Answer `seat`'s open decision with an option or its label, or with a number for each range.

@@ -108,7 +108,8 @@ class Mould:
     def _survey(self, number: int, piece: _Piece) -> None:
         original, layout = piece.original, piece.layout
         if layout is not None:
-            for name in slots_of(type(original)):
+            kind: type = type(original)
+            for name in slots_of(kind):
                 self._link(_FROZEN_SLOT if layout.is_frozen else _SLOT, number, name, getattr(original, name, None))
             if layout.has_dict:
                 for name, value in original.__dict__.items():

@@ -57,14 +57,14 @@ class Referee:
         over = game.is_over()
         if over is not False and over:
             if over is not True and callable(over):
-                raise RulesError("is_over() returned a method. Call it, with ().").blaming(type(game).is_over)
+                raise RulesError("is_over() returned a method. Call it, with ().")._blaming(type(game).is_over)
             game.finish()
             return False
         if game.round >= self._max_rounds:
             raise EndlessGameError(
                 f"The game was not over after {self._max_rounds:,} rounds. Look at is_over(), or raise "
                 "max_rounds in the game's class."
-            ).blaming(type(game).is_over)
+            )._blaming(type(game).is_over)
         game.round += 1
         self.begin_round(game)
         game.play_round()

@@ -8,7 +8,7 @@ from playbench.core.copying import copier_for
 from playbench.core.errors import RulesError
 from playbench.core.fields import TRACKER_PREFIX, Parameter, Tracked, declared, starting_values
 from playbench.core.game import Game
-from playbench.core.legible import canonical
+from playbench.core.legible import canonical, legible
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.snapshot import Snapshots
@@ -81,6 +81,14 @@ class Rules:
         for seat in range(self.players):
             numbers += [(name, seat) for name in self._for_player.tracked]
         return numbers
+
+    def boards(self) -> dict[str, Any]:
+        """Those that `prepare` made, as plain data. None are shown if a secret parameter may have shaped them."""
+        return {
+            name: legible(board)
+            for name, board in self.prepared.items()
+            if hasattr(type(board), "_is_board") and name[0] != "_" and not self.secret_parameters
+        }
 
     def new_game(self, chance: Chance, referee: Referee) -> Game[Any]:
         """A game that is not yet set up."""

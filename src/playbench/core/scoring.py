@@ -49,12 +49,12 @@ def verdict(game: Game[Any]) -> tuple[int, int]:
     """The winning seats as bits, and the number of rival sides that split the win (0 if nobody won)."""
     winners: Any = game.winners()
     if not isinstance(winners, list):
-        raise RulesError(f"winners() must return a list of players, not {winners!r}.").blaming(type(game).winners)
+        raise RulesError(f"winners() must return a list of players, not {winners!r}.")._blaming(type(game).winners)
     seated: list[Player] = game._seated
     seats = sides = 0
     for winner in winners:
         if not isinstance(winner, Player):
-            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.").blaming(
+            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.")._blaming(
                 type(game).winners
             )
         if seats & (1 << winner.seat):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from playbench.core.chance import listed
 from playbench.core.errors import RulesError, nearest
@@ -24,6 +24,8 @@ class Board:
     way just now is an argument. `blocked` holds, or tests for, spaces that cannot be entered or seen through, and
     `cost(space)` replaces the usual cost of entering one. Ways found without either are remembered.
     """
+
+    _is_board: ClassVar[bool] = True
 
     def __init__(self, spaces: Iterable[Any], *, one_way: bool = False, link_within: float | None = None) -> None:
         """`spaces` are rows with a `name` and `links`, or a dict of each space's links.

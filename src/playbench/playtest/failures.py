@@ -61,7 +61,7 @@ class Failure:
 def failure_of(error: BaseException, index: int = 0) -> Failure:
     walked = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if _is_designers(frame)]
     calls = [(frame.f_code, line) for frame, line in walked]
-    if culprit := getattr(getattr(error, "culprit", None), "__code__", None):
+    if culprit := getattr(getattr(error, "_culprit", None), "__code__", None):
         calls.append((culprit, culprit.co_firstlineno))
     frames = [traceback.FrameSummary(code.co_filename, line, code.co_name) for code, line in calls]
     if isinstance(error, SyntaxError) and error.filename:

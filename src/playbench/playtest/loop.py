@@ -49,7 +49,7 @@ class Outcomes:
             try:
                 stats = _checked_stats(game, stats)
             except RulesError as error:
-                raise error.blaming(type(game).stats) from None
+                raise error._blaming(type(game).stats) from None
         for tracker in game._trackers:
             if not _is_number(tracker.value):
                 _number(tracker.value, "A tracked number")

@@ -46,7 +46,7 @@ def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_declin
         if section is None and may_decline:
             return None
         if not isinstance(section, Section):
-            raise RulesError(f"It must return a Section, not {section!r}.").blaming(function)
+            raise RulesError(f"It must return a Section, not {section!r}.")._blaming(function)
         details = legible({"table": section.table, "curves": section.curves}, 0)
         evidence = _evidence(section)
     except GivenUpError:

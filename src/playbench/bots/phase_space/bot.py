@@ -56,10 +56,10 @@ class Seeker:
 
         given = dict(zip(self._names, values, strict=True))
         if not isinstance(given["options"], dict):
-            raise RulesError("A phase space is for a decision made with choose_within.").blaming(self._offer)
+            raise RulesError("A phase space is for a decision made with choose_within.")._blaming(self._offer)
         space = self._offer(game, me, *(given[name] for name in self._theirs))
         if not isinstance(space, PhaseSpace):
-            raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.").blaming(self._offer)
+            raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.")._blaming(self._offer)
 
         def pulse() -> None:
             game._referee.pulse[0] += 1

@@ -79,13 +79,13 @@ class PhaseSpace:
             scores = np.array(returned, dtype=float).reshape(len(points))
         except (TypeError, ValueError):
             problem = f"A phase space's score must give a number for each of the {len(points)} points that it gets"
-            raise RulesError(f"{problem}, not {returned!r:.60}.").blaming(self.score) from None
+            raise RulesError(f"{problem}, not {returned!r:.60}.")._blaming(self.score) from None
         if not (is_finite := np.isfinite(scores)).all():
             point, score = (
                 dict(zip(ranges, points[is_finite.argmin()].tolist(), strict=True)),
                 scores[is_finite.argmin()],
             )
-            raise RulesError(f"A phase space's scores must be finite, but {point} got {score}.").blaming(self.score)
+            raise RulesError(f"A phase space's scores must be finite, but {point} got {score}.")._blaming(self.score)
         return scores
 
     def _are_fouls(self, scores: Any) -> Any:

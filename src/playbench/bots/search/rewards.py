@@ -40,11 +40,12 @@ class Rewards:
 
     def __init__(self, players: int) -> None:
         self._scales = [_Scale() for _ in range(players)]
+        self._rewards = [0.0] * players
 
     def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
-        """`shares` is None if nobody has won or lost, and then only the lead counts."""
-        rewards: list[float] = []
-        for seat in range(len(self._scales)):
-            lead = self._scales[seat].place(game.evaluate(seat))
-            rewards.append(lead if shares is None else (1.0 - _WEIGHT_OF_LEAD) * shares[seat] + _WEIGHT_OF_LEAD * lead)
+        """`shares` is None if nobody has won or lost, and then only the lead counts. The list is used again."""
+        rewards = self._rewards
+        for seat, scale in enumerate(self._scales):
+            lead = scale.place(game.evaluate(seat))
+            rewards[seat] = lead if shares is None else (1.0 - _WEIGHT_OF_LEAD) * shares[seat] + _WEIGHT_OF_LEAD * lead
         return rewards

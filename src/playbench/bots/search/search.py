@@ -40,6 +40,8 @@ class Search(Lookahead):
         self._rewards = Rewards(players)
         self._nodes: dict[int, Node] = {}
         self._luck = WitnessedChance()
+        self._last_name = ""
+        self._name_noted: Word = noted(0, "")
         # The rest is about the simulation under way.
         self._root = Node(me.seat, 0)
         self._root_pick = -1
@@ -158,7 +160,11 @@ class Search(Lookahead):
     def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> Node:
         seat = player.seat
         trail = fold(fold(fold(self._public, self._luck.trail), self._private[seat]), seat)
-        trail = noted(noted(trail, name), about)
+        if name is not self._last_name:
+            self._last_name, self._name_noted = name, noted(0, name)
+        trail = fold(trail, self._name_noted)
+        if about is not None:
+            trail = noted(trail, about)
         if not self._is_all_open(player):  # otherwise they follow from the history
             for option in options:
                 trail = noted(trail, option)

@@ -8,11 +8,10 @@ from pydantic_core import to_json
 
 from playbench.core.events import Announcement, Event
 from playbench.core.game import Game
-from playbench.core.legible import SPECTATOR, legible
+from playbench.core.legible import SPECTATOR
 from playbench.core.rules import Rules
 from playbench.core.scoring import lead
 from playbench.core.view import positions
-from playbench.parts.board import Board
 from playbench.playtest.loop import Outcomes
 from playbench.playtest.rows import tabulate
 from playbench.tables.engines.python.live import LiveMatch
@@ -28,7 +27,7 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
         unused = ("seat", "options", "labels") if decision.ranges else ("seat", "ranges")
         frames[1 + seat]["decision"] = {name: value for name, value in vars(decision).items() if name not in unused}
     if match.step == 0:
-        frames[0]["boards"] = _boards(rules)
+        frames[0]["boards"] = rules.boards()  # they never change, so they are kept once
     lines = [to_json(frame, inf_nan_mode="null") for frame in frames]
     fingerprint = zlib.crc32(b"".join([to_json([frames[0] | {"round": 0}, match.move]), *lines[1:]]))
     return {
@@ -53,15 +52,6 @@ def _frames(rules: Rules, game: Game[Any]) -> list[dict[str, Any]]:
     if private[0].keys() <= {"picture", "text"} and all(own == private[0] for own in private):
         return [public | private[0], *({} for _ in private)]
     return [public, *private]
-
-
-def _boards(rules: Rules) -> dict[str, Any]:
-    """Those that `prepare` made are in no view, since they never change. So they are kept once, with the deal."""
-    return {
-        name: legible(board)
-        for name, board in rules.prepared.items()
-        if isinstance(board, Board) and name[0] != "_" and not rules.secret_parameters
-    }
 
 
 def _entry(event: Event) -> dict[str, Any]:
