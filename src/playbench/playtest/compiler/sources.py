@@ -98,7 +98,7 @@ def source_tree(job: Job) -> SourceTree:
         f"from playbench.{home} import {name} as {name}\n" for name, home in playbench._HOMES.items()
     )
     stubs["playbench/core/aliases.pyi"] = _ALIASES.format(amount="int" if all(map(_tracks_whole, holders)) else "Any")
-    return SourceTree(compiled, stubs, "3" if searches else "1")
+    return SourceTree(compiled, stubs, "2" if searches else "1")
 
 
 def stays_plain(file: Path, tree: ast.Module) -> bool:
