@@ -13,6 +13,7 @@ import playbench
 from playbench.games.hidden_rules import HiddenRules
 from playbench.hidden_rules import Episode
 from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.learning.learner import _since
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.lab.rule_check import check_rule
 from playbench.playtest.job import make_job
@@ -114,7 +115,7 @@ def test_an_oracle_is_labelled_wherever_it_plays():
 
 def test_pseudos_errors_follow_its_formula_across_the_episodes():
     games = [played(GAME, index, bots="pseudo:10:0.9", params={"pieces": 4, "episodes": 6}) for index in range(100)]
-    outcomes = [[sight.last.code for sight in game.sight.since(None) if sight.last] for game in games]
+    outcomes = [[sight.last.code for sight in _since(game.sight, None) if sight.last] for game in games]
     for first in 0, 8, 16:
         measured = statistics.mean(code > 0 for codes in outcomes for code in codes[first : first + 8])
         assert measured == near(statistics.mean(0.9 * 2 ** (-t / 10) for t in range(first, first + 8)), 800)
