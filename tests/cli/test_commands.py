@@ -10,6 +10,7 @@ from commanding import command
 from support import COMMAND, cli, wait_until
 
 import playbench
+from playbench.playtest.sources import bundled_games
 
 
 def test_help_loads_no_heavy_library():
@@ -86,10 +87,16 @@ def test_new_writes_a_game_that_runs_and_checks_and_never_overwrites(write):
     assert (command("new", "games/deep_dive").returncode, Path("games/deep_dive.py").exists()) == (2, False)
 
 
-def test_new_can_copy_a_bundled_game_with_its_workbook(write):
-    command("new", "mine", "--from", "no-thanks")
-    assert playbench.run("mine.py", 50).seats == playbench.run("no-thanks", 50).seats
-    assert Path("mine.xlsx").exists()
+@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"hidden-rules"}))
+def test_new_copies_a_bundled_game_whole_and_it_then_needs_nothing_private(write, game):
+    command("new", "mine", "--from", game)
+    assert not [file for file in Path().rglob("*.py") if "from playbench." in file.read_text(encoding="utf-8")]
+    assert Path("mine.xlsx").exists() == (game in ("no-thanks", "harbour", "floodwatch"))
+    copy, model = (json.loads(command("list", name, "--json").stdout)["games"][0] for name in ("mine.py", game))
+    assert copy | {"name": game} == model
+    if game != "golf":  # whose physics would be compiled anew
+        copy, model = (json.loads(command("replay", name, "--json").stdout)["lines"] for name in ("mine.py", game))
+        assert copy[1:] == model[1:]
 
 
 def test_list_describes_parameters_and_bots():

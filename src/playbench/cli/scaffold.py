@@ -1,9 +1,7 @@
 """What `new` writes."""
 
-import inspect
 import keyword
 import re
-import shutil
 from importlib.resources import files
 from pathlib import Path
 
@@ -32,25 +30,25 @@ _SHEETS: dict[str, list[list[object]]] = {
 
 
 def write_game(name: str, model: str | None) -> list[Path]:
-    """Write the rules file and then its workbook, if it has one, and return their paths."""
+    """Write the rules file, and the workbook and the folder of helpers if it has them. Return their paths."""
     folder, stem = Path(name).parent, identifier(Path(name).name.removesuffix(".py"))
     if not stem.isidentifier() or keyword.iskeyword(stem):
         raise InputError(f"A game's name starts with a letter and is no Python keyword, unlike {name!r}.")
-    rules, workbook = folder / f"{stem}.py", folder / f"{stem}.xlsx"
-    text, own_workbook = _model(model) if model else (_starter(stem), None)
-    paths = [rules, workbook] if own_workbook or not model else [rules]
-    if taken := [path for path in paths if path.exists()]:
+    workbook = f"{stem}.xlsx"
+    contents = _copy_of(model, stem) if model else {f"{stem}.py": _starter(stem).encode()}
+    contents[f"{stem}.py"] = re.sub(r"\w+\.xlsx", workbook, contents[f"{stem}.py"].decode()).encode()
+    tops = dict.fromkeys([path.partition("/")[0] for path in contents] + [workbook] * (not model))
+    if taken := [folder / top for top in tops if (folder / top).exists()]:
         raise InputError(f"{taken[0]} exists already. Choose another name, or move it away.")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if own_workbook:
-            shutil.copyfile(own_workbook, workbook)
-        elif not model:
-            write_xlsx(workbook, _SHEETS)
-        rules.write_text(re.sub(r"\w+\.xlsx", workbook.name, text), encoding="utf-8")
+        for path, content in contents.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+        if not model:
+            write_xlsx(folder / workbook, _SHEETS)
     except OSError as error:
         raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
-    return paths
+    return [folder / top for top in tops]
 
 
 def _starter(stem: str) -> str:
@@ -59,8 +57,23 @@ def _starter(stem: str) -> str:
     return text.replace("Starter", f"{title}Game" if re.search(rf"\b{title}\b", text) else title)
 
 
-def _model(name: str) -> tuple[str, str]:
-    if name not in bundled_games():
-        raise InputError(f"--from takes a bundled game, and there is no {name!r}. {nearest(name, bundled_games())}")
-    source = find_game(name)
-    return Path(inspect.getfile(source.game_class)).read_text(encoding="utf-8"), source.workbook
+def _copy_of(model: str, stem: str) -> dict[str, bytes]:
+    """A bundled game with all of its helpers and data, so that it needs only what later releases will keep."""
+    if model not in bundled_games():
+        raise InputError(f"--from takes a bundled game, and there is no {model!r}. {nearest(model, bundled_games())}")
+    if model == "hidden-rules":
+        raise InputError("hidden-rules is varied by a rule file, not by a copy: --set rule=FILE.")
+    source, package = find_game(model), f"{stem}_code"
+    main = source.modules[source.module]
+    originals = {f"{stem}.py": main} | ({f"{stem}.xlsx": Path(source.workbook)} if source.workbook else {})
+    originals |= {f"{package}/{file.name}": file for file in source.modules.values() if file.stem[0] == "_"}
+    if main.name == "__init__.py":
+        own = (file for file in main.parent.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+        originals |= {f"{package}/{file.relative_to(main.parent).as_posix()}": file for file in own}
+    contents = {path: file.read_bytes() for path, file in originals.items()}
+    for path in (path for path in contents if path.endswith(".py")):
+        text = contents[path].decode().replace(source.module, package)
+        contents[path] = text.replace("playbench.games.", f"{package}.").encode()
+    if any("/" in path for path in contents):
+        contents[f"{package}/__init__.py"] = b""
+    return contents
