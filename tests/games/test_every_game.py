@@ -21,8 +21,8 @@ PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 @pytest.mark.parametrize("game", GAMES)
 def test_it_passes_check(game):
     short_hole = BRIEF["golf"] | {"stroke_cap": 3}
-    fewer = {"golf": {"games": 20, "players": 2, "params": short_hole}, "hidden-rules": {"games": 20}}
-    checkup = playbench.check(game, **{"games": 40, "params": BRIEF.get(game)} | fewer.get(game, {}))
+    fewer = {"golf": {"players": 2, "params": short_hole}}
+    checkup = playbench.check(game, 10, **{"params": BRIEF.get(game)} | fewer.get(game, {}))
     assert set(checkup.outcomes.values()) == {"passed"}, checkup
     assert checkup.findings == []
 

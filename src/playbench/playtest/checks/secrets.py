@@ -1,5 +1,6 @@
 """Checks that no secret reaches a seat that should not know it, or escapes a redeal. They run in a worker."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -19,16 +20,16 @@ _MOST_STEPS = 8000
 _SOUNDS_SECRET = re.compile(r"(^|_)(secrets?|hidden|private|hands?|deck|hole|roles?|face_?down|sealed)($|_)")
 
 
-def check_secrets(stage: Stage, strategies: list[BotPlan]) -> list[Finding]:
-    """Try twins until a fault shows, or enough have been tried."""
+def check_secrets(stage: Stage, strategies: list[BotPlan], effort: float) -> list[Finding]:
+    """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample."""
     warnings: dict[str, Finding] = {}
     began = stage.beacon[0]
-    for index in range(_MOST_TRIALS):
+    for index in range(math.ceil(effort * _MOST_TRIALS)):
         for finding in _try_twins(stage, index, strategies):
             if not finding.is_warning:
                 return [finding]
             warnings.setdefault(finding.problem, finding)
-        if stage.beacon[0] - began > _MOST_STEPS:
+        if stage.beacon[0] - began > effort * _MOST_STEPS:
             break
     return list(warnings.values())
 

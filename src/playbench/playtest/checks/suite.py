@@ -1,5 +1,6 @@
 """`check`: the tests that every game should pass, run in order."""
 
+import math
 from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -68,11 +69,12 @@ def check(
     with LocalCrew(job, 1, timeout, notify=print) as crew:
         findings = next(filter(None, (_play(crew, one, games, warnings) for one in at_random + by_strategy)), [])
     reached, public = {RANDOM_PLAY}, list[str]()
+    effort = min(1, games / repeatability.GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
             if not findings:
-                steps = repeatability.STEPS // (1 if one is job else len(plans))
+                steps = math.ceil(effort * repeatability.STEPS / (1 if one is job else len(plans)))
                 findings, transcripts = _repeat(workers, one, steps, reached, is_random=one is job)
                 public = public or _public_names(transcripts)
         if not findings:
@@ -80,7 +82,9 @@ def check(
             (worker := workers[0]).take_on(pack(job))
             warnings |= dict.fromkeys(worker.call(check_resolvers))
             may_peek = [plan for plan in plans if not plan.make().looks_ahead]  # search redeals for itself
-            findings = (worker.call(check_answers) or worker.call(check_secrets, may_peek)) + check_names(public)
+            findings = (worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)) + check_names(
+                public
+            )
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
     pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None
