@@ -179,9 +179,10 @@ def test_the_manuals_picture_is_todays():
 def test_the_report_tells_how_hard_the_rule_is():
     params = {"rule": "shape-buckets", "episodes": 3}
     report = playbench.report(
-        GAME, games=6, only="learning,options,pairs", params=params, workers=1, quiet=True
+        GAME, games=6, only="learning,feedback,yardsticks,options,pairs", params=params, workers=1, quiet=True
     ).to_json()
-    [finding] = [one for one in report["findings"] if one["topic"] == "learning"]
+    assert [one["topic"] for one in report["findings"]][:3] == ["learning", "feedback", "yardsticks"]
+    finding = report["findings"][0]
     learner, random = (list(finding["details"]["curves"][bot].values()) for bot in ("learner", "random"))
     assert "The learner masters it" in finding["verdict"]
     assert "nearest to color-buckets" in json.dumps(report)

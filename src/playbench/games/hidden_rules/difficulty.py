@@ -1,8 +1,4 @@
-"""The game's sections of the report.
-
-`options` and `pairs` take the places of the report's usual questions of those names. These force a bot to make one
-move whenever it can, which tells nothing here: C2 is another move on each board.
-"""
+"""The game's sections of the report."""
 
 from typing import Any, Final
 
@@ -28,9 +24,9 @@ def learning(run: Any) -> Section:
 
 
 @HiddenRules.report_section
-def options(run: Any) -> Section:
+def feedback(run: Any) -> Section:
     """Which is harder: finding a piece that can move, or its bucket?"""
-    results = {feedback: run(GAMES, bots="learner", params={"feedback": feedback}) for feedback in ("fixed", "free")}
+    results = {kind: run(GAMES, bots="learner", params={"feedback": kind}) for kind in ("fixed", "free")}
     if refusal := _refusal(results):
         return refusal
     shown, hidden = _errors(results["fixed"]), _errors(results["free"])
@@ -40,7 +36,7 @@ def options(run: Any) -> Section:
 
 
 @HiddenRules.report_section
-def pairs(run: Any) -> Section:
+def yardsticks(run: Any) -> Section:
     """How does it compare with other rules?"""
     results = {"this rule": run(GAMES, bots="learner")}
     if refusal := _refusal(results):
@@ -52,6 +48,16 @@ def pairs(run: Any) -> Section:
         f"It is nearest to {closest}: the learner makes {errors:.1f} errors, against {_errors(results[closest]):.1f}."
     )
     return _section(verdict, "Rule", results)
+
+
+@HiddenRules.report_section
+def options(run: Any) -> None:
+    """Not asked. To make one move whenever possible tells nothing here: C2 is another move on each board."""
+
+
+@HiddenRules.report_section
+def pairs(run: Any) -> None:
+    """Not asked, for the same reason."""
 
 
 def _refusal(results: dict[str, Any]) -> Section | None:
