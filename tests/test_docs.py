@@ -45,6 +45,10 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in headings, (path, anchor)
 
 
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
 def test_one_command_runs_every_benchmark():
     """It takes its list from the manual, and shows it when asked for one that there is not."""
     done = subprocess.run([sys.executable, ROOT / "benchmarks", "nonesuch"], capture_output=True, text=True)
