@@ -102,7 +102,7 @@ def test_new_copies_a_bundled_game_whole_and_it_then_needs_nothing_private(write
 def test_list_describes_parameters_and_bots():
     [pig] = json.loads(command("list", "pig", "--json").stdout)["games"]
     assert (pig["players"], pig["params"]) == ([2, 3, 4, 5, 6], {"goal": 100, "head_start": 0})
-    assert "hold:at=20" in command("list", "pig").stdout
+    assert "Takes at=20." in command("list", "pig").stdout
 
 
 def test_replay_shows_the_very_game_that_the_run_played(write):

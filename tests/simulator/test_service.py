@@ -111,7 +111,7 @@ def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with
 def test_only_files_on_offer_can_be_named(simulator_with):
     simulator = simulator_with()
     for order in (replace(WALKERS, params={"road": "../diary"}), replace(WALKERS, bots=["tree:/etc/tree.json"])):
-        with pytest.raises(InputError, match="cannot name a file's path in the simulator"):
+        with pytest.raises(InputError, match="cannot name a file's path on a server"):
             simulator.begin(order)
     run = watched(simulator, replace(WALKERS, params={"road": "long"}))
     assert run["game"]["params"][0]["files"] == ["long", "short"]

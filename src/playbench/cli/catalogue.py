@@ -1,20 +1,15 @@
 """What `list` says of a game."""
 
-import inspect
-import textwrap
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.arguments import settings_of
-from playbench.bots.custom import Badge, badge_of
-from playbench.bots.lineup import bot_names, find_bot
+from playbench.bots.lineup import bot_names
+from playbench.bots.listing import listing_of
 from playbench.cli.console import DONE, status_of
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label, legible
-from playbench.core.strategy import Strategy, is_oracle
 from playbench.playtest.display import print_table, say
 from playbench.playtest.job import make_job, seat_counts, spoken_seats
 from playbench.playtest.sources import installed_games
@@ -24,12 +19,10 @@ from playbench.playtest.summary import Table
 def describe_game(game: str) -> dict[str, Any]:
     job = make_job(game, bots="random")
     game_class = job.source.game_class
-    summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
     secret = {name for name, parameter in declared(game_class, Parameter).items() if parameter.secret}
     return {
         "name": job.source.name,
-        "summary": " ".join(summary.split()),
-        "rules": rules,
+        **job.source.blurb,
         "players": seat_counts(game_class),
         "params": {name: None if name in secret else legible(value) for name, value in job.parameters.items()},
         "bots": [_describe_bot(game_class, name) for name in bot_names(game_class)],
@@ -64,29 +57,24 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
     if game["params"]:
         print_table(
             console,
-            Table(["Parameter", "Value"], [[name, label(v)] for name, v in game["params"].items()], 2),
+            Table(
+                ["Parameter", "Value"],
+                [[name, "secret" if v is None else label(v)] for name, v in game["params"].items()],
+                2,
+            ),
         )
-    rows: list[Any] = [
-        [
-            _spelt(bot),
-            f"{bot['icon']} {'An oracle: it sees every secret. ' * bot['oracle']}{bot['description']}".strip(),
-        ]
-        for bot in game["bots"]
-    ]
-    print_table(console, Table(["Bot", "About"], rows, 2), wrap=True)
+    rows: list[Any] = [[bot["name"], _about(bot)] for bot in game["bots"]]
+    print_table(
+        console, Table(["Bot", "About"], rows, 2, "Give arguments as in --bots mcts:simulations=200."), wrap=True
+    )
 
 
-def _spelt(bot: dict[str, Any]) -> str:
-    """With its arguments, on several lines if they are many."""
-    words = [bot["name"], *(f":{name}={label(value)}" for name, value in bot["arguments"].items())]
-    return textwrap.fill(" ".join(words), 64, subsequent_indent="   ", break_on_hyphens=False).replace(" :", ":")
+def _about(bot: dict[str, Any]) -> str:
+    oracle = "An oracle: it sees every secret. " * bot["oracle"]
+    arguments = ", ".join(f"{name}={label(value)}" for name, value in bot["arguments"].items())
+    return f"{bot['icon']} {oracle}{bot['description']}".strip() + f" Takes {arguments}." * bool(arguments)
 
 
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
-    _, code = find_bot(game_class, name)
-    if isinstance(code, str):
-        return {"name": name, **asdict(Badge(name, f"The same as {code}.")), "arguments": {}, "oracle": False}
-    badge = badge_of(next(iter(code.answers.values())) if isinstance(code, Strategy) else code, name)
-    settings = settings_of(code).values()
-    arguments = {one.name: None if one.default is one.empty else legible(one.default) for one in settings}
-    return {"name": name, **asdict(badge), "arguments": arguments, "oracle": is_oracle(code)}
+    listing = listing_of(game_class, name)
+    return vars(listing) | {"arguments": {key: legible(default) for key, default in listing.arguments.items()}}

@@ -8,6 +8,7 @@ from pathlib import Path
 from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
 from playbench.playtest.display import say
 from playbench.playtest.sources import find_game
+from playbench.simulator.saves import Stamp, stamp_of
 
 _GLANCE_SECONDS = 0.2
 
@@ -43,9 +44,5 @@ def _inputs(game: str, data: str | None) -> set[Path]:
     return {Path(name).resolve() for name in named if name and "://" not in name}
 
 
-def _stamps(paths: set[Path]) -> dict[Path, tuple[int, int]]:
-    stamps = {}
-    for file in (file for path in paths for file in (path.glob("*.?sv") if path.is_dir() else [path])):
-        with suppress(OSError):
-            stamps[file] = (file.stat().st_mtime_ns, file.stat().st_size)
-    return stamps
+def _stamps(paths: set[Path]) -> dict[Path, Stamp]:
+    return {file: stamp_of(str(file)) for path in paths for file in (path.glob("*.?sv") if path.is_dir() else [path])}

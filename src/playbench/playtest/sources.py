@@ -49,6 +49,12 @@ class Source:
         return found
 
     @property
+    def blurb(self) -> dict[str, Any]:
+        """The game's docstring: its first paragraph as the `summary`, and the rest as the `rules`."""
+        summary, _, rules = inspect.cleandoc(self.game_class.__doc__ or "").partition("\n\n")
+        return {"summary": " ".join(summary.split()), "rules": rules}
+
+    @property
     def workbook(self) -> str:
         """The path or link of the game's own workbook; empty if it has none."""
         owner = next(base for base in self.game_class.__mro__ if "workbook" in vars(base))

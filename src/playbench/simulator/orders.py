@@ -40,11 +40,8 @@ class Order:
     minutes: float = 1.0
 
     def check(self) -> None:
-        try:
-            refuse_paths(self.params, "A parameter")
-            refuse_paths([word for bot in self.bots for word in bot.split(":")], "A bot")
-        except InputError as error:
-            raise InputError(str(error).replace("at a live table", "in the simulator")) from None
+        refuse_paths(self.params, "A parameter")
+        refuse_paths([word for bot in self.bots for word in bot.split(":")], "A bot")
         limits = {
             "The move rate": (self.rate, 1, MOST_MOVES),
             "The move to resume at": (self.resume, 0, MOST_MOVES),

@@ -44,6 +44,6 @@ def digest(token: str) -> str:
 def refuse_paths(value: Any, what: str) -> None:
     """A parameter or a bot's argument may name a file, and players must not reach the server's files that way."""
     if isinstance(value, str) and _PATH.search(value):
-        raise InputError(f"{what} cannot name a file's path at a live table, as {value!r} seems to.")
+        raise InputError(f"{what} cannot name a file's path on a server, as {value!r} seems to.")
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         refuse_paths(item, what)

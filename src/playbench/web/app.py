@@ -52,12 +52,12 @@ def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = N
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.host, app.state.rates, app.state.simulator = host, Rates(), simulator
+    for routes in (play, recordings, lobby, people, live, viewers, pages):  # moves first, as they are tried in order
+        app.include_router(routes.router)
     if lab:
         mount_lab(app, lab)
     if simulator:
         app.include_router(simulator_routes)
-    for routes in (play, recordings, lobby, people, live, viewers, pages):
-        app.include_router(routes.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (PlaybenchError, RequestValidationError, HTTPException, OperationalError):
         app.add_exception_handler(kind, _explain)

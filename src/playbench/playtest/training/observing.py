@@ -61,7 +61,7 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
 
 def _watch(stage: Stage, index: int) -> list[Example] | Failure:
     game_class = stage.rules.game_class
-    observer = _Observer(game_class, [plan.make() for plan in stage.job.bots], Vocabulary(game_class))
+    observer = Apprentice(game_class, [plan.make() for plan in stage.job.bots], Vocabulary(game_class))
     observer.pulse, stage.beacon[0] = stage.beacon[2:], index
     try:
         observer.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), observer))
@@ -75,15 +75,14 @@ def recording_of(rules: Rules, seed: int, moves: list[tuple[int, Any]], seat: in
 
     A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
     """
-    words = Vocabulary(rules.game_class)
-    replayer = _Replayer(rules, words, moves, seat)
+    replayer = _Replayer(rules, Vocabulary(rules.game_class), moves, seat)
     replayer.play(rules.new_game(Chance(game_key(seed, 0)), replayer))
-    actions = likeliest_actions(replayer.examples)
-    rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in replayer.examples]
-    return [[*words.questions, ACTION], *rows]
+    return replayer.recording()
 
 
-class _Observer(Clerk):
+class Apprentice(Clerk):
+    """Notes each move beside the answers to the game's questions."""
+
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot], words: Vocabulary) -> None:
         super().__init__(game_class, bots)
         self.examples: list[Example] = []
@@ -93,12 +92,18 @@ class _Observer(Clerk):
     def answer(self, questions: list[Question]) -> list[Any]:
         return [self._observe(question) for question in questions]
 
+    def recording(self) -> list[list[str]]:
+        """The examples so far, as the rows of a file that `train` reads."""
+        actions = likeliest_actions(self.examples)
+        rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in self.examples]
+        return [[*self._words.questions, ACTION], *rows]
+
     def _observe(self, question: Question) -> Any:
         pick, suggestion = question.advice_from(self.bots[question.player.seat])
-        self._note(question, pick, suggestion)
+        self.note(question, pick, suggestion)
         return pick
 
-    def _note(self, question: Question, pick: Any, suggestion: Suggestion) -> None:
+    def note(self, question: Question, pick: Any, suggestion: Suggestion) -> None:
         me = question.player
         if len(question.options) != 1 and (actions := self._actions(question, pick, suggestion)):
             self.examples.append(Example(self._words.answers(me._game, me), actions))
@@ -121,7 +126,7 @@ class _Observer(Clerk):
         return all(self._words.resolve(goal, me._game, me, offer, self._scratch) == choice for _ in range(tries))
 
 
-class _Replayer(_Observer):
+class _Replayer(Apprentice):
     def __init__(self, rules: Rules, words: Vocabulary, moves: list[tuple[int, Any]], seat: int) -> None:
         super().__init__(rules.game_class, [], words)
         self._picks = [deque(pick for mover, pick in moves if mover == at) for at in range(rules.players)]
@@ -130,5 +135,5 @@ class _Replayer(_Observer):
     def _observe(self, question: Question) -> Any:
         pick = self._picks[question.player.seat].popleft()
         if question.player.seat == self._seat:
-            self._note(question, pick, Suggestion(None))
+            self.note(question, pick, Suggestion(None))
         return pick

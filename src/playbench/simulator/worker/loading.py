@@ -1,34 +1,24 @@
 """From an order to a job. On the way, the page is told what the game offers, even if the order is then refused."""
 
-import inspect
 import re
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from playbench.bots.arguments import settings_of
-from playbench.bots.custom import badge_of
-from playbench.bots.lineup import bot_names, find_bot, plan_bot, usual_bot
+from playbench.bots.lineup import bot_names, plan_bot, usual_bot
+from playbench.bots.listing import listing_of
 from playbench.bots.phase_space.space import offers
 from playbench.core.errors import InputError, nearest
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label
-from playbench.core.strategy import Strategy, strategies
+from playbench.core.strategy import strategies
 from playbench.playtest.job import Job, make_job, seat_counts
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import YOU, Order
 from playbench.simulator.worker.desk import Desk
 from playbench.simulator.worker.reading import Readings
 
-_TITLES = {
-    "random": "Random",
-    "random-weighted": "Weighted random",
-    "greedy": "Greedy",
-    "mcts": "Tree search",
-    "solver": "Solver",
-    "phase-space": "Phase space",
-}
 _SEARCHER = "mcts:simulations=200"
 
 
@@ -66,15 +56,13 @@ class Loader:
                 job.rules()
             named = {name: value for name, value in job.parameters.items() if isinstance(value, str)}
             self._choices = {name: self._readings.alternatives(value) for name, value in named.items()}
-        summary, _, rules = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
         parameters = [
             _field(name, job.parameters[name], parameter.among)
             | {"low": parameter.low, "high": parameter.high, "files": self._choices.get(name, [])}
             for name, parameter in declared(game_class, Parameter).items()
         ]
         return {
-            "summary": " ".join(summary.split()),
-            "rules": rules,
+            **job.source.blurb,
             "seats": seat_counts(game_class),
             "params": parameters,
             "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
@@ -91,17 +79,15 @@ def _field(name: str, value: Any, among: Any = None) -> dict[str, Any]:
 def _bot(game_class: type, name: str) -> dict[str, Any] | None:
     """None for one that does not play this game, or that needs a file."""
     try:
-        plan, (_, code) = plan_bot(game_class, name), find_bot(game_class, name)
+        plan, listing = plan_bot(game_class, name), listing_of(game_class, name)
     except InputError:
         return None
-    is_own = name in strategies(game_class)
-    if isinstance(code, str):
-        badge, settings = {"title": name, "description": f"The same as {code}.", "icon": ""}, {}
-    else:
-        documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
-        badge, settings = asdict(badge_of(documented, name if is_own else _TITLES.get(name, name))), settings_of(code)
-    arguments = [_field(key, setting.default) for key, setting in settings.items()]
-    return {"name": name, **badge, "arguments": arguments, "is_oracle": plan.is_oracle, "is_own": is_own}
+    arguments = [_field(key, default) for key, default in listing.arguments.items()]
+    return vars(listing) | {
+        "arguments": arguments,
+        "is_oracle": plan.is_oracle,
+        "is_own": name in strategies(game_class),
+    }
 
 
 def _worth_watching(game_class: type, players: int) -> list[str]:

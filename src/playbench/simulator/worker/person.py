@@ -10,9 +10,8 @@ from playbench.core.errors import IllegalChoiceError
 from playbench.core.events import Suggestion
 from playbench.core.ranges import checked_point
 from playbench.playtest.job import Job
-from playbench.playtest.training.examples import ACTION, Example
-from playbench.playtest.training.fitting import likeliest_actions
-from playbench.playtest.training.observing import _Observer
+from playbench.playtest.training.examples import Example
+from playbench.playtest.training.observing import Apprentice
 from playbench.sheets.writing import write_csv
 from playbench.simulator.orders import Play
 
@@ -21,13 +20,13 @@ class Person:
     def __init__(self, job: Job, file: Path) -> None:
         self._words, self._file = Vocabulary(job.source.game_class), file
         self._chance = Chance(job.seed)
-        self._observer = _Observer(job.source.game_class, [], self._words)
+        self._apprentice = Apprentice(job.source.game_class, [], self._words)
         self._saved = 0
         file.unlink(missing_ok=True)
 
     @property
     def recorded(self) -> int:
-        return len(self._observer.examples)
+        return len(self._apprentice.examples)
 
     def asked(self, question: Question) -> dict[str, Any]:
         """The decision, with what a tree would know of it and could do about it."""
@@ -47,16 +46,13 @@ class Person:
         if not self._words.questions:
             return
         if play.goal and len(question.options) != 1:
-            self._observer.examples.append(Example(self._answers(question), (play.goal,)))
+            self._apprentice.examples.append(Example(self._answers(question), (play.goal,)))
         else:
-            self._observer._note(question, pick, Suggestion(None))
+            self._apprentice.note(question, pick, Suggestion(None))
 
     def save(self) -> None:
         if self._saved < self.recorded:
-            examples = self._observer.examples
-            actions = likeliest_actions(examples)
-            rows = [[*(str(so).lower() for so in one.answers), actions[one]] for one in examples]
-            write_csv(self._file, [[*self._words.questions, ACTION], *rows])
+            write_csv(self._file, self._apprentice.recording())
             self._saved = self.recorded
 
     def _answers(self, question: Question) -> tuple[bool, ...]:

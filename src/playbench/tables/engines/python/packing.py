@@ -1,29 +1,22 @@
 """From a game's name or path to an edition of it."""
 
-import inspect
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from playbench.bots.custom import badge_of
-from playbench.bots.lineup import bot_names, find_bot, plan_bot, usual_bot
+from playbench.bots.lineup import bot_names, plan_bot, usual_bot
+from playbench.bots.listing import listing_of
 from playbench.bots.search.solver import _has_secrets
 from playbench.core.errors import InputError
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import legible
 from playbench.core.match import Match
 from playbench.core.rules import Rules
-from playbench.core.strategy import Strategy, questions
+from playbench.core.strategy import questions
 from playbench.tables.engines.python.files import gather
 
 if TYPE_CHECKING:
     from playbench.tables.engines.editions import Edition
-
-_PRESETS = {
-    "easy": "Looks a little way ahead, and often slips.",
-    "medium": "Looks ahead, and slips now and then.",
-    "hard": "Imagines a thousand games for each move.",
-}
 
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
@@ -34,14 +27,12 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     game_class = job.source.game_class
     rules = job.rules()  # so that a faulty workbook stops the server, rather than the first table
     entry, files = gather(job)
-    summary, _, rulebook = inspect.cleandoc(game_class.__doc__ or "").partition("\n\n")
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
         kind="playbench",
         game=spelling(job.source.name),
         title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
-        summary=" ".join(summary.split()),
-        rules=rulebook,
+        **job.source.blurb,
         seats=seat_counts(game_class),
         usual_seats=job.players,
         params={name: legible(job.parameters[name]) for name in public},
@@ -80,8 +71,6 @@ def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
     offered = []
     for name in bot_names(game_class):
         with suppress(InputError):
-            _, code = find_bot(game_class, name)
-            code = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
-            description = _PRESETS.get(name, "") if isinstance(code, str) else badge_of(code, name).description
+            description = listing_of(game_class, name).description
             offered.append(described_bot(game_class, name) | {"description": description})
     return offered
