@@ -1,0 +1,101 @@
+"""Every bundled game with every general bot, through `run`, `check`, `watch` and a live table with a coach."""
+
+import itertools
+
+import pytest
+from hosting import Person, command, id_of, serving
+from support import BRIEF
+
+import playbench
+from playbench.bots.lineup import GENERAL_BOTS, PRESETS
+from playbench.playtest.sources import bundled_games
+from playbench.tables.host import Host
+from playbench.tables.settings import Settings
+
+GAMES = sorted(bundled_games())
+BOTS = [*GENERAL_BOTS, *PRESETS, "phase-space"]
+ONLY_FOR = {"solver": {"costume"}, "tree": {"costume"}, "phase-space": {"golf"}}
+"""These need a puzzle without luck, questions to ask, and a simulation of a continuous decision."""
+
+SHORT = BRIEF | {
+    "costume": {"max_moves": 30},
+    "golf": BRIEF["golf"] | {"stroke_cap": 3},
+    "harbour": {"rounds": 1},
+    "no-thanks": {"highest_card": 16},
+    "pig": {"goal": 12},
+}
+HASTY = {"greedy": ":samples=1"} | dict.fromkeys(["mcts", *PRESETS], ":simulations=3:horizon=2")
+HASTY_IN = {"golf": dict.fromkeys(["phase-space", *PRESETS], ":samples=40"), "hidden-rules": {"hard": ""}}
+
+CELLS = [(game, bot) for game in GAMES for bot in BOTS if game in ONLY_FOR.get(bot, GAMES)]
+every_cell = pytest.mark.parametrize(("game", "bot"), CELLS)
+
+
+def hasty(game, bot):
+    return bot + (HASTY | HASTY_IN.get(game, {})).get(bot, "")
+
+
+@every_cell
+def test_run(game, bot):
+    result = playbench.run(game, 2, bots=hasty(game, bot), params=SHORT.get(game), workers=1, quiet=True)
+    assert (result.games, result.failures, result.notices) == (2, [], [])
+    assert {seat.bot for seat in result.seats} == {hasty(game, bot)}
+    assert result.stats["decisions"].mean > 0
+
+
+@pytest.mark.parametrize(("game", "bot"), sorted({(game, bot) for game in GAMES for bot in BOTS} - set(CELLS)))
+def test_a_bot_that_does_not_apply_says_why(game, bot):
+    """Luck may show only in play."""
+    try:
+        why = playbench.run(game, 1, bots=bot, params=SHORT.get(game), workers=1, quiet=True).failures[0].message
+    except playbench.InputError as error:
+        why = str(error)
+    assert bot in why
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_check(game):
+    bots = [hasty(game, bot) for bot in BOTS if (game, bot) in CELLS]
+    checkup = playbench.check(
+        game, 1, players=len(playbench.start(game).view()["players"]), bots=bots, params=SHORT.get(game)
+    )
+    assert set(checkup.outcomes.values()) == {"passed"}, checkup
+    assert checkup.findings == []
+
+
+@every_cell
+def test_watch(game, bot):
+    changes = [f"--set={name}={value}" for name, value in SHORT.get(game, {}).items()]
+    shown = command("watch", game, "--bots", hasty(game, bot), "--debug", *changes)
+    assert shown.exit_code == 0, shown.output
+    assert f"seat 0: {hasty(game, bot)}" in shown.output
+    assert "Seat 0, confidence" in shown.output
+    assert "Scores: " in shown.output
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    database = tmp_path_factory.mktemp("matrix") / "tables.db"
+    with Host(str(database), Settings(bot_pause=0)) as host, serving(host) as url:
+        yield host, url
+
+
+@every_cell
+def test_a_live_table_with_a_coach(game, bot, site):
+    """A person follows the bot's advice, until the same bot has moved in another seat."""
+    host, url = site
+    if game not in {edition.game for edition in host.library.games()}:
+        host.library.offer([game])
+    seats = host.library.latest(game).edition.seats
+    rivals = [f"bot:{hasty(game, bot)}"] * (min(max(seats), max(2, min(seats))) - 1)
+    person = Person(url, "Guest")
+    table = person.open(game, "me", *rivals, coach=hasty(game, bot), params=BRIEF.get(game, {}))
+    for followed in itertools.count():
+        host.driver.run(id_of(table))
+        view = person.get(table)
+        if view["status"] == "ended" or (view["step"] > followed if rivals else followed == 2):
+            break
+        assert view["advice"]["confidence"] is not None, view["advice"]
+        person.move(table, view["advice"]["choice"])
+    assert followed
+    assert (view["trouble"], person.chat(table)) == ("", [])  # where a failed bot would be told of
