@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import sysconfig
 import textwrap
 from pathlib import Path
@@ -10,6 +11,8 @@ from support import need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+USUAL_COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
 
 
 @pytest.hookimpl(wrapper=True)
@@ -31,23 +34,38 @@ def _bundle_cache(tmp_path_factory, worker_id):
         yield
 
 
+def _optimise(patch, folder, level):
+    """Have the usual C compiler build at this level, whatever it is asked for."""
+    if os.name == "posix" and shutil.which(USUAL_COMPILER.partition(" ")[0]):
+        script = folder / "cc"
+        script.write_text(f'#!/bin/sh\nexec {USUAL_COMPILER} "$@" {level}\n')
+        script.chmod(0o755)
+        patch.setenv("CC", str(script))
+        patch.delenv("LDSHARED", raising=False)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _hasty_compiler(tmp_path_factory):
-    """The usual C compiler, told not to optimise, since that takes most of a build's time."""
-    usual = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
+    """Most of a build's time goes on optimising. The Tiny C Compiler, where there is one, halves what is left."""
     with pytest.MonkeyPatch.context() as patch:
-        if os.name == "posix" and shutil.which(usual.partition(" ")[0]):
-            hasty = tmp_path_factory.mktemp("compiler") / "cc"
-            hasty.write_text(f'#!/bin/sh\nexec {usual} "$@" -O0\n')
-            hasty.chmod(0o755)
-            patch.setenv("CC", str(hasty))
-        yield usual
+        if sys.platform == "linux" and shutil.which("tcc"):
+            patch.setenv("CC", "tcc")
+            patch.setenv("LDSHARED", "tcc -shared")
+        else:
+            _optimise(patch, tmp_path_factory.mktemp("compiler"), "-O0")
+        yield
 
 
 @pytest.fixture
-def optimised(_hasty_compiler, monkeypatch):
+def optimised(monkeypatch, tmp_path_factory):
     """Build as users do."""
-    monkeypatch.setenv("CC", _hasty_compiler)
+    _optimise(monkeypatch, tmp_path_factory.mktemp("compiler"), "")
+
+
+@pytest.fixture
+def lightly_optimised(monkeypatch, tmp_path_factory):
+    """Most of the speed, for half the time to build."""
+    _optimise(monkeypatch, tmp_path_factory.mktemp("compiler"), "-O1")
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
 import json
-import os
 import time
 from collections import Counter
 from functools import cache
-from pathlib import Path
 
 import pytest
 from support import figures, near, need_c_compiler
@@ -207,12 +205,8 @@ def test_search_holds_perfect_play_to_a_draw():
     assert losses == 0
 
 
-def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(write, monkeypatch):
+def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(lightly_optimised):
     need_c_compiler()
-    if os.name == "posix":  # the first level of optimisation gives most of the speed, for half the time to build
-        Path("cc").write_text(Path(os.environ["CC"]).read_text().replace("-O0", "-O1"))
-        Path("cc").chmod(0o755)
-        monkeypatch.setenv("CC", str(Path("cc").resolve()))
     options = {"rotate": True, "quiet": True}
     result = playbench.run("no-thanks", 120, bots="mcts:200,default,default,default", compile="always", **options)
     assert (result.compiled, result.failed, result.bots[0].win_share >= 0.5) == (True, 0, True), result.notices

@@ -1,12 +1,11 @@
 """`aim` and `phase-space` at golf. `benchmarks/golf_strength.py` plays the long matches."""
 
 import math
-import shutil
 from pathlib import Path
 from statistics import mean
 
 import pytest
-from support import need, played
+from support import need_c_compiler, played
 
 import playbench
 from playbench.bots.phase_space.bot import last_survey
@@ -132,11 +131,9 @@ def test_two_workers_give_the_games_that_one_process_does():
     assert (result.failed, result.notices) == (0, [])
 
 
-def test_mypyc_accepts_all_that_is_not_numbas(monkeypatch, tmp_path):
-    """A refusal would put a notice on every long run. Compiling the C that it writes would take too long here."""
-    need(shutil.which("true"), "the command true")
-    for name, value in {"CC": "true", "LDSHARED": "true", "PLAYBENCH_CACHE": str(tmp_path)}.items():
-        monkeypatch.setenv(name, value)
+def test_mypyc_accepts_all_that_is_not_numbas():
+    """A refusal would put a notice on every long run."""
+    need_c_compiler()
     bundle = Bundle(source_tree(make_job("golf")))
     bundle.build()
     assert bundle.is_built

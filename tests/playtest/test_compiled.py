@@ -120,7 +120,7 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
     assert (searching.compiled, searching.failed, searching.notices) == (True, 0, [])
 
 
-def test_the_compilers_shortcuts_agree_with_python_on_awkward_values(write):
+def test_the_compilers_shortcuts_agree_with_python_on_awkward_values(write, optimised):
     write("""
         from dataclasses import dataclass
         from typing import Any

@@ -119,7 +119,7 @@ def test_kinds_that_were_never_seen_change_no_figure_and_need_no_new_build(write
     bundle = bundle_of(write(SURPRISES))
     assert not bundle.is_built
     bundle.build()
-    guesses = bundle.guesses["game.py"]
+    [guesses] = bundle.guesses.values()
     assert (guesses["sums"]["number"], guesses["sums"]["part"], guesses["careful"]["game"]) == (
         "int",
         "float",
