@@ -4,6 +4,7 @@ import pytest
 from support import Empty, played, table
 
 from playbench import Deck, Game, Player, Record, RulesError, param, tracked
+from playbench.core.legible import ORACLE, legible
 from playbench.core.scoring import verdict
 
 
@@ -171,3 +172,7 @@ def test_a_record_keeps_any_property_and_names_the_nearest_to_a_misspelt_one():
         _ = card.hitpoints
     with pytest.raises(RulesError, match="cannot be changed"):
         card.hit_points = 1
+
+
+def test_even_an_oracle_is_shown_only_a_cards_own_values():
+    assert legible(Record("cards.csv", name="Imp", cost=2), ORACLE) == {"name": "Imp", "cost": 2}

@@ -63,6 +63,11 @@ FAULTS = {
         "`_trap`",
     ),
     "secret answer in the open": ("first.bid = first.choose('bid', [1, 2, 3], secret=True)", "secrets", "seat 0's bid"),
+    "sealed bids that are never shown": (
+        "bids = self.choose_together('bid', [1, 2, 3], secret=True)\nmax(bids, key=bids.get).score += 1",
+        "secrets",
+        "a secret answer to 'bid'",
+    ),
     "open answer": (
         "first.hand.give(first.choose('pass', first.hand), second.hand)\nself.deck.deal(first.hand)",
         "secrets",

@@ -34,6 +34,8 @@ def game(write, seat="pass", rules="pass", member="pass", strategy=""):
     [
         ({"member": "def finnish(self): pass"}, "line 15: Nothing uses Duel.finnish. Did you mean `finish`?"),
         ({"member": "def set_up(self): pass"}, "Did you mean `setup`?"),
+        ({"member": "def is_over(self): self.round == 3"}, "line 15: is_over() never returns its answer"),
+        ({"member": "def stats(self): {'round': self.round}"}, "stats() never returns its answer"),
         ({"member": "lowest_win = True"}, "Did you mean `lowest_wins`?"),
         ({"member": "players = 4"}, "write `seats = 4`"),
         ({"member": "def prepare(self): pass"}, "line 15: Write this method as prepare(self, book)."),
@@ -49,6 +51,10 @@ def test_a_slip_in_the_class_is_refused_before_any_game(write, slip, message):
     done = command("run", game(write, **slip))
     assert (done.returncode > 0, done.stdout, len(done.stderr.splitlines())) == (True, "", 1)
     assert message in done.stderr
+
+
+def test_a_hook_may_be_left_empty_for_now(write):
+    assert playbench.run(game(write, member="def picture(self, seat: int): pass"), 3).failed == 0
 
 
 def test_a_helper_may_have_a_name_like_a_hooks(write):
@@ -69,6 +75,13 @@ def test_a_helper_may_have_a_name_like_a_hooks(write):
         (
             {"rules": "card = Record('cards2.csv', name='Imp 2', cost='$3'); card.cost > 1"},
             "the cost of Imp 2 in cards2.csv is '$3', which is text",
+        ),
+        (
+            {
+                "rules": "self.lot = Record(name='Vase', notes='', set='No. 2', points='4 pts')\n"
+                "        self.lot.points > 1"
+            },
+            "the points of Vase is '4 pts'",
         ),
         ({"member": "def is_over(self): return self.play_round"}, "returned a method"),
     ],

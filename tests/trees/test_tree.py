@@ -88,6 +88,7 @@ def test_a_file_written_by_hand_plays(errand, content, encoding):
     ("content", "complaint"),
     [
         ({"format": 2, "tree": "take"}, "is in format 2"),
+        ({"format": "1", "tree": "take"}, "without quotes"),
         ({"tree": "take"}, "'format' is missing"),
         ({"format": 1, "questions": ["is_wet"], "tree": "take"}, "trained on other questions"),
         ({"format": 1, "questions": "on_key", "tree": "take"}, "must be a list"),

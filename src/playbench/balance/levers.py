@@ -76,10 +76,12 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
     (name, old, new, _), left = nudges[at], unfairness + gain
     low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
+    effect = "tips the edge the other way" if left < -study.tolerance else f"takes {points(gain)} off the edge"
+    if left > max(study.tolerance, -gain):
+        effect += f". That is not enough: it would take about {math.ceil(unfairness / -gain)} such steps"
     options = ["--players", players, "--bots", ground.bot.label, "--vary", f"{name}={low}..{high}"]
     return (
-        f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it "
-        + ("tips the edge the other way." if left < -study.tolerance else f"takes {points(gain)} off the edge."),
+        f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it {effect}.",
         study.command("tune", *options, "--target", "fair-seats", leave_out=name),
         [grid],
     )

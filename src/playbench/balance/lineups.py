@@ -7,6 +7,7 @@ from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
 from playbench.core.strategy import strategies
 from playbench.playtest.job import Bots, Job, listed_bots, make_job
+from playbench.playtest.ready_strategies import leading_strategy
 from playbench.playtest.sources import Wanted
 
 _MOST_ENTRANTS = 20
@@ -15,8 +16,9 @@ _MOST_ENTRANTS = 20
 def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
     """As for `run`, except that any strategy of the game's own is preferred to random play."""
     job = make_job(game, bots=bots, **setting)
-    is_aimless = not listed_bots(bots) and job.bots[0].label == "random"
-    return job.with_bots(_own(job)[:1] * job.players or job.bots) if is_aimless else job
+    return (
+        job if listed_bots(bots) else job.with_bots([job.plan(leading_strategy(job.source.game_class))] * job.players)
+    )
 
 
 def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPlan]]:

@@ -74,9 +74,10 @@ def check(
     """Test a game for crashes, unrepeatable luck and leaking secrets."""
     from playbench.playtest.checks import suite
     from playbench.playtest.display import say
+    from playbench.playtest.progress import Reporter
 
     params = options.parameters(changes)
-    with prints_to_stderr():
+    with prints_to_stderr(), Reporter().waiting("Checking"):
         checkup = suite.check(
             game, games, players=players, bots=bots, seed=seed, params=params, data=data, timeout=timeout, speed=speed
         )

@@ -1,5 +1,6 @@
 """What can go wrong, sorted by whose mistake it is."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Self
@@ -59,11 +60,16 @@ def nearest(name: str, known: Iterable[str]) -> str:
 
     >>> nearest("hlod", ["hold", "random"])
     "Did you mean 'hold'?"
+    >>> nearest("30", ["1", "2", "3"])
+    'Choose from 1 to 3.'
     """
     spellings = {other.casefold(): other for other in known}
     if not spellings:
         return "There are none."
-    close = get_close_matches(name.casefold(), spellings, n=3)
+    numbers = sorted(int(other) for other in spellings if re.fullmatch(r"-?[0-9]{1,18}", other))
+    if len(numbers) == len(spellings) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"Choose from {numbers[0]} to {numbers[-1]}."
+    close = [] if name.isdigit() and numbers else get_close_matches(name.casefold(), spellings, n=3)
     if close:
         return f"Did you mean {' or '.join(repr(spellings[match]) for match in close)}?"
     listed = [repr(other) for other in spellings.values()]

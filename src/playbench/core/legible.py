@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any, Final
 
 from playbench.core.attributes import attributes
+from playbench.core.record import Record
 
 SPECTATOR: Final = -1
 """The seat of someone who sees only what everyone sees."""
@@ -55,7 +56,7 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
         return legible(value._seen_from(seat), seat, within)
     if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers
         return value.tolist()
-    held = {} if isinstance(value, Number) else attributes(value)
+    held = vars(value) if isinstance(value, Record) else {} if isinstance(value, Number) else attributes(value)
     if not held:
         return str(value) if _has_words(value) else type(value).__name__
     is_nested = id(type(value)) in within

@@ -72,7 +72,8 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
     callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
     bot = next((caller.label for caller in callers if isinstance(caller, Bot)), "")
     nearby = (value for frame, _ in walked[-1:] for value in frame.f_locals.values())
-    message = " ".join(filter(None, [bot and f"The bot {bot!r} was deciding.", _message(error), hint(error, nearby)]))
+    advice = hint(error, nearby, linecache.getline(file, line))
+    message = " ".join(filter(None, [bot and f"The bot {bot!r} was deciding.", _message(error), advice]))
     return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
 
 

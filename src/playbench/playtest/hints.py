@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from playbench.core.attributes import attributes
 from playbench.core.record import Record
 
 _BY_MISSING_ATTRIBUTE = {
@@ -16,18 +17,31 @@ _BY_MISSING_ATTRIBUTE = {
 _NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
 
-def hint(error: BaseException, nearby: Iterable[object]) -> str:
-    """`nearby` are the values of the variables where it was raised. Empty if there is nothing to add."""
+def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
+    """`nearby` are the values of the variables in the `line` that raised it. Empty if there is nothing to add."""
     if isinstance(error, AttributeError) and error.name:
         owner = type(error.obj).__name__
         keys = [(owner, error.name), ("", error.name), (owner, "")]
         return next((_BY_MISSING_ATTRIBUTE[key] for key in keys if key in _BY_MISSING_ATTRIBUTE), "")
     if isinstance(error, TypeError) and "str" in str(error):
-        for card in (value for value in nearby if isinstance(value, Record)):
-            source, values = f" in {card._source}" if card._source else "", vars(card).items()
-            if blank := [name for name, value in values if value == "" and name[0] != "_"]:
-                return f"Note that {card} has a blank {' and '.join(blank[:3])}{source}, and a blank cell is text."
-            for name, value in values:
-                if name[0] != "_" and name != "name" and isinstance(value, str) and _NEARLY_A_NUMBER.fullmatch(value):
-                    return f"Note that the {name} of {card}{source} is {value!r}, which is text and not a number."
+        return _text_for_number(nearby, set(re.findall(r"\w+", line.casefold())))
     return ""
+
+
+def _text_for_number(nearby: Iterable[object], words: set[str]) -> str:
+    """The likeliest cell: first of those whose column the line names, and then one that is not blank."""
+    held = [item for value in nearby for item in (value, *attributes(value).values())]
+    suspects = [
+        (card, name, value)
+        for card in held
+        if isinstance(card, Record)
+        for name, value in vars(card).items()
+        if name != "name" and isinstance(value, str) and (not value or _NEARLY_A_NUMBER.fullmatch(value))
+    ]
+    if not suspects:
+        return ""
+    card, name, value = min(suspects, key=lambda one: (one[1] not in words, not one[2]))
+    source = f" in {card._source}" if card._source else ""
+    if not value:
+        return f"Note that {card} has a blank {name}{source}, and a blank cell is text."
+    return f"Note that the {name} of {card}{source} is {value!r}, which is text and not a number."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from playbench.playtest.display import say
 from playbench.playtest.doubts import Doubts
@@ -45,6 +45,15 @@ class Reporter:
         bar = Progress(*columns, console=self._console, transient=True, disable=hidden)
         with bar:
             self._task, self._bar = bar.add_task("", total=games), bar
+            yield
+
+    @contextmanager
+    def waiting(self, words: str) -> Iterator[None]:
+        """Show that something of unknown length is under way."""
+        hidden = self._quiet or not self._console.is_terminal
+        columns = (SpinnerColumn(), TextColumn(words, markup=False), TimeElapsedColumn())
+        with Progress(*columns, console=self._console, transient=True, disable=hidden) as spinner:
+            spinner.add_task("")
             yield
 
     def advance(self, batch: Batch) -> None:

@@ -21,6 +21,8 @@ HOOKS = (
     *("as_text", "picture", "evaluate", "situation", "redeal"),
 )
 
+_ANSWERING = ("is_over", "is_won", "winners", "ending", "stats", "as_text", "picture", "evaluate", "situation")
+
 _KEPT_BY_PLAYBENCH = {
     "round": "Playbench counts the rounds. Keep a count of your own under another name.",
     "chance": "it is the game's luck. Choose another name.",
@@ -79,6 +81,8 @@ def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str
         tree = ast.parse(textwrap.dedent("".join(lines)))
     except (OSError, SyntaxError):
         return
+    if method.__name__ in _ANSWERING and _lacks_return(tree):
+        yield first, f"{method.__name__}() never returns its answer. Put `return` before it."
     for node in ast.walk(tree):
         match node:
             case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in _KEPT_BY_PLAYBENCH:
@@ -87,6 +91,12 @@ def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str
                 yield first + node.lineno - 1, f"{name}(...) belongs in a class body, as in `gold: int = {name}(3)`."
             case ast.Call(ast.Name(name)) if name == player_class:
                 yield first + node.lineno - 1, "Playbench makes the players: they are in self.players already."
+
+
+def _lacks_return(tree: ast.Module) -> bool:
+    """One that does nothing yet is let pass."""
+    kinds = {type(node) for statement in getattr(tree.body[0], "body", ()) for node in ast.walk(statement)}
+    return ast.Name in kinds and not kinds & {ast.Return, ast.Raise}
 
 
 def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> None:

@@ -19,3 +19,9 @@ def ready_strategies(game_class: type[Game[Any]]) -> list[BotPlan]:
             with suppress(InputError):
                 plans.append(plan_bot(game_class, name))
     return plans
+
+
+def leading_strategy(game_class: type[Game[Any]]) -> str:
+    """The one called `default`, or else the game's first that is ready and no oracle, or else `random`."""
+    names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
+    return "default" if "default" in strategies(game_class) else [*names, "random"][0]

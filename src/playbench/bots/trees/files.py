@@ -31,7 +31,9 @@ def read(path: str | os.PathLike[str]) -> Saved:
     data = _json_in(Path(path))
     if not isinstance(data, dict) or not data.keys() & {"format", "tree"}:
         return Saved(data, [], [])
-    if "format" in data and (type(data["format"]) is not int or data["format"] != FORMAT):
+    if type(data.get("format", FORMAT)) is not int:
+        raise InputError(f"{path}: 'format' must be a whole number without quotes, such as {FORMAT}.")
+    if data.get("format", FORMAT) != FORMAT:
         raise InputError(
             f"{path} is in format {data['format']!r:.60}, but this version of Playbench reads trees in format "
             f"{FORMAT}. Train the tree again, or upgrade."

@@ -66,7 +66,9 @@ def _try_twins(stage: Stage, index: int, strategies: list[BotPlan]) -> Iterator[
         if ours.witnessed != theirs.witnessed:
             break
         if ours.shown != theirs.shown:
-            if ours.truth != theirs.truth or one.draws.was_answer:
+            if one.draws.asked:
+                yield _overheard(seat, ours, theirs, *one.draws.asked)
+            elif ours.truth != theirs.truth:
                 yield _leak(seat, ours, theirs)
             break
         if ours.answers is not None and theirs.answers is not None:
@@ -89,6 +91,17 @@ def _leak(seat: int, ours: Moment, theirs: Moment) -> Finding:
         "Keep it in a Hand or Secret, or work it out when needed. If players are meant to learn it, "
         "reveal() the secret first, or tell them with self.announce(...).",
         ours.place,
+    )
+
+
+def _overheard(seat: int, ours: Moment, theirs: Moment, decision: str, place: str) -> Finding:
+    return Finding(
+        SECRETS,
+        f"Seat {seat} can see something that depends on a secret answer to {decision!r}. In two games that differ "
+        f"only in that answer, {difference(ours.shown, theirs.shown)}.",
+        "If all are shown once all are in, as sealed bids are, use choose_together without secret=True. If players "
+        "learn only the outcome, self.announce(...) it. If it stays hidden, keep it in a Secret.",
+        place,
     )
 
 

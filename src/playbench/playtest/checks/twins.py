@@ -36,10 +36,11 @@ class Draws:
     def __init__(self, target: int = -1, shift: float | None = None) -> None:
         self.by_place: defaultdict[str, list[int]] = defaultdict(list)
         self.is_past_target = False
-        self.was_answer = False
+        self.asked: tuple[str, str] | None = None
+        """If the target was a secret answer: the decision's name and place."""
         self._target, self._shift, self._count = target, shift, 0
 
-    def result(self, honest: int, outcomes: int, is_answer: bool = False) -> int:
+    def result(self, honest: int, outcomes: int, decision: str = "") -> int:
         if outcomes < 2:
             return honest
         number, self._count = self._count, self._count + 1
@@ -47,7 +48,7 @@ class Draws:
             self.by_place[here()].append(number)
         if number != self._target:
             return honest
-        self.is_past_target, self.was_answer = True, is_answer
+        self.is_past_target, self.asked = True, (decision, here()) if decision else None
         return honest if self._shift is None else (honest + 1 + int(self._shift * (outcomes - 1))) % outcomes
 
 
@@ -165,7 +166,7 @@ class Twin(Clerk):
             elif not decision.secret:
                 raise _Enough
         if decision.secret and isinstance(pick, int):
-            return self.draws.result(pick, len(decision.options), is_answer=True)
+            return self.draws.result(pick, len(decision.options), decision.name)
         return pick
 
     def _moment(self, questions: list[Question]) -> Moment:

@@ -14,6 +14,7 @@ from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label
 from playbench.core.strategy import strategies
 from playbench.playtest.job import Job, make_job, seat_counts
+from playbench.playtest.ready_strategies import leading_strategy
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import YOU, Order
 from playbench.simulator.worker.desk import Desk
@@ -39,7 +40,7 @@ class Loader:
         players = order.players if order.players and order.players in offer["seats"] else usual.players
         if order.players not in (None, players):
             self._desk.post(Level.WARN, f"{usual.source.name} is not for {order.players} players, so {players} play.")
-        lineup = _worth_watching(game_class, players) if order.task == "watch" else [usual_bot(game_class)] * players
+        lineup = _worth_watching(game_class, players) if order.task == "watch" else [offer["usual_bot"]] * players
         bots = [*order.bots, *lineup[len(order.bots) :]][:players]
         self._desk.tell(game=offer | {"players": players, "seated": bots, "is_usual": bots == lineup})
         people = {seat for seat, bot in enumerate(bots) if bot == YOU}
@@ -65,6 +66,7 @@ class Loader:
             **job.source.blurb,
             "seats": seat_counts(game_class),
             "params": parameters,
+            "usual_bot": leading_strategy(game_class),
             "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
         }
 
@@ -92,10 +94,9 @@ def _bot(game_class: type, name: str) -> dict[str, Any] | None:
 
 def _worth_watching(game_class: type, players: int) -> list[str]:
     """The first seat gets a bot that has a mind to show, unless the game is a puzzle with a bot of its own."""
-    own = [name for name in strategies(game_class) if not plan_bot(game_class, name).is_oracle][:1]
-    usual = "default" if "default" in strategies(game_class) else [*own, "random"][0]
-    first = "phase-space" if offers(game_class) else usual if players == 1 and own else _SEARCHER
-    return [first, *[usual] * (players - 1)]
+    own = leading_strategy(game_class)
+    first = "phase-space" if offers(game_class) else own if players == 1 and own != "random" else _SEARCHER
+    return [first, *[own] * (players - 1)]
 
 
 def _refuse_files(usual: Job, offer: dict[str, Any], order: Order, bots: list[str]) -> None:

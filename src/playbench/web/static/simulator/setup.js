@@ -94,6 +94,7 @@ function drawSetup() {
   byId("to-table").href = `/games/${encodeURIComponent(setup.game)}`;
   byId("rate-warning").hidden = setup.rate <= Number(byId("simulator").dataset.highRate);
   byId("summary").textContent = offer?.summary ?? "";
+  byId("usual-bot").textContent = offer?.usual_bot ?? "random";
   byId("players-field").hidden = !(offer?.seats.length > 1);
   whenNew("players", [offer?.seats, setup.players], (picker) => fill(picker, offer?.seats.map((count) => el("option", { selected: count === setup.players }, count))));
   whenNew("params", [offer?.params, offer?.params.map(({ name, files }) => files.length && setup.params[name])], (part) => fill(part, offer && parameters()));

@@ -18,7 +18,8 @@ export function showAdvice({ seat, seats, decision, advice }) {
     byId("advice"),
     el("span.tag", "Coach", seats[seat].is_oracle && ", seeing everything"),
     !advice && el("span.thinking", "is thinking"),
-    sure !== null && [el("strong", worded(advice.label)), el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
+    sure !== null && el("strong", worded(advice.label)),
+    sure > 0 && [el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
     advice && el("span.reason", named(advice.reason)),
   );
 }
