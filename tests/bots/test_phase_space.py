@@ -12,6 +12,7 @@ from support import played
 import playbench
 from playbench import Game, InputError, PhaseSpace, RulesError
 from playbench.bots.phase_space.bot import last_survey
+from playbench.bots.phase_space.plot import sketch
 from playbench.playtest.job import make_job
 
 
@@ -181,3 +182,27 @@ def test_a_slip_in_the_games_function_is_explained(space, complaint):
 def test_a_bad_argument_is_refused_before_any_game(game, bot, complaint):
     with pytest.raises(InputError, match=complaint):
         playbench.run(game, bots=bot)
+
+
+def test_a_program_without_a_game_gets_a_shot_from_physics_that_take_one_at_a_time():
+    kinds = set()
+    space = PhaseSpace(lambda x, y: kinds.add(type(x)) or -math.dist((x, y), (0.3, 0.8)), batches=False)
+    ranges = {"x": (0, 1), "y": (0, 1)}
+    assert space.suggest(ranges, seed=1).choice == pytest.approx({"x": 0.3, "y": 0.8}, abs=0.01)
+    assert kinds == {float}
+    easy = [space.suggest(ranges, skill="easy", samples=50, seed=seed).choice for seed in (7, 7, None, None)]
+    assert easy[0] == easy[1] != easy[2] != easy[3]
+
+
+@pytest.mark.parametrize(("seconds_each", "fewest", "most"), [(1e-6, 20_000, 30_000), (1e-3, 100, 400)])
+def test_the_simulators_plot_is_as_fine_as_the_physics_are_quick(monkeypatch, seconds_each, fewest, most):
+    batches = []
+    survey = survey_of(PhaseSpace(lambda x, y: batches.append(len(x)) or bullseye(x, y)), "phase-space:10")
+    monkeypatch.setattr(time, "process_time", lambda: sum(batches) * seconds_each)
+    assert "<svg" in sketch(survey)["plot"]
+    assert fewest < sum(batches) < most
+
+
+def test_a_report_prefers_the_phase_space_to_random_play():
+    report = playbench.report(game_of(PhaseSpace(bullseye)), only="length", games=4, workers=1, quiet=True)
+    assert (report.bots, report.failed, report.notices) == (["phase-space:samples=100"], 0, [])

@@ -195,3 +195,43 @@ def test_bots_of_ones_own_are_checked_in_place_of_the_strategies(write):
     assert "'rivals.py:peeker' answers differently" in peeking.problem
     [hoarding] = playbench.check(game, 5, bots="rivals.py:hoarder").findings
     assert "the global `PLAYED`" in hoarding.problem
+
+
+SHOOTING = """
+import math
+from playbench import PhaseSpace, Picture
+
+class Shooting(Game):
+    seats = 1
+
+    def is_over(self):
+        return self.round == 2
+
+    def play_round(self):
+        self.players[0].score += self.players[0].choose_within("shot", {{"angle": (0, 90), "force": (0, 1)}})["force"]
+
+    def picture(self, seat):
+        picture = Picture(100, 100)
+        {drawing}
+        return picture
+
+@PhaseSpace.of(Shooting, "shot")
+def shots(game, me):
+    return PhaseSpace(lambda angle, force: math.sin(angle) * force, batches={batches})
+"""
+
+
+@pytest.mark.parametrize(
+    ("drawing", "batches", "failed", "pointer"),
+    [
+        ("picture.aim(0, 0)", False, None, ""),
+        ("picture.aim(0, 0)", True, "random play", "batches=False"),
+        ("picture.circle(0, 0, 1 - self.round)", False, "drawing", "game.py, line 16"),
+        ("picture.aim(0, 0, power='froce')", False, None, "Did you mean 'force'?"),
+    ],
+)
+def test_the_picture_and_the_phase_space_are_tried_too(write, drawing, batches, failed, pointer):
+    checkup = playbench.check(write(SHOOTING.format(drawing=drawing, batches=batches)), 2)
+    assert next((name for name, outcome in checkup.outcomes.items() if outcome != "passed"), None) == failed
+    assert pointer in repr(checkup)
+    assert bool(checkup.findings) == bool(pointer)

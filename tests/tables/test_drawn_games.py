@@ -32,7 +32,7 @@ WATCH = """() => {
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
-    manual = (ROOT / "docs" / "pictures.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs" / "physics.md").read_text(encoding="utf-8")
     (folder / "curling.py").write_text(re.search(r'title="curling.py"\n(.*?)```', manual, re.DOTALL)[1])
     with Server(folder / "log", "--db", folder / "db", "--bot-pause", 0, "--game", folder / "curling.py") as running:
         yield running

@@ -30,6 +30,7 @@ _MOST_COUNTS = 8
 _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
 _PLENTY = 10_000
+_FEW_GAMES = 1000
 
 
 def report(
@@ -64,7 +65,9 @@ def report(
     purpose = purpose_of("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
     with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
         ground = Groundwork(study, entrants, counts, FACTIONS if factions is None else factions)
+        _warn_of_aimless_play(study, bots)
         study.reporter.mention("Watching some games closely.")
+        _warn_of_slow_play(study)
         work = min(budget.seconds, study.price(job) * _MEASUREMENTS * (games or _PLENTY))
         study.hasten(jobs, work * len(agenda) / len(USUAL))
         if ground.survey.finished:
@@ -73,7 +76,6 @@ def report(
                 study.reporter.mention(f"[{number}/{len(agenda)}] {item.question}")
                 study.findings += filter(None, [item.answer(ground)])
     study.findings = [*_first_things_first(study.findings), failures.ask(study)]
-    _warn_of_aimless_play(study, bots)
     return study.report("report")
 
 
@@ -151,4 +153,12 @@ def _warn_of_aimless_play(study: Study, bots: Bots) -> None:
         study.reporter.notify(
             "The game has no strategy, so these verdicts are about random play. For verdicts about "
             "people who try to win, write one, or give --bots mcts:30 and more --minutes."
+        )
+
+
+def _warn_of_slow_play(study: Study) -> None:
+    if (games := study.budget.affords(1, study.price(study.job))) < _FEW_GAMES:
+        study.reporter.mention(
+            f"Games among {study.job.bots[0].label} are slow: the time allows only some {games:,} in all. For surer "
+            "verdicts, give more --minutes, --only some questions, or lighter --bots such as medium:50."
         )

@@ -6,6 +6,7 @@ from typing import Any
 from playbench.bots.arguments import settings_of
 from playbench.bots.custom import badge_of
 from playbench.bots.lineup import find_bot
+from playbench.bots.phase_space.space import offers
 from playbench.core.strategy import Strategy, is_oracle, strategies
 
 _TITLES = {
@@ -20,6 +21,11 @@ _PRESETS = {
     "easy": "Thinks a little, and often slips.",
     "medium": "Thinks, and slips now and then.",
     "hard": "Thinks hard about each move.",
+}
+_AIMING_PRESETS = {
+    "easy": "Overlooks the best shots, and its hand shakes.",
+    "medium": "Finds good shots, with a fairly steady hand.",
+    "hard": "Finds the best shot, and seldom misses it.",
 }
 
 
@@ -37,7 +43,8 @@ class Listing:
 def listing_of(game_class: type, name: str) -> Listing:
     _, code = find_bot(game_class, name)
     if isinstance(code, str):
-        return Listing(name, name, f"{_PRESETS[name]} The same as {code}.", "", {}, False)
+        described = _AIMING_PRESETS if offers(game_class) else _PRESETS
+        return Listing(name, name, f"{described[name]} The same as {code}.", "", {}, False)
     documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
     badge = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
     arguments = {key: None if one.default is one.empty else one.default for key, one in settings_of(code).items()}

@@ -106,7 +106,9 @@ def serve(
             echo = partial(print_message, console)
             with Simulator(tables.library.games(), game or [], echo, is_open=not is_public) as simulator:
                 say(console, f"Playbench is at {settings.url} until Ctrl-C.{reach}")
-                if simulator.games:
+                if lab_data:
+                    say(console, f"Follow the study, and get its links, as an admin: {settings.url}/lab/desk", "bold")
+                elif simulator.games:
                     link = f"{settings.url}/simulator" + "".join(f"?game={quote(own)}" for own in [*simulator.own][:1])
                     say(console, f"Watch bots play in the simulator{', as an admin' * is_public}: {link}", "bold")
                 if lab_debug:

@@ -82,9 +82,11 @@ def designers_frames(frame: FrameType | None) -> list[FrameType]:
     return [caller for caller, _ in traceback.walk_stack(frame) if _is_designers(caller)]
 
 
-def spoken_place(file: str | Path, line: int) -> str:
+def spoken_place(file: str | Path, line: int | None) -> str:
+    """A frame that is caught while it runs may be between lines."""
     path = Path(file)
-    return f"{path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path}, line {line}"
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return f"{shown}, line {line}" if line else str(shown)
 
 
 def _is_designers(frame: FrameType) -> bool:

@@ -14,6 +14,7 @@ _BY_MISSING_ATTRIBUTE = {
     ("", "_receive"): "Cards are dealt and given to a Hand, as in deck.deal(player.hand).",
     ("Player", ""): "Declare it in a Player subclass, and name that in the game: class MyGame(Game[MyPlayer]).",
 }
+_ARRAY_FOR_NUMBER = re.compile("arrays can be converted to Python scalars|truth value of an array with more")
 _NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
 
@@ -23,6 +24,8 @@ def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
         owner = type(error.obj).__name__
         keys = [(owner, error.name), ("", error.name), (owner, "")]
         return next((_BY_MISSING_ATTRIBUTE[key] for key in keys if key in _BY_MISSING_ATTRIBUTE), "")
+    if isinstance(error, TypeError | ValueError) and _ARRAY_FOR_NUMBER.search(str(error)):
+        return "An array came where one number was due. If this is a PhaseSpace's score, give it batches=False."
     if isinstance(error, TypeError) and "str" in str(error):
         return _text_for_number(nearby, set(re.findall(r"\w+", line.casefold())))
     return ""

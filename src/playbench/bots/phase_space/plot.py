@@ -1,6 +1,7 @@
 """A survey of two ranges as a picture: the first across, the second up, and a colour for the score."""
 
 import textwrap
+import time
 from collections import defaultdict
 from itertools import groupby
 from typing import Any, Final
@@ -15,10 +16,12 @@ from playbench.core.picture import Picture
 _NIGHT, _CREAM, _MIST = "#1b1a2b", "#fbf5e4", "#aeb0c8"
 _WIDTH: Final = 720
 _HEIGHT: Final = 360
-_CELL: Final = 2
+_FINEST_CELL: Final = 2
 _LEFT: Final = 64
 _TOP: Final = 84
 _SMALL: Final = (336, 240)
+_COARSEST_CELL: Final = 16
+_SKETCH_SECONDS: Final = 0.4
 _MOST_DOTS: Final = 5000
 _WAVES: Final = 12
 _BEST_LISTED: Final = 8
@@ -27,15 +30,15 @@ _BEST_LISTED: Final = 8
 class Plot:
     """The whole space is scored afresh, so that the bot's samples can be seen against all that it might have found."""
 
-    def __init__(self, survey: Survey, across: int = _WIDTH, up: int = _HEIGHT) -> None:
-        self._survey, self._across, self._up = survey, across, up
+    def __init__(self, survey: Survey, across: int = _WIDTH, up: int = _HEIGHT, cell: int = _FINEST_CELL) -> None:
+        self._survey, self._across, self._up, self._cell = survey, across, up, cell
         self._low, high = np.array(list(survey.ranges.values())).T
         self._width = high - self._low
         self._turn = np.zeros(2)
         """Where the first range wraps, it is turned by some eighths, so that the chosen point is near the middle."""
         if (first := next(iter(survey.ranges))) in survey.space.wraps:
             self._turn[0] = round(8 * ((survey.played[first] - self._low[0]) / self._width[0] - 0.5)) / 8
-        xs, ys = ((np.arange(length // _CELL) + 0.5) * _CELL / length for length in (across, up))
+        xs, ys = ((np.arange(length // cell) + 0.5) * cell / length for length in (across, up))
         points = self._low + self._width * ((np.dstack(np.meshgrid(xs, 1 - ys)).reshape(-1, 2) + self._turn) % 1)
         self._field = survey.space._scores(survey.ranges, points).reshape(len(ys), -1)
         self.shades = Shades(survey.space, np.concatenate([self._field.ravel(), survey.scores]))
@@ -91,7 +94,7 @@ class Plot:
                 length = len(list(cells))
                 outlines[colour] += f"M{x} {y}h{length}v1H{x}z"
                 x += length
-        with picture.group(scale=_CELL, stroke_width=0.4):
+        with picture.group(scale=self._cell, stroke_width=0.8 / self._cell):
             for colour, outline in outlines.items():
                 picture.path(outline, fill=colour, stroke=colour)
 
@@ -120,8 +123,19 @@ def sketch(survey: Survey) -> dict[str, Any]:
     told = {"ranges": list(survey.ranges), "best": np.column_stack([survey.points, survey.scores])[best].tolist()}
     if len(survey.ranges) != 2 or any(low == high for low, high in survey.ranges.values()):
         return told
-    plot = Plot(survey, *_SMALL)
+    plot = _finest_in_time(survey)
     return told | {"plot": plot.draw_bare().svg(), "key": plot.shades.key()}
+
+
+def _finest_in_time(survey: Survey) -> Plot:
+    """Slow physics get a coarse plot. Each halving of the cells takes four times as many simulations."""
+    cell = _COARSEST_CELL
+    while True:
+        began = time.process_time()
+        plot = Plot(survey, *_SMALL, cell)
+        if cell == _FINEST_CELL or 4 * (time.process_time() - began) > _SKETCH_SECONDS:
+            return plot
+        cell //= 2
 
 
 def _draw_sight(picture: Picture) -> None:

@@ -1,12 +1,17 @@
 """What a game hands the bot `phase-space`. NumPy loads only when the bot plays."""
 
 import math
+import random
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
+from playbench.bots.phase_space.style import Style
+from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
-from playbench.core.ranges import Ranges
+from playbench.core.events import Suggestion
+from playbench.core.ranges import Ranges, checked_ranges
+from playbench.core.splitmix import game_key
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -25,6 +30,8 @@ class PhaseSpace:
     distributions: Mapping[str, Distribution] = field(default_factory=dict)
     """What to sample each range from: `normal`, `triangular`, or the `ppf` of one of SciPy's. Evenly, if not given."""
     _: KW_ONLY
+    batches: bool = True
+    """If false, `score` gets one point at a time, as plain numbers, and returns its score."""
     wraps: Collection[str] = ()
     """The ranges whose ends meet, as an angle's do."""
     tremor: Mapping[str, float] = field(default_factory=dict)
@@ -70,11 +77,31 @@ class PhaseSpace:
             shares * width <= rise, low + np.sqrt(shares * width * rise), high - np.sqrt((1 - shares) * width * fall)
         )
 
+    def suggest(
+        self,
+        ranges: Mapping[str, tuple[float, float]],
+        *,
+        skill: str = "",
+        samples: int = 1000,
+        seconds: float = 0.0,
+        seed: int | None = None,
+    ) -> Suggestion:
+        """The point that the bot would play, for a program that has no `Game`. Without a `seed`, each call differs."""
+        from playbench.bots.phase_space.search import Search
+
+        style = Style(samples, seconds, skill=skill)
+        chance = Chance(game_key(random.getrandbits(63) if seed is None else seed, 0))
+        survey = Search(self, checked_ranges("suggest", ranges), style, chance, pulse=lambda: None).run()
+        return Suggestion(survey.played, survey.confidence(), survey.reason())
+
     def _scores(self, ranges: Ranges, points: Any) -> Any:
         """Of the rows of an array, which has a column for each range."""
         import numpy as np
 
-        returned = self.score(**dict(zip(ranges, points.T.copy(), strict=True)))
+        if self.batches:
+            returned = self.score(**dict(zip(ranges, points.T.copy(), strict=True)))
+        else:
+            returned = [self.score(**dict(zip(ranges, point, strict=True))) for point in points.tolist()]
         try:
             scores = np.array(returned, dtype=float).reshape(len(points))
         except (TypeError, ValueError):

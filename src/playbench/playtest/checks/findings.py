@@ -10,9 +10,10 @@ GLOBALS = "globals"
 SAME_SEED = "same seed, same game"
 SET_ORDER = "set order"
 REPLAY = "replay equals direct play"
+DRAWING = "drawing"
 SECRETS = "secrets"
 
-CHECKS = (RANDOM_PLAY, GLOBALS, SAME_SEED, SET_ORDER, REPLAY, SECRETS)
+CHECKS = (RANDOM_PLAY, GLOBALS, SAME_SEED, SET_ORDER, REPLAY, DRAWING, SECRETS)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], li
         Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", _REPAIRS[kind])
         for kind, name in before | after
         if before.get((kind, name)) != after.get((kind, name))
+        if kind != "random" or (kind, name) in before  # to import NumPy is not to draw from it
     ]
     if parted := parting(transcripts, transcribe_some(stage, GAMES, steps)):
         repair = f"{_USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."

@@ -6,10 +6,13 @@ from contextlib import ExitStack
 from typing import Any
 
 from playbench.bots.lineup import usual_bot
+from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
 from playbench.playtest.checks import repeatability
+from playbench.playtest.checks.drawing import check_drawing
 from playbench.playtest.checks.findings import (
     CHECKS,
+    DRAWING,
     GLOBALS,
     RANDOM_PLAY,
     REPLAY,
@@ -37,6 +40,7 @@ from playbench.playtest.worker import Worker
 _HASH_SEEDS = (0, 1, 2)
 """Under each, Python orders a set of words differently."""
 _MOST_TABLE_SIZES = 6
+_HASTY_SEEKER, _SEEKERS_GAMES = "phase-space:16", 10
 
 
 def check(
@@ -64,27 +68,33 @@ def check(
     sizes = [players] if players else seat_counts(job.source.game_class)
     sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
-    at_random = [job.with_bots(job.bots[:1] * size) for size in sizes]
+    trials = [(one, games) for one in [*(job.with_bots(job.bots[:1] * size) for size in sizes), *by_strategy]]
+    if offers(job.source.game_class) and not listed_bots(bots):
+        by_strategy.append(job.with_bots([job.plan(_HASTY_SEEKER)] * job.players))
+        trials.append((by_strategy[-1], min(games, _SEEKERS_GAMES)))
     warnings: dict[Finding, None] = {}
     with LocalCrew(job, 1, timeout, notify=print) as crew:
-        findings = next(filter(None, (_play(crew, one, games, warnings) for one in at_random + by_strategy)), [])
+        findings = next(filter(None, (_play(crew, one, count, warnings) for one, count in trials)), [])
     reached, public = {RANDOM_PLAY}, list[str]()
     effort = min(1, games / repeatability.GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
             if not findings:
-                steps = math.ceil(effort * repeatability.STEPS / (1 if one is job else len(plans)))
+                steps = math.ceil(effort * repeatability.STEPS / (1 if one is job else len(by_strategy)))
                 findings, transcripts = _repeat(workers, one, steps, reached, is_random=one is job)
                 public = public or _public_names(transcripts)
         if not findings:
+            reached.add(DRAWING)
+            workers[0].take_on(pack(job))
+            findings = workers[0].call(check_drawing, effort)
+        if all(finding.is_warning for finding in findings):
             reached.add(SECRETS)
-            (worker := workers[0]).take_on(pack(job))
+            worker = workers[0]
             warnings |= dict.fromkeys(worker.call(check_resolvers))
             may_peek = [plan for plan in plans if not plan.make().looks_ahead]  # search redeals for itself
-            findings = (worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)) + check_names(
-                public
-            )
+            findings += worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)
+            findings += check_names(public)
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
     pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None

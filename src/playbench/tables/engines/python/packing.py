@@ -6,26 +6,29 @@ from typing import TYPE_CHECKING, Any
 
 from playbench.bots.lineup import bot_names, plan_bot, usual_bot
 from playbench.bots.listing import listing_of
+from playbench.bots.phase_space.space import offers
 from playbench.bots.search.solver import _has_secrets
 from playbench.core.errors import InputError
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import legible
 from playbench.core.match import Match
-from playbench.core.rules import Rules
 from playbench.core.strategy import questions
 from playbench.tables.engines.python.files import gather
 
 if TYPE_CHECKING:
+    from playbench.playtest.job import Job
     from playbench.tables.engines.editions import Edition
 
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
     from playbench.playtest.job import make_job, seat_counts
+    from playbench.playtest.sources import bundled_games
     from playbench.tables.engines.editions import Edition, sealed, spelling
 
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
-    rules = job.rules()  # so that a faulty workbook stops the server, rather than the first table
+    if wanted not in bundled_games():
+        job.rules()  # so that a faulty workbook stops the server, rather than the first table
     entry, files = gather(job)
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
@@ -38,7 +41,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         params={name: legible(job.parameters[name]) for name in public},
         secret_params=[name for name in job.parameters if name not in public],
         choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
-        bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(rules)],
+        bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
         has_questions=bool(questions(game_class)),
         entry=entry
         | {
@@ -56,10 +59,11 @@ def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
     return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
 
 
-def _is_a_puzzle(rules: Rules) -> bool:
+def _is_a_puzzle(job: "Job") -> bool:
     """Whether the solver would take it on, to judge by the deal."""
-    if rules.players > 1:
+    if job.players > 1 or offers(job.source.game_class):
         return False
+    rules = job.rules()
     try:
         return not _has_secrets(Match(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make())._game)
     except Exception:  # a table will report it

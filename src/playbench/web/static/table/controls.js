@@ -2,7 +2,7 @@
 
 import { botOptions, skillOptions, takesSkill, withSkill } from "../bots.js";
 import { byId, el, fill } from "../dom.js";
-import { named, worded } from "./words.js";
+import { named, spoken, worded } from "./words.js";
 
 const [coach, skill] = [byId("coach"), byId("coach-skill")];
 
@@ -18,7 +18,7 @@ export function showAdvice({ seat, seats, decision, advice }) {
     byId("advice"),
     el("span.tag", "Coach", seats[seat].is_oracle && ", seeing everything"),
     !advice && el("span.thinking", "is thinking"),
-    sure !== null && el("strong", worded(advice.label)),
+    sure !== null && el("strong", worded(decision.options?.length ? advice.label : spoken(advice.choice))),
     sure > 0 && [el("span.meter", { "--share": `${sure}%` }), el("span", `${sure}% sure`)],
     advice && el("span.reason", named(advice.reason)),
   );

@@ -1,0 +1,77 @@
+"""The check of `picture` and `as_text`, which no playtest calls. It runs in a worker."""
+
+import html
+import json
+import math
+import re
+from typing import Any
+
+from playbench.core.clerk import Clerk, Question
+from playbench.core.errors import nearest
+from playbench.core.game import Game
+from playbench.playtest.checks.findings import DRAWING, Finding
+from playbench.playtest.checks.probing import heartbeat, new_game
+from playbench.playtest.failures import failure_of
+from playbench.playtest.stage import Stage
+
+_MOST_GAMES = 10
+_DRAWINGS_A_GAME = 12
+_AIM = re.compile(r'data-aim="([^"]*)"')
+
+
+class _Viewer(Clerk):
+    """Draws a game's first decisions, then ever fewer of them, and its end."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage.rules.game_class, stage.lineups[0])
+        self.ranges: set[str] = set()
+        self.aimed: set[tuple[str, str]] = set()
+        """The names that aims gave for their angle and power."""
+        self._stage = stage
+        self._asked = 0
+
+    def play(self, game: Game[Any]) -> None:
+        self._asked = 0
+        super().play(game)
+        for seat in range(len(self.bots)):
+            self._draw(game, seat)
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        heartbeat(self._stage)
+        self._asked += 1
+        self.ranges.update(*(question.decision.ranges for question in questions))
+        if self._asked <= _DRAWINGS_A_GAME or self._asked.bit_count() == 1:
+            self._draw(questions[0].player._game, questions[0].player.seat)
+        return super().answer(questions)
+
+    def _draw(self, game: Game[Any], seat: int) -> None:
+        game.as_text(seat)
+        if (picture := game.picture(seat)) is not None:
+            aims = (json.loads(html.unescape(found)) for found in _AIM.findall(picture.svg()))
+            self.aimed.update((aim["angle"], aim["power"]) for aim in aims)
+
+
+def check_drawing(stage: Stage, effort: float) -> list[Finding]:
+    """`effort` is the share of the usual sample."""
+    viewer = _Viewer(stage)
+    for index in range(math.ceil(effort * _MOST_GAMES)):
+        try:
+            viewer.play(new_game(stage, index, viewer))
+        except Exception as error:
+            failure = failure_of(error)
+            problem = f"In game {index}: {failure.message}"
+            return [Finding(DRAWING, problem, "Mend that, and check again.", failure.place)]
+    problem = "aim() sets {!r}, but no decision had such a range."
+    return [
+        Finding(DRAWING, problem.format(name), nearest(name, sorted(viewer.ranges)), is_warning=True)
+        for name in _idle_names(viewer.aimed, viewer.ranges)
+    ]
+
+
+def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
+    """A decision may do without the angle or the power, so a default name may be idle if the other name is not."""
+    idle = set()
+    for names in aimed if ranges else ():
+        may_be_idle = {"angle", "power"} if ranges.intersection(names) else set()
+        idle |= set(names) - ranges - may_be_idle
+    return sorted(idle)
