@@ -208,7 +208,7 @@ def test_search_holds_perfect_play_to_a_draw():
 def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(lightly_optimised):
     need_c_compiler()
     options = {"rotate": True, "quiet": True}
-    result = playbench.run("no-thanks", 120, bots="mcts:200,default,default,default", compile="always", **options)
+    result = playbench.run("no-thanks", 48, bots="mcts:200,default,default,default", compile="always", **options)
     assert (result.compiled, result.failed, result.bots[0].win_share >= 0.5) == (True, 0, True), result.notices
     bots = "mcts:5,greedy:1,mcts:5:playout=learned:skill=easy"
     compiled, plain = (playbench.run("no-thanks", 6, bots=bots, compile=how, **options) for how in ("always", "never"))

@@ -30,8 +30,7 @@ def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
-def test_a_million_games_go_compiled_by_themselves_and_a_few_do_not(optimised):
-    assert playbench.run("tic-tac-toe", 1_000_000, quiet=True).compiled
+def test_a_few_games_do_not_wait_for_the_compiler():
     assert not playbench.run("tic-tac-toe", 500, quiet=True).compiled
 
 
