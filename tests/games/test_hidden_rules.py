@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, cli, near, played
 
 import playbench
+from playbench import InputError
 from playbench.games.hidden_rules import HiddenRules
 from playbench.hidden_rules import Episode
 from playbench.hidden_rules.language.rules import RuleSet
@@ -128,7 +129,9 @@ def test_the_random_players_err_as_often_as_chance_says(bot, errors):
 
 
 def test_a_series_goes_on_past_a_stalemate_and_a_board_that_is_given_up(write):
-    stuck = played(GAME, params={"rule": write("(color:green)", "rule.txt")})
+    with pytest.raises(InputError, match=r"No board allows a first move.*p is empty"):
+        played(GAME, params={"rule": write("(bucket:p+1)", "never.txt")})
+    stuck = played(GAME, params={"rule": write("(code:!p)", "rule.txt")})
     assert (stuck.stats()["stalemates"], stuck.ending()) == (5, "last board not cleared")
     stubborn = played(GAME, bots=lambda game, me: "A1", params={"rule": "zigzag", "patience": 7, "episodes": 2})
     assert stubborn.errors == [7 * 9, 7 * 9]

@@ -60,6 +60,11 @@ def test_every_error_is_shown_with_a_caret(write):
     ]
 
 
+def test_a_rule_that_allows_no_first_move_is_an_error(write):
+    done = command("lab", "check", write("(bucket:p+1)", "rule.txt"))
+    assert (done.returncode, "p is empty" in done.stdout, "Errors: 1. Warnings: 0" in done.stdout) == (1, True, True)
+
+
 def test_the_example_of_a_stalemate_is_small_and_true(write):
     rule = "(code:!last) (code:this.color != last.color, bucket:p + 1)"
     done = command("lab", "check", write(rule, "rule.txt"), "--json")

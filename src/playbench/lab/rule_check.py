@@ -17,6 +17,7 @@ from playbench.hidden_rules.lettering import spell_board
 from playbench.hidden_rules.limits import MOST_RULE_BYTES
 from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import read_trial_list
+from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import Survey, leaves_pieces_behind, survey_stalemates
 from playbench.hidden_rules.proofreading.traps import Trap, find_traps
 from playbench.hidden_rules.texts import read_text
@@ -59,13 +60,14 @@ class RuleCheck:
             yield kind, f"{spot}: {kind}: {problem}\n{spot.pointed_at()}"
         if len(notes) > _MOST_SHOWN:
             yield "note", f"There are {len(notes) - _MOST_SHOWN:,} more."
-        if self.survey and self.survey.example:
+        example = self.survey.example if self.survey and not self.errors else None
+        if self.survey and example:
             share = f"{self.survey.stalemates} of {self.survey.boards} boards ended in stalemate."
-            yield "warning", "\n".join([f"{share} It can happen like this:", *_example_in_words(self.survey.example)])
-        elif self.survey:
+            yield "warning", "\n".join([f"{share} It can happen like this:", *_example_in_words(example)])
+        elif self.survey and not self.errors:
             doubt = " Yet its literal tests and positions leave out some piece in some cell." * self.fails_static_test
             yield "note", f"All {self.survey.boards} boards were cleared.{doubt}"
-        warnings = len(self.warnings) + bool(self.survey and self.survey.example)
+        warnings = len(self.warnings) + bool(example)
         tried = f" It was tried on {self.boards}." * bool(self.boards)
         yield "note", f"Errors: {len(self.errors)}. Warnings: {warnings}.{tried}"
 
@@ -83,6 +85,8 @@ def check_rule(wanted: str, boards: str = "", pieces: int | None = None) -> Rule
     check = RuleCheck(str(file), [], words, find_traps(rules, looks), None, leaves_pieces_behind(rules, looks))
     if source.looks() is None:
         check.boards += f", by a sample of {len(looks):,} of their images, which may lack the rarest"
+    if lack := lack_of_first_move(rules, source):
+        check.errors.append(lack)
     try:
         check.survey = survey_stalemates(rules, source)
     except RuleError as error:

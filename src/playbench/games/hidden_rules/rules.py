@@ -11,6 +11,7 @@ from playbench.hidden_rules.lettering import spell_sight
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import with_own_ids
+from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 
 SEEDS: Final = 2**32 - 1
@@ -53,6 +54,8 @@ class HiddenRules(Game):
     def prepare(self, book: Workbook) -> None:
         self._rule: Any = None if self.rule == RANDOM else load_rules(self.rule)
         self._boards: Any = load_boards(self.boards, self.pieces)
+        if self._rule is not None and (lack := lack_of_first_move(self._rule, self._boards)):
+            raise lack
 
     def setup(self) -> None:
         self._luck: Any = Luck(self.chance.between(0, SEEDS))

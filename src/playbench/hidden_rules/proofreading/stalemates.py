@@ -30,12 +30,16 @@ class Survey(NamedTuple):
 def survey_stalemates(rules: RuleSet, boards: BoardSource) -> Survey:
     """Play boards by allowed moves, picked at random. Raises any `RuleError` that comes up."""
     luck, stuck = Luck(1), list[Episode]()
-    count = max(1, min(BOARDS_TRIED, _MOST_WORK // (len(rules.atoms) * max(boards.most_pieces(), 1) ** 2)))
+    count = boards_to_try(rules, boards)
     for number in range(count):
         episode = _played(rules, boards.deal(luck, number), luck)
         stuck += [episode] * (episode.finish == Finish.STALEMATE)
     example = min(stuck, key=lambda episode: len(episode.board), default=None)
     return Survey(count, len(stuck), _shrunk(rules, example, luck) if example and count == BOARDS_TRIED else example)
+
+
+def boards_to_try(rules: RuleSet, boards: BoardSource) -> int:
+    return max(1, min(BOARDS_TRIED, _MOST_WORK // (len(rules.atoms) * max(boards.most_pieces(), 1) ** 2)))
 
 
 def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
