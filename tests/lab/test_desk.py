@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from participants import Participant, opened_lab, runs_in, table, write_list
+from support import ROOT
 from typer.testing import CliRunner
 
 from playbench.cli import app
@@ -14,7 +15,10 @@ from playbench.lab.desk.dry_run import Cast, dry_run
 from playbench.lab.desk.findings import advice_taken, learning_curves
 from playbench.lab.desk.links import plan_with_key, set_return_address, study_of
 from playbench.lab.desk.privacy import decline, forget
+from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS
+from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
+from playbench.lab.store.archive import database_name
 from playbench.tables.errors import ConflictError, NotFoundError
 
 ASSISTED = {"bot_assist": "pseudo", "pseudo_init_error_rate": 0.5, "pseudo_halftime": "Infinity"}
@@ -62,6 +66,105 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
     assert "--lab-data" in command("check", "ours/faulty", status=2)
     assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)
+
+
+def test_the_starter_is_sound_has_two_conditions_and_overwrites_nothing(lab):
+    assert "playbench lab check main --lab-data 'my study'" in command("new", "my study")
+    found = command("check", "main", "--lab-data", "my study", "--json")
+    assert (list(found["lists"]), found["errors"], found["warnings"]) == (["color", "order"], [], [])
+    listed = Path("my study/trial-lists/main/color.csv")
+    assert listed.read_text() in (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+    listed.write_text("mine")
+    assert "exists already" in command("new", "my study", status=2)
+    assert listed.read_text() == "mine"
+    assert "Cannot write" in command("new", "study.db", status=2)
+
+
+def test_no_file_that_looks_like_a_list_is_passed_over(lab):
+    first = write_list("data", "mixed/a")
+    shutil.copy(first, first.with_name("b.CSV"))
+    for harmless in ("notes.txt", "~$a.xlsx", "a.csv~"):
+        first.with_name(harmless).write_text("The rule_id is as in the pilot.")
+    assert [Participant(lab, name, "mixed") and lab.archive.find(name).player.list_name for name in "xy"] == ["a", "b"]
+    first.with_name("c.xlsx").write_bytes(b"PK\0")
+    shutil.copy(first, first.with_name("d.csv.txt"))
+    errors = command("check", "mixed", "--lab-data", "data", "--json", status=1)["errors"]
+    assert [error.split()[0] for error in errors] == ["trial-lists/mixed/c.xlsx", "trial-lists/mixed/d.csv.txt"]
+    with pytest.raises(InputError, match=r"c\.xlsx is not read"):
+        Participant(lab, "z", "mixed")
+
+
+def test_check_says_how_to_mend_a_list_or_name_a_plan(lab):
+    write_list("data", "faulty/a", {"min_objects": "", "max_objects": ""})
+    write_list("data", "faulty/b", {"rule_id": "colros"})
+    write_list("data", "faulty/c", {"rule_id": "zigzag"})
+    write_list("data", "faulty/d", {"rule_id": "stuck"})
+    Path("data/rules/stuck.txt").write_text("(bucket:p+1)")
+    a, b, c, d = command("check", "faulty", "--lab-data", "data", "--json", status=1)["errors"]
+    assert a.endswith("min_objects is missing.")
+    assert ("Did you mean 'colors'?" in b, "zigzag.txt into rules/" in c, "p is empty" in d) == (True, True, True)
+    for more in ([], ["--lab-data", "data"]):
+        assert "plans: coop.two, faulty, plain" in command("check", "data", *more, status=2)
+    assert "--lab-data" in command("check", "plain", status=2)
+    assert "no plan plain in the demo" in command("dry-run", "plain", "--out", "out", status=2)
+    assert "Did you mean 'plain'" in command("check", "plian", "--lab-data", "data", status=2)
+
+
+def test_a_survey_may_have_the_shape_that_surveyjs_saves(lab):
+    age, hand = {"type": "text", "name": "age"}, {"type": "text", "name": "hand"}
+    panel = {"type": "panel", "name": "more", "visibleIf": "{age} = 30", "elements": [hand]}
+    file = shutil.copytree(DEMO / "pregame", Path("data/pregame")) / "default" / "demographics.json"
+    for survey in ({"elements": [age, panel]}, {"pages": [{"name": "one", "elements": [age]}, {"elements": [panel]}]}):
+        file.write_text(json.dumps(survey))
+        served = Materials(lab.catalogue.folder).page("default", file.name)
+        assert json.loads(served) == [age, hand | {"visibleIf": "{age} = 30"}]
+    assert "Errors: 0. Warnings: 0" in command("check", "plain", "--lab-data", "data")
+    file.write_text(json.dumps({"elements": [age, {"type": "text"}]}))
+    assert 'question 2 has no "name"' in command("check", "plain", "--lab-data", "data", status=1)
+
+
+def test_the_manual_has_every_column_of_the_tidy_tables():
+    codebook = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8").partition("\n## The data\n")[2]
+    for columns, part in zip((ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS), codebook.split("| Columns of")[1:], strict=True):
+        assert [column for column in columns.split(",") if f"`{column}`" not in part] == []
+
+
+def test_an_empty_database_replaces_no_data_unless_it_was_theirs(lab):
+    finish(Participant(lab, "only", "plain"))
+    mine = ["--db", "study.db", "--out", "out", "--plan", "plain"]
+    assert "from study.db: 1 player" in command("export", *mine)
+    before = everything_in("out")
+    with opened_lab("playbench.db"):
+        assert "playbench.db has no participants" in command("export", "--out", "out", status=2)
+        assert "playbench.db has no participants" in command("pay", "--out", "out/participants.csv", status=2)
+        assert "'only' in playbench.db" in command("forget", "only", status=2)
+    assert everything_in("out") == before
+    forget(lab.archive, "only")
+    command("export", *mine)
+    assert "only" not in everything_in("out")
+    assert "secret" not in database_name("postgresql://me:secret@localhost/lab?password=secret")
+
+
+def test_someone_who_stops_at_the_consent_page_is_no_participant(lab):
+    for name in ("visitor", "agreed", "playing"):
+        one = Participant(lab, name, "plain", "t" * 16)
+        if name == "agreed":
+            lab.reception.consent(one.caller)
+    one.next()
+    command("export", "--db", "study.db", "--out", "out")
+    command("pay", "--db", "study.db", "--out", "out/pay.csv")
+    assert "visitor" not in everything_in("out")
+    assert [row["playerId"] for row in table("out/pay.csv")] == ["agreed", "playing"]
+
+
+def test_forget_takes_the_id_that_prolific_gave(lab):
+    for study in ("s1", "s2"):
+        Participant(lab, f"prolific-{study}-5f00aa", "plain")
+    words = ["--db", "study.db", "--yes"]
+    assert "prolific-s1-5f00aa, prolific-s2-5f00aa" in command("forget", "5f00aa", *words, status=2)
+    forget(lab.archive, "prolific-s1-5f00aa")
+    assert "Deleted prolific-s2-5f00aa from study.db" in command("forget", "5f00aa", *words)
+    assert lab.archive.players() == []
 
 
 @pytest.mark.parametrize(
@@ -180,6 +283,8 @@ def test_a_forgotten_partner_leaves_only_moves_until_both_are_gone(lab):
     assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 2
     written = everything_in("out")
     assert [part in written for part in ("s-first", "first ", "FIRST", "second chats")] == [False, False, False, True]
+    command("export", "--db", "study.db", "--out", "out", "--pseudonyms")
+    assert len(table("out/participants.csv")) == 1
     assert forget(lab.archive, second.caller.id)
     assert lab.archive.players() == []
 

@@ -5,7 +5,7 @@ import shutil
 import time
 
 import pytest
-from participants import RULES, table
+from participants import BUCKETS, RULES, table
 
 from playbench import InputError
 from playbench.hidden_rules.boards.sources import PlainBoards
@@ -65,6 +65,27 @@ def test_participants_text_stays_text(join, lab, out):
     assert table(out / "guesses" / "ann.guesses.csv")[0]["guess"] == table(out / "Episode.csv")[0]["guess"] == guess
     assert table(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
     assert table(out / "demographics" / "ann.csv") == [{"key": "job", "value": "'+1,2"}]
+    assert [row["survey.job"] for row in table(out / "participants.csv")] == ["'+1,2", ""]
+
+
+def test_the_tidy_tables_have_a_row_for_each_attempt_and_each_person(join, lab, clock, out):
+    ann = join()
+    first = ann.shown["board"]["value"][0]
+    clock.now += 2
+    ann.attempt(first["id"], (BUCKETS[first["color"]] + 1) % 4, reaction=1.5)
+    while "display" in ann.next():
+        ann.clear()
+    export(lab.archive.parties(), out)
+    assert table(out / "participants.csv")[0]["status"] == "on the survey"
+    lab.reception.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3')
+    export(lab.archive.parties(), out)
+    rows, [person] = table(out / "attempts.csv"), table(out / "participants.csv")
+    assert [int(row["attemptNo"]) for row in rows] == list(range(1, 10))
+    assert ["".join(row[key] for row in rows) for key in ("correct", "episodeNo")] == ["011111111", "000001111"]
+    wanted = {key: str(first[key]) for key in ("shape", "color", "x", "y")} | {"condition": "list", "ruleId": "colors"}
+    assert rows[0].items() >= (wanted | {"browserReactionTime": "1.5", "serverReactionTime": "2.0"}).items()
+    totals = {"status": "finished", "episodes": "2", "attempts": "9", "errors": "1", "points": "19"}
+    assert person.items() >= (totals | {"survey.mood": "-2", "survey.=a,b": "'-2+3"}).items()
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
@@ -75,6 +96,9 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
     export(lab.archive.parties(lab.archive.known_plan("coop.a/")), out)
     assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
     assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
+    (out / "export.json").write_text('{"files": []}')
+    with pytest.raises(InputError, match=r"did not export: attempts\.csv"):
+        export(lab.archive.parties(), out)
     (out / "export.json").unlink()
     with pytest.raises(InputError, match="holds data that Playbench did not export"):
         export(lab.archive.parties(), out)

@@ -54,7 +54,9 @@ def site(tmp_path_factory):
         {"feedback_switches": "free", "free_wrong_cost": 0.5, "give_up_at": 0, "x2_likelihood": 9, "x4_likelihood": 99},
     )
     own = shutil.copytree(data / "pregame" / "default", data / "pregame" / "own")
-    (own / "demographics.json").write_text(json.dumps(SURVEY))
+    (own / "demographics.json").write_text(json.dumps({"pages": [{"elements": SURVEY}]}))
+    (shutil.copytree(own.with_name("default"), own.with_name("bare")) / "demographics.json").unlink()
+    write_list(data, "adve.bare/list", SHORT | {"pregame": "bare"})
     (own / "consent.html").write_text('<p style="color: navy">Our own form</p><script>document.write("ran")</script>')
     (own / "instructions").mkdir()
     shutil.copy(ROOT / "docs" / "images" / "table.png", own / "instructions" / "page1.png")
@@ -153,6 +155,7 @@ def test_an_assisted_participant_goes_from_consent_to_the_platform(site, strange
     look(page, "consent")
     press(page, "Continue")
     expect(page.get_by_text("clockwise from the top left")).to_be_visible()
+    expect(page.get_by_text("may suggest moves")).to_be_visible()
     look(page, "instructions")
     press(page, "Start the game")
     expect(page.locator("#advice")).to_have_text("Please make your first move!")
@@ -249,14 +252,21 @@ def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
 
 
 def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
-    page = begin(visit("/lab/play?exp=adve.short&workerId=lonely"))
+    page = begin(visit("/lab/play?exp=adve.bare&workerId=lonely"))
     expect(page.get_by_text("Waiting for a second player")).to_be_visible()
     site.host.database.write(players.update().where(players.c.id == "lonely").values(waiting_since=1))
     page.reload()
+    expect(page.get_by_text("clockwise from the top left")).to_be_visible()
+    assert not re.search("assistant|false", page.locator("#sheet").inner_text())
+    look(page, "instructions-unassisted")
     press(page, "Start the game")
     expect(page.get_by_text("No second player came")).to_be_visible()
     look(page, "nobody-came")
-    assert re.fullmatch("lonely-.*-ab", code_at_end(page))
+    assert re.fullmatch("lonely-.*-ab", page.locator("#code").inner_text())
+    assert site.lab.archive.find("lonely").player.survey == "key,value", "with no survey, none is awaited"
+    page.goto("/lab/")
+    expect(page.get_by_role("link", name="the desk")).to_be_visible()
+    look(page, "no-study")
 
 
 def test_a_game_against_the_bot(site, visit):
@@ -355,6 +365,9 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
         while "display" in one.next():
             one.clear(errors=number)
             site.lab.play.guess(one.caller, one.episode, MARKUP)
+        if number:
+            site.lab.reception.save_survey(one.caller, "key,value")
+    Participant(site.lab, "visitor", plan, token="t" * 16)
 
     def pictured(name):
         for width in (390, 1280):
@@ -376,7 +389,9 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     expect(page.locator("main .error")).to_contain_text("whole web address")
     pictured("link")
     page.get_by_role("link", name="study's page").click()
-    expect(page.locator(".tiles")).to_contain_text("4 finished")
+    expect(page.locator(".tiles li")).to_have_text(["4 came", "3 finished", "1 on the survey"])
+    expect(page.get_by_text("1 more opened the link")).to_be_visible()
+    expect(page.locator("#people tr").last).to_contain_text(re.compile(r"person-0\s*list\s*on the survey"))
     expect(page.locator("figure")).to_contain_text("With advice (8 series)")
     expect(page.locator("#advice")).to_contain_text(re.compile(r"\d+% \d+ of \d+"))
     pictured("study")
@@ -394,7 +409,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     pictured("participant")
     page.get_by_label("Type their id").fill("person-2")
     press(page, "Delete for good")
-    expect(page.locator(".tiles")).to_contain_text("3 finished")
+    expect(page.locator(".tiles")).to_contain_text("2 finished")
     assert site.lab.archive.find("person-2") is None
 
 

@@ -220,8 +220,9 @@ def test_an_unreachable_database_is_named_without_its_password():
 
 
 def test_an_admin_is_made_by_command(write):
+    assert "no database playbench.db" in command("admin", "account", "Boss", "--new-password").output
     assert command("admin", "account", "Boss", "--admin", stdin="any old words\n" * 2).stdout.endswith(
-        "Boss is an admin.\n"
+        "Boss is an admin in playbench.db.\n"
     )
     with Host("playbench.db", Settings()) as host:
         assert host.accounts.authenticate("boss", "any old words").is_admin

@@ -28,12 +28,14 @@ def account(
     db: Db = DATABASE,
 ) -> int:
     """Make an account, make it an admin, or give it a new password."""
+    from playbench.lab.store.archive import database_name
     from playbench.tables.errors import NotFoundError
+    from playbench.tables.store.database import existing
 
     def ask() -> str:
         return str(typer.prompt(f"Password for {name}", hide_input=True, confirmation_prompt=True, err=True))
 
-    with _host(db) as host:
+    with _host(existing(db) if password or admin is False else db) as host:
         try:
             user = host.accounts.named(name)
             if password:
@@ -42,7 +44,7 @@ def account(
             user = host.accounts.register(name, ask())
         is_admin = user.is_admin if admin is None else admin
         host.accounts.update(user, is_admin=is_admin)
-    typer.echo(f"{user.name} is {'an admin' if is_admin else 'a player'}.")
+    typer.echo(f"{user.name} is {'an admin' if is_admin else 'a player'} in {database_name(db)}.")
     return DONE
 
 

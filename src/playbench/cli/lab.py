@@ -30,11 +30,12 @@ def check(
 ) -> int:
     """Find the errors and silent traps of a rule or a whole plan, and whether it can stalemate."""
     from playbench.lab.desk.plan_check import check_plan
-    from playbench.lab.desk.shelf import find_plan
+    from playbench.lab.desk.shelf import find_plan, is_rule
     from playbench.lab.rule_check import check_rule
     from playbench.playtest.display import say
 
-    if (plan := find_plan(rule, lab_data)) and (boards or pieces is not None):
+    plan = None if is_rule(rule, lab_data) else find_plan(rule, lab_data)
+    if plan and (boards or pieces is not None):
         raise InputError("A plan is tried on its own boards. --boards and --pieces are for a rule.")
     found = check_plan(*plan) if plan else check_rule(rule, boards, pieces)
     if as_json:
@@ -100,17 +101,23 @@ def export(
     ] = False,
     as_json: options.Json = False,
 ) -> int:
-    """Write what participants have done, as the files and tables that the labs' scripts read."""
+    """Write what participants have done, as two tidy tables and the files that the labs' scripts read."""
     from playbench.lab.desk.privacy import pseudonymised
-    from playbench.lab.export.folder import export
+    from playbench.lab.export.folder import NobodyToExportError, export, source_of
     from playbench.lab.store.archive import opened_archive
 
     with opened_archive(db) as archive:
-        everyone = archive.parties(plan and archive.known_plan(plan))
+        everyone = archive.parties(plan := plan and archive.known_plan(plan))
         everyone = pseudonymised(archive, everyone) if pseudonyms else everyone
-        return study.report_export(export(everyone, out, has_guide_names=guide_names), out, as_json)
+        try:
+            exported = export(everyone, out, has_guide_names=guide_names, source=source_of(archive, plan))
+        except NobodyToExportError as error:
+            advice = "Name the server's database with --db, or another folder with --out."
+            raise InputError(f"{study.nobody_in(archive.name, plan)} {error} {advice}") from None
+    return study.report_export(exported, out, archive.name, as_json)
 
 
+app.command()(reporting_errors(study.new))
 app.command()(reporting_errors(check))
 app.command()(reporting_errors(study.dry_run))
 app.command()(reporting_errors(export))

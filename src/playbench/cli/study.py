@@ -1,5 +1,7 @@
-"""The commands of `playbench lab` that go with running a study: `dry-run`, `pay` and `forget`."""
+"""The commands of `playbench lab` that go with running a study: `new`, `dry-run`, `pay` and `forget`."""
 
+import shlex
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +10,7 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, terminal
 from playbench.cli.serving import DATABASE, Db
+from playbench.core.errors import InputError
 
 if TYPE_CHECKING:
     from playbench.lab.export.folder import Exported
@@ -15,6 +18,23 @@ if TYPE_CHECKING:
 LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
 OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")]
 Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")]
+
+
+def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder to make.")]) -> int:
+    """Write a small study with two conditions, to change into your own."""
+    from playbench.lab.desk.scaffold import PLAN, write_study
+
+    files, data = write_study(Path(folder)), f"--lab-data {shlex.quote(str(Path(folder)))}"
+    steps = [
+        f"playbench lab check {PLAN} {data}",
+        f"playbench lab dry-run {PLAN} {data} --out rehearsal",
+        "playbench admin account NAME --admin",
+        f"playbench serve {data} --lab-plan {PLAN}",
+    ]
+    typer.echo("\n  ".join([f"Wrote the plan {PLAN}, in which each trial list is one condition:", *map(str, files)]))
+    typer.echo("\n  ".join(["Next:", *steps]))
+    typer.echo("Then get the participants' link at http://127.0.0.1:8000/lab/desk")
+    return DONE
 
 
 def dry_run(
@@ -37,10 +57,9 @@ def dry_run(
     from playbench.lab.desk.plan_check import check_plan
     from playbench.lab.desk.shelf import find_plan
     from playbench.lab.export.folder import export
-    from playbench.lab.plans.catalogue import Catalogue
     from playbench.playtest.display import say
 
-    catalogue, plan = find_plan(plan, lab_data) or (Catalogue(lab_data), plan)
+    catalogue, plan = find_plan(plan, lab_data)
     console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
     if errors := check_plan(catalogue, plan).errors:
         say(console, "\n".join(f"error: {error}" for error in errors), "red")
@@ -49,7 +68,7 @@ def dry_run(
         task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
         with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
             exported = export(archive.parties(), out)
-    return report_export(exported, out, as_json)
+    return report_export(exported, out, keep_db or "a dry run", as_json)
 
 
 def pay(
@@ -68,14 +87,16 @@ def pay(
 
     with opened_archive(db) as archive:
         text = payments(archive.parties(plan and archive.known_plan(plan)), base, per_point)
+    if not (count := len(text.splitlines()) - 1):
+        raise InputError(f"{nobody_in(archive.name, plan)} If the server has another database, name it with --db.")
     with draft_of(out) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
-    say(terminal(), f"Wrote {out}: {counted(len(text.splitlines()) - 1, 'participant')}.")
+    say(terminal(), f"Wrote {out} from {archive.name}: {counted(count, 'participant')}.")
     return DONE
 
 
 def forget(
-    player: Annotated[str, Argument(metavar="PLAYER", help="The participant's id.")],
+    player: Annotated[str, Argument(metavar="PLAYER", help="The participant's id, or their Prolific id.")],
     db: Db = DATABASE,
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> int:
@@ -85,17 +106,22 @@ def forget(
     from playbench.playtest.display import say
 
     with opened_archive(db) as archive:
-        plan = privacy.participant(archive, player).player.plan
-        if not yes and not typer.confirm(f"Delete {player}, of the plan {plan}, for good?", err=True):
+        found = privacy.participant_called(archive, player)
+        question = f"Delete {found.id}, of the plan {found.plan}, from {archive.name} for good?"
+        if not yes and not typer.confirm(question, err=True):
             return FAILED
-        is_all = privacy.forget(archive, player)
+        is_all = privacy.forget(archive, found.id)
         privacy.scrub(archive)
     kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
-    say(terminal(), f"Deleted {player}.{kept} Export again to replace earlier files.")
+    say(terminal(), f"Deleted {found.id} from {archive.name}.{kept} Export again to replace earlier files.")
     return DONE
 
 
-def report_export(exported: "Exported", out: str, as_json: bool) -> int:
+def nobody_in(database: str, plan: str | None) -> str:
+    return f"{database} has no participants{f' in the plan {plan}' if plan else ''}."
+
+
+def report_export(exported: "Exported", out: str, source: str, as_json: bool) -> int:
     from playbench.playtest.display import say
     from playbench.playtest.wording import counted
 
@@ -103,5 +129,6 @@ def report_export(exported: "Exported", out: str, as_json: bool) -> int:
     if as_json:
         print_json({"format": 1, "out": out, **counts})
     else:
-        say(terminal(), f"Wrote {out}: {', '.join(counted(count, what[:-1]) for what, count in counts.items())}.")
+        figures = ", ".join(counted(count, what[:-1]) for what, count in counts.items())
+        say(terminal(), f"Wrote {out} from {source}: {figures}.")
     return DONE

@@ -13,6 +13,7 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.boards.conditions import Condition
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
+from playbench.hidden_rules.columns import KNOWN
 from playbench.hidden_rules.files import DataFolder, is_folder
 from playbench.hidden_rules.language.reading import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
@@ -36,7 +37,8 @@ class ParameterSet:
     def text(self, column: str) -> str:
         """A cell that is required."""
         if column not in self.cells:
-            advice = nearest(column, self.cells).replace("Did you mean", "Is it misspelt as")
+            unknown = [other for other in self.cells if other not in KNOWN]
+            advice = nearest(column, unknown).replace("Did you mean", "Is it misspelt as")
             raise InputError(f"{self.place}: {column} is missing." + f" {advice}" * advice.startswith("Is it"))
         return self.cells[column]
 

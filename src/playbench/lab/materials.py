@@ -12,6 +12,7 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.texts import read_rows, read_text
 from playbench.lab.plans.catalogue import DEMO
+from playbench.lab.questions import SURVEY, as_list
 from playbench.tables.errors import NotFoundError
 
 _SVG: Final = "image/svg+xml"
@@ -66,7 +67,7 @@ class Materials:
         if (file := _within(self._bundle(bundle), name)) is None:
             raise NotFoundError(f"There is no page {name[:100]}")
         try:
-            return read_text(file)
+            return as_list(read_text(file)) if name == SURVEY else read_text(file)
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
 

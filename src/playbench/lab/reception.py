@@ -42,6 +42,8 @@ class Reception:
         if player.token:  # our own page needs no plan's name, which may tell of a bot or a rule
             del reply["experimentPlan"]
             reply["unpaired"] = player.run_id is None
+            people = 1 if trial_list.kind == "solo" or trial_list.partner else 2
+            reply["assisted"] = any(any(terms.assistants[:people]) for terms in trial_list.series)
         if self._settings.is_debugging:
             reply |= {"trialListId": trial_list.name, "trialList": [terms.values for terms in trial_list.series]}
         return reply

@@ -1,21 +1,22 @@
 """`lab check` for a plan: all that can be found wrong with it before anyone is recruited."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Final
 
-from playbench.core.errors import InputError, PlaybenchError
+from playbench.core.errors import PlaybenchError
+from playbench.hidden_rules.columns import KNOWN
+from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
 from playbench.hidden_rules.proofreading.traps import find_traps
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import Catalogue
-from playbench.lab.plans.columns import KNOWN
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
+from playbench.lab.questions import SURVEY, questions_in
 from playbench.playtest.wording import counted
 from playbench.tables.errors import NotFoundError
 
@@ -58,7 +59,10 @@ class PlanCheck:
 def check_plan(catalogue: Catalogue, name: str) -> PlanCheck:
     """A plan that does not exist is an `InputError`. Faults in one that does are listed, for all of its lists."""
     plan = PlanName.parse(name)
-    return _Checker(catalogue, plan).run(catalogue.list_names(plan))
+    if plan.rule:
+        return _Checker(catalogue, plan).run([plan.rule], [])
+    files = catalogue.files(plan)
+    return _Checker(catalogue, plan).run(list(files.lists), files.faults)
 
 
 def described(terms: Terms, trial_list: TrialList) -> str:
@@ -77,8 +81,10 @@ class _Checker:
         self._tried: set[object] = set()
         """A plan's lists mostly hold the same rules and boards in other orders."""
 
-    def run(self, names: list[str]) -> PlanCheck:
+    def run(self, names: list[str], faults: list[str]) -> PlanCheck:
         found = self._found
+        for fault in faults:
+            self._add(found.errors, fault)
         with self._noting():
             for unknown in sorted(self._catalogue.defects(found.plan).keys() - names):
                 self._warn(f"defect.csv names {unknown!r}, which is not one of the plan's trial lists.")
@@ -124,7 +130,9 @@ class _Checker:
         looks = terms.boards.typical_looks()
         for trap in find_traps(terms.rules, looks):
             self._warn(f"{trap.spot}: {trap.problem}")
-        if (survey := survey_stalemates(terms.rules, terms.boards)).stalemates:
+        if lack := lack_of_first_move(terms.rules, terms.boards):
+            self._add(self._found.errors, f"{terms.row.place}: {lack.spot}: {lack.problem}")
+        elif (survey := survey_stalemates(terms.rules, terms.boards)).stalemates:
             share = f"{survey.stalemates} of {survey.boards} boards"
             self._warn(f"{terms.row.place}: under the rule {terms.rule_id}, {share} ended in stalemate.")
         colors = self._materials.colors()
@@ -144,13 +152,7 @@ class _Checker:
             self._warn("The data folder has no pregame/, so participants get a stock consent form and survey.")
         self._materials.page(bundle, "consent.html")
         self._optional_page(bundle, "debriefing.html")
-        try:
-            questions = json.loads(self._optional_page(bundle, "demographics.json") or "[]")
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"demographics.json is not JSON: {error}") from None
-        if not isinstance(questions, list) or not all(isinstance(one, dict) and "name" in one for one in questions):
-            raise InputError("demographics.json must be a list of questions, each with a name.")
-        for question in questions:
+        for question in questions_in(self._optional_page(bundle, SURVEY) or "[]"):
             if (kind := question.get("type")) not in _QUESTIONS:
                 place = f"pregame/{bundle}/demographics.json, {question['name']}"
                 self._warn(f"{place}: our page shows a question of the type {kind!r} as a box for text.")

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError
 from playbench.lab.callers import Caller
-from playbench.lab.play.records import Player
+from playbench.lab.play.records import ERASED, Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.store.archive import Archive, Found, Party
@@ -19,17 +19,10 @@ from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import chat, episodes, guesses, players, runs
 from playbench.tables.errors import ConflictError
 
-_ERASED: Final = "deleted."
-"""No player's own id has a dot, so nobody can call in this name."""
 _GONE: Final = "[deleted]"
 _PROLIFIC: Final = re.compile(r"prolific-\w+-(\w+)")
 _SHORTEST_TELLING: Final = 5
 """A shorter id would be taken for every word or number that happens to equal it."""
-
-
-def is_erased(player: Player) -> bool:
-    """Whether this stands in for a deleted participant, in the games of their partner."""
-    return player.id.startswith(_ERASED)
 
 
 def platform_id(player: Player) -> str:
@@ -39,9 +32,18 @@ def platform_id(player: Player) -> str:
 
 def participant(archive: Archive, player_id: str) -> Found:
     found = archive.find(player_id) if player_id.isprintable() else None
-    if found is None or found.player.is_bot or is_erased(found.player):
-        raise InputError(f"There is no participant {player_id[:128]!r}.")
+    if found is None or not found.player.is_participant:
+        raise InputError(f"There is no participant {player_id[:128]!r} in {archive.name}.")
     return found
+
+
+def participant_called(archive: Archive, name: str) -> Player:
+    """By their id, or else by the one that they have on the recruiting platform."""
+    name = name.strip()
+    alike = [one.id for one in archive.players() if one.is_participant and name in (one.id, platform_id(one))]
+    if len(alike) > 1 and name not in alike:
+        raise InputError(f"{name} took part {len(alike)} times in {archive.name}. Name each: {', '.join(alike)}.")
+    return participant(archive, alike[0] if len(alike) == 1 else name).player
 
 
 def forget(archive: Archive, player_id: str, live: LiveRuns | None = None) -> bool:
@@ -58,7 +60,7 @@ def forget(archive: Archive, player_id: str, live: LiveRuns | None = None) -> bo
         break
 
     def leave(run: Run) -> list[Player]:
-        partners = [one for one in run.players if one.id != player_id and not one.is_bot and not is_erased(one)]
+        partners = [one for one in run.players if one.id != player_id and one.is_participant]
         if partners and not run.is_over:
             run.abandon(player.role, time.time())
         return partners
@@ -104,6 +106,7 @@ def pseudonymised(archive: Archive, everyone: Iterable[Party]) -> Iterator[Party
     for party in everyone:
         people, run = party
         names = {one.id: f"p-{hmac.new(key, one.id.encode(), 'sha256').hexdigest()[:12]}" for one in people}
+        names |= {one.id: one.id for one in people if one.id.startswith(ERASED)}
         typed = {platform_id(one): names[one.id] for one in people} | names
         for player in people:
             player.id = names[player.id]
@@ -126,7 +129,7 @@ def _renamed(text: str, names: dict[str, str]) -> str:
 
 def _unname(connection: sql.Connection, player: Player, partner: Player) -> None:
     """A pair's completion code begins with the id of its player 0."""
-    name = f"{_ERASED}{secrets.token_hex(4)}"
+    name = f"{ERASED}{secrets.token_hex(4)}"
     blanks = dict.fromkeys(("token", "consented", "survey", "completion_code"))
     connection.execute(players.update().where(players.c.id == player.id).values(id=name, **blanks))
     if (code := partner.completion_code) and player.role == 0 and not code.endswith("-ab"):

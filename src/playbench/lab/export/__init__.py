@@ -1,1 +1,1 @@
-"""Experiments as files, in the layouts that the labs' analysis scripts read."""
+"""Experiments as files, as tidy tables and in the layouts that the labs' analysis scripts read."""

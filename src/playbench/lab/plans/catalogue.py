@@ -6,21 +6,22 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Final
 
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder
+from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
 from playbench.hidden_rules.pieces import typed
 from playbench.hidden_rules.texts import read_rows
 from playbench.lab.plans.bots import mind_for
 from playbench.lab.plans.columns import respelt
+from playbench.lab.plans.list_files import ListFiles, list_files
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
 
 DEMO: Final = Path(__file__).parents[1] / "demo"
 
-_DEFECTS: Final = "defect.csv"
 _RULE_FAULT: Final = re.compile(r"((?:rules|cond)/[^\n]*?, line \d+)[^\n]*")
 
 
@@ -44,20 +45,26 @@ class Catalogue:
         patterns = (pattern.replace("[", "[[]") for pattern in self._open_plans)
         return not self._open_plans or any(fnmatchcase(plan.text, pattern) for pattern in patterns)
 
+    def files(self, plan: PlanName) -> ListFiles:
+        """For a plan that has a folder."""
+        if not is_folder(path := self.folder.path("trial-lists", plan.folder)):
+            raise InputError(f"There is no plan {plan.folder}: {path} is not a folder.")
+        if not (files := list_files(path)).lists and not files.faults:
+            raise InputError(f"There is no trial list in {path}.")
+        return files
+
     def list_names(self, plan: PlanName) -> list[str]:
         if plan.rule:
             return [plan.rule]
-        if not is_folder(path := self.folder.path("trial-lists", plan.folder)):
-            raise InputError(f"There is no plan {plan.folder}: {path} is not a folder.")
-        names = sorted(file.stem for file in path.glob("*.csv") if is_file(file) and _is_list(file.name))
-        if not names:
-            raise InputError(f"There is no trial list in {path}.")
-        return names
+        if (files := self.files(plan)).faults:
+            raise InputError(files.faults[0])
+        return list(files.lists)
 
     def defects(self, plan: PlanName) -> dict[str, int]:
         """How many of each list's players are not to count when the lists are balanced."""
-        if plan.rule or not is_file(file := self.folder.path("trial-lists", Path(plan.folder, _DEFECTS))):
+        if plan.rule or (found := self.files(plan).defects) is None:
             return {}
+        file = self.folder.path("trial-lists", Path(plan.folder, found.name))
         defects = {}
         for line, cells in read_rows(file):
             if len(cells) < 2 or not isinstance(count := typed(cells[1]), int):
@@ -70,7 +77,8 @@ class Catalogue:
         if plan.rule:
             rows = [ParameterSet({"rule_id": plan.rule}, self.folder, plan.text)]
         else:
-            rows = read_trial_list(self.folder.file("trial-lists", Path(plan.folder, f"{name}.csv")), self.folder)
+            file = self.files(plan).lists.get(name, Path(f"{name}.csv"))
+            rows = read_trial_list(self.folder.file("trial-lists", Path(plan.folder, file.name)), self.folder)
         rows = [respelt(row) for row in rows]
         if plan.modifier:
             modifier = respelt(read_modifier(plan.modifier, self.folder))
@@ -83,12 +91,22 @@ class Catalogue:
         return _RULE_FAULT.sub(r"\1: the rule has an error, which the server's log shows.", message)
 
 
-def _is_list(name: str) -> bool:
-    """Excel and macOS leave files of their own beside those that they open."""
-    return name != _DEFECTS and not name.startswith((".", "~$"))
+def _verify_rule_id(row: ParameterSet) -> None:
+    """The advice has a line of its own, which participants are not shown."""
+    with row.reading("rule_id") as name:
+        file, path, root = (row.folder.path("rules", spelling) for spelling in (f"{name}.txt", name, ""))
+        if is_file(file) or is_file(path) or is_folder(path):
+            return
+        if bundled := bundled_rules().get(name):
+            advice = f"A study keeps its own rules. To use the bundled one, copy {bundled} into rules/."
+        else:
+            own = sorted(file.relative_to(root).with_suffix("").as_posix() for file in root.rglob("*.txt"))
+            advice = nearest(name.removesuffix(".txt"), own) if own else "There are no .txt files in rules/."
+        raise InputError(f"There is no file {path}.\n{advice}")
 
 
 def _checked(row: ParameterSet) -> Terms:
+    _verify_rule_id(row)
     rules = row.rules()
     terms = Terms(row, rules.text)
     terms.rules = rules

@@ -1,4 +1,4 @@
-"""The columns of a trial list, and those of them that a participant's browser may be sent."""
+"""A trial list's headings as people spell them, and its cells as a browser takes them."""
 
 import math
 import re
@@ -6,25 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
+from playbench.hidden_rules.columns import KNOWN, POOLS
 from playbench.hidden_rules.parameter_sets import ParameterSet
-
-SHOWN_FLAGS: Final = ("stack_memory_show_order", "grid_memory_show_order", "show_partner_actions", "chat")
-SHOWN: Final = (
-    *SHOWN_FLAGS,
-    *("max_boards", "min_points", "max_points", "b", "feedback_switches", "free_wrong_cost", "stack_memory_depth"),
-    *("activate_bonus_at", "clear_how_many", "bonus_extra_pts", "clearing_threshold", "give_up_at"),
-    *("x2_after", "x4_after", "x2_likelihood", "x4_likelihood"),
-)
-POOLS: Final = ("shapes", "colors", "images")
-_OF_ASSISTANTS: Final = ("bot_assist", "pseudo_halftime", "pseudo_init_error_rate", "pseudo_report_confidence")
-KNOWN: Final = (
-    *SHOWN,
-    *POOLS,
-    *(f"{end}_{what}" for what in ("objects", "shapes", "colors") for end in ("min", "max")),
-    *("rule_id", "initial_boards", "initial_boards_order", "condTrain", "condTest", "crowded"),
-    *("continue", "pregame", "init", "bot"),
-    *(column + suffix for column in _OF_ASSISTANTS for suffix in ("", "1")),
-)
 
 Value = bool | int | float | str
 

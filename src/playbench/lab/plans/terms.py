@@ -7,13 +7,14 @@ from typing import Final, Literal, NamedTuple
 from playbench.core.errors import InputError
 from playbench.core.splitmix import game_key
 from playbench.hidden_rules.boards.sources import BoardSource, PresetBoards
+from playbench.hidden_rules.columns import SHOWN_FLAGS
 from playbench.hidden_rules.language.reading import parse_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.luck import STATES, Luck
 from playbench.hidden_rules.parameter_sets import ParameterSet
 from playbench.hidden_rules.pieces import Board, with_own_ids
 from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
-from playbench.lab.plans.columns import SHOWN_FLAGS, typed_cells
+from playbench.lab.plans.columns import typed_cells
 
 Incentive = Literal["BONUS", "DOUBLING", "LIKELIHOOD"]
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from playbench.hidden_rules.boards.board_files import piece_as_json
 from playbench.hidden_rules.codes import Finish
+from playbench.hidden_rules.columns import SHOWN
 from playbench.hidden_rules.grid import BUCKETS_IN, EVERY_BUCKET
 from playbench.hidden_rules.interpreter import Interpreter
 from playbench.hidden_rules.pieces import Piece
-from playbench.lab.plans.columns import SHOWN
 from playbench.lab.plans.terms import Terms
 from playbench.lab.play.episode import Episode, rounded
 from playbench.lab.play.records import Attempt, Completion, Player

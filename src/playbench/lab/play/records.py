@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Final
+
+ERASED: Final = "deleted."
+"""No player's own id has a dot, so nobody can call in this name."""
 
 
 class Completion(IntEnum):
@@ -32,6 +36,11 @@ class Player:
     """CSV, as their browser sent it."""
     completion_code: str | None = None
     completion_mode: int = Completion.NORMAL
+
+    @property
+    def is_participant(self) -> bool:
+        """Neither a bot, nor the stand-in for someone deleted in the games of their partner."""
+        return not self.is_bot and not self.id.startswith(ERASED)
 
 
 @dataclass(slots=True)

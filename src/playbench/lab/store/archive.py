@@ -16,7 +16,7 @@ from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, Suggestion
 from playbench.lab.play.run import Run
 from playbench.lab.store.rows import R, records
-from playbench.lab.store.schema import TABLE_OF, episodes, lists, players, runs
+from playbench.lab.store.schema import TABLE_OF, episodes, lists, plans, players, runs
 from playbench.tables.errors import NotFoundError
 from playbench.tables.store.database import Database, existing
 
@@ -29,6 +29,11 @@ _PLAYERS_OF = (
 _RUN = sql.select(runs).where(runs.c.id == bindparam("id"))
 _PLAYERS = sql.select(players).where(players.c.run_id == bindparam("id")).order_by(players.c.role)
 _DEALS = sql.select(episodes).where(episodes.c.run_id == bindparam("id")).order_by(episodes.c.series, episodes.c.number)
+_UNDECIDED = sql.select(players.c.id).where(
+    players.c.token.is_not(None),
+    *(players.c[column].is_(None) for column in ("consented", "waiting_since", "completion_code")),
+    ~sql.exists().where(episodes.c.run_id == players.c.run_id),
+)
 _DONE = {
     kind: sql.select(table).join(episodes).where(episodes.c.run_id == bindparam("id")).order_by(table.c.number)
     for kind, table in TABLE_OF.items()
@@ -49,9 +54,9 @@ class Party(NamedTuple):
 
 
 class Archive:
-    def __init__(self, database: Database, folder: DataFolder | None = None) -> None:
-        """`folder` is needed only to deal further boards."""
-        self.database = database
+    def __init__(self, database: Database, folder: DataFolder | None = None, name: str = "the database") -> None:
+        """`folder` is needed only to deal further boards. `name` is for messages."""
+        self.database, self.name = database, name
         self._folder = folder or DataFolder(Path())
         self.trial_list = lru_cache(maxsize=256)(self._read_list)
 
@@ -68,16 +73,23 @@ class Archive:
         query = sql.select(players).order_by(players.c.registered, players.c.is_bot, players.c.id)
         return records(Player, self.database.rows(query if plan is None else query.where(players.c.plan == plan)))
 
+    def undecided(self) -> set[str]:
+        """The ids of those who have got no further than our consent page. The labs' client does not report consent."""
+        return {row.id for row in self.database.rows(_UNDECIDED)}
+
     def known_plan(self, name: str) -> str:
-        """As it is stored. Someone must have registered in it."""
-        known = [row.plan for row in self.database.rows(sql.select(players.c.plan).distinct())]
+        """As it is stored. Someone must have registered in it, though they may have been deleted since."""
+        known = [row[0] for row in self.database.rows(sql.union(sql.select(players.c.plan), sql.select(plans.c.name)))]
         if (plan := PlanName.parse(name).text) not in known:
-            raise InputError(f"Nobody has registered in the plan {plan!r}. {nearest(plan, known)}")
+            raise InputError(
+                f"Nobody has registered in the plan {plan!r} in {self.name}. {nearest(plan, sorted(known))}"
+            )
         return plan
 
     def parties(self, plan: str | None = None) -> Iterator[Party]:
-        """In order of registration, one at a time, and each a copy of the caller's own."""
-        for player in self.players(plan):
+        """In order of registration, one at a time, and each a copy of the caller's own. The undecided are left out."""
+        everyone, undecided = self.players(plan), self.undecided()
+        for player in (player for player in everyone if player.id not in undecided):
             if player.run_id is None:
                 yield Party([player], None)
             elif player.role == 0:
@@ -124,4 +136,9 @@ class Archive:
 @contextmanager
 def opened_archive(address: str) -> Iterator[Archive]:
     with closing(Database(existing(address))) as database:
-        yield Archive(database)
+        yield Archive(database, name=database_name(address))
+
+
+def database_name(address: str) -> str:
+    """Of one that has been opened, without its password."""
+    return sql.make_url(address).set(query={}).render_as_string() if "://" in address else address

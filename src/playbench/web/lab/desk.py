@@ -15,9 +15,10 @@ from markupsafe import Markup
 from playbench.core.errors import InputError
 from playbench.lab.desk import links, privacy, shelf
 from playbench.lab.desk.plan_check import check_plan
-from playbench.lab.desk.roster import Participant, participants, payments
+from playbench.lab.desk.roster import payments
 from playbench.lab.export.folder import export
 from playbench.lab.plans.names import PlanName
+from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
@@ -57,12 +58,14 @@ def studies(request: Request, visit: Visiting) -> Response:
     if (user := visit.anyone()) is None or not user.is_admin:
         return templates.TemplateResponse(request, "lab/sign-in.html", {"user": user}, 403)
     desk = Desk(request, visit)
-    people = [one for one in desk.archive.players() if not one.is_bot and not privacy.is_erased(one)]
+    undecided = desk.archive.undecided()
+    people = [one for one in desk.archive.players() if one.is_participant]
     return desk.page(
         "studies.html",
         plans=shelf.plans_in(desk.lab.catalogue),
         modifiers=shelf.modifiers_in(desk.lab.catalogue),
         people=people,
+        undecided=undecided,
         is_debugging=desk.lab.settings.is_debugging,
     )
 
@@ -99,9 +102,9 @@ def study(desk: AtDesk, plan: str) -> Response:
     with _DRAWING:
         charts = [(chart, Markup(as_svg(chart, chart.title))) for chart in learning_curves(runs)]
     statuses = Counter(one.status for one in people)
-    return desk.page(
-        "study.html", plan=plan, people=people, statuses=statuses, charts=charts, advice=advice_taken(runs)
-    )
+    undecided = len(desk.archive.undecided() & {one.id for one in desk.archive.players(plan)})
+    found = {"statuses": statuses, "charts": charts, "advice": advice_taken(runs)}
+    return desk.page("study.html", plan=plan, people=people, undecided=undecided, **found)
 
 
 @router.get("/participant")

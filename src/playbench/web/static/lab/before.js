@@ -16,13 +16,13 @@ export async function consent() {
   return Promise.race([agreed.then(() => true), declined.then(() => false)]);
 }
 
-export async function instruct(kind) {
+export async function instruct(kind, isAssisted) {
   const { bookletSize } = await must(get("PregameService/getBookletSize"));
   const pictures = Array.from({ length: bookletSize }, (_, pageNo) => [
     el("h1", `Instructions, ${pageNo + 1} of ${bookletSize}`),
     el("img.booklet", { src: address("GetBookletPageServlet", { pageNo }), alt: `Page ${pageNo + 1} of the instructions` }),
   ]);
-  const pages = [...pictures, [el("h1", "How to play"), instructions(kind)]];
+  const pages = [...pictures, [el("h1", "How to play"), instructions(kind, isAssisted)]];
   for (let at = 0; at < pages.length; ) {
     at += await new Promise((turn) => {
       const onward = el("button.primary", { onclick: () => turn(1) }, at === pages.length - 1 ? "Start the game" : "Next");

@@ -23,12 +23,12 @@ export class Game {
   /** Takes the participant's next request: a function that makes it, and gives the new display. */
   #act = () => {};
 
-  constructor(kind, hasChat) {
+  constructor(kind, hasChat, isAssisted) {
     this.kind = kind;
     this.other = kind === "adve" ? "Your opponent" : "Your partner";
     if (kind !== "solo") this.#line.open();
     if (hasChat) openChat(this.#line);
-    byId("help").onclick = () => confirmed("How to play", instructions(kind), "Back to the game");
+    byId("help").onclick = () => confirmed("How to play", instructions(kind, isAssisted), "Back to the game");
   }
 
   async play() {

@@ -7,7 +7,7 @@ const PAIRS = {
   adve: "You play against an opponent. You keep the turn until you make a mistake, and earn points for the pieces that you remove.",
 };
 
-export function instructions(kind) {
+export function instructions(kind, isAssisted) {
   const item = (lead, rest) => el("li", el("strong", lead), " ", rest);
   return el(
     "ul.instructions",
@@ -17,6 +17,6 @@ export function instructions(kind) {
     item("A right move", "removes the piece. After a wrong one, the piece stays. The fewer mistakes you make, the more points you earn."),
     item("A crossed-out piece,", "if you see one, cannot move yet. Trying it counts as a mistake."),
     PAIRS[kind] && item("There are two of you.", `${PAIRS[kind]} Please do not keep them waiting, or the game will end.`),
-    item("An assistant", "may suggest moves for some rules. Whether you follow it is up to you."),
+    isAssisted && item("An assistant", "may suggest moves for some rules. Whether you follow it is up to you."),
   );
 }

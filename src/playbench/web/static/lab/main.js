@@ -8,15 +8,21 @@ import { memory, must, playerId, post, study } from "./server.js";
 import { showSheet } from "./sheet.js";
 
 async function takePart() {
-  if (!study.study && !study.exp) throw new Error("This link names no study");
+  if (!study.study && !study.exp) {
+    return showSheet(
+      el("h1", "Each study has its own link"),
+      el("p", "To take part, open the whole link that you were sent."),
+      el("p", "Researchers get that link at ", el("a", { href: "/lab/desk" }, "the desk"), "."),
+    );
+  }
   const player = await must(post("player", study));
   const kind = player.isCoopGame ? "coop" : player.isAdveGame ? "adve" : "solo";
   if (player.newlyRegistered) memory("board", null);
   if (!player.consented && !player.alreadyFinished && !(await consent())) {
     return showSheet(el("h1", "You have not taken part"), el("p", "Nothing about you has been kept. You may close this page."));
   }
-  if (!player.alreadyFinished && !memory("board")) await instruct(kind);
-  await new Game(kind, player.needChat).play();
+  if (!player.alreadyFinished && !memory("board")) await instruct(kind, player.assisted);
+  await new Game(kind, player.needChat, player.assisted).play();
   document.title = "The Game of Hidden Rules";
   await finish();
 }

@@ -1,4 +1,4 @@
-// The lab's survey. Its file is a list of SurveyJS questions, of which this knows the plain kinds.
+// The lab's survey. The server gives it as a list of SurveyJS questions, of which this knows the plain kinds.
 
 import { el } from "../dom.js";
 import { must, playerId, post } from "./server.js";
@@ -57,21 +57,24 @@ function isVisible({ visibleIf = "" }, answers) {
   return !name || answers.getAll(name).includes(value) !== ["!=", "<>"].includes(operator);
 }
 
+async function save(rows) {
+  const data = [["key", "value"], ...rows].map((row) => row.map(quoted).join(",")).join("\r\n");
+  const reply = await post("GameService/writeFile", { dir: "demographics", file: `${playerId}.csv`, data });
+  if (reply.error && !(await post("player")).surveySaved) throw new Error(reply.errmsg);
+}
+
 export async function survey(notice) {
   const [file, preface] = await Promise.all([labPage("demographics.json"), labPage("demographics_instructions.html")]);
-  if (file.error) return;
   const score = file.goodnessScore;
-  const questions = JSON.parse(file.value).filter(({ goodnessGE = -Infinity, goodnessLT = Infinity }) => goodnessGE <= score && score < goodnessLT);
-  if (!questions.length) return;
+  const questions = JSON.parse(file.error ? "[]" : file.value).filter(({ goodnessGE = -Infinity, goodnessLT = Infinity }) => goodnessGE <= score && score < goodnessLT);
+  if (!questions.length) return save([]); // so that the researchers see them as finished
   const parts = questions.map((question) => el("fieldset.stack", field(question)));
   const [form, sent] = asking(parts, "Send my answers", async () => {
     const answers = new FormData(form);
     const unticked = questions.find((one, at) => one.isRequired && one.type === "checkbox" && !parts[at].hidden && !answers.has(one.name));
     if (unticked) throw new Error(`Please answer: ${unticked.title ?? unticked.name}`);
     const rows = [...new Set(answers.keys())].map((key) => [key, answers.getAll(key).join(";")]).filter(([, value]) => value);
-    const data = [["key", "value"], ...rows].map((row) => row.map(quoted).join(",")).join("\r\n");
-    const reply = await post("GameService/writeFile", { dir: "demographics", file: `${playerId}.csv`, data });
-    if (reply.error && !(await post("player")).surveySaved) throw new Error(reply.errmsg);
+    await save(rows);
   });
   form.oninput = () => parts.forEach((part, at) => (part.hidden = part.disabled = !isVisible(questions[at], new FormData(form))));
   form.oninput();

@@ -1,0 +1,94 @@
+"""The two tables to analyse: a row for each attempt, and a row for each participant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Final
+
+from playbench.hidden_rules.pieces import Piece
+from playbench.lab.play.run import Run
+from playbench.lab.progress import Participant
+from playbench.tables.clocks import instant
+
+ATTEMPT_COLUMNS: Final = (
+    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,moveNo,attemptNo,movedAt,"
+    "objectId,shape,color,image,x,y,bucketId,code,correct,followed,browserReactionTime,serverReactionTime"
+)
+PARTICIPANT_COLUMNS: Final = (
+    "playerId,experimentPlan,condition,partnerPlayerId,status,consentedAt,startedAt,lastActiveAt,minutes,"
+    "seriesDone,episodes,attempts,errors,points"
+)
+
+_NEGATIVE: Final = re.compile(r"-[0-9]{1,15}(\.[0-9]{1,6})?")
+
+
+def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
+    for series in run.series:
+        made = [0, 0]
+        for episode in series.episodes:
+            before = episode.deal.started
+            for attempt in episode.attempts:
+                player = run.players[attempt.mover]
+                made[attempt.mover] += 1
+                yield {
+                    "playerId": player.id,
+                    "amBot": player.is_bot,
+                    "experimentPlan": run.list.plan.text,
+                    "condition": run.list.name,
+                    "seriesNo": series.number,
+                    "ruleId": series.terms.rule_id,
+                    "episodeNo": episode.deal.number,
+                    "episodeId": episode.deal.id,
+                    "moveNo": attempt.number,
+                    "attemptNo": made[attempt.mover],
+                    "movedAt": instant(attempt.at),
+                    **_described(episode.pieces[attempt.piece]),
+                    "bucketId": attempt.bucket,
+                    "code": attempt.code,
+                    "correct": attempt.code == 0,
+                    "followed": attempt.followed if series.terms.assistants[attempt.mover] else None,
+                    "browserReactionTime": attempt.reaction,
+                    "serverReactionTime": round(attempt.at - before, 3),
+                }
+                before = attempt.at
+
+
+def participant_row(one: Participant) -> dict[str, object]:
+    player, run = one.player, one.run
+    episodes = list(run.episodes()) if run else []
+    attempts = [attempt for episode in episodes for attempt in episode.attempts if attempt.mover == player.role]
+    return {
+        "playerId": player.id,
+        "experimentPlan": player.plan,
+        "condition": player.list_name,
+        "partnerPlayerId": next((other.id for other in run.players if other is not player), None) if run else None,
+        "status": one.status,
+        "consentedAt": instant(player.consented),
+        "startedAt": instant(player.registered),
+        "lastActiveAt": instant(one.last_active),
+        "minutes": round(one.minutes, 1),
+        "seriesDone": run.series_number if run else 0,
+        "episodes": len(episodes),
+        "attempts": len(attempts),
+        "errors": sum(attempt.code != 0 for attempt in attempts),
+        "points": one.points,
+        **_answers(player.survey or ""),
+    }
+
+
+def _described(piece: Piece) -> dict[str, object]:
+    properties = piece.look.properties.items()
+    named = {key if key in ("shape", "color") else f"piece.{key}": _cell(text) for key, text in properties}
+    return {"objectId": piece.id, "image": piece.look.image, "x": piece.x, "y": piece.y, **named}
+
+
+def _answers(survey: str) -> dict[str, object]:
+    rows = (row for row in csv.reader(io.StringIO(survey, newline="")) if row and row != ["key", "value"])
+    return {f"survey.{' '.join(key.split())}": _cell(",".join(rest)) for key, *rest in rows}
+
+
+def _cell(text: str) -> object:
+    """A scale from -3 to 3 must stay one of numbers, though any other text that begins so is guarded."""
+    return Decimal(text) if _NEGATIVE.fullmatch(text) else text
