@@ -46,9 +46,12 @@ def _optimise(patch, folder, level):
 
 @pytest.fixture(scope="session", autouse=True)
 def _hasty_compiler(tmp_path_factory):
-    """Most of a build's time goes on optimising. The Tiny C Compiler, where there is one, halves what is left."""
+    """Most of a build's time goes on optimising. The Tiny C Compiler, where there is one, halves what is left.
+
+    It has no thread-local storage, which the headers of later Pythons ask for.
+    """
     with pytest.MonkeyPatch.context() as patch:
-        if sys.platform == "linux" and shutil.which("tcc"):
+        if sys.platform == "linux" and sys.version_info < (3, 12) and shutil.which("tcc"):
             patch.setenv("CC", "tcc")
             patch.setenv("LDSHARED", "tcc -shared")
         else:

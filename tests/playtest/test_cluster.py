@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from commanding import command
-from support import COMMAND, wait_until
+from support import COMMAND, need_c_compiler, wait_until
 
 from playbench import run
 
@@ -125,6 +125,14 @@ def test_results_equal_the_local_ones(line, game, cluster):
     assert "Playing on 2 workers" in there.stderr
     assert figures(there.stdout) == figures(here.stdout)
     assert str(game) in there.stdout  # where games crash, in the designer's own file
+
+
+def test_the_workers_play_compiled_rules_to_the_same_figures(game, cluster):
+    need_c_compiler()
+    words = ["run", game, "--games", 2000, "--json"]
+    there = command(*words, "--compile", "always", "--cluster", cluster.address).stdout
+    assert json.loads(there)["compiled"]
+    assert figures(there) == figures(command(*words, "--compile", "never", "--workers", 1).stdout)
 
 
 def test_a_worker_that_is_killed_midway_changes_nothing(game, cluster):
