@@ -137,7 +137,7 @@ def test_pure_luck_and_skill():
 def test_a_secret_that_search_cannot_imagine_is_no_crash():
     found = report(planted.Mysterious, "skill", games=50)
     assert (found.failed, found["skill"].status) == (0, "inconclusive")
-    assert found.notices[0].startswith("No bot that looks ahead could be tried.")
+    assert found.notices[-1].startswith("No bot that looks ahead could be tried.")
 
 
 def test_a_runaway_leader():

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from contextlib import ExitStack
 
 import httpx
@@ -159,6 +160,10 @@ def test_a_socket_from_another_site_is_refused(site):
         assert json.loads(socket.recv(60))["view"]["status"] == "open"
 
 
+FAR_TOO_DEEP = (400, "parsing the body") if sys.version_info < (3, 14) else (422, "nested more than 32")
+"""Later Pythons can parse it."""
+
+
 @pytest.mark.parametrize(
     ("body", "status", "complaint"),
     [
@@ -172,7 +177,7 @@ def test_a_socket_from_another_site_is_refused(site):
         (b'{"version": 0, "choice": "\\ud800"}', 422, "half of a Unicode character"),
         (b'{"version": 0, "choice": 1%b}' % (b"0" * 400), 422, "not an option"),
         (b'{"version": 0, "choice": %b}' % (b"[" * 40 + b"]" * 40), 422, "nested more than 32"),
-        (b"[" * 30_000 + b"]" * 30_000, 400, "parsing the body"),
+        (b'{"version": 0, "choice": %b}' % (b"[" * 30_000 + b"]" * 30_000), *FAR_TOO_DEEP),
         (b" " * 65_537, 413, "up to 65,536 bytes"),
     ],
     ids=range(12),

@@ -1,6 +1,6 @@
 """Whether a rule lets a game begin at all."""
 
-from playbench.core.errors import PlaybenchError
+from playbench.core.errors import InputError
 from playbench.hidden_rules.boards.sources import BoardSource
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.language.rules import RuleSet
@@ -15,7 +15,7 @@ def lack_of_first_move(rules: RuleSet, boards: BoardSource) -> RuleError | None:
     try:
         if any(not Episode(rules, boards.deal(luck, number)).finish for number in range(boards_to_try(rules, boards))):
             return None
-    except PlaybenchError:
+    except InputError:
         return None
     problem = "No board allows a first move, so every game would end at once."
     for clause in (clause for atom in rules.atoms for clause in atom.clauses):
