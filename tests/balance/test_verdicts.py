@@ -134,6 +134,12 @@ def test_pure_luck_and_skill():
     assert report(planted.Biased, "skill", games=100)["skill"].verdict.startswith("Luck alone")
 
 
+def test_too_few_games_do_not_show_that_no_parameter_helps():
+    """By exact calculation, a head start does."""
+    finding = report("pig", "seats", games=300, players=2, params={"goal": 12})["seats"]
+    assert (finding.status, finding.advice.partition(",")[0]) == ("problem", "It is not clear which parameter")
+
+
 def test_a_secret_that_search_cannot_imagine_is_no_crash():
     found = report(planted.Mysterious, "skill", games=50)
     assert (found.failed, found["skill"].status) == (0, "inconclusive")

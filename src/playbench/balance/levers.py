@@ -65,12 +65,16 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
             f" Games crash or never end with {listed(broken, 'or')}. low= and high= in param() rule out such values."
         )
     grid = Grid(f"What moves the edge with {players} players", ["Change", "Points", "", "Interval"], rows, 1, remark)
-    helpful = [
+    promising = [
         (change.value, at)
-        for at, (change, is_sure) in enumerate(zip(changes, certainties(changes), strict=True))
-        if is_sure and change.value < -unfairness / _MOST_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
+        for at, change in enumerate(changes)
+        if change.value < -unfairness / _MOST_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
         if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
+    are_sure = certainties(changes)
+    helpful = [(gain, at) for gain, at in promising if are_sure[at]]
+    if promising and not helpful:
+        return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [grid]
     if not helpful:
         return f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_LEVER}", "", [grid]
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
