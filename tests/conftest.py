@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -13,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 USUAL_COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk all the libraries that the tests have imported."""
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

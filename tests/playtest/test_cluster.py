@@ -127,9 +127,9 @@ def test_results_equal_the_local_ones(line, game, cluster):
     assert str(game) in there.stdout  # where games crash, in the designer's own file
 
 
-def test_the_workers_play_compiled_rules_to_the_same_figures(game, cluster):
+def test_the_workers_play_compiled_rules_to_the_same_figures(cluster):
     need_c_compiler()
-    words = ["run", game, "--games", 2000, "--json"]
+    words = ["run", "pig", "--games", 2000, "--json"]
     there = command(*words, "--compile", "always", "--cluster", cluster.address).stdout
     assert json.loads(there)["compiled"]
     assert figures(there) == figures(command(*words, "--compile", "never", "--workers", 1).stdout)

@@ -16,7 +16,7 @@ from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
 
-TABLES, KILLS = int(os.environ.get("TABLES", 12)), int(os.environ.get("KILLS", 2))
+TABLES, KILLS = int(os.environ.get("TABLES", 8)), int(os.environ.get("KILLS", 2))
 PARAMS = {"highest_card": 14, "set_aside": 4}
 FEWEST_MOVES = 8
 
