@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from playbench.cli import app
 from playbench.core.errors import InputError
+from playbench.hidden_rules import load_rules
 from playbench.lab.desk.dry_run import Cast, dry_run
 from playbench.lab.desk.findings import advice_taken, learning_curves
 from playbench.lab.desk.links import plan_with_key, set_return_address, study_of
@@ -100,7 +101,12 @@ def test_check_says_how_to_mend_a_list_or_name_a_plan(lab):
     write_list("data", "faulty/c", {"rule_id": "zigzag"})
     write_list("data", "faulty/d", {"rule_id": "stuck"})
     Path("data/rules/stuck.txt").write_text("(bucket:p+1)")
-    a, b, c, d = command("check", "faulty", "--lab-data", "data", "--json", status=1)["errors"]
+    write_list("data", "faulty/e", {"rule_id": "twice"})
+    Path("data/rules/twice.txt.txt").write_text("()")
+    a, b, c, e, d = command("check", "faulty", "--lab-data", "data", "--json", status=1)["errors"]
+    assert "twice.txt.txt has its extension twice" in e
+    with pytest.raises(InputError, match=r"extension twice.* Rename it to twice\.txt\."):
+        load_rules("data/rules/twice")
     assert a.endswith("min_objects is missing.")
     assert ("Did you mean 'colors'?" in b, "zigzag.txt into rules/" in c, "p is empty" in d) == (True, True, True)
     for more in ([], ["--lab-data", "data"]):

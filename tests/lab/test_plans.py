@@ -109,6 +109,17 @@ def test_a_fault_in_a_later_row_is_refused_at_registration_with_its_place(join, 
     assert lab.archive.players() == []
 
 
+@pytest.mark.parametrize("heading", ["max_boards", "Max Boards"])
+def test_a_column_may_be_repeated_only_where_its_cells_agree(lab, data, heading):
+    file = data / "trial-lists" / "plain" / "list.csv"
+    headings, row = file.read_text().splitlines()
+    file.write_text(f"{headings},{heading},note,note\n{row},2,a,b\n{row},,,\n")
+    lab.catalogue.load(plan := PlanName.parse("plain"), "list")
+    file.write_text(f"{headings},{heading}\n{row},2\n{row},6\n")
+    with pytest.raises(InputError, match=r"list\.csv, line 3: the column max_boards is there twice, with '2' and '6'"):
+        lab.catalogue.load(plan, "list")
+
+
 def test_a_rule_with_a_modifier_is_a_plan(lab, data):
     (data / "modifiers").mkdir()
     write_list(data, "spare/list", {"rule_id": "", "max_boards": 6}).rename(data / "modifiers" / "six.csv")

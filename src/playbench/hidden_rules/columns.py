@@ -19,3 +19,10 @@ KNOWN: Final = (
     *("continue", "pregame", "init", "bot"),
     *(column + suffix for column in _OF_ASSISTANTS for suffix in ("", "1")),
 )
+
+_SPELLINGS: Final = {column.casefold(): column for column in KNOWN}
+
+
+def known_as(heading: str) -> str | None:
+    """The column that a heading stands for, if any: `Bot Assist` is `bot_assist`."""
+    return _SPELLINGS.get("_".join(heading.casefold().split()))

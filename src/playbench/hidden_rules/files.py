@@ -63,9 +63,19 @@ def is_folder(path: Path) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 (likewise)
 
 
+def doubled_extension(path: Path, suffix: str) -> str:
+    """Advice, if `path` is there with its `suffix` twice, as a system that hides extensions saves it."""
+    name = path.name.removesuffix(suffix) + suffix
+    if suffix and is_file(path.parent / f"{name}{suffix}"):
+        return f"{name}{suffix} has its extension twice, which your system may hide. Rename it to {name}."
+    return ""
+
+
 def _missing(path: Path, suffix: str) -> Path:
     if is_folder(path):
         raise InputError(f"{path} is a folder, not a file.")
+    if doubled := doubled_extension(path, suffix):
+        raise InputError(f"There is no file {path}.\n{doubled}")
     beside = sorted(file.name for file in path.parent.glob(f"*{suffix}")) if is_folder(path.parent) else []
     advice = nearest(path.name, beside)
     raise InputError(f"There is no file {path}." + f" {advice}" * advice.startswith("Did"))

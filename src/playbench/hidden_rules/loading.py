@@ -8,7 +8,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.boards.board_files import read_board
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards, PresetBoards
-from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder
+from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
 from playbench.hidden_rules.language.reading import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import presets_in, read_row
@@ -27,7 +27,8 @@ def find_rules(wanted: PathLike) -> Path:
         if (spelling := name.casefold().replace("_", "-")) in bundled:
             return bundled[spelling]
         if not Path(name).suffix and Path(name).name == name:
-            raise InputError(f"There is no file or bundled rule {name!r}. {nearest(name, bundled)}")
+            advice = doubled_extension(Path(name), ".txt") or nearest(name, bundled)
+            raise InputError(f"There is no file or bundled rule {name!r}. {advice}")
     return DataFolder(Path()).typed_file(name, ".txt")
 
 

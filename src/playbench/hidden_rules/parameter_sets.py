@@ -13,7 +13,7 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.boards.conditions import Condition
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
-from playbench.hidden_rules.columns import KNOWN
+from playbench.hidden_rules.columns import KNOWN, known_as
 from playbench.hidden_rules.files import DataFolder, is_folder
 from playbench.hidden_rules.language.reading import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
@@ -140,7 +140,7 @@ class ParameterSet:
 
 
 def read_trial_list(file: Path, folder: DataFolder) -> list[ParameterSet]:
-    rows = read_table(file, "rule_id")
+    rows = read_table(file, "rule_id", known_as)
     if not rows:
         raise InputError(f"{file} has no row under its headings.")
     return [

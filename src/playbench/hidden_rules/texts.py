@@ -6,6 +6,7 @@ line by line, with comments, and with every cell left as text.
 
 import csv
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
@@ -57,10 +58,12 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
     return rows
 
 
-def read_table(file: Path, telltale: str) -> list[tuple[int, dict[str, str]]]:
-    """The number and the cells by heading of each row. Under a repeated heading, the last filled cell counts.
+def read_table(
+    file: Path, telltale: str, meaning: Callable[[str], str | None] = str
+) -> list[tuple[int, dict[str, str]]]:
+    """The number and the cells by heading of each row. Any rows above one that has the heading `telltale` are titles.
 
-    Any rows above one that has the heading `telltale` are titles.
+    Headings with one `meaning` may repeat, as in some of the labs' files, as long as their filled cells agree.
     """
     rows = read_rows(file)
     if not rows:
@@ -70,6 +73,13 @@ def read_table(file: Path, telltale: str) -> list[tuple[int, dict[str, str]]]:
     for number, cells in body:
         if len(cells) != len(headings):
             raise InputError(f"{file}, line {number}: there are {len(cells)} cells under {len(headings)} headings.")
+        firsts: dict[str, str] = {}
+        for column, cell in zip(map(meaning, headings), cells, strict=True):
+            if column and cell and firsts.setdefault(column, cell) != cell:
+                raise InputError(
+                    f"{file}, line {number}: the column {column} is there twice, with {firsts[column]!r} and {cell!r}. "
+                    "Rename one, or delete it."
+                )
         filled = {heading: cell for heading, cell in zip(headings, cells, strict=True) if cell}
         table.append((number, dict.fromkeys(headings, "") | filled))
     return table

@@ -8,7 +8,7 @@ from typing import Final
 
 from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.files import DataFolder, PathLike, is_file, is_folder
+from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
 from playbench.hidden_rules.pieces import typed
@@ -97,7 +97,9 @@ def _verify_rule_id(row: ParameterSet) -> None:
         file, path, root = (row.folder.path("rules", spelling) for spelling in (f"{name}.txt", name, ""))
         if is_file(file) or is_file(path) or is_folder(path):
             return
-        if bundled := bundled_rules().get(name):
+        if doubled := doubled_extension(path, ".txt"):
+            advice = doubled
+        elif bundled := bundled_rules().get(name):
             advice = f"A study keeps its own rules. To use the bundled one, copy {bundled} into rules/."
         else:
             own = sorted(file.relative_to(root).with_suffix("").as_posix() for file in root.rglob("*.txt"))

@@ -6,19 +6,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
-from playbench.hidden_rules.columns import KNOWN, POOLS
+from playbench.hidden_rules.columns import POOLS, known_as
 from playbench.hidden_rules.parameter_sets import ParameterSet
 
 Value = bool | int | float | str
 
 _NUMBER: Final = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-_SPELLINGS: Final = {column.casefold(): column for column in KNOWN}
 
 
 def respelt(row: ParameterSet) -> ParameterSet:
     """With `Bot Assist` read as `bot_assist`, rather than passed over as an unknown column."""
-    cells = {_SPELLINGS.get("_".join(column.casefold().split()), column): cell for column, cell in row.cells.items()}
-    return replace(row, cells=cells)
+    return replace(row, cells={known_as(column) or column: cell for column, cell in row.cells.items()})
 
 
 def typed_cells(cells: Mapping[str, str]) -> dict[str, Value]:
