@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ from playbench.lab.desk.privacy import decline, forget
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
+from playbench.lab.store import scrubbing
 from playbench.lab.store.archive import database_name
 from playbench.tables.errors import ConflictError, NotFoundError
 
@@ -33,6 +36,10 @@ def command(*words, status=0, stdin=""):
 
 def everything_in(folder):
     return "".join(f"{file} {file.read_text()}" for file in Path(folder).rglob("*") if file.is_file())
+
+
+def lingers(word):
+    return any(word.encode() in file.read_bytes() for file in Path().glob("study.db*"))
 
 
 def finish(one, errors=0):
@@ -233,6 +240,7 @@ def test_payment_counts_factors_and_only_those_with_a_code(lab):
     paid, unpaid = table("pay.csv")
     assert [paid[key] for key in ("platformId", "points", "bonus", "total")] == ["abc", "18", "0.23", "1.73"]
     assert [unpaid[key] for key in ("playerId", "status", "total")] == ["'-A1", "not begun", "0.00"]
+    assert "ends in .csv" in command("pay", "--db", "study.db", "--out", "pay.xlsx", status=2)
     for amount in ("-1", "nan", "1e99", "$2"):
         assert "base payment" in command("pay", "--db", "study.db", "--out", "pay.csv", "--base", amount, status=2)
 
@@ -273,7 +281,7 @@ def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
     command("export", "--db", "study.db", "--out", "out")
     command("forget", "vanishing", "--db", "study.db", stdin="n", status=1)
     assert "Deleted vanishing" in command("forget", "vanishing", "--db", "study.db", stdin="y")
-    assert not any(b"vanishing" in file.read_bytes() for file in Path().glob("study.db*"))
+    assert not lingers("vanishing")
     assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 4
     assert "vanishing" not in everything_in("out")
     assert kept.next()["completionCode"]
@@ -303,6 +311,28 @@ def test_declining_deletes_only_someone_bound_who_has_not_consented(lab):
             decline(lab, one.caller)
     decline(lab, Participant(lab, "unpaired", "coop.two", "t" * 16).caller)
     assert sorted(player.id for player in lab.archive.players()) == ["agreed", "bare"]
+    assert (lingers("unpaired"), lingers("agreed")) == (False, True)
+
+
+def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeypatch):
+    monkeypatch.setattr(scrubbing, "_PATIENCE_MS", 1)
+    monkeypatch.setattr(scrubbing, "_REST", 0)
+    decliner, _ = (Participant(lab, name, "plain", "t" * 16) for name in ("decliner", "regretter"))
+    with closing(sqlite3.connect("study.db")) as reader:
+        reader.executescript("BEGIN; SELECT * FROM sqlite_master")
+        assert "Traces stay" in command("forget", "regretter", "--db", "study.db", "--yes")
+        decline(lab, decliner.caller)
+    lab.chores.do()
+    assert (lingers("decliner"), lingers("regretter")) == (False, False)
+
+
+def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatch):
+    monkeypatch.setattr(scrubbing, "_REST", 1e9)
+    with lab:
+        for name in ("earlier", "latecomer"):
+            decline(lab, Participant(lab, name, "plain", "t" * 16).caller)
+        assert not lab.chores.scrubber.catch_up()
+    assert not lingers("latecomer")
 
 
 def test_a_study_keeps_its_key_and_takes_only_a_web_address(lab):

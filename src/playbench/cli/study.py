@@ -83,8 +83,9 @@ def pay(
     from playbench.lab.store.archive import opened_archive
     from playbench.playtest.display import say
     from playbench.playtest.wording import counted
-    from playbench.sheets.writing import draft_of
+    from playbench.sheets.writing import draft_of, require_writable
 
+    require_writable(out, "--out", ".csv")
     with opened_archive(db) as archive:
         text = payments(archive.parties(plan and archive.known_plan(plan)), base, per_point)
     if not (count := len(text.splitlines()) - 1):
@@ -103,6 +104,7 @@ def forget(
     """Delete one participant's data, for good."""
     from playbench.lab.desk import privacy
     from playbench.lab.store.archive import opened_archive
+    from playbench.lab.store.scrubbing import Scrubber
     from playbench.playtest.display import say
 
     with opened_archive(db) as archive:
@@ -111,9 +113,12 @@ def forget(
         if not yes and not typer.confirm(question, err=True):
             return FAILED
         is_all = privacy.forget(archive, found.id)
-        privacy.scrub(archive)
+        is_clean = Scrubber(archive.database).scrub()
     kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
     say(terminal(), f"Deleted {found.id} from {archive.name}.{kept} Export again to replace earlier files.")
+    if not is_clean:
+        advice = "They go once it and the server have both been closed."
+        say(terminal(), f"Traces stay in the database's files, as another program is reading it. {advice}", "yellow")
     return DONE
 
 

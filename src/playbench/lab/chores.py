@@ -1,4 +1,4 @@
-"""What happens unasked: a bot partner moves, or someone's time runs out. Both follow from what is stored."""
+"""What happens unasked: a bot partner moves, someone's time runs out, or the last traces of a deletion go."""
 
 import logging
 from typing import Final
@@ -11,6 +11,7 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
 from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import runs
+from playbench.lab.store.scrubbing import Scrubber
 from playbench.tables.routine import Routine
 
 _POLL: Final = 0.2
@@ -23,6 +24,7 @@ _log = logging.getLogger("playbench.lab")
 class Chores:
     def __init__(self, archive: Archive, settings: LabSettings) -> None:
         self.runs = LiveRuns(archive, self._due)
+        self.scrubber = Scrubber(archive.database)
         self._database, self._settings = archive.database, settings
         self._began = settings.now()
         """Nobody is timed out for the time that the server was down."""
@@ -39,6 +41,7 @@ class Chores:
             except Exception:  # a plug-in bot may raise anything, and the other runs must go on
                 _log.exception("A bot's move or a time-out failed, and will be tried again.")
                 self._database.write(runs.update().where(runs.c.id == run_id).values(due=self._settings.now() + _RETRY))
+        self.scrubber.catch_up()
         return len(due)
 
     def _see_to(self, run: Run) -> None:

@@ -37,3 +37,4 @@ class Lab:
 
     def __exit__(self, *error: object) -> None:
         self.chores.routine.stop()
+        self.chores.scrubber.catch_up(may_rest=False)

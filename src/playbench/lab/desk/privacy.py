@@ -82,6 +82,7 @@ def decline(lab: Lab, caller: Caller) -> None:
     if player.token is None or player.consented is not None:
         raise ConflictError("Only the researchers can delete your data now")
     forget(lab.archive, player.id, lab.runs)
+    lab.chores.scrubber.scrub()
 
 
 def release(archive: Archive, player_id: str) -> None:
@@ -90,14 +91,6 @@ def release(archive: Archive, player_id: str) -> None:
     with archive.database.writing() as connection:
         connection.execute(runs.update().where(runs.c.id == run_id).values(version=runs.c.version + 1))
         connection.execute(players.update().where(players.c.id == player_id).values(token=None))
-
-
-def scrub(archive: Archive) -> None:
-    """SQLite leaves what was deleted in its file, until that is rewritten."""
-    if archive.database.is_sqlite:
-        with archive.database.writing() as connection:
-            connection.exec_driver_sql("VACUUM")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def pseudonymised(archive: Archive, everyone: Iterable[Party]) -> Iterator[Party]:

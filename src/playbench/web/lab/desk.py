@@ -119,7 +119,7 @@ def forget(desk: AtDesk, id: str, again: Field) -> Response:
     if again.strip() != id:
         raise InputError("Type the participant's id exactly, to show that you mean it.")
     privacy.forget(desk.archive, id, desk.lab.runs)
-    privacy.scrub(desk.archive)
+    desk.lab.chores.scrubber.scrub()
     return reply({})
 
 
