@@ -33,6 +33,13 @@ def test_free_feedback_shows_nothing_of_the_rule():
     assert gymnasium.utils.env_checker.data_equivalence(one, other)
 
 
+def test_under_free_feedback_a_stuck_piece_is_known_only_once_it_is_tried(write):
+    env = hidden_rules_env(write("(pos:L1, bucket:2)", "rule.txt"), pieces=2, feedback="free")
+    assert env.reset(seed=1)[0][:, :3].tolist() == [[1, 1, 0], [1, 1, 0]]
+    table, *_, info = env.step(0)
+    assert (info["code"], table[:, :3].tolist()) == (7, [[1, 1, 0b1111], [1, 1, 0]])
+
+
 @pytest.mark.parametrize(
     ("cells", "is_tuned"),
     [

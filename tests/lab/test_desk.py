@@ -18,6 +18,7 @@ from playbench.lab.desk.dry_run import Cast, dry_run
 from playbench.lab.desk.findings import advice_taken, learning_curves
 from playbench.lab.desk.links import plan_with_key, set_return_address, study_of
 from playbench.lab.desk.privacy import decline, forget
+from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
@@ -138,7 +139,8 @@ def test_a_survey_may_have_the_shape_that_surveyjs_saves(lab):
 
 def test_the_manual_has_every_column_of_the_tidy_tables():
     codebook = (ROOT / "docs" / "studies.md").read_text(encoding="utf-8").partition("\n## The data\n")[2]
-    for columns, part in zip((ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS), codebook.split("| Columns of")[1:], strict=True):
+    tables = ATTEMPT_COLUMNS, TIDY_EPISODE_COLUMNS, PARTICIPANT_COLUMNS
+    for columns, part in zip(tables, codebook.split("| Columns of")[1:], strict=True):
         assert [column for column in columns.split(",") if f"`{column}`" not in part] == []
 
 
@@ -232,6 +234,15 @@ def test_a_learning_curve_keeps_those_who_finished_sooner(lab):
     assert [list(line.values.values()) for line in chart.lines] == [[], [0, 1, 1.5, 2, 2, 2, 2, 2]]
 
 
+def test_a_learning_curve_counts_every_pick_as_an_attempt(lab):
+    one = Participant(lab, "picker", "plain")
+    one.next()
+    one.attempt(0)
+    finish(one, errors=1)
+    [chart] = learning_curves(runs_in(lab.archive))
+    assert list(chart.lines[1].values.values()) == [0, 0, 1, 1, 1, 1, 1]
+
+
 def test_payment_counts_factors_and_only_those_with_a_code(lab):
     write_list("data", "doubling/a", {"max_boards": 1, "x2_after": 3, "x4_after": 9})
     finish(Participant(lab, "prolific-study1-abc", "doubling"), errors=1)
@@ -239,6 +250,7 @@ def test_payment_counts_factors_and_only_those_with_a_code(lab):
     command("pay", "--db", "study.db", "--out", "pay.csv", "--base", "1,50", "--per-point", "0.0125")
     paid, unpaid = table("pay.csv")
     assert [paid[key] for key in ("platformId", "points", "bonus", "total")] == ["abc", "18", "0.23", "1.73"]
+    assert list(paid.items())[-1] == ("condition", "a")
     assert [unpaid[key] for key in ("playerId", "status", "total")] == ["'-A1", "not begun", "0.00"]
     assert "ends in .csv" in command("pay", "--db", "study.db", "--out", "pay.xlsx", status=2)
     for amount in ("-1", "nan", "1e99", "$2"):

@@ -77,15 +77,57 @@ def test_the_tidy_tables_have_a_row_for_each_attempt_and_each_person(join, lab, 
         ann.clear()
     export(lab.archive.parties(), out)
     assert table(out / "participants.csv")[0]["status"] == "on the survey"
-    lab.reception.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3')
+    lab.reception.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3\r\nlean,+.5\r\nblind,false')
     export(lab.archive.parties(), out)
     rows, [person] = table(out / "attempts.csv"), table(out / "participants.csv")
-    assert [int(row["attemptNo"]) for row in rows] == list(range(1, 10))
+    assert [int(row["attemptNo"]) for row in rows] == list(range(9))
     assert ["".join(row[key] for row in rows) for key in ("correct", "episodeNo")] == ["011111111", "000001111"]
     wanted = {key: str(first[key]) for key in ("shape", "color", "x", "y")} | {"condition": "list", "ruleId": "colors"}
     assert rows[0].items() >= (wanted | {"browserReactionTime": "1.5", "serverReactionTime": "2.0"}).items()
     totals = {"status": "finished", "episodes": "2", "attempts": "9", "errors": "1", "points": "19"}
-    assert person.items() >= (totals | {"survey.mood": "-2", "survey.=a,b": "'-2+3"}).items()
+    assert person.items() >= (totals | {"survey.mood": "-2", "survey.=a,b": "'-2+3", "survey.blind": "0"}).items()
+    assert [row["value"] for row in table(out / "demographics" / "ann.csv")] == ["-2", "'-2+3", "+.5", "false"]
+
+
+def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
+    bonus = {"activate_bonus_at": 1, "clear_how_many": 1, "bonus_extra_pts": 5, "clearing_threshold": 1.5}
+    ann = join({"x2_after": 2, "x4_after": 5}, {"give_up_at": 0}, {"give_up_at": 0}, bonus, {})
+    ann.clear(errors=1)
+    ann.next()
+    ann.clear()
+    lab.play.guess(ann.caller, ann.episode, "How:\nBy luck\nIdea:\nColours")
+    ann.next()
+    lab.play.give_up(ann.caller)
+    ann.next()
+    ann.clear()
+    lab.play.guess(ann.caller, ann.episode, "Shapes", 6)
+    lab.play.give_up(ann.caller)  # between two boards
+    ann.next()
+    lab.play.activate_bonus(ann.caller)
+    ann.clear()
+    ann.next()
+    export(lab.archive.parties(), out)
+    rows = table(out / "episodes.csv")
+    columns = ("seriesNo", "bonus", "outcome", "gaveUp", "errors", "removed", "factor", "points")
+    assert [",".join(row[key] for key in (*columns, "guess", "guessHow", "guessConfidence")) for row in rows] == [
+        "0,0,cleared,0,1,4,4,36,,,",
+        "0,0,early win,0,0,1,4,40,Colours,By luck,",
+        "1,0,given up,1,0,0,1,0,,,",
+        "2,0,cleared,1,0,4,1,10,Shapes,,6",
+        "3,1,cleared,0,0,4,1,15,,,",
+        "4,0,playing,0,0,0,1,0,,,",
+    ]
+    assert table(out / "participants.csv")[0]["points"] == str(sum(int(row["points"]) for row in rows))
+
+
+def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
+    join(plan="adve.a", name="bob")
+    join(plan="adve.a").move(is_right=False)
+    clock.now += 1000
+    lab.chores.do()
+    export(lab.archive.parties(), out)
+    rows = [(row["playerId"], row["outcome"], row["errors"], row["gaveUp"]) for row in table(out / "episodes.csv")]
+    assert rows == [("ann", "left by partner", "1", "0"), ("bob", "timed out", "0", "0")]
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):

@@ -30,9 +30,11 @@ class Site:
         files = {"shapes/moon.svg": "<svg/>", "shapes/properties.csv": "image\nmoon", "rules/plan.svg": "top-first"}
         files |= {f"pregame/own/instructions/{name}": name for name in ("p10.png", "p2.JPG", "cover.png", "p1.txt")}
         files |= {"pregame/own/consent.html": "Agree?", "colors/colors.csv": "#name,r,g,b\nred,220,20,0"}
+        files |= {"pregame/own/art/logo.PNG": "logo", "pregame/own/é.pdf": "sheet", "pregame/other/logo.png": "theirs"}
         for name, text in files.items():
             (data / name).parent.mkdir(parents=True, exist_ok=True)
             (data / name).write_text(text)
+        (data / "pregame/own/link.svg").symlink_to(data / "rules/plan.svg")
         host = stack.enter_context(Host(str(folder / "lab.db"), Settings()))
         self.lab = stack.enter_context(Lab(host.database, LabSettings(str(data), bot_pause=0)))
         self.url = stack.enter_context(serving(host, self.lab)) + "/lab"
@@ -142,6 +144,23 @@ def test_pages_and_images_come_only_from_their_own_folders(site):
     for name in ("../rules/plan", "../rules/plan.svg", str(rules / "plan"), "properties.csv", "/composite/h3/*", "\0"):
         assert site.get("/GetImageServlet", image=name).status_code == 404
         assert site.get("/admin/getSvg.jsp", shape=name).status_code == 404
+
+
+def test_only_pictures_and_pdfs_beside_a_players_own_pages_are_served(site):
+    def get(name, player="looker"):
+        return site.get("/game-data/PregameService/getFile", playerId=player, name=name)
+
+    site.begin("looker", "free")
+    logo, sheet = get("art/logo.PNG"), get("é.pdf")
+    assert [(one.text, one.headers["content-type"]) for one in (logo, sheet)] == [
+        ("logo", "image/png"),
+        ("sheet", "application/pdf"),
+    ]
+    assert ["sandbox" in one.headers["content-security-policy"] for one in (logo, sheet)] == [True, False]
+    outside = ["../other/logo.png", "../../rules/plan.svg", str(site.lab.catalogue.folder.root / "rules/plan.svg")]
+    for name in (*outside, "link.svg", "consent.html", "instructions/p1.txt", "absent.png", "\0.png", ""):
+        assert get(name).status_code == 404, name
+    assert get("art/logo.PNG", "nobody").status_code == 404
 
 
 def test_only_a_known_players_survey_can_be_written_and_only_once(site):

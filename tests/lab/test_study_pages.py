@@ -32,9 +32,11 @@ SHORT = {"max_boards": 1, "stack_memory_depth": 4}
 STREAKS = {"x2_after": 2, "x4_after": 5}
 SURVEY = [
     {"type": "text", "inputType": "number", "name": "age", "title": "Your age", "isRequired": True},
-    {"type": "checkbox", "name": "aids", "title": "What did you use?", "choices": ["Paper", "Luck"], "hasOther": True},
+    {"type": "checkbox", "name": "aids", "title": "What helped?", "choices": ["Paper", "Luck; fate"], "hasOther": True},
     {"type": "comment", "name": "paper", "title": "What did you write?", "visibleIf": "{aids} contains 'Paper'"},
     {"type": "dropdown", "name": "hand", "title": "Your hand", "choices": [{"value": "l", "text": "Left"}, "Right"]},
+    {"type": "dropdown", "name": "eye", "title": "Your eyes", "choices": ["Brown"], "hasOther": True},
+    {"type": "text", "name": "more", "title": "Anything else?", "visibleIf": "{age} = 30 or {hand} = l"},
     {"type": "rating", "name": "fun", "title": "Fun?", "minRateDescription": "None", "maxRateDescription": "Lots"},
     {"type": "comment", "name": "secret", "title": "What was your secret?", "goodnessGE": 0.9},
 ]
@@ -47,17 +49,21 @@ def site(tmp_path_factory):
     for kind in ("coop", "adve"):
         write_list(data, f"{kind}.short/list", SHORT | STREAKS | {"chat": kind == "coop"})
     bonus = {"activate_bonus_at": 1, "clear_how_many": 1, "bonus_extra_pts": 5, "clearing_threshold": 1.5}
+    free = {"rule_id": "top-first", "feedback_switches": "free", "free_wrong_cost": 0.5}
     write_list(
         data,
         "varied/list",
         bonus | {"rule_id": "top-first", "bot_assist": "learner", "pregame": "own", "grid_memory_show_order": True},
-        {"feedback_switches": "free", "free_wrong_cost": 0.5, "give_up_at": 0, "x2_likelihood": 9, "x4_likelihood": 99},
+        free | {"give_up_at": 0, "x2_likelihood": 9, "x4_likelihood": 99},
     )
     own = shutil.copytree(data / "pregame" / "default", data / "pregame" / "own")
     (own / "demographics.json").write_text(json.dumps({"pages": [{"elements": SURVEY}]}))
     (shutil.copytree(own.with_name("default"), own.with_name("bare")) / "demographics.json").unlink()
     write_list(data, "adve.bare/list", SHORT | {"pregame": "bare"})
-    (own / "consent.html").write_text('<p style="color: navy">Our own form</p><script>document.write("ran")</script>')
+    form = '<img src="a+b%20logo.png"><p style="color: navy">Our own <a href="sheet.pdf#page=2">form</a></p>'
+    (own / "consent.html").write_text(f'{form}<script>document.write("ran")</script>')
+    (own / "sheet.pdf").write_text("%PDF")
+    shutil.copy(ROOT / "docs" / "images" / "table.png", own / "a+b logo.png")
     (own / "instructions").mkdir()
     shutil.copy(ROOT / "docs" / "images" / "table.png", own / "instructions" / "page1.png")
     settings = LabSettings(str(data), bot_pause=0, seed=1)
@@ -291,6 +297,11 @@ def test_a_game_against_the_bot(site, visit):
 def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit):
     page = visit("/lab/play?exp=varied&workerId=phone", phone=True)
     expect(page.locator(".authored")).to_have_text("Our own form")
+    assert page.locator(".authored img").evaluate("logo => logo.decode().then(() => logo.naturalWidth)") > 0
+    sheet = page.get_by_role("link", name="form").evaluate(
+        "async link => [link.hash, await (await fetch(link)).text()]"
+    )
+    assert sheet == ["#page=2", "%PDF"]
     page.get_by_label("I agree to take part").check()
     look(page, "phone-consent")
     press(page, "Continue")
@@ -315,7 +326,13 @@ def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit
     look(page, "phone-cleared")
     press(page, "Continue")
     press(page, "Start the new rule")
-    page.locator(".piece").first.tap()
+    page.wait_for_selector(READY)
+    engine = run_of(site, "phone").latest.engine
+    movable, stuck, *_ = (one.label for one in sorted(engine.pieces, key=lambda one: not engine.buckets()[one.id]))
+    move(page, "tap", piece=stuck)
+    expect(page.locator("#status")).to_contain_text(f"wrong, as {stuck} cannot move yet")  # as a program is told
+    assert page.locator(".stuck").count() == 0
+    page.get_by_role("button", name=f"Piece {movable},").tap()
     look(page, "phone-free", whole=True)
     page.get_by_role("button", name="Test whether").tap()
     expect(page.locator("#status")).to_contain_text("can move")
@@ -328,14 +345,22 @@ def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit
     page.get_by_label("Luck").check()
     page.get_by_label("What did you write?").fill("a, b")
     page.get_by_label("Your hand").select_option("Left")
+    page.get_by_label("What helped?: other").fill("Tea")
+    page.get_by_label("Your eyes: other").fill("Grey; green")
+    page.reload()
+    expect(page.get_by_label("Anything else?")).to_be_visible()
     look(page, "phone-survey", whole=True)
     code_at_end(page)
+    assert "Tea" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
     look(page, "phone-code")
 
     run = run_of(site, "phone")
-    assert [[attempt.code for attempt in one.attempts] for one in run.episodes()] == [[7, 0, 0, 0, 0], [0]]
+    assert [[attempt.code for attempt in one.attempts] for one in run.episodes()] == [[7, 0, 0, 0, 0], [7, 0]]
     assert (run.series[0].extra_points, run.latest.deal.finish) == (5, 3)
-    assert run.players[0].survey == 'key,value\r\nage,30\r\naids,Paper;Luck\r\npaper,"a, b"\r\nhand,l'
+    assert run.players[0].survey.split("\r\n") == [
+        *("key,value", "age,30", 'aids,"Paper;Luck, fate;other"', "aids-Comment,Tea", 'paper,"a, b"', "hand,l"),
+        *("eye,other", "eye-Comment,Grey; green"),
+    ]
 
 
 def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser, site):

@@ -101,7 +101,7 @@ def export(
     ] = False,
     as_json: options.Json = False,
 ) -> int:
-    """Write what participants have done, as two tidy tables and the files that the labs' scripts read."""
+    """Write what participants have done, as tidy tables and the files that the labs' scripts read."""
     from playbench.lab.desk.privacy import pseudonymised
     from playbench.lab.export.folder import NobodyToExportError, export, source_of
     from playbench.lab.store.archive import opened_archive

@@ -3,7 +3,7 @@
 import mimetypes
 import re
 from pathlib import Path
-from typing import Final, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.core.picture import Picture
@@ -12,11 +12,19 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.texts import read_rows, read_text
 from playbench.lab.plans.catalogue import DEMO
-from playbench.lab.questions import SURVEY, as_list
+from playbench.lab.questions import SURVEY, as_list, questions_in
 from playbench.tables.errors import NotFoundError
+
+PDF: Final = "application/pdf"
 
 _SVG: Final = "image/svg+xml"
 _PAGE_TYPES: Final = (".png", ".jpg", ".jpeg")
+_ENCLOSED: Final = {
+    **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp")},
+    ".jpg": "image/jpeg",
+    ".svg": _SVG,
+    ".pdf": PDF,
+}
 _FACE: Final = '<g fill="none" stroke="#000" stroke-width=".1" stroke-linecap="round"><circle r=".9" fill="{}"/>'
 _DRAWINGS: Final = {
     **{name.lower(): f'<path d="{path}" fill="currentColor"/>' for name, path in OUTLINES.items()},
@@ -70,6 +78,21 @@ class Materials:
             return as_list(read_text(file)) if name == SURVEY else read_text(file)
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
+
+    def enclosure(self, bundle: str, name: str) -> Image:
+        """A picture that a page shows, or a PDF that it links to."""
+        if (media_type := _ENCLOSED.get(Path(name).suffix.lower())) is None:
+            raise NotFoundError(f"Only files that end in {', '.join(_ENCLOSED)} are served beside a page")
+        if (file := _within(self._bundle(bundle), name)) is None or name.startswith("/"):
+            raise NotFoundError(f"The page's folder has no file {name[:100]}")
+        return Image(file.read_bytes(), media_type)
+
+    def questions(self, bundle: str) -> list[dict[str, Any]]:
+        """There may be no survey."""
+        try:
+            return questions_in(self.page(bundle, SURVEY) or "[]")
+        except NotFoundError:
+            return []
 
     def booklet(self, bundle: str) -> list[Path]:
         """The pictures of the instructions, by the first number in their names."""

@@ -14,6 +14,8 @@ from playbench.core.splitmix import game_key
 from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
 from playbench.lab.callers import Caller
+from playbench.lab.desk.mock_answers import WORDS, mock_answers
+from playbench.lab.materials import Materials
 from playbench.lab.plans.bots import Mind, mind_for
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import BotChoice
@@ -28,7 +30,6 @@ from playbench.tables.store.database import Database
 _MOST_ATTEMPTS: Final = 5000
 """In one episode. A bot that needs more will never clear it."""
 _THINKING: Final = 3.0
-_WORDS: Final = "simulated"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class _Stage:
         self.lab = Lab(database, LabSettings(data, seed=cast.seed, now=lambda: self._now))
         self.entered = 0
         self._cast, self._choice, self._chance = cast, choice, Chance(game_key(cast.seed, 0))
+        self._whim = Chance(game_key(cast.seed, 0) ^ 1)
+        """For the survey alone, so that a change to it changes no move."""
         self._minds: dict[tuple[str, int], Mind] = {}
         self._thoughts = 0
 
@@ -79,20 +82,27 @@ class _Stage:
             has_streaks = shown.get("incentive") in ("DOUBLING", "LIKELIHOOD")
             for caller in party:
                 if shown["finishCode"] == Finish.EARLY_WIN if has_streaks else not shown["bonus"]:
-                    self.lab.play.guess(caller, dealt["episodeId"], _WORDS, -1 if has_streaks else 4)
+                    text, confidence = (f"How:\n{WORDS}\nIdea:\n{WORDS}", -1) if has_streaks else (WORDS, 4)
+                    self.lab.play.guess(caller, dealt["episodeId"], text, confidence)
             if shown["canActivateBonus"] and self._chance.happens(0.5):
                 self.lab.play.activate_bonus(party[0])
         for caller in party:
-            self.lab.reception.save_survey(caller, f"key,value\r\nparticipant,{_WORDS}")
+            self._answer_survey(caller)
         self._minds.clear()
         return len(party)
 
     def _enter(self, plan: PlanName) -> Caller:
         self.entered += 1
-        caller = Caller(f"{_WORDS}-{self.entered:03}")
+        caller = Caller(f"{WORDS}-{self.entered:03}")
         self.lab.reception.player(caller, plan.text)
         self.lab.reception.consent(caller)
         return caller
+
+    def _answer_survey(self, caller: Caller) -> None:
+        bundle = self.lab.archive.trial_list(self.lab.callers.identify(caller).player.list_id).bundle
+        questions = Materials(self.lab.catalogue.folder).questions(bundle)
+        answers = mock_answers(questions, self.lab.reception.goodness(caller), self._whim)
+        self.lab.reception.save_survey(caller, answers)
 
     def _play_episode(self, party: list[Caller], episode_id: str) -> Reply:
         """`party` is by role."""

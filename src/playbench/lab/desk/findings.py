@@ -63,7 +63,7 @@ def learning_curves(runs: Iterable[Run]) -> list[Chart]:
 
 def _mistakes(series: Series, role: int) -> list[int]:
     attempts = (attempt for episode in series.episodes for attempt in episode.attempts)
-    return list(accumulate(int(one.code != 0) for one in attempts if one.mover == role and one.is_counted))
+    return list(accumulate(int(one.code != 0) for one in attempts if one.mover == role))
 
 
 def _curve(name: str, people: list[list[int]]) -> Line:

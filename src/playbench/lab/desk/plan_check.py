@@ -1,7 +1,7 @@
 """`lab check` for a plan: all that can be found wrong with it before anyone is recruited."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Any, Final
@@ -11,6 +11,8 @@ from playbench.hidden_rules.columns import KNOWN
 from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
 from playbench.hidden_rules.proofreading.traps import find_traps
+from playbench.lab.desk.page_check import Page
+from playbench.lab.desk.survey_check import survey_faults
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.plans.names import PlanName
@@ -25,7 +27,7 @@ KINDS: Final = {"solo": "one player", "coop": "two who cooperate", "adve": "two 
 
 _IGNORED: Final = ("", "f", "m", "n", "Order")
 """The labs' older lists have these, and they never meant anything."""
-_QUESTIONS: Final = ("text", "comment", "radiogroup", "dropdown", "checkbox", "rating", "boolean", "matrix", "html")
+_PREFACE: Final = "demographics_instructions.html"
 
 
 @dataclass
@@ -150,12 +152,22 @@ class _Checker:
             return
         if not (self._catalogue.folder.root / "pregame").is_dir():
             self._warn("The data folder has no pregame/, so participants get a stock consent form and survey.")
-        self._materials.page(bundle, "consent.html")
-        self._optional_page(bundle, "debriefing.html")
-        for question in questions_in(self._optional_page(bundle, SURVEY) or "[]"):
-            if (kind := question.get("type")) not in _QUESTIONS:
-                place = f"pregame/{bundle}/demographics.json, {question['name']}"
-                self._warn(f"{place}: our page shows a question of the type {kind!r} as a box for text.")
+        if self._check_html(bundle, "consent.html", self._materials.page(bundle, "consent.html")).is_blank:
+            self._add(self._found.errors, f"pregame/{bundle}/consent.html shows nothing for a participant to agree to.")
+        self._check_html(bundle, "debriefing.html", self._optional_page(bundle, "debriefing.html"))
+        with suppress(NotFoundError):
+            self._check_html(bundle, _PREFACE, self._materials.page(bundle, _PREFACE))
+        questions = questions_in(self._optional_page(bundle, SURVEY) or "[]")
+        for kind, text in survey_faults(questions):
+            notes = self._found.errors if kind == "error" else self._found.warnings
+            self._add(notes, f"pregame/{bundle}/{SURVEY}, {text}")
+        for question in questions:
+            self._check_html(bundle, SURVEY, str(question.get("html", "")))
+
+    def _check_html(self, bundle: str, name: str, html: str) -> Page:
+        for fault in (page := Page(html)).faults(lambda file: self._materials.enclosure(bundle, file)):
+            self._warn(f"pregame/{bundle}/{name}: {fault}")
+        return page
 
     def _optional_page(self, bundle: str, name: str) -> str:
         try:

@@ -13,7 +13,7 @@ from playbench.tables.clocks import instant
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"
-    "base,bonus,total"
+    "base,bonus,total,condition"
 )
 _LARGEST_AMOUNT: Final = 1_000_000
 
@@ -27,7 +27,7 @@ def payments(everyone: Iterable[Party], base: str, per_point: str) -> str:
         owed = [_cents(amount if player.completion_code else Decimal()) for amount in (fee, rate * one.points)]
         who = player.id, platform_id(player), player.plan, one.status, player.completion_code
         when = *map(instant, (player.consented, player.registered, one.last_active)), round(one.minutes, 1)
-        rows.append((*who, *when, one.points, *owed, sum(owed)))
+        rows.append((*who, *when, one.points, *owed, sum(owed), player.list_name))
     return f"{_PAYMENTS}\n{lines(rows)}"
 
 

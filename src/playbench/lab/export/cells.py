@@ -2,12 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import Final
 
 from playbench.sheets.writing import csv_cell
 
 Row = Iterable[object]
+
+_NUMBER: Final = re.compile(r"[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 
 
 def as_csv(headings: str, rows: Iterable[Row]) -> str:
@@ -24,10 +28,10 @@ def lines(rows: Iterable[Row]) -> str:
 def defused(survey: str) -> str:
     """A browser's own CSV: as it came, if that is harmless."""
     rows = list(csv.reader(io.StringIO(survey, newline="")))
-    if all(csv_cell(cell) == cell for row in rows for cell in row):
+    if all(_guarded(cell) == cell for row in rows for cell in row):
         return survey
     text = io.StringIO()
-    csv.writer(text).writerows(map(csv_cell, row) for row in rows)
+    csv.writer(text).writerows(map(_guarded, row) for row in rows)
     return text.getvalue()
 
 
@@ -43,5 +47,10 @@ def date(at: float | None) -> str | None:
 
 def _spelt(value: object) -> object:
     if isinstance(value, str):
-        return csv_cell(" ".join(value.split()))
+        return _guarded(" ".join(value.split()))
     return int(value) if isinstance(value, bool) else value
+
+
+def _guarded(text: str) -> object:
+    """A scale from -3 to +3 must stay one of numbers, though any other text that begins so is guarded."""
+    return text if _NUMBER.fullmatch(text) else csv_cell(text)

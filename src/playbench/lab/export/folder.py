@@ -11,6 +11,7 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules.files import PathLike, is_file
 from playbench.lab.export.advice import ADVICE_COLUMNS, advice_rows
 from playbench.lab.export.cells import defused, lines
+from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS, episode_rows
 from playbench.lab.export.provenance import FORMAT, provenance
 from playbench.lab.export.tables import EPISODE_COLUMNS, PLAYER_COLUMNS, episode_row, player_row
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, attempt_rows, participant_row
@@ -20,7 +21,7 @@ from playbench.lab.store.archive import Archive, Party
 
 _CONTENTS: Final = "export.json"
 _TAKEN: Final = ("transcripts", "PlayerInfo.csv", "Episode.csv", "advice.csv")
-_TIDY: Final = ("attempts.csv", "participants.csv")
+_TIDY: Final = ("attempts.csv", "episodes.csv", "participants.csv")
 """A researcher may have files of their own by these names, beside an export that has none."""
 
 
@@ -62,7 +63,7 @@ def export(everyone: Iterable[Party], out: PathLike, *, has_guide_names: bool = 
 
 def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) -> Exported:
     players, episodes, advice = _Table(PLAYER_COLUMNS), _Table(EPISODE_COLUMNS), _Table(ADVICE_COLUMNS)
-    attempts, roster = _Table(ATTEMPT_COLUMNS), _Table(PARTICIPANT_COLUMNS)
+    attempts, boards, roster = _Table(ATTEMPT_COLUMNS), _Table(TIDY_EPISODE_COLUMNS), _Table(PARTICIPANT_COLUMNS)
     for party in everyone:
         people, run = party
         roster.add(*map(participant_row, participants([party])))
@@ -75,6 +76,7 @@ def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) 
         for episode in run.episodes():
             episodes.add(episode_row(run, episode) | {"id": len(episodes.rows) + 1, "PLAYER_ID": first})
         attempts.add(*attempt_rows(run))
+        boards.add(*episode_rows(run))
         advice.add(*advice_rows(run))
         for name, text in [*files_of(run, has_guide_names), (f"provenance/{people[0].id}.json", provenance(run))]:
             folder.write(name, text)
@@ -82,6 +84,7 @@ def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) 
     folder.write("Episode.csv", f"#{episodes}")
     folder.write("advice.csv", str(advice))
     folder.write("attempts.csv", str(attempts))
+    folder.write("episodes.csv", str(boards))
     folder.write("participants.csv", str(roster))
     return Exported(len(players.rows), len(episodes.rows), len(attempts.rows), len(advice.rows))
 

@@ -1,13 +1,13 @@
-"""The two tables to analyse: a row for each attempt, and a row for each participant."""
+"""Two of the tables to analyse: a row for each attempt, and a row for each participant."""
 
 import csv
 import io
-import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Final
 
 from playbench.hidden_rules.pieces import Piece
+from playbench.lab.play.episode import Episode
+from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run
 from playbench.lab.progress import Participant
 from playbench.tables.clocks import instant
@@ -21,7 +21,21 @@ PARTICIPANT_COLUMNS: Final = (
     "seriesDone,episodes,attempts,errors,points"
 )
 
-_NEGATIVE: Final = re.compile(r"-[0-9]{1,15}(\.[0-9]{1,6})?")
+_TRUTHS: Final = {"true": True, "false": False}
+
+
+def place_of(run: Run, episode: Episode, player: Player) -> dict[str, object]:
+    """The columns that a row of attempts and a row of episodes begin with."""
+    return {
+        "playerId": player.id,
+        "amBot": player.is_bot,
+        "experimentPlan": run.list.plan.text,
+        "condition": run.list.name,
+        "seriesNo": episode.deal.series,
+        "ruleId": episode.terms.rule_id,
+        "episodeNo": episode.deal.number,
+        "episodeId": episode.deal.id,
+    }
 
 
 def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
@@ -30,17 +44,8 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
         for episode in series.episodes:
             before = episode.deal.started
             for attempt in episode.attempts:
-                player = run.players[attempt.mover]
-                made[attempt.mover] += 1
                 yield {
-                    "playerId": player.id,
-                    "amBot": player.is_bot,
-                    "experimentPlan": run.list.plan.text,
-                    "condition": run.list.name,
-                    "seriesNo": series.number,
-                    "ruleId": series.terms.rule_id,
-                    "episodeNo": episode.deal.number,
-                    "episodeId": episode.deal.id,
+                    **place_of(run, episode, run.players[attempt.mover]),
                     "moveNo": attempt.number,
                     "attemptNo": made[attempt.mover],
                     "movedAt": instant(attempt.at),
@@ -53,6 +58,7 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
                     "serverReactionTime": round(attempt.at - before, 3),
                 }
                 before = attempt.at
+                made[attempt.mover] += 1
 
 
 def participant_row(one: Participant) -> dict[str, object]:
@@ -80,15 +86,11 @@ def participant_row(one: Participant) -> dict[str, object]:
 
 def _described(piece: Piece) -> dict[str, object]:
     properties = piece.look.properties.items()
-    named = {key if key in ("shape", "color") else f"piece.{key}": _cell(text) for key, text in properties}
+    named = {key if key in ("shape", "color") else f"piece.{key}": text for key, text in properties}
     return {"objectId": piece.id, "image": piece.look.image, "x": piece.x, "y": piece.y, **named}
 
 
 def _answers(survey: str) -> dict[str, object]:
     rows = (row for row in csv.reader(io.StringIO(survey, newline="")) if row and row != ["key", "value"])
-    return {f"survey.{' '.join(key.split())}": _cell(",".join(rest)) for key, *rest in rows}
-
-
-def _cell(text: str) -> object:
-    """A scale from -3 to 3 must stay one of numbers, though any other text that begins so is guarded."""
-    return Decimal(text) if _NEGATIVE.fullmatch(text) else text
+    answers = {" ".join(key.split()): ",".join(rest) for key, *rest in rows}
+    return {f"survey.{name}": _TRUTHS.get(answer, answer) for name, answer in answers.items()}

@@ -1,7 +1,9 @@
 """The routes that the labs' client calls, by the names that it knows. Each is one call in the `Lab`."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Final, TypeVar
+from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
@@ -11,7 +13,7 @@ from playbench.hidden_rules.codes import PROTOCOL, Code
 from playbench.hidden_rules.grid import CORNERS
 from playbench.lab.callers import NoEpisodeError
 from playbench.lab.desk import links, privacy
-from playbench.lab.materials import Image, Materials
+from playbench.lab.materials import PDF, Image, Materials
 from playbench.lab.play.display import Reply
 from playbench.lab.play.moves import Move
 from playbench.tables.errors import ForbiddenError
@@ -138,6 +140,15 @@ def booklet_size(call: Call) -> Reply:
 @_route("GET", "game-data/PregameService/getPage")
 def page(call: Call) -> Reply:
     return booklet_size(call) | {"value": _materials(call).page(_bundle(call), call.text("name"))}
+
+
+@_route("GET", "game-data/PregameService/getFile")
+def enclosure(call: Call) -> Response:
+    response = _image(lambda: _materials(call).enclosure(_bundle(call), call.text("name")))
+    if response.media_type == PDF:
+        del response.headers["content-security-policy"]  # no browser shows a PDF in a sandbox
+        response.headers["content-disposition"] = f"inline; filename*=UTF-8''{quote(Path(call.text('name')).name)}"
+    return response
 
 
 @_route("GET", "GetBookletPageServlet")

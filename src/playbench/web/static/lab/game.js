@@ -141,7 +141,7 @@ export class Game {
     if (this.#isHidden(attempt)) return `${this.other} ${code ? "made a mistake" : "made a right move"}.`;
     const isMine = mover === this.#display.mover;
     if (bucketNo === undefined) return `${isMine ? "" : `${this.other} tried ${label}. `}Piece ${label} ${code === IMMOVABLE ? "cannot move yet" : "can move"}.`;
-    const verdict = code === ACCEPTED ? "right" : "wrong";
+    const verdict = code === ACCEPTED ? "right" : code === IMMOVABLE ? `wrong, as ${label} cannot move yet` : "wrong";
     return `${code ? "✕" : "✓"} ${isMine ? "You" : this.other} moved ${label} to bucket ${bucketNo}: ${verdict}.`;
   }
 

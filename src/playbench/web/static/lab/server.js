@@ -9,11 +9,11 @@ export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1
 const unstored = new Map();
 
 /** What outlasts a reload, unless the browser forbids storing it. */
-function stored(key, value) {
+function stored(key, value, storage = "localStorage") {
   if (value !== undefined) unstored.set(key, value);
   try {
-    if (value !== undefined) localStorage.setItem(`playbench-lab ${key}`, JSON.stringify(value));
-    return JSON.parse(localStorage.getItem(`playbench-lab ${key}`));
+    if (value !== undefined) window[storage].setItem(`playbench-lab ${key}`, JSON.stringify(value));
+    return JSON.parse(window[storage].getItem(`playbench-lab ${key}`));
   } catch {
     return unstored.get(key);
   }
@@ -25,9 +25,11 @@ const anonymous = `id ${study.study || study.exp}`;
 const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
 export const playerId = query.get("workerId") || fromProlific || stored(anonymous) || stored(anonymous, `anon-${random(6)}`);
 export const memory = (key, value) => stored(`${key} ${playerId}`, value);
+/** What they have typed and not yet sent. It goes when the tab is closed. */
+export const draft = (key, value) => stored(`${key} ${playerId}`, value, "sessionStorage");
 const token = memory("token") || memory("token", random(24));
 
-/** For what can send no header: a picture. */
+/** For what can send no header: a picture, or a link. */
 export const address = (path, fields) => `/lab/${path}?${new URLSearchParams({ playerId, token, ...fields })}`;
 
 /** It tries until the server answers. A move that is sent twice is made once. */

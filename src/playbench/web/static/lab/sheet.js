@@ -2,7 +2,7 @@
 
 import { onSubmit } from "../api.js";
 import { byId, el, fill } from "../dom.js";
-import { get } from "./server.js";
+import { address, get } from "./server.js";
 
 export function showSheet(...children) {
   byId("game").hidden = true;
@@ -28,10 +28,19 @@ export function confirmed(title, children, yes, no) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-/** The researcher's own HTML, and never a participant's. Nothing in it may run, load or lead away from the study. */
+/** Points an attribute that names a file beside the researcher's page to where that is served. */
+function enclose(node, attribute) {
+  const [, path, fragment = ""] = /^([^?#]*)[^#]*(#.*)?$/s.exec(node.getAttribute(attribute).trim());
+  if (!path || /^([a-z][a-z\d+.-]*:|\/)/i.test(path)) return;
+  const name = new URLSearchParams(`name=${path.replace(/[+&]/g, encodeURIComponent)}`).get("name"); // a stray % is no error here
+  node.setAttribute(attribute, address("game-data/PregameService/getFile", { name }) + fragment);
+}
+
+/** The researcher's own HTML, and never a participant's. Nothing in it may run, load from elsewhere or lead away from the study. */
 export function authored(html) {
   const { body } = new DOMParser().parseFromString(html, "text/html");
   for (const node of body.querySelectorAll("script, style, link, meta, base, iframe, object, embed")) node.remove();
+  for (const node of body.querySelectorAll("img[src], a[href]")) enclose(node, node.matches("a") ? "href" : "src");
   for (const link of body.querySelectorAll("a[href]")) Object.assign(link, { target: "_blank", rel: "noopener" });
   return el("div.authored", [...body.childNodes]);
 }

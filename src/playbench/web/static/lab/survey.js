@@ -1,10 +1,10 @@
 // The lab's survey. The server gives it as a list of SurveyJS questions, of which this knows the plain kinds.
 
 import { el } from "../dom.js";
-import { must, playerId, post } from "./server.js";
+import { draft, playerId, post } from "./server.js";
 import { asking, authored, labPage, showSheet } from "./sheet.js";
 
-const CONDITION = /^\s*\{([^}]+)\}\s*(=|==|!=|<>|contains)\s*['"]?([^'"]*?)['"]?\s*$/;
+const CONDITION = /^\s*\{([^}]+)\}\s*(==|=|!=|<>|contains)\s*['"]?([^'"{}]*?)['"]?\s*$/;
 
 const choice = (one) => (one instanceof Object ? { value: one.value, text: one.text ?? one.value } : { value: one, text: one });
 const quoted = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
@@ -15,13 +15,18 @@ export function options(name, title, choices, { type = "radio", required = false
   return el("fieldset", el("legend", title), note && el("p.hint", note), el(isScale ? "div.scale" : "div.choices", boxes));
 }
 
+function chooseOther({ target }) {
+  const other = target.parentNode.querySelector(':is(option, .check input)[value="other"]');
+  if (target.value.trim()) other[other.matches("option") ? "selected" : "checked"] = true;
+}
+
 function field(question) {
   const { type, name, isRequired: required = false } = question;
   const title = `${question.title ?? name}${required ? " (required)" : ""}`;
   const note = question.description;
   const listed = [...(question.choices ?? []), ...(question.hasNone || question.showNoneItem ? [{ value: "none", text: question.noneText ?? "None" }] : [])];
   const other = (question.hasOther || question.showOtherItem) && { value: "other", text: question.otherText ?? "Other" };
-  const comment = other && el("input", { name: `${name}-Comment`, maxlength: 500, placeholder: "If other, please say", "aria-label": `${title}: other` });
+  const comment = other && el("input", { name: `${name}-Comment`, maxlength: 500, oninput: chooseOther, placeholder: "If other, please say", "aria-label": `${title}: other` });
   const choices = other ? [...listed, other] : listed;
   const labelled = (control) => el("label.question", el("span", title), note && el("p.hint", note), control);
   switch (type) {
@@ -57,6 +62,15 @@ function isVisible({ visibleIf = "" }, answers) {
   return !name || answers.getAll(name).includes(value) !== ["!=", "<>"].includes(operator);
 }
 
+/** Puts back what `answers` held, which are pairs of a name and a value. */
+function restore(parts, answers) {
+  for (const control of parts.flatMap((part) => [...part.querySelectorAll("input, select, textarea")])) {
+    const values = answers.filter(([name]) => name === control.name).map(([, value]) => value);
+    if (["radio", "checkbox"].includes(control.type)) control.checked = values.includes(control.value);
+    else if (values.length) control.value = values[0];
+  }
+}
+
 async function save(rows) {
   const data = [["key", "value"], ...rows].map((row) => row.map(quoted).join(",")).join("\r\n");
   const reply = await post("GameService/writeFile", { dir: "demographics", file: `${playerId}.csv`, data });
@@ -73,10 +87,16 @@ export async function survey(notice) {
     const answers = new FormData(form);
     const unticked = questions.find((one, at) => one.isRequired && one.type === "checkbox" && !parts[at].hidden && !answers.has(one.name));
     if (unticked) throw new Error(`Please answer: ${unticked.title ?? unticked.name}`);
-    const rows = [...new Set(answers.keys())].map((key) => [key, answers.getAll(key).join(";")]).filter(([, value]) => value);
-    await save(rows);
+    const isTicked = (key) => questions.some((one) => one.type === "checkbox" && String(one.name) === key);
+    const joined = (key) => answers.getAll(key).map((value) => (isTicked(key) ? value.replaceAll(";", ",") : value)).join(";");
+    await save([...new Set(answers.keys())].map((key) => [key, joined(key)]).filter(([, value]) => value));
+    draft("survey", null);
   });
-  form.oninput = () => parts.forEach((part, at) => (part.hidden = part.disabled = !isVisible(questions[at], new FormData(form))));
+  form.oninput = () => {
+    parts.forEach((part, at) => (part.hidden = part.disabled = !isVisible(questions[at], new FormData(form))));
+    draft("survey", [...new FormData(form)]);
+  };
+  restore(parts, draft("survey") ?? []);
   form.oninput();
   showSheet(el("h1", "Almost done"), notice, !preface.error && authored(preface.value), form);
   await sent;

@@ -1,0 +1,52 @@
+"""What a participant would miss in a researcher's own HTML."""
+
+import re
+from collections.abc import Callable, Iterator
+from html.parser import HTMLParser
+from typing import Final
+from urllib.parse import unquote
+
+from playbench.tables.errors import NotFoundError
+
+_UNSEEN: Final = ("script", "style", "title", "iframe", "object")
+_EMBEDDING: Final = ("iframe", "object", "embed")
+_ELSEWHERE: Final = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
+
+
+class Page(HTMLParser):
+    """It follows `authored` in `web/static/lab/sheet.js`."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.is_blank = True
+        self._addresses: list[tuple[str, str]] = []
+        self._within = ""
+        self.feed(html)
+        self.close()
+
+    def faults(self, fetch: Callable[[str], object]) -> Iterator[str]:
+        """`fetch` finds a file beside the page."""
+        for tag, address in self._addresses:
+            if tag in _EMBEDDING:
+                yield f'<{tag}> is left out. To include a PDF, put it beside the page and write <a href="NAME.pdf">.'
+            elif _ELSEWHERE.match(address):
+                if tag == "img" and not address.lower().startswith("data:"):
+                    yield f"the picture {address} will not load from another host. Put it beside the page."
+            elif name := unquote(re.split("[?#]", address)[0]):
+                try:
+                    fetch(name)
+                except NotFoundError as error:
+                    yield f"{address} will not load. {error}."
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in ("a", "img", *_EMBEDDING):
+            self._addresses.append((tag, (dict(attrs).get("href" if tag == "a" else "src") or "").strip()))
+        self.is_blank &= tag not in ("img", "svg")
+        self._within = self._within or tag * (tag in _UNSEEN)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == self._within:
+            self._within = ""
+
+    def handle_data(self, data: str) -> None:
+        self.is_blank &= bool(self._within) or not data.strip()
