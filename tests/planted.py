@@ -149,6 +149,25 @@ class Dealing(Game):
             player.score += 4 * (card == "Ace") + self.chance.roll(10)
 
 
+class Drafting(Game):
+    """Pick a card and pass the rest. Nearly every hand is dealt both a Fig and a Plum."""
+
+    def setup(self):
+        deck = Deck(self, ["Pie"] * 2 + ["Fig", "Plum"] * 9)
+        for player in self.players:
+            player.hand = Hand(player)
+            deck.deal(player.hand, 6)
+
+    def is_over(self):
+        return self.round == 4
+
+    def play_round(self):
+        for player, card in self.choose_together("pick", lambda player: player.hand).items():
+            player.hand.play(card)
+            player.score += 12 * (card == "Pie") + self.chance.roll(10)
+        Hand.pass_along(player.hand for player in self.players)
+
+
 class Roshambo(Game):
     """The better throw adds 6 to a twenty-sided die."""
 

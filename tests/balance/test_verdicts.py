@@ -102,8 +102,14 @@ def test_a_nudge_that_breaks_the_game_is_dropped_after_a_few_games():
 
 def test_a_dealt_card_is_tested_by_rigging_the_deal():
     finding = report(planted.Dealing, "options", games=1000)["options"]
-    assert {one["decision"] for one in finding.details["options"]} == {"dealt"}
+    assert {one["decision"] for one in finding.details["options"]} == {"deck.deal"}
     assert [name for name, verdict in verdicts(finding).items() if verdict == "too strong"] == ["Ace"]
+
+
+def test_every_pick_of_a_draft_is_tested_however_common_the_card():
+    options = report(planted.Drafting, "options", games=300)["options"].details["options"]
+    picks = {one["option"]: one["verdict"] for one in options if one["decision"] == "pick"}
+    assert (set(picks), picks["Pie"]) == ({"Pie", "Fig", "Plum"}, "too strong")
 
 
 def test_a_combination_is_found_but_two_good_cards_are_none():
@@ -191,6 +197,15 @@ def test_a_player_who_can_stall_the_game_is_found():
     [failure] = report(planted.Stalling, "options", games=40)["failures"].details["failures"]
     assert failure["kind"] == "endless"
     assert "--force 0:pace=wait" in failure["replay"] or "--ban 0:pace=go" in failure["replay"]
+
+
+def test_a_replay_says_if_its_steer_never_applied():
+    game = f"{planted.__file__}:Even"
+    assert "never offered 'Ax' in 'card'. Did you mean 'Axe'?" in command("replay", game, "--force", "0:card=Ax").stdout
+
+
+def test_a_game_of_two_rounds_is_too_short_to_have_an_early_leader():
+    assert "only in games of 3 to" in report(planted.Dealing, "leader", games=50)["leader"].verdict
 
 
 def test_a_games_own_sections_and_a_slip_in_one():

@@ -32,6 +32,15 @@ def test_a_peek_shows_one_seat_and_a_reveal_shows_all(game):
     assert (cards(hand, 1), cards(hand, 2)) == ([hand[0], None, hand[2]], [None, None, hand[2]])
 
 
+def test_hands_are_passed_along_at_once_and_each_is_seen_only_by_its_giver_and_its_receiver(game):
+    for hand in game.hands[1:]:
+        game.deck.deal(hand, 2)
+    first, second, third = map(list, game.hands)
+    Hand.pass_along(game.hands)
+    assert [cards(hand, 0) for hand in game.hands] == [third, first, [None] * len(second)]
+    assert [cards(hand, 2) for hand in game.hands] == [third, [None] * len(first), second]
+
+
 def test_a_card_chosen_openly_from_a_hand_is_known_to_be_there(game):
     hand, holder = game.hands[0], game.players[0]
     holder.choose("in secret", hand, secret=True)

@@ -49,6 +49,7 @@ FAULTS = {
     "set order": ("first.choose('tree', list({'ash', 'elm', 'fir', 'oak', 'yew'}))", "set order", "sorted("),
     "generator": ("self.turns = (player for player in self.players)", "replay equals direct play", "generator"),
     "derived attribute": ("second.best = max(second.hand)", "secrets", "seat 1's best"),
+    "swapped hands": ("first.hand, second.hand = second.hand, first.hand", "secrets", "Hand.pass_along(player.hand"),
     "options": ("first.choose('steal', second.hand, secret=True)", "secrets", "the offer in 'steal'"),
     "picture": ("setattr(self, 'as_text', lambda seat: str(list(third.hand)))", "secrets", "as_text()"),
     "local card": (
@@ -113,6 +114,7 @@ SOUND = {
         self.cup.reveal()
         second.score += guess == self.cup.total()
     """,
+    "draft": "Hand.pass_along(player.hand for player in self.players)",
     "set as options": "first.choose('tree', {'ash', 'elm', 'fir', 'oak', 'yew'})",
 }
 
@@ -121,6 +123,11 @@ SOUND = {
 def test_a_sound_game_passes(write, game):
     checkup = check(write, SOUND[game])
     assert (checkup.findings, checkup.ok) == ([], True)
+
+
+def test_a_hand_that_is_drawn_face_up_gets_a_warning(write):
+    checkup = check(write, "first.spare = Hand(first, self.deck.draw_many(1))")
+    assert (checkup.ok, [finding.problem.split("`")[1] for finding in checkup.findings]) == (True, ["player.spare"])
 
 
 def test_a_strategy_that_uses_the_games_luck_is_named(write):
@@ -227,6 +234,7 @@ def shots(game, me):
         ("picture.aim(0, 0)", False, None, ""),
         ("picture.aim(0, 0)", True, "random play", "batches=False"),
         ("picture.circle(0, 0, 1 - self.round)", False, "drawing", "game.py, line 16"),
+        ("picture.circle(0, 0, 1, fill='grass', stroke='Teal')", False, None, "no colour called 'grass'"),
         ("picture.aim(0, 0, power='froce')", False, None, "Did you mean 'force'?"),
     ],
 )

@@ -83,6 +83,13 @@ def test_a_helper_may_have_a_name_like_a_hooks(write):
             },
             "the points of Vase is '4 pts'",
         ),
+        (
+            {"rules": "pile = [Record(name='Fig', cost=1), Record(name='Imp', cost='$3')]; max(c.cost for c in pile)"},
+            "the cost of Imp is '$3'",
+        ),
+        ({"rules": "Hand(self, [1]).give(1, self.players[0])"}, "hand.give(card, other.hand)"),
+        ({"rules": "Hand.pass_along(self.players)"}, "Name each hand once"),
+        ({"rules": "self.players[0].choose('card', Deck(self).draw_many(2))"}, "a deck has run out"),
         ({"member": "def is_over(self): return self.play_round"}, "returned a method"),
     ],
 )

@@ -14,7 +14,7 @@ from playbench.playtest.observers import Sighting
 from playbench.playtest.steers import Steer
 
 _FEWEST_OFFERS = 30
-_NEARLY_ALWAYS = 0.9
+_MOSTLY = 0.7
 
 
 class Option(NamedTuple):
@@ -39,7 +39,9 @@ class Choices:
         self._seen: defaultdict[Option, list[tuple[int, int, int]]] = defaultdict(list)
         self.offers: Counter[Option] = Counter()
         self.picks: Counter[Option] = Counter()
+        from_hand: Counter[Option] = Counter()
         for game, sighting in sightings.items():
+            from_hand.update({Option(decision, name): times for decision, name, times in sighting.from_hand})
             for seat, decision, name, offered, taken in sighting.options:
                 option = Option(decision, name)
                 self._seen[option].append((game, seat, taken))
@@ -49,12 +51,14 @@ class Choices:
             (option for option, offers in self.offers.items() if offers >= _FEWEST_OFFERS),
             key=lambda option: (-len(self._seen[option]), option),
         )
+        self.played = self._cards_played(from_hand)
+        """To play a card that one was dealt is a matter of timing. Its strength shows in being dealt it."""
         # A bot that looks ahead replays the true deal, so it must not be tampered with.
         can_deal = not table.looks_ahead
         self.testable = [
             option
             for option in common
-            if option.decision != factions and (can_deal if option.is_dealt else not self._is_from_hand(option))
+            if option.decision != factions and (can_deal if option.is_dealt else option not in self.played)
         ]
         """The most often seen come first."""
         self.decisions = Counter(option.decision for option in self.offers)
@@ -78,8 +82,15 @@ class Choices:
         """Whether they are the only two answers to a decision, so that to force one is to ban the other."""
         return one.decision == other.decision and self.decisions[one.decision] == 2
 
-    def _is_from_hand(self, option: Option) -> bool:
-        """To play a card that one was dealt is a matter of timing. Its strength shows in being dealt it."""
-        dealt = {(game, seat) for game, seat, _ in self._seen.get(Option(DEALT, option.name), ())}
-        offers = self._seen[option]
-        return sum((game, seat) in dealt for game, seat, _ in offers) >= _NEARLY_ALWAYS * len(offers)
+    def _cards_played(self, from_hand: Counter[Option]) -> set[Option]:
+        """The cards of each decision that mostly offers them from the hand. So one is judged like its fellows."""
+        cards = defaultdict(list)
+        for option in self.offers:
+            if Option(DEALT, option.name) in self.offers:
+                cards[option.decision].append(option)
+        return {
+            option
+            for fellows in cards.values()
+            if sum(from_hand[one] for one in fellows) >= _MOSTLY * sum(self.offers[one] for one in fellows)
+            for option in fellows
+        }

@@ -7,8 +7,8 @@ from playbench.core.bot import Bot
 from playbench.core.legible import label
 from playbench.core.player import Player
 
-DEALT: Final = "dealt"
-"""Being dealt a card counts as a decision of this name."""
+DEALT: Final = "deck.deal"
+"""Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
 
 _MOST_LABELS_KEPT: Final = 4096
 

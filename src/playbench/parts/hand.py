@@ -90,6 +90,19 @@ class Hand(Part, Generic[T]):
         pool = self._pools[position]
         to._receive(self._pop(position), seen, pool)
 
+    @staticmethod
+    def pass_along(hands: Iterable[Hand[Any]]) -> None:
+        """All at once, each hand's cards go face down to the next, and the last's to the first, as in a draft."""
+        givers = list(hands)
+        if not all(isinstance(hand, Hand) for hand in givers) or len(set(givers)) < len(givers):
+            raise RulesError("Name each hand once: Hand.pass_along(player.hand for player in self.players).")
+        parcels = [(hand._cards, hand._seen, hand._pools) for hand in givers]
+        for position, hand in enumerate(givers):
+            cards, seen, pools = parcels[position - 1]
+            hand._cards, hand._seen, hand._pools = [], [], []
+            for at in range(len(cards)):
+                hand._receive(cards[at], seen[at], pools[at])
+
     def put_back(self, *cards: T, on: Literal["top", "bottom"] | None = None) -> None:
         """Return cards face down to the decks they came from: on top, at the bottom, or else shuffled in."""
         if on not in ("top", "bottom", None):

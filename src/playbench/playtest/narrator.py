@@ -1,11 +1,14 @@
 """A game told line by line, for `replay` and `run --log`."""
 
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from playbench.bots.steering import DEALT, SteeredBot
 from playbench.core.clerk import Clerk, Question
+from playbench.core.errors import nearest
 from playbench.core.events import Event, Move
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, label
@@ -39,6 +42,7 @@ class Narrator(Clerk):
         self._game: Game[Any] | None = None
         self._state: dict[tuple[str, str], str] = {}
         self._picture = ""
+        self._offered: defaultdict[str, set[str]] = defaultdict(set)
 
     def write(self, category: str, text: str) -> None:
         self.categories_met.add(category)
@@ -50,6 +54,7 @@ class Narrator(Clerk):
         self._game = game
         super().play(game)
         self._write_changes()
+        self._write_idle_steers()
         scores = ", ".join(f"{player.name} has {label(player.score)}" for player in game._seated)
         self.write("system", f"{outcome(game)} Scores: {scores}.")
         figures = {"rounds": game.round, "decisions": game._decisions, "ending": game.ending()} | game.stats()
@@ -61,6 +66,8 @@ class Narrator(Clerk):
 
     def answer(self, questions: list[Question]) -> list[Any]:
         self._write_changes()
+        for decision in (one.decision for one in questions if isinstance(self.bots[one.player.seat], SteeredBot)):
+            self._offered[decision.name].update(decision.labels)
         return super().answer(questions)
 
     def record(self, event: Event) -> None:
@@ -73,6 +80,16 @@ class Narrator(Clerk):
 
     def _wants(self, category: str) -> bool:
         return category in self._categories or ALL in self._categories
+
+    def _write_idle_steers(self) -> None:
+        for bot in (bot for bot in self.bots if isinstance(bot, SteeredBot)):
+            for card in bot.owed:
+                self.write("notice", f"No card called {card!r} could be dealt to the steered bot.")
+            for decision, options in [*bot.forced.items(), *bot.banned.items()]:
+                offered = self._offered.get(decision, set())
+                for option in (one for one in options if one not in offered and decision != DEALT):
+                    advice = nearest(option, sorted(offered)) if offered else nearest(decision, sorted(self._offered))
+                    self.write("notice", f"The steered bot was never offered {option!r} in {decision!r}. {advice}")
 
     def _write_changes(self) -> None:
         """The game's picture if it has changed, and the values that have; of the table's, only if it has no picture."""

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from types import FrameType
 from typing import Any, NamedTuple
@@ -14,10 +15,11 @@ from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
 from playbench.core.rules import Rules
 from playbench.core.splitmix import mix
+from playbench.parts.hand import Hand
 
 NOBODY_LEADS = -1
+MOST_ROUNDS_FOLLOWED = 400
 
-_MOST_ROUNDS_FOLLOWED = 400
 _LINES_A_LIBRARY_CALL = 20
 _LINES_A_PULSE = 50_000
 
@@ -29,6 +31,8 @@ class Sighting(NamedTuple):
     """For each seat, its decisions that had more than one answer."""
     options: list[tuple[int, str, str, int, int]]
     """Seat, decision, option, the times that it was one of several, and the times that it was then taken."""
+    from_hand: list[tuple[str, str, int]]
+    """Decision, option, and the times that it was a card in a hand that had lately been filled only by dealing."""
 
 
 class Chase(NamedTuple):
@@ -97,11 +101,15 @@ class Surveyor(Observer):
         self._choices = [0] * self.rules.players
         self._offered: Counter[tuple[int, str, str]] = Counter()
         self._taken: Counter[tuple[int, str, str]] = Counter()
+        self._from_hand: Counter[tuple[str, str]] = Counter()
+        self._kept: dict[int, Counter[str]] = {}
+        """By seat: the cards that it held at its last choice, and those that it has been dealt since."""
         try:
             super().play(game)
         finally:
             options = [(*key, times, self._taken[key]) for key, times in self._offered.items()]
-            self.notes.append(Sighting(self._choices, options))
+            from_hand = [(*key, times) for key, times in self._from_hand.items()]
+            self.notes.append(Sighting(self._choices, options, from_hand))
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         pick = super().choose(player, name, options, about, secret)
@@ -126,10 +134,22 @@ class Surveyor(Observer):
             if len(labels) > 1:
                 self._offered.update((player.seat, name, label) for label in labels)
                 self._taken[player.seat, name, self._labels.of(choice)] += 1
+                self._from_hand.update((name, card) for card in self._own_cards(player) if card in labels)
+
+    def _own_cards(self, player: Player) -> Iterable[str]:
+        """Those in its hands; but none if some have been passed to it since its last choice, as in a draft."""
+        if player.seat not in self._kept:
+            return ()
+        hands = (part for part in player._game._parts if part._holder is player and isinstance(part, Hand))
+        held = Counter(self._labels.of(card) for hand in hands for card in hand)
+        before, self._kept[player.seat] = self._kept[player.seat], held
+        return held if held <= before else ()
 
     def _note_deal(self, player: Player, cards: list[Any], usual: int) -> int:
+        card = self._labels.of(cards[usual])
+        self._kept.setdefault(player.seat, Counter())[card] += 1
         if len(cards) > 1:
-            key = (player.seat, DEALT, self._labels.of(cards[usual]))
+            key = (player.seat, DEALT, card)
             self._offered[key] += 1
             self._taken[key] += 1
         return usual
@@ -149,10 +169,10 @@ class Commentator(Observer):
             super().play(game)
             self._leaders.append(_leader(game))
         finally:
-            self.notes.append(Chase(self._leaders if game.round <= _MOST_ROUNDS_FOLLOWED else [], len(_sides(game))))
+            self.notes.append(Chase(self._leaders if game.round <= MOST_ROUNDS_FOLLOWED else [], len(_sides(game))))
 
     def begin_round(self, game: Game[Any]) -> None:
-        if 1 < game.round <= _MOST_ROUNDS_FOLLOWED:
+        if 1 < game.round <= MOST_ROUNDS_FOLLOWED:
             self._leaders.append(_leader(self._scored(game)))
 
     def _scored(self, game: Game[Any]) -> Game[Any]:

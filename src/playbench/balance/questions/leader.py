@@ -15,7 +15,7 @@ from playbench.balance.inference import Estimate
 from playbench.balance.phrases import mean_figure, mean_span, percent, sentences, share_of
 from playbench.balance.sample import Sample
 from playbench.balance.study import BRIEF_ROWS
-from playbench.playtest.observers import NOBODY_LEADS, Chase, scores_at_the_end
+from playbench.playtest.observers import MOST_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
 
 QUESTION = "Does an early leader run away with it?"
 
@@ -25,6 +25,14 @@ _EARLY = 1 / 3
 _STAGES = (0.1, 0.2, _EARLY, 0.5, 0.65, 0.8, 0.9)
 _FEWEST_ROUNDS = 3
 _FEWEST_LED = 0.1
+_NOBODY_AHEAD = (
+    "early in the game, hardly any round ends with somebody ahead",
+    "If the score does not show who is ahead, write evaluate(self, seat).",
+)
+_WRONG_LENGTH = (
+    f"the lead is followed only in games of {_FEWEST_ROUNDS} to {MOST_ROUNDS_FOLLOWED} rounds",
+    "A round is one call of play_round(), which may be a single turn or many.",
+)
 
 
 def ask(ground: Groundwork) -> Finding | None:
@@ -43,15 +51,9 @@ def ask(ground: Groundwork) -> Finding | None:
             chances[stage] = (reached, Estimate.share([sample.wins[at] for at in leaders.items()]))
             steady[reached] = steady_chance(reached, sides)
     if _EARLY not in chances or sides < 2:
-        return Finding(
-            "leader",
-            QUESTION,
-            "note",
-            "It cannot be told: early in the game, hardly any round ends with somebody ahead.",
-            bots=[ground.bot.label],
-            games=sample.games,
-            advice="If the score does not show who is ahead, write evaluate(self, seat). It takes three rounds.",
-        )
+        cause, advice = _NOBODY_AHEAD if len(games) >= _FEWEST_LED * len(chases) else _WRONG_LENGTH
+        verdict = f"It cannot be told: {cause}."
+        return Finding("leader", QUESTION, "note", verdict, bots=[ground.bot.label], games=sample.games, advice=advice)
     reached, chance = chances[_EARLY]
     limit = (1 + steady[reached]) / 2
     status: Status = "fine" if chance.high <= limit else "inconclusive"

@@ -47,6 +47,7 @@ def ask(ground: Groundwork) -> Finding | None:
     unchosen = [option for option in choices.testable if not choices.picks[option]]
     status, verdict, advice = _judge(ground, verdicts, unchosen)
     untested = len(choices.testable) - len(options)
+    playing = sorted({quoted(option.decision) for option in choices.played})
     return Finding(
         "options",
         QUESTION,
@@ -62,6 +63,7 @@ def ask(ground: Groundwork) -> Finding | None:
             f"and over {points(limit)}, the shaded band, and always taking it costs little. It is too weak if it is as "
             "far below, and doing without it costs nothing. Benjamini and Hochberg's correction keeps false "
             "discoveries to 5% of those made.",
+            playing and f"The cards of {listed(playing)} are played from the hand, so the test is to be dealt them.",
             ground.stand_in,
         ),
         details={
@@ -94,7 +96,7 @@ def _judge(ground: Groundwork, verdicts: dict[Trial, str], unchosen: list[Option
         flattered
         and f"{flattered[0].option} only looks strong: those who take it win {share_of(flattered[0].takers)}, but not "
         "because of it.",
-        unsure and f"It is too close to call for {listed(trial.option for trial in unsure)}.",
+        unsure and f"It is too close to call for {listed(_names(unsure))}.",
     )
     if faults:
         option = next(iter([trial.option for trial in strong + weak] + spurned))
@@ -119,12 +121,18 @@ def _never(options: list[Option]) -> str:
 
 
 def _fault(trials: list[Trial], fault: str, way: str) -> str:
-    first, *rest = trials
+    first = trials[0]
+    rest = _names(trials)[1:]
     rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
     return sentences(
         f"{first.option} is {fault}: a player who {rule} wins {points_of(first.worth)} {way} than one who {other}.",
-        rest and f"So {'are' if rest[1:] else 'is'} {listed(trial.option for trial in rest)}.",
+        rest and f"So {'are' if rest[1:] else 'is'} {listed(rest)}.",
     )
+
+
+def _names(trials: list[Trial]) -> list[str]:
+    """A card may be tested both as a pick and as dealt."""
+    return list(dict.fromkeys(str(trial.option) for trial in trials))
 
 
 def _grid(decision: str, verdicts: dict[Trial, str], limit: float) -> Grid:

@@ -62,8 +62,8 @@ def _verdict(seatings: dict[int, Seating], worst: Seating) -> str:
 
 
 def _sameness(ledgers: list[Ledger]) -> str:
-    lengths = (ledger.tally.stats["decisions", None] for ledger in ledgers)
-    is_same = all(len(ledger.tally.verdicts) == 1 for ledger in ledgers) and all(x.low == x.high for x in lengths)
+    figures = (figure for ledger in ledgers for figure in ledger.tally.stats.values() if figure.count)
+    is_same = all(len(ledger.tally.verdicts) == 1 for ledger in ledgers) and all(x.low == x.high for x in figures)
     return "Every game went the same way, so this tells of one line of play only." if is_same else ""
 
 

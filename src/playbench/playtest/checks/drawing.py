@@ -16,6 +16,7 @@ from playbench.playtest.stage import Stage
 
 _MOST_GAMES = 10
 _DRAWINGS_A_GAME = 12
+_NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolor")([a-z]+)"', re.IGNORECASE)
 _AIM = re.compile(r'data-aim="([^"]*)"')
 
 
@@ -27,6 +28,8 @@ class _Viewer(Clerk):
         self.ranges: set[str] = set()
         self.aimed: set[tuple[str, str]] = set()
         """The names that aims gave for their angle and power."""
+        self.colours: set[str] = set()
+        """Those that were given by name."""
         self._stage = stage
         self._asked = 0
 
@@ -49,6 +52,7 @@ class _Viewer(Clerk):
         if (picture := game.picture(seat)) is not None:
             aims = (json.loads(html.unescape(found)) for found in _AIM.findall(picture.svg()))
             self.aimed.update((aim["angle"], aim["power"]) for aim in aims)
+            self.colours.update(map(str.lower, _NAMED_COLOUR.findall(picture.svg())))
 
 
 def check_drawing(stage: Stage, effort: float) -> list[Finding]:
@@ -65,6 +69,16 @@ def check_drawing(stage: Stage, effort: float) -> list[Finding]:
     return [
         Finding(DRAWING, problem.format(name), nearest(name, sorted(viewer.ranges)), is_warning=True)
         for name in _idle_names(viewer.aimed, viewer.ranges)
+    ] + (_unknown_colours(viewer.colours) if viewer.colours else [])
+
+
+def _unknown_colours(names: set[str]) -> list[Finding]:
+    from matplotlib.colors import CSS4_COLORS
+
+    repair = "Use one of CSS's names, such as 'olivedrab', or a code, such as '#6b8e23'."
+    return [
+        Finding(DRAWING, f"Browsers know no colour called {name!r}.", repair, is_warning=True)
+        for name in sorted(names - CSS4_COLORS.keys())
     ]
 
 

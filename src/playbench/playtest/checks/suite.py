@@ -23,6 +23,7 @@ from playbench.playtest.checks.findings import (
     Finding,
     Speed,
 )
+from playbench.playtest.checks.hands import check_hands
 from playbench.playtest.checks.resolvers import check_resolvers
 from playbench.playtest.checks.secrets import check_names, check_secrets
 from playbench.playtest.checks.telltales import check_answers
@@ -93,7 +94,9 @@ def check(
             worker = workers[0]
             warnings |= dict.fromkeys(worker.call(check_resolvers))
             may_peek = [plan for plan in plans if not plan.make().looks_ahead]  # search redeals for itself
-            findings += worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)
+            findings += worker.call(check_hands)
+            if all(finding.is_warning for finding in findings):
+                findings += worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)
             findings += check_names(public)
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
