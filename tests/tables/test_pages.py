@@ -131,8 +131,10 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
         look(ann, "voyage")
         for decision, piece in [("hire", "#own .card"), ("sail", ".space"), ("buy", "[data-kind=market] .card")]:
             ann.locator(f"#dock:has-text('{decision}') {OPTION}").first.wait_for()
+            expect(ann.locator("[data-kind=many] .card.playable")).to_have_count(0)  # the roster's are only alike
             with moving(ann):
                 ann.locator(f"{piece}.playable").last.click()
+        expect(ann.get_by_label("angle, as a number")).to_have_value("45" if number == 1 else "72.5")
         ann.get_by_label("angle, as a number").fill("72.5")
         if number == 1:
             server.kill()

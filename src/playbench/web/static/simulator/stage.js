@@ -4,7 +4,7 @@ import { byId, el, fill } from "../dom.js";
 import { drawDecision } from "../table/decision.js";
 import { drawPosition } from "../table/position.js";
 import { drawSeats } from "../table/seats.js";
-import { nameSeats } from "../table/words.js";
+import { briefly, nameSeats } from "../table/words.js";
 import { YOU, botAt, setup, titleAt, viewing } from "./setup.js";
 
 const elements = Object.fromEntries(["rivals", "centre", "own", "dock", "prompt", "choices"].map((id) => [id, byId(id)]));
@@ -64,7 +64,7 @@ export function drawStage(film, speed) {
   byId("pieces").hidden = !seen.picture;
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
   const rest = drawPosition(elements.centre, position, { boards, speed });
-  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, label }) => [seat, label]));
+  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, choice, label }) => [seat, briefly(choice, label)]));
   drawSeats(elements, { seat: people().find((seat) => String(seat) === eyes()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
   // Here a seat goes by its number, where a table would show its player's initial.
   for (const mark of elements.felt.querySelectorAll(".avatar, .pawn text")) {

@@ -4,6 +4,7 @@ import { el, fill } from "../dom.js";
 import { offerAim } from "../picture/aiming.js";
 import { offerPicking } from "../picture/picking.js";
 import { ariaNameOf, capOf, keyPressed, keysOf } from "./keys.js";
+import { detailsOf } from "./pieces.js";
 import { sliders } from "./sliders.js";
 import { heading, spoken, unit, worded } from "./words.js";
 
@@ -13,6 +14,8 @@ const MOST_KEYS_AHEAD = 8;
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
 /** The sliders on show, if any, and the function that turns the picture's arrow with them. */
 let [form, turnArrow] = [null, null];
+/** By the decision as it was asked: the last answer, from which the next can be adjusted. */
+const lastPoints = new Map();
 /** Keys pressed while a move is on its way. They count in a game with keys of its own, if the same question comes straight back. */
 let keysAhead = [];
 
@@ -36,7 +39,7 @@ export function drawDecision({ felt, dock, prompt, choices }, decision, { move, 
   if (asked !== shown) {
     [shown, keysAhead] = [asked, []];
     wantsFocus ||= choices.contains(document.activeElement);
-    form = ranges && sliders(ranges, { onSubmit: () => send(form.values()), onInput: () => turnArrow?.(form.values()) });
+    form = ranges && sliders(ranges, { start: lastPoints.get(asked), onSubmit: () => send(lastPoints.set(asked, form.values()).get(asked)), onInput: () => turnArrow?.(form.values()) });
     fill(prompt, decision ? [question(decision, controls), el("span.how")] : idleWords);
     fill(choices, decision && (controls?.() ?? form?.node ?? buttons(decision, keys)));
     if (decision && wantsFocus && document.activeElement === document.body) choices.querySelector("input, button")?.focus({ preventScroll: true });
@@ -75,7 +78,7 @@ async function send(choice, event) {
 
 function buttons({ options, labels }, keys) {
   const detail = (option) =>
-    option?.name ? Object.entries(option).filter(([key, value]) => key !== "name" && value && String(value)).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
+    option?.name ? detailsOf(option, option.name).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
   return options.map((option, at) =>
     el(
       "button.option",
@@ -96,13 +99,22 @@ function offerPieces(felt, choices, { options, labels }, advice) {
   });
   const hasAllNumbers = options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === spelt.indexOf(spelt[at])));
   const advised = advice?.label ? spelt.indexOf(JSON.stringify(advice.choice)) : -1;
+  const source = sourceOf(pieces.filter(({ at }) => at >= 0)) ?? felt;
   for (const { node, at } of pieces) {
-    const isPlayable = at >= 0 && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
+    const isPlayable = at >= 0 && source.contains(node) && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
     node.classList.toggle("playable", isPlayable);
     node.classList.toggle("advised", isPlayable && at === advised);
     node.onclick = isPlayable ? (event) => send(options[at], event) : null;
   }
   choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
+}
+
+/** The one place that has all the pieces on offer, a hand for choice. Their likes elsewhere, such as cards already played, are no options. */
+function sourceOf(offered) {
+  const places = [...new Set(offered.map(({ node }) => node.closest(".thing")))];
+  const hasAll = (place) => place && offered.every(({ at }) => offered.some((one) => one.at === at && place.contains(one.node)));
+  const whole = places.filter(hasAll);
+  return whole.length === 1 ? whole[0] : whole.find((place) => place.dataset.kind === "hand");
 }
 
 /** Let the picture aim, or have its pieces picked up. Returns words that say how. */

@@ -2,7 +2,7 @@
 
 import { call, onSubmit } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { avatar, capitalised, heading, named, shortName, spoken } from "./words.js";
+import { avatar, briefly, capitalised, heading, named, shortName, spoken } from "./words.js";
 
 const MOST_LOG_LINES = 600;
 
@@ -74,7 +74,7 @@ export function addLog(entries) {
     const divider = entry.round > round ? [el("li.divider", `Round ${(round = entry.round)}`)] : [];
     if (!entry.decision) return [...divider, el("li.told", capitalised(named(entry.text)))];
     const words = named(entry.text.slice(entry.text.indexOf(`, ${entry.decision}: `) + entry.decision.length + 4));
-    moves.push({ step: entry.step, seat: entry.seat, words });
+    moves.push({ step: entry.step, seat: entry.seat, words: briefly(entry.choice, words) });
     return [...divider, el("li", avatar(entry.seat), el("span", el("b", shortName(entry.seat)), " ", el("i", `${heading(entry.decision)}:`), " ", words))];
   });
   append(byId("log"), lines);

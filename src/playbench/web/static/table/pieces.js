@@ -5,7 +5,11 @@ import { capitalised, heading, spoken, unit } from "./words.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
+const WORDS = /text|description|effect|rule/;
 const MOST_DETAILS = 5;
+const HUES = 12;
+
+const hues = new Map();
 
 let [before, now] = [null, new Set()];
 
@@ -30,14 +34,29 @@ function hueOf(value) {
   if (typeof value === "number") return (200 + 9 * value) % 360;
   const family = spoken(value.colour ?? value.color ?? value.suit ?? value.kind ?? value.type ?? value).toLowerCase();
   const colour = /[♥♦]|heart|diamond/.test(family) ? "red" : Object.keys(COLOURS).find((name) => family.split(/\W/).includes(name));
-  return COLOURS[colour] ?? [...family].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 360, 7);
+  return COLOURS[colour] ?? hues.get(family) ?? newHue(family);
+}
+
+/** The one that its name suggests, or else one that lies apart from those in use, for as long as there are any. */
+function newHue(family) {
+  const first = [...family].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 359, 7);
+  const wheel = Array.from({ length: HUES }, (_, turn) => (((first + 5 * turn) % HUES) * 360) / HUES);
+  const taken = [...hues.values()];
+  const hue = wheel.find((one) => taken.every((other) => 180 - Math.abs(180 - Math.abs(one - other)) > 360 / HUES)) ?? wheel.find((one) => !taken.includes(one)) ?? wheel[0];
+  return hues.set(family, hue).get(family);
+}
+
+/** What is printed under a card's name. Its resolver is a name in the code, and is left out if there are words for people. */
+export function detailsOf(record, name) {
+  const details = Object.entries(record).filter(([, item]) => item && item !== name && String(item));
+  return details.some(([key]) => WORDS.test(key)) ? details.filter(([key]) => key !== "resolver") : details;
 }
 
 export function card(value, place, extra = null) {
   if (value === null) return el("span.card.back", { role: "img", "aria-label": "a hidden card" });
   const isRecord = value.constructor === Object;
   const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
-  const details = isRecord ? Object.entries(value).filter(([, item]) => item && item !== name && String(item)) : [];
+  const details = isRecord ? detailsOf(value, name) : [];
   const title = capitalised(spoken(name ?? ""));
   const line = ([key, item]) => el("span", typeof item === "string" ? spoken(item) : [el("b", spoken(item)), ` ${unit(item, key)}`]);
   const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";

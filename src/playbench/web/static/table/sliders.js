@@ -3,12 +3,12 @@
 import { el } from "../dom.js";
 import { heading } from "./words.js";
 
-/** `onSubmit()` is called for the button, and `onInput()` when a person changes a value. */
-export function sliders(ranges, { onSubmit, onInput }) {
+/** They begin at `start`, or in the middle. `onSubmit()` is called for the button, and `onInput()` when a person changes a value. */
+export function sliders(ranges, { start, onSubmit, onInput }) {
   const fields = Object.entries(ranges).map(([name, [min, max]]) => {
-    const middle = Number(((min + max) / 2).toPrecision(4));
-    const number = el("input", { type: "number", min, max, step: "any", value: middle, name, required: true, "aria-label": `${name}, as a number` });
-    const slider = el("input", { type: "range", min, max, step: 10 ** Math.floor(Math.log10((max - min || 1) / 100)), value: middle });
+    const value = start?.[name] ?? Number(((min + max) / 2).toPrecision(4));
+    const number = el("input", { type: "number", min, max, step: "any", value, name, required: true, "aria-label": `${name}, as a number` });
+    const slider = el("input", { type: "range", min, max, step: 10 ** Math.floor(Math.log10((max - min || 1) / 100)), value });
     slider.oninput = () => (number.value = slider.value);
     number.oninput = () => (slider.value = number.value);
     return { name, number, slider, node: el("div.slider", el("label", el("span", heading(name)), slider), number) };

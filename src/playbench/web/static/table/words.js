@@ -44,6 +44,12 @@ export function spoken(value) {
   return value.name ? named(value.name) : Object.entries(value).map(([key, item]) => `${heading(key)} ${spoken(item)}`).join(", ");
 }
 
+/** A move in few letters: a point within ranges goes by its rounded numbers alone. */
+export function briefly(choice, label) {
+  const numbers = choice?.constructor === Object ? Object.values(choice) : [];
+  return numbers.length > 1 && numbers.every(Number.isFinite) && !numbers.every(Number.isInteger) ? numbers.map((one) => Number(one.toPrecision(3))).join(" · ") : label;
+}
+
 export function duration(seconds) {
   const whole = Math.floor(Math.abs(seconds));
   const [days, hours, minutes] = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60].map(Math.floor);
