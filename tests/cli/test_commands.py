@@ -154,6 +154,9 @@ def test_text_from_a_game_cannot_command_the_terminal(write):
 def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
     rules = "\nclass Long(Game):\n    workbook = 'parameters.csv'\n    size: int = param()\n"
     rules += "    def play_round(self): pass\n    def is_over(self): return self.round == self.size * {}\n"
+    rules += "    def prepare(self, book): self.level = open('level.txt').read()\n"
+    rules += "    def ending(self): return self.level\n"
+    write("marsh", "level.txt")
     write("size,11\n", "parameters.csv")
     write(rules.format(1))
     with Path("out").open("w") as out:
@@ -165,9 +168,10 @@ def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
             ("\n(", "game.py"),
             (rules.format(3), "game.py"),
             ("size,12\n", "parameters.csv"),
+            ("cliff", "level.txt"),
         ]
         for runs, (save, sign) in enumerate(
-            zip([None, *saves], ["11.00", "22.00", "SyntaxError", "33.00", "36.00"], strict=True), 1
+            zip([None, *saves], ["11.00", "22.00", "SyntaxError", "33.00", "36.00", "cliff"], strict=True), 1
         ):
             if save:
                 write(*save)

@@ -1,5 +1,7 @@
+import copy
 import itertools
 import json
+import pickle
 
 import pytest
 from hypothesis import given
@@ -30,6 +32,35 @@ def test_answering_one_at_a_time_gives_the_game_that_direct_play_gave(name, inde
         assert [player["score"] for player in match.view()["players"]] == [player.score for player in direct._seated]
     else:
         assert match.decisions[0] == moves[60].decision
+
+
+@pytest.mark.parametrize("name", ["floodwatch", "golf", "harbour", "kuhn-poker"])
+def test_a_match_goes_on_from_its_saved_answers_and_a_copy_goes_its_own_way(name):
+    match = playbench.start(name, seed=5)
+    seat = match.decisions[0].seat
+    match.answer(seat, match.suggest(seat, "random").choice)
+    before, copies = match.view(0), [copy.copy(match), copy.deepcopy(match)]
+    for _ in range(12):
+        for decision in match.decisions[:1]:
+            match.answer(decision.seat, match.suggest(decision.seat, "random").choice)
+    assert playbench.start(name, seed=5, answers=json.loads(json.dumps(match.answers))).view(0) == match.view(0)
+    assert [(one.view(0), one.answers) for one in copies] == [(before, match.answers[:1])] * 2
+
+
+def test_a_bot_does_not_repeat_itself_in_a_match_that_is_loaded_for_each_move():
+    answers = []
+    for _ in range(5):
+        answers.append((0, playbench.start("golf", answers=answers).suggest(0, "random").choice))
+    assert len({shot["angle"] for _, shot in answers}) == 5
+
+
+def test_answers_that_do_not_fit_are_refused_and_so_is_pickling():
+    with pytest.raises(playbench.InputError, match=r"answers\[1\] does not fit. 'a1' is not an option"):
+        playbench.start("tic-tac-toe", answers=[(0, "a1"), (1, "a1")])
+    with pytest.raises(playbench.InputError, match=r"answers\[0\] must be a seat and a choice"):
+        playbench.start("tic-tac-toe", answers=["a1"])
+    with pytest.raises(TypeError, match=r"Save match\.answers"):
+        pickle.dumps(playbench.start("pig"))
 
 
 def test_a_seat_sees_its_own_card_and_decision_and_no_other():

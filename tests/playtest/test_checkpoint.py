@@ -79,6 +79,15 @@ def test_a_checkpoint_of_other_rules_or_options_is_refused_and_left_alone(write)
     assert (Path("kept").read_bytes(), played()) == (kept, games)
 
 
+def test_a_checkpoint_from_before_a_level_was_edited_is_refused(write):
+    game = write(GAME + "\n    def setup(self):\n        self.level = open('levels/flat.txt').read()\n")
+    write("1", "levels/flat.txt")
+    run(game, 5, checkpoint="kept")
+    write("2", "levels/flat.txt")
+    with pytest.raises(InputError, match="a file that the game reads"):
+        run(game, 5, checkpoint="kept")
+
+
 def test_other_files_are_not_taken_for_checkpoints(write):
     with closing(sqlite3.connect("other.db")) as database:
         database.execute("CREATE TABLE precious (x)")

@@ -94,7 +94,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
 
 @pytest.mark.parametrize("game", bundled_games())
 def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_change(game):
-    entry, files = gather(make_job(game, bots="random"))
+    entry, files, _ = gather(make_job(game, bots="random"))
     needed = {
         f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
         for file, text in files.items()
@@ -111,7 +111,7 @@ def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_chan
 
 
 def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):
-    entry, files = gather(make_job("hidden-rules", bots="random"))
+    entry, files, _ = gather(make_job("hidden-rules", bots="random"))
     [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
     files[grid] += b"raise KeyError('the stored engine')"
     with Host(ready(tmp_path / "db"), Settings()) as host:

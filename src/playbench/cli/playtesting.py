@@ -59,7 +59,7 @@ def run(
         return once()
     from playbench.cli.rerunning import rerun_on_save
 
-    return rerun_on_save(once, game, data)
+    return rerun_on_save(once, game, data, changes)
 
 
 def replay(

@@ -6,14 +6,18 @@ from contextlib import suppress
 from pathlib import Path
 
 from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
+from playbench.cli.options import parameters
+from playbench.playtest.belongings import belongings
 from playbench.playtest.display import say
+from playbench.playtest.job import make_job
 from playbench.playtest.sources import find_game
 from playbench.simulator.saves import Stamp, stamp_of
 
 _GLANCE_SECONDS = 0.2
+_TRIAL_SECONDS = 5
 
 
-def rerun_on_save(work: Callable[[], int], game: str, data: str | None) -> int:
+def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes: list[str] | None) -> int:
     """Do `work` now and after every save, until Ctrl-C. Rules that are broken for the moment do not end it."""
     console = terminal(stderr=True)
     watched: set[Path] = set()
@@ -24,6 +28,8 @@ def rerun_on_save(work: Callable[[], int], game: str, data: str | None) -> int:
             status = status_of(work)
             if status == INTERRUPTED or not any(path.exists() for path in watched):
                 return status
+            watched |= _files_read(game, data, changes)
+            before = _stamps(watched) | before
             say(console, "\nWatching the rules and the workbook for changes. Ctrl-C stops.\n", "dim")
             while (now := _stamps(watched)) == before:
                 time.sleep(_GLANCE_SECONDS)
@@ -42,6 +48,12 @@ def _inputs(game: str, data: str | None) -> set[Path]:
     except (Exception, SystemExit):  # the run reports it; any file beside the rules may be the cause
         named += map(str, Path(named[1]).parent.glob("*.py")) if Path(named[1]).is_file() else ()
     return {Path(name).resolve() for name in named if name and "://" not in name}
+
+
+def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[Path]:
+    with suppress(Exception, SystemExit), prints_to_stderr():  # the run has reported it
+        return set(belongings([make_job(game, bots="random", params=parameters(changes), data=data)], _TRIAL_SECONDS))
+    return set()
 
 
 def _stamps(paths: set[Path]) -> dict[Path, Stamp]:

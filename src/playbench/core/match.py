@@ -8,7 +8,7 @@ answers, and breaks off at the first decision that is still open.
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn, Self
 
 from playbench.core.bot import Bot
 from playbench.core.chance import Chance
@@ -114,6 +114,7 @@ class Match:
         self._key = game_key(seed, index)
         self._make_bot = make_bot
         self._advisers: dict[tuple[int, Any], Bot] = {}
+        self._answers: list[tuple[int, Any]] = []
         self._earlier: list[Event] = []
         """The history up to the snapshot."""
         new_game = rules.new_game(Chance(self._key), _Replayer(rules.game_class, []))
@@ -123,6 +124,11 @@ class Match:
     def decisions(self) -> list[Decision]:
         """The open decisions: one, several if players choose together, none when the game is over."""
         return deepcopy(self._open())
+
+    @property
+    def answers(self) -> list[tuple[int, Any]]:
+        """Each seat and choice so far, secret ones too, as plain data. `playbench.start` can go on from them."""
+        return deepcopy(self._answers)
 
     @property
     def is_over(self) -> bool:
@@ -150,13 +156,34 @@ class Match:
 
         If the choice is illegal or the rules fail, the match stays as it was.
         """
-        self._feed(seat, self._decision_of(seat)._pick(choice))
+        decision = self._decision_of(seat)
+        pick = decision._pick(choice)
+        self._feed(seat, pick)
+        self._answers.append((seat, decision.options[pick] if isinstance(pick, int) else pick))
 
     def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
         """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
-        return self._consult(seat, bot)[1]
+        return self._consult(seat, bot, luck=len(self._answers))[1]
+
+    def __copy__(self) -> Self:
+        """A match that goes its own way from here. Its bots start afresh."""
+        twin = self._twin()
+        twin._earlier, twin._answers, twin._advisers = self._earlier.copy(), self._answers.copy(), {}
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()  # games are never changed in place, so they can be shared
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A match cannot be pickled. Save match.answers, and give them to playbench.start(...).")
+
+    def _twin(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def _consult(self, seat: int, bot: Any, luck: int = 0) -> tuple[int | dict[str, float], Suggestion]:
+        """A bot that is met only now gets `luck` of its own, or one that is often made anew would repeat itself."""
         self._decision_of(seat)
         if (seat, bot) not in self._advisers:
             adviser = self._advisers[seat, bot] = self._make_bot(bot)

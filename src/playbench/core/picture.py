@@ -1,5 +1,6 @@
 """A drawing of the table, which becomes SVG that is safe to put in any page."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Final, Literal, TypedDict, Unpack
@@ -11,6 +12,7 @@ from playbench.core.markup import length, number
 PAPER: Final = "#f7f3ea"
 INK: Final = "#2b2d42"
 
+_CONTROL: Final = re.compile(r'^<g [^<>]*\bdata-(aim|key)="[^<>]*/>\n', re.MULTILINE)
 _ANCHORS: Final = {"left": "start", "middle": "middle", "right": "end"}
 
 
@@ -165,6 +167,14 @@ class Picture:
     def _add(self, tag: str, geometry: str, style: Mapping[str, Any], content: str = "") -> None:
         content += markup.title(style.get("title", ""))
         self._lines.append(f"<{tag}{geometry}{_styled(style)}" + (f">{content}</{tag}>" if content else "/>"))
+
+
+def common_svg(drawings: list[str]) -> str | None:
+    """What all the seats' pictures show, if they differ in nothing but aims and keys."""
+    if len(set(drawings)) == 1:
+        return drawings[0]
+    sights = {_CONTROL.sub("", drawing) for drawing in drawings}
+    return sights.pop() if len(sights) == 1 else None
 
 
 def _styled(style: Mapping[str, Any]) -> str:

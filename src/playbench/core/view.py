@@ -10,6 +10,7 @@ from playbench.core.events import Decision, Event
 from playbench.core.fields import TRACKER_PREFIX, starting_values
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, legible
+from playbench.core.picture import common_svg
 from playbench.core.rules import Rules
 
 _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
@@ -49,6 +50,20 @@ def positions(rules: Rules, game: Game[Any], seats: Iterable[int]) -> list[dict[
         }
         for seat in seats
     ]
+
+
+def draw_for_all(game: Game[Any], public: dict[str, Any], seats: list[dict[str, Any]]) -> dict[str, Any]:
+    """Put a picture into each seat's position, and give the `public` one with what a spectator may see of them.
+
+    The rules draw only for seats. A spectator gets the drawing if all have the same, and none has a secret.
+    """
+    text = seats[0]["text"]
+    is_open = all(own == public | {"text": text} for own in seats)
+    for seat, own in enumerate(seats):
+        picture = game.picture(seat)
+        own["picture"] = "" if picture is None else picture.svg()
+    common = common_svg([own["picture"] for own in seats]) if is_open else None
+    return public | ({"picture": ""} if common is None else {"picture": common, "text": text})
 
 
 def _shown(values: dict[str, Any], seat: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -123,6 +123,10 @@ def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str
     }
 
 
+def digest_of(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()
+
+
 def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) -> None:
     if purpose["rules"] is None:
         raise InputError("--checkpoint needs a game in a .py file, so that it can tell if the rules have changed.")
@@ -141,9 +145,11 @@ def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) ->
         [(stored,)] = database.execute("SELECT json FROM purpose")
     for name, then in json.loads(stored).items():
         if then != (now := purpose.get(name)):
-            origin = {"command": f"`playbench {then}`", "rules": "other rules, data or bot files"}.get(
-                name, f"a run with {name} {json.dumps(then)}, not {json.dumps(now)}"
-            )
+            origin = {
+                "command": f"`playbench {then}`",
+                "rules": "other rules, data or bot files",
+                "files": "before a change to a file that the game reads, such as a level",
+            }.get(name, f"a run with {name} {json.dumps(then)}, not {json.dumps(now)}")
             raise InputError(f"The checkpoint {path} is from {origin}. Name another file, or delete it to start again.")
 
 

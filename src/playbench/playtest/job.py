@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
-from playbench.core.errors import InputError
+from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.game import Game
 from playbench.core.legible import label
 from playbench.core.match import Match
@@ -172,11 +172,25 @@ def start(
     index: int = 0,
     params: Mapping[str, Any] | None = None,
     data: Data = None,
+    answers: Iterable[Sequence[Any]] = (),
 ) -> Match:
-    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run."""
+    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run.
+
+    With the `answers` of a match that was begun in the same way, it goes on from there.
+    """
     require_whole("index", index)
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
-    return job.match(job.rules(), seed, index)
+    match = job.match(job.rules(), seed, index)
+    for number, answer in enumerate(answers):
+        if not isinstance(answer, list | tuple) or len(answer) != 2:
+            raise InputError(f"answers[{number}] must be a seat and a choice, as in match.answers, not {answer!r}.")
+        try:
+            match.answer(*answer)
+        except IllegalChoiceError as error:
+            raise InputError(
+                f"answers[{number}] does not fit. {error} Are the rules, seed, players and params as they were?"
+            ) from None
+    return match
 
 
 def seat_counts(game_class: type[Game[Any]]) -> list[int]:

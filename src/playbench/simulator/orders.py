@@ -1,10 +1,11 @@
 """What the page may ask for. All that names a file is the server's to say, and so is no part of this."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playbench.core.errors import InputError
-from playbench.tables.text import refuse_paths
+from playbench.tables.text import refuse_paths, unoffered
 
 YOU = "you"
 """In place of a bot's name."""
@@ -39,8 +40,8 @@ class Order:
     games: int = 1000
     minutes: float = 1.0
 
-    def check(self) -> None:
-        refuse_paths(self.params, "A parameter")
+    def check(self, choices: Mapping[str, list[Any]]) -> None:
+        refuse_paths(unoffered(self.params, choices), "A parameter")
         refuse_paths([word for bot in self.bots for word in bot.split(":")], "A bot")
         limits = {
             "The move rate": (self.rate, 1, MOST_MOVES),

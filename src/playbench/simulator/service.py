@@ -67,7 +67,7 @@ class Simulator:
         """The first news of a new simulation or job, with its `id`."""
         if order.game not in self.games:
             raise InputError(f"There is no game {order.game!r} to simulate. {nearest(order.game, self.games)}")
-        order.check()
+        order.check(self.games[order.game].choices)
         run_id = secrets.token_urlsafe(12)
         with self._lock:
             child = self._children.pop(replacing, None)

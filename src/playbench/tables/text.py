@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import Any
 
 from playbench.core.errors import InputError
@@ -44,6 +45,13 @@ def digest(token: str) -> str:
 def refuse_paths(value: Any, what: str) -> None:
     """A parameter or a bot's argument may name a file, and players must not reach the server's files that way."""
     if isinstance(value, str) and _PATH.search(value):
-        raise InputError(f"{what} cannot name a file's path on a server, as {value!r} seems to.")
+        raise InputError(
+            f"{what} cannot name a file's path on a server, as {value!r} seems to, unless the game offers that file."
+        )
     for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         refuse_paths(item, what)
+
+
+def unoffered(params: Mapping[str, Any], choices: Mapping[str, list[Any]]) -> list[Any]:
+    """The values that are a player's own words, rather than picked from the game's."""
+    return [value for name, value in params.items() if value not in choices.get(name, ())]

@@ -128,6 +128,6 @@ def _require_statistic(target: Target, job: Job, timeout: float) -> None:
 
 
 def _naming_files(job: Job, knobs: list[Knob]) -> list[Job]:
-    """A job for each value that names a file, such as a level, so that a cluster is sent it."""
+    """A job for each value that may name a file, such as a level, which a cluster or a checkpoint must know of."""
     texts = [{knob.name: value} for knob in knobs for value in knob.values if isinstance(value, str)]
-    return [other for other in map(job.with_changes, texts) if other.named_files()]
+    return list(map(job.with_changes, texts))

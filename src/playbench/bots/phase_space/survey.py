@@ -35,7 +35,9 @@ class Survey:
         else:
             why = f"passing over {better:,} better of {tried}" if better else f"the best of {tried}"
         outcome = f"{self.space.describe(**self.played)} " if self.space.describe else ""
-        return f"{outcome}{'It scores' if self.played == self.aimed else 'The aim scores'} {self.score:.3g}, {why}."
+        if self.played == self.aimed:
+            return f"{outcome}It scores {self.score:.3g}, {why}."
+        return f"{outcome}The aim scores {self.score:.3g}, {why}. This is where the hand then went."
 
     def to_json(self) -> dict[str, Any]:
         """As plain data, from which the phase space can be plotted."""

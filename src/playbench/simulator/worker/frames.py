@@ -8,22 +8,17 @@ from pydantic_core import PydanticSerializationError, to_json
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, SPECTATOR
 from playbench.core.rules import Rules
-from playbench.core.view import positions
+from playbench.core.view import draw_for_all, positions
 
 
 def views_of(rules: Rules, game: Game[Any], mover: int) -> dict[str, Any]:
     """The view of `all`, and how that of a `spectator` and of each of the `seats` differs from it.
 
-    The rules draw only for seats. So `all` has the mover's drawing, and a spectator has it if nobody knows a secret.
+    The rules draw only for seats. So `all` has the mover's drawing.
     """
     whole, public, *seats = positions(rules, game, [ORACLE, SPECTATOR, *range(rules.players)])
-    is_public = all(own | {"text": ""} == public for own in seats)
-    for seat, own in enumerate(seats):
-        picture = game.picture(seat)
-        own["picture"] = "" if picture is None else picture.svg()
-    drawing = {name: seats[mover][name] for name in ("picture", "text")}
-    is_public = is_public and all(own == seats[0] for own in seats)
-    whole, public = whole | drawing, public | (drawing if is_public else {"picture": ""})
+    public = draw_for_all(game, public, seats)
+    whole |= {name: seats[mover][name] for name in ("picture", "text")}
     spectator, *others = ({name: one for name, one in view.items() if one != whole[name]} for view in [public, *seats])
     return {"all": whole, "spectator": spectator, "seats": others}
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import playbench
+from playbench.playtest.belongings import alternatives
 from playbench.playtest.importing import is_library
 from playbench.simulator.saves import Stamp, stamp_of
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _MOST_FILES = 2000
-_MOST_CHOICES = 200
 
 
 class Readings:
@@ -39,12 +39,7 @@ class Readings:
         return untold
 
     def alternatives(self, value: str) -> list[str]:
-        """If `value` named a file that was read, as "basic" may name levels/basic.txt, the names of all its kind."""
-        for file in list(self._opened.values()):
-            if value in (file.name, file.stem) and file.suffix not in ("", ".py") and file.is_file():
-                others = sorted(file.parent.glob(f"*{file.suffix}"))[:_MOST_CHOICES]
-                return [other.name if value == file.name else other.stem for other in others]
-        return []
+        return alternatives(value, list(self._opened.values()))
 
     def _overhear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or not isinstance(arguments[0], str | os.PathLike):

@@ -19,7 +19,7 @@ from playbench.tables.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
-from playbench.tables.text import refuse_paths
+from playbench.tables.text import refuse_paths, unoffered
 
 _log = logging.getLogger("playbench.tables")
 
@@ -45,7 +45,7 @@ class PythonEngine(Engine):
         self._thinkers = warden.pool(Program(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
-        refuse_paths(params, "A parameter")
+        refuse_paths(unoffered(params, self.edition.choices), "A parameter")
         refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
         with self._movers.process_for("") as process:
             request = {"do": "vet", "seats": seats, "params": params, "bots": bots}

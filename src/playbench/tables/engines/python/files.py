@@ -25,8 +25,8 @@ _TRIAL_SECONDS = 60
 _HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules"
 
 
-def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
-    """An edition's entry and its files. The workbook is kept as its cells, since it may be a link."""
+def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
+    """An edition's entry, its files, and where they came from. The workbook is kept as cells, as it may be a link."""
     source = job.source
     assert source.file is not None
     found = {*source.modules.values(), *(_read_in_a_trial(job) if source.by_path else _in_package(source.file))}
@@ -47,7 +47,7 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes]]:
         "path": inside(source.file.parent) if source.by_path else "",
         "folder": inside(home),
     }
-    return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}
+    return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}, sorted(found)
 
 
 def load_game(folder: Path, entry: dict[str, Any]) -> tuple[type[Game[Any]], Workbook]:

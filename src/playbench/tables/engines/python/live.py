@@ -1,6 +1,5 @@
 """A match as a live table needs it: each answer gives a new one, which remembers nothing of the steps before."""
 
-import copy
 import hashlib
 from collections.abc import Callable
 from typing import Any
@@ -42,7 +41,7 @@ class LiveMatch(Match):
     def after(self, seat: int, pick: Pick) -> "LiveMatch":
         """This match stays as it is, since the move may never be stored."""
         decision = self._decision_of(seat)
-        later = copy.copy(self)
+        later = self._twin()
         later._earlier = []
         later._feed(seat, pick)
         later.news = (later._earlier + later._recent)[len(self._recent) :]
@@ -62,7 +61,6 @@ class LiveMatch(Match):
         return later
 
     def consult(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
-        """A bot that is met only now gets luck of its own, or one that is often made anew would repeat itself."""
         pick, suggestion = self._consult(seat, bot, luck=self.step)
         words = self._decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
         confidence = min(1.0, max(0.0, float(suggestion.confidence)))

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from playbench.bots.lineup import bot_names, plan_bot, usual_bot
@@ -29,7 +30,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     game_class = job.source.game_class
     if wanted not in bundled_games():
         job.rules()  # so that a faulty workbook stops the server, rather than the first table
-    entry, files = gather(job)
+    entry, files, origins = gather(job)
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
         kind="playbench",
@@ -40,7 +41,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         usual_seats=job.players,
         params={name: legible(job.parameters[name]) for name in public},
         secret_params=[name for name in job.parameters if name not in public],
-        choices={name: legible(parameter.among) for name, parameter in public.items() if parameter.among},
+        choices={name: found for name, one in public.items() if (found := _choices(job, name, one, origins))},
         bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
         has_questions=bool(questions(game_class)),
         entry=entry
@@ -57,6 +58,17 @@ def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
     """A `BotChoice`."""
     plan = plan_bot(game_class, wanted)
     return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
+
+
+def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
+    """Those that were declared; or for a designer's parameter that names a level, all the levels in the edition."""
+    from playbench.playtest.belongings import alternatives
+
+    value, rules = job.parameters[name], job.source.file
+    if parameter.among or not (isinstance(value, str) and job.source.by_path and rules):
+        return legible(parameter.among)
+    levels = alternatives(value, (file for file in files if rules.parent in file.parent.parents))
+    return levels if len(levels) > 1 else None
 
 
 def _is_a_puzzle(job: "Job") -> bool:

@@ -11,7 +11,7 @@ from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR
 from playbench.core.rules import Rules
 from playbench.core.scoring import lead
-from playbench.core.view import positions
+from playbench.core.view import draw_for_all, positions
 from playbench.playtest.loop import Outcomes
 from playbench.playtest.rows import tabulate
 from playbench.tables.engines.python.live import LiveMatch
@@ -42,16 +42,9 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
 
 
 def _frames(rules: Rules, game: Game[Any]) -> list[dict[str, Any]]:
-    """The rules draw only for seats. A spectator gets the drawing if all have the same, and none has a secret."""
     public, *seen = positions(rules, game, [SPECTATOR, *range(rules.players)])
-    public["picture"], private = "", []
-    for seat, own in enumerate(seen):
-        picture = game.picture(seat)
-        own["picture"] = "" if picture is None else picture.svg()
-        private.append({name: value for name, value in own.items() if value != public[name]})
-    if private[0].keys() <= {"picture", "text"} and all(own == private[0] for own in private):
-        return [public | private[0], *({} for _ in private)]
-    return [public, *private]
+    public = draw_for_all(game, public, seen)
+    return [public, *({name: value for name, value in own.items() if value != public[name]} for own in seen)]
 
 
 def _entry(event: Event) -> dict[str, Any]:
