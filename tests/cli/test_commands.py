@@ -156,6 +156,7 @@ def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
     rules += "    def play_round(self): pass\n    def is_over(self): return self.round == self.size * {}\n"
     rules += "    def prepare(self, book): self.level = open('level.txt').read()\n"
     rules += "    def ending(self): return self.level\n"
+    rules += "    def finish(self): open('diary.txt', 'w').close()\n"
     write("marsh", "level.txt")
     write("size,11\n", "parameters.csv")
     write(rules.format(1))

@@ -84,7 +84,7 @@ def test_a_checkpoint_from_before_a_level_was_edited_is_refused(write):
     write("1", "levels/flat.txt")
     run(game, 5, checkpoint="kept")
     write("2", "levels/flat.txt")
-    with pytest.raises(InputError, match="a file that the game reads"):
+    with pytest.raises(InputError, match=r"before a change to levels/flat\.txt"):
         run(game, 5, checkpoint="kept")
 
 

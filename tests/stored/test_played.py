@@ -64,6 +64,14 @@ def test_a_checkpoint_from_halfway_goes_on_to_the_same_run_and_export():
     assert [row[0] for row in rows_of("export-summary.csv") if row not in summary] == ["elapsed_s"]
 
 
+def test_a_checkpoint_knows_the_level_that_its_game_read():
+    Path("shoal.py.txt").rename("shoal.py")
+    assert playbench.run("shoal.py", 3, checkpoint="shoal.checkpoint", **PLAINLY).games == 3
+    Path("level.txt").write_text("another")
+    with pytest.raises(playbench.InputError, match=r"level\.txt"):
+        playbench.run("shoal.py", 3, checkpoint="shoal.checkpoint", **PLAINLY)
+
+
 def test_an_exported_workbook_keeps_its_sheets_and_rows():
     playbench.run("ferry.py", 40, export="new.xlsx", **PLAINLY)
     then, now = openpyxl.load_workbook("export.xlsx"), openpyxl.load_workbook("new.xlsx")
@@ -73,7 +81,8 @@ def test_an_exported_workbook_keeps_its_sheets_and_rows():
 
 def test_a_reports_checkpoint_is_taken_up():
     """A later report may choose other experiments, so it need not find all its games there."""
-    found = playbench.report("ferry.py", games=20, only="length", checkpoint="report.checkpoint", **PLAINLY)
+    topics = ["length", "options", "leader"]
+    found = playbench.report("ferry.py", games=20, only=topics, checkpoint="report.checkpoint", **PLAINLY)
     assert (found.complete, found["length"].games) == (True, 20)
     assert games_played() < found.games
 

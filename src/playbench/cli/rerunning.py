@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
 from playbench.cli.options import parameters
-from playbench.playtest.belongings import belongings
+from playbench.playtest.belongings import inputs
 from playbench.playtest.display import say
 from playbench.playtest.job import make_job
 from playbench.playtest.sources import find_game
@@ -52,7 +52,7 @@ def _inputs(game: str, data: str | None) -> set[Path]:
 
 def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[Path]:
     with suppress(Exception, SystemExit), prints_to_stderr():  # the run has reported it
-        return set(belongings([make_job(game, bots="random", params=parameters(changes), data=data)], _TRIAL_SECONDS))
+        return set(inputs([make_job(game, bots="random", params=parameters(changes), data=data)], _TRIAL_SECONDS))
     return set()
 
 

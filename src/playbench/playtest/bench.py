@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
-from playbench.playtest.belongings import belongings
-from playbench.playtest.checkpoint import Checkpoint, digest_of, open_checkpoint
+from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
 from playbench.playtest.compiler.choice import MODES, Mode, compiling_aside, go_compiled
 from playbench.playtest.crew import Crew, LocalCrew, without
 from playbench.playtest.defaults import TIMEOUT
@@ -153,9 +152,10 @@ class Bench:
 @contextmanager
 def open_bench(jobs: Sequence[Job], purpose: Mapping[str, Any], means: Means, reporter: Reporter) -> Iterator[Bench]:
     """A bench with its checkpoint. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
-    if means.checkpoint is not None:
-        purpose = {**purpose, "files": digest_of(belongings(jobs, means.timeout))}
-    with open_checkpoint(means.checkpoint, purpose) as checkpoint, Bench(jobs, means, reporter, checkpoint) as bench:
+    with (
+        open_checkpoint(means.checkpoint, purpose, jobs, means.timeout) as checkpoint,
+        Bench(jobs, means, reporter, checkpoint) as bench,
+    ):
         try:
             yield bench
             bench.is_complete = True

@@ -9,7 +9,7 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +18,7 @@ from typing import Any
 from playbench.core.errors import InputError
 from playbench.core.legible import legible
 from playbench.playtest.batch_format import decoded, encoded
+from playbench.playtest.belongings import inputs
 from playbench.playtest.job import Job
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Batch
@@ -88,14 +89,23 @@ class _Stored(Checkpoint):
 
 
 @contextmanager
-def open_checkpoint(path: str | os.PathLike[str] | None, purpose: Mapping[str, Any]) -> Iterator[Checkpoint]:
-    """An existing file must have been made for the same `purpose`."""
+def open_checkpoint(
+    path: str | os.PathLike[str] | None, purpose: Mapping[str, Any], jobs: Sequence[Job], timeout: float
+) -> Iterator[Checkpoint]:
+    """An existing file must have been made for the same `purpose`, and the files that `jobs` read be as they were."""
     if path is None:
         yield Checkpoint()
         return
+    if purpose["rules"] is None:
+        raise InputError("--checkpoint needs a game in a .py file, so that it can tell if the rules have changed.")
+    wanted, home = json.loads(json.dumps(legible(purpose))), _home(jobs[0])
     try:
         with closing(sqlite3.connect(Path(path).absolute(), timeout=1)) as database:
-            _claim(database, Path(path), json.loads(json.dumps(legible(purpose))))
+            stored = _claim(database, Path(path), lambda: wanted | {"files": _digests(jobs, timeout, home)})
+            if origin := _difference(stored, wanted, home):
+                raise InputError(
+                    f"The checkpoint {path} is from {origin}. Name another file, or delete it to start again."
+                )
             checkpoint = _Stored(database)
             try:
                 yield checkpoint
@@ -113,7 +123,7 @@ def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str
     for job in jobs:
         digest.update(job.fingerprint().encode())
         for file in [*job.modules.values(), *job.named_files()]:
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+            digest.update(_contents(file))
     job = jobs[0]
     given = {"seed": job.seed, "players": job.players, "bots": [bot.label for bot in job.bots], "rotate": job.rotate}
     return {
@@ -123,13 +133,8 @@ def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str
     }
 
 
-def digest_of(files: Iterable[Path]) -> str:
-    return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files)).hexdigest()
-
-
-def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) -> None:
-    if purpose["rules"] is None:
-        raise InputError("--checkpoint needs a game in a .py file, so that it can tell if the rules have changed.")
+def _claim(database: sqlite3.Connection, path: Path, new_purpose: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Lock the file, lay it out if it is new, and give the purpose that it was made for."""
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     with database:
         database.execute("BEGIN EXCLUSIVE")
@@ -137,20 +142,42 @@ def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) ->
         if not application and not database.execute("SELECT 1 FROM sqlite_master").fetchall():
             for statement in (*_TABLES, f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}"):
                 database.execute(statement)
-            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(purpose)])
+            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(new_purpose())])
         elif application != _APPLICATION:
             raise InputError(f"--checkpoint cannot use {path}: it is some other kind of file.")
         elif version > FORMAT:
             raise InputError(f"The checkpoint {path} is from a newer Playbench (format {version}). Upgrade to use it.")
         [(stored,)] = database.execute("SELECT json FROM purpose")
-    for name, then in json.loads(stored).items():
-        if then != (now := purpose.get(name)):
-            origin = {
-                "command": f"`playbench {then}`",
-                "rules": "other rules, data or bot files",
-                "files": "before a change to a file that the game reads, such as a level",
-            }.get(name, f"a run with {name} {json.dumps(then)}, not {json.dumps(now)}")
-            raise InputError(f"The checkpoint {path} is from {origin}. Name another file, or delete it to start again.")
+    return dict(json.loads(stored))
+
+
+def _difference(stored: dict[str, Any], wanted: dict[str, Any], home: Path) -> str:
+    for name, then in stored.items():
+        if name != "files" and then != (now := wanted.get(name)):
+            origins = {"command": f"`playbench {then}`", "rules": "other rules, data or bot files"}
+            return origins.get(name, f"a run with {name} {json.dumps(then)}, not {json.dumps(now)}")
+    changed = (name for name, then in stored.get("files", {}).items() if then != _digest(home / name))
+    return next((f"before a change to {name}, which the game reads" for name in changed), "")
+
+
+def _home(job: Job) -> Path:
+    """Files are named from here, so that a game's folder can be moved."""
+    return job.source.file.parent if job.source.by_path and job.source.file else Path.cwd().resolve()
+
+
+def _digests(jobs: Sequence[Job], timeout: float, home: Path) -> dict[str, str]:
+    """Of the files, such as levels, that only a trial game shows to be needed."""
+    known = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
+    files = [file for file in inputs(jobs, timeout) if file not in known]
+    return {(file.relative_to(home) if file.is_relative_to(home) else file).as_posix(): _digest(file) for file in files}
+
+
+def _digest(file: Path) -> str:
+    return hashlib.sha256(_contents(file)).hexdigest() if file.is_file() else ""
+
+
+def _contents(file: Path) -> bytes:
+    return file.read_bytes().replace(b"\r\n", b"\n")
 
 
 def _key(order: Order) -> str:

@@ -40,7 +40,7 @@ class Site(NamedTuple):
     mirror: str = ""
     """On a cluster's machine, the folder that holds copies of them, each under its whole path."""
     notes_reading: bool = False
-    """Whether to keep `files_read`."""
+    """Whether to keep `files_opened`."""
 
 
 class Briefing(NamedTuple):
@@ -50,7 +50,8 @@ class Briefing(NamedTuple):
     timeout_message: str
 
 
-files_read: set[str] = set()
+files_opened: set[tuple[str, bool]] = set()
+"""Each with whether it was opened for writing."""
 
 
 def mirrored(path: str | Path, mirror: str | Path) -> Path:
@@ -158,7 +159,8 @@ class _Host:
 
 def _note_reading(event: str, details: tuple[Any, ...]) -> None:
     if event == "open":
-        files_read.add(str(details[0]))
+        file, _, flags = details
+        files_opened.add((str(file), bool(flags & (os.O_WRONLY | os.O_RDWR))))
 
 
 def _complaint(error: BaseException) -> str:
