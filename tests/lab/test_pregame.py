@@ -63,7 +63,7 @@ def test_a_fault_in_a_question_is_found_with_its_place(question, kind, words):
 
 
 def test_the_check_refuses_a_blank_consent_form_and_a_broken_survey(data, pages):
-    (pages / "consent.html").write_text("<!-- ours --><style>p {}</style><p>&nbsp;</p>")
+    (pages / "consent.html").write_text("<![ if word]><!--[if mso]>ours<![endif]--><style>p {}</style><p>&nbsp;</p>")
     (pages / "demographics.json").write_text('[{"type": "radiogroup", "name": "hand", "choises": ["L", "R"]}]')
     found = check_plan(Catalogue(data), "plain")
     blank, broken = found.errors

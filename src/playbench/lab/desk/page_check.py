@@ -21,7 +21,7 @@ class Page(HTMLParser):
         self.is_blank = True
         self._addresses: list[tuple[str, str]] = []
         self._within = ""
-        self.feed(html)
+        self.feed(html.replace("<![", "<! ["))  # to a browser it begins a comment, but this parser may raise
         self.close()
 
     def faults(self, fetch: Callable[[str], object]) -> Iterator[str]:
