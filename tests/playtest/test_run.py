@@ -41,6 +41,14 @@ def run(game, games=300, **options):
     return playbench.run(game, games, **{"quiet": True, "compile": "never", "workers": 1} | options)
 
 
+def test_a_run_says_when_it_leaves_the_games_strategy_idle(write, capsys):
+    run(write(COINS), 5, quiet=False)
+    assert "--bots bid" in " ".join(capsys.readouterr().err.split())
+    for game, bots in ("game.py", "random"), ("pig", None), ("tic-tac-toe", None):
+        run(game, 5, quiet=False, bots=bots)
+        assert "at random" not in capsys.readouterr().err
+
+
 def test_one_seed_gives_identical_figures_on_any_number_of_workers(write):
     one, two, five = (run(write(COINS), 12_000, workers=workers) for workers in (1, 2, 5))
     assert one.stats["noise"].percentile_error > 0

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from playbench.bots.lineup import usual_bot
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
-from playbench.playtest.job import Bots, Data, make_job, require_whole
+from playbench.playtest.job import Bots, Data, Job, make_job, require_whole
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.narrator import ALL, CATEGORIES
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
+from playbench.playtest.ready_strategies import leading_strategy
 from playbench.playtest.result import Result, Z, standings, sum_up
 from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Wants
@@ -58,6 +60,8 @@ def run(
     _refuse_bad_options(games, precision, percentiles)
     means = Means(workers, cluster, checkpoint, compile, timeout)
     reporter = Reporter(quiet, timestamps)
+    if not bots:
+        _mention_idle_strategies(job, reporter)
     if categories:
         means = _for_logging(means, reporter)
     exported = Export(export, job) if export else None
@@ -85,6 +89,12 @@ def run(
         exported.write(result)
         reporter.mention(f"Wrote {' and '.join(map(str, exported.files))}.")
     return result
+
+
+def _mention_idle_strategies(job: Job, reporter: Reporter) -> None:
+    game_class = job.source.game_class
+    if (better := leading_strategy(game_class)) != usual_bot(game_class):
+        reporter.mention(f"The bots play at random, as no strategy is called default. Try --bots {better}")
 
 
 def _play_until_precise(bench: Bench, ledger: Ledger, most: int, precision: float) -> None:
