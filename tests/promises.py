@@ -26,7 +26,7 @@ INNER_WORKINGS = re.compile(
 PAGES_OWN = re.compile(r"/lab$|/static|/editions/|/lab/desk/")
 """Routes that only our own pages call."""
 BY_NAME = {"params", "parameters", "arguments", "stats", "percentiles", "table", "ranges", "known", "best", "values"}
-BY_NAME |= {"changes", "matrix", "matrix[]", "measures", "endings", "replays", "ratings"}
+BY_NAME |= {"changes", "matrix", "matrix[]", "measures", "endings", "replays", "ratings", "frequencies"}
 """The keys of these objects come from the game, or from the command."""
 PROTOCOLS = {"__call__", "__contains__", "__getitem__", "__setitem__", "__iter__", "__len__", "__enter__"}
 

@@ -58,6 +58,20 @@ def lab(tmp_path, monkeypatch):
         yield lab
 
 
+def messages(notes):
+    return [note["message"] for note in notes]
+
+
+def test_check_outlines_each_series_in_words_and_as_data(lab):
+    write_list("data", "coop.advised/a", {"max_boards": 2, "bot_assist1": "pseudo", "feedback_switches": "free"})
+    (listed,) = command("check", "coop.advised", "--lab-data", "data", "--json")["lists"]
+    (series,) = listed["series"]
+    rule = series.pop("rule_id")
+    assert series == {"max_boards": 2, "incentive": None, "free_feedback": True, "assistants": [None, "pseudo"]}
+    in_words = f"1. {rule}: 2 boards, no incentive, free feedback, pseudo advises player 1"
+    assert in_words in command("check", "coop.advised", "--lab-data", "data")
+
+
 def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     write_list("data", "faulty/a", {}, {"max_boards": "three"})
     write_list("data", "faulty/b", {"rule_id": "absent"})
@@ -69,9 +83,9 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     (own / "debriefing.html").unlink()
     found = command("check", "faulty", "--lab-data", "data", "--json", status=1)
     errors = ["a.csv, line 3: max_boards", "b.csv, line 2, rule_id", "color TEAL", "BLOB cannot be drawn", "not JSON"]
-    assert all(part in error for part, error in zip(errors, found["errors"], strict=True)), found["errors"]
+    assert all(part in error for part, error in zip(errors, messages(found["errors"]), strict=True)), found
     for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "stalemate", "debriefing"):
-        assert part in " ".join(found["warnings"])
+        assert part in " ".join(messages(found["warnings"]))
     assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
     assert "--lab-data" in command("check", "ours/faulty", status=2)
     assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)
@@ -80,7 +94,8 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
 def test_the_starter_is_sound_has_two_conditions_and_overwrites_nothing(lab):
     assert "playbench lab check main --lab-data 'my study'" in command("new", "my study")
     found = command("check", "main", "--lab-data", "my study", "--json")
-    assert (list(found["lists"]), found["errors"], found["warnings"]) == (["color", "order"], [], [])
+    assert [one["name"] for one in found["lists"]] == ["color", "order"]
+    assert found["errors"] == found["warnings"] == []
     listed = Path("my study/trial-lists/main/color.csv")
     assert listed.read_text() in (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
     listed.write_text("mine")
@@ -97,7 +112,7 @@ def test_no_file_that_looks_like_a_list_is_passed_over(lab):
     assert [Participant(lab, name, "mixed") and lab.archive.find(name).player.list_name for name in "xy"] == ["a", "b"]
     first.with_name("c.xlsx").write_bytes(b"PK\0")
     shutil.copy(first, first.with_name("d.csv.txt"))
-    errors = command("check", "mixed", "--lab-data", "data", "--json", status=1)["errors"]
+    errors = messages(command("check", "mixed", "--lab-data", "data", "--json", status=1)["errors"])
     assert [error.split()[0] for error in errors] == ["trial-lists/mixed/c.xlsx", "trial-lists/mixed/d.csv.txt"]
     with pytest.raises(InputError, match=r"c\.xlsx is not read"):
         Participant(lab, "z", "mixed")
@@ -111,7 +126,7 @@ def test_check_says_how_to_mend_a_list_or_name_a_plan(lab):
     Path("data/rules/stuck.txt").write_text("(bucket:p+1)")
     write_list("data", "faulty/e", {"rule_id": "twice"})
     Path("data/rules/twice.txt.txt").write_text("()")
-    a, b, c, e, d = command("check", "faulty", "--lab-data", "data", "--json", status=1)["errors"]
+    a, b, c, e, d = messages(command("check", "faulty", "--lab-data", "data", "--json", status=1)["errors"])
     assert "twice.txt.txt has its extension twice" in e
     with pytest.raises(InputError, match=r"extension twice.* Rename it to twice\.txt\."):
         load_rules("data/rules/twice")

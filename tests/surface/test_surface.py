@@ -9,6 +9,7 @@ from pathlib import Path
 
 import promises
 from hosting import PASSWORD, Person, id_of, serving
+from participants import write_list
 from promises import json_of, keys
 
 import playbench
@@ -67,6 +68,9 @@ FAULTY = """
     class Faulty(Game):
         def is_over(self):
             return self.chance.roll(2) == 1 or 1 / 0
+
+        def ending(self):
+            return "calm"
 """
 FEW = ["--games", 40, "--workers", 1, "--set", "goal=20"]
 
@@ -74,6 +78,9 @@ FEW = ["--games", 40, "--workers", 1, "--set", "goal=20"]
 def test_json_keys(write):
     match = playbench.start("kuhn-poker")
     match.answer(0, "bet")
+    write_list("data", "faulty/a", {"max_boards": "three"})
+    write_list("data", "faulty/b")
+    rules = [write("(color:rde) (bucket:p + 1) (color:blue)", "stalling.txt"), write("(color:", "broken.txt")]
     printed = {
         "view": match.view(1),
         "list": json_of("list", "pig"),
@@ -85,7 +92,8 @@ def test_json_keys(write):
         "compare": json_of("compare", "pig", "--b", "goal=30", *FEW),
         "tune": json_of("tune", "pig", "--vary", "head_start=0..1", "--target", "fair-seats", *FEW),
         "train": json_of("train", "costume", "--from-bot", "tree", "--games", 1, "--depth", 1),
-        "lab check": [json_of("lab", "check", wanted) for wanted in ("clockwise", "demo")],
+        "lab check RULE": [json_of("lab", "check", rule) for rule in rules],
+        "lab check PLAN": json_of("lab", "check", "faulty", "--lab-data", "data"),
         "lab dry-run": json_of("lab", "dry-run", "demo", "--participants", 1, "--out", "dry", "--keep-db", "lab.db"),
         "lab export": json_of("lab", "export", "--db", "lab.db", "--out", "export"),
     }

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
 from typing import Any, Final
 
@@ -11,6 +11,7 @@ from playbench.hidden_rules.columns import KNOWN
 from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
 from playbench.hidden_rules.proofreading.traps import find_traps
+from playbench.lab.desk.outline import Outline
 from playbench.lab.desk.page_check import Page
 from playbench.lab.desk.survey_check import survey_faults
 from playbench.lab.materials import Materials
@@ -40,13 +41,22 @@ class PlanCheck:
     warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        lists = {one.name: [described(terms, one) for terms in one.series] for one in self.lists}
-        found = {"errors": self.errors, "warnings": self.warnings}
-        return {"format": FORMAT, "plan": self.plan.text, "lists": lists, **found}
+        return {
+            "format": FORMAT,
+            "plan": self.plan.text,
+            "lists": [{"name": name, "series": [asdict(one) for one in series]} for name, series in self.outlines()],
+            "errors": [{"message": text} for text in self.errors],
+            "warnings": [{"message": text} for text in self.warnings],
+        }
+
+    def outlines(self) -> Iterator[tuple[str, list[Outline]]]:
+        """Each list's name, with its series."""
+        for one in self.lists:
+            yield one.name, [Outline.of(terms, players=1 if one.kind == "solo" else 2) for terms in one.series]
 
     def paragraphs(self) -> Iterator[tuple[str, str]]:
         """Each with its kind: error, warning or note."""
-        for name, rows in self.to_json()["lists"].items():
+        for name, rows in self.outlines():
             yield "note", "\n".join([f"{name}:", *(f"  {number}. {row}" for number, row in enumerate(rows, 1))])
         yield from (("error", f"error: {text}") for text in self.errors)
         yield from (("warning", f"warning: {text}") for text in self.warnings)
@@ -65,15 +75,6 @@ def check_plan(catalogue: Catalogue, name: str) -> PlanCheck:
         return _Checker(catalogue, plan).run([plan.rule], [])
     files = catalogue.files(plan)
     return _Checker(catalogue, plan).run(list(files.lists), files.faults)
-
-
-def described(terms: Terms, trial_list: TrialList) -> str:
-    """A series in a few words."""
-    words = [counted(terms.max_boards, "board"), terms.incentive or "no incentive", "free feedback" * terms.is_free]
-    for role, assistant in enumerate(terms.assistants[: 1 if trial_list.kind == "solo" else 2]):
-        if assistant:
-            words.append(f"{assistant.name} advises" + f" player {role}" * (trial_list.kind != "solo"))
-    return f"{terms.rule_id}: {', '.join(filter(None, words))}"
 
 
 class _Checker:
