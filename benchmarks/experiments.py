@@ -1,6 +1,6 @@
 """Hidden Rules experiments under load, beside a bare FastAPI route that commits one row. It stays on loopback.
 
-python benchmarks/experiments.py [DATABASE_URL]
+`python benchmarks/experiments.py` measures on SQLite, and then on a PostgreSQL server that it starts.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode
 
+import pytest
 import tables
 from timing import ROUNDS, print_heading, print_ratio
 
@@ -144,7 +145,7 @@ def audit(people, database, out):
     print(f"Completion codes by list: {sorted(lists.values())}")
 
 
-def main(url=None):
+def measure(url=None):
     with tempfile.TemporaryDirectory() as folder:
         write_plans(folder)
         database = url or f"{folder}/lab.db"
@@ -165,5 +166,19 @@ def main(url=None):
         audit(asyncio.run(crowd(serve)), database, f"{folder}/out")
 
 
+def main():
+    sys.path.append(str(Path(__file__).parent.parent / "tests"))
+    from hosting import postgresql
+
+    print("SQLite")
+    measure()
+    print("\nPostgreSQL")
+    try:
+        with postgresql() as new_database:
+            measure(new_database())
+    except pytest.skip.Exception as reason:
+        print(reason)
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
