@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from playbench.bots.lineup import plan_bot
+from playbench.bots.lineup import plan_bot, usual_bot
 from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError
@@ -26,6 +26,8 @@ def ready_strategies(game_class: type[Game[Any]]) -> list[BotPlan]:
 
 def leading_strategy(game_class: type[Game[Any]]) -> str:
     """The one called `default`, or else the game's first that is no oracle, its phase space, or `random`."""
+    if (usual := usual_bot(game_class)) == "default":
+        return usual
     names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
     names += [_LIGHT_SEEKER] * bool(offers(game_class))
-    return "default" if "default" in strategies(game_class) else [*names, "random"][0]
+    return [*names, usual][0]

@@ -13,7 +13,7 @@ from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiler.choice import Mode
 from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
-from playbench.playtest.job import Bots, Data, Job, make_job, require_whole
+from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, require_whole
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.narrator import ALL, CATEGORIES
 from playbench.playtest.orders import Order
@@ -60,7 +60,7 @@ def run(
     _refuse_bad_options(games, precision, percentiles)
     means = Means(workers, cluster, checkpoint, compile, timeout)
     reporter = Reporter(quiet, timestamps)
-    if not bots:
+    if not listed_bots(bots):
         _mention_idle_strategies(job, reporter)
     if categories:
         means = _for_logging(means, reporter)
