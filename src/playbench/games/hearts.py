@@ -72,6 +72,8 @@ class Hearts(Game[Seat]):
 
     def setup(self) -> None:
         self.direction = self.chance.pick(list(PASSES)) if self.first_pass == "random" else self.first_pass
+        for player in self.players:
+            player.hand, player.parcel = Hand(player), Hand(player)
 
     def play_round(self) -> None:
         self.deal()
@@ -90,7 +92,7 @@ class Hearts(Game[Seat]):
         self.deck = Deck(self, PACK)
         self.tricks_played, self.hearts_broken = 0, False
         for player in self.players:
-            player.hand, player.parcel, player.taken = Hand(player), Hand(player), []
+            player.taken = []
             self.deck.deal(player.hand, 13)
 
     def pass_cards(self) -> None:
