@@ -15,14 +15,16 @@ ALL_POINTS: Final = 26
 class Card(NamedTuple):
     suit: str
     rank: int
-
-    def __str__(self) -> str:
-        return f"{COURT.get(self.rank, self.rank)} of {self.suit}"
+    name: str
 
 
-PACK: Final = [Card(suit, rank) for suit in SUITS for rank in range(2, ACE + 1)]
-TWO_OF_CLUBS: Final = Card("clubs", 2)
-QUEEN_OF_SPADES: Final = Card("spades", QUEEN)
+def card_of(rank: int, suit: str) -> Card:
+    return Card(suit, rank, f"{COURT.get(rank, rank)} of {suit}")
+
+
+PACK: Final = [card_of(rank, suit) for suit in SUITS for rank in range(2, ACE + 1)]
+TWO_OF_CLUBS: Final = card_of(2, "clubs")
+QUEEN_OF_SPADES: Final = card_of(QUEEN, "spades")
 
 
 def points(card: Card) -> int:
@@ -151,10 +153,10 @@ class Hearts(Game[Seat]):
         return {"best_score": min(scores), "worst_score": max(scores), "moons": moons}
 
     def as_text(self, seat: int) -> str:
-        lines = [f"Deal {self.round}, passing {self.direction}. Hearts are {'' if self.hearts_broken else 'un'}broken."]
+        lines = [f"Deal {self.round}. Pass: {self.direction}. Hearts are {'' if self.hearts_broken else 'un'}broken."]
         for player in self.players:
             lines.append(f"{player.name}: score {player.score}, points taken in this deal {player.points_taken()}")
-        lines.append(f"Trick: {', '.join(str(card) for card in self.trick) or 'no cards yet'}")
+        lines.append(f"Trick: {', '.join(card.name for card in self.trick) or 'no cards yet'}")
         hand = sorted(self.players[seat].hand)
         for suit in SUITS:
             if ranks := [str(COURT.get(card.rank, card.rank)) for card in hand if card.suit == suit]:
