@@ -22,7 +22,7 @@ from playbench.playtest.job import make_job
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]
-BRIEF = {"hidden-rules": {"episodes": 2, "pieces": 2}, "golf": {"holes": "18"}}
+BRIEF = {"hidden-rules": {"episodes": 2, "pieces": 2}, "golf": {"holes": "18"}, "deck-builder": {"turn_limit": 4}}
 """Parameters that cut a bundled game short, for the tests that every game gets."""
 
 

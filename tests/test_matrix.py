@@ -19,6 +19,7 @@ ONLY_FOR = {"solver": {"costume"}, "tree": {"costume"}, "phase-space": {"golf"}}
 
 SHORT = BRIEF | {
     "costume": {"max_moves": 30},
+    "deck-builder": {"turn_limit": 2},
     "golf": BRIEF["golf"] | {"stroke_cap": 3},
     "harbour": {"rounds": 1},
     "no-thanks": {"highest_card": 16},
@@ -93,7 +94,7 @@ def test_a_live_table_with_a_coach(game, bot, site):
     for followed in itertools.count():
         host.driver.run(id_of(table))
         view = person.get(table)
-        if view["status"] == "ended" or (view["step"] > followed if rivals else followed == 2):
+        if view["status"] == "ended" or (0 < followed < view["step"] if rivals else followed == 2):
             break
         assert view["advice"]["confidence"] is not None, view["advice"]
         person.move(table, view["advice"]["choice"])

@@ -91,7 +91,7 @@ def test_new_writes_a_game_that_runs_and_checks_and_never_overwrites(write):
 def test_new_copies_a_bundled_game_whole_and_it_then_needs_nothing_private(write, game):
     command("new", "mine", "--from", game)
     assert not [file for file in Path().rglob("*.py") if "from playbench." in file.read_text(encoding="utf-8")]
-    assert Path("mine.xlsx").exists() == (game in ("no-thanks", "harbour", "floodwatch"))
+    assert Path("mine.xlsx").exists() == (game in ("no-thanks", "harbour", "floodwatch", "deck-builder"))
     copy, model = (json.loads(command("list", name, "--json").stdout)["games"][0] for name in ("mine.py", game))
     assert copy | {"name": game} == model
     if game != "golf":  # whose physics would be compiled anew
