@@ -1,5 +1,7 @@
 """How the bundled games play, beside the outside values that the tests hold them to: `python benchmarks/games.py`."""
 
+from pathlib import Path
+
 from timing import print_heading
 
 import playbench
@@ -14,6 +16,16 @@ KNOWN = [
     ("kuhn-poker", "random", 2),
 ]
 GAMES = 50_000
+FULL_GAMES = Path(__file__).parent / "full_games"
+MATCHES = [
+    ("deck-builder", ["money", "random"]),
+    ("deck-builder", ["default", "random"]),
+    ("deck-builder", ["default", "money"]),
+    ("hearts", ["default", *["random"] * 3]),
+    (str(FULL_GAMES / "drafting.py"), ["default", *["random"] * 3]),
+    (str(FULL_GAMES / "engine_builder.py"), ["default", *["random"] * 2]),
+    (str(FULL_GAMES / "liars_dice.py"), ["default", "random"]),
+]
 
 
 def known_values() -> None:
@@ -33,6 +45,15 @@ def floodwatch() -> None:
         print(f"| `{bot}` | {storms} | {games:,} | {result.seats[0].win_share:.0%} |", flush=True)
 
 
+def strategies() -> None:
+    print_heading("Game", "Bots, taking turns in the seats", "The first wins, of 2,000", "Decisions")
+    for game, bots in MATCHES:
+        result = playbench.run(game, 2000, bots=bots, players=len(bots), rotate=True, compile="never", quiet=True)
+        figures = f"{result.bots[0].win_share:.1%} | {result.stats['decisions'].mean:.0f}"
+        print(f"| {Path(game).name} | {', '.join(bots)} | {figures} |", flush=True)
+
+
 if __name__ == "__main__":
     known_values()
     floodwatch()
+    strategies()
