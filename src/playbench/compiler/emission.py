@@ -1,0 +1,200 @@
+"""Putting a translated program together as one C file."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from playbench.compiler.classes import SPECIAL_METHODS, NativeClass
+from playbench.compiler.program import ANY_FUNCTION, Dispatcher, Function, Program, Site, c_array
+from playbench.compiler.source import COMPREHENSIONS
+from playbench.core.record import Record
+
+_MOST_CASES_INLINED = 3
+_FRAMES_A_CALL = 2
+"""What a call may cost of Python's recursion limit, since one through a built-in counts twice."""
+
+
+def emit(program: Program) -> str:
+    """Return the C source of a program."""
+    functions, recursive = list(program.functions.values()), _recursive(program)
+    parts = [
+        '#include "runtime.h"',
+        f"V constants[{len(program.constants) + 1}];\nconst int constant_count = {len(program.constants)};",
+        *(_class(native) for native in program.classes.values() if native.has_slots or not native.is_fixed),
+        "\n".join(f"LOCAL {_signature(function)};" for function in functions),
+        *(_class_test(program, *key, *names) for key, names in program.class_tests.items()),
+        *(_dispatcher(program, site, dispatcher) for site, dispatcher in program.sites.items()),
+        *(_function(function, function.name in recursive) for function in functions),
+        *map(_entry, program.codes),
+        "const Code codes[] = {\n" + "".join(_code(program, function) for function in program.codes) + "};",
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+# Classes.
+
+
+def _class(native: NativeClass) -> str:
+    tag = "" if native.is_fixed else f"#define {native.tag} {native.tag_value:#x}\n"
+    arguments = f"{native.tag}, {native.words}, {int(bool(native.class_values))}"
+    return f"{tag}#define new_{native.name}() new_instance({arguments})"
+
+
+def _is_one_of(natives: Iterable[NativeClass]) -> str:
+    tests = {int: "IS_EXACT_INT(self)", float: "IS_FLOAT(self)"}
+    return " || ".join(tests.get(native.cls) or f"TAG(self) == {native.tag}" for native in natives) or "0"
+
+
+def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, name: str, constant: str) -> str:
+    natives = [one for one in program.classes.values() if (one.cls in classes if is_exact else issubclass(one.cls, classes))]
+    foreign = f"{'is_exactly' if is_exact else 'is_instance_slow'}(self, {constant})"
+    return f"INLINE int {name}(V self) {{ return {_is_one_of(natives)} || (UNLIKELY(IS_FOREIGN(self)) && {foreign}); }}"
+
+
+# Dispatchers: a test of the tag for each class that has the name, and the runtime's lookup for all else.
+
+
+def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
+    arguments = [f"a{number}" for number in range(site.positional + len(site.keywords) + (site.kind in ("set", "force")))]
+    groups: defaultdict[str, list[NativeClass]] = defaultdict(list)
+    for native, member in dispatcher.cases.items():
+        if case := _case(program, site, native, member, arguments):
+            groups[case].append(native)
+    lines = [case if site.cls else f"if ({_is_one_of(natives)}) {{ {case} }}" for case, natives in groups.items()]
+    name, keywords = program.text(site.name), program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False)))
+    lookup = {
+        "get": f"get_attribute(self, {name})",
+        "has": f"has_attribute(self, {name})",
+        "set": f"set_attribute(self, {name}, a0)",
+        "force": f"force_attribute(self, {name}, a0)",
+        "call": f"call_method(self, {name}, {c_array(arguments[: site.positional])}, {keywords})",
+    }[site.kind]
+    parameters, passed = ", ".join(f"V {one}" for one in ["self", *arguments]), ", ".join(["self", *arguments])
+    is_expected = not groups or (site.kind == "call" and any(str is one.cls and one.member(site.name) for one in dispatcher.cases))
+    head = "INLINE" if len(groups) <= _MOST_CASES_INLINED else "LOCAL"
+    body = "".join(f"  {line}\n" for line in lines)
+    if is_expected:
+        return f"{head} V {dispatcher.name}({parameters}) {{\n{body}  return {lookup};\n}}"
+    return f"{head} V {dispatcher.name}({parameters}) {{\n{body}  unusual();\n  return {lookup};\n}}" if passed else ""
+
+
+def _case(program: Program, site: Site, native: NativeClass, member: str | None, arguments: list[str]) -> str:
+    """Return the statements for one class; none if it is left to the runtime."""
+    if site.name not in native.slots:
+        is_certain = not native.has_slots and native.cls.__module__ == "builtins" and native.is_looked_up_natively
+        if site.kind == "has" and is_certain and native.member(site.name) is None:
+            return "return FALSE;"
+        return f"return {member};" if member else ""
+    slot = f"SLOT(self, {native.slots[site.name]})"
+    if site.kind in ("set", "force"):
+        is_writable = native.has_slots and (site.kind == "force" or not native.is_frozen)
+        return f"return {slot} = a0;" if is_writable else ""
+    keywords = program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=True)))
+    call = f"call({slot}, {c_array(arguments)})"
+    if site.keywords:
+        call = f"call_slow({slot}, {c_array(arguments[: site.positional])}, {keywords})"
+    found = f"return {({'get': slot, 'has': 'TRUE', 'call': call})[site.kind]};"
+    if site.name in native.class_values or not native.has_slots:
+        return found
+    return f"if (LIKELY({slot})) {found}" + (f" return {member};" if member else "")
+
+
+# Functions.
+
+
+def _parameters(function: Function) -> list[str]:
+    definition = function.definition
+    return ["closure"] * bool(definition.free) + [f"a{number}" for number in range(len(definition.parameters))]
+
+
+def _signature(function: Function, suffix: str = "") -> str:
+    return f"V {function.name}{suffix}({', '.join(f'V {name}' for name in _parameters(function)) or 'void'})"
+
+
+def _function(function: Function, is_recursive: bool) -> str:
+    name, parameters, body = function.name, _parameters(function), "\n".join(function.lines)
+    if not function.definition.is_generator:
+        declarations = "".join(f"  {declaration};\n" for declaration in function.declarations)
+        if not is_recursive:
+            return f"LOCAL {_signature(function)} {{\n{declarations}{body}\n}}"
+        inner = f"LOCAL {_signature(function, 'body')} {{\n{declarations}{body}\n}}"
+        return f"{inner}\n\nLOCAL {_signature(function)} {_counting_depth(function, ', '.join(parameters))}"
+    fields = "".join(f" {declaration};" for declaration in [*(f"V {one}" for one in parameters), *function.declarations])
+    resumes = "".join(f" case {state}: goto resume_{state};" for state in range(1, function.yields + 1))
+    return f"""typedef struct {{ Generator head;{fields} }} {name}Frame;
+
+LOCAL V {name}body(Generator *generator) {{
+  {name}Frame *frame = ({name}Frame *)generator;
+  int state = generator->state;
+  generator->state = -1;
+  switch (state) {{ case 0: break;{resumes} default: return 0; }}
+{body}
+}}
+
+LOCAL V {name}resume(Generator *generator) {_counting_depth(function, "generator") if is_recursive else f"{{ return {name}body(generator); }}"}
+
+LOCAL {_signature(function)} {{
+  {name}Frame *frame = allocate(sizeof *frame);
+  frame->head.resume = {name}resume;{"".join(f" frame->{one} = {one};" for one in parameters)}
+  return BOX(frame, TAG_GENERATOR);
+}}"""
+
+
+def _counting_depth(function: Function, arguments: str) -> str:
+    frames = _FRAMES_A_CALL * (1 + _nesting(function.definition.node))
+    call = f"V result = {function.name}body({arguments});"
+    return f"{{\n  enter({frames});\n  count_iteration();\n  {call}\n  depth -= {frames};\n  return result;\n}}"
+
+
+def _nesting(node: ast.AST) -> int:
+    """Return how deep comprehensions and lambdas nest, as each may have a frame in Python."""
+    deepest = max((_nesting(child) for child in ast.iter_child_nodes(node)), default=0)
+    return deepest + isinstance(node, (*COMPREHENSIONS, ast.Lambda))
+
+
+def _entry(function: Function) -> str:
+    arguments = ["closure"] * bool(function.definition.free)
+    arguments += [f"arguments[{number}]" for number in range(len(function.definition.parameters))]
+    return f"LOCAL V {function.name}entry(V closure, V *arguments) {{ return {function.name}({', '.join(arguments)}); }}"
+
+
+def _code(program: Program, function: Function) -> str:
+    definition, signature = function.definition, function.definition.node.args
+    positional = len(definition.positional)
+    numbers = [
+        positional if positional == len(definition.parameters) else -1,
+        *(positional, len(signature.posonlyargs), len(signature.kwonlyargs)),
+        *(int(bool(signature.vararg)), int(bool(signature.kwarg)), len(definition.free)),
+        program.constant_number(definition.names),
+    ]
+    return f"  {{{function.name}entry, {', '.join(map(str, numbers))}}},\n"
+
+
+def _recursive(program: Program) -> set[str]:
+    """Return the functions that must count their depth: those that may call themselves, however indirectly."""
+    graph = {function.name: function.callees for function in program.functions.values()}
+    graph[ANY_FUNCTION] = program.callables
+    for site, dispatcher in program.sites.items():
+        calls_value = site.kind == "call" and any(_holds_value(one, site.name) for one in dispatcher.cases)
+        graph[dispatcher.name] = dispatcher.callees | ({ANY_FUNCTION} if calls_value else set())
+    found = set()
+    for function in program.functions.values():
+        definition = function.definition
+        is_implicit = definition.is_designers and definition.node.name in SPECIAL_METHODS  # an operator may call it
+        if is_implicit or function.name in _reachable(graph, function.name, through_values=definition.is_designers):
+            found.add(function.name)
+    return found
+
+
+def _holds_value(native: NativeClass, name: str) -> bool:
+    member = native.member(name)
+    return native.cls is Record or native.has_slot(name) or (member is not None and member.kind in ("value", "property"))
+
+
+def _reachable(graph: dict[str, set[str]], start: str, through_values: bool) -> Iterator[str]:
+    seen, waiting = set() if through_values else {ANY_FUNCTION}, [start]
+    while waiting:
+        new = graph[waiting.pop()] - seen
+        yield from new
+        seen |= new
+        waiting += new

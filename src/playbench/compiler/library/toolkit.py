@@ -1,0 +1,114 @@
+"""The few parts of Playbench that are not translated as they stand: 64-bit arithmetic, copying and reflection."""
+
+from typing import Any
+
+from playbench.compiler.library.registry import c, left_to_python, pure, replaces
+from playbench.core import errors, legible, masking, record, splitmix, view
+from playbench.core.copying import Copier
+from playbench.core.fields import TRACKER_PREFIX
+from playbench.core.past import Past
+from playbench.core.rules import Rules
+from playbench.core.snapshot import Snapshots
+
+left_to_python(legible.legible)
+left_to_python(view.position)
+left_to_python(errors.nearest)
+pure(legible.canonical)
+pure(record.identifier)
+
+
+@replaces(splitmix.mix)
+def mix(word: int) -> Any:
+    return c.mix_word(word)
+
+
+@replaces(splitmix.game_key)
+def game_key(seed: int, index: int) -> Any:
+    return c.game_key(seed, index)
+
+
+@replaces(splitmix.branch_key)
+def branch_key(key: int, branch: int) -> Any:
+    return c.branch_key(key, branch)
+
+
+@replaces(splitmix.fold)
+def fold(trail: int, value: int) -> Any:
+    return c.fold_word(trail, value)
+
+
+@replaces(splitmix.Stream)
+class Stream:
+    _state: int
+
+    def _word(self) -> Any:
+        self._state = state = c.next_word(self._state)
+        return c.mix_word(state)
+
+    def _below(self, count: int) -> Any:
+        self._state = state = c.next_word(self._state)
+        return c.word_below(state, count)
+
+    def random(self) -> Any:
+        self._state = state = c.next_word(self._state)
+        return c.word_fraction(state)
+
+
+@replaces(record.Record)
+class Record:
+    """The runtime knows how to compare and hash records."""
+
+    def __init__(self, _source: str = "", /, **values: Any) -> None:
+        hashed = frozenset([pair for pair in values.items() if isinstance(pair[1], str | int | float)])
+        c.fill_record(self, values, hash(hashed))
+        object.__setattr__(self, "_source", _source)
+
+
+@replaces(Copier)
+class NativeCopier:
+    """The runtime knows which objects are shared."""
+
+    def __init__(self, shared: Any) -> None:
+        c.begin_copy(True)
+
+    def copy_of(self, original: Any) -> Any:
+        return c.copy_of(original)
+
+    def pair(self, original: Any, twin: Any) -> Any:
+        return c.pair_copy(original, twin)
+
+    def clone(self, value: Any) -> Any:
+        return c.clone(value)
+
+
+@replaces(Past)
+class NativePast:
+    snapshot: Any
+
+    def copy(self, referee: Any) -> Any:
+        snapshot = self.snapshot
+        c.begin_copy(True)
+        c.pair_copy(snapshot._rules, snapshot._rules)
+        c.pair_copy(snapshot._referee, referee)
+        return c.clone(snapshot)
+
+
+@replaces(Snapshots)
+class NativeSnapshots:
+    def sort_key(self, card: Any) -> str:
+        return legible.canonical(card)
+
+
+@replaces(Rules)
+class NativeRules:
+    def discard(self, game: Any) -> None:
+        """The collector does not mind cycles."""
+
+
+@replaces(masking._public_part)
+def public_part(holder: Any) -> Any:
+    twin = c.shallow_copy(holder)
+    for name in c.attribute_names(twin):
+        if name.removeprefix(TRACKER_PREFIX)[0] == "_":
+            c.delete_attribute(twin, name)
+    return twin

@@ -1,0 +1,217 @@
+"""Writing the body of one C function: its lines, temporaries, labels and variables, and what its names refer to."""
+
+import ast
+import builtins
+import functools
+import operator
+import sys
+import typing
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from types import MethodType, ModuleType
+from typing import Any, Final, NamedTuple
+
+from playbench.compiler.classes import find_member
+from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.library.registry import c
+from playbench.compiler.program import Function, Program
+from playbench.compiler.source import own_nodes
+
+UNKNOWN: Final[Any] = object()
+"""What `Builder.known` gives for an expression whose value is not known while translating."""
+
+_SCALARS: Final = (int, float, str, bool, type(None))
+
+
+class Value(NamedTuple):
+    code: str
+    """A C expression with no side effects."""
+    cls: type | None = None
+    """The exact class, if it is known."""
+
+
+@dataclass
+class Variable:
+    code: str
+    """Where the value is kept; empty if it is only in the cell."""
+    cell: str = ""
+    """Where its cell is kept, if an inner function uses it."""
+    is_assigned_once: bool = False
+    cls: type | None = None
+    known: Any = UNKNOWN
+
+
+class Builder:
+    def __init__(self, program: Program, function: Function, captured: set[str]) -> None:
+        self.program = program
+        self.function = function
+        self.definition = definition = function.definition
+        self.captured = captured
+        """The names of the variables that need cells. If more turn up, the function is lowered again."""
+        self.scopes: list[dict[str, Variable]] = [{}]
+        self.assigned: set[str] = set()
+        """The variables that surely have a value at this point."""
+        self.refusals: list[str] = []
+        nodes = list(own_nodes(definition.node.body))
+        self._has_handlers = any(isinstance(node, ast.Try | ast.With) for node in nodes)
+        self._set_in_expressions = {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}
+        self._deleted = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)}
+        self._count = 0
+        self._indent = 1
+        self._line = 0
+        self._is_line_noted = True
+        function.lines, function.declarations = [], []
+
+    # Lines of C.
+
+    def emit(self, line: str) -> None:
+        if not self._is_line_noted:
+            self._is_line_noted = True
+            place = self.definition.code.co_filename, self._line
+            self.emit(f"current_line = {self.program.places.setdefault(place, len(self.program.places))};")
+        self.function.lines.append("  " * self._indent + line)
+
+    def at_line(self, line: int | None = None) -> None:
+        """Have the runtime told, before the next operation, which of the designer's lines is running."""
+        self._line = line or self._line
+        self._is_line_noted = not self.definition.is_designers
+
+    @contextmanager
+    def block(self, head: str) -> Iterator[None]:
+        """Write a block that may not run."""
+        if head == "else":
+            self.function.lines[-1] += " else {"
+            self.at_line()
+        else:
+            self.emit(f"{head} {{".lstrip())
+        assigned = self.assigned.copy()
+        self._indent += 1
+        try:
+            yield
+        finally:
+            self._indent -= 1
+            self.function.lines.append("  " * self._indent + "}")
+            self.assigned = assigned
+
+    def name(self, stem: str) -> str:
+        self._count += 1
+        return f"{stem if stem.isascii() and stem.isidentifier() else 'v'}_{self._count}"
+
+    def place(self, label: str) -> None:
+        self.function.lines.append(f"{label}: __attribute__((unused));")
+
+    def declare(self, stem: str, c_type: str = "V") -> str:
+        name = self.name(stem)
+        self.function.declarations.append(f"{c_type} {name}")
+        return f"frame->{name}" if self.definition.is_generator else name
+
+    def temporary(self, code: str, cls: type | None = None, c_type: str = "V") -> Value:
+        name = self.declare("t", c_type)
+        self.emit(f"{name} = {code};")
+        return Value(name, cls)
+
+    def result_of_call(self, code: str, cls: type | None = None) -> Value:
+        """Like `temporary`, for code that may run other lines of the designer's."""
+        result = self.temporary(code, cls)
+        self.at_line()
+        return result
+
+    def constant(self, value: object) -> Value:
+        cls = type(value)
+        is_tagged = cls in (list, tuple, dict, set, frozenset, str)
+        return Value(self.program.constant(value), cls if is_tagged else None)
+
+    # Variables.
+
+    def new_variables(self, names: Iterable[str], assigned_once: Iterable[str] = ()) -> dict[str, Variable]:
+        scope = {}
+        for name in names:
+            storage = self.declare(name, "volatile V" if self._has_handlers else "V")
+            scope[name] = Variable("", storage) if name in self.captured else Variable(storage)
+            scope[name].is_assigned_once = name in assigned_once
+            self.emit(f"{storage} = {'new_cell(0)' if name in self.captured else 0};")
+        return scope
+
+    @contextmanager
+    def scope(self, variables: dict[str, Variable]) -> Iterator[None]:
+        self.scopes.append(variables)
+        try:
+            yield
+        finally:
+            self.scopes.pop()
+
+    def variable(self, name: str) -> Variable | None:
+        return next((scope[name] for scope in reversed(self.scopes) if name in scope), None)
+
+    def read(self, name: str, variable: Variable) -> Value:
+        place = variable.code or f"SLOT({variable.cell}, 0)"
+        if place not in self.assigned or name in self._deleted:
+            return self.temporary(f"assigned({place})", variable.cls)
+        if not variable.code or name in self._set_in_expressions:
+            return self.temporary(place, variable.cls)
+        return Value(place, variable.cls)
+
+    def write(self, name: str, value: Value) -> None:
+        variable = self.variable(name)
+        if variable is None:
+            raise UntranslatableError(f"shared state:the global {name}")
+        place = variable.code or f"SLOT({variable.cell}, 0)"
+        self.emit(f"{place} = {value.code};")
+        self.assigned.add(place)
+        if variable.is_assigned_once:
+            variable.cls = value.cls
+
+    # Values that are known while translating.
+
+    def known(self, node: ast.expr) -> Any:
+        """Return the value of a literal, a global, or an attribute of a module or a class. Otherwise `UNKNOWN`."""
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name):
+                variable = self.variable(name)
+                return variable.known if variable else self._global(name)
+            case ast.Attribute(holder, name) if (owner := self.known(holder)) is not UNKNOWN:
+                return self._attribute_of(owner, name)
+            case ast.Tuple(items) if all(type(self.known(item)) in (*_SCALARS, tuple) for item in items):
+                return tuple(self.known(item) for item in items)
+            case ast.UnaryOp(ast.USub(), operand) if type(number := self.known(operand)) in (int, float):
+                return -number
+            case ast.Subscript(generic) if isinstance(cls := self.known(generic), type) and type(cls) is type:
+                return cls if hasattr(cls, "__class_getitem__") else UNKNOWN
+        return UNKNOWN
+
+    def known_classes(self, node: ast.expr) -> tuple[type, ...] | None:
+        """Return the classes that the second argument of `isinstance` names, if they are known."""
+        parts = node.elts if isinstance(node, ast.Tuple) else None
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+            parts = [node.left, node.right]
+        if parts is not None:
+            found = [self.known_classes(part) for part in parts]
+            return None if None in found else functools.reduce(operator.add, found, ())
+        value = self.known(node)
+        classes = value if isinstance(value, tuple) else typing.get_args(value) or (value,)
+        classes = tuple(type(None) if cls is None else cls for cls in classes)
+        is_usable = all(isinstance(cls, type) and not getattr(cls, "_is_protocol", False) for cls in classes)
+        return classes if is_usable else None
+
+    def _global(self, name: str) -> Any:
+        namespace = self.definition.namespace
+        self.program.assume(namespace, name)
+        return namespace.get(name, vars(builtins).get(name, UNKNOWN))
+
+    def _attribute_of(self, owner: Any, name: str) -> Any:
+        if owner is c:
+            return getattr(c, name)
+        if isinstance(owner, ModuleType) and owner is not sys:
+            self.program.assume(vars(owner), name)
+            return getattr(owner, name, UNKNOWN)
+        if not isinstance(owner, type):
+            return UNKNOWN
+        member = find_member(owner, name, self.program.is_library)
+        if member is None or member.kind in ("untranslated", "property", "value") or name in ("__setattr__", "__new__"):
+            if member is not None:
+                self.program.assume(vars(member.base), name)
+            return getattr(owner, name, UNKNOWN)
+        return MethodType(member.value, owner) if member.kind == "classmethod" else member.value

@@ -1,0 +1,124 @@
+"""Lowering loops. A `range`, `zip`, `enumerate` or generator expression that is looped over at once is never made."""
+
+import ast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias
+
+from playbench.compiler.lowering.builder import UNKNOWN, Value
+from playbench.compiler.lowering.expressions import Expressions, Item
+from playbench.compiler.program import Site
+
+Cursor: TypeAlias = Callable[[str], Item]
+"""Writes the code that takes the next item, or else goes to the label that it is given."""
+
+
+class Loops(Expressions):
+    @contextmanager
+    def each(self, iterable: ast.expr) -> Iterator[Item]:
+        """Write a loop around the body of the `with`, which is given the item."""
+        if isinstance(iterable, ast.GeneratorExp):
+            outer = self.scopes.copy()
+            with self.comprehension(iterable.generators):
+                item, inner = self.item(iterable.elt), self.scopes
+                self.scopes = outer
+                try:
+                    yield item
+                finally:
+                    self.scopes = inner
+            return
+        advance, done = self._cursor(iterable), self.name("done")
+        with self.block("for (;;)"):
+            yield advance(done)
+        self.place(done)
+
+    def _cursor(self, node: ast.expr) -> Cursor:
+        if isinstance(node, ast.Call) and not any(isinstance(one, ast.Starred) for one in node.args):
+            function, arguments = self.known(node.func), node.args
+            keywords = {one.arg: one.value for one in node.keywords}
+            if function is range and 1 <= len(arguments) <= 3 and not keywords:
+                return self._range(arguments)
+            if function is enumerate and arguments and len(arguments) + len(keywords) <= 2 and keywords.keys() <= {"start"}:
+                return self._enumerate(*arguments, *keywords.values())
+            is_strict = self.known(keywords["strict"]) if "strict" in keywords else False
+            if function is zip and arguments and keywords.keys() <= {"strict"} and isinstance(is_strict, bool):
+                return self._zip([self._cursor(argument) for argument in arguments], is_strict)
+            match node:
+                case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as mapping, "items"), [], []):
+                    if function is UNKNOWN:
+                        return self._pairs(self.value(mapping))
+        return self._items(self.temporary(f"iterate({self.iterable(node).code})").code)
+
+    def _items(self, source: str) -> Cursor:
+        position = self.temporary("0", c_type="I").code
+
+        def advance(done: str) -> Item:
+            item = self.declare("item")
+            self.emit(f"NEXT({item}, {source}, {position}, {done});")
+            return Value(item)
+
+        return advance
+
+    def _pairs(self, mapping: Value) -> Cursor:
+        """For `mapping.items()`, whose pairs are seldom kept. Any other class's `items` must give pairs too."""
+        items = self.dispatch(Site("call", "items", mapping.cls))
+        source = self.declare("t")
+        self.emit(f"{source} = TAG({mapping.code}) == TAG_DICT ? dict_items({mapping.code}) : to_iterator({items}({mapping.code}));")
+
+        def advance(done: str) -> Item:
+            pair = self.temporary(f"next_pair({source})", c_type="Pair").code
+            self.emit(f"if (!{pair}.first) goto {done};")
+            return [Value(f"{pair}.first"), Value(f"{pair}.second")]
+
+        return advance
+
+    def _range(self, arguments: list[ast.expr]) -> Cursor:
+        values = [self.value(argument).code for argument in arguments]
+        bounds = [self.temporary(f"as_index({value})", c_type="I").code for value in values]
+        if len(bounds) == 1:
+            bounds.insert(0, self.temporary("0", c_type="I").code)
+        number, stop, step = (*bounds, "1")[:3]
+        if step != "1":
+            self.emit(f"if (!{step}) throw_error(VALUE_ERROR);")
+        known_stop = self.known(arguments[min(1, len(arguments) - 1)])
+        may_be_endless = self.definition.is_designers and not (type(known_stop) is int and abs(known_stop) < 1000)
+
+        def advance(done: str) -> Item:
+            self.emit(f"if ({step} > 0 ? {number} >= {stop} : {number} <= {stop}) goto {done};")
+            if may_be_endless:
+                self.emit(f"if (!({number} & 0xfff) && {number}) check_time();")
+            item = self.temporary(f"INT({number})")
+            self.emit(f"{number} += {step};")
+            return item
+
+        return advance
+
+    def _enumerate(self, iterable: ast.expr, start: ast.expr | None = None) -> Cursor:
+        inner = self._cursor(iterable)
+        count = self.temporary(f"as_index({self.value(start).code})" if start else "0", c_type="I").code
+
+        def advance(done: str) -> Item:
+            item = inner(done)
+            return [self.temporary(f"INT({count}++)"), item]
+
+        return advance
+
+    def _zip(self, cursors: list[Cursor], is_strict: bool) -> Cursor:
+        def advance(done: str) -> Item:
+            if not is_strict:
+                return [cursor(done) for cursor in cursors]
+            ended, uneven, even = self.name("ended"), self.name("uneven"), self.name("even")
+            items = [cursors[0](ended), *[cursor(uneven) for cursor in cursors[1:]]]
+            self.emit(f"goto {even};")
+            self.place(ended)
+            for cursor in cursors[1:]:
+                cursor(also_ended := self.name("ended"))
+                self.emit(f"goto {uneven};")
+                self.place(also_ended)
+            self.emit(f"goto {done};")
+            self.place(uneven)
+            self.emit("throw_error(VALUE_ERROR);")
+            self.place(even)
+            return items
+
+        return advance

@@ -1,0 +1,269 @@
+/* The ways in and out of native code: the functions that Python calls, calls into Python, exceptions and bailing out. */
+
+#define ITERATIONS_BETWEEN_CHECKS 1024
+#define SECONDS_BETWEEN_CHECKS 0.02
+#define MAX_KEY_WORDS 256
+#define MAX_REMEMBERED 65536
+
+Handler *handler;
+V exception;
+int current_line, depth, max_depth, loop_fuel;
+
+static jmp_buf *way_out;
+static const char *bail_reason;
+static V error_classes[ERRORS];
+static V kept;    /* all that Python refers to */
+static V watched; /* the data that all games share, each followed by its checksum */
+
+void bail(const char *reason) {
+  bail_reason = reason;
+  LONG_JUMP(*way_out, 1);
+}
+
+void throw(V error) {
+  Handler *catcher = handler;
+  if (!catcher) bail("error");
+  exception = error;
+  handler = catcher->outer;
+  depth = catcher->depth;
+  LONG_JUMP(catcher->jump, 1);
+}
+
+/* The exception has no message, and to ask for one is to bail out. */
+void throw_error(enum Error error) { throw(blank_instance(error_classes[error])); }
+
+/* Calls into Python. */
+
+V call_python(const char *operation, int count, const V *arguments) {
+  V error = 0;
+  heap.is_pinned++;
+  V result = host.call(operation, count, arguments, current_line, &error);
+  heap.is_pinned--;
+  if (error) throw(error);
+  NEED(result, "python");
+  return result;
+}
+
+static double seconds_now(void) {
+  struct timespec now;
+#ifdef _WIN32
+  timespec_get(&now, TIME_UTC);
+#else
+  clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+V read_clock(void) { return new_float(seconds_now()); }
+
+/* Lets Python stop a loop that goes on for too long. */
+void check_time(void) {
+  static double checked_at;
+  loop_fuel = ITERATIONS_BETWEEN_CHECKS;
+  if (__builtin_fabs(seconds_now() - checked_at) < SECONDS_BETWEEN_CHECKS) return;
+  checked_at = seconds_now();
+  call_python("check_time", 0, &exception);
+}
+
+/* The results of pure calls are remembered under a key that spells out the arguments, exact types included. */
+
+typedef struct Remembered {
+  struct Remembered *next;
+  V result, arguments; /* which are kept, as a key may hold their addresses */
+  size_t count;
+  V key[];
+} Remembered;
+
+static Remembered **remembered;
+static size_t remembered_count;
+
+typedef struct {
+  size_t count;
+  V words[MAX_KEY_WORDS];
+} Key;
+
+static int spell_word(Key *key, V word) { return key->count < MAX_KEY_WORDS && (key->words[key->count++] = word, 1); }
+
+/* False if the value is too large, or may change unseen. */
+static int spell(Key *key, V v) {
+  if (IS_FOREIGN(v) && !(v & FOREIGN_PURE)) return 0;
+  if (v & 3 || TAG(v) <= TAG_CLASS || TAG(v) == TAG_BOOL || TAG(v) == TAG_RECORD || IS_FOREIGN(v)) return spell_word(key, v);
+  Type *type = type_of(v);
+  if (type->flags & TYPE_ENUM) return spell_word(key, v);
+  if (!spell_word(key, TAG(v))) return 0;
+  if (type->flags & TYPE_PLAYER) return spell(key, get_attribute(v, ascii_text("name")));
+  if (TAG(v) == TAG_INT || TAG(v) == TAG_FLOAT) return spell_word(key, SLOT(v, 0)) && spell_word(key, SLOT(v, 1));
+  if (TAG(v) == TAG_RANGE) return spell_word(key, SLOT(v, 0)) && spell_word(key, SLOT(v, 1)) && spell_word(key, SLOT(v, 2));
+  if (TAG(v) == TAG_SLICE) return spell(key, SLOT(v, 0)) && spell(key, SLOT(v, 1)) && spell(key, SLOT(v, 2));
+  if (is_container(v)) {
+    if (!spell_word(key, length(v))) return 0;
+    FOR_EACH(item, v)
+      if (!spell(key, item) || (IS_DICT(v) && !spell(key, dict_find(v, item)))) return 0;
+  }
+  for (int slot = type->first_slot; slot >= 0 && slot < type->words; slot++)
+    if (!spell(key, SLOT(v, slot))) return 0;
+  return is_container(v) || IS_INSTANCE(v);
+}
+
+V call_python_pure(const char *operation, int count, const V *arguments) {
+  Key key;
+  key.count = 1;
+  key.words[0] = (V)(uintptr_t)operation;
+  for (int at = 0; at < count; at++)
+    if (!spell(&key, arguments[at])) return call_python(operation, count, arguments);
+  V hash = 0;
+  for (size_t at = 0; at < key.count; at++) hash = ((hash << 23 | hash >> 41) ^ key.words[at]) * GOLDEN_RATIO;
+  size_t bucket = (hash >> 40) % (MAX_REMEMBERED / 16), bytes = key.count * sizeof(V);
+  Remembered *known = remembered[bucket];
+  while (known && (known->count != key.count || memcmp(known->key, key.words, bytes))) known = known->next;
+  if (!known) {
+    V result = call_python(operation, count, arguments);
+    if (IS_FOREIGN(result) || IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
+    if (++remembered_count > MAX_REMEMBERED) remembered_count = 0, memset(remembered, 0, MAX_REMEMBERED / 16 * sizeof(V));
+    known = allocate_any(sizeof(Remembered) + bytes);
+    *known = (Remembered){remembered[bucket], result, sequence_from(TAG_TUPLE, arguments, count), key.count};
+    memcpy(known->key, key.words, bytes);
+    remembered[bucket] = known;
+  }
+  int is_made_anew = IS_LIST(known->result) && strcmp(operation, "getattr");
+  return is_made_anew ? list_copy(known->result) : known->result;
+}
+
+/* Watching the data that all games share. */
+
+static V checksum(V v) {
+  V sum = 0;
+  Type *type = type_of(v);
+#define ADD(word) (sum = mix(sum + (word)))
+  if (TAG(v) == TAG_CELL) ADD(SLOT(v, 0));
+  if (is_container(v)) FOR_EACH(item, v) ADD(item);
+  if (IS_DICT(v)) FOR_ENTRIES(entry, AS(Dict, v)) ADD(entry->value);
+  for (int slot = type->first_slot; slot >= 0 && slot < type->lasting_words; slot++) ADD(SLOT(v, slot));
+  if (type->first_slot >= 0 && *extra_of(v)) ADD(checksum(*extra_of(v)));
+#undef ADD
+  return sum | 1;
+}
+
+static void mark_roots(void) {
+  V others[] = {kept, watched, exception, (V)(uintptr_t)remembered, (V)(uintptr_t)copying.table};
+  mark_words(others, others + sizeof others / sizeof(V));
+  mark_words(first_pairings, first_pairings + FIRST_PAIRINGS);
+  mark_words(constants, constants + constant_count);
+  for (Type *type = types; type < types + FIRST_OWN_TYPE || type->class_value; type++) mark_words(type, type + 1);
+}
+
+/* What Python may ask for, through `pb_run`. Each takes its arguments as an array of words. */
+
+static V do_call(const V *words, size_t count) { return call_slow(words[0], (int)count - 1, words + 1, 0); }
+static V do_next(const V *words, size_t count) { return next_or(words[0], TAG_CELL /* for the end */); }
+static V do_allocate(const V *words, size_t count) { return BOX(allocate_any(words[1] * sizeof(V)), words[0]); }
+static V do_fill_list(const V *words, size_t count) { return *AS(Sequence, words[0]) = *AS(Sequence, sequence_from(TAG_LIST, words + 1, count - 1)), NONE; }
+static V do_tuple(const V *words, size_t count) { return sequence_from((int)words[0], words + 1, count - 1); }
+static V do_function(const V *words, size_t count) { return new_function(&codes[words[0]], words[1], words[2], words + 3); }
+static V do_text(const V *words, size_t count) { return intern((const uint32_t *)(uintptr_t)words[0], words[1]); }
+static V do_letters(const V *words, size_t count) { return (V)(uintptr_t)TEXT(words[0]); }
+static V do_text_bytes(const V *words, size_t count) { return INT(strings.bytes); }
+static V do_range(const V *words, size_t count) { return new_range(words[0], words[1], words[2]); }
+static V do_keep(const V *words, size_t count) { return list_extend(kept, sequence_from(TAG_LIST, words, count)); }
+static V do_constants(const V *words, size_t count) { return copy_items(constants, words, count), NONE; }
+static V do_errors(const V *words, size_t count) { return copy_items(error_classes, words, ERRORS), NONE; }
+
+static V do_reset(const V *words, size_t count) {
+  host = *(Host *)(uintptr_t)words[0];
+  max_depth = host.max_depth;
+  NEED(reset_heap(), "memory");
+  reset_strings();
+  memset(types, 0, sizeof types);
+  for (int number = 0; number < FIRST_OWN_TYPE; number++) types[number].first_slot = -1;
+  begin_copy(FALSE);
+  exception = remembered_count = 0;
+  remembered = allocate_any(MAX_REMEMBERED / 16 * sizeof(V));
+  kept = new_list();
+  watched = new_list();
+  return (V)(uintptr_t)heap.start;
+}
+
+static V do_fill_dict(const V *words, size_t count) {
+  dict_clear(words[0]);
+  for (size_t at = 1; at < count; at += 2) dict_store(words[0], words[at], words[at + 1]);
+  return NONE;
+}
+
+/* Takes the set, and the key and the hash at each place of Python's own table, which is kept if the hashes agree. */
+static V do_fill_set(const V *words, size_t count) {
+  Set given = {.mask = (uint32_t)(count / 2 - 1), .table = duplicate(words + 1, (count - 1) * sizeof(V))};
+  int hashes_agree = 1;
+  for (SetEntry *entry = given.table; entry <= given.table + given.mask; entry++) {
+    given.filled += entry->key || entry->hash;
+    given.length += entry->key != 0;
+    hashes_agree &= !entry->key || entry->hash == hash_of(entry->key);
+  }
+  if (hashes_agree) return *AS(Set, words[0]) = given, NONE;
+  set_clear(words[0]);
+  FOR_MEMBERS(entry, &given) set_add(words[0], entry->key);
+  return NONE;
+}
+
+static V do_define_type(const V *words, size_t count) {
+  types[words[0] >> 6] = (Type){words[1], words[2], words[3], AS(V, words[4]), (int)words[5], (int)words[6], (int)words[7], (int)words[8]};
+  return NONE;
+}
+
+/* Takes a tag, and the name and the function of each of its special methods. */
+static V do_specials(const V *words, size_t count) {
+  for (size_t at = 1; at < count; at += 2)
+    for (int special = 0; special < SPECIALS; special++)
+      if (ascii_text(special_names[special]) == words[at]) types[words[0] >> 6].special[special] = words[at + 1];
+  return NONE;
+}
+
+static V do_share(const V *words, size_t count) {
+  while (count--) MARK_OF(AS(V, words[count])) |= SHARED;
+  return NONE;
+}
+
+static V do_watch(const V *words, size_t count) {
+  for (size_t at = 0; at < count; at++) list_extend(watched, sequence_from(TAG_LIST, ARRAY(words[at], checksum(words[at])), 2));
+  return NONE;
+}
+
+/* The first watched value that has changed, or None. */
+static V do_find_change(const V *words, size_t count) {
+  for (uint32_t at = 0; at < LENGTH(watched); at += 2)
+    if (checksum(ITEMS(watched)[at]) != ITEMS(watched)[at + 1]) return ITEMS(watched)[at];
+  return NONE;
+}
+
+#define REQUESTS(X) \
+  X(call) X(next) X(allocate) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
+  X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(specials) X(share) X(watch) X(find_change)
+
+#define X(name) do_##name,
+static V (*const requests[])(const V *, size_t) = {REQUESTS(X)};
+#undef X
+
+#define X(name) #name " "
+EXPORT const char *pb_requests(void) { return REQUESTS(X); }
+#undef X
+
+EXPORT const char *pb_bail_reason(void) { return bail_reason; }
+EXPORT int pb_line(void) { return current_line; }
+
+/* Carries out a request. It returns 0 if native code bails out. Only the outermost call collects garbage. */
+EXPORT V pb_run(int request, const V *words, size_t count) {
+  jmp_buf here, *const outer_way_out = way_out;
+  Handler *const outer_handler = handler;
+  const int outer_depth = depth, outer_pins = heap.is_pinned;
+  volatile V result = 0;
+  if (!outer_way_out) heap.stack_base = __builtin_frame_address(0);
+  if (!outer_way_out && requests[request] == do_call) current_line = 0, loop_fuel = ITERATIONS_BETWEEN_CHECKS;
+  heap.is_pinned += requests[request] != do_call;
+  way_out = &here;
+  handler = 0;
+  if (!SET_JUMP(here)) result = requests[request](requests[request] == do_call ? duplicate(words, count * sizeof(V)) : words, count);
+  way_out = outer_way_out;
+  handler = outer_handler;
+  depth = outer_depth;
+  heap.is_pinned = outer_pins;
+  return result;
+}

@@ -1,0 +1,241 @@
+/* Classes, attributes and calls, wherever the translator could not tell which is meant. */
+
+Type types[MAX_TYPES];
+
+enum { MEMBER_KIND, MEMBER_VALUE_OR_GETTER, MEMBER_SETTER };
+
+V class_of(V v) { return IS_FOREIGN(v) ? PYTHON("type", v) : type_of(v)->class_value; }
+
+int is_instance_slow(V v, V classes) {
+  return (IS_FOREIGN(v) ? PYTHON("isinstance", v, classes) : PURE("issubclass", class_of(v), classes)) == TRUE;
+}
+
+int is_exactly(V foreign, V classes) { return PYTHON("is_exactly", foreign, classes) == TRUE; }
+
+V is_callable(V v) {
+  if (IS_FOREIGN(v)) return PYTHON("callable", v);
+  return BOOL(TAG(v) == TAG_FUNCTION || TAG(v) == TAG_METHOD || TAG(v) == TAG_CLASS || type_of(v)->special[SPECIAL_call]);
+}
+
+V blank_instance(V class_value) {
+  int tag = (int)AS(Class, class_value)->tag;
+  NEED(tag, "untranslated");
+  return BOX(duplicate(types[tag >> 6].blank, types[tag >> 6].words * sizeof(V)), tag);
+}
+
+V to_exception(V v) { return TAG(v) == TAG_CLASS ? call_slow(v, 0, &v, 0) : v; }
+
+/* Attributes. */
+
+static V new_method(V function, V self) { return BOX(duplicate(&(Method){function, self}, sizeof(Method)), TAG_METHOD); }
+
+static V *extra_of(V v) {
+  Type *type = type_of(v);
+  return type->first_slot >= 0 ? &SLOT(v, type->first_slot + SLOT_EXTRA) : 0;
+}
+
+static int is_left_to_python(V v) { return IS_FOREIGN(v) || TAG(v) == TAG_CLASS || !type_of(v)->members; }
+
+/* 0 if neither the instance nor its class has it. */
+static V find_attribute(V v, V name) {
+  Type *type = type_of(v);
+  V slot = dict_find(type->slots, name), *extra = extra_of(v), value;
+  if (slot && (value = SLOT(v, UNTAG(slot)))) return value;
+  if (extra && *extra && (value = dict_find(*extra, name))) return value;
+  V member = dict_find(type->members, name);
+  if (!member) return 0;
+  value = ITEMS(member)[MEMBER_VALUE_OR_GETTER];
+  switch (UNTAG(ITEMS(member)[MEMBER_KIND])) {
+  case MEMBER_METHOD: return new_method(value, v);
+  case MEMBER_PROPERTY: return CALL(value, v);
+  case MEMBER_VALUE: return value;
+  default: NEED(is_constant(v), "untranslated"); return PURE("getattr", v, name);
+  }
+}
+
+V get_attribute(V v, V name) {
+  name = unwrapped(name);
+  if (is_left_to_python(v)) return operate_in_python("getattr", 2, ARRAY(v, name));
+  V value = find_attribute(v, name), fallback = type_of(v)->special[SPECIAL_getattr];
+  if (!value && !fallback) throw_error(ATTRIBUTE_ERROR);
+  return value ? value : CALL(fallback, v, name);
+}
+
+/* Looking up may run the designer's code, which may raise AttributeError. */
+COLD static V get_attribute_guarded(V v, V name, V otherwise) {
+  Handler attempt = {.outer = handler, .depth = depth};
+  handler = &attempt;
+  if (SET_JUMP(attempt.jump)) {
+    if (PURE("lacks_attribute", class_of(exception)) == TRUE) return otherwise;
+    throw(exception);
+  }
+  V value = get_attribute(v, name);
+  handler = attempt.outer;
+  return value;
+}
+
+V get_attribute_or(V v, V name, V otherwise) {
+  if (is_left_to_python(v)) return has_attribute(v, name) == TRUE ? get_attribute(v, name) : otherwise;
+  V member = dict_find(type_of(v)->members, name = unwrapped(name));
+  if (type_of(v)->special[SPECIAL_getattr] || (member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_PROPERTY)))
+    return get_attribute_guarded(v, name, otherwise);
+  V value = find_attribute(v, name);
+  return value ? value : otherwise;
+}
+
+V has_attribute(V v, V name) {
+  if (is_left_to_python(v)) return operate_in_python("hasattr", 2, ARRAY(v, name));
+  V member = dict_find(type_of(v)->members, name = unwrapped(name));
+  return BOOL((member && ITEMS(member)[MEMBER_KIND] != INT(MEMBER_PROPERTY)) || get_attribute_or(v, name, 0));
+}
+
+/* `object.__setattr__`, which also changes a frozen instance. */
+V force_attribute(V v, V name, V value) {
+  if (IS_FOREIGN(v)) return PYTHON("setattr", v, name, value);
+  Type *type = type_of(v);
+  NEED(type->first_slot >= 0, TAG(v) == TAG_CLASS || TAG(v) == TAG_FUNCTION ? "shared state" : "error");
+  V slot = dict_find(type->slots, name = unwrapped(name));
+  if (slot) return SLOT(v, UNTAG(slot)) = value, NONE;
+  V member = dict_find(type->members, name), *extra = extra_of(v);
+  if (member) {
+    NEED(ITEMS(member)[MEMBER_SETTER] != NONE, "hidden member");
+    return CALL(ITEMS(member)[MEMBER_SETTER], v, value);
+  }
+  NEED(IS_STR(name) && PURE("takes_any_attribute", type->class_value) == TRUE, "error");
+  if (!*extra) *extra = new_dict();
+  return dict_store(*extra, name, value);
+}
+
+V set_attribute(V v, V name, V value) {
+  NEED(!(type_of(v)->flags & TYPE_FROZEN), "error");
+  return force_attribute(v, name, value);
+}
+
+/* The names of the attributes that are, or may be, set on an instance. */
+V attribute_names(V v) {
+  V names = to_list(type_of(v)->slots), *extra = extra_of(v);
+  if (extra && *extra) list_extend(names, *extra);
+  return names;
+}
+
+/* Uncovers the class's value, if there is one. It does not mind if the attribute is not set. */
+V delete_attribute(V v, V name) {
+  V slot = dict_find(type_of(v)->slots, name), *extra = extra_of(v);
+  if (slot) SLOT(v, UNTAG(slot)) = type_of(v)->blank[UNTAG(slot)];
+  else if (extra && *extra) dict_pop(*extra, name, NONE);
+  return NONE;
+}
+
+/* Whether a value is likely to lead to no game, and so can be handed to Python. */
+int is_plain_data(V v) {
+  if (IS_SEQUENCE(v) && LENGTH(v)) v = ITEMS(v)[0];
+  return !IS_INSTANCE(v) || type_of(v)->flags & (TYPE_FROZEN | TYPE_ENUM);
+}
+
+/* `vars` of a record or a foreign object. No other instance keeps its attributes in a dict. */
+V instance_dict(V v) {
+  NEED(IS_FOREIGN(v) || TAG(v) == TAG_RECORD, "vars");
+  return IS_FOREIGN(v) ? PYTHON("vars", v) : SLOT(v, SLOT_EXTRA);
+}
+
+V fill_record(V record, V fields, V hash) {
+  SLOT(record, SLOT_EXTRA) = fields;
+  SLOT(record, SLOT_HASH) = box_wide(wide_of(hash));
+  FOR_ENTRIES(entry, AS(Dict, fields)) {
+    V slot = dict_find(type_of(record)->slots, entry->key);
+    if (slot) SLOT(record, UNTAG(slot)) = entry->value;
+  }
+  return NONE;
+}
+
+/* Functions and calls. `keywords` is a dict, or 0 for none. */
+
+V new_cell(V value) {
+  V *cell = allocate(sizeof(V));
+  *cell = value;
+  return BOX(cell, TAG_CELL);
+}
+
+V new_function(const Code *code, V defaults, V keyword_defaults, const V *cells) {
+  Function *function = allocate_any(sizeof(Function) + code->cells * sizeof(V));
+  *function = (Function){code, defaults, keyword_defaults};
+  copy_items(function->cells, cells, code->cells);
+  return BOX(function, TAG_FUNCTION);
+}
+
+/* The entry of a function takes its named parameters, and then its `*args` and its `**kwargs`. */
+static V bind_and_call(V callee, V self, int count, const V *arguments, V keywords) {
+  Function *function = AS(Function, callee);
+  const Code *code = function->code;
+  int named = code->positional + code->keyword_only, given = 0, taken = 0;
+  V bound[MAX_ARGUMENTS], rest = code->has_args ? empty_sequence(TAG_TUPLE, 0, count + 1) : 0;
+  for (int at = self ? -1 : 0; at < count; at++) {
+    V argument = at < 0 ? self : arguments[at];
+    NEED(given < code->positional || rest, "error");
+    if (given < code->positional) bound[given++] = argument;
+    else list_append(rest, argument);
+  }
+  V others = !code->has_kwargs ? 0 : keywords ? dict_copy(keywords) : new_dict();
+  for (int at = given; at < named; at++) {
+    V name = ITEMS(constants[code->names])[at], value = 0;
+    if (keywords && at >= code->positional_only && (value = dict_find(keywords, name))) {
+      taken++;
+      if (others) dict_pop(others, name, 0);
+    } else if (at >= code->positional) {
+      value = function->keyword_defaults ? dict_find(function->keyword_defaults, name) : 0;
+    } else if (function->defaults && code->positional - at <= (int)LENGTH(function->defaults)) {
+      value = ITEMS(function->defaults)[LENGTH(function->defaults) - (code->positional - at)];
+    }
+    bound[at] = assigned(value);
+  }
+  NEED(!keywords || others || taken == (int)AS(Dict, keywords)->length, "error");
+  for (int at = code->positional_only; keywords && others && at < given; at++)
+    NEED(!dict_find(others, ITEMS(constants[code->names])[at]), "error");
+  if (rest) bound[named++] = rest;
+  bound[named] = others;
+  return code->entry(callee, bound);
+}
+
+static V call_foreign(V callee, int count, const V *arguments, V keywords) {
+  V packed[] = {callee, sequence_from(TAG_TUPLE, arguments, count), keywords ? keywords : NONE};
+  int is_pure = callee & FOREIGN_PURE;
+  return is_pure ? call_python_pure("call", 3, packed) : call_python("call", 3, packed);
+}
+
+static V call_with_self(V callee, V self, int count, const V *arguments, V keywords) {
+  if (TAG(callee) == TAG_FUNCTION) return bind_and_call(callee, self, count, arguments, keywords);
+  V all = sequence_from(TAG_LIST, arguments, count);
+  list_insert(all, INT(0), self);
+  return call_slow(callee, count + 1, ITEMS(all), keywords);
+}
+
+V call_slow(V callee, int count, const V *arguments, V keywords) {
+  switch (TAG(callee)) {
+  case TAG_FUNCTION: return bind_and_call(callee, 0, count, arguments, keywords);
+  case TAG_METHOD: return call_with_self(AS(Method, callee)->function, AS(Method, callee)->self, count, arguments, keywords);
+  case TAG_FOREIGN: return call_foreign(callee, count, arguments, keywords);
+  case TAG_CLASS: {
+    Class *class = AS(Class, callee);
+    if (!class->construct) return call_foreign(class->foreign, count, arguments, keywords);
+    V made = class->construct == NONE ? blank_instance(callee) : call_slow(class->construct, count, arguments, keywords);
+    if (class->initialise && TAG(made) == class->tag) call_with_self(class->initialise, made, count, arguments, keywords);
+    else NEED(class->construct != NONE || !(count || keywords), "error");
+    return made;
+  }
+  default: return call_with_self(assigned(type_of(callee)->special[SPECIAL_call]), callee, count, arguments, keywords);
+  }
+}
+
+V call_unpacked(V callee, V arguments, V keywords) {
+  int count = (int)LENGTH(arguments);
+  if (!keywords || !AS(Dict, keywords)->length) return call(callee, count, ITEMS(arguments));
+  return call_slow(callee, count, ITEMS(arguments), keywords);
+}
+
+V call_method(V v, V name, int count, const V *arguments, V keywords) {
+  V member = is_left_to_python(v) ? 0 : dict_find(type_of(v)->members, name);
+  int is_pythons = member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_UNTRANSLATED) && !IS_INSTANCE(unwrapped(v));
+  if (!is_pythons && !IS_FOREIGN(v)) return call_slow(get_attribute(v, name), count, arguments, keywords);
+  V packed[] = {v, name, sequence_from(TAG_TUPLE, arguments, count), keywords ? keywords : NONE};
+  return is_constant(v) ? call_python_pure("call_method", 4, packed) : call_python("call_method", 4, packed);
+}

@@ -1,0 +1,75 @@
+/* The runtime, which is compiled once and linked with every translated program. It needs only the C library.
+
+   Each file handles the usual cases of its subject, and leaves the rest to Python, through `call_python`. */
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#ifndef _WIN32
+#include <sys/mman.h>
+#endif
+
+#include "runtime.h"
+
+#define NEED(condition, reason) \
+  do { \
+    if (UNLIKELY(!(condition))) bail(reason); \
+  } while (0)
+
+#define PYTHON(operation, ...) call_python(operation, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
+#define PURE(operation, ...) call_python_pure(operation, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
+#define CALL(callee, ...) call_any(callee, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
+
+#define FOR_EACH(item, iterable) \
+  for (V source = iterate_slow(iterable), position = 0, item; (item = next_from(source, &position));)
+#define FOR_ENTRIES(entry, dict) \
+  for (DictEntry *entry = (dict)->entries, *end = entry ? entry + (dict)->filled : 0; entry != end; entry++) \
+    if (entry->key)
+#define FOR_MEMBERS(entry, set) \
+  for (SetEntry *entry = (set)->table, *end = entry + (set)->mask + 1; entry != end; entry++) \
+    if (entry->key)
+
+/* What Python lends to the runtime, and how this version of it behaves. `engine.py` has the same structure. */
+typedef struct {
+  V (*call)(const char *operation, int count, const V *arguments, int line, V *error);
+  intptr_t (*hash_bytes)(const void *bytes, intptr_t count);
+  double (*math[16])();
+  I hash_of_none;
+  int compensates_floats, compensates_ints; /* in `sum` */
+  int max_depth;
+} Host;
+
+static Host host;
+
+INLINE Type *type_of(V v) {
+  return &types[(IS_SMALL(v) ? TAG_INT : IS_INLINE_FLOAT(v) ? TAG_FLOAT : TAG(v)) >> 6];
+}
+
+/* The int or the string that a member of an IntEnum or a StrEnum stands for, or else `v`. */
+INLINE V unwrapped(V v) { return IS_INSTANCE(v) && type_of(v)->flags & TYPE_WRAPS_VALUE ? SLOT(v, SLOT_VALUE) : v; }
+
+INLINE V next_from(V source, V *position) {
+  if (IS_SEQUENCE(source)) return *position < LENGTH(source) ? ITEMS(source)[(*position)++] : 0;
+  return next_slow(source);
+}
+
+INLINE I hash_of(V v) {
+  if (IS_STR(v)) return TEXT(v)->hash;
+  return IS_SMALL(v) && !(v >> 61) ? UNTAG(v) : hash_slow(v);
+}
+
+static V call_any(V callee, int count, V *arguments) { return call(callee, count, arguments); }
+static V apply_operator(enum Special operator, V a, V b, int in_place);
+static V operate_in_python(const char *operation, int count, const V *operands);
+static void mark_roots(void);
+
+#include "memory.c"
+#include "numbers.c"
+#include "sequences.c"
+#include "dicts.c"
+#include "sets.c"
+#include "text.c"
+#include "protocols.c"
+#include "objects.c"
+#include "copying.c"
+#include "bridge.c"
