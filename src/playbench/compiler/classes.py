@@ -131,7 +131,9 @@ def can_be_native(cls: type, is_library: Callable[[str], bool]) -> bool:
 def _has_stand_in(cls: type) -> bool:
     if issubclass(cls, BaseException):
         return cls.__module__ == "builtins" and not issubclass(cls, OSError | UnicodeError | SyntaxError)
-    return cls in CLASSES and (cls in FIXED_TAGS or hasattr(CLASSES[cls], "__init__") and CLASSES[cls].__init__ is not object.__init__)
+    return cls in CLASSES and (
+        cls in FIXED_TAGS or hasattr(CLASSES[cls], "__init__") and CLASSES[cls].__init__ is not object.__init__
+    )
 
 
 def _is_frozen_dataclass(cls: type) -> bool:
@@ -150,7 +152,9 @@ def attributes_of(value: object) -> dict[str, Any]:
         own = {name: held for name, held in vars(value).items() if name[0] != "_" or name[-1] != "_"}
         return own | {"name": value.name, "value": value.value, "_name_": value.name}
     found = attributes(value)
-    for name in [name for name in found if isinstance(inspect.getattr_static(cls, name, None), functools.cached_property)]:
+    for name in [
+        name for name in found if isinstance(inspect.getattr_static(cls, name, None), functools.cached_property)
+    ]:
         del found[name]
     if isinstance(value, BaseException):
         return found | {"_args": value.args}
@@ -202,7 +206,9 @@ class NativeClass:
     def names(self) -> list[str]:
         """Of all that the class, its bases and their stand-ins define."""
         holders = [holder for base in self.cls.__mro__ for holder in (*CLASSES.get(base, object).__mro__[:-1], base)]
-        return [name for name in dict.fromkeys(name for holder in holders for name in vars(holder)) if self.member(name)]
+        return [
+            name for name in dict.fromkeys(name for holder in holders for name in vars(holder)) if self.member(name)
+        ]
 
     @functools.cached_property
     def members(self) -> dict[str, Member]:
@@ -313,9 +319,16 @@ class NativeClass:
                 case _:
                     uses = [node for node in ast.walk(statement) if isinstance(node, ast.Attribute)]
                     own = [node for node in uses if isinstance(node.value, ast.Name) and node.value.id == me]
-                    stores = sorted((one for one in own if isinstance(one.ctx, ast.Store)), key=lambda one: one.col_offset)
+                    stores = sorted(
+                        (one for one in own if isinstance(one.ctx, ast.Store)), key=lambda one: one.col_offset
+                    )
                     is_straight = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
-                    if (stores and not is_straight) or any(self.member(node.attr) and not self.has_slot(node.attr) and self.member(node.attr).kind != "value" for node in own):  # type: ignore[union-attr]
+                    if (stores and not is_straight) or any(
+                        self.member(node.attr)
+                        and not self.has_slot(node.attr)
+                        and self.member(node.attr).kind != "value"
+                        for node in own
+                    ):  # type: ignore[union-attr]
                         return False
                     names += [node.attr for node in stores]
         return True
@@ -328,7 +341,9 @@ class NativeClass:
         return int(C.FAMILY_OBJECT_WITH_EQ if has_eq else C.FAMILY_OBJECT)
 
     def _differs_from_dict(self, name: str) -> bool:
-        is_same = name == "__ne__" or (issubclass(self.cls, OrderedDict) and name in ("__iter__", "__setitem__", "__delitem__", "__reversed__"))
+        is_same = name == "__ne__" or (
+            issubclass(self.cls, OrderedDict) and name in ("__iter__", "__setitem__", "__delitem__", "__reversed__")
+        )
         return not is_same
 
     def _declare_from_class(self) -> None:
@@ -341,5 +356,9 @@ class NativeClass:
             for name in [*annotations, *vars(base)]:
                 member = self.member(name)
                 is_data = name in annotations if member is None else member.kind == "value"
-                if is_data and not is_constant(name, annotations.get(name, "")) and (name[0] != "_" or name in annotations):
+                if (
+                    is_data
+                    and not is_constant(name, annotations.get(name, ""))
+                    and (name[0] != "_" or name in annotations)
+                ):
                     self.declare(name)

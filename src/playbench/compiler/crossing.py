@@ -224,7 +224,11 @@ class Crossing:
         for name, position in native.slots.items():
             heap.write(word, position, self._word(held.pop(name)) if name in held else 0)
         if isinstance(value, Record | enum.Enum):
-            heap.write(word, C.SLOT_HASH, heap.new(C.TAG_INT, hash(value) & words.WORD_MASK, -(hash(value) < 0) & words.WORD_MASK))
+            heap.write(
+                word,
+                C.SLOT_HASH,
+                heap.new(C.TAG_INT, hash(value) & words.WORD_MASK, -(hash(value) < 0) & words.WORD_MASK),
+            )
         if isinstance(value, enum.Enum):
             heap.write(word, C.SLOT_VALUE, self._word(value.value))
         extra = vars(value) if isinstance(value, Record) else held
@@ -299,12 +303,24 @@ class Crossing:
 
     def _instance(self, word: int, native: NativeClass) -> Any:
         heap, cls = self._heap, native.cls
-        if not self._takes_games and issubclass(cls, Game | Player) and not (self._minds_order and issubclass(cls, Player)):
+        if (
+            not self._takes_games
+            and issubclass(cls, Game | Player)
+            and not (self._minds_order and issubclass(cls, Player))
+        ):
             raise Bailout(f"crossing:a {'game' if issubclass(cls, Game) else 'player'}, or what refers to one,")
-        if hasattr(stand_in_hook(cls, "_import"), "__call__") and not issubclass(cls, dict) or stand_in_hook(cls, "_export"):  # noqa: B004
+        if (
+            hasattr(stand_in_hook(cls, "_import"), "__call__")
+            and not issubclass(cls, dict)
+            or stand_in_hook(cls, "_export")
+        ):  # noqa: B004
             rebuild = stand_in_hook(cls, "_export")
             return rebuild(self._attributes(word, native)) if rebuild else self._callable(word)
-        base: Any = next(base for base in cls.__mro__ if not base.__flags__ & 1 << 9 or base.__module__ == "collections" and "__new__" in vars(base))
+        base: Any = next(
+            base
+            for base in cls.__mro__
+            if not base.__flags__ & 1 << 9 or base.__module__ == "collections" and "__new__" in vars(base)
+        )
         value = self.exported[word] = base.__new__(cls)
         if isinstance(value, list):
             list.extend(value, self._items(word))
@@ -325,10 +341,22 @@ class Crossing:
             return extra | {"_source": self.to_python(slots[native.slots["_source"]])}
         if self._minds_order and issubclass(native.cls, Player):
             return {"name": self.to_python(slots[native.slots["name"]])}
-        found = {name: self.to_python(slots[at]) for name, at in native.slots.items() if slots[at] and at < native.lasting_words}
-        unsure = [name for name in native.class_values if name not in native.initialised and found[name] is native.class_values[name]]
+        found = {
+            name: self.to_python(slots[at])
+            for name, at in native.slots.items()
+            if slots[at] and at < native.lasting_words
+        }
+        unsure = [
+            name
+            for name in native.class_values
+            if name not in native.initialised and found[name] is native.class_values[name]
+        ]
         late = found.keys() - native.initialised - set(unsure)
-        if self._minds_order and native.is_designers and (len(late) + len(extra) > 1 or native.stored.intersection(unsure)):
+        if (
+            self._minds_order
+            and native.is_designers
+            and (len(late) + len(extra) > 1 or native.stored.intersection(unsure))
+        ):
             raise Bailout(f"attribute order:{native.cls.__name__}")
         return {name: held for name, held in found.items() if name not in unsure} | extra
 
@@ -350,7 +378,13 @@ def contents_of(value: Any) -> list[object]:
             return [value.cell_contents]
         except ValueError:
             return []
-    items = [*value, *value.values()] if isinstance(value, dict) else list(value) if isinstance(value, list | tuple | set | frozenset) else []
+    items = (
+        [*value, *value.values()]
+        if isinstance(value, dict)
+        else list(value)
+        if isinstance(value, list | tuple | set | frozenset)
+        else []
+    )
     return items if type(value) in (list, tuple, dict, set, frozenset) else items + list(attributes_of(value).values())
 
 
@@ -363,7 +397,12 @@ def _is_same(one: object, other: object) -> bool:
     """A stand-in's attributes are made anew each time that they are read."""
     if one is other:
         return True
-    return type(one) is type(other) and isinstance(one, list | tuple) and len(one) == len(other) and all(map(operator.is_, one, other))  # type: ignore[arg-type, call-overload]
+    return (
+        type(one) is type(other)
+        and isinstance(one, list | tuple)
+        and len(one) == len(other)
+        and all(map(operator.is_, one, other))
+    )  # type: ignore[arg-type, call-overload]
 
 
 def is_mutable(value: object) -> bool:

@@ -46,7 +46,9 @@ def _is_one_of(natives: Iterable[NativeClass]) -> str:
 
 
 def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, name: str, constant: str) -> str:
-    natives = [one for one in program.classes.values() if (one.cls in classes if is_exact else issubclass(one.cls, classes))]
+    natives = [
+        one for one in program.classes.values() if (one.cls in classes if is_exact else issubclass(one.cls, classes))
+    ]
     foreign = f"{'is_exactly' if is_exact else 'is_instance_slow'}(self, {constant})"
     return f"INLINE int {name}(V self) {{ return {_is_one_of(natives)} || (UNLIKELY(IS_FOREIGN(self)) && {foreign}); }}"
 
@@ -55,13 +57,18 @@ def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, nam
 
 
 def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
-    arguments = [f"a{number}" for number in range(site.positional + len(site.keywords) + (site.kind in ("set", "force")))]
+    arguments = [
+        f"a{number}" for number in range(site.positional + len(site.keywords) + (site.kind in ("set", "force")))
+    ]
     groups: defaultdict[str, list[NativeClass]] = defaultdict(list)
     for native, member in dispatcher.cases.items():
         if case := _case(program, site, native, member, arguments):
             groups[case].append(native)
     lines = [case if site.cls else f"if ({_is_one_of(natives)}) {{ {case} }}" for case, natives in groups.items()]
-    name, keywords = program.text(site.name), program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False)))
+    name, keywords = (
+        program.text(site.name),
+        program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False))),
+    )
     lookup = {
         "get": f"get_attribute(self, {name})",
         "has": f"has_attribute(self, {name})",
@@ -70,7 +77,9 @@ def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
         "call": f"call_method(self, {name}, {c_array(arguments[: site.positional])}, {keywords})",
     }[site.kind]
     parameters, passed = ", ".join(f"V {one}" for one in ["self", *arguments]), ", ".join(["self", *arguments])
-    is_expected = not groups or (site.kind == "call" and any(str is one.cls and one.member(site.name) for one in dispatcher.cases))
+    is_expected = not groups or (
+        site.kind == "call" and any(str is one.cls and one.member(site.name) for one in dispatcher.cases)
+    )
     head = "INLINE" if len(groups) <= _MOST_CASES_INLINED else "LOCAL"
     body = "".join(f"  {line}\n" for line in lines)
     if is_expected:
@@ -119,7 +128,9 @@ def _function(function: Function, is_recursive: bool) -> str:
             return f"LOCAL {_signature(function)} {{\n{declarations}{body}\n}}"
         inner = f"LOCAL {_signature(function, 'body')} {{\n{declarations}{body}\n}}"
         return f"{inner}\n\nLOCAL {_signature(function)} {_counting_depth(function, ', '.join(parameters))}"
-    fields = "".join(f" {declaration};" for declaration in [*(f"V {one}" for one in parameters), *function.declarations])
+    fields = "".join(
+        f" {declaration};" for declaration in [*(f"V {one}" for one in parameters), *function.declarations]
+    )
     resumes = "".join(f" case {state}: goto resume_{state};" for state in range(1, function.yields + 1))
     return f"""typedef struct {{ Generator head;{fields} }} {name}Frame;
 
@@ -155,7 +166,9 @@ def _nesting(node: ast.AST) -> int:
 def _entry(function: Function) -> str:
     arguments = ["closure"] * bool(function.definition.free)
     arguments += [f"arguments[{number}]" for number in range(len(function.definition.parameters))]
-    return f"LOCAL V {function.name}entry(V closure, V *arguments) {{ return {function.name}({', '.join(arguments)}); }}"
+    return (
+        f"LOCAL V {function.name}entry(V closure, V *arguments) {{ return {function.name}({', '.join(arguments)}); }}"
+    )
 
 
 def _code(program: Program, function: Function) -> str:
@@ -188,7 +201,9 @@ def _recursive(program: Program) -> set[str]:
 
 def _holds_value(native: NativeClass, name: str) -> bool:
     member = native.member(name)
-    return native.cls is Record or native.has_slot(name) or (member is not None and member.kind in ("value", "property"))
+    return (
+        native.cls is Record or native.has_slot(name) or (member is not None and member.kind in ("value", "property"))
+    )
 
 
 def _reachable(graph: dict[str, set[str]], start: str, through_values: bool) -> Iterator[str]:

@@ -28,7 +28,9 @@ from playbench.core import legible, view
 from playbench.core.copying import Copier
 
 _Word: Final = ctypes.c_uint64
-_Callback: Final = ctypes.CFUNCTYPE(_Word, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(_Word), ctypes.c_int, ctypes.POINTER(_Word))
+_Callback: Final = ctypes.CFUNCTYPE(
+    _Word, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(_Word), ctypes.c_int, ctypes.POINTER(_Word)
+)
 
 _FRAMES_IN_RESERVE: Final = 120
 """Of Python's recursion limit: for what calls the rules, and for what they call that does not count its depth."""
@@ -42,7 +44,9 @@ _MEMBER_KINDS: Final = {"method": C.MEMBER_METHOD, "property": C.MEMBER_PROPERTY
 
 def _goes_first(right: type, left: type, reflected: str) -> bool:
     is_comparison = not reflected.startswith("__r")
-    return issubclass(right, left) and (is_comparison or getattr(right, reflected) is not getattr(left, reflected, None))
+    return issubclass(right, left) and (
+        is_comparison or getattr(right, reflected) is not getattr(left, reflected, None)
+    )
 
 
 _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
@@ -138,7 +142,10 @@ class Engine:
         with self._library.lock:
             if self._library.user is not self:
                 return False
-            return len(self._heap.handles) > _MAX_HANDLES // 10 or words.int_of(self._request("text_bytes")) > _MAX_TEXT_BYTES
+            return (
+                len(self._heap.handles) > _MAX_HANDLES // 10
+                or words.int_of(self._request("text_bytes")) > _MAX_TEXT_BYTES
+            )
 
     def unload(self) -> None:
         """Have the next call start from fresh copies of the data."""
@@ -172,7 +179,9 @@ class Engine:
         # Keys are hashed as dicts are filled, which may run the program's own methods. So those come first.
         crossing = Crossing(heap)
         with crossing.filling_later():
-            constants = [self._take(crossing, value, names.get(id(value), "a constant")) for value in self._program.constants]
+            constants = [
+                self._take(crossing, value, names.get(id(value), "a constant")) for value in self._program.constants
+            ]
             self._request("constants", *constants)
             for native in classes:
                 self._define_class(crossing, native)
@@ -209,7 +218,11 @@ class Engine:
         self._request("define_type", native.tag_value, *described, *numbers)
 
     def _define_class(self, crossing: Crossing, native: NativeClass) -> None:
-        heap, exposed, name = self._heap, self._program.exposed[native], f"an attribute of the class {native.cls.__name__}"
+        heap, exposed, name = (
+            self._heap,
+            self._program.exposed[native],
+            f"an attribute of the class {native.cls.__name__}",
+        )
         blank = heap.new(0, *[0] * native.words) if native.has_slots else 0
         for slot, value in native.class_values.items():
             heap.write(blank, native.slots[slot], self._take(crossing, value, name))
@@ -230,7 +243,9 @@ class Engine:
 
     def _table(self, entries: dict[str, int]) -> int:
         table = self._heap.new(C.TAG_DICT, *[0] * C.DICT_WORDS)
-        self._request("fill_dict", table, *(word for key, value in entries.items() for word in (self._heap.text_word(key), value)))
+        self._request(
+            "fill_dict", table, *(word for key, value in entries.items() for word in (self._heap.text_word(key), value))
+        )
         return table
 
     # Calls into Python.
@@ -257,14 +272,20 @@ class Engine:
             is_same = (Copier({}).clone if is_snapshot else copy.deepcopy)(value) is value
             return words.TRUE if is_same or (is_snapshot and heap.is_handle_shared(value)) else words.FALSE
         only_reads = any(subject is function for function in (legible.canonical, legible.legible, view.position))
-        crossing = Crossing(heap, takes_games=only_reads and subject is not legible.canonical, minds_order=subject is legible.canonical)
+        crossing = Crossing(
+            heap, takes_games=only_reads and subject is not legible.canonical, minds_order=subject is legible.canonical
+        )
         operation = _OPERATIONS.get(name) or getattr(builtins, name, None) or getattr(operator, name)
         values = [crossing.to_python(word) for word in arguments]
         lent = [] if only_reads else [(word, value) for word, value in crossing.exported.items() if _is_lent(value)]
         copies = [value for _, value in lent]
-        before = [contents_of(value) if is_mutable(value) and not isinstance(value, Iterator) else None for value in copies]
+        before = [
+            contents_of(value) if is_mutable(value) and not isinstance(value, Iterator) else None for value in copies
+        ]
         counts = [references(copies, at) for at in range(len(copies))]
-        called = _spoken(subject or (f"{type(values[0]).__name__}.{values[1]}" if name == "call_method" else name.strip("_")))
+        called = _spoken(
+            subject or (f"{type(values[0]).__name__}.{values[1]}" if name == "call_method" else name.strip("_"))
+        )
         try:
             result = [operation(*values)]
             word = crossing.to_native(result[0]) if _is_fresh(result, 0, 0, crossing, heap) else heap.handle(result[0])
@@ -289,7 +310,11 @@ def _is_lent(value: object) -> bool:
 def _is_fresh(holder: list[Any], position: int, known: int, crossing: Crossing, heap: Heap) -> bool:
     """Return whether a result can be copied: nothing in it that can change is also held elsewhere in Python."""
     cls = type(holder[position])
-    if id(holder[position]) in crossing.imported or id(holder[position]) in heap.words or cls not in heap.program.classes:
+    if (
+        id(holder[position]) in crossing.imported
+        or id(holder[position]) in heap.words
+        or cls not in heap.program.classes
+    ):
         return True
     if not (heap.program.classes[cls].has_slots or issubclass(cls, list | tuple | dict | set | frozenset)):
         return True

@@ -35,13 +35,19 @@ def generated_member(cls: type, name: str) -> object:
         return property(getter, generate_function(f"def set_{name}(self, value): {tracker}._set(value)"))
     if isinstance(member, functools.cached_property):
         return _cached_property(member)
-    code = getattr(inspect.unwrap(getattr(member, "__func__", member)), "__code__", None) if callable(member) or isinstance(member, classmethod) else None
+    code = (
+        getattr(inspect.unwrap(getattr(member, "__func__", member)), "__code__", None)
+        if callable(member) or isinstance(member, classmethod)
+        else None
+    )
     if code is None:
         return None
     if code.co_filename == functools.total_ordering.__code__.co_filename and name in _COMPARISONS:
         return _derived_comparison(name, code.co_name)
     if is_named_tuple(cls) and (code.co_filename[0] == "<" or name in ("_make", "_replace", "_asdict", "__repr__")):
-        return _named_tuple_method(cls, name) if code.co_filename[0] == "<" or "collections" in code.co_filename else None
+        return (
+            _named_tuple_method(cls, name) if code.co_filename[0] == "<" or "collections" in code.co_filename else None
+        )
     if "__dataclass_fields__" in vars(cls) and code.co_filename[0] == "<":
         return _dataclass_method(cls, name)
     return None
@@ -149,7 +155,11 @@ def _dataclass_init(cls: Any) -> FunctionType:
             value = f"_default_{name}"
             names[value] = field.default
         is_frozen = cls.__dataclass_params__.frozen
-        body.append(f"_force({self_name.name}, {name!r}, {value})" if is_frozen else f"{self_name.name}.{name} = {value}")
+        body.append(
+            f"_force({self_name.name}, {name!r}, {value})" if is_frozen else f"{self_name.name}.{name} = {value}"
+        )
     if hasattr(cls, "__post_init__"):
-        body.append(f"{self_name.name}.__post_init__({', '.join(one.name for one in parameters if one.name not in fields)})")
+        body.append(
+            f"{self_name.name}.__post_init__({', '.join(one.name for one in parameters if one.name not in fields)})"
+        )
     return generate_function(f"def __init__({', '.join(head)}): {'; '.join(body) or 'pass'}", **names)

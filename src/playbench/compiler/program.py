@@ -293,7 +293,9 @@ class Program:
             self._pending.append(self.functions[definition, receiver])
         return self.functions[definition, receiver]
 
-    def nested(self, outer: Definition, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp, visible: set[str]) -> Definition:
+    def nested(
+        self, outer: Definition, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp, visible: set[str]
+    ) -> Definition:
         """Return the definition of an inner function, which all translations of the outer one share."""
         definition = self._definitions.get((outer, node)) or outer.nested(node, visible)
         self._definitions[outer, node] = definition
@@ -436,12 +438,17 @@ class Program:
             receiver = None if member.base is BaseException else native.cls
             return self.call(member.value, ["self"], {}, callees, receiver) if member.kind == "property" else None
         arguments = [f"a{number}" for number in range(site.positional + len(site.keywords))]
-        positional, keywords = arguments[: site.positional], dict(zip(site.keywords, arguments[site.positional :], strict=True))
+        positional, keywords = (
+            arguments[: site.positional],
+            dict(zip(site.keywords, arguments[site.positional :], strict=True)),
+        )
         match member.kind:
             case "method":
                 return self.call(member.value, ["self", *positional], keywords, callees, native.cls)
             case "classmethod":
-                return self.call(member.value, [self.constant(native.cls), *positional], keywords, callees, native.cls, True)
+                return self.call(
+                    member.value, [self.constant(native.cls), *positional], keywords, callees, native.cls, True
+                )
             case "staticmethod":
                 return self.call(member.value, positional, keywords, callees)
         return None

@@ -47,12 +47,18 @@ def find_compiler() -> list[str]:
         if path := shutil.which(name):
             return [path, *options]
     repair = "Unset CC, or correct it" if chosen else f"Run `{Path(sys.executable).name} -m pip install ziglang`"
-    raise CannotCompileError(f"there is no C compiler{f' ({chosen[0]})' if chosen else ''}. {repair} for much faster runs.")
+    raise CannotCompileError(
+        f"there is no C compiler{f' ({chosen[0]})' if chosen else ''}. {repair} for much faster runs."
+    )
 
 
 def zig_command() -> list[str] | None:
     spec = importlib.util.find_spec("ziglang")
-    return [str(Path(spec.origin).with_name("zig.exe" if os.name == "nt" else "zig")), "cc"] if spec and spec.origin else None
+    return (
+        [str(Path(spec.origin).with_name("zig.exe" if os.name == "nt" else "zig")), "cc"]
+        if spec and spec.origin
+        else None
+    )
 
 
 def cache_folder() -> Path:
@@ -69,7 +75,14 @@ class Build:
         self._compiler = [*find_compiler(), *FLAGS, *["-fPIC"] * (os.name != "nt")]
         self._options = shlex.split(os.environ.get("PLAYBENCH_CFLAGS", ""))
         identity = Path(self._compiler[0]).resolve().stat()
-        tools = (self._compiler, identity.st_size, identity.st_mtime_ns, platform.machine(), self._options, _runtime_digest())
+        tools = (
+            self._compiler,
+            identity.st_size,
+            identity.st_mtime_ns,
+            platform.machine(),
+            self._options,
+            _runtime_digest(),
+        )
         self._runtime = cache_folder() / f"runtime-{_digest(tools, RUNTIME_FLAGS)}.o"
         self.path = cache_folder() / f"program-{_digest(tools, RUNTIME_FLAGS, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
         self._is_cancelled = threading.Event()
@@ -132,7 +145,9 @@ class Build:
             claim.unlink(missing_ok=True)
 
     def _compile(self, scratch: Path, claim: Path) -> None:
-        source, program, runtime, library = (scratch / name for name in ("program.c", "program.o", "runtime.o", self.path.name))
+        source, program, runtime, library = (
+            scratch / name for name in ("program.c", "program.o", "runtime.o", self.path.name)
+        )
         source.write_text(self._source, encoding="utf-8")
         commands = [[*PROGRAM_FLAGS, "-I", str(RUNTIME), "-c", str(source), "-o", str(program)]]
         if is_first := not self._runtime.is_file():
@@ -175,7 +190,9 @@ class Build:
         if any(process.returncode for process in processes):
             lines = log.read_text(errors="replace").splitlines() or ["no message"]
             first = next((line for line in lines if "error" in line.casefold()), lines[-1])
-            raise CannotCompileError(f"the C compiler failed ({first.strip()[-200:]}). Pass --compile never to skip it.")
+            raise CannotCompileError(
+                f"the C compiler failed ({first.strip()[-200:]}). Pass --compile never to skip it."
+            )
 
 
 def _digest(*parts: object) -> str:

@@ -24,7 +24,9 @@ class Calls(Loops):
             raise UntranslatableError(f"syntax:{ast.unparse(node.func)}()")
         if isinstance(callee, Primitive):
             return self._primitive(callee, node.args)
-        is_unpacked = any(isinstance(one, ast.Starred) for one in node.args) or any(not one.arg for one in node.keywords)
+        is_unpacked = any(isinstance(one, ast.Starred) for one in node.args) or any(
+            not one.arg for one in node.keywords
+        )
         match node.func:
             case ast.Attribute(ast.Call(function, given), name) if self.known(function) is super:
                 return self._call_inherited(node, given, name, is_unpacked)
@@ -42,12 +44,18 @@ class Calls(Loops):
     def call_value(self, callee: Value, arguments: list[str], keywords: dict[str, str]) -> Value:
         self.function.callees.add(ANY_FUNCTION)
         if keywords:
-            return self.result_of_call(f"call_slow({callee.code}, {c_array(arguments)}, {self.program.keywords(keywords)})")
+            return self.result_of_call(
+                f"call_slow({callee.code}, {c_array(arguments)}, {self.program.keywords(keywords)})"
+            )
         return self.result_of_call(f"call({callee.code}, {c_array(arguments)})")
 
     def call_known(self, callee: Any, arguments: list[str], keywords: dict[str, str]) -> Value:
         program = self.program
-        if isinstance(callee, MethodType) and isinstance(cls := callee.__self__, type) and program.translation(callee.__func__):
+        if (
+            isinstance(callee, MethodType)
+            and isinstance(cls := callee.__self__, type)
+            and program.translation(callee.__func__)
+        ):
             return self._direct(callee.__func__, [self.constant(cls).code, *arguments], keywords, cls, takes_class=True)
         if isinstance(callee, type) and not program.translation(callee) and program.can_construct(callee):
             return self._construct(callee, arguments, keywords)
@@ -75,7 +83,9 @@ class Calls(Loops):
             return lambda argument: argument if known is None else self.call_known(known, [argument.code], {})
         function = self.temporary(self.value(node).code).code
         self.function.callees.add(ANY_FUNCTION)
-        return lambda given: self.result_of_call(f"{function} == NONE ? {given.code} : call({function}, 1, ARRAY({given.code}))")
+        return lambda given: self.result_of_call(
+            f"{function} == NONE ? {given.code} : call({function}, 1, ARRAY({given.code}))"
+        )
 
     def closure(self, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp) -> Value:
         """Return a new function or, for a generator expression, its generator."""
@@ -100,9 +110,16 @@ class Calls(Loops):
         return arguments, {str(one.arg): self.value(one.value).code for one in node.keywords}
 
     def _direct(
-        self, callee: object, arguments: list[str], keywords: dict[str, str], receiver: type | None = None, takes_class: bool = False
+        self,
+        callee: object,
+        arguments: list[str],
+        keywords: dict[str, str],
+        receiver: type | None = None,
+        takes_class: bool = False,
     ) -> Value:
-        return self.result_of_call(self.program.call(callee, arguments, keywords, self.function.callees, receiver, takes_class))
+        return self.result_of_call(
+            self.program.call(callee, arguments, keywords, self.function.callees, receiver, takes_class)
+        )
 
     def _primitive(self, primitive: Primitive, arguments: list[ast.expr]) -> Value:
         if primitive.name == "bail":

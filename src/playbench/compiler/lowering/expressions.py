@@ -67,7 +67,9 @@ class Expressions(Builder, ABC):
             case ast.Call():
                 return self.call(node)
             case ast.BinOp(left, operator, right):
-                return self.temporary(f"op_{OPERATORS[type(operator)]}({self.value(left).code}, {self.value(right).code})")
+                return self.temporary(
+                    f"op_{OPERATORS[type(operator)]}({self.value(left).code}, {self.value(right).code})"
+                )
             case ast.UnaryOp(ast.Not()):
                 return self.temporary(f"BOOL({self.test(node)})", bool)
             case ast.UnaryOp(operator, operand):
@@ -84,7 +86,9 @@ class Expressions(Builder, ABC):
                 return value
             case ast.JoinedStr(parts):
                 texts = [self._formatted(part).code for part in parts]
-                return Value(texts[0], str) if len(texts) == 1 else self.temporary(f"concatenate({c_array(texts)})", str)
+                return (
+                    Value(texts[0], str) if len(texts) == 1 else self.temporary(f"concatenate({c_array(texts)})", str)
+                )
             case ast.Lambda() | ast.GeneratorExp():
                 return self.closure(node)
             case ast.Yield(yielded):
@@ -199,7 +203,9 @@ class Expressions(Builder, ABC):
         return f"is_{_COMPARISONS[type(operator)]}({operands})"
 
     def _membership(self, item: Value, container: ast.expr) -> str:
-        if not isinstance(container, ast.Tuple | ast.List) or any(isinstance(one, ast.Starred) for one in container.elts):
+        if not isinstance(container, ast.Tuple | ast.List) or any(
+            isinstance(one, ast.Starred) for one in container.elts
+        ):
             return f"contains({self.iterable(container).code}, {item.code})"
         others = [(self.value(one), self.known(one)) for one in container.elts]
         tests = [self._relation(ast.Eq(), item, other, UNKNOWN, known) for other, known in others]

@@ -71,7 +71,9 @@ def _sum(w: Calls, items: ast.expr, /, start: ast.expr | None = None) -> Value |
     return w.temporary(f"IS_SMALL({total}) ? {total} : sum_end({total})")
 
 
-def _extreme(w: Calls, beats: str, values: tuple[ast.expr, ...], key: ast.expr, default: ast.expr | None) -> Value | None:
+def _extreme(
+    w: Calls, beats: str, values: tuple[ast.expr, ...], key: ast.expr, default: ast.expr | None
+) -> Value | None:
     if len(values) > 1 and key is _NONE and default is None:
         best, *others = [w.value(value) for value in values]
         for other in others:
@@ -84,7 +86,9 @@ def _extreme(w: Calls, beats: str, values: tuple[ast.expr, ...], key: ast.expr, 
     with w.each(values[0]) as item:
         value = w.temporary(w.whole(item).code)
         own_key = key_of(value).code
-        w.emit(f"if (!{best.code} || {beats}({own_key}, {best_key})) {best.code} = {value.code}, {best_key} = {own_key};")
+        w.emit(
+            f"if (!{best.code} || {beats}({own_key}, {best_key})) {best.code} = {value.code}, {best_key} = {own_key};"
+        )
     w.emit(f"if (!{best.code}) {f'{best.code} = {otherwise.code}' if otherwise else 'throw_error(VALUE_ERROR)'};")
     return best
 

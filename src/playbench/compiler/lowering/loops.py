@@ -38,13 +38,20 @@ class Loops(Expressions):
             keywords = {one.arg: one.value for one in node.keywords}
             if function is range and 1 <= len(arguments) <= 3 and not keywords:
                 return self._range(arguments)
-            if function is enumerate and arguments and len(arguments) + len(keywords) <= 2 and keywords.keys() <= {"start"}:
+            if (
+                function is enumerate
+                and arguments
+                and len(arguments) + len(keywords) <= 2
+                and keywords.keys() <= {"start"}
+            ):
                 return self._enumerate(*arguments, *keywords.values())
             is_strict = self.known(keywords["strict"]) if "strict" in keywords else False
             if function is zip and arguments and keywords.keys() <= {"strict"} and isinstance(is_strict, bool):
                 return self._zip([self._cursor(argument) for argument in arguments], is_strict)
             match node:
-                case ast.Call(ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as mapping, "items"), [], []):
+                case ast.Call(
+                    ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as mapping, "items"), [], []
+                ):
                     if function is UNKNOWN:
                         return self._pairs(self.value(mapping))
         return self._items(self.temporary(f"iterate({self.iterable(node).code})").code)
@@ -63,7 +70,9 @@ class Loops(Expressions):
         """For `mapping.items()`, whose pairs are seldom kept. Any other class's `items` must give pairs too."""
         items = self.dispatch(Site("call", "items", mapping.cls))
         source = self.declare("t")
-        self.emit(f"{source} = TAG({mapping.code}) == TAG_DICT ? dict_items({mapping.code}) : to_iterator({items}({mapping.code}));")
+        self.emit(
+            f"{source} = TAG({mapping.code}) == TAG_DICT ? dict_items({mapping.code}) : to_iterator({items}({mapping.code}));"
+        )
 
         def advance(done: str) -> Item:
             pair = self.temporary(f"next_pair({source})", c_type="Pair").code

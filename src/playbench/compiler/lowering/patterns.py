@@ -59,7 +59,9 @@ class Pattern:
 
     def _sequence(self, parts: list[ast.pattern], subject: str) -> None:
         w = self._w
-        self._require(f"{w.program.class_test((Sequence,))}({subject}) && !{w.program.class_test((str, bytes))}({subject})")
+        self._require(
+            f"{w.program.class_test((Sequence,))}({subject}) && !{w.program.class_test((str, bytes))}({subject})"
+        )
         items = w.temporary(f"to_sequence({subject})").code
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
         self._require(f"LENGTH({items}) {'==' if star == len(parts) else '+ 1 >='} {len(parts)}")

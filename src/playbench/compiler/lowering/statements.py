@@ -368,7 +368,9 @@ class Statements(Calls):
 
         if isinstance(context, ast.Call) and self.known(context.func) is contextlib.suppress:
             classes = ast.Tuple(context.args, ast.Load())
-            self._guarded(write_body, lambda error: self.emit(f"if (!{self._is_caught(error, classes)}) throw({error});"))
+            self._guarded(
+                write_body, lambda error: self.emit(f"if (!{self._is_caught(error, classes)}) throw({error});")
+            )
             return
         manager = self.temporary(self.value(context).code).code
         entered = self.result_of_call(f"{self.dispatch(Site('call', '__enter__'))}({manager})")
