@@ -4,17 +4,14 @@ The price of a game comes from counting the lines of Python that it runs, not fr
 plays the same games on any machine, however busy. Only a game that runs mostly outside Python has to be timed.
 """
 
-import ast
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playbench.core.errors import InputError
 from playbench.playtest.defaults import MINUTES
-from playbench.playtest.job import Job, require_whole
+from playbench.playtest.job import require_whole
 from playbench.playtest.observers import Effort
-from playbench.playtest.sources import imports_of
 
 _SECONDS_A_MINUTE = 160.0
 """Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""
@@ -90,11 +87,3 @@ def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
     if timed > max(_NATIVE_CODE * counted, 1e-3):
         return _UNCOMPILED * 2.0 ** round(math.log2(timed))
     return counted * _UNCOMPILED * _UNCOUNTED if uses_library else counted
-
-
-def uses_library(job: Job) -> bool:
-    """Whether the rules import code that is not compiled with them: any but their own, Python's and our interface."""
-    modules = job.source.modules
-    own = {name.partition(".")[0] for name in modules} | {"playbench", *sys.stdlib_module_names}
-    names = [name for file in modules.values() for name in imports_of(ast.parse(file.read_bytes()), None)]
-    return any(name.partition(".")[0] not in own or name.startswith("playbench.hidden_rules") for name in names)

@@ -15,7 +15,7 @@ from playbench.balance.versions import Changes, Version
 from playbench.core.errors import InputError
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiler.choice import Mode
+from playbench.playtest.compiling import Mode
 from playbench.playtest.defaults import GAMES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job, require_whole
 from playbench.playtest.ledger import Ledger
@@ -80,7 +80,7 @@ def compare(
 
 
 def _play(study: Study, games: int) -> Sample:
-    study.hasten([study.job], study.price(study.job) * games)
+    study.expect(study.price(study.job) * games)
     [ledger] = study.fill([Ledger(Order.of(study.job, range(games), Wants(rows=True)))])
     study.reporter.heed(ledger.doubts)
     return Sample(ledger)

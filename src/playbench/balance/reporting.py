@@ -20,7 +20,7 @@ from playbench.bots.steering import DEALT
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiler.choice import Mode
+from playbench.playtest.compiling import Mode
 from playbench.playtest.defaults import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job, seat_counts
 from playbench.playtest.progress import Reporter
@@ -69,7 +69,7 @@ def report(
         study.reporter.mention("Watching some games closely.")
         _warn_of_slow_play(study)
         work = min(budget.seconds, study.price(job) * _MEASUREMENTS * (games or _PLENTY))
-        study.hasten(jobs, work * len(agenda) / len(USUAL))
+        study.expect(work * len(agenda) / len(USUAL))
         if ground.survey.finished:
             _require_decision(ground, factions)
             for number, item in enumerate(agenda, 1):
@@ -107,7 +107,7 @@ def tournament(
     with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
         ground = Groundwork(study, entrants, [job.players])
         work = sum(study.price(study.table_of(bot)) for bot in entrants) * len(entrants) * (games or _PLENTY)
-        study.hasten(jobs, work if games else min(work, budget.seconds))
+        study.expect(work if games else min(work, budget.seconds))
         finding = strategies.ask(ground, part=1.0, games=games) if ground.is_contest else skill.ask(ground)
         study.findings += filter(None, [finding])
     study.findings += [failures.ask(study)] * bool(study.mishaps)

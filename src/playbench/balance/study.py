@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from playbench.balance.budget import Budget, price_of, uses_library
+from playbench.balance.budget import Budget, price_of
 from playbench.balance.findings import Finding, Report
 from playbench.balance.sample import Sample
 from playbench.bots.plan import BotPlan
@@ -31,8 +31,6 @@ BRIEF_ROWS = Wants(rows=True, tally=False)
 
 _PRICING_SECONDS = 0.03
 _MOST_GAMES_PRICED = 40
-_COMPILED_BESIDE_A_LIBRARY = 0.1
-"""The share of such a game's price that compiling does anything for."""
 
 
 class Mishap(NamedTuple):
@@ -53,7 +51,7 @@ class Study:
         """All that have played, by label."""
         self.mishaps: list[Mishap] = []
         self.findings: list[Finding] = []
-        self._uses_library = uses_library(job)
+        self._uses_library = job.uses_library
         self._prices: dict[tuple[str, int], float] = {}
         self._fingerprint = job.fingerprint()
         self._began = time.perf_counter()
@@ -69,9 +67,9 @@ class Study:
         """The seconds of the budget that a game takes."""
         return sum(self._price_of_table(bot, job.players) for bot in job.bots) / job.players
 
-    def hasten(self, jobs: Sequence[Job], seconds: float) -> None:
-        """Compile meanwhile, if that pays for games of such `jobs` at a price of so many `seconds` in all."""
-        self.bench.hasten(jobs, seconds * (_COMPILED_BESIDE_A_LIBRARY if self._uses_library else 1))
+    def expect(self, seconds: float) -> None:
+        """Have the rules compiled, if that pays for games at a price of so many `seconds` in all."""
+        self.bench.expect(seconds)
 
     def play(self, jobs: Sequence[Job], games: range, wants: Wants, *, is_trial: bool = False) -> list[Ledger]:
         """The same `games` of each job."""

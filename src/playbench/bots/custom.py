@@ -17,7 +17,7 @@ class Badge:
     icon: str = ""
 
 
-_BADGES: dict[tuple[str, str], Badge] = {}  # by module and name, since a compiled function takes no attributes
+_BADGES: dict[tuple[str, str], Badge] = {}  # by module and name
 
 
 @overload

@@ -18,7 +18,7 @@ from playbench.sheets.kinds import fitted
 
 ENTRY_POINTS = "playbench.bots"
 
-# These are imported only when named: a compiled worker cannot import a plain class that derives from `Bot`.
+# These are imported only when named, so that a command starts sooner.
 GENERAL_BOTS = {
     "random": "playbench.bots.uniform:UniformBot",
     "random-weighted": "playbench.bots.uniform:WeightedBot",

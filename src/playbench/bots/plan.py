@@ -1,4 +1,4 @@
-"""How to make a bot. Unlike a bot, a plan can be sent to a worker, plain or compiled."""
+"""How to make a bot. Unlike a bot, a plan can be sent to a worker."""
 
 import math
 from collections.abc import Callable, Iterator

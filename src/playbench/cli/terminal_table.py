@@ -22,6 +22,7 @@ from playbench.core.splitmix import game_key
 from playbench.core.view import position
 from playbench.playtest.display import say
 from playbench.playtest.failures import failure_of
+from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.job import Job
 from playbench.playtest.training.recorder import Recorder
 from playbench.playtest.wording import counted, describe, outcome
@@ -53,7 +54,8 @@ def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder |
 
 class _TerminalTable(Clerk):
     def __init__(self, console: Console, job: Job, rules: Rules, seat: int, recorder: Recorder | None) -> None:
-        super().__init__(rules.game_class, [plan.make() for plan in job.bots])
+        compiler = BotCompiler(rules)
+        super().__init__(rules.game_class, [compiler.speed_up(plan.make()) for plan in job.bots])
         self._console, self._rules, self._seat, self._recorder = console, rules, seat, recorder
         self._who = ["you" if at == seat else plan.title for at, plan in enumerate(job.bots)]
         self._coach = job.bots[seat].title

@@ -3,10 +3,9 @@
 import ctypes
 import enum
 import operator
-import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from types import CellType
+from types import CellType, FunctionType, GeneratorType, MethodType
 from typing import Any, Final, Protocol
 
 from playbench.compiler import words
@@ -20,11 +19,16 @@ from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.record import Record
 
+_CONTAINERS: Final = (list, tuple, dict, set, frozenset)
 _SINGLETONS: Final = {words.NONE: None, words.TRUE: True, words.FALSE: False, C.TAG_NOT_IMPLEMENTED: NotImplemented}
-_FOREIGN_SHIFT: Final = 17
+_HANDLE_SHIFT: Final = 17
+_HEAP_BYTES: Final = 1 << 31
+_LOW_HALF: Final = 0xFFFFFFFF
 
 
 class Request(Protocol):
+    """Has the runtime carry out one of the `REQUESTS` of bridge.c."""
+
     def __call__(self, name: str, *arguments: int) -> int: ...
 
 
@@ -37,68 +41,82 @@ class Heap:
         self.by_tag = {native.tag_value: native for native in program.classes.values()}
         self.words: dict[int, tuple[object, int]] = {}
         """The lasting counterparts of objects, by id."""
-        self.originals: dict[int, object] = {}
-        """The other way round, for those that native code leaves as they are."""
-        self.handles: list[object] = []
+        self.originals: dict[int, object] = dict(_SINGLETONS)
+        """The other way round, for those that native code leaves as they are, and for strings and handles."""
+        self.handles: dict[int, int] = {}
+        """By id."""
         self.shared_handles = 0
         """How many of the first handles are of data that all games share."""
-        self._handle_numbers: dict[int, int] = {}
         self._text_words: dict[str, int] = {}
-        self._texts: dict[int, str] = {}
         self._start = start // 8
-        self._memory = memoryview((ctypes.c_char * (1 << 31)).from_address(start)).cast("B").cast("Q")
+        self._memory = memoryview((ctypes.c_char * _HEAP_BYTES).from_address(start)).cast("B").cast("Q")
 
     def read(self, address: int, count: int) -> list[int]:
         first = address // 8 - self._start
-        return self._memory[first : first + count].tolist()
+        return self._memory[first : first + count].tolist() if count else []
 
     def write(self, word: int, position: int, value: int) -> None:
-        self._memory[(word >> 19) - self._start + position] = value
+        self._memory[(word >> 16) // 8 - self._start + position] = value
 
     def new(self, tag: int, *contents: int) -> int:
-        word = self.request("allocate", tag, len(contents))
-        for position, value in enumerate(contents):
-            self.write(word, position, value)
-        return word
+        return self.request("new", tag, *contents)
+
+    def new_wide(self, number: int) -> int:
+        return self.new(C.TAG_INT, number & words.WORD_MASK, number >> 64 & words.WORD_MASK)
 
     def text_word(self, text: str) -> int:
         if text not in self._text_words:
-            letters = ctypes.create_string_buffer(text.encode("utf-32-le", "surrogatepass"))
-            self._text_words[text] = self.request("text", ctypes.addressof(letters), len(text))
+            word = self._text_words[text] = self.request("text", *map(ord, text))
+            self.originals[word] = text
         return self._text_words[text]
 
     def text(self, word: int) -> str:
-        if word not in self._texts:
-            address = self.request("letters", word)
-            length = ctypes.c_uint32.from_address(address + 8).value
-            self._texts[word] = ctypes.string_at(address + 12, 4 * length).decode("utf-32-le", "surrogatepass")
-        return self._texts[word]
+        address = self.request("letters", word)
+        length = ctypes.c_uint32.from_address(address + 8).value
+        text = self.originals[word] = "".join(map(chr, (ctypes.c_uint32 * length).from_address(address + 12)))
+        return text
 
     def handle(self, value: object) -> int:
-        if id(value) not in self._handle_numbers:
-            self._handle_numbers[id(value)] = len(self.handles)
-            self.handles.append(value)
-        flag = C.FOREIGN_PURE if callable(value) and is_pure(value) else 0
-        return int(self._handle_numbers[id(value)] << _FOREIGN_SHIFT | flag | C.TAG_FOREIGN)
+        if id(value) not in self.handles:
+            flag = C.FOREIGN_PURE if callable(value) and is_pure(value) else 0
+            word = self.handles[id(value)] = len(self.handles) << _HANDLE_SHIFT | flag | C.TAG_FOREIGN
+            self.originals[word] = value
+        return self.handles[id(value)]
 
     def is_handle_shared(self, value: object) -> bool:
-        return self._handle_numbers[id(value)] < self.shared_handles
+        return self.handles[id(value)] >> _HANDLE_SHIFT < self.shared_handles
+
+    def plain_values(self, some: Sequence[int]) -> list[Any] | None:
+        """Return the values of some words, or None if that takes a `Crossing`."""
+        try:
+            known, int_of, float_of = self.originals, words.int_of, words.float_of
+            return [int_of(word) if word & 1 else float_of(word) if word & 2 else known[word] for word in some]
+        except KeyError:
+            return None
 
 
 class Crossing:
     """One exchange of values, within which aliases are kept. Native code collects no garbage while it lasts."""
 
-    def __init__(self, heap: Heap, *, takes_games: bool = True, minds_order: bool = False) -> None:
-        """Unless it `takes_games`, a game or a player may not leave native code: the copy would be too costly.
+    def __init__(
+        self,
+        heap: Heap,
+        *,
+        substitutes: Iterable[tuple[object, object]] = (),
+        takes_games: bool = True,
+        is_for_canonical: bool = False,
+    ) -> None:
+        """Unless it `takes_games`, no game or player may leave native code, as the copy would be too costly.
 
-        If it `minds_order`, only what `canonical` reads is copied of a player, and attributes come in their true order.
+        `canonical` needs only a player's name, but of other objects it needs the attributes in their true order.
         """
         self.imported: dict[int, tuple[object, int]] = {}
         self.exported: dict[int, Any] = {}
         self._heap = heap
         self._program = heap.program
+        self._substitutes = {id(original): substitute for original, substitute in substitutes}
         self._takes_games = takes_games
-        self._minds_order = minds_order
+        self._is_for_canonical = is_for_canonical
         self._fills_later = False
         self._unfilled: list[tuple[str, list[int]]] = []
         """Dicts and sets are filled last, as their keys must be whole before they are hashed."""
@@ -110,17 +128,23 @@ class Crossing:
         self._fill_hashed()
         return word
 
+    def would_copy(self, value: object) -> bool:
+        """Return whether `to_native` would make a new container or instance."""
+        native = self._program.classes.get(type(value))
+        is_known = id(value) in self.imported or id(value) in self._heap.words
+        return native is not None and not is_known and (native.has_slots or isinstance(value, _CONTAINERS))
+
+    def refill(self, word: int, value: object) -> None:
+        """Make a native list, dict, set or instance hold what its changed counterpart does."""
+        self._fill(word, value, self._heap.by_tag[words.tag_of(word)])
+        self._fill_hashed()
+
     @contextmanager
     def filling_later(self) -> Iterator[None]:
         """Leave dicts and sets empty until the end of the `with`."""
         self._fills_later = True
         yield
         self._fills_later = False
-        self._fill_hashed()
-
-    def refill(self, word: int, value: object) -> None:
-        """Make a native list, dict, set or instance hold what its changed counterpart does."""
-        self._fill(word, value, self._heap.by_tag[word & 0xFFFF])
         self._fill_hashed()
 
     def _word(self, value: Any) -> int:
@@ -132,16 +156,23 @@ class Crossing:
         if value is None or cls is bool or value is NotImplemented:
             return next(word for word, singleton in _SINGLETONS.items() if singleton is value)
         if cls is int:
-            if value not in words.WIDE_INTS:
-                raise Bailout("big number")
-            return heap.new(C.TAG_INT, value & words.WORD_MASK, value >> 64 & words.WORD_MASK)
+            return heap.new_wide(value) if value in words.WIDE_INTS else heap.handle(value)
         if cls is float:
-            if value != value:
-                raise Bailout("nan")
-            return words.float_word(value) or heap.new(C.TAG_FLOAT, words.bits_of(value))
+            return words.float_word(value) or (
+                heap.new(C.TAG_FLOAT, words.bits_of(value)) if value == value else heap.handle(value)
+            )
+        value = self._substitutes.get(id(value), value)
         if known := self.imported.get(id(value)) or heap.words.get(id(value)):
             return known[1]
-        return self._new_word(value)
+        return self._new_container(value) if self.would_copy(value) else self._new_word(value)
+
+    def _new_container(self, value: Any) -> int:
+        heap, native = self._heap, self._program.classes[type(value)]
+        if isinstance(value, tuple):
+            return self._note(value, heap.request("tuple", native.tag_value, *map(self._word, value)))
+        word = heap.new(native.tag_value, *[0] * max(native.words, C.DICT_WORDS))
+        self._fill(self._keep(value, word) if native.is_enum else self._note(value, word), value, native)
+        return word
 
     def _new_word(self, value: Any) -> int:
         cls, heap, program = type(value), self._heap, self._program
@@ -157,16 +188,7 @@ class Crossing:
             return heap.request("range", *map(self._word, (value.start, value.stop, value.step)))
         if cls is slice:
             return heap.new(C.TAG_SLICE, *map(self._word, (value.start, value.stop, value.step)))
-        native = program.classes.get(cls)
-        if native is None or not (native.has_slots or isinstance(value, list | tuple | dict | set | frozenset)):
-            return heap.handle(value)
-        if isinstance(value, tuple):
-            return self._note(value, heap.request("tuple", native.tag_value, *map(self._word, value)))
-        word = self._note(value, heap.request("allocate", native.tag_value, max(native.words, C.DICT_WORDS)))
-        if native.is_enum:
-            self._keep(value, word)
-        self._fill(word, value, native)
-        return word
+        return heap.handle(value)
 
     def _note(self, value: object, word: int) -> int:
         self.imported[id(value)] = value, word
@@ -175,29 +197,27 @@ class Crossing:
     def _keep(self, value: object, word: int) -> int:
         """Make a counterpart last, for a value that is compared by identity."""
         self._heap.words[id(value)] = value, word
-        self._heap.originals[word] = value
+        self._heap.originals[word] = value.original if isinstance(value, Closure) else value
         self._heap.request("keep", word)
         return word
 
     def _class(self, cls: type) -> int:
         heap, native = self._heap, self._program.classes.get(cls)
         word = self._keep(cls, heap.new(C.TAG_CLASS, heap.handle(cls), 0, 0, native.tag_value if native else 0))
-        if cls in self._program.constructors:
-            maker, initialiser = self._program.constructors[cls]
-            is_method = isinstance(maker, tuple)
-            heap.write(word, 1, heap.new(C.TAG_METHOD, *map(self._word, maker)) if is_method else self._word(maker))  # type: ignore[call-overload]
-            heap.write(word, 2, self._word(initialiser) if initialiser else 0)
+        if constructor := self._program.constructors.get(cls):
+            make = self._word(constructor.make)
+            heap.write(word, 1, heap.new(C.TAG_METHOD, make, word) if constructor.takes_class else make)
+            heap.write(word, 2, self._word(constructor.initialise) if constructor.initialise else 0)
         return word
 
     def _function(self, value: object, closure: Closure) -> int:
-        heap, original = self._heap, closure.original
-        cells = dict(zip(original.__code__.co_freevars, original.__closure__ or (), strict=True))
-        free = [cells[name] for name in closure.function.definition.free]
-        word = heap.request("function", self._program.codes[closure.function], 0, 0, *[0] * len(free))
-        self._keep(value, word)
+        heap, original, cells = self._heap, closure.original, closure.cells
+        word = self._keep(
+            value, heap.request("function", self._program.codes[closure.function], 0, 0, *[0] * len(cells))
+        )
         for position, held in enumerate((original.__defaults__, original.__kwdefaults__), 1):
             heap.write(word, position, self._word(held) if held else 0)
-        for position, cell in enumerate(free, 3):
+        for position, cell in enumerate(cells, 3):
             heap.write(word, position, self._cell(cell))
         return word
 
@@ -224,18 +244,14 @@ class Crossing:
         for name, position in native.slots.items():
             heap.write(word, position, self._word(held.pop(name)) if name in held else 0)
         if isinstance(value, Record | enum.Enum):
-            heap.write(
-                word,
-                C.SLOT_HASH,
-                heap.new(C.TAG_INT, hash(value) & words.WORD_MASK, -(hash(value) < 0) & words.WORD_MASK),
-            )
+            heap.write(word, C.SLOT_HASH, heap.new_wide(hash(value)))
         if isinstance(value, enum.Enum):
             heap.write(word, C.SLOT_VALUE, self._word(value.value))
-        extra = vars(value) if isinstance(value, Record) else held
-        heap.write(word, native.first_slot + C.SLOT_EXTRA, self._word(extra) if extra or native.cls is Record else 0)
+        extra = vars(value) if isinstance(value, Record) else held or None
+        heap.write(word, native.first_slot + C.SLOT_EXTRA, 0 if extra is None else self._word(extra))
 
     def _table_of(self, members: set[Any] | frozenset[Any]) -> list[int]:
-        """Return the key and the hash at each place of a set's table, as `PySetObject` lays it out."""
+        """Return the key and the hash at each place of a set's table, as CPython's `PySetObject` lays it out."""
         _, _, mask, address = (ctypes.c_size_t * 4).from_address(id(members) + object.__basicsize__)
         table = list((ctypes.c_uint64 * (2 * mask + 2)).from_address(address))
         by_address = {id(member): self._word(member) for member in members}
@@ -251,21 +267,17 @@ class Crossing:
     # To Python.
 
     def to_python(self, word: int) -> Any:
-        if word & 1:
-            return words.int_of(word)
-        if word & 2:
-            return words.float_of(word)
-        heap, tag = self._heap, word & 0xFFFF
-        if tag == C.TAG_STR:
-            return heap.text(word)
-        if tag == C.TAG_FOREIGN:
-            return heap.handles[word >> _FOREIGN_SHIFT]
-        for known in (_SINGLETONS, heap.originals, self.exported):
+        if word & 3:
+            return words.int_of(word) if word & 1 else words.float_of(word)
+        heap, tag = self._heap, words.tag_of(word)
+        for known in (heap.originals, self.exported):
             if word in known:
                 return known[word]
+        if tag == C.TAG_STR:
+            return heap.text(word)
         if tag == C.TAG_INT:
             low, high = heap.read(word >> 16, 2)
-            return (high - (high >> 63 << 64)) << 64 | low
+            return words.signed(high) << 64 | low
         if tag == C.TAG_FLOAT:
             return words.float_from(*heap.read(word >> 16, 1))
         value = self.exported[word] = self._new_value(word, heap.by_tag[tag])
@@ -279,86 +291,69 @@ class Crossing:
     def _new_value(self, word: int, native: NativeClass) -> Any:
         heap, cls, address = self._heap, native.cls, word >> 16
         if cls is range:
-            return range(*(number - (number >> 63 << 64) for number in heap.read(address, 3)))
+            return range(*map(words.signed, heap.read(address, 3)))
         if cls is slice:
             return slice(*self._values(heap.read(address, 3)))
         if issubclass(cls, tuple):
             return tuple.__new__(cls, self._items(word))
         if cls in (set, frozenset):
-            sizes, masks, table = heap.read(address, 3)
-            members = self._values([key for key in heap.read(table, 2 * (masks & 0xFFFFFFFF) + 2)[::2] if key])
-            made = cls(members)
-            if not self._minds_order and list(made) != members:
-                raise Bailout("crossing:a set")
-            return made
-        if native.has_slots or cls in (list, dict):
-            return self._instance(word, native)
-        if word & 0xFFFF in (C.TAG_ITERATOR, C.TAG_GENERATOR):
+            return self._set(word, cls)
+        if rebuild := stand_in_hook(cls, "_export"):
+            return rebuild(self._attributes(word, native))
+        if words.tag_of(word) in (C.TAG_ITERATOR, C.TAG_GENERATOR):
             return self._iterator(word)
-        return self._callable(word)
+        is_built_in_callable = native.member("__call__") and self._program.is_library(cls.__module__)
+        return self._callable(word) if is_built_in_callable else self._instance(word, native)
 
     def _items(self, word: int) -> list[Any]:
         sizes, items = self._heap.read(word >> 16, 2)
-        return self._values(self._heap.read(items, sizes & 0xFFFFFFFF)) if items else []
+        return self._values(self._heap.read(items, sizes & _LOW_HALF))
+
+    def _set(self, word: int, cls: type) -> Any:
+        _, masks, table = self._heap.read(word >> 16, 3)
+        members = self._values([key for key in self._heap.read(table, 2 * (masks & _LOW_HALF) + 2)[::2] if key])
+        if list(made := cls(members)) != members and not self._is_for_canonical:
+            raise Bailout("crossing:a set, whose order would change,")
+        return made
 
     def _instance(self, word: int, native: NativeClass) -> Any:
         heap, cls = self._heap, native.cls
-        if (
-            not self._takes_games
-            and issubclass(cls, Game | Player)
-            and not (self._minds_order and issubclass(cls, Player))
-        ):
+        if not self._takes_games and issubclass(cls, Game if self._is_for_canonical else Game | Player):
             raise Bailout(f"crossing:a {'game' if issubclass(cls, Game) else 'player'}, or what refers to one,")
-        if (
-            hasattr(stand_in_hook(cls, "_import"), "__call__")
-            and not issubclass(cls, dict)
-            or stand_in_hook(cls, "_export")
-        ):  # noqa: B004
-            rebuild = stand_in_hook(cls, "_export")
-            return rebuild(self._attributes(word, native)) if rebuild else self._callable(word)
-        base: Any = next(
-            base
-            for base in cls.__mro__
-            if not base.__flags__ & 1 << 9 or base.__module__ == "collections" and "__new__" in vars(base)
-        )
-        value = self.exported[word] = base.__new__(cls)
+        built_in: Any = next(base for base in cls.__mro__ if not isinstance(base.__new__, FunctionType))
+        value = self.exported[word] = built_in.__new__(cls)
         if isinstance(value, list):
             list.extend(value, self._items(word))
         elif isinstance(value, dict):
             sizes, _, entries = heap.read(word >> 16, 3)
-            table = heap.read(entries, 3 * (sizes >> 32)) if entries else []
+            table = heap.read(entries, 3 * (sizes >> 32))
             for key, held in zip(table[::3], table[1::3], strict=True):
                 if key:
                     value[self.to_python(key)] = self.to_python(held)
         for name, held in self._attributes(word, native).items() if native.has_slots else ():
             force_attribute(value, "args" if name == "_args" and isinstance(value, BaseException) else name, held)
+        if isinstance(value, BaseException) and not heap.read(word >> 16, native.words)[native.slots.get("_args", 0)]:
+            raise Bailout("error")
         return value
 
     def _attributes(self, word: int, native: NativeClass) -> dict[str, Any]:
         slots = self._heap.read(word >> 16, native.words)
-        extra = self.to_python(slots[native.first_slot]) if slots[native.first_slot] else {}
+        if self._is_for_canonical and issubclass(native.cls, Player):
+            return {"name": self.to_python(slots[native.slots["name"]])}
+        extra: dict[str, Any] = self.to_python(slots[native.first_slot]) if slots[native.first_slot] else {}
         if native.cls is Record:
             return extra | {"_source": self.to_python(slots[native.slots["_source"]])}
-        if self._minds_order and issubclass(native.cls, Player):
-            return {"name": self.to_python(slots[native.slots["name"]])}
         found = {
             name: self.to_python(slots[at])
             for name, at in native.slots.items()
-            if slots[at] and at < native.lasting_words
+            if at < native.lasting_words and slots[at]
         }
-        unsure = [
-            name
-            for name in native.class_values
-            if name not in native.initialised and found[name] is native.class_values[name]
-        ]
-        late = found.keys() - native.initialised - set(unsure)
-        if (
-            self._minds_order
-            and native.is_designers
-            and (len(late) + len(extra) > 1 or native.stored.intersection(unsure))
-        ):
+        later = found.keys() - native.initialised
+        from_class = {name for name in later & native.class_values.keys() if found[name] is native.class_values[name]}
+        is_unsure = len(later - from_class) + len(extra) > 1 or native.stored & from_class
+        if self._is_for_canonical and native.is_designers and is_unsure:
             raise Bailout(f"attribute order:{native.cls.__name__}")
-        return {name: held for name, held in found.items() if name not in unsure} | extra
+        return {name: held for name, held in found.items() if name not in from_class} | extra
 
     def _iterator(self, word: int) -> Iterator[Any]:
         while (item := self._heap.request("next", word)) != C.TAG_CELL:
@@ -371,47 +366,36 @@ class Crossing:
         return call
 
 
+def is_proxy(exported: object) -> bool:
+    """Return whether something that has left native code only leads back to it: an iterator or a function."""
+    return isinstance(exported, GeneratorType | FunctionType)
+
+
+def is_mutable(value: object) -> bool:
+    is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
+    fixed = (tuple, frozenset, range, slice, Record, enum.Enum, type, FunctionType, MethodType, type([].copy))
+    return not is_frozen and not isinstance(value, fixed)
+
+
 def contents_of(value: Any) -> list[object]:
-    """Return all that a list, dict, set, cell or instance holds directly, by which a change can be told."""
+    """Return all that a container, a cell or an instance holds directly, by which a change can be told."""
     if isinstance(value, CellType):
         try:
             return [value.cell_contents]
         except ValueError:
             return []
-    items = (
-        [*value, *value.values()]
-        if isinstance(value, dict)
-        else list(value)
-        if isinstance(value, list | tuple | set | frozenset)
-        else []
-    )
-    return items if type(value) in (list, tuple, dict, set, frozenset) else items + list(attributes_of(value).values())
+    items = [*value, *value.values()] if isinstance(value, dict) else [*value] if isinstance(value, _CONTAINERS) else []
+    return items if type(value) in _CONTAINERS else items + list(attributes_of(value).values())
 
 
 def has_changed(value: object, before: list[object]) -> bool:
     now = contents_of(value)
-    return len(now) != len(before) or not all(map(_is_same, now, before))
+    is_same = _has_same_items if stand_in_hook(type(value), "_import") else operator.is_
+    return len(now) != len(before) or not all(map(is_same, now, before))
 
 
-def _is_same(one: object, other: object) -> bool:
+def _has_same_items(one: Any, other: Any) -> bool:
     """A stand-in's attributes are made anew each time that they are read."""
-    if one is other:
-        return True
-    return (
-        type(one) is type(other)
-        and isinstance(one, list | tuple)
-        and len(one) == len(other)
-        and all(map(operator.is_, one, other))
-    )  # type: ignore[arg-type, call-overload]
-
-
-def is_mutable(value: object) -> bool:
-    if isinstance(value, list | dict | set | CellType):
-        return True
-    is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    return not (is_frozen or isinstance(value, tuple | frozenset | Record | enum.Enum | type) or callable(value))
-
-
-def references(holder: list[Any], position: int) -> int:
-    """Return how many references there are to an item, besides the list's."""
-    return sys.getrefcount(holder[position]) - 2
+    if not (isinstance(one, list | tuple) and isinstance(other, list | tuple)):
+        return one is other or (type(one) is type(other) is str and one == other)
+    return len(one) == len(other) and all(map(_has_same_items, one, other))

@@ -11,12 +11,22 @@ import functools
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType, MethodWrapperType, NoneType
+from types import (
+    BuiltinMethodType,
+    CellType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    MethodWrapperType,
+    NoneType,
+)
 from typing import Any, Final, Literal, NamedTuple
 
 from playbench.compiler import library, words
 from playbench.compiler.classes import FIXED_TAGS, Member, NativeClass, attributes_of, can_be_native, find_member
+from playbench.compiler.fallbacks import Fallback
 from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python
 from playbench.compiler.source import Definition, definition_of, is_library, is_playbench
 from playbench.compiler.words import C
@@ -47,6 +57,8 @@ class Function:
     lines: list[str] = field(default_factory=list)
     callees: set[str] = field(default_factory=set)
     yields: int = 0
+    refusals: list[Fallback] = field(default_factory=list)
+    """The designer's statements in it that make native code bail out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +67,21 @@ class Closure:
 
     function: Function
     original: FunctionType
+
+    @property
+    def cells(self) -> list[CellType]:
+        """Those that the translation uses, in its order."""
+        cells = dict(zip(self.original.__code__.co_freevars, self.original.__closure__ or (), strict=True))
+        return [cells[name] for name in self.function.definition.free]
+
+
+class Constructor(NamedTuple):
+    """What a call of a class comes to, where the class is a value."""
+
+    make: Closure | None
+    """None for a blank instance."""
+    takes_class: bool = False
+    initialise: Closure | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,9 +112,15 @@ class Dispatcher:
     callees: set[str] = field(default_factory=set)
 
 
+class _UncoveredError(Exception):
+    """A finished program would need more code."""
+
+
 class Program:
     def __init__(self, lower: Callable[["Program", Function], None], own_modules: Iterable[str] = ()) -> None:
-        self.is_library = functools.cache(functools.partial(is_library, own=frozenset(own_modules)))
+        self.is_library = functools.cache(
+            functools.partial(is_library, own={name.partition(".")[0] for name in own_modules})
+        )
         self.classes: dict[type, NativeClass] = {}
         self.functions: dict[tuple[Definition, type | None], Function] = {}
         self.codes: dict[Function, int] = {}
@@ -104,9 +137,9 @@ class Program:
         """The globals and class attributes that were taken as constant, each with its namespace and its value."""
         self.exposed: dict[NativeClass, dict[str, Member]] = {}
         """The members that the runtime can look up by name, with a `Closure` for each function."""
-        self.constructors: dict[type, tuple[object, Closure | None]] = {}
-        """For a class that is a value, what makes an instance (None for a blank one) and what initialises it."""
+        self.constructors: dict[type, Constructor] = {}
         self._lower = lower
+        self._is_finished = False
         self._pending: deque[Function] = deque()
         self._numbers: dict[int, int] = {}
         self._seen: dict[int, object] = {}
@@ -140,6 +173,24 @@ class Program:
                         dispatcher.cases[native] = self._resolve(site, native, dispatcher.callees)
         self._declare_stored_names()
         self._seen.clear()
+        self._is_finished = True
+
+    def covers(self, roots: Iterable[object]) -> bool:
+        """Return whether the finished program also has all the code that some other values lead to."""
+        try:
+            for root in roots:
+                self._survey(root)
+            for native in self.classes.values():
+                self._expose(native)
+        except _UncoveredError:
+            return False
+        finally:
+            self._seen.clear()
+        return not self.broken_assumption()
+
+    def _grow(self) -> None:
+        if self._is_finished:
+            raise _UncoveredError
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -172,6 +223,7 @@ class Program:
 
     def constant_number(self, value: object) -> int:
         if id(value) not in self._numbers:
+            self._grow()
             self._numbers[id(value)] = len(self.constants)
             self.constants.append(value)
             self._survey(value)
@@ -191,6 +243,7 @@ class Program:
 
     def instantiate(self, cls: type) -> NativeClass:
         if cls not in self.classes:
+            self._grow()
             native = self.classes[cls] = NativeClass(cls, self.unique_name(cls.__name__), self.is_library)
             native.number = C.FIRST_OWN_TYPE + sum(not one.is_fixed for one in self.classes.values()) - 1
             self.exposed[native] = {}
@@ -218,11 +271,14 @@ class Program:
             if cls is str or cls in _ATOMS or cls is Foreign or id(value) in self._seen:
                 continue
             self._seen[id(value)] = value
-            if isinstance(value, type):
+            if cls is CellType:
+                with suppress(ValueError):  # it may be empty
+                    waiting.append(value.cell_contents)
+            elif isinstance(value, type):
                 waiting += self._take_class(value)
             elif closure := value if cls is Closure else callable(value) and self.closure(value):
                 original = closure.original
-                waiting += [original.__defaults__, original.__kwdefaults__, *cell_values(closure)]
+                waiting += [original.__defaults__, original.__kwdefaults__, *closure.cells]
             elif method := callable(value) and self.split_method(value):
                 waiting += method
             elif self.is_native(cls):
@@ -231,7 +287,7 @@ class Program:
     def _take_instance(self, value: Any) -> list[object]:
         native = self.instantiate(type(value))
         held = attributes_of(value) if native.has_slots else {}
-        for name in held:
+        for name in () if self._is_finished else held:
             native.declare(name)
         if isinstance(value, dict):
             return [*value, *value.values(), *held.values()]
@@ -241,7 +297,7 @@ class Program:
         if issubclass(cls, enum.Enum):
             return list(cls.__members__.values())
         if stand_in := self.closure(cls):
-            self.constructors[cls] = stand_in, None
+            self.constructors[cls] = Constructor(stand_in)
             return [stand_in]
         if cls in self.constructors or not self.can_construct(cls):
             return []
@@ -251,7 +307,7 @@ class Program:
         initialiser = self.closure(init.value, cls) if init and init.base is not object else None
         if (new and new.kind != "untranslated" and not maker) or (init and init.base is not object and not initialiser):
             return []
-        self.constructors[cls] = (maker, cls) if maker else None, initialiser
+        self.constructors[cls] = Constructor(maker or None, bool(maker), initialiser)
         return [maker or None, initialiser]
 
     def can_construct(self, cls: type) -> bool:
@@ -288,6 +344,7 @@ class Program:
         if not definition.positional or definition.bindings[definition.positional[0]] != 1:
             receiver = None
         if (definition, receiver) not in self.functions:
+            self._grow()
             name = self.unique_name(f"{receiver.__name__ if receiver else 'py'}_{definition.node.name}")
             self.functions[definition, receiver] = Function(name, definition, receiver, takes_class)
             self._pending.append(self.functions[definition, receiver])
@@ -306,6 +363,7 @@ class Program:
         if is_callable:
             self.callables.add(function.name)
         if function not in self.codes:
+            self._grow()
             self.codes[function] = len(self.codes)
             self.constant(function.definition.names)
         return self.codes[function]
@@ -524,18 +582,6 @@ class Program:
 def c_array(items: Sequence[str]) -> str:
     """Return the C arguments for a number of words and an array of them."""
     return f"{len(items)}, ARRAY({', '.join(items) or 0})"
-
-
-def cell_values(closure: Closure) -> list[object]:
-    """Return what a function's cells hold, with `Foreign(None)` for an empty one."""
-    cells = dict(zip(closure.original.__code__.co_freevars, closure.original.__closure__ or (), strict=True))
-    values: list[object] = []
-    for name in closure.function.definition.free:
-        try:
-            values.append(cells[name].cell_contents)
-        except ValueError:
-            values.append(Foreign(None))
-    return values
 
 
 @functools.lru_cache(maxsize=4096)

@@ -83,11 +83,11 @@ def is_playbench(module: str) -> bool:
 
 
 def is_library(module: str, own: Iterable[str]) -> bool:
-    """Return whether a module's code stays in Python. The `own` modules are the game's, wherever they lie."""
+    """Return whether a module's code stays in Python. The `own` packages are the game's, wherever they lie."""
     package, _, rest = module.partition(".")
     if package == "playbench":
         return rest.partition(".")[0] not in _TRANSLATED_PACKAGES or rest.startswith("bots.phase_space")
-    if module in own:
+    if package in own and package not in sys.stdlib_module_names:
         return False
     file = getattr(sys.modules.get(module), "__file__", None) or ""
     return package in sys.stdlib_module_names or any(folder in file for folder in ("site-packages", "dist-packages"))

@@ -1,19 +1,17 @@
 """Finding a C compiler, and building programs with it into a cache that all processes share."""
 
-import contextlib
 import hashlib
 import importlib.util
 import os
 import platform
 import shlex
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -21,7 +19,7 @@ from typing import Final
 from playbench.compiler.words import RUNTIME
 from playbench.core.errors import PlaybenchError
 
-FLAGS: Final = ["-std=gnu11", "-w", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing", "-g0"]
+FLAGS: Final = ["-std=gnu11", "-w", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"]
 PROGRAM_FLAGS: Final = ["-O2"]
 RUNTIME_FLAGS: Final = ["-O2"]
 
@@ -37,28 +35,28 @@ class CannotCompileError(PlaybenchError):
 
 
 def find_compiler() -> list[str]:
-    """Return the command of a C compiler: the one in `CC`, or the system's on Linux, or the one from `ziglang`."""
-    if chosen := shlex.split(os.environ.get("CC", ""), posix=os.name == "posix"):
-        candidates = [chosen]
-    else:  # on macOS, /usr/bin/cc may be a stub that only offers to install one
-        candidates = [["gcc"], ["clang"], ["cc"]] if sys.platform not in ("win32", "darwin") else []
-        candidates += [zig] if (zig := zig_command()) else []
-    for name, *options in candidates:
+    """Return the command of a C compiler: the one in `CC`, or else the system's on Linux, or else `ziglang`'s."""
+    if sys.maxsize < 1 << 32 or sys.byteorder != "little" or sys.implementation.name != "cpython":
+        raise CannotCompileError("the native engine needs a 64-bit CPython.")
+    if chosen := os.environ.get("CC"):
+        name, *options = [chosen] if shutil.which(chosen) else shlex.split(chosen)
         if path := shutil.which(name):
             return [path, *options]
-    repair = "Unset CC, or correct it" if chosen else f"Run `{Path(sys.executable).name} -m pip install ziglang`"
-    raise CannotCompileError(
-        f"there is no C compiler{f' ({chosen[0]})' if chosen else ''}. {repair} for much faster runs."
-    )
+        raise CannotCompileError(f"there is no C compiler {name}, which CC names. Unset CC for much faster runs.")
+    # On macOS, /usr/bin/cc may be a stub that only offers to install a compiler.
+    for name in ("gcc", "clang", "cc") if sys.platform not in ("win32", "darwin") else ():
+        if path := shutil.which(name):
+            return [path]
+    if zig := zig_compiler():
+        return zig
+    command = shlex.join([sys.executable, "-m", "pip", "install", "ziglang"])
+    raise CannotCompileError(f"there is no C compiler. For much faster runs: {command}")
 
 
-def zig_command() -> list[str] | None:
+def zig_compiler() -> list[str] | None:
     spec = importlib.util.find_spec("ziglang")
-    return (
-        [str(Path(spec.origin).with_name("zig.exe" if os.name == "nt" else "zig")), "cc"]
-        if spec and spec.origin
-        else None
-    )
+    path = shutil.which("zig", path=Path(spec.origin).parent) if spec and spec.origin else None
+    return [path, "cc"] if path else None
 
 
 def cache_folder() -> Path:
@@ -74,125 +72,93 @@ class Build:
         self._source = source
         self._compiler = [*find_compiler(), *FLAGS, *["-fPIC"] * (os.name != "nt")]
         self._options = shlex.split(os.environ.get("PLAYBENCH_CFLAGS", ""))
-        identity = Path(self._compiler[0]).resolve().stat()
-        tools = (
-            self._compiler,
-            identity.st_size,
-            identity.st_mtime_ns,
-            platform.machine(),
-            self._options,
-            _runtime_digest(),
-        )
-        self._runtime = cache_folder() / f"runtime-{_digest(tools, RUNTIME_FLAGS)}.o"
-        self.path = cache_folder() / f"program-{_digest(tools, RUNTIME_FLAGS, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
-        self._is_cancelled = threading.Event()
-        self._thread: threading.Thread | None = None
         self._error: CannotCompileError | None = None
+        identity = Path(self._compiler[0]).stat()
+        tools = self._compiler, identity.st_size, identity.st_mtime_ns, platform.machine(), self._options
+        self._runtime = cache_folder() / f"runtime-{_digest(tools, RUNTIME_FLAGS, _runtime_digest())}.o"
+        self.path = cache_folder() / f"program-{_digest(self._runtime.name, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
 
-    def is_ready(self) -> bool:
-        """Return whether the library is there. If building it has failed, raise `CannotCompileError`."""
-        if self._error:
-            raise self._error
+    @property
+    def is_done(self) -> bool:
         return self.path.is_file()
 
-    def start(self) -> None:
-        """Build in the background, unless another process is doing so."""
-        if self._thread is None and not self.is_ready():
-            self._thread = threading.Thread(target=self._work, daemon=True)
-            self._thread.start()
-
     def wait(self) -> Path:
-        self.start()
-        if self._thread:
-            self._thread.join()
-        self.is_ready()
+        """Build the library, unless it is there or another process is at it, and return its path."""
+        if self._error is None:
+            try:
+                self._build()
+            except OSError as error:
+                self._error = CannotCompileError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.")
+            except CannotCompileError as error:
+                self._error = error
+        if self._error:
+            raise self._error
         return self.path
 
-    def cancel(self) -> None:
-        self._is_cancelled.set()
-        if self._thread:
-            self._thread.join()
+    def _build(self) -> None:
+        if self.is_done:
+            with suppress(OSError):
+                self.path.touch()  # the files that were used longest ago are the first to go
+            return
+        folder = self.path.parent
+        folder.mkdir(parents=True, exist_ok=True)
+        with self._turn() as claim:
+            if not self.is_done:
+                with tempfile.TemporaryDirectory(prefix="building-", dir=folder) as scratch:
+                    self._compile(Path(scratch), claim)
+                _prune(folder)
 
-    def _work(self) -> None:
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self._turn() as claim:
-                if not self.path.is_file() and not self._is_cancelled.is_set():
-                    with tempfile.TemporaryDirectory(prefix="building-", dir=self.path.parent) as scratch:
-                        self._compile(Path(scratch), claim)
-                    _prune(self.path.parent)
-        except OSError as error:
-            self._error = CannotCompileError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.")
-        except CannotCompileError as error:
-            self._error = error
-
-    @contextlib.contextmanager
+    @contextmanager
     def _turn(self) -> Iterator[Path]:
-        """Wait while another process builds the same. It keeps touching a file to show that it is alive."""
+        """Wait while another process builds the same. It keeps touching a file, to show that it is alive."""
         claim = self.path.with_suffix(".claim")
-        while not self.path.is_file():
-            with contextlib.suppress(FileExistsError):
+        while not self.is_done:
+            with suppress(FileExistsError):
                 claim.touch(exist_ok=False)
                 break
-            with contextlib.suppress(FileNotFoundError):
-                if time.time() - claim.stat().st_mtime > _ABANDONED_SECONDS:
+            with suppress(FileNotFoundError):
+                if abs(time.time() - claim.stat().st_mtime) > _ABANDONED_SECONDS:
                     claim.unlink()
-            if self._is_cancelled.wait(_GLANCE_SECONDS):
-                raise CannotCompileError("the build was stopped.")
+            time.sleep(_GLANCE_SECONDS)
         try:
             yield claim
         finally:
             claim.unlink(missing_ok=True)
 
     def _compile(self, scratch: Path, claim: Path) -> None:
-        source, program, runtime, library = (
-            scratch / name for name in ("program.c", "program.o", "runtime.o", self.path.name)
-        )
-        source.write_text(self._source, encoding="utf-8")
-        commands = [[*PROGRAM_FLAGS, "-I", str(RUNTIME), "-c", str(source), "-o", str(program)]]
+        (scratch / "program.c").write_text(self._source, encoding="utf-8")
+        commands = [[*PROGRAM_FLAGS, "-I", str(RUNTIME), "-c", "program.c", "-o", "program.o"]]
         if is_first := not self._runtime.is_file():
-            commands.append([*RUNTIME_FLAGS, "-c", str(RUNTIME / "runtime.c"), "-o", str(runtime)])
+            commands.append([*RUNTIME_FLAGS, "-c", str(RUNTIME / "runtime.c"), "-o", "runtime.o"])
         self._run(commands, scratch, claim)
         if is_first:
-            runtime.replace(self._runtime)
+            (scratch / "runtime.o").replace(self._runtime)
         self._runtime.touch()
-        self._run([["-shared", str(program), str(self._runtime), "-lm", "-o", str(library)]], scratch, claim)
-        if not self.path.is_file():
-            library.replace(self.path)
+        self._run([["-O2", "-shared", "program.o", str(self._runtime), "-lm", "-o", self.path.name]], scratch, claim)
+        if not self.is_done:
+            (scratch / self.path.name).replace(self.path)
 
     def _run(self, commands: list[list[str]], scratch: Path, claim: Path) -> None:
         """Run the compiler once for each list of arguments, all at the same time."""
         deadline, log = time.monotonic() + _LONGEST_BUILD_SECONDS, scratch / "log"
-        with log.open("wb") as output:
-            processes = [
-                subprocess.Popen(
-                    [*self._compiler, *arguments, *self._options],
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=output,
-                    start_new_session=True,  # so that its own children can be ended with it
-                )
-                for arguments in commands
-            ]
-        try:
+        with log.open("wb") as output, ExitStack() as running:
+            processes = []
+            for arguments in commands:
+                command = [*self._compiler, *arguments, *self._options]
+                process = subprocess.Popen(command, cwd=scratch, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+                processes.append(running.enter_context(process))
+                running.callback(process.kill)
             for process in processes:
                 while process.poll() is None:
-                    if self._is_cancelled.is_set() or time.monotonic() > deadline:
-                        raise CannotCompileError("the build was stopped, or took too long.")
+                    if time.monotonic() > deadline:
+                        raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.")
                     claim.touch()
-                    with contextlib.suppress(subprocess.TimeoutExpired):
+                    with suppress(subprocess.TimeoutExpired):
                         process.wait(_GLANCE_SECONDS)
-        finally:
-            for process in processes:
-                if process.poll() is None:
-                    os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-                    process.wait()
         if any(process.returncode for process in processes):
-            lines = log.read_text(errors="replace").splitlines() or ["no message"]
-            first = next((line for line in lines if "error" in line.casefold()), lines[-1])
-            raise CannotCompileError(
-                f"the C compiler failed ({first.strip()[-200:]}). Pass --compile never to skip it."
-            )
+            lines = log.read_text(encoding="utf-8", errors="replace").splitlines() or ["no message"]
+            first = next((line for line in lines if "error" in line.casefold()), lines[-1]).strip()
+            raise CannotCompileError(f"the C compiler failed ({first[-200:]}). Pass --compile never to skip it.")
 
 
 def _digest(*parts: object) -> str:
@@ -205,7 +171,6 @@ def _runtime_digest() -> str:
 
 
 def _prune(folder: Path) -> None:
-    """Remove all but the files that were used last."""
-    with contextlib.suppress(OSError):
+    with suppress(OSError):
         for stale in sorted(folder.iterdir(), key=lambda kept: -kept.stat().st_mtime)[_MOST_KEPT:]:
             shutil.rmtree(stale) if stale.is_dir() else stale.unlink()

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Final
@@ -25,6 +26,8 @@ FALSE: Final[int] = C.TAG_BOOL
 TRUE: Final[int] = 1 << 16 | C.TAG_BOOL
 
 _FLOAT_BIAS: Final = 5 << 59
+_BITS: Final = struct.Struct("Q")
+_FLOAT: Final = struct.Struct("d")
 
 
 def int_word(number: int) -> int:
@@ -37,14 +40,27 @@ def int_of(word: int) -> int:
     return (word >> 1) - (word >> 63 << 63)
 
 
+def tag_of(word: int) -> int:
+    return word & 0xFFFF
+
+
+def signed(word: int) -> int:
+    """Return the number whose two's complement a word is."""
+    return word - (word >> 63 << 64)
+
+
+def packed(some: Sequence[int]) -> bytes:
+    """Return words as a C array."""
+    return struct.pack(f"{len(some)}Q", *some)
+
+
 def bits_of(number: float) -> int:
-    """Return the 64 bits of a float."""
-    return int.from_bytes(struct.pack("<d", number), "little")
+    bits: int = _BITS.unpack(_FLOAT.pack(number))[0]
+    return bits
 
 
 def float_from(bits: int) -> float:
-    """Return the float that has these 64 bits."""
-    number: float = struct.unpack("<d", bits.to_bytes(8, "little"))[0]
+    number: float = _FLOAT.unpack(_BITS.pack(bits))[0]
     return number
 
 

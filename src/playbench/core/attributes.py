@@ -1,4 +1,4 @@
-"""Reading an object's attributes, whether its class is plain, slotted or compiled."""
+"""Reading an object's attributes, whether its class is plain or slotted."""
 
 from functools import cache
 from typing import Any
@@ -24,6 +24,6 @@ def attributes(thing: object) -> dict[str, Any]:
 def slots_of(kind: type) -> tuple[str, ...]:
     names: list[str] = []
     for base in reversed(kind.__mro__):
-        slots = vars(base).get("__mypyc_attrs__") or vars(base).get("__slots__", ())
+        slots = vars(base).get("__slots__", ())
         names += [slots] if isinstance(slots, str) else slots
     return tuple(name for name in dict.fromkeys(names) if not name.startswith("__"))

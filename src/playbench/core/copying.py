@@ -6,13 +6,9 @@ from enum import Enum
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
 from typing import Any, Final
 
-from playbench.core.aliases import IS_COMPILED
 from playbench.core.attributes import force_attribute, slots_of
 from playbench.core.errors import RulesError
 from playbench.core.record import Record
-
-GENERATED: Final = "__copier__"
-"""Where a compiled class keeps a function that copies some of its attributes, and their names."""
 
 _UNSET: Final = object()
 _UNCHANGING: Final = (int, str, float, complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
@@ -22,21 +18,16 @@ class Layout:
     """How the instances of one class are copied."""
 
     def __init__(self, kind: Any) -> None:
-        is_compiled = "__mypyc_attrs__" in vars(kind)
-        is_simple = is_compiled or (kind.__new__ is object.__new__ and kind.__module__ != "builtins")
+        is_simple = kind.__new__ is object.__new__ and kind.__module__ != "builtins"
         self.is_unchanging: bool = kind is object or issubclass(kind, _UNCHANGING) or hasattr(kind, "_is_unchanging")
         self.is_ordinary: bool = is_simple and not hasattr(kind, "__deepcopy__")
         self.new: Any = kind.__new__
-        self.has_dict: bool = kind.__dictoffset__ != 0 and not is_compiled
+        self.has_dict: bool = kind.__dictoffset__ != 0
         self.is_frozen: bool = kind.__setattr__ is not force_attribute
-        generated = [vars(base)[GENERATED] for base in kind.__mro__ if GENERATED in vars(base)]
-        self.generated: list[Any] = [function for function, _ in generated]
-        covered = {name for _, names in generated for name in names}
-        self.slots: list[str] = [name for name in slots_of(kind) if name not in covered]
+        self.slots: tuple[str, ...] = slots_of(kind)
 
 
 _LAYOUTS: Final[dict[Any, Layout]] = {}
-_FEW: Final[int] = 40 if IS_COMPILED else 0
 
 
 def layout_of(kind: Any) -> Layout:
@@ -52,28 +43,14 @@ class Copier:
     def __init__(self, shared: dict[int, Any]) -> None:
         self._shared = shared
         """The objects that are not to be copied, by `id`."""
-        self._first: list[Any] = [None] * _FEW
-        """Originals, each followed by its copy. In compiled code, looking through a few beats hashing."""
-        self._filled = 0
-        self._rest: dict[int, Any] = {}
+        self._twins: dict[int, Any] = {}
 
     def copy_of(self, original: object) -> Any:
         """None if `original` has not been met."""
-        first = self._first
-        position = 0
-        while position < self._filled:
-            if first[position] is original:
-                return first[position + 1]
-            position += 2
-        return self._rest.get(id(original)) if position == _FEW else None
+        return self._twins.get(id(original))
 
     def pair(self, original: object, twin: object) -> None:
-        if self._filled < _FEW:
-            self._first[self._filled] = original
-            self._first[self._filled + 1] = twin
-            self._filled += 2
-        else:
-            self._rest[id(original)] = twin
+        self._twins[id(original)] = twin
 
     def clone(self, value: Any) -> Any:
         if is_atom(value):
@@ -129,8 +106,6 @@ class Copier:
 
     def fill(self, twin: Any, original: Any, layout: Layout) -> None:
         """Copy the attributes that are in no `__dict__`."""
-        for copy_attributes in layout.generated:
-            copy_attributes(original, twin, self)
         for name in layout.slots:
             value = getattr(original, name, _UNSET)
             if value is _UNSET:
@@ -145,10 +120,9 @@ class Copier:
             return self._function(original)
         if isinstance(original, MethodType):
             return MethodType(original.__func__, self.clone(original.__self__))
-        self._rest |= self._shared | {id(self._first[at]): self._first[at + 1] for at in range(0, self._filled, 2)}
-        self._filled = _FEW  # from here on, `deepcopy` and we keep one record
+        self._twins |= self._shared  # `deepcopy` and we keep one record
         try:
-            return copy.deepcopy(original, self._rest)
+            return copy.deepcopy(original, self._twins)
         except TypeError:
             raise RulesError(
                 f"A {type(original).__name__} cannot be copied, so it cannot be kept on the game or a player. "

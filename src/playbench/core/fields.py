@@ -16,13 +16,12 @@ N = TypeVar("N", int, float)
 TRACKER_PREFIX: Final = "_tracker_"
 """The attribute `gold` keeps its `Tracker` in `_tracker_gold`."""
 
-FIELD_PREFIX: Final = "_field_"
-"""A compiled class keeps the declaration of `gold` in `_field_gold`."""
-
 SETTINGS: Final = frozenset(
     {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "max_rounds", "max_decisions"}
 )
 """The class attributes by which a game describes itself."""
+
+_MACHINERY: Final = (*REGISTERS, "_is_protocol", "_abc_impl")
 
 
 @dataclass(frozen=True)
@@ -111,8 +110,8 @@ def declared(owner: type, kind: type[T]) -> dict[str, T]:
     for base in reversed(owner.__mro__):
         for name, value in vars(base).items():
             if isinstance(value, kind):
-                found[name.removeprefix(FIELD_PREFIX)] = value
-            elif FIELD_PREFIX + name not in vars(base) and not inspect.isgetsetdescriptor(value):
+                found[name] = value
+            else:
                 found.pop(name, None)  # a subclass has fixed its value
     return found
 
@@ -130,12 +129,8 @@ def starting_values(owner: type) -> dict[str, Any]:
         annotations = inspect.get_annotations(base)
         for name, value in vars(base).items():
             is_data = not (callable(value) or hasattr(value, "__get__") or isinstance(value, Parameter))
-            if is_data and not is_constant(name, annotations.get(name, "")) and not _is_machinery(name):
+            if is_data and not is_constant(name, annotations.get(name, "")) and name not in _MACHINERY:
                 found[name] = value
             else:
                 found.pop(name, None)
     return found
-
-
-def _is_machinery(name: str) -> bool:
-    return name.startswith(FIELD_PREFIX) or name in (*REGISTERS, "_is_protocol", "_abc_impl")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from playbench.core.aliases import P
@@ -226,13 +227,12 @@ class Game(Generic[P]):
         """
         if not hasattr(card, "resolver") and not isinstance(card, (int, str)):
             raise RulesError(f"{card} has no `resolver`. Head the column that names its effect Resolver.")
-        name = str(getattr(card, "resolver", "") or "").strip().lower().replace(" ", "_").replace("-", "_")
+        name = _resolver_name(str(getattr(card, "resolver", "") or ""))
         if not name:
             return None
         method = getattr(self, "resolve_" + name, None)
         if method is None:
-            known = [other[len("resolve_") :] for other in dir(self) if other.startswith("resolve_")]
-            raise RulesError(f"{card} needs a method resolve_{name}(self, card, ...). {nearest(name, known)}")
+            raise RulesError(f"{card} needs a method resolve_{name}(self, card, ...). {_nearest_resolver(self, name)}")
         return method(card, *arguments)
 
     def announce(self, *words: object, to: Player | None = None) -> None:
@@ -245,8 +245,14 @@ class Game(Generic[P]):
         if self._referee.listening:
             self._referee.log(self, words, category)
 
-    def _start(self) -> None:
-        """A compiled subclass makes its starting values here, so that a copy need not make them too."""
-
     def _seen_from(self, seat: int) -> str:
         return "the game"
+
+
+@cache
+def _resolver_name(written: str) -> str:
+    return written.strip().lower().replace(" ", "_").replace("-", "_")
+
+
+def _nearest_resolver(game: Game[Any], name: str) -> str:
+    return nearest(name, [other.removeprefix("resolve_") for other in dir(game) if other.startswith("resolve_")])

@@ -25,7 +25,7 @@ def masked(me: Player) -> Player:
 
 
 def forget(game: Any, parameter: str) -> None:
-    """Leave an empty value of the same type, as a compiled game takes no other."""
+    """Leave an empty value of the same type."""
     setattr(game, parameter, type(getattr(game, parameter))())
 
 

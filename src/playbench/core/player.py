@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from playbench.core.aliases import Points
 from playbench.core.chance import listed
 from playbench.core.fields import tracker_of
 from playbench.core.tracker import Tracker
@@ -28,7 +27,7 @@ class Player:
     seat: int
     """The place at the table, from 0. It never changes, even if the turn order does."""
     name: str
-    score: Points = 0
+    score: float = 0
     team: Any = None
     """Players with the same team add up their scores and win together."""
 
@@ -63,9 +62,6 @@ class Player:
 
     def __repr__(self) -> str:
         return self.name
-
-    def _start(self) -> None:
-        """A compiled subclass makes its starting values here, so that a copy need not make them too."""
 
     def _seen_from(self, seat: int) -> str:
         return self.name

@@ -34,7 +34,7 @@ class _Outfit:
         self._trackers: list[tuple[str, Any, Any, Any]] = [
             (TRACKER_PREFIX + name, number.start, number.low, number.high) for name, number in numbers.items()
         ]
-        # A compiled class has none of these, as it makes its own. The unchangeable ones can stay in the class.
+        # The unchangeable ones can stay in the class.
         self._copied: list[tuple[str, Any]] = []
         for name, value in starting_values(owner).items():
             make_copy = copier_for(value)
@@ -94,7 +94,6 @@ class Rules:
         """A game that is not yet set up."""
         game = self.game_class()
         trackers: list[Tracker] = []
-        game._start()
         self._for_game.give(game, trackers)
         for attribute, value in self._given:
             setattr(game, attribute, value)
@@ -104,7 +103,6 @@ class Rules:
             player.seat = len(seated)
             player.name = name
             player._game = game
-            player._start()
             self._for_player.give(player, trackers)
             seated.append(player)
         game.players = seated.copy()

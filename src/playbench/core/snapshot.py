@@ -21,6 +21,11 @@ class Snapshots:
         self._shared = _reachable(shared)
         self._sort_keys: dict[int, str] = {}
 
+    @property
+    def shared(self) -> list[Any]:
+        """All the objects that no copy is made of."""
+        return list(self._shared.values())
+
     def copy(self, game: Game[Any], referee: Referee) -> Game[Any]:
         """A copy of `game`, under another referee."""
         copier = Copier(self._shared)

@@ -1,6 +1,6 @@
 """The splitmix64 generator, which gives the same numbers on every machine and version of Python.
 
-All arithmetic here is on 64 unsigned bits. The compiled path turns it into machine words.
+All arithmetic here is on 64 unsigned bits. `compiler/runtime/numbers.c` has the same in C.
 """
 
 from typing import Final

@@ -11,7 +11,6 @@ EVERY_DECISION: Final = ""
 REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
 
 _ORACLES: Final[list[object]] = []
-"""They are listed, as a compiled function takes no attributes."""
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,17 @@
 """A number that stays within limits and remembers how it moved."""
 
-from playbench.core.aliases import Amount
-
 
 class Tracker:
     """What stands behind a `tracked` attribute. A change counts for what it did after clamping."""
 
-    def __init__(self, value: Amount, low: Amount | None, high: Amount | None) -> None:
+    def __init__(self, value: float, low: float | None, high: float | None) -> None:
         self.value = value
         self.low = low
         self.high = high
         self.rises = 0
-        self.rise_total: Amount = 0
+        self.rise_total: float = 0
         self.falls = 0
-        self.fall_total: Amount = 0
+        self.fall_total: float = 0
         self.unchanged = 0
 
     @property
@@ -22,11 +20,11 @@ class Tracker:
         return self.rises + self.falls + self.unchanged
 
     @property
-    def net(self) -> Amount:
+    def net(self) -> float:
         """The sum of all changes."""
         return self.rise_total + self.fall_total
 
-    def _set(self, value: Amount) -> None:
+    def _set(self, value: float) -> None:
         if self.low is not None and value < self.low:
             value = self.low
         elif self.high is not None and value > self.high:
@@ -46,5 +44,5 @@ class Tracker:
         self.rises = self.falls = self.unchanged = 0
         self.rise_total = self.fall_total = 0
 
-    def _seen_from(self, seat: int) -> Amount:
+    def _seen_from(self, seat: int) -> float:
         return self.value

@@ -1,5 +1,6 @@
 """Where games get played: this machine or a cluster, compiled or plain, with or without a checkpoint."""
 
+import math
 import os
 import signal
 import threading
@@ -11,11 +12,13 @@ from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
-from playbench.playtest.compiler.choice import MODES, Mode, compiling_aside, go_compiled
+from playbench.playtest.compiling import MODES, Mode, compiling_for
 from playbench.playtest.crew import Crew, LocalCrew, without
 from playbench.playtest.defaults import TIMEOUT
+from playbench.playtest.failures import spoken_place
 from playbench.playtest.job import Job, require_timeout
 from playbench.playtest.ledger import Ledger
+from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
 from playbench.playtest.stage import Batch
 
@@ -23,6 +26,8 @@ MOST_WORKERS = 256
 
 _MOST_GAMES_LOST = 10
 _HOPELESS_SECONDS = 15.0
+_ALWAYS_COMPILED_GAMES = 1_000_000
+"""Such a run is seldom the only one, and the next finds the build in the cache."""
 
 
 class GivenUpError(RulesError):
@@ -63,11 +68,14 @@ class Bench:
         self._means = means
         self._checkpoint = checkpoint
         self._exits = ExitStack()
-        self._lost = self._failed = self._played = 0
+        self._lost = self._failed = self._played = self._native = self._fallen_back = 0
+        self._compile_seconds = 0.0
+        self._uses_library = jobs[0].uses_library
 
     def __enter__(self) -> Self:
         self._jobs[0].rules()  # so that a fault in prepare() is met once, here, rather than by every worker
         self._crew = self._exits.enter_context(self._hire())
+        self.expect(0)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -75,59 +83,66 @@ class Bench:
 
     @property
     def is_compiled(self) -> bool:
-        return self._crew.bundle is not None
+        """Whether games were played natively, and more of them than had to fall back to Python."""
+        return self._native > self._fallen_back
 
-    def prepare(self, ledger: Ledger, expected_games: int) -> list[Batch]:
-        """Compile now if that pays for a run, and start the workers. It may play the run's first games to find out."""
-        order, means = ledger.order, self._means
-        played: list[Batch] = []
-        if not order.wants.needs_plain:
-            played = go_compiled(order, expected_games, self._crew, means.mode, means.timeout, self.reporter)
-        played = [] if self._checkpoint.knows(order) else played
-        if sum(len(batch.indexes) for batch in played) < len(order.games):
-            self._crew.start(order)
-        return played
+    def prepare(self, order: Order, expected_games: int) -> None:
+        """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
+        self._crew.start(order)
+        plans, factors = zip(*(plan.lightened() for plan in order.job.bots), strict=True)
+        if expected_games >= _ALWAYS_COMPILED_GAMES:
+            self.expect(math.inf)
+        elif self._means.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes
+            trial = self._crew.play_on(0, Order.of(order.job.with_bots(list(plans)), range(1)), range(1))
+            self.expect(trial.seconds * max(factors) * max(expected_games, self._crew.lanes))
 
-    def hasten(self, jobs: Sequence[Job], plain_seconds: float) -> None:
-        """Compile while play goes on, if that pays for so much work on such `jobs`."""
-        means = self._means
-        self._exits.enter_context(
-            compiling_aside(jobs, plain_seconds, self._crew, means.mode, means.timeout, self.reporter)
-        )
+    def expect(self, plain_seconds: float) -> None:
+        """Have the workers compile from now on, if that pays for games that would take one of them so long."""
+        means, crew = self._means, self._crew
+        if crew.compiling is None or not crew.compiling.may_build:
+            compiling = compiling_for(means.mode, plain_seconds / crew.lanes, self._uses_library, means.timeout)
+            crew.compiling = compiling or crew.compiling
 
-    def fill(self, ledgers: Sequence[Ledger], played: Sequence[Batch] = ()) -> None:
-        """Play each ledger's order. Some games of the first may have been `played` already."""
+    def fill(self, ledgers: Sequence[Ledger]) -> None:
+        """Play each ledger's order."""
         by_order = {ledger.order: ledger for ledger in ledgers}
-        began = time.perf_counter() - self.seconds - sum(batch.seconds for batch in played)
+        began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(order.games) for order in by_order)
         with self.reporter.progress(left), _ctrl_c_deferred() as interrupted:
-            for batch in played:
-                self._checkpoint.record(ledgers[0].order, batch)
             work = []
             for order, ledger in by_order.items():
                 done = []
-                for batch in played if played and ledger is ledgers[0] else self._checkpoint.recall(order):
+                for batch in self._checkpoint.recall(order):
                     self._enter(ledger, batch)
                     done.append(batch.indexes)
                     left -= len(batch.indexes)
                 work += [(order, games) for games in without(order.games, done)]
+            arrivals = 0
             for arrival in self._crew.play(work):
                 if arrival:
                     order, batch = arrival
                     self._checkpoint.record(order, batch)
                     self._enter(by_order[order], batch)
                     left -= len(batch.indexes)
-                self.seconds = time.perf_counter() - began
+                    arrivals += 1
+                    # A worker's first game may include a library's warming up, and a game that hangs says nothing.
+                    if (
+                        arrivals > self._crew.lanes
+                        and not any(one.is_lost for one in batch.failures)
+                        and not order.wants.needs_plain
+                    ):
+                        self.expect(batch.seconds / len(batch.indexes) * left)
+                self.seconds = time.perf_counter() - began - self._compile_seconds
                 if interrupted.is_set():
                     raise KeyboardInterrupt
                 if left:
                     self._give_up_if_hopeless()
-            self.seconds = time.perf_counter() - began
+            self.seconds = time.perf_counter() - began - self._compile_seconds
 
     def _hire(self) -> Crew:
-        means, notify = self._means, self.reporter.notify
+        means = self._means
         if means.cluster is None:
-            return LocalCrew(self._jobs[0], means.workers or _usable_cores(), means.timeout, notify)
+            return LocalCrew(self._jobs[0], means.workers or _usable_cores(), means.timeout, self.reporter.mention)
         from playbench.playtest.cluster.crew import ClusterCrew
 
         return ClusterCrew(means.cluster, self._jobs, means.timeout, self.reporter)
@@ -140,7 +155,21 @@ class Bench:
             self._lost += failure.games * failure.is_lost
         for fault in batch.faults:
             self.reporter.notify(f"Do not trust these results: {fault}")
+        self._note_path(batch)
         self.reporter.advance(batch)
+
+    def _note_path(self, batch: Batch) -> None:
+        """Keep count of the native games, and say once why others could not be."""
+        self._compile_seconds = max(self._compile_seconds, batch.compile_seconds)
+        self._native += batch.native
+        if batch.refusal:
+            self.reporter.notify(f"Running plain: {batch.refusal}")
+        if batch.fallbacks and not self._fallen_back:
+            [(fallback, _)] = batch.fallbacks.most_common(1)
+            place = f"{spoken_place(fallback.file, fallback.line)}: " if fallback.file else ""
+            lead = "Some games run plain" if self._native else "Running plain"
+            self.reporter.notify(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
+        self._fallen_back += batch.fallbacks.total()
 
     def _give_up_if_hopeless(self) -> None:
         if self._lost >= _MOST_GAMES_LOST:

@@ -37,9 +37,6 @@ _TABLES = (
 class Checkpoint:
     """This one keeps nothing."""
 
-    def knows(self, order: Order) -> bool:
-        return False
-
     def recall(self, order: Order) -> Iterator[Batch]:
         yield from ()
 
@@ -52,9 +49,6 @@ class _Stored(Checkpoint):
         self._database = database
         self._unsaved: dict[Order, list[Batch]] = {}
         self._saved_at = time.monotonic()
-
-    def knows(self, order: Order) -> bool:
-        return next(self.recall(order), None) is not None
 
     def recall(self, order: Order) -> Iterator[Batch]:
         found = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [_key(order)])

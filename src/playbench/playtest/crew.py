@@ -7,16 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import Job
-from playbench.playtest.lane import Lane, Shift
+from playbench.playtest.lane import Lane
 from playbench.playtest.orders import Order, pack
 from playbench.playtest.stage import Batch, Wants
-
-if TYPE_CHECKING:
-    from playbench.playtest.compiler.bundle import Bundle
 
 Arrival = tuple[Order, Batch]
 _Arrivals = queue.Queue[Arrival | Exception | None]
@@ -29,11 +26,10 @@ class Crew:
     batch_seconds = 0.15
     largest_batch = 20_000
 
-    def __init__(self, lanes: int, notify: Callable[[str], None]) -> None:
+    def __init__(self, lanes: int) -> None:
         self.lanes = lanes
-        self.bundle: Bundle | None = None
-        """The compiled rules. They may be set at any time, since they give the same games."""
-        self._notify = notify
+        self.compiling: Compiling | None = None
+        """It may be set at any time, since native code gives the same games."""
         self._lock = threading.Lock()
         self._waiting: deque[tuple[Order, range]] = deque()
         self._games_waiting = 0
@@ -49,7 +45,7 @@ class Crew:
     def start(self, order: Order) -> None:
         """Have the workers ready, so that starting them does not count as play."""
 
-    def play_on(self, lane: int, order: Order, games: range) -> Shift:
+    def play_on(self, lane: int, order: Order, games: range) -> Batch:
         raise NotImplementedError
 
     def play(self, work: Iterable[tuple[Order, range]]) -> Iterator[Arrival | None]:
@@ -78,7 +74,7 @@ class Crew:
         waiting, size = [order.games], 1
         while waiting and not (batches and enough(batches)):
             games = waiting.pop(0)
-            batches.append(self.play_on(0, order, games[:size]).batch)
+            batches.append(self.play_on(0, order, games[:size]))
             waiting[:0] = without(games, [batches[-1].indexes])
             size = self._next_size(batches[-1])
         return batches
@@ -87,9 +83,7 @@ class Crew:
         try:
             while claim := self._claim():
                 order, games = claim
-                batch, problem = self.play_on(lane, order, games)
-                if problem:
-                    self._drop_bundle(problem)
+                batch = self.play_on(lane, order, games)
                 for rest in reversed(without(games, [batch.indexes])):
                     self._put_back(order, rest)
                 self._sizes[_pace_of(order)] = 1 if order.wants.log else self._next_size(batch)
@@ -127,20 +121,14 @@ class Crew:
         in_time = games * self.batch_seconds / batch.seconds if batch.seconds else 1
         return max(1, min(int(in_time), 4 * games, self.largest_batch))
 
-    def _drop_bundle(self, problem: str) -> None:
-        with self._lock:
-            if self.bundle:
-                self.bundle = None
-                self._notify(f"Going on plain, without the compiled rules: {problem}")
-
 
 class LocalCrew(Crew):
     """Its workers are processes on this machine."""
 
-    def __init__(self, job: Job, workers: int, timeout: float, notify: Callable[[str], None]) -> None:
-        super().__init__(workers, notify)
+    def __init__(self, job: Job, workers: int, timeout: float, mention: Callable[[str], None] | None = None) -> None:
+        super().__init__(workers)
         packed = pack(job)
-        self._lanes = [Lane(packed, timeout) for _ in range(workers)]
+        self._lanes = [Lane(packed, timeout, mention=None if lane else mention) for lane in range(workers)]
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()
@@ -151,16 +139,12 @@ class LocalCrew(Crew):
         lanes = self._lanes[: len(order.games)]
         pool = ThreadPoolExecutor(len(lanes))
         try:
-            list(pool.map(lambda lane: lane.start(order.packed, self._folder()), lanes))
+            list(pool.map(Lane.start, lanes))
         finally:
             pool.shutdown(wait=False)
 
-    def play_on(self, lane: int, order: Order, games: range) -> Shift:
-        return self._lanes[lane].play(order.packed, games, order.wants, self._folder())
-
-    def _folder(self) -> Path | None:
-        bundle = self.bundle
-        return bundle.folder if bundle else None
+    def play_on(self, lane: int, order: Order, games: range) -> Batch:
+        return self._lanes[lane].play(order.packed, games, order.wants, self.compiling)
 
 
 def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:

@@ -13,8 +13,6 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
-from playbench.playtest.counting import counted
-
 MOST_DISTINCT = 10_000
 
 _FULL_PRECISION = 53
@@ -22,8 +20,8 @@ _FULL_PRECISION = 53
 
 class Distribution:
     def __init__(self, values: Iterable[Any] = ()) -> None:
-        """`values` are numbers, texts, and None for "no value"."""
-        self.numbers: dict[Any, int] = counted(list(values))
+        """`values` are numbers, texts, and None for "no value"; or a `Counter` of those."""
+        self.numbers: dict[Any, int] = dict(Counter(values))
         self.numbers.pop(None, None)
         self.texts: Counter[str] = Counter()
         self.text_count = 0

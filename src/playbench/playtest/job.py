@@ -1,8 +1,10 @@
 """Everything that decides how a run's games go, checked and ready to send to a worker."""
 
+import ast
 import hashlib
 import os
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -20,7 +22,7 @@ from playbench.core.rules import Rules
 from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.plugins import plan_any_bot
 from playbench.playtest.proofreading import proofread
-from playbench.playtest.sources import Source, Wanted, find_game
+from playbench.playtest.sources import Source, Wanted, find_game, imports_of
 from playbench.playtest.steers import Steer, steered
 from playbench.playtest.waiting import remarking_if_slow
 from playbench.sheets.workbook import Workbook, replacing
@@ -62,6 +64,14 @@ class Job:
         return any(plan.make().looks_ahead for plan in self.bots)
 
     @property
+    def uses_library(self) -> bool:
+        """Whether the rules import code that is not compiled with them: any but their own, Python's and our interface."""
+        modules = self.source.modules
+        own = {name.partition(".")[0] for name in modules} | {"playbench", *sys.stdlib_module_names}
+        names = [name for file in modules.values() for name in imports_of(ast.parse(file.read_bytes()), None)]
+        return any(name.partition(".")[0] not in own or name.startswith("playbench.hidden_rules") for name in names)
+
+    @property
     def files(self) -> list[tuple[Path, str]]:
         """The designer's files that a worker must import by path, each with its module's name."""
         source = self.source
@@ -80,6 +90,10 @@ class Job:
 
     def lineup(self, index: int) -> list[Bot]:
         return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
+
+    def lineups(self) -> list[list[Bot]]:
+        """The bots of game `index` are `lineups[index % len(lineups)]`."""
+        return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
 
     def rules(self, quiet: bool = False) -> Rules:
         """This runs `prepare`."""

@@ -1,4 +1,4 @@
-"""The inner loop of a run: play games, and note how each came out. It is compiled with the rules."""
+"""The inner loop of a run: play games, and note how each came out."""
 
 from typing import Any, Final
 
@@ -31,7 +31,11 @@ class Outcomes:
         self.endings: list[str] = []
         self.scores: list[Any] = []
         self.tracked: list[Any] = []
-        self.stats: list[dict[str, Any]] = []
+        self.own: dict[str, list[list[Any]]] = {}
+        """For each of the game's own statistics, a column for each seat and a last one for the whole game.
+
+        A column ends at the last game that had a value for it. None stands for those before that had none.
+        """
         self.failures: list[Any] = []
 
     def add(self, index: int, game: Game[Any]) -> None:
@@ -53,13 +57,19 @@ class Outcomes:
         for tracker in game._trackers:
             if not _is_number(tracker.value):
                 _number(tracker.value, "A tracked number")
+        for name, figure in stats.items():
+            columns = self._columns_of(name, len(seated))
+            if isinstance(figure, tuple):
+                for column, own in zip(columns, figure, strict=False):
+                    padded(column, len(self.indexes)).append(own)
+            else:
+                padded(columns[-1], len(self.indexes)).append(figure)
         self.indexes.append(index)
         self.winners.append(winners)
         self.sides.append(sides)
         self.rounds.append(game.round)
         self.decisions.append(game._decisions)
         self.endings.append(str(ending or ""))
-        self.stats.append(stats)
         for player in seated:
             self.scores.append(player.score)
         tracked = self.tracked
@@ -70,6 +80,49 @@ class Outcomes:
             tracked.append(tracker.falls)
             tracked.append(tracker.fall_total)
 
+    def extend(self, later: "Outcomes") -> None:
+        for name, theirs in later.own.items():
+            for mine, column in zip(self._columns_of(name, len(theirs) - 1), theirs, strict=True):
+                if column:
+                    padded(mine, len(self.indexes)).extend(column)
+        for mine, column in zip(self._flat(), later._flat(), strict=True):
+            mine.extend(column)
+
+    def _flat(self) -> list[list[Any]]:
+        return [
+            self.indexes,
+            self.winners,
+            self.sides,
+            self.rounds,
+            self.decisions,
+            self.endings,
+            self.scores,
+            self.tracked,
+        ]
+
+    def _columns_of(self, name: str, seats: int) -> list[list[Any]]:
+        columns = self.own.get(name)
+        if columns is None:
+            columns = self.own[name] = [[] for _ in range(seats + 1)]
+        return columns
+
+
+def padded(column: list[Any], length: int) -> list[Any]:
+    """Add None to a column until it is so long, and return it."""
+    if len(column) < length:
+        column.extend([None] * (length - len(column)))
+    return column
+
+
+def play_game(
+    rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int, index: int, outcomes: Outcomes
+) -> None:
+    referee.bots = lineups[index % len(lineups)]
+    game = rules.new_game(Chance(game_key(seed, index)), referee)
+    referee.play(game)
+    outcomes.add(index, game)
+    rules.discard(game)
+
 
 def play_games(
     rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int, indexes: list[int], beacon: Any
@@ -79,11 +132,7 @@ def play_games(
     for index in indexes:
         try:
             beacon[0] = index
-            referee.bots = lineups[index % len(lineups)]
-            game = rules.new_game(Chance(game_key(seed, index)), referee)
-            referee.play(game)
-            outcomes.add(index, game)
-            rules.discard(game)
+            play_game(rules, referee, lineups, seed, index, outcomes)
         except BaseException as error:
             outcomes.failures.append(failure_of(error, index))
             if isinstance(error, Hung):

@@ -49,7 +49,7 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
 
 
 def pack(job: Job) -> Packed:
-    """What a file defines goes by name, and so turns out compiled if it can. What a notebook defines goes whole."""
+    """What a file defines goes by name. What a notebook defines goes whole."""
     helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
     code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
     names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}

@@ -5,7 +5,7 @@ from typing import Any
 
 from playbench.core.errors import RulesError
 from playbench.core.rules import Rules
-from playbench.playtest.loop import TRACKED_FIGURES, Outcomes
+from playbench.playtest.loop import TRACKED_FIGURES, Outcomes, padded
 
 MOST_STATISTICS = 1000
 
@@ -36,14 +36,13 @@ def tabulate(outcomes: Outcomes, rules: Rules, in_brief: bool = False) -> Rows:
     }
     if any(outcomes.endings):
         columns["ending", None] = [ending or None for ending in outcomes.endings]
-    if in_brief:
-        return Rows(outcomes.indexes, outcomes.winners, outcomes.sides, scores, columns)
-    tracked = [(name + figure, seat) for name, seat in rules.tracked() for figure in TRACKED_FIGURES]
-    columns |= {key: outcomes.tracked[position :: len(tracked)] for position, key in enumerate(tracked)}
-    columns |= {("score", seat): column for seat, column in enumerate(scores)}
-    taken = {name for name, _ in columns} | {"ending"}
-    for (name, about), column in _own_columns(outcomes.stats, players).items():
-        columns[f"{name}.own" if name in taken else name, about] = column
+    if not in_brief:
+        tracked = [(name + figure, seat) for name, seat in rules.tracked() for figure in TRACKED_FIGURES]
+        for position, key in enumerate(tracked):
+            columns[key] = outcomes.tracked[position :: len(tracked)]
+        for seat, column in enumerate(scores):
+            columns["score", seat] = column
+        _add_own_columns(columns, outcomes)
     return Rows(outcomes.indexes, outcomes.winners, outcomes.sides, scores, columns)
 
 
@@ -55,16 +54,12 @@ def refuse_too_many(names: int) -> None:
         )
 
 
-def _own_columns(stats: list[dict[str, Any]], players: int) -> dict[Key, list[Any]]:
-    names = dict.fromkeys(name for layout in dict.fromkeys(map(tuple, filter(None, stats))) for name in layout)
-    refuse_too_many(len(names))
-    columns: dict[Key, list[Any]] = {}
-    for name in names:
-        values = [game.get(name) for game in stats]
-        kinds = set(map(type, values))
-        if kinds != {tuple}:
-            columns[name, None] = [None if type(v) is tuple else v for v in values] if tuple in kinds else values
-        if tuple in kinds:
-            by_seat = [value if type(value) is tuple else (None,) * players for value in values]
-            columns |= {(name, seat): list(column) for seat, column in enumerate(zip(*by_seat, strict=True))}
-    return columns
+def _add_own_columns(columns: dict[Key, list[Any]], outcomes: Outcomes) -> None:
+    refuse_too_many(len(outcomes.own))
+    taken, games = [name for name, _ in columns] + ["ending"], len(outcomes.indexes)
+    for given, (*by_seat, whole) in outcomes.own.items():
+        name = f"{given}.own" if given in taken else given
+        if whole:
+            columns[name, None] = padded(whole, games)
+        for seat, column in enumerate(by_seat if by_seat[0] else ()):
+            columns[name, seat] = padded(column, games)

@@ -10,7 +10,7 @@ from playbench.bots.lineup import usual_bot
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiler.choice import Mode
+from playbench.playtest.compiling import Mode
 from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
 from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, require_whole
@@ -71,7 +71,8 @@ def run(
     fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
     with open_bench([job], purpose, means, reporter) as bench:
         if precision is None:
-            bench.fill([ledger], bench.prepare(ledger, games))
+            bench.prepare(order, games)
+            bench.fill([ledger])
         else:
             _play_until_precise(bench, ledger, games, precision)
     for category in sorted(categories - ledger.categories - {ALL, *CATEGORIES}):
@@ -101,9 +102,9 @@ def _play_until_precise(bench: Bench, ledger: Ledger, most: int, precision: floa
     """Where it looks at the intervals depends only on the results, so it stops at the same game on any machine."""
     job = ledger.order.job
     ledger.order = replace(ledger.order, games=range(min(_FIRST_LOOK, most)))
-    played = bench.prepare(ledger, min(most, math.ceil((Z / precision / 2) ** 2)))
+    bench.prepare(ledger.order, min(most, math.ceil((Z / precision / 2) ** 2)))
     while True:
-        bench.fill([ledger], played)
+        bench.fill([ledger])
         games = ledger.played
         seats, bots = standings(job, ledger.tally)
         margin = max(max(one.win_share - one.interval[0], one.interval[1] - one.win_share) for one in seats + bots)
@@ -113,7 +114,7 @@ def _play_until_precise(bench: Bench, ledger: Ledger, most: int, precision: floa
             bench.reporter.notify(f"After {most:,} games, the widest interval still reaches {margin:.2%} either way.")
             return
         needed = math.ceil(games * min(max((margin / precision) ** 2, 1.02), _LONGEST_STRIDE))
-        ledger.order, played = replace(ledger.order, games=range(games, min(needed, most))), []
+        ledger.order = replace(ledger.order, games=range(games, min(needed, most)))
 
 
 def _for_logging(means: Means, reporter: Reporter) -> Means:

@@ -2,11 +2,13 @@
 
 import random
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from playbench.bots.steering import DEALT, steer_deal
+from playbench.compiler.fallbacks import Fallback
 from playbench.core.bot import Bot
 from playbench.core.legible import canonical
 from playbench.core.referee import Referee
@@ -14,8 +16,10 @@ from playbench.core.rules import Rules
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job
 from playbench.playtest.loop import play_games
+from playbench.playtest.narrator import Narrator
+from playbench.playtest.observers import OBSERVERS
 from playbench.playtest.rows import Rows, tabulate
-from playbench.playtest.tally import Tally
+from playbench.playtest.tally import Tally, count_rows
 
 IDLE = -1
 
@@ -53,6 +57,13 @@ class Batch:
     """Reasons not to trust the run's results."""
     idle: dict[tuple[str, str], list[str]] | None = None
     """The `idle_answers` so far, by bot and decision."""
+    native: int = 0
+    """How many of the games were played natively."""
+    fallbacks: Counter[Fallback] = field(default_factory=Counter)
+    """Those that were to be, but were played in Python, by the reason."""
+    refusal: str = ""
+    """Why the rules could not be compiled at all."""
+    compile_seconds: float = 0.0
 
 
 class Stage:
@@ -61,9 +72,7 @@ class Stage:
         self.job = job
         self.rules: Rules = last.rules if last and _setting(last.job) == _setting(job) else job.rules(quiet=True)
         self.beacon = beacon
-        turns = range(job.players if job.rotate else 1)
-        self.lineups: list[list[Bot]] = [job.lineup(turn) for turn in turns]
-        """The bots of game `index` are `lineups[index % len(lineups)]`."""
+        self.lineups: list[list[Bot]] = job.lineups()
         self._as_prepared: dict[str, str] = (
             last._as_prepared
             if last and last.rules is self.rules
@@ -82,25 +91,37 @@ class Stage:
             found.append("the games use Python's `random`, so the seed cannot repeat them. Use self.chance instead.")
         return found
 
-    def idle_answers(self) -> dict[tuple[str, str], list[str]]:
-        """Those that are idle in every bot of the same name."""
-        bots = [(bot.label, bot.idle_answers()) for lineup in self.lineups for bot in lineup]
-        return {
-            (label, decision): sorted({name for _, others in bots for name in others.get(decision, ())})
-            for label, idle in bots
-            for decision in idle
-            if all(decision in others for namesake, others in bots if namesake == label)
-        }
+    def review(self, batch: Batch, idle_natively: Sequence[dict[str, list[str]]] = (), has_played: bool = True) -> None:
+        """Add to a batch the signs that its games are not what the designer meant.
+
+        The stage's own bots count only if it `has_played` some of them.
+        """
+        self._batches += 1
+        if self._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
+            batch.faults = self.faults()
+        own = [bot for lineup in self.lineups for bot in lineup]
+        bots = [(bot.label, idle) for bot, idle in zip(own, idle_natively, strict=False)]
+        batch.idle = _idle_in_all(bots + [(bot.label, bot.idle_answers()) for bot in own if has_played])
+
+
+def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str, str], list[str]]:
+    """Return the answers that are idle in every bot of the same name."""
+    return {
+        (label, decision): sorted({name for _, others in bots for name in others.get(decision, ())})
+        for label, idle in bots
+        for decision in idle
+        if all(decision in others for namesake, others in bots if namesake == label)
+    }
 
 
 def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
     began = time.perf_counter()
-    referee = _referee(stage, wants)
+    referee = referee_for(stage, wants)
     outcomes = play_games(stage.rules, referee, stage.lineups, stage.job.seed, list(indexes), stage.beacon)
     stage.beacon[0] = IDLE
     rows = tabulate(outcomes, stage.rules, in_brief=not wants.tally)
     played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
-    tally = Tally.of(rows, len(stage.lineups)) if wants.tally else Tally()
+    tally = Tally.of(count_rows(rows, len(stage.lineups))) if wants.tally else Tally()
     batch = Batch(played, outcomes.failures, tally, rows=rows if wants.rows else None)
     batch.seconds = time.perf_counter() - began
     if wants.log:
@@ -109,23 +130,15 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
         batch.lines, batch.categories = referee.lines, referee.categories_met
     if wants.notes:
         batch.notes = [tuple(note) for note in referee.notes]
-    stage._batches += 1
-    if stage._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
-        batch.faults = stage.faults()
-    batch.idle = stage.idle_answers()
+    stage.review(batch)
     return batch
 
 
-def _referee(stage: Stage, wants: Wants) -> Any:
-    """Plain code cannot derive from a compiled referee, so the other kinds are imported only when wanted."""
+def referee_for(stage: Stage, wants: Wants) -> Any:
     referee = Referee(stage.rules.game_class, [])
     if wants.log:
-        from playbench.playtest.narrator import Narrator
-
         referee = Narrator(stage.rules, wants.log)
     elif wants.notes:
-        from playbench.playtest.observers import OBSERVERS
-
         referee = OBSERVERS[wants.notes](stage.rules)
     if any(steer.decision == DEALT for steer in stage.job.steers):
         referee.dealer = steer_deal

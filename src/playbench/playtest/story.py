@@ -37,7 +37,7 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     require_timeout(timeout)
     job.rules()
     order = Order.of(job, range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
-    with LocalCrew(job, 1, timeout, notify=print) as crew:
+    with LocalCrew(job, 1, timeout) as crew:
         batch = crew.play_on(0, order, order.games).batch
     bots = [bot.title for bot in job.seated(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]

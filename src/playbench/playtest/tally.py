@@ -2,11 +2,44 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import compress
+from typing import Any, NamedTuple
 
 from playbench.playtest.distribution import Distribution
 from playbench.playtest.failures import Failure
 from playbench.playtest.rows import Key, Rows, refuse_too_many
+
+
+class Counts(NamedTuple):
+    """How often each value came up in some `Rows`, in the order first met. Native code hands over only these."""
+
+    verdicts: Counter[tuple[int, int, int]]
+    scores: dict[tuple[int, int], Counter[Any]]
+    stats: list[tuple[Key, Counter[Any], tuple[int, int]]]
+    """Each with the first game that gave it, and its position among the columns."""
+
+
+def count_rows(rows: Rows, lineups: int) -> Counts:
+    stats = []
+    for position, (key, column) in enumerate(rows.columns.items()):
+        first = next((at for at, value in enumerate(column) if value is not None), None)
+        if first is not None:
+            stats.append((key, Counter(column), (rows.indexes[first], position)))
+    verdicts = Counter(
+        [
+            (index % lineups, won, split)
+            for index, won, split in zip(rows.indexes, rows.winners, rows.sides, strict=False)
+        ]
+    )
+    scores = {}
+    for lineup in range(lineups):
+        for seat, column in enumerate(rows.scores):
+            own = (
+                column
+                if lineups == 1
+                else [score for at, score in enumerate(column) if rows.indexes[at] % lineups == lineup]
+            )
+            scores[lineup, seat] = Counter(own)
+    return Counts(verdicts, scores, stats)
 
 
 class Tally:
@@ -21,23 +54,13 @@ class Tally:
         self.failures: dict[tuple[str, str, str, int], Failure] = {}
 
     @classmethod
-    def of(cls, rows: Rows, lineups: int) -> "Tally":
+    def of(cls, counts: Counts) -> "Tally":
         tally = cls()
-        for position, (key, column) in enumerate(rows.columns.items()):
-            first = next((index for index, value in zip(rows.indexes, column, strict=True) if value is not None), None)
-            if first is not None:
-                tally.stats[key] = Distribution(column)
-                tally._note_order(key[0], (first, position))
-        for lineup in range(lineups):
-            winners, sides, scores = rows.winners, rows.sides, rows.scores
-            if lineups > 1:
-                played = [index % lineups == lineup for index in rows.indexes]
-                winners, sides, *scores = (list(compress(column, played)) for column in (winners, sides, *scores))
-            for verdict, games in Counter(zip(winners, sides, strict=True)).items():
-                tally.verdicts[lineup, *verdict] = games
-            for seat, column in enumerate(scores):
-                is_counted = column is rows.columns.get(("score", seat))
-                tally.scores[lineup, seat] = tally.stats["score", seat] if is_counted else Distribution(column)
+        tally.verdicts = counts.verdicts
+        tally.scores.update({place: Distribution(scores) for place, scores in counts.scores.items()})
+        for key, values, order in counts.stats:
+            tally.stats[key] = Distribution(values)
+            tally._note_order(key[0], order)
         return tally
 
     @property

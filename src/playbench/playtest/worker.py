@@ -46,7 +46,6 @@ class Worker:
         self,
         job: Job | Packed,
         timeout: float,
-        bundle: Path | None = None,
         hash_seed: int = 0,
         site: Site | None = None,
     ) -> None:
@@ -54,7 +53,6 @@ class Worker:
         self._loaded: Packed | None = None
         self._site = site or Site(sys.path.copy())
         self._timeout = timeout
-        self._bundle = bundle
         self._hash_seed = hash_seed
         self._overdue = f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
         self._process: subprocess.Popen[bytes] | None = None
@@ -76,7 +74,7 @@ class Worker:
         if self._process is None:
             self._loaded = None
             self._launch()
-            self._exchange(Briefing(self._site, self._bundle, self._beacon_path, self._overdue))
+            self._exchange(Briefing(self._site, self._beacon_path, self._overdue))
         if self._loaded != self._job:
             self._exchange(self._job)
             self._loaded = self._job

@@ -1,22 +1,21 @@
 """The program that a worker process runs: load jobs and call functions on them, until the parent hangs up.
 
-Requests and replies are pickles on the pipes that began as standard input and output. Nothing of Playbench is
-imported at the top, because a compiled bundle must be put in the way of those imports first.
+Requests and replies are pickles on the pipes that began as standard input and output.
 """
 
 import gc
-import importlib
-import importlib.util
 import io
 import mmap
 import os
 import pickle
 import signal
 import sys
-from collections.abc import Sequence
-from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
+
+from playbench.playtest.failures import Hung, failure_of
+from playbench.playtest.importing import import_file
+from playbench.playtest.stage import Stage
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 """Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""
@@ -45,7 +44,6 @@ class Site(NamedTuple):
 
 class Briefing(NamedTuple):
     site: Site
-    bundle: Path | None
     beacon: Path
     timeout_message: str
 
@@ -64,18 +62,6 @@ class _Unpacker(pickle.Unpickler):
     def persistent_load(self, path: str) -> str:
         copy = str(mirrored(path, self.mirror))
         return copy if self.mirror and os.path.isfile(copy) else path  # noqa: PTH113 (any text)
-
-
-class _BundleFinder:
-    """Makes `import` prefer the compiled modules of a bundle."""
-
-    def __init__(self, bundle: Path | None) -> None:
-        suffix = EXTENSION_SUFFIXES[0]
-        found = {file.relative_to(bundle): file for file in bundle.rglob(f"*{suffix}")} if bundle else {}
-        self.files = {".".join(path.parts).removesuffix(suffix): file for path, file in found.items()}
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        return importlib.util.spec_from_file_location(name, self.files[name]) if name in self.files else None
 
 
 def main() -> None:
@@ -122,14 +108,10 @@ class _Host:
         self._site = briefing.site
         sys.path[:] = self._site.path
         sys.dont_write_bytecode = True
-        self._compiled = _BundleFinder(briefing.bundle)
-        sys.meta_path.insert(0, self._compiled)
         with briefing.beacon.open("r+b") as shared:
             self._beacon = beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
         if self._site.notes_reading:
             sys.addaudithook(_note_reading)
-
-        from playbench.playtest.failures import Hung
 
         def break_off(number: int, frame: object) -> None:
             if beacon[0] == beacon[1]:
@@ -139,14 +121,9 @@ class _Host:
             signal.signal(ALARM, break_off)
 
     def take_on(self, packed: Packed) -> None:
-        from playbench.playtest.importing import import_file
-        from playbench.playtest.stage import Stage
-
         mirror = self._site.mirror
         for file, name in packed.files:
-            if name in self._compiled.files or name in sys.modules:
-                importlib.import_module(name)
-            else:
+            if name not in sys.modules:
                 import_file(mirrored(file, mirror) if mirror else file, name)
         unpacker = _Unpacker(io.BytesIO(packed.pickle))
         unpacker.mirror = mirror
@@ -164,9 +141,5 @@ def _note_reading(event: str, details: tuple[Any, ...]) -> None:
 
 
 def _complaint(error: BaseException) -> str:
-    if "playbench.playtest.failures" not in sys.modules:
-        return f"{type(error).__name__}: {error}"
-    from playbench.playtest.failures import failure_of
-
     failure = failure_of(error)
     return f"{failure.place}: {failure.message}" if failure.place else failure.message

@@ -17,7 +17,7 @@ from playbench.playtest.result import sum_up
 from playbench.playtest.rows import Rows
 from playbench.playtest.sources import Source
 from playbench.playtest.stage import Batch
-from playbench.playtest.tally import Tally
+from playbench.playtest.tally import Tally, count_rows
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import write_csv, write_xlsx
 from playbench.tables.clocks import instant
@@ -70,7 +70,7 @@ def _write_run(host: Host, edition: Edition, group: list[Table], path: Path) -> 
     who = [BotPlan(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
     source = Source(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
-    export, tally = Export(path, job), Tally.of(rows, 1)
+    export, tally = Export(path, job), Tally.of(count_rows(rows, 1))
     export.add(Batch(indexes, [], tally, rows=rows))
     export.write(sum_up(job, tally, edition.entry["fingerprint"]))
     return export.files

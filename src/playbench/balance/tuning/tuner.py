@@ -17,7 +17,7 @@ from playbench.core.errors import InputError
 from playbench.core.legible import legible
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiler.choice import Mode
+from playbench.playtest.compiling import Mode
 from playbench.playtest.crew import LocalCrew
 from playbench.playtest.defaults import MINUTES, TIMEOUT, TOLERANCE
 from playbench.playtest.job import Bots, Data, Job
@@ -86,7 +86,7 @@ def _search(race: Race, knobs: list[Knob]) -> Candidate:
     entries = _TRIALS_A_KNOB * len(knobs) if others else len(first.values)
     opening = budget.size(_OPENING_PART, price * entries, _PLENTY_TO_OPEN)
     most = budget.size(_RACING_PART, price * 2, _PLENTY_TO_RACE)
-    study.hasten([study.job], min(budget.seconds, price * (opening * entries + 3 * most)))
+    study.expect(min(budget.seconds, price * (opening * entries + 3 * most)))
     study.reporter.mention(f"Trying {entries} candidates, and then the best of them in more games.")
     if others:
         from playbench.balance.tuning.exploring import explore
@@ -121,7 +121,7 @@ def _require_statistic(target: Target, job: Job, timeout: float) -> None:
 
     job.rules()
     light = job.with_bots([plan.lightened()[0] for plan in job.bots])
-    with LocalCrew(light, 1, timeout, lambda notice: None) as crew:
+    with LocalCrew(light, 1, timeout) as crew:
         crew.sample(Order.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
     if tally.finished and (complaint := complaint_about(target, tally)):
         raise InputError(complaint)

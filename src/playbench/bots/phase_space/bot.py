@@ -1,7 +1,4 @@
-"""The bot `phase-space`, as a strategy that is made from what the game offers.
-
-It derives from no `Bot`, so it runs as it is beside compiled rules.
-"""
+"""The bot `phase-space`, as a strategy that is made from what the game offers."""
 
 import inspect
 from collections.abc import Callable

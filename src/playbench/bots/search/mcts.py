@@ -130,6 +130,7 @@ class SearchBot(Bot):
             if time.perf_counter() >= deadline if self._seconds else search.simulations >= self._simulations:
                 break
         me._game._referee.pulse[0] += search.simulations
+        root.forget_successors()
         self._root, self._is_contest = root, search.is_contest
         return root.proven if root.proven >= 0 else root.best()
 

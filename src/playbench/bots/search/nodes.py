@@ -99,6 +99,12 @@ class Node:
         self.proven = pick
         return best
 
+    def forget_successors(self) -> None:
+        """Let go of the rest of the tree."""
+        for edge in self.edges:
+            if edge is not None:
+                edge.leads_to = None
+
     def best(self) -> int:
         return self.ranking()[0]
 

@@ -58,7 +58,7 @@ class Tree:
 
     def check(self, game_class: type) -> None:
         """Raise InputError if the game lacks one of the tree's questions or actions."""
-        from playbench.bots.trees.probing import check_actions  # derives from a core class, so not for workers
+        from playbench.bots.trees.probing import check_actions
 
         words = self._vocabulary(game_class)
         actions = dict.fromkeys(node.action for node in nodes.walk(self._root) if isinstance(node, Leaf))

@@ -92,11 +92,19 @@ class NativePast:
         c.pair_copy(snapshot._referee, referee)
         return c.clone(snapshot)
 
+    @staticmethod
+    def _import(original: Past) -> dict[str, Any]:
+        return {"_mould": None}
+
 
 @replaces(Snapshots)
 class NativeSnapshots:
     def sort_key(self, card: Any) -> str:
         return legible.canonical(card)
+
+    @staticmethod
+    def _import(original: Snapshots) -> dict[str, Any]:
+        return {"_shared": None, "_sort_keys": None}
 
 
 @replaces(Rules)

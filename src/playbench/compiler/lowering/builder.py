@@ -52,7 +52,6 @@ class Builder:
         self.scopes: list[dict[str, Variable]] = [{}]
         self.assigned: set[str] = set()
         """The variables that surely have a value at this point."""
-        self.refusals: list[str] = []
         nodes = list(own_nodes(definition.node.body))
         self._has_handlers = any(isinstance(node, ast.Try | ast.With) for node in nodes)
         self._set_in_expressions = {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.fallbacks import Fallback, UntranslatableError
 from playbench.compiler.lowering.builder import UNKNOWN, Value, Variable
 from playbench.compiler.lowering.calls import Calls
 from playbench.compiler.lowering.expressions import OPERATORS
@@ -41,7 +41,7 @@ class Statements(Calls):
         self._enclosing: list[_Loop | _Cleanup] = []
         self._caught: list[str] = []
         definition, function = self.definition, self.function
-        function.yields = 0
+        function.yields, function.refusals = 0, []
         prefix = "frame->" * definition.is_generator
         self.scopes[0] |= {
             name: Variable("", f"AS(Function, {prefix}closure)->cells[{at}]") for at, name in enumerate(definition.free)
@@ -55,8 +55,11 @@ class Statements(Calls):
             self.emit('bail("syntax:a function with so many parameters");')
         if self.body(definition.node.body):
             self.emit("return 0;" if definition.is_generator else "return NONE;")
-        if any(reason.startswith("syntax") for reason in self.refusals):
-            function.lines[start:start] = self._handing_to_python()
+        if any(one.reason.startswith("syntax") for one in function.refusals) and (lines := self._handing_to_python()):
+            function.lines[start:start] = lines
+            function.refusals = []
+        if not definition.is_designers:
+            function.refusals = []
 
     def _take_parameter(self, name: str, code: str, is_first: bool) -> None:
         variable, receiver = self.scopes[0][name], self.function.receiver if is_first else None
@@ -90,7 +93,10 @@ class Statements(Calls):
             except UntranslatableError as refusal:
                 del self.function.lines[start:]
                 self.function.yields = yields
-                self.refusals.append(str(refusal))
+                if str(refusal) != "error":
+                    self.function.refusals.append(
+                        Fallback(str(refusal), self.definition.code.co_filename, statement.lineno)
+                    )
                 self.at_line(statement.lineno)
                 self.emit(f'bail("{"".join(letter for letter in str(refusal) if _is_plain(letter))}");')
                 return False

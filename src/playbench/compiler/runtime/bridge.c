@@ -35,13 +35,15 @@ void throw_error(enum Error error) { throw(blank_instance(error_classes[error]))
 /* Calls into Python. */
 
 V call_python(const char *operation, int count, const V *arguments) {
-  V error = 0;
+  enum { LINE, RESULT, ERROR, ARGUMENTS };
+  V *exchange = allocate_any((ARGUMENTS + count) * sizeof(V));
+  exchange[LINE] = current_line;
+  copy_items(exchange + ARGUMENTS, arguments, count);
   heap.is_pinned++;
-  V result = host.call(operation, count, arguments, current_line, &error);
+  host.call(operation, count, exchange);
   heap.is_pinned--;
-  if (error) throw(error);
-  NEED(result, "python");
-  return result;
+  if (exchange[ERROR]) throw(exchange[ERROR]);
+  return assigned(exchange[RESULT]);
 }
 
 static double seconds_now(void) {
@@ -156,11 +158,10 @@ static void mark_roots(void) {
 
 static V do_call(const V *words, size_t count) { return call_slow(words[0], (int)count - 1, words + 1, 0); }
 static V do_next(const V *words, size_t count) { return next_or(words[0], TAG_CELL /* for the end */); }
-static V do_allocate(const V *words, size_t count) { return BOX(allocate_any(words[1] * sizeof(V)), words[0]); }
+static V do_new(const V *words, size_t count) { return BOX(duplicate(words + 1, (count - 1) * sizeof(V)), words[0]); }
 static V do_fill_list(const V *words, size_t count) { return *AS(Sequence, words[0]) = *AS(Sequence, sequence_from(TAG_LIST, words + 1, count - 1)), NONE; }
 static V do_tuple(const V *words, size_t count) { return sequence_from((int)words[0], words + 1, count - 1); }
 static V do_function(const V *words, size_t count) { return new_function(&codes[words[0]], words[1], words[2], words + 3); }
-static V do_text(const V *words, size_t count) { return intern((const uint32_t *)(uintptr_t)words[0], words[1]); }
 static V do_letters(const V *words, size_t count) { return (V)(uintptr_t)TEXT(words[0]); }
 static V do_text_bytes(const V *words, size_t count) { return INT(strings.bytes); }
 static V do_range(const V *words, size_t count) { return new_range(words[0], words[1], words[2]); }
@@ -181,6 +182,12 @@ static V do_reset(const V *words, size_t count) {
   kept = new_list();
   watched = new_list();
   return (V)(uintptr_t)heap.start;
+}
+
+static V do_text(const V *words, size_t count) {
+  uint32_t *letters = scratch_for(count);
+  for (size_t at = 0; at < count; at++) letters[at] = (uint32_t)words[at];
+  return intern(letters, count);
 }
 
 static V do_fill_dict(const V *words, size_t count) {
@@ -209,11 +216,10 @@ static V do_define_type(const V *words, size_t count) {
   return NONE;
 }
 
-/* Takes a tag, and the name and the function of each of its special methods. */
-static V do_specials(const V *words, size_t count) {
-  for (size_t at = 1; at < count; at += 2)
-    for (int special = 0; special < SPECIALS; special++)
-      if (ascii_text(special_names[special]) == words[at]) types[words[0] >> 6].special[special] = words[at + 1];
+/* Takes a tag, and the name and the function of one of its special methods. */
+static V do_special(const V *words, size_t count) {
+  for (int special = 0; special < SPECIALS; special++)
+    if (ascii_text(special_names[special]) == words[1]) types[words[0] >> 6].special[special] = words[2];
   return NONE;
 }
 
@@ -235,8 +241,8 @@ static V do_find_change(const V *words, size_t count) {
 }
 
 #define REQUESTS(X) \
-  X(call) X(next) X(allocate) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
-  X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(specials) X(share) X(watch) X(find_change)
+  X(call) X(next) X(new) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
+  X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
 
 #define X(name) do_##name,
 static V (*const requests[])(const V *, size_t) = {REQUESTS(X)};

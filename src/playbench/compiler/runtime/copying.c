@@ -124,7 +124,7 @@ static V clone_anew(V v, Type *type) {
 
 static V clone_slow(V v) {
   if (IS_FOREIGN(v)) {
-    NEED(PYTHON("is_shared", v, BOOL(copying.is_snapshot)) == TRUE, "uncopyable");
+    NEED(PYTHON(copying.is_snapshot ? "is_shared" : "is_own_deep_copy", v) == TRUE, "uncopyable");
     return v;
   }
   Type *type = type_of(v);

@@ -196,10 +196,17 @@ static V bind_and_call(V callee, V self, int count, const V *arguments, V keywor
   return code->entry(callee, bound);
 }
 
+/* An operation on a few operands, followed by the arguments of a call. */
+static V call_in_python(const char *operation, int is_pure, int first, const V *operands, int count, const V *arguments) {
+  V few[16], *all = first + count <= 16 ? few : allocate_any((first + count) * sizeof(V));
+  copy_items(all, operands, first);
+  copy_items(all + first, arguments, count);
+  return (is_pure ? call_python_pure : call_python)(operation, first + count, all);
+}
+
 static V call_foreign(V callee, int count, const V *arguments, V keywords) {
-  V packed[] = {callee, sequence_from(TAG_TUPLE, arguments, count), keywords ? keywords : NONE};
-  int is_pure = callee & FOREIGN_PURE;
-  return is_pure ? call_python_pure("call", 3, packed) : call_python("call", 3, packed);
+  const char *operation = keywords ? "call_with_keywords" : "call";
+  return call_in_python(operation, callee & FOREIGN_PURE, keywords ? 2 : 1, ARRAY(callee, keywords), count, arguments);
 }
 
 static V call_with_self(V callee, V self, int count, const V *arguments, V keywords) {
@@ -236,6 +243,5 @@ V call_method(V v, V name, int count, const V *arguments, V keywords) {
   V member = is_left_to_python(v) ? 0 : dict_find(type_of(v)->members, name);
   int is_pythons = member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_UNTRANSLATED) && !IS_INSTANCE(unwrapped(v));
   if (!is_pythons && !IS_FOREIGN(v)) return call_slow(get_attribute(v, name), count, arguments, keywords);
-  V packed[] = {v, name, sequence_from(TAG_TUPLE, arguments, count), keywords ? keywords : NONE};
-  return is_constant(v) ? call_python_pure("call_method", 4, packed) : call_python("call_method", 4, packed);
+  return call_in_python("call_method", is_constant(v), 3, ARRAY(v, name, keywords ? keywords : NONE), count, arguments);
 }

@@ -31,7 +31,7 @@
 
 /* What Python lends to the runtime, and how this version of it behaves. `engine.py` has the same structure. */
 typedef struct {
-  V (*call)(const char *operation, int count, const V *arguments, int line, V *error);
+  void (*call)(const char *operation, int count, V *exchange);
   intptr_t (*hash_bytes)(const void *bytes, intptr_t count);
   double (*math[16])();
   I hash_of_none;

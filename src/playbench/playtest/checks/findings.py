@@ -34,7 +34,7 @@ class SlowLine:
     problem: str
     repair: str
     share: float | None = None
-    """Of the time of plain games among `bot`s, with the lines `also`. None if the line stops the game compiling."""
+    """Of the time of plain games among `bot`s, with the lines `also`. None if games fall back to Python there."""
     bot: str = ""
     also: list[int] = field(default_factory=list)
     """The other lines of the file that have the same problem."""
@@ -102,7 +102,7 @@ def _speed_lines(speed: Speed) -> list[tuple[str, str]]:
     for slow in speed.lines:
         also = f" (and {', '.join(map(str, slow.also))})" if slow.also else ""
         bot = f", with the bot {slow.bot!r}" if slow.bot not in ("", speed.bot) else ""
-        share = "refused" if slow.share is None else f"{slow.share:.0%}"
+        share = "plain" if slow.share is None else f"{slow.share:.0%}"
         lines.append(("warning", f"{share:8} {spoken_place(slow.file, slow.line)}{also}{bot}: {slow.source}"))
         lines += [("", f"{'':9}{slow.problem}"), ("", f"{'':9}-> {slow.repair}")]
     return lines

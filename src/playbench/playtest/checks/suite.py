@@ -74,7 +74,7 @@ def check(
         by_strategy.append(job.with_bots([job.plan(_HASTY_SEEKER)] * job.players))
         trials.append((by_strategy[-1], min(games, _SEEKERS_GAMES)))
     warnings: dict[Finding, None] = {}
-    with LocalCrew(job, 1, timeout, notify=print) as crew:
+    with LocalCrew(job, 1, timeout) as crew:
         findings = next(filter(None, (_play(crew, one, count, warnings) for one, count in trials)), [])
     reached, public = {RANDOM_PLAY}, list[str]()
     effort = min(1, games / repeatability.GAMES)

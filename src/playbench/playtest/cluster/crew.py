@@ -12,9 +12,9 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.playtest.cluster.parcel import edition, make_parcel
 from playbench.playtest.crew import Crew
 from playbench.playtest.job import Job
-from playbench.playtest.lane import Shift
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
+from playbench.playtest.stage import Batch
 from playbench.playtest.wording import counted
 
 try:
@@ -49,10 +49,9 @@ class ClusterCrew(Crew):
         except BaseException:
             self._client.close()
             raise
-        super().__init__(min(2 * threads, _MOST_LANES), reporter.notify)  # two each, so that none waits for its next
+        super().__init__(min(2 * threads, _MOST_LANES))  # two each, so that none waits for its next
         self._token = parcel.token
         self._parcel = self._send(parcel)
-        self._tree: Any = None
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()
@@ -61,13 +60,11 @@ class ClusterCrew(Crew):
         with suppress(Exception):
             self._client.close(timeout=_CONNECTING_SECONDS)
 
-    def play_on(self, lane: int, order: Order, games: range) -> Shift:
-        with self._lock:
-            self._tree = self.bundle and (self._tree or self._send(self.bundle.tree))
-        task = _Task(order.packed, games, order.wants)
+    def play_on(self, lane: int, order: Order, games: range) -> Batch:
+        task = _Task(order.packed, games, order.wants, self.compiling)
         for _ in range(_MOST_TRIES):
             try:
-                return self._await(self._client.submit(task, self._parcel, self._tree, key=_new_key("play")))
+                return self._await(self._client.submit(task, self._parcel, key=_new_key("play")))
             except distributed.KilledWorker:
                 continue  # the rules run in a process of their own, so they are not to blame
             except PlaybenchError:
@@ -98,12 +95,12 @@ class ClusterCrew(Crew):
         """As a task's result rather than scattered, so that it outlives any worker."""
         return self._client.submit(_Gift(value), key=_new_key("parcel"))
 
-    def _await(self, future: Any) -> Shift:
+    def _await(self, future: Any) -> Batch:
         staffed_at = time.monotonic()
         while not self._is_closed:
             with suppress(TimeoutError):
-                shift: Shift = future.result(timeout=_GLANCE_SECONDS)
-                return shift
+                batch: Batch = future.result(timeout=_GLANCE_SECONDS)
+                return batch
             if self._client.status != "running":
                 raise ClusterLostError(f"The scheduler at {self._address} has gone.")
             if self._client.nthreads():
@@ -127,9 +124,8 @@ class _Task:
     def __init__(self, *arguments: Any) -> None:
         self._arguments = arguments
 
-    def __call__(self, parcel: Any, tree: Any) -> Shift:
-        packed, games, wants = self._arguments
-        return outpost.play(parcel, packed, games, wants, tree)
+    def __call__(self, parcel: Any) -> Batch:
+        return outpost.play(parcel, *self._arguments)
 
 
 def _new_key(what: str) -> str:

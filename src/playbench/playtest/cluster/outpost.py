@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +12,9 @@ from distributed import get_worker
 
 from playbench.core.errors import InputError, RulesError
 from playbench.playtest.cluster.parcel import Parcel, edition
-from playbench.playtest.compiler.bundle import Bundle
-from playbench.playtest.compiler.refusals import CannotCompileError
-from playbench.playtest.compiler.sources import SourceTree
-from playbench.playtest.lane import Lane, Shift
-from playbench.playtest.stage import Wants
+from playbench.playtest.compiling import Compiling
+from playbench.playtest.lane import Lane
+from playbench.playtest.stage import Batch, Wants
 from playbench.playtest.worker_main import Packed, Site, mirrored
 
 _DESERTED_SECONDS = 300
@@ -40,10 +38,9 @@ class _Outpost:
         )
         self._lanes: list[Lane] = []
         self._idle: list[Lane] = []
-        self._bundle: Bundle | None = None
         self._desertion: threading.Timer | None = None
 
-    def play(self, packed: Packed, games: range, wants: Wants, tree: SourceTree | None) -> Shift:
+    def play(self, packed: Packed, games: range, wants: Wants, compiling: Compiling | None) -> Batch:
         with _lock:
             if not self._idle:
                 self._lanes.append(Lane(packed, self._parcel.timeout, self._site))
@@ -51,23 +48,22 @@ class _Outpost:
             lane = self._idle.pop()
             self._await_desertion()
         try:
-            shift = lane.play(packed, games, wants, self._compiled(tree) if tree else None)
+            batch = lane.play(packed, games, wants, compiling)
         except RulesError as error:
             raise RulesError(f"On the cluster: {self._at_home(str(error))}") from None
         finally:
             self._idle.append(lane)
         home = self._at_home
-        shift.batch.failures = [
+        batch.failures = [
             replace(one, message=home(one.message), file=home(one.file), traceback=home(one.traceback))
-            for one in shift.batch.failures
+            for one in batch.failures
         ]
-        return shift
+        batch.fallbacks = Counter({one._replace(file=home(one.file)): count for one, count in batch.fallbacks.items()})
+        return batch
 
     def close(self) -> None:
         if self._desertion:
             self._desertion.cancel()
-        if self._bundle:
-            self._bundle.abandon()
         for lane in self._lanes:
             lane.close()
         shutil.rmtree(self._mirror, ignore_errors=True)
@@ -88,35 +84,15 @@ class _Outpost:
             _outposts.pop(self._parcel.token, None)
         self.close()
 
-    def _compiled(self, tree: SourceTree) -> Path | None:
-        """The first thread to ask builds the bundle. The others play plain meanwhile, and all do if it fails."""
-        with _lock:
-            is_first = self._bundle is None
-            bundle = self._bundle = self._bundle or Bundle(self._moved_here(tree))
-        if is_first:
-            with suppress(CannotCompileError):
-                bundle.build()
-        return bundle.folder if bundle.is_built else None
-
-    def _moved_here(self, tree: SourceTree) -> SourceTree:
-        """A compiled module has its `__file__` written into it."""
-        compiled = {
-            path: replace(one, text=one.text.replace(repr(origin), repr(str(mirrored(origin, self._mirror)))))
-            if (origin := str(one.origin)) in self._parcel.files
-            else one
-            for path, one in tree.compiled.items()
-        }
-        return replace(tree, compiled=compiled)
-
     def _at_home(self, text: str) -> str:
         return text.replace(str(self._mirror), "")
 
 
-def play(parcel: Parcel, packed: Packed, games: range, wants: Wants, tree: SourceTree | None) -> Shift:
+def play(parcel: Parcel, packed: Packed, games: range, wants: Wants, compiling: Compiling | None) -> Batch:
     require_edition(parcel.edition, edition(), get_worker().address)
     with _lock:
         outpost = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _Outpost(parcel))
-    return outpost.play(packed, games, wants, tree)
+    return outpost.play(packed, games, wants, compiling)
 
 
 def leave(token: str) -> None:

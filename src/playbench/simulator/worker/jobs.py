@@ -30,7 +30,8 @@ def playtest(desk: Desk, job: Job, order: Order) -> dict[str, Any]:
 
     desk.progress = progress
     with open_bench([job], {}, Means(), reporter) as bench:
-        bench.fill([ledger], bench.prepare(ledger, order.games))
+        bench.prepare(ledger.order, order.games)
+        bench.fill([ledger])
     reporter.heed(ledger.doubts)
     result = sum_up(job, ledger.tally, fingerprint)
     result = replace(result, compiled=bench.is_compiled, elapsed_s=bench.seconds, complete=result.games == order.games)

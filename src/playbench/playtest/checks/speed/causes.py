@@ -5,12 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from playbench.core.record import Record
 from playbench.playtest.checks.speed.clues import Clues
-from playbench.playtest.checks.speed.statements import Statement
+from playbench.playtest.checks.speed.statements import Statement, last_name
 from playbench.playtest.checks.speed.stopwatch import Cost
-from playbench.playtest.compiler.guessing.candidates import hindrance, is_annotated
-from playbench.playtest.compiler.syntax import last_name
 
 _LONG_LIST = 40
 _LARGE_ARRAY = 100
@@ -138,34 +135,6 @@ def _dear_part(suspect: Suspect) -> Cause | None:
     return Cause(f"{callee.split('.', 3)[3]}() has much to do each time.", repair, 0.25)
 
 
-def _record_fields(suspect: Suspect) -> Cause | None:
-    owners = [part.value for part in suspect.statement.parts() if isinstance(part, ast.Attribute | ast.Subscript)]
-    if suspect.is_mostly_in("playbench.core.player", "playbench.parts"):
-        return None
-    if not any(Record in suspect.clues.types[ast.unparse(owner)] for owner in owners):
-        return None
-    repair = "Declare a frozen dataclass, read the sheet with `into=` that, and write card.cost for card['Cost']."
-    return Cause("A Record's values are looked up by name, even when compiled.", repair, 0.2)
-
-
-def _mixed_numbers(suspect: Suspect) -> Cause | None:
-    if is_annotated(suspect.statement.function) or suspect.is_mostly_in("playbench"):
-        return None
-    for text, types in sorted(suspect.clues.types.items()):
-        if min(types[int], types[float]) > types.total() / 5:
-            problem = f"`{text}` is now an int and now a float, so compiled sums on it stay slow."
-            return Cause(problem, "Keep it a float throughout: write 0.0 for 0.", 0.2)
-    return None
-
-
-def _left_as_written(suspect: Suspect) -> Cause | None:
-    function = suspect.statement.function
-    if is_annotated(function) or not hindrance(function) or suspect.is_mostly_in("playbench"):
-        return None
-    problem = f"{function.name}() {hindrance(function)}, so the types of its values cannot be found by watching it."
-    return Cause(problem, "Annotate its arguments and its result, as in `(self, count: int) -> int`.", 0.2)
-
-
 def _makes_text(node: ast.AST) -> bool:
     match node:
         case ast.JoinedStr() | ast.BinOp(ast.Constant(str())) | ast.BinOp(_, _, ast.Constant(str())):
@@ -175,5 +144,5 @@ def _makes_text(node: ast.AST) -> bool:
 
 _TESTS: list[Callable[[Suspect], Cause | None]] = [
     *(_deep_copy, _reading, _unread_text, _same_result, _same_arguments, _long_search, _needless_sort),
-    *(_heavy_library, _dear_part, _record_fields, _mixed_numbers, _left_as_written),
+    *(_heavy_library, _dear_part),
 ]

@@ -11,10 +11,8 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from playbench.core.legible import canonical
-from playbench.playtest.checks.speed.statements import Statement, statements_by_line
+from playbench.playtest.checks.speed.statements import Statement, last_name, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
-from playbench.playtest.compiler.guessing.candidates import parameters
-from playbench.playtest.compiler.guessing.shapes import has_call
 from playbench.playtest.stage import Stage
 
 _SECONDS = 0.3
@@ -25,10 +23,8 @@ _EVENTS_BETWEEN_LOOKS = 5000
 @dataclass
 class Clues:
     times_a_game: float = 0.0
-    types: defaultdict[str, Counter[type]] = field(default_factory=lambda: defaultdict(Counter))
-    """Of each variable and attribute in the statement, by its text."""
     lengths: Counter[str] = field(default_factory=Counter)
-    """The greatest of each that is a list, a tuple or an array."""
+    """For each list, tuple or array in the statement, by its text, the greatest length."""
     libraries: set[str] = field(default_factory=set)
     """The packages that those come from."""
     results: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -63,7 +59,8 @@ class _Sleuth(Stint):
         if statement is None or statement.function not in self._calls:
             return None
         if frame.f_code.co_name == statement.function.name:
-            given = tuple(frame.f_locals.get(one.arg) for one in parameters(statement.function))
+            names = [one.arg for one in ast.iter_child_nodes(statement.function.args) if isinstance(one, ast.arg)]
+            given = tuple(map(frame.f_locals.get, names))
             self._calls[statement.function][given if _is_simple(given) else None] += 1
         return self._on_event
 
@@ -97,7 +94,6 @@ class _Sleuth(Stint):
         for text in _references(statement):
             with suppress(Exception):  # it may have no value yet
                 value = eval(text, frame.f_globals, frame.f_locals)
-                clues.types[text][type(value)] += 1
                 if isinstance(value, list | tuple):
                     clues.lengths[text] = max(clues.lengths[text], len(value))
                 elif hasattr(type(value), "__array__"):
@@ -107,7 +103,7 @@ class _Sleuth(Stint):
 
     def _note_result(self, statement: Statement, frame: FrameType) -> None:
         match statement.node:
-            case ast.Assign([target]) | ast.AnnAssign(target) if not has_call(target):
+            case ast.Assign([target]) | ast.AnnAssign(target) if not _has_call(target):
                 with suppress(Exception):
                     result = canonical(eval(ast.unparse(target), frame.f_globals, frame.f_locals))
                     self.clues[statement].results[result].add(self.games)
@@ -116,7 +112,12 @@ class _Sleuth(Stint):
 @cache
 def _references(statement: Statement) -> set[str]:
     parts = (part for part in statement.parts() if isinstance(part, ast.Name | ast.Attribute | ast.Subscript))
-    return {ast.unparse(part) for part in parts if not has_call(part)}
+    return {ast.unparse(part) for part in parts if not _has_call(part)}
+
+
+def _has_call(node: ast.AST) -> bool:
+    """Whether working out an expression might change something."""
+    return any(isinstance(part, ast.Call | ast.NamedExpr) and last_name(part) != "len" for part in ast.walk(node))
 
 
 def _is_simple(value: object) -> bool:

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from playbench.playtest.compiler.guessing.candidates import functions
-
 
 @dataclass(frozen=True, eq=False)
 class Statement:
@@ -30,9 +28,21 @@ def statements_by_line(file: str) -> dict[int, Statement]:
     """Those within a function, each line going to the innermost."""
     found: dict[int, Statement] = {}
     with suppress(SyntaxError):  # a notebook's cell may not be Python
-        for _, function in functions(ast.parse("".join(linecache.getlines(file)))):
+        top = ast.parse("".join(linecache.getlines(file))).body
+        members = [member for node in top if isinstance(node, ast.ClassDef) for member in node.body]
+        for function in (node for node in top + members if isinstance(node, ast.FunctionDef)):
             for node in ast.walk(function):
                 if isinstance(node, ast.stmt):
                     lines = range(node.lineno, (node.end_lineno or 0) + 1)
                     found |= dict.fromkeys(lines, Statement(file, node, function))
     return found
+
+
+def last_name(node: ast.expr) -> str:
+    """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
+    match node:
+        case ast.Call(inner) | ast.Subscript(inner):
+            return last_name(inner)
+        case ast.Attribute(_, name) | ast.Name(name):
+            return name
+    return ""

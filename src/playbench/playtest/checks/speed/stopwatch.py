@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from playbench.playtest.checks.speed.probes import install, probed
 from playbench.playtest.checks.speed.statements import Statement, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
-from playbench.playtest.compiler.probes import install, probed
-from playbench.playtest.compiler.sources import stays_plain
+from playbench.playtest.sources import imports_of
 from playbench.playtest.stage import Stage
 
 _SECONDS = 0.5
@@ -43,7 +43,8 @@ class Cost:
 
 def costs(stage: Stage) -> dict[Statement, Cost]:
     for file in stage.job.modules.values():
-        if not stays_plain(file, module := ast.parse(file.read_bytes())):
+        module = ast.parse(file.read_bytes())
+        if "numba" not in imports_of(module, None):  # which compiles a function from its bytecode
             install(_with_stops(module), file, lambda value: value)
     watch = _Stopwatch(stage)
     with _interruptions(watch.note):

@@ -3,24 +3,25 @@
 import linecache
 import time
 from collections import defaultdict
-from dataclasses import replace
 
+from playbench.compiler.fallbacks import Fallback
 from playbench.playtest.checks.findings import SlowLine, Speed
 from playbench.playtest.checks.speed.causes import Cause, Suspect, cause_of
 from playbench.playtest.checks.speed.clues import gather
 from playbench.playtest.checks.speed.statements import Statement
 from playbench.playtest.checks.speed.stopwatch import costs
-from playbench.playtest.compiler.refusals import CannotCompileError
-from playbench.playtest.compiler.trust import trusted_bundle
+from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import Job
+from playbench.playtest.native import batches
 from playbench.playtest.orders import pack
-from playbench.playtest.stage import Stage, Wants, play_batch
+from playbench.playtest.stage import Batch, Stage, Wants, play_batch
 from playbench.playtest.worker import Worker
 
 _TIMING_SECONDS = 0.25
 _LEAST_SHARE = 0.005
 _MOST_LINES = 5
-_MOST_COMPLAINTS = 3
+_FALLBACK_SECONDS = 1.0
+_MOST_FALLBACK_GAMES = 2000
 
 _UNEXPLAINED = Cause(
     "Much of the time goes here.",
@@ -33,8 +34,14 @@ _Place = tuple[str, int]
 
 def survey(jobs: list[Job], timeout: float) -> Speed:
     """The first job is timed. The others are asked only about the lines that those before them never reached."""
+    compiling = Compiling(may_build=True, timeout=timeout)
     with Worker(jobs[0], timeout) as worker:
-        plain = worker.call(games_a_second)
+        plain, _ = worker.call(games_a_second, None)
+        compiled, refusal = worker.call(games_a_second, compiling)
+        fallbacks: dict[Fallback, str] = {}
+        for job in jobs if not refusal else ():
+            worker.take_on(pack(job))
+            fallbacks = dict.fromkeys(worker.call(find_fallbacks, compiling), job.bots[0].label) | fallbacks
         lines: list[SlowLine] = []
         reached: set[_Place] = set()
         for job in jobs:
@@ -42,23 +49,44 @@ def survey(jobs: list[Job], timeout: float) -> Speed:
             found, reached = worker.call(slow_lines, reached)
             lines += found
     lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MOST_LINES]
-    speed = Speed(jobs[0].bots[0].label, plain, None, "", lines)
-    try:
-        bundle = trusted_bundle(jobs[0], timeout)
-    except CannotCompileError as refusal:
-        refused = _refused_lines(refusal)
-        return replace(speed, refusal="mypyc refuses the rules." if refused else str(refusal), lines=refused + lines)
-    with Worker(jobs[0], timeout, bundle.folder) as worker:
-        return replace(speed, compiled_games_per_s=worker.call(games_a_second))
+    placed = [
+        _fallback_line(fallback, bot) for fallback, bot in sorted(fallbacks.items(), key=_by_place) if fallback.file
+    ]
+    if unplaced := [fallback for fallback in fallbacks if not fallback.file]:
+        refusal = f"{unplaced[0].problem}. {unplaced[0].repair}"
+    elif not compiled and not refusal:
+        refusal = "its games fall back to Python."
+    return Speed(jobs[0].bots[0].label, plain, compiled or None, refusal, placed + lines)
 
 
-def games_a_second(stage: Stage) -> float:
-    """By the processor's time. The first game does not count, as it may include a library's warming up."""
-    play_batch(stage, range(1), Wants())
-    began, games = time.process_time(), 0
+def games_a_second(stage: Stage, compiling: Compiling | None) -> tuple[float, str]:
+    """Return the pace by the processor's time, and why the rules cannot be compiled, if that is so.
+
+    The pace is 0 if most games fall back. The first does not count, as it may include a library's warming up.
+    """
+
+    def play(games: range) -> Batch:
+        return batches.play_batch(stage, games, Wants(), compiling) if compiling else play_batch(stage, games, Wants())
+
+    if refusal := play(range(1)).refusal:
+        return 0.0, refusal
+    began, games, fallen_back = time.process_time(), 0, 0
     while (seconds := time.process_time() - began) < _TIMING_SECONDS:
-        games += len(play_batch(stage, range(games, 2 * games + 1), Wants()).indexes)
-    return games / seconds
+        batch = play(range(games, 2 * games + 1))
+        games += len(batch.indexes)
+        fallen_back += batch.fallbacks.total()
+    return 0.0 if 2 * fallen_back > games else games / seconds, ""
+
+
+def find_fallbacks(stage: Stage, compiling: Compiling) -> set[Fallback]:
+    """Return the reasons why some games fell back to Python, and the statements at which any would."""
+    found: set[Fallback] = set()
+    games, seconds = 0, 0.0
+    while games < _MOST_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
+        batch = batches.play_batch(stage, range(games, 2 * games + 1), Wants(), compiling)
+        games, seconds = games + len(batch.indexes), seconds + batch.seconds
+        found.update(batch.fallbacks)
+    return found | batches.untranslated(stage)
 
 
 def slow_lines(stage: Stage, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:
@@ -89,9 +117,11 @@ def _place(statement: Statement) -> _Place:
     return statement.file, statement.node.lineno
 
 
-def _refused_lines(refusal: CannotCompileError) -> list[SlowLine]:
-    firsts = {(str(one.origin), one.line): one for one in reversed(refusal.complaints)}
-    return [
-        SlowLine(*place, linecache.getline(*place).strip(), f"{one.message}.", one.advice)
-        for place, one in sorted(firsts.items())[:_MOST_COMPLAINTS]
-    ]
+def _by_place(found: tuple[Fallback, str]) -> _Place:
+    return found[0].file, found[0].line
+
+
+def _fallback_line(fallback: Fallback, bot: str) -> SlowLine:
+    source = linecache.getline(fallback.file, fallback.line).strip()
+    problem = f"A game falls back to Python here: {fallback.problem}."
+    return SlowLine(fallback.file, fallback.line, source, problem, fallback.repair, bot=bot)

@@ -18,6 +18,7 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.core.record import identifier
 from playbench.core.rules import Rules
 from playbench.playtest.failures import failure_of
+from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.worker_main import take_over_pipes
 from playbench.tables.engines.python.files import load_game
@@ -41,7 +42,7 @@ class _Desk:
     """Each public method answers the requests of that name."""
 
     def __init__(self) -> None:
-        self._rules: OrderedDict[bytes, Rules] = OrderedDict()
+        self._rules: OrderedDict[bytes, BotCompiler] = OrderedDict()
         self._tables: OrderedDict[str, tuple[LiveMatch, LiveMatch | None]] = OrderedDict()
         """For each, a state that is known to be stored, and the one after it that was last proposed."""
 
@@ -74,7 +75,7 @@ class _Desk:
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
         from playbench.tables.engines.python.packing import described_bot
 
-        secret = set(map(identifier, self._rules_for(seats, params).secret_parameters))
+        secret = set(map(identifier, self._rules_for(seats, params).rules.secret_parameters))
         return {
             "bots": [described_bot(self._game_class, bot) for bot in bots],
             "has_secret_params": any(identifier(name) in secret for name in params),
@@ -112,7 +113,7 @@ class _Desk:
     ) -> Reply:
         from playbench.playtest.training.observing import recording_of
 
-        return {"rows": recording_of(self._rules_for(seats, params), seed, moves, seat)}
+        return {"rows": recording_of(self._rules_for(seats, params).rules, seed, moves, seat)}
 
     def _match(self, table: str, step: int, mark: str) -> LiveMatch:
         stored, proposed = self._tables.get(table, (None, None))
@@ -130,15 +131,16 @@ class _Desk:
             self._tables.popitem(last=False)
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
-        return LiveMatch(self._rules_for(seats, params), seed, lambda bot: plan_bot(self._game_class, bot).make())
+        compiler = self._rules_for(seats, params)
+        return LiveMatch(compiler.rules, seed, lambda bot: compiler.speed_up(plan_bot(self._game_class, bot).make()))
 
-    def _rules_for(self, seats: int, params: dict[str, Any]) -> Rules:
+    def _rules_for(self, seats: int, params: dict[str, Any]) -> BotCompiler:
         if (key := to_json([seats, params])) not in self._rules:
             try:
                 parameters = resolve_parameters(self._game_class, self._book, params)
             except InputError as error:
                 raise InputError(str(error).replace("--set ", "params.")) from None
-            self._rules[key] = Rules(self._game_class, seats, parameters, self._book)
+            self._rules[key] = BotCompiler(Rules(self._game_class, seats, parameters, self._book))
             if len(self._rules) > _MOST_RULES_KEPT:
                 self._rules.popitem(last=False)
         return self._rules[key]

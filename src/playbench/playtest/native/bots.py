@@ -1,0 +1,109 @@
+"""Bots at live tables and in the terminal, which think natively once the build is ready and in Python until then."""
+
+import threading
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Final
+
+from playbench.core.aliases import Word
+from playbench.core.bot import Bot
+from playbench.core.errors import PlaybenchError
+from playbench.core.player import Player
+from playbench.core.referee import Referee
+from playbench.core.rules import Rules
+
+if TYPE_CHECKING:
+    from playbench.compiler.engine import Engine
+
+_SECONDS_BEFORE_COMPILING: Final = 0.25
+"""Of thinking in Python, by all the bots of some rules. Bots that never take so long gain nothing."""
+_MOST_BAILOUTS: Final = 5
+
+
+class BotCompiler:
+    """Compiles one `Rules` in the background, for the bots that look ahead."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.engine: Engine | None = None
+        self.native_moves = 0
+        self.rules = rules
+        self._plain_seconds = 0.0
+        self._bailouts = 0
+        self._thread: threading.Thread | None = None
+
+    def speed_up(self, bot: Bot) -> Bot:
+        """Return a bot that gives the same answers as `bot`, sooner if it looks ahead."""
+        return _CompiledBot(bot, self) if bot.looks_ahead else bot
+
+    def answer(self, bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
+        """Return the answer to some options or ranges, and the bot that is to take the place of `bot`."""
+        if self.engine is not None and (len(question) > 1 or not isinstance(question, list)):
+            if answered := self._answer_natively(self.engine, bot, me, name, question, about):
+                return answered
+        began = time.process_time()
+        answer = (bot.choose if isinstance(question, list) else bot.choose_within)(me, name, question, about)
+        self._plain_seconds += time.process_time() - began
+        if self._thread is None and self._plain_seconds > _SECONDS_BEFORE_COMPILING:
+            self._thread = threading.Thread(target=self._compile, args=[bot], daemon=True)
+            self._thread.start()
+        return answer, bot
+
+    def _answer_natively(
+        self, engine: "Engine", bot: Bot, me: Player, name: str, question: Any, about: object
+    ) -> tuple[Any, Bot] | None:
+        from playbench.compiler.fallbacks import Bailout
+        from playbench.playtest.native.programs import consult
+
+        real = me._game._referee
+        referee = Referee(type(me._game), [])  # the real one keeps the history, and may talk to a person
+        referee.past = real.past
+        try:
+            answered: tuple[Any, Bot] = engine.call(consult, bot, me, name, question, about, instead=[(real, referee)])
+            if engine.find_change():
+                self.engine = None
+                return None
+        except Bailout:
+            self._bailouts += 1
+            if self._bailouts > _MOST_BAILOUTS + self.native_moves:
+                self.engine = None
+            return None
+        finally:
+            engine.tidy()
+        self.native_moves += 1
+        return answered
+
+    def _compile(self, bot: Bot) -> None:
+        from playbench.playtest.native.programs import compiled_for
+
+        # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
+        with suppress(PlaybenchError, RuntimeError):
+            self.engine = compiled_for(self.rules, [bot]).engine(self.rules)
+
+
+class _CompiledBot(Bot):
+    def __init__(self, inner: Bot, compiler: BotCompiler) -> None:
+        super().__init__()
+        self.label, self.looks_at_game, self.looks_ahead = inner.label, inner.looks_at_game, inner.looks_ahead
+        self._compiler = compiler
+        self._adopt(inner)
+
+    def begin(self, key: Word) -> None:
+        self._inner.begin(key)
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        pick: int = self._answer(me, name, options, about)
+        return pick
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        return self._answer(me, name, ranges, about)
+
+    def explain(self) -> tuple[float, str]:
+        return self._inner.explain()
+
+    def _answer(self, me: Player, name: str, question: Any, about: object) -> Any:
+        answer, inner = self._compiler.answer(self._inner, me, name, question, about)
+        self._adopt(inner)
+        return answer
+
+    def _adopt(self, inner: Bot) -> None:
+        self._inner, self.chance = inner, inner.chance

@@ -1,0 +1,126 @@
+"""What is translated for a game, and the engine that runs it."""
+
+from collections.abc import Sequence
+from typing import Any, Final, NamedTuple
+
+from playbench.bots.fallible import FallibleBot
+from playbench.bots.lineup import plan_bot
+from playbench.bots.plan import BotPlan
+from playbench.bots.steering import SteeredBot, steer_deal
+from playbench.compiler.emission import emit
+from playbench.compiler.engine import Engine
+from playbench.compiler.program import Program
+from playbench.compiler.toolchain import Build, CannotCompileError
+from playbench.compiler.translating import translate
+from playbench.core.bot import Bot
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.referee import Referee
+from playbench.core.rules import Rules
+from playbench.core.strategy import strategies
+from playbench.playtest.loop import Outcomes, play_game
+from playbench.playtest.ready_strategies import ready_strategies
+from playbench.playtest.rows import Rows, tabulate
+from playbench.playtest.tally import Counts, count_rows
+
+_MOST_PROGRAMS_KEPT: Final = 8
+
+
+class Session:
+    """The state of a batch in native code. It outlasts a game that bails out, so the batch can go on."""
+
+    def __init__(self, rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int) -> None:
+        self.rules = rules
+        self.referee = referee
+        self.lineups = lineups
+        self.seed = seed
+        self.outcomes = Outcomes()
+        self.started = 0
+        """How many games the last call of `play` has begun."""
+
+
+def begin(session: Session, max_decisions: int) -> None:
+    session.outcomes = Outcomes()
+    session.referee._max_decisions = max_decisions
+
+
+def play(session: Session, indexes: Sequence[int]) -> None:
+    session.started = 0
+    for index in indexes:
+        session.started += 1
+        play_game(session.rules, session.referee, session.lineups, session.seed, index, session.outcomes)
+
+
+def progress(session: Session) -> tuple[int, int]:
+    return session.started, session.referee.pulse[0]
+
+
+def add(session: Session, outcomes: Outcomes) -> None:
+    session.outcomes.extend(outcomes)
+
+
+def finish(session: Session, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, Counts | None]:
+    rows = tabulate(session.outcomes, session.rules, not wants_tally)
+    session.outcomes = Outcomes()
+    return rows if wants_rows else None, count_rows(rows, len(session.lineups)) if wants_tally else None
+
+
+def idle_answers(session: Session) -> list[dict[str, list[str]]]:
+    return [bot.idle_answers() for lineup in session.lineups for bot in lineup]
+
+
+def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
+    """Return a bot's answer to some options or ranges, and the bot as it then is."""
+    if isinstance(question, list):
+        return bot.choose(me, name, question, about), bot
+    return bot.choose_within(me, name, question, about), bot
+
+
+class Compiled(NamedTuple):
+    program: Program
+    build: Build
+
+    def engine(self, rules: Rules) -> Engine:
+        """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
+        shared: dict[str, object] = {
+            f"self.{name}": value for name, value in (rules.parameters | rules.prepared).items()
+        }
+        shared |= {
+            f"a value of the strategy {name}": list(one.answers.values())
+            for name, one in strategies(rules.game_class).items()
+        }
+        shared["a value of the game's class"] = rules
+        return Engine(self.program, self.build.wait(), shared, rules.snapshots.shared)
+
+
+_programs: list[Compiled] = []
+
+
+def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
+    """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
+
+    It also has the game's other strategies and the general bots, so that one build serves most line-ups. The bots
+    that look ahead take long to build, so they are in it only if one of these does.
+    """
+    needed = [rules, *bots]
+    for compiled in reversed(_programs):
+        if compiled.program.covers(needed):
+            return compiled
+    looks_ahead = any(bot.looks_ahead for bot in bots)
+    code = [begin, play, progress, add, finish, idle_answers, steer_deal, *[consult] * looks_ahead]
+    session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, looks_ahead)], 0)
+    try:
+        program = translate([*code, session, *needed], [base.__module__ for base in rules.game_class.__mro__])
+    except RecursionError:
+        raise CannotCompileError("an expression of the rules is nested too deeply.") from None
+    if not program.translation(rules.game_class.play_round):
+        raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
+    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(emit(program)))]
+    return _programs[-1]
+
+
+def _usual_bots(game_class: type[Game[Any]], look_ahead: bool) -> list[Bot]:
+    general = ["random", *["mcts", "greedy"] * look_ahead]
+    plans: list[BotPlan] = [*ready_strategies(game_class), *(plan_bot(game_class, name) for name in general)]
+    bots = [bot for plan in plans if (bot := plan.make()) and (look_ahead or not bot.looks_ahead)]
+    return [*bots, FallibleBot(bots[-1], 0.0, 1.0), SteeredBot(bots[-1], {}, {})]
