@@ -73,10 +73,10 @@ def _compare(engine, function, arguments):
     try:
         native = list(spelled(engine.call(function, *arguments), {}))
         if changed := engine.find_change():
+            engine.unload()
             raise Bailout(f"shared state:{changed}")
     except Bailout as bailout:
         native = bailout.fallback
-        engine.unload()
     try:
         expected = list(spelled(function(*arguments), {}))
     except Exception as error:
@@ -84,7 +84,8 @@ def _compare(engine, function, arguments):
         if not isinstance(native, list):
             return "raised", f"{native.reason} for {error!a}"
     if not isinstance(native, list):
-        engine.unload()
+        if engine.find_change():
+            engine.unload()
         return "bailed", f"{native.reason} at line {native.line}"
     if native == expected:
         return "same", ""

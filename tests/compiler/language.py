@@ -114,7 +114,7 @@ def method_is_found_before_its_arguments_run():
     return box.value(swap())
 
 
-@native
+@exact
 def missing_method_stops_its_arguments():
     items, nothing = [1, 2], None
     try:
@@ -562,13 +562,13 @@ def stop_iteration_ends_a_map():
     return attempt(lambda: list(map(next, [iter([1]), iter([])])))
 
 
-@native
+@exact
 def generator_is_spent_after_an_error():
     items = (1 // n for n in (1, 0, 1))
     return [attempt(next, items) for _ in range(4)]
 
 
-@native
+@exact
 def map_goes_on_after_an_error():
     items = map(lambda n: 1 // n, (1, 0, 1))
     return [attempt(next, items) for _ in range(4)]
@@ -866,7 +866,7 @@ def keyword_that_python_refuses():
     return {}.get(1, default=2), list(items=[1])
 
 
-@native
+@exact
 def keywords_that_python_takes():
     return str(object=1), int("11", base=2), round(number=1.5), list(itertools.repeat(object=1, times=2))
 
@@ -902,7 +902,7 @@ def containers_hold_themselves():
     return items, copy.deepcopy(items), [[]] * 2
 
 
-@native
+@exact
 def deepcopy_keeps_a_shared_tuple():
     pair = ([1], 2)
     twin = copy.deepcopy([pair, pair])
@@ -922,7 +922,7 @@ def copy_of_a_set_has_pythons_order():
     )
 
 
-@native
+@exact
 def set_is_returned():
     items = set(range(100))
     items -= set(range(1, 97))
@@ -1134,7 +1134,7 @@ def subclasses_of_containers():
     return stack, stack.top(), stack[:1], stack.copy(), stack + [1], tally["b"], tally.get("b"), tally, tally | {1: 2}
 
 
-@native
+@exact
 def copy_of_a_list_subclass_appends():
     return copy.copy(Stack([1])), copy.deepcopy(Stack([1]))
 
@@ -1334,7 +1334,12 @@ class Wider(Base):
 
 @native
 def diamond_inheritance():
-    return Both().who(), Left.who(Both()), Both.make(), Both().double
+    return Both().who(), Both.make(), Both().double
+
+
+@exact
+def diamond_method_is_taken_from_its_class():
+    return Left.who(Both())
 
 
 @native
@@ -1368,10 +1373,10 @@ def attribute_hides_a_method():
 
 
 @native
-def attribute_equal_to_the_classes_is_kept():
+def attribute_equal_to_the_classes_reads_the_same():
     base = Base()
     base.size = 1
-    return base
+    return operator.attrgetter("size")(base), "{0.size:>{1}}".format(base, 2)
 
 
 @native
@@ -1395,7 +1400,7 @@ class Forgiving:
         return name
 
 
-@native
+@exact
 def getattr_follows_a_failed_property():
     return Forgiving().anything, Forgiving().broken
 
@@ -1700,6 +1705,231 @@ def int_flags_stay_flags():
     return Bits.A | Bits.B, Bits.A & 3, ~Bits.A, Bits.A + 1
 
 
+class Planet(enum.Enum):
+    EARTH = (1, 2)
+
+    def __init__(self, mass, size):
+        self.mass = mass
+
+    @enum.property
+    def label(self):
+        return self.name.lower()
+
+
+@native
+def enum_members_have_attributes():
+    return Planet.EARTH.mass, Planet.EARTH.label, Planet.EARTH._value_, Suit.CLUBS in Suit
+
+
+@native
+def enum_is_compared_with_a_constant():
+    yes, high = Word.YES, Level.HIGH
+    return (
+        "yes" == yes,
+        yes != "yes",
+        1 if yes == "yes" else 0,
+        yes in ("yes", "no"),
+        ["yes"].count(yes),
+        high in [2],
+        (high, 0) < (2, 1),
+        hash(high),
+        float(high),
+        abs(high),
+    )
+
+
+class Single:
+    def __new__(cls, n):
+        return super().__new__(cls) if n else None
+
+
+@exact
+def new_gives_another_class():
+    return Single(1), Single(0), list(map(Single, [0, 1]))
+
+
+class Positive:
+    def __set_name__(self, owner, name):
+        self.name = name
+
+    def __set__(self, holder, value):
+        holder.__dict__[self.name] = abs(value)
+
+
+class Account:
+    balance = Positive()
+
+    def __init__(self):
+        self.balance = -1
+
+
+@exact
+def descriptor_with_only_a_setter():
+    return Account().balance
+
+
+class Unordered(list):
+    def __eq__(self, other):
+        return sorted(self) == sorted(other)
+
+
+@native
+def list_subclass_with_only_eq():
+    return Unordered([1, 2]) == [2, 1], Unordered([1, 2]) != [2, 1]
+
+
+class Clamped(Counter):
+    def __missing__(self, key):
+        return 5
+
+    def get(self, key, default=None):
+        return 10
+
+
+@exact
+def counter_subclass_is_asked():
+    counts = Clamped()
+    counts.update("aa")
+    return counts["b"], counts, counts.copy()
+
+
+class Tagged(defaultdict):
+    def __init__(self):
+        super().__init__(list)
+
+
+@exact
+def copy_of_a_defaultdict_subclass():
+    return Tagged().copy()
+
+
+@exact
+def ordered_dict_moves_while_it_is_read():
+    table = OrderedDict(a=1, b=2)
+    for key in table:
+        table.move_to_end("b")
+    return table
+
+
+@native
+def partials_nest():
+    inner = functools.partial(functools.partial(max, 1), 2)
+    return inner(0), inner.args
+
+
+@native
+def keywords_of_a_partial_are_its_own():
+    options = {"key": abs}
+    largest = functools.partial(max, **options)
+    options["key"] = None
+    return largest(1, -2)
+
+
+@exact
+def keywords_must_be_strings():
+    return (lambda **more: more)(**{1: 2})
+
+
+@exact
+def dict_changes_its_own_size_while_updated():
+    table = {1: 1}
+    return attempt(table.update, ((key + 1, 0) for key in table))
+
+
+@exact
+def set_is_updated_from_its_own_iterator():
+    items = {1, 2, 3}
+    return attempt(items.symmetric_difference_update, iter(items)), items
+
+
+@exact
+def intersection_stops_early():
+    items = iter([1, 2, 3])
+    return {1}.intersection(items), list(items)
+
+
+@exact
+def subset_of_what_cannot_be_hashed():
+    return {1}.isdisjoint([{1}]), {1}.issuperset([{1}])
+
+
+@exact
+def math_takes_other_numbers():
+    return math.isfinite(10**30), math.radians(Fraction(1, 3)), math.degrees(np.float64(1))
+
+
+@exact
+def numpy_nan_is_not_infinite():
+    return math.isinf(np.float64("nan")), math.isfinite(np.float64(1))
+
+
+@native
+def generic_alias_is_no_class():
+    return list[int] == list, list[int]([1]), str(dict[str, int])
+
+
+@exact
+def isinstance_refuses_an_alias():
+    return isinstance([], list[int])
+
+
+INTS = list[int]
+
+
+@exact
+def isinstance_refuses_a_named_alias():
+    return isinstance(1, INTS)
+
+
+@exact
+def handler_must_name_an_error():
+    try:
+        raise KeyError
+    except object:
+        return 1
+
+
+@native
+def branch_that_assigns_once_in_a_loop():
+    found = []
+    for n in range(3):
+        if n:
+            found.append(last.count("a"))
+        last = "aa" if n else ["a"]
+    return found
+
+
+@native
+def closure_sees_a_variable_assigned_in_a_loop():
+    found = []
+    for items in (["a"], "aa", ("a",) * 3):
+        found.append(lambda: items.count("a"))
+    return [function() for function in found]
+
+
+@native
+def variable_survives_a_caught_error():
+    total = 0
+    for n in range(5):
+        try:
+            total += n
+            total += 10 // (n % 2)
+        except ZeroDivisionError:
+            total *= 2
+    return total, n
+
+
+@native
+def match_binds_nothing_when_it_fails():
+    a = 0
+    match [1, 2]:
+        case [a, 3]:
+            pass
+        case [_, b] if b > 5:
+            pass
+    return a, b
+
+
 # Calls into Python.
 
 
@@ -1723,7 +1953,7 @@ def callback_changes_a_list():
     return re.sub(r"\d", lambda digit: noted(log, digit[0]), "1 2"), log
 
 
-@native
+@exact
 def callback_raises():
     return attempt(re.sub, "a", lambda found: [][0], "a")
 
@@ -1860,6 +2090,93 @@ def python_reads_an_iterator_lazily():
     return np.fromiter(items, int, 2).tolist(), list(items)
 
 
+# Long histories, in which tables grow, fill with deleted entries, and are collected.
+
+
+def rolls(seed):
+    while True:
+        seed = (seed * 1103515245 + 12345) % 2**31
+        yield seed >> 8
+
+
+SET_STEPS = [
+    *[operator.or_, operator.and_, operator.sub, operator.xor, set.union, set.intersection, set.difference],
+    *[set.symmetric_difference, set.update, set.difference_update, set.intersection_update],
+    *[set.symmetric_difference_update, lambda a, b: a.copy(), lambda a, b: {*a, *b}],
+]
+
+
+def set_history(step_for, convert):
+    luck, orders, sets = rolls(1), [], [set(), set(), set()]
+    for _ in range(1500):
+        at, other = next(luck) % 3, sets[next(luck) % 3]
+        for _ in range(next(luck) % 2 ** (next(luck) % 8)):
+            sets[at].add(next(luck) % 300 * 8 - 40)
+        for _ in range(next(luck) % 9 % (len(other) + 1)):
+            other.pop() if next(luck) % 2 else other.discard(next(luck) % 300 * 8)
+        result = step_for(next(luck))(sets[at], convert(other))
+        sets[at] = sets[at] if result is None else result
+        orders.append(hash(tuple(sets[at])))
+    return orders
+
+
+@native
+def sets_keep_their_order_with_sets():
+    return set_history(lambda roll: SET_STEPS[roll % len(SET_STEPS)], lambda other: other)
+
+
+@native
+def sets_keep_their_order_with_lists():
+    return set_history(lambda roll: SET_STEPS[4:][roll % len(SET_STEPS[4:])], list)
+
+
+@native
+def sets_keep_their_order_with_dicts():
+    return set_history(lambda roll: SET_STEPS[4:][roll % len(SET_STEPS[4:])], dict.fromkeys)
+
+
+@exact
+def sets_keep_their_order_with_views():
+    return set_history(
+        lambda roll: SET_STEPS[roll % len(SET_STEPS)],
+        lambda other: dict.fromkeys(other).keys() if len(other) < 9 else other,
+    )
+
+
+@native
+def sets_keep_their_order_when_copied():
+    steps = [set.difference_update, lambda a, b: copy.copy(a), lambda a, b: copy.deepcopy(a)]
+    return set_history(lambda roll: steps[roll % 3], frozenset)
+
+
+@native
+def dicts_keep_their_order():
+    luck, table, orders = rolls(2), {}, []
+    for turn in range(5000):
+        key = next(luck) % 90
+        table.pop(key, None) if next(luck) % 3 == 0 else table.setdefault(key, [turn])
+        if turn % 50 == 49:
+            orders.append((table.popitem(), hash(tuple(table))))
+    return orders, table
+
+
+@native
+def long_sorts_are_stable():
+    luck = rolls(3)
+    pairs = [(next(luck) % 9, at) for at in range(700)]
+    return [sorted(pairs[:count], key=operator.itemgetter(0), reverse=count % 2) for count in (12, 13, 64, 65, 700)]
+
+
+@native
+def live_data_survives_collections():
+    luck = rolls(4)
+    kept = [None] * 50
+    for turn in range(40_000):
+        pair = [turn * 2**70, turn * 1e200]
+        kept[next(luck) % 50] = Box({turn: pair}), (n for n in pair), lambda pair=pair: pair, {turn}, pair * (turn % 99)
+    return [(box, list(items), function(), members, len(many)) for box, items, function, members, many in kept]
+
+
 # What bails out by design.
 
 
@@ -1912,9 +2229,14 @@ def calls_never_end():
     return calls_never_end()
 
 
-@expect("sorted sets")
+@native
 def sets_are_sorted():
-    return sorted([{1}, {2}])
+    return sorted([{1, 2}, {2}, {1}, {3}, set()])
+
+
+@expect("own order")
+def long_list_is_sorted_by_a_circular_order():
+    return [hand.n for hand in sorted([Hand(n * n % 7 % 3) for n in range(100)])]
 
 
 @expect("shared state")
@@ -1931,3 +2253,16 @@ def yield_is_inside_try():
             pass
 
     return list(guarded())
+
+
+class Tracked:
+    made = 0
+
+    def __init__(self):
+        type(self).made += 1
+
+
+@expect("shared state")
+def class_counter_changes():
+    """It comes last, as the change would make every later case bail out."""
+    return Tracked()

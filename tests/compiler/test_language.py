@@ -34,6 +34,20 @@ def test_it_bails_out_for_its_reason(name, outcomes):
     assert outcomes[name].detail.startswith(language.EXPECTED[name])
 
 
+def test_a_constant_that_cannot_be_native_stops_only_what_reads_it(tmp_path):
+    need_c_compiler()
+    path = tmp_path / "constants.py"
+    path.write_text("""
+import math
+HUGE = 2**200
+def reads_nan(): return math.nan
+def reads_huge(): return HUGE
+def reads_neither(): return 1
+CALLS = [(reads_nan, ()), (reads_huge, ()), (reads_neither, ())]
+""")
+    assert [outcome.kind for outcome in outcomes_of(path, "-O0", CC="")] == ["bailed", "bailed", "same"]
+
+
 @pytest.mark.parametrize(
     ("one", "other"),
     [(1, True), (1, 1.0), (0.0, -0.0), ({1: 0, 2: 0}, {2: 0, 1: 0}), ([[]] * 2, [[], []]), ({1}, frozenset({1}))],
