@@ -1863,7 +1863,7 @@ def numpy_nan_is_not_infinite():
     return math.isinf(np.float64("nan")), math.isfinite(np.float64(1))
 
 
-@native
+@exact
 def generic_alias_is_no_class():
     return list[int] == list, list[int]([1]), str(dict[str, int])
 

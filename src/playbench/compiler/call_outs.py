@@ -13,6 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
+from types import NoneType
 from typing import Any, Final
 
 from playbench.compiler import words
@@ -42,7 +43,8 @@ _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
     "floor": math.floor,
     "ceil": math.ceil,
     "fsum": math.fsum,
-    "default_repr": lambda cls: f"<{cls.__module__}.{cls.__qualname__} object at 0x0>",
+    "default_repr": lambda cls: f"<{cls.__module__}.{cls.__qualname__} object at 0x",
+    "is_exception": lambda cls: issubclass(cls, BaseException),
     "ends_iteration": lambda cls: issubclass(cls, StopIteration),
     "lacks_attribute": lambda cls: issubclass(cls, AttributeError),
     "has_keys": lambda cls: hasattr(cls, "keys"),
@@ -117,6 +119,8 @@ class CallOuts:
             self.heap, takes_games=only_reads and first is not canonical, is_for_canonical=first is canonical
         )
         values = [crossing.to_python(word) for word in arguments]
+        if operation in (getattr, hasattr) and is_proxy(values[0]):
+            raise Bailout("untranslated:an attribute of a function or a generator")
         lent = [word for word in crossing.exported if not only_reads and _must_be_returned(crossing.exported[word])]
         copies = [crossing.exported[word] for word in lent]
         before = [None if is_proxy(value) else contents_of(value) for value in copies]
@@ -138,7 +142,7 @@ class CallOuts:
 
 @cache
 def _operation(name: bytes) -> Any:
-    return _OPERATIONS.get(name.decode()) or getattr(builtins, name.decode(), None) or getattr(operator, name.decode())
+    return _OPERATIONS.get(name.decode()) or vars(builtins).get(name.decode()) or getattr(operator, name.decode())
 
 
 def _callee(operation: object, values: list[Any]) -> str:
@@ -148,7 +152,10 @@ def _callee(operation: object, values: list[Any]) -> str:
 
 
 def _must_be_returned(value: object) -> bool:
-    return is_proxy(value) or is_mutable(value)
+    """Return whether anything could tell a copy that Python keeps from the original."""
+    if type(value) in (tuple, frozenset):
+        return any(map(_must_be_returned, value))  # type: ignore[call-overload]
+    return not isinstance(value, int | float | str | range | NoneType)
 
 
 def _references(holder: list[Any], at: int) -> int:

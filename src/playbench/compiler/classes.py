@@ -6,13 +6,14 @@ import enum
 import functools
 import inspect
 import typing
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from types import CellType, FunctionType, GeneratorType, MemberDescriptorType, MethodType, NoneType, NotImplementedType
 from typing import Any, Final, Literal
 
 from playbench.compiler.generated import cache_slot, generated_member, is_named_tuple
+from playbench.compiler.library.functional import Compared
 from playbench.compiler.library.registry import CLASSES
 from playbench.compiler.source import definition_of, is_playbench
 from playbench.compiler.words import C
@@ -80,13 +81,17 @@ def find_member(cls: type, name: str, is_library: Callable[[str], bool], after: 
     """Return a class's member, or its stand-in. The search begins `after` a base, as `super()` does."""
     bases = cls.__mro__[cls.__mro__.index(after) + 1 :] if after else cls.__mro__
     for base in bases:
-        stand_in = CLASSES.get(base, object)
+        stand_in = object if issubclass(cls, enum.Enum) else CLASSES.get(base, object)
         for holder in stand_in.__mro__[:-1]:
             if name in vars(holder) and name not in ("__doc__", "__module__", "__hash__"):
                 return _member(vars(holder)[name], base)
         if name not in vars(base) or isinstance(vars(base)[name], MemberDescriptorType | Parameter):
             continue
-        if issubclass(base, BaseException) and base.__module__ == "builtins" and name in ("__init__", "__str__"):
+        if (
+            issubclass(base, BaseException)
+            and base.__module__ == "builtins"
+            and name in ("__new__", "__init__", "__str__")
+        ):
             continue
         if is_library(base.__module__) and not is_named_tuple(base):
             return Member("untranslated", base=base)
@@ -104,7 +109,10 @@ def _member(raw: Any, base: type) -> Member:
         return Member("property", raw.fget, raw.fset, base)
     if isinstance(raw, FunctionType | functools._lru_cache_wrapper):
         return Member("method", raw, base=base)
-    return Member("untranslated" if hasattr(type(raw), "__get__") else "value", raw, base=base)
+    if type(raw) is enum.property and raw.fget:
+        return Member("property", raw.fget, base=base)
+    is_descriptor = hasattr(type(raw), "__get__") or hasattr(type(raw), "__set__")
+    return Member("untranslated" if is_descriptor else "value", raw, base=base)
 
 
 def can_be_native(cls: type, is_library: Callable[[str], bool]) -> bool:
@@ -118,6 +126,7 @@ def can_be_native(cls: type, is_library: Callable[[str], bool]) -> bool:
         if not is_library(base.__module__) or is_named_tuple(base):
             refused = ["__getattribute__", "__del__", *_INLINED_FOR_CONTAINERS * issubclass(cls, _CONTAINERS)]
             refused += ["__setattr__", "__delattr__"] * (not _is_frozen_dataclass(base))
+            refused += ["get"] * issubclass(cls, Counter)
             if any(name in vars(base) for name in refused):
                 return False
         elif is_enum:
@@ -132,7 +141,7 @@ def _has_stand_in(cls: type) -> bool:
     if issubclass(cls, BaseException):
         return cls.__module__ == "builtins" and not issubclass(cls, OSError | UnicodeError | SyntaxError)
     return cls in CLASSES and (
-        cls in FIXED_TAGS or hasattr(CLASSES[cls], "__init__") and CLASSES[cls].__init__ is not object.__init__
+        cls in FIXED_TAGS or vars(CLASSES[cls]).get("__init__") is not None or hasattr(CLASSES[cls], "_export")
     )
 
 
@@ -145,17 +154,21 @@ def stand_in_hook(cls: type, name: Literal["_import", "_export"]) -> Any:
     return next((getattr(CLASSES[base], name) for base in cls.__mro__ if hasattr(CLASSES.get(base), name)), None)
 
 
+@functools.lru_cache(maxsize=1024)
+def cached_properties(cls: type) -> set[str]:
+    members = {name: member for base in reversed(cls.__mro__) for name, member in vars(base).items()}
+    return {name for name, member in members.items() if isinstance(member, functools.cached_property)}
+
+
 def attributes_of(value: object) -> dict[str, Any]:
     """Return the attributes that the native counterpart of an instance has."""
     cls = type(value)
     if isinstance(value, enum.Enum):
         own = {name: held for name, held in vars(value).items() if name[0] != "_" or name[-1] != "_"}
-        return own | {"name": value.name, "value": value.value, "_name_": value.name}
+        return own | {"name": value.name, "value": value.value, "_name_": value.name, "_value_": value.value}
     found = attributes(value)
-    for name in [
-        name for name in found if isinstance(inspect.getattr_static(cls, name, None), functools.cached_property)
-    ]:
-        del found[name]
+    for name in cached_properties(cls) & found.keys():
+        found[cache_slot(name)] = found.pop(name)
     if isinstance(value, BaseException):
         return found | {"_args": value.args}
     hook = stand_in_hook(cls, "_import")
@@ -177,6 +190,8 @@ class NativeClass:
         self.has_slots = cls is Record or not (self.is_fixed or issubclass(cls, tuple))
         self.is_looked_up_natively = self.has_slots or cls not in _OPAQUE
         self.takes_any_attribute = self.has_slots and (cls.__dictoffset__ != 0 or cls in CLASSES)
+        self.is_stand_in = stand_in_hook(cls, "_export") is not None
+        """Whether its slots are other than the attributes that it has in Python."""
         self.fields: tuple[str, ...] = getattr(cls, "_fields", ()) if issubclass(cls, tuple) else ()
         self.stored: set[str] = set()
         """The attributes that some code assigns."""
@@ -224,7 +239,7 @@ class NativeClass:
         member = self.member(name)
         if self.is_enum or self.cls is Record:
             self._declared[name] = None
-        elif self.has_slots and not (member and member.kind == "property"):
+        elif self.has_slots and not (member and (member.kind == "property" or hasattr(member.value, "__set__"))):
             if self.takes_any_attribute or name in slots_of(self.cls) or name.startswith(cache_slot("")):
                 self._declared[name] = None
                 if member and member.kind == "value":
@@ -241,10 +256,14 @@ class NativeClass:
                 continue
             if self.cls is Record and name in ("__eq__", "__hash__", "__getattr__"):
                 continue
-            if member.kind != "untranslated":
-                if member.base not in _CONTAINERS:
+            if name == "__ne__" and member.base in _CONTAINERS and self._is_written_by_designer("__eq__"):
+                yield name, member  # a container's own `!=` does not ask a subclass's `==`
+            elif self.is_enum and member.kind == "untranslated":
+                if member.base.__module__ == "enum" and name != "__hash__":
                     yield name, member
-            elif not self.is_enum and member.base not in (object, *_CONTAINERS) and self._differs_from_dict(name):
+            elif member.base not in (object, *_CONTAINERS) and (
+                member.kind != "untranslated" or not self._acts_as_dict(name)
+            ):
                 yield name, member
 
     # The layout, which is final once the program is translated.
@@ -278,7 +297,9 @@ class NativeClass:
     @property
     def flags(self) -> int:
         cls = self.cls
-        has_own_copy = any(hasattr(cls, name) for name in ("__deepcopy__", "__setstate__")) and not self.is_enum
+        hooks = ["__deepcopy__", "__setstate__", "__getstate__", "__reduce__", "__reduce_ex__"]
+        hooks += ["append", "extend"] * issubclass(cls, list)  # by which `copy` fills it
+        has_own_copy = not self.is_enum and any(map(self._is_written_by_designer, hooks))
         flags = {
             C.TYPE_UNCHANGING: self.has_slots and layout_of(cls).is_unchanging,
             C.TYPE_ENUM: self.is_enum,
@@ -286,6 +307,8 @@ class NativeClass:
             C.TYPE_FROZEN: self.is_frozen,
             C.TYPE_UNHASHABLE: cls.__hash__ is None,
             C.TYPE_UNCOPYABLE: has_own_copy or (self.is_fixed and hasattr(cls, "__next__")),
+            C.TYPE_OWN_ORDER: any(map(self._is_written_by_designer, ("__lt__", "__gt__"))) or cls is Compared,
+            C.TYPE_STAND_IN: self.is_stand_in,
             C.TYPE_PLAYER: issubclass(cls, Player),
         }
         return sum(flag for flag, holds in flags.items() if holds)
@@ -323,15 +346,16 @@ class NativeClass:
                         (one for one in own if isinstance(one.ctx, ast.Store)), key=lambda one: one.col_offset
                     )
                     is_straight = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign)
-                    if (stores and not is_straight) or any(
-                        self.member(node.attr)
-                        and not self.has_slot(node.attr)
-                        and self.member(node.attr).kind != "value"
-                        for node in own
-                    ):  # type: ignore[union-attr]
+                    may_set_more = any((member := self.member(one.attr)) and member.kind != "value" for one in own)
+                    if (stores and not is_straight) or may_set_more:
                         return False
                     names += [node.attr for node in stores]
         return True
+
+    def _is_written_by_designer(self, name: str) -> bool:
+        method = getattr(self.member(name), "value", None)
+        module = getattr(method, "__globals__", {}).get("__name__", "builtins")
+        return not self._is_library(module) and not is_playbench(module)
 
     def _family(self) -> int:
         for container, family in ((list, C.FAMILY_LIST), (tuple, C.FAMILY_TUPLE), (dict, C.FAMILY_DICT)):
@@ -340,11 +364,12 @@ class NativeClass:
         has_eq = self.cls.__eq__ is not object.__eq__ or self.cls.__ne__ is not object.__ne__
         return int(C.FAMILY_OBJECT_WITH_EQ if has_eq else C.FAMILY_OBJECT)
 
-    def _differs_from_dict(self, name: str) -> bool:
-        is_same = name == "__ne__" or (
-            issubclass(self.cls, OrderedDict) and name in ("__iter__", "__setitem__", "__delitem__", "__reversed__")
+    def _acts_as_dict(self, name: str) -> bool:
+        """Return whether a library's special method does no more than the runtime does by itself."""
+        ordered = (
+            ("__iter__", "__setitem__", "__delitem__", "__reversed__") if issubclass(self.cls, OrderedDict) else ()
         )
-        return not is_same
+        return name in ("__ne__", *ordered)
 
     def _declare_from_class(self) -> None:
         for name in slots_of(self.cls):

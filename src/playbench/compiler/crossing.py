@@ -11,6 +11,7 @@ from typing import Any, Final, Protocol
 from playbench.compiler import words
 from playbench.compiler.classes import NativeClass, attributes_of, stand_in_hook
 from playbench.compiler.fallbacks import Bailout
+from playbench.compiler.generated import cache_slot
 from playbench.compiler.library.registry import Memo, is_pure
 from playbench.compiler.program import Closure, Foreign, Program
 from playbench.compiler.words import C
@@ -344,9 +345,9 @@ class Crossing:
         if native.cls is Record:
             return extra | {"_source": self.to_python(slots[native.slots["_source"]])}
         found = {
-            name: self.to_python(slots[at])
+            name.removeprefix(cache_slot("")): self.to_python(slots[at])
             for name, at in native.slots.items()
-            if at < native.lasting_words and slots[at]
+            if slots[at]
         }
         later = found.keys() - native.initialised
         from_class = {name for name in later & native.class_values.keys() if found[name] is native.class_values[name]}
@@ -385,7 +386,8 @@ def contents_of(value: Any) -> list[object]:
         except ValueError:
             return []
     items = [*value, *value.values()] if isinstance(value, dict) else [*value] if isinstance(value, _CONTAINERS) else []
-    return items if type(value) in _CONTAINERS else items + list(attributes_of(value).values())
+    held = {} if type(value) in _CONTAINERS else attributes_of(value)
+    return items + [item for name, item in held.items() if not name.startswith(cache_slot(""))]
 
 
 def has_changed(value: object, before: list[object]) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from playbench.compiler.classes import SPECIAL_METHODS, NativeClass
+from playbench.compiler.lowering.exceptions import resume_cases
 from playbench.compiler.program import ANY_FUNCTION, Dispatcher, Function, Program, Site, c_array
 from playbench.compiler.source import COMPREHENSIONS
 from playbench.core.record import Record
@@ -50,59 +51,56 @@ def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, nam
         one for one in program.classes.values() if (one.cls in classes if is_exact else issubclass(one.cls, classes))
     ]
     foreign = f"{'is_exactly' if is_exact else 'is_instance_slow'}(self, {constant})"
-    return f"INLINE int {name}(V self) {{ return {_is_one_of(natives)} || (UNLIKELY(IS_FOREIGN(self)) && {foreign}); }}"
+    tests = [_is_one_of(natives), f"(UNLIKELY(IS_FOREIGN(self)) && {foreign})"]
+    if any(hasattr(cls, "__next__") and cls is not Iterator and program.is_library(cls.__module__) for cls in classes):
+        tests.insert(0, "((TAG(self) == TAG_ITERATOR || TAG(self) == TAG_GENERATOR) && class_of(self))")  # which bails
+    return f"INLINE int {name}(V self) {{ return {' || '.join(tests)}; }}"
 
 
 # Dispatchers: a test of the tag for each class that has the name, and the runtime's lookup for all else.
 
 
 def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
-    arguments = [
-        f"a{number}" for number in range(site.positional + len(site.keywords) + (site.kind in ("set", "force")))
-    ]
+    count = site.positional + len(site.keywords) + (site.kind in ("set", "force"))
+    arguments, name = [f"a{number}" for number in range(count)], program.text(site.name)
+    keywords = program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False)))
+    passed = f"{c_array(arguments[: site.positional])}{f', {keywords}' if site.keywords else ''}"
     groups: defaultdict[str, list[NativeClass]] = defaultdict(list)
     for native, member in dispatcher.cases.items():
-        if case := _case(program, site, native, member, arguments):
+        if case := _case(site, native, member, passed):
             groups[case].append(native)
     lines = [case if site.cls else f"if ({_is_one_of(natives)}) {{ {case} }}" for case, natives in groups.items()]
-    name, keywords = (
-        program.text(site.name),
-        program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False))),
-    )
     lookup = {
         "get": f"get_attribute(self, {name})",
+        "peek": "0",
         "has": f"has_attribute(self, {name})",
         "set": f"set_attribute(self, {name}, a0)",
         "force": f"force_attribute(self, {name}, a0)",
-        "call": f"call_method(self, {name}, {c_array(arguments[: site.positional])}, {keywords})",
+        "call": f"call_method(self, {name}, {passed}{'' if site.keywords else ', 0'})",
     }[site.kind]
-    parameters, passed = ", ".join(f"V {one}" for one in ["self", *arguments]), ", ".join(["self", *arguments])
-    is_expected = not groups or (
-        site.kind == "call" and any(str is one.cls and one.member(site.name) for one in dispatcher.cases)
-    )
+    if groups and site.kind not in ("peek", "has") and not hasattr(str, site.name):
+        lines.append("unusual();")
     head = "INLINE" if len(groups) <= _MOST_CASES_INLINED else "LOCAL"
-    body = "".join(f"  {line}\n" for line in lines)
-    if is_expected:
-        return f"{head} V {dispatcher.name}({parameters}) {{\n{body}  return {lookup};\n}}"
-    return f"{head} V {dispatcher.name}({parameters}) {{\n{body}  unusual();\n  return {lookup};\n}}" if passed else ""
+    parameters = ", ".join(f"V {one}" for one in ["self", *arguments])
+    body = "".join(f"  {line}\n" for line in [*lines, f"return {lookup};"])
+    return f"{head} V {dispatcher.name}({parameters}) {{\n{body}}}"
 
 
-def _case(program: Program, site: Site, native: NativeClass, member: str | None, arguments: list[str]) -> str:
+def _case(site: Site, native: NativeClass, member: str | None, passed: str) -> str:
     """Return the statements for one class; none if it is left to the runtime."""
+    if site.kind == "has" and native.is_stand_in:
+        return ""
     if site.name not in native.slots:
-        is_certain = not native.has_slots and native.cls.__module__ == "builtins" and native.is_looked_up_natively
-        if site.kind == "has" and is_certain and native.member(site.name) is None:
+        is_closed = native.is_fixed and not native.has_slots and native.is_looked_up_natively
+        if site.kind == "has" and is_closed and native.member(site.name) is None:
             return "return FALSE;"
         return f"return {member};" if member else ""
     slot = f"SLOT(self, {native.slots[site.name]})"
     if site.kind in ("set", "force"):
         is_writable = native.has_slots and (site.kind == "force" or not native.is_frozen)
         return f"return {slot} = a0;" if is_writable else ""
-    keywords = program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=True)))
-    call = f"call({slot}, {c_array(arguments)})"
-    if site.keywords:
-        call = f"call_slow({slot}, {c_array(arguments[: site.positional])}, {keywords})"
-    found = f"return {({'get': slot, 'has': 'TRUE', 'call': call})[site.kind]};"
+    call = f"{'call_slow' if site.keywords else 'call'}({slot}, {passed})"
+    found = f"return {({'has': 'TRUE', 'call': call}).get(site.kind, slot)};"
     if site.name in native.class_values or not native.has_slots:
         return found
     return f"if (LIKELY({slot})) {found}" + (f" return {member};" if member else "")
@@ -131,18 +129,19 @@ def _function(function: Function, is_recursive: bool) -> str:
     fields = "".join(
         f" {declaration};" for declaration in [*(f"V {one}" for one in parameters), *function.declarations]
     )
-    resumes = "".join(f" case {state}: goto resume_{state};" for state in range(1, function.yields + 1))
+    resume = _counting_depth(function, "generator") if is_recursive else f"{{ return {name}body(generator); }}"
+    volatile = "volatile " * any(label.startswith("handler") for label in function.resumes.values())
     return f"""typedef struct {{ Generator head;{fields} }} {name}Frame;
 
 LOCAL V {name}body(Generator *generator) {{
   {name}Frame *frame = ({name}Frame *)generator;
-  int state = generator->state;
-  generator->state = -1;
-  switch (state) {{ case 0: break;{resumes} default: return 0; }}
+  {volatile}int state = generator->state;
+  generator->state = RUNNING;
+  switch (state) {{ {resume_cases(function.resumes)} }}
 {body}
 }}
 
-LOCAL V {name}resume(Generator *generator) {_counting_depth(function, "generator") if is_recursive else f"{{ return {name}body(generator); }}"}
+LOCAL V {name}resume(Generator *generator) {resume}
 
 LOCAL {_signature(function)} {{
   {name}Frame *frame = allocate(sizeof *frame);

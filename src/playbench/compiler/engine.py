@@ -42,6 +42,7 @@ class _Host(ctypes.Structure):
         ("hash_of_none", ctypes.c_int64),
         ("compensates_floats", ctypes.c_int),
         ("compensates_ints", ctypes.c_int),
+        ("runs_fall_with_ties", ctypes.c_int),
         ("max_depth", ctypes.c_int),
     )
 
@@ -93,6 +94,8 @@ class Engine:
                 return Crossing(self._heap).to_python(result)
             except RecursionError:
                 raise Bailout("recursion") from None
+            except Exception as error:  # such as a key whose hash fails
+                raise Bailout("error") from error
 
     def hold(self, value: object) -> None:
         """Keep a native copy of a value from now on. Calls that are given the value work on that, and may change it."""
@@ -114,12 +117,17 @@ class Engine:
         return times
 
     def tidy(self) -> None:
-        """Start afresh with the next call, if many strings and handles have piled up. What is held is lost."""
+        """Unload if many strings and handles have piled up, as nothing else frees them."""
         with self._library.lock:
             if self._library.user is self:
                 text_bytes = words.int_of(self._request("text_bytes"))
                 if len(self._heap.handles) > _CLUTTER_OF_HANDLES or text_bytes > _CLUTTER_OF_TEXT_BYTES:
-                    self._library.user = None
+                    self.unload()
+
+    def unload(self) -> None:
+        """Have the next call start from fresh copies of the data."""
+        if self._library.user is self:
+            self._library.user = None
 
     def _request(self, name: str, *arguments: int) -> int:
         native = self._library.native
@@ -178,5 +186,11 @@ def _host(serve: Callable[..., None]) -> _Host:
     compensates = (sum([1e100, small, -1e100]) == 1 for small in (1.0, 1))
     depth = min(sys.getrecursionlimit(), _MAX_DEPTH) - _FRAMES_IN_RESERVE
     return _Host(
-        _Callback(serve), describe_hash()[0], (ctypes.c_void_p * 16)(*functions), hash(None), *compensates, depth
+        _Callback(serve),
+        describe_hash()[0],
+        (ctypes.c_void_p * 16)(*functions),
+        hash(None),
+        *compensates,
+        sys.version_info >= (3, 13),
+        depth,
     )

@@ -13,7 +13,7 @@ _REASONS: Final = {
     "memory": ("a game takes too much memory", "Keep less"),
     "slow": ("a game runs for a very long time", "Look for a loop that does not end"),
     "changed in loop": ("a dict or a set changes while a loop reads it", "Loop over list(it)"),
-    "sorted sets": ("it sorts sets, which have no total order", "Sort them with key=sorted"),
+    "own order": ("it sorts a long list by a `<` that may be inconsistent", "Sort with key= instead"),
     "own mapping": ("it unpacks a mapping that is no dict", "Pass a dict"),
     "vars": ("it reads an object's attributes as a dict", "Name the attributes, or keep them in a dict"),
     "hidden member": ("it assigns over a method or a constant of a class", "Give the attribute another name"),

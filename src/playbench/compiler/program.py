@@ -9,6 +9,7 @@ import copy
 import enum
 import functools
 import re
+import typing
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -21,13 +22,15 @@ from types import (
     MethodType,
     MethodWrapperType,
     NoneType,
+    WrapperDescriptorType,
 )
 from typing import Any, Final, Literal, NamedTuple
 
-from playbench.compiler import library, words
+from playbench.compiler import words
 from playbench.compiler.classes import FIXED_TAGS, Member, NativeClass, attributes_of, can_be_native, find_member
 from playbench.compiler.fallbacks import Fallback
-from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python
+from playbench.compiler.library.decorators import checking_self, rewrap, wrapped_by_library
+from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python, pure
 from playbench.compiler.source import Definition, definition_of, is_library, is_playbench
 from playbench.compiler.words import C
 from playbench.core.fields import Tracked
@@ -57,6 +60,8 @@ class Function:
     lines: list[str] = field(default_factory=list)
     callees: set[str] = field(default_factory=set)
     yields: int = 0
+    resumes: dict[int, str] = field(default_factory=dict)
+    """For each `yield`, by its number, the label at which a generator goes on."""
     refusals: list[Fallback] = field(default_factory=list)
     """The designer's statements in it that make native code bail out."""
 
@@ -94,7 +99,7 @@ class Foreign:
 class Site(NamedTuple):
     """One way in which the code uses a name, whatever the class of the object turns out to be."""
 
-    kind: Literal["get", "has", "set", "force", "call"]
+    kind: Literal["get", "peek", "has", "set", "force", "call"]
     name: str
     cls: type | None = None
     """The exact class, if it is known."""
@@ -145,7 +150,7 @@ class Program:
         self._seen: dict[int, object] = {}
         self._names: set[str] = set()
         self._definitions: dict[object, Definition | None] = {}
-        self._caches: dict[object, FunctionType] = {}
+        self._wrappers: dict[object, FunctionType | None] = {}
         self._native: dict[type, bool] = {}
         self._mentioned: set[str] = set()
         """The strings in the code and in the data. Any may be the name of a method, for `getattr`."""
@@ -311,7 +316,7 @@ class Program:
         return [maker or None, initialiser]
 
     def can_construct(self, cls: type) -> bool:
-        is_fixed = cls in FIXED_TAGS and not self.classes[cls].has_slots
+        is_fixed = cls in FIXED_TAGS and cls is not Record
         is_abstract = bool(getattr(cls, "__abstractmethods__", ()))
         return self.is_native(cls) and not (is_fixed or is_abstract or issubclass(cls, enum.Enum))
 
@@ -323,15 +328,21 @@ class Program:
             return FUNCTIONS[id(value)][1]
         if is_left_to_python(value):
             return None
-        if isinstance(value, functools._lru_cache_wrapper) and self.translation(value.__wrapped__):
-            if value not in self._caches:
-                self._caches[value] = library.functional.cache(value.__wrapped__, **value.cache_parameters())
-            return self._caches[value]
-        if isinstance(value, MethodDescriptorType):
-            member = find_member(value.__objclass__, value.__name__, self.is_library)
-            return member.value if member and member.kind == "method" else None
+        if typing.is_typeddict(value):
+            return self.translation(dict)
+        if isinstance(value, MethodDescriptorType | WrapperDescriptorType) or wrapped_by_library(value):
+            if value not in self._wrappers:
+                self._wrappers[value] = self._wrapper(value)
+            return self._wrappers[value]
         is_own = isinstance(value, FunctionType) and not self.is_library(value.__globals__.get("__name__", ""))
         return value if is_own and self.definition(value) else None
+
+    def _wrapper(self, value: Any) -> FunctionType | None:
+        """Return the stand-in for a method of a built-in class, or for a function that a library has decorated."""
+        if wrapped_by_library(value):
+            return rewrap(value) if self.translation(value.__wrapped__) else None
+        member = find_member(value.__objclass__, value.__name__, self.is_library)
+        return checking_self(member.value, value.__objclass__) if member and member.kind == "method" else None
 
     def definition(self, function: FunctionType) -> Definition | None:
         key = id(function.__code__), id(function.__globals__)
@@ -482,6 +493,8 @@ class Program:
         member = native.member(site.name)
         if member is None:
             return None
+        if site.kind == "peek":
+            return self.call(member.value, ["self"], {}, callees, native.cls) if member.kind == "property" else None
         if site.kind == "has":
             if member.kind == "property":
                 self.note_lookup(site.name)
@@ -539,7 +552,8 @@ class Program:
 
     def _as_value(self, native: NativeClass, name: str, member: Member) -> Member:
         if member.kind == "untranslated":
-            return replace(member, kind="method", value=Foreign(vars(member.base)[name]))
+            method = vars(member.base)[name]
+            return replace(member, kind="method", value=Foreign(pure(method) if native.is_enum else method))
         if member.kind == "value":
             self.assume(vars(member.base), name)
             self._survey(member.value)

@@ -1,6 +1,7 @@
 """The front end: from a live function to its syntax tree, and to the names that it binds."""
 
 import ast
+import linecache
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -15,6 +16,8 @@ FIRST_ITERABLE: Final = ".0"
 """The parameter of the function that stands for a generator expression."""
 
 _SCOPES: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_MANGLED: Final[dict[type, str]] = {ast.Attribute: "attr", ast.Name: "id", ast.arg: "arg"}
+"""Where Python renames a private name inside a class."""
 _TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "playtest", "compiler")
 _generated_sources: Final[dict[str, str]] = {}
 
@@ -69,11 +72,17 @@ class Definition:
     def is_generator(self) -> bool:
         return has_yield(self.node.body)
 
+    @cached_property
+    def mentions_stop_iteration(self) -> bool:
+        """Whether its file does, if that is the designer's."""
+        return self.is_designers and "StopIteration" in "".join(linecache.getlines(self.code.co_filename))
+
     def nested(self, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp, visible: Iterable[str]) -> "Definition":
         """Return the definition of a function inside this one, where the `visible` variables are in scope."""
         inner = Definition(_as_function(node), self.namespace, self.code)
         used = {one.id for statement in inner.node.body for one in ast.walk(statement) if isinstance(one, ast.Name)}
-        inner.free = tuple(sorted(used.intersection(visible) - inner.bindings.keys()))
+        declared = {name for one in own_nodes(inner.node.body) if isinstance(one, ast.Global) for name in one.names}
+        inner.free = tuple(sorted(used.intersection(visible) - inner.bindings.keys() - declared))
         return inner
 
 
@@ -117,8 +126,14 @@ def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
     """Yield some nodes and their descendants, without entering the functions and classes that they define."""
     for node in nodes:
         yield node
-        if not isinstance(node, _SCOPES):
-            yield from own_nodes(ast.iter_child_nodes(node))
+        yield from own_nodes(_children_in_scope(node))
+
+
+def _children_in_scope(node: ast.AST) -> Iterable[ast.AST]:
+    if not isinstance(node, _SCOPES):
+        return ast.iter_child_nodes(node)
+    defaults = [] if isinstance(node, ast.ClassDef) else [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    return [*getattr(node, "decorator_list", ()), *defaults]
 
 
 def has_yield(body: Iterable[ast.AST]) -> bool:
@@ -143,8 +158,8 @@ def _bound_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
                 yield node.name  # type: ignore[attr-defined]
         if isinstance(node, ast.comprehension):
             yield from _bound_names([node.iter, *node.ifs])
-        elif not isinstance(node, _SCOPES):
-            yield from _bound_names(ast.iter_child_nodes(node))
+        else:
+            yield from _bound_names(_children_in_scope(node))
 
 
 def _as_function(node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp) -> ast.FunctionDef:
@@ -185,8 +200,12 @@ class _Module:
             self.functions.setdefault(first, []).append(node)
         elif isinstance(node, ast.ClassDef):
             class_name = node.name.lstrip("_")
-        elif isinstance(node, ast.Attribute) and class_name and node.attr[:2] == "__" != node.attr[-2:]:
-            node.attr = f"_{class_name}{node.attr}"  # as Python mangles it
+        elif (
+            class_name
+            and (field := _MANGLED.get(type(node)))
+            and (name := getattr(node, field))[:2] == "__" != name[-2:]
+        ):
+            setattr(node, field, f"_{class_name}{name}")
         for child in ast.iter_child_nodes(node):
             self._index(child, class_name)
 

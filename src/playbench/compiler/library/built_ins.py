@@ -1,14 +1,18 @@
 """The built-in functions. `lowering/inline.py` has quicker forms of those that loop."""
 
+import _string  # type: ignore[import-not-found]
 import builtins
 import copy
 import dataclasses
+import itertools
+import string
 import time
+import types
 import typing
 from collections.abc import Iterator
 from typing import Any
 
-from playbench.compiler.library.registry import MISSING, c, left_to_python, pure, replaces
+from playbench.compiler.library.registry import MISSING, NO_DEFAULT, c, left_to_python, pure, replaces
 
 for _function in (ascii, bin, chr, hex, issubclass, oct, ord):
     pure(_function)
@@ -28,12 +32,12 @@ def _print(*words: Any, **options: Any) -> None:
 
 
 @replaces(abs)
-def abs_(number: Any) -> Any:
+def abs_(number: Any, /) -> Any:
     return c.absolute(number)
 
 
 @replaces(bool)
-def bool_(value: Any = False) -> bool:
+def bool_(value: Any = False, /) -> bool:
     return True if value else False  # noqa: SIM210 (which would call this)
 
 
@@ -43,7 +47,7 @@ def int_(value: Any = 0, base: Any = MISSING) -> Any:
 
 
 @replaces(float)
-def float_(value: Any = 0.0) -> Any:
+def float_(value: Any = 0.0, /) -> Any:
     return c.to_float(value)
 
 
@@ -53,8 +57,8 @@ def round_(number: Any, ndigits: Any = None) -> Any:
 
 
 @replaces(divmod)
-def divmod_(a: Any, b: Any) -> Any:
-    return a // b, a % b
+def divmod_(a: Any, b: Any, /) -> Any:
+    return (a // b, a % b) if isinstance(a, int | float) and isinstance(b, int | float) else _in_python("divmod", a, b)
 
 
 @replaces(pow)
@@ -75,17 +79,17 @@ class Int:
 
 
 @replaces(str)
-def str_(value: Any = "") -> Any:
+def str_(value: Any = "", /) -> Any:
     return c.to_str(value)
 
 
 @replaces(repr)
-def repr_(value: Any) -> Any:
+def repr_(value: Any, /) -> Any:
     return c.to_repr(value)
 
 
 @replaces(format)
-def format_(value: Any, specification: str = "") -> Any:
+def format_(value: Any, specification: str = "", /) -> Any:
     return c.format_value(value, specification)
 
 
@@ -96,7 +100,7 @@ def print_(*words: Any, **options: Any) -> None:
 
 @replaces(str)
 class Str:
-    def join(self, parts: Any) -> Any:
+    def join(self, parts: Any, /) -> Any:
         return c.str_join(self, parts)
 
     def startswith(self, prefix: Any, *span: Any) -> Any:
@@ -109,9 +113,11 @@ class Str:
             return c.str_ends_with(self, suffix)
         return _str_method("endswith", self, suffix, *span)
 
-    def format(self, /, *values: Any, **named: Any) -> str:
-        parts = []
-        for literal, name, steps, conversion, specification in _template(self):
+    def format(self, /, *values: Any, **named: Any) -> Any:
+        pieces, parts = _template(self), []
+        if pieces is None:
+            return _str_method("format", self, *values, **named)
+        for literal, name, steps, conversion, specification in pieces:
             parts.append(literal)
             if name is None:
                 continue
@@ -125,96 +131,88 @@ class Str:
 
 
 @pure
-def _str_method(name: str, *arguments: Any) -> Any:
-    return getattr(str, name)(*arguments)
+def _str_method(name: str, /, *arguments: Any, **keywords: Any) -> Any:
+    return getattr(str, name)(*arguments, **keywords)
 
 
 @pure
-def _template(text: str) -> tuple[Any, ...]:
-    """Return the pieces of a format string, with its fields numbered."""
-    import _string  # type: ignore[import-not-found]
-
-    pieces: list[tuple[Any, ...]] = []
-    for literal, field, specification, conversion in _string.formatter_parser(text):
+def _template(text: Any) -> tuple[Any, ...] | None:
+    """Return the pieces of a format string, with its fields numbered, or None if it is of a rare kind."""
+    pieces, names, numbers = [], [], itertools.count()
+    for literal, field, specification, conversion in string.Formatter().parse(text):
         name, steps = (None, ()) if field is None else _string.formatter_field_name_split(field)
-        if "{" in (specification or "") or conversion == "a":
-            from playbench.compiler.fallbacks import Bailout
-
-            raise Bailout("syntax:this kind of format string")
-        pieces.append((literal, len(pieces) if name == "" else name, tuple(steps), conversion, specification))
-    numbers = iter(range(len(pieces)))
-    is_automatic = any(field is not None and field[:1] in ".[" for _, field, _, _ in _string.formatter_parser(text))
-    return tuple(
-        (literal, next(numbers) if is_automatic and type(name) is int else name, *rest)
-        for literal, name, *rest in pieces
-    )
+        if "{" in (specification or "") or conversion not in (None, "s", "r"):
+            return None
+        names.append(name)
+        pieces.append((literal, next(numbers) if name == "" else name, tuple(steps), conversion, specification))
+    return None if "" in names and int in map(type, names) else tuple(pieces)
 
 
 # Objects.
 
 
 @replaces(len)
-def len_(value: Any) -> Any:
+def len_(value: Any, /) -> Any:
     return c.length(value)
 
 
 @replaces(hash)
-def hash_(value: Any) -> Any:
+def hash_(value: Any, /) -> Any:
     return c.hash_value(value)
 
 
 @replaces(id)
-def id_(value: Any) -> Any:
+def id_(value: Any, /) -> Any:
     return c.identity(value)
 
 
 @replaces(callable)
-def callable_(value: Any) -> Any:
+def callable_(value: Any, /) -> Any:
     return c.is_callable(value)
 
 
 @replaces(type)
-def type_(value: Any) -> Any:
+def type_(value: Any, /) -> Any:
     return c.class_of(value)
 
 
 @replaces(isinstance)
-def isinstance_(value: Any, classes: Any) -> bool:
+def isinstance_(value: Any, classes: Any, /) -> bool:
     return isinstance(value, classes)
 
 
 @replaces(getattr)
-def getattr_(value: Any, name: str, default: Any = MISSING) -> Any:
+def getattr_(value: Any, name: str, default: Any = MISSING, /) -> Any:
     return c.get_attribute(value, name) if default is MISSING else c.get_attribute_or(value, name, default)
 
 
 @replaces(hasattr)
-def hasattr_(value: Any, name: str) -> Any:
+def hasattr_(value: Any, name: str, /) -> Any:
     return c.has_attribute(value, name)
 
 
 @replaces(setattr)
-def setattr_(holder: Any, name: str, value: Any) -> Any:
+def setattr_(holder: Any, name: str, value: Any, /) -> Any:
     return c.set_attribute(holder, name, value)
 
 
 @replaces(object.__setattr__)
-def force_attribute(holder: Any, name: str, value: Any) -> Any:
+def force_attribute(holder: Any, name: str, value: Any, /) -> Any:
     return c.force_attribute(holder, name, value)
 
 
 @replaces(object.__new__)
-def new_object(cls: type) -> Any:
+def new_object(cls: type, /) -> Any:
     return c.blank_instance(cls)
 
 
 @replaces(vars)
-def vars_(value: Any) -> Any:
+def vars_(value: Any, /) -> Any:
     return c.instance_dict(value)
 
 
 @replaces(slice)
-def slice_(first: Any, stop: Any = MISSING, step: Any = None) -> Any:
+def slice_(first: Any, stop: Any = MISSING, step: Any = None, /) -> Any:
     return c.new_slice(None, first, None) if stop is MISSING else c.new_slice(first, stop, step)
 
 
@@ -229,6 +227,11 @@ class Error:
     """Its `args` are unset if the runtime or Playbench raised it, as no message is put together for nobody."""
 
     _args: Any
+
+    def __new__(cls, *args: Any, **keywords: Any) -> Any:
+        error = c.blank_instance(cls)
+        error._args = args
+        return error
 
     def __init__(self, *args: Any) -> None:
         self._args = args
@@ -249,6 +252,13 @@ class Error:
         return f"{type(self).__name__}({', '.join([repr(one) for one in self.args])})"
 
 
+@replaces(types.SimpleNamespace)
+class Namespace:
+    def __init__(self, /, **attributes: Any) -> None:
+        for name, value in attributes.items():
+            setattr(self, name, value)
+
+
 @replaces(typing.cast)
 def cast(kind: Any, value: Any) -> Any:
     return value
@@ -260,7 +270,7 @@ def perf_counter() -> Any:
 
 
 @replaces(copy.copy)
-def copy_(value: Any) -> Any:
+def copy_(value: Any, /) -> Any:
     if hasattr(type(value), "__copy__"):
         return value.__copy__()
     return c.shallow_copy(value)
@@ -286,12 +296,12 @@ def _init_fields(cls: Any) -> tuple[str, ...]:
 
 
 @replaces(range)
-def range_(first: Any, stop: Any = MISSING, step: Any = 1) -> Any:
+def range_(first: Any, stop: Any = MISSING, step: Any = 1, /) -> Any:
     return c.new_range(0, first, 1) if stop is MISSING else c.new_range(first, stop, step)
 
 
 @replaces(iter)
-def iter_(iterable: Any, sentinel: Any = MISSING) -> Any:
+def iter_(iterable: Any, sentinel: Any = MISSING, /) -> Any:
     return c.to_iterator(iterable) if sentinel is MISSING else _until(iterable, sentinel)
 
 
@@ -301,12 +311,12 @@ def _until(function: Any, sentinel: Any) -> Iterator[Any]:
 
 
 @replaces(next)
-def next_(iterator: Any, default: Any = MISSING) -> Any:
-    return c.next_or(iterator, c.UNSET) if default is MISSING else c.next_or(iterator, default)
+def next_(iterator: Any, default: Any = NO_DEFAULT, /) -> Any:
+    return c.next_or(iterator, c.UNSET) if default is NO_DEFAULT else c.next_or(iterator, default)
 
 
 @replaces(reversed)
-def reversed_(sequence: Any) -> Any:
+def reversed_(sequence: Any, /) -> Any:
     return c.to_reversed(sequence)
 
 
@@ -346,17 +356,17 @@ def map_(function: Any, iterable: Any, *others: Any) -> Any:
 
 
 @replaces(filter)
-def filter_(function: Any, iterable: Any) -> Any:
+def filter_(function: Any, iterable: Any, /) -> Any:
     return (item for item in iterable if (item if function is None else function(item)))
 
 
 @replaces(any)
-def any_(items: Any) -> bool:
+def any_(items: Any, /) -> bool:
     return any(items)
 
 
 @replaces(all)
-def all_(items: Any) -> bool:
+def all_(items: Any, /) -> bool:
     return all(items)
 
 
@@ -367,6 +377,8 @@ def sum_(items: Any, start: Any = 0) -> Any:
 
 @replaces(min)
 def min_(*values: Any, key: Any = None, default: Any = MISSING) -> Any:
+    if len(values) != 1 and default is not MISSING:
+        raise TypeError
     least = min(values[0] if len(values) == 1 else values, key=key, default=default)
     if least is MISSING:
         raise ValueError
@@ -375,6 +387,8 @@ def min_(*values: Any, key: Any = None, default: Any = MISSING) -> Any:
 
 @replaces(max)
 def max_(*values: Any, key: Any = None, default: Any = MISSING) -> Any:
+    if len(values) != 1 and default is not MISSING:
+        raise TypeError
     most = max(values[0] if len(values) == 1 else values, key=key, default=default)
     if most is MISSING:
         raise ValueError

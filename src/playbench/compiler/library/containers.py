@@ -4,7 +4,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterator
 from typing import Any, Final
 
-from playbench.compiler.library.registry import MISSING, c, replaces
+from playbench.compiler.library.registry import MISSING, NO_DEFAULT, c, replaces
 
 _KEYS: Final[Any] = type({}.keys())
 _VALUES: Final[Any] = type({}.values())
@@ -12,22 +12,22 @@ _ITEMS: Final[Any] = type({}.items())
 
 
 @replaces(list)
-def list_(items: Any = ()) -> Any:
+def list_(items: Any = (), /) -> Any:
     return c.to_list(items)
 
 
 @replaces(tuple)
-def tuple_(items: Any = ()) -> Any:
+def tuple_(items: Any = (), /) -> Any:
     return c.to_tuple(items)
 
 
 @replaces(set)
-def set_(items: Any = ()) -> Any:
+def set_(items: Any = (), /) -> Any:
     return c.to_set(items)
 
 
 @replaces(frozenset)
-def frozenset_(items: Any = ()) -> Any:
+def frozenset_(items: Any = (), /) -> Any:
     return c.to_frozenset(items)
 
 
@@ -44,10 +44,10 @@ class Tuple:
     def __new__(cls, items: Any = ()) -> Any:
         return c.tuple_of_class(cls, items)
 
-    def count(self, item: Any) -> Any:
+    def count(self, item: Any, /) -> Any:
         return c.sequence_count(self, item)
 
-    def index(self: Any, item: Any, start: int = 0, stop: Any = None) -> Any:
+    def index(self: Any, item: Any, start: int = 0, stop: Any = None, /) -> Any:
         if start == 0 and stop is None:
             return c.sequence_index(self, item)
         return len(self[:start]) + c.sequence_index(self[start:stop], item)
@@ -62,19 +62,19 @@ class List:
         c.list_clear(self)
         c.list_extend(self, items)
 
-    def append(self, item: Any) -> Any:
+    def append(self, item: Any, /) -> Any:
         return c.list_append(self, item)
 
-    def extend(self, items: Any) -> Any:
+    def extend(self, items: Any, /) -> Any:
         return c.list_extend(self, items)
 
-    def insert(self, position: int, item: Any) -> Any:
+    def insert(self, position: int, item: Any, /) -> Any:
         return c.list_insert(self, position, item)
 
-    def pop(self, position: int = -1) -> Any:
+    def pop(self, position: int = -1, /) -> Any:
         return c.list_pop(self, position)
 
-    def remove(self, item: Any) -> Any:
+    def remove(self, item: Any, /) -> Any:
         return c.list_remove(self, item)
 
     def clear(self) -> Any:
@@ -94,6 +94,8 @@ class List:
         c.list_clear(self)
         try:
             c.list_sort(items, [key(item) for item in items], reverse)
+            if self:
+                c.bail("changed in loop")
         finally:
             c.list_extend(self, items)
         return None
@@ -117,20 +119,20 @@ class Dict:
     update = __init__
 
     @classmethod
-    def fromkeys(cls, keys: Any, value: Any = None) -> Any:
+    def fromkeys(cls, keys: Any, value: Any = None, /) -> Any:
         made = cls()
         for key in keys:
             c.dict_store(made, key, value)
         return made
 
-    def get(self, key: Any, default: Any = None) -> Any:
+    def get(self, key: Any, default: Any = None, /) -> Any:
         return c.dict_get(self, key, default)
 
-    def setdefault(self, key: Any, default: Any = None) -> Any:
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
         return c.dict_setdefault(self, key, default)
 
-    def pop(self, key: Any, default: Any = MISSING) -> Any:
-        return c.dict_pop(self, key, c.UNSET) if default is MISSING else c.dict_pop(self, key, default)
+    def pop(self, key: Any, default: Any = NO_DEFAULT, /) -> Any:
+        return c.dict_pop(self, key, c.UNSET) if default is NO_DEFAULT else c.dict_pop(self, key, default)
 
     def popitem(self) -> Any:
         return c.dict_popitem(self)
@@ -160,14 +162,14 @@ class _View:
     def __len__(self) -> int:
         return len(self._mapping)
 
-    def __reversed__(self: Any) -> Any:
-        return reversed(list(self))
-
 
 @replaces(_KEYS)
 class Keys(_View):
     def __iter__(self) -> Any:
         return iter(self._mapping)
+
+    def __reversed__(self) -> Any:
+        return reversed(self._mapping)
 
     def __contains__(self, key: Any) -> bool:
         return key in self._mapping
@@ -182,6 +184,9 @@ class Values(_View):
     def __iter__(self) -> Any:
         return c.dict_values(self._mapping)
 
+    def __reversed__(self) -> Any:
+        return (self._mapping[key] for key in reversed(self._mapping))
+
     @staticmethod
     def _export(attributes: dict[str, Any]) -> Any:
         return attributes["_mapping"].values()
@@ -191,6 +196,9 @@ class Values(_View):
 class Items(_View):
     def __iter__(self) -> Any:
         return c.dict_items(self._mapping)
+
+    def __reversed__(self) -> Any:
+        return ((key, self._mapping[key]) for key in reversed(self._mapping))
 
     @staticmethod
     def _export(attributes: dict[str, Any]) -> Any:
@@ -223,17 +231,26 @@ class FrozenSet:
             c.set_difference_update(rest, other)
         return rest
 
-    def symmetric_difference(self, other: Any) -> Any:
+    def symmetric_difference(self, other: Any, /) -> Any:
         return c.set_symmetric_difference(self, other)
 
-    def issubset(self: Any, other: Any) -> Any:
+    def issubset(self: Any, other: Any, /) -> Any:
         return self <= set(other)
 
-    def issuperset(self: Any, other: Any) -> bool:
-        return all(item in self for item in other)
+    def issuperset(self: Any, other: Any, /) -> bool:
+        return all(item in self for item in _hashable(other))
 
-    def isdisjoint(self: Any, other: Any) -> bool:
-        return not any(item in self for item in other)
+    def isdisjoint(self: Any, other: Any, /) -> bool:
+        return not any(item in self for item in _hashable(other))
+
+
+def _hashable(items: Any) -> Any:
+    """`in` would look a set up as a frozen one."""
+    return (
+        items
+        if isinstance(items, set | frozenset)
+        else (c.bail("error") if type(item) is set else item for item in items)
+    )
 
 
 @replaces(set)
@@ -241,13 +258,13 @@ class Set(FrozenSet):
     def copy(self) -> Any:
         return c.set_copy(self)
 
-    def add(self, item: Any) -> Any:
+    def add(self, item: Any, /) -> Any:
         return c.set_add(self, item)
 
-    def discard(self, item: Any) -> Any:
+    def discard(self, item: Any, /) -> Any:
         return c.set_discard(self, item)
 
-    def remove(self, item: Any) -> Any:
+    def remove(self, item: Any, /) -> Any:
         return c.set_remove(self, item)
 
     def pop(self) -> Any:
@@ -264,18 +281,23 @@ class Set(FrozenSet):
         for other in others:
             c.set_difference_update(self, other)
 
-    def intersection_update(self, other: Any) -> Any:
+    def intersection_update(self, other: Any, /) -> Any:
         return c.set_intersection_update(self, other)
 
-    def symmetric_difference_update(self: Any, other: Any) -> None:
-        self ^= other if isinstance(other, set | frozenset) else set(other)
+    def symmetric_difference_update(self: Any, other: Any, /) -> None:
+        if type(other) is not dict:
+            self ^= other if isinstance(other, set | frozenset) else set(other)
+            return
+        for key in other:
+            self.remove(key) if key in self else self.add(key)
 
 
 @replaces(defaultdict)
 class DefaultDict:
-    def __init__(self, default_factory: Any = None, items: Any = (), /) -> None:
+    def __init__(self, default_factory: Any = None, items: Any = (), /, **named: Any) -> None:
         self.default_factory = default_factory
         c.dict_update(self, items)
+        c.dict_update(self, named)
 
     def __missing__(self: Any, key: Any) -> Any:
         if self.default_factory is None:
@@ -283,8 +305,8 @@ class DefaultDict:
         value = self[key] = self.default_factory()
         return value
 
-    def copy(self) -> Any:
-        return c.shallow_copy(self)
+    def copy(self: Any) -> Any:
+        return (defaultdict if type(self) is defaultdict else type(self))(self.default_factory, self)
 
     __copy__ = copy
 
@@ -296,8 +318,11 @@ class DefaultDict:
 @replaces(OrderedDict)
 class Ordered:
     __init__ = Dict.__init__
-    update, setdefault, pop, clear, copy = Dict.update, Dict.setdefault, Dict.pop, Dict.clear, DefaultDict.copy
+    update, setdefault, pop, clear = Dict.update, Dict.setdefault, Dict.pop, Dict.clear
     keys, values, items = Dict.keys, Dict.values, Dict.items
+
+    def copy(self: Any) -> Any:
+        return OrderedDict(self) if type(self) is OrderedDict else type(self)(self)
 
     def popitem(self: Any, last: bool = True) -> Any:
         if last or not self:
@@ -317,8 +342,6 @@ class Ordered:
 
 @replaces(Counter)
 class Counts:
-    copy = DefaultDict.copy
-
     def __init__(self, items: Any = None, /, **named: Any) -> None:
         if items is not None:
             _add_counts(self, items)
@@ -327,14 +350,18 @@ class Counts:
 
     update = __init__
 
+    def copy(self: Any) -> Any:
+        return Counter(self) if type(self) is Counter else type(self)(self)
+
     def __missing__(self, key: Any) -> int:
         return 0
 
     def __delitem__(self, key: Any) -> None:
         c.dict_pop(self, key, None)
 
-    def subtract(self: Any, items: Any) -> None:
-        for key, count in items.items() if isinstance(items, dict) else [(item, 1) for item in items]:
+    def subtract(self: Any, items: Any = (), /, **named: Any) -> None:
+        pairs = items.items() if isinstance(items, dict) else [(item, 1) for item in items]
+        for key, count in [*pairs, *named.items()]:
             self[key] = self.get(key, 0) - count
 
     def total(self: Any) -> Any:
@@ -376,7 +403,7 @@ class Counts:
         return _combined(self, other, lambda mine, theirs: max(mine, theirs))
 
     def __and__(self, other: Any) -> Any:
-        return _combined(self, other, lambda mine, theirs: min(mine, theirs))
+        return _combined(self, other, lambda mine, theirs: min(theirs, mine))
 
     def __iadd__(self: Any, other: Any) -> Any:
         return _take_over(self, self + Counter(dict(other.items())))
@@ -423,6 +450,8 @@ def _take_over(counts: Any, result: Any) -> Any:
 @replaces(deque)
 class Deque:
     def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
+        if maxlen is not None and maxlen < 0:
+            raise ValueError
         self._items: list[Any] = []
         self._changes = 0
         self.maxlen = maxlen
@@ -454,26 +483,34 @@ class Deque:
     def __setitem__(self, position: int, item: Any) -> None:
         self._items[position + 0] = item
 
+    def __delitem__(self, position: int) -> None:
+        self._changes += 1
+        del self._items[position + 0]
+
+    def __iadd__(self, items: Any) -> Any:
+        self.extend(items)
+        return self
+
     def __eq__(self, other: Any) -> Any:
         return self._items == other._items if isinstance(other, deque) else NotImplemented  # type: ignore[attr-defined]
 
-    def append(self, item: Any) -> None:
+    def append(self, item: Any, /) -> None:
         self._changes += 1
         self._items.append(item)
         if self.maxlen is not None and len(self._items) > self.maxlen:
             self._items.pop(0)
 
-    def appendleft(self, item: Any) -> None:
+    def appendleft(self, item: Any, /) -> None:
         self._changes += 1
         self._items.insert(0, item)
         if self.maxlen is not None and len(self._items) > self.maxlen:
             self._items.pop()
 
-    def extend(self, items: Any) -> None:
+    def extend(self, items: Any, /) -> None:
         for item in list(items) if items is self else items:
             self.append(item)
 
-    def extendleft(self, items: Any) -> None:
+    def extendleft(self, items: Any, /) -> None:
         for item in list(items) if items is self else items:
             self.appendleft(item)
 
@@ -485,11 +522,11 @@ class Deque:
         self._changes += 1
         return self._items.pop(0)
 
-    def remove(self, item: Any) -> None:
+    def remove(self, item: Any, /) -> None:
         self._changes += 1
         self._items.remove(item)
 
-    def insert(self, position: int, item: Any) -> None:
+    def insert(self, position: int, item: Any, /) -> None:
         if len(self._items) == self.maxlen:
             raise IndexError
         self._changes += 1
@@ -503,17 +540,17 @@ class Deque:
         self._changes += 1
         self._items.reverse()
 
-    def rotate(self, steps: int = 1) -> None:
+    def rotate(self, steps: int = 1, /) -> None:
         if len(self._items) > 1:
             self._changes += 1
             cut = -steps % len(self._items)
             self._items = self._items[cut:] + self._items[:cut]
 
-    def count(self, item: Any) -> int:
+    def count(self, item: Any, /) -> int:
         return self._items.count(item)
 
-    def index(self, item: Any) -> int:
-        return self._items.index(item)
+    def index(self, item: Any, *span: int) -> int:
+        return self._items.index(item, *span)
 
     def copy(self) -> Any:
         return deque(self._items, self.maxlen)

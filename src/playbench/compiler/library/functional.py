@@ -6,10 +6,8 @@ import operator
 from collections.abc import Iterator
 from typing import Any, Final
 
-from playbench.compiler.library.registry import MISSING, Memo, replaces
+from playbench.compiler.library.registry import MISSING, replaces
 from playbench.compiler.source import generate_function
-
-_MAX_CACHED: Final = 200_000
 
 
 # itertools
@@ -35,8 +33,8 @@ def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
 
 
 @replaces(itertools.repeat)
-def repeat(item: Any, times: Any = None) -> Any:
-    return (item for _ in (count() if times is None else range(times)))
+def repeat(object: Any, times: Any = None) -> Any:  # noqa: A002
+    return (object for _ in (count() if times is None else range(times)))
 
 
 @replaces(itertools.cycle)
@@ -279,6 +277,8 @@ def reduce(function: Any, iterable: Any, initial: Any = MISSING) -> Any:
 @replaces(functools.partial)
 class Partial:
     def __init__(self, func: Any, /, *args: Any, **keywords: Any) -> None:
+        if type(func) is functools.partial:
+            func, args, keywords = func.func, func.args + args, func.keywords | keywords
         self.func, self.args, self.keywords = func, args, keywords
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
@@ -289,45 +289,12 @@ class Partial:
         return {"func": original.func, "args": original.args, "keywords": original.keywords}
 
 
-@replaces(functools.cache)
-def cache(function: Any, maxsize: Any = None, typed: bool = False) -> Any:
-    results = Memo()
-
-    def cached(*arguments: Any, **keywords: Any) -> Any:
-        key = (arguments, tuple(keywords.items()), MISSING) if keywords else arguments
-        if typed:
-            key = (key, tuple([type(value) for value in [*arguments, *keywords.values()]]))
-        result = results.get(key, MISSING) if maxsize is None else results.pop(key, MISSING)
-        if result is MISSING:
-            result = function(*arguments, **keywords)
-        elif maxsize is None:
-            return result
-        results[key] = result
-        if len(results) > _MAX_CACHED:
-            results.clear()
-        elif maxsize is not None and len(results) > maxsize:
-            del results[next(iter(results))]
-        return result
-
-    return cached
-
-
-@replaces(functools.lru_cache)
-def lru_cache(maxsize: Any = 128, typed: bool = False) -> Any:
-    return cache(maxsize, 128) if callable(maxsize) else lambda function: cache(function, maxsize, typed)
-
-
-@replaces(functools.wraps)
-def wraps(wrapped: Any) -> Any:
-    return lambda wrapper: wrapper
-
-
 @replaces(functools.cmp_to_key)
 def cmp_to_key(mycmp: Any) -> Any:
-    return lambda value: _Compared(value, mycmp)
+    return lambda value: Compared(value, mycmp)
 
 
-class _Compared:
+class Compared:
     def __init__(self, value: Any, compare: Any) -> None:
         self._value, self._compare = value, compare
 

@@ -61,22 +61,22 @@ def ceil(x: Any) -> Any:
 
 @replaces(math.isfinite)
 def isfinite(x: Any) -> Any:
-    return -math.inf < x < math.inf
+    return abs(c.real(x)) != math.inf
 
 
 @replaces(math.isinf)
 def isinf(x: Any) -> Any:
-    return not -math.inf < x < math.inf
+    return abs(c.real(x)) == math.inf
 
 
 @replaces(math.radians)
 def radians(x: Any) -> Any:
-    return x * (math.pi / 180.0)
+    return c.real(x) * (math.pi / 180.0)
 
 
 @replaces(math.degrees)
 def degrees(x: Any) -> Any:
-    return x * (180.0 / math.pi)
+    return c.real(x) * (180.0 / math.pi)
 
 
 @replaces(math.fsum)
@@ -92,6 +92,12 @@ def prod(numbers: Any, *, start: Any = 1) -> Any:
 
 
 # heapq. Rules can see the list, so each item must end up where Python's own sifting would leave it.
+
+
+def _checked(heap: list[Any]) -> list[Any]:
+    if type(heap) is not list:
+        raise TypeError
+    return heap
 
 
 def _rise(heap: list[Any], top: int, place: int) -> None:
@@ -114,7 +120,7 @@ def _sink(heap: list[Any], top: int) -> None:
 
 @replaces(heapq.heappush)
 def heappush(heap: list[Any], item: Any) -> None:
-    heap.append(item)
+    _checked(heap).append(item)
     _rise(heap, 0, len(heap) - 1)
 
 
@@ -127,7 +133,7 @@ def heapreplace(heap: list[Any], item: Any) -> Any:
 
 @replaces(heapq.heappop)
 def heappop(heap: list[Any]) -> Any:
-    last = heap.pop()
+    last = _checked(heap).pop()
     return heapreplace(heap, last) if heap else last
 
 
@@ -138,7 +144,7 @@ def heappushpop(heap: list[Any], item: Any) -> Any:
 
 @replaces(heapq.heapify)
 def heapify(heap: list[Any]) -> None:
-    for top in range(len(heap) // 2 - 1, -1, -1):
+    for top in range(len(_checked(heap)) // 2 - 1, -1, -1):
         _sink(heap, top)
 
 
@@ -158,7 +164,7 @@ def nlargest(n: int, iterable: Any, key: Any = None) -> Any:
 def _search(items: Any, item: Any, low: int, high: Any, key: Any, is_right: bool) -> int:
     if low < 0:
         raise ValueError
-    if high is None:
+    if high is None or high == -1:
         high = len(items)
     while low < high:
         middle = (low + high) >> 1

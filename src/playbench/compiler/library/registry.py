@@ -16,6 +16,8 @@ CLASSES: Final[dict[type, type]] = {}
 
 MISSING: Final[Any] = object()
 """The default of an argument that may be left out."""
+NO_DEFAULT: Final[Any] = object()
+"""The same for `next` and `dict.pop`, to which other stand-ins pass `MISSING`."""
 
 _pure: Final[dict[int, object]] = {}
 _left_to_python: Final[dict[int, object]] = {}

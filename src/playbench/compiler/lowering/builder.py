@@ -9,10 +9,10 @@ import typing
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from types import MethodType, ModuleType
+from types import MethodType, ModuleType, UnionType
 from typing import Any, Final, NamedTuple
 
-from playbench.compiler.classes import find_member
+from playbench.compiler.classes import FIXED_TAGS, find_member
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.library.registry import c
 from playbench.compiler.program import Function, Program
@@ -56,6 +56,7 @@ class Builder:
         self._has_handlers = any(isinstance(node, ast.Try | ast.With) for node in nodes)
         self._set_in_expressions = {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}
         self._deleted = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)}
+        self._deleted |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
         self._count = 0
         self._indent = 1
         self._line = 0
@@ -177,8 +178,6 @@ class Builder:
                 return tuple(self.known(item) for item in items)
             case ast.UnaryOp(ast.USub(), operand) if type(number := self.known(operand)) in (int, float):
                 return -number
-            case ast.Subscript(generic) if isinstance(cls := self.known(generic), type) and type(cls) is type:
-                return cls if hasattr(cls, "__class_getitem__") else UNKNOWN
         return UNKNOWN
 
     def known_classes(self, node: ast.expr) -> tuple[type, ...] | None:
@@ -190,7 +189,8 @@ class Builder:
             found = [self.known_classes(part) for part in parts]
             return None if None in found else functools.reduce(operator.add, found, ())
         value = self.known(node)
-        classes = value if isinstance(value, tuple) else typing.get_args(value) or (value,)
+        is_union = typing.get_origin(value) in (typing.Union, UnionType)
+        classes = value if isinstance(value, tuple) else typing.get_args(value) if is_union else (value,)
         classes = tuple(type(None) if cls is None else cls for cls in classes)
         is_usable = all(isinstance(cls, type) and not getattr(cls, "_is_protocol", False) for cls in classes)
         return classes if is_usable else None
@@ -209,6 +209,8 @@ class Builder:
         if not isinstance(owner, type):
             return UNKNOWN
         member = find_member(owner, name, self.program.is_library)
+        if member and member.kind == "method" and member.base in FIXED_TAGS:
+            return getattr(owner, name)  # whose translation checks what it is given for `self`
         if member is None or member.kind in ("untranslated", "property", "value") or name in ("__setattr__", "__new__"):
             if member is not None:
                 self.program.assume(vars(member.base), name)

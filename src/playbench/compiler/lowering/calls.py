@@ -6,13 +6,14 @@ from collections.abc import Callable
 from types import MethodType
 from typing import Any, Final
 
-from playbench.compiler.classes import find_member
+from playbench.compiler.classes import Member, find_member
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.library.registry import Primitive
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.inline import INLINE
 from playbench.compiler.lowering.loops import Loops
 from playbench.compiler.program import ANY_FUNCTION, Site, c_array
+from playbench.compiler.source import own_nodes
 
 _NEEDING_FRAMES: Final = (eval, exec, globals, locals, dir, super, inspect.currentframe, inspect.stack)
 
@@ -20,6 +21,10 @@ _NEEDING_FRAMES: Final = (eval, exec, globals, locals, dir, super, inspect.curre
 class Calls(Loops):
     def call(self, node: ast.Call) -> Value:
         callee = self.known(node.func)
+        if isinstance(node.func, ast.Subscript) and hasattr(
+            generic := self.known(node.func.value), "__class_getitem__"
+        ):
+            callee = generic if isinstance(generic, type) else callee  # as in `Deck[Card](...)`
         if any(callee is function for function in _NEEDING_FRAMES):
             raise UntranslatableError(f"syntax:{ast.unparse(node.func)}()")
         if isinstance(callee, Primitive):
@@ -66,7 +71,8 @@ class Calls(Loops):
 
     def function_of(self, node: ast.expr) -> Callable[[Value], Value]:
         """Return what writes a call of a function of one argument, such as a `key`. None gives the argument."""
-        if isinstance(node, ast.Lambda) and ast.unparse(node.args).isidentifier():
+        has_walrus = any(isinstance(one, ast.NamedExpr) for one in ast.walk(node))
+        if isinstance(node, ast.Lambda) and ast.unparse(node.args).isidentifier() and not has_walrus:
             scopes = self.scopes.copy()
 
             def inlined(argument: Value) -> Value:
@@ -128,31 +134,60 @@ class Calls(Loops):
         return self.temporary(f"{primitive.name}({', '.join([self.value(one).code for one in arguments])})")
 
     def _call_method(self, holder: Value, name: str, node: ast.Call) -> Value:
+        held = ""  # an attribute that is called is read before the arguments, which may assign it
+        given = own_nodes([*node.args, *node.keywords])
+        if self.definition.is_designers and any(
+            isinstance(one, ast.Call) and self.known(one.func) is UNKNOWN for one in given
+        ):
+            held = self.temporary(f"{self.dispatch(Site('peek', name, holder.cls))}({holder.code})").code
         arguments, keywords = self._arguments(node)
         dispatcher = self.dispatch(Site("call", name, holder.cls, len(arguments), tuple(keywords)))
-        return self.result_of_call(f"{dispatcher}({', '.join([holder.code, *arguments, *keywords.values()])})")
+        code = f"{dispatcher}({', '.join([holder.code, *arguments, *keywords.values()])})"
+        if held:
+            code = f"{held} ? call_slow({held}, {c_array(arguments)}, {self.program.keywords(keywords)}) : {code}"
+        return self.result_of_call(code)
 
     def _call_unpacked(self, callee: Value, first: list[ast.expr], node: ast.Call) -> Value:
-        arguments, keywords = self.sequence([*first, *node.args], list), "0"
-        if node.keywords:
-            keywords = self.temporary("new_dict()").code
+        match [*first, *node.args]:
+            case [ast.Starred(alone)]:  # Python unpacks it only after the keywords
+                arguments = self.value(alone)
+            case several:
+                arguments = self.sequence(several, list)
+        keywords = self.temporary("new_dict()").code if node.keywords else "0"
         for one in node.keywords:
             value = self.value(one.value).code
             self.emit(f"merge_keywords({keywords}, {self.program.keywords({one.arg: value}) if one.arg else value});")
         self.function.callees.add(ANY_FUNCTION)
-        return self.result_of_call(f"call_unpacked({callee.code}, {arguments.code}, {keywords})")
+        return self.result_of_call(f"call_unpacked({callee.code}, to_sequence({arguments.code}), {keywords})")
+
+    def inherited_attribute(self, name: str) -> Value:
+        member, me = self._inherited([], name)
+        if member.kind not in ("property", "value"):
+            raise UntranslatableError(f"syntax:super().{name}")
+        if member.kind == "value":
+            return self.constant(member.value)
+        return self._direct(member.value, [self.value(me).code], {}, self.function.receiver)
+
+    def _inherited(self, given: list[ast.expr], name: str) -> tuple[Member, ast.expr]:
+        """Return what `super(*given)` has under a name, and the variable that is its `self`."""
+        owner = self.known(given[0]) if given else self.definition.owner
+        me = [*self.definition.positional, ""][0]
+        if not isinstance(owner, type) or not me or [ast.unparse(one) for one in given[1:]] not in ([], [me]):
+            raise UntranslatableError("syntax:this kind of super()")
+        receiver = self.function.receiver
+        found = [
+            find_member(cls, name, self.program.is_library, after=owner)
+            for cls in ([receiver] if receiver else [owner, *_subclasses(owner)])
+        ]
+        if found[0] is None:
+            raise UntranslatableError("error")
+        if any(member is None or member.base is not found[0].base for member in found):
+            raise UntranslatableError("syntax:super() with several bases, in a method that is not called on its object")
+        return found[0], ast.Name(me, ast.Load())
 
     def _call_inherited(self, node: ast.Call, given: list[ast.expr], name: str, is_unpacked: bool) -> Value:
         """Lower `super().name(...)`."""
-        owner = self.known(given[0]) if given else self.definition.owner
-        if not isinstance(owner, type) or not self.definition.positional:
-            raise UntranslatableError("syntax:super() in an inner function")
-        receiver, me = self.function.receiver, ast.Name(self.definition.positional[0], ast.Load())
-        if receiver is None and any(len(cls.__bases__) > 1 for cls in _subclasses(owner)):
-            raise UntranslatableError("syntax:super() in a decorated method, with several bases")
-        member = find_member(receiver or owner, name, self.program.is_library, after=owner)
-        if member is None:
-            raise UntranslatableError("error")
+        (member, me), receiver = self._inherited(given, name), self.function.receiver
         function = member.value if member.kind != "untranslated" else getattr(member.base, name)
         first: list[ast.expr] = [] if member.kind == "staticmethod" or name == "__new__" else [me]
         takes_class = member.kind == "classmethod"
@@ -177,7 +212,8 @@ class Calls(Loops):
             if init and init.base is object and (arguments or keywords):
                 raise UntranslatableError("error")
         if init and init.base is not object:
-            self._direct(init.value or getattr(init.base, "__init__"), [made.code, *arguments], keywords, cls)  # noqa: B009
+            result = self._direct(init.value or vars(init.base)["__init__"], [made.code, *arguments], keywords, cls)
+            self.emit(f'if ({result.code} != NONE) bail("error");')
         return Value(made.code, cls)
 
 
@@ -185,8 +221,15 @@ def _inlined(inline: Callable[..., Value | None], lowering: Calls, node: ast.Cal
     """Return None if the call is not of a form that `inline` takes."""
     keywords = {str(one.arg): one.value for one in node.keywords}
     try:
-        inspect.signature(inline).bind(lowering, *node.args, **keywords)
+        in_order = [
+            name
+            for name in inspect.signature(inline).bind(lowering, *node.args, **keywords).arguments
+            if name in keywords
+        ]
     except TypeError:
+        return None
+    has_effects = any(isinstance(one, ast.Call) for one in own_nodes(keywords.values()))
+    if has_effects and in_order != list(keywords):  # they are worked out in the order of the signature
         return None
     return inline(lowering, *node.args, **keywords)
 

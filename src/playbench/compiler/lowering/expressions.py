@@ -1,13 +1,13 @@
 """Lowering expressions, conditions and assignments to targets. Each operation gets a line, in Python's order."""
 
 import ast
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Final, TypeAlias
 
 from playbench.compiler.fallbacks import UntranslatableError
-from playbench.compiler.library.registry import MISSING
 from playbench.compiler.lowering.builder import UNKNOWN, Builder, Value
 from playbench.compiler.program import Site, c_array
 from playbench.compiler.source import nested_codes, target_names
@@ -40,10 +40,13 @@ class Expressions(Builder, ABC):
     def call(self, node: ast.Call) -> Value: ...
 
     @abstractmethod
+    def inherited_attribute(self, name: str) -> Value: ...
+
+    @abstractmethod
     def closure(self, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp) -> Value: ...
 
     @abstractmethod
-    def each(self, iterable: ast.expr) -> AbstractContextManager[Item]: ...
+    def start_loop(self, iterable: ast.expr, target: ast.expr | None = None) -> AbstractContextManager[Item]: ...
 
     @abstractmethod
     def yield_value(self, value: Value) -> None: ...
@@ -56,6 +59,8 @@ class Expressions(Builder, ABC):
                 if (variable := self.variable(name)) is None:
                     raise UntranslatableError("error")
                 return self.read(name, variable)
+            case ast.Attribute(ast.Call(function, []), name) if self.known(function) is super:
+                return self.inherited_attribute(name)
             case ast.Attribute(holder, name):
                 return self.attribute(self.value(holder), name)
             case ast.Subscript(container, ast.Slice() as part):
@@ -188,7 +193,7 @@ class Expressions(Builder, ABC):
         operands = f"{left.code}, {right.code}"
         match operator:
             case ast.Is() | ast.IsNot():
-                singletons = (None, True, False, NotImplemented, MISSING)
+                singletons = (None, True, False, NotImplemented)
                 is_plain = any(known is one for known in (known_left, known_right) for one in singletons)
                 is_same = f"({left.code} == {right.code})"
                 if self.definition.is_designers and not is_plain:
@@ -196,10 +201,10 @@ class Expressions(Builder, ABC):
                 return "!" * isinstance(operator, ast.IsNot) + is_same
             case ast.In() | ast.NotIn():
                 return "!" * isinstance(operator, ast.NotIn) + f"contains({right.code}, {left.code})"
-            case ast.Eq():
-                return f"{'equal_to_atom' if known_right is None or type(known_right) is str else 'equal'}({operands})"
-            case ast.NotEq():
-                return f"differs({operands})"
+            case ast.Eq() if known_right is None or type(known_right) is str:
+                return f"equal_to_atom({operands})"
+            case ast.Eq() | ast.NotEq() if not self.definition.is_designers or type(known_right) in (int, str):
+                return f"{'equal' if isinstance(operator, ast.Eq) else 'differs'}({operands})"
         return f"is_{_COMPARISONS[type(operator)]}({operands})"
 
     def _membership(self, item: Value, container: ast.expr) -> str:
@@ -208,7 +213,10 @@ class Expressions(Builder, ABC):
         ):
             return f"contains({self.iterable(container).code}, {item.code})"
         others = [(self.value(one), self.known(one)) for one in container.elts]
-        tests = [self._relation(ast.Eq(), item, other, UNKNOWN, known) for other, known in others]
+        tests = [
+            f"equal_to_atom({item.code}, {other.code})" if type(known) is str else f"equal({other.code}, {item.code})"
+            for other, known in others
+        ]
         return f"({' || '.join(tests) or 0})"
 
     def _exact_class_test(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> str:
@@ -227,11 +235,15 @@ class Expressions(Builder, ABC):
         if not isinstance(part, ast.FormattedValue):
             return self.value(part)
         code = self.value(part.value).code
-        if part.conversion != -1:
-            if part.conversion not in _CONVERSIONS:
-                raise UntranslatableError("syntax:!a in an f-string")
-            code = self.temporary(f"{_CONVERSIONS[part.conversion]}({code})").code
+        if part.conversion not in (-1, *_CONVERSIONS):
+            raise UntranslatableError("syntax:!a in an f-string")
+
+        def converted() -> str:
+            return code if part.conversion == -1 else self.temporary(f"{_CONVERSIONS[part.conversion]}({code})").code
+
+        early = converted() if sys.version_info >= (3, 13) else ""
         specification = self.value(part.format_spec).code if part.format_spec else "EMPTY_STR"
+        code = early or converted()
         return self.temporary(f"format_value({code}, {specification})", str)
 
     def _slice_parts(self, node: ast.Slice) -> str:
@@ -245,12 +257,13 @@ class Expressions(Builder, ABC):
 
     def _frozen_literal(self, node: ast.Set) -> frozenset[object] | None:
         """Return the constant that Python has made of a set literal, whose order may depend on how it did so."""
-        try:
-            wanted = sorted(map(repr, ast.literal_eval(node)))
-        except (ValueError, TypeError):
+        foldable = (ast.Set, ast.Tuple, ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load)
+        if not all(isinstance(part, foldable) for part in ast.walk(node)):
             return None
+        alone = compile(f"0 in {ast.unparse(node)}", "", "eval").co_consts
+        wanted = [sorted(map(repr, one)) for one in alone if type(one) is frozenset]
         constants = (constant for code in nested_codes(self.definition.code) for constant in code.co_consts)
-        return next((one for one in constants if type(one) is frozenset and sorted(map(repr, one)) == wanted), None)
+        return next((one for one in constants if type(one) is frozenset and sorted(map(repr, one)) in wanted), None)
 
     def sequence(self, items: list[ast.expr], cls: type) -> Value:
         """Return a list or a tuple of some items, which may be starred."""
@@ -301,13 +314,16 @@ class Expressions(Builder, ABC):
         return made
 
     @contextmanager
-    def comprehension(self, clauses: list[ast.comprehension]) -> Iterator[None]:
+    def comprehension(
+        self, clauses: list[ast.comprehension], first_loop: AbstractContextManager[Item] | None = None
+    ) -> Iterator[None]:
         """Write the loops and conditions of a comprehension, around the body of the `with`."""
         names = target_names(clause.target for clause in clauses)
         variables = self.new_variables(dict.fromkeys(names), [name for name in names if names.count(name) == 1])
         with ExitStack() as blocks:
             for clause in clauses:
-                item = blocks.enter_context(self.each(clause.iter))
+                started = first_loop if clause is clauses[0] else None
+                item = blocks.enter_context(started or self.start_loop(clause.iter, clause.target))
                 if clause is clauses[0]:
                     blocks.enter_context(self.scope(variables))
                 self.assign(clause.target, item)

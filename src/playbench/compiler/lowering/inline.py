@@ -33,18 +33,12 @@ def inline(built_in: object) -> Callable[[F], F]:
     return enter
 
 
-def _has_no_effects(*nodes: ast.expr | None) -> bool:
-    """Return whether arguments may be worked out before an earlier one, as they must if that is looped over."""
-    inner = [one for node in nodes if node and not isinstance(node, ast.Lambda) for one in ast.walk(node)]
-    return not any(isinstance(node, ast.Call | ast.NamedExpr | ast.Yield) for node in inner)
-
-
 # Consumers of iterables.
 
 
 def _search(w: Calls, items: ast.expr, wanted: bool) -> Value:
     result, found = w.temporary(w.constant(not wanted).code, bool), w.name("found")
-    with w.each(items) as item, w.block(f"if ({'!' * (not wanted)}{w.truth(w.whole(item))})"):
+    with w.start_loop(items) as item, w.block(f"if ({'!' * (not wanted)}{w.truth(w.whole(item))})"):
         w.emit(f"{result.code} = {w.constant(wanted).code};")
         w.emit(f"goto {found};")
     w.place(found)
@@ -62,11 +56,10 @@ def _all(w: Calls, items: ast.expr, /) -> Value:
 
 
 @inline(sum)
-def _sum(w: Calls, items: ast.expr, /, start: ast.expr | None = None) -> Value | None:
-    if not _has_no_effects(start):
-        return None
-    total = w.temporary(w.value(start).code if start else "INT(0)").code
-    with w.each(items) as item:
+def _sum(w: Calls, items: ast.expr, /, start: ast.expr | None = None) -> Value:
+    loop = w.start_loop(items)
+    total = w.temporary(f"sum_start({w.value(start).code})" if start else "INT(0)").code
+    with loop as item:
         w.emit(f"{total} = sum_step({total}, {w.whole(item).code});")
     return w.temporary(f"IS_SMALL({total}) ? {total} : sum_end({total})")
 
@@ -79,11 +72,12 @@ def _extreme(
         for other in others:
             best = w.temporary(f"{beats}({other.code}, {best.code}) ? {other.code} : {best.code}")
         return best
-    if len(values) != 1 or not _has_no_effects(key, default):
+    if len(values) != 1:
         return None
-    key_of, otherwise = w.function_of(key), default and w.value(default)
+    loop = w.start_loop(values[0])
+    key_of, otherwise = w.function_of(key), default and w.temporary(w.value(default).code)
     best, best_key = w.temporary("0"), w.temporary("0").code
-    with w.each(values[0]) as item:
+    with loop as item:
         value = w.temporary(w.whole(item).code)
         own_key = key_of(value).code
         w.emit(
@@ -105,10 +99,11 @@ def _max(w: Calls, /, *values: ast.expr, key: ast.expr = _NONE, default: ast.exp
 
 @inline(next)
 def _next(w: Calls, items: ast.expr, default: ast.expr | None = None, /) -> Value | None:
-    if not isinstance(items, ast.GeneratorExp) or not _has_no_effects(default):
+    if not isinstance(items, ast.GeneratorExp):
         return None
+    loop = w.start_loop(items)
     result, found = w.temporary(w.value(default).code if default else "0"), w.name("found")
-    with w.each(items) as item:
+    with loop as item:
         w.emit(f"{result.code} = {w.whole(item).code};")
         w.emit(f"goto {found};")
     if default is None:
@@ -117,20 +112,26 @@ def _next(w: Calls, items: ast.expr, default: ast.expr | None = None, /) -> Valu
     return result
 
 
-def _listed(w: Calls, items: ast.expr) -> Value:
-    """Return a new list of the items."""
+def _listing(w: Calls, items: ast.expr) -> Callable[[], Value]:
+    """Work out an iterable now. Return what will write the making of a new list of its items."""
     is_looped = isinstance(items, ast.Call) and any(w.known(items.func) is one for one in (zip, enumerate))
     if not is_looped and not isinstance(items, ast.GeneratorExp):
-        return w.temporary(f"to_list({w.value(items).code})", list)
-    made = w.temporary("new_list()", list)
-    with w.each(items) as item:
-        w.emit(f"list_append({made.code}, {w.whole(item).code});")
-    return made
+        iterable = w.value(items).code
+        return lambda: w.temporary(f"to_list({iterable})", list)
+    loop = w.start_loop(items)
+
+    def make() -> Value:
+        made = w.temporary("new_list()", list)
+        with loop as item:
+            w.emit(f"list_append({made.code}, {w.whole(item).code});")
+        return made
+
+    return make
 
 
 @inline(list)
 def _list(w: Calls, items: ast.expr, /) -> Value:
-    return _listed(w, items)
+    return _listing(w, items)()
 
 
 def _taking_a_list(cls: type) -> None:
@@ -138,7 +139,7 @@ def _taking_a_list(cls: type) -> None:
 
     @inline(cls)
     def construct(w: Calls, items: ast.expr, /) -> Value | None:
-        return w.call_known(cls, [_listed(w, items).code], {}) if isinstance(items, ast.GeneratorExp) else None
+        return w.call_known(cls, [_listing(w, items)().code], {}) if isinstance(items, ast.GeneratorExp) else None
 
 
 for _cls in (tuple, set, frozenset, Counter):
@@ -149,7 +150,7 @@ for _cls in (tuple, set, frozenset, Counter):
 def _dict(w: Calls, items: ast.expr | None = None, /) -> Value:
     made = w.temporary("new_dict()", dict)
     if isinstance(items, ast.GeneratorExp) or (isinstance(items, ast.Call) and w.known(items.func) is zip):
-        with w.each(items) as item:
+        with w.start_loop(items) as item:
             key, value = w.unpacked(item, 2)
             w.emit(f"dict_store({made.code}, {w.whole(key).code}, {w.whole(value).code});")
     elif items:
@@ -158,11 +159,10 @@ def _dict(w: Calls, items: ast.expr | None = None, /) -> Value:
 
 
 @inline(sorted)
-def _sorted(w: Calls, items: ast.expr, /, *, key: ast.expr = _NONE, reverse: ast.expr | None = None) -> Value | None:
-    if not _has_no_effects(key, reverse):
-        return None
-    keys = made = _listed(w, items)
-    key_of, is_reversed = w.function_of(key), w.value(reverse).code if reverse else "FALSE"
+def _sorted(w: Calls, items: ast.expr, /, *, key: ast.expr = _NONE, reverse: ast.expr | None = None) -> Value:
+    listing, key_of = _listing(w, items), w.function_of(key)
+    is_reversed = w.temporary(w.value(reverse).code).code if reverse else "FALSE"
+    keys = made = listing()
     if key is not _NONE:
         keys, at = w.temporary(f"list_copy({made.code})"), w.declare("at", "I")
         with w.block(f"for ({at} = 0; {at} < LENGTH({keys.code}); {at}++)"):

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeAlias
 
 from playbench.compiler.lowering.builder import UNKNOWN, Value
@@ -14,20 +14,39 @@ Cursor: TypeAlias = Callable[[str], Item]
 
 
 class Loops(Expressions):
+    def start_loop(self, iterable: ast.expr, target: ast.expr | None = None) -> AbstractContextManager[Item]:
+        """Work out an iterable now. Return what will write the loop around the body of a `with`, and give the item."""
+        if isinstance(iterable, ast.GeneratorExp) and self.can_inline(iterable):
+            first = iterable.generators[0]
+            return self._generated(iterable, self.start_loop(first.iter, first.target))
+        match iterable, target:
+            case ast.Call(ast.Attribute(mapping, "items"), [], []), ast.Tuple(
+                [ast.Name() | ast.Tuple(), ast.Name() | ast.Tuple()]
+            ):
+                if not isinstance(mapping, ast.Call) and self.known(iterable.func) is UNKNOWN:  # type: ignore[attr-defined]
+                    return self._loop_over(self._pairs(self.value(mapping)))
+        return self._loop_over(self._cursor(iterable))
+
+    def can_inline(self, node: ast.GeneratorExp) -> bool:
+        """A StopIteration that leaves a generator becomes a RuntimeError. That matters only to code that catches it."""
+        return not self.definition.mentions_stop_iteration or not any(
+            isinstance(one, ast.Call) for one in ast.walk(node)
+        )
+
     @contextmanager
-    def each(self, iterable: ast.expr) -> Iterator[Item]:
-        """Write a loop around the body of the `with`, which is given the item."""
-        if isinstance(iterable, ast.GeneratorExp):
-            outer = self.scopes.copy()
-            with self.comprehension(iterable.generators):
-                item, inner = self.item(iterable.elt), self.scopes
-                self.scopes = outer
-                try:
-                    yield item
-                finally:
-                    self.scopes = inner
-            return
-        advance, done = self._cursor(iterable), self.name("done")
+    def _generated(self, node: ast.GeneratorExp, first_loop: AbstractContextManager[Item]) -> Iterator[Item]:
+        outer = self.scopes.copy()
+        with self.comprehension(node.generators, first_loop):
+            item, inner = self.item(node.elt), self.scopes
+            self.scopes = outer
+            try:
+                yield item
+            finally:
+                self.scopes = inner
+
+    @contextmanager
+    def _loop_over(self, advance: Cursor) -> Iterator[Item]:
+        done = self.name("done")
         with self.block("for (;;)"):
             yield advance(done)
         self.place(done)
@@ -38,22 +57,11 @@ class Loops(Expressions):
             keywords = {one.arg: one.value for one in node.keywords}
             if function is range and 1 <= len(arguments) <= 3 and not keywords:
                 return self._range(arguments)
-            if (
-                function is enumerate
-                and arguments
-                and len(arguments) + len(keywords) <= 2
-                and keywords.keys() <= {"start"}
-            ):
+            if function is enumerate and (len(arguments), [*keywords]) in ((1, []), (2, []), (1, ["start"])):
                 return self._enumerate(*arguments, *keywords.values())
             is_strict = self.known(keywords["strict"]) if "strict" in keywords else False
             if function is zip and arguments and keywords.keys() <= {"strict"} and isinstance(is_strict, bool):
                 return self._zip([self._cursor(argument) for argument in arguments], is_strict)
-            match node:
-                case ast.Call(
-                    ast.Attribute(ast.Name() | ast.Attribute() | ast.Subscript() as mapping, "items"), [], []
-                ):
-                    if function is UNKNOWN:
-                        return self._pairs(self.value(mapping))
         return self._items(self.temporary(f"iterate({self.iterable(node).code})").code)
 
     def _items(self, source: str) -> Cursor:
@@ -67,12 +75,9 @@ class Loops(Expressions):
         return advance
 
     def _pairs(self, mapping: Value) -> Cursor:
-        """For `mapping.items()`, whose pairs are seldom kept. Any other class's `items` must give pairs too."""
-        items = self.dispatch(Site("call", "items", mapping.cls))
-        source = self.declare("t")
-        self.emit(
-            f"{source} = TAG({mapping.code}) == TAG_DICT ? dict_items({mapping.code}) : to_iterator({items}({mapping.code}));"
-        )
+        """For `mapping.items()`, where the pairs are unpacked at once."""
+        items, code = self.dispatch(Site("call", "items", mapping.cls)), mapping.code
+        source = self.temporary(f"TAG({code}) == TAG_DICT ? dict_items({code}) : to_iterator({items}({code}))").code
 
         def advance(done: str) -> Item:
             pair = self.temporary(f"next_pair({source})", c_type="Pair").code
@@ -105,6 +110,8 @@ class Loops(Expressions):
     def _enumerate(self, iterable: ast.expr, start: ast.expr | None = None) -> Cursor:
         inner = self._cursor(iterable)
         count = self.temporary(f"as_index({self.value(start).code})" if start else "0", c_type="I").code
+        if start:
+            self.emit(f'if ({count} >> 61 > 0) bail("big number");')
 
         def advance(done: str) -> Item:
             item = inner(done)

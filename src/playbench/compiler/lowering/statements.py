@@ -3,27 +3,14 @@
 import ast
 import contextlib
 import importlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import NamedTuple
 
 from playbench.compiler.fallbacks import Fallback, UntranslatableError
 from playbench.compiler.lowering.builder import UNKNOWN, Value, Variable
-from playbench.compiler.lowering.calls import Calls
+from playbench.compiler.lowering.exceptions import Exceptions, Loop
 from playbench.compiler.lowering.expressions import OPERATORS
 from playbench.compiler.lowering.patterns import Pattern
-from playbench.compiler.program import Foreign, Function, Program, Site, c_array
-from playbench.compiler.source import has_yield
+from playbench.compiler.program import Foreign, Function, Program, c_array
 from playbench.compiler.words import C
-
-
-class _Loop(NamedTuple):
-    next_turn: str
-    end: str
-
-
-_Cleanup = Callable[[], None]
-"""Writes what must run when a jump leaves a `try` or a `with`."""
 
 
 def lower(program: Program, function: Function) -> None:
@@ -36,12 +23,10 @@ def lower(program: Program, function: Function) -> None:
             return
 
 
-class Statements(Calls):
+class Statements(Exceptions):
     def whole_function(self) -> None:
-        self._enclosing: list[_Loop | _Cleanup] = []
-        self._caught: list[str] = []
         definition, function = self.definition, self.function
-        function.yields, function.refusals = 0, []
+        function.yields, function.resumes, function.refusals = 0, {}, []
         prefix = "frame->" * definition.is_generator
         self.scopes[0] |= {
             name: Variable("", f"AS(Function, {prefix}closure)->cells[{at}]") for at, name in enumerate(definition.free)
@@ -85,14 +70,14 @@ class Statements(Calls):
     def body(self, statements: list[ast.stmt]) -> bool:
         """Write some statements. Return whether control can run off their end."""
         for statement in statements:
-            start, yields = len(self.function.lines), self.function.yields
+            start = len(self.function.lines)
             self.at_line(statement.lineno)
             try:
                 if self._statement(statement) is False:
                     return False
             except UntranslatableError as refusal:
-                del self.function.lines[start:]
-                self.function.yields = yields
+                labels = [line for line in self.function.lines[start:] if line.startswith(("resume_", "handler_"))]
+                self.function.lines[start:] = labels  # which a generator's switch may name
                 if str(refusal) != "error":
                     self.function.refusals.append(
                         Fallback(str(refusal), self.definition.code.co_filename, statement.lineno)
@@ -102,18 +87,11 @@ class Statements(Calls):
                 return False
         return True
 
-    def yield_value(self, value: Value) -> None:
-        self.function.yields += 1
-        self.emit(f"frame->head.state = {self.function.yields};")
-        self.emit(f"return {value.code};")
-        self.place(f"resume_{self.function.yields}")
-        self.at_line()
-
     def _statement(self, node: ast.stmt) -> bool | None:
         """Return False if control cannot go on to the next statement."""
         match node:
             case ast.Expr(ast.YieldFrom(iterable)):
-                with self.each(iterable) as item:
+                with self.start_loop(iterable) as item:
                     self.yield_value(self.whole(item))
             case ast.Expr(value):
                 self.value(value) if not isinstance(value, ast.Constant) else None
@@ -137,18 +115,20 @@ class Statements(Calls):
             case ast.Match():
                 self._match(node)
             case ast.Return() | ast.Break() | ast.Continue():
-                self._jump(node)
+                self.jump(node)
                 return False
-            case ast.Raise(error):
-                self._raise(error)
+            case ast.Raise(error, cause):
+                self.raise_error(error, cause)
                 return False
-            case ast.Assert(condition):
+            case ast.Assert(condition, message):
                 with self.block(f"if (UNLIKELY(!({self.test(condition)})))"):
-                    self.emit('bail("error");')
+                    if message and any(isinstance(one, ast.Call) for one in ast.walk(message)):
+                        self.emit('bail("error");')
+                    self.raise_without_message(AssertionError)
             case ast.Try():
-                self._try(node)
-            case ast.With(items, statements):
-                self._with(items, statements)
+                self.try_statement(node)
+            case ast.With():
+                self.with_statement(node)
             case ast.FunctionDef():
                 self._define(node)
             case ast.Import() | ast.ImportFrom():
@@ -223,15 +203,15 @@ class Statements(Calls):
         return bool(outcomes)
 
     def _loop(self, node: ast.While | ast.For) -> None:
-        loop, done, before = _Loop(self.name("next"), self.name("end")), self.name("done"), self.assigned.copy()
-        with self.each(node.iter) if isinstance(node, ast.For) else self.block("for (;;)") as item:
+        loop, done, before = Loop(self.name("next"), self.name("end")), self.name("done"), self.assigned.copy()
+        with self.start_loop(node.iter, node.target) if isinstance(node, ast.For) else self.block("for (;;)") as item:
             self.at_line(node.lineno)
             if isinstance(node, ast.While):
                 self.emit("count_iteration();")
                 self.emit(f"if (!({self.test(node.test)})) goto {done};")
             elif item is not None:
                 self.assign(node.target, item)
-            with self._within(loop):
+            with self.within(loop):
                 self.body(node.body)
             self.place(loop.next_turn)
         self.place(done)
@@ -254,145 +234,6 @@ class Statements(Calls):
                 self.emit(f"goto {end};")
             self.place(failed)
         self.place(end)
-
-    def _jump(self, node: ast.Return | ast.Break | ast.Continue) -> None:
-        result = self.value(node.value) if isinstance(node, ast.Return) and node.value else self.constant(None)
-        enclosing = self._enclosing
-        if any(map(callable, enclosing)):
-            result = self.temporary(result.code)
-        try:
-            for depth, construct in reversed(list(enumerate(enclosing))):
-                self._enclosing = enclosing[:depth]
-                if not isinstance(construct, _Loop):
-                    construct()
-                elif not isinstance(node, ast.Return):
-                    self.emit(f"goto {construct.end if isinstance(node, ast.Break) else construct.next_turn};")
-                    return
-        finally:
-            self._enclosing = enclosing
-        self.emit(f"return {0 if self.definition.is_generator else result.code};")
-
-    @contextmanager
-    def _within(self, construct: _Loop | _Cleanup) -> Iterator[None]:
-        self._enclosing.append(construct)
-        try:
-            yield
-        finally:
-            self._enclosing.pop()
-
-    # Exceptions.
-
-    def _raise(self, error: ast.expr | None) -> None:
-        if error is None:
-            self.emit(f"throw({self._caught[-1]});" if self._caught else 'bail("error");')
-            return
-        if self.definition.is_designers:
-            self.emit(f"throw(to_exception({self.value(error).code}));")
-            return
-        # Playbench's own messages take much code to put together. If one is needed, Python will do it.
-        match error:
-            case ast.Call(ast.Attribute(ast.Call() as made, "_blaming")):
-                error = made
-        cls = self.known(error.func if isinstance(error, ast.Call) else error)
-        if isinstance(cls, type) and self.program.can_construct(cls):
-            self.emit(f"throw(new_{self.program.instantiate(cls).name}());")
-        else:
-            self.emit('bail("error");')
-
-    def _guarded(self, write_body: Callable[[], object], on_error: Callable[[str], None]) -> None:
-        """Write a body, and what is to run in place of its rest if it raises, which is given the exception."""
-        handler = self.name("handler")
-        with self.block(""):
-            self.emit(f"Handler {handler}; {handler}.outer = handler; {handler}.depth = depth; handler = &{handler};")
-            with self.block(f"if (!SET_JUMP({handler}.jump))"):
-                with self._within(lambda: self.emit(f"handler = {handler}.outer;")):
-                    write_body()
-                self.emit(f"handler = {handler}.outer;")
-            with self.block("else"):
-                on_error(self.temporary("exception", c_type="volatile V").code)
-
-    def _try(self, node: ast.Try) -> None:
-        if has_yield(node.body) or (node.finalbody and has_yield([node])):
-            raise UntranslatableError("syntax:yield inside try")
-        if not node.finalbody:
-            self._try_except(node)
-            return
-
-        def write_body() -> None:
-            self._try_except(node) if node.handlers else self.body(node.body)
-
-        def on_error(error: str) -> None:
-            self.body(node.finalbody)
-            self.emit(f"throw({error});")
-
-        with self._within(lambda: None if self.body(node.finalbody) else None):
-            self._guarded(write_body, lambda error: self._outside(on_error, error))
-        self.body(node.finalbody)
-
-    def _outside(self, write: Callable[[str], None], error: str) -> None:
-        """Write something as if it were outside the innermost enclosing construct."""
-        innermost = self._enclosing.pop()
-        try:
-            write(error)
-        finally:
-            self._enclosing.append(innermost)
-
-    def _try_except(self, node: ast.Try) -> None:
-        end = self.name("end")
-
-        def on_error(error: str) -> None:
-            for clause in node.handlers:
-                with self.block(f"if ({self._is_caught(error, clause.type)})"):
-                    if clause.name:
-                        self.write(clause.name, Value(error))
-                    self._caught.append(error)
-                    self.body(clause.body)
-                    self._caught.pop()
-                    self.emit(f"goto {end};")
-            self.emit(f"throw({error});")
-
-        before = self.assigned.copy()
-        self._guarded(lambda: self.body(node.body), on_error)
-        self.body(node.orelse)
-        self.place(end)
-        self.assigned = before
-
-    def _is_caught(self, error: str, classes: ast.expr | None) -> str:
-        if classes is None:
-            return "1"
-        if (known := self.known_classes(classes)) is not None:
-            return f"{self.program.class_test(known)}({error})"
-        return f"is_instance_slow({error}, {self.value(classes).code})"
-
-    def _with(self, items: list[ast.withitem], statements: list[ast.stmt]) -> None:
-        if has_yield(statements):
-            raise UntranslatableError("syntax:yield inside with")
-        context, target = items[0].context_expr, items[0].optional_vars
-
-        def write_body() -> None:
-            self._with(items[1:], statements) if items[1:] else self.body(statements)
-
-        if isinstance(context, ast.Call) and self.known(context.func) is contextlib.suppress:
-            classes = ast.Tuple(context.args, ast.Load())
-            self._guarded(
-                write_body, lambda error: self.emit(f"if (!{self._is_caught(error, classes)}) throw({error});")
-            )
-            return
-        manager = self.temporary(self.value(context).code).code
-        entered = self.result_of_call(f"{self.dispatch(Site('call', '__enter__'))}({manager})")
-        leave = self.dispatch(Site("call", "__exit__", None, 3))
-        if target:
-            self.assign(target, entered)
-        left = self.name("left")
-
-        def on_error(error: str) -> None:
-            self.emit(f"if (!truth({leave}({manager}, class_of({error}), {error}, NONE))) throw({error});")
-            self.emit(f"goto {left};")
-
-        with self._within(lambda: self.emit(f"{leave}({manager}, NONE, NONE, NONE);")):
-            self._guarded(write_body, on_error)
-        self.emit(f"{leave}({manager}, NONE, NONE, NONE);")
-        self.place(left)
 
 
 def _is_plain(letter: str) -> bool:

@@ -7,7 +7,7 @@
 
 Handler *handler;
 V exception;
-int current_line, depth, max_depth, loop_fuel;
+int current_line, depth, running_generators, max_depth, loop_fuel;
 
 static jmp_buf *way_out;
 static const char *bail_reason;
@@ -23,6 +23,8 @@ void bail(const char *reason) {
 void throw(V error) {
   Handler *catcher = handler;
   if (!catcher) bail("error");
+  if (catcher->generators != running_generators) NEED(PURE("ends_iteration", class_of(error)) == FALSE, "error");
+  running_generators = catcher->generators;
   exception = error;
   handler = catcher->outer;
   depth = catcher->depth;
@@ -259,7 +261,7 @@ EXPORT int pb_line(void) { return current_line; }
 EXPORT V pb_run(int request, const V *words, size_t count) {
   jmp_buf here, *const outer_way_out = way_out;
   Handler *const outer_handler = handler;
-  const int outer_depth = depth, outer_pins = heap.is_pinned;
+  const int outer_depth = depth, outer_generators = running_generators, outer_pins = heap.is_pinned;
   volatile V result = 0;
   if (!outer_way_out) heap.stack_base = __builtin_frame_address(0);
   if (!outer_way_out && requests[request] == do_call) current_line = 0, loop_fuel = ITERATIONS_BETWEEN_CHECKS;
@@ -270,6 +272,7 @@ EXPORT V pb_run(int request, const V *words, size_t count) {
   way_out = outer_way_out;
   handler = outer_handler;
   depth = outer_depth;
+  running_generators = outer_generators;
   heap.is_pinned = outer_pins;
   return result;
 }

@@ -104,7 +104,10 @@ static V clone_function(V v) {
 }
 
 static V clone_anew(V v, Type *type) {
-  if (IS_TUPLE(v) || TAG(v) == TAG_FROZENSET) return clone_frozen(v);
+  if (IS_TUPLE(v) || TAG(v) == TAG_FROZENSET) {
+    V twin = clone_frozen(v);
+    return twin == v || copying.is_snapshot ? twin : pair_copy(v, twin);
+  }
   if (TAG(v) == TAG_FUNCTION) return clone_function(v);
   if (TAG(v) == TAG_METHOD) return new_method(AS(Method, v)->function, clone_quickly(AS(Method, v)->self));
   if (TAG(v) == TAG_SET) {

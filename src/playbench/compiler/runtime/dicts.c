@@ -136,6 +136,7 @@ V dict_update(V dict, V other) {
 
 V merge_keywords(V keywords, V more) {
   NEED(IS_DICT(more), "own mapping");
+  FOR_ENTRIES(entry, AS(Dict, more)) NEED(IS_STR(entry->key), "error");
   uint32_t expected = AS(Dict, keywords)->length + AS(Dict, more)->length;
   dict_update(keywords, more);
   NEED(AS(Dict, keywords)->length == expected, "error");

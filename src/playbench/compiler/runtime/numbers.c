@@ -180,10 +180,19 @@ static int fits_small_int(V v) { return IS_INLINE_FLOAT(v) && __builtin_fabs(inl
 
 V to_int(V v) {
   if (is_int(v)) return new_int(wide_of(v));
-  return fits_small_int(v) ? INT((I)inline_float(v)) : apply_unary(SPECIAL_int, "int", v);
+  V number = fits_small_int(v) ? INT((I)inline_float(v)) : apply_unary(SPECIAL_int, "int", v);
+  NEED(IS_EXACT_INT(number) || IS_FOREIGN(number), "error");
+  return number;
 }
 
-V to_float(V v) { return is_number(v) ? new_float(double_of(v)) : apply_unary(SPECIAL_float, "float", v); }
+V to_float(V v) {
+  V number = is_number(v) ? new_float(double_of(v)) : apply_unary(SPECIAL_float, "float", v);
+  NEED(IS_FLOAT(number), IS_FOREIGN(number) ? "nan" : "error");
+  return number;
+}
+
+/* What the functions of `math` make of an argument. */
+V real(V v) { return new_float(double_of(v)); }
 
 V round_down(V v) {
   if (!fits_small_int(v)) return IS_SMALL(v) ? v : operate_in_python("floor", 1, &v);
@@ -240,9 +249,13 @@ static double rounding_error(double x, double y) {
 
 static V new_float_sum(double total) { return BOX(duplicate(&(FloatSum){total, 0}, sizeof(FloatSum)), TAG_FLOAT_SUM); }
 
+V sum_start(V start) {
+  NEED(!IS_STR(unwrapped(start)), "error");
+  return start;
+}
+
 V sum_slow(V total, V item) {
   if (IS_SMALL(total) && TAG(item) == TAG_BOOL) return op_add(total, INT(item == TRUE));
-  NEED(!IS_STR(total), "error");
   if (!host.compensates_floats) return op_add(total, item);
   if (TAG(total) != TAG_FLOAT_SUM && !IS_FLOAT(total)) {
     V sum = op_add(total, item);

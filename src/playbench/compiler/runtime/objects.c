@@ -4,7 +4,10 @@ Type types[MAX_TYPES];
 
 enum { MEMBER_KIND, MEMBER_VALUE_OR_GETTER, MEMBER_SETTER };
 
-V class_of(V v) { return IS_FOREIGN(v) ? PYTHON("type", v) : type_of(v)->class_value; }
+V class_of(V v) {
+  NEED(TAG(v) != TAG_ITERATOR && TAG(v) != TAG_GENERATOR, "untranslated:the class of an iterator");
+  return IS_FOREIGN(v) || TAG(v) == TAG_CLASS ? operate_in_python("type", 1, &v) : type_of(v)->class_value;
+}
 
 int is_instance_slow(V v, V classes) {
   return (IS_FOREIGN(v) ? PYTHON("isinstance", v, classes) : PURE("issubclass", class_of(v), classes)) == TRUE;
@@ -23,7 +26,11 @@ V blank_instance(V class_value) {
   return BOX(duplicate(types[tag >> 6].blank, types[tag >> 6].words * sizeof(V)), tag);
 }
 
-V to_exception(V v) { return TAG(v) == TAG_CLASS ? call_slow(v, 0, &v, 0) : v; }
+V to_exception(V v) {
+  if (TAG(v) == TAG_CLASS) v = call_slow(v, 0, &v, 0);
+  NEED(PURE("is_exception", class_of(v)) == TRUE, "error");
+  return v;
+}
 
 /* Attributes. */
 
@@ -63,8 +70,8 @@ V get_attribute(V v, V name) {
 
 /* Looking up may run the designer's code, which may raise AttributeError. */
 COLD static V get_attribute_guarded(V v, V name, V otherwise) {
-  Handler attempt = {.outer = handler, .depth = depth};
-  handler = &attempt;
+  Handler attempt;
+  push_handler(&attempt);
   if (SET_JUMP(attempt.jump)) {
     if (PURE("lacks_attribute", class_of(exception)) == TRUE) return otherwise;
     throw(exception);
@@ -86,6 +93,7 @@ V get_attribute_or(V v, V name, V otherwise) {
 V has_attribute(V v, V name) {
   if (is_left_to_python(v)) return operate_in_python("hasattr", 2, ARRAY(v, name));
   V member = dict_find(type_of(v)->members, name = unwrapped(name));
+  if (type_of(v)->flags & TYPE_STAND_IN) return PURE("hasattr", class_of(v), name);
   return BOOL((member && ITEMS(member)[MEMBER_KIND] != INT(MEMBER_PROPERTY)) || get_attribute_or(v, name, 0));
 }
 
@@ -225,7 +233,7 @@ V call_slow(V callee, int count, const V *arguments, V keywords) {
     Class *class = AS(Class, callee);
     if (!class->construct) return call_foreign(class->foreign, count, arguments, keywords);
     V made = class->construct == NONE ? blank_instance(callee) : call_slow(class->construct, count, arguments, keywords);
-    if (class->initialise && TAG(made) == class->tag) call_with_self(class->initialise, made, count, arguments, keywords);
+    if (class->initialise && TAG(made) == class->tag) NEED(call_with_self(class->initialise, made, count, arguments, keywords) == NONE, "error");
     else NEED(class->construct != NONE || !(count || keywords), "error");
     return made;
   }
@@ -242,6 +250,7 @@ V call_unpacked(V callee, V arguments, V keywords) {
 V call_method(V v, V name, int count, const V *arguments, V keywords) {
   V member = is_left_to_python(v) ? 0 : dict_find(type_of(v)->members, name);
   int is_pythons = member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_UNTRANSLATED) && !IS_INSTANCE(unwrapped(v));
-  if (!is_pythons && !IS_FOREIGN(v)) return call_slow(get_attribute(v, name), count, arguments, keywords);
+  /* If there is no such method, Python would not have worked out the arguments. */
+  if (!is_pythons && !IS_FOREIGN(v)) return call_slow(assigned(get_attribute_or(v, name, 0)), count, arguments, keywords);
   return call_in_python("call_method", is_constant(v), 3, ARRAY(v, name, keywords ? keywords : NONE), count, arguments);
 }

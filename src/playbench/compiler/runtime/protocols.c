@@ -177,7 +177,11 @@ static int satisfies(enum Special operator, int sign) {
 /* Any comparison, with whatever it returns: NumPy's gives an array. */
 V compare(enum Special operator, V a, V b) {
   if (IS_FOREIGN(a) || IS_FOREIGN(b)) return PYTHON(special_names[operator], a, b);
-  if (operator == SPECIAL_eq || operator == SPECIAL_ne) return BOOL(operator == SPECIAL_eq ? equal(a, b) : differs(a, b));
+  if (operator == SPECIAL_eq || operator == SPECIAL_ne) {
+    V own = type_of(a)->special[operator] || type_of(b)->special[operator] ? try_both_sides(operator, operator, a, b) : 0;
+    return own ? own : BOOL(operator == SPECIAL_eq ? equal_slow(a, b) : differs_slow(a, b));
+  }
+  own_orders_asked += IS_SET(a) || (type_of(a)->flags | type_of(b)->flags) & TYPE_OWN_ORDER;
   if (is_number(a) && is_number(b)) return BOOL(satisfies(operator, compare_numbers(a, b)));
   int is_less = operator <= SPECIAL_le;
   V result = try_both_sides(operator, is_less ? operator + 2 : operator - 2, a, b);
@@ -315,7 +319,7 @@ void set_item_slow(V container, V key, V item) {
 
 void delete_item(V container, V key) {
   if (IS_DICT(container) && !type_of(container)->special[SPECIAL_delitem]) dict_pop(container, key, 0);
-  else if (!IS_LIST(container)) change_by_method(SPECIAL_delitem, 2, ARRAY(container, key));
+  else if (!IS_LIST(container) || type_of(container)->special[SPECIAL_delitem]) change_by_method(SPECIAL_delitem, 2, ARRAY(container, key));
   else if (TAG(key) == TAG_SLICE) assign_slice(container, *AS(Slice, key), 0);
   else list_pop(container, key);
 }

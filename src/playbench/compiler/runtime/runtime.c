@@ -36,6 +36,7 @@ typedef struct {
   double (*math[16])();
   I hash_of_none;
   int compensates_floats, compensates_ints; /* in `sum` */
+  int runs_fall_with_ties;                  /* in sorting */
   int max_depth;
 } Host;
 

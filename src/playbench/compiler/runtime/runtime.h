@@ -7,14 +7,14 @@
 typedef struct Handler {
   jmp_buf jump;
   struct Handler *outer;
-  int depth;
+  int depth, generators;
 } Handler;
 
 enum Error { KEY_ERROR, INDEX_ERROR, VALUE_ERROR, ZERO_DIVISION_ERROR, STOP_ITERATION, ATTRIBUTE_ERROR, ERRORS };
 
 extern Handler *handler;
 extern V exception;
-extern int current_line, depth, max_depth, loop_fuel;
+extern int current_line, depth, running_generators, max_depth, loop_fuel;
 
 NORETURN void bail(const char *reason);
 NORETURN void throw(V error);
@@ -23,6 +23,13 @@ COLD void check_time(void);
 V read_clock(void);
 V call_python(const char *operation, int count, const V *arguments);
 V call_python_pure(const char *operation, int count, const V *arguments);
+
+INLINE void push_handler(Handler *new) {
+  new->outer = handler;
+  new->depth = depth;
+  new->generators = running_generators;
+  handler = new;
+}
 
 INLINE V assigned(V v) {
   if (UNLIKELY(!v)) bail("error");
@@ -67,8 +74,8 @@ V box_float(double number), box_wide(__int128 number);
 I index_slow(V v);
 double float_slow(V v);
 V negative(V v), positive(V v), invert(V v), absolute_slow(V v), to_int(V v), to_float(V v);
-V round_even(V v), round_down(V v), round_up(V v), square_root(V v), apply_math(V function, V x, V y);
-V sum_slow(V total, V item), sum_end(V total), exact_sum(V items), bit_count(V v), bit_length(V v);
+V real(V v), round_even(V v), round_down(V v), round_up(V v), square_root(V v), apply_math(V function, V x, V y);
+V sum_start(V start), sum_slow(V total, V item), sum_end(V total), exact_sum(V items), bit_count(V v), bit_length(V v);
 V mix_word(V word), game_key(V seed, V index), branch_key(V key, V branch), fold_word(V trail, V value);
 V next_word(V state), word_below(V state, V count), word_fraction(V state);
 
@@ -151,8 +158,13 @@ ORDER(lt, <)
 ORDER(le, <=)
 ORDER(gt, >)
 ORDER(ge, >=)
-INLINE V op_eq(V a, V b) { return UNLIKELY(NEEDS_CLOSER_LOOK(a, b)) ? compare(SPECIAL_eq, a, b) : BOOL(a == b); }
-INLINE V op_ne(V a, V b) { return UNLIKELY(NEEDS_CLOSER_LOOK(a, b)) ? compare(SPECIAL_ne, a, b) : BOOL(a != b); }
+
+/* Containers take an item to equal itself, but the operators ask it. */
+#define MUST_ASK(a, b) (NEEDS_CLOSER_LOOK(a, b) && (a != b || IS_INSTANCE(a) || IS_FOREIGN(a)))
+INLINE V op_eq(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? compare(SPECIAL_eq, a, b) : BOOL(a == b); }
+INLINE V op_ne(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? compare(SPECIAL_ne, a, b) : BOOL(a != b); }
+INLINE int is_eq(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? equal_slow(a, b) : a == b; }
+INLINE int is_ne(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? differs_slow(a, b) : a != b; }
 
 INLINE int truth(V v) { return TAG(v) == TAG_BOOL ? v != FALSE : IS_SMALL(v) ? v != INT(0) : truth_slow(v); }
 INLINE V length(V v) { return INT(LIKELY(IS_SEQUENCE(v)) ? (I)LENGTH(v) : length_slow(v)); }
@@ -179,7 +191,7 @@ V list_remove(V list, V item), list_clear(V list), list_reverse(V list), list_so
 V sequence_index(V sequence, V item), sequence_count(V sequence, V item), tuple_of_class(V class_value, V items);
 V new_range(V start, V stop, V step), iterate_slow(V iterable), to_iterator(V iterable), next_slow(V iterator);
 Pair next_pair(V iterator);
-V next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict), dict_items(V dict);
+V throw_into(V generator, V error), next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict), dict_items(V dict);
 
 INLINE V new_sequence(int tag, size_t count, size_t capacity) {
   Sequence *sequence = allocate(sizeof(Sequence) + sizeof(V) * capacity);

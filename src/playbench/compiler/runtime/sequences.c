@@ -6,7 +6,7 @@ typedef struct {
   V start, stop, step;
 } Slice;
 
-enum IteratorKind { SPENT, FORWARD, BACKWARD, NUMBERS, KEYS, VALUES, PAIRS, MEMBERS };
+enum IteratorKind { SPENT, FORWARD, BACKWARD, NUMBERS, KEYS_BACKWARD, KEYS, VALUES, PAIRS, MEMBERS };
 
 typedef struct {
   V source;
@@ -108,8 +108,13 @@ static I position_in(I count, V key) {
 
 static I find_item(V sequence, V item) {
   V *items = ITEMS(sequence);
-  for (I at = 0, count = LENGTH(sequence); at < count; at++)
-    if (equal(items[at], item)) return at;
+  for (I at = 0, count = LENGTH(sequence); at < count; at++) {
+    if (items[at] == item) return at;
+    if (LIKELY(!NEEDS_CLOSER_LOOK(items[at], item))) continue;
+    int is_equal = equal_slow(items[at], item);
+    NEED(LENGTH(sequence) == count && ITEMS(sequence) == items, "changed in loop");
+    if (is_equal) return at;
+  }
   return -1;
 }
 
@@ -185,46 +190,99 @@ static V repeat_sequence(V sequence, I times) {
   return repeated;
 }
 
-/* Sorting: a stable merge sort that, like Python's, asks only `<`. */
+/* Sorting.
+
+   Up to 63 items are sorted with the very comparisons that CPython makes, as its `listsort.txt` describes them. So
+   even an order that is not consistent, like that of rock, paper and scissors, gives the same list. More items are
+   merged in another way, which gives the same list only if the order is consistent. */
+
+#define MOST_INSERTED 63
+#define MOST_CHECKED 400
 
 typedef struct {
   V key, item;
 } Keyed;
 
-static void merge_sort(Keyed *items, Keyed *spare, size_t count) {
-  if (count <= 12) {
-    for (size_t next = 1; next < count; next++) {
-      Keyed moved = items[next];
-      size_t at = next;
-      for (; at && is_lt(moved.key, items[at - 1].key); at--) items[at] = items[at - 1];
-      items[at] = moved;
-    }
-    return;
+static int own_orders_asked;
+
+INLINE int is_before(Keyed a, Keyed b) { return is_lt(a.key, b.key); }
+
+static void reverse_keyed(Keyed *first, Keyed *end) {
+  for (; first + 1 < end; first++) {
+    Keyed last = *--end;
+    *end = *first;
+    *first = last;
   }
+}
+
+static size_t rising_run(Keyed *items, size_t run, size_t count) {
+  while (run < count && !is_before(items[run], items[run - 1])) run++;
+  return run;
+}
+
+/* The length of the run that the items begin with. One that falls is reversed. */
+static size_t first_run(Keyed *items, size_t count) {
+  size_t run = rising_run(items, 1, count), ties = 0;
+  if (run == count || (run > 1 && (!host.runs_fall_with_ties || is_before(items[0], items[run - 1])))) return run;
+  reverse_keyed(items, items + run);
+  for (run++; run < count; run++) {
+    if (is_before(items[run], items[run - 1])) {
+      reverse_keyed(items + run - ties - 1, items + run); /* so that they end up in their first order */
+      ties = 0;
+    } else if (!host.runs_fall_with_ties || is_before(items[run - 1], items[run])) {
+      break;
+    } else {
+      ties++;
+    }
+  }
+  reverse_keyed(items + run - ties - 1, items + run);
+  reverse_keyed(items, items + run);
+  return host.runs_fall_with_ties ? rising_run(items, run, count) : run;
+}
+
+static void insertion_sort(Keyed *items, size_t count) {
+  for (size_t next = first_run(items, count); next < count; next++) {
+    Keyed moved = items[next];
+    size_t low = 0, high = next;
+    while (low < high) {
+      size_t middle = (low + high) / 2;
+      if (is_before(moved, items[middle])) high = middle;
+      else low = middle + 1;
+    }
+    for (size_t at = next; at > low; at--) items[at] = items[at - 1];
+    items[low] = moved;
+  }
+}
+
+static void merge_sort(Keyed *items, Keyed *spare, size_t count) {
+  if (count <= MOST_INSERTED) return insertion_sort(items, count);
   size_t half = count / 2, left = 0, right = half, to = 0;
   merge_sort(items, spare, half);
   merge_sort(items + half, spare, count - half);
   memcpy(spare, items, half * sizeof(Keyed));
-  while (left < half) items[to++] = right < count && is_lt(items[right].key, spare[left].key) ? items[right++] : spare[left++];
+  while (left < half) items[to++] = right < count && is_before(items[right], spare[left]) ? items[right++] : spare[left++];
 }
 
-static int holds_set(V key) {
-  if (IS_SEQUENCE(key))
-    for (uint32_t at = 0; at < LENGTH(key); at++)
-      if (IS_SET(ITEMS(key)[at])) return 1;
-  return IS_SET(key);
+/* Bails out unless every pair compares as its places in the sorted list say. */
+COLD static void check_order(Keyed *items, size_t count) {
+  NEED(count <= MOST_CHECKED, "own order");
+  for (size_t later = 1, first_tie = 0; later < count; later++) {
+    if (is_before(items[later - 1], items[later])) first_tie = later;
+    for (size_t at = 0; at < later; at++)
+      NEED(!is_before(items[later], items[at]) && is_before(items[at], items[later]) == (at < first_tie), "own order");
+  }
 }
 
 V list_sort(V list, V keys, V reverse) {
   size_t count = LENGTH(list);
-  int is_reversed = truth(reverse);
+  int is_reversed = truth(reverse), asked_before = own_orders_asked;
   NEED(LENGTH(keys) == count, "error");
-  Keyed few[96], *keyed = count <= 64 ? few : allocate_any(2 * count * sizeof(Keyed));
-  for (size_t at = 0; at < count; at++) {
-    NEED(!holds_set(ITEMS(keys)[at]), "sorted sets");
-    keyed[is_reversed ? count - 1 - at : at] = (Keyed){ITEMS(keys)[at], ITEMS(list)[at]};
-  }
+  if (count < 2) return NONE;
+  Keyed few[MOST_INSERTED], *keyed = count <= MOST_INSERTED ? few : allocate_any(2 * count * sizeof(Keyed));
+  for (size_t at = 0; at < count; at++) keyed[is_reversed ? count - 1 - at : at] = (Keyed){ITEMS(keys)[at], ITEMS(list)[at]};
   merge_sort(keyed, keyed + count, count);
+  if (count > MOST_INSERTED && own_orders_asked != asked_before) check_order(keyed, count);
+  NEED(LENGTH(list) == count, "changed in loop");
   for (size_t at = 0; at < count; at++) ITEMS(list)[at] = keyed[is_reversed ? count - 1 - at : at].item;
   return NONE;
 }
@@ -234,6 +292,7 @@ V list_sort(V list, V keys, V reverse) {
 static Range range_of(I start, I stop, I step) {
   if (!step) throw_error(VALUE_ERROR);
   I span = step > 0 ? stop - start : start - stop, stride = step > 0 ? step : -step;
+  NEED(span < (I)1 << 62, "big number");
   return (Range){start, stop, step, span <= 0 ? 0 : stride == 1 ? span : (span - 1) / stride + 1};
 }
 
@@ -291,7 +350,7 @@ static void assign_slice(V list, Slice slice, V iterable) {
 static V new_iterator(enum IteratorKind kind, V source, I position) {
   Iterator *iterator = allocate(sizeof(Iterator));
   *iterator = (Iterator){source, position, kind, 0};
-  if (kind >= KEYS) iterator->changes = kind == MEMBERS ? AS(Set, source)->length : AS(Dict, source)->changes;
+  if (kind >= KEYS_BACKWARD) iterator->changes = kind == MEMBERS ? AS(Set, source)->length : AS(Dict, source)->changes;
   return BOX(iterator, TAG_ITERATOR);
 }
 
@@ -308,7 +367,11 @@ V iterate_slow(V v) {
   if (IS_INSTANCE(v)) {
     V *special = type_of(v)->special;
     if (special[SPECIAL_items]) return iterate(CALL(special[SPECIAL_items], v));
-    if (special[SPECIAL_iter]) return CALL(special[SPECIAL_iter], v);
+    if (special[SPECIAL_iter]) {
+      V iterator = CALL(special[SPECIAL_iter], v);
+      NEED(!IS_SEQUENCE(iterator), "error");
+      return iterator;
+    }
     NEED(type_of(v)->flags & TYPE_ENUM, "error");
     return iterate(PURE("tuple", v));
   }
@@ -332,7 +395,8 @@ V to_reversed(V v) {
   if (IS_FOREIGN(v)) return PYTHON("reversed", v);
   NEED(IS_SEQUENCE(v) || IS_STR(v) || IS_DICT(v) || TAG(v) == TAG_RANGE || TAG(v) == TAG_CLASS ||
            (special[SPECIAL_getitem] && special[SPECIAL_len]), "error");
-  if (IS_DICT(v) || TAG(v) == TAG_CLASS) v = to_list(v);
+  if (IS_DICT(v)) return new_iterator(KEYS_BACKWARD, v, AS(Dict, v)->filled);
+  if (TAG(v) == TAG_CLASS) v = to_list(v);
   return new_iterator(BACKWARD, v, UNTAG(length(v)));
 }
 
@@ -355,6 +419,11 @@ static V advance(Iterator *iterator) {
     iterator->position = --at;
     return at >= 0 && at < UNTAG(length(source)) ? get_item(source, INT(at)) : 0;
   case NUMBERS: return at < AS(Range, source)->length ? INT(AS(Range, source)->start + at * AS(Range, source)->step) : 0;
+  case KEYS_BACKWARD:
+    NEED(AS(Dict, source)->changes == iterator->changes, "changed in loop");
+    while (at && !AS(Dict, source)->entries[at - 1].key) at--;
+    iterator->position = at - 1;
+    return at ? AS(Dict, source)->entries[at - 1].key : 0;
   case MEMBERS: {
     Set *set = AS(Set, source);
     NEED(set->length == iterator->changes, "changed in loop");
@@ -374,8 +443,8 @@ static V advance(Iterator *iterator) {
 COLD static V next_by_method(V iterator) {
   V method = type_of(iterator)->special[SPECIAL_next];
   NEED(method || IS_FOREIGN(iterator), "error");
-  Handler attempt = {.outer = handler, .depth = depth};
-  handler = &attempt;
+  Handler attempt;
+  push_handler(&attempt);
   if (SET_JUMP(attempt.jump)) {
     if (PURE("ends_iteration", class_of(exception)) == TRUE) return 0;
     throw(exception);
@@ -385,24 +454,41 @@ COLD static V next_by_method(V iterator) {
   return item;
 }
 
+static V resume(Generator *generator) {
+  if (generator->state == FINISHED) return 0;
+  NEED(generator->state != RUNNING, "error");
+  running_generators++;
+  V item = generator->resume(generator);
+  running_generators--;
+  if (!item) generator->state = FINISHED;
+  return item;
+}
+
+/* Raises an exception inside a context manager's generator, which must then end. */
+V throw_into(V generator, V error) {
+  AS(Generator, generator)->thrown = error;
+  NEED(!resume(AS(Generator, generator)), "error");
+  return NONE;
+}
+
 /* 0 at the end. */
 V next_slow(V v) {
   count_iteration();
-  if (TAG(v) == TAG_GENERATOR) return AS(Generator, v)->resume(AS(Generator, v));
+  if (TAG(v) == TAG_GENERATOR) return resume(AS(Generator, v));
   if (TAG(v) != TAG_ITERATOR) return next_by_method(v);
   V item = advance(AS(Iterator, v));
   if (!item) AS(Iterator, v)->kind = SPENT;
   return item;
 }
 
-/* The parts of the next item, which must be a tuple of two. The first is 0 at the end. */
+/* The parts of the next item, which must have two. The first is 0 at the end. */
 Pair next_pair(V v) {
   if (TAG(v) == TAG_ITERATOR && AS(Iterator, v)->kind == PAIRS) {
     DictEntry *entry = entry_from(AS(Iterator, v), AS(Iterator, v)->position);
     return entry ? (Pair){entry->key, entry->value} : (Pair){0, 0};
   }
   V item = next_slow(v);
-  NEED(!item || (TAG(item) == TAG_TUPLE && LENGTH(item) == 2), "own mapping");
+  if (item) item = unpack(item, 2);
   return item ? (Pair){ITEMS(item)[0], ITEMS(item)[1]} : (Pair){0, 0};
 }
 

@@ -163,8 +163,11 @@ V set_intersection(V set, V other) {
     FOR_MEMBERS(entry, walked)
       if (find_member(looked_up, entry->key, entry->hash)) add_member(AS(Set, common), entry->key, entry->hash);
   } else {
-    FOR_EACH(item, other)
-      if (find_member(AS(Set, set), item, hash_of(item))) set_add(common, item);
+    FOR_EACH(item, other) {
+      if (!find_member(AS(Set, set), item, hash_of(item))) continue;
+      set_add(common, item);
+      if (AS(Set, common)->length == AS(Set, set)->length) break;
+    }
   }
   return common;
 }

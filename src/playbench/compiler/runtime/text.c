@@ -186,7 +186,7 @@ V to_repr(V v) {
   if (IS_LIST(v)) return container_repr(v, "[", "]");
   if (IS_TUPLE(v)) return container_repr(v, "(", LENGTH(v) == 1 ? ",)" : ")");
   if (TAG(v) == TAG_DICT || (TAG(v) == TAG_SET && AS(Set, v)->length)) return container_repr(v, "{", "}");
-  if (IS_INSTANCE(v) && !(type_of(v)->flags & TYPE_ENUM)) return PURE("default_repr", class_of(v));
+  if (IS_INSTANCE(v) && !(type_of(v)->flags & TYPE_ENUM)) return concatenate(3, ARRAY(PURE("default_repr", class_of(v)), numeral((I)(v >> 16)), ascii_text(">")));
   return operate_in_python("repr", 1, &v);
 }
 

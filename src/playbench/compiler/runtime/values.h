@@ -86,6 +86,8 @@ enum TypeFlag {
   TYPE_UNHASHABLE = 0x10,
   TYPE_UNCOPYABLE = 0x20, /* it has its own way to be copied */
   TYPE_PLAYER = 0x40,
+  TYPE_STAND_IN = 0x100, /* its slots are not the attributes that Python has */
+  TYPE_OWN_ORDER = 0x80, /* the designer wrote its `<`, which may be inconsistent */
 };
 
 enum MemberKind {
@@ -170,8 +172,11 @@ typedef struct {
 
 typedef struct Generator {
   V (*resume)(struct Generator *);
-  int32_t state, bytes; /* its variables follow */
+  I state;  /* the number of the `yield` at which it stands, or one of those below */
+  V thrown; /* what is to be raised there. Its variables follow. */
 } Generator;
+
+enum { FINISHED = -1, RUNNING = -2 /* or left by an exception */ };
 
 #define OPERATORS(X) \
   X(add) X(sub) X(mul) X(truediv) X(floordiv) X(mod) X(pow) X(and) X(or) X(xor) X(lshift) X(rshift) X(matmul)

@@ -111,11 +111,12 @@ def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
     session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, looks_ahead)], 0)
     try:
         program = translate([*code, session, *needed], [base.__module__ for base in rules.game_class.__mro__])
-    except RecursionError:
-        raise CannotCompileError("an expression of the rules is nested too deeply.") from None
+        source = emit(program)
+    except Exception as error:  # the games can be played all the same
+        raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
     if not program.translation(rules.game_class.play_round):
         raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
-    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(emit(program)))]
+    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(source))]
     return _programs[-1]
 
 
