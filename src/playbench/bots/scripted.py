@@ -28,9 +28,8 @@ class Call:
 
     def answer(self, me: Player, options: Any, decision: str, about: object, bot: "ScriptedBot") -> Any:
         self.was_used = True
-        if bot.is_kept_in_the_dark:
-            bot.is_kept_in_the_dark = me._game.hides_from_bots  # which is slow to look up, so it is asked only once
-            me = masked(me) if bot.is_kept_in_the_dark else me
+        if me._game.hides_from_bots and not bot.is_oracle:
+            me = masked(me)
         arguments = self._arguments
         if not arguments:
             return self.function(me._game, me)
@@ -56,7 +55,8 @@ class ScriptedBot(Bot):
     def __init__(self, calls: dict[str, Call], otherwise: Bot | None, new_mind: Any, is_oracle: bool = False) -> None:
         """If there is a `new_mind`, it makes an object for each game whose method `choose` is the function."""
         super().__init__()
-        self.is_kept_in_the_dark = self.looks_at_game = not is_oracle
+        self.is_oracle = is_oracle
+        self.looks_at_game = not is_oracle
         self.memory: dict[Any, Any] = {}
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
         self._general: Call | None = calls.get(EVERY_DECISION)

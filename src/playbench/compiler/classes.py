@@ -212,6 +212,18 @@ class NativeClass:
     def tag_value(self) -> int:
         return int(getattr(C, self.tag) if self.is_fixed else self.number << 6 | self._family())
 
+    @functools.cached_property
+    def can_be_unique(self) -> bool:
+        """Whether its instances are compared only by contents that never change, like those of a tuple."""
+        is_value = issubclass(self.cls, tuple | Record) or (
+            _is_frozen_dataclass(self.cls) and self._family() == C.FAMILY_OBJECT_WITH_EQ
+        )
+        return (
+            is_value
+            and self.cls.__hash__ is not None
+            and not any(map(self._is_written_by_designer, ("__eq__", "__ne__", "__hash__")))
+        )
+
     def member(self, name: str) -> Member | None:
         if name not in self._members:
             self._members[name] = None if name in self.fields else find_member(self.cls, name, self._is_library)

@@ -40,6 +40,7 @@ class Heap:
         self.program = program
         self.request = request
         self.by_tag = {native.tag_value: native for native in program.classes.values()}
+        self.by_tag |= {tag & ~C.CLOSER_LOOK: one for tag, one in self.by_tag.items() if one.can_be_unique}
         self.words: dict[int, tuple[object, int]] = {}
         """The lasting counterparts of objects, by id."""
         self.originals: dict[int, object] = dict(_SINGLETONS)
@@ -73,8 +74,8 @@ class Heap:
 
     def text(self, word: int) -> str:
         address = self.request("letters", word)
-        length = ctypes.c_uint32.from_address(address + 8).value
-        text = self.originals[word] = "".join(map(chr, (ctypes.c_uint32 * length).from_address(address + 12)))
+        length = ctypes.c_uint32.from_address(address + 16).value
+        text = self.originals[word] = "".join(map(chr, (ctypes.c_uint32 * length).from_address(address + 20)))
         return text
 
     def handle(self, value: object) -> int:
@@ -113,6 +114,8 @@ class Crossing:
         """
         self.imported: dict[int, tuple[object, int]] = {}
         self.exported: dict[int, Any] = {}
+        self.unique: set[object] | None = None
+        """If it is a set, it gets the values that have a word which needs no closer look. Only an image may do so."""
         self._heap = heap
         self._program = heap.program
         self._substitutes = {id(original): substitute for original, substitute in substitutes}
@@ -169,11 +172,30 @@ class Crossing:
 
     def _new_container(self, value: Any) -> int:
         heap, native = self._heap, self._program.classes[type(value)]
+        tag = native.tag_value & ~(C.CLOSER_LOOK * self._is_first_of_its_value(value))
         if isinstance(value, tuple):
-            return self._note(value, heap.request("tuple", native.tag_value, *map(self._word, value)))
-        word = heap.new(native.tag_value, *[0] * max(native.words, C.DICT_WORDS))
+            return self._note(value, heap.request("tuple", tag, *map(self._word, value)))
+        word = heap.new(tag, *[0] * max(native.words, C.DICT_WORDS))
         self._fill(self._keep(value, word) if native.is_enum else self._note(value, word), value, native)
         return word
+
+    def _is_first_of_its_value(self, value: object) -> bool:
+        if (
+            self.unique is None
+            or isinstance(value, enum.Enum)
+            or not self._is_fixed_value(value)
+            or value in self.unique
+        ):
+            return False
+        self.unique.add(value)
+        return True
+
+    def _is_fixed_value(self, value: object) -> bool:
+        """Return whether a value's equality goes by nothing but contents that never change."""
+        if value is None or type(value) in (int, float, str, bool) or isinstance(value, enum.Enum):
+            return value == value
+        native = self._program.classes.get(type(value))
+        return native is not None and native.can_be_unique and all(map(self._is_fixed_value, contents_of(value)))
 
     def _new_word(self, value: Any) -> int:
         cls, heap, program = type(value), self._heap, self._program
@@ -327,8 +349,8 @@ class Crossing:
             list.extend(value, self._items(word))
         elif isinstance(value, dict):
             sizes, _, entries = heap.read(word >> 16, 3)
-            table = heap.read(entries, 3 * (sizes >> 32))
-            for key, held in zip(table[::3], table[1::3], strict=True):
+            table = heap.read(entries, 2 * (sizes >> 32))
+            for key, held in zip(table[::2], table[1::2], strict=True):
                 if key:
                     value[self.to_python(key)] = self.to_python(held)
         for name, held in self._attributes(word, native).items() if native.has_slots else ():

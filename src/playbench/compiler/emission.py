@@ -24,6 +24,7 @@ def emit(program: Program) -> str:
         *(_class(native) for native in program.classes.values() if native.has_slots or not native.is_fixed),
         "\n".join(f"LOCAL {_signature(function)};" for function in functions),
         *(_class_test(program, *key, *names) for key, names in program.class_tests.items()),
+        *(_member_test(program, *key, name) for key, name in program.member_tests.items()),
         *(_dispatcher(program, site, dispatcher) for site, dispatcher in program.sites.items()),
         *(_function(function, function.name in recursive) for function in functions),
         *map(_entry, program.codes),
@@ -43,7 +44,10 @@ def _class(native: NativeClass) -> str:
 
 def _is_one_of(natives: Iterable[NativeClass]) -> str:
     tests = {int: "IS_EXACT_INT(self)", float: "IS_FLOAT(self)"}
-    return " || ".join(tests.get(native.cls) or f"TAG(self) == {native.tag}" for native in natives) or "0"
+    return (
+        " || ".join(tests.get(one.cls) or f"{'CLASS_' * one.can_be_unique}TAG(self) == {one.tag}" for one in natives)
+        or "0"
+    )
 
 
 def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, name: str, constant: str) -> str:
@@ -55,6 +59,15 @@ def _class_test(program: Program, classes: tuple[type, ...], is_exact: bool, nam
     if any(hasattr(cls, "__next__") and cls is not Iterator and program.is_library(cls.__module__) for cls in classes):
         tests.insert(0, "((TAG(self) == TAG_ITERATOR || TAG(self) == TAG_GENERATOR) && class_of(self))")  # which bails
     return f"INLINE int {name}(V self) {{ return {' || '.join(tests)}; }}"
+
+
+def _member_test(program: Program, cls: type, method: str, name: str) -> str:
+    natives = [
+        one
+        for one in program.classes.values()
+        if getattr(one.member(method), "base", None) is cls and not one.has_slot(method)
+    ]
+    return f"INLINE int {name}(V self) {{ return {_is_one_of(natives)}; }}"
 
 
 # Dispatchers: a test of the tag for each class that has the name, and the runtime's lookup for all else.
@@ -69,6 +82,7 @@ def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
     for native, member in dispatcher.cases.items():
         if case := _case(site, native, member, passed):
             groups[case].append(native)
+    is_closed = bool(groups) and not program.may_need_lookup(site)
     lines = [case if site.cls else f"if ({_is_one_of(natives)}) {{ {case} }}" for case, natives in groups.items()]
     lookup = {
         "get": f"get_attribute(self, {name})",
@@ -78,11 +92,12 @@ def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
         "force": f"force_attribute(self, {name}, a0)",
         "call": f"call_method(self, {name}, {passed}{'' if site.keywords else ', 0'})",
     }[site.kind]
-    if groups and site.kind not in ("peek", "has") and not hasattr(str, site.name):
-        lines.append("unusual();")
+    last = f"return {lookup};"
+    if is_closed:  # which spares the C compiler a path that rejoins, and tells it the class from here on
+        last = f"lacks_attribute(self, {name});" if site.kind == "get" else 'bail("untranslated:an attribute");'
     head = "INLINE" if len(groups) <= _MOST_CASES_INLINED else "LOCAL"
     parameters = ", ".join(f"V {one}" for one in ["self", *arguments])
-    body = "".join(f"  {line}\n" for line in [*lines, f"return {lookup};"])
+    body = "".join(f"  {line}\n" for line in [*lines, last])
     return f"{head} V {dispatcher.name}({parameters}) {{\n{body}}}"
 
 
@@ -183,7 +198,10 @@ def _code(program: Program, function: Function) -> str:
 
 
 def _recursive(program: Program) -> set[str]:
-    """Return the functions that must count their depth: those that may call themselves, however indirectly."""
+    """Return the functions that must count their depth: the designer's that may call themselves, however indirectly.
+
+    Of Playbench's own, only those that do so directly can go deep.
+    """
     graph = {function.name: function.callees for function in program.functions.values()}
     graph[ANY_FUNCTION] = program.callables
     for site, dispatcher in program.sites.items():
@@ -193,7 +211,8 @@ def _recursive(program: Program) -> set[str]:
     for function in program.functions.values():
         definition = function.definition
         is_implicit = definition.is_designers and definition.node.name in SPECIAL_METHODS  # an operator may call it
-        if is_implicit or function.name in _reachable(graph, function.name, through_values=definition.is_designers):
+        reached = _reachable(graph, function.name) if definition.is_designers else function.callees
+        if is_implicit or function.name in reached:
             found.add(function.name)
     return found
 
@@ -205,8 +224,8 @@ def _holds_value(native: NativeClass, name: str) -> bool:
     )
 
 
-def _reachable(graph: dict[str, set[str]], start: str, through_values: bool) -> Iterator[str]:
-    seen, waiting = set() if through_values else {ANY_FUNCTION}, [start]
+def _reachable(graph: dict[str, set[str]], start: str) -> Iterator[str]:
+    seen, waiting = set[str](), [start]
     while waiting:
         new = graph[waiting.pop()] - seen
         yield from new

@@ -23,6 +23,7 @@ class Image:
         """Copy it all into a heap that has just been reset."""
         self._heap = heap
         self._crossing = Crossing(heap)
+        self._crossing.unique = set()
         self._watched: list[tuple[object, list[object], str]] = []
         self._names: dict[int, str] = {}
         program = heap.program

@@ -22,6 +22,7 @@ from types import (
     MethodType,
     MethodWrapperType,
     NoneType,
+    SimpleNamespace,
     WrapperDescriptorType,
 )
 from typing import Any, Final, Literal, NamedTuple
@@ -30,7 +31,7 @@ from playbench.compiler import words
 from playbench.compiler.classes import FIXED_TAGS, Member, NativeClass, attributes_of, can_be_native, find_member
 from playbench.compiler.fallbacks import Fallback
 from playbench.compiler.library.decorators import checking_self, rewrap, wrapped_by_library
-from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python, pure
+from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python, is_pure, pure
 from playbench.compiler.source import Definition, definition_of, is_library, is_playbench
 from playbench.compiler.words import C
 from playbench.core.fields import Tracked
@@ -122,7 +123,16 @@ class _UncoveredError(Exception):
 
 
 class Program:
-    def __init__(self, lower: Callable[["Program", Function], None], own_modules: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        lower: Callable[["Program", Function], None],
+        own_modules: Iterable[str] = (),
+        fixed: Mapping[str, object] = {},
+    ) -> None:
+        """The attributes that are `fixed` have those values wherever Playbench's own code reads them."""
+        self.fixed = fixed
+        self.is_open = False
+        """Whether objects may turn up that have attributes without slots: those of libraries, for one."""
         self.is_library = functools.cache(
             functools.partial(is_library, own={name.partition(".")[0] for name in own_modules})
         )
@@ -134,6 +144,7 @@ class Program:
         self.sites: dict[Site, Dispatcher] = {}
         self.class_tests: dict[tuple[tuple[type, ...], bool], tuple[str, str]] = {}
         """For some classes and whether subclasses count, the name of the test and the C for the classes."""
+        self.member_tests: dict[tuple[type, str], str] = {}
         self.constants: list[object] = []
         self.texts: dict[str, int] = {"": 0}
         self.places: dict[tuple[str, int], int] = {("", 0): 0}
@@ -158,6 +169,7 @@ class Program:
         self._called: set[str] = set()
         self._prefixes: set[str] = set()
         self._stored_anywhere: set[str] = set()
+        self._updated_anywhere: set[str] = set()
         for cls in (*FIXED_TAGS, *RUNTIME_ERRORS):
             if cls is not Record:
                 self.instantiate(cls)
@@ -254,6 +266,8 @@ class Program:
             self.exposed[native] = {}
             if native.is_designers:
                 self._survey(cls)
+            elif cls is SimpleNamespace:
+                self.open()
         return self.classes[cls]
 
     def split_method(self, value: Any) -> tuple[object, object] | None:
@@ -288,12 +302,17 @@ class Program:
                 waiting += method
             elif self.is_native(cls):
                 waiting += reversed(self._take_instance(value))
+            elif not _is_harmless(value):
+                self.open()
 
     def _take_instance(self, value: Any) -> list[object]:
         native = self.instantiate(type(value))
         held = attributes_of(value) if native.has_slots else {}
-        for name in () if self._is_finished else held:
-            native.declare(name)
+        for name in held:
+            if not self._is_finished:
+                native.declare(name)
+            elif not native.has_slot(name) and name in self.texts:
+                self.open()
         if isinstance(value, dict):
             return [*value, *value.values(), *held.values()]
         return [*(value if isinstance(value, list | tuple | set | frozenset) else ()), *held.values()]
@@ -304,6 +323,8 @@ class Program:
         if stand_in := self.closure(cls):
             self.constructors[cls] = Constructor(stand_in)
             return [stand_in]
+        if not self.is_native(cls) and not getattr(cls, "__abstractmethods__", ()):
+            self.open()
         if cls in self.constructors or not self.can_construct(cls):
             return []
         native = self.instantiate(cls)
@@ -462,6 +483,28 @@ class Program:
             self.sites[site] = Dispatcher(self.unique_name(f"{site.kind}__{site.name}{owner}"))
         return self.sites[site].name
 
+    def open(self) -> None:
+        if not self.is_open:
+            self._grow()
+            self.is_open = True
+
+    def may_need_lookup(self, site: Site) -> bool:
+        """Return whether a site may rightly meet an object for which its dispatcher has no case."""
+        if site.kind in ("peek", "has") or (self.is_open and site.cls is None):
+            return True
+        for native, case in self.sites[site].cases.items():
+            member = native.member(site.name)
+            if native.cls is not Record and native.member("__getattr__"):
+                return True
+            if member is None or site.kind in ("set", "force"):
+                continue
+            is_state = issubclass(native.cls, Game | Player) and native.has_slot(site.name)
+            may_ask_class = site.cls is None and member.kind not in ("method", "property") and not is_state
+            is_in_slot = native.has_slot(site.name) and not member.kind.endswith("method")
+            if may_ask_class or (case is None and not is_in_slot):
+                return True
+        return site.cls is None and (hasattr(type, site.name) or hasattr(FunctionType, site.name))
+
     def class_test(self, classes: tuple[type, ...], is_exact: bool = False) -> str:
         """Return the name of the C function that tells whether a value is of one of some classes."""
         if (classes, is_exact) not in self.class_tests:
@@ -469,13 +512,19 @@ class Program:
             self.class_tests[classes, is_exact] = name, self.constant(Foreign(classes))
         return self.class_tests[classes, is_exact][0]
 
-    def note_store(self, name: str, cls: type | None, is_designers: bool) -> None:
+    def member_test(self, cls: type, name: str) -> str:
+        """Return the name of the C function that tells whether a value has a built-in class's own method."""
+        if (cls, name) not in self.member_tests:
+            self.member_tests[cls, name] = self.unique_name(f"has_{cls.__name__}_{name}")
+        return self.member_tests[cls, name]
+
+    def note_store(self, name: str, cls: type | None, is_designers: bool, is_update: bool = False) -> None:
         """Note that an attribute is assigned, on an instance of `cls` or on an object of unknown class."""
         if cls is not None:
             self.instantiate(cls).stored.add(name)
             self.classes[cls].declare(name)
         elif is_designers:
-            self._stored_anywhere.add(name)
+            (self._updated_anywhere if is_update else self._stored_anywhere).add(name)
 
     def note_lookup(self, name: str, is_prefix: bool = False) -> None:
         """Note that `getattr` or the like is given a name, or names that begin so."""
@@ -581,16 +630,25 @@ class Program:
         return None
 
     def _declare_stored_names(self) -> None:
-        """Give slots for `thing.name = ...` to the classes that `thing` is likely to be of."""
-        for name in sorted(self._stored_anywhere):
-            own = [one for one in self.classes.values() if one.is_designers or issubclass(one.cls, Player)]
-            is_new = not any(one.has_slot(name) for one in own)
-            for native in own:
-                member = native.member(name)
-                is_likely = is_new or member or native.has_slot(name) or issubclass(native.cls, Game | Player)
-                if is_likely and not native.is_frozen and (member is None or member.kind == "value"):
+        """Give slots for `thing.name = ...` to all the classes that `thing` may be of."""
+        for native in self.classes.values():
+            if (native.is_designers or issubclass(native.cls, Player)) and not native.is_frozen:
+                for name in self._stored_anywhere:
+                    if (member := native.member(name)) is None or member.kind == "value":
+                        native.stored.add(name)
+                        native.declare(name)
+        for name in self._updated_anywhere:
+            for native in self.classes.values():
+                if native.has_slot(name) or getattr(native.member(name), "kind", "") == "value":
                     native.stored.add(name)
                     native.declare(name)
+
+
+def _is_harmless(foreign: object) -> bool:
+    """Return whether something that stays in Python has no attributes to speak of, and gives nothing that has."""
+    module = getattr(foreign, "__module__", None) or ""
+    is_built_in = is_pure(foreign) and (module in ("math", "builtins") or isinstance(foreign, MethodDescriptorType))
+    return type(foreign) in (object, WrapperDescriptorType) or is_built_in or is_left_to_python(foreign)
 
 
 def c_array(items: Sequence[str]) -> str:

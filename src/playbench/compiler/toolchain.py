@@ -19,9 +19,9 @@ from typing import Final
 from playbench.compiler.words import RUNTIME
 from playbench.core.errors import PlaybenchError
 
-FLAGS: Final = ["-std=gnu11", "-w", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno", "-fno-strict-aliasing"]
+FLAGS: Final = ["-std=gnu11", "-w", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"]
 PROGRAM_FLAGS: Final = ["-O2"]
-RUNTIME_FLAGS: Final = ["-O2"]
+RUNTIME_FLAGS: Final = ["-O2", "-fno-strict-aliasing"]
 
 _MOST_KEPT: Final = 60
 _LONGEST_BUILD_SECONDS: Final = 600

@@ -21,6 +21,7 @@ from playbench.compiler.source import own_nodes
 UNKNOWN: Final[Any] = object()
 """What `Builder.known` gives for an expression whose value is not known while translating."""
 
+_FOLDED: Final = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.LShift: operator.lshift}
 _SCALARS: Final = (int, float, str, bool, type(None))
 
 
@@ -172,12 +173,21 @@ class Builder:
             case ast.Name(name):
                 variable = self.variable(name)
                 return variable.known if variable else self._global(name)
+            case ast.Attribute(_, name, ast.Load()) if name in self.program.fixed and not self.definition.is_designers:
+                return self.program.fixed[name]
             case ast.Attribute(holder, name) if (owner := self.known(holder)) is not UNKNOWN:
                 return self._attribute_of(owner, name)
             case ast.Tuple(items) if all(type(self.known(item)) in (*_SCALARS, tuple) for item in items):
                 return tuple(self.known(item) for item in items)
             case ast.UnaryOp(ast.USub(), operand) if type(number := self.known(operand)) in (int, float):
                 return -number
+            case ast.BinOp(left, op, right) if type(op) in _FOLDED and type(a := self.known(left)) is int:
+                b = self.known(right)
+                return (
+                    _FOLDED[type(op)](a, b)
+                    if type(b) is int and not (isinstance(op, ast.LShift) and b not in range(64))
+                    else UNKNOWN
+                )
         return UNKNOWN
 
     def known_classes(self, node: ast.expr) -> tuple[type, ...] | None:

@@ -8,12 +8,14 @@ from typing import Any, Final
 
 from playbench.compiler.classes import Member, find_member
 from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.generated import is_named_tuple
 from playbench.compiler.library.registry import Primitive
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.inline import INLINE
 from playbench.compiler.lowering.loops import Loops
 from playbench.compiler.program import ANY_FUNCTION, Site, c_array
 from playbench.compiler.source import own_nodes
+from playbench.core.record import Record
 
 _NEEDING_FRAMES: Final = (eval, exec, globals, locals, dir, super, inspect.currentframe, inspect.stack)
 
@@ -36,7 +38,9 @@ class Calls(Loops):
             case ast.Attribute(ast.Call(function, given), name) if self.known(function) is super:
                 return self._call_inherited(node, given, name, is_unpacked)
             case ast.Attribute(holder, name) if callee is UNKNOWN and not is_unpacked:
-                return self._call_method(self.value(holder), name, node)
+                return self._call_method(
+                    self.only_read(holder) if name in ("get", "index") else self.value(holder), name, node
+                )
         if is_unpacked:
             return self._call_unpacked(self.value(node.func), [], node)
         if callee is UNKNOWN:
@@ -204,9 +208,15 @@ class Calls(Loops):
     def _construct(self, cls: type, arguments: list[str], keywords: dict[str, str]) -> Value:
         native = self.program.instantiate(cls)
         new, init = native.member("__new__"), native.member("__init__")
-        if new and new.kind != "untranslated":
+        if cls is Record:
+            self.program.open()
+        if new and is_named_tuple(new.base) and len(arguments) == len(native.fields) and not keywords:
+            made = self.temporary(f"sequence_of({native.tag}, {c_array(arguments)})")
+        elif new and new.kind != "untranslated":
             made = self._direct(new.value, [self.constant(cls).code, *arguments], keywords, cls, takes_class=True)
-            self.emit(f'if (TAG({made.code}) != {native.tag}) bail("syntax:a __new__ that gives another class");')
+            self.emit(
+                f'if (TAG({made.code}) >> 6 != {native.tag} >> 6 || {made.code} & 3) bail("syntax:a __new__ that gives another class");'
+            )
         else:
             made = self.temporary(f"new_{native.name}()")
             if init and init.base is object and (arguments or keywords):

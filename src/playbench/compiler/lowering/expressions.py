@@ -1,6 +1,7 @@
 """Lowering expressions, conditions and assignments to targets. Each operation gets a line, in Python's order."""
 
 import ast
+import enum
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -66,7 +67,8 @@ class Expressions(Builder, ABC):
             case ast.Subscript(container, ast.Slice() as part):
                 return self.temporary(f"get_slice({self.value(container).code}, {self._slice_parts(part)})")
             case ast.Subscript(container, key):
-                return self.temporary(f"get_item({self.value(container).code}, {self.value(key).code})")
+                get = "get_by_key" if isinstance(self.known(key), str) else "get_item"
+                return self.temporary(f"{get}({self.only_read(container).code}, {self.value(key).code})")
             case ast.Slice():
                 return self.temporary(f"new_slice({self._slice_parts(node)})")
             case ast.Call():
@@ -101,6 +103,18 @@ class Expressions(Builder, ABC):
                 return self.constant(None)
         return self._container(node)
 
+    def only_read(self, node: ast.expr) -> Value:
+        """Like `value`, for a container that is only looked into. A literal of constants need not be made anew."""
+        if isinstance(node, ast.List | ast.Dict):
+            parts = node.elts if isinstance(node, ast.List) else [*node.keys, *node.values]
+            known = [self.known(part) if part else UNKNOWN for part in parts]
+            if all(type(one) in (int, float, str, bool) or isinstance(one, enum.Enum) for one in known):
+                half = len(known) // 2
+                return self.constant(
+                    known if isinstance(node, ast.List) else dict(zip(known[:half], known[half:], strict=True))
+                )
+        return self.value(node)
+
     def item(self, node: ast.expr) -> Item:
         if isinstance(node, ast.Tuple) and not any(isinstance(part, ast.Starred) for part in node.elts):
             return [self.held(self.item(part)) for part in node.elts]
@@ -134,11 +148,18 @@ class Expressions(Builder, ABC):
             return str(int(bool(known)))
         match node:
             case ast.UnaryOp(ast.Not(), operand):
-                return f"!({self.test(operand)})"
+                return {"0": "1", "1": "0"}.get(inner := self.test(operand), f"!({inner})")
+            case ast.Compare(left, [ast.Is() | ast.IsNot() as relation], [ast.Constant(None)]) if (
+                self.known(left) is not UNKNOWN
+            ):
+                return str(int((self.known(left) is None) == isinstance(relation, ast.Is)))
             case ast.Compare():
                 return self._comparison(node, is_condition=True).code
             case ast.BoolOp(operator, [first, *rest]):
-                holds = self.temporary(self.test(first), c_type="int").code
+                condition = self.test(first)
+                if condition == str(int(isinstance(operator, ast.Or))):
+                    return condition
+                holds = self.temporary(condition, c_type="int").code
                 with ExitStack() as blocks:
                     for operand in rest:
                         blocks.enter_context(self.block(f"if ({'!' * isinstance(operator, ast.Or)}{holds})"))
@@ -158,8 +179,10 @@ class Expressions(Builder, ABC):
         return result
 
     def _conditional(self, condition: ast.expr, yes: ast.expr, no: ast.expr) -> Value:
+        if (test := self.test(condition)) in ("0", "1"):
+            return self.value(yes if test == "1" else no)
         result, classes = self.declare("t"), set()
-        for head, branch in ((f"if ({self.test(condition)})", yes), ("else", no)):
+        for head, branch in ((f"if ({test})", yes), ("else", no)):
             with self.block(head):
                 value = self.value(branch)
                 self.emit(f"{result} = {value.code};")
@@ -347,10 +370,10 @@ class Expressions(Builder, ABC):
                 for part, assigned in zip(targets, self._parts_for(item, targets), strict=True):
                     self.assign(part.value if isinstance(part, ast.Starred) else part, assigned)
 
-    def set_attribute(self, node: ast.expr, holder: Value, name: str, value: Value) -> None:
+    def set_attribute(self, node: ast.expr, holder: Value, name: str, value: Value, is_update: bool = False) -> None:
         if self.known(node) is not UNKNOWN and self.definition.is_designers:
             raise UntranslatableError(f"shared state:{ast.unparse(node)}.{name}")
-        self.program.note_store(name, holder.cls, self.definition.is_designers)
+        self.program.note_store(name, holder.cls, self.definition.is_designers, is_update)
         self.emit(f"{self.dispatch(Site('set', name, holder.cls))}({holder.code}, {value.code});")
 
     def unpacked(self, item: Item, count: int) -> list[Item]:

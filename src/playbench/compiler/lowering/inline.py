@@ -114,7 +114,9 @@ def _next(w: Calls, items: ast.expr, default: ast.expr | None = None, /) -> Valu
 
 def _listing(w: Calls, items: ast.expr) -> Callable[[], Value]:
     """Work out an iterable now. Return what will write the making of a new list of its items."""
-    is_looped = isinstance(items, ast.Call) and any(w.known(items.func) is one for one in (zip, enumerate))
+    is_looped = isinstance(items, ast.Call) and (
+        any(w.known(items.func) is one for one in (zip, enumerate)) or getattr(items.func, "attr", "") == "values"
+    )
     if not is_looped and not isinstance(items, ast.GeneratorExp):
         iterable = w.value(items).code
         return lambda: w.temporary(f"to_list({iterable})", list)
@@ -213,11 +215,16 @@ def _hasattr(w: Calls, holder: ast.expr, name: ast.expr, /) -> Value | None:
 @inline(setattr)
 def _setattr(w: Calls, holder: ast.expr, name: ast.expr, value: ast.expr, /) -> None:
     _note_name(w, name)
+    if isinstance(known := w.known(name), str):
+        w.program.note_store(known, None, w.definition.is_designers)
+    elif w.definition.is_designers:
+        w.program.open()
 
 
 @inline(object.__setattr__)
 def _force(w: Calls, holder: ast.expr, name: ast.expr, value: ast.expr, /) -> Value | None:
     if not isinstance(known := w.known(name), str) or w.known(holder) is not UNKNOWN:
+        w.program.open()
         return None
     target = w.value(holder)
     w.program.note_store(known, target.cls, w.definition.is_designers)

@@ -19,13 +19,12 @@ class Loops(Expressions):
         if isinstance(iterable, ast.GeneratorExp) and self.can_inline(iterable):
             first = iterable.generators[0]
             return self._generated(iterable, self.start_loop(first.iter, first.target))
-        match iterable, target:
-            case ast.Call(ast.Attribute(mapping, "items"), [], []), ast.Tuple(
-                [ast.Name() | ast.Tuple(), ast.Name() | ast.Tuple()]
-            ):
-                if not isinstance(mapping, ast.Call) and self.known(iterable.func) is UNKNOWN:  # type: ignore[attr-defined]
-                    return self._loop_over(self._pairs(self.value(mapping)))
-        return self._loop_over(self._cursor(iterable))
+        is_unpacked = (
+            isinstance(target, ast.Tuple)
+            and len(target.elts) == 2
+            and not any(isinstance(one, ast.Starred) for one in target.elts)
+        )
+        return self._loop_over(self._cursor(iterable, is_unpacked))
 
     def can_inline(self, node: ast.GeneratorExp) -> bool:
         """A StopIteration that leaves a generator becomes a RuntimeError. That matters only to code that catches it."""
@@ -51,7 +50,12 @@ class Loops(Expressions):
             yield advance(done)
         self.place(done)
 
-    def _cursor(self, node: ast.expr) -> Cursor:
+    def _cursor(self, node: ast.expr, is_unpacked: bool = False) -> Cursor:
+        match node:
+            case ast.Call(ast.Attribute(mapping, "keys" | "values" | "items" as view) as method, [], []):
+                is_inherited = isinstance(mapping, ast.Call) and self.known(mapping.func) is super
+                if self.known(method) is UNKNOWN and not is_inherited and (is_unpacked or view != "items"):
+                    return self._view(self.value(mapping), view)
         if isinstance(node, ast.Call) and not any(isinstance(one, ast.Starred) for one in node.args):
             function, arguments = self.known(node.func), node.args
             keywords = {one.arg: one.value for one in node.keywords}
@@ -74,15 +78,26 @@ class Loops(Expressions):
 
         return advance
 
-    def _pairs(self, mapping: Value) -> Cursor:
-        """For `mapping.items()`, where the pairs are unpacked at once."""
-        items, code = self.dispatch(Site("call", "items", mapping.cls)), mapping.code
-        source = self.temporary(f"TAG({code}) == TAG_DICT ? dict_items({code}) : to_iterator({items}({code}))").code
+    def _view(self, mapping: Value, view: str) -> Cursor:
+        """For a loop over `mapping.keys()` or the like, which reads the entries of a dict directly."""
+        method, code = self.dispatch(Site("call", view, mapping.cls)), mapping.code
+        is_dict = self.temporary(f"{self.program.member_test(dict, view)}({code})", c_type="int").code
+        source = self.temporary(f"{is_dict} ? {code} : to_iterator({method}({code}))").code
+        changes = self.temporary(f"{is_dict} ? AS(Dict, {source})->changes : 0", c_type="uint32_t").code
+        position = self.temporary("0", c_type="I").code
 
         def advance(done: str) -> Item:
-            pair = self.temporary(f"next_pair({source})", c_type="Pair").code
-            self.emit(f"if (!{pair}.first) goto {done};")
-            return [Value(f"{pair}.first"), Value(f"{pair}.second")]
+            entry, key, value = self.declare("entry", "DictEntry *"), self.declare("key"), self.declare("value")
+            with self.block(f"if (LIKELY({is_dict}))"):
+                self.emit(f"NEXT_ENTRY({entry}, {source}, {position}, {changes}, {done});")
+                self.emit(f"{key} = {entry}->key, {value} = {entry}->value;")
+            with self.block("else"):
+                self.emit(f"if (!({key} = {value} = next_slow({source}))) goto {done};")
+                if view == "items":
+                    self.emit(
+                        f"{value} = unpack_slow({key}, 2), {key} = ITEMS({value})[0], {value} = ITEMS({value})[1];"
+                    )
+            return [Value(key), Value(value)] if view == "items" else Value(key if view == "keys" else value)
 
         return advance
 

@@ -150,7 +150,7 @@ class Statements(Exceptions):
                 self.write(name, updated(self.value(ast.Name(name, ast.Load()))))
             case ast.Attribute(holder_node, name):
                 holder = self.value(holder_node)
-                self.set_attribute(holder_node, holder, name, updated(self.attribute(holder, name)))
+                self.set_attribute(holder_node, holder, name, updated(self.attribute(holder, name)), is_update=True)
             case ast.Subscript(container, key):
                 place = f"{self.value(container).code}, {self.value(key).code}"
                 self.emit(f"set_item({place}, {updated(self.temporary(f'get_item({place})')).code});")

@@ -78,6 +78,18 @@ typedef struct Remembered {
   V key[];
 } Remembered;
 
+#define LATEST_ARGUMENTS 5
+
+typedef struct {
+  const char *operation;
+  int count;
+  V result, arguments[LATEST_ARGUMENTS];
+} LatestCall;
+
+/* Whether a word always means the same, since the collector never frees what it refers to. */
+INLINE int is_lasting_atom(V v) { return v & 3 || TAG(v) <= TAG_STR || TAG(v) == TAG_CLASS || TAG(v) == TAG_BOOL; }
+
+static LatestCall latest_calls[1024];
 static Remembered **remembered;
 static size_t remembered_count;
 
@@ -91,7 +103,7 @@ static int spell_word(Key *key, V word) { return key->count < MAX_KEY_WORDS && (
 /* False if the value is too large, or may change unseen. */
 static int spell(Key *key, V v) {
   if (IS_FOREIGN(v) && !(v & FOREIGN_PURE)) return 0;
-  if (v & 3 || TAG(v) <= TAG_CLASS || TAG(v) == TAG_BOOL || TAG(v) == TAG_RECORD || IS_FOREIGN(v)) return spell_word(key, v);
+  if (v & 3 || TAG(v) <= TAG_CLASS || TAG(v) == TAG_BOOL || IS_RECORD(v) || IS_FOREIGN(v)) return spell_word(key, v);
   Type *type = type_of(v);
   if (type->flags & TYPE_ENUM) return spell_word(key, v);
   if (!spell_word(key, TAG(v))) return 0;
@@ -109,7 +121,7 @@ static int spell(Key *key, V v) {
   return is_container(v) || IS_INSTANCE(v);
 }
 
-V call_python_pure(const char *operation, int count, const V *arguments) {
+static V recall_or_call(const char *operation, int count, const V *arguments) {
   Key key;
   key.count = 1;
   key.words[0] = (V)(uintptr_t)operation;
@@ -131,6 +143,27 @@ V call_python_pure(const char *operation, int count, const V *arguments) {
   }
   int is_made_anew = IS_LIST(known->result) && strcmp(operation, "getattr");
   return is_made_anew ? list_copy(known->result) : known->result;
+}
+
+/* The commonest calls have a few arguments that are their own keys, and are looked for in a table first. */
+V call_python_pure(const char *operation, int count, const V *arguments) {
+  V hash = (V)(uintptr_t)operation;
+  if (count > LATEST_ARGUMENTS) return recall_or_call(operation, count, arguments);
+  for (int at = 0; at < count; at++) {
+    V v = arguments[at];
+    if (!(is_lasting_atom(v) || (IS_FOREIGN(v) && v & FOREIGN_PURE))) return recall_or_call(operation, count, arguments);
+    hash = (hash ^ v) * GOLDEN_RATIO;
+  }
+  LatestCall *latest = &latest_calls[hash >> 54];
+  int is_same = latest->operation == operation && latest->count == count;
+  for (int at = 0; at < count; at++) is_same &= latest->arguments[at] == arguments[at];
+  if (is_same) return latest->result;
+  V result = recall_or_call(operation, count, arguments);
+  if (is_lasting_atom(result)) {
+    *latest = (LatestCall){operation, count, result};
+    copy_items(latest->arguments, arguments, count);
+  }
+  return result;
 }
 
 /* Watching the data that all games share. */
@@ -178,6 +211,7 @@ static V do_reset(const V *words, size_t count) {
   reset_strings();
   memset(types, 0, sizeof types);
   for (int number = 0; number < FIRST_OWN_TYPE; number++) types[number].first_slot = -1;
+  memset(latest_calls, 0, sizeof latest_calls);
   begin_copy(FALSE);
   exception = remembered_count = 0;
   remembered = allocate_any(MAX_REMEMBERED / 16 * sizeof(V));
@@ -214,7 +248,7 @@ static V do_fill_set(const V *words, size_t count) {
 }
 
 static V do_define_type(const V *words, size_t count) {
-  types[words[0] >> 6] = (Type){words[1], words[2], words[3], AS(V, words[4]), (int)words[5], (int)words[6], (int)words[7], (int)words[8]};
+  types[words[0] >> 6] = (Type){words[1], words[2], words[3], AS(V, words[4]), (int)words[0], (int)words[5], (int)words[6], (int)words[7], (int)words[8]};
   return NONE;
 }
 

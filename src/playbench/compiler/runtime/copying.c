@@ -59,7 +59,7 @@ V shallow_copy(V v) {
   if (TAG(v) == TAG_DICT) return dict_copy(v);
   if (TAG(v) == TAG_SET) return set_copy(v);
   if (type->first_slot < 0 || type->flags & TYPE_ENUM) return v;
-  V twin = BOX(duplicate(AS(V, v), type->words * sizeof(V)), TAG(v));
+  V twin = BOX(duplicate(AS(V, v), type->words * sizeof(V)), type->tag);
   if (IS_LIST(v)) *AS(Sequence, twin) = *AS(Sequence, list_copy(v));
   if (IS_DICT(v)) copy_table(AS(Dict, twin), AS(Dict, v));
   V *extra = &SLOT(twin, type->first_slot + SLOT_EXTRA);
@@ -68,17 +68,16 @@ V shallow_copy(V v) {
 }
 
 static void clone_entries(V twin) {
-  Dict *dict = AS(Dict, twin);
   int keys_are_kept = 1;
-  FOR_ENTRIES(entry, dict) {
+  FOR_ENTRIES(entry, AS(Dict, twin)) {
     V key = clone_quickly(entry->key);
-    entry->value = clone_quickly(entry->value);
-    if (key == entry->key) continue;
-    keys_are_kept = 0;
-    entry->key = key;
-    entry->hash = hash_of(key);
+    keys_are_kept &= key == entry->key;
+    *entry = (DictEntry){key, clone_quickly(entry->value)};
   }
-  if (!keys_are_kept) resize_dict(dict, dict->length);
+  if (keys_are_kept) return;
+  Dict unhashed = *AS(Dict, twin);
+  dict_clear(twin);
+  FOR_ENTRIES(entry, &unhashed) dict_store(twin, entry->key, entry->value);
 }
 
 /* A tuple or a frozen set is shared if all that it holds is. */
@@ -86,7 +85,7 @@ static V clone_frozen(V v) {
   V originals = to_sequence(v), items = 0;
   for (uint32_t at = 0; at < LENGTH(originals); at++) {
     V item = clone_quickly(ITEMS(originals)[at]);
-    if (item != ITEMS(originals)[at] && !items) items = sequence_from(IS_SET(v) ? TAG_LIST : TAG(v), ITEMS(originals), LENGTH(originals));
+    if (item != ITEMS(originals)[at] && !items) items = sequence_from(IS_SET(v) ? TAG_LIST : CLASS_TAG(v), ITEMS(originals), LENGTH(originals));
     if (items) ITEMS(items)[at] = item;
   }
   if (IS_SET(v) && !copying.is_snapshot) return to_frozenset(items ? items : originals);
@@ -101,6 +100,12 @@ static V clone_function(V v) {
   AS(Function, twin)->defaults = clone_quickly(function->defaults);
   for (int at = 0; at < function->code->cells; at++) AS(Function, twin)->cells[at] = new_cell(clone_quickly(SLOT(function->cells[at], 0)));
   return twin;
+}
+
+/* What an instance has from its class is not its own. */
+INLINE void clone_slots(V *slots, Type *type) {
+  for (int slot = type->first_slot + 1; slot < type->words; slot++)
+    if (slots[slot] != type->blank[slot]) slots[slot] = clone_quickly(slots[slot]);
 }
 
 static V clone_anew(V v, Type *type) {
@@ -120,8 +125,7 @@ static V clone_anew(V v, Type *type) {
   if (IS_DICT(v)) clone_entries(twin);
   if (type->first_slot < 0) return twin;
   if (SLOT(twin, type->first_slot)) clone_entries(SLOT(twin, type->first_slot));
-  for (int slot = type->first_slot + 1; slot < type->words; slot++)
-    if (SLOT(twin, slot) != type->blank[slot]) SLOT(twin, slot) = clone_quickly(SLOT(twin, slot));
+  clone_slots(AS(V, twin), type);
   return twin;
 }
 

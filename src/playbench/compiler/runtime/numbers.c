@@ -59,7 +59,17 @@ static Wide checked_product(Wide x, Wide y) {
   return product;
 }
 
-/* These two return 0 where Python must work it out. */
+/* These three return 0 where Python must work it out. */
+
+/* Rules tend to ask for the same few powers, so the latest are remembered. */
+static V float_power(double x, double y) {
+  static struct { double base, exponent, power; } latest[512];
+  union { double number; V bits; } base = {x}, exponent = {y};
+  __typeof__(*latest) *known = &latest[(base.bits ^ exponent.bits >> 7) * 0x9E3779B97F4A7C15ull >> 55];
+  if (known->base != x || known->exponent != y || !x)
+    known->base = x, known->exponent = y, known->power = ((double (*)(double, double))host.math[MATH_POW])(x, y);
+  return is_finite(x) && is_finite(y) && is_finite(known->power) ? new_float(known->power) : 0;
+}
 
 static V operate_on_floats(enum Special operator, double x, double y) {
   if (!y && operator >= SPECIAL_truediv && operator <= SPECIAL_mod) throw_error(ZERO_DIVISION_ERROR);
@@ -71,10 +81,7 @@ static V operate_on_floats(enum Special operator, double x, double y) {
   case SPECIAL_mod: return x > 0 && y > 0 ? new_float(__builtin_fmod(x, y)) : 0;
   case SPECIAL_floordiv:
     return x > 0 && y > 0 && x / y < 1e9 ? new_float(__builtin_rint((x - __builtin_fmod(x, y)) / y)) : 0;
-  case SPECIAL_pow: {
-    double power = ((double (*)(double, double))host.math[MATH_POW])(x, y);
-    return is_finite(x) && is_finite(y) && is_finite(power) ? new_float(power) : 0;
-  }
+  case SPECIAL_pow: return float_power(x, y);
   default: return 0;
   }
 }
@@ -117,13 +124,22 @@ static V operate_on_ints(enum Special operator, V a, V b) {
 }
 
 INLINE V operate(enum Special operator, V a, V b, int in_place) {
-  if (operator <= SPECIAL_truediv && a & 3 && b & 3 && !IS_SMALL(a & b)) {
+  int are_exact_ints = IS_SMALL(a & b) && (a + INT(LARGEST_EXACT_INT)) >> 55 == 0 && (b + INT(LARGEST_EXACT_INT)) >> 55 == 0;
+  int is_for_floats = operator <= SPECIAL_truediv || operator == SPECIAL_pow;
+  if (is_for_floats && a & 3 && b & 3 && (!IS_SMALL(a & b) || (operator == SPECIAL_truediv && are_exact_ints))) {
     double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
     if (operator == SPECIAL_add) return new_float(x + y);
     if (operator == SPECIAL_sub) return new_float(x - y);
     if (operator == SPECIAL_mul) return new_float(x * y);
-    if (y) return new_float(x / y);
+    if (operator == SPECIAL_truediv && y) return new_float(x / y);
+    V power = operator == SPECIAL_pow ? float_power(x, y) : 0;
+    if (power) return power;
   }
+  if ((operator == SPECIAL_mod || operator == SPECIAL_floordiv) && IS_SMALL(a & b) && (I)b > 1) {
+    I quotient = UNTAG(a) / UNTAG(b), remainder = UNTAG(a) % UNTAG(b);
+    return operator == SPECIAL_mod ? INT(remainder + (remainder < 0 ? UNTAG(b) : 0)) : INT(quotient - (remainder < 0));
+  }
+  if (operator == SPECIAL_add && TAG(a) == TAG_LIST && TAG(b) == TAG_LIST) return in_place ? list_extend(a, b), a : join_sequences(a, b);
   return apply_operator(operator, a, b, in_place);
 }
 
@@ -255,7 +271,6 @@ V sum_start(V start) {
 }
 
 V sum_slow(V total, V item) {
-  if (IS_SMALL(total) && TAG(item) == TAG_BOOL) return op_add(total, INT(item == TRUE));
   if (!host.compensates_floats) return op_add(total, item);
   if (TAG(total) != TAG_FLOAT_SUM && !IS_FLOAT(total)) {
     V sum = op_add(total, item);
@@ -288,36 +303,14 @@ V exact_sum(V items) {
   return new_float(sum.total + sum.error);
 }
 
-/* The splitmix64 generator of `core/splitmix.py`. Its words are always boxed, which spares a branch. */
+/* The rest of the splitmix64 generator, of which runtime.h has the busiest parts. */
 
-#define SPLITMIX_STEP 0x9E3779B97F4A7C15ull
 #define SPLITMIX_BRANCH 0xD1B54A32D192ED03ull
-
-INLINE V low_word(V v) { return IS_SMALL(v) ? (V)UNTAG(v) : LIKELY(TAG(v) == TAG_INT) ? (V)*AS(Wide, v) : (V)index_slow(v); }
-
-INLINE V boxed_word(V word) {
-  Wide *box = allocate(sizeof(Wide));
-  *box = word;
-  return BOX(box, TAG_INT);
-}
-
-INLINE V mix(V word) {
-  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9ull;
-  word = (word ^ word >> 27) * 0x94D049BB133111EBull;
-  return word ^ word >> 31;
-}
 
 V mix_word(V word) { return boxed_word(mix(low_word(word))); }
 V game_key(V seed, V index) { return boxed_word(mix(mix(low_word(seed) + SPLITMIX_STEP) + low_word(index) * SPLITMIX_STEP)); }
 V branch_key(V key, V branch) { return boxed_word(low_word(key) + low_word(branch) * SPLITMIX_BRANCH); }
-V next_word(V state) { return boxed_word(low_word(state) + SPLITMIX_STEP); }
 V word_fraction(V state) { return new_float((double)(I)(mix(low_word(state)) >> 11) / (double)LARGEST_EXACT_INT); }
-
-V word_below(V state, V count) {
-  V outcomes = (V)as_index(count);
-  NEED(outcomes <= (V)1 << 32, "big number");
-  return INT((mix(low_word(state)) >> 32) * outcomes >> 32);
-}
 
 V fold_word(V trail, V value) {
   V word = (low_word(trail) + low_word(value) + 1) * SPLITMIX_BRANCH;

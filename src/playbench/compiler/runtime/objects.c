@@ -68,6 +68,12 @@ V get_attribute(V v, V name) {
   return value ? value : CALL(fallback, v, name);
 }
 
+/* For a lookup that the translator took to be an error. */
+void lacks_attribute(V v, V name) {
+  if (!is_left_to_python(v) && has_attribute(v, name) == FALSE) throw_error(ATTRIBUTE_ERROR);
+  bail("untranslated:an attribute");
+}
+
 /* Looking up may run the designer's code, which may raise AttributeError. */
 COLD static V get_attribute_guarded(V v, V name, V otherwise) {
   Handler attempt;
@@ -142,7 +148,7 @@ int is_plain_data(V v) {
 
 /* `vars` of a record or a foreign object. No other instance keeps its attributes in a dict. */
 V instance_dict(V v) {
-  NEED(IS_FOREIGN(v) || TAG(v) == TAG_RECORD, "vars");
+  NEED(IS_FOREIGN(v) || IS_RECORD(v), "vars");
   return IS_FOREIGN(v) ? PYTHON("vars", v) : SLOT(v, SLOT_EXTRA);
 }
 
@@ -233,7 +239,7 @@ V call_slow(V callee, int count, const V *arguments, V keywords) {
     Class *class = AS(Class, callee);
     if (!class->construct) return call_foreign(class->foreign, count, arguments, keywords);
     V made = class->construct == NONE ? blank_instance(callee) : call_slow(class->construct, count, arguments, keywords);
-    if (class->initialise && TAG(made) == class->tag) NEED(call_with_self(class->initialise, made, count, arguments, keywords) == NONE, "error");
+    if (class->initialise && type_of(made)->tag == (int)class->tag) NEED(call_with_self(class->initialise, made, count, arguments, keywords) == NONE, "error");
     else NEED(class->construct != NONE || !(count || keywords), "error");
     return made;
   }

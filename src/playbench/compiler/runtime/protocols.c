@@ -11,7 +11,7 @@ static const char *const special_names[SPECIALS] = {
 
 /* Whether a value never changes, and Python has an exact counterpart of it. */
 static int is_constant(V v) {
-  if (TAG(v) == TAG_TUPLE) {
+  if (IS_PLAIN_TUPLE(v)) {
     for (uint32_t at = 0; at < LENGTH(v); at++)
       if (!is_constant(ITEMS(v)[at])) return 0;
     return 1;
@@ -88,10 +88,10 @@ static I hash_tuple(V tuple) {
 }
 
 I hash_slow(V v) {
-  if (TAG(v) == TAG_TUPLE) return hash_tuple(v);
+  if (IS_PLAIN_TUPLE(v)) return hash_tuple(v);
   if (is_int(v)) return hash_int(wide_of(v));
   Type *type = type_of(v);
-  if (TAG(v) == TAG_RECORD || type->flags & TYPE_ENUM) return (I)low_word(SLOT(v, SLOT_HASH));
+  if (IS_RECORD(v) || type->flags & TYPE_ENUM) return (I)low_word(SLOT(v, SLOT_HASH));
   if (type->special[SPECIAL_hash]) {
     V hash = CALL(type->special[SPECIAL_hash], v);
     NEED(is_int(hash), "error");
@@ -131,26 +131,33 @@ static int containers_equal(V a, V b) {
   return are_equal;
 }
 
+INLINE int are_of_one_family(V a, V b) { return !((a ^ b) & 59); }
 INLINE int is_container(V v) { return IS_SEQUENCE(v) || IS_DICT(v) || IS_SET(v); }
 
 __attribute__((noinline)) static int equal_in_general(V a, V b) {
   if (type_of(a)->special[SPECIAL_eq] || type_of(b)->special[SPECIAL_eq]) {
-    V result = TAG(a) == TAG(b) ? try_special(SPECIAL_eq, a, b) : try_both_sides(SPECIAL_eq, SPECIAL_eq, a, b);
+    V result = CLASS_TAG(a) == CLASS_TAG(b) ? try_special(SPECIAL_eq, a, b) : try_both_sides(SPECIAL_eq, SPECIAL_eq, a, b);
     if (result) return truth(result);
   }
-  if (is_container(a) && FAMILY(a) == FAMILY(b)) return containers_equal(a, b);
+  if (is_container(a) && are_of_one_family(a, b)) return containers_equal(a, b);
   if (IS_FOREIGN(a) || IS_FOREIGN(b)) return truth(PYTHON("eq", a, b));
   a = unwrapped(a), b = unwrapped(b);
   if (is_number(a) && is_number(b)) return !compare_numbers(a, b);
-  if (a == b || TAG(a) != TAG(b)) return a == b;
-  if (TAG(a) == TAG_RECORD) return containers_equal(SLOT(a, SLOT_EXTRA), SLOT(b, SLOT_EXTRA));
+  if (a == b || CLASS_TAG(a) != CLASS_TAG(b)) return a == b;
+  if (IS_RECORD(a)) return containers_equal(SLOT(a, SLOT_EXTRA), SLOT(b, SLOT_EXTRA));
   if (TAG(a) == TAG_METHOD) return AS(Method, a)->self == AS(Method, b)->self && AS(Method, a)->function == AS(Method, b)->function;
   return (TAG(a) == TAG_RANGE || TAG(a) == TAG_SLICE) && PURE("eq", a, b) == TRUE;
 }
 
+/* Whether `v` is an int or an atom, and `other` is of a kind that never equals one. */
+INLINE int is_unlike(V v, V other) {
+  if (!is_own_equal(v) || IS_TUPLE(v) || IS_INSTANCE(v)) return 0;
+  return !(other & 7) || IS_RECORD(other) || (is_container(other) && !type_of(other)->special[SPECIAL_eq]);
+}
+
 int equal_slow(V a, V b) {
-  if (TAG(a) == TAG(b)) {
-    if (TAG(a) == TAG_RECORD && *AS(I, SLOT(a, SLOT_HASH)) != *AS(I, SLOT(b, SLOT_HASH))) return 0;
+  if (CLASS_TAG(a) == CLASS_TAG(b)) {
+    if (IS_RECORD(a) && *AS(I, SLOT(a, SLOT_HASH)) != *AS(I, SLOT(b, SLOT_HASH))) return 0;
     if (IS_TUPLE(a) && !type_of(a)->special[SPECIAL_eq]) {
       if (LENGTH(a) != LENGTH(b)) return 0;
       for (uint32_t at = 0; at < LENGTH(a); at++)
@@ -158,20 +165,32 @@ int equal_slow(V a, V b) {
           return NEEDS_CLOSER_LOOK(OWN_ITEMS(a)[at], OWN_ITEMS(b)[at]) && containers_equal(a, b);
       return 1;
     }
-  } else if ((IS_SMALL(a) && !(b & 7)) || (IS_SMALL(b) && !(a & 7))) {
+  } else if (is_unlike(a, b) || is_unlike(b, a)) {
     return 0;
   }
   return equal_in_general(a, b);
 }
 
 int differs_slow(V a, V b) {
-  V result = type_of(a)->special[SPECIAL_ne] || type_of(b)->special[SPECIAL_ne] ? try_both_sides(SPECIAL_ne, SPECIAL_ne, a, b) : 0;
-  if (!result && (IS_FOREIGN(a) || IS_FOREIGN(b))) result = PYTHON("ne", a, b);
+  if (LIKELY(!type_of(a)->special[SPECIAL_ne] && !type_of(b)->special[SPECIAL_ne] && !IS_FOREIGN(a) && !IS_FOREIGN(b))) return !equal_slow(a, b);
+  V result = IS_FOREIGN(a) || IS_FOREIGN(b) ? PYTHON("ne", a, b) : try_both_sides(SPECIAL_ne, SPECIAL_ne, a, b);
   return result ? truth(result) : !equal_slow(a, b);
 }
 
-static int satisfies(enum Special operator, int sign) {
-  return operator == SPECIAL_lt ? sign < 0 : operator == SPECIAL_le ? sign <= 0 : operator == SPECIAL_gt ? sign > 0 : sign >= 0;
+INLINE int satisfies(enum Special operator, int sign) {
+  const int accepted_signs[] = {1 /* lt */, 3 /* le */, 4 /* gt */, 6 /* ge */};
+  return accepted_signs[operator - SPECIAL_lt] >> (sign + 1) & 1;
+}
+
+/* The sign of comparing two small numbers or two strings, or UNDECIDED. */
+enum { UNDECIDED = 2 };
+INLINE int compare_quickly(V a, V b) {
+  if (IS_SMALL(a & b) || (TAG(a) == TAG_BOOL && TAG(b) == TAG_BOOL)) return ((I)a > (I)b) - ((I)a < (I)b);
+  if (a & 3 && b & 3) {
+    double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
+    return x != y || a == b ? (x > y) - (x < y) : UNDECIDED;
+  }
+  return IS_STR(a) && IS_STR(b) ? compare_texts(TEXT(a), TEXT(b)) : UNDECIDED;
 }
 
 /* Any comparison, with whatever it returns: NumPy's gives an array. */
@@ -189,7 +208,7 @@ V compare(enum Special operator, V a, V b) {
   a = unwrapped(a), b = unwrapped(b);
   if (is_number(a) && is_number(b)) return BOOL(satisfies(operator, compare_numbers(a, b)));
   if (IS_STR(a) && IS_STR(b)) return BOOL(satisfies(operator, compare_texts(TEXT(a), TEXT(b))));
-  NEED(is_container(a) && FAMILY(a) == FAMILY(b) && !IS_DICT(a), "error");
+  NEED(is_container(a) && are_of_one_family(a, b) && !IS_DICT(a), "error");
   if (IS_SET(a)) {
     Set *smaller = AS(Set, is_less ? a : b), *larger = AS(Set, is_less ? b : a);
     return BOOL((satisfies(operator, 0) || smaller->length < larger->length) && is_subset(smaller, larger));
@@ -203,28 +222,23 @@ V compare(enum Special operator, V a, V b) {
 }
 
 int order_slow(enum Special operator, V a, V b) {
-  if (IS_TUPLE(a) && TAG(a) == TAG(b) && !type_of(a)->special[operator] && LENGTH(a) == LENGTH(b)) {
+  V x = a, y = b;
+  if (IS_TUPLE(a) && CLASS_TAG(a) == CLASS_TAG(b) && LENGTH(a) == LENGTH(b) && !types[TAG(a) >> 6].special[operator]) {
     uint32_t at = 0;
     while (at < LENGTH(a) && OWN_ITEMS(a)[at] == OWN_ITEMS(b)[at]) at++;
     if (at == LENGTH(a)) return satisfies(operator, 0);
-    V x = OWN_ITEMS(a)[at], y = OWN_ITEMS(b)[at];
-    if (IS_SMALL(x & y)) return satisfies(operator, (I)x < (I)y ? -1 : 1);
-    if (IS_STR(x) && IS_STR(y)) a = x, b = y;
+    x = OWN_ITEMS(a)[at], y = OWN_ITEMS(b)[at];
   }
-  if (a & 3 && b & 3) {
-    double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
-    if (x != y || a == b) return satisfies(operator, (x > y) - (x < y));
-  }
-  if (IS_STR(a) && IS_STR(b)) return satisfies(operator, compare_texts(TEXT(a), TEXT(b)));
-  return truth(compare(operator, a, b));
+  int sign = compare_quickly(x, y);
+  return LIKELY(sign != UNDECIDED) ? satisfies(operator, sign) : truth(compare(operator, a, b));
 }
 
 int is_identical_slow(V a, V b) {
   int is_always_one_object = IS_SMALL(a) && UNTAG(a) >= -5 && UNTAG(a) <= 256;
   if (IS_EXACT_INT(a) || IS_FLOAT(a) || IS_STR(a))
     NEED(type_of(a) != type_of(b) || !equal(a, b) || (a == b && is_always_one_object), "identity");
-  else if (TAG(a) == TAG_TUPLE || TAG(a) == TAG_FROZENSET)
-    NEED(a == b || TAG(a) != TAG(b) || !equal(a, b), "identity");
+  else if (IS_PLAIN_TUPLE(a) || TAG(a) == TAG_FROZENSET)
+    NEED(a == b || CLASS_TAG(a) != CLASS_TAG(b) || !equal(a, b), "identity");
   return a == b;
 }
 
@@ -237,7 +251,7 @@ static V operate_on_built_ins(enum Special operator, V a, V b, int in_place) {
   if (IS_SET(a) && IS_SET(b)) return operate_on_sets(operator, a, b, in_place);
   if (operator == SPECIAL_add) {
     if (IS_LIST(a) && in_place) return list_extend(a, b), a;
-    if (IS_SEQUENCE(a) && FAMILY(a) == FAMILY(b)) return join_sequences(a, b);
+    if (IS_SEQUENCE(a) && are_of_one_family(a, b)) return join_sequences(a, b);
     if (IS_STR(a) && IS_STR(b)) return concatenate(2, ARRAY(a, b));
   } else if (operator == SPECIAL_mul) {
     if (IS_SEQUENCE(b) && is_int(a)) return repeat_sequence(b, as_index(a));
@@ -266,7 +280,7 @@ static V apply_operator(enum Special operator, V a, V b, int in_place) {
 
 /* Items. */
 
-int contains(V container, V item) {
+__attribute__((noinline)) static int contains_slow(V container, V item) {
   if (IS_SEQUENCE(container)) return find_item(container, item) >= 0;
   if (IS_DICT(container)) return dict_find(container, item) != 0;
   if (IS_SET(container)) return find_member(AS(Set, container), item, hash_of(as_member(item))) != 0;
@@ -284,13 +298,23 @@ int contains(V container, V item) {
   return 0;
 }
 
+/* A short sequence is read to its end, as a branch on each item would often be mispredicted. */
+int contains(V container, V item) {
+  if (!IS_SEQUENCE(container) || LENGTH(container) > 24) return contains_slow(container, item);
+  V any_bits = item, all_bits = item;
+  int is_found = 0;
+  for (V *other = ITEMS(container), *end = other + LENGTH(container); other != end; other++)
+    is_found |= *other == item, any_bits |= *other, all_bits &= *other;
+  return IS_SMALL(all_bits) || !(any_bits & 7) ? is_found : contains_slow(container, item);
+}
+
 V get_slice(V container, V start, V stop, V step) {
   if (IS_SEQUENCE(container)) return sequence_slice(container, (Slice){start, stop, step});
   if (IS_STR(container)) return text_slice(container, (Slice){start, stop, step});
   return get_item_slow(container, new_slice(start, stop, step));
 }
 
-V get_item_slow(V container, V key) {
+__attribute__((noinline)) static V get_item_in_general(V container, V key) {
   if (IS_DICT(container)) {
     V value = dict_find(container, key), missing = type_of(container)->special[SPECIAL_missing];
     if (!value && !missing) throw_error(KEY_ERROR);
@@ -305,9 +329,18 @@ V get_item_slow(V container, V key) {
   return method ? CALL(method, container, key) : operate_in_python("getitem", 2, ARRAY(container, key));
 }
 
+V get_item_slow(V container, V key) {
+  if (LIKELY(IS_DICT(container))) {
+    Dict *dict = AS(Dict, container);
+    size_t hint = dict->hints[HINT_FOR(key)];
+    if (LIKELY(hint && dict->entries[hint - 1].key == key)) return dict->entries[hint - 1].value;
+  }
+  return get_item_in_general(container, key);
+}
+
 static V change_by_method(enum Special special, int count, V *arguments) {
   V method = type_of(arguments[0])->special[special];
-  return method ? call_any(method, count, arguments) : call_python(special_names[special], count, arguments);
+  return method ? call(method, count, arguments) : call_python(special_names[special], count, arguments);
 }
 
 void set_item_slow(V container, V key, V item) {

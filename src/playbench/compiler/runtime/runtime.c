@@ -18,7 +18,7 @@
 
 #define PYTHON(operation, ...) call_python(operation, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
 #define PURE(operation, ...) call_python_pure(operation, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
-#define CALL(callee, ...) call_any(callee, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
+#define CALL(callee, ...) call(callee, sizeof ARRAY(__VA_ARGS__) / sizeof(V), ARRAY(__VA_ARGS__))
 
 #define FOR_EACH(item, iterable) \
   for (V source = iterate_slow(iterable), position = 0, item; (item = next_from(source, &position));)
@@ -59,7 +59,7 @@ INLINE I hash_of(V v) {
   return IS_SMALL(v) && !(v >> 61) ? UNTAG(v) : hash_slow(v);
 }
 
-static V call_any(V callee, int count, V *arguments) { return call(callee, count, arguments); }
+static V join_sequences(V a, V b);
 static V apply_operator(enum Special operator, V a, V b, int in_place);
 static V operate_in_python(const char *operation, int count, const V *operands);
 static void mark_roots(void);

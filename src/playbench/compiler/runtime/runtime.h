@@ -77,7 +77,7 @@ V negative(V v), positive(V v), invert(V v), absolute_slow(V v), to_int(V v), to
 V real(V v), round_even(V v), round_down(V v), round_up(V v), square_root(V v), apply_math(V function, V x, V y);
 V sum_start(V start), sum_slow(V total, V item), sum_end(V total), exact_sum(V items), bit_count(V v), bit_length(V v);
 V mix_word(V word), game_key(V seed, V index), branch_key(V key, V branch), fold_word(V trail, V value);
-V next_word(V state), word_below(V state, V count), word_fraction(V state);
+V word_fraction(V state);
 
 #define FLOAT_BIAS (5ull << 59)
 
@@ -93,6 +93,32 @@ INLINE double inline_float(V v) {
 }
 
 INLINE I as_index(V v) { return LIKELY(IS_SMALL(v)) ? UNTAG(v) : index_slow(v); }
+
+/* The splitmix64 generator of `core/splitmix.py`. Its words are always boxed, which spares a branch. */
+
+#define SPLITMIX_STEP 0x9E3779B97F4A7C15ull
+
+INLINE V low_word(V v) { return TAG(v) == TAG_INT ? (V)*AS(__int128, v) : (V)as_index(v); }
+
+INLINE V boxed_word(V word) {
+  __int128 *box = allocate(sizeof(__int128));
+  *box = word;
+  return BOX(box, TAG_INT);
+}
+
+INLINE V mix(V word) {
+  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9ull;
+  word = (word ^ word >> 27) * 0x94D049BB133111EBull;
+  return word ^ word >> 31;
+}
+
+INLINE V next_word(V state) { return boxed_word(low_word(state) + SPLITMIX_STEP); }
+
+INLINE V word_below(V state, V count) {
+  V outcomes = (V)as_index(count);
+  if (UNLIKELY(outcomes > (V)1 << 32)) bail("big number");
+  return INT((mix(low_word(state)) >> 32) * outcomes >> 32);
+}
 
 /* Each operator has two forms, as in `op_add` for `+` and `op_iadd` for `+=`. */
 #define OPERATOR(name, is_quick, result) \
@@ -124,6 +150,7 @@ INLINE V absolute(V v) { return LIKELY(IS_SMALL(v)) ? ((I)v < 0 ? op_neg(v) : v)
 
 INLINE V sum_step(V total, V item) {
   I r;
+  if (TAG(item) == TAG_BOOL) item = LIKELY(IS_SMALL(total)) ? INT(item >> 16) : item;
   return LIKELY(IS_SMALL(total & item) && !__builtin_add_overflow((I)total, (I)item - 1, &r)) ? (V)r | 1
                                                                                               : sum_slow(total, item);
 }
@@ -166,13 +193,25 @@ INLINE V op_ne(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? compare(SPECIAL_ne,
 INLINE int is_eq(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? equal_slow(a, b) : a == b; }
 INLINE int is_ne(V a, V b) { return UNLIKELY(MUST_ASK(a, b)) ? differs_slow(a, b) : a != b; }
 
-INLINE int truth(V v) { return TAG(v) == TAG_BOOL ? v != FALSE : IS_SMALL(v) ? v != INT(0) : truth_slow(v); }
+INLINE int truth(V v) {
+  return TAG(v) == TAG_BOOL ? v != FALSE : IS_SEQUENCE(v) ? LENGTH(v) != 0 : IS_SMALL(v) ? v != INT(0) : truth_slow(v);
+}
+
 INLINE V length(V v) { return INT(LIKELY(IS_SEQUENCE(v)) ? (I)LENGTH(v) : length_slow(v)); }
 
 INLINE V get_item(V container, V key) {
   if (LIKELY(IS_SEQUENCE(container) && IS_SMALL(key))) {
     V position = (V)UNTAG(key) + (__builtin_constant_p(key) && (I)key < 0 ? LENGTH(container) : 0);
     if (LIKELY(position < LENGTH(container))) return ITEMS(container)[position];
+  }
+  return get_item_slow(container, key);
+}
+
+/* The same, where the key is likely to be a dict's. */
+INLINE V get_by_key(V container, V key) {
+  if (LIKELY(IS_DICT(container))) {
+    size_t hint = AS(Dict, container)->hints[HINT_FOR(key)];
+    if (LIKELY(hint && AS(Dict, container)->entries[hint - 1].key == key)) return AS(Dict, container)->entries[hint - 1].value;
   }
   return get_item_slow(container, key);
 }
@@ -190,7 +229,6 @@ V list_copy(V list), list_extend(V list, V iterable), list_insert(V list, V posi
 V list_remove(V list, V item), list_clear(V list), list_reverse(V list), list_sort(V list, V keys, V reverse);
 V sequence_index(V sequence, V item), sequence_count(V sequence, V item), tuple_of_class(V class_value, V items);
 V new_range(V start, V stop, V step), iterate_slow(V iterable), to_iterator(V iterable), next_slow(V iterator);
-Pair next_pair(V iterator);
 V throw_into(V generator, V error), next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict), dict_items(V dict);
 
 INLINE V new_sequence(int tag, size_t count, size_t capacity) {
@@ -233,10 +271,25 @@ INLINE V iterate(V iterable) { return LIKELY(IS_SEQUENCE(iterable)) ? iterable :
 
 /* dicts.c */
 
-V new_dict(void), dict_of(int count, const V *pairs), dict_find(V dict, V key), dict_store(V dict, V key, V value);
+V dict_keys_list(V dict), dict_of(int count, const V *pairs), dict_find(V dict, V key), dict_store(V dict, V key, V value);
 V dict_get(V dict, V key, V otherwise), dict_setdefault(V dict, V key, V value), dict_pop(V dict, V key, V otherwise);
 V dict_popitem(V dict), dict_copy(V dict), dict_update(V dict, V other), dict_clear(V dict);
 V merge_keywords(V keywords, V more), count_items(V counts, V items);
+
+LOCAL V new_dict(void) {
+  Dict *dict = allocate(sizeof(Dict) + 8 * sizeof(DictEntry));
+  dict->capacity = 8;
+  dict->entries = (DictEntry *)(dict + 1);
+  return BOX(dict, TAG_DICT);
+}
+
+/* A step of a loop over a dict, which has had `changes_` when the loop began. */
+#define NEXT_ENTRY(entry, source, position, changes_, done) \
+  if (UNLIKELY(AS(Dict, source)->changes != changes_)) bail("changed in loop"); \
+  do { \
+    if (position >= AS(Dict, source)->filled) goto done; \
+    entry = &AS(Dict, source)->entries[position++]; \
+  } while (UNLIKELY(!entry->key))
 
 /* sets.c */
 
@@ -260,15 +313,13 @@ extern const int constant_count;
 
 V get_attribute(V v, V name), get_attribute_or(V v, V name, V otherwise), has_attribute(V v, V name);
 V set_attribute(V v, V name, V value), force_attribute(V v, V name, V value), instance_dict(V v);
+NORETURN void lacks_attribute(V v, V name);
 V attribute_names(V v), delete_attribute(V v, V name);
 V fill_record(V record, V fields, V hash), class_of(V v), is_callable(V v), blank_instance(V class_value);
 V new_function(const Code *code, V defaults, V keyword_defaults, const V *cells), new_cell(V value);
 V call_slow(V callee, int count, const V *arguments, V keywords), call_unpacked(V callee, V arguments, V keywords);
 V call_method(V v, V name, int count, const V *arguments, V keywords), to_exception(V v);
 int is_instance_slow(V v, V classes), is_exactly(V foreign, V classes), is_plain_data(V v);
-
-/* Tells the compiler that a path is seldom taken. */
-COLD static void unusual(void) { __asm__ volatile(""); }
 
 INLINE V new_instance(int tag, int words, int has_class_values) {
   V *slots = allocate(sizeof(V) * words);

@@ -17,17 +17,18 @@ typedef struct {
 
 static V letter_at(V text, I position);
 
-static V empty_sequence(int tag, size_t count, size_t capacity) {
+INLINE V empty_sequence(int tag, size_t count, size_t capacity) {
   NEED(capacity < MAX_LENGTH, "memory");
   return new_sequence(tag, count, capacity);
 }
 
+/* A short loop beats a call. The empty statement keeps the compiler from turning it into one. */
 INLINE void copy_items(V *to, const V *from, size_t count) {
-  if (count > 4) memmove(to, from, count * sizeof(V));
-  else for (size_t at = 0; at < count; at++) to[at] = from[at];
+  if (count > 16) memmove(to, from, count * sizeof(V));
+  else for (size_t at = 0; at < count; at++) { to[at] = from[at]; __asm__(""); }
 }
 
-static V sequence_from(int tag, const V *items, size_t count) {
+INLINE V sequence_from(int tag, const V *items, size_t count) {
   V sequence = empty_sequence(tag, count, (count + 1) & ~(size_t)1);
   copy_items(OWN_ITEMS(sequence), items, count);
   return sequence;
@@ -68,6 +69,7 @@ V to_list(V iterable) {
     for (I at = 0; at < range.length; at++) OWN_ITEMS(list)[at] = INT(range.start + at * range.step);
     return list;
   }
+  if (IS_DICT(iterable)) return dict_keys_list(iterable);
   V list = new_list();
   list_extend(list, iterable);
   return list;
@@ -77,7 +79,7 @@ V to_list(V iterable) {
 V to_sequence(V iterable) { return IS_SEQUENCE(iterable) ? iterable : to_list(iterable); }
 
 V to_tuple(V iterable) {
-  if (TAG(iterable) == TAG_TUPLE) return iterable;
+  if (IS_PLAIN_TUPLE(iterable)) return iterable;
   V items = to_sequence(iterable);
   return sequence_from(TAG_TUPLE, ITEMS(items), LENGTH(items));
 }
@@ -106,7 +108,7 @@ static I position_in(I count, V key) {
   return position;
 }
 
-static I find_item(V sequence, V item) {
+INLINE I find_item(V sequence, V item) {
   V *items = ITEMS(sequence);
   for (I at = 0, count = LENGTH(sequence); at < count; at++) {
     if (items[at] == item) return at;
@@ -273,11 +275,62 @@ COLD static void check_order(Keyed *items, size_t count) {
   }
 }
 
+/* Few keys that are numbers, strings or tuples of those are sorted by counting, without a branch.
+
+   Each key is cut down to a word that keeps the order but may make ties. If one matters, this gives up. */
+
+#define MOST_COUNTED 32
+
+enum KeyKind { NUMBER_KEY = 1, TEXT_KEY = 2, OTHER_KEY = 3 };
+
+INLINE V order_bits(V v, int *kinds) {
+  if (IS_STR(v)) return *kinds |= TEXT_KEY, TEXT(v)->order_bits;
+  if (TAG(v) == TAG_BOOL) v = INT(v >> 16);
+  *kinds |= v & 3 ? NUMBER_KEY : OTHER_KEY;
+  union { double number; V bits; } cast = {0.0 + (IS_SMALL(v) ? (double)UNTAG(v) : inline_float(v))};
+  return cast.bits ^ ((V)((I)cast.bits >> 63) | (V)1 << 63);
+}
+
+static int sort_by_counting(V *items, const V *keys, size_t count, int is_reversed) {
+  V bits[MOST_COUNTED], firsts[MOST_COUNTED], seconds[MOST_COUNTED], originals[MOST_COUNTED];
+  int first_kinds = 0, second_kinds = 0, is_tuple = IS_TUPLE(keys[0]);
+  if (is_tuple && type_of(keys[0])->special[SPECIAL_lt] + type_of(keys[0])->special[SPECIAL_gt] + type_of(keys[0])->special[SPECIAL_eq]) return 0;
+  for (size_t at = 0; at < count; at++) {
+    V key = keys[at], word;
+    if (is_tuple) {
+      if (CLASS_TAG(key) != CLASS_TAG(keys[0]) || LENGTH(key) < 2) return 0;
+      firsts[at] = OWN_ITEMS(key)[0], seconds[at] = OWN_ITEMS(key)[1];
+      word = order_bits(firsts[at], &first_kinds) >> 32 << 32 | order_bits(seconds[at], &second_kinds) >> 32;
+    } else {
+      word = order_bits(firsts[at] = seconds[at] = key, &first_kinds);
+    }
+    bits[at] = ((is_reversed ? ~word : word) & -MOST_COUNTED) | at;
+    originals[at] = items[at];
+  }
+  if (first_kinds == OTHER_KEY || second_kinds == OTHER_KEY) return 0;
+  uint8_t order[MOST_COUNTED];
+  for (size_t at = 0; at < count; at++) {
+    size_t place = 0;
+    for (size_t other = 0; other < count; other++) place += bits[other] < bits[at];
+    order[place] = (uint8_t)at;
+  }
+  int is_unsure = 0;
+  for (size_t place = 1; place < count; place++) {
+    size_t a = order[place - 1], b = order[place];
+    V difference = bits[a] ^ bits[b];
+    is_unsure |= is_tuple && !(difference >> 32) && firsts[a] != firsts[b];
+    if (difference < MOST_COUNTED && keys[a] != keys[b])
+      is_unsure |= seconds[a] != seconds[b] || LENGTH(keys[a]) + LENGTH(keys[b]) > 4;
+  }
+  for (size_t place = 0; place < count && !is_unsure; place++) items[place] = originals[order[place]];
+  return !is_unsure;
+}
+
 V list_sort(V list, V keys, V reverse) {
   size_t count = LENGTH(list);
   int is_reversed = truth(reverse), asked_before = own_orders_asked;
   NEED(LENGTH(keys) == count, "error");
-  if (count < 2) return NONE;
+  if (count < 2 || (count <= MOST_COUNTED && sort_by_counting(ITEMS(list), ITEMS(keys), count, is_reversed))) return NONE;
   Keyed few[MOST_INSERTED], *keyed = count <= MOST_INSERTED ? few : allocate_any(2 * count * sizeof(Keyed));
   for (size_t at = 0; at < count; at++) keyed[is_reversed ? count - 1 - at : at] = (Keyed){ITEMS(keys)[at], ITEMS(list)[at]};
   merge_sort(keyed, keyed + count, count);
@@ -320,7 +373,7 @@ static Range slice_positions(Slice slice, I count) {
 
 static V sequence_slice(V sequence, Slice slice) {
   Range taken = slice_positions(slice, LENGTH(sequence));
-  if (TAG(sequence) == TAG_TUPLE && taken.length == LENGTH(sequence) && taken.step == 1) return sequence;
+  if (IS_PLAIN_TUPLE(sequence) && taken.length == LENGTH(sequence) && taken.step == 1) return sequence;
   V part = empty_sequence(plain_tag(sequence), taken.length, taken.length);
   for (I at = 0; at < taken.length; at++) OWN_ITEMS(part)[at] = ITEMS(sequence)[taken.start + at * taken.step];
   return part;
@@ -378,6 +431,7 @@ V iterate_slow(V v) {
   if (IS_SEQUENCE(v) || TAG(v) == TAG_ITERATOR || TAG(v) == TAG_GENERATOR) return v;
   if (IS_DICT(v)) return new_iterator(KEYS, v, 0);
   if (IS_SET(v)) return new_iterator(MEMBERS, v, 0);
+  if (TAG(v) == TAG_RANGE && AS(Range, v)->length <= 32) return to_list(v);
   if (TAG(v) == TAG_RANGE) return new_iterator(NUMBERS, v, 0);
   if (IS_STR(v)) return letters_of(v);
   if (TAG(v) == TAG_CLASS) return PURE("tuple", v);
@@ -409,7 +463,7 @@ INLINE DictEntry *entry_from(Iterator *iterator, I at) {
   return at < dict->filled ? &dict->entries[at] : 0;
 }
 
-static V advance(Iterator *iterator) {
+INLINE V advance(Iterator *iterator) {
   V source = iterator->source;
   I at = iterator->position++;
   switch (iterator->kind) {
@@ -479,17 +533,6 @@ V next_slow(V v) {
   V item = advance(AS(Iterator, v));
   if (!item) AS(Iterator, v)->kind = SPENT;
   return item;
-}
-
-/* The parts of the next item, which must have two. The first is 0 at the end. */
-Pair next_pair(V v) {
-  if (TAG(v) == TAG_ITERATOR && AS(Iterator, v)->kind == PAIRS) {
-    DictEntry *entry = entry_from(AS(Iterator, v), AS(Iterator, v)->position);
-    return entry ? (Pair){entry->key, entry->value} : (Pair){0, 0};
-  }
-  V item = next_slow(v);
-  if (item) item = unpack(item, 2);
-  return item ? (Pair){ITEMS(item)[0], ITEMS(item)[1]} : (Pair){0, 0};
 }
 
 V next_or(V iterator, V otherwise) {

@@ -65,6 +65,11 @@ static V add_text(const uint32_t *letters, size_t count) {
   Text *text = texts[strings.count] = malloc(bytes);
   NEED(text, "memory");
   text->hash = hash;
+  text->order_bits = 0;
+  for (size_t at = 0; at < count && at < 8; at++) {
+    text->order_bits |= (V)(letters[at] < 255 ? letters[at] : 255) << (56 - 8 * at);
+    if (letters[at] >= 255) break;
+  }
   text->length = (uint32_t)count;
   memcpy(text->letters, letters, count * sizeof(uint32_t));
   index_text(strings.count);
@@ -146,6 +151,7 @@ V str_ends_with(V text, V suffix) {
 }
 
 static int compare_texts(Text *a, Text *b) {
+  if (a->order_bits != b->order_bits) return a->order_bits < b->order_bits ? -1 : 1;
   for (uint32_t at = 0; a != b && at < a->length && at < b->length; at++)
     if (a->letters[at] != b->letters[at]) return a->letters[at] < b->letters[at] ? -1 : 1;
   return (a->length > b->length) - (a->length < b->length);
@@ -174,7 +180,7 @@ static V container_repr(V v, const char *opening, const char *closing) {
 }
 
 static V text_by_method(V method, int count, V *arguments) {
-  V text = unwrapped(call_any(method, count, arguments));
+  V text = unwrapped(call(method, count, arguments));
   NEED(IS_STR(text), "error");
   return text;
 }

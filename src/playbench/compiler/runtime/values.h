@@ -6,6 +6,8 @@
      .100   something whose equality takes a closer look: a bool, a list, a dataclass
 
    In the last two, the low 16 bits are a tag that names the exact class, and the high 48 are an address or a number.
+   Of the tuples, records and frozen dataclasses that a program starts with, one of each value has .000, as no other
+   word with .000 equals it. That makes comparing cards as quick as comparing numbers.
    The word 0 is no value: an attribute that is not set, or an iterator's end. */
 
 #include <setjmp.h>
@@ -45,6 +47,10 @@ enum Family {
   FAMILY_TUPLE = 0x1c,
   FAMILY_DICT = 0x24,
   FAMILY_SET = 0x34,
+};
+
+enum Bit {
+  CLOSER_LOOK = 0x4,
 };
 
 enum Tag {
@@ -104,7 +110,7 @@ enum Slot {
   SLOT_HASH = 0x1,   /* of a record or an enum's member */
   SLOT_VALUE = 0x2,  /* of an enum's member */
   SEQUENCE_WORDS = 0x2,
-  DICT_WORDS = 0x4,
+  DICT_WORDS = 0x8,
 };
 
 enum Foreign {
@@ -118,14 +124,20 @@ typedef struct {
 
 typedef struct {
   V key, value; /* the key is 0 once deleted */
-  I hash;
 } DictEntry;
+
+typedef struct {
+  uint32_t hash, entry; /* the entry's position plus 1, or 0 */
+} IndexEntry;
 
 typedef struct {
   uint32_t length, filled, capacity, changes;
   DictEntry *entries;
-  uint32_t *index; /* twice `capacity` places, each 0 or an entry's position plus 1 */
+  IndexEntry *index; /* twice `capacity` places, or none */
+  uint8_t hints[32]; /* for each `HINT_FOR`, the position plus 1 of some key that has it, or 0 */
 } Dict;
+
+#define HINT_FOR(key) (((key) >> 1 ^ (key) >> 16 ^ (key) >> 21) & 31)
 
 typedef struct {
   V key;
@@ -139,6 +151,7 @@ typedef struct {
 
 typedef struct {
   I hash;
+  V order_bits; /* its first letters, as a number that sorts as they do */
   uint32_t length, letters[];
 } Text;
 
@@ -157,10 +170,6 @@ typedef struct {
   const Code *code;
   V defaults, keyword_defaults, cells[];
 } Function;
-
-typedef struct {
-  V first, second;
-} Pair;
 
 typedef struct {
   V function, self;
@@ -201,12 +210,13 @@ typedef struct {
   V slots;   /* a dict of each attribute's position */
   V members; /* a dict of (kind, value, setter) for all that the class has */
   V *blank;  /* a new instance, whose slots hold the class's own values */
-  int words, first_slot, flags;
+  int tag, words, first_slot, flags;
   int lasting_words; /* all but the slots of cached properties */
   V special[SPECIALS];
 } Type;
 
 #define TAG(v) ((uint16_t)(v))
+#define CLASS_TAG(v) (TAG(v) | CLOSER_LOOK) /* for a class whose instances may have that bit or not */
 #define FAMILY(v) ((v) & 63)
 #define BOX(pointer, tag) ((V)(uintptr_t)(pointer) << 16 | (tag))
 #define AS(Struct, v) ((Struct *)(uintptr_t)((v) >> 16))
@@ -228,9 +238,11 @@ typedef struct {
 
 #define IS_SMALL(v) ((v) & 1)
 #define IS_INLINE_FLOAT(v) (((v) & 3) == 2)
-#define IS_SEQUENCE(v) (((v) & 15) == FAMILY_LIST)
+#define IS_SEQUENCE(v) (((v) & 11) == 8)
 #define IS_LIST(v) (FAMILY(v) == FAMILY_LIST)
-#define IS_TUPLE(v) (FAMILY(v) == FAMILY_TUPLE)
+#define IS_TUPLE(v) (((v) & 59) == (FAMILY_TUPLE & 59))
+#define IS_PLAIN_TUPLE(v) (CLASS_TAG(v) == TAG_TUPLE)
+#define IS_RECORD(v) (CLASS_TAG(v) == TAG_RECORD)
 #define IS_DICT(v) (FAMILY(v) == FAMILY_DICT)
 #define IS_SET(v) (FAMILY(v) == FAMILY_SET)
 #define IS_STR(v) (TAG(v) == TAG_STR)

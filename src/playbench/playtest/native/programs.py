@@ -5,7 +5,6 @@ from typing import Any, Final, NamedTuple
 
 from playbench.bots.fallible import FallibleBot
 from playbench.bots.lineup import plan_bot
-from playbench.bots.plan import BotPlan
 from playbench.bots.steering import SteeredBot, steer_deal
 from playbench.compiler.emission import emit
 from playbench.compiler.engine import Engine
@@ -99,18 +98,20 @@ _programs: list[Compiled] = []
 def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
     """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
 
-    It also has the game's other strategies and the general bots, so that one build serves most line-ups. The bots
-    that look ahead take long to build, so they are in it only if one of these does.
+    So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
+    strategies or play at random, it has all the general bots, which take longer to build.
     """
-    needed = [rules, *bots]
+    needed, is_light = [rules, *bots], all(map(_is_light, bots))
     for compiled in reversed(_programs):
-        if compiled.program.covers(needed):
+        if (is_light or "past" not in compiled.program.fixed) and compiled.program.covers(needed):
             return compiled
-    looks_ahead = any(bot.looks_ahead for bot in bots)
-    code = [begin, play, progress, add, finish, idle_answers, steer_deal, *[consult] * looks_ahead]
-    session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, looks_ahead)], 0)
+    fixed: dict[str, object] = {"hides_from_bots": rules.game_class.hides_from_bots}
+    if is_light:
+        fixed |= {"listening": False, "keeps_past": False, "past": None, "dealer": None}
+    code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]
+    session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, is_light)], 0)
     try:
-        program = translate([*code, session, *needed], [base.__module__ for base in rules.game_class.__mro__])
+        program = translate([*code, session, *needed], [base.__module__ for base in rules.game_class.__mro__], fixed)
         source = emit(program)
     except Exception as error:  # the games can be played all the same
         raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
@@ -120,8 +121,11 @@ def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
     return _programs[-1]
 
 
-def _usual_bots(game_class: type[Game[Any]], look_ahead: bool) -> list[Bot]:
-    general = ["random", *["mcts", "greedy"] * look_ahead]
-    plans: list[BotPlan] = [*ready_strategies(game_class), *(plan_bot(game_class, name) for name in general)]
-    bots = [bot for plan in plans if (bot := plan.make()) and (look_ahead or not bot.looks_ahead)]
-    return [*bots, FallibleBot(bots[-1], 0.0, 1.0), SteeredBot(bots[-1], {}, {})]
+def _is_light(bot: Bot) -> bool:
+    return not bot.looks_ahead and not isinstance(bot, FallibleBot | SteeredBot)
+
+
+def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
+    general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
+    bots = [plan.make() for plan in [*ready_strategies(game_class), *(plan_bot(game_class, name) for name in general)]]
+    return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
