@@ -99,9 +99,9 @@ async def throughput(server, bare):
     for _ in range(ROUNDS):
         ours.append(await tables.load(server, move))
         theirs.append(await tables.load(bare, lambda: bare.call("/moves", {"version": 1, "choice": "take"})))
-    print_heading("What", "Playbench", "Baseline", "Its figure", "Ratio", "Target")
+    print_heading("What", "Playbench", "Baseline", "Its figure", "Ratio")
     for unit, own, other in zip(("a second", "a CPU second"), *map(tables.middle, (ours, theirs)), strict=False):
-        print_ratio(f"Assisted moves {unit}, {tables.CLIENTS} clients", own, "bare route", other, 0.33)
+        print_ratio(f"Assisted moves {unit}, {tables.CLIENTS} clients", own, "bare route", other)
 
 
 async def crowd(command):

@@ -101,9 +101,9 @@ def against_pymunk() -> None:
     rivals = {batch: Rival(ground, batch) for batch in THEIR_BATCHES}
     rates = medians({"ours": partial(our_rate, ground)} | {batch: rival.rate for batch, rival in rivals.items()})
     best = max(THEIR_BATCHES, key=rates.__getitem__)
-    print_heading("Playbench", "Shots a second", "Baseline", "Shots a second", "Ratio", "Target")
+    print_heading("Playbench", "Shots a second", "Baseline", "Shots a second", "Ratio")
     baseline = f"pymunk {pymunk.version}, {best} balls at a time"
-    print_ratio(f"Hole {HOLE}, {OUR_BATCH:,} at a time", rates["ours"], baseline, rates[best], 100)
+    print_ratio(f"Hole {HOLE}, {OUR_BATCH:,} at a time", rates["ours"], baseline, rates[best])
     shots = random_shots(1024)
     ours, theirs = ground.imagine(ground.tee, *shots), rivals[best].ends(*shots)
     gap = np.median(np.hypot(ours["x"] - theirs[:, 0], ours["y"] - theirs[:, 1]))

@@ -1,7 +1,7 @@
-"""Peak memory of a short run and of one ten times as long: `python benchmarks/memory.py`."""
+"""Peak memory of native runs, short and long: `python benchmarks/memory.py`."""
 
 import contextlib
-import subprocess
+import json
 import sys
 import tempfile
 import time
@@ -15,36 +15,45 @@ NOISY = """
 from playbench import Game
 
 class Noisy(Game):
-    def is_over(self) -> bool:
+    def is_over(self):
         return self.round == 1
 
-    def play_round(self) -> None:
+    def play_round(self):
         for player in self.players:
             player.score = self.chance.normal()
 """
 
 
 def peak_megabytes(game: str, games: int) -> tuple[float, float]:
-    """The most that the main process, and any one worker, held at once. Sampled every 20 ms."""
-    command = [sys.executable, "-m", "playbench", "run", game, "--games", str(games), "--compile", "always"]
-    run = psutil.Popen(command, stdout=subprocess.DEVNULL)
-    main = worker = 0
-    while run.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            main = max(main, run.memory_info().rss)
-            worker = max([worker, *(child.memory_info().rss for child in run.children())])
-        time.sleep(0.02)
-    assert run.returncode == 0
+    """The most that the main process, and its one worker, held at once. Sampled every 10 ms."""
+    options = ["--games", str(games), "--compile", "always", "--workers", "1", "--json"]
+    with tempfile.TemporaryFile() as output:
+        run = psutil.Popen([sys.executable, "-m", "playbench", "run", game, *options], stdout=output)
+        main, worker, workers = 0, 0, []
+        while run.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                main = max(main, run.memory_info().rss)
+                workers = workers or run.children()  # looking for them is slow
+                worker = max([worker, *(child.memory_info().rss for child in workers)])
+            time.sleep(0.01)
+        assert run.returncode == 0
+        output.seek(0)
+        assert json.load(output)["compiled"]
     return main / 1e6, worker / 1e6
 
 
+def print_peaks(name: str, game: str, sizes: list[int]) -> None:
+    peak_megabytes(game, 1)  # compiles the rules
+    for games in sizes:
+        main, worker = peak_megabytes(game, games)
+        print(f"| {name} | {games:,} | {main:.0f} | {worker:.0f} |", flush=True)
+
+
 if __name__ == "__main__":
-    print_heading("Game", "Process", "MB for 1,000,000 games", "MB for 10,000,000", "Ratio")
+    print_heading("Game", "Games", "MB in the main process", "MB in the worker")
+    print_peaks("Connect four", "connect-four", [10_000, 1_000_000, 10_000_000])
+    print_peaks("Deck-builder", "deck-builder", [10_000, 100_000])
     with tempfile.TemporaryDirectory() as folder:
         noisy = Path(folder, "noisy.py")
         noisy.write_text(NOISY)
-        for name, game in {"No Thanks!": "no-thanks", "All scores different": str(noisy)}.items():
-            peak_megabytes(game, 1)  # builds the bundle
-            short, long = peak_megabytes(game, 1_000_000), peak_megabytes(game, 10_000_000)
-            for process, less, more in zip(("main", "worker"), short, long, strict=True):
-                print(f"| {name} | {process} | {less:.0f} | {more:.0f} | {more / less:.2f}x |", flush=True)
+        print_peaks("All scores different", str(noisy), [200_000, 2_000_000])

@@ -1,4 +1,4 @@
-"""No Thanks! as a hand-written numba loop: the limit that `playouts.py` holds the compiled path against.
+"""No Thanks! as a hand-written numba loop: a baseline for `playouts.py`.
 
 It plays the bundled game's rules with its `default` strategy in every seat. Hands are bit sets, nothing is allocated
 in a game, and only totals are kept.

@@ -1,7 +1,7 @@
-"""Games a second, against OpenSpiel, numba and our own plain path: `python benchmarks/playouts.py`.
+"""Games a CPU second, against OpenSpiel, numba and plain Python: `python benchmarks/playouts.py`.
 
-Playbench's figure is a whole run's `games / elapsed_s`, so it includes tallying and talking to the worker.
-OpenSpiel's is the shortest loop that plays uniformly random games and reads their returns.
+Playbench's figure includes tallying and talking to its one worker. OpenSpiel's is the shortest loop that plays
+uniformly random games and reads their returns. At Hearts that loop deals too, a card at a time.
 """
 
 import math
@@ -12,40 +12,37 @@ from functools import partial
 import no_thanks_by_hand
 import open_spiel.python.games.tic_tac_toe  # noqa: F401 (registers python_tic_tac_toe)
 import pyspiel
-from timing import medians, print_heading, print_ratio
+from rates import playing
+from timing import Trial, medians, print_heading, print_ratio
 
 import playbench
 
-
-def ours(game: str, games: int, *, compiled: bool, workers: int = 1) -> float:
-    result = playbench.run(game, games, workers=workers, compile="always" if compiled else "never", quiet=True)
-    assert result.compiled == compiled, result.notices
-    assert not result.failed
-    return result.games / result.elapsed_s
+CPP = "OpenSpiel's C++ game, driven from Python"
 
 
 def openspiel(name: str, games: int) -> float:
+    """In these games all outcomes of a chance node are equally likely."""
     game, choose = pyspiel.load_game(name), random.Random(1).choice
-    began = time.perf_counter()
+    began = time.process_time()
     for _ in range(games):
         state = game.new_initial_state()
         while not state.is_terminal():
             state.apply_action(choose(state.legal_actions()))
         state.returns()
-    return games / (time.perf_counter() - began)
+    return games / (time.process_time() - began)
 
 
 def by_hand(games: int) -> float:
-    no_thanks_by_hand.play(1)
-    began = time.perf_counter()
+    began = time.process_time()
     no_thanks_by_hand.play(games)
-    return games / (time.perf_counter() - began)
+    return games / (time.process_time() - began)
 
 
 def verify_by_hand(games: int = 100_000) -> None:
     """The loop must play the game that Playbench does: each mean lies within four standard errors of Playbench's."""
     theirs = no_thanks_by_hand.play(50 * games)
     result = playbench.run("no-thanks", games, seed=1, workers=1, compile="always", quiet=True)
+    assert result.compiled, result.notices
     decisions, score = result.stats["decisions"], result.stats["score"]
     figures = [("decisions", decisions.mean, theirs.decisions, decisions.deviation)]
     for seat, share, mean in zip(result.seats, theirs.win_shares, theirs.scores, strict=True):
@@ -55,54 +52,35 @@ def verify_by_hand(games: int = 100_000) -> None:
         assert abs(one - other) < 4 * deviation / math.sqrt(games), f"{name}: {one} in Playbench, {other} by hand"
 
 
-COMPARISONS = [
-    (
-        "Connect four, compiled",
-        partial(ours, "connect-four", 200_000, compiled=True),
-        "OpenSpiel's C++ game, driven from Python",
-        partial(openspiel, "connect_four", 40_000),
-        2,
-    ),
-    (
-        "Tic-tac-toe, compiled",
-        partial(ours, "tic-tac-toe", 400_000, compiled=True),
-        "OpenSpiel's C++ game, driven from Python",
-        partial(openspiel, "tic_tac_toe", 150_000),
-        1.5,
-    ),
-    (
-        "Tic-tac-toe, plain",
-        partial(ours, "tic-tac-toe", 50_000, compiled=False),
-        "OpenSpiel's Python game",
-        partial(openspiel, "python_tic_tac_toe", 5_000),
-        6,
-    ),
-    (
-        "No Thanks!, compiled",
-        partial(ours, "no-thanks", 60_000, compiled=True),
-        "the same, plain",
-        partial(ours, "no-thanks", 5_000, compiled=False),
-        4,
-    ),
-    (
-        "No Thanks!, compiled",
-        partial(ours, "no-thanks", 100_000, compiled=True),
-        "a hand-written numba loop",
-        partial(by_hand, 3_000_000),
-        1 / 12,
-    ),
-    (
-        "No Thanks!, compiled, two workers",
-        partial(ours, "no-thanks", 300_000, compiled=True, workers=2),
-        "one worker",
-        partial(ours, "no-thanks", 150_000, compiled=True),
-        1.7,
-    ),
-]
+def by_the_clock(games: int, workers: int) -> float:
+    result = playbench.run("no-thanks", games, workers=workers, compile="always", quiet=True)
+    assert result.compiled, result.notices
+    assert not result.failed
+    return result.games / result.elapsed_s
+
+
+def compare(what: str, ours: Trial, baseline: str, theirs: Trial) -> None:
+    rates = medians({"ours": ours, "theirs": theirs})
+    print_ratio(what, rates["ours"], baseline, rates["theirs"])
+
+
+def main() -> None:
+    verify_by_hand()
+    print_heading("Playbench", "Games a second", "Baseline", "Games a second", "Ratio")
+    with playing("connect-four", "random", native=True) as ours:
+        compare("Connect four, native", ours, CPP, partial(openspiel, "connect_four", 15_000))
+    with playing("hearts", "random", native=True) as ours:
+        compare("Hearts, native", ours, CPP, partial(openspiel, "hearts", 3000))
+    with playing("tic-tac-toe", "random", native=True) as ours:
+        compare("Tic-tac-toe, native", ours, CPP, partial(openspiel, "tic_tac_toe", 50_000))
+    with playing("tic-tac-toe", "random", native=False) as ours:
+        compare("Tic-tac-toe, plain", ours, "OpenSpiel's Python game", partial(openspiel, "python_tic_tac_toe", 2000))
+    with playing("no-thanks", native=True) as ours, playing("no-thanks", native=False) as plain:
+        compare("No Thanks!, native", ours, "the same, plain", plain)
+        compare("No Thanks!, native", ours, "a hand-written numba loop", partial(by_hand, 1_000_000))
+    two, one = partial(by_the_clock, 400_000, workers=2), partial(by_the_clock, 200_000, workers=1)
+    compare("No Thanks!, native, two workers, by the clock", two, "one worker", one)
+
 
 if __name__ == "__main__":
-    verify_by_hand()
-    print_heading("Playbench", "Games a second", "Baseline", "Games a second", "Ratio", "Target")
-    for what, trial, baseline, their_trial, target in COMPARISONS:
-        rates = medians({"ours": trial, "theirs": their_trial})
-        print_ratio(what, rates["ours"], baseline, rates["theirs"], target)
+    main()

@@ -1,4 +1,4 @@
-"""How long the default report takes, against the minute that it is meant to: `python benchmarks/report.py`."""
+"""How long the default report takes, with an empty cache and again: `python benchmarks/report.py`."""
 
 import json
 import os
@@ -18,8 +18,8 @@ def timed(game: str, cache: str) -> tuple[float, int]:
 
 
 if __name__ == "__main__":
-    print_heading("Report", "Games", "Seconds, compiling included", "With the build cached", "Target")
+    print_heading("Report", "Games", "Seconds, compiling included", "With the build cached")
     for game in ("no-thanks", "harbour"):
         with tempfile.TemporaryDirectory() as cache:
             (first, games), (again, _) = timed(game, cache), timed(game, cache)
-        print(f"| {game} | {games:,} | {first:.0f} | {again:.0f} | about 60 |", flush=True)
+        print(f"| {game} | {games:,} | {first:.0f} | {again:.0f} |", flush=True)

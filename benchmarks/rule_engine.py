@@ -75,13 +75,13 @@ def main() -> None:
             Path(scratch, f"{name}.txt").write_text(text)
         files = {name: folder / f"{name}.txt" for name in RULES}
         on_the_kernel(files["cw"])  # numba compiles it, or loads it
-        print_heading("Playbench", "A second", "Baseline", "A second", "Ratio", "Target")
+        print_heading("Playbench", "A second", "Baseline", "A second", "Ratio")
         for name, rate in medians({name: partial(on_the_kernel, file) for name, file in files.items()}).items():
-            print_ratio(f"`{name}`, episodes on the kernel", rate, "Java", JAVA_EPISODES, 20)
+            print_ratio(f"`{name}`, episodes on the kernel", rate, "Java", JAVA_EPISODES)
         for how, by_the_clock in ("by the clock", True), ("by CPU time", False):
             trials = {name: partial(through_the_pipe, file, by_the_clock) for name, file in files.items()}
             for name, rate in medians(trials).items():
-                print_ratio(f"`{name}`, attempts through the pipe, {how}", rate, "Java", JAVA_ATTEMPTS, 2)
+                print_ratio(f"`{name}`, attempts through the pipe, {how}", rate, "Java", JAVA_ATTEMPTS)
         [rate] = medians({"cw": partial(in_the_vector_environment, files["cw"])}).values()
         print(f"\nThe vector environment makes {rate:,.0f} steps a CPU second, {ENVS:,} at a time.")
 

@@ -1,6 +1,6 @@
 """Search at connect four, against OpenSpiel's: `python benchmarks/search.py`.
 
-Each is given the same positions, which are all those of three games that OpenSpiel's search played against itself, and
+Each is given the same positions, which are all those of three games that Playbench's search plays against itself, and
 1,000 simulations of one playout for each. All stop early once they have proven the outcome, so the simulations are
 counted, not assumed. The seconds are CPU seconds.
 """
@@ -11,23 +11,49 @@ from functools import partial
 import numpy as np
 import pyspiel
 from open_spiel.python.algorithms import mcts
+from rates import playing
 from timing import medians, print_heading, print_ratio
 
-from playbench.core.chance import Chance
 from playbench.core.referee import Referee
-from playbench.playtest.compiler.bundle import Bundle
-from playbench.playtest.compiler.sources import source_tree
 from playbench.playtest.job import make_job
-from playbench.playtest.stage import Stage
-from playbench.playtest.worker import Worker
+from playbench.playtest.loop import Outcomes, play_game
 
-SIMULATIONS = 1000
+SIMULATIONS, GAMES = 1000, 3
+BOT = f"mcts:{SIMULATIONS}"
 GAME = pyspiel.load_game("connect_four")
 
 
-def cpp_bot(seed: int = 1) -> pyspiel.MCTSBot:
+class Recorder(Referee):
+    """Keeps the position before each move, as a state of OpenSpiel's."""
+
+    def __init__(self, game_class) -> None:
+        super().__init__(game_class, [])
+        self.positions: list[pyspiel.State] = []
+
+    def set_up(self, game) -> None:
+        self._state = GAME.new_initial_state()
+        super().set_up(game)
+
+    def choose(self, player, name, options, about, secret) -> int:
+        pick = super().choose(player, name, options, about, secret)
+        self.positions.append(self._state)
+        self._state = self._state.child(options[pick] - 1)
+        return pick
+
+
+def self_played() -> tuple[list[pyspiel.State], int]:
+    """Return the positions and the number of simulations in a run's first games, which are the same plain or native."""
+    job = make_job("connect-four", bots=BOT)
+    rules, lineups = job.rules(), job.lineups()
+    recorder = Recorder(rules.game_class)
+    for index in range(GAMES):
+        play_game(rules, recorder, lineups, job.seed, index, Outcomes())
+    return recorder.positions, recorder.pulse[0]
+
+
+def cpp_bot() -> pyspiel.MCTSBot:
     """With the exploration constant and the solver that OpenSpiel's own examples default to."""
-    return pyspiel.MCTSBot(GAME, pyspiel.RandomRolloutEvaluator(1, seed), 2.0, SIMULATIONS, 1000, True, seed, False)
+    return pyspiel.MCTSBot(GAME, pyspiel.RandomRolloutEvaluator(1, 1), 2.0, SIMULATIONS, 1000, True, 1, False)
 
 
 def python_bot() -> mcts.MCTSBot:
@@ -35,53 +61,25 @@ def python_bot() -> mcts.MCTSBot:
     return mcts.MCTSBot(GAME, 2.0, SIMULATIONS, mcts.RandomRolloutEvaluator(1, chance), random_state=chance)
 
 
-def self_played(seed: int) -> list[int]:
-    state, bot = GAME.new_initial_state(), cpp_bot(seed)
-    while not state.is_terminal():
-        state.apply_action(bot.step(state))
-    return state.history()
-
-
-def openspiel(bot: pyspiel.MCTSBot | mcts.MCTSBot, games: list[list[int]]) -> float:
-    simulations, began = 0, time.process_time()
-    for moves in games:
-        state = GAME.new_initial_state()
-        for move in moves:
-            simulations += bot.mcts_search(state).explore_count
-            state.apply_action(move)
+def openspiel(bot: pyspiel.MCTSBot | mcts.MCTSBot, positions: list[pyspiel.State]) -> float:
+    began = time.process_time()
+    simulations = sum(bot.mcts_search(state).explore_count for state in positions)
     return simulations / (time.process_time() - began)
 
 
-def ours(stage: Stage, games: list[list[int]]) -> float:
-    """Runs in a compiled worker. The search thinks about every move, and then the recorded one is played."""
-    searcher, began = stage.lineups[0][0], time.process_time()
-    script = iter([move + 1 for moves in games for move in moves])
-
-    def recorded(game, me, options):
-        searcher.choose(me, "column", options, None)
-        return next(script)
-
-    referee = Referee(stage.rules.game_class, [stage.job.plan(recorded).make()] * 2)
-    referee.keeps_past = True
-    for _ in games:
-        referee.play(stage.rules.new_game(Chance(0), referee))
-    return referee.pulse[0] / (time.process_time() - began)
-
-
 def main() -> None:
-    games = [self_played(seed) for seed in (1, 2, 3)]
-    job = make_job("connect-four", bots=f"mcts:{SIMULATIONS}")
-    bundle = Bundle(source_tree(job))
-    bundle.build()
-    with Worker(job, timeout=60, bundle=bundle.folder) as worker:
-        trials = {"ours": partial(worker.call, ours, games), "C++": partial(openspiel, cpp_bot(), games)}
-        rates = medians(trials | {"Python": partial(openspiel, python_bot(), games)})
-    print_heading("Playbench", "Simulations a second", "Baseline", "Simulations a second", "Ratio", "Target")
-    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's C++ MCTS", rates["C++"], 1)
-    print_ratio("`mcts:1000`, compiled", rates["ours"], "OpenSpiel's Python MCTS, on its C++ game", rates["Python"], 10)
+    positions, simulations = self_played()
+    with playing("connect-four", BOT, native=True, games=GAMES) as games_a_second:
+        trials = {
+            "ours": lambda: games_a_second() * simulations / GAMES,
+            "C++": partial(openspiel, cpp_bot(), positions),
+            "Python": partial(openspiel, python_bot(), positions[::7]),  # a sample, as it is so slow
+        }
+        rates = medians(trials)
+    print_heading("Playbench", "Simulations a second", "Baseline", "Simulations a second", "Ratio")
+    print_ratio(f"`{BOT}`, native", rates["ours"], "OpenSpiel's C++ MCTS", rates["C++"])
+    print_ratio(f"`{BOT}`, native", rates["ours"], "OpenSpiel's Python MCTS, on its C++ game", rates["Python"])
 
 
 if __name__ == "__main__":
-    import search  # so that the worker can import `ours` by name
-
-    search.main()
+    main()

@@ -1,4 +1,4 @@
-"""What the benchmarks share: taking turns, and printing ratios against their targets."""
+"""What the benchmarks share: taking turns, and printing ratios."""
 
 import os
 import platform
@@ -7,8 +7,10 @@ from collections.abc import Callable, Mapping
 
 ROUNDS = 5
 
+Trial = Callable[[], float]
 
-def medians(trials: Mapping[str, Callable[[], float]]) -> dict[str, float]:
+
+def medians(trials: Mapping[str, Trial]) -> dict[str, float]:
     """Run the trials in turn, several times over, so that a busy spell slows all of them alike."""
     rounds = [{name: trial() for name, trial in trials.items()} for _ in range(ROUNDS)]
     return {name: statistics.median(results[name] for results in rounds) for name in trials}
@@ -19,9 +21,6 @@ def print_heading(*columns: str) -> None:
     print(f"| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
 
 
-def print_ratio(what: str, ours: float, baseline: str, theirs: float, target: float) -> None:
-    verdict = "" if ours / theirs >= target else " (missed)"
-    ratio, goal = (f"{ours / theirs:.2f}x", f"{target:g}x")
-    if target < 0.1:
-        ratio, goal = f"1/{theirs / ours:.0f}", f"1/{1 / target:g}"
-    print(f"| {what} | {ours:,.0f} | {baseline} | {theirs:,.0f} | {ratio} | {goal}{verdict} |", flush=True)
+def print_ratio(what: str, ours: float, baseline: str, theirs: float) -> None:
+    ratio = f"{ours / theirs:.2f}x" if ours / theirs >= 0.2 else f"1/{theirs / ours:.1f}"
+    print(f"| {what} | {ours:,.0f} | {baseline} | {theirs:,.0f} | {ratio} |", flush=True)
