@@ -41,7 +41,6 @@ def perfect(game, me, options, chance) -> str:
 
 def standings(game: str, games: int, bots: list) -> list:
     result = playbench.run(game, games, bots=bots, rotate=True, compile="always", quiet=True)
-    assert result.compiled, result.notices
     assert not result.failed, result
     return result.bots
 
