@@ -1,8 +1,4 @@
 import gc
-import os
-import shutil
-import sys
-import sysconfig
 import textwrap
 from pathlib import Path
 
@@ -12,8 +8,6 @@ from support import need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
-
-USUAL_COMPILER = os.environ.get("CC") or sysconfig.get_config_var("CC") or ""
 
 
 def pytest_collection_finish():
@@ -32,7 +26,7 @@ def pytest_runtest_call():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _bundle_cache(tmp_path_factory, worker_id):
+def _build_cache(tmp_path_factory, worker_id):
     """One empty cache for all the processes of a test run."""
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
@@ -40,41 +34,18 @@ def _bundle_cache(tmp_path_factory, worker_id):
         yield
 
 
-def _optimise(patch, folder, level):
-    """Have the usual C compiler build at this level, whatever it is asked for."""
-    if os.name == "posix" and shutil.which(USUAL_COMPILER.partition(" ")[0]):
-        script = folder / "cc"
-        script.write_text(f'#!/bin/sh\nexec {USUAL_COMPILER} "$@" {level}\n')
-        script.chmod(0o755)
-        patch.setenv("CC", str(script))
-        patch.delenv("LDSHARED", raising=False)
-
-
 @pytest.fixture(scope="session", autouse=True)
-def _hasty_compiler(tmp_path_factory):
-    """Most of a build's time goes on optimising. The Tiny C Compiler, where there is one, halves what is left.
-
-    It has no thread-local storage, which the headers of later Pythons ask for.
-    """
+def _hasty_compiler():
+    """Most of a build's time goes on optimising."""
     with pytest.MonkeyPatch.context() as patch:
-        if sys.platform == "linux" and sys.version_info < (3, 12) and shutil.which("tcc"):
-            patch.setenv("CC", "tcc")
-            patch.setenv("LDSHARED", "tcc -shared")
-        else:
-            _optimise(patch, tmp_path_factory.mktemp("compiler"), "-O0")
+        patch.setenv("PLAYBENCH_CFLAGS", "-O0")
         yield
 
 
 @pytest.fixture
-def optimised(monkeypatch, tmp_path_factory):
+def optimised(monkeypatch):
     """Build as users do."""
-    _optimise(monkeypatch, tmp_path_factory.mktemp("compiler"), "")
-
-
-@pytest.fixture
-def lightly_optimised(monkeypatch, tmp_path_factory):
-    """Most of the speed, for half the time to build."""
-    _optimise(monkeypatch, tmp_path_factory.mktemp("compiler"), "-O1")
+    monkeypatch.delenv("PLAYBENCH_CFLAGS")
 
 
 @pytest.fixture

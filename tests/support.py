@@ -2,10 +2,8 @@
 
 import math
 import os
-import shutil
 import subprocess
 import sys
-import sysconfig
 import time
 from pathlib import Path
 
@@ -13,6 +11,7 @@ import pytest
 
 from playbench import Game, Player
 from playbench.bots.uniform import UniformBot
+from playbench.compiler.toolchain import CannotCompileError, find_compiler
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk
 from playbench.core.legible import legible
@@ -45,8 +44,10 @@ def need(available, what):
 
 
 def need_c_compiler():
-    compiler = (os.environ.get("CC") or sysconfig.get_config_var("CC") or "cl").split()[0]
-    need(shutil.which(compiler) and Path(sysconfig.get_path("include"), "Python.h").exists(), "a C compiler")
+    try:
+        find_compiler()
+    except CannotCompileError:
+        need(False, "a C compiler")
 
 
 def near(share, games, slack=0.0):

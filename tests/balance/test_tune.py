@@ -16,7 +16,7 @@ def tune(game, vary, target, games=4000, **options):
     )
 
 
-def test_the_fair_head_start_in_pig(lightly_optimised):
+def test_the_fair_head_start_in_pig(optimised):
     """By exact calculation, seat 0 wins 0.5029 with a head start of 6, and 0.4972 with 7."""
     need_c_compiler()
     words = "tune pig --players 2 --bots hold:20 --vary head_start=0..20 --target fair-seats --games 50000 --json"

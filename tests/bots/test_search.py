@@ -205,7 +205,7 @@ def test_search_holds_perfect_play_to_a_draw():
     assert losses == 0
 
 
-def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(lightly_optimised):
+def test_compiled_search_beats_three_default_bots_and_plays_as_plain_search_does(optimised):
     need_c_compiler()
     options = {"rotate": True, "quiet": True}
     result = playbench.run("no-thanks", 48, bots="mcts:200,default,default,default", compile="always", **options)

@@ -2255,6 +2255,87 @@ def yield_is_inside_try():
     return list(guarded())
 
 
+@native
+def keys_act_as_sets():
+    results = []
+    for size in (0, 3, 9, 40):
+        one = dict.fromkeys(range(size * 16, 0, -16))
+        for other in ({32, 16, 5}, frozenset(range(0, 900, 8)), dict.fromkeys([48, 7, 16]).keys(), set(one)):
+            keys = one.keys()
+            results += [keys - other, other - keys, keys | other, other | keys, keys & other, other & keys]
+            results += [keys ^ other, other ^ keys, keys.isdisjoint(other), keys - [16], [16, 1] & keys]
+            results += [keys <= other, keys < other, keys >= other, other < keys, keys == other, keys != other]
+    return [list(one) if isinstance(one, (set, frozenset)) else one for one in results], {}.keys() == []
+
+
+@native
+def merges_are_stable():
+    runs = [(1, "a"), (3, "b")], [], [(1, "c"), (2, "d"), (9, "e")], [(3, "f")]
+    first = operator.itemgetter(0)
+    backwards = heapq.merge(*[reversed(run) for run in runs], key=first, reverse=True)
+    return (
+        list(heapq.merge(*runs, key=first)),
+        list(backwards),
+        list(heapq.merge([1, 4], [2.0, 4.0])),
+        list(heapq.merge()),
+    )
+
+
+@native
+def ordered_dict_from_keys():
+    return OrderedDict.fromkeys("abca"), defaultdict.fromkeys([1], 2)
+
+
+@native
+def library_objects_outlive_collections():
+    kept, total = [], Fraction(0)
+    for number in range(6000):
+        total += Fraction(number % 7, 3)
+        if number % 1000 == 0:
+            kept.append((total, complex(number, 1) * 1j))
+    return [(str(fraction), point.real, divmod(fraction, 2)[0]) for fraction, point in kept]
+
+
+@native
+def direct_calls_take_and_give_each_plain_value():
+    grid, found = np.arange(12).reshape(3, 4), re.compile("(é+)(𝄞)?").search("aéé")
+    try:
+        grid[5, 5]
+    except IndexError as error:
+        missed = str(error)
+    big, tiny = Fraction(2**61) * 8, float(Fraction(1, 2**60) ** 17)
+    texts = found.groups(), found.span(), str(Fraction(1, 3) ** 700)
+    return missed, grid[1:, -1].tolist(), int(grid[2, 1]), bool(grid.any()), big.numerator, tiny, texts
+
+
+@native
+def averages():
+    samples = [3, 4], [2, 4], [-7, 2, 1], [1, 2.5], [True, 2], [2**60, 1, 1], range(5)
+    functions = statistics.mean, statistics.fmean, statistics.median
+    weighted = statistics.fmean(iter([1, 2]), (3, 1))
+    return [function(sample) for function in functions for sample in samples], weighted, statistics.stdev([1, 2.5])
+
+
+@native
+def a_library_changes_a_list_of_numbers():
+    numbers, more = [1, 2.5, 3, 4], [7]
+    random.Random(3).shuffle(numbers)
+    try:
+        np.array(numbers).reshape([3, 3])
+    except ValueError:
+        more.append(8)
+    return numbers, np.array(more, dtype=float).tolist(), np.zeros(shape=(1, 2)).shape
+
+
+@expect("retained")
+def a_library_keeps_a_list_of_numbers():
+    numbers = [1, 2]
+    holder = np.empty(1, object)
+    holder.fill(numbers)
+    numbers.append(3)
+    return len(holder[0])
+
+
 class Tracked:
     made = 0
 

@@ -45,7 +45,8 @@ def reads_huge(): return HUGE
 def reads_neither(): return 1
 CALLS = [(reads_nan, ()), (reads_huge, ()), (reads_neither, ())]
 """)
-    assert [outcome.kind for outcome in outcomes_of(path, "-O0", CC="")] == ["bailed", "bailed", "same"]
+    *others, last = outcomes_of(path, "-O0")
+    assert ([outcome.is_divergence for outcome in others], last.kind) == ([False, False], "same")
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,13 @@ from pathlib import Path
 from statistics import mean
 
 import pytest
-from support import need_c_compiler, played
+from support import played
 
 import playbench
 from playbench.bots.phase_space.bot import last_survey
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk
 from playbench.core.splitmix import game_key
-from playbench.playtest.compiler.bundle import Bundle
-from playbench.playtest.compiler.sources import source_tree
 from playbench.playtest.job import make_job
 
 GATE = """
@@ -129,13 +127,3 @@ def test_two_workers_give_the_games_that_one_process_does():
     ]
     assert [seat.mean_score for seat in result.seats] == list(map(mean, zip(*scores, strict=True)))
     assert (result.failed, result.notices) == (0, [])
-
-
-def test_mypyc_accepts_all_that_is_not_numbas():
-    """A refusal would put a notice on every long run."""
-    need_c_compiler()
-    bundle = Bundle(source_tree(make_job("golf")))
-    bundle.build()
-    assert bundle.is_built
-    assert "playbench/games/golf/rules.py" in bundle.tree.compiled
-    assert [Path(path).name for path in bundle.tree.compiled if "physics" in path] == ["laws.py"]

@@ -16,7 +16,7 @@ import copy, functools, statistics
 from pathlib import Path
 
 WORDS = [str(number) for number in range(2000)]
-KNOWN, CARDS = set(WORDS), [Record(cost=number % 7, size=2) for number in range(200)]
+KNOWN = set(WORDS)
 
 def ways(total):
     return sum(1 for one in range(30) for other in range(30) if one + other == total)  # ways
@@ -47,7 +47,6 @@ PLANTED = {
     "same few arguments": ("die += ways(die)", "die += quick_ways(die)"),
     "long list": ("die += str(-die) in WORDS", "die += str(-die) in KNOWN"),
     "sorts everything": ("die += sorted(self.squares)[0]", None),
-    "Record": ("die += sum(card.cost * card.size for card in CARDS if card.cost < die)", None),
     "statistics": ("die += statistics.stdev([die, 1, 2]) > 1", None),
     "Much of the time": ("die += sum([die * number % 7 for number in self.squares])", None),
 }
@@ -71,26 +70,29 @@ def test_the_repairs_clear_them(write):
     assert profile(write, f"\n{'':12}".join(mended for _, mended in PLANTED.values() if mended)) == []
 
 
-def test_the_command_names_a_refused_line_and_a_slow_strategy(write):
+def test_the_command_names_each_line_that_falls_back_and_a_slow_strategy(write):
     need_c_compiler()
     strategy = """
-        def half() -> float:
-            total = 0
-            total += 0.5
-            return total
-
         @Race.strategy
         def planner(game, me):
             return copy.deepcopy(game.grid)[0][0]
+
+        @Race.strategy
+        def nosy(game, me):
+            return len(vars(me)) % 2 if game.round < 9 else len(locals())
+    """
+    strategy += """
+        @Race.strategy
+        def rarely(game, me):
+            return len(vars(me)) % 2 if me.score == 12 else 0
     """
     done = cli("check", write(RACE.format(line="pass") + textwrap.dedent(strategy)), "--games", 3, "--speed", "--json")
     speed = json.loads(done.stdout)["speed"]
-    assert (done.returncode, speed["compiled_games_per_s"], speed["bot"]) == (0, None, "random")
-    assert [(one["line"], one["source"], one["bot"]) for one in speed["lines"]] == [
-        (30, "total += 0.5", ""),
-        (35, "return copy.deepcopy(game.grid)[0][0]", "planner"),
-    ]
-    assert "Start the variable at 0.0" in speed["lines"][0]["repair"]
+    assert (done.returncode, speed["compiled_games_per_s"] > 0, speed["bot"]) == (0, True, "random")
+    lines = [(one["line"], one["bot"], "falls back" in one["problem"]) for one in speed["lines"]]
+    assert [line for line, _, falls_back in lines if falls_back] == [34, 38]
+    assert (30, "planner", False) in lines
+    assert speed["lines"][1]["repair"] == "Name the attributes, or keep them in a dict."
 
 
 def test_a_well_written_game_gets_a_clean_bill():

@@ -1,6 +1,7 @@
 """Going on after a kill, and stopping at a precision."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import COMMAND, figures, wait_until
+from support import COMMAND, figures, need_c_compiler, wait_until
 
 from playbench import InputError, run
 
@@ -64,6 +65,19 @@ def test_a_killed_command_goes_on_to_the_same_result(line, write, monkeypatch):
     before = played()
     assert timeless(command(*words, "--checkpoint", "kept", "--workers", 1).stdout) == timeless(expected)
     assert 0 < played() - before < 0.85 * everything
+
+
+def test_a_checkpoint_from_the_first_release_goes_on_natively(tmp_path):
+    need_c_compiler()
+    folder = shutil.copytree(Path(__file__).with_name("released_checkpoint"), tmp_path / "copy")
+    result = run(folder / "game.py", 60_000, checkpoint=folder / "checkpoint", compile="always", workers=1, quiet=True)
+    expected = json.loads((folder / "result.json").read_text())
+    assert result.compiled
+    assert [result.to_json()[key] for key in ("games", "seats", "stats")] == [
+        expected[key] for key in ("games", "seats", "stats")
+    ]
+    with closing(sqlite3.connect(folder / "checkpoint")) as database:
+        assert database.execute("SELECT start, stop FROM batches").fetchall() == [(0, 60_000)]
 
 
 def test_a_checkpoint_of_other_rules_or_options_is_refused_and_left_alone(write):

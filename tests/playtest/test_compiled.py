@@ -1,15 +1,22 @@
-"""The compiled path, with the real mypyc and the real C compiler."""
+"""Runs on the native engine, with the real C compiler."""
 
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support import ROOT, cli, figures, need_c_compiler
+from commanding import command
+from support import BRIEF, ROOT, cli, figures, need_c_compiler
 
 import playbench
+from playbench.playtest.compiling import Compiling
+from playbench.playtest.job import make_job
+from playbench.playtest.native import batches
 from playbench.playtest.sources import bundled_games
+from playbench.playtest.stage import Stage, Wants, play_batch
+from playbench.playtest.steers import Steer
 
 
 @pytest.fixture(autouse=True)
@@ -24,9 +31,9 @@ def compiled_and_plain(game, games, **options):
     return compiled
 
 
-@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"golf", "hidden-rules"}))  # whose builds are slow
+@pytest.mark.parametrize("game", sorted(bundled_games().keys() - {"hidden-rules"}))  # whose time goes on a library
 def test_a_bundled_game_gives_identical_figures_compiled_or_plain(game):
-    result = compiled_and_plain(game, 500, seed=2**63 - 1)
+    result = compiled_and_plain(game, 60, seed=2**63 - 1, params=BRIEF.get(game, {}))
     assert (result.compiled, result.failed, result.notices) == (True, 0, [])
 
 
@@ -119,7 +126,7 @@ def test_every_feature_compiles_and_a_failure_is_still_placed(write):
     assert (searching.compiled, searching.failed, searching.notices) == (True, 0, [])
 
 
-def test_the_compilers_shortcuts_agree_with_python_on_awkward_values(write, optimised):
+def test_an_optimised_build_agrees_with_python_on_awkward_values(write, optimised):
     write("""
         from dataclasses import dataclass
         from typing import Any
@@ -129,7 +136,7 @@ def test_the_compilers_shortcuts_agree_with_python_on_awkward_values(write, opti
             name: str
             cost: float | None
 
-        NUMBERS: list[Any] = [0, 1, -1, True, 1.0, -256, -257, 1023, 1024, 2**30 - 1, -(2**30), 2**62, -(2**70)]
+        NUMBERS: list[Any] = [0, 1, -1, True, 1.0, -256, -257, 1023, 1024, 2**30 - 1, -(2**30), 2**62, -(2**63)]
         OTHERS: list[Any] = ["ab", "".join(["a", "b"]), "c", None, (1,), Card("a", None), Card("a", 1), Card("a", 1.0)]
 
         def both(one: Any, other: Any = 7) -> Any:
@@ -175,21 +182,89 @@ SIMPLE = """
 """
 
 
+@pytest.mark.parametrize("bots", ["greedy,random-weighted", "mcts:20:error=0.2,easy", "mcts:10:playout=random,random"])
+def test_every_general_bot_plays_natively(bots):
+    result = compiled_and_plain("tic-tac-toe", 12, bots=bots, rotate=True)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
+@pytest.mark.parametrize("bot", ["learned", "tree:tree.json", "solver"])
+def test_trees_and_the_solver_play_natively(write, bot):
+    write((ROOT / "src/playbench/games/costume/tree.json").read_text(), "tree.json")
+    result = compiled_and_plain("costume", 4, bots=bot)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
+@pytest.mark.parametrize("game", ["hearts", "deck-builder"])
+def test_search_redeals_natively(game):
+    result = compiled_and_plain(game, 2, bots="mcts:3", params=BRIEF.get(game, {}), players=4)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
 @pytest.mark.parametrize(
-    ("line", "advice"),
+    "line",
     [
-        ("total = 0; total += 0.5", "Start the variable at 0.0"),
-        ("board = [None] * 9; board[0] = 'x'", "list[str | None]"),
-        ("print(self.players[0].gold if self.round > 1 else 0)", "class Seat(Player): gold: int = 0"),
+        "report harbour --games 300 --players 3 --minutes 0.001",
+        "tournament no-thanks --games 60",
+        "compare no-thanks --games 200 --b chips=8",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_other_commands_give_the_same_figures_natively(line):
+    native, plain = (command(*line.split(), "--json", "--workers", 1, "--compile", how) for how in ("always", "never"))
+    assert ("plain" in native.stderr, timeless(json.loads(native.stdout))) == (
+        False,
+        timeless(json.loads(plain.stdout)),
+    )
+
+
+def timeless(result):
+    return {key: value for key, value in result.items() if key not in ("elapsed_s", "compiled")}
+
+
+@pytest.mark.parametrize("is_forced", [True, False])
+def test_forced_and_banned_options_play_natively(is_forced):
+    job = make_job("pig")
+    stage = Stage(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)), memoryview(bytearray(24)).cast("q"))
+    native = batches.play_batch(stage, range(40), Wants(rows=True), Compiling(may_build=True, timeout=10))
+    assert (native.native, native.fallbacks) == (40, {})
+    assert repr(native.rows) == repr(play_batch(stage, range(40), Wants(rows=True)).rows)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "total = 0; total += 0.5; self.players[0].score = total",
+        "board = [None] * 9; board[0] = 'x'; self.players[0].score = len(board[0])",
+        "half: int = self.chance.pick([1, 0.5, True]); self.players[0].score = len(repr(half))",
     ],
 )
-def test_rules_that_mypyc_refuses_run_plain_with_one_line_of_advice(write, line, advice):
-    done = cli("run", write(SIMPLE.format(line)), "--games", 20, "--compile", "always", "--json")
+def test_annotations_change_nothing(write, line):
+    result = compiled_and_plain(write(SIMPLE.format(line)), 50)
+    assert (result.compiled, result.failed, result.notices) == (True, 0, [])
+
+
+def test_rules_that_always_fall_back_run_plain_with_one_line_of_advice(write):
+    game = write(SIMPLE.format("self.players[0].score = len(vars(self.players[0]))"))
+    done = cli("run", game, "--games", 200, "--compile", "always", "--json")
     [notice] = json.loads(done.stdout)["notices"]
     assert (done.returncode, json.loads(done.stdout)["compiled"]) == (0, False)
-    assert notice.startswith("Running plain: game.py, line 7: ")
-    assert advice in notice
+    assert notice.startswith("Running plain: game.py, line 7: it reads an object's attributes as a dict. Name the")
     assert notice in done.stderr.splitlines()
+
+
+def test_a_game_that_falls_back_costs_only_itself(write):
+    game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(20) == 1 else 2) % 11"))
+    result = compiled_and_plain(game, 400)
+    assert (result.compiled, result.failed) == (True, 0)
+    assert ["game.py, line 7: a whole number outgrows" in notice for notice in result.notices] == [True]
+
+
+def test_rules_that_change_a_global_run_plain(write):
+    game = write("\n    SEEN = []" + SIMPLE.format("SEEN.append(1); self.players[0].score = len(SEEN)"))
+    result = playbench.run(game, 100, compile="always", workers=1, quiet=True)
+    assert (result.compiled, result.seats[0].mean_score) == (False, 50.5)
+    assert "it changes the global SEEN" in result.notices[0]
 
 
 def test_without_a_c_compiler_it_runs_plain_and_says_so(write):
@@ -198,40 +273,22 @@ def test_without_a_c_compiler_it_runs_plain_and_says_so(write):
     assert done.stderr.startswith("Running plain: there is no C compiler")
 
 
-def test_rules_that_behave_otherwise_when_compiled_are_dropped_at_once_or_when_that_shows(write):
-    write("""
-        from typing import Any
-
-        class Subtle(Game):
-            odds: int = param(1)
-            eager: bool = param(False)
-
-            def is_over(self) -> bool:
-                return self.round == 1
-
-            def play_round(self) -> None:
-                if self.eager:
-                    self.players[0].score = hasattr(Subtle.is_over, "__code__")
-                elif self.chance.roll(self.odds) == 1:
-                    half: Any = 0.5
-                    whole: int = half
-                    self.players[0].score = whole
-    """)
-    for params, games, notice in [
-        ({"eager": True}, 50, "Running plain: compiled, the same seeds gave other games"),
-        ({"odds": 1}, 50, "Running plain: game 0 fails only when compiled (TypeError"),
-        ({"odds": 200_000}, 400_000, "Going on plain"),
-    ]:
-        result = compiled_and_plain("game.py", games, params=params, seed=1)
-        assert (result.compiled, result.failed) == (False, 0)
-        assert result.notices[0].startswith(notice)
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_game_that_hangs_when_compiled_is_placed_too(write):
     write(SIMPLE.format("while self.chance.roll(20) == 1 or self.players[0].team: self.players[0].team = 1"))
     result = compiled_and_plain("game.py", 40, timeout=0.3)
     assert [(failure.kind, failure.place) for failure in result.failures] == [("hung", "game.py, line 7")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize(
+    "loop", ["for _ in itertools.count(): pass", "sum(range(10**15))", "max(itertools.cycle([1]))"]
+)
+def test_an_endless_loop_over_an_iterator_is_placed(write, loop):
+    rare = "if self.chance.roll(6) > 1: return"
+    write("\n    import itertools" + SIMPLE.format(f"{rare}\n{'':12}{loop}"))
+    result = playbench.run("game.py", 12, compile="always", workers=1, quiet=True, timeout=0.3)
+    assert [failure.kind for failure in result.failures] == ["hung"]
 
 
 def test_from_a_wheel_a_game_of_two_files_and_a_numba_helper_goes_compiled_by_itself(write, optimised):

@@ -2,10 +2,12 @@
 
 Python works on copies of the arguments. What it changes in them is copied back. If it keeps one, the copy and the
 original could drift apart, so the game bails out. A result that Python keeps a hold of stays in Python.
+Calls whose arguments need no copies are made by `runtime/foreign.c` directly.
 """
 
 import builtins
 import copy
+import ctypes
 import math
 import operator
 import sys
@@ -14,18 +16,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import NoneType
-from typing import Any, Final
+from typing import Any, Final, NoReturn
 
 from playbench.compiler import words
 from playbench.compiler.crossing import Crossing, Heap, contents_of, has_changed, is_mutable, is_proxy
 from playbench.compiler.fallbacks import Bailout
+from playbench.compiler.program import Foreign
+from playbench.compiler.words import C
 from playbench.core.copying import Copier
 from playbench.core.legible import canonical, legible
 from playbench.core.view import position
 
-_MAX_HANDLES: Final = 500_000
+_SECONDS_A_DIRECT_CALL: Final = 1.5e-7
 _LINE, _RESULT, _ERROR, _ARGUMENTS = range(4)
-"""The places in the array that `call_python` passes."""
+"""The places in the array that `ask_python` passes."""
 
 
 def _goes_first(right: type, left: type, reflected: str) -> bool:
@@ -37,8 +41,8 @@ def _goes_first(right: type, left: type, reflected: str) -> bool:
 
 
 _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
-    "call_with_keywords": lambda function, keywords, *arguments: function(*arguments, **keywords),
-    "call_method": lambda holder, name, keywords, *arguments: getattr(holder, name)(*arguments, **keywords or {}),
+    "call_with_keywords": lambda function, keywords, *arguments: function(*arguments, **dict(keywords)),
+    "call_method": lambda holder, name, keywords, *arguments: getattr(holder, name)(*arguments, **dict(keywords or ())),
     "copy": copy.copy,
     "floor": math.floor,
     "ceil": math.ceil,
@@ -60,14 +64,25 @@ _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
 class CallOuts:
     def __init__(self, check_time: Callable[[], None]) -> None:
         self.heap: Heap
-        self._operations: dict[bytes, Callable[..., Any]] = {b"check_time": check_time, b"is_shared": self._is_shared}
+        self.mailbox: list[Any] = []
+        """Where a direct call leaves a result or an exception that the runtime cannot convert by itself."""
+        self._operations: dict[bytes, Callable[..., Any]] = {
+            b"check_time": check_time,
+            b"is_shared": self._is_shared,
+            b"is_always_foreign": self._is_always_foreign,
+            b"operation": self._lasting_operation,
+            b"take_result": self.mailbox.pop,
+            b"take_error": self._raise_posted,
+            b"drop_error": self.mailbox.clear,
+        }
         self._interruption: BaseException | None = None
+        self._seconds_of_work = 0.0
         self._seconds: defaultdict[tuple[int, bytes, str], float] = defaultdict(float)
 
     def serve(self, name: bytes, count: int, exchange: Any) -> None:
         """Carry out an operation. Native code bails out unless it is given a result, or an exception to raise."""
         try:
-            began, heap = time.perf_counter(), self.heap
+            began, heap = time.perf_counter() - self._seconds_of_work, self.heap
             line, _, _, *arguments = exchange[: _ARGUMENTS + count]
             operation = self._operations.get(name) or _operation(name)
             values = heap.plain_values(arguments)
@@ -76,7 +91,7 @@ class CallOuts:
             else:
                 callee = _callee(operation, values)
                 self._carry_out(operation, values, None, exchange)
-            self._seconds[line, name, callee] += time.perf_counter() - began
+            self._seconds[line, name, callee] += time.perf_counter() - self._seconds_of_work - began
         except BaseException as interruption:
             exchange[_RESULT] = exchange[_ERROR] = 0
             self._interruption = interruption
@@ -87,27 +102,33 @@ class CallOuts:
         return interruption
 
     def take_times(self) -> Iterator[tuple[int, str, float]]:
-        """Yield and forget the seconds spent, each with the number of the line and what was called."""
+        """Yield and forget the seconds spent on crossing, each with the number of the line and what was called."""
+        counts = (ctypes.c_uint32 * C.COUNTED_LINES).from_address(self.heap.request("direct_calls"))
+        yield from ((line, "a library", count * _SECONDS_A_DIRECT_CALL) for line, count in enumerate(counts) if count)
+        ctypes.memset(counts, 0, ctypes.sizeof(counts))
         while self._seconds:
             (line, name, callee), seconds = self._seconds.popitem()
-            yield line, callee or f"`{name.decode().strip('_')}` on a library's object", seconds
+            if name == b"take_result":
+                yield line, "a library", seconds
+            elif name not in self._operations:
+                yield line, callee or f"`{name.decode().strip('_')}` on a library's object", seconds
 
     def _carry_out(
         self, operation: Callable[..., Any], values: list[Any], crossing: Crossing | None, exchange: Any
     ) -> None:
-        heap = self.heap
+        heap, began = self.heap, time.perf_counter()
         try:
             result = [operation(*values)]
+            self._seconds_of_work += time.perf_counter() - began
         except Exception as raised:
-            exchange[_ERROR] = heap.handle(raised.with_traceback(None))
+            exchange[_ERROR] = heap.passing_handle(raised.with_traceback(None))
             return
         if type(result[0]) is int and result[0] in words.SMALL_INTS:
             exchange[_RESULT] = words.int_word(result[0])
             return
-        if len(heap.handles) > _MAX_HANDLES:
-            raise Bailout("memory")
         crossing = crossing or Crossing(heap)
-        exchange[_RESULT] = crossing.to_native(result[0]) if _can_copy(result, 0, crossing) else heap.handle(result[0])
+        convert = crossing.to_native if _can_copy(result, 0, crossing) else crossing.handle
+        exchange[_RESULT] = convert(result[0])
 
     def _lend(self, operation: Callable[..., Any], arguments: list[int], exchange: Any) -> str:
         """Carry out an operation on arguments that have to be copied. Return what it called."""
@@ -137,7 +158,18 @@ class CallOuts:
 
     def _is_shared(self, value: object) -> bool:
         """Return whether a snapshot may share an object that stays in Python."""
-        return self.heap.is_handle_shared(value) or Copier({}).clone(value) is value
+        return id(value) in self.heap.shared_handles or Copier({}).clone(value) is value
+
+    def _is_always_foreign(self, cls: type) -> bool:
+        """Return whether no instance of a class has a native counterpart. The runtime remembers the class."""
+        self.heap.handle(cls)
+        return cls not in self.heap.program.classes and not issubclass(cls, Callable)  # type: ignore[arg-type]
+
+    def _lasting_operation(self, name: str) -> Foreign:
+        return Foreign(self._operations.get(name.encode()) or _operation(name.encode()))
+
+    def _raise_posted(self) -> NoReturn:
+        raise self.mailbox.pop()
 
 
 @cache

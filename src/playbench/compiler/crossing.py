@@ -22,7 +22,6 @@ from playbench.core.record import Record
 
 _CONTAINERS: Final = (list, tuple, dict, set, frozenset)
 _SINGLETONS: Final = {words.NONE: None, words.TRUE: True, words.FALSE: False, C.TAG_NOT_IMPLEMENTED: NotImplemented}
-_HANDLE_SHIFT: Final = 17
 _HEAP_BYTES: Final = 1 << 31
 _LOW_HALF: Final = 0xFFFFFFFF
 
@@ -46,9 +45,9 @@ class Heap:
         self.originals: dict[int, object] = dict(_SINGLETONS)
         """The other way round, for those that native code leaves as they are, and for strings and handles."""
         self.handles: dict[int, int] = {}
-        """By id."""
-        self.shared_handles = 0
-        """How many of the first handles are of data that all games share."""
+        """Those that last as long as the heap, by id."""
+        self.shared_handles: set[int] = set()
+        """The ids of the foreign objects among the data that all games share."""
         self._text_words: dict[str, int] = {}
         self._start = start // 8
         self._memory = memoryview((ctypes.c_char * _HEAP_BYTES).from_address(start)).cast("B").cast("Q")
@@ -79,14 +78,17 @@ class Heap:
         return text
 
     def handle(self, value: object) -> int:
+        """Return the word for an object that stays in Python, and keep the object for as long as the heap."""
         if id(value) not in self.handles:
             flag = C.FOREIGN_PURE if callable(value) and is_pure(value) else 0
-            word = self.handles[id(value)] = len(self.handles) << _HANDLE_SHIFT | flag | C.TAG_FOREIGN
+            word = self.handles[id(value)] = id(value) << 16 | flag | C.TAG_FOREIGN
             self.originals[word] = value
         return self.handles[id(value)]
 
-    def is_handle_shared(self, value: object) -> bool:
-        return self.handles[id(value)] >> _HANDLE_SHIFT < self.shared_handles
+    def passing_handle(self, value: object) -> int:
+        """Like `handle`, but the object is kept only until native code has no word for it."""
+        is_lasting = id(value) in self.handles or (callable(value) and is_pure(value))
+        return self.handle(value) if is_lasting else self.request("own", id(value))
 
     def plain_values(self, some: Sequence[int]) -> list[Any] | None:
         """Return the values of some words, or None if that takes a `Crossing`."""
@@ -160,10 +162,10 @@ class Crossing:
         if value is None or cls is bool or value is NotImplemented:
             return next(word for word, singleton in _SINGLETONS.items() if singleton is value)
         if cls is int:
-            return heap.new_wide(value) if value in words.WIDE_INTS else heap.handle(value)
+            return heap.new_wide(value) if value in words.WIDE_INTS else self.handle(value)
         if cls is float:
             return words.float_word(value) or (
-                heap.new(C.TAG_FLOAT, words.bits_of(value)) if value == value else heap.handle(value)
+                heap.new(C.TAG_FLOAT, words.bits_of(value)) if value == value else self.handle(value)
             )
         value = self._substitutes.get(id(value), value)
         if known := self.imported.get(id(value)) or heap.words.get(id(value)):
@@ -211,7 +213,10 @@ class Crossing:
             return heap.request("range", *map(self._word, (value.start, value.stop, value.step)))
         if cls is slice:
             return heap.new(C.TAG_SLICE, *map(self._word, (value.start, value.stop, value.step)))
-        return heap.handle(value)
+        return self.handle(value)
+
+    def handle(self, value: object) -> int:
+        return self._heap.passing_handle(value) if self.unique is None else self._heap.handle(value)
 
     def _note(self, value: object, word: int) -> int:
         self.imported[id(value)] = value, word
@@ -296,6 +301,8 @@ class Crossing:
         for known in (heap.originals, self.exported):
             if word in known:
                 return known[word]
+        if tag == C.TAG_FOREIGN:
+            return ctypes.cast(word >> 16, ctypes.py_object).value
         if tag == C.TAG_STR:
             return heap.text(word)
         if tag == C.TAG_INT:

@@ -1,7 +1,6 @@
 """Running a built program: loading its library, and calling its functions."""
 
 import ctypes
-import math
 import signal
 import sys
 import threading
@@ -16,35 +15,13 @@ from playbench.compiler import words
 from playbench.compiler.call_outs import CallOuts
 from playbench.compiler.crossing import Crossing, Heap
 from playbench.compiler.fallbacks import Bailout, Fallback
+from playbench.compiler.host import new_host
 from playbench.compiler.image import Image
-from playbench.compiler.library.maths import C_FUNCTIONS
 from playbench.compiler.program import Program
 
-_Word: Final = ctypes.c_uint64
-_Callback: Final = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(_Word))
-
-_FRAMES_IN_RESERVE: Final = 120
-"""Of Python's recursion limit: for what calls the rules, and for what they call that does not count its depth."""
-_MAX_DEPTH: Final = 2000
-"""So that the C stack of any thread suffices."""
 _DEEPEST_DATA: Final = 50_000
 _CLUTTER_OF_HANDLES: Final = 20_000
 _CLUTTER_OF_TEXT_BYTES: Final = 16 << 20
-
-
-class _Host(ctypes.Structure):
-    """`Host` of runtime.c."""
-
-    _fields_ = (
-        ("call", _Callback),
-        ("hash_bytes", ctypes.c_void_p),
-        ("math", ctypes.c_void_p * 16),
-        ("hash_of_none", ctypes.c_int64),
-        ("compensates_floats", ctypes.c_int),
-        ("compensates_ints", ctypes.c_int),
-        ("runs_fall_with_ties", ctypes.c_int),
-        ("max_depth", ctypes.c_int),
-    )
 
 
 class _Library:
@@ -55,7 +32,10 @@ class _Library:
         self.user: Engine | None = None
         self.native = native = ctypes.CDLL(str(path))
         native.pb_requests.restype = native.pb_bail_reason.restype = ctypes.c_char_p
-        native.pb_run.restype, native.pb_run.argtypes = _Word, (ctypes.c_int, ctypes.c_char_p, ctypes.c_size_t)
+        native.pb_run.restype, native.pb_run.argtypes = (
+            ctypes.c_uint64,
+            (ctypes.c_int, ctypes.c_char_p, ctypes.c_size_t),
+        )
         self.requests = {name: number for number, name in enumerate(native.pb_requests().decode().split())}
 
 
@@ -110,10 +90,11 @@ class Engine:
             return self._image.find_change() if self._library.user is self else ""
 
     def take_times_in_python(self) -> Counter[Fallback]:
-        """Return the seconds that calls into Python have taken since this was last asked, by line and callee."""
+        """Return the seconds that crossing to Python has cost since this was last asked, by line and callee."""
         times: Counter[Fallback] = Counter()
-        for line, callee, seconds in self._call_outs.take_times():
-            times[Fallback(f"call-outs:{callee}", *self._places[line])] += seconds
+        with self._loaded():
+            for line, callee, seconds in self._call_outs.take_times():
+                times[Fallback(f"call-outs:{callee}", *self._places[line])] += seconds
         return times
 
     def tidy(self) -> None:
@@ -150,7 +131,7 @@ class Engine:
     def _loaded(self) -> Iterator[None]:
         with self._library.lock:
             if self._library.user is not self:
-                self._library.user, self._host = None, _host(self._call_outs.serve)
+                self._library.user, self._host = None, new_host(self._call_outs.serve, self._call_outs.mailbox)
                 limit = sys.getrecursionlimit()
                 sys.setrecursionlimit(max(limit, _DEEPEST_DATA))  # copying follows references as deep as they go
                 try:
@@ -177,20 +158,3 @@ class Engine:
             was_interrupted, self._is_interrupted = self._is_interrupted, False
             if was_interrupted:
                 raise KeyboardInterrupt
-
-
-def _host(serve: Callable[..., None]) -> _Host:
-    describe_hash = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p))(("PyHash_GetFuncDef", ctypes.pythonapi))
-    libm = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else getattr(math, "__file__", None))
-    functions = [ctypes.cast(getattr(libm, name), ctypes.c_void_p).value for name in C_FUNCTIONS]
-    compensates = (sum([1e100, small, -1e100]) == 1 for small in (1.0, 1))
-    depth = min(sys.getrecursionlimit(), _MAX_DEPTH) - _FRAMES_IN_RESERVE
-    return _Host(
-        _Callback(serve),
-        describe_hash()[0],
-        (ctypes.c_void_p * 16)(*functions),
-        hash(None),
-        *compensates,
-        sys.version_info >= (3, 13),
-        depth,
-    )

@@ -40,7 +40,7 @@ class Image:
                 self._take(value, name)
         heap.request("watch", *self._names)
         heap.request("share", *(heap.words[id(value)][1] for value in uncopied if id(value) in heap.words))
-        heap.shared_handles = len(heap.handles)
+        heap.shared_handles = set(heap.handles)
 
     def find_change(self) -> str:
         """Return the name of something that has changed, if anything has."""

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
@@ -24,6 +25,7 @@ from playbench.playtest.stage import Batch
 
 MOST_WORKERS = 256
 
+_PACKAGE = Path(__file__).parent.parent
 _MOST_GAMES_LOST = 10
 _HOPELESS_SECONDS = 15.0
 _ALWAYS_COMPILED_GAMES = 1_000_000
@@ -168,7 +170,9 @@ class Bench:
             [(fallback, _)] = batch.fallbacks.most_common(1)
             place = f"{spoken_place(fallback.file, fallback.line)}: " if fallback.file else ""
             lead = "Some games run plain" if self._native else "Running plain"
-            self.reporter.notify(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
+            can_be_mended = not Path(fallback.file).is_relative_to(_PACKAGE)
+            if can_be_mended or self._means.mode == "always":
+                self.reporter.notify(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
         self._fallen_back += batch.fallbacks.total()
 
     def _give_up_if_hopeless(self) -> None:

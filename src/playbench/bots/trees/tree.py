@@ -68,21 +68,24 @@ class Tree:
     def _vocabulary(self, game_class: type) -> Vocabulary:
         known = _VOCABULARIES.setdefault(self, {})
         if game_class not in known:
-            words = Vocabulary(game_class)
-            if unknown := [name for name in self._saved.questions if not words.question_called(name)]:
-                origin = f" (those of {self._saved.game})" if self._saved.game else ""
-                raise InputError(
-                    f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
-                    f"{_instead(unknown[0], words)} Train it again."
-                )
-            for node in nodes.walk(self._root):
-                if isinstance(node, Fork) and not words.question_called(node.question):
-                    raise InputError(
-                        f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
-                        f"{_instead(node.question, words)}"
-                    )
-            known[game_class] = words
+            known[game_class] = self._fitting(Vocabulary(game_class))
         return known[game_class]
+
+    def _fitting(self, words: Vocabulary) -> Vocabulary:
+        """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
+        if unknown := [name for name in self._saved.questions if not words.question_called(name)]:
+            origin = f" (those of {self._saved.game})" if self._saved.game else ""
+            raise InputError(
+                f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
+                f"{_instead(unknown[0], words)} Train it again."
+            )
+        for node in nodes.walk(self._root):
+            if isinstance(node, Fork) and not words.question_called(node.question):
+                raise InputError(
+                    f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
+                    f"{_instead(node.question, words)}"
+                )
+        return words
 
 
 def action_behind(suggestion: Suggestion) -> str | None:

@@ -154,8 +154,6 @@ class Dict:
 
 
 class _View:
-    """The operators and comparisons of views are left to Python."""
-
     def __init__(self, mapping: Any) -> None:
         self._mapping = mapping
 
@@ -174,9 +172,70 @@ class Keys(_View):
     def __contains__(self, key: Any) -> bool:
         return key in self._mapping
 
+    def __sub__(self: Any, other: Any) -> Any:
+        rest = _as_set(self)
+        rest.difference_update(other)
+        return rest
+
+    def __or__(self: Any, other: Any) -> Any:
+        united = _as_set(self)
+        united.update(other)
+        return united
+
+    def __xor__(self: Any, other: Any) -> Any:
+        unshared = _as_set(self)
+        unshared.symmetric_difference_update(other)
+        return unshared
+
+    def __rsub__(self, other: Any) -> Any:
+        return Keys.__sub__(other, self)
+
+    def __ror__(self, other: Any) -> Any:
+        return Keys.__or__(other, self)
+
+    def __rxor__(self, other: Any) -> Any:
+        return Keys.__xor__(other, self)
+
+    def __and__(self: Any, other: Any) -> Any:
+        if type(other) is set and len(self) <= len(other):
+            return other.intersection(self)
+        if isinstance(other, _KEYS | _ITEMS) and len(other) > len(self):
+            return {key for key in self if key in other}
+        return {key for key in other if key in self}
+
+    __rand__ = __and__
+
+    def __le__(self: Any, other: Any) -> Any:
+        return len(self) <= len(other) and all(key in other for key in self) if _is_set_like(other) else NotImplemented
+
+    def __ge__(self: Any, other: Any) -> Any:
+        return len(self) >= len(other) and all(key in self for key in other) if _is_set_like(other) else NotImplemented
+
+    def __lt__(self: Any, other: Any) -> Any:
+        return len(self) != len(other) and self <= other if _is_set_like(other) else NotImplemented
+
+    def __gt__(self: Any, other: Any) -> Any:
+        return len(self) != len(other) and self >= other if _is_set_like(other) else NotImplemented
+
+    def __eq__(self: Any, other: Any) -> Any:
+        return len(self) == len(other) and self <= other if _is_set_like(other) else NotImplemented
+
+    def isdisjoint(self: Any, other: Any, /) -> bool:
+        return not any(key in self for key in other)
+
     @staticmethod
     def _export(attributes: dict[str, Any]) -> Any:
         return attributes["_mapping"].keys()
+
+
+def _as_set(items: Any) -> Any:
+    """Python sizes a set beforehand for the keys of a plain dict, which decides its order."""
+    is_plain = isinstance(items, _KEYS) and type(items._mapping) is dict  # type: ignore[attr-defined]
+    return set(items._mapping if is_plain else items)
+
+
+def _is_set_like(value: Any) -> bool:
+    return isinstance(value, set | frozenset | _KEYS | _ITEMS)
 
 
 @replaces(_VALUES)
@@ -320,6 +379,7 @@ class Ordered:
     __init__ = Dict.__init__
     update, setdefault, pop, clear = Dict.update, Dict.setdefault, Dict.pop, Dict.clear
     keys, values, items = Dict.keys, Dict.values, Dict.items
+    fromkeys = vars(Dict)["fromkeys"]
 
     def copy(self: Any) -> Any:
         return OrderedDict(self) if type(self) is OrderedDict else type(self)(self)

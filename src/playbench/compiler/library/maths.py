@@ -1,8 +1,9 @@
-"""`math`, `heapq` and `bisect`. The functions of `math` that are not here are left to Python, as pure ones."""
+"""`math`, `statistics`, `heapq` and `bisect`. What is not here of the first two is left to Python, as pure."""
 
 import bisect
 import heapq
 import math
+import statistics
 from typing import Any, Final
 
 from playbench.compiler.library.registry import MISSING, c, pure, replaces
@@ -91,6 +92,36 @@ def prod(numbers: Any, *, start: Any = 1) -> Any:
     return start
 
 
+# statistics
+
+_mean_in_python: Final = pure(lambda values: statistics.mean(values))  # noqa: PLW0108
+_fmean_in_python: Final = pure(lambda values, weights: statistics.fmean(values, weights))  # noqa: PLW0108
+
+
+@replaces(statistics.mean)
+def mean(data: Any) -> Any:
+    values = list(data)
+    if not values or not all(type(value) is int for value in values):
+        return _mean_in_python(values)
+    total = sum(values)
+    return total / len(values) if total % len(values) else total // len(values)
+
+
+@replaces(statistics.fmean)
+def fmean(data: Any, weights: Any = None) -> Any:
+    values = list(data)
+    if weights is not None or not values:
+        return _fmean_in_python(values, None if weights is None else list(weights))
+    return math.fsum(values) / len(values)
+
+
+@replaces(statistics.median)
+def median(data: Any) -> Any:
+    values = sorted(data) or c.bail("error")
+    middle = len(values) // 2
+    return values[middle] if len(values) % 2 else (values[middle - 1] + values[middle]) / 2
+
+
 # heapq. Rules can see the list, so each item must end up where Python's own sifting would leave it.
 
 
@@ -156,6 +187,25 @@ def nsmallest(n: int, iterable: Any, key: Any = None) -> Any:
 @replaces(heapq.nlargest)
 def nlargest(n: int, iterable: Any, key: Any = None) -> Any:
     return sorted(iterable, key=key, reverse=True)[:n] if n > 0 else []
+
+
+@replaces(heapq.merge)
+def merge(*iterables: Any, key: Any = None, reverse: bool = False) -> Any:
+    heads = []
+    for source in map(iter, iterables):
+        if (item := next(source, MISSING)) is not MISSING:
+            heads.append([item if key is None else key(item), item, source])
+    while len(heads) > 1:
+        ranks = [head[0] for head in heads]
+        at = ranks.index(max(ranks) if reverse else min(ranks))
+        yield heads[at][1]
+        if (item := next(heads[at][2], MISSING)) is MISSING:
+            del heads[at]
+        else:
+            heads[at][:2] = item if key is None else key(item), item
+    for _, item, source in heads:
+        yield item
+        yield from source
 
 
 # bisect

@@ -1,6 +1,8 @@
 """How a stand-in is declared, and how it calls the runtime."""
 
 import enum
+import json
+import re
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +21,7 @@ MISSING: Final[Any] = object()
 NO_DEFAULT: Final[Any] = object()
 """The same for `next` and `dict.pop`, to which other stand-ins pass `MISSING`."""
 
-_pure: Final[dict[int, object]] = {}
+_pure: Final[dict[int, object]] = {id(one): one for one in (json.dumps, re.escape, re.split, re.sub, re.findall)}
 _left_to_python: Final[dict[int, object]] = {}
 
 

@@ -1,7 +1,12 @@
 """The few parts of Playbench that are not translated as they stand: 64-bit arithmetic, copying and reflection."""
 
+import functools
 from typing import Any
 
+from playbench.bots.trees import bot as tree_bot
+from playbench.bots.trees import files as tree_files
+from playbench.bots.trees import vocabulary
+from playbench.bots.trees.tree import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
 from playbench.core import errors, legible, masking, record, splitmix, view
 from playbench.core.copying import Copier
@@ -13,6 +18,9 @@ from playbench.core.snapshot import Snapshots
 left_to_python(legible.legible)
 left_to_python(view.position)
 left_to_python(errors.nearest)
+left_to_python(tree_bot._version_of)
+left_to_python(tree_files.read)
+pure(vocabulary.loose)
 pure(legible.canonical)
 pure(record.identifier)
 
@@ -111,6 +119,20 @@ class NativeSnapshots:
 class NativeRules:
     def discard(self, game: Any) -> None:
         """The collector does not mind cycles."""
+
+
+@replaces(Tree)
+class NativeTree:
+    game_vocabulary: Any
+    """It is fixed for each program."""
+
+    def _vocabulary(self, game_class: type) -> Any:
+        return _fitting(self, self.game_vocabulary)
+
+
+@functools.cache
+def _fitting(tree: Any, words: Any) -> Any:
+    return tree._fitting(words)
 
 
 @replaces(masking._public_part)

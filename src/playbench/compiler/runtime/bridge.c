@@ -34,9 +34,9 @@ void throw(V error) {
 /* The exception has no message, and to ask for one is to bail out. */
 void throw_error(enum Error error) { throw(blank_instance(error_classes[error])); }
 
-/* Calls into Python. */
+/* Calls into Python that go through `call_outs.py`, which copies their arguments and their results. */
 
-V call_python(const char *operation, int count, const V *arguments) {
+static V ask_python(const char *operation, int count, const V *arguments) {
   enum { LINE, RESULT, ERROR, ARGUMENTS };
   V *exchange = allocate_any((ARGUMENTS + count) * sizeof(V));
   exchange[LINE] = current_line;
@@ -66,7 +66,7 @@ void check_time(void) {
   loop_fuel = ITERATIONS_BETWEEN_CHECKS;
   if (__builtin_fabs(seconds_now() - checked_at) < SECONDS_BETWEEN_CHECKS) return;
   checked_at = seconds_now();
-  call_python("check_time", 0, &exception);
+  ask_python("check_time", 0, &exception);
 }
 
 /* The results of pure calls are remembered under a key that spells out the arguments, exact types included. */
@@ -126,14 +126,14 @@ static V recall_or_call(const char *operation, int count, const V *arguments) {
   key.count = 1;
   key.words[0] = (V)(uintptr_t)operation;
   for (int at = 0; at < count; at++)
-    if (!spell(&key, arguments[at])) return call_python(operation, count, arguments);
+    if (!spell(&key, arguments[at])) return call_out(operation, count, arguments, 1);
   V hash = 0;
   for (size_t at = 0; at < key.count; at++) hash = ((hash << 23 | hash >> 41) ^ key.words[at]) * GOLDEN_RATIO;
   size_t bucket = (hash >> 40) % (MAX_REMEMBERED / 16), bytes = key.count * sizeof(V);
   Remembered *known = remembered[bucket];
   while (known && (known->count != key.count || memcmp(known->key, key.words, bytes))) known = known->next;
   if (!known) {
-    V result = call_python(operation, count, arguments);
+    V result = call_out(operation, count, arguments, 1);
     if (IS_FOREIGN(result) || IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
     if (++remembered_count > MAX_REMEMBERED) remembered_count = 0, memset(remembered, 0, MAX_REMEMBERED / 16 * sizeof(V));
     known = allocate_any(sizeof(Remembered) + bytes);
@@ -201,6 +201,8 @@ static V do_letters(const V *words, size_t count) { return (V)(uintptr_t)TEXT(wo
 static V do_text_bytes(const V *words, size_t count) { return INT(strings.bytes); }
 static V do_range(const V *words, size_t count) { return new_range(words[0], words[1], words[2]); }
 static V do_keep(const V *words, size_t count) { return list_extend(kept, sequence_from(TAG_LIST, words, count)); }
+static V do_own(const V *words, size_t count) { return own((Object *)(uintptr_t)words[0]); }
+static V do_direct_calls(const V *words, size_t count) { return (V)(uintptr_t)direct_calls; }
 static V do_constants(const V *words, size_t count) { return copy_items(constants, words, count), NONE; }
 static V do_errors(const V *words, size_t count) { return copy_items(error_classes, words, ERRORS), NONE; }
 
@@ -209,6 +211,7 @@ static V do_reset(const V *words, size_t count) {
   max_depth = host.max_depth;
   NEED(reset_heap(), "memory");
   reset_strings();
+  reset_foreign();
   memset(types, 0, sizeof types);
   for (int number = 0; number < FIRST_OWN_TYPE; number++) types[number].first_slot = -1;
   memset(latest_calls, 0, sizeof latest_calls);
@@ -278,7 +281,7 @@ static V do_find_change(const V *words, size_t count) {
 
 #define REQUESTS(X) \
   X(call) X(next) X(new) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
-  X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
+  X(own) X(direct_calls) X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
 
 #define X(name) do_##name,
 static V (*const requests[])(const V *, size_t) = {REQUESTS(X)};
@@ -296,13 +299,17 @@ EXPORT V pb_run(int request, const V *words, size_t count) {
   jmp_buf here, *const outer_way_out = way_out;
   Handler *const outer_handler = handler;
   const int outer_depth = depth, outer_generators = running_generators, outer_pins = heap.is_pinned;
+  const struct Gil outer_gil = gil;
   volatile V result = 0;
+  gil.is_held = 0;
   if (!outer_way_out) heap.stack_base = __builtin_frame_address(0);
   if (!outer_way_out && requests[request] == do_call) current_line = 0, loop_fuel = ITERATIONS_BETWEEN_CHECKS;
   heap.is_pinned += requests[request] != do_call;
   way_out = &here;
   handler = 0;
   if (!SET_JUMP(here)) result = requests[request](requests[request] == do_call ? duplicate(words, count * sizeof(V)) : words, count);
+  if (gil.is_held) py.give_gil(gil.state);
+  gil = outer_gil;
   way_out = outer_way_out;
   handler = outer_handler;
   depth = outer_depth;

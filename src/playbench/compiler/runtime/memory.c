@@ -104,6 +104,7 @@ __attribute__((no_sanitize_address)) static void mark_words(const void *from, co
   for (const AnyWord *word = from; word < (const AnyWord *)to; word++) {
     if ((*word >> 16) - start < bytes) mark_address((*word >> 16) - start);
     else if (*word - start < bytes) mark_address(*word - start);
+    else if (UNLIKELY(IS_FOREIGN(*word))) mark_foreign(*word);
   }
 }
 
@@ -145,12 +146,13 @@ __attribute__((noinline)) static void collect(void) {
     mark_words(heap.pending[heap.pending_count], heap.pending[heap.pending_count + 1]);
   }
   free_dead_blocks();
+  release_unmarked_foreign();
   heap.allocated = 0;
   heap.allowance = LEAST_BYTES_BETWEEN_COLLECTIONS + (heap.live < HEAP_BYTES / 64 ? 8 * heap.live : heap.live);
 }
 
 static void collect_if_due(void) {
-  if (heap.allocated > heap.allowance && !heap.is_pinned) collect();
+  if (heap.allocated >= heap.allowance && !heap.is_pinned) collect();
 }
 
 /* The number of the first of `count` free blocks in a row. */

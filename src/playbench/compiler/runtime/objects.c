@@ -218,9 +218,11 @@ static V call_in_python(const char *operation, int is_pure, int first, const V *
   return (is_pure ? call_python_pure : call_python)(operation, first + count, all);
 }
 
+static V as_pairs(V keywords) { return keywords ? to_tuple(dict_items(keywords)) : NONE; }
+
 static V call_foreign(V callee, int count, const V *arguments, V keywords) {
   const char *operation = keywords ? "call_with_keywords" : "call";
-  return call_in_python(operation, callee & FOREIGN_PURE, keywords ? 2 : 1, ARRAY(callee, keywords), count, arguments);
+  return call_in_python(operation, callee & FOREIGN_PURE, keywords ? 2 : 1, ARRAY(callee, as_pairs(keywords)), count, arguments);
 }
 
 static V call_with_self(V callee, V self, int count, const V *arguments, V keywords) {
@@ -258,5 +260,5 @@ V call_method(V v, V name, int count, const V *arguments, V keywords) {
   int is_pythons = member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_UNTRANSLATED) && !IS_INSTANCE(unwrapped(v));
   /* If there is no such method, Python would not have worked out the arguments. */
   if (!is_pythons && !IS_FOREIGN(v)) return call_slow(assigned(get_attribute_or(v, name, 0)), count, arguments, keywords);
-  return call_in_python("call_method", is_constant(v), 3, ARRAY(v, name, keywords ? keywords : NONE), count, arguments);
+  return call_in_python("call_method", is_constant(v), 3, ARRAY(v, name, as_pairs(keywords)), count, arguments);
 }

@@ -29,7 +29,32 @@
   for (SetEntry *entry = (set)->table, *end = entry + (set)->mask + 1; entry != end; entry++) \
     if (entry->key)
 
-/* What Python lends to the runtime, and how this version of it behaves. `engine.py` has the same structure. */
+typedef struct Object Object; /* any object of Python's */
+
+/* The parts of CPython's C API that `foreign.c` uses, in the order of `host.py`. */
+typedef struct {
+  int (*take_gil)(void);
+  void (*give_gil)(int state);
+  void (*retain)(Object *), (*release)(Object *);
+  Object *(*call)(Object *callee, Object *arguments, Object *keywords);
+  Object *(*new_int)(long long), *(*new_float)(double), *(*new_tuple)(intptr_t count);
+  Object *(*new_str)(int width, const void *letters, intptr_t count);
+  int (*fill_tuple)(Object *tuple, intptr_t at, Object *item), (*append)(Object *list, Object *item);
+  Object *(*to_list)(Object *), *(*to_tuple)(Object *), *(*new_dict)(void);
+  int (*fill_dict)(Object *dict, Object *key, Object *value);
+  long long (*int_value)(Object *, int *has_overflowed);
+  double (*float_value)(Object *);
+  intptr_t (*length)(Object *);
+  uint32_t *(*read_str)(Object *, uint32_t *letters, intptr_t room, int ends_in_zero);
+  Object *(*read_tuple)(Object *, intptr_t at);
+  void (*fetch_error)(Object **, Object **, Object **), (*normalise_error)(Object **, Object **, Object **);
+  Object *none, *yes, *no, *int_class, *float_class, *str_class, *tuple_class, *slice_class, *range_class;
+  Object *count_references;
+  Object *mailbox; /* a list, for results that Python is to convert */
+  size_t class_offset;
+} Python;
+
+/* What Python lends to the runtime, and how this version of it behaves. `host.py` has the same structure. */
 typedef struct {
   void (*call)(const char *operation, int count, V *exchange);
   intptr_t (*hash_bytes)(const void *bytes, intptr_t count);
@@ -38,6 +63,7 @@ typedef struct {
   int compensates_floats, compensates_ints; /* in `sum` */
   int runs_fall_with_ties;                  /* in sorting */
   int max_depth;
+  Python python;
 } Host;
 
 static Host host;
@@ -62,7 +88,8 @@ INLINE I hash_of(V v) {
 static V join_sequences(V a, V b);
 static V apply_operator(enum Special operator, V a, V b, int in_place);
 static V operate_in_python(const char *operation, int count, const V *operands);
-static void mark_roots(void);
+static V ask_python(const char *operation, int count, const V *arguments);
+static void mark_roots(void), mark_foreign(V word), release_unmarked_foreign(void);
 
 #include "memory.c"
 #include "numbers.c"
@@ -73,4 +100,5 @@ static void mark_roots(void);
 #include "protocols.c"
 #include "objects.c"
 #include "copying.c"
+#include "foreign.c"
 #include "bridge.c"

@@ -82,6 +82,7 @@ enum Limit {
   FIRST_OWN_TYPE = 0x20,
   MAX_TYPES = 0x400,
   MAX_ARGUMENTS = 0x40,
+  COUNTED_LINES = 0x1000,
 };
 
 enum TypeFlag {

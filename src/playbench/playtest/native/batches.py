@@ -148,8 +148,8 @@ class NativeStage:
         native, in_python = (_session(stage.job.with_bots(bots), stage.rules) for _ in range(2))
         games, seconds = range(1), 0.0
         while seconds < _TRIAL_SECONDS and games.stop < _MOST_TRIAL_GAMES:
-            self.engine.take_times_in_python()
             self._call(native, programs.begin, in_python.referee._max_decisions)
+            self.engine.take_times_in_python()
             began = time.perf_counter()
             games = games[: self._play_until_bailout(native, games)[0]]
             native_seconds = time.perf_counter() - began
@@ -161,7 +161,7 @@ class NativeStage:
                 raise _GiveUp(Fallback("different"))
             games = range(games.stop, 2 * games.stop + 1)
         call_outs = self.engine.take_times_in_python()
-        if native_seconds > seconds and call_outs.total() > native_seconds / 2:
+        if native_seconds > seconds and call_outs.total() > native_seconds / 3:
             raise _GiveUp(call_outs.most_common(1)[0][0])
 
 

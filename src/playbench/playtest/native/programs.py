@@ -6,6 +6,7 @@ from typing import Any, Final, NamedTuple
 from playbench.bots.fallible import FallibleBot
 from playbench.bots.lineup import plan_bot
 from playbench.bots.steering import SteeredBot, steer_deal
+from playbench.bots.trees.vocabulary import Vocabulary
 from playbench.compiler.emission import emit
 from playbench.compiler.engine import Engine
 from playbench.compiler.program import Program
@@ -106,6 +107,7 @@ def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
         if (is_light or "past" not in compiled.program.fixed) and compiled.program.covers(needed):
             return compiled
     fixed: dict[str, object] = {"hides_from_bots": rules.game_class.hides_from_bots}
+    fixed["game_vocabulary"] = Vocabulary(rules.game_class)
     if is_light:
         fixed |= {"listening": False, "keeps_past": False, "past": None, "dealer": None}
     code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]

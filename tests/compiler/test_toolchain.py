@@ -1,0 +1,58 @@
+"""Finding a compiler, and building with `ziglang` for the systems that depend on it."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import figures, need
+
+import playbench
+from playbench.compiler import toolchain
+from playbench.compiler.emission import emit
+from playbench.playtest.job import make_job
+from playbench.playtest.native.programs import compiled_for
+
+MAGIC_NUMBERS = {"x86_64-windows-gnu": b"MZ", "aarch64-macos": b"\xcf\xfa\xed\xfe"}
+
+
+@pytest.fixture
+def zig():
+    need(command := toolchain.zig_compiler(), "ziglang")
+    return command
+
+
+@pytest.mark.parametrize("target", MAGIC_NUMBERS)
+def test_a_game_builds_for_another_system(target, zig, tmp_path):
+    job = make_job("tic-tac-toe")
+    (tmp_path / "program.c").write_text(emit(compiled_for(job.rules(), job.lineups()[0]).program))
+    sources = ["-I", toolchain.RUNTIME, "program.c", toolchain.RUNTIME / "runtime.c"]
+    strict = ["-Werror=implicit-function-declaration", "-fno-sanitize=undefined"]
+    flags = [flag for flag in toolchain.FLAGS if flag != "-w"]
+    command = [*zig, "-target", target, *flags, *strict, "-shared", *sources, "-lm", "-o", "library"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr[-2000:]
+    library = (tmp_path / "library").read_bytes()
+    assert (library.startswith(MAGIC_NUMBERS[target]), b"pb_run" in library) == (True, True)
+
+
+def test_a_build_by_ziglang_plays_as_python_does(zig, monkeypatch, optimised):
+    monkeypatch.setenv("CC", shlex.join(zig))
+    native, plain = (playbench.run("pig", 300, compile=how, workers=1, quiet=True) for how in ("always", "never"))
+    assert (native.compiled, native.notices, figures(native)) == (True, [], figures(plain))
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_windows_and_macos_take_ziglang_even_beside_a_system_compiler(platform, zig, monkeypatch):
+    monkeypatch.delenv("CC", raising=False)
+    monkeypatch.setattr(toolchain, "zig_compiler", lambda: zig)
+    monkeypatch.setattr(sys, "platform", platform)
+    assert toolchain.find_compiler() == zig
+
+
+def test_without_any_compiler_the_error_names_the_command_that_gives_one(monkeypatch):
+    monkeypatch.delenv("CC", raising=False)
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    with pytest.raises(toolchain.CannotCompileError, match=r"-m pip install ziglang$"):
+        toolchain.find_compiler()
