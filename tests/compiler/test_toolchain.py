@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import subprocess
 import sys
 
 import pytest
@@ -14,7 +13,8 @@ from playbench.compiler.emission import emit
 from playbench.playtest.job import make_job
 from playbench.playtest.native.programs import compiled_for
 
-MAGIC_NUMBERS = {"x86_64-windows-gnu": b"MZ", "aarch64-macos": b"\xcf\xfa\xed\xfe"}
+SYSTEMS = {"win32": ("windows-gnu", b"MZ"), "darwin": ("macos", b"\xcf\xfa\xed\xfe")}
+"""Each with zig's name for it, and how a library of it begins."""
 
 
 @pytest.fixture
@@ -23,18 +23,14 @@ def zig():
     return command
 
 
-@pytest.mark.parametrize("target", MAGIC_NUMBERS)
-def test_a_game_builds_for_another_system(target, zig, tmp_path):
-    job = make_job("tic-tac-toe")
-    (tmp_path / "program.c").write_text(emit(compiled_for(job.rules(), job.lineups()[0]).program))
-    sources = ["-I", toolchain.RUNTIME, "program.c", toolchain.RUNTIME / "runtime.c"]
-    strict = ["-Werror=implicit-function-declaration", "-fno-sanitize=undefined"]
-    flags = [flag for flag in toolchain.FLAGS if flag != "-w"]
-    command = [*zig, "-target", target, *flags, *strict, "-shared", *sources, "-lm", "-o", "library"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr[-2000:]
-    library = (tmp_path / "library").read_bytes()
-    assert (library.startswith(MAGIC_NUMBERS[target]), b"pb_run" in library) == (True, True)
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_a_game_builds_for_another_system(system, processor, zig, monkeypatch):
+    job, (name, magic) = make_job("tic-tac-toe"), SYSTEMS[system]
+    source = emit(compiled_for(job.rules(), job.lineups()[0]).program)
+    monkeypatch.setenv("CC", shlex.join([*zig, "-target", f"{processor}-{name}"]))
+    library = toolchain.Build(source, system).wait().read_bytes()
+    assert (library.startswith(magic), b"pb_run" in library) == (True, True)
 
 
 def test_a_build_by_ziglang_plays_as_python_does(zig, monkeypatch, optimised):

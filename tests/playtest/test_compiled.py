@@ -206,7 +206,7 @@ def test_search_redeals_natively(game):
     [
         "report harbour --games 300 --players 3 --minutes 0.001",
         "tournament no-thanks --games 60",
-        "compare no-thanks --games 200 --b chips=8",
+        "compare no-thanks --games 200 --b set_aside=8",
     ],
     ids=lambda line: line.split()[0],
 )
@@ -285,9 +285,9 @@ def test_a_game_that_hangs_when_compiled_is_placed_too(write):
     "loop", ["for _ in itertools.count(): pass", "sum(range(10**15))", "max(itertools.cycle([1]))"]
 )
 def test_an_endless_loop_over_an_iterator_is_placed(write, loop):
-    rare = "if self.chance.roll(6) > 1: return"
+    rare = "if self.chance.roll(3) > 1: return"
     write("\n    import itertools" + SIMPLE.format(f"{rare}\n{'':12}{loop}"))
-    result = playbench.run("game.py", 12, compile="always", workers=1, quiet=True, timeout=0.3)
+    result = playbench.run("game.py", 8, compile="always", workers=1, quiet=True, timeout=0.3)
     assert [failure.kind for failure in result.failures] == ["hung"]
 
 

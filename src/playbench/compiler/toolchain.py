@@ -23,6 +23,10 @@ FLAGS: Final = ["-std=gnu11", "-w", "-g0", "-fwrapv", "-ffp-contract=off", "-fno
 PROGRAM_FLAGS: Final = ["-O2"]
 RUNTIME_FLAGS: Final = ["-O2", "-fno-strict-aliasing"]
 
+_ZIG_FLAGS: Final = ["-fno-sanitize=undefined", "-fno-stack-protector", "-rtlib=none"]
+_BARE_DLL_LIBRARIES: Final = ["-nostdlib", "-lucrtbase", "-lkernel32", "-lntdll"]
+"""With these and the above, `ziglang` has no libraries of its own to build first, which would take minutes."""
+
 _MOST_KEPT: Final = 60
 _LONGEST_BUILD_SECONDS: Final = 600
 _GLANCE_SECONDS: Final = 0.05
@@ -68,13 +72,24 @@ def cache_folder() -> Path:
 class Build:
     """The shared library of one C source. It is kept under a hash of all that goes into it."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, system: str = sys.platform) -> None:
         self._source = source
-        self._compiler = [*find_compiler(), *FLAGS, *["-fPIC"] * (os.name != "nt")]
+        self._compiler = [*find_compiler(), *FLAGS, *["-fPIC"] * (system != "win32")]
+        self._libraries = ["-lm"]
+        if Path(self._compiler[0]).stem == "zig":
+            self._compiler += [*_ZIG_FLAGS, *["-DBARE_DLL"] * (system == "win32")]
+            self._libraries = _BARE_DLL_LIBRARIES if system == "win32" else self._libraries
         self._options = shlex.split(os.environ.get("PLAYBENCH_CFLAGS", ""))
         self._error: CannotCompileError | None = None
         identity = Path(self._compiler[0]).stat()
-        tools = self._compiler, identity.st_size, identity.st_mtime_ns, platform.machine(), self._options
+        tools = (
+            self._compiler,
+            self._libraries,
+            identity.st_size,
+            identity.st_mtime_ns,
+            platform.machine(),
+            self._options,
+        )
         self._runtime = cache_folder() / f"runtime-{_digest(tools, RUNTIME_FLAGS, _runtime_digest())}.o"
         self.path = cache_folder() / f"program-{_digest(self._runtime.name, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
 
@@ -134,7 +149,11 @@ class Build:
         if is_first:
             (scratch / "runtime.o").replace(self._runtime)
         self._runtime.touch()
-        self._run([["-O2", "-shared", "program.o", str(self._runtime), "-lm", "-o", self.path.name]], scratch, claim)
+        self._run(
+            [["-O2", "-shared", "program.o", str(self._runtime), *self._libraries, "-o", self.path.name]],
+            scratch,
+            claim,
+        )
         if not self.is_done:
             (scratch / self.path.name).replace(self.path)
 

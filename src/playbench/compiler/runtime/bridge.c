@@ -317,3 +317,15 @@ EXPORT V pb_run(int request, const V *words, size_t count) {
   heap.is_pinned = outer_pins;
   return result;
 }
+
+#ifdef BARE_DLL
+/* What MinGW's start-up code would give. It is left out, as `ziglang` takes minutes to build it. */
+int __stdcall DllMainCRTStartup(void *module, unsigned long reason, void *reserved) { return 1; }
+#ifdef __x86_64__
+/* Touches each page of a frame of `rax` bytes in turn, which is how Windows grows a stack. */
+__asm__(".text; .globl ___chkstk_ms; ___chkstk_ms:"
+        "push %rcx; xor %ecx, %ecx;"
+        "1: sub $4096, %rcx; test %eax, 16(%rsp, %rcx); add %rax, %rcx; jle 2f; sub %rax, %rcx; jmp 1b;"
+        "2: pop %rcx; ret");
+#endif
+#endif

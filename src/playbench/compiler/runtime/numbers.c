@@ -29,6 +29,27 @@ INLINE int is_number(V v) { return v & 3 || TAG(v) == TAG_BOOL || TAG(v) == TAG_
 INLINE Wide wide_of(V v) { return IS_SMALL(v) ? UNTAG(v) : TAG(v) == TAG_BOOL ? v == TRUE : *AS(Wide, v); }
 INLINE int is_finite(double number) { return number - number == 0; }
 
+/* The C compiler would call its support library for these two, which `ziglang` takes a long time to build. */
+
+static double wide_to_double(Wide number) {
+  if (number == (I)number) return (double)(I)number;
+  unsigned __int128 size = number < 0 ? -(unsigned __int128)number : (unsigned __int128)number;
+  double scale = number < 0 ? -1 : 1;
+  for (; size >> 62; scale *= 2) size = size >> 1 | (size & 1); /* the last bit tells whether any was lost */
+  return scale * (double)(I)size;
+}
+
+/* It rounds towards zero. */
+static Wide wide_quotient(Wide x, Wide y) {
+  unsigned __int128 rest = x < 0 ? -(unsigned __int128)x : (unsigned __int128)x, quotient = 0;
+  unsigned __int128 divisor = y < 0 ? -(unsigned __int128)y : (unsigned __int128)y;
+  if (!((rest | divisor) >> 64)) quotient = (V)rest / (V)divisor;
+  else
+    for (int bit = 127; bit >= 0; bit--)
+      if (rest >> bit >= divisor) rest -= divisor << bit, quotient |= (unsigned __int128)1 << bit;
+  return (Wide)((x < 0) != (y < 0) ? -quotient : quotient);
+}
+
 /* Whether a float can hold the number without rounding. */
 static int fits_float(V v) { return IS_FLOAT(v) || (wide_of(v) <= LARGEST_EXACT_INT && wide_of(v) >= -LARGEST_EXACT_INT); }
 
@@ -36,7 +57,7 @@ INLINE double double_of(V v) { return IS_INLINE_FLOAT(v) ? inline_float(v) : IS_
 
 double float_slow(V v) {
   v = unwrapped(v);
-  if (is_int(v)) return (double)wide_of(v);
+  if (is_int(v)) return wide_to_double(wide_of(v));
   if (!IS_FLOAT(v)) {
     NEED(!IS_STR(v), "error");
     v = to_float(v);
@@ -98,13 +119,13 @@ static V operate_on_ints(enum Special operator, V a, V b) {
   case SPECIAL_mod: {
     if (!y) throw_error(ZERO_DIVISION_ERROR);
     if (y == -1) return operator == SPECIAL_mod ? INT(0) : operate_on_ints(SPECIAL_sub, INT(0), a);
-    Wide quotient = IS_SMALL(a & b) ? (I)x / (I)y : x / y, remainder = x - quotient * y;
+    Wide quotient = IS_SMALL(a & b) ? (I)x / (I)y : wide_quotient(x, y), remainder = x - quotient * y;
     if (remainder && (remainder ^ y) < 0) quotient--, remainder += y;
     result = operator == SPECIAL_mod ? remainder : quotient;
     break;
   }
   case SPECIAL_pow:
-    if (y < 0) return operate_on_floats(operator, (double)x, (double)y);
+    if (y < 0) return operate_on_floats(operator, wide_to_double(x), wide_to_double(y));
     for (; y; y >>= 1) {
       if (y & 1) result = checked_product(result, x);
       if (y > 1) x = checked_product(x, x);
@@ -159,7 +180,8 @@ static int compare_numbers(V a, V b) {
 
 static I hash_int(Wide number) {
   unsigned __int128 size = number < 0 ? -(unsigned __int128)number : (unsigned __int128)number;
-  I hash = (I)(size < HASH_MODULUS ? size : size % HASH_MODULUS) * (number < 0 ? -1 : 1);
+  while (size > HASH_MODULUS) size = (size & HASH_MODULUS) + (size >> 61);
+  I hash = (I)(size == HASH_MODULUS ? 0 : size) * (number < 0 ? -1 : 1);
   return hash == -1 ? -2 : hash;
 }
 

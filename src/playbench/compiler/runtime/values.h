@@ -26,7 +26,11 @@ typedef int64_t I;
 
 #ifdef _WIN32
 #define EXPORT __declspec(dllexport)
+#ifdef __x86_64__
+#define SET_JUMP(buffer) _setjmp(buffer, 0) /* with no frame, the jump does not unwind */
+#else
 #define SET_JUMP setjmp
+#endif
 #define LONG_JUMP longjmp
 #else
 #define EXPORT __attribute__((visibility("default")))

@@ -161,7 +161,8 @@ class NativeStage:
                 raise _GiveUp(Fallback("different"))
             games = range(games.stop, 2 * games.stop + 1)
         call_outs = self.engine.take_times_in_python()
-        if native_seconds > seconds and call_outs.total() > native_seconds / 3:
+        is_typical = bots == stage.job.bots
+        if is_typical and native_seconds > seconds and call_outs.total() > native_seconds / 3:
             raise _GiveUp(call_outs.most_common(1)[0][0])
 
 
