@@ -2336,6 +2336,40 @@ def a_library_keeps_a_list_of_numbers():
     return len(holder[0])
 
 
+@native
+def hash_raises_for_what_can_change():
+    def is_hashable(value):
+        try:
+            return hash(value) is not None
+        except TypeError:
+            return False
+
+    return [is_hashable(value) for value in (1, (1, "a"), [1], (1, ([],)), {}, {1}, frozenset({1}), None)]
+
+
+RANKED = [(rank, suit) for rank in (10, 2, -3, 7) for suit in ("b", "ab", "a")] + [(2.5, "a"), (2,), (True, "z")]
+
+
+@native
+def constant_tuples_compare_and_sort():
+    some = RANKED[:12] + RANKED[2:5]
+    by_key = sorted(range(15), key=lambda at: some[at], reverse=True)
+    orders = [(one < other, one <= other, one > other, one >= other) for one in RANKED for other in RANKED]
+    return sorted(some), by_key, sorted(RANKED), sorted([*some[:4], (2, "a" * len(some[0]))]), orders
+
+
+@native
+def float_operators_on_other_numbers():
+    results = []
+    for one in (3, -(2**53) - 1, 2**53 + 1, 0.5, True, -0.0, 1e300):
+        for other in (7, 2**52 + 1, 2**61, 1e-300, -2.0):
+            share = one / other if abs(one) < 1e200 else 0
+            share, total = one, 0.0
+            total = other
+            results += [share + total, share - total, share * total, share / total, one < other, one >= other]
+    return results, [math.comb(n, k) for n in (0, 5, 52, 53, 80) for k in (0, 2, 26)]
+
+
 class Tracked:
     made = 0
 

@@ -89,12 +89,10 @@ class ScriptedBot(Bot):
         if call is None:
             return self._stand_in(name).choose(me, name, options, about)
         answer = self._last_answer = call.answer(me, options, name, about, self)
-        if type(answer) is not str:  # of equal words, the first is meant
-            for position, option in enumerate(options):
-                if option is answer:
-                    return position
-        elif answer in options:
-            return options.index(answer)
+        is_word = type(answer) is str  # of equal words, the first is meant
+        for position, option in enumerate(options):
+            if option is answer or (is_word and option == answer):
+                return position
         return self._position_of(_choice_in(answer), options, name, call)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:

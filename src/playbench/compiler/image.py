@@ -4,8 +4,9 @@ None of it is in the C source, so one build serves any workbook and any paramete
 has its own copy, which plays the games that bail out. So it is watched on both sides.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Final
+from typing import Any, Final
 
 from playbench.compiler import words
 from playbench.compiler.classes import NativeClass
@@ -38,6 +39,7 @@ class Image:
             heap.request("errors", *map(self._crossing.to_native, RUNTIME_ERRORS))
             for name, value in shared.items():
                 self._take(value, name)
+        self._rank_tuples()
         heap.request("watch", *self._names)
         heap.request("share", *(heap.words[id(value)][1] for value in uncopied if id(value) in heap.words))
         heap.shared_handles = set(heap.handles)
@@ -64,6 +66,19 @@ class Image:
                 self._watched.append((original, contents_of(original), name))
         return word
 
+    def _rank_tuples(self) -> None:
+        """Put the tuples of each class in order now, so that comparing two is as quick as comparing numbers."""
+        by_class: defaultdict[type, list[Any]] = defaultdict(list)
+        for value in self._crossing.unique or ():
+            if isinstance(value, tuple) and all(type(item) in (int, str) for item in value):
+                by_class[type(value)].append(value)
+        for cls, values in by_class.items():
+            if all(getattr(cls, name) is getattr(tuple, name) for name in ("__lt__", "__le__", "__gt__", "__ge__")):
+                [(shape, _)] = Counter(map(_shape, values)).most_common(1)
+                ranked = sorted(value for value in values if _shape(value) == shape)
+                known = self._heap.words
+                self._heap.request("rank", *(known[id(value)][1] for value in ranked if id(value) in known))
+
     def _define(self, native: NativeClass) -> None:
         """Fill in a class's `Type`."""
         heap, exposed = self._heap, self._heap.program.exposed[native]
@@ -87,7 +102,7 @@ class Image:
         tables = [self._table(slots), self._table(members)] if native.is_looked_up_natively else [0, 0]
         numbers = (native.words, native.first_slot & words.WORD_MASK, native.flags, native.lasting_words)
         heap.request("define_type", native.tag_value, class_value, *tables, blank, *numbers)
-        for name in [*dict(native.special_methods()), *exposed.keys() & {"__items__"}]:
+        for name in [*dict(native.special_methods()), *exposed.keys() & {"__items__", "__uncopied__"}]:
             heap.request("special", native.tag_value, heap.text_word(name), take(name, exposed[name].value))
 
     def _member(self, kind: int, value: int, setter: int) -> int:
@@ -100,6 +115,10 @@ class Image:
             "fill_dict", table, *(word for name, entry in entries.items() for word in (heap.text_word(name), entry))
         )
         return table
+
+
+def _shape(items: tuple[object, ...]) -> tuple[type, ...]:
+    return tuple(map(type, items))
 
 
 def _keeps_cache(value: object) -> bool:

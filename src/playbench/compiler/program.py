@@ -39,7 +39,7 @@ from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.record import Record
 
-RUNTIME_ERRORS: Final = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AttributeError)
+RUNTIME_ERRORS: Final = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AttributeError, TypeError)
 """Those that the runtime raises, in the order of its `enum Error`."""
 
 ANY_FUNCTION: Final = "any function"
@@ -467,7 +467,7 @@ class Program:
         if signature.vararg:
             bound.append(f"sequence_of(TAG_TUPLE, {c_array(rest)})" if rest else self.constant(()))
         if signature.kwarg:
-            bound.append(self.keywords(others) if others else "new_dict()")
+            bound.append(self.keywords(others) if others else "new_bare_dict()")
         return bound
 
     # Names that are looked up on objects.
@@ -580,8 +580,8 @@ class Program:
         for name, member in native.special_methods():
             if name not in exposed:
                 exposed[name] = self._as_value(native, name, member)
-                if name == "__iter__" and (items := self._items_method(exposed[name].value)):
-                    exposed["__items__"] = Member("method", items)
+                if name == "__iter__":
+                    exposed |= self._items_methods(exposed[name].value)
         for name, member in native.members.items():
             if name not in exposed and self._may_be_looked_up(native, name, member):
                 exposed[name] = self._as_value(native, name, member)
@@ -615,19 +615,30 @@ class Program:
         self._survey([function, setter, *[native.cls] * (member.kind == "classmethod")])
         return replace(member, value=function, setter=setter)
 
-    def _items_method(self, method: object) -> Closure | None:
-        """For an `__iter__` that only returns `iter(items)`, return a method that gives the items themselves."""
+    def _items_methods(self, method: object) -> dict[str, Member]:
+        """For an `__iter__` that only returns `iter(items)`, return a method that gives the items themselves.
+
+        Where a part loops over a copy of its list, return another that spares the copy.
+        """
         if not isinstance(method, Closure) or "iter" in method.function.definition.namespace:
-            return None
-        definition = method.function.definition
+            return {}
+        definition, found = method.function.definition, {}
         match definition.node.body:
-            case [ast.Return(ast.Call(ast.Name("iter"), [items], [])) as statement]:
-                node = copy.copy(definition.node)
-                node.name, node.body = "items", [ast.copy_location(ast.Return(items), statement)]
-                function = self.function(replace(definition, node=node), method.function.receiver)
-                self.code(function)
-                return Closure(function, method.original)
-        return None
+            case [ast.Return(ast.Call(ast.Name("iter"), [items], []))]:
+                found["__items__"] = items
+                match items:
+                    case ast.Call(ast.Attribute(uncopied, "copy"), [], []) if not definition.is_designers:
+                        found["__uncopied__"] = uncopied
+        return {name: Member("method", self._returning(method, result)) for name, result in found.items()}
+
+    def _returning(self, method: Closure, result: ast.expr) -> Closure:
+        """Return a method like another, whose body only returns an expression."""
+        definition = method.function.definition
+        node = copy.copy(definition.node)
+        node.name, node.body = "items", [ast.copy_location(ast.Return(result), result)]
+        function = self.function(replace(definition, node=node), method.function.receiver)
+        self.code(function)
+        return Closure(function, method.original)
 
     def _declare_stored_names(self) -> None:
         """Give slots for `thing.name = ...` to all the classes that `thing` may be of."""

@@ -19,7 +19,7 @@ from typing import Final
 from playbench.compiler.words import RUNTIME
 from playbench.core.errors import PlaybenchError
 
-FLAGS: Final = ["-std=gnu11", "-w", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS: Final = ["-std=gnu11", "-w", "-pipe", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"]
 PROGRAM_FLAGS: Final = ["-O2"]
 RUNTIME_FLAGS: Final = ["-O2", "-fno-strict-aliasing"]
 

@@ -97,12 +97,11 @@ class Deck(Part, Generic[T]):
 
     def deal(self, hand: Hand[T], count: int = 1) -> None:
         """Move `count` cards face down into `hand`, or as many as there are."""
-        dealer = self._game._referee.dealer
         for _ in range(self._can_give(count)):
             top = self._layers[-1]
             position = self._any_position(top)
-            if dealer is not None and isinstance(hand._holder, Player):
-                position = dealer(hand._holder, top.cards, position)
+            if self._game._referee.dealer is not None and isinstance(hand._holder, Player):
+                position = self._game._referee.dealer(hand._holder, top.cards, position)
             hand._receive(self._remove(top, position), top.seen, top.pool)
 
     def set_aside(self, count: int) -> None:

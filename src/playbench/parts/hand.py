@@ -136,8 +136,8 @@ class Hand(Part, Generic[T]):
     def _position(self, card: T) -> int:
         """Where `card` is. Of equal cards the best known, so that playing it does not betray the other."""
         found = -1
-        for position in range(len(self._cards)):
-            if self._cards[position] == card and (found < 0 or self._is_better_known(position, found)):
+        for position, held in enumerate(self._cards):
+            if held == card and (found < 0 or self._is_better_known(position, found)):
                 found = position
         if found < 0:
             raise RulesError(f"{label(card)} is not in this hand, which holds {label(self._cards)}.")

@@ -12,6 +12,9 @@ from playbench.compiler.source import generate_function
 C_FUNCTIONS: Final = ("pow", "log", "atan2", "exp", "log2", "log10", "sin", "cos", "tan", "tanh", "atan", "erf")
 """Those that Python leaves to the C library. Native code calls the same ones, by their positions here."""
 
+_PASCAL_ROWS: Final = 53
+_PASCAL: Final = tuple(tuple(math.comb(n, k) for k in range(n + 1)) for n in range(_PASCAL_ROWS))
+
 
 @pure
 def _in_python(name: str, *arguments: Any) -> Any:
@@ -83,6 +86,13 @@ def degrees(x: Any) -> Any:
 @replaces(math.fsum)
 def fsum(numbers: Any) -> Any:
     return c.exact_sum(list(numbers))
+
+
+@replaces(math.comb)
+def comb(n: Any, k: Any, /) -> Any:
+    if type(n) is not int or type(k) is not int or not 0 <= k <= n < _PASCAL_ROWS:
+        return _in_python("comb", n, k)
+    return _PASCAL[n][k]
 
 
 @replaces(math.prod)

@@ -15,6 +15,7 @@ from typing import Any, Final, NamedTuple
 from playbench.compiler.classes import FIXED_TAGS, find_member
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.library.registry import c
+from playbench.compiler.lowering.guesses import Guesses
 from playbench.compiler.program import Function, Program
 from playbench.compiler.source import own_nodes
 
@@ -58,6 +59,7 @@ class Builder:
         self._set_in_expressions = {node.target.id for node in nodes if isinstance(node, ast.NamedExpr)}
         self._deleted = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del)}
         self._deleted |= {node.name for node in nodes if isinstance(node, ast.ExceptHandler) and node.name}
+        self.guesses = Guesses(nodes, self.known, (cls for cls, one in program.classes.items() if one.is_designers))
         self._count = 0
         self._indent = 1
         self._line = 0

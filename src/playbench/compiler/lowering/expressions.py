@@ -67,16 +67,15 @@ class Expressions(Builder, ABC):
             case ast.Subscript(container, ast.Slice() as part):
                 return self.temporary(f"get_slice({self.value(container).code}, {self._slice_parts(part)})")
             case ast.Subscript(container, key):
-                get = "get_by_key" if isinstance(self.known(key), str) else "get_item"
-                return self.temporary(f"{get}({self.only_read(container).code}, {self.value(key).code})")
+                return self.temporary(
+                    f"get_{self.access(node)}({self.only_read(container).code}, {self.value(key).code})"
+                )
             case ast.Slice():
                 return self.temporary(f"new_slice({self._slice_parts(node)})")
             case ast.Call():
                 return self.call(node)
             case ast.BinOp(left, operator, right):
-                return self.temporary(
-                    f"op_{OPERATORS[type(operator)]}({self.value(left).code}, {self.value(right).code})"
-                )
+                return self.temporary(f"{self.operation(node)}({self.value(left).code}, {self.value(right).code})")
             case ast.UnaryOp(ast.Not()):
                 return self.temporary(f"BOOL({self.test(node)})", bool)
             case ast.UnaryOp(operator, operand):
@@ -102,6 +101,16 @@ class Expressions(Builder, ABC):
                 self.yield_value(self.value(yielded) if yielded else self.constant(None))
                 return self.constant(None)
         return self._container(node)
+
+    def operation(self, node: ast.BinOp | ast.AugAssign) -> str:
+        """Return the C function for an operator. Either of its forms is right, but each is quick for other numbers."""
+        name, is_in_place = OPERATORS[type(node.op)], isinstance(node, ast.AugAssign)
+        is_for_floats = name in ("add", "sub", "mul", "truediv") and self.guesses.is_float(node)
+        return f"{'float' if is_for_floats else 'op'}_{'i' * is_in_place}{name}"
+
+    def access(self, node: ast.Subscript) -> str:
+        """Return how the C functions that get and set an item end. Both pairs are right for any container."""
+        return "by_key" if isinstance(self.known(node.slice), str) or self.guesses.is_dict(node.value) else "item"
 
     def only_read(self, node: ast.expr) -> Value:
         """Like `value`, for a container that is only looked into. A literal of constants need not be made anew."""
@@ -331,7 +340,7 @@ class Expressions(Builder, ABC):
             case ast.DictComp(key, value, clauses) if value is not None:
                 made = self.temporary("new_dict()", dict)
                 with self.comprehension(clauses):
-                    self.emit(f"dict_store({made.code}, {self.value(key).code}, {self.value(value).code});")
+                    self.emit(f"dict_add({made.code}, {self.value(key).code}, {self.value(value).code});")
             case _:
                 raise UntranslatableError(f"syntax:`{ast.unparse(node)[:40]}`")
         return made
@@ -365,7 +374,9 @@ class Expressions(Builder, ABC):
                 self.set_attribute(holder, self.value(holder), name, value)
             case ast.Subscript(container, key):
                 value = self.whole(item)
-                self.emit(f"set_item({self.value(container).code}, {self.value(key).code}, {value.code});")
+                self.emit(
+                    f"set_{self.access(target)}({self.value(container).code}, {self.value(key).code}, {value.code});"
+                )
             case ast.Tuple(targets) | ast.List(targets):
                 for part, assigned in zip(targets, self._parts_for(item, targets), strict=True):
                     self.assign(part.value if isinstance(part, ast.Starred) else part, assigned)

@@ -154,7 +154,7 @@ def _dict(w: Calls, items: ast.expr | None = None, /) -> Value:
     if isinstance(items, ast.GeneratorExp) or (isinstance(items, ast.Call) and w.known(items.func) is zip):
         with w.start_loop(items) as item:
             key, value = w.unpacked(item, 2)
-            w.emit(f"dict_store({made.code}, {w.whole(key).code}, {w.whole(value).code});")
+            w.emit(f"dict_add({made.code}, {w.whole(key).code}, {w.whole(value).code});")
     elif items:
         w.emit(f"dict_update({made.code}, {w.value(items).code});")
     return made

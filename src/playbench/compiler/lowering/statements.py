@@ -7,7 +7,6 @@ import importlib
 from playbench.compiler.fallbacks import Fallback, UntranslatableError
 from playbench.compiler.lowering.builder import UNKNOWN, Value, Variable
 from playbench.compiler.lowering.exceptions import Exceptions, Loop
-from playbench.compiler.lowering.expressions import OPERATORS
 from playbench.compiler.lowering.patterns import Pattern
 from playbench.compiler.program import Foreign, Function, Program, c_array
 from playbench.compiler.words import C
@@ -143,7 +142,7 @@ class Statements(Exceptions):
 
     def _augment(self, node: ast.AugAssign) -> None:
         def updated(current: Value) -> Value:
-            return self.temporary(f"op_i{OPERATORS[type(node.op)]}({current.code}, {self.value(node.value).code})")
+            return self.temporary(f"{self.operation(node)}({current.code}, {self.value(node.value).code})")
 
         match node.target:
             case ast.Name(name):
@@ -153,7 +152,8 @@ class Statements(Exceptions):
                 self.set_attribute(holder_node, holder, name, updated(self.attribute(holder, name)), is_update=True)
             case ast.Subscript(container, key):
                 place = f"{self.value(container).code}, {self.value(key).code}"
-                self.emit(f"set_item({place}, {updated(self.temporary(f'get_item({place})')).code});")
+                access = self.access(node.target)
+                self.emit(f"set_{access}({place}, {updated(self.temporary(f'get_{access}({place})')).code});")
 
     def _delete(self, target: ast.expr) -> None:
         match target:

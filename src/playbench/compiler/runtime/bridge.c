@@ -195,7 +195,6 @@ static V do_call(const V *words, size_t count) { return call_slow(words[0], (int
 static V do_next(const V *words, size_t count) { return next_or(words[0], TAG_CELL /* for the end */); }
 static V do_new(const V *words, size_t count) { return BOX(duplicate(words + 1, (count - 1) * sizeof(V)), words[0]); }
 static V do_fill_list(const V *words, size_t count) { return *AS(Sequence, words[0]) = *AS(Sequence, sequence_from(TAG_LIST, words + 1, count - 1)), NONE; }
-static V do_tuple(const V *words, size_t count) { return sequence_from((int)words[0], words + 1, count - 1); }
 static V do_function(const V *words, size_t count) { return new_function(&codes[words[0]], words[1], words[2], words + 3); }
 static V do_letters(const V *words, size_t count) { return (V)(uintptr_t)TEXT(words[0]); }
 static V do_text_bytes(const V *words, size_t count) { return INT(strings.bytes); }
@@ -221,6 +220,18 @@ static V do_reset(const V *words, size_t count) {
   kept = new_list();
   watched = new_list();
   return (V)(uintptr_t)heap.start;
+}
+
+static V do_tuple(const V *words, size_t count) {
+  V tuple = sequence_from((int)words[0], words + 1, count - 1);
+  AS(Sequence, tuple)->capacity = 0; /* it has no rank yet */
+  return tuple;
+}
+
+/* Takes tuples in rising order. */
+static V do_rank(const V *words, size_t count) {
+  for (size_t at = 0; at < count; at++) AS(Sequence, words[at])->capacity = (uint32_t)at + 1;
+  return NONE;
 }
 
 static V do_text(const V *words, size_t count) {
@@ -281,7 +292,7 @@ static V do_find_change(const V *words, size_t count) {
 
 #define REQUESTS(X) \
   X(call) X(next) X(new) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
-  X(own) X(direct_calls) X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
+  X(rank) X(own) X(direct_calls) X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
 
 #define X(name) do_##name,
 static V (*const requests[])(const V *, size_t) = {REQUESTS(X)};

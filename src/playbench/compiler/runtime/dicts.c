@@ -7,7 +7,6 @@
 #define MOST_WITHOUT_INDEX 32
 
 INLINE uint32_t first_place(I hash) { return (uint32_t)((V)hash * GOLDEN_RATIO >> 32); }
-INLINE int is_own_equal(V key) { return IS_SMALL(key) || !(key & 7); }
 
 INLINE void set_hint(Dict *dict, V key, size_t position) { dict->hints[HINT_FOR(key)] = position < 255 ? position + 1 : 0; }
 
@@ -67,7 +66,7 @@ __attribute__((noinline)) static DictEntry *find_by_hash(Dict *dict, V key) {
 INLINE DictEntry *find_entry(Dict *dict, V key) {
   size_t hint = dict->hints[HINT_FOR(key)];
   if (hint && LIKELY(dict->entries[hint - 1].key == key)) return &dict->entries[hint - 1];
-  if (UNLIKELY(dict->index || !is_own_equal(key))) return find_by_hash(dict, key);
+  if (UNLIKELY(dict->index || !IS_OWN_EQUAL(key))) return find_by_hash(dict, key);
   for (size_t at = hint ? dict->filled : 0; at--;)
     if (dict->entries[at].key == key) return &dict->entries[at];
   return 0;
@@ -106,7 +105,7 @@ V dict_store(V dict, V key, V value) {
 
 V dict_of(int count, const V *pairs) {
   V dict = new_dict();
-  for (int at = 0; at < count; at++) dict_store(dict, pairs[2 * at], pairs[2 * at + 1]);
+  for (int at = 0; at < count; at++) dict_add(dict, pairs[2 * at], pairs[2 * at + 1]);
   return dict;
 }
 
@@ -165,14 +164,14 @@ V dict_update(V dict, V other) {
   if (IS_DICT(other)) {
     for (uint32_t at = 0; at < AS(Dict, other)->filled; at++) {
       DictEntry entry = AS(Dict, other)->entries[at];
-      if (entry.key) dict_store(dict, entry.key, entry.value);
+      if (entry.key) dict_add(dict, entry.key, entry.value);
     }
     return NONE;
   }
   NEED(!IS_FOREIGN(other) && (!IS_INSTANCE(other) || PURE("has_keys", class_of(other)) == FALSE), "own mapping");
   FOR_EACH(item, other) {
     V pair = unpack(item, 2);
-    dict_store(dict, ITEMS(pair)[0], ITEMS(pair)[1]);
+    dict_add(dict, ITEMS(pair)[0], ITEMS(pair)[1]);
   }
   return NONE;
 }

@@ -160,7 +160,8 @@ INLINE V operate(enum Special operator, V a, V b, int in_place) {
     I quotient = UNTAG(a) / UNTAG(b), remainder = UNTAG(a) % UNTAG(b);
     return operator == SPECIAL_mod ? INT(remainder + (remainder < 0 ? UNTAG(b) : 0)) : INT(quotient - (remainder < 0));
   }
-  if (operator == SPECIAL_add && TAG(a) == TAG_LIST && TAG(b) == TAG_LIST) return in_place ? list_extend(a, b), a : join_sequences(a, b);
+  if (operator == SPECIAL_add && TAG(a) == TAG_LIST && (TAG(b) == TAG_LIST || (in_place && TAG(b) == TAG_TUPLE)))
+    return in_place ? list_extend(a, b), a : join_sequences(a, b);
   return apply_operator(operator, a, b, in_place);
 }
 

@@ -189,7 +189,7 @@ static V bind_and_call(V callee, V self, int count, const V *arguments, V keywor
     if (given < code->positional) bound[given++] = argument;
     else list_append(rest, argument);
   }
-  V others = !code->has_kwargs ? 0 : keywords ? dict_copy(keywords) : new_dict();
+  V others = !code->has_kwargs ? 0 : keywords ? dict_copy(keywords) : new_bare_dict();
   for (int at = given; at < named; at++) {
     V name = ITEMS(constants[code->names])[at], value = 0;
     if (keywords && at >= code->positional_only && (value = dict_find(keywords, name))) {
@@ -226,6 +226,12 @@ static V call_foreign(V callee, int count, const V *arguments, V keywords) {
 }
 
 static V call_with_self(V callee, V self, int count, const V *arguments, V keywords) {
+  if (TAG(callee) == TAG_FUNCTION && AS(Function, callee)->code->arity == count + 1 && !keywords) {
+    V all[MAX_ARGUMENTS];
+    all[0] = self;
+    copy_items(all + 1, arguments, count);
+    return AS(Function, callee)->code->entry(callee, all);
+  }
   if (TAG(callee) == TAG_FUNCTION) return bind_and_call(callee, self, count, arguments, keywords);
   V all = sequence_from(TAG_LIST, arguments, count);
   list_insert(all, INT(0), self);

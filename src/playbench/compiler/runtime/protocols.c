@@ -58,10 +58,8 @@ I length_slow(V v) {
   return as_index(count);
 }
 
-int truth_slow(V v) {
+__attribute__((noinline)) static int truth_in_general(V v) {
   if (IS_SEQUENCE(v)) return LENGTH(v) != 0;
-  if (v == NONE) return 0;
-  if (IS_STR(v)) return v != EMPTY_STR;
   if (IS_INSTANCE(v)) {
     V *special = type_of(v)->special;
     if (!special[SPECIAL_bool]) return special[SPECIAL_len] ? length_slow(v) != 0 : unwrapped(v) == v || truth(unwrapped(v));
@@ -72,6 +70,11 @@ int truth_slow(V v) {
   if (is_number(v)) return double_of(v) != 0;
   if (IS_DICT(v) || IS_SET(v) || TAG(v) == TAG_RANGE) return length_slow(v) != 0;
   return !IS_FOREIGN(v) || PYTHON("truth", v) == TRUE;
+}
+
+int truth_slow(V v) {
+  if (v == NONE || v == EMPTY_STR) return 0;
+  return IS_STR(v) || (TAG(v) == (TAG_RECORD & ~CLOSER_LOOK)) || truth_in_general(v);
 }
 
 /* Hashes, which are Python's own, except for those that come from an address. */
@@ -108,7 +111,17 @@ I hash_slow(V v) {
   return (I)(v >> 20);
 }
 
-V hash_value(V v) { return box_wide(hash_of(v)); }
+static int is_unhashable(V v) {
+  if (!IS_PLAIN_TUPLE(v)) return type_of(v)->flags & TYPE_UNHASHABLE;
+  for (uint32_t at = 0; at < LENGTH(v); at++)
+    if (is_unhashable(ITEMS(v)[at])) return 1;
+  return 0;
+}
+
+V hash_value(V v) {
+  if (handler && is_unhashable(v)) throw_error(TYPE_ERROR);
+  return new_int(hash_of(v));
+}
 
 /* `id`. It is negative, unlike any that Python has given, as those may be keys in a bot's memory. */
 V identity(V v) { return v & 3 || v < (V)1 << 40 ? new_int(-(Wide)v - ((Wide)1 << 48)) : INT(-(I)(v >> 16)); }
@@ -151,7 +164,7 @@ __attribute__((noinline)) static int equal_in_general(V a, V b) {
 
 /* Whether `v` is an int or an atom, and `other` is of a kind that never equals one. */
 INLINE int is_unlike(V v, V other) {
-  if (!is_own_equal(v) || IS_TUPLE(v) || IS_INSTANCE(v)) return 0;
+  if (!IS_OWN_EQUAL(v) || IS_TUPLE(v) || IS_INSTANCE(v)) return 0;
   return !(other & 7) || IS_RECORD(other) || (is_container(other) && !type_of(other)->special[SPECIAL_eq]);
 }
 
@@ -221,7 +234,7 @@ V compare(enum Special operator, V a, V b) {
   return result;
 }
 
-int order_slow(enum Special operator, V a, V b) {
+__attribute__((noinline)) static int order_in_general(enum Special operator, V a, V b) {
   V x = a, y = b;
   if (IS_TUPLE(a) && CLASS_TAG(a) == CLASS_TAG(b) && LENGTH(a) == LENGTH(b) && !types[TAG(a) >> 6].special[operator]) {
     uint32_t at = 0;
@@ -232,6 +245,15 @@ int order_slow(enum Special operator, V a, V b) {
   int sign = compare_quickly(x, y);
   return LIKELY(sign != UNDECIDED) ? satisfies(operator, sign) : truth(compare(operator, a, b));
 }
+
+#define X(name, operator) \
+  int is_##name##_slow(V a, V b) { \
+    if (IS_EXACT_AS_FLOAT(a) && IS_EXACT_AS_FLOAT(b)) return AS_DOUBLE(a) operator AS_DOUBLE(b); \
+    if (TAG(a) == TAG(b) && rank_of(a) && rank_of(b)) return rank_of(a) operator rank_of(b); \
+    return order_in_general(SPECIAL_##name, a, b); \
+  }
+X(lt, <) X(le, <=) X(gt, >) X(ge, >=)
+#undef X
 
 int is_identical_slow(V a, V b) {
   int is_always_one_object = IS_SMALL(a) && UNTAG(a) >= -5 && UNTAG(a) <= 256;

@@ -10,7 +10,7 @@ typedef struct Handler {
   int depth, generators;
 } Handler;
 
-enum Error { KEY_ERROR, INDEX_ERROR, VALUE_ERROR, ZERO_DIVISION_ERROR, STOP_ITERATION, ATTRIBUTE_ERROR, ERRORS };
+enum Error { KEY_ERROR, INDEX_ERROR, VALUE_ERROR, ZERO_DIVISION_ERROR, STOP_ITERATION, ATTRIBUTE_ERROR, TYPE_ERROR, ERRORS };
 
 extern Handler *handler;
 extern V exception;
@@ -145,6 +145,18 @@ OPERATOR(truediv, 0, 0)
 OPERATOR(pow, 0, 0)
 OPERATOR(matmul, 0, 0)
 
+/* The same, for where floats are likely. */
+#define AS_DOUBLE(v) (IS_SMALL(v) ? (double)UNTAG(v) : inline_float(v))
+#define ARE_FOR_FLOATS(a, b) ((a) & 3 && (b) & 3 && !IS_SMALL((a) & (b)))
+#define FLOAT_OPERATOR(name, operator, is_quick) \
+  INLINE V float_##name(V a, V b) { return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : name##_slow(a, b); } \
+  INLINE V float_i##name(V a, V b) { return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : i##name##_slow(a, b); }
+#define IS_EXACT_AS_FLOAT(v) (IS_INLINE_FLOAT(v) || (IS_SMALL(v) && !(((v) + (1ull << 53)) >> 54)))
+FLOAT_OPERATOR(add, +, ARE_FOR_FLOATS(a, b))
+FLOAT_OPERATOR(sub, -, ARE_FOR_FLOATS(a, b))
+FLOAT_OPERATOR(mul, *, ARE_FOR_FLOATS(a, b))
+FLOAT_OPERATOR(truediv, /, IS_EXACT_AS_FLOAT(a) && IS_EXACT_AS_FLOAT(b) && AS_DOUBLE(b) != 0)
+
 INLINE V op_neg(V v) { return LIKELY(IS_SMALL(v) && v != INT(1ull << 62)) ? 2 - v : negative(v); }
 INLINE V absolute(V v) { return LIKELY(IS_SMALL(v)) ? ((I)v < 0 ? op_neg(v) : v) : absolute_slow(v); }
 
@@ -157,7 +169,7 @@ INLINE V sum_step(V total, V item) {
 
 /* protocols.c: what any value may be asked. */
 
-int equal_slow(V a, V b), differs_slow(V a, V b), order_slow(enum Special operator, V a, V b), truth_slow(V v);
+int equal_slow(V a, V b), differs_slow(V a, V b), truth_slow(V v);
 int contains(V container, V item), is_identical_slow(V a, V b);
 V compare(enum Special operator, V a, V b);
 I hash_slow(V v), length_slow(V v);
@@ -179,7 +191,8 @@ INLINE int is_identical(V a, V b) { return LIKELY(IS_INSTANCE(a)) ? a == b : is_
 
 /* `is_lt` is for a condition, and `op_lt` for where the result is kept, as it may be no bool. */
 #define ORDER(name, operator) \
-  INLINE int is_##name(V a, V b) { return LIKELY(IS_SMALL(a & b)) ? (I)a operator (I)b : order_slow(SPECIAL_##name, a, b); } \
+  int is_##name##_slow(V a, V b); \
+  INLINE int is_##name(V a, V b) { return LIKELY(IS_SMALL(a & b)) ? (I)a operator (I)b : is_##name##_slow(a, b); } \
   INLINE V op_##name(V a, V b) { return LIKELY(IS_SMALL(a & b)) ? BOOL((I)a operator (I)b) : compare(SPECIAL_##name, a, b); }
 ORDER(lt, <)
 ORDER(le, <=)
@@ -207,13 +220,23 @@ INLINE V get_item(V container, V key) {
   return get_item_slow(container, key);
 }
 
-/* The same, where the key is likely to be a dict's. */
+/* The entry that a dict's hint for a key leads to, if that is the right one. */
+INLINE DictEntry *hinted_entry(V container, V key) {
+  size_t hint = LIKELY(IS_DICT(container)) ? AS(Dict, container)->hints[HINT_FOR(key)] : 0;
+  return LIKELY(hint && AS(Dict, container)->entries[hint - 1].key == key) ? &AS(Dict, container)->entries[hint - 1] : 0;
+}
+
+/* These two are for where the container is likely to be a dict. */
+
 INLINE V get_by_key(V container, V key) {
-  if (LIKELY(IS_DICT(container))) {
-    size_t hint = AS(Dict, container)->hints[HINT_FOR(key)];
-    if (LIKELY(hint && AS(Dict, container)->entries[hint - 1].key == key)) return AS(Dict, container)->entries[hint - 1].value;
-  }
-  return get_item_slow(container, key);
+  DictEntry *entry = hinted_entry(container, key);
+  return LIKELY(entry) ? entry->value : get_item_slow(container, key);
+}
+
+INLINE void set_by_key(V container, V key, V item) {
+  DictEntry *entry = hinted_entry(container, key);
+  if (LIKELY(entry)) entry->value = item;
+  else set_item_slow(container, key, item);
 }
 
 INLINE void set_item(V container, V key, V item) {
@@ -228,7 +251,8 @@ V to_list(V iterable), to_tuple(V iterable), to_sequence(V iterable), unpack_slo
 V list_copy(V list), list_extend(V list, V iterable), list_insert(V list, V position, V item), list_pop(V list, V position);
 V list_remove(V list, V item), list_clear(V list), list_reverse(V list), list_sort(V list, V keys, V reverse);
 V sequence_index(V sequence, V item), sequence_count(V sequence, V item), tuple_of_class(V class_value, V items);
-V new_range(V start, V stop, V step), iterate_slow(V iterable), to_iterator(V iterable), next_slow(V iterator);
+V new_range(V start, V stop, V step), iterate_slow(V iterable), iterate_at_once(V iterable);
+V to_iterator(V iterable), next_slow(V iterator);
 V throw_into(V generator, V error), next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict), dict_items(V dict);
 
 INLINE V new_sequence(int tag, size_t count, size_t capacity) {
@@ -281,6 +305,19 @@ LOCAL V new_dict(void) {
   dict->capacity = 8;
   dict->entries = (DictEntry *)(dict + 1);
   return BOX(dict, TAG_DICT);
+}
+
+/* One that will likely stay empty. */
+LOCAL V new_bare_dict(void) { return BOX(allocate(sizeof(Dict)), TAG_DICT); }
+
+/* `dict_store`, for where the key is likely to be new. */
+INLINE void dict_add(V v, V key, V value) {
+  Dict *dict = AS(Dict, v);
+  uint8_t *hint = &dict->hints[HINT_FOR(key)];
+  if (UNLIKELY(*hint || dict->index || dict->filled == dict->capacity || !IS_OWN_EQUAL(key))) return (void)dict_store(v, key, value);
+  dict->entries[dict->filled] = (DictEntry){key, value};
+  *hint = (uint8_t)++dict->filled;
+  dict->length++, dict->changes++;
 }
 
 /* A step of a loop over a dict, which has had `changes_` when the loop began. */

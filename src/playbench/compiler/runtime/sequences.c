@@ -48,7 +48,7 @@ V list_copy(V list) { return sequence_from(TAG_LIST, ITEMS(list), LENGTH(list));
 
 V list_extend(V v, V iterable) {
   Sequence *list = AS(Sequence, v);
-  V others = iterate(iterable);
+  V others = LIKELY(IS_SEQUENCE(iterable)) ? iterable : iterate_at_once(iterable);
   if (!IS_SEQUENCE(others)) {
     for (V item; (item = next_slow(others));) list_append(v, item);
     return NONE;
@@ -60,8 +60,14 @@ V list_extend(V v, V iterable) {
   return NONE;
 }
 
+/* Like `iterate`, for code that reads all the items before anything else can run. */
+V iterate_at_once(V v) {
+  V uncopied = IS_INSTANCE(v) ? type_of(v)->special[SPECIAL_uncopied] : 0;
+  return iterate(uncopied ? CALL(uncopied, v) : v);
+}
+
 V to_list(V iterable) {
-  if (IS_INSTANCE(iterable)) iterable = iterate_slow(iterable);
+  if (IS_INSTANCE(iterable)) iterable = iterate_at_once(iterable);
   if (IS_SEQUENCE(iterable)) return list_copy(iterable);
   if (TAG(iterable) == TAG_RANGE) {
     Range range = *AS(Range, iterable);
@@ -275,6 +281,28 @@ COLD static void check_order(Keyed *items, size_t count) {
   }
 }
 
+/* The tuples that a program starts with, such as cards, are ranked beforehand among those of their class.
+   The rank is kept in place of the capacity. It is 0 if there is none. */
+INLINE uint32_t rank_of(V v) { return FAMILY(v) == (FAMILY_TUPLE & ~CLOSER_LOOK) ? AS(Sequence, v)->capacity : 0; }
+
+#define MOST_RANKED 16
+
+static int sort_by_rank(V *items, const V *keys, size_t count, int is_reversed) {
+  typedef int32_t Four __attribute__((vector_size(16)));
+  union { int32_t each[MOST_RANKED]; Four four[MOST_RANKED / 4]; } ranks = {{0}}, places = {{0}};
+  V originals[MOST_RANKED];
+  for (size_t at = 0; at < count; at++) {
+    int32_t rank = (int32_t)rank_of(keys[at]);
+    if (!rank || TAG(keys[at]) != TAG(keys[0])) return 0;
+    ranks.each[at] = (is_reversed ? -rank : rank) * MOST_RANKED + (int32_t)at;
+    originals[at] = items[at];
+  }
+  for (size_t at = 0; at < count; at++)
+    for (int four = 0; four < MOST_RANKED / 4; four++) places.four[four] -= ranks.four[four] > ranks.each[at];
+  for (size_t at = 0; at < count; at++) items[places.each[at]] = originals[at];
+  return 1;
+}
+
 /* Few keys that are numbers, strings or tuples of those are sorted by counting, without a branch.
 
    Each key is cut down to a word that keeps the order but may make ties. If one matters, this gives up. */
@@ -330,7 +358,8 @@ V list_sort(V list, V keys, V reverse) {
   size_t count = LENGTH(list);
   int is_reversed = truth(reverse), asked_before = own_orders_asked;
   NEED(LENGTH(keys) == count, "error");
-  if (count < 2 || (count <= MOST_COUNTED && sort_by_counting(ITEMS(list), ITEMS(keys), count, is_reversed))) return NONE;
+  if (count < 2 || (count <= MOST_RANKED && sort_by_rank(ITEMS(list), ITEMS(keys), count, is_reversed))) return NONE;
+  if (count <= MOST_COUNTED && sort_by_counting(ITEMS(list), ITEMS(keys), count, is_reversed)) return NONE;
   Keyed few[MOST_INSERTED], *keyed = count <= MOST_INSERTED ? few : allocate_any(2 * count * sizeof(Keyed));
   for (size_t at = 0; at < count; at++) keyed[is_reversed ? count - 1 - at : at] = (Keyed){ITEMS(keys)[at], ITEMS(list)[at]};
   merge_sort(keyed, keyed + count, count);

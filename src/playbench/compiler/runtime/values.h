@@ -195,7 +195,7 @@ enum { FINISHED = -1, RUNNING = -2 /* or left by an exception */ };
 #define OPERATORS(X) \
   X(add) X(sub) X(mul) X(truediv) X(floordiv) X(mod) X(pow) X(and) X(or) X(xor) X(lshift) X(rshift) X(matmul)
 #define OTHER_SPECIALS(X) \
-  X(lt) X(le) X(gt) X(ge) X(eq) X(ne) X(hash) X(bool) X(len) X(iter) X(items) X(next) X(reversed) X(contains) \
+  X(lt) X(le) X(gt) X(ge) X(eq) X(ne) X(hash) X(bool) X(len) X(iter) X(items) X(uncopied) X(next) X(reversed) X(contains) \
   X(getitem) X(setitem) X(delitem) X(missing) X(call) X(getattr) X(str) X(repr) X(format) X(neg) X(pos) X(invert) \
   X(abs) X(int) X(float) X(index)
 
@@ -254,4 +254,5 @@ typedef struct {
 #define IS_INSTANCE(v) (((v) & 0x3b) == FAMILY_OBJECT)
 #define IS_EXACT_INT(v) (IS_SMALL(v) || TAG(v) == TAG_INT)
 #define IS_FLOAT(v) (IS_INLINE_FLOAT(v) || TAG(v) == TAG_FLOAT)
+#define IS_OWN_EQUAL(v) (IS_SMALL(v) || !((v) & 7)) /* no other word of its kind equals it */
 #define IS_FOREIGN(v) (TAG(v) == TAG_FOREIGN)
