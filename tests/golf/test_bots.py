@@ -1,7 +1,6 @@
 """`aim` and `phase-space` at golf. `benchmarks/golf_strength.py` plays the long matches."""
 
 import math
-from pathlib import Path
 from statistics import mean
 
 import pytest

@@ -22,8 +22,8 @@ from playbench.core.splitmix import game_key
 from playbench.core.view import position
 from playbench.playtest.display import say
 from playbench.playtest.failures import failure_of
-from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.job import Job
+from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.training.recorder import Recorder
 from playbench.playtest.wording import counted, describe, outcome
 

@@ -21,7 +21,7 @@ from typing import Any, Final, NoReturn
 from playbench.compiler import words
 from playbench.compiler.crossing import Crossing, Heap, contents_of, has_changed, is_mutable, is_proxy
 from playbench.compiler.fallbacks import Bailout
-from playbench.compiler.program import Foreign
+from playbench.compiler.functions import Foreign
 from playbench.compiler.words import C
 from playbench.core.copying import Copier
 from playbench.core.legible import canonical, legible

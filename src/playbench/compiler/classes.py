@@ -47,7 +47,7 @@ FIXED_TAGS: Final[dict[type, str]] = {
 }
 """The classes that the runtime knows."""
 
-_OPAQUE: Final = (FunctionType, type, type(iter([])), GeneratorType, CellType, MethodType)
+_OPAQUE: Final[tuple[type, ...]] = (FunctionType, type, type(iter([])), GeneratorType, CellType, MethodType)
 """Only Python knows their attributes."""
 
 _BINARY: Final = "add sub mul truediv floordiv mod pow and or xor lshift rshift matmul"
@@ -162,7 +162,7 @@ def cached_properties(cls: type) -> set[str]:
 
 def attributes_of(value: object) -> dict[str, Any]:
     """Return the attributes that the native counterpart of an instance has."""
-    cls = type(value)
+    cls: Any = type(value)
     if isinstance(value, enum.Enum):
         own = {name: held for name, held in vars(value).items() if name[0] != "_" or name[-1] != "_"}
         return own | {"name": value.name, "value": value.value, "_name_": value.name, "_value_": value.value}
@@ -251,11 +251,13 @@ class NativeClass:
         member = self.member(name)
         if self.is_enum or self.cls is Record:
             self._declared[name] = None
-        elif self.has_slots and not (member and (member.kind == "property" or hasattr(member.value, "__set__"))):
-            if self.takes_any_attribute or name in slots_of(self.cls) or name.startswith(cache_slot("")):
-                self._declared[name] = None
-                if member and member.kind == "value":
-                    self.class_values[name] = member.value
+            return
+        is_descriptor = member and (member.kind == "property" or hasattr(member.value, "__set__"))
+        has_room = self.takes_any_attribute or name in slots_of(self.cls) or name.startswith(cache_slot(""))
+        if self.has_slots and has_room and not is_descriptor:
+            self._declared[name] = None
+            if member and member.kind == "value":
+                self.class_values[name] = member.value
 
     def has_slot(self, name: str) -> bool:
         return name in self._declared or name in self.fields
@@ -373,7 +375,7 @@ class NativeClass:
         for container, family in ((list, C.FAMILY_LIST), (tuple, C.FAMILY_TUPLE), (dict, C.FAMILY_DICT)):
             if issubclass(self.cls, container):
                 return int(family)
-        has_eq = self.cls.__eq__ is not object.__eq__ or self.cls.__ne__ is not object.__ne__
+        has_eq = any(getattr(self.cls, name) is not getattr(object, name) for name in ("__eq__", "__ne__"))
         return int(C.FAMILY_OBJECT_WITH_EQ if has_eq else C.FAMILY_OBJECT)
 
     def _acts_as_dict(self, name: str) -> bool:

@@ -5,15 +5,16 @@ import enum
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from types import CellType, FunctionType, GeneratorType, MethodType
+from types import BuiltinMethodType, CellType, FunctionType, GeneratorType, MethodType
 from typing import Any, Final, Protocol
 
 from playbench.compiler import words
 from playbench.compiler.classes import NativeClass, attributes_of, stand_in_hook
 from playbench.compiler.fallbacks import Bailout
+from playbench.compiler.functions import Closure, Foreign
 from playbench.compiler.generated import cache_slot
 from playbench.compiler.library.registry import Memo, is_pure
-from playbench.compiler.program import Closure, Foreign, Program
+from playbench.compiler.program import Program
 from playbench.compiler.words import C
 from playbench.core.attributes import force_attribute
 from playbench.core.game import Game
@@ -21,7 +22,24 @@ from playbench.core.player import Player
 from playbench.core.record import Record
 
 _CONTAINERS: Final = (list, tuple, dict, set, frozenset)
-_SINGLETONS: Final = {words.NONE: None, words.TRUE: True, words.FALSE: False, C.TAG_NOT_IMPLEMENTED: NotImplemented}
+_UNCHANGING: Final = (
+    tuple,
+    frozenset,
+    range,
+    slice,
+    Record,
+    enum.Enum,
+    type,
+    FunctionType,
+    MethodType,
+    BuiltinMethodType,
+)
+_SINGLETONS: Final[dict[int, object]] = {
+    words.NONE: None,
+    words.TRUE: True,
+    words.FALSE: False,
+    C.TAG_NOT_IMPLEMENTED: NotImplemented,
+}
 _HEAP_BYTES: Final = 1 << 31
 _LOW_HALF: Final = 0xFFFFFFFF
 
@@ -403,8 +421,7 @@ def is_proxy(exported: object) -> bool:
 
 def is_mutable(value: object) -> bool:
     is_frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    fixed = (tuple, frozenset, range, slice, Record, enum.Enum, type, FunctionType, MethodType, type([].copy))
-    return not is_frozen and not isinstance(value, fixed)
+    return not is_frozen and not isinstance(value, _UNCHANGING)
 
 
 def contents_of(value: Any) -> list[object]:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from playbench.compiler.classes import SPECIAL_METHODS, NativeClass
+from playbench.compiler.functions import ANY_FUNCTION, Function, c_array
+from playbench.compiler.lookups import Dispatcher, Site
 from playbench.compiler.lowering.exceptions import resume_cases
-from playbench.compiler.program import ANY_FUNCTION, Dispatcher, Function, Program, Site, c_array
+from playbench.compiler.program import Program
 from playbench.compiler.source import COMPREHENSIONS
 from playbench.core.record import Record
 
@@ -23,9 +25,9 @@ def emit(program: Program) -> str:
         f"V constants[{len(program.constants) + 1}];\nconst int constant_count = {len(program.constants)};",
         *(_class(native) for native in program.classes.values() if native.has_slots or not native.is_fixed),
         "\n".join(f"LOCAL {_signature(function)};" for function in functions),
-        *(_class_test(program, *key, *names) for key, names in program.class_tests.items()),
-        *(_member_test(program, *key, name) for key, name in program.member_tests.items()),
-        *(_dispatcher(program, site, dispatcher) for site, dispatcher in program.sites.items()),
+        *(_class_test(program, *key, *names) for key, names in program.lookups.class_tests.items()),
+        *(_member_test(program, *key, name) for key, name in program.lookups.member_tests.items()),
+        *(_dispatcher(program, site, dispatcher) for site, dispatcher in program.lookups.sites.items()),
         *(_function(function, function.name in recursive) for function in functions),
         *map(_entry, program.codes),
         "const Code codes[] = {\n" + "".join(_code(program, function) for function in program.codes) + "};",
@@ -82,7 +84,7 @@ def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
     for native, member in dispatcher.cases.items():
         if case := _case(site, native, member, passed):
             groups[case].append(native)
-    is_closed = bool(groups) and not program.may_need_lookup(site)
+    is_closed = bool(groups) and not program.lookups.may_need_lookup(site)
     lines = [case if site.cls else f"if ({_is_one_of(natives)}) {{ {case} }}" for case, natives in groups.items()]
     lookup = {
         "get": f"get_attribute(self, {name})",
@@ -204,7 +206,7 @@ def _recursive(program: Program) -> set[str]:
     """
     graph = {function.name: function.callees for function in program.functions.values()}
     graph[ANY_FUNCTION] = program.callables
-    for site, dispatcher in program.sites.items():
+    for site, dispatcher in program.lookups.sites.items():
         calls_value = site.kind == "call" and any(_holds_value(one, site.name) for one in dispatcher.cases)
         graph[dispatcher.name] = dispatcher.callees | ({ANY_FUNCTION} if calls_value else set())
     found = set()

@@ -4,7 +4,7 @@ import ctypes
 import signal
 import sys
 import threading
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -89,9 +89,9 @@ class Engine:
         with self._library.lock:
             return self._image.find_change() if self._library.user is self else ""
 
-    def take_times_in_python(self) -> Counter[Fallback]:
+    def take_times_in_python(self) -> dict[Fallback, float]:
         """Return the seconds that crossing to Python has cost since this was last asked, by line and callee."""
-        times: Counter[Fallback] = Counter()
+        times = defaultdict[Fallback, float](float)
         with self._loaded():
             for line, callee, seconds in self._call_outs.take_times():
                 times[Fallback(f"call-outs:{callee}", *self._places[line])] += seconds

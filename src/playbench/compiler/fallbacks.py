@@ -47,7 +47,7 @@ class Fallback(NamedTuple):
 
 
 class Bailout(BaseException):
-    """Native code cannot do exactly what Python would. It is no `Exception`, so that `except Exception` lets it pass."""
+    """Native code cannot do exactly what Python would. It passes through `except Exception`."""
 
     def __init__(self, reason: str, file: str = "", line: int = 0) -> None:
         super().__init__(reason)

@@ -98,7 +98,8 @@ def _named_tuple_method(cls: Any, name: str) -> object:
         new.__defaults__ = cls.__new__.__defaults__
         return staticmethod(new)
     if name == "_make":
-        text = f"def _make(_cls, _items): {_tuple_of('', fields)} = _items; return _c.tuple_of_class(_cls, {_tuple_of('', fields)})"
+        items = _tuple_of("", fields)
+        text = f"def _make(_cls, _items): {items} = _items; return _c.tuple_of_class(_cls, {items})"
         return classmethod(generate_function(text, _c=c))
     if name == "_replace":
         parameters = ", ".join(f"{field}=_MISSING" for field in fields)

@@ -81,7 +81,7 @@ class Image:
 
     def _define(self, native: NativeClass) -> None:
         """Fill in a class's `Type`."""
-        heap, exposed = self._heap, self._heap.program.exposed[native]
+        heap, exposed = self._heap, self._heap.program.lookups.exposed[native]
         class_value = self._crossing.to_native(native.cls)
 
         def take(name: str, value: object) -> int:

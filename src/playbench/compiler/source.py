@@ -233,7 +233,7 @@ def _find_node(code: CodeType, is_trusted: bool) -> ast.FunctionDef | ast.Lambda
     on_line = module.functions.get(code.co_firstlineno, [])
     nodes = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
     if len(nodes) > 1:  # of the lambdas that hold all its instructions, the innermost
-        nodes = [node for node in nodes if isinstance(node, ast.Lambda) and _holds(node.body, code)][-1:]
+        return next((node for node in nodes[::-1] if isinstance(node, ast.Lambda) and _holds(node.body, code)), None)
     return nodes[0] if nodes else None
 
 

@@ -65,7 +65,7 @@ class Job:
 
     @property
     def uses_library(self) -> bool:
-        """Whether the rules import code that is not compiled with them: any but their own, Python's and our interface."""
+        """Whether the rules import code that stays in Python: any but their own, Python's and our interface."""
         modules = self.source.modules
         own = {name.partition(".")[0] for name in modules} | {"playbench", *sys.stdlib_module_names}
         names = [name for file in modules.values() for name in imports_of(ast.parse(file.read_bytes()), None)]

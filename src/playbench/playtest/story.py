@@ -38,7 +38,7 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     job.rules()
     order = Order.of(job, range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
     with LocalCrew(job, 1, timeout) as crew:
-        batch = crew.play_on(0, order, order.games).batch
+        batch = crew.play_on(0, order, order.games)
     bots = [bot.title for bot in job.seated(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]
     drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]

@@ -1,4 +1,4 @@
-"""`checkpoint` is from a run of this game by release 3e513d3, killed part way. `result.json` is that of the whole run."""
+"""`checkpoint` is from a run of this game by the first release, stopped part way. `result.json` is the whole run."""
 
 from playbench import Game, Player, tracked
 

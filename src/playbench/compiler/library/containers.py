@@ -230,7 +230,7 @@ class Keys(_View):
 
 def _as_set(items: Any) -> Any:
     """Python sizes a set beforehand for the keys of a plain dict, which decides its order."""
-    is_plain = isinstance(items, _KEYS) and type(items._mapping) is dict  # type: ignore[attr-defined]
+    is_plain = isinstance(items, _KEYS) and type(items._mapping) is dict
     return set(items._mapping if is_plain else items)
 
 

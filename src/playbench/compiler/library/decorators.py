@@ -11,7 +11,7 @@ from typing import Any, Final
 from playbench.compiler.library.registry import MISSING, Memo, c, pure, replaces
 
 _MAX_CACHED: Final = 200_000
-_MANAGER_CODE: Final = contextlib.contextmanager(iter).__code__  # type: ignore[arg-type]
+_MANAGER_CODE: Final = contextlib.contextmanager(iter).__code__
 _DISPATCH_CODE: Final = functools.singledispatch(iter).__code__  # type: ignore[attr-defined]
 
 

@@ -9,7 +9,6 @@ from typing import Any, Final
 from playbench.compiler.library.registry import MISSING, replaces
 from playbench.compiler.source import generate_function
 
-
 # itertools
 
 
@@ -343,13 +342,13 @@ def methodcaller(name: str, /, *arguments: Any, **keywords: Any) -> Any:
     return lambda value: getattr(value, name)(*arguments, **keywords)
 
 
-_OPERATORS: Final = {
-    **{"add": "a + b", "sub": "a - b", "mul": "a * b", "truediv": "a / b", "floordiv": "a // b", "mod": "a % b"},
-    **{"pow": "a ** b", "and_": "a & b", "or_": "a | b", "xor": "a ^ b", "lshift": "a << b", "rshift": "a >> b"},
-    **{"lt": "a < b", "le": "a <= b", "gt": "a > b", "ge": "a >= b", "eq": "a == b", "ne": "a != b"},
-    **{"concat": "a + b", "getitem": "a[b]", "contains": "b in a", "neg": "-a", "not_": "not a", "truth": "bool(a)"},
-}
+_OPERATORS: Final = """
+    add: a + b; sub: a - b; mul: a * b; truediv: a / b; floordiv: a // b; mod: a % b; pow: a ** b;
+    and_: a & b; or_: a | b; xor: a ^ b; lshift: a << b; rshift: a >> b;
+    lt: a < b; le: a <= b; gt: a > b; ge: a >= b; eq: a == b; ne: a != b;
+    concat: a + b; getitem: a[b]; contains: b in a; neg: -a; not_: not a; truth: bool(a)
+"""
 
-for _name, _formula in _OPERATORS.items():
+for _name, _formula in (entry.strip().split(": ") for entry in _OPERATORS.split(";")):
     _parameters = "a, b" if "b" in _formula.replace("bool", "") else "a"
     replaces(getattr(operator, _name))(generate_function(f"def {_name}({_parameters}): return {_formula}"))

@@ -104,15 +104,17 @@ def prod(numbers: Any, *, start: Any = 1) -> Any:
 
 # statistics
 
-_mean_in_python: Final = pure(lambda values: statistics.mean(values))  # noqa: PLW0108
-_fmean_in_python: Final = pure(lambda values, weights: statistics.fmean(values, weights))  # noqa: PLW0108
+
+@pure
+def _average_in_python(name: str, *arguments: Any) -> Any:
+    return getattr(statistics, name)(*arguments)
 
 
 @replaces(statistics.mean)
 def mean(data: Any) -> Any:
     values = list(data)
     if not values or not all(type(value) is int for value in values):
-        return _mean_in_python(values)
+        return _average_in_python("mean", values)
     total = sum(values)
     return total / len(values) if total % len(values) else total // len(values)
 
@@ -121,7 +123,7 @@ def mean(data: Any) -> Any:
 def fmean(data: Any, weights: Any = None) -> Any:
     values = list(data)
     if weights is not None or not values:
-        return _fmean_in_python(values, None if weights is None else list(weights))
+        return _average_in_python("fmean", values, None if weights is None else list(weights))
     return math.fsum(values) / len(values)
 
 

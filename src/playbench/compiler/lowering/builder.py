@@ -14,9 +14,10 @@ from typing import Any, Final, NamedTuple
 
 from playbench.compiler.classes import FIXED_TAGS, find_member
 from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.functions import Function
 from playbench.compiler.library.registry import c
 from playbench.compiler.lowering.guesses import Guesses
-from playbench.compiler.program import Function, Program
+from playbench.compiler.program import Program
 from playbench.compiler.source import own_nodes
 
 UNKNOWN: Final[Any] = object()

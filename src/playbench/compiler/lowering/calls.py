@@ -8,12 +8,13 @@ from typing import Any, Final
 
 from playbench.compiler.classes import Member, find_member
 from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.functions import ANY_FUNCTION, c_array
 from playbench.compiler.generated import is_named_tuple
 from playbench.compiler.library.registry import Primitive
+from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.inline import INLINE
 from playbench.compiler.lowering.loops import Loops
-from playbench.compiler.program import ANY_FUNCTION, Site, c_array
 from playbench.compiler.source import own_nodes
 from playbench.core.record import Record
 
@@ -44,8 +45,7 @@ class Calls(Loops):
         if is_unpacked:
             return self._call_unpacked(self.value(node.func), [], node)
         if callee is UNKNOWN:
-            function = self.value(node.func)
-            return self.call_value(function, *self._arguments(node))
+            return self.call_value(self.value(node.func), *self._arguments(node))
         if id(callee) in INLINE and (result := _inlined(INLINE[id(callee)], self, node)) is not None:
             return result
         return self.call_known(callee, *self._arguments(node))
@@ -214,9 +214,8 @@ class Calls(Loops):
             made = self.temporary(f"sequence_of({native.tag}, {c_array(arguments)})")
         elif new and new.kind != "untranslated":
             made = self._direct(new.value, [self.constant(cls).code, *arguments], keywords, cls, takes_class=True)
-            self.emit(
-                f'if (TAG({made.code}) >> 6 != {native.tag} >> 6 || {made.code} & 3) bail("syntax:a __new__ that gives another class");'
-            )
+            is_other = f"TAG({made.code}) >> 6 != {native.tag} >> 6 || {made.code} & 3"
+            self.emit(f'if ({is_other}) bail("syntax:a __new__ that gives another class");')
         else:
             made = self.temporary(f"new_{native.name}()")
             if init and init.base is object and (arguments or keywords):

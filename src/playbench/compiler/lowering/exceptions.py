@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from typing import Final, NamedTuple
 
 from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.functions import Function
+from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import Value
 from playbench.compiler.lowering.calls import Calls
-from playbench.compiler.program import Function, Program, Site
+from playbench.compiler.program import Program
 from playbench.compiler.source import has_yield
 
 _TRACEBACK: Final = object()
@@ -127,7 +129,8 @@ class Exceptions(Calls):
     def with_statement(self, node: ast.With) -> None:
         self._refuse_cleanup_after_yield(node, has_cleanup=True)
         (first, *others), body = node.items, node.body
-        context, inner = first.context_expr, [ast.copy_location(ast.With(others, body), node)] if others else body
+        context = first.context_expr
+        inner: list[ast.stmt] = [ast.copy_location(ast.With(others, body), node)] if others else body
         if isinstance(context, ast.Call) and self.known(context.func) is contextlib.suppress:
             classes = self.sequence(context.args, tuple).code
             self._guarded(
@@ -199,7 +202,7 @@ class Exceptions(Calls):
         self.assigned = before
 
     def _unbinding(self, name: str | None) -> _Cleanup:
-        return lambda: name and self.write(name, Value("0"))
+        return lambda: self.write(name, Value("0")) if name else None
 
     def _handling(self, error: str, statements: list[ast.stmt]) -> None:
         self._caught.append(error)
@@ -212,7 +215,7 @@ class Exceptions(Calls):
         if (known := self.known_classes(classes)) is not None:
             if not all(issubclass(cls, BaseException) for cls in known):
                 raise UntranslatableError("error")
-            return f"{self.program.class_test(known)}({error})"
+            return f"{self.program.lookups.class_test(known)}({error})"
         return f"is_instance_slow({error}, {self.value(classes).code})"
 
 

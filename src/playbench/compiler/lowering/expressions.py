@@ -9,8 +9,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Final, TypeAlias
 
 from playbench.compiler.fallbacks import UntranslatableError
+from playbench.compiler.functions import c_array
+from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import UNKNOWN, Builder, Value
-from playbench.compiler.program import Site, c_array
 from playbench.compiler.source import nested_codes, target_names
 
 Item: TypeAlias = "Value | list[Item]"
@@ -144,7 +145,7 @@ class Expressions(Builder, ABC):
         return self.temporary(f"{self.dispatch(Site('get', name, holder.cls))}({holder.code})")
 
     def dispatch(self, site: Site) -> str:
-        name = self.program.dispatcher(site)
+        name = self.program.lookups.dispatcher(site)
         self.function.callees.add(name)
         return name
 
@@ -257,7 +258,7 @@ class Expressions(Builder, ABC):
             case ast.Call(function, [argument], []) if self.known(function) is type:
                 cls = self.known(right)
                 if isinstance(operator, ast.Is | ast.IsNot) and isinstance(cls, type) and self.program.is_native(cls):
-                    test = f"{self.program.class_test((cls,), is_exact=True)}({self.value(argument).code})"
+                    test = f"{self.program.lookups.class_test((cls,), is_exact=True)}({self.value(argument).code})"
                     return "!" * isinstance(operator, ast.IsNot) + test
         return ""
 
@@ -384,7 +385,7 @@ class Expressions(Builder, ABC):
     def set_attribute(self, node: ast.expr, holder: Value, name: str, value: Value, is_update: bool = False) -> None:
         if self.known(node) is not UNKNOWN and self.definition.is_designers:
             raise UntranslatableError(f"shared state:{ast.unparse(node)}.{name}")
-        self.program.note_store(name, holder.cls, self.definition.is_designers, is_update)
+        self.program.lookups.note_store(name, holder.cls, self.definition.is_designers, is_update)
         self.emit(f"{self.dispatch(Site('set', name, holder.cls))}({holder.code}, {value.code});")
 
     def unpacked(self, item: Item, count: int) -> list[Item]:

@@ -12,7 +12,7 @@ _GIVING_DICTS: Final = {"dict", "defaultdict", "Counter", "fromkeys"}
 
 class Guesses:
     def __init__(self, nodes: Sequence[ast.AST], known: Callable[[ast.expr], object], classes: Iterable[type]) -> None:
-        """`nodes` are all of one function's. `known` gives the value of a constant. The `classes` are the designer's."""
+        """`nodes` are all of one function's. `known` gives a constant's value. The `classes` are the designer's."""
         self._nodes = nodes
         self._known = known
         self._classes = list(classes)

@@ -11,8 +11,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, TypeVar
 
+from playbench.compiler.functions import ANY_FUNCTION
+from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import UNKNOWN, Value
-from playbench.compiler.program import ANY_FUNCTION, Site
 
 if TYPE_CHECKING:
     from playbench.compiler.lowering.calls import Calls
@@ -181,7 +182,7 @@ def _sorted(w: Calls, items: ast.expr, /, *, key: ast.expr = _NONE, reverse: ast
 def _isinstance(w: Calls, value: ast.expr, classes: ast.expr, /) -> Value:
     code = w.value(value).code
     if (known := w.known_classes(classes)) is not None:
-        return w.temporary(f"BOOL({w.program.class_test(known)}({code}))", bool)
+        return w.temporary(f"BOOL({w.program.lookups.class_test(known)}({code}))", bool)
     return w.temporary(f"BOOL(is_instance_slow({code}, {w.value(classes).code}))", bool)
 
 
@@ -190,9 +191,9 @@ def _note_name(w: Calls, name: ast.expr) -> None:
     w.function.callees.add(ANY_FUNCTION)
     first = name.left if isinstance(name, ast.BinOp) else name.values[0] if isinstance(name, ast.JoinedStr) else name
     if isinstance(known := w.known(first), str):
-        w.program.note_lookup(known.partition("%")[0], is_prefix=first is not name)
+        w.program.lookups.note_lookup(known.partition("%")[0], is_prefix=first is not name)
     elif w.definition.is_designers:
-        w.program.note_lookup("", is_prefix=True)
+        w.program.lookups.note_lookup("", is_prefix=True)
 
 
 @inline(getattr)
@@ -216,7 +217,7 @@ def _hasattr(w: Calls, holder: ast.expr, name: ast.expr, /) -> Value | None:
 def _setattr(w: Calls, holder: ast.expr, name: ast.expr, value: ast.expr, /) -> None:
     _note_name(w, name)
     if isinstance(known := w.known(name), str):
-        w.program.note_store(known, None, w.definition.is_designers)
+        w.program.lookups.note_store(known, None, w.definition.is_designers)
     elif w.definition.is_designers:
         w.program.open()
 
@@ -227,6 +228,6 @@ def _force(w: Calls, holder: ast.expr, name: ast.expr, value: ast.expr, /) -> Va
         w.program.open()
         return None
     target = w.value(holder)
-    w.program.note_store(known, target.cls, w.definition.is_designers)
+    w.program.lookups.note_store(known, target.cls, w.definition.is_designers)
     w.emit(f"{w.dispatch(Site('force', known, target.cls))}({target.code}, {w.value(value).code});")
     return w.constant(None)

@@ -6,9 +6,9 @@ from typing import Final
 
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.library.registry import MISSING
+from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import Value
 from playbench.compiler.lowering.calls import Calls
-from playbench.compiler.program import Site
 
 _MATCHED_WHOLE: Final = (bool, dict, float, frozenset, int, list, set, str, tuple)
 
@@ -60,7 +60,7 @@ class Pattern:
     def _sequence(self, parts: list[ast.pattern], subject: str) -> None:
         w = self._w
         self._require(
-            f"{w.program.class_test((Sequence,))}({subject}) && !{w.program.class_test((str, bytes))}({subject})"
+            f"{w.program.lookups.class_test((Sequence,))}({subject}) && !{w.program.lookups.class_test((str, bytes))}({subject})"
         )
         items = w.temporary(f"to_sequence({subject})").code
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
@@ -74,7 +74,7 @@ class Pattern:
 
     def _mapping(self, pattern: ast.MatchMapping, subject: str) -> None:
         w = self._w
-        self._require(f"{w.program.class_test((Mapping,))}({subject})")
+        self._require(f"{w.program.lookups.class_test((Mapping,))}({subject})")
         keys, missing = [w.value(key).code for key in pattern.keys], w.constant(MISSING).code
         for key, part in zip(keys, pattern.patterns, strict=True):
             value = w.temporary(f"{w.dispatch(Site('call', 'get', None, 2))}({subject}, {key}, {missing})")
@@ -90,7 +90,7 @@ class Pattern:
         w, cls = self._w, self._w.known(pattern.cls)
         if not isinstance(cls, type):
             raise UntranslatableError("syntax:a pattern whose class is in a variable")
-        self._require(f"{w.program.class_test((cls,))}({subject.code})")
+        self._require(f"{w.program.lookups.class_test((cls,))}({subject.code})")
         parts, names = pattern.patterns, getattr(cls, "__match_args__", ())
         if len(parts) == 1 and not names and issubclass(cls, _MATCHED_WHOLE):
             self.match(parts[0], subject)

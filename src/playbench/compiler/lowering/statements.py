@@ -5,10 +5,11 @@ import contextlib
 import importlib
 
 from playbench.compiler.fallbacks import Fallback, UntranslatableError
+from playbench.compiler.functions import Foreign, Function, c_array
 from playbench.compiler.lowering.builder import UNKNOWN, Value, Variable
 from playbench.compiler.lowering.exceptions import Exceptions, Loop
 from playbench.compiler.lowering.patterns import Pattern
-from playbench.compiler.program import Foreign, Function, Program, c_array
+from playbench.compiler.program import Program
 from playbench.compiler.words import C
 
 

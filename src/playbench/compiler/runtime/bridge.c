@@ -1,9 +1,7 @@
-/* The ways in and out of native code: the functions that Python calls, calls into Python, exceptions and bailing out. */
+/* The ways in and out of native code: Python's requests, calls into Python, exceptions and bailing out. */
 
 #define ITERATIONS_BETWEEN_CHECKS 1024
 #define SECONDS_BETWEEN_CHECKS 0.02
-#define MAX_KEY_WORDS 256
-#define MAX_REMEMBERED 65536
 
 Handler *handler;
 V exception;
@@ -69,103 +67,6 @@ void check_time(void) {
   ask_python("check_time", 0, &exception);
 }
 
-/* The results of pure calls are remembered under a key that spells out the arguments, exact types included. */
-
-typedef struct Remembered {
-  struct Remembered *next;
-  V result, arguments; /* which are kept, as a key may hold their addresses */
-  size_t count;
-  V key[];
-} Remembered;
-
-#define LATEST_ARGUMENTS 5
-
-typedef struct {
-  const char *operation;
-  int count;
-  V result, arguments[LATEST_ARGUMENTS];
-} LatestCall;
-
-/* Whether a word always means the same, since the collector never frees what it refers to. */
-INLINE int is_lasting_atom(V v) { return v & 3 || TAG(v) <= TAG_STR || TAG(v) == TAG_CLASS || TAG(v) == TAG_BOOL; }
-
-static LatestCall latest_calls[1024];
-static Remembered **remembered;
-static size_t remembered_count;
-
-typedef struct {
-  size_t count;
-  V words[MAX_KEY_WORDS];
-} Key;
-
-static int spell_word(Key *key, V word) { return key->count < MAX_KEY_WORDS && (key->words[key->count++] = word, 1); }
-
-/* False if the value is too large, or may change unseen. */
-static int spell(Key *key, V v) {
-  if (IS_FOREIGN(v) && !(v & FOREIGN_PURE)) return 0;
-  if (v & 3 || TAG(v) <= TAG_CLASS || TAG(v) == TAG_BOOL || IS_RECORD(v) || IS_FOREIGN(v)) return spell_word(key, v);
-  Type *type = type_of(v);
-  if (type->flags & TYPE_ENUM) return spell_word(key, v);
-  if (!spell_word(key, TAG(v))) return 0;
-  if (type->flags & TYPE_PLAYER) return spell(key, get_attribute(v, ascii_text("name")));
-  if (TAG(v) == TAG_INT || TAG(v) == TAG_FLOAT) return spell_word(key, SLOT(v, 0)) && spell_word(key, SLOT(v, 1));
-  if (TAG(v) == TAG_RANGE) return spell_word(key, SLOT(v, 0)) && spell_word(key, SLOT(v, 1)) && spell_word(key, SLOT(v, 2));
-  if (TAG(v) == TAG_SLICE) return spell(key, SLOT(v, 0)) && spell(key, SLOT(v, 1)) && spell(key, SLOT(v, 2));
-  if (is_container(v)) {
-    if (!spell_word(key, length(v))) return 0;
-    FOR_EACH(item, v)
-      if (!spell(key, item) || (IS_DICT(v) && !spell(key, dict_find(v, item)))) return 0;
-  }
-  for (int slot = type->first_slot; slot >= 0 && slot < type->words; slot++)
-    if (!spell(key, SLOT(v, slot))) return 0;
-  return is_container(v) || IS_INSTANCE(v);
-}
-
-static V recall_or_call(const char *operation, int count, const V *arguments) {
-  Key key;
-  key.count = 1;
-  key.words[0] = (V)(uintptr_t)operation;
-  for (int at = 0; at < count; at++)
-    if (!spell(&key, arguments[at])) return call_out(operation, count, arguments, 1);
-  V hash = 0;
-  for (size_t at = 0; at < key.count; at++) hash = ((hash << 23 | hash >> 41) ^ key.words[at]) * GOLDEN_RATIO;
-  size_t bucket = (hash >> 40) % (MAX_REMEMBERED / 16), bytes = key.count * sizeof(V);
-  Remembered *known = remembered[bucket];
-  while (known && (known->count != key.count || memcmp(known->key, key.words, bytes))) known = known->next;
-  if (!known) {
-    V result = call_out(operation, count, arguments, 1);
-    if (IS_FOREIGN(result) || IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
-    if (++remembered_count > MAX_REMEMBERED) remembered_count = 0, memset(remembered, 0, MAX_REMEMBERED / 16 * sizeof(V));
-    known = allocate_any(sizeof(Remembered) + bytes);
-    *known = (Remembered){remembered[bucket], result, sequence_from(TAG_TUPLE, arguments, count), key.count};
-    memcpy(known->key, key.words, bytes);
-    remembered[bucket] = known;
-  }
-  int is_made_anew = IS_LIST(known->result) && strcmp(operation, "getattr");
-  return is_made_anew ? list_copy(known->result) : known->result;
-}
-
-/* The commonest calls have a few arguments that are their own keys, and are looked for in a table first. */
-V call_python_pure(const char *operation, int count, const V *arguments) {
-  V hash = (V)(uintptr_t)operation;
-  if (count > LATEST_ARGUMENTS) return recall_or_call(operation, count, arguments);
-  for (int at = 0; at < count; at++) {
-    V v = arguments[at];
-    if (!(is_lasting_atom(v) || (IS_FOREIGN(v) && v & FOREIGN_PURE))) return recall_or_call(operation, count, arguments);
-    hash = (hash ^ v) * GOLDEN_RATIO;
-  }
-  LatestCall *latest = &latest_calls[hash >> 54];
-  int is_same = latest->operation == operation && latest->count == count;
-  for (int at = 0; at < count; at++) is_same &= latest->arguments[at] == arguments[at];
-  if (is_same) return latest->result;
-  V result = recall_or_call(operation, count, arguments);
-  if (is_lasting_atom(result)) {
-    *latest = (LatestCall){operation, count, result};
-    copy_items(latest->arguments, arguments, count);
-  }
-  return result;
-}
-
 /* Watching the data that all games share. */
 
 static V checksum(V v) {
@@ -194,8 +95,12 @@ static void mark_roots(void) {
 static V do_call(const V *words, size_t count) { return call_slow(words[0], (int)count - 1, words + 1, 0); }
 static V do_next(const V *words, size_t count) { return next_or(words[0], TAG_CELL /* for the end */); }
 static V do_new(const V *words, size_t count) { return BOX(duplicate(words + 1, (count - 1) * sizeof(V)), words[0]); }
-static V do_fill_list(const V *words, size_t count) { return *AS(Sequence, words[0]) = *AS(Sequence, sequence_from(TAG_LIST, words + 1, count - 1)), NONE; }
-static V do_function(const V *words, size_t count) { return new_function(&codes[words[0]], words[1], words[2], words + 3); }
+static V do_fill_list(const V *words, size_t count) {
+  return *AS(Sequence, words[0]) = *AS(Sequence, sequence_from(TAG_LIST, words + 1, count - 1)), NONE;
+}
+static V do_function(const V *words, size_t count) {
+  return new_function(&codes[words[0]], words[1], words[2], words + 3);
+}
 static V do_letters(const V *words, size_t count) { return (V)(uintptr_t)TEXT(words[0]); }
 static V do_text_bytes(const V *words, size_t count) { return INT(strings.bytes); }
 static V do_range(const V *words, size_t count) { return new_range(words[0], words[1], words[2]); }
@@ -262,7 +167,8 @@ static V do_fill_set(const V *words, size_t count) {
 }
 
 static V do_define_type(const V *words, size_t count) {
-  types[words[0] >> 6] = (Type){words[1], words[2], words[3], AS(V, words[4]), (int)words[0], (int)words[5], (int)words[6], (int)words[7], (int)words[8]};
+  types[words[0] >> 6] = (Type){words[1],      words[2],      words[3],      AS(V, words[4]), (int)words[0],
+                                (int)words[5], (int)words[6], (int)words[7], (int)words[8]};
   return NONE;
 }
 
@@ -279,7 +185,8 @@ static V do_share(const V *words, size_t count) {
 }
 
 static V do_watch(const V *words, size_t count) {
-  for (size_t at = 0; at < count; at++) list_extend(watched, sequence_from(TAG_LIST, ARRAY(words[at], checksum(words[at])), 2));
+  for (size_t at = 0; at < count; at++)
+    list_extend(watched, sequence_from(TAG_LIST, ARRAY(words[at], checksum(words[at])), 2));
   return NONE;
 }
 
@@ -291,8 +198,9 @@ static V do_find_change(const V *words, size_t count) {
 }
 
 #define REQUESTS(X) \
-  X(call) X(next) X(new) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) X(constants) \
-  X(rank) X(own) X(direct_calls) X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) X(share) X(watch) X(find_change)
+  X(call) X(next) X(new) X(fill_list) X(tuple) X(function) X(text) X(letters) X(text_bytes) X(range) X(keep) \
+  X(constants) X(rank) X(own) X(direct_calls) X(errors) X(reset) X(fill_dict) X(fill_set) X(define_type) X(special) \
+  X(share) X(watch) X(find_change)
 
 #define X(name) do_##name,
 static V (*const requests[])(const V *, size_t) = {REQUESTS(X)};
@@ -318,7 +226,8 @@ EXPORT V pb_run(int request, const V *words, size_t count) {
   heap.is_pinned += requests[request] != do_call;
   way_out = &here;
   handler = 0;
-  if (!SET_JUMP(here)) result = requests[request](requests[request] == do_call ? duplicate(words, count * sizeof(V)) : words, count);
+  if (!SET_JUMP(here))
+    result = requests[request](requests[request] == do_call ? duplicate(words, count * sizeof(V)) : words, count);
   if (gil.is_held) py.give_gil(gil.state);
   gil = outer_gil;
   way_out = outer_way_out;

@@ -45,7 +45,9 @@ V copy_of(V original) { return pairing_of(original)->original ? pairing_of(origi
 
 static V clone_slow(V v);
 
-INLINE V clone_quickly(V v) { return v & 3 || TAG(v) <= TAG_STR || TAG(v) == TAG_BOOL || TAG(v) == TAG_INT ? v : clone_slow(v); }
+INLINE V clone_quickly(V v) {
+  return v & 3 || TAG(v) <= TAG_STR || TAG(v) == TAG_BOOL || TAG(v) == TAG_INT ? v : clone_slow(v);
+}
 
 static void clone_in_place(V *items, size_t count) {
   for (size_t at = 0; at < count; at++) items[at] = clone_quickly(items[at]);
@@ -85,7 +87,8 @@ static V clone_frozen(V v) {
   V originals = to_sequence(v), items = 0;
   for (uint32_t at = 0; at < LENGTH(originals); at++) {
     V item = clone_quickly(ITEMS(originals)[at]);
-    if (item != ITEMS(originals)[at] && !items) items = sequence_from(IS_SET(v) ? TAG_LIST : CLASS_TAG(v), ITEMS(originals), LENGTH(originals));
+    if (item != ITEMS(originals)[at] && !items)
+      items = sequence_from(IS_SET(v) ? TAG_LIST : CLASS_TAG(v), ITEMS(originals), LENGTH(originals));
     if (items) ITEMS(items)[at] = item;
   }
   if (IS_SET(v) && !copying.is_snapshot) return to_frozenset(items ? items : originals);
@@ -98,7 +101,8 @@ static V clone_function(V v) {
   if (!copying.is_snapshot || (!function->code->cells && !function->defaults)) return v;
   V twin = pair_copy(v, new_function(function->code, 0, function->keyword_defaults, function->cells));
   AS(Function, twin)->defaults = clone_quickly(function->defaults);
-  for (int at = 0; at < function->code->cells; at++) AS(Function, twin)->cells[at] = new_cell(clone_quickly(SLOT(function->cells[at], 0)));
+  for (int at = 0; at < function->code->cells; at++)
+    AS(Function, twin)->cells[at] = new_cell(clone_quickly(SLOT(function->cells[at], 0)));
   return twin;
 }
 

@@ -8,7 +8,9 @@
 
 INLINE uint32_t first_place(I hash) { return (uint32_t)((V)hash * GOLDEN_RATIO >> 32); }
 
-INLINE void set_hint(Dict *dict, V key, size_t position) { dict->hints[HINT_FOR(key)] = position < 255 ? position + 1 : 0; }
+INLINE void set_hint(Dict *dict, V key, size_t position) {
+  dict->hints[HINT_FOR(key)] = position < 255 ? position + 1 : 0;
+}
 
 static void add_to_index(Dict *dict, IndexEntry added) {
   uint32_t place = added.hash, mask = 2 * dict->capacity - 1;
@@ -19,7 +21,8 @@ static void add_to_index(Dict *dict, IndexEntry added) {
 static void make_index(Dict *dict) {
   Dict indexed = *dict;
   indexed.index = allocate_any(2 * dict->capacity * sizeof(IndexEntry));
-  FOR_ENTRIES(entry, dict) add_to_index(&indexed, (IndexEntry){first_place(hash_of(entry->key)), entry - dict->entries + 1});
+  FOR_ENTRIES(entry, dict)
+    add_to_index(&indexed, (IndexEntry){first_place(hash_of(entry->key)), entry - dict->entries + 1});
   dict->index = indexed.index;
 }
 
@@ -39,7 +42,8 @@ static void resize_dict(Dict *dict, size_t count) {
   }
   for (size_t place = 0; index && place < 2 * old.capacity; place++) {
     IndexEntry moved = old.index[place];
-    if (moved.entry && old.entries[moved.entry - 1].key) add_to_index(dict, (IndexEntry){moved.hash, (uint32_t)old.entries[moved.entry - 1].value});
+    if (moved.entry && old.entries[moved.entry - 1].key)
+      add_to_index(dict, (IndexEntry){moved.hash, (uint32_t)old.entries[moved.entry - 1].value});
   }
   if (!index && capacity > MOST_WITHOUT_INDEX) make_index(dict);
 }

@@ -79,7 +79,7 @@ static V own(Object *object) {
 }
 
 /* Direct calls. Their arguments and results are values that cannot change, or foreign objects. A pure function neither
-   changes nor keeps its arguments, so it may be given lists and dicts too. Any other may be lent one list of numbers. */
+   changes nor keeps its arguments, so it may be given lists and dicts too. Any other may be lent a list of numbers. */
 
 static int can_go_directly(V v, int may_nest, int is_pure) {
   if (v & 3 || v == NONE || IS_STR(v) || TAG(v) == TAG_BOOL || TAG(v) == TAG_CLASS || IS_FOREIGN(v)) return 1;
@@ -151,7 +151,8 @@ static V from_object(Object *object, int may_nest) {
     I number = py.int_value(object, &has_overflowed);
     return !has_overflowed && UNTAG(INT(number)) == number ? INT(number) : 0;
   }
-  if (object == py.none || object == py.yes || object == py.no) return object == py.none ? NONE : BOOL(object == py.yes);
+  if (object == py.none || object == py.yes || object == py.no)
+    return object == py.none ? NONE : BOOL(object == py.yes);
   if (known_classes[(uintptr_t)class / 16 % KNOWN_PLACES].key == class)
     return known_classes[(uintptr_t)class / 16 % KNOWN_PLACES].answer == TRUE ? own(object) : 0;
   if (class == py.float_class) {

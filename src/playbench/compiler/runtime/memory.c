@@ -43,7 +43,9 @@ static struct {
 #ifdef _WIN32
 __declspec(dllimport) void *__stdcall VirtualAlloc(void *, size_t, unsigned long, unsigned long);
 static void *reserve(size_t bytes) { return VirtualAlloc(0, bytes, 0x2000 /* MEM_RESERVE */, 1 /* PAGE_NOACCESS */); }
-static int commit(void *at, size_t bytes) { return !!VirtualAlloc(at, bytes, 0x1000 /* MEM_COMMIT */, 4 /* PAGE_READWRITE */); }
+static int commit(void *at, size_t bytes) {
+  return !!VirtualAlloc(at, bytes, 0x1000 /* MEM_COMMIT */, 4 /* PAGE_READWRITE */);
+}
 #else
 static void *reserve(size_t bytes) {
   void *start = mmap(0, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
@@ -164,7 +166,8 @@ static size_t take_blocks(size_t count) {
   end = first + count;
   NEED(end < BLOCKS, "memory");
   for (; end * BLOCK_BYTES > heap.committed; heap.committed += GROWTH_BYTES)
-    NEED(commit(heap.start + heap.committed, GROWTH_BYTES) && commit(heap.marks + heap.committed / 16, GROWTH_BYTES / 16),
+    NEED(commit(heap.start + heap.committed, GROWTH_BYTES) &&
+             commit(heap.marks + heap.committed / 16, GROWTH_BYTES / 16),
          "memory");
   if (end > heap.used_blocks) heap.used_blocks = end;
   return first;

@@ -51,9 +51,13 @@ static Wide wide_quotient(Wide x, Wide y) {
 }
 
 /* Whether a float can hold the number without rounding. */
-static int fits_float(V v) { return IS_FLOAT(v) || (wide_of(v) <= LARGEST_EXACT_INT && wide_of(v) >= -LARGEST_EXACT_INT); }
+static int fits_float(V v) {
+  return IS_FLOAT(v) || (wide_of(v) <= LARGEST_EXACT_INT && wide_of(v) >= -LARGEST_EXACT_INT);
+}
 
-INLINE double double_of(V v) { return IS_INLINE_FLOAT(v) ? inline_float(v) : IS_SMALL(v) ? (double)UNTAG(v) : float_slow(v); }
+INLINE double double_of(V v) {
+  return IS_INLINE_FLOAT(v) ? inline_float(v) : IS_SMALL(v) ? (double)UNTAG(v) : float_slow(v);
+}
 
 double float_slow(V v) {
   v = unwrapped(v);
@@ -145,7 +149,7 @@ static V operate_on_ints(enum Special operator, V a, V b) {
 }
 
 INLINE V operate(enum Special operator, V a, V b, int in_place) {
-  int are_exact_ints = IS_SMALL(a & b) && (a + INT(LARGEST_EXACT_INT)) >> 55 == 0 && (b + INT(LARGEST_EXACT_INT)) >> 55 == 0;
+  int are_exact_ints = IS_EXACT_AS_FLOAT(a) && IS_EXACT_AS_FLOAT(b);
   int is_for_floats = operator <= SPECIAL_truediv || operator == SPECIAL_pow;
   if (is_for_floats && a & 3 && b & 3 && (!IS_SMALL(a & b) || (operator == SPECIAL_truediv && are_exact_ints))) {
     double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
@@ -331,7 +335,9 @@ V exact_sum(V items) {
 #define SPLITMIX_BRANCH 0xD1B54A32D192ED03ull
 
 V mix_word(V word) { return boxed_word(mix(low_word(word))); }
-V game_key(V seed, V index) { return boxed_word(mix(mix(low_word(seed) + SPLITMIX_STEP) + low_word(index) * SPLITMIX_STEP)); }
+V game_key(V seed, V index) {
+  return boxed_word(mix(mix(low_word(seed) + SPLITMIX_STEP) + low_word(index) * SPLITMIX_STEP));
+}
 V branch_key(V key, V branch) { return boxed_word(low_word(key) + low_word(branch) * SPLITMIX_BRANCH); }
 V word_fraction(V state) { return new_float((double)(I)(mix(low_word(state)) >> 11) / (double)LARGEST_EXACT_INT); }
 

@@ -17,7 +17,8 @@ int is_exactly(V foreign, V classes) { return PYTHON("is_exactly", foreign, clas
 
 V is_callable(V v) {
   if (IS_FOREIGN(v)) return PYTHON("callable", v);
-  return BOOL(TAG(v) == TAG_FUNCTION || TAG(v) == TAG_METHOD || TAG(v) == TAG_CLASS || type_of(v)->special[SPECIAL_call]);
+  return BOOL(TAG(v) == TAG_FUNCTION || TAG(v) == TAG_METHOD || TAG(v) == TAG_CLASS ||
+              type_of(v)->special[SPECIAL_call]);
 }
 
 V blank_instance(V class_value) {
@@ -34,7 +35,9 @@ V to_exception(V v) {
 
 /* Attributes. */
 
-static V new_method(V function, V self) { return BOX(duplicate(&(Method){function, self}, sizeof(Method)), TAG_METHOD); }
+static V new_method(V function, V self) {
+  return BOX(duplicate(&(Method){function, self}, sizeof(Method)), TAG_METHOD);
+}
 
 static V *extra_of(V v) {
   Type *type = type_of(v);
@@ -211,7 +214,8 @@ static V bind_and_call(V callee, V self, int count, const V *arguments, V keywor
 }
 
 /* An operation on a few operands, followed by the arguments of a call. */
-static V call_in_python(const char *operation, int is_pure, int first, const V *operands, int count, const V *arguments) {
+static V call_in_python(const char *operation, int is_pure, int first, const V *operands, int count,
+                        const V *arguments) {
   V few[16], *all = first + count <= 16 ? few : allocate_any((first + count) * sizeof(V));
   copy_items(all, operands, first);
   copy_items(all + first, arguments, count);
@@ -222,7 +226,8 @@ static V as_pairs(V keywords) { return keywords ? to_tuple(dict_items(keywords))
 
 static V call_foreign(V callee, int count, const V *arguments, V keywords) {
   const char *operation = keywords ? "call_with_keywords" : "call";
-  return call_in_python(operation, callee & FOREIGN_PURE, keywords ? 2 : 1, ARRAY(callee, as_pairs(keywords)), count, arguments);
+  return call_in_python(operation, callee & FOREIGN_PURE, keywords ? 2 : 1, ARRAY(callee, as_pairs(keywords)), count,
+                        arguments);
 }
 
 static V call_with_self(V callee, V self, int count, const V *arguments, V keywords) {
@@ -241,13 +246,16 @@ static V call_with_self(V callee, V self, int count, const V *arguments, V keywo
 V call_slow(V callee, int count, const V *arguments, V keywords) {
   switch (TAG(callee)) {
   case TAG_FUNCTION: return bind_and_call(callee, 0, count, arguments, keywords);
-  case TAG_METHOD: return call_with_self(AS(Method, callee)->function, AS(Method, callee)->self, count, arguments, keywords);
+  case TAG_METHOD:
+    return call_with_self(AS(Method, callee)->function, AS(Method, callee)->self, count, arguments, keywords);
   case TAG_FOREIGN: return call_foreign(callee, count, arguments, keywords);
   case TAG_CLASS: {
     Class *class = AS(Class, callee);
     if (!class->construct) return call_foreign(class->foreign, count, arguments, keywords);
-    V made = class->construct == NONE ? blank_instance(callee) : call_slow(class->construct, count, arguments, keywords);
-    if (class->initialise && type_of(made)->tag == (int)class->tag) NEED(call_with_self(class->initialise, made, count, arguments, keywords) == NONE, "error");
+    V made =
+        class->construct == NONE ? blank_instance(callee) : call_slow(class->construct, count, arguments, keywords);
+    if (class->initialise && type_of(made)->tag == (int)class->tag)
+      NEED(call_with_self(class->initialise, made, count, arguments, keywords) == NONE, "error");
     else NEED(class->construct != NONE || !(count || keywords), "error");
     return made;
   }
@@ -265,6 +273,7 @@ V call_method(V v, V name, int count, const V *arguments, V keywords) {
   V member = is_left_to_python(v) ? 0 : dict_find(type_of(v)->members, name);
   int is_pythons = member && ITEMS(member)[MEMBER_KIND] == INT(MEMBER_UNTRANSLATED) && !IS_INSTANCE(unwrapped(v));
   /* If there is no such method, Python would not have worked out the arguments. */
-  if (!is_pythons && !IS_FOREIGN(v)) return call_slow(assigned(get_attribute_or(v, name, 0)), count, arguments, keywords);
+  if (!is_pythons && !IS_FOREIGN(v))
+    return call_slow(assigned(get_attribute_or(v, name, 0)), count, arguments, keywords);
   return call_in_python("call_method", is_constant(v), 3, ARRAY(v, name, as_pairs(keywords)), count, arguments);
 }

@@ -37,7 +37,8 @@ static V try_both_sides(enum Special special, enum Special reflected, V a, V b) 
   Type *left = type_of(a), *right = type_of(b);
   int is_comparison = special >= SPECIAL_lt;
   if (!right->special[reflected] || (left == right && !is_comparison)) return try_special(special, a, b);
-  if (left != right && left->special[special] && PURE("goes_first", class_of(b), class_of(a), ascii_text(special_names[reflected])) == TRUE) {
+  if (left != right && left->special[special] &&
+      PURE("goes_first", class_of(b), class_of(a), ascii_text(special_names[reflected])) == TRUE) {
     V result = try_special(reflected, b, a);
     return result ? result : try_special(special, a, b);
   }
@@ -62,7 +63,8 @@ __attribute__((noinline)) static int truth_in_general(V v) {
   if (IS_SEQUENCE(v)) return LENGTH(v) != 0;
   if (IS_INSTANCE(v)) {
     V *special = type_of(v)->special;
-    if (!special[SPECIAL_bool]) return special[SPECIAL_len] ? length_slow(v) != 0 : unwrapped(v) == v || truth(unwrapped(v));
+    if (!special[SPECIAL_bool])
+      return special[SPECIAL_len] ? length_slow(v) != 0 : unwrapped(v) == v || truth(unwrapped(v));
     V result = CALL(special[SPECIAL_bool], v);
     NEED(TAG(result) == TAG_BOOL, "error");
     return result == TRUE;
@@ -120,7 +122,7 @@ static int is_unhashable(V v) {
 
 V hash_value(V v) {
   if (handler && is_unhashable(v)) throw_error(TYPE_ERROR);
-  return new_int(hash_of(v));
+  return box_wide(hash_of(v));
 }
 
 /* `id`. It is negative, unlike any that Python has given, as those may be keys in a bot's memory. */
@@ -149,7 +151,8 @@ INLINE int is_container(V v) { return IS_SEQUENCE(v) || IS_DICT(v) || IS_SET(v);
 
 __attribute__((noinline)) static int equal_in_general(V a, V b) {
   if (type_of(a)->special[SPECIAL_eq] || type_of(b)->special[SPECIAL_eq]) {
-    V result = CLASS_TAG(a) == CLASS_TAG(b) ? try_special(SPECIAL_eq, a, b) : try_both_sides(SPECIAL_eq, SPECIAL_eq, a, b);
+    V result =
+        CLASS_TAG(a) == CLASS_TAG(b) ? try_special(SPECIAL_eq, a, b) : try_both_sides(SPECIAL_eq, SPECIAL_eq, a, b);
     if (result) return truth(result);
   }
   if (is_container(a) && are_of_one_family(a, b)) return containers_equal(a, b);
@@ -158,7 +161,8 @@ __attribute__((noinline)) static int equal_in_general(V a, V b) {
   if (is_number(a) && is_number(b)) return !compare_numbers(a, b);
   if (a == b || CLASS_TAG(a) != CLASS_TAG(b)) return a == b;
   if (IS_RECORD(a)) return containers_equal(SLOT(a, SLOT_EXTRA), SLOT(b, SLOT_EXTRA));
-  if (TAG(a) == TAG_METHOD) return AS(Method, a)->self == AS(Method, b)->self && AS(Method, a)->function == AS(Method, b)->function;
+  if (TAG(a) == TAG_METHOD)
+    return AS(Method, a)->self == AS(Method, b)->self && AS(Method, a)->function == AS(Method, b)->function;
   return (TAG(a) == TAG_RANGE || TAG(a) == TAG_SLICE) && PURE("eq", a, b) == TRUE;
 }
 
@@ -185,7 +189,8 @@ int equal_slow(V a, V b) {
 }
 
 int differs_slow(V a, V b) {
-  if (LIKELY(!type_of(a)->special[SPECIAL_ne] && !type_of(b)->special[SPECIAL_ne] && !IS_FOREIGN(a) && !IS_FOREIGN(b))) return !equal_slow(a, b);
+  if (LIKELY(!type_of(a)->special[SPECIAL_ne] && !type_of(b)->special[SPECIAL_ne] && !IS_FOREIGN(a) && !IS_FOREIGN(b)))
+    return !equal_slow(a, b);
   V result = IS_FOREIGN(a) || IS_FOREIGN(b) ? PYTHON("ne", a, b) : try_both_sides(SPECIAL_ne, SPECIAL_ne, a, b);
   return result ? truth(result) : !equal_slow(a, b);
 }
@@ -210,7 +215,8 @@ INLINE int compare_quickly(V a, V b) {
 V compare(enum Special operator, V a, V b) {
   if (IS_FOREIGN(a) || IS_FOREIGN(b)) return PYTHON(special_names[operator], a, b);
   if (operator == SPECIAL_eq || operator == SPECIAL_ne) {
-    V own = type_of(a)->special[operator] || type_of(b)->special[operator] ? try_both_sides(operator, operator, a, b) : 0;
+    V own =
+        type_of(a)->special[operator] || type_of(b)->special[operator] ? try_both_sides(operator, operator, a, b) : 0;
     return own ? own : BOOL(operator == SPECIAL_eq ? equal_slow(a, b) : differs_slow(a, b));
   }
   own_orders_asked += IS_SET(a) || (type_of(a)->flags | type_of(b)->flags) & TYPE_OWN_ORDER;
@@ -291,7 +297,8 @@ static V apply_operator(enum Special operator, V a, V b, int in_place) {
   V result = 0;
   if (type_of(a) >= &types[FIRST_OWN_TYPE] || type_of(b) >= &types[FIRST_OWN_TYPE]) {
     if (in_place) result = try_special(operator + 2, a, b);
-    if (!result && !(in_place && IS_LIST(a) && operator == SPECIAL_add)) result = try_both_sides(operator, operator + 1, a, b);
+    if (!result && !(in_place && IS_LIST(a) && operator == SPECIAL_add))
+      result = try_both_sides(operator, operator + 1, a, b);
     if (result) return result;
   }
   if (!IS_FOREIGN(a) && !IS_FOREIGN(b)) result = operate_on_built_ins(operator, unwrapped(a), unwrapped(b), in_place);
@@ -314,7 +321,8 @@ __attribute__((noinline)) static int contains_slow(V container, V item) {
   }
   V method = type_of(container)->special[SPECIAL_contains];
   if (method) return truth(CALL(method, container, item));
-  if (IS_FOREIGN(container) || is_constant(container)) return operate_in_python("contains", 2, ARRAY(container, item)) == TRUE;
+  if (IS_FOREIGN(container) || is_constant(container))
+    return operate_in_python("contains", 2, ARRAY(container, item)) == TRUE;
   FOR_EACH(other, container)
     if (equal(other, item)) return 1;
   return 0;
@@ -343,7 +351,8 @@ __attribute__((noinline)) static V get_item_in_general(V container, V key) {
     return value ? value : CALL(missing, container, key);
   }
   if (IS_SEQUENCE(container) || IS_STR(container)) {
-    if (TAG(key) == TAG_SLICE) return get_slice(container, AS(Slice, key)->start, AS(Slice, key)->stop, AS(Slice, key)->step);
+    if (TAG(key) == TAG_SLICE)
+      return get_slice(container, AS(Slice, key)->start, AS(Slice, key)->stop, AS(Slice, key)->step);
     if (IS_STR(container)) return letter_at(container, position_in(TEXT(container)->length, key));
     return ITEMS(container)[position_in(LENGTH(container), key)];
   }
@@ -374,7 +383,8 @@ void set_item_slow(V container, V key, V item) {
 
 void delete_item(V container, V key) {
   if (IS_DICT(container) && !type_of(container)->special[SPECIAL_delitem]) dict_pop(container, key, 0);
-  else if (!IS_LIST(container) || type_of(container)->special[SPECIAL_delitem]) change_by_method(SPECIAL_delitem, 2, ARRAY(container, key));
+  else if (!IS_LIST(container) || type_of(container)->special[SPECIAL_delitem])
+    change_by_method(SPECIAL_delitem, 2, ARRAY(container, key));
   else if (TAG(key) == TAG_SLICE) assign_slice(container, *AS(Slice, key), 0);
   else list_pop(container, key);
 }

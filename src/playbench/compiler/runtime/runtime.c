@@ -94,6 +94,7 @@ static void mark_roots(void), mark_foreign(V word), release_unmarked_foreign(voi
 #include "memory.c"
 #include "numbers.c"
 #include "sequences.c"
+#include "sorting.c"
 #include "dicts.c"
 #include "sets.c"
 #include "text.c"
@@ -101,4 +102,5 @@ static void mark_roots(void), mark_foreign(V word), release_unmarked_foreign(voi
 #include "objects.c"
 #include "copying.c"
 #include "foreign.c"
+#include "pure_calls.c"
 #include "bridge.c"

@@ -2,7 +2,7 @@
 
 #include "values.h"
 
-/* bridge.c: leaving native code. */
+/* bridge.c, foreign.c and pure_calls.c: leaving native code. */
 
 typedef struct Handler {
   jmp_buf jump;
@@ -10,7 +10,16 @@ typedef struct Handler {
   int depth, generators;
 } Handler;
 
-enum Error { KEY_ERROR, INDEX_ERROR, VALUE_ERROR, ZERO_DIVISION_ERROR, STOP_ITERATION, ATTRIBUTE_ERROR, TYPE_ERROR, ERRORS };
+enum Error {
+  KEY_ERROR,
+  INDEX_ERROR,
+  VALUE_ERROR,
+  ZERO_DIVISION_ERROR,
+  STOP_ITERATION,
+  ATTRIBUTE_ERROR,
+  TYPE_ERROR,
+  ERRORS
+};
 
 extern Handler *handler;
 extern V exception;
@@ -149,8 +158,12 @@ OPERATOR(matmul, 0, 0)
 #define AS_DOUBLE(v) (IS_SMALL(v) ? (double)UNTAG(v) : inline_float(v))
 #define ARE_FOR_FLOATS(a, b) ((a) & 3 && (b) & 3 && !IS_SMALL((a) & (b)))
 #define FLOAT_OPERATOR(name, operator, is_quick) \
-  INLINE V float_##name(V a, V b) { return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : name##_slow(a, b); } \
-  INLINE V float_i##name(V a, V b) { return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : i##name##_slow(a, b); }
+  INLINE V float_##name(V a, V b) { \
+    return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : name##_slow(a, b); \
+  } \
+  INLINE V float_i##name(V a, V b) { \
+    return LIKELY(is_quick) ? new_float(AS_DOUBLE(a) operator AS_DOUBLE(b)) : i##name##_slow(a, b); \
+  }
 #define IS_EXACT_AS_FLOAT(v) (IS_INLINE_FLOAT(v) || (IS_SMALL(v) && !(((v) + (1ull << 53)) >> 54)))
 FLOAT_OPERATOR(add, +, ARE_FOR_FLOATS(a, b))
 FLOAT_OPERATOR(sub, -, ARE_FOR_FLOATS(a, b))
@@ -173,7 +186,8 @@ int equal_slow(V a, V b), differs_slow(V a, V b), truth_slow(V v);
 int contains(V container, V item), is_identical_slow(V a, V b);
 V compare(enum Special operator, V a, V b);
 I hash_slow(V v), length_slow(V v);
-V get_item_slow(V container, V key), get_slice(V container, V start, V stop, V step), new_slice(V start, V stop, V step);
+V get_item_slow(V container, V key), get_slice(V container, V start, V stop, V step);
+V new_slice(V start, V stop, V step);
 void set_item_slow(V container, V key, V item), delete_item(V container, V key);
 V hash_value(V v), identity(V v);
 
@@ -193,7 +207,9 @@ INLINE int is_identical(V a, V b) { return LIKELY(IS_INSTANCE(a)) ? a == b : is_
 #define ORDER(name, operator) \
   int is_##name##_slow(V a, V b); \
   INLINE int is_##name(V a, V b) { return LIKELY(IS_SMALL(a & b)) ? (I)a operator (I)b : is_##name##_slow(a, b); } \
-  INLINE V op_##name(V a, V b) { return LIKELY(IS_SMALL(a & b)) ? BOOL((I)a operator (I)b) : compare(SPECIAL_##name, a, b); }
+  INLINE V op_##name(V a, V b) { \
+    return LIKELY(IS_SMALL(a & b)) ? BOOL((I)a operator (I)b) : compare(SPECIAL_##name, a, b); \
+  }
 ORDER(lt, <)
 ORDER(le, <=)
 ORDER(gt, >)
@@ -223,7 +239,9 @@ INLINE V get_item(V container, V key) {
 /* The entry that a dict's hint for a key leads to, if that is the right one. */
 INLINE DictEntry *hinted_entry(V container, V key) {
   size_t hint = LIKELY(IS_DICT(container)) ? AS(Dict, container)->hints[HINT_FOR(key)] : 0;
-  return LIKELY(hint && AS(Dict, container)->entries[hint - 1].key == key) ? &AS(Dict, container)->entries[hint - 1] : 0;
+  if (UNLIKELY(!hint)) return 0;
+  DictEntry *entry = &AS(Dict, container)->entries[hint - 1];
+  return LIKELY(entry->key == key) ? entry : 0;
 }
 
 /* These two are for where the container is likely to be a dict. */
@@ -244,16 +262,18 @@ INLINE void set_item(V container, V key, V item) {
   else set_item_slow(container, key, item);
 }
 
-/* sequences.c: lists, tuples, ranges and iterators. */
+/* sequences.c and sorting.c: lists, tuples, ranges and iterators. */
 
 void grow(Sequence *list, size_t capacity);
 V to_list(V iterable), to_tuple(V iterable), to_sequence(V iterable), unpack_slow(V iterable, I count);
-V list_copy(V list), list_extend(V list, V iterable), list_insert(V list, V position, V item), list_pop(V list, V position);
+V list_copy(V list), list_extend(V list, V iterable), list_insert(V list, V position, V item);
+V list_pop(V list, V position);
 V list_remove(V list, V item), list_clear(V list), list_reverse(V list), list_sort(V list, V keys, V reverse);
 V sequence_index(V sequence, V item), sequence_count(V sequence, V item), tuple_of_class(V class_value, V items);
 V new_range(V start, V stop, V step), iterate_slow(V iterable), iterate_at_once(V iterable);
 V to_iterator(V iterable), next_slow(V iterator);
-V throw_into(V generator, V error), next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict), dict_items(V dict);
+V throw_into(V generator, V error), next_or(V iterator, V otherwise), to_reversed(V v), dict_values(V dict);
+V dict_items(V dict);
 
 INLINE V new_sequence(int tag, size_t count, size_t capacity) {
   Sequence *sequence = allocate(sizeof(Sequence) + sizeof(V) * capacity);
@@ -295,7 +315,8 @@ INLINE V iterate(V iterable) { return LIKELY(IS_SEQUENCE(iterable)) ? iterable :
 
 /* dicts.c */
 
-V dict_keys_list(V dict), dict_of(int count, const V *pairs), dict_find(V dict, V key), dict_store(V dict, V key, V value);
+V dict_keys_list(V dict), dict_of(int count, const V *pairs), dict_find(V dict, V key);
+V dict_store(V dict, V key, V value);
 V dict_get(V dict, V key, V otherwise), dict_setdefault(V dict, V key, V value), dict_pop(V dict, V key, V otherwise);
 V dict_popitem(V dict), dict_copy(V dict), dict_update(V dict, V other), dict_clear(V dict);
 V merge_keywords(V keywords, V more), count_items(V counts, V items);
@@ -314,7 +335,8 @@ LOCAL V new_bare_dict(void) { return BOX(allocate(sizeof(Dict)), TAG_DICT); }
 INLINE void dict_add(V v, V key, V value) {
   Dict *dict = AS(Dict, v);
   uint8_t *hint = &dict->hints[HINT_FOR(key)];
-  if (UNLIKELY(*hint || dict->index || dict->filled == dict->capacity || !IS_OWN_EQUAL(key))) return (void)dict_store(v, key, value);
+  if (UNLIKELY(*hint || dict->index || dict->filled == dict->capacity || !IS_OWN_EQUAL(key)))
+    return (void)dict_store(v, key, value);
   dict->entries[dict->filled] = (DictEntry){key, value};
   *hint = (uint8_t)++dict->filled;
   dict->length++, dict->changes++;

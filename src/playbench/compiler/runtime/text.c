@@ -78,7 +78,8 @@ static V add_text(const uint32_t *letters, size_t count) {
 
 static V intern(const uint32_t *letters, size_t count) {
   uint32_t mask = 2 * strings.room - 1, found;
-  for (uint32_t place = place_of_letters(letters, count); strings.count && (found = strings.index[place & mask]); place++) {
+  for (uint32_t place = place_of_letters(letters, count); strings.count && (found = strings.index[place & mask]);
+       place++) {
     Text *text = texts[found - 1];
     if (text->length == count && !memcmp(text->letters, letters, count * sizeof(uint32_t))) return STR(found - 1);
   }
@@ -192,7 +193,8 @@ V to_repr(V v) {
   if (IS_LIST(v)) return container_repr(v, "[", "]");
   if (IS_TUPLE(v)) return container_repr(v, "(", LENGTH(v) == 1 ? ",)" : ")");
   if (TAG(v) == TAG_DICT || (TAG(v) == TAG_SET && AS(Set, v)->length)) return container_repr(v, "{", "}");
-  if (IS_INSTANCE(v) && !(type_of(v)->flags & TYPE_ENUM)) return concatenate(3, ARRAY(PURE("default_repr", class_of(v)), numeral((I)(v >> 16)), ascii_text(">")));
+  if (IS_INSTANCE(v) && !(type_of(v)->flags & TYPE_ENUM))
+    return concatenate(3, ARRAY(PURE("default_repr", class_of(v)), numeral((I)(v >> 16)), ascii_text(">")));
   return operate_in_python("repr", 1, &v);
 }
 

@@ -195,9 +195,9 @@ enum { FINISHED = -1, RUNNING = -2 /* or left by an exception */ };
 #define OPERATORS(X) \
   X(add) X(sub) X(mul) X(truediv) X(floordiv) X(mod) X(pow) X(and) X(or) X(xor) X(lshift) X(rshift) X(matmul)
 #define OTHER_SPECIALS(X) \
-  X(lt) X(le) X(gt) X(ge) X(eq) X(ne) X(hash) X(bool) X(len) X(iter) X(items) X(uncopied) X(next) X(reversed) X(contains) \
-  X(getitem) X(setitem) X(delitem) X(missing) X(call) X(getattr) X(str) X(repr) X(format) X(neg) X(pos) X(invert) \
-  X(abs) X(int) X(float) X(index)
+  X(lt) X(le) X(gt) X(ge) X(eq) X(ne) X(hash) X(bool) X(len) X(iter) X(items) X(uncopied) X(next) X(reversed) \
+  X(contains) X(getitem) X(setitem) X(delitem) X(missing) X(call) X(getattr) X(str) X(repr) X(format) X(neg) X(pos) \
+  X(invert) X(abs) X(int) X(float) X(index)
 
 /* The special methods, such as `__add__`. Each operator is followed by its reflected and its in-place form. */
 enum Special {

@@ -162,8 +162,8 @@ class NativeStage:
             games = range(games.stop, 2 * games.stop + 1)
         call_outs = self.engine.take_times_in_python()
         is_typical = bots == stage.job.bots
-        if is_typical and native_seconds > seconds and call_outs.total() > native_seconds / 3:
-            raise _GiveUp(call_outs.most_common(1)[0][0])
+        if is_typical and native_seconds > seconds and sum(call_outs.values()) > native_seconds / 3:
+            raise _GiveUp(max(call_outs, key=call_outs.__getitem__))
 
 
 def is_built(stage: Stage) -> bool:

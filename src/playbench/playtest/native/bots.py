@@ -37,9 +37,9 @@ class BotCompiler:
 
     def answer(self, bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
         """Return the answer to some options or ranges, and the bot that is to take the place of `bot`."""
-        if self.engine is not None and (len(question) > 1 or not isinstance(question, list)):
-            if answered := self._answer_natively(self.engine, bot, me, name, question, about):
-                return answered
+        is_forced = isinstance(question, list) and len(question) == 1
+        if self.engine and not is_forced and (answered := self._natively(self.engine, bot, me, name, question, about)):
+            return answered
         began = time.process_time()
         answer = (bot.choose if isinstance(question, list) else bot.choose_within)(me, name, question, about)
         self._plain_seconds += time.process_time() - began
@@ -48,7 +48,7 @@ class BotCompiler:
             self._thread.start()
         return answer, bot
 
-    def _answer_natively(
+    def _natively(
         self, engine: "Engine", bot: Bot, me: Player, name: str, question: Any, about: object
     ) -> tuple[Any, Bot] | None:
         from playbench.compiler.fallbacks import Bailout
