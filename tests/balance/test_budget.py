@@ -3,7 +3,7 @@
 import pytest
 
 import playbench
-from playbench.balance.budget import Budget, NoTimeError, price_of, uses_library
+from playbench.balance.budget import Budget, NoTimeError, price_of
 from playbench.playtest.job import make_job
 from playbench.playtest.observers import Effort
 
@@ -25,7 +25,7 @@ def test_the_minutes_that_it_asks_for_are_enough():
 def test_a_library_raises_the_price_by_a_rule_and_not_by_the_clock(write):
     mine = write("\nimport math, numpy\nfrom playbench.games.pig import Pig\nclass Mine(Pig): pass\n")
     games = ["pig", "harbour", "costume", "golf", "hidden-rules", mine]
-    assert [uses_library(make_job(game)) for game in games] == [False] * 3 + [True] * 3
+    assert [make_job(game).uses_library for game in games] == [False] * 3 + [True] * 3
     quick, busy = [Effort(100_000, 0.005)], [Effort(100_000, 0.03)]
     assert price_of(quick, True) == price_of(busy, True) > price_of(busy, False) == price_of(quick, False)
 

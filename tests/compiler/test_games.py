@@ -3,16 +3,21 @@
 from pathlib import Path
 
 import pytest
-from support import figures, need_c_compiler
+from support import need_c_compiler
 
-import playbench
+from playbench.playtest.compiling import Compiling
+from playbench.playtest.job import make_job
+from playbench.playtest.native import batches
+from playbench.playtest.stage import Stage, Wants, play_batch
 
 GAMES = sorted((Path(__file__).parent / "games").glob("*/*.py"))
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda path: path.stem)
-def test_a_game_runs_natively_and_gives_pythons_figures(game):
+def test_a_game_runs_natively_and_comes_out_as_in_python(game, monkeypatch):
     need_c_compiler()
-    native, plain = (playbench.run(game, 25, compile=how, workers=1, quiet=True) for how in ("always", "never"))
-    assert (native.compiled, native.failed, native.notices) == (True, 0, [])
-    assert figures(native) == figures(plain)
+    monkeypatch.setattr(batches.NativeStage, "_try_out", lambda stage: None)  # it may give up on a slow, hasty build
+    stage, games, wants = Stage(make_job(game), memoryview(bytearray(24)).cast("q")), range(12), Wants(rows=True)
+    native = batches.play_batch(stage, games, wants, Compiling(may_build=True, timeout=60))
+    assert (native.native, native.refusal, native.fallbacks) == (len(games), "", {})
+    assert repr(native.rows) == repr(play_batch(stage, games, wants).rows)

@@ -253,6 +253,15 @@ def test_rules_that_always_fall_back_run_plain_with_one_line_of_advice(write):
     assert notice in done.stderr.splitlines()
 
 
+def test_a_bot_from_an_installed_package_plays_natively(write):
+    write("\ndef edge(game, me, options):\n    return options[game.round % len(options)]\n", "site-packages/edgy.py")
+    write("Metadata-Version: 2.1\nName: edgy\nVersion: 1\n", "site-packages/edgy-1.dist-info/METADATA")
+    write("[playbench.bots]\nedge = edgy:edge\n", "site-packages/edgy-1.dist-info/entry_points.txt")
+    words = "run tic-tac-toe --bots edge,random --games 50 --compile always --json"
+    result = json.loads(cli(*words.split(), PYTHONPATH=str(Path("site-packages").resolve())).stdout)
+    assert (result["compiled"], result["failed"], result["notices"]) == (True, 0, [])
+
+
 def test_a_game_that_falls_back_costs_only_itself(write):
     game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(20) == 1 else 2) % 11"))
     result = compiled_and_plain(game, 400)

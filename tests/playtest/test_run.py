@@ -200,7 +200,7 @@ json.dump(shell.display_formatter.format(result)[0], open("shown.json", "w"))
     subprocess.run([sys.executable, "-c", program], check=True, capture_output=True)
     shown = json.loads(Path("shown.json").read_text())
     assert "Coins: 50 games" in shown["text/plain"]
-    assert all(text in shown["text/html"] for text in ("<table", "33.3%", "&lt;b&gt;calm", "from a .py file"))
+    assert all(text in shown["text/html"] for text in ("<table", "33.3%", "&lt;b&gt;calm", "in a .py file"))
 
 
 def test_a_script_that_runs_its_own_game_without_a_main_guard_runs_once(write):

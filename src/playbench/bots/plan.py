@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from playbench.bots.fallible import FallibleBot
 from playbench.bots.scripted import Call, ScriptedBot
@@ -35,6 +35,9 @@ class BotPlan:
     halftime: float = math.inf
     is_oracle: bool = False
     """Whether it sees every secret. It follows from the code, and then travels with the plan."""
+
+    needs_python: ClassVar[bool] = False
+    """Whether its games must be played in plain Python."""
 
     def __post_init__(self) -> None:
         code = [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
@@ -68,6 +71,20 @@ class BotPlan:
             return self, 1.0
         arguments, factor = self.built_in.lighten(self.arguments)
         return replace(self, arguments=arguments), factor
+
+    @property
+    def modules(self) -> set[str]:
+        """Those that define its bot and the bots that this relies on."""
+        code = [
+            one
+            for plan in self.with_helpers()
+            for one in (
+                plan.built_in,
+                getattr(plan.new_mind, "func", None),
+                *(one[0] for one in plan.bindings.values()),
+            )
+        ]
+        return {module for one in code if (module := getattr(one, "__module__", None))}
 
     def with_helpers(self) -> Iterator["BotPlan"]:
         """This plan, and those of all the bots that its bot relies on."""

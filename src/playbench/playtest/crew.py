@@ -42,6 +42,10 @@ class Crew:
     def __exit__(self, *error: object) -> None:
         self._is_closed = True
 
+    def compiling_of(self, order: Order) -> Compiling | None:
+        plans = (one for plan in order.job.bots for one in plan.with_helpers())
+        return None if order.wants.needs_plain or any(plan.needs_python for plan in plans) else self.compiling
+
     def start(self, order: Order) -> None:
         """Have the workers ready, so that starting them does not count as play."""
 
@@ -144,7 +148,7 @@ class LocalCrew(Crew):
             pool.shutdown(wait=False)
 
     def play_on(self, lane: int, order: Order, games: range) -> Batch:
-        return self._lanes[lane].play(order.packed, games, order.wants, self.compiling)
+        return self._lanes[lane].play(order.packed, games, order.wants, self.compiling_of(order))
 
 
 def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:

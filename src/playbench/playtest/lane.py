@@ -34,7 +34,7 @@ class Lane:
         suspect, false_starts = None, 0
         while True:
             try:
-                return self._play(games, wants, None if wants.needs_plain else compiling)
+                return self._play(games, wants, compiling)
             except WorkerLostError as lost:
                 culprit, compiling = lost.failure.index, None
                 if culprit == NATIVE:  # only Python can tell which game it was, and at which line

@@ -69,6 +69,8 @@ class Seeker:
 
 
 class _SeekerPlan(BotPlan):
+    needs_python = True
+
     def lightened(self) -> tuple[BotPlan, float]:
         """A budget in time gives way to that in samples. Its time goes to NumPy, so none counts towards compiling."""
         plan, _ = super().lightened()

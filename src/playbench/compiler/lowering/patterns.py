@@ -59,9 +59,8 @@ class Pattern:
 
     def _sequence(self, parts: list[ast.pattern], subject: str) -> None:
         w = self._w
-        self._require(
-            f"{w.program.lookups.class_test((Sequence,))}({subject}) && !{w.program.lookups.class_test((str, bytes))}({subject})"
-        )
+        is_sequence, is_text = map(w.program.lookups.class_test, [(Sequence,), (str, bytes)])
+        self._require(f"{is_sequence}({subject}) && !{is_text}({subject})")
         items = w.temporary(f"to_sequence({subject})").code
         star = next((at for at, part in enumerate(parts) if isinstance(part, ast.MatchStar)), len(parts))
         self._require(f"LENGTH({items}) {'==' if star == len(parts) else '+ 1 >='} {len(parts)}")

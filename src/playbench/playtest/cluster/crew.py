@@ -61,7 +61,7 @@ class ClusterCrew(Crew):
             self._client.close(timeout=_CONNECTING_SECONDS)
 
     def play_on(self, lane: int, order: Order, games: range) -> Batch:
-        task = _Task(order.packed, games, order.wants, self.compiling)
+        task = _Task(order.packed, games, order.wants, self.compiling_of(order))
         for _ in range(_MOST_TRIES):
             try:
                 return self._await(self._client.submit(task, self._parcel, key=_new_key("play")))

@@ -43,7 +43,10 @@ class NativeStage:
     def __init__(self, stage: Stage, last: "NativeStage | None") -> None:
         """The engine of the `last` one is kept, if the rules and the program are the same."""
         self.stage = stage
-        self.compiled: Compiled = compiled_for(stage.rules, [bot for lineup in stage.lineups for bot in lineup])
+        bots = [bot for lineup in stage.lineups for bot in lineup]
+        self.compiled: Compiled = compiled_for(
+            stage.rules, bots, {one for plan in stage.job.bots for one in plan.modules}
+        )
         self.given_up: Fallback | None = None
         is_same = last is not None and last.compiled is self.compiled
         self._engine: Engine | None = last._engine if last and is_same and last.stage.rules is stage.rules else None

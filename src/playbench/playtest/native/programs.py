@@ -1,6 +1,6 @@
 """What is translated for a game, and the engine that runs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Final, NamedTuple
 
 from playbench.bots.fallible import FallibleBot
@@ -79,6 +79,8 @@ def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tu
 class Compiled(NamedTuple):
     program: Program
     build: Build
+    packages: set[str]
+    """Those that were translated wherever they are installed: the game's and the bots'."""
 
     def engine(self, rules: Rules) -> Engine:
         """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
@@ -96,15 +98,18 @@ class Compiled(NamedTuple):
 _programs: list[Compiled] = []
 
 
-def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
+def compiled_for(rules: Rules, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> Compiled:
     """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
 
     So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
     strategies or play at random, it has all the general bots, which take longer to build.
     """
     needed, is_light = [rules, *bots], all(map(_is_light, bots))
+    modules = [*(base.__module__ for base in rules.game_class.__mro__), *bots_modules]
+    packages = {name.partition(".")[0] for name in modules}
     for compiled in reversed(_programs):
-        if (is_light or "past" not in compiled.program.fixed) and compiled.program.covers(needed):
+        is_fit = (is_light or "past" not in compiled.program.fixed) and packages <= compiled.packages
+        if is_fit and compiled.program.covers(needed):
             return compiled
     fixed: dict[str, object] = {"hides_from_bots": rules.game_class.hides_from_bots}
     fixed["game_vocabulary"] = Vocabulary(rules.game_class)
@@ -113,13 +118,13 @@ def compiled_for(rules: Rules, bots: Sequence[Bot]) -> Compiled:
     code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]
     session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, is_light)], 0)
     try:
-        program = translate([*code, session, *needed], [base.__module__ for base in rules.game_class.__mro__], fixed)
+        program = translate([*code, session, *needed], packages, fixed)
         source = emit(program)
     except Exception as error:  # the games can be played all the same
         raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
     if not program.translation(rules.game_class.play_round):
         raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
-    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(source))]
+    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(source), packages)]
     return _programs[-1]
 
 
