@@ -11,6 +11,7 @@ from commanding import command
 from support import BRIEF, ROOT, cli, figures, need_c_compiler
 
 import playbench
+from playbench.compiler.call_outs import CallOuts
 from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import make_job
 from playbench.playtest.native import batches
@@ -220,6 +221,16 @@ def test_other_commands_give_the_same_figures_natively(line):
 
 def timeless(result):
     return {key: value for key, value in result.items() if key not in ("elapsed_s", "compiled")}
+
+
+def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
+    stage = Stage(make_job("harbour", bots="mcts:2"), memoryview(bytearray(24)).cast("q"))
+    calls, serve = [], CallOuts.serve
+    monkeypatch.setattr(CallOuts, "serve", lambda self, name, *rest: calls.append(name) or serve(self, name, *rest))
+    for _ in range(2):  # the first time, it learns what each pure call gives
+        calls.clear()
+        assert batches.play_batch(stage, range(1), Wants(), Compiling(may_build=True, timeout=10)).native == 1
+    assert set(calls) <= {b"check_time"}
 
 
 @pytest.mark.parametrize("is_forced", [True, False])

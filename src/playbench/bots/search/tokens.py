@@ -1,6 +1,6 @@
 """Recognising an option, or a seat's whole experience, from one imagined game to the next."""
 
-from typing import Any, Final
+from typing import Any
 
 from playbench.core.aliases import Word
 from playbench.core.chance import Chance
@@ -8,7 +8,9 @@ from playbench.core.legible import canonical
 from playbench.core.player import Player
 from playbench.core.splitmix import fold
 
-_BY_IDENTITY: Final[object] = object.__hash__
+
+def hashes_by_identity(cls: Any) -> bool:
+    return cls.__hash__ is object.__hash__
 
 
 def token(value: object) -> object:
@@ -19,7 +21,7 @@ def token(value: object) -> object:
         return value.name
     if isinstance(value, (tuple, list)):
         return tuple([token(item) for item in value])
-    if type(value).__hash__ is not _BY_IDENTITY:
+    if not hashes_by_identity(type(value)):
         try:
             hash(value)
         except TypeError:
@@ -39,7 +41,7 @@ def _hash_of(value: object) -> int:
     """Equal for values whose tokens are. A card is hashed only once, as that takes time."""
     if isinstance(value, str) or value is None:
         return hash(value)
-    if isinstance(value, (tuple, list, Player)) or type(value).__hash__ is _BY_IDENTITY:
+    if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
         return hash(token(value))
     try:
         return hash(value)

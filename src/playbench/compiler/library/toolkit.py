@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from playbench.bots.search import tokens
 from playbench.bots.trees import bot as tree_bot
 from playbench.bots.trees import files as tree_files
 from playbench.bots.trees import vocabulary
@@ -21,6 +22,7 @@ left_to_python(errors.nearest)
 left_to_python(tree_bot._version_of)
 left_to_python(tree_files.read)
 pure(vocabulary.loose)
+pure(tokens.hashes_by_identity)
 pure(legible.canonical)
 pure(record.identifier)
 

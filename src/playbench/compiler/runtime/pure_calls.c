@@ -67,7 +67,8 @@ static V recall_or_call(const char *operation, int count, const V *arguments) {
   while (known && (known->count != key.count || memcmp(known->key, key.words, bytes))) known = known->next;
   if (!known) {
     V result = call_out(operation, count, arguments, 1);
-    if (IS_FOREIGN(result) || IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
+    if (IS_FOREIGN(result) && strcmp(operation, "getattr")) return result;
+    if (IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
     if (++remembered_count > MAX_REMEMBERED)
       remembered_count = 0, memset(remembered, 0, MAX_REMEMBERED / 16 * sizeof(V));
     known = allocate_any(sizeof(Remembered) + bytes);
