@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import inspect
+import sys
 from collections.abc import Iterable
 from types import FunctionType
 from typing import Any, Final
@@ -121,17 +122,23 @@ def _dataclass_method(cls: Any, name: str) -> FunctionType | None:
     if name == "__hash__":
         hashed = [field.name for field in fields if (field.compare if field.hash is None else field.hash)]
         return generate_function(f"def __hash__(self): return hash({_tuple_of('self.', hashed)})")
-    if name == "__eq__":
+    if name == "__eq__" and sys.version_info >= (3, 13):  # it asks even a field that is the same object in both
+        tests = " and ".join(f"_c.op_eq(self.{field}, other.{field})" for field in compared) or "True"
+        result = f"self is other or {tests}"
+    elif name == "__eq__":
         test = " and ".join(f"self.{field} == other.{field}" for field in compared) or "True"
         result = f"True if {test} else False"
     elif name in _COMPARISONS:
         result = f"{_tuple_of('self.', compared)} {_COMPARISONS[name]} {_tuple_of('other.', compared)}"
     else:
         return None
-    return generate_function(f"""def {name}(self, other):
+    return generate_function(
+        f"""def {name}(self, other):
         if type(other) is not type(self):
             return NotImplemented
-        return {result}""")
+        return {result}""",
+        _c=c,
+    )
 
 
 def _dataclass_init(cls: Any) -> FunctionType:

@@ -19,7 +19,7 @@ _API: Final = """
     PyGILState_Ensure PyGILState_Release Py_IncRef Py_DecRef PyObject_Call PyLong_FromLongLong PyFloat_FromDouble
     PyTuple_New PyUnicode_FromKindAndData PyTuple_SetItem PyList_Append PySequence_List PySequence_Tuple PyDict_New
     PyDict_SetItem PyLong_AsLongLongAndOverflow PyFloat_AsDouble PyObject_Size PyUnicode_AsUCS4
-    PyTuple_GetItem PyErr_Fetch PyErr_NormalizeException
+    PyTuple_GetItem PyErr_Fetch PyErr_NormalizeException PyException_SetTraceback
 """
 _OBJECTS: Final = (None, True, False, int, float, str, tuple, slice, range, sys.getrefcount)
 _Python: Final = ctypes.c_void_p * (len(_API.split()) + len(_OBJECTS) + 2)

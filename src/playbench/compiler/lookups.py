@@ -210,6 +210,8 @@ class Lookups:
             self._program.assume(vars(member.base), name)
             self._program.survey(member.value)
             return member
+        if getattr(member.value, "__module__", None) == "enum":  # each Flag has the operators as its own
+            pure(member.value)
         receiver = None if member.kind == "staticmethod" or member.base is BaseException else native.cls
         function, setter = (
             one and (self._program.closure(one, receiver, member.kind == "classmethod") or Foreign(one))

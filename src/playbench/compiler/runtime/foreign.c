@@ -192,6 +192,7 @@ static void post_exception(void) {
   Object *class, *error, *traceback;
   py.fetch_error(&class, &error, &traceback);
   py.normalise_error(&class, &error, &traceback);
+  py.set_traceback(error, py.none); /* whose frames would keep the arguments */
   py.append(py.mailbox, error);
   py.release(class), py.release(error), py.release(traceback);
 }

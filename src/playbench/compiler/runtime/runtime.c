@@ -48,6 +48,7 @@ typedef struct {
   uint32_t *(*read_str)(Object *, uint32_t *letters, intptr_t room, int ends_in_zero);
   Object *(*read_tuple)(Object *, intptr_t at);
   void (*fetch_error)(Object **, Object **, Object **), (*normalise_error)(Object **, Object **, Object **);
+  int (*set_traceback)(Object *error, Object *traceback);
   Object *none, *yes, *no, *int_class, *float_class, *str_class, *tuple_class, *slice_class, *range_class;
   Object *count_references;
   Object *mailbox; /* a list, for results that Python is to convert */
