@@ -17,7 +17,10 @@ from playbench.core.clerk import Clerk
 from playbench.core.legible import legible
 from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
+from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import make_job
+from playbench.playtest.native import batches
+from playbench.playtest.stage import Stage, Wants
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]
@@ -48,6 +51,15 @@ def need_c_compiler():
         find_compiler()
     except CannotCompileError:
         need(False, "a C compiler")
+
+
+def stage_for(job):
+    """What a worker plays a job on, in this process."""
+    return Stage(job, memoryview(bytearray(24)).cast("q"))
+
+
+def native_batch(stage, games, **wants):
+    return batches.play_batch(stage, range(games), Wants(**wants), Compiling(may_build=True, timeout=60))
 
 
 def near(share, games, slack=0.0):

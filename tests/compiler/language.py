@@ -2370,6 +2370,14 @@ def float_operators_on_other_numbers():
     return results, [math.comb(n, k) for n in (0, 5, 52, 53, 80) for k in (0, 2, 26)]
 
 
+@native
+def deep_copies_of_arrays_keep_their_aliases():
+    grid = np.zeros(3, int)
+    twin = copy.deepcopy([grid, grid, bytearray(2), grid[0]])
+    twin[0][1] = 5
+    return grid.tolist(), twin[1].tolist(), len(twin[2]), int(twin[3])
+
+
 class Tracked:
     made = 0
 

@@ -3,12 +3,11 @@
 from pathlib import Path
 
 import pytest
-from support import need_c_compiler
+from support import native_batch, need_c_compiler, stage_for
 
-from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import make_job
 from playbench.playtest.native import batches
-from playbench.playtest.stage import Stage, Wants, play_batch
+from playbench.playtest.stage import Wants, play_batch
 
 GAMES = sorted((Path(__file__).parent / "games").glob("*/*.py"))
 
@@ -17,7 +16,7 @@ GAMES = sorted((Path(__file__).parent / "games").glob("*/*.py"))
 def test_a_game_runs_natively_and_comes_out_as_in_python(game, monkeypatch):
     need_c_compiler()
     monkeypatch.setattr(batches.NativeStage, "_try_out", lambda stage: None)  # it may give up on a slow, hasty build
-    stage, games, wants = Stage(make_job(game), memoryview(bytearray(24)).cast("q")), range(12), Wants(rows=True)
-    native = batches.play_batch(stage, games, wants, Compiling(may_build=True, timeout=60))
+    stage, games, wants = stage_for(make_job(game)), range(12), Wants(rows=True)
+    native = native_batch(stage, len(games), rows=True)
     assert (native.native, native.refusal, native.fallbacks) == (len(games), "", {})
     assert repr(native.rows) == repr(play_batch(stage, games, wants).rows)

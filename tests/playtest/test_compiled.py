@@ -8,15 +8,14 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import BRIEF, ROOT, cli, figures, need_c_compiler
+from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler, stage_for
 
 import playbench
 from playbench.compiler.call_outs import CallOuts
-from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import make_job
 from playbench.playtest.native import batches
 from playbench.playtest.sources import bundled_games
-from playbench.playtest.stage import Stage, Wants, play_batch
+from playbench.playtest.stage import Wants, play_batch
 from playbench.playtest.steers import Steer
 
 
@@ -224,20 +223,20 @@ def timeless(result):
 
 
 def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
-    stage = Stage(make_job("harbour", bots="mcts:2"), memoryview(bytearray(24)).cast("q"))
+    stage = stage_for(make_job("harbour", bots="mcts:2"))
     calls, serve = [], CallOuts.serve
     monkeypatch.setattr(CallOuts, "serve", lambda self, name, *rest: calls.append(name) or serve(self, name, *rest))
     for _ in range(2):  # the first time, it learns what each pure call gives
         calls.clear()
-        assert batches.play_batch(stage, range(1), Wants(), Compiling(may_build=True, timeout=10)).native == 1
+        assert native_batch(stage, 1).native == 1
     assert set(calls) <= {b"check_time"}
 
 
 @pytest.mark.parametrize("is_forced", [True, False])
 def test_forced_and_banned_options_play_natively(is_forced):
     job = make_job("pig")
-    stage = Stage(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)), memoryview(bytearray(24)).cast("q"))
-    native = batches.play_batch(stage, range(40), Wants(rows=True), Compiling(may_build=True, timeout=10))
+    stage = stage_for(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
+    native = native_batch(stage, 40, rows=True)
     assert (native.native, native.fallbacks) == (40, {})
     assert repr(native.rows) == repr(play_batch(stage, range(40), Wants(rows=True)).rows)
 
@@ -278,6 +277,14 @@ def test_a_game_that_falls_back_costs_only_itself(write):
     result = compiled_and_plain(game, 400)
     assert (result.compiled, result.failed) == (True, 0)
     assert ["game.py, line 7: a whole number outgrows" in notice for notice in result.notices] == [True]
+
+
+def test_a_run_goes_on_plain_once_falling_back_costs_more_than_native_play_saves(write, monkeypatch):
+    monkeypatch.setattr(batches, "_SECONDS_BEFORE_GIVING_UP", 0)
+    game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(2) == 1 else 2) % 11"))
+    stage = stage_for(make_job(game))
+    first, second = (native_batch(stage, 200) for _ in range(2))
+    assert (70 < first.native < 130, second.native) == (True, 0)
 
 
 def test_rules_that_change_a_global_run_plain(write):

@@ -5,11 +5,14 @@ original could drift apart, so the game bails out. A result that Python keeps a 
 Calls whose arguments need no copies are made by `runtime/foreign.c` directly.
 """
 
+import array
 import builtins
 import copy
 import ctypes
 import math
+import numbers
 import operator
+import random
 import sys
 import time
 from collections import defaultdict
@@ -54,7 +57,6 @@ _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
     "has_keys": lambda cls: hasattr(cls, "keys"),
     "is_hashed": lambda value: isinstance(value, set | frozenset | dict),
     "is_exactly": lambda value, classes: type(value) in classes,
-    "is_own_deep_copy": lambda value: copy.deepcopy(value) is value,
     "takes_any_attribute": lambda cls: cls.__dictoffset__ != 0,
     "goes_first": _goes_first,
 }
@@ -68,7 +70,7 @@ class CallOuts:
         """Where a direct call leaves a result or an exception that the runtime cannot convert by itself."""
         self._operations: dict[bytes, Callable[..., Any]] = {
             b"check_time": check_time,
-            b"is_shared": self._is_shared,
+            b"copy_foreign": self._copy_foreign,
             b"is_always_foreign": self._is_always_foreign,
             b"operation": self._lasting_operation,
             b"take_result": self.mailbox.pop,
@@ -156,9 +158,17 @@ class CallOuts:
             raise Bailout(f"retained:{callee or 'a library'}")
         return callee
 
-    def _is_shared(self, value: object) -> bool:
-        """Return whether a snapshot may share an object that stays in Python."""
-        return id(value) in self.heap.shared_handles or Copier({}).clone(value) is value
+    def _copy_foreign(self, value: Any, is_snapshot: bool) -> object:
+        """Return what a snapshot or a deep copy holds in place of an object that stays in Python."""
+        if is_snapshot and id(value) in self.heap.shared_handles:
+            return value
+        twin = Copier({}).clone(value) if is_snapshot else copy.deepcopy(value)
+        holds_only_numbers = isinstance(value, bytearray | array.array | random.Random) or (
+            type(value).__name__ == "ndarray" and not value.dtype.hasobject
+        )
+        if twin is not value and not holds_only_numbers and not isinstance(value, numbers.Number):
+            raise Bailout("uncopyable")  # it may share its parts with other objects
+        return twin
 
     def _is_always_foreign(self, cls: type) -> bool:
         """Return whether no instance of a class has a native counterpart. The runtime remembers the class."""

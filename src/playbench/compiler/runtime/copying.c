@@ -135,8 +135,8 @@ static V clone_anew(V v, Type *type) {
 
 static V clone_slow(V v) {
   if (IS_FOREIGN(v)) {
-    NEED(PYTHON(copying.is_snapshot ? "is_shared" : "is_own_deep_copy", v) == TRUE, "uncopyable");
-    return v;
+    if (pairing_of(v)->original) return pairing_of(v)->twin;
+    return pair_copy(v, PYTHON("copy_foreign", v, BOOL(copying.is_snapshot)));
   }
   Type *type = type_of(v);
   if (type->flags & (copying.is_snapshot ? TYPE_UNCHANGING : TYPE_ENUM)) return v;

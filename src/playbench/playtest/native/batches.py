@@ -26,6 +26,7 @@ from playbench.playtest.tally import Tally
 _TRIAL_SECONDS: Final = 0.02
 _MOST_TRIAL_GAMES: Final = 256
 _GAMES_BEFORE_GIVING_UP: Final = 20
+_SECONDS_BEFORE_GIVING_UP: Final = 1.0
 _SHARE_OF_TIMEOUT: Final = 0.25
 """A game that takes this much natively would not end in time in Python, which is left to find the line."""
 
@@ -54,6 +55,7 @@ class NativeStage:
         """What came of the trial of each set of bots."""
         self._session = _session(stage.job, stage.rules)
         self._played = self._bailed = 0
+        self._seconds = self._seconds_in_python = 0.0
         self._timeout = 0.0
         self._progress: tuple[object, float] = None, 0.0
 
@@ -81,9 +83,11 @@ class NativeStage:
             count, fallback = self._play_until_bailout(session, indexes[done:])
             done += count
             if fallback:
+                self._seconds_in_python -= time.perf_counter()
                 outcomes = play_games(
                     self.stage.rules, referee, self.stage.lineups, session.seed, [indexes[done]], self.stage.beacon
                 )
+                self._seconds_in_python += time.perf_counter()
                 failures += outcomes.failures
                 fallbacks[fallback] += not outcomes.failures
                 outcomes.failures = []
@@ -98,7 +102,7 @@ class NativeStage:
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
         self.stage.review(batch, self._call(session, programs.idle_answers), has_played=batch.native < done)
-        self._note_fallbacks(done, batch.fallbacks)
+        self._note_fallbacks(batch)
         self.engine.tidy()
         return batch
 
@@ -138,11 +142,15 @@ class NativeStage:
             self._progress = progress, now
         return now - self._progress[1] > _SHARE_OF_TIMEOUT * self._timeout
 
-    def _note_fallbacks(self, games: int, fallbacks: Counter[Fallback]) -> None:
-        self._played += games
-        self._bailed += fallbacks.total()
-        if fallbacks and self._played >= _GAMES_BEFORE_GIVING_UP and self._bailed > 0.9 * self._played:
-            self.given_up = self.given_up or fallbacks.most_common(1)[0][0]
+    def _note_fallbacks(self, batch: Batch) -> None:
+        """Give up if nearly all games fall back, or so many that Python alone would be quicker."""
+        self._played += len(batch.indexes)
+        self._bailed += batch.fallbacks.total()
+        self._seconds += batch.seconds
+        if batch.fallbacks and self._bailed >= _GAMES_BEFORE_GIVING_UP:
+            plain_seconds = self._seconds_in_python / self._bailed * self._played
+            if self._bailed > 0.9 * self._played or self._seconds > max(plain_seconds, _SECONDS_BEFORE_GIVING_UP):
+                self.given_up = self.given_up or batch.fallbacks.most_common(1)[0][0]
 
     def _try_out(self) -> None:
         """Give up unless a few games come out as they do in Python, and sooner. No bot looks ahead in them."""
