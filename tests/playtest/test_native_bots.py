@@ -1,6 +1,9 @@
 """Bots at live tables and in `play`, which think in Python until their build is ready and natively after."""
 
+import math
+
 import pytest
+from commanding import command
 from support import BRIEF, need_c_compiler, wait_until
 
 from playbench.core.match import Match
@@ -26,3 +29,20 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
         for match in quick, plain:
             match.answer(seat, advice.choice)
     assert compiler.native_moves >= 2
+
+
+def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
+    need_c_compiler()
+    words, typed = ["play", "connect-four", "--bots", "mcts:30", "--seed", 4], "4\n?\n3\n5\nq\n"
+    monkeypatch.setattr(bots, "_SECONDS_BEFORE_COMPILING", math.inf)
+    plain = command(*words, stdin=typed).stdout
+    compilers = []
+
+    def built_at_once(rules):
+        compilers.append(bots.BotCompiler(rules))
+        compilers[0]._compile(make_job("connect-four").plan("mcts").make())
+        return compilers[0]
+
+    monkeypatch.setattr("playbench.cli.terminal_table.BotCompiler", built_at_once)
+    assert command(*words, stdin=typed).stdout == plain
+    assert compilers[0].native_moves >= 4

@@ -4,10 +4,7 @@ import ast
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from types import (
-    CellType,
-    FunctionType,
-)
+from types import CellType, FunctionType
 from typing import Final, NamedTuple
 
 from playbench.compiler.fallbacks import Fallback

@@ -9,9 +9,7 @@ from __future__ import annotations
 import ast
 import copy
 from dataclasses import dataclass, field, replace
-from types import (
-    FunctionType,
-)
+from types import FunctionType
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from playbench.compiler.classes import Member, NativeClass
