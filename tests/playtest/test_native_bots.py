@@ -33,7 +33,7 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
 
 def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
     need_c_compiler()
-    words, typed = ["play", "connect-four", "--bots", "mcts:30", "--seed", 4], "4\n?\n3\n5\nq\n"
+    words, typed = ["play", "connect-four", "--bots", "mcts:30", "--seed", 4], "4\nhint\n3\n5\nquit\n"
     monkeypatch.setattr(bots, "_SECONDS_BEFORE_COMPILING", math.inf)
     plain = command(*words, stdin=typed).stdout
     compilers = []
