@@ -120,8 +120,8 @@ static V do_reset(const V *words, size_t count) {
   for (int number = 0; number < FIRST_OWN_TYPE; number++) types[number].first_slot = -1;
   memset(latest_calls, 0, sizeof latest_calls);
   begin_copy(FALSE);
-  exception = remembered_count = 0;
-  remembered = allocate_any(MAX_REMEMBERED / 16 * sizeof(V));
+  exception = 0;
+  forget_calls();
   kept = new_list();
   watched = new_list();
   return (V)(uintptr_t)heap.start;

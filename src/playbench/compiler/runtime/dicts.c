@@ -52,7 +52,7 @@ static void resize_dict(Dict *dict, size_t count) {
 static uint32_t missing_hash;
 
 __attribute__((noinline)) static DictEntry *find_by_hash(Dict *dict, V key) {
-  uint32_t hash = first_place(hash_of(key));
+  uint32_t hash = first_place(hash_of_key(key));
   if (!dict->capacity) resize_dict(dict, 1);
   if (!dict->index) make_index(dict);
   for (uint32_t place = hash, changes = dict->changes;; place++) {
@@ -61,7 +61,7 @@ __attribute__((noinline)) static DictEntry *find_by_hash(Dict *dict, V key) {
     DictEntry *entry = &dict->entries[found.entry - 1];
     if (found.hash != hash || !entry->key) continue;
     if (entry->key == key) return set_hint(dict, key, found.entry - 1), entry;
-    int is_equal = equal(entry->key, key);
+    int is_equal = equal_keys(entry->key, key);
     NEED(dict->changes == changes, "changed in loop");
     if (is_equal) return entry;
   }

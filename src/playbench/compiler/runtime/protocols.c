@@ -82,14 +82,9 @@ int truth_slow(V v) {
 /* Hashes, which are Python's own, except for those that come from an address. */
 
 static I hash_tuple(V tuple) {
-  const V prime_1 = 11400714785074694791ull, prime_2 = 14029467366897019727ull, prime_5 = 2870177450012600261ull;
-  V hash = prime_5; /* xxHash */
-  for (uint32_t at = 0; at < LENGTH(tuple); at++) {
-    hash += (V)hash_of(ITEMS(tuple)[at]) * prime_2;
-    hash = (hash << 31 | hash >> 33) * prime_1;
-  }
-  hash += LENGTH(tuple) ^ prime_5 ^ 3527539u;
-  return hash == (V)-1 ? 1546275796 : (I)hash;
+  V hash = TUPLE_HASH_START;
+  for (uint32_t at = 0; at < LENGTH(tuple); at++) hash = hash_step(hash, hash_of(ITEMS(tuple)[at]));
+  return hash_end(hash, LENGTH(tuple));
 }
 
 I hash_slow(V v) {
@@ -213,8 +208,10 @@ INLINE int compare_quickly(V a, V b) {
 
 /* Any comparison, with whatever it returns: NumPy's gives an array. */
 V compare(enum Special operator, V a, V b) {
+  int is_equality = operator == SPECIAL_eq || operator == SPECIAL_ne;
+  if (is_equality && IS_PLAIN_TUPLE(a) && IS_PLAIN_TUPLE(b)) return BOOL(equal(a, b) == (operator == SPECIAL_eq));
   if (IS_FOREIGN(a) || IS_FOREIGN(b)) return PYTHON(special_names[operator], a, b);
-  if (operator == SPECIAL_eq || operator == SPECIAL_ne) {
+  if (is_equality) {
     V own =
         type_of(a)->special[operator] || type_of(b)->special[operator] ? try_both_sides(operator, operator, a, b) : 0;
     return own ? own : BOOL(operator == SPECIAL_eq ? equal_slow(a, b) : differs_slow(a, b));
@@ -312,7 +309,7 @@ static V apply_operator(enum Special operator, V a, V b, int in_place) {
 __attribute__((noinline)) static int contains_slow(V container, V item) {
   if (IS_SEQUENCE(container)) return find_item(container, item) >= 0;
   if (IS_DICT(container)) return dict_find(container, item) != 0;
-  if (IS_SET(container)) return find_member(AS(Set, container), item, hash_of(as_member(item))) != 0;
+  if (IS_SET(container)) return find_member(AS(Set, container), item, hash_of_key(as_member(item))) != 0;
   if (IS_STR(container) && IS_STR(item)) return text_contains(TEXT(container), TEXT(item));
   if (TAG(container) == TAG_RANGE && IS_SMALL(item)) {
     Range *range = AS(Range, container);

@@ -6,7 +6,7 @@
 typedef struct Remembered {
   struct Remembered *next;
   V result, arguments; /* which are kept, as a key may hold their addresses */
-  size_t count;
+  size_t count, hash;
   V key[];
 } Remembered;
 
@@ -23,7 +23,27 @@ INLINE int is_lasting_atom(V v) { return v & 3 || TAG(v) <= TAG_STR || TAG(v) ==
 
 static LatestCall latest_calls[1024];
 static Remembered **remembered;
-static size_t remembered_count;
+static size_t remembered_count, buckets;
+
+#define FEWEST_BUCKETS 256
+
+static void forget_calls(void) {
+  remembered = allocate_any(FEWEST_BUCKETS * sizeof(Remembered *));
+  buckets = FEWEST_BUCKETS;
+  remembered_count = 0;
+}
+
+static void remember(Remembered *call) {
+  call->next = remembered[call->hash & (buckets - 1)];
+  remembered[call->hash & (buckets - 1)] = call;
+}
+
+static void add_buckets(void) {
+  Remembered **more = allocate_any(4 * buckets * sizeof(Remembered *)), **old = remembered, **end = old + buckets;
+  remembered = more;
+  for (buckets *= 4; old != end; old++)
+    for (Remembered *call = *old, *next; call; call = next) next = call->next, remember(call);
+}
 
 typedef struct {
   size_t count;
@@ -62,19 +82,21 @@ static V recall_or_call(const char *operation, int count, const V *arguments) {
     if (!spell(&key, arguments[at])) return call_out(operation, count, arguments, 1);
   V hash = 0;
   for (size_t at = 0; at < key.count; at++) hash = ((hash << 23 | hash >> 41) ^ key.words[at]) * GOLDEN_RATIO;
-  size_t bucket = (hash >> 40) % (MAX_REMEMBERED / 16), bytes = key.count * sizeof(V);
-  Remembered *known = remembered[bucket];
-  while (known && (known->count != key.count || memcmp(known->key, key.words, bytes))) known = known->next;
+  hash >>= 40;
+  size_t bytes = key.count * sizeof(V);
+  Remembered *known = remembered[hash & (buckets - 1)];
+  while (known && (known->hash != hash || known->count != key.count || memcmp(known->key, key.words, bytes)))
+    known = known->next;
   if (!known) {
     V result = call_out(operation, count, arguments, 1);
     if (IS_FOREIGN(result) && strcmp(operation, "getattr")) return result;
     if (IS_DICT(result) || TAG(result) == TAG_SET || TAG(result) == TAG_ITERATOR) return result;
-    if (++remembered_count > MAX_REMEMBERED)
-      remembered_count = 0, memset(remembered, 0, MAX_REMEMBERED / 16 * sizeof(V));
+    if (++remembered_count > MAX_REMEMBERED) forget_calls();
+    else if (remembered_count > buckets) add_buckets();
     known = allocate_any(sizeof(Remembered) + bytes);
-    *known = (Remembered){remembered[bucket], result, sequence_from(TAG_TUPLE, arguments, count), key.count};
+    *known = (Remembered){0, result, sequence_from(TAG_TUPLE, arguments, count), key.count, hash};
     memcpy(known->key, key.words, bytes);
-    remembered[bucket] = known;
+    remember(known);
   }
   int is_made_anew = IS_LIST(known->result) && strcmp(operation, "getattr");
   return is_made_anew ? list_copy(known->result) : known->result;

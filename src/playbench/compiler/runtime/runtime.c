@@ -81,9 +81,43 @@ INLINE V next_from(V source, V *position) {
   return next_slow(source);
 }
 
+/* Whether it is a small int whose hash is the number itself, or -2 for -1. */
+INLINE int is_own_hash(V v) { return IS_SMALL(v) && !((v + (1ull << 60)) >> 61); }
+INLINE I own_hash(V v) { return UNTAG(v) - (v == INT(-1)); }
+
+/* CPython's hash of a tuple is xxHash. */
+#define TUPLE_HASH_START 2870177450012600261ull
+
+INLINE V hash_step(V hash, I item) {
+  hash += (V)item * 14029467366897019727ull;
+  return (hash << 31 | hash >> 33) * 11400714785074694791ull;
+}
+
+INLINE I hash_end(V hash, V count) {
+  hash += count ^ TUPLE_HASH_START ^ 3527539u;
+  return hash == (V)-1 ? 1546275796 : (I)hash;
+}
+
+/* Pairs of ints, as places on a board are, make the commonest keys after strings and ints. */
+INLINE int is_int_pair(V v) {
+  return IS_PLAIN_TUPLE(v) && LENGTH(v) == 2 && is_own_hash(OWN_ITEMS(v)[0]) && is_own_hash(OWN_ITEMS(v)[1]);
+}
+
 INLINE I hash_of(V v) {
   if (IS_STR(v)) return TEXT(v)->hash;
-  return IS_SMALL(v) && !(v >> 61) ? UNTAG(v) : hash_slow(v);
+  if (is_own_hash(v)) return own_hash(v);
+  return hash_slow(v);
+}
+
+INLINE I hash_of_key(V v) {
+  if (!is_int_pair(v)) return hash_of(v);
+  return hash_end(hash_step(hash_step(TUPLE_HASH_START, own_hash(OWN_ITEMS(v)[0])), own_hash(OWN_ITEMS(v)[1])), 2);
+}
+
+/* `equal`, for keys whose hashes agree. */
+INLINE int equal_keys(V a, V b) {
+  int are_pairs = IS_PLAIN_TUPLE(a) && IS_PLAIN_TUPLE(b) && LENGTH(a) == 2 && LENGTH(b) == 2;
+  return (are_pairs && OWN_ITEMS(a)[0] == OWN_ITEMS(b)[0] && OWN_ITEMS(a)[1] == OWN_ITEMS(b)[1]) || equal(a, b);
 }
 
 static V join_sequences(V a, V b);

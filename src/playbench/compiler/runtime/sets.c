@@ -23,7 +23,7 @@ V new_set(void) { return empty_set(TAG_SET); }
 
 static SetEntry *find_member(Set *set, V key, I hash) {
   FOR_PROBES(entry, set, hash) {
-    if (entry->hash == hash && entry->key && equal(entry->key, key)) return entry;
+    if (entry->hash == hash && entry->key && equal_keys(entry->key, key)) return entry;
     if (!entry->key && !entry->hash) return 0;
   }
 }
@@ -57,7 +57,7 @@ static void add_member(Set *set, V key, I hash) {
   SetEntry *reusable = 0;
   FOR_PROBES(entry, set, hash) {
     if (entry->key) {
-      if (entry->hash == hash && equal(entry->key, key)) return;
+      if (entry->hash == hash && equal_keys(entry->key, key)) return;
     } else if (entry->hash == DELETED) {
       reusable = entry;
     } else {
@@ -81,7 +81,7 @@ static int discard_member(Set *set, V key, I hash) {
 INLINE V as_member(V key) { return TAG(key) == TAG_SET ? BOX(AS(Set, key), TAG_FROZENSET) : key; }
 
 V set_add(V set, V key) {
-  add_member(AS(Set, set), key, hash_of(key));
+  add_member(AS(Set, set), key, hash_of_key(key));
   return NONE;
 }
 
