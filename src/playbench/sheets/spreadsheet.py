@@ -47,7 +47,7 @@ def _sheets(data: bytes, source: str) -> list[Sheet]:
     grids: dict[str, list[list[Content]]] = {}
     cells = 0
     for name in (sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         cells += math.prod(last + 1 for last in sheet.end) if sheet.end else 0
         check_cells(cells, f"{source}, sheet {name!r}")
         grids[name] = [list(map(_content, row)) for row in sheet.to_python(skip_empty_area=False)]
