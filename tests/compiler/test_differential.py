@@ -15,7 +15,7 @@ def test_random_programs_run_natively_with_pythons_results(seed, count, flags, t
     need_c_compiler()
     path = tmp_path / "batch.py"
     path.write_text(programs.module(seed, count), encoding="utf-8")
-    outcomes = outcomes_of(path, flags, seed, CC="")  # not the hasty compiler that other tests use
+    outcomes = outcomes_of(path, flags, seed)
     assert [outcome for outcome in outcomes if outcome.is_divergence] == []
     assert len(outcomes) == count * len(programs.ARGUMENTS)
     others = [outcome for outcome in outcomes if outcome.kind != "same"]

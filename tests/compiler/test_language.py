@@ -9,7 +9,7 @@ from support import need_c_compiler
 @pytest.fixture(scope="module")
 def outcomes():
     need_c_compiler()
-    found = outcomes_of(language.__file__, "-O0", CC="")  # not the hasty compiler that other tests use
+    found = outcomes_of(language.__file__, "-O0")
     assert len(found) == len(language.CALLS), found[-1].detail
     return {outcome.call: outcome for outcome in found}
 

@@ -40,9 +40,13 @@ class BotPlan:
     """Whether its games must be played in plain Python."""
 
     def __post_init__(self) -> None:
-        code = [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
-        if any(map(is_oracle, code)) or (self.otherwise and self.otherwise.is_oracle):
+        if any(map(is_oracle, self._code)) or (self.otherwise and self.otherwise.is_oracle):
             object.__setattr__(self, "is_oracle", True)
+
+    @property
+    def _code(self) -> list[Any]:
+        """The designer's functions, and their class or None."""
+        return [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
 
     @property
     def title(self) -> str:
@@ -75,15 +79,7 @@ class BotPlan:
     @property
     def modules(self) -> set[str]:
         """Those that define its bot and the bots that this relies on."""
-        code = [
-            one
-            for plan in self.with_helpers()
-            for one in (
-                plan.built_in,
-                getattr(plan.new_mind, "func", None),
-                *(one[0] for one in plan.bindings.values()),
-            )
-        ]
+        code = [one for plan in self.with_helpers() for one in (plan.built_in, *plan._code)]
         return {module for one in code if (module := getattr(one, "__module__", None))}
 
     def with_helpers(self) -> Iterator["BotPlan"]:

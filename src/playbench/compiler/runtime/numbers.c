@@ -152,7 +152,7 @@ INLINE V operate(enum Special operator, V a, V b, int in_place) {
   int are_exact_ints = IS_EXACT_AS_FLOAT(a) && IS_EXACT_AS_FLOAT(b);
   int is_for_floats = operator <= SPECIAL_truediv || operator == SPECIAL_pow;
   if (is_for_floats && a & 3 && b & 3 && (!IS_SMALL(a & b) || (operator == SPECIAL_truediv && are_exact_ints))) {
-    double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
+    double x = AS_DOUBLE(a), y = AS_DOUBLE(b);
     if (operator == SPECIAL_add) return new_float(x + y);
     if (operator == SPECIAL_sub) return new_float(x - y);
     if (operator == SPECIAL_mul) return new_float(x * y);

@@ -60,7 +60,6 @@ I length_slow(V v) {
 }
 
 __attribute__((noinline)) static int truth_in_general(V v) {
-  if (IS_SEQUENCE(v)) return LENGTH(v) != 0;
   if (IS_INSTANCE(v)) {
     V *special = type_of(v)->special;
     if (!special[SPECIAL_bool])
@@ -200,7 +199,7 @@ enum { UNDECIDED = 2 };
 INLINE int compare_quickly(V a, V b) {
   if (IS_SMALL(a & b) || (TAG(a) == TAG_BOOL && TAG(b) == TAG_BOOL)) return ((I)a > (I)b) - ((I)a < (I)b);
   if (a & 3 && b & 3) {
-    double x = IS_SMALL(a) ? UNTAG(a) : inline_float(a), y = IS_SMALL(b) ? UNTAG(b) : inline_float(b);
+    double x = AS_DOUBLE(a), y = AS_DOUBLE(b);
     return x != y || a == b ? (x > y) - (x < y) : UNDECIDED;
   }
   return IS_STR(a) && IS_STR(b) ? compare_texts(TEXT(a), TEXT(b)) : UNDECIDED;
@@ -358,12 +357,8 @@ __attribute__((noinline)) static V get_item_in_general(V container, V key) {
 }
 
 V get_item_slow(V container, V key) {
-  if (LIKELY(IS_DICT(container))) {
-    Dict *dict = AS(Dict, container);
-    size_t hint = dict->hints[HINT_FOR(key)];
-    if (LIKELY(hint && dict->entries[hint - 1].key == key)) return dict->entries[hint - 1].value;
-  }
-  return get_item_in_general(container, key);
+  DictEntry *entry = hinted_entry(container, key);
+  return LIKELY(entry) ? entry->value : get_item_in_general(container, key);
 }
 
 static V change_by_method(enum Special special, int count, V *arguments) {

@@ -116,7 +116,7 @@ INLINE V order_bits(V v, int *kinds) {
   if (IS_STR(v)) return *kinds |= TEXT_KEY, TEXT(v)->order_bits;
   if (TAG(v) == TAG_BOOL) v = INT(v >> 16);
   *kinds |= v & 3 ? NUMBER_KEY : OTHER_KEY;
-  union { double number; V bits; } cast = {0.0 + (IS_SMALL(v) ? (double)UNTAG(v) : inline_float(v))};
+  union { double number; V bits; } cast = {0.0 + AS_DOUBLE(v)};
   return cast.bits ^ ((V)((I)cast.bits >> 63) | (V)1 << 63);
 }
 
