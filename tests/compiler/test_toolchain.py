@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support import figures, need
+from support import figures, need, need_c_compiler
 
 import playbench
 from playbench.compiler import toolchain
@@ -52,3 +52,21 @@ def test_without_any_compiler_the_error_names_the_command_that_gives_one(monkeyp
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
     with pytest.raises(toolchain.CannotCompileError, match=r"-m pip install ziglang$"):
         toolchain.find_compiler()
+
+
+def test_a_build_survives_another_process_pruning_the_cache(tmp_path, monkeypatch):
+    need_c_compiler()
+    monkeypatch.setenv("PLAYBENCH_CACHE", str(tmp_path))
+    job = make_job("pig")
+    source = emit(compiled_for(job.rules(), job.lineups()[0]).program)
+    toolchain.Build(source).wait()
+    run = toolchain.Build._run
+
+    def prune_and_run(*arguments):
+        for runtime in toolchain.cache_folder().glob("runtime-*"):
+            runtime.unlink()
+        run(*arguments)
+
+    monkeypatch.setattr(toolchain.Build, "_run", prune_and_run)
+    assert b"pb_run" in toolchain.Build(f"{source}/* another program */").wait().read_bytes()
+    assert all(file.stat().st_size for file in toolchain.cache_folder().iterdir())

@@ -112,8 +112,7 @@ class Build:
 
     def _build(self) -> None:
         if self.is_done:
-            with suppress(OSError):
-                self.path.touch()  # the files that were used longest ago are the first to go
+            _mark_used(self.path)
             return
         folder = self.path.parent
         folder.mkdir(parents=True, exist_ok=True)
@@ -143,17 +142,17 @@ class Build:
     def _compile(self, scratch: Path, claim: Path) -> None:
         (scratch / "program.c").write_text(self._source, encoding="utf-8")
         commands = [[*PROGRAM_FLAGS, "-I", str(RUNTIME), "-c", "program.c", "-o", "program.o"]]
-        if is_first := not self._runtime.is_file():
+        try:
+            _mark_used(self._runtime)
+            shutil.copyfile(self._runtime, scratch / "runtime.o")  # another process may prune the cache meanwhile
+        except FileNotFoundError:
             commands.append([*RUNTIME_FLAGS, "-c", str(RUNTIME / "runtime.c"), "-o", "runtime.o"])
         self._run(commands, scratch, claim)
-        if is_first:
-            (scratch / "runtime.o").replace(self._runtime)
-        self._runtime.touch()
         self._run(
-            [["-O2", "-shared", "program.o", str(self._runtime), *self._libraries, "-o", self.path.name]],
-            scratch,
-            claim,
+            [["-O2", "-shared", "program.o", "runtime.o", *self._libraries, "-o", self.path.name]], scratch, claim
         )
+        if not self._runtime.is_file():
+            (scratch / "runtime.o").replace(self._runtime)
         if not self.is_done:
             (scratch / self.path.name).replace(self.path)
 
@@ -187,6 +186,12 @@ def _digest(*parts: object) -> str:
 @cache
 def _runtime_digest() -> str:
     return _digest(*(file.read_bytes() for file in sorted(RUNTIME.glob("*.[ch]"))))
+
+
+def _mark_used(path: Path) -> None:
+    """Put a file last in line for pruning. `touch` would make an empty one if it had just been pruned."""
+    with suppress(OSError):
+        os.utime(path)
 
 
 def _prune(folder: Path) -> None:
