@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from playbench.core.errors import InputError as InputError
     from playbench.core.errors import PlaybenchError as PlaybenchError
     from playbench.core.errors import RulesError as RulesError
+    from playbench.core.errors import nearest as nearest
     from playbench.core.events import Decision as Decision
     from playbench.core.events import Suggestion as Suggestion
     from playbench.core.fields import param as param
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
     from playbench.core.section import Section as Section
+    from playbench.jit import cached_jit as cached_jit
     from playbench.parts.board import Board as Board
     from playbench.parts.deck import Deck as Deck
     from playbench.parts.dice import Dice as Dice
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from playbench.playtest.job import start as start
     from playbench.playtest.result import Result as Result
     from playbench.playtest.running import run as run
+    from playbench.sheets.decoding import read_text as read_text
     from playbench.sheets.workbook import Workbook as Workbook
 
 _HOMES = {
@@ -73,9 +76,12 @@ _HOMES = {
     "Tree": "bots.trees.tree",
     "Workbook": "sheets.workbook",
     "bot": "bots.custom",
+    "cached_jit": "jit",
     "check": "playtest.checks.suite",
     "compare": "balance.comparing",
+    "nearest": "core.errors",
     "param": "core.fields",
+    "read_text": "sheets.decoding",
     "report": "balance.reporting",
     "run": "playtest.running",
     "start": "playtest.job",

@@ -18,7 +18,7 @@ def test_help_loads_no_heavy_library():
     modules = {line.rpartition("|")[2].strip() for line in loaded.stderr.splitlines()}
     heavy = {"numpy", "scipy", "numba", "mypy", "mypyc", "setuptools", "python_calamine", "xlsxwriter", "cloudpickle"}
     assert "typer" in modules
-    assert not modules & {*heavy, "charset_normalizer", "playbench.core.game"}
+    assert not modules & {*heavy, "chardet", "playbench.core.game"}
 
 
 def test_every_public_name_can_be_imported():

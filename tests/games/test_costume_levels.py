@@ -121,7 +121,7 @@ def test_a_fault_is_given_its_line_and_column(read, old, new, line, column, prob
 
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not plain text"), (b"\n" * 100_001, "up to 100,000 bytes")],
+    [(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not plain text"), (b"\n" * 100_001, "limit of 100,000 bytes")],
     ids=["image", "large"],
 )
 def test_other_files_are_refused(read, content, problem):

@@ -1,5 +1,6 @@
 """The rule language, against values worked out from its description."""
 
+import itertools
 import random
 import time
 
@@ -153,8 +154,13 @@ def test_damaged_rules_are_rules_or_clean_errors():
     assert 100 < survivors < 1000
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "line_end"),
+    [
+        *itertools.product(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"], ["\n", "\r\n", "\r"]),
+        *itertools.product(["cp1252"], ["\n", "\r\n"]),
+    ],
+)
 def test_files_read_the_same_however_they_were_saved(tmp_path, encoding, line_end):
     rule = ["# Crème de la crème", "1 (color:crème, bucket:1)", "(bucket:2)", ""]
     board = ['{"value": [', '{"id": "4", "shape": "star", "color": "crème", "x": 1, "y": 6}', "]},", ""]

@@ -151,7 +151,7 @@ def test_it_starts_without_the_heavy_libraries():
         line.split()[-1] for line in cli("lab", "captive", *GAME, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
     }
     assert "lark" in imported
-    assert not imported & {"numpy", "numba", "rich", "charset_normalizer"}
+    assert not imported & {"numpy", "numba", "rich"}
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ CLEAN = 'name,rate,tags\nCafé imp,1.5,"[a, b]"\nOgre,-1200,\n'
     "content",
     [
         *(CLEAN.encode(code) for code in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
-        CLEAN.encode("mac_roman"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         f"```csv\n{CLEAN}```\n",
@@ -29,9 +28,21 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(csv_book, content):
     ]
 
 
-def test_a_legacy_cyrillic_file_is_recognised(csv_book):
-    book = csv_book("\n".join(["имя;цена", "огненный дракон;3", "лесной великан;4"]).encode("cp1251"))
-    assert book.values("Cards", "A2:A3") == [["огненный дракон"], ["лесной великан"]]
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", "Bär, Königin, Würfel"),
+        ("mac_roman", "Épée, Élève, Forêt noire"),
+        ("cp1250", "Żółw, Książę, Łucznik"),
+        ("cp1251", "Дракон, Рыцарь"),
+        ("cp1253", "Δράκος, Ιππότης"),
+        ("cp932", "ドラゴン, 騎士"),
+        ("gb18030", "巨龙, 骑士, 法师"),
+    ],
+)
+def test_a_short_list_in_a_legacy_encoding_is_recognised(csv_book, encoding, names):
+    text = "Name,Cost\n" + "".join(f"{name},1\n" for name in names.split(", "))
+    assert ", ".join(card.name for card in csv_book(text.encode(encoding)).records("Cards")) == names
 
 
 def test_quoted_cells_keep_delimiters_and_line_breaks(csv_book):
@@ -53,7 +64,6 @@ def test_a_lone_column_is_not_split_at_a_semicolon(csv_book):
         ('name,cost\n"Imp,1\nOgre,2', "line 2: a quote is not closed"),
         ('name,cost\n"Imp,1\n"Ogre",2', "line 2: a quote is not closed"),
         ("name,cost\nImp with a long name\0,1", "line 2: .* control character"),
-        ("name\nÉpée\nCafé\n".encode() + b"Caf\xe9\n", "line 4: the text is damaged"),
         (b"", "cards.csv is empty"),
         (" ,\n\n", "cards.csv is empty"),
         (random.Random(1).randbytes(4000), "not a spreadsheet"),

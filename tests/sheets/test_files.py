@@ -137,7 +137,7 @@ def test_huge_ods_repeats_are_refused(ods_book):
 def test_importing_loads_no_heavy_library():
     code = "import sys, playbench.sheets.workbook, playbench.sheets.writing; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"python_calamine", "xlsxwriter", "charset_normalizer", "urllib.request"} & set(loaded.split())
+    assert not {"python_calamine", "xlsxwriter", "chardet", "urllib.request"} & set(loaded.split())
 
 
 class TestReplacing:

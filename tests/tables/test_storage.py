@@ -2,6 +2,8 @@
 
 import ast
 import csv
+import gzip
+import runpy
 import shutil
 import sqlite3
 import subprocess
@@ -16,6 +18,8 @@ from hosting import GAMES, command, free_port, id_of, ready
 
 import playbench
 from playbench import InputError
+from playbench.core import splitmix
+from playbench.hidden_rules.luck import derived_seed
 from playbench.lab.store.schema import metadata
 from playbench.playtest.job import make_job
 from playbench.playtest.sources import bundled_games
@@ -53,13 +57,6 @@ class Digits(Game):
 """
 
 
-LENT = {
-    *("playbench.core.chance.Chance", "playbench.core.errors.InputError", "playbench.core.errors.nearest"),
-    *("playbench.core.splitmix.game_key", "playbench.core.splitmix.mix", "playbench.sheets.decoding._encoding"),
-}
-"""Stored copies of the engine of Hidden Rules import these, so they must stay where they are."""
-
-
 def score_after_move(host, user, table):
     return host.play.move(user, table.id, host.store.load(table.id).version, "on")[0].seats[0].score
 
@@ -92,9 +89,8 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
         assert host.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111
 
 
-@pytest.mark.parametrize("game", bundled_games())
-def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_change(game):
-    entry, files, _ = gather(make_job(game, bots="random"))
+def private_imports(entry, files):
+    """What an edition imports from Playbench that is neither stored with it nor public."""
     needed = {
         f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
         for file, text in files.items()
@@ -105,9 +101,31 @@ def test_a_bundled_games_edition_needs_only_itself_and_what_no_release_will_chan
     }
     stored = tuple(f"{module}." for module in entry["modules"])
     public = {"playbench", *(f"playbench.{name}" for name in playbench.__all__)}
-    assert {
-        name for name in needed - public if name.startswith("playbench") and not f"{name}.".startswith(stored)
-    } <= LENT
+    return {name for name in needed - public if name.startswith("playbench") and not f"{name}.".startswith(stored)}
+
+
+@pytest.mark.parametrize("game", bundled_games())
+def test_a_bundled_games_edition_needs_only_itself_and_public_names(game):
+    entry, files, _ = gather(make_job(game, bots="random"))
+    assert private_imports(entry, files) == set()
+
+
+def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_database, tmp_path):
+    released = tmp_path / "released.db"
+    released.write_bytes(gzip.decompress((Path(__file__).parents[1] / "stored/served/database.gz").read_bytes()))
+    with closing(sqlite3.connect(released)) as old:
+        body, archive = old.execute("SELECT body, archive FROM editions WHERE game = 'hidden-rules'").fetchone()
+    edition, address = Edition.model_validate_json(body), new_database()
+    with Host(address, Settings()) as host:
+        host.library.add(edition, archive)
+    with closing(Database(address)) as database, database.writing() as connection:
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '3'")
+    with Host(address, Settings()) as host:
+        folder = host.library.folder(edition.id)
+    files = {str(file): file.read_bytes() for file in folder.rglob("*.py")}
+    assert private_imports(edition.entry, files) == set()
+    game_key = runpy.run_path(folder / "files/hidden_rules/splitmix.py")["game_key"]
+    assert game_key(7, 3) == derived_seed(7, 3) == splitmix.game_key(7, 3)
 
 
 def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):

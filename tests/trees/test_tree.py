@@ -105,7 +105,7 @@ def test_a_file_written_by_hand_plays(errand, content, encoding):
         (b'{"ask": "on_key", "yes": 1, "yes": 2}', "'yes' is given twice"),
         (b"\x80\xfe\xfd", "not JSON"),
         pytest.param(b"[" * 200_000, "nested too deeply", id="abyss"),
-        pytest.param(b" " * 20_000_001, "limit of 20 MB", id="huge"),
+        pytest.param(b" " * 20_000_001, "limit of 20,000,000 bytes", id="huge"),
     ],
 )
 def test_a_bad_file_is_refused_before_any_game(errand, content, complaint):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from playbench.core.errors import InputError, nearest
+from playbench import InputError, nearest
 
 PathLike = str | os.PathLike[str]
 

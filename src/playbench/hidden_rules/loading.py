@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Final
 
-from playbench.core.errors import InputError, nearest
+from playbench import InputError, nearest
 from playbench.hidden_rules.boards.board_files import read_board
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards, PresetBoards

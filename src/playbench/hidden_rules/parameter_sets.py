@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from playbench.core.errors import InputError, nearest
+from playbench import InputError, nearest
 from playbench.hidden_rules.boards.board_files import read_board
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.boards.conditions import Condition

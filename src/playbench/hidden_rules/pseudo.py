@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from playbench.core.chance import Chance
+from playbench import Chance
 from playbench.hidden_rules.codes import Code
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.grid import BUCKETS, BUCKETS_IN, EVERY_BUCKET

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playbench.core.errors import InputError
-from playbench.core.splitmix import mix
+from playbench import InputError
 from playbench.hidden_rules.boards.sources import BoardSource
 from playbench.hidden_rules.kernel.batch import Batch, new_batch
 from playbench.hidden_rules.kernel.layout import Array
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.luck import STATES, Luck
+from playbench.hidden_rules.luck import STATES, Luck, scrambled
 
 _AT_ONCE = 512
 
@@ -37,7 +36,7 @@ def simulate(
 
 def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Simulation:
     batch.seed([seed])
-    player, states = Luck(mix(seed & STATES)), batch.states
+    player, states = Luck(scrambled(seed & STATES)), batch.states
     attempts, errors, finish = np.zeros((3, episodes), np.int32)
     for first in range(0, episodes, len(states)):
         which = np.arange(min(len(states), episodes - first))

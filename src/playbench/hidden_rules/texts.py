@@ -1,4 +1,4 @@
-"""The text of a lab's file, and the rows of one that is CSV.
+"""The lines of a lab's file, and the rows of one that is CSV.
 
 `sheets` reads a designer's tables, and guesses at types and headings. These are read as the labs' server reads them:
 line by line, with comments, and with every cell left as text.
@@ -10,27 +10,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
-from playbench.core.errors import InputError
+from playbench import InputError, read_text
 from playbench.hidden_rules.limits import MOST_DATA_BYTES
-from playbench.sheets.decoding import _encoding
 
 _LINE_END: Final = re.compile(r"\r*\n|\r")
 _DECLARED: Final = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-
-
-def read_text(file: Path, most_bytes: int = MOST_DATA_BYTES) -> str:
-    """The text of a file in any usual encoding."""
-    try:
-        with file.open("rb") as opened:
-            data = opened.read(most_bytes + 1)
-    except OSError as error:
-        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
-    if len(data) > most_bytes:
-        raise InputError(f"{file} is larger than the limit of {most_bytes:,} bytes.")
-    text = data.decode(_encoding(data), "replace").lstrip("\ufeff").rstrip("\x1a\0")
-    if "\0" in text:
-        raise InputError(f"{file} is not plain text.")
-    return text
 
 
 def lines_of(text: str) -> list[str]:
@@ -41,7 +25,7 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
     """The number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
     rows: list[tuple[int, list[str]]] = []
     delimiter = ""
-    for number, line in enumerate(lines_of(read_text(file)), 1):
+    for number, line in enumerate(lines_of(read_text(file, MOST_DATA_BYTES)), 1):
         if not re.search(r'[^\s,;"]', line) or line.lstrip().startswith(("#", '"#')):
             continue
         if not delimiter and (declared := _DECLARED.fullmatch(line.strip())):

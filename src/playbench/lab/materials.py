@@ -10,9 +10,11 @@ from playbench.core.picture import Picture
 from playbench.games.hidden_rules.shapes import COLORS, OUTLINES, draw_look
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
-from playbench.hidden_rules.texts import read_rows, read_text
+from playbench.hidden_rules.limits import MOST_DATA_BYTES
+from playbench.hidden_rules.texts import read_rows
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.questions import SURVEY, as_list, questions_in
+from playbench.sheets.decoding import read_text
 from playbench.tables.errors import NotFoundError
 
 PDF: Final = "application/pdf"
@@ -75,7 +77,7 @@ class Materials:
         if (file := _within(self._bundle(bundle), name)) is None:
             raise NotFoundError(f"There is no page {name[:100]}")
         try:
-            return as_list(read_text(file)) if name == SURVEY else read_text(file)
+            return as_list(read_text(file, MOST_DATA_BYTES)) if name == SURVEY else read_text(file, MOST_DATA_BYTES)
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
 

@@ -14,13 +14,13 @@ from playbench.hidden_rules.files import DataFolder
 from playbench.hidden_rules.language.reading import parse_leniently
 from playbench.hidden_rules.language.spots import RuleError, Spot
 from playbench.hidden_rules.lettering import spell_board
-from playbench.hidden_rules.limits import MOST_RULE_BYTES
+from playbench.hidden_rules.limits import MOST_DATA_BYTES, MOST_RULE_BYTES
 from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import read_trial_list
 from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import Survey, leaves_pieces_behind, survey_stalemates
 from playbench.hidden_rules.proofreading.traps import Trap, find_traps
-from playbench.hidden_rules.texts import read_text
+from playbench.sheets.decoding import read_text
 
 FORMAT: Final = 1
 _MOST_SHOWN: Final = 50
@@ -99,7 +99,7 @@ def _boards_in_use(file: Path) -> tuple[BoardSource, str] | None:
     folder = DataFolder.around(file)
     for trial_list in sorted(folder.path("trial-lists", "").rglob("*.csv")):
         with suppress(InputError):
-            if file.stem not in read_text(trial_list):
+            if file.stem not in read_text(trial_list, MOST_DATA_BYTES):
                 continue
             for row in read_trial_list(trial_list, folder):
                 if folder.file("rules", row.text("rule_id"), ".txt").samefile(file):

@@ -9,6 +9,8 @@ from itertools import dropwhile, islice
 
 from playbench.core.errors import InputError
 from playbench.sheets.cells import clean
+from playbench.sheets.decoding import decode
+from playbench.sheets.errors import not_a_spreadsheet
 from playbench.sheets.grid import Content, Sheet, trimmed
 from playbench.sheets.limits import check_cells
 from playbench.sheets.numerals import DecimalMark, decimal_marks
@@ -19,9 +21,17 @@ _SAMPLE_ROWS = 100
 _DECLARED = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as pasted from a chat or a README
 _OPEN_LIST = re.compile(r"(?:[^\[\]:]*:\s*)?\[")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_OTHER_FORMAT = re.compile(r'\s*(<(!doctype|html|\?xml|table)|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 
-def read_delimited(text: str, name: str, source: str) -> Sheet:
+def read_delimited(data: bytes, name: str, source: str) -> Sheet:
+    text = decode(data)
+    if text is None or _OTHER_FORMAT.match(text):
+        raise not_a_spreadsheet(source)
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(f"{source}, line {line}: {control[0]!r} is a control character. Delete it.")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
     if declared := _DECLARED.match(text):

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from playbench.core.errors import InputError, nearest
-from playbench.sheets.decoding import decode
 from playbench.sheets.delimited import read_delimited
 from playbench.sheets.grid import Sheet
 from playbench.sheets.limits import MOST_FILE_BYTES, check_cells, check_file_size
@@ -46,7 +45,7 @@ def _read_file(path: Path, source: str) -> Contents:
     check_file_size(len(data), source)  # a pipe has no size until it is read
     if is_spreadsheet(data):
         return Contents(source, read_spreadsheet(data, source))
-    return Contents(source, [read_delimited(decode(data, source), path.stem, source)], is_lone_csv=True)
+    return Contents(source, [read_delimited(data, path.stem, source)], is_lone_csv=True)
 
 
 def _read_folder(folder: Path) -> Contents:

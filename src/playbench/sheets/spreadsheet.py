@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from playbench.core.errors import InputError
 from playbench.sheets.cells import clean
-from playbench.sheets.decoding import locked
+from playbench.sheets.errors import locked
 from playbench.sheets.grid import Content, Fault, Sheet, trimmed
 from playbench.sheets.limits import check_cells
 from playbench.sheets.numerals import tidy

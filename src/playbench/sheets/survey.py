@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 from playbench.core.errors import InputError
-from playbench.sheets.decoding import locked, not_a_spreadsheet
+from playbench.sheets.errors import locked, not_a_spreadsheet
 from playbench.sheets.grid import Fault, address, column_number
 from playbench.sheets.limits import MEGABYTE, MOST_CELLS, MOST_UNPACKED_BYTES, check_cells
 

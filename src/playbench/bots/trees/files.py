@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from playbench.bots.trees.nodes import check_keys
 from playbench.core.errors import InputError, nearest
+from playbench.sheets.decoding import read_text
 
 FORMAT = 1
 MOST_BYTES = 20_000_000
@@ -56,15 +57,12 @@ def _json_in(path: Path) -> Any:
         return found
 
     try:
-        with path.expanduser().open("rb") as file:
-            text = file.read(MOST_BYTES + 1)
-        if len(text) > MOST_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MOST_BYTES // 1_000_000} MB.")
-        return json.loads(text, object_pairs_hook=without_repeats)
-    except FileNotFoundError:
-        others = [other.name for other in path.parent.glob("*.json")]
-        advice = nearest(path.name, others) if others else "Make one with: playbench train GAME --out FILE"
-        raise InputError(f"There is no tree file {path}. {advice}") from None
+        file = path.expanduser()
+        if not file.exists():
+            others = [other.name for other in file.parent.glob("*.json")]
+            advice = nearest(path.name, others) if others else "Make one with: playbench train GAME --out FILE"
+            raise InputError(f"There is no tree file {path}. {advice}")
+        return json.loads(read_text(file, MOST_BYTES), object_pairs_hook=without_repeats)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -72,4 +70,4 @@ def _json_in(path: Path) -> Any:
     except RecursionError:
         raise InputError(f"{path} is nested too deeply to be a tree.") from None
     except (ValueError, RuntimeError):
-        raise InputError(f"{path} is not a tree: it is not JSON text in UTF-8.") from None
+        raise InputError(f"{path} is not a tree: it is not JSON text.") from None

@@ -5,16 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from playbench.core.errors import InputError
+from playbench import InputError, read_text
 from playbench.hidden_rules.grid import BUCKETS_IN, SIDE, cell_at, place_of
-from playbench.hidden_rules.limits import MOST_PIECES
+from playbench.hidden_rules.limits import MOST_DATA_BYTES, MOST_PIECES
 from playbench.hidden_rules.pieces import Board, Look, Piece, plain_look, typed
-from playbench.hidden_rules.texts import read_text
 
 
 def read_board(file: Path, look_of: Callable[[str], Look]) -> Board:
     """`look_of` finds an image by its key. Whatever follows the closing brace is ignored."""
-    text = read_text(file)
+    text = read_text(file, MOST_DATA_BYTES)
     try:
         data, _ = json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:

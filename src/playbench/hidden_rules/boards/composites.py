@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Final
 
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import Look
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from posixpath import dirname, join
 from typing import Final
 
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.pieces import Features, Look

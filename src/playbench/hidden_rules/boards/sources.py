@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, TypeVar
 
-from playbench.core.errors import InputError
-from playbench.core.splitmix import game_key
+from playbench import InputError
 from playbench.hidden_rules.boards.composites import Composite
 from playbench.hidden_rules.boards.conditions import Condition
 from playbench.hidden_rules.boards.images import features_of
 from playbench.hidden_rules.grid import CELLS
 from playbench.hidden_rules.limits import MOST_PIECES
-from playbench.hidden_rules.luck import Luck
+from playbench.hidden_rules.luck import Luck, derived_seed
 from playbench.hidden_rules.pieces import COLORS, SHAPES, Board, Features, Look, Piece, plain_look
 
 T = TypeVar("T")
@@ -173,7 +172,7 @@ class PresetBoards(BoardSource):
         passes, at = divmod(number, len(self.boards))
         if not self.is_shuffled:
             return self.boards[at]
-        return Luck(game_key(luck.seed, passes)).take(self.boards, at + 1)[at]
+        return Luck(derived_seed(luck.seed, passes)).take(self.boards, at + 1)[at]
 
     def looks(self) -> list[Look]:
         return list(dict.fromkeys(piece.look for board in self.boards for piece in board))

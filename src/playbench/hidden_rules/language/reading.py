@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from playbench.core.errors import InputError, nearest
+from playbench import InputError, nearest, read_text
 from playbench.hidden_rules.grid import CELLS, EVERY_BUCKET, ORDERS, Order, bits_of
 from playbench.hidden_rules.language.expressions import NOTHING, Constant, Expression, Name, Union
 from playbench.hidden_rules.language.parsing import AtomText, OrderText, parse_line
 from playbench.hidden_rules.language.rules import UNLIMITED, Atom, Clause, Places, Row, RuleSet, Test
 from playbench.hidden_rules.language.spots import RuleError, Spot
 from playbench.hidden_rules.limits import MOST_RULE_BYTES
-from playbench.hidden_rules.texts import lines_of, read_text
+from playbench.hidden_rules.texts import lines_of
 
 KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
 """Any other key is the name of a property that only images have."""

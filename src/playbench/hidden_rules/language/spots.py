@@ -2,7 +2,7 @@
 
 from typing import Any, Final, NamedTuple
 
-from playbench.core.errors import InputError
+from playbench import InputError
 
 _MARGIN: Final = 60
 

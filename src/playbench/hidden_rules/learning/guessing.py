@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Self
 
-from playbench.core.chance import Chance
+from playbench import Chance
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.grid import EVERY_BUCKET
 from playbench.hidden_rules.interpreter import Drop

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import Final, TypeVar
 
-from playbench.core.chance import Chance
+from playbench import Chance
 from playbench.hidden_rules.codes import Code
 from playbench.hidden_rules.learning.buckets import BucketIdea, bucket_ideas
 from playbench.hidden_rules.learning.precedence import MOST_VALUES, PieceIdea, Position, piece_ideas

@@ -1,6 +1,6 @@
 """Whether a rule lets a game begin at all."""
 
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.hidden_rules.boards.sources import BoardSource
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.language.rules import RuleSet

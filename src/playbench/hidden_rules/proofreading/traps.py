@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from playbench.core.errors import nearest
+from playbench import nearest
 from playbench.hidden_rules.grid import CELLS, ORDERS
 from playbench.hidden_rules.language.expressions import Arithmetic, Comparison, Constant, Expression, Name, Union
 from playbench.hidden_rules.language.reading import KEYS, literals_of

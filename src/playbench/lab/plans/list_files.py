@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.files import is_file
-from playbench.hidden_rules.texts import read_text
+from playbench.hidden_rules.limits import MOST_DATA_BYTES
+from playbench.sheets.decoding import read_text
 
 _DEFECTS: Final = "defect"
 _SPREADSHEETS: Final = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".fods", ".numbers", ".gsheet", ".tsv")
@@ -38,6 +39,8 @@ def looks_like_list(file: Path) -> bool:
     if file.name.startswith((".", "~$")) or file.name.endswith(("~", "#")) or not is_file(file):
         return False
     try:
-        return file.suffix.lower() in (".csv", *_SPREADSHEETS) or bool(_HEADINGS.search(read_text(file)))
+        return file.suffix.lower() in (".csv", *_SPREADSHEETS) or bool(
+            _HEADINGS.search(read_text(file, MOST_DATA_BYTES))
+        )
     except InputError:  # it is no text
         return False

@@ -67,10 +67,13 @@ def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
 
 
 def folder_of(edition_id: str) -> Path:
-    """Where an edition is unpacked. It is only a cache."""
+    """Where an edition is unpacked. It is only a cache, with a folder for each format, as a migration may edit it."""
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve() / "editions" / edition_id
+    from playbench.tables.store.formats import FORMAT
+
+    cache = Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve()
+    return cache / "editions" / FORMAT / edition_id
 
 
 def unpack(archive: bytes, folder: Path) -> None:

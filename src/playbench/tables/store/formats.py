@@ -6,7 +6,7 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError
 
-FORMAT = "3"
+FORMAT = "4"
 """The revision of the last migration."""
 
 _MIGRATIONS = Path(__file__).parent / "migrations"

@@ -1,0 +1,62 @@
+"""Compiling a game's numerical code with numba, and keeping the result until its source changes."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def cached_jit(**options: Any) -> Callable[[F], F]:
+    """A decorator like `numba.njit(cache=True, **options)`, which also notices a change in an imported file.
+
+    numba watches only the function's own file, although it builds in the functions and constants of others.
+    So the function is cached under a name that holds a hash of them all.
+    """
+    import numba
+
+    def decorate(function: F) -> F:
+        function.__qualname__ += f"_{_hash_of_sources(function.__module__)}"
+        try:
+            return cast(F, numba.njit(function, cache=True, **options))
+        except RuntimeError:  # there is no folder to write to, in the package or in the user's home
+            return cast(F, numba.njit(function, **options))
+
+    return decorate
+
+
+def _hash_of_sources(module: str) -> str:
+    """A hash of a module and of all that it imports, directly or not, from its own package or folder."""
+    package, own = module.partition(".")[0], _file_of(module)
+    sources: dict[str, bytes] = {}
+    waiting = [module]
+    while waiting:
+        file = _file_of(name := waiting.pop())
+        if own and file and name not in sources and (name.partition(".")[0] == package or file.parent == own.parent):
+            sources[name] = file.read_bytes()
+            waiting += _imports(sources[name], sys.modules[name].__package__)
+    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:12]
+
+
+def _file_of(module: str) -> Path | None:
+    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    return file if file.suffix == ".py" and file.is_file() else None
+
+
+@cache
+def _imports(source: bytes, package: str | None) -> list[str]:
+    """The names that a module imports at its top level. Some of them are modules."""
+
+    def names(node: ast.stmt) -> Iterator[str]:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (module := resolve_name("." * node.level + (node.module or ""), package))
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+    return [name for node in ast.parse(source).body for name in names(node)]

@@ -1,0 +1,57 @@
+"""Format 4: the stored copies of the engine of Hidden Rules import only Playbench's public names.
+
+An edition keeps its id, which its tables refer to.
+"""
+
+import io
+import json
+import posixpath
+import zipfile
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "4"
+down_revision = "3"
+
+_ENGINE = "playbench.hidden_rules"
+_REPLACEMENTS = {
+    b"from playbench.core.chance import ": b"from playbench import ",
+    b"from playbench.core.errors import ": b"from playbench import ",
+    b"from playbench.core.splitmix import ": b"from playbench.hidden_rules.splitmix import ",
+    b"from playbench.sheets.decoding import _encoding": b"from playbench import read_text as _read_text",
+    b'data.decode(_encoding(data), "replace")': b"_read_text(file, most_bytes)",
+}
+_SPLITMIX = """
+def mix(word):
+    word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+    return word ^ word >> 31
+
+
+def game_key(seed, index):
+    return mix((mix((seed + 0x9E3779B97F4A7C15) % 2**64) + index * 0x9E3779B97F4A7C15) % 2**64)
+"""
+
+
+def upgrade() -> None:
+    editions = sa.table("editions", sa.column("id"), sa.column("body"), sa.column("archive", sa.LargeBinary()))
+    connection = op.get_bind()
+    for edition, body in connection.execute(sa.select(editions.c.id, editions.c.body)).all():
+        if engine := json.loads(body)["entry"].get("modules", {}).get(_ENGINE):
+            archive = connection.execute(sa.select(editions.c.archive).where(editions.c.id == edition)).scalar_one()
+            migrated = _migrated(archive, posixpath.dirname(engine))
+            connection.execute(editions.update().where(editions.c.id == edition).values(archive=migrated))
+
+
+def _migrated(archive: bytes, folder: str) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(archive)) as old, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            content = old.read(name)
+            if name.startswith(f"{folder}/") and name.endswith(".py"):
+                for private, public in _REPLACEMENTS.items():
+                    content = content.replace(private, public)
+            new.writestr(name, content)
+        new.writestr(f"{folder}/splitmix.py", _SPLITMIX)
+    return packed.getvalue()
