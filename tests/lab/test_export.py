@@ -138,12 +138,24 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
     export(lab.archive.parties(lab.archive.known_plan("coop.a/")), out)
     assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
     assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
-    (out / "export.json").write_text('{"files": []}')
+    (out / "export.json").write_text('{"format": 1, "files": []}')
     with pytest.raises(InputError, match=r"did not export: attempts\.csv"):
         export(lab.archive.parties(), out)
     (out / "export.json").unlink()
     with pytest.raises(InputError, match="holds data that Playbench did not export"):
         export(lab.archive.parties(), out)
+
+
+def test_ids_that_windows_would_confuse_or_refuse_get_files_of_their_own(join, lab, out):
+    for name in ("Ann", "ann", "ANN", "con"):
+        join(name=name).move()
+    export(lab.archive.parties(), out)
+    owners = {file.name.partition(".")[0]: table(file)[0]["pid"] for file in out.glob("transcripts/*")}
+    assert sorted(owners.values()) == ["ANN", "Ann", "ann", "con"]
+    assert sorted(map(str.lower, owners)) == ["ann", "ann~2", "ann~3", "con~2"]
+    assert all(stem.partition("~")[0] == owner for stem, owner in owners.items())
+    export([next(lab.archive.parties())], out)
+    assert len(list(out.glob("transcripts/*"))) == 1
 
 
 def test_a_wrong_name_is_refused(join, lab, tmp_path):

@@ -52,6 +52,16 @@ def test_rows_past_the_limit_continue_on_another_sheet(tmp_path, monkeypatch):
     }
 
 
+def test_a_text_that_is_too_long_for_a_cell_is_kept_whole(tmp_path):
+    fits, long, wide = "a" * 32_767, "=b" * 16_384, "🎲" * 16_384  # Excel counts a die twice
+    write_xlsx(tmp_path / "out.xlsx", {"Games": [["text"], [fits, long], [wide]]})
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    kept = {(sheet, cell): "".join(filter(None, parts)) for sheet, cell, *parts in list(book["Long texts"].values)[1:]}
+    assert kept == {("Games", "B2"): long, ("Games", "A3"): wide}
+    assert book["Games"]["A2"].value == fits
+    assert book["Games"]["B2"].value.startswith("[Too long for a cell: see row 2 of the sheet Long texts] =b=b")
+
+
 @each_format
 def test_rows_are_not_kept_in_memory(tmp_path, write):
     write(tmp_path / "warm", [])

@@ -1,7 +1,6 @@
 """What a study found."""
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -10,9 +9,10 @@ from typing import Any, Literal
 from playbench.balance.evidence import Evidence
 from playbench.balance.inference import Estimate
 from playbench.core.errors import nearest
-from playbench.sheets.writing import draft_of, require_writable
+from playbench.outputs import Kind, PathLike, require_file_name, require_replaceable, write_file
 
 FORMAT = 1
+TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 
 Status = Literal["problem", "inconclusive", "fine", "note"]
 
@@ -79,14 +79,15 @@ class Report:
         data = {"format": FORMAT, **_public(self), "findings": [_public(finding) for finding in self.findings]}
         return {key: value for key, value in data.items() if key != "best" or self.command == "tune"}
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the page to an .html file, or the data to a .json file."""
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write the page to an .html file, or the data to a .json file.
+
+        It replaces an earlier report of the same command. Any other file is refused, unless you say `overwrite=True`.
+        """
         from playbench.balance.page.layout import as_page
 
-        file = destination(path)
-        text = json.dumps(self.to_json(), indent=2) if file.suffix.lower() == ".json" else as_page(self)
-        with draft_of(file) as draft:
-            draft.write_text(text, encoding="utf-8", errors="replace")
+        file = destination(path, self.command, overwrite)
+        write_file(file, json.dumps(self.to_json(), indent=2) if file.suffix.lower() == ".json" else as_page(self))
 
     def __repr__(self) -> str:
         from playbench.balance.terminal import print_report
@@ -100,9 +101,13 @@ class Report:
         return as_frame(self)
 
 
-def destination(path: str | os.PathLike[str]) -> Path:
-    """`path`, if a report can be saved there."""
-    return require_writable(path, "--out", ".html", ".json", ".htm")
+def destination(path: PathLike, command: str, overwrite: bool) -> Path:
+    """Return `path`, if a report of `command` can be saved there."""
+    file = require_file_name(path, "--out", ".html", ".json", ".htm")
+    data = rf'\{{\s*"format": \d+,\s*"command": "{command}",\s*"game": '
+    page = rf'\s*<!doctype html>(?s:.*)</style>\n</head>\n<body>\n<header>\n  <p class="kicker">{TITLES[command]}</p>'
+    require_replaceable(file, Kind(f"an output of `playbench {command}`", f"{data}|{page}"), overwrite)
+    return file
 
 
 def _public(record: Any) -> dict[str, Any]:

@@ -87,16 +87,14 @@ def export(
     game: Annotated[str, Argument(metavar="GAME", help="Its name on the server.")],
     out: Annotated[Path, Option(metavar="FILE.csv|.xlsx", show_default=False)],
     db: Db = DATABASE,
+    overwrite: options.Overwrite = False,
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
     from playbench.tables.export import export_games
     from playbench.tables.store.database import existing
 
     with _host(existing(db)) as host:
-        try:
-            files = export_games(host, game, out)
-        except InputError as error:
-            raise InputError(str(error).replace("--export", "--out")) from None
+        files = export_games(host, game, out, overwrite)
     typer.echo(f"Wrote {', '.join(map(str, files))}.")
     return DONE
 

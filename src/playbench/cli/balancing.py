@@ -25,6 +25,7 @@ Version = Annotated[
     Option(metavar="NAME=VALUE|FILE", help="A parameter, workbook or rules file. May be repeated.", show_default=False),
 ]
 
+_SAVING = ("out", "overwrite")
 _TOLERANCE = f"{defaults.TOLERANCE:.0%}"
 
 
@@ -32,6 +33,7 @@ def report(
     context: Context,
     game: options.GameName,
     out: Out = None,
+    overwrite: options.Overwrite = False,
     players: Annotated[int | None, Option(metavar="N", help="Unless given, seats are judged at every number.")] = None,
     bots: Annotated[
         str | None,
@@ -65,7 +67,7 @@ def report(
 
     if out is None and not json:
         out = f"{Path(game.rpartition('.py')[0] or game).name}-report.html"
-    return _deliver(reporting.report, options.keywords(context, "out"), out, json)
+    return _deliver(reporting.report, options.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def tournament(
@@ -80,6 +82,7 @@ def tournament(
     minutes: Minutes = defaults.MINUTES,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
+    overwrite: options.Overwrite = False,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
@@ -90,7 +93,7 @@ def tournament(
     """Play each strategy against each other, from every seat and on the same deals."""
     from playbench.balance import reporting
 
-    return _deliver(reporting.tournament, options.keywords(context, "out"), out, json)
+    return _deliver(reporting.tournament, options.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def compare(
@@ -107,6 +110,7 @@ def compare(
     data: options.Data = None,
     rotate: options.Rotate = False,
     out: Out = None,
+    overwrite: options.Overwrite = False,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
@@ -117,8 +121,8 @@ def compare(
     """Play two versions of a game on the same seeds, and say what changes."""
     from playbench.balance import comparing
 
-    asked = options.keywords(context, "out", "other") | {"b": [*filter(None, [other]), *(b or ())]}
-    return _deliver(comparing.compare, asked, out, json)
+    asked = options.keywords(context, *_SAVING, "other") | {"b": [*filter(None, [other]), *(b or ())]}
+    return _deliver(comparing.compare, asked, out, overwrite, json)
 
 
 def tune(
@@ -143,6 +147,7 @@ def tune(
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
+    overwrite: options.Overwrite = False,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
@@ -153,21 +158,25 @@ def tune(
     """Find the values of parameters that meet a target."""
     from playbench.balance.tuning import tuner
 
-    return _deliver(tuner.tune, options.keywords(context, "out"), out, json)
+    return _deliver(tuner.tune, options.keywords(context, *_SAVING), out, overwrite, json)
 
 
-def _deliver(study: Callable[..., "Report"], asked: dict[str, Any], out: str | None, json: bool) -> int:
+def _deliver(
+    study: Callable[..., "Report"], asked: dict[str, Any], out: str | None, overwrite: bool, json: bool
+) -> int:
     from playbench.balance.findings import destination
     from playbench.balance.terminal import print_report
+    from playbench.outputs import name_for_partial
     from playbench.playtest.display import say
 
     if out is not None:
-        destination(out)
+        destination(out, study.__name__, overwrite)
     with prints_to_stderr():
         found = study(**asked)
     try:
         if out is not None:
-            found.save(out)  # first, as nobody may be reading what is printed
+            out = out if found.complete else str(name_for_partial(Path(out)))
+            found.save(out, overwrite=overwrite)  # first, as nobody may be reading what is printed
     finally:
         print_json(found.to_json()) if json else print_report(terminal(), found)
     if out is not None:

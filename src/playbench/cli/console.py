@@ -46,7 +46,9 @@ def status_of(work: Callable[[], int]) -> int:
     """Do `work`, explaining any mistake of the user's. The only traceback shown is into their own code."""
     try:
         return work()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        for note in getattr(interrupt, "__notes__", ()):
+            typer.echo(note, err=True)
         return INTERRUPTED
     except (Exception, SystemExit) as error:
         from playbench.playtest.display import say

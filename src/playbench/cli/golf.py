@@ -9,6 +9,7 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, reporting_errors, terminal
 from playbench.core.errors import InputError
+from playbench.outputs import Series, require_replaceable, write_file
 
 app = typer.Typer(help="Look into a golf course and its bots.", no_args_is_help=True)
 
@@ -22,11 +23,13 @@ def course(
     out: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Draw all its holes there instead.", show_default=False)
     ] = None,
+    overwrite: options.Overwrite = False,
 ) -> int:
     """Check a course and print it as a file to edit, or draw it."""
     from playbench.games.golf.art import draw_course
     from playbench.games.golf.ground import Ground
     from playbench.games.golf.reading import course_text, is_random, load_course
+    from playbench.playtest.story import PICTURE
 
     if out is not None and out.suffix.casefold() != ".svg":
         raise InputError(f"--out takes an SVG file, such as course.svg, not {str(out)!r}.")
@@ -34,7 +37,8 @@ def course(
     if out is None:
         terminal().file.write(course_text(found))
     else:
-        _save(out, draw_course(found.title, [Ground(hole) for hole in found.holes]).svg())
+        require_replaceable(out, PICTURE, overwrite)
+        write_file(out, draw_course(found.title, [Ground(hole) for hole in found.holes]).svg(), make_folders=True)
         typer.echo(f"Wrote {out}.")
     return DONE
 
@@ -49,30 +53,26 @@ def shots(
     ] = "phase-space",
     seed: options.Seed = 1,
     changes: options.Changes = None,
+    overwrite: options.Overwrite = False,
 ) -> int:
     """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
     from playbench.cli.caddie import follow
     from playbench.playtest.display import say
     from playbench.playtest.job import make_job
+    from playbench.playtest.story import PICTURE
 
     params = options.parameters(changes)
     if "holes" in params:
         raise InputError("This command plays one hole. Name it with --hole N.")
+    series = Series(out, rf"hole-{hole}-stroke-\d+-(space|balls)\.svg", PICTURE, overwrite)
     strokes = follow(make_job("golf", players=1, bots=bot, seed=seed, params=params | {"holes": str(hole)}))
-    console = terminal()
-    for stale in [*out.glob(f"hole-{hole}-stroke-*-space.svg"), *out.glob(f"hole-{hole}-stroke-*-balls.svg")]:
-        stale.unlink()
+    console, pictures, lines = terminal(), {}, []
     for number, stroke in enumerate(strokes, start=1):
-        say(console, f"Stroke {number}: {stroke.story}")
-        for name, picture in [("space", stroke.space), ("balls", stroke.balls)]:
-            _save(file := out / f"hole-{hole}-stroke-{number}-{name}.svg", picture.svg())
-            say(console, f"  {file}", "dim")
+        lines.append((f"Stroke {number}: {stroke.story}", ""))
+        for what, picture in [("space", stroke.space), ("balls", stroke.balls)]:
+            pictures[name := f"hole-{hole}-stroke-{number}-{what}.svg"] = picture.svg()
+            lines.append((f"  {out / name}", "dim"))
+    series.save(pictures)
+    for line, style in lines:
+        say(console, line, style)
     return DONE
-
-
-def _save(file: Path, svg: str) -> None:
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(svg, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}.") from None

@@ -64,6 +64,7 @@ def captive(
     lab_data: Annotated[
         str | None, Option(metavar="DIR", help="The data folder, as inputDir=DIR. TCP clients cannot leave it.")
     ] = None,
+    overwrite: options.Overwrite = False,
 ) -> int:
     """Let a learning program play, by the labs' line protocol."""
     from playbench.lab.captive.arguments import folder_of, split_arguments
@@ -75,7 +76,7 @@ def captive(
     given = [*(arguments or ()), *([f"inputDir={lab_data}"] if lab_data else ())]
     try:
         if port is None:
-            serve_pipes(given, sys.stdin.buffer, sys.stdout.buffer, notify)
+            serve_pipes(given, sys.stdin.buffer, sys.stdout.buffer, notify, overwrite)
             return DONE
         words, settings = split_arguments(given)
         if words:
@@ -99,6 +100,7 @@ def export(
     guide_names: Annotated[
         bool, Option("--guide-names", help="Name the suggestions PLAYER.0.bot-assist.csv, as the labs' guide does.")
     ] = False,
+    overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> int:
     """Write what participants have done, as tidy tables and the files that the labs' scripts read."""
@@ -110,7 +112,9 @@ def export(
         everyone = archive.parties(plan := plan and archive.known_plan(plan))
         everyone = pseudonymised(archive, everyone) if pseudonyms else everyone
         try:
-            exported = export(everyone, out, has_guide_names=guide_names, source=source_of(archive, plan))
+            exported = export(
+                everyone, out, has_guide_names=guide_names, source=source_of(archive, plan), overwrite=overwrite
+            )
         except NobodyToExportError as error:
             advice = "Name the server's database with --db, or another folder with --out."
             raise InputError(f"{study.nobody_in(archive.name, plan)} {error} {advice}") from None

@@ -37,6 +37,7 @@ Checkpoint = Annotated[
     Option(metavar="FILE", help="Keep the games so far there; the same command then goes on.", show_default=False),
 ]
 Compile = Annotated[str, Option("--compile", metavar="auto|always|never", help="Whether to compile the rules.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files even if this command did not write them.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object instead.")]
 
 _LISTS = ("--bots", "--only", "--log", "--percentiles", "--vary", "--set")

@@ -32,6 +32,7 @@ def run(
     export: Annotated[
         str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
     ] = None,
+    overwrite: options.Overwrite = False,
     log: Annotated[str, Option(metavar="CATEGORY,..", help="Follow the games: decisions, rounds, ... or all.")] = "",
     timestamps: Annotated[bool, Option("--timestamps", help="Put the time on each log line.")] = False,
     workers: options.Workers = None,
@@ -78,6 +79,7 @@ def replay(
     pictures: Annotated[
         Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
     ] = None,
+    overwrite: options.Overwrite = False,
     timeout: options.Timeout = defaults.TIMEOUT,
     json: options.Json = False,
 ) -> int:
@@ -85,16 +87,17 @@ def replay(
     from playbench.playtest.display import print_story
     from playbench.playtest.job import make_job
     from playbench.playtest.steers import Steer
-    from playbench.playtest.story import save_pictures, tell
+    from playbench.playtest.story import picture_series, save_pictures, tell
 
+    series = None if pictures is None else picture_series(pictures, overwrite)
     with prints_to_stderr():
         params = options.parameters(changes)
         job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
         steers = [Steer.read(text, True, job.players) for text in force or ()]
         steers += [Steer.read(text, False, job.players) for text in ban or ()]
         story = tell(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
-    if pictures is not None:
-        save_pictures(story, pictures)
+    if series:
+        save_pictures(story, series)
     if json:
         print_json(story.to_json())
     else:

@@ -1,12 +1,14 @@
 """What `new` writes."""
 
 import keyword
+import os
 import re
 from importlib.resources import files
 from pathlib import Path
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
+from playbench.outputs import Drafts
 from playbench.playtest.sources import bundled_games, find_game
 from playbench.sheets.writing import write_xlsx
 
@@ -38,16 +40,13 @@ def write_game(name: str, model: str | None) -> list[Path]:
     contents = _copy_of(model, stem) if model else {f"{stem}.py": _starter(stem).encode()}
     contents[f"{stem}.py"] = re.sub(r"\w+\.xlsx", workbook, contents[f"{stem}.py"].decode()).encode()
     tops = dict.fromkeys([path.partition("/")[0] for path in contents] + [workbook] * (not model))
-    if taken := [folder / top for top in tops if (folder / top).exists()]:
+    if taken := [folder / top for top in tops if os.path.lexists(folder / top)]:
         raise InputError(f"{taken[0]} exists already. Choose another name, or move it away.")
-    try:
+    with Drafts(make_folders=True) as drafts:
         for path, content in contents.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
+            drafts.write(folder / path, content)
         if not model:
-            write_xlsx(folder / workbook, _SHEETS)
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
+            write_xlsx(folder / workbook, _SHEETS, drafts)
     return [folder / top for top in tops]
 
 

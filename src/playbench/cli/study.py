@@ -11,6 +11,7 @@ from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, terminal
 from playbench.cli.serving import DATABASE, Db
 from playbench.core.errors import InputError
+from playbench.outputs import require_file_name, require_replaceable, write_file
 
 if TYPE_CHECKING:
     from playbench.lab.export.folder import Exported
@@ -48,6 +49,7 @@ def dry_run(
     keep_db: Annotated[
         str | None, Option(metavar="FILE", help="Keep the database in this new file, to see it with serve --db.")
     ] = None,
+    overwrite: options.Overwrite = False,
     as_json: options.Json = False,
 ) -> int:
     """Play a plan with simulated participants, and write the files that real ones would yield."""
@@ -56,18 +58,19 @@ def dry_run(
     from playbench.lab.desk import dry_run as rehearsal
     from playbench.lab.desk.plan_check import check_plan
     from playbench.lab.desk.shelf import find_plan
-    from playbench.lab.export.folder import export
+    from playbench.lab.export.folder import export, require_no_real_data
     from playbench.playtest.display import say
 
     catalogue, plan = find_plan(plan, lab_data)
     console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
+    require_no_real_data(out, rehearsal.PLAYER_IDS, overwrite)
     if errors := check_plan(catalogue, plan).errors:
         say(console, "\n".join(f"error: {error}" for error in errors), "red")
         return FAILED
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
         with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
-            exported = export(archive.parties(), out)
+            exported = export(archive.parties(), out, overwrite=overwrite)
     return report_export(exported, out, keep_db or "a dry run", as_json)
 
 
@@ -77,21 +80,20 @@ def pay(
     plan: OnePlan = None,
     base: Annotated[str, Option(metavar="AMOUNT", help="For everyone who has a completion code.")] = "0",
     per_point: Annotated[str, Option(metavar="AMOUNT", help="Their bonus for each point.")] = "0",
+    overwrite: options.Overwrite = False,
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
-    from playbench.lab.desk.roster import payments
+    from playbench.lab.desk.roster import PAYMENT_LIST, payments
     from playbench.lab.store.archive import opened_archive
     from playbench.playtest.display import say
     from playbench.playtest.wording import counted
-    from playbench.sheets.writing import draft_of, require_writable
 
-    require_writable(out, "--out", ".csv")
+    require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
     with opened_archive(db) as archive:
         text = payments(archive.parties(plan and archive.known_plan(plan)), base, per_point)
     if not (count := len(text.splitlines()) - 1):
         raise InputError(f"{nobody_in(archive.name, plan)} If the server has another database, name it with --db.")
-    with draft_of(out) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
+    write_file(out, text)
     say(terminal(), f"Wrote {out} from {archive.name}: {counted(count, 'participant')}.")
     return DONE
 

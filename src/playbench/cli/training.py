@@ -9,6 +9,7 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, terminal
 from playbench.core.errors import InputError
+from playbench.outputs import require_file_name, require_replaceable
 from playbench.playtest import defaults
 
 _USUAL_GAMES = 100
@@ -35,6 +36,7 @@ def train(
         bool, Option("--any-action", help="Accept recorded actions that the game does not seem to have.")
     ] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
+    overwrite: options.Overwrite = False,
     timeout: options.Timeout = defaults.TIMEOUT,
     json: options.Json = False,
 ) -> int:
@@ -45,7 +47,6 @@ def train(
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples
     from playbench.playtest.training.reading import read_examples
-    from playbench.sheets.writing import require_writable
 
     if bool(files) == (from_bot is not None):
         raise InputError("Give either recordings to learn from, or --from-bot BOT. Record with: play --record FILE.csv")
@@ -56,7 +57,7 @@ def train(
     require_timeout(timeout)
     model.require_depth(depth)
     if out is not None:
-        require_writable(out, "--out", ".json")
+        require_replaceable(require_file_name(out, "--out", ".json"), model.TRAINED_TREE, overwrite)
     notify = partial(say, terminal(stderr=True))
     with prints_to_stderr():
         bots = "random" if from_bot is None else from_bot
@@ -72,7 +73,7 @@ def train(
         notify(f"Training a tree for {jobs[0].source.name} ...")
         trained = model.train(jobs[0], examples, depth)
     if out is not None:
-        trained.save(out)
+        trained.save(out, overwrite)
     if json:
         print_json(trained.to_json() | {"out": out})
     else:

@@ -5,30 +5,42 @@ import os
 import pickle
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
 from playbench.core.legible import label
+from playbench.outputs import Drafts, Kind, PathLike, name_for_partial, require_file_name, require_replaceable
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.playtest.rows import Key, Rows
 from playbench.playtest.stage import Batch
-from playbench.sheets.writing import require_writable, write_csv, write_xlsx
+from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 
 Row = list[Any]
+
+_GAMES = Kind("an exported list of games", r"game,(seat \d+ bot,)*seat 0 win,.*,failure\n")
+_TITLE = r"(Summary,Games\n)?Playbench run,.*\nformat,\d+\n"
+_NOTHING_RUN = r"(.*\n){3}seed,0\n(.*\n){2}elapsed_s,0(\.0)?\n"
+_RUN_SUMMARY = Kind("an export of `playbench run`", f"{_TITLE}(?!{_NOTHING_RUN})", first_rows)
+TABLES_SUMMARY = Kind("an export of `playbench admin export`", _TITLE + _NOTHING_RUN, first_rows)
+
+
+def export_files(path: Path, summary: Kind) -> dict[Path, Kind]:
+    """Return the files of an export to `path`, each with its kind."""
+    if path.suffix.casefold() == ".csv":
+        return {path: _GAMES, path.with_stem(f"{path.stem}-summary"): summary}
+    return {path: summary}
 
 
 class Export:
     """Keeps batches on disk as they come in, since their order and their columns are known only at the end."""
 
-    def __init__(self, path: str | os.PathLike[str], job: Job) -> None:
-        self._path = require_writable(path, "--export", ".csv", ".xlsx")
-        self._job = job
-        self._is_csv = self._path.suffix.casefold() == ".csv"
-        self.files = [self._path, *[self._path.with_stem(f"{self._path.stem}-summary")] * self._is_csv]
-        self._spare_the_data()
+    def __init__(self, path: PathLike, job: Job, overwrite: bool) -> None:
+        self._job, self._overwrite = job, overwrite
+        self.files = self._checked_files(require_file_name(path, "--export", ".csv", ".xlsx"))
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the run)
         self._offsets: dict[int, int] = {}
         self._keys: set[Key] = set()
@@ -36,24 +48,44 @@ class Export:
     def add(self, batch: Batch) -> None:
         self._offsets[batch.indexes[0]] = self._spool.tell()
         self._keys.update(batch.tally.stats)
-        pickle.dump((batch.rows, batch.failures), self._spool)
+        try:
+            pickle.dump((batch.rows, batch.failures), self._spool)
+            self._spool.flush()
+        except OSError as error:
+            with suppress(OSError):
+                self._spool.close()
+            raise InputError(
+                f"{self.files[0]} cannot be written: {error.strerror} in {tempfile.gettempdir()}, where its games are "
+                "gathered. Make room there, or name another folder in TMPDIR."
+            ) from None
 
     def write(self, result: Result) -> None:
+        """Write the files, all or none. Those of an interrupted run go beside an earlier export."""
+        self.files = self._checked_files(self.files[0] if result.complete else name_for_partial(self.files[0]))
+        with Drafts() as drafts:
+            self.draft(result, drafts)
+
+    def draft(self, result: Result, drafts: Drafts) -> None:
+        """Add the files to `drafts`."""
         order = list(result.stats)
         keys = sorted(
             (key for key in self._keys if key[0] in order), key=lambda key: (order.index(key[0]), key[1] or 0)
         )
         with self._spool:
-            if self._is_csv:
-                write_csv(self.files[0], self._games(keys))
-                write_csv(self.files[1], _summary(result))
+            if len(self.files) == 1:
+                write_xlsx(self.files[0], {"Summary": _summary(result), "Games": self._games(keys)}, drafts)
             else:
-                write_xlsx(self._path, {"Summary": _summary(result), "Games": self._games(keys)})
+                write_csv(self.files[0], self._games(keys), drafts)
+                write_csv(self.files[1], _summary(result), drafts)
 
-    def _spare_the_data(self) -> None:
+    def _checked_files(self, path: Path) -> list[Path]:
+        files = export_files(path, _RUN_SUMMARY)
         inputs = [Path(source).resolve() for source in self._job.data_sources]
-        if any(file.resolve() in inputs or file.resolve().parent in inputs for file in self.files):
-            raise InputError(f"--export {self._path} would overwrite the game's own data. Choose another name.")
+        for file, kind in files.items():
+            if (real := Path(os.path.realpath(file))) in inputs or real.parent in inputs:
+                raise InputError(f"--export {path} would overwrite the game's own data. Choose another name.")
+            require_replaceable(file, kind, self._overwrite)
+        return list(files)
 
     def _games(self, keys: list[Key]) -> Iterator[Row]:
         seats = range(self._job.players)

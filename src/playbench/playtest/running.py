@@ -40,6 +40,7 @@ def run(
     precision: float | None = None,
     percentiles: Sequence[float] = PERCENTILES,
     export: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     log: str | Iterable[str] = (),
     timestamps: bool = False,
     workers: int | None = None,
@@ -64,7 +65,7 @@ def run(
         _mention_idle_strategies(job, reporter)
     if categories:
         means = _for_logging(means, reporter)
-    exported = Export(export, job) if export else None
+    exported = Export(export, job, overwrite) if export else None
     order = Order.of(job, range(games), Wants(rows=bool(export), log=categories))
     ledger = Ledger(order, exported.add if exported else lambda batch: None)
     purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))

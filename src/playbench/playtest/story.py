@@ -6,12 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
+from playbench.outputs import Kind, Series
 from playbench.playtest.crew import LocalCrew
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, PICTURES, Line
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants
+
+PICTURE = Kind(
+    "a picture that Playbench drew",
+    r'<svg xmlns="http://www\.w3\.org/2000/svg" width="[^"]*" height="[^"]*" viewBox="[^"]*" fill="[^"]*" '
+    r'font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
+)
 
 
 @dataclass(frozen=True)
@@ -45,16 +52,13 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
     return Story(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
 
 
-def save_pictures(story: Story, folder: Path) -> None:
+def picture_series(folder: Path, overwrite: bool) -> Series:
+    """Return the place for a story's pictures, if they can be saved there."""
+    return Series(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
+
+
+def save_pictures(story: Story, series: Series) -> None:
     """Write move-000.svg, move-001.svg and so on, in place of any that an earlier replay left there."""
     if not story.pictures and not story.failure:
         raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for stale in folder.glob("move-*.svg"):
-            if stale.stem.removeprefix("move-").isdigit():
-                stale.unlink()
-        for number, svg in enumerate(story.pictures):
-            (folder / f"move-{number:03}.svg").write_text(svg, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot save the pictures in {folder}: {error.strerror}.") from None
+    series.save({f"move-{number:03}.svg": svg for number, svg in enumerate(story.pictures)})

@@ -2,89 +2,84 @@
 
 import csv
 import math
-import os
 import re
-import shutil
-import tempfile
+import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import suppress
 from itertools import chain, count, islice
 from numbers import Real
 from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
+from playbench.outputs import Drafts, PathLike, draft_of, start_of_text
 
 Rows = Iterable[Sequence[object]]
 
 EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_NAME_LENGTH = 31
+_EXCEL_TEXT_LENGTH = 32_767
+"""In UTF-16, where a character may count twice."""
+_PART_LENGTH = 16_000
+_LONG_TEXTS = "Long texts"
+_BYTES_READ = 20_000
 _EXCEL_EXACT_INTEGERS = 10**15
 _ROWS_MEASURED = 100
 _NARROWEST, _WIDEST = 8, 60
 _FORMULA_START = re.compile(r"\s*[=+\-@\t\r]")
 
 
-def write_csv(path: str | os.PathLike[str], rows: Rows) -> None:
+def write_csv(path: PathLike, rows: Rows, drafts: Drafts | None = None) -> None:
     """Write UTF-8 with a byte-order mark, without which Excel misreads accents."""
     with (
-        draft_of(path) as draft,
+        draft_of(path, drafts) as draft,
         draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file,
     ):
         csv.writer(file).writerows(map(csv_cell, row) for row in rows)
 
 
-def write_xlsx(path: str | os.PathLike[str], sheets: Mapping[str, Rows]) -> None:
-    """Write sheets whose first row is their header. Rows past Excel's limit go on in "Name 2"."""
+def write_xlsx(path: PathLike, sheets: Mapping[str, Rows], drafts: Drafts | None = None) -> None:
+    """Write sheets whose first row is their header.
+
+    Rows past Excel's limit go on in "Name 2". A text that is too long for a cell is kept whole in "Long texts".
+    """
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    with draft_of(path) as draft:
+    with draft_of(path, drafts) as draft:
         book = Workbook(draft, {"constant_memory": True, "tmpdir": draft.parent, "use_zip64": True})
-        bold = book.add_format({"bold": True})
+        bold, long_texts = book.add_format({"bold": True}), _LongTexts(book)
         try:
             for name, rows in sheets.items():
                 for page in _pages(rows):
-                    _fill(book.add_worksheet(_free_name(name, book.sheetnames)), page, bold, path)
+                    sheet = book.add_worksheet(_free_name(name, book.sheetnames))
+                    _fill(sheet, long_texts.fitted(sheet.name, page), bold, path)
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps
         finally:
             for sheet in book.worksheets():
-                sheet.row_data_fh.close()
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
 
 
-def require_writable(path: str | os.PathLike[str], option: str, *suffixes: str) -> Path:
-    """Refuse a file before any time is spent on it. Its ending keeps a slip of the hand from replacing the rules."""
-    file = Path(path)
-    if file.suffix.casefold() not in suffixes:
-        raise InputError(f"{option} takes a file that ends in {' or '.join(suffixes)}, not {os.fspath(path)!r}.")
-    if not os.path.isdir(file.parent):  # noqa: PTH112 (any text)
-        raise InputError(f"{option} cannot write {file}: there is no folder {file.parent}.")
-    if os.path.isdir(file) or not os.access(file if os.path.exists(file) else file.parent, os.W_OK):  # noqa: PTH110, PTH112
-        raise InputError(f"{option} cannot write {file}: it is a folder, or is write-protected.")
-    return file
+def first_rows(file: Path) -> str:
+    """Return the start of a file from this module as lines of cells between commas, to know it by.
 
-
-@contextmanager
-def draft_of(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """A file in a scratch folder beside `path`, which takes its place if nothing goes wrong."""
-    target = Path(os.path.realpath(path))
+    A workbook's lines follow one that lists its sheets. One that Excel has saved since shows no texts.
+    """
+    if not zipfile.is_zipfile(file):
+        return start_of_text(file)
     try:
-        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise InputError(f"{path} cannot be written: it is read-only, or not a file.")
-        with tempfile.TemporaryDirectory(prefix=".playbench-", dir=target.parent) as scratch:
-            draft = Path(scratch, target.name)
-            yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except FileNotFoundError:
-        raise InputError(f"{path} cannot be written: there is no folder {Path(path).parent}.") from None
-    except OSError as error:
-        advice = " If it is open in another program, close it." if isinstance(error, PermissionError) else ""
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.{advice}") from None
+        with zipfile.ZipFile(file) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
+            names = re.findall('<sheet name="(.*?)"', book.read("xl/workbook.xml").decode(errors="replace"))
+            rows = re.findall("<row .*?</row>", sheet.read(_BYTES_READ).decode(errors="replace"))
+    except (KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
+        return ""
+    names = [name for name in names if name != _LONG_TEXTS and not re.search(r" \d+$", name)]
+    return "".join(f"{','.join(cells)}\n" for cells in [names, *(re.findall("<[tv]>(.*?)<", row) for row in rows)])
 
 
 def csv_cell(value: object) -> object:
@@ -92,6 +87,38 @@ def csv_cell(value: object) -> object:
         return value
     text = str(value)
     return f"'{text}" if _FORMULA_START.match(text) else text
+
+
+class _LongTexts:
+    """The sheet that holds, in parts, each text that is too long for its cell. It is added when first needed."""
+
+    def __init__(self, book: Any) -> None:
+        self._book = book
+        self._sheet: Any = None
+        self._numbers = count()
+
+    def fitted(self, sheet: str, rows: Rows) -> Rows:
+        """Yield the rows, with the start of each such text and a pointer to all of it in its place."""
+        for number, row in enumerate(rows):
+            yield [
+                self._moved(value, sheet, number, column) if isinstance(value, str) and _is_too_long(value) else value
+                for column, value in enumerate(row)
+            ]
+
+    def _moved(self, text: str, sheet: str, row: int, column: int) -> str:
+        from xlsxwriter.utility import xl_rowcol_to_cell
+
+        if self._sheet is None:
+            self._sheet = self._book.add_worksheet(_free_name(_LONG_TEXTS, self._book.sheetnames))
+            self._sheet.write_row(next(self._numbers), 0, ["sheet", "cell", "text, in parts"])
+        number, parts = next(self._numbers), (text[at : at + _PART_LENGTH] for at in range(0, len(text), _PART_LENGTH))
+        for at, value in enumerate([sheet, xl_rowcol_to_cell(row, column), *parts]):
+            _write_cell(self._sheet, number, at, value, None)
+        return f"[Too long for a cell: see row {number + 1} of the sheet {self._sheet.name}] {text[:_PART_LENGTH]}"
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text) > _PART_LENGTH and len(text.encode("utf-16-le", errors="replace")) > 2 * _EXCEL_TEXT_LENGTH
 
 
 def _pages(rows: Rows) -> Iterator[Rows]:
@@ -112,7 +139,7 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     return next(name for name in names if name.lower() not in used)
 
 
-def _fill(sheet: Any, rows: Rows, bold: object, path: str | os.PathLike[str]) -> None:
+def _fill(sheet: Any, rows: Rows, bold: object, path: PathLike) -> None:
     widths: dict[int, int] = {}
     for number, row in enumerate(rows):
         if len(row) > _EXCEL_COLUMNS:

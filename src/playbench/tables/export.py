@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import sqlalchemy as sql
 from playbench.bots.plan import BotPlan
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
-from playbench.playtest.export import Export
+from playbench.outputs import Drafts, Kind, require_file_name, require_replaceable
+from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
 from playbench.playtest.job import Job
 from playbench.playtest.result import sum_up
 from playbench.playtest.rows import Rows
@@ -19,7 +21,7 @@ from playbench.playtest.sources import Source
 from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally, count_rows
 from playbench.sheets.workbook import Workbook
-from playbench.sheets.writing import write_csv, write_xlsx
+from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.tables.clocks import instant
 from playbench.tables.engines.editions import Edition, spelling
 from playbench.tables.host import Host
@@ -28,13 +30,20 @@ from playbench.tables.store.schema import steps, suggestions, tables
 
 Row = list[Any]
 
+_HEADINGS = {
+    "Seats": "game,table,ended,seat,name,player,coached,left,score,rank",
+    "Moves": "game,step,time,seat,by,decision,choice",
+    "Suggestions": "game,step,time,seat,coach,suggestion,confidence,reason,followed",
+}
 
-def export_games(host: Host, game: str, path: Path) -> list[Path]:
-    """The files that were written. No rules run.
+
+def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> list[Path]:
+    """Write a game's finished tables, and return the files. No rules run.
 
     Tables that differ in their rules, parameters or number of seats are no one run, so each such group gets files of
     its own: the newest is `path`, and the others are numbered.
     """
+    require_file_name(path, "--out", ".csv", ".xlsx")
     name = spelling(game)
     groups: dict[str, list[Table]] = defaultdict(list)
     for table in host.store.find(tables.c.game == name, tables.c.status == "ended"):
@@ -46,17 +55,33 @@ def export_games(host: Host, game: str, path: Path) -> list[Path]:
             for row in host.database.rows(sql.select(tables.c.game).where(tables.c.status == "ended").distinct())
         ]
         raise InputError(f"No table of {game!r} has been played to its end. {nearest(name, set(others) - {name})}")
-    written = []
-    for number, group in enumerate(groups.values(), 1):
-        edition = host.library.engine(group[0].edition).edition
-        if edition.kind != "playbench":
-            raise InputError(f"{name} is an npm engine, which has no playtests to compare with.")
-        target = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-        written += _write_run(host, edition, group, target) + _write_details(host, group, target)
-    return written
+    targets = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(groups) + 1))]
+    files = {}
+    for target in targets:
+        files |= export_files(target, TABLES_SUMMARY) | _detail_files(target)
+    for file, kind in files.items():
+        require_replaceable(file, kind, overwrite)
+    with Drafts() as drafts:
+        for group, target in zip(groups.values(), targets, strict=True):
+            edition = host.library.engine(group[0].edition).edition
+            if edition.kind != "playbench":
+                raise InputError(f"{name} is an npm engine, which has no playtests to compare with.")
+            _write_run(host, edition, group, target, drafts)
+            _write_details(host, group, target, drafts)
+    return list(files)
 
 
-def _write_run(host: Host, edition: Edition, group: list[Table], path: Path) -> list[Path]:
+def _detail_files(path: Path) -> dict[Path, Kind]:
+    if path.suffix.casefold() == ".xlsx":
+        kind = Kind("an exported workbook of details", f"{','.join(_HEADINGS)}\n{_HEADINGS['Seats']}\n", first_rows)
+        return {path.with_stem(f"{path.stem}-details"): kind}
+    return {
+        path.with_stem(f"{path.stem}-{name.lower()}"): Kind(f"an exported list of {name.lower()}", f"{headings}\n")
+        for name, headings in _HEADINGS.items()
+    }
+
+
+def _write_run(host: Host, edition: Edition, group: list[Table], path: Path, drafts: Drafts) -> None:
     last_moves = [
         host.database.rows(sql.select(steps.c.move).where(steps.c.table_id == table.id, steps.c.number == table.step))
         for table in group
@@ -70,22 +95,21 @@ def _write_run(host: Host, edition: Edition, group: list[Table], path: Path) -> 
     who = [BotPlan(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
     source = Source(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
-    export, tally = Export(path, job), Tally.of(count_rows(rows, 1))
+    export, tally = Export(path, job, overwrite=True), Tally.of(count_rows(rows, 1))
     export.add(Batch(indexes, [], tally, rows=rows))
-    export.write(sum_up(job, tally, edition.entry["fingerprint"]))
-    return export.files
+    export.draft(sum_up(job, tally, edition.entry["fingerprint"]), drafts)
 
 
-def _write_details(host: Host, group: list[Table], path: Path) -> list[Path]:
-    """What a bot run has no need of: who sat where, each move, and each suggestion."""
-    sheets = {"Seats": _seats(group), "Moves": _moves(host, group), "Suggestions": _suggestions(host, group)}
-    if path.suffix.casefold() == ".xlsx":
-        write_xlsx(book := path.with_stem(f"{path.stem}-details"), sheets)
-        return [book]
-    files = [path.with_stem(f"{path.stem}-{name.lower()}") for name in sheets]
-    for file, rows in zip(files, sheets.values(), strict=True):
-        write_csv(file, rows)
-    return files
+def _write_details(host: Host, group: list[Table], path: Path, drafts: Drafts) -> None:
+    """Write what a bot run has no need of: who sat where, each move, and each suggestion."""
+    bodies = _seats(group), _moves(host, group), _suggestions(host, group)
+    sheets = {name: chain([_HEADINGS[name].split(",")], rows) for name, rows in zip(_HEADINGS, bodies, strict=True)}
+    files = list(_detail_files(path))
+    if len(files) == 1:
+        write_xlsx(files[0], sheets, drafts)
+    else:
+        for file, rows in zip(files, sheets.values(), strict=True):
+            write_csv(file, rows, drafts)
 
 
 def _player(seat: Seat) -> str:
@@ -93,7 +117,6 @@ def _player(seat: Seat) -> str:
 
 
 def _seats(group: list[Table]) -> Iterator[Row]:
-    yield ["game", "table", "ended", "seat", "name", "player", "coached", "left", "score", "rank"]
     for index, table in enumerate(group):
         for at, seat in enumerate(table.seats):
             facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, seat.rank]
@@ -101,7 +124,6 @@ def _seats(group: list[Table]) -> Iterator[Row]:
 
 
 def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
-    yield ["game", "step", "time", "seat", "by", "decision", "choice"]
     query = sql.select(steps.c.number, steps.c.at, steps.c.seat, steps.c.author, steps.c.move).where(steps.c.number > 0)
     for index, table in enumerate(group):
         for step in host.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
@@ -110,7 +132,6 @@ def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
 
 
 def _suggestions(host: Host, group: list[Table]) -> Iterator[Row]:
-    yield ["game", "step", "time", "seat", "coach", "suggestion", "confidence", "reason", "followed"]
     for index, table in enumerate(group):
         query = suggestions.select().where(suggestions.c.table_id == table.id).order_by(suggestions.c.version)
         for row in host.database.rows(query):

@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from playbench.balance import heading
 from playbench.balance.evidence import Chart, Grid, Whisker
-from playbench.balance.findings import Report
+from playbench.balance.findings import TITLES, Report
 from playbench.balance.page.charts import INKS, as_svg
 from playbench.core.legible import label
 from playbench.playtest.wording import counted
 
-_TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 _MARGIN = 0.04
 
 _PAGES = jinja2.Environment(
@@ -51,7 +50,7 @@ def as_page(report: Report) -> str:
 
     return _PAGES.get_template("report.html").render(
         report=report,
-        title=_TITLES[report.command],
+        title=TITLES[report.command],
         heading=heading,
         kind=lambda thing: type(thing).__name__,
         counted=counted,

@@ -3,15 +3,16 @@
 import csv
 import secrets
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Final, Literal, TextIO
+from typing import Final, TextIO
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.grid import CORNERS
+from playbench.outputs import Kind, explaining_failure, has_content, is_stream, require_replaceable, write_file
 
 _HEADINGS: Final = {
     "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
@@ -21,9 +22,11 @@ DETAILS: Final = (
     "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
     "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
 )
+_LOG: Final = Kind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
+_TRANSCRIPT: Final = Kind("a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,")
 
 
-def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack) -> "Log | None":
+def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> "Log | None":
     """The log that the options ask for, if any. `files` closes it."""
     keys = [key for key in ("log", "logappend") if key in options]
     if len(keys) > 1:
@@ -35,10 +38,15 @@ def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack) -> "L
     layout = options.get("log.format", "Long").capitalize()
     if layout not in _HEADINGS:
         raise InputError(f"log.format is Long or Compact, not {options['log.format']!r}.")
+    log, details = options[keys[0]], options.get("detailedTranscript")
+    require_replaceable(log, _LOG, overwrite)
     transcript = None
-    if "detailedTranscript" in options:
-        transcript = _opened(options["detailedTranscript"], "a", f"{DETAILS}\n", files)
-    results = _opened(options[keys[0]], "w" if keys == ["log"] else "a", _HEADINGS[layout], files)
+    if details is not None:
+        require_replaceable(details, _TRANSCRIPT, overwrite)
+        transcript = _opened(details, f"{DETAILS}\n", files)
+    if keys == ["log"] and not is_stream(log):
+        write_file(log, _HEADINGS[layout], make_folders=True)
+    results = _opened(log, _HEADINGS[layout], files)
     who = options.get("log.nickname", "anonymous"), Path(rule_file).stem, options.get("log.run", "0")
     return Log(results, transcript, who, is_compact=layout == "Compact")
 
@@ -100,17 +108,24 @@ class Log:
             yield nickname, run, 0, rule, self._number, name, number, *when, *what, int(code), left
 
 
-def _opened(name: str, mode: Literal["a", "w"], headings: str, files: ExitStack) -> TextIO:
-    try:
+def _opened(name: str, headings: str, files: ExitStack) -> TextIO:
+    """Open a file to add to, and give it headings if it has nothing in it."""
+    with explaining_failure(name):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
-        file = files.enter_context(Path(name).open(mode, encoding="utf-8", newline=""))  # noqa: SIM115
-        if not file.seekable() or not file.tell():
+        file = Path(name).open("a", encoding="utf-8", newline="")  # noqa: SIM115
+        files.callback(_close, file)
+        if not has_content(name):
             file.write(headings)
-    except OSError as error:
-        raise InputError(f"{name} cannot be written: {error.strerror}.") from None
+            file.flush()
     return file
 
 
+def _close(file: TextIO) -> None:
+    with suppress(OSError):  # every write is flushed, so this failure has been reported
+        file.close()
+
+
 def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
-    csv.writer(file, lineterminator="\n").writerows(rows)
-    file.flush()
+    with explaining_failure(file.name):
+        csv.writer(file, lineterminator="\n").writerows(rows)
+        file.flush()

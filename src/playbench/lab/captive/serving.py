@@ -22,7 +22,13 @@ _GREETING_SECONDS: Final = 60
 _WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
 
 
-def serve_pipes(arguments: Sequence[str], commands: BinaryIO, replies: BinaryIO, notify: Callable[[str], None]) -> None:
+def serve_pipes(
+    arguments: Sequence[str],
+    commands: BinaryIO,
+    replies: BinaryIO,
+    notify: Callable[[str], None],
+    overwrite: bool = False,
+) -> None:
     words, options = split_arguments(arguments)
     for notice in strange_options(options):
         notify(notice)
@@ -33,7 +39,8 @@ def serve_pipes(arguments: Sequence[str], commands: BinaryIO, replies: BinaryIO,
         replies.flush()
 
     with ExitStack() as files:
-        Session(setup, mode, open_log(options, setup.rules.name, files)).converse(lines_from(commands), send)
+        log = open_log(options, setup.rules.name, files, overwrite)
+        Session(setup, mode, log).converse(lines_from(commands), send)
 
 
 class SocketServer(socketserver.ThreadingTCPServer):

@@ -1,5 +1,7 @@
 """A plan played through by simulated participants. They call as a browser would, on a clock of their own."""
 
+import os
+import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -7,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Final
+
+from sqlalchemy.exc import OperationalError
 
 from playbench.core.chance import Chance
 from playbench.core.errors import InputError
@@ -25,7 +29,11 @@ from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
+from playbench.outputs import draft_of, require_file_name, require_writable
 from playbench.tables.store.database import Database
+
+PLAYER_IDS: Final = rf"{WORDS}-\d+"
+"""The pattern of simulated participants' ids."""
 
 _MOST_ATTEMPTS: Final = 5000
 """In one episode. A bot that needs more will never clear it."""
@@ -50,15 +58,33 @@ def dry_run(
     data: str | None, plan: str, cast: Cast, keep: str | None = None, on_done: Callable[[int], object] = int
 ) -> Iterator[Archive]:
     """What they did, in a database that is thrown away afterwards, unless a new file is named to `keep` it in."""
-    if keep and ("://" in keep or Path(keep).exists()):
+    if keep and ("://" in keep or os.path.lexists(keep)):
         raise InputError(f"Simulated participants are never put among real ones. Name a new file, not {keep}.")
+    if keep:
+        require_writable(require_file_name(keep, "--keep-db"))
     choice = BotChoice("--bot", cast.bot, HALFTIME, ERROR_RATE, False)
     mind_for(choice)
-    with TemporaryDirectory() as folder, closing(Database(keep or str(Path(folder, "dry-run.db")))) as database:
-        stage = _Stage(database, data, cast, choice)
-        while stage.entered < cast.size:
-            on_done(stage.play(PlanName.parse(plan)))
-        yield stage.lab.archive
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "dry-run.db")
+        try:
+            with closing(Database(str(file))) as database:
+                stage = _Stage(database, data, cast, choice)
+                while stage.entered < cast.size:
+                    on_done(stage.play(PlanName.parse(plan)))
+                yield stage.lab.archive
+        except OperationalError as error:
+            raise InputError(f"The dry run's database, {file}, cannot be written: {error.orig}.") from None
+        if keep:
+            _copy_database(file, keep)
+
+
+def _copy_database(file: Path, copy: str) -> None:
+    with draft_of(copy) as draft, closing(sqlite3.connect(file)) as database:
+        draft.touch(mode=0o600)  # as a server's is
+        try:
+            database.execute("VACUUM INTO ?", [str(draft.absolute())])
+        except sqlite3.OperationalError as error:
+            raise InputError(f"{copy} cannot be written: {error}.") from None
 
 
 class _Stage:

@@ -9,12 +9,14 @@ from playbench.lab.desk.privacy import platform_id
 from playbench.lab.export.cells import lines
 from playbench.lab.progress import participants
 from playbench.lab.store.archive import Party
+from playbench.outputs import Kind
 from playbench.tables.clocks import instant
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"
     "base,bonus,total,condition"
 )
+PAYMENT_LIST: Final = Kind("a list of payments as `playbench lab pay` wrote it", f"{_PAYMENTS}\n")
 _LARGEST_AMOUNT: Final = 1_000_000
 
 

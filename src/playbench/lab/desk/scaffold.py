@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Final
 
 from playbench.core.errors import InputError
+from playbench.outputs import Drafts
 
 PLAN: Final = "main"
 
@@ -16,10 +17,7 @@ def write_study(folder: Path) -> list[Path]:
     names = sorted(file.relative_to(_STARTER) for file in _STARTER.rglob("*") if file.is_file())
     if taken := [top for name in names if os.path.lexists(top := folder / name.parts[0])]:
         raise InputError(f"{taken[0]} exists already. Choose another folder, or move it away.")
-    try:
+    with Drafts(make_folders=True) as drafts:
         for name in names:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes((_STARTER / name).read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
+            drafts.write(folder / name, (_STARTER / name).read_bytes())
     return [folder / name for name in names]

@@ -1,14 +1,18 @@
 """Writing an export's folder."""
 
+import csv
 import hmac
 import json
+import os
+import re
 from collections.abc import Iterable
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.files import PathLike, is_file
+from playbench.hidden_rules.files import is_file
 from playbench.lab.export.advice import ADVICE_COLUMNS, advice_rows
 from playbench.lab.export.cells import defused, lines
 from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS, episode_rows
@@ -18,11 +22,15 @@ from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, atte
 from playbench.lab.export.transcripts import files_of
 from playbench.lab.progress import participants
 from playbench.lab.store.archive import Archive, Party
+from playbench.outputs import Drafts, PathLike, explaining_failure, require_folder, require_writable
 
 _CONTENTS: Final = "export.json"
-_TAKEN: Final = ("transcripts", "PlayerInfo.csv", "Episode.csv", "advice.csv")
-_TIDY: Final = ("attempts.csv", "episodes.csv", "participants.csv")
-"""A researcher may have files of their own by these names, beside an export that has none."""
+_TABLES: Final = ("attempts.csv", "episodes.csv", "participants.csv", "PlayerInfo.csv", "Episode.csv", "advice.csv")
+_PLAYER_FILE: Final = re.compile(
+    r"(transcripts|detailed-transcripts|boards|chats|bot-assist|guesses|demographics|provenance)/[\w~.-]+\.(csv|json)"
+)
+_WINDOWS_DEVICE: Final = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
+_REPAIR: Final = "Name another folder, or write there all the same with --overwrite."
 
 
 class Exported(NamedTuple):
@@ -41,36 +49,46 @@ def source_of(archive: Archive, plan: str | None) -> str:
     return hmac.new(archive.database.key("lab exports").encode(), (plan or "").encode(), "sha256").hexdigest()[:16]
 
 
-def export(everyone: Iterable[Party], out: PathLike, *, has_guide_names: bool = False, source: str = "") -> Exported:
-    """An earlier export in `out` is replaced, so that nobody who has been deleted since is left in it.
+def export(
+    everyone: Iterable[Party],
+    out: PathLike,
+    *,
+    has_guide_names: bool = False,
+    source: str = "",
+    overwrite: bool = False,
+) -> Exported:
+    """Write an export in place of an earlier one in `out`, so that nobody who has been deleted since is left in it.
 
     An empty one replaces data only from the same `source`, whose participants must then all have been deleted.
     """
-    rest = iter(everyone)
+    folder, rest = _Folder(Path(out), overwrite), iter(everyone)
     first = list(islice(rest, 1))
-    try:
-        folder = _Folder(Path(out), source)
-        if not first and folder.has_other_data():
-            raise NobodyToExportError(f"{out} holds an export with participants, and is left as it is.")
-        folder.clear()
-        try:
-            return _write(chain(first, rest), folder, has_guide_names)
-        finally:
-            folder.close()
-    except OSError as error:
-        raise InputError(f"{error.filename or out} cannot be written: {error.strerror}.") from None
+    if not first and folder.has_other_data(source):
+        raise NobodyToExportError(f"{out} holds an export with participants, and is left as it is.")
+    with folder.drafts:
+        exported = _write(chain(first, rest), folder, has_guide_names)
+        folder.finish(source)
+    return exported
+
+
+def require_no_real_data(out: PathLike, simulated_ids: str, overwrite: bool) -> None:
+    """Refuse a folder that cannot take an export, or whose export has anyone with an id that is not of this pattern."""
+    players = _Folder(Path(out), overwrite).earlier_players()
+    if not overwrite and not all(re.fullmatch(simulated_ids, player) for player in players):
+        raise InputError(f"{out} holds an export of real participants, which a dry run does not replace. {_REPAIR}")
 
 
 def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) -> Exported:
     players, episodes, advice = _Table(PLAYER_COLUMNS), _Table(EPISODE_COLUMNS), _Table(ADVICE_COLUMNS)
     attempts, boards, roster = _Table(ATTEMPT_COLUMNS), _Table(TIDY_EPISODE_COLUMNS), _Table(PARTICIPANT_COLUMNS)
+    stems = _Stems()
     for party in everyone:
         people, run = party
         roster.add(*map(participant_row, participants([party])))
         first = len(players.rows) + 1
         for player in people:
             players.add(player_row(player, run) | {"id": len(players.rows) + 1})
-            folder.write(f"demographics/{player.id}.csv", defused(player.survey or ""))
+            folder.write(f"demographics/{stems[player.id]}.csv", defused(player.survey or ""))
         if run is None:
             continue
         for episode in run.episodes():
@@ -78,8 +96,9 @@ def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) 
         attempts.add(*attempt_rows(run))
         boards.add(*episode_rows(run))
         advice.add(*advice_rows(run))
-        for name, text in [*files_of(run, has_guide_names), (f"provenance/{people[0].id}.json", provenance(run))]:
+        for name, text in files_of(run, stems, has_guide_names):
             folder.write(name, text)
+        folder.write(f"provenance/{stems[people[0].id]}.json", provenance(run))
     folder.write("PlayerInfo.csv", f"#{players}")
     folder.write("Episode.csv", f"#{episodes}")
     folder.write("advice.csv", str(advice))
@@ -104,44 +123,72 @@ class _Table:
         return lines([self._columns, *(row + [None] * (len(self._columns) - len(row)) for row in self.rows)])
 
 
+class _Stems(dict[str, str]):
+    """What each player's files are called: the id, or `id~2` if Windows or macOS would refuse or confuse that."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def __missing__(self, player: str) -> str:
+        stems = chain([player], (f"{player}~{number}" for number in count(2)))
+        stem = next(one for one in stems if one.casefold() not in self._taken and not _WINDOWS_DEVICE.fullmatch(one))
+        self._taken.add(stem.casefold())
+        return self.setdefault(player, stem)
+
+
 class _Folder:
-    """It lists what it writes, and only what an earlier export has listed is ever removed."""
+    """An export's folder. It lists what it writes, and only what an earlier export has listed is ever removed."""
 
-    def __init__(self, root: Path, source: str) -> None:
-        self._root, self._source, self._written = root, source, list[str]()
+    def __init__(self, root: Path, overwrite: bool) -> None:
+        require_folder(root)
+        self._root, self._overwrite, self._written = root, overwrite, list[str]()
+        self.drafts = Drafts(make_folders=True)
         self._earlier, self._earlier_source = self._contents()
-        taken = _TIDY if is_file(root / _CONTENTS) else (*_TIDY, *_TAKEN)
-        if found := [name for name in taken if name not in self._earlier and (root / name).exists()]:
-            raise InputError(f"{root} holds data that Playbench did not export: {found[0]}. Name another folder.")
+        self._ours = {name.casefold() for name in self._earlier}
+        for name in _TABLES if is_file(root / _CONTENTS) else (*_TABLES, "transcripts"):
+            self._require_ours(name)
+        for name in _TABLES:
+            require_writable(root / name)
 
-    def has_other_data(self) -> bool:
-        """Whether an earlier export here has somebody in it, and is not known to be from the same source."""
-        if self._source and self._source == self._earlier_source:
+    def earlier_players(self) -> list[str]:
+        """Return the ids of those who are in the export that is here."""
+        if not is_file(file := self._root / "PlayerInfo.csv"):
+            return []
+        with explaining_failure(file), file.open(encoding="utf-8", errors="replace", newline="") as opened:
+            return [row.get("playerId") or "" for row in csv.DictReader(opened)]
+
+    def has_other_data(self, source: str) -> bool:
+        """Return whether an earlier export here has somebody in it, and is not known to be from `source`."""
+        if source and source == self._earlier_source:
             return False
-        has_players = is_file(file := self._root / "PlayerInfo.csv") and len(file.read_bytes().splitlines()) > 1
-        return has_players or any("/" in name for name in self._earlier)
-
-    def clear(self) -> None:
-        self._root.mkdir(parents=True, exist_ok=True)
-        for name in self._earlier:
-            if (file := self._root / name).resolve().is_relative_to(self._root.resolve()):
-                file.unlink(missing_ok=True)
+        return bool(self.earlier_players()) or any("/" in name for name in self._earlier)
 
     def write(self, name: str, text: str) -> None:
         if text:
-            (self._root / name).parent.mkdir(exist_ok=True)
+            self._require_ours(name)
             self._written.append(name)
-            (self._root / name).write_text(text, encoding="utf-8", errors="replace", newline="")
+            self.drafts.write(self._root / name, text)
 
-    def close(self) -> None:
-        contents = {"format": FORMAT, "source": self._source, "files": self._written}
-        (self._root / _CONTENTS).write_text(json.dumps(contents, indent=1) + "\n")
+    def finish(self, source: str) -> None:
+        """List what was written, and remove the rest of the earlier export."""
+        for name in sorted(set(self._earlier).difference(self._written)):
+            self.drafts.remove(self._root / name)
+        contents = {"format": FORMAT, "source": source, "files": self._written}
+        self.drafts.write(self._root / _CONTENTS, json.dumps(contents, indent=1) + "\n")
+
+    def _require_ours(self, name: str) -> None:
+        if not self._overwrite and name.casefold() not in self._ours and os.path.lexists(self._root / name):
+            raise InputError(f"{self._root} holds data that Playbench did not export: {name}. {_REPAIR}")
 
     def _contents(self) -> tuple[list[str], object]:
+        """Return the files and the source of the export that is here."""
         if not is_file(file := self._root / _CONTENTS):
             return [], None
-        try:
-            contents = json.loads(file.read_bytes())
-            return [str(name) for name in contents["files"]], contents.get("source")
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{file} is not an export's list of files. Name another folder.") from None
+        with explaining_failure(file), suppress(ValueError):
+            match json.loads(file.read_bytes()):
+                case {"format": int(), "files": list(names)} as contents:
+                    ours = [name for name in map(str, names) if name in _TABLES or _PLAYER_FILE.fullmatch(name)]
+                    return ours, contents.get("source")
+        if not self._overwrite:
+            raise InputError(f"{file} is not an export's list of files. {_REPAIR}")
+        return [], None

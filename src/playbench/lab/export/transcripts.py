@@ -1,6 +1,6 @@
 """The files of one run. Scripts read their columns by position, so none may be added."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Final
 
 from playbench.hidden_rules.grid import CORNERS
@@ -15,9 +15,9 @@ _GUESSES: Final = "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,gue
 _CHAT: Final = "#mover,seriesNo,episodeNo,moveNo,timestamp,text"
 
 
-def files_of(run: Run, has_guide_names: bool) -> Iterator[tuple[str, str]]:
-    """The path and the text of each, which is empty if there is nothing to put in it."""
-    name = run.players[0].id
+def files_of(run: Run, stems: Mapping[str, str], has_guide_names: bool) -> Iterator[tuple[str, str]]:
+    """Yield the path and the text of each file, which may be empty. `stems` has each player's name in paths."""
+    name = stems[run.players[0].id]
     yield f"transcripts/{name}.transcripts.csv", as_csv(_MOVES + ",followed" * run.list.is_assisted, _moves(run))
     yield f"detailed-transcripts/{name}.detailed-transcripts.csv", as_csv(DETAILS, _details(run))
     yield f"boards/{name}.boards.csv", as_csv(_BOARDS, _boards(run))
@@ -25,7 +25,7 @@ def files_of(run: Run, has_guide_names: bool) -> Iterator[tuple[str, str]]:
     for role, player in enumerate(run.players):
         kind = f"{role}.bot-assist" if has_guide_names else f"bot-assist.{role}"
         yield f"bot-assist/{name}.{kind}.csv", as_csv(_MOVES, _suggestions(run, role))
-        yield f"guesses/{player.id}.guesses.csv", as_csv(_GUESSES, _guesses(run, role))
+        yield f"guesses/{stems[player.id]}.guesses.csv", as_csv(_GUESSES, _guesses(run, role))
 
 
 def _moves(run: Run) -> Iterator[Row]:

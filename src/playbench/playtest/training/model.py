@@ -8,12 +8,15 @@ from playbench.bots.trees import nodes
 from playbench.bots.trees.files import Saved
 from playbench.bots.trees.vocabulary import Vocabulary
 from playbench.core.errors import InputError
+from playbench.outputs import Kind, require_replaceable, write_file
 from playbench.playtest.job import Job
 from playbench.playtest.training.examples import ACTION, Examples
 from playbench.playtest.training.fitting import commonest, fit
 from playbench.playtest.training.scoring import HeldOut, held_out
 from playbench.playtest.wording import counted
-from playbench.sheets.writing import draft_of
+
+TRAINED_TREE = Kind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
+"""A tree that a person wrote has no purities."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,9 @@ class Model:
     examples: Examples
     held_out: HeldOut | None
 
-    def save(self, path: str) -> None:
-        with draft_of(path) as draft:
-            draft.write_text(json.dumps(self.saved.to_json(), indent=2) + "\n", encoding="utf-8")
+    def save(self, path: str, overwrite: bool) -> None:
+        require_replaceable(path, TRAINED_TREE, overwrite)
+        write_file(path, json.dumps(self.saved.to_json(), indent=2) + "\n")
 
     def to_json(self) -> dict[str, Any]:
         """It is a report, but holds the saved file's keys too."""
