@@ -101,7 +101,7 @@ def test_the_starter_is_sound_has_two_conditions_and_overwrites_nothing(lab):
     listed.write_text("mine")
     assert "exists already" in command("new", "my study", status=2)
     assert listed.read_text() == "mine"
-    assert "Cannot write" in command("new", "study.db", status=2)
+    assert "cannot be written" in command("new", "study.db", status=2)
 
 
 def test_no_file_that_looks_like_a_list_is_passed_over(lab):
@@ -166,7 +166,7 @@ def test_an_empty_database_replaces_no_data_unless_it_was_theirs(lab):
     before = everything_in("out")
     with opened_lab("playbench.db"):
         assert "playbench.db has no participants" in command("export", "--out", "out", status=2)
-        assert "playbench.db has no participants" in command("pay", "--out", "out/participants.csv", status=2)
+        assert "playbench.db has no participants" in command("pay", "--out", "out/pay.csv", status=2)
         assert "'only' in playbench.db" in command("forget", "only", status=2)
     assert everything_in("out") == before
     forget(lab.archive, "only")

@@ -56,7 +56,7 @@ def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> 
         ]
         raise InputError(f"No table of {game!r} has been played to its end. {nearest(name, set(others) - {name})}")
     targets = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(groups) + 1))]
-    files = {}
+    files: dict[Path, Kind] = {}
     for target in targets:
         files |= export_files(target, TABLES_SUMMARY) | _detail_files(target)
     for file, kind in files.items():
