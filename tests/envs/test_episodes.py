@@ -1,13 +1,15 @@
+import copy
 import random
 import subprocess
 import sys
 from collections import defaultdict
 
+import numpy as np
 import pytest
 
 import playbench
 from playbench import Game, InputError, param
-from playbench.envs import gymnasium_env, pettingzoo_env
+from playbench.envs import gymnasium_env, hidden_rules_env, hidden_rules_vector_env, pettingzoo_env
 
 
 class Claims(Game):
@@ -196,3 +198,67 @@ def test_a_table_of_averages_learns_to_beat_random_play_at_kuhn_poker():
         while made:
             returns[made.pop()].append(chips)
     assert sum(step[1] for _ in range(1200) for step in episode(env, exploit)) / 1200 > 0.35
+
+
+def openings(env):
+    return [env.reset()[0].tolist() for _ in range(6)]
+
+
+MAKERS = {
+    "one seat": lambda: gymnasium_env("kuhn-poker", seat=None, probe=100),
+    "hidden rules": lambda: hidden_rules_env("zigzag"),
+    "vector": lambda: hidden_rules_vector_env("zigzag", 2),
+}
+
+
+@pytest.mark.parametrize("kind", MAKERS)
+def test_games_follow_from_np_random(kind):
+    def games_from(seed):
+        env.np_random = np.random.default_rng(seed)
+        return openings(env)
+
+    env = MAKERS[kind]()
+    unseeded, seed = openings(env), env.np_random_seed
+    assert [env.reset(seed=seed)[0].tolist(), *openings(env)[:5]] == unseeded
+    assert games_from(1) == games_from(1) != games_from(2)
+    state, games = env.np_random.bit_generator.state, openings(env)
+    env.np_random.bit_generator.state = state
+    assert openings(env) == games
+
+
+@pytest.mark.parametrize("bot", ["random", "default", "mcts:5"])
+def test_a_deep_copy_plays_on_as_its_original_does(bot):
+    def rest(env):
+        return [env.step(env.action_masks().argmax())[0].tolist() for _ in range(5)], env.reset()[0].tolist()
+
+    env = gymnasium_env("no-thanks", seat=1, bots=bot, probe=200)
+    env.reset(seed=4)
+    twin = copy.deepcopy(env)
+    assert rest(twin) == rest(env)
+
+
+def test_the_other_environments_can_be_copied_too():
+    table, boards = pettingzoo_env("pig", probe=50), MAKERS["hidden rules"]()
+    table.reset(seed=1), boards.reset(seed=1)
+    twin = copy.deepcopy(table)
+    twin.step(0)
+    assert table.infos["player_0"]["view"]["history"] == []
+    table.step(0)
+    assert twin.last()[0]["observation"].tolist() == table.last()[0]["observation"].tolist()
+    assert copy.deepcopy(boards).step(5)[0].tolist() == boards.step(5)[0].tolist()
+
+
+def test_by_default_giving_up_is_worse_than_the_worst_score():
+    class Fines(Game):
+        seats, lowest_wins = 1, True
+
+        def play_round(self):
+            self.players[0].score += self.players[0].choose("fine", [5, 6] if self.round == 1 else [7])
+
+        def is_over(self):
+            return self.round == 2
+
+    env = gymnasium_env(Fines, reward="score", probe=100)
+    env.reset(seed=1)
+    _, reward, *_, info = env.step(env.action_names.index("fine: 7"))
+    assert (info["illegal"], reward < -(6 + 7)) == (True, True)

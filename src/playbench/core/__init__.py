@@ -1,1 +1,1 @@
-"""Games, players, decisions, chance, snapshot and replay. Standard library only."""
+"""Games, players, decisions, chance, snapshot and replay. It needs only the standard library and greenlet."""

@@ -3,19 +3,22 @@
 import json
 import secrets
 from collections import UserDict
+from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
-from playbench.core.match import Match
+from playbench.core.match import Match, witnessed
 from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
 from playbench.envs.actions import Actions
 from playbench.envs.observations import Observations, View, decision_in
-from playbench.envs.probing import probe
+from playbench.envs.probing import merits, probe
 from playbench.playtest.job import Job
 
 REWARDS = ["win", "score"]
@@ -27,7 +30,7 @@ class Settings:
     """The arguments that both factories have, beyond those of a job."""
 
     reward: str
-    illegal_reward: float
+    illegal_reward: float | None
     history: int
     max_options: int | None
     probe: int
@@ -44,6 +47,40 @@ class Settings:
                 raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
 
 
+class RawView(UserDict[str, Any]):
+    """A seat's view, whose whole history is written out only if it is read.
+
+    It is no dict, as a vector environment would try to merge its keys with those of other games.
+    """
+
+    read_history: Callable[[], list[dict[str, Any]]] | None = None
+
+    @property
+    def data(self) -> View:
+        view: View = vars(self)["data"]
+        if self.read_history:
+            view["history"], self.read_history = self.read_history(), None
+        return view
+
+    @data.setter
+    def data(self, view: View) -> None:
+        vars(self).update(data=view, read_history=None)
+
+    def __getitem__(self, key: str) -> Any:
+        return (self.data if key == "history" else vars(self)["data"])[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in vars(self)["data"]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = type(self)(deepcopy(vars(self)["data"], memo))
+        twin.read_history = self.read_history
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.data,)
+
+
 class Arena:
     _offender: int | None
     """The seat that ended the game with a masked-out action."""
@@ -52,17 +89,29 @@ class Arena:
         self._job = job
         self._rules = job.rules()
         self._settings = settings
-        self.actions, self.observations = _spaces_of(job, self._rules, settings)
+        self.actions, self.observations, largest_loss = _probed(job, self._rules, settings)
+        at_stake = largest_loss if settings.reward == "score" else 0.0
+        self._illegal_reward = -1 - 2 * at_stake if settings.illegal_reward is None else settings.illegal_reward
+        """By default it is worse than playing on, or a learner would give up to cut its losses."""
         self.mask_key = "entries_in_use" if self.actions.are_continuous else "action_mask"
         """Both libraries hand an `action_mask` to the space's `sample`, and a box refuses one."""
-        self._seed = secrets.randbits(63)
-        self.index = -1
+        self._seed, self._index = secrets.randbits(63), -1
         self._begin(None)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Return an arena that plays on just as this one would. It shares the rules, which never change."""
+        twin = copy(self)
+        twin._views, twin._collected = {}, self._collected.copy()
+        if self._match is not None:
+            memo |= {id(shared): shared for shared in (self._rules, *self._rules.snapshots.shared)}
+            twin._match = copy(self._match)
+            twin._match._advisers = {key: deepcopy(bot, memo) for key, bot in self._match._advisers.items()}
+        return twin
 
     def reset(self, seed: int | None) -> None:
         """Begin game 0 of `seed`, or without one the next game of the last seed."""
-        self._seed, self.index = (self._seed, self.index + 1) if seed is None else (int(seed), 0)
-        self._begin(self._job.match(self._rules, self._seed, self.index))
+        self._seed, self._index = (self._seed, self._index + 1) if seed is None else (int(seed), 0)
+        self._begin(self._job.match(self._rules, self._seed, self._index))
 
     @property
     def terminated(self) -> bool:
@@ -108,8 +157,9 @@ class Arena:
         return reward
 
     def view(self, seat: int) -> View:
+        """Return the seat's view, with only as much history as is observed."""
         if seat not in self._views:
-            self._views[seat] = self.match.view(seat, picture=False)
+            self._views[seat] = self.match.view(seat, picture=False, history=self._settings.history)
         return self._views[seat]
 
     def observe(self, seat: int) -> NDArray[np.float32]:
@@ -122,8 +172,8 @@ class Arena:
         return mask
 
     def info(self, seat: int) -> dict[str, Any]:
-        # The view is no dict, as a vector environment would try to merge its keys with those of other games.
-        view = UserDict(self.view(seat))
+        view = RawView(self.view(seat))
+        view.read_history = partial(witnessed, self.match._history, seat)
         return {"view": view, self.mask_key: self.mask(seat), "seat": seat, "illegal": seat == self._offender}
 
     def render(self, seat: int) -> str | None:
@@ -141,14 +191,15 @@ class Arena:
 
     def _earned(self, seat: int) -> float:
         game = self.match._game
-        penalty = self._settings.illegal_reward if seat == self._offender else 0.0
+        penalty = self._illegal_reward if seat == self._offender else 0.0
         if self._settings.reward == "score":
-            return penalty + float(game._seated[seat].score) * (-1 if game.lowest_wins else 1)
+            return penalty + merits(game)[seat]
         winners, sides = verdict(game) if self.match.is_over else (0, 0)
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
 
 
-def _spaces_of(job: Job, rules: Rules, settings: Settings) -> tuple[Actions, Observations]:
+def _probed(job: Job, rules: Rules, settings: Settings) -> tuple[Actions, Observations, float]:
+    """Return the spaces that random play shows a game to need, and the most that a seat lost in it."""
     found = probe(job, rules, settings.probe)
     actions = Actions(found.games, settings.max_options)
-    return actions, Observations(found.views, actions, settings.history)
+    return actions, Observations(found.views, actions, settings.history), found.largest_loss

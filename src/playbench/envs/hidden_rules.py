@@ -10,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from playbench.core.errors import InputError, nearest
 from playbench.envs.board_table import BoardTable
+from playbench.envs.seeding import next_seed
 from playbench.hidden_rules import Code, load_boards, load_rules
 from playbench.hidden_rules.files import PathLike
 from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch, new_batch
@@ -73,16 +74,17 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         if render_mode not in (None, "ansi"):
             raise InputError(f"render_mode is 'ansi' or None, not {render_mode!r}.")
         self._batch, self._boards = batch, _Boards(batch, max_steps)
-        self._is_seeded, self._has_ended = False, True
+        self._has_ended = True
+        self._generator: np.random.Generator | None = None
         self.render_mode = render_mode
         self.action_space, self.observation_space = self._boards.actions, self._boards.table.space()
         self.columns, self.features = self._boards.table.columns, self._boards.table.features
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
         super().reset(seed=seed)
-        if seed is not None or not self._is_seeded:
-            self._batch.seed([self.np_random_seed])
-        self._is_seeded, self._has_ended = True, False
+        if (seed := next_seed(self, self._generator)) is not None:
+            self._batch.seed([seed])
+        self._generator, self._has_ended = self.np_random, False
         observations, info = self._boards.openings()
         return observations[0], {key: values[0] for key, values in info.items()}
 
@@ -113,6 +115,7 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
     def __init__(self, batch: Batch, max_steps: int) -> None:
         self._boards = boards = _Boards(batch, max_steps)
         self._has_ended: Array | None = None
+        self._generator: np.random.Generator | None = None
         self.num_envs = len(batch.states)
         self.is_tuned = batch.is_tuned
         self.single_action_space, self.single_observation_space = boards.actions, boards.table.space()
@@ -125,8 +128,9 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
         if isinstance(seed, list) or (options or {}).get("reset_mask") is not None:
             raise InputError("All the environments are reset together, from one seed.")
         super().reset(seed=seed)
-        if seed is not None or self._has_ended is None:
-            self._boards.batch.seed(range(self.np_random_seed or 0, (self.np_random_seed or 0) + self.num_envs))
+        if (seed := next_seed(self, self._generator)) is not None:
+            self._boards.batch.seed(range(seed, seed + self.num_envs))
+        self._generator = self.np_random
         self._has_ended = np.zeros(self.num_envs, np.bool_)
         observations, info = self._boards.openings()
         return observations, self._marked(info)

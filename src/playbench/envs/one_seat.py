@@ -12,6 +12,7 @@ from playbench.core.errors import InputError
 from playbench.envs.arena import RENDER_MODES, Arena, Settings
 from playbench.envs.observations import USUAL_HISTORY
 from playbench.envs.probing import USUAL_DECISIONS
+from playbench.envs.seeding import next_seed
 from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job
 from playbench.playtest.sources import Wanted
 
@@ -26,6 +27,9 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self._seats = range(job.players) if seat is None else range(seat, seat + 1)
         self._bots = bots
         self._has_ended = False
+        self._generator: np.random.Generator | None = None
+        self._games = 0
+        """How many were begun before this one, since `np_random` was last replaced."""
         self.render_mode = settings.render_mode
         self.action_space = self._arena.actions.space()
         self.observation_space = self._arena.observations.space()
@@ -36,7 +40,9 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
-        self._arena.reset(seed)
+        self._games = self._games + 1 if self.np_random is self._generator else 0
+        self._arena.reset(next_seed(self, self._generator))
+        self._generator = self.np_random
         self._has_ended = False
         self._let_bots_play()
         return self._arena.observe(self._seat), self._arena.info(self._seat)
@@ -60,7 +66,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
 
     @property
     def _seat(self) -> int:
-        return self._seats[self._arena.index % len(self._seats)]
+        return self._seats[self._games % len(self._seats)]
 
     def _let_bots_play(self) -> None:
         arena, learner = self._arena, self._seat
@@ -78,7 +84,7 @@ def gymnasium_env(
     params: Mapping[str, Any] | None = None,
     data: Data = None,
     reward: str = "win",
-    illegal_reward: float = -1.0,
+    illegal_reward: float | None = None,
     history: int = USUAL_HISTORY,
     max_options: int | None = None,
     probe: int = USUAL_DECISIONS,

@@ -7,6 +7,7 @@ from typing import Any
 from playbench.core.chance import Chance
 from playbench.core.errors import EndlessGameError
 from playbench.core.events import Decision
+from playbench.core.game import Game
 from playbench.core.rules import Rules
 from playbench.playtest.job import Job
 
@@ -23,6 +24,13 @@ class Probe:
     games: list[list[Decision]] = field(default_factory=list)
     views: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
     """Each with the seat that saw it."""
+    largest_loss: float = 0.0
+    """The most by which a seat's score got worse in one game."""
+
+
+def merits(game: Game[Any]) -> list[float]:
+    """Return each seat's score, negated if the lowest wins."""
+    return [float(player.score) * (-1 if game.lowest_wins else 1) for player in game._seated]
 
 
 def probe(job: Job, rules: Rules, decisions: int) -> Probe:
@@ -32,6 +40,7 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
         match = job.match(rules, _SEED, len(found.games))
         asked: list[Decision] = []
         names: set[str] = set()
+        best = merits(match._game)
         with suppress(EndlessGameError):
             while not match.is_over and len(asked) < decisions:
                 decision = match._open()[0]
@@ -41,6 +50,9 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
                     found.views.append((decision.seat, match.view(decision.seat, picture=False)))
                 names.add(decision.name)
                 match.answer(decision.seat, _any_answer(decision, chance))
+                for seat, merit in enumerate(merits(match._game)):
+                    best[seat] = max(best[seat], merit)
+                    found.largest_loss = max(found.largest_loss, best[seat] - merit)
         found.games.append(asked)
         found.views += [(seat, match.view(seat, picture=False)) for seat in range(rules.players)]
         decisions -= max(len(asked), _SHORTEST_GAME)

@@ -20,7 +20,7 @@ def pettingzoo_env(
     params: Mapping[str, Any] | None = None,
     data: Data = None,
     reward: str = "win",
-    illegal_reward: float = -1.0,
+    illegal_reward: float | None = None,
     history: int = USUAL_HISTORY,
     max_options: int | None = None,
     probe: int = USUAL_DECISIONS,

@@ -69,11 +69,12 @@ def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bo
 
 def _replay(stage: Stage, transcript: Transcript) -> str:
     match = stage.job.match(stage.rules, stage.job.seed, transcript.index)
+    match._short_round = _MOST_MOVES_REPLAYED  # so that every decision is unwound and replayed
     moves = [event for event in transcript.history if isinstance(event, Move)]
     steps = iter(transcript.steps)
     for move in [*moves[:_MOST_MOVES_REPLAYED], None]:
         heartbeat(stage)
-        if match.is_over or not match._steps[-1].picks:  # not in the middle of a joint decision
+        if match.is_over or not match._step.picks:  # not in the middle of a joint decision
             replayed, direct = position(stage.rules, match._game, ORACLE), next(steps).state
             if replayed != (direct := {key: direct.get(key) for key in replayed}):
                 return difference(direct, replayed)

@@ -82,13 +82,14 @@ class Process:
         self._end()
         self._refuse_if_closed()
         inherited = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
+        fixed = {"PYTHONHASHSEED": "0", "PLAYBENCH_SERVER_PID": str(os.getpid())}
         try:
             self._child = subprocess.Popen(
                 self._program.command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 cwd=self._program.folder(),
-                env={"OPENBLAS_NUM_THREADS": "1", **inherited, "PYTHONHASHSEED": "0"},
+                env={"OPENBLAS_NUM_THREADS": "1", **inherited, **fixed},
             )
         except OSError as error:
             raise EngineError("The game's engine could not be started.", str(error)) from None

@@ -1,12 +1,14 @@
-"""A match as a live table needs it: each answer gives a new one, which remembers nothing of the steps before."""
+"""A match as a live table needs it: each answer gives a new one, which remembers nothing of the rounds before."""
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from playbench.core.bot import Bot
+from playbench.core.chain import Chain
 from playbench.core.errors import IllegalChoiceError, PlaybenchError, ReplayError
 from playbench.core.events import Event
 from playbench.core.legible import label
@@ -29,7 +31,7 @@ class LiveMatch(Match):
         self.mark = "dealt"
         """The same in every process that has been given the same moves."""
         self.move: dict[str, Any] | None = None
-        self.news: list[Event] = self._earlier + self._recent
+        self.news: list[Event] = list(self._history)
         """What happened in this step."""
 
     def pick_of(self, seat: int, choice: object) -> Pick:
@@ -42,17 +44,20 @@ class LiveMatch(Match):
         """This match stays as it is, since the move may never be stored."""
         decision = self._decision_of(seat)
         later = self._twin()
-        later._earlier = []
         later._feed(seat, pick)
-        later.news = (later._earlier + later._recent)[len(self._recent) :]
+        later.news = later._history.last(len(later._history) - len(self._history))
+        later._opening = replace(later._opening, history=Chain(skipped=len(later._opening.history)))
         choice, words = (
             (decision.options[pick], decision.labels[pick]) if isinstance(pick, int) else (pick, label(pick))
         )
         later.move = {"decision": decision.name, "pick": pick, "choice": choice, "label": words}
         later.move |= {"ranges": decision.ranges} if decision.ranges else {}
         later.step += 1
-        later.mark = hashlib.blake2b(to_json([self.mark, seat, pick]), digest_size=8).hexdigest()
+        later.mark = self.mark_after(seat, pick)
         return later
+
+    def mark_after(self, seat: int, pick: Pick) -> str:
+        return hashlib.blake2b(to_json([self.mark, seat, pick]), digest_size=8).hexdigest()
 
     def after_stored(self, seat: int, move: dict[str, Any]) -> "LiveMatch":
         later = self.after(seat, move["pick"])

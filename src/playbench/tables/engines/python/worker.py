@@ -11,6 +11,7 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
+import psutil
 from pydantic_core import from_json, to_json
 
 from playbench.bots.lineup import plan_bot
@@ -88,9 +89,12 @@ class _Desk:
         return reply
 
     def replay(self, table: str, seats: int, params: dict[str, Any], seed: int, after: int, moves: list[Any]) -> Reply:
-        match = self._tables[table][0] if after else self._new_match(seats, params, seed)
+        match, proposed = self._tables[table] if after else (self._new_match(seats, params, seed), None)
         for seat, move in moves:
-            match = match.after_stored(seat, move)
+            if proposed and proposed.mark == match.mark_after(seat, move["pick"]):
+                match = proposed  # to make its move again would replay the round
+            else:
+                match = match.after_stored(seat, move)
         self._keep(table, match, None)
         return {}
 
@@ -150,7 +154,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle
     sys.dont_write_bytecode = True
     requests, replies = take_over_pipes()
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_end_with_server, args=[int(os.environ["PLAYBENCH_SERVER_PID"])], daemon=True).start()
     desk = _Desk()
     with contextlib.suppress(OSError):
         while sizes := requests.readline():
@@ -184,8 +188,13 @@ def _complaint(task: str, error: BaseException) -> dict[str, str]:
     return {"failed": f"The game's code failed ({type(error).__name__}{place}).", "details": details + traceback}
 
 
-def _end_with_parent(parent: int) -> None:
-    """Rules that loop would not notice that the server has been killed."""
-    while os.getppid() == parent:
-        time.sleep(1)
+def _end_with_server(pid: int) -> None:
+    """End this process once the server is gone, which rules that loop would not notice.
+
+    The parent's id does not tell: on Windows it never changes, and in a venv there it is a launcher's.
+    """
+    with contextlib.suppress(psutil.NoSuchProcess):
+        server = psutil.Process(pid)
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
     os._exit(0)

@@ -1,0 +1,250 @@
+"""Running one round of the rules on recorded answers, as far as the first decision that is still open.
+
+The rules are a script, whose place in a round cannot be copied. So a place is kept as a snapshot from the start of
+the round and the answers since, and is reached by running the round again. In a short round the script is then
+unwound. In a long one it waits in a greenlet, so that the next answer costs no more than the first did.
+"""
+
+import inspect
+import threading
+from collections import deque
+from collections.abc import Iterable, Mapping
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from greenlet import GreenletExit, getcurrent, greenlet
+
+from playbench.core.bot import Bot
+from playbench.core.chain import Chain
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk, Question
+from playbench.core.copying import Copier, is_atom
+from playbench.core.errors import ReplayError, RulesError
+from playbench.core.events import Decision, Event, Suggestion
+from playbench.core.game import Game
+from playbench.core.part import Part
+from playbench.core.player import Player
+from playbench.core.redeal import redeal
+from playbench.core.referee import Referee
+
+Advice = tuple[int | dict[str, float], Suggestion]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Decisions that are asked at once, and the picks made so far, by seat."""
+
+    decisions: list[Decision]
+    picks: dict[int, Any] = field(default_factory=dict)
+
+    def unanswered(self) -> list[Decision]:
+        return [decision for decision in self.decisions if decision.seat not in self.picks]
+
+
+@dataclass(frozen=True)
+class Opening:
+    """The start of a round, or of `setup` if the game `is_new`. The snapshot is never changed."""
+
+    snapshot: Game[Any]
+    is_new: bool
+    history: Chain[Event]
+
+
+class Replay:
+    """A copy of an opening's game, played on through some steps. A waiting script is unwound when this is dropped."""
+
+    def __init__(self, opening: Opening, steps: Chain[Step], waits: bool) -> None:
+        self._replayer = replayer = _Replayer(opening, steps, waits)
+        self._script = greenlet(replayer.run) if waits else None
+        self._thread = threading.current_thread()
+        self._steps: Chain[Step] | None = steps
+        self.game = replayer.game
+        if self._script is None:
+            replayer.run()
+        else:
+            self._script.gr_context = copy_context()
+            self._script.switch()
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """Those at which it has stopped. There are none once the round is over."""
+        return [question.decision for question in self._replayer.questions]
+
+    @property
+    def history(self) -> Chain[Event]:
+        return self._replayer.events
+
+    @property
+    def has_ended_game(self) -> bool:
+        return self._replayer.has_ended_game
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._script)
+
+    def stands_after(self, steps: Chain[Step]) -> bool:
+        """Whether `game` is as `steps` left it. A greenlet belongs to one thread, which may move it on at any time."""
+        return self._steps is steps and (self._script is None or self._thread is threading.current_thread())
+
+    def resume(self, steps: Chain[Step]) -> None:
+        """Give the waiting script the last of `steps`. If the rules fail, this replay stands nowhere."""
+        assert self._script is not None
+        self._steps = None
+        self._replayer.unfed += steps.last(1)
+        self._script.parent = getcurrent()
+        self._script.switch()
+        self._steps = steps
+
+    def consult(self, seat: int, bot: Bot) -> Advice:
+        """Ask a bot that does not look ahead, in a copy of the waiting game."""
+        game, rules = self.game, self.game._rules
+        question = _question_of(seat, self._replayer.questions)
+        copier = Copier(self._shared)
+        copier.pair(rules, rules)
+        copier.pair(game._referee, Referee(rules.game_class, []))
+        player, options, about = copier.clone((question.player, question.options, question.about))
+        return _advice(Question(player, options, about, question.decision), bot)
+
+    @cached_property
+    def _shared(self) -> dict[int, Any]:
+        game_class: type = type(self.game)
+        return self.game._rules.snapshots._shared | _constants(game_class)
+
+
+def consult_by_replay(opening: Opening, steps: Chain[Step], asked: list[Decision], seat: int, bot: Bot) -> Advice:
+    """Ask a bot about the decisions that are `asked` after `steps`, in a replay of its own."""
+    consulter = _Consulter(opening, steps, asked, seat, bot)
+    consulter.run()
+    if not consulter.questions:
+        verify_same(asked, [])
+    return consulter.advice
+
+
+def verify_same(asked: list[Decision], replayed: list[Decision]) -> None:
+    if not replayed:
+        raise ReplayError(f"Replayed, the round ended without asking {_spoken(asked)}.")
+    if asked != replayed:
+        raise ReplayError(f"The rules asked {_spoken(asked)}, but replayed, {_spoken(replayed)}.")
+
+
+class _Pause(BaseException):
+    """Unwinds the rules at an open decision. It is no `Exception`, so that `except Exception` lets it pass."""
+
+
+class _Replayer(Clerk):
+    """Feeds one round its recorded answers. It must not refer to its greenlet, or that would never be freed."""
+
+    def __init__(self, opening: Opening, steps: Iterable[Step], waits: bool) -> None:
+        rules = opening.snapshot._rules
+        super().__init__(rules.game_class, [])
+        self.game = rules.snapshots.copy(opening.snapshot, self)
+        self.events = opening.history
+        self.unfed = deque(steps)
+        self.questions: list[Question] = []
+        """Those at which it has stopped."""
+        self.has_ended_game = False
+        self._is_new, self._waits = opening.is_new, waits
+
+    def run(self) -> None:
+        """Run `setup` or the next round as far as the answers reach."""
+        try:
+            if self._is_new:
+                self.set_up(self.game)
+            else:
+                self.has_ended_game = not self.play_round(self.game)
+        except (_Pause, GreenletExit):
+            return
+        self._verify_not_stopped()
+        if self.unfed:
+            verify_same(self.unfed[0].decisions, [])
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        self._verify_not_stopped()
+        if not self.unfed:
+            self.questions = questions
+            self._stop()
+            self.questions = []
+        step, decisions = self.unfed.popleft(), [question.decision for question in questions]
+        verify_same(step.decisions, decisions)
+        return [step.picks[decision.seat] for decision in decisions]
+
+    def record(self, event: Event) -> None:
+        self.events = self.events.plus(event)
+
+    def _stop(self) -> None:
+        if not self._waits:
+            raise _Pause
+        getcurrent().parent.switch()
+
+    def _verify_not_stopped(self) -> None:
+        if self.questions:
+            raise RulesError(
+                f"The rules caught the pause at the decision {self.questions[0].decision.name!r} and went "
+                "on. Write `except Exception:` rather than a bare `except:` around a decision."
+            )
+
+
+class _Consulter(_Replayer):
+    """Replays to the open decision, and there puts one seat's question to a bot."""
+
+    def __init__(self, opening: Opening, steps: Iterable[Step], asked: list[Decision], seat: int, bot: Bot) -> None:
+        super().__init__(opening, steps, waits=False)
+        self.keeps_past = bot.looks_ahead
+        self._asked, self._seat, self._bot = asked, seat, bot
+
+    def _stop(self) -> None:
+        verify_same(self._asked, [question.decision for question in self.questions])
+        self.advice = _advice(_question_of(self._seat, self.questions), self._bot)
+        super()._stop()
+
+
+def _advice(question: Question, bot: Bot) -> Advice:
+    """Ask `bot`, having redealt the question's game if it could peek."""
+    if bot.looks_at_game:
+        redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))
+    return question.advice_from(bot)
+
+
+def _question_of(seat: int, questions: list[Question]) -> Question:
+    return next(question for question in questions if question.player.seat == seat)
+
+
+@lru_cache(maxsize=16)
+def _constants(game_class: type) -> dict[int, Any]:
+    """Return the objects that a game's modules and their classes name, by `id`.
+
+    A copy for a bot shares them, since a strategy may know an option by its identity: `if ATTACK in options`.
+    """
+    classes = [base for base in game_class.__mro__ if base not in Game.__mro__]
+    # A module is found through its functions, as the one in `sys.modules` may be a later reading of the file.
+    own = [member.__globals__ for base in classes for member in vars(base).values() if inspect.isfunction(member)]
+    folders = {_folder_of(namespace) for namespace in own} - {None}
+    found: dict[int, Any] = {}
+    unseen: list[Any] = [*classes, *(value for namespace in own for value in _named_in(namespace))]
+    while unseen:
+        value = unseen.pop()
+        if is_atom(value) or id(value) in found or isinstance(value, Game | Player | Part):
+            continue
+        found[id(value)] = value
+        if isinstance(value, dict):
+            unseen += [*value, *value.values()]
+        elif isinstance(value, list | tuple | set | frozenset):
+            unseen += value
+        elif inspect.isclass(value) or (inspect.ismodule(value) and _folder_of(vars(value)) in folders):
+            unseen += _named_in(vars(value))
+    return found
+
+
+def _named_in(namespace: Mapping[str, Any]) -> list[Any]:
+    return [value for name, value in namespace.items() if not name.startswith("__")]
+
+
+def _folder_of(namespace: Mapping[str, Any]) -> Path | None:
+    return Path(file).parent if (file := namespace.get("__file__")) else None
+
+
+def _spoken(decisions: list[Decision]) -> str:
+    return " and ".join(f"seat {d.seat} for {d.name!r} from {d.ranges or d.labels}" for d in decisions)
