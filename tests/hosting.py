@@ -113,10 +113,10 @@ class Calendar:
 
 
 @contextmanager
-def serving(host, lab=None):
+def serving(host, lab=None, simulator=None):
     """The address of a real server for `host`, in a thread of this process."""
     with listen("127.0.0.1", 0) as listener:
-        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", server_for(host, listener, lab)
+        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", server_for(host, listener, lab, simulator)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

@@ -164,10 +164,14 @@ def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at
         Catalogue(data, ["plian"])
 
 
-def test_a_public_server_opens_the_demo_only_where_it_is_named(data, tmp_path):
+def test_a_public_server_opens_only_the_plans_that_are_named(data, tmp_path):
     with opened_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
         Participant(lab, "ann", "demo")
     with opened_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
         assert lab.reception.player(Caller("ann"), "demo")["newlyRegistered"]
     with opened_lab(tmp_path / "lab.db", data, is_public=True) as lab:
-        assert lab.reception.player(Caller("bob"), "plain")["newlyRegistered"]
+        for plan in ("plain", "P:plain:easy", "R:colors:bot-assist"):
+            with pytest.raises(ForbiddenError, match="not open"):
+                Participant(lab, "bob", plan)
+    with opened_lab(tmp_path / "lab.db", data, is_public=True, open_plans=("*",)) as lab:
+        assert lab.reception.player(Caller("bob"), "plain", is_local=False)["newlyRegistered"]

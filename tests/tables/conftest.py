@@ -48,7 +48,8 @@ class Mailbox:
 class Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.calls.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        self.send_response(500 if self.path == "/broken" else 204)
+        self.server.agent = self.headers["User-Agent"]
+        self.send_response({"/broken": 500, "/deleted": 404}.get(self.path, 204))
         self.end_headers()
 
     def log_message(self, *words):

@@ -142,15 +142,16 @@ def test_a_guest_becomes_an_account_and_keeps_their_tables(site):
     stranger.get("/me", 401)
 
 
-def test_chat_is_public_and_notes_are_private(site):
+def test_chat_is_for_the_players_and_notes_are_private(site):
     ann, bob, cy = site.guests(3)
     table = ann.open("pig", "me", "open", joined_by=[bob])
     ann.post(f"{table}/chat", text="  <b>Good</b>\x00 luck'); --\u202e ")
     bob.post(f"{table}/chat", text="🎲")
     cy.post(f"{table}/chat", 403, text="Hold!")
     assert "500 characters" in bob.post(f"{table}/chat", 422, text="x" * 501)
-    assert cy.chat(table) == ["<b>Good</b> luck'); --", "🎲"]
-    assert [(line["name"], line["seat"]) for line in cy.get(f"{table}/chat", after=1)] == [("Bob", 1)]
+    assert cy.chat(table) == site.passer_by().chat(table) == []
+    assert bob.chat(table) == ["<b>Good</b> luck'); --", "🎲"]
+    assert [(line["name"], line["seat"]) for line in ann.get(f"{table}/chat", after=1)] == [("Bob", 1)]
     ann.put(f"{table}/notes", text="Bob\nbluffs")
     assert [person.get(f"{table}/notes")["text"] for person in (ann, bob)] == ["Bob\nbluffs", ""]
     cy.get(f"{table}/notes", 403)

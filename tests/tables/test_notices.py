@@ -1,9 +1,20 @@
 """Mail to a real SMTP server, and webhooks to a real HTTP server, both our own."""
 
-import pytest
-from hosting import id_of
+import shutil
+import ssl
+import subprocess
+from contextlib import contextmanager
 
-from playbench.tables.settings import DAY, MINUTE
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.handlers import Sink
+from aiosmtpd.smtp import AuthResult
+from hosting import free_port, id_of, on_sqlite
+from support import need
+
+from playbench import InputError
+from playbench.tables.notices.channels import Item, mail_server, send_mail
+from playbench.tables.settings import DAY, MINUTE, Settings
 from playbench.tables.store.schema import notices
 
 
@@ -62,7 +73,7 @@ def test_a_webhook_is_called_at_once(site, later, style, key):
     ann.call("PATCH", "/me", webhook=f"http://127.0.0.1:{site.hooks.server_port}/hook?key=1", webhook_format=style)
     table = ann.open("pig", "me", "bot:random")
     [(path, body)] = later(0)
-    assert path == "/hook?key=1"
+    assert (path, site.hooks.agent[:10]) == ("/hook?key=1", "Playbench/")
     assert all(words in str(body[key]) for words in ("Pig has begun", "It is your turn in Pig", id_of(table)))
 
 
@@ -77,3 +88,58 @@ def test_a_failing_webhook_backs_off_and_is_disabled_after_a_day(site, later):
     later(DAY)
     assert ann.get("/me")["webhook"] == ""
     assert later(DAY) == []
+
+
+@on_sqlite
+def test_a_webhook_that_is_not_found_is_removed_at_once(site, later):
+    ann = site.account("Ann")
+    ann.call("PATCH", "/me", webhook=f"http://127.0.0.1:{site.hooks.server_port}/deleted")
+    ann.open("pig", "me", "bot:random")
+    assert len(later(0)) == 1
+    assert (ann.get("/me")["webhook"], later(MINUTE)) == ("", [])
+
+
+@contextmanager
+def asking_for_a_login(**options):
+    """A function that sends a mail with a password, and the logins that the server has been given."""
+
+    def check(server, session, envelope, mechanism, login):
+        logins.append((login.login.decode(), login.password.decode(), session.ssl is not None))
+        return AuthResult(success=login.password != "fälsch".encode(), handled=False)
+
+    def send(password):
+        settings = Settings(smtp=f"smtp://ann:{password}@127.0.0.1:{server.port}")
+        send_mail(settings, "bob@example.org", [Item("your_turn", "t", "It is your turn", "")])
+
+    logins = []
+    server = Controller(
+        Sink(), "127.0.0.1", free_port(), server_hostname="localhost", ready_timeout=60, authenticator=check, **options
+    )
+    server.start()
+    try:
+        yield send, logins
+    finally:
+        server.stop()
+
+
+def test_a_password_is_never_sent_unencrypted():
+    with asking_for_a_login(auth_require_tls=False) as (send, logins), pytest.raises(OSError, match="no STARTTLS"):
+        send("secret")
+    assert logins == []
+    with pytest.raises(InputError, match="write / as %2F"):
+        mail_server("smtp://ann:12/34@localhost")
+
+
+@pytest.mark.parametrize("lacking", ["LOGIN", "PLAIN"])
+def test_a_password_may_have_any_letters(lacking, write, monkeypatch):
+    need(shutil.which("openssl"), "OpenSSL")
+    making = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout key -out certificate"
+    subprocess.run(["openssl", *making.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    monkeypatch.setenv("SSL_CERT_FILE", "certificate")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain("certificate", "key")
+    with asking_for_a_login(tls_context=context, auth_exclude_mechanism=[lacking]) as (send, logins):
+        send("plain"), send("sésame 芝麻"), send("s%C3%A9same")
+        with pytest.raises(OSError, match="535"):
+            send("fälsch")
+    assert logins == [("ann", password, True) for password in ("plain", "sésame 芝麻", "sésame", "fälsch")]

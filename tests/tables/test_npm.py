@@ -52,6 +52,22 @@ def test_what_is_no_engine_is_refused(changes, complaint):
         installed(replace(ENGINES["tally"], **changes), warden)
 
 
+@on_sqlite
+def test_an_engine_may_be_an_es_module(site, write):
+    npm_edition("tally")
+    names = "init, move, ended, scores, currentPlayer, dropPlayer, logLength, logSlice"
+    write((Path(ENGINES["tally"].package) / "engine.js").read_text(), "esm/rules.cjs")
+    write(f'export const {{ {names} }} = (await import("./rules.cjs")).default;', "esm/engine.js")
+    write('import rules from "./rules.cjs"; export default { moveAI: rules.moveAI };', "esm/bots.mjs")
+    write('{"name": "modern", "version": "1.0.0", "type": "module"}', "esm/package.json")
+    with closing(Warden()) as warden:
+        site.host.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), warden))
+    [ann] = site.guests(1)
+    ann.move(table := ann.open("modern", "me", "bot:engine"), [2, 1])
+    site.wait(2, table)
+    assert [seat["score"] for seat in ann.get(table)["seats"]] == [3, 2]
+
+
 def test_the_contract_is_honoured(site, tally):
     ann, bob, table = tally
     view = ann.get(table)

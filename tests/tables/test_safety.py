@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
-from hosting import GAMES, PASSWORD, Person, on_sqlite, serving
+from hosting import GAMES, PASSWORD, Person, id_of, on_sqlite, serving
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -133,6 +133,24 @@ def test_a_socket_tells_of_another_servers_moves_and_resumes_after_a_break(site)
             ann.move(table, "fine")
             with pytest.raises(ConnectionClosed, match="4401"):
                 news_until(socket, lambda news: False)
+
+
+@on_sqlite
+def test_no_route_or_socket_gives_a_spectator_the_players_chat(site):
+    ann, bob, cy = site.guests(3)
+    table = ann.open("pig", "me", "open", joined_by=[bob])
+    ann.post(f"{table}/chat", text="xyzzy")
+    with socket_to(site.url, table, cy) as socket:
+        bob.post(f"{table}/chat", text="xyzzy")
+        ann.post(f"{table}/cancel"), bob.post(f"{table}/cancel")
+        heard = news_until(socket, lambda news: news["view"]["cancelled"])
+    assert "Ann votes to cancel the game." in [line["text"] for news in heard for line in news["chat"]]
+    routes = cy.http.get(f"{site.url}/openapi.json").json()["paths"]
+    paths = [path.format(id=id_of(table), step=0, game="pig") for path in routes if "get" in routes[path]]
+    replies = [one.http.get(site.url + path).text for path in [*paths, table, "/"] for one in (cy, site.passer_by())]
+    assert f"/api{table}/chat" in paths
+    assert "xyzzy" not in json.dumps([heard, replies])
+    assert bob.chat(table)[:2] == ["xyzzy", "xyzzy"]
 
 
 def test_a_page_gets_a_cookie_and_never_a_token(site):

@@ -54,7 +54,7 @@ def serve(
     ] = None,
     lab_plan: Annotated[
         list[str] | None,
-        Option(metavar="PLAN", help="Open only this plan to new players. May be repeated, and have * in it."),
+        Option(metavar="PLAN", help="Open this plan to new players. May be repeated, and have * in it."),
     ] = None,
     lab_timeout: Annotated[
         float, Option(metavar="SECONDS", min=1, help="How long a participant may be idle, alone or with a bot.")
@@ -63,7 +63,7 @@ def serve(
         float, Option(metavar="SECONDS", min=1, help="How long a pair may be idle in an episode.")
     ] = 301,
     lab_debug: Annotated[
-        bool, Option("--lab-debug", help="Send participants' browsers the rules, the answers and all parameters.")
+        bool, Option("--lab-debug", help="Send this machine's browsers the rules, the answers and all parameters.")
     ] = False,
 ) -> int:
     """Put games on the web: to watch in the simulator, and to play with friends, bots and a coach."""
@@ -97,6 +97,11 @@ def serve(
             webhook_hosts=tuple(name.lower() for name in webhook_host or ()),
         )
         is_public, plans = bool(url) or not is_private(socket), tuple(lab_plan or ())
+        if is_public and lab_debug:
+            raise InputError(
+                "--lab-debug sends every participant the answers, so it is not for a server that others can reach. "
+                "Leave it out, or try the plan without --url and --host."
+            )
         experiments = LabSettings(lab_data, plans, lab_debug, bot_pause, lab_timeout, lab_pair_timeout, is_public)
         with Host(db, settings) as tables, Lab(tables.database, experiments) as lab:
             tables.library.offer(game or [], and_installed=bundled)
@@ -111,6 +116,8 @@ def serve(
                 elif simulator.games:
                     link = f"{settings.url}/simulator" + "".join(f"?game={quote(own)}" for own in [*simulator.own][:1])
                     say(console, f"Watch bots play in the simulator{', as an admin' * is_public}: {link}", "bold")
+                if lab_data and is_public and not plans:
+                    say(console, "No plan takes new players. Open each with --lab-plan PLAN.", "yellow")
                 if lab_debug:
                     say(console, "With --lab-debug, every participant is sent the answers.", "yellow")
                 run(tables, socket, lab, simulator)

@@ -46,10 +46,12 @@ class Enrolment:
         # The second is part of the key, so that a crowd shares one reading and yet an edit shows at once.
         self._load = lru_cache(maxsize=64)(lambda plan, name, second: catalogue.load(plan, name))
 
-    def is_open(self, plan: PlanName) -> bool:
-        return not self._settings.is_closed and self._catalogue.is_open(plan)
+    def is_open(self, plan: PlanName, is_local: bool) -> bool:
+        """Return whether a plan takes a new player. One that was not named does so only on a private server."""
+        is_private = is_local and not self._settings.is_public
+        return self._catalogue.is_open(plan) and (is_private or bool(self._settings.open_plans))
 
-    def register(self, caller: Caller, plan: PlanName | None) -> bool:
+    def register(self, caller: Caller, plan: PlanName | None, is_local: bool) -> bool:
         """Whether the player is new. Calls for one id may come at once."""
         if not caller.id:
             raise InputError("No player id has been provided")
@@ -59,6 +61,8 @@ class Enrolment:
             return False
         if plan is None:
             raise InputError("A new player needs an experiment plan")
+        if not self.is_open(plan, is_local):
+            raise ForbiddenError(f"The plan {plan.text} is not open to new players")
         try:
             self._admit(caller, plan)
         except IntegrityError:  # another call came first
@@ -90,8 +94,6 @@ class Enrolment:
             return bool(connection.execute(still_alone.values(values)).rowcount)
 
     def _admit(self, caller: Caller, plan: PlanName) -> None:
-        if not self.is_open(plan):
-            raise ForbiddenError(f"The plan {plan.text} is not open to new players")
         if 0 < len(caller.token) < _SHORTEST_TOKEN:
             raise InputError(f"A token has at least {_SHORTEST_TOKEN} characters")
         with self._reading(plan):

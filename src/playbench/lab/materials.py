@@ -1,6 +1,5 @@
 """What a browser fetches beside the game: colours, drawings, and the pages before and after it."""
 
-import mimetypes
 import re
 from pathlib import Path
 from typing import Any, Final, NamedTuple
@@ -16,6 +15,7 @@ from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.questions import SURVEY, as_list, questions_in
 from playbench.sheets.decoding import read_text
 from playbench.tables.errors import NotFoundError
+from playbench.tables.media import media_type_of
 
 PDF: Final = "application/pdf"
 
@@ -125,7 +125,7 @@ def _within(folder: Path, name: str) -> Path | None:
 
 
 def _image(file: Path) -> Image:
-    media_type = mimetypes.guess_type(file.name)[0] or ""
+    media_type = media_type_of(file)
     if not media_type.startswith("image/"):
         raise NotFoundError("There is no such image")
     return Image(file.read_bytes(), media_type)

@@ -20,10 +20,10 @@ class Reception:
     def __init__(self, callers: Callers, enrolment: Enrolment, archive: Archive, settings: LabSettings) -> None:
         self._callers, self._enrolment, self._archive, self._settings = callers, enrolment, archive, settings
 
-    def player(self, caller: Caller, plan: str = "") -> Reply:
+    def player(self, caller: Caller, plan: str = "", *, is_local: bool = True) -> Reply:
         """Register a player, or find them again."""
         wanted = PlanName.parse(plan) if plan.strip() else None
-        is_new = self._enrolment.register(caller, wanted)
+        is_new = self._enrolment.register(caller, wanted, is_local)
         player = self._callers.identify(caller).player
         if wanted and wanted.text != player.plan:
             raise InputError(f"Player {caller.id} is already registered in another experiment plan")

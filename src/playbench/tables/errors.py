@@ -27,6 +27,10 @@ class StoppingError(PlaybenchError):
     """The server is shutting down, through no fault of the rules."""
 
 
+class DiskFullError(PlaybenchError):
+    """The database's disk has no room left."""
+
+
 class EngineError(PlaybenchError):
     """The rules threw, overran their time or returned junk. The details may hold secrets, and are for the log."""
 

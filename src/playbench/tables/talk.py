@@ -1,4 +1,4 @@
-"""A table's chat, which anyone may read, and each player's private notes."""
+"""A table's chat, which only its players and admins may read, and each player's private notes."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import sqlalchemy as sql
 from playbench.core.errors import InputError
 from playbench.tables.accounts import User
 from playbench.tables.errors import ForbiddenError
+from playbench.tables.model import Table
 from playbench.tables.store.change import Line
 from playbench.tables.store.schema import chat, members
 from playbench.tables.store.tables import TableStore
@@ -17,23 +18,29 @@ _LONGEST_NOTES = 10_000
 _MOST_LINES_READ = 200
 
 
+def may_chat(table: Table, user: User | None) -> bool:
+    return user is not None and (user.is_admin or user.id in table.members())
+
+
 class Talk:
     def __init__(self, store: TableStore) -> None:
         self._store, self._database = store, store.database
 
     def say(self, user: User, table_id: str, text: str) -> None:
-        """Spectators only listen, so that none can whisper advice."""
+        """Add a line to the chat. Spectators cannot, so that none whispers advice."""
         table = self._store.load(table_id)
-        if user.id not in table.members() and not user.is_admin:
+        if not may_chat(table, user):
             raise ForbiddenError("Only the table's players can chat.")
         if not (text := cleaned(text, "A line of chat", _LONGEST_LINE)):
             raise InputError("A line of chat cannot be blank.")
         self._store.say(table_id, Line(text, user.name, table.seat_of(user.id)))
 
-    def lines(self, table_id: str, after: int) -> list[dict[str, Any]]:
-        """The latest 200 of those after the line with that number."""
+    def lines(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
+        """Return the latest 200 lines after the one with that number. A spectator gets only the server's own."""
         query = sql.select(chat.c.number, chat.c.at, chat.c.seat, chat.c.name, chat.c.text)
-        query = query.where(chat.c.table_id == table_id, chat.c.number > after)
+        query = query.where(chat.c.table_id == table.id, chat.c.number > after)
+        if not may_chat(table, user):
+            query = query.where(chat.c.name == "")
         latest = self._database.rows(query.order_by(chat.c.number.desc()).limit(_MOST_LINES_READ))
         return [row._asdict() for row in reversed(latest)]
 

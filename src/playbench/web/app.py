@@ -1,9 +1,11 @@
 """The application: its routes, and what their errors look like."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import Any
 
 from anyio import to_thread
 from fastapi import FastAPI, Request, Response
@@ -18,12 +20,15 @@ from playbench.lab.service import Lab
 from playbench.simulator.service import Simulator
 from playbench.tables import errors
 from playbench.tables.host import Host
+from playbench.tables.media import media_type_of
 from playbench.web import live, pages, viewers
 from playbench.web.api import lobby, people, play, recordings
 from playbench.web.guard import Guard
 from playbench.web.lab.mounting import mount_lab
 from playbench.web.rates import Rates
 from playbench.web.simulator import router as simulator_routes
+
+_log = logging.getLogger("playbench.tables")
 
 _THREADS = 100
 """A request holds one while it waits for an engine."""
@@ -35,7 +40,17 @@ _STATUSES: dict[type, int] = {
     errors.ConflictError: 409,
     errors.TooOftenError: 429,
     errors.StoppingError: 503,
+    errors.DiskFullError: 503,
 }
+
+
+class _StaticFiles(StaticFiles):
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
+        if "content-type" in response.headers:
+            kind = media_type_of(Path(full_path))
+            response.headers["content-type"] = f"{kind}; charset=utf-8" if kind.startswith("text/") else kind
+        return response
 
 
 def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = None, *, is_private: bool) -> FastAPI:
@@ -58,7 +73,7 @@ def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = N
         mount_lab(app, lab)
     if simulator:
         app.include_router(simulator_routes)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount("/static", _StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (PlaybenchError, RequestValidationError, HTTPException, OperationalError):
         app.add_exception_handler(kind, _explain)
     app.add_middleware(Guard, url=host.settings.url, is_private=is_private, rates=app.state.rates)
@@ -73,7 +88,10 @@ def _explain(request: Request, error: Exception) -> Response:
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, f"{error.detail}.", dict(error.headers or {})
     elif isinstance(error, OperationalError):
-        status, detail = 503, "The database is not answering. Look at the table again before you retry."
+        _log.error("The database failed: %s", error.orig)
+        status, detail = 503, "The database is not answering, or is full. Look at the table again before you retry."
+    elif isinstance(error, errors.DiskFullError):
+        _log.error("%s", error)
     headers |= {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}.get(status, {})
     if not request.url.path.startswith("/api/") and "text/html" in request.headers.get("accept", ""):
         return pages.problem(request, status, detail)

@@ -7,7 +7,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playbench.tables.errors import TooOftenError
-from playbench.web.rates import LAB_REQUESTS, REQUESTS, Rates, stranger
+from playbench.web.origin import is_loopback_host, stranger
+from playbench.web.rates import LAB_REQUESTS, REQUESTS, Rates
 
 MOST_BODY_BYTES = 65_536
 PAGE_HEADER = "x-playbench-page"
@@ -15,7 +16,6 @@ PAGE_HEADER = "x-playbench-page"
 
 _LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
 """The labs' client is served by another site. No cookie counts on the routes that it calls."""
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {
     b"content-security-policy": POLICY,
@@ -63,8 +63,7 @@ class Guard:
     def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         # A site whose name has been pointed at this machine would otherwise count as the same origin.
-        name = host if host.endswith("]") else host.rpartition(":")[0] or host
-        if self._is_private and name not in _LOOPBACK_NAMES and host != self._own_host:
+        if self._is_private and not is_loopback_host(host) and host != self._own_host:
             return 421, "This server does not go by that name. Behind a proxy, give it --url."
         is_lab_client = scope["path"].startswith(_LAB_CLIENT)
         is_safe = is_lab_client or scope.get("method") in ("GET", "HEAD")

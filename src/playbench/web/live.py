@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 from playbench.core.errors import PlaybenchError
 from playbench.tables.errors import NotFoundError, UnknownUserError
 from playbench.tables.store.tables import TableStore
+from playbench.tables.talk import may_chat
 from playbench.tables.views import MOST_STEPS_OF_LOG
 from playbench.web.api.shapes import Number
 from playbench.web.rates import TRY_LATER, Crowd
@@ -32,6 +33,8 @@ class Watcher:
     said: int
     """With `step`, how much of the chat and the log it has been sent."""
     version: int = -1
+    passed: int = 0
+    """The number of the latest line of chat, if it is a spectator and so is not sent them all."""
     seat: int | None = None
     bell: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -71,7 +74,7 @@ class Hub:
                 with suppress(OperationalError):
                     pulses = await run_in_threadpool(self._store.pulses, watched)
                     for watcher in (watcher for table in watched for watcher in self._watchers.get(table, ())):
-                        if pulses.get(watcher.table) != (watcher.version, watcher.said):
+                        if pulses.get(watcher.table) != (watcher.version, max(watcher.said, watcher.passed)):
                             watcher.bell.set()
 
     def _hear(self, table_id: str, due: float | None) -> None:
@@ -123,7 +126,9 @@ def _news(watcher: Watcher, visit: Visit) -> dict[str, Any]:
     """The login is checked each time, so a socket does not outlive it."""
     host, user = visit.host, visit.anyone()
     table = host.store.load(watcher.table)
-    view, chat = host.views.view(table, user), host.talk.lines(table.id, watcher.said)
+    if not may_chat(table, user):
+        _, watcher.passed = host.store.pulses([table.id]).get(table.id, (0, 0))
+    view, chat = host.views.view(table, user), host.talk.lines(table, user, watcher.said)
     log = host.views.log(table, user, watcher.step)
     watcher.version, watcher.seat = table.version, view["seat"]
     watcher.step = min(table.step, watcher.step + MOST_STEPS_OF_LOG)

@@ -16,6 +16,7 @@ from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
 from playbench.web.api.lobby import described
+from playbench.web.origin import is_local
 from playbench.web.visit import Visit, Visiting
 
 router = APIRouter(include_in_schema=False)
@@ -96,7 +97,8 @@ def page(request: Request, name: str, user: User | None, **values: Any) -> Respo
 def simulator_for(request: Request, user: User | None) -> Simulator | None:
     """None unless they may use it. Developer mode does not count, since anybody can switch that on."""
     simulator: Simulator | None = request.app.state.simulator
-    return simulator if simulator and (simulator.is_open or (user and user.is_admin)) else None
+    is_open = simulator is not None and simulator.is_open and is_local(request.scope)
+    return simulator if is_open or (user and user.is_admin) else None
 
 
 def _listings(visit: Visit, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:

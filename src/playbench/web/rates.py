@@ -5,13 +5,12 @@ import time
 from collections import Counter, OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 
-from starlette.types import Scope
 from starlette.websockets import WebSocket
 
 from playbench.tables.errors import TooOftenError
+from playbench.web.origin import UNKNOWN, stranger
 
 TRY_LATER = 1013
 """The code with which to close a WebSocket."""
@@ -47,23 +46,12 @@ class Rates:
             now = time.monotonic()
             recovered_at = max(now, self._recovered_at.get((limit, who), now)) + 60 / limit.per_minute
             if recovered_at > now + 60.001:
-                raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.")
+                why = " All visitors share it until the proxy sets X-Forwarded-For." if who == UNKNOWN else ""
+                raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.{why}")
             self._recovered_at[limit, who] = recovered_at
             self._recovered_at.move_to_end((limit, who))
             if len(self._recovered_at) > _MOST_REMEMBERED:
                 self._recovered_at.popitem(last=False)
-
-
-def stranger(scope: Scope) -> str | None:
-    """The address that a request came from, or None if from this machine. A proxy here must forward the true one."""
-    client: str = (scope.get("client") or ["127.0.0.1"])[0]
-    if client in ("127.0.0.1", "::1"):
-        return None
-    try:
-        is_ipv6 = ip_address(client).version == 6 and not client.startswith("::ffff:")
-    except ValueError:
-        return client
-    return str(ip_network((client, 64), strict=False)) if is_ipv6 else client  # a household has a whole /64
 
 
 class Crowd:

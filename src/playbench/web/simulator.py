@@ -23,7 +23,7 @@ def _admitted(request: Request, visit: Visiting) -> Simulator:
     if simulator := simulator_for(request, visit.anyone()):
         return simulator
     raise ForbiddenError(
-        "The simulator shows every secret, so on a server that others can reach it is for admins. "
+        "The simulator shows every secret, so on a server that others can reach, or through a proxy, it is for admins. "
         "`playbench admin account NAME --admin` makes one."
     )
 

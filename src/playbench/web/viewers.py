@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from playbench.tables.errors import NotFoundError
+from playbench.tables.media import media_type_of
 from playbench.web.pages import templates
 from playbench.web.visit import Visiting
 
@@ -31,5 +32,6 @@ def viewer_file(edition: str, name: str, visit: Visiting) -> Response:
         if file := {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}.get(
             name
         ):
-            return FileResponse(file, headers=_SANDBOX | {"cache-control": "max-age=31536000, immutable"})
+            headers = _SANDBOX | {"cache-control": "max-age=31536000, immutable"}
+            return FileResponse(file, headers=headers, media_type=media_type_of(file))
     raise NotFoundError("The viewer has no such file.")

@@ -11,7 +11,8 @@ from playbench.tables.errors import ForbiddenError, UnknownUserError
 from playbench.tables.host import Host
 from playbench.tables.model import Table
 from playbench.web.guard import PAGE_HEADER
-from playbench.web.rates import Limit, Rates, stranger
+from playbench.web.origin import stranger
+from playbench.web.rates import Limit, Rates
 
 _COOKIE = "playbench"
 

@@ -10,7 +10,7 @@ import sqlalchemy as sql
 from playbench.core.errors import InputError
 from playbench.tables.engines.library import Library
 from playbench.tables.errors import NotFoundError
-from playbench.tables.notices.channels import Item, call_webhook, send_mail
+from playbench.tables.notices.channels import GoneError, Item, call_webhook, send_mail
 from playbench.tables.notices.outbox import WORDING
 from playbench.tables.routine import Routine
 from playbench.tables.settings import DAY, HOUR, MINUTE, Settings
@@ -66,12 +66,13 @@ class Courier:
         except (OSError, HTTPException, InputError) as error:
             _log.warning("The %s for %s failed: %s", channel, user.name, error)
             failing = min([now, *(row.failing_since for row in rows if row.failing_since)])
-            if now - failing < _GIVE_UP_AFTER:
+            if now - failing < _GIVE_UP_AFTER and not isinstance(error, GoneError):
                 wait = min(HOUR, now - failing + MINUTE)  # 1, 2, 4, ... minutes
                 self._database.write(notices.update().where(these).values(due=now + wait, failing_since=failing))
                 return
             if channel == "webhook":
-                self._database.write(users.update().where(users.c.id == user_id).values(webhook=""))
+                unchanged = (users.c.id == user_id, users.c.webhook == user.webhook)
+                self._database.write(users.update().where(*unchanged).values(webhook=""))
         self._database.write(notices.delete().where(these))
 
     def _item(self, row: Any) -> Item | None:

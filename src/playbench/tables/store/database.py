@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import shutil
 import sqlite3
 import threading
 import time
@@ -12,15 +13,20 @@ from typing import Any
 
 import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from playbench.core.errors import InputError
+from playbench.tables.errors import DiskFullError
 from playbench.tables.store import schema
 from playbench.tables.store.formats import bring_up_to_date
 
 _POOLING: dict[str, Any] = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 _PATIENCE_SECONDS = 30
 _MOST_AT_HAND = 3
+_OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
+_LEAST_ROOM = 1 << 18
+"""The bytes that a healthy database can still take."""
 
 
 class Database:
@@ -30,6 +36,8 @@ class Database:
         """`address` is a URL, or the path of an SQLite file."""
         url = _url_of(address)
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._folder = Path(str(url.database)).absolute().parent if self.is_sqlite else None
+        self._has_failed_to_write = False
         # SQLite has one writer at a time, and lets the others sleep and retry. Queueing is quicker.
         self._turnstile = threading.Lock() if self.is_sqlite else contextlib.nullcontext()
         try:
@@ -48,8 +56,22 @@ class Database:
     @contextlib.contextmanager
     def writing(self) -> Iterator[sql.Connection]:
         """One transaction. SQLite begins it only at the first write, so write before reading what must not change."""
-        with self._turnstile, self._writer.lending() as connection, connection.begin():
-            yield connection
+        try:
+            with self._turnstile, self._writer.lending() as connection, connection.begin():
+                yield connection
+        except OperationalError:
+            self._has_failed_to_write = True
+            raise
+
+    def verify_writable(self) -> None:
+        """Raise if the disk is full, or if a write has failed and a trial write fails too."""
+        if self._folder and shutil.disk_usage(self._folder).free < _LEAST_ROOM:
+            raise DiskFullError("The server's disk is full, so nothing can be stored.")
+        if self._has_failed_to_write:
+            keys, trial = schema.server_keys, {"name": "trial", "value": secrets.token_hex(_LEAST_ROOM // 2)}
+            self.write(self.upsert(keys).values(trial).on_conflict_do_update(index_elements=["name"], set_=trial))
+            self.write(keys.delete().where(keys.c.name == trial["name"]))
+            self._has_failed_to_write = False
 
     def rows(self, query: sql.Executable, **values: Any) -> list[Any]:
         with self._reader.lending() as connection:
@@ -76,10 +98,14 @@ class Database:
 
 
 class _Lender:
-    """It keeps a few connections at hand, since to take one from the pool costs as much as a statement does."""
+    """Lends connections. It keeps a few of SQLite's at hand, as to take one from the pool costs as much as a statement.
+
+    PostgreSQL's always come from the pool, which replaces any that a restart has cut.
+    """
 
     def __init__(self, engine: sql.Engine) -> None:
         self._engine, self._at_hand = engine, list[sql.Connection]()
+        self._most_at_hand = _MOST_AT_HAND if engine.dialect.name == "sqlite" else 0
 
     @contextlib.contextmanager
     def lending(self) -> Iterator[sql.Connection]:
@@ -92,7 +118,7 @@ class _Lender:
         except BaseException:
             connection.close()
             raise
-        if len(self._at_hand) < _MOST_AT_HAND:
+        if len(self._at_hand) < self._most_at_hand:
             self._at_hand.append(connection)
         else:
             connection.close()
@@ -124,6 +150,11 @@ def _url_of(address: str) -> sql.URL:
 
 
 def _sqlite(url: sql.URL, **options: Any) -> sql.Engine:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise InputError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and Playbench needs 3.35 or later. Use a Python with a "
+            "newer one, such as uv's or conda's, or PostgreSQL: --db postgresql://USER:PASSWORD@HOST/NAME."
+        )
     if not (file := Path(str(url.database))).exists():
         file.touch(mode=0o600)  # it holds every table's secrets
     engine = sql.create_engine(url, connect_args={"timeout": _PATIENCE_SECONDS}, **_POOLING, **options)
@@ -136,6 +167,7 @@ def _sqlite(url: sql.URL, **options: Any) -> sql.Engine:
                 break
             time.sleep(0.02)
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # on macOS, fsync leaves the data in the drive's cache
         connection.execute("PRAGMA foreign_keys = ON")
 
     return engine
@@ -144,6 +176,6 @@ def _sqlite(url: sql.URL, **options: Any) -> sql.Engine:
 def _postgresql(url: sql.URL, **options: Any) -> sql.Engine:
     try:
         connecting = {"connect_timeout": 10, "client_encoding": "utf8"}
-        return sql.create_engine(url, connect_args=connecting, **_POOLING, **options)
+        return sql.create_engine(url, connect_args=connecting, pool_pre_ping=True, **_POOLING, **options)
     except ImportError:
         raise InputError('PostgreSQL needs a driver. In a clone of Playbench: pip install ".[postgres]"') from None

@@ -36,7 +36,11 @@ def described(edition: Edition) -> dict[str, Any]:
 
 @router.get("/games", **gives(list[dict[str, Any]]))
 def games(visit: Visiting) -> Response:
-    """The games on offer, each with its numbers of `seats`, its `params` and its `bots`."""
+    """The games on offer, each with its numbers of `seats`, its `params` and its `bots`.
+
+    It is also the health check: 503 while the database cannot be read or written.
+    """
+    visit.host.database.verify_writable()
     return reply([described(edition) for edition in visit.host.library.games()])
 
 

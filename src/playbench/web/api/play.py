@@ -102,8 +102,8 @@ def call_off(id: str, visit: Visiting) -> Response:
 
 @router.get("/chat", **gives(list[dict[str, Any]]))
 def read_chat(id: str, visit: Visiting, after: Number = 0) -> Response:
-    """The latest 200 lines. The server's own have no `name`."""
-    return reply(visit.host.talk.lines(visit.host.store.load(id).id, after))
+    """The latest 200 lines. The server's own have no `name`, and are all that a spectator gets."""
+    return reply(visit.host.talk.lines(visit.host.store.load(id), visit.anyone(), after))
 
 
 @router.post("/chat", **gives(Shape))

@@ -15,6 +15,8 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.callers import Caller
 from playbench.lab.play.display import Reply
 from playbench.lab.service import Lab
+from playbench.tables.errors import ForbiddenError
+from playbench.web.origin import is_local
 from playbench.web.visit import reply
 
 _WHOLE: Final = re.compile(r"[+-]?[0-9]{1,9}")
@@ -72,6 +74,8 @@ def endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Call
 
     def respond(call: Call) -> Response:
         try:
+            if call.lab.settings.is_debugging and not is_local(call.request.scope):
+                raise ForbiddenError("With --lab-debug the server sends the answers, so it serves only its own machine")
             result = answer(call)
         except PlaybenchError as error:
             result = refusal | {"error": True, "errmsg": str(error)}

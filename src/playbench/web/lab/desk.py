@@ -22,6 +22,7 @@ from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
+from playbench.web.origin import is_local
 from playbench.web.pages import templates
 from playbench.web.visit import Visiting, reply
 
@@ -40,6 +41,7 @@ class Desk:
             raise ForbiddenError("This is for researchers. Sign in as an admin first.")
         self.lab: Lab = request.app.state.lab
         self.archive, self.url = self.lab.archive, visit.host.settings.url
+        self.is_local = is_local(request.scope)
         self._request, self._user = request, user
 
     def page(self, name: str, **values: Any) -> Response:
@@ -79,7 +81,7 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
     return desk.page(
         "link.html",
         check=check,
-        is_open=desk.lab.enrolment.is_open(name),
+        is_open=desk.lab.enrolment.is_open(name, is_local=desk.is_local),
         link=address,
         prolific=address + _PROLIFIC,
         return_address=found.return_address,

@@ -18,7 +18,8 @@ from playbench.lab.play.display import Reply
 from playbench.lab.play.moves import Move
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
-from playbench.web.rates import NEW_PLAYERS, stranger
+from playbench.web.origin import is_local, stranger
+from playbench.web.rates import NEW_PLAYERS
 
 F = TypeVar("F", bound=Callable[[Call], Reply | Response])
 
@@ -61,7 +62,7 @@ def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     key = call.name("study")
     plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
-    return call.lab.reception.player(call.caller, plan)
+    return call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
 
 
 @_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)

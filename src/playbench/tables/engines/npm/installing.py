@@ -18,6 +18,7 @@ from playbench.tables.errors import EngineError
 
 _NPM_SECONDS = 600
 _PROBE_SECONDS = 30
+_NPM_SCRIPT = "node_modules/npm/bin/npm-cli.js"
 _PUBLISHED = re.compile(r"(@[\w.-]+/)?\w[\w.-]*(@[\w.^~<>=*+ -]+)?")
 _CODE = (".js", ".cjs", ".mjs", ".json", ".wasm")
 _NOT_FOR_BROWSERS = (".map", ".ts", ".html")
@@ -52,7 +53,7 @@ def installed(order: Order, warden: Warden) -> tuple[Edition, bytes]:
             raise InputError(f"A game's name is lower-case letters, digits and hyphens, unlike {name!r}. Give --name.")
         for module in filter(None, (order.module, order.bots)):
             if not (home / module).is_file():
-                known = [file.relative_to(home).as_posix() for file in sorted(home.rglob("*.js"))]
+                known = [file.relative_to(home).as_posix() for file in sorted(home.rglob("*.*js"))]
                 raise InputError(f"{manifest['name']} has no module {module}. {nearest(module, known)}")
         entry = {
             "package": manifest["name"],
@@ -101,9 +102,7 @@ def _download(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
 
 def _npm(words: list[str], package: str, folder: Path) -> None:
     """Whatever it is told, npm may run the scripts of a package from git or a folder. So it is given neither."""
-    npm = shutil.which("npm")
-    if npm is None or shutil.which("node") is None:
-        raise InputError("npm engines need Node and npm, which are not on the PATH.")
+    npm = _npm_command()
     folder.mkdir()
     (folder / "package.json").write_text("{}")
     wanted = package
@@ -117,13 +116,26 @@ def _npm(words: list[str], package: str, folder: Path) -> None:
             wanted = str(archive)
         elif not (package.endswith(".tgz") and Path(wanted).is_file()):
             raise InputError(f"{package} is not NAME, NAME@VERSION, a .tgz file, or a ./FOLDER with a package.json.")
-    command = [npm, *words, "--ignore-scripts", "--loglevel=error", "--", wanted]
+    command = [*npm, *words, "--ignore-scripts", "--loglevel=error", "--", wanted]
     try:
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_NPM_SECONDS)
     except subprocess.TimeoutExpired:
         raise InputError(f"npm had not fetched {package} after {_NPM_SECONDS} s.") from None
     if done.returncode:
         raise InputError(f"npm could not fetch {package}.\n" + "\n".join(done.stderr.splitlines()[:4]))
+
+
+def _npm_command() -> list[str]:
+    """Return the words that start npm. On Windows it is a batch file, whose arguments cmd.exe would read as code."""
+    npm, node = shutil.which("npm"), shutil.which("node")
+    if npm is None or node is None:
+        raise InputError("npm engines need Node and npm, which are not on the PATH.")
+    if Path(npm).suffix.lower() not in (".cmd", ".bat"):
+        return [npm]
+    for program_file in (npm, node):
+        if (script := Path(program_file).resolve().parent / _NPM_SCRIPT).is_file():
+            return [node, str(script)]
+    raise InputError(f"There is no {_NPM_SCRIPT} beside {npm} or {node}. Put Node's own folder first on the PATH.")
 
 
 def _probe(folder: Path, entry: dict[str, Any], warden: Warden) -> bool:

@@ -3,6 +3,7 @@
 
 const { createHash } = require("node:crypto");
 const path = require("node:path");
+const { pathToFileURL } = require("node:url");
 const { Worker } = require("node:worker_threads");
 
 const REQUIRED = ["init", "move", "ended", "scores", "currentPlayer", "dropPlayer", "logLength", "logSlice"];
@@ -13,8 +14,15 @@ const send = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 process.on("SIGINT", () => {}); // Ctrl-C is for the server to handle
 
-// An engine that loops would not notice that the server has been killed.
-const orphanWatch = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, "SIGKILL"), 1000)`;
+// An engine that loops would not notice that the server has been killed. On Windows the parent's id never changes, so
+// the server is also sent signal 0, which fails once it is gone.
+const orphanWatch = `setInterval(() => {
+  try {
+    process.kill(${Number(process.env.PLAYBENCH_SERVER_PID)}, 0);
+    if (process.ppid === ${process.ppid}) return;
+  } catch {}
+  process.kill(process.pid, "SIGKILL");
+}, 1000)`;
 new Worker(orphanWatch, { eval: true }).unref();
 
 class Refusal extends Error {}
@@ -23,10 +31,10 @@ let engine, moveAI;
 
 // Each gives a reply, or a reply and a state.
 const tasks = {
-  load({ entry }) {
-    const from = (file) => require(path.resolve("node_modules", entry.package, file));
-    engine = from(entry.module);
-    moveAI = (entry.bots ? from(entry.bots) : engine).moveAI;
+  async load({ entry }) {
+    const from = (file, name) => exportsOf(path.resolve("node_modules", entry.package, file), name);
+    engine = await from(entry.module, "init");
+    moveAI = (entry.bots ? await from(entry.bots, "moveAI") : engine).moveAI;
     return [{}];
   },
 
@@ -68,6 +76,12 @@ const tasks = {
 
   logSlice: ({ seat, start, end }, state) => [{ data: engine.logSlice(state, { player: seat ?? undefined, start, end: end ?? undefined }) }],
 };
+
+// The exports of a CommonJS or an ES module, which are its default export if that has `name`.
+async function exportsOf(file, name) {
+  const loaded = file.endsWith(".json") ? require(file) : await import(pathToFileURL(file));
+  return loaded.default?.[name] ? loaded.default : loaded;
+}
 
 function usable(state) {
   if (typeof state !== "object" || state === null) throw new TypeError(`the engine gave ${state} for a state`);

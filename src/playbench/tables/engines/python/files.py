@@ -5,10 +5,10 @@ import importlib.util
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from importlib.machinery import ModuleSpec
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from playbench.core.game import Game
@@ -35,11 +35,7 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
         modules[_ENGINE] = Path(str(importlib.import_module(_ENGINE).__file__)).resolve()
         found |= _in_package(modules[_ENGINE])
     home = Path.cwd().resolve() if source.by_path else source.file.parent  # rules may read by relative paths
-    root = Path(os.path.commonpath([home, *(file.parent for file in found)]))
-
-    def inside(path: Path) -> str:
-        return Path(_TREE, path.relative_to(root)).as_posix()
-
+    inside = placer([home, *(file.parent for file in found)])
     entry = {
         "module": source.module,
         "class": source.game_class.__name__,
@@ -48,6 +44,24 @@ def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
         "folder": inside(home),
     }
     return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}, sorted(found)
+
+
+def placer(folders: Sequence[PurePath]) -> Callable[[PurePath], str]:
+    """Return a function that gives the place in an edition of a path in one of `folders`.
+
+    Relative paths between them stay true. Windows' drives have no folder in common, so each gets one of its own.
+    """
+    roots: dict[str, PurePath] = {}
+    for folder in sorted(folders):
+        root = roots.get(drive := folder.anchor.lower(), folder)
+        roots[drive] = next(above for above in (root, *root.parents) if folder.is_relative_to(above))
+
+    def inside(path: PurePath) -> str:
+        drive = path.anchor.lower()
+        own = f"drive-{list(roots).index(drive)}" if len(roots) > 1 else ""
+        return PurePosixPath(_TREE, own, *path.relative_to(roots[drive]).parts).as_posix()
+
+    return inside
 
 
 def load_game(folder: Path, entry: dict[str, Any]) -> tuple[type[Game[Any]], Workbook]:

@@ -95,6 +95,7 @@ export const lastMoves = (step = Infinity) =>
   Object.fromEntries(moves.filter((move) => move.step <= step).slice(-12).map((move) => [move.seat, move.words]));
 
 export function addChat(lines, mySeat) {
+  byId("say").elements.text.placeholder = mySeat === null ? "Only the players see their chat" : "Say something";
   const speaker = ({ name, seat }) => el(seat === null ? "b" : `b.seat-${seat % 8}`, name);
   append(byId("chat"), lines.map((line) => (line.name ? el("li", el("span", speaker(line), " ", line.text)) : el("li.told", line.text))));
   const news = lines.findLast((line) => !line.name || line.seat !== mySeat);
