@@ -54,6 +54,26 @@ def test_without_any_compiler_the_error_names_the_command_that_gives_one(monkeyp
         toolchain.find_compiler()
 
 
+def test_on_windows_paths_keep_their_backslashes_and_advice_has_double_quotes(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(sys, "executable", r"C:\My games\python.exe")
+    monkeypatch.setattr(shutil, "which", lambda name, **_: name if name.endswith(".exe") else None)
+    monkeypatch.setenv("CC", r'"C:\My tools\gcc.exe" -BC:\lib')
+    assert toolchain.find_compiler() == [r"C:\My tools\gcc.exe", r"-BC:\lib"]
+    monkeypatch.delenv("CC")
+    with pytest.raises(toolchain.CannotCompileError) as refusal:
+        toolchain.find_compiler()
+    assert str(refusal.value).endswith(r': "C:\My games\python.exe" -m pip install ziglang')
+
+
+def test_a_build_that_cannot_be_loaded_leaves_the_games_to_python(monkeypatch):
+    need_c_compiler()
+    monkeypatch.setenv("PLAYBENCH_CFLAGS", "-O0 -Dcalloc=missing_function")
+    result = playbench.run("pig", 5, compile="always", workers=1, quiet=True)
+    assert (result.games, result.compiled) == (5, False)
+    assert "missing_function" in result.notices[0]
+
+
 def test_a_build_survives_another_process_pruning_the_cache(tmp_path, monkeypatch):
     need_c_compiler()
     monkeypatch.setenv("PLAYBENCH_CACHE", str(tmp_path))

@@ -1,6 +1,5 @@
 """One command's experiments on a game: playing them, paying for them, and noting what went wrong on the way."""
 
-import shlex
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from playbench.balance.budget import Budget, price_of
 from playbench.balance.findings import Finding, Report
 from playbench.balance.sample import Sample
 from playbench.bots.plan import BotPlan
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, command_line
 from playbench.core.legible import legible
 from playbench.core.splitmix import game_key
 from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
@@ -110,7 +109,7 @@ class Study:
         job = self.job
         changes = {key: value for key, value in job.changes.items() if key != leave_out}
         words = ["playbench", name, job.source.argument, *map(str, options), *replace(job, changes=changes).setting()]
-        return shlex.join(words) if job.source.argument else ""
+        return command_line(words) if job.source.argument else ""
 
     def report(self, command: str, **more: Any) -> Report:
         return Report(

@@ -1,12 +1,12 @@
 """The commands `new`, `list` and `check`."""
 
-import shlex
 from typing import Annotated
 
 from typer import Argument, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, prints_to_stderr, terminal
+from playbench.core.errors import command_line
 from playbench.playtest import defaults
 
 _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": "yellow"}
@@ -23,7 +23,7 @@ def new(
     from playbench.playtest.display import say
 
     files = write_game(name, model)
-    console, rules = terminal(), shlex.quote(str(files[0]))
+    console, rules = terminal(), command_line([str(files[0])])
     say(console, f"Wrote {' and '.join(map(str, files))}. Next:\n")
     for command, purpose in {
         "play": "try it yourself",

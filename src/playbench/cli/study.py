@@ -1,6 +1,5 @@
 """The commands of `playbench lab` that go with running a study: `new`, `dry-run`, `pay` and `forget`."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +9,7 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, terminal
 from playbench.cli.serving import DATABASE, Db
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, command_line
 from playbench.outputs import require_file_name, require_replaceable, write_file
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder 
     """Write a small study with two conditions, to change into your own."""
     from playbench.lab.desk.scaffold import PLAN, write_study
 
-    files, data = write_study(Path(folder)), f"--lab-data {shlex.quote(str(Path(folder)))}"
+    files, data = write_study(Path(folder)), command_line(["--lab-data", str(Path(folder))])
     steps = [
         f"playbench lab check {PLAN} {data}",
         f"playbench lab dry-run {PLAN} {data} --out rehearsal",

@@ -18,6 +18,7 @@ from playbench.compiler.fallbacks import Bailout, Fallback
 from playbench.compiler.host import new_host
 from playbench.compiler.image import Image
 from playbench.compiler.program import Program
+from playbench.compiler.toolchain import CannotCompileError
 
 _DEEPEST_DATA: Final = 50_000
 _CLUTTER_OF_HANDLES: Final = 20_000
@@ -30,7 +31,12 @@ class _Library:
     def __init__(self, path: Path) -> None:
         self.lock = threading.RLock()
         self.user: Engine | None = None
-        self.native = native = ctypes.CDLL(str(path))
+        try:
+            self.native = native = ctypes.CDLL(str(path))
+        except OSError as error:
+            raise CannotCompileError(
+                f"the build cannot be loaded ({error}). Pass --compile never to skip it."
+            ) from None
         native.pb_requests.restype = native.pb_bail_reason.restype = ctypes.c_char_p
         native.pb_run.restype, native.pb_run.argtypes = (
             ctypes.c_uint64,

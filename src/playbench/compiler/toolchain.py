@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Final
 
 from playbench.compiler.words import RUNTIME
-from playbench.core.errors import PlaybenchError
+from playbench.core.errors import PlaybenchError, command_line
 
 FLAGS: Final = ["-std=gnu11", "-w", "-pipe", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"]
 PROGRAM_FLAGS: Final = ["-O2"]
@@ -43,7 +43,7 @@ def find_compiler() -> list[str]:
     if sys.maxsize < 1 << 32 or sys.byteorder != "little" or sys.implementation.name != "cpython":
         raise CannotCompileError("the native engine needs a 64-bit CPython.")
     if chosen := os.environ.get("CC"):
-        name, *options = [chosen] if shutil.which(chosen) else shlex.split(chosen)
+        name, *options = [chosen] if shutil.which(chosen) else _words(chosen)
         if path := shutil.which(name):
             return [path, *options]
         raise CannotCompileError(f"there is no C compiler {name}, which CC names. Unset CC for much faster runs.")
@@ -53,7 +53,7 @@ def find_compiler() -> list[str]:
             return [path]
     if zig := zig_compiler():
         return zig
-    command = shlex.join([sys.executable, "-m", "pip", "install", "ziglang"])
+    command = command_line([sys.executable, "-m", "pip", "install", "ziglang"])
     raise CannotCompileError(f"there is no C compiler. For much faster runs: {command}")
 
 
@@ -75,11 +75,11 @@ class Build:
     def __init__(self, source: str, system: str = sys.platform) -> None:
         self._source = source
         self._compiler = [*find_compiler(), *FLAGS, *["-fPIC"] * (system != "win32")]
-        self._libraries = ["-lm"]
+        self._libraries = ["-lm", *["-static"] * (system == "win32")]  # Python would not find MinGW's own DLLs
         if Path(self._compiler[0]).stem == "zig":
             self._compiler += [*_ZIG_FLAGS, *["-DBARE_DLL"] * (system == "win32")]
             self._libraries = _BARE_DLL_LIBRARIES if system == "win32" else self._libraries
-        self._options = shlex.split(os.environ.get("PLAYBENCH_CFLAGS", ""))
+        self._options = _words(os.environ.get("PLAYBENCH_CFLAGS", ""))
         self._error: CannotCompileError | None = None
         identity = Path(self._compiler[0]).stat()
         tools = (
@@ -177,6 +177,11 @@ class Build:
             lines = log.read_text(encoding="utf-8", errors="replace").splitlines() or ["no message"]
             first = next((line for line in lines if "error" in line.casefold()), lines[-1]).strip()
             raise CannotCompileError(f"the C compiler failed ({first[-200:]}). Pass --compile never to skip it.")
+
+
+def _words(command: str) -> list[str]:
+    """Split a command as a shell does. On Windows a backslash is part of a path."""
+    return shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
 
 
 def _digest(*parts: object) -> str:

@@ -1,6 +1,8 @@
 """What can go wrong, sorted by whose mistake it is."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Self
@@ -53,6 +55,15 @@ class SearchLimitError(RulesError):
 
 class StopImagining(BaseException):
     """Unwinds the rules of an imagined game. It is no `Exception`, so that `except Exception` lets it pass."""
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Return a command as the user can paste it into this system's shell. Windows' has no single quotes."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(
+        word if re.fullmatch(r"[\w+=:,./\\-]+", word) else '"{}"'.format(word.replace('"', '""')) for word in words
+    )
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

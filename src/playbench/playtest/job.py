@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import os
-import shlex
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
@@ -14,7 +13,7 @@ from typing import Any
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
-from playbench.core.errors import IllegalChoiceError, InputError
+from playbench.core.errors import IllegalChoiceError, InputError, command_line
 from playbench.core.game import Game
 from playbench.core.legible import label
 from playbench.core.match import Match
@@ -128,7 +127,7 @@ class Job:
         words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
         words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
         words += [word for steer in self.steers for word in steer.words()]
-        return shlex.join(words + self.setting() + ["--rotate"] * self.rotate)
+        return command_line(words + self.setting() + ["--rotate"] * self.rotate)
 
     def setting(self) -> list[str]:
         """The options that give its parameters and workbook."""

@@ -98,9 +98,14 @@ class Worker:
             self._beacon.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
             # One hash seed for all, so that even rules that depend on the order of a set give one result.
             environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
-            command = [sys.executable, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
+            python, variables = interpreter()
+            command = [python, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
             self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, cwd=self._site.folder
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=environment | variables,
+                cwd=self._site.folder,
             )
             self._replies: queue.SimpleQueue[tuple[bool, Any] | None] = queue.SimpleQueue()
             threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
@@ -165,7 +170,20 @@ class Worker:
                 with contextlib.suppress(OSError):
                     process.stdin and process.stdin.close()
                 self._beacon.close()
-                self._beacon_path.unlink(missing_ok=True)
+                with contextlib.suppress(OSError):  # on Windows, a virus scanner may have it open
+                    self._beacon_path.unlink()
+
+
+def interpreter() -> tuple[str, dict[str, str]]:
+    """Return the program that starts this Python, and the environment variables that it needs.
+
+    In a Windows venv, `sys.executable` is a launcher. To kill it and wait leaves the interpreter running a while,
+    with its files open. So the interpreter is started directly, as `multiprocessing` does it.
+    """
+    base = getattr(sys, "_base_executable", sys.executable)
+    if sys.platform == "win32" and base != sys.executable:
+        return base, {"__PYVENV_LAUNCHER__": sys.executable}
+    return sys.executable, {}
 
 
 def _listen(pipe: Any, replies: "queue.SimpleQueue[tuple[bool, Any] | None]") -> None:

@@ -46,15 +46,23 @@ static V ask_python(const char *operation, int count, const V *arguments) {
   return assigned(exchange[RESULT]);
 }
 
+#ifdef _WIN32
+__declspec(dllimport) int __stdcall QueryPerformanceCounter(int64_t *ticks);
+__declspec(dllimport) int __stdcall QueryPerformanceFrequency(int64_t *ticks_a_second);
+
+static double seconds_now(void) {
+  int64_t ticks, ticks_a_second;
+  QueryPerformanceCounter(&ticks);
+  QueryPerformanceFrequency(&ticks_a_second);
+  return (double)ticks / (double)ticks_a_second;
+}
+#else
 static double seconds_now(void) {
   struct timespec now;
-#ifdef _WIN32
-  timespec_get(&now, TIME_UTC);
-#else
   clock_gettime(CLOCK_MONOTONIC, &now);
-#endif
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+#endif
 
 V read_clock(void) { return new_float(seconds_now()); }
 

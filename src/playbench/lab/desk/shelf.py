@@ -1,10 +1,9 @@
 """What a data folder has to offer, and telling a plan's name from a rule's."""
 
-import shlex
 from pathlib import Path
 from typing import Final
 
-from playbench.core.errors import InputError, nearest
+from playbench.core.errors import InputError, command_line, nearest
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.loading import find_rules
 from playbench.lab.plans.catalogue import DEMO, Catalogue
@@ -70,7 +69,7 @@ def _refuse_data_folder(typed: str) -> None:
     root = path.parent if path.name == "trial-lists" else path
     if is_folder(root / "trial-lists"):
         plans = plans_in(Catalogue(root))
-        advice = f"Name one, as in: {shlex.join([plans[0], '--lab-data', str(root)])}" if plans else ""
+        advice = f"Name one, as in: {command_line([plans[0], '--lab-data', str(root)])}" if plans else ""
         listed = f"Its plans: {', '.join(plans)}." if plans else "A plan is a folder of CSV files in its trial-lists/."
         raise InputError(f"{root} is a data folder, not a plan or a rule. {listed} {advice}".rstrip())
 
