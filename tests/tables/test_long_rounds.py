@@ -42,8 +42,9 @@ def assert_flat(action, moves, hurry=None):
     for _ in range(LONG):
         action()
     early = calls(action)
-    for _ in range(moves):
+    for _ in range(moves - 1):
         (hurry or action)()
+    action()
     assert calls(action) == pytest.approx(early, rel=0.1)
 
 

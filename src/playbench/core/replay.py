@@ -7,6 +7,7 @@ unwound. In a long one it waits in a greenlet, so that the next answer costs no 
 
 import inspect
 import threading
+import weakref
 from collections import deque
 from collections.abc import Iterable, Mapping
 from contextvars import copy_context
@@ -25,6 +26,7 @@ from playbench.core.copying import Copier, is_atom
 from playbench.core.errors import ReplayError, RulesError
 from playbench.core.events import Decision, Event, Suggestion
 from playbench.core.game import Game
+from playbench.core.legible import SPECTATOR
 from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
@@ -102,6 +104,7 @@ class Replay:
         """Ask a bot that does not look ahead, in a copy of the waiting game."""
         game, rules = self.game, self.game._rules
         question = _question_of(seat, self._replayer.questions)
+        _drop_unused_parts(game)
         copier = Copier(self._shared)
         copier.pair(rules, rules)
         copier.pair(game._referee, Referee(rules.game_class, []))
@@ -206,6 +209,15 @@ def _advice(question: Question, bot: Bot) -> Advice:
     if bot.looks_at_game:
         redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))
     return question.advice_from(bot)
+
+
+def _drop_unused_parts(game: Game[Any]) -> None:
+    """Forget the parts that hide no cards and that nothing else refers to, such as each past turn's `Secret`."""
+    hiding = [part for part in game._parts if part._unseen(SPECTATOR)]
+    references = [weakref.ref(part) for part in game._parts]
+    game._parts.clear()
+    game._parts += [part for reference in references if (part := reference()) is not None]
+    del hiding  # it has kept those alive until now
 
 
 def _question_of(seat: int, questions: list[Question]) -> Question:

@@ -19,14 +19,12 @@ class Marathon(Game):
     length: int = param(10_000)
     can_trip: bool = param(True)
 
-    def setup(self):
-        self.lucky = Secret(self.players[0], self.chance.pick(range(1000)), among=range(1000))
-
     def play_round(self):
         WORK["running"] += 1
         try:
             for step in range(self.length):
                 player = self.players[step % 2]
+                self.lucky = Secret(self.players[0], self.chance.pick(range(1000)), among=range(1000))
                 pace = player.choose("pace", [WALK, RUN, TRIP] if self.can_trip else [WALK, RUN])
                 player.score += 100
                 player.score += 2 // pace.metres * self.chance.pick([1, 2])
