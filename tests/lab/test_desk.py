@@ -75,7 +75,7 @@ def test_check_outlines_each_series_in_words_and_as_data(lab):
 def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     write_list("data", "faulty/a", {}, {"max_boards": "three"})
     write_list("data", "faulty/b", {"rule_id": "absent"})
-    write_list("data", "faulty/c", {"bot_asist": "pseudo", "bot_assist1": "pseudo", "colors": "BLUE;TEAL"})
+    write_list("data", "faulty/c", {"assistant": "pseudo", "bot_assist1": "pseudo", "colors": "BLUE;TEAL"})
     write_list("data", "faulty/d", {"shapes": "BLOB", "pregame": "own"})
     Path("data/trial-lists/faulty/defect.csv").write_text("e,1")
     own = shutil.copytree(DEMO / "pregame", Path("data/pregame")) / "own"
@@ -84,7 +84,7 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     found = command("check", "faulty", "--lab-data", "data", "--json", status=1)
     errors = ["a.csv, line 3: max_boards", "b.csv, line 2, rule_id", "color TEAL", "BLOB cannot be drawn", "not JSON"]
     assert all(part in error for part, error in zip(errors, messages(found["errors"]), strict=True)), found
-    for part in ("names 'e'", "meant for bot_assist?", "bot_assist1 has no effect", "stalemate", "debriefing"):
+    for part in ("names 'e'", "'assistant' has no effect", "bot_assist1 has no effect", "stalemate", "debriefing"):
         assert part in " ".join(messages(found["warnings"]))
     assert "a.csv, line 3" in command("dry-run", "data/trial-lists/faulty", "--out", "out", status=1)
     assert "--lab-data" in command("check", "ours/faulty", status=2)

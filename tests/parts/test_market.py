@@ -119,7 +119,7 @@ def test_a_copy_has_its_own_prices_and_stock_and_a_seat_sees_them():
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ("Name,Gold\nHut,1\nInn,1O", r"cell B3 \(gold\), Inn: its gold must be a number, 0 or more, not '1O'"),
+        ("Name,Gold\nHut,1\nInn,X", r"cell B3 \(gold\), Inn: its gold must be a number, 0 or more, not 'X'"),
         ("Name,Gold,Stock\nHut,1,1.5", r"cell C2 \(stock\), Hut: its stock must be a whole number"),
         ("Name,Gold\nHut,1\nHut,2", r"cell A3 \(name\), Hut: there are two of that name"),
         ("Name,Gold,Woood\nHut,1,2", r"cell C2 \(woood\), Hut: is 'woood' its price in wood"),

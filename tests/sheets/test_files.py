@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -62,6 +63,37 @@ def test_a_formula_gives_its_saved_result_but_not_a_placeholder(tmp_path):
     assert saved(2) == [[2]]
     with pytest.raises(InputError, match="cell A1: the formula has no saved result"):
         saved()
+
+
+def test_a_placeholder_is_refused_beside_formulas_that_have_results(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "game.xlsx") as book:
+        sheet = book.add_worksheet("Cards")
+        sheet.write_row("A1", [4, "=A1*2"])
+        sheet.write_formula("C1", "=A1+1", None, 5)
+    assert Workbook.open(tmp_path / "game.xlsx").values("Cards", "C1") == [[5]]
+    with pytest.raises(InputError, match="cell B1: the formula has no saved result"):
+        Workbook.open(tmp_path / "game.xlsx").values("Cards")
+
+
+def test_a_calculated_result_of_0_is_read(tmp_path):
+    """A spreadsheet program, unlike XlsxWriter, asks for no recalculation."""
+    with xlsxwriter.Workbook(tmp_path / "game.xlsx") as book:
+        book.calc_on_load = False
+        book.add_worksheet("Cards").write_row("A1", [4, "=A1-4"])
+    assert Workbook.open(tmp_path / "game.xlsx").values("Cards") == [[4, 0]]
+
+
+def test_a_duration_keeps_its_sign(xlsx_book):
+    durations = [datetime.timedelta(minutes=minutes) for minutes in (-90, 90, -30)]
+    assert xlsx_book(Times=[durations]).values("Times") == [["-01:30:00", "01:30:00", "-00:30:00"]]
+
+
+def test_an_xls_file_shows_its_errors_and_merged_cells():
+    """The file was written with xlwt. Its Type is merged over two rows, and its last Count is #DIV/0!."""
+    book = Workbook.open(Path(__file__).with_name("old.xls"))
+    assert book.records("Cards", "A:B") == [Record(name="Imp", type="fire"), Record(name="Orc", type="fire")]
+    with pytest.raises(InputError, match=r"cell C3 \(count\): the cell shows the error #DIV/0!"):
+        book.records("Cards")
 
 
 def test_an_ods_formula_needs_a_saved_result(ods_book):

@@ -74,9 +74,9 @@ def test_the_count_column_makes_copies(csv_book):
     assert [card.count for card in book.records("Cards", count=None)] == [2, "", 0]
 
 
-def test_a_blank_is_empty_text_and_a_stray_word_stays_text(xlsx_book):
-    book = xlsx_book(Cards=[["#", "cost"], [1, "   "], [2, None], [3, "1O"], [4, " 4 "]])
-    assert [(card["#"], card.cost) for card in book.records("Cards")] == [(1, ""), (2, ""), (3, "1O"), (4, 4)]
+def test_a_blank_is_empty_text_and_a_word_stays_text(xlsx_book):
+    book = xlsx_book(Cards=[["#", "cost"], [1, "   "], [2, None], [3, "X"], [4, " 4 "]])
+    assert [(card["#"], card.cost) for card in book.records("Cards")] == [(1, ""), (2, ""), (3, "X"), (4, 4)]
 
 
 @pytest.mark.parametrize(

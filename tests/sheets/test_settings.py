@@ -52,4 +52,5 @@ def test_a_mistake_names_its_cell(csv_book, text, message):
 
 def test_setting_cells_give_the_place_of_each_value(xlsx_book):
     book = xlsx_book(Parameters=[["Rules"], [], ["Name", "Value"], ["Hand size", "5"]])
-    assert setting_cells(book, "parameters") == {"hand_size": (5, "game.xlsx, sheet 'Parameters', cell B4")}
+    [(name, cell)] = setting_cells(book, "parameters").items()
+    assert (name, cell.value(), cell.place) == ("hand_size", 5, "game.xlsx, sheet 'Parameters', cell B4")

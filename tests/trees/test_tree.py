@@ -127,3 +127,22 @@ def test_a_missing_file_and_a_vast_tree_are_refused(write):
 def test_a_file_may_vouch_for_a_rare_option(errand, write):
     write(json.dumps({"format": 1, "options": ["fly"], "tree": "fly"}), "tree.json")
     assert "fly, which is not on offer" in command("watch", errand, "--bots", "tree:tree.json", "--debug").stdout
+
+
+def test_a_misspelt_goal_is_refused_although_the_options_are_too_many_to_list():
+    class Auction(Game):
+        seats = 1
+
+        def play_round(self):
+            self.players[0].choose("bid", [0, self.chance.roll(10**9)])
+
+        def is_over(self):
+            return self.round == 2
+
+    @Auction.goal_action
+    def lowest_bid(game, me):
+        return 0
+
+    Tree("12345").check(Auction)
+    with pytest.raises(InputError, match="Did you mean 'lowest_bid'"):
+        Tree("lowst_bid").check(Auction)

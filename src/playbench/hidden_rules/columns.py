@@ -19,10 +19,17 @@ KNOWN: Final = (
     *("continue", "pregame", "init", "bot"),
     *(column + suffix for column in _OF_ASSISTANTS for suffix in ("", "1")),
 )
+POINTS: Final = ("min_points", "max_points")
+NUMBERS: Final = (
+    *POINTS,
+    *("b", "free_wrong_cost", "clearing_threshold"),
+    *("pseudo_halftime", "pseudo_halftime1", "pseudo_init_error_rate", "pseudo_init_error_rate1"),
+)
+"""Those that may have a fraction."""
 
 _SPELLINGS: Final = {column.casefold(): column for column in KNOWN}
 
 
 def known_as(heading: str) -> str | None:
     """The column that a heading stands for, if any: `Bot Assist` is `bot_assist`."""
-    return _SPELLINGS.get("_".join(heading.casefold().split()))
+    return _SPELLINGS.get("_".join(heading.casefold().replace("-", " ").split()))

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Final
 
 from playbench import InputError, nearest
 from playbench.hidden_rules.boards.board_files import read_board
@@ -13,12 +15,15 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.boards.conditions import Condition
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
-from playbench.hidden_rules.columns import KNOWN, known_as
+from playbench.hidden_rules.columns import KNOWN, NUMBERS, POINTS, known_as
 from playbench.hidden_rules.files import DataFolder, is_folder
 from playbench.hidden_rules.language.reading import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.pieces import COLORS, SHAPES, typed
 from playbench.hidden_rules.texts import read_rows, read_table
+
+_LIKE_A_TYPO: Final = 0.85
+_THOUSANDS: Final = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -143,10 +148,24 @@ def read_trial_list(file: Path, folder: DataFolder) -> list[ParameterSet]:
     rows = read_table(file, "rule_id", known_as)
     if not rows:
         raise InputError(f"{file} has no row under its headings.")
-    return [
-        ParameterSet({column: cell for column, cell in row.items() if cell}, folder, f"{file}, line {line}")
-        for line, row in rows
-    ]
+    return [_parameter_set(row, folder, f"{file}, line {line}") for line, row in rows]
+
+
+def _parameter_set(row: Mapping[str, str], folder: DataFolder, place: str) -> ParameterSet:
+    """A row with `Bot Assist` read as `bot_assist`. What would be passed over or misread is refused."""
+    found = ParameterSet({known_as(column) or column: cell for column, cell in row.items() if cell}, folder, place)
+    for column, cell in found.cells.items():
+        if column not in KNOWN:
+            absent = [known for known in KNOWN if known not in map(known_as, row)]
+            for meant in get_close_matches(column.casefold(), absent, n=1, cutoff=_LIKE_A_TYPO):
+                raise InputError(f"{place}: the column {column!r} has no effect. Head it {meant}, or delete it.")
+        elif column in NUMBERS and _THOUSANDS.fullmatch(cell) and ("," in cell or cell[-1] == "0" or column in POINTS):
+            plain, fraction = re.sub("[.,]", "", cell), cell.replace(",", ".").rstrip("0").rstrip(".")
+            fraction += "0" * (len(fraction) == len(cell))
+            raise found.refusal(column, f"{plain} or {fraction}, without what may be a thousands separator")
+    if not found.cells.get("feedback_switches", "free").lower().startswith(("free", "fixed")):
+        raise found.refusal("feedback_switches", "free or fixed")
+    return found
 
 
 def read_row(file: Path, row: str, folder: DataFolder) -> ParameterSet:

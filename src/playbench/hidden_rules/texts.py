@@ -45,14 +45,17 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
 def read_table(
     file: Path, telltale: str, meaning: Callable[[str], str | None] = str
 ) -> list[tuple[int, dict[str, str]]]:
-    """The number and the cells by heading of each row. Any rows above one that has the heading `telltale` are titles.
+    """The number and the cells by heading of each row. Any rows above the headings are titles.
 
+    The headings are the first row that has `telltale`, or else the one with most cells that have a `meaning`.
     Headings with one `meaning` may repeat, as in some of the labs' files, as long as their filled cells agree.
     """
     rows = read_rows(file)
     if not rows:
         raise InputError(f"{file} is empty, but for comments.")
-    (_, headings), *body = rows[next((at for at, (_, cells) in enumerate(rows) if telltale in cells), 0) :]
+    meanings = [{meaning(cell) for cell in cells} - {None} for _, cells in rows]
+    fullest = max(range(len(rows)), key=lambda at: len(meanings[at]))
+    (_, headings), *body = rows[next((at for at, found in enumerate(meanings) if telltale in found), fullest) :]
     table = []
     for number, cells in body:
         if len(cells) != len(headings):
@@ -66,4 +69,6 @@ def read_table(
                 )
         filled = {heading: cell for heading, cell in zip(headings, cells, strict=True) if cell}
         table.append((number, dict.fromkeys(headings, "") | filled))
+    if not meanings[fullest]:
+        raise InputError(f"{file}, line {rows[0][0]}: there is no known heading, such as {telltale}.")
     return table

@@ -1,13 +1,17 @@
 """A game's parameters: the default in its class, then its workbook's Parameters sheet, then `--set`."""
 
 import inspect
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.fields import Parameter, declared
 from playbench.core.record import identifier
 from playbench.sheets.kinds import fitted, kind_of
+from playbench.sheets.numerals import is_dressed_number
+from playbench.sheets.settings import read_settings
 from playbench.sheets.workbook import Workbook, setting_cells
 
 SHEET = "Parameters"
@@ -27,9 +31,17 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
 
     has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)
     if has_sheet or (SHEET in book and any(value is ... for value in values.values())):
-        for key, (value, place) in setting_cells(book, SHEET).items():
-            if value != "" or identifier(key) not in names:  # a blank cell leaves the default
-                assign(key, value, place)
+        overridden = set(map(identifier, changes))
+        for key, cell in setting_cells(book, SHEET).items():
+            name = names.get(identifier(key))
+            if name is None or not cell.is_blank:
+                assign(key, cell.value(key), cell.place)
+                if name and _kind(game_class, name, parameters[name]) is None and is_dressed_number(cell.label):
+                    raise cell.error(f"write {cell.label!r} as a plain number, or declare {name} a str.")
+            elif key not in overridden and values[name] not in ("", None):
+                raise cell.error(f"{name} is blank. Give it a value, or delete its row to use the game's default.")
+    elif parameters:
+        _refuse_sheet_by_another_name(book, names)
     for key, value in changes.items():
         assign(key, value, f"--set {key}")
     for name, value in values.items():
@@ -39,6 +51,26 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
                 f"--set {name}=VALUE, or as a default: param(VALUE)."
             )
     return values
+
+
+def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> None:
+    """Refuse a sheet that seems to set parameters. Passing over it would quietly play with the defaults."""
+    for sheet in book._contents.sheets:
+        words = re.findall(r"[^\W\d_]+", sheet.name.casefold())
+        is_named_alike = any(
+            word.startswith("param") or get_close_matches(word, [SHEET.casefold()], cutoff=0.75) for word in words
+        )
+        try:
+            settings = read_settings(sheet) if is_named_alike or len(sheet.rows) < 20 + 3 * len(names) else {}
+        except InputError:
+            settings = {cell.label: cell for line in sheet.block() for cell in line} if is_named_alike else {}
+        given = [key for key in settings if get_close_matches(identifier(key), names, cutoff=0.85)]
+        if given and (is_named_alike or 2 * len(given) > len(settings)):
+            raise InputError(
+                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {SHEET} does that. "
+                f"Rename it {SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
+                "that name."
+            )
 
 
 def _kind(game_class: type, name: str, parameter: Parameter) -> type | None:

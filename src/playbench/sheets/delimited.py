@@ -13,7 +13,7 @@ from playbench.sheets.decoding import decode
 from playbench.sheets.errors import not_a_spreadsheet
 from playbench.sheets.grid import Content, Sheet, trimmed
 from playbench.sheets.limits import check_cells
-from playbench.sheets.numerals import DecimalMark, decimal_marks
+from playbench.sheets.numerals import decimal_mark
 
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
 _SAMPLE_CHARACTERS = 50_000
@@ -49,7 +49,9 @@ def read_delimited(data: bytes, name: str, source: str) -> Sheet:
         check_cells(len(rows) * (width if cells else 1), f"{source}, row {len(rows)}")
     if not trimmed(rows):
         raise InputError(f"{source} is empty.")
-    return Sheet(name, source, rows, _decimal_mark(rows) if delimiter == ";" else ".", delimiter)
+    values = [str(cell).rpartition(":")[2].strip() for row in rows for cell in row]
+    # Semicolons come from places that write 1,5, but the file's own numbers have the last word.
+    return Sheet(name, source, rows, decimal_mark(values, prefers_comma=delimiter == ";"), delimiter)
 
 
 def _rows(text: str, delimiter: str, source: str) -> Iterator[list[str]]:
@@ -96,9 +98,3 @@ def _rejoin_lists(row: list[str], delimiter: str) -> list[str]:
             if depth == 0 and cell.rstrip().endswith("]"):
                 cells[start:] = [", ".join(cells[start:])]
     return cells
-
-
-def _decimal_mark(rows: list[list[Content]]) -> DecimalMark:
-    """Semicolons come from places that write 1,5, but the file's own numbers have the last word."""
-    marks = decimal_marks(str(cell).rpartition(":")[2].strip() for row in rows for cell in row)
-    return "," if marks == {","} else "." if marks == {"."} else "either"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from playbench.core.errors import InputError
@@ -36,6 +36,10 @@ class Sheet:
     rows: list[list[Content]]  # from A1, with text cleaned; rows may differ in length
     decimal: DecimalMark = "."
     delimiter: str = ""  # of a CSV file
+    summaries: dict[str, str] = field(default_factory=dict)
+    """By address, whether a formula such as SUM takes in other "rows" or other "columns"."""
+    merged: dict[str, list[int]] = field(default_factory=dict)
+    """By address, the row and column of the merged cell that covers a blank one."""
 
     @property
     def width(self) -> int:
@@ -82,9 +86,23 @@ class Cell(NamedTuple):
     def number(self) -> int | float | None:
         """The number, if it plainly is one. Like `label`, this raises nothing."""
         try:
-            return parse_number(self.label, self.sheet.decimal)
+            return parse_number(self.label, self._decimal)
         except InputError:
             return None
+
+    @property
+    def _decimal(self) -> DecimalMark:
+        return self.sheet.decimal if isinstance(self.content, str) else "."
+
+    def summarises(self, line: Line) -> bool:
+        """Whether its formula sums up lines other than its own `line`."""
+        others = "rows" if line[0].row == line[-1].row else "columns"
+        return bool(self.sheet.summaries) and self.sheet.summaries.get(self.address) == others
+
+    def unmerged(self) -> "Cell":
+        """The merged cell that covers this one, or else this one."""
+        corner = self.sheet.merged and self.sheet.merged.get(self.address)
+        return self.sheet.cell(*corner) if corner else self
 
     @property
     def address(self) -> str:
@@ -111,7 +129,7 @@ class Cell(NamedTuple):
         if _ERROR_TEXT.fullmatch(self.label):
             raise self.error(Fault.showing(self.label).reason, heading)
         try:
-            return parse(self.label, self.sheet.decimal)
+            return parse(self.label, self._decimal)
         except InputError as error:
             raise self.error(str(error), heading) from None
 

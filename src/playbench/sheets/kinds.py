@@ -29,7 +29,7 @@ def fitted(value: Any, kind: type | None, what: str) -> Any:
     """`value` as a `kind`, if nothing is lost that way. Text is read as a sheet's cell would be."""
     if isinstance(value, str) and kind is not str:
         try:
-            value = convert(value)
+            value = convert(value, "either" if kind is int else ".")  # 1.000 is no way to write 1
         except InputError as error:
             raise InputError(f"{what}: {error}") from None
     is_number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)

@@ -25,6 +25,17 @@ _GROUPED = re.compile(
     r"(?P<whole>[1-9][0-9]{0,2}(?P<gap>[.,' ])[0-9]{3}(?:(?P=gap)[0-9]{3})*)"
     r"(?:(?!(?P=gap))[.,](?P<fraction>[0-9]+))?"
 )
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-⃀元円]|USD|EUR|GBP|CHF|kr\.?|zł)"
+_DIGITS = r"[0-9]+(?:[.,' ][0-9]+)*"
+_MONEY = rf"[+-]?(?:{_CURRENCY} ?[+-]?{_DIGITS}|{_DIGITS} ?{_CURRENCY})"
+_DRESSED = re.compile(rf"{_MONEY}|{_CURRENCY}? ?\((?:{_MONEY}|{_DIGITS}%?)\)|{_DIGITS}-")
+_GARBLED = re.compile(
+    rf"(?:[~≈'=]|[^\W\d]+\.? )-?{_DIGITS}"  # ~3, about 3
+    rf"|-?{_DIGITS}(?:[?*.]+| [^\W\d]+\.?| ?\(.*\)|k|pts?)"  # 3?, 3 gold, 3 (was 4)
+    r"|[0-9]+[Ool][0-9Ool]*|[Ol][0-9]+|[0-9]+(?:_[0-9]{3})+"  # 1O, 1_000
+    r"|[0-9]{4}-[0-9]{2}-[0-9]{2}"  # what a spreadsheet makes of 1/2 or 1-3
+)
+_ROUND_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{2}0")
 
 
 def tidy(number: float) -> int | float:
@@ -57,6 +68,31 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
             if grouped["fraction"] if grouped else _FRACTION.fullmatch(digits):
                 marks.add(digits.rstrip("0123456789")[-1])
     return marks
+
+
+def decimal_mark(texts: list[str], *, prefers_comma: bool = False) -> DecimalMark:
+    """A sheet's decimal mark. It is "either", so that "1.200" is refused, where a point may mark thousands."""
+    marks = decimal_marks(texts)
+    if marks == {"."}:
+        return "."
+    if prefers_comma:
+        return "," if marks == {","} else "either"
+    return "either" if marks == {","} or (not marks and any(map(may_be_thousands, texts))) else "."
+
+
+def may_be_thousands(text: str) -> bool:
+    """Whether it is like "1.200", which few would write for 1.2."""
+    return _ROUND_THOUSANDS.fullmatch(text) is not None
+
+
+def is_dressed_number(text: str) -> bool:
+    """Whether it is a number as accounts show it: "$3", "3 €", "(3)" or "3-"."""
+    return _DRESSED.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
+
+
+def is_garbled_number(text: str) -> bool:
+    """Whether it is a number with a slip or a remark, such as "1O" or "3 gold", if it stands among numbers."""
+    return _GARBLED.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
 
 
 def _plain_digits(digits: str, decimal: DecimalMark) -> str | None:

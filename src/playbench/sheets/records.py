@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
+from playbench.sheets.columns import check_numbers, check_thousands, may_give_copies
 from playbench.sheets.grid import Cell, Line, Sheet, filled, transposed
 from playbench.sheets.limits import MOST_COPIES
-from playbench.sheets.margins import below_titles, without_totals
+from playbench.sheets.margins import below_titles, without_notes
 from playbench.sheets.origins import remember
+from playbench.sheets.totals import without_totals
 from playbench.sheets.typed import builder
 
 DEFAULT_COUNT = "count"
-_LIKE_COUNT = ("counts", "cont", "cout", "coun", "cnt", "copies", "quantity", "qty")
 
 
 class Table(NamedTuple):
@@ -36,11 +37,28 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
     return _mapped(lines, fields, len(columns if by == "row" else rows), sheet.source)
 
 
-def make_records(table: Table, count: str | None, into: type | None, source: str) -> list[Any]:
-    columns = dict(table.columns)
+def only_records(table: Table, count: str | None) -> Table:
+    """The table with only its own columns, and without headings, notes and totals."""
+    positions = sorted({position for positions in table.columns.values() for position in positions})
+    columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
+    count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
+    lines = [_unmerged([line[position] for position in positions], count_at if count else None) for line in table.lines]
+    return Table(columns, without_totals(without_notes(lines, count_at), columns))
+
+
+def make_records(table: Table, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
+    columns, fields = dict(table.columns), set(getattr(into, "__annotations__", ()))
     if count == DEFAULT_COUNT and count not in columns:
-        _refuse_count_by_another_name(columns.keys() - set(getattr(into, "__annotations__", ())), source)
+        _refuse_count_by_another_name(table, fields, source)
     counted = _take_count(columns, count, source)
+    if not verbatim:
+        in_play = [line for line in table.lines if not counted or line[counted[0]].number != 0]
+        for name, positions in columns.items():
+            cells = [line[position] for line in in_play for position in positions]
+            if into is None:
+                check_numbers(cells, name)
+            if into is None or name in fields:
+                check_thousands(cells, name)
     build: Callable[[Line], Any] | None = into and builder(into, columns, source, counted=bool(counted))
     records: list[Any] = []
     for line in table.lines:
@@ -83,7 +101,20 @@ def _headed(header: Line, lines: list[Line]) -> Table:
         is_header_again = contents == headings and len(headings) > 1
         return not is_header_again and any(content != "" for content in contents)
 
-    return Table(columns, without_totals(list(filter(is_record, lines))))
+    return Table(columns, list(filter(is_record, lines)))
+
+
+def _unmerged(line: Line, count_at: int | None) -> Line:
+    """A cell that is merged over several records belongs to each of them."""
+    cells = list(line)
+    for at, cell in enumerate(line):
+        corner = cell.unmerged()
+        if corner is cell or corner.is_blank or corner.address in (other.address for other in line):
+            continue
+        if at == count_at:
+            raise corner.error("this count is merged over several records. Give each of them its own.")
+        cells[at] = cell._replace(content=corner.content)
+    return cells
 
 
 def _spelling(heading: Cell) -> str:
@@ -123,10 +154,13 @@ def _take_count(columns: dict[str, list[int]], count: str | None, source: str) -
     return positions
 
 
-def _refuse_count_by_another_name(columns: set[str], source: str) -> None:
+def _refuse_count_by_another_name(table: Table, fields: set[str], source: str) -> None:
     """Passing over it would quietly make a deck with one of each card."""
-    for name in sorted(columns):
-        if name in _LIKE_COUNT or sorted(name) == sorted(DEFAULT_COUNT):
+    first = min((positions[0] for positions in table.columns.values()), default=0)
+    names = [line[first] for line in table.lines]
+    for name, positions in table.columns.items():
+        cells = [line[positions[0]] for line in table.lines]
+        if name not in fields and may_give_copies(name, cells, names, table.columns):
             raise InputError(
                 f"{source}: does the column {name!r} give the number of copies? If so, head it Count, or pass "
                 f"count={name!r}. If not, pass count=None."

@@ -3,13 +3,17 @@
 import io
 import math
 from datetime import date, datetime, time, timedelta
+from typing import TYPE_CHECKING
 
 from playbench.core.errors import InputError
 from playbench.sheets.cells import clean
 from playbench.sheets.errors import locked
-from playbench.sheets.grid import Content, Fault, Sheet, trimmed
+from playbench.sheets.grid import Content, Fault, Sheet, address, trimmed
 from playbench.sheets.limits import check_cells
-from playbench.sheets.numerals import tidy
+from playbench.sheets.numerals import decimal_mark, tidy
+
+if TYPE_CHECKING:
+    from playbench.sheets.survey import Survey
 
 _ZIP = b"PK\x03\x04"  # .xlsx, .xlsm and .ods
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, and an .xlsx that has a password
@@ -40,9 +44,9 @@ def read_spreadsheet(data: bytes, source: str) -> list[Sheet]:
 def _sheets(data: bytes, source: str) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-    from playbench.sheets.survey import find_faults
+    from playbench.sheets.survey import Survey, survey_archive, survey_xls
 
-    faults = find_faults(data, source) if data.startswith(_ZIP) else {}
+    surveys = survey_archive(data, source) if data.startswith(_ZIP) else survey_xls(data)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     grids: dict[str, list[list[Content]]] = {}
     cells = 0
@@ -51,12 +55,24 @@ def _sheets(data: bytes, source: str) -> list[Sheet]:
         cells += math.prod(last + 1 for last in sheet.end) if sheet.end else 0
         check_cells(cells, f"{source}, sheet {name!r}")
         grids[name] = [list(map(_content, row)) for row in sheet.to_python(skip_empty_area=False)]
-    for (name, row, column), fault in faults.items():
-        rows = grids.get(name, [])
+    return [_sheet(name, rows, surveys.get(name, Survey()), source) for name, rows in grids.items()]
+
+
+def _sheet(name: str, rows: list[list[Content]], survey: "Survey", source: str) -> Sheet:
+    for (row, column), fault in survey.faults.items():
         rows += ([] for _ in range(row + 1 - len(rows)))
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = fault
-    return [Sheet(name, f"{source}, sheet {name!r}", trimmed(rows)) for name, rows in grids.items()]
+    height, width = len(trimmed(rows)), max(map(len, rows), default=0)
+    merged = {
+        address(row, column): [down.start, across.start]
+        for down, across in survey.merges
+        for row in range(down.start, min(down.stop, height))
+        for column in range(across.start, min(across.stop, width))
+        if (row, column) != (down.start, across.start)
+    }
+    decimal = decimal_mark([cell for row in rows for cell in row if isinstance(cell, str)])
+    return Sheet(name, f"{source}, sheet {name!r}", rows, decimal, summaries=survey.summaries, merged=merged)
 
 
 def _content(value: str | int | float | date | time | timedelta) -> Content:
@@ -70,7 +86,7 @@ def _content(value: str | int | float | date | time | timedelta) -> Content:
         case date() | time():
             return value.isoformat()
         case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+            minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+            return f"{'-' * (value < timedelta())}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
         case _:
             return value

@@ -1,12 +1,16 @@
-"""A look inside an .xlsx or .ods file for what calamine does not report.
+"""A look inside a spreadsheet file for what calamine does not report.
 
 Calamine reads error cells and uncalculated formulas as blanks, and it allocates a sheet's whole rectangle,
 so one far-off cell would end the process. The survey finds both before calamine opens the file.
+It also notes merged cells, and formulas that sum up other cells.
 """
 
 import io
 import posixpath
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
@@ -15,8 +19,6 @@ from playbench.sheets.errors import locked, not_a_spreadsheet
 from playbench.sheets.grid import Fault, address, column_number
 from playbench.sheets.limits import MEGABYTE, MOST_CELLS, MOST_UNPACKED_BYTES, check_cells
 
-Faults = dict[tuple[str, int, int], Fault]  # by sheet name, row and column
-
 _UNCALCULATED = Fault(
     "the formula has no saved result. Open the file in a spreadsheet program, recalculate, and save it."
 )
@@ -24,21 +26,50 @@ _ODS_MANIFEST = "META-INF/manifest.xml"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+_XLSXWRITER = "124519"  # the `calcId` that it saves
+_SUMMARY = re.compile(r"(?:of:)?=?(?:ROUND\()?(?:SUM|SUBTOTAL|AVERAGE|MEDIAN|MIN|MAX|COUNT)[A-Z]*\([^!]*")
+_RANGE = re.compile(r"(?<![\w.])\.?([A-Z]{1,3})([0-9]{1,7}):\.?([A-Z]{1,3})([0-9]{1,7})")
 
 
-def find_faults(data: bytes, source: str) -> Faults:
-    """The cells with no usable value. A workbook past the limits is an InputError."""
+@dataclass
+class Survey:
+    """What was found in one sheet. Rows and columns count from 0."""
+
+    faults: dict[tuple[int, int], Fault] = field(default_factory=dict)
+    merges: list[tuple[range, range]] = field(default_factory=list)
+    summaries: dict[str, str] = field(default_factory=dict)
+    """As a `Sheet` has them."""
+
+
+def survey_xls(data: bytes) -> dict[str, Survey]:
+    """Each sheet's survey, by name, for the old .xls format. Its formulas cannot be read."""
+    import xlrd
+
+    surveys = {}
+    for sheet in xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()):
+        faults = {
+            (row, column): Fault.showing(xlrd.error_text_from_code.get(cell.value, "#ERROR!"))
+            for row in range(sheet.nrows)
+            for column, cell in enumerate(sheet.row(row))
+            if cell.ctype == xlrd.XL_CELL_ERROR
+        }
+        surveys[sheet.name] = Survey(faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells])
+    return surveys
+
+
+def survey_archive(data: bytes, source: str) -> dict[str, Survey]:
+    """Each sheet's survey, by name, for an .xlsx or .ods file. A workbook past the limits is an InputError."""
     with ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise InputError(f"{source} unpacks to more than the limit of {MOST_UNPACKED_BYTES // MEGABYTE} MB.")
         parts = archive.namelist()
         if "xl/workbook.xml" in parts:
-            return _xlsx_faults(archive, _Extent(source))
+            return _survey_xlsx(archive, _Extent(source))
         if _ODS_MANIFEST in parts and b"encryption-data" in archive.read(_ODS_MANIFEST):
             raise locked(source)
         if "content.xml" not in parts or b"spreadsheet" not in archive.read("mimetype"):
             raise not_a_spreadsheet(source)
-        return _ods_faults(archive, _Extent(source))
+        return _survey_ods(archive, _Extent(source))
 
 
 class _Extent:
@@ -59,25 +90,50 @@ class _Extent:
             check_cells(cells, f"{self.source}, sheet {self.sheet!r}, cell {address(row, column)}")
 
 
-def _xlsx_faults(archive: ZipFile, extent: _Extent) -> Faults:
+def _survey_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, Survey]:
     book = fromstring(archive.read("xl/workbook.xml"))
-    faults: Faults = {}
+    surveys: dict[str, Survey] = {}
     results: dict[tuple[str, int, int], str] = {}
     for sheet, part in _xlsx_parts(archive, book):
         extent.begin(sheet)
-        for row, column, cell in _xlsx_cells(archive, part):
+        survey = surveys[sheet] = Survey()
+        shared: dict[str | None, str] = {}  # a formula that was filled across is written only in its first cell
+        for row, column, cell in _xlsx_cells(archive, part, survey.merges):
             extent.reach(row, column)
-            children = {_local(child.tag): child.text or "" for child in cell}
+            formula, value = cell.find("{*}f"), cell.findtext("{*}v", "")
             if cell.get("t") == "e":
-                faults[sheet, row, column] = Fault.showing(children.get("v", "#ERROR!"))
-            elif "f" in children and (children.get("v") or cell.get("t") in ("str", "inlineStr")):
-                results[sheet, row, column] = children.get("v", "")
-            elif "f" in children:
-                faults[sheet, row, column] = _UNCALCULATED
-    # Libraries that cannot calculate save 0 for every formula, and ask for a recalculation on opening.
-    if book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None and set(results.values()) == {"0"}:
-        faults |= dict.fromkeys(results, _UNCALCULATED)
-    return faults
+                survey.faults[row, column] = Fault.showing(value or "#ERROR!")
+            elif formula is not None and (value or cell.get("t") in ("str", "inlineStr")):
+                results[sheet, row, column] = value or cell.findtext("{*}is/{*}t", "")
+                if formula.text:
+                    shared[formula.get("si")] = _summarised(formula.text, row, column)
+                if others := shared.get(formula.get("si")):
+                    survey.summaries[address(row, column)] = others
+            elif formula is not None:
+                survey.faults[row, column] = _UNCALCULATED
+    # Libraries that cannot calculate save 0 for a formula, and ask for a recalculation on opening.
+    asking = book.find("{*}calcPr[@fullCalcOnLoad='1']")
+    if asking is not None and (asking.get("calcId") == _XLSXWRITER or set(results.values()) == {"0"}):
+        for (sheet, row, column), result in results.items():
+            if result in ("0", ""):
+                surveys[sheet].faults[row, column] = _UNCALCULATED
+    return surveys
+
+
+def _summarised(formula: str, row: int, column: int) -> str:
+    """Whether a cell's formula sums up other "rows" or other "columns" of its sheet. Empty if neither."""
+    if not _SUMMARY.fullmatch(formula):
+        return ""
+    if not (cells := _RANGE.search(formula.replace("$", ""))):
+        return "rows" if "SUBTOTAL" in formula else ""  # the foot of an Excel table, which names its column
+    rows, columns = _span(cells)
+    if len(rows) > 1 and row not in rows:
+        return "rows"
+    return "columns" if len(columns) > 1 and column not in columns else ""
+
+
+def _span(cells: re.Match[str]) -> tuple[range, range]:
+    return range(int(cells[2]) - 1, int(cells[4])), range(column_number(cells[1]) - 1, column_number(cells[3]))
 
 
 def _xlsx_parts(archive: ZipFile, book: Element) -> Iterator[tuple[str, str]]:
@@ -91,11 +147,13 @@ def _xlsx_parts(archive: ZipFile, book: Element) -> Iterator[tuple[str, str]]:
             yield attributes["name"], parts[posixpath.normpath(posixpath.join("/xl", target))[1:].lower()]
 
 
-def _xlsx_cells(archive: ZipFile, part: str) -> Iterator[tuple[int, int, Element]]:
-    """The cells that hold something. A row or cell with no address follows the one before it."""
+def _xlsx_cells(archive: ZipFile, part: str, merges: list[tuple[range, range]]) -> Iterator[tuple[int, int, Element]]:
+    """The cells that hold something, while `merges` is filled. A row or cell with no address follows the last."""
     row = 0
     with archive.open(part) as stream:
         for _, element in iterparse(stream):
+            if _local(element.tag) == "mergeCell" and (cells := _RANGE.fullmatch(element.get("ref", ""))):
+                merges.append(_span(cells))
             if _local(element.tag) != "row":
                 continue
             row, column = int(element.get("r", row + 1)), 0
@@ -108,23 +166,33 @@ def _xlsx_cells(archive: ZipFile, part: str) -> Iterator[tuple[int, int, Element
             element.clear()
 
 
-def _ods_faults(archive: ZipFile, extent: _Extent) -> Faults:
-    faults: Faults = {}
+def _survey_ods(archive: ZipFile, extent: _Extent) -> dict[str, Survey]:
+    surveys: dict[str, Survey] = {}
     row = 0
     with archive.open("content.xml") as stream:
         for event, element in iterparse(stream, ("start", "end")):
             if (event, element.tag) == ("start", f"{_TABLE}table"):
                 extent.begin(element.get(f"{_TABLE}name", ""))
-                row = 0
+                surveys[extent.sheet], row = Survey(), 0
             elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
                 rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
                 for columns, cell in _ods_cells(element):
                     extent.reach(rows[-1], columns[-1])
-                    if fault := _ods_fault(cell):
-                        faults |= {(extent.sheet, down, across): fault for down in rows for across in columns}
+                    _note_ods_cell(surveys[extent.sheet], cell, rows, columns)
                 row = rows.stop
                 element.clear()
-    return faults
+    return surveys
+
+
+def _note_ods_cell(survey: Survey, cell: Element, rows: range, columns: range) -> None:
+    row, column = rows.start, columns.start
+    if fault := _ods_fault(cell):
+        survey.faults |= dict.fromkeys(product(rows, columns), fault)
+    if others := _summarised(cell.get(f"{_TABLE}formula", ""), row, column):
+        survey.summaries[address(row, column)] = others
+    height, width = (int(cell.get(f"{_TABLE}number-{lines}-spanned", 1)) for lines in ("rows", "columns"))
+    if height * width > 1:
+        survey.merges.append((range(row, row + height), range(column, column + width)))
 
 
 def _ods_cells(row: Element) -> Iterator[tuple[range, Element]]:

@@ -28,9 +28,10 @@ def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: 
             present[name] = positions
         elif counted and name == "count":
             raise InputError(f"{source}: the count column makes copies. To fill {field}, pass count=None.")
-        elif not has_default[name] or get_close_matches(name, spare, cutoff=_LIKE_A_TYPO):
-            known = [column for column in columns if column in spare] or columns
-            raise InputError(f"{source} has no column {name!r} for {field}. {nearest(name, known)}")
+        elif not has_default[name] or any(_may_mean(column, identifier(name)) for column in spare):
+            alike = [f"Did you mean {column!r}?" for column in sorted(spare) if _may_mean(column, identifier(name))]
+            advice = alike[0] if alike else nearest(name, [column for column in columns if column in spare] or columns)
+            raise InputError(f"{source} has no column {name!r} for {field}. {advice}")
 
     def build(line: Line) -> Any:
         values = {}
@@ -44,6 +45,13 @@ def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: 
             raise filled(line)[0].error(f"{into.__name__} refused this record: {error}") from error
 
     return build
+
+
+def _may_mean(heading: str, field: str) -> bool:
+    """Whether a heading is a field's name misspelt, with another word, or as initials: "Cost (gold)", "HP"."""
+    words, initials = heading.split("_"), "".join(word[:1] for word in field.split("_"))
+    is_reworded = {*field.split("_")} <= {*words} or heading == initials or field == "".join(w[:1] for w in words)
+    return is_reworded or bool(get_close_matches(field, [heading], cutoff=_LIKE_A_TYPO))
 
 
 def _hints(into: type) -> dict[str, Any]:

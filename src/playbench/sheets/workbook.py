@@ -7,10 +7,11 @@ from typing import Any, Literal, TypeVar, overload
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record
-from playbench.sheets.grid import Sheet
+from playbench.sheets.columns import check_amounts, check_settings
+from playbench.sheets.grid import Cell, Sheet
 from playbench.sheets.limits import check_cells
 from playbench.sheets.matching import named, replaced_by
-from playbench.sheets.records import DEFAULT_COUNT, make_records, read_table
+from playbench.sheets.records import DEFAULT_COUNT, make_records, only_records, read_table
 from playbench.sheets.settings import read_settings
 from playbench.sheets.sources import Contents, read_source
 
@@ -21,6 +22,8 @@ class Workbook:
     """The sheets of a spreadsheet, by name. It holds plain cell data, so it can be pickled.
 
     `cells` is always an A1 range, like "A1:D20", "F2:H" or "F:H"; without one, the whole sheet is read.
+    A cell such as "$3" among numbers is an error, and so is a row that may be a total or a heading.
+    With `verbatim`, such cells stay text, and every row is a record.
     """
 
     def __init__(self) -> None:
@@ -53,6 +56,7 @@ class Workbook:
         fields: Mapping[str, int] | None = None,
         count: str | None = DEFAULT_COUNT,
         into: None = None,
+        verbatim: bool = False,
     ) -> list[Record]: ...
 
     @overload
@@ -65,6 +69,7 @@ class Workbook:
         fields: Mapping[str, int] | None = None,
         count: str | None = DEFAULT_COUNT,
         into: type[T],
+        verbatim: bool = False,
     ) -> list[T]: ...
 
     def records(
@@ -76,6 +81,7 @@ class Workbook:
         fields: Mapping[str, int] | None = None,
         count: str | None = DEFAULT_COUNT,
         into: type | None = None,
+        verbatim: bool = False,
     ) -> list[Any]:
         """A record for each row below the headings, or with `by="column"` each column beside them.
 
@@ -84,20 +90,27 @@ class Workbook:
         `into` is a dataclass or NamedTuple to build, with each value checked against its field's type.
         """
         found = self._sheet(sheet)
-        return make_records(read_table(found, cells, by, fields), count, into, found.source)
+        table = read_table(found, cells, by, fields)
+        table = table if verbatim else only_records(table, count)
+        return make_records(table, count, into, found.source, verbatim=verbatim)
 
-    def settings(self, sheet: str, cells: str | None = None, *, separator: str = ":") -> Record:
+    def settings(self, sheet: str, cells: str | None = None, *, separator: str = ":", verbatim: bool = False) -> Record:
         """One record, from names with their values beside them, or from `name: value` cells."""
         found = self._sheet(sheet)
         settings = read_settings(found, cells, separator)
+        if not verbatim:
+            check_settings(settings)
         return Record(found.source, **{name: cell.value(name) for name, cell in settings.items()})
 
-    def values(self, sheet: str, cells: str | None = None) -> list[list[Any]]:
+    def values(self, sheet: str, cells: str | None = None, *, verbatim: bool = False) -> list[list[Any]]:
         """A rectangle of converted cells as it lies, for a map or a matrix. A blank cell is ""."""
         found = self._sheet(sheet)
         rows, columns = found.span(cells)
         check_cells(len(rows) * len(columns), f"{found.source}, range {cells}")
-        return [[found.cell(row, column).value() for column in columns] for row in rows]
+        block = [[found.cell(row, column) for column in columns] for row in rows]
+        if not verbatim:
+            check_amounts([cell for line in block for cell in line])
+        return [[cell.value() for cell in line] for line in block]
 
     def _sheet(self, name: str) -> Sheet:
         source, sheets, is_lone_csv = self._contents
@@ -123,6 +136,6 @@ def replacing(own: Workbook, source: str | os.PathLike[str]) -> Workbook:
     return book
 
 
-def setting_cells(book: Workbook, sheet: str) -> dict[str, tuple[Any, str]]:
-    """Each setting's value, and its place for messages: "rules.xlsx, sheet 'Parameters', cell B4"."""
-    return {name: (cell.value(name), cell.place) for name, cell in read_settings(book._sheet(sheet)).items()}
+def setting_cells(book: Workbook, sheet: str) -> dict[str, Cell]:
+    """The cell of each setting's value."""
+    return read_settings(book._sheet(sheet))

@@ -4,6 +4,7 @@ import inspect
 import io
 from collections.abc import Iterable
 from contextlib import redirect_stdout, suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ def check_actions(actions: Iterable[str], game_class: type, words: Vocabulary, s
 def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> dict[str, str]:
     """What to say of each action that is no goal and was never on offer.
 
-    Nothing, if the later games still met new options: then there are too many to tell.
+    If the later games still met new options, there are too many to tell, and only a misspelt goal is reported.
     """
     sought = {loose(action): action for action in actions if not words.goal_called(action)}
     scout = _Scout(rules)
@@ -49,13 +50,17 @@ def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> 
         with suppress(Exception, _Enough), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
             scout.play(rules.new_game(Chance(game_key(0, index)), scout))
     if not scout.met or len(scout.met) > known:
-        return {}
+        sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, words)}
     return {
         action: f"{action!r} is neither a goal nor an option met in {_GAMES} random games. "
         + nearest(action, [*words.goals, *scout.met.values()])
         for key, action in sought.items()
         if key not in scout.met
     }
+
+
+def _is_like_a_goal(key: str, words: Vocabulary) -> bool:
+    return bool(get_close_matches(key, list(map(loose, words.goals)), cutoff=0.85))
 
 
 class _Enough(BaseException):

@@ -12,6 +12,7 @@ from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import with_own_ids
 from playbench.hidden_rules.proofreading.openings import lack_of_first_move
+from playbench.hidden_rules.proofreading.traps import first_slip
 from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 
 SEEDS: Final = 2**32 - 1
@@ -54,8 +55,11 @@ class HiddenRules(Game):
     def prepare(self, book: Workbook) -> None:
         self._rule: Any = None if self.rule == RANDOM else load_rules(self.rule)
         self._boards: Any = load_boards(self.boards, self.pieces)
-        if self._rule is not None and (lack := lack_of_first_move(self._rule, self._boards)):
-            raise lack
+        if self._rule is not None and (
+            fault := lack_of_first_move(self._rule, self._boards)
+            or first_slip(self._rule, self._boards.typical_looks())
+        ):
+            raise fault
 
     def setup(self) -> None:
         self._luck: Any = Luck(self.chance.between(0, SEEDS))

@@ -35,6 +35,18 @@ def find_traps(rules: RuleSet, looks: Sequence[Look]) -> list[Trap]:
     return sorted(traps)
 
 
+def first_slip(rules: RuleSet, looks: Sequence[Look]) -> RuleError | None:
+    """The error for the first misspelt or unknown word, with which play would follow another rule than was meant.
+
+    A value that is only absent from these boards, such as a fifth color, is none.
+    """
+    reader = _Proofreader(looks)
+    for trap in (trap for atom in rules.atoms for trap in reader.slips(atom)):
+        if trap.kind in ("unknown-key", "unknown-variable", "unquoted") or "Did you mean" in trap.problem:
+            return RuleError(trap.spot, f"{trap.problem} Correct the rule, or set the boards that it is for.")
+    return None
+
+
 class _Proofreader:
     def __init__(self, looks: Sequence[Look]) -> None:
         self._looks, self._tabulator = looks, Tabulator(looks)

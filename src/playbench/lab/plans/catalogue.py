@@ -14,7 +14,6 @@ from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, r
 from playbench.hidden_rules.pieces import typed
 from playbench.hidden_rules.texts import read_rows
 from playbench.lab.plans.bots import mind_for
-from playbench.lab.plans.columns import respelt
 from playbench.lab.plans.list_files import ListFiles, list_files
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
@@ -67,7 +66,7 @@ class Catalogue:
         file = self.folder.path("trial-lists", Path(plan.folder, found.name))
         defects = {}
         for line, cells in read_rows(file):
-            if len(cells) < 2 or not isinstance(count := typed(cells[1]), int):
+            if len(cells) < 2 or "".join(cells[2:3]).isdigit() or not isinstance(count := typed(cells[1]), int):
                 raise InputError(f"{file}, line {line}: write a trial list's name and a whole number.")
             defects[cells[0]] = count
         return defects
@@ -79,9 +78,8 @@ class Catalogue:
         else:
             file = self.files(plan).lists.get(name, Path(f"{name}.csv"))
             rows = read_trial_list(self.folder.file("trial-lists", Path(plan.folder, file.name)), self.folder)
-        rows = [respelt(row) for row in rows]
         if plan.modifier:
-            modifier = respelt(read_modifier(plan.modifier, self.folder))
+            modifier = read_modifier(plan.modifier, self.folder)
             rows = [row.modified(modifier) for row in rows]
         return TrialList(plan, name, map(_checked, rows))
 

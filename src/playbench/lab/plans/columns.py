@@ -1,22 +1,15 @@
-"""A trial list's headings as people spell them, and its cells as a browser takes them."""
+"""A trial list's cells as a browser takes them."""
 
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Final
 
-from playbench.hidden_rules.columns import POOLS, known_as
-from playbench.hidden_rules.parameter_sets import ParameterSet
+from playbench.hidden_rules.columns import POOLS
 
 Value = bool | int | float | str
 
 _NUMBER: Final = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-
-
-def respelt(row: ParameterSet) -> ParameterSet:
-    """With `Bot Assist` read as `bot_assist`, rather than passed over as an unknown column."""
-    return replace(row, cells={known_as(column) or column: cell for column, cell in row.cells.items()})
 
 
 def typed_cells(cells: Mapping[str, str]) -> dict[str, Value]:

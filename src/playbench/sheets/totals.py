@@ -1,0 +1,205 @@
+"""Telling a row of totals or averages from a record, by its label, its arithmetic and its formulas.
+
+A row is skipped only if its label and its numbers agree that it is one. Weaker evidence is an error.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from statistics import fmean, median
+from typing import Literal, TypeAlias
+
+from playbench.core.errors import InputError
+from playbench.sheets.grid import Cell, Line, filled
+
+Number: TypeAlias = int | float
+Statistic: TypeAlias = Literal["sum", "mean", "other"]
+
+_SUMS = """total totals subtotal subtotals sum sums \N{GREEK SMALL LETTER SIGMA} ∑
+    summe gesamt gesamtsumme zwischensumme insgesamt somme totaux
+    suma totales totale totali somma soma totais totaal subtotaal som summa totalt ialt yhteensä razem łącznie celkem
+    součet spolu összesen toplam ukupno σύνολο итого всего сумма разом всього jumlah tổng รวม المجموع कुल
+    合計 小計 総計 計 合计 总计 小计 總計 总数 합계 소계 총계"""
+_MEANS = """average averages avg mean ø durchschnitt mittelwert schnitt moyenne promedio media média gemiddelde
+    gemiddeld medel gennemsnit keskiarvo średnia průměr átlag ortalama среднее середнє 平均 平均值 평균"""
+_OTHERS = "median min max minimum maximum count"
+_WORDS: dict[Statistic, str] = {"sum": _SUMS, "mean": _MEANS, "other": _OTHERS}
+_STATISTICS = {word.casefold(): statistic for statistic, words in _WORDS.items() for word in words.split()}
+_FILLERS = re.compile(r"grand|sub|sous|all|overall|the|of|in|per|de|no|number|cards?|deck|copies|karten|carte?s|cartas")
+_WORD = re.compile(r"[^\W\d_]+|∑")
+_DOUBTFUL = 4
+"""How much evidence makes a row with an ordinary name doubtful. Each number that it adds up counts 1."""
+
+
+def without_totals(lines: list[Line], columns: Mapping[str, list[int]]) -> list[Line]:
+    """The lines that are records. They hold only the table's own `columns`."""
+    rows = _read_rows(lines, columns)
+    ordinary = [row for row in rows if not row.is_labelled and not row.lacks_name]
+    records: list[_Row] = []
+    section: list[_Row] = []
+    for index, row in enumerate(rows):
+        after = rows[index + 1] if index + 1 < len(rows) else None
+        row.follows_total = index > 0 and rows[index - 1] not in records[-1:]
+        is_last = after is None or after.is_labelled or after.lacks_name
+        row.ends_section = is_last or (after is not None and after.follows_gap)
+        groups = [records, section] if is_last else [section] if row.ends_section else []
+        if row.numbers and (row.statistic or row.lacks_name or row.has_formulas):
+            groups = [records, section]
+        if row.numbers and (row.is_labelled or row.lacks_name):
+            groups += _groups_below(rows[index + 1 :], is_first=not records)
+        is_total = bool(groups and row.numbers and ordinary) and _is_total(row, groups, ordinary)
+        if is_total or row.follows_gap:
+            section = []
+        if not is_total:
+            records.append(row)
+            section.append(row)
+    return [row.line for row in records]
+
+
+def _read_rows(lines: list[Line], columns: Mapping[str, list[int]]) -> list["_Row"]:
+    headings = {word for name in columns for word in name.split("_")}
+    rows = [_Row(line, headings) for line in lines]
+    name_at = columns.get("name", [0])[0]
+    mostly_named = 2 * sum(not line[name_at].is_blank for line in lines) >= len(lines)
+    for before, row in zip([*rows[:1], *rows], rows, strict=False):
+        row.lacks_name = mostly_named and not row.texts and row.line[name_at].is_blank
+        row.follows_gap = before is not row and not row.touches(before)
+        # Cards are called Max and Count, so those are labels only below others, or alone at the foot.
+        is_below_label = before is not row and (before.is_labelled or before.lacks_name)
+        is_placed = is_below_label or (row is rows[-1] and row.follows_gap)
+        if row.statistic == "other" and not (is_placed or (row.numbers and row.has_formulas)):
+            row.statistic, row.is_labelled, row.wording = None, False, 0
+    return rows
+
+
+class _Row:
+    def __init__(self, line: Line, headings: set[str]) -> None:
+        self.line = line
+        cells = {at: (cell, cell.number) for at, cell in enumerate(line) if not cell.is_blank}
+        self.numbers = {at: number for at, (_, number) in cells.items() if number is not None}
+        self.texts = [cell for cell, number in cells.values() if number is None and _WORD.search(cell.label)]
+        self.lacks_name = self.follows_gap = self.follows_total = self.ends_section = False
+        words = _WORD.findall(" ".join(cell.label for cell in self.texts[:1]).casefold())
+        others = [word for word in words if word not in _STATISTICS]
+        self.statistic = next((_STATISTICS[word] for word in words if word in _STATISTICS), None)
+        has_plain_words = bool(words) and all(word in headings or _FILLERS.fullmatch(word) for word in others)
+        self.is_labelled = self.statistic is not None and has_plain_words
+        """Whether its name is one like "Total cards", and not only one like "Total War"."""
+        ends_like_label = bool(words) and (words[-1] in _STATISTICS or self.texts[0].label.endswith(":"))
+        self.wording = 2 if has_plain_words or ends_like_label else 1 if self.statistic else 0
+        """How much its name counts as evidence of a total."""
+
+    @cached_property
+    def has_formulas(self) -> bool:
+        return all(self.line[at].summarises(self.line) for at in self.numbers)
+
+    def touches(self, other: "_Row") -> bool:
+        mine, theirs = self.line[0], other.line[0]
+        return abs(mine.row - theirs.row) + abs(mine.column - theirs.column) == 1
+
+
+def _groups_below(later: list[_Row], *, is_first: bool) -> list[list[_Row]]:
+    """The rows that a total may stand above: its section, or the whole table."""
+    below = [row for row in later if not row.is_labelled and not row.lacks_name]
+    end = next((at for at in range(1, len(below)) if not below[at].touches(below[at - 1])), len(below))
+    return [below[:end], below] if is_first else [below[:end]]
+
+
+def _is_total(row: _Row, groups: list[list[_Row]], ordinary: list[_Row]) -> bool:
+    """Whether it surely sums up one of the `groups`. `ordinary` are the table's rows that have a record's name."""
+    matches = [(group, found) for group in groups if group and (found := _statistics(row, group))]
+    if row.is_labelled and (row.has_formulas or any(_is_as_labelled(row, *match) for match in matches)):
+        return True
+    if row.lacks_name and (row.has_formulas or any(_evidence(row, *match) for match in matches)):
+        return True
+    evidence = max((_evidence(row, *match) for match in matches), default=0)
+    if len(row.texts) > 1 and evidence < 2 * _DOUBTFUL:  # a record has a type or a text besides its name
+        return False
+    if row.has_formulas:
+        raise _doubt(row, "its formulas sum up other rows")
+    if evidence and evidence + _hints(row, ordinary) >= _DOUBTFUL:
+        raise _doubt(row, "its numbers are the sums or averages of other rows")
+    if matches and row.follows_total and row.ends_section and row.wording > 1:
+        raise _doubt(row, "it lies below one, and has a name like one")
+    is_apart = row.follows_total or row.follows_gap or (row.statistic == "mean" and row.ends_section)
+    if len(ordinary) > 1 and row.is_labelled and (row.statistic == "sum" or is_apart):
+        raise _doubt(row, "it is labelled as one" + ", but its numbers do not match the other rows" * (not matches))
+    if len(ordinary) > 1 and row.lacks_name:
+        raise _doubt(row, "it has no name, but its numbers do not match the other rows")
+    return False
+
+
+def _is_as_labelled(row: _Row, group: list[_Row], found: dict[int, set[Statistic]]) -> bool:
+    """Whether the numbers are what the label says."""
+    if row.statistic == "sum":
+        return any("sum" in statistics for statistics in found.values())
+    is_in_place = row.follows_total or (row.statistic == "mean" and row.ends_section and len(group) > 1)
+    return is_in_place and any(row.statistic in statistics for statistics in found.values())
+
+
+def _evidence(row: _Row, group: list[_Row], found: dict[int, set[Statistic]]) -> int:
+    """How unlikely it is that a record's numbers match by chance. Columns that are alike count once."""
+    evidence = {}
+    for at, statistics in found.items():
+        column = tuple(other.numbers[at] for other in group if other.numbers.get(at))
+        is_odd_fraction = isinstance(row.numbers[at], float) and all(isinstance(number, int) for number in column)
+        if "mean" in statistics and is_odd_fraction:
+            evidence[column] = _DOUBTFUL
+        elif "sum" in statistics and len(column) > 1:
+            evidence[column] = len(column)
+        elif "mean" in statistics and row.lacks_name and row.follows_total:
+            evidence[column] = 1
+    return sum(evidence.values())
+
+
+def _hints(row: _Row, ordinary: list[_Row]) -> int:
+    """How much a row looks like a total, whatever its numbers."""
+    leaves_out = any(
+        cell.is_blank and not any(other.line[at].is_blank for other in ordinary if other is not row)
+        for at, cell in enumerate(row.line)
+    )
+    is_in_numeric_table = not row.texts and not row.lacks_name  # where 1, 2, 3 is common
+    return row.wording + row.follows_gap + leaves_out - 2 * is_in_numeric_table
+
+
+def _statistics(row: _Row, group: list[_Row]) -> dict[int, set[Statistic]]:
+    """What each of a row's numbers is of the group's. Empty unless every one of them is something."""
+    found = {}
+    for at, number in row.numbers.items():
+        found[at] = {name for name, value in _summaries(group, at, row) if _is_shown_as(name, value, number)}
+        if not found[at]:
+            return {}
+    return found
+
+
+def _summaries(group: list[_Row], at: int, row: _Row) -> Iterator[tuple[Statistic, float]]:
+    """What a row might say of a column. One with a record's name is tried only against the sum and the mean."""
+    if column := [other.numbers[at] for other in group if at in other.numbers]:
+        yield "sum", sum(column)
+        yield "mean", fmean(column)
+    if row.wording > 1 or row.lacks_name:
+        yield "sum" if row.statistic == "sum" else "other", len(group)
+        for statistic in (min, max, median) if column else ():
+            yield "other", statistic(column)
+        # Any other column may hold the number of copies.
+        for by in group[0].numbers.keys() - {at}:
+            weights = [other.numbers.get(by, 1) for other in group]
+            weighted = sum(weight * other.numbers.get(at, 0) for weight, other in zip(weights, group, strict=True))
+            yield "sum", weighted
+            yield "mean", weighted / (sum(weights) or math.inf)
+
+
+def _is_shown_as(statistic: Statistic, value: float, shown: Number) -> bool:
+    """A mean is usually rounded."""
+    places = len(str(shown).partition(".")[2])
+    return math.isclose(value, shown, abs_tol=0.500001 * 10**-places if statistic == "mean" else 0)
+
+
+def _doubt(row: _Row, reason: str) -> InputError:
+    cell: Cell = (row.texts or filled(row.line))[0]
+    subject = repr(cell.label) if row.texts else "this"
+    return cell.error(
+        f"is {subject} a row of totals? It may be, as {reason}. If so, label it Total and bring it up to date, "
+        "or move it out of the table. If it is a record, pass verbatim=True."
+    )
