@@ -52,6 +52,12 @@ def opened_lab(address, data=None, **settings):
         yield Lab(database, LabSettings(data and str(data), **{"bot_pause": 0, "seed": 1} | settings))
 
 
+def finish(one, errors=0):
+    while "display" in one.next():
+        one.clear(errors)
+    return one
+
+
 def runs_in(archive, plan=None):
     return [party.run for party in archive.parties(plan) if party.run]
 

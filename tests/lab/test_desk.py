@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from participants import Participant, opened_lab, runs_in, table, write_list
+from participants import Participant, finish, opened_lab, runs_in, table, write_list
 from support import ROOT
 from typer.testing import CliRunner
 
@@ -41,12 +41,6 @@ def everything_in(folder):
 
 def lingers(word):
     return any(word.encode() in file.read_bytes() for file in Path().glob("study.db*"))
-
-
-def finish(one, errors=0):
-    while "display" in one.next():
-        one.clear(errors)
-    return one
 
 
 @pytest.fixture
@@ -91,13 +85,14 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
     assert "There is no plan absent" in command("check", "absent", "--lab-data", "data", status=2)
 
 
-def test_the_starter_is_sound_has_two_conditions_and_overwrites_nothing(lab):
+def test_the_starter_is_sound_has_an_assisted_condition_and_overwrites_nothing(lab):
     assert "playbench lab check main --lab-data 'my study'" in command("new", "my study")
     found = command("check", "main", "--lab-data", "my study", "--json")
-    assert [one["name"] for one in found["lists"]] == ["color", "order"]
+    assistants = {one["name"]: one["series"][0]["assistants"] for one in found["lists"]}
+    assert assistants == {"color": [None], "color-assisted": ["pseudo"], "order": [None]}
     assert found["errors"] == found["warnings"] == []
-    listed = Path("my study/trial-lists/main/color.csv")
-    assert listed.read_text() in (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
+    for listed in Path("my study/trial-lists/main").glob("color*.csv"):
+        assert listed.read_text() in (ROOT / "docs" / "studies.md").read_text(encoding="utf-8")
     listed.write_text("mine")
     assert "exists already" in command("new", "my study", status=2)
     assert listed.read_text() == "mine"

@@ -83,6 +83,16 @@ def test_the_check_names_what_a_page_cannot_load(data, pages):
     assert all(part in warning for part, warning in zip(parts, found.warnings, strict=True)), found.warnings
 
 
+def test_the_check_names_a_picture_that_is_left_out_of_the_booklet(data, pages):
+    (pages / "instructions").mkdir()
+    for name in ("1.png", "1.svg", "2.gif", "last.png", "source.pptx"):
+        (pages / "instructions" / name).touch()
+    warnings = check_plan(Catalogue(data), "plain").warnings
+    assert [text.split()[0] for text in warnings] == [
+        f"pregame/default/instructions/{n}" for n in ("2.gif", "last.png")
+    ]
+
+
 def test_mock_answers_are_such_as_the_page_could_send():
     people = [dict(csv.reader(io.StringIO(mock_answers(SOUND, 0, Chance(seed))))) for seed in range(60)]
     assert {one["age"] for one in people} == {"18", "19", "20"}

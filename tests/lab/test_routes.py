@@ -6,9 +6,10 @@ from contextlib import ExitStack, contextmanager
 import httpx
 import pytest
 from hosting import serving
-from participants import BUCKETS, write_list
+from participants import BUCKETS, Participant, finish, write_list
 from websockets.sync.client import connect
 
+from playbench.lab.desk.links import study_of
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.tables.host import Host
@@ -25,12 +26,20 @@ class Site:
         data = folder / "data"
         write_list(data, "secret/telltale", SECRETS)
         write_list(data, "free/list", {"rule_id": "top-first", "feedback_switches": "Free", "pregame": "own"})
+        write_list(data, "brief/list", {"max_boards": 1, "pregame": "brief"})
+        write_list(data, "broken/telltale", {"max_boards": "three"})
         write_list(data, "coop.bot/list", {"bot": "pseudo"})
         write_list(data, "coop.two/list")
         files = {"shapes/moon.svg": "<svg/>", "shapes/properties.csv": "image\nmoon", "rules/plan.svg": "top-first"}
         files |= {f"pregame/own/instructions/{name}": name for name in ("p10.png", "p2.JPG", "cover.png", "p1.txt")}
         files |= {"pregame/own/consent.html": "Agree?", "colors/colors.csv": "#name,r,g,b\nred,220,20,0"}
         files |= {"pregame/own/art/logo.PNG": "logo", "pregame/own/é.pdf": "sheet", "pregame/other/logo.png": "theirs"}
+        files |= {
+            "pregame/brief/consent.html": '<img src="our%20logo.png">',
+            "pregame/brief/debriefing.html": '<img src="rule.png">',
+            "pregame/brief/demographics.json": "[]",
+            **{f"pregame/brief/{name}": name for name in ("our logo.png", "rule.png", "debriefing.uid.html")},
+        }
         for name, text in files.items():
             (data / name).parent.mkdir(parents=True, exist_ok=True)
             (data / name).write_text(text)
@@ -150,7 +159,7 @@ def test_only_pictures_and_pdfs_beside_a_players_own_pages_are_served(site):
     def get(name, player="looker"):
         return site.get("/game-data/PregameService/getFile", playerId=player, name=name)
 
-    site.begin("looker", "free")
+    finish(Participant(site.lab, "looker", "free"))
     logo, sheet = get("art/logo.PNG"), get("é.pdf")
     assert [(one.text, one.headers["content-type"]) for one in (logo, sheet)] == [
         ("logo", "image/png"),
@@ -161,6 +170,45 @@ def test_only_pictures_and_pdfs_beside_a_players_own_pages_are_served(site):
     for name in (*outside, "link.svg", "consent.html", "instructions/p1.txt", "absent.png", "\0.png", ""):
         assert get(name).status_code == 404, name
     assert get("art/logo.PNG", "nobody").status_code == 404
+
+
+def test_only_the_consent_form_and_its_files_are_served_before_the_end(site):
+    def ask(route, name):
+        return site.get(f"/game-data/PregameService/{route}", playerId="nosy", name=name)
+
+    def served():
+        pages = ["consent.html", "debriefing.html", "./debriefing.html", "debriefing.uid.html", "demographics.json"]
+        found = [name for name in pages if "value" in ask("getPage", name).json()]
+        return found + [name for name in ("our logo.png", "rule.png") if ask("getFile", name).is_success]
+
+    one = Participant(site.lab, "nosy", "brief")
+    assert served() == ["consent.html", "our logo.png"]
+    one.next()
+    one.move()
+    assert served() == ["consent.html", "our logo.png"]
+    assert ask("getPage", "instructions/../debriefing.html").json()["errmsg"].startswith("Until the game is over")
+    finish(one)
+    assert len(served()) == 7
+
+
+def test_the_labs_client_gets_a_page_of_instructions_where_a_study_has_none(site):
+    site.begin("pictureless", "brief")
+    sizes = [
+        site.get("/game-data/PregameService/getBookletSize", playerId="pictureless", **more).json()["bookletSize"]
+        for more in ({}, {"mayBeEmpty": "true"})
+    ]
+    first, second = (site.get("/GetBookletPageServlet", playerId="pictureless", pageNo=number) for number in (0, 1))
+    assert (sizes, first.headers["content-type"], second.status_code) == ([1, 0], "image/svg+xml", 404)
+    assert "How to play" in first.text
+
+
+def test_a_link_that_is_closed_or_faulty_names_no_plan(site, monkeypatch):
+    def refusal(plan):
+        return site.post("player", playerId="linked", study=study_of(site.lab.archive.database, plan).key)["errmsg"]
+
+    assert refusal("broken") == "This study has a fault, which its page on the researchers' desk shows"
+    monkeypatch.setattr(site.lab.catalogue, "_open_plans", ["free"])
+    assert refusal("secret") == "This study is not open to new participants"
 
 
 def test_only_a_known_players_survey_can_be_written_and_only_once(site):

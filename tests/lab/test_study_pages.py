@@ -383,6 +383,36 @@ def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser,
         look(page, "refused")
 
 
+def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, stranger):
+    def people():
+        return [(one.consented is not None, one.survey is not None) for one in site.lab.archive.players("shared")]
+
+    write_list(site.lab.catalogue.folder.root, "shared/list", SHORT | {"min_objects": 2, "max_objects": 2})
+    page = begin(stranger(link := "/lab/play?exp=shared"))
+    move(page)
+    page.reload()
+    expect(page.locator(".piece")).to_have_count(1)
+    page.goto(link)
+    expect(page.get_by_text("Someone began this study")).to_be_visible()
+    look(page, "shared-computer")
+    press(page, "I am new to this study")
+    move(begin(page))
+    assert people() == [(True, False)] * 2
+    page.close()
+    (page := page.context.new_page()).goto(link)
+    press(page, "That was me: go on where I stopped")
+    move(page)
+    page.get_by_label("What do you think the rule is?").fill("Colours")
+    page.get_by_label("6", exact=True).check()
+    press(page, "Send and continue")
+    code = code_at_end(page)
+    page.reload()
+    expect(page.locator("#code")).to_have_text(code)
+    page.goto(link)
+    expect(page.get_by_label("I agree to take part")).to_be_visible()
+    assert people() == [(True, False), (True, True), (False, False)]
+
+
 def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     plan, page = "P:solo:bot-assist/pseudo-10", visit("/lab/desk")
     for number in range(4):

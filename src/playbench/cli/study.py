@@ -21,7 +21,7 @@ Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier
 
 
 def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder to make.")]) -> int:
-    """Write a small study with two conditions, to change into your own."""
+    """Write a small study with three conditions, one of them assisted, to change into your own."""
     from playbench.lab.desk.scaffold import PLAN, write_study
 
     files, data = write_study(Path(folder)), command_line(["--lab-data", str(Path(folder))])
@@ -32,6 +32,7 @@ def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder 
         f"playbench serve {data} --lab-plan {PLAN}",
     ]
     typer.echo("\n  ".join([f"Wrote the plan {PLAN}, in which each trial list is one condition:", *map(str, files)]))
+    typer.echo("In color-assisted.csv, the column bot_assist gives the participant an assistant that suggests moves.")
     typer.echo("\n  ".join(["Next:", *steps]))
     typer.echo("Then get the participants' link at http://127.0.0.1:8000/lab/desk")
     return DONE

@@ -15,7 +15,7 @@ from sqlalchemy.exc import IntegrityError
 
 from playbench.core.errors import InputError
 from playbench.lab.callers import PLAYER_ID, Caller
-from playbench.lab.plans.catalogue import Catalogue
+from playbench.lab.plans.catalogue import Catalogue, FaultyPlanError
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.play.records import Completion, Player
@@ -62,7 +62,7 @@ class Enrolment:
         if plan is None:
             raise InputError("A new player needs an experiment plan")
         if not self.is_open(plan, is_local):
-            raise ForbiddenError(f"The plan {plan.text} is not open to new players")
+            raise ForbiddenError("This study is not open to new participants")
         try:
             self._admit(caller, plan)
         except IntegrityError:  # another call came first
@@ -154,7 +154,8 @@ class Enrolment:
             yield
         except InputError as error:
             _log.warning("The plan %s cannot be used. %s", plan.text, error)
-            raise InputError(str(error) if self._settings.is_debugging else self._catalogue.discreetly(error)) from None
+            message = str(error) if self._settings.is_debugging else self._catalogue.discreetly(error)
+            raise FaultyPlanError(message) from None
 
 
 def _bot_id(connection: sql.Connection, human: Player) -> str:

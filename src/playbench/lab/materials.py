@@ -11,16 +11,19 @@ from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.limits import MOST_DATA_BYTES
 from playbench.hidden_rules.texts import read_rows
+from playbench.lab.html_pages import Page
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.questions import SURVEY, as_list, questions_in
 from playbench.sheets.decoding import read_text
-from playbench.tables.errors import NotFoundError
+from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.tables.media import media_type_of
 
 PDF: Final = "application/pdf"
 
 _SVG: Final = "image/svg+xml"
 _PAGE_TYPES: Final = (".png", ".jpg", ".jpeg")
+_HOW_TO_PLAY: Final = Path(__file__).with_name("how-to-play.svg")
+_BEFORE_PLAY: Final = re.compile(r"consent[\w.-]*|instructions[\w.-]*(/\w[\w. -]*)?", re.IGNORECASE)
 _ENCLOSED: Final = {
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp")},
     ".jpg": "image/jpeg",
@@ -89,6 +92,14 @@ class Materials:
             raise NotFoundError(f"The page's folder has no file {name[:100]}")
         return Image(file.read_bytes(), media_type)
 
+    def require_shown_before_play(self, bundle: str, name: str) -> None:
+        """Refuse all but the consent form, the files that it uses, and instructions.
+
+        The debriefing, the survey and their pictures may tell what the study is about.
+        """
+        if not _BEFORE_PLAY.fullmatch(name) and name not in Page(self.page(bundle, "consent.html")).files():
+            raise ForbiddenError("Until the game is over, only the consent form and the instructions are shown")
+
     def questions(self, bundle: str) -> list[dict[str, Any]]:
         """There may be no survey."""
         try:
@@ -102,8 +113,15 @@ class Materials:
         numbered = [(int(number[0]), file) for file in files if (number := re.search("[0-9]+", file.name))]
         return [file for _, file in sorted(numbered) if not file.name.startswith(".")]
 
+    def unused_instructions(self, bundle: str) -> list[Path]:
+        """Return the files in `instructions/` that are not in the booklet, and are not the source of a page that is."""
+        stems = {page.stem for page in self.booklet(bundle)}
+        files = sorted(self._bundle(bundle).glob("instructions/[!.]*"))
+        return [file for file in files if file.suffix.lower() in _ENCLOSED and file.stem not in stems]
+
     def booklet_page(self, bundle: str, number: int) -> Image:
-        if not 0 <= number < len(pages := self.booklet(bundle)):
+        """Return a picture of the instructions. The labs' client needs one, so ours stands in if there is none."""
+        if not 0 <= number < len(pages := self.booklet(bundle) or [_HOW_TO_PLAY]):
             raise NotFoundError(f"The booklet has no page {number}")
         return _image(pages[number])
 

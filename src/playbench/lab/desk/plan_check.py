@@ -12,8 +12,8 @@ from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
 from playbench.hidden_rules.proofreading.traps import find_traps
 from playbench.lab.desk.outline import Outline
-from playbench.lab.desk.page_check import Page
 from playbench.lab.desk.survey_check import survey_faults
+from playbench.lab.html_pages import Page
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.plans.names import PlanName
@@ -155,6 +155,8 @@ class _Checker:
             self._warn("The data folder has no pregame/, so participants get a stock consent form and survey.")
         if self._check_html(bundle, "consent.html", self._materials.page(bundle, "consent.html")).is_blank:
             self._add(self._found.errors, f"pregame/{bundle}/consent.html shows nothing for a participant to agree to.")
+        for file in self._materials.unused_instructions(bundle):
+            self._warn(f"{file} is not shown, as a page of instructions is a PNG or JPEG with a number in its name.")
         self._check_html(bundle, "debriefing.html", self._optional_page(bundle, "debriefing.html"))
         with suppress(NotFoundError):
             self._check_html(bundle, _PREFACE, self._materials.page(bundle, _PREFACE))

@@ -1,4 +1,4 @@
-"""What `lab new` writes: a data folder with one plan of two conditions."""
+"""What `lab new` writes: a data folder with one plan of three conditions, of which one has an assistant."""
 
 import os
 from pathlib import Path

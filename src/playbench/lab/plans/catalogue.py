@@ -24,6 +24,10 @@ DEMO: Final = Path(__file__).parents[1] / "demo"
 _RULE_FAULT: Final = re.compile(r"((?:rules|cond)/[^\n]*?, line \d+)[^\n]*")
 
 
+class FaultyPlanError(InputError):
+    """A plan cannot be played. The message names its files."""
+
+
 class Catalogue:
     """It reads the files anew each time that it is asked."""
 

@@ -14,7 +14,8 @@ from playbench.hidden_rules.grid import CORNERS
 from playbench.lab.callers import NoEpisodeError
 from playbench.lab.desk import links, privacy
 from playbench.lab.materials import PDF, Image, Materials
-from playbench.lab.play.display import Reply
+from playbench.lab.plans.catalogue import FaultyPlanError
+from playbench.lab.play.display import Reply, standing
 from playbench.lab.play.moves import Move
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
@@ -62,7 +63,12 @@ def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     key = call.name("study")
     plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
-    return call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
+    try:
+        return call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
+    except FaultyPlanError:
+        if key:  # it is there to hide the names of the plan and its lists
+            raise InputError("This study has a fault, which its page on the researchers' desk shows") from None
+        raise
 
 
 @_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)
@@ -134,18 +140,19 @@ def write_file(call: Call) -> Reply:
 
 @_route("GET", "game-data/PregameService/getBookletSize")
 def booklet_size(call: Call) -> Reply:
-    size = len(_materials(call).booklet(_bundle(call)))
+    """The labs' client never leaves a booklet of no pages. Our page has instructions of its own, and says so."""
+    size = len(_materials(call).booklet(_bundle(call))) or int(not call.flag("mayBeEmpty"))
     return _DONE | {"bookletSize": size, "goodnessScore": call.lab.reception.goodness(call.caller)}
 
 
 @_route("GET", "game-data/PregameService/getPage")
 def page(call: Call) -> Reply:
-    return booklet_size(call) | {"value": _materials(call).page(_bundle(call), call.text("name"))}
+    return booklet_size(call) | {"value": _materials(call).page(_bundle(call), _page_name(call))}
 
 
 @_route("GET", "game-data/PregameService/getFile")
 def enclosure(call: Call) -> Response:
-    response = _image(lambda: _materials(call).enclosure(_bundle(call), call.text("name")))
+    response = _image(lambda: _materials(call).enclosure(_bundle(call), _page_name(call)))
     if response.media_type == PDF:
         del response.headers["content-security-policy"]  # no browser shows a PDF in a sandbox
         response.headers["content-disposition"] = f"inline; filename*=UTF-8''{quote(Path(call.text('name')).name)}"
@@ -189,6 +196,13 @@ def _materials(call: Call) -> Materials:
 
 def _bundle(call: Call) -> str:
     return call.lab.archive.trial_list(call.lab.callers.identify(call.caller).player.list_id).bundle
+
+
+def _page_name(call: Call) -> str:
+    """Return the name of the page or file that is asked for, if the player may see it yet."""
+    if not standing(call.lab.callers.identify(call.caller).player)["alreadyFinished"]:
+        _materials(call).require_shown_before_play(_bundle(call), call.text("name"))
+    return call.text("name")
 
 
 def _image(find: Callable[[], Image]) -> Response:

@@ -1,9 +1,21 @@
-// Before the game: consent, the lab's own booklet, and how to play.
+// Before the game: who is at the computer, consent, the lab's own booklet, and how to play.
 
 import { el } from "../dom.js";
 import { instructions } from "./instructions.js";
 import { address, get, must, post } from "./server.js";
 import { asking, authored, labPage, showSheet } from "./sheet.js";
+
+/** Asks whether they are the person who left the study unfinished in this browser. */
+export function isSamePerson() {
+  return new Promise((answer) => {
+    showSheet(
+      el("h1", "Have you been here before?"),
+      el("p", "Someone began this study in this browser, and has not finished it."),
+      el("button.primary", { onclick: () => answer(false) }, "I am new to this study"),
+      el("button", { onclick: () => answer(true) }, "That was me: go on where I stopped"),
+    );
+  });
+}
 
 /** Whether they gave it. */
 export async function consent() {
@@ -17,7 +29,7 @@ export async function consent() {
 }
 
 export async function instruct(kind, isAssisted) {
-  const { bookletSize } = await must(get("PregameService/getBookletSize"));
+  const { bookletSize } = await must(get("PregameService/getBookletSize", { mayBeEmpty: true }));
   const pictures = Array.from({ length: bookletSize }, (_, pageNo) => [
     el("h1", `Instructions, ${pageNo + 1} of ${bookletSize}`),
     el("img.booklet", { src: address("GetBookletPageServlet", { pageNo }), alt: `Page ${pageNo + 1} of the instructions` }),

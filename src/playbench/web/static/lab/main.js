@@ -2,9 +2,9 @@
 
 import { el } from "../dom.js";
 import { finish } from "./after.js";
-import { consent, instruct } from "./before.js";
+import { consent, instruct, isSamePerson } from "./before.js";
 import { Game } from "./game.js";
-import { memory, must, playerId, post, study } from "./server.js";
+import { beginVisit, earlierId, memory, must, playerId, post, study, unfinished } from "./server.js";
 import { showSheet } from "./sheet.js";
 
 async function takePart() {
@@ -15,16 +15,21 @@ async function takePart() {
       el("p", "Researchers get that link at ", el("a", { href: "/lab/desk" }, "the desk"), "."),
     );
   }
+  const id = earlierId && (await isSamePerson()) ? earlierId : playerId;
+  beginVisit(id);
+  if (id !== playerId) return location.reload();
   const player = await must(post("player", study));
   const kind = player.isCoopGame ? "coop" : player.isAdveGame ? "adve" : "solo";
   if (player.newlyRegistered) memory("board", null);
   if (!player.consented && !player.alreadyFinished && !(await consent())) {
     return showSheet(el("h1", "You have not taken part"), el("p", "Nothing about you has been kept. You may close this page."));
   }
+  if (!player.surveySaved) unfinished(playerId);
   if (!player.alreadyFinished && !memory("board")) await instruct(kind, player.assisted);
   await new Game(kind, player.needChat, player.assisted).play();
   document.title = "The Game of Hidden Rules";
   await finish();
+  if (unfinished() === playerId) unfinished(null);
 }
 
 takePart().catch((error) => {

@@ -21,9 +21,25 @@ function stored(key, value, storage = "localStorage") {
 
 /** A key from the researcher's pages; or a plan's name, as the labs' links have it. */
 export const study = { study: query.get("study") ?? "", exp: query.get("exp") ?? ("demo" in document.body.dataset ? "demo" : "") };
-const anonymous = `id ${study.study || study.exp}`;
 const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
-export const playerId = query.get("workerId") || fromProlific || stored(anonymous) || stored(anonymous, `anon-${random(6)}`);
+const givenId = query.get("workerId") || fromProlific;
+
+// The link for anyone may be opened on a shared computer, so its random id belongs to one visit in one tab.
+// The address is marked once the visit begins, which tells a reload from the link being opened again.
+const inTab = (id) => stored(`visit ${study.study || study.exp}`, id, "sessionStorage");
+const isReload = query.has("visit") && inTab();
+export const playerId = givenId || isReload || inTab(`anon-${random(6)}`);
+/** The random id of whoever last began the study in this browser, and has not finished. */
+export const unfinished = (id) => (givenId ? null : stored(`id ${study.study || study.exp}`, id));
+export const earlierId = isReload ? null : unfinished();
+
+export function beginVisit(id) {
+  if (givenId) return;
+  inTab(id);
+  query.set("visit", "1");
+  history.replaceState(null, "", `?${query}`);
+}
+
 export const memory = (key, value) => stored(`${key} ${playerId}`, value);
 /** What they have typed and not yet sent. It goes when the tab is closed. */
 export const draft = (key, value) => stored(`${key} ${playerId}`, value, "sessionStorage");

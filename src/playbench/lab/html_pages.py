@@ -1,4 +1,4 @@
-"""What a participant would miss in a researcher's own HTML."""
+"""A researcher's own HTML: the files that it uses, and what a participant would miss in it."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -24,6 +24,10 @@ class Page(HTMLParser):
         self.feed(html.replace("<![", "<! ["))  # to a browser it begins a comment, but this parser may raise
         self.close()
 
+    def files(self) -> set[str]:
+        """Return the names of the files beside the page that it shows or links to."""
+        return {_file_name(address) for _, address in self._addresses if not _ELSEWHERE.match(address)}
+
     def faults(self, fetch: Callable[[str], object]) -> Iterator[str]:
         """`fetch` finds a file beside the page."""
         for tag, address in self._addresses:
@@ -32,7 +36,7 @@ class Page(HTMLParser):
             elif _ELSEWHERE.match(address):
                 if tag == "img" and not address.lower().startswith("data:"):
                     yield f"the picture {address} will not load from another host. Put it beside the page."
-            elif name := unquote(re.split("[?#]", address)[0]):
+            elif name := _file_name(address):
                 try:
                     fetch(name)
                 except NotFoundError as error:
@@ -50,3 +54,7 @@ class Page(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         self.is_blank &= bool(self._within) or not data.strip()
+
+
+def _file_name(address: str) -> str:
+    return unquote(re.split("[?#]", address)[0])
