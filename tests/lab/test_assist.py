@@ -50,6 +50,23 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tm
     assert (advice[0]["browserReactionTime"], advice[1]["shownAt"]) == ("1.25", "")
     moves = table(tmp_path / "out" / "transcripts" / "ann.transcripts.csv")
     assert [row["followed"] for row in moves] == [*"0111", *"01000", ""]
+    attempts = table(tmp_path / "out" / "attempts.csv")
+    assert [row["followed"] for row in attempts] == ["", *"111", "", *"1000", ""]
+
+
+def test_advice_is_drawn_anew_when_the_partner_has_removed_its_piece(join, lab, tmp_path):
+    second = join(PERFECT, plan="coop.a")
+    first = Participant(lab, "bob", "coop.a")
+    first.next(), first.move(is_right=False), second.next(), second.move(is_right=False)
+    stale = first.look()["advice"]
+    first.attempt(stale["pieceId"])  # a pick, which passes the turn and leaves the advice
+    second.look(), second.attempt(stale["pieceId"], stale["bucketNo"])
+    assert first.look()["advice"]["pieceId"] != stale["pieceId"]
+    assert first.follow()["code"] == 0
+    export(lab.archive.parties(), tmp_path / "out")
+    advice = table(tmp_path / "out" / "advice.csv")
+    assert [(row["moveNo"], row["followed"]) for row in advice] == [("", ""), ("4", "1")]
+    assert [row["followed"] for row in table(tmp_path / "out" / "attempts.csv")] == ["", "", "0", "", "1"]
 
 
 def test_a_modifier_adds_an_assistant_to_any_plan(lab, data):

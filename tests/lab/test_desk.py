@@ -16,7 +16,7 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules import load_rules
 from playbench.lab.desk.dry_run import Cast, dry_run
 from playbench.lab.desk.findings import advice_taken, learning_curves
-from playbench.lab.desk.links import plan_with_key, set_return_address, study_of
+from playbench.lab.desk.links import plan_with_key, study_of
 from playbench.lab.desk.privacy import decline, forget
 from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS
@@ -260,7 +260,7 @@ def test_payment_counts_factors_and_only_those_with_a_code(lab):
     command("pay", "--db", "study.db", "--out", "pay.csv", "--base", "1,50", "--per-point", "0.0125")
     paid, unpaid = table("pay.csv")
     assert [paid[key] for key in ("platformId", "points", "bonus", "total")] == ["abc", "18", "0.23", "1.73"]
-    assert list(paid.items())[-1] == ("condition", "a")
+    assert list(paid.items())[-2:] == [("condition", "a"), ("assignmentId", "")]
     assert [unpaid[key] for key in ("playerId", "status", "total")] == ["'-A1", "not begun", "0.00"]
     assert "ends in .csv" in command("pay", "--db", "study.db", "--out", "pay.xlsx", status=2)
     for amount in ("-1", "nan", "1e99", "$2"):
@@ -273,7 +273,7 @@ def pair_with_words(lab):
         one.next()
     for one in (first, second):
         name = one.caller.id.rpartition("-")[2]
-        lab.play.chat(one.caller, f"{name} chats")
+        lab.chat.say(one.caller, f"{name} chats")
         lab.play.guess(one.caller, one.episode, f"{name} guesses")
         lab.reception.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
         one.look()
@@ -286,7 +286,7 @@ def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
     for one in (first, second):
         one.look()
         one.move()
-    first.next()
+    code = first.next()["completionCode"]
     for out in ("one", "two"):
         command("export", "--db", "study.db", "--out", out, "--pseudonyms")
     assert not any(name in everything_in("one").lower() for name in ("prolific", "-first", "first ", "second"))
@@ -294,7 +294,7 @@ def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
     assert players == table("two/PlayerInfo.csv")
     assert players[0]["playerId"] == players[1]["partnerPlayerId"] != players[1]["playerId"]
     assert len(table(f"one/transcripts/{players[0]['playerId']}.transcripts.csv")) == 4
-    assert lab.archive.find("prolific-s-first").player.completion_code.startswith("prolific-s-first")
+    assert lab.archive.find("prolific-s-first").player.completion_code == code
 
 
 def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
@@ -357,13 +357,9 @@ def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatc
     assert not lingers("latecomer")
 
 
-def test_a_study_keeps_its_key_and_takes_only_a_web_address(lab):
+def test_a_study_keeps_its_key(lab):
     database = lab.archive.database
     key = study_of(database, "plain").key
-    for address in ("javascript:alert(1)", "//localhost", "localhost/done", "http://{id}/", "http://[", "http://a b"):
-        with pytest.raises(InputError, match="whole web address"):
-            set_return_address(database, "plain", address)
-    set_return_address(database, "plain", " http://localhost/done ")
-    assert study_of(database, plan_with_key(database, key)) == ("plain", key, "http://localhost/done")
+    assert study_of(database, plan_with_key(database, key)) == ("plain", key)
     with pytest.raises(NotFoundError):
         plan_with_key(database, "plain")

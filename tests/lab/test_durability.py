@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -9,17 +10,20 @@ import sqlalchemy as sql
 from hosting import Server, command, postgresql, ready
 from participants import BUCKETS, Participant, opened_lab, runs_in, table, write_list
 from support import wait_until
+from websockets.sync.client import connect
 
 from playbench.lab.play.moves import Move
 
 
+@pytest.fixture(scope="module")
+def new_postgresql_database():
+    with postgresql() as new_database:
+        yield new_database
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def address(request, tmp_path):
-    if request.param == "sqlite":
-        yield tmp_path / "shared.db"
-        return
-    with postgresql() as new_database:
-        yield new_database()
+    return tmp_path / "shared.db" if request.param == "sqlite" else request.getfixturevalue("new_postgresql_database")()
 
 
 def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
@@ -81,6 +85,40 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
 
         list(pool.map(lambda n: Participant(labs[n % 2], f"q{n}", "coop.a").next(), range(10)))
         assert [len(run.players) for run in runs_in(one.archive, "coop.a")] == [2] * 5
+
+
+def test_partners_on_two_server_processes_hear_of_each_others_chat_and_moves(address, tmp_path):
+    def call(name, route, **fields):
+        url = f"{servers[name].url}/lab/game-data/GameService2/{route}"
+        return httpx.post(url, data={"playerId": name, **fields}, trust_env=False, verify=False).json()
+
+    def listen(name):
+        socket = stack.enter_context(connect(f"ws{servers[name].url[4:]}/lab/websocket/watchPlayer", proxy=None))
+        socket.send(f"IAM {name}")
+        return socket
+
+    def heard(socket, word):
+        return next(frame for frame in iter(lambda: socket.recv(30), None) if frame.startswith(word))
+
+    arguments = "--db", ready(address), "--no-bundled"
+    with ExitStack() as stack, ThreadPoolExecutor() as pool:
+        servers = {name: Server(tmp_path / name, *arguments) for name in ("ann", "bob")}
+        list(pool.map(stack.enter_context, servers.values()))
+        call("ann", "player", exp="demo/coop.pair"), call("ann", "newEpisode")
+        ann = listen("ann")
+        call("bob", "player", exp="demo/coop.pair")
+        episode = call("bob", "newEpisode")["episodeId"]
+        heard(ann, "READY EPI")
+        assert call("ann", "mostRecentEpisode")["display"]["mustWait"]
+        call("ann", "chat", text="Before you came")
+        bob = listen("bob")
+        assert heard(bob, "CHAT") == "CHAT Before you came"
+        bob.send("CHAT Here now")
+        assert heard(ann, "CHAT") == "CHAT Here now"
+        ann.send("CHAT Good")
+        assert call("bob", "move", episode=episode, cnt=0, id=0, bid=0)["numMovesMade"] == 1
+        heard(ann, "READY DIS")
+        assert heard(bob, "CHAT") == "CHAT Good"
 
 
 def test_a_move_that_cannot_be_stored_is_not_made(join, lab):

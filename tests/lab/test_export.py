@@ -58,7 +58,7 @@ def test_participants_text_stays_text(join, lab, out):
     join(plan="coop.a", name="bob")
     ann = join(plan="coop.a")
     lab.play.guess(ann.caller, ann.episode, ' =HYPERLINK("x", 1)\n\0é')
-    lab.play.chat(ann.caller, "@SUM(1)")
+    lab.chat.say(ann.caller, "@SUM(1)")
     lab.reception.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
     export(lab.archive.parties(), out)
     guess = '\'=HYPERLINK("x", 1) é'
@@ -121,8 +121,8 @@ def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
 
 
 def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
-    join(plan="adve.a", name="bob")
-    join(plan="adve.a").move(is_right=False)
+    bob, ann = join(plan="adve.a", name="bob"), join(plan="adve.a")
+    bob.next(), ann.move(is_right=False)
     clock.now += 1000
     lab.chores.do()
     export(lab.archive.parties(), out)

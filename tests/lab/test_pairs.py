@@ -1,10 +1,15 @@
 """Plans for two: pairing, turns, rewards, chat, leaving, and a bot as partner."""
 
+from collections import Counter
+
 import pytest
-from participants import Participant, opened_lab, write_list
+from participants import Participant, opened_lab, runs_in, table, write_list
 
 from playbench.lab.callers import Caller
+from playbench.lab.desk.privacy import forget
 from playbench.lab.desk.roster import participants
+from playbench.lab.export.folder import export
+from playbench.lab.messages import Feed
 from playbench.tables.errors import ForbiddenError, NotFoundError
 
 STREAKS = {"x2_after": 2, "x4_after": 3}
@@ -22,9 +27,14 @@ def pair(join):
     def pair(plan, *rows):
         second, first = join(*rows, plan=plan, name="second"), join(*rows, plan=plan, name="first")
         second.next()
+        first.look()
         return first, second
 
     return pair
+
+
+def feed(player):
+    return Feed(player.lab.callers, player.lab.enrolment, player.caller)
 
 
 def moves(*turns):
@@ -65,14 +75,45 @@ def test_whoever_waits_half_an_hour_on_our_page_is_let_go_with_a_code(join, lab,
     assert statuses == ["found no partner", "waiting for a partner"]
 
 
-def test_a_pair_from_different_lists_plays_that_of_player_0(lab, data):
-    for name, boards in (("a", 1), ("b", 5)):
-        write_list(data, f"coop.two/{name}", {"max_boards": boards})
-    players = [Participant(lab, name, "coop.two") for name in ("ann", "bob")]
-    for player in (*players, players[0]):
-        player.next()
-    assert [player.shown["totalBoardsPredicted"] for player in players] == [5, 5]
-    assert [player.list_name for player in lab.archive.players()] == ["b", "b"]
+def test_nobody_is_paired_with_someone_whose_page_has_closed(join, clock):
+    silent = join(plan="coop.a", name="silent")
+    clock.now += 120
+    closed = join(plan="coop.a", name="closed")
+    feed(closed).close()
+    listening = join(plan="coop.a", name="listening")
+    for _ in range(20):  # the labs' client asks once, and then only keeps its socket open
+        clock.now += 6
+        assert feed(listening).poll() == []
+    assert join(plan="coop.a", name="late").episode == listening.next()["episodeId"]
+    assert silent.next()["mustWait"]
+    assert closed.next()["episodeId"] == silent.next()["episodeId"]
+
+
+def test_partners_are_given_one_list_from_the_start_and_the_lists_stay_balanced(lab, data, tmp_path):
+    write_list(data, "coop.two/chatty", {"chat": True, "pregame": "a"})
+    write_list(data, "coop.two/silent", {"pregame": "b"})
+    people = [Participant(lab, f"p{number}", "coop.two") for number in range(8)]
+    for number in (0, 2, 4, 6, 7, 1, 3, 5):
+        people[number].next()
+    export(lab.archive.parties(), tmp_path / "out")
+    rows = {row["playerId"]: row for row in table(tmp_path / "out" / "participants.csv")}
+    assert all(row["partnerPlayerId"] for row in rows.values())
+    told = Counter((rows[one.caller.id]["condition"], one.registration["needChat"]) for one in people)
+    assert told == {("chatty", True): 4, ("silent", False): 4}
+
+
+@pytest.mark.parametrize(
+    ("difference", "are_paired"),
+    [({"chat": True}, False), ({"pregame": "b"}, False), ({"bot_assist": "pseudo"}, False), ({"max_boards": 5}, True)],
+)
+def test_people_of_two_lists_are_paired_only_if_they_were_told_the_same(lab, data, clock, difference, are_paired):
+    write_list(data, "coop.two/a")
+    write_list(data, "coop.two/b", difference)
+    slow = Participant(lab, "slow", "coop.two")
+    clock.now += 600
+    Participant(lab, "quick", "coop.two").next()
+    assert ("episodeId" in slow.next()) == are_paired
+    assert [player.list_name for player in lab.archive.players()] == ["a", "a" if are_paired else "b"]
 
 
 def test_partners_take_turns_and_share_their_reward_and_their_code(pair, lab):
@@ -84,11 +125,13 @@ def test_partners_take_turns_and_share_their_reward_and_their_code(pair, lab):
     assert first.next()["episodeId"] == second.next()["episodeId"]
     moves(*[(second, True), (first, True)] * 2)
     code = second.next()["completionCode"]
-    assert code.startswith("first-")
+    assert not {"first", "second"} & set(code.split("-"))
     assert {
         (one["completionCode"], one["alreadyFinished"])
         for one in map(lab.reception.player, (first.caller, second.caller))
     } == {(code, True)}
+    forget(lab.archive, "first")
+    assert second.next()["completionCode"] == code
 
 
 def test_adversaries_keep_the_turn_while_they_are_right_and_only_the_last_movers_promise_is_honoured(pair):
@@ -96,16 +139,52 @@ def test_adversaries_keep_the_turn_while_they_are_right_and_only_the_last_movers
     moves((first, True), (first, True), (first, False), (second, True), (second, True))
     assert first.look()["rewardsAndFactorsPerSeries"] == [(4, 1)]  # 8.54 points, for half of the pieces
     assert (second.shown["rewardsAndFactorsPerSeries"], second.shown["totalRewardEarnedPartner"]) == ([(5, 2)], 4)
-    second.next()
+    first.next(), second.next()
     assert second.move()["finishCode"] == 5
+    second.next()
     assert (first.next()["display"]["mustWait"], first.shown["seriesNo"]) == (False, 1)
+
+
+def test_a_board_of_adversaries_starts_only_when_both_have_come_to_it(pair, lab, clock):
+    first, second = pair("adve.a")
+    first.clear()
+    assert first.next()["display"]["awaitsPartner"]
+    assert (first.move()["code"], first.shown["numMovesMade"], first.shown["mustWait"]) == (-9, 0, True)
+    clock.now += 40
+    lab.play.guess(second.caller, second.episode, "By colour")
+    lab.play.new_episode(second.caller, is_ready=False)
+    assert first.look()["mustWait"]
+    clock.now += 20
+    second.next()
+    assert (first.look()["mustWait"], first.move()["code"]) == (False, 0)
+    assert runs_in(lab.archive)[0].latest.deal.started == clock.now, "the wait is in no reaction time"
+
+
+def test_a_bot_opponent_waits_for_the_person_too(join, lab):
+    ann = join({"bot": "pseudo", "max_boards": 1}, {}, plan="adve.a")
+    ann.clear()
+    assert lab.play.new_episode(ann.caller, is_ready=False)["display"]["seriesNo"] == 1
+    assert lab.chores.do() == 0
+    ann.next()
+    assert (lab.chores.do(), ann.look()["numMovesMade"]) == (1, 1)
 
 
 def test_chat_reaches_only_the_partner(pair, lab, heard):
     _, second = pair("coop.a")
     heard.clear()
-    lab.play.chat(second.caller, "  <b>red</b>\nfirst ")
+    lab.chat.say(second.caller, "  <b>red</b>\nfirst ")
     assert heard == [("first", "CHAT <b>red</b> first")]
+
+
+def test_chat_is_kept_across_boards_and_a_line_sent_twice_is_stored_once(pair, lab):
+    first, second = pair("adve.a")
+    for count in (0, 0, 1):
+        lab.chat.say(first.caller, "ok", count)
+    first.clear(), first.next()
+    lab.chat.say(second.caller, "ok", 0)
+    assert [line["mine"] for line in lab.chat.history(second.caller)] == [False, False, True]
+    late = feed(second)
+    assert (late.chat(), late.chat()) == (["CHAT ok", "CHAT ok"], [])
 
 
 def test_nobody_else_can_act_in_a_pairs_episode(pair, join, lab):
@@ -126,8 +205,36 @@ def test_whoever_is_left_alone_gets_a_code_of_their_own(pair, lab, clock, heard)
     assert (first.look()["finishCode"], second.look()["finishCode"]) == (7, 6)
     assert first.shown["botAssistChat"] == "Unfortunately, your partner has unexpectedly left the game"
     left, leaver = first.next(), second.next()
-    assert (left["completionMode"], left["completionCode"][:6], left["completionCode"][-3:]) == (1, "first-", "-ab")
+    assert (left["completionMode"], left["completionCode"][-3:]) == (1, "-ab")
     assert (leaver["completionMode"], leaver.get("completionCode")) == (2, None)
+    assert ("idle for too long" in leaver["errmsg"], "other player left" in left["errmsg"]) == (True, True)
+
+
+@pytest.mark.parametrize("plan", ["coop.a", "adve.a"])
+def test_typing_chat_and_guesses_put_off_only_ones_own_time_out(pair, lab, clock, plan):
+    first, second = pair(plan)
+    while not first.look()["finishCode"]:
+        (second if first.shown["mustWait"] else first).look()
+        (second if first.shown["mustWait"] else first).move()
+    first.next()
+    if plan == "coop.a":
+        first.move()
+    signs = [
+        lambda: lab.play.presence(second.caller, is_active=True),
+        lambda: lab.chat.say(second.caller, "One moment"),
+        lambda: lab.play.guess(second.caller, second.episode, "By colour"),
+    ]
+    for sign in signs:
+        clock.now += 300
+        lab.chores.do()
+        clocks = [lab.play.presence(one.caller) for one in (first, second)]
+        assert [(one["waitsForYou"], one["secondsLeft"]) for one in clocks] == [(False, 1), (True, 1)]
+        sign()
+    clock.now += 300
+    lab.chat.say(first.caller, "Hello?")
+    clock.now += 1
+    lab.chores.do()
+    assert [lab.play.presence(one.caller)["completionMode"] for one in (first, second)] == [1, 2]
 
 
 def test_nobody_times_out_between_episodes(pair, lab, clock):
@@ -140,11 +247,12 @@ def test_nobody_times_out_between_episodes(pair, lab, clock):
 
 def test_a_player_is_reminded_until_they_have_fetched_their_turn(pair, lab):
     first, second = pair("coop.a")
-    assert lab.play.reminder(second.caller) is None
+    movers, waiters = feed(first), feed(second)
+    assert waiters.poll() == []
     first.move()
-    assert [lab.play.reminder(one.caller) for one in (second, second, first)] == ["READY DIS", "READY DIS", None]
+    assert [one.poll() for one in (waiters, waiters, movers)] == [["READY DIS"], ["READY DIS"], []]
     second.look()
-    assert lab.play.reminder(second.caller) is None
+    assert waiters.poll() == []
 
 
 @pytest.mark.parametrize("bot", ["pseudo", "learner"])

@@ -18,6 +18,8 @@ GIVE_UP = "5, Bug: transitionMap offers giving up by the opposite test to the cl
 RESTART = "5, Restart: the running episode is resumed in place, and 9: newlyRegistered is wrongly true after one"
 UNFINISHED = "5, Restart: each attempt is stored, so the export has the running episode too"
 NO_SCHEME = "6, Bug: a series with no incentive scheme fails"
+UNEARNED = "6: an abandoned episode can pay 10 after one move, and ours pays nothing"
+HELD = "7: either player's call creates the next episode, and ours of adversaries then waits for the other"
 FINISHED = "7, Bug: /player keeps telling player 1 that they have not finished"
 LEAVER = "7, Bug: the code is built from the leaver's id, and player 0's code and mode are reported to both"
 FOLLOWED = "8, Bug: followed is saved as 0 for the attempt that ends an episode"
@@ -36,10 +38,10 @@ FIXES = {
     "1pg-doubling": {GIVE_UP},
     "1pg-likelihood-dynamic": {GIVE_UP, UNFINISHED},
     "1pg-preset-boards": {GIVE_UP, UNFINISHED},
-    "2pg-adve": {GIVE_UP, FINISHED, SECOND_ROW},
-    "2pg-adve-bot-assist": {GIVE_UP, FINISHED, SECOND_ROW, FOLLOWED, OWN_ASSISTANT, PICKS},
+    "2pg-adve": {HELD, GIVE_UP, FINISHED, SECOND_ROW},
+    "2pg-adve-bot-assist": {HELD, GIVE_UP, FINISHED, SECOND_ROW, FOLLOWED, OWN_ASSISTANT, PICKS},
     "2pg-coop": {GIVE_UP, FINISHED, SECOND_ROW, PICKS},
-    "2pg-timeout": {LEAVER},
+    "2pg-timeout": {LEAVER, UNEARNED},
     "balancing": set(),
     "errors-and-assets": {GIVE_UP, OTHER_PLAN, NO_SCHEME, NO_PLAYER_ID, UNKNOWN_PICK, UNFINISHED},
     "human-vs-bot-adve": {GIVE_UP, SECOND_ROW},
@@ -56,7 +58,7 @@ NOTED = {
 }
 UNREAD = {"errmsg", "path", "byteCnt", "rulesSrc", "recentKnowledge", "recentKnowledge0"}
 """Debugging text, and what may be left out. Only a rule's wording is left uncompared: they print it anew."""
-OUR_OWN = {"advice", "consented", "surveySaved"}
+OUR_OWN = {"advice", "consented", "surveySaved", "awaitsPartner", "unknownPlayer"}
 LEAKS = {"rulesSrc", "ruleLineNo", "explainCounters", "ruleSetName", "trialListId", "trialList", "RValue"}
 PARA_READ = {"give_up_at", "feedback_switches", "max_points", "show_partner_actions", "bot_assist"} | {
     *("grid_memory_show_order", "stack_memory_show_order", "stack_memory_depth"),
@@ -82,8 +84,8 @@ def differences(theirs, ours, path=()):
 
 
 def form_of(text):
-    """Of a time or a completion code, whose digits are the clock's."""
-    return text and re.sub(r"^\d+\.\d+$|\d{8}-\d{6}(\.\d{3}|-[0-9A-F]{4})|\d\d", "#", text)
+    """Of a time or a completion code, whose digits are the clock's. Their codes begin with an id, and ours do not."""
+    return text and re.sub(r"^\d+\.\d+$|\d{8}-\d{6}\.\d{3}|^.*\d{8}-\d{6}-[0-9A-F]+|\d\d", "#", text)
 
 
 def fix_behind(event, path, theirs, ours):
@@ -94,6 +96,9 @@ def fix_behind(event, path, theirs, ours):
         return GIVE_UP
     if path[0].startswith("completion") and event["params"]["playerId"].startswith("away"):
         return LEAVER
+    is_reward = path[-1] in ("totalRewardEarned", "rewardsAndFactorsPerSeries")
+    if is_reward and (theirs, ours) == (10, 0) and event["params"]["playerId"].startswith("away"):
+        return UNEARNED
     if (path, ours) == (("alreadyFinished",), True) and event["path"].endswith("/player"):
         return FINISHED
     if path == ("para", "bot_assist") and event["response"]["display"]["mover"] == 1:
@@ -130,6 +135,9 @@ def fixes_in_replies(replay, seen=lambda reply: reply):
         else:
             theirs = theirs | {"value": "A page"} if "value" in theirs else theirs
             theirs = theirs | {"episodeId": replay.episodes[theirs["episodeId"]]} if "episodeId" in theirs else theirs
+            if reply.json().get("display", {}).get("awaitsPartner") and not theirs["display"]["mustWait"]:
+                theirs["display"] = theirs["display"] | {"mustWait": True, "botAssistChat": None}
+                yield HELD
             yield from filter(None, (fix_behind(event, *one) for one in differences(seen(theirs), seen(reply.json()))))
 
 
@@ -176,6 +184,9 @@ def fix_in_table(row, column, theirs, ours):
     if column.startswith("successfulPickCnt"):
         share = int(row["successfulPickCnt1"])
         return PICKS if int(theirs) == (0 if column.endswith("1") else int(ours) + share) else column
+    is_abandoned = row.get("abandoned") == "1" or row.get("completionMode", "0") != "0"
+    if is_abandoned and column.startswith(("rewardMain", "totalReward")) and ours == "0":
+        return UNEARNED
     if column == "completionCode" and ours.endswith("-ab"):
         return LEAVER
     return SECOND_ROW if row.get("pairState") == "1" and theirs == "0" else f"{column} is {ours}, not {theirs}"

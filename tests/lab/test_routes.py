@@ -10,6 +10,7 @@ from participants import BUCKETS, Participant, finish, write_list
 from websockets.sync.client import connect
 
 from playbench.lab.desk.links import study_of
+from playbench.lab.desk.privacy import release
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.tables.host import Host
@@ -97,6 +98,14 @@ def test_under_free_feedback_only_the_labs_client_is_told_what_can_move(site):
     assert buckets(site.begin("theirs", "free")[1]) == [[], [], [], [0, 1, 2, 3]]
     _, ours = site.begin("ours", "free", token=TOKEN)
     assert (buckets(ours), ours["para"]["feedback_switches"]) == ([[0, 1, 2, 3]] * 4, "free")
+
+
+def test_letting_someone_use_any_browser_changes_nothing_that_they_are_sent(site):
+    mine, _ = site.begin("moved", "free", token=TOKEN)
+    before = [site.post(route, **mine) for route in ("player", "newEpisode")]
+    release(site.lab.archive, "moved")
+    for browser in ({"token": TOKEN[::-1]}, {}):
+        assert [site.post(route, playerId="moved", **browser) for route in ("player", "newEpisode")] == before
 
 
 def test_a_player_who_registered_with_a_token_can_do_nothing_without_it(site):

@@ -26,7 +26,7 @@ def test_the_reward_falls_with_the_errors_and_a_plan_with_no_scheme_ends_in_a_co
         last = ann.next()
     assert totals == [10, 19, 25, 28, 30]
     assert fields(last, "error", "alreadyFinished", "episodeId") == [True, True, None]
-    assert re.fullmatch(r"ann-\d{8}-\d{6}-[0-9A-F]{4}", last["completionCode"])
+    assert re.fullmatch(r"\d{8}-\d{6}-[0-9A-F]{8}", last["completionCode"])
     assert lab.reception.player(ann.caller)["completionCode"] == ann.next()["completionCode"] == last["completionCode"]
 
 

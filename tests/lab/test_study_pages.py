@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import time
 import zipfile
 from types import SimpleNamespace
 
@@ -14,12 +15,13 @@ from browsing import chromium, look, visiting
 from hosting import PASSWORD, Person, serving
 from participants import BUCKETS, Participant, write_list
 from playwright.sync_api import expect
-from support import ROOT
+from support import ROOT, wait_until
 
 from playbench.lab.callers import Caller
-from playbench.lab.desk.links import set_return_address, study_of
+from playbench.lab.desk.links import Ending, endings_of, set_endings, study_of
 from playbench.lab.desk.privacy import forget
 from playbench.lab.plans.catalogue import DEMO
+from playbench.lab.play.records import Outcome
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.schema import players
@@ -66,14 +68,16 @@ def site(tmp_path_factory):
     shutil.copy(ROOT / "docs" / "images" / "table.png", own / "a+b logo.png")
     (own / "instructions").mkdir()
     shutil.copy(ROOT / "docs" / "images" / "table.png", own / "instructions" / "page1.png")
-    settings = LabSettings(str(data), bot_pause=0, seed=1)
+    write_list(data, "adve.chatty/list", {"chat": True, "max_boards": 3})
+    skipped = []  # seconds by which a test has put the server's clock forward
+    settings = LabSettings(str(data), bot_pause=0, seed=1, now=lambda: time.time() + sum(skipped))
     with (
         Host(str(data.parent / "db"), Settings(url="http://localhost")) as host,
         Lab(host.database, settings) as lab,
         serving(host, lab) as url,
     ):
         host.accounts.update(host.accounts.register("Researcher", PASSWORD), is_admin=True)
-        yield SimpleNamespace(host=host, lab=lab, url=url)
+        yield SimpleNamespace(host=host, lab=lab, url=url, skip=skipped.append)
 
 
 @pytest.fixture(scope="module")
@@ -155,7 +159,7 @@ def code_at_end(page):
 
 
 def test_an_assisted_participant_goes_from_consent_to_the_platform(site, stranger):
-    set_return_address(site.host.database, "solo", f"{site.url}/account?cc=SECRET&code={{code}}")
+    set_endings(site.host.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?code={{code}}")})
     page, name = stranger("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
     page.get_by_label("I agree to take part").check()
     look(page, "consent")
@@ -201,7 +205,7 @@ def test_an_assisted_participant_goes_from_consent_to_the_platform(site, strange
     code = code_at_end(page)
     look(page, "code")
     page.clock.run_for(30_000)
-    page.wait_for_url(f"{site.url}/account?cc=SECRET&code={code}")
+    page.wait_for_url(f"{site.url}/account?code={code}")
 
     run = run_of(site, name)
     [player], first = run.players, next(run.episodes())
@@ -254,7 +258,73 @@ def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
     expect(page.locator("#status")).to_contain_text("Please wait")
     forget(site.lab.archive, "leaver", site.lab.runs)
     expect(page.get_by_text("The other player left")).to_be_visible()
-    assert re.fullmatch("left-.*-ab", code_at_end(page))
+    assert code_at_end(page).endswith("-ab")
+
+
+def test_a_slow_guesser_keeps_their_words_and_is_warned_before_their_time_runs_out(site, visit):
+    set_endings(site.host.database, "adve.chatty", {Outcome.TIMED_OUT: Ending(address=f"{site.url}/account?cc=LATE")})
+    page = begin(visit("/lab/play?exp=adve.chatty&workerId=slow&assignmentId=3AB0", phone=True))
+    expect(page.get_by_text("Waiting for a second player")).to_be_visible()
+    rival = Participant(site.lab, "rival", "adve.chatty")
+    rival.next()
+    expect(page.locator("#status")).to_contain_text("It is your opponent's turn")
+    rival.look(), rival.clear(), rival.next()
+    page.get_by_label("Your message").fill("Well played")
+    press(page, "Send")
+    expect(page.get_by_role("log")).to_have_text("You: Well played")
+    page.get_by_label("Your message").fill("Half a li")
+    page.get_by_label("What do you think the rule is?").fill("Half a gue")
+    page.get_by_label("5", exact=True).check()
+    link = page.url
+    page.goto("/lab/")
+    site.lab.chat.say(rival.caller, "Are you there?")
+    site.skip(240)
+    page.goto(link)
+    expect(page.get_by_role("log").locator("p")).to_have_text(["You: Well played", "Partner: Are you there?"])
+    expect(page.get_by_label("Your message")).to_have_value("Half a li")
+    expect(page.get_by_label("What do you think the rule is?")).to_have_value("Half a gue")
+    expect(page.get_by_label("5", exact=True)).to_be_checked()
+    expect(page.locator("#clock")).to_contain_text(re.compile(r"opponent is waiting for you. The game ends in [01]:"))
+    look(page, "countdown")
+    assert rival.move()["code"] == -9
+    page.get_by_label("What do you think the rule is?").press_sequentially("ss")
+    expect(page.locator("#clock")).to_be_hidden()
+    assert site.lab.play.presence(rival.caller)["secondsLeft"] > 240
+    press(page, "Send and continue")
+    expect(page.locator("#status")).to_contain_text("It is your opponent's turn")
+    rival.look(), rival.move(is_right=False)
+    page.wait_for_selector(READY)
+    site.skip(302)
+    expect(page.get_by_role("heading", name="Your time ran out")).to_be_visible()
+    expect(page.locator("#code")).to_have_text("LATE")
+    look(page, "timed-out")
+    assert site.lab.archive.find("slow").player.assignment == "3AB0"
+
+
+def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit):
+    page = visit("/lab/play?exp=adve.chatty&assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE")
+    expect(page.get_by_text("This is a preview")).to_be_visible()
+    begin(visit("/lab/play?exp=adve.chatty&workerId=gone"))
+    expect(page.get_by_text("Waiting for a second player")).to_be_visible()
+    page.goto("/lab/")
+    wait_until(lambda: site.lab.archive.find("gone").player.last_seen is None)
+    assert Participant(site.lab, "newcomer", "adve.chatty").next()["mustWait"]
+    page.goto("/lab/play?exp=adve.chatty&workerId=gone")
+    press(page, "Start the game")
+    expect(page.locator("#status")).to_contain_text("has not come to this board yet")
+    assert page.locator(".piece").count() == 0
+    look(page, "held")
+    forget(site.lab.archive, "gone", site.lab.runs)
+    expect(page.get_by_text("Your data has been deleted")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Your data has been deleted")).to_be_visible()
+    look(page, "deleted")
+    assert site.lab.archive.find("gone") is None
+    set_endings(site.host.database, "adve.chatty", {Outcome.DECLINED: Ending("NO", f"{site.url}/account")})
+    press(page, "Take part again from the start")
+    press(page, "I do not agree")
+    expect(page.locator("#code")).to_have_text("NO")
+    look(page, "declined")
 
 
 def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
@@ -268,7 +338,7 @@ def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
     press(page, "Start the game")
     expect(page.get_by_text("No second player came")).to_be_visible()
     look(page, "nobody-came")
-    assert re.fullmatch("lonely-.*-ab", page.locator("#code").inner_text())
+    assert page.locator("#code").inner_text().endswith("-ab")
     assert site.lab.archive.find("lonely").player.survey == "key,value", "with no survey, none is awaited"
     page.goto("/lab/")
     expect(page.get_by_role("link", name="the desk")).to_be_visible()
@@ -439,10 +509,15 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     press(page, "Check it and make the link")
     link = f"http://localhost/lab/play?study={study_of(site.host.database, plan).key}"
     expect(page.get_by_text(link, exact=True)).to_be_visible()
-    page.get_by_label("Return address").fill("javascript:alert(1)")
+    page.get_by_label("Return address").first.fill("javascript:alert(1)")
     press(page, "Save")
     expect(page.locator("main .error")).to_contain_text("whole web address")
     pictured("link")
+    page.get_by_role("group", name="Declined").get_by_label("Code").fill("NO")
+    page.get_by_label("Return address").first.fill("")
+    press(page, "Save")
+    expect(page.locator("#toast")).to_have_text("Saved.")
+    assert endings_of(site.host.database, plan)[Outcome.DECLINED] == ("NO", "")
     page.get_by_role("link", name="study's page").click()
     expect(page.locator(".tiles li")).to_have_text(["4 came", "3 finished", "1 on the survey"])
     expect(page.get_by_text("1 more opened the link")).to_be_visible()
@@ -470,9 +545,9 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
 
 def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_address(site):
     Participant(site.lab, "bound", "solo", token="t" * 16)
-    set_return_address(site.host.database, "solo", f"{site.url}/account?cc=SECRET")
+    set_endings(site.host.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?cc=SECRET")})
     pages = ["", "/link", "/study", "/participant", "/export.zip", "/payments.csv"]
-    changes = [("DELETE", "/participant"), ("POST", "/release"), ("PUT", "/return-address")]
+    changes = [("DELETE", "/participant"), ("POST", "/release"), ("PUT", "/endings")]
     fields = {"plan": "solo", "id": "bound", "again": "bound", "address": ""}
     with httpx.Client(base_url=f"{site.url}/lab", trust_env=False, params=fields) as http:
         for headers in ({}, {"Authorization": f"Bearer {Person(site.url, 'Player', PASSWORD).token}"}):

@@ -72,7 +72,7 @@ def take_part(lab):
     for player in (second, first, second, Participant(lab, "waiting", "demo/adve.pair")):
         player.next()
     first.move(), second.look(), second.move(is_right=False)
-    lab.play.chat(first.caller, "Try red")
+    lab.chat.say(first.caller, "Try red")
     first.look()  # which draws the advice that was put off
     return first
 

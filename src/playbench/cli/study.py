@@ -80,21 +80,38 @@ def pay(
     plan: OnePlan = None,
     base: Annotated[str, Option(metavar="AMOUNT", help="For everyone who has a completion code.")] = "0",
     per_point: Annotated[str, Option(metavar="AMOUNT", help="Their bonus for each point.")] = "0",
+    prolific: Annotated[
+        str | None, Option(metavar="FILE.csv", help="Also write the bonuses, for Prolific's bulk bonus payment.")
+    ] = None,
+    prolific_study: Annotated[
+        str | None, Option(metavar="ID", help="Whose bonuses those are, if people came from several studies.")
+    ] = None,
     overwrite: options.Overwrite = False,
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
-    from playbench.lab.desk.roster import PAYMENT_LIST, payments
+    from playbench.lab.desk.roster import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
     from playbench.lab.store.archive import opened_archive
     from playbench.playtest.display import say
     from playbench.playtest.wording import counted
 
     require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
+    if prolific:
+        require_replaceable(require_file_name(prolific, "--prolific", ".csv"), BONUS_LIST, overwrite)
+        if Path(prolific).resolve() == Path(out).resolve():
+            raise InputError("--out and --prolific must name different files.")
+    elif prolific_study:
+        raise InputError("--prolific-study needs --prolific, which names the file for its bonuses.")
     with opened_archive(db) as archive:
-        text = payments(archive.parties(plan and archive.known_plan(plan)), base, per_point)
+        everyone = list(archive.parties(plan and archive.known_plan(plan)))
+    text = payments(everyone, base, per_point)
     if not (count := len(text.splitlines()) - 1):
         raise InputError(f"{nobody_in(archive.name, plan)} If the server has another database, name it with --db.")
+    bonuses = prolific_bonuses(everyone, per_point, prolific_study) if prolific else ""
     write_file(out, text)
     say(terminal(), f"Wrote {out} from {archive.name}: {counted(count, 'participant')}.")
+    if prolific:
+        write_file(prolific, bonuses)
+        say(terminal(), f"Wrote {prolific}: bonuses for {counted(len(bonuses.splitlines()), 'participant')}.")
     return DONE
 
 

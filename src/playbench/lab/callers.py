@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final, NamedTuple, TypeVar
 
 from playbench.lab.play.episode import Episode
+from playbench.lab.play.records import ANY_TOKEN
 from playbench.lab.play.run import Run
 from playbench.lab.store.archive import Archive, Found
 from playbench.lab.store.live import LiveRuns
@@ -19,6 +20,10 @@ PLAYER_ID: Final = re.compile(r"[A-Za-z0-9_-]{1,128}")
 
 class NoEpisodeError(NotFoundError):
     """No player has an episode with that id."""
+
+
+class UnknownPlayerError(NotFoundError):
+    """No player has that id: they never registered, or have been deleted."""
 
 
 class Caller(NamedTuple):
@@ -37,8 +42,9 @@ class Callers:
     def identify(self, caller: Caller) -> Found:
         found = self._archive.find(caller.id) if PLAYER_ID.fullmatch(caller.id) else None
         if found is None or found.player.is_bot:
-            raise NotFoundError(f"Player not found: {caller.id[:128]}")
-        if found.player.token and not secrets.compare_digest(found.player.token, digest(caller.token)):
+            raise UnknownPlayerError(f"Player not found: {caller.id[:128]}. They never began, or have been deleted")
+        bound = found.player.token
+        if bound and bound != ANY_TOKEN and not secrets.compare_digest(bound, digest(caller.token)):
             raise ForbiddenError(f"Player {caller.id} began in another browser, and can go on only there")
         return found
 
@@ -58,7 +64,9 @@ class Callers:
             caller = caller._replace(id=theirs[0])
         try:
             found = self.identify(caller)
-        except NotFoundError:
+        except UnknownPlayerError:
+            if caller.token:  # the labs' client has none, and expects one of the codes below
+                raise
             found = None
         if found and found.player.run_id and (done := self.in_run(found, if_theirs)):
             return done[0]

@@ -1,11 +1,12 @@
 """What happens unasked: a bot partner moves, someone's time runs out, or the last traces of a deletion go."""
 
 import logging
-from typing import Final
+from typing import Final, NamedTuple
 
 import sqlalchemy as sql
 
 from playbench.lab.play.assist import is_bots_turn, move_for_bot
+from playbench.lab.play.episode import Episode
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
@@ -19,6 +20,12 @@ _RETRY: Final = 30
 _DUE = sql.select(runs.c.id, runs.c.version).where(runs.c.due <= sql.bindparam("now")).order_by(runs.c.due)
 
 _log = logging.getLogger("playbench.lab")
+
+
+class Deadline(NamedTuple):
+    at: float
+    role: int
+    """Whose time runs out."""
 
 
 class Chores:
@@ -44,6 +51,16 @@ class Chores:
         self.scrubber.catch_up()
         return len(due)
 
+    def deadlines(self, run: Run) -> list[Deadline]:
+        """Return one for each person who is waited for, the soonest first. Only their own activity puts it off."""
+        episode, is_pair = run.running, len(run.players) > 1 and not run.list.partner
+        if run.is_over or is_bots_turn(run) or (is_pair and not episode):
+            return []
+        since = max(self._began, _last_change(run.latest) if run.latest else 0)
+        allowed = self._settings.pair_timeout if is_pair else self._settings.timeout
+        roles = episode.awaited if episode else [0]
+        return sorted(Deadline(max(since, run.players[role].active) + allowed, role) for role in roles)
+
     def _see_to(self, run: Run) -> None:
         now, due = self._settings.now(), self._due(run)
         if due is None or due > now:
@@ -51,14 +68,13 @@ class Chores:
         if is_bots_turn(run):
             move_for_bot(run, now)
         else:
-            run.abandon(run.running.turn if run.running else 0, now)
+            run.abandon(self.deadlines(run)[0].role, now)
 
     def _due(self, run: Run) -> float | None:
-        if run.is_over:
-            return None
         if (episode := run.running) and is_bots_turn(run):
-            return (episode.attempts[-1].at if episode.attempts else episode.deal.started) + self._settings.bot_pause
-        active = max(self._began, *map(run.last_active, run.players))
-        if len(run.players) == 1 or run.list.partner:
-            return active + self._settings.timeout
-        return active + self._settings.pair_timeout if run.running else None
+            return _last_change(episode) + self._settings.bot_pause
+        return next((deadline.at for deadline in self.deadlines(run)), None)
+
+
+def _last_change(episode: Episode) -> float:
+    return episode.attempts[-1].at if episode.attempts else episode.deal.started

@@ -1,8 +1,10 @@
 """Taking a player in: who they are, which trial list they get, and who their partner is."""
 
 import logging
+import re
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -34,7 +36,12 @@ _WAITS_FOR: Final = 1800
 """Seconds for which a request for a partner stands, and after which a player on our own page is let go."""
 _STILL_THERE: Final = 300
 """A longer silence begins their wait anew."""
+_PRESENT_FOR: Final = 30
+"""Seconds after the last sign of their page for which someone who waits can be paired."""
+_PREPARES_FOR: Final = 300
+"""Seconds after registering, or consenting, for which a player is expected to ask for a partner."""
 _PLATFORM: Final = "prolific-"
+_ASSIGNMENT: Final = re.compile(r"[A-Za-z0-9]{1,255}")
 
 _log = logging.getLogger("playbench.lab")
 
@@ -70,22 +77,39 @@ class Enrolment:
         return True
 
     def pair(self, player_id: str, plan: str) -> None:
-        """With whoever asked last and is still waiting; or else wait. The later of the two is player 0."""
+        """Pair a player with the fitting one who has waited longest, or else let them wait. The later is player 0."""
         now = self._settings.now()
         with self._holding(plan) as connection:
             found = rows.records(Player, connection.execute(sql.select(players).where(players.c.id == player_id)))
             if not found or (me := found[0]).run_id or me.completion_code:
                 return
-            is_waiting = players.c.waiting_since.is_not(None) & (players.c.active > now - _WAITS_FOR)
-            query = sql.select(players).where(players.c.plan == plan, is_waiting).order_by(players.c.active.desc())
-            waiting = rows.records(Player, connection.execute(query))
-            alike = (one for one in waiting if one.id.startswith(_PLATFORM) == me.id.startswith(_PLATFORM))
-            if (other := next((one for one in alike if one.id != me.id), None)) is None:
+            waiting, mine = _others(connection, plan, me.id, _is_waiting(now)), self._introduction(me)
+            if (other := next((one for one in waiting if self._introduction(one) == mine), None)) is None:
                 self._wait(connection, me, now)
                 return
             shared = {"run_id": self._open_run(connection, me), "list_id": me.list_id, "list_name": me.list_name}
             for role, player in enumerate((me, other)):
                 self._amend(connection, player, role=role, waiting_since=None, **shared)
+
+    def note_present(self, player: Player) -> None:
+        """Note that the page of someone who waits for a partner is still open."""
+        now = self._settings.now()
+        if player.waiting_since and now - (player.last_seen or 0) > _PRESENT_FOR / 3:
+            self.amend_unpaired(player, last_seen=now)
+
+    def note_gone(self, player: Player) -> None:
+        """Note that their page has been closed, so that nobody is paired with them until they are back."""
+        if player.waiting_since:
+            self.amend_unpaired(player, last_seen=None)
+
+    def note_assignment(self, player: Player, assignment: str) -> None:
+        """Store the platform's id for their work. The latest is kept, since a worker may accept a task anew."""
+        if assignment == player.assignment or not _ASSIGNMENT.fullmatch(assignment):
+            return
+        theirs = runs.c.id.in_(sql.select(players.c.run_id).where(players.c.id == player.id))
+        with self._holding(player.plan) as connection:
+            connection.execute(runs.update().where(theirs).values(version=runs.c.version + 1))
+            self._amend(connection, player, assignment=assignment)
 
     def amend_unpaired(self, player: Player, **values: object) -> bool:
         """False if they have a partner by now, and so belong to a run."""
@@ -100,6 +124,8 @@ class Enrolment:
             names, defects = self._catalogue.list_names(plan), self._catalogue.defects(plan)
         with self._holding(plan.text) as connection:
             now = self._settings.now()
+            if plan.kind != "solo":
+                names = _lists_short_of_a_partner(connection, plan.text, caller.id, names, now) or names
             counts = self._counts(connection, plan, now) if len(names) > 1 else {}
             name = min(names, key=lambda one: counts.get(one, 0) - defects.get(one, 0))
             with self._reading(plan):
@@ -118,10 +144,18 @@ class Enrolment:
     def _wait(self, connection: sql.Connection, player: Player, now: float) -> None:
         """Our own page keeps asking, and has a token. The labs' client asks once, and could not be told of an end."""
         since = player.waiting_since if player.waiting_since and now - player.active <= _STILL_THERE else now
-        self._amend(connection, player, waiting_since=since, active=now)
+        self._amend(connection, player, waiting_since=since, active=now, last_seen=now)
         if player.token and now - since >= _WAITS_FOR:
-            code, mode = code_for_abandoned(player, now), int(Completion.ABANDONED)
+            code, mode = code_for_abandoned(now), int(Completion.ABANDONED)
             self._amend(connection, player, waiting_since=None, completion_code=code, completion_mode=mode)
+
+    def _introduction(self, player: Player) -> tuple[str, bool, bool]:
+        """Return what the player's list has decided before play: their pages, chat, and word of an assistant.
+
+        Partners play one list, so they must agree in all of that.
+        """
+        trial_list = self._archive.trial_list(player.list_id)
+        return trial_list.bundle, trial_list.series[0].row.flag("chat"), trial_list.is_assisted
 
     def _counts(self, connection: sql.Connection, plan: PlanName, now: float) -> dict[str, int]:
         counts = players.c.completion_code.is_not(None) | (players.c.registered > now - _COUNTS_FOR)
@@ -156,6 +190,29 @@ class Enrolment:
             _log.warning("The plan %s cannot be used. %s", plan.text, error)
             message = str(error) if self._settings.is_debugging else self._catalogue.discreetly(error)
             raise FaultyPlanError(message) from None
+
+
+def _is_waiting(now: float) -> sql.ColumnElement[bool]:
+    has_asked = players.c.waiting_since.is_not(None) & (players.c.active > now - _WAITS_FOR)
+    return has_asked & (players.c.last_seen > now - _PRESENT_FOR)
+
+
+def _others(connection: sql.Connection, plan: str, player_id: str, condition: sql.ColumnElement[bool]) -> list[Player]:
+    """Return the plan's other unpaired players from the same platform, those who have waited longest first."""
+    is_free = players.c.run_id.is_(None) & players.c.completion_code.is_(None)
+    query = sql.select(players).where(players.c.plan == plan, players.c.id != player_id, is_free, condition)
+    found = rows.records(Player, connection.execute(query.order_by(players.c.waiting_since)))
+    return [one for one in found if one.id.startswith(_PLATFORM) == player_id.startswith(_PLATFORM)]
+
+
+def _lists_short_of_a_partner(
+    connection: sql.Connection, plan: str, player_id: str, names: list[str], now: float
+) -> list[str]:
+    """Return those of `names` with an odd number of players who wait for a partner, or are about to."""
+    is_recent = sql.func.coalesce(players.c.consented, players.c.registered) > now - _PREPARES_FOR
+    is_expected = _is_waiting(now) | (players.c.waiting_since.is_(None) & is_recent)
+    expected = Counter(one.list_name for one in _others(connection, plan, player_id, is_expected))
+    return [name for name in names if expected[name] % 2]
 
 
 def _bot_id(connection: sql.Connection, human: Player) -> str:

@@ -1,4 +1,4 @@
-"""What a participant does in the game: ask for an episode, move, guess, give up and chat."""
+"""What a participant does in the game: ask for an episode, move, guess, give up, and show that they are there."""
 
 import logging
 import re
@@ -7,38 +7,51 @@ from typing import Final
 from playbench.core.errors import InputError
 from playbench.hidden_rules.codes import Code
 from playbench.lab.callers import Caller, Callers
+from playbench.lab.chores import Chores
 from playbench.lab.enrolment import Enrolment
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.play.assist import chat_on_display
 from playbench.lab.play.display import Reply, advice_in_force, display, parameters, standing, transitions
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.moves import Move, make_move
-from playbench.lab.play.records import ChatLine, Guess, Player
+from playbench.lab.play.records import Guess, Outcome, Player
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
-from playbench.tables.errors import ConflictError, TooOftenError
+from playbench.tables.errors import TooOftenError
 from playbench.tables.text import cleaned
 
 _LONGEST_GUESS: Final = 10_000
-_LONGEST_CHAT: Final = 2_000
 _MOST_GUESSES: Final = 100
-_MOST_CHAT: Final = 1_000
-"""Both are for one episode."""
+"""In one episode."""
 _CONFIDENCE: Final = re.compile(r"([0-9]{1,9}):\s*(.*)", re.DOTALL)
+_ENDED: Final[dict[Outcome | None, str]] = {
+    Outcome.PARTNER_LEFT: "The game ended early, because the other player left",
+    Outcome.NO_PARTNER: "No second player came",
+    Outcome.TIMED_OUT: "The game ended early, because this player was idle for too long",
+}
 
 _log = logging.getLogger("playbench.lab")
 
 
 class Playing:
     def __init__(
-        self, callers: Callers, enrolment: Enrolment, archive: Archive, catalogue: Catalogue, settings: LabSettings
+        self,
+        callers: Callers,
+        enrolment: Enrolment,
+        archive: Archive,
+        catalogue: Catalogue,
+        chores: Chores,
+        settings: LabSettings,
     ) -> None:
         self._callers, self._enrolment, self._archive = callers, enrolment, archive
-        self._catalogue, self._settings = catalogue, settings
+        self._catalogue, self._chores, self._settings = catalogue, chores, settings
 
-    def new_episode(self, caller: Caller) -> Reply:
-        """The running episode, or else the next. In a plan for two, it is here that players are paired."""
+    def new_episode(self, caller: Caller, *, is_ready: bool = True) -> Reply:
+        """Return the running episode, or else the next. In a plan for two, it is here that players are paired.
+
+        A board of adversaries waits for a caller who is not ready, until they ask for its display.
+        """
         found = self._callers.identify(caller)
         if found.player.run_id is None:
             self._enrolment.pair(caller.id, found.player.plan)
@@ -49,15 +62,20 @@ class Playing:
             first = self._archive.trial_list(found.player.list_id).series[0]
             para = parameters(first, 0, self._settings.is_debugging)
             return standing(found.player) | {"mustWait": True, "para": para}
-        return self._callers.in_run(found, self._next_episode)
+        return self._callers.in_run(found, lambda run, role: self._next_episode(run, role, is_ready))
 
     def display(self, caller: Caller, episode_id: str) -> Reply:
-        return self._callers.in_episode(caller, episode_id, self._display)
+        def work(run: Run, episode: Episode, role: int) -> Reply:
+            self._arrive(run, episode, role)
+            return self._display(run, episode, role)
+
+        return self._callers.in_episode(caller, episode_id, work)
 
     def move(self, caller: Caller, episode_id: str, move: Move) -> Reply:
         """Or pick. It is answered once it is stored."""
 
         def work(run: Run, episode: Episode, role: int) -> Reply:
+            self._arrive(run, episode, role)
             answer = make_move(run, episode, role, move, self._settings.now())
             return display(run, episode, role, self._settings.is_debugging) | answer | advice_in_force(episode, role)
 
@@ -77,6 +95,7 @@ class Playing:
                 Guess(episode_id, len(episode.guesses), role, self._settings.now(), text, confidence)
             )
             run.added.append(episode.guesses[-1])
+            run.note_activity(role, self._settings.now())
             return {"error": False, "errmsg": "", "byteCnt": len(text.encode()), "transitionMap": transitions(run)}
 
         return self._callers.in_episode(caller, episode_id, work)
@@ -92,35 +111,21 @@ class Playing:
         self._callers.in_run(self._callers.identify(caller), lambda run, role: run.activate_bonus())
         return {"error": False, "errmsg": "Bonus activated successfully"}
 
-    def chat(self, caller: Caller, text: str) -> None:
-        """Store a line, and pass it on to the partner."""
-        text = cleaned(text, "A line of chat", _LONGEST_CHAT)
+    def presence(self, caller: Caller, is_active: bool = False) -> Reply:
+        """Return whom the game waits for, and for how much longer. `is_active` puts off the caller's own time-out."""
 
-        def work(run: Run, role: int) -> None:
-            if (episode := run.latest) is None or len(run.players) == 1:
-                raise ConflictError("There is nobody to chat with")
-            if len(episode.chat) >= _MOST_CHAT:
-                raise TooOftenError(f"An episode takes up to {_MOST_CHAT:,} lines of chat")
-            line = ChatLine(episode.deal.id, len(episode.chat), role, self._settings.now(), len(episode.attempts), text)
-            episode.chat.append(line)
-            run.added.append(line)
-            run.tell(1 - role, f"CHAT {text}")
-
-        if text:
-            self._callers.in_run(self._callers.identify(caller), work)
-
-    def reminder(self, caller: Caller) -> str | None:
-        """The message to send again to a player who is waited for, but has not fetched what has happened."""
-
-        def work(run: Run, role: int) -> str | None:
-            if role not in run.seen:
-                return "READY EPI" if run.running and role == 1 else None
-            episode, *seen = run.seen[role]
-            is_behind = seen != [len(episode.attempts), episode.deal.finish]
-            return "READY DIS" if is_behind and not episode.must_wait(role) else None
+        def work(run: Run, role: int) -> Reply:
+            now = self._settings.now()
+            if is_active:
+                run.note_activity(role, now)
+            if not (deadlines := self._chores.deadlines(run)):
+                return standing(run.players[role])
+            deadline = next((one for one in deadlines if one.role == role), deadlines[0])
+            left = round(max(0, deadline.at - now), 1)
+            return standing(run.players[role]) | {"waitsForYou": deadline.role == role, "secondsLeft": left}
 
         found = self._callers.identify(caller)
-        return self._callers.in_run(found, work) if found.player.run_id else None
+        return self._callers.in_run(found, work) if found.player.run_id else standing(found.player)
 
     def advice_shown(self, caller: Caller, episode_id: str, number: int, ago: float = 0.0) -> None:
         """The suggestion with that `number` came on the screen so many seconds `ago`. The first time is kept."""
@@ -134,7 +139,11 @@ class Playing:
 
         self._callers.in_episode(caller, episode_id, work)
 
-    def _next_episode(self, run: Run, role: int) -> Reply:
+    def _arrive(self, run: Run, episode: Episode, role: int) -> None:
+        if run.arrive(episode, role, self._settings.now()):
+            run.tell(1 - role, "READY DIS")
+
+    def _next_episode(self, run: Run, role: int, is_ready: bool) -> Reply:
         player, now = run.players[role], self._settings.now()
         try:
             episode = run.next_episode(now)
@@ -143,8 +152,9 @@ class Playing:
             raise InputError(self._catalogue.discreetly(error)) from error
         if episode is None:
             return _finished(player)
-        player.active = now
-        run.altered.append(player)
+        run.note_activity(role, now)
+        if is_ready:
+            run.arrive(episode, role, now)
         run.tell(1 - role, "READY EPI")
         return standing(player) | {
             "mustWait": False,
@@ -162,5 +172,5 @@ class Playing:
 
 
 def _finished(player: Player) -> Reply:
-    message = "This player has completed all his parameter sets already"
+    message = _ENDED.get(player.outcome, "This player has completed all his parameter sets already")
     return standing(player) | {"error": True, "errmsg": message, "mustWait": False}

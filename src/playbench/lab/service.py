@@ -5,6 +5,7 @@ from typing import Self
 from playbench.lab.callers import Callers
 from playbench.lab.chores import Chores
 from playbench.lab.enrolment import Enrolment
+from playbench.lab.messages import Chat
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.playing import Playing
 from playbench.lab.reception import Reception
@@ -14,7 +15,7 @@ from playbench.tables.store.database import Database
 
 
 class Lab:
-    """Each route is one call of `reception` or `play`, whose replies are its JSON. Any thread may call them.
+    """Each route is one call of `reception`, `play` or `chat`, whose replies are its JSON. Any thread may call them.
 
     A refusal is a `PlaybenchError` that a participant may be shown. In a `with` block, bots move and time runs out
     by themselves; otherwise, by `chores.do()`.
@@ -29,7 +30,8 @@ class Lab:
         self.callers = Callers(self.archive, self.runs)
         self.enrolment = Enrolment(self.archive, self.catalogue, settings)
         self.reception = Reception(self.callers, self.enrolment, self.archive, settings)
-        self.play = Playing(self.callers, self.enrolment, self.archive, self.catalogue, settings)
+        self.play = Playing(self.callers, self.enrolment, self.archive, self.catalogue, self.chores, settings)
+        self.chat = Chat(self.callers, settings)
 
     def __enter__(self) -> Self:
         self.chores.routine.start()

@@ -11,7 +11,7 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError
 from playbench.lab.callers import Caller
-from playbench.lab.play.records import ERASED, Player
+from playbench.lab.play.records import ANY_TOKEN, ERASED, Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.store.archive import Archive, Found, Party
@@ -20,14 +20,19 @@ from playbench.lab.store.schema import chat, episodes, guesses, players, runs
 from playbench.tables.errors import ConflictError
 
 _GONE: Final = "[deleted]"
-_PROLIFIC: Final = re.compile(r"prolific-\w+-(\w+)")
+_PROLIFIC: Final = re.compile(r"prolific-(\w+)-(\w+)")
 _SHORTEST_TELLING: Final = 5
 """A shorter id would be taken for every word or number that happens to equal it."""
 
 
 def platform_id(player: Player) -> str:
     """What the recruiting platform knows them by."""
-    return found[1] if (found := _PROLIFIC.fullmatch(player.id)) else player.id
+    return found[2] if (found := _PROLIFIC.fullmatch(player.id)) else player.id
+
+
+def prolific_study(player: Player) -> str | None:
+    """Return the id of the Prolific study that they came from, if they did."""
+    return found[1] if (found := _PROLIFIC.fullmatch(player.id)) else None
 
 
 def participant(archive: Archive, player_id: str) -> Found:
@@ -69,7 +74,7 @@ def forget(archive: Archive, player_id: str, live: LiveRuns | None = None) -> bo
     with archive.database.writing() as connection:
         connection.execute(runs.update().where(runs.c.id == player.run_id).values(version=runs.c.version + 1))
         if partners:
-            _unname(connection, player, partners[0])
+            _unname(connection, player)
         else:
             connection.execute(players.delete().where(players.c.run_id == player.run_id))
             connection.execute(runs.delete().where(runs.c.id == player.run_id))
@@ -86,11 +91,12 @@ def decline(lab: Lab, caller: Caller) -> None:
 
 
 def release(archive: Archive, player_id: str) -> None:
-    """Unbind them from their token, so that their id is enough."""
+    """Let their id be enough, whatever token comes with it. What they are shown stays the same."""
     run_id = participant(archive, player_id).player.run_id
     with archive.database.writing() as connection:
         connection.execute(runs.update().where(runs.c.id == run_id).values(version=runs.c.version + 1))
-        connection.execute(players.update().where(players.c.id == player_id).values(token=None))
+        is_bound = (players.c.id == player_id) & players.c.token.is_not(None)
+        connection.execute(players.update().where(is_bound).values(token=ANY_TOKEN))
 
 
 def pseudonymised(archive: Archive, everyone: Iterable[Party]) -> Iterator[Party]:
@@ -120,14 +126,11 @@ def _renamed(text: str, names: dict[str, str]) -> str:
     return re.sub(rf"(?ai)\b({pattern})\b", lambda found: telling[found[0].lower()], text) if telling else text
 
 
-def _unname(connection: sql.Connection, player: Player, partner: Player) -> None:
-    """A pair's completion code begins with the id of its player 0."""
+def _unname(connection: sql.Connection, player: Player) -> None:
+    """Blank all that is the player's own, and leave their moves under a new name."""
     name = f"{ERASED}{secrets.token_hex(4)}"
-    blanks = dict.fromkeys(("token", "consented", "survey", "completion_code"))
+    blanks = dict.fromkeys(("token", "consented", "survey", "completion_code", "assignment"))
     connection.execute(players.update().where(players.c.id == player.id).values(id=name, **blanks))
-    if (code := partner.completion_code) and player.role == 0 and not code.endswith("-ab"):
-        code = name + code.removeprefix(player.id)
-        connection.execute(players.update().where(players.c.id == partner.id).values(completion_code=code))
     theirs = sql.select(episodes.c.id).where(episodes.c.run_id == player.run_id)
     for table, values in ((guesses, {"text": _GONE, "confidence": -1}), (chat, {"text": _GONE})):
         mine = table.c.episode_id.in_(theirs) & (table.c.role == player.role)

@@ -53,7 +53,7 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
                     "bucketId": attempt.bucket,
                     "code": attempt.code,
                     "correct": attempt.code == 0,
-                    "followed": attempt.followed if series.terms.assistants[attempt.mover] else None,
+                    "followed": attempt.followed if episode.advice_at(attempt.mover, attempt.number) else None,
                     "browserReactionTime": attempt.reaction,
                     "serverReactionTime": round(attempt.at - before, 3),
                 }

@@ -67,7 +67,7 @@ def chat_on_display(run: Run, episode: Episode, role: int, now: float) -> dict[s
 
 
 def is_bots_turn(run: Run) -> bool:
-    return bool(run.list.partner and run.running and run.running.turn == 1)
+    return bool(run.list.partner and run.running and not run.running.must_wait(1))
 
 
 def move_for_bot(run: Run, now: float) -> None:

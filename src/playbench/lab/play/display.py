@@ -26,7 +26,7 @@ def standing(player: Player) -> Reply:
 def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
     deal, player = episode.deal, run.players[role]
     has_left = deal.finish == Finish.ABANDONED and player.completion_mode == Completion.WALKED_AWAY
-    run.seen[role] = episode, len(episode.attempts), deal.finish
+    run.seen[role] = episode.stage
     shown = {
         "error": False,
         "finishCode": int(Finish.WALKED_AWAY) if has_left else deal.finish,
@@ -40,6 +40,8 @@ def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
         **_progress(run, episode),
         **_score(run, episode, role),
     }
+    if deal.absent and not deal.finish:
+        shown["awaitsPartner"] = True
     if deal.finish:
         shown["transitionMap"] = transitions(run)
     return shown | _secrets(run, episode) if is_debugging else shown

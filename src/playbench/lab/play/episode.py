@@ -96,16 +96,42 @@ class Episode:
         return Finish.LOST if self.deal.is_bonus and self.moves_left < 1 - _SLACK else Finish.PLAYING
 
     def must_wait(self, role: int) -> bool:
-        return not self.deal.finish and self.turn != role
+        return not self.deal.finish and (self.turn != role or bool(self.deal.absent))
+
+    @property
+    def awaited(self) -> list[int]:
+        """The roles that a running episode waits for: those who have yet to come to it, or else whose turn it is."""
+        return [role for role in (0, 1) if self.deal.absent >> role & 1] or [self.turn]
+
+    @property
+    def stage(self) -> tuple[str, int, int, int]:
+        """A value that differs whenever a player's screen should."""
+        return self.deal.id, len(self.attempts), self.deal.finish, self.deal.absent
+
+    def advice_at(self, role: int, number: int) -> Suggestion | None:
+        """Return the suggestion that the player had before the attempt with that `number`.
+
+        One lapses with their next counted attempt, and when its piece leaves the board.
+        """
+        given = next((one for one in reversed(self.suggestions[role]) if one.attempts <= number), None)
+        if given is None:
+            return None
+        for attempt in self.attempts[given.attempts : number]:
+            if (attempt.mover == role and attempt.is_counted) or (attempt.is_removal and attempt.piece == given.piece):
+                return None
+        return given
 
     def answer_to(self, suggestion: Suggestion) -> Attempt | None:
-        """The player's next attempt, passing over successful picks, which leave a suggestion in force."""
-        return self._first_counted(suggestion.role, suggestion.attempts)
+        """Return the player's next attempt but a successful pick, unless the suggestion had lapsed by then."""
+        answer = self._first_counted(suggestion.role, suggestion.attempts)
+        return answer if answer and self.advice_at(suggestion.role, answer.number) is suggestion else None
 
     def is_advice_owed(self, role: int) -> bool:
-        """Whether the player has made an attempt since they were last advised."""
-        given = self.suggestions[role]
-        return self._first_counted(role, given[-1].attempts if given else 0) is not None
+        """Return whether the player has made an attempt since they were last advised, or the board has changed."""
+        if not (given := self.suggestions[role]):
+            return self._first_counted(role, 0) is not None
+        since = self.attempts[given[-1].attempts :]
+        return any(attempt.is_removal or (attempt.mover == role and attempt.is_counted) for attempt in since)
 
     @property
     def moves_left(self) -> float:
@@ -125,7 +151,7 @@ class Episode:
         return self.terms.points(tally.spent - tally.removed)
 
     def reward(self, role: int) -> int:
-        if self.deal.finish in (Finish.PLAYING, Finish.GIVEN_UP, Finish.LOST):
+        if self.deal.finish not in COMPLETED:
             return 0
         if self.kind != "adve":
             return rounded(self.points(role))

@@ -33,6 +33,8 @@ def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> 
         given = [one for one in episode.suggestions[role][-1:] if one.attempts == repeated.number + 1]
         return _answer(Code(repeated.code)) | ({"botAssistChat": given[0].text} if given else {})
     if episode.must_wait(role):
+        if episode.deal.absent:
+            return _answer(Code.OUT_OF_TURN, "The other player has not come to this board yet", is_error=True)
         return _answer(Code.OUT_OF_TURN, f"Player {player.id} tried to make a move out of turn", is_error=True)
     if player.completion_mode != Completion.NORMAL:
         fate = "timed out" if player.completion_mode == Completion.WALKED_AWAY else "abandoned by the partner"

@@ -1,17 +1,29 @@
 """What is written down about an experiment. Each class is a table, and each field a column. Times are Unix times."""
 
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import Final
 
 ERASED: Final = "deleted."
 """No player's own id has a dot, so nobody can call in this name."""
+ANY_TOKEN: Final = "*"
+"""In place of a token's digest, once a researcher has let the player use any browser. All else stays the same."""
 
 
 class Completion(IntEnum):
     NORMAL = 0
     ABANDONED = 1
     WALKED_AWAY = 2
+
+
+class Outcome(StrEnum):
+    """How a person's part in a study ended."""
+
+    FINISHED = "finished"
+    PARTNER_LEFT = "partner left"
+    NO_PARTNER = "no partner"
+    TIMED_OUT = "timed out"
+    DECLINED = "declined"
 
 
 @dataclass(slots=True)
@@ -23,7 +35,7 @@ class Player:
     """The digest of the trial list as it was when they were given it."""
     registered: float
     active: float
-    """When they last asked for an episode."""
+    """When they last asked for an episode, or typed."""
     token: str | None = None
     """The SHA-256 of the token that they are bound to, if any."""
     is_bot: bool = False
@@ -36,6 +48,19 @@ class Player:
     """CSV, as their browser sent it."""
     completion_code: str | None = None
     completion_mode: int = Completion.NORMAL
+    last_seen: float | None = None
+    """When their page was last known to be open, while they wait for a partner. None once it is known to be closed."""
+    assignment: str | None = None
+    """The recruiting platform's id for this piece of work: MTurk's assignment, or Prolific's submission."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """None until their game is over. Nothing is stored of someone who declined."""
+        if self.completion_mode == Completion.WALKED_AWAY:
+            return Outcome.TIMED_OUT
+        if self.completion_mode == Completion.ABANDONED:
+            return Outcome.PARTNER_LEFT if self.run_id else Outcome.NO_PARTNER
+        return Outcome.FINISHED if self.completion_code else None
 
     @property
     def is_participant(self) -> bool:
@@ -58,6 +83,8 @@ class Deal:
     started: float
     ended: float | None = None
     finish: int = 0
+    absent: int = 0
+    """A bit for each role that has yet to come to the board. Nobody can move until it is 0."""
 
 
 @dataclass(slots=True)
@@ -79,6 +106,10 @@ class Attempt:
     def is_counted(self) -> bool:
         """All are but a successful pick, which leaves streaks and advice as they were."""
         return self.bucket is not None or self.code != 0
+
+    @property
+    def is_removal(self) -> bool:
+        return self.bucket is not None and self.code == 0
 
 
 @dataclass(slots=True)

@@ -31,8 +31,8 @@ class Run:
         self.altered: list[Record] = []
         self.notices: list[tuple[str, str]] = []
         """A player's id and a message for their WebSocket."""
-        self.seen: dict[int, tuple[Episode, int, int]] = {}
-        """By role, the episode that they were last sent, with its attempts and finish code. It is not stored."""
+        self.seen: dict[int, object] = {}
+        """By role, the `stage` of the episode that this process last sent them. It is not stored."""
 
     @property
     def is_over(self) -> bool:
@@ -75,6 +75,23 @@ class Run:
         moves = reversed(self.latest.attempts if self.latest else ())
         return max(player.active, next((attempt.at for attempt in moves if attempt.mover == player.role), 0))
 
+    def note_activity(self, role: int, now: float) -> None:
+        """Put off the player's time-out."""
+        if not self.is_over:
+            self.players[role].active = now
+            self.altered.append(self.players[role])
+
+    def arrive(self, episode: Episode, role: int, now: float) -> bool:
+        """Note that a player has come to a board, and return whether it waited for them. It starts with the last."""
+        deal = episode.deal
+        if deal.finish or not deal.absent >> role & 1:
+            return False
+        deal.absent ^= 1 << role
+        if not deal.absent:
+            deal.started = now
+        self.altered.append(deal)
+        return True
+
     def place(self, deal: Deal) -> Episode:
         series = self.series[deal.series]
         self.latest = Episode(deal, series.terms, self.list.kind, series.episodes[-1] if series.episodes else None)
@@ -95,7 +112,8 @@ class Run:
         assert episode is not None
         episode.put_to(episode.engine, piece, bucket)
         _, _, code, r_value = episode.engine.attempts[-1]
-        followed = any((piece, bucket) == (one.piece, one.bucket) for one in episode.suggestions[role][-1:])
+        advice = episode.advice_at(role, len(episode.attempts))
+        followed = advice is not None and (piece, bucket) == (advice.piece, advice.bucket)
         attempt = Attempt(
             episode.deal.id, len(episode.attempts), now, role, piece, bucket, int(code), r_value, followed, reaction
         )
@@ -137,7 +155,7 @@ class Run:
         for player in self.players:
             player.completion_mode = int(Completion.WALKED_AWAY if player.role == leaver else Completion.ABANDONED)
             if player.role != leaver and not player.is_bot:
-                player.completion_code = code_for_abandoned(player, now)
+                player.completion_code = code_for_abandoned(now)
             self.altered.append(player)
             self.tell(player.role, "READY DIS")
 
@@ -151,6 +169,8 @@ class Run:
         name = f"{_stamp(now)}-{''.join(secrets.choice(_ID_LETTERS) for _ in range(6))}"
         mover = self._first_mover(series)
         deal = Deal(name, self.id, series.number, number, seed, board_as_text(board), mover, self.in_bonus, now)
+        if self.list.kind == "adve":  # where one player can clear a whole board
+            deal.absent = sum(1 << player.role for player in self.players if not player.is_bot)
         self.added.append(deal)
         episode = self.place(deal)
         if finish := episode.verdict():
@@ -175,19 +195,20 @@ class Run:
         self.current.minds.clear()
         self.series_number, self.in_bonus = self.series_number + 1, False
         if self.is_over:
-            code = _completion_code(self.players[0], now)
+            code = _completion_code(now)
             for player in self.players:
                 player.completion_code = code
                 self.altered.append(player)
 
 
-def code_for_abandoned(player: Player, now: float) -> str:
-    return f"{_completion_code(player, now)}-ab"
+def code_for_abandoned(now: float) -> str:
+    return f"{_completion_code(now)}-ab"
 
 
 def _stamp(now: float) -> str:
     return time.strftime("%Y%m%d-%H%M%S", time.gmtime(now))
 
 
-def _completion_code(player: Player, now: float) -> str:
-    return f"{player.id}-{_stamp(now)}-{secrets.token_hex(2).upper()}"
+def _completion_code(now: float) -> str:
+    """Make a code that holds nobody's id, since partners share theirs."""
+    return f"{_stamp(now)}-{secrets.token_hex(4).upper()}"

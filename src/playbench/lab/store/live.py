@@ -45,7 +45,9 @@ class LiveRuns:
             while True:
                 run, slot.run = slot.run, None
                 if run is None or slot.version < version:
+                    seen = run.seen if run else {}
                     run, slot.version = self._archive.run(run_id)
+                    run.seen = seen
                 before = _extent(run)
                 try:
                     result = work(run)

@@ -28,7 +28,15 @@ studies = sql.Table(
     metadata,
     _column("plan", Text, primary_key=True),
     _column("key", Text, unique=True),
-    _column("return_address", Text),
+)
+
+endings = sql.Table(
+    "lab_endings",
+    metadata,
+    _column("plan", Text, primary_key=True),
+    _column("outcome", Text, primary_key=True),
+    _column("code", Text),
+    _column("address", Text),
 )
 
 runs = sql.Table(
@@ -61,6 +69,8 @@ players = sql.Table(
     _column("survey", Text, nullable=True),
     _column("completion_code", Text, nullable=True),
     _column("completion_mode", Integer),
+    _column("last_seen", Double, nullable=True),
+    _column("assignment", Text, nullable=True),
     Index("ix_lab_players_plan", "plan"),
 )
 
@@ -78,6 +88,7 @@ episodes = sql.Table(
     _column("started", Double),
     _column("ended", Double, nullable=True),
     _column("finish", Integer),
+    _column("absent", Integer, server_default="0"),
 )
 
 attempts = sql.Table(

@@ -12,7 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import InputError, PlaybenchError
-from playbench.lab.callers import Caller
+from playbench.lab.callers import Caller, UnknownPlayerError
 from playbench.lab.play.display import Reply
 from playbench.lab.service import Lab
 from playbench.tables.errors import ForbiddenError
@@ -79,6 +79,8 @@ def endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Call
             result = answer(call)
         except PlaybenchError as error:
             result = refusal | {"error": True, "errmsg": str(error)}
+            if isinstance(error, UnknownPlayerError):
+                result["unknownPlayer"] = True
         except OperationalError as error:
             _log.warning("The database is not answering: %s", error.orig)
             result = refusal | {"error": True, "errmsg": "The server cannot reach its database. Please try again"}

@@ -15,9 +15,10 @@ from markupsafe import Markup
 from playbench.core.errors import InputError
 from playbench.lab.desk import links, privacy, shelf
 from playbench.lab.desk.plan_check import check_plan
-from playbench.lab.desk.roster import payments
+from playbench.lab.desk.roster import payments, prolific_bonuses
 from playbench.lab.export.folder import export
 from playbench.lab.plans.names import PlanName
+from playbench.lab.play.records import Outcome
 from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
 from playbench.tables.errors import ForbiddenError
@@ -26,7 +27,7 @@ from playbench.web.origin import is_local
 from playbench.web.pages import templates
 from playbench.web.visit import Visiting, reply
 
-_PROLIFIC: Final = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}"
+_PROLIFIC: Final = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 _DRAWING: Final = threading.Lock()
 """Matplotlib's settings are global."""
 
@@ -84,13 +85,14 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
         is_open=desk.lab.enrolment.is_open(name, is_local=desk.is_local),
         link=address,
         prolific=address + _PROLIFIC,
-        return_address=found.return_address,
+        endings=links.endings_of(desk.archive.database, name.text),
     )
 
 
-@router.put("/return-address")
-def set_return_address(desk: AtDesk, plan: Field, address: Field) -> Response:
-    links.set_return_address(desk.archive.database, PlanName.parse(plan).text, address)
+@router.put("/endings")
+def set_endings(desk: AtDesk, form: Annotated[dict[str, str], Body()]) -> Response:
+    given = {one: links.Ending(form.get(f"code {one}", ""), form.get(f"address {one}", "")) for one in Outcome}
+    links.set_endings(desk.archive.database, PlanName.parse(form.get("plan", "")).text, given)
     return reply({})
 
 
@@ -105,7 +107,8 @@ def study(desk: AtDesk, plan: str) -> Response:
         charts = [(chart, Markup(as_svg(chart, chart.title))) for chart in learning_curves(runs)]
     statuses = Counter(one.status for one in people)
     undecided = len(desk.archive.undecided() & {one.id for one in desk.archive.players(plan)})
-    found = {"statuses": statuses, "charts": charts, "advice": advice_taken(runs)}
+    found: dict[str, object] = {"statuses": statuses, "charts": charts, "advice": advice_taken(runs)}
+    found["prolific_studies"] = sorted({privacy.prolific_study(one.player) or "" for one in people} - {""})
     return desk.page("study.html", plan=plan, people=people, undecided=undecided, **found)
 
 
@@ -143,9 +146,12 @@ def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Respon
 
 
 @router.get("/payments.csv")
-def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "") -> Response:
-    text = payments(desk.archive.parties(PlanName.parse(plan).text), base, per_point)
-    return _download(text.encode(), "text/csv", "payments.csv")
+def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "", prolific: str = "") -> Response:
+    """Send the list of payments, or else the bonuses of the study on `prolific`."""
+    everyone = desk.archive.parties(PlanName.parse(plan).text)
+    if prolific:
+        return _download(prolific_bonuses(everyone, per_point, prolific).encode(), "text/csv", "bonuses.csv")
+    return _download(payments(everyone, base, per_point).encode(), "text/csv", "payments.csv")
 
 
 def _download(data: bytes, media_type: str, name: str) -> Response:

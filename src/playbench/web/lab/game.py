@@ -17,10 +17,11 @@ from playbench.lab.materials import PDF, Image, Materials
 from playbench.lab.plans.catalogue import FaultyPlanError
 from playbench.lab.play.display import Reply, standing
 from playbench.lab.play.moves import Move
+from playbench.lab.play.records import Outcome, Player
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
 from playbench.web.origin import is_local, stranger
-from playbench.web.rates import NEW_PLAYERS
+from playbench.web.rates import CHAT, NEW_PLAYERS
 
 F = TypeVar("F", bound=Callable[[Call], Reply | Response])
 
@@ -64,11 +65,14 @@ def player(call: Call) -> Reply:
     key = call.name("study")
     plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
     try:
-        return call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
+        reply = call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
     except FaultyPlanError:
         if key:  # it is there to hide the names of the plan and its lists
             raise InputError("This study has a fault, which its page on the researchers' desk shows") from None
         raise
+    if assignment := call.name("assignmentId"):
+        call.lab.enrolment.note_assignment(call.lab.callers.identify(call.caller).player, assignment)
+    return reply
 
 
 @_route("POST", f"{_GAME}/newEpisode", f"{_GAME}/mostRecentEpisode", alreadyFinished=False, mustWait=False)
@@ -77,7 +81,7 @@ def new_episode(call: Call) -> Reply:
         call.lab.play.activate_bonus(call.caller)
     if call.flag("giveUp"):
         call.lab.play.give_up(call.caller)
-    return call.lab.play.new_episode(call.caller)
+    return call.lab.play.new_episode(call.caller, is_ready=not call.flag("notReady"))
 
 
 @_route("POST", f"{_GAME}/guess")
@@ -95,6 +99,23 @@ def activate_bonus(call: Call) -> Reply:
     return call.lab.play.activate_bonus(call.caller)
 
 
+@_route("POST", f"{_GAME}/presence")
+def presence(call: Call) -> Reply:
+    return call.lab.play.presence(call.caller, call.flag("active"))
+
+
+@_route("GET", f"{_GAME}/chatLines")
+def chat_lines(call: Call) -> Reply:
+    return _DONE | {"lines": call.lab.chat.history(call.caller, max(0, call.whole("start")))}
+
+
+@_route("POST", f"{_GAME}/chat")
+def chat(call: Call) -> Reply:
+    call.request.app.state.rates.spend(CHAT, call.lab.callers.identify(call.caller).player.id)
+    call.lab.chat.say(call.caller, call.text("text"), call.whole("cnt"))
+    return _DONE
+
+
 @_route("POST", f"{_GAME}/consent")
 def consent(call: Call) -> Reply:
     call.lab.reception.consent(call.caller)
@@ -103,14 +124,15 @@ def consent(call: Call) -> Reply:
 
 @_route("POST", f"{_GAME}/decline")
 def decline(call: Call) -> Reply:
+    declining = call.lab.callers.identify(call.caller).player
     privacy.decline(call.lab, call.caller)
-    return _DONE
+    return _ending(call, declining, Outcome.DECLINED)
 
 
 @_route("GET", f"{_GAME}/returnAddress")
 def return_address(call: Call) -> Reply:
-    found = call.lab.callers.identify(call.caller)
-    return _DONE | {"value": links.return_address(call.lab.archive.database, found.player)}
+    asking = call.lab.callers.identify(call.caller).player
+    return _ending(call, asking, asking.outcome)
 
 
 @_route("POST", f"{_GAME}/adviceShown")
@@ -172,6 +194,12 @@ def image(call: Call) -> Response:
 @_route("GET", "admin/getSvg.jsp")
 def shape(call: Call) -> Response:
     return _image(lambda: _materials(call).shape(call.text("shape")))
+
+
+def _ending(call: Call, person: Player, outcome: Outcome | None) -> Reply:
+    code, address = links.ending_for(call.lab.archive.database, person, outcome)
+    reply = _DONE | {"value": address}
+    return reply | {"outcome": outcome.value, "platformCode": code} if outcome else reply
 
 
 def _attempt(call: Call, bucket: int | None) -> Reply:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import PlaybenchError
 from playbench.lab.callers import Caller
+from playbench.lab.messages import Feed
 from playbench.lab.service import Lab
 from playbench.web.rates import CHAT, Crowd
 
@@ -50,7 +51,9 @@ class _Watcher:
     def __init__(self, socket: WebSocket) -> None:
         self._socket, self._loop = socket, asyncio.get_running_loop()
         self._lab: Lab = socket.app.state.lab
-        self._caller: Caller | None = None
+        self._feed: Feed | None = None
+        self._reading = threading.Lock()
+        """So that no poll, which says that the player is there, ends after the feed is closed."""
         self._unsent: asyncio.Queue[str] = asyncio.Queue()
 
     def post(self, message: str) -> None:
@@ -64,12 +67,13 @@ class _Watcher:
             if word == "IAM":
                 caller = Caller(*rest.split()[:2] or [""])
                 self._lab.callers.identify(caller)
-                self._caller = caller
+                self._feed = Feed(self._lab.callers, self._lab.enrolment, caller)
                 self._socket.app.state.switchboard.connect(self.post, caller.id)
                 self.post(f"STATUS You are {caller.id}")
-            elif word == "CHAT" and self._caller:
-                self._socket.app.state.rates.spend(CHAT, self._caller.id)
-                self._lab.play.chat(self._caller, rest)
+                self.post("CHAT")
+            elif word == "CHAT" and self._feed:
+                self._socket.app.state.rates.spend(CHAT, self._feed.caller.id)
+                self._lab.chat.say(self._feed.caller, rest)
             else:
                 self.post("STATUS Send IAM and your id, and then CHAT and a text")
         except PlaybenchError as error:
@@ -78,21 +82,31 @@ class _Watcher:
             self.post("STATUS The server cannot reach its database")
 
     async def tell(self) -> None:
-        """The labs' client drops a notice that comes while it is busy, and never polls. So it is reminded."""
+        """Send each notice as it comes. Between them, look for what another process did or the client has missed."""
         with suppress(WebSocketDisconnect, RuntimeError):  # the other end has gone
             while True:
-                try:
-                    message: str | None = await asyncio.wait_for(self._unsent.get(), _REMIND_AFTER)
-                except TimeoutError:
-                    message = await run_in_threadpool(self._reminder)
-                if message:
+                for message in await self._next_messages():
                     stamp = time.strftime(" %Y-%m-%dT%H:%M:%SZ", time.gmtime()) * message.startswith("READY")
                     await self._socket.send_text(message + stamp)
 
-    def _reminder(self) -> str | None:
-        with suppress(PlaybenchError, OperationalError):
-            return self._lab.play.reminder(self._caller) if self._caller else None
-        return None
+    def close(self) -> None:
+        with self._reading, suppress(PlaybenchError, OperationalError):
+            feed, self._feed = self._feed, None
+            if feed:
+                feed.close()
+
+    async def _next_messages(self) -> list[str]:
+        """Chat always comes from the feed, which knows the lines that have been sent."""
+        try:
+            notice = await asyncio.wait_for(self._unsent.get(), _REMIND_AFTER)
+        except TimeoutError:
+            return await run_in_threadpool(self._read, Feed.poll)
+        return await run_in_threadpool(self._read, Feed.chat) if notice.startswith("CHAT") else [notice]
+
+    def _read(self, read: Callable[[Feed], list[str]]) -> list[str]:
+        with self._reading, suppress(PlaybenchError, OperationalError):
+            return read(self._feed) if self._feed else []
+        return []
 
 
 @router.websocket("/websocket/watchPlayer")
@@ -110,3 +124,4 @@ async def watch_player(socket: WebSocket) -> None:
         finally:
             telling.cancel()
             switchboard.disconnect(watcher.post)
+            await run_in_threadpool(watcher.close)

@@ -17,7 +17,7 @@ export function isSamePerson() {
   });
 }
 
-/** Whether they gave it. */
+/** Resolves to null if they give it, and otherwise to the server's reply to their refusal. */
 export async function consent() {
   const { value } = await must(labPage("consent.html"));
   const tick = el("label.check", el("input", { type: "checkbox", required: true }), "I have read the above, and I agree to take part.");
@@ -25,7 +25,7 @@ export async function consent() {
   const decline = el("button", "I do not agree");
   const declined = new Promise((resolve) => (decline.onclick = resolve)).then(() => must(post("decline")));
   showSheet(authored(value), form, decline);
-  return Promise.race([agreed.then(() => true), declined.then(() => false)]);
+  return Promise.race([agreed.then(() => null), declined]);
 }
 
 export async function instruct(kind, isAssisted) {

@@ -2,7 +2,7 @@
 
 import { byId, el, fill } from "../dom.js";
 import { hasStreaks } from "./score.js";
-import { must, post } from "./server.js";
+import { keepTyped, must, post } from "./server.js";
 import { asking } from "./sheet.js";
 import { options } from "./survey.js";
 
@@ -49,9 +49,10 @@ function guess(episode, display) {
   const more = hasStreaks(display)
     ? box("how", "How did you find it?", false)
     : options("confidence", "How sure are you?", [1, 2, 3, 4, 5, 6, 7], { required: true, isScale: true, note: "1 is a pure guess, and 7 is certain." });
-  return asking([box("idea", "What do you think the rule is?", true), more], "Send and continue", ({ idea, how, confidence }) => {
+  const [form, sent] = asking([box("idea", "What do you think the rule is?", true), more], "Send and continue", ({ idea, how, confidence }) => {
     if (!idea.value.trim()) throw new Error("Please write your best guess, even if it is “I do not know”.");
     const answer = how ? { data: `How:\n${how.value}\nIdea:\n${idea.value}` } : { data: idea.value, confidence: confidence.value };
     return must(post("guess", { episode, ...answer }));
   });
+  return [form, sent.then(keepTyped(form, `guess ${episode}`))];
 }

@@ -26,7 +26,7 @@ export class Board {
   /** `isOpen` says whether the participant may move. */
   draw(display, para, isOpen) {
     const hadFocus = this.#node.contains(document.activeElement) && document.activeElement.matches(".piece");
-    const pieces = display.board.value;
+    const pieces = display.awaitsPartner ? [] : display.board.value; // nobody gets a longer look
     const left = pieces.filter((piece) => piece.dropped === undefined).sort((a, b) => b.y - a.y || a.x - b.x);
     const isRivals = (piece) => display.transcript.findLast((one) => one.pieceId === piece.id)?.mover !== display.mover;
     const gone = pieces.filter((piece) => piece.dropped !== undefined).map((piece, at) => ({ ...piece, order: at + 1 }));

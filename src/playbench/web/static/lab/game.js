@@ -5,10 +5,11 @@ import { drawAssistant } from "./assistant.js";
 import { between, ending, isGuessDue } from "./between.js";
 import { Board } from "./board.js";
 import { openChat } from "./chat.js";
+import { Countdown } from "./countdown.js";
 import { preload } from "./drawings.js";
 import { instructions } from "./instructions.js";
 import { counted, drawScore } from "./score.js";
-import { Line, get, memory, must, post } from "./server.js";
+import { Line, deleted, get, memory, must, post } from "./server.js";
 import { confirmed, showSheet } from "./sheet.js";
 
 const [ACCEPTED, IMMOVABLE] = [0, 7];
@@ -16,6 +17,7 @@ const [ACCEPTED, IMMOVABLE] = [0, 7];
 export class Game {
   #line = new Line();
   #board = new Board((piece, bucket) => this.#attempt(piece, bucket), (piece, hint) => this.#onSelect(piece, hint));
+  #countdown;
   #episode;
   #para;
   #display;
@@ -26,20 +28,31 @@ export class Game {
   constructor(kind, hasChat, isAssisted) {
     this.kind = kind;
     this.other = kind === "adve" ? "Your opponent" : "Your partner";
+    this.#countdown = new Countdown(kind !== "solo" && this.other);
     if (kind !== "solo") this.#line.open();
     if (hasChat) openChat(this.#line);
     byId("help").onclick = () => confirmed("How to play", instructions(kind, isAssisted), "Back to the game");
   }
 
   async play() {
+    this.#countdown.start(this.#line);
+    deleted.then(() => this.#countdown.stop());
+    await this.#playBoards().finally(() => this.#countdown.stop());
+  }
+
+  async #playBoards() {
     await this.#resumeGuess();
     for (let dealt; (dealt = await this.#deal()); ) {
       const { episodeId, para, display } = dealt;
+      this.#countdown.refresh();
       await preload(display.board.value);
       const rule = memory("board")?.rule;
-      if (rule !== undefined && rule !== display.displaySeriesNo) await announce(display);
+      const isNewRule = rule !== undefined && rule !== display.displaySeriesNo;
+      if (isNewRule) await announce(display);
       memory("board", { episodeId, para, rule: display.displaySeriesNo });
-      await this.#playBoard(episodeId, para, display);
+      // A board of adversaries waits until this page asks for its display.
+      const mayHaveChanged = display.awaitsPartner || (isNewRule && this.kind !== "solo");
+      await this.#playBoard(episodeId, para, mayHaveChanged ? await fetchDisplay(episodeId) : display);
     }
   }
 
@@ -56,7 +69,7 @@ export class Game {
   async #deal() {
     for (let isFirst = true; ; isFirst = false) {
       const news = this.#line.news(10);
-      const dealt = await post("newEpisode");
+      const dealt = await post("newEpisode", { notReady: true });
       if (dealt.alreadyFinished) return null;
       if (!(await must(dealt)).mustWait) return dealt;
       if (isFirst) showSheet(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view. If nobody comes in half an hour, you get your completion code anyway."));
@@ -82,7 +95,7 @@ export class Game {
       if (this.kind !== "solo") this.#line.news(3).then(() => this.#act === resolve && this.#look(resolve));
     });
     const reply = await request?.();
-    return reply?.board ? reply : this.#fetch();
+    return reply?.board ? reply : fetchDisplay(this.#episode);
   }
 
   /** While it is their own turn, nothing may disturb the board unless the game has ended. */
@@ -93,12 +106,6 @@ export class Game {
     this.#line.news(10).then(() => this.#act === resolve && this.#look(resolve));
   }
 
-  async #fetch() {
-    const display = await get("display", { episode: this.#episode });
-    if (!display.board) throw new Error(display.errmsg);
-    return display;
-  }
-
   #attempt(piece, bid) {
     const reaction = ((performance.now() - this.#readyAt) / 1000).toFixed(3);
     const fields = { episode: this.#episode, cnt: this.#display.numMovesMade, id: piece.id, reaction };
@@ -107,12 +114,13 @@ export class Game {
 
   #show(display) {
     const before = this.#display;
-    const isNew = display.numMovesMade !== before?.numMovesMade;
+    const isNew = display.numMovesMade !== before?.numMovesMade || display.awaitsPartner !== before.awaitsPartner;
     const last = display.transcript.at(-1);
     this.#display = display;
     this.#board.draw(display, this.#para, !display.finishCode && !display.mustWait);
-    if (before && isNew && !this.#isHidden(last)) this.#board.flash(last);
+    if (before && isNew && last && !this.#isHidden(last)) this.#board.flash(last);
     if (isNew) this.#readyAt = performance.now();
+    if (isNew) this.#countdown.refresh();
     drawScore(display, this.#para, this.kind);
     drawAssistant(this.#episode, display, this.#para);
     this.#onSelect(null);
@@ -124,7 +132,8 @@ export class Game {
     const last = display.transcript.at(-1);
     const turn = this.kind === "solo" ? "" : "Your turn. ";
     const prompt = piece ? `Now choose a bucket for ${piece.label}.` : (hint ?? `${turn}Move a piece into a bucket.`);
-    const next = display.finishCode ? `${ending(display, this.kind)}.` : display.mustWait ? `${this.other} is moving. Please wait.` : prompt;
+    const wait = display.awaitsPartner ? `${this.other} has not come to this board yet. Please wait.` : `It is ${this.other.toLowerCase()}'s turn. Please wait.`;
+    const next = display.finishCode ? `${ending(display, this.kind)}.` : display.mustWait ? wait : prompt;
     const [past, words] = [last && this.#inWords(last), byId("status")];
     if (words.textContent !== `${past ?? ""} ${next}`) fill(words, el(`span.${last ? (last.code ? "wrong" : "right") : ""}`, past), " ", el("strong", next));
     words.classList.toggle("mine", this.kind !== "solo" && !display.mustWait && !display.finishCode);
@@ -166,6 +175,12 @@ export class Game {
     const terms = el("p", "You will earn nothing for this board, and cannot come back to this rule.");
     if (await confirmed("Give up this rule?", terms, "Give up", "Keep playing")) this.#act(() => post("giveUp"));
   }
+}
+
+async function fetchDisplay(episode) {
+  const display = await get("display", { episode });
+  if (!display.board) throw new Error(display.errmsg);
+  return display;
 }
 
 function announce(display) {

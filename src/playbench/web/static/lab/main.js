@@ -1,10 +1,10 @@
 // A participant's way through a study. After a reload it goes on from wherever the server says that they are.
 
 import { el } from "../dom.js";
-import { finish } from "./after.js";
+import { finish, showDeclined, showDeleted } from "./after.js";
 import { consent, instruct, isSamePerson } from "./before.js";
 import { Game } from "./game.js";
-import { beginVisit, earlierId, memory, must, playerId, post, study, unfinished } from "./server.js";
+import { assignmentId, beginVisit, deleted, earlierId, memory, must, playerId, post, study, unfinished } from "./server.js";
 import { showSheet } from "./sheet.js";
 
 async function takePart() {
@@ -15,15 +15,19 @@ async function takePart() {
       el("p", "Researchers get that link at ", el("a", { href: "/lab/desk" }, "the desk"), "."),
     );
   }
+  if (assignmentId === "ASSIGNMENT_ID_NOT_AVAILABLE") {
+    return showSheet(el("h1", "This is a preview"), el("p", "Accept the task on Mechanical Turk, and then open its link again."));
+  }
   const id = earlierId && (await isSamePerson()) ? earlierId : playerId;
   beginVisit(id);
   if (id !== playerId) return location.reload();
-  const player = await must(post("player", study));
+  if (memory("began")) await post("presence"); // someone who has been deleted is told so, and is not registered again
+  const player = await must(post("player", { ...study, assignmentId }));
   const kind = player.isCoopGame ? "coop" : player.isAdveGame ? "adve" : "solo";
   if (player.newlyRegistered) memory("board", null);
-  if (!player.consented && !player.alreadyFinished && !(await consent())) {
-    return showSheet(el("h1", "You have not taken part"), el("p", "Nothing about you has been kept. You may close this page."));
-  }
+  const refusal = !player.consented && !player.alreadyFinished && (await consent());
+  if (refusal) return showDeclined(refusal);
+  memory("began", true);
   if (!player.surveySaved) unfinished(playerId);
   if (!player.alreadyFinished && !memory("board")) await instruct(kind, player.assisted);
   await new Game(kind, player.needChat, player.assisted).play();
@@ -32,6 +36,7 @@ async function takePart() {
   if (unfinished() === playerId) unfinished(null);
 }
 
+deleted.then(showDeleted);
 takePart().catch((error) => {
   console.error(error);
   showSheet(

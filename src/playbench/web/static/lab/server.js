@@ -21,6 +21,8 @@ function stored(key, value, storage = "localStorage") {
 
 /** A key from the researcher's pages; or a plan's name, as the labs' links have it. */
 export const study = { study: query.get("study") ?? "", exp: query.get("exp") ?? ("demo" in document.body.dataset ? "demo" : "") };
+/** MTurk's id for this piece of work, or Prolific's. */
+export const assignmentId = query.get("assignmentId") ?? query.get("SESSION_ID") ?? "";
 const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
 const givenId = query.get("workerId") || fromProlific;
 
@@ -48,6 +50,10 @@ const token = memory("token") || memory("token", random(24));
 /** For what can send no header: a picture, or a link. */
 export const address = (path, fields) => `/lab/${path}?${new URLSearchParams({ playerId, token, ...fields })}`;
 
+let onDeleted;
+/** Resolves when the server no longer knows the participant. The call that found that out is never answered. */
+export const deleted = new Promise((resolve) => (onDeleted = resolve));
+
 /** It tries until the server answers. A move that is sent twice is made once. */
 async function send(method, path, fields) {
   const url = `/lab/game-data/${path.includes("/") ? path : `GameService2/${path}`}`;
@@ -58,6 +64,7 @@ async function send(method, path, fields) {
     const reply = response && response.status < 500 && response.status !== 429 && (await response.json().catch(() => null));
     const isAnswered = Boolean(reply) && !reply.errmsg?.startsWith("The server cannot reach");
     byId("offline").hidden = isAnswered;
+    if (reply?.unknownPlayer) return new Promise(() => onDeleted());
     if (isAnswered) return response.ok ? reply : { error: true, errmsg: reply.detail };
     await pause(wait);
   }
@@ -66,6 +73,13 @@ async function send(method, path, fields) {
 export const get = (path, fields) => send("GET", path, fields);
 export const post = (path, fields) => send("POST", path, fields);
 
+/** Keep what is typed in a form through a reload. It returns a function that drops the copy. */
+export function keepTyped(form, key) {
+  for (const [name, value] of Object.entries(draft(key) ?? {})) if (form.elements[name]) form.elements[name].value = value;
+  form.addEventListener("input", () => draft(key, Object.fromEntries(new FormData(form))));
+  return () => draft(key, null);
+}
+
 /** The reply, unless it is a refusal. */
 export async function must(call) {
   const reply = await call;
@@ -73,23 +87,21 @@ export async function must(call) {
   return reply;
 }
 
-/** The line to the partner. It dispatches `READY` and `CHAT`, and connects again when it is dropped. */
+/** The line to the partner. It dispatches `READY`, `CHAT` and `CLOSED`, and connects again when it is dropped. */
 export class Line extends EventTarget {
   #socket;
 
   open() {
     this.#socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/lab/websocket/watchPlayer`);
     this.#socket.onopen = () => this.#socket.send(`IAM ${playerId} ${token}`);
-    this.#socket.onclose = () => setTimeout(() => this.open(), 2000);
+    this.#socket.onclose = () => {
+      this.dispatchEvent(new Event("CLOSED"));
+      setTimeout(() => this.open(), 2000);
+    };
     this.#socket.onmessage = ({ data }) => {
       const [word] = data.split(" ", 1);
       this.dispatchEvent(new CustomEvent(word, { detail: data.slice(word.length + 1) }));
     };
-  }
-
-  chat(text) {
-    if (this.#socket.readyState !== WebSocket.OPEN) throw new Error("Your message was not sent. Try again in a moment.");
-    this.#socket.send(`CHAT ${text}`);
   }
 
   /** Resolves when the partner has done something; or after a while, in case the news was lost. */

@@ -1,6 +1,6 @@
-"""Format 4: the stored copies of the engine of Hidden Rules import only Playbench's public names.
+"""Format 4: experiments keep who is present and an ending for each outcome, and stored engines use public names.
 
-An edition keeps its id, which its tables refer to.
+The stored copies of the engine of Hidden Rules are rewritten. An edition keeps its id, which its tables refer to.
 """
 
 import io
@@ -35,6 +35,29 @@ def game_key(seed, index):
 
 
 def upgrade() -> None:
+    _upgrade_experiments()
+    _upgrade_editions()
+
+
+def _upgrade_experiments() -> None:
+    op.add_column("lab_players", sa.Column("last_seen", sa.Double()))
+    op.add_column("lab_players", sa.Column("assignment", sa.Text()))
+    op.add_column("lab_episodes", sa.Column("absent", sa.Integer(), nullable=False, server_default="0"))
+    op.create_table(
+        "lab_endings",
+        sa.Column("plan", sa.Text(), primary_key=True),
+        sa.Column("outcome", sa.Text(), primary_key=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+    )
+    op.execute(
+        """INSERT INTO lab_endings SELECT "plan", 'finished', '', return_address FROM lab_studies
+        WHERE return_address != ''"""
+    )
+    op.drop_column("lab_studies", "return_address")
+
+
+def _upgrade_editions() -> None:
     editions = sa.table("editions", sa.column("id"), sa.column("body"), sa.column("archive", sa.LargeBinary()))
     connection = op.get_bind()
     for edition, body in connection.execute(sa.select(editions.c.id, editions.c.body)).all():

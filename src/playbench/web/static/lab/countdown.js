@@ -1,0 +1,92 @@
+// Tells the server when the participant is typing, and warns them before anyone's time runs out.
+
+import { byId } from "../dom.js";
+import { post } from "./server.js";
+
+const WARNING = 120; // seconds before the end
+const [TIMED_OUT, LEFT_ALONE] = [2, 1];
+
+export class Countdown {
+  #node = byId("clock");
+  #stopping = new AbortController();
+  #other;
+  #state = {};
+  #askedAt = -Infinity;
+  #endsAt = Infinity;
+  #isAsking = false;
+  #isStale = false;
+  #hasNews = false;
+  #isActive = false;
+
+  /** `other` is what the second player is called, if there is one. */
+  constructor(other) {
+    this.#other = other;
+  }
+
+  start(line) {
+    const { signal } = this.#stopping;
+    const timer = setInterval(() => this.#tick(), 250);
+    signal.onabort = () => clearInterval(timer);
+    addEventListener("input", () => (this.#isActive = true), { signal });
+    line.addEventListener("READY", () => (this.#hasNews = true), { signal });
+    this.#node.querySelector("button").onclick = () => {
+      this.#isActive = true;
+      this.refresh();
+    };
+  }
+
+  stop() {
+    this.#stopping.abort();
+    this.#node.hidden = true;
+  }
+
+  /** Call it when the game has moved on. What was known is not shown until the server has been asked again. */
+  refresh() {
+    this.#isStale = true;
+    this.#endsAt = Infinity;
+    this.#draw();
+  }
+
+  get #left() {
+    return (this.#endsAt - performance.now()) / 1000;
+  }
+
+  #tick() {
+    const isNear = this.#left < WARNING;
+    const every = isNear || this.#hasNews ? (this.#isActive ? 1 : 2) : this.#isActive ? 5 : this.#other ? 10 : 30;
+    const age = (performance.now() - this.#askedAt) / 1000;
+    if (!this.#isAsking && age >= (this.#isStale ? 1 : every)) this.#ask();
+    this.#draw();
+  }
+
+  async #ask() {
+    const active = this.#isActive;
+    this.#isAsking = true;
+    this.#isStale = this.#hasNews = this.#isActive = false;
+    this.#state = await post("presence", { active });
+    [this.#isAsking, this.#askedAt] = [false, performance.now()];
+    if (!this.#isStale) this.#endsAt = this.#askedAt + 1000 * (this.#state.secondsLeft ?? Infinity);
+  }
+
+  #draw() {
+    const [heading = "", detail = ""] = this.#stopping.signal.aborted ? [] : this.#words();
+    const [title, timer, button] = this.#node.querySelectorAll("strong, span, button");
+    if (title.textContent !== heading) title.textContent = heading;
+    timer.textContent = detail;
+    button.hidden = !this.#state.waitsForYou;
+    this.#node.hidden = !heading;
+  }
+
+  #words() {
+    const { completionMode, waitsForYou } = this.#state;
+    const isAtBoard = !byId("game").hidden && byId("after").hidden;
+    if (completionMode === TIMED_OUT) return ["Your time ran out.", "The game has ended."];
+    if (completionMode === LEFT_ALONE) return isAtBoard ? [] : ["The game has ended early.", "Go on to get your completion code."];
+    if (this.#left > WARNING) return [];
+    const seconds = Math.max(0, Math.ceil(this.#left));
+    const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    if (!waitsForYou) return [`Waiting for ${this.#other.toLowerCase()}.`, `If they do nothing for ${time}, the game ends and you get your completion code.`];
+    const heading = !this.#other ? "Are you still there?" : isAtBoard ? "It is your turn." : `${this.#other} is waiting for you.`;
+    return [heading, `The game ends in ${time} unless you ${isAtBoard ? "move" : "type or go on"}.`];
+  }
+}
