@@ -2,7 +2,6 @@
 
 import ast
 import csv
-import gzip
 import runpy
 import shutil
 import sqlite3
@@ -11,15 +10,20 @@ import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import participants
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from hosting import GAMES, command, free_port, id_of, ready
+from released import SAMPLES, as_released
 
 import playbench
 from playbench import InputError
 from playbench.core import splitmix
 from playbench.hidden_rules.luck import derived_seed
+from playbench.lab.desk.links import ending_for
+from playbench.lab.desk.privacy import forget
+from playbench.lab.store.archive import opened_archive
 from playbench.lab.store.schema import metadata
 from playbench.playtest.job import make_job
 from playbench.playtest.sources import bundled_games
@@ -111,16 +115,11 @@ def test_a_bundled_games_edition_needs_only_itself_and_public_names(game):
 
 
 def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_database, tmp_path):
-    released = tmp_path / "released.db"
-    released.write_bytes(gzip.decompress((Path(__file__).parents[1] / "stored/served/database.gz").read_bytes()))
+    released = as_released("served", tmp_path / "released.db")
     with closing(sqlite3.connect(released)) as old:
-        body, archive = old.execute("SELECT body, archive FROM editions WHERE game = 'hidden-rules'").fetchone()
-    edition, address = Edition.model_validate_json(body), new_database()
-    with Host(address, Settings()) as host:
-        host.library.add(edition, archive)
-    with closing(Database(address)) as database, database.writing() as connection:
-        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '3'")
-    with Host(address, Settings()) as host:
+        [body] = old.execute("SELECT body FROM editions WHERE game = 'hidden-rules'").fetchone()
+    edition = Edition.model_validate_json(body)
+    with Host(as_released("served", new_database()), Settings()) as host:
         folder = host.library.folder(edition.id)
     files = {str(file): file.read_bytes() for file in folder.rglob("*.py")}
     assert private_imports(edition.entry, files) == set()
@@ -138,6 +137,15 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
         with pytest.raises(EngineError, match=r"KeyError") as raised:
             host.library.engine(packed[0].id).vet(1, {}, [])
     assert "the stored engine" in raised.value.details
+
+
+def test_a_released_study_keeps_its_codes_and_return_address_even_when_a_partner_is_deleted(new_database):
+    given = {row["playerId"]: row["completionCode"] for row in participants.table(SAMPLES / "ended" / "payments.csv")}
+    with opened_archive(as_released("ended", new_database())) as archive:
+        forget(archive, "first")
+        for name in ("second", "left"):
+            player, code = archive.find(name).player, given[name]
+            assert ending_for(archive.database, player, player.outcome) == (code, f"http://localhost/done?code={code}")
 
 
 def test_the_migrations_build_the_schema(new_database):
