@@ -42,9 +42,9 @@ if TYPE_CHECKING:
     from playbench.parts.text import text_table as text_table
     from playbench.parts.track import Track as Track
     from playbench.playtest.checks.suite import check as check
-    from playbench.playtest.job import start as start
     from playbench.playtest.result import Result as Result
     from playbench.playtest.running import run as run
+    from playbench.playtest.starting import start as start
     from playbench.sheets.decoding import read_text as read_text
     from playbench.sheets.workbook import Workbook as Workbook
 
@@ -84,7 +84,7 @@ _HOMES = {
     "read_text": "sheets.decoding",
     "report": "balance.reporting",
     "run": "playtest.running",
-    "start": "playtest.job",
+    "start": "playtest.starting",
     "text_table": "parts.text",
     "tournament": "balance.reporting",
     "tracked": "core.fields",

@@ -8,6 +8,7 @@ import pytest
 from support import figures, need, need_c_compiler
 
 import playbench
+from playbench.cache import cache_folder
 from playbench.compiler import toolchain
 from playbench.compiler.emission import emit
 from playbench.playtest.job import make_job
@@ -83,10 +84,10 @@ def test_a_build_survives_another_process_pruning_the_cache(tmp_path, monkeypatc
     run = toolchain.Build._run
 
     def prune_and_run(*arguments):
-        for runtime in toolchain.cache_folder().glob("runtime-*"):
+        for runtime in cache_folder("native").glob("runtime-*"):
             runtime.unlink()
         run(*arguments)
 
     monkeypatch.setattr(toolchain.Build, "_run", prune_and_run)
     assert b"pb_run" in toolchain.Build(f"{source}/* another program */").wait().read_bytes()
-    assert all(file.stat().st_size for file in toolchain.cache_folder().iterdir())
+    assert all(file.stat().st_size for file in cache_folder("native").iterdir())

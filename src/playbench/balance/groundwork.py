@@ -12,6 +12,7 @@ from playbench.balance.sample import Sample, is_contest
 from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Study, is_hopeless
 from playbench.bots.plan import BotPlan
 from playbench.core.game import Game
+from playbench.playtest.checks.findings import Finding
 from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.observers import Sighting
@@ -67,6 +68,11 @@ class Groundwork:
     @cached_property
     def choices(self) -> Choices:
         return Choices(self.table, self.survey.games, self.sightings, self.factions if self.is_contest else "")
+
+    @cached_property
+    def search_fault(self) -> Finding | None:
+        """Why a bot that looks ahead would know a secret, if it would."""
+        return self.study.bench.search_fault(self.table)
 
     @cached_property
     def decisions_each(self) -> float:

@@ -65,8 +65,10 @@ def climb(ground: Groundwork, bots: list[BotPlan]) -> list[Rung]:
 
 
 def _can_search(ground: Groundwork) -> bool:
-    """It cannot where a secret does not say what else it might have been. That is no crash of the game's."""
+    """It cannot where it would know a secret, or where one does not say what else it might have been."""
     study, table = ground.study, ground.table
+    if ground.search_fault:
+        return False
     [ledger] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), Wants(), is_trial=True)
     if not ledger.tally.finished:
         first = failures_of(ledger.order.job, ledger.tally)[0]

@@ -20,6 +20,7 @@ from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
 from playbench.core.splitmix import game_key
 from playbench.core.view import position
+from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.display import say
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
@@ -61,6 +62,11 @@ class _TerminalTable(Clerk):
         self._coach = job.bots[seat].title
         self._goal_chance = Chance(job.seed)
         self._why_no_hints = ""
+        require_fair_advice(job, rules, [*job.bots[:seat], *job.bots[seat + 1 :]])
+        try:
+            require_fair_advice(job, rules, [job.bots[seat]])
+        except RulesError as error:  # the game can go on without its coach
+            self._why_no_hints = str(error)
         self._screen = Screen(rules, job.seed, self.bots, lambda warning: say(console, warning, "yellow"))
 
     def play_round(self, game: Game[Any]) -> bool:

@@ -16,6 +16,7 @@ from functools import cache
 from pathlib import Path
 from typing import Final
 
+from playbench.cache import cache_folder, prune
 from playbench.compiler.words import RUNTIME
 from playbench.core.errors import PlaybenchError, command_line
 
@@ -63,12 +64,6 @@ def zig_compiler() -> list[str] | None:
     return [path, "cc"] if path else None
 
 
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve() / "native"
-
-
 class Build:
     """The shared library of one C source. It is kept under a hash of all that goes into it."""
 
@@ -90,8 +85,10 @@ class Build:
             platform.machine(),
             self._options,
         )
-        self._runtime = cache_folder() / f"runtime-{_digest(tools, RUNTIME_FLAGS, _runtime_digest())}.o"
-        self.path = cache_folder() / f"program-{_digest(self._runtime.name, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
+        self._runtime = cache_folder("native") / f"runtime-{_digest(tools, RUNTIME_FLAGS, _runtime_digest())}.o"
+        self.path = (
+            cache_folder("native") / f"program-{_digest(self._runtime.name, PROGRAM_FLAGS, source)}{_LIBRARY_SUFFIX}"
+        )
 
     @property
     def is_done(self) -> bool:
@@ -120,7 +117,7 @@ class Build:
             if not self.is_done:
                 with tempfile.TemporaryDirectory(prefix="building-", dir=folder) as scratch:
                     self._compile(Path(scratch), claim)
-                _prune(folder)
+                prune(folder, _MOST_KEPT)
 
     @contextmanager
     def _turn(self) -> Iterator[Path]:
@@ -197,9 +194,3 @@ def _mark_used(path: Path) -> None:
     """Put a file last in line for pruning. `touch` would make an empty one if it had just been pruned."""
     with suppress(OSError):
         os.utime(path)
-
-
-def _prune(folder: Path) -> None:
-    with suppress(OSError):
-        for stale in sorted(folder.iterdir(), key=lambda kept: -kept.stat().st_mtime)[_MOST_KEPT:]:
-            shutil.rmtree(stale) if stale.is_dir() else stale.unlink()

@@ -17,7 +17,8 @@ TRACKER_PREFIX: Final = "_tracker_"
 """The attribute `gold` keeps its `Tracker` in `_tracker_gold`."""
 
 SETTINGS: Final = frozenset(
-    {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "max_rounds", "max_decisions"}
+    {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "public_attributes"}
+    | {"max_rounds", "max_decisions", "max_prepare_seconds"}
 )
 """The class attributes by which a game describes itself."""
 

@@ -40,8 +40,11 @@ class Game(Generic[P]):
     lowest_wins: ClassVar[bool] = False
     hides_from_bots: ClassVar[bool] = False
     """For a secret that is no part: bots get a copy without secret parameters and attributes that begin with `_`."""
+    public_attributes: ClassVar[Sequence[str]] = ()
+    """Plain attributes, of the game or its players, that all may see although they look like secrets."""
     max_rounds: ClassVar[int] = 10_000
     max_decisions: ClassVar[int] = 100_000
+    max_prepare_seconds: ClassVar[float] = 30
 
     players: list[P]
     """The turn order. It starts in seat order, and the rules may change it. To drop a player is to put them out."""

@@ -16,7 +16,10 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     same, which is how to test that nothing a seat cannot see is left to cheat with.
     """
     if game._parts:
-        _redeal_parts(game, seat, chance)
+        for part in game._parts:
+            part._resample(seat, chance)
+            part._chance._restart(chance._word())
+        shuffle_unseen(game, seat, chance)
     for name, among in game._rules.secret_parameters.items():
         if among is not None:
             setattr(game, name, chance.pick(among))
@@ -28,11 +31,10 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
     game.redeal(seat)
 
 
-def _redeal_parts(game: Game[Any], seat: int, chance: Chance) -> None:
+def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
+    """Mix the cards that `seat` has not seen, each pool among the places that it has."""
     pools: dict[Pool, list[Unseen]] = {}
     for part in game._parts:
-        part._resample(seat, chance)
-        part._chance._restart(chance._word())
         for place in part._unseen(seat):
             pools.setdefault(place.pool.root(), []).append(place)
     for places in pools.values():

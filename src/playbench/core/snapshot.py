@@ -28,7 +28,14 @@ class Snapshots:
 
     def copy(self, game: Game[Any], referee: Referee) -> Game[Any]:
         """A copy of `game`, under another referee."""
+        return self._copy(game, referee, Copier(self._shared))
+
+    def copy_with(self, game: Game[Any], referee: Referee, value: Any) -> tuple[Game[Any], Any]:
+        """Return a copy of `game`, and one of a `value` in which the copy's players and cards stand for the game's."""
         copier = Copier(self._shared)
+        return self._copy(game, referee, copier), copier.clone(value)
+
+    def _copy(self, game: Game[Any], referee: Referee, copier: Copier) -> Game[Any]:
         copier.pair(game._rules, game._rules)
         copier.pair(game._referee, referee)
         copier.pair(game._parts, [])

@@ -13,6 +13,8 @@ from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
+from playbench.playtest.checks.automatic import require_true_figures, search_fault
+from playbench.playtest.checks.findings import Finding
 from playbench.playtest.compiling import MODES, Mode, compiling_for
 from playbench.playtest.crew import Crew, LocalCrew, without
 from playbench.playtest.defaults import TIMEOUT
@@ -26,6 +28,8 @@ from playbench.playtest.stage import Batch
 MOST_WORKERS = 256
 
 _PACKAGE = Path(__file__).parent.parent
+_RULES_ALONE, _SEARCH = ":rules", ":search"
+"""What is checked besides the bots. No bot has such a name."""
 _MOST_GAMES_LOST = 10
 _HOPELESS_SECONDS = 15.0
 _ALWAYS_COMPILED_GAMES = 1_000_000
@@ -73,10 +77,15 @@ class Bench:
         self._lost = self._failed = self._played = self._native = self._fallen_back = 0
         self._compile_seconds = 0.0
         self._uses_library = jobs[0].uses_library
+        self._checked: set[tuple[object, str]] = set()
 
     def __enter__(self) -> Self:
         self._jobs[0].rules()  # so that a fault in prepare() is met once, here, rather than by every worker
-        self._crew = self._exits.enter_context(self._hire())
+        with ExitStack() as exits:
+            self._crew = exits.enter_context(self._hire())
+            for job in self._jobs:
+                self._check(job, version=(job.source, job.data, repr(job.parameters)))
+            self._exits = exits.pop_all()
         self.expect(0)
         return self
 
@@ -90,6 +99,7 @@ class Bench:
 
     def prepare(self, order: Order, expected_games: int) -> None:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
+        self._require_fair(order.job)
         self._crew.start(order)
         plans, factors = zip(*(plan.lightened() for plan in order.job.bots), strict=True)
         if expected_games >= _ALWAYS_COMPILED_GAMES:
@@ -108,6 +118,8 @@ class Bench:
     def fill(self, ledgers: Sequence[Ledger]) -> None:
         """Play each ledger's order."""
         by_order = {ledger.order: ledger for ledger in ledgers}
+        for order in by_order:
+            self._require_fair(order.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(order.games) for order in by_order)
         with self.reporter.progress(left), _ctrl_c_deferred() as interrupted:
@@ -123,8 +135,8 @@ class Bench:
             for arrival in self._crew.play(work):
                 if arrival:
                     order, batch = arrival
-                    self._checkpoint.record(order, batch)
                     self._enter(by_order[order], batch)
+                    self._checkpoint.record(order, batch)
                     left -= len(batch.indexes)
                     arrivals += 1
                     # A worker's first game may include a library's warming up, and a game that hangs says nothing.
@@ -141,22 +153,42 @@ class Bench:
                     self._give_up_if_hopeless()
             self.seconds = time.perf_counter() - began - self._compile_seconds
 
+    def search_fault(self, job: Job) -> Finding | None:
+        """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
+        return search_fault(job, self._crew.local_worker)
+
+    def _require_fair(self, job: Job) -> None:
+        """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""
+        self._check(job, version=job.source)
+        if (job.source, _SEARCH) not in self._checked and job.looks_ahead:
+            if fault := self.search_fault(job):
+                raise RulesError(str(fault))
+            self._checked.add((job.source, _SEARCH))
+
+    def _check(self, job: Job, version: object) -> None:
+        """Check a job, unless this version of the rules has been checked with all the designer's bots in it."""
+        bots = {_RULES_ALONE, *(plan.label for plan in job.bots if plan.built_in is None)}
+        if not all((version, bot) in self._checked for bot in bots):
+            require_true_figures(job, self._crew.local_worker)
+            self._checked |= {(one, bot) for one in (version, job.source) for bot in bots}
+
     def _hire(self) -> Crew:
-        means = self._means
+        means, jobs, notes_files = self._means, self._jobs, self._means.checkpoint is not None
         if means.cluster is None:
-            return LocalCrew(self._jobs[0], means.workers or _usable_cores(), means.timeout, self.reporter.mention)
+            workers = means.workers or _usable_cores()
+            return LocalCrew(jobs[0], workers, means.timeout, self.reporter.mention, notes_files)
         from playbench.playtest.cluster.crew import ClusterCrew
 
-        return ClusterCrew(means.cluster, self._jobs, means.timeout, self.reporter)
+        return ClusterCrew(means.cluster, jobs, means.timeout, self.reporter, notes_files)
 
     def _enter(self, ledger: Ledger, batch: Batch) -> None:
+        for fault in batch.faults:  # one that only a rare game shows
+            raise RulesError(fault)
         ledger.enter(batch)
         self._played += len(batch.indexes)
         for failure in batch.failures:
             self._failed += failure.games
             self._lost += failure.games * failure.is_lost
-        for fault in batch.faults:
-            self.reporter.notify(f"Do not trust these results: {fault}")
         self._note_path(batch)
         self.reporter.advance(batch)
 
@@ -186,7 +218,7 @@ class Bench:
 def open_bench(jobs: Sequence[Job], purpose: Mapping[str, Any], means: Means, reporter: Reporter) -> Iterator[Bench]:
     """A bench with its checkpoint. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
     with (
-        open_checkpoint(means.checkpoint, purpose, jobs, means.timeout) as checkpoint,
+        open_checkpoint(means.checkpoint, purpose, jobs) as checkpoint,
         Bench(jobs, means, reporter, checkpoint) as bench,
     ):
         try:

@@ -8,23 +8,26 @@ import json
 import os
 import sqlite3
 import time
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from playbench import games
 from playbench.core.errors import InputError
 from playbench.core.legible import legible
+from playbench.playtest import opened_files
 from playbench.playtest.batch_format import decoded, encoded
-from playbench.playtest.belongings import inputs
 from playbench.playtest.job import Job
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 knew a bundled game by its source, and format 2 knows it by its revision."""
 
 _APPLICATION = int.from_bytes(b"PlBe")
 _SAVING_SECONDS = 1.0
@@ -45,8 +48,9 @@ class Checkpoint:
 
 
 class _Stored(Checkpoint):
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: sqlite3.Connection, purpose: dict[str, Any], jobs: Sequence[Job]) -> None:
+        self._database, self._purpose, self._home = database, purpose, _home(jobs[0])
+        self._in_digest = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
         self._unsaved: dict[Order, list[Batch]] = {}
         self._saved_at = time.monotonic()
 
@@ -55,12 +59,19 @@ class _Stored(Checkpoint):
         return (_unpacked(*row) for row in found)
 
     def record(self, order: Order, batch: Batch) -> None:
+        files = self._purpose.setdefault("files", {})
+        for file, digest in ((Path(name), digest) for name, digest in batch.files.items()):
+            name = (file.relative_to(self._home) if file.is_relative_to(self._home) else file).as_posix()
+            if file not in self._in_digest and (digest is None or name not in files):
+                files[name] = digest
         self._unsaved.setdefault(order, []).append(batch if order.wants.rows else replace(batch, rows=None))
         if time.monotonic() > self._saved_at + _SAVING_SECONDS:
             self.save()
 
     def save(self) -> None:
         with self._database:
+            self._database.execute("UPDATE purpose SET json = ?", [json.dumps(self._purpose)])
+            self._database.execute(f"PRAGMA user_version = {FORMAT}")
             for order, batches in self._unsaved.items():
                 key = _key(order)
                 for batch in batches if order.wants.rows else self._joined(key, batches):
@@ -84,9 +95,9 @@ class _Stored(Checkpoint):
 
 @contextmanager
 def open_checkpoint(
-    path: str | os.PathLike[str] | None, purpose: Mapping[str, Any], jobs: Sequence[Job], timeout: float
+    path: str | os.PathLike[str] | None, purpose: Mapping[str, Any], jobs: Sequence[Job]
 ) -> Iterator[Checkpoint]:
-    """An existing file must have been made for the same `purpose`, and the files that `jobs` read be as they were."""
+    """Open or make one. It must be for the same `purpose`, and the files that its games read be as they were."""
     if path is None:
         yield Checkpoint()
         return
@@ -95,12 +106,14 @@ def open_checkpoint(
     wanted, home = json.loads(json.dumps(legible(purpose))), _home(jobs[0])
     try:
         with closing(sqlite3.connect(Path(path).absolute(), timeout=1)) as database:
-            stored = _claim(database, Path(path), lambda: wanted | {"files": _digests(jobs, timeout, home)})
+            stored, version = _claim(database, Path(path), wanted)
+            if version == 1 and stored["rules"] == _digest_in_format_1(jobs):
+                stored["rules"] = wanted["rules"]
             if origin := _difference(stored, wanted, home):
                 raise InputError(
                     f"The checkpoint {path} is from {origin}. Name another file, or delete it to start again."
                 )
-            checkpoint = _Stored(database)
+            checkpoint = _Stored(database, stored, jobs)
             try:
                 yield checkpoint
             finally:
@@ -113,22 +126,46 @@ def open_checkpoint(
 
 def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str, Any]:
     """All that decides which games a command plays, under the names that a refusal will use."""
-    digest = hashlib.sha256()
-    for job in jobs:
-        digest.update(job.fingerprint().encode())
-        for file in [*job.modules.values(), *job.named_files()]:
-            digest.update(_contents(file))
     job = jobs[0]
     given = {"seed": job.seed, "players": job.players, "bots": [bot.label for bot in job.bots], "rotate": job.rotate}
     return {
         "command": command,
-        "rules": digest.hexdigest() if job.source.file else None,
+        "rules": _digest(jobs) if job.source.file else None,
         **{f"--{name}": value for name, value in (given | {"set": job.parameters} | options).items()},
     }
 
 
-def _claim(database: sqlite3.Connection, path: Path, new_purpose: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    """Lock the file, lay it out if it is new, and give the purpose that it was made for."""
+def _digest(jobs: Sequence[Job]) -> str:
+    """Hash the jobs' code and data. A bundled game counts by its revision, so that tidying its code changes nothing."""
+    digest = hashlib.sha256()
+    for job in jobs:
+        bundled = {name for name in job.modules if name.startswith(f"{games.__name__}.")}
+        revisions = [
+            (name, number) for name, number in games.REVISIONS.items() if f"{games.__name__}.{name}" in bundled
+        ]
+        digest.update(repr([job.source.game_class.__name__, revisions]).encode() + job.cells())
+        for file in [*(file for name, file in job.modules.items() if name not in bundled), *job.named_files()]:
+            digest.update(opened_files.contents(file))
+    return digest.hexdigest()
+
+
+def _digest_in_format_1(jobs: Sequence[Job]) -> str:
+    """Hash the jobs as format 1 did, by the source that the bundled games had then."""
+    digest = hashlib.sha256()
+    with zipfile.ZipFile(Path(__file__).with_name("format_1_games.zip")) as archive:
+        for job in jobs:
+            own = job.source.modules
+            revision = games.REVISIONS.get(job.source.module.removeprefix(f"{games.__name__}."))
+            is_bundled = not job.source.by_path and revision == 1 and job.source.name in archive.namelist()
+            rules = archive.read(job.source.name) if is_bundled else b"".join(map(opened_files.contents, own.values()))
+            digest.update(hashlib.sha256(rules + job.cells()).hexdigest()[:12].encode() + rules)
+            for file in [*(file for name, file in job.modules.items() if name not in own), *job.named_files()]:
+                digest.update(opened_files.contents(file))
+    return digest.hexdigest()
+
+
+def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) -> tuple[dict[str, Any], int]:
+    """Lock the file, and lay it out if it is new. Return the purpose that it was made for, and its format."""
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     with database:
         database.execute("BEGIN EXCLUSIVE")
@@ -136,13 +173,13 @@ def _claim(database: sqlite3.Connection, path: Path, new_purpose: Callable[[], d
         if not application and not database.execute("SELECT 1 FROM sqlite_master").fetchall():
             for statement in (*_TABLES, f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}"):
                 database.execute(statement)
-            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(new_purpose())])
+            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(purpose)])
         elif application != _APPLICATION:
             raise InputError(f"--checkpoint cannot use {path}: it is some other kind of file.")
         elif version > FORMAT:
             raise InputError(f"The checkpoint {path} is from a newer Playbench (format {version}). Upgrade to use it.")
         [(stored,)] = database.execute("SELECT json FROM purpose")
-    return dict(json.loads(stored))
+    return dict(json.loads(stored)), version or FORMAT
 
 
 def _difference(stored: dict[str, Any], wanted: dict[str, Any], home: Path) -> str:
@@ -150,28 +187,14 @@ def _difference(stored: dict[str, Any], wanted: dict[str, Any], home: Path) -> s
         if name != "files" and then != (now := wanted.get(name)):
             origins = {"command": f"`playbench {then}`", "rules": "other rules, data or bot files"}
             return origins.get(name, f"a run with {name} {json.dumps(then)}, not {json.dumps(now)}")
-    changed = (name for name, then in stored.get("files", {}).items() if then != _digest(home / name))
+    read = {name: then for name, then in stored.get("files", {}).items() if then is not None}
+    changed = (name for name, then in read.items() if then != opened_files.digest(home / name))
     return next((f"before a change to {name}, which the game reads" for name in changed), "")
 
 
 def _home(job: Job) -> Path:
     """Files are named from here, so that a game's folder can be moved."""
     return job.source.file.parent if job.source.by_path and job.source.file else Path.cwd().resolve()
-
-
-def _digests(jobs: Sequence[Job], timeout: float, home: Path) -> dict[str, str]:
-    """Of the files, such as levels, that only a trial game shows to be needed."""
-    known = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
-    files = [file for file in inputs(jobs, timeout) if file not in known]
-    return {(file.relative_to(home) if file.is_relative_to(home) else file).as_posix(): _digest(file) for file in files}
-
-
-def _digest(file: Path) -> str:
-    return hashlib.sha256(_contents(file)).hexdigest() if file.is_file() else ""
-
-
-def _contents(file: Path) -> bytes:
-    return file.read_bytes().replace(b"\r\n", b"\n")
 
 
 def _key(order: Order) -> str:

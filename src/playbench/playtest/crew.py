@@ -1,6 +1,7 @@
 """Sharing games among lanes, so that each is played exactly once whatever befalls the workers."""
 
 import queue
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +15,8 @@ from playbench.playtest.job import Job
 from playbench.playtest.lane import Lane
 from playbench.playtest.orders import Order, pack
 from playbench.playtest.stage import Batch, Wants
+from playbench.playtest.worker import Worker
+from playbench.playtest.worker_main import Site
 
 Arrival = tuple[Order, Batch]
 _Arrivals = queue.Queue[Arrival | Exception | None]
@@ -26,8 +29,10 @@ class Crew:
     batch_seconds = 0.15
     largest_batch = 20_000
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, local_worker: Worker) -> None:
         self.lanes = lanes
+        self.local_worker = local_worker
+        """One on this machine, which may be used for checks while no games are being played."""
         self.compiling: Compiling | None = None
         """It may be set at any time, since native code gives the same games."""
         self._lock = threading.Lock()
@@ -41,6 +46,7 @@ class Crew:
 
     def __exit__(self, *error: object) -> None:
         self._is_closed = True
+        self.local_worker.close()
 
     def compiling_of(self, order: Order) -> Compiling | None:
         plans = (one for plan in order.job.bots for one in plan.with_helpers())
@@ -129,10 +135,17 @@ class Crew:
 class LocalCrew(Crew):
     """Its workers are processes on this machine."""
 
-    def __init__(self, job: Job, workers: int, timeout: float, mention: Callable[[str], None] | None = None) -> None:
-        super().__init__(workers)
-        packed = pack(job)
-        self._lanes = [Lane(packed, timeout, mention=None if lane else mention) for lane in range(workers)]
+    def __init__(
+        self,
+        job: Job,
+        workers: int,
+        timeout: float,
+        mention: Callable[[str], None] | None = None,
+        notes_files: bool = False,
+    ) -> None:
+        packed, site = pack(job), Site(sys.path.copy(), notes_files=notes_files)
+        self._lanes = [Lane(packed, timeout, site, None if lane else mention) for lane in range(workers)]
+        super().__init__(workers, self._lanes[0].worker)
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()

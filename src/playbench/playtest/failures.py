@@ -59,7 +59,7 @@ class Failure:
 
 
 def failure_of(error: BaseException, index: int = 0) -> Failure:
-    walked = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if _is_designers(frame)]
+    walked = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if is_designers(frame)]
     calls = [(frame.f_code, line) for frame, line in walked]
     if culprit := getattr(getattr(error, "_culprit", None), "__code__", None):
         calls.append((culprit, culprit.co_firstlineno))
@@ -79,7 +79,14 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
 
 def designers_frames(frame: FrameType | None) -> list[FrameType]:
     """The calls in the designer's code that are under way, the innermost first."""
-    return [caller for caller, _ in traceback.walk_stack(frame) if _is_designers(caller)]
+    return [caller for caller, _ in traceback.walk_stack(frame) if is_designers(caller)]
+
+
+def designers_line(frame: FrameType | None) -> tuple[str, int] | None:
+    """Return the file and line of the innermost call in the designer's code that is under way."""
+    while frame and not is_designers(frame):
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
 def spoken_place(file: str | Path, line: int | None) -> str:
@@ -89,7 +96,7 @@ def spoken_place(file: str | Path, line: int | None) -> str:
     return f"{shown}, line {line}" if line else str(shown)
 
 
-def _is_designers(frame: FrameType) -> bool:
+def is_designers(frame: FrameType) -> bool:
     """Whether code belongs to a game, rather than to Playbench, Python or a library."""
     if (verdict := _judge_by_path(frame.f_code.co_filename)) is not None:
         return verdict

@@ -7,7 +7,11 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+from playbench.playtest.time_limit import time_limit
+
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+_LONGEST_LOAD_SECONDS = 60
+_TOO_SLOW = f"The file was still loading after {_LONGEST_LOAD_SECONDS} s. Do slow work in prepare(), not at the top."
 
 _imported: set[str] = set()
 _searched: list[str] = []
@@ -43,7 +47,8 @@ def import_file(file: Path, name: str) -> ModuleType:
         assert spec is not None
         assert spec.loader is not None
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        with time_limit(_LONGEST_LOAD_SECONDS, _TOO_SLOW):
+            spec.loader.exec_module(module)
         return module
     finally:
         sys.dont_write_bytecode = wrote_bytecode

@@ -4,8 +4,7 @@ import ast
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
 from playbench.core.bot import Bot
-from playbench.core.errors import IllegalChoiceError, InputError, command_line
+from playbench.core.errors import InputError, command_line
 from playbench.core.game import Game
 from playbench.core.legible import label
 from playbench.core.match import Match
@@ -23,7 +22,7 @@ from playbench.playtest.plugins import plan_any_bot
 from playbench.playtest.proofreading import proofread
 from playbench.playtest.sources import Source, Wanted, find_game, imports_of
 from playbench.playtest.steers import Steer, steered
-from playbench.playtest.waiting import remarking_if_slow
+from playbench.playtest.time_limit import time_limit
 from playbench.sheets.workbook import Workbook, replacing
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
@@ -94,10 +93,9 @@ class Job:
         """The bots of game `index` are `lineups[index % len(lineups)]`."""
         return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
 
-    def rules(self, quiet: bool = False) -> Rules:
-        """This runs `prepare`."""
-        with nullcontext() if quiet else remarking_if_slow("prepare()"):
-            return Rules(self.source.game_class, self.players, self.parameters, self.book)
+    def rules(self) -> Rules:
+        """Run `prepare`, and return the game ready to play."""
+        return prepared_rules(self.source.game_class, self.players, self.parameters, self.book)
 
     def match(self, rules: Rules, seed: int, index: int) -> Match:
         return Match(rules, seed, index, lambda bot: self.plan(bot).make())
@@ -139,9 +137,12 @@ class Job:
         digest = hashlib.sha256()
         for file in self.source.modules.values():
             digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-        for sheet in self.book._contents.sheets:
-            digest.update(repr((sheet.name, sheet.rows)).encode())
+        digest.update(self.cells())
         return digest.hexdigest()[:12]
+
+    def cells(self) -> bytes:
+        """Return the workbook's contents, to be hashed."""
+        return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
 
     def _entrants(self, index: int) -> list[int]:
         turn = index if self.rotate else 0
@@ -177,33 +178,17 @@ def make_job(
     )
 
 
-def start(
-    game: Wanted,
-    *,
-    players: int | None = None,
-    seed: int = 1,
-    index: int = 0,
-    params: Mapping[str, Any] | None = None,
-    data: Data = None,
-    answers: Iterable[Sequence[Any]] = (),
-) -> Match:
-    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run.
-
-    With the `answers` of a match that was begun in the same way, it goes on from there.
-    """
-    require_whole("index", index)
-    job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
-    match = job.match(job.rules(), seed, index)
-    for number, answer in enumerate(answers):
-        if not isinstance(answer, list | tuple) or len(answer) != 2:
-            raise InputError(f"answers[{number}] must be a seat and a choice, as in match.answers, not {answer!r}.")
-        try:
-            match.answer(*answer)
-        except IllegalChoiceError as error:
-            raise InputError(
-                f"answers[{number}] does not fit. {error} Are the rules, seed, players and params as they were?"
-            ) from None
-    return match
+def prepared_rules(game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook) -> Rules:
+    """Run `prepare` within the game's limit of time."""
+    seconds: Any = game_class.max_prepare_seconds
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise InputError(f"{game_class.__name__}.max_prepare_seconds must be a number above 0, not {seconds!r}.")
+    problem = (
+        f"prepare() was still running after {seconds:g} s. If it is just slow, raise max_prepare_seconds in the "
+        "game's class."
+    )
+    with time_limit(seconds, problem):
+        return Rules(game_class, players, parameters, book)
 
 
 def seat_counts(game_class: type[Game[Any]]) -> list[int]:

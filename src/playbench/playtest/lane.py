@@ -16,19 +16,19 @@ class Lane:
     def __init__(
         self, packed: Packed, timeout: float, site: Site | None = None, mention: Callable[[str], None] | None = None
     ) -> None:
-        self._worker = Worker(packed, timeout, site=site)
+        self.worker = Worker(packed, timeout, site=site)
         self._mention = mention
         self._native_losses = 0
 
     def start(self) -> None:
-        self._worker.start()
+        self.worker.start()
 
     def close(self) -> None:
-        self._worker.close()
+        self.worker.close()
 
     def play(self, packed: Packed, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
         """Play some unbroken stretch of the games: as a rule all, unless one hangs or kills the worker."""
-        self._worker.take_on(packed)
+        self.worker.take_on(packed)
         if compiling and self._native_losses == _MOST_FALSE_STARTS:
             return replace(self.play(packed, games, wants, None), refusal="native code keeps hanging or dying.")
         suspect, false_starts = None, 0
@@ -49,15 +49,15 @@ class Lane:
 
     def _play(self, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
         if compiling is None:
-            return self._worker.call(play_batch, games, wants)
+            return self.worker.call(play_batch, games, wants)
         began = time.perf_counter()
         from playbench.playtest.native import batches
 
         if compiling.may_build and self._mention:
             mention, self._mention = self._mention, None
-            if not self._worker.call(batches.is_built):
+            if not self.worker.call(batches.is_built):
                 mention("Compiling the rules. That takes a few seconds, once for each version of them.")
         waited = time.perf_counter() - began
-        batch = self._worker.call(batches.play_batch, games, wants, compiling)
+        batch = self.worker.call(batches.play_batch, games, wants, compiling)
         batch.compile_seconds += waited
         return batch

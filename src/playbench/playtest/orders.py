@@ -7,6 +7,7 @@ import pickle
 import sys
 import threading
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -39,9 +40,13 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
             return _cached, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
-    def persistent_id(self, value: object) -> str | None:
-        """Marks absolute paths, since a cluster's worker finds their files elsewhere."""
-        return value if type(value) is str and os.path.isabs(value) else None  # noqa: PTH117 (for speed)
+    def persistent_id(self, value: object) -> list[Any] | None:
+        """Mark paths, since a cluster's worker finds their files elsewhere, and may run another system."""
+        if type(value) is str:
+            return [os.fsencode(value), True] if os.path.isabs(value) else None  # noqa: PTH117 (for speed)
+        if isinstance(value, Path):
+            return [os.fsencode(value if value.is_absolute() else value.as_posix()), False]
+        return None
 
 
 def _cached(function: Any, parameters: dict[str, Any]) -> Any:
@@ -59,7 +64,7 @@ def pack(job: Job) -> Packed:
             cloudpickle.register_pickle_by_value(module)
         try:
             _Packer(pickled := io.BytesIO()).dump(job)
-            return Packed(job.files, pickled.getvalue())
+            return Packed([(str(file), name) for file, name in job.files], pickled.getvalue())
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
         finally:

@@ -17,7 +17,6 @@ from playbench import games
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.playtest.importing import forget_files, import_file, is_importable, lies_beside, module_name
-from playbench.playtest.waiting import remarking_if_slow
 
 ENTRY_POINTS = "playbench.games"
 
@@ -123,8 +122,7 @@ def _from_file(path: Path, class_name: str) -> Source:
         raise InputError(f"There is no file {path}. {nearest(str(path), _rules_files(path.parent))}")
     file = path.resolve()
     name = module_name(file)
-    with remarking_if_slow(f"Loading {path}"):
-        game_class = _game_in(import_file(file, name), class_name, str(path))
+    game_class = _game_in(import_file(file, name), class_name, str(path))
     argument = f"{path}:{class_name}" if class_name else str(path)
     return Source(game_class, class_name or file.stem, argument, name, file, by_path=True)
 

@@ -1,6 +1,5 @@
 """The worker's side of a run: the rules and bots of one job, and the batches that it plays with them."""
 
-import random
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -13,15 +12,20 @@ from playbench.core.bot import Bot
 from playbench.core.legible import canonical
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
+from playbench.playtest import opened_files
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job
 from playbench.playtest.loop import play_games
 from playbench.playtest.narrator import Narrator
 from playbench.playtest.observers import OBSERVERS
+from playbench.playtest.randomness import Randomness
 from playbench.playtest.rows import Rows, tabulate
+from playbench.playtest.shared_state import global_data
 from playbench.playtest.tally import Tally, count_rows
 
 IDLE = -1
+
+_QUICK_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,9 @@ class Batch:
     lines: list[Any] = field(default_factory=list)
     categories: set[str] = field(default_factory=set)
     faults: list[str] = field(default_factory=list)
-    """Reasons not to trust the run's results."""
+    """Reasons not to trust the run's results, for which it is refused."""
+    files: dict[str, str | None] = field(default_factory=dict)
+    """Under a checkpoint, the files that were first opened lately: each with its digest, or None if it was written."""
     idle: dict[tuple[str, str], list[str]] | None = None
     """The `idle_answers` so far, by bot and decision."""
     native: int = 0
@@ -67,38 +73,44 @@ class Batch:
 
 
 class Stage:
-    def __init__(self, job: Job, beacon: Any, last: "Stage | None" = None) -> None:
+    def __init__(self, job: Job, beacon: Any, last: "Stage | None" = None, rules: Rules | None = None) -> None:
         """The rules of the `last` stage are kept, if only the bots or the seed have changed."""
-        self.job = job
-        self.rules: Rules = last.rules if last and _setting(last.job) == _setting(job) else job.rules(quiet=True)
+        is_kept = last is not None and _setting(last.job) == _setting(job)
+        self.job: Job = job
+        self.rules: Rules = last.rules if last and is_kept else rules or job.rules()
         self.beacon = beacon
         self.lineups: list[list[Bot]] = job.lineups()
-        self._as_prepared: dict[str, str] = (
-            last._as_prepared
-            if last and last.rules is self.rules
-            else {name: canonical(value) for name, value in self.rules.prepared.items()}
-        )
-        self._random_state = random.getstate()
-        self._batches: int = last._batches if last else 0
+        self._as_prepared: dict[str, str] = last._as_prepared if last and is_kept else self._prepared_data()
+        self._comparing_due: float = last._comparing_due if last and is_kept else 0.0
+        prepared = {f"self.{name}": value for name, value in self.rules.prepared.items()}
+        self.randomness: Randomness = Randomness(global_data(job) | prepared, last.randomness if last else None)
 
-    def faults(self) -> list[str]:
-        found = [
-            f"the games change self.{name}, which prepare() made for all to share. Have setup() make a copy to change."
-            for name, text in self._as_prepared.items()
-            if canonical(self.rules.prepared[name]) != text
+    def faults(self, may_skip: bool = False) -> list[str]:
+        """Return the ways in which the games so far have depended on more than their seed.
+
+        Prepared data may be large, so with `may_skip` it is compared only as often as a small share of the time allows.
+        """
+        found, began = self.randomness.faults(), time.perf_counter()
+        if found or (may_skip and began < self._comparing_due):
+            return found
+        changed = [name for name, text in self._prepared_data().items() if text != self._as_prepared[name]]
+        spent = time.perf_counter() - began
+        self._comparing_due = began + spent / _SHARE_FOR_COMPARING if spent > _QUICK_SECONDS else 0.0
+        return [
+            f"The games change self.{name}, which is a parameter or was set by prepare(). All games share it, so one "
+            "affects the next. Have setup() make a copy to change."
+            for name in changed
         ]
-        if random.getstate() != self._random_state:
-            found.append("the games use Python's `random`, so the seed cannot repeat them. Use self.chance instead.")
-        return found
+
+    def _prepared_data(self) -> dict[str, str]:
+        return {name: canonical(value) for name, value in (self.rules.parameters | self.rules.prepared).items()}
 
     def review(self, batch: Batch, idle_natively: Sequence[dict[str, list[str]]] = (), has_played: bool = True) -> None:
         """Add to a batch the signs that its games are not what the designer meant.
 
         The stage's own bots count only if it `has_played` some of them.
         """
-        self._batches += 1
-        if self._batches.bit_count() == 1:  # ever more rarely, as prepared data may be large
-            batch.faults = self.faults()
+        batch.faults, batch.files = self.faults(may_skip=True), opened_files.news()
         own = [bot for lineup in self.lineups for bot in lineup]
         bots = [(bot.label, idle) for bot, idle in zip(own, idle_natively, strict=False)]
         batch.idle = _idle_in_all(bots + [(bot.label, bot.idle_answers()) for bot in own if has_played])

@@ -65,6 +65,10 @@ class Worker:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def another(self) -> "Worker":
+        """Return a second worker for the same job."""
+        return Worker(self._job, self._timeout, self._hash_seed, self._site)
+
     def take_on(self, job: Packed) -> None:
         """Have later calls be about another job of the same rules."""
         self._job = job

@@ -8,11 +8,13 @@ import io
 import mmap
 import os
 import pickle
+import re
 import signal
 import sys
-from pathlib import Path
+from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any, BinaryIO, NamedTuple
 
+from playbench.playtest import opened_files, randomness
 from playbench.playtest.failures import Hung, failure_of
 from playbench.playtest.importing import import_file
 from playbench.playtest.stage import Stage
@@ -24,7 +26,7 @@ ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 class Packed(NamedTuple):
     """A job, which only a worker unpacks."""
 
-    files: list[tuple[Path, str]]
+    files: list[tuple[str, str]]
     """Those to import first."""
     pickle: bytes
 
@@ -38,8 +40,8 @@ class Site(NamedTuple):
     """The working directory."""
     mirror: str = ""
     """On a cluster's machine, the folder that holds copies of them, each under its whole path."""
-    notes_reading: bool = False
-    """Whether to keep `files_opened`."""
+    notes_files: bool = False
+    """Whether each batch tells of the files that were opened."""
 
 
 class Briefing(NamedTuple):
@@ -48,20 +50,25 @@ class Briefing(NamedTuple):
     timeout_message: str
 
 
-files_opened: set[tuple[str, bool]] = set()
-"""Each with whether it was opened for writing."""
+def mirrored(path: str, mirror: str | Path) -> Path:
+    """Return where a file of the designer's machine lies in the mirror. That machine may run another system."""
+    theirs = pure_path(path)
+    return Path(mirror, *re.findall(r"[^\\/:?]+", theirs.drive), *theirs.parts[1:])
 
 
-def mirrored(path: str | Path, mirror: str | Path) -> Path:
-    return Path(mirror, *Path(path).parts[1:])
+def pure_path(absolute: str) -> PurePath:
+    """Return an absolute path of any system, whichever this one is."""
+    return PurePosixPath(absolute) if absolute.startswith("/") else PureWindowsPath(absolute)
 
 
 class _Unpacker(pickle.Unpickler):
     mirror = ""
 
-    def persistent_load(self, path: str) -> str:
-        copy = str(mirrored(path, self.mirror))
-        return copy if self.mirror and os.path.isfile(copy) else path  # noqa: PTH113 (any text)
+    def persistent_load(self, marked: list[Any]) -> str | Path:
+        path, is_text = os.fsdecode(marked[0]), marked[1]
+        if self.mirror and pure_path(path).is_absolute() and os.path.isfile(copy := mirrored(path, self.mirror)):  # noqa: PTH113 (any text)
+            path = str(copy)
+        return path if is_text else Path(path)
 
 
 def main() -> None:
@@ -110,8 +117,9 @@ class _Host:
         sys.dont_write_bytecode = True
         with briefing.beacon.open("r+b") as shared:
             self._beacon = beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
-        if self._site.notes_reading:
-            sys.addaudithook(_note_reading)
+        randomness.watch_this_process()
+        if self._site.notes_files:
+            opened_files.start_noting()
 
         def break_off(number: int, frame: object) -> None:
             if beacon[0] == beacon[1]:
@@ -124,7 +132,7 @@ class _Host:
         mirror = self._site.mirror
         for file, name in packed.files:
             if name not in sys.modules:
-                import_file(mirrored(file, mirror) if mirror else file, name)
+                import_file(mirrored(file, mirror) if mirror else Path(file), name)
         unpacker = _Unpacker(io.BytesIO(packed.pickle))
         unpacker.mirror = mirror
         last, self.stage = self.stage, Stage(unpacker.load(), self._beacon, self.stage)
@@ -132,12 +140,6 @@ class _Host:
         if last is None:
             gc.freeze()
             gc.set_threshold(5000)
-
-
-def _note_reading(event: str, details: tuple[Any, ...]) -> None:
-    if event == "open":
-        file, _, flags = details
-        files_opened.add((str(file), bool(flags & (os.O_WRONLY | os.O_RDWR))))
 
 
 def _complaint(error: BaseException) -> str:

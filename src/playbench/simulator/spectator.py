@@ -13,6 +13,7 @@ from playbench.core.game import Game
 from playbench.core.legible import ORACLE, label
 from playbench.core.scoring import verdict
 from playbench.core.splitmix import game_key
+from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.wording import counted, outcome
@@ -28,6 +29,7 @@ class Spectator(Clerk):
         super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
         self._post, self._job, self._rate = post, job, rate
         self._rules = job.rules()
+        require_fair_advice(job, self._rules, job.bots)
         self._who = [plan.title for plan in job.bots]
         self._unshown: list[Callable[[], None]] = []
         self._planned = self._batches = 0

@@ -1,5 +1,6 @@
 """Luck or skill? Or, where the players are not rivals: how hard is it?"""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from playbench.balance.evidence import Cell, Evidence, Grid, Whisker
@@ -30,6 +31,11 @@ def ask(ground: Groundwork) -> Finding | None:
     judge = _luck_or_skill if ground.is_contest else _difficulty
     status, verdict, advice = judge(ground, rungs)
     is_unsearched = ground.decisions_each > 0 and not rungs[-1].simulations
+    if is_unsearched and (fault := ground.search_fault):
+        verdict = sentences(
+            len(rungs) > 1 and verdict, f"No bot that looks ahead could be tried. {replace(fault, repair='')}"
+        )
+        advice, is_unsearched = fault.repair, False
     role = f"takes each seat in turn at a table of {ground.bot.label}" if ground.is_contest else "plays every seat"
     return Finding(
         *heading(ground),

@@ -25,6 +25,9 @@ class Finding:
     is_warning: bool = False
     """A warning is something that the designer may have meant. It does not fail the check."""
 
+    def __str__(self) -> str:
+        return f"{self.place}: " * bool(self.place) + f"{self.problem} {self.repair}".strip()
+
 
 @dataclass(frozen=True)
 class SlowLine:
@@ -80,7 +83,7 @@ class Checkup:
                 place = f"{finding.place}: " if finding.place else ""
                 problem = f"{'Warning: ' * finding.is_warning}{place}{finding.problem}"
                 lines += [("warning" if finding.is_warning else "", f"{'':9}{line}") for line in problem.splitlines()]
-                lines.append(("", f"{'':9}-> {finding.repair}"))
+                lines += [("", f"{'':9}-> {finding.repair}")] * bool(finding.repair)
         if self.public:
             lines.append(("", f"\nEvery seat sees: {', '.join(self.public)}."))
         return lines + (_speed_lines(self.speed) if self.speed else [])

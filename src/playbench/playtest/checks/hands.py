@@ -1,5 +1,6 @@
 """The check for a hand that hides less than it seems to, or hides it from the wrong player."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +12,7 @@ from playbench.core.part import has_seen
 from playbench.core.player import Player
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import heartbeat, here, new_game
+from playbench.playtest.checks.probing import for_at_most, heartbeat, here, new_game
 from playbench.playtest.stage import Stage
 
 _GAMES = 3
@@ -58,10 +59,11 @@ class _Kibitzer(Clerk):
             self.is_open[name] = is_open and self.is_open.get(name, True)
 
 
-def check_hands(stage: Stage) -> list[Finding]:
+def check_hands(stage: Stage, seconds: float = math.inf) -> list[Finding]:
     kibitzer = _Kibitzer(stage)
-    for index in range(_GAMES):
-        kibitzer.play(new_game(stage, index, kibitzer))
+    with for_at_most(seconds):
+        for index in range(_GAMES):
+            kibitzer.play(new_game(stage, index, kibitzer))
     swapped = [_swapped(name, place) for name, place in kibitzer.swapped.items()]
     return swapped or [_open(name) for name, is_open in kibitzer.is_open.items() if is_open]
 

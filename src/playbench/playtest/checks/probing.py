@@ -1,27 +1,75 @@
-"""What the checks that run in a worker have in common."""
+"""What the checks have in common: new games, the line that is running, and a budget of time."""
 
 import inspect
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from playbench.core.chance import Chance
 from playbench.core.game import Game
 from playbench.core.referee import Referee
 from playbench.core.splitmix import game_key
-from playbench.playtest.failures import designers_frames, spoken_place
+from playbench.playtest.failures import designers_line, spoken_place
 from playbench.playtest.stage import Stage
+
+_WAITING_WEIGHT = 0.25
+
+
+class OutOfTime(BaseException):
+    """Ends a check whose time is up. It is no `Exception`, so that the rules do not catch it."""
+
+
+class _Budget:
+    """Counts processor time, and a part of any waiting, so that a busy machine checks about as much as an idle one.
+
+    The longest interval is free: it is as a rule an import, or a kernel that compiles at its first call.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self._left, self._longest = seconds, 0.0
+        self._read_at = self._now()
+
+    def spend(self) -> None:
+        last, self._read_at = self._read_at, self._now()
+        self._left -= self._read_at - last
+        self._longest = max(self._longest, self._read_at - last)
+        if self._left + self._longest < 0:
+            raise OutOfTime
+
+    @staticmethod
+    def _now() -> float:
+        return (1 - _WAITING_WEIGHT) * time.process_time() + _WAITING_WEIGHT * time.perf_counter()
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+
+
+@contextmanager
+def for_at_most(seconds: float) -> Iterator[None]:
+    """Leave the block quietly at the first `heartbeat` after so many seconds."""
+    outer = _budget.set(_Budget(seconds))
+    try:
+        with suppress(OutOfTime):
+            yield
+    finally:
+        _budget.reset(outer)
+
+
+def heartbeat(stage: Stage) -> None:
+    """Tell the parent that the worker is getting on, and end the check if its time is up."""
+    stage.beacon[0] += 1
+    if budget := _budget.get():
+        budget.spend()
 
 
 def new_game(stage: Stage, index: int, referee: Referee) -> Game[Any]:
-    """Game `index` of the job, not yet set up."""
+    """Return game `index` of the job, not yet set up."""
     return stage.rules.new_game(Chance(game_key(stage.job.seed, index)), referee)
 
 
 def here() -> str:
-    """The line of the designer's code that is running."""
-    frames = designers_frames(inspect.currentframe())
-    return spoken_place(frames[0].f_code.co_filename, frames[0].f_lineno) if frames else ""
-
-
-def heartbeat(stage: Stage) -> None:
-    """Tell the parent that the worker is getting on."""
-    stage.beacon[0] += 1
+    """Return the line of the designer's code that is running, in words."""
+    line = designers_line(inspect.currentframe())
+    return spoken_place(*line) if line else ""

@@ -1,19 +1,15 @@
 """Checks that a seed and a list of answers always give the same game. They run in a worker."""
 
-import inspect
-import random
-import sys
-from typing import Any
-
 from playbench.core.errors import ReplayError
 from playbench.core.events import Move
 from playbench.core.legible import ORACLE, canonical
-from playbench.core.strategy import REGISTERS
 from playbench.core.view import position
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.probing import heartbeat
 from playbench.playtest.checks.transcript import Transcript, difference, parting, transcribe_some
 from playbench.playtest.failures import failure_of
+from playbench.playtest.randomness import USE_CHANCE
+from playbench.playtest.shared_state import global_data
 from playbench.playtest.stage import Stage
 
 GAMES = 30
@@ -22,27 +18,14 @@ STEPS = 1000
 
 _MOST_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
 
-_USE_CHANCE = "Take all luck from self.chance, a Deck or Dice; a strategy takes it from a `chance` parameter."
-_REPAIRS = {
-    "random": _USE_CHANCE,
-    "prepared": "Every game shares it. Have setup() make a copy to change.",
-    "global": "Keep what changes on the game or a player, and set it in setup(). For a cache, use functools.cache.",
-}
-
 
 def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], list[Transcript]]:
     """Call it before this job's games have had the opportunity to change something in this worker."""
-    before = _lasting_state(stage)
+    before = lasting_state(stage)
     transcripts = transcribe_some(stage, GAMES, steps)
-    after = _lasting_state(stage)
-    findings = [
-        Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", _REPAIRS[kind])
-        for kind, name in before | after
-        if before.get((kind, name)) != after.get((kind, name))
-        if kind != "random" or (kind, name) in before  # to import NumPy is not to draw from it
-    ]
+    findings = [Finding(GLOBALS, fault, "") for fault in stage.faults()] + changed_globals(before, lasting_state(stage))
     if parted := parting(transcripts, transcribe_some(stage, GAMES, steps)):
-        repair = f"{_USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
+        repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
         findings.append(Finding(SAME_SEED, f"Played twice, {parted[0]}.", repair, parted[1]))
     return findings, transcripts
 
@@ -86,30 +69,15 @@ def _replay(stage: Stage, transcript: Transcript) -> str:
     return ""
 
 
-def _lasting_state(stage: Stage) -> dict[tuple[str, str], Any]:
-    """All that outlives a game and that its rules can reach, by kind and name."""
-    rules = stage.rules
-    state: dict[tuple[str, str], Any] = {("random", "Python's `random` module"): random.getstate()}
-    if numpy := sys.modules.get("numpy"):
-        state["random", "NumPy's global generator"] = canonical(numpy.random.get_state())
-    for name, value in (rules.prepared | rules.parameters).items():
-        state["prepared", f"self.{name}, which is a parameter or was set by prepare()"] = canonical(value)
-    namespaces = [vars(sys.modules[name]) for name in stage.job.modules]
-    for namespace in [*namespaces, rules.game_class.play_round.__globals__]:
-        for name, value in list(namespace.items()):
-            for what, held in _holdings(name, value, namespace["__name__"]):
-                state["global", what] = held.getstate() if isinstance(held, random.Random) else canonical(held)
-    return state
+def lasting_state(stage: Stage) -> dict[str, str]:
+    """Return the rules' global data, as text by what to call it."""
+    return {name: canonical(value) for name, value in global_data(stage.job).items()}
 
 
-def _holdings(name: str, value: Any, module: str) -> list[tuple[str, Any]]:
-    """The data that a global holds: itself, a class's attributes or a function's default arguments."""
-    if name.rpartition(".")[2].startswith(("__", *REGISTERS)) or inspect.ismodule(value):
-        return []
-    if inspect.isfunction(value):
-        return [(f"a default argument of {name}()", value.__defaults__)]
-    if inspect.isclass(value):
-        members = vars(value).items() if value.__module__ == module and name.count(".") < 2 else ()
-        return [held for member, item in members for held in _holdings(f"{name}.{member}", item, module)]
-    is_data = not callable(value) and not hasattr(value, "__get__") and type(value).__module__ != "logging"
-    return [(f"the global `{name}`", value)] if is_data else []
+def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Finding]:
+    repair = "Keep what changes on the game or a player, and set it in setup(). For a cache, use functools.cache."
+    return [
+        Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]

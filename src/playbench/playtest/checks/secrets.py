@@ -1,124 +1,136 @@
-"""Checks that no secret reaches a seat that should not know it, or escapes a redeal. They run in a worker."""
+"""Checks that no secret reaches a seat that should not know it, or escapes a redeal."""
 
 import math
-import re
-from collections.abc import Iterator
+from collections import Counter
 
-from playbench.bots.plan import BotPlan
-from playbench.core.chance import Chance
 from playbench.core.errors import CannotRedealError
-from playbench.core.splitmix import game_key
+from playbench.core.events import Decision
 from playbench.playtest.checks.findings import SECRETS, Finding
+from playbench.playtest.checks.probing import for_at_most
+from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.transcript import difference
-from playbench.playtest.checks.twins import Draws, Moment, Twin
+from playbench.playtest.checks.twins import SHUFFLE, Moment, Twin
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
-_MOST_TRIALS = 100
-_MOST_STEPS = 8000
-
-_SOUNDS_SECRET = re.compile(r"(^|_)(secrets?|hidden|private|hands?|deck|hole|roles?|face_?down|sealed)($|_)")
+_ANSWERS_TRIED = 2
+"""From each end of the options, where "pass" is as a rule."""
 
 
-def check_secrets(stage: Stage, strategies: list[BotPlan], effort: float) -> list[Finding]:
-    """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample."""
+def check_secrets(
+    stage: Stage, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
+) -> list[Finding]:
+    """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample.
+
+    It always looks for secrets that escape a redeal. With `leaks`, it also looks at what a seat is shown. With
+    `crashes`, rules that fail after a redeal are at fault, which holds only if they never fail otherwise.
+    """
     warnings: dict[str, Finding] = {}
-    began = stage.beacon[0]
-    for index in range(math.ceil(effort * _MOST_TRIALS)):
-        for finding in _try_twins(stage, index, strategies):
-            if not finding.is_warning:
-                return [finding]
-            warnings.setdefault(finding.problem, finding)
-        if stage.beacon[0] - began > effort * _MOST_STEPS:
-            break
+    tried: Counter[object] = Counter()
+    with for_at_most(seconds):
+        for twin in some_twins(stage, effort, range(stage.rules.players), shuffles=True):
+            if finding := (leaks and _leak(twin)) or _escape(twin, tried, crashes):
+                if not finding.is_warning:
+                    return [finding]
+                warnings.setdefault(finding.problem, finding)
     return list(warnings.values())
 
 
-def check_names(public: list[str]) -> list[Finding]:
-    """Whether a plain attribute was meant to be a secret only the designer knows, but its name is a hint."""
-    repair = "If it is meant to be secret, make it a Deck, Hand or Secret. If not, another name ends this warning."
-    return [
-        Finding(SECRETS, f"`{name}` is a plain attribute, so every seat sees it.", repair, is_warning=True)
-        for name in public
-        if _SOUNDS_SECRET.search(name.rpartition(".")[2].casefold())
-    ]
+def _leak(twin: Twin) -> Finding | None:
+    """Look at the moment at which the seat could first tell the twins apart, and ask whether it was meant to."""
+    pairs = twin.beside_original()
+    if not pairs or pairs[-1][0].looks_like(pairs[-1][1]):
+        return None
+    ours, theirs = pairs[-1]
+    if not twin.changed_answer and ours.truth == theirs.truth:
+        return None  # luck that is in the open
+    if ours.waits_for != theirs.waits_for:
+        for is_changed, asking, other in (False, ours, theirs), (True, theirs, ours):
+            if extra := _asked_in_vain(twin, is_changed, asking, other):
+                return _asked(twin.seat, extra, asking.place)
+    if twin.change and twin.change.number == SHUFFLE:
+        return None  # the seat may know, by reasoning, what this twin has mixed up
+    if not (ours.asked and theirs.asked and ours.is_told_the_same(theirs)) or ours.shown == theirs.shown:
+        return None
+    return _overheard(twin, ours, theirs) if twin.changed_answer else _shown(twin.seat, ours, theirs)
 
 
-def _try_twins(stage: Stage, index: int, strategies: list[BotPlan]) -> Iterator[Finding]:
-    luck = Chance(game_key(stage.job.seed, index))._branch(-1000)
-    seat = luck.between(0, stage.rules.players - 1)
-    survey = Twin(stage, index, seat, Draws())
-    script = survey.watch()
-    if not survey.draws.by_place:
-        return
-    # Each line that draws gets the same attention, however often it runs.
-    target, shift = luck.pick(luck.pick(survey.draws.by_place.values())), luck.random()
-
-    def twins() -> tuple[Twin, Twin]:
-        return Twin(stage, index, seat, Draws(target), script), Twin(stage, index, seat, Draws(target, shift), script)
-
-    one, other = twins()
-    for twin in one, other:
-        twin.strategies = {plan.label: plan.make() for plan in strategies if not plan.is_oracle}
-        twin.watch()
-    alike: list[tuple[Moment, Moment]] = []
-    for ours, theirs in zip(one.moments, other.moments, strict=False):
-        if ours.witnessed != theirs.witnessed:
-            break
-        if ours.shown != theirs.shown:
-            if one.draws.asked:
-                yield _overheard(seat, ours, theirs, *one.draws.asked)
-            elif ours.truth != theirs.truth:
-                yield _leak(seat, ours, theirs)
-            break
-        if ours.answers is not None and theirs.answers is not None:
-            alike.append((ours, theirs))
-            yield from (_peek(name) for name in ours.answers if ours.answers[name] != theirs.answers[name])
-    if alike:
-        ours, theirs = next((pair for pair in alike if pair[0].unshown != pair[1].unshown), alike[0])
-        (future, error), (rival, other_error) = (twin.future_after_redeal(ours.step) for twin in twins())
-        if isinstance(error, CannotRedealError):
-            yield Finding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
-        elif future != rival or error:
-            yield _escape(seat, ours, theirs, error or other_error)
+def _asked_in_vain(twin: Twin, is_changed: bool, asking: Moment, other: Moment) -> Decision | None:
+    """Return another seat's decision that only one twin asks, if some answer leaves no other trace of it."""
+    extra = [one for one in asking.asked if (one.seat, one.name) not in other.waits_for]
+    if not extra or any(one.seat == twin.seat or one.ranges for one in extra):
+        return None
+    if len(extra) < len(asking.asked):  # a joint decision, for those who hold the card
+        return extra[0] if asking.is_told_the_same(other) and asking.shown == other.shown else None
+    picks = range(len(extra[0].options))
+    for pick in dict.fromkeys([*picks[::-1][:_ANSWERS_TRIED], *picks[:_ANSWERS_TRIED]]):
+        later = twin.again(is_changed).after_answer(asking.step, pick)
+        if later and later.is_told_the_same(other) and later.waits_for == other.waits_for:
+            is_over = not later.asked  # the final scores may count hidden cards
+            if is_over or later.shown == other.shown:
+                return extra[0]
+    return None
 
 
-def _leak(seat: int, ours: Moment, theirs: Moment) -> Finding:
+def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None:
+    """Redeal the twins where the seat decides and cannot tell them apart, and see whether they go on alike."""
+    alike = [pair for pair in twin.beside_original() if pair[0].answer is not None and pair[0].looks_like(pair[1])]
+    if not alike:
+        return None
+    cases = {(ours.place, _suspects(ours, theirs)): ours for ours, theirs in reversed(alike)}
+    place, suspects = case = min(cases, key=lambda case: (tried[case] + 1) * (1 if case[1] else 4))
+    tried[case] += 1
+    step = cases[case].step
+    (future, error), (rival, other_error) = (twin.again(changed).after_redeal(step) for changed in (False, True))
+    if isinstance(error, CannotRedealError):
+        return Finding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
+    if future == rival and not (error and crashes):
+        return None
+    error = error or other_error
+    crash = f" Once the hidden cards were dealt anew, the rules failed: {failure_of(error).message}" if error else ""
+    return Finding(
+        SECRETS,
+        f"While seat {twin.seat} decides, {' or '.join(suspects[:3]) or 'a loop or a variable'} holds a secret: "
+        f"something that the seat cannot see and that matters later. A bot that looks ahead would know it.{crash}",
+        "If it is secret, keep it in a Hand or Secret, and read it from there after the decision. If it is open, "
+        "put it in a plain attribute, or self.announce(...) it.",
+        place,
+    )
+
+
+def _suspects(ours: Moment, theirs: Moment) -> tuple[str, ...]:
+    return tuple(name for name, value in ours.unshown.items() if theirs.unshown.get(name) != value)
+
+
+def _shown(seat: int, ours: Moment, theirs: Moment) -> Finding:
     return Finding(
         SECRETS,
         f"Seat {seat} can see something that depends on a secret. In two games that differ only in what is "
         f"hidden from it, {difference(ours.shown, theirs.shown)}.",
-        "Keep it in a Hand or Secret, or work it out when needed. If players are meant to learn it, "
-        "reveal() the secret first, or tell them with self.announce(...).",
+        "Keep it in a Hand or Secret, or work it out when needed. If players are meant to learn it, reveal() the "
+        "secret first, tell them with self.announce(...), or name the attribute in public_attributes.",
         ours.place,
     )
 
 
-def _overheard(seat: int, ours: Moment, theirs: Moment, decision: str, place: str) -> Finding:
+def _overheard(twin: Twin, ours: Moment, theirs: Moment) -> Finding:
+    decision, place = twin.changed_answer or ("", "")
     return Finding(
         SECRETS,
-        f"Seat {seat} can see something that depends on a secret answer to {decision!r}. In two games that differ "
-        f"only in that answer, {difference(ours.shown, theirs.shown)}.",
+        f"Seat {twin.seat} can see something that depends on a secret answer to {decision!r}. In two games that "
+        f"differ only in that answer, {difference(ours.shown, theirs.shown)}.",
         "If all are shown once all are in, as sealed bids are, use choose_together without secret=True. If players "
         "learn only the outcome, self.announce(...) it. If it stays hidden, keep it in a Secret.",
         place,
     )
 
 
-def _escape(seat: int, ours: Moment, theirs: Moment, error: Exception | None) -> Finding:
-    suspects = [name for name, value in ours.unshown.items() if theirs.unshown.get(name) != value]
-    what = " or ".join(suspects[:3]) or "a loop or a variable"
-    crash = f" Once the hidden cards were dealt anew, the rules failed: {failure_of(error).message}" if error else ""
+def _asked(seat: int, decision: Decision, place: str) -> Finding:
     return Finding(
         SECRETS,
-        f"While seat {seat} decides, {what} holds something that it cannot see and that matters later. "
-        f"A bot that looks ahead would know it.{crash}",
-        "If it is secret, keep it in a Hand or Secret, and read it from there after the decision. If it is open, "
-        "put it in a plain attribute, or self.announce(...) it.",
-        ours.place,
+        f"Whether seat {decision.seat} is asked {decision.name!r} depends on a secret, such as a card in its hand. "
+        f"Seat {seat} sees who is asked, so it learns the secret even if the answer shows nothing.",
+        "Ask every time, and offer only the answer that declines to a player who has no other. If everyone is meant "
+        "to know, self.announce(...) it before asking.",
+        place,
     )
-
-
-def _peek(strategy: str) -> Finding:
-    problem = f"The strategy {strategy!r} answers differently in games that look the same to it, so it is peeking."
-    return Finding(SECRETS, problem, "Have it read only its own hand and what is on the table.", is_warning=True)

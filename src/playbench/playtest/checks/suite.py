@@ -9,6 +9,7 @@ from playbench.bots.lineup import usual_bot
 from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
 from playbench.playtest.checks import repeatability
+from playbench.playtest.checks.automatic import trial_of
 from playbench.playtest.checks.drawing import check_drawing
 from playbench.playtest.checks.findings import (
     CHECKS,
@@ -24,8 +25,11 @@ from playbench.playtest.checks.findings import (
     Speed,
 )
 from playbench.playtest.checks.hands import check_hands
+from playbench.playtest.checks.peeking import check_peeking, could_peek
+from playbench.playtest.checks.plain_attributes import check_names
+from playbench.playtest.checks.reruns import check_reruns
 from playbench.playtest.checks.resolvers import check_resolvers
-from playbench.playtest.checks.secrets import check_names, check_secrets
+from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
 from playbench.playtest.crew import LocalCrew
@@ -35,12 +39,13 @@ from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, requi
 from playbench.playtest.orders import Order, pack
 from playbench.playtest.ready_strategies import ready_strategies
 from playbench.playtest.sources import Wanted
-from playbench.playtest.wording import shown_of
 from playbench.playtest.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)
 """Under each, Python orders a set of words differently."""
 _MOST_TABLE_SIZES = 6
+_SECONDS_AT_MOST = 3.0
+"""For a check that plays many games with the strategies, which may be slow."""
 _HASTY_SEEKER, _SEEKERS_GAMES = "phase-space:16", 10
 
 
@@ -76,28 +81,24 @@ def check(
     warnings: dict[Finding, None] = {}
     with LocalCrew(job, 1, timeout) as crew:
         findings = next(filter(None, (_play(crew, one, count, warnings) for one, count in trials)), [])
-    reached, public = {RANDOM_PLAY}, list[str]()
+    reached, public, names = {RANDOM_PLAY}, list[str](), list[Finding]()
     effort = min(1, games / repeatability.GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
             if not findings:
                 steps = math.ceil(effort * repeatability.STEPS / (1 if one is job else len(by_strategy)))
-                findings, transcripts = _repeat(workers, one, steps, reached, is_random=one is job)
-                public = public or _public_names(transcripts)
+                findings = _repeat(workers, one, steps, reached, is_random=one is job)
+        if RANDOM_PLAY not in {finding.check for finding in findings}:
+            workers[0].take_on(pack(job))
+            names, public = workers[0].call(check_names)
         if not findings:
             reached.add(DRAWING)
-            workers[0].take_on(pack(job))
             findings = workers[0].call(check_drawing, effort)
         if all(finding.is_warning for finding in findings):
             reached.add(SECRETS)
-            worker = workers[0]
-            warnings |= dict.fromkeys(worker.call(check_resolvers))
-            may_peek = [plan for plan in plans if not plan.make().looks_ahead]  # search redeals for itself
-            findings += worker.call(check_hands)
-            if all(finding.is_warning for finding in findings):
-                findings += worker.call(check_answers) or worker.call(check_secrets, may_peek, effort)
-            findings += check_names(public)
+            warnings |= dict.fromkeys(workers[0].call(check_resolvers))
+            findings += _check_secrets(workers[0], by_strategy, effort) + names
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
     pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None
@@ -130,9 +131,7 @@ def _play(crew: LocalCrew, job: Job, games: int, warnings: dict[Finding, None]) 
     ]
 
 
-def _repeat(
-    workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool
-) -> tuple[list[Finding], list[Transcript]]:
+def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
     """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
         worker.take_on(pack(job))
@@ -145,7 +144,9 @@ def _repeat(
     if not findings:
         findings = first.call(repeatability.check_replay, transcripts, not is_random)
         reached.add(REPLAY)
-    return findings, transcripts
+    if not findings and not job.looks_ahead:
+        findings, _ = first.call(check_reruns, _SECONDS_AT_MOST)
+    return findings
 
 
 def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[Finding]:
@@ -157,17 +158,13 @@ def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transc
     return []
 
 
-def _public_names(transcripts: list[Transcript]) -> list[str]:
-    names: dict[str, None] = {}
-    for state in (step.state for transcript in transcripts for step in transcript.steps if "table" in step.state):
-        for prefix, values in [("", state["table"]), *(("player.", shown_of(one)) for one in state["players"])]:
-            names |= {prefix + name: None for name, v in values.items() if name[0] != "_" and not _holds_only_parts(v)}
-    return list(names)
-
-
-def _holds_only_parts(value: Any) -> bool:
-    if isinstance(value, dict):
-        if "part" in value:
-            return value["part"] not in ("track", "market", "board")  # these hide nothing
-        return all(map(_holds_only_parts, value.values()))
-    return value is None or (isinstance(value, list) and all(map(_holds_only_parts, value)))
+def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[Finding]:
+    """Check the rules, which the worker has loaded with random bots, and then the bots of each job."""
+    findings = worker.call(check_hands)
+    if all(finding.is_warning for finding in findings):
+        findings += worker.call(check_answers) or worker.call(check_secrets, effort)
+    for job in map(trial_of, by_strategy):
+        if all(finding.is_warning for finding in findings) and (seats := could_peek(job)):
+            worker.take_on(pack(job))
+            findings += worker.call(check_peeking, seats, effort, _SECONDS_AT_MOST)
+    return findings

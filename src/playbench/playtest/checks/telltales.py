@@ -1,5 +1,6 @@
 """The check for an answer that everyone hears, though it names a card that stays face down."""
 
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -8,7 +9,7 @@ from playbench.core.game import Game
 from playbench.core.legible import SPECTATOR, label
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import heartbeat, here, new_game
+from playbench.playtest.checks.probing import for_at_most, heartbeat, here, new_game
 from playbench.playtest.stage import Stage
 
 _GAMES = 10
@@ -53,10 +54,11 @@ class _Listener(Clerk):
             self._named = [named for named in self._named if label(named[1]) not in told]
 
 
-def check_answers(stage: Stage) -> list[Finding]:
+def check_answers(stage: Stage, seconds: float = math.inf) -> list[Finding]:
     listener = _Listener(stage)
-    for index in range(_GAMES):
-        listener.play(new_game(stage, index, listener))
+    with for_at_most(seconds):
+        for index in range(_GAMES):
+            listener.play(new_game(stage, index, listener))
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
         Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)

@@ -1,28 +1,37 @@
-"""Twin games: the same seed and the same answers, but for one draw or one secret answer.
+"""Twin games: the same seed and the same answers, but for one draw, one secret answer, or the places of unseen cards.
 
-While a seat cannot tell twins apart, nothing that it is shown may differ, and a redeal must make them equal.
+While a seat cannot tell twins apart, nothing that it is shown may differ, its bot must answer alike, and a redeal must
+make them equal.
 """
 
+import copy
 import inspect
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
-from playbench.core.events import Move
+from playbench.core.events import Decision, Move
 from playbench.core.game import Game
 from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
-from playbench.core.redeal import redeal
+from playbench.core.redeal import redeal, shuffle_unseen
+from playbench.core.referee import Referee
 from playbench.core.splitmix import branch_key, game_key
 from playbench.core.view import position, state_of, view
+from playbench.parts.deck import Deck
+from playbench.parts.hand import Hand
+from playbench.playtest.checks.plain_attributes import declared_values
 from playbench.playtest.checks.probing import heartbeat, here
-from playbench.playtest.failures import designers_frames, failure_of
+from playbench.playtest.failures import designers_frames, designers_line, failure_of
 from playbench.playtest.stage import Stage
 
-_MOMENTS_WATCHED = 12
+SHUFFLE = -1
+"""Mixes all the cards that the seat has not seen, as it decides. No deal need lead there, so it proves less."""
+
 _STEPS_AFTER_REDEAL = 40
 
 
@@ -30,165 +39,215 @@ class _Enough(BaseException):
     pass
 
 
-class Draws:
-    """Numbers a game's draws and secret answers, and makes draw `target` come out `shift` places on."""
+class Change(NamedTuple):
+    """What sets a twin apart: a draw, a secret answer or a secret parameter comes out otherwise, or cards are mixed."""
 
-    def __init__(self, target: int = -1, shift: float | None = None) -> None:
-        self.by_place: defaultdict[str, list[int]] = defaultdict(list)
-        self.is_past_target = False
-        self.asked: tuple[str, str] | None = None
-        """If the target was a secret answer: the decision's name and place."""
-        self._target, self._shift, self._count = target, shift, 0
-
-    def result(self, honest: int, outcomes: int, decision: str = "") -> int:
-        if outcomes < 2:
-            return honest
-        number, self._count = self._count, self._count + 1
-        if self._target < 0:
-            self.by_place[here()].append(number)
-        if number != self._target:
-            return honest
-        self.is_past_target, self.asked = True, (decision, here()) if decision else None
-        return honest if self._shift is None else (honest + 1 + int(self._shift * (outcomes - 1))) % outcomes
-
-
-class _TamperedChance(Chance):
-    _GRAINS = 1 << 30
-
-    def __init__(self, key: int, draws: Draws) -> None:
-        super().__init__(key)
-        self._draws = draws
-
-    def _below(self, count: int) -> int:
-        return self._draws.result(super()._below(count), count)
-
-    def random(self) -> float:
-        return self._below(self._GRAINS) / self._GRAINS
-
-    def _branch(self, number: int) -> Chance:
-        return _TamperedChance(branch_key(self._key, number), self._draws)
+    step: int
+    """The decisions that have been asked by then. A joint one counts once."""
+    number: int
+    """Among the draws of that step; or `SHUFFLE`."""
+    shift: float = 0.0
+    """From 0 to 1: which of the other outcomes it has."""
 
 
 @dataclass(frozen=True)
 class Moment:
-    """One twin just before a decision, as regards one seat."""
+    """One twin just before a decision, or at its end, as regards one seat."""
 
     step: int
     place: str
-    witnessed: Any
-    """What the seat has been shown on purpose: by the parts, and in the history since the last moment."""
+    asked: list[Decision]
+    news: list[dict[str, Any]]
+    """What the seat has heard since the last moment."""
+    disclosed: Any
+    """What it is shown on purpose: by the parts, and in the attributes that are declared public."""
     shown: dict[str, Any]
     """Its whole position and its options."""
     truth: Any
+    """What the parts and the secret parameters hide from it."""
     unshown: dict[str, Any]
-    """Local variables and attributes with a leading underscore."""
-    answers: dict[str, Any] | None
-    """What each strategy would answer; None if the decision is not this seat's."""
+    """Local variables and attributes with a leading underscore, if the decision is the seat's."""
+    answer: Any
+    """The pick of the seat's bot; None if the decision is not the seat's."""
+
+    @property
+    def waits_for(self) -> list[tuple[int, str]]:
+        return [(decision.seat, decision.name) for decision in self.asked]
+
+    def is_told_the_same(self, other: "Moment") -> bool:
+        return self.news == other.news and self.disclosed == other.disclosed
+
+    def looks_like(self, other: "Moment") -> bool:
+        return self.is_told_the_same(other) and self.shown == other.shown and self.waits_for == other.waits_for
 
 
 class Twin(Clerk):
-    """Plays one twin at random or, given a `script` of the other's moves, as that one went."""
+    """Plays a game, and notes a `Moment` at each of the steps `watched`. The steps before them cost little.
 
-    def __init__(self, stage: Stage, index: int, seat: int, draws: Draws, script: list[Move] | None = None) -> None:
+    Given an `original`, it makes that one's moves, and stops once the seat can tell the two apart.
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        index: int,
+        seat: int,
+        watched: range,
+        original: "Twin | None" = None,
+        change: Change | None = None,
+    ) -> None:
         super().__init__(stage.rules.game_class, stage.lineups[0])
-        self.moments: list[Moment] = []
-        self.draws = draws
-        self.strategies: dict[str, Any] = {}
-        self._stage, self._seat, self._script = stage, seat, script
-        self._step = self._moves = self._heard = 0
+        self.seat = seat
+        self.step = 0
+        self.moments: dict[int, Moment] = {}
+        self.draws: defaultdict[object, list[Change]] = defaultdict(list)
+        """In an original: what a twin may change, by the line that draws it."""
+        self.changed_answer: tuple[str, str] | None = None
+        """If its change is to a secret answer: the decision's name and place."""
+        self.listening = watched.start == 1
+        self._stage, self._index, self._watched = stage, index, watched
+        self._original, self.change = original, change
+        self._moves: dict[int, list[Move]] = {}
+        self._drawn = self._heard = 0
+        self._forced: tuple[int, int] | None = None
         self._redeal_at: int | None = None
-        self._redealt_from = 0
-        self._game: Game[Any] = stage.rules.new_game(_TamperedChance(game_key(stage.job.seed, index), draws), self)
+        self._game: Game[Any] = stage.rules.new_game(_TamperedChance(game_key(stage.job.seed, index), self), self)
 
-    def watch(self) -> list[Move]:
-        """Play, noting the `moments` that follow the chosen draw. Return the moves."""
-        with suppress(_Enough, Exception):  # a game that fails is for the check of random play to find
-            self.play(self._game)
-        return [event for event in self.history if isinstance(event, Move)]
+    def watch(self) -> "Twin":
+        """Play to the end of the steps that are watched."""
+        with suppress(_Enough, Exception):  # a game that fails is for the run, or the check of random play, to report
+            self._play()
+            self.step += 1
+            self._note([], [])
+        return self
 
-    def future_after_redeal(self, step: int) -> tuple[Any, Exception | None]:
-        """How the game goes on if it is redealt at `step`, and the error that cut it short, if any."""
-        self._redeal_at = step
+    def twins(self, luck: Chance, count: int) -> Iterator["Twin"]:
+        """Play twins of this original. Each line that draws gets the same attention, however often it runs."""
+        for _ in range(min(count, 2 * sum(map(len, self.draws.values())))):
+            yield self.twin(luck.pick(luck.pick(self.draws.values()))._replace(shift=luck.random()))
+
+    def twin(self, change: Change) -> "Twin":
+        """Play one twin of this original."""
+        watched = range(change.step + 1, self._watched.stop)
+        return Twin(self._stage, self._index, self.seat, watched, self, change).watch()
+
+    def beside_original(self) -> list[tuple[Moment, Moment]]:
+        """Return each moment of the original with this twin's. Only the last pair may look different."""
+        originals = self._original.moments if self._original else {}
+        return [(originals[step], moment) for step, moment in self.moments.items() if step in originals]
+
+    def again(self, is_changed: bool) -> "Twin":
+        """Return this twin, or else its original, ready to be played anew from where the two part."""
+        change = self.change if is_changed else None
+        return Twin(self._stage, self._index, self.seat, self._watched, self._original, change)
+
+    def after_answer(self, step: int, pick: int) -> Moment | None:
+        """Give `pick` at `step`, and return the next moment as if that decision had not been asked."""
+        self._forced, self._watched = (step, pick), range(self._watched.start, step + 2)
+        moments = self.watch().moments
+        if step + 1 not in moments:
+            return None
+        return replace(moments[step + 1], news=moments[step].news + moments[step + 1].news[len(moments[step].asked) :])
+
+    def after_redeal(self, step: int) -> tuple[Any, Exception | None]:
+        """Return how the game goes on if it is redealt at `step`, and the error that cut it short, if any."""
+        self._redeal_at, self._watched = step, range(self._watched.start, step + _STEPS_AFTER_REDEAL)
         failed = None
         try:
-            self.play(self._game)
+            self._play()
         except _Enough:
             pass
         except Exception as error:
             failed = error
-        end = position(self._stage.rules, self._game, self._seat)
-        return (self.history[self._redealt_from :], end, failed and failure_of(failed).message), failed
+        end = position(self._stage.rules, self._game, self.seat)
+        return (self.history, end, failed and failure_of(failed).message), failed
+
+    def draw(self, honest: int, outcomes: int, decision: str = "") -> int:
+        """Return how a draw, or the secret answer to a `decision`, comes out in this twin."""
+        if outcomes < 2 or not self.listening:
+            return honest
+        draw, self._drawn = Change(self.step, self._drawn), self._drawn + 1
+        if self._original is None:
+            self.draws[designers_line(inspect.currentframe())].append(draw)
+        if self.change is None or self.change[:2] != draw[:2]:
+            return honest
+        self.changed_answer = (decision, here()) if decision else None
+        return (honest + 1 + int(self.change.shift * (outcomes - 1))) % outcomes
 
     def choose(self, player: Player, *question: Any) -> int:
-        self._approach()
-        return super().choose(player, *question)
+        return self._approach().choose(self, player, *question)
 
     def choose_within(self, player: Player, *question: Any) -> dict[str, float]:
-        self._approach()
-        return super().choose_within(player, *question)
+        return self._approach().choose_within(self, player, *question)
 
     def choose_together(self, players: list[Player], *question: Any) -> list[Any]:
-        self._approach()
-        return super().choose_together(players, *question)
+        return self._approach().choose_together(self, players, *question) if players else []
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        if self._redeal_at is None and self.draws.is_past_target:
-            if len(self.moments) == _MOMENTS_WATCHED:
-                raise _Enough
-            self.moments.append(self._moment(questions))
-        return [self._pick(question) for question in questions]
+        picks = super().answer(questions)
+        if self.step in self._watched and self._redeal_at is None:
+            self._note(questions, picks)
+        if self._forced and self._forced[0] == self.step:
+            return [min(self._forced[1], len(question.options) - 1) for question in questions]
+        if self._original:
+            picks = _as_in(self._original._moves.get(self.step, []), questions, picks)
+        decisions = [question.decision for question in questions]
+        self._moves[self.step] = [Move(0, "", one, pick) for one, pick in zip(decisions, picks, strict=True)]
+        return [
+            self.draw(pick, len(decision.options), decision.name) if decision.secret else pick
+            for decision, pick in zip(decisions, picks, strict=True)
+        ]
 
-    def _approach(self) -> None:
+    def _play(self) -> None:
+        for name, among in self._stage.rules.secret_parameters.items():
+            if among and (value := getattr(self._game, name)) in among:
+                setattr(self._game, name, among[self.draw(among.index(value), len(among))])
+        self.play(self._game)
+
+    def _approach(self) -> type[Referee]:
+        """Count a step, and return the class that handles it: the one that writes nothing down, while that will do."""
         heartbeat(self._stage)
-        self._step += 1
-        if self._step == self._redeal_at:
-            self._script, self._redealt_from = None, len(self.history)
-            redeal(self._game, self._seat, Chance(self._step))
+        self.step, self._drawn = self.step + 1, 0
+        if self.step == self._watched.stop:
+            raise _Enough
+        if self.change and self.change[:2] == (self.step, SHUFFLE):
+            shuffle_unseen(self._game, self.seat, Chance(hash(self.change.shift)))
+            self._game.redeal(self.seat)
+        if self.step == self._redeal_at:
+            self._original, self.history = None, []
+            redeal(self._game, self.seat, Chance(self.step))
             for seat, bot in enumerate(self.bots):
                 bot.begin(seat)
-        elif self._redeal_at is not None and self._step > self._redeal_at + _STEPS_AFTER_REDEAL:
-            raise _Enough
+        self.listening = self.step + 1 >= self._watched.start
+        return Clerk if self.listening else Referee
 
-    def _pick(self, question: Question) -> Any:
-        decision = question.decision
-        pick = question.put_to(self.bots[decision.seat])
-        if self._script is not None:
-            if self._moves == len(self._script):
+    def _note(self, questions: list[Question], picks: list[Any]) -> None:
+        moment = self.moments[self.step] = self._moment(questions, picks)
+        if self._original and not self._forced:
+            original = self._original.moments.get(self.step)
+            if original is None or not original.looks_like(moment):
                 raise _Enough
-            move = self._script[self._moves]
-            self._moves += 1
-            if (move.decision.seat, move.decision.name) != (decision.seat, decision.name):
-                raise _Enough
-            if move.decision.options == decision.options:
-                pick = move.pick
-            elif move.choice in decision.options:
-                pick = decision.options.index(move.choice)
-            elif not decision.secret:
-                raise _Enough
-        if decision.secret and isinstance(pick, int):
-            return self.draws.result(pick, len(decision.options), decision.name)
-        return pick
 
-    def _moment(self, questions: list[Question]) -> Moment:
-        game, seat = self._game, self._seat
-        own = next((question for question in questions if question.player.seat == seat), None)
-        shown = view(self._stage.rules, game, seat, [], [])
-        if own:
-            shown[f"the offer in {own.decision.name!r}"] = [
-                own.decision.options,
-                own.decision.ranges,
-                own.decision.about,
-            ]
-        news, self._heard = self.history[self._heard :], len(self.history)
+    def _moment(self, questions: list[Question], picks: list[Any]) -> Moment:
+        game, seat, rules = self._game, self.seat, self._stage.rules
+        shown, answer = view(rules, game, seat, [], []), None
+        for question, pick in zip(questions, picks, strict=True):
+            if (own := question.decision).seat == seat:
+                shown[f"the offer in {own.name!r}"], answer = [own.options, own.ranges, own.about], pick
+        events, self._heard = self.history[self._heard :], len(self.history)
         hidden = [card.cards[card.position] for part in game._parts for card in part._unseen(seat)]
+        other_secrets = [part for part in game._parts if not isinstance(part, Deck | Hand)]
+        other_secrets += [getattr(game, name) for name in rules.secret_parameters]
         return Moment(
-            self._step,
+            self.step,
             here(),
-            (legible(game._parts, seat), [event.seen_from(seat) for event in news]),
+            [question.decision for question in questions],
+            [heard for event in events if (heard := event.seen_from(seat))],
+            (legible(game._parts, seat), declared_values(rules.game_class, shown)),
             shown,
-            legible([game._parts, hidden], ORACLE),
-            self._unshown(),
-            {name: self._consult(bot, own) for name, bot in self.strategies.items()} if own else None,
+            ([rules.snapshots.sort_key(card) for card in hidden], legible(other_secrets, ORACLE)),
+            {} if answer is None else self._unshown(),
+            answer,
         )
 
     def _unshown(self) -> dict[str, Any]:
@@ -200,11 +259,46 @@ class Twin(Clerk):
         for frame in designers_frames(inspect.currentframe()):
             for name, value in frame.f_locals.items():
                 found[f"the variable `{name}` in {frame.f_code.co_name}()"].append(value)
-        return {name: legible(values, self._seat) for name, values in found.items()}
+        return {name: legible(values, self.seat) for name, values in found.items()}
 
-    def _consult(self, bot: Any, question: Question) -> Any:
-        bot.begin(self._step)
-        try:
-            return question.put_to(bot)
-        except Exception:
-            return None
+
+class _TamperedChance(Chance):
+    _GRAINS = 1 << 30
+
+    def __init__(self, key: int, twin: Twin) -> None:
+        super().__init__(key)
+        self._draw = twin.draw
+
+    def _below(self, count: int) -> int:
+        return self._draw(super()._below(count), count)
+
+    def random(self) -> float:
+        """Return the number that an ordinary `Chance` would, unless this is the draw that is changed."""
+        honest = super().random()
+        grain = int(honest * self._GRAINS)
+        return honest + (self._draw(grain, self._GRAINS) - grain) / self._GRAINS
+
+    def _branch(self, number: int) -> Chance:
+        branch = copy.copy(self)
+        branch._restart(branch_key(self._key, number))
+        return branch
+
+
+def _as_in(moves: list[Move], questions: list[Question], picks: list[Any]) -> list[Any]:
+    """Return the picks that make the same `moves`. A secret one that is not on offer here keeps its own pick."""
+    if [(move.decision.seat, move.decision.name) for move in moves] != [
+        (question.decision.seat, question.decision.name) for question in questions
+    ]:
+        raise _Enough
+    same = []
+    for move, question, pick in zip(moves, questions, picks, strict=True):
+        decision = question.decision
+        if move.decision.options == decision.options:
+            same.append(move.pick)
+        elif move.choice in decision.options:
+            same.append(decision.options.index(move.choice))
+        elif decision.secret:
+            same.append(pick)
+        else:
+            raise _Enough
+    return same

@@ -16,6 +16,7 @@ from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
 from playbench.playtest.stage import Batch
 from playbench.playtest.wording import counted
+from playbench.playtest.worker import Worker
 
 try:
     import distributed
@@ -40,16 +41,19 @@ class ClusterCrew(Crew):
     batch_seconds = 1.0
     largest_batch = 200_000
 
-    def __init__(self, address: str, jobs: Sequence[Job], timeout: float, reporter: Reporter) -> None:
+    def __init__(
+        self, address: str, jobs: Sequence[Job], timeout: float, reporter: Reporter, notes_files: bool
+    ) -> None:
         self._address = address
         self._client = _connect(address)
         try:
             threads = self._inspect(reporter)
-            parcel = make_parcel(jobs, timeout)
+            parcel = make_parcel(jobs, timeout, notes_files)
         except BaseException:
             self._client.close()
             raise
-        super().__init__(min(2 * threads, _MOST_LANES))  # two each, so that none waits for its next
+        lanes = min(2 * threads, _MOST_LANES)  # two each, so that none waits for its next
+        super().__init__(lanes, Worker(jobs[0], timeout))
         self._token = parcel.token
         self._parcel = self._send(parcel)
 

@@ -33,9 +33,8 @@ class _Outpost:
             mirrored(name, mirror).parent.mkdir(parents=True, exist_ok=True)
             mirrored(name, mirror).write_bytes(content)
         (folder := mirrored(parcel.folder, mirror)).mkdir(parents=True, exist_ok=True)
-        self._site = Site(
-            [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path], str(folder), str(mirror)
-        )
+        path = [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path]
+        self._site = Site(path, str(folder), str(mirror), parcel.notes_files)
         self._lanes: list[Lane] = []
         self._idle: list[Lane] = []
         self._desertion: threading.Timer | None = None
@@ -59,6 +58,7 @@ class _Outpost:
             for one in batch.failures
         ]
         batch.fallbacks = Counter({one._replace(file=home(one.file)): count for one, count in batch.fallbacks.items()})
+        batch.files = {home(file): digest for file, digest in batch.files.items() if not Path(file).is_dir()}
         return batch
 
     def close(self) -> None:
@@ -85,6 +85,9 @@ class _Outpost:
         self.close()
 
     def _at_home(self, text: str) -> str:
+        """Return a text with the paths in the mirror as they are on the designer's machine."""
+        for name in sorted(self._parcel.files, key=len, reverse=True):
+            text = text.replace(str(mirrored(name, self._mirror)), name)
         return text.replace(str(self._mirror), "")
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import playbench
 from playbench.core.errors import InputError
-from playbench.playtest.belongings import belongings, is_installed
+from playbench.playtest.belongings import belongings
 from playbench.playtest.job import Job
+from playbench.playtest.opened_files import is_installed
 
 MOST_BYTES = 50_000_000
 
@@ -27,6 +28,7 @@ class Parcel:
     path: list[str]
     folder: str
     timeout: float
+    notes_files: bool
 
 
 @cache
@@ -38,7 +40,7 @@ def edition() -> str:
     return f"Playbench build {digest.hexdigest()[:8]} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
-def make_parcel(jobs: Sequence[Job], timeout: float) -> Parcel:
+def make_parcel(jobs: Sequence[Job], timeout: float, notes_files: bool = False) -> Parcel:
     files = belongings(jobs, timeout)
     if sum(file.stat().st_size for file in files) > MOST_BYTES:
         largest = max(files, key=lambda file: file.stat().st_size)
@@ -47,4 +49,5 @@ def make_parcel(jobs: Sequence[Job], timeout: float) -> Parcel:
         )
     path = [folder for folder in (Path(entry).resolve() for entry in sys.path) if not is_installed(folder)]
     contents = {str(file): file.read_bytes() for file in files}
-    return Parcel(uuid.uuid4().hex, edition(), contents, list(map(str, path)), str(Path.cwd().resolve()), timeout)
+    folder = str(Path.cwd().resolve())
+    return Parcel(uuid.uuid4().hex, edition(), contents, list(map(str, path)), folder, timeout, notes_files)

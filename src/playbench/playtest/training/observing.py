@@ -15,6 +15,7 @@ from playbench.core.events import Suggestion
 from playbench.core.game import Game
 from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
+from playbench.playtest.checks.automatic import require_true_figures, search_fault
 from playbench.playtest.failures import Failure, failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
@@ -47,6 +48,9 @@ def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
 def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list[Example]]:
     for job in jobs:
         job.rules()  # so that a fault in prepare() is met here
+        require_true_figures(job, worker)
+        if job.looks_ahead and (fault := search_fault(job, worker)):
+            raise RulesError(str(fault))
         worker.take_on(pack(job))
         for index in range(games):
             try:

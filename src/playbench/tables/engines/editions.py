@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import os
 import shutil
 import tempfile
 import zipfile
@@ -12,6 +11,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from playbench.cache import cache_folder
 from playbench.core.errors import InputError
 
 Files = Mapping[str, bytes]
@@ -68,12 +68,7 @@ def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
 
 def folder_of(edition_id: str) -> Path:
     """Where an edition is unpacked. It is only a cache, with a folder for each format, as a migration may edit it."""
-    from platformdirs import user_cache_path
-
-    from playbench.tables.store.formats import FORMAT
-
-    cache = Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve()
-    return cache / "editions" / FORMAT / edition_id
+    return cache_folder("editions", edition_id)
 
 
 def unpack(archive: bytes, folder: Path) -> None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
+    from playbench.playtest.checks.automatic import require_fit_to_serve
     from playbench.playtest.job import make_job, seat_counts
     from playbench.playtest.sources import bundled_games
     from playbench.tables.engines.editions import Edition, sealed, spelling
@@ -29,7 +30,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
     if wanted not in bundled_games():
-        job.rules()  # so that a faulty workbook stops the server, rather than the first table
+        require_fit_to_serve(job, job.rules())  # a faulty workbook too stops the server, not its first table
     entry, files, origins = gather(job)
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(

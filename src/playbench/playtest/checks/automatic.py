@@ -1,0 +1,216 @@
+"""The checks that run by themselves, before a command whose answer a fault would spoil.
+
+Each takes a second or so. A pass is remembered in the cache, under a hash of the rules, data, parameters and bots.
+"""
+
+import builtins
+import hashlib
+import inspect
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from playbench.bots.plan import BotPlan
+from playbench.bots.uniform import UniformBot
+from playbench.cache import cache_folder, prune
+from playbench.core.errors import InputError, RulesError
+from playbench.core.rules import Rules
+from playbench.playtest.checks.findings import Finding
+from playbench.playtest.checks.hands import check_hands
+from playbench.playtest.checks.peeking import check_peeking, could_peek
+from playbench.playtest.checks.plain_attributes import check_names
+from playbench.playtest.checks.reruns import Trace, check_elsewhere, check_reruns
+from playbench.playtest.checks.secrets import check_secrets
+from playbench.playtest.checks.telltales import check_answers
+from playbench.playtest.failures import is_designers
+from playbench.playtest.job import Job
+from playbench.playtest.orders import pack
+from playbench.playtest.stage import Stage
+from playbench.playtest.worker import Worker
+
+_RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1
+_MOST_PASSES_KEPT = 2000
+_RANDOM = BotPlan("random", UniformBot)
+
+_passed: set[object] = set()
+
+
+def require_true_figures(job: Job, worker: Worker) -> None:
+    """Refuse games that one seed does not repeat, and bots that peek or change the game."""
+    trial = trial_of(job)
+    _refuse(_first_fault("figures", trial, partial(_in_workers, trial, worker)))
+
+
+def search_fault(job: Job, worker: Worker) -> Finding | None:
+    """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
+    trial = _at_random(job)
+
+    def find() -> list[Finding] | None:
+        with suppress(RulesError):
+            worker.take_on(pack(trial))
+            return worker.call(_escapes_quietly)
+        return None
+
+    return _first_fault("search", trial, find)
+
+
+def require_fair_advice(job: Job, rules: Rules, bots: Iterable[BotPlan]) -> None:
+    """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
+    if any(plan.make().looks_ahead for plan in bots):
+        trial = _at_random(job)
+        _refuse(_first_fault("search", trial, lambda: _escapes(_stage_here(trial, rules))))
+
+
+def require_fit_to_serve(job: Job, rules: Rules) -> None:
+    """Refuse a game that would show people a secret, or that its moves alone cannot replay. It plays right here."""
+    trial = _at_random(job)
+    _refuse(_first_fault("tables", trial, lambda: _table_faults(_stage_here(trial, rules))))
+
+
+def trial_of(job: Job) -> Job:
+    """Return the job whose games stand for this one's: random bots take the place of ours, which are slow and sound."""
+    return replace(job, bots=list(map(_stand_in, job.bots)), seed=1, rotate=False, steers=(), version="")
+
+
+def _stand_in(plan: BotPlan) -> BotPlan:
+    if plan.built_in is not None:
+        return _RANDOM
+    return replace(plan.lightened()[0], otherwise=plan.otherwise and _stand_in(plan.otherwise))
+
+
+def _at_random(job: Job) -> Job:
+    return trial_of(job.with_bots([_RANDOM] * job.players))
+
+
+def _refuse(fault: Finding | None) -> None:
+    if fault:
+        raise RulesError(str(fault))
+
+
+# The checks. Those that take a stage run in the process that it is in.
+
+
+def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
+    """Return None if a game hangs or kills its process, which the command itself will report."""
+    with suppress(RulesError):
+        worker.take_on(pack(job))
+        findings, traces = worker.call(_play_faults)
+        if traces and not findings:
+            with worker.another() as other:
+                findings = other.call(_check_elsewhere_quietly, traces)
+        return findings
+    return None
+
+
+def _play_faults(stage: Stage) -> tuple[list[Finding], list[Trace]]:
+    """Return the faults, and the games that another process must play too."""
+    with _without_output():
+        findings, traces = check_reruns(stage, _RERUN_SECONDS)
+        if not findings and (seats := could_peek(stage.job)):
+            findings = check_peeking(stage, seats, seconds=_PEEKING_SECONDS)
+    return findings, traces if stage.randomness.was_used_in_loading else []
+
+
+def _check_elsewhere_quietly(stage: Stage, traces: list[Trace]) -> list[Finding]:
+    with _without_output():
+        return check_elsewhere(stage, traces)
+
+
+def _escapes(stage: Stage) -> list[Finding]:
+    findings, _ = check_reruns(stage, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
+    return findings or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
+
+
+def _escapes_quietly(stage: Stage) -> list[Finding]:
+    with _without_output():
+        return _escapes(stage)
+
+
+def _table_faults(stage: Stage) -> list[Finding]:
+    with _without_output():
+        names, _ = check_names(stage, _GLANCE_SECONDS)
+        if names:
+            return [replace(names[0], problem="\n".join(map(str, names)), repair="")]
+        return (
+            check_reruns(stage, _RERUN_SECONDS)[0]
+            or check_hands(stage, _GLANCE_SECONDS)
+            or check_answers(stage, 2 * _GLANCE_SECONDS)
+            or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, crashes=False))
+        )
+
+
+def _failures(findings: list[Finding]) -> list[Finding]:
+    return [finding for finding in findings if not finding.is_warning]
+
+
+def _stage_here(job: Job, rules: Rules) -> Stage:
+    return Stage(job, memoryview(bytearray(24)).cast("q"), rules=rules)
+
+
+@contextmanager
+def _without_output() -> Iterator[None]:
+    """Keep the checks' games out of what the rules print, and out of the files that they write, such as a log."""
+    real_open: Any = builtins.open
+
+    def open_instead(file: Any, mode: str = "r", *arguments: Any, **keywords: Any) -> Any:
+        caller = (frame := inspect.currentframe()) and frame.f_back
+        while caller and caller.f_globals.get("__name__", "").startswith("pathlib"):
+            caller = caller.f_back
+        if caller and is_designers(caller) and mode[:1] in ("w", "a", "x") and not isinstance(file, int):
+            file, mode = os.devnull, f"w{mode[1:]}"
+        return real_open(file, mode, *arguments, **keywords)
+
+    builtins.open = io.open = open_instead
+    try:
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            yield
+    finally:
+        builtins.open = io.open = real_open
+
+
+# Remembering passes.
+
+
+def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None]) -> Finding | None:
+    """Return the first that `find` gives, unless the job has passed before. If it gives None, it could not tell."""
+    modules = {job.source.module}.union(*(plan.modules for plan in job.bots))
+    if all(module.startswith("playbench.") for module in modules):
+        return None  # the tests hold our own games and bots to these checks
+    version = _version_of(job, modules)
+    mark = cache_folder("checked") / f"{concern}-{version}" if version and job.source.file else None
+    key = concern, version or job.source.game_class
+    if key in _passed or (mark and os.path.exists(mark)):  # noqa: PTH110 (the folder may be out of bounds)
+        return None
+    findings = find()
+    if findings == []:
+        _passed.add(key)
+        with suppress(OSError):
+            if mark:
+                mark.parent.mkdir(parents=True, exist_ok=True)
+                mark.touch()
+                prune(mark.parent, _MOST_PASSES_KEPT)
+    return findings[0] if findings else None
+
+
+def _version_of(job: Job, modules: set[str]) -> str:
+    """Return a hash of the job and its code; empty if the game cannot be pickled."""
+    imported = {Path(file) for name in modules if (file := getattr(sys.modules.get(name), "__file__", None))}
+    files = sorted({*job.modules.values(), *job.named_files(), *imported})
+    try:
+        digest = hashlib.sha256(_own_version() + pack(job).pickle)
+        for file in files:
+            digest.update(file.read_bytes())
+    except (InputError, OSError):
+        return ""
+    return digest.hexdigest()[:32]
+
+
+@cache
+def _own_version() -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))).digest()

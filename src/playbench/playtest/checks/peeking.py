@@ -1,0 +1,133 @@
+"""The check that a bot's answers depend on nothing that is hidden from its seat.
+
+Twins are the proof, but few pairs of them show it. So a copy of each bot is first asked everything on a redealt copy
+of the game, as at a live table, and twins are made mostly of the games in which the two disagree.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from playbench.bots.plan import BotPlan
+from playbench.core.chance import Chance
+from playbench.core.clerk import Clerk, Question
+from playbench.core.game import Game
+from playbench.core.redeal import redeal
+from playbench.core.referee import Referee
+from playbench.core.splitmix import branch_key
+from playbench.core.strategy import EVERY_DECISION
+from playbench.playtest.checks.findings import SECRETS, Finding
+from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game
+from playbench.playtest.checks.sampling import some_twins
+from playbench.playtest.checks.twins import Twin
+from playbench.playtest.failures import spoken_place
+from playbench.playtest.job import Job
+from playbench.playtest.stage import Stage
+
+_GAMES, _MOST_DECISIONS = 40, 600
+_MOST_SUSPICIONS, _TWINS_OF_EACH = 12, 30
+_REACHES = (8, 30, 150)
+"""How many steps before a suspicion its twins may part. The nearest are the cheapest."""
+_UNGUIDED_EFFORT = 0.25
+_PROOF_TAKES = 4
+"""Times the usual budget. Honest bots seldom come under suspicion."""
+
+
+class _Suspicion(BaseException):
+    def __init__(self, seat: int, step: int) -> None:
+        self.seat, self.step = seat, step
+
+
+class _Shadowing(Clerk):
+    """Raises a `_Suspicion` at the first decision that a bot answers otherwise after a redeal."""
+
+    def __init__(self, stage: Stage, seats: set[int]) -> None:
+        super().__init__(stage.rules.game_class, stage.lineups[0])
+        self.decisions = 0
+        self._stage = stage
+        self._shadows = {seat: stage.job.bots[seat].make() for seat in seats}
+        self._step = 0
+
+    def set_up(self, game: Game[Any]) -> None:
+        self._step = 0
+        for seat, shadow in self._shadows.items():
+            shadow.begin(branch_key(game.chance._key, -1 - seat))
+        super().set_up(game)
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        heartbeat(self._stage)
+        self._step += 1
+        picks = super().answer(questions)
+        can_redeal = questions[0].player._game._parts or self._stage.rules.secret_parameters
+        self.decisions += 1
+        for question, pick in zip(questions, picks, strict=True):
+            seat = question.decision.seat
+            if can_redeal and seat in self._shadows and len(question.options) != 1 and self._blindly(question) != pick:
+                raise _Suspicion(seat, self._step)
+        return picks
+
+    def _blindly(self, question: Question) -> Any:
+        """Return the answer of the seat's second bot on a redealt copy of the game, or None if it fails there."""
+        game, seat, snapshots = question.player._game, question.decision.seat, self._stage.rules.snapshots
+        twin, (options, about) = snapshots.copy_with(game, Referee(type(game), []), (question.options, question.about))
+        redeal(twin, seat, Chance(self.decisions))
+        with suppress(Exception):
+            return Question(twin._seated[seat], options, about, question.decision).put_to(self._shadows[seat])
+        return None
+
+
+def could_peek(job: Job) -> set[int]:
+    """Return the seats whose bots run the designer's code, and are no oracles."""
+    return {seat for seat, plan in enumerate(job.bots) if plan.built_in is None and not plan.is_oracle}
+
+
+def check_peeking(stage: Stage, seats: set[int], effort: float = 1, seconds: float = math.inf) -> list[Finding]:
+    """Look at the bots in `seats`, which must give the same answers whenever a game is played again."""
+    suspicions: list[tuple[int, _Suspicion]] = []
+    with for_at_most(seconds / 2):
+        _gather_suspicions(stage, seats, effort, suspicions)
+    with for_at_most(seconds * _PROOF_TAKES if suspicions else seconds / 2):
+        for twin in chain(
+            _twins_of(stage, suspicions), some_twins(stage, effort * _UNGUIDED_EFFORT, sorted(seats), shuffles=False)
+        ):
+            for ours, theirs in twin.beside_original():
+                if ours.looks_like(theirs) and ours.answer != theirs.answer:
+                    [decision] = (one.name for one in ours.asked if one.seat == twin.seat)
+                    return [_peek(stage.job.bots[twin.seat], decision, ours.place)]
+    return []
+
+
+def _gather_suspicions(stage: Stage, seats: set[int], effort: float, found: list[tuple[int, _Suspicion]]) -> None:
+    referee = _Shadowing(stage, seats)
+    for index in range(math.ceil(effort * _GAMES)):
+        try:
+            referee.play(new_game(stage, index, referee))
+        except _Suspicion as suspicion:
+            found.append((index, suspicion))
+        except Exception:  # the run will report it, or else the game cannot be copied or redealt
+            continue
+        if len(found) == _MOST_SUSPICIONS or referee.decisions > effort * _MOST_DECISIONS:
+            return
+
+
+def _twins_of(stage: Stage, suspicions: list[tuple[int, _Suspicion]]) -> Iterator[Twin]:
+    luck = Chance(0)
+    for reach in _REACHES:
+        for index, suspicion in sorted(suspicions, key=lambda found: found[1].step):
+            watched = range(max(1, suspicion.step - reach), suspicion.step + 1)
+            yield from Twin(stage, index, suspicion.seat, watched).watch().twins(luck, _TWINS_OF_EACH)
+
+
+def _peek(bot: BotPlan, decision: str, asked_at: str) -> Finding:
+    function, *_ = bot.bindings.get(decision) or bot.bindings.get(EVERY_DECISION) or [None]
+    code = None if getattr(function, "__module__", "").startswith("playbench.") else getattr(function, "__code__", None)
+    return Finding(
+        SECRETS,
+        f"The bot {bot.label!r} answers {decision!r} differently in games that look the same to its seat, so it is peeking: "
+        "at a hidden card, at what is left in a deck, at a Secret or at an attribute that begins with an underscore.",
+        "Have it read only its own hand and what is on the table. If players do see that thing, show it to them, as "
+        "with seen_by=self.players. If the bot is meant to see every secret, declare it with oracle=True.",
+        spoken_place(code.co_filename, code.co_firstlineno) if code else asked_at,
+    )

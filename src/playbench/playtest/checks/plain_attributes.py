@@ -1,0 +1,108 @@
+"""The plain attributes, which every seat sees, and the check for those that sound like secrets."""
+
+import math
+import re
+from contextlib import suppress
+from typing import Any
+
+from playbench.core.clerk import Clerk, Question
+from playbench.core.game import Game
+from playbench.core.legible import SPECTATOR
+from playbench.core.view import position
+from playbench.playtest.checks.findings import SECRETS, Finding
+from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game
+from playbench.playtest.stage import Stage
+from playbench.playtest.wording import shown_of
+
+_GAMES, _LOOKS_A_GAME = 5, 40
+_PLAYERS = "player."
+
+_SECRET = re.compile(r"(^|_)(secrets?|hidden|private|concealed|face_?down|sealed|solution|traitor|password)($|_)")
+_HELD = re.compile(r"(^|_)(hands?|decks?|hole_cards?|draw_pile|roles?|identity|rack)($|_)")
+"""Such a name is about something secret, unless it holds a number: then it counts."""
+_COUNT = re.compile(r"(^|_)(n|num|count|counts|size|sizes|limit|left|found|total)($|_)")
+
+
+class _Viewer(Clerk):
+    """Collects a value of each attribute: at a game's first decisions, and then at ever fewer."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage.rules.game_class, stage.lineups[0])
+        self.values: dict[str, Any] = {}
+        self._stage = stage
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        heartbeat(self._stage)
+        game = questions[0].player._game
+        if game._decisions <= _LOOKS_A_GAME or game._decisions % _LOOKS_A_GAME == 0:
+            for name, value in _by_name(position(self._stage.rules, game, SPECTATOR)):
+                if not _holds_only_parts(value):
+                    self.values[name] = self.values.get(name) or value
+        return super().answer(questions)
+
+
+def check_names(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
+    """Return a warning for each plain attribute whose name hints at a secret, and the names of them all."""
+    viewer = _Viewer(stage)
+    with for_at_most(seconds):
+        for index in range(_GAMES):
+            with suppress(Exception):  # a game that fails is for the check of random play to find
+                viewer.play(new_game(stage, index, viewer))
+    rules = stage.rules
+    declared = _declared(rules.game_class)
+    findings = [
+        _plain(name, "make it a Deck, Hand or Secret")
+        for name, value in viewer.values.items()
+        if _bare(name) not in declared and _sounds_secret(_bare(name), value)
+    ]
+    findings += [
+        _plain(name, "declare it with param(..., secret=True)")
+        for name, value in rules.parameters.items()
+        if name not in {*declared, *rules.secret_parameters} and _SECRET.search(name) and isinstance(value, str)
+    ]
+    return findings, list(viewer.values)
+
+
+def declared_values(game_class: type[Game[Any]], shown: dict[str, Any]) -> list[Any]:
+    """Return the values, in a position, of the game's `public_attributes`."""
+    declared = _declared(game_class)
+    return [value for name, value in _by_name(shown) if _bare(name) in declared] if declared else []
+
+
+def _plain(name: str, repair: str) -> Finding:
+    return Finding(
+        SECRETS,
+        f"`{name}` is a plain attribute, so every seat and spectator sees it.",
+        f"If it is secret, {repair}. If all may see it, say so in the game's class: "
+        f'public_attributes = ["{_bare(name)}"]. Until then, `serve` refuses the game.',
+        is_warning=True,
+    )
+
+
+def _declared(game_class: type[Game[Any]]) -> set[str]:
+    names = game_class.public_attributes
+    return set(map(_bare, [names] if isinstance(names, str) else names))
+
+
+def _bare(name: str) -> str:
+    return name.removeprefix(_PLAYERS)
+
+
+def _by_name(shown: dict[str, Any]) -> list[tuple[str, Any]]:
+    players = [(_PLAYERS + name, value) for player in shown["players"] for name, value in shown_of(player).items()]
+    return [*shown["table"].items(), *players]
+
+
+def _sounds_secret(name: str, value: Any) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).casefold()
+    if _COUNT.search(words):
+        return False
+    return bool(_SECRET.search(words) or (_HELD.search(words) and not isinstance(value, int | float)))
+
+
+def _holds_only_parts(value: Any) -> bool:
+    if isinstance(value, dict):
+        if "part" in value:
+            return value["part"] not in ("track", "market", "board")  # these hide nothing
+        return all(map(_holds_only_parts, value.values()))
+    return value is None or (isinstance(value, list) and all(map(_holds_only_parts, value)))

@@ -1,0 +1,90 @@
+"""Noticing luck that does not come from the game's seed: Python's `random`, NumPy's generators, the system's."""
+
+import importlib
+import inspect
+import random
+import sys
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any
+
+from playbench.playtest.failures import is_designers, spoken_place
+
+USE_CHANCE = "Take all luck from self.chance, a Deck or Dice; a strategy takes it from a `chance` parameter."
+
+_GO_BETWEENS = ("random", "secrets")
+
+_unseeded: list[str] = []
+"""Where the designer's code last took luck from the system, if it has since this was cleared."""
+_state_at_start: list[object] = []
+
+
+def watch_this_process() -> None:
+    """From now on, notice generators that seed themselves, such as `random.Random()`. It is for a worker's start."""
+    module: Any = random  # NumPy and `secrets` come through this module too
+    module._urandom = _noting(module._urandom, when=lambda size: True)
+    module.Random.seed = _noting(random.Random.seed, when=lambda self, a=None, version=2: a is None)
+    _state_at_start.append(random.getstate())
+
+
+class Randomness:
+    """The generators that a game could draw from, and their states before it is played."""
+
+    def __init__(self, held: Mapping[str, Any], last: "Randomness | None" = None) -> None:
+        """`held` is all the data that outlives a game, by what to call it. `last` is the one for the job before."""
+        self.was_used_in_loading: bool = bool(_unseeded) or (
+            last.was_used_in_loading
+            if last
+            else "numpy.random" in sys.modules or _state_at_start not in ([], [random.getstate()])
+        )
+        """Whether the files or `prepare` may have drawn luck, and so made other rules in each process."""
+        _unseeded.clear()
+        self._readers: dict[str, Callable[[], object]] = {"Python's `random` module": random.getstate}
+        if "numpy" in sys.modules:
+            legacy = importlib.import_module("numpy.random")  # which NumPy would import only at its first use
+            self._readers["NumPy's global generator"] = lambda: _frozen(legacy.get_state(legacy=False))
+        self._readers |= {name: reader for name, value in held.items() if (reader := _reader_of(value))}
+        self._states = {name: read() for name, read in self._readers.items()}
+
+    def faults(self) -> list[str]:
+        """Return a sentence on each that has been drawn from since."""
+        used = [name for name, read in self._readers.items() if read() != self._states[name]]
+        used += [f"a generator that seeds itself{place}" for place in _unseeded]
+        return [
+            f"The games take luck from {name}, so one seed gives other games each time. {USE_CHANCE}" for name in used
+        ]
+
+
+def _noting(function: Callable[..., Any], when: Callable[..., bool]) -> Callable[..., Any]:
+    @wraps(function)
+    def noted(*arguments: Any, **keywords: Any) -> Any:
+        caller = (frame := inspect.currentframe()) and frame.f_back
+        while caller and caller.f_globals.get("__name__") in _GO_BETWEENS:
+            caller = caller.f_back
+        if caller and when(*arguments, **keywords):
+            if is_designers(caller):
+                _unseeded[:] = [f" ({spoken_place(caller.f_code.co_filename, caller.f_lineno)})"]
+            elif caller.f_globals.get("__name__", "").startswith("playbench.compiler."):  # on behalf of native code
+                _unseeded[:] = [""]
+        return function(*arguments, **keywords)
+
+    return noted
+
+
+def _reader_of(value: Any) -> Callable[[], object] | None:
+    """Return the function that gives a generator's state; None if `value` is no generator."""
+    if isinstance(value, random.Random):
+        return None if isinstance(value, random.SystemRandom) else value.getstate
+    if type(value).__module__.startswith("numpy.random"):
+        if hasattr(value, "bit_generator"):
+            return lambda: _frozen(value.bit_generator.state)
+        if hasattr(value, "get_state"):
+            return lambda: _frozen(value.get_state(legacy=False))
+    return None
+
+
+def _frozen(state: Any) -> object:
+    """Return a NumPy generator's state in a form that `==` can compare."""
+    if isinstance(state, dict):
+        return [_frozen(part) for part in state.values()]
+    return state.tobytes() if hasattr(state, "tobytes") else state

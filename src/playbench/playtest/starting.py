@@ -1,0 +1,48 @@
+"""`start`: a game whose decisions the caller answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from playbench.core.bot import Bot
+from playbench.core.errors import IllegalChoiceError, InputError
+from playbench.core.match import Match
+from playbench.playtest.job import Data, make_job, require_whole
+from playbench.playtest.sources import Wanted
+
+
+def start(
+    game: Wanted,
+    *,
+    players: int | None = None,
+    seed: int = 1,
+    index: int = 0,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    answers: Iterable[Sequence[Any]] = (),
+) -> Match:
+    """Begin a game whose decisions you answer yourself. It has the luck of game `index` of a run.
+
+    With the `answers` of a match that was begun in the same way, it goes on from there.
+    """
+    require_whole("index", index)
+    job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
+    rules = job.rules()
+
+    def make_adviser(bot: Any) -> Bot:
+        from playbench.playtest.checks.automatic import require_fair_advice
+
+        plan = job.plan(bot)
+        require_fair_advice(job, rules, [plan])
+        return plan.make()
+
+    match = Match(rules, seed, index, make_adviser)
+    for number, answer in enumerate(answers):
+        if not isinstance(answer, list | tuple) or len(answer) != 2:
+            raise InputError(f"answers[{number}] must be a seat and a choice, as in match.answers, not {answer!r}.")
+        try:
+            match.answer(*answer)
+        except IllegalChoiceError as error:
+            raise InputError(
+                f"answers[{number}] does not fit. {error} Are the rules, seed, players and params as they were?"
+            ) from None
+    return match
