@@ -5,8 +5,9 @@ import sysconfig
 import traceback
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 
 import playbench
 from playbench.core.bot import Bot
@@ -77,9 +78,10 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
     return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
 
 
-def designers_frames(frame: FrameType | None) -> list[FrameType]:
-    """The calls in the designer's code that are under way, the innermost first."""
-    return [caller for caller, _ in traceback.walk_stack(frame) if is_designers(caller)]
+def designers_frames(frame: FrameType | None, outermost: CodeType | None = None) -> list[FrameType]:
+    """Return the calls in the designer's code that are under way inside `outermost`, the innermost first."""
+    callers = takewhile(lambda caller: caller.f_code is not outermost, (one for one, _ in traceback.walk_stack(frame)))
+    return list(filter(is_designers, callers))
 
 
 def designers_line(frame: FrameType | None) -> tuple[str, int] | None:

@@ -141,7 +141,7 @@ def _table_faults(stage: Stage) -> list[Finding]:
             check_reruns(stage, _RERUN_SECONDS)[0]
             or check_hands(stage, _GLANCE_SECONDS)
             or check_answers(stage, 2 * _GLANCE_SECONDS)
-            or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, crashes=False))
+            or _failures(check_secrets(stage, seconds=2 * _TWINS_SECONDS, crashes=False))
         )
 
 

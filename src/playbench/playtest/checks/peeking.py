@@ -125,8 +125,9 @@ def _peek(bot: BotPlan, decision: str, asked_at: str) -> Finding:
     code = None if getattr(function, "__module__", "").startswith("playbench.") else getattr(function, "__code__", None)
     return Finding(
         SECRETS,
-        f"The bot {bot.label!r} answers {decision!r} differently in games that look the same to its seat, so it is peeking: "
-        "at a hidden card, at what is left in a deck, at a Secret or at an attribute that begins with an underscore.",
+        f"The bot {bot.label!r} answers {decision!r} differently in games that look the same to its seat, so it "
+        "is peeking: at a hidden card, at what is left in a deck, at a Secret or at an attribute that begins with an "
+        "underscore.",
         "Have it read only its own hand and what is on the table. If players do see that thing, show it to them, as "
         "with seen_by=self.players. If the bot is meant to see every secret, declare it with oracle=True.",
         spoken_place(code.co_filename, code.co_firstlineno) if code else asked_at,

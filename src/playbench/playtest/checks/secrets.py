@@ -9,7 +9,7 @@ from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.transcript import difference
-from playbench.playtest.checks.twins import SHUFFLE, Moment, Twin
+from playbench.playtest.checks.twins import Moment, Twin
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
@@ -48,7 +48,7 @@ def _leak(twin: Twin) -> Finding | None:
         for is_changed, asking, other in (False, ours, theirs), (True, theirs, ours):
             if extra := _asked_in_vain(twin, is_changed, asking, other):
                 return _asked(twin.seat, extra, asking.place)
-    if twin.change and twin.change.number == SHUFFLE:
+    if twin.change and twin.change.is_shuffle:
         return None  # the seat may know, by reasoning, what this twin has mixed up
     if not (ours.asked and theirs.asked and ours.is_told_the_same(theirs)) or ours.shown == theirs.shown:
         return None
@@ -63,13 +63,21 @@ def _asked_in_vain(twin: Twin, is_changed: bool, asking: Moment, other: Moment) 
     if len(extra) < len(asking.asked):  # a joint decision, for those who hold the card
         return extra[0] if asking.is_told_the_same(other) and asking.shown == other.shown else None
     picks = range(len(extra[0].options))
+    asks_another = [one.name for one in other.asked if one.seat != twin.seat] == [extra[0].name]
     for pick in dict.fromkeys([*picks[::-1][:_ANSWERS_TRIED], *picks[:_ANSWERS_TRIED]]):
         later = twin.again(is_changed).after_answer(asking.step, pick)
-        if later and later.is_told_the_same(other) and later.waits_for == other.waits_for:
-            is_over = not later.asked  # the final scores may count hidden cards
-            if is_over or later.shown == other.shown:
-                return extra[0]
+        if _meet(later, other) or (
+            asks_another and _meet(later, twin.again(not is_changed).after_answer(other.step, pick))
+        ):
+            return extra[0]
     return None
+
+
+def _meet(one: Moment | None, other: Moment | None) -> bool:
+    """Whether twins that had parted look alike again. At the end, the scores may count hidden cards."""
+    if not (one and other and one.is_told_the_same(other) and one.waits_for == other.waits_for):
+        return False
+    return not one.asked or one.shown == other.shown
 
 
 def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None:

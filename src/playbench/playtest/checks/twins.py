@@ -24,13 +24,11 @@ from playbench.core.splitmix import branch_key, game_key
 from playbench.core.view import position, state_of, view
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
+from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.plain_attributes import declared_values
 from playbench.playtest.checks.probing import heartbeat, here
 from playbench.playtest.failures import designers_frames, designers_line, failure_of
 from playbench.playtest.stage import Stage
-
-SHUFFLE = -1
-"""Mixes all the cards that the seat has not seen, as it decides. No deal need lead there, so it proves less."""
 
 _STEPS_AFTER_REDEAL = 40
 
@@ -45,9 +43,12 @@ class Change(NamedTuple):
     step: int
     """The decisions that have been asked by then. A joint one counts once."""
     number: int
-    """Among the draws of that step; or `SHUFFLE`."""
+    """Among the draws of that step; for a shuffle, the place of a hand among the game's parts."""
     shift: float = 0.0
     """From 0 to 1: which of the other outcomes it has."""
+    is_shuffle: bool = False
+    """Whether all the cards that the seat has not seen are mixed, as the rules first read that hand in that step.
+    No deal need lead there, so it proves less."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Moment:
         return self.is_told_the_same(other) and self.shown == other.shown and self.waits_for == other.waits_for
 
 
-class Twin(Clerk):
+class Twin(Clerk, HandWatcher):
     """Plays a game, and notes a `Moment` at each of the steps `watched`. The steps before them cost little.
 
     Given an `original`, it makes that one's moves, and stops once the seat can tell the two apart.
@@ -169,19 +170,25 @@ class Twin(Clerk):
         draw, self._drawn = Change(self.step, self._drawn), self._drawn + 1
         if self._original is None:
             self.draws[designers_line(inspect.currentframe())].append(draw)
-        if self.change is None or self.change[:2] != draw[:2]:
+        if self.change is None or self.change._replace(shift=0.0) != draw:
             return honest
         self.changed_answer = (decision, here()) if decision else None
         return (honest + 1 + int(self.change.shift * (outcomes - 1))) % outcomes
 
     def choose(self, player: Player, *question: Any) -> int:
-        return self._approach().choose(self, player, *question)
+        return int(self._ask("choose", player, *question))
 
     def choose_within(self, player: Player, *question: Any) -> dict[str, float]:
-        return self._approach().choose_within(self, player, *question)
+        return dict(self._ask("choose_within", player, *question))
 
     def choose_together(self, players: list[Player], *question: Any) -> list[Any]:
-        return self._approach().choose_together(self, players, *question) if players else []
+        return self._ask("choose_together", players, *question) if players else []
+
+    def before_read(self, hand: Hand[Any]) -> None:
+        if self.change and self._game._parts.index(hand) == self.change.number:
+            self.watch_hands(self._game, False)
+            shuffle_unseen(self._game, self.seat, Chance(hash(self.change.shift)))
+            self._game.redeal(self.seat)
 
     def answer(self, questions: list[Question]) -> list[Any]:
         picks = super().answer(questions)
@@ -204,15 +211,23 @@ class Twin(Clerk):
                 setattr(self._game, name, among[self.draw(among.index(value), len(among))])
         self.play(self._game)
 
+    def _ask(self, method: str, *question: Any) -> Any:
+        if self._shuffles_now():
+            self.watch_hands(self._game, False)
+        answer = getattr(self._approach(), method)(self, *question)
+        if self._shuffles_now():
+            self.watch_hands(self._game, True)
+        return answer
+
+    def _shuffles_now(self) -> bool:
+        return self.change is not None and self.change.is_shuffle and self.change.step == self.step
+
     def _approach(self) -> type[Referee]:
         """Count a step, and return the class that handles it: the one that writes nothing down, while that will do."""
         heartbeat(self._stage)
         self.step, self._drawn = self.step + 1, 0
         if self.step == self._watched.stop:
             raise _Enough
-        if self.change and self.change[:2] == (self.step, SHUFFLE):
-            shuffle_unseen(self._game, self.seat, Chance(hash(self.change.shift)))
-            self._game.redeal(self.seat)
         if self.step == self._redeal_at:
             self._original, self.history = None, []
             redeal(self._game, self.seat, Chance(self.step))
@@ -256,7 +271,7 @@ class Twin(Clerk):
             for name, value in state_of(holder).items():
                 if name[0] == "_":
                     found[f"the attribute `{name}`"].append(value)
-        for frame in designers_frames(inspect.currentframe()):
+        for frame in designers_frames(inspect.currentframe(), Twin._play.__code__):
             for name, value in frame.f_locals.items():
                 found[f"the variable `{name}` in {frame.f_code.co_name}()"].append(value)
         return {name: legible(values, self.seat) for name, values in found.items()}
