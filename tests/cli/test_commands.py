@@ -189,17 +189,27 @@ def test_a_list_that_the_shell_has_split_is_one_list():
     assert json.loads(done.stdout)["bots"] == ["hold:5", "hold:9", "random"]
 
 
-@pytest.mark.parametrize(
-    ("rules", "remark"),
-    [
-        ("\nclass Slow(Game):\n    def prepare(self, book): time.sleep(1)", "prepare() has taken 0.3 s so far"),
-        ("\nclass Slow(Game):\n    time.sleep(1)", "Loading game.py has taken 0.3 s so far"),
-    ],
-)
-def test_code_that_keeps_a_command_waiting_is_pointed_out(write, monkeypatch, rules, remark):
-    monkeypatch.setattr("playbench.playtest.waiting.TIMEOUT", 0.3)
-    done = command("play", write(f"\nimport time{rules}\n    def is_over(self): return True\n"))
-    assert (done.returncode, f"{remark}, and is at game.py, line 4." in done.stderr) == (0, True)
+@pytest.mark.parametrize("name", ["run", "play", "check", "watch"])
+@pytest.mark.parametrize("stuck", ["while True: pass", "time.sleep(60)"])
+def test_an_endless_prepare_is_broken_off_at_its_line(write, name, stuck):
+    rules = f"""
+        import time
+        class Slow(Game):
+            max_prepare_seconds = 0.1
+            def prepare(self, book):
+                {stuck}
+            def is_over(self): return True
+    """
+    done = command(name, write(rules))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "line 6" in done.stderr
+    assert "prepare() was still running after 0.1 s" in done.stderr
+
+
+def test_a_file_that_never_finishes_loading_is_broken_off(write, monkeypatch):
+    monkeypatch.setattr("playbench.playtest.importing._LONGEST_LOAD_SECONDS", 0.1)
+    done = command("run", write("\nwhile True: pass\n"))
+    assert (done.returncode, "still loading" in done.stderr, "line 2" in done.stderr) == (1, True, True)
 
 
 PEEKING = """

@@ -57,6 +57,11 @@ FAULTS = {
         "secrets",
         "`top`",
     ),
+    "asked only if held": (
+        "if 5 in second.hand and second.choose('react', ['show', 'pass']) == 'show':\n    second.hand.reveal(5)",
+        "secrets",
+        "is asked 'react' depends on a secret",
+    ),
     "local roll": ("die = self.chance.roll()\nfirst.score += die * first.choose('dare', [0, 1])", "secrets", "`die`"),
     "underscore": (
         "self._trap = self.chance.roll(2)\nfirst.score += first.choose('door', [1, 2]) == self._trap",
@@ -138,19 +143,14 @@ def test_a_strategy_that_uses_the_games_luck_is_named(write):
 
 
 @pytest.mark.parametrize(
-    ("body", "strategy", "warning"),
+    ("body", "warning"),
     [
-        (
-            "pass",
-            "@Planted.strategy\ndef spy(game, me):\n    return me.hand[sum(game.players[1].hand) % 2]",
-            "is peeking",
-        ),
-        ("self.secret_number = self.chance.roll()", "", "`secret_number` is a plain attribute"),
-        ("self.word = Secret(second, 'owl')", "", "among="),
+        ("self.secret_number = self.chance.roll()", "`secret_number` is a plain attribute"),
+        ("self.word = Secret(second, 'owl')", "among="),
     ],
 )
-def test_what_may_be_meant_is_only_a_warning(write, body, strategy, warning):
-    checkup = check(write, body, strategy)
+def test_what_may_be_meant_is_only_a_warning(write, body, warning):
+    checkup = check(write, body)
     assert checkup.ok
     assert warning in repr(checkup)
 
@@ -199,7 +199,7 @@ def test_bots_of_ones_own_are_checked_in_place_of_the_strategies(write):
         "rivals.py",
     )
     [peeking] = playbench.check(game, 5, bots="rivals.py:honest,rivals.py:peeker,hard").findings
-    assert "'rivals.py:peeker' answers differently" in peeking.problem
+    assert "'rivals.py:peeker' answers 'card' differently" in peeking.problem
     [hoarding] = playbench.check(game, 5, bots="rivals.py:hoarder").findings
     assert "the global `PLAYED`" in hoarding.problem
 

@@ -12,6 +12,8 @@ from commanding import command
 from support import COMMAND, figures, need_c_compiler, wait_until
 
 from playbench import InputError, run
+from playbench.games import REVISIONS
+from playbench.playtest.sources import bundled_games
 
 GAME = """
 import os, time
@@ -100,6 +102,28 @@ def test_a_checkpoint_from_before_a_level_was_edited_is_refused(write):
     write("2", "levels/flat.txt")
     with pytest.raises(InputError, match=r"before a change to levels/flat\.txt"):
         run(game, 5, checkpoint="kept")
+
+
+def test_a_checkpoint_from_before_a_change_to_a_file_that_one_game_read_is_refused(write):
+    rare = "if self.chance.roll(400) == 1: self.players[0].score = int(open('rare.txt').read())"
+    game = write(f"{GAME}\n    def setup(self):\n        {rare}\n")
+    write("1", "rare.txt")
+    first = run(game, 2000, checkpoint="kept", compile="never", workers=1)
+    assert figures(run(game, 2000, checkpoint="kept", workers=1)) == figures(first)  # `played` has grown: it is a log
+    write("1000", "rare.txt")
+    with pytest.raises(InputError, match=r"before a change to rare\.txt"):
+        run(game, 2000, checkpoint="kept")
+
+
+def test_a_bundled_games_checkpoint_holds_to_its_revision(write, monkeypatch):
+    run("pig", 20, checkpoint="kept", workers=1)
+    monkeypatch.setitem(REVISIONS, "pig", REVISIONS["pig"] + 1)
+    with pytest.raises(InputError, match="is from other rules"):
+        run("pig", 20, checkpoint="kept")
+
+
+def test_every_bundled_game_has_a_revision():
+    assert sorted(REVISIONS) == sorted(name.replace("-", "_") for name in bundled_games())
 
 
 def test_other_files_are_not_taken_for_checkpoints(write):

@@ -13,6 +13,7 @@ from commanding import command
 from support import COMMAND, need_c_compiler, wait_until
 
 from playbench import run
+from playbench.playtest.worker_main import mirrored
 
 FENCE = """
 import sys
@@ -163,3 +164,16 @@ def test_an_unreachable_cluster_is_refused_before_any_work():
 def test_an_empty_address_does_not_start_a_cluster():
     with pytest.raises(Exception, match="--cluster is empty"):
         run("pig", 10, cluster=" ")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("/home/ann/game/rules.py", "home/ann/game/rules.py"),
+        (r"C:\Users\Ann\game\rules.py", "C/Users/Ann/game/rules.py"),
+        (r"D:\Users\Ann\game\rules.py", "D/Users/Ann/game/rules.py"),
+        (r"\\server\share\game\rules.py", "server/share/game/rules.py"),
+    ],
+)
+def test_a_path_of_any_system_keeps_its_folders_on_a_worker(theirs, ours, tmp_path):
+    assert mirrored(theirs, tmp_path) == tmp_path / ours

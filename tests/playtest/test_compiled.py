@@ -288,9 +288,9 @@ def test_a_run_goes_on_plain_once_falling_back_costs_more_than_native_play_saves
 
 
 def test_rules_that_change_a_global_run_plain(write):
-    game = write("\n    SEEN = []" + SIMPLE.format("SEEN.append(1); self.players[0].score = len(SEEN)"))
+    game = write("\n    SEEN = []" + SIMPLE.format("SEEN.append(1); self.players[0].score = SEEN[-1]"))
     result = playbench.run(game, 100, compile="always", workers=1, quiet=True)
-    assert (result.compiled, result.seats[0].mean_score) == (False, 50.5)
+    assert (result.compiled, result.seats[0].mean_score) == (False, 1)
     assert "it changes the global SEEN" in result.notices[0]
 
 

@@ -78,7 +78,7 @@ def test_a_bad_name_or_number_is_explained(write, game, options, message):
 
 
 def test_set_outranks_the_workbook_which_outranks_the_default(write):
-    write("Name,Value\nSize,5\nRate,0.25\nFog,\n", "parameters.csv")
+    write("Name,Value\nSize,5\nRate,0.25\n", "parameters.csv")
     found = make_job(write(KNOBS), data="parameters.csv", params={"size": 6}).parameters
     assert (found["size"], found["rate"], found["fog"]) == (6, 0.25, False)
 

@@ -208,11 +208,12 @@ def test_a_script_that_runs_its_own_game_without_a_main_guard_runs_once(write):
     assert subprocess.run([sys.executable, "game.py"], capture_output=True, text=True, check=True).stdout == "20\n"
 
 
-def test_games_that_change_prepared_data_are_not_trusted(write):
+def test_games_that_change_prepared_data_are_refused(write):
     write("""
         class Leaky(Game):
             def prepare(self, book): self.cards = [1, 2, 3]
             def setup(self): self.cards.append(4)
             def is_over(self): return True
     """)
-    assert "the games change self.cards" in run("game.py").notices[0]
+    with pytest.raises(playbench.RulesError, match=r"The games change self\.cards"):
+        run("game.py")

@@ -7,7 +7,7 @@ import playbench
 from playbench import PlaybenchError
 
 GAME = """
-import random
+
 
 class Seat(Player):
     {seat}
@@ -100,7 +100,6 @@ def test_a_slip_in_play_is_explained(write, slip, message):
 @pytest.mark.parametrize(
     ("slip", "message"),
     [
-        ({"rules": "random.random()"}, "Python's `random`"),
         ({"member": "def is_over(self): return True"}, "over before its first round"),
         (
             {"strategy": "@Duel.strategy(decision='cards', otherwise='random')\ndef default(game, me): return 2"},

@@ -13,6 +13,7 @@ from playbench.envs.arena import RENDER_MODES, Arena, Settings
 from playbench.envs.observations import USUAL_HISTORY
 from playbench.envs.probing import USUAL_DECISIONS
 from playbench.envs.seeding import next_seed
+from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job
 from playbench.playtest.sources import Wanted
 
@@ -112,6 +113,7 @@ def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:
             f"{len(wanted)} bots cannot fill the {others} seats beside the learner's. Name one for all of them, or "
             "one for each."
         )
-    for bot in wanted:
-        job.plan(bot)  # to refuse a misspelt name now, and not in the first game
+    plans = [job.plan(bot) for bot in wanted]  # to refuse a misspelt name now, and not in the first game
+    if any(plan.make().looks_ahead for plan in plans):
+        require_fair_advice(job, job.rules(), plans)
     return wanted * (others // len(wanted))

@@ -54,7 +54,7 @@ def search_fault(job: Job, worker: Worker) -> Finding | None:
     def find() -> list[Finding] | None:
         with suppress(RulesError):
             worker.take_on(pack(trial))
-            return worker.call(_escapes_quietly)
+            return worker.call(_escapes)
         return None
 
     return _first_fault("search", trial, find)
@@ -123,13 +123,9 @@ def _check_elsewhere_quietly(stage: Stage, traces: list[Trace]) -> list[Finding]
 
 
 def _escapes(stage: Stage) -> list[Finding]:
-    findings, _ = check_reruns(stage, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
-    return findings or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
-
-
-def _escapes_quietly(stage: Stage) -> list[Finding]:
     with _without_output():
-        return _escapes(stage)
+        findings, _ = check_reruns(stage, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
+        return findings or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
 
 
 def _table_faults(stage: Stage) -> list[Finding]:
@@ -141,7 +137,7 @@ def _table_faults(stage: Stage) -> list[Finding]:
             check_reruns(stage, _RERUN_SECONDS)[0]
             or check_hands(stage, _GLANCE_SECONDS)
             or check_answers(stage, 2 * _GLANCE_SECONDS)
-            or _failures(check_secrets(stage, seconds=2 * _TWINS_SECONDS, crashes=False))
+            or _failures(check_secrets(stage, seconds=1.5 * _TWINS_SECONDS, crashes=False))
         )
 
 

@@ -28,7 +28,8 @@ _MOST_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
 class _Asking(NamedTuple):
     """One decision of one game."""
 
-    index: int
+    game: int
+    """Its index."""
     step: int
     seats: list[set[int]]
     """Those who are asked at each step of that game, the first at position 1."""
@@ -121,7 +122,7 @@ def some_twins(stage: Stage, effort: float, seats: Sequence[int], shuffles: bool
 
 
 def _weight(place: _Asking | _Reading) -> int:
-    """Return how much attention places of this kind get. Most goes to a hand that is read as play passes to its holder."""
+    """Return the attention that this kind of place gets: most, if a hand is read as play passes to its holder."""
     if isinstance(place, _Asking):
         return 1
     _, step, seats = place.before
@@ -138,7 +139,7 @@ def _twins_before(stage: Stage, asking: _Asking, seats: Sequence[int], luck: Cha
     others = [seat for step in earlier for seat in sorted(asking.seats[step] - asked) if seat in seats]
     seat = others[0] if others and not for_asked else luck.pick(sorted(asked.intersection(seats)) or seats)
     start = next((step for step in earlier if seat in asking.seats[step]), max(0, asking.step - 2))
-    yield from Twin(stage, asking.index, seat, range(start + 1, asking.step + 2)).watch().twins(luck, _TWINS_OF_A_VISIT)
+    yield from Twin(stage, asking.game, seat, range(start + 1, asking.step + 2)).watch().twins(luck, _TWINS_OF_A_VISIT)
 
 
 def _shuffled(stage: Stage, reading: _Reading, luck: Chance) -> Iterator[Twin]:
