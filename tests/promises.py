@@ -23,7 +23,7 @@ INNER_WORKINGS = re.compile(
     r"\(RuleSet\)\.(atoms|rows|skipped)|\(BoardSource\)\.(?!dealt)|\(Failure\)\.(is_lost|place)|\(Checkup\)\.lines"
 )
 """Members that the manual leaves out, of classes that users are only handed."""
-PAGES_OWN = re.compile(r"/lab$|/static|/editions/|/lab/desk/")
+PAGES_OWN = re.compile(r"/lab$|/static|/editions/|/lab/desk/|.*/getSurvey$")
 """Routes that only our own pages call."""
 BY_NAME = {"params", "parameters", "arguments", "stats", "percentiles", "table", "ranges", "known", "best", "values"}
 BY_NAME |= {"changes", "matrix", "matrix[]", "measures", "endings", "replays", "ratings", "frequencies"}

@@ -188,6 +188,7 @@ def test_only_the_consent_form_and_its_files_are_served_before_the_end(site):
     def served():
         pages = ["consent.html", "debriefing.html", "./debriefing.html", "debriefing.uid.html", "demographics.json"]
         found = [name for name in pages if "value" in ask("getPage", name).json()]
+        found += ["survey"] * ("questions" in ask("getSurvey", "").json())
         return found + [name for name in ("our logo.png", "rule.png") if ask("getFile", name).is_success]
 
     one = Participant(site.lab, "nosy", "brief")
@@ -197,7 +198,7 @@ def test_only_the_consent_form_and_its_files_are_served_before_the_end(site):
     assert served() == ["consent.html", "our logo.png"]
     assert ask("getPage", "instructions/../debriefing.html").json()["errmsg"].startswith("Until the game is over")
     finish(one)
-    assert len(served()) == 7
+    assert len(served()) == 8
 
 
 def test_the_labs_client_gets_a_page_of_instructions_where_a_study_has_none(site):

@@ -7,13 +7,14 @@ import re
 import shutil
 import time
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
 from browsing import chromium, look, visiting
 from hosting import PASSWORD, Person, serving
-from participants import BUCKETS, Participant, write_list
+from participants import BUCKETS, Participant, finish, write_list
 from playwright.sync_api import expect
 from support import ROOT, wait_until
 
@@ -25,6 +26,7 @@ from playbench.lab.play.records import Outcome
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.schema import players
+from playbench.lab.surveys.reading import read_survey
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 
@@ -61,6 +63,8 @@ def site(tmp_path_factory):
     own = shutil.copytree(data / "pregame" / "default", data / "pregame" / "own")
     (own / "demographics.json").write_text(json.dumps({"pages": [{"elements": SURVEY}]}))
     (shutil.copytree(own.with_name("default"), own.with_name("bare")) / "demographics.json").unlink()
+    asking = shutil.copytree(own.with_name("default"), own.with_name("asking"))
+    shutil.copy(Path(__file__).with_name("survey.json"), asking / "demographics.json")
     write_list(data, "adve.bare/list", SHORT | {"pregame": "bare"})
     form = '<img src="a+b%20logo.png"><p style="color: navy">Our own <a href="sheet.pdf#page=2">form</a></p>'
     (own / "consent.html").write_text(f'{form}<script>document.write("ran")</script>')
@@ -481,6 +485,86 @@ def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, st
     page.goto(link)
     expect(page.get_by_label("I agree to take part")).to_be_visible()
     assert people() == [(True, False), (True, True), (False, False)]
+
+
+def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, visit):
+    name = "prolific-" + "5f" * 12 + "-" + "a0" * 47
+    write_list(site.lab.catalogue.folder.root, "asking/list", SHORT | {"pregame": "asking"})
+    one = Participant(site.lab, name, "asking")
+    finish(one)
+    page = visit(f"/lab/play?exp=asking&workerId={name}", phone=True)
+
+    def complaints():
+        script = "all => Object.fromEntries(all.map(one => [one.name, one.validationMessage]))"
+        return page.locator(".survey :is(input, select, textarea):invalid").evaluate_all(script)
+
+    expect(page.get_by_role("heading", name="About you")).to_be_visible()
+    assert set(complaints()) == {"native", "games", "load.mind", "load.time", "often.chess"}
+    page.get_by_label("No", exact=True).check()
+    page.get_by_label("Your language").fill("  ")
+    assert complaints()["language"] == "Please answer this question."
+    page.get_by_label("Your language").fill("Welsh")
+    expect(page.get_by_label("How long have you spoken Welsh?")).to_be_visible()
+    page.get_by_label("How long have").fill("200")
+    page.get_by_label("Postcode").fill("12")
+    for label in ("Chess", "Go", "Poker"):
+        page.get_by_role("checkbox", name=label).check()
+    assert {"years", "postcode", "games"} <= complaints().keys()
+    page.get_by_label("None").check()
+    assert page.locator("[name=games]:checked").count() == 1
+    expect(page.get_by_label("Your best")).to_be_hidden()
+    page.get_by_role("checkbox", name="Go").check()
+    page.get_by_role("checkbox", name="Other").check()
+    assert complaints()["games-Comment"] == "Please say which."
+    page.get_by_label("Games: other").fill("Bridge")
+    page.get_by_role("checkbox", name="Other").uncheck()
+    assert page.get_by_label("Your best").locator("option:enabled").all_inner_texts() == ["Choose…", "Go"]
+    page.get_by_label("Your best").select_option("Go")
+    page.get_by_label("How long have").fill("2.5")
+    page.get_by_label("Postcode").fill("ab1")
+    for row in ("load.mind", "load.time", "often.poker"):
+        page.locator(f'[name="{row}"]').first.check()
+    page.get_by_label("Effort").fill("70")
+    order = page.locator("[name=pet]").evaluate_all("all => all.map(one => one.value)")
+    page.reload()
+    expect(page.get_by_label("Postcode")).to_have_value("ab1")
+    assert page.locator("[name=pet]").evaluate_all("all => all.map(one => one.value)") == order != sorted(order)
+    look(page, "survey-of-every-kind", whole=True)
+    code_at_end(page)
+    assert site.lab.archive.find(name).player.survey.split("\r\n") == [
+        *("key,value", "native,0", "language,Welsh", "years,2.5", "postcode,ab1", "games,g", "best,g"),
+        *("load.mind,L", "load.time,L", "often.poker,1", "effort,70", "size.height,170"),
+    ]
+
+    recorded = json.loads(Path(__file__).with_name("surveyjs.json").read_text())
+    asked = [{"type": "text", "name": text, "visibleIf": text} for text in recorded["conditions"]]
+    trees = [one.visible_if for one in read_survey(json.dumps(asked + recorded["questions"])).questions[: len(asked)]]
+    script = """async ([trees, sets]) => {
+        const { holds } = await import("/static/lab/conditions.js");
+        return trees.map((tree) => sets.map((set) => Number(holds(tree, new Map(Object.entries(set))))).join(""));
+    }"""
+    assert page.evaluate(script, [trees, recorded["answers"]]) == list(recorded["conditions"].values())
+
+    admin = site.host.accounts.log_in(site.host.accounts.named("Researcher"))
+    page.set_extra_http_headers({"Authorization": f"Bearer {admin}"})
+    page.goto("/lab/desk/study?plan=asking")
+    look(page, "desk-long-id", whole=True)
+    page.get_by_role("link", name=name).click()
+    expect(page.locator("#survey dt").first).to_have_text("Is English your first language? native")
+    expect(page.locator("#survey dd").first).to_have_text("No 0")
+    expect(page.locator("#survey")).to_contain_text(re.compile(r"How hard\? \(Thinking\) load.mind\s+Low L"))
+    look(page, "desk-survey", whole=True)
+    page.set_extra_http_headers({})
+
+
+def test_a_closed_plan_gets_no_all_clear_on_the_desk(site, monkeypatch):
+    admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
+    monkeypatch.setattr(site.lab.catalogue, "_open_plans", ["solo"])
+    with httpx.Client(base_url=site.url, headers=admin, trust_env=False) as http:
+        opened, closed = (http.get("/lab/desk/link", params={"plan": plan}).text for plan in ("solo", "demo"))
+    notes = ("found nothing wrong", "Try it yourself", "Closed.", "--lab-plan demo", "An id has up to 128")
+    assert [note in opened for note in notes] == [True, True, False, False, True]
+    assert [note in closed for note in notes] == [False, False, True, True, True]
 
 
 def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):

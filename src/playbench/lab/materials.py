@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Final, NamedTuple
+from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.core.picture import Picture
@@ -13,7 +13,8 @@ from playbench.hidden_rules.limits import MOST_DATA_BYTES
 from playbench.hidden_rules.texts import read_rows
 from playbench.lab.html_pages import Page
 from playbench.lab.plans.catalogue import DEMO
-from playbench.lab.questions import SURVEY, as_list, questions_in
+from playbench.lab.surveys.files import SURVEY, as_list
+from playbench.lab.surveys.reading import Survey, read_survey
 from playbench.sheets.decoding import read_text
 from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.tables.media import media_type_of
@@ -100,12 +101,11 @@ class Materials:
         if not _BEFORE_PLAY.fullmatch(name) and name not in Page(self.page(bundle, "consent.html")).files():
             raise ForbiddenError("Until the game is over, only the consent form and the instructions are shown")
 
-    def questions(self, bundle: str) -> list[dict[str, Any]]:
-        """There may be no survey."""
-        try:
-            return questions_in(self.page(bundle, SURVEY) or "[]")
-        except NotFoundError:
-            return []
+    def survey(self, bundle: str) -> Survey:
+        """Return the survey, which has no questions if its file is absent or blank."""
+        file = _within(self._bundle(bundle), SURVEY)
+        text = read_text(file, MOST_DATA_BYTES) if file else ""
+        return read_survey(text if text.strip() else "[]")
 
     def booklet(self, bundle: str) -> list[Path]:
         """The pictures of the instructions, by the first number in their names."""

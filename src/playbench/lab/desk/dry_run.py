@@ -18,7 +18,6 @@ from playbench.core.splitmix import game_key
 from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
 from playbench.lab.callers import Caller
-from playbench.lab.desk.mock_answers import WORDS, mock_answers
 from playbench.lab.materials import Materials
 from playbench.lab.plans.bots import Mind, mind_for
 from playbench.lab.plans.names import PlanName
@@ -29,6 +28,8 @@ from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
+from playbench.lab.surveys.answers import WORDS, fill_in, random_answer
+from playbench.lab.surveys.questions import asked_at
 from playbench.outputs import draft_of, require_file_name, require_writable
 from playbench.tables.store.database import Database
 
@@ -126,8 +127,10 @@ class _Stage:
 
     def _answer_survey(self, caller: Caller) -> None:
         bundle = self.lab.archive.trial_list(self.lab.callers.identify(caller).player.list_id).bundle
-        questions = Materials(self.lab.catalogue.folder).questions(bundle)
-        answers = mock_answers(questions, self.lab.reception.goodness(caller), self._whim)
+        questions = asked_at(
+            self.lab.reception.goodness(caller), Materials(self.lab.catalogue.folder).survey(bundle).questions
+        )
+        answers = fill_in(questions, lambda _, field: random_answer(field, self._whim))
         self.lab.reception.save_survey(caller, answers)
 
     def _play_episode(self, party: list[Caller], episode_id: str) -> Reply:

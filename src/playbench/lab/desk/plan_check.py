@@ -12,14 +12,13 @@ from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
 from playbench.hidden_rules.proofreading.traps import find_traps
 from playbench.lab.desk.outline import Outline
-from playbench.lab.desk.survey_check import survey_faults
 from playbench.lab.html_pages import Page
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
-from playbench.lab.questions import SURVEY, questions_in
+from playbench.lab.surveys.files import SURVEY
 from playbench.playtest.wording import counted
 from playbench.tables.errors import NotFoundError
 
@@ -160,12 +159,13 @@ class _Checker:
         self._check_html(bundle, "debriefing.html", self._optional_page(bundle, "debriefing.html"))
         with suppress(NotFoundError):
             self._check_html(bundle, _PREFACE, self._materials.page(bundle, _PREFACE))
-        questions = questions_in(self._optional_page(bundle, SURVEY) or "[]")
-        for kind, text in survey_faults(questions):
+        questions, faults = self._materials.survey(bundle)
+        self._optional_page(bundle, SURVEY)
+        for kind, text in faults:
             notes = self._found.errors if kind == "error" else self._found.warnings
             self._add(notes, f"pregame/{bundle}/{SURVEY}, {text}")
         for question in questions:
-            self._check_html(bundle, SURVEY, str(question.get("html", "")))
+            self._check_html(bundle, SURVEY, question.html)
 
     def _check_html(self, bundle: str, name: str, html: str) -> Page:
         for fault in (page := Page(html)).faults(lambda file: self._materials.enclosure(bundle, file)):

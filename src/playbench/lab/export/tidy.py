@@ -1,7 +1,5 @@
 """Two of the tables to analyse: a row for each attempt, and a row for each participant."""
 
-import csv
-import io
 from collections.abc import Iterator
 from typing import Final
 
@@ -10,6 +8,7 @@ from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run
 from playbench.lab.progress import Participant
+from playbench.lab.surveys.answers import saved_answers
 from playbench.tables.clocks import instant
 
 ATTEMPT_COLUMNS: Final = (
@@ -91,6 +90,4 @@ def _described(piece: Piece) -> dict[str, object]:
 
 
 def _answers(survey: str) -> dict[str, object]:
-    rows = (row for row in csv.reader(io.StringIO(survey, newline="")) if row and row != ["key", "value"])
-    answers = {" ".join(key.split()): ",".join(rest) for key, *rest in rows}
-    return {f"survey.{name}": _TRUTHS.get(answer, answer) for name, answer in answers.items()}
+    return {f"survey.{name}": _TRUTHS.get(answer, answer) for name, answer in saved_answers(survey).items()}

@@ -4,6 +4,7 @@ import io
 import threading
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,15 +13,19 @@ from typing import Annotated, Any, Final
 from fastapi import APIRouter, Body, Depends, Request, Response
 from markupsafe import Markup
 
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, PlaybenchError, command_line
 from playbench.lab.desk import links, privacy, shelf
 from playbench.lab.desk.plan_check import check_plan
 from playbench.lab.desk.roster import payments, prolific_bonuses
 from playbench.lab.export.folder import export
+from playbench.lab.materials import Materials
 from playbench.lab.plans.names import PlanName
-from playbench.lab.play.records import Outcome
+from playbench.lab.play.records import Outcome, Player
+from playbench.lab.play.run import Run
 from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
+from playbench.lab.surveys.answers import Answered, in_words
+from playbench.lab.surveys.questions import asked_at
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
 from playbench.web.origin import is_local
@@ -83,6 +88,7 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
         "link.html",
         check=check,
         is_open=desk.lab.enrolment.is_open(name, is_local=desk.is_local),
+        to_open=command_line(["--lab-plan", name.text]),
         link=address,
         prolific=address + _PROLIFIC,
         endings=links.endings_of(desk.archive.database, name.text),
@@ -116,7 +122,7 @@ def study(desk: AtDesk, plan: str) -> Response:
 def participant(desk: AtDesk, id: str) -> Response:
     player = privacy.participant(desk.archive, id).player
     run = desk.archive.run(player.run_id)[0] if player.run_id else None
-    return desk.page("participant.html", one=Participant(player, run))
+    return desk.page("participant.html", one=Participant(player, run), answers=_answers(desk, player, run))
 
 
 @router.delete("/participant")
@@ -152,6 +158,15 @@ def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = 
     if prolific:
         return _download(prolific_bonuses(everyone, per_point, prolific).encode(), "text/csv", "bonuses.csv")
     return _download(payments(everyone, base, per_point).encode(), "text/csv", "payments.csv")
+
+
+def _answers(desk: Desk, player: Player, run: Run | None) -> list[Answered]:
+    """Return their survey, in the words that its file has today."""
+    questions = []
+    with suppress(PlaybenchError):
+        survey = Materials(desk.lab.catalogue.folder).survey(desk.archive.trial_list(player.list_id).bundle)
+        questions = asked_at(run.goodness(player.role) if run else 0, survey.questions)
+    return list(in_words(player.survey or "", questions))
 
 
 def _download(data: bytes, media_type: str, name: str) -> Response:

@@ -18,6 +18,8 @@ from playbench.lab.plans.catalogue import FaultyPlanError
 from playbench.lab.play.display import Reply, standing
 from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome, Player
+from playbench.lab.surveys.files import SURVEY
+from playbench.lab.surveys.questions import asked_at
 from playbench.tables.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
 from playbench.web.origin import is_local, stranger
@@ -169,12 +171,24 @@ def booklet_size(call: Call) -> Reply:
 
 @_route("GET", "game-data/PregameService/getPage")
 def page(call: Call) -> Reply:
-    return booklet_size(call) | {"value": _materials(call).page(_bundle(call), _page_name(call))}
+    return booklet_size(call) | {"value": _materials(call).page(_bundle(call), _allowed(call, call.text("name")))}
+
+
+@_route("GET", "game-data/PregameService/getSurvey")
+def survey(call: Call) -> Reply:
+    _allowed(call, SURVEY)
+    try:
+        questions = _materials(call).survey(_bundle(call)).questions
+    except InputError:  # its message may hold a path on the server
+        raise InputError("The survey cannot be read") from None
+    return _DONE | {
+        "questions": [one.to_json() for one in asked_at(call.lab.reception.goodness(call.caller), questions)]
+    }
 
 
 @_route("GET", "game-data/PregameService/getFile")
 def enclosure(call: Call) -> Response:
-    response = _image(lambda: _materials(call).enclosure(_bundle(call), _page_name(call)))
+    response = _image(lambda: _materials(call).enclosure(_bundle(call), _allowed(call, call.text("name"))))
     if response.media_type == PDF:
         del response.headers["content-security-policy"]  # no browser shows a PDF in a sandbox
         response.headers["content-disposition"] = f"inline; filename*=UTF-8''{quote(Path(call.text('name')).name)}"
@@ -226,11 +240,11 @@ def _bundle(call: Call) -> str:
     return call.lab.archive.trial_list(call.lab.callers.identify(call.caller).player.list_id).bundle
 
 
-def _page_name(call: Call) -> str:
-    """Return the name of the page or file that is asked for, if the player may see it yet."""
+def _allowed(call: Call, name: str) -> str:
+    """Return the name of a page or a file, if the player may see it yet."""
     if not standing(call.lab.callers.identify(call.caller).player)["alreadyFinished"]:
-        _materials(call).require_shown_before_play(_bundle(call), call.text("name"))
-    return call.text("name")
+        _materials(call).require_shown_before_play(_bundle(call), name)
+    return name
 
 
 def _image(find: Callable[[], Image]) -> Response:

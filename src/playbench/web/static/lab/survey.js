@@ -1,102 +1,205 @@
-// The lab's survey. The server gives it as a list of SurveyJS questions, of which this knows the plain kinds.
+// The lab's survey. The server has read it into questions and their fields, as `lab/surveys/questions.py` describes.
 
 import { el } from "../dom.js";
-import { draft, playerId, post } from "./server.js";
+import { holds } from "./conditions.js";
+import { draft, get, must, playerId, post } from "./server.js";
 import { asking, authored, labPage, showSheet } from "./sheet.js";
 
-const CONDITION = /^\s*\{([^}]+)\}\s*(==|=|!=|<>|contains)\s*['"]?([^'"{}]*?)['"]?\s*$/;
-
-const choice = (one) => (one instanceof Object ? { value: one.value, text: one.text ?? one.value } : { value: one, text: one });
 const quoted = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+const box = (type, name, value, text, required) => el("label.check", el("input", { type, name, value, required }), text);
+const group = (title, note, isScale, boxes) => el("fieldset", el("legend", title), note, el(isScale ? "div.scale" : "div.choices", boxes));
 
-/** Buttons in a group, of which one may be chosen; or any number, if they are checkboxes. */
-export function options(name, title, choices, { type = "radio", required = false, isScale = false, note } = {}) {
-  const boxes = choices.map(choice).map(({ value, text }) => el("label.check", el("input", { type, name, value: String(value), required }), String(text)));
-  return el("fieldset", el("legend", title), note && el("p.hint", note), el(isScale ? "div.scale" : "div.choices", boxes));
+/** Radio buttons in a group, each labelled with its value. */
+export function options(name, title, values, { required = false, isScale = false, note } = {}) {
+  return group(title, note && el("p.hint", note), isScale, values.map((value) => box("radio", name, value, value, required)));
 }
 
-function chooseOther({ target }) {
-  const other = target.parentNode.querySelector(':is(option, .check input)[value="other"]');
-  if (target.value.trim()) other[other.matches("option") ? "selected" : "checked"] = true;
+/** The items, with those that `isShuffled` in an order that is random but outlasts a reload. */
+function shuffled(name, items, isShuffled) {
+  const moved = items.filter(isShuffled);
+  if (!moved.length) return items;
+  const ranks = draft(`order ${name}`) ?? draft(`order ${name}`, moved.map(Math.random));
+  const ranked = moved.map((item, at) => [ranks[at], item]).sort(([left], [right]) => left - right);
+  return items.map((item) => (isShuffled(item) ? ranked.shift()[1] : item));
 }
 
-function field(question) {
-  const { type, name, isRequired: required = false } = question;
-  const title = `${question.title ?? name}${required ? " (required)" : ""}`;
-  const note = question.description;
-  const listed = [...(question.choices ?? []), ...(question.hasNone || question.showNoneItem ? [{ value: "none", text: question.noneText ?? "None" }] : [])];
-  const other = (question.hasOther || question.showOtherItem) && { value: "other", text: question.otherText ?? "Other" };
-  const comment = other && el("input", { name: `${name}-Comment`, maxlength: 500, oninput: chooseOther, placeholder: "If other, please say", "aria-label": `${title}: other` });
-  const choices = other ? [...listed, other] : listed;
-  const labelled = (control) => el("label.question", el("span", title), note && el("p.hint", note), control);
-  switch (type) {
-    case "html":
-      return authored(question.html ?? "");
-    case "radiogroup":
-      return [options(name, title, choices, { required, note }), comment];
-    case "checkbox":
-      return [options(name, title, choices, { type, note }), comment];
-    case "boolean":
-      return options(name, title, [{ value: true, text: question.labelTrue ?? "Yes" }, { value: false, text: question.labelFalse ?? "No" }], { required, note });
-    case "rating": {
-      const { rateMin = 1, rateMax = 5, rateStep = 1, minRateDescription: low, maxRateDescription: high } = question;
-      const scale = question.rateValues ?? Array.from({ length: (rateMax - rateMin) / rateStep + 1 }, (_, step) => rateMin + step * rateStep);
-      return options(name, title, scale, { required, isScale: true, note: low && high ? `From “${low}” to “${high}”` : note });
+/** One answer that is saved, with its controls. */
+class Field {
+  #choices = new Map();
+  #controls;
+  #mark = el("span.required", " (required)");
+  /** A slider has a position before it is touched, which is no answer. */
+  #reading = el("output");
+
+  constructor(spec, title, note) {
+    this.spec = spec;
+    this.node = this.#draw(title, note);
+    this.#controls = [...this.node.querySelectorAll("input, select, textarea")];
+    this.node.addEventListener("input", ({ target }) => this.#onInput(target));
+    if (spec.control === "slider") this.#controls[0].onpointerup = ({ target }) => target.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  get values() {
+    if (this.spec.control === "slider") return this.#reading.value ? [this.#reading.value] : [];
+    if (!this.spec.choices.length) return this.#controls[0].value.trim() ? [this.#controls[0].value] : [];
+    return this.spec.choices.filter((choice) => this.#isChosen(choice) && !this.#choices.get(choice).hidden).map(({ value }) => value);
+  }
+
+  set values(values) {
+    if (this.spec.control === "slider") this.#reading.value = values[0] ?? "";
+    for (const control of this.#controls) {
+      if (["radio", "checkbox"].includes(control.type)) control.checked = values.includes(control.value);
+      else control.value = values[0] ?? "";
     }
-    case "matrix":
-      return [el("h2", title), (question.rows ?? []).map(choice).map((row) => options(`${name}.${row.value}`, String(row.text), question.columns ?? [], { required }))];
-    case "dropdown": {
-      const all = [{ value: "", text: "Choose…" }, ...choices.map(choice)];
-      return [labelled(el("select", { name, required }, all.map(({ value, text }) => el("option", { value: String(value) }, String(text))))), comment];
+  }
+
+  /** The answer in the words that are on the page. */
+  get words() {
+    return this.values.map((value) => this.spec.choices.find((choice) => choice.value === value)?.text ?? value).join(", ");
+  }
+
+  /** Shows the choices that are on offer, and returns whether an answer to it counts. */
+  offer(answers) {
+    for (const [choice, node] of this.#choices) node.hidden = node.disabled = !holds(choice.visible_if, answers);
+    this.node.hidden = this.#choices.size > 0 && [...this.#choices.values()].every((node) => node.hidden);
+    return this.spec.control === "other" ? holds(this.spec.required_if, answers) : !this.node.hidden;
+  }
+
+  /** Tells the browser what keeps the form from being sent. `fault` is one of the whole question. */
+  validate(answers, fault) {
+    const isRequired = holds(this.spec.required_if, answers);
+    const control = this.#controls.find((one) => !one.closest(".check[hidden]"));
+    this.#mark.hidden = !isRequired;
+    this.node.classList.toggle("unchosen", this.spec.control === "other" && !isRequired);
+    for (const one of this.#controls) one.setCustomValidity(one === control && !this.node.hidden ? this.#fault(isRequired) || fault : "");
+  }
+
+  #fault(isRequired) {
+    const { control, fewest_ticks: fewest, most_ticks: most, patterns } = this.spec;
+    const values = this.values;
+    if (!values.length) return isRequired ? (control === "other" ? "Please say which." : "Please answer this question.") : "";
+    const isExclusive = this.spec.choices.some((choice) => choice.is_exclusive && this.#isChosen(choice));
+    if (values.length < fewest && !isExclusive) return `Please tick at least ${fewest}.`;
+    if (most && values.length > most) return `Please tick no more than ${most}.`;
+    return patterns.find(([pattern, flags]) => !matches(values[0], pattern, flags))?.[2];
+  }
+
+  #isChosen(choice) {
+    const node = this.#choices.get(choice);
+    return node.selected ?? node.control.checked;
+  }
+
+  #onInput(target) {
+    if (this.spec.control === "slider") this.#reading.value = target.value;
+    if (this.spec.control === "checkbox" && target.checked) this.choose(target.value);
+  }
+
+  /** Chooses a value, and drops the ticks that cannot go with it. */
+  choose(chosen) {
+    const isExclusive = (value) => this.spec.choices.find((choice) => choice.value === value).is_exclusive;
+    const keepsOthers = this.spec.control === "checkbox" && !isExclusive(chosen);
+    this.values = [chosen, ...(keepsOthers ? this.values.filter((value) => !isExclusive(value)) : [])];
+  }
+
+  #draw(title, note) {
+    const { name, control, attributes } = this.spec;
+    const labelled = (...controls) => el("label.question", el("span", title, this.#mark), note, controls);
+    const choices = (draw) => shuffled(name, this.spec.choices, (choice) => choice.is_shuffled).map((choice) => this.#choices.set(choice, draw(choice)).get(choice));
+    switch (control) {
+      case "input":
+        return labelled(el("input", { name, ...attributes }));
+      case "textarea":
+        return labelled(el("textarea", { name, rows: 3, ...attributes }));
+      case "other":
+        return el("div.other", el("input", { name, "aria-label": `${title}: other`, ...attributes }));
+      case "slider":
+        return labelled(el("div.slider", attributes.min, el("input", { name, type: "range", ...attributes }), attributes.max), this.#reading);
+      case "dropdown":
+        return labelled(el("select", { name }, el("option", { value: "" }, "Choose…"), choices(({ value, text }) => el("option", { value }, text))));
+      default:
+        return group([title, this.#mark], note, control === "scale", choices(({ value, text }) => box(control === "checkbox" ? control : "radio", name, value, text)));
     }
-    case "comment":
-      return labelled(el("textarea", { name, required, rows: 3, maxlength: 2000 }));
-    default:
-      return labelled(el("input", { name, required, type: question.inputType ?? "text", min: question.min, max: question.max, maxlength: 500 }));
   }
 }
 
-/** A `visibleIf` that is more than one comparison counts as true. */
-function isVisible({ visibleIf = "" }, answers) {
-  const [, name, operator, value] = CONDITION.exec(visibleIf) ?? [];
-  return !name || answers.getAll(name).includes(value) !== ["!=", "<>"].includes(operator);
-}
-
-/** Puts back what `answers` held, which are pairs of a name and a value. */
-function restore(parts, answers) {
-  for (const control of parts.flatMap((part) => [...part.querySelectorAll("input, select, textarea")])) {
-    const values = answers.filter(([name]) => name === control.name).map(([, value]) => value);
-    if (["radio", "checkbox"].includes(control.type)) control.checked = values.includes(control.value);
-    else if (values.length) control.value = values[0];
+/** A pattern that is no regular expression must not keep anyone from their code. */
+function matches(text, pattern, flags) {
+  try {
+    return new RegExp(pattern, flags).test(text);
+  } catch {
+    return true;
   }
 }
 
-async function save(rows) {
-  const data = [["key", "value"], ...rows].map((row) => row.map(quoted).join(",")).join("\r\n");
+function drawQuestion(spec) {
+  const note = spec.description && el("p.hint", spec.description);
+  const hasParts = Boolean(spec.fields[0]?.label);
+  const fields = spec.fields.map((field, at) => new Field(field, field.control === "other" || !field.label ? spec.title : field.label, !hasParts && !at && note));
+  fields.forEach(({ spec: { control }, node }, at) => {
+    if (control === "other") node.addEventListener("input", () => fields[at].values.length && fields[at - 1].choose("other"));
+  });
+  const shown = shuffled(spec.name, fields, (field) => spec.are_fields_shuffled && field.spec.choices.length > 0);
+  const parts = [spec.html && authored(spec.html), hasParts && [el("legend", spec.title), note], shown.map((field) => field.node)];
+  return { spec, fields, node: el(`fieldset.stack${hasParts ? ".parts" : ""}`, parts.flat().filter(Boolean)) };
+}
+
+/** Shows and hides the questions, and returns the answers that count: a hidden question has none. */
+function settle(questions) {
+  const answers = new Map();
+  for (let pass = 0, before; pass <= questions.length && before !== JSON.stringify([...answers]); pass++) {
+    before = JSON.stringify([...answers]); // an answer may show or hide an earlier question
+    for (const { spec, fields, node } of questions) {
+      node.hidden = node.disabled = !holds(spec.visible_if, answers);
+      for (const field of fields) {
+        const values = field.offer(answers) && !node.hidden ? field.values : [];
+        if (values.length) answers.set(field.spec.name, field.spec.control === "checkbox" ? values : values[0]);
+        else answers.delete(field.spec.name);
+      }
+    }
+  }
+  for (const { spec, fields } of questions) {
+    const fault = spec.checks.find(([condition]) => !holds(condition, answers))?.[1] ?? "";
+    const first = fields.find((field) => !field.node.hidden);
+    for (const field of fields) field.validate(answers, field === first ? fault : "");
+  }
+  return answers;
+}
+
+/** Returns a function that writes each field's answer where the form's text has its `{name}`. */
+function piping(form, fields) {
+  const texts = [];
+  for (const walker = document.createTreeWalker(form, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
+    if (walker.currentNode.data.includes("{")) texts.push([walker.currentNode, walker.currentNode.data]);
+  }
+  const words = (whole, name) => fields.find((field) => field.spec.name.toLowerCase() === name.toLowerCase())?.words ?? whole;
+  return () => texts.forEach(([node, template]) => (node.data = template.replace(/\{([^{}]+)\}/g, words)));
+}
+
+async function save(answers) {
+  const cell = (value) => (Array.isArray(value) ? value.map((tick) => tick.replaceAll(";", ",")).join(";") : value);
+  const data = [["key", "value"], ...answers].map(([name, value]) => [name, cell(value)].map(quoted).join(",")).join("\r\n");
   const reply = await post("GameService/writeFile", { dir: "demographics", file: `${playerId}.csv`, data });
   if (reply.error && !(await post("player")).surveySaved) throw new Error(reply.errmsg);
 }
 
 export async function survey(notice) {
-  const [file, preface] = await Promise.all([labPage("demographics.json"), labPage("demographics_instructions.html")]);
-  const score = file.goodnessScore;
-  const questions = JSON.parse(file.error ? "[]" : file.value).filter(({ goodnessGE = -Infinity, goodnessLT = Infinity }) => goodnessGE <= score && score < goodnessLT);
-  if (!questions.length) return save([]); // so that the researchers see them as finished
-  const parts = questions.map((question) => el("fieldset.stack", field(question)));
-  const [form, sent] = asking(parts, "Send my answers", async () => {
-    const answers = new FormData(form);
-    const unticked = questions.find((one, at) => one.isRequired && one.type === "checkbox" && !parts[at].hidden && !answers.has(one.name));
-    if (unticked) throw new Error(`Please answer: ${unticked.title ?? unticked.name}`);
-    const isTicked = (key) => questions.some((one) => one.type === "checkbox" && String(one.name) === key);
-    const joined = (key) => answers.getAll(key).map((value) => (isTicked(key) ? value.replaceAll(";", ",") : value)).join(";");
-    await save([...new Set(answers.keys())].map((key) => [key, joined(key)]).filter(([, value]) => value));
-    draft("survey", null);
+  const [{ questions: specs }, preface] = await Promise.all([must(get("PregameService/getSurvey")), labPage("demographics_instructions.html")]);
+  if (!specs.length) return save([]); // so that the researchers see them as finished
+  const questions = specs.map(drawQuestion);
+  const fields = questions.flatMap((question) => question.fields);
+  const [form, sent] = asking(questions.map(({ node }) => node), "Send my answers", async () => {
+    await save(settle(questions));
+    draft("answers", null);
   });
+  const pipe = piping(form, fields);
+  form.classList.add("survey");
   form.oninput = () => {
-    parts.forEach((part, at) => (part.hidden = part.disabled = !isVisible(questions[at], new FormData(form))));
-    draft("survey", [...new FormData(form)]);
+    settle(questions);
+    pipe();
+    draft("answers", fields.map((field) => [field.spec.name, field.values]));
   };
-  restore(parts, draft("survey") ?? []);
+  const drafted = new Map(draft("answers"));
+  for (const field of fields) field.values = drafted.get(field.spec.name) ?? field.spec.default;
   form.oninput();
   showSheet(el("h1", "Almost done"), notice, !preface.error && authored(preface.value), form);
   await sent;

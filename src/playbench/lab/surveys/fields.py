@@ -1,0 +1,246 @@
+"""The fields of each type of SurveyJS question, with their choices and limits."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any, Final
+
+from playbench.core.errors import InputError
+from playbench.lab.surveys.conditions import Expression
+from playbench.lab.surveys.files import Element, condition_of, flag, text_of
+from playbench.lab.surveys.questions import Choice, Control, Field
+
+CHOOSING: Final[dict[str, Control]] = {
+    "radiogroup": "radio",
+    "dropdown": "dropdown",
+    "checkbox": "checkbox",
+    "tagbox": "checkbox",
+}
+TYPES: Final = ("text", "comment", *CHOOSING, "rating", "boolean", "matrix", "multipletext", "slider", "html")
+
+_MOST_STEPS: Final = 1000
+_LONGEST_LINE: Final = 500
+_LONGEST_COMMENT: Final = 2000
+_INPUT_TYPES: Final = ("number", "email", "tel", "url", "date", "datetime-local", "month", "week", "time")
+_SPECIAL_CHOICES: Final = (
+    ("none", ("showNoneItem", "hasNone"), "noneText", "None"),
+    ("refused", ("showRefuseItem",), "refuseText", "Refuse to answer"),
+    ("dontknow", ("showDontKnowItem",), "dontKnowText", "Don't know"),
+)
+
+
+def type_of(element: Element) -> str:
+    return text_of(element.get("type")).strip().lower()
+
+
+def saved_name(element: Element) -> str:
+    return (text_of(element.get("valueName")) or text_of(element["name"])).strip()
+
+
+def number(element: Element, key: str, default: float) -> float:
+    """Return a number, which may be in quotes."""
+    if element.get(key) in (None, ""):
+        return default
+    try:
+        if math.isfinite(found := float(text_of(element[key]))):
+            return found
+    except ValueError:
+        pass
+    raise InputError(f'"{key}" must be a number, not {element[key]!r}.')
+
+
+class FieldReader:
+    """It reads one question. `condition` parses an expression, and `source` finds another question by its name."""
+
+    def __init__(
+        self, element: Element, condition: Callable[[str], Expression], source: Callable[[str], Element]
+    ) -> None:
+        self._element, self._name, self._condition, self._source = element, saved_name(element), condition, source
+
+    def fields(self, required_if: Expression) -> list[Field]:
+        element, name, kind = self._element, self._name, type_of(self._element)
+        if kind == "html":
+            return []
+        if kind in ("matrix", "multipletext"):
+            fields = self._rows() if kind == "matrix" else self._boxes()
+        else:
+            fields = [replace(self._only_field(kind), required_if=required_if)]
+            fields[0].default = _listed(element.get("defaultValue"))
+        if kind in CHOOSING and flag(element, "showOtherItem", "hasOther"):
+            label = text_of(element.get("otherText")) or "Other"
+            hint = text_of(element.get("otherPlaceholder", element.get("otherPlaceHolder"))) or "If other, please say"
+            fields[0].choices.append(Choice("other", label))
+            box = Field(f"{name}-Comment", "other", label, required_if=["anyof", ["answer", name], "other"])
+            fields.append(replace(box, attributes={"placeholder": hint, "maxlength": str(_LONGEST_LINE)}))
+        elif flag(element, "showCommentArea", "hasComment"):
+            label = text_of(element.get("commentText")) or "Please leave a comment"
+            fields.append(Field(f"{name}-Comment", "textarea", label, attributes={"maxlength": str(_LONGEST_COMMENT)}))
+        return fields
+
+    def _only_field(self, kind: str) -> Field:
+        element, name = self._element, self._name
+        if kind in CHOOSING:
+            found = Field(name, CHOOSING[kind], choices=self._choices())
+            limits = [(element, "minSelectedChoices", "maxSelectedChoices")]
+            for given, low, high in limits + [(one, "minCount", "maxCount") for one in validators(element)]:
+                found.fewest_ticks = int(number(given, low, found.fewest_ticks))
+                found.most_ticks = int(number(given, high, found.most_ticks))
+            return found
+        if kind == "rating":
+            return Field(
+                name, "scale", choices=self._items("rateValues") if element.get("rateValues") else self._scale()
+            )
+        if kind == "boolean":
+            sides = (("valueTrue", True, "labelTrue", "Yes"), ("valueFalse", False, "labelFalse", "No"))
+            choices = [
+                Choice(text_of(element.get(key, value)), text_of(element.get(label)) or text)
+                for key, value, label, text in sides
+            ]
+            return Field(name, "radio", choices=choices)
+        return _typed_field(name, element)
+
+    def _choices(self) -> list[Choice]:
+        element = self._element
+        choices = self._borrowed() if element.get("choicesFromQuestion") else self._own_choices()
+        order = text_of(element.get("choicesOrder")).lower()
+        if order in ("asc", "desc"):
+            choices.sort(key=_sorting_key, reverse=order == "desc")
+        choices = [replace(choice, is_shuffled=order == "random") for choice in choices]
+        return choices + [
+            Choice(value, text_of(element.get(label)) or text, is_exclusive=True)
+            for value, keys, label, text in _SPECIAL_CHOICES
+            if flag(element, *keys)
+        ]
+
+    def _own_choices(self) -> list[Choice]:
+        low, high = number(self._element, "choicesMin", 0), number(self._element, "choicesMax", 0)
+        if high <= low:
+            return self._items("choices")
+        counted = _steps(low, high, number(self._element, "choicesStep", 1), "choices")
+        return (self._items("choices") if self._element.get("choices") else []) + counted
+
+    def _borrowed(self) -> list[Choice]:
+        """Return another question's choices: all of them, or those that were chosen there, or the others."""
+        source = self._source(text_of(self._element["choicesFromQuestion"]))
+        choices = FieldReader(source, self._condition, self._source)._own_choices()
+        mode = text_of(self._element.get("choicesFromQuestionMode")).lower()
+        for choice in choices if mode in ("selected", "unselected") else ():
+            is_chosen = ["anyof", ["answer", saved_name(source)], choice.value]
+            choice.visible_if = is_chosen if mode == "selected" else ["not", is_chosen]
+        return choices
+
+    def _scale(self) -> list[Choice]:
+        element = self._element
+        step = number(element, "rateStep", 1)
+        span = step * (number(element, "rateCount", 5) - 1)
+        is_from_top = "rateCount" in element and "rateMax" in element and "rateMin" not in element
+        low = number(element, "rateMax", 5) - span if is_from_top else number(element, "rateMin", 1)
+        return _steps(low, number(element, "rateMax", low + span if "rateCount" in element else 5), step, "rate")
+
+    def _rows(self) -> list[Field]:
+        is_required, defaults = flag(self._element, "eachRowRequired", "isAllRowRequired"), self._defaults()
+        rows = []
+        for row in self._items("rows"):
+            columns = [
+                replace(
+                    one,
+                    visible_if=one.visible_if if row.visible_if is True else ["and", row.visible_if, one.visible_if],
+                )
+                for one in self._items("columns")
+            ]
+            default = _listed(defaults.get(row.value))
+            rows.append(Field(f"{self._name}.{row.value}", "radio", row.text, columns, is_required, default))
+        return rows
+
+    def _boxes(self) -> list[Field]:
+        boxes = []
+        for item in self._list("items"):
+            if not isinstance(item, dict) or not (name := text_of(item.get("name"))):
+                raise InputError('each of its "items" needs a "name".')
+            boxes.append(box := _typed_field(f"{self._name}.{name}", item))
+            box.label, box.required_if = text_of(item.get("title")) or name, flag(item, "isRequired")
+            box.default = _listed(self._defaults().get(name))
+        return boxes
+
+    def _defaults(self) -> Element:
+        return defaults if isinstance(defaults := self._element.get("defaultValue"), dict) else {}
+
+    def _items(self, key: str) -> list[Choice]:
+        """Return choices, rows or columns. In "1|Yes", the value is 1 and the text is Yes."""
+        choices = []
+        for written in self._list(key):
+            item = written if isinstance(written, dict) else {"value": written}
+            given = item.get("value", item.get("text"))
+            value, _, text = text_of(given).partition("|")
+            if not isinstance(given, str | int | float) or not value.strip():
+                raise InputError(f'each of its "{key}" must be a text or a number, or have one as its "value".')
+            text = text_of(item.get("text")) or text.strip() or value
+            visible_if = self._condition(condition_of(item)) if condition_of(item) else True
+            choices.append(Choice(value.strip(), text, visible_if, flag(item, "isExclusive")))
+        return choices
+
+    def _list(self, key: str) -> list[Any]:
+        if not isinstance(items := self._element.get(key), list) or not items:
+            raise InputError(f'a {type_of(self._element)} needs a list of "{key}", and it has none.')
+        return items
+
+
+def validators(element: Element) -> list[Element]:
+    found = element.get("validators") or []
+    if not isinstance(found, list) or not all(isinstance(one, dict) for one in found):
+        raise InputError('"validators" must be a list, as in [{"type": "numeric", "minValue": 18}].')
+    return [one | {"type": type_of(one).removesuffix("validator")} for one in found]
+
+
+def _typed_field(name: str, element: Element) -> Field:
+    kind, input_type = type_of(element), text_of(element.get("inputType")).lower()
+    given = {key: element.get(key) for key in ("min", "max", "step")}
+    if kind == "slider" or input_type == "range":
+        ends = {key: number(element, key, default) for key, default in (("min", 0), ("max", 100), ("step", 1))}
+        return Field(name, "slider", attributes={key: text_of(value) for key, value in ends.items()})
+    found = Field(name, "textarea" if kind == "comment" else "input")
+    given["type"] = input_type if input_type in _INPUT_TYPES else None
+    given["placeholder"] = element.get("placeholder", element.get("placeHolder"))
+    longest = max(number(element, "maxLength", 0), 0) or (_LONGEST_COMMENT if kind == "comment" else _LONGEST_LINE)
+    for one in validators(element):
+        if one["type"] == "numeric":
+            given |= {"type": "number"} | {end: one[f"{end}Value"] for end in ("min", "max") if f"{end}Value" in one}
+        elif one["type"] == "email":
+            given["type"] = "email"
+        elif one["type"] == "text":
+            given["minlength"], longest = one.get("minLength"), number(one, "maxLength", 0) or longest
+            if not flag(one, "allowDigits", default=True):
+                found.patterns.append((r"^\D*$", "", text_of(one.get("text")) or "Numbers are not allowed."))
+        elif one["type"] == "regex":
+            message = text_of(one.get("text")) or "This is not in the form that is asked for."
+            found.patterns.append(
+                (text_of(one.get("regex")), "i" * flag(one, "caseInsensitive", "insensitive"), message)
+            )
+    if given["type"] == "number":
+        if number(given, "min", -math.inf) > number(given, "max", math.inf):
+            raise InputError("its least value is above its greatest, so no answer would be taken.")
+        given["step"] = given["step"] or "any"
+    found.attributes = {
+        key: text for key, value in (given | {"maxlength": longest}).items() if (text := text_of(value))
+    }
+    return found
+
+
+def _steps(low: float, high: float, step: float, prefix: str) -> list[Choice]:
+    if not (step > 0 and 1 <= (count := round((high - low) / step, 9)) <= _MOST_STEPS):
+        keys = f'"{prefix}Min", "{prefix}Max" and "{prefix}Step"'
+        raise InputError(f"{keys} must give a scale of 2 to {_MOST_STEPS + 1:,} points.")
+    values = (text_of(float(Decimal(str(low)) + at * Decimal(str(step)))) for at in range(int(count) + 1))
+    return [Choice(value, value) for value in values]
+
+
+def _listed(value: object) -> list[str]:
+    return [text for item in (value if isinstance(value, list) else [value]) if (text := text_of(item))]
+
+
+def _sorting_key(choice: Choice) -> tuple[float, str]:
+    try:
+        return float(choice.text), ""
+    except ValueError:
+        return math.inf, choice.text.casefold()
