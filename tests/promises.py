@@ -17,7 +17,7 @@ from hosting import command
 from playbench.cli import app as cli_app
 from playbench.web.app import make_app
 
-MODULES = ["playbench", "playbench.hidden_rules", "playbench.envs"]
+MODULES = ["playbench", "playbench.hidden_rules", "playbench.envs", "playbench.lab"]
 MADE_BY_PLAYBENCH = {"playbench.Match", "playbench.Result", "playbench.Report", "playbench.Decision"}
 INNER_WORKINGS = re.compile(
     r"\(RuleSet\)\.(atoms|rows|skipped)|\(BoardSource\)\.(?!dealt)|\(Failure\)\.(is_lost|place)|\(Checkup\)\.lines"
