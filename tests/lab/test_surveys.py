@@ -73,6 +73,7 @@ def test_a_question_offers_what_it_does_in_surveyjs(question, expected):
         ({"required": True}, "warning", 'meant for "isRequired"'),
         ({"enableIf": "{blind}"}, "warning", '"enableIf" has no effect'),
         ({"validators": [{"type": "own"}]}, "warning", "'own' has no effect"),
+        ({"inputType": "numbr"}, "warning", "any text for the inputType 'numbr'"),
         ({"type": "ranking"}, "warning", "as a box for text"),
     ],
 )

@@ -15,6 +15,7 @@ from playbench.hidden_rules.limits import MOST_DATA_BYTES
 
 _LINE_END: Final = re.compile(r"\r*\n|\r")
 _DECLARED: Final = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_BAD_QUOTE: Final = "a quote is not closed, or a cell has a line break in it or is too long."
 
 
 def lines_of(text: str) -> list[str]:
@@ -37,9 +38,16 @@ def read_rows(file: Path) -> list[tuple[int, list[str]]]:
             line = re.sub(rf'(?<=") +(?={re.escape(delimiter or ",")}|$)', "", line)
             [cells] = csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True, strict=True)
         except csv.Error:
-            raise InputError(f"{file}, line {number}: a quote is not closed, or a cell is too long.") from None
+            raise InputError(f"{file}, line {number}: {_BAD_QUOTE}") from None
         rows.append((number, [cell.strip() for cell in cells]))
     return rows
+
+
+def whole_number(cell: str) -> int | None:
+    """Return the whole number in a cell, which a spreadsheet may write as 5.0 or 5E+00; or None if it holds none."""
+    if not re.fullmatch(r"[+-]?\d{1,9}([.,]\d{1,2}|(\.\d+)?e\+?\d{1,2})?", cell, re.IGNORECASE | re.ASCII):
+        return None
+    return int(number) if (number := float(cell.replace(",", "."))).is_integer() else None
 
 
 def read_table(

@@ -10,7 +10,7 @@ from playbench.games.hidden_rules.shapes import COLORS, OUTLINES, draw_look
 from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder
 from playbench.hidden_rules.limits import MOST_DATA_BYTES
-from playbench.hidden_rules.texts import read_rows
+from playbench.hidden_rules.texts import read_rows, whole_number
 from playbench.lab.html_pages import Page
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.surveys.files import SURVEY, as_list
@@ -55,13 +55,15 @@ class Materials:
     def colors(self) -> dict[str, list[int]]:
         if not is_file(file := self._folder.path("colors", "colors.csv")):
             return {name: list(bytes.fromhex(color[1:])) for name, color in COLORS.items()}
-        colors = {}
-        for line, (name, *levels) in read_rows(file):
-            if len(levels) < 3 or not all(re.fullmatch("[0-9]{1,3}", level) for level in levels[:3]):
+        colors: dict[str, list[int]] = {}
+        for line, (name, *cells) in read_rows(file):
+            levels = [level for cell in cells[:3] if (level := whole_number(cell)) is not None and 0 <= level <= 255]
+            if len(levels) < 3 or not name:
                 raise InputError(
                     f"colors/colors.csv, line {line}: write a name, and red, green and blue from 0 to 255."
                 )
-            colors[name.upper()] = [int(level) for level in levels[:3]]
+            if colors.setdefault(name.upper(), levels) != levels:
+                raise InputError(f"colors/colors.csv, line {line}: {name} has an earlier line, with another color.")
         return colors
 
     def shape(self, name: str) -> Image:

@@ -74,6 +74,6 @@ def _whole(entry: dict[str, Any], key: str) -> int:
 
 def _text(entry: dict[str, Any], key: str) -> str:
     value = entry.get(key)
-    if type(value) not in (str, int) or value == "":
+    if type(value) not in (str, int) or not str(value).strip():
         raise InputError(f"{key} must be a name, not {json.dumps(value)[:40]}.")
-    return str(value)
+    return str(value).strip()

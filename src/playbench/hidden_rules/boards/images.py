@@ -73,14 +73,16 @@ class Gallery:
     def _table(self, folder: str) -> dict[str, dict[str, str]]:
         if folder not in self._tables:
             file = self._path(join(folder, _TABLE))
-            table = {}
+            table: dict[str, dict[str, str]] = {}
             for line, row in read_table(file, "image") if is_file(file) else ():
-                if "image" not in row:
+                if (heading := next((key for key in ("image", "Image", "IMAGE") if key in row), None)) is None:
                     raise InputError(f"{file}: the first column must be headed image.")
-                name = _with_suffix(row.pop("image"))
+                name = _with_suffix(row.pop(heading))
+                row.pop("", None)  # a spreadsheet may save empty columns
                 if not is_file(self._path(join(folder, name))):
                     raise InputError(f"{file}, line {line}: there is no image {name} beside it.")
-                table[name] = row
+                if table.setdefault(name, row) != row:
+                    raise InputError(f"{file}, line {line}: {name} has an earlier row, with other values. Delete one.")
             self._tables[folder] = table
         return self._tables[folder]
 

@@ -115,6 +115,7 @@ class _Checker:
             "bot_assist1": (is_solo or trial_list.partner) and "no person is player 1",
             "activate_bonus_at": not is_solo and "a pair cannot begin a bonus",
             "pseudo_halftime": not (terms.assistants[0] or terms.partner) and "the row has no bot_assist or bot",
+            "initial_boards_order": "initial_boards" not in row.cells and "without initial_boards, boards are random",
             "pseudo_halftime1": not terms.assistants[1] and "the row has no bot_assist1",
             "give_up_at": (terms.give_up_at or 0) >= terms.max_boards and "the series ends before that",
         }
@@ -160,7 +161,8 @@ class _Checker:
         with suppress(NotFoundError):
             self._check_html(bundle, _PREFACE, self._materials.page(bundle, _PREFACE))
         questions, faults = self._materials.survey(bundle)
-        self._optional_page(bundle, SURVEY)
+        if self._optional_page(bundle, SURVEY, absent="[]").strip() == "":
+            self._warn(f"pregame/{bundle}/{SURVEY} is empty, so no question is asked. If that is meant, write [].")
         for kind, text in faults:
             notes = self._found.errors if kind == "error" else self._found.warnings
             self._add(notes, f"pregame/{bundle}/{SURVEY}, {text}")
@@ -172,12 +174,12 @@ class _Checker:
             self._warn(f"pregame/{bundle}/{name}: {fault}")
         return page
 
-    def _optional_page(self, bundle: str, name: str) -> str:
+    def _optional_page(self, bundle: str, name: str, absent: str = "") -> str:
         try:
             return self._materials.page(bundle, name)
         except NotFoundError as error:
             self._warn(f"pregame/{bundle}: {error}. Our page does without it, but the labs' client asks for it.")
-            return ""
+            return absent
 
     def _is_new(self, key: object) -> bool:
         is_new = key not in self._tried

@@ -11,8 +11,7 @@ from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
-from playbench.hidden_rules.pieces import typed
-from playbench.hidden_rules.texts import read_rows
+from playbench.hidden_rules.texts import read_rows, whole_number
 from playbench.lab.plans.bots import mind_for
 from playbench.lab.plans.list_files import ListFiles, list_files
 from playbench.lab.plans.names import PlanName
@@ -68,11 +67,12 @@ class Catalogue:
         if plan.rule or (found := self.files(plan).defects) is None:
             return {}
         file = self.folder.path("trial-lists", Path(plan.folder, found.name))
-        defects = {}
+        defects: dict[str, int] = {}
         for line, cells in read_rows(file):
-            if len(cells) < 2 or "".join(cells[2:3]).isdigit() or not isinstance(count := typed(cells[1]), int):
+            if len(cells) < 2 or "".join(cells[2:3]).isdigit() or (count := whole_number(cells[1])) is None:
                 raise InputError(f"{file}, line {line}: write a trial list's name and a whole number.")
-            defects[cells[0]] = count
+            if defects.setdefault(cells[0], count) != count:
+                raise InputError(f"{file}, line {line}: {cells[0]} has an earlier line. Write one, with their sum.")
         return defects
 
     def load(self, plan: PlanName, name: str) -> TrialList:

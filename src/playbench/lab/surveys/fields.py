@@ -18,11 +18,14 @@ CHOOSING: Final[dict[str, Control]] = {
     "tagbox": "checkbox",
 }
 TYPES: Final = ("text", "comment", *CHOOSING, "rating", "boolean", "matrix", "multipletext", "slider", "html")
+INPUT_TYPES: Final = (
+    *("text", "number", "range", "email", "tel", "url"),
+    *("date", "datetime-local", "month", "week", "time"),
+)
 
 _MOST_STEPS: Final = 1000
 _LONGEST_LINE: Final = 500
 _LONGEST_COMMENT: Final = 2000
-_INPUT_TYPES: Final = ("number", "email", "tel", "url", "date", "datetime-local", "month", "week", "time")
 _SPECIAL_CHOICES: Final = (
     ("none", ("showNoneItem", "hasNone"), "noneText", "None"),
     ("refused", ("showRefuseItem",), "refuseText", "Refuse to answer"),
@@ -32,6 +35,10 @@ _SPECIAL_CHOICES: Final = (
 
 def type_of(element: Element) -> str:
     return text_of(element.get("type")).strip().lower()
+
+
+def input_type_of(element: Element) -> str:
+    return text_of(element.get("inputType")).strip().lower() or "text"
 
 
 def saved_name(element: Element) -> str:
@@ -194,13 +201,13 @@ def validators(element: Element) -> list[Element]:
 
 
 def _typed_field(name: str, element: Element) -> Field:
-    kind, input_type = type_of(element), text_of(element.get("inputType")).lower()
+    kind, input_type = type_of(element), input_type_of(element)
     given = {key: element.get(key) for key in ("min", "max", "step")}
     if kind == "slider" or input_type == "range":
         ends = {key: number(element, key, default) for key, default in (("min", 0), ("max", 100), ("step", 1))}
         return Field(name, "slider", attributes={key: text_of(value) for key, value in ends.items()})
     found = Field(name, "textarea" if kind == "comment" else "input")
-    given["type"] = input_type if input_type in _INPUT_TYPES else None
+    given["type"] = input_type if input_type in INPUT_TYPES else None
     given["placeholder"] = element.get("placeholder", element.get("placeHolder"))
     longest = max(number(element, "maxLength", 0), 0) or (_LONGEST_COMMENT if kind == "comment" else _LONGEST_LINE)
     for one in validators(element):

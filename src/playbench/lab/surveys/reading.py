@@ -9,7 +9,17 @@ from typing import Final, Literal, NamedTuple
 
 from playbench.core.errors import InputError, nearest
 from playbench.lab.surveys.conditions import Expression, UnsupportedError, are_equal, branches, parse
-from playbench.lab.surveys.fields import CHOOSING, TYPES, FieldReader, number, saved_name, type_of, validators
+from playbench.lab.surveys.fields import (
+    CHOOSING,
+    INPUT_TYPES,
+    TYPES,
+    FieldReader,
+    input_type_of,
+    number,
+    saved_name,
+    type_of,
+    validators,
+)
 from playbench.lab.surveys.files import HEADING, Element, condition_of, flag, parse_file, text_of
 from playbench.lab.surveys.questions import Field, Question, as_ticked
 
@@ -128,6 +138,8 @@ class _QuestionReader:
     def _find_unheeded(self) -> None:
         if (kind := type_of(self.element)) not in TYPES:
             self.faults.append(("warning", f"our page shows a question of the type {kind!r} as a box for text."))
+        if (kind := input_type_of(self.element)) not in INPUT_TYPES:
+            self.faults.append(("warning", f"our page takes any text for the inputType {kind!r}."))
         for key in self.element:
             if key not in _HEEDED and not _LOOKS.fullmatch(key):
                 alike = (one for one in _HEEDED if one.endswith("If") == key.lower().endswith("if"))
