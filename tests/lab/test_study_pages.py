@@ -640,5 +640,10 @@ def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_ad
         asked = http.get("/game-data/GameService2/returnAddress", params={"playerId": "bound", "token": "t" * 16})
         assert asked.json() == {"error": False, "errmsg": "", "value": ""}
         admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
+        paid = Participant(site.lab, "prolific-s9-abc", "solo")
+        while "display" in paid.next():
+            paid.clear()
+        asked = {"plan": "solo", "per_point": "0.1", "prolific": "s9"}
+        assert http.get("/desk/payments.csv", params=asked, headers=admin).text == "abc,9.00\n"  # (10 + 10) x 4 + 10
         assert http.post("/desk/release", json=fields, headers=admin).status_code == 200
     assert "display" in site.lab.play.new_episode(Caller("bound"))

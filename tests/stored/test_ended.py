@@ -29,3 +29,9 @@ def test_only_the_points_of_the_abandoned_board_change(tmp_path):
     assert command("lab", "export", "--db", database, "--out", tmp_path / "out").exit_code == 0
     points = {row["playerId"]: row["points"] for row in table(tmp_path / "out" / "episodes.csv")}
     assert points == {"first": "10", "second": "10", "left": "0", "idle": "0"}
+
+
+def test_deleting_someone_owns_up_to_their_id_in_a_code_that_was_given(tmp_path):
+    database = as_released("ended", tmp_path / "lab.db")
+    said = [command("lab", "forget", name, "--db", database, "--yes").output for name in ("first", "idle")]
+    assert ["Their id stays" in " ".join(text.split()) for text in said] == [True, False]

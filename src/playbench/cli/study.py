@@ -1,5 +1,6 @@
 """The commands of `playbench lab` that go with running a study: `new`, `dry-run`, `pay` and `forget`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -132,8 +133,11 @@ def forget(
         if not yes and not typer.confirm(question, err=True):
             return FAILED
         is_all = privacy.forget(archive, found.id)
+        codes = [one.completion_code or "" for one in archive.players(found.plan)]
         is_clean = Scrubber(archive.database).scrub()
     kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
+    if any(re.fullmatch(rf"{found.id}-\d{{8}}-\d{{6}}-\w{{4}}", code) for code in codes):
+        kept += " Their id stays in the completion code that their partner was given."
     say(terminal(), f"Deleted {found.id} from {archive.name}.{kept} Export again to replace earlier files.")
     if not is_clean:
         advice = "They go once it and the server have both been closed."

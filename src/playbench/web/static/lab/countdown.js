@@ -4,12 +4,13 @@ import { byId } from "../dom.js";
 import { post } from "./server.js";
 
 const WARNING = 120; // seconds before the end
-const [TIMED_OUT, LEFT_ALONE] = [2, 1];
+const [LEFT_ALONE, TIMED_OUT] = [1, 2];
 
 export class Countdown {
   #node = byId("clock");
   #stopping = new AbortController();
   #other;
+  #onEnded;
   #state = {};
   #askedAt = -Infinity;
   #endsAt = Infinity;
@@ -18,9 +19,9 @@ export class Countdown {
   #hasNews = false;
   #isActive = false;
 
-  /** `other` is what the second player is called, if there is one. */
-  constructor(other) {
-    this.#other = other;
+  /** `other` is what the second player is called, if there is one. `onEnded` is called if the game ends early. */
+  constructor(other, onEnded) {
+    [this.#other, this.#onEnded] = [other, onEnded];
   }
 
   start(line) {
@@ -38,6 +39,7 @@ export class Countdown {
   stop() {
     this.#stopping.abort();
     this.#node.hidden = true;
+    document.body.classList.remove("timed");
   }
 
   /** Call it when the game has moved on. What was known is not shown until the server has been asked again. */
@@ -66,6 +68,7 @@ export class Countdown {
     this.#state = await post("presence", { active });
     [this.#isAsking, this.#askedAt] = [false, performance.now()];
     if (!this.#isStale) this.#endsAt = this.#askedAt + 1000 * (this.#state.secondsLeft ?? Infinity);
+    if (this.#state.completionMode) this.#onEnded();
   }
 
   #draw() {
@@ -75,17 +78,19 @@ export class Countdown {
     timer.textContent = detail;
     button.hidden = !this.#state.waitsForYou;
     this.#node.hidden = !heading;
+    if (heading) document.body.classList.add("timed"); // its room is kept, so that the board moves down only once
   }
 
   #words() {
     const { completionMode, waitsForYou } = this.#state;
     const isAtBoard = !byId("game").hidden && byId("after").hidden;
-    if (completionMode === TIMED_OUT) return ["Your time ran out.", "The game has ended."];
-    if (completionMode === LEFT_ALONE) return isAtBoard ? [] : ["The game has ended early.", "Go on to get your completion code."];
+    if (completionMode && isAtBoard) return [];
+    if (completionMode === TIMED_OUT) return ["Your time ran out.", "Go on to finish the study."];
+    if (completionMode === LEFT_ALONE) return ["The game has ended early.", "Go on to get your completion code."];
     if (this.#left > WARNING) return [];
     const seconds = Math.max(0, Math.ceil(this.#left));
     const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-    if (!waitsForYou) return [`Waiting for ${this.#other.toLowerCase()}.`, `If they do nothing for ${time}, the game ends and you get your completion code.`];
+    if (!waitsForYou) return [`Waiting for ${this.#other.toLowerCase()}.`, `If nothing happens in ${time}, the game ends and you get your code.`];
     const heading = !this.#other ? "Are you still there?" : isAtBoard ? "It is your turn." : `${this.#other} is waiting for you.`;
     return [heading, `The game ends in ${time} unless you ${isAtBoard ? "move" : "type or go on"}.`];
   }

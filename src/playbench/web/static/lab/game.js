@@ -28,7 +28,7 @@ export class Game {
   constructor(kind, hasChat, isAssisted) {
     this.kind = kind;
     this.other = kind === "adve" ? "Your opponent" : "Your partner";
-    this.#countdown = new Countdown(kind !== "solo" && this.other);
+    this.#countdown = new Countdown(kind !== "solo" && this.other, () => this.#act());
     if (kind !== "solo") this.#line.open();
     if (hasChat) openChat(this.#line);
     byId("help").onclick = () => confirmed("How to play", instructions(kind, isAssisted), "Back to the game");
