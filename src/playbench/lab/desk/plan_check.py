@@ -93,8 +93,6 @@ class _Checker:
         for name in names:
             with self._noting():
                 found.lists.append(self._catalogue.load(found.plan, name))
-        if found.plan.kind != "solo" and len(names) > 1:
-            self._warn("A pair plays the list of whoever came second, so the lists may not stay balanced.")
         for trial_list in found.lists:
             for terms in trial_list.series:
                 self._check_columns(terms, trial_list)
