@@ -549,6 +549,10 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     page.set_extra_http_headers({"Authorization": f"Bearer {admin}"})
     page.goto("/lab/desk/study?plan=asking")
     look(page, "desk-long-id", whole=True)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    assert page.locator("#people .wide").evaluate("table => table.scrollWidth <= table.clientWidth")
+    look(page, "desk-long-id-1280", whole=True)
+    page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_role("link", name=name).click()
     expect(page.locator("#survey dt").first).to_have_text("Is English your first language? native")
     expect(page.locator("#survey dd").first).to_have_text("No 0")
@@ -557,7 +561,7 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     page.set_extra_http_headers({})
 
 
-def test_a_closed_plan_gets_no_all_clear_on_the_desk(site, monkeypatch):
+def test_a_closed_plan_gets_no_all_clear_on_the_desk_and_its_link_names_no_plan(site, visit, monkeypatch):
     admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
     monkeypatch.setattr(site.lab.catalogue, "_open_plans", ["solo"])
     with httpx.Client(base_url=site.url, headers=admin, trust_env=False) as http:
@@ -565,6 +569,10 @@ def test_a_closed_plan_gets_no_all_clear_on_the_desk(site, monkeypatch):
     notes = ("found nothing wrong", "Try it yourself", "Closed.", "--lab-plan demo", "An id has up to 128")
     assert [note in opened for note in notes] == [True, True, False, False, True]
     assert [note in closed for note in notes] == [False, False, True, True, True]
+    link = f"/lab/play?study={study_of(site.host.database, 'demo').key}"
+    expect((page := visit(link)).locator("#sheet .error")).to_have_text("This study is not open to new participants.")
+    assert "demo" not in page.locator("body").inner_text()
+    expect(visit(f"{link}&workerId=").locator("#sheet .error")).to_contain_text("no id is in it")
 
 
 def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):

@@ -194,7 +194,7 @@ def _look_up(name: str, readers: list[_QuestionReader]) -> Expression:
         return ["answer", found[0]]
     if parts := [one for one in names if one.lower().startswith(f"{name.lower()}.")]:
         return ["list", *(["answer", part] for part in parts)]
-    if name.endswith(".length"):
+    if name.endswith(".length") and name.count(".length") == 1:
         return ["length", _look_up(name.removesuffix(".length"), readers)]
     if name.partition("[")[0] in names or name.startswith("$"):
         raise UnsupportedError(f"uses {{{name}}}")

@@ -4,8 +4,12 @@ import { el } from "../dom.js";
 import { finish, showDeclined, showDeleted } from "./after.js";
 import { consent, instruct, isSamePerson } from "./before.js";
 import { Game } from "./game.js";
-import { assignmentId, beginVisit, deleted, earlierId, memory, must, playerId, post, study, unfinished } from "./server.js";
+import { assignmentId, beginVisit, deleted, earlierId, lacksId, memory, must, playerId, post, study, unfinished } from "./server.js";
 import { showSheet } from "./sheet.js";
+
+function showRefusal(reason) {
+  showSheet(el("h1", "You cannot take part with this link"), el("p.error", reason.replace(/\.?$/, ".")), el("p", "If you were invited, please tell the researchers what this page says."));
+}
 
 async function takePart() {
   if (!study.study && !study.exp) {
@@ -18,11 +22,14 @@ async function takePart() {
   if (assignmentId === "ASSIGNMENT_ID_NOT_AVAILABLE") {
     return showSheet(el("h1", "This is a preview"), el("p", "Accept the task on Mechanical Turk, and then open its link again."));
   }
+  if (lacksId) return showRefusal("The link has a place for your id, but no id is in it");
   const id = earlierId && (await isSamePerson()) ? earlierId : playerId;
   beginVisit(id);
   if (id !== playerId) return location.reload();
   if (memory("began")) await post("presence"); // someone who has been deleted is told so, and is not registered again
-  const player = await must(post("player", { ...study, assignmentId }));
+  const player = await post("player", { ...study, assignmentId });
+  if (player.error && !memory("began")) return showRefusal(player.errmsg);
+  await must(player);
   const kind = player.isCoopGame ? "coop" : player.isAdveGame ? "adve" : "solo";
   if (player.newlyRegistered) memory("board", null);
   const refusal = !player.consented && !player.alreadyFinished && (await consent());

@@ -25,6 +25,8 @@ export const study = { study: query.get("study") ?? "", exp: query.get("exp") ??
 export const assignmentId = query.get("assignmentId") ?? query.get("SESSION_ID") ?? "";
 const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
 const givenId = query.get("workerId") || fromProlific;
+/** Such a person could not be paid if they were given a random id. */
+export const lacksId = !givenId && (query.has("workerId") || query.has("PROLIFIC_PID"));
 
 // The link for anyone may be opened on a shared computer, so its random id belongs to one visit in one tab.
 // The address is marked once the visit begins, which tells a reload from the link being opened again.
