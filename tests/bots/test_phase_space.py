@@ -130,6 +130,14 @@ def test_it_passes_over_the_very_best():
     assert "passing over" in survey.reason()
 
 
+def test_its_confidence_allows_for_where_the_hand_went_and_for_what_is_not_simulated():
+    shaky = survey_of(PhaseSpace(lambda x, y: -abs(x - 0.5)), "phase-space:noise=20:careful=no")
+    assert shaky.confidence() == pytest.approx(1 - 2 * abs(shaky.played["x"] - 0.5), abs=0.02)
+    assert survey_of(PhaseSpace(bullseye, reliability=lambda x, y: 0.5), "phase-space").confidence() == 0.99 / 2
+    with pytest.raises(playbench.RulesError, match="reliability must give a number from 0 to 1, not 50"):
+        survey_of(PhaseSpace(bullseye, reliability=lambda x, y: 50), "phase-space")
+
+
 def test_what_it_saw_is_left_as_plain_data_unless_it_guessed():
     seen = json.loads(json.dumps(survey_of(PhaseSpace(bullseye), "phase-space:30").to_json(), allow_nan=False))
     assert seen["scores"] == bullseye(*map(np.array, seen["samples"].values())).tolist()

@@ -185,14 +185,14 @@ def test_the_questions(level, actions, yeses):
 def test_goal_actions_stop_short_of_an_abyss_a_shut_door_or_no_target(level):
     game = opening(level("a~@E|a: lever|E: exit a"))
     goals = (bots.move_input_closer, bots.move_exit_closer, bots.move_obj_closer)
-    assert [goal(game, game.players[0]) for goal in goals] == ["stop"] * 3
+    assert [goal(game, game.players[0]).choice for goal in goals] == ["stop"] * 3
     assert bots.move_input_closer(after(game, "next_costume"), game.players[0]) == "move_left"
 
 
 @pytest.mark.parametrize(("row", "move"), [(".##aE|...##", "move_up"), (".#.aE|...##", "move_down")])
 def test_a_step_goes_the_shortest_way_and_of_two_such_the_nearer_by_taxicab(level, row, move):
     game = opening(level(f"....#|@##.#|{row}|a: lever|E: exit a"))
-    assert bots.move_input_closer(game, game.players[0]) == move
+    assert bots.move_input_closer(game, game.players[0]).choice == move
 
 
 def test_the_tree_bot_plays_a_file_of_ones_own(write):

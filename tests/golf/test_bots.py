@@ -118,6 +118,12 @@ def test_a_hint_says_what_the_ball_will_do(course):
     assert hint.confidence > 0.9
 
 
+def test_a_shot_over_a_drawbridge_is_only_as_sure_as_the_bridge_is_down(course):
+    match = playbench.start("golf", params=course("T..+..O"))
+    assert match.suggest(0, "phase-space").confidence == pytest.approx(0.6, abs=0.11)  # less the time to cross it
+    assert match.suggest(0, "phase-space:moving=true").confidence == 0.99
+
+
 def test_two_workers_give_the_games_that_one_process_does():
     bots, params = "aim,phase-space:50:noise=1", {"course": "random", "holes": "1-2"}
     result = playbench.run("golf", 8, bots=bots, params=params, workers=2, quiet=True)

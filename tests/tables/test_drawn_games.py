@@ -202,6 +202,6 @@ def test_the_puzzle_is_solved_by_keys_and_a_tree_learns_from_the_recording(sit, 
     download.value.save_as("moves.csv")
     with Path("moves.csv").open(encoding="utf-8-sig") as file:
         actions = [row["action"] for row in csv.DictReader(file)]
-    assert actions[6:] == ["activate", "move_exit_closer", "move_exit_closer"]
+    assert actions == ["move_input_closer"] * 6 + ["activate"] + ["move_exit_closer"] * 2
     assert "Learned from 9 moves" in command("train", "costume", "moves.csv", "--out", "mine.json").output
     Person(server.url, "Bob").get(recording.partition("/api")[2], 403)

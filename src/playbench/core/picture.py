@@ -106,6 +106,7 @@ class Picture:
         scale: float = 1,
         turn: float = 0,
         motion: Iterable[Mapping[str, float]] = (),
+        recap: bool = False,
         **style: Unpack[Style],
     ) -> Iterator[None]:
         """Shapes drawn in this `with` block share its style, and have their origin at (x, y).
@@ -115,6 +116,9 @@ class Picture:
         `motion` is how they got there: moments such as `{"time": 0.5, "x": 20}`, in seconds. Each may give `x`, `y`,
         `scale`, `turn` and `opacity`, and otherwise has the group's own. A page plays a motion once: when the picture
         before had no group with that motion and `name`, or when a group around it plays.
+
+        A `recap` shows how the last move ended, where the game has since moved on to another scene. It is hidden,
+        except in the simulator while nobody there has to move.
         """
         moves = f"translate({number('x', x)} {number('y', y)})"
         moves += f" scale({number('scale', scale)})" * (scale != 1) + f" rotate({number('turn', turn)})" * (turn != 0)
@@ -122,6 +126,7 @@ class Picture:
         if moments := markup.motion(motion, {"x": x, "y": y, "scale": scale, "turn": turn, "opacity": opacity}):
             written += f' data-motion="{moments}"'
             written += ' visibility="hidden"' * (opacity == 0 and "when_picked" not in style)
+        written += ' data-recap="" display="none"' * recap
         self._lines.append(f'<g transform="{moves}"{written}>{markup.title(style.get("title", ""))}')
         self._open_groups += 1
         try:

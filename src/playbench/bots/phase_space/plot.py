@@ -118,9 +118,11 @@ class Plot:
 
 
 def sketch(survey: Survey) -> dict[str, Any]:
-    """For a page: the best samples, and if there are two ranges, a small plot with its key."""
+    """Return for a page what the bot expected, its best samples, and with two ranges a small plot and its key."""
     best = survey.scores.argsort(kind="stable")[::-1][:_BEST_LISTED]
-    told = {"ranges": list(survey.ranges), "best": np.column_stack([survey.points, survey.scores])[best].tolist()}
+    rows = np.column_stack([survey.points, survey.scores])[best].tolist()
+    told: dict[str, Any] = {"ranges": list(survey.ranges), "best": rows}
+    told |= {"expected": survey.outcome_of(survey.aimed), "grounds": survey.grounds(), "legend": survey.space.legend}
     if len(survey.ranges) != 2 or any(low == high for low, high in survey.ranges.values()):
         return told
     plot = _finest_in_time(survey)

@@ -42,6 +42,10 @@ class PhaseSpace:
     """A score this high or higher is a triumph, such as holing out. Plots show it in pink."""
     describe: Callable[..., str] | None = None
     """Says in a sentence what comes of one point. It gets a number for each range, by name."""
+    reliability: Callable[..., float] | None = None
+    """If `score` leaves something out: the chance that one point does as well as it says. Called like `describe`."""
+    legend: str = ""
+    """What a score means, in a sentence that goes under the plot."""
 
     @staticmethod
     def of(game_class: type, decision: str) -> Callable[[F], F]:

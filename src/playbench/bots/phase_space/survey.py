@@ -1,10 +1,18 @@
 """What one search found."""
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from numbers import Real
+from typing import Any, Final
+
+import numpy as np
 
 from playbench.bots.phase_space.space import PhaseSpace
+from playbench.core.errors import RulesError
 from playbench.core.ranges import Ranges
+
+_SUREST: Final = 0.99
+"""No number of samples proves that there is no better point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,20 +32,48 @@ class Survey:
     """The mean score of its neighbours, if they were tried."""
 
     def confidence(self) -> float:
-        """The share of the explored points that are no better, allowing for one more that might be."""
+        """Return the share of the explored points that are no better than the one played, times its reliability."""
         worth = self.score if self.expected is None else self.expected
-        return float((self.scores[: self.explored] <= worth).sum() / (self.explored + 1))
+        if self.played != self.aimed:
+            worth = min(worth, self._score_played)
+        rank = float((self.scores[: self.explored] <= worth).sum() / (self.explored + 1))
+        return min(rank, _SUREST) * self._reliability
 
     def reason(self) -> str:
+        return f"{self.outcome_of(self.played)} {self.grounds()}".lstrip()
+
+    def outcome_of(self, point: dict[str, float]) -> str:
+        """Return the game's sentence on what comes of a point in the simulation, if it has one."""
+        return self.space.describe(**point) if self.space.describe else ""
+
+    def grounds(self) -> str:
+        """Return why the point was chosen, and what doubt there is about it."""
         tried, better = f"{len(self.scores):,} tried", int((self.scores > self.score).sum())
         if self.expected is not None:
             why = f"and {self.expected:.3g} with a shaky hand, which makes it the safest bet of {tried}"
         else:
             why = f"passing over {better:,} better of {tried}" if better else f"the best of {tried}"
-        outcome = f"{self.space.describe(**self.played)} " if self.space.describe else ""
         if self.played == self.aimed:
-            return f"{outcome}It scores {self.score:.3g}, {why}."
-        return f"{outcome}The aim scores {self.score:.3g}, {why}. This is where the hand then went."
+            words = f"It scores {self.score:.3g}, {why}."
+        else:
+            words = f"The aim scores {self.score:.3g}, {why}. Where the hand then went scores {self._score_played:.3g}."
+        if self._reliability < 1:
+            words += f" With what the simulation leaves out, it does as well {self._reliability:.0%} of the time."
+        return words
+
+    @cached_property
+    def _score_played(self) -> float:
+        return float(self.space._scores(self.ranges, np.array([list(self.played.values())]))[0])
+
+    @cached_property
+    def _reliability(self) -> float:
+        if self.space.reliability is None:
+            return 1.0
+        share = self.space.reliability(**self.played)
+        if not (isinstance(share, Real) and 0 <= float(share) <= 1):
+            problem = f"A phase space's reliability must give a number from 0 to 1, not {share!r:.60}."
+            raise RulesError(problem)._blaming(self.space.reliability)
+        return float(share)
 
     def to_json(self) -> dict[str, Any]:
         """As plain data, from which the phase space can be plotted."""

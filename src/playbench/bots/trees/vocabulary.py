@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from playbench.core.events import Suggestion
 from playbench.core.legible import label
 from playbench.core.strategy import goals, questions
 
@@ -62,6 +63,11 @@ class Vocabulary:
         if goal is None:
             at = None if is_continuous else position_of(action, [label(option) for option in options])
             return NOT_ON_OFFER if at is None else options[at]
-        at_hand = {"options": options.copy(), "chance": chance}
-        choice = self.goals[goal](game, me, **{name: at_hand[name] for name in self._wants[goal] if name in at_hand})
+        choice = self.pursue(goal, game, me, options, chance).choice
         return choice if (choice is not None if is_continuous else choice in options) else NOT_ON_OFFER
+
+    def pursue(self, goal: str, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        """Return a goal's move. Its confidence is how likely a player who makes that move is to have this goal."""
+        at_hand = {"options": options.copy(), "chance": chance}
+        answer = self.goals[goal](game, me, **{name: at_hand[name] for name in self._wants[goal] if name in at_hand})
+        return answer if isinstance(answer, Suggestion) else Suggestion(answer)

@@ -8,7 +8,7 @@ from typing import Final
 
 from playbench import Chance, Player, Suggestion, Tree
 from playbench.games.costume.level import STEPS
-from playbench.games.costume.routes import step_along, survey
+from playbench.games.costume.routes import Way, step_along, survey
 from playbench.games.costume.rules import Costume
 
 _WRITTEN: Final = Tree.load(Path(__file__).with_name("tree.json"))
@@ -91,21 +91,30 @@ def move_random(game: Costume, me: Player, chance: Chance) -> str:
 
 
 @Costume.goal_action
-def move_exit_closer(game: Costume, me: Player) -> str:
+def move_exit_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the exit."""
-    return step_along(game, survey(game).to_exit)
+    seen = survey(game)
+    return _step(game, seen.to_exit, seen.can_escape())
 
 
 @Costume.goal_action
-def move_input_closer(game: Costume, me: Player) -> str:
+def move_input_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the target."""
-    return step_along(game, survey(game).to_target)
+    seen = survey(game)
+    return _step(game, seen.to_target, not seen.is_fetching)
 
 
 @Costume.goal_action
-def move_obj_closer(game: Costume, me: Player) -> str:
+def move_obj_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the nearest heavy object that holds no plate down."""
-    return step_along(game, survey(game).to_object)
+    seen = survey(game)
+    return _step(game, seen.to_object, seen.is_fetching)
+
+
+def _step(game: Costume, way: Way | None, is_next_job: bool) -> Suggestion:
+    """Return the first move of a way. Where ways overlap, a player's step is put down to that of the next job."""
+    move = step_along(game, way)
+    return Suggestion(move, 0.0 if move == "stop" else 1.0 if is_next_job else 0.5)
 
 
 @Costume.strategy

@@ -14,6 +14,9 @@ from playbench.games.golf.shots import Lie, Shot
 TREMOR: Final = {"angle": 1.5, "power": 0.02}
 """The standard deviations of a hand whose `noise` is 1."""
 
+_MOMENTS: Final = 20  # of the obstacles' period, at which a shot is tried for its reliability
+_AS_GOOD: Final = 1.0  # a shot that scores within so many tiles of what was imagined has come off
+
 
 @Golf.strategy(name="default")
 @Golf.strategy
@@ -41,7 +44,24 @@ class Imagination:
         return self.ground.imagine(self.lie, angle, power, self.clock)
 
     def __call__(self, angle: Any, power: Any) -> Any:
-        balls = self.balls(angle, power)
+        return self._scores(self.balls(angle, power))
+
+    def reliability(self, angle: float, power: float) -> float:
+        """Return the share of the obstacles' period in which a shot does as well as it was imagined without them."""
+        ground, lie = self.ground, self.lie
+        if self.clock is not None or not ground.has_clockwork:
+            return 1.0
+        moments = [ground.hole.period * (moment + 0.5) / _MOMENTS for moment in range(_MOMENTS)]
+        clocks = [None, *[clock for clock in moments if not ground.is_covered(lie, clock)]]
+        imagined, *scores = self._scores(ground.imagine_at(lie, angle, power, clocks))
+        return float(np.mean(np.array(scores) >= imagined - _AS_GOOD))
+
+    def legend(self) -> str:
+        weights = {"holing out": self.holing, "a kill": self.kill, "a chest": self.chest, "a danger zone": -self.danger}
+        listed = "".join([f", {weight:+g} for {deed}" for deed, weight in weights.items() if weight])
+        return f"Score: -1 a tile left to the cup{listed}. A jackpot holes out; a foul is a pit or out of bounds."
+
+    def _scores(self, balls: Any) -> Any:
         fates = balls["fate"]
         scores = self.holing * (fates == laws.HOLED) - self.ground.distances(balls)
         scores += self.kill * balls["kills"] + self.chest * balls["chests"] - self.danger * balls["in_danger"]
@@ -80,4 +100,6 @@ def shots(
         foul=lost,
         jackpot=holing if holing > 0 else None,
         describe=imagination.describe,
+        reliability=imagination.reliability,
+        legend=imagination.legend(),
     )

@@ -68,6 +68,14 @@ class Ground:
             raise InputError(f"On {self.hole}, each shot needs a finite angle, and a power from 0 to 1.")
         return self._roll(lie, clock, angles, powers, _NO_PATH)[0]
 
+    def imagine_at(self, lie: Lie, angle: float, power: float, clocks: list[float | None]) -> Any:
+        """Return the `laws.BALL` that one shot ends as, when it is struck at each of these moments."""
+        angles, powers = np.array([angle], float), np.array([power], float)
+        balls = np.empty(len(clocks), laws.BALL)
+        for at, clock in enumerate(clocks):
+            balls[at] = self._roll(lie, clock, angles, powers, _NO_PATH)[0][0]
+        return balls
+
     def play(self, shot: Shot) -> Outcome:
         balls, _ = self._roll(shot.lie, shot.clock, np.array([shot.angle]), np.array([shot.power]), _NO_PATH)
         x, y, *_, fate, kills, chests, prizes, in_danger = balls.item()

@@ -41,6 +41,8 @@ def draw_game(game: Golf) -> Picture:
         _draw_lies(picture, game)
     _draw_key(picture, game, game.turn, has_tallies=True)
     if game.striker is not None:
+        if game.players[game.striker].last_at != game.at:
+            _draw_recap(picture, game, game.striker)
         _draw_replay(picture, game, game.striker)
     return picture
 
@@ -84,6 +86,23 @@ def _draw_key(picture: Picture, game: Golf, turn: int, has_tallies: bool) -> Non
                 sprites.ball(picture, player.seat)
             words = player.name + f", {player.card[-1]} here" * has_tallies
             picture.text(13, 0, words, align="left", size=15, fill=GOLD if player.seat == turn else MIST)
+
+
+def _draw_recap(picture: Picture, game: Golf, seat: int) -> None:
+    """Draw the hole that the last shot has finished, with the path of that shot."""
+    striker = game.players[seat]
+    assert striker.last_shot is not None
+    ground, shot = game.ground(striker.last_at), striker.last_shot
+    outcome = ground.play(shot)
+    with picture.group(recap=True):
+        picture.rectangle(0, 0, picture.width, picture.height, corner=picture.height / 40, fill=NIGHT)
+        _draw_heading(picture, ground.hole)
+        _draw_status(picture, f"The ball {outcome.deeds()}. {striker.name} takes {striker.card[-2]} here.", GOLD)
+        _draw_key(picture, game, seat, has_tallies=False)
+        left, top, zoom = _fit(picture, ground.hole)
+        with picture.group(left, top, scale=zoom):
+            draw_hole(picture, ground, outcome.end, shot.clock or 0.0)
+            draw_path(picture, game.last_path(seat), BALLS[seat])
 
 
 def _draw_replay(picture: Picture, game: Golf, seat: int) -> None:

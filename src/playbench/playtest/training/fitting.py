@@ -9,6 +9,7 @@ from playbench.bots.trees.nodes import MOST_NODES, Fork, Leaf, Node, walk
 from playbench.playtest.training.examples import Example
 
 Tally = Counter[Example]
+Precedence = dict[str, tuple[bool, int]]
 
 
 def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
@@ -16,7 +17,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
     from sklearn.tree import DecisionTreeClassifier
 
     tally = Counter(examples)
-    overall = _coverage(tally)
+    overall = _precedence(tally)
     labels = _labels(tally, overall)
     numbers = {action: number for number, action in enumerate(overall)}
     learner = DecisionTreeClassifier(
@@ -67,7 +68,7 @@ def commonest(examples: Iterable[Example]) -> tuple[str, float]:
 def likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
     """The one action that `fit` would put each example down to."""
     tally = Counter(examples)
-    return _labels(tally, _coverage(tally))
+    return _labels(tally, _precedence(tally))
 
 
 def _coverage(tally: Tally) -> Counter[str]:
@@ -79,8 +80,14 @@ def _coverage(tally: Tally) -> Counter[str]:
     return right
 
 
-def _labels(tally: Tally, overall: Counter[str]) -> dict[Example, str]:
-    """One action for each example: that which explains most moves after the same answers, then most of all moves.
+def _precedence(tally: Tally) -> Precedence:
+    """Return what settles a tie between actions: a goal comes before an option, and then that which is right most."""
+    goals = {goal for example in tally for goal in example.actions[:-1]}
+    return {action: (action in goals, right) for action, right in _coverage(tally).items()}
+
+
+def _labels(tally: Tally, overall: Precedence) -> dict[Example, str]:
+    """One action for each example: that which explains most moves after the same answers, then by precedence.
 
     So "left" and "up" become one goal, if it gave both, and a goal that gave a move by coincidence is passed over.
     """
@@ -94,7 +101,7 @@ def _labels(tally: Tally, overall: Counter[str]) -> dict[Example, str]:
     return labels
 
 
-def _leaf(here: Tally, overall: Counter[str]) -> Leaf:
+def _leaf(here: Tally, overall: Precedence) -> Leaf:
     right = _coverage(here)
     action = max(right, key=lambda action: (right[action], overall[action]))
     return Leaf(action, right[action] / here.total(), here.total())

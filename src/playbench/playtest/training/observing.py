@@ -113,7 +113,7 @@ class Apprentice(Clerk):
             self.examples.append(Example(self._words.answers(me._game, me), actions))
 
     def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
-        """A tree's own leaf; else the goals that give the move, and the option itself."""
+        """A tree's own leaf; else the likeliest goals that give the move, and the option itself."""
         labels = [question.decision.labels[pick]] if question.options else []
         if leaf := action_behind(suggestion):
             if goal := self._words.goal_called(leaf):
@@ -121,13 +121,18 @@ class Apprentice(Clerk):
             if position_of(leaf, labels) is not None:
                 return tuple(labels)
         choice = question.options[pick] if question.options else pick
-        goals = [goal for goal in self._words.goals if self._gives(goal, question, choice)]
+        fits = {goal: self._fit(goal, question, choice) for goal in self._words.goals}
+        goals = [goal for goal, fit in fits.items() if fit > 0 and fit == max(fits.values())]
         return (*goals, *(text for text in labels if text.strip() and not self._words.goal_called(text)))
 
-    def _gives(self, goal: str, question: Question, choice: object) -> bool:
+    def _fit(self, goal: str, question: Question, choice: object) -> float:
+        """Return the goal's confidence if it gives this choice, and otherwise 0."""
         me, offer = question.player, question.options or question.decision.ranges
-        tries = _TRIES if self._words.takes_chance(goal) else 1
-        return all(self._words.resolve(goal, me._game, me, offer, self._scratch) == choice for _ in range(tries))
+        for _ in range(_TRIES if self._words.takes_chance(goal) else 1):
+            move = self._words.pursue(goal, me._game, me, offer, self._scratch)
+            if move.choice != choice:
+                return 0.0
+        return move.confidence
 
 
 class _Replayer(Apprentice):
