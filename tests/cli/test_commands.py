@@ -170,10 +170,11 @@ def test_watch_runs_again_after_each_save_and_outlasts_a_broken_one(write):
             (rules.format(3), "game.py"),
             ("size,12\n", "parameters.csv"),
             ("cliff", "level.txt"),
+            (rules.replace("self.size * {}", "__import__('later').ROUNDS"), "game.py"),
+            ("\nROUNDS = 47", "later.py"),
         ]
-        for runs, (save, sign) in enumerate(
-            zip([None, *saves], ["11.00", "22.00", "SyntaxError", "33.00", "36.00", "cliff"], strict=True), 1
-        ):
+        signs = ["11.00", "22.00", "SyntaxError", "33.00", "36.00", "cliff", "No module named 'later'", "47.00"]
+        for runs, (save, sign) in enumerate(zip([None, *saves], signs, strict=True), 1):
             if save:
                 write(*save)
             wait_until(lambda runs=runs: Path("out").read_text().count("Watching") == runs)

@@ -56,6 +56,7 @@ def shared_workshop(tmp_path_factory):
 
 
 @pytest.fixture
-def workshop(shared_workshop):
+def workshop(shared_workshop, monkeypatch):
+    monkeypatch.chdir(shared_workshop.folder)
     shared_workshop.restore()
     return shared_workshop

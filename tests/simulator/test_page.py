@@ -1,17 +1,24 @@
 """The simulator's page in real Chromium, on one real `playbench serve`."""
 
 import csv
+import json
 import re
+import shutil
+import subprocess
+from contextlib import chdir
 from functools import cache
+from pathlib import Path
 from urllib.parse import urlencode
 
+import openpyxl
 import psutil
 import pytest
 from browsing import chromium, look, visiting
 from hosting import Server, command
 from playwright.sync_api import expect
-from support import BRIEF, wait_until
+from support import BRIEF, need, wait_until
 
+from playbench.games.costume.shelf import bundled_levels
 from playbench.playtest.sources import bundled_games
 
 RACE = "/simulator?game=race&bot=default&bot=default"
@@ -20,7 +27,8 @@ RACE = "/simulator?game=race&bot=default&bot=default"
 @pytest.fixture(scope="module")
 def server(shared_workshop):
     folder = shared_workshop.folder
-    with Server(folder / "log", "--db", folder / "tables.db", "--game", shared_workshop.rules) as server:
+    command("new", folder / "town")
+    with chdir(folder), Server(folder / "log", "--game", shared_workshop.rules, "--game", "town.py") as server:
         yield server
 
 
@@ -69,11 +77,11 @@ def test_every_bundled_game_can_be_watched(visit, game):
         page.keyboard.press(".")
         at_move(page, move)
     expect(page.locator("#centre > *").first).to_be_visible()
-    expect(page.locator(".thought.is-latest").first).to_contain_text(re.compile(r"\d+% sure"))
+    expect(page.locator(".thought.is-latest").first).to_contain_text(re.compile(r"\d+% sure|It follows a rule"))
     expect(page.locator("#failure")).to_be_hidden()
     look(page, f"simulator-{game}")
     if game == "golf":  # here, as its process is slow to start
-        expect(page.locator(".phase svg")).to_contain_text("power")
+        check_golfs_mind(page)
         page.locator("#bot-0").select_option("you")
         expect(page.locator("#status")).to_have_text("Your move.")
         box = page.locator("[data-aim] .ring").bounding_box()
@@ -83,6 +91,35 @@ def test_every_bundled_game_can_be_watched(visit, game):
         page.mouse.move(x + 40, y - 40, steps=3)
         page.mouse.up()
         expect(page.locator(".choice")).to_contain_text(re.compile(r"angle 4[3-6]"))
+
+
+def check_golfs_mind(page):
+    expect(page.locator(".phase .picture")).to_contain_text("power")
+    expect(page.locator(".phase figcaption")).to_contain_text(re.compile("played.*-1 a tile left to the cup"))
+    page.get_by_label("Holes").fill("1,16")
+    page.locator("#seed").fill("2")
+    page.locator("#seed").blur()
+    at_move(page, 0)
+    page.keyboard.press(".")
+    at_move(page, 1)
+    expected, happened = page.locator(".expectation dd").all_inner_texts()
+    assert expected == "The ball opens 1 chest and holes out."
+    assert happened == f"{expected} Seat 0 takes 1 on hole 1 (The Threshold)."
+    expect(page.locator("[data-recap] text").first).to_contain_text("Hole 1:")
+    expect(page.locator("[data-recap] text").first).to_be_visible()
+
+    page.keyboard.press(".")
+    at_move(page, 2)
+    expected, happened = page.locator(".expectation dd").all_inner_texts()
+    assert ("rests" in expected, happened) == (True, "The ball falls into a pit, for a penalty shot.")
+    assert int(page.locator(".sureness").inner_text().partition("%")[0]) <= 60  # the bridges are up 40% of the time
+    look(page, "simulator-golf-pit")
+
+
+def console(page):
+    """The move and the text of each line that is not for debugging."""
+    lines = page.locator("#messages li:not([data-level=DEBUG])").all_inner_texts()
+    return [(int(move), text) for move, _, _, text in (line.split(maxsplit=3) for line in lines)]
 
 
 def test_a_designer_is_led_to_their_game_and_plays_it_through(visit, server):
@@ -105,11 +142,18 @@ def test_a_designer_is_led_to_their_game_and_plays_it_through(visit, server):
     page.get_by_label("Move", exact=True).fill("4")
     page.keyboard.press(",")
     expect(scores(page)).to_have_text(["2", "1"])
+    three_moves = [(1, "Seat 0, step: walk"), (2, "Seat 1, step: walk"), (3, "Seat 0, step: walk")]
+    assert console(page)[1:] == three_moves
 
     page.wait_for_url(re.compile("move=3"))
     page.reload()
     at_move(page, 3)
     expect(scores(page)).to_have_text(["2", "1"])
+    assert console(page)[1:] == three_moves
+    page.get_by_label("Step back").click()
+    page.keyboard.press("Space")  # which plays, and does not step back again
+    expect(page.locator("#status")).to_have_text("The game is over. Won by Seat 0.")
+    page.get_by_label("Move", exact=True).fill("3")
     page.locator("#rate").fill("251")
     page.keyboard.press("Enter")
     expect(page.locator("#rate-warning")).to_be_visible()
@@ -122,7 +166,7 @@ def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, w
     at_move(page, 0)
     page.get_by_label("To the end").click()
     lines = page.locator("#messages li:visible")
-    expect(lines.last).to_have_text(re.compile(r"^\d\d:\d\d:\d\d INFO rounds: 9"))
+    expect(lines.last).to_have_text(re.compile(r"^9 \d\d:\d\d:\d\d INFO rounds: 9"))
     assert "LOG     [race] \ufffd[31m[bold]<i>stride</i>" in server.log
     assert "DEBUG" not in server.log
     expect(lines.filter(has_text="<i>stride</i>")).to_have_count(9)
@@ -138,6 +182,15 @@ def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, w
     expect(lines.last).to_contain_text("race, seed 1")
     page.get_by_role("button", name="Clear").click()
     expect(lines).to_have_count(0)
+    page.get_by_role("button", name="Replay").click()
+    expect(lines.filter(has_text="Seat 0, step: walk")).to_have_count(1)
+    expect(lines.filter(has_text="rounds: 9")).to_have_count(0)
+
+    page.get_by_label("Show", exact=True).select_option("trouble")
+    page.goto("/account")
+    page.go_back()
+    expect(lines.first).to_contain_text("race, seed 1")
+    expect(page.get_by_label("Show", exact=True)).to_have_value("all")
 
 
 def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, workshop):
@@ -152,9 +205,14 @@ def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, w
     workshop.edit("player.score += STRIDE", "player.score += 2 // (3 - self.round)")
     expect(page.locator("#failure")).to_contain_text(re.compile(rf"race.py, line {line}.*ZeroDivisionError"))
     look(page, "simulator-crash")
-    workshop.edit("player.score += STRIDE", "player.score += 2 * STRIDE")
+    workshop.edit('["walk", "rest"]', '["walk", "rest"] if self.round != 3 else ["rest", "sleep"]')
+    expect(page.locator("#toast")).to_contain_text("Your moves after move 2 come back if you undo the edit")
+    workshop.edit("player.score += STRIDE", "player.score += 2 * STRIDE; self.log('has', player.score)")
     expect(scores(page)).to_have_text(["4", "4"])
     expect(page.locator("#failure")).to_be_hidden()
+    told = [[(move, f"Seat {1 - move % 2}, step: walk"), (move, f"has {move + move % 2}")] for move in range(1, 5)]
+    saved = (4, "Saved: race.py. This is the same game, played again.")
+    assert console(page)[1:] == [*(line for lines in told for line in lines), saved]
 
     for _ in range(2):
         page.get_by_label("Step back").click()
@@ -163,29 +221,84 @@ def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, w
     at_move(page, 4)
 
 
-def test_a_trees_path_is_shown_and_a_persons_play_can_be_trained_on(visit, tmp_path):
-    page = visit("/simulator?game=costume&bot=learned&move=1")
+def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(visit, workshop, tmp_path):
+    need(soffice := shutil.which("soffice"), "LibreOffice")
+    page = visit("/simulator?game=town&bot=you&bot=default&seed=1")
+    cottages = page.locator("#choices").get_by_role("button", name="Cottage")
+    expect(cottages).to_have_count(2)
+    for move in (2, 4):
+        cottages.last.click()
+        at_move(page, move)
+    page.get_by_label("To the start").click()  # the moves that lie ahead are kept too
+
+    book = openpyxl.load_workbook("town.xlsx")
+    book["Cards"]["C2"] = 3
+    book.save(tmp_path / "town.xlsx")
+    aside = Path("town.xlsx").rename("town.bak")
+    expect(page.locator("#failure")).to_contain_text("There is no file")
+    aside.rename("town.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    save = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", workshop.folder, tmp_path / "town.xlsx"]
+    subprocess.run(save, check=True, capture_output=True, timeout=120)
+    expect(page.locator("#simulator:not(.is-stale) #own")).to_contain_text(re.compile(r"Cottage1\s*cost3\s*points"))
+    expect(page.locator("#counter")).to_have_text("Move 0 of 3+")
+    page.get_by_label("Move", exact=True).fill("3")
+    expect(page.locator("#own .score")).to_have_text("6")
+
+
+def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, workshop, tmp_path):
+    (workshop.folder / "roads/mine.txt").write_text(bundled_levels()["entry"].read_text().replace("Entry", "My own"))
+    page = visit("/simulator?game=costume&bot=learned&move=1", phone=True)
     expect(page.locator(".path .leaf")).to_contain_text("Move input closer")
     expect(page.locator("#messages")).to_contain_text("Seat 0 (learned) has done its training")
+    page.locator("#setup-title").click()
     page.locator("#bot-0").select_option("you")
-    page.get_by_label("Level").select_option("entry")
-    expect(page.locator("#centre")).to_contain_text("Entry")
+    page.locator("#setup-title").click()
     expect(page.locator("#status")).to_have_text("Your move.")
-    page.locator("#centre").click(position={"x": 1, "y": 1})
-    page.keyboard.press("ArrowLeft")
-    at_move(page, 1)
+    activate = page.get_by_role("button", name="Activate").bounding_box()
+    choices, transport = (page.locator(name).bounding_box() for name in ("#choices", "#transport"))
+    assert activate["y"] + activate["height"] <= min(choices["y"] + choices["height"], transport["y"])
+    goals = page.locator(".goals").bounding_box()
+    for move, key in enumerate("wwwdddedw", 1):
+        page.keyboard.press(key)
+        at_move(page, move)
+        if move == 1:
+            assert page.locator(".goals").bounding_box() == goals
+            look(page, "simulator-you")
+        if move == 4:
+            page.reload()
+            at_move(page, 4)
+
+    page.locator("#setup-title").click()
+    levels = page.locator("#param-level")
+    assert [name for name in levels.locator("option").all_inner_texts() if "." in name] == ["roads/mine.txt"]
+    levels.select_option("roads/mine.txt")
+    expect(page.locator("#centre")).to_contain_text("My own")
     page.get_by_role("button", name="Move input closer").click()
-    at_move(page, 2)
-    look(page, "simulator-you")
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#recordings strong")).to_have_text(["1 move · level=roads/mine.txt", "9 moves · level=basic"])
     with page.expect_download() as download:
-        page.get_by_role("link", name="Download the recording").click()
+        page.get_by_role("link", name="Download").last.click()
     download.value.save_as(file := tmp_path / download.value.suggested_filename)
-    rows = list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
-    assert [(row["can_escape"], row["action"]) for row in rows] == [
-        ("false", "move_left"),
-        ("false", "move_input_closer"),
-    ]
-    assert "Learned from 2 moves" in command("train", "costume", file, "--out", tmp_path / "tree.json").stdout
+    actions = [row["action"] for row in csv.DictReader(file.read_text("utf-8-sig").splitlines())]
+    assert actions == ["move_input_closer"] * 6 + ["activate"] + ["move_exit_closer"] * 2
+    assert "Learned from 9 moves" in command("train", "costume", file).stdout
+
+    link = page.get_by_role("link", name="Download").first.get_attribute("href")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").first.click()
+    expect(page.locator("#recordings strong")).to_have_text(["9 moves · level=basic"])
+    assert "It may have been deleted.</p>" in page.request.get(link).text()
+    page.get_by_role("button", name="Train a tree").click()
+    expect(page.locator("#train-results")).to_contain_text("Learned from 9 moves in 1 game.")
+    look(page, "simulator-train", whole=True)
+    page.get_by_role("button", name="Watch this tree play").click()
+    expect(page.locator("#bot-0")).to_have_value("tree:trees/costume-1.json")
+    expect(page.locator(".path .leaf")).to_contain_text("Learned from 6 moves")
+    page.get_by_label("To the end").click()
+    expect(page.locator("#status")).to_contain_text("escaped")  # from a level that it has never seen
+    stored = [*workshop.folder.glob("recordings/costume/*"), *workshop.folder.glob("trees/*")]
+    assert [json.loads(file.read_text())["format"] for file in stored] == [1, 1]
 
 
 def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_mind(visit):
@@ -199,28 +312,42 @@ def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_mind(visit):
     expect(page.locator(".seat .card.back")).to_have_count(2)
 
 
-def test_a_playtest_and_a_report_are_run_and_cancelled(visit, server):
+def test_playtests_and_reports_outlast_a_cut_and_a_reload_and_can_be_cancelled(visit, server):
     page = visit(f"{RACE}&set=road=long")
     at_move(page, 0)
     page.get_by_role("tab", name="Playtest").click()
-    page.get_by_label("Games").fill("20")
+    page.get_by_label("Games", exact=True).fill("20")
     page.get_by_role("button", name="Run a playtest").click()
-    expect(page.locator("#result tbody tr").first).to_contain_text(re.compile(r"0default100.0%.*50.00"))
+    expect(page.get_by_label("Progress")).to_be_visible()
+    page.context.set_offline(True)
+    expect(page.locator("#pane-playtest .cut-off")).to_be_visible()
+    page.context.set_offline(False)
+    results = page.locator("#playtest-results > .result")
+    expect(results.locator("tbody tr").first).to_contain_text(re.compile(r"0default100.0%.*50.00"))
     look(page, "simulator-playtest")
 
     page.get_by_label("Minutes").fill("0.01")
     page.get_by_role("button", name="Make a balance report").click()
+    expect(results).to_have_count(2)
+    page.reload()
+    page.get_by_role("tab", name="Playtest").click()
     expect(page.locator(".finding").first).to_contain_text("problem")
+    expect(results.first).to_contain_text(re.compile("Balance report of Race 2 players.*road=long"))
     look(page, "simulator-report")
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Open the report").click()
     expect(popup.value.locator("h1")).to_have_text("race")
     expect(popup.value.locator("body")).not_to_have_css("margin", "8px")  # its own styles are let in
+    popup.value.close()
+    assert "<h1>That link does not work</h1>" in page.request.get("/simulator/reports/expired").text()
 
+    at_move(page, 0)
     before = set(psutil.Process(server.process.pid).children(recursive=True))
-    page.get_by_label("Games").fill("10000000")
+    page.get_by_label("Games", exact=True).fill("10000000")
     page.get_by_role("button", name="Run a playtest").click()
     wait_until(lambda: len(set(psutil.Process(server.process.pid).children(recursive=True)) - before) > 1)
     page.get_by_role("button", name="Cancel").click()
-    expect(page.locator("#result")).to_contain_text(re.compile("stopped early|cancelled"))
+    expect(results.first).to_contain_text(re.compile("stopped early|cancelled"))
     wait_until(lambda: set(psutil.Process(server.process.pid).children(recursive=True)) <= before, 10)
+    page.locator("#game").select_option("pig")
+    expect(results).to_have_count(0)

@@ -11,9 +11,11 @@ from hosting import PASSWORD, Person, Server, command
 from support import wait_until
 
 import playbench
-from playbench.core.errors import InputError
+from playbench.core.errors import IllegalChoiceError
+from playbench.core.events import Decision
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.service import Limits, Simulator
+from playbench.simulator.worker.person import find_pick
 from playbench.tables.engines.editions import Edition
 from playbench.tables.errors import NotFoundError, TooOftenError
 
@@ -43,7 +45,7 @@ def settled(simulator, news, want=0, **request):
     while True:
         for name, value in news.items():
             whole[name] = whole[name] + value if name in ("frames", "messages") else value
-        if news.get("is_over") or (news.get("is_resting") and "id" not in news):
+        if news.get("is_over") or news.get("saved") or (news.get("is_resting") and "id" not in news):
             return whole
         news, request = simulator.news(whole["id"], want, **request), {}
 
@@ -110,16 +112,15 @@ def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with
 
 def test_only_files_on_offer_can_be_named(simulator_with):
     simulator = simulator_with()
-    for order in (replace(WALKERS, params={"road": "../diary"}), replace(WALKERS, bots=["tree:/etc/tree.json"])):
-        with pytest.raises(InputError, match="cannot name a file's path on a server"):
-            simulator.begin(order)
     run = watched(simulator, replace(WALKERS, params={"road": "long"}))
     assert run["game"]["params"][0]["files"] == ["long", "short"]
     assert not run["failure"]
     for change, words in [
         ({"params": {"road": "diary"}}, "'diary' names a file that this game does not offer"),
         ({"bots": ["tree:diary.txt"]}, "'diary.txt' names a file that this game does not offer"),
-        ({"bots": ["pace.py"]}, "There is no bot 'pace.py'"),
+        ({"params": {"road": "../diary"}}, "cannot name a file's path on a server"),
+        ({"bots": ["tree:roads/../tree.json"]}, "cannot name a file's path on a server"),
+        ({"bots": ["pace.py"]}, "runs no bot from a file such as 'pace.py'"),
     ]:
         run = watched(simulator, replace(WALKERS, **change), replacing=run["id"])
         assert words in run["failure"]["message"]
@@ -134,6 +135,34 @@ def test_a_save_of_any_file_that_was_read_is_noticed(simulator_with, workshop):
         with (workshop.folder / name).open("a") as file:
             file.write("\n")
     assert simulator.news(run["id"]) == {"saved": ["pace.py", "race.py", "short.txt"]}
+
+
+def test_a_file_that_was_missing_is_noticed_when_it_is_made(simulator_with, workshop):
+    """Neither is opened while it is missing. The rules do without the module, and cannot without the workbook."""
+    simulator = simulator_with()
+    optional = "with __import__('contextlib').suppress(ImportError): from later import STRIDE"
+    workshop.edit("class Race(Game):", f"{optional}\nclass Race(Game):\n    workbook = 'numbers.csv'")
+    run = watched(simulator, WALKERS)
+    assert "There is no file" in run["failure"]["message"]
+    (workshop.folder / "numbers.csv").write_text("name,length\nshort,5\n")
+    assert simulator.news(run["id"]) == {"saved": ["numbers.csv"]}
+    run = watched(simulator, WALKERS, replacing=run["id"])
+    assert not run["failure"]
+    (workshop.folder / "later.py").write_text("STRIDE = 2\n")
+    assert simulator.news(run["id"]) == {"saved": ["later.py"]}
+
+
+def test_a_move_is_made_again_with_the_right_one_of_two_edited_cards():
+    def hand(*points):
+        options = [{"name": "Inn", "cost": cost, "points": worth} for cost, worth in enumerate(points)]
+        return Decision(
+            0, "build", ["save", *options], ["save", *(f"Inn ({worth})" for worth in points)], {}, None, False
+        )
+
+    play = Play({"name": "Inn", "cost": 1, "points": 5}, label="Inn (5)")
+    assert [find_pick(hand(*points), play) for points in [(4, 5), (7, 8), (5, 5)]] == [2, 2, 2]
+    with pytest.raises(IllegalChoiceError, match=r"'Inn \(5\)' is not an option"):
+        find_pick(hand(), play)
 
 
 def test_rules_that_loop_or_die_are_stopped_and_still_watched(simulator_with, workshop):
@@ -168,16 +197,18 @@ def test_simulations_are_few_and_end_when_nobody_asks_after_them(simulator_with)
         simulator.news(run["id"])
 
 
-def test_closing_a_job_ends_workers_that_hang(simulator_with, workshop):
-    simulator = simulator_with()
+def test_a_job_whose_page_has_left_ends_with_its_workers_that_hang(simulator_with, workshop):
+    simulator = simulator_with(reload_seconds=0)
     flag = workshop.folder / "hanging"
     workshop.edit("player.score += STRIDE", f"Path({str(flag)!r}).touch(); __import__('time').sleep(100)")
-    run = simulator.begin(replace(WALKERS, task="playtest"))
+    for _ in range(2):  # as when the first answer is lost
+        simulator.start_job("first", replace(WALKERS, task="playtest"))
     wait_until(flag.exists)
     processes = children()
     assert len(processes) > 1
-    simulator.close(run["id"])
-    wait_until(lambda: have_ended(processes), 10)
+    assert [job["is_running"] for job in simulator.jobs("race")] == [True]
+    simulator.leave_job("first")
+    wait_until(lambda: have_ended(processes), 20)
 
 
 def test_a_public_server_admits_only_admins_and_a_killed_one_leaves_nothing_running(tmp_path, workshop):

@@ -8,6 +8,8 @@ until they are called, so a playtest pays nothing.
 from collections.abc import Iterator
 from typing import Any
 
+from playbench.core.events import Suggestion
+
 
 def thinkers(bot: Any) -> Iterator[Any]:
     """The bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
@@ -24,6 +26,12 @@ def thinkers(bot: Any) -> Iterator[Any]:
 def mind_of(bot: Any) -> dict[str, Any] | None:
     """None if its confidence and its reason are all that there is to tell."""
     return next(_asked(bot, "_mind"), None)
+
+
+def is_bare_answer(bot: Any) -> bool:
+    """Return whether a strategy made the last choice and gave no confidence, so that its 100% is only a default."""
+    scripted = (one for one in thinkers(bot) if getattr(one, "_last_call", None) is not None)
+    return any(not isinstance(one._last_answer, Suggestion) for one in scripted)
 
 
 def training_of(bot: Any) -> list[str]:

@@ -1,6 +1,5 @@
 """`run --watch`."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -11,9 +10,8 @@ from playbench.playtest.belongings import inputs
 from playbench.playtest.display import say
 from playbench.playtest.job import make_job
 from playbench.playtest.sources import find_game
-from playbench.simulator.saves import Stamp, stamp_of
+from playbench.simulator.watching import FileWatcher
 
-_GLANCE_SECONDS = 0.2
 _TRIAL_SECONDS = 5
 
 
@@ -21,21 +19,22 @@ def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes:
     """Do `work` now and after every save, until Ctrl-C. Rules that are broken for the moment do not end it."""
     console = terminal(stderr=True)
     watched: set[Path] = set()
+    has_run = False
     with suppress(KeyboardInterrupt):
         while True:
             watched |= _inputs(game, data)
-            before = _stamps(watched)  # taken first, so that a save during the run counts
+            watcher = FileWatcher()
+            watcher.watch(_with_sheets(watched))  # before the run, so that a save during it counts
             status = status_of(work)
-            if status == INTERRUPTED or not any(path.exists() for path in watched):
+            if status == INTERRUPTED or not (has_run or any(path.exists() for path in watched)):
                 return status
+            has_run = True
             watched |= _files_read(game, data, changes)
-            before = _stamps(watched) | before
+            watcher.watch(_with_sheets(watched))
+            if status != DONE:  # what it lacks may be a file that has yet to be made
+                watcher.watch({Path.cwd(), *(path.parent for path in watched)})
             say(console, "\nWatching the rules and the workbook for changes. Ctrl-C stops.\n", "dim")
-            while (now := _stamps(watched)) == before:
-                time.sleep(_GLANCE_SECONDS)
-            while now != before:  # a spreadsheet saves in several steps
-                time.sleep(_GLANCE_SECONDS)
-                before, now = now, _stamps(watched)
+            watcher.wait()
     return DONE
 
 
@@ -56,5 +55,6 @@ def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[P
     return set()
 
 
-def _stamps(paths: set[Path]) -> dict[Path, Stamp]:
-    return {file: stamp_of(str(file)) for path in paths for file in (path.glob("*.?sv") if path.is_dir() else [path])}
+def _with_sheets(paths: set[Path]) -> list[Path]:
+    """Return the paths, and the CSV files in those that are folders."""
+    return [*paths, *(sheet for path in paths if path.is_dir() for sheet in path.glob("*.?sv"))]

@@ -16,7 +16,7 @@ from pydantic_core import from_json
 import playbench
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
-from playbench.simulator.saves import Stamp, saved_since
+from playbench.simulator.watching import FileWatcher
 from playbench.tables.engines.processes import Process, Program
 from playbench.tables.errors import EngineError, NotFoundError, StoppingError
 
@@ -26,22 +26,26 @@ _START = "import sys; sys.path.append(sys.argv[1]); from playbench.simulator.wor
 _COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
 _GRACE_SECONDS = 15
 """The child keeps its own time limit, and can then say where it was. This is for one that cannot even do that."""
-_SETTLING_SECONDS = 0.15
 
 
 class Child:
-    def __init__(self, order: Order, argument: str, is_installed: bool, limit: float) -> None:
-        """`argument` is what a command would call the game. An installed game runs in an empty folder."""
-        self.order = order
+    def __init__(self, order: Order, argument: str, limit: float, watcher: FileWatcher) -> None:
+        """`argument` is what a command would call the game."""
+        self.order, self.watcher = order, watcher
         self._asked_at = time.monotonic()
         self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
-        """Where it leaves a recording or a report."""
+        """Where it finds the recordings to train on, and leaves a report."""
         self.has_ended = False
         self._argument, self._limit = argument, limit
-        self._process = Process(Program(_COMMAND, (lambda: self.folder) if is_installed else Path.cwd))
+        self._process = Process(Program(_COMMAND, Path.cwd))
         self._group: int | None = None
         self._is_resting = False
-        self._stamps: dict[str, Stamp] = {}
+        self._awaited: list[str] = []
+        """The folders that are watched only because the game has failed."""
+
+    @property
+    def files_read(self) -> list[str]:
+        return [path for path in self.watcher.paths if path not in self._awaited]
 
     @property
     def idle_seconds(self) -> float:
@@ -50,20 +54,19 @@ class Child:
     def can_take(self, order: Order) -> bool:
         """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
         is_alike = (order.game, order.task) == (self.order.game, self.order.task)
-        return is_alike and self._is_resting and not self.has_ended and not saved_since(self._stamps)
+        return is_alike and self._is_resting and not self.has_ended and not self.watcher.changes()
 
     def begin(self, order: Order) -> News:
-        self.order = order
+        self.watcher.forget(self._awaited)
+        self.order, self._awaited = order, []
         terms = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
         return self._exchange({"order": asdict(order), "terms": terms})
 
     def ask(self, request: dict[str, Any]) -> News:
         """What has happened since it was last asked; or only the files that have been `saved`, if any have."""
         self._asked_at = time.monotonic()
-        if self.order.task == "watch" and (saved := saved_since(self._stamps)):
-            time.sleep(_SETTLING_SECONDS)  # a spreadsheet saves in several steps
-            if saved == saved_since(self._stamps):
-                return {"saved": sorted(Path(file).name for file in saved)}
+        if self.order.task == "watch" and (saved := self.watcher.saved()):
+            return {"saved": saved}
         return {"is_resting": True} if self.has_ended else self._exchange(request)
 
     def look_in(self) -> None:
@@ -94,7 +97,10 @@ class Child:
             news, frames = {"failure": {"message": words}, "is_resting": True, "has_ended": True}, b"[]"
             news["messages"] = [{"level": Level.ERR, "text": words}]
         self._group = news.pop("group", self._group)
-        self._stamps |= news.pop("stamps", {})
+        awaited = news.pop("awaited", {})
+        self._awaited += awaited
+        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
+        self.watcher.forget(news.pop("written", ()))
         self._is_resting, self._asked_at = news["is_resting"], time.monotonic()
         if news.pop("has_ended"):
             self.end()

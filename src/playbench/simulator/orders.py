@@ -1,14 +1,16 @@
-"""What the page may ask for. All that names a file is the server's to say, and so is no part of this."""
+"""What the page may ask for."""
 
-from collections.abc import Mapping
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from playbench.core.errors import InputError
-from playbench.tables.text import refuse_paths, unoffered
 
 YOU = "you"
 """In place of a bot's name."""
+
+NAME = r"[0-9A-Za-z][0-9A-Za-z_-]{0,79}"
+"""The form of a recording's or a job's name."""
 
 MOST_MOVES = 5000
 _MOST_GAMES = 10_000_000
@@ -21,12 +23,16 @@ class Play:
 
     choice: Any = None
     goal: str = ""
+    label: str = ""
+    """The option's label, by which it is known again after its fields have been edited."""
+    nth: int = 0
+    """How many options before it had that label."""
 
 
 @dataclass(frozen=True)
 class Order:
     game: str
-    task: Literal["watch", "playtest", "report"] = "watch"
+    task: Literal["watch", "playtest", "report", "train"] = "watch"
     players: int | None = None
     bots: list[str] = field(default_factory=list)
     """For the first so many seats. The others get a bot that is worth watching."""
@@ -36,13 +42,20 @@ class Order:
     plays: list[Play] = field(default_factory=list)
     """The person's moves so far, where a game is taken up again."""
     resume: int = 0
-    """How many moves have been seen before, and are played again in silence."""
+    """How many moves have been seen before, and are played again."""
+    recording: str = ""
+    """The name under which the person's moves are kept, if they are."""
+    recordings: list[str] = field(default_factory=list)
+    """Those to train on."""
     games: int = 1000
     minutes: float = 1.0
 
-    def check(self, choices: Mapping[str, list[Any]]) -> None:
-        refuse_paths(unoffered(self.params, choices), "A parameter")
-        refuse_paths([word for bot in self.bots for word in bot.split(":")], "A bot")
+    def check(self) -> None:
+        """Refuse numbers and names that are out of range. Which files it may name is for the game's process to say."""
+        if self.recording and not re.fullmatch(NAME, self.recording):
+            raise InputError(f"{self.recording!r:.80} cannot be the name of a recording.")
+        if self.task == "train" and not self.recordings:
+            raise InputError("Choose at least one recording to train on.")
         limits = {
             "The move rate": (self.rate, 1, MOST_MOVES),
             "The move to resume at": (self.resume, 0, MOST_MOVES),

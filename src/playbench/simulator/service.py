@@ -1,22 +1,26 @@
 """The simulations and jobs of one server. Each runs in a process of its own, for as long as a page asks after it."""
 
-import contextlib
+import re
 import secrets
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
-from typing import Self
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
 
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.sources import installed_games
 from playbench.simulator.child import Child, News
+from playbench.simulator.jobs import BackgroundJob
 from playbench.simulator.messages import Level, Message, Messenger
-from playbench.simulator.orders import Order, Play
+from playbench.simulator.orders import NAME, Order, Play
+from playbench.simulator.recordings import Recordings
+from playbench.simulator.watching import MISSING_SECONDS, FileWatcher
 from playbench.tables.engines.editions import Edition
 from playbench.tables.errors import NotFoundError, StoppingError, TooOftenError
 
-_MOST_REPORTS = 20
+_MOST_RESULTS = 20
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,16 @@ class Limits:
     move_seconds: float = 60
     idle_seconds: float = 180
     """A browser lets a hidden tab ask only once a minute."""
+    reload_seconds: float = 15
+    """How long a job waits for a page that has left to come back."""
+    missing_seconds: float = MISSING_SECONDS
 
 
 class Simulator:
-    """Its methods may be called from any thread. Use it in a `with` block."""
+    """Its methods may be called from any thread. Use it in a `with` block.
+
+    The working directory is the server's folder: levels and trees are found there, and recordings kept.
+    """
 
     def __init__(
         self,
@@ -46,10 +56,11 @@ class Simulator:
         self.games = {edition.game: edition for edition in editions if edition.kind == "playbench"}
         self.own = dict(zip(self.games, dict.fromkeys(wanted), strict=False))
         """What the command line called each game that it named."""
+        self.recordings = Recordings(Path.cwd())
         self._installed = {name.casefold().replace("_", "-"): name for name in installed_games()}
         self._messenger, self._limits = Messenger(echo), limits
         self._children: dict[str, Child] = {}
-        self._reports: OrderedDict[str, bytes] = OrderedDict()
+        self._jobs: dict[str, BackgroundJob] = {}
         self._lock = threading.Lock()
         self._stopping = threading.Event()
 
@@ -62,76 +73,142 @@ class Simulator:
             self._stopping.set()
         for run_id in list(self._children):
             self.close(run_id)
+        for job in self._running_jobs():
+            job.child.close()
+
+    # Watched games.
 
     def begin(self, order: Order, replacing: str = "") -> News:
-        """The first news of a new simulation or job, with its `id`."""
-        if order.game not in self.games:
-            raise InputError(f"There is no game {order.game!r} to simulate. {nearest(order.game, self.games)}")
-        order.check(self.games[order.game].choices)
+        """Return the first news of a new simulation, with its `id`."""
+        self._check(order, is_job=False)
+        with self._lock:
+            earlier = self._children.pop(replacing, None)
+        child = earlier if earlier and earlier.can_take(order) else None
+        if earlier and not child:
+            earlier.close()
         run_id = secrets.token_urlsafe(12)
         with self._lock:
-            child = self._children.pop(replacing, None)
-        if child is not None and not child.can_take(order):
-            child.close()
-            child = None
-        return self._heard(run_id, order, self._admit(run_id, order, child).begin(order)) | {"id": run_id}
+            if child is None:
+                self._require_room(len(self._children), self._limits.simulations, "games", "Close another page of it.")
+                child = self._new_child(order)
+                if earlier and earlier.order.game == order.game:  # the new one may fail before it has read them
+                    child.watcher.watch(earlier.files_read)
+            elif self._stopping.is_set():
+                child.close()
+                raise StoppingError("The server is stopping.")
+            self._children[run_id] = child
+        return self._heard(order, child.begin(order)) | {"id": run_id}
 
-    def news(self, run_id: str, want: int = 0, plays: Iterable[Play] = (), stop: bool = False) -> News:
-        """Have it play on until it has made `want` moves, or `stop` a job, which then tells what it has found."""
-        child = self._child(run_id)
-        request = {"want": want, "plays": list(map(asdict, plays)), "stop": stop}
-        return self._heard(run_id, child.order, child.ask(request))
+    def news(self, run_id: str, want: int = 0, plays: Iterable[Play] = ()) -> News:
+        """Have it play on until it has made `want` moves, and return what has happened since it was last asked."""
+        child = self._children.get(run_id)
+        if child is None:
+            raise NotFoundError("This simulation has ended.")
+        return self._heard(child.order, child.ask({"want": want, "plays": list(map(asdict, plays))}))
 
     def close(self, run_id: str) -> None:
         if child := self._children.pop(run_id, None):
             child.close()
 
-    def recording(self, run_id: str) -> tuple[str, bytes]:
-        """The game's name, and a person's moves as `play --record` writes them."""
-        child = self._child(run_id)
-        try:
-            return child.order.game, (child.folder / "recording.csv").read_bytes()
-        except OSError:
-            raise NotFoundError("Nothing has been recorded.") from None
+    # Playtests, reports and trainings.
 
-    def report(self, run_id: str) -> bytes:
-        if page := self._reports.get(run_id):
-            return page
-        raise NotFoundError(f"There is no such report. The server keeps the last {_MOST_REPORTS}, until it stops.")
-
-    def _admit(self, run_id: str, order: Order, child: Child | None) -> Child:
-        is_job = order.task != "watch"
-        most, kind = (self._limits.jobs, "playtests or reports") if is_job else (self._limits.simulations, "games")
+    def start_job(self, job_id: str, order: Order) -> None:
+        """Start a job, unless it has been. The page names it, so that it may ask again if it has had no answer."""
+        self._check(order, is_job=True)
+        if not re.fullmatch(NAME, job_id):
+            raise InputError(f"{job_id!r:.80} cannot be the name of a job.")
         with self._lock:
-            if child is None:
-                if sum((one.order.task != "watch") == is_job for one in list(self._children.values())) >= most:
-                    raise TooOftenError(f"The simulator runs up to {most} {kind} at once. Close another page of it.")
-                argument = self.own.get(order.game) or self._installed[order.game]
-                child = Child(order, argument, argument in self._installed.values(), self._limits.move_seconds)
-            if self._stopping.is_set():
+            if job_id in self._jobs:
+                return
+            self._require_room(len(self._running_jobs()), self._limits.jobs, "jobs", "Wait for one, or cancel it.")
+            child = self._new_child(order)
+            try:
+                for name in order.recordings:
+                    self.recordings.write_csv(order.game, name, child.folder / f"{name}.csv")
+            except BaseException:
                 child.close()
-                raise StoppingError("The server is stopping.")
-            self._children[run_id] = child
-        return child
+                raise
+            ended = [name for name, job in self._jobs.items() if not job.is_running]
+            for name in ended[: 1 - _MOST_RESULTS]:
+                del self._jobs[name]
+            self._jobs[job_id] = BackgroundJob(child, partial(self._echo, order), self._limits.idle_seconds)
 
-    def _child(self, run_id: str) -> Child:
-        if child := self._children.get(run_id):
-            return child
-        raise NotFoundError("This simulation has ended.")
+    def jobs(self, game: str) -> list[dict[str, Any]]:
+        """Describe a game's jobs, and those of others that are running, the newest first. This keeps them alive."""
+        shown = {name: job for name, job in self._jobs.copy().items() if job.is_running or job.order.game == game}
+        for job in shown.values():
+            job.keep_alive(self._limits.idle_seconds)
+        return [job.describe() | {"id": name} for name, job in reversed(shown.items())]
 
-    def _heard(self, run_id: str, order: Order, news: News) -> News:
-        for message in news.get("messages", ()):
-            self._messenger.post(Level(message["level"]), f"[{order.game}] {message['text']}")
-        if order.task != "watch" and (child := self._children.get(run_id)) and child.has_ended:
-            with contextlib.suppress(FileNotFoundError), self._lock:
-                self._reports[run_id] = (child.folder / "report.html").read_bytes()
-                if len(self._reports) > _MOST_REPORTS:
-                    self._reports.popitem(last=False)
-            self.close(run_id)
+    def cancel_job(self, job_id: str) -> None:
+        if job := self._jobs.get(job_id):
+            job.cancel()
+
+    def leave_job(self, job_id: str) -> None:
+        """Cancel a job soon, unless a page asks after it, as one that was only reloading will."""
+        if job := self._jobs.get(job_id):
+            job.keep_alive(self._limits.reload_seconds)
+
+    def report(self, job_id: str) -> bytes:
+        if (job := self._jobs.get(job_id)) and job.report:
+            return job.report
+        raise NotFoundError(
+            f"This report is no longer kept. The server holds the last {_MOST_RESULTS} results, until it stops."
+        )
+
+    def delete_recording(self, game: str, name: str) -> None:
+        """Delete a recording, and stop making it if its game is still being played."""
+        for child in list(self._children.values()):
+            if (child.order.game, child.order.recording) == (game, name):
+                child.order = replace(child.order, recording="")
+        self.recordings.delete(self.require_game(game), name)
+
+    def require_game(self, game: str) -> str:
+        if game not in self.games:
+            raise NotFoundError(f"There is no game {game!r} to simulate. {nearest(game, self.games)}")
+        return game
+
+    def _check(self, order: Order, is_job: bool) -> None:
+        if order.game not in self.games:
+            raise InputError(f"There is no game {order.game!r} to simulate. {nearest(order.game, self.games)}")
+        if (order.task != "watch") != is_job:
+            raise InputError(f"The task {order.task!r} cannot be begun here.")
+        order.check()
+
+    def _require_room(self, running: int, most: int, kind: str, advice: str) -> None:
+        if self._stopping.is_set():
+            raise StoppingError("The server is stopping.")
+        if running >= most:
+            raise TooOftenError(f"The simulator runs up to {most} {kind} at once. {advice}")
+
+    def _new_child(self, order: Order) -> Child:
+        argument = self.own.get(order.game) or self._installed[order.game]
+        return Child(order, argument, self._limits.move_seconds, FileWatcher(self._limits.missing_seconds))
+
+    def _running_jobs(self) -> list[BackgroundJob]:
+        return [job for job in self._jobs.copy().values() if job.is_running]
+
+    def _heard(self, order: Order, news: News) -> News:
+        self._echo(order, news)
+        if (recording := news.pop("recording", None)) and order.recording:
+            news["is_recorded"] = True
+            try:
+                self.recordings.keep(order, **recording)
+            except InputError as error:
+                news["recording_problem"] = f"Your moves are not being kept. {error} Download them under Train."
         return news
+
+    def _echo(self, order: Order, news: News) -> None:
+        """Pass messages on to the terminal, which has already had those of moves that are played again."""
+        for message in news.get("messages", ()):
+            level = Level(message["level"])
+            if message.get("frame", 0) >= order.resume or level in (Level.WARN, Level.ERR):
+                self._messenger.post(level, f"[{order.game}] {message['text']}")
 
     def _keep_order(self) -> None:
         while not self._stopping.wait(0.5):
+            for job in self._running_jobs():
+                job.child.look_in()
             for run_id, child in list(self._children.items()):
                 child.look_in()
                 if child.idle_seconds > self._limits.idle_seconds:

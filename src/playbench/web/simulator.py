@@ -1,15 +1,18 @@
 """The simulator's page, and the routes that only it calls. They are not public, and may change with any release."""
 
+import tempfile
+from pathlib import Path
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, Request, Response
 
+from playbench.core.errors import InputError
 from playbench.simulator.orders import MOST_MOVES, Order, Play
 from playbench.simulator.service import Simulator
 from playbench.simulator.spectator import HIGH_RATE
 from playbench.tables.errors import ForbiddenError, NotFoundError
-from playbench.web.pages import page, simulator_for
+from playbench.web.pages import page, problem, simulator_for
 from playbench.web.visit import Visiting, reply
 
 router = APIRouter(prefix="/simulator", include_in_schema=False)
@@ -50,9 +53,8 @@ def news(
     simulator: Simulating,
     want: Annotated[int, Body(ge=0, le=MOST_MOVES + 1)] = 0,
     plays: Annotated[tuple[Play, ...], Body(max_length=100)] = (),
-    stop: Annotated[bool, Body()] = False,
 ) -> Response:
-    return reply(simulator.news(id, want, plays, stop))
+    return reply(simulator.news(id, want, plays))
 
 
 @router.delete("/runs/{id}")
@@ -61,13 +63,62 @@ def close(id: str, simulator: Simulating) -> Response:
     return reply({})
 
 
-@router.get("/runs/{id}/recording")
-def recording(id: str, simulator: Simulating) -> Response:
-    game, content = simulator.recording(id)
-    disposition = f"attachment; filename*=UTF-8''{quote(game, safe='')}-moves.csv"
-    return Response(content, media_type="text/csv", headers={"content-disposition": disposition})
+@router.get("/jobs")
+def jobs(simulator: Simulating, game: str) -> Response:
+    return reply(simulator.jobs(game))
+
+
+@router.put("/jobs/{id}")
+def start_job(id: str, simulator: Simulating, order: Order) -> Response:
+    simulator.start_job(id, order)
+    return reply({})
+
+
+@router.post("/jobs/{id}/cancel")
+def cancel_job(id: str, simulator: Simulating) -> Response:
+    simulator.cancel_job(id)
+    return reply({})
+
+
+@router.post("/jobs/{id}/leave")
+def leave_job(id: str, simulator: Simulating) -> Response:
+    simulator.leave_job(id)
+    return reply({})
+
+
+# People open these two as links, so what goes wrong is a page, whatever the browser has asked for.
 
 
 @router.get("/reports/{id}")
-def report(id: str, simulator: Simulating) -> Response:
-    return Response(simulator.report(id), media_type="text/html", headers={"content-security-policy": _REPORT_POLICY})
+def report(id: str, request: Request, simulator: Simulating, download: bool = False) -> Response:
+    try:
+        content = simulator.report(id)
+    except NotFoundError as error:
+        return problem(request, 404, str(error))
+    headers = {"content-security-policy": _REPORT_POLICY} | (_attachment(f"report-{id}.html") if download else {})
+    return Response(content, media_type="text/html", headers=headers)
+
+
+@router.get("/recordings/{game}/{name}")
+def recording(game: str, name: str, request: Request, simulator: Simulating) -> Response:
+    with tempfile.TemporaryDirectory(prefix="playbench-") as folder:
+        try:
+            simulator.recordings.write_csv(simulator.require_game(game), name, file := Path(folder, "moves.csv"))
+        except (NotFoundError, InputError) as error:
+            return problem(request, 404, str(error))
+        return Response(file.read_bytes(), media_type="text/csv", headers=_attachment(f"{game}-{name}.csv"))
+
+
+@router.get("/recordings/{game}")
+def recordings(game: str, simulator: Simulating) -> Response:
+    return reply(simulator.recordings.listed(simulator.require_game(game)))
+
+
+@router.delete("/recordings/{game}/{name}")
+def delete_recording(game: str, name: str, simulator: Simulating) -> Response:
+    simulator.delete_recording(game, name)
+    return reply({})
+
+
+def _attachment(name: str) -> dict[str, str]:
+    return {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}

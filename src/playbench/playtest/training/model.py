@@ -26,9 +26,9 @@ class Model:
     examples: Examples
     held_out: HeldOut | None
 
-    def save(self, path: str, overwrite: bool) -> None:
+    def save(self, path: str, overwrite: bool, make_folders: bool = False) -> None:
         require_replaceable(path, TRAINED_TREE, overwrite)
-        write_file(path, json.dumps(self.saved.to_json(), indent=2) + "\n")
+        write_file(path, json.dumps(self.saved.to_json(), indent=2) + "\n", make_folders=make_folders)
 
     def to_json(self) -> dict[str, Any]:
         """It is a report, but holds the saved file's keys too."""

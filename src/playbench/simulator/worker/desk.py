@@ -15,6 +15,7 @@ _MOST_MESSAGES = 200
 """For one move, or in a job, for one reply."""
 _LONGEST_MESSAGE = 4000
 _BYTES_A_REPLY = 2_000_000
+_BYTES_AROUND_A_MESSAGE = 50
 _PATIENCE_SECONDS = 0.25
 
 
@@ -46,7 +47,6 @@ class Desk:
         self.plays: deque[Play] = deque()
         self.frame = 0
         """The move that messages now belong to."""
-        self.silent_before = 0
         self.last_printed = ""
         self.activity: Activity | None = None
         self.progress: Callable[[], dict[str, Any]] | None = None
@@ -54,7 +54,7 @@ class Desk:
         self._order: tuple[Order, Terms] | None = None
         self._awaited: Callable[[], object] | None = None
         self._news: dict[str, Any] = {}
-        self._messages: list[dict[str, Any]] = []
+        self._messages: deque[dict[str, Any]] = deque()
         self._counts: dict[int, int] = {}
         self._frames: deque[bytes] = deque()
 
@@ -81,7 +81,7 @@ class Desk:
         with self._changed:
             if level is not Level.ERR:
                 count = self._counts[frame] = self._counts.get(frame, 0) + 1
-                if count > _MOST_MESSAGES or (frame < self.silent_before and level is not Level.WARN):
+                if count > _MOST_MESSAGES:
                     return
                 if count == _MOST_MESSAGES:
                     level, text = Level.WARN, f"Only {count} messages are shown at a time. The rest are left out."
@@ -98,8 +98,8 @@ class Desk:
     def take_order(self, order: Order, terms: Terms) -> None:
         with self._changed:
             self._order, self.wanted, self.plays = (order, terms), order.resume, deque(order.plays)
-            self.frame, self.silent_before = 0, order.resume
-            self._news, self._messages, self._counts, self._frames = {}, [], {}, deque()
+            self.frame = 0
+            self._news, self._messages, self._counts, self._frames = {}, deque(), {}, deque()
             self._changed.notify_all()
 
     def take_wishes(self, wanted: int, plays: list[Play]) -> None:
@@ -112,16 +112,19 @@ class Desk:
         """The news, and the frames as JSON. If there is none yet but some is on its way, it waits a little."""
         with self._changed:
             self._changed.wait_for(lambda: self._frames or self._is_resting(), _PATIENCE_SECONDS)
-            frames, size = [], 0
+            messages, frames, size = [], [], 0
+            while self._messages and size < _BYTES_A_REPLY:
+                messages.append(self._messages.popleft())
+                size += len(messages[-1]["text"]) + _BYTES_AROUND_A_MESSAGE
             while self._frames and size < _BYTES_A_REPLY:
                 frames.append(self._frames.popleft())
                 size += len(frames[-1])
-            news = {"messages": self._messages, "is_resting": self._is_resting() and not self._frames}
-            if not self._frames:  # or a failure would overtake the moves that led to it
+            has_more = bool(self._messages or self._frames)
+            news = {"messages": messages, "is_resting": self._is_resting() and not has_more}
+            if not has_more:  # or a failure would overtake the moves that led to it
                 news, self._news = news | self._news, {}
             elif "game" in self._news:
                 news["game"] = self._news.pop("game")
-            self._messages = []
             if self.progress:
                 self._counts = {}
             return news, b"[%b]" % b",".join(frames)

@@ -1,10 +1,13 @@
-"""A playtest or a balance report, with the page's settings."""
+"""A playtest or a balance report with the page's settings, and the training of a tree."""
 
 import re
 from dataclasses import asdict, replace
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 from playbench.balance import heading, reporting
+from playbench.bots.trees.nodes import outline
 from playbench.playtest import summary
 from playbench.playtest.bench import Means, open_bench
 from playbench.playtest.job import Job
@@ -13,14 +16,18 @@ from playbench.playtest.orders import Order as Games
 from playbench.playtest.progress import Reporter
 from playbench.playtest.result import sum_up
 from playbench.playtest.stage import Wants
+from playbench.playtest.training import model
+from playbench.playtest.training.reading import read_examples
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
 from playbench.simulator.worker.desk import Desk, Terms
 
+_TREES = Path("trees")
+_DEPTH = 16
 _STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
 
 
-def playtest(desk: Desk, job: Job, order: Order) -> dict[str, Any]:
+def playtest(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
     """As `run` plays it, but with the ledger at hand to count the games."""
     ledger, reporter, fingerprint = Ledger(Games.of(job, range(order.games), Wants())), Reporter(), job.fingerprint()
 
@@ -66,4 +73,22 @@ def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
         "findings": [
             {"status": one.status, "question": one.question, "verdict": one.verdict} for one in heading.ranked(found)
         ],
+    }
+
+
+def train(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
+    """Fit a tree to the chosen recordings, as `train` does, and save it under a new name in the server's folder."""
+    desk.doing("The tree is being trained", terms.limit)
+    model.vocabulary_of(job)
+    files = [str(terms.folder / f"{name}.csv") for name in order.recordings]
+    examples = read_examples(files, job.rules(), any_action=True)  # each was on offer when it was played
+    trained = model.train(job, examples._replace(unit="game"), _DEPTH)
+    names = (_TREES / f"{order.game}-{number}.json" for number in count(1))
+    file = next(name for name in names if not name.exists())
+    trained.save(str(file), overwrite=False, make_folders=True)
+    desk.post(Level.SUCCESS, f"Saved the tree as {file}.")
+    return {
+        "heading": file.as_posix(),
+        "remarks": [*trained.verdict().splitlines(), *examples.notices],
+        "tree": {"bot": f"tree:{file.as_posix()}", "outline": outline(trained.root)},
     }

@@ -1,6 +1,5 @@
 """From an order to a job. On the way, the page is told what the game offers, even if the order is then refused."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +8,16 @@ from typing import Any
 from playbench.bots.lineup import bot_names, plan_bot, usual_bot
 from playbench.bots.listing import listing_of
 from playbench.bots.phase_space.space import offers
-from playbench.core.errors import InputError, nearest
+from playbench.core.errors import InputError
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label
-from playbench.core.strategy import strategies
+from playbench.core.strategy import questions, strategies
 from playbench.playtest.job import Job, make_job, seat_counts
 from playbench.playtest.ready_strategies import leading_strategy
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import YOU, Order
 from playbench.simulator.worker.desk import Desk
+from playbench.simulator.worker.own_files import OwnFiles, refuse_other_files
 from playbench.simulator.worker.reading import Readings
 
 _SEARCHER = "mcts:simulations=200"
@@ -26,17 +26,18 @@ _SEARCHER = "mcts:simulations=200"
 class Loader:
     def __init__(self, desk: Desk, readings: Readings) -> None:
         self._desk, self._readings = desk, readings
-        self._choices: dict[str, list[str]] | None = None
+        self._own_files = OwnFiles(readings)
+        self._has_prepared = False
 
     def load(self, order: Order, argument: str) -> tuple[Job, set[int]]:
         """The job, and the seats that a person plays. The job has the game's usual bot at those."""
-        if (file := Path(argument.partition(".py:")[0]).with_suffix(".py")).is_file():
+        if (file := Path(argument.partition(".py:")[0]).with_suffix(".py")).is_file() or ".py" in argument:
             self._readings.homes.add(file.resolve().parent)
             self._readings.note([file])
         usual = make_job(argument, bots="random")
         game_class = usual.source.game_class
         self._readings.note([*usual.modules.values(), *usual.data_sources])
-        offer = self._offer(usual)
+        offer, own = self._offer(usual)
         players = order.players if order.players and order.players in offer["seats"] else usual.players
         if order.players not in (None, players):
             self._desk.post(Level.WARN, f"{usual.source.name} is not for {order.players} players, so {players} play.")
@@ -45,30 +46,38 @@ class Loader:
         self._desk.tell(game=offer | {"players": players, "seated": bots, "is_usual": bots == lineup})
         people = {seat for seat, bot in enumerate(bots) if bot == YOU}
         bots = [usual_bot(game_class) if bot == YOU else bot for bot in bots]
-        _refuse_files(usual, offer, order, bots)
+        named = {*order.params.values(), *(word for bot in bots for word in bot.split(":"))}
+        self._readings.note(named.intersection(own))  # a cache may keep them from being read again
+        refuse_other_files(usual, offer, own, list(order.params.values()), bots)
         plans = [plan_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
-        job = replace(usual, bots=plans, seed=order.seed)
-        return job.with_changes(order.params), people
+        return replace(usual, bots=plans, seed=order.seed).with_changes(order.params), people
 
-    def _offer(self, job: Job) -> dict[str, Any]:
+    def _offer(self, job: Job) -> tuple[dict[str, Any], list[str]]:
+        """Return what the page may choose from, and the files in the server's folder that an order may name."""
         game_class = job.source.game_class
-        if self._choices is None:
+        if not self._has_prepared:
+            self._has_prepared = True
             with suppress(Exception):  # the order's own parameters may fare better
                 job.rules()
-            named = {name: value for name, value in job.parameters.items() if isinstance(value, str)}
-            self._choices = {name: self._readings.alternatives(value) for name, value in named.items()}
-        parameters = [
-            _field(name, job.parameters[name], parameter.among)
-            | {"low": parameter.low, "high": parameter.high, "files": self._choices.get(name, [])}
-            for name, parameter in declared(game_class, Parameter).items()
-        ]
+        trees = self._own_files.trees(game_class)
+        parameters, own = [], trees.names
+        for name, parameter in declared(game_class, Parameter).items():
+            value = job.parameters[name]
+            usual, files = self._readings.named_by(value) if isinstance(value, str) else (None, [])
+            if usual and not parameter.among:
+                found = self._own_files.for_parameter(job, name, usual)
+                files, own = files + found.sound, own + found.names
+            limits = {"low": parameter.low, "high": parameter.high}
+            parameters.append(_field(name, value, parameter.among) | limits | {"files": files})
         return {
             **job.source.blurb,
             "seats": seat_counts(game_class),
             "params": parameters,
             "usual_bot": leading_strategy(game_class),
             "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
-        }
+            "trees": trees.sound,
+            "has_questions": bool(questions(game_class)),
+        }, own
 
 
 def _field(name: str, value: Any, among: Any = None) -> dict[str, Any]:
@@ -97,19 +106,3 @@ def _worth_watching(game_class: type, players: int) -> list[str]:
     own = leading_strategy(game_class)
     first = "phase-space" if offers(game_class) else own if players == 1 and own != "random" else _SEARCHER
     return [first, *[own] * (players - 1)]
-
-
-def _refuse_files(usual: Job, offer: dict[str, Any], order: Order, bots: list[str]) -> None:
-    """A path has been refused already. But a bare word may name a file too, and only those on offer may be named."""
-    source = usual.source
-    folders = {Path.cwd(), *([source.file.parent] if source.file and source.by_path else [])}
-    files = {name.casefold() for folder in folders for file in folder.iterdir() for name in (file.name, file.stem)}
-    fields = [*offer["params"], *(field for bot in offer["bots"] for field in bot["arguments"])]
-    offered = {word for field in fields for word in [field["value"], *field["choices"], *field.get("files", ())]}
-    offered |= {bot["name"] for bot in offer["bots"]}
-    given = [*order.params.values(), *(word.split("=", 1)[-1] for bot in bots for word in bot.split(":")[1:])]
-    for text in (text for text in given if text.strip() not in offered):
-        for word in {text.strip(), *re.split(r"""[\s,;:=\[\]"']+""", text)} - offered:
-            if word.casefold() in files and not word.isdigit():
-                advice = nearest(word, [name for field in fields for name in field.get("files", ())])
-                raise InputError(f"{word!r} names a file that this game does not offer. {advice}")

@@ -52,7 +52,7 @@ def main() -> None:
         except KeyboardInterrupt:
             desk.post(Level.WARN, "It was stopped.")
         except BaseException as error:
-            desk.tell(failure=_posted(desk, _explained(error)))
+            desk.tell(failure=_posted(desk, _explained(error)), awaited=readings.note_failure(error))
         desk.progress = None  # there is nothing left to stop
         desk.tell(is_over=True, has_ended=order.task != "watch")
 
@@ -67,9 +67,8 @@ def _carry_out(order: Order, terms: Terms, desk: Desk, loader: Loader) -> None:
         from playbench.simulator.worker import jobs
 
         desk.activity = None
-        desk.tell(
-            result=jobs.playtest(desk, job, order) if order.task == "playtest" else jobs.report(desk, job, order, terms)
-        )
+        work = {"playtest": jobs.playtest, "report": jobs.report, "train": jobs.train}[order.task]
+        desk.tell(result=work(desk, job, order, terms))
 
 
 def _explained(error: BaseException) -> dict[str, str]:
@@ -124,7 +123,7 @@ class _Attendant:
         news, frames = desk.collect()
         activity, progress = desk.activity, desk.progress
         status = {"activity": activity and activity.what, "progress": progress and progress()}
-        return {"has_ended": False, "group": os.getpid(), "stamps": self._readings.untold()} | status | news, frames
+        return {"has_ended": False, "group": os.getpid()} | self._readings.untold() | status | news, frames
 
     def _mind_the_time(self) -> None:
         activity = self._desk.activity

@@ -1,32 +1,27 @@
 """The person at the page: their moves, and a recording of them for `train`."""
 
-from pathlib import Path
 from typing import Any
 
 from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
 from playbench.core.clerk import Question
 from playbench.core.errors import IllegalChoiceError
-from playbench.core.events import Suggestion
+from playbench.core.events import Decision, Suggestion
+from playbench.core.legible import label
 from playbench.core.ranges import checked_point
 from playbench.playtest.job import Job
 from playbench.playtest.training.examples import Example
 from playbench.playtest.training.observing import Apprentice
-from playbench.sheets.writing import write_csv
 from playbench.simulator.orders import Play
 
 
 class Person:
-    def __init__(self, job: Job, file: Path) -> None:
-        self._words, self._file = Vocabulary(job.source.game_class), file
+    def __init__(self, job: Job) -> None:
+        self._words = Vocabulary(job.source.game_class)
         self._chance = Chance(job.seed)
         self._apprentice = Apprentice(job.source.game_class, [], self._words)
-        self._saved = 0
-        file.unlink(missing_ok=True)
-
-    @property
-    def recorded(self) -> int:
-        return len(self._apprentice.examples)
+        self._choices: list[str] = []
+        self._told = 0
 
     def asked(self, question: Question) -> dict[str, Any]:
         """The decision, with what a tree would know of it and could do about it."""
@@ -39,7 +34,19 @@ class Person:
         }
 
     def pick(self, question: Question, play: Play) -> Any:
-        return self._by_goal(question, play.goal) if play.goal else question.decision._pick(play.choice)
+        return self._by_goal(question, play.goal) if play.goal else find_pick(question.decision, play)
+
+    def to_replay(self, question: Question, play: Play, pick: Any) -> dict[str, Any]:
+        """Return the fields of the `Play` that will make this move again, also under edited rules."""
+        decision = question.decision
+        if play.goal:
+            return {"goal": play.goal}
+        if decision.ranges:
+            return {"choice": pick}
+        choice, words = decision.options[pick], decision.labels[pick]
+        nth = decision.labels[:pick].count(words)
+        is_plain = not isinstance(choice, dict | list) and not nth
+        return {"choice": choice} if is_plain else {"choice": choice, "label": words, "nth": nth}
 
     def record(self, question: Question, play: Play, pick: Any) -> None:
         """As at a table, a plain move is put down to a goal that gives it, since "left" teaches a tree nothing."""
@@ -49,11 +56,15 @@ class Person:
             self._apprentice.examples.append(Example(self._answers(question), (play.goal,)))
         else:
             self._apprentice.note(question, pick, Suggestion(None))
+        if len(self._choices) < len(self._apprentice.examples):
+            self._choices.append(question.decision.labels[pick] if question.options else label(pick))
 
-    def save(self) -> None:
-        if self._saved < self.recorded:
-            write_csv(self._file, self._apprentice.recording())
-            self._saved = self.recorded
+    def news(self) -> dict[str, Any]:
+        """Return the whole recording, if it has grown since the last call."""
+        if self._told == len(self._choices):
+            return {}
+        self._told = len(self._choices)
+        return {"recording": {"rows": self._apprentice.recording(), "choices": self._choices.copy()}}
 
     def _answers(self, question: Question) -> tuple[bool, ...]:
         return self._words.answers(question.player._game, question.player)
@@ -68,3 +79,26 @@ class Person:
         return (
             checked_point(decision.name, decision.ranges, choice) if decision.ranges else question.options.index(choice)
         )
+
+
+def find_pick(decision: Decision, play: Play) -> Any:
+    """Return the option that a play means. If a card has been edited since, that is the nearest of the same name."""
+    if not play.label or decision.ranges:
+        return decision._pick(play.choice)
+    options, labels, name = decision.options, decision.labels, _fields(play.choice).get("name")
+    namesakes = [at for at, words in enumerate(labels) if words == play.label]
+    if not namesakes and name is not None:  # its label may quote its numbers
+        namesakes = [at for at, option in enumerate(options) if _fields(option).get("name") == name]
+    if not namesakes:
+        return decision._pick(play.choice if play.choice in options else play.label)
+
+    def likeness(nth: int) -> tuple[bool, int, bool]:
+        option = options[namesakes[nth]]
+        shared = sum(pair in _fields(option).items() for pair in _fields(play.choice).items())
+        return option == play.choice, shared, nth == play.nth
+
+    return namesakes[max(range(len(namesakes)), key=likeness)]
+
+
+def _fields(option: Any) -> dict[str, Any]:
+    return option if isinstance(option, dict) else {}

@@ -1,13 +1,12 @@
 """A game as frames for the page. Frame n has the position after n moves, and the thought behind the last of them."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
-from playbench.bots.minds import mind_of
+from playbench.bots.minds import is_bare_answer, mind_of
 from playbench.core.clerk import Question
 from playbench.core.errors import IllegalChoiceError, InputError
-from playbench.core.events import Suggestion
+from playbench.core.events import Announcement, Event, Suggestion
 from playbench.core.game import Game
 from playbench.core.legible import label, legible
 from playbench.core.scoring import verdict
@@ -23,6 +22,7 @@ from playbench.simulator.worker.person import Person
 
 _MOST_BYTES = 200_000_000
 _MOST_BYTES_A_FRAME = 10_000_000
+_MOST_ANNOUNCED = 4
 
 
 class PageSpectator(Spectator):
@@ -30,8 +30,9 @@ class PageSpectator(Spectator):
         super().__init__(self._post_with_frame, job, rate)
         self._desk, self._people, self._limit = desk, people, terms.limit
         self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
-        self._person = Person(job, terms.folder / "recording.csv")
+        self._person = Person(job)
         self._thoughts: list[dict[str, Any]] = []
+        self._announced: list[str] = []
         self._ready: list[bytes] = []
         self._made = self._shown = self._bytes = self._mover = 0
         self._has_thought: set[int] = set()
@@ -45,7 +46,7 @@ class PageSpectator(Spectator):
             "thoughts": self._thoughts,
             "waiting": [question.player.seat for question in questions],
             "decisions": [self._person.asked(question) for question in self._for_people(questions)],
-            "recorded": self._person.recorded,
+            "announced": self._announced,
         }
         if not self._made:
             prepared = self._rules.prepared.items()
@@ -59,7 +60,7 @@ class PageSpectator(Spectator):
                 "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
             }
         written = self._within_limits(as_json(frame))
-        self._thoughts, self._made = [], self._made + 1
+        self._thoughts, self._announced, self._made = [], [], self._made + 1
         self._desk.frame = self._made
 
         def show() -> None:
@@ -68,21 +69,24 @@ class PageSpectator(Spectator):
 
         return show
 
+    def record(self, event: Event) -> None:
+        super().record(event)
+        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MOST_ANNOUNCED:
+            self._announced.append(event.text)
+
     def _is_batch_complete(self, questions: list[Question]) -> bool:
         return bool(self._for_people(questions)) or super()._is_batch_complete(questions)
 
     def _show_batch(self) -> None:
         super()._show_batch()
-        if self._is_over or not self._desk.plays:
-            self._person.save()
-        self._desk.tell(self._ready)
+        is_up_to_date = self._is_over or not self._desk.plays
+        self._desk.tell(self._ready, **(self._person.news() if is_up_to_date else {}))
         self._ready = []
 
     def _decide(self, questions: list[Question]) -> list[Any]:
         desk = self._desk
         picks = self._ask(self._for_people(questions))
-        if not picks and self._shown == self._made > desk.wanted:
-            desk.plays.clear()  # any that are left over were made under other rules
+        if not picks and self._shown == self._made > desk.wanted and not (self._people and desk.plays):
             desk.rest_until(lambda: desk.wanted >= self._made)
         for question in questions:
             if question.player.seat not in picks:
@@ -97,7 +101,10 @@ class PageSpectator(Spectator):
         self._has_thought.add(seat)
         pick, advice = super()._consult(question)
         mind = None if len(question.options) == 1 else mind_of(self.bots[seat])
-        self._note(question, pick, confidence=float(advice.confidence), reason=str(advice.reason), mind=mind)
+        confidence = (
+            None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
+        )
+        self._note(question, pick, confidence=confidence, reason=str(advice.reason), mind=mind)
         return pick, advice
 
     def _ask(self, questions: list[Question]) -> dict[int, Any]:
@@ -111,14 +118,12 @@ class PageSpectator(Spectator):
                 picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
             except IllegalChoiceError as error:
                 desk.plays.clear()
-                desk.silent_before = 0
-                self._person.save()
                 desk.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
-                desk.tell(refusal=str(error))
+                desk.tell(refusal=str(error), **self._person.news())
                 continue
             for question, play, pick in zip(questions, plays, picks, strict=True):
                 self._person.record(question, play, pick)
-                self._note(question, pick, play=asdict(play))
+                self._note(question, pick, play=self._person.to_replay(question, play, pick))
             return {question.player.seat: pick for question, pick in zip(questions, picks, strict=True)}
         return {}
 
@@ -126,7 +131,7 @@ class PageSpectator(Spectator):
         decision = question.decision
         choice = decision.labels[pick] if isinstance(pick, int) else pick
         move = {"seat": decision.seat, "decision": decision.name, "choice": choice, "secret": decision.secret}
-        self._thoughts.append(move | {"label": label(choice)} | thought)
+        self._thoughts.append(move | {"label": label(choice), "about": decision.about} | thought)
 
     def _for_people(self, questions: list[Question]) -> list[Question]:
         return [question for question in questions if question.player.seat in self._people]

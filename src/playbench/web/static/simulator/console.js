@@ -1,28 +1,60 @@
-// The console: messages with their time and level.
+// The console: the game's messages up to the move on show, each with its move, its time and its level.
 
 import { byId, el } from "../dom.js";
 
 const MOST = 2000;
+const FILTERS = { info: ["INFO", "SUCCESS", "LOG"], debug: ["DEBUG"], trouble: ["WARN", "ERR"] };
 
 const list = byId("messages");
 const isNewestFirst = () => byId("now-mode").ariaPressed === "true";
 const toNewest = () => (list.scrollTop = isNewestFirst() ? 0 : list.scrollHeight);
 
-let isFollowing = null;
+/** All the game's messages in the order of their moves, the last move to tell of, and the last that there is. */
+let told = { messages: [], upTo: 0, last: Infinity };
+/** The messages in the list, the oldest first. */
+let listed = [];
+const [lines, times, cleared] = [new WeakMap(), new WeakMap(), new Set()];
 
-/** It is stamped now, which for a move is when that is shown. */
-export function say({ level, text }) {
-  if (isFollowing === null) {
-    isFollowing = isNewestFirst() ? list.scrollTop < 30 : list.scrollHeight - list.scrollTop - list.clientHeight < 30;
-    requestAnimationFrame(() => {
-      if (isFollowing) toNewest();
-      isFollowing = null;
-    });
-  }
-  const line = el("li", { "data-level": level }, el("time", new Date().toTimeString().slice(0, 8)), " ", el("b", level), " ", el("span", text));
-  isNewestFirst() ? list.prepend(line) : list.append(line);
-  if (list.childElementCount > MOST) (isNewestFirst() ? list.lastChild : list.firstChild).remove();
-  if (byId("console").hidden && ["WARN", "ERR"].includes(level)) byId("console-toggle").classList.add("unread");
+export function drawConsole(messages, upTo, last) {
+  if (messages === told.messages && upTo === told.upTo) return;
+  told = { messages, upTo, last };
+  // What was cleared is told again once the game has gone back past it.
+  const stillDue = new Set(cleared.size ? due() : []);
+  for (const message of cleared) if (!stillDue.has(message)) cleared.delete(message);
+  redraw();
+}
+
+const due = () => told.messages.filter(({ frame }) => frame <= told.upTo);
+
+function redraw(isAfresh = false) {
+  const messages = due().filter((message) => !cleared.has(message));
+  messages.filter((message) => !times.has(message)).forEach(stamp);
+  const levels = FILTERS[byId("filter").value];
+  const wanted = messages.filter(({ level }) => levels?.includes(level) ?? true).slice(-MOST);
+  const isFollowing = isAfresh || (isNewestFirst() ? list.scrollTop : list.scrollHeight - list.scrollTop - list.clientHeight) < 30;
+  // Lines that stay are left alone, so that a selection in them lasts.
+  const staying = new Set(isAfresh ? [] : wanted);
+  const kept = listed.filter((message) => staying.has(message));
+  const count = kept.every((message, at) => message === wanted[at]) ? kept.length : 0;
+  for (const message of listed) if (!count || !staying.has(message)) lines.get(message).remove();
+  const added = wanted.slice(count).map(lineOf);
+  isNewestFirst() ? list.prepend(...added.reverse()) : list.append(...added);
+  const hasGoneBack = kept.length < listed.length && !added.length;
+  listed = wanted;
+  if (isFollowing || hasGoneBack) toNewest();
+}
+
+/** A message's time is when its move was first shown. */
+function stamp(message) {
+  times.set(message, new Date().toTimeString().slice(0, 8));
+  if (byId("console").hidden && FILTERS.trouble.includes(message.level)) byId("console-toggle").classList.add("unread");
+}
+
+function lineOf(message) {
+  const { level, text } = message;
+  const move = Math.min(message.frame, told.last);
+  const parts = [el("i", { title: `Move ${move}` }, move), " ", el("time", times.get(message)), " ", el("b", level), " ", el("span", text)];
+  return lines.set(message, el("li", { "data-level": level }, parts)).get(message);
 }
 
 export function toggleConsole() {
@@ -38,13 +70,12 @@ byId("console-close").onclick = () => {
   toggleConsole();
   byId("console-toggle").focus();
 };
-byId("clear").onclick = () => list.replaceChildren();
-byId("filter").onchange = ({ target }) => {
-  list.dataset.filter = target.value;
-  toNewest();
+byId("clear").onclick = () => {
+  for (const message of due()) cleared.add(message);
+  redraw();
 };
+byId("filter").onchange = () => redraw(true);
 byId("now-mode").onclick = () => {
   byId("now-mode").ariaPressed = String(!isNewestFirst());
-  list.append(...[...list.children].reverse());
-  toNewest();
+  redraw(true);
 };

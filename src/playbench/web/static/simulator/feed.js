@@ -5,8 +5,14 @@ import { call } from "../api.js";
 const RUNS = "/simulator/runs";
 const [BUSY, RESTING, RETRY] = [70, 400, 2000];
 
-/** End a run even though the page is going. */
-export const abandon = (id) => id && fetch(`${RUNS}/${id}`, { method: "DELETE", keepalive: true, headers: { "X-Playbench-Page": "1" } }).catch(() => {});
+/** Make a request that is carried out even though the page is going. */
+export const sendOnLeaving = (method, path) => fetch(path, { method, keepalive: true, headers: { "X-Playbench-Page": "1" } }).catch(() => {});
+
+/** A name for a job or a recording: the local time, and some letters by chance. */
+export function freshName() {
+  const local = new Date(Date.now() - 60_000 * new Date().getTimezoneOffset()).toISOString();
+  return `${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${Math.random().toString(36).slice(2, 8)}`;
+}
 
 export class Feed {
   id = "";
@@ -19,7 +25,7 @@ export class Feed {
   /** `onLost(error)` says that the simulation is gone, and may `begin` another. `onRefusal(error)`, that the order will not do. */
   constructor({ onNews, onLost, onRefusal }) {
     Object.assign(this, { onNews, onLost, onRefusal });
-    addEventListener("pagehide", () => abandon(this.id));
+    addEventListener("pagehide", () => this.id && sendOnLeaving("DELETE", `${RUNS}/${this.id}`));
     this.#pump();
   }
 
@@ -76,7 +82,7 @@ export class Feed {
   async #recover(error) {
     if ([403, 413, 422].includes(error.status)) return this.onRefusal(error);
     if (error.status !== 404) {
-      this.onRefusal(error);
+      this.onRefusal({ message: error.message, isRetried: true });
       await sleep(RETRY);
     }
     if (!this.#order) this.onLost(error);

@@ -14,23 +14,28 @@ export class Film {
   /** What the server is at, if anything. */
   activity = "";
   speed = 1;
-  /** Until a game that is played again has come back to it, the place: a move, and a person's plays on the way. */
+  /** What has been said of the game, in the order of the moves. It is replaced, never changed. */
+  messages = [];
+  /** All of a person's plays, also those after the move on show, and any that edited rules do not allow. */
+  #plays = [];
+  /** Whether some of those are still to be made again. */
+  #isCatchingUp = false;
+  /** Until a game that is played again has come back to it, the move to show. */
   #sought = null;
-  /** The same, kept when broken rules did not get that far. */
+  /** The same, kept when edited rules did not get that far. */
   #unreached = null;
   #goal = 0;
   #isHeld = false;
   #showing = 0;
-  #unread = [];
   #answered = null;
 
   /** `draw(motion)` shows the frame `at`, and gives a promise of its coming to rest. `update()` shows all else. */
-  constructor({ order, mostMoves, draw, update, onGame, onMessage, onRefusal }) {
-    Object.assign(this, { order, mostMoves, draw, update, onGame, onMessage, onRefusal });
+  constructor({ order, mostMoves, draw, update, onGame, onRecording, onRefusal }) {
+    Object.assign(this, { order, mostMoves, draw, update, onGame, onRecording, onRefusal });
     this.feed = new Feed({
       onNews: (news) => this.#receive(news),
       onLost: () => this.replay(),
-      onRefusal: ({ message }) => this.#receive({ failure: { message }, is_over: true }),
+      onRefusal: ({ message, isRetried }) => this.#receive({ failure: { message, isRetried }, is_over: true }),
     });
   }
 
@@ -55,19 +60,28 @@ export class Film {
     return Boolean(this.#sought) || (this.at === this.last && !this.isOver && !this.isYours && (this.isPlaying || this.#goal > this.at));
   }
 
-  /** Begin the game that `order()` now gives, and go to a place in it. */
-  begin(at = 0, plays = [], { isStep = false } = {}) {
+  /** What `begin` needs to come back here. */
+  get place() {
+    return { at: (this.#sought ?? this.#unreached ?? this).at, plays: this.#plays };
+  }
+
+  /** The last move whose messages are due. While the next is awaited, that is the next. */
+  get toldUpTo() {
+    return this.#sought || this.isAtEnd ? Infinity : this.at + this.isWaiting;
+  }
+
+  /** Begin the game that `order()` now gives, and go to a place in it. A `note` is added to that move's messages. */
+  begin({ at = 0, plays = [], isStep = false, note = "" } = {}) {
     this.#answer();
-    [this.frames, this.#unread, this.isOver, this.activity] = [[], [], false, ""];
-    [this.#sought, this.#unreached] = [{ at, plays, isStep }, null];
+    [this.frames, this.messages, this.isOver, this.activity] = [[], [], false, ""];
+    [this.#sought, this.#unreached, this.#plays, this.#isCatchingUp] = [{ at, isStep, note }, null, plays, plays.length > 0];
     this.feed.begin({ ...this.order(), resume: at, plays });
     this.update();
   }
 
   /** The same game, to the same place. */
-  replay() {
-    const { at, plays } = this.#sought ?? this.#unreached ?? { at: this.at, plays: this.#plays() };
-    this.begin(at, plays);
+  replay(note = this.#sought?.note) {
+    this.begin({ ...this.place, note });
   }
 
   setPlaying(isPlaying) {
@@ -87,15 +101,17 @@ export class Film {
   /** A person's answer to each open decision. At an earlier move, it takes the place of all that followed. */
   play(plays) {
     [this.isPlaying, this.#unreached] = [true, null];
-    if (!this.isYours) return this.begin(this.at + 1, [...this.#plays(), ...plays], { isStep: true });
+    const all = [...this.#playsUpTo(this.at), ...plays];
+    if (!this.isYours || this.#isCatchingUp) return this.begin({ at: this.at + 1, plays: all, isStep: true });
+    this.#plays = all;
     this.feed.play(plays);
     this.#isHeld = false;
     this.#showing += 1;
     return new Promise((done) => (this.#answered = done));
   }
 
-  #plays() {
-    return this.frames.slice(0, this.at + 1).flatMap(({ thoughts }) => thoughts.flatMap(({ play }) => play ?? []));
+  #playsUpTo(move) {
+    return this.frames.slice(0, move + 1).flatMap(({ thoughts }) => thoughts.flatMap(({ play }) => play ?? []));
   }
 
   #answer() {
@@ -103,24 +119,37 @@ export class Film {
     this.#answered = null;
   }
 
-  #receive({ saved, game, frames = [], messages = [], failure, refusal, activity, is_over, is_resting }) {
-    if (saved) {
-      this.onMessage({ level: "INFO", text: `Saved: ${saved.join(", ")}. Playing the same game again.` });
-      return this.replay();
-    }
+  #receive({ saved, game, frames = [], messages = [], failure, refusal, is_recorded, recording_problem, activity, is_over, is_resting }) {
+    if (saved) return this.replay(`Saved: ${saved.join(", ")}. This is the same game, played again.`);
     if (game) this.onGame(game);
-    if (refusal) this.onRefusal(refusal);
+    if (is_recorded) this.onRecording(recording_problem);
     this.frames.push(...frames);
-    this.#unread = [...this.#unread, ...messages].sort((one, other) => (one.frame ?? 0) - (other.frame ?? 0));
+    this.#tell(messages);
     this.activity = activity ?? "";
     this.isOver ||= Boolean(is_over);
     if (failure || frames.length) this.failure = failure ?? null;
-    if (frames.length || refusal || is_over) this.#answer();
+    if (frames.length || refusal || is_over) this.#takeStock(refusal);
     const sought = this.#sought;
     if (!sought || !(this.last >= sought.at || this.isOver || is_resting)) return this.#goOn();
-    [this.#sought, this.#unreached] = [null, this.failure && this.last < sought.at ? sought : null];
+    [this.#sought, this.#unreached] = [null, this.last < sought.at ? sought : null];
     this.#goal = Math.max(0, Math.min(sought.at, this.last));
+    if (sought.note) this.#tell([{ level: "INFO", text: sought.note, frame: this.#goal }]);
     this.#show(this.#goal, sought.isStep);
+  }
+
+  #tell(messages) {
+    const placed = messages.map((message) => ({ frame: this.last + 1, ...message }));
+    if (placed.length) this.messages = [...this.messages, ...placed].sort((one, other) => one.frame - other.frame);
+  }
+
+  /** The server words each play so that it outlasts an edit, and its wording takes the place of the page's. */
+  #takeStock(refusal) {
+    const made = this.#playsUpTo(this.last);
+    const isSetAside = refusal && this.#isCatchingUp && !this.#sought?.isStep;
+    if (made.length >= this.#plays.length || (refusal && !isSetAside)) this.#plays = made;
+    if (refusal || this.#plays === made) this.#isCatchingUp = false;
+    if (refusal) this.onRefusal(isSetAside ? `${refusal} Your moves after move ${this.last} come back if you undo the edit before you play on.` : refusal);
+    this.#answer();
   }
 
   #goOn() {
@@ -131,8 +160,6 @@ export class Film {
       if (this.isAtEnd && !this.failure) this.isPlaying = false;
       this.feed.want(Math.min(this.mostMoves + 1, Math.max(this.#goal, this.at + (this.isPlaying ? Math.ceil(this.speed) : 0))));
     }
-    const read = this.isAtEnd ? Infinity : this.#sought ? this.last + 1 : this.at + this.isWaiting;
-    while (this.#unread.length && (this.#unread[0].frame ?? 0) <= read) this.onMessage(this.#unread.shift());
     this.update();
   }
 

@@ -1,78 +1,142 @@
-// A playtest or a balance report: its progress, and what it found.
+// Playtests, balance reports and trainings. The server keeps them, and the page shows those of its game.
 
 import { call } from "../api.js";
 import { byId, el, fill } from "../dom.js";
-import { say } from "./console.js";
-import { abandon } from "./feed.js";
-import { setup } from "./setup.js";
+import { freshName, sendOnLeaving, sleep } from "./feed.js";
+import { counted, setup, watchBot } from "./setup.js";
 
-/** A job that is cancelled has this long to sum up what it has, before it is ended outright. */
-const GRACE = 4000;
+const JOBS = "/simulator/jobs";
+const [POLL, RETRY] = [300, 1000];
+/** The pixels that are left above a new result, so that the button which made it stays in sight. */
+const ROOM_ABOVE = 70;
+const TASKS = { playtest: "Playtest of", report: "Balance report of", train: "Tree for" };
 
-const progress = byId("progress");
-let [id, cancelledAt] = ["", 0];
+/** As the server last told them, the newest first. */
+let jobs = [];
+/** Orders that the server has not yet answered, and the ids of jobs that it has yet to be told to cancel. */
+const [unsent, uncancelled] = [new Map(), new Set()];
+const ownIds = new Set();
+/** By job: its node, and what that was drawn from. */
+const cards = new Map();
+let [isFollowing, isStale] = [false, false];
 
-for (const task of ["playtest", "report"]) {
-  byId(task).onsubmit = async (event) => {
-    event.preventDefault();
-    const { name, valueAsNumber } = byId(task).elements[0];
-    setBusy(true);
-    try {
-      fill(byId("result"), await follow({ ...setup, bots: byId("with-bots").checked ? setup.bots : [], task, [name]: valueAsNumber }));
-    } catch (error) {
-      abandon(id);
-      fill(byId("result"), el("p.error", { role: "alert" }, error.message));
-    }
-    setBusy(false);
-    if (byId("pane-playtest").hidden) byId("tab-playtest").classList.add("unread");
-  };
-}
-byId("cancel").onclick = () => (cancelledAt ||= Date.now());
-addEventListener("pagehide", () => abandon(id));
+const paneOf = (task) => (task === "train" ? "train" : "playtest");
 
-function setBusy(isBusy) {
-  [id, cancelledAt, progress.hidden] = ["", 0, !isBusy];
-  for (const button of document.querySelectorAll(".job button")) button.disabled = isBusy;
-  if (isBusy) fill(byId("result"));
-  showProgress({});
+export function startJob(order) {
+  const id = freshName();
+  ownIds.add(id);
+  unsent.set(id, order);
+  byId(`${paneOf(order.task)}-error`).textContent = "";
+  followJobs();
 }
 
-function showProgress({ share = null, words = "" }) {
-  const bar = progress.querySelector("progress");
-  share === null ? bar.removeAttribute("value") : (bar.value = share);
-  progress.querySelector("p").textContent = cancelledAt ? "Stopping…" : words || "Starting…";
-}
-
-async function follow(order) {
-  let news = await call("POST", "/simulator/runs", { order });
-  id = news.id;
-  for (let wasTold = false; ; ) {
-    news.messages?.forEach(say);
-    if (news.result) return drawResult(news.result);
-    if (news.failure) return drawFailure(news.failure);
-    if (news.is_over || (cancelledAt && (!news.progress || Date.now() > cancelledAt + GRACE))) break;
-    showProgress(news.progress ?? { words: news.activity });
-    const stop = Boolean(cancelledAt) && !wasTold;
-    wasTold ||= stop;
-    news = await call("POST", `/simulator/runs/${id}`, { stop });
+/** Ask after the jobs, and go on while any is running. A request that is lost is made again. */
+export async function followJobs() {
+  isStale = true;
+  draw();
+  if (isFollowing) return;
+  isFollowing = true;
+  while (isStale || jobs.some(({ is_running }) => is_running)) {
+    isStale = false;
+    const error = await exchange().catch((error) => error);
+    // A status of 500 or more comes from a proxy, or a server that is stopping.
+    const isCutOff = Boolean(error) && !(error.status < 500);
+    if (error && !isCutOff) jobs = [];
+    for (const notice of document.querySelectorAll(".cut-off")) notice.hidden = !isCutOff;
+    draw();
+    isStale ||= isCutOff;
+    await sleep(isCutOff ? RETRY : isStale ? 0 : POLL);
   }
-  await abandon(id);
-  return el("p.hint", "It was cancelled.");
+  isFollowing = false;
+}
+
+async function exchange() {
+  for (const [id, order] of unsent) {
+    await call("PUT", `${JOBS}/${id}`, order).catch((error) => {
+      if (!(error.status < 500)) throw error;
+      byId(`${paneOf(order.task)}-error`).textContent = error.message;
+    });
+    unsent.delete(id);
+  }
+  for (const id of uncancelled) {
+    await call("POST", `${JOBS}/${id}/cancel`);
+    uncancelled.delete(id);
+  }
+  const before = jobs;
+  jobs = await call("GET", `${JOBS}?${new URLSearchParams({ game: setup.game })}`);
+  for (const { id, task } of before.filter(({ is_running }) => is_running)) {
+    const hasEnded = jobs.find((job) => job.id === id)?.is_running === false;
+    if (hasEnded && byId(`pane-${paneOf(task)}`).hidden) byId(`tab-${paneOf(task)}`).classList.add("unread");
+  }
+}
+
+function draw() {
+  const shown = jobs.filter((job) => job.is_running || job.game === setup.game);
+  for (const pane of ["playtest", "train"]) {
+    const own = shown.filter(({ task }) => paneOf(task) === pane);
+    const holder = byId(`${pane}-results`);
+    const nodes = own.map((job, at) => card(job, at === 0));
+    if (nodes.length !== holder.children.length || nodes.some((node, at) => node !== holder.children[at])) {
+      fill(holder, nodes);
+      // Only the pane scrolls, and never the page.
+      if (ownIds.has(own[0]?.id)) holder.parentNode.scrollTop += nodes[0].getBoundingClientRect().top - holder.parentNode.getBoundingClientRect().top - ROOM_ABOVE;
+    }
+    const isBusy = [...unsent.values(), ...own.filter(({ is_running, game }) => is_running && game === setup.game)].some(({ task }) => paneOf(task) === pane);
+    for (const button of document.querySelectorAll(`#pane-${pane} .job button`)) button.disabled = isBusy;
+  }
+}
+
+/** The newest is open, and the rest are folded away. */
+function card(job, isNewest) {
+  const basis = `${job.is_running} ${isNewest}`;
+  if (cards.get(job.id)?.basis !== basis) {
+    const node = el("details.result", { open: isNewest || job.is_running }, summary(job), el("div.stack", job.is_running ? progress(job) : outcome(job)));
+    cards.set(job.id, { basis, node });
+  }
+  const { node } = cards.get(job.id);
+  if (job.is_running) {
+    const { share = null, words = job.activity } = job.progress ?? {};
+    share === null ? node.querySelector("progress").removeAttribute("value") : (node.querySelector("progress").value = share);
+    node.querySelector("[role=status]").textContent = job.is_cancelled || uncancelled.has(job.id) ? "Stopping…" : words || "Starting…";
+  }
+  return node;
+}
+
+function summary({ task, game, players, bots, seed, params, games, began }) {
+  const title = [...byId("game").options].find(({ value }) => value === game)?.text ?? game;
+  const settings = task === "train" ? [] : [task === "playtest" && counted(games, "game"), players && counted(players, "player"), bots.join(", "), `seed ${seed}`];
+  const words = [...settings, ...Object.entries(params).map((pair) => pair.join("=")), new Date(1000 * began).toTimeString().slice(0, 5)];
+  return el("summary", el("strong", `${TASKS[task]} ${title}`), " ", el("small", words.filter(Boolean).join(" · ")));
+}
+
+function progress({ id }) {
+  function cancel() {
+    uncancelled.add(id);
+    followJobs();
+  }
+  return [el("div.pair", el("progress", { "aria-label": "Progress" }), el("button", { onclick: cancel }, "Cancel")), el("p.hint", { role: "status" })];
+}
+
+function outcome({ id, result, failure, has_report, messages }) {
+  const printed = messages.length > 1 && el("details.printed", el("summary", "Messages"), el("pre", messages.map(({ text }) => text).join("\n")));
+  if (!result) return [failure ? drawFailure(failure) : el("p.hint", "It was cancelled."), printed];
+  const { heading, remarks, failures = [], tables = [], findings, tree } = result;
+  const report = `/simulator/reports/${id}`;
+  return [
+    el("h2", heading),
+    tree && el("button.primary", { onclick: () => watchBot(tree.bot) }, "Watch this tree play"),
+    el("div", remarks.map((remark) => el("p.hint", remark))),
+    has_report && el("div.pair", el("a.button.primary", { href: report, target: "_blank" }, "Open the report"), el("a.button", { href: `${report}?download=true`, target: "_blank" }, "Download")),
+    tree && el("pre", tree.outline),
+    findings?.map(({ status, question, verdict }) => el("div.finding", { "data-status": status }, el("strong", el("span.tag", status), " ", question), el("p", verdict))),
+    failures.map(([place, traceback]) => drawFailure({ place, traceback })),
+    tables.map(drawTable),
+    printed,
+  ];
 }
 
 export const drawFailure = ({ place, message, traceback }) =>
   el("div.failure", place && el("strong", place), el("p", message), traceback && el("pre", traceback));
-
-function drawResult({ heading, remarks, failures = [], tables = [], findings }) {
-  return [
-    el("h2", heading),
-    remarks.map((remark) => el("p.hint", remark)),
-    findings && el("a.button.primary", { href: `/simulator/reports/${id}`, target: "_blank" }, "Open the report"),
-    findings?.map(({ status, question, verdict }) => el("div.finding", { "data-status": status }, el("strong", el("span.tag", status), " ", question), el("p", verdict))),
-    failures.map(([place, traceback]) => drawFailure({ place, traceback })),
-    tables.map(drawTable),
-  ];
-}
 
 function drawTable({ headings, rows, words, remark }) {
   const cell = (tag) => (value, at) =>
@@ -80,3 +144,12 @@ function drawTable({ headings, rows, words, remark }) {
   const table = el("table.values", el("thead", el("tr", headings.map(cell("th")))), el("tbody", rows.map((row) => el("tr", row.map(cell("td"))))));
   return [el("div.wide", { tabindex: 0 }, table), remark && el("p.hint", remark)];
 }
+
+for (const task of ["playtest", "report"]) {
+  byId(task).onsubmit = (event) => {
+    event.preventDefault();
+    const { name, valueAsNumber } = byId(task).elements[0];
+    startJob({ ...setup, bots: byId("with-bots").checked ? setup.bots : [], task, [name]: valueAsNumber });
+  };
+}
+addEventListener("pagehide", () => jobs.forEach(({ id, is_running }) => is_running && ownIds.has(id) && sendOnLeaving("POST", `${JOBS}/${id}/leave`)));

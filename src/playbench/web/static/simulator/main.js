@@ -1,27 +1,33 @@
 // The simulator's page: it joins the form, the film and the parts that draw it, and has the playback controls.
 
 import { byId, fill, toast } from "../dom.js";
-import { say, toggleConsole } from "./console.js";
+import { drawConsole, toggleConsole } from "./console.js";
 import { Film } from "./film.js";
-import { drawFailure } from "./jobs.js";
+import { drawFailure, followJobs } from "./jobs.js";
 import { drawMinds } from "./mind.js";
+import { beginRecording, listRecordings, recall, recordingName, remember } from "./recordings.js";
 import { setup, startSetup, takeOffer, viewing, writeAddress } from "./setup.js";
 import { clearStage, drawEyes, drawStage, openDecision, startStage } from "./stage.js";
 
 const film = new Film({
-  order: () => setup,
+  order: () => ({ ...setup, recording: recordingName }),
   mostMoves: Number(byId("simulator").dataset.mostMoves),
   draw,
   update,
   onGame(offer) {
     takeOffer(offer);
     drawEyes();
+    listRecordings();
   },
-  onMessage: say,
+  onRecording(problem = null) {
+    if (problem && problem !== recordingProblem) toast(problem);
+    recordingProblem = problem;
+    listRecordings();
+  },
   onRefusal: toast,
 });
 
-let [shownGame, shownFailure] = [setup.game, null];
+let [shownGame, shownFailure, recordingProblem] = [setup.game, null, null];
 
 function draw(speed = Infinity) {
   if (!film.frame) return null;
@@ -36,10 +42,12 @@ function update() {
   byId("failure").hidden = !failure;
   byId("simulator").classList.toggle("is-stale", !frame);
   write("play", film.isPlaying ? "Pause" : film.isAtEnd && last > 0 ? "Replay" : at && frame ? "Resume" : "Start");
-  write("status", failure ? "Stopped until the next save or change." : status());
+  write("status", failure?.isRetried ? "Trying again…" : failure ? "Stopped until the next save or change." : status());
   byId("status").classList.toggle("thinking", film.isWaiting);
   byId("first").ariaDisabled = byId("back").ariaDisabled = String(!frame || at === 0);
   byId("step").ariaDisabled = byId("last").ariaDisabled = String(!frame || film.isAtEnd || film.isYours);
+  drawConsole(film.messages, film.toldUpTo, film.isOver ? Math.max(last, 0) : Infinity);
+  remember(film.place);
   if (!frame) return;
   write("counter", `Move ${at} of ${last}${film.isOver ? "" : "+"}`);
   Object.assign(byId("scrubber"), { max: last, value: at });
@@ -89,28 +97,45 @@ addEventListener("keydown", (event) => {
   act();
 });
 
-// A picker that was used by mouse or finger hands the keys back to the game.
+// A control that was used by mouse or finger hands the keys back to the game, or Space would press it again.
 let isPointing = false;
 for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (isPointing = kind === "pointerdown"), true);
 addEventListener("change", ({ target }) => isPointing && target.matches("select") && target.blur(), true);
+addEventListener("click", () => isPointing && document.activeElement.matches("button, a, summary, [type=checkbox], #scrubber") && document.activeElement.blur());
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
-for (const [at, tab] of tabs.entries()) {
+for (const tab of tabs) {
   tab.onclick = () => {
     for (const other of tabs) byId(other.getAttribute("aria-controls")).hidden = (other.ariaSelected = String(other === tab)) === "false";
     tab.classList.remove("unread");
     tab.focus();
   };
-  tab.onkeydown = ({ key }) => ({ ArrowLeft: tabs.at(at - 1), ArrowRight: tabs[(at + 1) % tabs.length] })[key]?.click();
+  tab.onkeydown = ({ key }) => {
+    const shown = tabs.filter(({ hidden }) => !hidden);
+    const at = shown.indexOf(tab);
+    ({ ArrowLeft: shown.at(at - 1), ArrowRight: shown[(at + 1) % shown.length] })[key]?.click();
+  };
 }
 
 drawEyes();
 startStage(() => draw());
-startSetup((isSameGame) => {
+startSetup(({ isSameGame, isToPlay }) => {
+  if (isSameGame) return film.replay();
   if (shownGame !== (shownGame = setup.game)) {
     clearStage();
     fill(byId("minds"));
+    followJobs();
+    listRecordings();
   }
-  isSameGame ? film.replay() : film.begin();
+  beginRecording();
+  film.begin();
+  if (isToPlay) {
+    film.setPlaying(true);
+    byId("tab-mind").click();
+    byId("centre").scrollIntoView({ block: "nearest" });
+  }
 });
-film.begin(viewing.move);
+beginRecording();
+film.begin(recall() ?? { at: viewing.move });
+followJobs();
+addEventListener("pageshow", ({ persisted }) => persisted && followJobs());

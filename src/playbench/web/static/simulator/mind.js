@@ -1,20 +1,23 @@
 // Beside the board: each seat's latest move, and what its bot had in mind.
 
-import { byId, el, fill } from "../dom.js";
+import { byId, el, fill, svg } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
 import { capitalised, heading, spoken, worded } from "../table/words.js";
-import { YOU, botAt, setup, titleAt } from "./setup.js";
+import { recordingName } from "./recordings.js";
+import { YOU, botAt, counted, offer, setup, titleAt } from "./setup.js";
 import { answer, eyes, isSealed, openDecision, viewOf } from "./stage.js";
 
 const MOST_OPTIONS = 8;
 const KINDS = { search, tree, space };
 
 const percent = (share) => `${Math.round(100 * share)}%`;
-const counted = (number) => number.toLocaleString("en-GB");
+const figure = (number) => number.toLocaleString("en-GB");
 
 export function drawMinds(film, speed) {
   const focus = document.activeElement.id;
-  fill(byId("minds"), film.frame && setup.bots.map((_, seat) => card(film, seat, speed)));
+  // A person's seat comes first, so that no bot's thought moves its buttons.
+  const seats = [...setup.bots.keys()].sort((one, other) => (setup.bots[other] === YOU) - (setup.bots[one] === YOU));
+  fill(byId("minds"), film.frame && seats.map((seat) => card(film, seat, speed)));
   if (focus.startsWith("goal-")) byId(focus)?.focus({ preventScroll: true });
   const [list, shown] = [byId("minds"), byId("minds").querySelector(".is-latest")];
   const below = shown ? shown.offsetTop + shown.offsetHeight - list.clientHeight : 0;
@@ -30,27 +33,37 @@ function card(film, seat, speed) {
     `section.thought${isLatest ? ".is-latest" : ""}.seat-${seat % 8}`,
     { "aria-label": `Seat ${seat}` },
     el("header", el("span.avatar", seat), el("strong", titleAt(seat)), botAt(seat)?.is_oracle && el("span.tag.urgent", "oracle"), thought && el("small", `move ${at}`)),
+    setup.bots[seat] === YOU && goalButtons(film, seat),
     thought && el("p.choice", el("span", `${capitalised(heading(thought.decision))}:`), el("strong", isSealed(thought) ? "a secret" : chosen(thought))),
-    setup.bots[seat] === YOU ? yours(film, seat) : thought ? reasoning(thought, film.frames[at - 1], isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
+    setup.bots[seat] === YOU ? yours(film, seat) : thought ? reasoning(thought, film.frames[at - 1], film.frames[at], isLatest && !film.frame.decisions.length, isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
   );
 }
 
 const chosen = ({ choice, label }) => (typeof choice === "string" ? worded(label) : spoken(choice));
 
 /** A reason may give away a card, so it is told only to eyes that saw all that the bot did. */
-function reasoning(thought, before, speed) {
+function reasoning(thought, before, after, isInSight, speed) {
   const facts = (whose) => JSON.stringify((({ table, players, parameters }) => [table, players, parameters])(viewOf(before, whose)));
   const knew = botAt(thought.seat)?.is_oracle ? "all" : thought.seat;
   if (eyes() !== "all" && (isSealed(thought) || facts(eyes()) !== facts(knew))) {
     return el("p.hint", "It knows things that these eyes cannot see. Choose “See everything” to read its mind.");
   }
   const { confidence, reason, mind } = thought;
-  const sure = percent(Math.max(0, Math.min(confidence ?? 0, 1)));
+  // Only certainty is 100%.
+  const sure = percent(confidence >= 1 ? 1 : Math.max(0, Math.min(confidence, 0.99)));
   return [
-    el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
+    confidence === null ? el("p.sureness", "It follows a rule, and gives no confidence.") : el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
+    mind?.expected ? expectation(thought, after, isInSight) : null,
     mind && KINDS[mind.kind](mind, speed),
-    (mind?.kind !== "tree" || !confidence) && el("p.why", reason),
+    (mind?.kind !== "tree" || !confidence) && el("p.why", mind?.grounds ?? reason),
   ];
+}
+
+/** Unless the move `isInSight` on the stage, it also says what that was about. */
+function expectation({ about, mind }, { announced }, isInSight) {
+  const happened = announced.map((text) => text.replace(/[^.!?]$/, "$&.")).join(" ");
+  const rows = [["At", !isInSight && typeof about === "string" && capitalised(about)], ["Expected", mind.expected], ["Happened", happened]];
+  return el("dl.expectation", rows.map(([name, words]) => (words ? [el("dt", name), el("dd", words)] : null)));
 }
 
 function search({ games, has_wins, options }) {
@@ -61,12 +74,12 @@ function search({ games, has_wins, options }) {
       "tr",
       el("th", { scope: "row", title: label }, worded(label)),
       el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
-      el("td.bar.visits", { "--share": percent(visits / most) }, el("span", counted(visits))),
+      el("td.bar.visits", { "--share": percent(visits / most) }, el("span", figure(visits))),
     );
   const more = options.length - MOST_OPTIONS;
   return el(
     "table.values",
-    el("caption", `${counted(games)} imagined games`, more > 0 && `, ${MOST_OPTIONS} of ${counted(options.length)} options`),
+    el("caption", counted(games, "imagined game"), more > 0 && `, ${MOST_OPTIONS} of ${counted(options.length, "option")}`),
     el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
     el("tbody", options.slice(0, MOST_OPTIONS).map(row)),
   );
@@ -79,7 +92,7 @@ function tree({ forks, leaf }) {
     "ol.path",
     { "aria-label": "The path through its tree" },
     forks.map(fork),
-    el("li.leaf", el("strong", worded(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows)} moves.`)),
+    el("li.leaf", el("strong", worded(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows, "move")}.`)),
   );
 }
 
@@ -87,7 +100,7 @@ const yesOrNo = ({ name, words, answer }) =>
   el("span.question", { title: name }, el("span", words || `${capitalised(heading(name))}?`), el(`b.${answer ? "yes" : "no"}`, answer ? "yes" : "no"));
 
 /** The samples arrive in the order in which they were tried. */
-function space({ plot, key, ranges, best }, speed) {
+function space({ plot, key, ranges, best, legend }, speed) {
   if (!plot) {
     const cells = (tag, row) => el("tr", row.map((value) => el(tag, spoken(value))));
     return el("table.values", el("caption", "The best samples"), el("thead", cells("th", [...ranges, "score"])), el("tbody", best.map((row) => cells("td", row))));
@@ -100,19 +113,28 @@ function space({ plot, key, ranges, best }, speed) {
   }
   const swatch = (colour, words) => colour && el("span", el("i", { "--colour": colour }), words);
   const round = (score) => spoken(Number(score.toPrecision(3)));
-  const scale = el("span", round(key.low), el("i.scale", { "--colour": `linear-gradient(90deg, ${key.scale})` }), round(key.high));
-  return el("figure.phase", holder, el("figcaption", scale, swatch(key.jackpot, "jackpot"), swatch(key.foul, "foul"), el("span", el("i.dot"), "sample")));
+  const scale = el("span", "score ", round(key.low), el("i.scale", { "--colour": `linear-gradient(90deg, ${key.scale})` }), round(key.high));
+  const marks = [swatch(key.jackpot, "jackpot"), swatch(key.foul, "foul"), el("span", el("i.dot"), "sample"), el("span", crosshair(), "played")];
+  return el("figure.phase", holder, el("figcaption", scale, marks, el("p", legend || "The higher the score, the better.")));
 }
 
-/** Where a game has questions, a person sees what a tree would, and may move by its goals. */
+const crosshair = () => svg("svg.crosshair", { viewBox: "-16 -16 32 32" }, svg("circle", { r: 9 }), svg("path", { d: "M-15 0h6M9 0h6M0 -15v6M0 9v6" }));
+
+/** They keep their place while it is not the person's move. */
+function goalButtons(film, seat) {
+  const isOpen = openDecision(film.frame)?.seat === seat;
+  const isOwn = (decision) => decision.seat === seat;
+  const { goals = [] } = film.frames.find(({ decisions }) => decisions.some(isOwn))?.decisions.find(isOwn) ?? {};
+  const button = ({ name, words }) => el("button", { id: `goal-${seat}-${name}`, title: words, disabled: !isOpen, onclick: () => answer(film, { goal: name }) }, worded(name));
+  return goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(button));
+}
+
+/** Where a game has questions, a person sees what a tree would. */
 function yours(film, seat) {
   const decision = openDecision(film.frame);
-  const { questions = [], goals = [] } = decision?.seat === seat ? decision : {};
-  const { recorded } = film.frames.at(-1);
-  const goal = ({ name, words }) => el("button", { id: `goal-${name}`, title: words, onclick: () => answer(film, { goal: name }) }, worded(name));
+  const { questions = [] } = decision?.seat === seat ? decision : {};
   return [
-    recorded > 0 && el("a.button", { href: `/simulator/runs/${film.feed.id}/recording`, download: true, title: "For playbench train" }, `Download the recording (${recorded} move${recorded > 1 ? "s" : ""})`),
-    goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(goal)),
+    offer?.has_questions && recordingName && el("p.hint", "Your moves are recorded. The tab Train has them."),
     questions.length > 0 && el("ul.questions", { "aria-label": "What a tree could ask now" }, questions.map((one) => el("li", yesOrNo(one)))),
     !questions.length && el("p.hint", "Step back to try another move."),
   ];

@@ -5,6 +5,8 @@ import { capitalised, heading } from "../table/words.js";
 
 export const YOU = "you";
 
+export const counted = (number, noun) => `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
+
 const OTHER = "\0";
 const SLIPS = [{ name: "error", value: "0", choices: [], is_number: true }, { name: "halftime", value: "", choices: [], is_number: true }];
 const MOST_IN_SIGHT = 3;
@@ -41,13 +43,13 @@ export function writeAddress() {
   }, 250);
 }
 
-/** `onChange(isSameGame)` is called after each change. */
+/** `onChange({isSameGame, isToPlay})` is called after each change. */
 export function startSetup(onChange) {
-  changed = (changes, isSameGame = false) => {
+  changed = (changes, how = {}) => {
     Object.assign(setup, changes);
     drawSetup();
     writeAddress();
-    onChange(isSameGame);
+    onChange(how);
   };
   const whenValid = (id, act) => (byId(id).onchange = ({ target }) => target.reportValidity() && act(target));
   whenValid("game", ({ value }) => {
@@ -56,7 +58,7 @@ export function startSetup(onChange) {
   });
   whenValid("players", ({ value }) => changed({ players: Number(value), bots: setup.bots.slice(0, Number(value)) }));
   whenValid("seed", ({ valueAsNumber }) => changed({ seed: valueAsNumber }));
-  whenValid("rate", ({ valueAsNumber }) => changed({ rate: valueAsNumber }, true));
+  whenValid("rate", ({ valueAsNumber }) => changed({ rate: valueAsNumber }, { isSameGame: true }));
   byId("reseed").onclick = () => changed({ seed: Math.floor(Math.random() * 1e6) });
   byId("setup").querySelector("form").onsubmit = (event) => event.preventDefault();
   const isNarrow = matchMedia("(max-width: 72rem)");
@@ -82,9 +84,25 @@ function whenNew(id, basis, act) {
   byId(focus)?.focus();
 }
 
-export const botAt = (seat) => offer?.bots.find(({ name }) => name === setup.bots[seat]?.split(":")[0]);
+/** Seat a bot in the person's place, or else in the first, and play. */
+export function watchBot(bot) {
+  const bots = setup.bots.includes(YOU) ? setup.bots.map((one) => (one === YOU ? bot : one)) : [bot, ...setup.bots.slice(1)];
+  changed({ bots }, { isToPlay: true });
+}
 
-export const titleAt = (seat) => (setup.bots[seat] === YOU ? "You" : capitalised(botAt(seat)?.title ?? setup.bots[seat] ?? ""));
+/** A bot's name and the words after it. A tree's file is part of its name. */
+function partsOf(bot = "") {
+  const [name, ...words] = bot.split(":");
+  return name === "tree" && words[0] && !words[0].includes("=") ? [`tree:${words[0]}`, ...words.slice(1)] : [name, ...words];
+}
+
+const treeBot = (file) => ({ name: `tree:${file}`, title: file, description: "A decision tree from the server's folder.", arguments: [], is_file: true });
+
+export const botAt = (seat) => offer && [...offer.bots, ...offer.trees.map(treeBot)].find(({ name }) => name === partsOf(setup.bots[seat])[0]);
+
+const titleOf = ({ title, is_file }) => (is_file ? title : capitalised(title));
+
+export const titleAt = (seat) => (setup.bots[seat] === YOU ? "You" : titleOf(botAt(seat) ?? { title: setup.bots[seat] ?? "" }));
 
 function drawSetup() {
   for (const name of ["game", "seed", "rate"]) byId(name).value = setup[name];
@@ -95,10 +113,12 @@ function drawSetup() {
   byId("rate-warning").hidden = setup.rate <= Number(byId("simulator").dataset.highRate);
   byId("summary").textContent = offer?.summary ?? "";
   byId("usual-bot").textContent = offer?.usual_bot ?? "random";
+  if (offer) byId("tab-train").hidden = !offer.has_questions;
+  if (byId("tab-train").hidden && !byId("pane-train").hidden) byId("tab-mind").click();
   byId("players-field").hidden = !(offer?.seats.length > 1);
   whenNew("players", [offer?.seats, setup.players], (picker) => fill(picker, offer?.seats.map((count) => el("option", { selected: count === setup.players }, count))));
   whenNew("params", [offer?.params, offer?.params.map(({ name, files }) => files.length && setup.params[name])], (part) => fill(part, offer && parameters()));
-  whenNew("seating", [offer?.bots, setup.bots.map((bot) => bot.split(":")[0])], (part) => fill(part, offer && setup.bots.map((_, seat) => seating(seat))));
+  whenNew("seating", [offer?.bots, offer?.trees, setup.bots.map((bot) => partsOf(bot)[0])], (part) => fill(part, offer && setup.bots.map((_, seat) => seating(seat))));
   fill(byId("rulebook"), offer && [el("h2", title), [offer.summary, ...offer.rules.split("\n\n")].map((text) => el("p", text))]);
 }
 
@@ -118,10 +138,10 @@ function parameters() {
 }
 
 function seating(seat) {
-  const [name, ...words] = setup.bots[seat].split(":");
+  const [name, ...words] = partsOf(setup.bots[seat]);
   const bot = botAt(seat);
   const seatBot = (text) => changed({ bots: setup.bots.with(seat, text) });
-  const option = (one) => el("option", { value: one.name }, one.icon && `${one.icon} `, capitalised(one.title), one.is_oracle && " (oracle)");
+  const option = (one) => el("option", { value: one.name }, one.icon && `${one.icon} `, titleOf(one), one.is_oracle && " (oracle)");
   const group = (label, bots) => bots.length > 0 && el("optgroup", { label }, bots.map(option));
   const picker = el(
     "select",
@@ -129,6 +149,7 @@ function seating(seat) {
     el("option", { value: YOU }, "You"),
     !bot && name !== YOU && el("option", name),
     group("This game's own", offer.bots.filter((one) => one.is_own)),
+    group("Trees in the server's folder", offer.trees.map(treeBot)),
     group("For any game", offer.bots.filter((one) => !one.is_own)),
   );
   picker.value = name;

@@ -63,6 +63,7 @@ export function drawStage(film, speed) {
   const position = seen.picture && wantsPieces() ? { ...seen, picture: "", text: "" } : seen;
   byId("pieces").hidden = !seen.picture;
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
+  elements.centre.classList.toggle("has-recap", !frame.decisions.length);
   const rest = drawPosition(elements.centre, position, { boards, speed });
   const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, choice, label }) => [seat, briefly(choice, label)]));
   drawSeats(elements, { seat: people().find((seat) => String(seat) === eyes()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
@@ -96,14 +97,9 @@ function ask(film) {
   const { frame } = film;
   const decision = openDecision(frame);
   elements.dock.hidden = !people().length;
-  // A label still means the same card after its numbers have been edited.
-  const lasting = (choice) => {
-    const label = decision.labels?.[decision.options.indexOf(choice)];
-    return label && choice?.constructor === Object && decision.labels.filter((one) => one === label).length === 1 ? label : choice;
-  };
   const asked = decision && { ...decision, questions: null, goals: null };
   drawDecision(elements, asked, {
-    move: (choice) => answer(film, { choice: lasting(choice) }),
+    move: (choice) => answer(film, { choice }),
     idleWords: frame.ending?.words ?? `Seat ${frame.waiting.join(" and ")} to move.`,
   });
   if (decision && people().length > 1) elements.prompt.querySelector("strong").textContent = `Your turn as seat ${decision.seat}`;
