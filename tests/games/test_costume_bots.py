@@ -186,7 +186,7 @@ def test_goal_actions_stop_short_of_an_abyss_a_shut_door_or_no_target(level):
     game = opening(level("a~@E|a: lever|E: exit a"))
     goals = (bots.move_input_closer, bots.move_exit_closer, bots.move_obj_closer)
     assert [goal(game, game.players[0]).choice for goal in goals] == ["stop"] * 3
-    assert bots.move_input_closer(after(game, "next_costume"), game.players[0]) == "move_left"
+    assert bots.move_input_closer(after(game, "next_costume"), game.players[0]).choice == "move_left"
 
 
 @pytest.mark.parametrize(("row", "move"), [(".##aE|...##", "move_up"), (".#.aE|...##", "move_down")])
