@@ -31,7 +31,7 @@ def echoed():
 def simulator_with(workshop, echoed):
     editions = [
         Edition(kind="playbench", game=game, title=game, seats=[2], usual_seats=2, entry={})
-        for game in ("race", "kuhn-poker")
+        for game in ("race", "kuhn-poker", "costume")
     ]
     with ExitStack() as exits:
         yield lambda **limits: exits.enter_context(
@@ -123,6 +123,22 @@ def test_only_files_on_offer_can_be_named(simulator_with):
         ({"bots": ["pace.py"]}, "runs no bot from a file such as 'pace.py'"),
     ]:
         run = watched(simulator, replace(WALKERS, **change), replacing=run["id"])
+        assert words in run["failure"]["message"]
+
+
+def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_is_explained(simulator_with, workshop):
+    files = {"flawed.txt": "#@E#\nE: exitt", "stop.json": '{"format": 1, "tree": "stop"}', "token.json": '"sesame"'}
+    for name, text in files.items():
+        (workshop.folder / name).write_text(text)
+    simulator = simulator_with()
+    run = watched(simulator, Order("costume", bots=["tree:stop.json"]), want=1)
+    assert (run["game"]["trees"], moves(run)) == (["stop.json"], [(0, "stop")])
+    assert not [name for name in run["game"]["params"][0]["files"] if "." in name]
+    for change, words in [
+        ({"params": {"level": "flawed"}}, "flawed.txt, line 2"),
+        ({"bots": ["tree:token.json"]}, "'token.json' names a file that this game does not offer"),
+    ]:
+        run = watched(simulator, Order("costume", **change), replacing=run["id"])
         assert words in run["failure"]["message"]
 
 

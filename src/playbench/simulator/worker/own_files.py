@@ -13,6 +13,7 @@ from typing import Any
 from playbench.bots.trees.tree import Tree
 from playbench.core.errors import InputError, nearest
 from playbench.core.strategy import questions
+from playbench.outputs import start_of_text
 from playbench.playtest.job import Job
 from playbench.simulator.watching import Stamp, is_scratch, stamp_of
 from playbench.simulator.worker.reading import Readings, subfolders
@@ -50,6 +51,8 @@ class OwnFiles:
 
     def trees(self, game_class: type) -> Candidates:
         files = [file for file in _files(".json") if not re.search("[:=,]", str(file))] if questions(game_class) else []
+        with self._readings.unwatched():
+            files = list(filter(_may_be_tree, files))
         return self._tried("", files, lambda path: Tree.load(path)._vocabulary(game_class))
 
     def _tried(self, purpose: str, files: list[Path], load: Callable[[str], object]) -> Candidates:
@@ -95,6 +98,13 @@ def refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], valu
             if word.casefold() in files and not word.isdigit():
                 advice = nearest(word, [name for one in fields for name in one.get("files", ())])
                 raise InputError(f"{word!r} names a file that this game does not offer. {advice}")
+
+
+def _may_be_tree(file: Path) -> bool:
+    """Return whether it has a tree's keys. Other JSON files may not be named, since an error would quote them."""
+    with suppress(OSError):
+        return re.search(r'"(ask|tree|do)"\s*:', start_of_text(file)) is not None
+    return False
 
 
 def _files(suffix: str) -> list[Path]:

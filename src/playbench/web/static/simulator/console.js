@@ -33,13 +33,14 @@ function redraw(isAfresh = false) {
   const wanted = messages.filter(({ level }) => levels?.includes(level) ?? true).slice(-MOST);
   const isFollowing = isAfresh || (isNewestFirst() ? list.scrollTop : list.scrollHeight - list.scrollTop - list.clientHeight) < 30;
   // Lines that stay are left alone, so that a selection in them lasts.
-  const staying = new Set(isAfresh ? [] : wanted);
-  const kept = listed.filter((message) => staying.has(message));
-  const count = kept.every((message, at) => message === wanted[at]) ? kept.length : 0;
-  for (const message of listed) if (!count || !staying.has(message)) lines.get(message).remove();
-  const added = wanted.slice(count).map(lineOf);
-  isNewestFirst() ? list.prepend(...added.reverse()) : list.append(...added);
-  const hasGoneBack = kept.length < listed.length && !added.length;
+  const [staying, before] = [new Set(isAfresh ? [] : wanted), new Set(isAfresh ? [] : listed)];
+  for (const message of listed) if (!staying.has(message)) lines.get(message).remove();
+  let previous = null;
+  for (const message of wanted) {
+    if (!before.has(message)) list.insertBefore(lineOf(message), isNewestFirst() ? previous : previous ? previous.nextSibling : list.firstChild);
+    previous = lines.get(message);
+  }
+  const hasGoneBack = listed.length > 0 && !staying.has(listed.at(-1));
   listed = wanted;
   if (isFollowing || hasGoneBack) toNewest();
 }

@@ -54,8 +54,9 @@ function reasoning(thought, before, after, isInSight, speed) {
   return [
     confidence === null ? el("p.sureness", "It follows a rule, and gives no confidence.") : el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
     mind?.expected ? expectation(thought, after, isInSight) : null,
+    mind?.grounds && el("p.why", mind.grounds),
     mind && KINDS[mind.kind](mind, speed),
-    (mind?.kind !== "tree" || !confidence) && el("p.why", mind?.grounds ?? reason),
+    !mind?.grounds && (mind?.kind !== "tree" || !confidence) && el("p.why", reason),
   ];
 }
 
