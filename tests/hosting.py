@@ -22,7 +22,7 @@ from playbench.cli import app
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.tables.engines.npm.installing import Order, installed
-from playbench.tables.engines.processes import Warden
+from playbench.tables.engines.processes import Watchdog
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 from playbench.tables.store.database import Database
@@ -221,8 +221,8 @@ def id_of(table):
 def npm_edition(game):
     """An edition and its archive. The published engines come from npm, once for each test process."""
     need(shutil.which("node") and shutil.which("npm"), "Node")
-    with closing(Warden()) as warden:
-        return installed(ENGINES[game], warden)
+    with closing(Watchdog()) as watchdog:
+        return installed(ENGINES[game], watchdog)
 
 
 def command(*arguments, stdin=None):

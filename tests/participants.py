@@ -47,7 +47,7 @@ def write_list(root, name, *rows):
 
 @contextmanager
 def opened_lab(address, data=None, **settings):
-    """Bots move, and time runs out, only at `chores.do()`."""
+    """Bots move, and time runs out, only at `scheduler.run_due()`."""
     with closing(Database(ready(address))) as database:
         yield Lab(database, LabSettings(data and str(data), **{"bot_pause": 0, "seed": 1} | settings))
 

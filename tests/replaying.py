@@ -19,7 +19,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
-from playbench.web.lab import watch
+from playbench.web import live
 
 EXCHANGES = SHARED / "exchanges"
 
@@ -87,7 +87,7 @@ class Replay:
         if event["received"].startswith(("READY", "CHAT")):  # the client ignores all else
             self.heard[player][0].append(event["received"])
         if event["received"].startswith("READY DIS"):  # that is when their bot moved, or the time ran out
-            self._lab.chores.do()
+            self._lab.scheduler.run_due()
 
     def _catch_up(self, player, is_answered=False):
         """Read a socket until it has answered all that it was sent."""
@@ -117,7 +117,7 @@ class Replay:
 
         monkeypatch.setattr(Pseudo, "propose", recorded_choice)
         monkeypatch.setattr(Terms, "deal", recorded_board)
-        monkeypatch.setattr(watch, "_REMIND_AFTER", 3600)
+        monkeypatch.setattr(live, "_REMIND_AFTER", 3600)
 
     def _choices(self):
         choices = {}

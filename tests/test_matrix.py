@@ -92,7 +92,7 @@ def test_a_live_table_with_a_coach(game, bot, site):
     person = Person(url, "Guest")
     table = person.open(game, "me", *rivals, coach=hasty(game, bot), params=BRIEF.get(game, {}))
     for followed in itertools.count():
-        host.driver.run(id_of(table))
+        host.tasks.run(id_of(table))
         view = person.get(table)
         if view["status"] == "ended" or (0 < followed < view["step"] if rivals else followed == 2):
             break

@@ -110,7 +110,7 @@ def refusal_to_join(http, url, name, **headers):
 
 
 def test_a_private_server_takes_nobody_for_local_who_comes_through_a_proxy(write, monkeypatch):
-    monkeypatch.setattr(live, "_MOST_SOCKETS", 0)  # for all but this machine
+    monkeypatch.setattr(live.TableConnection, "max_per_address", 0)  # for all but this machine
     address = f"127.0.0.1:{free_port()}"
     with private_server() as (url, http):
         places = [f"location /{name}/ {{ proxy_pass {url}/; {lines} }}" for name, lines in CARELESS.items()]

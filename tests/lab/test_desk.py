@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from participants import Participant, finish, opened_lab, runs_in, table, write_list
-from support import ROOT
+from support import ROOT, wait_until
 from typer.testing import CliRunner
 
 from playbench.cli import app
@@ -344,7 +344,8 @@ def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeyp
         reader.executescript("BEGIN; SELECT * FROM sqlite_master")
         assert "Traces stay" in command("forget", "regretter", "--db", "study.db", "--yes")
         decline(lab, decliner.caller)
-    lab.chores.do()
+    with lab:
+        wait_until(lambda: not lingers("decliner"))
     assert (lingers("decliner"), lingers("regretter")) == (False, False)
 
 
@@ -353,7 +354,7 @@ def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatc
     with lab:
         for name in ("earlier", "latecomer"):
             decline(lab, Participant(lab, name, "plain", "t" * 16).caller)
-        assert not lab.chores.scrubber.catch_up()
+        assert not lab.scrubber.catch_up()
     assert not lingers("latecomer")
 
 

@@ -1,5 +1,6 @@
 """Nothing that was answered is lost: to a kill, to a crowd, or to a second server on the same database."""
 
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -12,7 +13,9 @@ from participants import BUCKETS, Participant, opened_lab, runs_in, table, write
 from support import wait_until
 from websockets.sync.client import connect
 
+from playbench.hidden_rules.pseudo import ClassicPseudo
 from playbench.lab.play.moves import Move
+from playbench.lab.play.records import Outcome
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +134,7 @@ def test_a_move_that_cannot_be_stored_is_not_made(join, lab):
     assert ann.move()["numMovesMade"] == 1
 
 
-def test_chores_go_on_after_an_error_of_any_kind(join, lab, monkeypatch, caplog):
+def test_the_scheduler_goes_on_after_an_error_of_any_kind(join, lab, monkeypatch, caplog):
     def rows(*query, **values):
         monkeypatch.undo()
         raise sql.exc.TimeoutError("every connection is in use")
@@ -142,3 +145,29 @@ def test_chores_go_on_after_an_error_of_any_kind(join, lab, monkeypatch, caplog)
     with lab:
         wait_until(lambda: "every connection is in use" in caplog.text)
         wait_until(lambda: ann.look()["numMovesMade"] == 2)
+
+
+@pytest.mark.parametrize(("column", "plan"), [("bot", "coop.slow"), ("bot_assist", "slow")])
+def test_a_slow_bot_delays_no_other_participant(join, lab, clock, monkeypatch, column, plan):
+    calls, released, propose = [], threading.Event(), ClassicPseudo.propose
+
+    def blocked(*arguments):
+        calls.append(arguments)
+        released.wait()
+        return propose(*arguments)
+
+    monkeypatch.setattr(ClassicPseudo, "propose", blocked)
+    slow = join({column: "pseudo-classic"}, plan=plan, name="slow")
+    with lab, ThreadPoolExecutor() as threads:
+        try:
+            threads.submit(slow.move)
+            wait_until(lambda: calls)
+            ann = threads.submit(join, {"bot": "pseudo", "bot_assist": "pseudo"}, plan="coop.quick").result(30)
+            threads.submit(ann.move).result(30)
+            wait_until(lambda: ann.look()["numMovesMade"] == 2)
+            clock.now += lab.settings.timeout + 1
+            wait_until(lambda: lab.archive.find("ann").player.outcome == Outcome.TIMED_OUT)
+            assert len(calls) == 1
+        finally:
+            released.set()
+    assert len(lab.archive.run(lab.archive.find("slow").player.run_id)[0].latest.attempts) == 1 + (column == "bot")

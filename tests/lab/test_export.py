@@ -124,7 +124,7 @@ def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
     bob, ann = join(plan="adve.a", name="bob"), join(plan="adve.a")
     bob.next(), ann.move(is_right=False)
     clock.now += 1000
-    lab.chores.do()
+    lab.scheduler.run_due()
     export(lab.archive.parties(), out)
     rows = [(row["playerId"], row["outcome"], row["errors"], row["gaveUp"]) for row in table(out / "episodes.csv")]
     assert rows == [("ann", "left by partner", "1", "0"), ("bob", "timed out", "0", "0")]

@@ -27,7 +27,7 @@ def people(join, lab, clock):
         player.next(), player.move()
     done.next(), left.next(), idle.next()
     clock.now += 301
-    lab.chores.do()
+    lab.scheduler.run_due()
     return [lab.archive.find(name).player for name in ("done", "left", "lonely", "idle")]
 
 

@@ -164,9 +164,9 @@ def test_a_bot_opponent_waits_for_the_person_too(join, lab):
     ann = join({"bot": "pseudo", "max_boards": 1}, {}, plan="adve.a")
     ann.clear()
     assert lab.play.new_episode(ann.caller, is_ready=False)["display"]["seriesNo"] == 1
-    assert lab.chores.do() == 0
+    assert lab.scheduler.run_due() == 0
     ann.next()
-    assert (lab.chores.do(), ann.look()["numMovesMade"]) == (1, 1)
+    assert (lab.scheduler.run_due(), ann.look()["numMovesMade"]) == (1, 1)
 
 
 def test_chat_reaches_only_the_partner(pair, lab, heard):
@@ -198,9 +198,9 @@ def test_whoever_is_left_alone_gets_a_code_of_their_own(pair, lab, clock, heard)
     first, second = pair("coop.a", {"bot_assist": "pseudo"})
     first.move()
     clock.now += 300
-    assert lab.chores.do() == 0
+    assert lab.scheduler.run_due() == 0
     clock.now += 2
-    lab.chores.do()
+    lab.scheduler.run_due()
     assert heard[-2:] == [("first", "READY DIS"), ("second", "READY DIS")]
     assert (first.look()["finishCode"], second.look()["finishCode"]) == (7, 6)
     assert first.shown["botAssistChat"] == "Unfortunately, your partner has unexpectedly left the game"
@@ -226,14 +226,14 @@ def test_typing_chat_and_guesses_put_off_only_ones_own_time_out(pair, lab, clock
     ]
     for sign in signs:
         clock.now += 300
-        lab.chores.do()
+        lab.scheduler.run_due()
         clocks = [lab.play.presence(one.caller) for one in (first, second)]
         assert [(one["waitsForYou"], one["secondsLeft"]) for one in clocks] == [(False, 1), (True, 1)]
         sign()
     clock.now += 300
     lab.chat.say(first.caller, "Hello?")
     clock.now += 1
-    lab.chores.do()
+    lab.scheduler.run_due()
     assert [lab.play.presence(one.caller)["completionMode"] for one in (first, second)] == [1, 2]
 
 
@@ -241,7 +241,7 @@ def test_nobody_times_out_between_episodes(pair, lab, clock):
     first, second = pair("adve.a")
     first.clear()
     clock.now += 100_000
-    lab.chores.do()
+    lab.scheduler.run_due()
     assert second.next()["display"]["episodeNo"] == 1
 
 
@@ -261,7 +261,7 @@ def test_a_bot_plays_as_partner_or_opponent_to_the_end(join, lab, plan, bot):
     ann, movers = join({"bot": bot, "bot_assist": "pseudo"}, {}, plan=plan), set()
     while "display" in ann.next():
         while not ann.look()["finishCode"]:
-            assert lab.chores.do() if ann.shown["mustWait"] else ann.move(ann.shown["numMovesMade"] > 0)
+            assert lab.scheduler.run_due() if ann.shown["mustWait"] else ann.move(ann.shown["numMovesMade"] > 0)
         movers |= {attempt["mover"] for attempt in ann.shown["transcript"]}
     assert movers == {0, 1}
     assert [(one.id, one.is_bot, bool(one.completion_code)) for one in lab.archive.players()] == [
@@ -276,8 +276,8 @@ def test_a_bot_waits_its_pause_and_moves_after_a_restart(join, data, clock, tmp_
     ann = join({"bot": "pseudo"}, plan="coop.a")
     with opened_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
         ann.move()
-        assert ann.lab.chores.do() == 0
+        assert ann.lab.scheduler.run_due() == 0
     clock.now += 2
     with opened_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
-        ann.lab.chores.do()
+        ann.lab.scheduler.run_due()
         assert (ann.look()["numMovesMade"], ann.shown["mustWait"]) == (2, False)

@@ -129,10 +129,10 @@ def test_an_idle_player_has_walked_away_but_the_servers_downtime_does_not_count(
     ann.move()
     clock.now += 99_000
     with opened_lab(tmp_path / "lab.db", data, now=clock) as restarted:
-        restarted.chores.do()
+        restarted.scheduler.run_due()
         assert ann.look()["finishCode"] == 0
         clock.now += 36_002
-        restarted.chores.do()
+        restarted.scheduler.run_due()
     assert fields(ann.move(), "code", "finishCode") == [-4, 6]
     assert fields(ann.next(), "alreadyFinished", "completionMode", "completionCode") == [True, 2, None]
 

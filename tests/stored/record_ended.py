@@ -25,7 +25,7 @@ def record(folder, scratch):
             player.next(), player.move()
         first.next(), left.next(), idle.next()
         clock.now += 301
-        lab.chores.do()
+        lab.scheduler.run_due()
         lab.archive.database.write(sql.text(f"VACUUM INTO '{scratch}/kept.db'"))
     (folder / "database.gz").write_bytes(gzip.compress((scratch / "kept.db").read_bytes(), mtime=0))
     rates = "--base", "2.50", "--per-point", "0.10"

@@ -50,7 +50,7 @@ def seat_people(host, url):
     ann.post(f"{tables['finished']}/chat", text="Good luck"), ann.put(f"{tables['finished']}/notes", text="Bluff")
     play(tables["finished"], [ann, bob], 10)
     bob.post(f"{tables['cancelled']}/quit"), ann.post(f"{tables['cancelled']}/cancel")
-    while host.driver.run(id_of(tables["coached"])):
+    while host.tasks.run(id_of(tables["coached"])):
         if advice := ann.get(tables["coached"])["advice"]:
             ann.move(tables["coached"], advice["choice"])
     for game in ("voyage", "tally", "hidden-rules"):

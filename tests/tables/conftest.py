@@ -1,4 +1,4 @@
-"""Every test that takes `site` runs on SQLite and on PostgreSQL. Its clock and its driver move only when told."""
+"""Every test that takes `site` runs on SQLite and on PostgreSQL. Its clock and its scheduler move only when told."""
 
 import email
 import email.policy
@@ -91,9 +91,9 @@ class Site:
         return Person(self.url)
 
     def wait(self, seconds, table):
-        """Let time pass, and the driver see to a table. The result is how many chores it did."""
+        """Let time pass, and run the tasks due at a table. Return how many were done."""
         self.calendar.now += seconds
-        return self.host.driver.run(id_of(table))
+        return self.host.tasks.run(id_of(table))
 
     def stored(self, table):
         return self.host.store.load(id_of(table))

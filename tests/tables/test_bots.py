@@ -1,4 +1,4 @@
-"""Bot seats, the driver, and coaches."""
+"""Bot seats, the scheduler, and coaches."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -36,7 +36,7 @@ def test_a_driver_yields_after_fifty_moves_and_the_rest_stay_due(site):
     site.host.store.amend(id_of(table), lambda change: setattr(change.table.seats[1], "left", "quit"))
     with Host(site.address, replace(site.host.settings, bot_pause=0)) as hasty:
         site.calendar.now += 1.5
-        assert [hasty.driver.run(id_of(table)) for _ in range(2)] == [50, 50]
+        assert [hasty.tasks.run(id_of(table)) for _ in range(2)] == [50, 50]
     assert site.stored(table).step == 100
 
 
@@ -48,7 +48,7 @@ def test_a_table_has_one_driver_until_its_claim_lapses(site):
     assert site.wait(7, table) == 0
     site.calendar.now += 1
     with ThreadPoolExecutor(4) as threads:
-        assert sorted(threads.map(site.host.driver.run, [id_of(table)] * 4)) == [0, 0, 0, 1]
+        assert sorted(threads.map(site.host.tasks.run, [id_of(table)] * 4)) == [0, 0, 0, 1]
 
 
 def test_a_bot_that_keeps_failing_is_relieved_and_the_players_are_told(site, caplog):

@@ -25,7 +25,7 @@ def later(site):
     def later(seconds):
         site.calendar.now += seconds
         site.mailbox.messages.clear(), site.hooks.calls.clear()
-        site.host.courier.catch_up()
+        site.host.notifications.scheduler.run_due()
         return [*site.mailbox.messages, *site.hooks.calls]
 
     site.host.database.write(notices.delete())

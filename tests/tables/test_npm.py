@@ -10,7 +10,7 @@ from hosting import ENGINES, Person, command, id_of, npm_edition, on_sqlite, ser
 
 from playbench import InputError
 from playbench.tables.engines.npm.installing import installed
-from playbench.tables.engines.processes import Warden
+from playbench.tables.engines.processes import Watchdog
 from playbench.tables.host import Host
 from playbench.tables.model import Turn
 from playbench.tables.store.schema import steps
@@ -48,8 +48,8 @@ def test_installing_runs_no_script_and_probes_for_bots(site, tmp_path):
 )
 def test_what_is_no_engine_is_refused(changes, complaint):
     npm_edition("tally")
-    with closing(Warden()) as warden, pytest.raises(InputError, match=complaint):
-        installed(replace(ENGINES["tally"], **changes), warden)
+    with closing(Watchdog()) as watchdog, pytest.raises(InputError, match=complaint):
+        installed(replace(ENGINES["tally"], **changes), watchdog)
 
 
 @on_sqlite
@@ -60,8 +60,8 @@ def test_an_engine_may_be_an_es_module(site, write):
     write(f'export const {{ {names} }} = (await import("./rules.cjs")).default;', "esm/engine.js")
     write('import rules from "./rules.cjs"; export default { moveAI: rules.moveAI };', "esm/bots.mjs")
     write('{"name": "modern", "version": "1.0.0", "type": "module"}', "esm/package.json")
-    with closing(Warden()) as warden:
-        site.host.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), warden))
+    with closing(Watchdog()) as watchdog:
+        site.host.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), watchdog))
     [ann] = site.guests(1)
     ann.move(table := ann.open("modern", "me", "bot:engine"), [2, 1])
     site.wait(2, table)

@@ -242,7 +242,7 @@ def test_an_address_has_only_so_many_sockets_at_once(site, monkeypatch):
         return connect(address, additional_headers=headers, proxy=None, open_timeout=60)
 
     table = site.guests(1)[0].open("pig", "me", "open")
-    monkeypatch.setattr(live, "_MOST_SOCKETS", 2)
+    monkeypatch.setattr(live.TableConnection, "max_per_address", 2)
     with serving(site.host) as url, far_socket(), far_socket(), pytest.raises(InvalidStatus, match="403"):
         far_socket()
 

@@ -87,7 +87,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
         assert score_after_move(host, ann, host.lobby.create(ann, plan)) == 2222
         assert score_after_move(host, ann, old) == 1111 + 1111
     with Host(address, Settings()) as host:
-        host.library.warden.close()  # so that no rules can run
+        host.library.watchdog.close()  # so that no rules can run
         table = host.store.load(old.id)
         assert host.views.view(table, ann)["status"] == "ended"
         assert host.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111

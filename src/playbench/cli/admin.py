@@ -76,7 +76,7 @@ def install(
     counts = list(range(int(low), int(high or low) + 1))
     order = Order(package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or [])
     with _host(db) as host:
-        edition, archive = installed(order, host.library.warden)
+        edition, archive = installed(order, host.library.watchdog)
         host.library.add(edition, archive)
     has_bots = "with bots" if edition.bots else "without bots, as it has no moveAI (see --bots)"
     typer.echo(f"Installed {edition.entry['package']} {edition.entry['version']} as {edition.game}, {has_bots}.")

@@ -1,4 +1,4 @@
-"""What happens unasked: a bot partner moves, someone's time runs out, or the last traces of a deletion go."""
+"""The lab's scheduled tasks: a bot partner moves, or someone's time runs out."""
 
 import logging
 from typing import Final, NamedTuple
@@ -12,11 +12,12 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
 from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import runs
-from playbench.lab.store.scrubbing import Scrubber
-from playbench.tables.routine import Routine
+from playbench.server.scheduler import Scheduler
 
-_POLL: Final = 0.2
-_RETRY: Final = 30
+_POLL_SECONDS: Final = 0.2
+_RETRY_SECONDS: Final = 30
+_MAX_THREADS: Final = 200
+"""Each thinking bot holds one. They are started only as needed."""
 _DUE = sql.select(runs.c.id, runs.c.version).where(runs.c.due <= sql.bindparam("now")).order_by(runs.c.due)
 
 _log = logging.getLogger("playbench.lab")
@@ -28,28 +29,15 @@ class Deadline(NamedTuple):
     """Whose time runs out."""
 
 
-class Chores:
+class RunTasks:
+    """Gives its `scheduler` the runs that are due. They need no claim, as only one change to a version is stored."""
+
     def __init__(self, archive: Archive, settings: LabSettings) -> None:
         self.runs = LiveRuns(archive, self._due)
-        self.scrubber = Scrubber(archive.database)
         self._database, self._settings = archive.database, settings
         self._began = settings.now()
         """Nobody is timed out for the time that the server was down."""
-        self.routine = Routine("chores of experiments", self.do, _POLL)
-
-    def do(self) -> int:
-        """One for each run that has one due, and their number."""
-        due = self._database.rows(_DUE, now=self._settings.now())
-        for run_id, version in due:
-            if self.routine.is_stopping:
-                break
-            try:
-                self.runs.amend(run_id, version, self._see_to, is_forced=True)
-            except Exception:  # a plug-in bot may raise anything, and the other runs must go on
-                _log.exception("A bot's move or a time-out failed, and will be tried again.")
-                self._database.write(runs.update().where(runs.c.id == run_id).values(due=self._settings.now() + _RETRY))
-        self.scrubber.catch_up()
-        return len(due)
+        self.scheduler = Scheduler("scheduler of experiments", self._find, self._run, _POLL_SECONDS, _MAX_THREADS)
 
     def deadlines(self, run: Run) -> list[Deadline]:
         """Return one for each person who is waited for, the soonest first. Only their own activity puts it off."""
@@ -61,7 +49,20 @@ class Chores:
         roles = episode.awaited if episode else [0]
         return sorted(Deadline(max(since, run.players[role].active) + allowed, role) for role in roles)
 
-    def _see_to(self, run: Run) -> None:
+    def _find(self) -> list[tuple[str, float]]:
+        return [(row.id, 0) for row in self._database.rows(_DUE, now=self._settings.now())]
+
+    def _run(self, run_id: str) -> None:
+        """Make a run's bot move or time-out, if it is still due. Only that run is locked meanwhile."""
+        this = runs.c.id == run_id
+        for _, version in self._database.rows(_DUE.where(this), now=self._settings.now()):
+            try:
+                self.runs.amend(run_id, version, self._move_or_time_out, is_forced=True)
+            except Exception:  # a plug-in bot may raise anything, and is not asked again at once
+                _log.exception("A bot's move or a time-out failed, and will be tried again.")
+                self._database.write(runs.update().where(this).values(due=self._settings.now() + _RETRY_SECONDS))
+
+    def _move_or_time_out(self, run: Run) -> None:
         now, due = self._settings.now(), self._due(run)
         if due is None or due > now:
             return

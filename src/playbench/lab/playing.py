@@ -7,7 +7,7 @@ from typing import Final
 from playbench.core.errors import InputError
 from playbench.hidden_rules.codes import Code
 from playbench.lab.callers import Caller, Callers
-from playbench.lab.chores import Chores
+from playbench.lab.chores import RunTasks
 from playbench.lab.enrolment import Enrolment
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.play.assist import chat_on_display
@@ -41,11 +41,11 @@ class Playing:
         enrolment: Enrolment,
         archive: Archive,
         catalogue: Catalogue,
-        chores: Chores,
+        tasks: RunTasks,
         settings: LabSettings,
     ) -> None:
         self._callers, self._enrolment, self._archive = callers, enrolment, archive
-        self._catalogue, self._chores, self._settings = catalogue, chores, settings
+        self._catalogue, self._tasks, self._settings = catalogue, tasks, settings
 
     def new_episode(self, caller: Caller, *, is_ready: bool = True) -> Reply:
         """Return the running episode, or else the next. In a plan for two, it is here that players are paired.
@@ -118,7 +118,7 @@ class Playing:
             now = self._settings.now()
             if is_active:
                 run.note_activity(role, now)
-            if not (deadlines := self._chores.deadlines(run)):
+            if not (deadlines := self._tasks.deadlines(run)):
                 return standing(run.players[role])
             deadline = next((one for one in deadlines if one.role == role), deadlines[0])
             left = round(max(0, deadline.at - now), 1)

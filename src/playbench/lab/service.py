@@ -3,7 +3,7 @@
 from typing import Self
 
 from playbench.lab.callers import Callers
-from playbench.lab.chores import Chores
+from playbench.lab.chores import RunTasks
 from playbench.lab.enrolment import Enrolment
 from playbench.lab.messages import Chat
 from playbench.lab.plans.catalogue import Catalogue
@@ -11,6 +11,8 @@ from playbench.lab.playing import Playing
 from playbench.lab.reception import Reception
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
+from playbench.lab.store.scrubbing import Scrubber
+from playbench.server.scheduler import PeriodicTask
 from playbench.tables.store.database import Database
 
 
@@ -18,25 +20,29 @@ class Lab:
     """Each route is one call of `reception`, `play` or `chat`, whose replies are its JSON. Any thread may call them.
 
     A refusal is a `PlaybenchError` that a participant may be shown. In a `with` block, bots move and time runs out
-    by themselves; otherwise, by `chores.do()`.
+    by themselves; otherwise, by `scheduler.run_due()`.
     """
 
     def __init__(self, database: Database, settings: LabSettings) -> None:
         self.settings = settings
         self.catalogue = Catalogue(settings.data, settings.open_plans)
         self.archive = Archive(database, self.catalogue.folder)
-        self.chores = Chores(self.archive, settings)
-        self.runs = self.chores.runs
+        tasks = RunTasks(self.archive, settings)
+        self.runs, self.scheduler = tasks.runs, tasks.scheduler
+        self.scrubber = Scrubber(database)
+        self._scrubbing = PeriodicTask("erasing of deleted data", self.scrubber.catch_up, 0.2)
         self.callers = Callers(self.archive, self.runs)
         self.enrolment = Enrolment(self.archive, self.catalogue, settings)
         self.reception = Reception(self.callers, self.enrolment, self.archive, settings)
-        self.play = Playing(self.callers, self.enrolment, self.archive, self.catalogue, self.chores, settings)
+        self.play = Playing(self.callers, self.enrolment, self.archive, self.catalogue, tasks, settings)
         self.chat = Chat(self.callers, settings)
 
     def __enter__(self) -> Self:
-        self.chores.routine.start()
+        self.scheduler.start()
+        self._scrubbing.start()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.chores.routine.stop()
-        self.chores.scrubber.catch_up(may_rest=False)
+        self.scheduler.stop()
+        self._scrubbing.stop()
+        self.scrubber.catch_up(may_rest=False)

@@ -1,20 +1,18 @@
-"""The background worker that does whatever has fallen due at any table.
+"""Running the tasks that are due at any table: finding them in the database, and claiming each table there first.
 
-It finds its work in the database, and claims a table there before it touches it. So a table has one driver at a
-time however many servers run, and a claim that is not renewed lapses.
+So one server at a time works on a table however many run, and a claim that is not renewed lapses.
 """
 
 import logging
 import secrets
-import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import sqlalchemy as sql
 from sqlalchemy import bindparam
 
-from playbench.tables.chores import Chore, next_chore
+from playbench.server.scheduler import Scheduler
+from playbench.tables.chores import Task, next_task
 from playbench.tables.errors import NotFoundError, StoppingError
 from playbench.tables.model import Table
 from playbench.tables.settings import Settings
@@ -23,10 +21,9 @@ from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")
 
-_MOST_CHORES_IN_A_RUN = 50
-
-_POLL = 0.25
-_QUICK_RUNS, _SLOW_RUNS = 4, 8
+_POLL_SECONDS = 0.25
+_MAX_TASKS_PER_CLAIM = 50
+_MAX_QUICK_TABLES, _MAX_SLOW_TABLES = 4, 8
 
 _FREE = tables.c.claimed_until <= bindparam("now")
 _DUE = tables.c.due <= bindparam("now")
@@ -40,33 +37,20 @@ _CLAIM = tables.update().where(tables.c.id == bindparam("table"), _DUE, _FREE)
 _HELD = tables.update().where(tables.c.id.in_(bindparam("held", expanding=True)), tables.c.claim == bindparam("me"))
 
 
-class Driver:
-    def __init__(self, store: TableStore, settings: Settings, do: Callable[[Table, Chore], None]) -> None:
+class TableTasks:
+    """Gives its `scheduler` the tables that are due, and calls `do` for each of their tasks."""
+
+    def __init__(self, store: TableStore, settings: Settings, do: Callable[[Table, Task], None]) -> None:
         self._store, self._database, self._settings, self._do = store, store.database, settings, do
-        self._name = secrets.token_hex(8)
-        self._running: set[str] = set()
-        self._thinking: set[str] = set()
-        """Those of the running tables that wait on a slow bot. They leave room for the quick ones."""
-        self._bell, self._is_stopping = threading.Event(), False
-        self._threads = ThreadPoolExecutor(_QUICK_RUNS + _SLOW_RUNS, "driver")
-        self._scheduler = threading.Thread(target=self._schedule, name="scheduler", daemon=True)
-        store.listeners.append(self._hear)
-
-    def start(self) -> None:
-        self._scheduler.start()
-
-    def stop(self) -> None:
-        """Start no more chores. `join` waits for those under way."""
-        self._is_stopping = True
-        self._bell.set()
-
-    def join(self) -> None:
-        if self._scheduler.is_alive():
-            self._scheduler.join()
-        self._threads.shutdown()
+        self._name, self._renewed_at = secrets.token_hex(8), 0.0
+        self._slow: set[str] = set()
+        """The running tables that wait on a slow bot. They leave room for the quick ones."""
+        threads = _MAX_QUICK_TABLES + _MAX_SLOW_TABLES
+        self.scheduler = Scheduler("scheduler of tables", self._find, self.run, _POLL_SECONDS, threads)
+        store.listeners.append(self._on_change)
 
     def run(self, table_id: str) -> int:
-        """Claim a table, and do its chores as long as any is due. It yields after 50; the result is how many."""
+        """Claim a table, do up to 50 of its tasks while any is due, and return how many were done."""
         now, done = self._settings.now(), 0
         claim = {"claim": self._name, "claimed_until": now + self._settings.lease}
         if not self._database.write(_CLAIM, table=table_id, now=now, **claim):
@@ -74,70 +58,45 @@ class Driver:
         rest = 0.0
         try:
             with suppress(NotFoundError, StoppingError):
-                while done < _MOST_CHORES_IN_A_RUN and not self._is_stopping:
+                while done < _MAX_TASKS_PER_CLAIM and not self.scheduler.is_stopping:
                     table = self._store.load(table_id)
-                    chore = next_chore(table, self._settings.bot_pause)
-                    if chore is None or chore.due > self._settings.now():
-                        self._reschedule(table, chore, done)
+                    task = next_task(table, self._settings.bot_pause)
+                    if task is None or task.due > self._settings.now():
+                        if not done:  # a server with another pause may have worked out when it was due
+                            unchanged = (tables.c.id == table.id, tables.c.version == table.version)
+                            self._database.write(tables.update().where(*unchanged).values(due=task and task.due))
                         break
-                    if _is_slow(table, chore):
-                        if len(self._thinking - {table_id}) >= _SLOW_RUNS:
-                            rest = 2 * _POLL
+                    if _is_slow(table, task):
+                        if len(self._slow - {table_id}) >= _MAX_SLOW_TABLES:
+                            rest = 2 * _POLL_SECONDS
                             break
-                        self._thinking.add(table_id)
-                        self._bell.set()
-                    self._do(table, chore)
+                        self._slow.add(table_id)
+                        self.scheduler.wake()
+                    self._do(table, task)
                     done += 1
         except Exception:
-            _log.exception("Table %s could not be driven.", table_id)
+            _log.exception("A task at table %s failed, and will be tried again.", table_id)
             rest = self._settings.lease
-        self._thinking.discard(table_id)
+        self._slow.discard(table_id)
         self._database.write(_HELD, held=[table_id], me=self._name, claimed_until=rest and self._settings.now() + rest)
         return done
 
-    def _reschedule(self, table: Table, chore: Chore | None, done: int) -> None:
-        """A server with another pause may have worked out when the table was due."""
-        if not done:
-            unchanged = (tables.c.id == table.id, tables.c.version == table.version)
-            self._database.write(tables.update().where(*unchanged).values(due=chore and chore.due))
+    def _find(self) -> Iterator[tuple[str, float]]:
+        """Renew this server's claims, and yield the unclaimed tables that are soon due, while there is room."""
+        now, lease, running = self._settings.now(), self._settings.lease, self.scheduler.running
+        if now > self._renewed_at + lease / 4 and (held := list(running)):
+            self._database.write(_HELD.where(~_FREE), held=held, me=self._name, now=now, claimed_until=now + lease)
+            self._renewed_at = now
+        for table_id, due in self._database.rows(_UPCOMING, now=now, soon=now + _POLL_SECONDS):
+            if len(running) - len(self._slow) < _MAX_QUICK_TABLES:
+                yield table_id, due - now
 
-    def _schedule(self) -> None:
-        renewed = 0.0
-        while not self._is_stopping:
-            self._bell.clear()
-            now, wait = self._settings.now(), _POLL
-            try:
-                if now > renewed + self._settings.lease / 4 and (held := list(self._running)):
-                    self._database.write(
-                        _HELD.where(~_FREE), held=held, me=self._name, now=now, claimed_until=now + self._settings.lease
-                    )
-                    renewed = now
-                for table_id, due in self._database.rows(_UPCOMING, now=now, soon=now + _POLL):
-                    if due > now:
-                        wait = min(wait, due - now)
-                    elif table_id not in self._running and len(self._running) - len(self._thinking) < _QUICK_RUNS:
-                        self._running.add(table_id)
-                        self._threads.submit(self._run_in_background, table_id)
-            except Exception:
-                _log.exception("The database could not be searched for bots' turns.")
-                wait = self._settings.lease
-            self._bell.wait(wait)
-
-    def _run_in_background(self, table_id: str) -> None:
-        try:
-            self.run(table_id)
-        except Exception:
-            _log.exception("Table %s could not be claimed or released.", table_id)
-        finally:
-            self._running.discard(table_id)
-            self._bell.set()
-
-    def _hear(self, table_id: str, due: float | None) -> None:
-        if due is not None and due < self._settings.now() + _POLL and table_id not in self._running:
-            self._bell.set()
+    def _on_change(self, table_id: str, due: float | None) -> None:
+        if due is not None and due < self._settings.now() + _POLL_SECONDS and table_id not in self.scheduler.running:
+            self.scheduler.wake()
 
 
-def _is_slow(table: Table, chore: Chore) -> bool:
-    seat = table.seats[chore.seat]
-    bot = seat.coach if chore.kind == "advise" else seat.bot if chore.kind == "move" else None
+def _is_slow(table: Table, task: Task) -> bool:
+    seat = table.seats[task.seat]
+    bot = seat.coach if task.kind == "advise" else seat.bot if task.kind == "move" else None
     return bot is not None and bot.is_slow

@@ -4,7 +4,7 @@ import json
 import logging
 from functools import partial
 
-from playbench.tables.chores import MOST_REPEATS
+from playbench.tables.chores import MAX_REPEATS
 from playbench.tables.engines.contract import Outcome
 from playbench.tables.model import Turn
 from playbench.tables.notices.outbox import Outbox
@@ -17,7 +17,7 @@ _log = logging.getLogger("playbench.tables")
 _POSITIONS_KEPT = 24
 _LONGEST_LAST_MOVE = 80
 _LONGEST_MESSAGE = 500
-_STALLED = f"This game seems stuck: the last {MOST_REPEATS} moves have led nowhere new. You can vote to cancel it."
+_STALLED = f"This game seems stuck: the last {MAX_REPEATS} moves have led nowhere new. You can vote to cancel it."
 
 
 class Flow:
@@ -91,7 +91,7 @@ def _watch_for_stall(change: Change, position: str) -> None:
         table.repeats += 1
     else:
         table.repeats, table.positions = 0, " ".join([position, *recent[: _POSITIONS_KEPT - 1]])
-    table.trouble = _STALLED if table.repeats >= MOST_REPEATS else ""
-    if table.repeats == MOST_REPEATS:
+    table.trouble = _STALLED if table.repeats >= MAX_REPEATS else ""
+    if table.repeats == MAX_REPEATS:
         change.tell(_STALLED)
         _log.warning("Table %s of %s makes no progress.", table.id, table.game)

@@ -7,13 +7,13 @@ import sqlalchemy as sql
 from playbench.tables.accounts import Accounts, User
 from playbench.tables.assist import Assist
 from playbench.tables.bot_seats import BotSeats
-from playbench.tables.chores import Chore, next_chore
-from playbench.tables.driver import Driver
+from playbench.tables.chores import Task, next_task
+from playbench.tables.driver import TableTasks
 from playbench.tables.engines.library import Library
 from playbench.tables.flow import Flow
 from playbench.tables.lobby import Lobby
 from playbench.tables.model import Status, Table
-from playbench.tables.notices.courier import Courier
+from playbench.tables.notices.courier import NotificationSender
 from playbench.tables.notices.outbox import Outbox
 from playbench.tables.play import Play
 from playbench.tables.settings import Settings
@@ -45,23 +45,23 @@ class Host:
         self.assist = Assist(self.store, self.library)
         self.talk = Talk(self.store)
         self.views = Views(self.library, Journal(self.database), settings)
-        self.driver = Driver(self.store, settings, self._do)
-        self.courier = Courier(self.store, self.library, settings)
+        self.tasks = TableTasks(self.store, settings, self._do)
+        self.notifications = NotificationSender(self.store, self.library, settings)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.driver.stop()
-        self.library.warden.close()
-        self.driver.join()
-        self.courier.stop()
+        self.tasks.scheduler.stop(wait=False)
+        self.library.watchdog.close()
+        self.tasks.scheduler.stop()
+        self.notifications.scheduler.stop()
         self.database.close()
 
     def start(self) -> None:
         """Begin to play bots and to send notices."""
-        self.driver.start()
-        self.courier.start()
+        self.tasks.scheduler.start()
+        self.notifications.scheduler.start()
 
     def listed(self, status: Status) -> list[Table]:
         return self.store.find(tables.c.status == status, tables.c.is_listed, most=_MOST_LISTED)
@@ -80,28 +80,28 @@ class Host:
                 found.append((table, why))
         return found
 
-    def _do(self, table: Table, chore: Chore) -> None:
-        if chore.kind == "move":
-            self._bot_seats.move(table, chore.seat)
-        elif chore.kind == "advise":
-            self.assist.advise(table, chore.seat)
+    def _do(self, table: Table, task: Task) -> None:
+        if task.kind == "move":
+            self._bot_seats.move(table, task.seat)
+        elif task.kind == "advise":
+            self.assist.advise(table, task.seat)
         else:
-            self.store.amend(table.id, lambda change: self._sweep(change, chore))
+            self.store.amend(table.id, lambda change: self._sweep(change, task))
 
-    def _sweep(self, change: Change, chore: Chore) -> None:
+    def _sweep(self, change: Change, task: Task) -> None:
         """It warns and it cancels, but it never drops anyone."""
         table = change.table
-        if next_chore(table, self.settings.bot_pause) != chore:
+        if next_task(table, self.settings.bot_pause) != task:
             change.fate = "discard"
-        elif chore.kind == "delete":
+        elif task.kind == "delete":
             change.fate = "delete"
-        elif chore.kind == "start":
+        elif task.kind == "start":
             self.lobby.start(change)
-        elif chore.kind == "call off":
+        elif task.kind == "call off":
             self._flow.cancel(change, "The table was not ready in time, so it was cancelled.")
-        elif chore.kind == "warn":
+        elif task.kind == "warn":
             table.is_warned = True
-            late = table.seats[chore.seat].name
+            late = table.seats[task.seat].name
             change.tell(f"{late} is a day out of time. Unless someone moves, the game will be cancelled in 9 days.")
         else:
             self._flow.cancel(change, "Nobody had moved for 10 days, so the game was cancelled.", "abandoned")

@@ -110,7 +110,7 @@ class Table(BaseModel):
     trouble: str = ""
     """Why it is not getting on, for the players and the admins."""
     failures: int = 0
-    """How often in a row the driver has failed to move."""
+    """How often in a row a bot has failed to move."""
     retry_at: float = 0
     positions: str = ""
     """Fingerprints of the latest distinct positions, between spaces."""

@@ -18,7 +18,7 @@ class Settings:
     thinking_limit: float = 60
     """The same, for a bot or a coach that looks ahead."""
     lease: float = 8
-    """How long a table stays claimed by a driver that has died."""
+    """How long a table stays claimed by a server that has died."""
     url: str = ""
     """Where players reach the server, for the links in notices."""
     smtp: str = ""

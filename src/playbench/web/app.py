@@ -59,14 +59,14 @@ def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = N
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = _THREADS
-        app.state.hub = live.Hub(host.store)
         polling = asyncio.create_task(app.state.hub.poll())
         yield
         polling.cancel()
 
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.host, app.state.rates, app.state.simulator = host, Rates(), simulator
+    app.state.host, app.state.rates, app.state.simulator, app.state.hub = host, Rates(), simulator, live.Hub()
+    host.store.listeners.append(lambda table_id, due: app.state.hub.publish(f"table {table_id}"))
     for routes in (play, recordings, lobby, people, live, viewers, pages):  # moves first, as they are tried in order
         app.include_router(routes.router)
     if lab:

@@ -1,85 +1,140 @@
-"""The WebSocket that keeps a page up to date. It only tells; every request goes over HTTP."""
+"""The WebSockets: one hub, and the message formats of a table's page and of a lab's participant."""
 
 import asyncio
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar, Final, Self
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, WebSocketException
 from fastapi.concurrency import run_in_threadpool
 from pydantic_core import to_json
 from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import PlaybenchError
+from playbench.lab.callers import Caller
+from playbench.lab.messages import Feed
+from playbench.lab.service import Lab
 from playbench.tables.errors import NotFoundError, UnknownUserError
-from playbench.tables.store.tables import TableStore
 from playbench.tables.talk import may_chat
 from playbench.tables.views import MOST_STEPS_OF_LOG
 from playbench.web.api.shapes import Number
-from playbench.web.rates import TRY_LATER, Crowd
+from playbench.web.origin import stranger
+from playbench.web.rates import CHAT
 from playbench.web.visit import Visit, Visiting
 
-router = APIRouter()
-
-_POLL = 0.25
-_MOST_SOCKETS = 100
+_TRY_LATER: Final = 1013
 _CLOSING_CODES: dict[type, int] = {UnknownUserError: 4401, NotFoundError: 4404}
+_REFRESH: Final = ""
+"""The notice that makes a connection read the database for changes."""
+_POLL_SECONDS: Final = 0.25
+_MAX_QUEUED: Final = 1000
+_REMIND_AFTER: Final = 0.9
+"""Seconds of silence. The hub's next poll makes it one second."""
+
+router, lab_router = APIRouter(), APIRouter()
+_log = logging.getLogger("playbench.server")
 
 
-@dataclass(eq=False)
-class Watcher:
-    table: str
-    step: int
-    said: int
-    """With `step`, how much of the chat and the log it has been sent."""
-    version: int = -1
-    passed: int = 0
-    """The number of the latest line of chat, if it is a spectator and so is not sent them all."""
-    seat: int | None = None
-    bell: asyncio.Event = field(default_factory=asyncio.Event)
+class Connection(ABC):
+    """One open WebSocket, which turns notices into messages. Its methods are called in the event loop."""
+
+    max_per_address: ClassVar[int]
+
+    def __init__(self, socket: WebSocket, topic: str) -> None:
+        self.socket, self.topic, self.address = socket, topic, stranger(socket.scope)
+        self.hub: Hub = socket.app.state.hub
+        self._notices: asyncio.Queue[str] = asyncio.Queue()
+        self._is_refresh_queued = False
+
+    @classmethod
+    @abstractmethod
+    async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
+        """Return the connections to refresh, because another process may have changed what they show."""
+
+    @abstractmethod
+    async def messages(self, notice: str) -> list[str]:
+        """Return what to send the client for a notice, or raise `WebSocketException` to close the socket."""
+
+    @abstractmethod
+    async def receive(self, text: str) -> None:
+        """Handle a message from the client."""
+
+    @abstractmethod
+    async def disconnected(self) -> None:
+        """Clean up after the socket has closed."""
+
+    def post(self, notice: str) -> None:
+        """Queue a notice, unless the client is too far behind or it is a second `_REFRESH`."""
+        if self._notices.qsize() < _MAX_QUEUED and not (notice == _REFRESH and self._is_refresh_queued):
+            self._is_refresh_queued |= notice == _REFRESH
+            self._notices.put_nowait(notice)
+
+    async def send_forever(self) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # the other end has gone
+            try:
+                while True:
+                    notice = await self._notices.get()
+                    self._is_refresh_queued &= notice != _REFRESH
+                    for message in await self.messages(notice):
+                        await self.socket.send_text(message)
+            except WebSocketException as error:
+                await self.socket.close(error.code)
 
 
 class Hub:
-    """Rings those who watch a table: at once for this process's changes, and by polling for other processes'."""
+    """Passes notices to connections by topic: at once for this process's changes, and by polling for others'."""
 
-    def __init__(self, store: TableStore) -> None:
-        self.crowd = Crowd(_MOST_SOCKETS)
-        self._store, self._loop = store, asyncio.get_running_loop()
-        self._watchers: dict[str, set[Watcher]] = {}
-        store.listeners.append(self._hear)
+    def __init__(self) -> None:
+        self.connections: set[Connection] = set()
 
-    def add(self, watcher: Watcher) -> None:
-        self._watchers.setdefault(watcher.table, set()).add(watcher)
+    async def serve(self, connection: Connection, first_notice: str) -> None:
+        """Accept a socket, unless its address has too many of the kind, and run it until it closes."""
+        socket, self._loop = connection.socket, asyncio.get_running_loop()
+        alike = sum(type(one) is type(connection) and one.address == connection.address for one in self.connections)
+        if connection.address is not None and alike >= connection.max_per_address:
+            return await socket.close(_TRY_LATER)
+        self.connections.add(connection)
+        connection.post(first_notice)
+        sending = None
+        try:
+            await socket.accept()
+            sending = asyncio.create_task(connection.send_forever())
+            while (message := await socket.receive())["type"] != "websocket.disconnect":
+                await connection.receive(message.get("text") or "")
+        except WebSocketException as error:
+            await socket.close(error.code, error.reason)
+        finally:
+            if sending:
+                sending.cancel()
+            self.connections.remove(connection)
+            await connection.disconnected()
 
-    def remove(self, watcher: Watcher) -> None:
-        self._watchers[watcher.table].remove(watcher)
-        if not self._watchers[watcher.table]:
-            del self._watchers[watcher.table]
-        if watcher.seat is not None:
-            self.ring(watcher.table)
-
-    def present(self, table_id: str) -> list[int]:
-        return sorted({watcher.seat for watcher in self._watchers[table_id] if watcher.seat is not None})
-
-    def ring(self, table_id: str) -> None:
-        for watcher in self._watchers.get(table_id, ()):
-            watcher.bell.set()
+    def publish(self, topic: str, notice: str = _REFRESH) -> None:
+        """Post a notice to a topic's connections. Any thread may call it."""
+        if self.connections and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self._post, topic, notice)
 
     async def poll(self) -> None:
+        """Refresh the outdated connections of each kind, until cancelled."""
         while True:
-            await asyncio.sleep(_POLL)
-            if watched := [
-                table for table, watchers in self._watchers.items() if any(w.version >= 0 for w in watchers)
-            ]:
-                with suppress(OperationalError):
-                    pulses = await run_in_threadpool(self._store.pulses, watched)
-                    for watcher in (watcher for table in watched for watcher in self._watchers.get(table, ())):
-                        if pulses.get(watcher.table) != (watcher.version, max(watcher.said, watcher.passed)):
-                            watcher.bell.set()
+            await asyncio.sleep(_POLL_SECONDS)
+            connections = list(self.connections)
+            for kind in {type(one) for one in connections}:
+                try:
+                    for connection in await kind.outdated([one for one in connections if type(one) is kind]):
+                        connection.post(_REFRESH)
+                except Exception as error:
+                    if not isinstance(error, OperationalError):  # the schedulers report an outage
+                        _log.exception("The search for other servers' changes failed, and will be tried again.")
 
-    def _hear(self, table_id: str, due: float | None) -> None:
-        if table_id in self._watchers and not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self.ring, table_id)
+    def _post(self, topic: str, notice: str) -> None:
+        for connection in self.connections:
+            if connection.topic == topic:
+                connection.post(notice)
 
 
 @router.websocket("/api/tables/{id}/live")
@@ -88,49 +143,122 @@ async def live(socket: WebSocket, id: str, visit: Visiting, step: Number = -1, s
 
     `log` and `chat` hold only what is new. After a break, say by `step` and `said` what you have.
     """
-    hub: Hub = socket.app.state.hub
-    async with hub.crowd.admitting(socket) as is_admitted:
-        if not is_admitted:
-            return
-        hub.add(watcher := Watcher(id, step, said))
-        telling = asyncio.create_task(_tell(socket, hub, watcher, visit))
+    await socket.app.state.hub.serve(TableConnection(socket, visit, id, step, said), _REFRESH)
+
+
+class TableConnection(Connection):
+    """Sends one visitor their view of a table as JSON. `step` and `said` are how much log and chat they have."""
+
+    max_per_address = 100
+
+    def __init__(self, socket: WebSocket, visit: Visit, table_id: str, step: int, said: int) -> None:
+        super().__init__(socket, f"table {table_id}")
+        self.seat: int | None = None
+        self._visit, self._table_id, self._step, self._said = visit, table_id, step, said
+        self._version, self._last_sent = -1, object()
+        self._skipped = 0
+        """The number of the latest line of chat, for a spectator, who is not sent them all."""
+
+    @classmethod
+    async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
+        loaded, store = [one for one in connections if one._version >= 0], connections[0]._visit.host.store
+        pulses = await run_in_threadpool(store.pulses, {one._table_id for one in loaded})
+        return [one for one in loaded if pulses.get(one._table_id) != (one._version, max(one._said, one._skipped))]
+
+    async def messages(self, notice: str) -> list[str]:
+        seat = self.seat
         try:
-            if (await socket.receive())["type"] != "websocket.disconnect":
-                await socket.close(1003, "This socket only tells. Send requests over HTTP.")
-        finally:
-            telling.cancel()
-            hub.remove(watcher)
+            update = await run_in_threadpool(self._read)
+        except (PlaybenchError, OperationalError) as error:
+            raise WebSocketException(_CLOSING_CODES.get(type(error), _TRY_LATER)) from None
+        if self.seat != seat:
+            self.hub.publish(self.topic)
+        if self._step < update["view"]["step"]:
+            self.post(_REFRESH)
+        here = [one for one in self.hub.connections if one.topic == self.topic and isinstance(one, TableConnection)]
+        update["present"] = sorted({one.seat for one in here if one.seat is not None})
+        before, self._last_sent = self._last_sent, (self._version, self._step, self._said, self.seat, update["present"])
+        return [to_json(update, inf_nan_mode="null").decode()] if self._last_sent != before else []
+
+    async def receive(self, text: str) -> None:
+        raise WebSocketException(1003, "This socket only tells. Send requests over HTTP.")
+
+    async def disconnected(self) -> None:
+        if self.seat is not None:
+            self.hub.publish(self.topic)
+
+    def _read(self) -> dict[str, Any]:
+        """Return the view, and the new log and chat. The login is checked each time, so no socket outlives it."""
+        host, user = self._visit.host, self._visit.anyone()
+        table = host.store.load(self._table_id)
+        if not may_chat(table, user):
+            _, self._skipped = host.store.pulses([table.id]).get(table.id, (0, 0))
+        view, chat = host.views.view(table, user), host.talk.lines(table, user, self._said)
+        log = host.views.log(table, user, self._step)
+        self._version, self.seat = table.version, view["seat"]
+        self._step = min(table.step, self._step + MOST_STEPS_OF_LOG)
+        self._said = chat[-1]["number"] if chat else self._said
+        return {"view": view, "log": log, "chat": chat}
 
 
-async def _tell(socket: WebSocket, hub: Hub, watcher: Watcher, visit: Visit) -> None:
-    told: object = None
-    with suppress(WebSocketDisconnect, RuntimeError):  # the other end has gone
-        while True:
-            watcher.bell.clear()
-            seat = watcher.seat
-            try:
-                news = await run_in_threadpool(_news, watcher, visit)
-            except (PlaybenchError, OperationalError) as error:
-                await socket.close(_CLOSING_CODES.get(type(error), TRY_LATER))
-                return
-            if watcher.seat != seat:
-                hub.ring(watcher.table)
-            news["present"] = hub.present(watcher.table)
-            if told != (told := (watcher.version, watcher.step, watcher.said, watcher.seat, news["present"])):
-                await socket.send_text(to_json(news, inf_nan_mode="null").decode())
-            if watcher.step >= news["view"]["step"]:
-                await watcher.bell.wait()
+@lab_router.websocket("/websocket/watchPlayer")
+async def watch_player(socket: WebSocket) -> None:
+    await socket.app.state.hub.serve(PlayerConnection(socket), "STATUS Connected")
 
 
-def _news(watcher: Watcher, visit: Visit) -> dict[str, Any]:
-    """The login is checked each time, so a socket does not outlive it."""
-    host, user = visit.host, visit.anyone()
-    table = host.store.load(watcher.table)
-    if not may_chat(table, user):
-        _, watcher.passed = host.store.pulses([table.id]).get(table.id, (0, 0))
-    view, chat = host.views.view(table, user), host.talk.lines(table, user, watcher.said)
-    log = host.views.log(table, user, watcher.step)
-    watcher.version, watcher.seat = table.version, view["seat"]
-    watcher.step = min(table.step, watcher.step + MOST_STEPS_OF_LOG)
-    watcher.said = chat[-1]["number"] if chat else watcher.said
-    return {"view": view, "log": log, "chat": chat}
+class PlayerConnection(Connection):
+    """Sends one participant lines of text that begin with `STATUS`, `READY` or `CHAT`."""
+
+    max_per_address = 500
+
+    def __init__(self, socket: WebSocket) -> None:
+        super().__init__(socket, "unidentified")
+        self._lab: Lab = socket.app.state.lab
+        self._feed: Feed | None = None
+        self._notified_at = time.monotonic()
+        self._reading = threading.Lock()
+        """So that no poll, which says that the player is there, ends after the feed is closed."""
+
+    @classmethod
+    async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
+        return [one for one in connections if time.monotonic() - one._notified_at >= _REMIND_AFTER]
+
+    async def messages(self, notice: str) -> list[str]:
+        self._notified_at, lines = time.monotonic(), [notice]
+        if notice == _REFRESH or notice.startswith("CHAT"):  # the feed knows which lines of chat have been sent
+            lines = await run_in_threadpool(self._with_feed, Feed.poll if notice == _REFRESH else Feed.chat)
+        stamp = time.strftime(" %Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        return [line + stamp if line.startswith("READY") else line for line in lines]
+
+    async def receive(self, text: str) -> None:
+        """Handle `IAM ID`, with the token after it if the player has one, or `CHAT TEXT`."""
+        word, _, rest = text.strip().partition(" ")
+        try:
+            if word == "IAM":
+                caller = Caller(*rest.split()[:2] or [""])
+                await run_in_threadpool(self._lab.callers.identify, caller)
+                self._feed = Feed(self._lab.callers, self._lab.enrolment, caller)
+                self.topic = f"player {caller.id}"
+                self.post(f"STATUS You are {caller.id}")
+                self.post("CHAT")
+            elif word == "CHAT" and self._feed:
+                self.socket.app.state.rates.spend(CHAT, self._feed.caller.id)
+                await run_in_threadpool(self._lab.chat.say, self._feed.caller, rest)
+            else:
+                self.post("STATUS Send IAM and your id, and then CHAT and a text")
+        except PlaybenchError as error:
+            self.post(f"STATUS {error}")
+        except OperationalError:
+            self.post("STATUS The server cannot reach its database")
+
+    async def disconnected(self) -> None:
+        await run_in_threadpool(self._with_feed, self._close)
+
+    def _close(self, feed: Feed) -> None:
+        self._feed = None
+        feed.close()
+
+    def _with_feed(self, use: Callable[[Feed], list[str] | None]) -> list[str]:
+        with self._reading, suppress(PlaybenchError, OperationalError):
+            return (use(self._feed) or []) if self._feed else []
+        return []

@@ -2,18 +2,12 @@
 
 import threading
 import time
-from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections import OrderedDict
 from typing import NamedTuple
 
-from starlette.websockets import WebSocket
-
 from playbench.tables.errors import TooOftenError
-from playbench.web.origin import UNKNOWN, stranger
+from playbench.web.origin import UNKNOWN
 
-TRY_LATER = 1013
-"""The code with which to close a WebSocket."""
 _MOST_REMEMBERED = 100_000
 
 
@@ -52,22 +46,3 @@ class Rates:
             self._recovered_at.move_to_end((limit, who))
             if len(self._recovered_at) > _MOST_REMEMBERED:
                 self._recovered_at.popitem(last=False)
-
-
-class Crowd:
-    """The WebSockets of one kind that are open, by address. Only the event loop uses it."""
-
-    def __init__(self, most: int) -> None:
-        self._most, self._open = most, Counter[str | None]()
-
-    @asynccontextmanager
-    async def admitting(self, socket: WebSocket) -> AsyncIterator[bool]:
-        """Accept it, unless its address has too many. It counts until the end of the block."""
-        address = stranger(socket.scope)
-        self._open[address] += 1
-        try:
-            has_room = address is None or self._open[address] <= self._most
-            await (socket.accept() if has_room else socket.close(TRY_LATER))
-            yield has_room
-        finally:
-            self._open -= Counter([address])

@@ -87,7 +87,7 @@ def decline(lab: Lab, caller: Caller) -> None:
     if player.token is None or player.consented is not None:
         raise ConflictError("Only the researchers can delete your data now")
     forget(lab.archive, player.id, lab.runs)
-    lab.chores.scrubber.scrub()
+    lab.scrubber.scrub()
 
 
 def release(archive: Archive, player_id: str) -> None:

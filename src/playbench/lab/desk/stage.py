@@ -173,7 +173,7 @@ class Stage:
                 continue
             if len(party) == 1:
                 self._now += _WAITING
-                self.lab.chores.do()
+                self.lab.scheduler.run_due()
             party[role := (role + 1) % len(party)].look()
 
     def _pass(self, seconds: float) -> float:

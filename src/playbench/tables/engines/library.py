@@ -11,7 +11,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.editions import Edition, folder_of, spelling, unpack
 from playbench.tables.engines.npm.engine import NpmEngine
-from playbench.tables.engines.processes import Warden
+from playbench.tables.engines.processes import Watchdog
 from playbench.tables.engines.python.engine import PythonEngine, packed_games
 from playbench.tables.errors import NotFoundError
 from playbench.tables.settings import Settings
@@ -22,7 +22,7 @@ from playbench.tables.store.schema import editions
 
 class Library:
     def __init__(self, database: Database, settings: Settings) -> None:
-        self.warden = Warden()
+        self.watchdog = Watchdog()
         self._database, self._settings = database, settings
         self._offered: dict[str, Edition] = {}
         self._engines: dict[str, Engine] = {}
@@ -30,7 +30,7 @@ class Library:
 
     def offer(self, wanted: Iterable[str], *, and_installed: bool = False) -> None:
         """Have new tables of these games, given by name or path, use their rules and data as they are now."""
-        for edition, archive in packed_games(self.warden, list(wanted), and_installed):
+        for edition, archive in packed_games(self.watchdog, list(wanted), and_installed):
             self.add(edition, archive)
             self._offered[spelling(edition.game)] = edition
 
@@ -66,8 +66,8 @@ class Library:
         kind = NpmEngine if edition.kind == "npm" else PythonEngine
         with self._lock:
             if edition_id not in self._engines:
-                folder = partial(self.folder, edition_id)
-                self._engines[edition_id] = kind(edition, folder, self.warden, Journal(self._database), self._settings)
+                folder, journal = partial(self.folder, edition_id), Journal(self._database)
+                self._engines[edition_id] = kind(edition, folder, self.watchdog, journal, self._settings)
             return self._engines[edition_id]
 
     def folder(self, edition_id: str) -> Path:

@@ -17,6 +17,7 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from playbench.core.errors import InputError
+from playbench.server.scheduler import PeriodicTask
 from playbench.tables.errors import EngineError, StoppingError
 
 MOST_REPLY_BYTES = 16_000_000
@@ -168,13 +169,13 @@ class Pool:
         return own
 
 
-class Warden:
+class Watchdog:
     """Makes pools, and keeps their processes to their limits."""
 
     def __init__(self) -> None:
         self._processes: list[Process] = []
-        self._stopping = threading.Event()
-        threading.Thread(target=self._watch, name="warden", daemon=True).start()
+        self._task = PeriodicTask("watchdog", self._check_deadlines, 0.2)
+        self._task.start()
 
     def pool(self, program: Program, usual: int = 1, most: int = 1) -> Pool:
         pool = Pool(program, usual, most)
@@ -182,11 +183,10 @@ class Warden:
         return pool
 
     def close(self) -> None:
-        self._stopping.set()
+        self._task.stop()
         for process in self._processes:
             process.close()
 
-    def _watch(self) -> None:
-        while not self._stopping.wait(0.2):
-            for process in self._processes:
-                process.look_in()
+    def _check_deadlines(self) -> None:
+        for process in self._processes:
+            process.look_in()

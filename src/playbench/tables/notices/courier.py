@@ -1,4 +1,4 @@
-"""The background worker that sends notices: all of a person's at once, and only those that are still true."""
+"""Sending notices: all of a person's at once, and only those that are still true."""
 
 import logging
 from contextlib import suppress
@@ -8,45 +8,36 @@ from typing import Any
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
+from playbench.server.scheduler import Scheduler
 from playbench.tables.engines.library import Library
 from playbench.tables.errors import NotFoundError
 from playbench.tables.notices.channels import GoneError, Item, call_webhook, send_mail
 from playbench.tables.notices.outbox import WORDING
-from playbench.tables.routine import Routine
 from playbench.tables.settings import DAY, HOUR, MINUTE, Settings
 from playbench.tables.store.schema import notices, users
 from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")
 
-_POLL = 1
+_POLL_SECONDS = 1
 _LEASE = 2 * MINUTE
 _GIVE_UP_AFTER = DAY
 
 
-class Courier:
+class NotificationSender:
     def __init__(self, store: TableStore, library: Library, settings: Settings) -> None:
         self._store, self._database, self._library, self._settings = store, store.database, library, settings
         self._channels = ["mail"] * bool(settings.smtp) + ["webhook"] * bool(settings.webhook_hosts)
-        self._routine = Routine("sending of notices", self.catch_up, _POLL)
+        self.scheduler = Scheduler("sending of notices", self._find, self._deliver, _POLL_SECONDS, max_threads=1)
 
-    def start(self) -> None:
-        if self._channels:
-            self._routine.start()
-
-    def stop(self) -> None:
-        self._routine.stop()
-
-    def catch_up(self) -> None:
+    def _find(self) -> list[tuple[tuple[int, str], float]]:
         due = (notices.c.due <= self._settings.now(), notices.c.channel.in_(self._channels))
-        for user, channel in self._database.rows(
-            sql.select(notices.c.user_id, notices.c.channel).where(*due).distinct()
-        ):
-            if not self._routine.is_stopping:
-                self._deliver(user, channel)
+        rows = self._database.rows(sql.select(notices.c.user_id, notices.c.channel).where(*due).distinct())
+        return [((user_id, channel), 0) for user_id, channel in rows]
 
-    def _deliver(self, user_id: int, channel: str) -> None:
-        """Putting off the rows claims them. A server that dies after sending may so send twice, but loses nothing."""
+    def _deliver(self, recipient: tuple[int, str]) -> None:
+        """Claim a user's notices by putting them off, and send them. A crash may send them twice, but loses none."""
+        user_id, channel = recipient
         now, theirs = self._settings.now(), (notices.c.user_id == user_id, notices.c.channel == channel)
         claim = notices.update().where(*theirs, notices.c.due <= now).values(due=now + _LEASE).returning(notices.c.id)
         with self._database.writing() as connection:

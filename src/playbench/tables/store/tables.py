@@ -11,7 +11,7 @@ import sqlalchemy as sql
 from sqlalchemy import bindparam
 
 from playbench.core.errors import PlaybenchError
-from playbench.tables.chores import next_chore
+from playbench.tables.chores import next_task
 from playbench.tables.errors import ConflictError, NotFoundError
 from playbench.tables.model import Table
 from playbench.tables.settings import Settings
@@ -34,7 +34,7 @@ class TableStore:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.listeners: list[Callable[[str, float | None], None]] = []
-        """Told the id of each table that this process changes, and when its next chore is due."""
+        """Told the id of each table that this process changes, and when its next task is due."""
         self._settings = settings
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._as_left: OrderedDict[str, str] = OrderedDict()
@@ -123,8 +123,8 @@ class TableStore:
         return str(found[0].body)
 
     def _row(self, table: Table) -> dict[str, Any]:
-        chore = next_chore(table, self._settings.bot_pause)
-        return {"version": table.version, "body": table.model_dump_json(), "due": chore and chore.due}
+        task = next_task(table, self._settings.bot_pause)
+        return {"version": table.version, "body": table.model_dump_json(), "due": task and task.due}
 
     def _write_rest(self, connection: sql.Connection, change: Change, before: set[int], row: dict[str, Any]) -> None:
         table = change.table

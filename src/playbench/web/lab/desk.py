@@ -130,7 +130,7 @@ def forget(desk: AtDesk, id: str, again: Field) -> Response:
     if again.strip() != id:
         raise InputError("Type the participant's id exactly, to show that you mean it.")
     privacy.forget(desk.archive, id, desk.lab.runs)
-    desk.lab.chores.scrubber.scrub()
+    desk.lab.scrubber.scrub()
     return reply({})
 
 

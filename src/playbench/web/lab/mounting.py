@@ -3,13 +3,15 @@
 from fastapi import APIRouter, FastAPI
 
 from playbench.lab.service import Lab
-from playbench.web.lab import desk, game, participant, watch
+from playbench.web import live
+from playbench.web.lab import desk, game, participant
 
 
 def mount_lab(app: FastAPI, lab: Lab) -> None:
     """They are mounted rather than included, so that a request for any other path passes them all in one step."""
-    app.state.lab, app.state.switchboard = lab, watch.Switchboard(lab)
+    app.state.lab = lab
+    lab.runs.listeners.append(lambda player_id, notice: app.state.hub.publish(f"player {player_id}", notice))
     under_lab = APIRouter()
-    for routes in (game, watch, participant, desk):
-        under_lab.include_router(routes.router)
+    for routes in (game.router, live.lab_router, participant.router, desk.router):
+        under_lab.include_router(routes)
     app.mount("/lab", under_lab)

@@ -9,7 +9,7 @@ from typing import Any
 from playbench.core.errors import InputError
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import Program, Warden
+from playbench.tables.engines.processes import Program, Watchdog
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
@@ -26,11 +26,11 @@ def program(folder: Callable[[], Path], entry: dict[str, Any]) -> Program:
 
 class NpmEngine(Engine):
     def __init__(
-        self, edition: Edition, folder: Callable[[], Path], warden: Warden, journal: Journal, settings: Settings
+        self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
         super().__init__(edition)
         self._journal, self._limit = journal, settings.move_limit
-        self._pool = warden.pool(program(folder, edition.entry), usual=1, most=4)
+        self._pool = watchdog.pool(program(folder, edition.entry), usual=1, most=4)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
         if unknown := [bot for bot in bots if bot not in ("", BOT, "random", "default")]:

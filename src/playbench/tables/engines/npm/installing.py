@@ -13,7 +13,7 @@ from typing import Any
 from playbench.core.errors import InputError, nearest
 from playbench.tables.engines.editions import Edition, Viewer, sealed
 from playbench.tables.engines.npm.engine import BOT, program
-from playbench.tables.engines.processes import Warden
+from playbench.tables.engines.processes import Watchdog
 from playbench.tables.errors import EngineError
 
 _NPM_SECONDS = 600
@@ -42,7 +42,7 @@ class Order:
     """Packages whose browser bundles must be loaded first."""
 
 
-def installed(order: Order, warden: Warden) -> tuple[Edition, bytes]:
+def installed(order: Order, watchdog: Watchdog) -> tuple[Edition, bytes]:
     with tempfile.TemporaryDirectory(prefix="playbench-") as scratch:
         folder = Path(scratch, "engine")
         home, manifest = _install(order.package, folder)
@@ -61,7 +61,7 @@ def installed(order: Order, warden: Warden) -> tuple[Edition, bytes]:
             "module": order.module,
             "bots": order.bots,
         }
-        has_bots = _probe(folder, entry, warden)
+        has_bots = _probe(folder, entry, watchdog)
         files = {
             file.relative_to(folder).as_posix(): file.read_bytes()
             for file in (folder / "node_modules").rglob("*")
@@ -138,9 +138,9 @@ def _npm_command() -> list[str]:
     raise InputError(f"There is no {_NPM_SCRIPT} beside {npm} or {node}. Put Node's own folder first on the PATH.")
 
 
-def _probe(folder: Path, entry: dict[str, Any], warden: Warden) -> bool:
+def _probe(folder: Path, entry: dict[str, Any], watchdog: Watchdog) -> bool:
     """Whether it has bots."""
-    [process] = warden.pool(program(lambda: folder, entry)).processes
+    [process] = watchdog.pool(program(lambda: folder, entry)).processes
     try:
         found, _ = process.call({"do": "probe"}, _PROBE_SECONDS)
     except EngineError as error:

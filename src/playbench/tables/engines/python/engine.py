@@ -14,7 +14,7 @@ import playbench
 from playbench.core.errors import InputError
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import Pool, Program, Warden
+from playbench.tables.engines.processes import Pool, Program, Watchdog
 from playbench.tables.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.settings import Settings
@@ -33,16 +33,16 @@ _CORES = os.cpu_count() or 1
 
 class PythonEngine(Engine):
     def __init__(
-        self, edition: Edition, folder: Callable[[], Path], warden: Warden, journal: Journal, settings: Settings
+        self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
         super().__init__(edition)
         self._journal, self._settings = journal, settings
         self._found_slow: set[str] = set()
         """Bots that do not look ahead, but have been seen to take long enough to hold up people's moves."""
         loading = {"do": "load", "entry": edition.entry, "game": edition.game}
-        self._movers = warden.pool(Program(_COMMAND, folder, loading), usual=1, most=4)
+        self._movers = watchdog.pool(Program(_COMMAND, folder, loading), usual=1, most=4)
         thinkers = min(4, max(1, _CORES - 1))
-        self._thinkers = warden.pool(Program(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1)
+        self._thinkers = watchdog.pool(Program(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
         refuse_paths(unoffered(params, self.edition.choices), "A parameter")
@@ -112,9 +112,9 @@ def _setup(table: Table) -> dict[str, Any]:
     return {"table": table.id, "seats": len(table.seats), "params": table.params, "seed": table.seed}
 
 
-def packed_games(warden: Warden, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
+def packed_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
     """An edition of each game as it is now. The server's own process never runs a designer's code."""
-    [process] = warden.pool(Program(_COMMAND, Path.cwd)).processes
+    [process] = watchdog.pool(Program(_COMMAND, Path.cwd)).processes
     names: dict[str, str] = {}
     try:
         others = process.call({"do": "installed"}, _PACKING_LIMIT)[0]["games"] if and_installed else []

@@ -1,0 +1,1 @@
+"""What tables, the lab and the simulator share in a server."""
