@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from playbench.playtest.running import run as run
     from playbench.playtest.starting import start as start
     from playbench.sheets.decoding import read_text as read_text
+    from playbench.sheets.delimited import split_csv as split_csv
     from playbench.sheets.workbook import Workbook as Workbook
 
 _HOMES = {
@@ -84,6 +85,7 @@ _HOMES = {
     "read_text": "sheets.decoding",
     "report": "balance.reporting",
     "run": "playtest.running",
+    "split_csv": "sheets.delimited",
     "start": "playtest.starting",
     "text_table": "parts.text",
     "tournament": "balance.reporting",

@@ -26,7 +26,7 @@ def test_kuhn_poker_has_exactly_its_twelve_information_sets():
     observations, rival_cards = defaultdict(set), defaultdict(set)
     for seed in range(300):
         env.reset(seed=seed)
-        cards = [player.hand[0] for player in env._arena.match._game.players]
+        cards = [player.hand[0] for player in env._arena.match.game.players]
         bets = ()
         while not any(env.terminations.values()):
             seat, seen = len(bets) % 2, env.last()[0]

@@ -88,7 +88,7 @@ def test_an_untidy_file_reads_like_a_clean_one(read, variant):
         ("OR b", "OR a", 11, 14, "already linked to 'a'"),
         ("OR b", "OR b AND a", 11, 16, "AND or OR, but not both"),
         ("OR b", "NAND b", 11, 11, "'NAND' is not a word that joins inputs"),
-        ("OR b", "b", 11, 11, "Choose from AND, OR"),
+        ("OR b", "b", 11, 11, "Choose from 'AND', 'OR'"),
         ("OR b", "OR", 11, 11, "OR must be followed by an input"),
         ("exit a OR b", "lever", 11, 4, "inputs have small letters"),
         ("exit a OR b", "", 11, 3, "'' is not a door"),
@@ -104,7 +104,7 @@ def test_an_untidy_file_reads_like_a_clean_one(read, variant):
         ("timer: 7", "lasers: 2\nformat: 2", 5, 9, "reads levels of format 1, not '2'"),
         ("timer: 7", "next: basik", 4, 7, "leads nowhere. There is no level 'basik'. Did you mean 'basic'?"),
         ("timer: 7", "ban: cat", 4, 6, "'cat' is not a costume"),
-        ("timer: 7", "ban: bird", 3, 8, "'bird' is not a costume of this level. Choose from usb, sorceress"),
+        ("timer: 7", "ban: bird", 3, 8, "'bird' is not a costume of this level. Choose from 'usb', 'sorceress'"),
         ("costumes: 3", "costumes: 5", 2, 11, "from 1 to 4"),
         ("costumes: 3", "costumes: 1", 3, 8, "not a costume of this level"),
         ("costumes: 3", "costumes: 1\nban: usb", 3, 6, "only costume"),
@@ -155,7 +155,7 @@ def test_a_path_reaches_a_file_that_has_a_bundled_name(write):
     [
         ("wardrob", "Did you mean 'wardrobe'?"),
         ("levels/cavee.txt", f"Did you mean {str(Path('levels/cave.txt'))!r}?"),
-        *((name, "Give a file, or one of airlift, alarm, basic") for name in ("", ".", "x" * 5000, "\0")),
+        *((name, "nor any such file. Choose from 'airlift', 'alarm', 'basic'") for name in ("", ".", "x" * 5000, "\0")),
     ],
     ids=lambda value: ascii(value)[:20],
 )

@@ -125,15 +125,28 @@ def test_a_plain_attribute_that_sounds_secret_is_served_only_if_declared_public(
 
 
 def test_the_checks_run_once_for_each_version_and_leave_no_output(write, monkeypatch, capsys):
+    def advise(game):
+        job = make_job(game)
+        automatic.require_fair_advice(job, job.rules(), [job.plan("hard")])
+        automatic._passed.clear()  # as in a new process
+
     checked = []
     monkeypatch.setattr(automatic, "check_secrets", lambda stage, **options: checked.append(stage) or [])
     toss = "print('tossed'); open('log', 'a').close(); self.coin = 1"
     for _ in range(2):
-        automatic.require_fit_to_serve(job := make_job(coin(write, toss=toss, coin="1")), job.rules())
-        automatic._passed.clear()  # as in a new process
+        advise(coin(write, toss=toss, coin="1"))
     assert (len(checked), capsys.readouterr().out, Path("log").exists()) == (1, "", False)
-    automatic.require_fit_to_serve(job := make_job(coin(write, toss=toss, coin="2")), job.rules())
+    advise(coin(write, toss=toss, coin="2"))
     assert len(checked) == 2
+
+
+@pytest.mark.parametrize("stuck", ["while True: pass", "os._exit(1)"])
+def test_a_game_that_hangs_or_exits_does_not_stop_the_checks_before_serving(write, monkeypatch, stuck):
+    monkeypatch.setattr(automatic, "TIMEOUT", 0.3)
+    member = f"def finish(self):\n        {stuck}"
+    assert pack_game(coin(write, top="import os", member=member))[0].seats == [2]
+    with pytest.raises(RulesError, match="`secret_word`"):
+        pack_game(coin(write, top="import os", member=member, toss="self.secret_word = 'owl'", coin="0"))
 
 
 PLANTED = {

@@ -14,7 +14,7 @@ def consulted(game, bot, answers=(), **setting):
         match.answer(match.decisions[0].seat, choice)
     seat = match.decisions[0].seat
     advice = match.suggest(seat, bot)
-    return match._advisers[seat, bot], advice
+    return match._state.advisers[seat, bot], advice
 
 
 class Hopeless(Game):

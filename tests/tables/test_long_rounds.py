@@ -11,7 +11,7 @@ import pytest
 from hosting import GAMES, id_of, on_sqlite
 
 import playbench
-from playbench.core.match import Match
+from playbench.core.match import MatchState
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.playtest.job import make_job
 from playbench.tables.engines.python.worker import _Desk
@@ -50,12 +50,12 @@ def assert_flat(action, moves, hurry=None):
 
 def walk(match, moves=1):
     for _ in range(moves):
-        match.answer(match._open()[0].seat, "walk")
+        match.answer(match._state.open_decisions()[0].seat, "walk")
     return match
 
 
 def work_of(match):
-    return match._rules.game_class.play_round.__globals__["WORK"]
+    return match._state.rules.game_class.play_round.__globals__["WORK"]
 
 
 def test_a_match_is_flat_to_10_000_moves_with_its_bots_views_and_copies():
@@ -114,9 +114,9 @@ def test_a_waiting_round_gives_what_replaying_it_gives(monkeypatch):
             match.answer(seat, told[-2].choice)
         return told, match.suggest(match.decisions[0].seat, "mcts:5"), match.view(1)
 
-    monkeypatch.setattr(Match, "_short_round", 1)
+    monkeypatch.setattr(MatchState, "short_round", 1)
     waiting = story()
-    monkeypatch.setattr(Match, "_short_round", 1000)
+    monkeypatch.setattr(MatchState, "short_round", 1000)
     assert waiting == story()
 
 

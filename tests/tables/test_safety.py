@@ -61,7 +61,7 @@ def scanned_game(site, game, secret_word, may_know):
     seed = site.stored(table).seed
     match, shown, scans = playbench.start(game, seed=seed), set(), 0
     forbidden = [str(seed), f"{seed:x}", *(person.token for person in people)]
-    dealt = legible([vars(player) for player in match._game._seated], ORACLE)
+    dealt = legible([vars(player) for player in match._state.game._seated], ORACLE)
     watchers = [*people, site.passer_by()]
     with ExitStack() as stack:
         sockets = [stack.enter_context(socket_to(site.url, table, person)) for person in watchers]
@@ -86,7 +86,7 @@ def test_nobody_receives_another_seats_secret(site):
 
     def may_know(seat, own, shown, match):
         """Worked out from the rules as a person would, and not from the views that are under test."""
-        step, asked = match._game.round, [decision.seat for decision in match.decisions]
+        step, asked = match._state.game.round, [decision.seat for decision in match.decisions]
         buried = 3 if step > 1 or len(asked) != 1 or match.decisions[0].name == "show" else asked[0]
         told = {f"about{seat}x"} if seat <= min(buried, 2) else set()
         told |= {f"whisper{seat}x"} if seat < buried else set()
@@ -99,7 +99,7 @@ def test_nobody_receives_another_seats_secret(site):
 @on_sqlite
 def test_a_poker_hand_is_seen_by_its_holder_until_the_showdown(site):
     def may_know(seat, own, shown, match):
-        return {player.hand[0] for player in match._game._seated} if match.is_over else own
+        return {player.hand[0] for player in match._state.game._seated} if match.is_over else own
 
     assert scanned_game(site, "kuhn-poker", r'(?<=[" ])(?:jack|queen|king)(?=\\?")', may_know) == 3 * 3
 

@@ -6,6 +6,7 @@ from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
 from playbench.core.events import Suggestion
+from playbench.core.internals import game_of
 from playbench.core.legible import label
 from playbench.core.masking import masked
 from playbench.core.player import Player
@@ -28,18 +29,18 @@ class Call:
 
     def answer(self, me: Player, options: Any, decision: str, about: object, bot: "ScriptedBot") -> Any:
         self.was_used = True
-        if me._game.hides_from_bots and not bot.is_oracle:
+        if game_of(me).hides_from_bots and not bot.is_oracle:
             me = masked(me)
         arguments = self._arguments
         if not arguments:
-            return self.function(me._game, me)
+            return self.function(game_of(me), me)
         for position, wanted in self._supplied:
             arguments[position] = _supply(wanted, options, decision, about, bot)
         if len(arguments) == 1:
-            return self.function(me._game, me, arguments[0])
+            return self.function(game_of(me), me, arguments[0])
         if len(arguments) == 2:
-            return self.function(me._game, me, arguments[0], arguments[1])
-        return self.function(me._game, me, *arguments)
+            return self.function(game_of(me), me, arguments[0], arguments[1])
+        return self.function(game_of(me), me, *arguments)
 
 
 def _supply(wanted: int, options: Any, decision: str, about: object, bot: "ScriptedBot") -> object:

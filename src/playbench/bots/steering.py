@@ -4,6 +4,7 @@ from typing import Any, Final
 
 from playbench.core.aliases import Word
 from playbench.core.bot import Bot
+from playbench.core.internals import game_of, referee_of
 from playbench.core.legible import label
 from playbench.core.player import Player
 
@@ -82,7 +83,7 @@ class SteeredBot(Bot):
 
 def steer_deal(player: Player, cards: list[Any], usual: int) -> int:
     """Which of the unseen `cards` is dealt to `player`, where luck has picked the `usual` one."""
-    bots = player._game._referee.bots
+    bots = referee_of(game_of(player)).bots
     steered = [bot for bot in bots if isinstance(bot, SteeredBot)]
     withheld: list[str] = []
     for bot in steered:

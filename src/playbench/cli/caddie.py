@@ -7,8 +7,10 @@ from playbench.bots.phase_space.bot import last_survey
 from playbench.bots.phase_space.plot import Plot
 from playbench.bots.phase_space.survey import Survey
 from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, ListeningReferee, Question
 from playbench.core.errors import InputError
+from playbench.core.game import Game
+from playbench.core.internals import referee_of
 from playbench.core.picture import Picture
 from playbench.core.splitmix import game_key
 from playbench.games.golf.art import MARGIN, draw_samples
@@ -29,23 +31,21 @@ class Stroke:
 
 
 def follow(job: Job) -> list[Stroke]:
-    caddie = _Caddie(job)
-    caddie.play(job.rules().new_game(Chance(game_key(job.seed, 0)), caddie))
-    if not caddie.strokes:
+    listener = _StrokeDrawer()
+    referee = ListeningReferee(job.source.game_class, job.lineup(0), listener)
+    referee.play(job.rules().new_game(Chance(game_key(job.seed, 0)), referee))
+    if not listener.strokes:
         raise InputError(f"The bot {job.bots[0].label!r} samples no shots. Name phase-space, easy, medium or hard.")
-    return caddie.strokes
+    return listener.strokes
 
 
-class _Caddie(Clerk):
-    def __init__(self, job: Job) -> None:
-        super().__init__(job.source.game_class, job.lineup(0))
+class _StrokeDrawer(Listener):
+    def __init__(self) -> None:
         self.strokes: list[Stroke] = []
 
-    def answer(self, questions: list[Question]) -> list[Any]:
-        picks = super().answer(questions)
-        if survey := last_survey(self.bots[0]):
-            self.strokes.append(_drawn(questions[0].player._game, survey, len(self.strokes) + 1))
-        return picks
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        if survey := last_survey(referee_of(game).bots[0]):
+            self.strokes.append(_drawn(game, survey, len(self.strokes) + 1))
 
 
 def _drawn(game: Any, survey: Survey, number: int) -> Stroke:

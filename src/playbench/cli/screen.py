@@ -9,16 +9,17 @@ from playbench.core.bot import Bot
 from playbench.core.clerk import Question
 from playbench.core.errors import CannotRedealError, ReplayError
 from playbench.core.events import Suggestion
-from playbench.core.match import Match
+from playbench.core.internals import game_of, parts_of
+from playbench.core.match import MatchState
 from playbench.core.rules import Rules
 
 
 class Screen:
-    """A `Match` follows the game, so that a bot that could peek is asked in a redealt copy, as at a live table."""
+    """A `MatchState` follows the game, so that a bot that could peek is asked in a redealt copy, as at a live table."""
 
     def __init__(self, rules: Rules, seed: int, bots: list[Bot], warn: Callable[[str], None]) -> None:
         self._rules, self._seed, self._bots, self._warn = rules, seed, bots, warn
-        self._match: Match | None = None
+        self._match: MatchState | None = None
         self._unfed: list[tuple[int, Any]] = []
         self._is_down = False
 
@@ -26,23 +27,23 @@ class Screen:
         self._unfed += zip([question.player.seat for question in questions], picks, strict=True)
 
     def advice(self, question: Question) -> tuple[Any, Suggestion]:
-        seat, game = question.player.seat, question.player._game
-        has_secrets = game._parts or self._rules.secret_parameters
+        seat, game = question.player.seat, game_of(question.player)
+        has_secrets = parts_of(game) or self._rules.secret_parameters
         if has_secrets and self._bots[seat].looks_at_game and len(question.options) != 1 and not self._is_down:
             with redirect_stdout(io.StringIO()):  # the rules have printed it all before
                 try:
-                    return self._caught_up()._consult(seat, seat)
+                    return self._caught_up().consult(seat, seat)
                 except (CannotRedealError, ReplayError) as error:
                     reason = error
             self._is_down = True
             self._warn(f"From here on, strategies see the real game. {reason}")
         return question.advice_from(self._bots[seat])
 
-    def _caught_up(self) -> Match:
+    def _caught_up(self) -> MatchState:
         try:
-            self._match = self._match or Match(self._rules, self._seed, 0, self._bots.__getitem__)
+            self._match = self._match or MatchState(self._rules, self._seed, 0, self._bots.__getitem__)
             while self._unfed:
-                self._match._feed(*self._unfed.pop(0))
+                self._match.feed(*self._unfed.pop(0))
         except Exception as error:  # the real game got past this, so it is the copy that fails
             raise ReplayError(str(error)) from None
         return self._match

@@ -14,6 +14,7 @@ from playbench.core.clerk import Clerk, Question
 from playbench.core.errors import IllegalChoiceError, RulesError
 from playbench.core.events import Event
 from playbench.core.game import Game
+from playbench.core.internals import game_of
 from playbench.core.legible import label
 from playbench.core.ranges import checked_point
 from playbench.core.rules import Rules
@@ -91,11 +92,11 @@ class _TerminalTable(Clerk):
         print_position(self._console, position(self._rules, game, self._seat), self._who)
 
     def _ask(self, question: Question) -> Any:
-        self.show(question.player._game)
+        self.show(game_of(question.player))
         if self._recorder is None or len(question.options) == 1:  # no tree is asked about a forced move
             return self._answer_from_person(question, {})[0]
         words = self._recorder.words
-        answers = words.answers(question.player._game, question.player)
+        answers = words.answers(game_of(question.player), question.player)
         say(self._console, "")
         for (name, function), answer in zip(words.questions.items(), answers, strict=True):
             meaning = f"  ({wording(function)})" * bool(wording(function))
@@ -130,7 +131,7 @@ class _TerminalTable(Clerk):
     def _pick_by_goal(self, question: Question, goal: str) -> Any:
         assert self._recorder is not None
         me, ranges = question.player, question.decision.ranges
-        choice = self._recorder.words.resolve(goal, me._game, me, question.options or ranges, self._goal_chance)
+        choice = self._recorder.words.resolve(goal, game_of(me), me, question.options or ranges, self._goal_chance)
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now. Choose something else.")
         return checked_point(question.decision.name, ranges, choice) if ranges else question.options.index(choice)

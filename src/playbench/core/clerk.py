@@ -30,12 +30,16 @@ class Question:
     def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
         """The bot's pick, and the same as a suggestion whose choice is plain data."""
         pick = self.put_to(bot)
+        return pick, self.explained(bot, pick)
+
+    def explained(self, bot: Bot, pick: int | dict[str, float]) -> Suggestion:
+        """Return the pick that a bot has just made, with its confidence and its reason."""
         choice = self.decision.options[pick] if isinstance(pick, int) else pick
-        return pick, Suggestion(choice, *((1.0, "It is the only option.") if len(self.options) == 1 else bot.explain()))
+        return Suggestion(choice, *((1.0, "It is the only option.") if len(self.options) == 1 else bot.explain()))
 
 
 class Clerk(Referee):
-    """Plays as a `Referee` does. Subclasses change where answers come from, or listen to what is recorded."""
+    """Plays as a `Referee` does. Subclasses change where answers come from."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
         super().__init__(game_class, bots)
@@ -77,3 +81,57 @@ class Clerk(Referee):
         for question, pick in zip(questions, picks, strict=True):
             self.record(Move(question.player._game.round, question.player.name, question.decision, pick))
         return picks
+
+
+class Listener:
+    """Is told what happens in a game, and changes nothing. Override the methods that you need."""
+
+    def on_start(self, game: Game[Any]) -> None:
+        """Called before `setup`."""
+
+    def on_round(self, game: Game[Any]) -> None:
+        """Called before each round."""
+
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
+        """Called before the bots answer a decision, or all the decisions of a joint one."""
+
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        """Called once they have answered, before the rules go on."""
+
+    def on_event(self, event: Event) -> None:
+        """Called with each move and announcement."""
+
+    def on_log(self, words: tuple[object, ...], category: str) -> None:
+        """Called with what the rules pass to `self.log`."""
+
+    def on_end(self, game: Game[Any]) -> None:
+        """Called after `finish`."""
+
+
+class ListeningReferee(Clerk):
+    """Plays as a `Referee` does, and tells a `Listener` in place of keeping a history."""
+
+    def __init__(self, game_class: type[Game[Any]], bots: list[Bot], listener: Listener) -> None:
+        super().__init__(game_class, bots)
+        self.listener = listener
+
+    def play(self, game: Game[Any]) -> None:
+        self.listener.on_start(game)
+        super().play(game)
+        self.listener.on_end(game)
+
+    def begin_round(self, game: Game[Any]) -> None:
+        self.listener.on_round(game)
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        game = questions[0].player._game
+        self.listener.on_questions(game, questions)
+        picks = super().answer(questions)
+        self.listener.on_answers(game, questions, picks)
+        return picks
+
+    def record(self, event: Event) -> None:
+        self.listener.on_event(event)
+
+    def log(self, game: Game[Any], words: tuple[object, ...], category: str) -> None:
+        self.listener.on_log(words, category)

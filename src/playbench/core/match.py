@@ -7,7 +7,7 @@ has moved it on or the rules have failed in it.
 
 from collections.abc import Callable
 from contextlib import suppress
-from copy import deepcopy
+from copy import copy, deepcopy
 from itertools import islice
 from typing import Any, NoReturn, Self
 
@@ -35,30 +35,79 @@ def witnessed(history: Chain[Event], seat: int, most: int | None = None) -> list
 class Match:
     """A game in progress that waits for its answers. `playbench.start` makes one."""
 
-    _short_round = 16
+    def __init__(self, state: "MatchState") -> None:
+        self._state = state
+
+    @property
+    def decisions(self) -> list[Decision]:
+        """The open decisions: one, several if players choose together, none when the game is over."""
+        return deepcopy(self._state.open_decisions())
+
+    @property
+    def answers(self) -> list[tuple[int, Any]]:
+        """Each seat and choice so far, secret ones too, as plain data. `playbench.start` can go on from them."""
+        return deepcopy(list(self._state.answers))
+
+    @property
+    def is_over(self) -> bool:
+        return self._state.is_over
+
+    @property
+    def winners(self) -> list[int]:
+        """The winning seats, once the game is over."""
+        return self._state.winners
+
+    def view(self, seat: int | None = None, *, picture: bool = True, history: int | None = None) -> dict[str, Any]:
+        """All that `seat` may know, or a spectator by default, as plain data.
+
+        Leaving out the `picture`, and with it the `boards` that `prepare` made, saves time. So does a number for
+        `history`, which keeps only so many of the latest entries.
+        """
+        if seat is not None and seat not in range(self._state.rules.players):
+            raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._state.rules.players - 1}.")
+        if history is not None and (not isinstance(history, int) or history < 0):
+            raise InputError(f"history must be a whole number from 0 up, or None for all of it, not {history!r}.")
+        return self._state.view(SPECTATOR if seat is None else seat, picture, history)
+
+    def answer(self, seat: int, choice: object) -> None:
+        """Answer `seat`'s open decision with an option or its label, or with a number for each range.
+
+        If the choice is illegal or the rules fail, the match stays as it was.
+        """
+        self._state.answer(seat, choice)
+
+    def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
+        """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
+        return self._state.suggest(seat, bot)
+
+    def __copy__(self) -> Self:
+        """Return a match that goes its own way from here. Its bots start afresh."""
+        return type(self)(self._state.copy(advisers={}))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.__copy__()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("A match cannot be pickled. Save match.answers, and give them to playbench.start(...).")
+
+
+class MatchState:
+    """The workings of a `Match`, for tables, environments and checks. It hands out its own data, without copying."""
+
+    short_round = 16
     """Up to this many steps, each replays the round, which shows at once if the rules cannot be replayed."""
     _step: Step
     """The open one. It has no decisions once the game is over."""
 
     def __init__(self, rules: Rules, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
-        self._rules = rules
+        self.rules = rules
         self._key = game_key(seed, index)
         self._make_bot = make_bot
-        self._advisers: dict[tuple[int, Any], Bot] = {}
-        self._answers: Chain[tuple[int, Any]] = Chain()
+        self.advisers: dict[tuple[int, Any], Bot] = {}
+        self.answers: Chain[tuple[int, Any]] = Chain()
         opening = Opening(rules.new_game(Chance(self._key), Referee(rules.game_class, [])), True, Chain())
         steps: Chain[Step] = Chain()
         self._advance(opening, steps, self._replayed(opening, steps))
-
-    @property
-    def decisions(self) -> list[Decision]:
-        """The open decisions: one, several if players choose together, none when the game is over."""
-        return deepcopy(self._open())
-
-    @property
-    def answers(self) -> list[tuple[int, Any]]:
-        """Each seat and choice so far, secret ones too, as plain data. `playbench.start` can go on from them."""
-        return deepcopy(list(self._answers))
 
     @property
     def is_over(self) -> bool:
@@ -67,82 +116,60 @@ class Match:
     @property
     def winners(self) -> list[int]:
         """The winning seats, once the game is over."""
-        seats = verdict(self._game)[0] if self.is_over else 0
-        return [seat for seat in range(self._rules.players) if seats >> seat & 1]
-
-    def view(self, seat: int | None = None, *, picture: bool = True, history: int | None = None) -> dict[str, Any]:
-        """All that `seat` may know, or a spectator by default, as plain data.
-
-        Leaving out the `picture`, and with it the `boards` that `prepare` made, saves time. So does a number for
-        `history`, which keeps only so many of the latest entries.
-        """
-        if seat is not None and seat not in range(self._rules.players):
-            raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._rules.players - 1}.")
-        if history is not None and (not isinstance(history, int) or history < 0):
-            raise InputError(f"history must be a whole number from 0 up, or None for all of it, not {history!r}.")
-        eyes = SPECTATOR if seat is None else seat
-        seen = deepcopy(view(self._rules, self._game, eyes, [], self._open(), picture))
-        seen["history"] = witnessed(self._history, eyes, history)
-        return seen | ({"boards": self._rules.boards()} if picture else {})
-
-    def answer(self, seat: int, choice: object) -> None:
-        """Answer `seat`'s open decision with an option or its label, or with a number for each range.
-
-        If the choice is illegal or the rules fail, the match stays as it was.
-        """
-        decision = self._decision_of(seat)
-        pick = decision._pick(choice)
-        self._feed(seat, pick)
-        self._answers = self._answers.plus((seat, decision.options[pick] if isinstance(pick, int) else pick))
-
-    def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
-        """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
-        return self._consult(seat, bot, luck=len(self._answers))[1]
-
-    def __copy__(self) -> Self:
-        """A match that goes its own way from here. Its bots start afresh."""
-        twin = self._twin()
-        twin._advisers = {}
-        return twin
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        return self.__copy__()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("A match cannot be pickled. Save match.answers, and give them to playbench.start(...).")
+        seats = verdict(self.game)[0] if self.is_over else 0
+        return [seat for seat in range(self.rules.players) if seats >> seat & 1]
 
     @property
-    def _game(self) -> Game[Any]:
+    def game(self) -> Game[Any]:
         """The game as it stands. Only read it, and only until the next answer."""
         return self._current_replay().game
 
-    def _twin(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+    def view(self, seat: int, picture: bool, history: int | None = None) -> dict[str, Any]:
+        seen = deepcopy(view(self.rules, self.game, seat, [], self.open_decisions(), picture))
+        seen["history"] = witnessed(self.history, seat, history)
+        return seen | ({"boards": self.rules.boards()} if picture else {})
 
-    def _consult(self, seat: int, bot: Any, luck: int = 0) -> Advice:
+    def answer(self, seat: int, choice: object) -> None:
+        decision = self.decision_of(seat)
+        pick = decision._pick(choice)
+        self.feed(seat, pick)
+        self.answers = self.answers.plus((seat, decision.options[pick] if isinstance(pick, int) else pick))
+
+    def suggest(self, seat: int, bot: Any) -> Suggestion:
+        return self.consult(seat, bot, luck=len(self.answers))[1]
+
+    def copy(self, advisers: dict[tuple[int, Any], Bot]) -> Self:
+        """Return a state that goes its own way from here, with these bots."""
+        other = copy(self)
+        other.advisers = advisers
+        return other
+
+    def consult(self, seat: int, bot: Any, luck: int = 0) -> Advice:
         """A bot that is met only now gets `luck` of its own, or one that is often made anew would repeat itself."""
-        self._decision_of(seat)
-        if (seat, bot) not in self._advisers:
-            adviser = self._advisers[seat, bot] = self._make_bot(bot)
-            adviser.begin(branch_key(self._key, -1 - seat - luck * self._rules.players))
-        adviser = self._advisers[seat, bot]
+        self.decision_of(seat)
+        if (seat, bot) not in self.advisers:
+            adviser = self.advisers[seat, bot] = self._make_bot(bot)
+            adviser.begin(branch_key(self._key, -1 - seat - luck * self.rules.players))
+        adviser = self.advisers[seat, bot]
         if self._is_long(self._steps) and not adviser.looks_ahead:  # search needs the round's start anyway
             with suppress(RulesError):  # a copy may be impossible in mid-round, or not do for this strategy
                 return self._current_replay().consult(seat, adviser)
-        return consult_by_replay(self._opening, self._steps, self._step.decisions, seat, adviser)
+        return consult_by_replay(self.opening, self._steps, self._step.decisions, seat, adviser)
 
-    def _decision_of(self, seat: int) -> Decision:
-        for decision in self._open():
+    def decision_of(self, seat: int) -> Decision:
+        for decision in self.open_decisions():
             if decision.seat == seat:
                 return decision
         raise IllegalChoiceError("The game is over." if self.is_over else f"Seat {seat} has nothing to decide.")
 
-    def _open(self) -> list[Decision]:
+    def open_decisions(self) -> list[Decision]:
         return self._step.unanswered()
 
-    def _feed(self, seat: int, pick: int | dict[str, float]) -> None:
+    def is_half_answered(self) -> bool:
+        """Return whether some, but not all, of a joint decision's answers are in."""
+        return bool(self._step.picks)
+
+    def feed(self, seat: int, pick: int | dict[str, float]) -> None:
         step = Step(self._step.decisions, self._step.picks | {seat: pick})
         if step.unanswered():
             self._step = step
@@ -151,24 +178,24 @@ class Match:
         if replay.stands_after(self._steps) and replay.is_waiting:
             replay.resume(steps)
         else:
-            replay = self._replayed(self._opening, steps)
-        self._advance(self._opening, steps, replay)
+            replay = self._replayed(self.opening, steps)
+        self._advance(self.opening, steps, replay)
 
     def _advance(self, opening: Opening, steps: Chain[Step], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
             opening, steps = Opening(replay.game, False, replay.history), Chain()
             replay = self._replayed(opening, steps)
-        self._opening: Opening = opening
+        self.opening: Opening = opening
         self._steps: Chain[Step] = steps
         """Those of this round that are settled."""
         self._step = Step(replay.decisions)
-        self._history: Chain[Event] = replay.history
+        self.history: Chain[Event] = replay.history
         self._replay: Replay = replay
 
     def _current_replay(self) -> Replay:
         if not self._replay.stands_after(self._steps):
-            replay = self._replayed(self._opening, self._steps)
+            replay = self._replayed(self.opening, self._steps)
             verify_same(self._step.decisions, replay.decisions)
             self._replay = replay
         return self._replay
@@ -177,4 +204,4 @@ class Match:
         return Replay(opening, steps, waits=self._is_long(steps))
 
     def _is_long(self, steps: Chain[Step]) -> bool:
-        return len(steps) >= self._short_round
+        return len(steps) >= self.short_round

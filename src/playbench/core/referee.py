@@ -30,8 +30,8 @@ class Referee:
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.pulse: Any = [0]
         """Counts the futures that bots have imagined, so that a watcher can tell long thinking from a hang."""
-        self._max_rounds = game_class.max_rounds
-        self._max_decisions = game_class.max_decisions
+        self.max_rounds = game_class.max_rounds
+        self.max_decisions = game_class.max_decisions
 
     def play(self, game: Game[Any]) -> None:
         """Play a new game to its end."""
@@ -60,9 +60,9 @@ class Referee:
                 raise RulesError("is_over() returned a method. Call it, with ().")._blaming(type(game).is_over)
             game.finish()
             return False
-        if game.round >= self._max_rounds:
+        if game.round >= self.max_rounds:
             raise EndlessGameError(
-                f"The game was not over after {self._max_rounds:,} rounds. Look at is_over(), or raise "
+                f"The game was not over after {self.max_rounds:,} rounds. Look at is_over(), or raise "
                 "max_rounds in the game's class."
             )._blaming(type(game).is_over)
         game.round += 1
@@ -74,7 +74,7 @@ class Referee:
         """The position of the option that `player` takes."""
         game = player._game
         game._decisions += 1
-        if game._decisions > self._max_decisions or not options:
+        if game._decisions > self.max_decisions or not options:
             self._refuse(game, name)
         pick = self.bots[player.seat].choose(player, name, options, about)
         if self.past is not None:
@@ -118,13 +118,13 @@ class Referee:
     def admit(self, game: Game[Any], name: str, has_options: bool) -> None:
         """Count a decision, or refuse it. `choose` spells this out, to save a call on the busiest path."""
         game._decisions += 1
-        if game._decisions > self._max_decisions or not has_options:
+        if game._decisions > self.max_decisions or not has_options:
             self._refuse(game, name)
 
     def _refuse(self, game: Game[Any], name: str) -> None:
-        if game._decisions > self._max_decisions:
+        if game._decisions > self.max_decisions:
             raise EndlessGameError(
-                f"The game was not over after {self._max_decisions:,} decisions, the last called {name!r}. "
+                f"The game was not over after {self.max_decisions:,} decisions, the last called {name!r}. "
                 "Look at the loop around it, or raise max_decisions in the game's class."
             )
         raise RulesError(f"The decision {name!r} has no options. Offer one such as 'pass', or skip the decision.")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
-from playbench.core.match import Match, witnessed
+from playbench.core.match import MatchState, witnessed
 from playbench.core.rules import Rules
 from playbench.core.scoring import verdict
 from playbench.envs.actions import Actions
@@ -104,8 +104,7 @@ class Arena:
         twin._views, twin._collected = {}, self._collected.copy()
         if self._match is not None:
             memo |= {id(shared): shared for shared in (self._rules, *self._rules.snapshots.shared)}
-            twin._match = copy(self._match)
-            twin._match._advisers = {key: deepcopy(bot, memo) for key, bot in self._match._advisers.items()}
+            twin._match = self._match.copy({key: deepcopy(bot, memo) for key, bot in self._match.advisers.items()})
         return twin
 
     def reset(self, seed: int | None) -> None:
@@ -122,21 +121,21 @@ class Arena:
         return self.terminated or self.truncated
 
     @property
-    def match(self) -> Match:
+    def match(self) -> MatchState:
         if self._match is None:
             raise InputError("No game has begun. Call reset() first.")
         return self._match
 
     def deciding(self) -> list[int]:
         """The seats that have a decision to make."""
-        return [] if self.is_done else [decision.seat for decision in self.match._open()]
+        return [] if self.is_done else [decision.seat for decision in self.match.open_decisions()]
 
     def act(self, seat: int, action: Any) -> None:
         """Answer `seat`'s decision. A masked-out action ends the game."""
         self._views.clear()
         if self.is_done:
             return
-        decision = self.match._decision_of(seat)
+        decision = self.match.decision_of(seat)
         if self.actions.allows(decision, action):
             self.answer(seat, self.actions.choice(decision, action))
         else:
@@ -173,7 +172,7 @@ class Arena:
 
     def info(self, seat: int) -> dict[str, Any]:
         view = RawView(self.view(seat))
-        view.read_history = partial(witnessed, self.match._history, seat)
+        view.read_history = partial(witnessed, self.match.history, seat)
         return {"view": view, self.mask_key: self.mask(seat), "seat": seat, "illegal": seat == self._offender}
 
     def render(self, seat: int) -> str | None:
@@ -182,7 +181,7 @@ class Arena:
         view = self.view(seat)
         return view.get("text") or "\n".join(f"{key}: {json.dumps(view[key])}" for key in ("round", "table", "players"))
 
-    def _begin(self, match: Match | None) -> None:
+    def _begin(self, match: MatchState | None) -> None:
         self._match = match
         self._views: dict[int, View] = {}
         self._collected: dict[int, float] = {}
@@ -190,7 +189,7 @@ class Arena:
         self.truncated = False
 
     def _earned(self, seat: int) -> float:
-        game = self.match._game
+        game = self.match.game
         penalty = self._illegal_reward if seat == self._offender else 0.0
         if self._settings.reward == "score":
             return penalty + merits(game)[seat]

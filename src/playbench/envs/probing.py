@@ -8,6 +8,7 @@ from playbench.core.chance import Chance
 from playbench.core.errors import EndlessGameError
 from playbench.core.events import Decision
 from playbench.core.game import Game
+from playbench.core.internals import seated
 from playbench.core.rules import Rules
 from playbench.playtest.job import Job
 
@@ -30,7 +31,7 @@ class Probe:
 
 def merits(game: Game[Any]) -> list[float]:
     """Return each seat's score, negated if the lowest wins."""
-    return [float(player.score) * (-1 if game.lowest_wins else 1) for player in game._seated]
+    return [float(player.score) * (-1 if game.lowest_wins else 1) for player in seated(game)]
 
 
 def probe(job: Job, rules: Rules, decisions: int) -> Probe:
@@ -40,17 +41,17 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
         match = job.match(rules, _SEED, len(found.games))
         asked: list[Decision] = []
         names: set[str] = set()
-        best = merits(match._game)
+        best = merits(match.game)
         with suppress(EndlessGameError):
             while not match.is_over and len(asked) < decisions:
-                decision = match._open()[0]
+                decision = match.open_decisions()[0]
                 asked.append(decision)
                 # A view costs as much as its history is long, so they thin out as the game goes on.
                 if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):
                     found.views.append((decision.seat, match.view(decision.seat, picture=False)))
                 names.add(decision.name)
                 match.answer(decision.seat, _any_answer(decision, chance))
-                for seat, merit in enumerate(merits(match._game)):
+                for seat, merit in enumerate(merits(match.game)):
                     best[seat] = max(best[seat], merit)
                     found.largest_loss = max(found.largest_loss, best[seat] - merit)
         found.games.append(asked)

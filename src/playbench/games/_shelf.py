@@ -1,11 +1,10 @@
 """Finding the file of a level or a course, by name or path, and the text in it."""
 
 import re
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Final
 
-from playbench import InputError, read_text
+from playbench import InputError, nearest, read_text
 
 MOST_BYTES: Final = 100_000
 
@@ -39,11 +38,8 @@ class Shelf:
             beside = [str(Path(wanted).parent / file.name) for file in sorted(path.parent.glob("*.txt"))]
         except (OSError, RuntimeError, ValueError):  # no path that this system could have
             beside = []
-        names |= {_bare(name): name for name in [*beside, *others]}
-        close = [repr(names[match]) for match in get_close_matches(_bare(wanted), names)]
-        known = ", ".join([*bundled, *others])
-        advice = f"Did you mean {' or '.join(close)}?" if close else f"Give a file, or one of {known}."
-        raise InputError(f"There is no {self.noun} {wanted!r}. {advice}")
+        advice = nearest(wanted, [*others, *bundled, *beside])
+        raise InputError(f"There is no {self.noun} {wanted!r}, nor any such file. {advice}")
 
     def text_of(self, file: Path) -> str:
         return read_text(file, MOST_BYTES)

@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Final
 
-from playbench import InputError
+from playbench import InputError, nearest
 
 MOST_TILES_A_SIDE: Final = 64
 
@@ -38,9 +37,7 @@ class Words:
         spelt = " ".join(self.text.casefold().split())
         if spelt in spellings:
             return spellings[spelt]
-        close = [repr(spellings[match]) for match in get_close_matches(spelt, spellings)]
-        advice = f"Did you mean {' or '.join(close)}?" if close else f"Choose from {', '.join(known)}."
-        raise self.fault(f"{self.text[:40]!r} is not {what}. {advice}")
+        raise self.fault(f"{self.text[:40]!r} is not {what}. {nearest(spelt, known)}")
 
     def number(self, what: str, most: int) -> int:
         if not re.fullmatch(r"[0-9]{1,9}", self.text) or not 1 <= int(self.text) <= most:

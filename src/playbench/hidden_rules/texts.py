@@ -4,18 +4,16 @@
 line by line, with comments, and with every cell left as text.
 """
 
-import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
-from playbench import InputError, read_text
+from playbench import InputError, read_text, split_csv
 from playbench.hidden_rules.limits import MOST_DATA_BYTES
 
 _LINE_END: Final = re.compile(r"\r*\n|\r")
-_DECLARED: Final = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
-_BAD_QUOTE: Final = "a quote is not closed, or a cell has a line break in it or is too long."
+_BLANK_OR_COMMENT: Final = re.compile(r'[\s,;"]*$|\s*"?#')
 
 
 def lines_of(text: str) -> list[str]:
@@ -24,23 +22,12 @@ def lines_of(text: str) -> list[str]:
 
 def read_rows(file: Path) -> list[tuple[int, list[str]]]:
     """The number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
-    rows: list[tuple[int, list[str]]] = []
-    delimiter = ""
-    for number, line in enumerate(lines_of(read_text(file, MOST_DATA_BYTES)), 1):
-        if not re.search(r'[^\s,;"]', line) or line.lstrip().startswith(("#", '"#')):
-            continue
-        if not delimiter and (declared := _DECLARED.fullmatch(line.strip())):
-            delimiter = declared[1]
-            continue
-        if not delimiter and re.search("[,;\t]", line.strip()):  # a title may have none
-            delimiter = max(",;\t", key=line.strip().count)
-        try:
-            line = re.sub(rf'(?<=") +(?={re.escape(delimiter or ",")}|$)', "", line)
-            [cells] = csv.reader([line], delimiter=delimiter or ",", skipinitialspace=True, strict=True)
-        except csv.Error:
-            raise InputError(f"{file}, line {number}: {_BAD_QUOTE}") from None
-        rows.append((number, [cell.strip() for cell in cells]))
-    return rows
+    kept = ("" if _BLANK_OR_COMMENT.match(line) else line for line in lines_of(read_text(file, MOST_DATA_BYTES)))
+    rows = [(number, cells) for number, cells in split_csv("\n".join(kept), str(file)) if cells]
+    for number, cells in rows:
+        if any("\n" in cell for cell in cells):
+            raise InputError(f"{file}, line {number}: a quote is not closed, or a cell has a line break in it.")
+    return [(number, [cell.strip() for cell in cells]) for number, cells in rows]
 
 
 def whole_number(cell: str) -> int | None:

@@ -7,6 +7,7 @@ from itertools import islice
 from playbench.core.attributes import attributes
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
+from playbench.core.internals import parts_of
 from playbench.core.record import Record
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
@@ -34,7 +35,7 @@ def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
     if isinstance(error, TypeError | ValueError) and _ARRAY_FOR_NUMBER.search(str(error)):
         return "An array came where one number was due. If this is a PhaseSpace's score, give it batches=False."
     if isinstance(error, RulesError) and "has no options" in str(error):
-        parts = (part for game in nearby if isinstance(game, Game) for part in game._parts)
+        parts = (part for game in nearby if isinstance(game, Game) for part in parts_of(game))
         return "Note that a deck has run out." * any(isinstance(part, Deck) and not part for part in parts)
     if isinstance(error, TypeError) and "str" in str(error):
         return _text_for_number(nearby, set(re.findall(r"\w+", line.casefold())))

@@ -15,7 +15,7 @@ from playbench.core.bot import Bot
 from playbench.core.errors import InputError, command_line
 from playbench.core.game import Game
 from playbench.core.legible import label
-from playbench.core.match import Match
+from playbench.core.match import MatchState
 from playbench.core.rules import Rules
 from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.plugins import plan_any_bot
@@ -97,8 +97,8 @@ class Job:
         """Run `prepare`, and return the game ready to play."""
         return prepared_rules(self.source.game_class, self.players, self.parameters, self.book)
 
-    def match(self, rules: Rules, seed: int, index: int) -> Match:
-        return Match(rules, seed, index, lambda bot: self.plan(bot).make())
+    def match(self, rules: Rules, seed: int, index: int) -> MatchState:
+        return MatchState(rules, seed, index, lambda bot: self.plan(bot).make())
 
     def plan(self, bot: str | Callable[..., Any]) -> BotPlan:
         return plan_any_bot(self.source, bot)

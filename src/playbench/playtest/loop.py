@@ -6,6 +6,7 @@ from playbench.core.bot import Bot
 from playbench.core.chance import Chance, listed
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
+from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
@@ -40,8 +41,8 @@ class Outcomes:
 
     def add(self, index: int, game: Game[Any]) -> None:
         # Whatever may raise comes first, so that a failure leaves the lists in step.
-        seated: list[Player] = game._seated
-        for seat, player in enumerate(seated):
+        players: list[Player] = seated(game)
+        for seat, player in enumerate(players):
             if player.seat != seat:
                 raise RulesError("A player's seat never changes. To change the turn order, reorder self.players.")
             if not _is_number(player.score):
@@ -54,11 +55,11 @@ class Outcomes:
                 stats = _checked_stats(game, stats)
             except RulesError as error:
                 raise error._blaming(type(game).stats) from None
-        for tracker in game._trackers:
+        for tracker in trackers_of(game):
             if not _is_number(tracker.value):
                 _number(tracker.value, "A tracked number")
         for name, figure in stats.items():
-            columns = self._columns_of(name, len(seated))
+            columns = self._columns_of(name, len(players))
             if isinstance(figure, tuple):
                 for column, own in zip(columns, figure, strict=False):
                     padded(column, len(self.indexes)).append(own)
@@ -68,12 +69,12 @@ class Outcomes:
         self.winners.append(winners)
         self.sides.append(sides)
         self.rounds.append(game.round)
-        self.decisions.append(game._decisions)
+        self.decisions.append(decisions_asked(game))
         self.endings.append(str(ending or ""))
-        for player in seated:
+        for player in players:
             self.scores.append(player.score)
         tracked = self.tracked
-        for tracker in game._trackers:
+        for tracker in trackers_of(game):
             tracked.append(tracker.value)
             tracked.append(tracker.rises)
             tracked.append(tracker.rise_total)
@@ -147,7 +148,7 @@ def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
     checked: dict[str, Any] = {}
     for name, value in stats.items():
         if isinstance(value, dict):
-            by_player: list[Any] = [None] * len(game._seated)
+            by_player: list[Any] = [None] * len(seated(game))
             for who, figure in value.items():
                 by_player[(who if isinstance(who, Player) else game.find_player(who)).seat] = _figure(figure, name)
             checked[str(name)] = tuple(by_player)
@@ -165,7 +166,7 @@ def _by_seat(game: Game[Any], figures: list[Any], name: object) -> tuple[Any, ..
             f"The statistic {name!r} has {len(figures)} values, but a list must have one for each of "
             f"self.players ({len(players)})."
         )
-    by_seat: list[Any] = [None] * len(game._seated)
+    by_seat: list[Any] = [None] * len(seated(game))
     for position, player in enumerate(players):
         by_seat[player.seat] = _figure(figures[position], name)
     return tuple(by_seat)

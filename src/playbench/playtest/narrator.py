@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from playbench.bots.steering import DEALT, SteeredBot
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, Question
 from playbench.core.errors import nearest
 from playbench.core.events import Event, Move
 from playbench.core.game import Game
+from playbench.core.internals import decisions_asked, referee_of, seated
 from playbench.core.legible import ORACLE, label
 from playbench.core.rules import Rules
 from playbench.core.view import position
@@ -30,11 +31,10 @@ class Line:
     time: float
 
 
-class Narrator(Clerk):
+class Narrator(Listener):
     """Sees everything, and writes a line for whatever falls in its categories."""
 
     def __init__(self, rules: Rules, categories: frozenset[str]) -> None:
-        super().__init__(rules.game_class, [])
         self.lines: list[Line] = []
         self.categories_met: set[str] = set()
         self._rules = rules
@@ -49,40 +49,41 @@ class Narrator(Clerk):
         if self._wants(category):
             self.lines.append(Line(category, text, time.time()))
 
-    def play(self, game: Game[Any]) -> None:
+    def on_start(self, game: Game[Any]) -> None:
         self.write("system", "The game begins.")
         self._game = game
-        super().play(game)
+
+    def on_end(self, game: Game[Any]) -> None:
         self._write_changes()
-        self._write_idle_steers()
-        scores = ", ".join(f"{player.name} has {label(player.score)}" for player in game._seated)
+        self._write_idle_steers(game)
+        scores = ", ".join(f"{player.name} has {label(player.score)}" for player in seated(game))
         self.write("system", f"{outcome(game)} Scores: {scores}.")
-        figures = {"rounds": game.round, "decisions": game._decisions, "ending": game.ending()} | game.stats()
+        figures = {"rounds": game.round, "decisions": decisions_asked(game), "ending": game.ending()} | game.stats()
         self.write("statistics", ", ".join(f"{name}: {label(v)}" for name, v in figures.items() if v != ""))
 
-    def begin_round(self, game: Game[Any]) -> None:
+    def on_round(self, game: Game[Any]) -> None:
         self._write_changes()
         self.write("rounds", f"Round {game.round}")
 
-    def answer(self, questions: list[Question]) -> list[Any]:
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
         self._write_changes()
-        for decision in (one.decision for one in questions if isinstance(self.bots[one.player.seat], SteeredBot)):
+        bots = referee_of(game).bots
+        for decision in (one.decision for one in questions if isinstance(bots[one.player.seat], SteeredBot)):
             self._offered[decision.name].update(decision.labels)
-        return super().answer(questions)
 
-    def record(self, event: Event) -> None:
+    def on_event(self, event: Event) -> None:
         seen = event.seen_from(ORACLE)
         assert seen is not None
         self.write("decisions" if isinstance(event, Move) else "events", seen["text"])
 
-    def log(self, game: Game[Any], words: tuple[object, ...], category: str) -> None:
+    def on_log(self, words: tuple[object, ...], category: str) -> None:
         self.write(category, " ".join(map(label, words)))
 
     def _wants(self, category: str) -> bool:
         return category in self._categories or ALL in self._categories
 
-    def _write_idle_steers(self) -> None:
-        for bot in (bot for bot in self.bots if isinstance(bot, SteeredBot)):
+    def _write_idle_steers(self, game: Game[Any]) -> None:
+        for bot in (bot for bot in referee_of(game).bots if isinstance(bot, SteeredBot)):
             for card in bot.owed:
                 self.write("notice", f"No card called {card!r} could be dealt to the steered bot.")
             for decision, options in [*bot.forced.items(), *bot.banned.items()]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from playbench.bots.steering import DEALT, Labels
 from playbench.core.chance import Chance
 from playbench.core.game import Game
+from playbench.core.internals import game_of, holder_of, parts_of, seated
 from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
 from playbench.core.rules import Rules
@@ -140,7 +141,7 @@ class Surveyor(Observer):
         """Those in its hands; but none if some have been passed to it since its last choice, as in a draft."""
         if player.seat not in self._kept:
             return ()
-        hands = (part for part in player._game._parts if part._holder is player and isinstance(part, Hand))
+        hands = (part for part in parts_of(game_of(player)) if holder_of(part) is player and isinstance(part, Hand))
         held = Counter(self._labels.of(card) for hand in hands for card in hand)
         before, self._kept[player.seat] = self._kept[player.seat], held
         return held if held <= before else ()
@@ -195,12 +196,12 @@ def scores_at_the_end(game_class: type[Game[Any]]) -> bool:
 
 def _sides(game: Game[Any]) -> list[int]:
     """The first seat of each."""
-    firsts = {player if player.team is None else player.team: player.seat for player in reversed(game._seated)}
+    firsts = {player if player.team is None else player.team: player.seat for player in reversed(seated(game))}
     return list(firsts.values())
 
 
 def _leader(game: Game[Any]) -> int:
-    standings = {seat: game.evaluate(seat) for seat in _sides(game) if game._seated[seat] in game.players}
+    standings = {seat: game.evaluate(seat) for seat in _sides(game) if seated(game)[seat] in game.players}
     best = max(standings.values(), default=0)
     leaders = [seat for seat, standing in standings.items() if standing == best]
     return leaders[0] if len(leaders) == 1 else NOBODY_LEADS

@@ -9,6 +9,7 @@ from typing import Any
 from playbench.bots.steering import DEALT, steer_deal
 from playbench.compiler.fallbacks import Fallback
 from playbench.core.bot import Bot
+from playbench.core.clerk import ListeningReferee
 from playbench.core.legible import canonical
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
@@ -137,9 +138,10 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
     batch = Batch(played, outcomes.failures, tally, rows=rows if wants.rows else None)
     batch.seconds = time.perf_counter() - began
     if wants.log:
+        narrator: Narrator = referee.listener
         for failure in batch.failures:
-            referee.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)
-        batch.lines, batch.categories = referee.lines, referee.categories_met
+            narrator.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)
+        batch.lines, batch.categories = narrator.lines, narrator.categories_met
     if wants.notes:
         batch.notes = [tuple(note) for note in referee.notes]
     stage.review(batch)
@@ -149,13 +151,13 @@ def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
 def referee_for(stage: Stage, wants: Wants) -> Any:
     referee = Referee(stage.rules.game_class, [])
     if wants.log:
-        referee = Narrator(stage.rules, wants.log)
+        referee = ListeningReferee(stage.rules.game_class, [], Narrator(stage.rules, wants.log))
     elif wants.notes:
         referee = OBSERVERS[wants.notes](stage.rules)
     if any(steer.decision == DEALT for steer in stage.job.steers):
         referee.dealer = steer_deal
     if wants.most_decisions:
-        referee._max_decisions = min(referee._max_decisions, wants.most_decisions)
+        referee.max_decisions = min(referee.max_decisions, wants.most_decisions)
     referee.pulse = stage.beacon[2:]
     return referee
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from playbench.core.bot import Bot
 from playbench.core.errors import IllegalChoiceError, InputError
-from playbench.core.match import Match
+from playbench.core.match import Match, MatchState
 from playbench.playtest.job import Data, make_job, require_whole
 from playbench.playtest.sources import Wanted
 
@@ -35,7 +35,7 @@ def start(
         require_fair_advice(job, rules, [plan])
         return plan.make()
 
-    match = Match(rules, seed, index, make_adviser)
+    match = Match(MatchState(rules, seed, index, make_adviser))
     for number, answer in enumerate(answers):
         if not isinstance(answer, list | tuple) or len(answer) != 2:
             raise InputError(f"answers[{number}] must be a seat and a choice, as in match.answers, not {answer!r}.")

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from playbench.core.game import Game
+from playbench.core.internals import seated
 from playbench.core.legible import label
 from playbench.core.scoring import verdict
 
@@ -58,7 +59,7 @@ def _latest(cards: list[Any]) -> list[Any]:
 def outcome(game: Game[Any]) -> str:
     """Who won a finished game, as a sentence."""
     winners, sides = verdict(game)
-    names = " and ".join(player.name for player in game._seated if winners >> player.seat & 1)
+    names = " and ".join(player.name for player in seated(game) if winners >> player.seat & 1)
     why = f" ({game.ending()})" if game.ending() else ""
     return f"The game is over{why}. " + ["Nobody won.", f"Won by {names}.", f"A tie between {names}."][min(sides, 2)]
 

@@ -18,7 +18,7 @@ from playbench.sheets.numerals import decimal_mark
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
 _SAMPLE_CHARACTERS = 50_000
 _SAMPLE_ROWS = 100
-_DECLARED = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_DECLARED = re.compile(r'\s*"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as pasted from a chat or a README
 _OPEN_LIST = re.compile(r"(?:[^\[\]:]*:\s*)?\[")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -34,13 +34,10 @@ def read_delimited(data: bytes, name: str, source: str) -> Sheet:
         raise InputError(f"{source}, line {line}: {control[0]!r} is a control character. Delete it.")
     if fenced := _FENCED.fullmatch(text):
         text = fenced[1]
-    if declared := _DECLARED.match(text):
-        delimiter, text = declared[1], text[declared.end() :]
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
+    delimiter, lines = _split(text, source)
     rows: list[list[Content]] = []
     width = 1
-    for row in _rows(text, delimiter, source):
+    for _, row in lines:
         check_cells(len(row), f"{source}, row {len(rows) + 1}")
         cells: list[Content] = [clean(cell) for cell in _rejoin_lists(row, delimiter)]
         if trimmed([cells]):
@@ -54,15 +51,31 @@ def read_delimited(data: bytes, name: str, source: str) -> Sheet:
     return Sheet(name, source, rows, decimal_mark(values, prefers_comma=delimiter == ";"), delimiter)
 
 
-def _rows(text: str, delimiter: str, source: str) -> Iterator[list[str]]:
+def split_csv(text: str, source: str) -> list[tuple[int, list[str]]]:
+    """Return the line number and the cells, as text, of each row of a CSV file, whichever its delimiter.
+
+    `source` names the file in errors.
+    """
+    return list(_split(text, source)[1])
+
+
+def _split(text: str, source: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """Return the delimiter, which a first line `sep=;` may declare, and the numbered rows."""
+    if declared := _DECLARED.match(text):
+        return declared[1], _rows(text[declared.end() :], declared[1], source, 1 + declared[0].count("\n"))
+    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
+    return delimiter, _rows(text, delimiter, source, 1)
+
+
+def _rows(text: str, delimiter: str, source: str, first_line: int) -> Iterator[tuple[int, list[str]]]:
     # Spaces that line up columns are fine after a closing quote; anything else there is a mistake.
     text = re.sub(rf'(?<=") +(?={re.escape(delimiter)}|\r|\n|\Z)', "", text)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
+    line = first_line
     try:
         for row in reader:
-            yield row
-            line = reader.line_num + 1
+            yield line, row
+            line = reader.line_num + first_line
     except csv.Error as error:
         problem = "a quote is not closed at the end of its cell"
         if "field limit" in str(error):

@@ -10,6 +10,7 @@ from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.events import Event, Move, Suggestion
 from playbench.core.game import Game
+from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.legible import ORACLE, label
 from playbench.core.scoring import verdict
 from playbench.core.splitmix import game_key
@@ -50,9 +51,9 @@ class Spectator(Clerk):
             self.play(game)
             self._unshown.append(self.portray(game, []))
             winners, _ = verdict(game)
-            scores = ", ".join(f"{player.name} has {label(player.score)}" for player in game._seated)
+            scores = ", ".join(f"{player.name} has {label(player.score)}" for player in seated(game))
             self._post_later(Level.SUCCESS if winners else Level.WARN, f"{outcome(game)} Scores: {scores}.")
-            figures = {"rounds": game.round, "decisions": game._decisions} | game.stats()
+            figures = {"rounds": game.round, "decisions": decisions_asked(game)} | game.stats()
         except (Exception, SystemExit) as error:
             self._post_later(Level.ERR, f"The game failed ({failure_of(error).kind}).")
             self._show_batch()
@@ -62,7 +63,7 @@ class Spectator(Clerk):
         self._show_batch()
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        self._unshown.append(self.portray(questions[0].player._game, questions))
+        self._unshown.append(self.portray(game_of(questions[0].player), questions))
         if self._is_batch_complete(questions):
             self._show_batch()
         return self._decide(questions)

@@ -17,7 +17,7 @@ class Faulty(Game):
 
     def play_round(self):
         player = self.players[(self.round - 1) % len(self.players)]
-        choice = player.choose("fate", ["fine"] if self.moves > 2 else ["fine", "throw", "loop", "junk", "exit"])
+        choice = player.choose("fate", ["fine"] if self.moves > 2 else ["fine", "throw", "exit", "junk", "loop"])
         print("The rules may print.")
         if choice == "throw" or self.round == self.fails_at:
             raise KeyError("topsecretx")

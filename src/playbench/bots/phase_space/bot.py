@@ -12,6 +12,7 @@ from playbench.bots.phase_space.style import Style
 from playbench.bots.plan import Binding, BotPlan
 from playbench.core.errors import InputError, RulesError
 from playbench.core.events import Suggestion
+from playbench.core.internals import referee_of
 from playbench.core.strategy import Strategy
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class Seeker:
             raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.")._blaming(self._offer)
 
         def pulse() -> None:
-            game._referee.pulse[0] += 1
+            referee_of(game).pulse[0] += 1
 
         survey = Search(space, given["options"], _style_of(given), given["chance"], pulse).run()
         return _Advice(survey.played, survey.confidence(), survey.reason(), survey)

@@ -7,6 +7,7 @@ from playbench.bots.search.rewards import is_contest, shares_of
 from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError, StopImagining
+from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.splitmix import game_key
 
@@ -32,10 +33,10 @@ class _Glance(Lookahead):
             self.chance._restart(game_key(self._key, sample))
             game = self.imagine()
             if self.is_finished and is_contest(game):
-                ending += shares_of(game)[self.seat] - 1 / max(len(game._seated), 2)
+                ending += shares_of(game)[self.seat] - 1 / max(len(seated(game)), 2)
             standing += game.evaluate(self.seat)
-            game._rules.discard(game)
-            if not game._parts and game.chance._state == game.chance._key and len(game._seated) == 1:
+            factory_of(game).discard(game)
+            if not parts_of(game) and game.chance._state == game.chance._key and len(seated(game)) == 1:
                 return ending, standing  # with no luck in it, one sample tells all
         return ending / samples, standing / samples
 
@@ -93,5 +94,5 @@ class GreedyBot(Bot):
         self._worth = max(worths)
         best = [picks[position] for position in range(len(picks)) if worths[position] == self._worth]
         self._equals = len(best)
-        me._game._referee.pulse[0] += len(picks)
+        referee_of(game_of(me)).pulse[0] += len(picks)
         return self.chance.pick(best)

@@ -5,6 +5,7 @@ from typing import Any
 from playbench.core.chance import Chance
 from playbench.core.errors import EndlessGameError, ReplayError, StopImagining
 from playbench.core.game import Game
+from playbench.core.internals import game_of, referee_of
 from playbench.core.past import Past
 from playbench.core.player import Player
 from playbench.core.ranges import checked_ranges
@@ -20,8 +21,8 @@ class Lookahead(Referee):
     """
 
     def __init__(self, me: Player) -> None:
-        super().__init__(type(me._game), [])
-        past = me._game._referee.past
+        super().__init__(type(game_of(me)), [])
+        past = referee_of(game_of(me)).past
         assert past is not None
         self.seat = me.seat
         self.chance = Chance(0)
@@ -64,8 +65,8 @@ class Lookahead(Referee):
         """Called once a choice is made, and for a joint decision once all are; an ordinary one, only if `listening`."""
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        self.admit(player._game, name, len(options) > 0)
-        if not self._is_live and self._is_recorded(player._game):
+        self.admit(game_of(player), name, len(options) > 0)
+        if not self._is_live and self._is_recorded(game_of(player)):
             pick: int = self._next_recorded()
             return pick
         pick = self.decide(player, name, options, about)
@@ -74,19 +75,19 @@ class Lookahead(Referee):
         return pick
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
-        self.admit(player._game, name, True)
-        if not self._is_live and self._is_recorded(player._game):
+        self.admit(game_of(player), name, True)
+        if not self._is_live and self._is_recorded(game_of(player)):
             return dict(self._next_recorded())
         point = self.decide_within(player, name, checked_ranges(name, ranges), about)
         self.observe(player, tuple(point.values()), secret, False)
         return point.copy()
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
-        is_recorded = len(players) > 0 and not self._is_live and self._is_recorded(players[0]._game)
+        is_recorded = len(players) > 0 and not self._is_live and self._is_recorded(game_of(players[0]))
         chosen: list[Any] = []
         for player in players:
             options = options_for(player, offer)
-            self.admit(player._game, name, len(options) > 0)
+            self.admit(game_of(player), name, len(options) > 0)
             chosen.append(options[self._next_recorded() if is_recorded else self.decide(player, name, options, about)])
         if not is_recorded:
             for position in range(len(players)):

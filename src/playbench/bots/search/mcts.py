@@ -9,6 +9,7 @@ from playbench.bots.search.nodes import Edge, Node
 from playbench.bots.search.search import Search
 from playbench.core.bot import Bot
 from playbench.core.errors import InputError
+from playbench.core.internals import game_of, referee_of
 from playbench.core.legible import label
 from playbench.core.player import Player
 
@@ -129,7 +130,7 @@ class SearchBot(Bot):
             )
             if time.perf_counter() >= deadline if self._seconds else search.simulations >= self._simulations:
                 break
-        me._game._referee.pulse[0] += search.simulations
+        referee_of(game_of(me)).pulse[0] += search.simulations
         root.forget_successors()
         self._root, self._is_contest = root, search.is_contest
         return root.proven if root.proven >= 0 else root.best()

@@ -3,6 +3,7 @@
 from typing import Any, Final
 
 from playbench.core.game import Game
+from playbench.core.internals import seated
 from playbench.core.scoring import verdict
 
 _WEIGHT_OF_LEAD: Final = 0.1
@@ -11,12 +12,12 @@ _WEIGHT_OF_LEAD: Final = 0.1
 def shares_of(game: Game[Any]) -> list[float]:
     """Each seat's share of the win in a finished game."""
     winners, sides = verdict(game)
-    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(game._seated))]
+    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
 
 
 def is_contest(game: Game[Any]) -> bool:
     """False for a solo game that is played for points alone, and so is always "won"."""
-    return len(game._seated) > 1 or game.is_won() is not None
+    return len(seated(game)) > 1 or game.is_won() is not None
 
 
 class _Scale:

@@ -16,6 +16,7 @@ from playbench.bots.search.tokens import WitnessedChance, noted
 from playbench.core.aliases import Word
 from playbench.core.errors import StopImagining
 from playbench.core.game import Game
+from playbench.core.internals import factory_of, game_of, parts_of, seated, secrets_known_to
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point
 from playbench.core.splitmix import fold, game_key
@@ -30,7 +31,7 @@ _VISITS_BY_STRATEGY: Final = 30
 class Search(Lookahead):
     def __init__(self, me: Player, key: Word, policy: ScriptedBot | None, learns: bool, horizon: int) -> None:
         super().__init__(me)
-        players = len(me._game._seated)
+        players = len(seated(game_of(me)))
         self.simulations = 0
         self.is_contest = False
         self._key = key
@@ -84,7 +85,7 @@ class Search(Lookahead):
             self.is_contest = True
             root.edge(pick).wins += shares[self.seat]
             self._prove(game, shares)
-        game._rules.discard(game)
+        factory_of(game).discard(game)
 
     def go_live(self, game: Game[Any]) -> None:
         super().go_live(game)
@@ -98,7 +99,7 @@ class Search(Lookahead):
         self._public = 0
         for seat in range(len(self._private)):
             self._private[seat] = 0
-        self._is_open = not game._rules.secret_parameters
+        self._is_open = not factory_of(game).secret_parameters
         self.listening = True
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
@@ -168,8 +169,8 @@ class Search(Lookahead):
         if not self._is_all_open(player):  # otherwise they follow from the history
             for option in options:
                 trail = noted(trail, option)
-        for part in player._game._parts:
-            for sight in part._secrets_known_to(seat):
+        for part in parts_of(game_of(player)):
+            for sight in secrets_known_to(part, seat):
                 trail = noted(trail, sight)
         key: int = trail & 0xFFFFFFFFFFFFFFF
         last = self._edges[self._depth - 1] if self._depth > 0 else None
@@ -188,7 +189,7 @@ class Search(Lookahead):
         return node
 
     def _is_all_open(self, player: Player) -> bool:
-        return self._is_open and self._luck.is_whole and len(player._game._parts) == 0
+        return self._is_open and self._luck.is_whole and len(parts_of(game_of(player))) == 0
 
     def _leave_root(self) -> int:
         pick, self._root_pick = self._root_pick, -1
@@ -231,7 +232,7 @@ class Search(Lookahead):
     def _prove(self, game: Game[Any], shares: list[float]) -> None:
         """Carry a certain ending back up the path, as far as it settles each decision."""
         self._note_luck()
-        if not self._is_all_open(game._seated[0]):
+        if not self._is_all_open(seated(game)[0]):
             return
         proof: list[float] | None = shares
         place = self._depth - 1

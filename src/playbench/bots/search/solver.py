@@ -14,6 +14,7 @@ from playbench.core.errors import (
     UnsolvableError,
 )
 from playbench.core.game import Game
+from playbench.core.internals import chances_of, factory_of, game_of, parts_of, referee_of, seated, unseen_cards
 from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
@@ -56,7 +57,7 @@ class _Stepper(Referee):
     def settle(self, place: _Place) -> _Place | None:
         """The decision that `place`'s picks lead to; None if the game ends, or repeats a situation."""
         while True:
-            game = place.start._rules.snapshots.copy(place.start, self)
+            game = factory_of(place.start).snapshots.copy(place.start, self)
             self._picks, self._fed = place.picks, 0
             try:
                 if place.is_new:
@@ -79,7 +80,7 @@ class _Stepper(Referee):
             place = _Place(game, False, situation, [])
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        self.admit(player._game, name, len(options) > 0)
+        self.admit(game_of(player), name, len(options) > 0)
         if self._fed == len(self._picks):
             self._options = len(options)
             raise StopImagining
@@ -94,11 +95,7 @@ class _Stepper(Referee):
         return [offers[at][self.choose(players[at], name, offers[at], about, secret)] for at in range(len(players))]
 
     def _refuse_luck(self, game: Game[Any]) -> None:
-        luck = [
-            chance._state
-            for chance in [game.chance, *[part._chance for part in game._parts]]
-            if chance._state != chance._key
-        ]
+        luck = [chance._state for chance in chances_of(game) if chance._state != chance._key]
         if self._luck is None:
             self._luck = luck
         elif luck != self._luck:
@@ -129,27 +126,27 @@ class SolverBot(Bot):
         self._plan = {}
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        past = me._game._referee.past
+        past = referee_of(game_of(me)).past
         assert past is not None
         # Until `setup` is through, a game has no situation; only its luck tells it from others.
         situation = ("setup", past.snapshot.chance._key) if past.is_new else _situation_of(past.snapshot)
         here = _Place(past.snapshot, past.is_new, situation, past.picks.copy())
         if here.key() not in self._plan:
-            origin = (me._game.round, here.key())
-            self._plan = self._plans.get(origin) or self._solve(me._game, here)
+            origin = (game_of(me).round, here.key())
+            self._plan = self._plans.get(origin) or self._solve(game_of(me), here)
             if len(self._plans) < _MOST_PLANS_KEPT:
                 self._plans[origin] = self._plan
         pick, self._left = self._plan[here.key()]
         return pick
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        return _Stepper(me._game).choose_within(me, name, ranges, about, False)
+        return _Stepper(game_of(me)).choose_within(me, name, ranges, about, False)
 
     def explain(self) -> tuple[float, str]:
         return 1.0, "It wins." if self._left == 1 else f"It begins a shortest way to win, {self._left} decisions long."
 
     def _solve(self, game: Game[Any], here: _Place) -> Plan:
-        if len(game._seated) > 1 or _has_secrets(game):
+        if len(seated(game)) > 1 or _has_secrets(game):
             raise RulesError("The solver plays only alone, and with nothing hidden. Try mcts.")
         stepper = _Stepper(game)
         stepper.settle(here)
@@ -157,7 +154,7 @@ class SolverBot(Bot):
         places = 1
         while frontier:
             place = frontier.popleft()
-            game._referee.pulse[0] += place.options
+            referee_of(game).pulse[0] += place.options
             for pick in range(place.options):
                 after = stepper.settle(_Place(place.start, place.is_new, place.situation, [*place.picks, pick]))
                 if stepper.is_won:
@@ -185,9 +182,9 @@ def _plan_ending_with(last: _Place, pick: int) -> Plan:
 
 def _situation_of(game: Game[Any]) -> object:
     situation = game.situation()
-    return repr(position(game._rules, game, ORACLE)) if situation is None else situation
+    return repr(position(factory_of(game), game, ORACLE)) if situation is None else situation
 
 
 def _has_secrets(game: Game[Any]) -> bool:
-    is_hidden = any(part._unseen(0) for part in game._parts) or legible(game._parts, 0) != legible(game._parts, ORACLE)
-    return is_hidden or bool(game._rules.secret_parameters)
+    is_hidden = bool(unseen_cards(parts_of(game), 0)) or legible(parts_of(game), 0) != legible(parts_of(game), ORACLE)
+    return is_hidden or bool(factory_of(game).secret_parameters)

@@ -11,11 +11,11 @@ from typing import Any
 from playbench.bots.trees.vocabulary import Vocabulary, loose
 from playbench.bots.uniform import UniformBot
 from playbench.core.chance import Chance
+from playbench.core.clerk import Listener, ListeningReferee, Question
 from playbench.core.errors import InputError, nearest
 from playbench.core.fields import Parameter, declared
-from playbench.core.legible import label
-from playbench.core.player import Player
-from playbench.core.referee import Referee
+from playbench.core.game import Game
+from playbench.core.internals import decisions_asked
 from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
 from playbench.sheets.workbook import Workbook
@@ -40,7 +40,8 @@ def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> 
     If the later games still met new options, there are too many to tell, and only a misspelt goal is reported.
     """
     sought = {loose(action): action for action in actions if not words.goal_called(action)}
-    scout = _Scout(rules)
+    scout = _OptionCollector()
+    referee = ListeningReferee(rules.game_class, [UniformBot() for _ in range(rules.players)], scout)
     known = 0
     for index in range(_GAMES):
         if sought.keys() <= scout.met.keys():
@@ -48,7 +49,7 @@ def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> 
         if index == _GAMES // 2:
             known = len(scout.met)
         with suppress(Exception, _Enough), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
-            scout.play(rules.new_game(Chance(game_key(0, index)), scout))
+            referee.play(rules.new_game(Chance(game_key(0, index)), referee))
     if not scout.met or len(scout.met) > known:
         sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, words)}
     return {
@@ -67,16 +68,14 @@ class _Enough(BaseException):
     pass
 
 
-class _Scout(Referee):
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules.game_class, [UniformBot() for _ in range(rules.players)])
+class _OptionCollector(Listener):
+    def __init__(self) -> None:
         self.met: dict[str, str] = {}
 
-    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        self.met |= {loose(text): text for text in map(label, options)}
-        if player._game._decisions >= _DECISIONS_A_GAME:
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
+        self.met |= {loose(text): text for question in questions for text in question.decision.labels}
+        if decisions_asked(game) > _DECISIONS_A_GAME:
             raise _Enough
-        return super().choose(player, name, options, about, secret)
 
 
 def _usual_rules(game_class: Any) -> Rules | None:

@@ -28,10 +28,12 @@ from playbench.playtest.checks.plain_attributes import check_names
 from playbench.playtest.checks.reruns import Trace, check_elsewhere, check_reruns
 from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
+from playbench.playtest.defaults import TIMEOUT
 from playbench.playtest.failures import is_designers
 from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage
+from playbench.playtest.time_limit import time_limit
 from playbench.playtest.worker import Worker
 
 _RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1
@@ -62,15 +64,28 @@ def search_fault(job: Job, worker: Worker) -> Finding | None:
 
 def require_fair_advice(job: Job, rules: Rules, bots: Iterable[BotPlan]) -> None:
     """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
-    if any(plan.make().looks_ahead for plan in bots):
-        trial = _at_random(job)
-        _refuse(_first_fault("search", trial, lambda: _escapes(_stage_here(trial, rules))))
-
-
-def require_fit_to_serve(job: Job, rules: Rules) -> None:
-    """Refuse a game that would show people a secret, or that its moves alone cannot replay. It plays right here."""
     trial = _at_random(job)
-    _refuse(_first_fault("tables", trial, lambda: _table_faults(_stage_here(trial, rules))))
+
+    def find() -> list[Finding] | None:
+        with suppress(RulesError), time_limit(TIMEOUT, "A game hung."):  # which the command will meet, if it matters
+            return _escapes(Stage(trial, memoryview(bytearray(24)).cast("q"), rules=rules))
+        return None
+
+    if any(plan.make().looks_ahead for plan in bots):
+        _refuse(_first_fault("search", trial, find))
+
+
+def require_fit_to_serve(job: Job) -> None:
+    """Refuse a game that would show people a secret, or that its moves alone cannot replay."""
+    trial = _at_random(job)
+
+    def find() -> list[Finding] | None:
+        with suppress(RulesError), Worker(trial, TIMEOUT) as worker:  # a table survives rules that hang or exit
+            # The opening position comes first, as it can be checked even in such a game.
+            return worker.call(_plain_secrets, 0.0) or worker.call(_table_faults)
+        return None
+
+    _refuse(_first_fault("tables", trial, find))
 
 
 def trial_of(job: Job) -> Job:
@@ -128,13 +143,17 @@ def _escapes(stage: Stage) -> list[Finding]:
         return findings or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
 
 
+def _plain_secrets(stage: Stage, seconds: float) -> list[Finding]:
+    with _without_output():
+        names, _ = check_names(stage, seconds)
+    return [replace(first, problem="\n".join(map(str, names)), repair="") for first in names[:1]]
+
+
 def _table_faults(stage: Stage) -> list[Finding]:
     with _without_output():
-        names, _ = check_names(stage, _GLANCE_SECONDS)
-        if names:
-            return [replace(names[0], problem="\n".join(map(str, names)), repair="")]
         return (
-            check_reruns(stage, _RERUN_SECONDS)[0]
+            _plain_secrets(stage, _GLANCE_SECONDS)
+            or check_reruns(stage, _RERUN_SECONDS)[0]
             or check_hands(stage, _GLANCE_SECONDS)
             or check_answers(stage, 2 * _GLANCE_SECONDS)
             or _failures(check_secrets(stage, seconds=1.5 * _TWINS_SECONDS, crashes=False))
@@ -143,10 +162,6 @@ def _table_faults(stage: Stage) -> list[Finding]:
 
 def _failures(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings if not finding.is_warning]
-
-
-def _stage_here(job: Job, rules: Rules) -> Stage:
-    return Stage(job, memoryview(bytearray(24)).cast("q"), rules=rules)
 
 
 @contextmanager

@@ -6,11 +6,12 @@ import math
 import re
 from typing import Any
 
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, Question
 from playbench.core.errors import nearest
 from playbench.core.game import Game
+from playbench.core.internals import seated
 from playbench.playtest.checks.findings import DRAWING, Finding
-from playbench.playtest.checks.probing import heartbeat, new_game
+from playbench.playtest.checks.probing import play_with
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
@@ -20,32 +21,28 @@ _NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolo
 _AIM = re.compile(r'data-aim="([^"]*)"')
 
 
-class _Viewer(Clerk):
+class _DrawingCheck(Listener):
     """Draws a game's first decisions, then ever fewer of them, and its end."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
+    def __init__(self) -> None:
         self.ranges: set[str] = set()
         self.aimed: set[tuple[str, str]] = set()
         """The names that aims gave for their angle and power."""
         self.colours: set[str] = set()
         """Those that were given by name."""
-        self._stage = stage
+
+    def on_start(self, game: Game[Any]) -> None:
         self._asked = 0
 
-    def play(self, game: Game[Any]) -> None:
-        self._asked = 0
-        super().play(game)
-        for seat in range(len(self.bots)):
-            self._draw(game, seat)
-
-    def answer(self, questions: list[Question]) -> list[Any]:
-        heartbeat(self._stage)
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
         self._asked += 1
         self.ranges.update(*(question.decision.ranges for question in questions))
         if self._asked <= _DRAWINGS_A_GAME or self._asked.bit_count() == 1:
-            self._draw(questions[0].player._game, questions[0].player.seat)
-        return super().answer(questions)
+            self._draw(game, questions[0].player.seat)
+
+    def on_end(self, game: Game[Any]) -> None:
+        for player in seated(game):
+            self._draw(game, player.seat)
 
     def _draw(self, game: Game[Any], seat: int) -> None:
         game.as_text(seat)
@@ -57,10 +54,10 @@ class _Viewer(Clerk):
 
 def check_drawing(stage: Stage, effort: float) -> list[Finding]:
     """`effort` is the share of the usual sample."""
-    viewer = _Viewer(stage)
+    viewer = _DrawingCheck()
     for index in range(math.ceil(effort * _MOST_GAMES)):
         try:
-            viewer.play(new_game(stage, index, viewer))
+            play_with(stage, index, viewer)
         except Exception as error:
             failure = failure_of(error)
             problem = f"In game {index}: {failure.message}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from playbench.core.game import Game
+from playbench.core.internals import game_of, parts_of, referee_of
 from playbench.core.referee import Referee
 from playbench.parts.hand import Hand
 
@@ -12,7 +13,7 @@ class HandWatcher(Referee):
     """A referee that can be told when the rules first read each hand. The hands of other games are left alone."""
 
     def watch_hands(self, game: Game[Any], is_watching: bool) -> None:
-        for part in game._parts:
+        for part in parts_of(game):
             if type(part) in (Hand, _WatchedHand):
                 part.__class__ = _WatchedHand if is_watching else Hand
 
@@ -33,6 +34,6 @@ class _WatchedHand(Hand[Any]):
 
 def _read(hand: Hand[Any]) -> Hand[Any]:
     hand.__class__ = Hand
-    if isinstance(referee := hand._game._referee, HandWatcher):
+    if isinstance(referee := referee_of(game_of(hand)), HandWatcher):
         referee.before_read(hand)
     return hand

@@ -12,14 +12,15 @@ from typing import Any
 
 from playbench.bots.plan import BotPlan
 from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, Question
 from playbench.core.game import Game
+from playbench.core.internals import game_of, parts_of, seated
 from playbench.core.redeal import redeal
 from playbench.core.referee import Referee
 from playbench.core.splitmix import branch_key
 from playbench.core.strategy import EVERY_DECISION
 from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game
+from playbench.playtest.checks.probing import for_at_most, play_with
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.twins import Twin
 from playbench.playtest.failures import spoken_place
@@ -40,41 +41,36 @@ class _Suspicion(BaseException):
         self.seat, self.step = seat, step
 
 
-class _Shadowing(Clerk):
+class _Shadowing(Listener):
     """Raises a `_Suspicion` at the first decision that a bot answers otherwise after a redeal."""
 
     def __init__(self, stage: Stage, seats: set[int]) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
         self.decisions = 0
         self._stage = stage
         self._shadows = {seat: stage.job.bots[seat].make() for seat in seats}
         self._step = 0
 
-    def set_up(self, game: Game[Any]) -> None:
+    def on_start(self, game: Game[Any]) -> None:
         self._step = 0
         for seat, shadow in self._shadows.items():
             shadow.begin(branch_key(game.chance._key, -1 - seat))
-        super().set_up(game)
 
-    def answer(self, questions: list[Question]) -> list[Any]:
-        heartbeat(self._stage)
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
         self._step += 1
-        picks = super().answer(questions)
-        can_redeal = questions[0].player._game._parts or self._stage.rules.secret_parameters
+        can_redeal = parts_of(game) or self._stage.rules.secret_parameters
         self.decisions += 1
         for question, pick in zip(questions, picks, strict=True):
             seat = question.decision.seat
             if can_redeal and seat in self._shadows and len(question.options) != 1 and self._blindly(question) != pick:
                 raise _Suspicion(seat, self._step)
-        return picks
 
     def _blindly(self, question: Question) -> Any:
         """Return the answer of the seat's second bot on a redealt copy of the game, or None if it fails there."""
-        game, seat, snapshots = question.player._game, question.decision.seat, self._stage.rules.snapshots
+        game, seat, snapshots = game_of(question.player), question.decision.seat, self._stage.rules.snapshots
         twin, (options, about) = snapshots.copy_with(game, Referee(type(game), []), (question.options, question.about))
         redeal(twin, seat, Chance(self.decisions))
         with suppress(Exception):
-            return Question(twin._seated[seat], options, about, question.decision).put_to(self._shadows[seat])
+            return Question(seated(twin)[seat], options, about, question.decision).put_to(self._shadows[seat])
         return None
 
 
@@ -100,15 +96,15 @@ def check_peeking(stage: Stage, seats: set[int], effort: float = 1, seconds: flo
 
 
 def _gather_suspicions(stage: Stage, seats: set[int], effort: float, found: list[tuple[int, _Suspicion]]) -> None:
-    referee = _Shadowing(stage, seats)
+    shadowing = _Shadowing(stage, seats)
     for index in range(math.ceil(effort * _GAMES)):
         try:
-            referee.play(new_game(stage, index, referee))
+            play_with(stage, index, shadowing)
         except _Suspicion as suspicion:
             found.append((index, suspicion))
         except Exception:  # the run will report it, or else the game cannot be copied or redealt
             continue
-        if len(found) == _MOST_SUSPICIONS or referee.decisions > effort * _MOST_DECISIONS:
+        if len(found) == _MOST_SUSPICIONS or shadowing.decisions > effort * _MOST_DECISIONS:
             return
 
 

@@ -2,15 +2,15 @@
 
 import math
 import re
-from contextlib import suppress
 from typing import Any
 
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, Question
 from playbench.core.game import Game
+from playbench.core.internals import decisions_asked, factory_of
 from playbench.core.legible import SPECTATOR
 from playbench.core.view import position
 from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game
+from playbench.playtest.checks.probing import play_sample
 from playbench.playtest.stage import Stage
 from playbench.playtest.wording import shown_of
 
@@ -23,31 +23,22 @@ _HELD = re.compile(r"(^|_)(hands?|decks?|hole_cards?|draw_pile|roles?|identity|r
 _COUNT = re.compile(r"(^|_)(n|num|count|counts|size|sizes|limit|left|found|total)($|_)")
 
 
-class _Viewer(Clerk):
+class _AttributeCollector(Listener):
     """Collects a value of each attribute: at a game's first decisions, and then at ever fewer."""
 
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
+    def __init__(self) -> None:
         self.values: dict[str, Any] = {}
-        self._stage = stage
 
-    def answer(self, questions: list[Question]) -> list[Any]:
-        heartbeat(self._stage)
-        game = questions[0].player._game
-        if game._decisions <= _LOOKS_A_GAME or game._decisions % _LOOKS_A_GAME == 0:
-            for name, value in _by_name(position(self._stage.rules, game, SPECTATOR)):
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
+        if decisions_asked(game) <= _LOOKS_A_GAME or decisions_asked(game) % _LOOKS_A_GAME == 0:
+            for name, value in _by_name(position(factory_of(game), game, SPECTATOR)):
                 if not _holds_only_parts(value):
                     self.values[name] = self.values.get(name) or value
-        return super().answer(questions)
 
 
 def check_names(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
     """Return a warning for each plain attribute whose name hints at a secret, and the names of them all."""
-    viewer = _Viewer(stage)
-    with for_at_most(seconds):
-        for index in range(_GAMES):
-            with suppress(Exception):  # a game that fails is for the check of random play to find
-                viewer.play(new_game(stage, index, viewer))
+    play_sample(stage, _GAMES, viewer := _AttributeCollector(), seconds)
     rules = stage.rules
     declared = _declared(rules.game_class)
     findings = [

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from playbench.core.chance import Chance
+from playbench.core.clerk import Listener, ListeningReferee, Question
 from playbench.core.game import Game
 from playbench.core.referee import Referee
 from playbench.core.splitmix import game_key
@@ -67,6 +68,30 @@ def heartbeat(stage: Stage) -> None:
 def new_game(stage: Stage, index: int, referee: Referee) -> Game[Any]:
     """Return game `index` of the job, not yet set up."""
     return stage.rules.new_game(Chance(game_key(stage.job.seed, index)), referee)
+
+
+def play_with(stage: Stage, index: int, listener: Listener) -> None:
+    """Play game `index` of the job for a listener, with a heartbeat at each decision."""
+    referee = _CheckReferee(stage, listener)
+    referee.play(new_game(stage, index, referee))
+
+
+def play_sample(stage: Stage, games: int, listener: Listener, seconds: float) -> None:
+    """Play the first games for a listener, as time allows. One that fails is for the check of random play to find."""
+    with for_at_most(seconds):
+        for index in range(games):
+            with suppress(Exception):
+                play_with(stage, index, listener)
+
+
+class _CheckReferee(ListeningReferee):
+    def __init__(self, stage: Stage, listener: Listener) -> None:
+        super().__init__(stage.rules.game_class, stage.lineups[0], listener)
+        self._stage = stage
+
+    def answer(self, questions: list[Question]) -> list[Any]:
+        heartbeat(self._stage)
+        return super().answer(questions)
 
 
 def here() -> str:

@@ -31,7 +31,7 @@ def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], li
 
 
 def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
-    """Feed each game's answers to a `Match`, which goes by snapshot and replay."""
+    """Feed each game's answers to a `MatchState`, which goes by snapshot and replay."""
     repair = (
         f"The strategy {stage.job.bots[0].label!r} must only look: it may not change the game, or use "
         "game.chance, a Deck or Dice. For luck of its own, give it a `chance` parameter."
@@ -52,20 +52,20 @@ def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bo
 
 def _replay(stage: Stage, transcript: Transcript) -> str:
     match = stage.job.match(stage.rules, stage.job.seed, transcript.index)
-    match._short_round = _MOST_MOVES_REPLAYED  # so that every decision is unwound and replayed
+    match.short_round = _MOST_MOVES_REPLAYED  # so that every decision is unwound and replayed
     moves = [event for event in transcript.history if isinstance(event, Move)]
     steps = iter(transcript.steps)
     for move in [*moves[:_MOST_MOVES_REPLAYED], None]:
         heartbeat(stage)
-        if match.is_over or not match._step.picks:  # not in the middle of a joint decision
-            replayed, direct = position(stage.rules, match._game, ORACLE), next(steps).state
+        if match.is_over or not match.is_half_answered():
+            replayed, direct = position(stage.rules, match.game, ORACLE), next(steps).state
             if replayed != (direct := {key: direct.get(key) for key in replayed}):
                 return difference(direct, replayed)
         if move is not None:
-            if move.decision not in match._open():
+            if move.decision not in match.open_decisions():
                 asked = move.decision
                 return f"it did not ask seat {asked.seat} for {asked.name!r} from {asked.labels}"
-            match._feed(move.decision.seat, move.pick)
+            match.feed(move.decision.seat, move.pick)
     return ""
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 from playbench.core.chance import Chance
-from playbench.core.part import has_seen
+from playbench.core.internals import parts_of, sees_into
 from playbench.core.player import Player
 from playbench.core.splitmix import game_key
 from playbench.parts.hand import Hand
@@ -89,9 +89,9 @@ class _Survey(HandWatcher):
         kind, asking = (name, designers_line(inspect.currentframe())), _Asking(self._index, step, self._seats)
         self.places[kind].append(asking)
         for lines, hand in self._read:
-            unaware = [seat for seat in range(self._stage.rules.players) if not has_seen(seat, hand._watchers)]
-            if unaware and hand in self._game._parts:
-                self.places[kind, lines].append(_Reading(asking, self._game._parts.index(hand), unaware))
+            unaware = [seat for seat in range(self._stage.rules.players) if not sees_into(hand, seat)]
+            if unaware and hand in parts_of(self._game):
+                self.places[kind, lines].append(_Reading(asking, parts_of(self._game).index(hand), unaware))
         self._read = []
         self.watch_hands(self._game, False)
         yield

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Listener, Question
 from playbench.core.events import Event
+from playbench.core.game import Game
+from playbench.core.internals import factory_of
 from playbench.core.legible import ORACLE, legible
 from playbench.core.view import position
-from playbench.playtest.checks.probing import heartbeat, here, new_game
+from playbench.playtest.checks.probing import here, play_with
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 from playbench.playtest.wording import describe
@@ -31,32 +33,32 @@ class Transcript:
     history: list[Event] = field(compare=False)
 
 
-class _Scribe(Clerk):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
-        self.steps: list[Step] = []
-        self._stage = stage
+class _Transcriber(Listener):
+    def __init__(self, index: int) -> None:
+        self.transcript = Transcript(index, [], [])
 
-    def answer(self, questions: list[Question]) -> list[Any]:
-        heartbeat(self._stage)
-        picks = super().answer(questions)
-        if len(self.steps) < _MOST_STEPS_KEPT:
-            state = position(self._stage.rules, questions[0].player._game, ORACLE)
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        if len(steps := self.transcript.steps) < _MOST_STEPS_KEPT:
+            state = position(factory_of(game), game, ORACLE)
             options = [question.decision.labels or question.decision.ranges for question in questions]
-            self.steps.append(Step({"the options": options, **state, "the answer": picks}, here()))
-        return picks
+            steps.append(Step({"the options": options, **state, "the answer": picks}, here()))
+
+    def on_event(self, event: Event) -> None:
+        self.transcript.history.append(event)
+
+    def on_end(self, game: Game[Any]) -> None:
+        statistics = {"the statistics": legible(game.stats())}
+        self.transcript.steps.append(Step(position(factory_of(game), game, ORACLE) | statistics))
 
 
 def transcribe(stage: Stage, index: int) -> Transcript:
-    scribe = _Scribe(stage)
-    game = new_game(stage, index, scribe)
+    listener = _Transcriber(index)
     try:
-        scribe.play(game)
-        last = Step(position(stage.rules, game, ORACLE) | {"the statistics": legible(game.stats())})
+        play_with(stage, index, listener)
     except Exception as error:
         failure = failure_of(error)
-        last = Step({"the failure": failure.message}, failure.place)
-    return Transcript(index, [*scribe.steps, last], scribe.history)
+        listener.transcript.steps.append(Step({"the failure": failure.message}, failure.place))
+    return listener.transcript
 
 
 def transcribe_some(stage: Stage, games: int, steps: int) -> list[Transcript]:

@@ -16,6 +16,7 @@ from playbench.core.chance import Chance
 from playbench.core.clerk import Clerk, Question
 from playbench.core.events import Decision, Move
 from playbench.core.game import Game
+from playbench.core.internals import parts_of, seated, unseen_cards
 from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
 from playbench.core.redeal import redeal, shuffle_unseen
@@ -185,7 +186,7 @@ class Twin(Clerk, HandWatcher):
         return self._ask("choose_together", players, *question) if players else []
 
     def before_read(self, hand: Hand[Any]) -> None:
-        if self.change and self._game._parts.index(hand) == self.change.number:
+        if self.change and parts_of(self._game).index(hand) == self.change.number:
             self.watch_hands(self._game, False)
             shuffle_unseen(self._game, self.seat, Chance(hash(self.change.shift)))
             self._game.redeal(self.seat)
@@ -250,15 +251,15 @@ class Twin(Clerk, HandWatcher):
             if (own := question.decision).seat == seat:
                 shown[f"the offer in {own.name!r}"], answer = [own.options, own.ranges, own.about], pick
         events, self._heard = self.history[self._heard :], len(self.history)
-        hidden = [card.cards[card.position] for part in game._parts for card in part._unseen(seat)]
-        other_secrets = [part for part in game._parts if not isinstance(part, Deck | Hand)]
+        hidden = unseen_cards(parts_of(game), seat)
+        other_secrets = [part for part in parts_of(game) if not isinstance(part, Deck | Hand)]
         other_secrets += [getattr(game, name) for name in rules.secret_parameters]
         return Moment(
             self.step,
             here(),
             [question.decision for question in questions],
             [heard for event in events if (heard := event.seen_from(seat))],
-            (legible(game._parts, seat), declared_values(rules.game_class, shown)),
+            (legible(parts_of(game), seat), declared_values(rules.game_class, shown)),
             shown,
             ([rules.snapshots.sort_key(card) for card in hidden], legible(other_secrets, ORACLE)),
             {} if answer is None else self._unshown(),
@@ -267,7 +268,7 @@ class Twin(Clerk, HandWatcher):
 
     def _unshown(self) -> dict[str, Any]:
         found: defaultdict[str, list[Any]] = defaultdict(list)
-        for holder in [self._game, *self._game._seated]:
+        for holder in [self._game, *seated(self._game)]:
             for name, value in state_of(holder).items():
                 if name[0] == "_":
                     found[f"the attribute `{name}`"].append(value)

@@ -78,7 +78,7 @@ class NativeStage:
         failures: list[Failure] = []
         fallbacks: Counter[Fallback] = Counter()
         done = 0
-        self._call(session, programs.begin, referee._max_decisions)
+        self._call(session, programs.begin, referee.max_decisions)
         while done < len(indexes) and not (failures and failures[-1].kind == "hung"):
             count, fallback = self._play_until_bailout(session, indexes[done:])
             done += count
@@ -159,7 +159,7 @@ class NativeStage:
         native, in_python = (_session(stage.job.with_bots(bots), stage.rules) for _ in range(2))
         games, seconds = range(1), 0.0
         while seconds < _TRIAL_SECONDS and games.stop < _MOST_TRIAL_GAMES:
-            self._call(native, programs.begin, in_python.referee._max_decisions)
+            self._call(native, programs.begin, in_python.referee.max_decisions)
             self.engine.take_times_in_python()
             began = time.perf_counter()
             games = games[: self._play_until_bailout(native, games)[0]]

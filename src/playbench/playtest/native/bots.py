@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import PlaybenchError
+from playbench.core.internals import game_of, referee_of
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
@@ -54,8 +55,8 @@ class BotCompiler:
         from playbench.compiler.fallbacks import Bailout
         from playbench.playtest.native.programs import consult
 
-        real = me._game._referee
-        referee = Referee(type(me._game), [])  # the real one keeps the history, and may talk to a person
+        real = referee_of(game_of(me))
+        referee = Referee(type(game_of(me)), [])  # the real one keeps the history, and may talk to a person
         referee.past = real.past
         try:
             answered: tuple[Any, Bot] = engine.call(consult, bot, me, name, question, about, instead=[(real, referee)])

@@ -41,7 +41,7 @@ class Session:
 
 def begin(session: Session, max_decisions: int) -> None:
     session.outcomes = Outcomes()
-    session.referee._max_decisions = max_decisions
+    session.referee.max_decisions = max_decisions
 
 
 def play(session: Session, indexes: Sequence[int]) -> None:

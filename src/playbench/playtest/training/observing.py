@@ -7,12 +7,12 @@ from typing import Any
 
 from playbench.bots.trees.tree import action_behind
 from playbench.bots.trees.vocabulary import Vocabulary, position_of
-from playbench.core.bot import Bot
 from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
+from playbench.core.clerk import Clerk, Listener, ListeningReferee, Question
 from playbench.core.errors import InputError, RulesError
 from playbench.core.events import Suggestion
 from playbench.core.game import Game
+from playbench.core.internals import game_of, referee_of
 from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
@@ -65,13 +65,14 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
 
 def _watch(stage: Stage, index: int) -> list[Example] | Failure:
     game_class = stage.rules.game_class
-    observer = Apprentice(game_class, [plan.make() for plan in stage.job.bots], Vocabulary(game_class))
-    observer.pulse, stage.beacon[0] = stage.beacon[2:], index
+    collector = Apprentice(Vocabulary(game_class))
+    referee = ListeningReferee(game_class, [plan.make() for plan in stage.job.bots], collector)
+    referee.pulse, stage.beacon[0] = stage.beacon[2:], index
     try:
-        observer.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), observer))
+        referee.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), referee))
     except BaseException as error:
         return failure_of(error, index)
-    return observer.examples
+    return collector.examples
 
 
 def recording_of(rules: Rules, seed: int, moves: list[tuple[int, Any]], seat: int) -> list[list[str]]:
@@ -79,22 +80,22 @@ def recording_of(rules: Rules, seed: int, moves: list[tuple[int, Any]], seat: in
 
     A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
     """
-    replayer = _Replayer(rules, Vocabulary(rules.game_class), moves, seat)
+    replayer = _Replayer(rules, moves, seat)
     replayer.play(rules.new_game(Chance(game_key(seed, 0)), replayer))
-    return replayer.recording()
+    return replayer.collector.recording()
 
 
-class Apprentice(Clerk):
+class Apprentice(Listener):
     """Notes each move beside the answers to the game's questions."""
 
-    def __init__(self, game_class: type[Game[Any]], bots: list[Bot], words: Vocabulary) -> None:
-        super().__init__(game_class, bots)
+    def __init__(self, words: Vocabulary) -> None:
         self.examples: list[Example] = []
         self._words = words
         self._scratch = Chance(0)  # trying a goal must not use up the bot's own luck
 
-    def answer(self, questions: list[Question]) -> list[Any]:
-        return [self._observe(question) for question in questions]
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        for question, pick in zip(questions, picks, strict=True):
+            self.note(question, pick, question.explained(referee_of(game).bots[question.player.seat], pick))
 
     def recording(self) -> list[list[str]]:
         """The examples so far, as the rows of a file that `train` reads."""
@@ -102,15 +103,10 @@ class Apprentice(Clerk):
         rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in self.examples]
         return [[*self._words.questions, ACTION], *rows]
 
-    def _observe(self, question: Question) -> Any:
-        pick, suggestion = question.advice_from(self.bots[question.player.seat])
-        self.note(question, pick, suggestion)
-        return pick
-
     def note(self, question: Question, pick: Any, suggestion: Suggestion) -> None:
         me = question.player
         if len(question.options) != 1 and (actions := self._actions(question, pick, suggestion)):
-            self.examples.append(Example(self._words.answers(me._game, me), actions))
+            self.examples.append(Example(self._words.answers(game_of(me), me), actions))
 
     def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
         """A tree's own leaf; else the likeliest goals that give the move, and the option itself."""
@@ -129,20 +125,24 @@ class Apprentice(Clerk):
         """Return the goal's confidence if it gives this choice, and otherwise 0."""
         me, offer = question.player, question.options or question.decision.ranges
         for _ in range(_TRIES if self._words.takes_chance(goal) else 1):
-            move = self._words.pursue(goal, me._game, me, offer, self._scratch)
+            move = self._words.pursue(goal, game_of(me), me, offer, self._scratch)
             if move.choice != choice:
                 return 0.0
         return move.confidence
 
 
-class _Replayer(Apprentice):
-    def __init__(self, rules: Rules, words: Vocabulary, moves: list[tuple[int, Any]], seat: int) -> None:
-        super().__init__(rules.game_class, [], words)
+class _Replayer(Clerk):
+    """Gives recorded moves, and collects one seat's as examples."""
+
+    def __init__(self, rules: Rules, moves: list[tuple[int, Any]], seat: int) -> None:
+        super().__init__(rules.game_class, [])
+        self.collector = Apprentice(Vocabulary(rules.game_class))
         self._picks = [deque(pick for mover, pick in moves if mover == at) for at in range(rules.players)]
         self._seat = seat
 
-    def _observe(self, question: Question) -> Any:
-        pick = self._picks[question.player.seat].popleft()
-        if question.player.seat == self._seat:
-            self.note(question, pick, Suggestion(None))
-        return pick
+    def answer(self, questions: list[Question]) -> list[Any]:
+        picks = [self._picks[question.player.seat].popleft() for question in questions]
+        for question, pick in zip(questions, picks, strict=True):
+            if question.player.seat == self._seat:
+                self.collector.note(question, pick, Suggestion(None))
+        return picks

@@ -7,6 +7,7 @@ from playbench.core.chance import Chance
 from playbench.core.clerk import Question
 from playbench.core.errors import IllegalChoiceError
 from playbench.core.events import Decision, Suggestion
+from playbench.core.internals import game_of
 from playbench.core.legible import label
 from playbench.core.ranges import checked_point
 from playbench.playtest.job import Job
@@ -19,7 +20,7 @@ class Person:
     def __init__(self, job: Job) -> None:
         self._words = Vocabulary(job.source.game_class)
         self._chance = Chance(job.seed)
-        self._apprentice = Apprentice(job.source.game_class, [], self._words)
+        self._apprentice = Apprentice(self._words)
         self._choices: list[str] = []
         self._told = 0
 
@@ -67,13 +68,13 @@ class Person:
         return {"recording": {"rows": self._apprentice.recording(), "choices": self._choices.copy()}}
 
     def _answers(self, question: Question) -> tuple[bool, ...]:
-        return self._words.answers(question.player._game, question.player)
+        return self._words.answers(game_of(question.player), question.player)
 
     def _by_goal(self, question: Question, goal: str) -> Any:
         me, decision = question.player, question.decision
         choice = NOT_ON_OFFER
         if goal in self._words.goals:
-            choice = self._words.resolve(goal, me._game, me, question.options or decision.ranges, self._chance)
+            choice = self._words.resolve(goal, game_of(me), me, question.options or decision.ranges, self._chance)
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now.")
         return (

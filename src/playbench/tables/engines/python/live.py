@@ -12,7 +12,7 @@ from playbench.core.chain import Chain
 from playbench.core.errors import IllegalChoiceError, PlaybenchError, ReplayError
 from playbench.core.events import Event
 from playbench.core.legible import label
-from playbench.core.match import Match
+from playbench.core.match import MatchState
 from playbench.core.rules import Rules
 
 Pick = int | dict[str, float]
@@ -24,29 +24,29 @@ class IllegalMoveError(PlaybenchError):
     """A person's choice is not on offer. The message speaks only of their own options."""
 
 
-class LiveMatch(Match):
+class LiveMatch(MatchState):
     def __init__(self, rules: Rules, seed: int, make_bot: Callable[[Any], Bot]) -> None:
         super().__init__(rules, seed, 0, make_bot)
         self.step = 0
         self.mark = "dealt"
         """The same in every process that has been given the same moves."""
         self.move: dict[str, Any] | None = None
-        self.news: list[Event] = list(self._history)
+        self.news: list[Event] = list(self.history)
         """What happened in this step."""
 
     def pick_of(self, seat: int, choice: object) -> Pick:
         try:
-            return self._decision_of(seat)._pick(choice)
+            return self.decision_of(seat)._pick(choice)
         except IllegalChoiceError as error:
             raise IllegalMoveError(str(error)) from None
 
     def after(self, seat: int, pick: Pick) -> "LiveMatch":
         """This match stays as it is, since the move may never be stored."""
-        decision = self._decision_of(seat)
-        later = self._twin()
-        later._feed(seat, pick)
-        later.news = later._history.last(len(later._history) - len(self._history))
-        later._opening = replace(later._opening, history=Chain(skipped=len(later._opening.history)))
+        decision = self.decision_of(seat)
+        later = self.copy(self.advisers)
+        later.feed(seat, pick)
+        later.news = later.history.last(len(later.history) - len(self.history))
+        later.opening = replace(later.opening, history=Chain(skipped=len(later.opening.history)))
         choice, words = (
             (decision.options[pick], decision.labels[pick]) if isinstance(pick, int) else (pick, label(pick))
         )
@@ -65,9 +65,9 @@ class LiveMatch(Match):
             raise ReplayError(f"Step {later.step} was {move}, but replayed, it is {later.move}.")
         return later
 
-    def consult(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
-        pick, suggestion = self._consult(seat, bot, luck=self.step)
-        words = self._decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
+    def advise(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
+        pick, suggestion = self.consult(seat, bot, luck=self.step)
+        words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
         confidence = min(1.0, max(0.0, float(suggestion.confidence)))
         return pick, {
             "choice": suggestion.choice,
@@ -79,5 +79,5 @@ class LiveMatch(Match):
     def warm_up(self) -> None:
         match = self
         for _ in range(_MOVES_TO_WARM_UP):
-            for decision in match._open()[:1]:
-                match = match.after(decision.seat, match.consult(decision.seat, "random")[0])
+            for decision in match.open_decisions()[:1]:
+                match = match.after(decision.seat, match.advise(decision.seat, "random")[0])

@@ -12,7 +12,7 @@ from playbench.bots.search.solver import _has_secrets
 from playbench.core.errors import InputError
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import legible
-from playbench.core.match import Match
+from playbench.core.match import MatchState
 from playbench.core.strategy import questions
 from playbench.tables.engines.python.files import gather
 
@@ -30,7 +30,8 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
     if wanted not in bundled_games():
-        require_fit_to_serve(job, job.rules())  # a faulty workbook too stops the server, not its first table
+        job.rules()  # so that a faulty workbook stops the server, rather than the first table
+        require_fit_to_serve(job)
     entry, files, origins = gather(job)
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
     edition = Edition(
@@ -78,7 +79,7 @@ def _is_a_puzzle(job: "Job") -> bool:
         return False
     rules = job.rules()
     try:
-        return not _has_secrets(Match(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make())._game)
+        return not _has_secrets(MatchState(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make()).game)
     except Exception:  # a table will report it
         return False
 

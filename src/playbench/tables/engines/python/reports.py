@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from playbench.core.events import Announcement, Event
 from playbench.core.game import Game
+from playbench.core.internals import seated
 from playbench.core.legible import SPECTATOR
 from playbench.core.rules import Rules
 from playbench.core.scoring import lead
@@ -19,10 +20,10 @@ from playbench.tables.engines.python.live import LiveMatch
 
 def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
     """The state is lines of JSON, compressed: a spectator's view, and then for each seat how its own differs."""
-    rules, game = match._rules, match._game
+    rules, game = match.rules, match.game
     ending = _ending(match) if match.is_over else {"move": match.move}
     frames = _frames(rules, game)
-    decisions = {decision.seat: decision for decision in match._open()}
+    decisions = {decision.seat: decision for decision in match.open_decisions()}
     for seat, decision in decisions.items():
         unused = ("seat", "options", "labels") if decision.ranges else ("seat", "ranges")
         frames[1 + seat]["decision"] = {name: value for name, value in vars(decision).items() if name not in unused}
@@ -35,7 +36,7 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
         "waiting": list(decisions),
         "is_over": match.is_over,
         "round": game.round,
-        "scores": [float(player.score) for player in game._seated],
+        "scores": [float(player.score) for player in seated(game)],
         "log": [_entry(event) for event in match.news],
         "position": f"{fingerprint:x}",
     } | ending, zlib.compress(b"\n".join(lines), 1)
@@ -56,9 +57,9 @@ def _entry(event: Event) -> dict[str, Any]:
 
 def _ending(match: LiveMatch) -> dict[str, Any]:
     """The last move carries the figures that a playtest would take of the game, for exports."""
-    game, outcomes = match._game, Outcomes()
+    game, outcomes = match.game, Outcomes()
     outcomes.add(0, game)
-    rows, winners = tabulate(outcomes, match._rules), match.winners
+    rows, winners = tabulate(outcomes, match.rules), match.winners
     figures = {
         "winners": rows.winners[0],
         "sides": rows.sides[0],
@@ -74,7 +75,7 @@ def _ending(match: LiveMatch) -> dict[str, Any]:
 
 def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
     """The winners share first place. The rest follow by their side's score, unless all have lost together."""
-    players, is_joint = game._seated, game.is_won() is not None
+    players, is_joint = seated(game), game.is_won() is not None
     merits = [
         math.inf if seat in winners else 0 if is_joint else lead(players, seat, game.lowest_wins)
         for seat in range(len(players))

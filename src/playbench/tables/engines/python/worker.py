@@ -109,7 +109,7 @@ class _Desk:
 
     def consult(self, table: str, step: int, mark: str, seat: int, bot: str) -> Reply:
         match, began = self._match(table, step, mark), time.process_time()
-        pick, advice = match.consult(seat, bot)
+        pick, advice = match.advise(seat, bot)
         return {"pick": pick, "advice": advice, "seconds": time.process_time() - began}
 
     def recording(
