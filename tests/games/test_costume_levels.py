@@ -155,7 +155,7 @@ def test_a_path_reaches_a_file_that_has_a_bundled_name(write):
     [
         ("wardrob", "Did you mean 'wardrobe'?"),
         ("levels/cavee.txt", f"Did you mean {str(Path('levels/cave.txt'))!r}?"),
-        *((name, "nor any such file. Choose from 'airlift', 'alarm', 'basic'") for name in ("", ".", "x" * 5000, "\0")),
+        *((name, "Choose from 'airlift', 'alarm', 'basic'") for name in ("", ".", "x" * 5000, "\0")),
     ],
     ids=lambda value: ascii(value)[:20],
 )

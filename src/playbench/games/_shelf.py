@@ -39,7 +39,7 @@ class Shelf:
         except (OSError, RuntimeError, ValueError):  # no path that this system could have
             beside = []
         advice = nearest(wanted, [*others, *bundled, *beside])
-        raise InputError(f"There is no {self.noun} {wanted!r}, nor any such file. {advice}")
+        raise InputError(f"There is no {self.noun} {wanted!r}. {advice}")
 
     def text_of(self, file: Path) -> str:
         return read_text(file, MOST_BYTES)
