@@ -22,7 +22,7 @@ from playbench.cli import app
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.tables.engines.npm.installing import Order, installed
-from playbench.tables.engines.processes import Watchdog
+from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 from playbench.tables.store.database import Database

@@ -14,12 +14,12 @@ from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.files import DataFolder
 from playbench.hidden_rules.grid import BUCKETS_IN
-from playbench.hidden_rules.kernel.batch import new_batch
 from playbench.hidden_rules.kernel.layout import PICK
 from playbench.hidden_rules.kernel.tuned import tuned_batch
 from playbench.hidden_rules.language.reading import parse_rules, read_rules
 from playbench.hidden_rules.language.spots import RuleError
 from playbench.hidden_rules.pieces import Look, Piece
+from playbench.hidden_rules.simulation import new_batch
 from playbench.lab.captive.arguments import set_up, split_arguments
 
 pytestmark = needs_lab_files

@@ -30,8 +30,8 @@ from playbench.playtest.sources import bundled_games
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
 from playbench.tables.engines.editions import Edition, folder_of, sealed
+from playbench.tables.engines.processes import EngineError
 from playbench.tables.engines.python.files import gather
-from playbench.tables.errors import EngineError
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan

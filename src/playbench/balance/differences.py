@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from playbench.balance import phrases
-from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.evidence import Grid, TableCell, Whisker
 from playbench.balance.findings import Finding
 from playbench.balance.inference import Estimate, Numbers, certainties
 from playbench.balance.phrases import (
@@ -134,7 +134,7 @@ def _mean_of_seats(table: Numbers) -> Numbers:
 
 
 def _grid(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> Grid:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for one in differences:
         a, b, change, span = one.cells()
         whisker = [Whisker(one.change, is_alarming=one in sure)] * has_scale

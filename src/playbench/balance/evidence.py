@@ -30,14 +30,14 @@ class Command:
     text: str
 
 
-Cell = str | Whisker | Shaded | Command
+TableCell = str | Whisker | Shaded | Command
 
 
 @dataclass(frozen=True)
 class Grid:
     title: str
     headings: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[TableCell]]
     words: int = 1
     """How many columns, from the left, hold words rather than figures."""
     remark: str = ""

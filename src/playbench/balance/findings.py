@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from playbench.balance.evidence import Evidence
+from playbench.balance.heading import TITLES
 from playbench.balance.inference import Estimate
 from playbench.core.errors import nearest
 from playbench.outputs import Kind, PathLike, require_file_name, require_replaceable, write_file
 
 FORMAT = 1
-TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 
 Status = Literal["problem", "inconclusive", "fine", "note"]
 
@@ -91,7 +91,7 @@ class Report:
 
     def __repr__(self) -> str:
         from playbench.balance.terminal import print_report
-        from playbench.playtest.display import printout
+        from playbench.terminal import printout
 
         return printout(lambda console: print_report(console, self))
 

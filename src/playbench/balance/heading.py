@@ -1,7 +1,14 @@
 """What stands at the top of a report, on its page and in the terminal alike."""
 
-from playbench.balance.findings import Finding, Report, Status
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from playbench.playtest.wording import counted
+
+if TYPE_CHECKING:
+    from playbench.balance.findings import Finding, Report, Status
+
 
 STATUS_WORDS: dict[Status, str] = {"problem": "Problem", "inconclusive": "Inconclusive", "fine": "Fine", "note": "Note"}
 
@@ -23,3 +30,6 @@ def particulars(report: Report) -> str:
     names = list(dict.fromkeys(report.bots))
     bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
     return f"{counted(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
+
+
+TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playbench.balance.budget import NoTimeError
-from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.evidence import Grid, TableCell, Whisker
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, certainties
 from playbench.balance.phrases import figure, gap_span, listed, points, signed
@@ -53,7 +53,7 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     unfairness = max(map(abs, edges))
     along = np.array(edges) * unfairness / np.sum(np.square(edges))  # wins @ along is now `unfairness`, and 0 if fair
     changes = [Estimate.gap(((sample.wins - usual.wins) * along).sum(axis=1)) for sample in nudged]
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [f"{one.name}: {figure(one.old)} to {figure(one.new)}", signed(change.value), Whisker(change), gap_span(change)]
         for one, change in zip(nudges, changes, strict=True)
         if change.games > games / 2

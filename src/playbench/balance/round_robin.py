@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 
-from playbench.balance.evidence import Cell, Grid, Shaded
+from playbench.balance.evidence import Grid, Shaded, TableCell
 from playbench.balance.findings import Status
 from playbench.balance.inference import Estimate, Numbers, certainties
 from playbench.balance.phrases import percent, share_span
@@ -83,7 +83,7 @@ class RoundRobin:
         }
         return {"matrix": matrix, "cycles": self.cycles()}
 
-    def _cell(self, one: str, other: str) -> Cell:
+    def _cell(self, one: str, other: str) -> TableCell:
         if one == other:
             return ""
         share, is_decided = self.shares[one, other], self.beats(one, other) or self.beats(other, one)

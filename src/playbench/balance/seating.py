@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.evidence import Grid, TableCell, Whisker
 from playbench.balance.findings import Status
 from playbench.balance.inference import Estimate
 from playbench.balance.phrases import percent, share_of, share_span, signed
@@ -45,7 +45,7 @@ class Seating:
         return f"seat {self.worst} wins {share}, where an even share is {percent(self.even)}"
 
     def grid(self, title: str) -> Grid:
-        rows: list[list[Cell]] = [
+        rows: list[list[TableCell]] = [
             [
                 str(seat),
                 percent(edge.value + self.even),

@@ -1,14 +1,19 @@
 """A report, laid out for a terminal."""
 
+from __future__ import annotations
+
 import textwrap
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from playbench.balance.evidence import Cell, Command, Grid, Shaded, Whisker
-from playbench.balance.findings import Finding, Report
+from playbench.balance.evidence import Command, Grid, Shaded, TableCell, Whisker
 from playbench.balance.heading import STATUS_WORDS, headline, particulars, ranked
-from playbench.playtest.display import print_table, say
-from playbench.playtest.summary import Bar, Table
+from playbench.terminal import Bar, Table, print_table, say
+
+if TYPE_CHECKING:
+    from playbench.balance.findings import Finding, Report
+
 
 _STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
 _WIDEST = 100
@@ -45,7 +50,7 @@ def _as_table(grid: Grid) -> Table:
     return Table([corner.strip() or grid.title, *headings], rows, grid.words, grid.remark)
 
 
-def _text(cell: Cell) -> str:
+def _text(cell: TableCell) -> str:
     if isinstance(cell, Shaded):
         return f"{cell.text} ({cell.note})"
     return cell.text if isinstance(cell, Command) else str(cell)

@@ -2,7 +2,6 @@
 
 from typing import Any, Final
 
-from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
 from playbench.core.events import Suggestion
@@ -11,6 +10,7 @@ from playbench.core.legible import label
 from playbench.core.masking import masked
 from playbench.core.player import Player
 from playbench.core.ranges import checked_point
+from playbench.core.splitmix import Word
 from playbench.core.strategy import EVERY_DECISION, summary_of
 
 SUPPLIED: Final = ("options", "decision", "about", "chance", "memory")

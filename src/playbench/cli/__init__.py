@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from playbench.cli import admin, authoring, balancing, golf, lab, playing, playtesting, serving, spectating, training
+from playbench.cli import (
+    admin,
+    authoring,
+    balancing,
+    catalogue,
+    golf,
+    lab,
+    playing,
+    playtesting,
+    scaffold,
+    serving,
+    spectating,
+    training,
+)
 from playbench.cli.console import reporting_errors
 from playbench.cli.options import rejoined
 
@@ -18,8 +31,8 @@ app = typer.Typer(
 
 app.add_typer(lab.app, name="lab")
 app.add_typer(admin.app, name="admin")
-app.command("new")(reporting_errors(authoring.new))
-app.command("list")(reporting_errors(authoring.list_games))
+app.command("new")(reporting_errors(scaffold.new))
+app.command("list")(reporting_errors(catalogue.list_games))
 app.command("check")(reporting_errors(authoring.check))
 app.command("run")(reporting_errors(playtesting.run))
 app.command("report")(reporting_errors(balancing.report))

@@ -167,7 +167,7 @@ def _deliver(
     from playbench.balance.findings import destination
     from playbench.balance.terminal import print_report
     from playbench.outputs import name_for_partial
-    from playbench.playtest.display import say
+    from playbench.terminal import say
 
     if out is not None:
         destination(out, study.__name__, overwrite)

@@ -1,19 +1,20 @@
 """What `list` says of a game."""
 
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from rich.console import Console
+from typer import Argument
 
 from playbench.bots.lineup import bot_names
 from playbench.bots.listing import listing_of
-from playbench.cli.console import DONE, status_of
+from playbench.cli import options
+from playbench.cli.console import DONE, print_json, prints_to_stderr, status_of, terminal
 from playbench.core.fields import Parameter, declared
 from playbench.core.legible import label, legible
-from playbench.playtest.display import print_table, say
 from playbench.playtest.job import make_job, seat_counts, spoken_seats
 from playbench.playtest.sources import installed_games
-from playbench.playtest.summary import Table
+from playbench.terminal import Table, print_table, say
 
 
 def describe_game(game: str) -> dict[str, Any]:
@@ -78,3 +79,24 @@ def _about(bot: dict[str, Any]) -> str:
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
     listing = listing_of(game_class, name)
     return vars(listing) | {"arguments": {key: legible(default) for key, default in listing.arguments.items()}}
+
+
+def list_games(
+    game: Annotated[
+        str | None,
+        Argument(metavar="[GAME]", help="Show this game's rules, parameters and bots.", show_default=False),
+    ] = None,
+    json: options.Json = False,
+) -> int:
+    """List the installed games, or describe one."""
+    from playbench.cli.catalogue import describe_game, describe_games, print_game, print_games
+
+    with prints_to_stderr():
+        described = [describe_game(game)] if game else describe_games()
+    if json:
+        print_json({"format": 1, "games": described})
+    elif game:
+        print_game(terminal(), described[0])
+    else:
+        print_games(terminal(), described)
+    return DONE

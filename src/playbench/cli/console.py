@@ -51,8 +51,8 @@ def status_of(work: Callable[[], int]) -> int:
             typer.echo(note, err=True)
         return INTERRUPTED
     except (Exception, SystemExit) as error:
-        from playbench.playtest.display import say
         from playbench.playtest.failures import failure_of
+        from playbench.terminal import say
 
         failure = failure_of(error)
         is_unheard = isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError)

@@ -32,7 +32,7 @@ def check(
     from playbench.lab.desk.plan_check import check_plan
     from playbench.lab.desk.shelf import find_plan, is_rule
     from playbench.lab.rule_check import check_rule
-    from playbench.playtest.display import say
+    from playbench.terminal import say
 
     plan = None if is_rule(rule, lab_data) else find_plan(rule, lab_data)
     if plan and (boards or pieces is not None):

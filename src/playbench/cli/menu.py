@@ -10,8 +10,8 @@ from playbench.core.errors import IllegalChoiceError, nearest
 from playbench.core.events import Decision
 from playbench.core.legible import label
 from playbench.core.ranges import checked_point
-from playbench.playtest.display import say
 from playbench.playtest.wording import in_full
+from playbench.terminal import say
 
 HINT, QUIT = object(), object()
 

@@ -84,10 +84,9 @@ def replay(
     json: options.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
-    from playbench.playtest.display import print_story
     from playbench.playtest.job import make_job
     from playbench.playtest.steers import Steer
-    from playbench.playtest.story import picture_series, save_pictures, tell
+    from playbench.playtest.story import picture_series, print_story, save_pictures, tell
 
     series = None if pictures is None else picture_series(pictures, overwrite)
     with prints_to_stderr():

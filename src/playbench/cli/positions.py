@@ -6,9 +6,8 @@ from typing import Any
 from rich.console import Console
 
 from playbench.core.legible import label
-from playbench.playtest.display import print_table, say
-from playbench.playtest.summary import Table
 from playbench.playtest.wording import describe, shown_of
+from playbench.terminal import Table, print_table, say
 
 
 def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -> None:

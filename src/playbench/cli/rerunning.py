@@ -7,10 +7,10 @@ from pathlib import Path
 from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
 from playbench.cli.options import parameters
 from playbench.playtest.belongings import inputs
-from playbench.playtest.display import say
 from playbench.playtest.job import make_job
 from playbench.playtest.sources import find_game
 from playbench.simulator.watching import FileWatcher
+from playbench.terminal import say
 
 _TRIAL_SECONDS = 5
 

@@ -5,8 +5,12 @@ import os
 import re
 from importlib.resources import files
 from pathlib import Path
+from typing import Annotated
 
-from playbench.core.errors import InputError, nearest
+from typer import Argument, Option
+
+from playbench.cli.console import DONE, terminal
+from playbench.core.errors import InputError, command_line, nearest
 from playbench.core.record import identifier
 from playbench.outputs import Drafts
 from playbench.playtest.sources import bundled_games, find_game
@@ -76,3 +80,25 @@ def _copy_of(model: str, stem: str) -> dict[str, bytes]:
     if any("/" in path for path in contents):
         contents[f"{package}/__init__.py"] = b""
     return contents
+
+
+def new(
+    name: Annotated[str, Argument(metavar="NAME", help="What to call it, such as deep_dive or games/deep_dive.")],
+    model: Annotated[
+        str | None, Option("--from", metavar="GAME", help="Start from a copy of this bundled game instead.")
+    ] = None,
+) -> int:
+    """Write a small working game and its workbook, to change into your own."""
+    from playbench.cli.scaffold import write_game
+    from playbench.terminal import say
+
+    files = write_game(name, model)
+    console, rules = terminal(), command_line([str(files[0])])
+    say(console, f"Wrote {' and '.join(map(str, files))}. Next:\n")
+    for command, purpose in {
+        "play": "try it yourself",
+        "run": "have bots playtest it",
+        "check": "test it",
+    }.items():
+        say(console, f"  playbench {f'{command} {rules}':{len(rules) + 9}}# {purpose}")
+    return DONE

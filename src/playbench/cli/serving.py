@@ -74,12 +74,12 @@ def serve(
     from playbench.core.errors import InputError
     from playbench.lab.service import Lab
     from playbench.lab.settings import LabSettings
-    from playbench.playtest.display import say
     from playbench.simulator.messages import print_message
     from playbench.simulator.service import Simulator
     from playbench.tables.host import Host
     from playbench.tables.notices.channels import checked_address, mail_server
     from playbench.tables.settings import HOUR, Settings
+    from playbench.terminal import say
     from playbench.web.server import address_of, checked_url, is_private, listen, run
 
     if not 0 <= bot_pause <= HOUR:

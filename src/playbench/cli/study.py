@@ -60,7 +60,7 @@ def dry_run(
     from playbench.lab.desk.plan_check import check_plan
     from playbench.lab.desk.shelf import find_plan
     from playbench.lab.export.folder import export, require_no_real_data
-    from playbench.playtest.display import say
+    from playbench.terminal import say
 
     catalogue, plan = find_plan(plan, lab_data)
     console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
@@ -92,8 +92,8 @@ def pay(
     """List the participants with their completion codes, times, points and what they are owed."""
     from playbench.lab.desk.roster import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
     from playbench.lab.store.archive import opened_archive
-    from playbench.playtest.display import say
     from playbench.playtest.wording import counted
+    from playbench.terminal import say
 
     require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
     if prolific:
@@ -125,7 +125,7 @@ def forget(
     from playbench.lab.desk import privacy
     from playbench.lab.store.archive import opened_archive
     from playbench.lab.store.scrubbing import Scrubber
-    from playbench.playtest.display import say
+    from playbench.terminal import say
 
     with opened_archive(db) as archive:
         found = privacy.participant_called(archive, player)
@@ -150,8 +150,8 @@ def nobody_in(database: str, plan: str | None) -> str:
 
 
 def report_export(exported: "Exported", out: str, source: str, as_json: bool) -> int:
-    from playbench.playtest.display import say
     from playbench.playtest.wording import counted
+    from playbench.terminal import say
 
     counts = exported._asdict()
     if as_json:

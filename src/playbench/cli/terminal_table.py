@@ -22,12 +22,12 @@ from playbench.core.scoring import verdict
 from playbench.core.splitmix import game_key
 from playbench.core.view import position
 from playbench.playtest.checks.automatic import require_fair_advice
-from playbench.playtest.display import say
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.training.recorder import Recorder
 from playbench.playtest.wording import counted, describe, outcome
+from playbench.terminal import say
 
 
 class _Quit(BaseException):

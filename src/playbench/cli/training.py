@@ -42,11 +42,11 @@ def train(
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
     from playbench.bots.trees.nodes import outline
-    from playbench.playtest.display import say
     from playbench.playtest.job import make_job, require_timeout, require_whole
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples
     from playbench.playtest.training.reading import read_examples
+    from playbench.terminal import say
 
     if bool(files) == (from_bot is not None):
         raise InputError("Give either recordings to learn from, or --from-bot BOT. Record with: play --record FILE.csv")

@@ -59,7 +59,7 @@ class Image:
         heap.words |= new
         heap.originals |= {counterpart: original for original, counterpart in new.values()}
         heap.request("keep", *(counterpart for _, counterpart in new.values()))
-        caches = _reachable([original for original, _ in new.values() if _keeps_cache(original)], new)
+        caches = _reachable_values([original for original, _ in new.values() if _keeps_cache(original)], new)
         for key, (original, counterpart) in new.items():
             if key not in caches and is_mutable(original):
                 self._names[counterpart] = name
@@ -127,7 +127,7 @@ def _keeps_cache(value: object) -> bool:
     return cls is Memo or (is_playbench(cls.__module__) and hasattr(cls, "_is_unchanging"))
 
 
-def _reachable(roots: list[object], among: Mapping[int, object]) -> set[int]:
+def _reachable_values(roots: list[object], among: Mapping[int, object]) -> set[int]:
     found: set[int] = set()
     while roots:
         value = roots.pop()

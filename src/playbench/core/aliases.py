@@ -1,9 +1,6 @@
 """Type aliases that several modules use."""
 
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
-
-Word: TypeAlias = int
-"""64 unsigned bits."""
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:  # `default` makes a bare `Game` mean `Game[Player]`; Python has it only from 3.13
     import typing_extensions

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from playbench.core.aliases import Word
 from playbench.core.chance import Chance
 from playbench.core.player import Player
+from playbench.core.splitmix import Word
 
 
 class Bot:

@@ -3,9 +3,10 @@
 All arithmetic here is on 64 unsigned bits. `compiler/runtime/numbers.c` has the same in C.
 """
 
-from typing import Final
+from typing import Final, TypeAlias
 
-from playbench.core.aliases import Word
+Word: TypeAlias = int
+"""64 unsigned bits."""
 
 _WORD: Final = 0xFFFFFFFFFFFFFFFF
 _STEP: Final = 0x9E3779B97F4A7C15

@@ -6,7 +6,7 @@ import numpy as np
 
 from playbench import InputError
 from playbench.hidden_rules.boards.sources import BoardSource
-from playbench.hidden_rules.kernel.batch import Batch, new_batch
+from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
 from playbench.hidden_rules.kernel.layout import Array
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.luck import STATES, Luck, scrambled
@@ -45,3 +45,10 @@ def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Sim
         attempts[first + which], finish[first + which] = states["attempts"][which], states["finish"][which]
         errors[first + which] = states["attempts"][which] - states["drops"][which]
     return Simulation(attempts, errors, finish, batch.is_tuned)
+
+
+def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "Batch":
+    """The quickest that can play them."""
+    from playbench.hidden_rules.kernel.tuned import tuned_batch  # numba is slow to import
+
+    return tuned_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)

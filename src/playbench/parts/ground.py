@@ -11,7 +11,7 @@ HAIR: Final = 1e-9
 ROW_OF_HEXES: Final = math.sqrt(3) / 2
 """How far apart the rows are, if neighbours' centres are 1 apart."""
 
-_MOST_REMEMBERED: Final = 50_000
+_MAX_LINES_CACHED: Final = 50_000
 
 # A square or a hex is where some strips overlap, each 1 wide. These are the directions across the strips.
 _STRIPS: Final = {"square": [(1.0, 0.0), (0.0, 1.0)], "hex": [(1.0, 0.0), (0.5, ROW_OF_HEXES), (-0.5, ROW_OF_HEXES)]}
@@ -53,7 +53,7 @@ class Ground:
         """The spaces on a line, in order, with the share of its length at which it enters and leaves each."""
         crossings = self._known.get((start, end))
         if crossings is None:
-            if len(self._known) > _MOST_REMEMBERED:
+            if len(self._known) > _MAX_LINES_CACHED:
                 self._known.clear()
             way = [to - at for at, to in zip(start, end, strict=True)]
             crossings = []

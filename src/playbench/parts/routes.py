@@ -4,7 +4,7 @@ from heapq import heappop, heappush
 from math import inf
 from typing import Any, ClassVar, Final
 
-_MOST_REMEMBERED: Final = 500_000
+_MAX_ROUTES_CACHED: Final = 500_000
 """Distances, over all origins. Beyond that the memory starts afresh."""
 
 
@@ -37,7 +37,7 @@ class Routes:
     def ways_from(self, origin: Any) -> Ways:
         ways = self._known.get(origin)
         if ways is None:
-            if len(self._known) * len(self.links) > _MOST_REMEMBERED:
+            if len(self._known) * len(self.links) > _MAX_ROUTES_CACHED:
                 self._known.clear()
             ways = self._known[origin] = self.search([origin], None, inf, None, None)
         return ways

@@ -21,6 +21,7 @@ from playbench.core.errors import (
 from playbench.core.game import Game
 from playbench.playtest.hints import hint
 from playbench.playtest.importing import is_library
+from playbench.playtest.wording import counted
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
@@ -133,3 +134,13 @@ def _message(error: BaseException) -> str:
         return str(error)
     # The last line that Python would print, which for a misspelt name suggests the right one.
     return [*traceback.TracebackException.from_exception(error).format_exception_only()][-1].strip().rstrip(".") + "."
+
+
+def failure_heading(failure: Failure) -> str:
+    where = f" at {failure.place}" if failure.place else ""
+    return f"{counted(failure.games, 'game')} failed ({failure.kind}){where}"
+
+
+def failure_details(failure: Failure) -> str:
+    replay = f"See the first of them: {failure.replay}" if failure.replay else f"The first was game {failure.index}."
+    return "\n".join(filter(None, [failure.traceback, failure.message, replay]))

@@ -97,7 +97,8 @@ class Result:
         return data
 
     def __repr__(self) -> str:
-        from playbench.playtest.display import print_result, printout
+        from playbench.playtest.display import print_result
+        from playbench.terminal import printout
 
         return printout(lambda console: print_result(console, self))
 

@@ -1,9 +1,12 @@
 """One game of a run, told in full."""
 
+import textwrap
 from dataclasses import asdict, dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+
+from rich.console import Console
 
 from playbench.core.errors import InputError
 from playbench.outputs import Kind, Series
@@ -13,6 +16,7 @@ from playbench.playtest.job import Job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, PICTURES, Line
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants
+from playbench.terminal import say
 
 PICTURE = Kind(
     "a picture that Playbench drew",
@@ -62,3 +66,25 @@ def save_pictures(story: Story, series: Series) -> None:
     if not story.pictures and not story.failure:
         raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
     series.save({f"move-{number:03}.svg": svg for number, svg in enumerate(story.pictures)})
+
+
+_STORY_STYLES = {
+    "system": ("", "bold"),
+    "statistics": ("", ""),
+    "rounds": ("", "bold"),
+    "decisions": ("  ", "cyan"),
+    "events": ("    ", ""),
+    "changes": ("    ", "dim"),
+}
+
+
+def print_story(console: Console, story: Story) -> None:
+    seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(story.bots))
+    say(console, f"{story.game}, game {story.index} of seed {story.seed} ({seats})", "bold")
+    for line in story.lines:
+        if line.category != "errors":
+            indent, style = _STORY_STYLES.get(line.category, (f"    [{line.category}] ", "magenta"))
+            say(console, textwrap.indent(line.text, indent), style)
+    if story.failure:
+        say(console, f"\nThe game failed ({story.failure.kind}).", "bold red")
+        say(console, "\n".join(filter(None, [story.failure.traceback, story.failure.message])))

@@ -1,27 +1,11 @@
 """A result as a heading, tables and remarks, worded once for the terminal and for the notebook."""
 
-from dataclasses import dataclass
-
 from playbench.bots.plan import titled
-from playbench.playtest.failures import Failure
 from playbench.playtest.result import Frequencies, Result, Standing, Statistic
 from playbench.playtest.wording import counted
+from playbench.terminal import Bar, Table
 
 _MOST_TEXTS_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class Bar:
-    share: float
-
-
-@dataclass(frozen=True)
-class Table:
-    headings: list[str]
-    rows: list[list[str | Bar]]
-    words: int = 1
-    """How many columns, from the left, hold words rather than figures."""
-    remark: str = ""
 
 
 def heading(result: Result) -> str:
@@ -39,16 +23,6 @@ def tables(result: Result) -> list[Table]:
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
     found += [_numbers(numbers)] if numbers else []
     return found + [_texts(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)]
-
-
-def failure_heading(failure: Failure) -> str:
-    where = f" at {failure.place}" if failure.place else ""
-    return f"{counted(failure.games, 'game')} failed ({failure.kind}){where}"
-
-
-def failure_details(failure: Failure) -> str:
-    replay = f"See the first of them: {failure.replay}" if failure.replay else f"The first was game {failure.index}."
-    return "\n".join(filter(None, [failure.traceback, failure.message, replay]))
 
 
 def remarks(result: Result) -> list[str]:

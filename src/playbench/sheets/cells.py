@@ -5,7 +5,6 @@ import unicodedata
 from typing import Any, TypeAlias
 
 from playbench.core.errors import InputError
-from playbench.sheets.limits import MOST_LIST_DEPTH
 from playbench.sheets.numerals import DecimalMark, parse_number
 
 Item: TypeAlias = "str | list[Item]"
@@ -94,3 +93,6 @@ def split_list(text: str) -> list[Item] | None:
             unclosed[-1].append(Quoted(token["quoted"][1:-1]) if token["quoted"] else token["bare"].strip())
         wants_item = token["mark"] in ("[", ",")
     return None if unclosed else outermost
+
+
+MOST_LIST_DEPTH = 20

@@ -16,7 +16,7 @@ _KINDS = {list: list, tuple: tuple, set: set, frozenset: frozenset, Sequence: tu
 _WANTED = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 
 
-class Collection(NamedTuple):
+class CollectionType(NamedTuple):
     kind: type
     items: tuple[Any, ...]  # as a tuple's annotation has them: (int, str), or (int, ...) for any number
 
@@ -28,12 +28,12 @@ class Collection(NamedTuple):
         return self.items
 
 
-def collection_of(hint: Any) -> Collection | None:
+def collection_of(hint: Any) -> CollectionType | None:
     """The collection that an annotation asks for, or allows in a union."""
     for member in _members(hint):
         origin, items = get_origin(member) or member, get_args(member)
         if origin in _KINDS:
-            return Collection(_KINDS[origin], items if origin is tuple and items else (*(items or [Any]), ...))
+            return CollectionType(_KINDS[origin], items if origin is tuple and items else (*(items or [Any]), ...))
     return None
 
 

@@ -9,7 +9,7 @@ from typing import Any, get_type_hints
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
-from playbench.sheets.coercion import Collection, coerce_cell, collection_of, is_supported
+from playbench.sheets.coercion import CollectionType, coerce_cell, collection_of, is_supported
 from playbench.sheets.grid import Cell, Line, filled
 
 _LIKE_A_TYPO = 0.75
@@ -78,7 +78,7 @@ def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
     if len(cells) == 1:
         return cells[0].read(partial(coerce_cell, hint), name)
     items = filled(cells)
-    collection = collection_of(hint) or Collection(list, (Any, ...))
+    collection = collection_of(hint) or CollectionType(list, (Any, ...))
     hints = cells[0].read(lambda *_: collection.item_hints(len(items)), name)
     return collection.kind(
         cell.read(partial(coerce_cell, inner), name) for cell, inner in zip(items, hints, strict=True)

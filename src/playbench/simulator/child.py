@@ -17,8 +17,8 @@ import playbench
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
 from playbench.simulator.watching import FileWatcher
-from playbench.tables.engines.processes import Process, Program
-from playbench.tables.errors import EngineError, NotFoundError, StoppingError
+from playbench.tables.engines.processes import EngineError, Process, Program, StoppingError
+from playbench.tables.errors import NotFoundError
 
 News = dict[str, Any]
 

@@ -10,7 +10,7 @@ from typing import Any
 from playbench.simulator.child import Child, News
 from playbench.tables.errors import NotFoundError
 
-_GRACE_SECONDS = 4
+_JOB_GRACE_SECONDS = 4
 """A job that is cancelled has this long to sum up what it has, before it is ended outright."""
 _MOST_MESSAGES = 200
 _SETTINGS = ("task", "game", "players", "bots", "seed", "params", "games", "minutes")
@@ -68,7 +68,7 @@ class BackgroundJob:
             if time.monotonic() > self._deadline:
                 self.cancel()
             cancelled_at = self._cancelled_at
-            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _GRACE_SECONDS):
+            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
                 return
             news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
             was_told = bool(cancelled_at)

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from rich.console import Console
 
-from playbench.playtest.display import say
+from playbench.terminal import say
 
 
 class Level(StrEnum):

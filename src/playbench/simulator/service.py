@@ -18,7 +18,8 @@ from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
 from playbench.simulator.watching import MISSING_SECONDS, FileWatcher
 from playbench.tables.engines.editions import Edition
-from playbench.tables.errors import NotFoundError, StoppingError, TooOftenError
+from playbench.tables.engines.processes import StoppingError
+from playbench.tables.errors import NotFoundError, TooOftenError
 
 _MOST_RESULTS = 20
 

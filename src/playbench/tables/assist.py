@@ -10,7 +10,8 @@ from playbench.core.errors import InputError
 from playbench.tables.accounts import User
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, EngineError, ForbiddenError
+from playbench.tables.engines.processes import EngineError
+from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.model import Advice, BotChoice, Seat, Table
 from playbench.tables.store.change import Change
 from playbench.tables.store.schema import suggestions

@@ -1,6 +1,5 @@
 """A table's time control, and the arithmetic of clocks that run for only part of each day."""
 
-from datetime import UTC, datetime
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -8,11 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from playbench.tables.settings import DAY, HOUR
 
 _SHORTEST_WINDOW = 3 * HOUR
-
-
-def instant(at: float | None) -> str | None:
-    """A Unix time as our own exports write it."""
-    return None if at is None else datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")
 
 
 class Clock(BaseModel):

@@ -13,7 +13,8 @@ from sqlalchemy import bindparam
 
 from playbench.server.scheduler import Scheduler
 from playbench.tables.chores import Task, next_task
-from playbench.tables.errors import NotFoundError, StoppingError
+from playbench.tables.engines.processes import StoppingError
+from playbench.tables.errors import NotFoundError
 from playbench.tables.model import Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.schema import tables

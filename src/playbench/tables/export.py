@@ -22,9 +22,9 @@ from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally, count_rows
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
-from playbench.tables.clocks import instant
 from playbench.tables.engines.editions import Edition, spelling
 from playbench.tables.host import Host
+from playbench.tables.media import instant
 from playbench.tables.model import Seat, Table
 from playbench.tables.store.schema import steps, suggestions, tables
 

@@ -12,7 +12,8 @@ from playbench.tables.admission import Admission
 from playbench.tables.assist import vetted_coach
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, EngineError, ForbiddenError, NotFoundError
+from playbench.tables.engines.processes import EngineError
+from playbench.tables.errors import ConflictError, ForbiddenError, NotFoundError
 from playbench.tables.flow import Flow
 from playbench.tables.model import Seat, Table
 from playbench.tables.notices.outbox import Outbox

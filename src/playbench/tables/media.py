@@ -1,6 +1,7 @@
-"""The media type of a file that is served."""
+"""How times and the types of files are written in replies and exports."""
 
 import mimetypes
+from datetime import UTC, datetime
 from pathlib import PurePath
 
 # A new `MimeTypes` has only Python's own table. The module's functions also ask the system, and on Windows any
@@ -18,3 +19,8 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 def media_type_of(file: PurePath) -> str:
     """Return the type that a file's ending stands for, whatever this machine has been told."""
     return _TYPES.get(file.suffix.lower(), "application/octet-stream")
+
+
+def instant(at: float | None) -> str | None:
+    """A Unix time as our own exports write it."""
+    return None if at is None else datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds")

@@ -9,7 +9,8 @@ from typing import Any
 from playbench.tables.accounts import User
 from playbench.tables.assist import note_move
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, EngineError, ForbiddenError
+from playbench.tables.engines.processes import EngineError
+from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.flow import Flow
 from playbench.tables.model import Leaving, Table
 from playbench.tables.notices.outbox import Outbox

@@ -21,12 +21,13 @@ from playbench.simulator.service import Simulator
 from playbench.tables import errors
 from playbench.tables.host import Host
 from playbench.tables.media import media_type_of
-from playbench.web import live, pages, viewers
-from playbench.web.api import lobby, people, play, recordings
+from playbench.web import live, pages
+from playbench.web.api import lobby, people, play
 from playbench.web.guard import Guard
 from playbench.web.lab.mounting import mount_lab
 from playbench.web.rates import Rates
 from playbench.web.simulator import router as simulator_routes
+from playbench.web.viewers import viewer_router
 
 _log = logging.getLogger("playbench.tables")
 
@@ -67,8 +68,9 @@ def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = N
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.host, app.state.rates, app.state.simulator, app.state.hub = host, Rates(), simulator, live.Hub()
     host.store.listeners.append(lambda table_id, due: app.state.hub.publish(f"table {table_id}"))
-    for routes in (play, recordings, lobby, people, live, viewers, pages):  # moves first, as they are tried in order
-        app.include_router(routes.router)
+    # Moves come first, as routes are tried in order.
+    for routes in (play.router, lobby.router, people.router, live.router, viewer_router, pages.router):
+        app.include_router(routes)
     if lab:
         mount_lab(app, lab)
     if simulator:

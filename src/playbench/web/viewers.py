@@ -8,7 +8,7 @@ from playbench.tables.media import media_type_of
 from playbench.web.pages import templates
 from playbench.web.visit import Visiting
 
-router = APIRouter(prefix="/editions/{edition}", include_in_schema=False)
+viewer_router = APIRouter(prefix="/editions/{edition}", include_in_schema=False)
 
 _SANDBOX = {
     "content-security-policy": "sandbox allow-scripts; default-src 'none'; script-src 'self' 'unsafe-eval'; "
@@ -17,14 +17,14 @@ _SANDBOX = {
 }
 
 
-@router.get("/frame")
+@viewer_router.get("/frame")
 def frame(edition: str, request: Request, visit: Visiting) -> Response:
     if (viewer := visit.host.library.engine(edition).edition.viewer) is None:
         raise NotFoundError("This game has no viewer of its own.")
     return templates.TemplateResponse(request, "frame.html", {"viewer": viewer}, headers=_SANDBOX)
 
 
-@router.get("/viewer/{name:path}")
+@viewer_router.get("/viewer/{name:path}")
 def viewer_file(edition: str, name: str, visit: Visiting) -> Response:
     library = visit.host.library
     if library.engine(edition).edition.viewer is not None:

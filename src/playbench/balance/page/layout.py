@@ -1,18 +1,24 @@
 """From a report to its page. The page has no script, and loads nothing."""
 
+from __future__ import annotations
+
 import math
 from html import escape
 from itertools import count
+from typing import TYPE_CHECKING
 
 import jinja2
 from markupsafe import Markup
 
-from playbench.balance import heading
 from playbench.balance.evidence import Chart, Grid, Whisker
-from playbench.balance.findings import TITLES, Report
+from playbench.balance.heading import STATUS_WORDS, TITLES, headline, particulars, ranked
 from playbench.balance.page.charts import INKS, as_svg
 from playbench.core.legible import label
 from playbench.playtest.wording import counted
+
+if TYPE_CHECKING:
+    from playbench.balance.findings import Report
+
 
 _MARGIN = 0.04
 
@@ -51,7 +57,10 @@ def as_page(report: Report) -> str:
     return _PAGES.get_template("report.html").render(
         report=report,
         title=TITLES[report.command],
-        heading=heading,
+        findings=ranked(report),
+        headline=headline(report),
+        particulars=particulars(report),
+        status_words=STATUS_WORDS,
         kind=lambda thing: type(thing).__name__,
         counted=counted,
         label=label,

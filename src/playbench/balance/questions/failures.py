@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from playbench.balance.evidence import Cell, Command, Grid
+from playbench.balance.evidence import Command, Grid, TableCell
 from playbench.balance.findings import Finding
 from playbench.balance.phrases import listed, quoted, sentences
 from playbench.balance.study import Mishap, Study
@@ -22,7 +22,7 @@ _WHAT_HAPPENED = {
 def ask(study: Study) -> Finding:
     """Of all the games that the other questions played."""
     mishaps = _distinct(study.mishaps)
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [f"{_in_words(one)}\n{one.failure.message}", Command(one.failure.replay or f"game {one.failure.index}")]
         for one in mishaps
     ]

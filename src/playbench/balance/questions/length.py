@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from playbench.balance.evidence import Cell, Chart, Command, Evidence, Grid, Line, Whisker
+from playbench.balance.evidence import Chart, Command, Evidence, Grid, Line, TableCell, Whisker
 from playbench.balance.findings import Finding
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
@@ -33,7 +33,9 @@ def ask(ground: Groundwork) -> Finding | None:
     evidence: list[Evidence] = [_histogram(lengths, unit, players)] if lengths.low < lengths.high else []
     evidence.append(_by_count(tallies))
     if endings:
-        rows: list[list[Cell]] = [[name, percent(x.value), Whisker(x), share_span(x)] for name, x in endings.items()]
+        rows: list[list[TableCell]] = [
+            [name, percent(x.value), Whisker(x), share_span(x)] for name, x in endings.items()
+        ]
         evidence.append(Grid("Endings", ["Ending", "Share", "", "Interval"], rows))
     if extremes:
         evidence.append(
@@ -87,7 +89,7 @@ def _endings(tally: Tally) -> dict[str, Estimate]:
 
 
 def _by_count(tallies: dict[int, Tally]) -> Grid:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for count, tally in tallies.items():
         rounds, decisions = average(tally.stats["rounds", None]), average(tally.stats["decisions", None])
         means = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]

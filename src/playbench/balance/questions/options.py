@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from playbench.balance.choices import Option
-from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.evidence import Grid, TableCell, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import gap_span, listed, percent, points, points_of, quoted, sentences, share_of, signed
@@ -137,7 +137,7 @@ def _names(trials: list[Trial]) -> list[str]:
 
 def _grid(decision: str, verdicts: dict[Trial, str], limit: float) -> Grid:
     trials = [trial for trial in verdicts if trial.option.decision == decision]
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [
             trial.option.name + ("" if verdicts[trial] == FINE else f"\n{verdicts[trial]}"),
             signed(trial.worth.value),

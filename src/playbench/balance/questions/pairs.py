@@ -6,7 +6,7 @@ from itertools import combinations, product
 import numpy as np
 
 from playbench.balance.choices import Option
-from playbench.balance.evidence import Cell, Grid, Whisker
+from playbench.balance.evidence import Grid, TableCell, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate, Numbers, discoveries
@@ -49,7 +49,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
     best = (found or ranked)[0]
     lead = f"{_named(pairs[best])} is worth {mean_of(bonuses[best])} {unit} more than the two apart."
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [
             " + ".join(option.name for option in pairs[at]),
             mean_figure(bonuses[at], "+"),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from playbench.balance.evidence import Cell, Evidence, Grid, Whisker
+from playbench.balance.evidence import Evidence, Grid, TableCell, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
@@ -95,7 +95,7 @@ def _difficulty(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str
 
 
 def _grid(ground: Groundwork, rungs: list[Rung]) -> Grid:
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [
             rung.bot.label,
             percent(rung.wins.value),
@@ -113,7 +113,7 @@ def _grid(ground: Groundwork, rungs: list[Rung]) -> Grid:
 def _by_count(ground: Groundwork) -> list[Evidence]:
     if len(ground.counts) < 2 or ground.par is not None:
         return []
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for count, ledger in ground.census.items():
         wins, games = tallied_wins(ledger.tally, count)
         share = Estimate.share(wins[:, 0], games)

@@ -15,7 +15,7 @@ MOST_VALUES = 1000
 
 _STEPS = 20
 _FINEST_STEPS = 400
-_FORM = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
+_VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def read_knobs(vary: Vary, job: Job) -> list[Knob]:
         ]
     knobs = [_knob(name, span, job) for name, span in wanted]
     if not knobs:
-        raise InputError(f"Name a parameter to vary: {_FORM}.")
+        raise InputError(f"Name a parameter to vary: {_VARY_SYNTAX}.")
     if len({knob.name for knob in knobs}) < len(knobs):
         raise InputError("--vary names a parameter twice.")
     return knobs
@@ -78,11 +78,11 @@ def _knob(name: str, span: str | Iterable[Any], job: Job) -> Knob:
     if isinstance(span, range) and span.step == 1 and span:
         span = f"{span[0]}..{span[-1]}"
     if isinstance(span, str) and not span.strip():
-        raise InputError(f"{_FORM}, not {name!r}.")
+        raise InputError(f"{_VARY_SYNTAX}, not {name!r}.")
     if not isinstance(span, str) or (".." not in span or "/" in span):
         given = [word.strip() for word in span.split(",")] if isinstance(span, str) else list(span)
         if len(given) < 2:
-            raise InputError(f"{_FORM}, not {name}={span}.")
+            raise InputError(f"{_VARY_SYNTAX}, not {name}={span}.")
         if len(given) > MOST_VALUES:
             raise InputError(f"--vary takes up to {MOST_VALUES:,} values, and {name} has {len(given):,}.")
         knob = Knob(proper, list({repr(value): value for value in map(fitted, given)}.values()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from playbench.balance.evidence import Cell, Chart, Evidence, Grid, Line, Whisker
+from playbench.balance.evidence import Chart, Evidence, Grid, Line, TableCell, Whisker
 from playbench.balance.findings import Finding, Status
 from playbench.balance.phrases import listed, mean_figure, percent, sentences
 from playbench.balance.tuning.knobs import Knob
@@ -97,7 +97,7 @@ def _grid(race: Race, knobs: list[Knob], best: Candidate) -> Grid:
         list(target.measures(best.tally)),
         (lambda share: percent(share.value)) if target.is_share else mean_figure,
     )
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [
             *(label(value) for value in one.values.values()),
             *(form(measure) for measure in target.measures(one.tally).values()),

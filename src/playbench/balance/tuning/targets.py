@@ -17,7 +17,7 @@ from playbench.playtest.tally import Tally
 FAIR_SEATS = "fair-seats"
 
 _SHARES = ("win_share", "tie_share")
-_FORM = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
+_TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def read_target(text: str, job: Job, tolerance: float) -> Target:
     except ValueError:
         value = math.nan
     if not name or not math.isfinite(value):
-        raise InputError(f"{_FORM}, not {text!r}.")
+        raise InputError(f"{_TARGET_SYNTAX}, not {text!r}.")
     name = identifier(name) if identifier(name) in _SHARES else name
     if name in _SHARES and not 0 <= value <= 1:
         raise InputError(f"--target {name} is a share, such as 0.5 or 50%, not {number}.")

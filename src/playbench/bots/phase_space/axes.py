@@ -1,14 +1,19 @@
 """The geometry of a phase space. Points are the rows of an array, with a column for each range."""
 
+from __future__ import annotations
+
 from functools import cache
 from numbers import Real
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
-from playbench.bots.phase_space.space import PhaseSpace
 from playbench.core.errors import RulesError, nearest
 from playbench.core.ranges import Ranges
+
+if TYPE_CHECKING:
+    from playbench.bots.phase_space.space import PhaseSpace
+
 
 _USUAL_TREMOR: Final = 0.01
 _MARGIN: Final = 1e-9  # a quantile function may be infinite at 0 and 1

@@ -4,8 +4,6 @@ import time
 from collections.abc import Iterator
 from typing import Final
 
-from playbench.bots.phase_space.style import MOST_SAMPLES
-
 _LARGEST_BATCH: Final = 8192
 _FIRST_TIMED_BATCH: Final = 8
 
@@ -14,7 +12,7 @@ class Budget:
     def __init__(self, samples: int, seconds: float) -> None:
         self.used = 0
         """The samples scored so far, which whoever scores them counts up."""
-        self._samples = MOST_SAMPLES if seconds else samples
+        self._samples = samples
         self._seconds = seconds
         self._began = time.perf_counter()
 

@@ -1,18 +1,23 @@
 """The search itself: explore, refine around the best, and with a shaky hand try the neighbours of a few."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from scipy.special import ndtri
 
 from playbench.bots.phase_space.axes import Axes, scattered
 from playbench.bots.phase_space.budget import Budget
-from playbench.bots.phase_space.space import PhaseSpace
-from playbench.bots.phase_space.style import Style
 from playbench.bots.phase_space.survey import Survey
 from playbench.core.chance import Chance
 from playbench.core.ranges import Ranges
+
+if TYPE_CHECKING:
+    from playbench.bots.phase_space.space import PhaseSpace
+    from playbench.bots.phase_space.style import Style
+
 
 _REFINEMENTS: Final = ((12, 1.0), (6, 0.35), (3, 0.12))
 """Each looks around so many of the best, at so many times the gap between explored samples."""
@@ -28,7 +33,7 @@ class Search:
         """`pulse` is called after each batch."""
         self._space, self._style, self._chance, self._pulse = space, style, chance, pulse
         self._axes = Axes(space, ranges)
-        self._budget = Budget(style.samples, style.seconds)
+        self._budget = Budget(style.max_samples, style.seconds)
         self._shake = style.shake * self._axes.tremor
         self._points: list[Any] = []
         self._scores: list[Any] = []

@@ -1,13 +1,18 @@
 """A colour for each score."""
 
-from typing import Any, Final
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from playbench.bots.phase_space.space import PhaseSpace
 from playbench.core.picture import Picture
+
+if TYPE_CHECKING:
+    from playbench.bots.phase_space.space import PhaseSpace
+
 
 _STEPS: Final = 32
 _JACKPOT: Final = "#ff3d81"

@@ -42,6 +42,10 @@ class Style:
                 raise InputError(f"The {name} of the bot 'phase-space' must be from {low} to {high:,}, not {value}.")
 
     @property
+    def max_samples(self) -> int:
+        return MOST_SAMPLES if self.seconds else self.samples
+
+    @property
     def shake(self) -> float:
         return self.noise + SKILLS.get(self.skill, (0, 0))[0]
 

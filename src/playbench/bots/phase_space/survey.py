@@ -1,15 +1,20 @@
 """What one search found."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
-from playbench.bots.phase_space.space import PhaseSpace
 from playbench.core.errors import RulesError
 from playbench.core.ranges import Ranges
+
+if TYPE_CHECKING:
+    from playbench.bots.phase_space.space import PhaseSpace
+
 
 _SUREST: Final = 0.99
 """No number of samples proves that there is no better point."""

@@ -3,7 +3,6 @@
 from collections import deque
 from typing import Any, Final
 
-from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import (
     EndlessGameError,
@@ -18,6 +17,7 @@ from playbench.core.internals import chances_of, factory_of, game_of, parts_of, 
 from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
+from playbench.core.splitmix import Word
 from playbench.core.view import position
 
 _MOST_PLANS_KEPT: Final = 1000

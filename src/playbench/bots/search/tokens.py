@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from playbench.core.aliases import Word
 from playbench.core.chance import Chance
 from playbench.core.legible import canonical
 from playbench.core.player import Player
-from playbench.core.splitmix import fold
+from playbench.core.splitmix import Word, fold
 
 
 def hashes_by_identity(cls: Any) -> bool:

@@ -15,13 +15,6 @@ from playbench.hidden_rules.luck import Luck
 from playbench.hidden_rules.pieces import Board, Look, Piece
 
 
-def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "Batch":
-    """The quickest that can play them."""
-    from playbench.hidden_rules.kernel.tuned import tuned_batch  # numba is slow to import
-
-    return tuned_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)
-
-
 class Batch:
     """`which` is always an array of episodes' numbers, and a piece is its position on the board as dealt."""
 

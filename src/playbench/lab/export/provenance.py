@@ -5,7 +5,7 @@ from typing import Final
 
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
-from playbench.tables.clocks import instant
+from playbench.tables.media import instant
 
 FORMAT: Final = 1
 

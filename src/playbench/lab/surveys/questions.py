@@ -1,7 +1,7 @@
 """A survey once it has been read. Our page, the dry run, agents and the desk all go by these."""
 
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from playbench.lab.surveys.conditions import Expression
@@ -28,15 +28,15 @@ class Field:
     control: Control
     label: str = ""
     """What tells it from the other fields of its question."""
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[Choice] = dataclasses.field(default_factory=list)
     required_if: Expression = False
-    default: list[str] = field(default_factory=list)
-    attributes: dict[str, str] = field(default_factory=dict)
+    default: list[str] = dataclasses.field(default_factory=list)
+    attributes: dict[str, str] = dataclasses.field(default_factory=dict)
     """Those of its HTML input, such as `type` and `min`."""
     fewest_ticks: int = 0
     most_ticks: int = 0
     """0 is no limit."""
-    patterns: list[tuple[str, str, str]] = field(default_factory=list)
+    patterns: list[tuple[str, str, str]] = dataclasses.field(default_factory=list)
     """The regular expressions that it must match, each with its flags and its message."""
 
 
@@ -46,9 +46,9 @@ class Question:
     title: str
     description: str = ""
     html: str = ""
-    fields: list[Field] = field(default_factory=list)
+    fields: list[Field] = dataclasses.field(default_factory=list)
     visible_if: Expression = True
-    checks: list[tuple[Expression, str]] = field(default_factory=list)
+    checks: list[tuple[Expression, str]] = dataclasses.field(default_factory=list)
     """What must hold before the answers are sent, each with its message."""
     are_fields_shuffled: bool = False
     goodness: tuple[float, float] = (-math.inf, math.inf)

@@ -15,7 +15,7 @@ from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample
 from playbench.playtest.stage import Stage
 
-_GAMES = 3
+_HAND_GAMES = 3
 
 
 class _HandCheck(Listener):
@@ -52,7 +52,7 @@ class _HandCheck(Listener):
 
 
 def check_hands(stage: Stage, seconds: float = math.inf) -> list[Finding]:
-    play_sample(stage, _GAMES, hands := _HandCheck(), seconds)
+    play_sample(stage, _HAND_GAMES, hands := _HandCheck(), seconds)
     swapped = [_swapped(name, place) for name, place in hands.swapped.items()]
     return swapped or [_open(name) for name, is_open in hands.is_open.items() if is_open]
 

@@ -13,7 +13,7 @@ from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample
 from playbench.playtest.stage import Stage
 
-_GAMES = 10
+_ANSWER_GAMES = 10
 
 
 class _AnswerCheck(Listener):
@@ -42,7 +42,7 @@ class _AnswerCheck(Listener):
 
 
 def check_answers(stage: Stage, seconds: float = math.inf) -> list[Finding]:
-    play_sample(stage, _GAMES, listener := _AnswerCheck(), seconds)
+    play_sample(stage, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
         Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)

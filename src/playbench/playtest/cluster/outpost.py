@@ -94,15 +94,15 @@ class _Outpost:
 def play(parcel: Parcel, packed: Packed, games: range, wants: Wants, compiling: Compiling | None) -> Batch:
     require_edition(parcel.edition, edition(), get_worker().address)
     with _lock:
-        outpost = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _Outpost(parcel))
-    return outpost.play(packed, games, wants, compiling)
+        remote = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _Outpost(parcel))
+    return remote.play(packed, games, wants, compiling)
 
 
 def leave(token: str) -> None:
     with _lock:
-        outpost = _outposts.pop(token, None)
-    if outpost:
-        outpost.close()
+        remote = _outposts.pop(token, None)
+    if remote:
+        remote.close()
 
 
 def require_edition(ours: str, theirs: str, worker: str) -> None:

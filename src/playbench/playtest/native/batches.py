@@ -137,9 +137,9 @@ class NativeStage:
 
     def _is_overdue(self, session: Session) -> bool:
         self.stage.beacon[2] += 1
-        progress, now = self.engine.call(programs.progress, session), time.monotonic()
-        if progress != self._progress[0]:
-            self._progress = progress, now
+        reached, now = self.engine.call(programs.progress, session), time.monotonic()
+        if reached != self._progress[0]:
+            self._progress = reached, now
         return now - self._progress[1] > _SHARE_OF_TIMEOUT * self._timeout
 
     def _note_fallbacks(self, batch: Batch) -> None:

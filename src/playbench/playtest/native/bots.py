@@ -5,13 +5,13 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
 
-from playbench.core.aliases import Word
 from playbench.core.bot import Bot
 from playbench.core.errors import PlaybenchError
 from playbench.core.internals import game_of, referee_of
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.rules import Rules
+from playbench.core.splitmix import Word
 
 if TYPE_CHECKING:
     from playbench.compiler.engine import Engine

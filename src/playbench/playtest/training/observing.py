@@ -16,11 +16,10 @@ from playbench.core.internals import game_of, referee_of
 from playbench.core.rules import Rules
 from playbench.core.splitmix import game_key
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
-from playbench.playtest.failures import Failure, failure_of
+from playbench.playtest.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage
-from playbench.playtest.summary import failure_details, failure_heading
 from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.playtest.training.fitting import likeliest_actions
 from playbench.playtest.worker import Worker, WorkerLostError

@@ -19,7 +19,7 @@ from playbench.simulator.watching import Stamp, is_scratch, stamp_of
 from playbench.simulator.worker.reading import Readings, subfolders
 from playbench.tables.text import refuse_paths
 
-_MOST_FILES = 200
+_MAX_FILES_LISTED = 200
 _TRIAL_SECONDS = 2
 """For one picker. The files that are left after that are offered untried."""
 
@@ -113,4 +113,4 @@ def _files(suffix: str) -> list[Path]:
     for folder in [Path(), *subfolders(Path())]:
         with suppress(OSError):
             files += sorted(file for file in folder.glob(f"*{suffix}") if not is_scratch(file.name) and file.is_file())
-    return files[:_MOST_FILES]
+    return files[:_MAX_FILES_LISTED]

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from playbench.core.errors import InputError
 from playbench.tables.engines.editions import Edition
-from playbench.tables.errors import EngineError
+from playbench.tables.engines.processes import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 
 

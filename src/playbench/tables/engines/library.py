@@ -11,7 +11,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.editions import Edition, folder_of, spelling, unpack
 from playbench.tables.engines.npm.engine import NpmEngine
-from playbench.tables.engines.processes import Watchdog
+from playbench.tables.engines.pool import Watchdog
 from playbench.tables.engines.python.engine import PythonEngine, packed_games
 from playbench.tables.errors import NotFoundError
 from playbench.tables.settings import Settings

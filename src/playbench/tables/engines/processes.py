@@ -8,24 +8,21 @@ import os
 import subprocess
 import threading
 import time
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from playbench.core.errors import InputError
-from playbench.server.scheduler import PeriodicTask
-from playbench.tables.errors import EngineError, StoppingError
+from playbench.core.errors import InputError, PlaybenchError
+
+SLOW_CALL_SECONDS = 0.25
 
 MOST_REPLY_BYTES = 16_000_000
 
 _LOADING_LIMIT = 120
 _IDLE_LIMIT = 600
-_PATIENCE = 0.25
-"""A call waits this long on another, before it looks for a process that does not know its table."""
 _WITHHELD = ("PLAYBENCH_DB", "PLAYBENCH_SMTP", "PGPASSWORD")
 
 
@@ -53,7 +50,7 @@ class Process:
 
     @property
     def is_held_up(self) -> bool:
-        return not self._is_loading and time.monotonic() - self._called_at > _PATIENCE
+        return not self._is_loading and time.monotonic() - self._called_at > SLOW_CALL_SECONDS
 
     def call(self, request: dict[str, Any], limit: float, state: bytes = b"") -> tuple[dict[str, Any], bytes]:
         if self._child is None or self._child.poll() is not None:
@@ -143,50 +140,13 @@ class Process:
             child.wait()
 
 
-class Pool:
-    """Processes that run one program. A table keeps to one of them if it can, because that remembers it."""
-
-    def __init__(self, program: Program, usual: int, most: int) -> None:
-        """Those beyond the `usual` number are used only to get past a slow call."""
-        self.processes = [Process(program) for _ in range(most)]
-        self._usual = usual
-
-    @contextlib.contextmanager
-    def process_for(self, table_id: str) -> Iterator[Process]:
-        own = self.processes[zlib.crc32(table_id.encode()) % self._usual]
-        process = self._take(own)
-        try:
-            yield process
-        finally:
-            process.lock.release()
-
-    def _take(self, own: Process) -> Process:
-        while not own.lock.acquire(timeout=_PATIENCE):
-            if own.is_held_up:
-                for other in self.processes:
-                    if other.lock.acquire(blocking=False):
-                        return other
-        return own
+class StoppingError(PlaybenchError):
+    """The server is shutting down, through no fault of the rules."""
 
 
-class Watchdog:
-    """Makes pools, and keeps their processes to their limits."""
+class EngineError(PlaybenchError):
+    """The rules threw, overran their time or returned junk. The details may hold secrets, and are for the log."""
 
-    def __init__(self) -> None:
-        self._processes: list[Process] = []
-        self._task = PeriodicTask("watchdog", self._check_deadlines, 0.2)
-        self._task.start()
-
-    def pool(self, program: Program, usual: int = 1, most: int = 1) -> Pool:
-        pool = Pool(program, usual, most)
-        self._processes = [*self._processes, *pool.processes]
-        return pool
-
-    def close(self) -> None:
-        self._task.stop()
-        for process in self._processes:
-            process.close()
-
-    def _check_deadlines(self) -> None:
-        for process in self._processes:
-            process.look_in()
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details or message

@@ -58,10 +58,10 @@ class Desk:
 AtDesk = Annotated[Desk, Depends()]
 Field = Annotated[str, Body(embed=True)]
 
-router = APIRouter(prefix="/desk", include_in_schema=False)
+desk_router = APIRouter(prefix="/desk", include_in_schema=False)
 
 
-@router.get("")
+@desk_router.get("")
 def studies(request: Request, visit: Visiting) -> Response:
     if (user := visit.anyone()) is None or not user.is_admin:
         return templates.TemplateResponse(request, "lab/sign-in.html", {"user": user}, 403)
@@ -78,7 +78,7 @@ def studies(request: Request, visit: Visiting) -> Response:
     )
 
 
-@router.get("/link")
+@desk_router.get("/link")
 def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
     name = PlanName.parse(shelf.composed(plan, modifier))
     check = check_plan(desk.lab.catalogue, name.text)
@@ -95,14 +95,14 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
     )
 
 
-@router.put("/endings")
+@desk_router.put("/endings")
 def set_endings(desk: AtDesk, form: Annotated[dict[str, str], Body()]) -> Response:
     given = {one: links.Ending(form.get(f"code {one}", ""), form.get(f"address {one}", "")) for one in Outcome}
     links.set_endings(desk.archive.database, PlanName.parse(form.get("plan", "")).text, given)
     return reply({})
 
 
-@router.get("/study")
+@desk_router.get("/study")
 def study(desk: AtDesk, plan: str) -> Response:
     from playbench.balance.page.charts import as_svg  # Matplotlib and SciPy would slow every server's start
     from playbench.lab.desk.findings import advice_taken, learning_curves
@@ -118,14 +118,14 @@ def study(desk: AtDesk, plan: str) -> Response:
     return desk.page("study.html", plan=plan, people=people, undecided=undecided, **found)
 
 
-@router.get("/participant")
+@desk_router.get("/participant")
 def participant(desk: AtDesk, id: str) -> Response:
     player = privacy.participant(desk.archive, id).player
     run = desk.archive.run(player.run_id)[0] if player.run_id else None
     return desk.page("participant.html", one=Participant(player, run), answers=_answers(desk, player, run))
 
 
-@router.delete("/participant")
+@desk_router.delete("/participant")
 def forget(desk: AtDesk, id: str, again: Field) -> Response:
     if again.strip() != id:
         raise InputError("Type the participant's id exactly, to show that you mean it.")
@@ -134,14 +134,14 @@ def forget(desk: AtDesk, id: str, again: Field) -> Response:
     return reply({})
 
 
-@router.post("/release")
+@desk_router.post("/release")
 def release(desk: AtDesk, id: Field) -> Response:
     """For someone who has lost the browser that they began in."""
     privacy.release(desk.archive, id)
     return reply({})
 
 
-@router.get("/export.zip")
+@desk_router.get("/export.zip")
 def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Response:
     everyone = desk.archive.parties(PlanName.parse(plan).text)
     with TemporaryDirectory() as folder, zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
@@ -151,7 +151,7 @@ def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Respon
     return _download(packed.getvalue(), "application/zip", "pseudonymised.zip" if pseudonyms else "export.zip")
 
 
-@router.get("/payments.csv")
+@desk_router.get("/payments.csv")
 def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "", prolific: str = "") -> Response:
     """Send the list of payments, or else the bonuses of the study on `prolific`."""
     everyone = desk.archive.parties(PlanName.parse(plan).text)

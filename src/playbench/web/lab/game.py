@@ -27,7 +27,7 @@ from playbench.web.rates import CHAT, NEW_PLAYERS
 
 F = TypeVar("F", bound=Callable[[Call], Reply | Response])
 
-router = APIRouter()
+client_router = APIRouter()
 
 _GAME: Final = "game-data/GameService2"
 _DONE: Final = {"error": False, "errmsg": ""}
@@ -36,7 +36,7 @@ _DONE: Final = {"error": False, "errmsg": ""}
 def _route(method: str, *paths: str, **refusal: object) -> Callable[[F], F]:
     def add(answer: F) -> F:
         for path in paths:
-            router.add_route(f"/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
+            client_router.add_route(f"/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
         return answer
 
     return add

@@ -15,7 +15,7 @@ from playbench.playtest.checks.speed.statements import Statement, last_name, sta
 from playbench.playtest.checks.speed.stint import Stint
 from playbench.playtest.stage import Stage
 
-_SECONDS = 0.3
+_PROBING_SECONDS = 0.3
 _LOOKS_A_GAME = 12
 _EVENTS_BETWEEN_LOOKS = 5000
 
@@ -37,7 +37,7 @@ def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clu
     sleuth = _Sleuth(stage, statements)
     sys.settrace(sleuth.on_call)
     try:
-        sleuth.play(_SECONDS)
+        sleuth.play(_PROBING_SECONDS)
     finally:
         sys.settrace(None)
     for clues in sleuth.clues.values():

@@ -23,7 +23,7 @@ from playbench.playtest.checks.speed.stint import Stint
 from playbench.playtest.sources import imports_of
 from playbench.playtest.stage import Stage
 
-_SECONDS = 0.5
+_SAMPLING_SECONDS = 0.5
 _GAP_SECONDS = 0.0003
 
 
@@ -48,7 +48,7 @@ def costs(stage: Stage) -> dict[Statement, Cost]:
             install(_with_stops(module), file, lambda value: value)
     watch = _Stopwatch(stage)
     with _interruptions(watch.note):
-        watch.play(_SECONDS)
+        watch.play(_SAMPLING_SECONDS)
     total = sum(watch.seconds.values())
     found: defaultdict[Statement, Cost] = defaultdict(Cost)
     for (statement, callee), spent in watch.seconds.items():

@@ -9,7 +9,8 @@ from typing import Any
 from playbench.core.errors import InputError
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import Program, Watchdog
+from playbench.tables.engines.pool import Watchdog
+from playbench.tables.engines.processes import Program
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal

@@ -14,8 +14,8 @@ import playbench
 from playbench.core.errors import InputError
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import Pool, Program, Watchdog
-from playbench.tables.errors import EngineError
+from playbench.tables.engines.pool import Pool, Watchdog
+from playbench.tables.engines.processes import EngineError, Program
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
