@@ -2,10 +2,9 @@
 
 from functools import cache
 
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, game_key
+from playbench.core.factory import Rules
 from playbench.core.referee import Referee
-from playbench.core.rules import Rules
-from playbench.core.splitmix import game_key
 from playbench.games.golf import Golf
 from playbench.playtest.job import make_job
 

@@ -12,11 +12,10 @@ import pytest
 from playbench import Game, Player
 from playbench.bots.uniform import UniformBot
 from playbench.compiler.toolchain import CannotCompileError, find_compiler
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk
-from playbench.core.legible import legible
-from playbench.core.rules import Rules
-from playbench.core.splitmix import game_key
+from playbench.core.chance import Chance, game_key
+from playbench.core.factory import Rules
+from playbench.core.referee import Clerk
+from playbench.core.serialize import legible
 from playbench.playtest.compiling import Compiling
 from playbench.playtest.job import make_job
 from playbench.playtest.native import batches

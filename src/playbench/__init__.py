@@ -16,22 +16,22 @@ if TYPE_CHECKING:
     from playbench.bots.phase_space.space import PhaseSpace as PhaseSpace
     from playbench.bots.trees.tree import Tree as Tree
     from playbench.core.chance import Chance as Chance
+    from playbench.core.decisions import Decision as Decision
+    from playbench.core.decisions import Suggestion as Suggestion
+    from playbench.core.declarations import Section as Section
+    from playbench.core.declarations import param as param
+    from playbench.core.declarations import tracked as tracked
     from playbench.core.errors import EndlessGameError as EndlessGameError
     from playbench.core.errors import IllegalChoiceError as IllegalChoiceError
     from playbench.core.errors import InputError as InputError
     from playbench.core.errors import PlaybenchError as PlaybenchError
     from playbench.core.errors import RulesError as RulesError
     from playbench.core.errors import nearest as nearest
-    from playbench.core.events import Decision as Decision
-    from playbench.core.events import Suggestion as Suggestion
-    from playbench.core.fields import param as param
-    from playbench.core.fields import tracked as tracked
     from playbench.core.game import Game as Game
     from playbench.core.match import Match as Match
     from playbench.core.picture import Picture as Picture
     from playbench.core.player import Player as Player
     from playbench.core.record import Record as Record
-    from playbench.core.section import Section as Section
     from playbench.jit import cached_jit as cached_jit
     from playbench.parts.board import Board as Board
     from playbench.parts.deck import Deck as Deck
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Board": "parts.board",
     "Chance": "core.chance",
-    "Decision": "core.events",
+    "Decision": "core.decisions",
     "Deck": "parts.deck",
     "Dice": "parts.dice",
     "EndlessGameError": "core.errors",
@@ -71,8 +71,8 @@ _HOMES = {
     "Result": "playtest.result",
     "RulesError": "core.errors",
     "Secret": "parts.secret",
-    "Section": "core.section",
-    "Suggestion": "core.events",
+    "Section": "core.declarations",
+    "Suggestion": "core.decisions",
     "Track": "parts.track",
     "Tree": "bots.trees.tree",
     "Workbook": "sheets.workbook",
@@ -81,7 +81,7 @@ _HOMES = {
     "check": "playtest.checks.suite",
     "compare": "balance.comparing",
     "nearest": "core.errors",
-    "param": "core.fields",
+    "param": "core.declarations",
     "read_text": "sheets.decoding",
     "report": "balance.reporting",
     "run": "playtest.running",
@@ -89,7 +89,7 @@ _HOMES = {
     "start": "playtest.starting",
     "text_table": "parts.text",
     "tournament": "balance.reporting",
-    "tracked": "core.fields",
+    "tracked": "core.declarations",
     "tune": "balance.tuning.tuner",
 }
 

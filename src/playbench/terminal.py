@@ -11,7 +11,7 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from playbench.playtest.wording import printable
+from playbench.core.text import printable
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ import pytest
 
 from playbench import Deck, Game, Hand, Player, Secret
 from playbench.bots.search.lookahead import Lookahead
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk
-from playbench.core.legible import ORACLE, legible
-from playbench.core.splitmix import game_key
+from playbench.core.chance import Chance, game_key
+from playbench.core.referee import Clerk
+from playbench.core.serialize import ORACLE, legible
 from playbench.core.view import view
 from playbench.playtest.job import make_job
 

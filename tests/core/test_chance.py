@@ -6,7 +6,7 @@ import pytest
 from support import near, table
 
 from playbench import Chance, Deck, Dice, RulesError
-from playbench.core.splitmix import game_key
+from playbench.core.chance import game_key
 
 
 def test_the_generator_gives_splitmix64s_published_sequence():

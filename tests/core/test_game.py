@@ -4,8 +4,8 @@ import pytest
 from support import Empty, played, table
 
 from playbench import Deck, Game, Player, Record, RulesError, param, tracked
-from playbench.core.legible import ORACLE, legible
-from playbench.core.scoring import verdict
+from playbench.core.game import verdict
+from playbench.core.serialize import ORACLE, legible
 
 
 def test_hooks_run_in_order_and_the_end_is_asked_before_the_first_round():

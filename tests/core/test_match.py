@@ -10,7 +10,7 @@ from support import BRIEF, played
 
 import playbench
 from playbench import Game, IllegalChoiceError, Record, RulesError, Secret, param
-from playbench.core.events import Move
+from playbench.core.decisions import Move
 from playbench.playtest.sources import bundled_games
 
 

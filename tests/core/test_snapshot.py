@@ -6,10 +6,10 @@ import pytest
 from support import Empty, near, seen, table
 
 from playbench import Chance, Deck, Dice, Hand, RulesError, Secret, param
-from playbench.core.legible import ORACLE
-from playbench.core.past import Past
+from playbench.core.factory import Rules
 from playbench.core.redeal import redeal
-from playbench.core.rules import Rules
+from playbench.core.serialize import ORACLE
+from playbench.core.snapshot import Past
 
 
 def copy_of(game):

@@ -7,7 +7,7 @@ import playbench
 from playbench import Deck, Hand
 from playbench.bots.uniform import UniformBot
 from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk
+from playbench.core.referee import Clerk
 from playbench.playtest.job import make_job
 
 

@@ -2,7 +2,7 @@ import pytest
 from support import played
 
 import playbench
-from playbench.core.events import Announcement
+from playbench.core.decisions import Announcement
 from playbench.games.floodwatch import STORM
 
 

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT, near, played
 
 import playbench
-from playbench.core.events import Move
+from playbench.core.decisions import Move
 from playbench.core.referee import Referee
 from playbench.playtest.job import make_job
 from playbench.playtest.loop import play_games

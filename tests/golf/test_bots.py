@@ -8,9 +8,8 @@ from support import played
 
 import playbench
 from playbench.bots.phase_space.bot import last_survey
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk
-from playbench.core.splitmix import game_key
+from playbench.core.chance import Chance, game_key
+from playbench.core.referee import Clerk
 from playbench.playtest.job import make_job
 
 GATE = """

@@ -2,8 +2,8 @@ import pytest
 from support import seen, table
 
 from playbench import Chance, Deck, Hand, RulesError, Secret
-from playbench.core.legible import SPECTATOR
 from playbench.core.redeal import redeal
+from playbench.core.serialize import SPECTATOR
 
 
 @pytest.fixture

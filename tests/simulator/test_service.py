@@ -11,8 +11,8 @@ from hosting import PASSWORD, Person, Server, command
 from support import wait_until
 
 import playbench
+from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError
-from playbench.core.events import Decision
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.service import Limits, Simulator
 from playbench.simulator.worker.person import find_pick

@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import playbench
-from playbench.core.legible import ORACLE, legible
+from playbench.core.serialize import ORACLE, legible
 from playbench.tables.host import Host
 from playbench.web import live
 

@@ -8,8 +8,8 @@ from playbench.balance.budget import NoTimeError
 from playbench.balance.findings import Finding
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.questions import factions, leader, length, options, own, pairs, seats, skill, strategies
+from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
-from playbench.core.strategy import sections
 
 
 class Item(NamedTuple):

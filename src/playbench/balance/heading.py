@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from playbench.playtest.wording import counted
+from playbench.core.text import counted
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Finding, Report, Status

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from playbench.bots.plan import BotPlan
+from playbench.core.declarations import strategies
 from playbench.core.errors import InputError
-from playbench.core.strategy import strategies
 from playbench.playtest.job import Bots, Job, listed_bots, make_job
 from playbench.playtest.ready_strategies import leading_strategy
 from playbench.playtest.sources import Wanted

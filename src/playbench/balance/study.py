@@ -11,9 +11,9 @@ from playbench.balance.budget import Budget, price_of
 from playbench.balance.findings import Finding, Report
 from playbench.balance.sample import Sample
 from playbench.bots.plan import BotPlan
+from playbench.core.chance import game_key
 from playbench.core.errors import InputError, command_line
-from playbench.core.legible import legible
-from playbench.core.splitmix import game_key
+from playbench.core.serialize import legible
 from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job

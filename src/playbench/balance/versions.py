@@ -8,7 +8,7 @@ from typing import Any
 
 from playbench.balance.lineups import earnest_job
 from playbench.core.errors import InputError
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.playtest.job import Job
 from playbench.playtest.sources import Wanted
 

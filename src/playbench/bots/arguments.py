@@ -6,8 +6,8 @@ from typing import Any
 
 from playbench.bots.plan import Binding
 from playbench.bots.scripted import SUPPLIED
+from playbench.core.declarations import Strategy
 from playbench.core.errors import InputError, nearest
-from playbench.core.strategy import Strategy
 from playbench.sheets.kinds import fitted, kind_of
 
 _ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar, overload
 
-from playbench.core.strategy import declare_oracle, summary_of
+from playbench.core.declarations import declare_oracle, summary_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from playbench.core.bot import Bot
+from playbench.core.chance import Word
 from playbench.core.player import Player
-from playbench.core.splitmix import Word
+from playbench.core.referee import Bot
 
 
 class FallibleBot(Bot):

@@ -11,9 +11,9 @@ from playbench.bots.arguments import SKILL_KEYS, Settings, bind, over_preset, re
 from playbench.bots.phase_space import bot as phase_space
 from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
-from playbench.core.bot import Bot
+from playbench.core.declarations import EVERY_DECISION, Strategy, strategies
 from playbench.core.errors import InputError, nearest
-from playbench.core.strategy import EVERY_DECISION, Strategy, strategies
+from playbench.core.referee import Bot
 from playbench.sheets.kinds import fitted
 
 ENTRY_POINTS = "playbench.bots"

@@ -7,7 +7,7 @@ from playbench.bots.arguments import settings_of
 from playbench.bots.custom import badge_of
 from playbench.bots.lineup import find_bot
 from playbench.bots.phase_space.space import offers
-from playbench.core.strategy import Strategy, is_oracle, strategies
+from playbench.core.declarations import Strategy, is_oracle, strategies
 
 _TITLES = {
     "random": "Random",

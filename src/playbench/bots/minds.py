@@ -8,7 +8,7 @@ until they are called, so a playtest pays nothing.
 from collections.abc import Iterator
 from typing import Any
 
-from playbench.core.events import Suggestion
+from playbench.core.decisions import Suggestion
 
 
 def thinkers(bot: Any) -> Iterator[Any]:

@@ -8,8 +8,8 @@ from typing import Any, ClassVar
 
 from playbench.bots.fallible import FallibleBot
 from playbench.bots.scripted import Call, ScriptedBot
-from playbench.core.bot import Bot
-from playbench.core.strategy import is_oracle
+from playbench.core.declarations import is_oracle
+from playbench.core.referee import Bot
 
 Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
 """The arguments of a `Call`."""

@@ -2,16 +2,15 @@
 
 from typing import Any, Final
 
-from playbench.core.bot import Bot
+from playbench.core.chance import Word
+from playbench.core.decisions import Suggestion, checked_point
+from playbench.core.declarations import EVERY_DECISION, summary_of
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
-from playbench.core.events import Suggestion
 from playbench.core.internals import game_of
-from playbench.core.legible import label
-from playbench.core.masking import masked
 from playbench.core.player import Player
-from playbench.core.ranges import checked_point
-from playbench.core.splitmix import Word
-from playbench.core.strategy import EVERY_DECISION, summary_of
+from playbench.core.redeal import masked
+from playbench.core.referee import Bot
+from playbench.core.serialize import label
 
 SUPPLIED: Final = ("options", "decision", "about", "chance", "memory")
 """A strategy function that has a parameter by one of these names is given that thing."""

@@ -2,11 +2,11 @@
 
 from typing import Any, Final
 
-from playbench.core.bot import Bot
+from playbench.core.chance import Word
 from playbench.core.internals import game_of, referee_of
-from playbench.core.legible import label
 from playbench.core.player import Player
-from playbench.core.splitmix import Word
+from playbench.core.referee import Bot
+from playbench.core.serialize import label
 
 DEALT: Final = "deck.deal"
 """Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""

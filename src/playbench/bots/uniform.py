@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from playbench.core.bot import Bot
 from playbench.core.player import Player
+from playbench.core.referee import Bot
 
 
 class UniformBot(Bot):

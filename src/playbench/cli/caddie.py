@@ -6,13 +6,12 @@ from typing import Any
 from playbench.bots.phase_space.bot import last_survey
 from playbench.bots.phase_space.plot import Plot
 from playbench.bots.phase_space.survey import Survey
-from playbench.core.chance import Chance
-from playbench.core.clerk import Listener, ListeningReferee, Question
+from playbench.core.chance import Chance, game_key
 from playbench.core.errors import InputError
 from playbench.core.game import Game
 from playbench.core.internals import referee_of
 from playbench.core.picture import Picture
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Listener, ListeningReferee, Question
 from playbench.games.golf.art import MARGIN, draw_samples
 from playbench.games.golf.lettering import heading
 from playbench.games.golf.shots import Shot

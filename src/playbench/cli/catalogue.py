@@ -10,8 +10,8 @@ from playbench.bots.lineup import bot_names
 from playbench.bots.listing import listing_of
 from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, status_of, terminal
-from playbench.core.fields import Parameter, declared
-from playbench.core.legible import label, legible
+from playbench.core.declarations import Parameter, declared
+from playbench.core.serialize import label, legible
 from playbench.playtest.job import make_job, seat_counts, spoken_seats
 from playbench.playtest.sources import installed_games
 from playbench.terminal import Table, print_table, say
@@ -89,7 +89,6 @@ def list_games(
     json: options.Json = False,
 ) -> int:
     """List the installed games, or describe one."""
-    from playbench.cli.catalogue import describe_game, describe_games, print_game, print_games
 
     with prints_to_stderr():
         described = [describe_game(game)] if game else describe_games()

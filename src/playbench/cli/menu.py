@@ -6,11 +6,10 @@ from typing import Any
 from rich.console import Console
 
 from playbench.bots.trees.vocabulary import loose
+from playbench.core.decisions import Decision, checked_point
 from playbench.core.errors import IllegalChoiceError, nearest
-from playbench.core.events import Decision
-from playbench.core.legible import label
-from playbench.core.ranges import checked_point
-from playbench.playtest.wording import in_full
+from playbench.core.serialize import label
+from playbench.core.text import in_full
 from playbench.terminal import say
 
 HINT, QUIT = object(), object()

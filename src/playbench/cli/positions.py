@@ -5,8 +5,8 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.core.legible import label
-from playbench.playtest.wording import describe, shown_of
+from playbench.core.serialize import label
+from playbench.core.text import describe, shown_of
 from playbench.terminal import Table, print_table, say
 
 

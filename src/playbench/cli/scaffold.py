@@ -89,7 +89,6 @@ def new(
     ] = None,
 ) -> int:
     """Write a small working game and its workbook, to change into your own."""
-    from playbench.cli.scaffold import write_game
     from playbench.terminal import say
 
     files = write_game(name, model)

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
 
-from playbench.core.bot import Bot
-from playbench.core.clerk import Question
+from playbench.core.decisions import Suggestion
 from playbench.core.errors import CannotRedealError, ReplayError
-from playbench.core.events import Suggestion
+from playbench.core.factory import Rules
 from playbench.core.internals import game_of, parts_of
 from playbench.core.match import MatchState
-from playbench.core.rules import Rules
+from playbench.core.referee import Bot, Question
 
 
 class Screen:

@@ -7,9 +7,9 @@ from typing import Any
 from rich.console import Console
 
 from playbench.cli.positions import print_position
-from playbench.core.clerk import Question
 from playbench.core.game import Game
-from playbench.core.legible import ORACLE
+from playbench.core.referee import Question
+from playbench.core.serialize import ORACLE
 from playbench.core.view import position
 from playbench.playtest.job import Job
 from playbench.simulator.messages import Post

@@ -90,9 +90,9 @@ def pay(
     overwrite: options.Overwrite = False,
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
+    from playbench.core.text import counted
     from playbench.lab.desk.roster import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
     from playbench.lab.store.archive import opened_archive
-    from playbench.playtest.wording import counted
     from playbench.terminal import say
 
     require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
@@ -150,7 +150,7 @@ def nobody_in(database: str, plan: str | None) -> str:
 
 
 def report_export(exported: "Exported", out: str, source: str, as_json: bool) -> int:
-    from playbench.playtest.wording import counted
+    from playbench.core.text import counted
     from playbench.terminal import say
 
     counts = exported._asdict()

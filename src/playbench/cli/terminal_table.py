@@ -9,24 +9,21 @@ from playbench.bots.trees.vocabulary import NOT_ON_OFFER, wording
 from playbench.cli.menu import HINT, QUIT, Menu
 from playbench.cli.positions import print_position
 from playbench.cli.screen import Screen
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
+from playbench.core.chance import Chance, game_key
+from playbench.core.decisions import Event, checked_point
 from playbench.core.errors import IllegalChoiceError, RulesError
-from playbench.core.events import Event
-from playbench.core.game import Game
+from playbench.core.factory import Rules
+from playbench.core.game import Game, verdict
 from playbench.core.internals import game_of
-from playbench.core.legible import label
-from playbench.core.ranges import checked_point
-from playbench.core.rules import Rules
-from playbench.core.scoring import verdict
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Clerk, Question
+from playbench.core.serialize import label
+from playbench.core.text import counted, describe, outcome
 from playbench.core.view import position
 from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
 from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.training.recorder import Recorder
-from playbench.playtest.wording import counted, describe, outcome
 from playbench.terminal import say
 
 

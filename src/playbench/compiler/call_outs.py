@@ -27,7 +27,7 @@ from playbench.compiler.fallbacks import Bailout
 from playbench.compiler.functions import Foreign
 from playbench.compiler.words import C
 from playbench.core.copying import Copier
-from playbench.core.legible import canonical, legible
+from playbench.core.serialize import canonical, legible
 from playbench.core.view import position
 
 _SECONDS_A_DIRECT_CALL: Final = 1.5e-7

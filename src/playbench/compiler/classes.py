@@ -17,11 +17,11 @@ from playbench.compiler.library.functional import Compared
 from playbench.compiler.library.registry import CLASSES
 from playbench.compiler.source import definition_of, is_playbench
 from playbench.compiler.words import C
-from playbench.core.attributes import attributes, slots_of
 from playbench.core.copying import layout_of
-from playbench.core.fields import Parameter, is_constant
+from playbench.core.declarations import Parameter, is_constant
 from playbench.core.player import Player
 from playbench.core.record import Record
+from playbench.core.serialize import attributes, slots_of
 
 FIXED_TAGS: Final[dict[type, str]] = {
     NoneType: "TAG_NONE",

@@ -16,10 +16,10 @@ from playbench.compiler.generated import cache_slot
 from playbench.compiler.library.registry import Memo, is_pure
 from playbench.compiler.program import Program
 from playbench.compiler.words import C
-from playbench.core.attributes import force_attribute
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.record import Record
+from playbench.core.serialize import force_attribute
 
 _CONTAINERS: Final = (list, tuple, dict, set, frozenset)
 _UNCHANGING: Final = (

@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from playbench.compiler.library.registry import MISSING, c
 from playbench.compiler.source import generate_function
-from playbench.core.fields import TRACKER_PREFIX, Tracked
+from playbench.core.declarations import TRACKER_PREFIX, Tracked
 
 _COMPARISONS: Final = {"__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}
 

@@ -16,7 +16,7 @@ from playbench.compiler.classes import Member, NativeClass
 from playbench.compiler.functions import Closure, Foreign
 from playbench.compiler.library.registry import pure
 from playbench.compiler.source import is_playbench
-from playbench.core.fields import Tracked
+from playbench.core.declarations import Tracked
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.record import Record

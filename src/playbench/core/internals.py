@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from playbench.core.chance import Chance
+    from playbench.core.declarations import Tracker
+    from playbench.core.factory import Rules
     from playbench.core.game import Game
     from playbench.core.part import Part
     from playbench.core.player import Player
     from playbench.core.referee import Referee
-    from playbench.core.rules import Rules
-    from playbench.core.tracker import Tracker
 
 
 def game_of(member: Player | Part) -> Game[Any]:

@@ -11,18 +11,14 @@ from copy import copy, deepcopy
 from itertools import islice
 from typing import Any, NoReturn, Self
 
-from playbench.core.bot import Bot
-from playbench.core.chain import Chain
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, branch_key, game_key
+from playbench.core.decisions import Decision, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError, RulesError
-from playbench.core.events import Decision, Event, Suggestion
-from playbench.core.game import Game
-from playbench.core.legible import SPECTATOR
-from playbench.core.referee import Referee
-from playbench.core.replay import Advice, Opening, Replay, Step, consult_by_replay, verify_same
-from playbench.core.rules import Rules
-from playbench.core.scoring import verdict
-from playbench.core.splitmix import branch_key, game_key
+from playbench.core.factory import Rules
+from playbench.core.game import Game, verdict
+from playbench.core.referee import Bot, Referee
+from playbench.core.replay import Advice, Chain, Opening, Replay, Step, consult_by_replay, verify_same
+from playbench.core.serialize import SPECTATOR
 from playbench.core.view import view
 
 

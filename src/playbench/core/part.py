@@ -8,8 +8,8 @@ from typing import Any, Final
 from playbench.core.chance import Chance
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.legible import ORACLE, label
 from playbench.core.player import Player
+from playbench.core.serialize import ORACLE, label
 
 # Who has seen a thing is a set of seats, kept as the bits of a number.
 NOBODY: Final = 0

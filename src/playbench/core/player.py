@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from playbench.core.chance import listed
-from playbench.core.fields import tracker_of
-from playbench.core.tracker import Tracker
+from playbench.core.declarations import Tracker, tracker_of
 
 if TYPE_CHECKING:
     from playbench.core.game import Game

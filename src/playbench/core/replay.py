@@ -1,36 +1,85 @@
-"""Running one round of the rules on recorded answers, as far as the first decision that is still open.
+"""Replaying one round of the rules on recorded answers, as far as the first open decision."""
 
-The rules are a script, whose place in a round cannot be copied. So a place is kept as a snapshot from the start of
-the round and the answers since, and is reached by running the round again. In a short round the script is then
-unwound. In a long one it waits in a greenlet, so that the next answer costs no more than the first did.
-"""
+from __future__ import annotations
 
 import inspect
 import threading
 import weakref
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, Self, TypeVar
 
 from greenlet import GreenletExit, getcurrent, greenlet
 
-from playbench.core.bot import Bot
-from playbench.core.chain import Chain
 from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
 from playbench.core.copying import Copier, is_atom
+from playbench.core.decisions import Decision, Event, Suggestion
 from playbench.core.errors import ReplayError, RulesError
-from playbench.core.events import Decision, Event, Suggestion
 from playbench.core.game import Game
-from playbench.core.legible import SPECTATOR
 from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
-from playbench.core.referee import Referee
+from playbench.core.referee import Bot, Clerk, Question, Referee
+from playbench.core.serialize import SPECTATOR
+
+# An immutable list that grows at its end.
+
+
+T = TypeVar("T")
+
+
+class Chain(Generic[T]):
+    """A linked list. Adding an item takes constant time, and gives a new chain that shares the old one.
+
+    >>> short = Chain().plus("a").plus("b")
+    >>> list(short.plus("c")), list(short), short.last(1)
+    (['a', 'b', 'c'], ['a', 'b'], ['b'])
+    """
+
+    __slots__ = ("_before", "_item", "_length")
+    _item: T
+
+    def __init__(self, skipped: int = 0) -> None:
+        """Begin a chain. Its length counts `skipped` earlier items, which it does not hold."""
+        self._before: Chain[T] | None = None
+        self._length = skipped
+
+    def plus(self, item: T) -> Chain[T]:
+        longer: Chain[T] = Chain(self._length + 1)
+        longer._before, longer._item = self, item
+        return longer
+
+    def last(self, count: int) -> list[T]:
+        """Return up to `count` of the latest items, in their order."""
+        return list(islice(reversed(self), count))[::-1]
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self.last(self._length))
+
+    def __reversed__(self) -> Iterator[T]:
+        link = self
+        while link._before is not None:
+            yield link._item
+            link = link._before
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+
+# Running one round of the rules on recorded answers, as far as the first decision that is still open.
+#
+# The rules are a script, whose place in a round cannot be copied. So a place is kept as a snapshot from the start of
+# the round and the answers since, and is reached by running the round again. In a short round the script is then
+# unwound. In a long one it waits in a greenlet, so that the next answer costs no more than the first did.
+
 
 Advice = tuple[int | dict[str, float], Suggestion]
 

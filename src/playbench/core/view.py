@@ -5,13 +5,12 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from playbench.core.attributes import attributes
-from playbench.core.events import Decision, Event
-from playbench.core.fields import TRACKER_PREFIX, starting_values
+from playbench.core.decisions import Decision, Event
+from playbench.core.declarations import TRACKER_PREFIX, starting_values
+from playbench.core.factory import Rules
 from playbench.core.game import Game
-from playbench.core.legible import ORACLE, legible
 from playbench.core.picture import common_svg
-from playbench.core.rules import Rules
+from playbench.core.serialize import ORACLE, attributes, legible
 
 _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
 _starting_values: Callable[[type], dict[str, Any]] = lru_cache(maxsize=64)(starting_values)

@@ -13,8 +13,8 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError, InputError
-from playbench.core.events import Decision
 
 _MOST_OWN_ACTIONS = 1000
 _MOST_NOVELTY = 0.1

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
+from playbench.core.factory import Rules
+from playbench.core.game import verdict
 from playbench.core.match import MatchState, witnessed
-from playbench.core.rules import Rules
-from playbench.core.scoring import verdict
 from playbench.envs.actions import Actions
 from playbench.envs.observations import Observations, View, decision_in
 from playbench.envs.probing import merits, probe

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from playbench.core.events import Decision
+from playbench.core.decisions import Decision
 from playbench.envs.actions import Actions
 from playbench.envs.features import LIMIT, Fields, Layout, Row, layout_of
 

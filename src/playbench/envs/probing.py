@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from playbench.core.chance import Chance
+from playbench.core.decisions import Decision
 from playbench.core.errors import EndlessGameError
-from playbench.core.events import Decision
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import seated
-from playbench.core.rules import Rules
 from playbench.playtest.job import Job
 
 USUAL_DECISIONS = 2000

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from playbench.core.chance import listed
 from playbench.core.errors import RulesError, nearest
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.parts.ground import HAIR, Ground
 from playbench.parts.layouts import Layout, graph, hex_grid, square_grid
 from playbench.parts.routes import Routes, Ways

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from playbench.core.chance import listed, newly_listed
 from playbench.core.game import Game
-from playbench.core.legible import canonical
 from playbench.core.part import EVERYONE, NOBODY, Part, Pool, Unseen, has_seen
 from playbench.core.player import Player
+from playbench.core.serialize import canonical
 from playbench.parts.matching import positions_of, property_of
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.legible import label
 from playbench.core.part import EVERYONE, Part, Pool, Unseen, has_seen, watchers_of
 from playbench.core.player import Player
+from playbench.core.serialize import label
 from playbench.parts.deck import Deck
 
 T = TypeVar("T")

@@ -6,7 +6,7 @@ from typing import Any, Final
 
 from playbench.core.chance import listed
 from playbench.core.errors import InputError, nearest
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.parts.ground import HAIR, ROW_OF_HEXES, Ground
 from playbench.parts.rows import amount_of, by_name, cell_of, fault
 

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from playbench.core.chance import listed
 from playbench.core.errors import RulesError, nearest
-from playbench.core.legible import label
 from playbench.core.player import Player
 from playbench.core.record import identifier
+from playbench.core.serialize import label
 from playbench.parts.price import ANY, ANY_BUT_SAME, Price
 from playbench.parts.rows import amount_of, by_name, columns_of, count_of, fault, name_of
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from playbench.core.errors import InputError
-from playbench.core.legible import label, legible
 from playbench.core.record import Record
+from playbench.core.serialize import label, legible
 from playbench.sheets.origins import place_of
 
 

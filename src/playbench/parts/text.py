@@ -6,7 +6,7 @@ from typing import Any, Literal
 from rich.cells import cell_len
 
 from playbench.core.errors import RulesError, nearest
-from playbench.core.legible import label
+from playbench.core.serialize import label
 
 _SHARE_BEFORE = {"left": 0.0, "middle": 0.5, "right": 1.0}
 

@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from playbench.core.chance import listed
 from playbench.core.errors import RulesError, nearest
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.parts.rows import name_of
 
 T = TypeVar("T")

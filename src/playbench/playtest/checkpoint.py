@@ -18,7 +18,7 @@ from typing import Any
 
 from playbench import games
 from playbench.core.errors import InputError
-from playbench.core.legible import legible
+from playbench.core.serialize import legible
 from playbench.playtest import opened_files
 from playbench.playtest.batch_format import decoded, encoded
 from playbench.playtest.job import Job

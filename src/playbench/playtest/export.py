@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.outputs import Drafts, Kind, PathLike, name_for_partial, require_file_name, require_replaceable
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job

@@ -10,7 +10,6 @@ from pathlib import Path
 from types import CodeType, FrameType
 
 import playbench
-from playbench.core.bot import Bot
 from playbench.core.errors import (
     EndlessGameError,
     IllegalChoiceError,
@@ -19,9 +18,10 @@ from playbench.core.errors import (
     UnsolvableError,
 )
 from playbench.core.game import Game
+from playbench.core.referee import Bot
+from playbench.core.text import counted
 from playbench.playtest.hints import hint
 from playbench.playtest.importing import is_library
-from playbench.playtest.wording import counted
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import islice
 
-from playbench.core.attributes import attributes
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.internals import parts_of
 from playbench.core.record import Record
+from playbench.core.serialize import attributes
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from playbench.bots.lineup import usual_bot
 from playbench.bots.plan import BotPlan
-from playbench.core.bot import Bot
 from playbench.core.errors import InputError, command_line
+from playbench.core.factory import Rules
 from playbench.core.game import Game
-from playbench.core.legible import label
 from playbench.core.match import MatchState
-from playbench.core.rules import Rules
+from playbench.core.referee import Bot
+from playbench.core.serialize import label
 from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.plugins import plan_any_bot
 from playbench.playtest.proofreading import proofread

@@ -2,16 +2,13 @@
 
 from typing import Any, Final
 
-from playbench.core.bot import Bot
-from playbench.core.chance import Chance, listed
+from playbench.core.chance import Chance, game_key, listed
 from playbench.core.errors import RulesError
-from playbench.core.game import Game
+from playbench.core.factory import Rules
+from playbench.core.game import Game, verdict
 from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
-from playbench.core.referee import Referee
-from playbench.core.rules import Rules
-from playbench.core.scoring import verdict
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Bot, Referee
 from playbench.playtest.failures import Hung, failure_of
 
 TRACKED_FIGURES: Final = ("", ".rises", ".rise_total", ".falls", ".fall_total")

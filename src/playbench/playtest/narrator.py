@@ -7,15 +7,15 @@ from itertools import groupby
 from typing import Any
 
 from playbench.bots.steering import DEALT, SteeredBot
-from playbench.core.clerk import Listener, Question
+from playbench.core.decisions import Event, Move
 from playbench.core.errors import nearest
-from playbench.core.events import Event, Move
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, referee_of, seated
-from playbench.core.legible import ORACLE, label
-from playbench.core.rules import Rules
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import ORACLE, label
+from playbench.core.text import describe, outcome, shown_of
 from playbench.core.view import position
-from playbench.playtest.wording import describe, outcome, shown_of
 
 ALL = "all"
 PICTURES = " pictures"

@@ -9,13 +9,12 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 from playbench.bots.steering import DEALT, Labels
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, mix
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import game_of, holder_of, parts_of, seated
 from playbench.core.player import Player
 from playbench.core.referee import Referee, options_for
-from playbench.core.rules import Rules
-from playbench.core.splitmix import mix
 from playbench.parts.hand import Hand
 
 NOBODY_LEADS = -1

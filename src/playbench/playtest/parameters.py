@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Any
 
+from playbench.core.declarations import Parameter, declared
 from playbench.core.errors import InputError, nearest
-from playbench.core.fields import Parameter, declared
 from playbench.core.record import identifier
 from playbench.sheets.kinds import fitted, kind_of
 from playbench.sheets.numerals import is_dressed_number

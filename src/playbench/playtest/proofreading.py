@@ -8,12 +8,11 @@ from difflib import get_close_matches
 from types import FunctionType
 from typing import Any
 
+from playbench.core.declarations import SETTINGS, strategies
 from playbench.core.errors import RulesError
-from playbench.core.fields import SETTINGS
+from playbench.core.factory import player_class_of
 from playbench.core.game import Game
 from playbench.core.player import Player
-from playbench.core.rules import player_class_of
-from playbench.core.strategy import strategies
 from playbench.playtest.failures import spoken_place
 
 HOOKS = (

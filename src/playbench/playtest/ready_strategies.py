@@ -6,9 +6,9 @@ from typing import Any
 from playbench.bots.lineup import plan_bot, usual_bot
 from playbench.bots.phase_space.space import offers
 from playbench.bots.plan import BotPlan
+from playbench.core.declarations import strategies
 from playbench.core.errors import InputError
 from playbench.core.game import Game
-from playbench.core.strategy import strategies
 
 _LIGHT_SEEKER = "phase-space:samples=100"
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from playbench.core.legible import label, legible
+from playbench.core.serialize import label, legible
 from playbench.playtest.defaults import PERCENTILES
 from playbench.playtest.distribution import Distribution
 from playbench.playtest.failures import Failure

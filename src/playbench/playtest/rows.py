@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from playbench.core.errors import RulesError
-from playbench.core.rules import Rules
+from playbench.core.factory import Rules
 from playbench.playtest.loop import TRACKED_FIGURES, Outcomes, padded
 
 MOST_STATISTICS = 1000

@@ -5,7 +5,7 @@ import sys
 from enum import Enum
 from typing import Any
 
-from playbench.core.strategy import REGISTERS
+from playbench.core.declarations import REGISTERS
 from playbench.playtest.job import Job
 
 

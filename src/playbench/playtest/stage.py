@@ -8,11 +8,9 @@ from typing import Any
 
 from playbench.bots.steering import DEALT, steer_deal
 from playbench.compiler.fallbacks import Fallback
-from playbench.core.bot import Bot
-from playbench.core.clerk import ListeningReferee
-from playbench.core.legible import canonical
-from playbench.core.referee import Referee
-from playbench.core.rules import Rules
+from playbench.core.factory import Rules
+from playbench.core.referee import Bot, ListeningReferee, Referee
+from playbench.core.serialize import canonical
 from playbench.playtest import opened_files
 from playbench.playtest.failures import Failure
 from playbench.playtest.job import Job

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from playbench.core.bot import Bot
 from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.match import Match, MatchState
+from playbench.core.referee import Bot
 from playbench.playtest.job import Data, make_job, require_whole
 from playbench.playtest.sources import Wanted
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from playbench.bots.steering import SteeredBot
-from playbench.core.bot import Bot
 from playbench.core.errors import InputError
+from playbench.core.referee import Bot
 
 _SPELLING = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
 

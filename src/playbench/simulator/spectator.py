@@ -6,18 +6,16 @@ from functools import partial
 from typing import Any
 
 from playbench.bots.minds import training_of
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
-from playbench.core.events import Event, Move, Suggestion
-from playbench.core.game import Game
+from playbench.core.chance import Chance, game_key
+from playbench.core.decisions import Event, Move, Suggestion
+from playbench.core.game import Game, verdict
 from playbench.core.internals import decisions_asked, game_of, seated
-from playbench.core.legible import ORACLE, label
-from playbench.core.scoring import verdict
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Clerk, Question
+from playbench.core.serialize import ORACLE, label
+from playbench.core.text import counted, outcome
 from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Job
-from playbench.playtest.wording import counted, outcome
 from playbench.simulator.messages import Level, Post
 
 HIGH_RATE = 250

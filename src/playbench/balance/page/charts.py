@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from playbench.balance.evidence import Chart, Line
-from playbench.playtest.wording import printable
+from playbench.core.text import printable
 
 INKS = 8
 """The style sheet has `--ink0` to `--ink7`."""

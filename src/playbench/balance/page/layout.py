@@ -13,8 +13,8 @@ from markupsafe import Markup
 from playbench.balance.evidence import Chart, Grid, Whisker
 from playbench.balance.heading import STATUS_WORDS, TITLES, headline, particulars, ranked
 from playbench.balance.page.charts import INKS, as_svg
-from playbench.core.legible import label
-from playbench.playtest.wording import counted
+from playbench.core.serialize import label
+from playbench.core.text import counted
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Report

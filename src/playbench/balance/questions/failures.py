@@ -6,7 +6,7 @@ from playbench.balance.evidence import Command, Grid, TableCell
 from playbench.balance.findings import Finding
 from playbench.balance.phrases import listed, quoted, sentences
 from playbench.balance.study import Mishap, Study
-from playbench.playtest.wording import counted
+from playbench.core.text import counted
 
 QUESTION = "Did anything crash or stall?"
 

@@ -22,7 +22,7 @@ from playbench.balance.trials import (
     verdicts_on,
 )
 from playbench.balance.whereabouts import where_to_edit
-from playbench.playtest.wording import counted
+from playbench.core.text import counted
 
 QUESTION = "Is a card or option too strong, too weak or never chosen?"
 

@@ -8,10 +8,9 @@ from playbench.balance.evidence import Chart, Evidence, Grid, Line
 from playbench.balance.findings import Finding
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import figure, sentences
+from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
-from playbench.core.legible import label, legible
-from playbench.core.section import Section
-from playbench.core.strategy import summary_of
+from playbench.core.serialize import label, legible
 from playbench.playtest.bench import GivenUpError
 from playbench.playtest.failures import failure_of
 from playbench.playtest.job import Bots, listed_bots, player_count, require_whole

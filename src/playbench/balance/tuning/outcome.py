@@ -7,7 +7,7 @@ from playbench.balance.findings import Finding, Status
 from playbench.balance.phrases import listed, mean_figure, percent, sentences
 from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.race import Candidate, Race
-from playbench.core.legible import label
+from playbench.core.serialize import label
 from playbench.playtest.tally import Tally
 
 _MOST_ROWS = 41

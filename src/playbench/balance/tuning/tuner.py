@@ -14,7 +14,7 @@ from playbench.balance.tuning.outcome import outcome
 from playbench.balance.tuning.race import Candidate, Race
 from playbench.balance.tuning.targets import FairSeats, Target, complaint_about, read_target
 from playbench.core.errors import InputError
-from playbench.core.legible import legible
+from playbench.core.serialize import legible
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiling import Mode

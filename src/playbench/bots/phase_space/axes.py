@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 
+from playbench.core.decisions import Ranges
 from playbench.core.errors import RulesError, nearest
-from playbench.core.ranges import Ranges
 
 if TYPE_CHECKING:
     from playbench.bots.phase_space.space import PhaseSpace

@@ -10,10 +10,10 @@ from playbench.bots.minds import thinkers
 from playbench.bots.phase_space.space import PhaseSpace, offers
 from playbench.bots.phase_space.style import Style
 from playbench.bots.plan import Binding, BotPlan
+from playbench.core.decisions import Suggestion
+from playbench.core.declarations import Strategy
 from playbench.core.errors import InputError, RulesError
-from playbench.core.events import Suggestion
 from playbench.core.internals import referee_of
-from playbench.core.strategy import Strategy
 
 if TYPE_CHECKING:
     from playbench.bots.phase_space.survey import Survey

@@ -12,7 +12,7 @@ from playbench.bots.phase_space.axes import Axes, scattered
 from playbench.bots.phase_space.budget import Budget
 from playbench.bots.phase_space.survey import Survey
 from playbench.core.chance import Chance
-from playbench.core.ranges import Ranges
+from playbench.core.decisions import Ranges
 
 if TYPE_CHECKING:
     from playbench.bots.phase_space.space import PhaseSpace

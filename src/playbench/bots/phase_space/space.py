@@ -7,11 +7,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
 from playbench.bots.phase_space.style import Style
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, game_key
+from playbench.core.decisions import Ranges, Suggestion, checked_ranges
 from playbench.core.errors import RulesError
-from playbench.core.events import Suggestion
-from playbench.core.ranges import Ranges, checked_ranges
-from playbench.core.splitmix import game_key
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -4,11 +4,11 @@ from typing import Any, Final
 
 from playbench.bots.search.lookahead import Lookahead
 from playbench.bots.search.rewards import is_contest, shares_of
-from playbench.core.bot import Bot
+from playbench.core.chance import Word, game_key
 from playbench.core.errors import InputError, StopImagining
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
 from playbench.core.player import Player
-from playbench.core.splitmix import Word, game_key
+from playbench.core.referee import Bot
 
 _POINTS_TRIED: Final = 32
 

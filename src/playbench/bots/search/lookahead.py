@@ -3,14 +3,14 @@
 from typing import Any
 
 from playbench.core.chance import Chance
+from playbench.core.decisions import checked_ranges
 from playbench.core.errors import EndlessGameError, ReplayError, StopImagining
 from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of
-from playbench.core.past import Past
 from playbench.core.player import Player
-from playbench.core.ranges import checked_ranges
 from playbench.core.redeal import redeal
 from playbench.core.referee import Referee, options_for
+from playbench.core.snapshot import Past
 
 
 class Lookahead(Referee):

@@ -7,11 +7,11 @@ from typing import Any, Final
 from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.nodes import Edge, Node
 from playbench.bots.search.search import Search
-from playbench.core.bot import Bot
 from playbench.core.errors import InputError
 from playbench.core.internals import game_of, referee_of
-from playbench.core.legible import label
 from playbench.core.player import Player
+from playbench.core.referee import Bot
+from playbench.core.serialize import label
 
 _SIMULATIONS: Final = 1000
 _TRIAL_SIMULATIONS: Final = 20

@@ -2,9 +2,8 @@
 
 from typing import Any, Final
 
-from playbench.core.game import Game
+from playbench.core.game import Game, verdict
 from playbench.core.internals import seated
-from playbench.core.scoring import verdict
 
 _WEIGHT_OF_LEAD: Final = 0.1
 

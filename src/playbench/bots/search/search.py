@@ -13,12 +13,12 @@ from playbench.bots.search.lookahead import Lookahead
 from playbench.bots.search.nodes import Edge, Node
 from playbench.bots.search.rewards import Rewards, is_contest, shares_of
 from playbench.bots.search.tokens import WitnessedChance, noted
+from playbench.core.chance import Word, fold, game_key
+from playbench.core.decisions import checked_point
 from playbench.core.errors import StopImagining
 from playbench.core.game import Game
 from playbench.core.internals import factory_of, game_of, parts_of, seated, secrets_known_to
 from playbench.core.player import Player
-from playbench.core.ranges import checked_point
-from playbench.core.splitmix import Word, fold, game_key
 
 _MOST_NODES: Final = 500_000
 _SLIPS: Final = 0.1

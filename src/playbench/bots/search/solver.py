@@ -3,7 +3,7 @@
 from collections import deque
 from typing import Any, Final
 
-from playbench.core.bot import Bot
+from playbench.core.chance import Word
 from playbench.core.errors import (
     EndlessGameError,
     InputError,
@@ -14,10 +14,9 @@ from playbench.core.errors import (
 )
 from playbench.core.game import Game
 from playbench.core.internals import chances_of, factory_of, game_of, parts_of, referee_of, seated, unseen_cards
-from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
-from playbench.core.referee import Referee, options_for
-from playbench.core.splitmix import Word
+from playbench.core.referee import Bot, Referee, options_for
+from playbench.core.serialize import ORACLE, legible
 from playbench.core.view import position
 
 _MOST_PLANS_KEPT: Final = 1000

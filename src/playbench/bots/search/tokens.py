@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from playbench.core.chance import Chance
-from playbench.core.legible import canonical
+from playbench.core.chance import Chance, Word, fold
 from playbench.core.player import Player
-from playbench.core.splitmix import Word, fold
+from playbench.core.serialize import canonical
 
 
 def hashes_by_identity(cls: Any) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.bots.trees.tree import Tree
-from playbench.core.events import Suggestion
+from playbench.core.decisions import Suggestion
 
 
 class TreeBot:

@@ -5,7 +5,7 @@ from typing import Any
 
 from playbench.bots.trees.nodes import Fork, Leaf, Node, walk
 from playbench.bots.trees.vocabulary import Vocabulary, wording
-from playbench.core.events import Suggestion
+from playbench.core.decisions import Suggestion
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,14 +10,13 @@ from typing import Any
 
 from playbench.bots.trees.vocabulary import Vocabulary, loose
 from playbench.bots.uniform import UniformBot
-from playbench.core.chance import Chance
-from playbench.core.clerk import Listener, ListeningReferee, Question
+from playbench.core.chance import Chance, game_key
+from playbench.core.declarations import Parameter, declared
 from playbench.core.errors import InputError, nearest
-from playbench.core.fields import Parameter, declared
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked
-from playbench.core.rules import Rules
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Listener, ListeningReferee, Question
 from playbench.sheets.workbook import Workbook
 
 _GAMES = 40

@@ -8,8 +8,8 @@ from playbench.bots.trees import files, nodes
 from playbench.bots.trees.descent import Descent
 from playbench.bots.trees.nodes import Fork, Leaf
 from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary
+from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, nearest
-from playbench.core.events import Suggestion
 
 _THEN = "-> "
 _FALLBACK = ", which is not on offer, so a choice at random"

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from playbench.core.events import Suggestion
-from playbench.core.legible import label
-from playbench.core.strategy import goals, questions
+from playbench.core.decisions import Suggestion
+from playbench.core.declarations import goals, questions
+from playbench.core.serialize import label
 
 NOT_ON_OFFER = object()
 

@@ -9,45 +9,44 @@ from playbench.bots.trees import files as tree_files
 from playbench.bots.trees import vocabulary
 from playbench.bots.trees.tree import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
-from playbench.core import errors, legible, masking, record, splitmix, view
+from playbench.core import chance, errors, record, redeal, serialize, view
 from playbench.core.copying import Copier
-from playbench.core.fields import TRACKER_PREFIX
-from playbench.core.past import Past
-from playbench.core.rules import Rules
-from playbench.core.snapshot import Snapshots
+from playbench.core.declarations import TRACKER_PREFIX
+from playbench.core.factory import Rules
+from playbench.core.snapshot import Past, Snapshots
 
-left_to_python(legible.legible)
+left_to_python(serialize.legible)
 left_to_python(view.position)
 left_to_python(errors.nearest)
 left_to_python(tree_bot._version_of)
 left_to_python(tree_files.read)
 pure(vocabulary.loose)
 pure(tokens.hashes_by_identity)
-pure(legible.canonical)
+pure(serialize.canonical)
 pure(record.identifier)
 
 
-@replaces(splitmix.mix)
+@replaces(chance.mix)
 def mix(word: int) -> Any:
     return c.mix_word(word)
 
 
-@replaces(splitmix.game_key)
+@replaces(chance.game_key)
 def game_key(seed: int, index: int) -> Any:
     return c.game_key(seed, index)
 
 
-@replaces(splitmix.branch_key)
+@replaces(chance.branch_key)
 def branch_key(key: int, branch: int) -> Any:
     return c.branch_key(key, branch)
 
 
-@replaces(splitmix.fold)
+@replaces(chance.fold)
 def fold(trail: int, value: int) -> Any:
     return c.fold_word(trail, value)
 
 
-@replaces(splitmix.Stream)
+@replaces(chance.Stream)
 class Stream:
     _state: int
 
@@ -110,7 +109,7 @@ class NativePast:
 @replaces(Snapshots)
 class NativeSnapshots:
     def sort_key(self, card: Any) -> str:
-        return legible.canonical(card)
+        return serialize.canonical(card)
 
     @staticmethod
     def _import(original: Snapshots) -> dict[str, Any]:
@@ -137,7 +136,7 @@ def _fitting(tree: Any, words: Any) -> Any:
     return tree._fitting(words)
 
 
-@replaces(masking._public_part)
+@replaces(redeal._public_part)
 def public_part(holder: Any) -> Any:
     twin = c.shallow_copy(holder)
     for name in c.attribute_names(twin):

@@ -13,9 +13,8 @@ from typing import Final
 
 from sqlalchemy.exc import OperationalError
 
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, game_key
 from playbench.core.errors import InputError
-from playbench.core.splitmix import game_key
 from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
 from playbench.lab.agents import Agent, Guess, ShownPiece, View
 from playbench.lab.callers import Caller

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from playbench.core.text import counted
 from playbench.lab.plans.terms import Incentive, Terms
-from playbench.playtest.wording import counted
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import Any, Final
 
 from playbench.core.errors import PlaybenchError
+from playbench.core.text import counted
 from playbench.hidden_rules.columns import KNOWN
 from playbench.hidden_rules.proofreading.openings import lack_of_first_move
 from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
@@ -19,7 +20,6 @@ from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.surveys.files import SURVEY
-from playbench.playtest.wording import counted
 from playbench.tables.errors import NotFoundError
 
 FORMAT: Final = 1

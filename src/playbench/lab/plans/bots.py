@@ -9,12 +9,11 @@ from typing import Any, Final, Protocol
 
 from playbench.bots.lineup import plan_bot
 from playbench.bots.plan import BotPlan
-from playbench.core.bot import Bot
 from playbench.core.chance import Chance
-from playbench.core.fields import Parameter, declared
-from playbench.core.past import Past
-from playbench.core.referee import Referee
-from playbench.core.rules import Rules
+from playbench.core.declarations import Parameter, declared
+from playbench.core.factory import Rules
+from playbench.core.referee import Bot, Referee
+from playbench.core.snapshot import Past
 from playbench.games.hidden_rules import HiddenRules
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.language.spots import RuleError

@@ -4,8 +4,8 @@ import math
 from functools import cached_property
 from typing import Final, Literal, NamedTuple
 
+from playbench.core.chance import game_key
 from playbench.core.errors import InputError
-from playbench.core.splitmix import game_key
 from playbench.hidden_rules.boards.sources import BoardSource, PresetBoards
 from playbench.hidden_rules.columns import SHOWN_FLAGS
 from playbench.hidden_rules.language.reading import parse_rules

@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from playbench.core.splitmix import game_key
+from playbench.core.chance import game_key
 from playbench.hidden_rules.codes import Code, Finish
 from playbench.hidden_rules.pseudo import Proposal
 from playbench.lab.plans.bots import mind_for

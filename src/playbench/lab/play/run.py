@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from typing import Final
 
+from playbench.core.chance import game_key
 from playbench.core.errors import InputError
-from playbench.core.splitmix import game_key
 from playbench.hidden_rules.codes import Finish
 from playbench.hidden_rules.luck import STATES
 from playbench.lab.plans.trial_list import TrialList

@@ -20,7 +20,7 @@ from playbench.bots.plan import BotPlan
 from playbench.bots.uniform import UniformBot
 from playbench.cache import cache_folder, prune
 from playbench.core.errors import InputError, RulesError
-from playbench.core.rules import Rules
+from playbench.core.factory import Rules
 from playbench.playtest.checks.findings import Finding
 from playbench.playtest.checks.hands import check_hands
 from playbench.playtest.checks.peeking import check_peeking, could_peek

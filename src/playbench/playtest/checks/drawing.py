@@ -6,10 +6,10 @@ import math
 import re
 from typing import Any
 
-from playbench.core.clerk import Listener, Question
 from playbench.core.errors import nearest
 from playbench.core.game import Game
 from playbench.core.internals import seated
+from playbench.core.referee import Listener, Question
 from playbench.playtest.checks.findings import DRAWING, Finding
 from playbench.playtest.checks.probing import play_with
 from playbench.playtest.failures import failure_of

@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-from playbench.core.attributes import attributes
-from playbench.core.clerk import Listener, Question
-from playbench.core.events import Announcement, Event
+from playbench.core.decisions import Announcement, Event
 from playbench.core.game import Game
 from playbench.core.internals import game_of, holder_of, seated, sees_into, unseen_cards
-from playbench.core.legible import SPECTATOR, label
 from playbench.core.player import Player
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import SPECTATOR, attributes, label
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample

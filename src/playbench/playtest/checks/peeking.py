@@ -11,14 +11,12 @@ from itertools import chain
 from typing import Any
 
 from playbench.bots.plan import BotPlan
-from playbench.core.chance import Chance
-from playbench.core.clerk import Listener, Question
+from playbench.core.chance import Chance, branch_key
+from playbench.core.declarations import EVERY_DECISION
 from playbench.core.game import Game
 from playbench.core.internals import game_of, parts_of, seated
 from playbench.core.redeal import redeal
-from playbench.core.referee import Referee
-from playbench.core.splitmix import branch_key
-from playbench.core.strategy import EVERY_DECISION
+from playbench.core.referee import Listener, Question, Referee
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most, play_with
 from playbench.playtest.checks.sampling import some_twins

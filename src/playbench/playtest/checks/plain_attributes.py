@@ -4,15 +4,15 @@ import math
 import re
 from typing import Any
 
-from playbench.core.clerk import Listener, Question
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, factory_of
-from playbench.core.legible import SPECTATOR
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import SPECTATOR
+from playbench.core.text import shown_of
 from playbench.core.view import position
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import play_sample
 from playbench.playtest.stage import Stage
-from playbench.playtest.wording import shown_of
 
 _GAMES, _LOOKS_A_GAME = 5, 40
 _PLAYERS = "player."

@@ -7,11 +7,9 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
-from playbench.core.chance import Chance
-from playbench.core.clerk import Listener, ListeningReferee, Question
+from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
-from playbench.core.referee import Referee
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Listener, ListeningReferee, Question, Referee
 from playbench.playtest.failures import designers_line, spoken_place
 from playbench.playtest.stage import Stage
 

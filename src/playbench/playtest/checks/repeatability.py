@@ -1,8 +1,8 @@
 """Checks that a seed and a list of answers always give the same game. They run in a worker."""
 
+from playbench.core.decisions import Move
 from playbench.core.errors import ReplayError
-from playbench.core.events import Move
-from playbench.core.legible import ORACLE, canonical
+from playbench.core.serialize import ORACLE, canonical
 from playbench.core.view import position
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.probing import heartbeat

@@ -9,10 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playbench.core.bot import Bot
-from playbench.core.legible import ORACLE
 from playbench.core.player import Player
-from playbench.core.referee import Referee
+from playbench.core.referee import Bot, Referee
+from playbench.core.serialize import ORACLE
 from playbench.core.view import position
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game

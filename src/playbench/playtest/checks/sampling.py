@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
-from playbench.core.chance import Chance
+from playbench.core.chance import Chance, game_key
 from playbench.core.internals import parts_of, sees_into
 from playbench.core.player import Player
-from playbench.core.splitmix import game_key
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.probing import heartbeat, new_game

@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
+from playbench.core.decisions import Decision
 from playbench.core.errors import CannotRedealError
-from playbench.core.events import Decision
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most
 from playbench.playtest.checks.sampling import some_twins

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from playbench.core.clerk import Listener, Question
-from playbench.core.events import Announcement, Event
+from playbench.core.decisions import Announcement, Event
 from playbench.core.game import Game
 from playbench.core.internals import holder_of, parts_of, unseen_cards
-from playbench.core.legible import SPECTATOR, label
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import SPECTATOR, label
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample

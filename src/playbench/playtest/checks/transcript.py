@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from playbench.core.clerk import Listener, Question
-from playbench.core.events import Event
+from playbench.core.decisions import Event
 from playbench.core.game import Game
 from playbench.core.internals import factory_of
-from playbench.core.legible import ORACLE, legible
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import ORACLE, legible
+from playbench.core.text import describe
 from playbench.core.view import position
 from playbench.playtest.checks.probing import here, play_with
 from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
-from playbench.playtest.wording import describe
 
 _MOST_STEPS_KEPT = 300
 

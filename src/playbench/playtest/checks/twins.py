@@ -12,16 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Question
-from playbench.core.events import Decision, Move
+from playbench.core.chance import Chance, branch_key, game_key
+from playbench.core.decisions import Decision, Move
 from playbench.core.game import Game
 from playbench.core.internals import parts_of, seated, unseen_cards
-from playbench.core.legible import ORACLE, legible
 from playbench.core.player import Player
 from playbench.core.redeal import redeal, shuffle_unseen
-from playbench.core.referee import Referee
-from playbench.core.splitmix import branch_key, game_key
+from playbench.core.referee import Clerk, Question, Referee
+from playbench.core.serialize import ORACLE, legible
 from playbench.core.view import position, state_of, view
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand

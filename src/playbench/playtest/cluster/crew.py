@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import Any
 
 from playbench.core.errors import InputError, PlaybenchError
+from playbench.core.text import counted
 from playbench.playtest.cluster.parcel import edition, make_parcel
 from playbench.playtest.crew import Crew
 from playbench.playtest.job import Job
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
 from playbench.playtest.stage import Batch
-from playbench.playtest.wording import counted
 from playbench.playtest.worker import Worker
 
 try:

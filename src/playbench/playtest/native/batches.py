@@ -10,8 +10,8 @@ from playbench.bots.steering import DEALT, steer_deal
 from playbench.compiler.engine import Engine
 from playbench.compiler.fallbacks import Bailout, Fallback
 from playbench.compiler.toolchain import CannotCompileError
+from playbench.core.factory import Rules
 from playbench.core.referee import Referee
-from playbench.core.rules import Rules
 from playbench.playtest import stage as plain
 from playbench.playtest.compiling import NATIVE, Compiling
 from playbench.playtest.failures import Failure

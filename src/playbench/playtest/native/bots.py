@@ -5,13 +5,12 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Final
 
-from playbench.core.bot import Bot
+from playbench.core.chance import Word
 from playbench.core.errors import PlaybenchError
+from playbench.core.factory import Rules
 from playbench.core.internals import game_of, referee_of
 from playbench.core.player import Player
-from playbench.core.referee import Referee
-from playbench.core.rules import Rules
-from playbench.core.splitmix import Word
+from playbench.core.referee import Bot, Referee
 
 if TYPE_CHECKING:
     from playbench.compiler.engine import Engine

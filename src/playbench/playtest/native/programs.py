@@ -12,12 +12,11 @@ from playbench.compiler.engine import Engine
 from playbench.compiler.program import Program
 from playbench.compiler.toolchain import Build, CannotCompileError
 from playbench.compiler.translating import translate
-from playbench.core.bot import Bot
+from playbench.core.declarations import strategies
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.player import Player
-from playbench.core.referee import Referee
-from playbench.core.rules import Rules
-from playbench.core.strategy import strategies
+from playbench.core.referee import Bot, Referee
 from playbench.playtest.loop import Outcomes, play_game
 from playbench.playtest.ready_strategies import ready_strategies
 from playbench.playtest.rows import Rows, tabulate

@@ -8,12 +8,12 @@ from playbench.bots.trees import nodes
 from playbench.bots.trees.files import Saved
 from playbench.bots.trees.vocabulary import Vocabulary
 from playbench.core.errors import InputError
+from playbench.core.text import counted
 from playbench.outputs import Kind, require_replaceable, write_file
 from playbench.playtest.job import Job
 from playbench.playtest.training.examples import ACTION, Examples
 from playbench.playtest.training.fitting import commonest, fit
 from playbench.playtest.training.scoring import HeldOut, held_out
-from playbench.playtest.wording import counted
 
 TRAINED_TREE = Kind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
 """A tree that a person wrote has no purities."""

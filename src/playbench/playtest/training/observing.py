@@ -7,14 +7,13 @@ from typing import Any
 
 from playbench.bots.trees.tree import action_behind
 from playbench.bots.trees.vocabulary import Vocabulary, position_of
-from playbench.core.chance import Chance
-from playbench.core.clerk import Clerk, Listener, ListeningReferee, Question
+from playbench.core.chance import Chance, game_key
+from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, RulesError
-from playbench.core.events import Suggestion
+from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of
-from playbench.core.rules import Rules
-from playbench.core.splitmix import game_key
+from playbench.core.referee import Clerk, Listener, ListeningReferee, Question
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
 from playbench.playtest.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.playtest.job import Job

@@ -7,7 +7,7 @@ from pathlib import Path
 from playbench.bots.trees.probing import unknown_actions
 from playbench.bots.trees.vocabulary import Vocabulary, loose
 from playbench.core.errors import InputError, nearest
-from playbench.core.rules import Rules
+from playbench.core.factory import Rules
 from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.sheets.grid import Cell, Sheet
 from playbench.sheets.records import read_table

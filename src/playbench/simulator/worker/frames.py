@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from playbench.core.factory import Rules
 from playbench.core.game import Game
-from playbench.core.legible import ORACLE, SPECTATOR
-from playbench.core.rules import Rules
+from playbench.core.serialize import ORACLE, SPECTATOR
 from playbench.core.view import draw_for_all, positions
 
 

@@ -8,10 +8,9 @@ from typing import Any
 from playbench.bots.lineup import bot_names, plan_bot, usual_bot
 from playbench.bots.listing import listing_of
 from playbench.bots.phase_space.space import offers
+from playbench.core.declarations import Parameter, declared, questions, strategies
 from playbench.core.errors import InputError
-from playbench.core.fields import Parameter, declared
-from playbench.core.legible import label
-from playbench.core.strategy import questions, strategies
+from playbench.core.serialize import label
 from playbench.playtest.job import Job, make_job, seat_counts
 from playbench.playtest.ready_strategies import leading_strategy
 from playbench.simulator.messages import Level

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from playbench.bots.trees.tree import Tree
+from playbench.core.declarations import questions
 from playbench.core.errors import InputError, nearest
-from playbench.core.strategy import questions
 from playbench.outputs import start_of_text
 from playbench.playtest.job import Job
 from playbench.simulator.watching import Stamp, is_scratch, stamp_of

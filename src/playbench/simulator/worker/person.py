@@ -4,12 +4,11 @@ from typing import Any
 
 from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
-from playbench.core.clerk import Question
+from playbench.core.decisions import Decision, Suggestion, checked_point
 from playbench.core.errors import IllegalChoiceError
-from playbench.core.events import Decision, Suggestion
 from playbench.core.internals import game_of
-from playbench.core.legible import label
-from playbench.core.ranges import checked_point
+from playbench.core.referee import Question
+from playbench.core.serialize import label
 from playbench.playtest.job import Job
 from playbench.playtest.training.examples import Example
 from playbench.playtest.training.observing import Apprentice

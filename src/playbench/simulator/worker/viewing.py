@@ -4,15 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from playbench.bots.minds import is_bare_answer, mind_of
-from playbench.core.clerk import Question
+from playbench.core.decisions import Announcement, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError
-from playbench.core.events import Announcement, Event, Suggestion
-from playbench.core.game import Game
-from playbench.core.legible import label, legible
-from playbench.core.scoring import verdict
+from playbench.core.game import Game, verdict
+from playbench.core.referee import Question
+from playbench.core.serialize import label, legible
+from playbench.core.text import outcome
 from playbench.parts.board import Board
 from playbench.playtest.job import Job
-from playbench.playtest.wording import outcome
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import MOST_MOVES, YOU
 from playbench.simulator.spectator import Spectator

@@ -10,7 +10,7 @@ from functools import cache
 from types import FrameType, ModuleType
 from typing import Any
 
-from playbench.core.legible import canonical
+from playbench.core.serialize import canonical
 from playbench.playtest.checks.speed.statements import Statement, last_name, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
 from playbench.playtest.stage import Stage

@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from playbench.core.bot import Bot
-from playbench.core.chain import Chain
+from playbench.core.decisions import Event
 from playbench.core.errors import IllegalChoiceError, PlaybenchError, ReplayError
-from playbench.core.events import Event
-from playbench.core.legible import label
+from playbench.core.factory import Rules
 from playbench.core.match import MatchState
-from playbench.core.rules import Rules
+from playbench.core.referee import Bot
+from playbench.core.replay import Chain
+from playbench.core.serialize import label
 
 Pick = int | dict[str, float]
 

@@ -9,11 +9,10 @@ from playbench.bots.lineup import bot_names, plan_bot, usual_bot
 from playbench.bots.listing import listing_of
 from playbench.bots.phase_space.space import offers
 from playbench.bots.search.solver import _has_secrets
+from playbench.core.declarations import Parameter, declared, questions
 from playbench.core.errors import InputError
-from playbench.core.fields import Parameter, declared
-from playbench.core.legible import legible
 from playbench.core.match import MatchState
-from playbench.core.strategy import questions
+from playbench.core.serialize import legible
 from playbench.tables.engines.python.files import gather
 
 if TYPE_CHECKING:

@@ -6,12 +6,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from playbench.core.events import Announcement, Event
-from playbench.core.game import Game
+from playbench.core.decisions import Announcement, Event
+from playbench.core.factory import Rules
+from playbench.core.game import Game, lead
 from playbench.core.internals import seated
-from playbench.core.legible import SPECTATOR
-from playbench.core.rules import Rules
-from playbench.core.scoring import lead
+from playbench.core.serialize import SPECTATOR
 from playbench.core.view import draw_for_all, positions
 from playbench.playtest.loop import Outcomes
 from playbench.playtest.rows import tabulate

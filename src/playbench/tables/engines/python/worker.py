@@ -16,8 +16,8 @@ from pydantic_core import from_json, to_json
 
 from playbench.bots.lineup import plan_bot
 from playbench.core.errors import InputError, PlaybenchError
+from playbench.core.factory import Rules
 from playbench.core.record import identifier
-from playbench.core.rules import Rules
 from playbench.playtest.failures import failure_of
 from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.parameters import resolve_parameters

@@ -2,17 +2,15 @@
 
 from typing import Any, get_args
 
-from playbench.core.attributes import attributes
 from playbench.core.chance import Chance
 from playbench.core.copying import copier_for
+from playbench.core.declarations import TRACKER_PREFIX, Parameter, Tracked, Tracker, declared, starting_values
 from playbench.core.errors import RulesError
-from playbench.core.fields import TRACKER_PREFIX, Parameter, Tracked, declared, starting_values
 from playbench.core.game import Game
-from playbench.core.legible import canonical, legible
 from playbench.core.player import Player
 from playbench.core.referee import Referee
+from playbench.core.serialize import attributes, canonical, legible
 from playbench.core.snapshot import Snapshots
-from playbench.core.tracker import Tracker
 
 
 def player_class_of(game_class: type) -> type[Player]:

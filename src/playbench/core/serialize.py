@@ -1,14 +1,46 @@
-"""Any value of a game as plain data that JSON can hold, or as a few words."""
+"""Converting any value of a game to plain data that JSON can hold, or to a label."""
 
 from collections import deque
 from collections.abc import Mapping
 from enum import Enum
+from functools import cache
 from numbers import Number
 from types import ModuleType
 from typing import Any, Final
 
-from playbench.core.attributes import attributes
 from playbench.core.record import Record
+
+# Reading an object's attributes, whether its class is plain or slotted.
+
+
+_UNSET = object()
+
+force_attribute = object.__setattr__
+"""Sets an attribute even on a frozen dataclass."""
+
+
+def attributes(thing: object) -> dict[str, Any]:
+    """The attributes that are set on `thing` itself."""
+    found = dict(getattr(thing, "__dict__", ()))
+    kind: type = type(thing)
+    for name in slots_of(kind):
+        value = getattr(thing, name, _UNSET)
+        if value is not _UNSET:
+            found[name] = value
+    return found
+
+
+@cache
+def slots_of(kind: type) -> tuple[str, ...]:
+    names: list[str] = []
+    for base in reversed(kind.__mro__):
+        slots = vars(base).get("__slots__", ())
+        names += [slots] if isinstance(slots, str) else slots
+    return tuple(name for name in dict.fromkeys(names) if not name.startswith("__"))
+
+
+# Any value of a game as plain data that JSON can hold, or as a few words.
+
 
 SPECTATOR: Final = -1
 """The seat of someone who sees only what everyone sees."""

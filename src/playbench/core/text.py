@@ -3,10 +3,9 @@
 import re
 from typing import Any
 
-from playbench.core.game import Game
+from playbench.core.game import Game, verdict
 from playbench.core.internals import seated
-from playbench.core.legible import label
-from playbench.core.scoring import verdict
+from playbench.core.serialize import label
 
 _MOST_CARDS_NAMED = 12
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
