@@ -45,8 +45,8 @@ if TYPE_CHECKING:
     from playbench.playtest.result import Result as Result
     from playbench.playtest.running import run as run
     from playbench.playtest.starting import start as start
+    from playbench.sheets.csv_reader import split_csv as split_csv
     from playbench.sheets.decoding import read_text as read_text
-    from playbench.sheets.delimited import split_csv as split_csv
     from playbench.sheets.workbook import Workbook as Workbook
 
 _HOMES = {
@@ -85,7 +85,7 @@ _HOMES = {
     "read_text": "sheets.decoding",
     "report": "balance.reporting",
     "run": "playtest.running",
-    "split_csv": "sheets.delimited",
+    "split_csv": "sheets.csv_reader",
     "start": "playtest.starting",
     "text_table": "parts.text",
     "tournament": "balance.reporting",

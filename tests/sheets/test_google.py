@@ -68,14 +68,14 @@ def test_a_link_is_fetched_from_its_export_address(server, xlsx_file, path, expo
     ],
 )
 def test_a_failed_download_says_why(server, monkeypatch, answer, message):
-    monkeypatch.setattr("playbench.sheets.limits.MOST_FILE_BYTES", 1000)
+    monkeypatch.setattr("playbench.sheets.grid.MOST_FILE_BYTES", 1000)
     server.routes[EXPORT] = answer
     with pytest.raises(InputError, match=message):
         Workbook.open(server.link)
 
 
 def test_a_silent_server_times_out(server, monkeypatch):
-    monkeypatch.setattr("playbench.sheets.google.TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr("playbench.sheets.workbook.TIMEOUT_SECONDS", 0.05)
     server.routes[EXPORT] = ("stall", b"")
     with pytest.raises(InputError, match="timed out"):
         Workbook.open(server.link)

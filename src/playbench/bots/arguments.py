@@ -8,7 +8,7 @@ from playbench.bots.plan import Binding
 from playbench.bots.scripted import SUPPLIED
 from playbench.core.declarations import Strategy
 from playbench.core.errors import InputError, nearest
-from playbench.sheets.kinds import fitted, kind_of
+from playbench.sheets.values import fitted, kind_of
 
 _ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
 

@@ -14,7 +14,7 @@ from playbench.bots.plan import BotPlan
 from playbench.core.declarations import EVERY_DECISION, Strategy, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
-from playbench.sheets.kinds import fitted
+from playbench.sheets.values import fitted
 
 ENTRY_POINTS = "playbench.bots"
 

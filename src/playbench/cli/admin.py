@@ -66,7 +66,7 @@ def install(
     db: Db = DATABASE,
 ) -> int:
     """Install a Boardgamers engine from npm. Its code will run with your permissions."""
-    from playbench.sheets.cells import convert
+    from playbench.sheets.values import convert
     from playbench.tables.engines.npm.installing import Order, installed
 
     low, _, high = seats.partition("..")

@@ -5,7 +5,7 @@ from typing import Any
 from playbench.core.errors import InputError
 from playbench.core.record import Record
 from playbench.core.serialize import label, legible
-from playbench.sheets.origins import place_of
+from playbench.sheets.grid import place_of
 
 
 def cell_of(row: Any, column: str, default: Any = None) -> Any:

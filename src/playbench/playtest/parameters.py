@@ -9,9 +9,8 @@ from typing import Any
 from playbench.core.declarations import Parameter, declared
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
-from playbench.sheets.kinds import fitted, kind_of
-from playbench.sheets.numerals import is_dressed_number
 from playbench.sheets.settings import read_settings
+from playbench.sheets.values import fitted, is_dressed_number, kind_of
 from playbench.sheets.workbook import Workbook, setting_cells
 
 SHEET = "Parameters"

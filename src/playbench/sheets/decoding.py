@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from playbench.core.errors import InputError
-from playbench.sheets.limits import MOST_FILE_BYTES
+from playbench.sheets.grid import MOST_FILE_BYTES
 
 # What editors and spreadsheets save in. A short list of card names gives too few clues to choose among more.
 _ENCODINGS = (

@@ -1,4 +1,4 @@
-"""A sheet as plain data, and its cells, which know their own place."""
+"""A sheet as plain data, its cells and their places, and the limits on a workbook's size."""
 
 import re
 from collections.abc import Callable
@@ -6,8 +6,47 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from playbench.core.errors import InputError
-from playbench.sheets.cells import convert
-from playbench.sheets.numerals import DecimalMark, parse_number
+from playbench.sheets.values import DecimalMark, convert, parse_number
+
+# The refusals of a whole file that the readers of several formats share.
+
+
+def not_a_spreadsheet(source: str) -> InputError:
+    return InputError(f"{source} is not a spreadsheet that can be read. Save it as .xlsx, .ods or .csv.")
+
+
+def locked(source: str) -> InputError:
+    return InputError(f"{source} is protected by a password. Save a copy without one.")
+
+
+# How large a workbook may be. Each limit is checked before the memory is spent.
+
+
+MEGABYTE = 1_000_000
+MOST_FILE_BYTES = 50 * MEGABYTE
+MOST_UNPACKED_BYTES = 200 * MEGABYTE
+MOST_CELLS = 1_000_000
+MOST_COPIES = 100_000
+
+
+def check_file_size(size: int, source: str) -> None:
+    if size > MOST_FILE_BYTES:
+        raise InputError(
+            f"{source} is larger than the limit of {MOST_FILE_BYTES // MEGABYTE} MB. "
+            "Keep pictures and results in another file."
+        )
+
+
+def check_cells(cells: int, place: str) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"{place} takes the workbook past the limit of {MOST_CELLS:,} cells, counted from A1 to each "
+            "sheet's last filled row and column. Delete stray cells, and sheets that the game does not read."
+        )
+
+
+# A sheet as plain data, and its cells, which know their own place.
+
 
 T = TypeVar("T")
 
@@ -178,3 +217,32 @@ def column_number(letters: str) -> int:
 def _between(first: int, last: int, edge: int) -> range:
     """From 0, the span between two numbers from 1, in either order. A last of 0 is an open end."""
     return range(min(first, last) - 1, max(first, last)) if last else range(first - 1, edge)
+
+
+# Where records came from, so that a part that finds fault with one can name the cell.
+#
+# A record may be an instance of the designer's own class, with no room for a note, so the notes are kept here.
+
+
+_MOST_REMEMBERED = 20_000
+
+_origins: dict[int, tuple[object, Line, dict[str, list[int]]]] = {}
+"""By `id`. Holding the record keeps its id its own."""
+
+
+def remember(record: object, line: Line, columns: dict[str, list[int]]) -> None:
+    if len(_origins) >= _MOST_REMEMBERED:
+        _origins.clear()
+    _origins[id(record)] = (record, line, columns)
+
+
+def place_of(record: object, column: str) -> str:
+    """Such as "map.xlsx, sheet 'Towns', cell B4 (links)"; "" if that is not known.
+
+    Where there is no such column, it is the record's first cell.
+    """
+    origin = _origins.get(id(record))
+    if origin is None:
+        return ""
+    _, line, columns = origin
+    return f"{line[columns[column][0]].place} ({column})" if column in columns else filled(line)[0].place

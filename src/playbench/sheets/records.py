@@ -1,18 +1,306 @@
-"""A block of cells as a table: headings, a line for each record, and how many copies of it to make."""
+"""Reading a block of cells as records: headings, counts, rows that are no records, and typed instances."""
 
+import dataclasses
+import inspect
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Iterable, Mapping
+from difflib import get_close_matches
+from functools import partial
+from itertools import pairwise, takewhile
+from typing import Any, NamedTuple, get_type_hints
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
-from playbench.sheets.columns import check_numbers, check_thousands, may_give_copies
-from playbench.sheets.grid import Cell, Line, Sheet, filled, transposed
-from playbench.sheets.limits import MOST_COPIES
-from playbench.sheets.margins import below_titles, without_notes
-from playbench.sheets.origins import remember
+from playbench.sheets.grid import MOST_COPIES, Cell, Line, Sheet, filled, remember, transposed
 from playbench.sheets.totals import without_totals
-from playbench.sheets.typed import builder
+from playbench.sheets.values import (
+    CollectionType,
+    coerce_cell,
+    collection_of,
+    is_dressed_number,
+    is_garbled_number,
+    is_supported,
+)
+
+# What people put around a table that is no part of it: titles above it, and headings and notes between its rows.
+
+
+_MOST_TITLES = 20
+_TO_DO = re.compile(r"(?:to[ -]?do|fixme)\s*:|(?-i:TODO|FIXME)$", re.IGNORECASE)
+_NOTE = re.compile(r"(?:#+ |//|[-=\N{EM DASH}]{2}|\*{3}|notes?:|(?-i:TODO) ).*|.*:", re.IGNORECASE | re.DOTALL)
+_UNIT = re.compile(r"\(.*\)|\[.*\]")
+
+
+def below_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
+    """The filled rows, from the table's first.
+
+    A title is narrower than the table below it: one cell, or two with a blank row before the table.
+    A header is known by holding only words, so above one a title may be up to half as wide.
+    """
+    rows = [row for row in rows if filled(row)]
+    top = rows[: 2 * _MOST_TITLES]
+    start = above = 0
+    for index, (previous, row) in enumerate(pairwise(top[: _MOST_TITLES + 1]), 1):
+        above, width = max(above, len(filled(previous))), _unbroken_width(row)
+        follows_gap = row[0].row > previous[0].row + 1
+        if width > above and any(len(filled(later)) > above for later in top[index + 1 :]):
+            is_start = (_is_words(row) and above <= width / 2) if has_header else above == 1
+            if is_start or (follows_gap and above <= 2 and _is_words(filled(row)[:1])):
+                start = index
+        if start < index and not follows_gap and min(width, len(filled(previous))) > 1:
+            break  # two wide rows together: the table has begun
+    return rows[start:]
+
+
+def without_notes(lines: list[Line], count_at: int | None) -> list[Line]:
+    """Drop lines that are marked as headings or notes, like "# Spells", and refuse those that only seem to be.
+
+    `lines` hold only the table's own columns, of which the one at `count_at` gives the number of copies.
+    """
+    full = [line for line in lines if len(filled(line)) > 1]
+    kept = [line for line in lines if not (full and _is_marked_note(line))]
+    for first in (filled(line)[0] for line in kept):
+        if _TO_DO.match(first.label):
+            raise _doubt(first, "it starts like one")
+    lone = [cells[0] for cells in map(filled, kept) if len(cells) == 1 and cells[0].number is None]
+    if lone and len(lone) <= len(full) + 1:
+        columns = {at: column for at, column in enumerate(transposed(full)) if filled(column) == column}
+        expects_more = _expects_more(columns, count_at, are_few=2 * len(lone) <= len(full))
+        names = [filled(line)[0] for line in full]
+        for cell in lone:
+            if len(columns) > 1 and (expects_more or _looks_like_heading(cell, names, are_few=len(lone) < len(full))):
+                raise _doubt(cell, "the rest of its row is blank, unlike the others")
+    if len(kept) > 2 and _is_units(kept[0], kept[1:]):
+        raise _doubt(filled(kept[0])[0], "it has words where all the rows below have numbers")
+    return kept
+
+
+def _expects_more(always_filled: dict[int, Line], count_at: int | None, *, are_few: bool) -> bool:
+    """Whether a record needs more than a name: two more cells, or a number if the rows without one `are_few`.
+
+    A count may be left blank, unless 1 is written out.
+    """
+    needed = [column for at, column in always_filled.items() if at != count_at or 1 in (c.number for c in column)]
+    return len(needed) > 2 or (are_few and any(map(_is_numbers, needed)))
+
+
+def _is_marked_note(line: Line) -> bool:
+    first, *others = filled(line)
+    return _is_words(line) and bool(_TO_DO.match(first.label) or (not others and _NOTE.fullmatch(first.label)))
+
+
+def _looks_like_heading(cell: Cell, names: list[Cell], *, are_few: bool) -> bool:
+    """Whether a lone cell is set apart from the records' `names`: first, after a blank row, or in capitals."""
+    is_first = (cell.row, cell.column) < (names[0].row, names[0].column)
+    follows_gap = not filled([cell.sheet.cell(cell.row - 1, at) for at in range(cell.sheet.width)])
+    is_sentence = len(cell.label.split()) > 1 + max(len(name.label.split()) for name in names)
+    is_shouted = cell.label.isupper() and not any(name.label.isupper() for name in names)
+    return (is_first and are_few) or follows_gap or is_sentence or is_shouted
+
+
+def _is_units(line: Line, below: list[Line]) -> bool:
+    """Whether it is a second row of headings, which has words above columns of numbers."""
+    columns = [filled(list(column)) for column in zip(*below, strict=True)]
+    above = [cell for cell, column in zip(line, columns, strict=True) if column and _is_numbers(column)]
+    words = [cell for cell in filled(above) if cell.number is None]
+    is_unnamed = line[0].is_blank and len(columns[0]) == len(below)
+    return bool(words) and _is_words(line) and (is_unnamed or all(_UNIT.fullmatch(cell.label) for cell in words))
+
+
+def _doubt(cell: Cell, reason: str) -> InputError:
+    return cell.error(
+        f"is {cell.label!r} a heading or a note? It may be, as {reason}. If so, delete its row, or leave only text "
+        "that starts with '# '. If it is a record, fill in its other cells, or pass verbatim=True."
+    )
+
+
+def _is_numbers(cells: Line) -> bool:
+    return all(cell.number is not None for cell in cells)
+
+
+def _unbroken_width(row: Line) -> int:
+    """How many filled cells lie together, which leaves out a note off to the side."""
+    return len(list(takewhile(lambda cell: not cell.is_blank, row[filled(row)[0].column :])))
+
+
+def _is_words(row: Line) -> bool:
+    return all(cell.number is None for cell in row)
+
+
+# Checks on a whole column: whether it gives the number of copies, and whether its text was meant as numbers.
+
+
+_COPIES = """counts cont cout coun cnt copies quantity quantities qty qnty amount amt frequency freq multiplicity
+    duplicates many pcs anzahl menge stück stückzahl kopien exemplare quantité qté exemplaires nombre nb cantidad copias
+    cópias quantidade qtd quantità copie aantal antal määrä ilość liczba počet darab adet количество кол копии
+    枚数 数量 张数 張數 個数 매수 수량"""
+_USUAL = ("count", "copies", "quantity")
+_NUMBER = {"number", "num", "no", "nr", "n"}
+_FILLERS = re.compile(
+    r"cards?|tiles?|decks?|box|game|set|print|total|how|of|in|per|the|to|de|d|s|der|karten|cart[ea]s|во"
+)
+_EFFECT = re.compile(r"effect|resolver|action|ability|resource")
+_NAMES = ("name", "title", "id", "label")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_WITH_UNIT = re.compile(r"-?[0-9.,]+ (\w+)")
+_PLACEHOLDER = re.compile(
+    r"n\.?/?a\.?|nan|null|nil|[+-]?inf(inity)?|tb[acd]|to ?do|[-?\N{EN DASH}\N{EM DASH}]+|###+", re.IGNORECASE
+)
+
+
+def may_give_copies(name: str, cells: Line, first_column: Line, headings: Collection[str]) -> bool:
+    """Whether a column is headed like "No. of copies", and holds numbers that could be those."""
+    words = [word for word in re.split(r"[\d_]+", name) if word]
+    telling = [word for word in words if not _FILLERS.fullmatch(word) and word not in _NUMBER]
+    numbers = [cell.number for cell in filled(cells) if cell.number is not None]
+    if not numbers or any(type(number) is not int or number < 0 for number in numbers):
+        return False
+    if words in (["amount"], ["amt"]):  # it may as well be the size of a card's effect
+        return 2 * len(numbers) > len(cells) and not any(map(_EFFECT.search, headings))
+    if telling:
+        return "copies" in telling or all(map(_means_copies, telling))
+    if {"of", "in", "per"} & set(words) and {"card", "cards", "deck", "box"} & set(words):
+        return True
+    # "Number" may as well be the one on the card. Then it counts upwards, or tells cards of one name apart.
+    tells_apart = len({cell.label for cell in first_column}) < len(first_column) or cells == first_column
+    counts_up = all(earlier < later for earlier, later in pairwise(numbers))
+    return (name == "#" or name in _NUMBER) and not tells_apart and not counts_up and max(numbers) < 100
+
+
+def _means_copies(word: str) -> bool:
+    is_misspelt = sorted(word) in map(sorted, _USUAL) or get_close_matches(word, _USUAL[1:], cutoff=0.87)
+    return word in ("count", *_COPIES.split()) or bool(is_misspelt)
+
+
+def check_numbers(cells: Iterable[Cell], heading: str) -> None:
+    """Refuse "$3", "(3)", "n/a" or "1O" in a column of numbers. Text such as "X", "K" or "2d6" is taken as meant."""
+    given = filled(list(cells))
+    texts = [cell for cell in given if cell.number is None]
+    numbers = len(given) - len(texts)
+    units = {unit and unit[1] for unit in (_WITH_UNIT.fullmatch(cell.label) for cell in texts)}
+    expects_numbers = numbers >= len(texts) or (len(texts) > 1 and len(units) == 1 and None not in units)
+    odd = [
+        cell
+        for cell in texts
+        if is_dressed_number(cell.label)
+        or (numbers and _PLACEHOLDER.fullmatch(cell.label))
+        or (expects_numbers and is_garbled_number(cell.label))
+    ]
+    if odd and heading not in _NAMES and len(texts) - len(odd) < len(given) / 2:
+        raise _not_a_number(odd[0], heading)
+
+
+def check_thousands(cells: Iterable[Cell], heading: str) -> None:
+    """Refuse "1.234" in a column whose other numbers are whole and in the hundreds."""
+    numbers = [(cell, number) for cell in cells if (number := cell.number) is not None]
+    fractions = [cell for cell, number in numbers if isinstance(number, float)]
+    are_grouped = all(isinstance(cell.content, str) and _GROUPED.fullmatch(cell.content) for cell in fractions)
+    if fractions and are_grouped and any(isinstance(number, int) and abs(number) >= 100 for _, number in numbers):
+        text = fractions[0].label
+        raise fractions[0].error(f"{text!r} is ambiguous. Write {text.replace('.', '')} or {text}0.", heading)
+
+
+def check_settings(settings: Mapping[str, Cell]) -> None:
+    """Refuse a value like "$3", "(3)" or "n/a". With no column to go by, "Level 3" is taken as meant."""
+    for name, cell in settings.items():
+        if name not in _NAMES and (is_dressed_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
+            raise _not_a_number(cell, name)
+
+
+def check_amounts(cells: Line) -> None:
+    """Refuse "$3" or "(3)" in a block of numbers. In a map, "-" and "?" are squares."""
+    given = filled(cells)
+    odd = [cell for cell in given if isinstance(cell.content, str) and is_dressed_number(cell.content)]
+    if odd and 2 * (len(odd) + sum(cell.number is not None for cell in given)) > len(given):
+        raise _not_a_number(odd[0])
+
+
+def _not_a_number(cell: Cell, heading: str = "") -> InputError:
+    return cell.error(
+        f"{cell.label!r} would be read as text, where a number seems to be meant. Write a plain number, "
+        "like 3 or -1.5. If it is meant as text, pass verbatim=True.",
+        heading,
+    )
+
+
+# Lines of a table as instances of a designer's own dataclass or NamedTuple.
+
+
+_LIKE_A_TYPO = 0.75
+
+
+def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: bool) -> Callable[[Line], Any]:
+    """Check the columns against the class's fields, and give a function from a line to an instance."""
+    hints = _hints(into)
+    has_default = {name: p.default is not p.empty for name, p in inspect.signature(into).parameters.items()}
+    spare = columns.keys() - map(identifier, hints)
+    present = {}
+    for name, hint in hints.items():
+        field = f"{into.__name__}.{name}"
+        if positions := columns.get(identifier(name)):
+            _check_hint(hint, len(positions), field, source)
+            present[name] = positions
+        elif counted and name == "count":
+            raise InputError(f"{source}: the count column makes copies. To fill {field}, pass count=None.")
+        elif not has_default[name] or any(_may_mean(column, identifier(name)) for column in spare):
+            alike = [f"Did you mean {column!r}?" for column in sorted(spare) if _may_mean(column, identifier(name))]
+            advice = alike[0] if alike else nearest(name, [column for column in columns if column in spare] or columns)
+            raise InputError(f"{source} has no column {name!r} for {field}. {advice}")
+
+    def build(line: Line) -> Any:
+        values = {}
+        for name, positions in present.items():
+            cells = [line[position] for position in positions]
+            if filled(cells) or not has_default[name]:
+                values[name] = _field_value(cells, hints[name], name)
+        try:
+            return into(**values)
+        except ValueError as error:  # from the designer's own checks, in __post_init__
+            raise filled(line)[0].error(f"{into.__name__} refused this record: {error}") from error
+
+    return build
+
+
+def _may_mean(heading: str, field: str) -> bool:
+    """Whether a heading is a field's name misspelt, with another word, or as initials: "Cost (gold)", "HP"."""
+    words, initials = heading.split("_"), "".join(word[:1] for word in field.split("_"))
+    is_reworded = {*field.split("_")} <= {*words} or heading == initials or field == "".join(w[:1] for w in words)
+    return is_reworded or bool(get_close_matches(field, [heading], cutoff=_LIKE_A_TYPO))
+
+
+def _hints(into: type) -> dict[str, Any]:
+    if not isinstance(into, type) or not (dataclasses.is_dataclass(into) or hasattr(into, "_fields")):
+        raise InputError(f"`into` takes a dataclass or a NamedTuple class, not {into!r}.")
+    try:
+        hints = get_type_hints(into)
+    except NameError as error:
+        raise InputError(f"The field types of {into.__name__} cannot be read: {error}.") from None
+    return {name: hints.get(name, Any) for name in inspect.signature(into).parameters}
+
+
+def _check_hint(hint: Any, columns: int, field: str, source: str) -> None:
+    if not is_supported(hint):
+        raise InputError(
+            f"{source}: a cell cannot fill {field}, which is a {inspect.formatannotation(hint)}. "
+            "Use int, float, str, bool, a Literal, an Enum, or a list or tuple of those."
+        )
+    if columns > 1 and hint is not Any and not collection_of(hint):
+        raise InputError(f"{source} has {columns} columns for {field}. Make it a list, or rename a column.")
+
+
+def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
+    if len(cells) == 1:
+        return cells[0].read(partial(coerce_cell, hint), name)
+    items = filled(cells)
+    collection = collection_of(hint) or CollectionType(list, (Any, ...))
+    hints = cells[0].read(lambda *_: collection.item_hints(len(items)), name)
+    return collection.kind(
+        cell.read(partial(coerce_cell, inner), name) for cell, inner in zip(items, hints, strict=True)
+    )
+
+
+# A block of cells as a table: headings, a line for each record, and how many copies of it to make.
+
 
 DEFAULT_COUNT = "count"
 

@@ -1,19 +1,225 @@
-"""A designer's spreadsheet, read once and then asked for records, settings and blocks of values."""
+"""`Workbook`: opening a designer's spreadsheet, from a file or Google Sheets, and finding a sheet in it."""
 
 import dataclasses
 import os
+import re
+import time
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar, overload
+from contextlib import suppress
+from http.client import HTTPException, HTTPResponse
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar, overload
+from urllib import request
+from urllib.error import HTTPError
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record
-from playbench.sheets.columns import check_amounts, check_settings
-from playbench.sheets.grid import Cell, Sheet
-from playbench.sheets.limits import check_cells
-from playbench.sheets.matching import named, replaced_by
-from playbench.sheets.records import DEFAULT_COUNT, make_records, only_records, read_table
+from playbench.sheets.csv_reader import read_delimited
+from playbench.sheets.excel_reader import is_spreadsheet, read_spreadsheet
+from playbench.sheets.grid import MEGABYTE, MOST_FILE_BYTES, Cell, Sheet, check_cells, check_file_size
+from playbench.sheets.records import (
+    DEFAULT_COUNT,
+    check_amounts,
+    check_settings,
+    make_records,
+    only_records,
+    read_table,
+)
 from playbench.sheets.settings import read_settings
-from playbench.sheets.sources import Contents, read_source
+from playbench.sheets.values import clean
+
+# A shared Google Sheet, downloaded as an .xlsx file.
+
+
+TIMEOUT_SECONDS = 30
+
+# One slash is enough after the scheme, because a link that has been through pathlib has only one.
+_LINK = re.compile(
+    r"(?P<scheme>https?):/+(?P<host>[^/?#\s]+)(?:/a/[^/]+)?/spreadsheets(?:/u/[0-9]+)?"
+    r"/d/(?P<published>e/)?(?P<id>[\w-]+)",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def download(link: str) -> tuple[bytes, str]:
+    """The workbook's bytes, and a short name for it in messages."""
+    parts = _LINK.match(link)
+    if not parts:
+        raise InputError(
+            f"{link} is not a Google Sheet's link, which has /spreadsheets/d/ in it. "
+            "Copy the link from the sheet's Share button, or download the file."
+        )
+    export = "e/{id}/pub?output=xlsx" if parts["published"] else "{id}/export?format=xlsx"
+    address = f"{{scheme}}://{{host}}/spreadsheets/d/{export}".format_map(parts.groupdict())
+    try:
+        with _web_only_opener().open(address, timeout=TIMEOUT_SECONDS) as response:
+            data = _read(response, link)
+    except HTTPError as error:
+        error.close()
+        if error.code in (401, 403, 404, 410):
+            raise _not_shared(link) from None
+        raise _unreachable(link, f"HTTP {error.code}") from None
+    except (OSError, HTTPException, ValueError) as error:
+        raise _unreachable(link, getattr(error, "reason", error)) from None
+    if not is_spreadsheet(data):  # a sign-in page
+        raise _not_shared(link)
+    return data, f"Google Sheet {parts['id'][:12]}"
+
+
+def _web_only_opener() -> request.OpenerDirector:
+    """Unlike urllib's own opener, this one cannot be redirected to ftp."""
+    opener = request.OpenerDirector()
+    proxies = {scheme: proxy for scheme, proxy in request.getproxies().items() if scheme in ("http", "https")}
+    for handler in (
+        request.ProxyHandler(proxies),
+        request.HTTPHandler(),
+        request.HTTPSHandler(),
+        request.HTTPRedirectHandler(),
+        request.HTTPErrorProcessor(),
+        request.HTTPDefaultErrorHandler(),
+        request.UnknownHandler(),
+    ):
+        opener.add_handler(handler)
+    return opener
+
+
+def _read(response: HTTPResponse, link: str) -> bytes:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    data = bytearray()
+    while chunk := response.read1(MEGABYTE):
+        data += chunk
+        check_file_size(len(data), link)
+        if time.monotonic() > deadline:
+            raise TimeoutError("timed out")
+    return bytes(data)
+
+
+def _not_shared(link: str) -> InputError:
+    return InputError(
+        f"{link} is not shared, or does not exist. In Google Sheets, press Share and set General access "
+        "to 'Anyone with the link'. Or choose File > Download > Microsoft Excel, and use that file."
+    )
+
+
+def _unreachable(link: str, reason: object) -> InputError:
+    return InputError(f"{link} could not be downloaded ({reason}). Try again, or download it as an .xlsx file.")
+
+
+# From a path or a link to sheets. What a file holds decides how it is read, not its extension.
+
+
+_CSV_SUFFIXES = (".csv", ".tsv")
+_SUFFIXES = (*_CSV_SUFFIXES, ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+class Contents(NamedTuple):
+    source: str
+    sheets: list[Sheet]
+    is_lone_csv: bool = False
+
+
+def read_source(source: str) -> Contents:
+    if re.match(r"\s*https?:/", source, re.IGNORECASE):
+        data, name = download(source.strip())
+        return Contents(name, read_spreadsheet(data, name))
+    if not source.strip():
+        raise InputError("The name of the workbook is empty. Give a file, a folder or a Google Sheet's link.")
+    path = Path(source)
+    try:
+        path = path.expanduser()
+        return _read_folder(path) if path.is_dir() else _read_file(path, path.name)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {source}. {_similar_files(path)}".strip()) from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{source} cannot be read: {getattr(error, 'strerror', error)}.") from None
+
+
+def _read_file(path: Path, source: str) -> Contents:
+    check_file_size(path.stat().st_size, source)
+    with path.open("rb") as file:
+        data = file.read(MOST_FILE_BYTES + 1)
+    check_file_size(len(data), source)  # a pipe has no size until it is read
+    if is_spreadsheet(data):
+        return Contents(source, read_spreadsheet(data, source))
+    return Contents(source, [read_delimited(data, path.stem, source)], is_lone_csv=True)
+
+
+def _read_folder(folder: Path) -> Contents:
+    name = folder.resolve().name
+    sheets: list[Sheet] = []
+    for path in _files(folder, _CSV_SUFFIXES):
+        sheets += _read_file(path, f"{name}/{path.name}").sheets
+        check_cells(sum(len(sheet.rows) * sheet.width for sheet in sheets), f"{name}/{path.name}")
+    if not sheets:
+        raise InputError(f"The folder {folder} holds no CSV files. {_similar_files(folder / '*')}".strip())
+    return Contents(name, sheets)
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Without hidden files, and the lock files of an open spreadsheet."""
+    visible = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")))
+    return sorted(path for path in visible if path.suffix.lower() in suffixes and path.is_file())
+
+
+def _similar_files(path: Path) -> str:
+    names = [other.name for other in _files(path.parent, _SUFFIXES)]
+    return nearest(path.name, names) if names else ""
+
+
+# Which sheet a name, or a lone CSV file, stands for.
+
+
+def named(name: str, sheets: list[Sheet]) -> list[Sheet]:
+    """The sheets of exactly this name, or else those that differ from it in case and spacing."""
+    exact = [sheet for sheet in sheets if sheet.name == name]
+    return exact or [sheet for sheet in sheets if _loose(sheet.name) == _loose(name)]
+
+
+def replaced_by(csv: Sheet, sheets: list[Sheet]) -> Sheet:
+    """The sheet that a CSV file is named after, else the only one, else the one that it looks like."""
+    # Google names a download "Book - Sheet.csv", and a browser adds " (1)" to the second one.
+    for stem in (csv.name, re.sub(r" ?\([0-9]+\)$", "", csv.name)):
+        parts = stem.split(" - ")
+        for start in range(len(parts)):
+            if len(found := named(" - ".join(parts[start:]), sheets)) == 1:
+                return found[0]
+    if len(sheets) == 1:
+        return sheets[0]
+    names = _names(csv)
+    likeness = [sum(map(_likeness, names, _names(sheet))) for sheet in sheets]
+    best = [sheet for sheet, score in zip(sheets, likeness, strict=True) if score == max(likeness)]
+    if len(best) == 1:
+        return best[0]
+    problem = "matches more than one sheet" if max(likeness) else "matches no sheet by its name or headings"
+    raise InputError(
+        f"{csv.source} {problem}. Name the file after the one that it replaces: "
+        f"{' or '.join(f'{sheet.name}.csv' for sheet in best)}."
+    )
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", clean(name).casefold())
+
+
+def _names(sheet: Sheet) -> list[set[str]]:
+    """The sheet's headings, and its names if read as settings, which also covers records by column."""
+    headings: set[str] = set()
+    settings: set[str] = set()
+    with suppress(InputError):
+        headings = set(read_table(sheet, None, "row", None).columns)
+    with suppress(InputError):
+        settings = set(read_settings(sheet))
+    return [headings, settings]
+
+
+def _likeness(new: set[str], old: set[str]) -> float:
+    """The share of names in common, or 0 unless most of the shorter list is in the other."""
+    shared = len(new & old)
+    return shared / len(new | old) if 2 * shared > min(len(new), len(old)) else 0
+
+
+# A designer's spreadsheet, read once and then asked for records, settings and blocks of values.
+
 
 T = TypeVar("T")
 

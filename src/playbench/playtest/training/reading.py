@@ -11,7 +11,7 @@ from playbench.core.factory import Rules
 from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.sheets.grid import Cell, Sheet
 from playbench.sheets.records import read_table
-from playbench.sheets.sources import read_source
+from playbench.sheets.workbook import read_source
 
 _TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
 _DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula

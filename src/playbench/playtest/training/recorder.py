@@ -7,7 +7,7 @@ from playbench.bots.trees.vocabulary import Vocabulary
 from playbench.core.errors import InputError
 from playbench.playtest.training.examples import ACTION
 from playbench.playtest.training.reading import Recording
-from playbench.sheets.sources import read_source
+from playbench.sheets.workbook import read_source
 from playbench.sheets.writing import write_csv
 
 

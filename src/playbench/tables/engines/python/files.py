@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from playbench.core.game import Game
 from playbench.sheets.grid import Fault, Sheet
-from playbench.sheets.sources import Contents
-from playbench.sheets.workbook import Workbook
+from playbench.sheets.workbook import Contents, Workbook
 
 if TYPE_CHECKING:
     from playbench.playtest.job import Job

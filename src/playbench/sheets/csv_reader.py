@@ -8,12 +8,9 @@ from collections.abc import Iterator
 from itertools import dropwhile, islice
 
 from playbench.core.errors import InputError
-from playbench.sheets.cells import clean
 from playbench.sheets.decoding import decode
-from playbench.sheets.errors import not_a_spreadsheet
-from playbench.sheets.grid import Content, Sheet, trimmed
-from playbench.sheets.limits import check_cells
-from playbench.sheets.numerals import decimal_mark
+from playbench.sheets.grid import Content, Sheet, check_cells, not_a_spreadsheet, trimmed
+from playbench.sheets.values import clean, decimal_mark
 
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
 _SAMPLE_CHARACTERS = 50_000
