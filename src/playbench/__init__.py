@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
     from playbench.parts.market import Market as Market
+    from playbench.parts.rows import text_table as text_table
     from playbench.parts.secret import Secret as Secret
-    from playbench.parts.text import text_table as text_table
     from playbench.parts.track import Track as Track
     from playbench.playtest.checks.suite import check as check
     from playbench.playtest.result import Result as Result
@@ -87,7 +87,7 @@ _HOMES = {
     "run": "playtest.running",
     "split_csv": "sheets.csv_reader",
     "start": "playtest.starting",
-    "text_table": "parts.text",
+    "text_table": "parts.rows",
     "tournament": "balance.reporting",
     "tracked": "core.declarations",
     "tune": "balance.tuning.tuner",

@@ -1,17 +1,308 @@
-"""A map: spaces, the ways between them, and what can be seen from where."""
+"""`Board`: a map's spaces and links, its shortest paths and its lines of sight."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from heapq import heappop, heappush
+from math import inf
+from typing import Any, ClassVar, Final
 
 from playbench.core.chance import listed
-from playbench.core.errors import RulesError, nearest
+from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.serialize import label
-from playbench.parts.ground import HAIR, Ground
-from playbench.parts.layouts import Layout, graph, hex_grid, square_grid
-from playbench.parts.routes import Routes, Ways
+from playbench.parts.rows import amount_of, by_name, cell_of, fault
+
+# Where a board's spaces lie, and which of them a straight line crosses.
+#
+# A line is clipped against each space's outline, so nothing is sampled. Outlines include their edges, and are widened
+# by a hair so that rounding cannot open a gap between neighbours.
+
+
+HAIR: Final = 1e-9
+ROW_OF_HEXES: Final = math.sqrt(3) / 2
+"""How far apart the rows are, if neighbours' centres are 1 apart."""
+
+_MAX_LINES_CACHED: Final = 50_000
+
+# A square or a hex is where some strips overlap, each 1 wide. These are the directions across the strips.
+_STRIPS: Final = {"square": [(1.0, 0.0), (0.0, 1.0)], "hex": [(1.0, 0.0), (0.5, ROW_OF_HEXES), (-0.5, ROW_OF_HEXES)]}
+
+# For each shape, the number of corners and the angle of the first. A disc has points on its rim instead.
+_CORNERS: Final = {"square": (4, math.pi / 4), "hex": (6, math.pi / 6), "disc": (8, 0.0)}
+
+
+class Ground:
+    """The geometry of a board. `radii` are of the circles that enclose the spaces."""
+
+    _is_unchanging: ClassVar[bool] = True
+
+    def __init__(self, shape: str, points: dict[Any, Any], radii: dict[Any, float]) -> None:
+        self.points = points
+        self.shape = shape
+        self._radii = radii
+        self._known: dict[Any, list[Any]] = {}
+
+    def corners(self, space: Any) -> list[Any]:
+        if len(self.points[space]) < 2:
+            return []
+        count, first = _CORNERS[self.shape]
+        (x, y, *rest), radius = self.points[space], self._radii[space]
+        angles = [first + math.tau * number / count for number in range(count)]
+        return [(x + radius * math.cos(angle), y + radius * math.sin(angle), *rest) for angle in angles]
+
+    def is_clear(self, start: Any, end: Any, is_blocked: Any) -> bool:
+        """Whether every point of the line lies on some space that is not blocked."""
+        reached = 0.0
+        for enters, leaves, space in self._crossings(start, end):
+            if enters > reached:
+                return False
+            if leaves > reached and (is_blocked is None or not is_blocked(space)):
+                reached = leaves
+        return reached >= 1.0
+
+    def _crossings(self, start: Any, end: Any) -> list[Any]:
+        """The spaces on a line, in order, with the share of its length at which it enters and leaves each."""
+        crossings = self._known.get((start, end))
+        if crossings is None:
+            if len(self._known) > _MAX_LINES_CACHED:
+                self._known.clear()
+            way = [to - at for at, to in zip(start, end, strict=True)]
+            crossings = []
+            for space, centre in self.points.items():
+                offset = [at - middle for at, middle in zip(start, centre, strict=True)]
+                if self.shape == "disc":
+                    enters, leaves = _across_disc(offset, way, self._radii[space])
+                else:
+                    enters, leaves = _across_strips(offset, way, _STRIPS[self.shape])
+                if enters <= leaves:
+                    crossings.append((enters, leaves, space))
+            crossings.sort(key=lambda crossing: crossing[0])
+            self._known[start, end] = crossings
+        return crossings
+
+    def _seen_from(self, seat: int) -> dict[Any, Any]:
+        return self.points
+
+
+def _across_strips(offset: list[Any], way: list[Any], strips: list[tuple[float, float]]) -> tuple[float, float]:
+    enters, leaves = 0.0, 1.0
+    for x, y in strips:
+        at, speed = float(offset[0] * x + offset[1] * y), float(way[0] * x + way[1] * y)
+        if abs(speed) > HAIR:
+            middle, half = -at / speed, (0.5 + HAIR) / abs(speed)
+            enters, leaves = max(enters, middle - half), min(leaves, middle + half)
+        elif abs(at) > 0.5 + HAIR:
+            return 1.0, 0.0
+    return enters, leaves
+
+
+def _across_disc(offset: list[Any], way: list[Any], radius: float) -> tuple[float, float]:
+    length = math.hypot(*way)
+    middle = -math.fsum([at * to for at, to in zip(offset, way, strict=True)]) / length**2 if length else 0.0
+    miss = math.hypot(*[at + middle * to for at, to in zip(offset, way, strict=True)])
+    if miss > radius + HAIR:
+        return 1.0, 0.0
+    half = math.sqrt((radius + HAIR) ** 2 - miss**2) / length if length else 1.0
+    return max(0.0, middle - half), min(1.0, middle + half)
+
+
+# A board's spaces, links and ground, from a table of named spaces or from a grid of cells.
+
+
+SIDES: Final = [(1, 0), (0, 1), (-1, 0), (0, -1)]
+DIAGONALS: Final = [(1, 1), (-1, 1), (-1, -1), (1, -1)]
+
+_AXES: Final = ("x", "y", "z")
+_NO_SPACE: Final = (None, "", " ", "#")
+
+
+class Layout:
+    def __init__(self, details: dict[Any, Any], ground: Ground | None) -> None:
+        self.details = details
+        """What the designer said of each space."""
+        self.ground = ground
+        self.links: dict[Any, dict[Any, Any]] = {space: {} for space in details}
+
+
+def graph(spaces: Any, one_way: bool, link_within: Any) -> Layout:
+    """From rows, or from a dict of each space's links."""
+    if isinstance(spaces, Mapping):
+        names = dict.fromkeys([*spaces, *[other for links in spaces.values() for other in _named(links)]])
+        spaces = [{"name": name, "links": spaces.get(name)} for name in names]
+    rows = by_name(listed(spaces))
+    layout = Layout(rows, _discs(rows))
+    given = {name: _links_of(row, rows) for name, row in rows.items()}
+    if link_within is not None:
+        _link_nearby(layout, given, link_within)
+    entry = {name: amount_of(row, "cost", 1) for name, row in rows.items()}
+    for name, links in given.items():
+        for other, cost in links.items():
+            layout.links[name][other] = entry[other] if cost is None else cost
+            if not one_way:
+                layout.links[other].setdefault(name, entry[name] if cost is None else cost)
+    return layout
+
+
+def square_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any], diagonal: bool) -> Layout:
+    cells = _cells(rows, costs)
+    layout = Layout(cells, Ground("square", {cell: cell for cell in cells}, dict.fromkeys(cells, math.sqrt(0.5))))
+    for cell in cells:
+        _link_cell(layout, cell, SIDES + DIAGONALS * diagonal, costs)
+    return layout
+
+
+def hex_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any]) -> Layout:
+    """Odd rows lie half a hex to the right."""
+    cells = _cells(rows, costs)
+    points = {(column, row): (column + row % 2 / 2, row * ROW_OF_HEXES) for column, row in cells}
+    layout = Layout(cells, Ground("hex", points, dict.fromkeys(cells, math.sqrt(1 / 3))))
+    for cell in cells:
+        lean = 1 if cell[1] % 2 else -1
+        _link_cell(layout, cell, [*SIDES, (lean, 1), (lean, -1)], costs)
+    return layout
+
+
+def _cells(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any]) -> dict[Any, Any]:
+    for terrain, cost in costs.items():
+        amount_of({"name": terrain, "cost": cost}, "cost")
+    lines: Any = rows.strip("\r\n").splitlines() if isinstance(rows, str) else rows
+    return {(x, y): cell for y, row in enumerate(lines) for x, cell in enumerate(row) if cell not in _NO_SPACE}
+
+
+def _link_cell(layout: Layout, cell: Any, steps: list[tuple[int, int]], costs: Mapping[Any, Any]) -> None:
+    for across, down in steps:
+        other = (cell[0] + across, cell[1] + down)
+        if other in layout.details:
+            terrain = layout.details[other]
+            layout.links[cell][other] = costs.get(terrain, 1) if isinstance(terrain, Hashable) else 1
+
+
+def _named(links: Any) -> list[Any]:
+    if links is None:
+        return []
+    if isinstance(links, str):
+        return [name.strip() for name in links.split(",") if name.strip()]
+    return listed(links) if isinstance(links, Iterable) else [links]
+
+
+def _links_of(row: Any, rows: dict[Any, Any]) -> dict[Any, Any]:
+    """The cost of each link that a row lists, or None where that is the cost of the space entered."""
+    links = cell_of(row, "links", [])
+    found: dict[Any, Any] = {}
+    for name in _named(links):
+        matches = [name] if name in rows else [one for one in rows if label(one).casefold() == label(name).casefold()]
+        if len(matches) != 1:
+            raise fault(
+                row,
+                "links",
+                f"it links to {label(name)!r}, which is no space. {nearest(label(name), map(label, rows))}",
+            )
+        cost = links[name] if isinstance(links, Mapping) else None
+        found[matches[0]] = amount_of({"name": f"The link to {label(name)}", "cost": cost}, "cost")
+    return found
+
+
+def _discs(rows: dict[Any, Any]) -> Ground | None:
+    """None unless the spaces have coordinates."""
+    points = {name: _point_of(row) for name, row in rows.items()}
+    dimensions = max([0, *map(len, points.values())])
+    for name, point in points.items():
+        if len(point) < dimensions or not all(isinstance(at, (int, float)) for at in point):
+            axes = [axis for axis in _AXES if not isinstance(cell_of(rows[name], axis), (int, float))]
+            column = "point" if cell_of(rows[name], "point") is not None else [*axes, ""][0]
+            raise fault(rows[name], column, f"it needs {dimensions} numbers for coordinates, and has {label(point)}.")
+    radii = {name: float(amount_of(row, "radius", 0.5)) for name, row in rows.items()}
+    return Ground("disc", points, radii) if dimensions else None
+
+
+def _point_of(row: Any) -> Any:
+    axes = [cell_of(row, axis) for axis in _AXES]
+    return tuple(_named(cell_of(row, "point", [at for at in axes if at is not None])))
+
+
+def _link_nearby(layout: Layout, given: dict[Any, dict[Any, Any]], within: Any) -> None:
+    """Spaces that list links of their own take no part."""
+    if layout.ground is None:
+        raise InputError("link_within needs the spaces' coordinates. Give them the columns X and Y.")
+    points = {name: point for name, point in layout.ground.points.items() if not given[name]}
+    for name, point in points.items():
+        given[name] = {
+            other: None for other, there in points.items() if other != name and math.dist(point, there) <= within + HAIR
+        }
+
+
+# The cheapest ways across a board.
+
+
+_MAX_ROUTES_CACHED: Final = 500_000
+"""Distances, over all origins. Beyond that the memory starts afresh."""
+
+
+class Ways:
+    """The cheapest ways from some origins to all that they reach."""
+
+    def __init__(self) -> None:
+        self.costs: dict[Any, Any] = {}
+        """By space, the nearest first."""
+        self.previous: dict[Any, Any] = {}
+
+    def path_to(self, goal: Any) -> list[Any]:
+        path = []
+        while goal in self.previous:
+            path.append(goal)
+            goal = self.previous[goal]
+        return path[::-1]
+
+
+class Routes:
+    """A board's links, and a memory of the ways along them, which every copy of every game shares."""
+
+    _is_unchanging: ClassVar[bool] = True
+
+    def __init__(self, links: dict[Any, dict[Any, Any]]) -> None:
+        self.links = links
+        """For each space, the cost of a step to each of its neighbours."""
+        self._known: dict[Any, Ways] = {}
+
+    def ways_from(self, origin: Any) -> Ways:
+        ways = self._known.get(origin)
+        if ways is None:
+            if len(self._known) * len(self.links) > _MAX_ROUTES_CACHED:
+                self._known.clear()
+            ways = self._known[origin] = self.search([origin], None, inf, None, None)
+        return ways
+
+    def search(self, origins: list[Any], goal: Any, limit: Any, cost: Any, is_blocked: Any) -> Ways:
+        """Dijkstra's search, as far as `goal` or `limit`. Of equal ways, it takes the one that it met first."""
+        ways = Ways()
+        best: dict[Any, Any] = dict.fromkeys(origins, 0)
+        frontier: list[Any] = [(0, order, origin) for order, origin in enumerate(best)]
+        order = len(frontier)
+        while frontier:
+            spent, _, space = heappop(frontier)
+            if space in ways.costs:
+                continue
+            ways.costs[space] = spent
+            if space == goal:
+                break
+            for neighbour, usual in self.links[space].items():
+                if neighbour in ways.costs or (is_blocked is not None and is_blocked(neighbour)):
+                    continue
+                step = usual if cost is None else cost(neighbour)
+                if spent + step <= limit and spent + step < best.get(neighbour, inf):
+                    best[neighbour] = spent + step
+                    ways.previous[neighbour] = space
+                    order += 1
+                    heappush(frontier, (spent + step, order, neighbour))
+        return ways
+
+    def _seen_from(self, seat: int) -> dict[Any, Any]:
+        return self.links
+
+
+# A map: spaces, the ways between them, and what can be seen from where.
+
 
 Blocked = Container[Any] | Callable[[Any], object] | None
 Cost = Callable[[Any], Any] | None

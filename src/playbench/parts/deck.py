@@ -1,9 +1,9 @@
-"""A draw pile, its discards and its face-up display."""
+"""`Deck`: a draw pile, its discards and its face-up display."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from playbench.core.chance import listed, newly_listed
@@ -11,10 +11,31 @@ from playbench.core.game import Game
 from playbench.core.part import EVERYONE, NOBODY, Part, Pool, Unseen, has_seen
 from playbench.core.player import Player
 from playbench.core.serialize import canonical
-from playbench.parts.matching import positions_of, property_of
 
 if TYPE_CHECKING:
     from playbench.parts.hand import Hand
+
+
+# Finding cards by their properties.
+
+
+def property_of(card: Any, name: str) -> Any:
+    return card[name] if isinstance(card, Mapping) else getattr(card, name)
+
+
+def positions_of(cards: list[Any], where: Any, properties: dict[str, Any]) -> list[int]:
+    """Where the matching cards lie. `where` is a card, a test of a card, or None for any."""
+    return [position for position in range(len(cards)) if _matches(cards[position], where, properties)]
+
+
+def _matches(card: Any, where: Any, properties: dict[str, Any]) -> bool:
+    if where is not None and not (where(card) if callable(where) else card == where):
+        return False
+    return all(property_of(card, name) == value for name, value in properties.items())
+
+
+# A draw pile, its discards and its face-up display.
+
 
 T = TypeVar("T")
 

@@ -1,11 +1,16 @@
-"""Reading a space or a good, be it a sheet's record, a dict or an instance of the designer's own class."""
+"""Rows of data: reading the fields of a space or a good, and laying rows out as lines of text."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
-from playbench.core.errors import InputError
+from rich.cells import cell_len
+
+from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.record import Record
 from playbench.core.serialize import label, legible
 from playbench.sheets.grid import place_of
+
+# Reading a space or a good, be it a sheet's record, a dict or an instance of the designer's own class.
 
 
 def cell_of(row: Any, column: str, default: Any = None) -> Any:
@@ -64,3 +69,64 @@ def fault(row: Any, column: str, problem: str) -> Any:
     """An error that names the row and, if that was read from a sheet, the cell."""
     place = place_of(row, column)
     return InputError(f"{place}{', ' if place else ''}{label(name_of(row))}: {problem}")
+
+
+# Rows of values as lines of text, for `as_text` and the log.
+
+
+_SHARE_BEFORE = {"left": 0.0, "middle": 0.5, "right": 1.0}
+
+
+def text_table(
+    rows: Iterable[Iterable[Any]] | Mapping[tuple[int, int], Any],
+    *,
+    headings: Iterable[Any] = (),
+    row_headings: Iterable[Any] = (),
+    blank: str = "",
+    separator: str = "  ",
+    align: Literal["left", "middle", "right"] = "left",
+    hide_empty: bool = False,
+) -> str:
+    """`rows` may differ in length, or be a dict by (column, row). None and "" are shown as `blank`.
+
+    >>> print(text_table([[0, None], [12, "x"]], headings="ab", row_headings=[1, 2], blank=".", align="right"))
+        a  b
+    1   0  .
+    2  12  x
+    """
+    if align not in _SHARE_BEFORE:
+        raise RulesError(f"A table cannot be aligned {align!r}. {nearest(str(align), _SHARE_BEFORE)}")
+    body = [_words(row) for row in (_rows_of(rows) if isinstance(rows, Mapping) else rows)]
+    top, side = _words(headings), _words(row_headings)
+    width = max(map(len, [top, *body]))
+    body += [[]] * (len(side) - len(body))
+    lines = [[""] * bool(side) + _filled(top, width, "")] if top else []
+    for heading, row in zip(_filled(side, len(body), ""), body, strict=True):
+        if any(row) or not hide_empty:
+            lines.append([heading] * bool(side) + _filled(row, width, blank))
+    columns = [_aligned(column, _SHARE_BEFORE[align]) for column in zip(*lines, strict=True)]
+    return "\n".join(separator.join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def _rows_of(cells: Mapping[tuple[int, int], Any]) -> list[list[Any]]:
+    """The smallest rectangle that holds all the cells."""
+    if not cells:
+        return []
+    columns, rows = (range(min(numbers), max(numbers) + 1) for numbers in zip(*cells, strict=True))
+    return [[cells.get((column, row)) for column in columns] for row in rows]
+
+
+def _words(values: Iterable[Any]) -> list[str]:
+    return ["" if value is None else " ".join(label(value).splitlines()) for value in values]
+
+
+def _filled(words: list[str], length: int, blank: str) -> list[str]:
+    return [word or blank for word in words] + [blank] * (length - len(words))
+
+
+def _aligned(column: tuple[str, ...], share_before: float) -> list[str]:
+    width = max(map(cell_len, column))
+    spare = [width - cell_len(word) for word in column]
+    return [
+        (" " * int(gap * share_before) + word).ljust(len(word) + gap) for word, gap in zip(column, spare, strict=True)
+    ]
