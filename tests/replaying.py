@@ -11,9 +11,9 @@ from hosting import Calendar, ready, serving
 from lab_files import GAME_DATA, SHARED
 from websockets.sync.client import connect
 
-from playbench.hidden_rules.boards.board_files import board_from
+from playbench.hidden_rules.boards.generators import board_from
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.pseudo import Pseudo
+from playbench.hidden_rules.pseudo_learner import Pseudo
 from playbench.lab.plans.terms import Terms
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings

@@ -138,7 +138,7 @@ def test_a_series_goes_on_past_a_stalemate_and_a_board_that_is_given_up(write):
 
 
 def test_the_bundled_rules_are_sound(monkeypatch):
-    monkeypatch.setattr("playbench.hidden_rules.proofreading.stalemates.BOARDS_TRIED", 20)
+    monkeypatch.setattr("playbench.hidden_rules.lint.BOARDS_TRIED", 20)
     checks = [check_rule(name).to_json() for name in bundled_rules()]
     assert [(check["errors"], check["warnings"], check["stalemates"]) for check in checks] == [([], [], 0)] * 12
 

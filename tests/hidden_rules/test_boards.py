@@ -6,8 +6,8 @@ import pytest
 
 from playbench import InputError
 from playbench.hidden_rules import load_boards
-from playbench.hidden_rules.boards.composites import parse_composite
-from playbench.hidden_rules.luck import Luck
+from playbench.hidden_rules.boards.images import parse_composite
+from playbench.hidden_rules.java_random import Luck
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from support import near
 
 from playbench import Chance
 from playbench.hidden_rules import Code, Episode, load_boards, load_rules, parse_rules
+from playbench.hidden_rules.episode import Sight
+from playbench.hidden_rules.java_random import Luck
 from playbench.hidden_rules.learning.learner import Learner
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pseudo import ClassicPseudo, Proposal, Pseudo
-from playbench.hidden_rules.sight import Sight
+from playbench.hidden_rules.pseudo_learner import ClassicPseudo, Proposal, Pseudo
 
 BOARD = load_boards().deal(Luck(1))
 TRIALS = 2000

@@ -5,14 +5,14 @@ import random
 import numpy as np
 import pytest
 
-from playbench.hidden_rules.boards.sources import ImageBoards, PlainBoards
+from playbench.hidden_rules.board import Look, plain_look
+from playbench.hidden_rules.boards.generators import ImageBoards, PlainBoards
 from playbench.hidden_rules.kernel.batch import InterpretedBatch
-from playbench.hidden_rules.kernel.layout import PICK
-from playbench.hidden_rules.kernel.tuned import tuned_batch
-from playbench.hidden_rules.language.reading import parse_leniently, parse_rules
-from playbench.hidden_rules.language.spots import RuleError
+from playbench.hidden_rules.kernel.numba_batch import tuned_batch
+from playbench.hidden_rules.kernel.program import PICK
+from playbench.hidden_rules.language.parser import parse_leniently, parse_rules
+from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.loading import load_rules
-from playbench.hidden_rules.pieces import Look, plain_look
 from playbench.hidden_rules.simulation import simulate, simulate_on
 
 NAMES = [

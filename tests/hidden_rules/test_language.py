@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from playbench import InputError
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules, parse_rules
-from playbench.hidden_rules.grid import cell_at
-from playbench.hidden_rules.language.spots import RuleError
+from playbench.hidden_rules.board import Look, Piece, cell_at, plain_look
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.loading import bundled_rules
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pieces import Look, Piece, plain_look
 
 BOARD = (
     Piece(0, cell_at(1, 1), plain_look("star", "red")),

@@ -7,18 +7,15 @@ import numpy as np
 import pytest
 from lab_files import GAME_DATA, needs_lab_files, traces
 
-from playbench.hidden_rules.boards.board_files import board_from, piece_as_json
+from playbench.hidden_rules.board import BUCKETS_IN, Look, Piece
+from playbench.hidden_rules.boards.generators import PresetBoards, board_from, piece_as_json
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.boards.sources import PresetBoards
-from playbench.hidden_rules.codes import Finish
-from playbench.hidden_rules.episode import Episode
+from playbench.hidden_rules.episode import Episode, Finish
 from playbench.hidden_rules.files import DataFolder
-from playbench.hidden_rules.grid import BUCKETS_IN
-from playbench.hidden_rules.kernel.layout import PICK
-from playbench.hidden_rules.kernel.tuned import tuned_batch
-from playbench.hidden_rules.language.reading import parse_rules, read_rules
-from playbench.hidden_rules.language.spots import RuleError
-from playbench.hidden_rules.pieces import Look, Piece
+from playbench.hidden_rules.kernel.numba_batch import tuned_batch
+from playbench.hidden_rules.kernel.program import PICK
+from playbench.hidden_rules.language.parser import parse_rules, read_rules
+from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.simulation import new_batch
 from playbench.lab.captive.arguments import set_up, split_arguments
 

@@ -13,7 +13,7 @@ from participants import BUCKETS, Participant, opened_lab, runs_in, table, write
 from support import wait_until
 from websockets.sync.client import connect
 
-from playbench.hidden_rules.pseudo import ClassicPseudo
+from playbench.hidden_rules.pseudo_learner import ClassicPseudo
 from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome
 

@@ -8,8 +8,8 @@ import pytest
 from participants import BUCKETS, RULES, table
 
 from playbench import InputError
-from playbench.hidden_rules.boards.sources import PlainBoards
-from playbench.hidden_rules.luck import Luck
+from playbench.hidden_rules.boards.generators import PlainBoards
+from playbench.hidden_rules.java_random import Luck
 from playbench.lab.export.folder import export
 from playbench.lab.store.archive import opened_archive
 

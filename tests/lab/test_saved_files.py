@@ -6,7 +6,7 @@ import pytest
 from participants import write_list
 
 from playbench import InputError
-from playbench.hidden_rules.boards.board_files import board_from
+from playbench.hidden_rules.boards.generators import board_from
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.lab.desk.plan_check import check_plan
 from playbench.lab.materials import Materials

@@ -20,7 +20,7 @@ from released import SAMPLES, as_released
 import playbench
 from playbench import InputError
 from playbench.core import chance
-from playbench.hidden_rules.luck import derived_seed
+from playbench.hidden_rules.java_random import derived_seed
 from playbench.lab.desk.links import ending_for
 from playbench.lab.desk.privacy import forget
 from playbench.lab.store.archive import opened_archive

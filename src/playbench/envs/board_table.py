@@ -6,11 +6,11 @@ from typing import Final
 import numpy as np
 from gymnasium import spaces
 
+from playbench.hidden_rules.board import BUCKETS, EVERY_BUCKET, SIDE
+from playbench.hidden_rules.boards.generators import PlainBoards
 from playbench.hidden_rules.boards.images import features_of
-from playbench.hidden_rules.boards.sources import PlainBoards
-from playbench.hidden_rules.grid import BUCKETS, EVERY_BUCKET, SIDE
 from playbench.hidden_rules.kernel.batch import Batch
-from playbench.hidden_rules.kernel.layout import Array
+from playbench.hidden_rules.kernel.program import Array
 
 _COLUMNS: Final = ("on_board", "may_move", "refused", "turn", "bucket", "x", "y")
 _ON_BOARD, _MAY_MOVE, _REFUSED, _TURN, _BUCKET, _X, _Y = range(len(_COLUMNS))

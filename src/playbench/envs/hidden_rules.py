@@ -12,10 +12,10 @@ from playbench.core.errors import InputError, nearest
 from playbench.envs.board_table import BoardTable
 from playbench.envs.seeding import next_seed
 from playbench.hidden_rules import Code, load_boards, load_rules
+from playbench.hidden_rules.episode import spell_board
 from playbench.hidden_rules.files import PathLike
 from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
-from playbench.hidden_rules.kernel.layout import Array
-from playbench.hidden_rules.lettering import spell_board
+from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.simulation import new_batch
 from playbench.playtest.job import require_whole
 

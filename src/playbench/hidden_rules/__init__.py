@@ -3,9 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from playbench.hidden_rules.codes import Code, Finish
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.language.reading import parse_rules
+from playbench.hidden_rules.episode import Code, Episode, Finish
+from playbench.hidden_rules.language.parser import parse_rules
 from playbench.hidden_rules.loading import load_boards, load_rules
 
 __all__ = ["Code", "Episode", "Finish", "load_boards", "load_rules", "parse_rules", "simulate"]

@@ -1,13 +1,56 @@
-"""One board, played under one rule."""
+"""One board played under one rule, the codes for how it went, and what its player is shown."""
 
 import copy
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import IntEnum
+from typing import Any, Final, NamedTuple, Self
 
-from playbench.hidden_rules.codes import Code, Finish
-from playbench.hidden_rules.grid import BUCKETS, BUCKETS_IN, SIDE, cell_at
+from playbench.hidden_rules.board import BUCKETS, BUCKETS_IN, EVERY_BUCKET, SIDE, Board, Piece, cell_at
 from playbench.hidden_rules.interpreter import Drop, Interpreter, Judge
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.pieces import Board, Piece
+
+# The numbers by which the labs' clients and files know how an attempt went, and how an episode stands.
+
+
+PROTOCOL: Final = "8.060"
+"""The version of the labs' Java server that ours answers like."""
+
+
+class Code(IntEnum):
+    ACCEPT = 0
+    STALEMATE = 2
+    EMPTY_CELL = 3
+    DENY = 4
+    EXIT = 5
+    NEW_GAME = 6
+    IMMOVABLE = 7
+    INVALID_COMMAND = -1
+    INVALID_ARGUMENTS = -2
+    INVALID_POS = -3
+    NO_GAME = -4
+    INVALID_RULES = -5
+    NO_SUCH_EPISODE = -6
+    ATTEMPT_CNT_MISMATCH = -7
+    JUST_A_DISPLAY = -8
+    OUT_OF_TURN = -9
+    INVALID_OBJECT_ID = -10
+    MULTIPLE_OBJECTS_IN_CELL = -11
+
+
+class Finish(IntEnum):
+    """The engine gives the first three, and an experiment the rest."""
+
+    PLAYING = 0
+    CLEARED = 1
+    STALEMATE = 2
+    GIVEN_UP = 3
+    LOST = 4
+    EARLY_WIN = 5
+    WALKED_AWAY = 6
+    ABANDONED = 7
+
+
+# One board, played under one rule.
 
 
 class Attempt(NamedTuple):
@@ -101,3 +144,125 @@ class Episode:
         self._allowed, self.finish = [0] * len(self.pieces), Finish.STALEMATE  # should the judge fail
         self._allowed = self._judge.accept(at, self.pieces, self.drops)
         self.finish = Finish.PLAYING if any(self._allowed) else Finish.STALEMATE if self.pieces else Finish.CLEARED
+
+
+# What a player is shown: all that an honest learner has to go by.
+
+
+class Outcome(NamedTuple):
+    """An attempt and its answer."""
+
+    piece: Piece
+    bucket: int | None
+    """None for a pick."""
+    code: Code
+
+
+class Sight:
+    """One moment of a series, linked to those before it. It never changes."""
+
+    __slots__ = ("before", "drops", "last", "movable", "pieces", "refused")
+
+    def __init__(self, episode: Episode, before: "Sight | None" = None) -> None:
+        """Make one when an episode begins, and one after each attempt on a piece."""
+        self.before = before
+        self.pieces: Board = episode.pieces
+        self.drops: tuple[Drop, ...] = episode.drops
+        """The pieces that have left this board, each with its bucket."""
+        self.movable: tuple[bool, ...] | None = None if episode.is_free else tuple(map(bool, episode._allowed))
+        """For each of `pieces`. Under free feedback it is not shown."""
+        self.last: Outcome | None = None
+        """The attempt that led here from `before`. None on a new board."""
+        self.refused: Mapping[int, int] = {}
+        """By a piece's id, the bits of the buckets that have been ruled out since a piece last left."""
+        if before and episode.attempts and (piece := episode.attempts[-1].piece):
+            _, bucket, code, _ = episode.attempts[-1]
+            self.last = Outcome(piece, bucket, code)
+            if code:
+                buckets = EVERY_BUCKET if bucket is None or code == Code.IMMOVABLE else 1 << bucket
+                self.refused = {**before.refused, piece.id: before.refused.get(piece.id, 0) | buckets}
+            elif bucket is None:
+                self.refused = before.refused
+
+    def candidates(self) -> list[Piece]:
+        """The pieces that are not shown to be stuck."""
+        if self.movable is None:
+            return list(self.pieces)
+        return [piece for piece, can_move in zip(self.pieces, self.movable, strict=True) if can_move]
+
+    def untried(self, piece: Piece) -> tuple[int, ...]:
+        """The buckets that have not been ruled out for it."""
+        return BUCKETS_IN[EVERY_BUCKET & ~self.refused.get(piece.id, 0)]
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def _seen_from(self, seat: int) -> dict[str, Any]:
+        movable: Iterable[bool | None] = self.movable or [None] * len(self.pieces)
+        return {
+            "pieces": [
+                _described(piece)
+                | {"movable": can_move, "refused": [b for b in BUCKETS if b not in self.untried(piece)]}
+                for piece, can_move in zip(self.pieces, movable, strict=True)
+            ],
+            "drops": [_described(piece) | {"bucket": bucket} for piece, bucket in self.drops],
+        }
+
+
+def moves_on_offer(sight: Sight) -> list[str]:
+    """As the game names them: C2 puts piece C in bucket 2."""
+    return [label + bucket for label in [piece.label for piece in sight.candidates()] for bucket in "0123"]
+
+
+def move_named(sight: Sight, name: str) -> tuple[Piece, int]:
+    label = name[:-1]
+    return next(piece for piece in sight.pieces if piece.label == label), int(name[-1])
+
+
+def _described(piece: Piece) -> dict[str, Any]:
+    image = {"image": piece.look.image} if piece.look.image else {}
+    return {**piece.look.properties, **image, "label": piece.label, "x": piece.x, "y": piece.y}
+
+
+# A board in lines of text.
+
+
+_WIDEST: Final = 24
+
+
+def spell_board(
+    pieces: Board, movable: Sequence[bool] | None = None, name: Callable[[Piece], str] = lambda piece: piece.label
+) -> list[str]:
+    """A grid of the pieces' names between the buckets, and beside it what each is. Brackets mark the immovable."""
+    cells: dict[int, str] = {}
+    legend = []
+    for piece, can_move in zip(pieces, movable or [True] * len(pieces), strict=True):
+        mark = name(piece) if can_move else f"({name(piece)})"
+        cells[piece.cell] = f"{cells[piece.cell]},{mark}" if piece.cell in cells else mark
+        legend.append(f"{mark:^4} {_printable(str(piece.look)):{_WIDEST}}")
+    width = max([4, *(len(text) + 1 for text in cells.values())])
+    columns = range(1, SIDE + 1)
+    rows = [f" {y} " + "".join(cells.get(cell_at(x, y), ".").center(width) for x in columns) + "   " for y in columns]
+    top = "[0]" + " " * (SIDE * width) + "[1]"
+    bottom = "[3]" + "".join(str(x).center(width) for x in columns) + "[2]"
+    grid = [top, *reversed(rows), bottom]
+    return [f"{line}   {' '.join(legend[at :: len(grid)])}".rstrip() for at, line in enumerate(grid)]
+
+
+def spell_sight(sight: Sight) -> list[str]:
+    """The board, and under it what has been taken and refused."""
+    lines = spell_board(sight.pieces, sight.movable)
+    if sight.drops:
+        lines.append("Taken: " + ", ".join(f"{_printable(str(piece.look))} in {to}" for piece, to in sight.drops))
+    refusals = [
+        f"{piece.label} by {' and '.join(map(str, BUCKETS_IN[buckets]))}"
+        if sight.untried(piece)
+        else f"{piece.label} by all"
+        for piece in sight.pieces
+        if (buckets := sight.refused.get(piece.id))
+    ]
+    return [*lines, f"Refused: {', '.join(refusals)}"] if refusals else lines
+
+
+def _printable(text: str) -> str:
+    return text if text.isprintable() else ascii(text)

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Final
 
 from playbench import InputError, nearest
-from playbench.hidden_rules.boards.board_files import read_board
+from playbench.hidden_rules.boards.generators import BoardSource, PlainBoards, PresetBoards, read_board
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards, PresetBoards
 from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
-from playbench.hidden_rules.language.reading import read_rules
+from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import presets_in, read_row
 

@@ -1,4 +1,4 @@
-"""Trial lists and modifiers. Each row is a parameter set, which names a rule and describes its boards."""
+"""Trial lists and modifiers. Each row is a parameter set, which names a rule and its boards."""
 
 import math
 import re
@@ -10,17 +10,59 @@ from pathlib import Path
 from typing import Final
 
 from playbench import InputError, nearest
-from playbench.hidden_rules.boards.board_files import read_board
-from playbench.hidden_rules.boards.composites import PREFIX, parse_composite
-from playbench.hidden_rules.boards.conditions import Condition
-from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.boards.sources import BoardSource, ImageBoards, PlainBoards, PresetBoards, Span
-from playbench.hidden_rules.columns import KNOWN, NUMBERS, POINTS, known_as
-from playbench.hidden_rules.files import DataFolder, is_folder
-from playbench.hidden_rules.language.reading import read_rules
+from playbench.hidden_rules.board import COLORS, SHAPES, typed
+from playbench.hidden_rules.boards.generators import (
+    BoardSource,
+    Condition,
+    ImageBoards,
+    PlainBoards,
+    PresetBoards,
+    Span,
+    read_board,
+)
+from playbench.hidden_rules.boards.images import PREFIX, Gallery, parse_composite
+from playbench.hidden_rules.files import DataFolder, is_folder, read_rows, read_table
+from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.pieces import COLORS, SHAPES, typed
-from playbench.hidden_rules.texts import read_rows, read_table
+
+# The columns of a trial list, and those of them that a participant's browser may be sent.
+
+
+SHOWN_FLAGS: Final = ("stack_memory_show_order", "grid_memory_show_order", "show_partner_actions", "chat")
+SHOWN: Final = (
+    *SHOWN_FLAGS,
+    *("max_boards", "min_points", "max_points", "b", "feedback_switches", "free_wrong_cost", "stack_memory_depth"),
+    *("activate_bonus_at", "clear_how_many", "bonus_extra_pts", "clearing_threshold", "give_up_at"),
+    *("x2_after", "x4_after", "x2_likelihood", "x4_likelihood"),
+)
+POOLS: Final = ("shapes", "colors", "images")
+_OF_ASSISTANTS: Final = ("bot_assist", "pseudo_halftime", "pseudo_init_error_rate", "pseudo_report_confidence")
+KNOWN: Final = (
+    *SHOWN,
+    *POOLS,
+    *(f"{end}_{what}" for what in ("objects", "shapes", "colors") for end in ("min", "max")),
+    *("rule_id", "initial_boards", "initial_boards_order", "condTrain", "condTest", "crowded"),
+    *("continue", "pregame", "init", "bot"),
+    *(column + suffix for column in _OF_ASSISTANTS for suffix in ("", "1")),
+)
+POINTS: Final = ("min_points", "max_points")
+NUMBERS: Final = (
+    *POINTS,
+    *("b", "free_wrong_cost", "clearing_threshold"),
+    *("pseudo_halftime", "pseudo_halftime1", "pseudo_init_error_rate", "pseudo_init_error_rate1"),
+)
+"""Those that may have a fraction."""
+
+_SPELLINGS: Final = {column.casefold(): column for column in KNOWN}
+
+
+def known_as(heading: str) -> str | None:
+    """The column that a heading stands for, if any: `Bot Assist` is `bot_assist`."""
+    return _SPELLINGS.get("_".join(heading.casefold().replace("-", " ").split()))
+
+
+# Trial lists and modifiers. Each row is a parameter set, which names a rule and describes its boards.
+
 
 _LIKE_A_TYPO: Final = 0.85
 _THOUSANDS: Final = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from playbench import InputError
-from playbench.hidden_rules.boards.sources import BoardSource
+from playbench.hidden_rules.boards.generators import BoardSource
+from playbench.hidden_rules.java_random import STATES, Luck, scrambled
 from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
-from playbench.hidden_rules.kernel.layout import Array
+from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.luck import STATES, Luck, scrambled
 
 _AT_ONCE = 512
 
@@ -49,6 +49,6 @@ def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Sim
 
 def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "Batch":
     """The quickest that can play them."""
-    from playbench.hidden_rules.kernel.tuned import tuned_batch  # numba is slow to import
+    from playbench.hidden_rules.kernel.numba_batch import tuned_batch  # numba is slow to import
 
     return tuned_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)

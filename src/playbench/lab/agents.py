@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.episode import Code
 
 
 @dataclass(frozen=True)

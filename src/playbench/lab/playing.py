@@ -5,7 +5,7 @@ import re
 from typing import Final
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.episode import Code
 from playbench.lab.callers import Caller, Callers
 from playbench.lab.chores import RunTasks
 from playbench.lab.enrolment import Enrolment

@@ -7,19 +7,21 @@ from pathlib import Path
 from typing import Any, Final
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.boards.board_files import piece_as_json
-from playbench.hidden_rules.boards.sources import BoardSource
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.files import DataFolder
-from playbench.hidden_rules.language.reading import parse_leniently
-from playbench.hidden_rules.language.spots import RuleError, Spot
-from playbench.hidden_rules.lettering import spell_board
-from playbench.hidden_rules.limits import MOST_DATA_BYTES, MOST_RULE_BYTES
+from playbench.hidden_rules.boards.generators import BoardSource, piece_as_json
+from playbench.hidden_rules.episode import Episode, spell_board
+from playbench.hidden_rules.files import MOST_DATA_BYTES, MOST_RULE_BYTES, DataFolder
+from playbench.hidden_rules.language.parser import parse_leniently
+from playbench.hidden_rules.language.rules import RuleError, Spot
+from playbench.hidden_rules.lint import (
+    Survey,
+    Trap,
+    find_traps,
+    lack_of_first_move,
+    leaves_pieces_behind,
+    survey_stalemates,
+)
 from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import read_trial_list
-from playbench.hidden_rules.proofreading.openings import lack_of_first_move
-from playbench.hidden_rules.proofreading.stalemates import Survey, leaves_pieces_behind, survey_stalemates
-from playbench.hidden_rules.proofreading.traps import Trap, find_traps
 from playbench.sheets.decoding import read_text
 
 FORMAT: Final = 1

@@ -7,7 +7,7 @@ from playbench import Picture
 from playbench.games._drawing import Motion, pop, shortened
 from playbench.games.hidden_rules.shapes import OUTLINE, draw_look
 from playbench.hidden_rules import Code
-from playbench.hidden_rules.grid import CORNERS, SIDE
+from playbench.hidden_rules.board import CORNERS, SIDE
 
 _CELL: Final = 64
 _MARGIN: Final = 14

@@ -5,7 +5,7 @@ from typing import Any
 from playbench import Chance, Player, Suggestion
 from playbench.games.hidden_rules.rules import HiddenRules
 from playbench.hidden_rules.learning.learner import Learner
-from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME, ClassicPseudo, Pseudo
+from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME, ClassicPseudo, Pseudo
 
 
 @HiddenRules.strategy(name="hard")

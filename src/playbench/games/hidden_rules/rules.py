@@ -6,14 +6,12 @@ from typing import Any, Final
 from playbench import Game, Picture, Workbook, param
 from playbench.games.hidden_rules import art
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
-from playbench.hidden_rules.learning.guessing import imagined_episode
-from playbench.hidden_rules.lettering import spell_sight
+from playbench.hidden_rules.board import with_own_ids
+from playbench.hidden_rules.episode import Sight, move_named, moves_on_offer, spell_sight
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.learning.learner import imagined_episode
+from playbench.hidden_rules.lint import first_slip, lack_of_first_move
 from playbench.hidden_rules.loading import bundled_rules
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pieces import with_own_ids
-from playbench.hidden_rules.proofreading.openings import lack_of_first_move
-from playbench.hidden_rules.proofreading.traps import first_slip
-from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
 
 SEEDS: Final = 2**32 - 1
 RANDOM: Final = "random"

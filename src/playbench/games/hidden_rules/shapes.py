@@ -4,7 +4,7 @@ import math
 from typing import Any, Final
 
 from playbench import Picture
-from playbench.hidden_rules.boards.composites import BLANK, OPACITIES, PREFIX, SCALES, parse_composite
+from playbench.hidden_rules.boards.images import BLANK, OPACITIES, PREFIX, SCALES, parse_composite
 
 OUTLINE: Final = "#2b2d42"
 UNKNOWN: Final = "#c9c5ba"

@@ -5,14 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from playbench.hidden_rules.boards.sources import BoardSource
-from playbench.hidden_rules.codes import Code
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.grid import EVERY_BUCKET
-from playbench.hidden_rules.kernel.layout import PICK, Array, new_states
+from playbench.hidden_rules.board import EVERY_BUCKET, Board, Look, Piece
+from playbench.hidden_rules.boards.generators import BoardSource
+from playbench.hidden_rules.episode import Code, Episode
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.kernel.program import PICK, Array, new_states
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pieces import Board, Look, Piece
 
 
 class Batch:

@@ -1,13 +1,268 @@
-"""A rule set: rows of atoms, each of which allows some moves."""
+"""A rule set: rows of atoms that allow moves, their expressions and variables, and errors that point into its file."""
 
+import operator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass, field
-from typing import Final
+from typing import Any, Final, NamedTuple
 
-from playbench.hidden_rules.grid import EVERY_BUCKET, Order, bits_of, front
-from playbench.hidden_rules.language.expressions import Expression, Reader
-from playbench.hidden_rules.language.spots import Spot
-from playbench.hidden_rules.language.variables import TEXT, Reading
-from playbench.hidden_rules.pieces import Look, typed
+from playbench import InputError
+from playbench.hidden_rules.board import EVERY_BUCKET, Look, Order, bits_of, front, typed
+from playbench.hidden_rules.files import MOST_PAIRS
+
+# Places in a rule file, and messages that point at them.
+
+
+_MARGIN: Final = 60
+
+
+class Spot(NamedTuple):
+    source: str
+    line: int
+    column: int
+    text: str
+    """The whole line."""
+
+    def __str__(self) -> str:
+        return f"{self.source}, line {self.line}, column {self.column}"
+
+    def pointed_at(self) -> str:
+        """The line, cut short if it is long, over a caret."""
+        start = max(0, self.column - 1 - _MARGIN)
+        shown = "".join(letter if letter.isprintable() else " " for letter in self.text[start : self.column + _MARGIN])
+        return f"  {shown.rstrip()}\n  {' ' * (self.column - 1 - start)}^"
+
+
+class RuleError(InputError):
+    """A rule that cannot be read, or cannot be worked out for a piece."""
+
+    def __init__(self, spot: Spot, problem: str) -> None:
+        super().__init__(f"{spot}: {problem}\n{spot.pointed_at()}")
+        self.spot = spot
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RuleError, (self.spot, self.problem)
+
+
+# What a name in an expression stands for.
+
+
+THIS: Final = "this"
+LAST: Final = "last"
+ALIKE: Final = "q"
+NEARBY: Final = "Nearby"
+REMOTEST: Final = "Remotest"
+TEXT: Final = "text"
+"""No name stands for this: it is the property under test, as it is written in its table."""
+
+NAMES: Final = (THIS, LAST, "p", "pc", "ps", NEARBY, REMOTEST)
+"""Those that mean something without a dot."""
+
+
+class Reading(NamedTuple):
+    """One thing that a rule can know about a move. It has one value, or none."""
+
+    source: str
+    field: str = ""
+    """Empty for the whole record."""
+    key: str = ""
+    """For `ALIKE`: the field in which the remembered move must be like this one."""
+
+    @property
+    def is_record(self) -> bool:
+        return self.source in (THIS, LAST, ALIKE) and not self.field
+
+    @property
+    def is_remembered(self) -> bool:
+        return self.source in (LAST, ALIKE)
+
+    @property
+    def varies_with_bucket(self) -> bool:
+        return self.key == "bucket" or (self.source == THIS and self.field in ("", "bucket"))
+
+
+def reading_of(name: str) -> Reading | None:
+    """None for a name that never has a value."""
+    match name.split("."):
+        case ["this" | "last" | "Nearby" | "Remotest" as source]:
+            return Reading(source)
+        case ["this" | "last" as source, field]:
+            return Reading(source, field)
+        case ["p"]:
+            return Reading(LAST, "bucket")
+        case ["pc"]:
+            return Reading(ALIKE, "bucket", "color")
+        case ["ps"]:
+            return Reading(ALIKE, "bucket", "shape")
+        case ["p", key]:
+            return Reading(ALIKE, "bucket", key)
+        case ["q", key]:
+            return Reading(ALIKE, "", key)
+        case ["q", key, field]:
+            return Reading(ALIKE, field, key)
+    return None
+
+
+# Expressions. Each yields a set of integers, strings and records, and is true unless that is empty.
+
+
+Value = int | str | frozenset[tuple[str, int | str]]
+Values = Set[Value]
+Reader = Callable[[Reading], Values]
+
+NOTHING: Final[Values] = frozenset()
+TRUE: Final[Values] = frozenset({1})
+
+
+def _quotient(left: int, right: int) -> int:
+    """Cut toward zero, unlike Python's."""
+    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
+
+
+_OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _quotient,
+    "%": lambda left, right: left - right * _quotient(left, right),
+}
+
+
+@dataclass(frozen=True)
+class Expression:
+    spot: Spot
+
+    def evaluate(self, read: Reader) -> Values:
+        raise NotImplementedError
+
+    def parts(self) -> tuple["Expression", ...]:
+        return ()
+
+    def walk(self) -> Iterator["Expression"]:
+        yield self
+        for part in self.parts():
+            yield from part.walk()
+
+    def readings(self) -> list[Reading]:
+        return list(dict.fromkeys(part.reading for part in self.walk() if isinstance(part, Name) and part.reading))
+
+
+@dataclass(frozen=True)
+class Constant(Expression):
+    value: int | str
+
+    def evaluate(self, read: Reader) -> Values:
+        return {self.value}
+
+
+@dataclass(frozen=True)
+class Name(Expression):
+    text: str
+    reading: Reading | None
+
+    def evaluate(self, read: Reader) -> Values:
+        return NOTHING if self.reading is None else read(self.reading)
+
+
+@dataclass(frozen=True)
+class Union(Expression):
+    items: tuple[Expression, ...]
+
+    def evaluate(self, read: Reader) -> Values:
+        values: set[Value] = set()
+        for item in self.items:
+            values.update(item.evaluate(read))
+            if len(values) > MOST_PAIRS:
+                raise RuleError(self.spot, f"This list has more than the limit of {MOST_PAIRS:,} values.")
+        return values
+
+    def parts(self) -> tuple[Expression, ...]:
+        return self.items
+
+
+@dataclass(frozen=True)
+class Not(Expression):
+    operand: Expression
+
+    def evaluate(self, read: Reader) -> Values:
+        return NOTHING if self.operand.evaluate(read) else TRUE
+
+    def parts(self) -> tuple[Expression, ...]:
+        return (self.operand,)
+
+
+@dataclass(frozen=True)
+class Step:
+    """An operator and what is on its right."""
+
+    spot: Spot
+    sign: str
+    operand: Expression
+
+    def applied(self, lefts: Values, rights: Values) -> Values:
+        if len(lefts) * len(rights) > MOST_PAIRS:
+            raise RuleError(self.spot, f"This {self.sign} combines more than the limit of {MOST_PAIRS:,} pairs.")
+        operation, results = _OPERATIONS[self.sign], set()
+        for left in lefts:
+            for right in rights:
+                if not (isinstance(left, int) and isinstance(right, int)):
+                    raise self._refusal({*lefts, *rights})
+                if right or self.sign not in "/%":
+                    results.add((operation(left, right) + 2**31) % 2**32 - 2**31)
+        return results
+
+    def _refusal(self, values: Values) -> RuleError:
+        texts = sorted(value for value in values if isinstance(value, str))
+        met = f'the text "{texts[0]}"' if texts else "a whole move. Name a field of it, as in last.bucket"
+        return RuleError(self.spot, f"{self.sign} works on whole numbers, but here it meets {met}.")
+
+
+@dataclass(frozen=True)
+class Arithmetic(Expression):
+    """Operators of one precedence, from left to right."""
+
+    first: Expression
+    steps: tuple[Step, ...]
+
+    def evaluate(self, read: Reader) -> Values:
+        values = self.first.evaluate(read)
+        for step in self.steps:
+            values = step.applied(values, step.operand.evaluate(read))
+        return values
+
+    def parts(self) -> tuple[Expression, ...]:
+        return self.first, *(step.operand for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Comparison(Expression):
+    """True if some pair satisfies it. With nothing on the right it yields its left side, as the labs' rules expect."""
+
+    left: Expression
+    sign: str
+    right: Expression
+
+    def evaluate(self, read: Reader) -> Values:
+        lefts, rights = self.left.evaluate(read), self.right.evaluate(read)
+        if not lefts or not rights:
+            return lefts
+        return TRUE if self._holds(lefts, rights) else NOTHING
+
+    def parts(self) -> tuple[Expression, ...]:
+        return self.left, self.right
+
+    def _holds(self, lefts: Values, rights: Values) -> bool:
+        if self.sign == "==":
+            return not lefts.isdisjoint(rights)
+        if self.sign == "!=":
+            return len(lefts) > 1 or lefts != rights
+        sides = (lefts, rights) if self.sign[0] == "<" else (rights, lefts)
+        lows, highs = ([value for value in side if isinstance(value, int)] for side in sides)
+        return bool(lows and highs) and min(lows) < max(highs) + self.sign.endswith("=")
+
+
+# A rule set: rows of atoms, each of which allows some moves.
+
 
 UNLIMITED: Final = -1
 WILD: Final = "*"

@@ -1,16 +1,28 @@
-"""The learner. Whether a piece can move and which bucket takes it are told apart, so it weighs them apart."""
+"""A Bayesian learner of hidden rules, and rules sampled from its beliefs."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from operator import attrgetter
-from typing import Final, TypeVar
+from typing import Final, Self, TypeVar
 
 from playbench import Chance
-from playbench.hidden_rules.codes import Code
-from playbench.hidden_rules.learning.buckets import BucketIdea, bucket_ideas
-from playbench.hidden_rules.learning.precedence import MOST_VALUES, PieceIdea, Position, piece_ideas
-from playbench.hidden_rules.pieces import Piece
-from playbench.hidden_rules.pseudo import Proposal
-from playbench.hidden_rules.sight import Sight
+from playbench.hidden_rules.board import EVERY_BUCKET, Board, Piece
+from playbench.hidden_rules.episode import Code, Episode, Sight
+from playbench.hidden_rules.interpreter import Drop
+from playbench.hidden_rules.learning.hypotheses import (
+    MOST_VALUES,
+    SET_PRIOR,
+    BucketIdea,
+    PieceIdea,
+    Position,
+    bucket_ideas,
+    piece_ideas,
+    sets_fitting,
+)
+from playbench.hidden_rules.pseudo_learner import Proposal
+
+# The learner. Whether a piece can move and which bucket takes it are told apart, so it weighs them apart.
+
 
 Idea = TypeVar("Idea", BucketIdea, PieceIdea)
 _Plan = tuple[list[tuple[Piece, int]], float, str]
@@ -170,3 +182,59 @@ def _hedged(idea: BucketIdea | PieceIdea) -> str:
     if idea.surprises:
         return f"{idea.words}, though not always"
     return idea.words if idea.weight > 0.9 else f"{idea.words}, {'probably' if idea.weight > 0.5 else 'perhaps'}"
+
+
+# A rule that might be the true one, for a bot that looks ahead to imagine play under.
+
+
+def imagined_episode(sight: Sight, seed: int) -> Episode:
+    """One that has come to `sight`, under a rule that is drawn from those that the learner believes in."""
+    guess = _Guess(_student_of(sight), Chance(seed))
+    episode = Episode(guess, sight.pieces, is_free=sight.movable is None)
+    episode.drops, candidates = sight.drops, sight.candidates()
+    guessed = dict(zip(sight.pieces, guess.accept(0, sight.pieces, sight.drops), strict=True))
+    untried = {piece: EVERY_BUCKET & ~sight.refused.get(piece.id, 0) for piece in candidates}
+    allowed = {piece: guessed[piece] & buckets for piece, buckets in untried.items()}
+    if not episode.is_free or not any(allowed.values()):  # what has been shown outranks the guess
+        allowed = {piece: allowed[piece] or buckets for piece, buckets in untried.items()}
+    episode._allowed = [allowed.get(piece, 0) for piece in sight.pieces]
+    return episode
+
+
+@lru_cache(maxsize=4)
+def _student_of(sight: Sight) -> Learner:
+    """A search imagines many futures of one moment."""
+    learner = Learner(heeds_shown_order=True)
+    learner.study(sight)
+    return learner
+
+
+class _Guess:
+    """A judge that settles the buckets for a kind of move when it first meets one."""
+
+    def __init__(self, learner: Learner, chance: Chance) -> None:
+        self._buckets = chance.pick(learner.bucket_ideas, [idea.weight for idea in learner.bucket_ideas])
+        self._pieces = chance.pick(learner.piece_ideas, [idea.weight for idea in learner.piece_ideas])
+        self._chance = chance
+        self._sets: dict[Hashable, int] = {}
+
+    def begin(self, pieces: Board) -> list[int]:
+        return self.accept(0, pieces, ())
+
+    def accept(self, at: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
+        movable = Position(pieces, drops).movable(self._pieces)
+        return [
+            self._allowed(*self._buckets.sort(piece, drops)) if movable >> number & 1 else 0
+            for number, piece in enumerate(pieces)
+        ]
+
+    def copy(self) -> Self:
+        """Copies go by the same rule, whichever of them settles a part of it."""
+        return self
+
+    def _allowed(self, kind: Hashable, origin: int) -> int:
+        if kind not in self._sets:
+            fitting = sets_fitting(self._buckets.evidence.get(kind, 0))
+            self._sets[kind] = self._chance.pick(fitting, [SET_PRIOR[buckets] for buckets in fitting])
+        turned = self._sets[kind] << origin
+        return (turned | turned >> 4) & EVERY_BUCKET

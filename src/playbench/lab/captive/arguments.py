@@ -7,12 +7,10 @@ from pathlib import Path
 from typing import Final
 
 from playbench.core.errors import InputError, nearest
-from playbench.hidden_rules.boards.board_files import read_board
-from playbench.hidden_rules.boards.conditions import Condition
+from playbench.hidden_rules.boards.generators import BoardSource, Condition, PresetBoards, read_board
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.boards.sources import BoardSource, PresetBoards
 from playbench.hidden_rules.files import DataFolder, is_folder
-from playbench.hidden_rules.language.reading import read_rules
+from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_row
 

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Final, TextIO
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.codes import Finish
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.grid import CORNERS
+from playbench.hidden_rules.board import CORNERS
+from playbench.hidden_rules.episode import Episode, Finish
 from playbench.outputs import Kind, explaining_failure, has_content, is_stream, require_replaceable, write_file
 
 _HEADINGS: Final = {

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import BinaryIO, Final
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.codes import Code
+from playbench.hidden_rules.episode import Code
 from playbench.hidden_rules.files import DataFolder
 from playbench.lab.captive.arguments import folder_of, mode_of, set_up, split_arguments, strange_options
 from playbench.lab.captive.logs import open_log

@@ -8,14 +8,10 @@ from functools import lru_cache
 from typing import BinaryIO, Final
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.boards.board_files import piece_as_json
-from playbench.hidden_rules.boards.sources import PresetBoards
-from playbench.hidden_rules.codes import PROTOCOL, Code, Finish
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.grid import BUCKETS, CORNERS
-from playbench.hidden_rules.lettering import spell_board
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pieces import Piece
+from playbench.hidden_rules.board import BUCKETS, CORNERS, Piece
+from playbench.hidden_rules.boards.generators import PresetBoards, piece_as_json
+from playbench.hidden_rules.episode import PROTOCOL, Code, Episode, Finish, spell_board
+from playbench.hidden_rules.java_random import Luck
 from playbench.lab.captive.arguments import MODES, Setup
 from playbench.lab.captive.logs import Log
 

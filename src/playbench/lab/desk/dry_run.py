@@ -15,7 +15,7 @@ from sqlalchemy.exc import OperationalError
 
 from playbench.core.chance import Chance, game_key
 from playbench.core.errors import InputError
-from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
+from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 from playbench.lab.agents import Agent, Guess, ShownPiece, View
 from playbench.lab.callers import Caller
 from playbench.lab.desk.plan_check import check_plan

@@ -8,10 +8,8 @@ from typing import Any, Final
 
 from playbench.core.errors import PlaybenchError
 from playbench.core.text import counted
-from playbench.hidden_rules.columns import KNOWN
-from playbench.hidden_rules.proofreading.openings import lack_of_first_move
-from playbench.hidden_rules.proofreading.stalemates import survey_stalemates
-from playbench.hidden_rules.proofreading.traps import find_traps
+from playbench.hidden_rules.lint import find_traps, lack_of_first_move, survey_stalemates
+from playbench.hidden_rules.parameter_sets import KNOWN
 from playbench.lab.desk.outline import Outline
 from playbench.lab.html_pages import Page
 from playbench.lab.materials import Materials

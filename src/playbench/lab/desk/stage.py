@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import Final
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.codes import Code, Finish
-from playbench.hidden_rules.grid import BUCKETS
+from playbench.hidden_rules.board import BUCKETS
+from playbench.hidden_rules.episode import Code, Finish
 from playbench.lab.agents import Advice, Agent, Guess, ShownAttempt, ShownPiece, SurveyQuestion, View
 from playbench.lab.callers import Caller
 from playbench.lab.materials import Materials

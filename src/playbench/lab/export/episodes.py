@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from playbench.hidden_rules.codes import Finish
+from playbench.hidden_rules.episode import Finish
 from playbench.lab.export.tidy import place_of
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Completion, Player

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from playbench.hidden_rules.codes import Finish
+from playbench.hidden_rules.episode import Finish
 from playbench.lab.export.cells import date
 from playbench.lab.plans.names import PlanName
 from playbench.lab.play.episode import Episode, Streak

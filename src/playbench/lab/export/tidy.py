@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Final
 
-from playbench.hidden_rules.pieces import Piece
+from playbench.hidden_rules.board import Piece
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run

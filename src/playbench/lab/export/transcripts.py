@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Final
 
-from playbench.hidden_rules.grid import CORNERS
+from playbench.hidden_rules.board import CORNERS
 from playbench.lab.captive.logs import DETAILS
 from playbench.lab.export.cells import Row, as_csv, stamp
 from playbench.lab.play.episode import Episode

@@ -15,11 +15,10 @@ from playbench.core.factory import Rules
 from playbench.core.referee import Bot, Referee
 from playbench.core.snapshot import Past
 from playbench.games.hidden_rules import HiddenRules
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.language.spots import RuleError
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pseudo import ClassicPseudo, Proposal, Pseudo
-from playbench.hidden_rules.sight import Sight, move_named, moves_on_offer
+from playbench.hidden_rules.episode import Episode, Sight, move_named, moves_on_offer
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.language.rules import RuleError
+from playbench.hidden_rules.pseudo_learner import ClassicPseudo, Proposal, Pseudo
 from playbench.lab.plans.terms import BotChoice
 
 _PSEUDO: Final = {"pseudo": Pseudo, "pseudo-classic": ClassicPseudo}

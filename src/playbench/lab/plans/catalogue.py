@@ -8,10 +8,17 @@ from typing import Final
 
 from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
+from playbench.hidden_rules.files import (
+    DataFolder,
+    PathLike,
+    doubled_extension,
+    is_file,
+    is_folder,
+    read_rows,
+    whole_number,
+)
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
-from playbench.hidden_rules.texts import read_rows, whole_number
 from playbench.lab.plans.bots import mind_for
 from playbench.lab.plans.list_files import ListFiles, list_files
 from playbench.lab.plans.names import PlanName

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Final
 
-from playbench.hidden_rules.columns import POOLS
+from playbench.hidden_rules.parameter_sets import POOLS
 
 Value = bool | int | float | str
 

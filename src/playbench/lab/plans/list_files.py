@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
-from playbench.hidden_rules.files import is_file
-from playbench.hidden_rules.limits import MOST_DATA_BYTES
+from playbench.hidden_rules.files import MOST_DATA_BYTES, is_file
 from playbench.sheets.decoding import read_text
 
 _DEFECTS: Final = "defect"

@@ -6,14 +6,13 @@ from typing import Final, Literal, NamedTuple
 
 from playbench.core.chance import game_key
 from playbench.core.errors import InputError
-from playbench.hidden_rules.boards.sources import BoardSource, PresetBoards
-from playbench.hidden_rules.columns import SHOWN_FLAGS
-from playbench.hidden_rules.language.reading import parse_rules
+from playbench.hidden_rules.board import Board, with_own_ids
+from playbench.hidden_rules.boards.generators import BoardSource, PresetBoards
+from playbench.hidden_rules.java_random import STATES, Luck
+from playbench.hidden_rules.language.parser import parse_rules
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.luck import STATES, Luck
-from playbench.hidden_rules.parameter_sets import ParameterSet
-from playbench.hidden_rules.pieces import Board, with_own_ids
-from playbench.hidden_rules.pseudo import ERROR_RATE, HALFTIME
+from playbench.hidden_rules.parameter_sets import SHOWN_FLAGS, ParameterSet
+from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 from playbench.lab.plans.columns import typed_cells
 
 Incentive = Literal["BONUS", "DOUBLING", "LIKELIHOOD"]

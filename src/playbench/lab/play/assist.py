@@ -4,8 +4,8 @@ import logging
 from typing import Any
 
 from playbench.core.chance import game_key
-from playbench.hidden_rules.codes import Code, Finish
-from playbench.hidden_rules.pseudo import Proposal
+from playbench.hidden_rules.episode import Code, Finish
+from playbench.hidden_rules.pseudo_learner import Proposal
 from playbench.lab.plans.bots import mind_for
 from playbench.lab.plans.terms import BotChoice
 from playbench.lab.play.episode import Episode

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from playbench.hidden_rules.boards.board_files import piece_as_json
-from playbench.hidden_rules.codes import Finish
-from playbench.hidden_rules.columns import SHOWN
-from playbench.hidden_rules.grid import BUCKETS_IN, EVERY_BUCKET
+from playbench.hidden_rules.board import BUCKETS_IN, EVERY_BUCKET, Piece
+from playbench.hidden_rules.boards.generators import piece_as_json
+from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.interpreter import Interpreter
-from playbench.hidden_rules.pieces import Piece
+from playbench.hidden_rules.parameter_sets import SHOWN
 from playbench.lab.plans.terms import Terms
 from playbench.lab.play.episode import Episode, rounded
 from playbench.lab.play.records import Attempt, Completion, Player

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Final
 
 from playbench.core.errors import PlaybenchError
-from playbench.hidden_rules.codes import Code, Finish
+from playbench.hidden_rules.board import Board, Look, Piece
+from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.episode import Episode as Engine
-from playbench.hidden_rules.pieces import Board, Look, Piece
 from playbench.lab.plans.names import Kind
 from playbench.lab.plans.terms import Terms
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Suggestion

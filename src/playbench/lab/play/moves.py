@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Final
 
-from playbench.hidden_rules.codes import Code
-from playbench.hidden_rules.grid import BUCKETS, SIDE, cell_at
+from playbench.hidden_rules.board import BUCKETS, SIDE, cell_at
+from playbench.hidden_rules.episode import Code
 from playbench.lab.play.assist import advise
 from playbench.lab.play.display import Reply
 from playbench.lab.play.episode import Episode

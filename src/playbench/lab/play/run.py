@@ -8,8 +8,8 @@ from typing import Final
 
 from playbench.core.chance import game_key
 from playbench.core.errors import InputError
-from playbench.hidden_rules.codes import Finish
-from playbench.hidden_rules.luck import STATES
+from playbench.hidden_rules.episode import Finish
+from playbench.hidden_rules.java_random import STATES
 from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.play.episode import Episode, board_as_text
 from playbench.lab.play.records import Attempt, Completion, Deal, Player, Record

@@ -9,8 +9,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 
 from playbench.core.errors import InputError, PlaybenchError
-from playbench.hidden_rules.codes import PROTOCOL, Code
-from playbench.hidden_rules.grid import CORNERS
+from playbench.hidden_rules.board import CORNERS
+from playbench.hidden_rules.episode import PROTOCOL, Code
 from playbench.lab.callers import NoEpisodeError
 from playbench.lab.desk import links, privacy
 from playbench.lab.materials import PDF, Image, Materials

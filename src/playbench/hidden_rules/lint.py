@@ -1,18 +1,33 @@
-"""Warnings about what is allowed in a rule, but is seldom meant."""
+"""Finding likely mistakes in a rule: traps in its wording, boards with no first move, and stalemates."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
-from playbench import nearest
-from playbench.hidden_rules.grid import CELLS, ORDERS
-from playbench.hidden_rules.language.expressions import Arithmetic, Comparison, Constant, Expression, Name, Union
-from playbench.hidden_rules.language.reading import KEYS, literals_of
-from playbench.hidden_rules.language.rules import Atom, RuleSet, Test
-from playbench.hidden_rules.language.spots import RuleError, Spot
-from playbench.hidden_rules.language.variables import NAMES
-from playbench.hidden_rules.pieces import Look, typed
-from playbench.hidden_rules.tabulation import Tabulator
+from playbench import InputError, nearest
+from playbench.hidden_rules.board import BUCKETS_IN, CELLS, ORDERS, Board, Look, bits_of, typed
+from playbench.hidden_rules.boards.generators import BoardSource
+from playbench.hidden_rules.episode import Episode, Finish
+from playbench.hidden_rules.interpreter import Tabulator
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.language.parser import KEYS, literals_of
+from playbench.hidden_rules.language.rules import (
+    NAMES,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Constant,
+    Expression,
+    Name,
+    RuleError,
+    RuleSet,
+    Spot,
+    Test,
+    Union,
+)
+
+# Warnings about what is allowed in a rule, but is seldom meant.
 
 
 class Trap(NamedTuple):
@@ -186,3 +201,88 @@ def _advice(name: str, known: Iterable[str]) -> str:
 
 def _written(value: int | str) -> str:
     return f'"{value}"' if isinstance(value, str) else str(value)
+
+
+# Whether a rule can leave pieces that nothing takes.
+
+
+BOARDS_TRIED: Final = 500
+
+_MOST_WORK: Final = 2_000_000
+"""Verdicts of an atom on a piece. It cuts the search short for huge rules and boards."""
+_TRIES_TO_SHRINK: Final = 8
+
+
+class Survey(NamedTuple):
+    boards: int
+    stalemates: int
+    example: Episode | None
+    """One of them played out, with as few pieces as would do."""
+
+
+def survey_stalemates(rules: RuleSet, boards: BoardSource) -> Survey:
+    """Play boards by allowed moves, picked at random. Raises any `RuleError` that comes up."""
+    luck, stuck = Luck(1), list[Episode]()
+    count = boards_to_try(rules, boards)
+    for number in range(count):
+        episode = _played(rules, boards.deal(luck, number), luck)
+        stuck += [episode] * (episode.finish == Finish.STALEMATE)
+    example = min(stuck, key=lambda episode: len(episode.board), default=None)
+    return Survey(count, len(stuck), _shrunk(rules, example, luck) if example and count == BOARDS_TRIED else example)
+
+
+def boards_to_try(rules: RuleSet, boards: BoardSource) -> int:
+    return max(1, min(BOARDS_TRIED, _MOST_WORK // (len(rules.atoms) * max(boards.most_pieces(), 1) ** 2)))
+
+
+def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
+    """The labs' own quick test for a plan: with every piece in every cell, going only by `pos` and literal tests."""
+    left = [bits_of(CELLS)] * len(looks)
+    takers = [[atom for atom in rules.atoms if atom.fits(look)] for look in looks]
+    while True:
+        before, occupied = left.copy(), 0
+        for cells in left:
+            occupied |= cells
+        for at, atoms in enumerate(takers):
+            for atom in atoms:
+                left[at] &= ~atom.admitted(occupied)
+        if left == before:
+            return any(left)
+
+
+def _played(rules: RuleSet, board: Board, luck: Luck) -> Episode:
+    episode = Episode(rules, board)
+    while not episode.finish:
+        at = luck.pick([at for at, allowed in enumerate(episode._allowed) if allowed])
+        episode._attempt_nth(at, luck.pick(BUCKETS_IN[episode._allowed[at]]))
+    return episode
+
+
+def _shrunk(rules: RuleSet, stuck: Episode, luck: Luck) -> Episode:
+    for piece in stuck.board * 2:
+        fewer = tuple(other for other in stuck.board if other is not piece)
+        for _ in range(_TRIES_TO_SHRINK * (0 < len(fewer) < len(stuck.board))):
+            with suppress(RuleError):
+                if (episode := _played(rules, fewer, luck)).finish == Finish.STALEMATE:
+                    stuck = episode
+                    break
+    return stuck
+
+
+# Whether a rule lets a game begin at all.
+
+
+def lack_of_first_move(rules: RuleSet, boards: BoardSource) -> RuleError | None:
+    """The error, if nothing can move on any board that is tried. Other faults are left to whoever plays them."""
+    luck = Luck(1)
+    try:
+        if any(not Episode(rules, boards.deal(luck, number)).finish for number in range(boards_to_try(rules, boards))):
+            return None
+    except InputError:
+        return None
+    problem = "No board allows a first move, so every game would end at once."
+    for clause in (clause for atom in rules.atoms for clause in atom.clauses):
+        if any(reading.is_remembered for reading in clause.readings):
+            hint = "Until a piece has moved, p is empty, and so are pc, ps, q and last."
+            return RuleError(clause.spot, f"{problem} {hint} Add an atom for the first move, such as (code:!p).")
+    return RuleError(rules.rows[0].spot, f"{problem} No atom takes any of the pieces on these boards.")

@@ -1,18 +1,115 @@
-"""One episode in the kernel: the work of `Episode` and `Interpreter`, on a `Program` and a record of the state."""
+"""The numba kernel, which deals boards and judges moves for many episodes at once."""
 
 from typing import Any, Final
 
-from playbench.hidden_rules.codes import Code, Finish
-from playbench.hidden_rules.kernel.jit import inner
-from playbench.hidden_rules.kernel.layout import (
+from playbench import cached_jit
+from playbench.hidden_rules.board import CELLS
+from playbench.hidden_rules.episode import Code, Finish
+from playbench.hidden_rules.java_random import MULTIPLIER, STATES
+from playbench.hidden_rules.kernel.program import (
     CELL_COLUMNS,
     FAULT,
     LOOK_COLUMNS,
     OF_LAST,
     OF_THIS,
     PICK,
+    Array,
     Program,
+    Recipe,
 )
+
+# The options with which numba compiles the kernel. It takes records and arrays, which a type checker sees as `Any`.
+
+
+# Nothing here makes an array, and without references to count the kernel runs about half again as fast.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+entry = cached_jit(nogil=True, **_OPTIONS)
+"""Compiles a function that Python calls."""
+
+inner = cached_jit(no_cpython_wrapper=True, **_OPTIONS)
+"""Compiles a function that only other compiled functions call."""
+
+
+# Plain random boards in the kernel, by the same draws as `Luck` and `PlainBoards` make.
+
+
+MOST_IN_POOL: Final = 62
+
+_CELLS: Final = len(CELLS)
+
+
+@entry
+def deal_all(recipe: Recipe, states: Array, which: Array, lucks: Array, streams: Array) -> None:
+    """`lucks` are the generators' states, and `streams` says which of them deals each of the boards in `which`."""
+    for number in range(len(which)):
+        _deal(recipe, states[which[number]], lucks, streams[number])
+
+
+@inner
+def below(lucks: Array, stream: int, count: int) -> int:
+    while True:
+        lucks[stream] = (lucks[stream] * MULTIPLIER + 11) & STATES
+        drawn: int = lucks[stream] >> 17
+        if count & (count - 1) == 0:
+            return count * drawn >> 31
+        rest = drawn % count
+        if drawn - rest + count - 1 < 1 << 31:
+            return rest
+
+
+@inner
+def _deal(recipe: Recipe, state: Any, lucks: Array, stream: int) -> None:
+    count = state.pieces = _between(lucks, stream, recipe.least_pieces, recipe.most_pieces)
+    different_shapes = _between(lucks, stream, recipe.least_shapes, recipe.most_shapes)
+    different_colors = _between(lucks, stream, recipe.least_colors, recipe.most_colors)
+    taken = 0
+    for piece in range(count):
+        cell = _nth(~taken, below(lucks, stream, _CELLS - (0 if recipe.is_crowded else piece)))
+        taken |= 0 if recipe.is_crowded else 1 << cell
+        at = piece
+        while at and state.cell[at - 1] > cell + 1:  # to keep them sorted
+            state.cell[at] = state.cell[at - 1]
+            at -= 1
+        state.cell[at], state.look[piece] = cell + 1, 0
+    _fill(state, lucks, stream, recipe.shapes, different_shapes)
+    _fill(state, lucks, stream, recipe.colors, different_colors)
+
+
+@inner
+def _fill(state: Any, lucks: Array, stream: int, pool: int, different: int) -> None:
+    """Add a digit to each piece's look."""
+    slots = state.dropped  # which is not in use yet
+    for piece in range(state.pieces):
+        slots[piece] = below(lucks, stream, different or pool)
+    taken = chosen = 0
+    for value in range(different):
+        slot = _nth(~taken, below(lucks, stream, state.pieces - value))
+        taken |= 1 << slot
+        slots[slot] = value
+    for value in range(different):
+        chosen |= 1 << _nth(~chosen, below(lucks, stream, pool - value))
+    for piece in range(state.pieces):
+        state.look[piece] = state.look[piece] * pool + (_nth(chosen, int(slots[piece])) if different else slots[piece])
+
+
+@inner
+def _between(lucks: Array, stream: int, low: int, high: int) -> int:
+    return low if low == high else low + below(lucks, stream, high - low + 1)
+
+
+@inner
+def _nth(bits: int, number: int) -> int:
+    """The position of a bit that is set, counting them from 0."""
+    position = -1
+    while number >= 0:
+        position += 1
+        number -= bits >> position & 1
+    return position
+
+
+# One episode in the kernel: the work of `Episode` and `Interpreter`, on a `Program` and a record of the state.
+
 
 _ACCEPT, _DENY, _IMMOVABLE = map(int, (Code.ACCEPT, Code.DENY, Code.IMMOVABLE))
 _NO_GAME, _INVALID, _NO_PIECE = map(int, (Code.NO_GAME, Code.INVALID_ARGUMENTS, Code.INVALID_OBJECT_ID))
@@ -196,3 +293,39 @@ def _code(program: Program, state: Any, field: int, piece: int, bucket: int) -> 
     by_piece = codes[field, CELL_COLUMNS + state.cell[piece]] + codes[field, LOOK_COLUMNS + state.look[piece]]
     code: int = by_piece + codes[field, bucket]
     return code
+
+
+# The kernel's work on many episodes at once. It is one function, so that the judge is compiled only once.
+
+
+BEGIN, ATTEMPT, PLAY, PLAY_WITHOUT_REPEATS = range(4)
+
+_PIECE: Final = 0
+_BUCKET: Final = 1
+CODE: Final = 2
+
+
+@entry
+def work(job: int, program: Program, states: Array, which: Array, is_free: bool, moves: Array, luck: Array) -> None:
+    """For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `luck`."""
+    for number in which:
+        state = states[number]
+        if job == BEGIN:
+            begin(program, state)
+        elif job == ATTEMPT:
+            moves[number, CODE] = attempt(program, state, moves[number, _PIECE], moves[number, _BUCKET], is_free)
+        else:
+            _play(program, state, is_free, job == PLAY, luck)
+
+
+@inner
+def _play(program: Program, state: Any, is_free: bool, may_repeat: bool, luck: Array) -> None:
+    stream = len(luck) - 1
+    while not state.finish and not state.has_failed:
+        move = below(luck, stream, 4 * (state.pieces - state.drops if is_free else count_movable(state)))
+        piece, to_skip, bucket = -1, move >> 2, move & 3
+        while to_skip >= 0:
+            piece += 1
+            to_skip -= state.turn[piece] == 0 if is_free else state.allowed[piece] != 0
+        if may_repeat or not state.refused[piece] >> bucket & 1:
+            attempt(program, state, piece, bucket, is_free)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from playbench import Chance
-from playbench.hidden_rules.codes import Code
-from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.grid import BUCKETS, BUCKETS_IN, EVERY_BUCKET
-from playbench.hidden_rules.pieces import Piece
+from playbench.hidden_rules.board import BUCKETS, BUCKETS_IN, EVERY_BUCKET, Piece
+from playbench.hidden_rules.episode import Code, Episode
 
 HALFTIME: Final = 8.0
 ERROR_RATE: Final = 0.75

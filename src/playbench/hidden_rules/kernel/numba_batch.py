@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from playbench.hidden_rules.boards.sources import BoardSource, PlainBoards
+from playbench.hidden_rules.board import Board, Look, Piece
+from playbench.hidden_rules.boards.generators import BoardSource, PlainBoards
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.kernel import loops
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.kernel import kernel
 from playbench.hidden_rules.kernel.batch import Batch
-from playbench.hidden_rules.kernel.dealing import MOST_IN_POOL, deal_all
-from playbench.hidden_rules.kernel.layout import MOST_PIECES, Array, Program, Recipe, new_states
-from playbench.hidden_rules.kernel.program import compile_rules
+from playbench.hidden_rules.kernel.kernel import MOST_IN_POOL, deal_all
+from playbench.hidden_rules.kernel.program import MOST_PIECES, Array, Program, Recipe, compile_rules, new_states
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.luck import Luck
-from playbench.hidden_rules.pieces import Board, Look, Piece
 
 
 def tuned_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "TunedBatch | None":
@@ -43,7 +42,7 @@ class TunedBatch(Batch):
             super().deal(which)
         else:
             deal_all(self._recipe, self.states, which, self._luck_states, which % len(self._luck_states))
-            self._work(loops.BEGIN, which)
+            self._work(kernel.BEGIN, which)
 
     def begin(self, which: Array, boards: Sequence[Board]) -> None:
         cells, looks = self.states["cell"], self.states["look"]
@@ -51,16 +50,16 @@ class TunedBatch(Batch):
         for number, board in zip(which.tolist(), boards, strict=True):
             cells[number, : len(board)] = [piece.cell for piece in board]
             looks[number, : len(board)] = [self._numbers[piece.look] for piece in board]
-        self._work(loops.BEGIN, which)
+        self._work(kernel.BEGIN, which)
 
     def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
         self._moves[which, 0], self._moves[which, 1] = pieces, buckets
-        self._work(loops.ATTEMPT, which)
-        return self._moves[:, loops.CODE].take(which)
+        self._work(kernel.ATTEMPT, which)
+        return self._moves[:, kernel.CODE].take(which)
 
     def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
         self._luck[0] = luck.state
-        self._work(loops.PLAY if may_repeat else loops.PLAY_WITHOUT_REPEATS, which)
+        self._work(kernel.PLAY if may_repeat else kernel.PLAY_WITHOUT_REPEATS, which)
         luck.state = int(self._luck[0])
 
     def looks_on(self, number: int) -> list[Look]:
@@ -68,7 +67,7 @@ class TunedBatch(Batch):
         return [self.looks[look] for look in state["look"][: state["pieces"]]]
 
     def _work(self, job: int, which: Array) -> None:
-        loops.work(job, self._program, self.states, which, self.is_free, self._moves, self._luck)
+        kernel.work(job, self._program, self.states, which, self.is_free, self._moves, self._luck)
         if (failures := self.states["has_failed"][which]).any():
             self._explain(int(which[failures.argmax()]))
 
