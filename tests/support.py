@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from playbench import Game, Player
-from playbench.bots.uniform import UniformBot
+from playbench.bots.basic import UniformBot
 from playbench.compiler.toolchain import CannotCompileError, find_compiler
 from playbench.core.chance import Chance, game_key
 from playbench.core.factory import Rules

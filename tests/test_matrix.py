@@ -7,7 +7,7 @@ from hosting import Person, command, id_of, serving
 from support import BRIEF
 
 import playbench
-from playbench.bots.lineup import GENERAL_BOTS, PRESETS
+from playbench.bots.registry import GENERAL_BOTS, PRESETS
 from playbench.playtest.sources import bundled_games
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from playbench.balance.reporting import report as report
     from playbench.balance.reporting import tournament as tournament
     from playbench.balance.tuning.tuner import tune as tune
-    from playbench.bots.custom import bot as bot
-    from playbench.bots.phase_space.space import PhaseSpace as PhaseSpace
-    from playbench.bots.trees.tree import Tree as Tree
+    from playbench.bots.phase_space.bot import PhaseSpace as PhaseSpace
+    from playbench.bots.spec import bot as bot
+    from playbench.bots.trees import Tree as Tree
     from playbench.core.chance import Chance as Chance
     from playbench.core.decisions import Decision as Decision
     from playbench.core.decisions import Suggestion as Suggestion
@@ -63,7 +63,7 @@ _HOMES = {
     "Market": "parts.market",
     "Match": "core.match",
     "PlaybenchError": "core.errors",
-    "PhaseSpace": "bots.phase_space.space",
+    "PhaseSpace": "bots.phase_space.bot",
     "Picture": "core.picture",
     "Player": "core.player",
     "Record": "core.record",
@@ -74,9 +74,9 @@ _HOMES = {
     "Section": "core.declarations",
     "Suggestion": "core.decisions",
     "Track": "parts.track",
-    "Tree": "bots.trees.tree",
+    "Tree": "bots.trees",
     "Workbook": "sheets.workbook",
-    "bot": "bots.custom",
+    "bot": "bots.spec",
     "cached_jit": "jit",
     "check": "playtest.checks.suite",
     "compare": "balance.comparing",

@@ -9,7 +9,7 @@ from support import cli, figures, need_c_compiler
 
 import playbench
 from playbench import InputError
-from playbench.bots.lineup import bot_names
+from playbench.bots.registry import bot_names
 from playbench.games.tic_tac_toe import TicTacToe
 
 BOTS = '''

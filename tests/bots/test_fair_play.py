@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 
 from playbench import Deck, Game, Hand, Player, Secret
-from playbench.bots.search.lookahead import Lookahead
+from playbench.bots.search.rollout import Lookahead
 from playbench.core.chance import Chance, game_key
 from playbench.core.referee import Clerk
 from playbench.core.serialize import ORACLE, legible

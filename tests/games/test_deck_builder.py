@@ -5,7 +5,7 @@ from support import played
 
 import playbench
 from playbench import Deck, Hand
-from playbench.bots.uniform import UniformBot
+from playbench.bots.basic import UniformBot
 from playbench.core.chance import Chance
 from playbench.core.referee import Clerk
 from playbench.playtest.job import make_job

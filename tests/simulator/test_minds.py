@@ -4,7 +4,7 @@ import pytest
 
 import playbench
 from playbench import Game, PhaseSpace
-from playbench.bots.minds import mind_of, training_of
+from playbench.bots.explain import mind_of, training_of
 
 
 def consulted(game, bot, answers=(), **setting):

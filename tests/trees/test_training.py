@@ -6,7 +6,7 @@ import pytest
 from commanding import command
 
 import playbench
-from playbench.bots.trees.nodes import Fork, Leaf
+from playbench.bots.trees import Fork, Leaf
 from playbench.core.chance import Chance
 from playbench.playtest.training.examples import Example, Examples
 from playbench.playtest.training.fitting import fit

@@ -8,7 +8,7 @@ import numpy as np
 
 from playbench.balance.inference import Numbers
 from playbench.balance.phrases import quoted
-from playbench.bots.steering import DEALT
+from playbench.bots.basic import DEALT
 from playbench.playtest.job import Job
 from playbench.playtest.observers import Sighting
 from playbench.playtest.steers import Steer

@@ -10,7 +10,7 @@ from playbench.balance.choices import Choices
 from playbench.balance.inference import Numbers
 from playbench.balance.sample import Sample, is_contest
 from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Study, is_hopeless
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.core.game import Game
 from playbench.playtest.checks.findings import Finding
 from playbench.playtest.job import Job

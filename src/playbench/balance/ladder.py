@@ -6,8 +6,8 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.inference import Estimate
 from playbench.balance.sample import Sample
 from playbench.balance.study import BRIEF_ROWS
-from playbench.bots.lineup import usual_bot
-from playbench.bots.plan import BotPlan
+from playbench.bots.registry import usual_bot
+from playbench.bots.spec import BotPlan
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.result import failures_of

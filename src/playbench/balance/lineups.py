@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError
 from playbench.playtest.job import Bots, Job, listed_bots, make_job

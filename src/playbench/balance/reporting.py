@@ -15,8 +15,8 @@ from playbench.balance.phrases import quoted
 from playbench.balance.questions import failures, skill, strategies
 from playbench.balance.study import Study, studying
 from playbench.balance.trials import STRONG
-from playbench.bots.plan import BotPlan
-from playbench.bots.steering import DEALT
+from playbench.bots.basic import DEALT
+from playbench.bots.spec import BotPlan
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of

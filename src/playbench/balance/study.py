@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from playbench.balance.budget import Budget, price_of
 from playbench.balance.findings import Finding, Report
 from playbench.balance.sample import Sample
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.core.chance import game_key
 from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import legible

@@ -5,7 +5,7 @@ from typing import Any
 
 from playbench.bots.phase_space.bot import last_survey
 from playbench.bots.phase_space.plot import Plot
-from playbench.bots.phase_space.survey import Survey
+from playbench.bots.phase_space.search import Survey
 from playbench.core.chance import Chance, game_key
 from playbench.core.errors import InputError
 from playbench.core.game import Game

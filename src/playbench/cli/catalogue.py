@@ -6,8 +6,7 @@ from typing import Annotated, Any
 from rich.console import Console
 from typer import Argument
 
-from playbench.bots.lineup import bot_names
-from playbench.bots.listing import listing_of
+from playbench.bots.registry import bot_names, listing_of
 from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, status_of, terminal
 from playbench.core.declarations import Parameter, declared

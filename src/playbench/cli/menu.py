@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.trees.vocabulary import loose
+from playbench.bots.trees import loose
 from playbench.core.decisions import Decision, checked_point
 from playbench.core.errors import IllegalChoiceError, nearest
 from playbench.core.serialize import label

@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.trees.vocabulary import NOT_ON_OFFER, wording
+from playbench.bots.trees import NOT_ON_OFFER, wording
 from playbench.cli.menu import HINT, QUIT, Menu
 from playbench.cli.positions import print_position
 from playbench.cli.screen import Screen

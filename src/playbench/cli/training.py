@@ -41,7 +41,7 @@ def train(
     json: options.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
-    from playbench.bots.trees.nodes import outline
+    from playbench.bots.trees import outline
     from playbench.playtest.job import make_job, require_timeout, require_whole
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples

@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.bots.lineup import usual_bot
+from playbench.bots.registry import usual_bot
 from playbench.core.errors import InputError
 from playbench.envs.arena import RENDER_MODES, Arena, Settings
 from playbench.envs.observations import USUAL_HISTORY

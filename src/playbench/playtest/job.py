@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from playbench.bots.lineup import usual_bot
-from playbench.bots.plan import BotPlan
+from playbench.bots.registry import usual_bot
+from playbench.bots.spec import BotPlan
 from playbench.core.errors import InputError, command_line
 from playbench.core.factory import Rules
 from playbench.core.game import Game

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from playbench.bots.steering import DEALT, SteeredBot
+from playbench.bots.basic import DEALT, SteeredBot
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import nearest
 from playbench.core.factory import Rules

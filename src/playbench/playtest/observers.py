@@ -8,7 +8,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, NamedTuple
 
-from playbench.bots.steering import DEALT, Labels
+from playbench.bots.basic import DEALT, Labels
 from playbench.core.chance import Chance, mix
 from playbench.core.factory import Rules
 from playbench.core.game import Game

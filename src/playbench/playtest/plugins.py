@@ -8,9 +8,8 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from playbench.bots.custom import is_custom_bot
-from playbench.bots.lineup import plan_bot, plan_code
-from playbench.bots.plan import BotPlan
+from playbench.bots.registry import plan_bot, plan_code
+from playbench.bots.spec import BotPlan, is_custom_bot
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.importing import import_file, module_name
 from playbench.playtest.sources import Source

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from typing import Any
 
-from playbench.bots.lineup import plan_bot, usual_bot
-from playbench.bots.phase_space.space import offers
-from playbench.bots.plan import BotPlan
+from playbench.bots.phase_space.bot import offers
+from playbench.bots.registry import plan_bot, usual_bot
+from playbench.bots.spec import BotPlan
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError
 from playbench.core.game import Game

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playbench.bots.lineup import usual_bot
+from playbench.bots.registry import usual_bot
 from playbench.core.errors import InputError, nearest
 from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of

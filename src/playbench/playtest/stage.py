@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from playbench.bots.steering import DEALT, steer_deal
+from playbench.bots.basic import DEALT, steer_deal
 from playbench.compiler.fallbacks import Fallback
 from playbench.core.factory import Rules
 from playbench.core.referee import Bot, ListeningReferee, Referee

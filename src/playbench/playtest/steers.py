@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from playbench.bots.steering import SteeredBot
+from playbench.bots.basic import SteeredBot
 from playbench.core.errors import InputError
 from playbench.core.referee import Bot
 

@@ -1,6 +1,6 @@
 """A result as a heading, tables and remarks, worded once for the terminal and for the notebook."""
 
-from playbench.bots.plan import titled
+from playbench.bots.spec import titled
 from playbench.core.text import counted
 from playbench.playtest.result import Frequencies, Result, Standing, Statistic
 from playbench.terminal import Bar, Table

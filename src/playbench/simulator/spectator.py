@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from playbench.bots.minds import training_of
+from playbench.bots.explain import training_of
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Event, Move, Suggestion
 from playbench.core.game import Game, verdict

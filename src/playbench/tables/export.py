@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.outputs import Drafts, Kind, require_file_name, require_replaceable

@@ -8,7 +8,7 @@ from playbench.balance.findings import Finding, Status
 from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import listed, percent, points, sentences, share_of
 from playbench.balance.round_robin import RoundRobin
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.playtest.job import Job
 
 QUESTION = "Is a strategy dominant?"

@@ -1,22 +1,228 @@
-"""The search itself: explore, refine around the best, and with a shaky hand try the neighbours of a few."""
+"""Searching a continuous space of moves: sample it, refine around the best, and allow for noise."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from scipy.special import ndtri
 
-from playbench.bots.phase_space.axes import Axes, scattered
-from playbench.bots.phase_space.budget import Budget
-from playbench.bots.phase_space.survey import Survey
 from playbench.core.chance import Chance
 from playbench.core.decisions import Ranges
+from playbench.core.errors import RulesError, nearest
 
 if TYPE_CHECKING:
-    from playbench.bots.phase_space.space import PhaseSpace
-    from playbench.bots.phase_space.style import Style
+    from playbench.bots.phase_space.bot import PhaseSpace, Style
+
+
+# The geometry of a phase space. Points are the rows of an array, with a column for each range.
+
+
+_USUAL_TREMOR: Final = 0.01
+_MARGIN: Final = 1e-9  # a quantile function may be infinite at 0 and 1
+
+
+class Axes:
+    def __init__(self, space: PhaseSpace, ranges: Ranges) -> None:
+        for name in (*space.distributions, *space.wraps, *space.tremor):
+            if name not in ranges:
+                raise RulesError(
+                    f"The phase space names {name!r}, but the decision has no such range. {nearest(name, ranges)}"
+                )
+        for name, tremor in space.tremor.items():
+            if not isinstance(tremor, Real) or not 0 <= float(tremor) < np.inf:
+                raise RulesError(f"The tremor of {name!r} must be a number, 0 or more, not {tremor!r}.")
+        self.ranges = ranges
+        self.names = list(ranges)
+        self._low, self._high = np.array(list(ranges.values())).T
+        self._width = self._high - self._low
+        self._wraps = np.array([name in space.wraps for name in ranges]) & (self._width > 0)
+        self._distributions = space.distributions
+        self.tremor = np.array(
+            [space.tremor.get(name, _USUAL_TREMOR * (high - low)) for name, (low, high) in ranges.items()]
+        )
+
+    def named(self, point: Any) -> dict[str, float]:
+        return dict(zip(self.names, point.tolist(), strict=True))
+
+    def drawn(self, shares: Any) -> Any:
+        """The points at these quantiles of the game's distributions."""
+        points = self._low + shares * self._width
+        for name, distribution in self._distributions.items():
+            axis = self.names.index(name)
+            points[:, axis] = distribution(shares[:, axis]) if callable(distribution) else np.nan
+            if not np.isfinite(points[:, axis]).all():
+                raise RulesError(
+                    f"The distribution of {name!r} must be a function that gives a finite number for each share "
+                    "between 0 and 1, as PhaseSpace.normal(0, 1) does."
+                )
+        return self.within(points)
+
+    def within(self, points: Any) -> Any:
+        """Brought into range: round the circle where it wraps, and otherwise to the nearer end."""
+        points = points.copy()
+        for axis in np.flatnonzero(self._wraps):
+            points[..., axis] -= self._width[axis] * np.floor((points[..., axis] - self._low[axis]) / self._width[axis])
+        return np.minimum(np.maximum(points, self._low), self._high)
+
+    def offsets(self, points: Any, origin: Any) -> Any:
+        """From `origin`, the short way round."""
+        offsets = points - origin
+        return offsets - self._width * np.rint(offsets / np.where(self._wraps, self._width, np.inf))
+
+    def spread(self, points: Any) -> Any:
+        """Roughly how wide the cloud of points is, along each axis."""
+        return 2 * np.abs(self.offsets(points, points[0])).mean(axis=0)
+
+    def apart(self, points: Any, gap: Any, most: int) -> Any:
+        """The first points that are each further than `gap`, along some axis, from all those before."""
+        kept: list[Any] = []
+        while len(points) and len(kept) < most:
+            kept.append(points[0])
+            points = points[(np.abs(self.offsets(points, points[0])) > gap).any(axis=1)]
+        return np.array(kept)
+
+
+def scattered(count: int, start: list[float]) -> Any:
+    """Points in the unit cube that cover it more evenly than random ones, each of them uniform if `start` is.
+
+    They step round it by powers of the golden ratio's counterpart in so many dimensions.
+    """
+    steps = start + np.arange(count)[:, None] * _strides(len(start))
+    return _MARGIN + (1 - 2 * _MARGIN) * (steps - np.floor(steps))
+
+
+@cache
+def _strides(dimensions: int) -> Any:
+    ratio = 2.0
+    for _ in range(60):
+        ratio = (1 + ratio) ** (1 / (dimensions + 1))
+    return np.array([ratio**-power for power in range(1, dimensions + 1)])
+
+
+# How much searching is left, in samples or in time.
+
+
+_LARGEST_BATCH: Final = 8192
+_FIRST_TIMED_BATCH: Final = 8
+
+
+class Budget:
+    def __init__(self, samples: int, seconds: float) -> None:
+        self.used = 0
+        """The samples scored so far, which whoever scores them counts up."""
+        self._samples = samples
+        self._seconds = seconds
+        self._began = time.perf_counter()
+
+    def room(self, share: float) -> int:
+        """How many more samples fit before that share of the budget is spent. In time, it goes by the pace so far."""
+        room = round(share * self._samples) - self.used
+        if self._seconds and self.used:
+            spent = max(time.perf_counter() - self._began, 1e-9)
+            room = min(room, int((share * self._seconds - spent) * self.used / spent))
+        return room
+
+    def batches(self, share: float) -> Iterator[int]:
+        """The sizes of batches that spend the budget up to that share. The very first is never empty."""
+        if not self.used:
+            yield max(1, min(self.room(share), _FIRST_TIMED_BATCH if self._seconds else _LARGEST_BATCH))
+        while (room := self.room(share)) > 0:
+            yield min(room, _LARGEST_BATCH, 4 * self.used if self._seconds else room)
+
+
+# What one search found.
+
+
+_SUREST: Final = 0.99
+"""No number of samples proves that there is no better point."""
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    space: PhaseSpace
+    ranges: Ranges
+    points: Any
+    scores: Any
+    explored: int
+    """So many points, the first, came from the game's distributions."""
+    aimed: dict[str, float]
+    played: dict[str, float]
+    """Where the hand went."""
+    score: float
+    """That of the point aimed at."""
+    expected: float | None
+    """The mean score of its neighbours, if they were tried."""
+
+    def confidence(self) -> float:
+        """Return the share of the explored points that are no better than the one played, times its reliability."""
+        worth = self.score if self.expected is None else self.expected
+        if self.played != self.aimed:
+            worth = min(worth, self._score_played)
+        rank = float((self.scores[: self.explored] <= worth).sum() / (self.explored + 1))
+        return min(rank, _SUREST) * self._reliability
+
+    def reason(self) -> str:
+        return f"{self.outcome_of(self.played)} {self.grounds()}".lstrip()
+
+    def outcome_of(self, point: dict[str, float]) -> str:
+        """Return the game's sentence on what comes of a point in the simulation, if it has one."""
+        return self.space.describe(**point) if self.space.describe else ""
+
+    def grounds(self) -> str:
+        """Return why the point was chosen, and what doubt there is about it."""
+        tried, better = f"{len(self.scores):,} tried", int((self.scores > self.score).sum())
+        if self.expected is not None:
+            why = f"and {self.expected:.3g} with a shaky hand, which makes it the safest bet of {tried}"
+        else:
+            why = f"passing over {better:,} better of {tried}" if better else f"the best of {tried}"
+        if self.played == self.aimed:
+            words = f"It scores {self.score:.3g}, {why}."
+        else:
+            words = f"The aim scores {self.score:.3g}, {why}. Where the hand then went scores {self._score_played:.3g}."
+        if self._reliability < 1:
+            words += f" With what the simulation leaves out, it does as well {self._reliability:.0%} of the time."
+        return words
+
+    @cached_property
+    def _score_played(self) -> float:
+        return float(self.space._scores(self.ranges, np.array([list(self.played.values())]))[0])
+
+    @cached_property
+    def _reliability(self) -> float:
+        if self.space.reliability is None:
+            return 1.0
+        share = self.space.reliability(**self.played)
+        if not (isinstance(share, Real) and 0 <= float(share) <= 1):
+            problem = f"A phase space's reliability must give a number from 0 to 1, not {share!r:.60}."
+            raise RulesError(problem)._blaming(self.space.reliability)
+        return float(share)
+
+    def to_json(self) -> dict[str, Any]:
+        """As plain data, from which the phase space can be plotted."""
+        return {
+            "format": 1,
+            "ranges": {name: list(ends) for name, ends in self.ranges.items()},
+            "wraps": list(self.space.wraps),
+            "samples": dict(zip(self.ranges, self.points.T.tolist(), strict=True)),
+            "scores": self.scores.tolist(),
+            "foul": self.space.foul,
+            "jackpot": self.space.jackpot,
+            "explored": self.explored,
+            "aimed": self.aimed,
+            "played": self.played,
+            "score": self.score,
+            "confidence": self.confidence(),
+            "reason": self.reason(),
+        }
+
+
+# The search itself: explore, refine around the best, and with a shaky hand try the neighbours of a few.
 
 
 _REFINEMENTS: Final = ((12, 1.0), (6, 0.35), (3, 0.12))

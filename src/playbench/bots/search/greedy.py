@@ -2,8 +2,7 @@
 
 from typing import Any, Final
 
-from playbench.bots.search.lookahead import Lookahead
-from playbench.bots.search.rewards import is_contest, shares_of
+from playbench.bots.search.rollout import Lookahead, is_contest, shares_of
 from playbench.core.chance import Word, game_key
 from playbench.core.errors import InputError, StopImagining
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated

@@ -3,11 +3,11 @@
 import functools
 from typing import Any
 
-from playbench.bots.search import tokens
-from playbench.bots.trees import bot as tree_bot
-from playbench.bots.trees import files as tree_files
-from playbench.bots.trees import vocabulary
-from playbench.bots.trees.tree import Tree
+from playbench.bots import trees
+from playbench.bots import trees as tree_bot
+from playbench.bots import trees as tree_files
+from playbench.bots.search import rollout
+from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
 from playbench.core import chance, errors, record, redeal, serialize, view
 from playbench.core.copying import Copier
@@ -20,8 +20,8 @@ left_to_python(view.position)
 left_to_python(errors.nearest)
 left_to_python(tree_bot._version_of)
 left_to_python(tree_files.read)
-pure(vocabulary.loose)
-pure(tokens.hashes_by_identity)
+pure(trees.loose)
+pure(rollout.hashes_by_identity)
 pure(serialize.canonical)
 pure(record.identifier)
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Final, Protocol
 
-from playbench.bots.lineup import plan_bot
-from playbench.bots.plan import BotPlan
+from playbench.bots.registry import plan_bot
+from playbench.bots.spec import BotPlan
 from playbench.core.chance import Chance
 from playbench.core.declarations import Parameter, declared
 from playbench.core.factory import Rules

@@ -16,8 +16,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from playbench.bots.plan import BotPlan
-from playbench.bots.uniform import UniformBot
+from playbench.bots.basic import UniformBot
+from playbench.bots.spec import BotPlan
 from playbench.cache import cache_folder, prune
 from playbench.core.errors import InputError, RulesError
 from playbench.core.factory import Rules

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from playbench.bots.plan import BotPlan
+from playbench.bots.spec import BotPlan
 from playbench.core.chance import Chance, branch_key
 from playbench.core.declarations import EVERY_DECISION
 from playbench.core.game import Game

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from playbench.bots.lineup import usual_bot
-from playbench.bots.phase_space.space import offers
-from playbench.bots.plan import BotPlan
+from playbench.bots.phase_space.bot import offers
+from playbench.bots.registry import usual_bot
+from playbench.bots.spec import BotPlan
 from playbench.playtest.checks import repeatability
 from playbench.playtest.checks.automatic import trial_of
 from playbench.playtest.checks.drawing import check_drawing

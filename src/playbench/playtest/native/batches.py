@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Final
 
-from playbench.bots.steering import DEALT, steer_deal
+from playbench.bots.basic import DEALT, steer_deal
 from playbench.compiler.engine import Engine
 from playbench.compiler.fallbacks import Bailout, Fallback
 from playbench.compiler.toolchain import CannotCompileError

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Final, NamedTuple
 
-from playbench.bots.fallible import FallibleBot
-from playbench.bots.lineup import plan_bot
-from playbench.bots.steering import SteeredBot, steer_deal
-from playbench.bots.trees.vocabulary import Vocabulary
+from playbench.bots.basic import FallibleBot, SteeredBot, steer_deal
+from playbench.bots.registry import plan_bot
+from playbench.bots.trees import Vocabulary
 from playbench.compiler.emission import emit
 from playbench.compiler.engine import Engine
 from playbench.compiler.program import Program

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import Any
 
-from playbench.bots.trees.nodes import MOST_NODES, Fork, Leaf, Node, walk
+from playbench.bots.trees import MOST_NODES, Fork, Leaf, Node, walk
 from playbench.playtest.training.examples import Example
 
 Tally = Counter[Example]

@@ -4,9 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from playbench.bots.trees import nodes
-from playbench.bots.trees.files import Saved
-from playbench.bots.trees.vocabulary import Vocabulary
+from playbench.bots import trees
+from playbench.bots.trees import Saved, Vocabulary
 from playbench.core.errors import InputError
 from playbench.core.text import counted
 from playbench.outputs import Kind, require_replaceable, write_file
@@ -21,7 +20,7 @@ TRAINED_TREE = Kind("a tree that `playbench train` saved", r'\{\s*"format": \d+,
 
 @dataclass(frozen=True)
 class Model:
-    root: nodes.Node
+    root: trees.Node
     saved: Saved
     examples: Examples
     held_out: HeldOut | None
@@ -75,14 +74,14 @@ def vocabulary_of(job: Job) -> Vocabulary:
 
 
 def require_depth(depth: int) -> None:
-    if not 1 <= depth <= nodes.MOST_DEPTH:
-        raise InputError(f"--depth must be from 1 to {nodes.MOST_DEPTH}, not {depth}.")
+    if not 1 <= depth <= trees.MOST_DEPTH:
+        raise InputError(f"--depth must be from 1 to {trees.MOST_DEPTH}, not {depth}.")
 
 
 def train(job: Job, examples: Examples, depth: int) -> Model:
     """The tree is fitted to all the examples. Its accuracy is that of trees fitted in the same way to most of them."""
     words = vocabulary_of(job)
     root = fit(examples.rows, examples.questions, depth)
-    actions = {node.action for node in nodes.walk(root) if isinstance(node, nodes.Leaf)}
-    saved = Saved(nodes.as_data(root), examples.questions, sorted(actions - words.goals.keys()), job.source.name)
+    actions = {node.action for node in trees.walk(root) if isinstance(node, trees.Leaf)}
+    saved = Saved(trees.as_data(root), examples.questions, sorted(actions - words.goals.keys()), job.source.name)
     return Model(root, saved, examples, held_out(examples, depth, job.seed))

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playbench.bots.trees.tree import action_behind
-from playbench.bots.trees.vocabulary import Vocabulary, position_of
+from playbench.bots.trees import Vocabulary, action_behind, position_of
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, RulesError

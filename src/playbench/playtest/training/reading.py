@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from playbench.bots.trees.probing import unknown_actions
-from playbench.bots.trees.vocabulary import Vocabulary, loose
+from playbench.bots.trees import Vocabulary, loose, unknown_actions
 from playbench.core.errors import InputError, nearest
 from playbench.core.factory import Rules
 from playbench.playtest.training.examples import ACTION, Example, Examples

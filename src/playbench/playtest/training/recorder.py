@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from playbench.bots.trees.vocabulary import Vocabulary
+from playbench.bots.trees import Vocabulary
 from playbench.core.errors import InputError
 from playbench.playtest.training.examples import ACTION
 from playbench.playtest.training.reading import Recording

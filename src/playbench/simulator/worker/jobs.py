@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.balance import heading, reporting
-from playbench.bots.trees.nodes import outline
+from playbench.bots.trees import outline
 from playbench.playtest import summary
 from playbench.playtest.bench import Means, open_bench
 from playbench.playtest.job import Job

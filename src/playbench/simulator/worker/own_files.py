@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from playbench.bots.trees.tree import Tree
+from playbench.bots.trees import Tree
 from playbench.core.declarations import questions
 from playbench.core.errors import InputError, nearest
 from playbench.outputs import start_of_text

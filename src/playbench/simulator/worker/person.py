@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playbench.bots.trees.vocabulary import NOT_ON_OFFER, Vocabulary, wording
+from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
 from playbench.core.decisions import Decision, Suggestion, checked_point
 from playbench.core.errors import IllegalChoiceError

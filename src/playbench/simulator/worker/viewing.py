@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from playbench.bots.minds import is_bare_answer, mind_of
+from playbench.bots.explain import is_bare_answer, mind_of
 from playbench.core.decisions import Announcement, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.game import Game, verdict

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from playbench.bots.lineup import bot_names, plan_bot, usual_bot
-from playbench.bots.listing import listing_of
-from playbench.bots.phase_space.space import offers
+from playbench.bots.phase_space.bot import offers
+from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
 from playbench.bots.search.solver import _has_secrets
 from playbench.core.declarations import Parameter, declared, questions
 from playbench.core.errors import InputError

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 from pydantic_core import from_json, to_json
 
-from playbench.bots.lineup import plan_bot
+from playbench.bots.registry import plan_bot
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.core.factory import Rules
 from playbench.core.record import identifier

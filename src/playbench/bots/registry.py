@@ -1,31 +1,33 @@
-"""From a bot's name on the command line, such as `hold:20` or `mcts:200:error=0.1`, to a plan for it."""
+"""Finding a bot by its name, such as `hold:20` or `mcts:200:error=0.1`, and listing the bots of a game."""
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import Any
 
-from playbench.bots.arguments import SKILL_KEYS, Settings, bind, over_preset, read_arguments, settings_of
 from playbench.bots.phase_space import bot as phase_space
-from playbench.bots.phase_space.space import offers
-from playbench.bots.plan import BotPlan
-from playbench.core.declarations import EVERY_DECISION, Strategy, strategies
+from playbench.bots.phase_space.bot import offers
+from playbench.bots.spec import SKILL_KEYS, BotPlan, Settings, badge_of, bind, over_preset, read_arguments, settings_of
+from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
 from playbench.sheets.values import fitted
+
+# From a bot's name on the command line, such as `hold:20` or `mcts:200:error=0.1`, to a plan for it.
+
 
 ENTRY_POINTS = "playbench.bots"
 
 # These are imported only when named, so that a command starts sooner.
 GENERAL_BOTS = {
-    "random": "playbench.bots.uniform:UniformBot",
-    "random-weighted": "playbench.bots.uniform:WeightedBot",
+    "random": "playbench.bots.basic:UniformBot",
+    "random-weighted": "playbench.bots.basic:WeightedBot",
     "greedy": "playbench.bots.search.greedy:GreedyBot",
     "mcts": "playbench.bots.search.mcts:SearchBot",
     "solver": "playbench.bots.search.solver:SolverBot",
-    "tree": "playbench.bots.trees.bot:TreeBot",
+    "tree": "playbench.bots.trees:TreeBot",
 }
 ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
 PRESETS = {"easy": "mcts:25:skill=easy", "medium": "mcts:150:skill=medium", "hard": "mcts:1000"}
@@ -145,3 +147,48 @@ def _plugged_in() -> dict[str, str]:
 
 def _spelling(name: str) -> str:
     return name.casefold().replace("_", "-")
+
+
+# What is said of a bot wherever one is offered: by `list`, at a table and in the simulator.
+
+
+_TITLES = {
+    "random": "Random",
+    "random-weighted": "Weighted random",
+    "greedy": "Greedy",
+    "mcts": "Tree search",
+    "solver": "Solver",
+    "phase-space": "Phase space",
+}
+_PRESETS = {
+    "easy": "Thinks a little, and often slips.",
+    "medium": "Thinks, and slips now and then.",
+    "hard": "Thinks hard about each move.",
+}
+_AIMING_PRESETS = {
+    "easy": "Overlooks the best shots, and its hand shakes.",
+    "medium": "Finds good shots, with a fairly steady hand.",
+    "hard": "Finds the best shot, and seldom misses it.",
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    title: str
+    description: str
+    icon: str
+    arguments: dict[str, Any]
+    """The default of each; None if it has none."""
+    oracle: bool
+
+
+def listing_of(game_class: type, name: str) -> Listing:
+    _, code = find_bot(game_class, name)
+    if isinstance(code, str):
+        described = _AIMING_PRESETS if offers(game_class) else _PRESETS
+        return Listing(name, name, f"{described[name]} The same as {code}.", "", {}, False)
+    documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
+    badge = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
+    arguments = {key: None if one.default is one.empty else one.default for key, one in settings_of(code).items()}
+    return Listing(name, badge.title, badge.description, badge.icon, arguments, is_oracle(code))

@@ -1,0 +1,234 @@
+"""What all bots that look ahead share: playing on a redealt copy of the game, and scoring the result."""
+
+from typing import Any, Final
+
+from playbench.core.chance import Chance, Word, fold
+from playbench.core.decisions import checked_ranges
+from playbench.core.errors import EndlessGameError, ReplayError, StopImagining
+from playbench.core.game import Game, verdict
+from playbench.core.internals import game_of, referee_of, seated
+from playbench.core.player import Player
+from playbench.core.redeal import redeal
+from playbench.core.referee import Referee, options_for
+from playbench.core.serialize import canonical
+from playbench.core.snapshot import Past
+
+# Recognising an option, or a seat's whole experience, from one imagined game to the next.
+
+
+def hashes_by_identity(cls: Any) -> bool:
+    return cls.__hash__ is object.__hash__
+
+
+def token(value: object) -> object:
+    """A hashable stand-in for `value` that is equal for its counterpart in another copy of the game."""
+    if isinstance(value, (int, str, float)) or value is None:
+        return value
+    if isinstance(value, Player):
+        return value.name
+    if isinstance(value, (tuple, list)):
+        return tuple([token(item) for item in value])
+    if not hashes_by_identity(type(value)):
+        try:
+            hash(value)
+        except TypeError:
+            return canonical(value)
+        return value
+    return canonical(value)
+
+
+def noted(trail: Word, value: object) -> Word:
+    """`trail` is a hash of all that was seen so far; this is the trail after seeing `value` too."""
+    if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
+        return fold(trail, value)
+    return fold(trail, _hash_of(value))
+
+
+def _hash_of(value: object) -> int:
+    """Equal for values whose tokens are. A card is hashed only once, as that takes time."""
+    if isinstance(value, str) or value is None:
+        return hash(value)
+    if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
+        return hash(token(value))
+    try:
+        return hash(value)
+    except TypeError:
+        return hash(canonical(value))
+
+
+class WitnessedChance(Chance):
+    """Stands in for a game's own chance, and keeps a trail of what it turned up."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+        self.trail: Word = 0
+        self.is_whole = True
+        """False once it has given a fraction, which would never come up twice and so is left out of the trail."""
+
+    def _below(self, count: Word) -> int:
+        result = super()._below(count)
+        self.trail = fold(self.trail, result)
+        return result
+
+    def random(self) -> float:
+        self.is_whole = False
+        return super().random()
+
+    def happens(self, probability: float) -> bool:
+        result = super().happens(probability)
+        self.trail = fold(self.trail, int(result))
+        return result
+
+    def _weighted(self, weights: list[float], count: int) -> int:
+        result = super()._weighted(weights, count)
+        self.trail = fold(self.trail, result)
+        return result
+
+    def _seen_from(self, seat: int) -> Any:
+        return "chance"
+
+
+# What an imagined game was worth to each seat.
+
+
+_WEIGHT_OF_LEAD: Final = 0.1
+
+
+def shares_of(game: Game[Any]) -> list[float]:
+    """Each seat's share of the win in a finished game."""
+    winners, sides = verdict(game)
+    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
+
+
+def is_contest(game: Game[Any]) -> bool:
+    """False for a solo game that is played for points alone, and so is always "won"."""
+    return len(seated(game)) > 1 or game.is_won() is not None
+
+
+class _Scale:
+    """Maps a game's own units onto 0 to 1, by the values that the search has met."""
+
+    def __init__(self) -> None:
+        self._count = 0.0
+        self._mean = 0.0
+        self._spread = 0.0
+
+    def place(self, value: float) -> float:
+        self._count += 1.0
+        self._mean += (value - self._mean) / self._count
+        gap = value - self._mean
+        self._spread += (abs(gap) - self._spread) / self._count
+        return 0.5 if gap == 0.0 else 0.5 + 0.5 * gap / (abs(gap) + self._spread)
+
+
+class Rewards:
+    """Mostly the win; partly the lead, which tells a narrow loss from a rout and so needs fewer games."""
+
+    def __init__(self, players: int) -> None:
+        self._scales = [_Scale() for _ in range(players)]
+        self._rewards = [0.0] * players
+
+    def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
+        """`shares` is None if nobody has won or lost, and then only the lead counts. The list is used again."""
+        rewards = self._rewards
+        for seat, scale in enumerate(self._scales):
+            lead = scale.place(game.evaluate(seat))
+            rewards[seat] = lead if shares is None else (1.0 - _WEIGHT_OF_LEAD) * shares[seat] + _WEIGHT_OF_LEAD * lead
+        return rewards
+
+
+# The referee of an imagined game.
+
+
+class Lookahead(Referee):
+    """Feeds a copy of the round's start its true answers, up to the decision that `me` faces now.
+
+    There it redeals all that `me` cannot see, so nothing imagined depends on a secret. Subclasses `decide` the
+    rest, and may raise `StopImagining`.
+    """
+
+    def __init__(self, me: Player) -> None:
+        super().__init__(type(game_of(me)), [])
+        past = referee_of(game_of(me)).past
+        assert past is not None
+        self.seat = me.seat
+        self.chance = Chance(0)
+        """The luck of the redeal, and of whatever a subclass decides at random."""
+        self.is_finished = False
+        """Whether the game last imagined reached its end."""
+        self._past: Past = past
+        self._fed = 0
+        self._is_live = False
+
+    def imagine(self) -> Game[Any]:
+        past = self._past
+        game = past.copy(self)
+        self._fed = 0
+        self._is_live = self.is_finished = False
+        try:
+            if past.is_new:
+                self.set_up(game)
+            while self.play_round(game):
+                pass
+            self.is_finished = True
+        except (StopImagining, EndlessGameError):
+            pass
+        if not self._is_live:
+            raise ReplayError("Replayed, the round went differently. `playbench check` can say why.")
+        return game
+
+    def go_live(self, game: Game[Any]) -> None:
+        redeal(game, self.seat, self.chance)
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        raise NotImplementedError
+
+    def decide_within(
+        self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
+    ) -> dict[str, float]:
+        raise NotImplementedError
+
+    def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
+        """Called once a choice is made, and for a joint decision once all are; an ordinary one, only if `listening`."""
+
+    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+        self.admit(game_of(player), name, len(options) > 0)
+        if not self._is_live and self._is_recorded(game_of(player)):
+            pick: int = self._next_recorded()
+            return pick
+        pick = self.decide(player, name, options, about)
+        if self.listening or secret:
+            self.observe(player, options[pick], secret, False)
+        return pick
+
+    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+        self.admit(game_of(player), name, True)
+        if not self._is_live and self._is_recorded(game_of(player)):
+            return dict(self._next_recorded())
+        point = self.decide_within(player, name, checked_ranges(name, ranges), about)
+        self.observe(player, tuple(point.values()), secret, False)
+        return point.copy()
+
+    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+        is_recorded = len(players) > 0 and not self._is_live and self._is_recorded(game_of(players[0]))
+        chosen: list[Any] = []
+        for player in players:
+            options = options_for(player, offer)
+            self.admit(game_of(player), name, len(options) > 0)
+            chosen.append(options[self._next_recorded() if is_recorded else self.decide(player, name, options, about)])
+        if not is_recorded:
+            for position in range(len(players)):
+                self.observe(players[position], chosen[position], secret, True)
+        return chosen
+
+    def _is_recorded(self, game: Game[Any]) -> bool:
+        """Whether the answer to this decision is known. If not, the imagining starts here."""
+        if self._fed < len(self._past.picks):
+            return True
+        self._is_live = True
+        self.go_live(game)
+        return False
+
+    def _next_recorded(self) -> Any:
+        self._fed += 1
+        return self._past.picks[self._fed - 1]

@@ -1,0 +1,206 @@
+"""`BotSpec`, which says how to make a bot; the `@bot` decorator; and parsing a bot's arguments."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar, overload
+
+from playbench.bots.basic import FallibleBot
+from playbench.bots.scripted import SUPPLIED, Call, ScriptedBot
+from playbench.core.declarations import Strategy, declare_oracle, is_oracle, summary_of
+from playbench.core.errors import InputError, nearest
+from playbench.core.referee import Bot
+from playbench.sheets.values import fitted, kind_of
+
+# How to make a bot. Unlike a bot, a plan can be sent to a worker.
+
+
+Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
+"""The arguments of a `Call`."""
+
+
+def titled(label: str, is_oracle: bool) -> str:
+    return f"{label} (oracle)" if is_oracle else label
+
+
+@dataclass(frozen=True)
+class BotPlan:
+    label: str
+    built_in: type[Bot] | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Those of the `built_in` class. A plan among them stands for the bot that it makes."""
+    bindings: dict[str, Binding] = field(default_factory=dict)
+    """If it is not built in, the designer's function for each decision."""
+    new_mind: Callable[[], Any] | None = None
+    otherwise: "BotPlan | None" = None
+    file: tuple[Path, str] | None = None
+    """The file that a worker must import before it can read this plan, and the module's name."""
+    error: float = 0.0
+    halftime: float = math.inf
+    is_oracle: bool = False
+    """Whether it sees every secret. It follows from the code, and then travels with the plan."""
+
+    needs_python: ClassVar[bool] = False
+    """Whether its games must be played in plain Python."""
+
+    def __post_init__(self) -> None:
+        if any(map(is_oracle, self._code)) or (self.otherwise and self.otherwise.is_oracle):
+            object.__setattr__(self, "is_oracle", True)
+
+    @property
+    def _code(self) -> list[Any]:
+        """The designer's functions, and their class or None."""
+        return [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
+
+    @property
+    def title(self) -> str:
+        """What to call it wherever its play is shown."""
+        return titled(self.label, self.is_oracle)
+
+    def make(self) -> Bot:
+        if self.built_in is not None:
+            bot = self.built_in(**{k: v.make() if isinstance(v, BotPlan) else v for k, v in self.arguments.items()})
+        else:
+            calls = {name: Call(function, list(given), at) for name, (function, given, at) in self.bindings.items()}
+            otherwise = self.otherwise.make() if self.otherwise else None
+            bot = ScriptedBot(calls, otherwise, self.new_mind, self.is_oracle)
+        bot.label = self.label
+        if self.error:
+            bot = FallibleBot(bot, self.error, self.halftime)
+            bot.label = self.label
+        return bot
+
+    def lightened(self) -> tuple["BotPlan", float]:
+        """A plan that runs the same code, but briefly and repeatably; and how many times as long this one takes."""
+        if self.otherwise is not None:
+            otherwise, factor = self.otherwise.lightened()
+            return replace(self, otherwise=otherwise), factor
+        if self.built_in is None:
+            return self, 1.0
+        arguments, factor = self.built_in.lighten(self.arguments)
+        return replace(self, arguments=arguments), factor
+
+    @property
+    def modules(self) -> set[str]:
+        """Those that define its bot and the bots that this relies on."""
+        code = [one for plan in self.with_helpers() for one in (plan.built_in, *plan._code)]
+        return {module for one in code if (module := getattr(one, "__module__", None))}
+
+    def with_helpers(self) -> Iterator["BotPlan"]:
+        """This plan, and those of all the bots that its bot relies on."""
+        yield self
+        for helper in (self.otherwise, *self.arguments.values()):
+            if isinstance(helper, BotPlan):
+                yield from helper.with_helpers()
+
+
+# Matching the words after a bot's name to the parameters of its code.
+
+
+_ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
+
+SKILL_KEYS = ("error", "halftime", "skill")
+"""Every bot takes these."""
+
+Settings = dict[str, inspect.Parameter]
+
+
+def settings_of(code: Strategy | Callable[..., Any]) -> Settings:
+    """The arguments that the command line may give a strategy, a function or a class, in order."""
+    if isinstance(code, type):
+        return {name: p for name, p in inspect.signature(code).parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD}
+    functions = code.answers.values() if isinstance(code, Strategy) else [code]
+    return {p.name: p for function in functions for p in after_game_and_me(function) if p.name not in SUPPLIED}
+
+
+def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, Any]:
+    """Each word is `key=value`, or a value for the next of the `settings`."""
+    arguments: dict[str, Any] = {}
+    for position, word in enumerate(words):
+        key, equals, text = (piece.strip() for piece in word.partition("="))
+        if not equals and position >= len(settings):
+            takes = f"only {', '.join(settings)}" if settings else "no arguments"
+            raise InputError(f"The bot {bot!r} takes {takes}, but was given {':'.join(words)!r}.")
+        key, text = (key.replace("-", "_"), text) if equals else (list(settings)[position], word)
+        if key not in settings:
+            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, [*settings, *SKILL_KEYS])}")
+        if key in arguments:
+            raise InputError(f"The bot {bot!r} is given {key!r} twice.")
+        declared = settings[key]
+        kind = kind_of(declared.annotation, ... if declared.default is declared.empty else declared.default)
+        arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
+    for name, setting in settings.items():
+        if name not in arguments and setting.default is setting.empty:
+            raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE. {_ALSO}")
+    return arguments
+
+
+def over_preset(settings: Settings, words: list[str], preset: list[str]) -> list[str]:
+    """`words`, and then whatever of the `preset` they leave unsaid."""
+
+    def by_key(words: list[str]) -> dict[str, str]:
+        pairs = (word.split("=", 1) for word in words if "=" in word)
+        in_order = {key: word for key, word in zip(settings, words, strict=False) if "=" not in word}
+        return in_order | {key.strip(): value for key, value in pairs}
+
+    return words + [f"{key}={value}" for key, value in by_key(preset).items() if key not in by_key(words)]
+
+
+def bind(function: Callable[..., Any], arguments: dict[str, Any], is_method: bool = False) -> Binding:
+    parameters = after_game_and_me(function, is_method)
+    given = [arguments.get(parameter.name, parameter.default) for parameter in parameters]
+    return function, given, [(at, SUPPLIED.index(p.name)) for at, p in enumerate(parameters) if p.name in SUPPLIED]
+
+
+def after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
+    parameters = list(inspect.signature(function).parameters.values())[is_method:]
+    positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    is_short = len(parameters) < 2 or parameters[1].name in SUPPLIED
+    if is_short or any(parameter.kind not in positional for parameter in parameters):
+        name = getattr(function, "__name__", "strategy")
+        raise InputError(f"Write {name}({'self, ' * is_method}game, me, ...), with no * or ** arguments.")
+    return parameters[2:]
+
+
+# Marking a function or class as a bot that plays any game.
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Badge:
+    title: str
+    description: str
+    icon: str = ""
+
+
+_BADGES: dict[tuple[str, str], Badge] = {}  # by module and name
+
+
+@overload
+def bot(code: F, /) -> F: ...
+@overload
+def bot(*, title: str = ..., icon: str = ..., oracle: bool = ...) -> Callable[[F], F]: ...
+def bot(code: Any = None, /, *, title: str = "", icon: str = "", oracle: bool = False) -> Any:
+    """Declare a custom bot: a function written like a strategy, or a class with such a method `choose`.
+
+    Its docstring describes it, and `icon` is an emoji. An `oracle` sees every secret, and is labelled so.
+    """
+    if code is None:
+        return partial(bot, title=title, icon=icon, oracle=oracle)
+    if oracle:
+        declare_oracle(code)
+    _BADGES[code.__module__, code.__name__] = Badge(title or code.__name__, summary_of(code), icon)
+    return code
+
+
+def is_custom_bot(code: Any) -> bool:
+    return callable(code) and (getattr(code, "__module__", ""), getattr(code, "__name__", "")) in _BADGES
+
+
+def badge_of(code: Any, name: str) -> Badge:
+    return _BADGES[code.__module__, code.__name__] if is_custom_bot(code) else Badge(name, summary_of(code))

@@ -1,0 +1,489 @@
+"""`Tree`, a decision tree that advises a player; its JSON file; and the bot `tree`."""
+
+import inspect
+import io
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from playbench.bots.basic import UniformBot
+from playbench.core.chance import Chance, game_key
+from playbench.core.decisions import Suggestion
+from playbench.core.declarations import Parameter, declared, goals, questions
+from playbench.core.errors import InputError, nearest
+from playbench.core.factory import Rules
+from playbench.core.game import Game
+from playbench.core.internals import decisions_asked
+from playbench.core.referee import Listener, ListeningReferee, Question
+from playbench.core.serialize import label
+from playbench.sheets.decoding import read_text
+from playbench.sheets.workbook import Workbook
+
+# What a tree is made of, to and from plain data.
+
+
+MOST_DEPTH = 64
+MOST_NODES = 20_000
+
+_FORK_KEYS = ("ask", "yes", "no")
+_LEAF_KEYS = ("do", "purity", "rows")
+
+
+@dataclass(frozen=True)
+class Leaf:
+    action: str
+    purity: float = 1.0
+    """The share of the examples that came here in which the action was right."""
+    rows: int = 0
+    """How many came here; 0 in a tree written by hand."""
+
+
+@dataclass(frozen=True)
+class Fork:
+    question: str
+    yes: "Node"
+    no: "Node"
+
+
+Node = Leaf | Fork
+
+
+def parse(data: object, source: str) -> Node:
+    numbers = count(1)
+
+    def node(data: object, path: tuple[str, ...]) -> Node:
+        if len(path) > MOST_DEPTH:
+            raise InputError(f"{source} is deeper than the limit of {MOST_DEPTH} questions.")
+        if next(numbers) > MOST_NODES:
+            raise InputError(f"{source} is larger than the limit of {MOST_NODES:,} questions and actions.")
+        place = f"{source}, at {' > '.join(path) or 'the top'}"
+        if not isinstance(data, dict):
+            return _leaf({"do": data}, place)
+        if "do" in data:
+            return _leaf(data, place)
+        check_keys(data, _FORK_KEYS, _FORK_KEYS, place)
+        if not isinstance(data["ask"], str) or not data["ask"].strip():
+            raise InputError(f"{place}: 'ask' takes a question's name, not {data['ask']!r:.60}.")
+        return Fork(data["ask"], node(data["yes"], (*path, "yes")), node(data["no"], (*path, "no")))
+
+    return node(data, ())
+
+
+def as_data(node: Node) -> Any:
+    if isinstance(node, Fork):
+        return {"ask": node.question, "yes": as_data(node.yes), "no": as_data(node.no)}
+    return node.action if node == Leaf(node.action) else {"do": node.action, "purity": node.purity, "rows": node.rows}
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if isinstance(node, Fork):
+        yield from walk(node.yes)
+        yield from walk(node.no)
+
+
+def outline(node: Node, indent: str = "") -> str:
+    """The tree as indented text."""
+    if isinstance(node, Leaf):
+        return node.action + f"  ({node.purity:.0%} of {node.rows:,})" * bool(node.rows)
+    deeper = indent + "  "
+    asked = node.question.removesuffix("?")
+    return f"{asked}?\n{deeper}yes: {outline(node.yes, deeper)}\n{deeper}no: {outline(node.no, deeper)}"
+
+
+def check_keys(data: dict[Any, Any], known: tuple[str, ...], needed: tuple[str, ...], place: str) -> None:
+    for key in data:
+        if key not in known:
+            raise InputError(f"{place}: {key!r:.60} has no meaning here. {nearest(str(key), known)}")
+    for key in needed:
+        if key not in data:
+            raise InputError(f"{place}: {key!r} is missing.")
+
+
+def _leaf(data: dict[Any, Any], place: str) -> Leaf:
+    check_keys(data, _LEAF_KEYS, (), place)
+    action, purity, rows = data["do"], data.get("purity", 1.0), data.get("rows", 0)
+    if type(action) is bool or not isinstance(action, str | int) or not str(action).strip():
+        raise InputError(f"""{place}: expected an action's name or {{"ask", "yes", "no"}}, not {action!r:.60}.""")
+    if type(purity) not in (int, float) or not 0 <= purity <= 1:
+        raise InputError(f"{place}: 'purity' is a number from 0 to 1, not {purity!r:.60}.")
+    if type(rows) is not int or rows < 0:
+        raise InputError(f"{place}: 'rows' is a whole number from 0, not {rows!r:.60}.")
+    return Leaf(str(action), float(purity), rows)
+
+
+# A game's questions and goals, found by name however that is spelt.
+
+
+NOT_ON_OFFER = object()
+
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|\s*\?$")
+
+
+@lru_cache(maxsize=4096)
+def loose(name: str) -> str:
+    """The same for `nearExit?`, `Near exit` and `NEAR_EXIT`, but not for `-1` and `1`."""
+    return _BETWEEN_WORDS.sub("", name.strip()).casefold()
+
+
+def position_of(name: str, labels: Sequence[str]) -> int | None:
+    """Where `name` is among `labels`: as it is spelt, or else loosely."""
+    if name in labels:
+        return labels.index(name)
+    return next((at for at, other in enumerate(labels) if loose(other) == loose(name)), None)
+
+
+def wording(function: Callable[..., Any]) -> str:
+    """The first line of a question's or a goal's docstring."""
+    return (inspect.getdoc(function) or "").partition("\n")[0]
+
+
+class Vocabulary:
+    def __init__(self, game_class: type) -> None:
+        self.questions: dict[str, Callable[..., Any]] = questions(game_class)
+        self.goals: dict[str, Callable[..., Any]] = goals(game_class)
+        self._questions = {loose(name): name for name in self.questions}
+        self._goals = {loose(name): name for name in self.goals}
+        self._wants = {name: list(inspect.signature(goal).parameters)[2:] for name, goal in self.goals.items()}
+
+    def question_called(self, name: str) -> str | None:
+        return name if name in self.questions else self._questions.get(loose(name))
+
+    def goal_called(self, name: str) -> str | None:
+        return name if name in self.goals else self._goals.get(loose(name))
+
+    def answers(self, game: Any, me: Any) -> tuple[bool, ...]:
+        return tuple(bool(question(game, me)) for question in self.questions.values())
+
+    def takes_chance(self, goal: str) -> bool:
+        return "chance" in self._wants[goal]
+
+    def resolve(self, action: str, game: Any, me: Any, options: Any, chance: Any) -> Any:
+        """The option that a goal works out, or that has this label, or `NOT_ON_OFFER`.
+
+        In a continuous decision `options` is the ranges, and only a goal can give a point.
+        """
+        is_continuous = isinstance(options, dict)
+        goal = self.goal_called(action)
+        if goal is None:
+            at = None if is_continuous else position_of(action, [label(option) for option in options])
+            return NOT_ON_OFFER if at is None else options[at]
+        choice = self.pursue(goal, game, me, options, chance).choice
+        return choice if (choice is not None if is_continuous else choice in options) else NOT_ON_OFFER
+
+    def pursue(self, goal: str, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        """Return a goal's move. Its confidence is how likely a player who makes that move is to have this goal."""
+        at_hand = {"options": options.copy(), "chance": chance}
+        answer = self.goals[goal](game, me, **{name: at_hand[name] for name in self._wants[goal] if name in at_hand})
+        return answer if isinstance(answer, Suggestion) else Suggestion(answer)
+
+
+# A tree's advice, which remembers the way down to its leaf.
+
+
+@dataclass(frozen=True, eq=False)
+class Descent(Suggestion):
+    _way: tuple[Node, Vocabulary, list[bool]] = field(kw_only=True, repr=False)
+    """The root, the game's words, and the answer at each fork."""
+
+    def __eq__(self, other: object) -> bool:
+        """It is equal to the plain suggestion that it stands for."""
+        return other == Suggestion(self.choice, self.confidence, self.reason)
+
+    __hash__ = Suggestion.__hash__
+
+    def _mind(self) -> dict[str, Any]:
+        node, words, answers = self._way
+        forks: list[dict[str, Any]] = []
+        while isinstance(node, Fork):
+            name, answer = words.question_called(node.question) or "", answers[len(forks)]
+            node, other = (node.yes, node.no) if answer else (node.no, node.yes)
+            actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
+            forks.append({"name": name, "words": wording(words.questions[name]), "answer": answer, "else": actions})
+        goal = words.goal_called(node.action)
+        leaf = {"action": node.action, "words": wording(words.goals[goal]) if goal else "", "rows": node.rows}
+        return {"kind": "tree", "forks": forks, "leaf": leaf}
+
+    def _training(self) -> str:
+        rows = sum(leaf.rows for leaf in _leaves(self._way[0]))
+        return f"has done its training: it follows a tree that was fitted to {rows:,} moves" if rows else ""
+
+
+def _leaves(root: Node) -> list[Leaf]:
+    return [node for node in walk(root) if isinstance(node, Leaf)]
+
+
+# A tree as a JSON file.
+
+
+FORMAT = 1
+MOST_BYTES = 20_000_000
+
+_KEYS = ("format", "game", "questions", "options", "tree")
+
+
+class Saved(NamedTuple):
+    tree: Any
+    questions: list[str]
+    """All that it was trained on, asked or not."""
+    options: list[str]
+    """Those of its actions that are known to be options' labels."""
+    game: str = ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT} | {key: getattr(self, key) for key in _KEYS[1:]}
+
+
+def read(path: str | os.PathLike[str]) -> Saved:
+    """A file holds either a bare tree, or an object with the format's version and the tree."""
+    data = _json_in(Path(path))
+    if not isinstance(data, dict) or not data.keys() & {"format", "tree"}:
+        return Saved(data, [], [])
+    if type(data.get("format", FORMAT)) is not int:
+        raise InputError(f"{path}: 'format' must be a whole number without quotes, such as {FORMAT}.")
+    if data.get("format", FORMAT) != FORMAT:
+        raise InputError(
+            f"{path} is in format {data['format']!r:.60}, but this version of Playbench reads trees in format "
+            f"{FORMAT}. Train the tree again, or upgrade."
+        )
+    check_keys(data, _KEYS, ("format", "tree"), f"{path} is not a tree")
+    for key in ("questions", "options"):
+        names = data.setdefault(key, [])
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise InputError(f"{path}: {key!r} must be a list of names.")
+    return Saved(data["tree"], data["questions"], data["options"], str(data.get("game", "")))
+
+
+def _json_in(path: Path) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise InputError(f"{path}: {key!r:.60} is given twice in one object.")
+            found[key] = value
+        return found
+
+    try:
+        file = path.expanduser()
+        if not file.exists():
+            others = [other.name for other in file.parent.glob("*.json")]
+            advice = nearest(path.name, others) if others else "Make one with: playbench train GAME --out FILE"
+            raise InputError(f"There is no tree file {path}. {advice}")
+        return json.loads(read_text(file, MOST_BYTES), object_pairs_hook=without_repeats)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}, column {error.colno}: not JSON ({error.msg}).") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply to be a tree.") from None
+    except (ValueError, RuntimeError):
+        raise InputError(f"{path} is not a tree: it is not JSON text.") from None
+
+
+# Telling a misspelt action from an option. A game does not list its options, so random play looks for them.
+
+
+_GAMES = 40
+_DECISIONS_A_GAME = 200
+
+
+def check_actions(actions: Iterable[str], game_class: type, words: Vocabulary, source: str) -> None:
+    sought = [action for action in actions if not words.goal_called(action)]
+    if sought and (rules := _usual_rules(game_class)):
+        for problem in unknown_actions(sought, rules, words).values():
+            raise InputError(
+                f"""{source}: {problem} If it is a rare option, list it in the file: """
+                """{"format": 1, "options": [NAME], "tree": ...}."""
+            )
+
+
+def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> dict[str, str]:
+    """What to say of each action that is no goal and was never on offer.
+
+    If the later games still met new options, there are too many to tell, and only a misspelt goal is reported.
+    """
+    sought = {loose(action): action for action in actions if not words.goal_called(action)}
+    scout = _OptionCollector()
+    referee = ListeningReferee(rules.game_class, [UniformBot() for _ in range(rules.players)], scout)
+    known = 0
+    for index in range(_GAMES):
+        if sought.keys() <= scout.met.keys():
+            return {}
+        if index == _GAMES // 2:
+            known = len(scout.met)
+        with suppress(Exception, _Enough), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
+            referee.play(rules.new_game(Chance(game_key(0, index)), referee))
+    if not scout.met or len(scout.met) > known:
+        sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, words)}
+    return {
+        action: f"{action!r} is neither a goal nor an option met in {_GAMES} random games. "
+        + nearest(action, [*words.goals, *scout.met.values()])
+        for key, action in sought.items()
+        if key not in scout.met
+    }
+
+
+def _is_like_a_goal(key: str, words: Vocabulary) -> bool:
+    return bool(get_close_matches(key, list(map(loose, words.goals)), cutoff=0.85))
+
+
+class _Enough(BaseException):
+    pass
+
+
+class _OptionCollector(Listener):
+    def __init__(self) -> None:
+        self.met: dict[str, str] = {}
+
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
+        self.met |= {loose(text): text for question in questions for text in question.decision.labels}
+        if decisions_asked(game) > _DECISIONS_A_GAME:
+            raise _Enough
+
+
+def _usual_rules(game_class: Any) -> Rules | None:
+    """The game with its default parameters and its own workbook; None if it cannot be played so."""
+    parameters = {name: parameter.default for name, parameter in declared(game_class, Parameter).items()}
+    if any(value is ... for value in parameters.values()):
+        return None
+    with suppress(Exception), redirect_stdout(io.StringIO()):
+        book = Workbook()
+        if game_class.workbook:
+            book = Workbook.open(Path(inspect.getfile(game_class)).parent / game_class.workbook)
+        seats = game_class.seats
+        return Rules(game_class, seats if isinstance(seats, int) else max(seats), parameters, book)
+    return None
+
+
+# A decision tree that advises a player.
+
+
+_THEN = "-> "
+_FALLBACK = ", which is not on offer, so a choice at random"
+
+# Kept outside the trees, so that playing does not change a tree that is one of a game's globals.
+_VOCABULARIES: "WeakKeyDictionary[Tree, dict[type, Vocabulary]]" = WeakKeyDictionary()
+
+
+class Tree:
+    """`data` is an action's name, or `{"ask": question, "yes": data, "no": data}`.
+
+    An action is the name of one of the game's goals, or else an option's label. Case does not matter.
+    """
+
+    def __init__(self, data: Any, *, _source: str = "The tree") -> None:
+        self._root = parse(data, _source)
+        self._source = _source
+        self._saved = Saved(data, [], [])
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Tree":
+        """Read a JSON file that `playbench train` saved, or that was written by hand."""
+        saved = read(path)
+        tree = cls(saved.tree, _source=os.fspath(path))
+        tree._saved = saved
+        return tree
+
+    def __str__(self) -> str:
+        return outline(self._root)
+
+    def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
+        words = self._vocabulary(type(game))
+        node, path, answers = self._root, "", []
+        while isinstance(node, Fork):
+            name = words.question_called(node.question) or ""
+            is_so = bool(words.questions[name](game, me))
+            answers.append(is_so)
+            path += f"{name}? {'yes' if is_so else 'no'} {_THEN}"
+            node = node.yes if is_so else node.no
+        reason = (path or f"always {_THEN}") + node.action
+        choice = words.resolve(node.action, game, me, options, chance)
+        if choice is NOT_ON_OFFER:
+            return Descent(_at_random(options, chance), 0.0, reason + _FALLBACK, _way=(self._root, words, answers))
+        return Descent(choice, node.purity, reason, _way=(self._root, words, answers))
+
+    def check(self, game_class: type) -> None:
+        """Raise InputError if the game lacks one of the tree's questions or actions."""
+
+        words = self._vocabulary(game_class)
+        actions = dict.fromkeys(node.action for node in walk(self._root) if isinstance(node, Leaf))
+        doubtful = [action for action in actions if action not in self._saved.options]
+        check_actions(doubtful, game_class, words, self._source)
+
+    def _vocabulary(self, game_class: type) -> Vocabulary:
+        known = _VOCABULARIES.setdefault(self, {})
+        if game_class not in known:
+            known[game_class] = self._fitting(Vocabulary(game_class))
+        return known[game_class]
+
+    def _fitting(self, words: Vocabulary) -> Vocabulary:
+        """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
+        if unknown := [name for name in self._saved.questions if not words.question_called(name)]:
+            origin = f" (those of {self._saved.game})" if self._saved.game else ""
+            raise InputError(
+                f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
+                f"{_instead(unknown[0], words)} Train it again."
+            )
+        for node in walk(self._root):
+            if isinstance(node, Fork) and not words.question_called(node.question):
+                raise InputError(
+                    f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
+                    f"{_instead(node.question, words)}"
+                )
+        return words
+
+
+def action_behind(suggestion: Suggestion) -> str | None:
+    """The leaf's action, if the suggestion came from a tree that could follow it."""
+    _, then, action = suggestion.reason.rpartition(_THEN)
+    return action if then and not action.endswith(_FALLBACK) else None
+
+
+def _instead(question: str, words: Vocabulary) -> str:
+    return nearest(question, words.questions) if words.questions else "It declares none."
+
+
+def _at_random(options: Any, chance: Any) -> Any:
+    if isinstance(options, dict):
+        return {axis: chance.uniform(low, high) for axis, (low, high) in options.items()}
+    return chance.pick(options)
+
+
+# The bot `tree`.
+
+
+class TreeBot:
+    """Plays a decision tree from a JSON file, written by hand or saved by `playbench train`."""
+
+    def __init__(self, file: str) -> None:
+        self._tree = _loaded(file, _version_of(file))
+
+    @classmethod
+    def verify(cls, game_class: type, file: str) -> None:
+        Tree.load(file).check(game_class)
+
+    def choose(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        return self._tree.advise(game, me, options, chance)
+
+
+@lru_cache(maxsize=16)
+def _loaded(file: str, version: object) -> Tree:
+    """Each game has a new bot, but a file is read only when it has changed."""
+    return Tree.load(file)
+
+
+def _version_of(file: str) -> object:
+    with suppress(OSError):
+        status = Path(file).expanduser().stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None

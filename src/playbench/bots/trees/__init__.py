@@ -1,1 +1,0 @@
-"""Decision trees over the questions that a game declares, written by hand or learned."""
