@@ -1,7 +1,7 @@
 """How often each bot finishes each level of the costume puzzle, and in how many moves. Prints a Markdown table."""
 
 import playbench
-from playbench.games.costume.reading import load_level
+from playbench.games.costume.level import load_level
 
 GAMES = {"random": 500, "random-weighted": 500, "tree": 5, "learned": 5, "solver": 1}
 """Few games suffice for the bots that use no luck on these levels."""

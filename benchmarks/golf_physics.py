@@ -10,10 +10,10 @@ import numpy as np
 import pymunk
 from timing import medians, print_heading, print_ratio
 
+from playbench.games.golf import constants
 from playbench.games.golf.course import WALL, WEDGES, Hole
+from playbench.games.golf.course_file import load_course
 from playbench.games.golf.ground import Ground
-from playbench.games.golf.physics import laws
-from playbench.games.golf.reading import load_course
 
 HOLE = 17
 OUR_BATCH = 1000
@@ -44,13 +44,13 @@ class Rival:
         self.space.sleep_time_threshold, self.space.idle_speed_threshold = 2 * STEP, 0.01
         for corners in outlines(ground.hole):
             wall = pymunk.Poly(self.space.static_body, corners)
-            wall.elasticity = laws.WALL_BOUNCE
+            wall.elasticity = constants.WALL_BOUNCE
             self.space.add(wall)
         self.balls = [pymunk.Body(1, math.inf) for _ in range(batch)]
         for ball in self.balls:
             shape, drag = pymunk.Circle(ball, 0.01), pymunk.PivotJoint(self.space.static_body, ball, (0, 0), (0, 0))
             shape.elasticity, shape.filter = 1, pymunk.ShapeFilter(group=1)
-            drag.max_bias, drag.max_force = 0, laws.FRICTION
+            drag.max_bias, drag.max_force = 0, constants.FRICTION
             self.space.add(ball, shape, drag)
 
     def ends(self, angles: np.ndarray, powers: np.ndarray) -> np.ndarray:
@@ -58,7 +58,7 @@ class Rival:
         for batch in np.column_stack([angles, powers]).reshape(-1, len(self.balls), 2).tolist():
             for ball, (angle, power) in zip(self.balls, batch, strict=True):
                 ball.position = self.tee.x, self.tee.y
-                ball.velocity = pymunk.Vec2d(power * laws.TOP_SPEED, 0).rotated_degrees(-angle)
+                ball.velocity = pymunk.Vec2d(power * constants.TOP_SPEED, 0).rotated_degrees(-angle)
             while not all(ball.is_sleeping for ball in self.balls):
                 for _ in range(15):
                     self.space.step(STEP)

@@ -12,8 +12,8 @@ from support import ROOT, played
 
 import playbench
 from playbench.games.costume import bots
+from playbench.games.costume.level import bundled_levels
 from playbench.games.costume.rules import ACTIONS
-from playbench.games.costume.shelf import bundled_levels
 
 LEVELS = list(bundled_levels())
 LEVERS_AND_COMPUTERS = ["basic", "multi-input-basic", "entry", "terminal", "wardrobe", "either-way", "inner-doors"]

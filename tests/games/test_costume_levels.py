@@ -12,8 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from playbench import InputError
-from playbench.games.costume.reading import load_level
-from playbench.games.costume.shelf import bundled_levels
+from playbench.games.costume.level import bundled_levels, load_level
 
 CLEAN = """title: Café – Süd
 costumes: 3

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT
 
 import playbench
-from playbench.games.costume.shelf import bundled_levels
+from playbench.games.costume.level import bundled_levels
 
 SVG = "{http://www.w3.org/2000/svg}"
 

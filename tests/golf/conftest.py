@@ -2,8 +2,8 @@ import textwrap
 
 import pytest
 
+from playbench.games.golf.course_file import read_course
 from playbench.games.golf.ground import Ground
-from playbench.games.golf.reading import read_course
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from support import played
 import playbench
 from playbench import InputError
 from playbench.games.golf.course import SIGNS, TEE
-from playbench.games.golf.reading import course_text, load_course, read_course
+from playbench.games.golf.course_file import course_text, load_course, read_course
 
 FIRST = "format: 1\nhole: Sound\nT.O\n"
 

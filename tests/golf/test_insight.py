@@ -11,8 +11,8 @@ from typer.testing import CliRunner
 
 import playbench
 from playbench.cli import app
-from playbench.games.golf import report
-from playbench.games.golf.reading import load_course, read_course
+from playbench.games.golf import bots as report
+from playbench.games.golf.course_file import load_course, read_course
 
 SVG = "{http://www.w3.org/2000/svg}"
 BLACK, PINK = "#000000", "#ff3d81"

@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playbench import InputError
+from playbench.games.golf import constants
 from playbench.games.golf.course import WEDGES, Hole
-from playbench.games.golf.ground import Ground
-from playbench.games.golf.physics import laws
-from playbench.games.golf.shots import Shot
+from playbench.games.golf.ground import Ground, Shot
 
 # The manual's numbers, in tiles and seconds.
 TOP_SPEED, DRAG, SAND_DRAG, PULL, BOUNCE, GRAVITY = 12, 3, 12, 5, 0.8, 16
@@ -184,7 +183,7 @@ def test_no_ball_slips_between_walls_that_touch_at_a_corner():
     corners = [math.degrees(math.atan2(y + 0.5, x + 0.5)) for x in range(-3, 3) for y in range(-3, 3)]
     angles = np.concatenate([corners, np.arange(0, 360, 0.01)])
     balls = cell.imagine(cell.tee, angles, np.ones_like(angles))
-    assert set(balls["fate"]) == {laws.RESTS}
+    assert set(balls["fate"]) == {constants.RESTS}
     assert {rows[int(y)][int(x)] for x, y in balls[["x", "y"]].tolist()} == {".", "T"}
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import playbench
-from playbench.games.golf.replay import Replay
-from playbench.games.golf.shots import Shot
+from playbench.games.golf.drawing import Replay
+from playbench.games.golf.ground import Shot
 
 TILE = 24
 

@@ -18,7 +18,7 @@ from hosting import Server, command
 from playwright.sync_api import expect
 from support import BRIEF, need, wait_until
 
-from playbench.games.costume.shelf import bundled_levels
+from playbench.games.costume.level import bundled_levels
 from playbench.playtest.sources import bundled_games
 
 RACE = "/simulator?game=race&bot=default&bot=default"

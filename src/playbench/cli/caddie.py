@@ -12,10 +12,8 @@ from playbench.core.game import Game
 from playbench.core.internals import referee_of
 from playbench.core.picture import Picture
 from playbench.core.referee import Listener, ListeningReferee, Question
-from playbench.games.golf.art import MARGIN, draw_samples
-from playbench.games.golf.lettering import heading
-from playbench.games.golf.shots import Shot
-from playbench.games.golf.sprites import MIST
+from playbench.games.golf.drawing import MARGIN, MIST, draw_samples, heading
+from playbench.games.golf.ground import Shot
 from playbench.playtest.job import Job
 
 _MOST_BALLS = 5000

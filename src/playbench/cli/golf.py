@@ -26,9 +26,9 @@ def course(
     overwrite: options.Overwrite = False,
 ) -> int:
     """Check a course and print it as a file to edit, or draw it."""
-    from playbench.games.golf.art import draw_course
+    from playbench.games.golf.course_file import course_text, is_random, load_course
+    from playbench.games.golf.drawing import draw_course
     from playbench.games.golf.ground import Ground
-    from playbench.games.golf.reading import course_text, is_random, load_course
     from playbench.playtest.story import PICTURE
 
     if out is not None and out.suffix.casefold() != ".svg":

@@ -1,9 +1,13 @@
 """What several games' pictures have in common."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, Final
 
 from playbench import Picture
+
+# What several games' pictures have in common.
+
 
 Motion = list[dict[str, float]]
 
@@ -59,3 +63,104 @@ def pop(after: float = 0) -> Motion:
 
 def shortened(words: str, room: int) -> str:
     return words if len(words) <= room else words[: room - 1] + "…"
+
+
+# The pictures of tic-tac-toe and connect four.
+
+
+_RED: Final = "#d9503a"
+_BLUE: Final = "#2b74c9"
+_FAINT: Final = "#6f7285"
+_DISCS: Final = [(_RED, "#a93524"), ("#f7bf36", "#b98409")]
+_HOLE: Final = 48
+_GRAVITY: Final = 4200
+
+
+def draw_squares(marks: list[set[str]], open_squares: list[str], line: set[str]) -> Picture:
+    """`marks` holds each seat's squares, with names like "a1", and `line` those that have won."""
+    picture = Picture(290, 290, title="Tic-tac-toe")
+    for number in range(3):
+        picture.text(70 + 80 * number, 275, "abc"[number], size=13, fill=_FAINT)
+        picture.text(15, 220 - 80 * number, number + 1, size=13, fill=_FAINT)
+    for square in [file + rank for rank in "123" for file in "abc"]:
+        with picture.group(70 + 80 * "abc".index(square[0]), 220 - 80 * "123".index(square[1]), stroke_width=9):
+            picture.rectangle(-37, -34, 74, 72, corner=12, fill="#d9cfb6")
+            picture.rectangle(-37, -37, 74, 72, corner=12, fill="#fffdf8")
+            if square in line:
+                with picture.group(name=("won", square), motion=pop(0.25 + 0.12 * sorted(line).index(square))):
+                    picture.rectangle(-37, -37, 74, 72, corner=12, fill="#ffe08f", title="in the winning line")
+            if square in marks[0] or square in marks[1]:
+                _draw_mark(picture, square, square in marks[0])
+            elif square in open_squares:
+                picture.rectangle(-37, -37, 74, 72, corner=12, fill="none", option=square, title=square)
+    return picture
+
+
+def _draw_mark(picture: Picture, square: str, is_cross: bool) -> None:
+    with picture.group(name=square, motion=pop(), fill="none"):
+        if is_cross:
+            picture.path("M -19 -20 q 17 21 38 38 M 19 -20 q -21 17 -38 38", stroke=_RED, title=f"X on {square}")
+        else:
+            picture.circle(0, -1, 21, stroke=_BLUE, title=f"O on {square}")
+
+
+def draw_columns(columns: list[list[int]], height: int, open_columns: list[int]) -> Picture:
+    """`columns` holds the seat of each disc, from the bottom up. Their numbers count from 1."""
+    width, foot = _HOLE * len(columns) + 12, _HOLE * height + 46
+    picture = Picture(width + 28, foot + 20, title="Connect four")
+    picture.rectangle(18, 38, width - 8, foot - 42, fill="#e6dfcd")
+    for index, column in enumerate(columns):
+        picture.text(_across(index), 18, index + 1, size=14, bold=True, fill=_FAINT)
+        for row, seat in enumerate(column):
+            y = _down(row, height)
+            with picture.group(_across(index), y, name=(index, row), motion=_fall(y)):
+                _draw_disc(picture, seat)
+    holes = [
+        f"M{_across(index)} {_down(row, height) - 19}a19 19 0 1 0 .01 0z"
+        for index in range(len(columns))
+        for row in range(height)
+    ]
+    frame = f"M14 46q0 -12 12 -12h{width - 24}q12 0 12 12V{foot}H14z"
+    picture.path(frame + "".join(holes), fill="#2a62b8", stroke="#1c4585", stroke_width=2)
+    picture.rectangle(6, foot - 1, width + 16, 12, corner=6, fill="#1c4585")
+    for index, row in _four_in_a_line(columns):
+        with picture.group(_across(index), _down(row, height), name=("won", index, row), motion=pop(0.55)):
+            picture.circle(0, 0, 20, fill="none", stroke="white", stroke_width=5, title="in the winning line")
+    for number in open_columns:
+        left = _across(number - 1) - _HOLE / 2
+        picture.rectangle(left, 4, _HOLE, foot - 6, corner=10, fill="none", option=number, title=number)
+    return picture
+
+
+def _across(index: int) -> int:
+    return 44 + _HOLE * index
+
+
+def _down(row: int, height: int) -> int:
+    return 16 + _HOLE * (height - row)
+
+
+def _draw_disc(picture: Picture, seat: int) -> None:
+    """The letter tells the sides apart without colour."""
+    face, rim = _DISCS[seat]
+    picture.circle(0, 0, 21, fill=face)
+    picture.circle(0, 0, 13.5, fill="none", stroke=rim, stroke_width=1.5)
+    picture.text(0, 0, "XO"[seat], size=15, bold=True, fill=rim)
+
+
+def _fall(y: float) -> Motion:
+    """From the top of the picture, with one bounce."""
+    seconds = math.sqrt(2 * y / _GRAVITY)
+    drop = [{"time": round(seconds * part / 4, 2), "y": y * (part / 4) ** 2} for part in range(5)]
+    return [*drop, {"time": round(seconds + 0.07, 2), "y": y - 9}, {"time": round(seconds + 0.14, 2)}]
+
+
+def _four_in_a_line(columns: list[list[int]]) -> list[tuple[int, int]]:
+    discs = {(index, row): seat for index, column in enumerate(columns) for row, seat in enumerate(column)}
+    found: set[tuple[int, int]] = set()
+    for (index, row), seat in discs.items():
+        for across, up in [(1, 0), (0, 1), (1, 1), (1, -1)]:
+            line = [(index + across * step, row + up * step) for step in range(4)]
+            if all(discs.get(place) == seat for place in line):
+                found.update(line)
+    return sorted(found)

@@ -3,7 +3,7 @@
 from typing import Final
 
 from playbench import Game, Picture
-from playbench.games._grids import draw_columns
+from playbench.games._drawing import draw_columns
 
 WIDTH: Final = 7
 HEIGHT: Final = 6

@@ -1,7 +1,7 @@
 """Tic-tac-toe, also known as noughts and crosses."""
 
 from playbench import Game, Picture, Player
-from playbench.games._grids import draw_squares
+from playbench.games._drawing import draw_squares
 
 SQUARES = [file + rank for rank in "123" for file in "abc"]
 STRAIGHTS = [{square for square in SQUARES if name in square} for name in "abc123"]

@@ -6,7 +6,7 @@ from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.core.picture import Picture
-from playbench.games.hidden_rules.shapes import COLORS, OUTLINES, draw_look
+from playbench.games.hidden_rules.drawing import COLORS, OUTLINES, draw_look
 from playbench.hidden_rules.boards.images import PREFIX, parse_composite
 from playbench.hidden_rules.files import MOST_DATA_BYTES, DataFolder, is_file, is_folder, read_rows, whole_number
 from playbench.lab.html_pages import Page

@@ -8,7 +8,7 @@ from typing import Final
 
 from playbench import Chance, Player, Suggestion, Tree
 from playbench.games.costume.level import STEPS
-from playbench.games.costume.routes import Way, step_along, survey
+from playbench.games.costume.pathfinding import Way, step_along, survey
 from playbench.games.costume.rules import Costume
 
 _WRITTEN: Final = Tree.load(Path(__file__).with_name("tree.json"))

@@ -1,7 +1,15 @@
-"""What a level is made of. Nothing here changes during a game."""
+"""A level of the costume puzzle, and reading one from its file."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from string import ascii_letters
 from typing import Final
+
+from playbench import InputError
+from playbench.games._level_files import Shelf, Words, check_format, lines_of, settings_in, squares_of
+
+# What a level is made of. Nothing here changes during a game.
+
 
 USB: Final = "usb"
 BIRD: Final = "bird"
@@ -103,3 +111,148 @@ class Level:
 
     def needs_wings(self, square: int) -> bool:
         return self.tiles[square] in (CRACK, ABYSS)
+
+
+# Where the puzzle's levels are kept.
+
+
+LEVELS: Final = Shelf("level", Path(__file__).parent / "levels", ignored_suffix="ai")
+
+
+def bundled_levels() -> dict[str, Path]:
+    return LEVELS.bundled()
+
+
+# A level from its file, which holds settings, a map, and a legend for the map's letters.
+
+
+FORMAT: Final = 1
+LONGEST_TIMER: Final = 999
+USUAL_TIMER: Final = 3
+
+_SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
+_SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
+_TILES_ARE: Final = (
+    "A map has # wall, . floor, % cracked wall, ~ abyss, @ start, * heavy object, a-z inputs and A-Z doors. "
+    "A setting has a colon, as in 'timer: 9', and a comment starts with a semicolon."
+)
+
+
+def load_level(wanted: str) -> Level:
+    """`wanted` is a bundled level's name, or a path."""
+    file = LEVELS.find(wanted, Path())
+    lines = lines_of(LEVELS.text_of(file), str(file))
+    entries = [line.entry() for line in lines if line.is_entry()]
+    check_format(entries, "levels", FORMAT)
+    settings = settings_in([entry for entry in entries if len(entry[0].text) > 1], _SETTINGS)
+    rows = [line for line in lines if not line.is_entry()]
+    if not rows:
+        raise Words("", str(file), lines[-1].line if lines else 1, 1).fault(f"the level has no map. {_TILES_ARE}")
+    squares = squares_of(rows, _SIGNS, _TILES_ARE)
+    tiles = "".join(square.text for square in squares)
+    if START not in tiles:
+        raise rows[0].fault(f"the map has no start. Put {START} on a square.")
+    legend = _legend([entry for entry in entries if len(entry[0].text) == 1], squares)
+    inputs = {
+        letter: Input(letter, words.one_of(INPUTS, "an input (doors have capital letters)"), tiles.index(letter))
+        for letter, words in legend.items()
+        if letter.islower()
+    }
+    doors = {
+        letter: _door(letter, tiles.index(letter), words, inputs)
+        for letter, words in legend.items()
+        if letter.isupper()
+    }
+    ring = _ring(settings)
+    return Level(
+        title=settings["title"].printable() if "title" in settings else file.stem,
+        width=len(rows[0].text),
+        tiles=tiles.replace(START, FLOOR).replace(OBJECT, FLOOR),
+        inputs=inputs,
+        doors=doors,
+        exit_door=doors[_exit_letter(legend, rows[0])],
+        start=tiles.index(START),
+        objects=[square for square in range(len(tiles)) if tiles[square] == OBJECT],
+        ring=ring,
+        first_costume=settings["start"].one_of(ring, "a costume of this level") if "start" in settings else ring[0],
+        timer=settings["timer"].number("timer", LONGEST_TIMER) if "timer" in settings else USUAL_TIMER,
+        next_level=_next_level(settings["next"], file.parent) if "next" in settings else "",
+    )
+
+
+# Settings.
+
+
+def _ring(settings: dict[str, Words]) -> list[str]:
+    offered = settings["costumes"].number("costumes", len(COSTUMES)) if "costumes" in settings else len(COSTUMES)
+    banned = settings["ban"].one_of(COSTUMES, "a costume") if "ban" in settings else ""
+    ring = [costume for costume in COSTUMES[:offered] if costume != banned]
+    if not ring:
+        raise settings["ban"].fault("this bans the level's only costume.")
+    return ring
+
+
+def _next_level(words: Words, folder: Path) -> str:
+    try:
+        file = LEVELS.find(words.text, folder)
+    except InputError as error:
+        raise words.fault(f"this leads nowhere. {error}") from None
+    return file.stem if file in LEVELS.bundled().values() else str(file)
+
+
+# The legend.
+
+
+def _legend(entries: list[tuple[Words, Words]], squares: list[Words]) -> dict[str, Words]:
+    """What is said of each letter. Each must be once in the legend and once on the map."""
+    marked: dict[str, Words] = {}
+    for square in squares:
+        if square.text in marked:
+            first = marked[square.text]
+            raise square.fault(f"{square.text!r} is already on line {first.line}, column {first.column}.")
+        if square.text.isalpha() or square.text == START:
+            marked[square.text] = square
+    legend: dict[str, Words] = {}
+    for letter, meaning in entries:
+        if letter.text in legend:
+            raise letter.fault(f"{letter.text!r} is already explained on line {legend[letter.text].line}.")
+        if letter.text not in marked:
+            raise letter.fault(f"{letter.text!r} is not on the map.")
+        legend[letter.text] = meaning
+    for tile, square in marked.items():
+        if tile != START and tile not in legend:
+            example = "lever" if tile.islower() else "door a"
+            raise square.fault(f"the tile {tile!r} is unknown. Say what it is, in a line like '{tile}: {example}'.")
+    return legend
+
+
+def _door(letter: str, square: int, meaning: Words, inputs: dict[str, Input]) -> Door:
+    """From words like "door a AND b"."""
+    words = meaning.split() or [meaning]
+    words[0].one_of(["door", "exit"], "a door (inputs have small letters)")
+    linked, gate = "", ""
+    for position, word in enumerate(words[1:]):
+        if position % 2:
+            joint = word.one_of(["AND", "OR"], "a word that joins inputs")
+            if gate and gate != joint:
+                raise word.fault("a door has AND or OR, but not both.")
+            if word is words[-1]:
+                raise word.fault(f"{joint} must be followed by an input.")
+            gate = joint
+        elif word.text not in inputs:
+            known = f"The inputs are {', '.join(sorted(inputs))}." if inputs else "The level has no inputs."
+            raise word.fault(f"the door {letter} is linked to {word.text[:40]!r}, which is not an input. {known}")
+        elif word.text in linked:
+            raise word.fault(f"the door {letter} is already linked to {word.text!r}.")
+        else:
+            linked += word.text
+    return Door(letter, square, linked, gate != "OR")
+
+
+def _exit_letter(legend: dict[str, Words], first_row: Words) -> str:
+    exits = [letter for letter, meaning in legend.items() if meaning.text.casefold().startswith("exit")]
+    if not exits:
+        raise first_row.fault("the map has no exit. Put E on a square, and add a line like 'E: exit a'.")
+    if len(exits) > 1:
+        raise legend[exits[1]].fault(f"the level already has an exit, {exits[0]}.")
+    return exits[0]

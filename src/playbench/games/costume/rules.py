@@ -3,7 +3,7 @@
 from typing import Any, Final
 
 from playbench import Game, Picture, Workbook, param
-from playbench.games.costume import art, lettering, routes
+from playbench.games.costume import drawing, pathfinding
 from playbench.games.costume.level import (
     ABYSS,
     ALARM,
@@ -21,8 +21,8 @@ from playbench.games.costume.level import (
     USB,
     WALL,
     Level,
+    load_level,
 )
-from playbench.games.costume.reading import load_level
 
 ACTIONS: Final = [*STEPS, "stop", "next_costume", "prev_costume", "pick_up", "drop", "deploy", "retract", "activate"]
 SECONDS_A_STEP: Final = {USB: 3, BIRD: 1, SORCERESS: 2, NONE: 2}
@@ -169,10 +169,10 @@ class Costume(Game):
         return self.at, self.costume, tuple(self.objects), self.is_carrying, clone, self.switched, ticking
 
     def evaluate(self, seat: int) -> float:
-        return routes.progress(self)
+        return pathfinding.progress(self)
 
     def as_text(self, seat: int) -> str:
-        return lettering.spell(self)
+        return drawing.spell(self)
 
     def picture(self, seat: int) -> Picture:
-        return art.draw(self)
+        return drawing.draw(self)

@@ -1,7 +1,16 @@
-"""A course as its file describes it: holes, each a map of tiles. x runs to the right and y down, in tiles."""
+"""A golf course: its holes, the way to each cup, and generating one from a seed."""
 
+import heapq
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Final
+
+from playbench import Chance
+from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
+
+# A course as its file describes it: holes, each a map of tiles. x runs to the right and y down, in tiles.
+
 
 FLOOR: Final = "."
 WALL: Final = "#"
@@ -104,3 +113,203 @@ class Hole:
 class Course:
     title: str
     holes: list[Hole]
+
+
+# The way to the cup from every tile of a hole.
+
+
+_NO_LIE: Final = WALL + PIT + OUTSIDE
+_TOLLS: Final = {SAND: 2.5, BRIDGE: 4.0} | dict.fromkeys(TRACKS, 3.0) | dict.fromkeys(SLOPES, 1.5)
+_CORNERS: Final = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
+
+
+def routes(hole: Hole) -> dict[Tile, Tile]:
+    """The next tile from each one that has a way to the cup, nearest first. The cup leads to itself.
+
+    A way counts the tiles that it climbs until it is next level, since the ball must take those in one shot.
+    """
+    arrivals = _arrivals(hole)
+    cup = hole.find(CUP)[0]
+    onward: dict[Tile, Tile] = {}
+    least_climbs: dict[Tile, int] = {}
+    waiting = [(0.0, cup, cup, 0)]
+    while waiting:
+        cost, tile, following, climb = heapq.heappop(waiting)
+        if climb < least_climbs.get(tile, TOO_LONG_A_CLIMB):
+            onward.setdefault(tile, following)
+            least_climbs[tile] = climb
+            toll = _TOLLS.get(hole.sign(tile[0], tile[1]), 1.0)
+            for x, y in arrivals.get(tile, []):
+                fall = SLOPES.get(hole.rows[y][x])
+                ahead = max(climb + fall[0] * (x - tile[0]) + fall[1] * (y - tile[1]), 0) if fall else 0
+                if ahead < least_climbs.get((x, y), TOO_LONG_A_CLIMB):
+                    heapq.heappush(waiting, (cost + toll * math.hypot(x - tile[0], y - tile[1]), (x, y), tile, ahead))
+    return onward
+
+
+def _arrivals(hole: Hole) -> dict[Tile, list[Tile]]:
+    """For each tile, those from which a ball can roll or jump straight to it."""
+    lies = [(x, y) for y in range(hole.height) for x in range(hole.width) if hole.rows[y][x] not in _NO_LIE]
+    steps = {(x, y): [(x + dx, y + dy) for dx, dy in SIDES if _can_roll(hole, x, y, dx, dy)] for x, y in lies}
+    arrivals: dict[Tile, list[Tile]] = {}
+    for (x, y), beside in steps.items():
+        slanting = [
+            (x + dx, y + dy)
+            for dx, dy in _CORNERS
+            if all(way in beside and (x + dx, y + dy) in steps[way] for way in [(x + dx, y), (x, y + dy)])
+        ]
+        for target in beside + slanting + _landings(hole, x, y):
+            arrivals.setdefault(target, []).append((x, y))
+    return arrivals
+
+
+def _can_roll(hole: Hole, x: int, y: int, dx: int, dy: int) -> bool:
+    """A ball may lie beside a bumper or on top of a low wall, but no route leads there."""
+    here, there = hole.sign(x, y), hole.sign(x + dx, y + dy)
+    if there in _NO_LIE or there == BUMPER or (there == LOW_WALL and here != LOW_WALL):
+        return False
+    is_shut_in = here in WEDGES and not _is_open(hole, x, y, dx, dy)
+    return not is_shut_in and (there not in WEDGES or _is_open(hole, x + dx, y + dy, -dx, -dy))
+
+
+def _is_open(hole: Hole, x: int, y: int, dx: int, dy: int) -> bool:
+    """Whether a wedge is, on that side."""
+    across, down = hole.facing(x, y)
+    return across * dx + down * dy > 0
+
+
+def _landings(hole: Hole, x: int, y: int) -> list[Tile]:
+    if hole.sign(x, y) not in RAMPS:
+        return []
+    dx, dy = RAMPS[hole.sign(x, y)]
+    found: list[Tile] = []
+    for step in range(1, LONGEST_JUMP + 2):
+        sign = hole.sign(x + step * dx, y + step * dy)
+        if sign in (WALL, BUMPER) or sign in WEDGES:
+            break
+        if sign not in _NO_LIE + LOW_WALL:
+            found.append((x + step * dx, y + step * dy))
+    return found
+
+
+# A course from a seed. Each hole is a winding chain of rooms, furnished from a small set of patterns.
+
+
+HOLES: Final = 18
+LARGEST_SEED: Final = 10**15
+
+_ROOM: Final = 4
+_ROOMS_ACROSS: Final = 6
+_ROOMS_DOWN: Final = 4
+_FEWEST_ROOMS: Final = 4
+_MOST_ROOMS: Final = 10
+_STRAIGHT_ON: Final = 2.0  # times as likely as each turn
+_UNWALLED: Final = 0.15  # the share of rooms whose outer walls are missing
+
+# A pattern is a room's four rows. The ball comes from the left, and leaves on the right, or in a bend at the bottom.
+_TEES: Final = [".... .T.. .... ....", "/... .... .T.. \\..."]
+_GREENS: Final = [
+    ".... ..O. .... ....",
+    "...\\ .... ..O. .../",
+    "%%.. .... ..O. ....",
+    ".... ..O. .... ~~..",
+    "<<.. <<O. <<.. <<..",
+]
+_PASSAGES: Final = [
+    ".... .... .... ....",
+    ".%%. .%%. .%%. ....",
+    ".... .%%. .%%. ....",
+    "<<<. <<<. <<<. <<<.",
+    ".>>. .>>. .>>. .>>.",
+    ".VV. .VV. .... .~~.",
+    ".~~. .... .... .~~.",
+    ".E~. .E~. .E~. .E~.",
+    ".E=. .E=. .E=. ....",
+    ".~~. .++. .++. .~~.",
+    ".|.. .|.. .|.. .|..",
+    ".... .*.. .... ..*.",
+    ".##. .##. .... ....",
+    ".... .M.. .... ....",
+    ".... .... .... .$..",
+]
+_BENDS: Final = [
+    ".... .... .... ....",
+    "..\\# ...\\ .... ....",
+    "..\\# ...\\ .... ....",
+    "..%% ..%% .... ....",
+    "..~~ ...~ .... ....",
+    "...M .... .... ....",
+    "...\\ ..$. .... ....",
+    ".... ..*. .... ....",
+]
+_EPITHETS: Final = ["Damp", "Crooked", "Silent", "Sunken", "Mossy", "Forgotten", "Echoing", "Haunted", "Gilded"]
+_PLACES: Final = ["Cellar", "Gallery", "Crypt", "Passage", "Vault", "Cistern", "Larder", "Tomb", "Armoury", "Warren"]
+
+
+def generate(seed: int, number: int) -> Hole:
+    """One hole of the course of that seed, which has no par."""
+    chance = Chance(seed * HOLES + number)
+    rooms = _wander(chance, chance.between(_FEWEST_ROOMS, _MOST_ROOMS))
+    ways = [(to_x - x, to_y - y) for (x, y), (to_x, to_y) in pairwise(rooms)]
+    signs: dict[Tile, str] = {}
+    walled: list[Tile] = []
+    for at, room in enumerate(rooms):
+        way_in, way_out = ways[max(at - 1, 0)], ways[min(at, len(ways) - 1)]
+        hand = chance.pick([-1, 1])
+        side = way_out if way_out != way_in else (hand * way_in[1], hand * way_in[0])
+        patterns = _TEES if at == 0 else _GREENS if at == len(ways) else _PASSAGES if way_in == way_out else _BENDS
+        pattern = chance.pick(patterns)
+        furnished = _furnished(room, [FLOOR * (at > 0) + row for row in pattern.split()], way_in, side)
+        signs |= furnished
+        if at == 0 or "\\" in pattern or "|" in pattern or not chance.happens(_UNWALLED):
+            walled += furnished
+    for x, y in walled:
+        for beside in [(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]:
+            signs.setdefault(beside, WALL)
+    columns, lines = sorted({x for x, _ in signs}), sorted({y for _, y in signs})
+    rows = ["".join([signs.get((x, y), OUTSIDE) for x in columns]) for y in lines]
+    return Hole(number, f"The {chance.pick(_EPITHETS)} {chance.pick(_PLACES)}", rows)
+
+
+def _wander(chance: Chance, count: int) -> list[Tile]:
+    """Rooms, each beside the one before. A walk that corners itself starts again."""
+    rooms: list[Tile] = []
+    way = SIDES[0]
+    while len(rooms) < count:
+        if not rooms:
+            rooms = [(chance.between(0, 1), chance.between(0, _ROOMS_DOWN - 1))]
+        x, y = rooms[-1]
+        free = [
+            (dx, dy)
+            for dx, dy in SIDES
+            if 0 <= x + dx < _ROOMS_ACROSS and 0 <= y + dy < _ROOMS_DOWN and (x + dx, y + dy) not in rooms
+        ]
+        if free:
+            way = chance.pick(free, [_STRAIGHT_ON if other == way else 1.0 for other in free])
+        rooms = [*rooms, (x + way[0], y + way[1])] if free else []
+    return rooms
+
+
+def _furnished(room: Tile, rows: list[str], ahead: Tile, side: Tile) -> dict[Tile, str]:
+    """A pattern, turned so that its right is `ahead` and its down is `side`. A fifth column is the doorway."""
+    first_x, first_y = _turned(1 - _ROOM, 1 - _ROOM, ahead, side)
+    left, top = room[0] * (_ROOM + 1) + max(first_x, 0), room[1] * (_ROOM + 1) + max(first_y, 0)
+    signs: dict[Tile, str] = {}
+    for down, row in enumerate(rows):
+        for across, sign in enumerate(row, start=_ROOM - len(row)):
+            x, y = _turned(across, down, ahead, side)
+            signs[left + x, top + y] = _turned_sign(sign, ahead, side)
+    return signs
+
+
+def _turned(across: int, down: int, ahead: Tile, side: Tile) -> Tile:
+    return across * ahead[0] + down * side[0], across * ahead[1] + down * side[1]
+
+
+def _turned_sign(sign: str, ahead: Tile, side: Tile) -> str:
+    for family in (SLOPES, RAMPS, TRACKS, WEDGES):
+        if sign in family:
+            x, y = _turned(family[sign][0], family[sign][1], ahead, side)
+            by_way = {way: other for other, way in family.items()}
+            return by_way.get((x, y)) or by_way[-x, -y]
+    return sign

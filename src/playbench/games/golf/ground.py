@@ -1,36 +1,91 @@
-"""A hole made ready for play: its arrays, and the kernels that work on them."""
+"""A hole made ready for play, and shots on it."""
 
 import math
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
 from playbench import InputError
-from playbench.games.golf import course
-from playbench.games.golf.course import Hole
-from playbench.games.golf.physics import clockwork, laws, rolling, sighting
-from playbench.games.golf.routes import routes
-from playbench.games.golf.shots import FATES, Lie, Outcome, Shot, bearing
+from playbench.games.golf import constants, course, physics
+from playbench.games.golf.course import Hole, routes
+
+# A shot and what comes of it, as plain data.
+
+
+FATES: Final = [
+    "rolls",
+    "rests",
+    "holes out",
+    "falls into a pit",
+    "goes out of bounds",
+    "will not rest, and is stopped",
+]
+"""In the order of the kernel's numbers for them."""
+
+
+class Lie(NamedTuple):
+    x: float
+    y: float
+    prizes: int
+    """A bit for each of the hole's monsters and chests that is left. Each player has a set of their own."""
+
+
+class Shot(NamedTuple):
+    lie: Lie
+    angle: float
+    """In degrees: 0 is right, and 90 up."""
+    power: float
+    clock: float | None
+    """How far the moving obstacles are into their period. None leaves them out."""
+
+
+class Outcome(NamedTuple):
+    fate: str
+    end: Lie
+    kills: int
+    chests: int
+    in_danger: bool
+
+    def is_holed(self) -> bool:
+        return self.fate == FATES[2]
+
+    def is_lost(self) -> bool:
+        return self.fate in FATES[3:5]
+
+    def deeds(self) -> str:
+        """Such as "kills 1 monster and holes out"."""
+        done = [f"kills {self.kills} monster{'s' * (self.kills > 1)}"] * bool(self.kills)
+        done += [f"opens {self.chests} chest{'s' * (self.chests > 1)}"] * bool(self.chests)
+        return ", ".join(done) + " and " * bool(done) + self.fate + " in a danger zone" * self.in_danger
+
+
+def bearing(lie: Lie, x: float, y: float) -> float:
+    """The angle of a shot straight at a point."""
+    return math.degrees(math.atan2(lie.y - y, x - lie.x)) % 360
+
+
+# A hole made ready for play: its arrays, and the kernels that work on them.
+
 
 _KINDS: Final = {
-    **dict.fromkeys(course.FLOOR + course.TEE, laws.FLOOR),
-    **dict.fromkeys(course.WEDGES, laws.WEDGE),
-    **dict.fromkeys(course.SLOPES, laws.SLOPE),
-    **dict.fromkeys(course.RAMPS, laws.RAMP),
-    **dict.fromkeys(course.TRACKS, laws.TRACK),
-    course.SAND: laws.SAND,
-    course.WALL: laws.WALL,
-    course.LOW_WALL: laws.LOW_WALL,
-    course.BUMPER: laws.BUMPER,
-    course.PIT: laws.PIT,
-    course.OUTSIDE: laws.OUTSIDE,
-    course.CUP: laws.CUP,
-    course.MONSTER: laws.MONSTER,
-    course.CHEST: laws.CHEST,
-    course.BRIDGE: laws.BRIDGE,
+    **dict.fromkeys(course.FLOOR + course.TEE, constants.FLOOR),
+    **dict.fromkeys(course.WEDGES, constants.WEDGE),
+    **dict.fromkeys(course.SLOPES, constants.SLOPE),
+    **dict.fromkeys(course.RAMPS, constants.RAMP),
+    **dict.fromkeys(course.TRACKS, constants.TRACK),
+    course.SAND: constants.SAND,
+    course.WALL: constants.WALL,
+    course.LOW_WALL: constants.LOW_WALL,
+    course.BUMPER: constants.BUMPER,
+    course.PIT: constants.PIT,
+    course.OUTSIDE: constants.OUTSIDE,
+    course.CUP: constants.CUP,
+    course.MONSTER: constants.MONSTER,
+    course.CHEST: constants.CHEST,
+    course.BRIDGE: constants.BRIDGE,
 }
 _WAYS: Final = course.SLOPES | course.RAMPS | course.TRACKS
-_NO_PATH: Final = np.empty(0, laws.BALL)
+_NO_PATH: Final = np.empty(0, constants.BALL)
 _MOMENTS: Final = 4  # of the period, at which holes-in-one are looked for
 _STRANDED: Final = 50.0  # added to the distance from a tile that has no route
 
@@ -53,7 +108,7 @@ class Ground:
         """Have numba compile or load each kernel now, so that the wait is not taken for a game that hangs."""
         self.play(Shot(self.tee, 0.0, 0.0, 0.0))
         self.line_up(self.tee)
-        clockwork.moving_wall(0, 2, 0.0, 1.0)
+        physics.moving_wall(0, 2, 0.0, 1.0)
 
     def taken(self, lie: Lie) -> list[course.Tile]:
         """Where the monsters and chests were that are no longer there for the lie's player."""
@@ -71,7 +126,7 @@ class Ground:
     def imagine_at(self, lie: Lie, angle: float, power: float, clocks: list[float | None]) -> Any:
         """Return the `laws.BALL` that one shot ends as, when it is struck at each of these moments."""
         angles, powers = np.array([angle], float), np.array([power], float)
-        balls = np.empty(len(clocks), laws.BALL)
+        balls = np.empty(len(clocks), constants.BALL)
         for at, clock in enumerate(clocks):
             balls[at] = self._roll(lie, clock, angles, powers, _NO_PATH)[0][0]
         return balls
@@ -83,15 +138,15 @@ class Ground:
 
     def path(self, shot: Shot) -> list[dict[str, float]]:
         """The ball at each end of each straight leg. Between two, its speed changes evenly with time."""
-        path = np.empty(laws.MOST_LEGS, laws.BALL)
+        path = np.empty(constants.MOST_LEGS, constants.BALL)
         end, legs = self._roll(shot.lie, shot.clock, np.array([shot.angle]), np.array([shot.power]), path)
         names = ["time", "x", "y", "speed", "air"]
         return [dict(zip(names, point, strict=True)) for point in [*path[:legs][names].tolist(), end[names].item()]]
 
     def _roll(self, lie: Lie, clock: float | None, angles: Any, powers: Any, path: Any) -> tuple[Any, int]:
-        balls = np.empty(len(angles), laws.BALL)
+        balls = np.empty(len(angles), constants.BALL)
         period = 0.0 if clock is None else float(self.hole.period)
-        return balls, rolling.roll(
+        return balls, physics.roll(
             self._tiles, lie.x, lie.y, lie.prizes, clock or 0.0, period, angles, powers, balls, path
         )
 
@@ -112,17 +167,15 @@ class Ground:
     ) -> tuple[float, float]:
         """The angle and power of a straight shot at the furthest point in sight on the route, and so far past it."""
         feared = lie.prizes if is_wary else 0
-        x, y, energy = sighting.furthest_in_sight(
-            self._tiles, self._route, lie.x, lie.y, feared, clearance, past_corner
-        )
-        energy += laws.FRICTION * past_cup * ((x, y) == self.cup)
-        return bearing(lie, x, y), min(math.sqrt(2 * max(energy, 0.0)) / laws.TOP_SPEED, 1.0)
+        x, y, energy = physics.furthest_in_sight(self._tiles, self._route, lie.x, lie.y, feared, clearance, past_corner)
+        energy += constants.FRICTION * past_cup * ((x, y) == self.cup)
+        return bearing(lie, x, y), min(math.sqrt(2 * max(energy, 0.0)) / constants.TOP_SPEED, 1.0)
 
     def aces(self) -> tuple[float, Shot | None]:
         """The share of the shots from the tee that hole out, on a fine grid; and one of them, from a broad patch."""
         angles, powers = (axis.ravel() for axis in np.meshgrid(np.arange(1800) / 5, np.arange(1, 101) / 100))
         clocks = [self.hole.period * moment / _MOMENTS for moment in range(_MOMENTS)] if self.has_clockwork else [None]
-        holed = np.array([self.imagine(self.tee, angles, powers, clock)["fate"] == laws.HOLED for clock in clocks])
+        holed = np.array([self.imagine(self.tee, angles, powers, clock)["fate"] == constants.HOLED for clock in clocks])
         breadth = holed * sum(np.roll(holed, step, axis=1).astype(int) for step in range(-5, 6))
         moment, best = divmod(int(breadth.argmax()), len(angles))
         ace = Shot(self.tee, float(angles[best]), float(powers[best]), clocks[moment])
@@ -133,7 +186,7 @@ class Ground:
     def moving_walls(self, clock: float) -> list[tuple[float, float, float, float]]:
         """The left, top, right and bottom of each."""
         walls = []
-        for y, x in np.argwhere(self._tiles["kind"] == laws.TRACK).tolist():
+        for y, x in np.argwhere(self._tiles["kind"] == constants.TRACK).tolist():
             wall = self._wall_on(x, y, clock)
             if wall not in walls:
                 walls.append(wall)
@@ -148,7 +201,7 @@ class Ground:
 
     def bridges_change_in(self, clock: float) -> tuple[bool, float]:
         """Whether the drawbridges are down, and for how many seconds more they stay as they are."""
-        rises_at = laws.BRIDGE_DOWN * self.hole.period
+        rises_at = constants.BRIDGE_DOWN * self.hole.period
         return (True, rises_at - clock) if clock < rises_at else (False, self.hole.period - clock)
 
     def walls_turn_in(self, clock: float) -> tuple[bool, float]:
@@ -158,12 +211,12 @@ class Ground:
 
     def _wall_on(self, x: int, y: int, clock: float) -> tuple[float, float, float, float]:
         first, length = self.hole.track(x, y)
-        start, end, _ = clockwork.moving_wall(first, length, clock, float(self.hole.period))
+        start, end, _ = physics.moving_wall(first, length, clock, float(self.hole.period))
         return (start, y, end, y + 1) if self.hole.sign(x, y) == "-" else (x, start, x + 1, end)
 
 
 def _tiles_of(hole: Hole, prizes: list[course.Tile]) -> Any:
-    tiles = np.zeros((hole.height, hole.width), laws.TILE)
+    tiles = np.zeros((hole.height, hole.width), constants.TILE)
     tiles["kind"] = [[_KINDS[sign] for sign in row] for row in hole.rows]
     for x, y in hole.find(*course.WEDGES, *_WAYS):
         tiles["dx"][y, x], tiles["dy"][y, x] = _WAYS.get(hole.sign(x, y)) or hole.facing(x, y)
@@ -179,14 +232,14 @@ def _tiles_of(hole: Hole, prizes: list[course.Tile]) -> Any:
 
 def _route_of(hole: Hole, tiles: Any, cup: tuple[float, float]) -> Any:
     """Pull the routes taut: a tile heads for the same corner as the next one does, if it can see that far."""
-    route = np.empty(tiles.shape, sighting.WAYPOINT)
+    route = np.empty(tiles.shape, physics.WAYPOINT)
     route[:] = (*cup, -1, -1, *cup, 0.0)
     taut: dict[course.Tile, tuple[Any, ...]] = {}
     for (x, y), onward in routes(hole).items():
         across, down = hole.facing(x, y) if hole.sign(x, y) in course.WEDGES else (0, 0)
         middle = x + 0.5 + across / 4, y + 0.5 + down / 4
         next_x, next_y, _, _, corner_x, corner_y, beyond = taut.get(onward, (*cup, 0, 0, *cup, 0.0))
-        if sighting.energy_to(tiles, *middle, corner_x, corner_y) == math.inf:
+        if physics.energy_to(tiles, *middle, corner_x, corner_y) == math.inf:
             corner_x, corner_y, beyond = next_x, next_y, beyond + math.hypot(next_x - corner_x, next_y - corner_y)
         route[y, x] = taut[x, y] = (*middle, *onward, corner_x, corner_y, beyond)
     route["beyond"][route["column"] < 0] = route["beyond"].max() + _STRANDED

@@ -4,12 +4,11 @@ from functools import lru_cache
 from typing import Final
 
 from playbench import Game, IllegalChoiceError, Picture, Player, Workbook, param
-from playbench.games.golf.generator import generate
-from playbench.games.golf.ground import Ground
-from playbench.games.golf.lettering import spell
-from playbench.games.golf.reading import MOST_STROKES, RANDOM, is_random, load_course, pick_holes
+from playbench.games.golf.course import generate
+from playbench.games.golf.course_file import MOST_STROKES, RANDOM, is_random, load_course, pick_holes
+from playbench.games.golf.drawing import spell
+from playbench.games.golf.ground import Ground, Lie, Shot
 from playbench.games.golf.scene import draw_game
-from playbench.games.golf.shots import Lie, Shot
 
 SHOT: Final = {"angle": (0.0, 360.0), "power": (0.0, 1.0)}
 

@@ -6,13 +6,23 @@ from typing import TYPE_CHECKING, Final
 
 from playbench import Picture
 from playbench.games._drawing import Motion, shortened
-from playbench.games.golf import sprites
-from playbench.games.golf.art import draw_ball
+from playbench.games.golf import drawing
 from playbench.games.golf.course import Hole
-from playbench.games.golf.lettering import clockwork_words, heading
-from playbench.games.golf.replay import FADE, Replay
-from playbench.games.golf.scenery import draw_hole, draw_path
-from playbench.games.golf.sprites import BALLS, CREAM, GOLD, MIST, NIGHT, TILE
+from playbench.games.golf.drawing import (
+    BALLS,
+    CREAM,
+    FADE,
+    GOLD,
+    MIST,
+    NIGHT,
+    TILE,
+    Replay,
+    clockwork_words,
+    draw_ball,
+    draw_hole,
+    draw_path,
+    heading,
+)
 
 if TYPE_CHECKING:
     from playbench.games.golf.rules import Golf
@@ -75,7 +85,7 @@ def _draw_lies(picture: Picture, game: Golf) -> None:
             draw_ball(picture, other.lie, other.seat, other.name)
     if not player.is_done:
         with picture.group(player.lie.x * TILE, player.lie.y * TILE):
-            sprites.compass(picture)
+            drawing.compass(picture)
         picture.aim(player.lie.x * TILE, player.lie.y * TILE, reach=_REACH)
 
 
@@ -83,7 +93,7 @@ def _draw_key(picture: Picture, game: Golf, turn: int, has_tallies: bool) -> Non
     for player in game.players:
         with picture.group(_MARGIN + 7 + player.seat * _ACROSS / max(3, len(game.players)), picture.height - _FOOT / 2):
             with picture.group(scale=1.4):
-                sprites.ball(picture, player.seat)
+                drawing.ball(picture, player.seat)
             words = player.name + f", {player.card[-1]} here" * has_tallies
             picture.text(13, 0, words, align="left", size=15, fill=GOLD if player.seat == turn else MIST)
 
@@ -130,7 +140,7 @@ def _draw_replay(picture: Picture, game: Golf, seat: int) -> None:
 def _draw_moving_ball(picture: Picture, replay: Replay, seat: int) -> None:
     x, y, time = replay.outcome.end.x * TILE, replay.outcome.end.y * TILE, replay.rolls_for
     with picture.group(x, y, scale=0 if replay.is_gone else 1, motion=replay.ball()):
-        sprites.ball(picture, seat)
+        drawing.ball(picture, seat)
     if replay.is_gone:
         growing: Motion = [
             {"time": time, "scale": 0},
@@ -138,4 +148,4 @@ def _draw_moving_ball(picture: Picture, replay: Replay, seat: int) -> None:
             {"time": time + 0.9, "scale": 1.7},
         ]
         with picture.group(x, y, opacity=0, motion=growing):
-            sprites.burst(picture, GOLD if replay.outcome.is_holed() else "#8fe3ec")
+            drawing.burst(picture, GOLD if replay.outcome.is_holed() else "#8fe3ec")

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any, Final
 
 from playbench import Game, Picture, Workbook, param
-from playbench.games.hidden_rules import art
+from playbench.games.hidden_rules import drawing
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
 from playbench.hidden_rules.board import with_own_ids
 from playbench.hidden_rules.episode import Sight, move_named, moves_on_offer, spell_sight
@@ -139,7 +139,7 @@ class HiddenRules(Game):
         return "\n".join([self.heading(), *spell_sight(self.sight)])
 
     def picture(self, seat: int) -> Picture:
-        return art.draw(self)
+        return drawing.draw(self)
 
     def heading(self) -> str:
         return f"Board {self.episode} of {self.episodes}. Errors: {self.errors[-1]}, and {sum(self.errors)} in all."

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Final
 
 from playbench import InputError
-from playbench.games._shelf import Shelf
-from playbench.games._words import Words, check_format, lines_of, settings_in, squares_of
+from playbench.games._level_files import Shelf, Words, check_format, lines_of, settings_in, squares_of
+from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
 from playbench.games.golf.course import (
     CHEST,
     CUP,
+    HOLES,
+    LARGEST_SEED,
     MONSTER,
     SIGNS,
     TEE,
@@ -20,10 +22,9 @@ from playbench.games.golf.course import (
     Course,
     Hole,
     Tile,
+    generate,
+    routes,
 )
-from playbench.games.golf.generator import HOLES, LARGEST_SEED, generate
-from playbench.games.golf.physics.laws import LONGEST_JUMP, TOO_LONG_A_CLIMB
-from playbench.games.golf.routes import routes
 
 FORMAT: Final = 1
 MOST_HOLES: Final = 72
