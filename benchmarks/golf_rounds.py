@@ -6,7 +6,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.factory import Rules
 from playbench.core.referee import Referee
 from playbench.games.golf import Golf
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 
 def shots_taken(bot: str, courses: list[str]) -> list[int]:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import psutil
 from timing import Trial
 
+from playbench.loader.job import make_job
 from playbench.playtest.bench import Means, open_bench
-from playbench.playtest.job import make_job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter

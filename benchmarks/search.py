@@ -15,7 +15,7 @@ from rates import playing
 from timing import medians, print_heading, print_ratio
 
 from playbench.core.referee import Referee
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.playtest.loop import Outcomes, play_game
 
 SIMULATIONS, GAMES = 1000, 3

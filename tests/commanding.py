@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from playbench.cli import app
 from playbench.cli.options import rejoined
-from playbench.playtest.importing import forget_files
+from playbench.loader.importing import forget_files
 
 
 def command(*arguments, stdin=""):

@@ -16,8 +16,8 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.factory import Rules
 from playbench.core.referee import Clerk
 from playbench.core.serialize import legible
+from playbench.loader.job import make_job
 from playbench.playtest.compiling import Compiling
-from playbench.playtest.job import make_job
 from playbench.playtest.native import batches
 from playbench.playtest.stage import Stage, Wants
 

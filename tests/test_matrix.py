@@ -8,7 +8,7 @@ from support import BRIEF
 
 import playbench
 from playbench.bots.registry import GENERAL_BOTS, PRESETS
-from playbench.playtest.sources import bundled_games
+from playbench.loader.sources import bundled_games
 from playbench.tables.host import Host
 from playbench.tables.settings import Settings
 

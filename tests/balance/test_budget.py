@@ -4,7 +4,7 @@ import pytest
 
 import playbench
 from playbench.balance.budget import Budget, NoTimeError, price_of
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.playtest.observers import Effort
 
 

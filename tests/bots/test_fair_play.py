@@ -10,7 +10,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.referee import Clerk
 from playbench.core.serialize import ORACLE, legible
 from playbench.core.view import view
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 
 class Bidder(Player):

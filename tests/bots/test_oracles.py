@@ -6,7 +6,7 @@ from support import played
 import playbench
 from playbench import Game, Player, param, tracked
 from playbench.core.errors import CannotRedealError
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 
 class Guesser(Player):

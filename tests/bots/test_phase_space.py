@@ -13,7 +13,7 @@ import playbench
 from playbench import Game, InputError, PhaseSpace, RulesError
 from playbench.bots.phase_space.bot import last_survey
 from playbench.bots.phase_space.plot import sketch
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 
 def game_of(space, ranges=None):

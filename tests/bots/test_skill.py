@@ -3,7 +3,7 @@ from support import near
 
 import playbench
 from playbench import InputError
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 QUIZ = """
     class Quiz(Game):

@@ -17,9 +17,9 @@ from support import COMMAND, ROOT
 
 import playbench
 from playbench import InputError
+from playbench.loader.job import make_job
 from playbench.outputs import Drafts, write_file
 from playbench.playtest.export import Export
-from playbench.playtest.job import make_job
 
 STORED = ROOT / "tests" / "stored"
 MINE = "Name,Cost\nCottage,1\n"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from support import native_batch, need_c_compiler, stage_for
 
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.playtest.native import batches
 from playbench.playtest.stage import Wants, play_batch
 

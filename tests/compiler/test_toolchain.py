@@ -11,7 +11,7 @@ import playbench
 from playbench.cache import cache_folder
 from playbench.compiler import toolchain
 from playbench.compiler.emission import emit
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.playtest.native.programs import compiled_for
 
 SYSTEMS = {"win32": ("windows-gnu", b"MZ"), "darwin": ("macos", b"\xcf\xfa\xed\xfe")}

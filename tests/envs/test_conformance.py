@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 from playbench import Game
 from playbench.envs import arena, gymnasium_env, pettingzoo_env
-from playbench.playtest.sources import bundled_games
+from playbench.loader.sources import bundled_games
 
 
 class Bazaar(Game):

@@ -8,7 +8,7 @@ from playbench import Deck, Hand
 from playbench.bots.basic import UniformBot
 from playbench.core.chance import Chance
 from playbench.core.referee import Clerk
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 
 class Script(Clerk):

@@ -8,9 +8,8 @@ from support import ROOT, near, played
 import playbench
 from playbench.core.decisions import Move
 from playbench.core.referee import Referee
-from playbench.playtest.job import make_job
+from playbench.loader.job import Steer, make_job
 from playbench.playtest.loop import play_games
-from playbench.playtest.steers import Steer
 
 
 def named(cards, name):

@@ -17,7 +17,7 @@ from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.learning.learner import _since
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.lab.rule_check import check_rule
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 GAME = "hidden-rules"
 SHORT = {"episodes": 1, "pieces": 3}

@@ -10,7 +10,7 @@ import playbench
 from playbench.bots.phase_space.bot import last_survey
 from playbench.core.chance import Chance, game_key
 from playbench.core.referee import Clerk
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 
 GATE = """
     ##########

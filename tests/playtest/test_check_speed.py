@@ -7,8 +7,8 @@ import pytest
 from support import cli, need_c_compiler
 
 import playbench
+from playbench.loader.job import make_job
 from playbench.playtest.checks.speed.survey import slow_lines
-from playbench.playtest.job import make_job
 from playbench.playtest.worker import Worker
 
 RACE = """

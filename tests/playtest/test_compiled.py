@@ -12,11 +12,10 @@ from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler, st
 
 import playbench
 from playbench.compiler.call_outs import CallOuts
-from playbench.playtest.job import make_job
+from playbench.loader.job import Steer, make_job
+from playbench.loader.sources import bundled_games
 from playbench.playtest.native import batches
-from playbench.playtest.sources import bundled_games
 from playbench.playtest.stage import Wants, play_batch
-from playbench.playtest.steers import Steer
 
 
 @pytest.fixture(autouse=True)

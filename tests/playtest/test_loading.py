@@ -11,7 +11,7 @@ from support import cli
 
 import playbench
 from playbench import InputError
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.sheets.writing import write_xlsx
 
 KNOBS = """

@@ -7,7 +7,7 @@ from commanding import command
 from support import BRIEF, need_c_compiler, wait_until
 
 from playbench.core.match import Match
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.playtest.native import bots
 
 

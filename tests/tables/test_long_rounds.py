@@ -13,7 +13,7 @@ from hosting import GAMES, id_of, on_sqlite
 import playbench
 from playbench.core.match import MatchState
 from playbench.envs import gymnasium_env, pettingzoo_env
-from playbench.playtest.job import make_job
+from playbench.loader.job import make_job
 from playbench.tables.engines.python.worker import _Desk
 
 MARATHON = str(GAMES / "marathon.py")

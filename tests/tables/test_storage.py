@@ -25,8 +25,8 @@ from playbench.lab.desk.links import ending_for
 from playbench.lab.desk.privacy import forget
 from playbench.lab.store.archive import opened_archive
 from playbench.lab.store.schema import metadata
-from playbench.playtest.job import make_job
-from playbench.playtest.sources import bundled_games
+from playbench.loader.job import make_job
+from playbench.loader.sources import bundled_games
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
 from playbench.tables.engines.editions import Edition, folder_of, sealed

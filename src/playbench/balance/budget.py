@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from playbench.core.errors import InputError
-from playbench.playtest.defaults import MINUTES
-from playbench.playtest.job import require_whole
+from playbench.loader.failures import MINUTES
+from playbench.loader.job import require_whole
 from playbench.playtest.observers import Effort
 
 _SECONDS_A_MINUTE = 160.0

@@ -9,9 +9,8 @@ import numpy as np
 from playbench.balance.inference import Numbers
 from playbench.balance.phrases import quoted
 from playbench.bots.basic import DEALT
-from playbench.playtest.job import Job
+from playbench.loader.job import Job, Steer
 from playbench.playtest.observers import Sighting
-from playbench.playtest.steers import Steer
 
 _FEWEST_OFFERS = 30
 _MOSTLY = 0.7

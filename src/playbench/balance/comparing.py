@@ -13,15 +13,15 @@ from playbench.balance.sample import Sample
 from playbench.balance.study import Study, studying
 from playbench.balance.versions import Changes, Version
 from playbench.core.errors import InputError
+from playbench.loader.failures import GAMES, TIMEOUT, TOLERANCE
+from playbench.loader.job import Bots, Data, Job, require_whole
+from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiling import Mode
-from playbench.playtest.defaults import GAMES, TIMEOUT, TOLERANCE
-from playbench.playtest.job import Bots, Data, Job, require_whole
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Wants
 
 MOST_GAMES = 1_000_000

@@ -12,8 +12,8 @@ from playbench.balance.sample import Sample, is_contest
 from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Study, is_hopeless
 from playbench.bots.spec import BotPlan
 from playbench.core.game import Game
+from playbench.loader.job import Job
 from playbench.playtest.checks.findings import Finding
-from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.observers import Sighting
 from playbench.playtest.orders import Order

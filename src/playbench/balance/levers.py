@@ -13,7 +13,7 @@ from playbench.balance.inference import Estimate, certainties
 from playbench.balance.phrases import figure, gap_span, listed, points, signed
 from playbench.balance.sample import seat_edges
 from playbench.core.declarations import Parameter, declared
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 _PART, _PLENTY = 0.08, 20_000
 _MOST_PARAMETERS = 12

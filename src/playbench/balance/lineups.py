@@ -6,9 +6,8 @@ from typing import Any
 from playbench.bots.spec import BotPlan
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError
-from playbench.playtest.job import Bots, Job, listed_bots, make_job
-from playbench.playtest.ready_strategies import leading_strategy
-from playbench.playtest.sources import Wanted
+from playbench.loader.job import Bots, Job, leading_strategy, listed_bots, make_job
+from playbench.loader.sources import Wanted
 
 _MOST_ENTRANTS = 20
 

@@ -18,13 +18,13 @@ from playbench.balance.trials import STRONG
 from playbench.bots.basic import DEALT
 from playbench.bots.spec import BotPlan
 from playbench.core.errors import InputError, nearest
+from playbench.loader.failures import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
+from playbench.loader.job import Bots, Data, Job, seat_counts
+from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiling import Mode
-from playbench.playtest.defaults import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
-from playbench.playtest.job import Bots, Data, Job, seat_counts
 from playbench.playtest.progress import Reporter
-from playbench.playtest.sources import Wanted
 
 _MOST_COUNTS = 8
 _MEASUREMENTS = 150

@@ -14,9 +14,9 @@ from playbench.bots.spec import BotPlan
 from playbench.core.chance import game_key
 from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import legible
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job
 from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.observers import Effort
 from playbench.playtest.orders import Order

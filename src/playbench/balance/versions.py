@@ -9,8 +9,8 @@ from typing import Any
 from playbench.balance.lineups import earnest_job
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
-from playbench.playtest.job import Job
-from playbench.playtest.sources import Wanted
+from playbench.loader.job import Job
+from playbench.loader.sources import Wanted
 
 Change = str | os.PathLike[str] | type | Mapping[str, Any]
 Changes = Change | Sequence[Change] | None

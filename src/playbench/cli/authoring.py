@@ -6,7 +6,7 @@ from typer import Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, print_json, prints_to_stderr, terminal
-from playbench.playtest import defaults
+from playbench.loader import failures
 
 _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": "yellow"}
 
@@ -15,7 +15,7 @@ def check(
     game: options.GameName,
     games: Annotated[
         int, Option(metavar="N", help="How many to play with each number of players, and with each strategy.")
-    ] = defaults.GAMES_CHECKED,
+    ] = failures.GAMES_CHECKED,
     players: options.Players = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="Check these, in place of the game's strategies.", show_default=False)
@@ -23,7 +23,7 @@ def check(
     seed: options.Seed = 1,
     changes: options.Changes = None,
     data: options.Data = None,
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     speed: Annotated[bool, Option("--speed", help="Also compile it, and find the lines that keep it slow.")] = False,
     json: options.Json = False,
 ) -> int:

@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
-from playbench.playtest import defaults
+from playbench.loader import failures
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Report
@@ -26,7 +26,7 @@ Version = Annotated[
 ]
 
 _SAVING = ("out", "overwrite")
-_TOLERANCE = f"{defaults.TOLERANCE:.0%}"
+_TOLERANCE = f"{failures.TOLERANCE:.0%}"
 
 
 def report(
@@ -49,17 +49,17 @@ def report(
             help="Ask just these: seats, strategies, factions, options, pairs, skill, leader, length.",
         ),
     ] = "",
-    minutes: Minutes = defaults.MINUTES,
+    minutes: Minutes = failures.MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     factions: Annotated[
-        str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{defaults.FACTIONS}'.")
+        str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{failures.FACTIONS}'.")
     ] = None,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
     mode: options.Compile = "auto",
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Say what is wrong with a game's balance, how sure that is, and what to change."""
@@ -79,7 +79,7 @@ def tournament(
     seed: options.Seed = 1,
     changes: options.Changes = None,
     data: options.Data = None,
-    minutes: Minutes = defaults.MINUTES,
+    minutes: Minutes = failures.MINUTES,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
     overwrite: options.Overwrite = False,
@@ -87,7 +87,7 @@ def tournament(
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
     mode: options.Compile = "auto",
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Play each strategy against each other, from every seat and on the same deals."""
@@ -102,7 +102,7 @@ def compare(
     other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
     b: Version = None,
-    games: Annotated[int, Option(metavar="N", help="For each version.")] = defaults.GAMES,
+    games: Annotated[int, Option(metavar="N", help="For each version.")] = failures.GAMES,
     players: options.Players = None,
     bots: options.Bots = None,
     seed: options.Seed = 1,
@@ -115,7 +115,7 @@ def compare(
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
     mode: options.Compile = "auto",
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Play two versions of a game on the same seeds, and say what changes."""
@@ -143,7 +143,7 @@ def tune(
     changes: options.Changes = None,
     data: options.Data = None,
     rotate: options.Rotate = False,
-    minutes: Minutes = defaults.MINUTES,
+    minutes: Minutes = failures.MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
@@ -152,7 +152,7 @@ def tune(
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
     mode: options.Compile = "auto",
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Find the values of parameters that meet a target."""

@@ -14,7 +14,7 @@ from playbench.core.picture import Picture
 from playbench.core.referee import Listener, ListeningReferee, Question
 from playbench.games.golf.drawing import MARGIN, MIST, draw_samples, heading
 from playbench.games.golf.ground import Shot
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 _MOST_BALLS = 5000
 _KEY = ("holes out", "pit or out of bounds")

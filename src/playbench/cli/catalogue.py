@@ -11,8 +11,8 @@ from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, status_of, terminal
 from playbench.core.declarations import Parameter, declared
 from playbench.core.serialize import label, legible
-from playbench.playtest.job import make_job, seat_counts, spoken_seats
-from playbench.playtest.sources import installed_games
+from playbench.loader.job import make_job, seat_counts, spoken_seats
+from playbench.loader.sources import installed_games
 from playbench.terminal import Table, print_table, say
 
 

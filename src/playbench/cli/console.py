@@ -51,7 +51,7 @@ def status_of(work: Callable[[], int]) -> int:
             typer.echo(note, err=True)
         return INTERRUPTED
     except (Exception, SystemExit) as error:
-        from playbench.playtest.failures import failure_of
+        from playbench.loader.failures import failure_of
         from playbench.terminal import say
 
         failure = failure_of(error)

@@ -57,7 +57,7 @@ def shots(
 ) -> int:
     """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
     from playbench.cli.caddie import follow
-    from playbench.playtest.job import make_job
+    from playbench.loader.job import make_job
     from playbench.playtest.story import PICTURE
     from playbench.terminal import say
 

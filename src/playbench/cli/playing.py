@@ -29,7 +29,7 @@ def play(
 
     from playbench.cli.terminal_table import play_in_terminal
     from playbench.core.errors import InputError
-    from playbench.playtest.job import listed_bots, make_job
+    from playbench.loader.job import listed_bots, make_job
     from playbench.playtest.training.model import vocabulary_of
     from playbench.playtest.training.recorder import Recorder
 

@@ -8,14 +8,14 @@ from typer import Context, Option
 
 from playbench.cli import options
 from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
-from playbench.playtest import defaults
+from playbench.loader import failures
 
 
 def run(
     context: Context,
     game: options.GameName,
     games: Annotated[
-        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {defaults.GAMES:,}.")
+        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {failures.GAMES:,}.")
     ] = None,
     players: options.Players = None,
     bots: options.Bots = None,
@@ -27,7 +27,7 @@ def run(
         str | None, Option(metavar="SHARE", help="Stop once every win share is known to within this, such as 0.5%.")
     ] = None,
     percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
-        map(str, defaults.PERCENTILES)
+        map(str, failures.PERCENTILES)
     ),
     export: Annotated[
         str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
@@ -39,7 +39,7 @@ def run(
     cluster: options.Cluster = None,
     checkpoint: options.Checkpoint = None,
     mode: options.Compile = "auto",
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
     json: options.Json = False,
 ) -> int:
@@ -80,12 +80,11 @@ def replay(
         Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
     ] = None,
     overwrite: options.Overwrite = False,
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
-    from playbench.playtest.job import make_job
-    from playbench.playtest.steers import Steer
+    from playbench.loader.job import Steer, make_job
     from playbench.playtest.story import picture_series, print_story, save_pictures, tell
 
     series = None if pictures is None else picture_series(pictures, overwrite)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of, terminal
 from playbench.cli.options import parameters
+from playbench.loader.job import make_job
+from playbench.loader.sources import find_game
 from playbench.playtest.belongings import inputs
-from playbench.playtest.job import make_job
-from playbench.playtest.sources import find_game
 from playbench.simulator.watching import FileWatcher
 from playbench.terminal import say
 

@@ -12,8 +12,8 @@ from typer import Argument, Option
 from playbench.cli.console import DONE, terminal
 from playbench.core.errors import InputError, command_line, nearest
 from playbench.core.record import identifier
+from playbench.loader.sources import bundled_games, find_game
 from playbench.outputs import Drafts
-from playbench.playtest.sources import bundled_games, find_game
 from playbench.sheets.writing import write_xlsx
 
 _SHEETS: dict[str, list[list[object]]] = {

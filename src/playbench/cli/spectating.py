@@ -55,7 +55,7 @@ def watch(
     from functools import partial
 
     from playbench.cli.spectator import TerminalSpectator
-    from playbench.playtest.job import make_job, require_whole
+    from playbench.loader.job import make_job, require_whole
     from playbench.simulator.messages import Level, Messenger, print_message
 
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:

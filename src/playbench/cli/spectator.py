@@ -11,7 +11,7 @@ from playbench.core.game import Game
 from playbench.core.referee import Question
 from playbench.core.serialize import ORACLE
 from playbench.core.view import position
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 from playbench.simulator.messages import Post
 from playbench.simulator.spectator import Spectator
 

@@ -19,9 +19,9 @@ from playbench.core.referee import Clerk, Question
 from playbench.core.serialize import label
 from playbench.core.text import counted, describe, outcome
 from playbench.core.view import position
+from playbench.loader.failures import failure_of
+from playbench.loader.job import Job
 from playbench.playtest.checks.automatic import require_fair_advice
-from playbench.playtest.failures import failure_of
-from playbench.playtest.job import Job
 from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.training.recorder import Recorder
 from playbench.terminal import say

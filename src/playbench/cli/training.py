@@ -9,8 +9,8 @@ from typer import Argument, Option
 from playbench.cli import options
 from playbench.cli.console import DONE, print_json, prints_to_stderr, terminal
 from playbench.core.errors import InputError
+from playbench.loader import failures
 from playbench.outputs import require_file_name, require_replaceable
-from playbench.playtest import defaults
 
 _USUAL_GAMES = 100
 
@@ -37,12 +37,12 @@ def train(
     ] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
     overwrite: options.Overwrite = False,
-    timeout: options.Timeout = defaults.TIMEOUT,
+    timeout: options.Timeout = failures.TIMEOUT,
     json: options.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
     from playbench.bots.trees import outline
-    from playbench.playtest.job import make_job, require_timeout, require_whole
+    from playbench.loader.job import make_job, require_timeout, require_whole
     from playbench.playtest.training import model
     from playbench.playtest.training.observing import watch_examples
     from playbench.playtest.training.reading import read_examples

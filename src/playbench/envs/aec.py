@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from playbench.core.errors import InputError
 from playbench.envs.arena import RENDER_MODES, Arena, Settings
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 
 class WholeTableEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types

@@ -19,7 +19,7 @@ from playbench.core.match import MatchState, witnessed
 from playbench.envs.actions import Actions
 from playbench.envs.observations import Observations, View, decision_in
 from playbench.envs.probing import merits, probe
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 REWARDS = ["win", "score"]
 RENDER_MODES = ["ansi"]

@@ -17,7 +17,7 @@ from playbench.hidden_rules.files import PathLike
 from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
 from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.simulation import new_batch
-from playbench.playtest.job import require_whole
+from playbench.loader.job import require_whole
 
 _MOST_ENVS: Final = 100_000
 

@@ -13,9 +13,9 @@ from playbench.envs.arena import RENDER_MODES, Arena, Settings
 from playbench.envs.observations import USUAL_HISTORY
 from playbench.envs.probing import USUAL_DECISIONS
 from playbench.envs.seeding import next_seed
+from playbench.loader.job import Bots, Data, Job, listed_bots, make_job
+from playbench.loader.sources import Wanted
 from playbench.playtest.checks.automatic import require_fair_advice
-from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job
-from playbench.playtest.sources import Wanted
 
 Observation = NDArray[np.float32]
 

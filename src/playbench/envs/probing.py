@@ -10,7 +10,7 @@ from playbench.core.errors import EndlessGameError
 from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import seated
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 USUAL_DECISIONS = 2000
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from playbench.envs.arena import Settings
 from playbench.envs.observations import USUAL_HISTORY
 from playbench.envs.probing import USUAL_DECISIONS
-from playbench.playtest.job import Data, make_job
-from playbench.playtest.sources import Wanted
+from playbench.loader.job import Data, make_job
+from playbench.loader.sources import Wanted
 
 if TYPE_CHECKING:
     from playbench.envs.aec import WholeTableEnv

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
 
+from playbench.loader.failures import Failure
 from playbench.playtest.distribution import Distribution
-from playbench.playtest.failures import Failure
 from playbench.playtest.rows import Rows
 from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from playbench.playtest import opened_files
-from playbench.playtest.job import Job
+from playbench.loader import opened_files
+from playbench.loader.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage, Wants, play_batch
 from playbench.playtest.worker import Worker, WorkerLostError

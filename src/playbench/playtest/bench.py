@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from playbench.core.errors import InputError, RulesError, nearest
+from playbench.loader.failures import TIMEOUT, spoken_place
+from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
 from playbench.playtest.checks.findings import Finding
 from playbench.playtest.compiling import MODES, Mode, compiling_for
 from playbench.playtest.crew import Crew, LocalCrew, without
-from playbench.playtest.defaults import TIMEOUT
-from playbench.playtest.failures import spoken_place
-from playbench.playtest.job import Job, require_timeout
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter

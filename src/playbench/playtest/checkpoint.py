@@ -19,9 +19,9 @@ from typing import Any
 from playbench import games
 from playbench.core.errors import InputError
 from playbench.core.serialize import legible
-from playbench.playtest import opened_files
+from playbench.loader import opened_files
+from playbench.loader.job import Job
 from playbench.playtest.batch_format import decoded, encoded
-from playbench.playtest.job import Job
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally

@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Self
 
+from playbench.loader.job import Job
 from playbench.playtest.compiling import Compiling
-from playbench.playtest.job import Job
 from playbench.playtest.lane import Lane
 from playbench.playtest.orders import Order, pack
 from playbench.playtest.stage import Batch, Wants

@@ -4,7 +4,7 @@ from html import escape
 
 from rich.console import Console
 
-from playbench.playtest.failures import failure_details, failure_heading
+from playbench.loader.failures import failure_details, failure_heading
 from playbench.playtest.result import Result
 from playbench.playtest.summary import heading, remarks, tables
 from playbench.terminal import html_table, print_table, say

@@ -11,9 +11,9 @@ from typing import Any
 
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job
 from playbench.outputs import Drafts, Kind, PathLike, name_for_partial, require_file_name, require_replaceable
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.playtest.rows import Key, Rows
 from playbench.playtest.stage import Batch

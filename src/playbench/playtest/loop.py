@@ -9,7 +9,7 @@ from playbench.core.game import Game, verdict
 from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
-from playbench.playtest.failures import Hung, failure_of
+from playbench.loader.failures import Hung, failure_of
 
 TRACKED_FIGURES: Final = ("", ".rises", ".rise_total", ".falls", ".fall_total")
 """What `Outcomes.tracked` holds of each tracked number, as endings for its name."""

@@ -13,8 +13,8 @@ from typing import Any
 import cloudpickle
 
 from playbench.core.errors import InputError
-from playbench.playtest.importing import is_importable
-from playbench.playtest.job import Job
+from playbench.loader.importing import is_importable
+from playbench.loader.job import Job
 from playbench.playtest.stage import Wants
 from playbench.playtest.worker_main import Packed
 

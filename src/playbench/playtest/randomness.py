@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any
 
-from playbench.playtest.failures import is_designers, spoken_place
+from playbench.loader.failures import is_designers, spoken_place
 
 USE_CHANCE = "Take all luck from self.chance, a Deck or Dice; a strategy takes it from a `chance` parameter."
 

@@ -8,10 +8,9 @@ from fractions import Fraction
 from typing import Any
 
 from playbench.core.serialize import label, legible
-from playbench.playtest.defaults import PERCENTILES
+from playbench.loader.failures import PERCENTILES, Failure
+from playbench.loader.job import Job
 from playbench.playtest.distribution import Distribution
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
 from playbench.playtest.tally import Tally
 
 FORMAT = 1

@@ -8,19 +8,18 @@ from typing import Any
 
 from playbench.bots.registry import usual_bot
 from playbench.core.errors import InputError, nearest
+from playbench.loader.failures import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
+from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots, make_job, require_whole
+from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiling import Mode
-from playbench.playtest.defaults import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.playtest.export import Export
-from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, require_whole
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.narrator import ALL, CATEGORIES
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.ready_strategies import leading_strategy
 from playbench.playtest.result import Result, Z, standings, sum_up
-from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Wants
 
 _FIRST_LOOK = 100

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Any
 
 from playbench.core.declarations import REGISTERS
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 
 def global_data(job: Job) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from playbench.compiler.fallbacks import Fallback
 from playbench.core.factory import Rules
 from playbench.core.referee import Bot, ListeningReferee, Referee
 from playbench.core.serialize import canonical
-from playbench.playtest import opened_files
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
+from playbench.loader import opened_files
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job
 from playbench.playtest.loop import play_games
 from playbench.playtest.narrator import Narrator
 from playbench.playtest.observers import OBSERVERS

@@ -6,8 +6,8 @@ from typing import Any
 from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.match import Match, MatchState
 from playbench.core.referee import Bot
-from playbench.playtest.job import Data, make_job, require_whole
-from playbench.playtest.sources import Wanted
+from playbench.loader.job import Data, make_job, require_whole
+from playbench.loader.sources import Wanted
 
 
 def start(

@@ -9,10 +9,10 @@ from typing import Any
 from rich.console import Console
 
 from playbench.core.errors import InputError
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job, require_timeout, require_whole
 from playbench.outputs import Kind, Series
 from playbench.playtest.crew import LocalCrew
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job, require_timeout, require_whole
 from playbench.playtest.narrator import ALL, PICTURES, Line
 from playbench.playtest.orders import Order
 from playbench.playtest.stage import Wants

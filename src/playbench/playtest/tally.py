@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from playbench.loader.failures import Failure
 from playbench.playtest.distribution import Distribution
-from playbench.playtest.failures import Failure
 from playbench.playtest.rows import Key, Rows, refuse_too_many
 
 

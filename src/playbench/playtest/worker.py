@@ -16,8 +16,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import playbench
 from playbench.core.errors import RulesError
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import IDLE, Stage
 from playbench.playtest.worker_main import ALARM, Briefing, Packed, Site

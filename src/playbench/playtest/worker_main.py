@@ -14,9 +14,10 @@ import sys
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any, BinaryIO, NamedTuple
 
-from playbench.playtest import opened_files, randomness
-from playbench.playtest.failures import Hung, failure_of
-from playbench.playtest.importing import import_file
+from playbench.loader import opened_files
+from playbench.loader.failures import Hung, failure_of
+from playbench.loader.importing import import_file
+from playbench.playtest import randomness
 from playbench.playtest.stage import Stage
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from playbench.core.errors import InputError, nearest
-from playbench.playtest.sources import installed_games
+from playbench.loader.sources import installed_games
 from playbench.simulator.child import Child, News
 from playbench.simulator.jobs import BackgroundJob
 from playbench.simulator.messages import Level, Message, Messenger

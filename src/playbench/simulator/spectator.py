@@ -13,9 +13,9 @@ from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.referee import Clerk, Question
 from playbench.core.serialize import ORACLE, label
 from playbench.core.text import counted, outcome
+from playbench.loader.failures import failure_of
+from playbench.loader.job import Job
 from playbench.playtest.checks.automatic import require_fair_advice
-from playbench.playtest.failures import failure_of
-from playbench.playtest.job import Job
 from playbench.simulator.messages import Level, Post
 
 HIGH_RATE = 250

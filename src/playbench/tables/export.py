@@ -12,12 +12,12 @@ import sqlalchemy as sql
 from playbench.bots.spec import BotPlan
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
+from playbench.loader.job import Job
+from playbench.loader.sources import Source
 from playbench.outputs import Drafts, Kind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
-from playbench.playtest.job import Job
 from playbench.playtest.result import sum_up
 from playbench.playtest.rows import Rows
-from playbench.playtest.sources import Source
 from playbench.playtest.stage import Batch
 from playbench.playtest.tally import Tally, count_rows
 from playbench.sheets.workbook import Workbook

@@ -6,7 +6,7 @@ import secrets
 from functools import cached_property
 
 from playbench.core.errors import InputError
-from playbench.playtest.job import spoken_seats
+from playbench.loader.job import spoken_seats
 from playbench.tables.accounts import Accounts, User
 from playbench.tables.admission import Admission
 from playbench.tables.assist import vetted_coach

@@ -9,7 +9,7 @@ from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playbench.core.errors import InputError
-from playbench.playtest.job import spoken_seats
+from playbench.loader.job import spoken_seats
 from playbench.simulator.service import Simulator
 from playbench.tables.accounts import User
 from playbench.tables.errors import ForbiddenError, NotFoundError

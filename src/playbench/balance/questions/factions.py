@@ -9,8 +9,7 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import percent, points, sentences, share_of
 from playbench.balance.round_robin import RoundRobin
 from playbench.balance.whereabouts import where_to_edit
-from playbench.playtest.job import Job
-from playbench.playtest.steers import Steer
+from playbench.loader.job import Job, Steer
 
 QUESTION = "How do the factions match up?"
 

@@ -11,9 +11,9 @@ from playbench.balance.phrases import figure, sentences
 from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
 from playbench.core.serialize import label, legible
+from playbench.loader.failures import failure_of
+from playbench.loader.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.bench import GivenUpError
-from playbench.playtest.failures import failure_of
-from playbench.playtest.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.result import Result, sum_up
 from playbench.playtest.stage import Wants
 

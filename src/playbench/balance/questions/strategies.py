@@ -9,7 +9,7 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.phrases import listed, percent, points, sentences, share_of
 from playbench.balance.round_robin import RoundRobin
 from playbench.bots.spec import BotPlan
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 QUESTION = "Is a strategy dominant?"
 

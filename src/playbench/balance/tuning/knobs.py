@@ -7,7 +7,7 @@ from typing import Any
 
 from playbench.core.errors import InputError
 from playbench.core.record import identifier
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 
 Vary = str | Iterable[str] | Mapping[str, str | Iterable[Any]]
 

@@ -10,7 +10,7 @@ from playbench.balance.study import PROBE, Study, is_hopeless
 from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.targets import Target
 from playbench.core.serialize import label
-from playbench.playtest.failures import failure_of
+from playbench.loader.failures import failure_of
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order
 from playbench.playtest.result import failures_of

@@ -10,7 +10,7 @@ from playbench.balance.sample import average, tallied_wins, tie_share
 from playbench.balance.seating import Seating
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
-from playbench.playtest.job import Job
+from playbench.loader.job import Job
 from playbench.playtest.result import pool
 from playbench.playtest.tally import Tally
 

@@ -15,15 +15,15 @@ from playbench.balance.tuning.race import Candidate, Race
 from playbench.balance.tuning.targets import FairSeats, Target, complaint_about, read_target
 from playbench.core.errors import InputError
 from playbench.core.serialize import legible
+from playbench.loader.failures import MINUTES, TIMEOUT, TOLERANCE
+from playbench.loader.job import Bots, Data, Job
+from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.compiling import Mode
 from playbench.playtest.crew import LocalCrew
-from playbench.playtest.defaults import MINUTES, TIMEOUT, TOLERANCE
-from playbench.playtest.job import Bots, Data, Job
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
-from playbench.playtest.sources import Wanted
 from playbench.playtest.stage import Batch, Wants
 from playbench.playtest.tally import Tally
 

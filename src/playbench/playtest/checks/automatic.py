@@ -21,6 +21,9 @@ from playbench.bots.spec import BotPlan
 from playbench.cache import cache_folder, prune
 from playbench.core.errors import InputError, RulesError
 from playbench.core.factory import Rules
+from playbench.loader.failures import TIMEOUT, is_designers
+from playbench.loader.importing import time_limit
+from playbench.loader.job import Job
 from playbench.playtest.checks.findings import Finding
 from playbench.playtest.checks.hands import check_hands
 from playbench.playtest.checks.peeking import check_peeking, could_peek
@@ -28,12 +31,8 @@ from playbench.playtest.checks.plain_attributes import check_names
 from playbench.playtest.checks.reruns import Trace, check_elsewhere, check_reruns
 from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
-from playbench.playtest.defaults import TIMEOUT
-from playbench.playtest.failures import is_designers
-from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage
-from playbench.playtest.time_limit import time_limit
 from playbench.playtest.worker import Worker
 
 _RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1

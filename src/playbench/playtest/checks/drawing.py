@@ -10,9 +10,9 @@ from playbench.core.errors import nearest
 from playbench.core.game import Game
 from playbench.core.internals import seated
 from playbench.core.referee import Listener, Question
+from playbench.loader.failures import failure_of
 from playbench.playtest.checks.findings import DRAWING, Finding
 from playbench.playtest.checks.probing import play_with
-from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
 _MOST_GAMES = 10

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from playbench.playtest.failures import spoken_place
+from playbench.loader.failures import spoken_place
 
 RANDOM_PLAY = "random play"
 GLOBALS = "globals"

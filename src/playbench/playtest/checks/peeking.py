@@ -17,12 +17,12 @@ from playbench.core.game import Game
 from playbench.core.internals import game_of, parts_of, seated
 from playbench.core.redeal import redeal
 from playbench.core.referee import Listener, Question, Referee
+from playbench.loader.failures import spoken_place
+from playbench.loader.job import Job
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most, play_with
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.twins import Twin
-from playbench.playtest.failures import spoken_place
-from playbench.playtest.job import Job
 from playbench.playtest.stage import Stage
 
 _GAMES, _MOST_DECISIONS = 40, 600

@@ -10,7 +10,7 @@ from typing import Any
 from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
-from playbench.playtest.failures import designers_line, spoken_place
+from playbench.loader.failures import designers_line, spoken_place
 from playbench.playtest.stage import Stage
 
 _WAITING_WEIGHT = 0.25

@@ -4,10 +4,10 @@ from playbench.core.decisions import Move
 from playbench.core.errors import ReplayError
 from playbench.core.serialize import ORACLE, canonical
 from playbench.core.view import position
+from playbench.loader.failures import failure_of
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.probing import heartbeat
 from playbench.playtest.checks.transcript import Transcript, difference, parting, transcribe_some
-from playbench.playtest.failures import failure_of
 from playbench.playtest.randomness import USE_CHANCE
 from playbench.playtest.shared_state import global_data
 from playbench.playtest.stage import Stage

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from playbench.core.chance import Chance, game_key
 from playbench.core.internals import parts_of, sees_into
 from playbench.core.player import Player
+from playbench.loader.failures import designers_frames, designers_line
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.probing import heartbeat, new_game
 from playbench.playtest.checks.twins import Change, Twin
-from playbench.playtest.failures import designers_frames, designers_line
 from playbench.playtest.stage import Stage
 
 _GAMES, _MOST_STEPS = 24, 30_000

@@ -5,12 +5,12 @@ from collections import Counter
 
 from playbench.core.decisions import Decision
 from playbench.core.errors import CannotRedealError
+from playbench.loader.failures import failure_of
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.transcript import difference
 from playbench.playtest.checks.twins import Moment, Twin
-from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
 _ANSWERS_TRIED = 2

@@ -8,6 +8,19 @@ from typing import Any
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import usual_bot
 from playbench.bots.spec import BotPlan
+from playbench.loader.failures import GAMES_CHECKED, TIMEOUT
+from playbench.loader.job import (
+    Bots,
+    Data,
+    Job,
+    listed_bots,
+    make_job,
+    ready_strategies,
+    require_timeout,
+    require_whole,
+    seat_counts,
+)
+from playbench.loader.sources import Wanted
 from playbench.playtest.checks import repeatability
 from playbench.playtest.checks.automatic import trial_of
 from playbench.playtest.checks.drawing import check_drawing
@@ -33,12 +46,8 @@ from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
 from playbench.playtest.crew import LocalCrew
-from playbench.playtest.defaults import GAMES_CHECKED, TIMEOUT
 from playbench.playtest.doubts import Doubts
-from playbench.playtest.job import Bots, Data, Job, listed_bots, make_job, require_timeout, require_whole, seat_counts
 from playbench.playtest.orders import Order, pack
-from playbench.playtest.ready_strategies import ready_strategies
-from playbench.playtest.sources import Wanted
 from playbench.playtest.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)

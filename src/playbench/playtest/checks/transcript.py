@@ -11,8 +11,8 @@ from playbench.core.referee import Listener, Question
 from playbench.core.serialize import ORACLE, legible
 from playbench.core.text import describe
 from playbench.core.view import position
+from playbench.loader.failures import failure_of
 from playbench.playtest.checks.probing import here, play_with
-from playbench.playtest.failures import failure_of
 from playbench.playtest.stage import Stage
 
 _MOST_STEPS_KEPT = 300

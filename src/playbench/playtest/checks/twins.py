@@ -21,12 +21,12 @@ from playbench.core.redeal import redeal, shuffle_unseen
 from playbench.core.referee import Clerk, Question, Referee
 from playbench.core.serialize import ORACLE, legible
 from playbench.core.view import position, state_of, view
+from playbench.loader.failures import designers_frames, designers_line, failure_of
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.plain_attributes import declared_values
 from playbench.playtest.checks.probing import heartbeat, here
-from playbench.playtest.failures import designers_frames, designers_line, failure_of
 from playbench.playtest.stage import Stage
 
 _STEPS_AFTER_REDEAL = 40

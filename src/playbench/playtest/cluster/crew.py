@@ -10,9 +10,9 @@ from typing import Any
 
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.core.text import counted
+from playbench.loader.job import Job
 from playbench.playtest.cluster.parcel import edition, make_parcel
 from playbench.playtest.crew import Crew
-from playbench.playtest.job import Job
 from playbench.playtest.orders import Order
 from playbench.playtest.progress import Reporter
 from playbench.playtest.stage import Batch

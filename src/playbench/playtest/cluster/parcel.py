@@ -10,9 +10,9 @@ from pathlib import Path
 
 import playbench
 from playbench.core.errors import InputError
+from playbench.loader.job import Job
+from playbench.loader.opened_files import is_installed
 from playbench.playtest.belongings import belongings
-from playbench.playtest.job import Job
-from playbench.playtest.opened_files import is_installed
 
 MOST_BYTES = 50_000_000
 

@@ -12,10 +12,10 @@ from playbench.compiler.fallbacks import Bailout, Fallback
 from playbench.compiler.toolchain import CannotCompileError
 from playbench.core.factory import Rules
 from playbench.core.referee import Referee
+from playbench.loader.failures import Failure
+from playbench.loader.job import Job
 from playbench.playtest import stage as plain
 from playbench.playtest.compiling import NATIVE, Compiling
-from playbench.playtest.failures import Failure
-from playbench.playtest.job import Job
 from playbench.playtest.loop import play_games
 from playbench.playtest.native import programs
 from playbench.playtest.native.programs import Compiled, Session, compiled_for

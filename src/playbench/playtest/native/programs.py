@@ -16,8 +16,8 @@ from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
+from playbench.loader.job import ready_strategies
 from playbench.playtest.loop import Outcomes, play_game
-from playbench.playtest.ready_strategies import ready_strategies
 from playbench.playtest.rows import Rows, tabulate
 from playbench.playtest.tally import Counts, count_rows
 

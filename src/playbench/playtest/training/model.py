@@ -8,8 +8,8 @@ from playbench.bots import trees
 from playbench.bots.trees import Saved, Vocabulary
 from playbench.core.errors import InputError
 from playbench.core.text import counted
+from playbench.loader.job import Job
 from playbench.outputs import Kind, require_replaceable, write_file
-from playbench.playtest.job import Job
 from playbench.playtest.training.examples import ACTION, Examples
 from playbench.playtest.training.fitting import commonest, fit
 from playbench.playtest.training.scoring import HeldOut, held_out

@@ -13,9 +13,9 @@ from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of
 from playbench.core.referee import Clerk, Listener, ListeningReferee, Question
+from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
+from playbench.loader.job import Job
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
-from playbench.playtest.failures import Failure, failure_details, failure_heading, failure_of
-from playbench.playtest.job import Job
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Stage
 from playbench.playtest.training.examples import ACTION, Example, Examples

@@ -8,9 +8,9 @@ from typing import Any
 
 from playbench.balance import heading, reporting
 from playbench.bots.trees import outline
+from playbench.loader.job import Job
 from playbench.playtest import summary
 from playbench.playtest.bench import Means, open_bench
-from playbench.playtest.job import Job
 from playbench.playtest.ledger import Ledger
 from playbench.playtest.orders import Order as Games
 from playbench.playtest.progress import Reporter

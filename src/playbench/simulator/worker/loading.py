@@ -10,8 +10,7 @@ from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
 from playbench.core.declarations import Parameter, declared, questions, strategies
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
-from playbench.playtest.job import Job, make_job, seat_counts
-from playbench.playtest.ready_strategies import leading_strategy
+from playbench.loader.job import Job, leading_strategy, make_job, seat_counts
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import YOU, Order
 from playbench.simulator.worker.desk import Desk

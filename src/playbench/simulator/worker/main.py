@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from playbench.core.errors import InputError, PlaybenchError
-from playbench.playtest.failures import designers_frames, failure_of, spoken_place
+from playbench.loader.failures import designers_frames, failure_of, spoken_place
 from playbench.playtest.worker_main import take_over_pipes
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order, Play

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import playbench
+from playbench.loader.importing import is_library
 from playbench.playtest.belongings import alternatives
-from playbench.playtest.importing import is_library
 from playbench.simulator.watching import Stamp, is_scratch, stamp_of
 
 _GAMES = Path(playbench.__file__).resolve().parent / "games"

@@ -10,8 +10,8 @@ from playbench.core.game import Game, verdict
 from playbench.core.referee import Question
 from playbench.core.serialize import label, legible
 from playbench.core.text import outcome
+from playbench.loader.job import Job
 from playbench.parts.board import Board
-from playbench.playtest.job import Job
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import MOST_MOVES, YOU
 from playbench.simulator.spectator import Spectator

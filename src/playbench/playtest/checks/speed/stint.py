@@ -4,8 +4,8 @@ import time
 from types import CodeType, FrameType
 
 from playbench.core.referee import Referee
+from playbench.loader.failures import Hung, designers_frames
 from playbench.playtest.checks.probing import heartbeat
-from playbench.playtest.failures import Hung, designers_frames
 from playbench.playtest.loop import play_games
 from playbench.playtest.stage import Stage
 

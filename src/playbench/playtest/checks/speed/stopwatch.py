@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from playbench.loader.sources import imports_of
 from playbench.playtest.checks.speed.probes import install, probed
 from playbench.playtest.checks.speed.statements import Statement, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
-from playbench.playtest.sources import imports_of
 from playbench.playtest.stage import Stage
 
 _SAMPLING_SECONDS = 0.5

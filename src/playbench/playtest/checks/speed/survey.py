@@ -5,13 +5,13 @@ import time
 from collections import defaultdict
 
 from playbench.compiler.fallbacks import Fallback
+from playbench.loader.job import Job
 from playbench.playtest.checks.findings import SlowLine, Speed
 from playbench.playtest.checks.speed.causes import Cause, Suspect, cause_of
 from playbench.playtest.checks.speed.clues import gather
 from playbench.playtest.checks.speed.statements import Statement
 from playbench.playtest.checks.speed.stopwatch import costs
 from playbench.playtest.compiling import Compiling
-from playbench.playtest.job import Job
 from playbench.playtest.native import batches
 from playbench.playtest.orders import pack
 from playbench.playtest.stage import Batch, Stage, Wants, play_batch

@@ -16,7 +16,7 @@ from playbench.sheets.grid import Fault, Sheet
 from playbench.sheets.workbook import Contents, Workbook
 
 if TYPE_CHECKING:
-    from playbench.playtest.job import Job
+    from playbench.loader.job import Job
 
 _CELLS = "workbook.json"
 _TREE = "files"

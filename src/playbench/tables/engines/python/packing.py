@@ -15,14 +15,14 @@ from playbench.core.serialize import legible
 from playbench.tables.engines.python.files import gather
 
 if TYPE_CHECKING:
-    from playbench.playtest.job import Job
+    from playbench.loader.job import Job
     from playbench.tables.engines.editions import Edition
 
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
+    from playbench.loader.job import make_job, seat_counts
+    from playbench.loader.sources import bundled_games
     from playbench.playtest.checks.automatic import require_fit_to_serve
-    from playbench.playtest.job import make_job, seat_counts
-    from playbench.playtest.sources import bundled_games
     from playbench.tables.engines.editions import Edition, sealed, spelling
 
     job = make_job(wanted, bots="random")

@@ -18,9 +18,9 @@ from playbench.bots.registry import plan_bot
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.core.factory import Rules
 from playbench.core.record import identifier
-from playbench.playtest.failures import failure_of
+from playbench.loader.failures import failure_of
+from playbench.loader.job import resolve_parameters
 from playbench.playtest.native.bots import BotCompiler
-from playbench.playtest.parameters import resolve_parameters
 from playbench.playtest.worker_main import take_over_pipes
 from playbench.tables.engines.python.files import load_game
 from playbench.tables.engines.python.live import IllegalMoveError, LiveMatch
@@ -48,7 +48,7 @@ class _Desk:
         """For each, a state that is known to be stored, and the one after it that was last proposed."""
 
     def installed(self) -> Reply:
-        from playbench.playtest.sources import installed_games
+        from playbench.loader.sources import installed_games
 
         return {"games": sorted(installed_games())}
 

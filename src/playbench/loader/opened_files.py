@@ -9,7 +9,7 @@ from typing import Any
 
 import playbench
 from playbench.cache import cache_folder
-from playbench.playtest.importing import is_library
+from playbench.loader.importing import is_library
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _EVENTS = frozenset({"open", "sqlite3.connect", "os.listdir", "os.scandir"})

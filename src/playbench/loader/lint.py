@@ -13,7 +13,7 @@ from playbench.core.errors import RulesError
 from playbench.core.factory import player_class_of
 from playbench.core.game import Game
 from playbench.core.player import Player
-from playbench.playtest.failures import spoken_place
+from playbench.loader.failures import spoken_place
 
 HOOKS = (
     *("prepare", "setup", "is_over", "play_round", "finish", "is_won", "winners", "ending", "stats"),

@@ -1,29 +1,153 @@
-"""Everything that decides how a run's games go, checked and ready to send to a worker."""
+"""`Job`, which holds all that decides a run's games: rules, parameters, workbook, bots and seed."""
 
 import ast
 import hashlib
+import inspect
 import os
+import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from playbench.bots.registry import usual_bot
+from playbench.bots.basic import SteeredBot
+from playbench.bots.phase_space.bot import offers
+from playbench.bots.registry import plan_bot, usual_bot
 from playbench.bots.spec import BotPlan
-from playbench.core.errors import InputError, command_line
+from playbench.core.declarations import Parameter, declared, strategies
+from playbench.core.errors import InputError, command_line, nearest
 from playbench.core.factory import Rules
 from playbench.core.game import Game
 from playbench.core.match import MatchState
+from playbench.core.record import identifier
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
-from playbench.playtest.parameters import resolve_parameters
-from playbench.playtest.plugins import plan_any_bot
-from playbench.playtest.proofreading import proofread
-from playbench.playtest.sources import Source, Wanted, find_game, imports_of
-from playbench.playtest.steers import Steer, steered
-from playbench.playtest.time_limit import time_limit
-from playbench.sheets.workbook import Workbook, replacing
+from playbench.loader.importing import time_limit
+from playbench.loader.lint import proofread
+from playbench.loader.sources import Source, Wanted, find_game, imports_of, plan_any_bot
+from playbench.sheets.settings import read_settings
+from playbench.sheets.values import fitted, is_dressed_number, kind_of
+from playbench.sheets.workbook import Workbook, replacing, setting_cells
+
+# What a job says about steering its bots, and how a command line spells it.
+
+
+_SPELLING = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
+
+
+class Steer(NamedTuple):
+    entrant: int
+    """Which of the job's bots is steered. It moves with the bot if they rotate."""
+    decision: str
+    option: str
+    is_forced: bool
+    """If not, it is banned."""
+
+    @classmethod
+    def read(cls, text: str, is_forced: bool, players: int) -> "Steer":
+        if not (found := _SPELLING.fullmatch(text)) or int(found[1]) >= players:
+            raise InputError(
+                f"--force and --ban take BOT:DECISION=OPTION, such as 0:risk=hold, not {text!r}. "
+                f"BOT counts from 0 to {players - 1}."
+            )
+        return cls(int(found[1]), found[2], found[3], is_forced)
+
+    def words(self) -> tuple[str, str]:
+        return "--force" if self.is_forced else "--ban", f"{self.entrant}:{self.decision}={self.option}"
+
+
+def steered(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
+    forced: dict[str, list[str]] = {}
+    banned: dict[str, list[str]] = {}
+    for steer in steers:
+        if steer.entrant == entrant:
+            (forced if steer.is_forced else banned).setdefault(steer.decision, []).append(steer.option)
+    return SteeredBot(bot, forced, banned) if forced or banned else bot
+
+
+# A game's parameters: the default in its class, then its workbook's Parameters sheet, then `--set`.
+
+
+SHEET = "Parameters"
+
+
+def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Every parameter's value. Text among the `changes` is read as a sheet's cell would be."""
+    parameters = declared(game_class, Parameter)
+    names = {identifier(name): name for name in parameters}
+    values = {name: parameter.default for name, parameter in parameters.items()}
+
+    def assign(key: str, value: Any, place: str) -> None:
+        if (name := names.get(identifier(key))) is None:
+            raise InputError(f"{place}: the game has no parameter {key!r}. {nearest(key, parameters)}")
+        kind = _kind(game_class, name, parameters[name])
+        values[name] = _allowed(fitted(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}")
+
+    has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)
+    if has_sheet or (SHEET in book and any(value is ... for value in values.values())):
+        overridden = set(map(identifier, changes))
+        for key, cell in setting_cells(book, SHEET).items():
+            name = names.get(identifier(key))
+            if name is None or not cell.is_blank:
+                assign(key, cell.value(key), cell.place)
+                if name and _kind(game_class, name, parameters[name]) is None and is_dressed_number(cell.label):
+                    raise cell.error(f"write {cell.label!r} as a plain number, or declare {name} a str.")
+            elif key not in overridden and values[name] not in ("", None):
+                raise cell.error(f"{name} is blank. Give it a value, or delete its row to use the game's default.")
+    elif parameters:
+        _refuse_sheet_by_another_name(book, names)
+    for key, value in changes.items():
+        assign(key, value, f"--set {key}")
+    for name, value in values.items():
+        if value is ...:
+            raise InputError(
+                f"The parameter {name!r} has no value. Give it one in the workbook's {SHEET} sheet, with "
+                f"--set {name}=VALUE, or as a default: param(VALUE)."
+            )
+    return values
+
+
+def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> None:
+    """Refuse a sheet that seems to set parameters. Passing over it would quietly play with the defaults."""
+    for sheet in book._contents.sheets:
+        words = re.findall(r"[^\W\d_]+", sheet.name.casefold())
+        is_named_alike = any(
+            word.startswith("param") or get_close_matches(word, [SHEET.casefold()], cutoff=0.75) for word in words
+        )
+        try:
+            settings = read_settings(sheet) if is_named_alike or len(sheet.rows) < 20 + 3 * len(names) else {}
+        except InputError:
+            settings = {cell.label: cell for line in sheet.block() for cell in line} if is_named_alike else {}
+        given = [key for key in settings if get_close_matches(identifier(key), names, cutoff=0.85)]
+        if given and (is_named_alike or 2 * len(given) > len(settings)):
+            raise InputError(
+                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {SHEET} does that. "
+                f"Rename it {SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
+                "that name."
+            )
+
+
+def _kind(game_class: type, name: str, parameter: Parameter) -> type | None:
+    annotations = (inspect.get_annotations(base) for base in game_class.__mro__)
+    return kind_of(next((found[name] for found in annotations if name in found), ""), parameter.default)
+
+
+def _allowed(value: Any, parameter: Parameter, what: str) -> Any:
+    if parameter.among is not None and value not in parameter.among:
+        raise InputError(f"{what} cannot be {value!r}. {nearest(str(value), map(str, parameter.among))}")
+    if isinstance(value, int | float):
+        if parameter.low is not None and value < parameter.low:
+            raise InputError(f"{what} must be at least {parameter.low}, not {value}.")
+        if parameter.high is not None and value > parameter.high:
+            raise InputError(f"{what} must be at most {parameter.high}, not {value}.")
+    return value
+
+
+# Everything that decides how a run's games go, checked and ready to send to a worker.
+
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
 Data = str | os.PathLike[str] | None
@@ -249,3 +373,29 @@ def player_count(source: Source, players: int | None, bots: int) -> int:
 
 def _typed(value: object) -> str:
     return repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
+
+
+# The strategies with which a game can be tried out, unasked.
+
+
+_LIGHT_SEEKER = "phase-space:samples=100"
+
+
+def ready_strategies(game_class: type[Game[Any]]) -> list[BotPlan]:
+    """The game's own, but for those that need an argument and those that repeat another."""
+    seen, plans = [], []
+    for name, strategy in strategies(game_class).items():
+        if strategy not in seen:
+            seen.append(strategy)
+            with suppress(InputError):
+                plans.append(plan_bot(game_class, name))
+    return plans
+
+
+def leading_strategy(game_class: type[Game[Any]]) -> str:
+    """The one called `default`, or else the game's first that is no oracle, its phase space, or `random`."""
+    if (usual := usual_bot(game_class)) == "default":
+        return usual
+    names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
+    names += [_LIGHT_SEEKER] * bool(offers(game_class))
+    return [*names, usual][0]

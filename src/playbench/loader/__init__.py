@@ -1,0 +1,1 @@
+"""From a name, path or class to a checked `Job`. Nothing here starts a process."""
