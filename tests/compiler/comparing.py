@@ -10,11 +10,10 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from playbench.compiler.emission import emit
 from playbench.compiler.engine import Engine
 from playbench.compiler.fallbacks import Bailout
 from playbench.compiler.toolchain import Build
-from playbench.compiler.translating import translate
+from playbench.compiler.translate import emit, translate
 
 LONGEST_SECONDS = 300
 

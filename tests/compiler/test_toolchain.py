@@ -10,7 +10,7 @@ from support import figures, need, need_c_compiler
 import playbench
 from playbench.cache import cache_folder
 from playbench.compiler import toolchain
-from playbench.compiler.emission import emit
+from playbench.compiler.translate import emit
 from playbench.loader.job import make_job
 from playbench.playtest.native.programs import compiled_for
 

@@ -11,7 +11,7 @@ from commanding import command
 from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler, stage_for
 
 import playbench
-from playbench.compiler.call_outs import CallOuts
+from playbench.compiler.engine import CallOuts
 from playbench.loader.job import Steer, make_job
 from playbench.loader.sources import bundled_games
 from playbench.playtest.native import batches

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from types import CellType, FunctionType, GeneratorType, MemberDescriptorType, MethodType, NoneType, NotImplementedType
 from typing import Any, Final, Literal
 
+from playbench.compiler.functions import definition_of, is_playbench
 from playbench.compiler.generated import cache_slot, generated_member, is_named_tuple
 from playbench.compiler.library.functional import Compared
 from playbench.compiler.library.registry import CLASSES
-from playbench.compiler.source import definition_of, is_playbench
 from playbench.compiler.words import C
 from playbench.core.copying import layout_of
 from playbench.core.declarations import Parameter, is_constant

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from types import FunctionType
 from typing import Any, Final
 
+from playbench.compiler.functions import generate_function
 from playbench.compiler.library.registry import MISSING, c
-from playbench.compiler.source import generate_function
 from playbench.core.declarations import TRACKER_PREFIX, Tracked
 
 _COMPARISONS: Final = {"__lt__": "<", "__le__": "<=", "__gt__": ">", "__ge__": ">="}

@@ -13,9 +13,8 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Final, Literal, NamedTuple
 
 from playbench.compiler.classes import Member, NativeClass
-from playbench.compiler.functions import Closure, Foreign
+from playbench.compiler.functions import Closure, Foreign, is_playbench
 from playbench.compiler.library.registry import pure
-from playbench.compiler.source import is_playbench
 from playbench.core.declarations import Tracked
 from playbench.core.game import Game
 from playbench.core.player import Player

@@ -27,11 +27,20 @@ from typing import Any, Final
 
 from playbench.compiler import words
 from playbench.compiler.classes import FIXED_TAGS, NativeClass, attributes_of, can_be_native, find_member
-from playbench.compiler.functions import Closure, Constructor, Foreign, Function, c_array, forwarding
-from playbench.compiler.library.decorators import checking_self, rewrap, wrapped_by_library
+from playbench.compiler.functions import (
+    Closure,
+    Constructor,
+    Definition,
+    Foreign,
+    Function,
+    c_array,
+    definition_of,
+    forwarding,
+    is_library,
+)
+from playbench.compiler.library.functional import checking_self, rewrap, wrapped_by_library
 from playbench.compiler.library.registry import FUNCTIONS, Primitive, is_left_to_python, is_pure
 from playbench.compiler.lookups import Lookups
-from playbench.compiler.source import Definition, definition_of, is_library
 from playbench.compiler.words import C
 from playbench.core.record import Record
 

@@ -3,6 +3,6 @@
 They are written in Python, and are translated like any other code, but only where a program uses them.
 """
 
-from playbench.compiler.library import built_ins, containers, decorators, functional, maths, toolkit
+from playbench.compiler.library import built_ins, containers, functional, maths, toolkit
 
 __all__ = ["built_ins", "containers", "decorators", "functional", "maths", "toolkit"]

@@ -6,8 +6,8 @@ import math
 import statistics
 from typing import Any, Final
 
+from playbench.compiler.functions import generate_function
 from playbench.compiler.library.registry import MISSING, c, pure, replaces
-from playbench.compiler.source import generate_function
 
 C_FUNCTIONS: Final = ("pow", "log", "atan2", "exp", "log2", "log10", "sin", "cos", "tan", "tanh", "atan", "erf")
 """Those that Python leaves to the C library. Native code calls the same ones, by their positions here."""

@@ -8,14 +8,13 @@ from typing import Any, Final
 
 from playbench.compiler.classes import Member, find_member
 from playbench.compiler.fallbacks import UntranslatableError
-from playbench.compiler.functions import ANY_FUNCTION, c_array
+from playbench.compiler.functions import ANY_FUNCTION, c_array, own_nodes
 from playbench.compiler.generated import is_named_tuple
 from playbench.compiler.library.registry import Primitive
 from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.inline import INLINE
 from playbench.compiler.lowering.loops import Loops
-from playbench.compiler.source import own_nodes
 from playbench.core.record import Record
 
 _NEEDING_FRAMES: Final = (eval, exec, globals, locals, dir, super, inspect.currentframe, inspect.stack)

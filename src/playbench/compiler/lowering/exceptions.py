@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from typing import Final, NamedTuple
 
 from playbench.compiler.fallbacks import UntranslatableError
-from playbench.compiler.functions import Function
+from playbench.compiler.functions import Function, has_yield
 from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import Value
 from playbench.compiler.lowering.calls import Calls
 from playbench.compiler.program import Program
-from playbench.compiler.source import has_yield
 
 _TRACEBACK: Final = object()
 """What `__exit__` is given for one."""

@@ -9,10 +9,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Final, TypeAlias
 
 from playbench.compiler.fallbacks import UntranslatableError
-from playbench.compiler.functions import c_array
+from playbench.compiler.functions import c_array, nested_codes, target_names
 from playbench.compiler.lookups import Site
 from playbench.compiler.lowering.builder import UNKNOWN, Builder, Value
-from playbench.compiler.source import nested_codes, target_names
 
 Item: TypeAlias = "Value | list[Item]"
 """A value, or the parts of a tuple that need not be made if it is unpacked at once."""

@@ -6,11 +6,10 @@ from typing import Any, Final, NamedTuple
 from playbench.bots.basic import FallibleBot, SteeredBot, steer_deal
 from playbench.bots.registry import plan_bot
 from playbench.bots.trees import Vocabulary
-from playbench.compiler.emission import emit
 from playbench.compiler.engine import Engine
 from playbench.compiler.program import Program
 from playbench.compiler.toolchain import Build, CannotCompileError
-from playbench.compiler.translating import translate
+from playbench.compiler.translate import emit, translate
 from playbench.core.declarations import strategies
 from playbench.core.factory import Rules
 from playbench.core.game import Game
