@@ -1,6 +1,6 @@
 """The file watcher."""
 
-from playbench.simulator.watching import FileWatcher
+from playbench.process.file_watcher import FileWatcher
 
 
 def test_a_file_that_is_away_during_its_save_counts_once_it_is_back(tmp_path):

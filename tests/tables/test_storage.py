@@ -27,10 +27,10 @@ from playbench.lab.store.archive import opened_archive
 from playbench.lab.store.schema import metadata
 from playbench.loader.job import make_job
 from playbench.loader.sources import bundled_games
+from playbench.process.child import EngineError
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.accounts import User
 from playbench.tables.engines.editions import Edition, folder_of, sealed
-from playbench.tables.engines.processes import EngineError
 from playbench.tables.engines.python.files import gather
 from playbench.tables.export import export_games
 from playbench.tables.host import Host

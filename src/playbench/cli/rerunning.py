@@ -9,7 +9,7 @@ from playbench.cli.options import parameters
 from playbench.loader.job import make_job
 from playbench.loader.sources import find_game
 from playbench.playtest.belongings import inputs
-from playbench.simulator.watching import FileWatcher
+from playbench.process.file_watcher import FileWatcher
 from playbench.terminal import say
 
 _TRIAL_SECONDS = 5

@@ -14,10 +14,10 @@ from typing import Any
 from pydantic_core import from_json
 
 import playbench
+from playbench.process.child import EngineError, Process, Program, StoppingError
+from playbench.process.file_watcher import FileWatcher
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
-from playbench.simulator.watching import FileWatcher
-from playbench.tables.engines.processes import EngineError, Process, Program, StoppingError
 from playbench.tables.errors import NotFoundError
 
 News = dict[str, Any]

@@ -11,14 +11,14 @@ from typing import Any, Self
 
 from playbench.core.errors import InputError, nearest
 from playbench.loader.sources import installed_games
+from playbench.process.child import StoppingError
+from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
 from playbench.simulator.child import Child, News
 from playbench.simulator.jobs import BackgroundJob
 from playbench.simulator.messages import Level, Message, Messenger
 from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
-from playbench.simulator.watching import MISSING_SECONDS, FileWatcher
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import StoppingError
 from playbench.tables.errors import NotFoundError, TooOftenError
 
 _MOST_RESULTS = 20

@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Connection
 
 from playbench.core.errors import InputError
+from playbench.process.child import EngineError
 from playbench.tables.accounts import User
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.engines.processes import EngineError
 from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.model import Advice, BotChoice, Seat, Table
 from playbench.tables.store.change import Change

@@ -3,8 +3,8 @@
 import logging
 
 from playbench.core.errors import InputError
+from playbench.process.child import EngineError
 from playbench.tables.engines.library import Library
-from playbench.tables.engines.processes import EngineError
 from playbench.tables.flow import Flow
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.settings import MINUTE

@@ -11,9 +11,9 @@ from contextlib import suppress
 import sqlalchemy as sql
 from sqlalchemy import bindparam
 
+from playbench.process.child import StoppingError
 from playbench.server.scheduler import Scheduler
 from playbench.tables.chores import Task, next_task
-from playbench.tables.engines.processes import StoppingError
 from playbench.tables.errors import NotFoundError
 from playbench.tables.model import Table
 from playbench.tables.settings import Settings

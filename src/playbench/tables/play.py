@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from playbench.process.child import EngineError
 from playbench.tables.accounts import User
 from playbench.tables.assist import note_move
 from playbench.tables.engines.library import Library
-from playbench.tables.engines.processes import EngineError
 from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.flow import Flow
 from playbench.tables.model import Leaving, Table

@@ -15,7 +15,7 @@ from playbench.core.declarations import questions
 from playbench.core.errors import InputError, nearest
 from playbench.loader.job import Job
 from playbench.outputs import start_of_text
-from playbench.simulator.watching import Stamp, is_scratch, stamp_of
+from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
 from playbench.simulator.worker.reading import Readings, subfolders
 from playbench.tables.text import refuse_paths
 

@@ -11,7 +11,7 @@ from typing import Any
 import playbench
 from playbench.loader.importing import is_library
 from playbench.playtest.belongings import alternatives
-from playbench.simulator.watching import Stamp, is_scratch, stamp_of
+from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
 
 _GAMES = Path(playbench.__file__).resolve().parent / "games"
 _MOST_FILES = 2000

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from playbench.core.errors import InputError
+from playbench.process.child import EngineError
 from playbench.tables.engines.editions import Edition
-from playbench.tables.engines.processes import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 
 

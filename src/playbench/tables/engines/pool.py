@@ -4,8 +4,8 @@ import contextlib
 import zlib
 from collections.abc import Iterator
 
+from playbench.process.child import SLOW_CALL_SECONDS, Process, Program
 from playbench.server.scheduler import PeriodicTask
-from playbench.tables.engines.processes import SLOW_CALL_SECONDS, Process, Program
 
 """A call waits this long on another, before it looks for a process that does not know its table."""
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError
+from playbench.process.child import Program
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.engines.processes import Program
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
+from playbench.process.child import EngineError
 from playbench.tables.engines.editions import Edition, Viewer, sealed
 from playbench.tables.engines.npm.engine import BOT, program
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.engines.processes import EngineError
 
 _NPM_SECONDS = 600
 _PROBE_SECONDS = 30

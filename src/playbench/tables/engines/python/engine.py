@@ -12,10 +12,10 @@ from pydantic_core import from_json
 
 import playbench
 from playbench.core.errors import InputError
+from playbench.process.child import EngineError, Program
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
 from playbench.tables.engines.pool import Pool, Watchdog
-from playbench.tables.engines.processes import EngineError, Program
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
