@@ -9,9 +9,8 @@ from timing import Trial
 
 from playbench.loader.job import make_job
 from playbench.playtest.bench import Means, open_bench
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
+from playbench.workers.progress import Reporter
+from playbench.workers.tasks import Ledger, Order
 
 SECONDS = 0.5
 """The least that a trial takes. A worker's CPU time is known only to a hundredth of a second."""

@@ -16,7 +16,7 @@ from timing import medians, print_heading, print_ratio
 
 from playbench.core.referee import Referee
 from playbench.loader.job import make_job
-from playbench.playtest.loop import Outcomes, play_game
+from playbench.workers.loop import Outcomes, play_game
 
 SIMULATIONS, GAMES = 1000, 3
 BOT = f"mcts:{SIMULATIONS}"

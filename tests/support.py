@@ -17,9 +17,8 @@ from playbench.core.factory import Rules
 from playbench.core.referee import Clerk
 from playbench.core.serialize import legible
 from playbench.loader.job import make_job
-from playbench.playtest.compiling import Compiling
-from playbench.playtest.native import batches
-from playbench.playtest.stage import Stage, Wants
+from playbench.workers import native
+from playbench.workers.state import Compiling, Stage, Wants
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]
@@ -58,7 +57,7 @@ def stage_for(job):
 
 
 def native_batch(stage, games, **wants):
-    return batches.play_batch(stage, range(games), Wants(**wants), Compiling(may_build=True, timeout=60))
+    return native.play_batch(stage, range(games), Wants(**wants), Compiling(may_build=True, timeout=60))
 
 
 def near(share, games, slack=0.0):

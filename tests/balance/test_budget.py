@@ -5,7 +5,7 @@ import pytest
 import playbench
 from playbench.balance.budget import Budget, NoTimeError, price_of
 from playbench.loader.job import make_job
-from playbench.playtest.observers import Effort
+from playbench.workers.observers import Effort
 
 
 def test_a_slow_game_gets_fewer_games_and_says_what_it_had_no_time_for(monkeypatch):

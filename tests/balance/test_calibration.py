@@ -15,7 +15,7 @@ from playbench.balance.questions import options, seats, strategies
 from playbench.balance.study import studying
 from playbench.loader.job import make_job
 from playbench.playtest.bench import Means
-from playbench.playtest.progress import Reporter
+from playbench.workers.progress import Reporter
 
 SEEDS = range(1000, 1200)
 USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995, 200, 0.95)) + 1)

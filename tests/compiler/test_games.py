@@ -6,8 +6,8 @@ import pytest
 from support import native_batch, need_c_compiler, stage_for
 
 from playbench.loader.job import make_job
-from playbench.playtest.native import batches
-from playbench.playtest.stage import Wants, play_batch
+from playbench.workers import native as batches
+from playbench.workers.state import Wants, play_batch
 
 GAMES = sorted((Path(__file__).parent / "games").glob("*/*.py"))
 

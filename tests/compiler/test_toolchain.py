@@ -12,7 +12,7 @@ from playbench.cache import cache_folder
 from playbench.compiler import toolchain
 from playbench.compiler.translate import emit
 from playbench.loader.job import make_job
-from playbench.playtest.native.programs import compiled_for
+from playbench.workers.native import compiled_for
 
 SYSTEMS = {"win32": ("windows-gnu", b"MZ"), "darwin": ("macos", b"\xcf\xfa\xed\xfe")}
 """Each with zig's name for it, and how a library of it begins."""

@@ -9,7 +9,7 @@ import playbench
 from playbench.core.decisions import Move
 from playbench.core.referee import Referee
 from playbench.loader.job import Steer, make_job
-from playbench.playtest.loop import play_games
+from playbench.workers.loop import play_games
 
 
 def named(cards, name):

@@ -9,7 +9,7 @@ from support import cli, need_c_compiler
 import playbench
 from playbench.loader.job import make_job
 from playbench.playtest.checks.speed.survey import slow_lines
-from playbench.playtest.worker import Worker
+from playbench.workers.worker import Worker
 
 RACE = """
 import copy, functools, statistics

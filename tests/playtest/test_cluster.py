@@ -13,7 +13,7 @@ from commanding import command
 from support import COMMAND, need_c_compiler, wait_until
 
 from playbench import run
-from playbench.playtest.worker_main import mirrored
+from playbench.workers.worker_main import mirrored
 
 FENCE = """
 import sys

@@ -14,8 +14,8 @@ import playbench
 from playbench.compiler.engine import CallOuts
 from playbench.loader.job import Steer, make_job
 from playbench.loader.sources import bundled_games
-from playbench.playtest.native import batches
-from playbench.playtest.stage import Wants, play_batch
+from playbench.workers import native as batches
+from playbench.workers.state import Wants, play_batch
 
 
 @pytest.fixture(autouse=True)

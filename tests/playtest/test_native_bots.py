@@ -8,15 +8,15 @@ from support import BRIEF, need_c_compiler, wait_until
 
 from playbench.core.match import Match
 from playbench.loader.job import make_job
-from playbench.playtest.native import bots
+from playbench.workers import native_bots
 
 
 @pytest.mark.parametrize("game", ["tic-tac-toe", "hearts", "deck-builder"])
 def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypatch):
     need_c_compiler()
-    monkeypatch.setattr(bots, "_SECONDS_BEFORE_COMPILING", 0)
+    monkeypatch.setattr(native_bots, "_SECONDS_BEFORE_COMPILING", 0)
     job = make_job(game, params=BRIEF.get(game, {}))
-    compiler = bots.BotCompiler(job.rules())
+    compiler = native_bots.BotCompiler(job.rules())
     quick = Match(compiler.rules, 1, 0, lambda bot: compiler.speed_up(job.plan(bot).make()))
     plain = job.match(job.rules(), 1, 0)
     for move in range(5):
@@ -34,12 +34,12 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
 def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
     need_c_compiler()
     words, typed = ["play", "connect-four", "--bots", "mcts:30", "--seed", 4], "4\nhint\n3\n5\nquit\n"
-    monkeypatch.setattr(bots, "_SECONDS_BEFORE_COMPILING", math.inf)
+    monkeypatch.setattr(native_bots, "_SECONDS_BEFORE_COMPILING", math.inf)
     plain = command(*words, stdin=typed).stdout
     compilers = []
 
     def built_at_once(rules):
-        compilers.append(bots.BotCompiler(rules))
+        compilers.append(native_bots.BotCompiler(rules))
         compilers[0]._compile(make_job("connect-four").plan("mcts").make())
         return compilers[0]
 

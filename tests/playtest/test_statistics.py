@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playbench.playtest.distribution import MOST_DISTINCT, Distribution
 from playbench.playtest.result import share_interval
+from playbench.workers.tally import MOST_DISTINCT, Distribution
 
 SHARES = [0, 0.05, 0.15, 0.5, 0.85, 0.95, 1]
 NUMBERS = st.lists(st.integers(-50, 50) | st.floats(-1e9, 1e9), min_size=2, max_size=40)

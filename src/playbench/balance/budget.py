@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from playbench.core.errors import InputError
 from playbench.loader.failures import MINUTES
 from playbench.loader.job import require_whole
-from playbench.playtest.observers import Effort
+from playbench.workers.observers import Effort
 
 _SECONDS_A_MINUTE = 160.0
 """Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""

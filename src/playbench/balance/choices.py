@@ -10,7 +10,7 @@ from playbench.balance.inference import Numbers
 from playbench.balance.phrases import quoted
 from playbench.bots.basic import DEALT
 from playbench.loader.job import Job, Steer
-from playbench.playtest.observers import Sighting
+from playbench.workers.observers import Sighting
 
 _FEWEST_OFFERS = 30
 _MOSTLY = 0.7

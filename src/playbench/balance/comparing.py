@@ -18,11 +18,9 @@ from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiling import Mode
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
-from playbench.playtest.stage import Wants
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Mode, Wants
+from playbench.workers.tasks import Ledger, Order
 
 MOST_GAMES = 1_000_000
 """Every game of one version is kept until its twin has been played."""

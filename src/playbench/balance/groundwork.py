@@ -14,10 +14,9 @@ from playbench.bots.spec import BotPlan
 from playbench.core.game import Game
 from playbench.loader.job import Job
 from playbench.playtest.checks.findings import Finding
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.observers import Sighting
-from playbench.playtest.orders import Order
-from playbench.playtest.stage import Wants
+from playbench.workers.observers import Sighting
+from playbench.workers.state import Wants
+from playbench.workers.tasks import Ledger, Order
 
 _CENSUS_PART, _PLENTY_FOR_CENSUS = 0.2, 60_000
 _SURVEY_PART, _PLENTY_FOR_SURVEY = 0.03, 5000

@@ -8,10 +8,9 @@ from playbench.balance.sample import Sample
 from playbench.balance.study import BRIEF_ROWS
 from playbench.bots.registry import usual_bot
 from playbench.bots.spec import BotPlan
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order
 from playbench.playtest.result import failures_of
-from playbench.playtest.stage import Wants
+from playbench.workers.state import Wants
+from playbench.workers.tasks import Ledger, Order
 
 SIMULATIONS = (10, 40, 160)
 

@@ -23,8 +23,8 @@ from playbench.loader.job import Bots, Data, Job, seat_counts
 from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiling import Mode
-from playbench.playtest.progress import Reporter
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Mode
 
 _MOST_COUNTS = 8
 _MEASUREMENTS = 150

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from playbench.balance.inference import Estimate, Numbers
-from playbench.playtest.distribution import Distribution
-from playbench.playtest.ledger import Ledger
 from playbench.playtest.result import ties
-from playbench.playtest.rows import Key
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Distribution, Key, Tally
+from playbench.workers.tasks import Ledger
 
 
 class Sample:

@@ -7,7 +7,7 @@ from playbench.balance.findings import Status
 from playbench.balance.inference import Estimate
 from playbench.balance.phrases import percent, share_of, share_span, signed
 from playbench.balance.sample import seat_edges, tallied_wins
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,11 @@ from playbench.core.serialize import legible
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
 from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.observers import Effort
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
 from playbench.playtest.result import failures_of
-from playbench.playtest.stage import Wants
+from playbench.workers.observers import Effort
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Wants
+from playbench.workers.tasks import Ledger, Order
 
 PROBE = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""

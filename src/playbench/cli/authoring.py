@@ -29,8 +29,8 @@ def check(
 ) -> int:
     """Test a game for crashes, unrepeatable luck and leaking secrets."""
     from playbench.playtest.checks import suite
-    from playbench.playtest.progress import Reporter
     from playbench.terminal import say
+    from playbench.workers.progress import Reporter
 
     params = options.parameters(changes)
     with prints_to_stderr(), Reporter().waiting("Checking"):

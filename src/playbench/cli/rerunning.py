@@ -8,9 +8,9 @@ from playbench.cli.console import DONE, INTERRUPTED, prints_to_stderr, status_of
 from playbench.cli.options import parameters
 from playbench.loader.job import make_job
 from playbench.loader.sources import find_game
-from playbench.playtest.belongings import inputs
 from playbench.process.file_watcher import FileWatcher
 from playbench.terminal import say
+from playbench.workers.input_files import inputs
 
 _TRIAL_SECONDS = 5
 

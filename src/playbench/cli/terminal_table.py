@@ -22,9 +22,9 @@ from playbench.core.view import position
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
 from playbench.playtest.checks.automatic import require_fair_advice
-from playbench.playtest.native.bots import BotCompiler
 from playbench.playtest.training.recorder import Recorder
 from playbench.terminal import say
+from playbench.workers.native_bots import BotCompiler
 
 
 class _Quit(BaseException):

@@ -17,12 +17,10 @@ from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
 from playbench.playtest.checks.findings import Finding
-from playbench.playtest.compiling import MODES, Mode, compiling_for
-from playbench.playtest.crew import Crew, LocalCrew, without
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
-from playbench.playtest.stage import Batch
+from playbench.workers.pool import Crew, LocalCrew, without
+from playbench.workers.progress import Reporter
+from playbench.workers.state import MODES, Batch, Mode, compiling_for
+from playbench.workers.tasks import Ledger, Order
 
 MOST_WORKERS = 256
 
@@ -176,7 +174,7 @@ class Bench:
         if means.cluster is None:
             workers = means.workers or _usable_cores()
             return LocalCrew(jobs[0], workers, means.timeout, self.reporter.mention, notes_files)
-        from playbench.playtest.cluster.crew import ClusterCrew
+        from playbench.workers.cluster import ClusterCrew
 
         return ClusterCrew(means.cluster, jobs, means.timeout, self.reporter, notes_files)
 

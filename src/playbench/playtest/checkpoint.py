@@ -21,10 +21,9 @@ from playbench.core.errors import InputError
 from playbench.core.serialize import legible
 from playbench.loader import opened_files
 from playbench.loader.job import Job
-from playbench.playtest.batch_format import decoded, encoded
-from playbench.playtest.orders import Order
-from playbench.playtest.stage import Batch
-from playbench.playtest.tally import Tally
+from playbench.workers.state import Batch, decoded, encoded
+from playbench.workers.tally import Tally
+from playbench.workers.tasks import Order
 
 FORMAT = 2
 """Format 1 knew a bundled game by its source, and format 2 knows it by its revision."""

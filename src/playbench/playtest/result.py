@@ -10,8 +10,7 @@ from typing import Any
 from playbench.core.serialize import label, legible
 from playbench.loader.failures import PERCENTILES, Failure
 from playbench.loader.job import Job
-from playbench.playtest.distribution import Distribution
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Distribution, Tally
 
 FORMAT = 1
 

@@ -13,14 +13,12 @@ from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots,
 from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiling import Mode
 from playbench.playtest.export import Export
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.narrator import ALL, CATEGORIES
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
 from playbench.playtest.result import Result, Z, standings, sum_up
-from playbench.playtest.stage import Wants
+from playbench.workers.observers import ALL, CATEGORIES
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Mode, Wants
+from playbench.workers.tasks import Ledger, Order
 
 _FIRST_LOOK = 100
 _LONGEST_STRIDE = 10

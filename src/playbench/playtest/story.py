@@ -12,11 +12,11 @@ from playbench.core.errors import InputError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, require_timeout, require_whole
 from playbench.outputs import Kind, Series
-from playbench.playtest.crew import LocalCrew
-from playbench.playtest.narrator import ALL, PICTURES, Line
-from playbench.playtest.orders import Order
-from playbench.playtest.stage import Wants
 from playbench.terminal import say
+from playbench.workers.observers import ALL, PICTURES, Line
+from playbench.workers.pool import LocalCrew
+from playbench.workers.state import Wants
+from playbench.workers.tasks import Order
 
 PICTURE = Kind(
     "a picture that Playbench drew",

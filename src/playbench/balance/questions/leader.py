@@ -15,7 +15,7 @@ from playbench.balance.inference import Estimate
 from playbench.balance.phrases import mean_figure, mean_span, percent, sentences, share_of
 from playbench.balance.sample import Sample
 from playbench.balance.study import BRIEF_ROWS
-from playbench.playtest.observers import MOST_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
+from playbench.workers.observers import MOST_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
 
 QUESTION = "Does an early leader run away with it?"
 

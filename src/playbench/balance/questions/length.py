@@ -12,8 +12,7 @@ from playbench.balance.inference import Estimate
 from playbench.balance.phrases import figure, mean_figure, mean_span, percent, quoted, sentences, share_of, share_span
 from playbench.balance.sample import average, tie_share
 from playbench.core.text import counted
-from playbench.playtest.distribution import Distribution
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Distribution, Tally
 
 QUESTION = "How long is a game, and how does it end?"
 

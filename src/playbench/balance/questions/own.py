@@ -15,7 +15,7 @@ from playbench.loader.failures import failure_of
 from playbench.loader.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.bench import GivenUpError
 from playbench.playtest.result import Result, sum_up
-from playbench.playtest.stage import Wants
+from playbench.workers.state import Wants
 
 
 def question_of(function: Callable[..., Any]) -> str:

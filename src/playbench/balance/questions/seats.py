@@ -6,7 +6,7 @@ from playbench.balance.groundwork import Groundwork
 from playbench.balance.levers import find_levers
 from playbench.balance.phrases import listed, points, sentences
 from playbench.balance.seating import Seating, comparisons_among
-from playbench.playtest.ledger import Ledger
+from playbench.workers.tasks import Ledger
 
 QUESTION = "Is a seat favoured?"
 

@@ -8,7 +8,7 @@ from playbench.balance.phrases import listed, mean_figure, percent, sentences
 from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.race import Candidate, Race
 from playbench.core.serialize import label
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Tally
 
 _MOST_ROWS = 41
 

@@ -11,10 +11,9 @@ from playbench.balance.tuning.knobs import Knob
 from playbench.balance.tuning.targets import Target
 from playbench.core.serialize import label
 from playbench.loader.failures import failure_of
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order
 from playbench.playtest.result import failures_of
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Tally
+from playbench.workers.tasks import Ledger, Order
 
 _SURELY = 3.0
 """Standard errors."""

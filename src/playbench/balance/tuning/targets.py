@@ -12,7 +12,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
 from playbench.loader.job import Job
 from playbench.playtest.result import pool
-from playbench.playtest.tally import Tally
+from playbench.workers.tally import Tally
 
 FAIR_SEATS = "fair-seats"
 

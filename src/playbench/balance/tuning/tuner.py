@@ -20,12 +20,11 @@ from playbench.loader.job import Bots, Data, Job
 from playbench.loader.sources import Wanted
 from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.compiling import Mode
-from playbench.playtest.crew import LocalCrew
-from playbench.playtest.orders import Order
-from playbench.playtest.progress import Reporter
-from playbench.playtest.stage import Batch, Wants
-from playbench.playtest.tally import Tally
+from playbench.workers.pool import LocalCrew
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Batch, Mode, Wants
+from playbench.workers.tally import Tally
+from playbench.workers.tasks import Order
 
 _TRIALS_A_KNOB = 40
 _OPENING_PART, _PLENTY_TO_OPEN = 0.3, 2500

@@ -31,9 +31,9 @@ from playbench.playtest.checks.plain_attributes import check_names
 from playbench.playtest.checks.reruns import Trace, check_elsewhere, check_reruns
 from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
-from playbench.playtest.orders import pack
-from playbench.playtest.stage import Stage
-from playbench.playtest.worker import Worker
+from playbench.workers.state import Stage
+from playbench.workers.tasks import pack
+from playbench.workers.worker import Worker
 
 _RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1
 _MOST_PASSES_KEPT = 2000

@@ -13,7 +13,7 @@ from playbench.core.referee import Listener, Question
 from playbench.loader.failures import failure_of
 from playbench.playtest.checks.findings import DRAWING, Finding
 from playbench.playtest.checks.probing import play_with
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _MOST_GAMES = 10
 _DRAWINGS_A_GAME = 12

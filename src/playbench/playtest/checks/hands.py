@@ -12,7 +12,7 @@ from playbench.core.serialize import SPECTATOR, attributes, label
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _HAND_GAMES = 3
 

@@ -23,7 +23,7 @@ from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import for_at_most, play_with
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.twins import Twin
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _GAMES, _MOST_DECISIONS = 40, 600
 _MOST_SUSPICIONS, _TWINS_OF_EACH = 12, 30

@@ -12,7 +12,7 @@ from playbench.core.text import shown_of
 from playbench.core.view import position
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import play_sample
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _GAMES, _LOOKS_A_GAME = 5, 40
 _PLAYERS = "player."

@@ -11,7 +11,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
 from playbench.loader.failures import designers_line, spoken_place
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _WAITING_WEIGHT = 0.25
 

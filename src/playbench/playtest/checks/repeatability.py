@@ -8,9 +8,8 @@ from playbench.loader.failures import failure_of
 from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.playtest.checks.probing import heartbeat
 from playbench.playtest.checks.transcript import Transcript, difference, parting, transcribe_some
-from playbench.playtest.randomness import USE_CHANCE
-from playbench.playtest.shared_state import global_data
-from playbench.playtest.stage import Stage
+from playbench.workers.global_state import USE_CHANCE, global_data
+from playbench.workers.state import Stage
 
 GAMES = 30
 STEPS = 1000

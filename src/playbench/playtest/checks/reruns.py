@@ -17,9 +17,9 @@ from playbench.playtest.checks.findings import GLOBALS, REPLAY, SAME_SEED, Findi
 from playbench.playtest.checks.probing import for_at_most, heartbeat, new_game
 from playbench.playtest.checks.repeatability import changed_globals, lasting_state
 from playbench.playtest.checks.transcript import named_values, parting, transcribe
-from playbench.playtest.loop import Outcomes
-from playbench.playtest.randomness import USE_CHANCE
-from playbench.playtest.stage import Stage
+from playbench.workers.global_state import USE_CHANCE
+from playbench.workers.loop import Outcomes
+from playbench.workers.state import Stage
 
 _MOST_GAMES, _MOST_DECISIONS = 300, 10_000
 _POSITIONS_KEPT = 10

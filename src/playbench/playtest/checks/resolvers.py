@@ -11,7 +11,7 @@ from playbench.core.game import Game
 from playbench.core.referee import Referee
 from playbench.playtest.checks.findings import RANDOM_PLAY, Finding
 from playbench.playtest.checks.probing import heartbeat, new_game
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _MOST_FINDINGS = 5
 

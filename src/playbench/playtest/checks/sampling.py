@@ -15,7 +15,7 @@ from playbench.parts.hand import Hand
 from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.probing import heartbeat, new_game
 from playbench.playtest.checks.twins import Change, Twin
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _GAMES, _MOST_STEPS = 24, 30_000
 _LONGEST_SURVEY, _OPENING_STEPS = 400, 24

@@ -11,7 +11,7 @@ from playbench.playtest.checks.probing import for_at_most
 from playbench.playtest.checks.sampling import some_twins
 from playbench.playtest.checks.transcript import difference
 from playbench.playtest.checks.twins import Moment, Twin
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _ANSWERS_TRIED = 2
 """From each end of the options, where "pass" is as a rule."""

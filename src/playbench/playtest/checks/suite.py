@@ -45,10 +45,9 @@ from playbench.playtest.checks.resolvers import check_resolvers
 from playbench.playtest.checks.secrets import check_secrets
 from playbench.playtest.checks.telltales import check_answers
 from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
-from playbench.playtest.crew import LocalCrew
-from playbench.playtest.doubts import Doubts
-from playbench.playtest.orders import Order, pack
-from playbench.playtest.worker import Worker
+from playbench.workers.pool import LocalCrew
+from playbench.workers.tasks import Doubts, Order, pack
+from playbench.workers.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)
 """Under each, Python orders a set of words differently."""

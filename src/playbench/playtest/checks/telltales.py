@@ -11,7 +11,7 @@ from playbench.core.serialize import SPECTATOR, label
 from playbench.parts.hand import Hand
 from playbench.playtest.checks.findings import SECRETS, Finding
 from playbench.playtest.checks.probing import here, play_sample
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _ANSWER_GAMES = 10
 

@@ -13,7 +13,7 @@ from playbench.core.text import describe
 from playbench.core.view import position
 from playbench.loader.failures import failure_of
 from playbench.playtest.checks.probing import here, play_with
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _MOST_STEPS_KEPT = 300
 

@@ -27,7 +27,7 @@ from playbench.parts.hand import Hand
 from playbench.playtest.checks.hand_reads import HandWatcher
 from playbench.playtest.checks.plain_attributes import declared_values
 from playbench.playtest.checks.probing import heartbeat, here
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _STEPS_AFTER_REDEAL = 40
 

@@ -16,11 +16,11 @@ from playbench.core.referee import Clerk, Listener, ListeningReferee, Question
 from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.loader.job import Job
 from playbench.playtest.checks.automatic import require_true_figures, search_fault
-from playbench.playtest.orders import pack
-from playbench.playtest.stage import Stage
 from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.playtest.training.fitting import likeliest_actions
-from playbench.playtest.worker import Worker, WorkerLostError
+from playbench.workers.state import Stage
+from playbench.workers.tasks import pack
+from playbench.workers.worker import Worker, WorkerLostError
 
 MOST_EXAMPLES = 1_000_000
 _TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause

@@ -11,16 +11,16 @@ from playbench.bots.trees import outline
 from playbench.loader.job import Job
 from playbench.playtest import summary
 from playbench.playtest.bench import Means, open_bench
-from playbench.playtest.ledger import Ledger
-from playbench.playtest.orders import Order as Games
-from playbench.playtest.progress import Reporter
 from playbench.playtest.result import sum_up
-from playbench.playtest.stage import Wants
 from playbench.playtest.training import model
 from playbench.playtest.training.reading import read_examples
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
 from playbench.simulator.worker.desk import Desk, Terms
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Wants
+from playbench.workers.tasks import Ledger
+from playbench.workers.tasks import Order as Games
 
 _TREES = Path("trees")
 _DEPTH = 16

@@ -19,7 +19,6 @@ from typing import Any, BinaryIO
 
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.loader.failures import designers_frames, failure_of, spoken_place
-from playbench.playtest.worker_main import take_over_pipes
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.worker.desk import Desk, Replaced, Terms
@@ -27,6 +26,7 @@ from playbench.simulator.worker.frames import as_json
 from playbench.simulator.worker.loading import Loader
 from playbench.simulator.worker.reading import Readings
 from playbench.simulator.worker.viewing import PageSpectator
+from playbench.workers.worker_main import take_over_pipes
 
 _LONG_SECONDS = 3
 _LONGEST_LINE = 10_000

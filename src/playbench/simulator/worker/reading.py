@@ -10,8 +10,8 @@ from typing import Any
 
 import playbench
 from playbench.loader.importing import is_library
-from playbench.playtest.belongings import alternatives
 from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
+from playbench.workers.input_files import alternatives
 
 _GAMES = Path(playbench.__file__).resolve().parent / "games"
 _MOST_FILES = 2000

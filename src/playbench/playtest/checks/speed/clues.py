@@ -13,7 +13,7 @@ from typing import Any
 from playbench.core.serialize import canonical
 from playbench.playtest.checks.speed.statements import Statement, last_name, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _PROBING_SECONDS = 0.3
 _LOOKS_A_GAME = 12

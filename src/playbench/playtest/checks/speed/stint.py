@@ -6,8 +6,8 @@ from types import CodeType, FrameType
 from playbench.core.referee import Referee
 from playbench.loader.failures import Hung, designers_frames
 from playbench.playtest.checks.probing import heartbeat
-from playbench.playtest.loop import play_games
-from playbench.playtest.stage import Stage
+from playbench.workers.loop import play_games
+from playbench.workers.state import Stage
 
 _FEWEST_GAMES = 2
 _MOST_SECONDS = 3.0

@@ -21,7 +21,7 @@ from playbench.loader.sources import imports_of
 from playbench.playtest.checks.speed.probes import install, probed
 from playbench.playtest.checks.speed.statements import Statement, statements_by_line
 from playbench.playtest.checks.speed.stint import Stint
-from playbench.playtest.stage import Stage
+from playbench.workers.state import Stage
 
 _SAMPLING_SECONDS = 0.5
 _GAP_SECONDS = 0.0003

@@ -11,11 +11,10 @@ from playbench.playtest.checks.speed.causes import Cause, Suspect, cause_of
 from playbench.playtest.checks.speed.clues import gather
 from playbench.playtest.checks.speed.statements import Statement
 from playbench.playtest.checks.speed.stopwatch import costs
-from playbench.playtest.compiling import Compiling
-from playbench.playtest.native import batches
-from playbench.playtest.orders import pack
-from playbench.playtest.stage import Batch, Stage, Wants, play_batch
-from playbench.playtest.worker import Worker
+from playbench.workers import native
+from playbench.workers.state import Batch, Compiling, Stage, Wants, play_batch
+from playbench.workers.tasks import pack
+from playbench.workers.worker import Worker
 
 _TIMING_SECONDS = 0.25
 _LEAST_SHARE = 0.005
@@ -66,7 +65,7 @@ def games_a_second(stage: Stage, compiling: Compiling | None) -> tuple[float, st
     """
 
     def play(games: range) -> Batch:
-        return batches.play_batch(stage, games, Wants(), compiling) if compiling else play_batch(stage, games, Wants())
+        return native.play_batch(stage, games, Wants(), compiling) if compiling else play_batch(stage, games, Wants())
 
     if refusal := play(range(1)).refusal:
         return 0.0, refusal
@@ -83,10 +82,10 @@ def find_fallbacks(stage: Stage, compiling: Compiling) -> set[Fallback]:
     found: set[Fallback] = set()
     games, seconds = 0, 0.0
     while games < _MOST_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
-        batch = batches.play_batch(stage, range(games, 2 * games + 1), Wants(), compiling)
+        batch = native.play_batch(stage, range(games, 2 * games + 1), Wants(), compiling)
         games, seconds = games + len(batch.indexes), seconds + batch.seconds
         found.update(batch.fallbacks)
-    return found | batches.untranslated(stage)
+    return found | native.untranslated(stage)
 
 
 def slow_lines(stage: Stage, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:

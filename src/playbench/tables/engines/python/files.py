@@ -83,7 +83,7 @@ class _Finder:
 
 def _read_in_a_trial(job: "Job") -> set[Path]:
     """Also the others of their kind in a folder of their own, such as levels that a parameter might name."""
-    from playbench.playtest.cluster.parcel import make_parcel
+    from playbench.workers.input_files import make_parcel
 
     assert job.source.file is not None
     read = set(map(Path, make_parcel([job], _TRIAL_SECONDS).files))

@@ -62,7 +62,7 @@ def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
 
 def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
     """Those that were declared; or for a designer's parameter that names a level, all the levels in the edition."""
-    from playbench.playtest.belongings import alternatives
+    from playbench.workers.input_files import alternatives
 
     value, rules = job.parameters[name], job.source.file
     if parameter.among or not (isinstance(value, str) and job.source.by_path and rules):

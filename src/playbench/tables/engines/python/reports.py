@@ -12,9 +12,9 @@ from playbench.core.game import Game, lead
 from playbench.core.internals import seated
 from playbench.core.serialize import SPECTATOR
 from playbench.core.view import draw_for_all, positions
-from playbench.playtest.loop import Outcomes
-from playbench.playtest.rows import tabulate
 from playbench.tables.engines.python.live import LiveMatch
+from playbench.workers.loop import Outcomes
+from playbench.workers.tally import tabulate
 
 
 def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:

@@ -20,11 +20,11 @@ from playbench.core.factory import Rules
 from playbench.core.record import identifier
 from playbench.loader.failures import failure_of
 from playbench.loader.job import resolve_parameters
-from playbench.playtest.native.bots import BotCompiler
-from playbench.playtest.worker_main import take_over_pipes
 from playbench.tables.engines.python.files import load_game
 from playbench.tables.engines.python.live import IllegalMoveError, LiveMatch
 from playbench.tables.engines.python.reports import report
+from playbench.workers.native_bots import BotCompiler
+from playbench.workers.worker_main import take_over_pipes
 
 Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
 

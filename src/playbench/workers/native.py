@@ -1,27 +1,151 @@
-"""Playing a worker's batches natively. A game that bails out is played again in Python, from its start."""
+"""Playing a worker's batches natively. A game that bails out is played again in Python."""
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Final
+from typing import Any, Final, NamedTuple
 
-from playbench.bots.basic import DEALT, steer_deal
+from playbench.bots.basic import DEALT, FallibleBot, SteeredBot, steer_deal
+from playbench.bots.registry import plan_bot
+from playbench.bots.trees import Vocabulary
 from playbench.compiler.engine import Engine
 from playbench.compiler.fallbacks import Bailout, Fallback
-from playbench.compiler.toolchain import CannotCompileError
+from playbench.compiler.program import Program
+from playbench.compiler.toolchain import Build, CannotCompileError
+from playbench.compiler.translate import emit, translate
+from playbench.core.declarations import strategies
 from playbench.core.factory import Rules
-from playbench.core.referee import Referee
+from playbench.core.game import Game
+from playbench.core.player import Player
+from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
-from playbench.loader.job import Job
-from playbench.playtest import stage as plain
-from playbench.playtest.compiling import NATIVE, Compiling
-from playbench.playtest.loop import play_games
-from playbench.playtest.native import programs
-from playbench.playtest.native.programs import Compiled, Session, compiled_for
-from playbench.playtest.rows import tabulate
-from playbench.playtest.stage import IDLE, Batch, Stage, Wants
-from playbench.playtest.tally import Tally
+from playbench.loader.job import Job, ready_strategies
+from playbench.workers import state as plain
+from playbench.workers.loop import Outcomes, play_game, play_games
+from playbench.workers.state import IDLE, NATIVE, Batch, Compiling, Stage, Wants
+from playbench.workers.tally import Counts, Rows, Tally, count_rows, tabulate
+
+# What is translated for a game, and the engine that runs it.
+
+
+_MOST_PROGRAMS_KEPT: Final = 8
+
+
+class Session:
+    """The state of a batch in native code. It outlasts a game that bails out, so the batch can go on."""
+
+    def __init__(self, rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int) -> None:
+        self.rules = rules
+        self.referee = referee
+        self.lineups = lineups
+        self.seed = seed
+        self.outcomes = Outcomes()
+        self.started = 0
+        """How many games the last call of `play` has begun."""
+
+
+def begin(session: Session, max_decisions: int) -> None:
+    session.outcomes = Outcomes()
+    session.referee.max_decisions = max_decisions
+
+
+def play(session: Session, indexes: Sequence[int]) -> None:
+    session.started = 0
+    for index in indexes:
+        session.started += 1
+        play_game(session.rules, session.referee, session.lineups, session.seed, index, session.outcomes)
+
+
+def progress(session: Session) -> tuple[int, int]:
+    return session.started, session.referee.pulse[0]
+
+
+def add(session: Session, outcomes: Outcomes) -> None:
+    session.outcomes.extend(outcomes)
+
+
+def finish(session: Session, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, Counts | None]:
+    rows = tabulate(session.outcomes, session.rules, not wants_tally)
+    session.outcomes = Outcomes()
+    return rows if wants_rows else None, count_rows(rows, len(session.lineups)) if wants_tally else None
+
+
+def idle_answers(session: Session) -> list[dict[str, list[str]]]:
+    return [bot.idle_answers() for lineup in session.lineups for bot in lineup]
+
+
+def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
+    """Return a bot's answer to some options or ranges, and the bot as it then is."""
+    if isinstance(question, list):
+        return bot.choose(me, name, question, about), bot
+    return bot.choose_within(me, name, question, about), bot
+
+
+class Compiled(NamedTuple):
+    program: Program
+    build: Build
+    packages: set[str]
+    """Those that were translated wherever they are installed: the game's and the bots'."""
+
+    def engine(self, rules: Rules) -> Engine:
+        """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
+        shared: dict[str, object] = {
+            f"self.{name}": value for name, value in (rules.parameters | rules.prepared).items()
+        }
+        shared |= {
+            f"a value of the strategy {name}": list(one.answers.values())
+            for name, one in strategies(rules.game_class).items()
+        }
+        shared["a value of the game's class"] = rules
+        return Engine(self.program, self.build.wait(), shared, rules.snapshots.shared)
+
+
+_programs: list[Compiled] = []
+
+
+def compiled_for(rules: Rules, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> Compiled:
+    """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
+
+    So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
+    strategies or play at random, it has all the general bots, which take longer to build.
+    """
+    needed, is_light = [rules, *bots], all(map(_is_light, bots))
+    modules = [*(base.__module__ for base in rules.game_class.__mro__), *bots_modules]
+    packages = {name.partition(".")[0] for name in modules}
+    for compiled in reversed(_programs):
+        is_fit = (is_light or "past" not in compiled.program.fixed) and packages <= compiled.packages
+        if is_fit and compiled.program.covers(needed):
+            return compiled
+    fixed: dict[str, object] = {"hides_from_bots": rules.game_class.hides_from_bots}
+    fixed["game_vocabulary"] = Vocabulary(rules.game_class)
+    if is_light:
+        fixed |= {"listening": False, "keeps_past": False, "past": None, "dealer": None}
+    code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]
+    session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, is_light)], 0)
+    try:
+        program = translate([*code, session, *needed], packages, fixed)
+        source = emit(program)
+    except Exception as error:  # the games can be played all the same
+        raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
+    if not program.translation(rules.game_class.play_round):
+        raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
+    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(source), packages)]
+    return _programs[-1]
+
+
+def _is_light(bot: Bot) -> bool:
+    return not bot.looks_ahead and not isinstance(bot, FallibleBot | SteeredBot)
+
+
+def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
+    general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
+    bots = [plan.make() for plan in [*ready_strategies(game_class), *(plan_bot(game_class, name) for name in general)]]
+    return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
+
+
+# Playing a worker's batches natively. A game that bails out is played again in Python, from its start.
+
 
 _TRIAL_SECONDS: Final = 0.02
 _MOST_TRIAL_GAMES: Final = 256
@@ -78,7 +202,7 @@ class NativeStage:
         failures: list[Failure] = []
         fallbacks: Counter[Fallback] = Counter()
         done = 0
-        self._call(session, programs.begin, referee.max_decisions)
+        self._call(session, begin, referee.max_decisions)
         while done < len(indexes) and not (failures and failures[-1].kind == "hung"):
             count, fallback = self._play_until_bailout(session, indexes[done:])
             done += count
@@ -91,17 +215,17 @@ class NativeStage:
                 failures += outcomes.failures
                 fallbacks[fallback] += not outcomes.failures
                 outcomes.failures = []
-                self._call(session, programs.add, outcomes)
+                self._call(session, add, outcomes)
                 done += 1
                 if changed := self.engine.find_change():
                     self.given_up = fallback._replace(reason=f"shared state:{changed}")
                     break
-        rows, counts = self._call(session, programs.finish, wants.rows, wants.tally)
+        rows, counts = self._call(session, finish, wants.rows, wants.tally)
         batch = Batch(indexes[:done], failures, Tally.of(counts) if counts else Tally(), rows=rows)
         batch.seconds = time.perf_counter() - began
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
-        self.stage.review(batch, self._call(session, programs.idle_answers), has_played=batch.native < done)
+        self.stage.review(batch, self._call(session, idle_answers), has_played=batch.native < done)
         self._note_fallbacks(batch)
         self.engine.tidy()
         return batch
@@ -126,18 +250,18 @@ class NativeStage:
         self._progress = None, time.monotonic()
         try:
             beacon[0] = NATIVE
-            self.engine.call(programs.play, session, indexes)
+            self.engine.call(play, session, indexes)
         except Bailout as bailout:
             fallback = bailout.fallback
         finally:
             beacon[0] = IDLE
         if changed := self.engine.find_change():
             raise _GiveUp(Fallback(f"shared state:{changed}"))
-        return self._call(session, programs.progress)[0] - 1 if fallback else len(indexes), fallback
+        return self._call(session, progress)[0] - 1 if fallback else len(indexes), fallback
 
     def _is_overdue(self, session: Session) -> bool:
         self.stage.beacon[2] += 1
-        reached, now = self.engine.call(programs.progress, session), time.monotonic()
+        reached, now = self.engine.call(progress, session), time.monotonic()
         if reached != self._progress[0]:
             self._progress = reached, now
         return now - self._progress[1] > _SHARE_OF_TIMEOUT * self._timeout
@@ -159,7 +283,7 @@ class NativeStage:
         native, in_python = (_session(stage.job.with_bots(bots), stage.rules) for _ in range(2))
         games, seconds = range(1), 0.0
         while seconds < _TRIAL_SECONDS and games.stop < _MOST_TRIAL_GAMES:
-            self._call(native, programs.begin, in_python.referee.max_decisions)
+            self._call(native, begin, in_python.referee.max_decisions)
             self.engine.take_times_in_python()
             began = time.perf_counter()
             games = games[: self._play_until_bailout(native, games)[0]]
@@ -168,7 +292,7 @@ class NativeStage:
                 return
             outcomes = play_games(stage.rules, in_python.referee, in_python.lineups, native.seed, list(games), [0])
             seconds = time.perf_counter() - began - native_seconds
-            if repr(tabulate(outcomes, stage.rules)) != repr(self._call(native, programs.finish, True, True)[0]):
+            if repr(tabulate(outcomes, stage.rules)) != repr(self._call(native, finish, True, True)[0]):
                 raise _GiveUp(Fallback("different"))
             games = range(games.stop, 2 * games.stop + 1)
         call_outs = self.engine.take_times_in_python()

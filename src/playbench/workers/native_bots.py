@@ -52,7 +52,7 @@ class BotCompiler:
         self, engine: "Engine", bot: Bot, me: Player, name: str, question: Any, about: object
     ) -> tuple[Any, Bot] | None:
         from playbench.compiler.fallbacks import Bailout
-        from playbench.playtest.native.programs import consult
+        from playbench.workers.native import consult
 
         real = referee_of(game_of(me))
         referee = Referee(type(game_of(me)), [])  # the real one keeps the history, and may talk to a person
@@ -73,7 +73,7 @@ class BotCompiler:
         return answered
 
     def _compile(self, bot: Bot) -> None:
-        from playbench.playtest.native.programs import compiled_for
+        from playbench.workers.native import compiled_for
 
         # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
         with suppress(PlaybenchError, RuntimeError):

@@ -1,10 +1,12 @@
-"""The worker's side of a run: the rules and bots of one job, and the batches that it plays with them."""
+"""A worker's side of a run: the rules and bots of one job, and the batches of games that it plays."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from typing import Any, Final, Literal, get_args
 
 from playbench.bots.basic import DEALT, steer_deal
 from playbench.compiler.fallbacks import Fallback
@@ -14,13 +16,13 @@ from playbench.core.serialize import canonical
 from playbench.loader import opened_files
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.playtest.loop import play_games
-from playbench.playtest.narrator import Narrator
-from playbench.playtest.observers import OBSERVERS
-from playbench.playtest.randomness import Randomness
-from playbench.playtest.rows import Rows, tabulate
-from playbench.playtest.shared_state import global_data
-from playbench.playtest.tally import Tally, count_rows
+from playbench.workers.global_state import Randomness, global_data
+from playbench.workers.loop import play_games
+from playbench.workers.observers import OBSERVERS, Narrator
+from playbench.workers.tally import Distribution, Rows, Tally, count_rows, tabulate
+
+# The worker's side of a run: the rules and bots of one job, and the batches that it plays with them.
+
 
 IDLE = -1
 
@@ -162,3 +164,87 @@ def referee_for(stage: Stage, wants: Wants) -> Any:
 
 def _setting(job: Job) -> object:
     return job.players, repr(job.parameters), job.data
+
+
+# A batch as plain data that JSON can hold, for a checkpoint. Changing this needs a new `checkpoint.FORMAT`.
+
+
+def encoded(batch: Batch) -> dict[str, Any]:
+    tally, rows = batch.tally, batch.rows
+    return {
+        "failures": [asdict(failure) for failure in batch.failures],
+        "verdicts": list(tally.verdicts.items()),
+        "scores": [(key, _encoded_values(values)) for key, values in tally.scores.items()],
+        "stats": [(key, _encoded_values(values)) for key, values in tally.stats.items()],
+        "order": tally.order,
+        "rows": rows and [rows.indexes, rows.winners, rows.sides, rows.scores, list(rows.columns.items())],
+        "notes": batch.notes,
+        "faults": batch.faults,
+    }
+
+
+def decoded(games: range, data: dict[str, Any]) -> Batch:
+    tally = Tally()
+    tally.verdicts.update({tuple(key): count for key, count in data["verdicts"]})
+    tally.scores.update({tuple(key): _decoded_values(values) for key, values in data["scores"]})
+    tally.stats.update({tuple(key): _decoded_values(values) for key, values in data["stats"]})
+    tally.order = {name: tuple(order) for name, order in data["order"].items()}
+    rows = None
+    if data["rows"]:
+        indexes, winners, sides, scores, columns = data["rows"]
+        rows = Rows(indexes, winners, sides, scores, {tuple(key): column for key, column in columns})
+    failures = [Failure(**failure) for failure in data["failures"]]
+    return Batch(games, failures, tally, rows=rows, notes=data["notes"], faults=data["faults"])
+
+
+def _encoded_values(values: Distribution) -> dict[str, Any]:
+    return {
+        "numbers": list(values.numbers.items()),
+        "bits": values._bits,
+        "total": values.total.as_integer_ratio(),
+        "span": [values.low, values.high] if values.count else None,
+        "texts": None if values.too_many_texts else dict(values.texts),
+        "text_count": values.text_count,
+    }
+
+
+def _decoded_values(data: dict[str, Any]) -> Distribution:
+    values = Distribution()
+    values.numbers, values._bits, values.total = dict(data["numbers"]), data["bits"], Fraction(*data["total"])
+    values.count = sum(values.numbers.values())
+    values.low, values.high = data["span"] or (values.low, values.high)
+    values.too_many_texts, values.text_count = data["texts"] is None, data["text_count"]
+    values.texts = Counter(data["texts"])
+    return values
+
+
+# When the rules are compiled. Workers do it for themselves, as they are told with each batch.
+
+
+Mode = Literal["auto", "always", "never"]
+MODES: Final[tuple[str, ...]] = get_args(Mode)
+
+NATIVE: Final = -3
+"""A worker's beacon holds this, in place of a game's index, while native code runs."""
+
+_PAYS_IF_BUILT_SECONDS: Final = 1.0
+_PAYS_SECONDS: Final = 4.0
+_PAYS_BESIDE_A_LIBRARY_SECONDS: Final = 30.0
+"""Rules that spend their time in a library may gain nothing."""
+
+
+@dataclass(frozen=True)
+class Compiling:
+    """Tells a worker to play natively."""
+
+    may_build: bool
+    """If not, it does so only if it finds the build in the cache."""
+    timeout: float
+
+
+def compiling_for(mode: Mode, plain_seconds: float, uses_library: bool, timeout: float) -> Compiling | None:
+    """Return how to compile for games that would take so long in plain Python, or None if that would not pay."""
+    seconds = {"always": math.inf, "never": 0.0}.get(mode, plain_seconds)
+    if seconds < (_PAYS_BESIDE_A_LIBRARY_SECONDS if uses_library else _PAYS_IF_BUILT_SECONDS):
+        return None
+    return Compiling(seconds >= _PAYS_SECONDS, timeout)

@@ -1,8 +1,9 @@
-"""Sharing games among lanes, so that each is played exactly once whatever befalls the workers."""
+"""The pool of workers: sharing games among them so that each is played exactly once, despite hangs and crashes."""
 
 import queue
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,12 +12,70 @@ from dataclasses import replace
 from typing import Self
 
 from playbench.loader.job import Job
-from playbench.playtest.compiling import Compiling
-from playbench.playtest.lane import Lane
-from playbench.playtest.orders import Order, pack
-from playbench.playtest.stage import Batch, Wants
-from playbench.playtest.worker import Worker
-from playbench.playtest.worker_main import Site
+from playbench.workers.state import NATIVE, Batch, Compiling, Wants, play_batch
+from playbench.workers.tasks import Order, pack
+from playbench.workers.worker import Worker, WorkerLostError
+from playbench.workers.worker_main import Packed, Site
+
+# One core's worth of play: a worker, and what to do when it hangs or dies.
+
+
+_MOST_FALSE_STARTS = 3
+
+
+class Lane:
+    def __init__(
+        self, packed: Packed, timeout: float, site: Site | None = None, mention: Callable[[str], None] | None = None
+    ) -> None:
+        self.worker = Worker(packed, timeout, site=site)
+        self._mention = mention
+        self._native_losses = 0
+
+    def start(self) -> None:
+        self.worker.start()
+
+    def close(self) -> None:
+        self.worker.close()
+
+    def play(self, packed: Packed, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
+        """Play some unbroken stretch of the games: as a rule all, unless one hangs or kills the worker."""
+        self.worker.take_on(packed)
+        if compiling and self._native_losses == _MOST_FALSE_STARTS:
+            return replace(self.play(packed, games, wants, None), refusal="native code keeps hanging or dying.")
+        suspect, false_starts = None, 0
+        while True:
+            try:
+                return self._play(games, wants, compiling)
+            except WorkerLostError as lost:
+                culprit, compiling = lost.failure.index, None
+                if culprit == NATIVE:  # only Python can tell which game it was, and at which line
+                    self._native_losses += 1
+                elif culprit in games:
+                    games = games[games.index(culprit) :][:1]
+                    if lost.failure.kind == "hung" or culprit == suspect:
+                        return Batch(games, [lost.failure])
+                    suspect = culprit  # something outside may have killed the worker, so the game gets a second chance
+                elif (false_starts := false_starts + 1) == _MOST_FALSE_STARTS:
+                    raise
+
+    def _play(self, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
+        if compiling is None:
+            return self.worker.call(play_batch, games, wants)
+        began = time.perf_counter()
+        from playbench.workers import native
+
+        if compiling.may_build and self._mention:
+            mention, self._mention = self._mention, None
+            if not self.worker.call(native.is_built):
+                mention("Compiling the rules. That takes a few seconds, once for each version of them.")
+        waited = time.perf_counter() - began
+        batch = self.worker.call(native.play_batch, games, wants, compiling)
+        batch.compile_seconds += waited
+        return batch
+
+
+# Sharing games among lanes, so that each is played exactly once whatever befalls the workers.
+
 
 Arrival = tuple[Order, Batch]
 _Arrivals = queue.Queue[Arrival | Exception | None]
@@ -80,14 +139,14 @@ class Crew:
     def sample(self, order: Order, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
         """Play the order's first games on one lane, keeping their rows, until there are `enough`."""
         order = replace(order, wants=Wants(rows=True))
-        batches: list[Batch] = []
+        native: list[Batch] = []
         waiting, size = [order.games], 1
-        while waiting and not (batches and enough(batches)):
+        while waiting and not (native and enough(native)):
             games = waiting.pop(0)
-            batches.append(self.play_on(0, order, games[:size]))
-            waiting[:0] = without(games, [batches[-1].indexes])
-            size = self._next_size(batches[-1])
-        return batches
+            native.append(self.play_on(0, order, games[:size]))
+            waiting[:0] = without(games, [native[-1].indexes])
+            size = self._next_size(native[-1])
+        return native
 
     def _keep_busy(self, lane: int, arrivals: _Arrivals) -> None:
         try:

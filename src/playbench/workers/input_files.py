@@ -1,16 +1,26 @@
-"""The files that a game needs, found by watching it play."""
+"""The files that a game needs, found by watching it play, and archived for other machines."""
 
+import hashlib
 import sys
+import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
+import playbench
+from playbench.core.errors import InputError
 from playbench.loader import opened_files
 from playbench.loader.job import Job
-from playbench.playtest.orders import pack
-from playbench.playtest.stage import Stage, Wants, play_batch
-from playbench.playtest.worker import Worker, WorkerLostError
-from playbench.playtest.worker_main import Site
+from playbench.loader.opened_files import is_installed
+from playbench.workers.state import Stage, Wants, play_batch
+from playbench.workers.tasks import pack
+from playbench.workers.worker import Worker, WorkerLostError
+from playbench.workers.worker_main import Site
+
+# The files that a game needs, found by watching it play.
+
 
 _MOST_NAMESAKES = 200
 
@@ -62,3 +72,45 @@ def _files_opened(jobs: Sequence[Job], timeout: float) -> dict[Path, bool]:
 
 def _opened_in_loading(stage: Stage) -> dict[str, str | None]:
     return opened_files.news()
+
+
+# What a cluster's machines need besides Playbench itself: the designer's files.
+
+
+MOST_BYTES = 50_000_000
+
+_PACKAGE = Path(playbench.__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Parcel:
+    token: str
+    edition: str
+    files: dict[str, bytes]
+    """By absolute path on the designer's machine, as are the next two."""
+    path: list[str]
+    folder: str
+    timeout: float
+    notes_files: bool
+
+
+@cache
+def edition() -> str:
+    """Machines that differ in this might play other games from the same seed."""
+    digest = hashlib.sha256()
+    for file in sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix):
+        digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return f"Playbench build {digest.hexdigest()[:8]} on Python {sys.version_info.major}.{sys.version_info.minor}"
+
+
+def make_parcel(jobs: Sequence[Job], timeout: float, notes_files: bool = False) -> Parcel:
+    files = belongings(jobs, timeout)
+    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+        largest = max(files, key=lambda file: file.stat().st_size)
+        raise InputError(
+            f"The game's files are over {MOST_BYTES // 10**6} MB, too much to send. The largest is {largest}."
+        )
+    path = [folder for folder in (Path(entry).resolve() for entry in sys.path) if not is_installed(folder)]
+    contents = {str(file): file.read_bytes() for file in files}
+    folder = str(Path.cwd().resolve())
+    return Parcel(uuid.uuid4().hex, edition(), contents, list(map(str, path)), folder, timeout, notes_files)

@@ -17,8 +17,8 @@ from typing import Any, BinaryIO, NamedTuple
 from playbench.loader import opened_files
 from playbench.loader.failures import Hung, failure_of
 from playbench.loader.importing import import_file
-from playbench.playtest import randomness
-from playbench.playtest.stage import Stage
+from playbench.workers import global_state
+from playbench.workers.state import Stage
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 """Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""
@@ -118,7 +118,7 @@ class _Host:
         sys.dont_write_bytecode = True
         with briefing.beacon.open("r+b") as shared:
             self._beacon = beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
-        randomness.watch_this_process()
+        global_state.watch_this_process()
         if self._site.notes_files:
             opened_files.start_noting()
 

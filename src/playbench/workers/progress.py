@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from playbench.playtest.doubts import Doubts
-from playbench.playtest.stage import Batch
 from playbench.terminal import say
+from playbench.workers.state import Batch
+from playbench.workers.tasks import Doubts
 
 
 class Reporter:

@@ -18,14 +18,14 @@ import playbench
 from playbench.core.errors import RulesError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.playtest.orders import pack
-from playbench.playtest.stage import IDLE, Stage
-from playbench.playtest.worker_main import ALARM, Briefing, Packed, Site
+from playbench.workers.state import IDLE, Stage
+from playbench.workers.tasks import pack
+from playbench.workers.worker_main import ALARM, Briefing, Packed, Site
 
 A = ParamSpec("A")
 T = TypeVar("T")
 
-_PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.playtest.worker_main import main; main()"
+_PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.workers.worker_main import main; main()"
 _GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
 _SLOT = struct.Struct("q")

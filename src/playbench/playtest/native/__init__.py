@@ -1,1 +1,0 @@
-"""Playing on the native engine: the program for a game, batches of games, and bots at live tables."""

@@ -1,0 +1,1 @@
+"""Playing batches of games in worker processes, on this machine or a cluster."""
