@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from playbench.bots.phase_space.bot import PhaseSpace as PhaseSpace
     from playbench.bots.spec import bot as bot
     from playbench.bots.trees import Tree as Tree
+    from playbench.checks.suite import check as check
     from playbench.core.chance import Chance as Chance
     from playbench.core.decisions import Decision as Decision
     from playbench.core.decisions import Suggestion as Suggestion
@@ -41,7 +42,6 @@ if TYPE_CHECKING:
     from playbench.parts.rows import text_table as text_table
     from playbench.parts.secret import Secret as Secret
     from playbench.parts.track import Track as Track
-    from playbench.playtest.checks.suite import check as check
     from playbench.playtest.result import Result as Result
     from playbench.playtest.running import run as run
     from playbench.playtest.starting import start as start
@@ -78,7 +78,7 @@ _HOMES = {
     "Workbook": "sheets.workbook",
     "bot": "bots.spec",
     "cached_jit": "jit",
-    "check": "playtest.checks.suite",
+    "check": "checks.suite",
     "compare": "balance.comparing",
     "nearest": "core.errors",
     "param": "core.declarations",

@@ -10,10 +10,10 @@ from support import stage_for
 
 import playbench
 from playbench import RulesError
+from playbench.checks import automatic
+from playbench.checks.secrets import check_secrets
 from playbench.envs import gymnasium_env
 from playbench.loader.job import make_job
-from playbench.playtest.checks import automatic
-from playbench.playtest.checks.secrets import check_secrets
 from playbench.tables.engines.python.packing import pack_game
 
 BUNDLED = Path(playbench.__file__).with_name("games")

@@ -7,8 +7,8 @@ import pytest
 from support import cli, need_c_compiler
 
 import playbench
+from playbench.checks.speed import slow_lines
 from playbench.loader.job import make_job
-from playbench.playtest.checks.speed.survey import slow_lines
 from playbench.workers.worker import Worker
 
 RACE = """

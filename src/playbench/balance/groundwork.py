@@ -11,9 +11,9 @@ from playbench.balance.inference import Numbers
 from playbench.balance.sample import Sample, is_contest
 from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Study, is_hopeless
 from playbench.bots.spec import BotPlan
+from playbench.checks.findings import Finding
 from playbench.core.game import Game
 from playbench.loader.job import Job
-from playbench.playtest.checks.findings import Finding
 from playbench.workers.observers import Sighting
 from playbench.workers.state import Wants
 from playbench.workers.tasks import Ledger, Order

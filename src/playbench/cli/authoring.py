@@ -28,7 +28,7 @@ def check(
     json: options.Json = False,
 ) -> int:
     """Test a game for crashes, unrepeatable luck and leaking secrets."""
-    from playbench.playtest.checks import suite
+    from playbench.checks import suite
     from playbench.terminal import say
     from playbench.workers.progress import Reporter
 

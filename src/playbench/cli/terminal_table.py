@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 
 from playbench.bots.trees import NOT_ON_OFFER, wording
+from playbench.checks.automatic import require_fair_advice
 from playbench.cli.menu import HINT, QUIT, Menu
 from playbench.cli.positions import print_position
 from playbench.cli.screen import Screen
@@ -21,7 +22,6 @@ from playbench.core.text import counted, describe, outcome
 from playbench.core.view import position
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.playtest.training.recorder import Recorder
 from playbench.terminal import say
 from playbench.workers.native_bots import BotCompiler

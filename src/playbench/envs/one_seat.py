@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from playbench.bots.registry import usual_bot
+from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
 from playbench.envs.arena import RENDER_MODES, Arena, Settings
 from playbench.envs.observations import USUAL_HISTORY
@@ -15,7 +16,6 @@ from playbench.envs.probing import USUAL_DECISIONS
 from playbench.envs.seeding import next_seed
 from playbench.loader.job import Bots, Data, Job, listed_bots, make_job
 from playbench.loader.sources import Wanted
-from playbench.playtest.checks.automatic import require_fair_advice
 
 Observation = NDArray[np.float32]
 

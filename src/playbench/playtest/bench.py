@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from playbench.checks.automatic import require_true_figures, search_fault
+from playbench.checks.findings import Finding
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.loader.failures import TIMEOUT, spoken_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
-from playbench.playtest.checks.automatic import require_true_figures, search_fault
-from playbench.playtest.checks.findings import Finding
 from playbench.workers.pool import Crew, LocalCrew, without
 from playbench.workers.progress import Reporter
 from playbench.workers.state import MODES, Batch, Mode, compiling_for

@@ -29,7 +29,7 @@ def start(
     rules = job.rules()
 
     def make_adviser(bot: Any) -> Bot:
-        from playbench.playtest.checks.automatic import require_fair_advice
+        from playbench.checks.automatic import require_fair_advice
 
         plan = job.plan(bot)
         require_fair_advice(job, rules, [plan])

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from playbench.bots.explain import training_of
+from playbench.checks.automatic import require_fair_advice
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Event, Move, Suggestion
 from playbench.core.game import Game, verdict
@@ -15,7 +16,6 @@ from playbench.core.serialize import ORACLE, label
 from playbench.core.text import counted, outcome
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.playtest.checks.automatic import require_fair_advice
 from playbench.simulator.messages import Level, Post
 
 HIGH_RATE = 250

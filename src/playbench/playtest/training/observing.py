@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from playbench.bots.trees import Vocabulary, action_behind, position_of
+from playbench.checks.automatic import require_true_figures, search_fault
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, RulesError
@@ -15,7 +16,6 @@ from playbench.core.internals import game_of, referee_of
 from playbench.core.referee import Clerk, Listener, ListeningReferee, Question
 from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.loader.job import Job
-from playbench.playtest.checks.automatic import require_true_figures, search_fault
 from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.playtest.training.fitting import likeliest_actions
 from playbench.workers.state import Stage

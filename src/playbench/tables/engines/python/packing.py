@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
+    from playbench.checks.automatic import require_fit_to_serve
     from playbench.loader.job import make_job, seat_counts
     from playbench.loader.sources import bundled_games
-    from playbench.playtest.checks.automatic import require_fit_to_serve
     from playbench.tables.engines.editions import Edition, sealed, spelling
 
     job = make_job(wanted, bots="random")

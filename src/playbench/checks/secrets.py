@@ -2,16 +2,25 @@
 
 import math
 from collections import Counter
+from typing import Any
 
-from playbench.core.decisions import Decision
+from playbench.checks.common import for_at_most, here, play_sample
+from playbench.checks.determinism import difference
+from playbench.checks.findings import SECRETS, Finding
+from playbench.checks.twins import Moment, Twin, some_twins
+from playbench.core.decisions import Announcement, Decision, Event
 from playbench.core.errors import CannotRedealError
+from playbench.core.game import Game
+from playbench.core.internals import game_of, holder_of, parts_of, seated, sees_into, unseen_cards
+from playbench.core.player import Player
+from playbench.core.referee import Listener, Question
+from playbench.core.serialize import SPECTATOR, attributes, label
 from playbench.loader.failures import failure_of
-from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import for_at_most
-from playbench.playtest.checks.sampling import some_twins
-from playbench.playtest.checks.transcript import difference
-from playbench.playtest.checks.twins import Moment, Twin
+from playbench.parts.hand import Hand
 from playbench.workers.state import Stage
+
+# Checks that no secret reaches a seat that should not know it, or escapes a redeal.
+
 
 _ANSWERS_TRIED = 2
 """From each end of the options, where "pass" is as a rule."""
@@ -142,3 +151,120 @@ def _asked(seat: int, decision: Decision, place: str) -> Finding:
         "to know, self.announce(...) it before asking.",
         place,
     )
+
+
+# The check for a hand that hides less than it seems to, or hides it from the wrong player.
+
+
+_HAND_GAMES = 3
+
+
+class _HandCheck(Listener):
+    def __init__(self) -> None:
+        self.swapped: dict[str, str] = {}
+        """By attribute: where it was first found to be another player's hand."""
+        self.is_open: dict[str, bool] = {}
+        """By attribute: whether its first cards had all just been turned over, every time."""
+
+    def on_start(self, game: Game[Any]) -> None:
+        self._met: set[Hand[Any]] = set()
+        self._turned_over: set[str] = set()
+
+    def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
+        for player in seated(game):
+            for name, hand in attributes(player).items():
+                if isinstance(hand, Hand) and hand and name[0] != "_":
+                    self._look_at(name, hand, player)
+        self._turned_over.clear()
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, Announcement) and event.text.startswith("Turned over"):
+            self._turned_over.add(event.text.partition(": ")[2])
+
+    def _look_at(self, name: str, hand: Hand[Any], player: Player) -> None:
+        game, owner = game_of(player), holder_of(hand)
+        if isinstance(owner, Player) and owner is not player and not sees_into(hand, player.seat):
+            self.swapped.setdefault(name, here())
+        is_private = not all(sees_into(hand, other.seat) for other in seated(game))
+        if is_private and hand not in self._met:
+            self._met.add(hand)
+            is_open = not unseen_cards([hand], SPECTATOR) and self._turned_over.issuperset(map(label, hand))
+            self.is_open[name] = is_open and self.is_open.get(name, True)
+
+
+def check_hands(stage: Stage, seconds: float = math.inf) -> list[Finding]:
+    play_sample(stage, _HAND_GAMES, hands := _HandCheck(), seconds)
+    swapped = [_swapped(name, place) for name, place in hands.swapped.items()]
+    return swapped or [_open(name) for name, is_open in hands.is_open.items() if is_open]
+
+
+def _swapped(name: str, place: str) -> Finding:
+    return Finding(
+        SECRETS,
+        f"`player.{name}` is a Hand that was made for another player, who is still the one to see it.",
+        f"Leave each hand where it is, and pass the cards: Hand.pass_along(player.{name} for player in self.players).",
+        place,
+    )
+
+
+def _open(name: str) -> Finding:
+    return Finding(
+        SECRETS,
+        f"`player.{name}` begins with cards that were drawn face up, so every seat knows them.",
+        "To deal face down, use deck.deal(hand). If it is meant to be open, make it with seen_by=self.players.",
+        is_warning=True,
+    )
+
+
+# The check for an answer that everyone hears, though it names a card that stays face down.
+
+
+_ANSWER_GAMES = 10
+
+
+class _AnswerCheck(Listener):
+    def __init__(self) -> None:
+        self.verdicts: dict[tuple[str, str], bool] = {}
+        """By decision and place: whether the card that it named went on face down every time."""
+
+    def on_start(self, game: Game[Any]) -> None:
+        self._named: list[tuple[tuple[str, str], Any, list[int]]] = []
+
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        for decision, card, before in self._named:
+            after = _hiding_places(game, card)
+            moved_unseen = len(after) == len(before) and after != before
+            self.verdicts[decision] = moved_unseen and self.verdicts.get(decision, True)
+        self._named = [
+            ((question.decision.name, here()), question.options[pick], _hiding_places(game, question.options[pick]))
+            for question, pick in zip(questions, picks, strict=True)
+            if _names_a_hidden_card(game, question, pick)
+        ]
+
+    def on_event(self, event: Event) -> None:
+        if isinstance(event, Announcement) and event.to is None:  # a card that is shown may go where it likes
+            told = event.text.partition(": ")[2].split(", ")
+            self._named = [named for named in self._named if label(named[1]) not in told]
+
+
+def check_answers(stage: Stage, seconds: float = math.inf) -> list[Finding]:
+    play_sample(stage, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
+    problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
+    return [
+        Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)
+        for (name, place), tells in listener.verdicts.items()
+        if tells
+    ]
+
+
+def _names_a_hidden_card(game: Game[Any], question: Question, pick: Any) -> bool:
+    if question.decision.secret or not question.options:
+        return False
+    hands = (part for part in parts_of(game) if isinstance(part, Hand) and holder_of(part) is question.player)
+    return question.options[pick] in unseen_cards(hands, SPECTATOR)
+
+
+def _hiding_places(game: Game[Any], card: object) -> list[int]:
+    """Return the number of the part that hides each copy of `card`."""
+    hidden = (unseen_cards([part], SPECTATOR) for part in parts_of(game))
+    return [number for number, cards in enumerate(hidden) for held in cards if held == card]

@@ -8,6 +8,26 @@ from typing import Any
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import usual_bot
 from playbench.bots.spec import BotPlan
+from playbench.checks import determinism
+from playbench.checks.automatic import trial_of
+from playbench.checks.determinism import Transcript, check_reruns, parting, transcribe_some
+from playbench.checks.findings import (
+    CHECKS,
+    DRAWING,
+    GLOBALS,
+    RANDOM_PLAY,
+    REPLAY,
+    SAME_SEED,
+    SECRETS,
+    SET_ORDER,
+    Checkup,
+    Finding,
+    Speed,
+)
+from playbench.checks.hooks import check_drawing, check_resolvers
+from playbench.checks.peeking import check_peeking, could_peek
+from playbench.checks.plain_attributes import check_names
+from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.loader.failures import GAMES_CHECKED, TIMEOUT
 from playbench.loader.job import (
     Bots,
@@ -21,30 +41,6 @@ from playbench.loader.job import (
     seat_counts,
 )
 from playbench.loader.sources import Wanted
-from playbench.playtest.checks import repeatability
-from playbench.playtest.checks.automatic import trial_of
-from playbench.playtest.checks.drawing import check_drawing
-from playbench.playtest.checks.findings import (
-    CHECKS,
-    DRAWING,
-    GLOBALS,
-    RANDOM_PLAY,
-    REPLAY,
-    SAME_SEED,
-    SECRETS,
-    SET_ORDER,
-    Checkup,
-    Finding,
-    Speed,
-)
-from playbench.playtest.checks.hands import check_hands
-from playbench.playtest.checks.peeking import check_peeking, could_peek
-from playbench.playtest.checks.plain_attributes import check_names
-from playbench.playtest.checks.reruns import check_reruns
-from playbench.playtest.checks.resolvers import check_resolvers
-from playbench.playtest.checks.secrets import check_secrets
-from playbench.playtest.checks.telltales import check_answers
-from playbench.playtest.checks.transcript import Transcript, parting, transcribe_some
 from playbench.workers.pool import LocalCrew
 from playbench.workers.tasks import Doubts, Order, pack
 from playbench.workers.worker import Worker
@@ -90,12 +86,12 @@ def check(
     with LocalCrew(job, 1, timeout) as crew:
         findings = next(filter(None, (_play(crew, one, count, warnings) for one, count in trials)), [])
     reached, public, names = {RANDOM_PLAY}, list[str](), list[Finding]()
-    effort = min(1, games / repeatability.GAMES)
+    effort = min(1, games / determinism.GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
             if not findings:
-                steps = math.ceil(effort * repeatability.STEPS / (1 if one is job else len(by_strategy)))
+                steps = math.ceil(effort * determinism.STEPS / (1 if one is job else len(by_strategy)))
                 findings = _repeat(workers, one, steps, reached, is_random=one is job)
         if RANDOM_PLAY not in {finding.check for finding in findings}:
             workers[0].take_on(pack(job))
@@ -114,7 +110,7 @@ def check(
 
 
 def _survey(job: Job, strategies: list[BotPlan], timeout: float) -> Speed:
-    from playbench.playtest.checks.speed.survey import survey
+    from playbench.checks.speed import survey
 
     plans = {plan.label: plan for plan in [job.plan(usual_bot(job.source.game_class)), *strategies]}
     return survey([job.with_bots([plan.lightened()[0]] * job.players) for plan in plans.values()], timeout)
@@ -144,13 +140,13 @@ def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_r
     for worker in workers:
         worker.take_on(pack(job))
     first, *others = workers
-    findings, transcripts = first.call(repeatability.check_globals_and_seeds, steps)
+    findings, transcripts = first.call(determinism.check_globals_and_seeds, steps)
     reached.update((GLOBALS, SAME_SEED))
     if not findings:
         findings = _check_set_order(others, steps, transcripts)
         reached.add(SET_ORDER)
     if not findings:
-        findings = first.call(repeatability.check_replay, transcripts, not is_random)
+        findings = first.call(determinism.check_replay, transcripts, not is_random)
         reached.add(REPLAY)
     if not findings and not job.looks_ahead:
         findings, _ = first.call(check_reruns, _SECONDS_AT_MOST)
@@ -159,7 +155,7 @@ def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_r
 
 def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[Finding]:
     for worker in workers:
-        parted = parting(transcripts, worker.call(transcribe_some, repeatability.GAMES, steps))
+        parted = parting(transcripts, worker.call(transcribe_some, determinism.GAMES, steps))
         if parted:
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
             return [Finding(SET_ORDER, f"Played in another process, {parted[0]}.", repair, parted[1])]

@@ -1,19 +1,26 @@
-"""The check of `picture` and `as_text`, which no playtest calls. It runs in a worker."""
+"""Checks on code that a playtest seldom or never calls: `picture`, `as_text` and cards' resolvers."""
 
+import gc
 import html
+import inspect
 import json
 import math
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from playbench.core.errors import nearest
+from playbench.checks.common import heartbeat, new_game, play_with
+from playbench.checks.findings import DRAWING, RANDOM_PLAY, Finding
+from playbench.core.errors import RulesError, nearest
 from playbench.core.game import Game
 from playbench.core.internals import seated
-from playbench.core.referee import Listener, Question
+from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import failure_of
-from playbench.playtest.checks.findings import DRAWING, Finding
-from playbench.playtest.checks.probing import play_with
 from playbench.workers.state import Stage
+
+# The check of `picture` and `as_text`, which no playtest calls. It runs in a worker.
+
 
 _MOST_GAMES = 10
 _DRAWINGS_A_GAME = 12
@@ -86,3 +93,48 @@ def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
         may_be_idle = {"angle", "power"} if ranges.intersection(names) else set()
         idle |= set(names) - ranges - may_be_idle
     return sorted(idle)
+
+
+# The check for a card whose resolver has no method, however seldom it is played. It runs in a worker.
+
+
+_MOST_FINDINGS = 5
+
+
+def check_resolvers(stage: Stage) -> list[Finding]:
+    """They are warnings, as the rules may have their reasons never to resolve such a card."""
+    game_class = stage.rules.game_class
+    methods = [name for name in dir(game_class) if name.startswith("resolve_")]
+    if not methods or game_class.resolve is not Game.resolve:
+        return []
+    heartbeat(stage)
+    referee = Referee(game_class, stage.lineups[0])
+    game = new_game(stage, 0, referee)
+    with suppress(Exception):  # a game that fails is for the check of random play to find
+        referee.set_up(game)
+    for name in methods:
+        setattr(game, name, lambda card: None)
+    problems: dict[str, str] = {}
+    for card in _cards_in(game):
+        try:
+            game.resolve(card)
+        except RulesError as error:
+            problems.setdefault(card.resolver, str(error))
+    repair = "No game here came to resolve it, but one that does will fail. Mend the card, or write the method."
+    return [Finding(RANDOM_PLAY, problem, repair, is_warning=True) for problem in sorted(problems.values())][
+        :_MOST_FINDINGS
+    ]
+
+
+def _cards_in(game: Game[Any]) -> Iterator[Any]:
+    """Whatever it holds, however deep, that names a resolver."""
+    waiting: list[Any] = [game]
+    met: dict[int, object] = {}
+    while waiting:
+        thing = waiting.pop()
+        if id(thing) not in met and not (callable(thing) or inspect.ismodule(thing)):
+            met[id(thing)] = thing
+            waiting += gc.get_referents(thing)
+            with suppress(Exception):  # an object of the designer's may raise anything for a name that it lacks
+                if isinstance(thing.resolver, str):
+                    yield thing

@@ -4,14 +4,14 @@ import math
 import re
 from typing import Any
 
+from playbench.checks.common import play_sample
+from playbench.checks.findings import SECRETS, Finding
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, factory_of
 from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR
 from playbench.core.text import shown_of
 from playbench.core.view import position
-from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import play_sample
 from playbench.workers.state import Stage
 
 _GAMES, _LOOKS_A_GAME = 5, 40

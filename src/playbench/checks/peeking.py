@@ -11,6 +11,9 @@ from itertools import chain
 from typing import Any
 
 from playbench.bots.spec import BotPlan
+from playbench.checks.common import for_at_most, play_with
+from playbench.checks.findings import SECRETS, Finding
+from playbench.checks.twins import Twin, some_twins
 from playbench.core.chance import Chance, branch_key
 from playbench.core.declarations import EVERY_DECISION
 from playbench.core.game import Game
@@ -19,10 +22,6 @@ from playbench.core.redeal import redeal
 from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import spoken_place
 from playbench.loader.job import Job
-from playbench.playtest.checks.findings import SECRETS, Finding
-from playbench.playtest.checks.probing import for_at_most, play_with
-from playbench.playtest.checks.sampling import some_twins
-from playbench.playtest.checks.twins import Twin
 from playbench.workers.state import Stage
 
 _GAMES, _MOST_DECISIONS = 40, 600

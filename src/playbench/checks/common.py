@@ -1,4 +1,4 @@
-"""What the checks have in common: new games, the line that is running, and a budget of time."""
+"""What the checks share: new games, a budget of time, and noticing when the rules read a hand."""
 
 import inspect
 import time
@@ -9,9 +9,14 @@ from typing import Any
 
 from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
+from playbench.core.internals import game_of, parts_of, referee_of
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
 from playbench.loader.failures import designers_line, spoken_place
+from playbench.parts.hand import Hand
 from playbench.workers.state import Stage
+
+# What the checks have in common: new games, the line that is running, and a budget of time.
+
 
 _WAITING_WEIGHT = 0.25
 
@@ -96,3 +101,36 @@ def here() -> str:
     """Return the line of the designer's code that is running, in words."""
     line = designers_line(inspect.currentframe())
     return spoken_place(*line) if line else ""
+
+
+# Noticing when the rules look into a hand between two decisions, as `if "Shield" in player.hand` does.
+
+
+class HandWatcher(Referee):
+    """A referee that can be told when the rules first read each hand. The hands of other games are left alone."""
+
+    def watch_hands(self, game: Game[Any], is_watching: bool) -> None:
+        for part in parts_of(game):
+            if type(part) in (Hand, _WatchedHand):
+                part.__class__ = _WatchedHand if is_watching else Hand
+
+    def before_read(self, hand: Hand[Any]) -> None:
+        raise NotImplementedError
+
+
+class _WatchedHand(Hand[Any]):
+    def __iter__(self) -> Iterator[Any]:
+        return iter(_read(self))
+
+    def __getitem__(self, position: int) -> Any:
+        return _read(self)[position]
+
+    def __contains__(self, card: object) -> bool:
+        return card in _read(self)
+
+
+def _read(hand: Hand[Any]) -> Hand[Any]:
+    hand.__class__ = Hand
+    if isinstance(referee := referee_of(game_of(hand)), HandWatcher):
+        referee.before_read(hand)
+    return hand

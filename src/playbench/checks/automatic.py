@@ -19,18 +19,16 @@ from typing import Any
 from playbench.bots.basic import UniformBot
 from playbench.bots.spec import BotPlan
 from playbench.cache import cache_folder, prune
+from playbench.checks.determinism import Trace, check_elsewhere, check_reruns
+from playbench.checks.findings import Finding
+from playbench.checks.peeking import check_peeking, could_peek
+from playbench.checks.plain_attributes import check_names
+from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.core.errors import InputError, RulesError
 from playbench.core.factory import Rules
 from playbench.loader.failures import TIMEOUT, is_designers
 from playbench.loader.importing import time_limit
 from playbench.loader.job import Job
-from playbench.playtest.checks.findings import Finding
-from playbench.playtest.checks.hands import check_hands
-from playbench.playtest.checks.peeking import check_peeking, could_peek
-from playbench.playtest.checks.plain_attributes import check_names
-from playbench.playtest.checks.reruns import Trace, check_elsewhere, check_reruns
-from playbench.playtest.checks.secrets import check_secrets
-from playbench.playtest.checks.telltales import check_answers
 from playbench.workers.state import Stage
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker

@@ -1,0 +1,1 @@
+"""`playbench check`, and the checks that other commands run by themselves."""

@@ -1,0 +1,344 @@
+"""Checks that one seed, or one list of answers, always gives the same game."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from playbench.checks.common import for_at_most, heartbeat, here, new_game, play_with
+from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
+from playbench.core.decisions import Event, Move
+from playbench.core.errors import ReplayError
+from playbench.core.game import Game
+from playbench.core.internals import factory_of
+from playbench.core.player import Player
+from playbench.core.referee import Bot, Listener, Question, Referee
+from playbench.core.serialize import ORACLE, canonical, legible
+from playbench.core.text import describe
+from playbench.core.view import position
+from playbench.loader.failures import failure_of
+from playbench.workers.global_state import USE_CHANCE, global_data
+from playbench.workers.loop import Outcomes
+from playbench.workers.state import Stage
+
+# A game written down in enough detail to say where two plays of it part.
+
+
+_MOST_STEPS_KEPT = 300
+
+
+@dataclass(frozen=True)
+class Step:
+    """The game just before a decision, or at its end."""
+
+    state: dict[str, Any]
+    place: str = field(compare=False, default="")
+
+
+@dataclass(frozen=True)
+class Transcript:
+    index: int
+    steps: list[Step]
+    history: list[Event] = field(compare=False)
+
+
+class _Transcriber(Listener):
+    def __init__(self, index: int) -> None:
+        self.transcript = Transcript(index, [], [])
+
+    def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
+        if len(steps := self.transcript.steps) < _MOST_STEPS_KEPT:
+            state = position(factory_of(game), game, ORACLE)
+            options = [question.decision.labels or question.decision.ranges for question in questions]
+            steps.append(Step({"the options": options, **state, "the answer": picks}, here()))
+
+    def on_event(self, event: Event) -> None:
+        self.transcript.history.append(event)
+
+    def on_end(self, game: Game[Any]) -> None:
+        statistics = {"the statistics": legible(game.stats())}
+        self.transcript.steps.append(Step(position(factory_of(game), game, ORACLE) | statistics))
+
+
+def transcribe(stage: Stage, index: int) -> Transcript:
+    listener = _Transcriber(index)
+    try:
+        play_with(stage, index, listener)
+    except Exception as error:
+        failure = failure_of(error)
+        listener.transcript.steps.append(Step({"the failure": failure.message}, failure.place))
+    return listener.transcript
+
+
+def transcribe_some(stage: Stage, games: int, steps: int) -> list[Transcript]:
+    """The first `games` games, or fewer if they are long: no more are begun after `steps` decisions."""
+    transcripts: list[Transcript] = []
+    while len(transcripts) < games and sum(len(transcript.history) for transcript in transcripts) < steps:
+        transcripts.append(transcribe(stage, len(transcripts)))
+    return transcripts
+
+
+def parting(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str] | None:
+    """How the first game that differs does so, and at which line; None if all are the same."""
+    for one, other in zip(ones, others, strict=False):
+        for step, rival in zip(one.steps, other.steps, strict=False):
+            if step != rival:
+                return (
+                    f"game {one.index} differed: {difference(step.state, rival.state)}",
+                    step.place or rival.place,
+                )
+    return None
+
+
+def difference(one: dict[str, Any], other: dict[str, Any]) -> str:
+    """The first value that differs between two positions, in words."""
+    ours, theirs = dict(named_values(one)), dict(named_values(other))
+    name = next((name for name in ours | theirs if ours.get(name) != theirs.get(name)), "a value")
+    return f"{name} was {describe(ours.get(name))[:80]} in one and {describe(theirs.get(name))[:80]} in the other"
+
+
+def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """A position's values, under the names that the rules know them by."""
+    for key, value in state.items():
+        if key in ("table", "parameters"):
+            yield from ((f"self.{name}", item) for name, item in value.items())
+        elif key == "players":
+            for player in value:
+                yield from ((f"seat {player['seat']}'s {name}", item) for name, item in player.items())
+        else:
+            yield {"text": "as_text()", "picture": "picture()", "order": "the turn order"}.get(key, key), value
+
+
+# Checks that a seed and a list of answers always give the same game. They run in a worker.
+
+
+GAMES = 30
+STEPS = 1000
+"""Moves of random play to compare. A game's strategies share as many between them."""
+
+_MOST_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
+
+
+def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], list[Transcript]]:
+    """Call it before this job's games have had the opportunity to change something in this worker."""
+    before = lasting_state(stage)
+    transcripts = transcribe_some(stage, GAMES, steps)
+    findings = [Finding(GLOBALS, fault, "") for fault in stage.faults()] + changed_globals(before, lasting_state(stage))
+    if parted := parting(transcripts, transcribe_some(stage, GAMES, steps)):
+        repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
+        findings.append(Finding(SAME_SEED, f"Played twice, {parted[0]}.", repair, parted[1]))
+    return findings, transcripts
+
+
+def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
+    """Feed each game's answers to a `MatchState`, which goes by snapshot and replay."""
+    repair = (
+        f"The strategy {stage.job.bots[0].label!r} must only look: it may not change the game, or use "
+        "game.chance, a Deck or Dice. For luck of its own, give it a `chance` parameter."
+        if blame_strategy
+        else "Keep all that lasts between rounds on the game or a player, and loop over sorted(...) rather than a set."
+    )
+    for transcript in transcripts:
+        try:
+            problem = _replay(stage, transcript)
+        except Exception as error:
+            failure = failure_of(error)
+            repair = repair if blame_strategy or isinstance(error, ReplayError) else "Mend that, and check again."
+            return [Finding(REPLAY, f"Replaying game {transcript.index}: {failure.message}", repair, failure.place)]
+        if problem:
+            return [Finding(REPLAY, f"Replayed from its answers, game {transcript.index} differed: {problem}.", repair)]
+    return []
+
+
+def _replay(stage: Stage, transcript: Transcript) -> str:
+    match = stage.job.match(stage.rules, stage.job.seed, transcript.index)
+    match.short_round = _MOST_MOVES_REPLAYED  # so that every decision is unwound and replayed
+    moves = [event for event in transcript.history if isinstance(event, Move)]
+    steps = iter(transcript.steps)
+    for move in [*moves[:_MOST_MOVES_REPLAYED], None]:
+        heartbeat(stage)
+        if match.is_over or not match.is_half_answered():
+            replayed, direct = position(stage.rules, match.game, ORACLE), next(steps).state
+            if replayed != (direct := {key: direct.get(key) for key in replayed}):
+                return difference(direct, replayed)
+        if move is not None:
+            if move.decision not in match.open_decisions():
+                asked = move.decision
+                return f"it did not ask seat {asked.seat} for {asked.name!r} from {asked.labels}"
+            match.feed(move.decision.seat, move.pick)
+    return ""
+
+
+def lasting_state(stage: Stage) -> dict[str, str]:
+    """Return the rules' global data, as text by what to call it."""
+    return {name: canonical(value) for name, value in global_data(stage.job).items()}
+
+
+def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Finding]:
+    repair = "Keep what changes on the game or a player, and set it in setup(). For a cache, use functools.cache."
+    return [
+        Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+
+
+# The check that games come out the same when played again, and when their bots' answers are only fed back.
+#
+# It compares moves and outcomes alone, so it covers many games quickly, and lets pass a cache or a count that changes
+# nothing.
+
+
+_MOST_GAMES, _MOST_DECISIONS = 300, 10_000
+_POSITIONS_KEPT = 10
+_EXPLAINING_SECONDS = 2.0
+
+
+class Answer(NamedTuple):
+    seat: int
+    decision: str
+    options: int
+    pick: Any
+
+
+@dataclass
+class Trace:
+    """A game in brief."""
+
+    answers: list[Answer] = field(default_factory=list)
+    outcome: object = None
+    """All that a run would count; None if the game failed or was broken off."""
+    end: dict[str, Any] = field(default_factory=dict, compare=False)
+    """For the first few games, the last position."""
+
+
+class _Stop(BaseException):
+    pass
+
+
+class _Tracer(Bot):
+    """Writes down a bot's answers. Given a `script` in place of a bot, it gives those."""
+
+    def __init__(self, stage: Stage, trace: Trace, most: float, source: Bot | list[Answer]) -> None:
+        super().__init__()
+        self._stage, self._answers, self._most, self._source = stage, trace.answers, most, source
+
+    def begin(self, key: int) -> None:
+        if isinstance(self._source, Bot):
+            self.looks_ahead = self._source.looks_ahead
+            self._source.begin(key)
+
+    def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
+        return int(self._answer("choose", me, name, options, about))
+
+    def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
+        return self._answer("choose_within", me, name, ranges, about)
+
+    def _answer(self, method: str, me: Player, name: str, options: Any, about: object) -> Any:
+        heartbeat(self._stage)
+        if len(self._answers) >= self._most:
+            raise _Stop
+        asked = me.seat, name, len(options)
+        if isinstance(self._source, Bot):
+            pick = getattr(self._source, method)(me, name, options, about)
+        else:
+            pick = self._source[len(self._answers)].pick
+        self._answers.append(Answer(*asked, pick))
+        return pick
+
+
+def check_reruns(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
+    """Play as many games as `seconds` allow, three times over. Return any fault, and the games."""
+    before, traces = lasting_state(stage), list[Trace]()
+    with for_at_most(seconds / 3):
+        decisions = 0
+        while len(traces) < _MOST_GAMES and decisions < _MOST_DECISIONS:
+            heartbeat(stage)
+            traces.append(Trace())
+            _play(stage, len(traces) - 1, traces[-1], most=_MOST_DECISIONS - decisions)
+            decisions += len(traces[-1].answers)
+    again = _replayed(stage, traces)
+    if faults := stage.faults():
+        return [Finding(GLOBALS, faults[0], "")], traces
+    if (index := _first_difference(traces, again)) is not None:
+        return changed_globals(before, lasting_state(stage)) or [_unrepeatable(stage, index)], traces
+    has_own_bots = any(plan.built_in is None for plan in stage.job.bots)
+    return _meddling(stage, traces, again) if has_own_bots else [], traces
+
+
+def check_elsewhere(stage: Stage, traces: list[Trace]) -> list[Finding]:
+    """Play in this process the games that another has played."""
+    if (index := _first_difference(traces, _replayed(stage, traces))) is None:
+        return []
+    problem = f"Game {index} went otherwise in a second process: loading the rules, or prepare(), takes luck."
+    return [Finding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")]
+
+
+def _play(stage: Stage, index: int, trace: Trace, most: float, script: list[Answer] | None = None) -> None:
+    tracers: list[Bot] = [_Tracer(stage, trace, most, bot if script is None else script) for bot in stage.lineups[0]]
+    referee, outcomes = Referee(stage.rules.game_class, tracers), Outcomes()
+    referee.pulse = stage.beacon[2:]
+    with suppress(_Stop, Exception, SystemExit):  # a game that fails is for the run to report
+        game = new_game(stage, index, referee)
+        referee.play(game)
+        outcomes.add(index, game)
+        trace.outcome = repr(vars(outcomes))
+        if index < _POSITIONS_KEPT:
+            trace.end = dict(named_values(position(stage.rules, game, ORACLE)))
+
+
+def _replayed(stage: Stage, traces: list[Trace], is_fed: bool = False) -> list[Trace]:
+    """Play each game as far as it went before: by the bots, or if `is_fed` by their old answers."""
+    again = [Trace() for _ in traces]
+    for index, (old, new) in enumerate(zip(traces, again, strict=True)):
+        _play(stage, index, new, len(old.answers), old.answers if is_fed else None)
+        if old.outcome is None:  # it may have been broken off just short of its end
+            new.outcome = None
+    return again
+
+
+def _first_difference(traces: list[Trace], others: list[Trace]) -> int | None:
+    return next((index for index, pair in enumerate(zip(traces, others, strict=True)) if pair[0] != pair[1]), None)
+
+
+def _unrepeatable(stage: Stage, index: int) -> Finding:
+    parted = None
+    with for_at_most(_EXPLAINING_SECONDS):
+        parted = parting([transcribe(stage, index)], [transcribe(stage, index)])
+    how, place = parted or (f"game {index} differed", "")
+    repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
+    return Finding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
+
+
+def _meddling(stage: Stage, traces: list[Trace], again: list[Trace]) -> list[Finding]:
+    """Look for what the bots changed, by playing their games without them."""
+    fed = _replayed(stage, traces, is_fed=True)
+    index = _first_difference(traces, fed)
+    effects = [] if index is None else [f"game {index} goes otherwise"]
+    effects += [
+        f"{name} ends otherwise in game {index}"
+        for index, (one, other, unmeddled) in enumerate(zip(traces, again, fed, strict=True))
+        for name, value in unmeddled.end.items()
+        if name in one.end and one.end[name] == other.end.get(name) and not _covers(one.end[name], value)
+    ]
+    if not effects:
+        return []
+    bots = " or ".join(dict.fromkeys(repr(plan.label) for plan in stage.job.bots if plan.built_in is None))
+    return [
+        Finding(
+            REPLAY,
+            f"The bot {bots} changes the game: given the same answers without it, {effects[-1]}.",
+            "A strategy must only look. It may not sort or change the game's lists, set an attribute, or use "
+            "game.chance, a Deck or Dice. For luck of its own give it a `chance` parameter, and for notes, `memory`.",
+        )
+    ]
+
+
+def _covers(value: Any, other: Any) -> bool:
+    """Whether `value` is `other` but for further keys, such as reading a defaultdict or a cached property adds."""
+    if isinstance(value, dict) and isinstance(other, dict):
+        return all(key in value and _covers(value[key], item) for key, item in other.items())
+    if isinstance(value, list) and isinstance(other, list):
+        return len(value) == len(other) and all(map(_covers, value, other))
+    return bool(value == other) or repr(value) == repr(other)

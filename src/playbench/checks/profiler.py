@@ -1,0 +1,350 @@
+"""A sampling profiler for the designer's statements, and probes of what the costly ones work on."""
+
+import _thread
+import ast
+import dis
+import gc
+import inspect
+import linecache
+import signal
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+from playbench.checks.common import heartbeat
+from playbench.core.referee import Referee
+from playbench.core.serialize import canonical
+from playbench.loader.failures import Hung, designers_frames
+from playbench.loader.sources import imports_of
+from playbench.workers.loop import play_games
+from playbench.workers.state import Stage
+
+# The statement of the designer's that a line belongs to.
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    file: str
+    node: ast.stmt
+    function: ast.FunctionDef
+
+    @property
+    def source(self) -> str:
+        return linecache.getline(self.file, self.node.lineno).strip()
+
+    def parts(self) -> list[ast.AST]:
+        """All that is in it, but for the statements under it."""
+        heads = (one for one in ast.iter_child_nodes(self.node) if not isinstance(one, ast.stmt | ast.ExceptHandler))
+        return [part for head in heads for part in ast.walk(head)]
+
+
+@cache
+def statements_by_line(file: str) -> dict[int, Statement]:
+    """Those within a function, each line going to the innermost."""
+    found: dict[int, Statement] = {}
+    with suppress(SyntaxError):  # a notebook's cell may not be Python
+        top = ast.parse("".join(linecache.getlines(file))).body
+        members = [member for node in top if isinstance(node, ast.ClassDef) for member in node.body]
+        for function in (node for node in top + members if isinstance(node, ast.FunctionDef)):
+            for node in ast.walk(function):
+                if isinstance(node, ast.stmt):
+                    lines = range(node.lineno, (node.end_lineno or 0) + 1)
+                    found |= dict.fromkeys(lines, Statement(file, node, function))
+    return found
+
+
+def last_name(node: ast.expr) -> str:
+    """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
+    match node:
+        case ast.Call(inner) | ast.Subscript(inner):
+            return last_name(inner)
+        case ast.Attribute(_, name) | ast.Name(name):
+            return name
+    return ""
+
+
+# Putting calls to a probe into a designer's functions while they are loaded. It is only for a worker of one's own.
+
+
+_PROBE = "_playbench_probe"
+
+
+def probed(value: ast.expr, *more: ast.expr) -> ast.expr:
+    """A call of the probe, which must give back its first argument."""
+    return ast.copy_location(ast.Call(ast.Name(_PROBE, ast.Load()), [value, *more], []), value)
+
+
+def install(module: ast.Module, file: Path, probe: Callable[..., Any]) -> None:
+    """Give the functions of `file` the code that they have in `module`, wherever they are held."""
+    compiled = compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True)
+    codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes_in(compiled) if _PROBE in code.co_names}
+    gc.unfreeze()
+    for loaded in [thing for thing in gc.get_objects() if type(thing) is FunctionType]:
+        old = loaded.__code__
+        new = codes.get((old.co_qualname, old.co_firstlineno))
+        if new and new.co_freevars == old.co_freevars and Path(old.co_filename).resolve() == file:
+            loaded.__code__, loaded.__globals__[_PROBE] = new, probe
+    gc.freeze()
+
+
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
+    for inner in filter(inspect.iscode, code.co_consts):
+        if "<" not in inner.co_qualname:
+            yield from (inner, *_codes_in(inner))
+
+
+# A spell of play under inspection.
+
+
+_FEWEST_GAMES = 2
+_MOST_SECONDS = 3.0
+
+
+class Stint:
+    def __init__(self, stage: Stage) -> None:
+        self.games = 0
+        self._stage = stage
+        self._deadline = time.process_time() + _MOST_SECONDS
+        self._is_own: dict[CodeType, bool] = {}
+
+    def play(self, seconds: float) -> None:
+        stage, enough = self._stage, time.process_time() + seconds
+        referee = Referee(stage.rules.game_class, [])
+        while time.process_time() < (enough if self.games >= _FEWEST_GAMES else self._deadline):
+            play_games(stage.rules, referee, stage.lineups, stage.job.seed, [self.games], stage.beacon)
+            self.games += 1
+
+    def keep_time(self) -> None:
+        """Called now and then from within the designer's code, to break off a game that is very long."""
+        heartbeat(self._stage)
+        if time.process_time() > self._deadline:
+            raise Hung
+
+    def is_designers(self, frame: FrameType) -> bool:
+        if frame.f_code not in self._is_own:
+            self._is_own[frame.f_code] = frame in designers_frames(frame)
+        return self._is_own[frame.f_code]
+
+
+# Where the time of plain games goes, by the designer's statements.
+#
+# Play is interrupted often, to see where it has got to. Timing each line instead would take ten times as long as most
+# lines do.
+
+
+_SAMPLING_SECONDS = 0.5
+_GAP_SECONDS = 0.0003
+
+
+@dataclass
+class Cost:
+    shares: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
+    """Of all the time, by the `module.function` that it was spent in; "" for the statement itself."""
+    seconds_a_game: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return sum(self.shares.values())
+
+    def share_in(self, *modules: str) -> float:
+        return sum(share for callee, share in self.shares.items() if callee.startswith(modules))
+
+
+def costs(stage: Stage) -> dict[Statement, Cost]:
+    for file in stage.job.modules.values():
+        module = ast.parse(file.read_bytes())
+        if "numba" not in imports_of(module, None):  # which compiles a function from its bytecode
+            install(_with_stops(module), file, lambda value: value)
+    watch = _Stopwatch(stage)
+    with _interruptions(watch.note):
+        watch.play(_SAMPLING_SECONDS)
+    total = sum(watch.seconds.values())
+    found: defaultdict[Statement, Cost] = defaultdict(Cost)
+    for (statement, callee), spent in watch.seconds.items():
+        if statement and spent:
+            found[statement].shares[callee] += spent / total
+            found[statement].seconds_a_game += spent / watch.games
+    return found
+
+
+def _with_stops(module: ast.Module) -> ast.Module:
+    """Python heeds an interruption only at a call or a loop's end, so every statement is given a call."""
+    for node in ast.walk(module):
+        for name in ("value", "test", "iter") if isinstance(node, ast.stmt) else ():
+            if (part := getattr(node, name, None)) and not isinstance(part, ast.Constant | ast.Name):
+                setattr(node, name, probed(part))
+    return module
+
+
+class _Stopwatch(Stint):
+    def __init__(self, stage: Stage) -> None:
+        super().__init__(stage)
+        self.seconds: defaultdict[tuple[Statement | None, str], float] = defaultdict(float)
+        self._started: float | None = time.process_time()
+
+    def note(self, number: int, frame: FrameType | None) -> None:
+        """Charge the processor's time since the last interruption to what is running."""
+        started, self._started = self._started, None
+        if started is None:  # we are interrupted ourselves
+            return
+        spent = time.process_time() - started
+        account = self._account(frame)
+        self.seconds[account] += spent
+        self._started = time.process_time()
+        if account[0]:
+            self.keep_time()
+
+    def _account(self, frame: FrameType | None) -> tuple[Statement | None, str]:
+        if frame and frame.f_code.co_code[frame.f_lasti] == dis.opmap["RESUME"]:  # it has done nothing yet
+            frame = frame.f_back
+        callee = ""
+        while frame and not self.is_designers(frame):
+            is_generated = frame.f_code.co_filename == "<string>"  # as a dataclass's methods are
+            callee = "" if is_generated else f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
+            frame = frame.f_back
+        return statements_by_line(frame.f_code.co_filename).get(frame.f_lineno) if frame else None, callee
+
+
+@contextmanager
+def _interruptions(handler: Callable[[int, FrameType | None], Any]) -> Iterator[None]:
+    has_timer, is_over = hasattr(signal, "setitimer"), threading.Event()
+    number = signal.SIGALRM if has_timer else signal.SIGINT
+
+    def interrupt() -> None:
+        while not is_over.wait(_GAP_SECONDS):
+            _thread.interrupt_main(number)
+
+    signal.signal(number, handler)
+    if has_timer:
+        signal.setitimer(signal.ITIMER_REAL, _GAP_SECONDS, _GAP_SECONDS)
+    else:
+        threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        if has_timer:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(number, lambda *_: None)
+
+
+# What the costly statements work on, seen in a few more games.
+
+
+_PROBING_SECONDS = 0.3
+_LOOKS_A_GAME = 12
+_EVENTS_BETWEEN_LOOKS = 5000
+
+
+@dataclass
+class Clues:
+    times_a_game: float = 0.0
+    lengths: Counter[str] = field(default_factory=Counter)
+    """For each list, tuple or array in the statement, by its text, the greatest length."""
+    libraries: set[str] = field(default_factory=set)
+    """The packages that those come from."""
+    results: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """What it assigned, and in which games."""
+    calls: Counter[object] = field(default_factory=Counter)
+    """How often its function was given each tuple of simple arguments; None for any others."""
+
+
+def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clues]:
+    sleuth = _Sleuth(stage, statements)
+    sys.settrace(sleuth.on_call)
+    try:
+        sleuth.play(_PROBING_SECONDS)
+    finally:
+        sys.settrace(None)
+    for clues in sleuth.clues.values():
+        clues.times_a_game /= sleuth.games
+    return sleuth.clues
+
+
+class _Sleuth(Stint):
+    def __init__(self, stage: Stage, statements: Iterable[Statement]) -> None:
+        super().__init__(stage)
+        self._calls = {statement.function: Counter[object]() for statement in statements}
+        self.clues = {statement: Clues(calls=self._calls[statement.function]) for statement in statements}
+        self._looks: Counter[tuple[Statement, str, int]] = Counter()
+        self._under_way: dict[FrameType, Statement] = {}
+        self._events = 0
+
+    def on_call(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any] | None:
+        statement = self._statement(frame) if self.is_designers(frame) else None
+        if statement is None or statement.function not in self._calls:
+            return None
+        if frame.f_code.co_name == statement.function.name:
+            names = [one.arg for one in ast.iter_child_nodes(statement.function.args) if isinstance(one, ast.arg)]
+            given = tuple(map(frame.f_locals.get, names))
+            self._calls[statement.function][given if _is_simple(given) else None] += 1
+        return self._on_event
+
+    def _on_event(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
+        self._events += 1
+        if self._events % _EVENTS_BETWEEN_LOOKS == 0:
+            self.keep_time()
+        statement = self._statement(frame) if event == "line" else None
+        if (last := self._under_way.get(frame)) is statement:
+            return self._on_event
+        if last and self._is_curious(self._under_way.pop(frame), "result"):
+            self._note_result(last, frame)
+        if statement in self.clues:
+            if frame.f_code.co_name[0] != "<":  # which would be a comprehension's, or a lambda's
+                self._under_way[frame] = statement
+                self.clues[statement].times_a_game += 1
+            if self._is_curious(statement, frame.f_code.co_name):
+                self._look(statement, frame)
+        return self._on_event
+
+    def _is_curious(self, statement: Statement, about: str) -> bool:
+        self._looks[statement, about, self.games] += 1
+        return self._looks[statement, about, self.games] <= _LOOKS_A_GAME
+
+    def _statement(self, frame: FrameType) -> Statement | None:
+        lines = statements_by_line(frame.f_code.co_filename)
+        return lines.get(frame.f_lineno) or next((lines[at] for *_, at in frame.f_code.co_lines() if at in lines), None)
+
+    def _look(self, statement: Statement, frame: FrameType) -> None:
+        clues = self.clues[statement]
+        for text in _references(statement):
+            with suppress(Exception):  # it may have no value yet
+                value = eval(text, frame.f_globals, frame.f_locals)
+                if isinstance(value, list | tuple):
+                    clues.lengths[text] = max(clues.lengths[text], len(value))
+                elif hasattr(type(value), "__array__"):
+                    clues.lengths[text] = max(clues.lengths[text], value.size)
+                home = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
+                clues.libraries.add(home.partition(".")[0])
+
+    def _note_result(self, statement: Statement, frame: FrameType) -> None:
+        match statement.node:
+            case ast.Assign([target]) | ast.AnnAssign(target) if not _has_call(target):
+                with suppress(Exception):
+                    result = canonical(eval(ast.unparse(target), frame.f_globals, frame.f_locals))
+                    self.clues[statement].results[result].add(self.games)
+
+
+@cache
+def _references(statement: Statement) -> set[str]:
+    parts = (part for part in statement.parts() if isinstance(part, ast.Name | ast.Attribute | ast.Subscript))
+    return {ast.unparse(part) for part in parts if not _has_call(part)}
+
+
+def _has_call(node: ast.AST) -> bool:
+    """Whether working out an expression might change something."""
+    return any(isinstance(part, ast.Call | ast.NamedExpr) and last_name(part) != "len" for part in ast.walk(node))
+
+
+def _is_simple(value: object) -> bool:
+    if isinstance(value, tuple | frozenset):
+        return all(map(_is_simple, value))
+    return value is None or isinstance(value, int | float | str)

@@ -1,1 +1,0 @@
-"""What `playbench check` looks for."""
