@@ -9,7 +9,7 @@ import pytest
 
 from playbench import Game
 from playbench.envs import gymnasium_env, pettingzoo_env
-from playbench.envs.features import LIMIT, layout_of
+from playbench.learning.features import LIMIT, layout_of
 
 
 def features(samples, value):

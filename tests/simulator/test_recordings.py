@@ -8,8 +8,8 @@ from support import ROOT
 
 import playbench
 from playbench.core.errors import InputError
+from playbench.learning.trees import recording_of
 from playbench.loader.job import make_job
-from playbench.playtest.training.observing import recording_of
 from playbench.simulator.orders import Order
 from playbench.simulator.recordings import Recordings
 from playbench.tables.errors import NotFoundError

@@ -8,9 +8,8 @@ from commanding import command
 import playbench
 from playbench.bots.trees import Fork, Leaf
 from playbench.core.chance import Chance
-from playbench.playtest.training.examples import Example, Examples
-from playbench.playtest.training.fitting import fit
-from playbench.playtest.training.scoring import held_out
+from playbench.learning.examples import Example, Examples
+from playbench.learning.trees import fit, held_out
 
 HEADER = "has_key,on_key,on_door,is_late,action\n"
 ROWS = "false,true,false,false,take\nfalse,false,false,true,to_key\nfalse,false,true,true,to_key\n"

@@ -29,9 +29,9 @@ def play(
 
     from playbench.cli.terminal_table import play_in_terminal
     from playbench.core.errors import InputError
+    from playbench.learning.examples import Recorder
+    from playbench.learning.trees import vocabulary_of
     from playbench.loader.job import listed_bots, make_job
-    from playbench.playtest.training.model import vocabulary_of
-    from playbench.playtest.training.recorder import Recorder
 
     rivals = listed_bots(bots)
     if len(rivals) > 1 and len(rivals) != players:

@@ -20,9 +20,9 @@ from playbench.core.referee import Clerk, Question
 from playbench.core.serialize import label
 from playbench.core.text import counted, describe, outcome
 from playbench.core.view import position
+from playbench.learning.examples import Recorder
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.playtest.training.recorder import Recorder
 from playbench.terminal import say
 from playbench.workers.native_bots import BotCompiler
 

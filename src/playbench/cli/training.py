@@ -42,10 +42,10 @@ def train(
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
     from playbench.bots.trees import outline
+    from playbench.learning import trees
+    from playbench.learning.examples import read_examples
+    from playbench.learning.trees import watch_examples
     from playbench.loader.job import make_job, require_timeout, require_whole
-    from playbench.playtest.training import model
-    from playbench.playtest.training.observing import watch_examples
-    from playbench.playtest.training.reading import read_examples
     from playbench.terminal import say
 
     if bool(files) == (from_bot is not None):
@@ -55,14 +55,14 @@ def train(
     games = _USUAL_GAMES if games is None else games
     require_whole("games", games, least=1)
     require_timeout(timeout)
-    model.require_depth(depth)
+    trees.require_depth(depth)
     if out is not None:
-        require_replaceable(require_file_name(out, "--out", ".json"), model.TRAINED_TREE, overwrite)
+        require_replaceable(require_file_name(out, "--out", ".json"), trees.TRAINED_TREE, overwrite)
     notify = partial(say, terminal(stderr=True))
     with prints_to_stderr():
         bots = "random" if from_bot is None else from_bot
         jobs = [make_job(game, players=players, bots=bots, seed=seed, params=s, data=data) for s in _settings(changes)]
-        model.vocabulary_of(jobs[0])
+        trees.vocabulary_of(jobs[0])
         if files:
             examples = read_examples(files, jobs[0].rules(), any_action)
         else:
@@ -71,7 +71,7 @@ def train(
         for notice in examples.notices:
             notify(notice, "yellow")
         notify(f"Training a tree for {jobs[0].source.name} ...")
-        trained = model.train(jobs[0], examples, depth)
+        trained = trees.train(jobs[0], examples, depth)
     if out is not None:
         trained.save(out, overwrite)
     if json:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from playbench.core.decisions import Decision
 from playbench.envs.actions import Actions
-from playbench.envs.features import LIMIT, Fields, Layout, Row, layout_of
+from playbench.learning.features import LIMIT, Fields, Layout, Row, layout_of
 
 USUAL_HISTORY = 8
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from playbench.balance import heading, reporting
 from playbench.bots.trees import outline
+from playbench.learning import trees
+from playbench.learning.examples import read_examples
 from playbench.loader.job import Job
 from playbench.playtest import summary
 from playbench.playtest.bench import Means, open_bench
 from playbench.playtest.result import sum_up
-from playbench.playtest.training import model
-from playbench.playtest.training.reading import read_examples
 from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
 from playbench.simulator.worker.desk import Desk, Terms
@@ -79,10 +79,10 @@ def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
 def train(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
     """Fit a tree to the chosen recordings, as `train` does, and save it under a new name in the server's folder."""
     desk.doing("The tree is being trained", terms.limit)
-    model.vocabulary_of(job)
+    trees.vocabulary_of(job)
     files = [str(terms.folder / f"{name}.csv") for name in order.recordings]
     examples = read_examples(files, job.rules(), any_action=True)  # each was on offer when it was played
-    trained = model.train(job, examples._replace(unit="game"), _DEPTH)
+    trained = trees.train(job, examples._replace(unit="game"), _DEPTH)
     names = (_TREES / f"{order.game}-{number}.json" for number in count(1))
     file = next(name for name in names if not name.exists())
     trained.save(str(file), overwrite=False, make_folders=True)

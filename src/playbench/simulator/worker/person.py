@@ -9,9 +9,9 @@ from playbench.core.errors import IllegalChoiceError
 from playbench.core.internals import game_of
 from playbench.core.referee import Question
 from playbench.core.serialize import label
+from playbench.learning.examples import Example
+from playbench.learning.trees import Apprentice
 from playbench.loader.job import Job
-from playbench.playtest.training.examples import Example
-from playbench.playtest.training.observing import Apprentice
 from playbench.simulator.orders import Play
 
 

@@ -115,7 +115,7 @@ class _Desk:
     def recording(
         self, table: str, seats: int, params: dict[str, Any], seed: int, moves: list[Any], seat: int
     ) -> Reply:
-        from playbench.playtest.training.observing import recording_of
+        from playbench.learning.trees import recording_of
 
         return {"rows": recording_of(self._rules_for(seats, params).rules, seed, moves, seat)}
 

@@ -1,16 +1,46 @@
-"""Examples from recordings, as people save them."""
+"""Examples for a tree to learn from, and the files in which people's moves are recorded."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from playbench.bots.trees import Vocabulary, loose, unknown_actions
 from playbench.core.errors import InputError, nearest
 from playbench.core.factory import Rules
-from playbench.playtest.training.examples import ACTION, Example, Examples
 from playbench.sheets.grid import Cell, Sheet
 from playbench.sheets.records import read_table
 from playbench.sheets.workbook import read_source
+from playbench.sheets.writing import write_csv
+
+# What a tree learns from.
+
+
+ACTION = "action"
+"""The heading of a recording's last column."""
+
+
+class Example(NamedTuple):
+    answers: tuple[bool, ...]
+    actions: tuple[str, ...]
+    """Each action that gives the move that was made, goals first. A tree is right if it names any of them."""
+
+
+class Examples(NamedTuple):
+    questions: list[str]
+    groups: list[list[Example]]
+    """The examples of each game or file. Those of one group resemble each other, so are held out together."""
+    unit: str
+    """What a group is: "game" or "file"."""
+    notices: list[str]
+
+    @property
+    def rows(self) -> list[Example]:
+        return [example for group in self.groups for example in group]
+
+
+# Examples from recordings, as people save them.
+
 
 _TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
 _DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
@@ -94,3 +124,42 @@ def _truth(cell: Cell, question: str) -> bool:
         found = "the answer is missing" if cell.is_blank else f"{cell.label!r} is not an answer"
         raise cell.error(f"{found}. Write true or false, yes or no, or 1 or 0.", question)
     return truth
+
+
+# Writing down a person's moves, for a tree to learn from.
+
+
+class Recorder:
+    """Adds to a CSV file, which is saved whole after every move, so that leaving at any moment loses nothing."""
+
+    def __init__(self, path: str, words: Vocabulary) -> None:
+        self.path = Path(path)
+        self.added = 0
+        self._headings = [*words.questions, ACTION]
+        self.words = words
+        if self.path.suffix.lower() != ".csv":
+            raise InputError(f"--record takes a file whose name ends in .csv, not {path!r}.")
+        try:
+            write_csv(self.path, self._so_far()[0])
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+    def add(self, answers: Sequence[bool], action: str) -> None:
+        rows, columns = self._so_far()  # read anew, as another game may be adding to it too
+        texts = [*("true" if answer else "false" for answer in answers), action]
+        cells = {columns[heading]: text for heading, text in zip(self._headings, texts, strict=True)}
+        write_csv(self.path, [*rows, [cells.get(at, "") for at in range(max(cells) + 1)]])
+        self.added += 1
+
+    def _so_far(self) -> tuple[list[Sequence[object]], dict[str, int]]:
+        """The file's rows, and the column of each heading."""
+        if not self.path.is_file() or not self.path.stat().st_size:
+            return [self._headings], {heading: at for at, heading in enumerate(self._headings)}
+        contents = read_source(str(self.path))
+        if not contents.is_lone_csv:
+            raise InputError(f"{self.path} is a workbook, not CSV. Record to another file.")
+        [sheet] = contents.sheets
+        columns = Recording(sheet, self.words).columns
+        if missing := [heading for heading in self._headings if heading not in columns]:
+            raise InputError(f"{self.path} answers other questions: it lacks {missing[0]!r}. Record to another file.")
+        return list(sheet.rows), columns

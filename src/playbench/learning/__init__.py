@@ -1,0 +1,1 @@
+"""Learning from play: decision trees, and views as numeric features."""
