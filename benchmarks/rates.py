@@ -8,7 +8,7 @@ import psutil
 from timing import Trial
 
 from playbench.loader.job import make_job
-from playbench.playtest.bench import Means, open_bench
+from playbench.playtest.runner import Means, open_bench
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Ledger, Order
 

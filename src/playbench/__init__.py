@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from playbench.parts.secret import Secret as Secret
     from playbench.parts.track import Track as Track
     from playbench.playtest.result import Result as Result
-    from playbench.playtest.running import run as run
-    from playbench.playtest.starting import start as start
+    from playbench.playtest.run import run as run
+    from playbench.playtest.start import start as start
     from playbench.sheets.csv_reader import split_csv as split_csv
     from playbench.sheets.decoding import read_text as read_text
     from playbench.sheets.workbook import Workbook as Workbook
@@ -84,9 +84,9 @@ _HOMES = {
     "param": "core.declarations",
     "read_text": "sheets.decoding",
     "report": "balance.reporting",
-    "run": "playtest.running",
+    "run": "playtest.run",
     "split_csv": "sheets.csv_reader",
-    "start": "playtest.starting",
+    "start": "playtest.start",
     "text_table": "parts.rows",
     "tournament": "balance.reporting",
     "tracked": "core.declarations",

@@ -14,7 +14,7 @@ from playbench.balance.inference import Estimate, certainties, discoveries
 from playbench.balance.questions import options, seats, strategies
 from playbench.balance.study import studying
 from playbench.loader.job import make_job
-from playbench.playtest.bench import Means
+from playbench.playtest.runner import Means
 from playbench.workers.progress import Reporter
 
 SEEDS = range(1000, 1200)

@@ -16,8 +16,8 @@ from playbench.core.errors import InputError
 from playbench.loader.failures import GAMES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.loader.sources import Wanted
-from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.runner import Means
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Mode, Wants
 from playbench.workers.tasks import Ledger, Order

@@ -21,8 +21,8 @@ from playbench.core.errors import InputError, nearest
 from playbench.loader.failures import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job, seat_counts
 from playbench.loader.sources import Wanted
-from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.runner import Means
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Mode
 

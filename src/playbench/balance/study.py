@@ -16,8 +16,8 @@ from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import legible
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.playtest.bench import Bench, GivenUpError, Means, open_bench
 from playbench.playtest.result import failures_of
+from playbench.playtest.runner import Bench, GivenUpError, Means, open_bench
 from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Wants

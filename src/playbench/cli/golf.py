@@ -29,7 +29,7 @@ def course(
     from playbench.games.golf.course_file import course_text, is_random, load_course
     from playbench.games.golf.drawing import draw_course
     from playbench.games.golf.ground import Ground
-    from playbench.playtest.story import PICTURE
+    from playbench.playtest.replay import PICTURE
 
     if out is not None and out.suffix.casefold() != ".svg":
         raise InputError(f"--out takes an SVG file, such as course.svg, not {str(out)!r}.")
@@ -58,7 +58,7 @@ def shots(
     """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
     from playbench.cli.caddie import follow
     from playbench.loader.job import make_job
-    from playbench.playtest.story import PICTURE
+    from playbench.playtest.replay import PICTURE
     from playbench.terminal import say
 
     params = options.parameters(changes)

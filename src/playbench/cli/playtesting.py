@@ -44,8 +44,8 @@ def run(
     json: options.Json = False,
 ) -> int:
     """Have bots play many games, and sum them up."""
-    from playbench.playtest import running
-    from playbench.playtest.display import print_result
+    from playbench.playtest import run as running
+    from playbench.playtest.result import print_result
 
     def once() -> int:
         with prints_to_stderr():
@@ -85,7 +85,7 @@ def replay(
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
     from playbench.loader.job import Steer, make_job
-    from playbench.playtest.story import picture_series, print_story, save_pictures, tell
+    from playbench.playtest.replay import picture_series, print_story, save_pictures, tell
 
     series = None if pictures is None else picture_series(pictures, overwrite)
     with prints_to_stderr():

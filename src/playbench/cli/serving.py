@@ -74,7 +74,7 @@ def serve(
     from playbench.core.errors import InputError
     from playbench.lab.service import Lab
     from playbench.lab.settings import LabSettings
-    from playbench.simulator.messages import print_message
+    from playbench.playtest.spectator import print_message
     from playbench.simulator.service import Simulator
     from playbench.tables.host import Host
     from playbench.tables.notices.channels import checked_address, mail_server

@@ -56,7 +56,7 @@ def watch(
 
     from playbench.cli.spectator import TerminalSpectator
     from playbench.loader.job import make_job, require_whole
-    from playbench.simulator.messages import Level, Messenger, print_message
+    from playbench.playtest.spectator import Level, Messenger, print_message
 
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
         raise InputError("Name the game to watch, as in: playbench watch costume")

@@ -12,8 +12,7 @@ from playbench.core.referee import Question
 from playbench.core.serialize import ORACLE
 from playbench.core.view import position
 from playbench.loader.job import Job
-from playbench.simulator.messages import Post
-from playbench.simulator.spectator import Spectator
+from playbench.playtest.spectator import Post, Spectator
 
 
 class TerminalSpectator(Spectator):

@@ -14,9 +14,9 @@ from typing import Any
 from pydantic_core import from_json
 
 import playbench
+from playbench.playtest.spectator import Level
 from playbench.process.child import EngineError, Process, Program, StoppingError
 from playbench.process.file_watcher import FileWatcher
-from playbench.simulator.messages import Level
 from playbench.simulator.orders import Order
 from playbench.tables.errors import NotFoundError
 

@@ -11,11 +11,11 @@ from typing import Any, Self
 
 from playbench.core.errors import InputError, nearest
 from playbench.loader.sources import installed_games
+from playbench.playtest.spectator import Level, Message, Messenger
 from playbench.process.child import StoppingError
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
 from playbench.simulator.child import Child, News
 from playbench.simulator.jobs import BackgroundJob
-from playbench.simulator.messages import Level, Message, Messenger
 from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
 from playbench.tables.engines.editions import Edition

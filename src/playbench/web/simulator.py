@@ -8,9 +8,9 @@ from urllib.parse import quote
 from fastapi import APIRouter, Body, Depends, Request, Response
 
 from playbench.core.errors import InputError
+from playbench.playtest.spectator import HIGH_RATE
 from playbench.simulator.orders import MOST_MOVES, Order, Play
 from playbench.simulator.service import Simulator
-from playbench.simulator.spectator import HIGH_RATE
 from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.web.pages import page, problem, simulator_for
 from playbench.web.visit import Visiting, reply

@@ -13,8 +13,8 @@ from playbench.core.errors import RulesError
 from playbench.core.serialize import label, legible
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Bots, listed_bots, player_count, require_whole
-from playbench.playtest.bench import GivenUpError
 from playbench.playtest.result import Result, sum_up
+from playbench.playtest.runner import GivenUpError
 from playbench.workers.state import Wants
 
 

@@ -18,8 +18,8 @@ from playbench.core.serialize import legible
 from playbench.loader.failures import MINUTES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job
 from playbench.loader.sources import Wanted
-from playbench.playtest.bench import Means
 from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.runner import Means
 from playbench.workers.pool import LocalCrew
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Batch, Mode, Wants

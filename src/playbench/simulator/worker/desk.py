@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playbench.simulator.messages import Level
+from playbench.playtest.spectator import Level
 from playbench.simulator.orders import Order, Play
 
 _MOST_MESSAGES = 200

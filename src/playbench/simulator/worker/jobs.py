@@ -11,10 +11,10 @@ from playbench.bots.trees import outline
 from playbench.learning import trees
 from playbench.learning.examples import read_examples
 from playbench.loader.job import Job
-from playbench.playtest import summary
-from playbench.playtest.bench import Means, open_bench
+from playbench.playtest import result as summary
 from playbench.playtest.result import sum_up
-from playbench.simulator.messages import Level
+from playbench.playtest.runner import Means, open_bench
+from playbench.playtest.spectator import Level
 from playbench.simulator.orders import Order
 from playbench.simulator.worker.desk import Desk, Terms
 from playbench.workers.progress import Reporter

@@ -11,7 +11,7 @@ from playbench.core.declarations import Parameter, declared, questions, strategi
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
 from playbench.loader.job import Job, leading_strategy, make_job, seat_counts
-from playbench.simulator.messages import Level
+from playbench.playtest.spectator import Level
 from playbench.simulator.orders import YOU, Order
 from playbench.simulator.worker.desk import Desk
 from playbench.simulator.worker.own_files import OwnFiles, refuse_other_files

@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.loader.failures import designers_frames, failure_of, spoken_place
-from playbench.simulator.messages import Level
+from playbench.playtest.spectator import Level
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.worker.desk import Desk, Replaced, Terms
 from playbench.simulator.worker.frames import as_json

@@ -12,9 +12,8 @@ from playbench.core.serialize import label, legible
 from playbench.core.text import outcome
 from playbench.loader.job import Job
 from playbench.parts.board import Board
-from playbench.simulator.messages import Level
+from playbench.playtest.spectator import Level, Spectator
 from playbench.simulator.orders import MOST_MOVES, YOU
-from playbench.simulator.spectator import Spectator
 from playbench.simulator.worker.desk import Desk, Terms
 from playbench.simulator.worker.frames import as_json, views_of
 from playbench.simulator.worker.person import Person

@@ -11,10 +11,10 @@ from playbench.core.errors import InputError, nearest
 from playbench.loader.failures import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots, make_job, require_whole
 from playbench.loader.sources import Wanted
-from playbench.playtest.bench import Bench, Means, open_bench
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.export import Export
 from playbench.playtest.result import Result, Z, standings, sum_up
+from playbench.playtest.runner import Bench, Means, open_bench
 from playbench.workers.observers import ALL, CATEGORIES
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Mode, Wants
