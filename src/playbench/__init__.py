@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from playbench.balance.comparing import compare as compare
+    from playbench.balance.compare import compare as compare
     from playbench.balance.findings import Report as Report
-    from playbench.balance.reporting import report as report
-    from playbench.balance.reporting import tournament as tournament
-    from playbench.balance.tuning.tuner import tune as tune
+    from playbench.balance.report import report as report
+    from playbench.balance.report import tournament as tournament
+    from playbench.balance.tuning.search import tune as tune
     from playbench.bots.phase_space.bot import PhaseSpace as PhaseSpace
     from playbench.bots.spec import bot as bot
     from playbench.bots.trees import Tree as Tree
@@ -79,18 +79,18 @@ _HOMES = {
     "bot": "bots.spec",
     "cached_jit": "jit",
     "check": "checks.suite",
-    "compare": "balance.comparing",
+    "compare": "balance.compare",
     "nearest": "core.errors",
     "param": "core.declarations",
     "read_text": "sheets.decoding",
-    "report": "balance.reporting",
+    "report": "balance.report",
     "run": "playtest.run",
     "split_csv": "sheets.csv_reader",
     "start": "playtest.start",
     "text_table": "parts.rows",
-    "tournament": "balance.reporting",
+    "tournament": "balance.report",
     "tracked": "core.declarations",
-    "tune": "balance.tuning.tuner",
+    "tune": "balance.tuning.search",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

@@ -3,7 +3,7 @@
 import pytest
 
 import playbench
-from playbench.balance.budget import Budget, NoTimeError, price_of
+from playbench.balance.study import Budget, NoTimeError, price_of
 from playbench.loader.job import make_job
 from playbench.workers.observers import Effort
 

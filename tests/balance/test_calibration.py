@@ -7,12 +7,11 @@ import planted
 import pytest
 from scipy import stats
 
-from playbench.balance.budget import Budget
-from playbench.balance.differences import contrast
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate, certainties, discoveries
+from playbench.balance.baseline import Groundwork
+from playbench.balance.compare import contrast
 from playbench.balance.questions import options, seats, strategies
-from playbench.balance.study import studying
+from playbench.balance.stats import Estimate, certainties, discoveries
+from playbench.balance.study import Budget, studying
 from playbench.loader.job import make_job
 from playbench.playtest.runner import Means
 from playbench.workers.progress import Reporter

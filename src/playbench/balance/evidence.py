@@ -1,9 +1,12 @@
-"""The tables and charts behind a finding, as plain data for a page or a terminal to lay out."""
+"""The tables, charts and phrases in which findings are given."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from playbench.balance.inference import Estimate
+from playbench.balance.stats import Estimate
+
+# The tables and charts behind a finding, as plain data for a page or a terminal to lay out.
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,89 @@ class Chart:
 
 
 Evidence = Grid | Chart
+
+
+# Figures and lists, as they read in a sentence.
+
+
+_MOST_LISTED = 5
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def signed(share: float) -> str:
+    """A difference between shares, in points."""
+    return f"{100 * share:+z.1f}".replace("-", "\N{MINUS SIGN}")
+
+
+def points(share: float) -> str:
+    amount = f"{abs(100 * share):.1f}".removesuffix(".0")
+    return f"{amount} point{'' if amount == '1' else 's'}"
+
+
+def figure(number: float, sign: str = "") -> str:
+    """To three digits or so, and never with an exponent unless it is tiny or vast."""
+    if not math.isfinite(number):
+        return "?"
+    if number == int(number) and abs(number) < 1e12:
+        text = f"{int(number):{sign if number else ''},}"
+    elif 1e-4 <= abs(number) < 1e12:
+        text = f"{number:{sign},.{max(0, 2 - math.floor(math.log10(abs(number))))}f}"
+    else:
+        text = f"{number:{sign}.3g}"
+    return text.replace("-", "\N{MINUS SIGN}", text.startswith("-"))
+
+
+def share_span(share: Estimate) -> str:
+    return f"{percent(max(share.low, 0))} to {percent(min(share.high, 1))}"
+
+
+def gap_span(gap: Estimate) -> str:
+    return f"{signed(max(gap.low, -1))} to {signed(min(gap.high, 1))}"
+
+
+def mean_figure(mean: Estimate, sign: str = "") -> str:
+    return _as_precise_as(mean, mean.value, sign)
+
+
+def mean_span(mean: Estimate, sign: str = "") -> str:
+    return " to ".join(_as_precise_as(mean, end, sign) for end in mean.interval)
+
+
+def mean_of(mean: Estimate) -> str:
+    return f"{mean_figure(mean)} ({mean_span(mean)})" if mean.error else mean_figure(mean)
+
+
+def share_of(share: Estimate) -> str:
+    return f"{percent(share.value)} ({share_span(share)})"
+
+
+def points_of(gap: Estimate) -> str:
+    """Its size, whichever way it goes."""
+    size = -gap if gap.value < 0 else gap
+    return f"{points(size.value)} ({gap_span(size).replace('+', '')})"
+
+
+def listed(things: Iterable[object], last: str = "and") -> str:
+    words = [str(thing) for thing in things]
+    if len(words) > _MOST_LISTED + 1:
+        words = [*words[:_MOST_LISTED], f"{len(words) - _MOST_LISTED} others"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(name: str) -> str:
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
+
+
+def sentences(*parts: object) -> str:
+    """Those that are texts, and not empty."""
+    return " ".join(part for part in parts if part and isinstance(part, str))
+
+
+def _as_precise_as(mean: Estimate, number: float, sign: str) -> str:
+    """To the first digit that is in doubt."""
+    if not 1e-9 < mean.error < 1e9:
+        return figure(number, sign)
+    return f"{number:{sign}z,.{max(0, -math.floor(math.log10(mean.error)))}f}".replace("-", "\N{MINUS SIGN}")

@@ -1,27 +1,253 @@
-"""One command's experiments on a game: playing them, paying for them, and noting what went wrong on the way."""
+"""One command's experiments on a game: who plays, how many games it can afford, and their samples."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from playbench.balance.budget import Budget, price_of
+import numpy as np
+
 from playbench.balance.findings import Finding, Report
-from playbench.balance.sample import Sample
+from playbench.balance.stats import Estimate, Numbers
 from playbench.bots.spec import BotPlan
 from playbench.core.chance import game_key
+from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import legible
-from playbench.loader.failures import Failure
-from playbench.loader.job import Job
-from playbench.playtest.result import failures_of
+from playbench.loader.failures import MINUTES, Failure
+from playbench.loader.job import Bots, Job, leading_strategy, listed_bots, make_job, require_whole
+from playbench.loader.sources import Wanted
+from playbench.playtest.result import failures_of, ties
 from playbench.playtest.runner import Bench, GivenUpError, Means, open_bench
 from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Wants
+from playbench.workers.tally import Distribution, Key, Tally
 from playbench.workers.tasks import Ledger, Order
+
+# How many games a study can afford.
+#
+# The price of a game comes from counting the lines of Python that it runs, not from a clock. The same command then
+# plays the same games on any machine, however busy. Only a game that runs mostly outside Python has to be timed.
+
+
+_SECONDS_A_MINUTE = 160.0
+"""Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""
+_SECONDS_A_LINE = 50e-9
+_SECONDS_A_GAME = 5e-6
+_NATIVE_CODE = 10
+"""A game that takes this many times as long as its lines suggest does its work outside Python."""
+_UNCOMPILED = 2
+"""What a second counts for if compiling cannot shorten it."""
+_UNCOUNTED = 2
+"""A game that uses a library takes about this many times as long as its lines suggest."""
+_FEWEST_GAMES, _VERY_FEWEST_GAMES = 20, 4
+_MOST_MINUTES = 10_000
+
+
+class NoTimeError(Exception):
+    """An experiment would overrun the budget. It says what budget would do."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    minutes: float = MINUTES
+    games: int | None = None
+    """The most for any one measurement."""
+    questions: int = 0
+    """If given, the time is to be kept even for a slow game, and so many questions share it."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.minutes <= _MOST_MINUTES:
+            raise InputError(f"--minutes must be more than 0 and at most {_MOST_MINUTES:,}, not {self.minutes:g}.")
+        if self.games is not None:
+            require_whole("games", self.games, least=2)
+
+    @property
+    def seconds(self) -> float:
+        return self.minutes * _SECONDS_A_MINUTE
+
+    @property
+    def advice(self) -> str:
+        """For a question that it has left open."""
+        return f"More games may settle it: raise {'--games' if self.games else '--minutes'}."
+
+    def affords(self, part: float, price: float) -> int:
+        """How many games of a `price` in seconds a `part` of the time pays for."""
+        return int(part * self.seconds / price)
+
+    def size(self, part: float, price: float, plenty: int) -> int:
+        """A round number of games to play. `plenty` of them are enough for a study of one minute."""
+        fewest = max(_VERY_FEWEST_GAMES, min(_FEWEST_GAMES, self._leeway / price))
+        games = int(max(fewest, min(self.affords(part, price), plenty * max(self.minutes, 1))))
+        games = round(games, 1 - int(math.log10(games)))
+        return min(games, self.games or games)
+
+    def size_or_skip(self, part: float, price: float, plenty: int) -> int:
+        """As `size`, for an experiment that is better left out than done with a handful of games."""
+        seconds = min(_FEWEST_GAMES, self.games or _FEWEST_GAMES) * price
+        if seconds > max(part * self.seconds, self._leeway):
+            minutes = math.ceil(seconds / max(part, 1 / self.questions) / _SECONDS_A_MINUTE)
+            raise NoTimeError(f"It takes --minutes {minutes} at the least.")
+        return self.size(part, price, plenty)
+
+    @property
+    def _leeway(self) -> float:
+        """The seconds to which an experiment may overrun its part, rather than have too few games."""
+        return max(self.minutes, 1) * _SECONDS_A_MINUTE / self.questions if self.questions else math.inf
+
+
+def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
+    """The seconds of the budget that one such game takes."""
+    games = max(len(efforts), 1)
+    counted = _SECONDS_A_GAME + _SECONDS_A_LINE * sum(effort.lines for effort in efforts) / games
+    timed = sum(effort.seconds for effort in efforts) / games
+    if timed > max(_NATIVE_CODE * counted, 1e-3):
+        return _UNCOMPILED * 2.0 ** round(math.log2(timed))
+    return counted * _UNCOMPILED * _UNCOUNTED if uses_library else counted
+
+
+# Who plays, where a command was not told.
+
+
+_MOST_ENTRANTS = 20
+
+
+def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
+    """As for `run`, except that any strategy of the game's own is preferred to random play."""
+    job = make_job(game, bots=bots, **setting)
+    return (
+        job if listed_bots(bots) else job.with_bots([job.plan(leading_strategy(job.source.game_class))] * job.players)
+    )
+
+
+def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPlan]]:
+    """A table of the first bot, and the strategies to compare: the `bots` if there are several, or else the game's."""
+    named = listed_bots(bots)
+    job = earnest_job(game, named[:1], **setting)
+    entrants = list({plan.label: plan for plan in map(job.plan, named)}.values()) or job.bots[:1]
+    for plan in _own(job) if len(named) < 2 else ():
+        if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
+            entrants.append(plan)
+    if len(entrants) > _MOST_ENTRANTS:
+        raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MOST_ENTRANTS} with --bots.")
+    return job, entrants
+
+
+def _own(job: Job) -> list[BotPlan]:
+    return [plan for plan in map(job.plan, strategies(job.source.game_class)) if not plan.is_oracle]
+
+
+# Games side by side in arrays, so that two samples on the same seeds can be subtracted game by game.
+
+
+class Sample:
+    """Each array has a row for each game. One that failed is NaN throughout: it is never a draw."""
+
+    def __init__(self, ledger: Ledger, par: float | None = None, games: int = 0) -> None:
+        """Where nobody can lose, to beat the score `par` counts as a win. Of so many `games`, some may be unplayed."""
+        self.job = ledger.order.job
+        self.ledger = ledger
+        self.games = games or len(ledger.order.games)
+        self._par = par
+        self._rows = sorted((rows for rows in ledger.rows if rows.indexes), key=lambda rows: rows.indexes[0])
+        self._finished = [index - ledger.order.games.start for rows in self._rows for index in rows.indexes]
+
+    @property
+    def finished(self) -> int:
+        return len(self._finished)
+
+    @cached_property
+    def scores(self) -> Numbers:
+        """A column for each seat."""
+        seats = range(self.job.players)
+        return np.column_stack([self._spread([x for rows in self._rows for x in rows.scores[seat]]) for seat in seats])
+
+    @cached_property
+    def merits(self) -> Numbers:
+        """The scores, turned so that higher is better."""
+        return -self.scores if self.job.source.game_class.lowest_wins else self.scores
+
+    @cached_property
+    def sides(self) -> Numbers:
+        """How many rival sides split the win."""
+        return self._spread([sides for rows in self._rows for sides in rows.sides])
+
+    @cached_property
+    def wins(self) -> Numbers:
+        """A column for each seat."""
+        if self._par is not None:
+            return np.heaviside(self.merits - self._par, 0.5).astype(float)
+        winners = [bits for rows in self._rows for bits in rows.winners]
+        won = [self._spread([bits >> seat & 1 for bits in winners]) for seat in range(self.job.players)]
+        shares: Numbers = np.column_stack(won) / np.maximum(self.sides, 1)[:, None]
+        return shares
+
+    def seats_of(self, entrant: int) -> Any:
+        """An index that picks, from an array by game and seat, the entrant's value in each game."""
+        games = np.arange(self.games)
+        turns = (games + self.ledger.order.games.start) * self.job.rotate
+        return games, (entrant + turns) % self.job.players
+
+    def wins_of(self, entrant: int) -> Numbers:
+        won: Numbers = self.wins[self.seats_of(entrant)]
+        return won
+
+    @property
+    def keys(self) -> list[Key]:
+        return list(dict.fromkeys(key for rows in self._rows for key in rows.columns))
+
+    def column(self, key: Key) -> list[Any]:
+        """A statistic's value in each game: a number, a text or None."""
+        values = [None] * self.games
+        given = (value for rows in self._rows for value in rows.columns.get(key) or [None] * len(rows.indexes))
+        for game, value in zip(self._finished, given, strict=True):
+            values[game] = value
+        return values
+
+    @property
+    def notes(self) -> dict[int, Any]:
+        """The observer's, for each game that finished."""
+        return {game: note for game, note in self.ledger.notes.items() if not np.isnan(self.sides[game])}
+
+    def _spread(self, values: list[Any]) -> Numbers:
+        spread = np.full(self.games, np.nan)
+        spread[self._finished] = values
+        return spread
+
+
+def tallied_wins(tally: Tally, players: int) -> tuple[Numbers, list[int]]:
+    """Each way in which games ended, as a row of the seats' wins; and how many ended so."""
+    verdicts = sorted(tally.verdicts.items())
+    wins = [[(bits >> seat & 1) / max(sides, 1) for seat in range(players)] for (_, bits, sides), _ in verdicts]
+    return np.array(wins).reshape(-1, players), [games for _, games in verdicts]
+
+
+def tie_share(tally: Tally) -> Estimate:
+    tied = ties(tally)
+    return Estimate.share([1, 0], [tied, tally.finished - tied])
+
+
+def average(values: Distribution) -> Estimate:
+    return Estimate(values.mean(), values.deviation() / math.sqrt(values.count), values.count)
+
+
+def seat_edges(wins: Numbers, counts: Any = 1) -> list[Estimate]:
+    """How much more each seat wins than the average seat."""
+    return [Estimate.gap(edges, counts) for edges in (wins - wins.mean(axis=1, keepdims=True)).T]
+
+
+def is_contest(wins: Numbers, sides: Any) -> bool:
+    """Whether the players were ever rivals, rather than winning and losing together."""
+    return bool(np.any(np.ptp(wins, axis=1) > 0) or np.any(np.asarray(sides) > 1))
+
+
+# One command's experiments on a game: playing them, paying for them, and noting what went wrong on the way.
+
 
 PROBE = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""

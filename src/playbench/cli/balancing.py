@@ -63,7 +63,7 @@ def report(
     json: options.Json = False,
 ) -> int:
     """Say what is wrong with a game's balance, how sure that is, and what to change."""
-    from playbench.balance import reporting
+    from playbench.balance import report as reporting
 
     if out is None and not json:
         out = f"{Path(game.rpartition('.py')[0] or game).name}-report.html"
@@ -91,7 +91,7 @@ def tournament(
     json: options.Json = False,
 ) -> int:
     """Play each strategy against each other, from every seat and on the same deals."""
-    from playbench.balance import reporting
+    from playbench.balance import report as reporting
 
     return _deliver(reporting.tournament, options.keywords(context, *_SAVING), out, overwrite, json)
 
@@ -119,7 +119,7 @@ def compare(
     json: options.Json = False,
 ) -> int:
     """Play two versions of a game on the same seeds, and say what changes."""
-    from playbench.balance import comparing
+    from playbench.balance import compare as comparing
 
     asked = options.keywords(context, *_SAVING, "other") | {"b": [*filter(None, [other]), *(b or ())]}
     return _deliver(comparing.compare, asked, out, overwrite, json)
@@ -156,16 +156,16 @@ def tune(
     json: options.Json = False,
 ) -> int:
     """Find the values of parameters that meet a target."""
-    from playbench.balance.tuning import tuner
+    from playbench.balance.tuning import search
 
-    return _deliver(tuner.tune, options.keywords(context, *_SAVING), out, overwrite, json)
+    return _deliver(search.tune, options.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def _deliver(
     study: Callable[..., "Report"], asked: dict[str, Any], out: str | None, overwrite: bool, json: bool
 ) -> int:
     from playbench.balance.findings import destination
-    from playbench.balance.terminal import print_report
+    from playbench.balance.render import print_report
     from playbench.outputs import name_for_partial
     from playbench.terminal import say
 

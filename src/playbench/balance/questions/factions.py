@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import permutations
 
+from playbench.balance.baseline import Groundwork
+from playbench.balance.evidence import percent, points, sentences, share_of
 from playbench.balance.findings import Finding, Status
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.phrases import percent, points, sentences, share_of
-from playbench.balance.round_robin import RoundRobin
-from playbench.balance.whereabouts import where_to_edit
+from playbench.balance.questions.options import where_to_edit
+from playbench.balance.questions.strategies import RoundRobin
 from playbench.loader.job import Job, Steer
 
 QUESTION = "How do the factions match up?"

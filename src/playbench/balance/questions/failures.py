@@ -2,9 +2,8 @@
 
 from dataclasses import asdict, replace
 
-from playbench.balance.evidence import Command, Grid, TableCell
+from playbench.balance.evidence import Command, Grid, TableCell, listed, quoted, sentences
 from playbench.balance.findings import Finding
-from playbench.balance.phrases import listed, quoted, sentences
 from playbench.balance.study import Mishap, Study
 from playbench.core.text import counted
 

@@ -8,13 +8,11 @@ from statistics import fmean
 import numpy as np
 import scipy
 
-from playbench.balance.evidence import Chart, Line
+from playbench.balance.baseline import Groundwork
+from playbench.balance.evidence import Chart, Line, mean_figure, mean_span, percent, sentences, share_of
 from playbench.balance.findings import Finding, Status
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate
-from playbench.balance.phrases import mean_figure, mean_span, percent, sentences, share_of
-from playbench.balance.sample import Sample
-from playbench.balance.study import BRIEF_ROWS
+from playbench.balance.stats import Estimate
+from playbench.balance.study import BRIEF_ROWS, Sample
 from playbench.workers.observers import MOST_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
 
 QUESTION = "Does an early leader run away with it?"

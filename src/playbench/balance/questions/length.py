@@ -5,12 +5,27 @@ from collections import Counter
 
 import numpy as np
 
-from playbench.balance.evidence import Chart, Command, Evidence, Grid, Line, TableCell, Whisker
+from playbench.balance.baseline import Groundwork
+from playbench.balance.evidence import (
+    Chart,
+    Command,
+    Evidence,
+    Grid,
+    Line,
+    TableCell,
+    Whisker,
+    figure,
+    mean_figure,
+    mean_span,
+    percent,
+    quoted,
+    sentences,
+    share_of,
+    share_span,
+)
 from playbench.balance.findings import Finding
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate
-from playbench.balance.phrases import figure, mean_figure, mean_span, percent, quoted, sentences, share_of, share_span
-from playbench.balance.sample import average, tie_share
+from playbench.balance.stats import Estimate
+from playbench.balance.study import average, tie_share
 from playbench.core.text import counted
 from playbench.workers.tally import Distribution, Tally
 

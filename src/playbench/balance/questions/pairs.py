@@ -5,12 +5,21 @@ from itertools import combinations, product
 
 import numpy as np
 
-from playbench.balance.choices import Option
-from playbench.balance.evidence import Grid, TableCell, Whisker
+from playbench.balance.baseline import Groundwork, Option
+from playbench.balance.evidence import (
+    Grid,
+    TableCell,
+    Whisker,
+    figure,
+    listed,
+    mean_figure,
+    mean_of,
+    mean_span,
+    sentences,
+    signed,
+)
 from playbench.balance.findings import Finding, Status
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.inference import Estimate, Numbers, discoveries
-from playbench.balance.phrases import figure, listed, mean_figure, mean_of, mean_span, sentences, signed
+from playbench.balance.stats import Estimate, Numbers, discoveries
 
 QUESTION = "Are any two cards or options stronger together?"
 

@@ -1,18 +1,120 @@
-"""What a tuning aims for, and how far a tally is from that."""
+"""The parameters that a tuning varies, its targets, and racing candidates against each other."""
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from playbench.balance.evidence import Evidence
-from playbench.balance.inference import Estimate
-from playbench.balance.phrases import figure, mean_of, percent, points, share_of
-from playbench.balance.sample import average, tallied_wins, tie_share
-from playbench.balance.seating import Seating
+from playbench.balance.evidence import Evidence, figure, mean_of, percent, points, share_of
+from playbench.balance.questions.seats import Seating
+from playbench.balance.stats import Estimate
+from playbench.balance.study import PROBE, Study, average, is_hopeless, tallied_wins, tie_share
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
+from playbench.core.serialize import label
+from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.playtest.result import pool
+from playbench.playtest.result import failures_of, pool
 from playbench.workers.tally import Tally
+from playbench.workers.tasks import Ledger, Order
+
+# A parameter to vary, and the values that it may take.
+
+
+Vary = str | Iterable[str] | Mapping[str, str | Iterable[Any]]
+
+MOST_VALUES = 1000
+
+_STEPS = 20
+_FINEST_STEPS = 400
+_VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    values: Sequence[Any]
+    """Those to try first."""
+    grain: float = 0
+    """If values between those may be tried too, the finest step worth taking."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return all(type(value) in (int, float) for value in self.values)
+
+    def between(self, one: float, other: float) -> float:
+        """A value about halfway; one of the two if they are neighbours."""
+        return self.rounded((one + other) / 2)
+
+    def can_go_beyond(self, value: Any, job: Job) -> bool:
+        """Whether `value` is an end of the range, and the game allows more."""
+        if not self.grain or value not in (self.values[0], self.values[-1]):
+            return False
+        try:
+            job.with_changes({self.name: value + (self.grain if value == self.values[-1] else -self.grain)})
+        except InputError:
+            return False
+        return True
+
+    def rounded(self, value: float) -> float:
+        if isinstance(self.grain, int):
+            return round(value)
+        nearest: float = min(max(round(round(value / self.grain) * self.grain, 12), self.values[0]), self.values[-1])
+        return nearest
+
+
+def read_knobs(vary: Vary, job: Job) -> list[Knob]:
+    if isinstance(vary, Mapping):
+        wanted = list(vary.items())
+    else:
+        wanted = [
+            (name.strip(), span)
+            for name, _, span in (text.partition("=") for text in ([vary] if isinstance(vary, str) else vary))
+        ]
+    knobs = [_knob(name, span, job) for name, span in wanted]
+    if not knobs:
+        raise InputError(f"Name a parameter to vary: {_VARY_SYNTAX}.")
+    if len({knob.name for knob in knobs}) < len(knobs):
+        raise InputError("--vary names a parameter twice.")
+    return knobs
+
+
+def _knob(name: str, span: str | Iterable[Any], job: Job) -> Knob:
+    def fitted(value: object) -> Any:
+        try:
+            return job.with_changes({name: value}).parameters[proper]
+        except InputError as error:
+            raise InputError(str(error).replace("--set", "--vary", 1)) from None
+
+    proper = next((known for known in job.parameters if identifier(known) == identifier(name)), name)
+    if isinstance(span, range) and span.step == 1 and span:
+        span = f"{span[0]}..{span[-1]}"
+    if isinstance(span, str) and not span.strip():
+        raise InputError(f"{_VARY_SYNTAX}, not {name!r}.")
+    if not isinstance(span, str) or (".." not in span or "/" in span):
+        given = [word.strip() for word in span.split(",")] if isinstance(span, str) else list(span)
+        if len(given) < 2:
+            raise InputError(f"{_VARY_SYNTAX}, not {name}={span}.")
+        if len(given) > MOST_VALUES:
+            raise InputError(f"--vary takes up to {MOST_VALUES:,} values, and {name} has {len(given):,}.")
+        knob = Knob(proper, list({repr(value): value for value in map(fitted, given)}.values()))
+        return Knob(proper, sorted(knob.values)) if knob.is_numeric else knob
+    low, high = (fitted(end.strip()) for end in span.split("..", 1))
+    if not Knob(proper, [low, high]).is_numeric or not low < high:
+        raise InputError(
+            f"--vary {name}={span} must run from a number up to a larger one. Or list values, as in A,B,C."
+        )
+    if isinstance(low, int) and isinstance(high, int) and not isinstance(job.parameters[proper], float):
+        return Knob(proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), grain=1)
+    coarse = Knob(
+        proper, [float(low), float(high)], grain=10.0 ** math.floor(math.log10((high - low) / _FINEST_STEPS * 2))
+    )
+    values = {coarse.rounded(low + (high - low) * step / _STEPS) for step in range(1, _STEPS)}
+    return Knob(proper, sorted({*coarse.values, *values}), coarse.grain)
+
+
+# What a tuning aims for, and how far a tally is from that.
+
 
 FAIR_SEATS = "fair-seats"
 
@@ -139,3 +241,97 @@ def complaint_about(target: Target, tally: Tally) -> str:
         return f"--target needs a number, and {target.name} is a text. Have stats() give True or False for it."
     numbers = [name for name in tally.order if pool(tally, name).count]
     return f"--target: the game has no statistic {target.name!r}. {nearest(target.name, [*_SHARES, *numbers])}"
+
+
+# Candidates play the same seeds in rounds of doubling length, and those that are surely worse drop out.
+
+
+_SURELY = 3.0
+"""Standard errors."""
+_FINE_ENOUGH = 16
+"""Standard errors that fit into the target's slack, when there is no use in playing on."""
+_MOST_FAILING = 0.01
+
+
+class Candidate:
+    def __init__(self, values: dict[str, Any], study: Study, target: Target) -> None:
+        self.values = values
+        self.ledger = Ledger(Order.of(study.job, range(0)))
+        self.refusal = ""
+        """Why the game cannot be played with these values."""
+        self._target = target
+        try:
+            (job := study.job.with_changes(values)).rules()
+            self.ledger.order = Order.of(job, range(0))
+        except Exception as error:
+            self.refusal = failure_of(error).message
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={label(value)}" for name, value in self.values.items())
+
+    @property
+    def tally(self) -> Tally:
+        return self.ledger.tally
+
+    @property
+    def fault(self) -> str:
+        if self.tally.failed > _MOST_FAILING * self.ledger.played:
+            first = failures_of(self.ledger.order.job, self.tally)[0]
+            return f"{self.tally.failed:,} of {self.ledger.played:,} games failed. {first.message}"
+        return self.refusal
+
+    @property
+    def miss(self) -> Estimate:
+        return Estimate(math.inf, 0, 0) if self.fault or not self.tally.finished else self._target.miss(self.tally)
+
+
+class Race:
+    def __init__(self, study: Study, target: Target) -> None:
+        self.study = study
+        self.target = target
+        self.candidates: dict[str, Candidate] = {}
+
+    def enter(self, values: dict[str, Any]) -> Candidate:
+        if repr(values) not in self.candidates:
+            self.candidates[repr(values)] = Candidate(values, self.study, self.target)
+        return self.candidates[repr(values)]
+
+    def play(self, candidates: Iterable[Candidate], games: int) -> None:
+        """Bring each up to so many games."""
+        ledgers = [one.ledger for one in dict.fromkeys(candidates) if not one.refusal]
+        for reach in (min(PROBE, games), games):
+            behind = [ledger for ledger in ledgers if ledger.played < reach and not is_hopeless(ledger)]
+            for ledger in behind:
+                ledger.order = replace(ledger.order, games=range(ledger.played, reach))
+            self.study.fill(behind, is_trial=True)
+
+    def run(self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[Knob]) -> Candidate:
+        """Each plays from `games` up to `most`, and all together about `allowance`.
+
+        The leader's neighbours along each of the `knobs` join in, ever nearer ones.
+        """
+        while True:
+            self.play(field, games)
+            field.sort(key=lambda one: one.miss.value)
+            best = field[0].miss
+            field = [one for one in field if one is field[0] or _may_match(one.miss, best)]
+            is_open = best.games and self.study.games < allowance
+            newcomers = [one for knob in knobs if knob.grain and is_open for one in self._around(field[0], knob)]
+            is_settled = len(field) == 1 or best.error * _FINE_ENOUGH <= self.target.slack or games >= most
+            if not is_settled:
+                affordable = (allowance - self.study.games) // games - 2 * len(newcomers)
+                field, is_settled = field[: max(affordable, 1)], affordable < 2
+            if is_settled and not newcomers:
+                return field[0]
+            field += newcomers
+            games = games if is_settled else min(2 * games, most)
+
+    def _around(self, leader: Candidate, knob: Knob) -> list[Candidate]:
+        value, tried = leader.values[knob.name], sorted({one.values[knob.name] for one in self.candidates.values()})
+        beside = tried[max(tried.index(value) - 1, 0) : tried.index(value) + 2]
+        near = [leader.values | {knob.name: x} for x in sorted({*beside, *(knob.between(value, x) for x in beside)})]
+        return [self.enter(values) for values in near if repr(values) not in self.candidates]
+
+
+def _may_match(miss: Estimate, best: Estimate) -> bool:
+    return bool(miss.games) and miss.value - best.value < _SURELY * math.hypot(miss.error, best.error)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from playbench.balance.evidence import Chart, Line
-from playbench.balance.inference import Estimate
+from playbench.balance.stats import Estimate
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
 

@@ -6,7 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from playbench.balance import heading, reporting
+from playbench.balance import render
+from playbench.balance import report as reporting
 from playbench.bots.trees import outline
 from playbench.learning import trees
 from playbench.learning.examples import read_examples
@@ -66,12 +67,12 @@ def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
         terms.argument, players=job.players, bots=bots, seed=job.seed, params=job.changes, minutes=order.minutes
     )
     found.save(terms.folder / "report.html")
-    desk.post(Level.SUCCESS if found.complete else Level.WARN, heading.headline(found))
+    desk.post(Level.SUCCESS if found.complete else Level.WARN, render.headline(found))
     return {
-        "heading": heading.headline(found),
-        "remarks": [f"{heading.particulars(found)}.", *found.notices],
+        "heading": render.headline(found),
+        "remarks": [f"{render.particulars(found)}.", *found.notices],
         "findings": [
-            {"status": one.status, "question": one.question, "verdict": one.verdict} for one in heading.ranked(found)
+            {"status": one.status, "question": one.question, "verdict": one.verdict} for one in render.ranked(found)
         ],
     }
 

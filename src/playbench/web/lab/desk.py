@@ -104,7 +104,7 @@ def set_endings(desk: AtDesk, form: Annotated[dict[str, str], Body()]) -> Respon
 
 @desk_router.get("/study")
 def study(desk: AtDesk, plan: str) -> Response:
-    from playbench.balance.page.charts import as_svg  # Matplotlib and SciPy would slow every server's start
+    from playbench.balance.render import as_svg  # Matplotlib and SciPy would slow every server's start
     from playbench.lab.desk.findings import advice_taken, learning_curves
 
     everyone = list(desk.archive.parties(plan := PlanName.parse(plan).text))

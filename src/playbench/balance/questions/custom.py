@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playbench.balance.evidence import Chart, Evidence, Grid, Line
+from playbench.balance.baseline import Groundwork
+from playbench.balance.evidence import Chart, Evidence, Grid, Line, figure, sentences
 from playbench.balance.findings import Finding
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.phrases import figure, sentences
 from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
 from playbench.core.serialize import label, legible

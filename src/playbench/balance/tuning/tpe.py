@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from playbench.balance.tuning.knobs import Knob
-from playbench.balance.tuning.race import Race
+from playbench.balance.tuning.targets import Knob, Race
 from playbench.core.errors import InputError
 
 try:

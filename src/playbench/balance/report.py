@@ -1,22 +1,32 @@
-"""`report` and `tournament`."""
+"""`report` and `tournament`, and which questions they ask."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from playbench.balance.agenda import USUAL, agenda_for
-from playbench.balance.budget import Budget
+from playbench.balance.baseline import Groundwork
+from playbench.balance.evidence import quoted
 from playbench.balance.findings import Finding, Report
-from playbench.balance.groundwork import Groundwork
-from playbench.balance.ladder import SIMULATIONS
-from playbench.balance.lineups import field_of
-from playbench.balance.phrases import quoted
-from playbench.balance.questions import failures, skill, strategies
-from playbench.balance.study import Study, studying
-from playbench.balance.trials import STRONG
+from playbench.balance.questions import (
+    custom,
+    factions,
+    failures,
+    leader,
+    length,
+    options,
+    pairs,
+    seats,
+    skill,
+    strategies,
+)
+from playbench.balance.questions.options import STRONG
+from playbench.balance.questions.skill import SIMULATIONS
+from playbench.balance.study import Budget, NoTimeError, Study, field_of, studying
 from playbench.bots.basic import DEALT
 from playbench.bots.spec import BotPlan
+from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
 from playbench.loader.failures import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job, seat_counts
@@ -25,6 +35,58 @@ from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import Means
 from playbench.workers.progress import Reporter
 from playbench.workers.state import Mode
+
+# Which questions a report asks: ours, and those that the game adds or puts in their place.
+
+
+class Item(NamedTuple):
+    topic: str
+    question: str
+    ask: Callable[[Groundwork], Finding | None]
+
+    def answer(self, ground: Groundwork) -> Finding | None:
+        """None if the question does not apply to the game."""
+        try:
+            return self.ask(ground)
+        except NoTimeError as lack:
+            topic, question = skill.heading(ground) if self.topic == "skill" else (self.topic, self.question)
+            verdict = "The games are too slow for there to be time for this."
+            return Finding(topic, question, "inconclusive", verdict, bots=[], games=0, advice=str(lack))
+
+
+USUAL = [
+    Item("seats", seats.QUESTION, seats.ask),
+    Item("strategies", strategies.QUESTION, strategies.ask),
+    Item("factions", factions.QUESTION, factions.ask),
+    Item("options", options.QUESTION, options.ask),
+    Item("pairs", pairs.QUESTION, pairs.ask),
+    Item("skill", skill.QUESTION, skill.ask),
+    Item("leader", leader.QUESTION, leader.ask),
+    Item("length", length.QUESTION, length.ask),
+]
+
+
+def agenda_for(game_class: type, only: str | Iterable[str]) -> list[Item]:
+    usual = {item.topic: item for item in USUAL}
+    known = usual.copy()
+    for name, function in sections(game_class).items():
+        topic = _topic(name)
+        ask = partial(custom.ask, topic=topic, function=function, may_decline=topic in usual)
+        known[topic] = Item(topic, custom.question_of(function), ask)
+    words = [_topic(word) for word in (only.split(",") if isinstance(only, str) else only) if word.strip()]
+    wanted = ["skill" if word == "difficulty" and word not in known else word for word in words]
+    for word in wanted:
+        if word not in (*known, "failures"):
+            raise InputError(f"--only knows no question {word!r}. {nearest(word, known)}")
+    return [item for topic, item in known.items() if topic in wanted or not only]
+
+
+def _topic(name: str) -> str:
+    return name.strip().casefold().replace("_", "-")
+
+
+# `report` and `tournament`.
+
 
 _MOST_COUNTS = 8
 _MEASUREMENTS = 150

@@ -1,0 +1,303 @@
+"""`compare`: how two versions of a game differ, on the same seeds."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from playbench.balance import evidence
+from playbench.balance.evidence import (
+    Grid,
+    TableCell,
+    Whisker,
+    gap_span,
+    listed,
+    mean_figure,
+    mean_span,
+    percent,
+    sentences,
+    signed,
+)
+from playbench.balance.findings import Finding, Report
+from playbench.balance.questions import failures
+from playbench.balance.stats import Estimate, Numbers, certainties
+from playbench.balance.study import Budget, Sample, Study, earnest_job, is_contest, studying
+from playbench.core.errors import InputError
+from playbench.core.serialize import label
+from playbench.loader.failures import GAMES, TIMEOUT, TOLERANCE
+from playbench.loader.job import Bots, Data, Job, require_whole
+from playbench.loader.sources import Wanted
+from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.runner import Means
+from playbench.workers.progress import Reporter
+from playbench.workers.state import Mode, Wants
+from playbench.workers.tasks import Ledger, Order
+
+# One side of a comparison: the game with other parameters, another workbook or another rules file.
+
+
+Change = str | os.PathLike[str] | type | Mapping[str, Any]
+Changes = Change | Sequence[Change] | None
+
+
+@dataclass(frozen=True)
+class Version:
+    name: str
+    params: dict[str, Any] = field(default_factory=dict)
+    data: str | None = None
+    rules: Wanted | None = None
+
+    @classmethod
+    def read(cls, name: str, changes: Changes) -> "Version":
+        """A text is `NAME=VALUE`, a rules file or a workbook."""
+        version = cls(name)
+        listed: Sequence[Any] = changes if isinstance(changes, list | tuple) else [changes] if changes else []
+        for change in listed:
+            if isinstance(change, Mapping):
+                version.params.update(change)
+            elif isinstance(change, type):
+                version = version._with("rules", change)
+            else:
+                version = version._with_text(os.fspath(change))
+        return version
+
+    def job(self, game: Wanted, params: Mapping[str, Any] | None, data: Any, **setting: Any) -> Job:
+        """Loading a rules file unloads the last, so only the latest job can be played."""
+        try:
+            job = earnest_job(
+                self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **setting
+            )
+        except InputError as error:
+            blames_us = any(f"--set {name}" in str(error) for name in self.params)
+            raise InputError(str(error).replace("--set", self._option, 1) if blames_us else str(error)) from None
+        return replace(job, version=self.name)
+
+    def __str__(self) -> str:
+        files = [getattr(one, "__name__", str(one)) for one in (self.rules, self.data) if one]
+        return ", ".join([*files, *(f"{name}={label(value)}" for name, value in self.params.items())]) or "as it is"
+
+    @property
+    def _option(self) -> str:
+        return f"--{self.name.lower()}"
+
+    def _with_text(self, text: str) -> "Version":
+        name, equals, value = text.partition("=")
+        if equals and "://" not in name and not os.path.exists(text):  # noqa: PTH110 (any text)
+            if re.search(r",\s*\w+=", value):
+                raise InputError(f"Give {self._option} once for each change, not {text!r} in one.")
+            return replace(self, params=self.params | {name.strip(): value.strip()})
+        if text.endswith(".py") or text.rpartition(":")[0].endswith(".py"):
+            return self._with("rules", text)
+        if "." not in text and not os.path.exists(text):  # noqa: PTH110
+            raise InputError(f"{self._option} takes NAME=VALUE, a workbook or a rules file, not {text!r}.")
+        return self._with("data", text)
+
+    def _with(self, what: str, value: Any) -> "Version":
+        if getattr(self, what):
+            kind = "rules files" if what == "rules" else "workbooks"
+            raise InputError(f"{self._option} names two {kind}: {getattr(self, what)} and {value}.")
+        return replace(self, **{what: value})
+
+
+# How two versions of a game differ, on the same seeds.
+
+
+_MOST_TEXTS = 8
+_MOST_TOLD = 3
+
+
+@dataclass(frozen=True)
+class _Difference:
+    name: str
+    a: Estimate
+    b: Estimate
+    change: Estimate
+    is_share: bool
+    size: float
+    """The change, in standard deviations of one game's value."""
+
+    @classmethod
+    def of(cls, name: str, a: Numbers, b: Numbers, is_share: bool) -> "_Difference":
+        unpaired = np.isnan(a + b)
+        mean = Estimate.share if is_share else Estimate.of
+        one, other = mean(np.where(unpaired, np.nan, a)), mean(np.where(unpaired, np.nan, b))
+        change = Estimate.gap(b - a) if is_share else Estimate.of(b - a)
+        spread = np.hypot(one.error, other.error) * np.sqrt(max(change.games, 1) / 2)
+        return cls(name, one, other, change, is_share, float(abs(change.value) / (spread or 1e-9)))
+
+    def cells(self) -> list[str]:
+        if self.is_share:
+            return [percent(self.a.value), percent(self.b.value), signed(self.change.value), gap_span(self.change)]
+        return [
+            mean_figure(self.a),
+            mean_figure(self.b),
+            mean_figure(self.change, "+"),
+            mean_span(self.change, "+"),
+        ]
+
+    def in_words(self) -> str:
+        a, b, *_ = self.cells()
+        way, size = ("up", self.change) if self.change.value > 0 else ("down", -self.change)
+        if self.is_share:
+            return f"{self.name[0].upper()}{self.name[1:]}: {a} to {b}, {way} {evidence.points_of(size)}."
+        return f"Mean {self.name}: {a} to {b}, {way} {evidence.mean_of(size)}."
+
+
+def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
+    wins = [_Difference.of(name, x, y, is_share=True) for name, x, y in _wins(a, b)]
+    stats = [one for one in (_Difference.of(*column) for column in _statistics(a, b)) if one.change.games]
+    everything = wins + stats
+    sure = [
+        one for one, is_sure in zip(everything, certainties([x.change for x in everything]), strict=True) if is_sure
+    ]
+    headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
+    others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
+    reach = max(max(-one.change.low, one.change.high) for one in wins)
+    is_same = all(np.array_equal(x, y, equal_nan=True) for _, x, y, *_ in [*_wins(a, b), *_statistics(a, b)])
+    verdict = sentences(
+        headline.in_words()
+        if headline
+        else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
+        *(one.in_words() for one in others[:_MOST_TOLD]),
+        others[_MOST_TOLD:] and f"Also changed: {listed(one.name for one in others[_MOST_TOLD:])}.",
+    )
+    only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
+    return Finding(
+        "differences",
+        f"What changes from A ({names[0]}) to B ({names[1]})?",
+        "note" if sure or is_same else "inconclusive",
+        "Nothing: every game came out the same in both." if is_same else verdict,
+        bots=list(dict.fromkeys(bot.label for bot in a.job.bots)),
+        games=a.games + b.games,
+        method=sentences(
+            "Both versions play the same seeds, and each game is set against its twin, which takes out the luck that "
+            "they share. A pair is left out if either failed. Each interval is a 95% one. The changes marked as sure "
+            "survive Holm's correction, so the chance that any of them is luck is at most 5%.",
+            only_one and f"Only one version gives {listed(only_one)}.",
+        ),
+        details={
+            "a": {"name": names[0], "params": a.job.parameters},
+            "b": {"name": names[1], "params": b.job.parameters},
+            "changes": {x.name: {"a": x.a, "b": x.b, "change": x.change, "is_sure": x in sure} for x in everything},
+        },
+        _evidence=[_grid("Wins", wins, sure, has_scale=True), _grid("Statistics", stats, sure, has_scale=False)],
+    )
+
+
+def _wins(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers]]:
+    if not is_contest(a.wins, a.sides) and not is_contest(b.wins, b.sides):
+        yield "wins", a.wins[:, 0], b.wins[:, 0]
+        return
+    for seat in range(a.job.players):
+        yield f"wins of seat {seat}", a.wins[:, seat], b.wins[:, seat]
+    for entrant, bot in enumerate(a.job.bots if a.job.rotate else ()):
+        yield f"wins of entrant {entrant} ({bot.label})", a.wins_of(entrant), b.wins_of(entrant)
+    yield "ties", np.minimum(np.maximum(a.sides - 1, 0), 1), np.minimum(np.maximum(b.sides - 1, 0), 1)
+
+
+def _statistics(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers, bool]]:
+    """One about players is averaged over the seats, and each common text becomes a share."""
+    theirs = {name for name, _ in b.keys}
+    for name in dict.fromkeys(name for name, _ in a.keys if name in theirs):
+        tables = [np.array([one.column(key) for key in one.keys if key[0] == name], dtype=object) for one in (a, b)]
+        texts = Counter(value for table in tables for value in table.flat if isinstance(value, str))
+        if not texts:
+            yield name, _mean_of_seats(tables[0].astype(float)), _mean_of_seats(tables[1].astype(float)), False
+        for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MOST_TEXTS]:
+            x, y = ((table == text).mean(axis=0) + 0 * one.sides for table, one in zip(tables, (a, b), strict=True))
+            yield f"{name} {evidence.quoted(text)}", x, y, True
+
+
+def _mean_of_seats(table: Numbers) -> Numbers:
+    given = (~np.isnan(table)).sum(axis=0)
+    means: Numbers = np.nansum(table, axis=0) / np.where(given, given, np.nan)
+    return means
+
+
+def _grid(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> Grid:
+    rows: list[list[TableCell]] = []
+    for one in differences:
+        a, b, change, span = one.cells()
+        whisker = [Whisker(one.change, is_alarming=one in sure)] * has_scale
+        rows.append([one.name, a, b, change, *whisker, span, "sure" * (one in sure)])
+    return Grid(title, ["", "A", "B", "Change", *[""] * has_scale, "Interval", ""], rows)
+
+
+# `compare`.
+
+
+MOST_GAMES = 1_000_000
+"""Every game of one version is kept until its twin has been played."""
+
+
+def compare(
+    game: Wanted,
+    games: int = GAMES,
+    *,
+    a: Changes = None,
+    b: Changes = None,
+    players: int | None = None,
+    bots: Bots = None,
+    seed: int = 1,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    rotate: bool = False,
+    workers: int | None = None,
+    cluster: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    compile: Mode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = TIMEOUT,
+    quiet: bool = False,
+) -> Report:
+    """Play two versions of a game on the same seeds. The arguments are those of `playbench compare`.
+
+    Each of `a` and `b` is a dict of parameters, a workbook, a rules file or a game's class, or a list of those.
+    """
+    require_whole("games", games, least=2)
+    if games > MOST_GAMES:
+        raise InputError(f"A comparison takes up to {MOST_GAMES:,} --games, not {games:,}.")
+    if not a and not b:
+        raise InputError("Say what differs with --a or --b, as in --b goal=50, --b new.xlsx or --b new.py.")
+    means, reporter = Means(workers, cluster, checkpoint, compile, timeout), Reporter(quiet)
+    versions = (Version.read("A", a), Version.read("B", b))
+
+    def load(version: Version) -> Job:
+        return version.job(game, params, data, players=players, bots=bots, seed=seed, rotate=rotate)
+
+    purposes = []
+    for version in versions:
+        (job := load(version)).rules()
+        purposes.append(purpose_of("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
+        players = job.players
+    purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
+    studies, samples = [], []
+    for version in versions:
+        with studying([load(version)], purpose, means, Budget(), TOLERANCE, reporter) as study:
+            studies.append(study)
+            reporter.mention(f"Playing version {version.name}: {version}.")
+            samples.append(_play(study, games))
+        if not study.bench.is_complete:
+            break
+    return _sum_up(studies, samples, versions)
+
+
+def _play(study: Study, games: int) -> Sample:
+    study.expect(study.price(study.job) * games)
+    [ledger] = study.fill([Ledger(Order.of(study.job, range(games), Wants(rows=True)))])
+    study.reporter.heed(ledger.doubts)
+    return Sample(ledger)
+
+
+def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
+    first, is_complete = studies[0], len(samples) == 2
+    for other in studies[1:]:
+        first.absorb(other)
+    if is_complete and all(sample.finished for sample in samples):
+        first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))
+    first.findings += [failures.ask(first)] * bool(first.mishaps)
+    is_compiled = all(study.bench.is_compiled for study in studies)
+    return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)

@@ -1,0 +1,231 @@
+"""A report laid out for a terminal or as an HTML page."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+import textwrap
+from html import escape
+from itertools import count, pairwise
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from rich.console import Console
+
+from playbench.balance.evidence import Chart, Command, Grid, Line, Shaded, TableCell, Whisker
+from playbench.core.serialize import label
+from playbench.core.text import counted, printable
+from playbench.terminal import Bar, Table, print_table, say
+
+if TYPE_CHECKING:
+    from playbench.balance.findings import Finding, Report, Status
+
+
+# What stands at the top of a report, on its page and in the terminal alike.
+
+
+STATUS_WORDS: dict[Status, str] = {"problem": "Problem", "inconclusive": "Inconclusive", "fine": "Fine", "note": "Note"}
+
+
+def ranked(report: Report) -> list[Finding]:
+    """The problems first."""
+    return sorted(report.findings, key=lambda finding: list(STATUS_WORDS).index(finding.status))
+
+
+def headline(report: Report) -> str:
+    problems, unsure = (sum(one.status == status for one in report.findings) for status in ("problem", "inconclusive"))
+    if not report.complete:
+        return "It was stopped early, so some questions have no answer."
+    found = f"{counted(problems, 'problem')} found" if problems else "No problems found"
+    return f"{found}, and {counted(unsure, 'question')} left open." if unsure else f"{found}."
+
+
+def particulars(report: Report) -> str:
+    names = list(dict.fromkeys(report.bots))
+    bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
+    return f"{counted(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
+
+
+TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
+
+
+# A report, laid out for a terminal.
+
+
+_STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
+_WIDEST = 100
+
+
+def print_report(console: Console, report: Report) -> None:
+    """A full report's evidence is left to its page."""
+    say(console, f"{report.game}: {particulars(report)}", "bold")
+    for finding in ranked(report):
+        _print_finding(console, finding)
+        for grid in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
+            if isinstance(grid, Grid) and grid.rows:
+                print_table(console, _as_table(grid))
+    if report.command == "report" or not report.complete:
+        say(console, f"\n{headline(report)}", "bold")
+
+
+def _print_finding(console: Console, finding: Finding) -> None:
+    status = "" if finding.status == "note" else f" [{STATUS_WORDS[finding.status].lower()}]"
+    say(console, f"\n{finding.question}{status}", _STYLES[finding.status])
+    for text in filter(None, [finding.verdict, finding.advice]):
+        width = min(console.width, _WIDEST)
+        say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
+    if finding.command:
+        say(console, f"  {finding.command}", "cyan")
+
+
+def _as_table(grid: Grid) -> Table:
+    columns = [at for at, cell in enumerate(grid.rows[0]) if not isinstance(cell, Whisker)]
+    rows: list[list[str | Bar]] = [[_text(row[at]) for at in columns] for row in grid.rows]
+    corner, *headings = (grid.headings[at] or " " for at in columns)
+    if grid.is_matrix:
+        return Table([corner, *headings], rows, grid.words, f"{grid.title}. {grid.remark}")
+    return Table([corner.strip() or grid.title, *headings], rows, grid.words, grid.remark)
+
+
+def _text(cell: TableCell) -> str:
+    if isinstance(cell, Shaded):
+        return f"{cell.text} ({cell.note})"
+    return cell.text if isinstance(cell, Command) else str(cell)
+
+
+# A chart as SVG to put inside a page. Its colours are the page's, so it follows light and dark.
+
+
+INKS = 8
+"""The style sheet has `--ink0` to `--ink7`."""
+
+_STAND_INS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range(INKS)} | {
+    "#0000a0": "var(--soft)",
+    "#0000a1": "var(--rule)",
+}
+_SOFT, _RULE = "#0000a0", "#0000a1"
+_MOST_MARKED = 30
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "font.size": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.edgecolor": _SOFT,
+    "axes.labelcolor": _SOFT,
+    "axes.axisbelow": True,
+    "xtick.color": _SOFT,
+    "ytick.color": _SOFT,
+    "ytick.major.size": 0,
+    "grid.color": _RULE,
+}
+
+
+def as_svg(chart: Chart, salt: str) -> str:
+    """The `salt` keeps its ids apart from those of the page's other charts."""
+    with matplotlib.rc_context(matplotlib.rcParamsDefault), matplotlib.rc_context(_STYLE | {"svg.hashsalt": salt}):
+        figure = Figure(figsize=(5.6, 3.1), layout="constrained")
+        axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
+        for number, line in enumerate(chart.lines):
+            _draw(axes, line, list(_STAND_INS)[number % INKS])
+        if chart.mark is not None:
+            axes.axvline(chart.mark, color=_SOFT, linewidth=1, linestyle=":")
+        if all(x == int(x) for line in chart.lines for x in line.values):
+            axes.xaxis.set_major_locator(MaxNLocator(nbins=8, integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 5, 10]))
+        for name in chart.shares:
+            getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:z.4g}%")
+        axes.grid(axis="y")
+        figure.savefig(
+            drawn := io.StringIO(),
+            format="svg",
+            transparent=True,
+            metadata=dict.fromkeys(["Date", "Creator", "Type", "Format"]),
+        )
+    svg = drawn.getvalue()
+    svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    return re.sub(r"<[^>]+>", lambda tag: _adapted(tag[0]), svg)
+
+
+def _draw(axes: Any, line: Line, ink: str) -> None:
+    xs, ys = list(line.values), list(line.values.values())
+    if line.style == "bars":
+        axes.bar(xs, ys, width=0.85 * min((b - a for a, b in pairwise(xs)), default=1), color=ink)
+    elif line.style == "dots":
+        axes.plot(xs, ys, "o", color=ink, markersize=4)
+    elif line.style == "dashed":
+        axes.plot(xs, ys, "--", color=_SOFT, linewidth=1.3)
+    else:
+        axes.plot(xs, ys, "-o" if len(xs) <= _MOST_MARKED else "-", color=ink, linewidth=2, markersize=3.5)
+    if line.spans:
+        axes.fill_between(list(line.spans), *zip(*line.spans.values(), strict=True), color=ink, alpha=0.2, linewidth=0)
+
+
+def _adapted(tag: str) -> str:
+    tag = re.sub(r"#0000[0a]\d", lambda colour: _STAND_INS.get(colour[0], colour[0]), tag)
+    tag = re.sub(r' xmlns(:\w+)?="[^"]*"| id="\w+_\d+"| id="matplotlib[^"]*"|font-family:[^;"]*;? ?', "", tag)
+    return tag.replace("xlink:href", "href")
+
+
+# From a report to its page. The page has no script, and loads nothing.
+
+
+_MARGIN = 0.04
+
+_PAGES = jinja2.Environment(
+    loader=jinja2.PackageLoader("playbench.balance"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+
+
+class _Scale:
+    """Places the whiskers of a table, in percent of their cell's width."""
+
+    def __init__(self, grid: Grid) -> None:
+        whiskers = [cell for row in grid.rows for cell in row if isinstance(cell, Whisker)]
+        ends = [end for one in whiskers for end in (*one.estimate.interval, one.band, -one.band, one.estimate.is_share)]
+        ends = [0.0, *filter(math.isfinite, ends)]
+        self._low, self._width = min(ends), max(ends) - min(ends) or 1.0
+
+    def at(self, value: float) -> float:
+        share = _MARGIN + (1 - 2 * _MARGIN) * (value - self._low) / self._width
+        return round(100 * min(max(share, 0), 1), 1)
+
+    def across(self, low: float, high: float) -> str:
+        return f"left:{self.at(low)}%;width:{self.at(high) - self.at(low):.1f}%"
+
+
+def as_page(report: Report) -> str:
+    charts = count()
+
+    def svg(chart: Chart) -> Markup:
+        return Markup(as_svg(chart, salt=str(next(charts))))  # Matplotlib escapes the texts
+
+    return _PAGES.get_template("report.html").render(
+        report=report,
+        title=TITLES[report.command],
+        findings=ranked(report),
+        headline=headline(report),
+        particulars=particulars(report),
+        status_words=STATUS_WORDS,
+        kind=lambda thing: type(thing).__name__,
+        counted=counted,
+        label=label,
+        scale=_Scale,
+        svg=svg,
+        inks=INKS,
+    )
+
+
+def as_frame(report: Report) -> str:
+    """For a notebook, whose own styles it must leave alone."""
+    return f'<iframe sandbox srcdoc="{escape(as_page(report))}" style="width:100%;height:640px;border:0"></iframe>'
