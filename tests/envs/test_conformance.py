@@ -10,7 +10,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
 
 from playbench import Game
-from playbench.envs import arena, gymnasium_env, pettingzoo_env
+from playbench.envs import base, gymnasium_env, pettingzoo_env
 from playbench.loader.sources import bundled_games
 
 
@@ -64,7 +64,7 @@ def test_both_libraries_accept_it(game, monkeypatch):
     with warnings.catch_warnings(action="error"):
         table = pettingzoo_env(game, reward="score", probe=3 * PROBE)
     spaces = table._arena.actions, table._arena.observations
-    monkeypatch.setattr(arena, "_probed", lambda *_: (*spaces, 0))  # the checkers make many, and probing is slow
+    monkeypatch.setattr(base, "_probed", lambda *_: (*spaces, 0))  # the checkers make many, and probing is slow
     checks = import_module("pettingzoo.test")
     checks.api_test(table, num_cycles=40)
     checks.seed_test(lambda: pettingzoo_env(game), num_cycles=30)

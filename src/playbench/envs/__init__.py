@@ -2,8 +2,8 @@
 
 try:
     from playbench.envs.hidden_rules import hidden_rules_env, hidden_rules_vector_env
-    from playbench.envs.one_seat import gymnasium_env
-    from playbench.envs.whole_table import pettingzoo_env
+    from playbench.envs.multi_agent import pettingzoo_env
+    from playbench.envs.single_agent import gymnasium_env
 except ModuleNotFoundError as error:
     if (error.name or "").partition(".")[0] != "gymnasium":
         raise

@@ -7,7 +7,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from playbench.core.errors import InputError
-from playbench.envs.arena import RENDER_MODES, Arena, Settings
+from playbench.envs.base import RENDER_MODES, Arena, Settings
 from playbench.loader.job import Job
 
 

@@ -1,4 +1,4 @@
-"""What both kinds of environment share: one game after another, in actions, observations and rewards."""
+"""What both kinds of environment share: one game after another, as actions, observations and rewards."""
 
 import json
 import secrets
@@ -10,16 +10,37 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from gymnasium import Env
+from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
 from playbench.core.factory import Rules
 from playbench.core.game import verdict
 from playbench.core.match import MatchState, witnessed
-from playbench.envs.actions import Actions
-from playbench.envs.observations import Observations, View, decision_in
-from playbench.envs.probing import merits, probe
+from playbench.envs.spaces import Actions, Observations, View, decision_in, merits, probe
 from playbench.loader.job import Job
+
+# How a Gymnasium environment's luck follows from its `np_random`.
+
+
+_UNKNOWN = -1
+"""Gymnasium's `np_random_seed` for a generator that was assigned."""
+
+
+def next_seed(env: Env[Any, Any] | VectorEnv[Any, Any, Any], last_used: np.random.Generator | None) -> int | None:
+    """Return the seed for a reset, or None to go on to the next game of the last seed.
+
+    A generator that Gymnasium made stands for its seed, so that the games are those of a run. One that was
+    assigned is drawn from at each reset.
+    """
+    if env.np_random_seed == _UNKNOWN:
+        return int(env.np_random.integers(1 << 62))
+    return None if env.np_random is last_used else env.np_random_seed
+
+
+# What both kinds of environment share: one game after another, in actions, observations and rewards.
+
 
 REWARDS = ["win", "score"]
 RENDER_MODES = ["ansi"]

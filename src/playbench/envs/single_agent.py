@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 from playbench.bots.registry import usual_bot
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
-from playbench.envs.arena import RENDER_MODES, Arena, Settings
-from playbench.envs.observations import USUAL_HISTORY
-from playbench.envs.probing import USUAL_DECISIONS
-from playbench.envs.seeding import next_seed
+from playbench.envs.base import RENDER_MODES, Arena, Settings, next_seed
+from playbench.envs.spaces import USUAL_DECISIONS, USUAL_HISTORY
 from playbench.loader.job import Bots, Data, Job, listed_bots, make_job
 from playbench.loader.sources import Wanted
 

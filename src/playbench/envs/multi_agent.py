@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from playbench.envs.arena import Settings
-from playbench.envs.observations import USUAL_HISTORY
-from playbench.envs.probing import USUAL_DECISIONS
+from playbench.envs.base import Settings
+from playbench.envs.spaces import USUAL_DECISIONS, USUAL_HISTORY
 from playbench.loader.job import Data, make_job
 from playbench.loader.sources import Wanted
 

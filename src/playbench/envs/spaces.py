@@ -1,0 +1,277 @@
+"""The action and observation spaces of a game, found from random play."""
+
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from playbench.core.chance import Chance
+from playbench.core.decisions import Decision
+from playbench.core.errors import EndlessGameError, IllegalChoiceError, InputError
+from playbench.core.factory import Rules
+from playbench.core.game import Game
+from playbench.core.internals import seated
+from playbench.learning.features import LIMIT, Fields, Layout, Row, layout_of
+from playbench.loader.job import Job
+
+# Random games that show what a game asks and what its seats see. They are the same games every time.
+
+
+USUAL_DECISIONS = 2000
+
+_SEED = 0
+_SHORTEST_GAME = 10
+"""A game counts as at least this many decisions, so that one with none cannot be probed for ever."""
+_EARLY_MOVES = 20
+
+
+@dataclass
+class Probe:
+    games: list[list[Decision]] = field(default_factory=list)
+    views: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
+    """Each with the seat that saw it."""
+    largest_loss: float = 0.0
+    """The most by which a seat's score got worse in one game."""
+
+
+def merits(game: Game[Any]) -> list[float]:
+    """Return each seat's score, negated if the lowest wins."""
+    return [float(player.score) * (-1 if game.lowest_wins else 1) for player in seated(game)]
+
+
+def probe(job: Job, rules: Rules, decisions: int) -> Probe:
+    """Play at random until `decisions` have been made, breaking off the last game if need be."""
+    found, chance = Probe(), Chance(_SEED)
+    while decisions > 0:
+        match = job.match(rules, _SEED, len(found.games))
+        asked: list[Decision] = []
+        names: set[str] = set()
+        best = merits(match.game)
+        with suppress(EndlessGameError):
+            while not match.is_over and len(asked) < decisions:
+                decision = match.open_decisions()[0]
+                asked.append(decision)
+                # A view costs as much as its history is long, so they thin out as the game goes on.
+                if decision.name not in names or chance.happens(_EARLY_MOVES / len(asked)):
+                    found.views.append((decision.seat, match.view(decision.seat, picture=False)))
+                names.add(decision.name)
+                match.answer(decision.seat, _any_answer(decision, chance))
+                for seat, merit in enumerate(merits(match.game)):
+                    best[seat] = max(best[seat], merit)
+                    found.largest_loss = max(found.largest_loss, best[seat] - merit)
+        found.games.append(asked)
+        found.views += [(seat, match.view(seat, picture=False)) for seat in range(rules.players)]
+        decisions -= max(len(asked), _SHORTEST_GAME)
+    return found
+
+
+def _any_answer(decision: Decision, chance: Chance) -> Any:
+    if decision.ranges:
+        return {axis: min(chance.uniform(low, high), high) for axis, (low, high) in decision.ranges.items()}
+    return chance.pick(decision.options)
+
+
+# What each action means.
+#
+# An option that recurs has an action of its own, which means that option wherever it stands in the list. Any other
+# goes into a *slot*: an action that means "the first such option", "the second", and so on. Each range of a
+# continuous decision has an *axis*. Axes make the space a box, in which the other actions are entries too.
+
+
+_MOST_OWN_ACTIONS = 1000
+_MOST_NOVELTY = 0.1
+_OFTEN = 3
+
+
+@dataclass
+class _Offers:
+    """All that one decision offered in probing. Options are known by their `repr`."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    times: Counter[str] = field(default_factory=Counter)
+    games: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    options: list[Any] = field(default_factory=list)
+    longest: int = 0
+
+    def add(self, decision: Decision, game: int) -> None:
+        self.longest = max(self.longest, len(decision.options))
+        for option, label in zip(decision.options, decision.labels, strict=True):
+            key = repr(option)
+            if key not in self.labels:
+                self.labels[key] = label
+                self.options.append(option)
+            self.times[key] += 1
+            self.games[key].add(game)
+
+    def recur(self) -> bool:
+        """The share of offers that were one of a kind estimates how often the next will be new (Good and Turing)."""
+        once = sum(times == 1 for times in self.times.values())
+        return len(self.times) <= _MOST_OWN_ACTIONS and once <= _MOST_NOVELTY * self.times.total()
+
+    def are_closed(self, games: int) -> bool:
+        """Whether even the rarest option was common enough to suggest that there are no more."""
+        return self.recur() and all(
+            times >= _OFTEN and len(self.games[key]) >= min(games, _OFTEN) for key, times in self.times.items()
+        )
+
+
+class Actions:
+    def __init__(self, games: list[list[Decision]], max_options: int | None) -> None:
+        offers: defaultdict[str, _Offers] = defaultdict(_Offers)
+        for game, decisions in enumerate(games):
+            for decision in decisions:
+                offers[decision.name].add(decision, game)
+        own = {
+            (name, key): f"{name}: {label}"
+            for name, offered in offers.items()
+            if offered.recur()
+            for key, label in offered.labels.items()
+        }
+        axes = {(d.name, axis): f"{d.name}: {axis}" for decisions in games for d in decisions for axis in d.ranges}
+        loose = [offered for offered in offers.values() if not offered.are_closed(len(games))]
+        slots = max((2 * offered.longest for offered in loose), default=0) if max_options is None else max_options
+
+        self.names = [*own.values(), *(f"slot {slot}" for slot in range(slots)), *axes.values()] or ["wait"]
+        self.slots = range(len(own), len(own) + slots)
+        self.slot_samples = [option for offered in loose or offers.values() for option in offered.options]
+        """Options like those that the slots will hold."""
+        self._own = {key: action for action, key in enumerate(own)}
+        self._axes = {key: action for action, key in enumerate(axes, self.slots.stop)}
+
+    @property
+    def are_continuous(self) -> bool:
+        return bool(self._axes)
+
+    def space(self) -> spaces.Space[Any]:
+        size = len(self.names)
+        return spaces.Box(-1, 1, (size,), np.float32) if self.are_continuous else spaces.Discrete(size)
+
+    def offered(self, decision: Decision | None) -> dict[int, Any]:
+        """What each action in use stands for: an option, or the name of a range."""
+        if decision is None:
+            return {}
+        if decision.ranges:
+            return {self._axis(decision.name, axis): axis for axis in decision.ranges}
+        options = {(decision.name, repr(option)): option for option in decision.options}
+        others = [option for key, option in options.items() if key not in self._own]
+        if len(others) > len(self.slots):
+            raise InputError(
+                f"The decision {decision.name!r} offers {len(others)} options that have no action of their own, and "
+                f"there is room for {len(self.slots)}. Make the environment with max_options={len(others)} or more."
+            )
+        own = {self._own[key]: option for key, option in options.items() if key in self._own}
+        return own | dict(zip(self.slots, others, strict=False))
+
+    def mask(self, decision: Decision | None) -> NDArray[np.int8]:
+        mask = np.zeros(len(self.names), np.int8)
+        mask[list(self.offered(decision))] = 1
+        return mask
+
+    def allows(self, decision: Decision, action: Any) -> bool:
+        """False if `action` is masked out. It is an error if it is no action at all."""
+        size, given = len(self.names), np.asarray(action)
+        if self.are_continuous:
+            if given.shape != (size,) or given.dtype.kind not in "iuf" or np.isnan(given).any():
+                raise IllegalChoiceError(f"An action is an array of {size} numbers from -1 to 1, not {action!r}.")
+            return True
+        if given.shape or given.dtype.kind not in "iu" or not 0 <= int(given) < size:
+            raise IllegalChoiceError(f"An action is a whole number from 0 to {size - 1}, not {action!r}.")
+        return int(given) in self.offered(decision)
+
+    def choice(self, decision: Decision, action: Any) -> Any:
+        """The answer that an allowed action stands for."""
+        offered = self.offered(decision)
+        if decision.ranges:
+            return {axis: _stretched(float(action[at]), *decision.ranges[axis]) for at, axis in offered.items()}
+        return offered[max(offered, key=lambda at: action[at]) if self.are_continuous else int(action)]
+
+    def _axis(self, name: str, axis: str) -> int:
+        if (name, axis) not in self._axes:
+            raise InputError(
+                f"Probing never met the range {axis!r} of the decision {name!r}, so no action stands for it. "
+                "Make the environment with a larger probe=."
+            )
+        return self._axes[name, axis]
+
+
+def _stretched(entry: float, low: float, high: float) -> float:
+    share = (min(max(entry, -1), 1) + 1) / 2
+    return min(low + share * (high - low), high)
+
+
+# A seat's view as an array. Nothing but the view goes in, so nothing that is hidden from the seat can.
+
+
+USUAL_HISTORY = 8
+
+View = dict[str, Any]
+
+
+def decision_in(view: View) -> Decision | None:
+    return Decision(**view["decision"]) if view["decision"] else None
+
+
+class Observations:
+    def __init__(self, views: list[tuple[int, View]], actions: Actions, history: int) -> None:
+        self._actions = actions
+        self._position = Fields([_position(seat, view) for seat, view in views])
+        self._history = Row(
+            layout_of([event for seat, view in views for event in _events(seat, view, history)]), history
+        )
+        self._slots = Row(layout_of(actions.slot_samples), len(actions.slots))
+        self.names = [
+            *(name.removeprefix(".") for name in self._position.names),
+            *(f"history{name}" for name in self._history.names),
+            *(f"slots{name}" for name in self._slots.names),
+            *(f"offered {name}" for name in actions.names),
+        ]
+
+    def space(self) -> spaces.Space[Any]:
+        return spaces.Box(-LIMIT, LIMIT, (len(self.names),), np.float32)
+
+    def of(self, seat: int, view: View) -> NDArray[np.float32]:
+        offered = self._actions.offered(decision_in(view))
+        parts: list[tuple[Layout, Any]] = [
+            (self._position, _position(seat, view)),
+            (self._history, _events(seat, view, self._history.length)),
+            (self._slots, [offered[slot] for slot in self._actions.slots if slot in offered]),
+        ]
+        out, at = [0.0] * len(self.names), 0
+        for layout, value in parts:
+            layout.write(value, out, at)
+            at += len(layout.names)
+        for action in offered:
+            out[at + action] = 1.0
+        return np.array(out, np.float32)
+
+
+def _position(seat: int, view: View) -> dict[str, Any]:
+    """A view without its history and pictures. Players count from `seat`, so that one policy can play any."""
+    players = [{key: value for key, value in held.items() if key not in ("seat", "name")} for held in view["players"]]
+    decision = view["decision"] or {}
+    return {
+        "seat": seat,
+        "round": view["round"],
+        "parameters": view["parameters"],
+        "table": view["table"],
+        "me": players[seat],
+        "others": players[seat + 1 :] + players[:seat],
+        "order": [(other - seat) % len(players) for other in view["order"]],
+        "decision": decision.get("name"),
+        "about": decision.get("about"),
+        "ranges": decision.get("ranges", {}),
+    }
+
+
+def _events(seat: int, view: View, count: int) -> list[dict[str, Any]]:
+    """The last moves and announcements, the latest first."""
+    return [
+        {"by": (entry["seat"] - seat) % len(view["players"]), "chose": {entry["decision"]: entry.get("choice", "?")}}
+        if "decision" in entry
+        else {"told": entry["text"]}
+        for entry in view["history"][: -count - 1 : -1]
+    ]
