@@ -11,9 +11,9 @@ from timing import print_heading
 
 import playbench
 from playbench.envs import gymnasium_env, pettingzoo_env
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
-from playbench.tables.settings import Settings
 
 RULES = """
 from playbench import Game

@@ -30,7 +30,7 @@ def serve_bare(port, address):
     from fastapi import FastAPI
     from pydantic import BaseModel
 
-    from playbench.tables.store.database import Database
+    from playbench.server.database import Database
 
     class Move(BaseModel):
         version: int

@@ -21,11 +21,11 @@ from typer.testing import CliRunner
 from playbench.cli import app
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.server.database import Database
+from playbench.server.settings import Settings
 from playbench.tables.engines.npm.installing import Order, installed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
-from playbench.tables.store.database import Database
 from playbench.web.server import listen, server_for
 
 GAMES = ROOT / "tests" / "tables" / "games"

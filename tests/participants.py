@@ -10,7 +10,7 @@ from playbench.lab.callers import Caller
 from playbench.lab.play.moves import Move
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
-from playbench.tables.store.database import Database
+from playbench.server.database import Database
 
 BUCKETS = {"BLUE": 0, "YELLOW": 1, "RED": 2, "BLACK": 3}
 """The rule `colors`, which is the demo's first too."""

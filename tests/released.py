@@ -8,7 +8,7 @@ import sqlalchemy as sql
 from alembic import command
 from alembic.config import Config
 
-from playbench.tables.store import formats
+from playbench.server import database
 
 SAMPLES = Path(__file__).with_name("stored")
 
@@ -21,7 +21,7 @@ def as_released(sample, address):
     target = sql.create_engine(sql.make_url(address).set(drivername="postgresql+psycopg"), poolclass=sql.NullPool)
     with tempfile.TemporaryDirectory() as folder, target.begin() as new:
         config = Config(attributes={"connection": new})
-        config.set_main_option("script_location", str(Path(formats.__file__).with_name("migrations")))
+        config.set_main_option("script_location", str(Path(database.__file__).with_name("migrations")))
         command.upgrade(config, "3")
         source = sql.create_engine(f"sqlite:///{as_released(sample, Path(folder, 'old.db'))}", poolclass=sql.NullPool)
         with source.connect() as old:

@@ -17,8 +17,8 @@ from playbench.hidden_rules.pseudo_learner import Pseudo
 from playbench.lab.plans.terms import Terms
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 from playbench.web import live
 
 EXCHANGES = SHARED / "exchanges"

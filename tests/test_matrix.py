@@ -9,8 +9,8 @@ from support import BRIEF
 import playbench
 from playbench.bots.registry import GENERAL_BOTS, PRESETS
 from playbench.loader.sources import bundled_games
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 GAMES = sorted(bundled_games())
 BOTS = [*GENERAL_BOTS, *PRESETS, "phase-space"]

@@ -17,9 +17,9 @@ from websockets.sync.client import connect
 
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.server.settings import Settings
 from playbench.simulator.service import Simulator
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 from playbench.web import live
 
 AROUND = """

@@ -24,7 +24,7 @@ from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.store import scrubbing
 from playbench.lab.store.archive import database_name
-from playbench.tables.errors import ConflictError, NotFoundError
+from playbench.server.errors import ConflictError, NotFoundError
 
 ASSISTED = {"bot_assist": "pseudo", "pseudo_init_error_rate": 0.5, "pseudo_halftime": "Infinity"}
 

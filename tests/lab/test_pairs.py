@@ -10,7 +10,7 @@ from playbench.lab.desk.privacy import forget
 from playbench.lab.desk.roster import participants
 from playbench.lab.export.folder import export
 from playbench.lab.messages import Feed
-from playbench.tables.errors import ForbiddenError, NotFoundError
+from playbench.server.errors import ForbiddenError, NotFoundError
 
 STREAKS = {"x2_after": 2, "x4_after": 3}
 

@@ -11,7 +11,7 @@ from playbench import InputError
 from playbench.lab.callers import Caller
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 from playbench.lab.plans.names import PlanName
-from playbench.tables.errors import ForbiddenError
+from playbench.server.errors import ForbiddenError
 
 CAUSES = {
     "ok": r"images: No image matches 'vm/image_test_01/",

@@ -13,8 +13,8 @@ from playbench.lab.desk.links import study_of
 from playbench.lab.desk.privacy import release
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 from playbench.web import live
 
 GAME = "/game-data/GameService2"

@@ -27,8 +27,8 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.schema import players
 from playbench.lab.surveys.reading import read_survey
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> & <b>more</b>'
 READY = '#game:not([hidden]) #board[aria-disabled="false"]'

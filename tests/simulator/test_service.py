@@ -13,11 +13,11 @@ from support import wait_until
 import playbench
 from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError
+from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.service import Limits, Simulator
 from playbench.simulator.worker.person import find_pick
 from playbench.tables.engines.editions import Edition
-from playbench.tables.errors import NotFoundError, TooOftenError
 
 WALKERS = Order("race", bots=["default", "default"])
 

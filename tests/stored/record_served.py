@@ -13,8 +13,8 @@ import sqlalchemy as sql
 from hosting import GAMES, PASSWORD, Person, command, id_of, npm_edition, serving
 from participants import Participant, opened_lab
 
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 TOKEN = "0123456789abcdef"
 

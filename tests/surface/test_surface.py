@@ -15,8 +15,8 @@ from promises import json_of, keys
 import playbench
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 
 def hold_to_record(name, things):

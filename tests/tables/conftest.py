@@ -13,8 +13,8 @@ from aiosmtpd.controller import Controller
 from argon2 import PasswordHasher
 from hosting import GAMES, PASSWORD, Calendar, Person, free_port, id_of, postgresql, serving
 
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 
 @pytest.fixture(scope="session")

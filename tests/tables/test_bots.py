@@ -8,9 +8,9 @@ import sqlalchemy as sql
 from hosting import GAMES, Person, id_of, on_sqlite, serving
 
 import playbench
+from playbench.server.schema import steps, suggestions, tables
+from playbench.server.settings import DAY
 from playbench.tables.host import Host
-from playbench.tables.settings import DAY
-from playbench.tables.store.schema import steps, suggestions, tables
 
 
 def test_a_bot_pauses_and_makes_one_move_at_a_time(site):

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from playbench.server.settings import DAY, HOUR
 from playbench.tables.clocks import Clock
 from playbench.tables.model import Seat
 from playbench.tables.ratings import Rating, new_ratings
-from playbench.tables.settings import DAY, HOUR
 
 hours = st.integers(0, 24 * 9)
 

@@ -12,8 +12,8 @@ from hosting import Person, Server, id_of
 from support import wait_until
 
 import playbench
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
 
 TABLES, KILLS = int(os.environ.get("TABLES", 8)), int(os.environ.get("KILLS", 2))

@@ -4,9 +4,9 @@ import pytest
 from hosting import ready
 
 from playbench import InputError
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
-from playbench.tables.settings import Settings
 
 DUEL = """
 from pathlib import Path

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from hosting import PASSWORD, id_of
 
-from playbench.tables.settings import DAY, HOUR
+from playbench.server.settings import DAY, HOUR
 
 
 def set_karma(site, person, karma):

@@ -13,9 +13,9 @@ from hosting import free_port, id_of, on_sqlite
 from support import need
 
 from playbench import InputError
+from playbench.server.schema import notices
+from playbench.server.settings import DAY, MINUTE, Settings
 from playbench.tables.notices.channels import Item, mail_server, send_mail
-from playbench.tables.settings import DAY, MINUTE, Settings
-from playbench.tables.store.schema import notices
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import psycopg
 import pytest
 from hosting import Person, command, on_sqlite, ready, serving
 
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 
 @pytest.mark.parametrize("new_database", ["postgresql"], indirect=True)

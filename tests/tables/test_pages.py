@@ -10,8 +10,8 @@ from hosting import GAMES, PASSWORD, Server, npm_edition
 from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
 
+from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.settings import Settings
 
 OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
 GLANCE = 8000

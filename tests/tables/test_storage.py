@@ -28,16 +28,15 @@ from playbench.lab.store.schema import metadata
 from playbench.loader.job import make_job
 from playbench.loader.sources import bundled_games
 from playbench.process.child import EngineError
+from playbench.server.accounts import User
+from playbench.server.database import FORMAT, Database
+from playbench.server.settings import Settings
 from playbench.sheets.writing import write_xlsx
-from playbench.tables.accounts import User
 from playbench.tables.engines.editions import Edition, folder_of, sealed
 from playbench.tables.engines.python.files import gather
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
 from playbench.tables.plans import TablePlan
-from playbench.tables.settings import Settings
-from playbench.tables.store.database import Database
-from playbench.tables.store.formats import FORMAT
 
 RULES = """
 from pathlib import Path
@@ -155,7 +154,7 @@ def test_the_migrations_build_the_schema(new_database):
 
 
 def test_servers_that_start_together_migrate_once(new_database):
-    program = "from playbench.tables.store.database import Database; print(flush=True); Database(input())"
+    program = "from playbench.server.database import Database; print(flush=True); Database(input())"
     address, pipes = new_database(), {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
         servers = [stack.enter_context(subprocess.Popen([sys.executable, "-c", program], **pipes)) for _ in range(2)]

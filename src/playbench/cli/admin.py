@@ -29,8 +29,8 @@ def account(
 ) -> int:
     """Make an account, make it an admin, or give it a new password."""
     from playbench.lab.store.archive import database_name
-    from playbench.tables.errors import NotFoundError
-    from playbench.tables.store.database import existing
+    from playbench.server.database import existing
+    from playbench.server.errors import NotFoundError
 
     def ask() -> str:
         return str(typer.prompt(f"Password for {name}", hide_input=True, confirmation_prompt=True, err=True))
@@ -90,8 +90,8 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
+    from playbench.server.database import existing
     from playbench.tables.export import export_games
-    from playbench.tables.store.database import existing
 
     with _host(existing(db)) as host:
         files = export_games(host, game, out, overwrite)
@@ -100,8 +100,8 @@ def export(
 
 
 def _host(db: str) -> "Host":
+    from playbench.server.settings import Settings
     from playbench.tables.host import Host
-    from playbench.tables.settings import Settings
 
     return Host(db, Settings())
 

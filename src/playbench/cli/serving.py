@@ -75,10 +75,10 @@ def serve(
     from playbench.lab.service import Lab
     from playbench.lab.settings import LabSettings
     from playbench.playtest.spectator import print_message
+    from playbench.server.settings import HOUR, Settings
     from playbench.simulator.service import Simulator
     from playbench.tables.host import Host
     from playbench.tables.notices.channels import checked_address, mail_server
-    from playbench.tables.settings import HOUR, Settings
     from playbench.terminal import say
     from playbench.web.server import address_of, checked_url, is_private, listen, run
 

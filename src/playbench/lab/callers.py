@@ -10,8 +10,7 @@ from playbench.lab.play.records import ANY_TOKEN
 from playbench.lab.play.run import Run
 from playbench.lab.store.archive import Archive, Found
 from playbench.lab.store.live import LiveRuns
-from playbench.tables.errors import ConflictError, ForbiddenError, NotFoundError
-from playbench.tables.text import digest
+from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError, digest
 
 T = TypeVar("T")
 

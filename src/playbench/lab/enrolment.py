@@ -26,8 +26,7 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store import rows
 from playbench.lab.store.archive import Archive
 from playbench.lab.store.schema import lists, plans, players, runs
-from playbench.tables.errors import ForbiddenError
-from playbench.tables.text import digest
+from playbench.server.errors import ForbiddenError, digest
 
 _SHORTEST_TOKEN: Final = 16
 _COUNTS_FOR: Final = 3600

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from typing import Final
 from urllib.parse import unquote
 
-from playbench.tables.errors import NotFoundError
+from playbench.server.errors import NotFoundError
 
 _UNSEEN: Final = ("script", "style", "title", "iframe", "object")
 _EMBEDDING: Final = ("iframe", "object", "embed")

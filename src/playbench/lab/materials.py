@@ -13,9 +13,9 @@ from playbench.lab.html_pages import Page
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.surveys.files import SURVEY, as_list
 from playbench.lab.surveys.reading import Survey, read_survey
+from playbench.server.errors import ForbiddenError, NotFoundError
+from playbench.server.formats import media_type_of
 from playbench.sheets.decoding import read_text
-from playbench.tables.errors import ForbiddenError, NotFoundError
-from playbench.tables.media import media_type_of
 
 PDF: Final = "application/pdf"
 

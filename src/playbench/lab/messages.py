@@ -11,8 +11,7 @@ from playbench.lab.play.display import Reply
 from playbench.lab.play.records import ChatLine
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
-from playbench.tables.errors import ConflictError, TooOftenError
-from playbench.tables.text import cleaned
+from playbench.server.errors import ConflictError, TooOftenError, cleaned
 
 _LONGEST_LINE: Final = 2_000
 _MOST_LINES: Final = 1_000

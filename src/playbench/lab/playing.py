@@ -18,8 +18,7 @@ from playbench.lab.play.records import Guess, Outcome, Player
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
-from playbench.tables.errors import TooOftenError
-from playbench.tables.text import cleaned
+from playbench.server.errors import TooOftenError, cleaned
 
 _LONGEST_GUESS: Final = 10_000
 _MOST_GUESSES: Final = 100

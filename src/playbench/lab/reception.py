@@ -10,8 +10,7 @@ from playbench.lab.play.display import Reply, standing
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
-from playbench.tables.errors import ConflictError
-from playbench.tables.text import cleaned
+from playbench.server.errors import ConflictError, cleaned
 
 _LONGEST_SURVEY: Final = 50_000
 

@@ -12,8 +12,8 @@ from playbench.lab.reception import Reception
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.archive import Archive
 from playbench.lab.store.scrubbing import Scrubber
+from playbench.server.database import Database
 from playbench.server.scheduler import PeriodicTask
-from playbench.tables.store.database import Database
 
 
 class Lab:

@@ -17,8 +17,8 @@ import playbench
 from playbench.playtest.spectator import Level
 from playbench.process.child import EngineError, Process, Program, StoppingError
 from playbench.process.file_watcher import FileWatcher
+from playbench.server.errors import NotFoundError
 from playbench.simulator.orders import Order
-from playbench.tables.errors import NotFoundError
 
 News = dict[str, Any]
 

@@ -7,8 +7,8 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
+from playbench.server.errors import NotFoundError
 from playbench.simulator.child import Child, News
-from playbench.tables.errors import NotFoundError
 
 _JOB_GRACE_SECONDS = 4
 """A job that is cancelled has this long to sum up what it has, before it is ended outright."""

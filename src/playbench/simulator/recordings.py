@@ -11,9 +11,9 @@ from pydantic_core import from_json
 
 from playbench.core.errors import InputError
 from playbench.outputs import Drafts
+from playbench.server.errors import NotFoundError
 from playbench.sheets.writing import write_csv
 from playbench.simulator.orders import NAME, Order
-from playbench.tables.errors import NotFoundError
 
 FORMAT = 1
 FOLDER = "recordings"

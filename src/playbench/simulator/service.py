@@ -14,12 +14,12 @@ from playbench.loader.sources import installed_games
 from playbench.playtest.spectator import Level, Message, Messenger
 from playbench.process.child import StoppingError
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
+from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.child import Child, News
 from playbench.simulator.jobs import BackgroundJob
 from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
 from playbench.tables.engines.editions import Edition
-from playbench.tables.errors import NotFoundError, TooOftenError
 
 _MOST_RESULTS = 20
 

@@ -3,14 +3,14 @@
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
-from playbench.tables.accounts import Accounts, User
+from playbench.server.accounts import Accounts, User
+from playbench.server.database import Database
+from playbench.server.errors import ForbiddenError, TooOftenError
+from playbench.server.schema import members, tables
+from playbench.server.settings import DAY, Settings
 from playbench.tables.engines.editions import Edition
-from playbench.tables.errors import ForbiddenError, TooOftenError
 from playbench.tables.model import Table
 from playbench.tables.ratings import Rating, ratings_of
-from playbench.tables.settings import DAY, Settings
-from playbench.tables.store.database import Database
-from playbench.tables.store.schema import members, tables
 
 _MOST_OPEN_TABLES = 10
 _LOW_KARMA = 50

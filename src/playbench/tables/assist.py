@@ -8,13 +8,13 @@ from sqlalchemy import Connection
 
 from playbench.core.errors import InputError
 from playbench.process.child import EngineError
-from playbench.tables.accounts import User
+from playbench.server.accounts import User
+from playbench.server.errors import ConflictError, ForbiddenError
+from playbench.server.schema import suggestions
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.model import Advice, BotChoice, Seat, Table
 from playbench.tables.store.change import Change
-from playbench.tables.store.schema import suggestions
 from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")

@@ -4,10 +4,10 @@ import logging
 
 from playbench.core.errors import InputError
 from playbench.process.child import EngineError
+from playbench.server.settings import MINUTE
 from playbench.tables.engines.library import Library
 from playbench.tables.flow import Flow
 from playbench.tables.model import BotChoice, Table
-from playbench.tables.settings import MINUTE
 from playbench.tables.store.change import Change
 from playbench.tables.store.tables import TableStore
 

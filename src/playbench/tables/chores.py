@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from playbench.server.settings import DAY, HOUR, MINUTE
 from playbench.tables.model import Table
-from playbench.tables.settings import DAY, HOUR, MINUTE
 
 Kind = Literal["advise", "move", "start", "call off", "delete", "warn", "abandon"]
 

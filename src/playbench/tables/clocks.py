@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from playbench.tables.settings import DAY, HOUR
+from playbench.server.settings import DAY, HOUR
 
 _SHORTEST_WINDOW = 3 * HOUR
 

@@ -12,12 +12,12 @@ import sqlalchemy as sql
 from sqlalchemy import bindparam
 
 from playbench.process.child import StoppingError
+from playbench.server.errors import NotFoundError
 from playbench.server.scheduler import Scheduler
+from playbench.server.schema import tables
+from playbench.server.settings import Settings
 from playbench.tables.chores import Task, next_task
-from playbench.tables.errors import NotFoundError
 from playbench.tables.model import Table
-from playbench.tables.settings import Settings
-from playbench.tables.store.schema import tables
 from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")

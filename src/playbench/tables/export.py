@@ -17,13 +17,13 @@ from playbench.loader.sources import Source
 from playbench.outputs import Drafts, Kind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
 from playbench.playtest.result import sum_up
+from playbench.server.formats import instant
+from playbench.server.schema import steps, suggestions, tables
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.tables.engines.editions import Edition, spelling
 from playbench.tables.host import Host
-from playbench.tables.media import instant
 from playbench.tables.model import Seat, Table
-from playbench.tables.store.schema import steps, suggestions, tables
 from playbench.workers.state import Batch
 from playbench.workers.tally import Rows, Tally, count_rows
 

@@ -4,7 +4,10 @@ from typing import Self
 
 import sqlalchemy as sql
 
-from playbench.tables.accounts import Accounts, User
+from playbench.server.accounts import Accounts, User
+from playbench.server.database import Database
+from playbench.server.schema import members, tables
+from playbench.server.settings import Settings
 from playbench.tables.assist import Assist
 from playbench.tables.bot_seats import BotSeats
 from playbench.tables.chores import Task, next_task
@@ -16,11 +19,8 @@ from playbench.tables.model import Status, Table
 from playbench.tables.notices.courier import NotificationSender
 from playbench.tables.notices.outbox import Outbox
 from playbench.tables.play import Play
-from playbench.tables.settings import Settings
 from playbench.tables.store.change import Change
-from playbench.tables.store.database import Database
 from playbench.tables.store.journal import Journal
-from playbench.tables.store.schema import members, tables
 from playbench.tables.store.tables import TableStore
 from playbench.tables.talk import Talk
 from playbench.tables.views import Views

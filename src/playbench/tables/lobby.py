@@ -8,17 +8,17 @@ from functools import cached_property
 from playbench.core.errors import InputError
 from playbench.loader.job import spoken_seats
 from playbench.process.child import EngineError
-from playbench.tables.accounts import Accounts, User
+from playbench.server.accounts import Accounts, User
+from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError
+from playbench.server.settings import Settings
 from playbench.tables.admission import Admission
 from playbench.tables.assist import vetted_coach
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, ForbiddenError, NotFoundError
 from playbench.tables.flow import Flow
 from playbench.tables.model import Seat, Table
 from playbench.tables.notices.outbox import Outbox
 from playbench.tables.plans import TablePlan
-from playbench.tables.settings import Settings
 from playbench.tables.store.change import Change
 from playbench.tables.store.tables import TableStore
 

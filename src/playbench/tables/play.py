@@ -7,10 +7,10 @@ from functools import partial
 from typing import Any
 
 from playbench.process.child import EngineError
-from playbench.tables.accounts import User
+from playbench.server.accounts import User
+from playbench.server.errors import ConflictError, ForbiddenError
 from playbench.tables.assist import note_move
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.tables.flow import Flow
 from playbench.tables.model import Leaving, Table
 from playbench.tables.notices.outbox import Outbox

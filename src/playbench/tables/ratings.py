@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sql
 
+from playbench.server.database import Database
+from playbench.server.schema import ratings, users
 from playbench.tables.model import Seat, Table
-from playbench.tables.store.database import Database
-from playbench.tables.store.schema import ratings, users
 
 _MOST_KARMA = 100
 _KARMA_FOR_LEAVING = -10

@@ -5,13 +5,12 @@ from typing import Any
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
-from playbench.tables.accounts import User
-from playbench.tables.errors import ForbiddenError
+from playbench.server.accounts import User
+from playbench.server.errors import ForbiddenError, cleaned
+from playbench.server.schema import chat, members
 from playbench.tables.model import Table
 from playbench.tables.store.change import Line
-from playbench.tables.store.schema import chat, members
 from playbench.tables.store.tables import TableStore
-from playbench.tables.text import cleaned
 
 _LONGEST_LINE = 500
 _LONGEST_NOTES = 10_000

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from playbench.tables.accounts import User
+from playbench.server.accounts import User
+from playbench.server.errors import NotFoundError
+from playbench.server.settings import Settings
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import NotFoundError
 from playbench.tables.model import Seat, Table
-from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
 
 MOST_STEPS_OF_LOG = 2000

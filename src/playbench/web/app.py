@@ -17,10 +17,10 @@ from starlette.exceptions import HTTPException
 
 from playbench.core.errors import PlaybenchError
 from playbench.lab.service import Lab
+from playbench.server import errors
+from playbench.server.formats import media_type_of
 from playbench.simulator.service import Simulator
-from playbench.tables import errors
 from playbench.tables.host import Host
-from playbench.tables.media import media_type_of
 from playbench.web import live, pages
 from playbench.web.api import lobby, people, play
 from playbench.web.guard import Guard

@@ -6,7 +6,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from playbench.tables.errors import TooOftenError
+from playbench.server.errors import TooOftenError
 from playbench.web.origin import is_loopback_host, stranger
 from playbench.web.rates import LAB_REQUESTS, REQUESTS, Rates
 

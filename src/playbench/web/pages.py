@@ -10,9 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playbench.core.errors import InputError
 from playbench.loader.job import spoken_seats
+from playbench.server.accounts import User
+from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.simulator.service import Simulator
-from playbench.tables.accounts import User
-from playbench.tables.errors import ForbiddenError, NotFoundError
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
 from playbench.web.api.lobby import described

@@ -5,7 +5,7 @@ import time
 from collections import OrderedDict
 from typing import NamedTuple
 
-from playbench.tables.errors import TooOftenError
+from playbench.server.errors import TooOftenError
 from playbench.web.origin import UNKNOWN
 
 _MOST_REMEMBERED = 100_000

@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
-from playbench.tables.errors import NotFoundError
-from playbench.tables.media import media_type_of
+from playbench.server.errors import NotFoundError
+from playbench.server.formats import media_type_of
 from playbench.web.pages import templates
 from playbench.web.visit import Visiting
 

@@ -6,8 +6,8 @@ from fastapi import Depends, Response
 from fastapi.requests import HTTPConnection
 from pydantic_core import to_json
 
-from playbench.tables.accounts import LOGIN_LASTS, User
-from playbench.tables.errors import ForbiddenError, UnknownUserError
+from playbench.server.accounts import LOGIN_LASTS, User
+from playbench.server.errors import ForbiddenError, UnknownUserError
 from playbench.tables.host import Host
 from playbench.tables.model import Table
 from playbench.web.guard import PAGE_HEADER

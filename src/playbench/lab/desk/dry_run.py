@@ -32,7 +32,7 @@ from playbench.lab.store.archive import Archive
 from playbench.lab.surveys.answers import WORDS, random_answer
 from playbench.lab.surveys.questions import Field, Question
 from playbench.outputs import draft_of, require_file_name, require_writable
-from playbench.tables.store.database import Database
+from playbench.server.database import Database
 
 PLAYER_IDS: Final = rf"{WORDS}-\d+"
 """The pattern of simulated participants' ids."""

@@ -11,8 +11,8 @@ import sqlalchemy as sql
 from playbench.core.errors import InputError
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.store.schema import endings, studies
-from playbench.tables.errors import NotFoundError
-from playbench.tables.store.database import Database
+from playbench.server.database import Database
+from playbench.server.errors import NotFoundError
 
 _LONGEST: Final = 2000
 _CODE: Final = re.compile(r"[\w.-]{0,100}", re.ASCII)

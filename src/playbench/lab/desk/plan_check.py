@@ -18,7 +18,7 @@ from playbench.lab.plans.names import PlanName
 from playbench.lab.plans.terms import Terms
 from playbench.lab.plans.trial_list import TrialList
 from playbench.lab.surveys.files import SURVEY
-from playbench.tables.errors import NotFoundError
+from playbench.server.errors import NotFoundError
 
 FORMAT: Final = 1
 KINDS: Final = {"solo": "one player", "coop": "two who cooperate", "adve": "two adversaries"}

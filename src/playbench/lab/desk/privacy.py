@@ -17,7 +17,7 @@ from playbench.lab.service import Lab
 from playbench.lab.store.archive import Archive, Found, Party
 from playbench.lab.store.live import LiveRuns
 from playbench.lab.store.schema import chat, episodes, guesses, players, runs
-from playbench.tables.errors import ConflictError
+from playbench.server.errors import ConflictError
 
 _GONE: Final = "[deleted]"
 _PROLIFIC: Final = re.compile(r"prolific-(\w+)-(\w+)")

@@ -10,7 +10,7 @@ from playbench.lab.export.cells import lines
 from playbench.lab.progress import Participant, participants
 from playbench.lab.store.archive import Party
 from playbench.outputs import Kind
-from playbench.tables.media import instant
+from playbench.server.formats import instant
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"

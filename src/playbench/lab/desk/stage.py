@@ -18,7 +18,7 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.surveys.answers import fill_in
 from playbench.lab.surveys.files import text_of
 from playbench.lab.surveys.questions import Field, Question, asked_at
-from playbench.tables.store.database import Database
+from playbench.server.database import Database
 
 _WAITING: Final = 3.0
 """The seconds that pass while a bot partner moves."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from playbench.lab.play.run import Run
-from playbench.tables.media import instant
+from playbench.server.formats import instant
 
 ADVICE_COLUMNS: Final = (
     "playerId,experimentPlan,trialListId,seriesNo,ruleId,episodeNo,episodeId,mover,bot,suggestionNo,suggestedAt,"

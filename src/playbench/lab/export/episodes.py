@@ -10,7 +10,7 @@ from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
-from playbench.tables.media import instant
+from playbench.server.formats import instant
 
 TIDY_EPISODE_COLUMNS: Final = (
     "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,startedAt,endedAt,bonus,outcome,"

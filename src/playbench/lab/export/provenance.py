@@ -5,7 +5,7 @@ from typing import Final
 
 from playbench.lab.play.run import Run
 from playbench.lab.play.series import Series
-from playbench.tables.media import instant
+from playbench.server.formats import instant
 
 FORMAT: Final = 1
 

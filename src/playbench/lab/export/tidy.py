@@ -9,7 +9,7 @@ from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run
 from playbench.lab.progress import Participant
 from playbench.lab.surveys.answers import saved_answers
-from playbench.tables.media import instant
+from playbench.server.formats import instant
 
 ATTEMPT_COLUMNS: Final = (
     "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,moveNo,attemptNo,movedAt,"

@@ -17,8 +17,8 @@ from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, S
 from playbench.lab.play.run import Run
 from playbench.lab.store.rows import R, records
 from playbench.lab.store.schema import TABLE_OF, episodes, lists, plans, players, runs
-from playbench.tables.errors import NotFoundError
-from playbench.tables.store.database import Database, existing
+from playbench.server.database import Database, existing
+from playbench.server.errors import NotFoundError
 
 _PLAYER = sql.select(players, runs.c.version).outerjoin(runs).where(players.c.id == bindparam("id"))
 _PLAYERS_OF = (

@@ -6,7 +6,7 @@ import sqlalchemy as sql
 from sqlalchemy import BigInteger, Boolean, Double, ForeignKey, Index, Integer, Text
 
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, Suggestion
-from playbench.tables.store.schema import metadata
+from playbench.server.schema import metadata
 
 
 def _column(name: str, kind: Any, *rest: Any, nullable: bool = False, **options: Any) -> sql.Column[Any]:

@@ -4,7 +4,7 @@ import threading
 import time
 from typing import Final
 
-from playbench.tables.store.database import Database
+from playbench.server.database import Database
 
 _PATIENCE_MS: Final = 1000
 """For a reader to finish. No move is stored meanwhile."""

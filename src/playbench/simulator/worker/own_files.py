@@ -16,8 +16,8 @@ from playbench.core.errors import InputError, nearest
 from playbench.loader.job import Job
 from playbench.outputs import start_of_text
 from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
+from playbench.server.errors import refuse_paths
 from playbench.simulator.worker.reading import Readings, subfolders
-from playbench.tables.text import refuse_paths
 
 _MAX_FILES_LISTED = 200
 _TRIAL_SECONDS = 2

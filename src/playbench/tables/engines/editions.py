@@ -68,7 +68,7 @@ def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
 
 def folder_of(edition_id: str) -> Path:
     """Where an edition is unpacked. It is only a cache, with a folder for each format, as a migration may edit it."""
-    from playbench.tables.store.formats import FORMAT
+    from playbench.server.database import FORMAT
 
     return cache_folder("editions", FORMAT, edition_id)
 

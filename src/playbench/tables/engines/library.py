@@ -8,16 +8,16 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError, nearest
+from playbench.server.database import Database
+from playbench.server.errors import NotFoundError
+from playbench.server.schema import editions
+from playbench.server.settings import Settings
 from playbench.tables.engines.contract import Engine
 from playbench.tables.engines.editions import Edition, folder_of, spelling, unpack
 from playbench.tables.engines.npm.engine import NpmEngine
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.engines.python.engine import PythonEngine, packed_games
-from playbench.tables.errors import NotFoundError
-from playbench.tables.settings import Settings
-from playbench.tables.store.database import Database
 from playbench.tables.store.journal import Journal
-from playbench.tables.store.schema import editions
 
 
 class Library:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from playbench.core.errors import InputError
-from playbench.tables.settings import Settings
+from playbench.server.settings import Settings
 
 _TIMEOUT = 10
 _SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}

@@ -8,13 +8,13 @@ from typing import Any
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
+from playbench.server.errors import NotFoundError
 from playbench.server.scheduler import Scheduler
+from playbench.server.schema import notices, users
+from playbench.server.settings import DAY, HOUR, MINUTE, Settings
 from playbench.tables.engines.library import Library
-from playbench.tables.errors import NotFoundError
 from playbench.tables.notices.channels import GoneError, Item, call_webhook, send_mail
 from playbench.tables.notices.outbox import WORDING
-from playbench.tables.settings import DAY, HOUR, MINUTE, Settings
-from playbench.tables.store.schema import notices, users
 from playbench.tables.store.tables import TableStore
 
 _log = logging.getLogger("playbench.tables")

@@ -5,10 +5,10 @@ from functools import partial
 
 import sqlalchemy as sql
 
+from playbench.server.schema import notices, users
+from playbench.server.settings import Settings
 from playbench.tables.model import Seat
-from playbench.tables.settings import Settings
 from playbench.tables.store.change import Change
-from playbench.tables.store.schema import notices, users
 
 WORDING = {
     "invitation": "You are invited to {}",

@@ -6,9 +6,9 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy import bindparam
 
-from playbench.tables.errors import NotFoundError
-from playbench.tables.store.database import Database
-from playbench.tables.store.schema import steps
+from playbench.server.database import Database
+from playbench.server.errors import NotFoundError
+from playbench.server.schema import steps
 
 _OF_TABLE = steps.c.table_id == bindparam("table")
 _SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))

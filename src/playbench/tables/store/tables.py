@@ -11,13 +11,13 @@ import sqlalchemy as sql
 from sqlalchemy import bindparam
 
 from playbench.core.errors import PlaybenchError
+from playbench.server.database import Database
+from playbench.server.errors import ConflictError, NotFoundError
+from playbench.server.schema import chat, members, steps, tables
+from playbench.server.settings import Settings
 from playbench.tables.chores import next_task
-from playbench.tables.errors import ConflictError, NotFoundError
 from playbench.tables.model import Table
-from playbench.tables.settings import Settings
 from playbench.tables.store.change import Change, Line
-from playbench.tables.store.database import Database
-from playbench.tables.store.schema import chat, members, steps, tables
 
 _ID = re.compile(r"[a-z0-9-]{1,40}")
 _MOST_TRIES = 20

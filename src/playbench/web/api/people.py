@@ -6,11 +6,10 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from playbench.core.errors import InputError
-from playbench.tables.errors import ForbiddenError
+from playbench.server.errors import ForbiddenError, checked_name, folded
+from playbench.server.settings import DAY
 from playbench.tables.notices.channels import checked_address, checked_webhook
 from playbench.tables.ratings import ratings_of
-from playbench.tables.settings import DAY
-from playbench.tables.text import checked_name, folded
 from playbench.web.api.shapes import Shape, gives
 from playbench.web.rates import NEW_USERS, PASSWORDS
 from playbench.web.visit import Visit, Visiting, reply

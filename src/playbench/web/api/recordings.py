@@ -5,8 +5,8 @@ import io
 
 from fastapi import APIRouter, Response
 
+from playbench.server.errors import ConflictError, ForbiddenError
 from playbench.sheets.writing import csv_cell
-from playbench.tables.errors import ConflictError, ForbiddenError
 from playbench.web.rates import Limit
 from playbench.web.visit import Visiting
 

@@ -15,7 +15,7 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.callers import Caller, UnknownPlayerError
 from playbench.lab.play.display import Reply
 from playbench.lab.service import Lab
-from playbench.tables.errors import ForbiddenError
+from playbench.server.errors import ForbiddenError
 from playbench.web.origin import is_local
 from playbench.web.visit import reply
 

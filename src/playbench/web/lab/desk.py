@@ -26,7 +26,7 @@ from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
 from playbench.lab.surveys.answers import Answered, in_words
 from playbench.lab.surveys.questions import asked_at
-from playbench.tables.errors import ForbiddenError
+from playbench.server.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
 from playbench.web.origin import is_local
 from playbench.web.pages import templates

@@ -20,7 +20,7 @@ from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.surveys.files import SURVEY
 from playbench.lab.surveys.questions import asked_at
-from playbench.tables.errors import ForbiddenError
+from playbench.server.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
 from playbench.web.origin import is_local, stranger
 from playbench.web.rates import CHAT, NEW_PLAYERS

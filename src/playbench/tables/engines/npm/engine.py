@@ -8,11 +8,11 @@ from typing import Any
 
 from playbench.core.errors import InputError
 from playbench.process.child import Program
+from playbench.server.settings import Settings
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.model import BotChoice, Table
-from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
 
 BOT = "engine"

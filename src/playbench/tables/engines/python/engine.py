@@ -13,13 +13,13 @@ from pydantic_core import from_json
 import playbench
 from playbench.core.errors import InputError
 from playbench.process.child import EngineError, Program
+from playbench.server.errors import refuse_paths, unoffered
+from playbench.server.settings import Settings
 from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
 from playbench.tables.engines.editions import Edition
 from playbench.tables.engines.pool import Pool, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
-from playbench.tables.settings import Settings
 from playbench.tables.store.journal import Journal
-from playbench.tables.text import refuse_paths, unoffered
 
 _log = logging.getLogger("playbench.tables")
 

@@ -1,4 +1,4 @@
-"""Checks on the text that players type. It is stored as typed, and escaped wherever it is shown."""
+"""Why a request is refused, and the checks on text that people type."""
 
 import hashlib
 import re
@@ -6,7 +6,37 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, PlaybenchError
+
+# Why a request was refused. Anyone may be shown these messages, so none holds a secret. Bad input is `InputError`.
+
+
+class UnknownUserError(PlaybenchError):
+    """The caller has not said who they are, or not truly."""
+
+
+class ForbiddenError(PlaybenchError):
+    """The caller may not do that."""
+
+
+class NotFoundError(PlaybenchError):
+    """There is no such table, step or user."""
+
+
+class ConflictError(PlaybenchError):
+    """It cannot be done as things now stand: the move is stale, say, or the table is full."""
+
+
+class TooOftenError(PlaybenchError):
+    """A stated rate or number was exceeded."""
+
+
+class DiskFullError(PlaybenchError):
+    """The database's disk has no room left."""
+
+
+# Checks on the text that players type. It is stored as typed, and escaped wherever it is shown.
+
 
 LONGEST_NAME = 30
 

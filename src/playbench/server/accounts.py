@@ -13,11 +13,10 @@ from argon2.exceptions import VerificationError
 from sqlalchemy.exc import IntegrityError
 
 from playbench.core.errors import InputError
-from playbench.tables.errors import ConflictError, NotFoundError, UnknownUserError
-from playbench.tables.settings import DAY, Settings
-from playbench.tables.store.database import Database
-from playbench.tables.store.schema import logins, users
-from playbench.tables.text import checked_name, digest, folded
+from playbench.server.database import Database
+from playbench.server.errors import ConflictError, NotFoundError, UnknownUserError, checked_name, digest, folded
+from playbench.server.schema import logins, users
+from playbench.server.settings import DAY, Settings
 
 LOGIN_LASTS = 365 * DAY
 
