@@ -13,7 +13,7 @@ import playbench
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.plans import TablePlan
+from playbench.tables.model import TablePlan
 
 RULES = """
 from playbench import Game

@@ -23,7 +23,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.database import Database
 from playbench.server.settings import Settings
-from playbench.tables.engines.npm.installing import Order, installed
+from playbench.tables.engines.npm import Order, installed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
 from playbench.web.server import listen, server_for

@@ -14,7 +14,7 @@ from playbench.checks import automatic
 from playbench.checks.secrets import check_secrets
 from playbench.envs import gymnasium_env
 from playbench.loader.job import make_job
-from playbench.tables.engines.python.packing import pack_game
+from playbench.tables.engines.python_archive import pack_game
 
 BUNDLED = Path(playbench.__file__).with_name("games")
 PLAINLY = {"workers": 1, "compile": "never", "quiet": True}

@@ -17,7 +17,7 @@ from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.orders import Order, Play
 from playbench.simulator.service import Limits, Simulator
 from playbench.simulator.worker.person import find_pick
-from playbench.tables.engines.editions import Edition
+from playbench.tables.engines.base import Edition
 
 WALKERS = Order("race", bots=["default", "default"])
 

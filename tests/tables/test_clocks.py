@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.server.settings import DAY, HOUR
-from playbench.tables.clocks import Clock
-from playbench.tables.model import Seat
+from playbench.tables.model import Clock, Seat
 from playbench.tables.ratings import Rating, new_ratings
 
 hours = st.integers(0, 24 * 9)

@@ -14,7 +14,7 @@ from support import wait_until
 import playbench
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.store.journal import Journal
+from playbench.tables.store import Journal
 
 TABLES, KILLS = int(os.environ.get("TABLES", 8)), int(os.environ.get("KILLS", 2))
 PARAMS = {"highest_card": 14, "set_aside": 4}

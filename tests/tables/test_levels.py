@@ -6,7 +6,7 @@ from hosting import ready
 from playbench import InputError
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.plans import TablePlan
+from playbench.tables.model import TablePlan
 
 DUEL = """
 from pathlib import Path

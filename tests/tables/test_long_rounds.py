@@ -14,7 +14,7 @@ import playbench
 from playbench.core.match import MatchState
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.loader.job import make_job
-from playbench.tables.engines.python.worker import _Desk
+from playbench.tables.engines.python_worker import _Desk
 
 MARATHON = str(GAMES / "marathon.py")
 LONG = 40

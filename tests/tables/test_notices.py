@@ -15,7 +15,7 @@ from support import need
 from playbench import InputError
 from playbench.server.schema import notices
 from playbench.server.settings import DAY, MINUTE, Settings
-from playbench.tables.notices.channels import Item, mail_server, send_mail
+from playbench.tables.notifications import Item, mail_server, send_mail
 
 
 @pytest.fixture

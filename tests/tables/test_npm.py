@@ -10,7 +10,7 @@ from hosting import ENGINES, Person, command, id_of, npm_edition, on_sqlite, ser
 
 from playbench import InputError
 from playbench.server.schema import steps
-from playbench.tables.engines.npm.installing import installed
+from playbench.tables.engines.npm import installed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
 from playbench.tables.model import Turn

@@ -16,10 +16,10 @@ from support import need, wait_until
 from playbench import InputError
 from playbench.lab.materials import _image
 from playbench.server.database import Database
-from playbench.tables.engines.npm import engine as npm_engine
-from playbench.tables.engines.npm.installing import _npm
-from playbench.tables.engines.python import engine as python_engine
-from playbench.tables.engines.python.files import placer
+from playbench.tables.engines import npm as npm_engine
+from playbench.tables.engines import python as python_engine
+from playbench.tables.engines.npm import _npm
+from playbench.tables.engines.python_archive import placer
 
 
 @on_sqlite

@@ -32,11 +32,11 @@ from playbench.server.accounts import User
 from playbench.server.database import FORMAT, Database
 from playbench.server.settings import Settings
 from playbench.sheets.writing import write_xlsx
-from playbench.tables.engines.editions import Edition, folder_of, sealed
-from playbench.tables.engines.python.files import gather
+from playbench.tables.engines.base import Edition, folder_of, sealed
+from playbench.tables.engines.python_archive import gather
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
-from playbench.tables.plans import TablePlan
+from playbench.tables.model import TablePlan
 
 RULES = """
 from pathlib import Path

@@ -67,7 +67,7 @@ def install(
 ) -> int:
     """Install a Boardgamers engine from npm. Its code will run with your permissions."""
     from playbench.sheets.values import convert
-    from playbench.tables.engines.npm.installing import Order, installed
+    from playbench.tables.engines.npm import Order, installed
 
     low, _, high = seats.partition("..")
     if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MOST_SEATS:

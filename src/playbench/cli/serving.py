@@ -78,7 +78,7 @@ def serve(
     from playbench.server.settings import HOUR, Settings
     from playbench.simulator.service import Simulator
     from playbench.tables.host import Host
-    from playbench.tables.notices.channels import checked_address, mail_server
+    from playbench.tables.notifications import checked_address, mail_server
     from playbench.terminal import say
     from playbench.web.server import address_of, checked_url, is_private, listen, run
 

@@ -19,7 +19,7 @@ from playbench.simulator.child import Child, News
 from playbench.simulator.jobs import BackgroundJob
 from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
-from playbench.tables.engines.editions import Edition
+from playbench.tables.engines.base import Edition
 
 _MOST_RESULTS = 20
 

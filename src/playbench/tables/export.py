@@ -21,7 +21,7 @@ from playbench.server.formats import instant
 from playbench.server.schema import steps, suggestions, tables
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
-from playbench.tables.engines.editions import Edition, spelling
+from playbench.tables.engines.base import Edition, spelling
 from playbench.tables.host import Host
 from playbench.tables.model import Seat, Table
 from playbench.workers.state import Batch

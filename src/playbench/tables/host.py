@@ -8,21 +8,16 @@ from playbench.server.accounts import Accounts, User
 from playbench.server.database import Database
 from playbench.server.schema import members, tables
 from playbench.server.settings import Settings
-from playbench.tables.assist import Assist
-from playbench.tables.bot_seats import BotSeats
-from playbench.tables.chores import Task, next_task
-from playbench.tables.driver import TableTasks
+from playbench.tables.bots import Assist, BotSeats
+from playbench.tables.chat import Talk
 from playbench.tables.engines.library import Library
-from playbench.tables.flow import Flow
 from playbench.tables.lobby import Lobby
-from playbench.tables.model import Status, Table
-from playbench.tables.notices.courier import NotificationSender
-from playbench.tables.notices.outbox import Outbox
+from playbench.tables.model import Status, Table, Task, next_task
+from playbench.tables.notifications import NotificationSender, Outbox
 from playbench.tables.play import Play
-from playbench.tables.store.change import Change
-from playbench.tables.store.journal import Journal
-from playbench.tables.store.tables import TableStore
-from playbench.tables.talk import Talk
+from playbench.tables.scheduler import TableTasks
+from playbench.tables.store import Change, Journal, TableStore
+from playbench.tables.transitions import Flow
 from playbench.tables.views import Views
 
 _MOST_LISTED = 50

@@ -1,10 +1,64 @@
-"""A table as it is stored: one small document, whose size does not depend on the length of the game."""
+"""A table as it is stored, its clocks, the request for a new one, and what is next due at it."""
 
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
-from playbench.tables.clocks import Clock
+from playbench.server.settings import DAY, HOUR, MINUTE
+
+# A table's time control, and the arithmetic of clocks that run for only part of each day.
+
+
+_SHORTEST_WINDOW = 3 * HOUR
+
+
+class Clock(BaseModel):
+    """Each seat starts with `per_game` seconds, and earns `per_move` for each turn, up to `per_game` again."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    per_game: int = Field(default=3 * DAY, ge=1, le=365 * DAY)
+    per_move: int = Field(default=12 * HOUR, ge=0, le=365 * DAY)
+    start: int = Field(
+        default=0, ge=0, lt=DAY, description="When clocks start each day, in seconds after midnight, UTC."
+    )
+    end: int = Field(default=DAY - 1, ge=0, lt=DAY, description="When they stop. It may be before `start`.")
+
+    @model_validator(mode="after")
+    def _refuse_short_window(self) -> Self:
+        if self._window < _SHORTEST_WINDOW:
+            raise ValueError("clocks must run for at least 3 hours a day")
+        return self
+
+    @property
+    def _window(self) -> int:
+        length = (self.end - self.start) % DAY
+        return DAY if length in (0, DAY - 1) else length
+
+    def elapsed(self, since: float, until: float) -> float:
+        """How long a clock ran between two moments."""
+        return max(0.0, self._reading(until) - self._reading(since))
+
+    def deadline(self, since: float, remaining: float) -> float:
+        """When a clock that showed `remaining` at `since` runs out. One that is in debt has run out already."""
+        if remaining <= 0:
+            return since
+        days, rest = divmod(self._reading(since) + remaining, self._window)
+        return self.start + (days * DAY + rest if rest else (days - 1) * DAY + self._window)
+
+    def after_turn(self, remaining: float, since: float, until: float) -> float:
+        """What a clock shows after a completed turn. Lateness is carried as a debt, not forgiven."""
+        return min(self.per_game, remaining - self.elapsed(since, until) + self.per_move)
+
+    def _reading(self, moment: float) -> float:
+        """What a clock that had run in every window since 1970 would show."""
+        days, rest = divmod(moment - self.start, DAY)
+        return days * self._window + min(rest, self._window)
+
+
+# A table as it is stored: one small document, whose size does not depend on the length of the game.
+
 
 Status = Literal["open", "active", "ended"]
 Order = Literal["listed", "random", "host"]
@@ -136,3 +190,87 @@ class Table(BaseModel):
     def members(self) -> set[int]:
         """Those who are seated or invited, and the host."""
         return {user for seat in self.seats for user in (seat.user, seat.invited) if user is not None} | {self.host}
+
+
+# What a host asks for in a new table.
+
+
+Words = Annotated[str, Field(max_length=200)]
+Points = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class TablePlan(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    game: Words
+    seats: list[Words] = Field(
+        max_length=100,
+        description='Each is "me", "open", "invite:ACCOUNT", or "bot:NAME" with a bot named as for `--bots`.',
+        examples=[["me", "open", "bot:random"]],
+    )
+    params: dict[Words, Any] | None = Field(None, max_length=200, description="Parameters, or an npm engine's options.")
+    coach: Words | None = Field(None, description="A bot to advise the host.")
+    clock: Clock = Clock()
+    order: Order = Field("listed", description="With `host`, a full table waits up to a day for its host to seat it.")
+    listed: bool = Field(True, description="Whether the lobby shows it. Anyone with the link can join or watch.")
+    least_karma: Points | None = None
+    elo_range: tuple[Points, Points] | None = None
+    starts_at: AwareDatetime | None = Field(None, description="Within 10 days.")
+    seed: Words | int | None = Field(None, description="The same seed gives the same deal, and an unrated table.")
+
+
+# What is next due at a table. It follows from the stored table alone, so no restart can make anyone forget it.
+
+
+Kind = Literal["advise", "move", "start", "call off", "delete", "warn", "abandon"]
+
+WARNING_AFTER = DAY
+ABANDONED_AFTER = 10 * DAY
+TIME_TO_ORDER = DAY
+MAX_REPEATS = 60
+"""So many moves that lead nowhere new make a table stalled."""
+
+_STALLED_PAUSE = MINUTE
+
+
+class Task(NamedTuple):
+    due: float
+    kind: Kind
+    seat: int = -1
+
+
+def next_task(table: Table, bot_pause: float) -> Task | None:
+    if table.status == "ended":
+        return None
+    return _while_open(table) if table.status == "open" else min(_while_active(table, bot_pause), default=None)
+
+
+def _while_open(table: Table) -> Task:
+    is_ready = table.is_full and table.order != "host"
+    if table.starts_at is not None:
+        return Task(table.starts_at, "start" if is_ready else "call off")
+    if table.filled_at is not None:
+        return Task(table.filled_at + TIME_TO_ORDER, "call off")
+    per_game = table.clock.per_game
+    return Task(
+        table.created + (HOUR if per_game <= 10 * MINUTE else 3 * HOUR if per_game <= HOUR else 7 * DAY), "delete"
+    )
+
+
+def _while_active(table: Table, bot_pause: float) -> Iterator[Task]:
+    """The sweep looks only at people. A bot that is out of time is a fault, for an admin to see to."""
+    pause = max(bot_pause, _STALLED_PAUSE) if table.repeats >= MAX_REPEATS else bot_pause
+    for at, seat in enumerate(table.seats):
+        if seat.turn is None:
+            continue
+        if not seat.is_present:
+            yield Task(max(seat.turn.began + pause, table.retry_at), "move", at)
+            continue
+        if seat.coach and seat.turn.advice is None:
+            yield Task(seat.turn.began, "advise", at)
+        deadline = table.clock.deadline(seat.turn.began, seat.remaining)
+        yield (
+            Task(deadline + ABANDONED_AFTER, "abandon", at)
+            if table.is_warned
+            else Task(deadline + WARNING_AFTER, "warn", at)
+        )

@@ -9,14 +9,13 @@ from typing import Any
 from playbench.process.child import EngineError
 from playbench.server.accounts import User
 from playbench.server.errors import ConflictError, ForbiddenError
-from playbench.tables.assist import note_move
+from playbench.tables.bots import note_move
 from playbench.tables.engines.library import Library
-from playbench.tables.flow import Flow
 from playbench.tables.model import Leaving, Table
-from playbench.tables.notices.outbox import Outbox
+from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import penalise
-from playbench.tables.store.change import Change
-from playbench.tables.store.tables import TableStore
+from playbench.tables.store import Change, TableStore
+from playbench.tables.transitions import Flow
 
 _log = logging.getLogger("playbench.tables")
 

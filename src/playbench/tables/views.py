@@ -7,7 +7,7 @@ from playbench.server.errors import NotFoundError
 from playbench.server.settings import Settings
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Seat, Table
-from playbench.tables.store.journal import Journal
+from playbench.tables.store import Journal
 
 MOST_STEPS_OF_LOG = 2000
 

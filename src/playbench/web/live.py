@@ -19,7 +19,7 @@ from playbench.lab.callers import Caller
 from playbench.lab.messages import Feed
 from playbench.lab.service import Lab
 from playbench.server.errors import NotFoundError, UnknownUserError
-from playbench.tables.talk import may_chat
+from playbench.tables.chat import may_chat
 from playbench.tables.views import MOST_STEPS_OF_LOG
 from playbench.web.api.shapes import Number
 from playbench.web.origin import stranger

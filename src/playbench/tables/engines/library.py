@@ -12,12 +12,11 @@ from playbench.server.database import Database
 from playbench.server.errors import NotFoundError
 from playbench.server.schema import editions
 from playbench.server.settings import Settings
-from playbench.tables.engines.contract import Engine
-from playbench.tables.engines.editions import Edition, folder_of, spelling, unpack
-from playbench.tables.engines.npm.engine import NpmEngine
+from playbench.tables.engines.base import Edition, Engine, folder_of, spelling, unpack
+from playbench.tables.engines.npm import NpmEngine
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.engines.python.engine import PythonEngine, packed_games
-from playbench.tables.store.journal import Journal
+from playbench.tables.engines.python import PythonEngine, packed_games
+from playbench.tables.store import Journal
 
 
 class Library:

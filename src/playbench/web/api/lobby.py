@@ -5,8 +5,8 @@ from typing import Any, Literal
 from fastapi import APIRouter, Response
 from pydantic import field_validator
 
-from playbench.tables.engines.editions import Edition
-from playbench.tables.plans import TablePlan
+from playbench.tables.engines.base import Edition
+from playbench.tables.model import TablePlan
 from playbench.tables.ratings import leaders
 from playbench.web.api.shapes import Listing, Shape, View, gives, plain
 from playbench.web.rates import NEW_TABLES

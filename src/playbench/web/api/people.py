@@ -8,7 +8,7 @@ from pydantic import Field
 from playbench.core.errors import InputError
 from playbench.server.errors import ForbiddenError, checked_name, folded
 from playbench.server.settings import DAY
-from playbench.tables.notices.channels import checked_address, checked_webhook
+from playbench.tables.notifications import checked_address, checked_webhook
 from playbench.tables.ratings import ratings_of
 from playbench.web.api.shapes import Shape, gives
 from playbench.web.rates import NEW_USERS, PASSWORDS

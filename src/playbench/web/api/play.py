@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Request, Response
 from pydantic import AfterValidator
 
-from playbench.tables.plans import Words
+from playbench.tables.model import Words
 from playbench.web.api.shapes import MoveBody, Number, Shape, View, gives, plain
 from playbench.web.rates import CHAT
 from playbench.web.visit import Visit, Visiting, reply

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from playbench.tables.clocks import Clock
-from playbench.tables.model import Advice, Leaving, Order, Status
+from playbench.tables.model import Advice, Clock, Leaving, Order, Status
 
 _DEEPEST = 32
 

@@ -15,15 +15,14 @@ from playbench.core.errors import InputError
 from playbench.process.child import EngineError, Program
 from playbench.server.errors import refuse_paths, unoffered
 from playbench.server.settings import Settings
-from playbench.tables.engines.contract import Engine, Outcome, Terms, checked
-from playbench.tables.engines.editions import Edition
+from playbench.tables.engines.base import Edition, Engine, Outcome, Terms, checked
 from playbench.tables.engines.pool import Pool, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
-from playbench.tables.store.journal import Journal
+from playbench.tables.store import Journal
 
 _log = logging.getLogger("playbench.tables")
 
-_START = "import sys; sys.path.append(sys.argv[1]); from playbench.tables.engines.python.worker import main; main()"
+_START = "import sys; sys.path.append(sys.argv[1]); from playbench.tables.engines.python_worker import main; main()"
 _COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
 _MOVES_REPLAYED_AT_ONCE = 100
 _QUICK_THOUGHT = 0.05

@@ -16,9 +16,8 @@ from playbench.server.errors import NotFoundError
 from playbench.server.scheduler import Scheduler
 from playbench.server.schema import tables
 from playbench.server.settings import Settings
-from playbench.tables.chores import Task, next_task
-from playbench.tables.model import Table
-from playbench.tables.store.tables import TableStore
+from playbench.tables.model import Table, Task, next_task
+from playbench.tables.store import TableStore
 
 _log = logging.getLogger("playbench.tables")
 

@@ -1,13 +1,18 @@
-"""The program of a process that runs one edition of a Playbench game. `processes.py` describes its messages."""
+"""The child process that runs one edition of a Playbench game."""
 
 import contextlib
 import gc
+import hashlib
+import math
 import os
 import signal
 import sys
 import threading
 import time
+import zlib
 from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +20,166 @@ import psutil
 from pydantic_core import from_json, to_json
 
 from playbench.bots.registry import plan_bot
-from playbench.core.errors import InputError, PlaybenchError
+from playbench.core.decisions import Announcement, Event
+from playbench.core.errors import IllegalChoiceError, InputError, PlaybenchError, ReplayError
 from playbench.core.factory import Rules
+from playbench.core.game import Game, lead
+from playbench.core.internals import seated
+from playbench.core.match import MatchState
 from playbench.core.record import identifier
+from playbench.core.referee import Bot
+from playbench.core.replay import Chain
+from playbench.core.serialize import SPECTATOR, label
+from playbench.core.view import draw_for_all, positions
 from playbench.loader.failures import failure_of
 from playbench.loader.job import resolve_parameters
-from playbench.tables.engines.python.files import load_game
-from playbench.tables.engines.python.live import IllegalMoveError, LiveMatch
-from playbench.tables.engines.python.reports import report
+from playbench.tables.engines.python_archive import load_game
+from playbench.workers.loop import Outcomes
 from playbench.workers.native_bots import BotCompiler
+from playbench.workers.tally import tabulate
 from playbench.workers.worker_main import take_over_pipes
+
+# A match as a live table needs it: each answer gives a new one, which remembers nothing of the rounds before.
+
+
+Pick = int | dict[str, float]
+
+_MOVES_TO_WARM_UP = 3
+
+
+class IllegalMoveError(PlaybenchError):
+    """A person's choice is not on offer. The message speaks only of their own options."""
+
+
+class LiveMatch(MatchState):
+    def __init__(self, rules: Rules, seed: int, make_bot: Callable[[Any], Bot]) -> None:
+        super().__init__(rules, seed, 0, make_bot)
+        self.step = 0
+        self.mark = "dealt"
+        """The same in every process that has been given the same moves."""
+        self.move: dict[str, Any] | None = None
+        self.news: list[Event] = list(self.history)
+        """What happened in this step."""
+
+    def pick_of(self, seat: int, choice: object) -> Pick:
+        try:
+            return self.decision_of(seat)._pick(choice)
+        except IllegalChoiceError as error:
+            raise IllegalMoveError(str(error)) from None
+
+    def after(self, seat: int, pick: Pick) -> "LiveMatch":
+        """This match stays as it is, since the move may never be stored."""
+        decision = self.decision_of(seat)
+        later = self.copy(self.advisers)
+        later.feed(seat, pick)
+        later.news = later.history.last(len(later.history) - len(self.history))
+        later.opening = replace(later.opening, history=Chain(skipped=len(later.opening.history)))
+        choice, words = (
+            (decision.options[pick], decision.labels[pick]) if isinstance(pick, int) else (pick, label(pick))
+        )
+        later.move = {"decision": decision.name, "pick": pick, "choice": choice, "label": words}
+        later.move |= {"ranges": decision.ranges} if decision.ranges else {}
+        later.step += 1
+        later.mark = self.mark_after(seat, pick)
+        return later
+
+    def mark_after(self, seat: int, pick: Pick) -> str:
+        return hashlib.blake2b(to_json([self.mark, seat, pick]), digest_size=8).hexdigest()
+
+    def after_stored(self, seat: int, move: dict[str, Any]) -> "LiveMatch":
+        later = self.after(seat, move["pick"])
+        if from_json(to_json(later.move, inf_nan_mode="null")) != move:
+            raise ReplayError(f"Step {later.step} was {move}, but replayed, it is {later.move}.")
+        return later
+
+    def advise(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
+        pick, suggestion = self.consult(seat, bot, luck=self.step)
+        words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
+        confidence = min(1.0, max(0.0, float(suggestion.confidence)))
+        return pick, {
+            "choice": suggestion.choice,
+            "label": words,
+            "confidence": confidence,
+            "reason": str(suggestion.reason),
+        }
+
+    def warm_up(self) -> None:
+        match = self
+        for _ in range(_MOVES_TO_WARM_UP):
+            for decision in match.open_decisions()[:1]:
+                match = match.after(decision.seat, match.advise(decision.seat, "random")[0])
+
+
+# A live match as the `Outcome` that its table stores, with what each seat now sees.
+
+
+def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
+    """The state is lines of JSON, compressed: a spectator's view, and then for each seat how its own differs."""
+    rules, game = match.rules, match.game
+    ending = _ending(match) if match.is_over else {"move": match.move}
+    frames = _frames(rules, game)
+    decisions = {decision.seat: decision for decision in match.open_decisions()}
+    for seat, decision in decisions.items():
+        unused = ("seat", "options", "labels") if decision.ranges else ("seat", "ranges")
+        frames[1 + seat]["decision"] = {name: value for name, value in vars(decision).items() if name not in unused}
+    if match.step == 0:
+        frames[0]["boards"] = rules.boards()  # they never change, so they are kept once
+    lines = [to_json(frame, inf_nan_mode="null") for frame in frames]
+    fingerprint = zlib.crc32(b"".join([to_json([frames[0] | {"round": 0}, match.move]), *lines[1:]]))
+    return {
+        "mark": match.mark,
+        "waiting": list(decisions),
+        "is_over": match.is_over,
+        "round": game.round,
+        "scores": [float(player.score) for player in seated(game)],
+        "log": [_entry(event) for event in match.news],
+        "position": f"{fingerprint:x}",
+    } | ending, zlib.compress(b"\n".join(lines), 1)
+
+
+def _frames(rules: Rules, game: Game[Any]) -> list[dict[str, Any]]:
+    public, *seen = positions(rules, game, [SPECTATOR, *range(rules.players)])
+    public = draw_for_all(game, public, seen)
+    return [public, *({name: value for name, value in own.items() if value != public[name]} for own in seen)]
+
+
+def _entry(event: Event) -> dict[str, Any]:
+    to = event.to if isinstance(event, Announcement) else event.decision.seat if event.decision.secret else None
+    return {"publicly": event.seen_from(SPECTATOR)} | (
+        {} if to is None else {"to": to, "privately": event.seen_from(to)}
+    )
+
+
+def _ending(match: LiveMatch) -> dict[str, Any]:
+    """The last move carries the figures that a playtest would take of the game, for exports."""
+    game, outcomes = match.game, Outcomes()
+    outcomes.add(0, game)
+    rows, winners = tabulate(outcomes, match.rules), match.winners
+    figures = {
+        "winners": rows.winners[0],
+        "sides": rows.sides[0],
+        "stats": [[name, seat, column[0]] for (name, seat), column in rows.columns.items()],
+    }
+    return {
+        "move": (match.move or {}) | {"figures": figures},
+        "winners": winners,
+        "ranks": _ranks(game, winners),
+        "ending": outcomes.endings[0],
+    }
+
+
+def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
+    """The winners share first place. The rest follow by their side's score, unless all have lost together."""
+    players, is_joint = seated(game), game.is_won() is not None
+    merits = [
+        math.inf if seat in winners else 0 if is_joint else lead(players, seat, game.lowest_wins)
+        for seat in range(len(players))
+    ]
+    return [1 + sum(other > own for other in merits) for own in merits]
+
+
+# The program of a process that runs one edition of a Playbench game. `processes.py` describes its messages.
+
 
 Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
 
@@ -53,7 +208,7 @@ class _Desk:
         return {"games": sorted(installed_games())}
 
     def pack(self, game: str) -> Reply:
-        from playbench.tables.engines.python.packing import pack_game
+        from playbench.tables.engines.python_archive import pack_game
 
         edition, archive = pack_game(game)
         return edition.model_dump(), archive
@@ -74,7 +229,7 @@ class _Desk:
         return {}
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
-        from playbench.tables.engines.python.packing import described_bot
+        from playbench.tables.engines.python_archive import described_bot
 
         secret = set(map(identifier, self._rules_for(seats, params).rules.secret_parameters))
         return {

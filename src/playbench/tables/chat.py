@@ -9,8 +9,7 @@ from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, cleaned
 from playbench.server.schema import chat, members
 from playbench.tables.model import Table
-from playbench.tables.store.change import Line
-from playbench.tables.store.tables import TableStore
+from playbench.tables.store import Line, TableStore
 
 _LONGEST_LINE = 500
 _LONGEST_NOTES = 10_000

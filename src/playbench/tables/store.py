@@ -1,23 +1,100 @@
-"""Reading and changing stored tables. Every change goes through `amend`: one transaction, with a version check."""
+"""Reading and changing stored tables and their journals."""
 
+import json
 import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 from weakref import WeakValueDictionary
 
 import sqlalchemy as sql
-from sqlalchemy import bindparam
+from sqlalchemy import Connection, bindparam
 
 from playbench.core.errors import PlaybenchError
 from playbench.server.database import Database
 from playbench.server.errors import ConflictError, NotFoundError
 from playbench.server.schema import chat, members, steps, tables
 from playbench.server.settings import Settings
-from playbench.tables.chores import next_task
-from playbench.tables.model import Table
-from playbench.tables.store.change import Change, Line
+from playbench.tables.model import Table, next_task
+
+# A change to one table, gathered so that it can be stored in one transaction or dropped whole.
+
+
+Author = Literal["person", "bot", "stand-in", "host"]
+
+
+class Step(NamedTuple):
+    """One entry in a table's journal, which only grows."""
+
+    seat: int | None
+    author: Author
+    move: str
+    log: str
+    state: bytes
+
+
+class Line(NamedTuple):
+    """A line of chat. The server's own have no name."""
+
+    text: str
+    name: str = ""
+    seat: int | None = None
+
+
+@dataclass
+class Change:
+    table: Table
+    """A copy to change freely. Its version is already that which it will be stored as."""
+    now: float
+    step: Step | None = None
+    lines: list[Line] = field(default_factory=list)
+    effects: list[Callable[[Connection], object]] = field(default_factory=list)
+    """Further writes. They run once the table's row is held, and may still change the table."""
+    fate: Literal["store", "discard", "delete"] = "store"
+
+    def tell(self, text: str) -> None:
+        """Say something to the whole table."""
+        self.lines.append(Line(text))
+
+
+# Reading a table's steps.
+
+
+_OF_TABLE = steps.c.table_id == bindparam("table")
+_SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))
+_STATE = sql.select(steps.c.state).where(_OF_TABLE, steps.c.number == bindparam("number"))
+_MOVES = sql.select(steps.c.seat, steps.c.move).where(*_SPAN).order_by(steps.c.number)
+_LOGS = sql.select(steps.c.number, steps.c.log).where(*_SPAN).order_by(steps.c.number)
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def state(self, table_id: str, number: int) -> bytes:
+        if not (found := self._database.rows(_STATE, table=table_id, number=number)):
+            raise NotFoundError(f"The table has no step {number}.")
+        return bytes(found[0].state)
+
+    def moves(self, table_id: str, after: int, last: int) -> list[tuple[int, Any]]:
+        """The seat and the move of each step."""
+        rows = self._database.rows(_MOVES, table=table_id, after=after, last=last)
+        return [(row.seat, json.loads(row.move)) for row in rows]
+
+    def log(self, table_id: str, after: int, last: int, seat: int | None) -> list[dict[str, Any]]:
+        """What `seat`, or a spectator, witnessed of those steps."""
+        return [
+            {"step": row.number} | seen
+            for row in self._database.rows(_LOGS, table=table_id, after=after, last=last)
+            for entry in json.loads(row.log)
+            if (seen := entry["privately"] if "to" in entry and entry["to"] == seat else entry["publicly"])
+        ]
+
+
+# Reading and changing stored tables. Every change goes through `amend`: one transaction, with a version check.
+
 
 _ID = re.compile(r"[a-z0-9-]{1,40}")
 _MOST_TRIES = 20

@@ -5,12 +5,11 @@ import logging
 from functools import partial
 
 from playbench.server.errors import cleaned
-from playbench.tables.chores import MAX_REPEATS
-from playbench.tables.engines.contract import Outcome
-from playbench.tables.model import Turn
-from playbench.tables.notices.outbox import Outbox
+from playbench.tables.engines.base import Outcome
+from playbench.tables.model import MAX_REPEATS, Turn
+from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import settle
-from playbench.tables.store.change import Author, Change, Step
+from playbench.tables.store import Author, Change, Step
 
 _log = logging.getLogger("playbench.tables")
 

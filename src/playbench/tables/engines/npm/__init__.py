@@ -1,1 +1,0 @@
-"""Engines from npm, written for Boardgamers, which run under Node."""

@@ -1,1 +1,0 @@
-"""Playbench games as an engine."""

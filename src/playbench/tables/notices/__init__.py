@@ -1,1 +1,0 @@
-"""Telling people, by e-mail or webhook, what has happened while they were away."""
