@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from playbench.hidden_rules.boards.generators import board_from
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.pseudo_learner import Pseudo
-from playbench.lab.plans.terms import Terms
+from playbench.lab.plans.trial_list import Terms
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings

@@ -16,7 +16,7 @@ from playbench.hidden_rules import Episode
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.learning.learner import _since
 from playbench.hidden_rules.loading import bundled_rules
-from playbench.lab.rule_check import check_rule
+from playbench.lab.admin.check import check_rule
 from playbench.loader.job import make_job
 
 GAME = "hidden-rules"

@@ -17,7 +17,7 @@ from playbench.hidden_rules.kernel.program import PICK
 from playbench.hidden_rules.language.parser import parse_rules, read_rules
 from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.simulation import new_batch
-from playbench.lab.captive.arguments import set_up, split_arguments
+from playbench.lab.captive import set_up, split_arguments
 
 pytestmark = needs_lab_files
 

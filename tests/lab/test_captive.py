@@ -12,7 +12,7 @@ from commanding import command
 from support import COMMAND, cli
 
 from playbench.hidden_rules.files import DataFolder
-from playbench.lab.captive.serving import SocketServer, serve_pipes
+from playbench.lab.captive import SocketServer, serve_pipes
 
 STAR = '{"id":1,"color":"RED","shape":"STAR","x":1,"y":6,"label":"B","buckets":[0]}'
 CIRCLE = '{"id":2,"color":"BLUE","shape":"CIRCLE","x":4,"y":2,"label":"C","buckets":%s}'

@@ -14,16 +14,14 @@ from typer.testing import CliRunner
 from playbench.cli import app
 from playbench.core.errors import InputError
 from playbench.hidden_rules import load_rules
-from playbench.lab.desk.dry_run import Cast, dry_run
-from playbench.lab.desk.findings import advice_taken, learning_curves
-from playbench.lab.desk.links import plan_with_key, study_of
-from playbench.lab.desk.privacy import decline, forget
-from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS
-from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS
+from playbench.lab.admin.dry_run import Cast, dry_run
+from playbench.lab.admin.privacy import decline, forget
+from playbench.lab.admin.study import advice_taken, learning_curves, plan_with_key, study_of
+from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, TIDY_EPISODE_COLUMNS
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.store import scrubbing
-from playbench.lab.store.archive import database_name
+from playbench.lab.store.runs import database_name
 from playbench.server.errors import ConflictError, NotFoundError
 
 ASSISTED = {"bot_assist": "pseudo", "pseudo_init_error_rate": 0.5, "pseudo_halftime": "Infinity"}

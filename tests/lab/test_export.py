@@ -11,7 +11,7 @@ from playbench import InputError
 from playbench.hidden_rules.boards.generators import PlainBoards
 from playbench.hidden_rules.java_random import Luck
 from playbench.lab.export.folder import export
-from playbench.lab.store.archive import opened_archive
+from playbench.lab.store.runs import opened_archive
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hosting import command
 from participants import Participant, table, write_list
 
 from playbench import InputError
-from playbench.lab.desk.links import Ending, ending_for, endings_of, set_endings
+from playbench.lab.admin.study import Ending, ending_for, endings_of, set_endings
 from playbench.lab.play.records import Outcome
 
 TOKEN = "t" * 16

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 from participants import Participant, opened_lab, runs_in, table, write_list
 
+from playbench.lab.admin.payments import participants
+from playbench.lab.admin.privacy import forget
 from playbench.lab.callers import Caller
-from playbench.lab.desk.privacy import forget
-from playbench.lab.desk.roster import participants
 from playbench.lab.export.folder import export
-from playbench.lab.messages import Feed
+from playbench.lab.playing import Feed
 from playbench.server.errors import ForbiddenError, NotFoundError
 
 STREAKS = {"x2_after": 2, "x4_after": 3}

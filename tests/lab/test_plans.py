@@ -10,7 +10,7 @@ from participants import ROW, Participant, opened_lab, table, write_list
 from playbench import InputError
 from playbench.lab.callers import Caller
 from playbench.lab.plans.catalogue import DEMO, Catalogue
-from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.trial_list import PlanName
 from playbench.server.errors import ForbiddenError
 
 CAUSES = {

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from participants import table
 
-from playbench.lab.desk.dry_run import Cast, dry_run
-from playbench.lab.desk.plan_check import check_plan
+from playbench.lab.admin.check import check_plan
+from playbench.lab.admin.dry_run import Cast, dry_run
 from playbench.lab.export.folder import export
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 

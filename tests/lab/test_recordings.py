@@ -9,7 +9,7 @@ from participants import table
 from replaying import EXCHANGES, Replay, recorded_folder
 
 from playbench.lab.export.folder import export
-from playbench.lab.store.archive import opened_archive
+from playbench.lab.store.runs import opened_archive
 
 pytestmark = needs_lab_files
 

@@ -9,8 +9,8 @@ from hosting import serving
 from participants import BUCKETS, Participant, finish, write_list
 from websockets.sync.client import connect
 
-from playbench.lab.desk.links import study_of
-from playbench.lab.desk.privacy import release
+from playbench.lab.admin.privacy import release
+from playbench.lab.admin.study import study_of
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings

@@ -8,7 +8,7 @@ from commanding import command
 from playbench.hidden_rules import Episode, Finish, load_boards, parse_rules
 from playbench.hidden_rules.java_random import Luck
 from playbench.hidden_rules.lint import find_traps, leaves_pieces_behind
-from playbench.lab.rule_check import check_rule
+from playbench.lab.admin.check import check_rule
 
 LOOKS = load_boards().looks()
 

@@ -8,10 +8,10 @@ from participants import write_list
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import board_from
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.lab.desk.plan_check import check_plan
+from playbench.lab.admin.check import check_plan
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO, Catalogue
-from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.trial_list import PlanName
 
 COLORS, DEFECTS, PROPERTIES = "colors/colors.csv", "trial-lists/plain/defect.csv", "shapes/properties.csv"
 

@@ -18,15 +18,15 @@ from participants import BUCKETS, Participant, finish, write_list
 from playwright.sync_api import expect
 from support import ROOT, wait_until
 
+from playbench.lab.admin.privacy import forget
+from playbench.lab.admin.study import Ending, endings_of, set_endings, study_of
 from playbench.lab.callers import Caller
-from playbench.lab.desk.links import Ending, endings_of, set_endings, study_of
-from playbench.lab.desk.privacy import forget
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.play.records import Outcome
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.schema import players
-from playbench.lab.surveys.reading import read_survey
+from playbench.lab.surveys.reader import read_survey
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
 

@@ -6,11 +6,10 @@ from pathlib import Path
 import pytest
 
 from playbench import Chance, InputError
-from playbench.lab.surveys.answers import fill_in, in_words, random_answer, saved_answers
 from playbench.lab.surveys.conditions import holds
-from playbench.lab.surveys.files import as_list
-from playbench.lab.surveys.questions import asked_at
-from playbench.lab.surveys.reading import read_survey
+from playbench.lab.surveys.fields import as_list
+from playbench.lab.surveys.questions import asked_at, fill_in, in_words, random_answer, saved_answers
+from playbench.lab.surveys.reader import read_survey
 
 SURVEYJS = json.loads(Path(__file__).with_name("surveyjs.json").read_text())
 SOUND = [

@@ -12,13 +12,13 @@ import sqlalchemy as sql
 from hosting import Calendar, command
 from participants import Participant, opened_lab, write_list
 
-from playbench.lab.desk import links
+from playbench.lab.admin import study
 
 
 def record(folder, scratch):
     write_list(scratch / "data", "coop.a/list", {"max_boards": 1})
     with opened_lab(scratch / "lab.db", scratch / "data", now=(clock := Calendar())) as lab:
-        links.set_return_address(lab.archive.database, "coop.a", "http://localhost/done?code={code}")
+        study.set_return_address(lab.archive.database, "coop.a", "http://localhost/done?code={code}")
         second, first, left, idle = (Participant(lab, name, "coop.a") for name in ("second", "first", "left", "idle"))
         second.next()
         for player in (first, second) * 2:

@@ -21,9 +21,9 @@ import playbench
 from playbench import InputError
 from playbench.core import chance
 from playbench.hidden_rules.java_random import derived_seed
-from playbench.lab.desk.links import ending_for
-from playbench.lab.desk.privacy import forget
-from playbench.lab.store.archive import opened_archive
+from playbench.lab.admin.privacy import forget
+from playbench.lab.admin.study import ending_for
+from playbench.lab.store.runs import opened_archive
 from playbench.lab.store.schema import metadata
 from playbench.loader.job import make_job
 from playbench.loader.sources import bundled_games

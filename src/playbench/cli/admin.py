@@ -28,7 +28,7 @@ def account(
     db: Db = DATABASE,
 ) -> int:
     """Make an account, make it an admin, or give it a new password."""
-    from playbench.lab.store.archive import database_name
+    from playbench.lab.store.runs import database_name
     from playbench.server.database import existing
     from playbench.server.errors import NotFoundError
 

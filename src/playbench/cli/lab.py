@@ -29,9 +29,7 @@ def check(
     as_json: options.Json = False,
 ) -> int:
     """Find the errors and silent traps of a rule or a whole plan, and whether it can stalemate."""
-    from playbench.lab.desk.plan_check import check_plan
-    from playbench.lab.desk.shelf import find_plan, is_rule
-    from playbench.lab.rule_check import check_rule
+    from playbench.lab.admin.check import check_plan, check_rule, find_plan, is_rule
     from playbench.terminal import say
 
     plan = None if is_rule(rule, lab_data) else find_plan(rule, lab_data)
@@ -67,8 +65,7 @@ def captive(
     overwrite: options.Overwrite = False,
 ) -> int:
     """Let a learning program play, by the labs' line protocol."""
-    from playbench.lab.captive.arguments import folder_of, split_arguments
-    from playbench.lab.captive.serving import SocketServer, serve_pipes
+    from playbench.lab.captive import SocketServer, folder_of, serve_pipes, split_arguments
 
     def notify(notice: str) -> None:
         print(notice, file=sys.stderr, flush=True)
@@ -104,9 +101,9 @@ def export(
     as_json: options.Json = False,
 ) -> int:
     """Write what participants have done, as tidy tables and the files that the labs' scripts read."""
-    from playbench.lab.desk.privacy import pseudonymised
+    from playbench.lab.admin.privacy import pseudonymised
     from playbench.lab.export.folder import NobodyToExportError, export, source_of
-    from playbench.lab.store.archive import opened_archive
+    from playbench.lab.store.runs import opened_archive
 
     with opened_archive(db) as archive:
         everyone = archive.parties(plan := plan and archive.known_plan(plan))

@@ -23,7 +23,7 @@ Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier
 
 def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder to make.")]) -> int:
     """Write a small study with three conditions, one of them assisted, to change into your own."""
-    from playbench.lab.desk.scaffold import PLAN, write_study
+    from playbench.lab.admin.study import PLAN, write_study
 
     files, data = write_study(Path(folder)), command_line(["--lab-data", str(Path(folder))])
     steps = [
@@ -56,9 +56,8 @@ def dry_run(
     """Play a plan with simulated participants, and write the files that real ones would yield."""
     from rich.progress import Progress
 
-    from playbench.lab.desk import dry_run as rehearsal
-    from playbench.lab.desk.plan_check import check_plan
-    from playbench.lab.desk.shelf import find_plan
+    from playbench.lab.admin import dry_run as rehearsal
+    from playbench.lab.admin.check import check_plan, find_plan
     from playbench.lab.export.folder import export, require_no_real_data
     from playbench.terminal import say
 
@@ -91,8 +90,8 @@ def pay(
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
     from playbench.core.text import counted
-    from playbench.lab.desk.roster import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
-    from playbench.lab.store.archive import opened_archive
+    from playbench.lab.admin.payments import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
+    from playbench.lab.store.runs import opened_archive
     from playbench.terminal import say
 
     require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
@@ -122,8 +121,8 @@ def forget(
     yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
 ) -> int:
     """Delete one participant's data, for good."""
-    from playbench.lab.desk import privacy
-    from playbench.lab.store.archive import opened_archive
+    from playbench.lab.admin import privacy
+    from playbench.lab.store.runs import opened_archive
     from playbench.lab.store.scrubbing import Scrubber
     from playbench.terminal import say
 

@@ -8,8 +8,7 @@ from typing import Final, NamedTuple, TypeVar
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import ANY_TOKEN
 from playbench.lab.play.run import Run
-from playbench.lab.store.archive import Archive, Found
-from playbench.lab.store.live import LiveRuns
+from playbench.lab.store.runs import Archive, Found, LiveRuns
 from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError, digest
 
 T = TypeVar("T")

@@ -3,14 +3,12 @@
 from typing import Self
 
 from playbench.lab.callers import Callers
-from playbench.lab.chores import RunTasks
-from playbench.lab.enrolment import Enrolment
-from playbench.lab.messages import Chat
 from playbench.lab.plans.catalogue import Catalogue
-from playbench.lab.playing import Playing
-from playbench.lab.reception import Reception
+from playbench.lab.playing import Chat, Playing
+from playbench.lab.registration import Enrolment, Reception
+from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
-from playbench.lab.store.archive import Archive
+from playbench.lab.store.runs import Archive
 from playbench.lab.store.scrubbing import Scrubber
 from playbench.server.database import Database
 from playbench.server.scheduler import PeriodicTask

@@ -16,7 +16,7 @@ from sqlalchemy.exc import OperationalError
 
 from playbench.core.errors import PlaybenchError
 from playbench.lab.callers import Caller
-from playbench.lab.messages import Feed
+from playbench.lab.playing import Feed
 from playbench.lab.service import Lab
 from playbench.server.errors import NotFoundError, UnknownUserError
 from playbench.tables.chat import may_chat

@@ -13,15 +13,29 @@ from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.files import is_file
-from playbench.lab.export.advice import ADVICE_COLUMNS, advice_rows
-from playbench.lab.export.cells import defused, lines
-from playbench.lab.export.episodes import TIDY_EPISODE_COLUMNS, episode_rows
-from playbench.lab.export.provenance import FORMAT, provenance
-from playbench.lab.export.tables import EPISODE_COLUMNS, PLAYER_COLUMNS, episode_row, player_row
-from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, attempt_rows, participant_row
-from playbench.lab.export.transcripts import files_of
-from playbench.lab.progress import participants
-from playbench.lab.store.archive import Archive, Party
+from playbench.lab.admin.payments import participants
+from playbench.lab.export.rule_game import (
+    EPISODE_COLUMNS,
+    PLAYER_COLUMNS,
+    defused,
+    episode_row,
+    files_of,
+    lines,
+    player_row,
+)
+from playbench.lab.export.tidy import (
+    ADVICE_COLUMNS,
+    ATTEMPT_COLUMNS,
+    FORMAT,
+    PARTICIPANT_COLUMNS,
+    TIDY_EPISODE_COLUMNS,
+    advice_rows,
+    attempt_rows,
+    episode_rows,
+    participant_row,
+    provenance,
+)
+from playbench.lab.store.runs import Archive, Party
 from playbench.outputs import Drafts, PathLike, explaining_failure, require_folder, require_writable
 
 _CONTENTS: Final = "export.json"

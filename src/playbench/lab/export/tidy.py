@@ -1,15 +1,69 @@
-"""Two of the tables to analyse: a row for each attempt, and a row for each participant."""
+"""The export's tidy tables, for analysis, and the record of how each run was set up."""
 
+import json
+import re
 from collections.abc import Iterator
 from typing import Final
 
 from playbench.hidden_rules.board import Piece
-from playbench.lab.play.episode import Episode
-from playbench.lab.play.records import Player
+from playbench.hidden_rules.episode import Finish
+from playbench.lab.admin.payments import Participant
+from playbench.lab.play.episode import Episode, Series
+from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run
-from playbench.lab.progress import Participant
-from playbench.lab.surveys.answers import saved_answers
+from playbench.lab.surveys.questions import saved_answers
 from playbench.server.formats import instant
+
+# The tidy table of Bot Assist: each suggestion, good or bad, beside what its player did next.
+
+
+ADVICE_COLUMNS: Final = (
+    "playerId,experimentPlan,trialListId,seriesNo,ruleId,episodeNo,episodeId,mover,bot,suggestionNo,suggestedAt,"
+    "shownAt,suggestedObjectId,suggestedBucketId,confidence,confidenceReported,good,"
+    "moveNo,movedAt,objectId,bucketId,code,followed,browserReactionTime"
+)
+
+
+def advice_rows(run: Run) -> Iterator[dict[str, object]]:
+    """The columns of the move are absent if none came."""
+    for episode in run.episodes():
+        for suggestion in sorted(episode.suggestions[0] + episode.suggestions[1], key=lambda one: one.attempts):
+            assistant = episode.terms.assistants[suggestion.role]
+            assert assistant is not None
+            row: dict[str, object] = {
+                "playerId": run.players[suggestion.role].id,
+                "experimentPlan": run.list.plan.text,
+                "trialListId": run.list.name,
+                "seriesNo": episode.deal.series,
+                "ruleId": episode.terms.rule_id,
+                "episodeNo": episode.deal.number,
+                "episodeId": episode.deal.id,
+                "mover": suggestion.role,
+                "bot": assistant.name,
+                "suggestionNo": suggestion.number,
+                "suggestedAt": instant(suggestion.at),
+                "shownAt": instant(suggestion.shown),
+                "suggestedObjectId": suggestion.piece,
+                "suggestedBucketId": suggestion.bucket,
+                "confidence": round(suggestion.confidence, 6),
+                "confidenceReported": assistant.tells_confidence,
+                "good": suggestion.code == 0,
+            }
+            if move := episode.answer_to(suggestion):
+                row |= {
+                    "moveNo": move.number,
+                    "movedAt": instant(move.at),
+                    "objectId": move.piece,
+                    "bucketId": move.bucket,
+                    "code": move.code,
+                    "followed": move.followed,
+                    "browserReactionTime": move.reaction,
+                }
+            yield row
+
+
+# Two of the tables to analyse: a row for each attempt, and a row for each participant.
+
 
 ATTEMPT_COLUMNS: Final = (
     "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,moveNo,attemptNo,movedAt,"
@@ -91,3 +145,97 @@ def _described(piece: Piece) -> dict[str, object]:
 
 def _answers(survey: str) -> dict[str, object]:
     return {f"survey.{name}": _TRUTHS.get(answer, answer) for name, answer in saved_answers(survey).items()}
+
+
+# The tidy table of boards: a row for each player of each, with its outcome, their points and their guess.
+
+
+TIDY_EPISODE_COLUMNS: Final = (
+    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,startedAt,endedAt,bonus,outcome,"
+    "gaveUp,pieces,attempts,errors,removed,factor,points,guess,guessHow,guessConfidence"
+)
+
+_OUTCOMES: Final[dict[int, str]] = {
+    Finish.PLAYING: "playing",
+    Finish.CLEARED: "cleared",
+    Finish.STALEMATE: "stalemate",
+    Finish.GIVEN_UP: "given up",
+    Finish.LOST: "out of moves",
+    Finish.EARLY_WIN: "early win",
+    Finish.WALKED_AWAY: "timed out",
+    Finish.ABANDONED: "left by partner",
+}
+_TWO_ANSWERS: Final = re.compile(r"How:\n(.*?)\nIdea:\n(.*)", re.DOTALL)
+
+
+def episode_rows(run: Run) -> Iterator[dict[str, object]]:
+    for series in run.series:
+        for episode in series.episodes:
+            is_last = episode is series.episodes[-1]
+            for player in run.players:
+                tally, factor = episode.tallies[player.role], series.factor(player.role)
+                yield {
+                    **place_of(run, episode, player),
+                    "startedAt": instant(episode.deal.started),
+                    "endedAt": instant(episode.deal.ended),
+                    "bonus": episode.deal.is_bonus,
+                    "outcome": _outcome(episode, player),
+                    "gaveUp": is_last and _was_given_up(run, series),
+                    "pieces": len(episode.pieces),
+                    "attempts": tally.attempts,
+                    "errors": tally.attempts - tally.removed - tally.good_picks,
+                    "removed": tally.removed,
+                    "factor": factor,
+                    "points": (episode.reward(player.role) + series.extra_points * is_last) * factor,
+                    **_guess(episode, player),
+                }
+
+
+def _outcome(episode: Episode, player: Player) -> str:
+    has_left = episode.deal.finish == Finish.ABANDONED and player.completion_mode == Completion.WALKED_AWAY
+    return _OUTCOMES[Finish.WALKED_AWAY if has_left else episode.deal.finish]
+
+
+def _was_given_up(run: Run, series: Series) -> bool:
+    """To give up between two boards leaves no mark on either, but cuts the series short."""
+    is_cut_short = series.number < run.series_number and series.has_another(bool(series.bonus_episodes))
+    return is_cut_short or series.episodes[-1].deal.finish == Finish.GIVEN_UP
+
+
+def _guess(episode: Episode, player: Player) -> dict[str, object]:
+    """Their last. After an early win, a browser sends two answers as one text, and no confidence."""
+    guess = next((one for one in reversed(episode.guesses) if one.role == player.role), None)
+    if guess is None:
+        return {}
+    how, idea = both.groups() if (both := _TWO_ANSWERS.fullmatch(guess.text)) else (None, guess.text)
+    return {"guess": idea, "guessHow": how, "guessConfidence": guess.confidence if guess.confidence >= 0 else None}
+
+
+# All that a run's CSV files have no column for: seeds, rules, parameters, consent and the browser's timings.
+
+
+FORMAT: Final = 1
+
+
+def provenance(run: Run) -> str:
+    described = {
+        "format": FORMAT,
+        "experimentPlan": run.list.plan.text,
+        "trialListId": run.list.name,
+        "seed": run.seed,
+        "players": [{"playerId": player.id, "consentedAt": instant(player.consented)} for player in run.players],
+        "series": [_series(series) for series in run.series],
+    }
+    return json.dumps(described, indent=1, ensure_ascii=False) + "\n"
+
+
+def _series(series: Series) -> dict[str, object]:
+    episodes = [
+        {
+            "episodeId": episode.deal.id,
+            "seed": episode.deal.seed,
+            "browserReactionTimes": [attempt.reaction for attempt in episode.attempts],
+        }
+        for episode in series.episodes
+    ]
+    return {"parameters": dict(series.terms.row.cells), "rule": series.terms.rule_text, "episodes": episodes}

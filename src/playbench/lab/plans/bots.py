@@ -19,7 +19,7 @@ from playbench.hidden_rules.episode import Episode, Sight, move_named, moves_on_
 from playbench.hidden_rules.java_random import Luck
 from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.pseudo_learner import ClassicPseudo, Proposal, Pseudo
-from playbench.lab.plans.terms import BotChoice
+from playbench.lab.plans.trial_list import BotChoice
 
 _PSEUDO: Final = {"pseudo": Pseudo, "pseudo-classic": ClassicPseudo}
 

@@ -7,7 +7,7 @@ from playbench.hidden_rules.boards.generators import piece_as_json
 from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.interpreter import Interpreter
 from playbench.hidden_rules.parameter_sets import SHOWN
-from playbench.lab.plans.terms import Terms
+from playbench.lab.plans.trial_list import Terms
 from playbench.lab.play.episode import Episode, rounded
 from playbench.lab.play.records import Attempt, Completion, Player
 from playbench.lab.play.run import Run

@@ -11,9 +11,8 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.java_random import STATES
 from playbench.lab.plans.trial_list import TrialList
-from playbench.lab.play.episode import Episode, board_as_text
+from playbench.lab.play.episode import Episode, Series, board_as_text
 from playbench.lab.play.records import Attempt, Completion, Deal, Player, Record
-from playbench.lab.play.series import Series
 
 _ID_LETTERS: Final = string.digits + string.ascii_uppercase
 

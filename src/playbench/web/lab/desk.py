@@ -14,18 +14,18 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from markupsafe import Markup
 
 from playbench.core.errors import InputError, PlaybenchError, command_line
-from playbench.lab.desk import links, privacy, shelf
-from playbench.lab.desk.plan_check import check_plan
-from playbench.lab.desk.roster import payments, prolific_bonuses
+from playbench.lab.admin import check as shelf
+from playbench.lab.admin import privacy
+from playbench.lab.admin import study as links
+from playbench.lab.admin.check import check_plan
+from playbench.lab.admin.payments import Participant, participants, payments, prolific_bonuses
 from playbench.lab.export.folder import export
 from playbench.lab.materials import Materials
-from playbench.lab.plans.names import PlanName
+from playbench.lab.plans.trial_list import PlanName
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.play.run import Run
-from playbench.lab.progress import Participant, participants
 from playbench.lab.service import Lab
-from playbench.lab.surveys.answers import Answered, in_words
-from playbench.lab.surveys.questions import asked_at
+from playbench.lab.surveys.questions import Answered, asked_at, in_words
 from playbench.server.errors import ForbiddenError
 from playbench.web.lab.participant import WITH_STYLES
 from playbench.web.origin import is_local
@@ -105,7 +105,7 @@ def set_endings(desk: AtDesk, form: Annotated[dict[str, str], Body()]) -> Respon
 @desk_router.get("/study")
 def study(desk: AtDesk, plan: str) -> Response:
     from playbench.balance.render import as_svg  # Matplotlib and SciPy would slow every server's start
-    from playbench.lab.desk.findings import advice_taken, learning_curves
+    from playbench.lab.admin.study import advice_taken, learning_curves
 
     everyone = list(desk.archive.parties(plan := PlanName.parse(plan).text))
     people, runs = list(participants(everyone)), [party.run for party in everyone if party.run]

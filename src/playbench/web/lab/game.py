@@ -11,14 +11,14 @@ from fastapi.responses import PlainTextResponse
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.hidden_rules.board import CORNERS
 from playbench.hidden_rules.episode import PROTOCOL, Code
+from playbench.lab.admin import privacy, study
 from playbench.lab.callers import NoEpisodeError
-from playbench.lab.desk import links, privacy
 from playbench.lab.materials import PDF, Image, Materials
 from playbench.lab.plans.catalogue import FaultyPlanError
 from playbench.lab.play.display import Reply, standing
 from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome, Player
-from playbench.lab.surveys.files import SURVEY
+from playbench.lab.surveys.fields import SURVEY
 from playbench.lab.surveys.questions import asked_at
 from playbench.server.errors import ForbiddenError
 from playbench.web.lab.calls import Call, endpoint
@@ -65,7 +65,7 @@ def display(call: Call) -> Reply:
 def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     key = call.name("study")
-    plan = links.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
+    plan = study.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
     try:
         reply = call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
     except FaultyPlanError:
@@ -211,7 +211,7 @@ def shape(call: Call) -> Response:
 
 
 def _ending(call: Call, person: Player, outcome: Outcome | None) -> Reply:
-    code, address = links.ending_for(call.lab.archive.database, person, outcome)
+    code, address = study.ending_for(call.lab.archive.database, person, outcome)
     reply = _DONE | {"value": address}
     return reply | {"outcome": outcome.value, "platformCode": code} if outcome else reply
 

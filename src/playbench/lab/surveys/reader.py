@@ -11,16 +11,21 @@ from playbench.core.errors import InputError, nearest
 from playbench.lab.surveys.conditions import Expression, UnsupportedError, are_equal, branches, parse
 from playbench.lab.surveys.fields import (
     CHOOSING,
+    HEADING,
     INPUT_TYPES,
     TYPES,
+    Element,
     FieldReader,
+    condition_of,
+    flag,
     input_type_of,
     number,
+    parse_file,
     saved_name,
+    text_of,
     type_of,
     validators,
 )
-from playbench.lab.surveys.files import HEADING, Element, condition_of, flag, parse_file, text_of
 from playbench.lab.surveys.questions import Field, Question, as_ticked
 
 Severity = Literal["error", "warning"]

@@ -5,12 +5,11 @@ from typing import Final, NamedTuple
 
 import sqlalchemy as sql
 
-from playbench.lab.play.assist import is_bots_turn, move_for_bot
 from playbench.lab.play.episode import Episode
+from playbench.lab.play.moves import is_bots_turn, move_for_bot
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
-from playbench.lab.store.archive import Archive
-from playbench.lab.store.live import LiveRuns
+from playbench.lab.store.runs import Archive, LiveRuns
 from playbench.lab.store.schema import runs
 from playbench.server.scheduler import Scheduler
 

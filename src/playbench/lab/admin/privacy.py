@@ -14,8 +14,7 @@ from playbench.lab.callers import Caller
 from playbench.lab.play.records import ANY_TOKEN, ERASED, Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
-from playbench.lab.store.archive import Archive, Found, Party
-from playbench.lab.store.live import LiveRuns
+from playbench.lab.store.runs import Archive, Found, LiveRuns, Party
 from playbench.lab.store.schema import chat, episodes, guesses, players, runs
 from playbench.server.errors import ConflictError
 

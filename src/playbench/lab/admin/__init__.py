@@ -1,0 +1,1 @@
+"""The researcher's tasks: setting up, checking, trying out, paying for and tidying a study."""

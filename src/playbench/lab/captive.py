@@ -1,0 +1,496 @@
+"""The captive game server, which a learning program talks to over pipes or a socket."""
+
+import csv
+import json
+import re
+import secrets
+import socket
+import socketserver
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO, Final, TextIO
+
+from playbench.core.errors import InputError, nearest
+from playbench.hidden_rules.board import BUCKETS, CORNERS, Piece
+from playbench.hidden_rules.boards.generators import BoardSource, Condition, PresetBoards, piece_as_json, read_board
+from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.episode import PROTOCOL, Code, Episode, Finish, spell_board
+from playbench.hidden_rules.files import DataFolder, is_folder
+from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.language.parser import read_rules
+from playbench.hidden_rules.language.rules import RuleSet
+from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_row
+from playbench.outputs import Kind, explaining_failure, has_content, is_stream, require_replaceable, write_file
+
+# The words after `captive`, or after `GAME` on a socket: a rule, its boards, and options.
+
+
+MODES: Final = ("BRIEF", "STANDARD", "FULL")
+OPTIONS: Final = (
+    *("output", "seed", "inputDir", "shapes", "colors", "crowded", "condTrain", "condTest"),
+    *("log", "logappend", "log.nickname", "log.run", "log.format", "detailedTranscript"),
+)
+USAGE: Final = "Give RULE BOARD.json, or RULE PIECES [SHAPES [COLORS]], or LIST.csv ROW, or R:RULE:MODIFIER."
+
+_OPTION: Final = re.compile(r"(?:-D)?([A-Za-z][\w.]*)=(.*)", re.DOTALL)
+_SPAN: Final = re.compile(r"([0-9]{1,9})(?::([0-9]{1,9}))?")
+_SEED: Final = re.compile(r"[+-]?[0-9]{1,19}")
+
+
+@dataclass(frozen=True)
+class Setup:
+    rules: RuleSet
+    boards: BoardSource
+    seed: int | None
+
+
+def split_arguments(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The plain words, and the options among them: `key=value`, or `-Dkey=value` as Java takes them."""
+    options = [_OPTION.fullmatch(argument) for argument in arguments]
+    words = [argument for argument, option in zip(arguments, options, strict=True) if not option]
+    return words, {option[1]: option[2] for option in options if option}
+
+
+def strange_options(options: Mapping[str, str]) -> list[str]:
+    """A notice for each that means nothing here. They are no error, as a client may set others for Java."""
+    return [f"The option {key!r} is ignored. {nearest(key, OPTIONS)}" for key in options if key not in OPTIONS]
+
+
+def mode_of(options: Mapping[str, str]) -> str:
+    mode = options.get("output", "FULL").upper()
+    if mode not in MODES:
+        raise InputError(f"output cannot be {options['output']!r}. {nearest(mode, MODES)}")
+    return mode
+
+
+def folder_of(words: Sequence[str], options: Mapping[str, str]) -> DataFolder:
+    if "inputDir" not in options:
+        return DataFolder.around(*(name for word in words[:2] for name in word.removeprefix("R:").split(":")))
+    if not is_folder(root := Path(options["inputDir"])):
+        raise InputError(f"There is no data folder {root}.")
+    return DataFolder(root)
+
+
+def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder) -> Setup:
+    seed = _seed(options.get("seed", "0"))
+    cells = {key: options[key] for key in ("shapes", "colors", "crowded") if options.get(key)}
+    if seed is not None:
+        cells.setdefault("crowded", "false")  # whatever a trial list says, or the seed would give other boards
+    given = ParameterSet(cells, folder, "The arguments")
+    match words:
+        case [plan] if plan.startswith("R:") and plan.count(":") == 2:
+            _, rule, modifier = plan.split(":")
+            rules = read_rules(folder.file("rules", rule, ".txt"))
+            boards = read_modifier(modifier, folder).modified(given).boards()
+        case [trial_list, number] if trial_list.lower().endswith(".csv"):
+            row = read_row(folder.typed_file(trial_list), number, folder).modified(given)
+            rules, boards = row.rules(), row.boards()
+        case [rule, board] if "." in board:
+            rules = read_rules(folder.typed_file(rule, ".txt"))
+            boards = PresetBoards((read_board(folder.typed_file(board), Gallery(folder).look),))
+        case [rule, *rest] if 1 <= len(rest) <= 5:
+            rules = read_rules(folder.typed_file(rule, ".txt"))
+            boards = replace(given, cells=cells | _random_boards(rest)).boards()
+        case _:
+            raise InputError(USAGE)
+    return Setup(rules, _conditioned(boards, options, folder), seed)
+
+
+def _seed(text: str) -> int | None:
+    if not _SEED.fullmatch(text):
+        raise InputError(f"seed must be a whole number, not {text!r}.")
+    return int(text) or None
+
+
+def _random_boards(words: Sequence[str]) -> dict[str, str]:
+    """The cells of a trial list that would ask for the same."""
+    cells = dict(zip(("shapes", "colors"), words[3:], strict=False))
+    for what, word in zip(("objects", "shapes", "colors"), words, strict=False):
+        if (span := _SPAN.fullmatch(word)) is None:
+            raise InputError(f"The number of {what} is written like 9 or 5:9, not {word!r}.")
+        cells |= {f"min_{what}": span[1], f"max_{what}": span[2] or span[1]}
+    return cells
+
+
+def _conditioned(boards: BoardSource, options: Mapping[str, str], folder: DataFolder) -> BoardSource:
+    keys = [key for key in ("condTrain", "condTest") if key in options]
+    if len(keys) > 1:
+        raise InputError("Give condTrain or condTest, not both.")
+    for key in keys:
+        return boards.under(Condition(read_rules(folder.typed_file(options[key], ".txt")), key == "condTest"))
+    return boards
+
+
+# The files in which the captive server writes down how each episode went, in the labs' own layouts.
+
+
+_HEADINGS: Final = {
+    "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
+    "Compact": "#.nickname,rule_name,trial_id\n#number_of_moves,number_of_errors,if_clear\n",
+}
+DETAILS: Final = (
+    "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
+    "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
+)
+_LOG: Final = Kind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
+_TRANSCRIPT: Final = Kind("a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,")
+
+
+def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> "Log | None":
+    """The log that the options ask for, if any. `files` closes it."""
+    keys = [key for key in ("log", "logappend") if key in options]
+    if len(keys) > 1:
+        raise InputError("Give log or logappend, not both.")
+    if not keys:
+        if "detailedTranscript" in options:
+            raise InputError("detailedTranscript needs log=FILE or logappend=FILE too.")
+        return None
+    layout = options.get("log.format", "Long").capitalize()
+    if layout not in _HEADINGS:
+        raise InputError(f"log.format is Long or Compact, not {options['log.format']!r}.")
+    log, details = options[keys[0]], options.get("detailedTranscript")
+    require_replaceable(log, _LOG, overwrite)
+    transcript = None
+    if details is not None:
+        require_replaceable(details, _TRANSCRIPT, overwrite)
+        transcript = _opened(details, f"{DETAILS}\n", files)
+    if keys == ["log"] and not is_stream(log):
+        write_file(log, _HEADINGS[layout], make_folders=True)
+    results = _opened(log, _HEADINGS[layout], files)
+    who = options.get("log.nickname", "anonymous"), Path(rule_file).stem, options.get("log.run", "0")
+    return Log(results, transcript, who, is_compact=layout == "Compact")
+
+
+class Log:
+    """An episode is written as soon as it ends or is dropped, since clients often kill their server."""
+
+    def __init__(self, results: TextIO, transcript: TextIO | None, who: tuple[str, str, str], is_compact: bool) -> None:
+        """`who` is the nickname, the rule's name and the run."""
+        self._results, self._transcript, self._who, self._is_compact = results, transcript, who, is_compact
+        self._episode: Episode | None = None
+        self._number = -1
+        if is_compact:
+            _write(results, [(f".{who[0]}", *who[1:])])
+
+    def begin(self, episode: Episode) -> None:
+        self.end()
+        self._episode, self._number = episode, self._number + 1
+        self._times = [datetime.now()]
+        """When it began, and when each attempt was made."""
+        self.follow()
+
+    def follow(self) -> None:
+        """Call it after each command that may have been an attempt."""
+        if self._episode is None:
+            return
+        if len(self._episode.attempts) == len(self._times):
+            self._times.append(datetime.now())
+        if self._episode.finish:
+            self.end()
+
+    def end(self) -> None:
+        episode, self._episode = self._episode, None
+        if episode is None:
+            return
+        attempts, removals = len(episode.attempts), len(episode.drops)
+        cleared = int(episode.finish == Finish.CLEARED)
+        if self._is_compact:
+            _write(self._results, [(attempts, attempts - removals, cleared)])
+        else:
+            accuracy = removals / attempts if attempts else 0.0
+            _write(self._results, [(*self._who, self._number, len(episode.board), attempts, accuracy, cleared)])
+        if self._transcript:
+            _write(self._transcript, self._details(episode))
+
+    def _details(self, episode: Episode) -> Iterable[Iterable[object]]:
+        nickname, rule, run = self._who
+        name = f"{self._times[0]:%Y%m%d-%H%M%S}-{secrets.token_hex(3).upper()}"
+        left = len(episode.board)
+        for number, (attempt, before, now) in enumerate(
+            zip(episode.attempts, self._times, self._times[1:], strict=False)
+        ):
+            piece, bucket, code, _ = attempt
+            assert piece is not None  # the protocol has no picks
+            assert bucket is not None
+            left -= not code
+            when = f"{now:%Y%m%d-%H%M%S.%f}"[:-3], 0, round((now - before).total_seconds(), 3)
+            what = piece.look.name, piece.id, piece.y, piece.x, bucket, *CORNERS[bucket][::-1]
+            yield nickname, run, 0, rule, self._number, name, number, *when, *what, int(code), left
+
+
+def _opened(name: str, headings: str, files: ExitStack) -> TextIO:
+    """Open a file to add to, and give it headings if it has nothing in it."""
+    with explaining_failure(name):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        file = Path(name).open("a", encoding="utf-8", newline="")  # noqa: SIM115
+        files.callback(_close, file)
+        if not has_content(name):
+            file.write(headings)
+            file.flush()
+    return file
+
+
+def _close(file: TextIO) -> None:
+    with suppress(OSError):  # every write is flushed, so this failure has been reported
+        file.close()
+
+
+def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    with explaining_failure(file.name):
+        csv.writer(file, lineterminator="\n").writerows(rows)
+        file.flush()
+
+
+# One client's conversation: a reply for each line.
+
+
+MOST_LINE_BYTES: Final = 10_000
+
+_NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")
+_BUCKET_AT: Final = {corner: bucket for bucket, corner in enumerate(CORNERS)}
+_ENDINGS: Final = {
+    Finish.PLAYING: "null",
+    Finish.CLEARED: "Game cleared - the board is clear",
+    Finish.STALEMATE: "Stalemate - no piece can be moved",
+}
+_HELP: Final = """\
+# MOVE id bucket, or MOVE y x by bx: move a piece, by its id or by its row and column
+# NEW: begin the next episode
+# DISPLAY, DISPLAYFULL: show the board, without or with a drawing
+# FEATURES: list the values that the pieces' properties can have
+# MODE BRIEF|STANDARD|FULL: choose what follows a move, until the next NEW
+# COND [train|test]: choose the kind of the boards to come
+# VERSION, HELP, EXIT
+"""
+
+
+def lines_from(stream: BinaryIO) -> Iterator[str]:
+    """A line that is over the limit is skipped to its end, and stands as one that means nothing."""
+    while line := stream.readline(MOST_LINE_BYTES):
+        is_whole = True
+        while len(line) == MOST_LINE_BYTES and not line.endswith(b"\n"):
+            line, is_whole = stream.readline(MOST_LINE_BYTES), False
+        yield line.decode(errors="replace").lstrip("\ufeff") if is_whole else "?"
+
+
+def on_one_line(message: object) -> str:
+    return " ".join(str(message).partition("\n")[0].split())
+
+
+class Session:
+    def __init__(self, setup: Setup, mode: str, log: Log | None = None) -> None:
+        """Raises `InputError` if the first episode cannot begin."""
+        self._rules, self._boards, self._luck = setup.rules, setup.boards, Luck(setup.seed)
+        self._usual_mode, self._log = mode, log
+        self._has_labels = isinstance(setup.boards, PresetBoards)
+        self._is_testing = bool(setup.boards.condition and setup.boards.condition.is_testing)
+        self._episodes = 0
+        self._has_left = False
+        self._commands: dict[str, Callable[[list[str]], str]] = {
+            "MOVE": self._move,
+            "NEW": self._new,
+            "DISPLAY": lambda _: self._board(self._mode == "FULL"),
+            "DISPLAYFULL": lambda _: self._board(True),
+            "FEATURES": self._features,
+            "MODE": self._set_mode,
+            "COND": self._set_condition,
+            "VERSION": lambda _: f"# Playbench, answering as Captive Game Server ver. {PROTOCOL}\n",
+            "HELP": lambda _: _HELP,
+            "EXIT": self._exit,
+        }
+        self._begin()
+
+    def converse(self, lines: Iterator[str], send: Callable[[bytes], object]) -> None:
+        """Greet the client, and answer it until it leaves."""
+        try:
+            send(self._greeting().encode())
+            for line in lines:
+                if reply := self._reply(line):
+                    send(reply.encode(errors="replace"))
+                if self._has_left:
+                    break
+        finally:
+            if self._log:
+                self._log.end()
+
+    def _reply(self, line: str) -> str:
+        words = line.split()
+        if not words:
+            return ""
+        command = self._commands.get(words[0].upper())
+        return command(words[1:]) if command else self._status(Code.INVALID_COMMAND, "Invalid command. Try HELP")
+
+    def _begin(self) -> None:
+        self._episode = Episode(self._rules, self._boards.deal(self._luck, self._episodes))
+        self._episodes += 1
+        self._mode = self._usual_mode
+        self._shown = ""
+        """The board's line, which changes only when a piece leaves."""
+        if self._log:
+            self._log.begin(self._episode)
+
+    def _greeting(self) -> str:
+        hello = f"Hello. This is Captive Game Server ver. {PROTOCOL}. Starting a new episode (no. {self._episodes})"
+        code = Code.STALEMATE if self._episode.finish else Code.NEW_GAME
+        return self._status(code, hello) + self._board(self._mode == "FULL")
+
+    def _new(self, _: list[str]) -> str:
+        try:
+            self._begin()
+        except InputError as error:
+            return self._status(Code.INVALID_RULES, on_one_line(error)) + self._board(False)
+        return self._greeting()
+
+    def _move(self, words: list[str]) -> str:
+        if len(words) not in (2, 4) or not _NUMBERS.fullmatch(" ".join(words)):
+            return self._status(Code.INVALID_ARGUMENTS, "Invalid input")
+        episode, before = self._episode, self._episode.pieces
+        try:
+            if len(words) == 2:
+                code = episode.attempt(int(words[0]), int(words[1]))
+            else:
+                y, x, by, bx = map(int, words)
+                code = episode.attempt_at(x, y, _BUCKET_AT.get((bx, by), len(BUCKETS)))
+            comment = _ENDINGS[episode.finish] if code >= 0 else code.name.replace("_", " ").capitalize()
+        except InputError as error:
+            code, comment = Code.INVALID_RULES, on_one_line(error)
+        if episode.pieces is not before:
+            self._shown = ""
+        if self._log:
+            self._log.follow()
+        return self._status(code, comment) + ("" if self._mode == "BRIEF" else self._board(self._mode == "FULL"))
+
+    def _features(self, _: list[str]) -> str:
+        features = self._boards.features()
+        if isinstance(self._boards, PresetBoards):
+            features = {key: features[key] for key in ("shape", "color")}
+        return json.dumps(features, separators=(",", ":")) + "\n"
+
+    def _set_mode(self, words: list[str]) -> str:
+        if (mode := " ".join(words).upper()) not in MODES:
+            return self._status(Code.INVALID_ARGUMENTS, f"The modes are {', '.join(MODES)}")
+        self._mode = mode
+        return f"# OK, mode={mode}\n"
+
+    def _set_condition(self, words: list[str]) -> str:
+        if (purpose := " ".join(words).lower()) not in ("", "train", "test"):
+            return self._status(Code.INVALID_ARGUMENTS, "The conditions are train and test")
+        if purpose:
+            self._is_testing = purpose == "test"
+        if condition := self._boards.condition:
+            self._boards = self._boards.under(replace(condition, is_testing=self._is_testing))
+        return f"# OK, cond={'test' if self._is_testing else 'train'}\n"
+
+    def _exit(self, _: list[str]) -> str:
+        self._has_left = True
+        if self._log:
+            self._log.end()  # before the reply, on which a client may end this process
+        return self._status(Code.EXIT, "Goodbye")
+
+    def _status(self, code: Code, comment: str) -> str:
+        return f"{code} {self._episode.finish} {len(self._episode.attempts)}\n# {comment}\n"
+
+    def _board(self, is_drawn: bool) -> str:
+        episode = self._episode
+        if not self._shown:
+            entries = map(_entry, episode.pieces, episode._allowed, [self._has_labels] * len(episode.pieces))
+            self._shown = f'{{"id":0,"value":[{",".join(entries)}]}}\n'
+        return self._shown + _drawing(episode.pieces, tuple(map(bool, episode._allowed))) if is_drawn else self._shown
+
+
+@lru_cache(maxsize=1 << 15)
+def _entry(piece: Piece, allowed: int, has_label: bool) -> str:
+    """The Java server's labels run on past Z, through the characters that follow it."""
+    label = chr((ord("A") + piece.id) % 0x10000) if has_label else ""
+    return json.dumps(piece_as_json(piece, allowed, label), separators=(",", ":"))
+
+
+@lru_cache(maxsize=16)
+def _drawing(pieces: tuple[Piece, ...], movable: tuple[bool, ...]) -> str:
+    return "".join(f"# {line}\n" for line in spell_board(pieces, movable, lambda piece: str(piece.id)))
+
+
+# The two ways to reach a session: a child process's pipes, and a socket.
+
+
+MOST_CLIENTS: Final = 256
+
+_GREETING_SECONDS: Final = 60
+_WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
+
+
+def serve_pipes(
+    arguments: Sequence[str],
+    commands: BinaryIO,
+    replies: BinaryIO,
+    notify: Callable[[str], None],
+    overwrite: bool = False,
+) -> None:
+    words, options = split_arguments(arguments)
+    for notice in strange_options(options):
+        notify(notice)
+    mode, setup = mode_of(options), set_up(words, options, folder_of(words, options))
+
+    def send(reply: bytes) -> None:
+        replies.write(reply)
+        replies.flush()
+
+    with ExitStack() as files:
+        log = open_log(options, setup.rules.name, files, overwrite)
+        Session(setup, mode, log).converse(lines_from(commands), send)
+
+
+class SocketServer(socketserver.ThreadingTCPServer):
+    """Each connection is a session of its own, which reads no file outside `folder` and writes none."""
+
+    allow_reuse_address = True
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, host: str, port: int, folder: DataFolder) -> None:
+        self.folder = replace(folder, is_confined=True)
+        self.places = threading.Semaphore(MOST_CLIENTS)
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        try:
+            super().__init__((host, port), _Connection)
+        except (OSError, OverflowError) as error:
+            raise InputError(f"Cannot listen on {host}, port {port}: {error.args[-1]}.") from None
+
+
+class _Connection(socketserver.StreamRequestHandler):
+    server: SocketServer
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(ConnectionError, TimeoutError):
+            if not self.server.places.acquire(blocking=False):
+                self._refuse(Code.INVALID_RULES, f"The server has its limit of {MOST_CLIENTS} clients.")
+                return
+            try:
+                self._converse()
+            finally:
+                self.server.places.release()
+
+    def _converse(self) -> None:
+        lines = lines_from(self.rfile)  # type: ignore[arg-type]
+        self.connection.settimeout(_GREETING_SECONDS)
+        opening = next((line for line in lines if line.strip()), "")
+        self.connection.settimeout(None)
+        first, *arguments = [word.replace('"', "").strip("'") for word in _WORD.findall(opening)] or [""]
+        if first != "GAME":
+            self._refuse(Code.INVALID_COMMAND, "Begin with GAME, and then the rule and its boards.")
+            return
+        try:
+            session = Session(set_up(*split_arguments(arguments), self.server.folder), "STANDARD")
+        except InputError as error:
+            self._refuse(Code.INVALID_RULES, on_one_line(error))
+            return
+        session.converse(lines, self.connection.sendall)
+
+    def _refuse(self, code: Code, message: str) -> None:
+        self.connection.sendall(f"{code} 0 0\n{message}\n".encode(errors="replace"))

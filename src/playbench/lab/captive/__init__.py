@@ -1,1 +1,0 @@
-"""The captive protocol, by which a learning program plays the Game of Hidden Rules in lines of text."""

@@ -1,1 +1,0 @@
-"""The researcher's side of an experiment: checking and rehearsing a plan, watching it run, privacy and payment."""
