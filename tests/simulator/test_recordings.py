@@ -11,8 +11,8 @@ from playbench.core.errors import InputError
 from playbench.learning.trees import recording_of
 from playbench.loader.job import make_job
 from playbench.server.errors import NotFoundError
-from playbench.simulator.orders import Order
 from playbench.simulator.recordings import Recordings
+from playbench.simulator.requests import Order
 
 
 def keep(recordings, moves):

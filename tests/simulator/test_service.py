@@ -14,9 +14,9 @@ import playbench
 from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError
 from playbench.server.errors import NotFoundError, TooOftenError
-from playbench.simulator.orders import Order, Play
+from playbench.simulator.requests import Order, Play
 from playbench.simulator.service import Limits, Simulator
-from playbench.simulator.worker.person import find_pick
+from playbench.simulator.worker.frames import find_pick
 from playbench.tables.engines.base import Edition
 
 WALKERS = Order("race", bots=["default", "default"])

@@ -13,7 +13,7 @@ from playbench.core.errors import InputError
 from playbench.outputs import Drafts
 from playbench.server.errors import NotFoundError
 from playbench.sheets.writing import write_csv
-from playbench.simulator.orders import NAME, Order
+from playbench.simulator.requests import NAME, Order
 
 FORMAT = 1
 FOLDER = "recordings"

@@ -1,25 +1,194 @@
-"""The simulations and jobs of one server. Each runs in a process of its own, for as long as a page asks after it."""
+"""The simulations and background jobs of one server, each in a child process of its own."""
 
+import contextlib
+import os
 import re
 import secrets
+import shutil
+import signal
+import sys
+import tempfile
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic_core import from_json
+
+import playbench
 from playbench.core.errors import InputError, nearest
 from playbench.loader.sources import installed_games
 from playbench.playtest.spectator import Level, Message, Messenger
-from playbench.process.child import StoppingError
+from playbench.process.child import EngineError, Process, Program, StoppingError
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
 from playbench.server.errors import NotFoundError, TooOftenError
-from playbench.simulator.child import Child, News
-from playbench.simulator.jobs import BackgroundJob
-from playbench.simulator.orders import NAME, Order, Play
 from playbench.simulator.recordings import Recordings
+from playbench.simulator.requests import NAME, Order, Play
 from playbench.tables.engines.base import Edition
+
+# One child process, as the server sees it. `worker/main.py` is the other side.
+
+
+News = dict[str, Any]
+
+_START = "import sys; sys.path.append(sys.argv[1]); from playbench.simulator.worker.main import main; main()"
+_COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
+_GRACE_SECONDS = 15
+"""The child keeps its own time limit, and can then say where it was. This is for one that cannot even do that."""
+
+
+class Child:
+    def __init__(self, order: Order, argument: str, limit: float, watcher: FileWatcher) -> None:
+        """`argument` is what a command would call the game."""
+        self.order, self.watcher = order, watcher
+        self._asked_at = time.monotonic()
+        self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
+        """Where it finds the recordings to train on, and leaves a report."""
+        self.has_ended = False
+        self._argument, self._limit = argument, limit
+        self._process = Process(Program(_COMMAND, Path.cwd))
+        self._group: int | None = None
+        self._is_resting = False
+        self._awaited: list[str] = []
+        """The folders that are watched only because the game has failed."""
+
+    @property
+    def files_read(self) -> list[str]:
+        return [path for path in self.watcher.paths if path not in self._awaited]
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0.0 if self._process.lock.locked() else time.monotonic() - self._asked_at
+
+    def can_take(self, order: Order) -> bool:
+        """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
+        is_alike = (order.game, order.task) == (self.order.game, self.order.task)
+        return is_alike and self._is_resting and not self.has_ended and not self.watcher.changes()
+
+    def begin(self, order: Order) -> News:
+        self.watcher.forget(self._awaited)
+        self.order, self._awaited = order, []
+        terms = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
+        return self._exchange({"order": asdict(order), "terms": terms})
+
+    def ask(self, request: dict[str, Any]) -> News:
+        """What has happened since it was last asked; or only the files that have been `saved`, if any have."""
+        self._asked_at = time.monotonic()
+        if self.order.task == "watch" and (saved := self.watcher.saved()):
+            return {"saved": saved}
+        return {"is_resting": True} if self.has_ended else self._exchange(request)
+
+    def look_in(self) -> None:
+        self._process.look_in()
+
+    def end(self) -> None:
+        """End it and all that it has started. Its files are still watched."""
+        self.has_ended = True
+        group, self._group = self._group, None
+        if group is not None and sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+        self._process.close()
+
+    def close(self) -> None:
+        self.end()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _exchange(self, request: dict[str, Any]) -> News:
+        self._is_resting = False
+        try:
+            with self._process.lock:
+                news, frames = self._process.call(request, self._limit + _GRACE_SECONDS)
+        except StoppingError:
+            raise NotFoundError("This simulation has ended.") from None
+        except EngineError as error:
+            words = str(error) if error.details == str(error) else f"{error} {error.details}"
+            news, frames = {"failure": {"message": words}, "is_resting": True, "has_ended": True}, b"[]"
+            news["messages"] = [{"level": Level.ERR, "text": words}]
+        self._group = news.pop("group", self._group)
+        awaited = news.pop("awaited", {})
+        self._awaited += awaited
+        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
+        self.watcher.forget(news.pop("written", ()))
+        self._is_resting, self._asked_at = news["is_resting"], time.monotonic()
+        if news.pop("has_ended"):
+            self.end()
+        return news | {"frames": from_json(frames)}
+
+
+# A playtest, a report or a training. The server follows it, so that it outlasts a reload or a lost connection.
+
+
+_JOB_GRACE_SECONDS = 4
+"""A job that is cancelled has this long to sum up what it has, before it is ended outright."""
+_MOST_MESSAGES = 200
+_SETTINGS = ("task", "game", "players", "bots", "seed", "params", "games", "minutes")
+
+
+class BackgroundJob:
+    def __init__(self, child: Child, echo: Callable[[News], None], patience: float) -> None:
+        """Start the child's order. It is cancelled after `patience` seconds, unless it is kept alive."""
+        self.child, self.order = child, child.order
+        self.is_running = True
+        self.report: bytes | None = None
+        self._echo, self._began = echo, time.time()
+        self._deadline = time.monotonic() + patience
+        self._cancelled_at: float | None = None
+        self._messages: deque[dict[str, Any]] = deque(maxlen=_MOST_MESSAGES)
+        self._news: News = {}
+        threading.Thread(target=self._run, name="simulator job", daemon=True).start()
+
+    def keep_alive(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self._cancelled_at = self._cancelled_at or time.monotonic()
+
+    def describe(self) -> dict[str, Any]:
+        """Return all that a page shows of it. One that has ended with no `result` or `failure` was cancelled."""
+        return {
+            "is_running": self.is_running,  # read first, so that a job that has ended is never without its result
+            "is_cancelled": self._cancelled_at is not None,
+            "began": self._began,
+            "has_report": self.report is not None,
+            "messages": list(self._messages.copy()),
+            **{name: getattr(self.order, name) for name in _SETTINGS},
+            **{name: self._news.get(name) for name in ("progress", "activity", "result", "failure")},
+        }
+
+    def _run(self) -> None:
+        try:
+            with contextlib.suppress(NotFoundError):  # the server is stopping
+                self._follow()
+            with contextlib.suppress(OSError):
+                self.report = (self.child.folder / "report.html").read_bytes()
+        finally:
+            self.child.close()
+            self.is_running = False
+
+    def _follow(self) -> None:
+        news, was_told = self.child.begin(self.order), False
+        while True:
+            self._echo(news)
+            self._messages += news.get("messages", ())
+            self._news = news
+            if news.get("result") or news.get("failure") or news.get("is_over") or self.child.has_ended:
+                return
+            if time.monotonic() > self._deadline:
+                self.cancel()
+            cancelled_at = self._cancelled_at
+            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
+                return
+            news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
+            was_told = bool(cancelled_at)
+
+
+# The simulations and jobs of one server. Each runs in a process of its own, for as long as a page asks after it.
+
 
 _MOST_RESULTS = 20
 

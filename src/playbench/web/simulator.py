@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from playbench.core.errors import InputError
 from playbench.playtest.spectator import HIGH_RATE
 from playbench.server.errors import ForbiddenError, NotFoundError
-from playbench.simulator.orders import MOST_MOVES, Order, Play
+from playbench.simulator.requests import MOST_MOVES, Order, Play
 from playbench.simulator.service import Simulator
 from playbench.web.pages import page, problem, simulator_for
 from playbench.web.visit import Visiting, reply

@@ -1,14 +1,32 @@
-"""A position as every pair of eyes sees it, for the page to choose among."""
+"""A game as frames for the page, and the moves of the person who plays there."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from playbench.bots.explain import is_bare_answer, mind_of
+from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, wording
+from playbench.core.chance import Chance
+from playbench.core.decisions import Announcement, Decision, Event, Suggestion, checked_point
+from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.factory import Rules
-from playbench.core.game import Game
-from playbench.core.serialize import ORACLE, SPECTATOR
+from playbench.core.game import Game, verdict
+from playbench.core.internals import game_of
+from playbench.core.referee import Question
+from playbench.core.serialize import ORACLE, SPECTATOR, label, legible
+from playbench.core.text import outcome
 from playbench.core.view import draw_for_all, positions
+from playbench.learning.examples import Example
+from playbench.learning.trees import Apprentice
+from playbench.loader.job import Job
+from playbench.parts.board import Board
+from playbench.playtest.spectator import Level, Spectator
+from playbench.simulator.requests import MOST_MOVES, YOU, Play
+from playbench.simulator.worker.mailbox import Desk, Terms
+
+# A position as every pair of eyes sees it, for the page to choose among.
 
 
 def views_of(rules: Rules, game: Game[Any], mover: int) -> dict[str, Any]:
@@ -29,3 +47,230 @@ def as_json(data: Any) -> bytes:
         return to_json(data, inf_nan_mode="null", serialize_unknown=True)
     except PydanticSerializationError:  # half a surrogate pair
         return as_json(json.loads(json.dumps(data, ensure_ascii=False, default=str).encode(errors="replace")))
+
+
+# The person at the page: their moves, and a recording of them for `train`.
+
+
+class Person:
+    def __init__(self, job: Job) -> None:
+        self._words = Vocabulary(job.source.game_class)
+        self._chance = Chance(job.seed)
+        self._apprentice = Apprentice(self._words)
+        self._choices: list[str] = []
+        self._told = 0
+
+    def asked(self, question: Question) -> dict[str, Any]:
+        """The decision, with what a tree would know of it and could do about it."""
+        decision, words = question.decision, self._words
+        unused = ("options", "labels") if decision.ranges else ("ranges",)
+        answers = zip(words.questions.items(), self._answers(question), strict=True)
+        return {name: value for name, value in vars(decision).items() if name not in unused} | {
+            "questions": [{"name": name, "words": wording(code), "answer": so} for (name, code), so in answers],
+            "goals": [{"name": name, "words": wording(code)} for name, code in words.goals.items()],
+        }
+
+    def pick(self, question: Question, play: Play) -> Any:
+        return self._by_goal(question, play.goal) if play.goal else find_pick(question.decision, play)
+
+    def to_replay(self, question: Question, play: Play, pick: Any) -> dict[str, Any]:
+        """Return the fields of the `Play` that will make this move again, also under edited rules."""
+        decision = question.decision
+        if play.goal:
+            return {"goal": play.goal}
+        if decision.ranges:
+            return {"choice": pick}
+        choice, words = decision.options[pick], decision.labels[pick]
+        nth = decision.labels[:pick].count(words)
+        is_plain = not isinstance(choice, dict | list) and not nth
+        return {"choice": choice} if is_plain else {"choice": choice, "label": words, "nth": nth}
+
+    def record(self, question: Question, play: Play, pick: Any) -> None:
+        """As at a table, a plain move is put down to a goal that gives it, since "left" teaches a tree nothing."""
+        if not self._words.questions:
+            return
+        if play.goal and len(question.options) != 1:
+            self._apprentice.examples.append(Example(self._answers(question), (play.goal,)))
+        else:
+            self._apprentice.note(question, pick, Suggestion(None))
+        if len(self._choices) < len(self._apprentice.examples):
+            self._choices.append(question.decision.labels[pick] if question.options else label(pick))
+
+    def news(self) -> dict[str, Any]:
+        """Return the whole recording, if it has grown since the last call."""
+        if self._told == len(self._choices):
+            return {}
+        self._told = len(self._choices)
+        return {"recording": {"rows": self._apprentice.recording(), "choices": self._choices.copy()}}
+
+    def _answers(self, question: Question) -> tuple[bool, ...]:
+        return self._words.answers(game_of(question.player), question.player)
+
+    def _by_goal(self, question: Question, goal: str) -> Any:
+        me, decision = question.player, question.decision
+        choice = NOT_ON_OFFER
+        if goal in self._words.goals:
+            choice = self._words.resolve(goal, game_of(me), me, question.options or decision.ranges, self._chance)
+        if choice is NOT_ON_OFFER:
+            raise IllegalChoiceError(f"The goal {goal} gives none of the options just now.")
+        return (
+            checked_point(decision.name, decision.ranges, choice) if decision.ranges else question.options.index(choice)
+        )
+
+
+def find_pick(decision: Decision, play: Play) -> Any:
+    """Return the option that a play means. If a card has been edited since, that is the nearest of the same name."""
+    if not play.label or decision.ranges:
+        return decision._pick(play.choice)
+    options, labels, name = decision.options, decision.labels, _fields(play.choice).get("name")
+    namesakes = [at for at, words in enumerate(labels) if words == play.label]
+    if not namesakes and name is not None:  # its label may quote its numbers
+        namesakes = [at for at, option in enumerate(options) if _fields(option).get("name") == name]
+    if not namesakes:
+        return decision._pick(play.choice if play.choice in options else play.label)
+
+    def likeness(nth: int) -> tuple[bool, int, bool]:
+        option = options[namesakes[nth]]
+        shared = sum(pair in _fields(option).items() for pair in _fields(play.choice).items())
+        return option == play.choice, shared, nth == play.nth
+
+    return namesakes[max(range(len(namesakes)), key=likeness)]
+
+
+def _fields(option: Any) -> dict[str, Any]:
+    return option if isinstance(option, dict) else {}
+
+
+# A game as frames for the page. Frame n has the position after n moves, and the thought behind the last of them.
+
+
+_MOST_BYTES = 200_000_000
+_MOST_BYTES_A_FRAME = 10_000_000
+_MOST_ANNOUNCED = 4
+
+
+class PageSpectator(Spectator):
+    def __init__(self, desk: Desk, job: Job, rate: int, people: set[int], terms: Terms) -> None:
+        super().__init__(self._post_with_frame, job, rate)
+        self._desk, self._people, self._limit = desk, people, terms.limit
+        self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
+        self._person = Person(job)
+        self._thoughts: list[dict[str, Any]] = []
+        self._announced: list[str] = []
+        self._ready: list[bytes] = []
+        self._made = self._shown = self._bytes = self._mover = 0
+        self._has_thought: set[int] = set()
+        self._is_over = False
+
+    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
+        self._desk.doing("The position is being drawn", self._limit)
+        self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
+        frame = {
+            "views": views_of(self._rules, game, self._mover),
+            "thoughts": self._thoughts,
+            "waiting": [question.player.seat for question in questions],
+            "decisions": [self._person.asked(question) for question in self._for_people(questions)],
+            "announced": self._announced,
+        }
+        if not self._made:
+            prepared = self._rules.prepared.items()
+            frame["boards"] = {
+                name: legible(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
+            }
+        if self._is_over:
+            winners, _ = verdict(game)
+            frame["ending"] = {
+                "words": outcome(game),
+                "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
+            }
+        written = self._within_limits(as_json(frame))
+        self._thoughts, self._announced, self._made = [], [], self._made + 1
+        self._desk.frame = self._made
+
+        def show() -> None:
+            self._ready.append(written)
+            self._shown += 1
+
+        return show
+
+    def record(self, event: Event) -> None:
+        super().record(event)
+        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MOST_ANNOUNCED:
+            self._announced.append(event.text)
+
+    def _is_batch_complete(self, questions: list[Question]) -> bool:
+        return bool(self._for_people(questions)) or super()._is_batch_complete(questions)
+
+    def _show_batch(self) -> None:
+        super()._show_batch()
+        is_up_to_date = self._is_over or not self._desk.plays
+        self._desk.tell(self._ready, **(self._person.news() if is_up_to_date else {}))
+        self._ready = []
+
+    def _decide(self, questions: list[Question]) -> list[Any]:
+        desk = self._desk
+        picks = self._ask(self._for_people(questions))
+        if not picks and self._shown == self._made > desk.wanted and not (self._people and desk.plays):
+            desk.rest_until(lambda: desk.wanted >= self._made)
+        for question in questions:
+            if question.player.seat not in picks:
+                picks[question.player.seat] = self._consult(question)[0]
+        desk.doing("The rules are running", self._limit)
+        return [picks[question.player.seat] for question in questions]
+
+    def _consult(self, question: Question) -> tuple[Any, Suggestion]:
+        seat = question.player.seat
+        doing = "thinking" if seat in self._has_thought else "training, warming up or planning for its first move"
+        self._desk.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
+        self._has_thought.add(seat)
+        pick, advice = super()._consult(question)
+        mind = None if len(question.options) == 1 else mind_of(self.bots[seat])
+        confidence = (
+            None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
+        )
+        self._note(question, pick, confidence=confidence, reason=str(advice.reason), mind=mind)
+        return pick, advice
+
+    def _ask(self, questions: list[Question]) -> dict[int, Any]:
+        """The person answers for all of their seats at once, so a refusal leaves them all open."""
+        desk = self._desk
+        while questions:
+            desk.rest_until(lambda: len(desk.plays) >= len(questions))
+            desk.doing("Your move is being made", self._limit)
+            plays = [desk.plays.popleft() for _ in questions]
+            try:
+                picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
+            except IllegalChoiceError as error:
+                desk.plays.clear()
+                desk.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
+                desk.tell(refusal=str(error), **self._person.news())
+                continue
+            for question, play, pick in zip(questions, plays, picks, strict=True):
+                self._person.record(question, play, pick)
+                self._note(question, pick, play=self._person.to_replay(question, play, pick))
+            return {question.player.seat: pick for question, pick in zip(questions, picks, strict=True)}
+        return {}
+
+    def _note(self, question: Question, pick: Any, **thought: Any) -> None:
+        decision = question.decision
+        choice = decision.labels[pick] if isinstance(pick, int) else pick
+        move = {"seat": decision.seat, "decision": decision.name, "choice": choice, "secret": decision.secret}
+        self._thoughts.append(move | {"label": label(choice), "about": decision.about} | thought)
+
+    def _for_people(self, questions: list[Question]) -> list[Question]:
+        return [question for question in questions if question.player.seat in self._people]
+
+    def _post_with_frame(self, level: Level, text: str) -> None:
+        """What is said after the last position belongs to that."""
+        self._desk.post(level, text, min(self._shown, self._made - 1) if self._is_over else self._shown)
+
+    def _within_limits(self, frame: bytes) -> bytes:
+        self._bytes += len(frame)
+        if len(frame) > _MOST_BYTES_A_FRAME:
+            raise InputError(f"The simulator shows positions of up to {_MOST_BYTES_A_FRAME // 10**6} MB.")
+        if self._made > MOST_MOVES or self._bytes > _MOST_BYTES:
+            raise InputError(
+                f"The simulator keeps up to {MOST_MOVES:,} moves and {_MOST_BYTES // 10**6} MB of one game. "
+                "`playbench watch` has no such limit."
+            )
+        return frame

@@ -1,21 +1,231 @@
-"""From an order to a job. On the way, the page is told what the game offers, even if the order is then refused."""
+"""From the page's request to a job, and the files that its game reads or could take."""
 
-from contextlib import suppress
-from dataclasses import replace
+import io
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import playbench
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
+from playbench.bots.trees import Tree
 from playbench.core.declarations import Parameter, declared, questions, strategies
-from playbench.core.errors import InputError
+from playbench.core.errors import InputError, nearest
 from playbench.core.serialize import label
+from playbench.loader.importing import is_library
 from playbench.loader.job import Job, leading_strategy, make_job, seat_counts
+from playbench.outputs import start_of_text
 from playbench.playtest.spectator import Level
-from playbench.simulator.orders import YOU, Order
-from playbench.simulator.worker.desk import Desk
-from playbench.simulator.worker.own_files import OwnFiles, refuse_other_files
-from playbench.simulator.worker.reading import Readings
+from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
+from playbench.server.errors import refuse_paths
+from playbench.simulator.requests import YOU, Order
+from playbench.simulator.worker.mailbox import Desk
+from playbench.workers.input_files import alternatives
+
+# The files that a game reads or looks for. They are watched for a save, and show what a parameter may name.
+
+
+_GAMES = Path(playbench.__file__).resolve().parent / "games"
+_MOST_FILES = 2000
+_MOST_FOLDERS = 50
+
+
+class Readings:
+    def __init__(self) -> None:
+        self.homes = {Path.cwd().resolve(), _GAMES}
+        """Only files within these folders count."""
+        self._opened: dict[str, Path] = {}
+        self._written: set[str] = set()
+        self._unwatched: set[str] | None = None
+        self._untold: dict[str, Stamp] = {}
+        self._untold_writes: set[str] = set()
+        sys.addaudithook(self._overhear)
+        sys.meta_path.append(self)
+
+    def note(self, files: Iterable[str | Path]) -> None:
+        """Watch files that are read out of Python's hearing, or that lie elsewhere. They need not exist."""
+        for file in (Path(file).resolve() for file in files if "://" not in str(file)):
+            for one in [file, *file.glob("*.?sv")] if file.is_dir() else [file]:
+                self._untold.setdefault(str(one), stamp_of(one))
+
+    def note_failure(self, error: BaseException | None) -> dict[str, Stamp]:
+        """Watch any file that an error has found missing. Return the folders in which a new file might mend it."""
+        while error is not None:
+            if isinstance(error, FileNotFoundError) and isinstance(error.filename, str | os.PathLike):
+                self.note([Path(error.filename)])
+            error = error.__context__
+        return {str(one): stamp_of(one) for home in self.homes - {_GAMES} for one in [home, *subfolders(home)]}
+
+    def untold(self) -> dict[str, Any]:
+        """Return what is new since the last call: the `stamps` of files as they were read, and those `written`."""
+        stamps, written = self._untold.copy(), self._untold_writes.copy()  # the thread that plays may be adding more
+        for file in stamps:
+            self._untold.pop(file, None)
+        self._untold_writes -= written
+        return {"stamps": stamps, "written": list(written)}
+
+    @contextmanager
+    def unwatched(self) -> Iterator[set[str]]:
+        """Gather the files that are read in this block, and do not watch them."""
+        self._unwatched = set()
+        try:
+            yield self._unwatched
+        finally:
+            self._unwatched = None
+
+    def named_by(self, value: str) -> tuple[Path | None, list[str]]:
+        """Return the file that was read under this name, if any, and the names of those of its kind beside it."""
+        for file in list(self._opened.values()):
+            if others := alternatives(value, [file]):
+                return file, others
+        return None, []
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        """Watch the places where a module could be made. As the last of Python's finders, it is asked only then."""
+        for folder in map(Path, list(sys.path if path is None else path)):
+            stem = folder / name.rpartition(".")[2]
+            if folder in self.homes or (path is not None and self._is_designers(stem)):
+                self._untold |= {str(file): stamp_of(file) for file in (Path(f"{stem}.py"), stem / "__init__.py")}
+
+    def _overhear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or not isinstance(arguments[0], str | os.PathLike):
+            return
+        name = os.path.abspath(arguments[0])  # noqa: PTH100 (it must not touch the disk)
+        if name.endswith(".pyc") and "__pycache__" in name:
+            name = str(Path(name).parent.with_name(Path(name).name.partition(".")[0] + ".py"))
+        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            if name in self._opened and name not in self._written and not name.endswith(".py"):
+                self._untold_writes.add(name)
+            self._written.add(name)
+            self._untold.pop(name, None)
+        elif self._unwatched is not None and not name.endswith(".py"):
+            self._unwatched.add(name)
+        elif name not in self._opened and len(self._opened) < _MOST_FILES:
+            file = self._opened[name] = Path(name)
+            if name not in self._written and self._is_designers(file) and not file.is_dir():
+                self._untold[name] = stamp_of(name)
+
+    def _is_designers(self, file: Path) -> bool:
+        inside = [file.relative_to(home).as_posix() for home in list(self.homes) if file.is_relative_to(home)]
+        is_hidden = all(re.search(r"(^|/)(\.|__pycache__)", path) for path in inside)
+        return not is_hidden and not is_library(file)
+
+
+def subfolders(folder: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(one for one in folder.iterdir() if not is_scratch(one.name) and one.is_dir())[:_MOST_FOLDERS]
+    return []
+
+
+# The levels and trees in the server's folder that a game can take, and the refusal of every other file.
+
+
+_MAX_FILES_LISTED = 200
+_TRIAL_SECONDS = 2
+"""For one picker. The files that are left after that are offered untried."""
+
+
+@dataclass
+class Candidates:
+    """Files, by their paths from the server's folder."""
+
+    sound: list[str] = field(default_factory=list)
+    faulty: list[str] = field(default_factory=list)
+    """These were read and refused. They are not listed, but may be named, so that the game can say what is wrong."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.sound, *self.faulty]
+
+
+class OwnFiles:
+    """Finds out by trial which files a game can take, since nothing else tells a level from a shopping list."""
+
+    def __init__(self, readings: Readings) -> None:
+        self._readings = readings
+        self._verdicts: dict[tuple[str, Path], tuple[Stamp, bool | None]] = {}
+
+    def for_parameter(self, job: Job, name: str, usual: Path) -> Candidates:
+        """Return the files of the same kind as the parameter's `usual` one, from other folders than that."""
+        files = [file for file in _files(usual.suffix) if file.resolve().parent != usual.resolve().parent]
+        return self._tried(name, files, lambda path: job.with_changes({name: path}).rules())
+
+    def trees(self, game_class: type) -> Candidates:
+        files = [file for file in _files(".json") if not re.search("[:=,]", str(file))] if questions(game_class) else []
+        with self._readings.unwatched():
+            files = list(filter(_may_be_tree, files))
+        return self._tried("", files, lambda path: Tree.load(path)._vocabulary(game_class))
+
+    def _tried(self, purpose: str, files: list[Path], load: Callable[[str], object]) -> Candidates:
+        found, deadline = Candidates(), time.monotonic() + _TRIAL_SECONDS
+        for file in files:
+            key, stamp = (purpose, file), stamp_of(file)
+            if key not in self._verdicts or self._verdicts[key][0] != stamp:
+                if time.monotonic() > deadline:
+                    found.sound += [file.as_posix()] * bool(found.names)
+                    continue
+                self._verdicts[key] = stamp, self._loads(file, partial(load, file.as_posix()))
+            if (loads := self._verdicts[key][1]) is not None:
+                (found.sound if loads else found.faulty).append(file.as_posix())
+        return found
+
+    def _loads(self, file: Path, load: Callable[[], object]) -> bool | None:
+        """Return whether the file loads, or None if it was not even opened."""
+        loads = False
+        with self._readings.unwatched() as opened, redirect_stdout(io.StringIO()), suppress(Exception, SystemExit):
+            load()
+            loads = True
+        return loads if file.resolve() in {Path(name).resolve() for name in opened} else None
+
+
+def refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], values: list[str], bots: list[str]) -> None:
+    """Refuse a parameter's value or a bot that names a file, by a path or a bare word, unless that is on offer."""
+    fields = [*offer["params"], *(one for bot in offer["bots"] for one in bot["arguments"])]
+    offered = {word for one in fields for word in [one["value"], *one["choices"], *one.get("files", ())]}
+    offered |= {bot["name"] for bot in offer["bots"]}
+    offered |= {spelling for name in own for spelling in (name, name.removesuffix(Path(name).suffix))}
+    names = [bot.split(":")[0] for bot in bots]
+    if script := next((name for name in names if name.endswith(".py")), None):
+        raise InputError(f"The simulator runs no bot from a file such as {script!r}. Make it a strategy of the game.")
+    arguments = [word for bot in bots for word in bot.split(":")[1:] if word.split("=", 1)[-1].strip() not in offered]
+    values = [value for value in values if value.strip() not in offered]
+    refuse_paths(values, "A parameter")
+    refuse_paths([*names, *arguments], "A bot")
+    source = job.source
+    folders = {Path.cwd(), *([source.file.parent] if source.file and source.by_path else [])}
+    files = {name.casefold() for folder in folders for file in folder.glob("*") for name in (file.name, file.stem)}
+    for text in [*values, *(word.split("=", 1)[-1] for word in arguments)]:
+        for word in {text.strip(), *re.split(r"""[\s,;:=\[\]"']+""", text)} - offered:
+            if word.casefold() in files and not word.isdigit():
+                advice = nearest(word, [name for one in fields for name in one.get("files", ())])
+                raise InputError(f"{word!r} names a file that this game does not offer. {advice}")
+
+
+def _may_be_tree(file: Path) -> bool:
+    """Return whether it has a tree's keys. Other JSON files may not be named, since an error would quote them."""
+    with suppress(OSError):
+        return re.search(r'"(ask|tree|do)"\s*:', start_of_text(file)) is not None
+    return False
+
+
+def _files(suffix: str) -> list[Path]:
+    """Return those with this ending in the server's folder, and in the folders directly within it."""
+    files = []
+    for folder in [Path(), *subfolders(Path())]:
+        with suppress(OSError):
+            files += sorted(file for file in folder.glob(f"*{suffix}") if not is_scratch(file.name) and file.is_file())
+    return files[:_MAX_FILES_LISTED]
+
+
+# From an order to a job. On the way, the page is told what the game offers, even if the order is then refused.
+
 
 _SEARCHER = "mcts:simulations=200"
 

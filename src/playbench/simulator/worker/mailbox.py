@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.playtest.spectator import Level
-from playbench.simulator.orders import Order, Play
+from playbench.simulator.requests import Order, Play
 
 _MOST_MESSAGES = 200
 """For one move, or in a job, for one reply."""
