@@ -26,7 +26,7 @@ from playbench.server.settings import Settings
 from playbench.tables.engines.npm import Order, installed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
-from playbench.web.server import listen, server_for
+from playbench.web.app import listen, server_for
 
 GAMES = ROOT / "tests" / "tables" / "games"
 ENGINES = {

@@ -19,7 +19,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.web import live
+from playbench.web import sockets
 
 EXCHANGES = SHARED / "exchanges"
 
@@ -117,7 +117,7 @@ class Replay:
 
         monkeypatch.setattr(Pseudo, "propose", recorded_choice)
         monkeypatch.setattr(Terms, "deal", recorded_board)
-        monkeypatch.setattr(live, "_REMIND_AFTER", 3600)
+        monkeypatch.setattr(sockets, "_REMIND_AFTER", 3600)
 
     def _choices(self):
         choices = {}

@@ -20,7 +20,7 @@ from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
 from playbench.simulator.service import Simulator
 from playbench.tables.host import Host
-from playbench.web import live
+from playbench.web import sockets
 
 AROUND = """
 daemon off; master_process off; pid nginx.pid; events {{}}
@@ -71,8 +71,8 @@ def test_a_visitor_plays_through_it_and_is_not_taken_for_local(proxied):
     with httpx.Client(base_url=f"https://{address}", transport=from_elsewhere, headers=headers, timeout=60) as visitor:
         headers["Authorization"] = f"Bearer {visitor.post('/api/guests', json={'name': 'Guest'}).json()['token']}"
         table = visitor.post("/api/tables", json={"game": "pig", "seats": ["me", "bot:hold"]}, headers=headers).json()
-        live = f"wss://{address}/api/tables/{table['id']}/live"
-        with connect(live, ssl=trust, additional_headers=headers, proxy=None) as socket:
+        sockets = f"wss://{address}/api/tables/{table['id']}/live"
+        with connect(sockets, ssl=trust, additional_headers=headers, proxy=None) as socket:
             assert json.loads(socket.recv(60))["view"]["decision"]["options"] == ["roll", "hold"]
         assert visitor.get("/simulator").status_code == 403
         posing = {"X-Forwarded-For": "127.0.0.1"}
@@ -110,7 +110,7 @@ def refusal_to_join(http, url, name, **headers):
 
 
 def test_a_private_server_takes_nobody_for_local_who_comes_through_a_proxy(write, monkeypatch):
-    monkeypatch.setattr(live.TableConnection, "max_per_address", 0)  # for all but this machine
+    monkeypatch.setattr(sockets.TableConnection, "max_per_address", 0)  # for all but this machine
     address = f"127.0.0.1:{free_port()}"
     with private_server() as (url, http):
         places = [f"location /{name}/ {{ proxy_pass {url}/; {lines} }}" for name, lines in CARELESS.items()]

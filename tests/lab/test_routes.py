@@ -15,7 +15,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.web import live
+from playbench.web import sockets
 
 GAME = "/game-data/GameService2"
 TOKEN = "0123456789abcdef"
@@ -245,7 +245,7 @@ def test_sockets_tell_of_a_partner_and_carry_chat(site):
 
 
 def test_a_quick_bots_move_is_announced_until_it_is_fetched(site, monkeypatch):
-    monkeypatch.setattr(live, "_REMIND_AFTER", 0.05)
+    monkeypatch.setattr(sockets, "_REMIND_AFTER", 0.05)
     mine, _ = site.begin("slow", "coop.bot")
     with site.socket("slow") as socket:
         site.post("pick", **mine, cnt=0, id=0)

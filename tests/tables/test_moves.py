@@ -10,7 +10,7 @@ from support import wait_until
 
 import playbench
 from playbench.tables.host import Host
-from playbench.web.api.shapes import View
+from playbench.web.api.schemas import View
 
 
 def test_a_table_fills_begins_and_ends(site):

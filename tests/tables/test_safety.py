@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 import playbench
 from playbench.core.serialize import ORACLE, legible
 from playbench.tables.host import Host
-from playbench.web import live
+from playbench.web import sockets as live
 
 PAGE = {"X-Playbench-Page": "1"}
 

@@ -80,7 +80,7 @@ def serve(
     from playbench.tables.host import Host
     from playbench.tables.notifications import checked_address, mail_server
     from playbench.terminal import say
-    from playbench.web.server import address_of, checked_url, is_private, listen, run
+    from playbench.web.app import address_of, checked_url, is_private, listen, run
 
     if not 0 <= bot_pause <= HOUR:
         raise InputError(f"--bot-pause is from 0 to {HOUR} seconds, not {bot_pause:g}.")

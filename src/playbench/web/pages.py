@@ -1,10 +1,11 @@
-"""The pages. They are rendered here, and their scripts act through the same routes as anyone's."""
+"""The pages of the lobby, games and tables, and the frame for an npm game's own page."""
 
 import zlib
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
 from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
@@ -12,12 +13,16 @@ from playbench.core.errors import InputError
 from playbench.loader.job import spoken_seats
 from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, NotFoundError
+from playbench.server.formats import media_type_of
 from playbench.simulator.service import Simulator
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
 from playbench.web.api.lobby import described
-from playbench.web.origin import is_local
-from playbench.web.visit import Visit, Visiting
+from playbench.web.context import Visit, Visiting
+from playbench.web.security import is_local
+
+# The pages. They are rendered here, and their scripts act through the same routes as anyone's.
+
 
 router = APIRouter(include_in_schema=False)
 
@@ -103,3 +108,35 @@ def simulator_for(request: Request, user: User | None) -> Simulator | None:
 
 def _listings(visit: Visit, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
     return [visit.host.views.listing(table, user) for table in tables]
+
+
+# An npm game's own page, for a frame. It is sandboxed even if opened alone, and can reach nothing but its files.
+
+
+viewer_router = APIRouter(prefix="/editions/{edition}", include_in_schema=False)
+
+_SANDBOX = {
+    "content-security-policy": "sandbox allow-scripts; default-src 'none'; script-src 'self' 'unsafe-eval'; "
+    "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; media-src 'self' data:; "
+    "frame-ancestors 'self'"
+}
+
+
+@viewer_router.get("/frame")
+def frame(edition: str, request: Request, visit: Visiting) -> Response:
+    if (viewer := visit.host.library.engine(edition).edition.viewer) is None:
+        raise NotFoundError("This game has no viewer of its own.")
+    return templates.TemplateResponse(request, "frame.html", {"viewer": viewer}, headers=_SANDBOX)
+
+
+@viewer_router.get("/viewer/{name:path}")
+def viewer_file(edition: str, name: str, visit: Visiting) -> Response:
+    library = visit.host.library
+    if library.engine(edition).edition.viewer is not None:
+        folder = library.folder(edition) / "viewer"
+        if file := {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}.get(
+            name
+        ):
+            headers = _SANDBOX | {"cache-control": "max-age=31536000, immutable"}
+            return FileResponse(file, headers=headers, media_type=media_type_of(file))
+    raise NotFoundError("The viewer has no such file.")

@@ -12,8 +12,8 @@ from playbench.playtest.spectator import HIGH_RATE
 from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.simulator.requests import MOST_MOVES, Order, Play
 from playbench.simulator.service import Simulator
+from playbench.web.context import Visiting, reply
 from playbench.web.pages import page, problem, simulator_for
-from playbench.web.visit import Visiting, reply
 
 router = APIRouter(prefix="/simulator", include_in_schema=False)
 

@@ -8,9 +8,9 @@ from pydantic import field_validator
 from playbench.tables.engines.base import Edition
 from playbench.tables.model import TablePlan
 from playbench.tables.ratings import leaders
-from playbench.web.api.shapes import Listing, Shape, View, gives, plain
-from playbench.web.rates import NEW_TABLES
-from playbench.web.visit import Visiting, reply
+from playbench.web.api.schemas import Listing, Shape, View, gives, plain
+from playbench.web.context import Visiting, reply
+from playbench.web.security import NEW_TABLES
 
 router = APIRouter(prefix="/api", tags=["lobby"])
 

@@ -10,9 +10,7 @@ from playbench.server.accounts import LOGIN_LASTS, User
 from playbench.server.errors import ForbiddenError, UnknownUserError
 from playbench.tables.host import Host
 from playbench.tables.model import Table
-from playbench.web.guard import PAGE_HEADER
-from playbench.web.origin import stranger
-from playbench.web.rates import Limit, Rates
+from playbench.web.security import PAGE_HEADER, Limit, Rates, stranger
 
 _COOKIE = "playbench"
 

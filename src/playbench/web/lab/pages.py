@@ -1,4 +1,4 @@
-"""The researcher's pages, for admins alone: links for participants, progress, downloads and deletion."""
+"""The page for participants, and the researcher's desk."""
 
 import io
 import threading
@@ -27,10 +27,28 @@ from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.surveys.questions import Answered, asked_at, in_words
 from playbench.server.errors import ForbiddenError
-from playbench.web.lab.participant import WITH_STYLES
-from playbench.web.origin import is_local
+from playbench.web.context import Visiting, reply
 from playbench.web.pages import templates
-from playbench.web.visit import Visiting, reply
+from playbench.web.security import POLICY, is_local
+
+# Our own page for participants. It plays through the same routes as the labs' client.
+
+
+participant_router = APIRouter(include_in_schema=False)
+
+WITH_STYLES: Final = {"content-security-policy": f"{POLICY.decode()}; style-src 'self' 'unsafe-inline'"}
+"""A lab's consent form has styles of its own, and so has a chart. No script in either can run."""
+
+
+@participant_router.get("/")
+@participant_router.get("/play")
+def play(request: Request) -> Response:
+    is_demo = request.app.state.lab.settings.data is None
+    return templates.TemplateResponse(request, "lab/play.html", {"is_demo": is_demo}, headers=WITH_STYLES)
+
+
+# The researcher's pages, for admins alone: links for participants, progress, downloads and deletion.
+
 
 _PROLIFIC: Final = "&PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 _DRAWING: Final = threading.Lock()

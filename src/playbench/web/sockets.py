@@ -21,10 +21,9 @@ from playbench.lab.service import Lab
 from playbench.server.errors import NotFoundError, UnknownUserError
 from playbench.tables.chat import may_chat
 from playbench.tables.views import MOST_STEPS_OF_LOG
-from playbench.web.api.shapes import Number
-from playbench.web.origin import stranger
-from playbench.web.rates import CHAT
-from playbench.web.visit import Visit, Visiting
+from playbench.web.api.schemas import Number
+from playbench.web.context import Visit, Visiting
+from playbench.web.security import CHAT, stranger
 
 _TRY_LATER: Final = 1013
 _CLOSING_CODES: dict[type, int] = {UnknownUserError: 4401, NotFoundError: 4404}

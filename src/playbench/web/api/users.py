@@ -10,9 +10,9 @@ from playbench.server.errors import ForbiddenError, checked_name, folded
 from playbench.server.settings import DAY
 from playbench.tables.notifications import checked_address, checked_webhook
 from playbench.tables.ratings import ratings_of
-from playbench.web.api.shapes import Shape, gives
-from playbench.web.rates import NEW_USERS, PASSWORDS
-from playbench.web.visit import Visit, Visiting, reply
+from playbench.web.api.schemas import Shape, gives
+from playbench.web.context import Visit, Visiting, reply
+from playbench.web.security import NEW_USERS, PASSWORDS
 
 router = APIRouter(prefix="/api", tags=["people"])
 

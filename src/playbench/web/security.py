@@ -1,0 +1,176 @@
+"""What every request must get past: where it comes from, rate limits and security headers."""
+
+import re
+import threading
+import time
+from collections import OrderedDict
+from ipaddress import ip_address, ip_network
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from playbench.server.errors import TooOftenError
+
+# Where a request comes from: this machine, or some other, perhaps through a proxy.
+
+
+UNKNOWN = "unknown"
+"""The address that all visitors share whose proxy does not give theirs in X-Forwarded-For."""
+
+_OWN_ADDRESSES = ("127.0.0.1", "::1")
+_LOOPBACK_HOST = re.compile(r"(localhost|127(\.[0-9]+){3}|\[::1\])(:[0-9]+)?", re.IGNORECASE)
+_PROXY_HEADER = re.compile(
+    r"forwarded|^via$|-ip(v6)?$|clientip|prox(y|ied)"
+    r"|^(x-)?(amzn|appengine|arr|azure|cdn|cf|cloudfront|envoy|fastly|fly|ngrok|original|real|tailscale|varnish)(-|$)"
+)
+
+
+def is_loopback_host(host: str) -> bool:
+    """Return whether a Host header names this machine in a way that no other can."""
+    return _LOOPBACK_HOST.fullmatch(host) is not None
+
+
+def is_local(scope: Scope) -> bool:
+    """Return whether a request or a WebSocket comes straight from this machine.
+
+    A proxy here connects from loopback too. It shows by a header of its own, by the visitor's Host, or by speaking
+    HTTP/1.0, as nginx may and no browser does.
+    """
+    headers = Headers(scope=scope)
+    return (
+        _client(scope) in _OWN_ADDRESSES
+        and is_loopback_host(headers.get("host", ""))
+        and scope.get("http_version") != "1.0"
+        and not any(_PROXY_HEADER.search(name) for name in headers)
+    )
+
+
+def stranger(scope: Scope) -> str | None:
+    """Return the address against which a request is counted, or None if it is local."""
+    if (client := _client(scope)) in _OWN_ADDRESSES:
+        return None if is_local(scope) else UNKNOWN
+    try:
+        is_ipv6 = ip_address(client).version == 6 and not client.startswith("::ffff:")
+    except ValueError:
+        return client
+    return str(ip_network((client, 64), strict=False)) if is_ipv6 else client  # a household has a whole /64
+
+
+def _client(scope: Scope) -> str:
+    """uvicorn has put the address from X-Forwarded-For here, if a proxy on this machine sent one."""
+    return str((scope.get("client") or [UNKNOWN])[0])
+
+
+# Limits on how often something may be done. Each server process counts for itself.
+
+
+_MOST_REMEMBERED = 100_000
+
+
+class Limit(NamedTuple):
+    what: str
+    per_minute: int
+
+
+REQUESTS = Limit("requests", 1200)
+LAB_REQUESTS = Limit("requests", 20_000)  # a whole class may share one address
+NEW_PLAYERS = Limit("registrations", 1200)
+NEW_USERS = Limit("new guests and accounts", 30)
+NEW_TABLES = Limit("new tables", 30)
+PASSWORDS = Limit("tries of a password", 10)
+CHAT = Limit("lines of chat", 30)
+
+
+class Rates:
+    """A minute's allowance may be spent at once, and comes back evenly."""
+
+    def __init__(self) -> None:
+        self._recovered_at: OrderedDict[tuple[Limit, object], float] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def spend(self, limit: Limit, who: object) -> None:
+        """Nothing is counted against None."""
+        if who is None:
+            return
+        with self._lock:
+            now = time.monotonic()
+            recovered_at = max(now, self._recovered_at.get((limit, who), now)) + 60 / limit.per_minute
+            if recovered_at > now + 60.001:
+                why = " All visitors share it until the proxy sets X-Forwarded-For." if who == UNKNOWN else ""
+                raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.{why}")
+            self._recovered_at[limit, who] = recovered_at
+            self._recovered_at.move_to_end((limit, who))
+            if len(self._recovered_at) > _MOST_REMEMBERED:
+                self._recovered_at.popitem(last=False)
+
+
+# What every request must get past, and the headers that every reply gets.
+
+
+MOST_BODY_BYTES = 65_536
+PAGE_HEADER = "x-playbench-page"
+"""Our pages send it. Another site's cannot without a preflight, which this server never grants."""
+
+_LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
+"""The labs' client is served by another site. No cookie counts on the routes that it calls."""
+POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_HEADERS = {
+    b"content-security-policy": POLICY,
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"private, no-cache",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, url: str, is_private: bool, rates: Rates) -> None:
+        self._app, self._url, self._is_private, self._rates = app, url, is_private, rates
+        self._own_host = urlsplit(url).netloc
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        refusal = self._refusal(scope, Headers(scope=scope))
+        if scope["type"] == "websocket":
+            return await (send({"type": "websocket.close"}) if refusal else self._app(scope, receive, send))
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                given = {name for name, _ in message["headers"]}
+                message["headers"] = [*message["headers"], *(one for one in _HEADERS.items() if one[0] not in given)]
+            await send(message)
+
+        body, has_more = b"", True
+        while has_more and not refusal:
+            message = await receive()
+            has_more = message.get("more_body", False)
+            if message["type"] == "http.disconnect":
+                return None
+            if len(body := body + message["body"]) > MOST_BODY_BYTES:
+                refusal = 413, f"A request's body may have up to {MOST_BODY_BYTES:,} bytes."
+        if refusal:
+            return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send_with_headers)
+        unread = [{"type": "http.request", "body": body}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_again, send_with_headers)
+
+    def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        # A site whose name has been pointed at this machine would otherwise count as the same origin.
+        if self._is_private and not is_loopback_host(host) and host != self._own_host:
+            return 421, "This server does not go by that name. Behind a proxy, give it --url."
+        is_lab_client = scope["path"].startswith(_LAB_CLIENT)
+        is_safe = is_lab_client or scope.get("method") in ("GET", "HEAD")
+        if not is_safe and origin is not None and origin != self._url and origin.partition("://")[2] != host:
+            return 403, "Requests from other sites are refused."
+        try:
+            self._rates.spend(LAB_REQUESTS if is_lab_client else REQUESTS, stranger(scope))
+        except TooOftenError as error:
+            return 429, str(error)
+        return None
