@@ -6,7 +6,7 @@ import sys
 from typer.testing import CliRunner
 
 from playbench.cli import app
-from playbench.cli.options import rejoined
+from playbench.cli.common import rejoined
 from playbench.loader.importing import forget_files
 
 

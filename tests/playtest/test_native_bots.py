@@ -43,6 +43,6 @@ def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
         compilers[0]._compile(make_job("connect-four").plan("mcts").make())
         return compilers[0]
 
-    monkeypatch.setattr("playbench.cli.terminal_table.BotCompiler", built_at_once)
+    monkeypatch.setattr("playbench.cli.play.BotCompiler", built_at_once)
     assert command(*words, stdin=typed).stdout == plain
     assert compilers[0].native_moves >= 4

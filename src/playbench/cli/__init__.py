@@ -4,22 +4,8 @@ import sys
 
 import typer
 
-from playbench.cli import (
-    admin,
-    authoring,
-    balancing,
-    catalogue,
-    golf,
-    lab,
-    playing,
-    playtesting,
-    scaffold,
-    serving,
-    spectating,
-    training,
-)
-from playbench.cli.console import reporting_errors
-from playbench.cli.options import rejoined
+from playbench.cli import admin, check, golf, lab, list_games, new, play, report, run, serve, train, watch
+from playbench.cli.common import rejoined, reporting_errors
 
 app = typer.Typer(
     help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",
@@ -31,19 +17,19 @@ app = typer.Typer(
 
 app.add_typer(lab.app, name="lab")
 app.add_typer(admin.app, name="admin")
-app.command("new")(reporting_errors(scaffold.new))
-app.command("list")(reporting_errors(catalogue.list_games))
-app.command("check")(reporting_errors(authoring.check))
-app.command("run")(reporting_errors(playtesting.run))
-app.command("report")(reporting_errors(balancing.report))
-app.command("tournament")(reporting_errors(balancing.tournament))
-app.command("compare")(reporting_errors(balancing.compare))
-app.command("tune")(reporting_errors(balancing.tune))
-app.command("replay")(reporting_errors(playtesting.replay))
-app.command("play")(reporting_errors(playing.play))
-app.command("watch")(reporting_errors(spectating.watch))
-app.command("train")(reporting_errors(training.train))
-app.command("serve")(reporting_errors(serving.serve))
+app.command("new")(reporting_errors(new.new))
+app.command("list")(reporting_errors(list_games.list_games))
+app.command("check")(reporting_errors(check.check))
+app.command("run")(reporting_errors(run.run))
+app.command("report")(reporting_errors(report.report))
+app.command("tournament")(reporting_errors(report.tournament))
+app.command("compare")(reporting_errors(report.compare))
+app.command("tune")(reporting_errors(report.tune))
+app.command("replay")(reporting_errors(run.replay))
+app.command("play")(reporting_errors(play.play))
+app.command("watch")(reporting_errors(watch.watch))
+app.command("train")(reporting_errors(train.train))
+app.command("serve")(reporting_errors(serve.serve))
 app.add_typer(golf.app, name="golf")
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, reporting_errors
-from playbench.cli.serving import DATABASE, Db
+from playbench.cli import common
+from playbench.cli.common import DONE, reporting_errors
+from playbench.cli.serve import DATABASE, Db
 from playbench.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def install(
     low, _, high = seats.partition("..")
     if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MOST_SEATS:
         raise InputError(f"--seats takes a number of players, or a range such as 2..5, not {seats!r}.")
-    defaults = {key: convert(value) for key, value in options.parameters(option, "--option").items()}
+    defaults = {key: convert(value) for key, value in common.parameters(option, "--option").items()}
     counts = list(range(int(low), int(high or low) + 1))
     order = Order(package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or [])
     with _host(db) as host:
@@ -87,7 +87,7 @@ def export(
     game: Annotated[str, Argument(metavar="GAME", help="Its name on the server.")],
     out: Annotated[Path, Option(metavar="FILE.csv|.xlsx", show_default=False)],
     db: Db = DATABASE,
-    overwrite: options.Overwrite = False,
+    overwrite: common.Overwrite = False,
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
     from playbench.server.database import existing

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, reporting_errors, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, reporting_errors, terminal
 from playbench.core.errors import InputError
 from playbench.outputs import Series, require_replaceable, write_file
 
@@ -23,7 +23,7 @@ def course(
     out: Annotated[
         Path | None, Option(metavar="FILE.svg", help="Draw all its holes there instead.", show_default=False)
     ] = None,
-    overwrite: options.Overwrite = False,
+    overwrite: common.Overwrite = False,
 ) -> int:
     """Check a course and print it as a file to edit, or draw it."""
     from playbench.games.golf.course_file import course_text, is_random, load_course
@@ -51,17 +51,17 @@ def shots(
     bot: Annotated[
         str, Option("--bot", "--bots", metavar="BOT", help="phase-space, with any arguments; or easy, medium or hard.")
     ] = "phase-space",
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    overwrite: options.Overwrite = False,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    overwrite: common.Overwrite = False,
 ) -> int:
     """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
-    from playbench.cli.caddie import follow
+    from playbench.cli.golf_shots import follow
     from playbench.loader.job import make_job
     from playbench.playtest.replay import PICTURE
     from playbench.terminal import say
 
-    params = options.parameters(changes)
+    params = common.parameters(changes)
     if "holes" in params:
         raise InputError("This command plays one hole. Name it with --hole N.")
     series = Series(out, rf"hole-{hole}-stroke-\d+-(space|balls)\.svg", PICTURE, overwrite)

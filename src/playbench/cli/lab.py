@@ -1,15 +1,173 @@
 """The commands of `playbench lab`."""
 
+import re
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from playbench.cli import options, study
-from playbench.cli.console import DONE, FAILED, print_json, reporting_errors, terminal
-from playbench.cli.serving import DATABASE, Db
-from playbench.core.errors import InputError
+from playbench.cli import common
+from playbench.cli.common import DONE, FAILED, print_json, reporting_errors, terminal
+from playbench.cli.serve import DATABASE, Db
+from playbench.core.errors import InputError, command_line
+from playbench.outputs import require_file_name, require_replaceable, write_file
+
+if TYPE_CHECKING:
+    from playbench.lab.export.folder import Exported
+
+
+# The commands of `playbench lab` that go with running a study: `new`, `dry-run`, `pay` and `forget`.
+
+
+LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
+OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")]
+Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")]
+
+
+def new(folder: Annotated[str, Argument(metavar="FOLDER", help="The data folder to make.")]) -> int:
+    """Write a small study with three conditions, one of them assisted, to change into your own."""
+    from playbench.lab.admin.study import PLAN, write_study
+
+    files, data = write_study(Path(folder)), command_line(["--lab-data", str(Path(folder))])
+    steps = [
+        f"playbench lab check {PLAN} {data}",
+        f"playbench lab dry-run {PLAN} {data} --out rehearsal",
+        "playbench admin account NAME --admin",
+        f"playbench serve {data} --lab-plan {PLAN}",
+    ]
+    typer.echo("\n  ".join([f"Wrote the plan {PLAN}, in which each trial list is one condition:", *map(str, files)]))
+    typer.echo("In color-assisted.csv, the column bot_assist gives the participant an assistant that suggests moves.")
+    typer.echo("\n  ".join(["Next:", *steps]))
+    typer.echo("Then get the participants' link at http://127.0.0.1:8000/lab/desk")
+    return DONE
+
+
+def dry_run(
+    plan: Annotated[str, Argument(metavar="PLAN", help="Its name, such as P:demo:bot-assist/pseudo-10.")],
+    out: Out,
+    lab_data: LabData = None,
+    participants: Annotated[int, Option(metavar="N", min=1, max=10_000, help="How many take part.")] = 10,
+    bot: Annotated[str, Option("--bot", metavar="BOT", help="The bot that thinks for each of them.")] = "learner",
+    trust: Annotated[float, Option(metavar="SHARE", min=0, max=1, help="How often they follow advice.")] = 0.5,
+    seed: Annotated[int, Option(metavar="S", min=0, help="The same seed gives the same boards and moves.")] = 1,
+    keep_db: Annotated[
+        str | None, Option(metavar="FILE", help="Keep the database in this new file, to see it with serve --db.")
+    ] = None,
+    overwrite: common.Overwrite = False,
+    as_json: common.Json = False,
+) -> int:
+    """Play a plan with simulated participants, and write the files that real ones would yield."""
+    from rich.progress import Progress
+
+    from playbench.lab.admin import dry_run as rehearsal
+    from playbench.lab.admin.check import check_plan, find_plan
+    from playbench.lab.export.folder import export, require_no_real_data
+    from playbench.terminal import say
+
+    catalogue, plan = find_plan(plan, lab_data)
+    console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
+    require_no_real_data(out, rehearsal.PLAYER_IDS, overwrite)
+    if errors := check_plan(catalogue, plan).errors:
+        say(console, "\n".join(f"error: {error}" for error in errors), "red")
+        return FAILED
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
+        with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
+            exported = export(archive.parties(), out, overwrite=overwrite)
+    return report_export(exported, out, keep_db or "a dry run", as_json)
+
+
+def pay(
+    out: Annotated[str, Option(metavar="FILE.csv", help="The file to write.")],
+    db: Db = DATABASE,
+    plan: OnePlan = None,
+    base: Annotated[str, Option(metavar="AMOUNT", help="For everyone who has a completion code.")] = "0",
+    per_point: Annotated[str, Option(metavar="AMOUNT", help="Their bonus for each point.")] = "0",
+    prolific: Annotated[
+        str | None, Option(metavar="FILE.csv", help="Also write the bonuses, for Prolific's bulk bonus payment.")
+    ] = None,
+    prolific_study: Annotated[
+        str | None, Option(metavar="ID", help="Whose bonuses those are, if people came from several studies.")
+    ] = None,
+    overwrite: common.Overwrite = False,
+) -> int:
+    """List the participants with their completion codes, times, points and what they are owed."""
+    from playbench.core.text import counted
+    from playbench.lab.admin.payments import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
+    from playbench.lab.store.runs import opened_archive
+    from playbench.terminal import say
+
+    require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
+    if prolific:
+        require_replaceable(require_file_name(prolific, "--prolific", ".csv"), BONUS_LIST, overwrite)
+        if Path(prolific).resolve() == Path(out).resolve():
+            raise InputError("--out and --prolific must name different files.")
+    elif prolific_study:
+        raise InputError("--prolific-study needs --prolific, which names the file for its bonuses.")
+    with opened_archive(db) as archive:
+        everyone = list(archive.parties(plan and archive.known_plan(plan)))
+    text = payments(everyone, base, per_point)
+    if not (count := len(text.splitlines()) - 1):
+        raise InputError(f"{nobody_in(archive.name, plan)} If the server has another database, name it with --db.")
+    bonuses = prolific_bonuses(everyone, per_point, prolific_study) if prolific else ""
+    write_file(out, text)
+    say(terminal(), f"Wrote {out} from {archive.name}: {counted(count, 'participant')}.")
+    if prolific:
+        write_file(prolific, bonuses)
+        say(terminal(), f"Wrote {prolific}: bonuses for {counted(len(bonuses.splitlines()), 'participant')}.")
+    return DONE
+
+
+def forget(
+    player: Annotated[str, Argument(metavar="PLAYER", help="The participant's id, or their Prolific id.")],
+    db: Db = DATABASE,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+) -> int:
+    """Delete one participant's data, for good."""
+    from playbench.lab.admin import privacy
+    from playbench.lab.store.runs import opened_archive
+    from playbench.lab.store.scrubbing import Scrubber
+    from playbench.terminal import say
+
+    with opened_archive(db) as archive:
+        found = privacy.participant_called(archive, player)
+        question = f"Delete {found.id}, of the plan {found.plan}, from {archive.name} for good?"
+        if not yes and not typer.confirm(question, err=True):
+            return FAILED
+        is_all = privacy.forget(archive, found.id)
+        codes = [one.completion_code or "" for one in archive.players(found.plan)]
+        is_clean = Scrubber(archive.database).scrub()
+    kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
+    if any(re.fullmatch(rf"{found.id}-\d{{8}}-\d{{6}}-\w{{4}}", code) for code in codes):
+        kept += " Their id stays in the completion code that their partner was given."
+    say(terminal(), f"Deleted {found.id} from {archive.name}.{kept} Export again to replace earlier files.")
+    if not is_clean:
+        advice = "They go once it and the server have both been closed."
+        say(terminal(), f"Traces stay in the database's files, as another program is reading it. {advice}", "yellow")
+    return DONE
+
+
+def nobody_in(database: str, plan: str | None) -> str:
+    return f"{database} has no participants{f' in the plan {plan}' if plan else ''}."
+
+
+def report_export(exported: "Exported", out: str, source: str, as_json: bool) -> int:
+    from playbench.core.text import counted
+    from playbench.terminal import say
+
+    counts = exported._asdict()
+    if as_json:
+        print_json({"format": 1, "out": out, **counts})
+    else:
+        figures = ", ".join(counted(count, what[:-1]) for what, count in counts.items())
+        say(terminal(), f"Wrote {out} from {source}: {figures}.")
+    return DONE
+
+
+# The commands of `playbench lab`.
+
 
 app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
 
@@ -25,8 +183,8 @@ def check(
         ),
     ] = "",
     pieces: Annotated[int | None, Option(metavar="N", help="Try it on random boards of so many pieces.")] = None,
-    lab_data: study.LabData = None,
-    as_json: options.Json = False,
+    lab_data: LabData = None,
+    as_json: common.Json = False,
 ) -> int:
     """Find the errors and silent traps of a rule or a whole plan, and whether it can stalemate."""
     from playbench.lab.admin.check import check_plan, check_rule, find_plan, is_rule
@@ -62,7 +220,7 @@ def captive(
     lab_data: Annotated[
         str | None, Option(metavar="DIR", help="The data folder, as inputDir=DIR. TCP clients cannot leave it.")
     ] = None,
-    overwrite: options.Overwrite = False,
+    overwrite: common.Overwrite = False,
 ) -> int:
     """Let a learning program play, by the labs' line protocol."""
     from playbench.lab.captive import SocketServer, folder_of, serve_pipes, split_arguments
@@ -88,17 +246,17 @@ def captive(
 
 
 def export(
-    out: study.Out,
+    out: Out,
     db: Db = DATABASE,
-    plan: study.OnePlan = None,
+    plan: OnePlan = None,
     pseudonyms: Annotated[
         bool, Option("--pseudonyms", help="Replace the participants' ids, and withhold their completion codes.")
     ] = False,
     guide_names: Annotated[
         bool, Option("--guide-names", help="Name the suggestions PLAYER.0.bot-assist.csv, as the labs' guide does.")
     ] = False,
-    overwrite: options.Overwrite = False,
-    as_json: options.Json = False,
+    overwrite: common.Overwrite = False,
+    as_json: common.Json = False,
 ) -> int:
     """Write what participants have done, as tidy tables and the files that the labs' scripts read."""
     from playbench.lab.admin.privacy import pseudonymised
@@ -114,16 +272,16 @@ def export(
             )
         except NobodyToExportError as error:
             advice = "Name the server's database with --db, or another folder with --out."
-            raise InputError(f"{study.nobody_in(archive.name, plan)} {error} {advice}") from None
-    return study.report_export(exported, out, archive.name, as_json)
+            raise InputError(f"{nobody_in(archive.name, plan)} {error} {advice}") from None
+    return report_export(exported, out, archive.name, as_json)
 
 
-app.command()(reporting_errors(study.new))
+app.command()(reporting_errors(new))
 app.command()(reporting_errors(check))
-app.command()(reporting_errors(study.dry_run))
+app.command()(reporting_errors(dry_run))
 app.command()(reporting_errors(export))
-app.command()(reporting_errors(study.pay))
-app.command()(reporting_errors(study.forget))
+app.command()(reporting_errors(pay))
+app.command()(reporting_errors(forget))
 # Options for Java, such as -Dshapes=..., must not be read as a row of letters with -h among them.
 app.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})(
     reporting_errors(captive)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, print_json, prints_to_stderr, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, print_json, prints_to_stderr, terminal
 from playbench.core.errors import InputError
 from playbench.loader import failures
 from playbench.outputs import require_file_name, require_replaceable
@@ -16,7 +16,7 @@ _USUAL_GAMES = 100
 
 
 def train(
-    game: options.GameName,
+    game: common.GameName,
     files: Annotated[
         list[str] | None, Argument(metavar="[FILE]..", help="Recordings from play --record, or folders of them.")
     ] = None,
@@ -24,21 +24,21 @@ def train(
     games: Annotated[
         int | None, Option(metavar="N", help=f"How many games to watch of each setting. {_USUAL_GAMES} unless given.")
     ] = None,
-    players: options.Players = None,
-    seed: options.Seed = 1,
+    players: common.Players = None,
+    seed: common.Seed = 1,
     changes: Annotated[
         list[str] | None,
         Option("--set", metavar="NAME=VALUE", help="Change a parameter. Repeat a name to watch each of its values."),
     ] = None,
-    data: options.Data = None,
+    data: common.Data = None,
     depth: Annotated[int, Option(metavar="N", help="The most questions on the way to an action.")] = 16,
     any_action: Annotated[
         bool, Option("--any-action", help="Accept recorded actions that the game does not seem to have.")
     ] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
-    overwrite: options.Overwrite = False,
-    timeout: options.Timeout = failures.TIMEOUT,
-    json: options.Json = False,
+    overwrite: common.Overwrite = False,
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
     from playbench.bots.trees import outline
@@ -86,6 +86,6 @@ def _settings(changes: list[str] | None) -> list[dict[str, str]]:
     """Every combination of the values that `--set` gives."""
     values: dict[str, list[str]] = {}
     for change in changes or ():
-        for name, value in options.parameters([change]).items():
+        for name, value in common.parameters([change]).items():
             values.setdefault(name, []).append(value)
     return [dict(zip(values, setting, strict=True)) for setting in product(*values.values())]

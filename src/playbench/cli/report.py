@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
 from playbench.loader import failures
 
 if TYPE_CHECKING:
@@ -31,22 +31,22 @@ _TOLERANCE = f"{failures.TOLERANCE:.0%}"
 
 def report(
     context: Context,
-    game: options.GameName,
+    game: common.GameName,
     out: Out = None,
-    overwrite: options.Overwrite = False,
+    overwrite: common.Overwrite = False,
     players: Annotated[int | None, Option(metavar="N", help="Unless given, seats are judged at every number.")] = None,
     bots: Annotated[
         str | None,
         Option(metavar="A,B,..", help="The first plays every seat. If there are several, they are the tournament's."),
     ] = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
     only: Annotated[
         str,
         Option(
             metavar="TOPIC,..",
-            help="Ask just these: seats, strategies, factions, options, pairs, skill, leader, length.",
+            help="Ask just these: seats, strategies, factions, common, pairs, skill, leader, length.",
         ),
     ] = "",
     minutes: Minutes = failures.MINUTES,
@@ -55,79 +55,79 @@ def report(
     factions: Annotated[
         str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{failures.FACTIONS}'.")
     ] = None,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    checkpoint: options.Checkpoint = None,
-    mode: options.Compile = "auto",
-    timeout: options.Timeout = failures.TIMEOUT,
-    json: options.Json = False,
+    workers: common.Workers = None,
+    cluster: common.Cluster = None,
+    checkpoint: common.Checkpoint = None,
+    mode: common.Compile = "auto",
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
 ) -> int:
     """Say what is wrong with a game's balance, how sure that is, and what to change."""
     from playbench.balance import report as reporting
 
     if out is None and not json:
         out = f"{Path(game.rpartition('.py')[0] or game).name}-report.html"
-    return _deliver(reporting.report, options.keywords(context, *_SAVING), out, overwrite, json)
+    return _deliver(reporting.report, common.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def tournament(
     context: Context,
-    game: options.GameName,
+    game: common.GameName,
     bots: Annotated[str | None, Option(metavar="A,B,..", help="The entrants. Unless given, the game's own.")] = None,
     games: Annotated[int | None, Option(metavar="N", help="For each meeting. Unless given, by --minutes.")] = None,
-    players: options.Players = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
+    players: common.Players = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
     minutes: Minutes = failures.MINUTES,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
-    overwrite: options.Overwrite = False,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    checkpoint: options.Checkpoint = None,
-    mode: options.Compile = "auto",
-    timeout: options.Timeout = failures.TIMEOUT,
-    json: options.Json = False,
+    overwrite: common.Overwrite = False,
+    workers: common.Workers = None,
+    cluster: common.Cluster = None,
+    checkpoint: common.Checkpoint = None,
+    mode: common.Compile = "auto",
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
 ) -> int:
     """Play each strategy against each other, from every seat and on the same deals."""
     from playbench.balance import report as reporting
 
-    return _deliver(reporting.tournament, options.keywords(context, *_SAVING), out, overwrite, json)
+    return _deliver(reporting.tournament, common.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def compare(
     context: Context,
-    game: options.GameName,
+    game: common.GameName,
     other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
     b: Version = None,
     games: Annotated[int, Option(metavar="N", help="For each version.")] = failures.GAMES,
-    players: options.Players = None,
-    bots: options.Bots = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
-    rotate: options.Rotate = False,
+    players: common.Players = None,
+    bots: common.Bots = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
+    rotate: common.Rotate = False,
     out: Out = None,
-    overwrite: options.Overwrite = False,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    checkpoint: options.Checkpoint = None,
-    mode: options.Compile = "auto",
-    timeout: options.Timeout = failures.TIMEOUT,
-    json: options.Json = False,
+    overwrite: common.Overwrite = False,
+    workers: common.Workers = None,
+    cluster: common.Cluster = None,
+    checkpoint: common.Checkpoint = None,
+    mode: common.Compile = "auto",
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
 ) -> int:
     """Play two versions of a game on the same seeds, and say what changes."""
     from playbench.balance import compare as comparing
 
-    asked = options.keywords(context, *_SAVING, "other") | {"b": [*filter(None, [other]), *(b or ())]}
+    asked = common.keywords(context, *_SAVING, "other") | {"b": [*filter(None, [other]), *(b or ())]}
     return _deliver(comparing.compare, asked, out, overwrite, json)
 
 
 def tune(
     context: Context,
-    game: options.GameName,
+    game: common.GameName,
     vary: Annotated[
         list[str], Option(metavar="NAME=LO..HI", help="Or NAME=A,B,C. May be repeated.", show_default=False)
     ],
@@ -137,28 +137,28 @@ def tune(
             metavar="fair-seats|STAT=VALUE", help="STAT is a statistic, win_share or tie_share.", show_default=False
         ),
     ],
-    players: options.Players = None,
-    bots: options.Bots = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
-    rotate: options.Rotate = False,
+    players: common.Players = None,
+    bots: common.Bots = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
+    rotate: common.Rotate = False,
     minutes: Minutes = failures.MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
-    overwrite: options.Overwrite = False,
-    workers: options.Workers = None,
-    cluster: options.Cluster = None,
-    checkpoint: options.Checkpoint = None,
-    mode: options.Compile = "auto",
-    timeout: options.Timeout = failures.TIMEOUT,
-    json: options.Json = False,
+    overwrite: common.Overwrite = False,
+    workers: common.Workers = None,
+    cluster: common.Cluster = None,
+    checkpoint: common.Checkpoint = None,
+    mode: common.Compile = "auto",
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
 ) -> int:
     """Find the values of parameters that meet a target."""
     from playbench.balance.tuning import search
 
-    return _deliver(search.tune, options.keywords(context, *_SAVING), out, overwrite, json)
+    return _deliver(search.tune, common.keywords(context, *_SAVING), out, overwrite, json)
 
 
 def _deliver(

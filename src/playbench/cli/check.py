@@ -4,35 +4,35 @@ from typing import Annotated
 
 from typer import Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, FAILED, print_json, prints_to_stderr, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, FAILED, print_json, prints_to_stderr, terminal
 from playbench.loader import failures
 
 _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": "yellow"}
 
 
 def check(
-    game: options.GameName,
+    game: common.GameName,
     games: Annotated[
         int, Option(metavar="N", help="How many to play with each number of players, and with each strategy.")
     ] = failures.GAMES_CHECKED,
-    players: options.Players = None,
+    players: common.Players = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="Check these, in place of the game's strategies.", show_default=False)
     ] = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
-    timeout: options.Timeout = failures.TIMEOUT,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
+    timeout: common.Timeout = failures.TIMEOUT,
     speed: Annotated[bool, Option("--speed", help="Also compile it, and find the lines that keep it slow.")] = False,
-    json: options.Json = False,
+    json: common.Json = False,
 ) -> int:
     """Test a game for crashes, unrepeatable luck and leaking secrets."""
     from playbench.checks import suite
     from playbench.terminal import say
     from playbench.workers.progress import Reporter
 
-    params = options.parameters(changes)
+    params = common.parameters(changes)
     with prints_to_stderr(), Reporter().waiting("Checking"):
         checkup = suite.check(
             game, games, players=players, bots=bots, seed=seed, params=params, data=data, timeout=timeout, speed=speed

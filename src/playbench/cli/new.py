@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from playbench.cli.console import DONE, terminal
+from playbench.cli.common import DONE, terminal
 from playbench.core.errors import InputError, command_line, nearest
 from playbench.core.record import identifier
 from playbench.loader.sources import bundled_games, find_game

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from playbench.cli.console import DONE, terminal
+from playbench.cli.common import DONE, terminal
 
 DATABASE = "playbench.db"
 

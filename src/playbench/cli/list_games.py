@@ -7,8 +7,8 @@ from rich.console import Console
 from typer import Argument
 
 from playbench.bots.registry import bot_names, listing_of
-from playbench.cli import options
-from playbench.cli.console import DONE, print_json, prints_to_stderr, status_of, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, print_json, prints_to_stderr, status_of, terminal
 from playbench.core.declarations import Parameter, declared
 from playbench.core.serialize import label, legible
 from playbench.loader.job import make_job, seat_counts, spoken_seats
@@ -85,7 +85,7 @@ def list_games(
         str | None,
         Argument(metavar="[GAME]", help="Show this game's rules, parameters and bots.", show_default=False),
     ] = None,
-    json: options.Json = False,
+    json: common.Json = False,
 ) -> int:
     """List the installed games, or describe one."""
 

@@ -1,12 +1,44 @@
-"""The command `watch`."""
+"""The command `watch`: a game between bots, shown in the terminal."""
 
+import time
+from collections.abc import Callable
 from typing import Annotated, Any
 
+from rich.console import Console
 from typer import Argument, Option
 
-from playbench.cli import options
-from playbench.cli.console import DONE, terminal
+from playbench.cli import common
+from playbench.cli.common import DONE, terminal
+from playbench.cli.play import print_position
 from playbench.core.errors import InputError, nearest
+from playbench.core.game import Game
+from playbench.core.referee import Question
+from playbench.core.serialize import ORACLE
+from playbench.core.view import position
+from playbench.loader.job import Job
+from playbench.playtest.spectator import Post, Spectator
+
+# A game between bots, shown in the terminal.
+
+
+class TerminalSpectator(Spectator):
+    def __init__(self, console: Console, post: Post, job: Job, rate: int, pause: float) -> None:
+        super().__init__(post, job, rate)
+        self._console, self._pause = console, pause
+
+    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
+        seen = position(self._rules, game, ORACLE) | {"text": game.as_text(0)}
+
+        def show() -> None:
+            print_position(self._console, seen, self._who)
+            if questions:
+                time.sleep(self._pause)
+
+        return show
+
+
+# The command `watch`.
+
 
 AGENTS_GAME = "costume"
 AGENTS = {
@@ -33,10 +65,10 @@ def watch(
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="A bot for each seat, or one for all. Unless given, 'random'.")
     ] = None,
-    players: options.Players = None,
-    seed: options.Seed = 1,
-    changes: options.Changes = None,
-    data: options.Data = None,
+    players: common.Players = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
     move_rate: Annotated[
         int | None, Option(metavar="N", help="How many moves are planned before any is shown. 1 unless given.")
     ] = None,
@@ -54,7 +86,6 @@ def watch(
     """See bots play one game in the terminal."""
     from functools import partial
 
-    from playbench.cli.spectator import TerminalSpectator
     from playbench.loader.job import make_job, require_whole
     from playbench.playtest.spectator import Level, Messenger, print_message
 
@@ -65,7 +96,7 @@ def watch(
     if pause is not None and not 0 <= pause <= _LONGEST_PAUSE:
         raise InputError(f"--pause must be from 0 to {_LONGEST_PAUSE} seconds, not {pause:g}.")
     bots = _either("--bots", bots, "--agent-type", None if agent_type is None else _bot_for(agent_type), "random")
-    params = options.parameters(changes)
+    params = common.parameters(changes)
     if start_level is not None:
         params["level"] = _either("--set level", params.get("level"), "--start-level", start_level, "")
     warnings = _warnings(agent_type or "", "true" if agent_mode is None else agent_mode)

@@ -1,0 +1,171 @@
+"""The commands `run` and `replay`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Option
+
+from playbench.cli import common
+from playbench.cli.common import (
+    DONE,
+    FAILED,
+    INTERRUPTED,
+    parameters,
+    print_json,
+    prints_to_stderr,
+    status_of,
+    terminal,
+)
+from playbench.loader import failures
+from playbench.loader.job import make_job
+from playbench.loader.sources import find_game
+from playbench.process.file_watcher import FileWatcher
+from playbench.terminal import say
+from playbench.workers.input_files import inputs
+
+# `run --watch`.
+
+
+_TRIAL_SECONDS = 5
+
+
+def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes: list[str] | None) -> int:
+    """Do `work` now and after every save, until Ctrl-C. Rules that are broken for the moment do not end it."""
+    console = terminal(stderr=True)
+    watched: set[Path] = set()
+    has_run = False
+    with suppress(KeyboardInterrupt):
+        while True:
+            watched |= _inputs(game, data)
+            watcher = FileWatcher()
+            watcher.watch(_with_sheets(watched))  # before the run, so that a save during it counts
+            status = status_of(work)
+            if status == INTERRUPTED or not (has_run or any(path.exists() for path in watched)):
+                return status
+            has_run = True
+            watched |= _files_read(game, data, changes)
+            watcher.watch(_with_sheets(watched))
+            if status != DONE:  # what it lacks may be a file that has yet to be made
+                watcher.watch({Path.cwd(), *(path.parent for path in watched)})
+            say(console, "\nWatching the rules and the workbook for changes. Ctrl-C stops.\n", "dim")
+            watcher.wait()
+    return DONE
+
+
+def _inputs(game: str, data: str | None) -> set[Path]:
+    named = [data or "", game if game.endswith(".py") else game.rpartition(":")[0]]
+    try:
+        with prints_to_stderr():
+            source = find_game(game)
+            named += [source.workbook, *map(str, source.modules.values())]
+    except (Exception, SystemExit):  # the run reports it; any file beside the rules may be the cause
+        named += map(str, Path(named[1]).parent.glob("*.py")) if Path(named[1]).is_file() else ()
+    return {Path(name).resolve() for name in named if name and "://" not in name}
+
+
+def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[Path]:
+    with suppress(Exception, SystemExit), prints_to_stderr():  # the run has reported it
+        return set(inputs([make_job(game, bots="random", params=parameters(changes), data=data)], _TRIAL_SECONDS))
+    return set()
+
+
+def _with_sheets(paths: set[Path]) -> list[Path]:
+    """Return the paths, and the CSV files in those that are folders."""
+    return [*paths, *(sheet for path in paths if path.is_dir() for sheet in path.glob("*.?sv"))]
+
+
+# The commands `run` and `replay`.
+
+
+def run(
+    context: Context,
+    game: common.GameName,
+    games: Annotated[
+        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {failures.GAMES:,}.")
+    ] = None,
+    players: common.Players = None,
+    bots: common.Bots = None,
+    seed: common.Seed = 1,
+    changes: common.Changes = None,
+    data: common.Data = None,
+    rotate: common.Rotate = False,
+    precision: Annotated[
+        str | None, Option(metavar="SHARE", help="Stop once every win share is known to within this, such as 0.5%.")
+    ] = None,
+    percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
+        map(str, failures.PERCENTILES)
+    ),
+    export: Annotated[
+        str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
+    ] = None,
+    overwrite: common.Overwrite = False,
+    log: Annotated[str, Option(metavar="CATEGORY,..", help="Follow the games: decisions, rounds, ... or all.")] = "",
+    timestamps: Annotated[bool, Option("--timestamps", help="Put the time on each log line.")] = False,
+    workers: common.Workers = None,
+    cluster: common.Cluster = None,
+    checkpoint: common.Checkpoint = None,
+    mode: common.Compile = "auto",
+    timeout: common.Timeout = failures.TIMEOUT,
+    watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
+    json: common.Json = False,
+) -> int:
+    """Have bots play many games, and sum them up."""
+    from playbench.playtest import run as running
+    from playbench.playtest.result import print_result
+
+    def once() -> int:
+        with prints_to_stderr():
+            result = running.run(**common.keywords(context, "watch"))
+        if json:
+            print_json(result.to_json())
+        else:
+            print_result(terminal(), result)
+        return FAILED if result.failed else DONE if result.complete else INTERRUPTED
+
+    if not watch:
+        return once()
+
+    return rerun_on_save(once, game, data, changes)
+
+
+def replay(
+    game: common.GameName,
+    seed: common.Seed = 1,
+    index: Annotated[int, Option(metavar="I", help="Which game of the run, counted from 0.")] = 0,
+    players: common.Players = None,
+    bots: common.Bots = None,
+    changes: common.Changes = None,
+    data: common.Data = None,
+    rotate: common.Rotate = False,
+    force: Annotated[
+        list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Make a bot take an option, as a report does.")
+    ] = None,
+    ban: Annotated[list[str] | None, Option(metavar="BOT:DECISION=OPTION", help="Keep a bot from an option.")] = None,
+    pictures: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
+    ] = None,
+    overwrite: common.Overwrite = False,
+    timeout: common.Timeout = failures.TIMEOUT,
+    json: common.Json = False,
+) -> int:
+    """Show one game of a run, move by move. Give it the options that the run had."""
+    from playbench.loader.job import Steer, make_job
+    from playbench.playtest.replay import picture_series, print_story, save_pictures, tell
+
+    series = None if pictures is None else picture_series(pictures, overwrite)
+    with prints_to_stderr():
+        params = common.parameters(changes)
+        job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
+        steers = [Steer.read(text, True, job.players) for text in force or ()]
+        steers += [Steer.read(text, False, job.players) for text in ban or ()]
+        story = tell(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
+    if series:
+        save_pictures(story, series)
+    if json:
+        print_json(story.to_json())
+    else:
+        print_story(terminal(), story)
+    return FAILED if story.failure else DONE
