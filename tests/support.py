@@ -18,7 +18,7 @@ from playbench.core.referee import Clerk
 from playbench.core.serialize import legible
 from playbench.loader.job import make_job
 from playbench.workers import native
-from playbench.workers.state import Compiling, Stage, Wants
+from playbench.workers.batch import Compiling, Stage, Wants
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]

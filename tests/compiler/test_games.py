@@ -7,7 +7,7 @@ from support import native_batch, need_c_compiler, stage_for
 
 from playbench.loader.job import make_job
 from playbench.workers import native as batches
-from playbench.workers.state import Wants, play_batch
+from playbench.workers.batch import Wants, play_batch
 
 GAMES = sorted((Path(__file__).parent / "games").glob("*/*.py"))
 

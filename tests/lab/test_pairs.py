@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 from participants import Participant, opened_lab, runs_in, table, write_list
 
-from playbench.lab.admin.payments import participants
 from playbench.lab.admin.privacy import forget
 from playbench.lab.callers import Caller
 from playbench.lab.export.folder import export
+from playbench.lab.participants import participants
 from playbench.lab.playing import Feed
 from playbench.server.errors import ForbiddenError, NotFoundError
 

@@ -15,7 +15,7 @@ from playbench.compiler.engine import CallOuts
 from playbench.loader.job import Steer, make_job
 from playbench.loader.sources import bundled_games
 from playbench.workers import native as batches
-from playbench.workers.state import Wants, play_batch
+from playbench.workers.batch import Wants, play_batch
 
 
 @pytest.fixture(autouse=True)

@@ -16,8 +16,8 @@ from playbench.bots.spec import BotPlan
 from playbench.checks.findings import Finding
 from playbench.core.game import Game
 from playbench.loader.job import Job, Steer
+from playbench.workers.batch import Wants
 from playbench.workers.observers import Sighting
-from playbench.workers.state import Wants
 from playbench.workers.tasks import Ledger, Order
 
 # What the survey saw of each option: how often it was on offer, and who took it.

@@ -33,8 +33,8 @@ from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import Means
+from playbench.workers.batch import Mode, Wants
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Mode, Wants
 from playbench.workers.tasks import Ledger, Order
 
 # One side of a comparison: the game with other parameters, another workbook or another rules file.

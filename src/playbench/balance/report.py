@@ -33,8 +33,8 @@ from playbench.loader.job import Bots, Data, Job, seat_counts
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import Means
+from playbench.workers.batch import Mode
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Mode
 
 # Which questions a report asks: ours, and those that the game adds or puts in their place.
 

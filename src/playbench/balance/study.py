@@ -23,9 +23,9 @@ from playbench.loader.job import Bots, Job, leading_strategy, listed_bots, make_
 from playbench.loader.sources import Wanted
 from playbench.playtest.result import failures_of, ties
 from playbench.playtest.runner import Bench, GivenUpError, Means, open_bench
+from playbench.workers.batch import Wants
 from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Wants
 from playbench.workers.tally import Distribution, Key, Tally
 from playbench.workers.tasks import Ledger, Order
 

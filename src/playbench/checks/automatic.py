@@ -29,7 +29,7 @@ from playbench.core.factory import Rules
 from playbench.loader.failures import TIMEOUT, is_designers
 from playbench.loader.importing import time_limit
 from playbench.loader.job import Job
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 

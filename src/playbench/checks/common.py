@@ -13,7 +13,7 @@ from playbench.core.internals import game_of, parts_of, referee_of
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
 from playbench.loader.failures import designers_line, spoken_place
 from playbench.parts.hand import Hand
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 # What the checks have in common: new games, the line that is running, and a budget of time.
 

@@ -18,9 +18,9 @@ from playbench.core.serialize import ORACLE, canonical, legible
 from playbench.core.text import describe
 from playbench.core.view import position
 from playbench.loader.failures import failure_of
+from playbench.workers.batch import Stage
 from playbench.workers.global_state import USE_CHANCE, global_data
 from playbench.workers.loop import Outcomes
-from playbench.workers.state import Stage
 
 # A game written down in enough detail to say where two plays of it part.
 

@@ -17,7 +17,7 @@ from playbench.core.game import Game
 from playbench.core.internals import seated
 from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import failure_of
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 # The check of `picture` and `as_text`, which no playtest calls. It runs in a worker.
 

@@ -22,7 +22,7 @@ from playbench.core.redeal import redeal
 from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import spoken_place
 from playbench.loader.job import Job
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 _GAMES, _MOST_DECISIONS = 40, 600
 _MOST_SUSPICIONS, _TWINS_OF_EACH = 12, 30

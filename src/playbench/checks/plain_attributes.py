@@ -12,7 +12,7 @@ from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR
 from playbench.core.text import shown_of
 from playbench.core.view import position
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 _GAMES, _LOOKS_A_GAME = 5, 40
 _PLAYERS = "player."

@@ -24,8 +24,8 @@ from playbench.core.referee import Referee
 from playbench.core.serialize import canonical
 from playbench.loader.failures import Hung, designers_frames
 from playbench.loader.sources import imports_of
+from playbench.workers.batch import Stage
 from playbench.workers.loop import play_games
-from playbench.workers.state import Stage
 
 # The statement of the designer's that a line belongs to.
 

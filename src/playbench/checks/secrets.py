@@ -17,7 +17,7 @@ from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR, attributes, label
 from playbench.loader.failures import failure_of
 from playbench.parts.hand import Hand
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 # Checks that no secret reaches a seat that should not know it, or escapes a redeal.
 

@@ -13,7 +13,7 @@ from playbench.checks.profiler import Clues, Cost, Statement, costs, gather, las
 from playbench.compiler.fallbacks import Fallback
 from playbench.loader.job import Job
 from playbench.workers import native
-from playbench.workers.state import Batch, Compiling, Stage, Wants, play_batch
+from playbench.workers.batch import Batch, Compiling, Stage, Wants, play_batch
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 

@@ -23,7 +23,7 @@ from playbench.core.view import position, state_of, view
 from playbench.loader.failures import designers_frames, designers_line, failure_of
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 # Twin games: the same seed and the same answers, but for one draw, one secret answer, or the places of unseen cards.
 #

@@ -1,102 +1,13 @@
-"""`Picture`, a drawing of the table that becomes SVG which is safe to put in any page."""
+"""A drawing of the table, which becomes SVG that is safe to put in any page."""
 
-import json
-import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from html import escape
 from typing import Any, Final, Literal, TypedDict, Unpack
 
+from playbench.core import svg
 from playbench.core.errors import RulesError, nearest
-from playbench.core.serialize import label, legible
-
-# Spelling a picture's values in SVG. Each is checked or escaped, so nothing that a game gives can become markup.
-
-
-LONGEST_MOTION: Final = 60
-MOST_MOMENTS: Final = 10_000
-
-_COLOUR: Final = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]+|(rgb|hsl)a?\([0-9.,%/ -]+\)", re.I | re.A)
-_PATH: Final = re.compile(r"\s*m[mlhvcsqtaze0-9.,+\s-]*", re.I | re.A)
-_NOT_XML: Final = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_NAMED_KEYS: Final = ("space", "up", "down", "left", "right")
-
-
-def number(name: str, value: float) -> str:
-    try:
-        is_finite = math.isfinite(value)
-    except (TypeError, OverflowError):
-        is_finite = False
-    if not is_finite:
-        raise RulesError(f"A picture's {name} must be a finite number, not {value!r}.")
-    return f"{float(value) + 0.0:.6g}"  # adding 0 drops the sign of -0
-
-
-def length(name: str, value: float) -> str:
-    written = number(name, value)
-    if value < 0:
-        raise RulesError(f"A picture's {name} cannot be negative, as {value!r} is.")
-    return written
-
-
-def colour(name: str, value: object) -> str:
-    if not isinstance(value, str) or not _COLOUR.fullmatch(value):
-        raise RulesError(f"A picture's {name} must be a colour, such as 'teal', '#0a8' or 'none', not {value!r}.")
-    return value
-
-
-def path(commands: object) -> str:
-    if not isinstance(commands, str) or not _PATH.fullmatch(commands):
-        raise RulesError(f"A picture's path must be SVG path commands, as in 'M 0 0 L 10 5', not {commands!r}.")
-    return " ".join(commands.split())
-
-
-def key(value: object) -> str:
-    if not isinstance(value, str) or not (value in _NAMED_KEYS or (len(value) == 1 and value.strip().isprintable())):
-        raise RulesError(f"A picture's key must be one character, or one of {', '.join(_NAMED_KEYS)}; not {value!r}.")
-    return text(value.lower().strip() or "space")
-
-
-def data(name: str, value: object) -> str:
-    """As JSON, in the form that the value has in a view."""
-    try:
-        return escape(json.dumps(legible(value), allow_nan=False))
-    except ValueError:
-        raise RulesError(f"A picture's {name} can hold only finite numbers, not {value!r}.") from None
-
-
-def motion(moments: Iterable[Mapping[str, float]], at_rest: Mapping[str, float]) -> str:
-    """For each moment, its time and then each of the values `at_rest`, with semicolons between the moments."""
-    rows: list[str] = []
-    latest = 0.0
-    for moment in moments if isinstance(moments, Iterable) else [moments]:
-        if not isinstance(moment, Mapping) or "time" not in moment:
-            raise RulesError(
-                f"A picture's motion is a list of dicts like {{'time': 0.5, 'x': 20}}, but has {moment!r}."
-            )
-        if unknown := [name for name in moment if name != "time" and name not in at_rest]:
-            raise RulesError(f"A picture's motion has no {unknown[0]!r}. {nearest(str(unknown[0]), at_rest)}")
-        row = [length("time", moment["time"]), *(number(name, moment.get(name, at_rest[name])) for name in at_rest)]
-        if moment["time"] < latest:
-            raise RulesError(f"A picture's motion cannot go back in time, from {latest!r} to {moment['time']!r}.")
-        if (latest := moment["time"]) > LONGEST_MOTION or len(rows) == MOST_MOMENTS:
-            raise RulesError(f"A picture's motion may last {LONGEST_MOTION} seconds and have {MOST_MOMENTS:,} moments.")
-        rows.append(" ".join(row))
-    return ";".join(rows)
-
-
-def text(words: object) -> str:
-    return escape(_NOT_XML.sub("\ufffd", label(words)))
-
-
-def title(words: object) -> str:
-    written = text(words)
-    return f"<title>{written}</title>" if written else ""
-
-
-# A drawing of the table, which becomes SVG that is safe to put in any page.
-
+from playbench.core.svg import length, number
 
 PAPER: Final = "#f7f3ea"
 INK: Final = "#2b2d42"
@@ -141,7 +52,7 @@ class Picture:
         self._lines = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{across}" height="{down}" viewBox="0 0 {across} {down}" '
             f'fill="{INK}" font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">'
-            + title(title)
+            + svg.title(title)
         ]
         self._open_groups = 0
         self.rectangle(0, 0, width, height, corner=min(width, height) / 40, fill=background)
@@ -165,7 +76,7 @@ class Picture:
 
     def path(self, commands: str, **style: Unpack[Style]) -> None:
         """Any outline, in SVG's path language: "M 0 0 L 10 0 Q 10 10 0 10 Z"."""
-        self._add("path", f' d="{path(commands)}"', style)
+        self._add("path", f' d="{svg.path(commands)}"', style)
 
     def text(
         self,
@@ -182,7 +93,7 @@ class Picture:
         if align not in _ANCHORS:
             raise RulesError(f"A picture's text cannot be aligned {align!r}. {nearest(str(align), _ANCHORS)}")
         font = f' dy=".35em" font-size="{length("size", size)}" text-anchor="{_ANCHORS[align]}"'
-        self._add("text", _attributes(number, x=x, y=y) + font + ' font-weight="bold"' * bold, style, text(words))
+        self._add("text", _attributes(number, x=x, y=y) + font + ' font-weight="bold"' * bold, style, svg.text(words))
 
     @contextmanager
     def group(
@@ -210,11 +121,11 @@ class Picture:
         moves = f"translate({number('x', x)} {number('y', y)})"
         moves += f" scale({number('scale', scale)})" * (scale != 1) + f" rotate({number('turn', turn)})" * (turn != 0)
         written, opacity = _styled(style), style.get("opacity", 1)
-        if moments := motion(motion, {"x": x, "y": y, "scale": scale, "turn": turn, "opacity": opacity}):
+        if moments := svg.motion(motion, {"x": x, "y": y, "scale": scale, "turn": turn, "opacity": opacity}):
             written += f' data-motion="{moments}"'
             written += ' visibility="hidden"' * (opacity == 0 and "when_picked" not in style)
         written += ' data-recap="" display="none"' * recap
-        self._lines.append(f'<g transform="{moves}"{written}>{title(style.get("title", ""))}')
+        self._lines.append(f'<g transform="{moves}"{written}>{svg.title(style.get("title", ""))}')
         self._open_groups += 1
         try:
             yield
@@ -240,11 +151,13 @@ class Picture:
         if "0" in (length("reach", reach), number("full_turn", full_turn)):
             raise RulesError("A picture's aim cannot have a reach or a full_turn of 0.")
         aim = {"reach": float(reach), "angle": str(angle), "power": str(power), "full_turn": float(full_turn)}
-        self._add("g", f' transform="translate({number("x", x)} {number("y", y)})" data-aim="{data("aim", aim)}"', {})
+        self._add(
+            "g", f' transform="translate({number("x", x)} {number("y", y)})" data-aim="{svg.data("aim", aim)}"', {}
+        )
 
     def key(self, key: str, option: object) -> None:
         """Let a key take an option: a character, or "space", "up", "down", "left" or "right"."""
-        self._add("g", f' data-key="{key(key)}" data-option="{data("option", option)}"', {})
+        self._add("g", f' data-key="{svg.key(key)}" data-option="{svg.data("option", option)}"', {})
 
     def svg(self) -> str:
         """A whole SVG document, which may also stand inside HTML."""
@@ -255,7 +168,7 @@ class Picture:
         return self.svg()
 
     def _add(self, tag: str, geometry: str, style: Mapping[str, Any], content: str = "") -> None:
-        content += title(style.get("title", ""))
+        content += svg.title(style.get("title", ""))
         self._lines.append(f"<{tag}{geometry}{_styled(style)}" + (f">{content}</{tag}>" if content else "/>"))
 
 
@@ -271,17 +184,17 @@ def _styled(style: Mapping[str, Any]) -> str:
     written = ""
     for name, value in style.items():
         if name in ("fill", "stroke"):
-            written += f' {name}="{colour(name, value)}"'
+            written += f' {name}="{svg.colour(name, value)}"'
         elif name in ("stroke_width", "opacity"):
             written += f' {name.replace("_", "-")}="{length(name, value)}"'
         elif name == "dash":
             written += f' stroke-dasharray="{length(name, value)}"'
         elif name == "option":  # a shape with no fill can be clicked too
-            written += f' data-option="{data(name, value)}" pointer-events="all"'
+            written += f' data-option="{svg.data(name, value)}" pointer-events="all"'
         elif name == "name":
-            written += f' data-name="{data(name, value)}"'
+            written += f' data-name="{svg.data(name, value)}"'
         elif name == "when_picked":
-            written += f' data-when-picked="{data(name, value)}" visibility="hidden"'
+            written += f' data-when-picked="{svg.data(name, value)}" visibility="hidden"'
         elif name != "title":
             raise RulesError(f"A picture's shapes have no {name!r}. {nearest(name, Style.__annotations__)}")
     return written

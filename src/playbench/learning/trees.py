@@ -22,7 +22,7 @@ from playbench.learning.examples import ACTION, Example, Examples
 from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.loader.job import Job
 from playbench.outputs import Kind, require_replaceable, write_file
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 

@@ -21,7 +21,7 @@ from playbench.core.errors import InputError
 from playbench.core.serialize import legible
 from playbench.loader import opened_files
 from playbench.loader.job import Job
-from playbench.workers.state import Batch, decoded, encoded
+from playbench.workers.batch import Batch, decoded, encoded
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Order
 

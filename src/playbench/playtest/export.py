@@ -16,7 +16,7 @@ from playbench.loader.job import Job
 from playbench.outputs import Drafts, Kind, PathLike, name_for_partial, require_file_name, require_replaceable
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
-from playbench.workers.state import Batch
+from playbench.workers.batch import Batch
 from playbench.workers.tally import Key, Rows
 
 Row = list[Any]

@@ -13,9 +13,9 @@ from playbench.loader.failures import Failure
 from playbench.loader.job import Job, require_timeout, require_whole
 from playbench.outputs import Kind, Series
 from playbench.terminal import say
+from playbench.workers.batch import Wants
 from playbench.workers.observers import ALL, PICTURES, Line
 from playbench.workers.pool import LocalCrew
-from playbench.workers.state import Wants
 from playbench.workers.tasks import Order
 
 PICTURE = Kind(

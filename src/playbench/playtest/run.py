@@ -15,9 +15,9 @@ from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.export import Export
 from playbench.playtest.result import Result, Z, standings, sum_up
 from playbench.playtest.runner import Bench, Means, open_bench
+from playbench.workers.batch import Mode, Wants
 from playbench.workers.observers import ALL, CATEGORIES
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Mode, Wants
 from playbench.workers.tasks import Ledger, Order
 
 _FIRST_LOOK = 100

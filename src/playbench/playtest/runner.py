@@ -17,9 +17,9 @@ from playbench.core.errors import InputError, RulesError, nearest
 from playbench.loader.failures import TIMEOUT, spoken_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
+from playbench.workers.batch import MODES, Batch, Mode, compiling_for
 from playbench.workers.pool import Crew, LocalCrew, without
 from playbench.workers.progress import Reporter
-from playbench.workers.state import MODES, Batch, Mode, compiling_for
 from playbench.workers.tasks import Ledger, Order
 
 MOST_WORKERS = 256

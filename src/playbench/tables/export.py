@@ -24,7 +24,7 @@ from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.tables.engines.base import Edition, spelling
 from playbench.tables.host import Host
 from playbench.tables.model import Seat, Table
-from playbench.workers.state import Batch
+from playbench.workers.batch import Batch
 from playbench.workers.tally import Rows, Tally, count_rows
 
 Row = list[Any]

@@ -23,6 +23,7 @@ from starlette.exceptions import HTTPException
 
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.service import Lab
+from playbench.process.child import StoppingError
 from playbench.server import errors
 from playbench.server.formats import media_type_of
 from playbench.simulator.service import Simulator
@@ -62,7 +63,7 @@ _STATUSES: dict[type, int] = {
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
     errors.TooOftenError: 429,
-    errors.StoppingError: 503,
+    StoppingError: 503,
     errors.DiskFullError: 503,
 }
 

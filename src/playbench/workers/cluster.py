@@ -20,10 +20,10 @@ from distributed import get_worker
 from playbench.core.errors import InputError, PlaybenchError, RulesError
 from playbench.core.text import counted
 from playbench.loader.job import Job
+from playbench.workers.batch import Batch, Compiling, Wants
 from playbench.workers.input_files import Parcel, edition, make_parcel
 from playbench.workers.pool import Crew, Lane
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Batch, Compiling, Wants
 from playbench.workers.tasks import Order
 from playbench.workers.worker import Worker
 from playbench.workers.worker_main import Packed, Site, mirrored

@@ -14,7 +14,7 @@ from playbench.core.errors import InputError
 from playbench.loader import opened_files
 from playbench.loader.job import Job
 from playbench.loader.opened_files import is_installed
-from playbench.workers.state import Stage, Wants, play_batch
+from playbench.workers.batch import Stage, Wants, play_batch
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 from playbench.workers.worker_main import Site

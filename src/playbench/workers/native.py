@@ -21,9 +21,9 @@ from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, ready_strategies
-from playbench.workers import state as plain
+from playbench.workers import batch as plain
+from playbench.workers.batch import IDLE, NATIVE, Batch, Compiling, Stage, Wants
 from playbench.workers.loop import Outcomes, play_game, play_games
-from playbench.workers.state import IDLE, NATIVE, Batch, Compiling, Stage, Wants
 from playbench.workers.tally import Counts, Rows, Tally, count_rows, tabulate
 
 # What is translated for a game, and the engine that runs it.

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Self
 
 from playbench.loader.job import Job
-from playbench.workers.state import NATIVE, Batch, Compiling, Wants, play_batch
+from playbench.workers.batch import NATIVE, Batch, Compiling, Wants, play_batch
 from playbench.workers.tasks import Order, pack
 from playbench.workers.worker import Worker, WorkerLostError
 from playbench.workers.worker_main import Packed, Site

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from playbench.terminal import say
-from playbench.workers.state import Batch
+from playbench.workers.batch import Batch
 from playbench.workers.tasks import Doubts
 
 

@@ -16,7 +16,7 @@ import cloudpickle
 from playbench.core.errors import InputError, nearest
 from playbench.loader.importing import is_importable
 from playbench.loader.job import Job
-from playbench.workers.state import Batch, Wants
+from playbench.workers.batch import Batch, Wants
 from playbench.workers.tally import Rows, Tally
 from playbench.workers.worker_main import Packed
 

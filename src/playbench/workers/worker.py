@@ -18,7 +18,7 @@ import playbench
 from playbench.core.errors import RulesError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.workers.state import IDLE, Stage
+from playbench.workers.batch import IDLE, Stage
 from playbench.workers.tasks import pack
 from playbench.workers.worker_main import ALARM, Briefing, Packed, Site
 

@@ -18,7 +18,7 @@ from playbench.loader import opened_files
 from playbench.loader.failures import Hung, failure_of
 from playbench.loader.importing import import_file
 from playbench.workers import global_state
-from playbench.workers.state import Stage
+from playbench.workers.batch import Stage
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 """Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""

@@ -14,7 +14,7 @@ from playbench.loader.failures import failure_of
 from playbench.loader.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.result import Result, sum_up
 from playbench.playtest.runner import GivenUpError
-from playbench.workers.state import Wants
+from playbench.workers.batch import Wants
 
 
 def question_of(function: Callable[..., Any]) -> str:

@@ -24,7 +24,7 @@ from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
 from playbench.bots.registry import usual_bot
 from playbench.bots.spec import BotPlan
 from playbench.playtest.result import failures_of
-from playbench.workers.state import Wants
+from playbench.workers.batch import Wants
 from playbench.workers.tasks import Ledger, Order
 
 # Bots of rising skill: random play, the game's own, and search with as many simulations as there is time for.

@@ -37,9 +37,9 @@ from playbench.loader.job import Bots, Data, Job
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import Means
+from playbench.workers.batch import Batch, Mode, Wants
 from playbench.workers.pool import LocalCrew
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Batch, Mode, Wants
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Order
 

@@ -4,8 +4,6 @@ import functools
 from typing import Any
 
 from playbench.bots import trees
-from playbench.bots import trees as tree_bot
-from playbench.bots import trees as tree_files
 from playbench.bots.search import rollout
 from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
@@ -18,8 +16,8 @@ from playbench.core.snapshot import Past, Snapshots
 left_to_python(serialize.legible)
 left_to_python(view.position)
 left_to_python(errors.nearest)
-left_to_python(tree_bot._version_of)
-left_to_python(tree_files.read)
+left_to_python(trees._version_of)
+left_to_python(trees.read)
 pure(trees.loose)
 pure(rollout.hashes_by_identity)
 pure(serialize.canonical)

@@ -75,7 +75,7 @@ def _face(picture: Picture, y: float, colour: str) -> None:
     picture.path(f"M -2 {y + 3.5} q 2 1.5 4 0", fill="none", stroke=colour)
 
 
-def device(picture: Picture, kind: str, is_on: bool) -> None:
+def _draw_device(picture: Picture, kind: str, is_on: bool) -> None:
     light = ON if is_on else OFF
     if kind == LEVER:
         tip = 8 if is_on else -8
@@ -105,7 +105,7 @@ def device(picture: Picture, kind: str, is_on: bool) -> None:
         picture.circle(0, 0, 2.5, fill=NIGHT)
 
 
-def door(picture: Picture, is_open: bool, is_exit: bool) -> None:
+def _draw_door(picture: Picture, is_open: bool, is_exit: bool) -> None:
     picture.path("M -17 20 v -21 a 17 17 0 0 1 34 0 v 21 z", fill=GOLD if is_exit else STEEL)
     picture.path("M -13 20 v -21 a 13 13 0 0 1 26 0 v 21 z", fill="#c4f0d8" if is_open else "#8f5a35")
     if is_open:
@@ -271,10 +271,10 @@ def _fittings(picture: Picture, game: Costume) -> None:
     level, on = game.layout, game.inputs_on(game.at)
     for door in level.doors.values():
         with picture.group(*_middle(level, door.square), title=door_words(game, door, on)):
-            door(picture, door.opens(on), door.letter == level.exit_door.letter)
+            _draw_door(picture, door.opens(on), door.letter == level.exit_door.letter)
     for device in level.inputs.values():
         with picture.group(*_middle(level, device.square), title=input_words(game, device, on)):
-            device(picture, device.kind, device.letter in on)
+            _draw_device(picture, device.kind, device.letter in on)
 
 
 def _pieces(picture: Picture, game: Costume) -> None:

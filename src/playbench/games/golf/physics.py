@@ -440,7 +440,7 @@ def _run_leg(tiles: Any, tile: Any, ball: Any, clock: float, period: float) -> N
     seconds = advance(ball, length, drag, event)
     if side and side_of_wall(tile, ball, clock, period) != side:
         strike_back(tile, ball, side, clock, period)
-    elif event == CROSSES_X or event == CROSSES_Y:
+    elif event in (CROSSES_X, CROSSES_Y):
         if is_on_slope and ball.speed < _CREEP:
             ball.fate = constants.RESTS
         else:

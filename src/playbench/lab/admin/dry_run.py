@@ -20,11 +20,11 @@ from playbench.hidden_rules.board import BUCKETS
 from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 from playbench.lab.admin.check import check_plan, find_plan
-from playbench.lab.admin.payments import participants as people_in
 from playbench.lab.agents import Advice, Agent, Guess, ShownAttempt, ShownPiece, SurveyQuestion, View
 from playbench.lab.callers import Caller
 from playbench.lab.export.folder import export, require_no_real_data
 from playbench.lab.materials import Materials
+from playbench.lab.participants import participants as people_in
 from playbench.lab.plans.bots import Mind, mind_for
 from playbench.lab.plans.trial_list import BotChoice, PlanName
 from playbench.lab.play.display import Reply

@@ -1,63 +1,18 @@
 """How far each participant has got, and what they are owed."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from typing import Final
 
 from playbench.core.errors import InputError
 from playbench.lab.admin.privacy import platform_id, prolific_study
 from playbench.lab.export.rule_game import lines
-from playbench.lab.play.records import Completion, Player
-from playbench.lab.play.run import Run
+from playbench.lab.participants import Participant, participants
 from playbench.lab.store.runs import Party
 from playbench.outputs import Kind
 from playbench.server.formats import instant
 
 # How far each participant has got.
-
-
-@dataclass(frozen=True)
-class Participant:
-    player: Player
-    run: Run | None
-
-    @property
-    def status(self) -> str:
-        player = self.player
-        if player.completion_mode == Completion.WALKED_AWAY:
-            return "timed out"
-        if player.completion_mode == Completion.ABANDONED:
-            return "left by partner" if self.run else "found no partner"
-        if player.completion_code:
-            return "on the survey" if player.survey is None else "finished"
-        if self.run and self.run.latest:
-            return "playing"
-        return "waiting for a partner" if player.waiting_since else "not begun"
-
-    @property
-    def last_active(self) -> float:
-        return self.run.last_active(self.player) if self.run else self.player.active
-
-    @property
-    def minutes(self) -> float:
-        return (self.last_active - self.player.registered) / 60
-
-    @property
-    def points(self) -> int:
-        """As they saw them, with each series' factor."""
-        role = self.player.role
-        return sum(series.reward(role) * series.factor(role) for series in self.run.series) if self.run else 0
-
-    @property
-    def attempts(self) -> int:
-        return sum(episode.tallies[self.player.role].attempts for episode in self.run.episodes()) if self.run else 0
-
-
-def participants(everyone: Iterable[Party]) -> Iterator[Participant]:
-    """The people among them."""
-    for players, run in everyone:
-        yield from (Participant(player, run) for player in players if player.is_participant)
 
 
 # What each participant is owed.

@@ -13,7 +13,6 @@ from typing import Final, NamedTuple
 
 from playbench.core.errors import InputError
 from playbench.hidden_rules.files import is_file
-from playbench.lab.admin.payments import participants
 from playbench.lab.export.rule_game import (
     EPISODE_COLUMNS,
     PLAYER_COLUMNS,
@@ -35,6 +34,7 @@ from playbench.lab.export.tidy import (
     participant_row,
     provenance,
 )
+from playbench.lab.participants import participants
 from playbench.lab.store.runs import Archive, Party
 from playbench.outputs import Drafts, PathLike, explaining_failure, require_folder, require_writable
 

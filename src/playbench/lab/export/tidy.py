@@ -7,7 +7,7 @@ from typing import Final
 
 from playbench.hidden_rules.board import Piece
 from playbench.hidden_rules.episode import Finish
-from playbench.lab.admin.payments import Participant
+from playbench.lab.participants import Participant
 from playbench.lab.play.episode import Episode, Series
 from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run

@@ -1,6 +1,7 @@
 """A survey once it has been read, and its answers."""
 
 import csv
+import dataclasses
 import io
 import math
 from collections.abc import Callable, Iterator

@@ -22,7 +22,7 @@ from playbench.bots.trees import outline
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.learning import trees
 from playbench.learning.examples import read_examples
-from playbench.loader.failures import designers_frames, failure_of, spoken_place
+from playbench.loader.failures import designers_frames, failure_details, failure_heading, failure_of, spoken_place
 from playbench.loader.job import Job
 from playbench.playtest import result as summary
 from playbench.playtest.result import sum_up
@@ -32,8 +32,8 @@ from playbench.simulator.requests import Order, Play
 from playbench.simulator.worker.frames import PageSpectator, as_json
 from playbench.simulator.worker.loading import Loader, Readings
 from playbench.simulator.worker.mailbox import Desk, Replaced, Terms
+from playbench.workers.batch import Wants
 from playbench.workers.progress import Reporter
-from playbench.workers.state import Wants
 from playbench.workers.tasks import Ledger
 from playbench.workers.tasks import Order as Games
 from playbench.workers.worker_main import take_over_pipes
@@ -65,7 +65,7 @@ def playtest(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]
     return {
         "heading": summary.heading(result),
         "remarks": [*summary.remarks(result), *reporter.notices],
-        "failures": [[summary.failure_heading(one), summary.failure_details(one)] for one in result.failures],
+        "failures": [[failure_heading(one), failure_details(one)] for one in result.failures],
         "tables": [asdict(table) for table in summary.tables(result)],
     }
 

@@ -18,9 +18,10 @@ from playbench.lab.admin import check as shelf
 from playbench.lab.admin import privacy
 from playbench.lab.admin import study as links
 from playbench.lab.admin.check import check_plan
-from playbench.lab.admin.payments import Participant, participants, payments, prolific_bonuses
+from playbench.lab.admin.payments import payments, prolific_bonuses
 from playbench.lab.export.folder import export
 from playbench.lab.materials import Materials
+from playbench.lab.participants import Participant, participants
 from playbench.lab.plans.trial_list import PlanName
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.play.run import Run
