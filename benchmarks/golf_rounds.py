@@ -3,7 +3,7 @@
 from functools import cache
 
 from playbench.core.chance import Chance, game_key
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.referee import Referee
 from playbench.games.golf import Golf
 from playbench.loader.job import make_job
@@ -21,5 +21,5 @@ def shots_taken(bot: str, courses: list[str]) -> list[int]:
 
 
 @cache
-def _rules_of(course: str) -> Rules:
-    return make_job("golf", params={"course": course}).rules()
+def _rules_of(course: str) -> GameFactory:
+    return make_job("golf", params={"course": course}).factory()

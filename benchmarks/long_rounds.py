@@ -13,7 +13,7 @@ import playbench
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.model import TablePlan
+from playbench.tables.model import TableRequest
 
 RULES = """
 from playbench import Game
@@ -67,7 +67,7 @@ def tables_of(game: str) -> Iterator[Callable[[str], Move]]:
             table, state, _ = host.play.move(user, table.id, table.version, 1)
             host.views.view(table, user, state)
 
-        table = host.lobby.create(users[0], TablePlan(game="marathon", seats=["me", "open"]))
+        table = host.lobby.create(users[0], TableRequest(game="marathon", seats=["me", "open"]))
         table = host.lobby.join(users[1], table.id)
         return move
 

@@ -8,9 +8,9 @@ import psutil
 from timing import Trial
 
 from playbench.loader.job import make_job
-from playbench.playtest.runner import Means, open_bench
+from playbench.playtest.runner import RunOptions, open_runner
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 SECONDS = 0.5
 """The least that a trial takes. A worker's CPU time is known only to a hundredth of a second."""
@@ -28,12 +28,12 @@ def playing(game: str, bots: str | None = None, *, native: bool, games: int | No
     If `games` is given, it plays only so many of the run's first games, over and over.
     """
     job, reporter = make_job(game, bots=bots), Reporter(quiet=True)
-    with open_bench([job], {}, Means(workers=1, mode="always" if native else "never"), reporter) as bench:
+    with open_runner([job], {}, RunOptions(workers=1, mode="always" if native else "never"), reporter) as bench:
 
         def play(count: int) -> None:
-            ledger = Ledger(Order.of(job, range(count)))
-            bench.fill([ledger])
-            assert ledger.tally.finished == count, f"Games of {game} failed."
+            results = TaskResults(Task.of(job, range(count)))
+            bench.fill([results])
+            assert results.tally.finished == count, f"Games of {game} failed."
             assert bench.is_compiled == native, reporter.notices
             assert not reporter.notices, reporter.notices
 

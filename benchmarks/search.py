@@ -44,11 +44,11 @@ class Recorder(Referee):
 def self_played() -> tuple[list[pyspiel.State], int]:
     """Return the positions and the number of simulations in a run's first games, which are the same plain or native."""
     job = make_job("connect-four", bots=BOT)
-    rules, lineups = job.rules(), job.lineups()
+    rules, lineups = job.factory(), job.lineups()
     recorder = Recorder(rules.game_class)
     for index in range(GAMES):
         play_game(rules, recorder, lineups, job.seed, index, Outcomes())
-    return recorder.positions, recorder.pulse[0]
+    return recorder.positions, recorder.heartbeat[0]
 
 
 def cpp_bot() -> pyspiel.MCTSBot:

@@ -23,18 +23,18 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.database import Database
 from playbench.server.settings import Settings
-from playbench.tables.engines.npm import Order, installed
+from playbench.tables.engines.npm import InstallSpec, installed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.host import Host
 from playbench.web.app import listen, server_for
 
 GAMES = ROOT / "tests" / "tables" / "games"
 ENGINES = {
-    "tally": Order(
+    "tally": InstallSpec(
         str(ROOT / "tests" / "tables" / "engines" / "tally"), [2, 3], module="engine.js", options={"lazy": False}
     ),
-    "container": Order("container-engine@1.0.4", [3, 4, 5], bots="dist/src/engine.js"),
-    "take6": Order(
+    "container": InstallSpec("container-engine@1.0.4", [3, 4, 5], bots="dist/src/engine.js"),
+    "take6": InstallSpec(
         "take6-engine@0.5.1",
         list(range(2, 11)),
         bots="dist/index.js",

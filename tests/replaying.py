@@ -13,8 +13,8 @@ from websockets.sync.client import connect
 
 from playbench.hidden_rules.boards.generators import board_from
 from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.pseudo_learner import Pseudo
-from playbench.lab.plans.trial_list import Terms
+from playbench.hidden_rules.pseudo_learner import PseudoLearner
+from playbench.lab.plans.trial_list import SeriesSettings
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
@@ -102,7 +102,7 @@ class Replay:
 
     def _rig(self, monkeypatch):
         """Only what was left to chance is taken from the recording. A bot's confidence is still our own."""
-        choices, propose, deal = self._choices(), Pseudo.propose, Terms.deal
+        choices, propose, deal = self._choices(), PseudoLearner.propose, SeriesSettings.deal
 
         def recorded_choice(pseudo, episode, experience, chance):
             label, bucket = choices.popleft()
@@ -115,8 +115,8 @@ class Replay:
                 return deal(terms, seed, number)
             return board_from(board, Gallery(terms.row.folder).look), seed
 
-        monkeypatch.setattr(Pseudo, "propose", recorded_choice)
-        monkeypatch.setattr(Terms, "deal", recorded_board)
+        monkeypatch.setattr(PseudoLearner, "propose", recorded_choice)
+        monkeypatch.setattr(SeriesSettings, "deal", recorded_board)
         monkeypatch.setattr(sockets, "_REMIND_AFTER", 3600)
 
     def _choices(self):

@@ -13,12 +13,12 @@ from playbench import Game, Player
 from playbench.bots.basic import UniformBot
 from playbench.compiler.toolchain import CannotCompileError, find_compiler
 from playbench.core.chance import Chance, game_key
-from playbench.core.factory import Rules
-from playbench.core.referee import Clerk
-from playbench.core.serialize import legible
+from playbench.core.factory import GameFactory
+from playbench.core.referee import RecordingReferee
+from playbench.core.serialize import to_plain
 from playbench.loader.job import make_job
 from playbench.workers import native
-from playbench.workers.batch import Compiling, Stage, Wants
+from playbench.workers.batch import BatchOptions, Compiling, LoadedJob
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]
@@ -51,13 +51,13 @@ def need_c_compiler():
         need(False, "a C compiler")
 
 
-def stage_for(job):
+def load_job(job):
     """What a worker plays a job on, in this process."""
-    return Stage(job, memoryview(bytearray(24)).cast("q"))
+    return LoadedJob(job, memoryview(bytearray(24)).cast("q"))
 
 
-def native_batch(stage, games, **wants):
-    return native.play_batch(stage, range(games), Wants(**wants), Compiling(may_build=True, timeout=60))
+def native_batch(loaded, games, **batch_options):
+    return native.play_batch(loaded, range(games), BatchOptions(**batch_options), Compiling(may_build=True, timeout=60))
 
 
 def near(share, games, slack=0.0):
@@ -80,21 +80,21 @@ class Empty(Game):
 
 def table(players=3, seed=1, game_class=Empty):
     """A game that is not set up, to put parts on. Its referee keeps a history."""
-    clerk = Clerk(game_class, [UniformBot() for _ in range(players)])
-    return Rules(game_class, players, {}, None).new_game(Chance(game_key(seed, 0)), clerk)
+    referee = RecordingReferee(game_class, [UniformBot() for _ in range(players)])
+    return GameFactory(game_class, players, {}, None).new_game(Chance(game_key(seed, 0)), referee)
 
 
 def played(game, index=0, **options):
     """A finished game, played in this process."""
     job = make_job(game, **options)
-    clerk = Clerk(job.source.game_class, [plan.make() for plan in job.seated(index)])
-    finished = job.rules().new_game(Chance(game_key(job.seed, index)), clerk)
-    clerk.play(finished)
+    referee = RecordingReferee(job.source.game_class, [plan.make() for plan in job.seated(index)])
+    finished = job.factory().new_game(Chance(game_key(job.seed, index)), referee)
+    referee.play(finished)
     return finished
 
 
 def seen(part, by):
-    return legible(part, by.seat if isinstance(by, Player) else by)
+    return to_plain(part, by.seat if isinstance(by, Player) else by)
 
 
 def figures(result):

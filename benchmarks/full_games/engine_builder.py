@@ -53,7 +53,7 @@ class Workshop:
 class Guild:
     name: str
     points: int
-    wants: tuple[tuple[str, int], ...]
+    batch_options: tuple[tuple[str, int], ...]
 
 
 def starting_from(dye, amounts):
@@ -185,7 +185,9 @@ class Dyeworks(Game[Dyer]):
             self.pay(player, player.choose("return", [token for token, held in player.tokens.items() if held]), 1)
 
     def join_guild(self, player):
-        willing = [guild for guild in self.guilds if all(player.discounts[dye] >= count for dye, count in guild.wants)]
+        willing = [
+            guild for guild in self.guilds if all(player.discounts[dye] >= count for dye, count in guild.batch_options)
+        ]
         if willing:
             guild = player.choose("guild", willing)
             self.guilds.remove(guild)
@@ -215,7 +217,7 @@ class Dyeworks(Game[Dyer]):
 
 def worth(game, me, workshop):
     """A workshop's points, plus its discount, which is worth more early on and if guilds want it."""
-    wanted = sum(dict(guild.wants).get(workshop.dye, 0) > me.discounts[workshop.dye] for guild in game.guilds)
+    wanted = sum(dict(guild.batch_options).get(workshop.dye, 0) > me.discounts[workshop.dye] for guild in game.guilds)
     return workshop.points + 0.3 * wanted + 1.5 * max(0, 1 - me.score / game.goal)
 
 

@@ -20,7 +20,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     headings: list[str]
     rows: list[list[str | Bar]]
     words: int = 1
@@ -36,7 +36,7 @@ def say(console: Console, text: str, style: str = "") -> None:
     console.print(Text(printable(text), style=style), soft_wrap=True)
 
 
-def print_table(console: Console, table: Table, wrap: bool = False) -> None:
+def print_table(console: Console, table: TextTable, wrap: bool = False) -> None:
     """Unless its cells may `wrap`, a table runs over the edge rather than lose digits."""
     laid_out = _laid_out(table, "█" if console.encoding.startswith("utf") else "#")
     usual = console.width
@@ -56,7 +56,7 @@ def printout(work: Callable[[Console], None]) -> str:
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 
-def _laid_out(table: Table, block: str) -> RichTable:
+def _laid_out(table: TextTable, block: str) -> RichTable:
     laid_out = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column, title in enumerate(table.headings):
         laid_out.add_column(Text(printable(title)), justify="left" if column < table.words or not title else "right")
@@ -69,7 +69,7 @@ def _laid_out(table: Table, block: str) -> RichTable:
     return laid_out
 
 
-def html_table(table: Table) -> str:
+def html_table(table: TextTable) -> str:
     def line(tag: str, row: list[str | Bar]) -> str:
         cells = (
             f'<{tag} style="padding:2px 10px;text-align:{"left" if column < table.words else "right"}">'

@@ -7,13 +7,13 @@ import planted
 import pytest
 from scipy import stats
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.compare import contrast
 from playbench.balance.questions import options, seats, strategies
-from playbench.balance.stats import Estimate, certainties, discoveries
+from playbench.balance.stats import Estimate, benjamini_hochberg, holm
 from playbench.balance.study import Budget, studying
 from playbench.loader.job import make_job
-from playbench.playtest.runner import Means
+from playbench.playtest.runner import RunOptions
 from playbench.workers.progress import Reporter
 
 SEEDS = range(1000, 1200)
@@ -22,8 +22,8 @@ USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995,
 
 
 def over_seeds(game, games, tolerance, **setting):
-    job, means = make_job(game, **setting), Means(workers=1, mode="never")
-    with studying([job], {}, means, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
+    job, run_options = make_job(game, **setting), RunOptions(workers=1, mode="never")
+    with studying([job], {}, run_options, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
         for seed in SEEDS:
             study.job = replace(job, seed=seed)
             yield study
@@ -36,7 +36,7 @@ def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
     alarms = 0
     for study in over_seeds(planted.Noisy, 100, 1e-6):
         entrants = [study.job.plan(name) for name in ("axe", "bow", "club")]
-        finding = question.ask(Groundwork(study, entrants, [2, 3, 4]))
+        finding = question.ask(Baseline(study, entrants, [2, 3, 4]))
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())
     print(f"{alarms} false alarms in {len(SEEDS)}")
@@ -79,5 +79,5 @@ def test_a_sample_in_which_nothing_happened_is_not_certain():
 
 def test_corrections_for_many_comparisons():
     effects = [Estimate(stats.norm.isf(p / 2), 1, 10**9) for p in (0.03, 0.001, 0.2, 0.015, 0.035)]
-    assert certainties(effects) == [False, True, False, False, False]
-    assert discoveries(effects) == [True, True, False, True, True]
+    assert holm(effects) == [False, True, False, False, False]
+    assert benjamini_hochberg(effects) == [True, True, False, True, True]

@@ -7,8 +7,8 @@ import pytest
 from playbench import Deck, Game, Hand, Player, Secret
 from playbench.bots.search.rollout import Lookahead
 from playbench.core.chance import Chance, game_key
-from playbench.core.referee import Clerk
-from playbench.core.serialize import ORACLE, legible
+from playbench.core.referee import RecordingReferee
+from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.view import view
 from playbench.loader.job import make_job
 
@@ -61,7 +61,7 @@ class Enough(BaseException):
     pass
 
 
-class Inspector(Clerk):
+class Inspector(RecordingReferee):
     """Stops at a seat's n-th decision with a choice in it, and can have a bot think about that."""
 
     def __init__(self, job, seat, skipped, bot):
@@ -75,11 +75,11 @@ class Inspector(Clerk):
         if self.skipped >= 0:
             return super().answer(questions)
         game = own.player._game
-        self.seen = repr(view(game._rules, game, self.seat, self.history, [own.decision]))
-        self.truth = repr(legible([game._parts, [u.cards for p in game._parts for u in p._unseen(self.seat)]], ORACLE))
+        self.seen = repr(view(game._factory, game, self.seat, self.history, [own.decision]))
+        self.truth = repr(to_plain([game._parts, [u.cards for p in game._parts for u in p._unseen(self.seat)]], ORACLE))
         if self.bot:
             self.bot.begin(7)
-            self.thought = own.advice_from(self.bot), legible(getattr(self.bot, "_root", None), ORACLE)
+            self.thought = own.advice_from(self.bot), to_plain(getattr(self.bot, "_root", None), ORACLE)
         raise Enough
 
 
@@ -93,7 +93,7 @@ def inspected(job, rules, index, seat, skipped, bot=None):
 def thoughts_by_view(game, seat, skipped, bot):
     """For some views, the thoughts of a bot in different true positions behind that view."""
     job = make_job(game, bots="random")
-    rules, alike = job.rules(), defaultdict(dict)
+    rules, alike = job.factory(), defaultdict(dict)
     for index in range(300):
         found = inspected(job, rules, index, seat, skipped)
         alike[found.seen][found.truth] = index
@@ -122,7 +122,7 @@ def test_that_holds_in_the_middle_of_a_trick_too():
             return self.round == 1
 
     job = make_job(FollowOrNot, bots="random")
-    rules, alike = job.rules(), defaultdict(set)
+    rules, alike = job.factory(), defaultdict(set)
     for index in range(900):
         inspector = Inspector(job, 1, 0, "mcts:10")
         try:

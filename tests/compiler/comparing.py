@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from playbench.compiler.engine import Engine
+from playbench.compiler.engine import NativeEngine
 from playbench.compiler.fallbacks import Bailout
 from playbench.compiler.toolchain import Build
 from playbench.compiler.translate import emit, translate
@@ -97,7 +97,7 @@ def _main(path, first):
     sys.path.insert(0, str(path.parent))
     calls = importlib.import_module(path.stem).CALLS
     program = translate(list(dict.fromkeys(function for function, _ in calls)))
-    engine = Engine(program, Build(emit(program)).wait(), {})
+    engine = NativeEngine(program, Build(emit(program)).wait(), {})
     for function, arguments in calls[first:]:
         call = function.__name__ + (ascii(arguments) if arguments else "")
         print(json.dumps(Outcome(call, "begun")), flush=True)

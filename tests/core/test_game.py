@@ -5,7 +5,7 @@ from support import Empty, played, table
 
 from playbench import Deck, Game, Player, Record, RulesError, param, tracked
 from playbench.core.game import verdict
-from playbench.core.serialize import ORACLE, legible
+from playbench.core.serialize import ORACLE, to_plain
 
 
 def test_hooks_run_in_order_and_the_end_is_asked_before_the_first_round():
@@ -175,4 +175,4 @@ def test_a_record_keeps_any_property_and_names_the_nearest_to_a_misspelt_one():
 
 
 def test_even_an_oracle_is_shown_only_a_cards_own_values():
-    assert legible(Record("cards.csv", name="Imp", cost=2), ORACLE) == {"name": "Imp", "cost": 2}
+    assert to_plain(Record("cards.csv", name="Imp", cost=2), ORACLE) == {"name": "Imp", "cost": 2}

@@ -6,14 +6,14 @@ import pytest
 from support import Empty, near, seen, table
 
 from playbench import Chance, Deck, Dice, Hand, RulesError, Secret, param
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.redeal import redeal
 from playbench.core.serialize import ORACLE
-from playbench.core.snapshot import Past
+from playbench.core.snapshot import RoundLog
 
 
 def copy_of(game):
-    return game._rules.snapshots.copy(game, game._referee)
+    return game._factory.snapshots.copy(game, game._referee)
 
 
 @dataclass(slots=True)
@@ -52,17 +52,17 @@ def test_a_moulds_casts_keep_aliases_and_share_nothing_that_can_change():
     game.things = [leader, {0: 1, leader: unit, token: 2}, {"a": unit}, {leader}, {5, 13}, token, (1, "a")]
     game.deck, leader.hand = Deck(game, range(30)), Hand(leader)
     game.deck.deal(leader.hand, 2)
-    mould = game._rules.snapshots.mould(copy_of(game))
-    spoilt, twin = mould.cast(), mould.cast()
+    copy_plan = game._factory.snapshots.copy_plan(copy_of(game))
+    spoilt, twin = copy_plan.cast(), copy_plan.cast()
     spoilt.things[2]["a"].wounds.append(4)
     spoilt.things[4].clear()
     spoilt.deck.draw()
     player, by_player, by_name, in_set, numbers, its_token, _ = twin.things
-    assert mould.is_sound
+    assert copy_plan.is_sound
     assert player is twin.players[1] is in_set.pop() is by_name["a"].owner is not spoilt.players[1]
     assert list(by_player.items()) == [(0, 1), (player, by_name["a"]), (its_token, 2)]
     assert (by_player[player] is by_name["a"], by_name["a"].wounds, numbers) == (True, [3], {5, 13})
-    assert (player._game, twin._parts, twin._rules) == (twin, [twin.deck, player.hand], game._rules)
+    assert (player._game, twin._parts, twin._rules) == (twin, [twin.deck, player.hand], game._factory)
     assert (list(player.hand), twin.deck.draw_many(30)) == (list(leader.hand), game.deck.draw_many(30))
 
 
@@ -70,7 +70,7 @@ def test_a_moulds_casts_keep_aliases_and_share_nothing_that_can_change():
 def test_the_past_copies_again_and_again_what_no_mould_can(keep):
     game = table()
     game.kept = keep(game.players[0])
-    past = Past(game, is_new=False)
+    past = RoundLog(game, is_new=False)
     for twin in [past.copy(game._referee) for _ in range(20)]:
         assert (twin.kept() if callable(twin.kept) else twin.kept)[0] is twin.players[0]
 
@@ -80,7 +80,7 @@ def test_prepared_data_is_shared_rather_than_copied():
         def prepare(self, book):
             self.atlas = {"rooms": [["hall"], ["cellar"]]}
 
-    rules = Rules(Prepared, 2, {}, None)
+    rules = GameFactory(Prepared, 2, {}, None)
     game = rules.new_game(Chance(1), None)
     game.here = game.atlas["rooms"][1]
     assert rules.snapshots.copy(game, None).here is game.here

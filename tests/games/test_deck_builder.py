@@ -7,11 +7,11 @@ import playbench
 from playbench import Deck, Hand
 from playbench.bots.basic import UniformBot
 from playbench.core.chance import Chance
-from playbench.core.referee import Clerk
+from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
 
 
-class Script(Clerk):
+class Script(RecordingReferee):
     """Gives these answers in order, passing over decisions with one option, and keeps what was offered."""
 
     def __init__(self, game_class, players):
@@ -29,7 +29,7 @@ class Script(Clerk):
 def table(*hands, players=2):
     """A game at the start of seat 0's turn. The first seats hold these cards, over decks of ten Pennies."""
     job = make_job("deck-builder", players=players)
-    game = job.rules().new_game(Chance(1), Script(job.source.game_class, players))
+    game = job.factory().new_game(Chance(1), Script(job.source.game_class, players))
     game.setup()
     for player, hand in zip(game.players, hands, strict=False):
         player.deck, player.hand = Deck(player, [game.cards["Penny"]] * 10), Hand(player)

@@ -18,7 +18,7 @@ def named(cards, name):
 
 def seat_shares(job, games):
     lineup = job.lineup(0)
-    outcomes = play_games(job.rules(), Referee(job.source.game_class, lineup), [lineup], 1, list(range(games)), [0])
+    outcomes = play_games(job.factory(), Referee(job.source.game_class, lineup), [lineup], 1, list(range(games)), [0])
     assert outcomes.failures == []
     splits = list(zip(outcomes.winners, outcomes.sides, strict=True))
     return [sum(1 / sides for seats, sides in splits if seats >> seat & 1) / games for seat in range(job.players)]

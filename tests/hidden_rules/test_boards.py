@@ -7,7 +7,7 @@ import pytest
 from playbench import InputError
 from playbench.hidden_rules import load_boards
 from playbench.hidden_rules.boards.images import parse_composite
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def boards_of(write):
     def boards_of(count=30, **cells):
         cells = {"min_objects": 4, "max_objects": 6} | cells
         source = load_boards(write(f"{','.join(cells)}\n{','.join(map(str, cells.values()))}", "trial-lists/a.csv"))
-        luck = Luck(1)
+        luck = JavaRandom(1)
         return [source.deal(luck, number) for number in range(count)]
 
     return boards_of
@@ -32,7 +32,7 @@ def boards_of(write):
 
 def test_the_generator_is_javas():
     """`new Random(42).nextInt(10)` is well known to give these."""
-    luck = Luck(42)
+    luck = JavaRandom(42)
     assert [luck.below(10) for _ in range(5)] == [0, 3, 8, 4, 0]
 
 
@@ -93,7 +93,7 @@ def test_a_composite_has_the_properties_that_its_key_spells():
         "trans_desc": "0",
     }
     family = parse_composite("/composite/h5/d=1*")
-    assert {family.draw(Luck(seed << 20)).properties["d"][4] for seed in range(20)} == set("123")
+    assert {family.draw(JavaRandom(seed << 20)).properties["d"][4] for seed in range(20)} == set("123")
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from support import near
 
 from playbench import Chance
 from playbench.hidden_rules import Code, Episode, load_boards, load_rules, parse_rules
-from playbench.hidden_rules.episode import Sight
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.episode import PlayerView
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.learning.learner import Learner
-from playbench.hidden_rules.pseudo_learner import ClassicPseudo, Proposal, Pseudo
+from playbench.hidden_rules.pseudo_learner import ClassicPseudoLearner, Proposal, PseudoLearner
 
-BOARD = load_boards().deal(Luck(1))
+BOARD = load_boards().deal(JavaRandom(1))
 TRIALS = 2000
 
 
@@ -27,12 +27,12 @@ def proposals(bot, rule, experience, is_free=False):
 @pytest.mark.parametrize(
     ("bot", "experience", "rate"),
     [
-        (Pseudo(), 0, 0.75),
-        (Pseudo(), 8, 0.375),
-        (Pseudo(10, 0.9), 25, 0.9 / 2**2.5),
-        (Pseudo(0), 0, 0),
-        (Pseudo(8, 3), 8, 1),
-        (Pseudo(math.inf, 0.4), 1000, 0.4),
+        (PseudoLearner(), 0, 0.75),
+        (PseudoLearner(), 8, 0.375),
+        (PseudoLearner(10, 0.9), 25, 0.9 / 2**2.5),
+        (PseudoLearner(0), 0, 0),
+        (PseudoLearner(8, 3), 8, 1),
+        (PseudoLearner(math.inf, 0.4), 1000, 0.4),
     ],
 )
 def test_pseudo_errs_at_the_rate_of_its_formula(bot, experience, rate):
@@ -41,13 +41,13 @@ def test_pseudo_errs_at_the_rate_of_its_formula(bot, experience, rate):
 
 
 def test_pseudo_tries_an_immovable_piece_only_under_free_feedback():
-    assert proposals(Pseudo(), "(pos:L1)", 0) == (0, {0.25})
-    assert proposals(Pseudo(), "(pos:L1)", 0, is_free=True)[0] == near(0.75, TRIALS)
+    assert proposals(PseudoLearner(), "(pos:L1)", 0) == (0, {0.25})
+    assert proposals(PseudoLearner(), "(pos:L1)", 0, is_free=True)[0] == near(0.75, TRIALS)
 
 
 @pytest.mark.parametrize(("experience", "is_free", "rate"), [(0, False, 1 / 2), (8, False, 1 / 4), (8, True, 17 / 36)])
 def test_the_classic_pseudo_errs_as_a_random_player_would_less_its_decay(experience, is_free, rate):
-    measured, [confidence] = proposals(ClassicPseudo(), "(pos:L1, bucket:[0, 1])", experience, is_free)
+    measured, [confidence] = proposals(ClassicPseudoLearner(), "(pos:L1, bucket:[0, 1])", experience, is_free)
     assert (measured, confidence) == (near(rate, TRIALS), pytest.approx(1 - rate))
 
 
@@ -55,8 +55,8 @@ def test_only_the_classic_pseudo_counts_an_accepted_pick():
     episode = Episode(parse_rules("(pos:L1, bucket:0)"), BOARD)
     [first] = [piece for piece, buckets in episode.buckets().items() if buckets]
     assert [episode.attempt(*move) for move in [(first,), (0,), (first, 1), (first, 0)]] == [0, 7, 4, 0]
-    assert (Pseudo().experience([episode] * 2), ClassicPseudo().experience([episode] * 2)) == (6, 8)
-    assert Pseudo().propose(Episode(parse_rules("()"), ()), 0, Chance(1)) is None
+    assert (PseudoLearner().experience([episode] * 2), ClassicPseudoLearner().experience([episode] * 2)) == (6, 8)
+    assert PseudoLearner().propose(Episode(parse_rules("()"), ()), 0, Chance(1)) is None
 
 
 def test_advice_is_worded_as_the_labs_word_it():
@@ -67,15 +67,15 @@ def test_advice_is_worded_as_the_labs_word_it():
 
 def series(rule, seed, is_free):
     """For each of five episodes, the learner's proposals and whether each was taken."""
-    rules, luck, chance = parse_rules(rule) if "(" in rule else load_rules(rule), Luck(seed), Chance(seed)
+    rules, luck, chance = parse_rules(rule) if "(" in rule else load_rules(rule), JavaRandom(seed), Chance(seed)
     learner, sight, episodes = Learner(), None, []
     for _ in range(5):
         episode = Episode(rules, load_boards().deal(luck), is_free)
-        sight, moves = Sight(episode, sight), []
+        sight, moves = PlayerView(episode, sight), []
         while not episode.finish:
             proposal = learner.propose(sight, chance)
             moves.append((proposal, episode.attempt(proposal.piece.id, proposal.bucket) == Code.ACCEPT))
-            sight = Sight(episode, sight)
+            sight = PlayerView(episode, sight)
         episodes.append(moves)
     return episodes
 

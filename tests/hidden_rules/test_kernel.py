@@ -8,7 +8,7 @@ import pytest
 from playbench.hidden_rules.board import Look, plain_look
 from playbench.hidden_rules.boards.generators import ImageBoards, PlainBoards
 from playbench.hidden_rules.kernel.batch import InterpretedBatch
-from playbench.hidden_rules.kernel.numba_batch import tuned_batch
+from playbench.hidden_rules.kernel.numba_batch import numba_batch
 from playbench.hidden_rules.kernel.program import PICK
 from playbench.hidden_rules.language.parser import parse_leniently, parse_rules
 from playbench.hidden_rules.language.rules import RuleError
@@ -99,7 +99,7 @@ def test_made_up_rules_play_the_same_on_both():
     for seed in range(150):
         rules, errors = parse_leniently(text := rule(random.Random(seed)), "made up")
         boards = BOARDS[seed % 7 % 4]
-        if not errors and (tuned := tuned_batch(rules, boards, 2, seed % 2 > 0)):
+        if not errors and (tuned := numba_batch(rules, boards, 2, seed % 2 > 0)):
             ours = list(course(tuned, seed))
             assert ours == list(course(InterpretedBatch(rules, boards, 2, seed % 2 > 0), seed)), (seed, text)
             compared, faults = compared + 1, faults + isinstance(ours[-1], str)

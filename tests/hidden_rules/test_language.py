@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from playbench import InputError
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules, parse_rules
 from playbench.hidden_rules.board import Look, Piece, cell_at, plain_look
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.loading import bundled_rules
 
@@ -167,4 +167,4 @@ def test_files_read_the_same_however_they_were_saved(tmp_path, encoding, line_en
         (tmp_path / name).write_bytes(line_end.join(lines).encode(encoding))
     rules = load_rules(tmp_path / "rule")
     assert rules.description == "Crème de la crème"
-    assert Episode(rules, load_boards(tmp_path / "board.json").deal(Luck())).buckets() == {4: (1,)}
+    assert Episode(rules, load_boards(tmp_path / "board.json").deal(JavaRandom())).buckets() == {4: (1,)}

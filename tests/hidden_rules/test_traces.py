@@ -12,7 +12,7 @@ from playbench.hidden_rules.boards.generators import PresetBoards, board_from, p
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.episode import Episode, Finish
 from playbench.hidden_rules.files import DataFolder
-from playbench.hidden_rules.kernel.numba_batch import tuned_batch
+from playbench.hidden_rules.kernel.numba_batch import numba_batch
 from playbench.hidden_rules.kernel.program import PICK
 from playbench.hidden_rules.language.parser import parse_rules, read_rules
 from playbench.hidden_rules.language.rules import RuleError
@@ -73,7 +73,7 @@ class Interpreted:
 class Tuned:
     def __init__(self, rules, board, is_free):
         self.ids = [piece.id for piece in board]
-        self.batch = tuned_batch(rules, PresetBoards((board,)), 1, is_free)
+        self.batch = numba_batch(rules, PresetBoards((board,)), 1, is_free)
         self.batch.deal(FIRST)
 
     def attempt(self, piece, bucket):

@@ -13,7 +13,7 @@ from participants import BUCKETS, Participant, opened_lab, runs_in, table, write
 from support import wait_until
 from websockets.sync.client import connect
 
-from playbench.hidden_rules.pseudo_learner import ClassicPseudo
+from playbench.hidden_rules.pseudo_learner import ClassicPseudoLearner
 from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome
 
@@ -149,14 +149,14 @@ def test_the_scheduler_goes_on_after_an_error_of_any_kind(join, lab, monkeypatch
 
 @pytest.mark.parametrize(("column", "plan"), [("bot", "coop.slow"), ("bot_assist", "slow")])
 def test_a_slow_bot_delays_no_other_participant(join, lab, clock, monkeypatch, column, plan):
-    calls, released, propose = [], threading.Event(), ClassicPseudo.propose
+    calls, released, propose = [], threading.Event(), ClassicPseudoLearner.propose
 
     def blocked(*arguments):
         calls.append(arguments)
         released.wait()
         return propose(*arguments)
 
-    monkeypatch.setattr(ClassicPseudo, "propose", blocked)
+    monkeypatch.setattr(ClassicPseudoLearner, "propose", blocked)
     slow = join({column: "pseudo-classic"}, plan=plan, name="slow")
     with lab, ThreadPoolExecutor() as threads:
         try:

@@ -9,7 +9,7 @@ from participants import BUCKETS, RULES, table
 
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import PlainBoards
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.lab.export.folder import export
 from playbench.lab.store.runs import opened_archive
 
@@ -49,7 +49,7 @@ def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, cloc
     assert (series["rule"], series["parameters"]["b"]) == (RULES["colors"], "1.5")
     assert player["consentedAt"] == "2001-09-09T01:46:40.000+00:00"
     assert series["episodes"][0]["browserReactionTimes"] == [0.25, 1]
-    dealt_again = PlainBoards((4, 4)).deal(Luck(series["episodes"][0]["seed"]))
+    dealt_again = PlainBoards((4, 4)).deal(JavaRandom(series["episodes"][0]["seed"]))
     saved = [(row["objectType"], int(row["x"]), int(row["y"])) for row in table(out / "boards" / "ann.boards.csv")]
     assert saved == [(piece.look.name, piece.x, piece.y) for piece in dealt_again]
 

@@ -6,7 +6,7 @@ import pytest
 from commanding import command
 
 from playbench.hidden_rules import Episode, Finish, load_boards, parse_rules
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.lint import find_traps, leaves_pieces_behind
 from playbench.lab.admin.check import check_rule
 
@@ -68,7 +68,9 @@ def test_the_example_of_a_stalemate_is_small_and_true(write):
     rule = "(code:!last) (code:this.color != last.color, bucket:p + 1)"
     done = command("lab", "check", write(rule, "rule.txt"), "--json")
     example = json.loads(done.stdout)["example"]
-    episode = Episode(parse_rules(rule), load_boards(write(json.dumps(example["board"]), "board.json")).deal(Luck()))
+    episode = Episode(
+        parse_rules(rule), load_boards(write(json.dumps(example["board"]), "board.json")).deal(JavaRandom())
+    )
     assert [episode.attempt(*move) for move in example["moves"]] == [0]
     assert (done.returncode, episode.finish, len(episode.board)) == (0, Finish.STALEMATE, 2)
 

@@ -119,7 +119,7 @@ def test_a_refused_request_is_not_counted_and_a_repeated_one_is_not_made_twice(j
     first = lab.play.move(ann.caller, ann.episode, move)
     assert fields(first, "code", "numMovesMade") == [0, 1]
     assert lab.play.move(ann.caller, ann.episode, move) == first
-    monkeypatch.setattr(moves, "MOST_ATTEMPTS", 1)
+    monkeypatch.setattr(moves, "MAX_ATTEMPTS", 1)
     assert lab.play.move(ann.caller, ann.episode, Move(1, 1, 0))["errmsg"] == "An episode takes up to 1 attempts"
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from playbench.playtest.result import share_interval
-from playbench.workers.tally import MOST_DISTINCT, Distribution
+from playbench.workers.tally import MAX_DISTINCT, Distribution
 
 SHARES = [0, 0.05, 0.15, 0.5, 0.85, 0.95, 1]
 NUMBERS = st.lists(st.integers(-50, 50) | st.floats(-1e9, 1e9), min_size=2, max_size=40)
@@ -47,7 +47,7 @@ def test_order_and_batching_change_no_digit(values, chance, size):
 
 
 def test_percentiles_are_exact_up_to_the_limit():
-    values = [random.Random(number).random() for number in range(MOST_DISTINCT)] * 2
+    values = [random.Random(number).random() for number in range(MAX_DISTINCT)] * 2
     ours = merged(values, 3000)
     assert ours.relative_error == 0
     assert ours.percentiles(SHARES) == pytest.approx(np.quantile(values, SHARES), rel=1e-14)
@@ -66,7 +66,7 @@ def test_beyond_it_they_are_bounded_close_and_independent_of_order(draw):
     chance = random.Random(1)
     values = [draw(chance) for _ in range(40_000)]
     ours = merged(values, 7000)
-    assert len(ours.numbers) <= MOST_DISTINCT
+    assert len(ours.numbers) <= MAX_DISTINCT
     assert 0 < ours.relative_error < 0.005
     assert ours.percentiles(SHARES) == pytest.approx(np.quantile(values, SHARES), rel=ours.relative_error)
     assert ours.percentiles([0, 1]) == [min(values), max(values)]
@@ -76,8 +76,8 @@ def test_beyond_it_they_are_bounded_close_and_independent_of_order(draw):
 
 
 def test_endlessly_various_texts_are_not_hoarded():
-    texts = merged([str(number) for number in range(2 * MOST_DISTINCT)], 3000)
-    assert (texts.too_many_texts, len(texts.texts), texts.text_count) == (True, 0, 2 * MOST_DISTINCT)
+    texts = merged([str(number) for number in range(2 * MAX_DISTINCT)], 3000)
+    assert (texts.too_many_texts, len(texts.texts), texts.text_count) == (True, 0, 2 * MAX_DISTINCT)
 
 
 @pytest.mark.parametrize(

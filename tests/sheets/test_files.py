@@ -138,7 +138,7 @@ def test_a_password_is_named(csv_book):
     ids=["document", "locked ods", "too large"],
 )
 def test_other_archives_are_refused(tmp_path, monkeypatch, part, text, message):
-    monkeypatch.setattr("playbench.sheets.excel_reader.MOST_UNPACKED_BYTES", 1_000_000)
+    monkeypatch.setattr("playbench.sheets.excel_reader.MAX_UNPACKED_BYTES", 1_000_000)
     with zipfile.ZipFile(tmp_path / "game.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(part, text)
     with pytest.raises(InputError, match=message):

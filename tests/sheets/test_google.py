@@ -68,7 +68,7 @@ def test_a_link_is_fetched_from_its_export_address(server, xlsx_file, path, expo
     ],
 )
 def test_a_failed_download_says_why(server, monkeypatch, answer, message):
-    monkeypatch.setattr("playbench.sheets.grid.MOST_FILE_BYTES", 1000)
+    monkeypatch.setattr("playbench.sheets.grid.MAX_FILE_BYTES", 1000)
     server.routes[EXPORT] = answer
     with pytest.raises(InputError, match=message):
         Workbook.open(server.link)

@@ -12,12 +12,12 @@ from playbench.learning.trees import recording_of
 from playbench.loader.job import make_job
 from playbench.server.errors import NotFoundError
 from playbench.simulator.recordings import Recordings
-from playbench.simulator.requests import Order
+from playbench.simulator.requests import SimulatorRequest
 
 
 def keep(recordings, moves):
     rows = [["is_near", "action"], *(["false", move] for move in moves)]
-    recordings.keep(Order("maze", recording="one"), rows, list(moves))
+    recordings.keep(SimulatorRequest("maze", recording="one"), rows, list(moves))
 
 
 def kept(folder):
@@ -80,5 +80,5 @@ def test_the_written_trees_moves_made_by_hand_are_put_down_to_its_own_goals(leve
             picks.append((0, match.decisions[0].options.index(choice or advice.choice)))
             leaves.append(choice or advice.reason.rpartition("-> ")[2])
             match.answer(0, choice or advice.choice)
-    rows = recording_of(make_job("costume", params={"level": level}).rules(), 1, picks, 0)
+    rows = recording_of(make_job("costume", params={"level": level}).factory(), 1, picks, 0)
     assert [row[-1] for row in rows[1:]] == leaves

@@ -14,12 +14,12 @@ import playbench
 from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError
 from playbench.server.errors import NotFoundError, TooOftenError
-from playbench.simulator.requests import Order, Play
+from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.service import Limits, Simulator
 from playbench.simulator.worker.frames import find_pick
 from playbench.tables.engines.base import Edition
 
-WALKERS = Order("race", bots=["default", "default"])
+WALKERS = SimulatorRequest("race", bots=["default", "default"])
 
 
 @pytest.fixture
@@ -73,7 +73,7 @@ def have_ended(processes):
 
 def test_moves_are_planned_in_whole_batches_and_the_rate_never_changes_the_game(simulator_with, workshop, echoed):
     simulator = simulator_with()
-    order = Order("race", bots=["random", "mcts:10"], seed=4)
+    order = SimulatorRequest("race", bots=["random", "mcts:10"], seed=4)
     batch = watched(simulator, replace(order, rate=4), want=1)
     assert len(moves(batch)) == 4
     whole = watched(simulator, order, want=100, replacing=batch["id"])
@@ -88,7 +88,7 @@ def test_moves_are_planned_in_whole_batches_and_the_rate_never_changes_the_game(
 
 
 def test_each_seat_sees_only_its_own_card(simulator_with):
-    [frame] = watched(simulator_with(), Order("kuhn-poker", bots=["random"] * 2, seed=3))["frames"]
+    [frame] = watched(simulator_with(), SimulatorRequest("kuhn-poker", bots=["random"] * 2, seed=3))["frames"]
     match, views = playbench.start("kuhn-poker", seed=3), frame["views"]
     for seat, own in [(None, views["spectator"]), *enumerate(views["seats"])]:
         assert (views["all"] | own)["players"] == match.view(seat)["players"] != views["all"]["players"]
@@ -96,7 +96,7 @@ def test_each_seat_sees_only_its_own_card(simulator_with):
 
 def test_a_move_that_is_not_on_offer_is_refused_and_the_game_goes_on(simulator_with):
     simulator = simulator_with()
-    run = watched(simulator, Order("race", bots=["you", "default"]))
+    run = watched(simulator, SimulatorRequest("race", bots=["you", "default"]))
     refused = settled(simulator, {"id": run["id"]}, plays=[Play("fly")])
     assert "'fly' is not an option" in refused["refusal"]
     assert moves(settled(simulator, {"id": run["id"]}, 2, plays=[Play("rest")])) == [(0, "rest"), (1, "walk")]
@@ -104,7 +104,7 @@ def test_a_move_that_is_not_on_offer_is_refused_and_the_game_goes_on(simulator_w
 
 def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with, workshop):
     workshop.edit('player.choose("step", ["walk", "rest"])', 'self.choose_together("step", ["walk", "rest"])[player]')
-    order = Order("race", bots=["you", "you"], plays=[Play("walk"), Play("rest")], resume=1)
+    order = SimulatorRequest("race", bots=["you", "you"], plays=[Play("walk"), Play("rest")], resume=1)
     run = watched(simulator_with(), order, want=1)
     assert moves(run) == [(0, "walk"), (1, "rest")]
     assert [decision["seat"] for decision in run["frames"][-1]["decisions"]] == [0, 1]
@@ -131,14 +131,14 @@ def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_i
     for name, text in files.items():
         (workshop.folder / name).write_text(text)
     simulator = simulator_with()
-    run = watched(simulator, Order("costume", bots=["tree:stop.json"]), want=1)
+    run = watched(simulator, SimulatorRequest("costume", bots=["tree:stop.json"]), want=1)
     assert (run["game"]["trees"], moves(run)) == (["stop.json"], [(0, "stop")])
     assert not [name for name in run["game"]["params"][0]["files"] if "." in name]
     for change, words in [
         ({"params": {"level": "flawed"}}, "flawed.txt, line 2"),
         ({"bots": ["tree:token.json"]}, "'token.json' names a file that this game does not offer"),
     ]:
-        run = watched(simulator, Order("costume", **change), replacing=run["id"])
+        run = watched(simulator, SimulatorRequest("costume", **change), replacing=run["id"])
         assert words in run["failure"]["message"]
 
 

@@ -18,7 +18,7 @@ from playbench.tables.store import Journal
 
 TABLES, KILLS = int(os.environ.get("TABLES", 8)), int(os.environ.get("KILLS", 2))
 PARAMS = {"highest_card": 14, "set_aside": 4}
-FEWEST_MOVES = 8
+MIN_MOVES = 8
 
 
 def patiently(condition):
@@ -38,7 +38,7 @@ class Storm:
         self.rations, self.moves, self.breaks = threading.Semaphore(0), [], []
 
     def rage(self):
-        ration = TABLES * FEWEST_MOVES // KILLS
+        ration = TABLES * MIN_MOVES // KILLS
         try:
             for kill in range(KILLS):
                 moment = len(self.moves) + self.luck.randrange(1, max(2, ration // 2))

@@ -6,7 +6,7 @@ from hosting import ready
 from playbench import InputError
 from playbench.server.settings import Settings
 from playbench.tables.host import Host
-from playbench.tables.model import TablePlan
+from playbench.tables.model import TableRequest
 
 DUEL = """
 from pathlib import Path
@@ -42,7 +42,7 @@ def test_levels_are_on_offer_however_they_are_spelt_and_spectators_see_the_pictu
         ann, bob = host.accounts.add_guest("Ann"), host.accounts.add_guest("Bob")
 
         def table(**params):
-            return host.lobby.create(ann, TablePlan(game="game", seats=["me", "bot:random"], params=params))
+            return host.lobby.create(ann, TableRequest(game="game", seats=["me", "bot:random"], params=params))
 
         hill = table(ground="grounds/hill.txt", sky="fog")
         choices = host.library.engine(hill.edition).edition.choices

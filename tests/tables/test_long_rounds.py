@@ -14,7 +14,7 @@ import playbench
 from playbench.core.match import MatchState
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.loader.job import make_job
-from playbench.tables.engines.python_worker import _Desk
+from playbench.tables.engines.python_worker import _RequestHandler
 
 MARATHON = str(GAMES / "marathon.py")
 LONG = 40
@@ -55,7 +55,7 @@ def walk(match, moves=1):
 
 
 def work_of(match):
-    return match._state.rules.game_class.play_round.__globals__["WORK"]
+    return match._state.factory.game_class.play_round.__globals__["WORK"]
 
 
 def test_a_match_is_flat_to_10_000_moves_with_its_bots_views_and_copies():
@@ -98,7 +98,7 @@ def test_two_processes_that_take_turns_at_a_table_stay_flat():
         moves.append((here["seat"], outcome["move"]))
         marks.append(outcome["mark"])
 
-    job, desks, moves, marks = make_job(MARATHON), [_Desk(), _Desk()], [], ["dealt"]
+    job, desks, moves, marks = make_job(MARATHON), [_RequestHandler(), _RequestHandler()], [], ["dealt"]
     setup = {"table": "t", "seats": 2, "params": {}, "seed": 1}
     for desk in desks:
         desk._game_class, desk._book = job.source.game_class, job.book

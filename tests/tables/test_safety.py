@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 import playbench
-from playbench.core.serialize import ORACLE, legible
+from playbench.core.serialize import ORACLE, to_plain
 from playbench.tables.host import Host
 from playbench.web import sockets as live
 
@@ -61,7 +61,7 @@ def scanned_game(site, game, secret_word, may_know):
     seed = site.stored(table).seed
     match, shown, scans = playbench.start(game, seed=seed), set(), 0
     forbidden = [str(seed), f"{seed:x}", *(person.token for person in people)]
-    dealt = legible([vars(player) for player in match._state.game._seated], ORACLE)
+    dealt = to_plain([vars(player) for player in match._state.game._seated], ORACLE)
     watchers = [*people, site.passer_by()]
     with ExitStack() as stack:
         sockets = [stack.enter_context(socket_to(site.url, table, person)) for person in watchers]

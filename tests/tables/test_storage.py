@@ -36,7 +36,7 @@ from playbench.tables.engines.base import Edition, folder_of, sealed
 from playbench.tables.engines.python_archive import gather
 from playbench.tables.export import export_games
 from playbench.tables.host import Host
-from playbench.tables.model import TablePlan
+from playbench.tables.model import TableRequest
 
 RULES = """
 from pathlib import Path
@@ -71,7 +71,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
         write(f"{digit}000", "design/data/extra.txt")
         write_xlsx("design/data/numbers.xlsx", {"Parameters": [["Name", "Value"], ["worth", digit * 100]]})
 
-    address, plan = new_database(), TablePlan(game="digits", seats=["me"])
+    address, plan = new_database(), TableRequest(game="digits", seats=["me"])
     edit(1)
     with Host(address, Settings()) as host:
         host.library.offer(["design/digits.py"])

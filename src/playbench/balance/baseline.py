@@ -10,24 +10,24 @@ import numpy as np
 
 from playbench.balance.evidence import quoted
 from playbench.balance.stats import Numbers
-from playbench.balance.study import BRIEF_ROWS, PROBE, Mishap, Sample, Study, is_contest, is_hopeless
+from playbench.balance.study import BRIEF_ROWS, PROBE, ExperimentFailure, Sample, Study, is_contest, is_hopeless
 from playbench.bots.basic import DEALT
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.checks.findings import Finding
 from playbench.core.game import Game
 from playbench.loader.job import Job, Steer
-from playbench.workers.batch import Wants
+from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import Sighting
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 # What the survey saw of each option: how often it was on offer, and who took it.
 
 
-_FEWEST_OFFERS = 30
+_MIN_OFFERS = 30
 _MOSTLY = 0.7
 
 
-class Option(NamedTuple):
+class OptionUsage(NamedTuple):
     decision: str
     name: str
 
@@ -42,23 +42,23 @@ class Option(NamedTuple):
         return Steer(0, self.decision, self.name, is_forced)
 
 
-class Choices:
+class OptionSurvey:
     def __init__(self, table: Job, games: int, sightings: Mapping[int, Sighting], factions: str) -> None:
         """The options of the decision `factions` are left to a question of their own."""
         self._shape = (games, table.players)
-        self._seen: defaultdict[Option, list[tuple[int, int, int]]] = defaultdict(list)
-        self.offers: Counter[Option] = Counter()
-        self.picks: Counter[Option] = Counter()
-        from_hand: Counter[Option] = Counter()
+        self._seen: defaultdict[OptionUsage, list[tuple[int, int, int]]] = defaultdict(list)
+        self.offers: Counter[OptionUsage] = Counter()
+        self.picks: Counter[OptionUsage] = Counter()
+        from_hand: Counter[OptionUsage] = Counter()
         for game, sighting in sightings.items():
-            from_hand.update({Option(decision, name): times for decision, name, times in sighting.from_hand})
+            from_hand.update({OptionUsage(decision, name): times for decision, name, times in sighting.from_hand})
             for seat, decision, name, offered, taken in sighting.options:
-                option = Option(decision, name)
+                option = OptionUsage(decision, name)
                 self._seen[option].append((game, seat, taken))
                 self.offers[option] += offered
                 self.picks[option] += taken
         common = sorted(
-            (option for option, offers in self.offers.items() if offers >= _FEWEST_OFFERS),
+            (option for option, offers in self.offers.items() if offers >= _MIN_OFFERS),
             key=lambda option: (-len(self._seen[option]), option),
         )
         self.played = self._cards_played(from_hand)
@@ -74,29 +74,29 @@ class Choices:
         self.decisions = Counter(option.decision for option in self.offers)
         """How many different options each has."""
 
-    def offered(self, option: Option) -> Numbers:
+    def offered(self, option: OptionUsage) -> Numbers:
         """By game and seat: 1 if it was ever on offer, else NaN. A card can be dealt to anyone."""
         offered = np.full(self._shape, 1.0 if option.is_dealt else np.nan)
         games, seats, _ = zip(*self._seen[option], strict=True)
         offered[games, seats] = 1.0
         return offered
 
-    def taken(self, option: Option) -> Numbers:
+    def taken(self, option: OptionUsage) -> Numbers:
         """By game and seat: how often."""
         taken = np.zeros(self._shape)
         games, seats, times = zip(*self._seen[option], strict=True)
         taken[games, seats] = times
         return taken
 
-    def are_opposites(self, one: Option, other: Option) -> bool:
+    def are_opposites(self, one: OptionUsage, other: OptionUsage) -> bool:
         """Whether they are the only two answers to a decision, so that to force one is to ban the other."""
         return one.decision == other.decision and self.decisions[one.decision] == 2
 
-    def _cards_played(self, from_hand: Counter[Option]) -> set[Option]:
+    def _cards_played(self, from_hand: Counter[OptionUsage]) -> set[OptionUsage]:
         """The cards of each decision that mostly offers them from the hand. So one is judged like its fellows."""
         cards = defaultdict(list)
         for option in self.offers:
-            if Option(DEALT, option.name) in self.offers:
+            if OptionUsage(DEALT, option.name) in self.offers:
                 cards[option.decision].append(option)
         return {
             option
@@ -118,8 +118,8 @@ _LONGEST_STEERED = 10
 """Times the longest game that the bots played when left alone."""
 
 
-class Groundwork:
-    def __init__(self, study: Study, entrants: Sequence[BotPlan], counts: Sequence[int], factions: str = "") -> None:
+class Baseline:
+    def __init__(self, study: Study, entrants: Sequence[BotSpec], counts: Sequence[int], factions: str = "") -> None:
         self.study = study
         self.entrants = entrants
         """The strategies to compare."""
@@ -132,23 +132,23 @@ class Groundwork:
         self.table = study.table_of(self.bot)
 
     @cached_property
-    def census(self) -> dict[int, Ledger]:
+    def census(self) -> dict[int, TaskResults]:
         """Many games at each number of players."""
         study = self.study
         jobs = [study.table_of(self.bot, count) for count in self.counts]
         plenty = _PLENTY_FOR_CENSUS if self.has_seats_to_judge else _PLENTY_FOR_SURVEY
         games = study.budget.size(_CENSUS_PART, sum(map(study.price, jobs)), plenty)
-        ledgers = study.play(jobs, range(games), Wants())
-        study.reporter.heed(ledgers[-1].doubts)
-        return dict(zip(self.counts, ledgers, strict=True))
+        all_results = study.play(jobs, range(games), BatchOptions())
+        study.reporter.heed(all_results[-1].doubts)
+        return dict(zip(self.counts, all_results, strict=True))
 
     @cached_property
     def survey(self) -> Sample:
         """Fewer games, closely watched. They are also the control for experiments on the same seeds."""
         study = self.study
         games = study.budget.size(_SURVEY_PART, _SURVEYING_TAKES * study.price(self.table), _PLENTY_FOR_SURVEY)
-        [ledger] = study.play([self.table], range(games), replace(BRIEF_ROWS, notes="sightings"))
-        return Sample(ledger, self.par)
+        [results] = study.play([self.table], range(games), replace(BRIEF_ROWS, notes="sightings"))
+        return Sample(results, self.par)
 
     @cached_property
     def sightings(self) -> dict[int, Sighting]:
@@ -156,13 +156,13 @@ class Groundwork:
         return {game: Sighting(*note) for game, note in self.survey.notes.items()}
 
     @cached_property
-    def choices(self) -> Choices:
-        return Choices(self.table, self.survey.games, self.sightings, self.factions if self.is_contest else "")
+    def choices(self) -> OptionSurvey:
+        return OptionSurvey(self.table, self.survey.games, self.sightings, self.factions if self.is_contest else "")
 
     @cached_property
     def search_fault(self) -> Finding | None:
         """Why a bot that looks ahead would know a secret, if it would."""
-        return self.study.bench.search_fault(self.table)
+        return self.study.runner.search_fault(self.table)
 
     @cached_property
     def decisions_each(self) -> float:
@@ -174,8 +174,8 @@ class Groundwork:
         """A few games, to tell what kind of game this is."""
         study = self.study
         games = study.budget.size(_GLANCE_PART, study.price(self.table), _PLENTY_FOR_GLANCE)
-        [ledger] = study.play([self.table], range(games), BRIEF_ROWS, is_trial=True)
-        return Sample(ledger)
+        [results] = study.play([self.table], range(games), BRIEF_ROWS, is_trial=True)
+        return Sample(results)
 
     @cached_property
     def is_contest(self) -> bool:
@@ -204,14 +204,17 @@ class Groundwork:
     def steered(self, jobs: Sequence[Job], games: int, *, is_trial: bool = False) -> list[Sample]:
         """Play experiments. They may well never end, so they are cut off much sooner than other games."""
         decisions = [count for count in self.glance.column(("decisions", None)) if count is not None]
-        wants = replace(BRIEF_ROWS, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
+        batch_options = replace(BRIEF_ROWS, most_decisions=_LONGEST_STEERED * max([50, *decisions]))
         study = self.study
-        probes = study.play(jobs, range(PROBE if games > 10 * PROBE else 0), wants, is_trial=True)
-        ledgers = [one if is_hopeless(one) else Ledger(Order.of(one.order.job, range(games), wants)) for one in probes]
-        study.fill([ledger for ledger in ledgers if not ledger.played], is_trial=True)
+        probes = study.play(jobs, range(PROBE if games > 10 * PROBE else 0), batch_options, is_trial=True)
+        all_results = [
+            one if is_hopeless(one) else TaskResults(Task.of(one.order.job, range(games), batch_options))
+            for one in probes
+        ]
+        study.fill([results for results in all_results if not results.played], is_trial=True)
         if not is_trial:
-            study.hold_against_the_rules(ledgers, unless=self._is_own_doing)
-        return [Sample(ledger, self.par, games) for ledger in ledgers]
+            study.hold_against_the_rules(all_results, unless=self._is_own_doing)
+        return [Sample(results, self.par, games) for results in all_results]
 
     def margins(self, sample: Sample) -> Numbers:
         """By game and seat: the score against the rivals' average. In a game without scores, the wins."""
@@ -224,7 +227,7 @@ class Groundwork:
     def has_scores(self) -> bool:
         return self.glance.finished > 0 and bool(np.nanstd(self.glance.scores) > 0)
 
-    def _is_own_doing(self, mishap: Mishap) -> bool:
+    def _is_own_doing(self, mishap: ExperimentFailure) -> bool:
         """That one simple rule can hold up rivals for ever is a fault. That a stubborn puzzler gets nowhere is none."""
         return mishap.failure.kind == "endless" and (not self.is_contest or len(mishap.job.steers) > 1)
 

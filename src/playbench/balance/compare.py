@@ -24,7 +24,7 @@ from playbench.balance.evidence import (
 )
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import failures
-from playbench.balance.stats import Estimate, Numbers, certainties
+from playbench.balance.stats import Estimate, Numbers, holm
 from playbench.balance.study import Budget, Sample, Study, earnest_job, is_contest, studying
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
@@ -32,10 +32,10 @@ from playbench.loader.failures import GAMES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.runner import Means
-from playbench.workers.batch import Mode, Wants
+from playbench.playtest.runner import RunOptions
+from playbench.workers.batch import BatchOptions, Mode
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 # One side of a comparison: the game with other parameters, another workbook or another rules file.
 
@@ -106,8 +106,8 @@ class Version:
 # How two versions of a game differ, on the same seeds.
 
 
-_MOST_TEXTS = 8
-_MOST_TOLD = 3
+_MAX_TEXTS = 8
+_MAX_TOLD = 3
 
 
 @dataclass(frozen=True)
@@ -151,9 +151,7 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
     wins = [_Difference.of(name, x, y, is_share=True) for name, x, y in _wins(a, b)]
     stats = [one for one in (_Difference.of(*column) for column in _statistics(a, b)) if one.change.games]
     everything = wins + stats
-    sure = [
-        one for one, is_sure in zip(everything, certainties([x.change for x in everything]), strict=True) if is_sure
-    ]
+    sure = [one for one, is_sure in zip(everything, holm([x.change for x in everything]), strict=True) if is_sure]
     headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
     others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
     reach = max(max(-one.change.low, one.change.high) for one in wins)
@@ -162,8 +160,8 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
         headline.in_words()
         if headline
         else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
-        *(one.in_words() for one in others[:_MOST_TOLD]),
-        others[_MOST_TOLD:] and f"Also changed: {listed(one.name for one in others[_MOST_TOLD:])}.",
+        *(one.in_words() for one in others[:_MAX_TOLD]),
+        others[_MAX_TOLD:] and f"Also changed: {listed(one.name for one in others[_MAX_TOLD:])}.",
     )
     only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
     return Finding(
@@ -207,15 +205,15 @@ def _statistics(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers, b
         texts = Counter(value for table in tables for value in table.flat if isinstance(value, str))
         if not texts:
             yield name, _mean_of_seats(tables[0].astype(float)), _mean_of_seats(tables[1].astype(float)), False
-        for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MOST_TEXTS]:
+        for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MAX_TEXTS]:
             x, y = ((table == text).mean(axis=0) + 0 * one.sides for table, one in zip(tables, (a, b), strict=True))
             yield f"{name} {evidence.quoted(text)}", x, y, True
 
 
 def _mean_of_seats(table: Numbers) -> Numbers:
     given = (~np.isnan(table)).sum(axis=0)
-    means: Numbers = np.nansum(table, axis=0) / np.where(given, given, np.nan)
-    return means
+    run_options: Numbers = np.nansum(table, axis=0) / np.where(given, given, np.nan)
+    return run_options
 
 
 def _grid(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> Grid:
@@ -230,7 +228,7 @@ def _grid(title: str, differences: list[_Difference], sure: list[_Difference], h
 # `compare`.
 
 
-MOST_GAMES = 1_000_000
+MAX_GAMES = 1_000_000
 """Every game of one version is kept until its twin has been played."""
 
 
@@ -258,11 +256,11 @@ def compare(
     Each of `a` and `b` is a dict of parameters, a workbook, a rules file or a game's class, or a list of those.
     """
     require_whole("games", games, least=2)
-    if games > MOST_GAMES:
-        raise InputError(f"A comparison takes up to {MOST_GAMES:,} --games, not {games:,}.")
+    if games > MAX_GAMES:
+        raise InputError(f"A comparison takes up to {MAX_GAMES:,} --games, not {games:,}.")
     if not a and not b:
         raise InputError("Say what differs with --a or --b, as in --b goal=50, --b new.xlsx or --b new.py.")
-    means, reporter = Means(workers, cluster, checkpoint, compile, timeout), Reporter(quiet)
+    run_options, reporter = RunOptions(workers, cluster, checkpoint, compile, timeout), Reporter(quiet)
     versions = (Version.read("A", a), Version.read("B", b))
 
     def load(version: Version) -> Job:
@@ -270,26 +268,26 @@ def compare(
 
     purposes = []
     for version in versions:
-        (job := load(version)).rules()
+        (job := load(version)).factory()
         purposes.append(purpose_of("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
         players = job.players
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
     studies, samples = [], []
     for version in versions:
-        with studying([load(version)], purpose, means, Budget(), TOLERANCE, reporter) as study:
+        with studying([load(version)], purpose, run_options, Budget(), TOLERANCE, reporter) as study:
             studies.append(study)
             reporter.mention(f"Playing version {version.name}: {version}.")
             samples.append(_play(study, games))
-        if not study.bench.is_complete:
+        if not study.runner.is_complete:
             break
     return _sum_up(studies, samples, versions)
 
 
 def _play(study: Study, games: int) -> Sample:
     study.expect(study.price(study.job) * games)
-    [ledger] = study.fill([Ledger(Order.of(study.job, range(games), Wants(rows=True)))])
-    study.reporter.heed(ledger.doubts)
-    return Sample(ledger)
+    [results] = study.fill([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
+    study.reporter.heed(results.doubts)
+    return Sample(results)
 
 
 def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
@@ -299,5 +297,5 @@ def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version
     if is_complete and all(sample.finished for sample in samples):
         first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))
     first.findings += [failures.ask(first)] * bool(first.mishaps)
-    is_compiled = all(study.bench.is_compiled for study in studies)
+    is_compiled = all(study.runner.is_compiled for study in studies)
     return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)

@@ -29,11 +29,11 @@ class Shaded:
 
 
 @dataclass(frozen=True)
-class Command:
+class CommandCell:
     text: str
 
 
-TableCell = str | Whisker | Shaded | Command
+TableCell = str | Whisker | Shaded | CommandCell
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Line:
+class ChartLine:
     name: str
     values: Mapping[float, float]
     spans: Mapping[float, tuple[float, float]] = field(default_factory=dict)
@@ -59,7 +59,7 @@ class Line:
     """Or "dashed" for a line to compare with, "dots" or "bars"."""
 
     @classmethod
-    def through(cls, name: str, estimates: Mapping[float, Estimate], style: str = "solid") -> "Line":
+    def through(cls, name: str, estimates: Mapping[float, Estimate], style: str = "solid") -> "ChartLine":
         known = {x: one for x, one in estimates.items() if one.games > 1}
         return cls(
             name, {x: one.value for x, one in known.items()}, {x: one.interval for x, one in known.items()}, style
@@ -71,7 +71,7 @@ class Chart:
     title: str
     x_label: str
     y_label: str
-    lines: Sequence[Line]
+    lines: Sequence[ChartLine]
     shares: str = ""
     """Which of the axes "x" and "y" show shares."""
     mark: float | None = None
@@ -84,7 +84,7 @@ Evidence = Grid | Chart
 # Figures and lists, as they read in a sentence.
 
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 
 
 def percent(share: float) -> str:
@@ -146,8 +146,8 @@ def points_of(gap: Estimate) -> str:
 
 def listed(things: Iterable[object], last: str = "and") -> str:
     words = [str(thing) for thing in things]
-    if len(words) > _MOST_LISTED + 1:
-        words = [*words[:_MOST_LISTED], f"{len(words) - _MOST_LISTED} others"]
+    if len(words) > _MAX_LISTED + 1:
+        words = [*words[:_MAX_LISTED], f"{len(words) - _MAX_LISTED} others"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

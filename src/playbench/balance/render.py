@@ -17,10 +17,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from rich.console import Console
 
-from playbench.balance.evidence import Chart, Command, Grid, Line, Shaded, TableCell, Whisker
+from playbench.balance.evidence import Chart, ChartLine, CommandCell, Grid, Shaded, TableCell, Whisker
 from playbench.core.serialize import label
 from playbench.core.text import counted, printable
-from playbench.terminal import Bar, Table, print_table, say
+from playbench.terminal import Bar, TextTable, print_table, say
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Finding, Report, Status
@@ -83,19 +83,19 @@ def _print_finding(console: Console, finding: Finding) -> None:
         say(console, f"  {finding.command}", "cyan")
 
 
-def _as_table(grid: Grid) -> Table:
+def _as_table(grid: Grid) -> TextTable:
     columns = [at for at, cell in enumerate(grid.rows[0]) if not isinstance(cell, Whisker)]
     rows: list[list[str | Bar]] = [[_text(row[at]) for at in columns] for row in grid.rows]
     corner, *headings = (grid.headings[at] or " " for at in columns)
     if grid.is_matrix:
-        return Table([corner, *headings], rows, grid.words, f"{grid.title}. {grid.remark}")
-    return Table([corner.strip() or grid.title, *headings], rows, grid.words, grid.remark)
+        return TextTable([corner, *headings], rows, grid.words, f"{grid.title}. {grid.remark}")
+    return TextTable([corner.strip() or grid.title, *headings], rows, grid.words, grid.remark)
 
 
 def _text(cell: TableCell) -> str:
     if isinstance(cell, Shaded):
         return f"{cell.text} ({cell.note})"
-    return cell.text if isinstance(cell, Command) else str(cell)
+    return cell.text if isinstance(cell, CommandCell) else str(cell)
 
 
 # A chart as SVG to put inside a page. Its colours are the page's, so it follows light and dark.
@@ -109,7 +109,7 @@ _STAND_INS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range(I
     "#0000a1": "var(--rule)",
 }
 _SOFT, _RULE = "#0000a0", "#0000a1"
-_MOST_MARKED = 30
+_MAX_MARKED = 30
 _STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -153,7 +153,7 @@ def as_svg(chart: Chart, salt: str) -> str:
     return re.sub(r"<[^>]+>", lambda tag: _adapted(tag[0]), svg)
 
 
-def _draw(axes: Any, line: Line, ink: str) -> None:
+def _draw(axes: Any, line: ChartLine, ink: str) -> None:
     xs, ys = list(line.values), list(line.values.values())
     if line.style == "bars":
         axes.bar(xs, ys, width=0.85 * min((b - a for a, b in pairwise(xs)), default=1), color=ink)
@@ -162,7 +162,7 @@ def _draw(axes: Any, line: Line, ink: str) -> None:
     elif line.style == "dashed":
         axes.plot(xs, ys, "--", color=_SOFT, linewidth=1.3)
     else:
-        axes.plot(xs, ys, "-o" if len(xs) <= _MOST_MARKED else "-", color=ink, linewidth=2, markersize=3.5)
+        axes.plot(xs, ys, "-o" if len(xs) <= _MAX_MARKED else "-", color=ink, linewidth=2, markersize=3.5)
     if line.spans:
         axes.fill_between(list(line.spans), *zip(*line.spans.values(), strict=True), color=ink, alpha=0.2, linewidth=0)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import quoted
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import (
@@ -25,26 +25,26 @@ from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
 from playbench.balance.study import Budget, NoTimeError, Study, field_of, studying
 from playbench.bots.basic import DEALT
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
 from playbench.loader.failures import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job, seat_counts
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.runner import Means
+from playbench.playtest.runner import RunOptions
 from playbench.workers.batch import Mode
 from playbench.workers.progress import Reporter
 
 # Which questions a report asks: ours, and those that the game adds or puts in their place.
 
 
-class Item(NamedTuple):
+class ReportQuestion(NamedTuple):
     topic: str
     question: str
-    ask: Callable[[Groundwork], Finding | None]
+    ask: Callable[[Baseline], Finding | None]
 
-    def answer(self, ground: Groundwork) -> Finding | None:
+    def answer(self, ground: Baseline) -> Finding | None:
         """None if the question does not apply to the game."""
         try:
             return self.ask(ground)
@@ -55,24 +55,24 @@ class Item(NamedTuple):
 
 
 USUAL = [
-    Item("seats", seats.QUESTION, seats.ask),
-    Item("strategies", strategies.QUESTION, strategies.ask),
-    Item("factions", factions.QUESTION, factions.ask),
-    Item("options", options.QUESTION, options.ask),
-    Item("pairs", pairs.QUESTION, pairs.ask),
-    Item("skill", skill.QUESTION, skill.ask),
-    Item("leader", leader.QUESTION, leader.ask),
-    Item("length", length.QUESTION, length.ask),
+    ReportQuestion("seats", seats.QUESTION, seats.ask),
+    ReportQuestion("strategies", strategies.QUESTION, strategies.ask),
+    ReportQuestion("factions", factions.QUESTION, factions.ask),
+    ReportQuestion("options", options.QUESTION, options.ask),
+    ReportQuestion("pairs", pairs.QUESTION, pairs.ask),
+    ReportQuestion("skill", skill.QUESTION, skill.ask),
+    ReportQuestion("leader", leader.QUESTION, leader.ask),
+    ReportQuestion("length", length.QUESTION, length.ask),
 ]
 
 
-def agenda_for(game_class: type, only: str | Iterable[str]) -> list[Item]:
+def agenda_for(game_class: type, only: str | Iterable[str]) -> list[ReportQuestion]:
     usual = {item.topic: item for item in USUAL}
     known = usual.copy()
     for name, function in sections(game_class).items():
         topic = _topic(name)
         ask = partial(custom.ask, topic=topic, function=function, may_decline=topic in usual)
-        known[topic] = Item(topic, custom.question_of(function), ask)
+        known[topic] = ReportQuestion(topic, custom.question_of(function), ask)
     words = [_topic(word) for word in (only.split(",") if isinstance(only, str) else only) if word.strip()]
     wanted = ["skill" if word == "difficulty" and word not in known else word for word in words]
     for word in wanted:
@@ -88,7 +88,7 @@ def _topic(name: str) -> str:
 # `report` and `tournament`.
 
 
-_MOST_COUNTS = 8
+_MAX_COUNTS = 8
 _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
 _PLENTY = 10_000
@@ -116,7 +116,7 @@ def report(
     quiet: bool = False,
 ) -> Report:
     """Find out what is wrong with a game's balance. The arguments are those of `playbench report`."""
-    budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
+    budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
     job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
     agenda = agenda_for(job.source.game_class, only)
     budget = replace(budget, questions=min(len(agenda), len(USUAL)) or 1)
@@ -125,8 +125,8 @@ def report(
     jobs = _with_each(job, [*entrants, job.plan("random"), *searching])
     labels = [bot.label for bot in entrants]
     purpose = purpose_of("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
-    with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
-        ground = Groundwork(study, entrants, counts, FACTIONS if factions is None else factions)
+    with studying(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        ground = Baseline(study, entrants, counts, FACTIONS if factions is None else factions)
         _warn_of_aimless_play(study, bots)
         study.reporter.mention("Watching some games closely.")
         _warn_of_slow_play(study)
@@ -160,14 +160,14 @@ def tournament(
     quiet: bool = False,
 ) -> Report:
     """Play a round robin among `bots`, or the game's strategies. The arguments are those of `playbench tournament`."""
-    budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
+    budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
     job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
     if [bot.label for bot in entrants] == ["random"]:
         raise InputError(f"{job.source.name} has no strategies. Name the entrants, as in --bots random,greedy,mcts:50.")
     jobs = _with_each(job, [*entrants, job.plan("random")])
     purpose = purpose_of("tournament", jobs, bots=[bot.label for bot in entrants], minutes=minutes, games=games)
-    with studying(jobs, purpose, means, budget, tolerance, Reporter(quiet)) as study:
-        ground = Groundwork(study, entrants, [job.players])
+    with studying(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        ground = Baseline(study, entrants, [job.players])
         work = sum(study.price(study.table_of(bot)) for bot in entrants) * len(entrants) * (games or _PLENTY)
         study.expect(work if games else min(work, budget.seconds))
         finding = strategies.ask(ground, part=1.0, games=games) if ground.is_contest else skill.ask(ground)
@@ -176,7 +176,7 @@ def tournament(
     return study.report("tournament")
 
 
-def _with_each(job: Job, bots: list[BotPlan]) -> list[Job]:
+def _with_each(job: Job, bots: list[BotSpec]) -> list[Job]:
     """The job, and one in which each of the `bots` has a seat: all the code that the workers will need."""
     return [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in bots)]
 
@@ -184,14 +184,14 @@ def _with_each(job: Job, bots: list[BotPlan]) -> list[Job]:
 def _counts(job: Job) -> list[int]:
     """All the numbers of players that the game allows, or an even spread of them. Each must be able to start."""
     allowed = seat_counts(job.source.game_class)
-    spread = (allowed[round(step * (len(allowed) - 1) / (_MOST_COUNTS - 1))] for step in range(_MOST_COUNTS))
+    spread = (allowed[round(step * (len(allowed) - 1) / (_MAX_COUNTS - 1))] for step in range(_MAX_COUNTS))
     counts = sorted({job.players, *spread})
     for count in counts:
-        job.with_bots(job.bots[:1] * count).rules()
+        job.with_bots(job.bots[:1] * count).factory()
     return counts
 
 
-def _require_decision(ground: Groundwork, name: str | None) -> None:
+def _require_decision(ground: Baseline, name: str | None) -> None:
     if name and name not in (known := sorted(ground.choices.decisions)):
         raise InputError(f"--factions: no player had a choice in a decision {name!r}. {nearest(name, known)}")
 

@@ -100,7 +100,7 @@ class Estimate:
         return {"value": self.value if self.games else None, "interval": ends, "games": self.games}
 
 
-def certainties(effects: Sequence[Estimate]) -> list[bool]:
+def holm(effects: Sequence[Estimate]) -> list[bool]:
     """Which are not zero, by Holm's method: the chance that any of those is wrong is at most `ALPHA`."""
     found = [False] * len(effects)
     for rank, at in enumerate(sorted(range(len(effects)), key=lambda at: effects[at].p)):
@@ -110,7 +110,7 @@ def certainties(effects: Sequence[Estimate]) -> list[bool]:
     return found
 
 
-def discoveries(effects: Sequence[Estimate]) -> list[bool]:
+def benjamini_hochberg(effects: Sequence[Estimate]) -> list[bool]:
     """Which are not zero, by Benjamini and Hochberg's method: on average, at most `ALPHA` of those are wrong."""
     adjusted = scipy.stats.false_discovery_control([one.p for one in effects]) if effects else []
     return [bool(q < ALPHA) for q in adjusted]

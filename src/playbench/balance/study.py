@@ -13,21 +13,21 @@ import numpy as np
 
 from playbench.balance.findings import Finding, Report
 from playbench.balance.stats import Estimate, Numbers
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.core.chance import game_key
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
-from playbench.core.serialize import legible
+from playbench.core.serialize import to_plain
 from playbench.loader.failures import MINUTES, Failure
 from playbench.loader.job import Bots, Job, leading_strategy, listed_bots, make_job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.result import failures_of, ties
-from playbench.playtest.runner import Bench, GivenUpError, Means, open_bench
-from playbench.workers.batch import Wants
+from playbench.playtest.runner import GivenUpError, Runner, RunOptions, open_runner
+from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
 from playbench.workers.tally import Distribution, Key, Tally
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 # How many games a study can afford.
 #
@@ -45,8 +45,8 @@ _UNCOMPILED = 2
 """What a second counts for if compiling cannot shorten it."""
 _UNCOUNTED = 2
 """A game that uses a library takes about this many times as long as its lines suggest."""
-_FEWEST_GAMES, _VERY_FEWEST_GAMES = 20, 4
-_MOST_MINUTES = 10_000
+_MIN_GAMES, _VERY_FEWEST_GAMES = 20, 4
+_MAX_MINUTES = 10_000
 
 
 class NoTimeError(Exception):
@@ -62,8 +62,8 @@ class Budget:
     """If given, the time is to be kept even for a slow game, and so many questions share it."""
 
     def __post_init__(self) -> None:
-        if not 0 < self.minutes <= _MOST_MINUTES:
-            raise InputError(f"--minutes must be more than 0 and at most {_MOST_MINUTES:,}, not {self.minutes:g}.")
+        if not 0 < self.minutes <= _MAX_MINUTES:
+            raise InputError(f"--minutes must be more than 0 and at most {_MAX_MINUTES:,}, not {self.minutes:g}.")
         if self.games is not None:
             require_whole("games", self.games, least=2)
 
@@ -82,14 +82,14 @@ class Budget:
 
     def size(self, part: float, price: float, plenty: int) -> int:
         """A round number of games to play. `plenty` of them are enough for a study of one minute."""
-        fewest = max(_VERY_FEWEST_GAMES, min(_FEWEST_GAMES, self._leeway / price))
+        fewest = max(_VERY_FEWEST_GAMES, min(_MIN_GAMES, self._leeway / price))
         games = int(max(fewest, min(self.affords(part, price), plenty * max(self.minutes, 1))))
         games = round(games, 1 - int(math.log10(games)))
         return min(games, self.games or games)
 
     def size_or_skip(self, part: float, price: float, plenty: int) -> int:
         """As `size`, for an experiment that is better left out than done with a handful of games."""
-        seconds = min(_FEWEST_GAMES, self.games or _FEWEST_GAMES) * price
+        seconds = min(_MIN_GAMES, self.games or _MIN_GAMES) * price
         if seconds > max(part * self.seconds, self._leeway):
             minutes = math.ceil(seconds / max(part, 1 / self.questions) / _SECONDS_A_MINUTE)
             raise NoTimeError(f"It takes --minutes {minutes} at the least.")
@@ -114,7 +114,7 @@ def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
 # Who plays, where a command was not told.
 
 
-_MOST_ENTRANTS = 20
+_MAX_ENTRANTS = 20
 
 
 def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
@@ -125,7 +125,7 @@ def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
     )
 
 
-def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPlan]]:
+def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotSpec]]:
     """A table of the first bot, and the strategies to compare: the `bots` if there are several, or else the game's."""
     named = listed_bots(bots)
     job = earnest_job(game, named[:1], **setting)
@@ -133,12 +133,12 @@ def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotPla
     for plan in _own(job) if len(named) < 2 else ():
         if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
             entrants.append(plan)
-    if len(entrants) > _MOST_ENTRANTS:
-        raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MOST_ENTRANTS} with --bots.")
+    if len(entrants) > _MAX_ENTRANTS:
+        raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MAX_ENTRANTS} with --bots.")
     return job, entrants
 
 
-def _own(job: Job) -> list[BotPlan]:
+def _own(job: Job) -> list[BotSpec]:
     return [plan for plan in map(job.plan, strategies(job.source.game_class)) if not plan.is_oracle]
 
 
@@ -148,14 +148,14 @@ def _own(job: Job) -> list[BotPlan]:
 class Sample:
     """Each array has a row for each game. One that failed is NaN throughout: it is never a draw."""
 
-    def __init__(self, ledger: Ledger, par: float | None = None, games: int = 0) -> None:
+    def __init__(self, results: TaskResults, par: float | None = None, games: int = 0) -> None:
         """Where nobody can lose, to beat the score `par` counts as a win. Of so many `games`, some may be unplayed."""
-        self.job = ledger.order.job
-        self.ledger = ledger
-        self.games = games or len(ledger.order.games)
+        self.job = results.order.job
+        self.results = results
+        self.games = games or len(results.order.games)
         self._par = par
-        self._rows = sorted((rows for rows in ledger.rows if rows.indexes), key=lambda rows: rows.indexes[0])
-        self._finished = [index - ledger.order.games.start for rows in self._rows for index in rows.indexes]
+        self._rows = sorted((rows for rows in results.rows if rows.indexes), key=lambda rows: rows.indexes[0])
+        self._finished = [index - results.order.games.start for rows in self._rows for index in rows.indexes]
 
     @property
     def finished(self) -> int:
@@ -190,7 +190,7 @@ class Sample:
     def seats_of(self, entrant: int) -> Any:
         """An index that picks, from an array by game and seat, the entrant's value in each game."""
         games = np.arange(self.games)
-        turns = (games + self.ledger.order.games.start) * self.job.rotate
+        turns = (games + self.results.order.games.start) * self.job.rotate
         return games, (entrant + turns) % self.job.players
 
     def wins_of(self, entrant: int) -> Numbers:
@@ -212,7 +212,7 @@ class Sample:
     @property
     def notes(self) -> dict[int, Any]:
         """The observer's, for each game that finished."""
-        return {game: note for game, note in self.ledger.notes.items() if not np.isnan(self.sides[game])}
+        return {game: note for game, note in self.results.notes.items() if not np.isnan(self.sides[game])}
 
     def _spread(self, values: list[Any]) -> Numbers:
         spread = np.full(self.games, np.nan)
@@ -251,36 +251,36 @@ def is_contest(wins: Numbers, sides: Any) -> bool:
 
 PROBE = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
-BRIEF_ROWS = Wants(rows=True, tally=False)
+BRIEF_ROWS = BatchOptions(rows=True, tally=False)
 
 _PRICING_SECONDS = 0.03
-_MOST_GAMES_PRICED = 40
+_MAX_GAMES_PRICED = 40
 
 
-class Mishap(NamedTuple):
+class ExperimentFailure(NamedTuple):
     failure: Failure
     job: Job
 
 
 class Study:
-    def __init__(self, job: Job, bench: Bench, budget: Budget, tolerance: float) -> None:
+    def __init__(self, job: Job, runner: Runner, budget: Budget, tolerance: float) -> None:
         self.job = job
-        self.bench = bench
-        self.reporter = bench.reporter
+        self.runner = runner
+        self.reporter = runner.reporter
         self.budget = budget
         self.tolerance = tolerance
         """A difference between win shares that is too small to mind."""
         self.games = 0
-        self.bots: dict[str, BotPlan] = {}
+        self.bots: dict[str, BotSpec] = {}
         """All that have played, by label."""
-        self.mishaps: list[Mishap] = []
+        self.mishaps: list[ExperimentFailure] = []
         self.findings: list[Finding] = []
         self._uses_library = job.uses_library
         self._prices: dict[tuple[str, int], float] = {}
         self._fingerprint = job.fingerprint()
         self._began = time.perf_counter()
 
-    def table_of(self, bot: BotPlan, players: int = 0) -> Job:
+    def table_of(self, bot: BotSpec, players: int = 0) -> Job:
         return replace(self.job, bots=[bot] * (players or self.job.players), rotate=False)
 
     def afresh(self, job: Job) -> Job:
@@ -293,36 +293,40 @@ class Study:
 
     def expect(self, seconds: float) -> None:
         """Have the rules compiled, if that pays for games at a price of so many `seconds` in all."""
-        self.bench.expect(seconds)
+        self.runner.expect(seconds)
 
-    def play(self, jobs: Sequence[Job], games: range, wants: Wants, *, is_trial: bool = False) -> list[Ledger]:
+    def play(
+        self, jobs: Sequence[Job], games: range, batch_options: BatchOptions, *, is_trial: bool = False
+    ) -> list[TaskResults]:
         """The same `games` of each job."""
-        return self.fill([Ledger(Order.of(job, games, wants)) for job in jobs], is_trial=is_trial)
+        return self.fill([TaskResults(Task.of(job, games, batch_options)) for job in jobs], is_trial=is_trial)
 
     def samples(self, jobs: Sequence[Job], games: int, par: float | None = None) -> list[Sample]:
-        return [Sample(ledger, par) for ledger in self.play(jobs, range(games), BRIEF_ROWS)]
+        return [Sample(results, par) for results in self.play(jobs, range(games), BRIEF_ROWS)]
 
-    def fill(self, ledgers: list[Ledger], *, is_trial: bool = False) -> list[Ledger]:
+    def fill(self, all_results: list[TaskResults], *, is_trial: bool = False) -> list[TaskResults]:
         """Games that fail in a trial, such as of an odd parameter, are not held against the rules."""
-        before = sum(ledger.played for ledger in ledgers)
+        before = sum(results.played for results in all_results)
         try:
-            self.bench.fill(ledgers)
+            self.runner.fill(all_results)
         except GivenUpError:
             is_trial = False
             raise
         finally:
-            self.games += sum(ledger.played for ledger in ledgers) - before
-            self.bots |= {bot.label: bot for ledger in ledgers for bot in ledger.order.job.bots}
+            self.games += sum(results.played for results in all_results) - before
+            self.bots |= {bot.label: bot for results in all_results for bot in results.order.job.bots}
             if not is_trial:
-                self.hold_against_the_rules(ledgers)
-        return ledgers
+                self.hold_against_the_rules(all_results)
+        return all_results
 
     def hold_against_the_rules(
-        self, ledgers: Sequence[Ledger], unless: Callable[[Mishap], bool] = lambda mishap: False
+        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda mishap: False
     ) -> None:
-        for ledger in ledgers:
-            job = ledger.order.job
-            self.mishaps += filterfalse(unless, (Mishap(failure, job) for failure in failures_of(job, ledger.tally)))
+        for results in all_results:
+            job = results.order.job
+            self.mishaps += filterfalse(
+                unless, (ExperimentFailure(failure, job) for failure in failures_of(job, results.tally))
+            )
 
     def absorb(self, other: "Study") -> None:
         self.games += other.games
@@ -344,11 +348,11 @@ class Study:
             bots=[bot.title for bot in self.job.bots],
             seed=self.job.seed,
             rules=self._fingerprint,
-            params=legible(self.job.parameters),
+            params=to_plain(self.job.parameters),
             games=self.games,
             failed=sum(mishap.failure.games for mishap in self.mishaps),
-            complete=self.bench.is_complete,
-            compiled=self.bench.is_compiled,
+            complete=self.runner.is_complete,
+            compiled=self.runner.is_compiled,
             elapsed_s=time.perf_counter() - self._began,
             notices=self.reporter.notices,
             findings=[replace(one, bots=[self._title(bot) for bot in one.bots]) for one in self.findings],
@@ -358,36 +362,41 @@ class Study:
     def _title(self, bot: str) -> str:
         return self.bots[bot].title if bot in self.bots else bot
 
-    def _price_of_table(self, bot: BotPlan, players: int) -> float:
+    def _price_of_table(self, bot: BotSpec, players: int) -> float:
         if (bot.label, players) not in self._prices:
             light, factor = bot.lightened()
             job = replace(self.table_of(light, players), version="pricing")
             efforts = self._efforts(job, range(1))
             price = price_of(efforts, self._uses_library)
             if efforts and price * 3 < _PRICING_SECONDS:
-                efforts += self._efforts(job, range(1, min(_MOST_GAMES_PRICED, int(_PRICING_SECONDS / price))))
+                efforts += self._efforts(job, range(1, min(_MAX_GAMES_PRICED, int(_PRICING_SECONDS / price))))
             # A bot whose time compiling cannot shorten gives a factor of 0, but it takes that time all the same.
             self._prices[bot.label, players] = price_of(efforts, self._uses_library) * (factor or 1)
         return self._prices[bot.label, players]
 
     def _efforts(self, job: Job, games: range) -> list[Effort]:
-        ledger = Ledger(Order.of(job, games, replace(BRIEF_ROWS, notes="effort")))
-        self.bench.fill([ledger])
-        return [Effort(*note) for note in ledger.notes.values()]
+        results = TaskResults(Task.of(job, games, replace(BRIEF_ROWS, notes="effort")))
+        self.runner.fill([results])
+        return [Effort(*note) for note in results.notes.values()]
 
 
 @contextmanager
 def studying(
-    jobs: Sequence[Job], purpose: dict[str, Any], means: Means, budget: Budget, tolerance: float, reporter: Reporter
+    jobs: Sequence[Job],
+    purpose: dict[str, Any],
+    run_options: RunOptions,
+    budget: Budget,
+    tolerance: float,
+    reporter: Reporter,
 ) -> Iterator[Study]:
     """A study of the first job. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
     require_tolerance(tolerance)
-    with open_bench(jobs, purpose, means, reporter) as bench:
-        yield Study(jobs[0], bench, budget, tolerance)
+    with open_runner(jobs, purpose, run_options, reporter) as runner:
+        yield Study(jobs[0], runner, budget, tolerance)
 
 
-def is_hopeless(ledger: Ledger) -> bool:
-    return ledger.tally.failed > ledger.played / 2
+def is_hopeless(results: TaskResults) -> bool:
+    return results.tally.failed > results.played / 2
 
 
 def require_tolerance(tolerance: float) -> None:

@@ -106,10 +106,10 @@ class FallibleBot(Bot):
 DEALT: Final = "deck.deal"
 """Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
 
-_MOST_LABELS_KEPT: Final = 4096
+_MAX_LABELS_KEPT: Final = 4096
 
 
-class Labels:
+class LabelCache:
     """`label`, remembered for the cards that are offered again and again."""
 
     def __init__(self) -> None:
@@ -120,7 +120,7 @@ class Labels:
             return option
         known = self._known.get(id(option))
         if known is None:
-            if len(self._known) > _MOST_LABELS_KEPT:
+            if len(self._known) > _MAX_LABELS_KEPT:
                 self._known.clear()
             known = self._known[id(option)] = (option, label(option))  # holding the option keeps its id its own
         return known[1]
@@ -138,7 +138,7 @@ class SteeredBot(Bot):
         self.looks_ahead = inner.looks_ahead
         self.forced = forced
         self.banned = banned
-        self.labels = Labels()
+        self.labels = LabelCache()
         self.owed: list[str] = []
         """The forced cards that it has not yet been dealt in this game."""
         self._inner = inner

@@ -9,7 +9,7 @@ from typing import Any
 
 from playbench.bots.phase_space import bot as phase_space
 from playbench.bots.phase_space.bot import offers
-from playbench.bots.spec import SKILL_KEYS, BotPlan, Settings, badge_of, bind, over_preset, read_arguments, settings_of
+from playbench.bots.spec import SKILL_KEYS, BotSpec, Settings, badge_of, bind, over_preset, read_arguments, settings_of
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
@@ -25,7 +25,7 @@ GENERAL_BOTS = {
     "random": "playbench.bots.basic:UniformBot",
     "random-weighted": "playbench.bots.basic:WeightedBot",
     "greedy": "playbench.bots.search.greedy:GreedyBot",
-    "mcts": "playbench.bots.search.mcts:SearchBot",
+    "mcts": "playbench.bots.search.mcts:MctsBot",
     "solver": "playbench.bots.search.solver:SolverBot",
     "tree": "playbench.bots.trees:TreeBot",
 }
@@ -61,7 +61,7 @@ def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
     return name, _imported(target)
 
 
-def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotPlan:
+def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotSpec:
     """`wanted` is `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
     if callable(wanted):
         return plan_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
@@ -82,12 +82,12 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
     return plan_code(game_class, name, code, words, _asked_by)
 
 
-def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotPlan:
+def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotSpec:
     settings = settings_of(code)
     own = _without_skill(words, settings)
     arguments = read_arguments(name, settings, own)
     skill = dict(word.split("=", 1) for word in words if word not in own)
-    plan = _with_skill(BotPlan(":".join([name, *words])), skill)
+    plan = _with_skill(BotSpec(":".join([name, *words])), skill)
     if isinstance(code, Strategy):
         otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
         bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
@@ -104,7 +104,7 @@ def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_
     return replace(plan, bindings=bindings, new_mind=partial(code, **arguments))
 
 
-def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotPlan]:
+def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotSpec]:
     """For a bot that imagines whole games: the strategy to play them by, unless it is to learn one."""
     name = arguments.get("playout", "default")
     if name == "default" and name not in strategies(game_class):
@@ -117,7 +117,7 @@ def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> 
     return {"policy": plan_code(game_class, found, replace(strategy, otherwise=""), [])}
 
 
-def _with_skill(plan: BotPlan, given: dict[str, str]) -> BotPlan:
+def _with_skill(plan: BotSpec, given: dict[str, str]) -> BotSpec:
     preset = given.get("skill", "hard")
     if preset not in ERROR_RATES:
         raise InputError(f"There is no skill {preset!r}. {nearest(preset, ERROR_RATES)}")
@@ -173,7 +173,7 @@ _AIMING_PRESETS = {
 
 
 @dataclass(frozen=True)
-class Listing:
+class BotListing:
     name: str
     title: str
     description: str
@@ -183,12 +183,12 @@ class Listing:
     oracle: bool
 
 
-def listing_of(game_class: type, name: str) -> Listing:
+def listing_of(game_class: type, name: str) -> BotListing:
     _, code = find_bot(game_class, name)
     if isinstance(code, str):
         described = _AIMING_PRESETS if offers(game_class) else _PRESETS
-        return Listing(name, name, f"{described[name]} The same as {code}.", "", {}, False)
+        return BotListing(name, name, f"{described[name]} The same as {code}.", "", {}, False)
     documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
     badge = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
     arguments = {key: None if one.default is one.empty else one.default for key, one in settings_of(code).items()}
-    return Listing(name, badge.title, badge.description, badge.icon, arguments, is_oracle(code))
+    return BotListing(name, badge.title, badge.description, badge.icon, arguments, is_oracle(code))

@@ -16,7 +16,7 @@ SUPPLIED: Final = ("options", "decision", "about", "chance", "memory")
 """A strategy function that has a parameter by one of these names is given that thing."""
 
 
-class Call:
+class StrategyCall:
     """A strategy function, with the arguments that follow `game` and `me`."""
 
     def __init__(self, function: Any, arguments: list[Any], supplied: list[tuple[int, int]]) -> None:
@@ -52,14 +52,16 @@ def _supply(wanted: int, options: Any, decision: str, about: object, bot: "Scrip
 class ScriptedBot(Bot):
     """Consults the strategy's function for each decision that has more than one option."""
 
-    def __init__(self, calls: dict[str, Call], otherwise: Bot | None, new_mind: Any, is_oracle: bool = False) -> None:
+    def __init__(
+        self, calls: dict[str, StrategyCall], otherwise: Bot | None, new_mind: Any, is_oracle: bool = False
+    ) -> None:
         """If there is a `new_mind`, it makes an object for each game whose method `choose` is the function."""
         super().__init__()
         self.is_oracle = is_oracle
         self.looks_at_game = not is_oracle
         self.memory: dict[Any, Any] = {}
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
-        self._general: Call | None = calls.get(EVERY_DECISION)
+        self._general: StrategyCall | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
         self._new_mind = new_mind
         self._passed_on: set[str] = set()
@@ -115,12 +117,12 @@ class ScriptedBot(Bot):
     def idle_answers(self) -> dict[str, list[str]]:
         return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}
 
-    def _call_for(self, decision: str) -> Call | None:
+    def _call_for(self, decision: str) -> StrategyCall | None:
         self._last_decision = decision
         self._last_call = self._named.get(decision, self._general)
         return self._last_call
 
-    def _position_of(self, answer: Any, options: list[Any], decision: str, call: Call) -> int:
+    def _position_of(self, answer: Any, options: list[Any], decision: str, call: StrategyCall) -> int:
         if answer in options:
             return options.index(answer)
         problem = f"{answer!r} is not an option of {decision!r}. {nearest(label(answer), map(label, options))}"
@@ -135,7 +137,7 @@ class ScriptedBot(Bot):
             )
         return self._otherwise
 
-    def _blame(self, call: Call, problem: str) -> Any:
+    def _blame(self, call: StrategyCall, problem: str) -> Any:
         return IllegalChoiceError(problem)._blaming(call.function)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar, overload
 
 from playbench.bots.basic import FallibleBot
-from playbench.bots.scripted import SUPPLIED, Call, ScriptedBot
+from playbench.bots.scripted import SUPPLIED, ScriptedBot, StrategyCall
 from playbench.core.declarations import Strategy, declare_oracle, is_oracle, summary_of
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
@@ -19,7 +19,7 @@ from playbench.sheets.values import fitted, kind_of
 
 
 Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
-"""The arguments of a `Call`."""
+"""The arguments of a `StrategyCall`."""
 
 
 def titled(label: str, is_oracle: bool) -> str:
@@ -27,7 +27,7 @@ def titled(label: str, is_oracle: bool) -> str:
 
 
 @dataclass(frozen=True)
-class BotPlan:
+class BotSpec:
     label: str
     built_in: type[Bot] | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
@@ -35,7 +35,7 @@ class BotPlan:
     bindings: dict[str, Binding] = field(default_factory=dict)
     """If it is not built in, the designer's function for each decision."""
     new_mind: Callable[[], Any] | None = None
-    otherwise: "BotPlan | None" = None
+    otherwise: "BotSpec | None" = None
     file: tuple[Path, str] | None = None
     """The file that a worker must import before it can read this plan, and the module's name."""
     error: float = 0.0
@@ -62,9 +62,11 @@ class BotPlan:
 
     def make(self) -> Bot:
         if self.built_in is not None:
-            bot = self.built_in(**{k: v.make() if isinstance(v, BotPlan) else v for k, v in self.arguments.items()})
+            bot = self.built_in(**{k: v.make() if isinstance(v, BotSpec) else v for k, v in self.arguments.items()})
         else:
-            calls = {name: Call(function, list(given), at) for name, (function, given, at) in self.bindings.items()}
+            calls = {
+                name: StrategyCall(function, list(given), at) for name, (function, given, at) in self.bindings.items()
+            }
             otherwise = self.otherwise.make() if self.otherwise else None
             bot = ScriptedBot(calls, otherwise, self.new_mind, self.is_oracle)
         bot.label = self.label
@@ -73,7 +75,7 @@ class BotPlan:
             bot.label = self.label
         return bot
 
-    def lightened(self) -> tuple["BotPlan", float]:
+    def lightened(self) -> tuple["BotSpec", float]:
         """A plan that runs the same code, but briefly and repeatably; and how many times as long this one takes."""
         if self.otherwise is not None:
             otherwise, factor = self.otherwise.lightened()
@@ -89,11 +91,11 @@ class BotPlan:
         code = [one for plan in self.with_helpers() for one in (plan.built_in, *plan._code)]
         return {module for one in code if (module := getattr(one, "__module__", None))}
 
-    def with_helpers(self) -> Iterator["BotPlan"]:
+    def with_helpers(self) -> Iterator["BotSpec"]:
         """This plan, and those of all the bots that its bot relies on."""
         yield self
         for helper in (self.otherwise, *self.arguments.values()):
-            if isinstance(helper, BotPlan):
+            if isinstance(helper, BotSpec):
                 yield from helper.with_helpers()
 
 
@@ -172,13 +174,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
-class Badge:
+class BotInfo:
     title: str
     description: str
     icon: str = ""
 
 
-_BADGES: dict[tuple[str, str], Badge] = {}  # by module and name
+_BADGES: dict[tuple[str, str], BotInfo] = {}  # by module and name
 
 
 @overload
@@ -194,7 +196,7 @@ def bot(code: Any = None, /, *, title: str = "", icon: str = "", oracle: bool = 
         return partial(bot, title=title, icon=icon, oracle=oracle)
     if oracle:
         declare_oracle(code)
-    _BADGES[code.__module__, code.__name__] = Badge(title or code.__name__, summary_of(code), icon)
+    _BADGES[code.__module__, code.__name__] = BotInfo(title or code.__name__, summary_of(code), icon)
     return code
 
 
@@ -202,5 +204,5 @@ def is_custom_bot(code: Any) -> bool:
     return callable(code) and (getattr(code, "__module__", ""), getattr(code, "__name__", "")) in _BADGES
 
 
-def badge_of(code: Any, name: str) -> Badge:
-    return _BADGES[code.__module__, code.__name__] if is_custom_bot(code) else Badge(name, summary_of(code))
+def badge_of(code: Any, name: str) -> BotInfo:
+    return _BADGES[code.__module__, code.__name__] if is_custom_bot(code) else BotInfo(name, summary_of(code))

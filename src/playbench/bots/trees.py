@@ -20,7 +20,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
 from playbench.core.declarations import Parameter, declared, goals, questions
 from playbench.core.errors import InputError, nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked
 from playbench.core.referee import Listener, ListeningReferee, Question
@@ -31,8 +31,8 @@ from playbench.sheets.workbook import Workbook
 # What a tree is made of, to and from plain data.
 
 
-MOST_DEPTH = 64
-MOST_NODES = 20_000
+MAX_DEPTH = 64
+MAX_NODES = 20_000
 
 _FORK_KEYS = ("ask", "yes", "no")
 _LEAF_KEYS = ("do", "purity", "rows")
@@ -48,23 +48,23 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Fork:
+class Branch:
     question: str
     yes: "Node"
     no: "Node"
 
 
-Node = Leaf | Fork
+Node = Leaf | Branch
 
 
 def parse(data: object, source: str) -> Node:
     numbers = count(1)
 
     def node(data: object, path: tuple[str, ...]) -> Node:
-        if len(path) > MOST_DEPTH:
-            raise InputError(f"{source} is deeper than the limit of {MOST_DEPTH} questions.")
-        if next(numbers) > MOST_NODES:
-            raise InputError(f"{source} is larger than the limit of {MOST_NODES:,} questions and actions.")
+        if len(path) > MAX_DEPTH:
+            raise InputError(f"{source} is deeper than the limit of {MAX_DEPTH} questions.")
+        if next(numbers) > MAX_NODES:
+            raise InputError(f"{source} is larger than the limit of {MAX_NODES:,} questions and actions.")
         place = f"{source}, at {' > '.join(path) or 'the top'}"
         if not isinstance(data, dict):
             return _leaf({"do": data}, place)
@@ -73,20 +73,20 @@ def parse(data: object, source: str) -> Node:
         check_keys(data, _FORK_KEYS, _FORK_KEYS, place)
         if not isinstance(data["ask"], str) or not data["ask"].strip():
             raise InputError(f"{place}: 'ask' takes a question's name, not {data['ask']!r:.60}.")
-        return Fork(data["ask"], node(data["yes"], (*path, "yes")), node(data["no"], (*path, "no")))
+        return Branch(data["ask"], node(data["yes"], (*path, "yes")), node(data["no"], (*path, "no")))
 
     return node(data, ())
 
 
 def as_data(node: Node) -> Any:
-    if isinstance(node, Fork):
+    if isinstance(node, Branch):
         return {"ask": node.question, "yes": as_data(node.yes), "no": as_data(node.no)}
     return node.action if node == Leaf(node.action) else {"do": node.action, "purity": node.purity, "rows": node.rows}
 
 
 def walk(node: Node) -> Iterator[Node]:
     yield node
-    if isinstance(node, Fork):
+    if isinstance(node, Branch):
         yield from walk(node.yes)
         yield from walk(node.no)
 
@@ -191,7 +191,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True, eq=False)
-class Descent(Suggestion):
+class TreeAdvice(Suggestion):
     _way: tuple[Node, Vocabulary, list[bool]] = field(kw_only=True, repr=False)
     """The root, the game's words, and the answer at each fork."""
 
@@ -204,7 +204,7 @@ class Descent(Suggestion):
     def _mind(self) -> dict[str, Any]:
         node, words, answers = self._way
         forks: list[dict[str, Any]] = []
-        while isinstance(node, Fork):
+        while isinstance(node, Branch):
             name, answer = words.question_called(node.question) or "", answers[len(forks)]
             node, other = (node.yes, node.no) if answer else (node.no, node.yes)
             actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
@@ -226,12 +226,12 @@ def _leaves(root: Node) -> list[Leaf]:
 
 
 FORMAT = 1
-MOST_BYTES = 20_000_000
+MAX_BYTES = 20_000_000
 
 _KEYS = ("format", "game", "questions", "options", "tree")
 
 
-class Saved(NamedTuple):
+class TreeFile(NamedTuple):
     tree: Any
     questions: list[str]
     """All that it was trained on, asked or not."""
@@ -243,11 +243,11 @@ class Saved(NamedTuple):
         return {"format": FORMAT} | {key: getattr(self, key) for key in _KEYS[1:]}
 
 
-def read(path: str | os.PathLike[str]) -> Saved:
+def read(path: str | os.PathLike[str]) -> TreeFile:
     """A file holds either a bare tree, or an object with the format's version and the tree."""
     data = _json_in(Path(path))
     if not isinstance(data, dict) or not data.keys() & {"format", "tree"}:
-        return Saved(data, [], [])
+        return TreeFile(data, [], [])
     if type(data.get("format", FORMAT)) is not int:
         raise InputError(f"{path}: 'format' must be a whole number without quotes, such as {FORMAT}.")
     if data.get("format", FORMAT) != FORMAT:
@@ -260,7 +260,7 @@ def read(path: str | os.PathLike[str]) -> Saved:
         names = data.setdefault(key, [])
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             raise InputError(f"{path}: {key!r} must be a list of names.")
-    return Saved(data["tree"], data["questions"], data["options"], str(data.get("game", "")))
+    return TreeFile(data["tree"], data["questions"], data["options"], str(data.get("game", "")))
 
 
 def _json_in(path: Path) -> Any:
@@ -278,7 +278,7 @@ def _json_in(path: Path) -> Any:
             others = [other.name for other in file.parent.glob("*.json")]
             advice = nearest(path.name, others) if others else "Make one with: playbench train GAME --out FILE"
             raise InputError(f"There is no tree file {path}. {advice}")
-        return json.loads(read_text(file, MOST_BYTES), object_pairs_hook=without_repeats)
+        return json.loads(read_text(file, MAX_BYTES), object_pairs_hook=without_repeats)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -298,22 +298,22 @@ _DECISIONS_A_GAME = 200
 
 def check_actions(actions: Iterable[str], game_class: type, words: Vocabulary, source: str) -> None:
     sought = [action for action in actions if not words.goal_called(action)]
-    if sought and (rules := _usual_rules(game_class)):
-        for problem in unknown_actions(sought, rules, words).values():
+    if sought and (factory := _default_factory(game_class)):
+        for problem in unknown_actions(sought, factory, words).values():
             raise InputError(
                 f"""{source}: {problem} If it is a rare option, list it in the file: """
                 """{"format": 1, "options": [NAME], "tree": ...}."""
             )
 
 
-def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> dict[str, str]:
+def unknown_actions(actions: Iterable[str], factory: GameFactory, words: Vocabulary) -> dict[str, str]:
     """What to say of each action that is no goal and was never on offer.
 
     If the later games still met new options, there are too many to tell, and only a misspelt goal is reported.
     """
     sought = {loose(action): action for action in actions if not words.goal_called(action)}
     scout = _OptionCollector()
-    referee = ListeningReferee(rules.game_class, [UniformBot() for _ in range(rules.players)], scout)
+    referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], scout)
     known = 0
     for index in range(_GAMES):
         if sought.keys() <= scout.met.keys():
@@ -321,7 +321,7 @@ def unknown_actions(actions: Iterable[str], rules: Rules, words: Vocabulary) -> 
         if index == _GAMES // 2:
             known = len(scout.met)
         with suppress(Exception, _Enough), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
-            referee.play(rules.new_game(Chance(game_key(0, index)), referee))
+            referee.play(factory.new_game(Chance(game_key(0, index)), referee))
     if not scout.met or len(scout.met) > known:
         sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, words)}
     return {
@@ -350,7 +350,7 @@ class _OptionCollector(Listener):
             raise _Enough
 
 
-def _usual_rules(game_class: Any) -> Rules | None:
+def _default_factory(game_class: Any) -> GameFactory | None:
     """The game with its default parameters and its own workbook; None if it cannot be played so."""
     parameters = {name: parameter.default for name, parameter in declared(game_class, Parameter).items()}
     if any(value is ... for value in parameters.values()):
@@ -360,7 +360,7 @@ def _usual_rules(game_class: Any) -> Rules | None:
         if game_class.workbook:
             book = Workbook.open(Path(inspect.getfile(game_class)).parent / game_class.workbook)
         seats = game_class.seats
-        return Rules(game_class, seats if isinstance(seats, int) else max(seats), parameters, book)
+        return GameFactory(game_class, seats if isinstance(seats, int) else max(seats), parameters, book)
     return None
 
 
@@ -383,7 +383,7 @@ class Tree:
     def __init__(self, data: Any, *, _source: str = "The tree") -> None:
         self._root = parse(data, _source)
         self._source = _source
-        self._saved = Saved(data, [], [])
+        self._saved = TreeFile(data, [], [])
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Tree":
@@ -400,7 +400,7 @@ class Tree:
         """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
         words = self._vocabulary(type(game))
         node, path, answers = self._root, "", []
-        while isinstance(node, Fork):
+        while isinstance(node, Branch):
             name = words.question_called(node.question) or ""
             is_so = bool(words.questions[name](game, me))
             answers.append(is_so)
@@ -409,8 +409,8 @@ class Tree:
         reason = (path or f"always {_THEN}") + node.action
         choice = words.resolve(node.action, game, me, options, chance)
         if choice is NOT_ON_OFFER:
-            return Descent(_at_random(options, chance), 0.0, reason + _FALLBACK, _way=(self._root, words, answers))
-        return Descent(choice, node.purity, reason, _way=(self._root, words, answers))
+            return TreeAdvice(_at_random(options, chance), 0.0, reason + _FALLBACK, _way=(self._root, words, answers))
+        return TreeAdvice(choice, node.purity, reason, _way=(self._root, words, answers))
 
     def check(self, game_class: type) -> None:
         """Raise InputError if the game lacks one of the tree's questions or actions."""
@@ -435,7 +435,7 @@ class Tree:
                 f"{_instead(unknown[0], words)} Train it again."
             )
         for node in walk(self._root):
-            if isinstance(node, Fork) and not words.question_called(node.question):
+            if isinstance(node, Branch) and not words.question_called(node.question):
                 raise InputError(
                     f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
                     f"{_instead(node.question, words)}"

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.bots.basic import UniformBot
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.cache import cache_folder, prune
 from playbench.checks.determinism import Trace, check_elsewhere, check_reruns
 from playbench.checks.findings import Finding
@@ -25,17 +25,17 @@ from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.core.errors import InputError, RulesError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.loader.failures import TIMEOUT, is_designers
 from playbench.loader.importing import time_limit
 from playbench.loader.job import Job
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 
 _RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1
-_MOST_PASSES_KEPT = 2000
-_RANDOM = BotPlan("random", UniformBot)
+_MAX_PASSES_KEPT = 2000
+_RANDOM = BotSpec("random", UniformBot)
 
 _passed: set[object] = set()
 
@@ -59,13 +59,13 @@ def search_fault(job: Job, worker: Worker) -> Finding | None:
     return _first_fault("search", trial, find)
 
 
-def require_fair_advice(job: Job, rules: Rules, bots: Iterable[BotPlan]) -> None:
+def require_fair_advice(job: Job, factory: GameFactory, bots: Iterable[BotSpec]) -> None:
     """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
     trial = _at_random(job)
 
     def find() -> list[Finding] | None:
         with suppress(RulesError), time_limit(TIMEOUT, "A game hung."):  # which the command will meet, if it matters
-            return _escapes(Stage(trial, memoryview(bytearray(24)).cast("q"), rules=rules))
+            return _escapes(LoadedJob(trial, memoryview(bytearray(24)).cast("q"), factory=factory))
         return None
 
     if any(plan.make().looks_ahead for plan in bots):
@@ -90,7 +90,7 @@ def trial_of(job: Job) -> Job:
     return replace(job, bots=list(map(_stand_in, job.bots)), seed=1, rotate=False, steers=(), version="")
 
 
-def _stand_in(plan: BotPlan) -> BotPlan:
+def _stand_in(plan: BotSpec) -> BotSpec:
     if plan.built_in is not None:
         return _RANDOM
     return replace(plan.lightened()[0], otherwise=plan.otherwise and _stand_in(plan.otherwise))
@@ -120,40 +120,40 @@ def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
     return None
 
 
-def _play_faults(stage: Stage) -> tuple[list[Finding], list[Trace]]:
+def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
     """Return the faults, and the games that another process must play too."""
     with _without_output():
-        findings, traces = check_reruns(stage, _RERUN_SECONDS)
-        if not findings and (seats := could_peek(stage.job)):
-            findings = check_peeking(stage, seats, seconds=_PEEKING_SECONDS)
-    return findings, traces if stage.randomness.was_used_in_loading else []
+        findings, traces = check_reruns(loaded, _RERUN_SECONDS)
+        if not findings and (seats := could_peek(loaded.job)):
+            findings = check_peeking(loaded, seats, seconds=_PEEKING_SECONDS)
+    return findings, traces if loaded.randomness.was_used_in_loading else []
 
 
-def _check_elsewhere_quietly(stage: Stage, traces: list[Trace]) -> list[Finding]:
+def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
     with _without_output():
-        return check_elsewhere(stage, traces)
+        return check_elsewhere(loaded, traces)
 
 
-def _escapes(stage: Stage) -> list[Finding]:
+def _escapes(loaded: LoadedJob) -> list[Finding]:
     with _without_output():
-        findings, _ = check_reruns(stage, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
-        return findings or _failures(check_secrets(stage, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
+        findings, _ = check_reruns(loaded, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
+        return findings or _failures(check_secrets(loaded, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
 
 
-def _plain_secrets(stage: Stage, seconds: float) -> list[Finding]:
+def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[Finding]:
     with _without_output():
-        names, _ = check_names(stage, seconds)
+        names, _ = check_names(loaded, seconds)
     return [replace(first, problem="\n".join(map(str, names)), repair="") for first in names[:1]]
 
 
-def _table_faults(stage: Stage) -> list[Finding]:
+def _table_faults(loaded: LoadedJob) -> list[Finding]:
     with _without_output():
         return (
-            _plain_secrets(stage, _GLANCE_SECONDS)
-            or check_reruns(stage, _RERUN_SECONDS)[0]
-            or check_hands(stage, _GLANCE_SECONDS)
-            or check_answers(stage, 2 * _GLANCE_SECONDS)
-            or _failures(check_secrets(stage, seconds=1.5 * _TWINS_SECONDS, crashes=False))
+            _plain_secrets(loaded, _GLANCE_SECONDS)
+            or check_reruns(loaded, _RERUN_SECONDS)[0]
+            or check_hands(loaded, _GLANCE_SECONDS)
+            or check_answers(loaded, 2 * _GLANCE_SECONDS)
+            or _failures(check_secrets(loaded, seconds=1.5 * _TWINS_SECONDS, crashes=False))
         )
 
 
@@ -202,7 +202,7 @@ def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None
             if mark:
                 mark.parent.mkdir(parents=True, exist_ok=True)
                 mark.touch()
-                prune(mark.parent, _MOST_PASSES_KEPT)
+                prune(mark.parent, _MAX_PASSES_KEPT)
     return findings[0] if findings else None
 
 

@@ -13,7 +13,7 @@ from playbench.core.internals import game_of, parts_of, referee_of
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
 from playbench.loader.failures import designers_line, spoken_place
 from playbench.parts.hand import Hand
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 # What the checks have in common: new games, the line that is running, and a budget of time.
 
@@ -61,39 +61,39 @@ def for_at_most(seconds: float) -> Iterator[None]:
         _budget.reset(outer)
 
 
-def heartbeat(stage: Stage) -> None:
+def heartbeat(loaded: LoadedJob) -> None:
     """Tell the parent that the worker is getting on, and end the check if its time is up."""
-    stage.beacon[0] += 1
+    loaded.shared_progress[0] += 1
     if budget := _budget.get():
         budget.spend()
 
 
-def new_game(stage: Stage, index: int, referee: Referee) -> Game[Any]:
+def new_game(loaded: LoadedJob, index: int, referee: Referee) -> Game[Any]:
     """Return game `index` of the job, not yet set up."""
-    return stage.rules.new_game(Chance(game_key(stage.job.seed, index)), referee)
+    return loaded.factory.new_game(Chance(game_key(loaded.job.seed, index)), referee)
 
 
-def play_with(stage: Stage, index: int, listener: Listener) -> None:
+def play_with(loaded: LoadedJob, index: int, listener: Listener) -> None:
     """Play game `index` of the job for a listener, with a heartbeat at each decision."""
-    referee = _CheckReferee(stage, listener)
-    referee.play(new_game(stage, index, referee))
+    referee = _CheckReferee(loaded, listener)
+    referee.play(new_game(loaded, index, referee))
 
 
-def play_sample(stage: Stage, games: int, listener: Listener, seconds: float) -> None:
+def play_sample(loaded: LoadedJob, games: int, listener: Listener, seconds: float) -> None:
     """Play the first games for a listener, as time allows. One that fails is for the check of random play to find."""
     with for_at_most(seconds):
         for index in range(games):
             with suppress(Exception):
-                play_with(stage, index, listener)
+                play_with(loaded, index, listener)
 
 
 class _CheckReferee(ListeningReferee):
-    def __init__(self, stage: Stage, listener: Listener) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0], listener)
-        self._stage = stage
+    def __init__(self, loaded: LoadedJob, listener: Listener) -> None:
+        super().__init__(loaded.factory.game_class, loaded.lineups[0], listener)
+        self._loaded = loaded
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        heartbeat(self._stage)
+        heartbeat(self._loaded)
         return super().answer(questions)
 
 

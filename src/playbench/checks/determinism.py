@@ -14,22 +14,22 @@ from playbench.core.game import Game
 from playbench.core.internals import factory_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Listener, Question, Referee
-from playbench.core.serialize import ORACLE, canonical, legible
+from playbench.core.serialize import ORACLE, canonical, to_plain
 from playbench.core.text import describe
 from playbench.core.view import position
 from playbench.loader.failures import failure_of
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 from playbench.workers.global_state import USE_CHANCE, global_data
 from playbench.workers.loop import Outcomes
 
 # A game written down in enough detail to say where two plays of it part.
 
 
-_MOST_STEPS_KEPT = 300
+_MAX_STEPS_KEPT = 300
 
 
 @dataclass(frozen=True)
-class Step:
+class TranscriptStep:
     """The game just before a decision, or at its end."""
 
     state: dict[str, Any]
@@ -39,7 +39,7 @@ class Step:
 @dataclass(frozen=True)
 class Transcript:
     index: int
-    steps: list[Step]
+    steps: list[TranscriptStep]
     history: list[Event] = field(compare=False)
 
 
@@ -48,34 +48,34 @@ class _Transcriber(Listener):
         self.transcript = Transcript(index, [], [])
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
-        if len(steps := self.transcript.steps) < _MOST_STEPS_KEPT:
+        if len(steps := self.transcript.steps) < _MAX_STEPS_KEPT:
             state = position(factory_of(game), game, ORACLE)
             options = [question.decision.labels or question.decision.ranges for question in questions]
-            steps.append(Step({"the options": options, **state, "the answer": picks}, here()))
+            steps.append(TranscriptStep({"the options": options, **state, "the answer": picks}, here()))
 
     def on_event(self, event: Event) -> None:
         self.transcript.history.append(event)
 
     def on_end(self, game: Game[Any]) -> None:
-        statistics = {"the statistics": legible(game.stats())}
-        self.transcript.steps.append(Step(position(factory_of(game), game, ORACLE) | statistics))
+        statistics = {"the statistics": to_plain(game.stats())}
+        self.transcript.steps.append(TranscriptStep(position(factory_of(game), game, ORACLE) | statistics))
 
 
-def transcribe(stage: Stage, index: int) -> Transcript:
+def transcribe(loaded: LoadedJob, index: int) -> Transcript:
     listener = _Transcriber(index)
     try:
-        play_with(stage, index, listener)
+        play_with(loaded, index, listener)
     except Exception as error:
         failure = failure_of(error)
-        listener.transcript.steps.append(Step({"the failure": failure.message}, failure.place))
+        listener.transcript.steps.append(TranscriptStep({"the failure": failure.message}, failure.place))
     return listener.transcript
 
 
-def transcribe_some(stage: Stage, games: int, steps: int) -> list[Transcript]:
+def transcribe_some(loaded: LoadedJob, games: int, steps: int) -> list[Transcript]:
     """The first `games` games, or fewer if they are long: no more are begun after `steps` decisions."""
     transcripts: list[Transcript] = []
     while len(transcripts) < games and sum(len(transcript.history) for transcript in transcripts) < steps:
-        transcripts.append(transcribe(stage, len(transcripts)))
+        transcripts.append(transcribe(loaded, len(transcripts)))
     return transcripts
 
 
@@ -117,31 +117,33 @@ GAMES = 30
 STEPS = 1000
 """Moves of random play to compare. A game's strategies share as many between them."""
 
-_MOST_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
+_MAX_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
 
 
-def check_globals_and_seeds(stage: Stage, steps: int) -> tuple[list[Finding], list[Transcript]]:
+def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[Finding], list[Transcript]]:
     """Call it before this job's games have had the opportunity to change something in this worker."""
-    before = lasting_state(stage)
-    transcripts = transcribe_some(stage, GAMES, steps)
-    findings = [Finding(GLOBALS, fault, "") for fault in stage.faults()] + changed_globals(before, lasting_state(stage))
-    if parted := parting(transcripts, transcribe_some(stage, GAMES, steps)):
+    before = lasting_state(loaded)
+    transcripts = transcribe_some(loaded, GAMES, steps)
+    findings = [Finding(GLOBALS, fault, "") for fault in loaded.faults()] + changed_globals(
+        before, lasting_state(loaded)
+    )
+    if parted := parting(transcripts, transcribe_some(loaded, GAMES, steps)):
         repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
         findings.append(Finding(SAME_SEED, f"Played twice, {parted[0]}.", repair, parted[1]))
     return findings, transcripts
 
 
-def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
+def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
     """Feed each game's answers to a `MatchState`, which goes by snapshot and replay."""
     repair = (
-        f"The strategy {stage.job.bots[0].label!r} must only look: it may not change the game, or use "
+        f"The strategy {loaded.job.bots[0].label!r} must only look: it may not change the game, or use "
         "game.chance, a Deck or Dice. For luck of its own, give it a `chance` parameter."
         if blame_strategy
         else "Keep all that lasts between rounds on the game or a player, and loop over sorted(...) rather than a set."
     )
     for transcript in transcripts:
         try:
-            problem = _replay(stage, transcript)
+            problem = _replay(loaded, transcript)
         except Exception as error:
             failure = failure_of(error)
             repair = repair if blame_strategy or isinstance(error, ReplayError) else "Mend that, and check again."
@@ -151,15 +153,15 @@ def check_replay(stage: Stage, transcripts: list[Transcript], blame_strategy: bo
     return []
 
 
-def _replay(stage: Stage, transcript: Transcript) -> str:
-    match = stage.job.match(stage.rules, stage.job.seed, transcript.index)
-    match.short_round = _MOST_MOVES_REPLAYED  # so that every decision is unwound and replayed
+def _replay(loaded: LoadedJob, transcript: Transcript) -> str:
+    match = loaded.job.match(loaded.factory, loaded.job.seed, transcript.index)
+    match.short_round = _MAX_MOVES_REPLAYED  # so that every decision is unwound and replayed
     moves = [event for event in transcript.history if isinstance(event, Move)]
     steps = iter(transcript.steps)
-    for move in [*moves[:_MOST_MOVES_REPLAYED], None]:
-        heartbeat(stage)
+    for move in [*moves[:_MAX_MOVES_REPLAYED], None]:
+        heartbeat(loaded)
         if match.is_over or not match.is_half_answered():
-            replayed, direct = position(stage.rules, match.game, ORACLE), next(steps).state
+            replayed, direct = position(loaded.factory, match.game, ORACLE), next(steps).state
             if replayed != (direct := {key: direct.get(key) for key in replayed}):
                 return difference(direct, replayed)
         if move is not None:
@@ -170,9 +172,9 @@ def _replay(stage: Stage, transcript: Transcript) -> str:
     return ""
 
 
-def lasting_state(stage: Stage) -> dict[str, str]:
+def lasting_state(loaded: LoadedJob) -> dict[str, str]:
     """Return the rules' global data, as text by what to call it."""
-    return {name: canonical(value) for name, value in global_data(stage.job).items()}
+    return {name: canonical(value) for name, value in global_data(loaded.job).items()}
 
 
 def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Finding]:
@@ -190,7 +192,7 @@ def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Findi
 # nothing.
 
 
-_MOST_GAMES, _MOST_DECISIONS = 300, 10_000
+_MAX_GAMES, _MAX_DECISIONS = 300, 10_000
 _POSITIONS_KEPT = 10
 _EXPLAINING_SECONDS = 2.0
 
@@ -220,9 +222,9 @@ class _Stop(BaseException):
 class _Tracer(Bot):
     """Writes down a bot's answers. Given a `script` in place of a bot, it gives those."""
 
-    def __init__(self, stage: Stage, trace: Trace, most: float, source: Bot | list[Answer]) -> None:
+    def __init__(self, loaded: LoadedJob, trace: Trace, most: float, source: Bot | list[Answer]) -> None:
         super().__init__()
-        self._stage, self._answers, self._most, self._source = stage, trace.answers, most, source
+        self._loaded, self._answers, self._most, self._source = loaded, trace.answers, most, source
 
     def begin(self, key: int) -> None:
         if isinstance(self._source, Bot):
@@ -236,7 +238,7 @@ class _Tracer(Bot):
         return self._answer("choose_within", me, name, ranges, about)
 
     def _answer(self, method: str, me: Player, name: str, options: Any, about: object) -> Any:
-        heartbeat(self._stage)
+        heartbeat(self._loaded)
         if len(self._answers) >= self._most:
             raise _Stop
         asked = me.seat, name, len(options)
@@ -248,51 +250,51 @@ class _Tracer(Bot):
         return pick
 
 
-def check_reruns(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
+def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
     """Play as many games as `seconds` allow, three times over. Return any fault, and the games."""
-    before, traces = lasting_state(stage), list[Trace]()
+    before, traces = lasting_state(loaded), list[Trace]()
     with for_at_most(seconds / 3):
         decisions = 0
-        while len(traces) < _MOST_GAMES and decisions < _MOST_DECISIONS:
-            heartbeat(stage)
+        while len(traces) < _MAX_GAMES and decisions < _MAX_DECISIONS:
+            heartbeat(loaded)
             traces.append(Trace())
-            _play(stage, len(traces) - 1, traces[-1], most=_MOST_DECISIONS - decisions)
+            _play(loaded, len(traces) - 1, traces[-1], most=_MAX_DECISIONS - decisions)
             decisions += len(traces[-1].answers)
-    again = _replayed(stage, traces)
-    if faults := stage.faults():
+    again = _replayed(loaded, traces)
+    if faults := loaded.faults():
         return [Finding(GLOBALS, faults[0], "")], traces
     if (index := _first_difference(traces, again)) is not None:
-        return changed_globals(before, lasting_state(stage)) or [_unrepeatable(stage, index)], traces
-    has_own_bots = any(plan.built_in is None for plan in stage.job.bots)
-    return _meddling(stage, traces, again) if has_own_bots else [], traces
+        return changed_globals(before, lasting_state(loaded)) or [_unrepeatable(loaded, index)], traces
+    has_own_bots = any(plan.built_in is None for plan in loaded.job.bots)
+    return _meddling(loaded, traces, again) if has_own_bots else [], traces
 
 
-def check_elsewhere(stage: Stage, traces: list[Trace]) -> list[Finding]:
+def check_elsewhere(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
     """Play in this process the games that another has played."""
-    if (index := _first_difference(traces, _replayed(stage, traces))) is None:
+    if (index := _first_difference(traces, _replayed(loaded, traces))) is None:
         return []
     problem = f"Game {index} went otherwise in a second process: loading the rules, or prepare(), takes luck."
     return [Finding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")]
 
 
-def _play(stage: Stage, index: int, trace: Trace, most: float, script: list[Answer] | None = None) -> None:
-    tracers: list[Bot] = [_Tracer(stage, trace, most, bot if script is None else script) for bot in stage.lineups[0]]
-    referee, outcomes = Referee(stage.rules.game_class, tracers), Outcomes()
-    referee.pulse = stage.beacon[2:]
+def _play(loaded: LoadedJob, index: int, trace: Trace, most: float, script: list[Answer] | None = None) -> None:
+    tracers: list[Bot] = [_Tracer(loaded, trace, most, bot if script is None else script) for bot in loaded.lineups[0]]
+    referee, outcomes = Referee(loaded.factory.game_class, tracers), Outcomes()
+    referee.heartbeat = loaded.shared_progress[2:]
     with suppress(_Stop, Exception, SystemExit):  # a game that fails is for the run to report
-        game = new_game(stage, index, referee)
+        game = new_game(loaded, index, referee)
         referee.play(game)
         outcomes.add(index, game)
         trace.outcome = repr(vars(outcomes))
         if index < _POSITIONS_KEPT:
-            trace.end = dict(named_values(position(stage.rules, game, ORACLE)))
+            trace.end = dict(named_values(position(loaded.factory, game, ORACLE)))
 
 
-def _replayed(stage: Stage, traces: list[Trace], is_fed: bool = False) -> list[Trace]:
+def _replayed(loaded: LoadedJob, traces: list[Trace], is_fed: bool = False) -> list[Trace]:
     """Play each game as far as it went before: by the bots, or if `is_fed` by their old answers."""
     again = [Trace() for _ in traces]
     for index, (old, new) in enumerate(zip(traces, again, strict=True)):
-        _play(stage, index, new, len(old.answers), old.answers if is_fed else None)
+        _play(loaded, index, new, len(old.answers), old.answers if is_fed else None)
         if old.outcome is None:  # it may have been broken off just short of its end
             new.outcome = None
     return again
@@ -302,18 +304,18 @@ def _first_difference(traces: list[Trace], others: list[Trace]) -> int | None:
     return next((index for index, pair in enumerate(zip(traces, others, strict=True)) if pair[0] != pair[1]), None)
 
 
-def _unrepeatable(stage: Stage, index: int) -> Finding:
+def _unrepeatable(loaded: LoadedJob, index: int) -> Finding:
     parted = None
     with for_at_most(_EXPLAINING_SECONDS):
-        parted = parting([transcribe(stage, index)], [transcribe(stage, index)])
+        parted = parting([transcribe(loaded, index)], [transcribe(loaded, index)])
     how, place = parted or (f"game {index} differed", "")
     repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
     return Finding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
 
 
-def _meddling(stage: Stage, traces: list[Trace], again: list[Trace]) -> list[Finding]:
+def _meddling(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> list[Finding]:
     """Look for what the bots changed, by playing their games without them."""
-    fed = _replayed(stage, traces, is_fed=True)
+    fed = _replayed(loaded, traces, is_fed=True)
     index = _first_difference(traces, fed)
     effects = [] if index is None else [f"game {index} goes otherwise"]
     effects += [
@@ -324,7 +326,7 @@ def _meddling(stage: Stage, traces: list[Trace], again: list[Trace]) -> list[Fin
     ]
     if not effects:
         return []
-    bots = " or ".join(dict.fromkeys(repr(plan.label) for plan in stage.job.bots if plan.built_in is None))
+    bots = " or ".join(dict.fromkeys(repr(plan.label) for plan in loaded.job.bots if plan.built_in is None))
     return [
         Finding(
             REPLAY,

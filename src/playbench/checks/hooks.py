@@ -17,12 +17,12 @@ from playbench.core.game import Game
 from playbench.core.internals import seated
 from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import failure_of
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 # The check of `picture` and `as_text`, which no playtest calls. It runs in a worker.
 
 
-_MOST_GAMES = 10
+_MAX_GAMES = 10
 _DRAWINGS_A_GAME = 12
 _NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolor")([a-z]+)"', re.IGNORECASE)
 _AIM = re.compile(r'data-aim="([^"]*)"')
@@ -59,12 +59,12 @@ class _DrawingCheck(Listener):
             self.colours.update(map(str.lower, _NAMED_COLOUR.findall(picture.svg())))
 
 
-def check_drawing(stage: Stage, effort: float) -> list[Finding]:
+def check_drawing(loaded: LoadedJob, effort: float) -> list[Finding]:
     """`effort` is the share of the usual sample."""
     viewer = _DrawingCheck()
-    for index in range(math.ceil(effort * _MOST_GAMES)):
+    for index in range(math.ceil(effort * _MAX_GAMES)):
         try:
-            play_with(stage, index, viewer)
+            play_with(loaded, index, viewer)
         except Exception as error:
             failure = failure_of(error)
             problem = f"In game {index}: {failure.message}"
@@ -98,18 +98,18 @@ def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
 # The check for a card whose resolver has no method, however seldom it is played. It runs in a worker.
 
 
-_MOST_FINDINGS = 5
+_MAX_FINDINGS = 5
 
 
-def check_resolvers(stage: Stage) -> list[Finding]:
+def check_resolvers(loaded: LoadedJob) -> list[Finding]:
     """They are warnings, as the rules may have their reasons never to resolve such a card."""
-    game_class = stage.rules.game_class
+    game_class = loaded.factory.game_class
     methods = [name for name in dir(game_class) if name.startswith("resolve_")]
     if not methods or game_class.resolve is not Game.resolve:
         return []
-    heartbeat(stage)
-    referee = Referee(game_class, stage.lineups[0])
-    game = new_game(stage, 0, referee)
+    heartbeat(loaded)
+    referee = Referee(game_class, loaded.lineups[0])
+    game = new_game(loaded, 0, referee)
     with suppress(Exception):  # a game that fails is for the check of random play to find
         referee.set_up(game)
     for name in methods:
@@ -122,7 +122,7 @@ def check_resolvers(stage: Stage) -> list[Finding]:
             problems.setdefault(card.resolver, str(error))
     repair = "No game here came to resolve it, but one that does will fail. Mend the card, or write the method."
     return [Finding(RANDOM_PLAY, problem, repair, is_warning=True) for problem in sorted(problems.values())][
-        :_MOST_FINDINGS
+        :_MAX_FINDINGS
     ]
 
 

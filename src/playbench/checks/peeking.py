@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.checks.common import for_at_most, play_with
 from playbench.checks.findings import SECRETS, Finding
 from playbench.checks.twins import Twin, some_twins
@@ -22,10 +22,10 @@ from playbench.core.redeal import redeal
 from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import spoken_place
 from playbench.loader.job import Job
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
-_GAMES, _MOST_DECISIONS = 40, 600
-_MOST_SUSPICIONS, _TWINS_OF_EACH = 12, 30
+_GAMES, _MAX_DECISIONS = 40, 600
+_MAX_SUSPICIONS, _TWINS_OF_EACH = 12, 30
 _REACHES = (8, 30, 150)
 """How many steps before a suspicion its twins may part. The nearest are the cheapest."""
 _UNGUIDED_EFFORT = 0.25
@@ -41,10 +41,10 @@ class _Suspicion(BaseException):
 class _Shadowing(Listener):
     """Raises a `_Suspicion` at the first decision that a bot answers otherwise after a redeal."""
 
-    def __init__(self, stage: Stage, seats: set[int]) -> None:
+    def __init__(self, loaded: LoadedJob, seats: set[int]) -> None:
         self.decisions = 0
-        self._stage = stage
-        self._shadows = {seat: stage.job.bots[seat].make() for seat in seats}
+        self._loaded = loaded
+        self._shadows = {seat: loaded.job.bots[seat].make() for seat in seats}
         self._step = 0
 
     def on_start(self, game: Game[Any]) -> None:
@@ -54,7 +54,7 @@ class _Shadowing(Listener):
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
         self._step += 1
-        can_redeal = parts_of(game) or self._stage.rules.secret_parameters
+        can_redeal = parts_of(game) or self._loaded.factory.secret_parameters
         self.decisions += 1
         for question, pick in zip(questions, picks, strict=True):
             seat = question.decision.seat
@@ -63,7 +63,7 @@ class _Shadowing(Listener):
 
     def _blindly(self, question: Question) -> Any:
         """Return the answer of the seat's second bot on a redealt copy of the game, or None if it fails there."""
-        game, seat, snapshots = game_of(question.player), question.decision.seat, self._stage.rules.snapshots
+        game, seat, snapshots = game_of(question.player), question.decision.seat, self._loaded.factory.snapshots
         twin, (options, about) = snapshots.copy_with(game, Referee(type(game), []), (question.options, question.about))
         redeal(twin, seat, Chance(self.decisions))
         with suppress(Exception):
@@ -76,44 +76,44 @@ def could_peek(job: Job) -> set[int]:
     return {seat for seat, plan in enumerate(job.bots) if plan.built_in is None and not plan.is_oracle}
 
 
-def check_peeking(stage: Stage, seats: set[int], effort: float = 1, seconds: float = math.inf) -> list[Finding]:
+def check_peeking(loaded: LoadedJob, seats: set[int], effort: float = 1, seconds: float = math.inf) -> list[Finding]:
     """Look at the bots in `seats`, which must give the same answers whenever a game is played again."""
     suspicions: list[tuple[int, _Suspicion]] = []
     with for_at_most(seconds / 2):
-        _gather_suspicions(stage, seats, effort, suspicions)
+        _gather_suspicions(loaded, seats, effort, suspicions)
     with for_at_most(seconds * _PROOF_TAKES if suspicions else seconds / 2):
         for twin in chain(
-            _twins_of(stage, suspicions), some_twins(stage, effort * _UNGUIDED_EFFORT, sorted(seats), shuffles=False)
+            _twins_of(loaded, suspicions), some_twins(loaded, effort * _UNGUIDED_EFFORT, sorted(seats), shuffles=False)
         ):
             for ours, theirs in twin.beside_original():
                 if ours.looks_like(theirs) and ours.answer != theirs.answer:
                     [decision] = (one.name for one in ours.asked if one.seat == twin.seat)
-                    return [_peek(stage.job.bots[twin.seat], decision, ours.place)]
+                    return [_peek(loaded.job.bots[twin.seat], decision, ours.place)]
     return []
 
 
-def _gather_suspicions(stage: Stage, seats: set[int], effort: float, found: list[tuple[int, _Suspicion]]) -> None:
-    shadowing = _Shadowing(stage, seats)
+def _gather_suspicions(loaded: LoadedJob, seats: set[int], effort: float, found: list[tuple[int, _Suspicion]]) -> None:
+    shadowing = _Shadowing(loaded, seats)
     for index in range(math.ceil(effort * _GAMES)):
         try:
-            play_with(stage, index, shadowing)
+            play_with(loaded, index, shadowing)
         except _Suspicion as suspicion:
             found.append((index, suspicion))
         except Exception:  # the run will report it, or else the game cannot be copied or redealt
             continue
-        if len(found) == _MOST_SUSPICIONS or shadowing.decisions > effort * _MOST_DECISIONS:
+        if len(found) == _MAX_SUSPICIONS or shadowing.decisions > effort * _MAX_DECISIONS:
             return
 
 
-def _twins_of(stage: Stage, suspicions: list[tuple[int, _Suspicion]]) -> Iterator[Twin]:
+def _twins_of(loaded: LoadedJob, suspicions: list[tuple[int, _Suspicion]]) -> Iterator[Twin]:
     luck = Chance(0)
     for reach in _REACHES:
         for index, suspicion in sorted(suspicions, key=lambda found: found[1].step):
             watched = range(max(1, suspicion.step - reach), suspicion.step + 1)
-            yield from Twin(stage, index, suspicion.seat, watched).watch().twins(luck, _TWINS_OF_EACH)
+            yield from Twin(loaded, index, suspicion.seat, watched).watch().twins(luck, _TWINS_OF_EACH)
 
 
-def _peek(bot: BotPlan, decision: str, asked_at: str) -> Finding:
+def _peek(bot: BotSpec, decision: str, asked_at: str) -> Finding:
     function, *_ = bot.bindings.get(decision) or bot.bindings.get(EVERY_DECISION) or [None]
     code = None if getattr(function, "__module__", "").startswith("playbench.") else getattr(function, "__code__", None)
     return Finding(

@@ -12,7 +12,7 @@ from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR
 from playbench.core.text import shown_of
 from playbench.core.view import position
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 _GAMES, _LOOKS_A_GAME = 5, 40
 _PLAYERS = "player."
@@ -36,11 +36,11 @@ class _AttributeCollector(Listener):
                     self.values[name] = self.values.get(name) or value
 
 
-def check_names(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
+def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
     """Return a warning for each plain attribute whose name hints at a secret, and the names of them all."""
-    play_sample(stage, _GAMES, viewer := _AttributeCollector(), seconds)
-    rules = stage.rules
-    declared = _declared(rules.game_class)
+    play_sample(loaded, _GAMES, viewer := _AttributeCollector(), seconds)
+    factory = loaded.factory
+    declared = _declared(factory.game_class)
     findings = [
         _plain(name, "make it a Deck, Hand or Secret")
         for name, value in viewer.values.items()
@@ -48,8 +48,8 @@ def check_names(stage: Stage, seconds: float = math.inf) -> tuple[list[Finding],
     ]
     findings += [
         _plain(name, "declare it with param(..., secret=True)")
-        for name, value in rules.parameters.items()
-        if name not in {*declared, *rules.secret_parameters} and _SECRET.search(name) and isinstance(value, str)
+        for name, value in factory.parameters.items()
+        if name not in {*declared, *factory.secret_parameters} and _SECRET.search(name) and isinstance(value, str)
     ]
     return findings, list(viewer.values)
 

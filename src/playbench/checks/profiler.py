@@ -24,7 +24,7 @@ from playbench.core.referee import Referee
 from playbench.core.serialize import canonical
 from playbench.loader.failures import Hung, designers_frames
 from playbench.loader.sources import imports_of
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 from playbench.workers.loop import play_games
 
 # The statement of the designer's that a line belongs to.
@@ -104,27 +104,27 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 # A spell of play under inspection.
 
 
-_FEWEST_GAMES = 2
-_MOST_SECONDS = 3.0
+_MIN_GAMES = 2
+_MAX_SECONDS = 3.0
 
 
-class Stint:
-    def __init__(self, stage: Stage) -> None:
+class ProfileRun:
+    def __init__(self, loaded: LoadedJob) -> None:
         self.games = 0
-        self._stage = stage
-        self._deadline = time.process_time() + _MOST_SECONDS
+        self._loaded = loaded
+        self._deadline = time.process_time() + _MAX_SECONDS
         self._is_own: dict[CodeType, bool] = {}
 
     def play(self, seconds: float) -> None:
-        stage, enough = self._stage, time.process_time() + seconds
-        referee = Referee(stage.rules.game_class, [])
-        while time.process_time() < (enough if self.games >= _FEWEST_GAMES else self._deadline):
-            play_games(stage.rules, referee, stage.lineups, stage.job.seed, [self.games], stage.beacon)
+        loaded, enough = self._loaded, time.process_time() + seconds
+        referee = Referee(loaded.factory.game_class, [])
+        while time.process_time() < (enough if self.games >= _MIN_GAMES else self._deadline):
+            play_games(loaded.factory, referee, loaded.lineups, loaded.job.seed, [self.games], loaded.shared_progress)
             self.games += 1
 
     def keep_time(self) -> None:
         """Called now and then from within the designer's code, to break off a game that is very long."""
-        heartbeat(self._stage)
+        heartbeat(self._loaded)
         if time.process_time() > self._deadline:
             raise Hung
 
@@ -158,12 +158,12 @@ class Cost:
         return sum(share for callee, share in self.shares.items() if callee.startswith(modules))
 
 
-def costs(stage: Stage) -> dict[Statement, Cost]:
-    for file in stage.job.modules.values():
+def costs(loaded: LoadedJob) -> dict[Statement, Cost]:
+    for file in loaded.job.modules.values():
         module = ast.parse(file.read_bytes())
         if "numba" not in imports_of(module, None):  # which compiles a function from its bytecode
             install(_with_stops(module), file, lambda value: value)
-    watch = _Stopwatch(stage)
+    watch = _Sampler(loaded)
     with _interruptions(watch.note):
         watch.play(_SAMPLING_SECONDS)
     total = sum(watch.seconds.values())
@@ -184,9 +184,9 @@ def _with_stops(module: ast.Module) -> ast.Module:
     return module
 
 
-class _Stopwatch(Stint):
-    def __init__(self, stage: Stage) -> None:
-        super().__init__(stage)
+class _Sampler(ProfileRun):
+    def __init__(self, loaded: LoadedJob) -> None:
+        super().__init__(loaded)
         self.seconds: defaultdict[tuple[Statement | None, str], float] = defaultdict(float)
         self._started: float | None = time.process_time()
 
@@ -257,8 +257,8 @@ class Clues:
     """How often its function was given each tuple of simple arguments; None for any others."""
 
 
-def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clues]:
-    sleuth = _Sleuth(stage, statements)
+def gather(loaded: LoadedJob, statements: Iterable[Statement]) -> dict[Statement, Clues]:
+    sleuth = _ValueProbe(loaded, statements)
     sys.settrace(sleuth.on_call)
     try:
         sleuth.play(_PROBING_SECONDS)
@@ -269,9 +269,9 @@ def gather(stage: Stage, statements: Iterable[Statement]) -> dict[Statement, Clu
     return sleuth.clues
 
 
-class _Sleuth(Stint):
-    def __init__(self, stage: Stage, statements: Iterable[Statement]) -> None:
-        super().__init__(stage)
+class _ValueProbe(ProfileRun):
+    def __init__(self, loaded: LoadedJob, statements: Iterable[Statement]) -> None:
+        super().__init__(loaded)
         self._calls = {statement.function: Counter[object]() for statement in statements}
         self.clues = {statement: Clues(calls=self._calls[statement.function]) for statement in statements}
         self._looks: Counter[tuple[Statement, str, int]] = Counter()

@@ -17,7 +17,7 @@ from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR, attributes, label
 from playbench.loader.failures import failure_of
 from playbench.parts.hand import Hand
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 # Checks that no secret reaches a seat that should not know it, or escapes a redeal.
 
@@ -27,7 +27,7 @@ _ANSWERS_TRIED = 2
 
 
 def check_secrets(
-    stage: Stage, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
+    loaded: LoadedJob, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
 ) -> list[Finding]:
     """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample.
 
@@ -37,7 +37,7 @@ def check_secrets(
     warnings: dict[str, Finding] = {}
     tried: Counter[object] = Counter()
     with for_at_most(seconds):
-        for twin in some_twins(stage, effort, range(stage.rules.players), shuffles=True):
+        for twin in some_twins(loaded, effort, range(loaded.factory.players), shuffles=True):
             if finding := (leaks and _leak(twin)) or _escape(twin, tried, crashes):
                 if not finding.is_warning:
                     return [finding]
@@ -192,8 +192,8 @@ class _HandCheck(Listener):
             self.is_open[name] = is_open and self.is_open.get(name, True)
 
 
-def check_hands(stage: Stage, seconds: float = math.inf) -> list[Finding]:
-    play_sample(stage, _HAND_GAMES, hands := _HandCheck(), seconds)
+def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+    play_sample(loaded, _HAND_GAMES, hands := _HandCheck(), seconds)
     swapped = [_swapped(name, place) for name, place in hands.swapped.items()]
     return swapped or [_open(name) for name, is_open in hands.is_open.items() if is_open]
 
@@ -247,8 +247,8 @@ class _AnswerCheck(Listener):
             self._named = [named for named in self._named if label(named[1]) not in told]
 
 
-def check_answers(stage: Stage, seconds: float = math.inf) -> list[Finding]:
-    play_sample(stage, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
+def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+    play_sample(loaded, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
         Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)

@@ -13,7 +13,7 @@ from playbench.checks.profiler import Clues, Cost, Statement, costs, gather, las
 from playbench.compiler.fallbacks import Fallback
 from playbench.loader.job import Job
 from playbench.workers import native
-from playbench.workers.batch import Batch, Compiling, Stage, Wants, play_batch
+from playbench.workers.batch import Batch, BatchOptions, Compiling, LoadedJob, play_batch
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 
@@ -164,9 +164,9 @@ _TESTS: list[Callable[[Suspect], Cause | None]] = [
 
 _TIMING_SECONDS = 0.25
 _LEAST_SHARE = 0.005
-_MOST_LINES = 5
+_MAX_LINES = 5
 _FALLBACK_SECONDS = 1.0
-_MOST_FALLBACK_GAMES = 2000
+_MAX_FALLBACK_GAMES = 2000
 
 _UNEXPLAINED = Cause(
     "Much of the time goes here.",
@@ -193,7 +193,7 @@ def survey(jobs: list[Job], timeout: float) -> Speed:
             worker.take_on(pack(job))
             found, reached = worker.call(slow_lines, reached)
             lines += found
-    lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MOST_LINES]
+    lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MAX_LINES]
     placed = [
         _fallback_line(fallback, bot) for fallback, bot in sorted(fallbacks.items(), key=_by_place) if fallback.file
     ]
@@ -204,14 +204,18 @@ def survey(jobs: list[Job], timeout: float) -> Speed:
     return Speed(jobs[0].bots[0].label, plain, compiled or None, refusal, placed + lines)
 
 
-def games_a_second(stage: Stage, compiling: Compiling | None) -> tuple[float, str]:
+def games_a_second(loaded: LoadedJob, compiling: Compiling | None) -> tuple[float, str]:
     """Return the pace by the processor's time, and why the rules cannot be compiled, if that is so.
 
     The pace is 0 if most games fall back. The first does not count, as it may include a library's warming up.
     """
 
     def play(games: range) -> Batch:
-        return native.play_batch(stage, games, Wants(), compiling) if compiling else play_batch(stage, games, Wants())
+        return (
+            native.play_batch(loaded, games, BatchOptions(), compiling)
+            if compiling
+            else play_batch(loaded, games, BatchOptions())
+        )
 
     if refusal := play(range(1)).refusal:
         return 0.0, refusal
@@ -223,22 +227,22 @@ def games_a_second(stage: Stage, compiling: Compiling | None) -> tuple[float, st
     return 0.0 if 2 * fallen_back > games else games / seconds, ""
 
 
-def find_fallbacks(stage: Stage, compiling: Compiling) -> set[Fallback]:
+def find_fallbacks(loaded: LoadedJob, compiling: Compiling) -> set[Fallback]:
     """Return the reasons why some games fell back to Python, and the statements at which any would."""
     found: set[Fallback] = set()
     games, seconds = 0, 0.0
-    while games < _MOST_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
-        batch = native.play_batch(stage, range(games, 2 * games + 1), Wants(), compiling)
+    while games < _MAX_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
+        batch = native.play_batch(loaded, range(games, 2 * games + 1), BatchOptions(), compiling)
         games, seconds = games + len(batch.indexes), seconds + batch.seconds
         found.update(batch.fallbacks)
-    return found | native.untranslated(stage)
+    return found | native.untranslated(loaded)
 
 
-def slow_lines(stage: Stage, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:
+def slow_lines(loaded: LoadedJob, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:
     """One for each cause, at its costliest statement that is not among those `reached`; and all now reached."""
-    spent = costs(stage)
+    spent = costs(loaded)
     new = {one: cost for one, cost in spent.items() if _place(one) not in reached and cost.share >= _LEAST_SHARE}
-    clues = gather(stage, list(new)) if new else {}
+    clues = gather(loaded, list(new)) if new else {}
     groups: defaultdict[tuple[Cause, Statement | None], list[Suspect]] = defaultdict(list)
     for statement in sorted(new, key=lambda one: -new[one].share):
         suspect = Suspect(statement, new[statement], clues[statement])
@@ -251,7 +255,7 @@ def slow_lines(stage: Stage, reached: set[_Place]) -> tuple[list[SlowLine], set[
         if (share := sum(suspect.cost.share for suspect in suspects)) >= cause.least_share:
             first, *others = (suspect.statement for suspect in suspects)
             also = sorted(other.node.lineno for other in others if other.file == first.file)
-            bot = stage.job.bots[0].label
+            bot = loaded.job.bots[0].label
             lines.append(
                 SlowLine(*_place(first), first.source, cause.problem, cause.repair, round(share, 3), bot, also)
             )

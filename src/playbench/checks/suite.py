@@ -7,7 +7,7 @@ from typing import Any
 
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import usual_bot
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.checks import determinism
 from playbench.checks.automatic import trial_of
 from playbench.checks.determinism import Transcript, check_reruns, parting, transcribe_some
@@ -41,13 +41,13 @@ from playbench.loader.job import (
     seat_counts,
 )
 from playbench.loader.sources import Wanted
-from playbench.workers.pool import LocalCrew
-from playbench.workers.tasks import Doubts, Order, pack
+from playbench.workers.pool import LocalPool
+from playbench.workers.tasks import Doubts, Task, pack
 from playbench.workers.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)
 """Under each, Python orders a set of words differently."""
-_MOST_TABLE_SIZES = 6
+_MAX_TABLE_SIZES = 6
 _SECONDS_AT_MOST = 3.0
 """For a check that plays many games with the strategies, which may be slow."""
 _HASTY_SEEKER, _SEEKERS_GAMES = "phase-space:16", 10
@@ -73,18 +73,18 @@ def check(
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
     require_whole("games", games, least=1)
     require_timeout(timeout)
-    job.rules()
+    job.factory()
     plans = [job.plan(bot).lightened()[0] for bot in listed_bots(bots)] or ready_strategies(job.source.game_class)
     sizes = [players] if players else seat_counts(job.source.game_class)
-    sizes = sizes if len(sizes) <= _MOST_TABLE_SIZES else [*sizes[: _MOST_TABLE_SIZES - 1], sizes[-1]]
+    sizes = sizes if len(sizes) <= _MAX_TABLE_SIZES else [*sizes[: _MAX_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
     trials = [(one, games) for one in [*(job.with_bots(job.bots[:1] * size) for size in sizes), *by_strategy]]
     if offers(job.source.game_class) and not listed_bots(bots):
         by_strategy.append(job.with_bots([job.plan(_HASTY_SEEKER)] * job.players))
         trials.append((by_strategy[-1], min(games, _SEEKERS_GAMES)))
     warnings: dict[Finding, None] = {}
-    with LocalCrew(job, 1, timeout) as crew:
-        findings = next(filter(None, (_play(crew, one, count, warnings) for one, count in trials)), [])
+    with LocalPool(job, 1, timeout) as pool:
+        findings = next(filter(None, (_play(pool, one, count, warnings) for one, count in trials)), [])
     reached, public, names = {RANDOM_PLAY}, list[str](), list[Finding]()
     effort = min(1, games / determinism.GAMES)
     with ExitStack() as stack:
@@ -109,16 +109,16 @@ def check(
     return Checkup(job.source.name, outcomes, [*warnings, *findings], public, pace)
 
 
-def _survey(job: Job, strategies: list[BotPlan], timeout: float) -> Speed:
+def _survey(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
     from playbench.checks.speed import survey
 
     plans = {plan.label: plan for plan in [job.plan(usual_bot(job.source.game_class)), *strategies]}
     return survey([job.with_bots([plan.lightened()[0]] * job.players) for plan in plans.values()], timeout)
 
 
-def _play(crew: LocalCrew, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
+def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
     """The first failure, if any. `warnings` gains any doubts."""
-    sample = crew.sample(Order.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
+    sample = pool.sample(Task.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
     for doubt in Doubts(sample).in_words():
         warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
     failures = [failure for batch in sample for failure in batch.failures]

@@ -17,13 +17,13 @@ from playbench.core.game import Game
 from playbench.core.internals import parts_of, seated, sees_into, unseen_cards
 from playbench.core.player import Player
 from playbench.core.redeal import redeal, shuffle_unseen
-from playbench.core.referee import Clerk, Question, Referee
-from playbench.core.serialize import ORACLE, legible
+from playbench.core.referee import Question, RecordingReferee, Referee
+from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.view import position, state_of, view
 from playbench.loader.failures import designers_frames, designers_line, failure_of
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 # Twin games: the same seed and the same answers, but for one draw, one secret answer, or the places of unseen cards.
 #
@@ -38,7 +38,7 @@ class _Enough(BaseException):
     pass
 
 
-class Change(NamedTuple):
+class TwinChange(NamedTuple):
     """What sets a twin apart: a draw, a secret answer or a secret parameter comes out otherwise, or cards are mixed."""
 
     step: int
@@ -83,7 +83,7 @@ class Moment:
         return self.is_told_the_same(other) and self.shown == other.shown and self.waits_for == other.waits_for
 
 
-class Twin(Clerk, HandWatcher):
+class Twin(RecordingReferee, HandWatcher):
     """Plays a game, and notes a `Moment` at each of the steps `watched`. The steps before them cost little.
 
     Given an `original`, it makes that one's moves, and stops once the seat can tell the two apart.
@@ -91,29 +91,29 @@ class Twin(Clerk, HandWatcher):
 
     def __init__(
         self,
-        stage: Stage,
+        loaded: LoadedJob,
         index: int,
         seat: int,
         watched: range,
         original: "Twin | None" = None,
-        change: Change | None = None,
+        change: TwinChange | None = None,
     ) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
+        super().__init__(loaded.factory.game_class, loaded.lineups[0])
         self.seat = seat
         self.step = 0
         self.moments: dict[int, Moment] = {}
-        self.draws: defaultdict[object, list[Change]] = defaultdict(list)
+        self.draws: defaultdict[object, list[TwinChange]] = defaultdict(list)
         """In an original: what a twin may change, by the line that draws it."""
         self.changed_answer: tuple[str, str] | None = None
         """If its change is to a secret answer: the decision's name and place."""
         self.listening = watched.start == 1
-        self._stage, self._index, self._watched = stage, index, watched
+        self._loaded, self._index, self._watched = loaded, index, watched
         self._original, self.change = original, change
         self._moves: dict[int, list[Move]] = {}
         self._drawn = self._heard = 0
         self._forced: tuple[int, int] | None = None
         self._redeal_at: int | None = None
-        self._game: Game[Any] = stage.rules.new_game(_TamperedChance(game_key(stage.job.seed, index), self), self)
+        self._game: Game[Any] = loaded.factory.new_game(_TamperedChance(game_key(loaded.job.seed, index), self), self)
 
     def watch(self) -> "Twin":
         """Play to the end of the steps that are watched."""
@@ -128,10 +128,10 @@ class Twin(Clerk, HandWatcher):
         for _ in range(min(count, 2 * sum(map(len, self.draws.values())))):
             yield self.twin(luck.pick(luck.pick(self.draws.values()))._replace(shift=luck.random()))
 
-    def twin(self, change: Change) -> "Twin":
+    def twin(self, change: TwinChange) -> "Twin":
         """Play one twin of this original."""
         watched = range(change.step + 1, self._watched.stop)
-        return Twin(self._stage, self._index, self.seat, watched, self, change).watch()
+        return Twin(self._loaded, self._index, self.seat, watched, self, change).watch()
 
     def beside_original(self) -> list[tuple[Moment, Moment]]:
         """Return each moment of the original with this twin's. Only the last pair may look different."""
@@ -141,7 +141,7 @@ class Twin(Clerk, HandWatcher):
     def again(self, is_changed: bool) -> "Twin":
         """Return this twin, or else its original, ready to be played anew from where the two part."""
         change = self.change if is_changed else None
-        return Twin(self._stage, self._index, self.seat, self._watched, self._original, change)
+        return Twin(self._loaded, self._index, self.seat, self._watched, self._original, change)
 
     def after_answer(self, step: int, pick: int) -> Moment | None:
         """Give `pick` at `step`, and return the next moment as if that decision had not been asked."""
@@ -161,14 +161,14 @@ class Twin(Clerk, HandWatcher):
             pass
         except Exception as error:
             failed = error
-        end = position(self._stage.rules, self._game, self.seat)
+        end = position(self._loaded.factory, self._game, self.seat)
         return (self.history, end, failed and failure_of(failed).message), failed
 
     def draw(self, honest: int, outcomes: int, decision: str = "") -> int:
         """Return how a draw, or the secret answer to a `decision`, comes out in this twin."""
         if outcomes < 2 or not self.listening:
             return honest
-        draw, self._drawn = Change(self.step, self._drawn), self._drawn + 1
+        draw, self._drawn = TwinChange(self.step, self._drawn), self._drawn + 1
         if self._original is None:
             self.draws[designers_line(inspect.currentframe())].append(draw)
         if self.change is None or self.change._replace(shift=0.0) != draw:
@@ -207,7 +207,7 @@ class Twin(Clerk, HandWatcher):
         ]
 
     def _play(self) -> None:
-        for name, among in self._stage.rules.secret_parameters.items():
+        for name, among in self._loaded.factory.secret_parameters.items():
             if among and (value := getattr(self._game, name)) in among:
                 setattr(self._game, name, among[self.draw(among.index(value), len(among))])
         self.play(self._game)
@@ -225,7 +225,7 @@ class Twin(Clerk, HandWatcher):
 
     def _approach(self) -> type[Referee]:
         """Count a step, and return the class that handles it: the one that writes nothing down, while that will do."""
-        heartbeat(self._stage)
+        heartbeat(self._loaded)
         self.step, self._drawn = self.step + 1, 0
         if self.step == self._watched.stop:
             raise _Enough
@@ -235,7 +235,7 @@ class Twin(Clerk, HandWatcher):
             for seat, bot in enumerate(self.bots):
                 bot.begin(seat)
         self.listening = self.step + 1 >= self._watched.start
-        return Clerk if self.listening else Referee
+        return RecordingReferee if self.listening else Referee
 
     def _note(self, questions: list[Question], picks: list[Any]) -> None:
         moment = self.moments[self.step] = self._moment(questions, picks)
@@ -245,23 +245,23 @@ class Twin(Clerk, HandWatcher):
                 raise _Enough
 
     def _moment(self, questions: list[Question], picks: list[Any]) -> Moment:
-        game, seat, rules = self._game, self.seat, self._stage.rules
-        shown, answer = view(rules, game, seat, [], []), None
+        game, seat, factory = self._game, self.seat, self._loaded.factory
+        shown, answer = view(factory, game, seat, [], []), None
         for question, pick in zip(questions, picks, strict=True):
             if (own := question.decision).seat == seat:
                 shown[f"the offer in {own.name!r}"], answer = [own.options, own.ranges, own.about], pick
         events, self._heard = self.history[self._heard :], len(self.history)
         hidden = unseen_cards(parts_of(game), seat)
         other_secrets = [part for part in parts_of(game) if not isinstance(part, Deck | Hand)]
-        other_secrets += [getattr(game, name) for name in rules.secret_parameters]
+        other_secrets += [getattr(game, name) for name in factory.secret_parameters]
         return Moment(
             self.step,
             here(),
             [question.decision for question in questions],
             [heard for event in events if (heard := event.seen_from(seat))],
-            (legible(parts_of(game), seat), declared_values(rules.game_class, shown)),
+            (to_plain(parts_of(game), seat), declared_values(factory.game_class, shown)),
             shown,
-            ([rules.snapshots.sort_key(card) for card in hidden], legible(other_secrets, ORACLE)),
+            ([factory.snapshots.sort_key(card) for card in hidden], to_plain(other_secrets, ORACLE)),
             {} if answer is None else self._unshown(),
             answer,
         )
@@ -275,7 +275,7 @@ class Twin(Clerk, HandWatcher):
         for frame in designers_frames(inspect.currentframe(), Twin._play.__code__):
             for name, value in frame.f_locals.items():
                 found[f"the variable `{name}` in {frame.f_code.co_name}()"].append(value)
-        return {name: legible(values, self.seat) for name, values in found.items()}
+        return {name: to_plain(values, self.seat) for name, values in found.items()}
 
 
 class _TamperedChance(Chance):
@@ -323,14 +323,14 @@ def _as_in(moves: list[Move], questions: list[Question], picks: list[Any]) -> li
 # Which twins to play, so that a short check reaches every kind of decision, the rare ones too.
 
 
-_GAMES, _MOST_STEPS = 24, 30_000
+_GAMES, _MAX_STEPS = 24, 30_000
 _LONGEST_SURVEY, _OPENING_STEPS = 400, 24
 _TWINS_OF_AN_OPENING, _VISITS_A_GAME, _TWINS_OF_A_VISIT, _SHUFFLES_OF_A_VISIT = 6, 16, 2, 3
 _LINES_OF_A_READ, _WEIGHT_OF_A_REACTION = 3, 3
-_MOST_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
+_MAX_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
 
 
-class _Asking(NamedTuple):
+class _DecisionPlace(NamedTuple):
     """One decision of one game."""
 
     game: int
@@ -340,10 +340,10 @@ class _Asking(NamedTuple):
     """Those who are asked at each step of that game, the first at position 1."""
 
 
-class _Reading(NamedTuple):
+class _HandRead(NamedTuple):
     """The rules' first look into a hand, on the way to a decision."""
 
-    before: _Asking
+    before: _DecisionPlace
     part: int
     unaware: list[int]
     """The seats that do not see into that hand."""
@@ -353,19 +353,19 @@ class _LongEnough(BaseException):
     pass
 
 
-class _Survey(HandWatcher):
+class _DecisionFinder(HandWatcher):
     """Plays games at full speed, and notes where each kind of decision comes up, and each kind of look into a hand."""
 
-    def __init__(self, stage: Stage, reads: bool) -> None:
-        super().__init__(stage.rules.game_class, stage.lineups[0])
-        self.places: defaultdict[object, list[_Asking | _Reading]] = defaultdict(list)
+    def __init__(self, loaded: LoadedJob, reads: bool) -> None:
+        super().__init__(loaded.factory.game_class, loaded.lineups[0])
+        self.places: defaultdict[object, list[_DecisionPlace | _HandRead]] = defaultdict(list)
         """By the decision's name and line, and for a look also by its own lines."""
-        self._stage, self._notes_reads = stage, reads
+        self._loaded, self._notes_reads = loaded, reads
 
     def add(self, index: int) -> None:
         self._index, self._seats = index, [set[int]()]
         self._read: list[tuple[object, Hand[Any]]] = []
-        self._game = new_game(self._stage, index, self)
+        self._game = new_game(self._loaded, index, self)
         with suppress(_LongEnough, Exception):  # a game that fails is for the run to report
             self.play(self._game)
 
@@ -382,75 +382,77 @@ class _Survey(HandWatcher):
             return super().choose_together(players, name, *rest)
 
     def before_read(self, hand: Hand[Any]) -> None:
-        frames = designers_frames(inspect.currentframe(), _Survey.add.__code__)
+        frames = designers_frames(inspect.currentframe(), _DecisionFinder.add.__code__)
         self._read.append((tuple((frame.f_code, frame.f_lineno) for frame in frames[:_LINES_OF_A_READ]), hand))
 
     @contextmanager
     def _asking(self, players: list[Player], name: str) -> Iterator[None]:
-        heartbeat(self._stage)
+        heartbeat(self._loaded)
         if (step := len(self._seats)) > _LONGEST_SURVEY:
             raise _LongEnough
         self._seats.append({player.seat for player in players})
-        kind, asking = (name, designers_line(inspect.currentframe())), _Asking(self._index, step, self._seats)
+        kind, asking = (name, designers_line(inspect.currentframe())), _DecisionPlace(self._index, step, self._seats)
         self.places[kind].append(asking)
         for lines, hand in self._read:
-            unaware = [seat for seat in range(self._stage.rules.players) if not sees_into(hand, seat)]
+            unaware = [seat for seat in range(self._loaded.factory.players) if not sees_into(hand, seat)]
             if unaware and hand in parts_of(self._game):
-                self.places[kind, lines].append(_Reading(asking, parts_of(self._game).index(hand), unaware))
+                self.places[kind, lines].append(_HandRead(asking, parts_of(self._game).index(hand), unaware))
         self._read = []
         self.watch_hands(self._game, False)
         yield
         self.watch_hands(self._game, self._notes_reads)
 
 
-def some_twins(stage: Stage, effort: float, seats: Sequence[int], shuffles: bool) -> Iterator[Twin]:
+def some_twins(loaded: LoadedJob, effort: float, seats: Sequence[int], shuffles: bool) -> Iterator[Twin]:
     """Play twins for the `seats`: of a game's opening, then of the steps before some of its decisions, and so on.
 
     `effort` is the share of the usual sample. With `shuffles`, some twins differ in all the cards that are unseen.
     """
-    began, luck = stage.beacon[0], Chance(game_key(stage.job.seed, 0))._branch(-1000)
-    survey, visits = _Survey(stage, reads=shuffles), defaultdict[object, int](int)
+    began, luck = loaded.shared_progress[0], Chance(game_key(loaded.job.seed, 0))._branch(-1000)
+    survey, visits = _DecisionFinder(loaded, reads=shuffles), defaultdict[object, int](int)
     for index in range(math.ceil(effort * _GAMES)):
-        opening = Twin(stage, index, seats[index % len(seats)], range(1, _OPENING_STEPS)).watch()
+        opening = Twin(loaded, index, seats[index % len(seats)], range(1, _OPENING_STEPS)).watch()
         yield from opening.twins(luck, _TWINS_OF_AN_OPENING)
         survey.add(index)
         for _ in range(min(_VISITS_A_GAME, 2 * len(survey.places))):
             kind = min(survey.places, key=lambda kind: (visits[kind] + 1) / _weight(survey.places[kind][0]))
             visits[kind] += 1
             place = min(luck.pick(survey.places[kind]), luck.pick(survey.places[kind]), key=_steps_before)
-            if isinstance(place, _Reading):
-                yield from _shuffled(stage, place, luck)
+            if isinstance(place, _HandRead):
+                yield from _shuffled(loaded, place, luck)
             else:
-                yield from _twins_before(stage, place, seats, luck, for_asked=visits[kind] % 2 == 0)
-        if stage.beacon[0] - began > effort * _MOST_STEPS:
+                yield from _twins_before(loaded, place, seats, luck, for_asked=visits[kind] % 2 == 0)
+        if loaded.shared_progress[0] - began > effort * _MAX_STEPS:
             return
 
 
-def _weight(place: _Asking | _Reading) -> int:
+def _weight(place: _DecisionPlace | _HandRead) -> int:
     """Return the attention that this kind of place gets: most, if a hand is read as play passes to its holder."""
-    if isinstance(place, _Asking):
+    if isinstance(place, _DecisionPlace):
         return 1
     _, step, seats = place.before
     return _WEIGHT_OF_A_REACTION if seats[step].difference(place.unaware, seats[step - 1]) else 1
 
 
-def _steps_before(place: _Asking | _Reading) -> int:
-    return place.before.step if isinstance(place, _Reading) else place.step
+def _steps_before(place: _DecisionPlace | _HandRead) -> int:
+    return place.before.step if isinstance(place, _HandRead) else place.step
 
 
-def _twins_before(stage: Stage, asking: _Asking, seats: Sequence[int], luck: Chance, for_asked: bool) -> Iterator[Twin]:
+def _twins_before(
+    loaded: LoadedJob, asking: _DecisionPlace, seats: Sequence[int], luck: Chance, for_asked: bool
+) -> Iterator[Twin]:
     """Play twins that part shortly before a decision: for the seat that is asked, or for the last that was not."""
-    asked, earlier = asking.seats[asking.step], range(asking.step - 1, 0, -1)[:_MOST_STEPS_BEFORE]
+    asked, earlier = asking.seats[asking.step], range(asking.step - 1, 0, -1)[:_MAX_STEPS_BEFORE]
     others = [seat for step in earlier for seat in sorted(asking.seats[step] - asked) if seat in seats]
     seat = others[0] if others and not for_asked else luck.pick(sorted(asked.intersection(seats)) or seats)
     start = next((step for step in earlier if seat in asking.seats[step]), max(0, asking.step - 2))
-    yield from Twin(stage, asking.game, seat, range(start + 1, asking.step + 2)).watch().twins(luck, _TWINS_OF_A_VISIT)
+    yield from Twin(loaded, asking.game, seat, range(start + 1, asking.step + 2)).watch().twins(luck, _TWINS_OF_A_VISIT)
 
 
-def _shuffled(stage: Stage, reading: _Reading, luck: Chance) -> Iterator[Twin]:
+def _shuffled(loaded: LoadedJob, reading: _HandRead, luck: Chance) -> Iterator[Twin]:
     """Play twins in which the rules find other cards in the hand: if possible, for a seat that is asked next."""
     index, step, seats = reading.before
     seat = luck.pick(sorted(seats[step].intersection(reading.unaware)) or reading.unaware)
-    original = Twin(stage, index, seat, range(step, step + _STEPS_AFTER_SHUFFLE)).watch()
+    original = Twin(loaded, index, seat, range(step, step + _STEPS_AFTER_SHUFFLE)).watch()
     for _ in range(_SHUFFLES_OF_A_VISIT):
-        yield original.twin(Change(step - 1, reading.part, luck.random(), is_shuffle=True))
+        yield original.twin(TwinChange(step - 1, reading.part, luck.random(), is_shuffle=True))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Look after a server of live tables.", no_args_is_help=True)
 
-_MOST_SEATS = 100
+_MAX_SEATS = 100
 
 
 def account(
@@ -67,14 +67,16 @@ def install(
 ) -> int:
     """Install a Boardgamers engine from npm. Its code will run with your permissions."""
     from playbench.sheets.values import convert
-    from playbench.tables.engines.npm import Order, installed
+    from playbench.tables.engines.npm import InstallSpec, installed
 
     low, _, high = seats.partition("..")
-    if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MOST_SEATS:
+    if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MAX_SEATS:
         raise InputError(f"--seats takes a number of players, or a range such as 2..5, not {seats!r}.")
     defaults = {key: convert(value) for key, value in common.parameters(option, "--option").items()}
     counts = list(range(int(low), int(high or low) + 1))
-    order = Order(package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or [])
+    order = InstallSpec(
+        package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or []
+    )
     with _host(db) as host:
         edition, archive = installed(order, host.library.watchdog)
         host.library.add(edition, archive)

@@ -5,7 +5,7 @@ from typing import Any
 
 from playbench.bots.phase_space.bot import last_survey
 from playbench.bots.phase_space.plot import Plot
-from playbench.bots.phase_space.search import Survey
+from playbench.bots.phase_space.search import SearchResult
 from playbench.core.chance import Chance, game_key
 from playbench.core.errors import InputError
 from playbench.core.game import Game
@@ -16,7 +16,7 @@ from playbench.games.golf.drawing import MARGIN, MIST, draw_samples, heading
 from playbench.games.golf.ground import Shot
 from playbench.loader.job import Job
 
-_MOST_BALLS = 5000
+_MAX_BALLS = 5000
 _KEY = ("holes out", "pit or out of bounds")
 
 
@@ -30,7 +30,7 @@ class Stroke:
 def follow(job: Job) -> list[Stroke]:
     listener = _StrokeDrawer()
     referee = ListeningReferee(job.source.game_class, job.lineup(0), listener)
-    referee.play(job.rules().new_game(Chance(game_key(job.seed, 0)), referee))
+    referee.play(job.factory().new_game(Chance(game_key(job.seed, 0)), referee))
     if not listener.strokes:
         raise InputError(f"The bot {job.bots[0].label!r} samples no shots. Name phase-space, easy, medium or hard.")
     return listener.strokes
@@ -45,11 +45,11 @@ class _StrokeDrawer(Listener):
             self.strokes.append(_drawn(game, survey, len(self.strokes) + 1))
 
 
-def _drawn(game: Any, survey: Survey, number: int) -> Stroke:
+def _drawn(game: Any, survey: SearchResult, number: int) -> Stroke:
     ground, plot = game.ground(), Plot(survey)
     shot = Shot(game.players[0].lie, survey.played["angle"], survey.played["power"], game.clock)
     story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).deeds()}."
-    shown = survey.scores[:_MOST_BALLS].argsort(kind="stable")  # the best last, to lie on top
+    shown = survey.scores[:_MAX_BALLS].argsort(kind="stable")  # the best last, to lie on top
     ends = survey.space.score.balls(*survey.points[shown].T)  # type: ignore[attr-defined]
     dots = list(zip(ends["x"].tolist(), ends["y"].tolist(), plot.shades.of(survey.scores[shown]).tolist(), strict=True))
     balls = draw_samples(ground, shot, dots, f"Stroke {number}: {story}")

@@ -10,10 +10,10 @@ from playbench.bots.registry import bot_names, listing_of
 from playbench.cli import common
 from playbench.cli.common import DONE, print_json, prints_to_stderr, status_of, terminal
 from playbench.core.declarations import Parameter, declared
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 from playbench.loader.job import make_job, seat_counts, spoken_seats
 from playbench.loader.sources import installed_games
-from playbench.terminal import Table, print_table, say
+from playbench.terminal import TextTable, print_table, say
 
 
 def describe_game(game: str) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def describe_game(game: str) -> dict[str, Any]:
         "name": job.source.name,
         **job.source.blurb,
         "players": seat_counts(game_class),
-        "params": {name: None if name in secret else legible(value) for name, value in job.parameters.items()},
+        "params": {name: None if name in secret else to_plain(value) for name, value in job.parameters.items()},
         "bots": [_describe_bot(game_class, name) for name in bot_names(game_class)],
     }
 
@@ -46,7 +46,7 @@ def print_games(console: Console, games: list[dict[str, Any]]) -> None:
     rows: list[Any] = [[game["name"], spoken_seats(game["players"]), game["summary"]] for game in games]
     print_table(
         console,
-        Table(["Game", "Players", "About"], rows, 3, "`playbench list GAME` says more of one."),
+        TextTable(["Game", "Players", "About"], rows, 3, "`playbench list GAME` says more of one."),
         wrap=True,
     )
 
@@ -57,7 +57,7 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
     if game["params"]:
         print_table(
             console,
-            Table(
+            TextTable(
                 ["Parameter", "Value"],
                 [[name, "secret" if v is None else label(v)] for name, v in game["params"].items()],
                 2,
@@ -65,7 +65,7 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
         )
     rows: list[Any] = [[bot["name"], _about(bot)] for bot in game["bots"]]
     print_table(
-        console, Table(["Bot", "About"], rows, 2, "Give arguments as in --bots mcts:simulations=200."), wrap=True
+        console, TextTable(["Bot", "About"], rows, 2, "Give arguments as in --bots mcts:simulations=200."), wrap=True
     )
 
 
@@ -77,7 +77,7 @@ def _about(bot: dict[str, Any]) -> str:
 
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
     listing = listing_of(game_class, name)
-    return vars(listing) | {"arguments": {key: legible(default) for key, default in listing.arguments.items()}}
+    return vars(listing) | {"arguments": {key: to_plain(default) for key, default in listing.arguments.items()}}
 
 
 def list_games(

@@ -16,18 +16,18 @@ from playbench.cli.common import DONE, terminal
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Decision, Event, Suggestion, checked_point
 from playbench.core.errors import CannotRedealError, IllegalChoiceError, ReplayError, RulesError, nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game, verdict
 from playbench.core.internals import game_of, parts_of
 from playbench.core.match import MatchState
-from playbench.core.referee import Bot, Clerk, Question
+from playbench.core.referee import Bot, Question, RecordingReferee
 from playbench.core.serialize import label
 from playbench.core.text import counted, describe, in_full, outcome, shown_of
 from playbench.core.view import position
 from playbench.learning.examples import Recorder
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.terminal import Table, print_table, say
+from playbench.terminal import TextTable, print_table, say
 from playbench.workers.native_bots import BotCompiler
 
 # What a person may answer in the terminal, and what they mean by what they type.
@@ -109,17 +109,17 @@ def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -
     names = list(dict.fromkeys(name for player in players.values() for name in shown_of(player)))
     rows: list[Any] = [[title, *(describe(one.get(name, "")) for name in names)] for title, one in players.items()]
     headings = ["", *(name.replace("_", " ") for name in names)]
-    print_table(console, Table(headings, rows, words=len(headings)), wrap=True)
+    print_table(console, TextTable(headings, rows, words=len(headings)), wrap=True)
 
 
 # Keeping a person's cards from the strategies that they play against in the terminal.
 
 
-class Screen:
+class RedealingAdviser:
     """A `MatchState` follows the game, so that a bot that could peek is asked in a redealt copy, as at a live table."""
 
-    def __init__(self, rules: Rules, seed: int, bots: list[Bot], warn: Callable[[str], None]) -> None:
-        self._rules, self._seed, self._bots, self._warn = rules, seed, bots, warn
+    def __init__(self, factory: GameFactory, seed: int, bots: list[Bot], warn: Callable[[str], None]) -> None:
+        self._factory, self._seed, self._bots, self._warn = factory, seed, bots, warn
         self._match: MatchState | None = None
         self._unfed: list[tuple[int, Any]] = []
         self._is_down = False
@@ -129,7 +129,7 @@ class Screen:
 
     def advice(self, question: Question) -> tuple[Any, Suggestion]:
         seat, game = question.player.seat, game_of(question.player)
-        has_secrets = parts_of(game) or self._rules.secret_parameters
+        has_secrets = parts_of(game) or self._factory.secret_parameters
         if has_secrets and self._bots[seat].looks_at_game and len(question.options) != 1 and not self._is_down:
             with redirect_stdout(io.StringIO()):  # the rules have printed it all before
                 try:
@@ -142,7 +142,7 @@ class Screen:
 
     def _caught_up(self) -> MatchState:
         try:
-            self._match = self._match or MatchState(self._rules, self._seed, 0, self._bots.__getitem__)
+            self._match = self._match or MatchState(self._factory, self._seed, 0, self._bots.__getitem__)
             while self._unfed:
                 self._match.feed(*self._unfed.pop(0))
         except Exception as error:  # the real game got past this, so it is the copy that fails
@@ -159,12 +159,12 @@ class _Quit(BaseException):
 
 def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder | None = None) -> None:
     """The job's bot at the person's seat is their coach."""
-    rules = job.rules()
-    table = _TerminalTable(console, job, rules, seat, recorder)
-    game = rules.new_game(Chance(game_key(job.seed, 0)), table)
+    factory = job.factory()
+    table = _TerminalTable(console, job, factory, seat, recorder)
+    game = factory.new_game(Chance(game_key(job.seed, 0)), table)
     welcome = f"{job.source.name}, seed {job.seed}. You are seat {seat}. Type hint for advice, or quit to leave."
     say(console, welcome, "bold")
-    say(console, inspect.cleandoc(rules.game_class.__doc__ or "") + "\n", "dim")
+    say(console, inspect.cleandoc(factory.game_class.__doc__ or "") + "\n", "dim")
     try:
         table.play(game)
         table.show(game)
@@ -177,27 +177,27 @@ def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder |
             say(console, f"Recorded {counted(recorder.added, 'move')} in {recorder.path}.")
 
 
-class _TerminalTable(Clerk):
-    def __init__(self, console: Console, job: Job, rules: Rules, seat: int, recorder: Recorder | None) -> None:
-        compiler = BotCompiler(rules)
-        super().__init__(rules.game_class, [compiler.speed_up(plan.make()) for plan in job.bots])
-        self._console, self._rules, self._seat, self._recorder = console, rules, seat, recorder
+class _TerminalTable(RecordingReferee):
+    def __init__(self, console: Console, job: Job, factory: GameFactory, seat: int, recorder: Recorder | None) -> None:
+        compiler = BotCompiler(factory)
+        super().__init__(factory.game_class, [compiler.speed_up(plan.make()) for plan in job.bots])
+        self._console, self._factory, self._seat, self._recorder = console, factory, seat, recorder
         self._who = ["you" if at == seat else plan.title for at, plan in enumerate(job.bots)]
         self._coach = job.bots[seat].title
         self._goal_chance = Chance(job.seed)
         self._why_no_hints = ""
-        require_fair_advice(job, rules, [*job.bots[:seat], *job.bots[seat + 1 :]])
+        require_fair_advice(job, factory, [*job.bots[:seat], *job.bots[seat + 1 :]])
         try:
-            require_fair_advice(job, rules, [job.bots[seat]])
+            require_fair_advice(job, factory, [job.bots[seat]])
         except RulesError as error:  # the game can go on without its coach
             self._why_no_hints = str(error)
-        self._screen = Screen(rules, job.seed, self.bots, lambda warning: say(console, warning, "yellow"))
+        self._screen = RedealingAdviser(factory, job.seed, self.bots, lambda warning: say(console, warning, "yellow"))
 
     def play_round(self, game: Game[Any]) -> bool:
         """A game that cannot be copied can still be played, if only the coach wants to look ahead."""
         if self.keeps_past and [bot for bot in self.bots if bot.looks_ahead] == [self.bots[self._seat]]:
             try:
-                self._rules.snapshots.copy(game, self)
+                self._factory.snapshots.copy(game, self)
             except RulesError as error:
                 self.keeps_past, self.past, self._why_no_hints = False, None, str(error)
         return super().play_round(game)
@@ -212,7 +212,7 @@ class _TerminalTable(Clerk):
             say(self._console, f"  {seen['text']}", "cyan")
 
     def show(self, game: Game[Any]) -> None:
-        print_position(self._console, position(self._rules, game, self._seat), self._who)
+        print_position(self._console, position(self._factory, game, self._seat), self._who)
 
     def _ask(self, question: Question) -> Any:
         self.show(game_of(question.player))

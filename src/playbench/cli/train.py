@@ -12,7 +12,7 @@ from playbench.core.errors import InputError
 from playbench.loader import failures
 from playbench.outputs import require_file_name, require_replaceable
 
-_USUAL_GAMES = 100
+_DEFAULT_GAMES = 100
 
 
 def train(
@@ -22,7 +22,7 @@ def train(
     ] = None,
     from_bot: Annotated[str | None, Option(metavar="BOT", help="Learn by watching this bot instead.")] = None,
     games: Annotated[
-        int | None, Option(metavar="N", help=f"How many games to watch of each setting. {_USUAL_GAMES} unless given.")
+        int | None, Option(metavar="N", help=f"How many games to watch of each setting. {_DEFAULT_GAMES} unless given.")
     ] = None,
     players: common.Players = None,
     seed: common.Seed = 1,
@@ -52,7 +52,7 @@ def train(
         raise InputError("Give either recordings to learn from, or --from-bot BOT. Record with: play --record FILE.csv")
     if files and games is not None:
         raise InputError("--games says how long to watch a bot, so it goes with --from-bot and not with recordings.")
-    games = _USUAL_GAMES if games is None else games
+    games = _DEFAULT_GAMES if games is None else games
     require_whole("games", games, least=1)
     require_timeout(timeout)
     trees.require_depth(depth)
@@ -64,7 +64,7 @@ def train(
         jobs = [make_job(game, players=players, bots=bots, seed=seed, params=s, data=data) for s in _settings(changes)]
         trees.vocabulary_of(jobs[0])
         if files:
-            examples = read_examples(files, jobs[0].rules(), any_action)
+            examples = read_examples(files, jobs[0].factory(), any_action)
         else:
             notify(f"Watching {from_bot} play {jobs[0].source.name} ...")
             examples = watch_examples(jobs, games, timeout)

@@ -27,7 +27,7 @@ class TerminalSpectator(Spectator):
         self._console, self._pause = console, pause
 
     def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        seen = position(self._rules, game, ORACLE) | {"text": game.as_text(0)}
+        seen = position(self._factory, game, ORACLE) | {"text": game.as_text(0)}
 
         def show() -> None:
             print_position(self._console, seen, self._who)
@@ -51,7 +51,7 @@ AGENTS = {
 }
 """The Costumemaster's agents, and the bots that stand for them."""
 
-_USUAL_PAUSE, _LONGEST_PAUSE = 0.3, 3600
+_DEFAULT_PAUSE, _LONGEST_PAUSE = 0.3, 3600
 
 
 def _alias(*names: str, metavar: str, meaning: str) -> Any:
@@ -60,7 +60,7 @@ def _alias(*names: str, metavar: str, meaning: str) -> Any:
 
 def watch(
     game: Annotated[
-        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")
+        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a factory file.")
     ] = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="A bot for each seat, or one for all. Unless given, 'random'.")
@@ -73,7 +73,7 @@ def watch(
         int | None, Option(metavar="N", help="How many moves are planned before any is shown. 1 unless given.")
     ] = None,
     pause: Annotated[
-        float | None, Option(metavar="SECONDS", help=f"Between moves: {_USUAL_PAUSE} in a terminal, otherwise 0.")
+        float | None, Option(metavar="SECONDS", help=f"Between moves: {_DEFAULT_PAUSE} in a terminal, otherwise 0.")
     ] = None,
     debug: Annotated[bool, Option("--debug", help="Show debug messages too, with each move's reason.")] = False,
     agent_type: Annotated[str | None, _alias(metavar="NAME", meaning=f"The bot: {', '.join(AGENTS)}.")] = None,
@@ -107,7 +107,7 @@ def watch(
     console = terminal()
     messenger = Messenger(partial(print_message, console), debug)
     if pause is None:
-        pause = _USUAL_PAUSE if console.file.isatty() else 0
+        pause = _DEFAULT_PAUSE if console.file.isatty() else 0
     spectator = TerminalSpectator(console, messenger.post, job, rate, pause)
     for warning in warnings:
         messenger.post(Level.WARN, warning)

@@ -30,10 +30,10 @@ from playbench.compiler.toolchain import CannotCompileError
 from playbench.compiler.translate import Image
 from playbench.compiler.words import C
 from playbench.core.copying import Copier
-from playbench.core.serialize import canonical, legible
+from playbench.core.serialize import canonical, to_plain
 from playbench.core.view import position
 
-# What Python lends to the runtime: `Host` of runtime.c. It stands in for `Python.h`, which a build does not need.
+# What Python lends to the runtime: `HostApi` of runtime.c. It stands in for `Python.h`, which a build does not need.
 
 
 _Callback: Final = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(ctypes.c_uint64))
@@ -53,7 +53,7 @@ _OBJECTS: Final = (None, True, False, int, float, str, tuple, slice, range, sys.
 _Python: Final = ctypes.c_void_p * (len(_API.split()) + len(_OBJECTS) + 2)
 
 
-class Host(ctypes.Structure):
+class HostApi(ctypes.Structure):
     _fields_ = (
         ("call", _Callback),
         ("hash_bytes", ctypes.c_void_p),
@@ -67,13 +67,13 @@ class Host(ctypes.Structure):
     )
 
 
-def new_host(serve: Callable[..., None], mailbox: list[object]) -> Host:
+def new_host(serve: Callable[..., None], mailbox: list[object]) -> HostApi:
     """The caller must keep it, and the `mailbox`, for as long as native code may run."""
     describe_hash = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p))(("PyHash_GetFuncDef", ctypes.pythonapi))
     libm = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else getattr(math, "__file__", None))
     compensates = (sum([1e100, small, -1e100]) == 1 for small in (1.0, 1))
     class_offset = object.__basicsize__ - ctypes.sizeof(ctypes.c_void_p)
-    return Host(
+    return HostApi(
         _Callback(serve),
         describe_hash()[0],
         (ctypes.c_void_p * 16)(*(_address(libm, name) for name in C_FUNCTIONS)),
@@ -204,7 +204,7 @@ class CallOuts:
         """Carry out an operation on arguments that have to be copied. Return what it called."""
         first = (self.heap.plain_values(arguments[:1]) or [None])[0]
         only_reads = operation is operator.call and any(
-            first is function for function in (canonical, legible, position)
+            first is function for function in (canonical, to_plain, position)
         )
         crossing = Crossing(
             self.heap, takes_games=only_reads and first is not canonical, is_for_canonical=first is canonical
@@ -297,7 +297,7 @@ class _Library:
 
     def __init__(self, path: Path) -> None:
         self.lock = threading.RLock()
-        self.user: Engine | None = None
+        self.user: NativeEngine | None = None
         try:
             self.native = native = ctypes.CDLL(str(path))
         except OSError as error:
@@ -315,7 +315,7 @@ class _Library:
 _library_at: Final = cache(_Library)
 
 
-class Engine:
+class NativeEngine:
     """Native code works on copies of the data, which are made when they are first needed."""
 
     def __init__(

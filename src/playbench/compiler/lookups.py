@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _NOT_IN_PLAY: Final = ("prepare", "picture", "as_text")
 
 
-class Site(NamedTuple):
+class LookupSite(NamedTuple):
     """One way in which the code uses a name, whatever the class of the object turns out to be."""
 
     kind: Literal["get", "peek", "has", "set", "force", "call"]
@@ -39,7 +39,7 @@ class Site(NamedTuple):
 
 @dataclass
 class Dispatcher:
-    """The C function that serves a `Site`."""
+    """The C function that serves a `LookupSite`."""
 
     name: str
     cases: dict[NativeClass, str | None] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Dispatcher:
 class Lookups:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.sites: dict[Site, Dispatcher] = {}
+        self.sites: dict[LookupSite, Dispatcher] = {}
         self.class_tests: dict[tuple[tuple[type, ...], bool], tuple[str, str]] = {}
         """For some classes and whether subclasses count, the name of the test and the C for the classes."""
         self.member_tests: dict[tuple[type, str], str] = {}
@@ -77,7 +77,7 @@ class Lookups:
                 if native not in dispatcher.cases:
                     dispatcher.cases[native] = self._resolve(site, native, dispatcher.callees)
 
-    def dispatcher(self, site: Site) -> str:
+    def dispatcher(self, site: LookupSite) -> str:
         """Return the name of the C function that gets, sets or calls an attribute."""
         if site not in self.sites:
             for name in (site.name, *site.keywords):
@@ -88,7 +88,7 @@ class Lookups:
             self.sites[site] = Dispatcher(self._program.unique_name(f"{site.kind}__{site.name}{owner}"))
         return self.sites[site].name
 
-    def may_need_lookup(self, site: Site) -> bool:
+    def may_need_lookup(self, site: LookupSite) -> bool:
         """Return whether a site may rightly meet an object for which its dispatcher has no case."""
         if site.kind in ("peek", "has") or (self._program.is_open and site.cls is None):
             return True
@@ -132,7 +132,7 @@ class Lookups:
         """Note that `getattr` or the like is given a name, or names that begin so."""
         (self._prefixes if is_prefix else self._looked_up).add(name)
 
-    def _resolve(self, site: Site, native: NativeClass, callees: set[str]) -> str | None:
+    def _resolve(self, site: LookupSite, native: NativeClass, callees: set[str]) -> str | None:
         member = native.member(site.name)
         if member is None:
             return None
@@ -190,7 +190,7 @@ class Lookups:
         """Return whether the runtime may need a member, as opposed to a dispatcher."""
         if name in self._looked_up or isinstance(vars(member.base).get(name), Tracked):
             return True
-        is_read = Site("get", name) in self.sites or Site("get", name, native.cls) in self.sites
+        is_read = LookupSite("get", name) in self.sites or LookupSite("get", name, native.cls) in self.sites
         if is_read and member.kind != "property":
             return True
         if name in self._called and member.kind in ("value", "property"):

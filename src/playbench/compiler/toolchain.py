@@ -28,7 +28,7 @@ _ZIG_FLAGS: Final = ["-fno-sanitize=undefined", "-fno-stack-protector", "-rtlib=
 _BARE_DLL_LIBRARIES: Final = ["-nostdlib", "-lucrtbase", "-lkernel32", "-lntdll"]
 """With these and the above, `ziglang` has no libraries of its own to build first, which would take minutes."""
 
-_MOST_KEPT: Final = 60
+_MAX_KEPT: Final = 60
 _LONGEST_BUILD_SECONDS: Final = 600
 _GLANCE_SECONDS: Final = 0.05
 _ABANDONED_SECONDS: Final = 3.0
@@ -117,7 +117,7 @@ class Build:
             if not self.is_done:
                 with tempfile.TemporaryDirectory(prefix="building-", dir=folder) as scratch:
                     self._compile(Path(scratch), claim)
-                prune(folder, _MOST_KEPT)
+                prune(folder, _MAX_KEPT)
 
     @contextmanager
     def _turn(self) -> Iterator[Path]:

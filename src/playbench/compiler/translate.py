@@ -10,7 +10,7 @@ from playbench.compiler.classes import SPECIAL_METHODS, NativeClass
 from playbench.compiler.crossing import Crossing, Heap, contents_of, has_changed, is_mutable
 from playbench.compiler.functions import ANY_FUNCTION, COMPREHENSIONS, Function, c_array, is_playbench
 from playbench.compiler.library.registry import Memo
-from playbench.compiler.lookups import Dispatcher, Site
+from playbench.compiler.lookups import Dispatcher, LookupSite
 from playbench.compiler.lowering.exceptions import resume_cases
 from playbench.compiler.lowering.statements import lower
 from playbench.compiler.program import RUNTIME_ERRORS, Program
@@ -147,7 +147,7 @@ def _reachable_values(roots: list[object], among: Mapping[int, object]) -> set[i
 # Putting a translated program together as one C file.
 
 
-_MOST_CASES_INLINED = 3
+_MAX_CASES_INLINED = 3
 _FRAMES_A_CALL = 2
 """What a call may cost of Python's recursion limit, since one through a built-in counts twice."""
 
@@ -210,7 +210,7 @@ def _member_test(program: Program, cls: type, method: str, name: str) -> str:
 # Dispatchers: a test of the tag for each class that has the name, and the runtime's lookup for all else.
 
 
-def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
+def _dispatcher(program: Program, site: LookupSite, dispatcher: Dispatcher) -> str:
     count = site.positional + len(site.keywords) + (site.kind in ("set", "force"))
     arguments, name = [f"a{number}" for number in range(count)], program.text(site.name)
     keywords = program.keywords(dict(zip(site.keywords, arguments[site.positional :], strict=False)))
@@ -232,13 +232,13 @@ def _dispatcher(program: Program, site: Site, dispatcher: Dispatcher) -> str:
     last = f"return {lookup};"
     if is_closed:  # which spares the C compiler a path that rejoins, and tells it the class from here on
         last = f"lacks_attribute(self, {name});" if site.kind == "get" else 'bail("untranslated:an attribute");'
-    head = "INLINE" if len(groups) <= _MOST_CASES_INLINED else "LOCAL"
+    head = "INLINE" if len(groups) <= _MAX_CASES_INLINED else "LOCAL"
     parameters = ", ".join(f"V {one}" for one in ["self", *arguments])
     body = "".join(f"  {line}\n" for line in [*lines, last])
     return f"{head} V {dispatcher.name}({parameters}) {{\n{body}}}"
 
 
-def _case(site: Site, native: NativeClass, member: str | None, passed: str) -> str:
+def _case(site: LookupSite, native: NativeClass, member: str | None, passed: str) -> str:
     """Return the statements for one class; none if it is left to the runtime."""
     if site.kind == "has" and native.is_stand_in:
         return ""

@@ -70,7 +70,7 @@ class Stream:
 
 T = TypeVar("T")
 
-_MOST_OUTCOMES: Final = 1 << 32
+_MAX_OUTCOMES: Final = 1 << 32
 
 
 def listed(items: Iterable[T]) -> list[T]:
@@ -92,13 +92,13 @@ class Chance(Stream):
 
     def roll(self, sides: int = 6) -> int:
         """The roll of one die: 1 to `sides`."""
-        if not 1 <= sides <= _MOST_OUTCOMES:
+        if not 1 <= sides <= _MAX_OUTCOMES:
             raise RulesError(f"A die has from 1 to 2**32 sides, not {sides}.")
         return self._below(sides) + 1
 
     def between(self, low: int, high: int) -> int:
         """A whole number from `low` to `high`, both included."""
-        if not 0 <= high - low < _MOST_OUTCOMES:
+        if not 0 <= high - low < _MAX_OUTCOMES:
             raise RulesError(f"Cannot pick a whole number from {low} to {high}.")
         return low + self._below(high - low + 1)
 

@@ -17,7 +17,7 @@ _UNSET: Final = object()
 _UNCHANGING: Final = (int, str, float, complex, bytes, range, type, Enum, ModuleType, BuiltinFunctionType, Record)
 
 
-class Layout:
+class AttributeLayout:
     """How the instances of one class are copied."""
 
     def __init__(self, kind: Any) -> None:
@@ -30,13 +30,13 @@ class Layout:
         self.slots: tuple[str, ...] = slots_of(kind)
 
 
-_LAYOUTS: Final[dict[Any, Layout]] = {}
+_LAYOUTS: Final[dict[Any, AttributeLayout]] = {}
 
 
-def layout_of(kind: Any) -> Layout:
+def layout_of(kind: Any) -> AttributeLayout:
     layout = _LAYOUTS.get(kind)
     if layout is None:
-        layout = _LAYOUTS[kind] = Layout(kind)
+        layout = _LAYOUTS[kind] = AttributeLayout(kind)
     return layout
 
 
@@ -99,7 +99,7 @@ class Copier:
             return original
         return type(original)(items)
 
-    def _instance(self, original: Any, layout: Layout) -> Any:
+    def _instance(self, original: Any, layout: AttributeLayout) -> Any:
         twin = layout.new(type(original))
         self.pair(original, twin)
         self.fill(twin, original, layout)
@@ -107,7 +107,7 @@ class Copier:
             twin.__dict__.update({name: self.clone(value) for name, value in original.__dict__.items()})
         return twin
 
-    def fill(self, twin: Any, original: Any, layout: Layout) -> None:
+    def fill(self, twin: Any, original: Any, layout: AttributeLayout) -> None:
         """Copy the attributes that are in no `__dict__`."""
         for name in layout.slots:
             value = getattr(original, name, _UNSET)
@@ -183,7 +183,7 @@ class _Sharer(Copier):
 class _Piece:
     """An object of which each copy gets its own, at first shallow."""
 
-    def __init__(self, original: Any, layout: Layout | None) -> None:
+    def __init__(self, original: Any, layout: AttributeLayout | None) -> None:
         self.original = original
         self.layout = layout
         self.contents = original
@@ -202,7 +202,7 @@ class _Link:
         self.value_piece = value_piece
 
 
-class Mould:
+class CopyPlan:
     """Finds out once what `master` is made of and what refers to what. The master must not change afterwards."""
 
     def __init__(self, master: object, shared: dict[int, Any]) -> None:

@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
-from playbench.core.serialize import ORACLE, label, legible
+from playbench.core.serialize import ORACLE, label, to_plain
 
 # Checking the question and the answer of a continuous decision.
 
@@ -66,7 +66,7 @@ class Decision:
             except IllegalChoiceError as error:
                 where = f" It concerns {self.about}." if isinstance(self.about, str) else ""
                 raise IllegalChoiceError(f"{error}{where}") from None
-        plain = legible(choice)
+        plain = to_plain(choice)
         if plain in self.options:
             return self.options.index(plain)
         if plain in self.labels:

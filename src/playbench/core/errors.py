@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Self
 
-_MOST_NAMES_LISTED = 12
+_MAX_NAMES_LISTED = 12
 
 
 class PlaybenchError(Exception):
@@ -53,7 +53,7 @@ class SearchLimitError(RulesError):
     """The solver has given up before it could tell whether anything wins."""
 
 
-class StopImagining(BaseException):
+class StopRollout(BaseException):
     """Unwinds the rules of an imagined game. It is no `Exception`, so that `except Exception` lets it pass."""
 
 
@@ -84,5 +84,5 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if close:
         return f"Did you mean {' or '.join(repr(spellings[match]) for match in close)}?"
     listed = [repr(other) for other in spellings.values()]
-    more = ", ..." if len(listed) > _MOST_NAMES_LISTED else "."
-    return f"Choose from {', '.join(listed[:_MOST_NAMES_LISTED])}{more}"
+    more = ", ..." if len(listed) > _MAX_NAMES_LISTED else "."
+    return f"Choose from {', '.join(listed[:_MAX_NAMES_LISTED])}{more}"

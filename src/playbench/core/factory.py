@@ -9,7 +9,7 @@ from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.referee import Referee
-from playbench.core.serialize import attributes, canonical, legible
+from playbench.core.serialize import attributes, canonical, to_plain
 from playbench.core.snapshot import Snapshots
 
 
@@ -23,7 +23,7 @@ def player_class_of(game_class: type) -> type[Player]:
     return Player
 
 
-class _Outfit:
+class _Defaults:
     """What each new game, or each new player, is given."""
 
     def __init__(self, owner: type) -> None:
@@ -48,7 +48,7 @@ class _Outfit:
             setattr(holder, slot, tracker)
 
 
-class Rules:
+class GameFactory:
     """Makes the games of a run. `prepare` runs here, once."""
 
     def __init__(self, game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: object) -> None:
@@ -61,8 +61,8 @@ class Rules:
         }
         """What each of them may be."""
         self._names = [f"Seat {seat}" for seat in range(players)]
-        self._for_game = _Outfit(game_class)
-        self._for_player = _Outfit(self.player_class)
+        self._for_game = _Defaults(game_class)
+        self._for_player = _Defaults(self.player_class)
         self._given: list[tuple[str, Any]] = list(parameters.items())
         self._blank: Game[Any] = self.new_game(Chance(0), Referee(game_class, []))
         self.prepared: dict[str, Any] = self._prepare(book)
@@ -83,7 +83,7 @@ class Rules:
     def boards(self) -> dict[str, Any]:
         """Those that `prepare` made, as plain data. None are shown if a secret parameter may have shaped them."""
         return {
-            name: legible(board)
+            name: to_plain(board)
             for name, board in self.prepared.items()
             if hasattr(type(board), "_is_board") and name[0] != "_" and not self.secret_parameters
         }
@@ -107,7 +107,7 @@ class Rules:
         game.round = 0
         game.chance = chance
         game._seated = seated
-        game._rules = self
+        game._factory = self
         game._referee = referee
         game._parts = []
         game._trackers = trackers

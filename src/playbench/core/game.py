@@ -13,7 +13,7 @@ from playbench.core.errors import RulesError, nearest
 from playbench.core.player import Player, disclose
 
 if TYPE_CHECKING:
-    from playbench.core.factory import Rules
+    from playbench.core.factory import GameFactory
     from playbench.core.part import Part
     from playbench.core.referee import Referee
 
@@ -125,7 +125,7 @@ class Game(Generic[P]):
     chance: Chance
 
     _seated: list[P]
-    _rules: Rules
+    _factory: GameFactory
     _referee: Referee
     _parts: list[Part]
     _trackers: list[Tracker]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from playbench.core.chance import Chance
     from playbench.core.declarations import Tracker
-    from playbench.core.factory import Rules
+    from playbench.core.factory import GameFactory
     from playbench.core.game import Game
     from playbench.core.part import Part
     from playbench.core.player import Player
@@ -33,8 +33,8 @@ def referee_of(game: Game[Any]) -> Referee:
     return game._referee
 
 
-def factory_of(game: Game[Any]) -> Rules:
-    return game._rules
+def factory_of(game: Game[Any]) -> GameFactory:
+    return game._factory
 
 
 def decisions_asked(game: Game[Any]) -> int:

@@ -14,10 +14,10 @@ from typing import Any, NoReturn, Self
 from playbench.core.chance import Chance, branch_key, game_key
 from playbench.core.decisions import Decision, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError, RulesError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game, verdict
 from playbench.core.referee import Bot, Referee
-from playbench.core.replay import Advice, Chain, Opening, Replay, Step, consult_by_replay, verify_same
+from playbench.core.replay import Advice, Chain, Replay, RoundStart, Step, consult_by_replay, verify_same
 from playbench.core.serialize import SPECTATOR
 from playbench.core.view import view
 
@@ -59,8 +59,8 @@ class Match:
         Leaving out the `picture`, and with it the `boards` that `prepare` made, saves time. So does a number for
         `history`, which keeps only so many of the latest entries.
         """
-        if seat is not None and seat not in range(self._state.rules.players):
-            raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._state.rules.players - 1}.")
+        if seat is not None and seat not in range(self._state.factory.players):
+            raise InputError(f"There is no seat {seat!r}: they count from 0 to {self._state.factory.players - 1}.")
         if history is not None and (not isinstance(history, int) or history < 0):
             raise InputError(f"history must be a whole number from 0 up, or None for all of it, not {history!r}.")
         return self._state.view(SPECTATOR if seat is None else seat, picture, history)
@@ -95,13 +95,13 @@ class MatchState:
     _step: Step
     """The open one. It has no decisions once the game is over."""
 
-    def __init__(self, rules: Rules, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
-        self.rules = rules
+    def __init__(self, factory: GameFactory, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
+        self.factory = factory
         self._key = game_key(seed, index)
         self._make_bot = make_bot
         self.advisers: dict[tuple[int, Any], Bot] = {}
         self.answers: Chain[tuple[int, Any]] = Chain()
-        opening = Opening(rules.new_game(Chance(self._key), Referee(rules.game_class, [])), True, Chain())
+        opening = RoundStart(factory.new_game(Chance(self._key), Referee(factory.game_class, [])), True, Chain())
         steps: Chain[Step] = Chain()
         self._advance(opening, steps, self._replayed(opening, steps))
 
@@ -113,7 +113,7 @@ class MatchState:
     def winners(self) -> list[int]:
         """The winning seats, once the game is over."""
         seats = verdict(self.game)[0] if self.is_over else 0
-        return [seat for seat in range(self.rules.players) if seats >> seat & 1]
+        return [seat for seat in range(self.factory.players) if seats >> seat & 1]
 
     @property
     def game(self) -> Game[Any]:
@@ -121,9 +121,9 @@ class MatchState:
         return self._current_replay().game
 
     def view(self, seat: int, picture: bool, history: int | None = None) -> dict[str, Any]:
-        seen = deepcopy(view(self.rules, self.game, seat, [], self.open_decisions(), picture))
+        seen = deepcopy(view(self.factory, self.game, seat, [], self.open_decisions(), picture))
         seen["history"] = witnessed(self.history, seat, history)
-        return seen | ({"boards": self.rules.boards()} if picture else {})
+        return seen | ({"boards": self.factory.boards()} if picture else {})
 
     def answer(self, seat: int, choice: object) -> None:
         decision = self.decision_of(seat)
@@ -145,7 +145,7 @@ class MatchState:
         self.decision_of(seat)
         if (seat, bot) not in self.advisers:
             adviser = self.advisers[seat, bot] = self._make_bot(bot)
-            adviser.begin(branch_key(self._key, -1 - seat - luck * self.rules.players))
+            adviser.begin(branch_key(self._key, -1 - seat - luck * self.factory.players))
         adviser = self.advisers[seat, bot]
         if self._is_long(self._steps) and not adviser.looks_ahead:  # search needs the round's start anyway
             with suppress(RulesError):  # a copy may be impossible in mid-round, or not do for this strategy
@@ -177,12 +177,12 @@ class MatchState:
             replay = self._replayed(self.opening, steps)
         self._advance(self.opening, steps, replay)
 
-    def _advance(self, opening: Opening, steps: Chain[Step], replay: Replay) -> None:
+    def _advance(self, opening: RoundStart, steps: Chain[Step], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
-            opening, steps = Opening(replay.game, False, replay.history), Chain()
+            opening, steps = RoundStart(replay.game, False, replay.history), Chain()
             replay = self._replayed(opening, steps)
-        self.opening: Opening = opening
+        self.opening: RoundStart = opening
         self._steps: Chain[Step] = steps
         """Those of this round that are settled."""
         self._step = Step(replay.decisions)
@@ -196,7 +196,7 @@ class MatchState:
             self._replay = replay
         return self._replay
 
-    def _replayed(self, opening: Opening, steps: Chain[Step]) -> Replay:
+    def _replayed(self, opening: RoundStart, steps: Chain[Step]) -> Replay:
         return Replay(opening, steps, waits=self._is_long(steps))
 
     def _is_long(self, steps: Chain[Step]) -> bool:

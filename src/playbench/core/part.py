@@ -32,21 +32,21 @@ def watchers_of(holder: Game[Any] | Player, seen_by: Iterable[Player] | None) ->
     return seats
 
 
-class Pool:
+class CardPool:
     """Cards that could be one another, to a seat that has not seen them. A redeal mixes each pool apart."""
 
     def __init__(self, home: Part | None) -> None:
         self.home = home
         """The deck that the cards belong to."""
-        self._merged_into: Pool | None = None
+        self._merged_into: CardPool | None = None
 
-    def root(self) -> Pool:
+    def root(self) -> CardPool:
         pool = self
         while pool._merged_into is not None:
             pool = pool._merged_into
         return pool
 
-    def absorb(self, other: Pool) -> None:
+    def absorb(self, other: CardPool) -> None:
         mine, theirs = self.root(), other.root()
         if mine is not theirs:
             theirs._merged_into = mine
@@ -55,7 +55,7 @@ class Pool:
 class Unseen:
     """The place of a card that a seat has not seen."""
 
-    def __init__(self, pool: Pool, cards: list[Any], position: int) -> None:
+    def __init__(self, pool: CardPool, cards: list[Any], position: int) -> None:
         self.pool = pool
         self.cards = cards
         self.position = position

@@ -6,7 +6,7 @@ from playbench.core.chance import Chance
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
-from playbench.core.part import Pool, Unseen
+from playbench.core.part import CardPool, Unseen
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes
@@ -18,7 +18,7 @@ def masked(me: Player) -> Player:
     """`me` in a shallow copy of the game, which has the public attributes and no way back to the rest."""
     game = me._game
     twin = _public_part(game)
-    for name in game._rules.secret_parameters:
+    for name in game._factory.secret_parameters:
         forget(twin, name)
     twin._seated = [_public_part(player) for player in game._seated]
     twin.players = [twin._seated[player.seat] for player in game.players]
@@ -56,7 +56,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
             part._resample(seat, chance)
             part._chance._restart(chance._word())
         shuffle_unseen(game, seat, chance)
-    for name, among in game._rules.secret_parameters.items():
+    for name, among in game._factory.secret_parameters.items():
         if among is not None:
             setattr(game, name, chance.pick(among))
         elif game.hides_from_bots and type(game).redeal is not Game.redeal:
@@ -69,7 +69,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
 
 def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
     """Mix the cards that `seat` has not seen, each pool among the places that it has."""
-    pools: dict[Pool, list[Unseen]] = {}
+    pools: dict[CardPool, list[Unseen]] = {}
     for part in game._parts:
         for place in part._unseen(seat):
             pools.setdefault(place.pool.root(), []).append(place)
@@ -78,7 +78,7 @@ def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
         if all(type(card) is int for card in cards) or all(type(card) is str for card in cards):
             cards.sort()
         else:
-            cards.sort(key=game._rules.snapshots.sort_key)
+            cards.sort(key=game._factory.snapshots.sort_key)
         chance.shuffle(cards)
         for number in range(len(places)):
             places[number].cards[places[number].position] = cards[number]

@@ -17,8 +17,8 @@ from playbench.core.decisions import (
 from playbench.core.errors import EndlessGameError, RulesError
 from playbench.core.game import Game
 from playbench.core.player import Player
-from playbench.core.serialize import label, legible
-from playbench.core.snapshot import Past
+from playbench.core.serialize import label, to_plain
+from playbench.core.snapshot import RoundLog
 
 # What the referee asks of whoever fills a seat.
 
@@ -32,7 +32,7 @@ class Bot:
         self.looks_at_game = True
         """Whether it could see secrets that it is not meant to, so that a live match must redeal them first."""
         self.looks_ahead = False
-        """Whether the referee must keep the `Past`, from which the bot imagines futures."""
+        """Whether the referee must keep the `RoundLog`, from which the bot imagines futures."""
 
     @classmethod
     def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
@@ -76,10 +76,10 @@ class Referee:
         self.listening = False
         """Whether announcements and notes are worth putting into words."""
         self.keeps_past = False
-        self.past: Past | None = None
+        self.past: RoundLog | None = None
         self.dealer: Any = None
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
-        self.pulse: Any = [0]
+        self.heartbeat: Any = [0]
         """Counts the futures that bots have imagined, so that a watcher can tell long thinking from a hang."""
         self.max_rounds = game_class.max_rounds
         self.max_decisions = game_class.max_decisions
@@ -96,7 +96,7 @@ class Referee:
             bot.begin(branch_key(game.chance._key, -1 - seat))
             self.keeps_past = self.keeps_past or bot.looks_ahead
         if self.keeps_past:
-            self.past = Past(game, is_new=True)
+            self.past = RoundLog(game, is_new=True)
         game.setup()
         for tracker in game._trackers:
             tracker._forget()
@@ -104,7 +104,7 @@ class Referee:
     def play_round(self, game: Game[Any]) -> bool:
         """Play the next round. False if the game is over instead."""
         if self.keeps_past:
-            self.past = Past(game, is_new=False)
+            self.past = RoundLog(game, is_new=False)
         over = game.is_over()
         if over is not False and over:
             if over is not True and callable(over):
@@ -210,7 +210,7 @@ class Question:
         return Suggestion(choice, *((1.0, "It is the only option.") if len(self.options) == 1 else bot.explain()))
 
 
-class Clerk(Referee):
+class RecordingReferee(Referee):
     """Plays as a `Referee` does. Subclasses change where answers come from."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
@@ -244,7 +244,7 @@ class Clerk(Referee):
     ) -> Question:
         self.admit(player._game, name, bool(options or ranges))
         labels = [label(option) for option in options]
-        decision = Decision(player.seat, name, legible(options), labels, ranges, legible(about, player.seat), secret)
+        decision = Decision(player.seat, name, to_plain(options), labels, ranges, to_plain(about, player.seat), secret)
         return Question(player, options, about, decision)
 
     def _settle(self, questions: list[Question]) -> list[Any]:
@@ -280,7 +280,7 @@ class Listener:
         """Called after `finish`."""
 
 
-class ListeningReferee(Clerk):
+class ListeningReferee(RecordingReferee):
     """Plays as a `Referee` does, and tells a `Listener` in place of keeping a history."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot], listener: Listener) -> None:

@@ -24,7 +24,7 @@ from playbench.core.game import Game
 from playbench.core.part import Part
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
-from playbench.core.referee import Bot, Clerk, Question, Referee
+from playbench.core.referee import Bot, Question, RecordingReferee, Referee
 from playbench.core.serialize import SPECTATOR
 
 # An immutable list that grows at its end.
@@ -96,7 +96,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Opening:
+class RoundStart:
     """The start of a round, or of `setup` if the game `is_new`. The snapshot is never changed."""
 
     snapshot: Game[Any]
@@ -107,7 +107,7 @@ class Opening:
 class Replay:
     """A copy of an opening's game, played on through some steps. A waiting script is unwound when this is dropped."""
 
-    def __init__(self, opening: Opening, steps: Chain[Step], waits: bool) -> None:
+    def __init__(self, opening: RoundStart, steps: Chain[Step], waits: bool) -> None:
         self._replayer = replayer = _Replayer(opening, steps, waits)
         self._script = greenlet(replayer.run) if waits else None
         self._thread = threading.current_thread()
@@ -151,22 +151,22 @@ class Replay:
 
     def consult(self, seat: int, bot: Bot) -> Advice:
         """Ask a bot that does not look ahead, in a copy of the waiting game."""
-        game, rules = self.game, self.game._rules
+        game, factory = self.game, self.game._factory
         question = _question_of(seat, self._replayer.questions)
         _drop_unused_parts(game)
         copier = Copier(self._shared)
-        copier.pair(rules, rules)
-        copier.pair(game._referee, Referee(rules.game_class, []))
+        copier.pair(factory, factory)
+        copier.pair(game._referee, Referee(factory.game_class, []))
         player, options, about = copier.clone((question.player, question.options, question.about))
         return _advice(Question(player, options, about, question.decision), bot)
 
     @cached_property
     def _shared(self) -> dict[int, Any]:
         game_class: type = type(self.game)
-        return self.game._rules.snapshots._shared | _constants(game_class)
+        return self.game._factory.snapshots._shared | _constants(game_class)
 
 
-def consult_by_replay(opening: Opening, steps: Chain[Step], asked: list[Decision], seat: int, bot: Bot) -> Advice:
+def consult_by_replay(opening: RoundStart, steps: Chain[Step], asked: list[Decision], seat: int, bot: Bot) -> Advice:
     """Ask a bot about the decisions that are `asked` after `steps`, in a replay of its own."""
     consulter = _Consulter(opening, steps, asked, seat, bot)
     consulter.run()
@@ -186,13 +186,13 @@ class _Pause(BaseException):
     """Unwinds the rules at an open decision. It is no `Exception`, so that `except Exception` lets it pass."""
 
 
-class _Replayer(Clerk):
+class _Replayer(RecordingReferee):
     """Feeds one round its recorded answers. It must not refer to its greenlet, or that would never be freed."""
 
-    def __init__(self, opening: Opening, steps: Iterable[Step], waits: bool) -> None:
-        rules = opening.snapshot._rules
-        super().__init__(rules.game_class, [])
-        self.game = rules.snapshots.copy(opening.snapshot, self)
+    def __init__(self, opening: RoundStart, steps: Iterable[Step], waits: bool) -> None:
+        factory = opening.snapshot._factory
+        super().__init__(factory.game_class, [])
+        self.game = factory.snapshots.copy(opening.snapshot, self)
         self.events = opening.history
         self.unfed = deque(steps)
         self.questions: list[Question] = []
@@ -242,7 +242,7 @@ class _Replayer(Clerk):
 class _Consulter(_Replayer):
     """Replays to the open decision, and there puts one seat's question to a bot."""
 
-    def __init__(self, opening: Opening, steps: Iterable[Step], asked: list[Decision], seat: int, bot: Bot) -> None:
+    def __init__(self, opening: RoundStart, steps: Iterable[Step], asked: list[Decision], seat: int, bot: Bot) -> None:
         super().__init__(opening, steps, waits=False)
         self.keeps_past = bot.looks_ahead
         self._asked, self._seat, self._bot = asked, seat, bot

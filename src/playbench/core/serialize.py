@@ -51,7 +51,7 @@ ORACLE: Final = -2
 _PLAIN: Final = frozenset({type(None), bool, int, float, str})
 
 
-def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -> Any:
+def to_plain(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -> Any:
     """`value` as `seat` sees it, made of dicts, lists, text and numbers.
 
     Players and parts describe themselves, through `_seen_from(seat)`. Other objects show the attributes whose
@@ -65,10 +65,10 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
         return "..."
     within = (*_within, id(value))
     if kind is list:  # the commonest cases come first, and spare a call for each word and number
-        return [item if type(item) in _PLAIN else legible(item, seat, within) for item in value]
+        return [item if type(item) in _PLAIN else to_plain(item, seat, within) for item in value]
     if kind is dict:
         return {
-            label(key): item if type(item) in _PLAIN else legible(item, seat, within) for key, item in value.items()
+            label(key): item if type(item) in _PLAIN else to_plain(item, seat, within) for key, item in value.items()
         }
     if isinstance(value, Enum):
         return value.name
@@ -77,15 +77,15 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, list | tuple | range | deque):
-        return [legible(item, seat, within) for item in value]
+        return [to_plain(item, seat, within) for item in value]
     if isinstance(value, Mapping):
-        return {label(key): legible(item, seat, within) for key, item in value.items()}
+        return {label(key): to_plain(item, seat, within) for key, item in value.items()}
     if isinstance(value, set | frozenset):
-        return sorted((legible(item, seat, within) for item in value), key=_numbers_first)
+        return sorted((to_plain(item, seat, within) for item in value), key=_numbers_first)
     if isinstance(value, ModuleType) or (callable(value) and hasattr(value, "__name__")):
         return value.__name__
     if hasattr(type(value), "_seen_from"):
-        return legible(value._seen_from(seat), seat, within)
+        return to_plain(value._seen_from(seat), seat, within)
     if hasattr(type(value), "tolist"):  # NumPy's arrays and numbers
         return value.tolist()
     held = vars(value) if isinstance(value, Record) else {} if isinstance(value, Number) else attributes(value)
@@ -93,7 +93,7 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
         return str(value) if _has_words(value) else type(value).__name__
     is_nested = id(type(value)) in within
     return {
-        name: legible(item, seat, (*within, id(type(value))))
+        name: to_plain(item, seat, (*within, id(type(value))))
         for name, item in held.items()
         if (seat == ORACLE or name[0] != "_") and (not is_nested or isinstance(item, str | int | float | Enum))
     }
@@ -101,7 +101,7 @@ def legible(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) ->
 
 def canonical(value: object) -> str:
     """Text that is the same for equal values, in every process: a key to sort or compare anything by."""
-    return repr(legible(value, ORACLE))
+    return repr(to_plain(value, ORACLE))
 
 
 def label(value: Any) -> str:
@@ -120,7 +120,7 @@ def label(value: Any) -> str:
         return f"[{', '.join(map(label, value))}]"
     if isinstance(value, tuple):
         return f"({', '.join(map(label, value))})"
-    plain = legible(value)
+    plain = to_plain(value)
     if isinstance(plain, dict):
         return ", ".join(f"{name} {label(item)}" for name, item in plain.items())
     return label(plain) if isinstance(plain, list) else str(plain)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Final
 
-from playbench.core.copying import Copier, Mould
+from playbench.core.copying import Copier, CopyPlan
 from playbench.core.serialize import SPECTATOR, attributes, canonical
 
 if TYPE_CHECKING:
@@ -15,28 +15,28 @@ if TYPE_CHECKING:
 # What it takes to get back to the present decision: the start of the round, and the answers since.
 
 
-_COPIES_BEFORE_A_MOULD: Final = 12
+_COPIES_BEFORE_PLANNING: Final = 12
 
 
-class Past:
+class RoundLog:
     def __init__(self, game: Game[Any], is_new: bool) -> None:
         """Take a snapshot of `game`, which is about to be set up if it `is_new`, or else to play a round."""
-        self.snapshot: Game[Any] = game._rules.snapshots.copy(game, game._referee)
+        self.snapshot: Game[Any] = game._factory.snapshots.copy(game, game._referee)
         self.is_new = is_new
         self.picks: list[Any] = []
         """Positions among the options, or points. Those of a joint decision come only once all are given."""
         self._copies = 0
-        self._mould: Mould | None = None
+        self._copy_plan: CopyPlan | None = None
 
     def copy(self, referee: Referee) -> Game[Any]:
         """A copy of the snapshot, to be played on under `referee`."""
-        snapshots = self.snapshot._rules.snapshots
+        snapshots = self.snapshot._factory.snapshots
         self._copies += 1
-        if self._copies == _COPIES_BEFORE_A_MOULD:
-            self._mould = snapshots.mould(self.snapshot)
-        if self._mould is None or not self._mould.is_sound:
+        if self._copies == _COPIES_BEFORE_PLANNING:
+            self._copy_plan = snapshots.copy_plan(self.snapshot)
+        if self._copy_plan is None or not self._copy_plan.is_sound:
             return snapshots.copy(self.snapshot, referee)
-        game: Game[Any] = self._mould.cast()
+        game: Game[Any] = self._copy_plan.cast()
         game._referee = referee
         return game
 
@@ -66,7 +66,7 @@ class Snapshots:
         return self._copy(game, referee, copier), copier.clone(value)
 
     def _copy(self, game: Game[Any], referee: Referee, copier: Copier) -> Game[Any]:
-        copier.pair(game._rules, game._rules)
+        copier.pair(game._factory, game._factory)
         copier.pair(game._referee, referee)
         copier.pair(game._parts, [])
         twin: Game[Any] = copier.clone(game)
@@ -76,9 +76,9 @@ class Snapshots:
                 twin._parts.append(copier.clone(part))
         return twin
 
-    def mould(self, snapshot: Game[Any]) -> Mould:
+    def copy_plan(self, snapshot: Game[Any]) -> CopyPlan:
         """For many more copies of one of our copies. They start out under its referee."""
-        return Mould(snapshot, self._shared | {id(thing): thing for thing in (snapshot._rules, snapshot._referee)})
+        return CopyPlan(snapshot, self._shared | {id(thing): thing for thing in (snapshot._factory, snapshot._referee)})
 
     def sort_key(self, card: object) -> str:
         """`canonical`, remembered for the cards that were prepared."""

@@ -8,10 +8,10 @@ from html import escape
 from typing import Final
 
 from playbench.core.errors import RulesError, nearest
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 
 LONGEST_MOTION: Final = 60
-MOST_MOMENTS: Final = 10_000
+MAX_MOMENTS: Final = 10_000
 
 _COLOUR: Final = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]+|(rgb|hsl)a?\([0-9.,%/ -]+\)", re.I | re.A)
 _PATH: Final = re.compile(r"\s*m[mlhvcsqtaze0-9.,+\s-]*", re.I | re.A)
@@ -57,7 +57,7 @@ def key(value: object) -> str:
 def data(name: str, value: object) -> str:
     """As JSON, in the form that the value has in a view."""
     try:
-        return escape(json.dumps(legible(value), allow_nan=False))
+        return escape(json.dumps(to_plain(value), allow_nan=False))
     except ValueError:
         raise RulesError(f"A picture's {name} can hold only finite numbers, not {value!r}.") from None
 
@@ -76,8 +76,8 @@ def motion(moments: Iterable[Mapping[str, float]], at_rest: Mapping[str, float])
         row = [length("time", moment["time"]), *(number(name, moment.get(name, at_rest[name])) for name in at_rest)]
         if moment["time"] < latest:
             raise RulesError(f"A picture's motion cannot go back in time, from {latest!r} to {moment['time']!r}.")
-        if (latest := moment["time"]) > LONGEST_MOTION or len(rows) == MOST_MOMENTS:
-            raise RulesError(f"A picture's motion may last {LONGEST_MOTION} seconds and have {MOST_MOMENTS:,} moments.")
+        if (latest := moment["time"]) > LONGEST_MOTION or len(rows) == MAX_MOMENTS:
+            raise RulesError(f"A picture's motion may last {LONGEST_MOTION} seconds and have {MAX_MOMENTS:,} moments.")
         rows.append(" ".join(row))
     return ";".join(rows)
 

@@ -7,7 +7,7 @@ from playbench.core.game import Game, verdict
 from playbench.core.internals import seated
 from playbench.core.serialize import label
 
-_MOST_CARDS_NAMED = 12
+_MAX_CARDS_NAMED = 12
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -25,7 +25,7 @@ def describe(value: Any) -> str:
         case {"part": "deck"}:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
             piles = [f"{pile} {describe(_latest(value[pile]))}" for pile in ("display", "discards") if value[pile]]
-            return ", ".join([counted(value["size"], "card"), *known[:_MOST_CARDS_NAMED], *piles])
+            return ", ".join([counted(value["size"], "card"), *known[:_MAX_CARDS_NAMED], *piles])
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
         case {"part": "secret"}:
@@ -52,7 +52,7 @@ def _offer(name: str, price: dict[str, float], stock: int | None) -> str:
 
 
 def _latest(cards: list[Any]) -> list[Any]:
-    return cards if len(cards) <= _MOST_CARDS_NAMED else ["...", *cards[-_MOST_CARDS_NAMED:]]
+    return cards if len(cards) <= _MAX_CARDS_NAMED else ["...", *cards[-_MAX_CARDS_NAMED:]]
 
 
 def outcome(game: Game[Any]) -> str:

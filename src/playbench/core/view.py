@@ -7,10 +7,10 @@ from typing import Any
 
 from playbench.core.decisions import Decision, Event
 from playbench.core.declarations import TRACKER_PREFIX, starting_values
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.picture import common_svg
-from playbench.core.serialize import ORACLE, attributes, legible
+from playbench.core.serialize import ORACLE, attributes, to_plain
 
 _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
 _starting_values: Callable[[type], dict[str, Any]] = lru_cache(maxsize=64)(starting_values)
@@ -23,17 +23,17 @@ def state_of(holder: object) -> dict[str, Any]:
     return {name.removeprefix(TRACKER_PREFIX): value for name, value in held.items() if name not in framework}
 
 
-def position(rules: Rules, game: Game[Any], seat: int) -> dict[str, Any]:
+def position(factory: GameFactory, game: Game[Any], seat: int) -> dict[str, Any]:
     """The table and the players as `seat` sees them now. Prepared data is left out: it is in the rules."""
-    return positions(rules, game, [seat])[0]
+    return positions(factory, game, [seat])[0]
 
 
-def positions(rules: Rules, game: Game[Any], seats: Iterable[int]) -> list[dict[str, Any]]:
+def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> list[dict[str, Any]]:
     """The `position` of each of several seats, for much less than it costs one by one."""
-    secret = rules.secret_parameters
+    secret = factory.secret_parameters
     table = state_of(game)
-    parameters = {name: table.pop(name) for name in rules.parameters}
-    for name, value in rules.prepared.items():
+    parameters = {name: table.pop(name) for name in factory.parameters}
+    for name, value in factory.prepared.items():
         if table.get(name) is value:
             del table[name]
     public = {name: value for name, value in parameters.items() if name not in secret}
@@ -66,11 +66,11 @@ def draw_for_all(game: Game[Any], public: dict[str, Any], seats: list[dict[str, 
 
 
 def _shown(values: dict[str, Any], seat: int) -> dict[str, Any]:
-    return {name: legible(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
+    return {name: to_plain(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
 
 
 def view(
-    rules: Rules,
+    factory: GameFactory,
     game: Game[Any],
     seat: int,
     history: Iterable[Event],
@@ -79,7 +79,7 @@ def view(
 ) -> dict[str, Any]:
     """The position, the history that `seat` witnessed, and its own decision if one is open."""
     picture = game.picture(seat) if drawn and seat >= 0 else None
-    return position(rules, game, seat) | {
+    return position(factory, game, seat) | {
         "picture": "" if picture is None else picture.svg(),
         "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],
         "decision": next((asdict(decision) for decision in decisions if decision.seat == seat), None),

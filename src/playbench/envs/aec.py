@@ -7,14 +7,14 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from playbench.core.errors import InputError
-from playbench.envs.base import RENDER_MODES, Arena, Settings
+from playbench.envs.base import RENDER_MODES, EnvCore, EnvSettings
 from playbench.loader.job import Job
 
 
-class WholeTableEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
-    def __init__(self, job: Job, settings: Settings) -> None:
+class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
+    def __init__(self, job: Job, settings: EnvSettings) -> None:
         super().__init__()
-        self._arena = Arena(job, settings)
+        self._arena = EnvCore(job, settings)
         self._seats = {f"player_{seat}": seat for seat in range(job.players)}
         self.metadata = {"name": job.source.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = settings.render_mode

@@ -15,7 +15,7 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import verdict
 from playbench.core.match import MatchState, witnessed
 from playbench.envs.spaces import Actions, Observations, View, decision_in, merits, probe
@@ -47,7 +47,7 @@ RENDER_MODES = ["ansi"]
 
 
 @dataclass(frozen=True)
-class Settings:
+class EnvSettings:
     """The arguments that both factories have, beyond those of a job."""
 
     reward: str
@@ -102,15 +102,15 @@ class RawView(UserDict[str, Any]):
         return type(self), (self.data,)
 
 
-class Arena:
+class EnvCore:
     _offender: int | None
     """The seat that ended the game with a masked-out action."""
 
-    def __init__(self, job: Job, settings: Settings) -> None:
+    def __init__(self, job: Job, settings: EnvSettings) -> None:
         self._job = job
-        self._rules = job.rules()
+        self._factory = job.factory()
         self._settings = settings
-        self.actions, self.observations, largest_loss = _probed(job, self._rules, settings)
+        self.actions, self.observations, largest_loss = _probed(job, self._factory, settings)
         at_stake = largest_loss if settings.reward == "score" else 0.0
         self._illegal_reward = -1 - 2 * at_stake if settings.illegal_reward is None else settings.illegal_reward
         """By default it is worse than playing on, or a learner would give up to cut its losses."""
@@ -124,14 +124,14 @@ class Arena:
         twin = copy(self)
         twin._views, twin._collected = {}, self._collected.copy()
         if self._match is not None:
-            memo |= {id(shared): shared for shared in (self._rules, *self._rules.snapshots.shared)}
+            memo |= {id(shared): shared for shared in (self._factory, *self._factory.snapshots.shared)}
             twin._match = self._match.copy({key: deepcopy(bot, memo) for key, bot in self._match.advisers.items()})
         return twin
 
     def reset(self, seed: int | None) -> None:
         """Begin game 0 of `seed`, or without one the next game of the last seed."""
         self._seed, self._index = (self._seed, self._index + 1) if seed is None else (int(seed), 0)
-        self._begin(self._job.match(self._rules, self._seed, self._index))
+        self._begin(self._job.match(self._factory, self._seed, self._index))
 
     @property
     def terminated(self) -> bool:
@@ -218,8 +218,8 @@ class Arena:
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
 
 
-def _probed(job: Job, rules: Rules, settings: Settings) -> tuple[Actions, Observations, float]:
+def _probed(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Actions, Observations, float]:
     """Return the spaces that random play shows a game to need, and the most that a seat lost in it."""
-    found = probe(job, rules, settings.probe)
+    found = probe(job, factory, settings.probe)
     actions = Actions(found.games, settings.max_options)
     return actions, Observations(found.views, actions, settings.history), found.largest_loss

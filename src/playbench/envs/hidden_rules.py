@@ -17,7 +17,7 @@ from playbench.hidden_rules.boards.generators import PlainBoards
 from playbench.hidden_rules.boards.images import features_of
 from playbench.hidden_rules.episode import spell_board
 from playbench.hidden_rules.files import PathLike
-from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
+from playbench.hidden_rules.kernel.batch import EpisodeBatch, InterpretedBatch
 from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.simulation import new_batch
 from playbench.loader.job import require_whole
@@ -30,7 +30,7 @@ _ON_BOARD, _MAY_MOVE, _REFUSED, _TURN, _BUCKET, _X, _Y = range(len(_COLUMNS))
 
 
 class BoardTable:
-    def __init__(self, batch: Batch) -> None:
+    def __init__(self, batch: EpisodeBatch) -> None:
         boards = batch.boards
         self._batch = batch
         self.slots = max(1, boards.most_pieces())
@@ -86,16 +86,16 @@ class BoardTable:
 # The Game of Hidden Rules for Gymnasium, straight from its engine: one board at a time, or many on the kernel.
 
 
-_MOST_ENVS: Final = 100_000
+_MAX_ENVS: Final = 100_000
 
 _FEEDBACK: Final = ("fixed", "free")
-_USUAL_STEPS: Final = 1000
+_DEFAULT_STEPS: Final = 1000
 
 
 class _Boards:
     """What the two environments share. All of it works on many episodes at once."""
 
-    def __init__(self, batch: Batch, max_steps: int) -> None:
+    def __init__(self, batch: EpisodeBatch, max_steps: int) -> None:
         require_whole("max_steps", max_steps, least=1)
         self.batch, self.table = batch, BoardTable(batch)
         self.everyone = np.arange(len(batch.states))
@@ -180,7 +180,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
 class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
-    def __init__(self, batch: Batch, max_steps: int) -> None:
+    def __init__(self, batch: EpisodeBatch, max_steps: int) -> None:
         self._boards = boards = _Boards(batch, max_steps)
         self._has_ended: Array | None = None
         self._generator: np.random.Generator | None = None
@@ -224,7 +224,7 @@ def hidden_rules_env(
     pieces: int = 9,
     boards: PathLike = "",
     feedback: str = "fixed",
-    max_steps: int = _USUAL_STEPS,
+    max_steps: int = _DEFAULT_STEPS,
     render_mode: str | None = None,
 ) -> HiddenRulesEnv:
     """An episode is one board under `rule`, a file or a bundled rule."""
@@ -239,11 +239,11 @@ def hidden_rules_vector_env(
     pieces: int = 9,
     boards: PathLike = "",
     feedback: str = "fixed",
-    max_steps: int = _USUAL_STEPS,
+    max_steps: int = _DEFAULT_STEPS,
 ) -> HiddenRulesVectorEnv:
     """So many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
-    if not isinstance(num_envs, int) or not 1 <= num_envs <= _MOST_ENVS:
-        raise InputError(f"num_envs must be a whole number from 1 to {_MOST_ENVS:,}, not {num_envs!r}.")
+    if not isinstance(num_envs, int) or not 1 <= num_envs <= _MAX_ENVS:
+        raise InputError(f"num_envs must be a whole number from 1 to {_MAX_ENVS:,}, not {num_envs!r}.")
     batch = new_batch(load_rules(rule), load_boards(boards, pieces), num_envs, _is_free(feedback))
     return HiddenRulesVectorEnv(batch, max_steps)
 

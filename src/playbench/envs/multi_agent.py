@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from playbench.envs.base import Settings
-from playbench.envs.spaces import USUAL_DECISIONS, USUAL_HISTORY
+from playbench.envs.base import EnvSettings
+from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
 from playbench.loader.job import Data, make_job
 from playbench.loader.sources import Wanted
 
 if TYPE_CHECKING:
-    from playbench.envs.aec import WholeTableEnv
+    from playbench.envs.aec import AecEnv
 
 
 def pettingzoo_env(
@@ -20,19 +20,19 @@ def pettingzoo_env(
     data: Data = None,
     reward: str = "win",
     illegal_reward: float | None = None,
-    history: int = USUAL_HISTORY,
+    history: int = DEFAULT_HISTORY,
     max_options: int | None = None,
-    probe: int = USUAL_DECISIONS,
+    probe: int = DEFAULT_DECISIONS,
     render_mode: str | None = None,
-) -> "WholeTableEnv":
+) -> "AecEnv":
     """`game` as a PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
 
     Its actions and features are those of `gymnasium_env`. The manual's page on training has the rest.
     """
     try:
-        from playbench.envs.aec import WholeTableEnv
+        from playbench.envs.aec import AecEnv
     except ModuleNotFoundError as error:
         advice = "Run `pip install pettingzoo`; if it refuses this Python, use an earlier one."
         raise ModuleNotFoundError(f"pettingzoo_env needs {error.name}. {advice}", name=error.name) from None
-    settings = Settings(reward, illegal_reward, history, max_options, probe, render_mode)
-    return WholeTableEnv(make_job(game, players=players, bots="random", params=params, data=data), settings)
+    settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
+    return AecEnv(make_job(game, players=players, bots="random", params=params, data=data), settings)

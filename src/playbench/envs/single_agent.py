@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from playbench.bots.registry import usual_bot
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
-from playbench.envs.base import RENDER_MODES, Arena, Settings, next_seed
-from playbench.envs.spaces import USUAL_DECISIONS, USUAL_HISTORY
+from playbench.envs.base import RENDER_MODES, EnvCore, EnvSettings, next_seed
+from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
 from playbench.loader.job import Bots, Data, Job, listed_bots, make_job
 from playbench.loader.sources import Wanted
 
@@ -21,8 +21,8 @@ Observation = NDArray[np.float32]
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
-    def __init__(self, job: Job, settings: Settings, seat: int | None, bots: list[Any]) -> None:
-        self._arena = Arena(job, settings)
+    def __init__(self, job: Job, settings: EnvSettings, seat: int | None, bots: list[Any]) -> None:
+        self._arena = EnvCore(job, settings)
         self._seats = range(job.players) if seat is None else range(seat, seat + 1)
         self._bots = bots
         self._has_ended = False
@@ -84,16 +84,16 @@ def gymnasium_env(
     data: Data = None,
     reward: str = "win",
     illegal_reward: float | None = None,
-    history: int = USUAL_HISTORY,
+    history: int = DEFAULT_HISTORY,
     max_options: int | None = None,
-    probe: int = USUAL_DECISIONS,
+    probe: int = DEFAULT_DECISIONS,
     render_mode: str | None = None,
 ) -> OneSeatEnv:
     """`game` as a Gymnasium environment. The learner holds `seat`, or with None each seat in turn.
 
     `bots` names one bot for all the other seats, or one for each. The manual's page on training has the rest.
     """
-    settings = Settings(reward, illegal_reward, history, max_options, probe, render_mode)
+    settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
     wanted = listed_bots(bots)
     if players is None and len(wanted) > 1:
         players = len(wanted) + 1
@@ -113,5 +113,5 @@ def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:
         )
     plans = [job.plan(bot) for bot in wanted]  # to refuse a misspelt name now, and not in the first game
     if any(plan.make().looks_ahead for plan in plans):
-        require_fair_advice(job, job.rules(), plans)
+        require_fair_advice(job, job.factory(), plans)
     return wanted * (others // len(wanted))

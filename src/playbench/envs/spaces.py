@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from playbench.core.chance import Chance
 from playbench.core.decisions import Decision
 from playbench.core.errors import EndlessGameError, IllegalChoiceError, InputError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import seated
-from playbench.learning.features import LIMIT, Fields, Layout, Row, layout_of
+from playbench.learning.features import LIMIT, FeatureLayout, Fields, Row, layout_of
 from playbench.loader.job import Job
 
 # Random games that show what a game asks and what its seats see. They are the same games every time.
 
 
-USUAL_DECISIONS = 2000
+DEFAULT_DECISIONS = 2000
 
 _SEED = 0
 _SHORTEST_GAME = 10
@@ -43,11 +43,11 @@ def merits(game: Game[Any]) -> list[float]:
     return [float(player.score) * (-1 if game.lowest_wins else 1) for player in seated(game)]
 
 
-def probe(job: Job, rules: Rules, decisions: int) -> Probe:
+def probe(job: Job, factory: GameFactory, decisions: int) -> Probe:
     """Play at random until `decisions` have been made, breaking off the last game if need be."""
     found, chance = Probe(), Chance(_SEED)
     while decisions > 0:
-        match = job.match(rules, _SEED, len(found.games))
+        match = job.match(factory, _SEED, len(found.games))
         asked: list[Decision] = []
         names: set[str] = set()
         best = merits(match.game)
@@ -64,7 +64,7 @@ def probe(job: Job, rules: Rules, decisions: int) -> Probe:
                     best[seat] = max(best[seat], merit)
                     found.largest_loss = max(found.largest_loss, best[seat] - merit)
         found.games.append(asked)
-        found.views += [(seat, match.view(seat, picture=False)) for seat in range(rules.players)]
+        found.views += [(seat, match.view(seat, picture=False)) for seat in range(factory.players)]
         decisions -= max(len(asked), _SHORTEST_GAME)
     return found
 
@@ -82,8 +82,8 @@ def _any_answer(decision: Decision, chance: Chance) -> Any:
 # continuous decision has an *axis*. Axes make the space a box, in which the other actions are entries too.
 
 
-_MOST_OWN_ACTIONS = 1000
-_MOST_NOVELTY = 0.1
+_MAX_OWN_ACTIONS = 1000
+_MAX_NOVELTY = 0.1
 _OFTEN = 3
 
 
@@ -110,7 +110,7 @@ class _Offers:
     def recur(self) -> bool:
         """The share of offers that were one of a kind estimates how often the next will be new (Good and Turing)."""
         once = sum(times == 1 for times in self.times.values())
-        return len(self.times) <= _MOST_OWN_ACTIONS and once <= _MOST_NOVELTY * self.times.total()
+        return len(self.times) <= _MAX_OWN_ACTIONS and once <= _MAX_NOVELTY * self.times.total()
 
     def are_closed(self, games: int) -> bool:
         """Whether even the rarest option was common enough to suggest that there are no more."""
@@ -206,7 +206,7 @@ def _stretched(entry: float, low: float, high: float) -> float:
 # A seat's view as an array. Nothing but the view goes in, so nothing that is hidden from the seat can.
 
 
-USUAL_HISTORY = 8
+DEFAULT_HISTORY = 8
 
 View = dict[str, Any]
 
@@ -235,7 +235,7 @@ class Observations:
 
     def of(self, seat: int, view: View) -> NDArray[np.float32]:
         offered = self._actions.offered(decision_in(view))
-        parts: list[tuple[Layout, Any]] = [
+        parts: list[tuple[FeatureLayout, Any]] = [
             (self._position, _position(seat, view)),
             (self._history, _events(seat, view, self._history.length)),
             (self._slots, [offered[slot] for slot in self._actions.slots if slot in offered]),

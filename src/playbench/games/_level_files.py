@@ -10,7 +10,7 @@ from playbench import InputError, nearest, read_text
 # Finding the file of a level or a course, by name or path, and the text in it.
 
 
-MOST_BYTES: Final = 100_000
+MAX_BYTES: Final = 100_000
 
 
 class Shelf:
@@ -46,7 +46,7 @@ class Shelf:
         raise InputError(f"There is no {self.noun} {wanted!r}. {advice}")
 
     def text_of(self, file: Path) -> str:
-        return read_text(file, MOST_BYTES)
+        return read_text(file, MAX_BYTES)
 
 
 def _bare(name: str) -> str:
@@ -56,7 +56,7 @@ def _bare(name: str) -> str:
 # The pieces of a file of settings and maps. Each knows its place, so that a complaint can point to it.
 
 
-MOST_TILES_A_SIDE: Final = 64
+MAX_TILES_A_SIDE: Final = 64
 
 _JOINERS: Final = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 """Emoji and some scripts are spelt with these."""
@@ -135,16 +135,16 @@ def settings_in(entries: list[tuple[Words, Words]], known: list[str], what: str 
 
 def squares_of(rows: list[Words], signs: str, help_text: str) -> list[Words]:
     """A map's tiles, row by row. It must be a rectangle of `signs`."""
-    if len(rows) > MOST_TILES_A_SIDE:
-        raise rows[MOST_TILES_A_SIDE].fault(f"a map may have up to {MOST_TILES_A_SIDE} rows.")
+    if len(rows) > MAX_TILES_A_SIDE:
+        raise rows[MAX_TILES_A_SIDE].fault(f"a map may have up to {MAX_TILES_A_SIDE} rows.")
     squares: list[Words] = []
     for row in rows:
         for x, tile in enumerate(row.text):
             square = Words(tile, row.file, row.line, row.column + x)
             if tile not in signs:
                 raise square.fault(f"{tile!r} is not a tile. {help_text}")
-            if x == MOST_TILES_A_SIDE:
-                raise square.fault(f"a row may have up to {MOST_TILES_A_SIDE} tiles.")
+            if x == MAX_TILES_A_SIDE:
+                raise square.fault(f"a row may have up to {MAX_TILES_A_SIDE} tiles.")
             squares.append(square)
     widths = [len(row.text) for row in rows]
     width = max(widths, key=widths.count)

@@ -149,7 +149,7 @@ class Episode:
 # What a player is shown: all that an honest learner has to go by.
 
 
-class Outcome(NamedTuple):
+class SeenAttempt(NamedTuple):
     """An attempt and its answer."""
 
     piece: Piece
@@ -158,12 +158,12 @@ class Outcome(NamedTuple):
     code: Code
 
 
-class Sight:
+class PlayerView:
     """One moment of a series, linked to those before it. It never changes."""
 
     __slots__ = ("before", "drops", "last", "movable", "pieces", "refused")
 
-    def __init__(self, episode: Episode, before: "Sight | None" = None) -> None:
+    def __init__(self, episode: Episode, before: "PlayerView | None" = None) -> None:
         """Make one when an episode begins, and one after each attempt on a piece."""
         self.before = before
         self.pieces: Board = episode.pieces
@@ -171,13 +171,13 @@ class Sight:
         """The pieces that have left this board, each with its bucket."""
         self.movable: tuple[bool, ...] | None = None if episode.is_free else tuple(map(bool, episode._allowed))
         """For each of `pieces`. Under free feedback it is not shown."""
-        self.last: Outcome | None = None
+        self.last: SeenAttempt | None = None
         """The attempt that led here from `before`. None on a new board."""
         self.refused: Mapping[int, int] = {}
         """By a piece's id, the bits of the buckets that have been ruled out since a piece last left."""
         if before and episode.attempts and (piece := episode.attempts[-1].piece):
             _, bucket, code, _ = episode.attempts[-1]
-            self.last = Outcome(piece, bucket, code)
+            self.last = SeenAttempt(piece, bucket, code)
             if code:
                 buckets = EVERY_BUCKET if bucket is None or code == Code.IMMOVABLE else 1 << bucket
                 self.refused = {**before.refused, piece.id: before.refused.get(piece.id, 0) | buckets}
@@ -209,12 +209,12 @@ class Sight:
         }
 
 
-def moves_on_offer(sight: Sight) -> list[str]:
+def moves_on_offer(sight: PlayerView) -> list[str]:
     """As the game names them: C2 puts piece C in bucket 2."""
     return [label + bucket for label in [piece.label for piece in sight.candidates()] for bucket in "0123"]
 
 
-def move_named(sight: Sight, name: str) -> tuple[Piece, int]:
+def move_named(sight: PlayerView, name: str) -> tuple[Piece, int]:
     label = name[:-1]
     return next(piece for piece in sight.pieces if piece.label == label), int(name[-1])
 
@@ -249,7 +249,7 @@ def spell_board(
     return [f"{line}   {' '.join(legend[at :: len(grid)])}".rstrip() for at, line in enumerate(grid)]
 
 
-def spell_sight(sight: Sight) -> list[str]:
+def spell_sight(sight: PlayerView) -> list[str]:
     """The board, and under it what has been taken and refused."""
     lines = spell_board(sight.pieces, sight.movable)
     if sight.drops:

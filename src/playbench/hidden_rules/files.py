@@ -12,13 +12,13 @@ from playbench import InputError, nearest, read_text, split_csv
 # How large a rule or a board may be. Each limit is checked before the time or the memory is spent.
 
 
-MOST_RULE_BYTES: Final = 100_000
-MOST_DATA_BYTES: Final = 2_000_000
+MAX_RULE_BYTES: Final = 100_000
+MAX_DATA_BYTES: Final = 2_000_000
 """Of a board file, a trial list or a table of properties."""
-MOST_NESTING: Final = 50
-MOST_PAIRS: Final = 10_000
+MAX_NESTING: Final = 50
+MAX_PAIRS: Final = 10_000
 """That one operator may combine, which is also the most values that it can yield."""
-MOST_PIECES: Final = 1_000
+MAX_PIECES: Final = 1_000
 
 
 # The lines of a lab's file, and the rows of one that is CSV.
@@ -37,7 +37,7 @@ def lines_of(text: str) -> list[str]:
 
 def read_rows(file: Path) -> list[tuple[int, list[str]]]:
     """The number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
-    kept = ("" if _BLANK_OR_COMMENT.match(line) else line for line in lines_of(read_text(file, MOST_DATA_BYTES)))
+    kept = ("" if _BLANK_OR_COMMENT.match(line) else line for line in lines_of(read_text(file, MAX_DATA_BYTES)))
     rows = [(number, cells) for number, cells in split_csv("\n".join(kept), str(file)) if cells]
     for number, cells in rows:
         if any("\n" in cell for cell in cells):

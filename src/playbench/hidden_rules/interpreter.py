@@ -32,8 +32,8 @@ from playbench.hidden_rules.language.rules import (
 # that needs to know nothing about expressions.
 
 
-_MOST_ENTRIES: Final = 60_000
-_MOST_SECONDS: Final = 3.0
+_MAX_ENTRIES: Final = 60_000
+_MAX_SECONDS: Final = 3.0
 
 
 def value_in(look: Look, reading: Reading) -> int | str | None:
@@ -46,7 +46,7 @@ class Tabulator:
 
     def __init__(self, looks: Sequence[Look]) -> None:
         self._looks = looks
-        self._deadline = time.process_time() + _MOST_SECONDS
+        self._deadline = time.process_time() + _MAX_SECONDS
 
     def values_of(self, reading: Reading) -> list[int | str]:
         """For any reading but that of a whole record."""
@@ -66,7 +66,7 @@ class Tabulator:
     def table(self, clause: Clause) -> list[int | RuleError] | None:
         """The verdict on each combination of values, the last reading's changing fastest. None if it gives up."""
         choices: list[list[Values]] = [[NOTHING, *({value} for value in domain)] for domain in self.domains(clause)]
-        if math.prod(map(len, choices)) > _MOST_ENTRIES:
+        if math.prod(map(len, choices)) > _MAX_ENTRIES:
             return None
         table: list[int | RuleError] = []
         for values in itertools.product(*choices):

@@ -10,7 +10,7 @@ MULTIPLIER: Final = 0x5DEECE66D
 STATES: Final = (1 << 48) - 1
 
 
-class Luck:
+class JavaRandom:
     def __init__(self, seed: int | None = None) -> None:
         self.seed = secrets.randbits(48) if seed is None else seed
         self.state = (self.seed ^ MULTIPLIER) & STATES

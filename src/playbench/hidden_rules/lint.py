@@ -10,7 +10,7 @@ from playbench.hidden_rules.board import BUCKETS_IN, CELLS, ORDERS, Board, Look,
 from playbench.hidden_rules.boards.generators import BoardSource
 from playbench.hidden_rules.episode import Episode, Finish
 from playbench.hidden_rules.interpreter import Tabulator
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.parser import KEYS, literals_of
 from playbench.hidden_rules.language.rules import (
     NAMES,
@@ -44,7 +44,7 @@ def find_traps(rules: RuleSet, looks: Sequence[Look]) -> list[Trap]:
     traps += [
         Trap(row.spot, "never", "A row whose counter is 0 is always skipped.") for row in rules.rows if not row.count
     ]
-    reader = _Proofreader(looks)
+    reader = _Linter(looks)
     for atom in rules.atoms:
         traps += [*reader.slips(atom)] or reader.dead_ends(atom)  # a slip is the better explanation of a dead end
     return sorted(traps)
@@ -55,14 +55,14 @@ def first_slip(rules: RuleSet, looks: Sequence[Look]) -> RuleError | None:
 
     A value that is only absent from these boards, such as a fifth color, is none.
     """
-    reader = _Proofreader(looks)
+    reader = _Linter(looks)
     for trap in (trap for atom in rules.atoms for trap in reader.slips(atom)):
         if trap.kind in ("unknown-key", "unknown-variable", "unquoted") or "Did you mean" in trap.problem:
             return RuleError(trap.spot, f"{trap.problem} Correct the rule, or set the boards that it is for.")
     return None
 
 
-class _Proofreader:
+class _Linter:
     def __init__(self, looks: Sequence[Look]) -> None:
         self._looks, self._tabulator = looks, Tabulator(looks)
         self._values: dict[str, dict[str, None]] = {}
@@ -208,31 +208,33 @@ def _written(value: int | str) -> str:
 
 BOARDS_TRIED: Final = 500
 
-_MOST_WORK: Final = 2_000_000
+_MAX_WORK: Final = 2_000_000
 """Verdicts of an atom on a piece. It cuts the search short for huge rules and boards."""
 _TRIES_TO_SHRINK: Final = 8
 
 
-class Survey(NamedTuple):
+class StalemateSurvey(NamedTuple):
     boards: int
     stalemates: int
     example: Episode | None
     """One of them played out, with as few pieces as would do."""
 
 
-def survey_stalemates(rules: RuleSet, boards: BoardSource) -> Survey:
+def survey_stalemates(rules: RuleSet, boards: BoardSource) -> StalemateSurvey:
     """Play boards by allowed moves, picked at random. Raises any `RuleError` that comes up."""
-    luck, stuck = Luck(1), list[Episode]()
+    luck, stuck = JavaRandom(1), list[Episode]()
     count = boards_to_try(rules, boards)
     for number in range(count):
         episode = _played(rules, boards.deal(luck, number), luck)
         stuck += [episode] * (episode.finish == Finish.STALEMATE)
     example = min(stuck, key=lambda episode: len(episode.board), default=None)
-    return Survey(count, len(stuck), _shrunk(rules, example, luck) if example and count == BOARDS_TRIED else example)
+    return StalemateSurvey(
+        count, len(stuck), _shrunk(rules, example, luck) if example and count == BOARDS_TRIED else example
+    )
 
 
 def boards_to_try(rules: RuleSet, boards: BoardSource) -> int:
-    return max(1, min(BOARDS_TRIED, _MOST_WORK // (len(rules.atoms) * max(boards.most_pieces(), 1) ** 2)))
+    return max(1, min(BOARDS_TRIED, _MAX_WORK // (len(rules.atoms) * max(boards.most_pieces(), 1) ** 2)))
 
 
 def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
@@ -250,7 +252,7 @@ def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
             return any(left)
 
 
-def _played(rules: RuleSet, board: Board, luck: Luck) -> Episode:
+def _played(rules: RuleSet, board: Board, luck: JavaRandom) -> Episode:
     episode = Episode(rules, board)
     while not episode.finish:
         at = luck.pick([at for at, allowed in enumerate(episode._allowed) if allowed])
@@ -258,7 +260,7 @@ def _played(rules: RuleSet, board: Board, luck: Luck) -> Episode:
     return episode
 
 
-def _shrunk(rules: RuleSet, stuck: Episode, luck: Luck) -> Episode:
+def _shrunk(rules: RuleSet, stuck: Episode, luck: JavaRandom) -> Episode:
     for piece in stuck.board * 2:
         fewer = tuple(other for other in stuck.board if other is not piece)
         for _ in range(_TRIES_TO_SHRINK * (0 < len(fewer) < len(stuck.board))):
@@ -274,7 +276,7 @@ def _shrunk(rules: RuleSet, stuck: Episode, luck: Luck) -> Episode:
 
 def lack_of_first_move(rules: RuleSet, boards: BoardSource) -> RuleError | None:
     """The error, if nothing can move on any board that is tried. Other faults are left to whoever plays them."""
-    luck = Luck(1)
+    luck = JavaRandom(1)
     try:
         if any(not Episode(rules, boards.deal(luck, number)).finish for number in range(boards_to_try(rules, boards))):
             return None

@@ -27,7 +27,7 @@ class Proposal(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pseudo:
+class PseudoLearner:
     """It errs with the probability `error_rate`, halved for every `halftime` attempts made so far."""
 
     halftime: float = HALFTIME
@@ -55,7 +55,7 @@ class Pseudo:
         return float(2 ** (-experience / self.halftime)) if self.halftime > 0 else 0.0
 
 
-class ClassicPseudo(Pseudo):
+class ClassicPseudoLearner(PseudoLearner):
     """The older algorithm: it tries a move at random, and ever more often mends one that would fail."""
 
     def experience(self, series: Iterable[Episode]) -> int:

@@ -6,8 +6,8 @@ import numpy as np
 
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import BoardSource
-from playbench.hidden_rules.java_random import STATES, Luck, scrambled
-from playbench.hidden_rules.kernel.batch import Batch, InterpretedBatch
+from playbench.hidden_rules.java_random import STATES, JavaRandom, scrambled
+from playbench.hidden_rules.kernel.batch import EpisodeBatch, InterpretedBatch
 from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.language.rules import RuleSet
 
@@ -34,9 +34,9 @@ def simulate(
     return simulate_on(new_batch(rules, boards, _AT_ONCE, is_free), episodes, seed, may_repeat)
 
 
-def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Simulation:
+def simulate_on(batch: EpisodeBatch, episodes: int, seed: int, may_repeat: bool) -> Simulation:
     batch.seed([seed])
-    player, states = Luck(scrambled(seed & STATES)), batch.states
+    player, states = JavaRandom(scrambled(seed & STATES)), batch.states
     attempts, errors, finish = np.zeros((3, episodes), np.int32)
     for first in range(0, episodes, len(states)):
         which = np.arange(min(len(states), episodes - first))
@@ -47,8 +47,8 @@ def simulate_on(batch: Batch, episodes: int, seed: int, may_repeat: bool) -> Sim
     return Simulation(attempts, errors, finish, batch.is_tuned)
 
 
-def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "Batch":
+def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "EpisodeBatch":
     """The quickest that can play them."""
-    from playbench.hidden_rules.kernel.numba_batch import tuned_batch  # numba is slow to import
+    from playbench.hidden_rules.kernel.numba_batch import numba_batch  # numba is slow to import
 
-    return tuned_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)
+    return numba_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)

@@ -21,7 +21,7 @@ from playbench.hidden_rules.boards.generators import BoardSource, Condition, Pre
 from playbench.hidden_rules.boards.images import Gallery
 from playbench.hidden_rules.episode import PROTOCOL, Code, Episode, Finish, spell_board
 from playbench.hidden_rules.files import DataFolder, is_folder
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_row
@@ -249,7 +249,7 @@ def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
 # One client's conversation: a reply for each line.
 
 
-MOST_LINE_BYTES: Final = 10_000
+MAX_LINE_BYTES: Final = 10_000
 
 _NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")
 _BUCKET_AT: Final = {corner: bucket for bucket, corner in enumerate(CORNERS)}
@@ -271,10 +271,10 @@ _HELP: Final = """\
 
 def lines_from(stream: BinaryIO) -> Iterator[str]:
     """A line that is over the limit is skipped to its end, and stands as one that means nothing."""
-    while line := stream.readline(MOST_LINE_BYTES):
+    while line := stream.readline(MAX_LINE_BYTES):
         is_whole = True
-        while len(line) == MOST_LINE_BYTES and not line.endswith(b"\n"):
-            line, is_whole = stream.readline(MOST_LINE_BYTES), False
+        while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+            line, is_whole = stream.readline(MAX_LINE_BYTES), False
         yield line.decode(errors="replace").lstrip("\ufeff") if is_whole else "?"
 
 
@@ -285,7 +285,7 @@ def on_one_line(message: object) -> str:
 class Session:
     def __init__(self, setup: Setup, mode: str, log: Log | None = None) -> None:
         """Raises `InputError` if the first episode cannot begin."""
-        self._rules, self._boards, self._luck = setup.rules, setup.boards, Luck(setup.seed)
+        self._rules, self._boards, self._luck = setup.rules, setup.boards, JavaRandom(setup.seed)
         self._usual_mode, self._log = mode, log
         self._has_labels = isinstance(setup.boards, PresetBoards)
         self._is_testing = bool(setup.boards.condition and setup.boards.condition.is_testing)
@@ -418,7 +418,7 @@ def _drawing(pieces: tuple[Piece, ...], movable: tuple[bool, ...]) -> str:
 # The two ways to reach a session: a child process's pipes, and a socket.
 
 
-MOST_CLIENTS: Final = 256
+MAX_CLIENTS: Final = 256
 
 _GREETING_SECONDS: Final = 60
 _WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
@@ -454,7 +454,7 @@ class SocketServer(socketserver.ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, folder: DataFolder) -> None:
         self.folder = replace(folder, is_confined=True)
-        self.places = threading.Semaphore(MOST_CLIENTS)
+        self.places = threading.Semaphore(MAX_CLIENTS)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Connection)
@@ -469,7 +469,7 @@ class _Connection(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         with suppress(ConnectionError, TimeoutError):
             if not self.server.places.acquire(blocking=False):
-                self._refuse(Code.INVALID_RULES, f"The server has its limit of {MOST_CLIENTS} clients.")
+                self._refuse(Code.INVALID_RULES, f"The server has its limit of {MAX_CLIENTS} clients.")
                 return
             try:
                 self._converse()

@@ -11,7 +11,7 @@ from playbench.core.errors import InputError
 from playbench.core.picture import Picture
 from playbench.games.hidden_rules.drawing import COLORS, OUTLINES, draw_look
 from playbench.hidden_rules.boards.images import PREFIX, parse_composite
-from playbench.hidden_rules.files import MOST_DATA_BYTES, DataFolder, is_file, is_folder, read_rows, whole_number
+from playbench.hidden_rules.files import MAX_DATA_BYTES, DataFolder, is_file, is_folder, read_rows, whole_number
 from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.surveys.fields import SURVEY, as_list
 from playbench.lab.surveys.reader import Survey, read_survey
@@ -141,7 +141,7 @@ class Materials:
         if (file := _within(self._bundle(bundle), name)) is None:
             raise NotFoundError(f"There is no page {name[:100]}")
         try:
-            return as_list(read_text(file, MOST_DATA_BYTES)) if name == SURVEY else read_text(file, MOST_DATA_BYTES)
+            return as_list(read_text(file, MAX_DATA_BYTES)) if name == SURVEY else read_text(file, MAX_DATA_BYTES)
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
 
@@ -164,7 +164,7 @@ class Materials:
     def survey(self, bundle: str) -> Survey:
         """Return the survey, which has no questions if its file is absent or blank."""
         file = _within(self._bundle(bundle), SURVEY)
-        text = read_text(file, MOST_DATA_BYTES) if file else ""
+        text = read_text(file, MAX_DATA_BYTES) if file else ""
         return read_survey(text if text.strip() else "[]")
 
     def booklet(self, bundle: str) -> list[Path]:

@@ -23,7 +23,7 @@ from playbench.server.errors import ConflictError, TooOftenError, cleaned
 
 
 _LONGEST_GUESS: Final = 10_000
-_MOST_GUESSES: Final = 100
+_MAX_GUESSES: Final = 100
 """In one episode."""
 _CONFIDENCE: Final = re.compile(r"([0-9]{1,9}):\s*(.*)", re.DOTALL)
 _ENDED: Final[dict[Outcome | None, str]] = {
@@ -90,8 +90,8 @@ class Playing:
             confidence, text = int(old_style[1]), old_style[2]
 
         def work(run: Run, episode: Episode, role: int) -> Reply:
-            if len(episode.guesses) >= _MOST_GUESSES:
-                raise TooOftenError(f"An episode takes up to {_MOST_GUESSES} guesses")
+            if len(episode.guesses) >= _MAX_GUESSES:
+                raise TooOftenError(f"An episode takes up to {_MAX_GUESSES} guesses")
             episode.guesses.append(
                 Guess(episode_id, len(episode.guesses), role, self._settings.now(), text, confidence)
             )
@@ -183,7 +183,7 @@ def _finished(player: Player) -> Reply:
 
 
 _LONGEST_LINE: Final = 2_000
-_MOST_LINES: Final = 1_000
+_MAX_LINES: Final = 1_000
 """In one episode."""
 
 
@@ -200,8 +200,8 @@ class Chat:
                 raise ConflictError("There is nobody to chat with")
             if count >= 0 and text in [line.text for line in _lines(run) if line.role == role][count:]:
                 return
-            if len(episode.chat) >= _MOST_LINES:
-                raise TooOftenError(f"An episode takes up to {_MOST_LINES:,} lines of chat")
+            if len(episode.chat) >= _MAX_LINES:
+                raise TooOftenError(f"An episode takes up to {_MAX_LINES:,} lines of chat")
             now = self._settings.now()
             line = ChatLine(episode.deal.id, len(episode.chat), role, now, len(episode.attempts), text)
             episode.chat.append(line)

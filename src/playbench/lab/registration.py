@@ -228,7 +228,7 @@ def _bot_id(connection: sql.Connection, human: Player) -> str:
 _LONGEST_SURVEY: Final = 50_000
 
 
-class Reception:
+class Registration:
     def __init__(self, callers: Callers, enrolment: Enrolment, archive: Archive, settings: LabSettings) -> None:
         self._callers, self._enrolment, self._archive, self._settings = callers, enrolment, archive, settings
 

@@ -5,7 +5,7 @@ from typing import Self
 from playbench.lab.callers import Callers
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.playing import Chat, Playing
-from playbench.lab.registration import Enrolment, Reception
+from playbench.lab.registration import Enrolment, Registration
 from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.runs import Archive
@@ -31,7 +31,7 @@ class Lab:
         self._scrubbing = PeriodicTask("erasing of deleted data", self.scrubber.catch_up, 0.2)
         self.callers = Callers(self.archive, self.runs)
         self.enrolment = Enrolment(self.archive, self.catalogue, settings)
-        self.reception = Reception(self.callers, self.enrolment, self.archive, settings)
+        self.reception = Registration(self.callers, self.enrolment, self.archive, settings)
         self.play = Playing(self.callers, self.enrolment, self.archive, self.catalogue, tasks, settings)
         self.chat = Chat(self.callers, settings)
 

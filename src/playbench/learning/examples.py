@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from playbench.bots.trees import Vocabulary, loose, unknown_actions
 from playbench.core.errors import InputError, nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.sheets.grid import Cell, Sheet
 from playbench.sheets.records import read_table
 from playbench.sheets.workbook import read_source
@@ -78,9 +78,9 @@ class Recording:
             raise InputError(f"{sheet.source} has no column for any question. {nearest('', missing)}")
 
 
-def read_examples(paths: Iterable[str], rules: Rules, any_action: bool = False) -> Examples:
+def read_examples(paths: Iterable[str], factory: GameFactory, any_action: bool = False) -> Examples:
     """`paths` are files or folders. Unless `any_action`, an action that the game does not seem to have is refused."""
-    words = Vocabulary(rules.game_class)
+    words = Vocabulary(factory.game_class)
     distinct = {Path(path).resolve(): path for path in paths}.values()
     recordings = [Recording(sheet, words) for path in distinct for sheet in read_source(path).sheets if sheet.rows]
     if not any(recording.lines for recording in recordings):
@@ -92,7 +92,7 @@ def read_examples(paths: Iterable[str], rules: Rules, any_action: bool = False) 
     spellings: dict[str, tuple[str, Cell]] = {}
     groups = [_examples(recording, words, spellings) for recording in recordings if recording.lines]
     cells = dict(spellings.values())
-    for action, problem in ({} if any_action else unknown_actions(cells, rules, words)).items():
+    for action, problem in ({} if any_action else unknown_actions(cells, factory, words)).items():
         raise cells[action].error(f"{problem} If it is a rare option, pass --any-action.")
     notices = [
         f"{one.source}: the column {name!r} is no question, so is ignored." for one in recordings for name in one.others

@@ -7,14 +7,14 @@ from typing import Any, Protocol
 LIMIT = 100.0
 """No feature lies further from 0. What was met in the samples lies within 1."""
 
-_MOST_WORDS = 256
-_MOST_KEYS = 1024
-_MOST_CODES = 8
-_FEWEST_TO_SPELL = 17
+_MAX_WORDS = 256
+_MAX_KEYS = 1024
+_MAX_CODES = 8
+_MIN_TO_SPELL = 17
 _WIDEST_ORDER = 128
 
 
-class Layout(Protocol):
+class FeatureLayout(Protocol):
     names: list[str]
     """What to add to the value's own name, for each of its features."""
 
@@ -22,20 +22,20 @@ class Layout(Protocol):
         """Put the features of `value` into `out`, from `at` on, where there are zeros."""
 
 
-def layout_of(samples: list[Any]) -> Layout:
+def layout_of(samples: list[Any]) -> FeatureLayout:
     """A layout with a part for each kind of value among the samples."""
     numbers = [sample for sample in samples if isinstance(sample, int | float)]
     words = [sample for sample in samples if isinstance(sample, str)]
     lists = [sample for sample in samples if isinstance(sample, list | tuple)]
     dicts = [sample for sample in samples if isinstance(sample, dict)]
-    parts: list[tuple[Any, Layout]] = []
+    parts: list[tuple[Any, FeatureLayout]] = []
     if numbers:
         parts.append((int | float, Number(numbers)))
         codes = set(numbers)
-        if 1 < len(codes) <= _MOST_CODES and all(type(code) is int for code in codes):
+        if 1 < len(codes) <= _MAX_CODES and all(type(code) is int for code in codes):
             parts.append((int, Word(sorted(codes))))
     if words:
-        is_pattern = len(set(words)) >= _FEWEST_TO_SPELL and len(set(map(len, words))) == 1 < len(words[0])
+        is_pattern = len(set(words)) >= _MIN_TO_SPELL and len(set(map(len, words))) == 1 < len(words[0])
         parts.append((str, _row_of([list(word) for word in set(words)]) if is_pattern else Word(words)))
     if lists:
         parts += [(list | tuple, part) for part in _list_parts(lists)]
@@ -46,12 +46,12 @@ def layout_of(samples: list[Any]) -> Layout:
     return Parts(parts)
 
 
-def _list_parts(lists: list[Any]) -> list[Layout]:
+def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
     row = _row_of(lists)
     if len(set(map(len, lists))) == 1 and row.length:
         return [row]
     items = [item for sample in lists for item in sample]
-    if len(set(map(repr, items))) > _MOST_WORDS:
+    if len(set(map(repr, items))) > _MAX_WORDS:
         return [Length(row.length), row]
     order = row if len(row.names) <= _WIDEST_ORDER else Last(row.item)
     return [Length(row.length), Counts(lists), order]
@@ -65,7 +65,7 @@ def _row_of(lists: list[Any]) -> "Row":
 class Parts:
     """Several layouts side by side. Each is written only for its own kind of value."""
 
-    def __init__(self, parts: list[tuple[Any, Layout]]) -> None:
+    def __init__(self, parts: list[tuple[Any, FeatureLayout]]) -> None:
         self._parts = parts
         self.names = [name for _, part in parts for name in part.names]
 
@@ -101,7 +101,7 @@ class Word:
 
     def __init__(self, samples: list[Any]) -> None:
         times = Counter(samples)
-        words = sorted(sorted(times, key=lambda word: (-times[word], word))[:_MOST_WORDS])
+        words = sorted(sorted(times, key=lambda word: (-times[word], word))[:_MAX_WORDS])
         self._places = {word: place for place, word in enumerate(words)}
         self.names = [*(f"={word}" for word in words), " is other"]
 
@@ -113,7 +113,7 @@ class Fields:
     """A dict, in which a missing key counts as None."""
 
     def __init__(self, samples: list[dict[str, Any]]) -> None:
-        keys = list(dict.fromkeys(key for sample in samples for key in sample))[:_MOST_KEYS]
+        keys = list(dict.fromkeys(key for sample in samples for key in sample))[:_MAX_KEYS]
         self._fields = {key: layout_of([sample.get(key) for sample in samples]) for key in keys}
         self.names = [f".{key}{name}" for key, field in self._fields.items() for name in field.names]
 
@@ -126,7 +126,7 @@ class Fields:
 class Row:
     """The first `length` items of a list, by position."""
 
-    def __init__(self, item: Layout, length: int) -> None:
+    def __init__(self, item: FeatureLayout, length: int) -> None:
         self.item = item
         self.length = length
         self.names = [f"[{position}]{name}" for position in range(length) for name in item.names]
@@ -137,7 +137,7 @@ class Row:
 
 
 class Last:
-    def __init__(self, item: Layout) -> None:
+    def __init__(self, item: FeatureLayout) -> None:
         self._item = item
         self.names = [f"[-1]{name}" for name in item.names]
 

@@ -8,21 +8,21 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from playbench.bots import trees
-from playbench.bots.trees import MOST_NODES, Fork, Leaf, Node, Saved, Vocabulary, action_behind, position_of, walk
+from playbench.bots.trees import MAX_NODES, Branch, Leaf, Node, TreeFile, Vocabulary, action_behind, position_of, walk
 from playbench.checks.automatic import require_true_figures, search_fault
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, RulesError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of
-from playbench.core.referee import Clerk, Listener, ListeningReferee, Question
+from playbench.core.referee import Listener, ListeningReferee, Question, RecordingReferee
 from playbench.core.text import counted
 from playbench.learning.examples import ACTION, Example, Examples
 from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.loader.job import Job
 from playbench.outputs import Kind, require_replaceable, write_file
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 
@@ -42,7 +42,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
     labels = _labels(tally, overall)
     numbers = {action: number for number, action in enumerate(overall)}
     learner = DecisionTreeClassifier(
-        criterion="entropy", max_depth=depth, max_leaf_nodes=MOST_NODES // 2, random_state=0
+        criterion="entropy", max_depth=depth, max_leaf_nodes=MAX_NODES // 2, random_state=0
     )
     learner.fit([example.answers for example in tally], [numbers[labels[one]] for one in tally], list(tally.values()))
     grown: Any = learner.tree_
@@ -50,7 +50,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
     def node(at: int) -> Node:
         if grown.children_left[at] < 0:
             return Leaf("")
-        return Fork(questions[grown.feature[at]], node(grown.children_right[at]), node(grown.children_left[at]))
+        return Branch(questions[grown.feature[at]], node(grown.children_right[at]), node(grown.children_left[at]))
 
     def pruned(tree: Node, here: Tally) -> Node:
         """A question goes if a single action, or either of its branches alone, is right as often."""
@@ -62,7 +62,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
         no = here - yes
         if not (yes and no):
             return pruned(tree.yes if yes else tree.no, here)
-        fork = Fork(tree.question, pruned(tree.yes, yes), pruned(tree.no, no))
+        fork = Branch(tree.question, pruned(tree.yes, yes), pruned(tree.no, no))
         allowed = sum(round((1 - end.purity) * end.rows) for end in walk(fork) if isinstance(end, Leaf))
         for simpler in (leaf, fork.yes, fork.no):
             misses = (times for one, times in here.items() if predict(simpler, one, questions) not in one.actions)
@@ -74,7 +74,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
 
 
 def predict(node: Node, example: Example, questions: list[str]) -> str:
-    while isinstance(node, Fork):
+    while isinstance(node, Branch):
         node = node.yes if example.answers[questions.index(node.question)] else node.no
     return node.action
 
@@ -177,7 +177,7 @@ TRAINED_TREE = Kind("a tree that `playbench train` saved", r'\{\s*"format": \d+,
 @dataclass(frozen=True)
 class Model:
     root: trees.Node
-    saved: Saved
+    saved: TreeFile
     examples: Examples
     held_out: HeldOut | None
 
@@ -230,8 +230,8 @@ def vocabulary_of(job: Job) -> Vocabulary:
 
 
 def require_depth(depth: int) -> None:
-    if not 1 <= depth <= trees.MOST_DEPTH:
-        raise InputError(f"--depth must be from 1 to {trees.MOST_DEPTH}, not {depth}.")
+    if not 1 <= depth <= trees.MAX_DEPTH:
+        raise InputError(f"--depth must be from 1 to {trees.MAX_DEPTH}, not {depth}.")
 
 
 def train(job: Job, examples: Examples, depth: int) -> Model:
@@ -239,14 +239,14 @@ def train(job: Job, examples: Examples, depth: int) -> Model:
     words = vocabulary_of(job)
     root = fit(examples.rows, examples.questions, depth)
     actions = {node.action for node in trees.walk(root) if isinstance(node, trees.Leaf)}
-    saved = Saved(trees.as_data(root), examples.questions, sorted(actions - words.goals.keys()), job.source.name)
+    saved = TreeFile(trees.as_data(root), examples.questions, sorted(actions - words.goals.keys()), job.source.name)
     return Model(root, saved, examples, held_out(examples, depth, job.seed))
 
 
 # Examples from watching a bot play, or a game that has been played.
 
 
-MOST_EXAMPLES = 1_000_000
+MAX_EXAMPLES = 1_000_000
 _TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
 
 
@@ -258,8 +258,8 @@ def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
         for examples in _each_game(worker, jobs, games):
             groups.append(examples)
             total += len(examples)
-            if total >= MOST_EXAMPLES:
-                notices = [f"Watching stopped after {len(groups):,} games, at the limit of {MOST_EXAMPLES:,} moves."]
+            if total >= MAX_EXAMPLES:
+                notices = [f"Watching stopped after {len(groups):,} games, at the limit of {MAX_EXAMPLES:,} moves."]
                 break
     if not total:
         raise InputError("There is nothing to learn: the bot never had a choice that an action can name.")
@@ -268,7 +268,7 @@ def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
 
 def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list[Example]]:
     for job in jobs:
-        job.rules()  # so that a fault in prepare() is met here
+        job.factory()  # so that a fault in prepare() is met here
         require_true_figures(job, worker)
         if job.looks_ahead and (fault := search_fault(job, worker)):
             raise RulesError(str(fault))
@@ -284,29 +284,29 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
             yield outcome
 
 
-def _watch(stage: Stage, index: int) -> list[Example] | Failure:
-    game_class = stage.rules.game_class
-    collector = Apprentice(Vocabulary(game_class))
-    referee = ListeningReferee(game_class, [plan.make() for plan in stage.job.bots], collector)
-    referee.pulse, stage.beacon[0] = stage.beacon[2:], index
+def _watch(loaded: LoadedJob, index: int) -> list[Example] | Failure:
+    game_class = loaded.factory.game_class
+    collector = ExampleCollector(Vocabulary(game_class))
+    referee = ListeningReferee(game_class, [plan.make() for plan in loaded.job.bots], collector)
+    referee.heartbeat, loaded.shared_progress[0] = loaded.shared_progress[2:], index
     try:
-        referee.play(stage.rules.new_game(Chance(game_key(stage.job.seed, index)), referee))
+        referee.play(loaded.factory.new_game(Chance(game_key(loaded.job.seed, index)), referee))
     except BaseException as error:
         return failure_of(error, index)
     return collector.examples
 
 
-def recording_of(rules: Rules, seed: int, moves: list[tuple[int, Any]], seat: int) -> list[list[str]]:
+def recording_of(factory: GameFactory, seed: int, moves: list[tuple[int, Any]], seat: int) -> list[list[str]]:
     """The rows that `play --record` would have written for a seat, given the seat and the pick of each move made.
 
     A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
     """
-    replayer = _Replayer(rules, moves, seat)
-    replayer.play(rules.new_game(Chance(game_key(seed, 0)), replayer))
+    replayer = _Replayer(factory, moves, seat)
+    replayer.play(factory.new_game(Chance(game_key(seed, 0)), replayer))
     return replayer.collector.recording()
 
 
-class Apprentice(Listener):
+class ExampleCollector(Listener):
     """Notes each move beside the answers to the game's questions."""
 
     def __init__(self, words: Vocabulary) -> None:
@@ -352,13 +352,13 @@ class Apprentice(Listener):
         return move.confidence
 
 
-class _Replayer(Clerk):
+class _Replayer(RecordingReferee):
     """Gives recorded moves, and collects one seat's as examples."""
 
-    def __init__(self, rules: Rules, moves: list[tuple[int, Any]], seat: int) -> None:
-        super().__init__(rules.game_class, [])
-        self.collector = Apprentice(Vocabulary(rules.game_class))
-        self._picks = [deque(pick for mover, pick in moves if mover == at) for at in range(rules.players)]
+    def __init__(self, factory: GameFactory, moves: list[tuple[int, Any]], seat: int) -> None:
+        super().__init__(factory.game_class, [])
+        self.collector = ExampleCollector(Vocabulary(factory.game_class))
+        self._picks = [deque(pick for mover, pick in moves if mover == at) for at in range(factory.players)]
         self._seat = seat
 
     def answer(self, questions: list[Question]) -> list[Any]:

@@ -34,7 +34,7 @@ from playbench.parts.hand import Hand
 
 
 GAMES = 10_000
-MOST_GAMES_FOR_PRECISION = 100_000_000
+MAX_GAMES_FOR_PRECISION = 100_000_000
 GAMES_CHECKED = 200
 PERCENTILES = (0, 0.05, 0.15, 0.5, 0.85, 0.95, 1)
 TIMEOUT = 10.0
@@ -56,7 +56,7 @@ _BY_MISSING_ATTRIBUTE = {
     ("Player", ""): "Declare it in a Player subclass, and name that in the game: class MyGame(Game[MyPlayer]).",
 }
 _ARRAY_FOR_NUMBER = re.compile("arrays can be converted to Python scalars|truth value of an array with more")
-_MOST_CARDS = 500
+_MAX_CARDS = 500
 _NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
 
@@ -79,7 +79,7 @@ def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
 def _text_for_number(nearby: Iterable[object], words: set[str]) -> str:
     """The likeliest cell: first of those whose column the line names, and then one that is not blank."""
     held = [item for value in nearby for item in (value, *attributes(value).values())]
-    held += [card for pile in held if isinstance(pile, list | tuple | Hand) for card in islice(pile, _MOST_CARDS)]
+    held += [card for pile in held if isinstance(pile, list | tuple | Hand) for card in islice(pile, _MAX_CARDS)]
     suspects = [
         (card, name, value)
         for card in held

@@ -16,10 +16,10 @@ from typing import Any, NamedTuple
 from playbench.bots.basic import SteeredBot
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import plan_bot, usual_bot
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.core.declarations import Parameter, declared, strategies
 from playbench.core.errors import InputError, command_line, nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.match import MatchState
 from playbench.core.record import identifier
@@ -160,7 +160,7 @@ class Job:
     source: Source
     book: Workbook
     parameters: dict[str, Any]
-    bots: list[BotPlan]
+    bots: list[BotSpec]
     """One for each player, as seated in game 0."""
     seed: int
     rotate: bool
@@ -206,7 +206,7 @@ class Job:
         others = [replace(self.source, file=file, module=module, by_path=True) for file, module in self.files]
         return {name: file for source in [self.source, *others] for name, file in source.modules.items()}
 
-    def seated(self, index: int) -> list[BotPlan]:
+    def seated(self, index: int) -> list[BotSpec]:
         """The bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
         return [self.bots[entrant] for entrant in self._entrants(index)]
 
@@ -217,17 +217,17 @@ class Job:
         """The bots of game `index` are `lineups[index % len(lineups)]`."""
         return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
 
-    def rules(self) -> Rules:
+    def factory(self) -> GameFactory:
         """Run `prepare`, and return the game ready to play."""
-        return prepared_rules(self.source.game_class, self.players, self.parameters, self.book)
+        return prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
 
-    def match(self, rules: Rules, seed: int, index: int) -> MatchState:
-        return MatchState(rules, seed, index, lambda bot: self.plan(bot).make())
+    def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
+        return MatchState(factory, seed, index, lambda bot: self.plan(bot).make())
 
-    def plan(self, bot: str | Callable[..., Any]) -> BotPlan:
+    def plan(self, bot: str | Callable[..., Any]) -> BotSpec:
         return plan_any_bot(self.source, bot)
 
-    def with_bots(self, bots: list[BotPlan]) -> "Job":
+    def with_bots(self, bots: list[BotSpec]) -> "Job":
         return replace(self, bots=bots)
 
     def with_changes(self, changes: Mapping[str, Any]) -> "Job":
@@ -302,7 +302,9 @@ def make_job(
     )
 
 
-def prepared_rules(game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook) -> Rules:
+def prepare_factory(
+    game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook
+) -> GameFactory:
     """Run `prepare` within the game's limit of time."""
     seconds: Any = game_class.max_prepare_seconds
     if not (isinstance(seconds, int | float) and seconds > 0):
@@ -312,7 +314,7 @@ def prepared_rules(game_class: type[Game[Any]], players: int, parameters: dict[s
         "game's class."
     )
     with time_limit(seconds, problem):
-        return Rules(game_class, players, parameters, book)
+        return GameFactory(game_class, players, parameters, book)
 
 
 def seat_counts(game_class: type[Game[Any]]) -> list[int]:
@@ -381,7 +383,7 @@ def _typed(value: object) -> str:
 _LIGHT_SEEKER = "phase-space:samples=100"
 
 
-def ready_strategies(game_class: type[Game[Any]]) -> list[BotPlan]:
+def ready_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
     """The game's own, but for those that need an argument and those that repeat another."""
     seen, plans = [], []
     for name, strategy in strategies(game_class).items():

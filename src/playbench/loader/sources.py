@@ -17,7 +17,7 @@ from typing import Any
 
 from playbench import games
 from playbench.bots.registry import plan_bot, plan_code
-from playbench.bots.spec import BotPlan, is_custom_bot
+from playbench.bots.spec import BotSpec, is_custom_bot
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.importing import forget_files, import_file, is_importable, lies_beside, module_name
@@ -196,7 +196,7 @@ def _rules_files(folder: Path) -> list[str]:
 _FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
 
 
-def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotPlan:
+def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
     named = _FILE.fullmatch(wanted) if isinstance(wanted, str) else None
     if named is None:
         return plan_bot(source.game_class, wanted)

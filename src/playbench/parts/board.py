@@ -117,7 +117,7 @@ _AXES: Final = ("x", "y", "z")
 _NO_SPACE: Final = (None, "", " ", "#")
 
 
-class Layout:
+class BoardLayout:
     def __init__(self, details: dict[Any, Any], ground: Ground | None) -> None:
         self.details = details
         """What the designer said of each space."""
@@ -125,13 +125,13 @@ class Layout:
         self.links: dict[Any, dict[Any, Any]] = {space: {} for space in details}
 
 
-def graph(spaces: Any, one_way: bool, link_within: Any) -> Layout:
+def graph(spaces: Any, one_way: bool, link_within: Any) -> BoardLayout:
     """From rows, or from a dict of each space's links."""
     if isinstance(spaces, Mapping):
         names = dict.fromkeys([*spaces, *[other for links in spaces.values() for other in _named(links)]])
         spaces = [{"name": name, "links": spaces.get(name)} for name in names]
     rows = by_name(listed(spaces))
-    layout = Layout(rows, _discs(rows))
+    layout = BoardLayout(rows, _discs(rows))
     given = {name: _links_of(row, rows) for name, row in rows.items()}
     if link_within is not None:
         _link_nearby(layout, given, link_within)
@@ -144,19 +144,19 @@ def graph(spaces: Any, one_way: bool, link_within: Any) -> Layout:
     return layout
 
 
-def square_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any], diagonal: bool) -> Layout:
+def square_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any], diagonal: bool) -> BoardLayout:
     cells = _cells(rows, costs)
-    layout = Layout(cells, Ground("square", {cell: cell for cell in cells}, dict.fromkeys(cells, math.sqrt(0.5))))
+    layout = BoardLayout(cells, Ground("square", {cell: cell for cell in cells}, dict.fromkeys(cells, math.sqrt(0.5))))
     for cell in cells:
         _link_cell(layout, cell, SIDES + DIAGONALS * diagonal, costs)
     return layout
 
 
-def hex_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any]) -> Layout:
+def hex_grid(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any]) -> BoardLayout:
     """Odd rows lie half a hex to the right."""
     cells = _cells(rows, costs)
     points = {(column, row): (column + row % 2 / 2, row * ROW_OF_HEXES) for column, row in cells}
-    layout = Layout(cells, Ground("hex", points, dict.fromkeys(cells, math.sqrt(1 / 3))))
+    layout = BoardLayout(cells, Ground("hex", points, dict.fromkeys(cells, math.sqrt(1 / 3))))
     for cell in cells:
         lean = 1 if cell[1] % 2 else -1
         _link_cell(layout, cell, [*SIDES, (lean, 1), (lean, -1)], costs)
@@ -170,7 +170,7 @@ def _cells(rows: Iterable[Iterable[Any]], costs: Mapping[Any, Any]) -> dict[Any,
     return {(x, y): cell for y, row in enumerate(lines) for x, cell in enumerate(row) if cell not in _NO_SPACE}
 
 
-def _link_cell(layout: Layout, cell: Any, steps: list[tuple[int, int]], costs: Mapping[Any, Any]) -> None:
+def _link_cell(layout: BoardLayout, cell: Any, steps: list[tuple[int, int]], costs: Mapping[Any, Any]) -> None:
     for across, down in steps:
         other = (cell[0] + across, cell[1] + down)
         if other in layout.details:
@@ -221,7 +221,7 @@ def _point_of(row: Any) -> Any:
     return tuple(_named(cell_of(row, "point", [at for at in axes if at is not None])))
 
 
-def _link_nearby(layout: Layout, given: dict[Any, dict[Any, Any]], within: Any) -> None:
+def _link_nearby(layout: BoardLayout, given: dict[Any, dict[Any, Any]], within: Any) -> None:
     """Spaces that list links of their own take no part."""
     if layout.ground is None:
         raise InputError("link_within needs the spaces' coordinates. Give them the columns X and Y.")
@@ -324,7 +324,7 @@ class Board:
         `link_within` joins all that lie so near each other, unless they list links of their own.
         """
         given: Any = spaces
-        layout = given if isinstance(given, Layout) else graph(given, one_way, link_within)
+        layout = given if isinstance(given, BoardLayout) else graph(given, one_way, link_within)
         self._details: dict[Any, Any] = layout.details
         self._routes = Routes(layout.links)
         self._ground: Ground | None = layout.ground

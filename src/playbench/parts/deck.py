@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from playbench.core.chance import listed, newly_listed
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, NOBODY, Part, Pool, Unseen, has_seen
+from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, Unseen, has_seen
 from playbench.core.player import Player
 from playbench.core.serialize import canonical
 
@@ -43,7 +43,7 @@ T = TypeVar("T")
 class _Layer:
     """Cards that lie together in no order. Only a layer of one card can have been seen."""
 
-    def __init__(self, cards: list[Any], seen: int, pool: Pool) -> None:
+    def __init__(self, cards: list[Any], seen: int, pool: CardPool) -> None:
         self.cards = cards
         self.seen = seen
         self.pool = pool
@@ -153,16 +153,16 @@ class Deck(Part, Generic[T]):
     def put_top(self, *cards: T) -> None:
         """Lay cards on the draw pile, the first of them uppermost."""
         for card in reversed(cards):
-            self._lay(_Layer([card], EVERYONE, Pool(self)), on_top=True)
+            self._lay(_Layer([card], EVERYONE, CardPool(self)), on_top=True)
 
     def put_bottom(self, *cards: T) -> None:
         """Slide cards under the draw pile, the last of them lowest."""
         for card in cards:
-            self._lay(_Layer([card], EVERYONE, Pool(self)), on_top=False)
+            self._lay(_Layer([card], EVERYONE, CardPool(self)), on_top=False)
 
     def stack(self, cards: Iterable[T]) -> None:
         """Shuffle `cards` by themselves, and lay them on the draw pile."""
-        self._lay(_Layer(newly_listed(cards), NOBODY, Pool(self)), on_top=True)
+        self._lay(_Layer(newly_listed(cards), NOBODY, CardPool(self)), on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
         """Add cards to the draw pile, and shuffle it."""
@@ -265,7 +265,7 @@ class Deck(Part, Generic[T]):
             self._layers.insert(len(self._layers) if on_top else 0, layer)
             self._size += len(layer.cards)
 
-    def _receive(self, card: T, seen: int, pool: Pool, on_top: bool) -> None:
+    def _receive(self, card: T, seen: int, pool: CardPool, on_top: bool) -> None:
         self._lay(_Layer([card], seen, pool), on_top)
 
     def _abandon(self, blank: Game[Any]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, Part, Pool, Unseen, has_seen, watchers_of
+from playbench.core.part import EVERYONE, CardPool, Part, Unseen, has_seen, watchers_of
 from playbench.core.player import Player
 from playbench.core.serialize import label
 from playbench.parts.deck import Deck
@@ -30,7 +30,7 @@ class Hand(Part, Generic[T]):
         self._watchers = watchers_of(holder, seen_by)
         self._cards: list[T] = []
         self._seen: list[int] = []
-        self._pools: list[Pool] = []
+        self._pools: list[CardPool] = []
         self._deck: Part | None = None
         """The deck that last dealt to this hand."""
         self.add(*cards)
@@ -58,7 +58,7 @@ class Hand(Part, Generic[T]):
     def add(self, *cards: T, deck: Deck[T] | None = None) -> None:
         """Pick up cards that everyone has seen. They belong to `deck`, or to the one that last dealt here."""
         for card in cards:
-            self._receive(card, EVERYONE, Pool(self._deck if deck is None else deck))
+            self._receive(card, EVERYONE, CardPool(self._deck if deck is None else deck))
 
     def play(self, card: T) -> T:
         """Take a card out face up, and return it."""
@@ -118,7 +118,7 @@ class Hand(Part, Generic[T]):
 
     # The workings.
 
-    def _receive(self, card: T, seen: int, pool: Pool) -> None:
+    def _receive(self, card: T, seen: int, pool: CardPool) -> None:
         self._cards.append(card)
         self._seen.append(seen | self._watchers)
         self._pools.append(pool)

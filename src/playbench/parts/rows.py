@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.record import Record
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 from playbench.sheets.grid import place_of
 
 # Reading a space or a good, be it a sheet's record, a dict or an instance of the designer's own class.
@@ -25,7 +25,7 @@ def cell_of(row: Any, column: str, default: Any = None) -> Any:
 
 
 def columns_of(row: Any) -> list[str]:
-    cells = legible(row)
+    cells = to_plain(row)
     return list(cells) if isinstance(cells, dict) else []
 
 

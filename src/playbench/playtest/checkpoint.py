@@ -18,12 +18,12 @@ from typing import Any
 
 from playbench import games
 from playbench.core.errors import InputError
-from playbench.core.serialize import legible
+from playbench.core.serialize import to_plain
 from playbench.loader import opened_files
 from playbench.loader.job import Job
 from playbench.workers.batch import Batch, decoded, encoded
 from playbench.workers.tally import Tally
-from playbench.workers.tasks import Order
+from playbench.workers.tasks import Task
 
 FORMAT = 2
 """Format 1 knew a bundled game by its source, and format 2 knows it by its revision."""
@@ -39,10 +39,10 @@ _TABLES = (
 class Checkpoint:
     """This one keeps nothing."""
 
-    def recall(self, order: Order) -> Iterator[Batch]:
+    def recall(self, order: Task) -> Iterator[Batch]:
         yield from ()
 
-    def record(self, order: Order, batch: Batch) -> None:
+    def record(self, order: Task, batch: Batch) -> None:
         pass
 
 
@@ -50,20 +50,20 @@ class _Stored(Checkpoint):
     def __init__(self, database: sqlite3.Connection, purpose: dict[str, Any], jobs: Sequence[Job]) -> None:
         self._database, self._purpose, self._home = database, purpose, _home(jobs[0])
         self._in_digest = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
-        self._unsaved: dict[Order, list[Batch]] = {}
+        self._unsaved: dict[Task, list[Batch]] = {}
         self._saved_at = time.monotonic()
 
-    def recall(self, order: Order) -> Iterator[Batch]:
+    def recall(self, order: Task) -> Iterator[Batch]:
         found = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [_key(order)])
         return (_unpacked(*row) for row in found)
 
-    def record(self, order: Order, batch: Batch) -> None:
+    def record(self, order: Task, batch: Batch) -> None:
         files = self._purpose.setdefault("files", {})
         for file, digest in ((Path(name), digest) for name, digest in batch.files.items()):
             name = (file.relative_to(self._home) if file.is_relative_to(self._home) else file).as_posix()
             if file not in self._in_digest and (digest is None or name not in files):
                 files[name] = digest
-        self._unsaved.setdefault(order, []).append(batch if order.wants.rows else replace(batch, rows=None))
+        self._unsaved.setdefault(order, []).append(batch if order.batch_options.rows else replace(batch, rows=None))
         if time.monotonic() > self._saved_at + _SAVING_SECONDS:
             self.save()
 
@@ -73,7 +73,7 @@ class _Stored(Checkpoint):
             self._database.execute(f"PRAGMA user_version = {FORMAT}")
             for order, batches in self._unsaved.items():
                 key = _key(order)
-                for batch in batches if order.wants.rows else self._joined(key, batches):
+                for batch in batches if order.batch_options.rows else self._joined(key, batches):
                     data = zlib.compress(json.dumps(encoded(batch)).encode(), level=1)
                     row = (key, batch.indexes[0], batch.indexes[-1] + 1, data)
                     self._database.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?)", row)
@@ -102,7 +102,7 @@ def open_checkpoint(
         return
     if purpose["rules"] is None:
         raise InputError("--checkpoint needs a game in a .py file, so that it can tell if the rules have changed.")
-    wanted, home = json.loads(json.dumps(legible(purpose))), _home(jobs[0])
+    wanted, home = json.loads(json.dumps(to_plain(purpose))), _home(jobs[0])
     try:
         with closing(sqlite3.connect(Path(path).absolute(), timeout=1)) as database:
             stored, version = _claim(database, Path(path), wanted)
@@ -196,11 +196,11 @@ def _home(job: Job) -> Path:
     return job.source.file.parent if job.source.by_path and job.source.file else Path.cwd().resolve()
 
 
-def _key(order: Order) -> str:
-    job, wants = order.job, order.wants
-    game = [job.version, legible(job.parameters), job.seed, order.games.start, order.games.stop]
+def _key(order: Task) -> str:
+    job, batch_options = order.job, order.batch_options
+    game = [job.version, to_plain(job.parameters), job.seed, order.games.start, order.games.stop]
     seats = [[bot.label for bot in job.bots], job.rotate, job.steers]
-    returns = [wants.rows, wants.tally, wants.notes, wants.most_decisions]
+    returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.most_decisions]
     return hashlib.sha256(json.dumps([*game, *seats, *returns]).encode()).hexdigest()[:24]
 
 

@@ -13,10 +13,10 @@ from playbench.loader.failures import Failure
 from playbench.loader.job import Job, require_timeout, require_whole
 from playbench.outputs import Kind, Series
 from playbench.terminal import say
-from playbench.workers.batch import Wants
-from playbench.workers.observers import ALL, PICTURES, Line
-from playbench.workers.pool import LocalCrew
-from playbench.workers.tasks import Order
+from playbench.workers.batch import BatchOptions
+from playbench.workers.observers import ALL, PICTURES, LogLine
+from playbench.workers.pool import LocalPool
+from playbench.workers.tasks import Task
 
 PICTURE = Kind(
     "a picture that Playbench drew",
@@ -26,13 +26,13 @@ PICTURE = Kind(
 
 
 @dataclass(frozen=True)
-class Story:
+class GameLog:
     game: str
     seed: int
     index: int
     bots: list[str]
     """By seat."""
-    lines: list[Line]
+    lines: list[LogLine]
     failure: Failure | None
     pictures: list[str]
     """As SVG: the table at the start and after each change, if they were asked for."""
@@ -42,18 +42,18 @@ class Story:
         return {"format": 1, **asdict(self), "lines": lines, "pictures": len(self.pictures)}
 
 
-def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> Story:
+def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLog:
     """It is played in a worker, just as the run played it, so a game that hangs can be told too."""
     require_whole("index", index)
     require_timeout(timeout)
-    job.rules()
-    order = Order.of(job, range(index, index + 1), Wants(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
-    with LocalCrew(job, 1, timeout) as crew:
-        batch = crew.play_on(0, order, order.games)
+    job.factory()
+    order = Task.of(job, range(index, index + 1), BatchOptions(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
+    with LocalPool(job, 1, timeout) as pool:
+        batch = pool.play_on(0, order, order.games)
     bots = [bot.title for bot in job.seated(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]
     drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]
-    return Story(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
+    return GameLog(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
 
 
 def picture_series(folder: Path, overwrite: bool) -> Series:
@@ -61,7 +61,7 @@ def picture_series(folder: Path, overwrite: bool) -> Series:
     return Series(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
 
 
-def save_pictures(story: Story, series: Series) -> None:
+def save_pictures(story: GameLog, series: Series) -> None:
     """Write move-000.svg, move-001.svg and so on, in place of any that an earlier replay left there."""
     if not story.pictures and not story.failure:
         raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
@@ -78,7 +78,7 @@ _STORY_STYLES = {
 }
 
 
-def print_story(console: Console, story: Story) -> None:
+def print_story(console: Console, story: GameLog) -> None:
     seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(story.bots))
     say(console, f"{story.game}, game {story.index} of seed {story.seed} ({seats})", "bold")
     for line in story.lines:

@@ -11,11 +11,11 @@ from typing import Any
 from rich.console import Console
 
 from playbench.bots.spec import titled
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 from playbench.core.text import counted
 from playbench.loader.failures import PERCENTILES, Failure, failure_details, failure_heading
 from playbench.loader.job import Job
-from playbench.terminal import Bar, Table, html_table, print_table, say
+from playbench.terminal import Bar, TextTable, html_table, print_table, say
 from playbench.workers.tally import Distribution, Tally
 
 # What a run found.
@@ -125,7 +125,7 @@ def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float
         elapsed_s=0.0,
         complete=True,
         rules=fingerprint,
-        params=legible(job.parameters),
+        params=to_plain(job.parameters),
         rotate=job.rotate,
         seats=seats,
         bots=bots,
@@ -212,7 +212,7 @@ def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[floa
         texts = pooled.texts + Counter({label(_tidy(number)): times for number, times in pooled.numbers.items()})
         ranked = [] if pooled.too_many_texts else sorted(texts.items(), key=lambda item: (-item[1], item[0]))
         return Frequencies(count, {text: times / count for text, times in ranked})
-    means = [by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)]
+    run_options = [by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)]
     return Statistic(
         pooled.count,
         pooled.mean(),
@@ -220,7 +220,7 @@ def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[floa
         pooled.positive_at(),
         dict(zip(percentiles, map(_tidy, pooled.percentiles(percentiles)), strict=True)),
         pooled.relative_error,
-        means if by_seat.keys() != {None} else None,
+        run_options if by_seat.keys() != {None} else None,
     )
 
 
@@ -231,7 +231,7 @@ def _tidy(number: float) -> float:
 # A result as a heading, tables and remarks, worded once for the terminal and for the notebook.
 
 
-_MOST_TEXTS_SHOWN = 10
+_MAX_TEXTS_SHOWN = 10
 
 
 def heading(result: Result) -> str:
@@ -239,7 +239,7 @@ def heading(result: Result) -> str:
     return f"{result.game}: {counted(result.games, 'game')}, seed {result.seed}, {result.elapsed_s:.1f} s, {path}"
 
 
-def tables(result: Result) -> list[Table]:
+def tables(result: Result) -> list[TextTable]:
     if result.games == result.failed:
         return []
     ties = f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
@@ -259,7 +259,7 @@ def remarks(result: Result) -> list[str]:
     return found
 
 
-def _standings(title: str, standings: list[Standing], remark: str) -> Table:
+def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
     rows: list[list[str | Bar]] = [
         [
             str(number),
@@ -271,10 +271,10 @@ def _standings(title: str, standings: list[Standing], remark: str) -> Table:
         ]
         for number, one in enumerate(standings)
     ]
-    return Table([title, "Bot", "Wins", "95% interval", "Mean score", ""], rows, 2, remark)
+    return TextTable([title, "Bot", "Wins", "95% interval", "Mean score", ""], rows, 2, remark)
 
 
-def _numbers(stats: dict[str, Statistic]) -> Table:
+def _numbers(stats: dict[str, Statistic]) -> TextTable:
     shares = next(iter(stats.values())).percentiles
     rows: list[list[str | Bar]] = [
         [
@@ -289,15 +289,15 @@ def _numbers(stats: dict[str, Statistic]) -> Table:
     if worst := max(figures.percentile_error for figures in stats.values()):
         remark += f" ~ To within {worst:.2g} of its size."
     names = [{0: "Min", 0.5: "Median", 1: "Max"}.get(share, f"{100 * share:g}%") for share in shares]
-    return Table(["Statistic", "Mean", "Zero or less", *names], rows, remark=remark)
+    return TextTable(["Statistic", "Mean", "Zero or less", *names], rows, remark=remark)
 
 
-def _texts(name: str, texts: Frequencies) -> Table:
+def _texts(name: str, texts: Frequencies) -> TextTable:
     shares = list(texts.frequencies.items())
-    rows: list[list[str | Bar]] = [[text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MOST_TEXTS_SHOWN]]
-    rest = shares[_MOST_TEXTS_SHOWN:]
+    rows: list[list[str | Bar]] = [[text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MAX_TEXTS_SHOWN]]
+    rest = shares[_MAX_TEXTS_SHOWN:]
     remark = f"{counted(len(rest), 'other')} make up {sum(share for _, share in rest):.1%}." if rest else ""
-    return Table([name, "Share", ""], rows, remark=remark if shares else "Too many different texts to count.")
+    return TextTable([name, "Share", ""], rows, remark=remark if shares else "Too many different texts to count.")
 
 
 def _figure(number: float) -> str:

@@ -8,17 +8,17 @@ from typing import Any
 
 from playbench.bots.registry import usual_bot
 from playbench.core.errors import InputError, nearest
-from playbench.loader.failures import GAMES, MOST_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
+from playbench.loader.failures import GAMES, MAX_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots, make_job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.export import Export
 from playbench.playtest.result import Result, Z, standings, sum_up
-from playbench.playtest.runner import Bench, Means, open_bench
-from playbench.workers.batch import Mode, Wants
+from playbench.playtest.runner import Runner, RunOptions, open_runner
+from playbench.workers.batch import BatchOptions, Mode
 from playbench.workers.observers import ALL, CATEGORIES
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 _FIRST_LOOK = 100
 _LONGEST_STRIDE = 10
@@ -54,34 +54,34 @@ def run(
     """
     job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
     categories = frozenset(filter(None, map(str.strip, log.split(",") if isinstance(log, str) else log)))
-    games = games if games is not None else GAMES if precision is None else MOST_GAMES_FOR_PRECISION
+    games = games if games is not None else GAMES if precision is None else MAX_GAMES_FOR_PRECISION
     _refuse_bad_options(games, precision, percentiles)
-    means = Means(workers, cluster, checkpoint, compile, timeout)
+    run_options = RunOptions(workers, cluster, checkpoint, compile, timeout)
     reporter = Reporter(quiet, timestamps)
     if not listed_bots(bots):
         _mention_idle_strategies(job, reporter)
     if categories:
-        means = _for_logging(means, reporter)
+        run_options = _for_logging(run_options, reporter)
     exported = Export(export, job, overwrite) if export else None
-    order = Order.of(job, range(games), Wants(rows=bool(export), log=categories))
-    ledger = Ledger(order, exported.add if exported else lambda batch: None)
+    order = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
+    results = TaskResults(order, exported.add if exported else lambda batch: None)
     purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))
     fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
-    with open_bench([job], purpose, means, reporter) as bench:
+    with open_runner([job], purpose, run_options, reporter) as runner:
         if precision is None:
-            bench.prepare(order, games)
-            bench.fill([ledger])
+            runner.prepare(order, games)
+            runner.fill([results])
         else:
-            _play_until_precise(bench, ledger, games, precision)
-    for category in sorted(categories - ledger.categories - {ALL, *CATEGORIES}):
-        known = [*CATEGORIES, *sorted(ledger.categories), ALL]
+            _play_until_precise(runner, results, games, precision)
+    for category in sorted(categories - results.categories - {ALL, *CATEGORIES}):
+        known = [*CATEGORIES, *sorted(results.categories), ALL]
         reporter.notify(f"Nothing was logged under {category!r}. {nearest(category, known)}")
-    reporter.heed(ledger.doubts)
+    reporter.heed(results.doubts)
     result = replace(
-        sum_up(job, ledger.tally, fingerprint, percentiles),
-        compiled=bench.is_compiled,
-        elapsed_s=bench.seconds,
-        complete=bench.is_complete or ledger.played == games,
+        sum_up(job, results.tally, fingerprint, percentiles),
+        compiled=runner.is_compiled,
+        elapsed_s=runner.seconds,
+        complete=runner.is_complete or results.played == games,
         notices=reporter.notices,
     )
     if exported:
@@ -96,34 +96,34 @@ def _mention_idle_strategies(job: Job, reporter: Reporter) -> None:
         reporter.mention(f"The bots play at random, as no strategy is called default. Try --bots {better}")
 
 
-def _play_until_precise(bench: Bench, ledger: Ledger, most: int, precision: float) -> None:
+def _play_until_precise(runner: Runner, results: TaskResults, most: int, precision: float) -> None:
     """Where it looks at the intervals depends only on the results, so it stops at the same game on any machine."""
-    job = ledger.order.job
-    ledger.order = replace(ledger.order, games=range(min(_FIRST_LOOK, most)))
-    bench.prepare(ledger.order, min(most, math.ceil((Z / precision / 2) ** 2)))
+    job = results.order.job
+    results.order = replace(results.order, games=range(min(_FIRST_LOOK, most)))
+    runner.prepare(results.order, min(most, math.ceil((Z / precision / 2) ** 2)))
     while True:
-        bench.fill([ledger])
-        games = ledger.played
-        seats, bots = standings(job, ledger.tally)
+        runner.fill([results])
+        games = results.played
+        seats, bots = standings(job, results.tally)
         margin = max(max(one.win_share - one.interval[0], one.interval[1] - one.win_share) for one in seats + bots)
-        if margin <= precision or not ledger.tally.finished:
+        if margin <= precision or not results.tally.finished:
             return
         if games == most:
-            bench.reporter.notify(f"After {most:,} games, the widest interval still reaches {margin:.2%} either way.")
+            runner.reporter.notify(f"After {most:,} games, the widest interval still reaches {margin:.2%} either way.")
             return
         needed = math.ceil(games * min(max((margin / precision) ** 2, 1.02), _LONGEST_STRIDE))
-        ledger.order = replace(ledger.order, games=range(games, min(needed, most)))
+        results.order = replace(results.order, games=range(games, min(needed, most)))
 
 
-def _for_logging(means: Means, reporter: Reporter) -> Means:
+def _for_logging(run_options: RunOptions, reporter: Reporter) -> RunOptions:
     """One worker keeps a log in order."""
-    if means.cluster is not None or means.checkpoint is not None:
+    if run_options.cluster is not None or run_options.checkpoint is not None:
         raise InputError(
             "--log follows every game on this machine, so it goes with neither --cluster nor --checkpoint."
         )
-    if means.mode == "always":
+    if run_options.mode == "always":
         reporter.notify("Running plain: the compiled path keeps no log.")
-    return replace(means, workers=1)
+    return replace(run_options, workers=1)
 
 
 def _refuse_bad_options(games: int, precision: float | None, percentiles: Sequence[float]) -> None:

@@ -18,16 +18,16 @@ from playbench.loader.failures import TIMEOUT, spoken_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
 from playbench.workers.batch import MODES, Batch, Mode, compiling_for
-from playbench.workers.pool import Crew, LocalCrew, without
+from playbench.workers.pool import LocalPool, WorkerPool, without
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
-MOST_WORKERS = 256
+MAX_WORKERS = 256
 
 _PACKAGE = Path(__file__).parent.parent
 _RULES_ALONE, _SEARCH = ":rules", ":search"
 """What is checked besides the bots. No bot has such a name."""
-_MOST_GAMES_LOST = 10
+_MAX_GAMES_LOST = 10
 _HOPELESS_SECONDS = 15.0
 _ALWAYS_COMPILED_GAMES = 1_000_000
 """Such a run is seldom the only one, and the next finds the build in the cache."""
@@ -38,7 +38,7 @@ class GivenUpError(RulesError):
 
 
 @dataclass(frozen=True)
-class Means:
+class RunOptions:
     """How games are played. None of it changes how they come out."""
 
     workers: int | None = None
@@ -48,8 +48,8 @@ class Means:
     timeout: float = TIMEOUT
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers not in range(1, MOST_WORKERS + 1):
-            raise InputError(f"--workers must be from 1 to {MOST_WORKERS}, not {self.workers!r}.")
+        if self.workers is not None and self.workers not in range(1, MAX_WORKERS + 1):
+            raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, not {self.workers!r}.")
         if self.workers is not None and self.cluster is not None:
             raise InputError("--workers is for this machine. With --cluster, all the cluster's workers play.")
         if self.mode not in MODES:
@@ -57,18 +57,20 @@ class Means:
         require_timeout(self.timeout)
 
 
-class Bench:
+class Runner:
     """Plays orders for one game's rules, with any of its bots, parameters and workbooks."""
 
-    def __init__(self, jobs: Sequence[Job], means: Means, reporter: Reporter, checkpoint: Checkpoint) -> None:
+    def __init__(
+        self, jobs: Sequence[Job], run_options: RunOptions, reporter: Reporter, checkpoint: Checkpoint
+    ) -> None:
         """Between them, the `jobs` use every file that an order will."""
         self.reporter = reporter
         self.seconds = 0.0
         """The time spent in playing and tallying."""
         self.is_complete = False
-        """Whether the block of `open_bench` ran to its end."""
+        """Whether the block of `open_runner` ran to its end."""
         self._jobs = jobs
-        self._means = means
+        self._run_options = run_options
         self._checkpoint = checkpoint
         self._exits = ExitStack()
         self._lost = self._failed = self._played = self._native = self._fallen_back = 0
@@ -77,9 +79,9 @@ class Bench:
         self._checked: set[tuple[object, str]] = set()
 
     def __enter__(self) -> Self:
-        self._jobs[0].rules()  # so that a fault in prepare() is met once, here, rather than by every worker
+        self._jobs[0].factory()  # so that a fault in prepare() is met once, here, rather than by every worker
         with ExitStack() as exits:
-            self._crew = exits.enter_context(self._hire())
+            self._pool = exits.enter_context(self._hire())
             for job in self._jobs:
                 self._check(job, version=(job.source, job.data, repr(job.parameters)))
             self._exits = exits.pop_all()
@@ -94,42 +96,44 @@ class Bench:
         """Whether games were played natively, and more of them than had to fall back to Python."""
         return self._native > self._fallen_back
 
-    def prepare(self, order: Order, expected_games: int) -> None:
+    def prepare(self, order: Task, expected_games: int) -> None:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
         self._require_fair(order.job)
-        self._crew.start(order)
+        self._pool.start(order)
         plans, factors = zip(*(plan.lightened() for plan in order.job.bots), strict=True)
         if expected_games >= _ALWAYS_COMPILED_GAMES:
             self.expect(math.inf)
-        elif self._means.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes
-            trial = self._crew.play_on(0, Order.of(order.job.with_bots(list(plans)), range(1)), range(1))
-            self.expect(trial.seconds * max(factors) * max(expected_games, self._crew.lanes))
+        elif self._run_options.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes
+            trial = self._pool.play_on(0, Task.of(order.job.with_bots(list(plans)), range(1)), range(1))
+            self.expect(trial.seconds * max(factors) * max(expected_games, self._pool.slots))
 
     def expect(self, plain_seconds: float) -> None:
         """Have the workers compile from now on, if that pays for games that would take one of them so long."""
-        means, crew = self._means, self._crew
-        if crew.compiling is None or not crew.compiling.may_build:
-            compiling = compiling_for(means.mode, plain_seconds / crew.lanes, self._uses_library, means.timeout)
-            crew.compiling = compiling or crew.compiling
+        run_options, pool = self._run_options, self._pool
+        if pool.compiling is None or not pool.compiling.may_build:
+            compiling = compiling_for(
+                run_options.mode, plain_seconds / pool.slots, self._uses_library, run_options.timeout
+            )
+            pool.compiling = compiling or pool.compiling
 
-    def fill(self, ledgers: Sequence[Ledger]) -> None:
+    def fill(self, all_results: Sequence[TaskResults]) -> None:
         """Play each ledger's order."""
-        by_order = {ledger.order: ledger for ledger in ledgers}
+        by_order = {results.order: results for results in all_results}
         for order in by_order:
             self._require_fair(order.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(order.games) for order in by_order)
         with self.reporter.progress(left), _ctrl_c_deferred() as interrupted:
             work = []
-            for order, ledger in by_order.items():
+            for order, results in by_order.items():
                 done = []
                 for batch in self._checkpoint.recall(order):
-                    self._enter(ledger, batch)
+                    self._enter(results, batch)
                     done.append(batch.indexes)
                     left -= len(batch.indexes)
                 work += [(order, games) for games in without(order.games, done)]
             arrivals = 0
-            for arrival in self._crew.play(work):
+            for arrival in self._pool.play(work):
                 if arrival:
                     order, batch = arrival
                     self._enter(by_order[order], batch)
@@ -138,9 +142,9 @@ class Bench:
                     arrivals += 1
                     # A worker's first game may include a library's warming up, and a game that hangs says nothing.
                     if (
-                        arrivals > self._crew.lanes
+                        arrivals > self._pool.slots
                         and not any(one.is_lost for one in batch.failures)
-                        and not order.wants.needs_plain
+                        and not order.batch_options.needs_plain
                     ):
                         self.expect(batch.seconds / len(batch.indexes) * left)
                 self.seconds = time.perf_counter() - began - self._compile_seconds
@@ -152,7 +156,7 @@ class Bench:
 
     def search_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
-        return search_fault(job, self._crew.local_worker)
+        return search_fault(job, self._pool.local_worker)
 
     def _require_fair(self, job: Job) -> None:
         """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""
@@ -166,22 +170,22 @@ class Bench:
         """Check a job, unless this version of the rules has been checked with all the designer's bots in it."""
         bots = {_RULES_ALONE, *(plan.label for plan in job.bots if plan.built_in is None)}
         if not all((version, bot) in self._checked for bot in bots):
-            require_true_figures(job, self._crew.local_worker)
+            require_true_figures(job, self._pool.local_worker)
             self._checked |= {(one, bot) for one in (version, job.source) for bot in bots}
 
-    def _hire(self) -> Crew:
-        means, jobs, notes_files = self._means, self._jobs, self._means.checkpoint is not None
-        if means.cluster is None:
-            workers = means.workers or _usable_cores()
-            return LocalCrew(jobs[0], workers, means.timeout, self.reporter.mention, notes_files)
-        from playbench.workers.cluster import ClusterCrew
+    def _hire(self) -> WorkerPool:
+        run_options, jobs, notes_files = self._run_options, self._jobs, self._run_options.checkpoint is not None
+        if run_options.cluster is None:
+            workers = run_options.workers or _usable_cores()
+            return LocalPool(jobs[0], workers, run_options.timeout, self.reporter.mention, notes_files)
+        from playbench.workers.cluster import ClusterPool
 
-        return ClusterCrew(means.cluster, jobs, means.timeout, self.reporter, notes_files)
+        return ClusterPool(run_options.cluster, jobs, run_options.timeout, self.reporter, notes_files)
 
-    def _enter(self, ledger: Ledger, batch: Batch) -> None:
+    def _enter(self, results: TaskResults, batch: Batch) -> None:
         for fault in batch.faults:  # one that only a rare game shows
             raise RulesError(fault)
-        ledger.enter(batch)
+        results.enter(batch)
         self._played += len(batch.indexes)
         for failure in batch.failures:
             self._failed += failure.games
@@ -200,27 +204,29 @@ class Bench:
             place = f"{spoken_place(fallback.file, fallback.line)}: " if fallback.file else ""
             lead = "Some games run plain" if self._native else "Running plain"
             can_be_mended = not Path(fallback.file).is_relative_to(_PACKAGE)
-            if can_be_mended or self._means.mode == "always":
+            if can_be_mended or self._run_options.mode == "always":
                 self.reporter.notify(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
         self._fallen_back += batch.fallbacks.total()
 
     def _give_up_if_hopeless(self) -> None:
-        if self._lost >= _MOST_GAMES_LOST:
+        if self._lost >= _MAX_GAMES_LOST:
             raise GivenUpError(f"Giving up: {self._lost} games have hung or killed their worker.")
         if self._played == self._failed > 1 and self.seconds > _HOPELESS_SECONDS:
             raise GivenUpError("Giving up: every game so far has failed.")
 
 
 @contextmanager
-def open_bench(jobs: Sequence[Job], purpose: Mapping[str, Any], means: Means, reporter: Reporter) -> Iterator[Bench]:
+def open_runner(
+    jobs: Sequence[Job], purpose: Mapping[str, Any], run_options: RunOptions, reporter: Reporter
+) -> Iterator[Runner]:
     """A bench with its checkpoint. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
     with (
-        open_checkpoint(means.checkpoint, purpose, jobs) as checkpoint,
-        Bench(jobs, means, reporter, checkpoint) as bench,
+        open_checkpoint(run_options.checkpoint, purpose, jobs) as checkpoint,
+        Runner(jobs, run_options, reporter, checkpoint) as runner,
     ):
         try:
-            yield bench
-            bench.is_complete = True
+            yield runner
+            runner.is_complete = True
         except KeyboardInterrupt:
             pass
         except GivenUpError as reason:
@@ -242,4 +248,4 @@ def _ctrl_c_deferred() -> Iterator[threading.Event]:
 
 
 def _usable_cores() -> int:
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MOST_WORKERS)
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MAX_WORKERS)

@@ -16,7 +16,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Event, Move, Suggestion
 from playbench.core.game import Game, verdict
 from playbench.core.internals import decisions_asked, game_of, seated
-from playbench.core.referee import Clerk, Question
+from playbench.core.referee import Question, RecordingReferee
 from playbench.core.serialize import ORACLE, label
 from playbench.core.text import counted, outcome
 from playbench.loader.failures import failure_of
@@ -78,14 +78,14 @@ def print_message(console: Console, message: Message) -> None:
 HIGH_RATE = 250
 
 
-class Spectator(Clerk):
+class Spectator(RecordingReferee):
     """The game runs up to `rate` moves ahead of what is shown, so each is planned on what the one before has left."""
 
     def __init__(self, post: Post, job: Job, rate: int) -> None:
         super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
         self._post, self._job, self._rate = post, job, rate
-        self._rules = job.rules()
-        require_fair_advice(job, self._rules, job.bots)
+        self._factory = job.factory()
+        require_fair_advice(job, self._factory, job.bots)
         self._who = [plan.title for plan in job.bots]
         self._unshown: list[Callable[[], None]] = []
         self._planned = self._batches = 0
@@ -101,7 +101,7 @@ class Spectator(Clerk):
             self._post(Level.WARN, f"A move rate above {HIGH_RATE} may mean a long wait before each batch is shown.")
         seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(self._who))
         self._post(Level.INFO, f"{job.source.name}, seed {job.seed}, move rate {self._rate} ({seats})")
-        game = self._rules.new_game(Chance(game_key(job.seed, 0)), self)
+        game = self._factory.new_game(Chance(game_key(job.seed, 0)), self)
         try:
             self.play(game)
             self._unshown.append(self.portray(game, []))

@@ -26,16 +26,16 @@ def start(
     """
     require_whole("index", index)
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
-    rules = job.rules()
+    factory = job.factory()
 
     def make_adviser(bot: Any) -> Bot:
         from playbench.checks.automatic import require_fair_advice
 
         plan = job.plan(bot)
-        require_fair_advice(job, rules, [plan])
+        require_fair_advice(job, factory, [plan])
         return plan.make()
 
-    match = Match(MatchState(rules, seed, index, make_adviser))
+    match = Match(MatchState(factory, seed, index, make_adviser))
     for number, answer in enumerate(answers):
         if not isinstance(answer, list | tuple) or len(answer) != 2:
             raise InputError(f"answers[{number}] must be a seat and a choice, as in match.answers, not {answer!r}.")

@@ -19,7 +19,7 @@ from playbench.core.errors import InputError, PlaybenchError
 
 SLOW_CALL_SECONDS = 0.25
 
-MOST_REPLY_BYTES = 16_000_000
+MAX_REPLY_BYTES = 16_000_000
 
 _LOADING_LIMIT = 120
 _IDLE_LIMIT = 600
@@ -27,7 +27,7 @@ _WITHHELD = ("PLAYBENCH_DB", "PLAYBENCH_SMTP", "PGPASSWORD")
 
 
 @dataclass(frozen=True)
-class Program:
+class ChildSpec:
     command: list[str]
     folder: Callable[[], Path]
     """Gives the working directory, having made it if need be."""
@@ -35,10 +35,10 @@ class Program:
     """The first request to each new process."""
 
 
-class Process:
+class ChildProcess:
     """It starts when first called, and again after it is lost."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ChildSpec) -> None:
         self.lock = threading.Lock()
         self._called_at = 0.0
         self._is_loading = False
@@ -106,8 +106,8 @@ class Process:
             child.stdin.write(b"%d %d\n%b%b" % (len(head), len(state), head, state))
             child.stdin.flush()
             head_bytes, state_bytes = map(int, child.stdout.readline(40).split())
-            if head_bytes + state_bytes > MOST_REPLY_BYTES:
-                raise ValueError(f"a reply of over {MOST_REPLY_BYTES:,} bytes")
+            if head_bytes + state_bytes > MAX_REPLY_BYTES:
+                raise ValueError(f"a reply of over {MAX_REPLY_BYTES:,} bytes")
             reply, state = from_json(child.stdout.read(head_bytes)), child.stdout.read(state_bytes)
             if len(state) != state_bytes:
                 raise ValueError("half a reply")

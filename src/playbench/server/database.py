@@ -56,7 +56,7 @@ def _migrate(connection: sql.Connection, found: str | None) -> None:
 
 _POOLING: dict[str, Any] = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 _PATIENCE_SECONDS = 30
-_MOST_AT_HAND = 3
+_MAX_AT_HAND = 3
 _OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
 _LEAST_ROOM = 1 << 18
@@ -139,7 +139,7 @@ class _Lender:
 
     def __init__(self, engine: sql.Engine) -> None:
         self._engine, self._at_hand = engine, list[sql.Connection]()
-        self._most_at_hand = _MOST_AT_HAND if engine.dialect.name == "sqlite" else 0
+        self._most_at_hand = _MAX_AT_HAND if engine.dialect.name == "sqlite" else 0
 
     @contextlib.contextmanager
     def lending(self) -> Iterator[sql.Connection]:

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from playbench.core.errors import InputError
-from playbench.sheets.grid import MOST_FILE_BYTES
+from playbench.sheets.grid import MAX_FILE_BYTES
 
 # What editors and spreadsheets save in. A short list of card names gives too few clues to choose among more.
 _ENCODINGS = (
@@ -14,7 +14,7 @@ _ENCODINGS = (
 _END_OF_FILE = "\x1a"  # as the `copy` of Windows leaves
 
 
-def read_text(path: str | os.PathLike[str], most_bytes: int = MOST_FILE_BYTES) -> str:
+def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> str:
     """The text of a file in any usual encoding. One that is missing, too large or not text is an InputError."""
     try:
         with Path(path).open("rb") as file:

@@ -13,9 +13,9 @@ from zipfile import ZipFile
 
 from playbench.core.errors import InputError
 from playbench.sheets.grid import (
+    MAX_CELLS,
+    MAX_UNPACKED_BYTES,
     MEGABYTE,
-    MOST_CELLS,
-    MOST_UNPACKED_BYTES,
     Content,
     Fault,
     Sheet,
@@ -48,7 +48,7 @@ _RANGE = re.compile(r"(?<![\w.])\.?([A-Z]{1,3})([0-9]{1,7}):\.?([A-Z]{1,3})([0-9
 
 
 @dataclass
-class Survey:
+class WorkbookScan:
     """What was found in one sheet. Rows and columns count from 0."""
 
     faults: dict[tuple[int, int], Fault] = field(default_factory=dict)
@@ -57,7 +57,7 @@ class Survey:
     """As a `Sheet` has them."""
 
 
-def survey_xls(data: bytes) -> dict[str, Survey]:
+def survey_xls(data: bytes) -> dict[str, WorkbookScan]:
     """Each sheet's survey, by name, for the old .xls format. Its formulas cannot be read."""
     import xlrd
 
@@ -69,15 +69,17 @@ def survey_xls(data: bytes) -> dict[str, Survey]:
             for column, cell in enumerate(sheet.row(row))
             if cell.ctype == xlrd.XL_CELL_ERROR
         }
-        surveys[sheet.name] = Survey(faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells])
+        surveys[sheet.name] = WorkbookScan(
+            faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells]
+        )
     return surveys
 
 
-def survey_archive(data: bytes, source: str) -> dict[str, Survey]:
+def survey_archive(data: bytes, source: str) -> dict[str, WorkbookScan]:
     """Each sheet's survey, by name, for an .xlsx or .ods file. A workbook past the limits is an InputError."""
     with ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-            raise InputError(f"{source} unpacks to more than the limit of {MOST_UNPACKED_BYTES // MEGABYTE} MB.")
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"{source} unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB.")
         parts = archive.namelist()
         if "xl/workbook.xml" in parts:
             return _survey_xlsx(archive, _Extent(source))
@@ -102,17 +104,17 @@ class _Extent:
 
     def reach(self, row: int, column: int) -> None:
         self.height, self.width = max(self.height, row + 1), max(self.width, column + 1)
-        if (cells := self.earlier + self.height * self.width) > MOST_CELLS:
+        if (cells := self.earlier + self.height * self.width) > MAX_CELLS:
             check_cells(cells, f"{self.source}, sheet {self.sheet!r}, cell {address(row, column)}")
 
 
-def _survey_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, Survey]:
+def _survey_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, WorkbookScan]:
     book = fromstring(archive.read("xl/workbook.xml"))
-    surveys: dict[str, Survey] = {}
+    surveys: dict[str, WorkbookScan] = {}
     results: dict[tuple[str, int, int], str] = {}
     for sheet, part in _xlsx_parts(archive, book):
         extent.begin(sheet)
-        survey = surveys[sheet] = Survey()
+        survey = surveys[sheet] = WorkbookScan()
         shared: dict[str | None, str] = {}  # a formula that was filled across is written only in its first cell
         for row, column, cell in _xlsx_cells(archive, part, survey.merges):
             extent.reach(row, column)
@@ -182,14 +184,14 @@ def _xlsx_cells(archive: ZipFile, part: str, merges: list[tuple[range, range]]) 
             element.clear()
 
 
-def _survey_ods(archive: ZipFile, extent: _Extent) -> dict[str, Survey]:
-    surveys: dict[str, Survey] = {}
+def _survey_ods(archive: ZipFile, extent: _Extent) -> dict[str, WorkbookScan]:
+    surveys: dict[str, WorkbookScan] = {}
     row = 0
     with archive.open("content.xml") as stream:
         for event, element in iterparse(stream, ("start", "end")):
             if (event, element.tag) == ("start", f"{_TABLE}table"):
                 extent.begin(element.get(f"{_TABLE}name", ""))
-                surveys[extent.sheet], row = Survey(), 0
+                surveys[extent.sheet], row = WorkbookScan(), 0
             elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
                 rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
                 for columns, cell in _ods_cells(element):
@@ -200,7 +202,7 @@ def _survey_ods(archive: ZipFile, extent: _Extent) -> dict[str, Survey]:
     return surveys
 
 
-def _note_ods_cell(survey: Survey, cell: Element, rows: range, columns: range) -> None:
+def _note_ods_cell(survey: WorkbookScan, cell: Element, rows: range, columns: range) -> None:
     row, column = rows.start, columns.start
     if fault := _ods_fault(cell):
         survey.faults |= dict.fromkeys(product(rows, columns), fault)
@@ -272,10 +274,10 @@ def _sheets(data: bytes, source: str) -> list[Sheet]:
         cells += math.prod(last + 1 for last in sheet.end) if sheet.end else 0
         check_cells(cells, f"{source}, sheet {name!r}")
         grids[name] = [list(map(_content, row)) for row in sheet.to_python(skip_empty_area=False)]
-    return [_sheet(name, rows, surveys.get(name, Survey()), source) for name, rows in grids.items()]
+    return [_sheet(name, rows, surveys.get(name, WorkbookScan()), source) for name, rows in grids.items()]
 
 
-def _sheet(name: str, rows: list[list[Content]], survey: "Survey", source: str) -> Sheet:
+def _sheet(name: str, rows: list[list[Content]], survey: "WorkbookScan", source: str) -> Sheet:
     for (row, column), fault in survey.faults.items():
         rows += ([] for _ in range(row + 1 - len(rows)))
         rows[row] += [""] * (column + 1 - len(rows[row]))

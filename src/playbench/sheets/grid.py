@@ -23,24 +23,24 @@ def locked(source: str) -> InputError:
 
 
 MEGABYTE = 1_000_000
-MOST_FILE_BYTES = 50 * MEGABYTE
-MOST_UNPACKED_BYTES = 200 * MEGABYTE
-MOST_CELLS = 1_000_000
-MOST_COPIES = 100_000
+MAX_FILE_BYTES = 50 * MEGABYTE
+MAX_UNPACKED_BYTES = 200 * MEGABYTE
+MAX_CELLS = 1_000_000
+MAX_COPIES = 100_000
 
 
 def check_file_size(size: int, source: str) -> None:
-    if size > MOST_FILE_BYTES:
+    if size > MAX_FILE_BYTES:
         raise InputError(
-            f"{source} is larger than the limit of {MOST_FILE_BYTES // MEGABYTE} MB. "
+            f"{source} is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB. "
             "Keep pictures and results in another file."
         )
 
 
 def check_cells(cells: int, place: str) -> None:
-    if cells > MOST_CELLS:
+    if cells > MAX_CELLS:
         raise InputError(
-            f"{place} takes the workbook past the limit of {MOST_CELLS:,} cells, counted from A1 to each "
+            f"{place} takes the workbook past the limit of {MAX_CELLS:,} cells, counted from A1 to each "
             "sheet's last filled row and column. Delete stray cells, and sheets that the game does not read."
         )
 
@@ -224,14 +224,14 @@ def _between(first: int, last: int, edge: int) -> range:
 # A record may be an instance of the designer's own class, with no room for a note, so the notes are kept here.
 
 
-_MOST_REMEMBERED = 20_000
+_MAX_REMEMBERED = 20_000
 
 _origins: dict[int, tuple[object, Line, dict[str, list[int]]]] = {}
 """By `id`. Holding the record keeps its id its own."""
 
 
 def remember(record: object, line: Line, columns: dict[str, list[int]]) -> None:
-    if len(_origins) >= _MOST_REMEMBERED:
+    if len(_origins) >= _MAX_REMEMBERED:
         _origins.clear()
     _origins[id(record)] = (record, line, columns)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
-from playbench.sheets.grid import MOST_COPIES, Cell, Line, Sheet, filled, remember, transposed
+from playbench.sheets.grid import MAX_COPIES, Cell, Line, Sheet, filled, remember, transposed
 from playbench.sheets.totals import without_totals
 from playbench.sheets.values import (
     CollectionType,
@@ -25,7 +25,7 @@ from playbench.sheets.values import (
 # What people put around a table that is no part of it: titles above it, and headings and notes between its rows.
 
 
-_MOST_TITLES = 20
+_MAX_TITLES = 20
 _TO_DO = re.compile(r"(?:to[ -]?do|fixme)\s*:|(?-i:TODO|FIXME)$", re.IGNORECASE)
 _NOTE = re.compile(r"(?:#+ |//|[-=\N{EM DASH}]{2}|\*{3}|notes?:|(?-i:TODO) ).*|.*:", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
@@ -38,9 +38,9 @@ def below_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
     A header is known by holding only words, so above one a title may be up to half as wide.
     """
     rows = [row for row in rows if filled(row)]
-    top = rows[: 2 * _MOST_TITLES]
+    top = rows[: 2 * _MAX_TITLES]
     start = above = 0
-    for index, (previous, row) in enumerate(pairwise(top[: _MOST_TITLES + 1]), 1):
+    for index, (previous, row) in enumerate(pairwise(top[: _MAX_TITLES + 1]), 1):
         above, width = max(above, len(filled(previous))), _unbroken_width(row)
         follows_gap = row[0].row > previous[0].row + 1
         if width > above and any(len(filled(later)) > above for later in top[index + 1 :]):
@@ -305,12 +305,12 @@ def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
 DEFAULT_COUNT = "count"
 
 
-class Table(NamedTuple):
+class RecordBlock(NamedTuple):
     columns: dict[str, list[int]]  # each field's positions in a line: several, if its heading repeats
     lines: list[Line]
 
 
-def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, int] | None) -> Table:
+def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, int] | None) -> RecordBlock:
     if by not in ("row", "column"):
         raise InputError(f"{sheet.source}: `by` is 'row' or 'column', not {by!r}.")
     block = sheet.block(cells)
@@ -325,16 +325,16 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
     return _mapped(lines, fields, len(columns if by == "row" else rows), sheet.source)
 
 
-def only_records(table: Table, count: str | None) -> Table:
+def only_records(table: RecordBlock, count: str | None) -> RecordBlock:
     """The table with only its own columns, and without headings, notes and totals."""
     positions = sorted({position for positions in table.columns.values() for position in positions})
     columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
     count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
     lines = [_unmerged([line[position] for position in positions], count_at if count else None) for line in table.lines]
-    return Table(columns, without_totals(without_notes(lines, count_at), columns))
+    return RecordBlock(columns, without_totals(without_notes(lines, count_at), columns))
 
 
-def make_records(table: Table, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
+def make_records(table: RecordBlock, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
     columns, fields = dict(table.columns), set(getattr(into, "__annotations__", ()))
     if count == DEFAULT_COUNT and count not in columns:
         _refuse_count_by_another_name(table, fields, source)
@@ -351,9 +351,9 @@ def make_records(table: Table, count: str | None, into: type | None, source: str
     records: list[Any] = []
     for line in table.lines:
         copies = _copies(line[counted[0]], str(count)) if counted else 1
-        if len(records) + copies > MOST_COPIES:
+        if len(records) + copies > MAX_COPIES:
             cell = line[counted[0]] if counted else filled(line)[0]
-            raise cell.error(f"this takes the table past the limit of {MOST_COPIES:,} records.")
+            raise cell.error(f"this takes the table past the limit of {MAX_COPIES:,} records.")
         if build:  # instances may be mutable, so each copy is its own
             made = [build(line) for _ in range(copies)]
         else:
@@ -369,7 +369,7 @@ def field_name(heading: str) -> str:
     return identifier(heading) or heading
 
 
-def _headed(header: Line, lines: list[Line]) -> Table:
+def _headed(header: Line, lines: list[Line]) -> RecordBlock:
     columns: dict[str, list[int]] = {}
     for position, cell in enumerate(header):
         if not cell.is_blank:
@@ -389,7 +389,7 @@ def _headed(header: Line, lines: list[Line]) -> Table:
         is_header_again = contents == headings and len(headings) > 1
         return not is_header_again and any(content != "" for content in contents)
 
-    return Table(columns, list(filter(is_record, lines)))
+    return RecordBlock(columns, list(filter(is_record, lines)))
 
 
 def _unmerged(line: Line, count_at: int | None) -> Line:
@@ -420,7 +420,7 @@ def _check_strays(header: Line, lines: list[Line], headed: list[int]) -> None:
             raise cell.error(f"{cell.label!r} has no heading. {advice}")
 
 
-def _mapped(lines: list[Line], fields: Mapping[str, int], length: int, source: str) -> Table:
+def _mapped(lines: list[Line], fields: Mapping[str, int], length: int, source: str) -> RecordBlock:
     for name, number in fields.items():
         if type(number) is not int or not 1 <= number <= length:
             raise InputError(f"{source}: the field {name!r} needs a number from 1 to {length}, not {number!r}.")
@@ -428,7 +428,7 @@ def _mapped(lines: list[Line], fields: Mapping[str, int], length: int, source: s
     # A range may reach past the filled part of the sheet, where a block stops.
     reach = max(fields.values(), default=0)
     padded = [line + [line[-1]._replace(content="")] * (reach - len(line)) for line in lines]
-    return Table(columns, [line for line in padded if filled([line[at - 1] for at in fields.values()])])
+    return RecordBlock(columns, [line for line in padded if filled([line[at - 1] for at in fields.values()])])
 
 
 def _take_count(columns: dict[str, list[int]], count: str | None, source: str) -> list[int]:
@@ -442,7 +442,7 @@ def _take_count(columns: dict[str, list[int]], count: str | None, source: str) -
     return positions
 
 
-def _refuse_count_by_another_name(table: Table, fields: set[str], source: str) -> None:
+def _refuse_count_by_another_name(table: RecordBlock, fields: set[str], source: str) -> None:
     """Passing over it would quietly make a deck with one of each card."""
     first = min((positions[0] for positions in table.columns.values()), default=0)
     names = [line[first] for line in table.lines]

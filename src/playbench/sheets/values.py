@@ -209,8 +209,8 @@ def split_list(text: str) -> list[Item] | None:
         elif not wants_item:
             return None
         elif token["mark"] == "[":
-            if len(unclosed) == MOST_LIST_DEPTH:
-                raise InputError(f"lists are nested deeper than the limit of {MOST_LIST_DEPTH}.")
+            if len(unclosed) == MAX_LIST_DEPTH:
+                raise InputError(f"lists are nested deeper than the limit of {MAX_LIST_DEPTH}.")
             inner: list[Item] = []
             unclosed[-1].append(inner)
             unclosed.append(inner)
@@ -220,7 +220,7 @@ def split_list(text: str) -> list[Item] | None:
     return None if unclosed else outermost
 
 
-MOST_LIST_DEPTH = 20
+MAX_LIST_DEPTH = 20
 
 
 # A cell's text as the type that a field asks for. Knowing the type settles what `convert` must guess.

@@ -16,7 +16,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record
 from playbench.sheets.csv_reader import read_delimited
 from playbench.sheets.excel_reader import is_spreadsheet, read_spreadsheet
-from playbench.sheets.grid import MEGABYTE, MOST_FILE_BYTES, Cell, Sheet, check_cells, check_file_size
+from playbench.sheets.grid import MAX_FILE_BYTES, MEGABYTE, Cell, Sheet, check_cells, check_file_size
 from playbench.sheets.records import (
     DEFAULT_COUNT,
     check_amounts,
@@ -137,7 +137,7 @@ def read_source(source: str) -> Contents:
 def _read_file(path: Path, source: str) -> Contents:
     check_file_size(path.stat().st_size, source)
     with path.open("rb") as file:
-        data = file.read(MOST_FILE_BYTES + 1)
+        data = file.read(MAX_FILE_BYTES + 1)
     check_file_size(len(data), source)  # a pipe has no size until it is read
     if is_spreadsheet(data):
         return Contents(source, read_spreadsheet(data, source))

@@ -13,12 +13,12 @@ from playbench.core.errors import InputError
 from playbench.outputs import Drafts
 from playbench.server.errors import NotFoundError
 from playbench.sheets.writing import write_csv
-from playbench.simulator.requests import NAME, Order
+from playbench.simulator.requests import NAME, SimulatorRequest
 
 FORMAT = 1
 FOLDER = "recordings"
 
-_MOST_TAKEN_BACK = 3
+_MAX_TAKEN_BACK = 3
 """To take back so many moves is to correct a recording. Beyond that it is another game, and both are kept."""
 
 
@@ -41,7 +41,7 @@ class Recordings:
         self._unwritten: dict[Path, Recording] = {}
         self._lock = threading.RLock()
 
-    def keep(self, order: Order, rows: list[list[str]], choices: list[str]) -> None:
+    def keep(self, order: SimulatorRequest, rows: list[list[str]], choices: list[str]) -> None:
         """Store a game's moves so far. Rules that get through only some of the stored moves leave them as they are."""
         new = Recording(game=order.game, params=order.params, seed=order.seed, rows=rows, choices=choices)
         file = self._file(order.game, order.recording)
@@ -52,7 +52,7 @@ class Recordings:
                 shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(old.choices, choices, strict=False))))
                 if new == old or shared == len(choices) < len(old.choices):
                     return
-                if len(old.choices) - shared > _MOST_TAKEN_BACK:
+                if len(old.choices) - shared > _MAX_TAKEN_BACK:
                     names = (file.with_stem(f"{file.stem}-{number}") for number in count(1))
                     writes[next(name for name in names if not self._exists(name))] = old
             self._unwritten |= writes

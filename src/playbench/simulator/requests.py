@@ -12,9 +12,9 @@ YOU = "you"
 NAME = r"[0-9A-Za-z][0-9A-Za-z_-]{0,79}"
 """The form of a recording's or a job's name."""
 
-MOST_MOVES = 5000
-_MOST_GAMES = 10_000_000
-_MOST_MINUTES = 60
+MAX_MOVES = 5000
+_MAX_GAMES = 10_000_000
+_MAX_MINUTES = 60
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Play:
 
 
 @dataclass(frozen=True)
-class Order:
+class SimulatorRequest:
     game: str
     task: Literal["watch", "playtest", "report", "train"] = "watch"
     players: int | None = None
@@ -57,10 +57,10 @@ class Order:
         if self.task == "train" and not self.recordings:
             raise InputError("Choose at least one recording to train on.")
         limits = {
-            "The move rate": (self.rate, 1, MOST_MOVES),
-            "The move to resume at": (self.resume, 0, MOST_MOVES),
-            "The number of games": (self.games, 1, _MOST_GAMES),
-            "The number of minutes": (self.minutes, 0.01, _MOST_MINUTES),
+            "The move rate": (self.rate, 1, MAX_MOVES),
+            "The move to resume at": (self.resume, 0, MAX_MOVES),
+            "The number of games": (self.games, 1, _MAX_GAMES),
+            "The number of minutes": (self.minutes, 0.01, _MAX_MINUTES),
             "The seed": (self.seed, 0, 2**53 - 1),  # the largest that a page can count to
         }
         for what, (value, low, high) in limits.items():

@@ -23,11 +23,11 @@ import playbench
 from playbench.core.errors import InputError, nearest
 from playbench.loader.sources import installed_games
 from playbench.playtest.spectator import Level, Message, Messenger
-from playbench.process.child import EngineError, Process, Program, StoppingError
+from playbench.process.child import ChildProcess, ChildSpec, EngineError, StoppingError
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
 from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.recordings import Recordings
-from playbench.simulator.requests import NAME, Order, Play
+from playbench.simulator.requests import NAME, Play, SimulatorRequest
 from playbench.tables.engines.base import Edition
 
 # One child process, as the server sees it. `worker/main.py` is the other side.
@@ -42,7 +42,7 @@ _GRACE_SECONDS = 15
 
 
 class Child:
-    def __init__(self, order: Order, argument: str, limit: float, watcher: FileWatcher) -> None:
+    def __init__(self, order: SimulatorRequest, argument: str, limit: float, watcher: FileWatcher) -> None:
         """`argument` is what a command would call the game."""
         self.order, self.watcher = order, watcher
         self._asked_at = time.monotonic()
@@ -50,7 +50,7 @@ class Child:
         """Where it finds the recordings to train on, and leaves a report."""
         self.has_ended = False
         self._argument, self._limit = argument, limit
-        self._process = Process(Program(_COMMAND, Path.cwd))
+        self._process = ChildProcess(ChildSpec(_COMMAND, Path.cwd))
         self._group: int | None = None
         self._is_resting = False
         self._awaited: list[str] = []
@@ -64,12 +64,12 @@ class Child:
     def idle_seconds(self) -> float:
         return 0.0 if self._process.lock.locked() else time.monotonic() - self._asked_at
 
-    def can_take(self, order: Order) -> bool:
+    def can_take(self, order: SimulatorRequest) -> bool:
         """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
         is_alike = (order.game, order.task) == (self.order.game, self.order.task)
         return is_alike and self._is_resting and not self.has_ended and not self.watcher.changes()
 
-    def begin(self, order: Order) -> News:
+    def begin(self, order: SimulatorRequest) -> News:
         self.watcher.forget(self._awaited)
         self.order, self._awaited = order, []
         terms = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
@@ -125,7 +125,7 @@ class Child:
 
 _JOB_GRACE_SECONDS = 4
 """A job that is cancelled has this long to sum up what it has, before it is ended outright."""
-_MOST_MESSAGES = 200
+_MAX_MESSAGES = 200
 _SETTINGS = ("task", "game", "players", "bots", "seed", "params", "games", "minutes")
 
 
@@ -138,7 +138,7 @@ class BackgroundJob:
         self._echo, self._began = echo, time.time()
         self._deadline = time.monotonic() + patience
         self._cancelled_at: float | None = None
-        self._messages: deque[dict[str, Any]] = deque(maxlen=_MOST_MESSAGES)
+        self._messages: deque[dict[str, Any]] = deque(maxlen=_MAX_MESSAGES)
         self._news: News = {}
         threading.Thread(target=self._run, name="simulator job", daemon=True).start()
 
@@ -190,7 +190,7 @@ class BackgroundJob:
 # The simulations and jobs of one server. Each runs in a process of its own, for as long as a page asks after it.
 
 
-_MOST_RESULTS = 20
+_MAX_RESULTS = 20
 
 
 @dataclass(frozen=True)
@@ -248,7 +248,7 @@ class Simulator:
 
     # Watched games.
 
-    def begin(self, order: Order, replacing: str = "") -> News:
+    def begin(self, order: SimulatorRequest, replacing: str = "") -> News:
         """Return the first news of a new simulation, with its `id`."""
         self._check(order, is_job=False)
         with self._lock:
@@ -282,7 +282,7 @@ class Simulator:
 
     # Playtests, reports and trainings.
 
-    def start_job(self, job_id: str, order: Order) -> None:
+    def start_job(self, job_id: str, order: SimulatorRequest) -> None:
         """Start a job, unless it has been. The page names it, so that it may ask again if it has had no answer."""
         self._check(order, is_job=True)
         if not re.fullmatch(NAME, job_id):
@@ -299,7 +299,7 @@ class Simulator:
                 child.close()
                 raise
             ended = [name for name, job in self._jobs.items() if not job.is_running]
-            for name in ended[: 1 - _MOST_RESULTS]:
+            for name in ended[: 1 - _MAX_RESULTS]:
                 del self._jobs[name]
             self._jobs[job_id] = BackgroundJob(child, partial(self._echo, order), self._limits.idle_seconds)
 
@@ -323,7 +323,7 @@ class Simulator:
         if (job := self._jobs.get(job_id)) and job.report:
             return job.report
         raise NotFoundError(
-            f"This report is no longer kept. The server holds the last {_MOST_RESULTS} results, until it stops."
+            f"This report is no longer kept. The server holds the last {_MAX_RESULTS} results, until it stops."
         )
 
     def delete_recording(self, game: str, name: str) -> None:
@@ -338,7 +338,7 @@ class Simulator:
             raise NotFoundError(f"There is no game {game!r} to simulate. {nearest(game, self.games)}")
         return game
 
-    def _check(self, order: Order, is_job: bool) -> None:
+    def _check(self, order: SimulatorRequest, is_job: bool) -> None:
         if order.game not in self.games:
             raise InputError(f"There is no game {order.game!r} to simulate. {nearest(order.game, self.games)}")
         if (order.task != "watch") != is_job:
@@ -351,14 +351,14 @@ class Simulator:
         if running >= most:
             raise TooOftenError(f"The simulator runs up to {most} {kind} at once. {advice}")
 
-    def _new_child(self, order: Order) -> Child:
+    def _new_child(self, order: SimulatorRequest) -> Child:
         argument = self.own.get(order.game) or self._installed[order.game]
         return Child(order, argument, self._limits.move_seconds, FileWatcher(self._limits.missing_seconds))
 
     def _running_jobs(self) -> list[BackgroundJob]:
         return [job for job in self._jobs.copy().values() if job.is_running]
 
-    def _heard(self, order: Order, news: News) -> News:
+    def _heard(self, order: SimulatorRequest, news: News) -> News:
         self._echo(order, news)
         if (recording := news.pop("recording", None)) and order.recording:
             news["is_recorded"] = True
@@ -368,7 +368,7 @@ class Simulator:
                 news["recording_problem"] = f"Your moves are not being kept. {error} Download them under Train."
         return news
 
-    def _echo(self, order: Order, news: News) -> None:
+    def _echo(self, order: SimulatorRequest, news: News) -> None:
         """Pass messages on to the terminal, which has already had those of moves that are played again."""
         for message in news.get("messages", ()):
             level = Level(message["level"])

@@ -15,8 +15,8 @@ from playbench.server.settings import MINUTE
 from playbench.tables.engines.base import Engine
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Advice, BotChoice, Seat, Table
-from playbench.tables.store import Change, TableStore
-from playbench.tables.transitions import Flow
+from playbench.tables.store import TableChange, TableStore
+from playbench.tables.transitions import Transitions
 
 # One move by a bot, or by the stand-in for someone who has left; and what to do when that fails.
 
@@ -29,25 +29,25 @@ _FIRST_WAIT, _LONGEST_WAIT = 0.5, 10 * MINUTE
 
 
 class BotSeats:
-    def __init__(self, store: TableStore, library: Library, flow: Flow) -> None:
+    def __init__(self, store: TableStore, library: Library, flow: Transitions) -> None:
         self._store, self._library, self._flow = store, library, flow
 
     def move(self, table: Table, at: int) -> None:
         engine, seat = self._library.engine(table.edition), table.seats[at]
 
-        def is_still_due(change: Change) -> bool:
+        def is_still_due(change: TableChange) -> bool:
             if change.table.seats[at].turn != seat.turn:
                 change.fate = "discard"
             return change.fate == "store"
 
-        def play(change: Change) -> None:
+        def play(change: TableChange) -> None:
             if is_still_due(change):
                 outcome = engine.move_for_bot(change.table, at, thought)
                 if not outcome.is_finished_turn:
                     raise EngineError("The bot did not finish its turn.")
                 self._flow.take_step(change, outcome, "stand-in" if seat.left else "bot", at)
 
-        def fail(change: Change) -> None:
+        def fail(change: TableChange) -> None:
             if is_still_due(change):
                 _fail(change, at, problem, can_relieve=engine.edition.kind == "playbench")
 
@@ -61,7 +61,7 @@ class BotSeats:
             self._store.amend(table.id, fail)
 
 
-def _fail(change: Change, at: int, problem: str, can_relieve: bool) -> None:
+def _fail(change: TableChange, at: int, problem: str, can_relieve: bool) -> None:
     """Try again; then let a random bot take over; then tell everyone, and keep trying ever more rarely."""
     table, seat = change.table, change.table.seats[at]
     who = f"The stand-in for {seat.name}" if seat.left else seat.name
@@ -80,7 +80,7 @@ def _fail(change: Change, at: int, problem: str, can_relieve: bool) -> None:
 # Bot assist: a seat's coach suggests each move, and what became of each suggestion is kept.
 
 
-_MOST_REMEMBERED = 10
+_MAX_REMEMBERED = 10
 _NEAR = 0.02
 """A point follows a suggestion if it lies within this share of each range."""
 
@@ -94,7 +94,7 @@ class Assist:
         engine = self._library.engine(known.edition)
         coach = None if bot is None else vetted_coach(engine, known.seats, known.params, bot)
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = change.table
             if (at := table.seat_of(user.id)) is None or table.seats[at].left:
                 raise ForbiddenError("You have no seat at this table.")
@@ -119,7 +119,7 @@ class Assist:
             _log.error("Table %s of %s, coach %s: %s", table.id, table.game, coach.name, error.details)
             advice = Advice(reason=f"The coach has no advice. {error}")
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             seat = change.table.seats[at]
             if seat.turn is None or seat.turn != turn or seat.coach != coach:
                 change.fate = "discard"
@@ -131,7 +131,7 @@ class Assist:
                 insert = suggestions.insert().values(**row, coach=coach.name, advice=advice.model_dump_json())
                 change.effects.append(lambda connection: connection.execute(insert))
                 seat.turn.suggested = [
-                    *seat.turn.suggested[1 - _MOST_REMEMBERED :],
+                    *seat.turn.suggested[1 - _MAX_REMEMBERED :],
                     (change.table.version, advice.choice),
                 ]
 
@@ -147,7 +147,7 @@ def vetted_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot:
     return coach
 
 
-def note_move(change: Change, at: int, move: Any) -> None:
+def note_move(change: TableChange, at: int, move: Any) -> None:
     """Record whether a move, which is about to become the next step, follows what was suggested for it."""
     table, turn = change.table, change.table.seats[at].turn
     for version, choice in turn.suggested if turn else ():

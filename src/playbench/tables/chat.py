@@ -9,18 +9,18 @@ from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, cleaned
 from playbench.server.schema import chat, members
 from playbench.tables.model import Table
-from playbench.tables.store import Line, TableStore
+from playbench.tables.store import ChatEntry, TableStore
 
 _LONGEST_LINE = 500
 _LONGEST_NOTES = 10_000
-_MOST_LINES_READ = 200
+_MAX_LINES_READ = 200
 
 
 def may_chat(table: Table, user: User | None) -> bool:
     return user is not None and (user.is_admin or user.id in table.members())
 
 
-class Talk:
+class TableChat:
     def __init__(self, store: TableStore) -> None:
         self._store, self._database = store, store.database
 
@@ -31,7 +31,7 @@ class Talk:
             raise ForbiddenError("Only the table's players can chat.")
         if not (text := cleaned(text, "A line of chat", _LONGEST_LINE)):
             raise InputError("A line of chat cannot be blank.")
-        self._store.say(table_id, Line(text, user.name, table.seat_of(user.id)))
+        self._store.say(table_id, ChatEntry(text, user.name, table.seat_of(user.id)))
 
     def lines(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
         """Return the latest 200 lines after the one with that number. A spectator gets only the server's own."""
@@ -39,7 +39,7 @@ class Talk:
         query = query.where(chat.c.table_id == table.id, chat.c.number > after)
         if not may_chat(table, user):
             query = query.where(chat.c.name == "")
-        latest = self._database.rows(query.order_by(chat.c.number.desc()).limit(_MOST_LINES_READ))
+        latest = self._database.rows(query.order_by(chat.c.number.desc()).limit(_MAX_LINES_READ))
         return [row._asdict() for row in reversed(latest)]
 
     def notes(self, user: User, table_id: str) -> str:

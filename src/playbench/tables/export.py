@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.job import Job
@@ -91,7 +91,7 @@ def _write_run(host: Host, edition: Edition, group: list[Table], path: Path, dra
     seats, indexes = range(len(group[0].seats)), list(range(len(group)))
     scores = [columns["score", seat] for seat in seats]
     rows = Rows(indexes, [one["winners"] for one in figures], [one["sides"] for one in figures], scores, columns)
-    who = [BotPlan(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
+    who = [BotSpec(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
     source = Source(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
     export, tally = Export(path, job, overwrite=True), Tally.of(count_rows(rows, 1))

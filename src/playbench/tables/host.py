@@ -9,18 +9,18 @@ from playbench.server.database import Database
 from playbench.server.schema import members, tables
 from playbench.server.settings import Settings
 from playbench.tables.bots import Assist, BotSeats
-from playbench.tables.chat import Talk
+from playbench.tables.chat import TableChat
 from playbench.tables.engines.library import Library
 from playbench.tables.lobby import Lobby
-from playbench.tables.model import Status, Table, Task, next_task
+from playbench.tables.model import DueTask, Status, Table, next_task
 from playbench.tables.notifications import NotificationSender, Outbox
 from playbench.tables.play import Play
 from playbench.tables.scheduler import TableTasks
-from playbench.tables.store import Change, Journal, TableStore
-from playbench.tables.transitions import Flow
+from playbench.tables.store import Journal, TableChange, TableStore
+from playbench.tables.transitions import Transitions
 from playbench.tables.views import Views
 
-_MOST_LISTED = 50
+_MAX_LISTED = 50
 
 
 class Host:
@@ -33,12 +33,12 @@ class Host:
         self.library = Library(self.database, settings)
         self.accounts = Accounts(self.database, settings)
         outbox = Outbox(settings)
-        self._flow = Flow(outbox)
+        self._flow = Transitions(outbox)
         self._bot_seats = BotSeats(self.store, self.library, self._flow)
         self.lobby = Lobby(self.store, self.library, self.accounts, self._flow, outbox, settings)
         self.play = Play(self.store, self.library, self._flow, outbox)
         self.assist = Assist(self.store, self.library)
-        self.talk = Talk(self.store)
+        self.talk = TableChat(self.store)
         self.views = Views(self.library, Journal(self.database), settings)
         self.tasks = TableTasks(self.store, settings, self._do)
         self.notifications = NotificationSender(self.store, self.library, settings)
@@ -59,12 +59,12 @@ class Host:
         self.notifications.scheduler.start()
 
     def listed(self, status: Status) -> list[Table]:
-        return self.store.find(tables.c.status == status, tables.c.is_listed, most=_MOST_LISTED)
+        return self.store.find(tables.c.status == status, tables.c.is_listed, most=_MAX_LISTED)
 
     def tables_of(self, user: User, has_ended: bool) -> list[Table]:
         theirs = tables.c.id.in_(sql.select(members.c.table_id).where(members.c.user_id == user.id))
         status = tables.c.status == "ended" if has_ended else tables.c.status != "ended"
-        return self.store.find(theirs, status, most=_MOST_LISTED if has_ended else 10 * _MOST_LISTED)
+        return self.store.find(theirs, status, most=_MAX_LISTED if has_ended else 10 * _MAX_LISTED)
 
     def troubled(self) -> list[tuple[Table, str]]:
         """The tables that an admin should look at, and why."""
@@ -75,7 +75,7 @@ class Host:
                 found.append((table, why))
         return found
 
-    def _do(self, table: Table, task: Task) -> None:
+    def _do(self, table: Table, task: DueTask) -> None:
         if task.kind == "move":
             self._bot_seats.move(table, task.seat)
         elif task.kind == "advise":
@@ -83,7 +83,7 @@ class Host:
         else:
             self.store.amend(table.id, lambda change: self._sweep(change, task))
 
-    def _sweep(self, change: Change, task: Task) -> None:
+    def _sweep(self, change: TableChange, task: DueTask) -> None:
         """It warns and it cancels, but it never drops anyone."""
         table = change.table
         if next_task(table, self.settings.bot_pause) != task:

@@ -18,18 +18,18 @@ from playbench.server.settings import DAY, Settings
 from playbench.tables.bots import vetted_coach
 from playbench.tables.engines.base import Edition, Engine
 from playbench.tables.engines.library import Library
-from playbench.tables.model import Seat, Table, TablePlan
+from playbench.tables.model import Seat, Table, TableRequest
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import Rating, ratings_of
-from playbench.tables.store import Change, TableStore
-from playbench.tables.transitions import Flow
+from playbench.tables.store import TableChange, TableStore
+from playbench.tables.transitions import Transitions
 
 # Who may open a table, and who may sit down at one.
 
 
-_MOST_OPEN_TABLES = 10
+_MAX_OPEN_TABLES = 10
 _LOW_KARMA = 50
-_MOST_TABLES_AT_LOW_KARMA = 2
+_MAX_TABLES_AT_LOW_KARMA = 2
 _KARMA_MARGIN = 5
 _NARROWEST_ELO_RANGE = 100
 _LATEST_START = 10 * DAY
@@ -50,8 +50,8 @@ class Admission:
         if table.starts_at is not None and not 0 < table.starts_at - table.created <= _LATEST_START:
             raise InputError("starts_at must lie within the next 10 days.")
         will_wait = not table.is_full or table.starts_at is not None or table.order == "host"
-        if will_wait and self._count(host, tables.c.status == "open", tables.c.host == host.id) >= _MOST_OPEN_TABLES:
-            raise TooOftenError(f"You have {_MOST_OPEN_TABLES} tables that have not begun. Close one of them first.")
+        if will_wait and self._count(host, tables.c.status == "open", tables.c.host == host.id) >= _MAX_OPEN_TABLES:
+            raise TooOftenError(f"You have {_MAX_OPEN_TABLES} tables that have not begun. Close one of them first.")
         if table.seat_of(host.id) is not None and sum(seat.bot is None for seat in table.seats) > 1:
             self._check_load(host, karma)
 
@@ -72,7 +72,7 @@ class Admission:
         self._check_load(user, karma)
 
     def _check_load(self, user: User, karma: int) -> None:
-        if karma < _LOW_KARMA and self._count(user, tables.c.status != "ended") >= _MOST_TABLES_AT_LOW_KARMA:
+        if karma < _LOW_KARMA and self._count(user, tables.c.status != "ended") >= _MAX_TABLES_AT_LOW_KARMA:
             raise ForbiddenError(f"With under {_LOW_KARMA} karma, you can sit at two unfinished tables and no more.")
 
     def _elo(self, user: User, table: Table) -> int:
@@ -95,13 +95,19 @@ _ID_LENGTH = 12
 
 class Lobby:
     def __init__(
-        self, store: TableStore, library: Library, accounts: Accounts, flow: Flow, outbox: Outbox, settings: Settings
+        self,
+        store: TableStore,
+        library: Library,
+        accounts: Accounts,
+        flow: Transitions,
+        outbox: Outbox,
+        settings: Settings,
     ) -> None:
         self._store, self._library, self._accounts, self._flow, self._outbox = store, library, accounts, flow, outbox
         self._now = settings.now
         self._admission = Admission(store.database, accounts, settings)
 
-    def create(self, host: User, plan: TablePlan) -> Table:
+    def create(self, host: User, plan: TableRequest) -> Table:
         engine = self._library.latest(plan.game)
         seats, has_secret_params = self._seats(host, plan, engine)
         table = Table(
@@ -123,7 +129,7 @@ class Lobby:
             starts_at=plan.starts_at.timestamp() if plan.starts_at else None,
         )
         self._admission.check_host(host, table)
-        change = Change(table, table.created)
+        change = TableChange(table, table.created)
         self._outbox.post(change, "invitation", seats)
         self._start_if_ready(change)
         if table.is_cancelled:
@@ -134,7 +140,7 @@ class Lobby:
     def join(self, user: User, table_id: str) -> Table:
         """Joining twice is joining once."""
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = change.table
             if table.seat_of(user.id) is not None:
                 change.fate = "discard"
@@ -153,7 +159,7 @@ class Lobby:
     def leave(self, user: User, table_id: str) -> None:
         """Give up a seat, or decline an invitation. If the host leaves, the table goes with them."""
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = _open(change)
             if user.id not in table.members():
                 raise ForbiddenError("You have no seat at this table.")
@@ -167,7 +173,7 @@ class Lobby:
         """Keep a seat for an account, whatever its karma and rating."""
         guest = self._accounts.named(name)
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = _open(change, host)
             free = [seat for seat in table.seats if seat.is_empty and seat.invited is None]
             if not free or any(guest.id in (seat.user, seat.invited) for seat in table.seats):
@@ -180,7 +186,7 @@ class Lobby:
     def arrange(self, host: User, table_id: str, order: list[int]) -> Table:
         """`order` lists the present seats as they are to sit."""
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = _open(change, host)
             if table.order != "host" or not table.is_full:
                 raise ConflictError("The order can be chosen only at a full table that was made with order 'host'.")
@@ -191,7 +197,7 @@ class Lobby:
 
         return self._store.amend(table_id, work).table
 
-    def start(self, change: Change) -> None:
+    def start(self, change: TableChange) -> None:
         """If the rules cannot even deal, this table is cancelled, and no other is held up."""
         table = change.table
         if table.order == "random":
@@ -208,13 +214,13 @@ class Lobby:
         self._outbox.post(change, "game_started", table.seats)
         self._flow.take_step(change, outcome, "host")
 
-    def _start_if_ready(self, change: Change) -> None:
+    def _start_if_ready(self, change: TableChange) -> None:
         if change.table.is_full:
             change.table.filled_at = change.now
             if change.table.order != "host" and change.table.starts_at is None:
                 self.start(change)
 
-    def _seats(self, host: User, plan: TablePlan, engine: Engine) -> tuple[list[Seat], bool]:
+    def _seats(self, host: User, plan: TableRequest, engine: Engine) -> tuple[list[Seat], bool]:
         """The seats, and whether the host has set a secret parameter."""
         edition = engine.edition
         if len(plan.seats) not in edition.seats:
@@ -267,7 +273,7 @@ def _seat(seat: Seat, user: User) -> None:
     seat.user, seat.name, seat.is_guest, seat.invited = user.id, user.name, user.is_guest, None
 
 
-def _open(change: Change, host: User | None = None) -> Table:
+def _open(change: TableChange, host: User | None = None) -> Table:
     if host is not None and host.id != change.table.host:
         raise ForbiddenError("Only the table's host can do that.")
     if change.table.status != "open":

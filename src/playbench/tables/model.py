@@ -199,7 +199,7 @@ Words = Annotated[str, Field(max_length=200)]
 Points = Annotated[int, Field(ge=0, le=100_000)]
 
 
-class TablePlan(BaseModel):
+class TableRequest(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     game: Words
@@ -233,44 +233,44 @@ MAX_REPEATS = 60
 _STALLED_PAUSE = MINUTE
 
 
-class Task(NamedTuple):
+class DueTask(NamedTuple):
     due: float
     kind: Kind
     seat: int = -1
 
 
-def next_task(table: Table, bot_pause: float) -> Task | None:
+def next_task(table: Table, bot_pause: float) -> DueTask | None:
     if table.status == "ended":
         return None
     return _while_open(table) if table.status == "open" else min(_while_active(table, bot_pause), default=None)
 
 
-def _while_open(table: Table) -> Task:
+def _while_open(table: Table) -> DueTask:
     is_ready = table.is_full and table.order != "host"
     if table.starts_at is not None:
-        return Task(table.starts_at, "start" if is_ready else "call off")
+        return DueTask(table.starts_at, "start" if is_ready else "call off")
     if table.filled_at is not None:
-        return Task(table.filled_at + TIME_TO_ORDER, "call off")
+        return DueTask(table.filled_at + TIME_TO_ORDER, "call off")
     per_game = table.clock.per_game
-    return Task(
+    return DueTask(
         table.created + (HOUR if per_game <= 10 * MINUTE else 3 * HOUR if per_game <= HOUR else 7 * DAY), "delete"
     )
 
 
-def _while_active(table: Table, bot_pause: float) -> Iterator[Task]:
+def _while_active(table: Table, bot_pause: float) -> Iterator[DueTask]:
     """The sweep looks only at people. A bot that is out of time is a fault, for an admin to see to."""
     pause = max(bot_pause, _STALLED_PAUSE) if table.repeats >= MAX_REPEATS else bot_pause
     for at, seat in enumerate(table.seats):
         if seat.turn is None:
             continue
         if not seat.is_present:
-            yield Task(max(seat.turn.began + pause, table.retry_at), "move", at)
+            yield DueTask(max(seat.turn.began + pause, table.retry_at), "move", at)
             continue
         if seat.coach and seat.turn.advice is None:
-            yield Task(seat.turn.began, "advise", at)
+            yield DueTask(seat.turn.began, "advise", at)
         deadline = table.clock.deadline(seat.turn.began, seat.remaining)
         yield (
-            Task(deadline + ABANDONED_AFTER, "abandon", at)
+            DueTask(deadline + ABANDONED_AFTER, "abandon", at)
             if table.is_warned
-            else Task(deadline + WARNING_AFTER, "warn", at)
+            else DueTask(deadline + WARNING_AFTER, "warn", at)
         )

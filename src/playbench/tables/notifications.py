@@ -27,7 +27,7 @@ from playbench.server.schema import notices, users
 from playbench.server.settings import DAY, HOUR, MINUTE, Settings
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Seat
-from playbench.tables.store import Change, TableStore
+from playbench.tables.store import TableChange, TableStore
 
 # The two ways out: SMTP, and webhooks to the hosts that the server's admin has allowed.
 
@@ -158,7 +158,7 @@ class Outbox:
     def __init__(self, settings: Settings) -> None:
         self._has_mail, self._has_webhooks = bool(settings.smtp), bool(settings.webhook_hosts)
 
-    def post(self, change: Change, kind: str, seats: Iterable[Seat]) -> None:
+    def post(self, change: TableChange, kind: str, seats: Iterable[Seat]) -> None:
         """To the people in those seats who have asked for it. A bot is nobody, and has no address."""
         if not (self._has_mail or self._has_webhooks):
             return
@@ -176,7 +176,9 @@ class Outbox:
             )
 
 
-def _insert(change: Change, kind: str, channel: str, whom: sql.ColumnElement[bool], connection: sql.Connection) -> None:
+def _insert(
+    change: TableChange, kind: str, channel: str, whom: sql.ColumnElement[bool], connection: sql.Connection
+) -> None:
     """Mail about a turn waits a while, since a player who is at the table needs none."""
     due = sql.literal(change.now, sql.Double) + (
         users.c.notice_delay if (kind, channel) == ("your_turn", "mail") else 0

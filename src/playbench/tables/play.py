@@ -14,21 +14,21 @@ from playbench.tables.engines.library import Library
 from playbench.tables.model import Leaving, Table
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import penalise
-from playbench.tables.store import Change, TableStore
-from playbench.tables.transitions import Flow
+from playbench.tables.store import TableChange, TableStore
+from playbench.tables.transitions import Transitions
 
 _log = logging.getLogger("playbench.tables")
 
 
 class Play:
-    def __init__(self, store: TableStore, library: Library, flow: Flow, outbox: Outbox) -> None:
+    def __init__(self, store: TableStore, library: Library, flow: Transitions, outbox: Outbox) -> None:
         self._store, self._library, self._flow, self._outbox = store, library, flow, outbox
 
     def move(self, user: User, table_id: str, version: int, choice: Any) -> tuple[Table, bytes, bool]:
         """The table and its state afterwards, and whether they were stored: half a turn is not."""
         state = b""
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             nonlocal state
             table = change.table
             at = playing_seat(table, user)
@@ -49,7 +49,7 @@ class Play:
         return change.table, state, change.fate == "store"
 
     def configure(self, user: User, table_id: str, settings: dict[str, Any]) -> Table:
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = change.table
             with _logging_faults(table):
                 outcome = self._library.engine(table.edition).configure(table, playing_seat(table, user), settings)
@@ -64,7 +64,7 @@ class Play:
     def quit(self, user: User, table_id: str) -> Table:
         """The last person at a table lets nobody down, so for them it is a vote to cancel."""
 
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             at = playing_seat(change.table, user)
             if sum(seat.is_present for seat in change.table.seats) == 1:
                 self._vote(change, at)
@@ -74,7 +74,7 @@ class Play:
         return self._store.amend(table_id, work).table
 
     def drop(self, user: User, table_id: str, at: int) -> Table:
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             table = change.table
             if playing_seat(table, user) == at or at not in range(len(table.seats)) or table.seats[at].left:
                 raise ConflictError(f"Seat {at} is not another player who is still in the game.")
@@ -85,7 +85,7 @@ class Play:
         return self._store.amend(table_id, work).table
 
     def call_off(self, admin: User, table_id: str) -> Table:
-        def work(change: Change) -> None:
+        def work(change: TableChange) -> None:
             if not admin.is_admin:
                 raise ForbiddenError("Only an admin can cancel a table for its players.")
             if change.table.status == "ended":
@@ -94,17 +94,17 @@ class Play:
 
         return self._store.amend(table_id, work).table
 
-    def _vote(self, change: Change, at: int) -> None:
+    def _vote(self, change: TableChange, at: int) -> None:
         if not (seat := change.table.seats[at]).votes_to_cancel:
             seat.votes_to_cancel = True
             change.tell(f"{seat.name} votes to cancel the game.")
         self._count_votes(change)
 
-    def _count_votes(self, change: Change) -> None:
+    def _count_votes(self, change: TableChange) -> None:
         if all(seat.votes_to_cancel for seat in change.table.seats if seat.is_present):
             self._flow.cancel(change, "The game was cancelled by its players.")
 
-    def _remove(self, change: Change, at: int, how: Leaving) -> None:
+    def _remove(self, change: TableChange, at: int, how: Leaving) -> None:
         """Those who quit and those who are dropped fare alike."""
         table, seat = change.table, change.table.seats[at]
         seat.left, seat.coach, table.is_warned = how, None, False

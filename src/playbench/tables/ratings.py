@@ -10,7 +10,7 @@ from playbench.server.database import Database
 from playbench.server.schema import ratings, users
 from playbench.tables.model import Seat, Table
 
-_MOST_KARMA = 100
+_MAX_KARMA = 100
 _KARMA_FOR_LEAVING = -10
 _FLOOR = 100
 _LEADERS = 50
@@ -50,7 +50,7 @@ def settle(connection: sql.Connection, table: Table) -> None:
     if not table.is_cancelled:
         finishers = [seat.user for seat in table.seats if seat.is_present]
         connection.execute(
-            users.update().where(users.c.id.in_(finishers), users.c.karma < _MOST_KARMA).values(karma=users.c.karma + 1)
+            users.update().where(users.c.id.in_(finishers), users.c.karma < _MAX_KARMA).values(karma=users.c.karma + 1)
         )
     if not table.is_rated or (table.is_cancelled and not any(seat.left for seat in table.seats)):
         return

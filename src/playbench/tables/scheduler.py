@@ -16,7 +16,7 @@ from playbench.server.errors import NotFoundError
 from playbench.server.scheduler import Scheduler
 from playbench.server.schema import tables
 from playbench.server.settings import Settings
-from playbench.tables.model import Table, Task, next_task
+from playbench.tables.model import DueTask, Table, next_task
 from playbench.tables.store import TableStore
 
 _log = logging.getLogger("playbench.tables")
@@ -40,7 +40,7 @@ _HELD = tables.update().where(tables.c.id.in_(bindparam("held", expanding=True))
 class TableTasks:
     """Gives its `scheduler` the tables that are due, and calls `do` for each of their tasks."""
 
-    def __init__(self, store: TableStore, settings: Settings, do: Callable[[Table, Task], None]) -> None:
+    def __init__(self, store: TableStore, settings: Settings, do: Callable[[Table, DueTask], None]) -> None:
         self._store, self._database, self._settings, self._do = store, store.database, settings, do
         self._name, self._renewed_at = secrets.token_hex(8), 0.0
         self._slow: set[str] = set()
@@ -96,7 +96,7 @@ class TableTasks:
             self.scheduler.wake()
 
 
-def _is_slow(table: Table, task: Task) -> bool:
+def _is_slow(table: Table, task: DueTask) -> bool:
     seat = table.seats[task.seat]
     bot = seat.coach if task.kind == "advise" else seat.bot if task.kind == "move" else None
     return bot is not None and bot.is_slow

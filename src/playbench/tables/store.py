@@ -25,7 +25,7 @@ from playbench.tables.model import Table, next_task
 Author = Literal["person", "bot", "stand-in", "host"]
 
 
-class Step(NamedTuple):
+class JournalStep(NamedTuple):
     """One entry in a table's journal, which only grows."""
 
     seat: int | None
@@ -35,7 +35,7 @@ class Step(NamedTuple):
     state: bytes
 
 
-class Line(NamedTuple):
+class ChatEntry(NamedTuple):
     """A line of chat. The server's own have no name."""
 
     text: str
@@ -44,19 +44,19 @@ class Line(NamedTuple):
 
 
 @dataclass
-class Change:
+class TableChange:
     table: Table
     """A copy to change freely. Its version is already that which it will be stored as."""
     now: float
-    step: Step | None = None
-    lines: list[Line] = field(default_factory=list)
+    step: JournalStep | None = None
+    lines: list[ChatEntry] = field(default_factory=list)
     effects: list[Callable[[Connection], object]] = field(default_factory=list)
     """Further writes. They run once the table's row is held, and may still change the table."""
     fate: Literal["store", "discard", "delete"] = "store"
 
     def tell(self, text: str) -> None:
         """Say something to the whole table."""
-        self.lines.append(Line(text))
+        self.lines.append(ChatEntry(text))
 
 
 # Reading a table's steps.
@@ -97,8 +97,8 @@ class Journal:
 
 
 _ID = re.compile(r"[a-z0-9-]{1,40}")
-_MOST_TRIES = 20
-_MOST_REMEMBERED = 10_000
+_MAX_TRIES = 20
+_MAX_REMEMBERED = 10_000
 
 _THIS = tables.c.id == bindparam("table")
 _LOAD = sql.select(tables.c.body).where(_THIS)
@@ -125,7 +125,7 @@ class TableStore:
         query = sql.select(tables.c.body).where(*conditions).order_by(tables.c.created.desc()).limit(most)
         return [Table.model_validate_json(row.body) for row in self.database.rows(query)]
 
-    def add(self, change: Change) -> None:
+    def add(self, change: TableChange) -> None:
         table = change.table
         fixed = {"id": table.id, "game": table.game, "host": table.host, "is_listed": table.is_listed}
         with self.database.writing() as connection:
@@ -134,7 +134,7 @@ class TableStore:
             self._write_rest(connection, change, set(), row)
         self._announce(table.id, row["due"])
 
-    def amend(self, table_id: str, work: Callable[[Change], object]) -> Change:
+    def amend(self, table_id: str, work: Callable[[TableChange], object]) -> TableChange:
         """Have `work` change a table, and store the result. If it raises, nothing is stored.
 
         If another process gets in first, `work` is done again on the newer table, so it must check all it relies on.
@@ -142,8 +142,8 @@ class TableStore:
         with self._lock_of(table_id):
             # A table is most likely as this process left it. Storing checks that anyway; other outcomes must look.
             guess = self._as_left.pop(table_id, None)
-            for _ in range(_MOST_TRIES):
-                change = Change(Table.model_validate_json(guess or self._body_of(table_id)), self._settings.now())
+            for _ in range(_MAX_TRIES):
+                change = TableChange(Table.model_validate_json(guess or self._body_of(table_id)), self._settings.now())
                 table = change.table
                 before, status = table.members(), table.status
                 table.version += 1
@@ -162,7 +162,7 @@ class TableStore:
                 guess = None
         raise ConflictError("The table is changing too quickly. Try again.")
 
-    def say(self, table_id: str, line: Line) -> None:
+    def say(self, table_id: str, line: ChatEntry) -> None:
         """Chat leaves the table's version alone."""
         with self.database.writing() as connection:
             self._write_line(connection, table_id, line, self._settings.now())
@@ -173,7 +173,7 @@ class TableStore:
         query = sql.select(tables.c.id, tables.c.version, tables.c.said).where(tables.c.id.in_(list(table_ids)))
         return {row.id: (row.version, row.said) for row in self.database.rows(query)}
 
-    def _store(self, change: Change, members_before: set[int], status_before: str) -> bool:
+    def _store(self, change: TableChange, members_before: set[int], status_before: str) -> bool:
         table = change.table
         with self.database.writing() as connection:
             row = self._row(table)
@@ -188,7 +188,7 @@ class TableStore:
         if table.status == "active":
             with self._guard:
                 self._as_left[table.id] = row["body"]
-                if len(self._as_left) > _MOST_REMEMBERED:
+                if len(self._as_left) > _MAX_REMEMBERED:
                     self._as_left.popitem(last=False)
         self._announce(table.id, row["due"])
         return True
@@ -203,7 +203,9 @@ class TableStore:
         task = next_task(table, self._settings.bot_pause)
         return {"version": table.version, "body": table.model_dump_json(), "due": task and task.due}
 
-    def _write_rest(self, connection: sql.Connection, change: Change, before: set[int], row: dict[str, Any]) -> None:
+    def _write_rest(
+        self, connection: sql.Connection, change: TableChange, before: set[int], row: dict[str, Any]
+    ) -> None:
         table = change.table
         if change.step:
             connection.execute(
@@ -221,7 +223,7 @@ class TableStore:
             row["body"] = body
             connection.execute(_UPDATE, {"table": table.id, "was": table.version, "body": body})
 
-    def _write_line(self, connection: sql.Connection, table_id: str, line: Line, now: float) -> None:
+    def _write_line(self, connection: sql.Connection, table_id: str, line: ChatEntry, now: float) -> None:
         if (number := connection.execute(_COUNT_LINE, {"table": table_id}).scalar()) is not None:
             connection.execute(chat.insert(), {"table_id": table_id, "number": number, "at": now} | line._asdict())
 

@@ -5,11 +5,11 @@ import logging
 from functools import partial
 
 from playbench.server.errors import cleaned
-from playbench.tables.engines.base import Outcome
+from playbench.tables.engines.base import StepResult
 from playbench.tables.model import MAX_REPEATS, Turn
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import settle
-from playbench.tables.store import Author, Change, Step
+from playbench.tables.store import Author, JournalStep, TableChange
 
 _log = logging.getLogger("playbench.tables")
 
@@ -19,17 +19,17 @@ _LONGEST_MESSAGE = 500
 _STALLED = f"This game seems stuck: the last {MAX_REPEATS} moves have led nowhere new. You can vote to cancel it."
 
 
-class Flow:
+class Transitions:
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
 
-    def take_step(self, change: Change, outcome: Outcome, author: Author, mover: int | None = None) -> None:
+    def take_step(self, change: TableChange, outcome: StepResult, author: Author, mover: int | None = None) -> None:
         table = change.table
         table.step += 1
         table.mark, table.round = outcome.mark, outcome.round
         table.failures, table.retry_at = 0, 0
         table.is_warned = table.is_warned and mover is None
-        change.step = Step(mover, author, json.dumps(outcome.move), json.dumps(outcome.log), outcome.state)
+        change.step = JournalStep(mover, author, json.dumps(outcome.move), json.dumps(outcome.log), outcome.state)
         for message in outcome.messages:
             change.tell(cleaned(message[:_LONGEST_MESSAGE], "", _LONGEST_MESSAGE))
         told = [entry["publicly"] for entry in outcome.log if entry["publicly"]]
@@ -46,12 +46,12 @@ class Flow:
             self._pass_turns(change, outcome.waiting, mover)
             _watch_for_stall(change, outcome.position)
 
-    def cancel(self, change: Change, why: str, notice: str = "game_ended") -> None:
+    def cancel(self, change: TableChange, why: str, notice: str = "game_ended") -> None:
         change.table.is_cancelled, change.table.ending = True, why
         change.tell(why)
         self._end(change, notice)
 
-    def _finish(self, change: Change, outcome: Outcome) -> None:
+    def _finish(self, change: TableChange, outcome: StepResult) -> None:
         table, scores = change.table, outcome.scores
         ranks = outcome.ranks or [1 + sum(other > own for other in scores) for own in scores]
         for at, seat in enumerate(table.seats):
@@ -60,7 +60,7 @@ class Flow:
         table.ending = outcome.ending
         self._end(change, "game_ended")
 
-    def _end(self, change: Change, notice: str) -> None:
+    def _end(self, change: TableChange, notice: str) -> None:
         table = change.table
         table.status, table.ended_at, table.trouble, table.positions = "ended", change.now, "", ""
         for seat in table.seats:
@@ -69,7 +69,7 @@ class Flow:
             change.effects.insert(0, partial(settle, table=table))  # first, as it takes the users' rows in order
         self._outbox.post(change, notice, table.seats)
 
-    def _pass_turns(self, change: Change, waiting: list[int], mover: int | None) -> None:
+    def _pass_turns(self, change: TableChange, waiting: list[int], mover: int | None) -> None:
         """Each completed turn earns one increment. A seat that was waiting, and still is, keeps its turn."""
         table, called = change.table, []
         for at, seat in enumerate(table.seats):
@@ -83,7 +83,7 @@ class Flow:
         self._outbox.post(change, "your_turn", called)
 
 
-def _watch_for_stall(change: Change, position: str) -> None:
+def _watch_for_stall(change: TableChange, position: str) -> None:
     table = change.table
     recent = table.positions.split()
     if position in recent:

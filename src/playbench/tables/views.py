@@ -9,7 +9,7 @@ from playbench.tables.engines.library import Library
 from playbench.tables.model import Seat, Table
 from playbench.tables.store import Journal
 
-MOST_STEPS_OF_LOG = 2000
+MAX_STEPS_OF_LOG = 2000
 
 
 class Views:
@@ -67,7 +67,7 @@ class Views:
         return {"step": step} | self._library.engine(table.edition).view(table, state, seat)
 
     def log(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
-        last = min(table.step, after + MOST_STEPS_OF_LOG)
+        last = min(table.step, after + MAX_STEPS_OF_LOG)
         return self._journal.log(table.id, after, last, _seat_of(table, user)) if after < last else []
 
     def engine_log(self, table: Table, user: User | None, start: int, end: int | None) -> Any:

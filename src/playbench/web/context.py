@@ -15,7 +15,7 @@ from playbench.web.security import PAGE_HEADER, Limit, Rates, stranger
 _COOKIE = "playbench"
 
 
-class Visit:
+class RequestContext:
     """A script sends a bearer token. A page never sees its token, which lives in a cookie."""
 
     def __init__(self, connection: HTTPConnection) -> None:
@@ -82,12 +82,12 @@ class Visit:
         return PAGE_HEADER in self.connection.headers
 
 
-async def _visit(connection: HTTPConnection) -> Visit:
+async def _visit(connection: HTTPConnection) -> RequestContext:
     """It is `async` so as to need no thread of its own. The route's thread does any looking up."""
-    return Visit(connection)
+    return RequestContext(connection)
 
 
-Visiting = Annotated[Visit, Depends(_visit)]
+Visiting = Annotated[RequestContext, Depends(_visit)]
 
 
 def reply(data: Any) -> Response:

@@ -18,7 +18,7 @@ from playbench.simulator.service import Simulator
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
 from playbench.web.api.lobby import described
-from playbench.web.context import Visit, Visiting
+from playbench.web.context import RequestContext, Visiting
 from playbench.web.security import is_local
 
 # The pages. They are rendered here, and their scripts act through the same routes as anyone's.
@@ -30,7 +30,7 @@ _loader = FileSystemLoader(Path(__file__).parent / "templates")
 templates = Jinja2Templates(env=Environment(loader=_loader, autoescape=True, undefined=StrictUndefined))
 templates.env.filters |= {"seats": spoken_seats, "tint": lambda name: zlib.crc32(name.encode()) % 8}
 
-_MOST_SHOWN = 12
+_MAX_SHOWN = 12
 
 
 @router.get("/")
@@ -47,8 +47,8 @@ def lobby(request: Request, visit: Visiting) -> Response:
         games=host.library.games(),
         mine=mine,
         waiting=_listings(visit, user, waiting),
-        running=_listings(visit, user, running[:_MOST_SHOWN]),
-        finished=_listings(visit, user, (host.tables_of(user, has_ended=True) if user else [])[:_MOST_SHOWN]),
+        running=_listings(visit, user, running[:_MAX_SHOWN]),
+        finished=_listings(visit, user, (host.tables_of(user, has_ended=True) if user else [])[:_MAX_SHOWN]),
     )
 
 
@@ -106,7 +106,7 @@ def simulator_for(request: Request, user: User | None) -> Simulator | None:
     return simulator if is_open or (user and user.is_admin) else None
 
 
-def _listings(visit: Visit, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
+def _listings(visit: RequestContext, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
     return [visit.host.views.listing(table, user) for table in tables]
 
 

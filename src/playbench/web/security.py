@@ -67,7 +67,7 @@ def _client(scope: Scope) -> str:
 # Limits on how often something may be done. Each server process counts for itself.
 
 
-_MOST_REMEMBERED = 100_000
+_MAX_REMEMBERED = 100_000
 
 
 class Limit(NamedTuple):
@@ -103,14 +103,14 @@ class Rates:
                 raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.{why}")
             self._recovered_at[limit, who] = recovered_at
             self._recovered_at.move_to_end((limit, who))
-            if len(self._recovered_at) > _MOST_REMEMBERED:
+            if len(self._recovered_at) > _MAX_REMEMBERED:
                 self._recovered_at.popitem(last=False)
 
 
 # What every request must get past, and the headers that every reply gets.
 
 
-MOST_BODY_BYTES = 65_536
+MAX_BODY_BYTES = 65_536
 PAGE_HEADER = "x-playbench-page"
 """Our pages send it. Another site's cannot without a preflight, which this server never grants."""
 
@@ -149,8 +149,8 @@ class Guard:
             has_more = message.get("more_body", False)
             if message["type"] == "http.disconnect":
                 return None
-            if len(body := body + message["body"]) > MOST_BODY_BYTES:
-                refusal = 413, f"A request's body may have up to {MOST_BODY_BYTES:,} bytes."
+            if len(body := body + message["body"]) > MAX_BODY_BYTES:
+                refusal = 413, f"A request's body may have up to {MAX_BODY_BYTES:,} bytes."
         if refusal:
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send_with_headers)
         unread = [{"type": "http.request", "body": body}]

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from playbench.core.errors import InputError
 from playbench.playtest.spectator import HIGH_RATE
 from playbench.server.errors import ForbiddenError, NotFoundError
-from playbench.simulator.requests import MOST_MOVES, Order, Play
+from playbench.simulator.requests import MAX_MOVES, Play, SimulatorRequest
 from playbench.simulator.service import Simulator
 from playbench.web.context import Visiting, reply
 from playbench.web.pages import page, problem, simulator_for
@@ -39,11 +39,11 @@ def simulator_page(request: Request, visit: Visiting, simulator: Simulating, gam
     if not simulator.games or (game and game not in simulator.games):
         raise NotFoundError(f"There is no game {game!r} to simulate." if game else "There are no games to simulate.")
     games = list(simulator.games.values())
-    return page(request, "simulator.html", visit.anyone(), games=games, most_moves=MOST_MOVES, high_rate=HIGH_RATE)
+    return page(request, "simulator.html", visit.anyone(), games=games, most_moves=MAX_MOVES, high_rate=HIGH_RATE)
 
 
 @router.post("/runs")
-def begin(simulator: Simulating, order: Order, replacing: Annotated[str, Body()] = "") -> Response:
+def begin(simulator: Simulating, order: SimulatorRequest, replacing: Annotated[str, Body()] = "") -> Response:
     return reply(simulator.begin(order, replacing))
 
 
@@ -51,7 +51,7 @@ def begin(simulator: Simulating, order: Order, replacing: Annotated[str, Body()]
 def news(
     id: str,
     simulator: Simulating,
-    want: Annotated[int, Body(ge=0, le=MOST_MOVES + 1)] = 0,
+    want: Annotated[int, Body(ge=0, le=MAX_MOVES + 1)] = 0,
     plays: Annotated[tuple[Play, ...], Body(max_length=100)] = (),
 ) -> Response:
     return reply(simulator.news(id, want, plays))
@@ -69,7 +69,7 @@ def jobs(simulator: Simulating, game: str) -> Response:
 
 
 @router.put("/jobs/{id}")
-def start_job(id: str, simulator: Simulating, order: Order) -> Response:
+def start_job(id: str, simulator: Simulating, order: SimulatorRequest) -> Response:
     simulator.start_job(id, order)
     return reply({})
 

@@ -20,9 +20,9 @@ from playbench.lab.playing import Feed
 from playbench.lab.service import Lab
 from playbench.server.errors import NotFoundError, UnknownUserError
 from playbench.tables.chat import may_chat
-from playbench.tables.views import MOST_STEPS_OF_LOG
+from playbench.tables.views import MAX_STEPS_OF_LOG
 from playbench.web.api.schemas import Number
-from playbench.web.context import Visit, Visiting
+from playbench.web.context import RequestContext, Visiting
 from playbench.web.security import CHAT, stranger
 
 _TRY_LATER: Final = 1013
@@ -150,7 +150,7 @@ class TableConnection(Connection):
 
     max_per_address = 100
 
-    def __init__(self, socket: WebSocket, visit: Visit, table_id: str, step: int, said: int) -> None:
+    def __init__(self, socket: WebSocket, visit: RequestContext, table_id: str, step: int, said: int) -> None:
         super().__init__(socket, f"table {table_id}")
         self.seat: int | None = None
         self._visit, self._table_id, self._step, self._said = visit, table_id, step, said
@@ -195,7 +195,7 @@ class TableConnection(Connection):
         view, chat = host.views.view(table, user), host.talk.lines(table, user, self._said)
         log = host.views.log(table, user, self._step)
         self._version, self.seat = table.version, view["seat"]
-        self._step = min(table.step, self._step + MOST_STEPS_OF_LOG)
+        self._step = min(table.step, self._step + MAX_STEPS_OF_LOG)
         self._said = chat[-1]["number"] if chat else self._said
         return {"view": view, "log": log, "chat": chat}
 

@@ -10,7 +10,7 @@ from typing import Any, Final, Literal, get_args
 
 from playbench.bots.basic import DEALT, steer_deal
 from playbench.compiler.fallbacks import Fallback
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot, ListeningReferee, Referee
 from playbench.core.serialize import canonical
 from playbench.loader import opened_files
@@ -30,7 +30,7 @@ _QUICK_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
 
 
 @dataclass(frozen=True)
-class Wants:
+class BatchOptions:
     """What a batch brings back."""
 
     rows: bool = False
@@ -73,17 +73,19 @@ class Batch:
     compile_seconds: float = 0.0
 
 
-class Stage:
-    def __init__(self, job: Job, beacon: Any, last: "Stage | None" = None, rules: Rules | None = None) -> None:
+class LoadedJob:
+    def __init__(
+        self, job: Job, shared_progress: Any, last: "LoadedJob | None" = None, factory: GameFactory | None = None
+    ) -> None:
         """The rules of the `last` stage are kept, if only the bots or the seed have changed."""
         is_kept = last is not None and _setting(last.job) == _setting(job)
         self.job: Job = job
-        self.rules: Rules = last.rules if last and is_kept else rules or job.rules()
-        self.beacon = beacon
+        self.factory: GameFactory = last.factory if last and is_kept else factory or job.factory()
+        self.shared_progress = shared_progress
         self.lineups: list[list[Bot]] = job.lineups()
         self._as_prepared: dict[str, str] = last._as_prepared if last and is_kept else self._prepared_data()
         self._comparing_due: float = last._comparing_due if last and is_kept else 0.0
-        prepared = {f"self.{name}": value for name, value in self.rules.prepared.items()}
+        prepared = {f"self.{name}": value for name, value in self.factory.prepared.items()}
         self.randomness: Randomness = Randomness(global_data(job) | prepared, last.randomness if last else None)
 
     def faults(self, may_skip: bool = False) -> list[str]:
@@ -104,7 +106,7 @@ class Stage:
         ]
 
     def _prepared_data(self) -> dict[str, str]:
-        return {name: canonical(value) for name, value in (self.rules.parameters | self.rules.prepared).items()}
+        return {name: canonical(value) for name, value in (self.factory.parameters | self.factory.prepared).items()}
 
     def review(self, batch: Batch, idle_natively: Sequence[dict[str, list[str]]] = (), has_played: bool = True) -> None:
         """Add to a batch the signs that its games are not what the designer meant.
@@ -127,38 +129,40 @@ def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str
     }
 
 
-def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants) -> Batch:
+def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions) -> Batch:
     began = time.perf_counter()
-    referee = referee_for(stage, wants)
-    outcomes = play_games(stage.rules, referee, stage.lineups, stage.job.seed, list(indexes), stage.beacon)
-    stage.beacon[0] = IDLE
-    rows = tabulate(outcomes, stage.rules, in_brief=not wants.tally)
+    referee = referee_for(loaded, batch_options)
+    outcomes = play_games(
+        loaded.factory, referee, loaded.lineups, loaded.job.seed, list(indexes), loaded.shared_progress
+    )
+    loaded.shared_progress[0] = IDLE
+    rows = tabulate(outcomes, loaded.factory, in_brief=not batch_options.tally)
     played = indexes[: len(outcomes.indexes) + len(outcomes.failures)]
-    tally = Tally.of(count_rows(rows, len(stage.lineups))) if wants.tally else Tally()
-    batch = Batch(played, outcomes.failures, tally, rows=rows if wants.rows else None)
+    tally = Tally.of(count_rows(rows, len(loaded.lineups))) if batch_options.tally else Tally()
+    batch = Batch(played, outcomes.failures, tally, rows=rows if batch_options.rows else None)
     batch.seconds = time.perf_counter() - began
-    if wants.log:
+    if batch_options.log:
         narrator: Narrator = referee.listener
         for failure in batch.failures:
             narrator.write("errors", f"{failure.message} ({failure.place})" if failure.place else failure.message)
         batch.lines, batch.categories = narrator.lines, narrator.categories_met
-    if wants.notes:
+    if batch_options.notes:
         batch.notes = [tuple(note) for note in referee.notes]
-    stage.review(batch)
+    loaded.review(batch)
     return batch
 
 
-def referee_for(stage: Stage, wants: Wants) -> Any:
-    referee = Referee(stage.rules.game_class, [])
-    if wants.log:
-        referee = ListeningReferee(stage.rules.game_class, [], Narrator(stage.rules, wants.log))
-    elif wants.notes:
-        referee = OBSERVERS[wants.notes](stage.rules)
-    if any(steer.decision == DEALT for steer in stage.job.steers):
+def referee_for(loaded: LoadedJob, batch_options: BatchOptions) -> Any:
+    referee = Referee(loaded.factory.game_class, [])
+    if batch_options.log:
+        referee = ListeningReferee(loaded.factory.game_class, [], Narrator(loaded.factory, batch_options.log))
+    elif batch_options.notes:
+        referee = OBSERVERS[batch_options.notes](loaded.factory)
+    if any(steer.decision == DEALT for steer in loaded.job.steers):
         referee.dealer = steer_deal
-    if wants.most_decisions:
-        referee.max_decisions = min(referee.max_decisions, wants.most_decisions)
-    referee.pulse = stage.beacon[2:]
+    if batch_options.most_decisions:
+        referee.max_decisions = min(referee.max_decisions, batch_options.most_decisions)
+    referee.heartbeat = loaded.shared_progress[2:]
     return referee
 
 

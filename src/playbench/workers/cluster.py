@@ -20,27 +20,27 @@ from distributed import get_worker
 from playbench.core.errors import InputError, PlaybenchError, RulesError
 from playbench.core.text import counted
 from playbench.loader.job import Job
-from playbench.workers.batch import Batch, Compiling, Wants
-from playbench.workers.input_files import Parcel, edition, make_parcel
-from playbench.workers.pool import Crew, Lane
+from playbench.workers.batch import Batch, BatchOptions, Compiling
+from playbench.workers.input_files import FileArchive, edition, make_archive
+from playbench.workers.pool import WorkerPool, WorkerSlot
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Order
+from playbench.workers.tasks import Task
 from playbench.workers.worker import Worker
-from playbench.workers.worker_main import Packed, Site, mirrored
+from playbench.workers.worker_main import PackedJob, WorkerPaths, mirrored
 
 # The Dask worker's side. It never imports the rules: it runs lanes of its own, just as the designer's machine does.
 
 
 _DESERTED_SECONDS = 300
 
-_outposts: dict[str, "_Outpost"] = {}
+_outposts: dict[str, "_RemoteWorker"] = {}
 _lock = threading.Lock()
 
 
-class _Outpost:
+class _RemoteWorker:
     """What one Dask worker keeps for one command."""
 
-    def __init__(self, parcel: Parcel) -> None:
+    def __init__(self, parcel: FileArchive) -> None:
         self._parcel = parcel
         self._mirror = mirror = Path(tempfile.mkdtemp(prefix="playbench-", dir=get_worker().local_directory)).resolve()
         for name, content in parcel.files.items():
@@ -48,24 +48,24 @@ class _Outpost:
             mirrored(name, mirror).write_bytes(content)
         (folder := mirrored(parcel.folder, mirror)).mkdir(parents=True, exist_ok=True)
         path = [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path]
-        self._site = Site(path, str(folder), str(mirror), parcel.notes_files)
-        self._lanes: list[Lane] = []
-        self._idle: list[Lane] = []
+        self._site = WorkerPaths(path, str(folder), str(mirror), parcel.notes_files)
+        self._slots: list[WorkerSlot] = []
+        self._idle: list[WorkerSlot] = []
         self._desertion: threading.Timer | None = None
 
-    def play(self, packed: Packed, games: range, wants: Wants, compiling: Compiling | None) -> Batch:
+    def play(self, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None) -> Batch:
         with _lock:
             if not self._idle:
-                self._lanes.append(Lane(packed, self._parcel.timeout, self._site))
-                self._idle.append(self._lanes[-1])
-            lane = self._idle.pop()
+                self._slots.append(WorkerSlot(packed, self._parcel.timeout, self._site))
+                self._idle.append(self._slots[-1])
+            slot = self._idle.pop()
             self._await_desertion()
         try:
-            batch = lane.play(packed, games, wants, compiling)
+            batch = slot.play(packed, games, batch_options, compiling)
         except RulesError as error:
             raise RulesError(f"On the cluster: {self._at_home(str(error))}") from None
         finally:
-            self._idle.append(lane)
+            self._idle.append(slot)
         home = self._at_home
         batch.failures = [
             replace(one, message=home(one.message), file=home(one.file), traceback=home(one.traceback))
@@ -78,8 +78,8 @@ class _Outpost:
     def close(self) -> None:
         if self._desertion:
             self._desertion.cancel()
-        for lane in self._lanes:
-            lane.close()
+        for slot in self._slots:
+            slot.close()
         shutil.rmtree(self._mirror, ignore_errors=True)
 
     def _await_desertion(self) -> None:
@@ -92,7 +92,7 @@ class _Outpost:
 
     def _leave_if_idle(self) -> None:
         with _lock:
-            if len(self._idle) < len(self._lanes):
+            if len(self._idle) < len(self._slots):
                 self._await_desertion()
                 return
             _outposts.pop(self._parcel.token, None)
@@ -105,11 +105,13 @@ class _Outpost:
         return text.replace(str(self._mirror), "")
 
 
-def play(parcel: Parcel, packed: Packed, games: range, wants: Wants, compiling: Compiling | None) -> Batch:
+def play(
+    parcel: FileArchive, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None
+) -> Batch:
     require_edition(parcel.edition, edition(), get_worker().address)
     with _lock:
-        remote = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _Outpost(parcel))
-    return remote.play(packed, games, wants, compiling)
+        remote = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _RemoteWorker(parcel))
+    return remote.play(packed, games, batch_options, compiling)
 
 
 def leave(token: str) -> None:
@@ -136,8 +138,8 @@ except ImportError:
 _CONNECTING_SECONDS = 5
 _PATIENCE_SECONDS = 60
 _GLANCE_SECONDS = 2
-_MOST_LANES = 1024
-_MOST_TRIES = 3
+_MAX_SLOTS = 1024
+_MAX_TRIES = 3
 
 
 class ClusterLostError(PlaybenchError):
@@ -145,7 +147,7 @@ class ClusterLostError(PlaybenchError):
         super().__init__(f"{what} With --checkpoint, the same command would go on from here.")
 
 
-class ClusterCrew(Crew):
+class ClusterPool(WorkerPool):
     batch_seconds = 1.0
     largest_batch = 200_000
 
@@ -156,12 +158,12 @@ class ClusterCrew(Crew):
         self._client = _connect(address)
         try:
             threads = self._inspect(reporter)
-            parcel = make_parcel(jobs, timeout, notes_files)
+            parcel = make_archive(jobs, timeout, notes_files)
         except BaseException:
             self._client.close()
             raise
-        lanes = min(2 * threads, _MOST_LANES)  # two each, so that none waits for its next
-        super().__init__(lanes, Worker(jobs[0], timeout))
+        slots = min(2 * threads, _MAX_SLOTS)  # two each, so that none waits for its next
+        super().__init__(slots, Worker(jobs[0], timeout))
         self._token = parcel.token
         self._parcel = self._send(parcel)
 
@@ -172,9 +174,9 @@ class ClusterCrew(Crew):
         with suppress(Exception):
             self._client.close(timeout=_CONNECTING_SECONDS)
 
-    def play_on(self, lane: int, order: Order, games: range) -> Batch:
-        task = _Task(order.packed, games, order.wants, self.compiling_of(order))
-        for _ in range(_MOST_TRIES):
+    def play_on(self, slot: int, order: Task, games: range) -> Batch:
+        task = _DaskTask(order.packed, games, order.batch_options, self.compiling_of(order))
+        for _ in range(_MAX_TRIES):
             try:
                 return self._await(self._client.submit(task, self._parcel, key=_new_key("play")))
             except distributed.KilledWorker:
@@ -232,7 +234,7 @@ class _Gift:
         return self._value
 
 
-class _Task:
+class _DaskTask:
     def __init__(self, *arguments: Any) -> None:
         self._arguments = arguments
 

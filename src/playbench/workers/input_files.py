@@ -14,18 +14,18 @@ from playbench.core.errors import InputError
 from playbench.loader import opened_files
 from playbench.loader.job import Job
 from playbench.loader.opened_files import is_installed
-from playbench.workers.batch import Stage, Wants, play_batch
+from playbench.workers.batch import BatchOptions, LoadedJob, play_batch
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
-from playbench.workers.worker_main import Site
+from playbench.workers.worker_main import WorkerPaths
 
 # The files that a game needs, found by watching it play.
 
 
-_MOST_NAMESAKES = 200
+_MAX_NAMESAKES = 200
 
 
-def belongings(jobs: Sequence[Job], timeout: float) -> list[Path]:
+def input_files(jobs: Sequence[Job], timeout: float) -> list[Path]:
     """The rules' modules, files named by parameters and bots, and any nearby that a trial game is seen to open."""
     return _own(jobs, set(_files_opened(jobs, timeout)))
 
@@ -45,7 +45,7 @@ def alternatives(value: str, read: Iterable[Path]) -> list[str]:
     for file in read:
         is_there = not steps or file.parent.parts[-len(steps) :] == steps
         if name in (file.name, file.stem) and is_there and file.suffix not in ("", ".py") and file.is_file():
-            others = sorted(file.parent.glob(f"*{file.suffix}"))[:_MOST_NAMESAKES]
+            others = sorted(file.parent.glob(f"*{file.suffix}"))[:_MAX_NAMESAKES]
             return [folder + slash + (other.name if name == file.name else other.stem) for other in others]
     return []
 
@@ -61,29 +61,29 @@ def _own(jobs: Sequence[Job], opened: set[Path]) -> list[Path]:
 def _files_opened(jobs: Sequence[Job], timeout: float) -> dict[Path, bool]:
     """Return each with whether it was written to."""
     opened: dict[str, str | None] = {}
-    with Worker(jobs[0], timeout, site=Site(sys.path.copy(), notes_files=True)) as worker:
+    with Worker(jobs[0], timeout, site=WorkerPaths(sys.path.copy(), notes_files=True)) as worker:
         for job in jobs:
             worker.take_on(pack(job.with_bots([plan.lightened()[0] for plan in job.bots])))
             opened |= worker.call(_opened_in_loading)
             with suppress(WorkerLostError):  # the run itself will report it
-                opened |= worker.call(play_batch, range(1), Wants()).files
+                opened |= worker.call(play_batch, range(1), BatchOptions()).files
     return {Path(name): digest is None for name, digest in opened.items()}
 
 
-def _opened_in_loading(stage: Stage) -> dict[str, str | None]:
+def _opened_in_loading(loaded: LoadedJob) -> dict[str, str | None]:
     return opened_files.news()
 
 
 # What a cluster's machines need besides Playbench itself: the designer's files.
 
 
-MOST_BYTES = 50_000_000
+MAX_BYTES = 50_000_000
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 
 
 @dataclass(frozen=True)
-class Parcel:
+class FileArchive:
     token: str
     edition: str
     files: dict[str, bytes]
@@ -103,14 +103,14 @@ def edition() -> str:
     return f"Playbench build {digest.hexdigest()[:8]} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
-def make_parcel(jobs: Sequence[Job], timeout: float, notes_files: bool = False) -> Parcel:
-    files = belongings(jobs, timeout)
-    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+def make_archive(jobs: Sequence[Job], timeout: float, notes_files: bool = False) -> FileArchive:
+    files = input_files(jobs, timeout)
+    if sum(file.stat().st_size for file in files) > MAX_BYTES:
         largest = max(files, key=lambda file: file.stat().st_size)
         raise InputError(
-            f"The game's files are over {MOST_BYTES // 10**6} MB, too much to send. The largest is {largest}."
+            f"The game's files are over {MAX_BYTES // 10**6} MB, too much to send. The largest is {largest}."
         )
     path = [folder for folder in (Path(entry).resolve() for entry in sys.path) if not is_installed(folder)]
     contents = {str(file): file.read_bytes() for file in files}
     folder = str(Path.cwd().resolve())
-    return Parcel(uuid.uuid4().hex, edition(), contents, list(map(str, path)), folder, timeout, notes_files)
+    return FileArchive(uuid.uuid4().hex, edition(), contents, list(map(str, path)), folder, timeout, notes_files)

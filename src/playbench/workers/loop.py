@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, game_key, listed
 from playbench.core.errors import RulesError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game, verdict
 from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
@@ -113,24 +113,29 @@ def padded(column: list[Any], length: int) -> list[Any]:
 
 
 def play_game(
-    rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int, index: int, outcomes: Outcomes
+    factory: GameFactory, referee: Referee, lineups: list[list[Bot]], seed: int, index: int, outcomes: Outcomes
 ) -> None:
     referee.bots = lineups[index % len(lineups)]
-    game = rules.new_game(Chance(game_key(seed, index)), referee)
+    game = factory.new_game(Chance(game_key(seed, index)), referee)
     referee.play(game)
     outcomes.add(index, game)
-    rules.discard(game)
+    factory.discard(game)
 
 
 def play_games(
-    rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int, indexes: list[int], beacon: Any
+    factory: GameFactory,
+    referee: Referee,
+    lineups: list[list[Bot]],
+    seed: int,
+    indexes: list[int],
+    shared_progress: Any,
 ) -> Outcomes:
     """Play the games in turn, stopping after one that hangs. `beacon[0]` tells the parent which is under way."""
     outcomes = Outcomes()
     for index in indexes:
         try:
-            beacon[0] = index
-            play_game(rules, referee, lineups, seed, index, outcomes)
+            shared_progress[0] = index
+            play_game(factory, referee, lineups, seed, index, outcomes)
         except BaseException as error:
             outcomes.failures.append(failure_of(error, index))
             if isinstance(error, Hung):

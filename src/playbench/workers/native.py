@@ -9,34 +9,34 @@ from typing import Any, Final, NamedTuple
 from playbench.bots.basic import DEALT, FallibleBot, SteeredBot, steer_deal
 from playbench.bots.registry import plan_bot
 from playbench.bots.trees import Vocabulary
-from playbench.compiler.engine import Engine
+from playbench.compiler.engine import NativeEngine
 from playbench.compiler.fallbacks import Bailout, Fallback
 from playbench.compiler.program import Program
 from playbench.compiler.toolchain import Build, CannotCompileError
 from playbench.compiler.translate import emit, translate
 from playbench.core.declarations import strategies
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, ready_strategies
 from playbench.workers import batch as plain
-from playbench.workers.batch import IDLE, NATIVE, Batch, Compiling, Stage, Wants
+from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, Compiling, LoadedJob
 from playbench.workers.loop import Outcomes, play_game, play_games
 from playbench.workers.tally import Counts, Rows, Tally, count_rows, tabulate
 
 # What is translated for a game, and the engine that runs it.
 
 
-_MOST_PROGRAMS_KEPT: Final = 8
+_MAX_PROGRAMS_KEPT: Final = 8
 
 
 class Session:
     """The state of a batch in native code. It outlasts a game that bails out, so the batch can go on."""
 
-    def __init__(self, rules: Rules, referee: Referee, lineups: list[list[Bot]], seed: int) -> None:
-        self.rules = rules
+    def __init__(self, factory: GameFactory, referee: Referee, lineups: list[list[Bot]], seed: int) -> None:
+        self.factory = factory
         self.referee = referee
         self.lineups = lineups
         self.seed = seed
@@ -54,11 +54,11 @@ def play(session: Session, indexes: Sequence[int]) -> None:
     session.started = 0
     for index in indexes:
         session.started += 1
-        play_game(session.rules, session.referee, session.lineups, session.seed, index, session.outcomes)
+        play_game(session.factory, session.referee, session.lineups, session.seed, index, session.outcomes)
 
 
 def progress(session: Session) -> tuple[int, int]:
-    return session.started, session.referee.pulse[0]
+    return session.started, session.referee.heartbeat[0]
 
 
 def add(session: Session, outcomes: Outcomes) -> None:
@@ -66,7 +66,7 @@ def add(session: Session, outcomes: Outcomes) -> None:
 
 
 def finish(session: Session, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, Counts | None]:
-    rows = tabulate(session.outcomes, session.rules, not wants_tally)
+    rows = tabulate(session.outcomes, session.factory, not wants_tally)
     session.outcomes = Outcomes()
     return rows if wants_rows else None, count_rows(rows, len(session.lineups)) if wants_tally else None
 
@@ -88,49 +88,49 @@ class Compiled(NamedTuple):
     packages: set[str]
     """Those that were translated wherever they are installed: the game's and the bots'."""
 
-    def engine(self, rules: Rules) -> Engine:
+    def engine(self, factory: GameFactory) -> NativeEngine:
         """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
         shared: dict[str, object] = {
-            f"self.{name}": value for name, value in (rules.parameters | rules.prepared).items()
+            f"self.{name}": value for name, value in (factory.parameters | factory.prepared).items()
         }
         shared |= {
             f"a value of the strategy {name}": list(one.answers.values())
-            for name, one in strategies(rules.game_class).items()
+            for name, one in strategies(factory.game_class).items()
         }
-        shared["a value of the game's class"] = rules
-        return Engine(self.program, self.build.wait(), shared, rules.snapshots.shared)
+        shared["a value of the game's class"] = factory
+        return NativeEngine(self.program, self.build.wait(), shared, factory.snapshots.shared)
 
 
 _programs: list[Compiled] = []
 
 
-def compiled_for(rules: Rules, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> Compiled:
+def compiled_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> Compiled:
     """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
 
     So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
     strategies or play at random, it has all the general bots, which take longer to build.
     """
-    needed, is_light = [rules, *bots], all(map(_is_light, bots))
-    modules = [*(base.__module__ for base in rules.game_class.__mro__), *bots_modules]
+    needed, is_light = [factory, *bots], all(map(_is_light, bots))
+    modules = [*(base.__module__ for base in factory.game_class.__mro__), *bots_modules]
     packages = {name.partition(".")[0] for name in modules}
     for compiled in reversed(_programs):
         is_fit = (is_light or "past" not in compiled.program.fixed) and packages <= compiled.packages
         if is_fit and compiled.program.covers(needed):
             return compiled
-    fixed: dict[str, object] = {"hides_from_bots": rules.game_class.hides_from_bots}
-    fixed["game_vocabulary"] = Vocabulary(rules.game_class)
+    fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots}
+    fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     if is_light:
         fixed |= {"listening": False, "keeps_past": False, "past": None, "dealer": None}
     code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]
-    session = Session(rules, Referee(rules.game_class, []), [_usual_bots(rules.game_class, is_light)], 0)
+    session = Session(factory, Referee(factory.game_class, []), [_usual_bots(factory.game_class, is_light)], 0)
     try:
         program = translate([*code, session, *needed], packages, fixed)
         source = emit(program)
     except Exception as error:  # the games can be played all the same
         raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
-    if not program.translation(rules.game_class.play_round):
+    if not program.translation(factory.game_class.play_round):
         raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
-    _programs[:] = [*_programs[1 - _MOST_PROGRAMS_KEPT :], Compiled(program, Build(source), packages)]
+    _programs[:] = [*_programs[1 - _MAX_PROGRAMS_KEPT :], Compiled(program, Build(source), packages)]
     return _programs[-1]
 
 
@@ -148,7 +148,7 @@ def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
 
 
 _TRIAL_SECONDS: Final = 0.02
-_MOST_TRIAL_GAMES: Final = 256
+_MAX_TRIAL_GAMES: Final = 256
 _GAMES_BEFORE_GIVING_UP: Final = 20
 _SECONDS_BEFORE_GIVING_UP: Final = 1.0
 _SHARE_OF_TIMEOUT: Final = 0.25
@@ -162,22 +162,24 @@ class _GiveUp(Exception):  # noqa: N818 (it is no error)
         self.fallback = fallback
 
 
-class NativeStage:
-    """The native counterpart of a `Stage`."""
+class NativePlayer:
+    """The native counterpart of a `LoadedJob`."""
 
-    def __init__(self, stage: Stage, last: "NativeStage | None") -> None:
+    def __init__(self, loaded: LoadedJob, last: "NativePlayer | None") -> None:
         """The engine of the `last` one is kept, if the rules and the program are the same."""
-        self.stage = stage
-        bots = [bot for lineup in stage.lineups for bot in lineup]
+        self.loaded = loaded
+        bots = [bot for lineup in loaded.lineups for bot in lineup]
         self.compiled: Compiled = compiled_for(
-            stage.rules, bots, {one for plan in stage.job.bots for one in plan.modules}
+            loaded.factory, bots, {one for plan in loaded.job.bots for one in plan.modules}
         )
         self.given_up: Fallback | None = None
         is_same = last is not None and last.compiled is self.compiled
-        self._engine: Engine | None = last._engine if last and is_same and last.stage.rules is stage.rules else None
+        self._engine: NativeEngine | None = (
+            last._engine if last and is_same and last.loaded.factory is loaded.factory else None
+        )
         self._tried: dict[object, Fallback | None] = last._tried if last and is_same else {}
         """What came of the trial of each set of bots."""
-        self._session = _session(stage.job, stage.rules)
+        self._session = _session(loaded.job, loaded.factory)
         self._played = self._bailed = 0
         self._seconds = self._seconds_in_python = 0.0
         self._timeout = 0.0
@@ -186,8 +188,8 @@ class NativeStage:
     def get_ready(self, timeout: float) -> None:
         """Wait for the build, and try it."""
         self._timeout = timeout
-        self._engine = self._engine or self.compiled.engine(self.stage.rules)
-        bots = frozenset(plan.label.partition(":")[0] for plan in self.stage.job.bots)
+        self._engine = self._engine or self.compiled.engine(self.loaded.factory)
+        bots = frozenset(plan.label.partition(":")[0] for plan in self.loaded.job.bots)
         if bots not in self._tried:
             self._tried[bots] = None
             try:
@@ -196,9 +198,9 @@ class NativeStage:
                 self._tried[bots] = reason.fallback
         self.given_up = self.given_up or self._tried[bots]
 
-    def play(self, indexes: Sequence[int], wants: Wants) -> Batch:
+    def play(self, indexes: Sequence[int], batch_options: BatchOptions) -> Batch:
         began, session = time.perf_counter(), self._session
-        referee = plain.referee_for(self.stage, wants)
+        referee = plain.referee_for(self.loaded, batch_options)
         failures: list[Failure] = []
         fallbacks: Counter[Fallback] = Counter()
         done = 0
@@ -209,7 +211,12 @@ class NativeStage:
             if fallback:
                 self._seconds_in_python -= time.perf_counter()
                 outcomes = play_games(
-                    self.stage.rules, referee, self.stage.lineups, session.seed, [indexes[done]], self.stage.beacon
+                    self.loaded.factory,
+                    referee,
+                    self.loaded.lineups,
+                    session.seed,
+                    [indexes[done]],
+                    self.loaded.shared_progress,
                 )
                 self._seconds_in_python += time.perf_counter()
                 failures += outcomes.failures
@@ -220,18 +227,18 @@ class NativeStage:
                 if changed := self.engine.find_change():
                     self.given_up = fallback._replace(reason=f"shared state:{changed}")
                     break
-        rows, counts = self._call(session, finish, wants.rows, wants.tally)
+        rows, counts = self._call(session, finish, batch_options.rows, batch_options.tally)
         batch = Batch(indexes[:done], failures, Tally.of(counts) if counts else Tally(), rows=rows)
         batch.seconds = time.perf_counter() - began
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
-        self.stage.review(batch, self._call(session, idle_answers), has_played=batch.native < done)
+        self.loaded.review(batch, self._call(session, idle_answers), has_played=batch.native < done)
         self._note_fallbacks(batch)
         self.engine.tidy()
         return batch
 
     @property
-    def engine(self) -> Engine:
+    def engine(self) -> NativeEngine:
         assert self._engine is not None
         return self._engine
 
@@ -245,22 +252,22 @@ class NativeStage:
 
     def _play_until_bailout(self, session: Session, indexes: Sequence[int]) -> tuple[int, Fallback | None]:
         """Return how many games were played, and why the next could not be."""
-        beacon, fallback = self.stage.beacon, None
+        shared_progress, fallback = self.loaded.shared_progress, None
         self.engine.is_overdue = lambda: self._is_overdue(session)
         self._progress = None, time.monotonic()
         try:
-            beacon[0] = NATIVE
+            shared_progress[0] = NATIVE
             self.engine.call(play, session, indexes)
         except Bailout as bailout:
             fallback = bailout.fallback
         finally:
-            beacon[0] = IDLE
+            shared_progress[0] = IDLE
         if changed := self.engine.find_change():
             raise _GiveUp(Fallback(f"shared state:{changed}"))
         return self._call(session, progress)[0] - 1 if fallback else len(indexes), fallback
 
     def _is_overdue(self, session: Session) -> bool:
-        self.stage.beacon[2] += 1
+        self.loaded.shared_progress[2] += 1
         reached, now = self.engine.call(progress, session), time.monotonic()
         if reached != self._progress[0]:
             self._progress = reached, now
@@ -278,11 +285,13 @@ class NativeStage:
 
     def _try_out(self) -> None:
         """Give up unless a few games come out as they do in Python, and sooner. No bot looks ahead in them."""
-        stage = self.stage
-        bots = [stage.job.plan("random") if plan.make().looks_ahead else plan.lightened()[0] for plan in stage.job.bots]
-        native, in_python = (_session(stage.job.with_bots(bots), stage.rules) for _ in range(2))
+        loaded = self.loaded
+        bots = [
+            loaded.job.plan("random") if plan.make().looks_ahead else plan.lightened()[0] for plan in loaded.job.bots
+        ]
+        native, in_python = (_session(loaded.job.with_bots(bots), loaded.factory) for _ in range(2))
         games, seconds = range(1), 0.0
-        while seconds < _TRIAL_SECONDS and games.stop < _MOST_TRIAL_GAMES:
+        while seconds < _TRIAL_SECONDS and games.stop < _MAX_TRIAL_GAMES:
             self._call(native, begin, in_python.referee.max_decisions)
             self.engine.take_times_in_python()
             began = time.perf_counter()
@@ -290,69 +299,69 @@ class NativeStage:
             native_seconds = time.perf_counter() - began
             if not games:
                 return
-            outcomes = play_games(stage.rules, in_python.referee, in_python.lineups, native.seed, list(games), [0])
+            outcomes = play_games(loaded.factory, in_python.referee, in_python.lineups, native.seed, list(games), [0])
             seconds = time.perf_counter() - began - native_seconds
-            if repr(tabulate(outcomes, stage.rules)) != repr(self._call(native, finish, True, True)[0]):
+            if repr(tabulate(outcomes, loaded.factory)) != repr(self._call(native, finish, True, True)[0]):
                 raise _GiveUp(Fallback("different"))
             games = range(games.stop, 2 * games.stop + 1)
         call_outs = self.engine.take_times_in_python()
-        is_typical = bots == stage.job.bots
+        is_typical = bots == loaded.job.bots
         if is_typical and native_seconds > seconds and sum(call_outs.values()) > native_seconds / 3:
             raise _GiveUp(max(call_outs, key=call_outs.__getitem__))
 
 
-def is_built(stage: Stage) -> bool:
+def is_built(loaded: LoadedJob) -> bool:
     """Return whether the stage can play natively with no wait for the C compiler, or else not at all."""
     try:
-        return _native_stage(stage).compiled.build.is_done
+        return _native_player(loaded).compiled.build.is_done
     except CannotCompileError:
         return True
 
 
-def untranslated(stage: Stage) -> set[Fallback]:
+def untranslated(loaded: LoadedJob) -> set[Fallback]:
     """Return the designer's statements that were not translated, whether or not any game gets to them."""
-    return {one for function in _native_stage(stage).compiled.program.functions.values() for one in function.refusals}
+    return {one for function in _native_player(loaded).compiled.program.functions.values() for one in function.refusals}
 
 
-def play_batch(stage: Stage, indexes: Sequence[int], wants: Wants, compiling: Compiling) -> Batch:
+def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions, compiling: Compiling) -> Batch:
     """Like the plain `play_batch`. It may play only the first of the games."""
     began = time.perf_counter()
     try:
-        native = _native_stage(stage)
+        native = _native_player(loaded)
         if not compiling.may_build and not native.compiled.build.is_done:
-            return plain.play_batch(stage, indexes, wants)
+            return plain.play_batch(loaded, indexes, batch_options)
         native.get_ready(compiling.timeout)
     except CannotCompileError as error:
-        return replace(plain.play_batch(stage, indexes, wants), refusal=str(error) * compiling.may_build)
+        return replace(plain.play_batch(loaded, indexes, batch_options), refusal=str(error) * compiling.may_build)
     waited = time.perf_counter() - began
     if not native.given_up:
         try:
-            return replace(native.play(indexes, wants), compile_seconds=waited)
+            return replace(native.play(indexes, batch_options), compile_seconds=waited)
         except _GiveUp as reason:
             native.given_up = reason.fallback
-    batch = plain.play_batch(stage, indexes, wants)
+    batch = plain.play_batch(loaded, indexes, batch_options)
     return replace(batch, compile_seconds=waited, fallbacks=Counter({native.given_up: len(batch.indexes)}))
 
 
-_current: NativeStage | None = None
-_refused: tuple[Rules, CannotCompileError] | None = None
+_current: NativePlayer | None = None
+_refused: tuple[GameFactory, CannotCompileError] | None = None
 
 
-def _native_stage(stage: Stage) -> NativeStage:
+def _native_player(loaded: LoadedJob) -> NativePlayer:
     global _current, _refused
-    if _refused and _refused[0] is stage.rules:
+    if _refused and _refused[0] is loaded.factory:
         raise _refused[1]
-    if _current is None or _current.stage is not stage:
+    if _current is None or _current.loaded is not loaded:
         try:
-            _current = NativeStage(stage, _current)
+            _current = NativePlayer(loaded, _current)
         except CannotCompileError as error:
-            _refused = stage.rules, error
+            _refused = loaded.factory, error
             raise
     return _current
 
 
-def _session(job: Job, rules: Rules) -> Session:
-    referee = Referee(rules.game_class, [])
+def _session(job: Job, factory: GameFactory) -> Session:
+    referee = Referee(factory.game_class, [])
     if any(steer.decision == DEALT for steer in job.steers):
         referee.dealer = steer_deal
-    return Session(rules, referee, job.lineups(), job.seed)
+    return Session(factory, referee, job.lineups(), job.seed)

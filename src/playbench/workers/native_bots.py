@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any, Final
 
 from playbench.core.chance import Word
 from playbench.core.errors import PlaybenchError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.internals import game_of, referee_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
 
 if TYPE_CHECKING:
-    from playbench.compiler.engine import Engine
+    from playbench.compiler.engine import NativeEngine
 
 _SECONDS_BEFORE_COMPILING: Final = 0.25
 """Of thinking in Python, by all the bots of some rules. Bots that never take so long gain nothing."""
-_MOST_BAILOUTS: Final = 5
+_MAX_BAILOUTS: Final = 5
 
 
 class BotCompiler:
-    """Compiles one `Rules` in the background, for the bots that look ahead."""
+    """Compiles one `GameFactory` in the background, for the bots that look ahead."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.engine: Engine | None = None
+    def __init__(self, factory: GameFactory) -> None:
+        self.engine: NativeEngine | None = None
         self.native_moves = 0
-        self.rules = rules
+        self.factory = factory
         self._plain_seconds = 0.0
         self._bailouts = 0
         self._thread: threading.Thread | None = None
@@ -49,7 +49,7 @@ class BotCompiler:
         return answer, bot
 
     def _natively(
-        self, engine: "Engine", bot: Bot, me: Player, name: str, question: Any, about: object
+        self, engine: "NativeEngine", bot: Bot, me: Player, name: str, question: Any, about: object
     ) -> tuple[Any, Bot] | None:
         from playbench.compiler.fallbacks import Bailout
         from playbench.workers.native import consult
@@ -64,7 +64,7 @@ class BotCompiler:
                 return None
         except Bailout:
             self._bailouts += 1
-            if self._bailouts > _MOST_BAILOUTS + self.native_moves:
+            if self._bailouts > _MAX_BAILOUTS + self.native_moves:
                 self.engine = None
             return None
         finally:
@@ -77,7 +77,7 @@ class BotCompiler:
 
         # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
         with suppress(PlaybenchError, RuntimeError):
-            self.engine = compiled_for(self.rules, [bot]).engine(self.rules)
+            self.engine = compiled_for(self.factory, [bot]).engine(self.factory)
 
 
 class _CompiledBot(Bot):

@@ -10,11 +10,11 @@ from itertools import groupby
 from types import FrameType
 from typing import Any, NamedTuple
 
-from playbench.bots.basic import DEALT, Labels, SteeredBot
+from playbench.bots.basic import DEALT, LabelCache, SteeredBot
 from playbench.core.chance import Chance, mix
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import nearest
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, game_of, holder_of, parts_of, referee_of, seated
 from playbench.core.player import Player
@@ -35,7 +35,7 @@ CATEGORIES = ("system", "rounds", "decisions", "events", "changes", "statistics"
 
 
 @dataclass(frozen=True)
-class Line:
+class LogLine:
     category: str
     text: str
     time: float
@@ -44,10 +44,10 @@ class Line:
 class Narrator(Listener):
     """Sees everything, and writes a line for whatever falls in its categories."""
 
-    def __init__(self, rules: Rules, categories: frozenset[str]) -> None:
-        self.lines: list[Line] = []
+    def __init__(self, factory: GameFactory, categories: frozenset[str]) -> None:
+        self.lines: list[LogLine] = []
         self.categories_met: set[str] = set()
-        self._rules = rules
+        self._factory = factory
         self._categories = categories
         self._game: Game[Any] | None = None
         self._state: dict[tuple[str, str], str] = {}
@@ -57,7 +57,7 @@ class Narrator(Listener):
     def write(self, category: str, text: str) -> None:
         self.categories_met.add(category)
         if self._wants(category):
-            self.lines.append(Line(category, text, time.time()))
+            self.lines.append(LogLine(category, text, time.time()))
 
     def on_start(self, game: Game[Any]) -> None:
         self.write("system", "The game begins.")
@@ -108,7 +108,7 @@ class Narrator(Listener):
             return
         if PICTURES in self._categories and (drawn := self._game.picture(0)) is not None:
             self.write(PICTURES, drawn.svg())
-        seen = position(self._rules, self._game, ORACLE)
+        seen = position(self._factory, self._game, ORACLE)
         picture = self._game.as_text(0)
         if picture and picture != self._picture:
             self.write("changes", picture)
@@ -125,10 +125,10 @@ class Narrator(Listener):
 
 
 NOBODY_LEADS = -1
-MOST_ROUNDS_FOLLOWED = 400
+MAX_ROUNDS_FOLLOWED = 400
 
 _LINES_A_LIBRARY_CALL = 20
-_LINES_A_PULSE = 50_000
+_LINES_PER_HEARTBEAT = 50_000
 
 
 class Sighting(NamedTuple):
@@ -158,9 +158,9 @@ class Effort(NamedTuple):
 
 
 class Observer(Referee):
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules.game_class, [])
-        self.rules = rules
+    def __init__(self, factory: GameFactory) -> None:
+        super().__init__(factory.game_class, [])
+        self.factory = factory
         self.notes: list[Any] = []
         """One for each game, failed or not."""
 
@@ -172,10 +172,10 @@ class Stopwatch(Observer):
         for key in (mix(game.chance._key), game.chance._key):
             began = time.process_time()
             with suppress(Exception):
-                super().play(self.rules.new_game(Chance(key), self))
-            self.pulse[0] += 1
+                super().play(self.factory.new_game(Chance(key), self))
+            self.heartbeat[0] += 1
         seconds = time.process_time() - began
-        self._lines = self._pulse_at = 0
+        self._lines = self._heartbeat_at = 0
         usual = sys.gettrace()
         sys.settrace(self._count)
         try:
@@ -190,22 +190,22 @@ class Stopwatch(Observer):
             self._lines += 0 if _is_pythons(frame.f_back or frame) else _LINES_A_LIBRARY_CALL
             return None
         self._lines += 1
-        if self._lines > self._pulse_at:  # counting is slow, but the game has been seen to end
-            self._pulse_at = self._lines + _LINES_A_PULSE
-            self.pulse[0] += 1
+        if self._lines > self._heartbeat_at:  # counting is slow, but the game has been seen to end
+            self._heartbeat_at = self._lines + _LINES_PER_HEARTBEAT
+            self.heartbeat[0] += 1
         return self._count
 
 
 class Surveyor(Observer):
     """Notes which options were offered and taken."""
 
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules)
+    def __init__(self, factory: GameFactory) -> None:
+        super().__init__(factory)
         self.dealer = self._note_deal
-        self._labels = Labels()
+        self._labels = LabelCache()
 
     def play(self, game: Game[Any]) -> None:
-        self._choices = [0] * self.rules.players
+        self._choices = [0] * self.factory.players
         self._offered: Counter[tuple[int, str, str]] = Counter()
         self._taken: Counter[tuple[int, str, str]] = Counter()
         self._from_hand: Counter[tuple[str, str]] = Counter()
@@ -265,10 +265,10 @@ class Surveyor(Observer):
 class Commentator(Observer):
     """Notes who led."""
 
-    def __init__(self, rules: Rules) -> None:
-        super().__init__(rules)
-        self._bystander = Referee(rules.game_class, [])
-        self._scores_at_the_end = scores_at_the_end(rules.game_class)
+    def __init__(self, factory: GameFactory) -> None:
+        super().__init__(factory)
+        self._bystander = Referee(factory.game_class, [])
+        self._scores_at_the_end = scores_at_the_end(factory.game_class)
 
     def play(self, game: Game[Any]) -> None:
         self._leaders: list[int] = []
@@ -276,17 +276,17 @@ class Commentator(Observer):
             super().play(game)
             self._leaders.append(_leader(game))
         finally:
-            self.notes.append(Chase(self._leaders if game.round <= MOST_ROUNDS_FOLLOWED else [], len(_sides(game))))
+            self.notes.append(Chase(self._leaders if game.round <= MAX_ROUNDS_FOLLOWED else [], len(_sides(game))))
 
     def begin_round(self, game: Game[Any]) -> None:
-        if 1 < game.round <= MOST_ROUNDS_FOLLOWED:
+        if 1 < game.round <= MAX_ROUNDS_FOLLOWED:
             self._leaders.append(_leader(self._scored(game)))
 
     def _scored(self, game: Game[Any]) -> Game[Any]:
         """Where points are counted at the end, the game as if it ended now."""
         if self._scores_at_the_end:
             with suppress(Exception):  # finish() may count on the game being over
-                ended = self.rules.snapshots.copy(game, self._bystander)
+                ended = self.factory.snapshots.copy(game, self._bystander)
                 ended.finish()
                 return ended
         return game

@@ -12,20 +12,24 @@ from dataclasses import replace
 from typing import Self
 
 from playbench.loader.job import Job
-from playbench.workers.batch import NATIVE, Batch, Compiling, Wants, play_batch
-from playbench.workers.tasks import Order, pack
+from playbench.workers.batch import NATIVE, Batch, BatchOptions, Compiling, play_batch
+from playbench.workers.tasks import Task, pack
 from playbench.workers.worker import Worker, WorkerLostError
-from playbench.workers.worker_main import Packed, Site
+from playbench.workers.worker_main import PackedJob, WorkerPaths
 
 # One core's worth of play: a worker, and what to do when it hangs or dies.
 
 
-_MOST_FALSE_STARTS = 3
+_MAX_FALSE_STARTS = 3
 
 
-class Lane:
+class WorkerSlot:
     def __init__(
-        self, packed: Packed, timeout: float, site: Site | None = None, mention: Callable[[str], None] | None = None
+        self,
+        packed: PackedJob,
+        timeout: float,
+        site: WorkerPaths | None = None,
+        mention: Callable[[str], None] | None = None,
     ) -> None:
         self.worker = Worker(packed, timeout, site=site)
         self._mention = mention
@@ -37,15 +41,17 @@ class Lane:
     def close(self) -> None:
         self.worker.close()
 
-    def play(self, packed: Packed, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
+    def play(
+        self, packed: PackedJob, games: Sequence[int], batch_options: BatchOptions, compiling: Compiling | None
+    ) -> Batch:
         """Play some unbroken stretch of the games: as a rule all, unless one hangs or kills the worker."""
         self.worker.take_on(packed)
-        if compiling and self._native_losses == _MOST_FALSE_STARTS:
-            return replace(self.play(packed, games, wants, None), refusal="native code keeps hanging or dying.")
+        if compiling and self._native_losses == _MAX_FALSE_STARTS:
+            return replace(self.play(packed, games, batch_options, None), refusal="native code keeps hanging or dying.")
         suspect, false_starts = None, 0
         while True:
             try:
-                return self._play(games, wants, compiling)
+                return self._play(games, batch_options, compiling)
             except WorkerLostError as lost:
                 culprit, compiling = lost.failure.index, None
                 if culprit == NATIVE:  # only Python can tell which game it was, and at which line
@@ -55,12 +61,12 @@ class Lane:
                     if lost.failure.kind == "hung" or culprit == suspect:
                         return Batch(games, [lost.failure])
                     suspect = culprit  # something outside may have killed the worker, so the game gets a second chance
-                elif (false_starts := false_starts + 1) == _MOST_FALSE_STARTS:
+                elif (false_starts := false_starts + 1) == _MAX_FALSE_STARTS:
                     raise
 
-    def _play(self, games: Sequence[int], wants: Wants, compiling: Compiling | None) -> Batch:
+    def _play(self, games: Sequence[int], batch_options: BatchOptions, compiling: Compiling | None) -> Batch:
         if compiling is None:
-            return self.worker.call(play_batch, games, wants)
+            return self.worker.call(play_batch, games, batch_options)
         began = time.perf_counter()
         from playbench.workers import native
 
@@ -69,7 +75,7 @@ class Lane:
             if not self.worker.call(native.is_built):
                 mention("Compiling the rules. That takes a few seconds, once for each version of them.")
         waited = time.perf_counter() - began
-        batch = self.worker.call(native.play_batch, games, wants, compiling)
+        batch = self.worker.call(native.play_batch, games, batch_options, compiling)
         batch.compile_seconds += waited
         return batch
 
@@ -77,25 +83,25 @@ class Lane:
 # Sharing games among lanes, so that each is played exactly once whatever befalls the workers.
 
 
-Arrival = tuple[Order, Batch]
+Arrival = tuple[Task, Batch]
 _Arrivals = queue.Queue[Arrival | Exception | None]
 """A lane sends None when it has finished."""
 
 
-class Crew:
+class WorkerPool:
     """A thread for each lane claims the next few games, has them played, and hands them in."""
 
     batch_seconds = 0.15
     largest_batch = 20_000
 
-    def __init__(self, lanes: int, local_worker: Worker) -> None:
-        self.lanes = lanes
+    def __init__(self, slots: int, local_worker: Worker) -> None:
+        self.slots = slots
         self.local_worker = local_worker
         """One on this machine, which may be used for checks while no games are being played."""
         self.compiling: Compiling | None = None
         """It may be set at any time, since native code gives the same games."""
         self._lock = threading.Lock()
-        self._waiting: deque[tuple[Order, range]] = deque()
+        self._waiting: deque[tuple[Task, range]] = deque()
         self._games_waiting = 0
         self._sizes: dict[object, int] = {}
         self._is_closed = False
@@ -107,25 +113,25 @@ class Crew:
         self._is_closed = True
         self.local_worker.close()
 
-    def compiling_of(self, order: Order) -> Compiling | None:
+    def compiling_of(self, order: Task) -> Compiling | None:
         plans = (one for plan in order.job.bots for one in plan.with_helpers())
-        return None if order.wants.needs_plain or any(plan.needs_python for plan in plans) else self.compiling
+        return None if order.batch_options.needs_plain or any(plan.needs_python for plan in plans) else self.compiling
 
-    def start(self, order: Order) -> None:
+    def start(self, order: Task) -> None:
         """Have the workers ready, so that starting them does not count as play."""
 
-    def play_on(self, lane: int, order: Order, games: range) -> Batch:
+    def play_on(self, slot: int, order: Task, games: range) -> Batch:
         raise NotImplementedError
 
-    def play(self, work: Iterable[tuple[Order, range]]) -> Iterator[Arrival | None]:
+    def play(self, work: Iterable[tuple[Task, range]]) -> Iterator[Arrival | None]:
         """The batches as they come in, with a None now and then while there is none."""
         for order, games in reversed(list(work)):
             self._put_back(order, games)
-        arrivals: _Arrivals = queue.Queue(self.lanes)  # bounded, or workers that outrun us fill our memory
-        lanes = min(self.lanes, self._games_waiting)
-        for lane in range(lanes):
-            threading.Thread(target=self._keep_busy, args=(lane, arrivals), daemon=True).start()
-        while lanes:
+        arrivals: _Arrivals = queue.Queue(self.slots)  # bounded, or workers that outrun us fill our memory
+        slots = min(self.slots, self._games_waiting)
+        for slot in range(slots):
+            threading.Thread(target=self._keep_busy, args=(slot, arrivals), daemon=True).start()
+        while slots:
             try:
                 arrival = arrivals.get(timeout=0.1)
             except queue.Empty:
@@ -133,12 +139,12 @@ class Crew:
                 continue
             if isinstance(arrival, Exception):
                 raise arrival
-            lanes -= arrival is None
+            slots -= arrival is None
             yield arrival
 
-    def sample(self, order: Order, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
+    def sample(self, order: Task, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
         """Play the order's first games on one lane, keeping their rows, until there are `enough`."""
-        order = replace(order, wants=Wants(rows=True))
+        order = replace(order, batch_options=BatchOptions(rows=True))
         native: list[Batch] = []
         waiting, size = [order.games], 1
         while waiting and not (native and enough(native)):
@@ -148,14 +154,14 @@ class Crew:
             size = self._next_size(native[-1])
         return native
 
-    def _keep_busy(self, lane: int, arrivals: _Arrivals) -> None:
+    def _keep_busy(self, slot: int, arrivals: _Arrivals) -> None:
         try:
             while claim := self._claim():
                 order, games = claim
-                batch = self.play_on(lane, order, games)
+                batch = self.play_on(slot, order, games)
                 for rest in reversed(without(games, [batch.indexes])):
                     self._put_back(order, rest)
-                self._sizes[_pace_of(order)] = 1 if order.wants.log else self._next_size(batch)
+                self._sizes[_pace_of(order)] = 1 if order.batch_options.log else self._next_size(batch)
                 self._deliver((order, batch), arrivals)
             self._deliver(None, arrivals)
         except Exception as error:
@@ -167,19 +173,19 @@ class Crew:
                 arrivals.put(arrival, timeout=0.1)
                 return
 
-    def _claim(self) -> tuple[Order, range] | None:
+    def _claim(self) -> tuple[Task, range] | None:
         with self._lock:
             if self._is_closed or not self._waiting:
                 return None
             order, games = self._waiting.popleft()
-            fair_share = self._games_waiting // self.lanes  # so that the lanes end together
+            fair_share = self._games_waiting // self.slots  # so that the lanes end together
             size = max(1, min(self._sizes.get(_pace_of(order), 1), fair_share, len(games)))
             if size < len(games):
                 self._waiting.appendleft((order, games[size:]))
             self._games_waiting -= size
             return order, games[:size]
 
-    def _put_back(self, order: Order, games: range) -> None:
+    def _put_back(self, order: Task, games: range) -> None:
         with self._lock:
             if games:
                 self._waiting.appendleft((order, games))
@@ -191,7 +197,7 @@ class Crew:
         return max(1, min(int(in_time), 4 * games, self.largest_batch))
 
 
-class LocalCrew(Crew):
+class LocalPool(WorkerPool):
     """Its workers are processes on this machine."""
 
     def __init__(
@@ -202,25 +208,25 @@ class LocalCrew(Crew):
         mention: Callable[[str], None] | None = None,
         notes_files: bool = False,
     ) -> None:
-        packed, site = pack(job), Site(sys.path.copy(), notes_files=notes_files)
-        self._lanes = [Lane(packed, timeout, site, None if lane else mention) for lane in range(workers)]
-        super().__init__(workers, self._lanes[0].worker)
+        packed, site = pack(job), WorkerPaths(sys.path.copy(), notes_files=notes_files)
+        self._slots = [WorkerSlot(packed, timeout, site, None if slot else mention) for slot in range(workers)]
+        super().__init__(workers, self._slots[0].worker)
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()
-        for lane in self._lanes:
-            lane.close()
+        for slot in self._slots:
+            slot.close()
 
-    def start(self, order: Order) -> None:
-        lanes = self._lanes[: len(order.games)]
-        pool = ThreadPoolExecutor(len(lanes))
+    def start(self, order: Task) -> None:
+        slots = self._slots[: len(order.games)]
+        pool = ThreadPoolExecutor(len(slots))
         try:
-            list(pool.map(Lane.start, lanes))
+            list(pool.map(WorkerSlot.start, slots))
         finally:
             pool.shutdown(wait=False)
 
-    def play_on(self, lane: int, order: Order, games: range) -> Batch:
-        return self._lanes[lane].play(order.packed, games, order.wants, self.compiling_of(order))
+    def play_on(self, slot: int, order: Task, games: range) -> Batch:
+        return self._slots[slot].play(order.packed, games, order.batch_options, self.compiling_of(order))
 
 
 def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:
@@ -232,6 +238,6 @@ def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:
     return [stretch for stretch in [*left, range(start, games.stop)] if stretch]
 
 
-def _pace_of(order: Order) -> object:
+def _pace_of(order: Task) -> object:
     """Orders that are alike in this take about as long for a game."""
-    return tuple(bot.label for bot in order.job.bots), repr(order.job.parameters), order.wants
+    return tuple(bot.label for bot in order.job.bots), repr(order.job.parameters), order.batch_options

@@ -10,18 +10,18 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from playbench.core.errors import RulesError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.loader.failures import Failure
 from playbench.workers.loop import TRACKED_FIGURES, Outcomes, padded
 
 # The values of one statistic, in bounded memory, with results that do not depend on their order.
 #
-# Values are counted exactly while there are at most `MOST_DISTINCT` different ones. Beyond that, each is cut to the
+# Values are counted exactly while there are at most `MAX_DISTINCT` different ones. Beyond that, each is cut to the
 # largest number of significant bits that leaves no more than that many. Cutting twice is the same as cutting once, so
 # the outcome is the same however the games were split among workers. Sums are exact fractions.
 
 
-MOST_DISTINCT = 10_000
+MAX_DISTINCT = 10_000
 
 _FULL_PRECISION = 53
 
@@ -50,11 +50,11 @@ class Distribution:
         if other._bits < self._bits:
             self._cut_to(other._bits)
         self._count(other.numbers, must_cut=self._bits < other._bits)
-        while len(self.numbers) > MOST_DISTINCT:
+        while len(self.numbers) > MAX_DISTINCT:
             self._cut_to(self._bits - 1)
         self.text_count += other.text_count
         self.texts.update(other.texts)
-        if self.too_many_texts or other.too_many_texts or len(self.texts) > MOST_DISTINCT:
+        if self.too_many_texts or other.too_many_texts or len(self.texts) > MAX_DISTINCT:
             self.too_many_texts = True
             self.texts.clear()
 
@@ -121,7 +121,7 @@ def _exact_total(numbers: dict[Any, int]) -> Fraction:
 # The games of a batch as a table: a row for each game, held column by column.
 
 
-MOST_STATISTICS = 1000
+MAX_STATISTICS = 1000
 
 Key = tuple[str, int | None]
 """A statistic's name, and the seat if it is about one player."""
@@ -140,9 +140,9 @@ class Rows:
     """The statistics. None stands where a game did not give one."""
 
 
-def tabulate(outcomes: Outcomes, rules: Rules, in_brief: bool = False) -> Rows:
+def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -> Rows:
     """`in_brief` leaves out tracked numbers and the game's own statistics."""
-    players = rules.players
+    players = factory.players
     scores = [outcomes.scores[seat::players] for seat in range(players)]
     columns: dict[Key, list[Any]] = {
         ("rounds", None): outcomes.rounds,
@@ -151,7 +151,7 @@ def tabulate(outcomes: Outcomes, rules: Rules, in_brief: bool = False) -> Rows:
     if any(outcomes.endings):
         columns["ending", None] = [ending or None for ending in outcomes.endings]
     if not in_brief:
-        tracked = [(name + figure, seat) for name, seat in rules.tracked() for figure in TRACKED_FIGURES]
+        tracked = [(name + figure, seat) for name, seat in factory.tracked() for figure in TRACKED_FIGURES]
         for position, key in enumerate(tracked):
             columns[key] = outcomes.tracked[position :: len(tracked)]
         for seat, column in enumerate(scores):
@@ -161,9 +161,9 @@ def tabulate(outcomes: Outcomes, rules: Rules, in_brief: bool = False) -> Rows:
 
 
 def refuse_too_many(names: int) -> None:
-    if names > MOST_STATISTICS:
+    if names > MAX_STATISTICS:
         raise RulesError(
-            f"stats() has given more than {MOST_STATISTICS:,} different names. Keep the names fixed, and "
+            f"stats() has given more than {MAX_STATISTICS:,} different names. Keep the names fixed, and "
             "let the values vary."
         )
 

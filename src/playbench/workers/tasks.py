@@ -16,9 +16,9 @@ import cloudpickle
 from playbench.core.errors import InputError, nearest
 from playbench.loader.importing import is_importable
 from playbench.loader.job import Job
-from playbench.workers.batch import Batch, Wants
+from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.tally import Rows, Tally
-from playbench.workers.worker_main import Packed
+from playbench.workers.worker_main import PackedJob
 
 # A piece of work for the workers: which games of which job, and what to bring back.
 
@@ -27,15 +27,15 @@ _PICKLING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
+class Task:
     job: Job
     games: range
-    wants: Wants
-    packed: Packed
+    batch_options: BatchOptions
+    packed: PackedJob
 
     @classmethod
-    def of(cls, job: Job, games: range, wants: Wants = Wants()) -> "Order":  # noqa: B008 (it is frozen)
-        return cls(job, games, wants, pack(job))
+    def of(cls, job: Job, games: range, batch_options: BatchOptions = BatchOptions()) -> "Task":  # noqa: B008 (it is frozen)
+        return cls(job, games, batch_options, pack(job))
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -58,7 +58,7 @@ def _cached(function: Any, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 
-def pack(job: Job) -> Packed:
+def pack(job: Job) -> PackedJob:
     """What a file defines goes by name. What a notebook defines goes whole."""
     helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
     code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
@@ -69,7 +69,7 @@ def pack(job: Job) -> Packed:
             cloudpickle.register_pickle_by_value(module)
         try:
             _Packer(pickled := io.BytesIO()).dump(job)
-            return Packed([(str(file), name) for file, name in job.files], pickled.getvalue())
+            return PackedJob([(str(file), name) for file, name in job.files], pickled.getvalue())
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
         finally:
@@ -107,8 +107,8 @@ class Doubts:
 # What has come of an order so far.
 
 
-class Ledger:
-    def __init__(self, order: Order, sink: Callable[[Batch], None] | None = None) -> None:
+class TaskResults:
+    def __init__(self, order: Task, sink: Callable[[Batch], None] | None = None) -> None:
         """A `sink` takes the batches' rows, which are otherwise kept here."""
         self.order = order
         self.tally = Tally()

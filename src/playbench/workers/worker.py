@@ -18,9 +18,9 @@ import playbench
 from playbench.core.errors import RulesError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.workers.batch import IDLE, Stage
+from playbench.workers.batch import IDLE, LoadedJob
 from playbench.workers.tasks import pack
-from playbench.workers.worker_main import ALARM, Briefing, Packed, Site
+from playbench.workers.worker_main import ALARM, PackedJob, WorkerConfig, WorkerPaths
 
 A = ParamSpec("A")
 T = TypeVar("T")
@@ -44,14 +44,14 @@ class Worker:
 
     def __init__(
         self,
-        job: Job | Packed,
+        job: Job | PackedJob,
         timeout: float,
         hash_seed: int = 0,
-        site: Site | None = None,
+        site: WorkerPaths | None = None,
     ) -> None:
         self._job = pack(job) if isinstance(job, Job) else job
-        self._loaded: Packed | None = None
-        self._site = site or Site(sys.path.copy())
+        self._loaded: PackedJob | None = None
+        self._site = site or WorkerPaths(sys.path.copy())
         self._timeout = timeout
         self._hash_seed = hash_seed
         self._overdue = f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
@@ -69,7 +69,7 @@ class Worker:
         """Return a second worker for the same job."""
         return Worker(self._job, self._timeout, self._hash_seed, self._site)
 
-    def take_on(self, job: Packed) -> None:
+    def take_on(self, job: PackedJob) -> None:
         """Have later calls be about another job of the same rules."""
         self._job = job
 
@@ -78,12 +78,12 @@ class Worker:
         if self._process is None:
             self._loaded = None
             self._launch()
-            self._exchange(Briefing(self._site, self._beacon_path, self._overdue))
+            self._exchange(WorkerConfig(self._site, self._progress_path, self._overdue))
         if self._loaded != self._job:
             self._exchange(self._job)
             self._loaded = self._job
 
-    def call(self, function: Callable[Concatenate[Stage, A], T], *arguments: A.args, **_: A.kwargs) -> T:
+    def call(self, function: Callable[Concatenate[LoadedJob, A], T], *arguments: A.args, **_: A.kwargs) -> T:
         self.start()
         answer: T = self._exchange((function, arguments))
         return answer
@@ -98,8 +98,8 @@ class Worker:
             if self._closed:
                 raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
             descriptor, name = tempfile.mkstemp(prefix="playbench-")
-            self._beacon_path, self._beacon = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
-            self._beacon.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
+            self._progress_path, self._shared_progress = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
+            self._shared_progress.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
             # One hash seed for all, so that even rules that depend on the order of a set give one result.
             environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
             python, variables = interpreter()
@@ -128,7 +128,7 @@ class Worker:
         return answer
 
     def _await(self, process: "subprocess.Popen[bytes]") -> tuple[bool, Any]:
-        playing, pulse, waited, warned = IDLE, 0, 0.0, False
+        playing, heartbeat, waited, warned = IDLE, 0, 0.0, False
         while True:
             began = time.monotonic()
             with contextlib.suppress(queue.Empty):
@@ -140,13 +140,13 @@ class Worker:
                 raise WorkerLostError(Failure("killed", message, playing))
             # A long glance means that we were suspended, and the worker with us.
             waited += min(time.monotonic() - began, 5 * _GLANCE_SECONDS)
-            if (now := self._progress()) != (playing, pulse) or playing == IDLE:
-                (playing, pulse), waited, warned = now, 0.0, False
+            if (now := self._progress()) != (playing, heartbeat) or playing == IDLE:
+                (playing, heartbeat), waited, warned = now, 0.0, False
             elif waited > self._timeout + _GRACE_SECONDS:
                 self._end()
                 raise WorkerLostError(Failure("hung", self._overdue, playing))
             elif waited > self._timeout and ALARM and not warned:
-                self._accuse(playing)
+                self._mark_timed_out(playing)
                 process.send_signal(ALARM)
                 warned = True
 
@@ -155,15 +155,15 @@ class Worker:
         with self._lock:
             if self._process is None:
                 return IDLE, 0
-            self._beacon.seek(0)
-            (playing,), _, (pulse,) = _SLOT.iter_unpack(self._beacon.read(3 * _SLOT.size))
-            return playing, pulse
+            self._shared_progress.seek(0)
+            (playing,), _, (heartbeat,) = _SLOT.iter_unpack(self._shared_progress.read(3 * _SLOT.size))
+            return playing, heartbeat
 
-    def _accuse(self, index: int) -> None:
+    def _mark_timed_out(self, index: int) -> None:
         with self._lock:
             if self._process is not None:
-                self._beacon.seek(_SLOT.size)
-                self._beacon.write(_SLOT.pack(index))
+                self._shared_progress.seek(_SLOT.size)
+                self._shared_progress.write(_SLOT.pack(index))
 
     def _end(self) -> None:
         with self._lock:
@@ -173,9 +173,9 @@ class Worker:
                 process.wait()
                 with contextlib.suppress(OSError):
                     process.stdin and process.stdin.close()
-                self._beacon.close()
+                self._shared_progress.close()
                 with contextlib.suppress(OSError):  # on Windows, a virus scanner may have it open
-                    self._beacon_path.unlink()
+                    self._progress_path.unlink()
 
 
 def interpreter() -> tuple[str, dict[str, str]]:

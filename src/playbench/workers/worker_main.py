@@ -18,13 +18,13 @@ from playbench.loader import opened_files
 from playbench.loader.failures import Hung, failure_of
 from playbench.loader.importing import import_file
 from playbench.workers import global_state
-from playbench.workers.batch import Stage
+from playbench.workers.batch import LoadedJob
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
 """Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""
 
 
-class Packed(NamedTuple):
+class PackedJob(NamedTuple):
     """A job, which only a worker unpacks."""
 
     files: list[tuple[str, str]]
@@ -32,7 +32,7 @@ class Packed(NamedTuple):
     pickle: bytes
 
 
-class Site(NamedTuple):
+class WorkerPaths(NamedTuple):
     """Where a worker finds the designer's files."""
 
     path: list[str]
@@ -45,9 +45,9 @@ class Site(NamedTuple):
     """Whether each batch tells of the files that were opened."""
 
 
-class Briefing(NamedTuple):
-    site: Site
-    beacon: Path
+class WorkerConfig(NamedTuple):
+    site: WorkerPaths
+    shared_progress: Path
     timeout_message: str
 
 
@@ -83,14 +83,14 @@ def main() -> None:
             return
         try:
             answer = None
-            if isinstance(request, Briefing):
+            if isinstance(request, WorkerConfig):
                 host = _Host(request)
-            elif isinstance(request, Packed):
+            elif isinstance(request, PackedJob):
                 host.take_on(request)
             else:
                 function, arguments = request
-                answer = function(host.stage, *arguments)
-                host.stage.beacon[0] = -1
+                answer = function(host.loaded, *arguments)
+                host.loaded.shared_progress[0] = -1
             reply = pickle.dumps((True, answer))
         except BaseException as error:
             reply = pickle.dumps((False, _complaint(error)))
@@ -111,33 +111,33 @@ def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
 
 
 class _Host:
-    def __init__(self, briefing: Briefing) -> None:
-        self.stage: Any = None
+    def __init__(self, briefing: WorkerConfig) -> None:
+        self.loaded: Any = None
         self._site = briefing.site
         sys.path[:] = self._site.path
         sys.dont_write_bytecode = True
-        with briefing.beacon.open("r+b") as shared:
-            self._beacon = beacon = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
+        with briefing.shared_progress.open("r+b") as shared:
+            self._shared_progress = shared_progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
         global_state.watch_this_process()
         if self._site.notes_files:
             opened_files.start_noting()
 
         def break_off(number: int, frame: object) -> None:
-            if beacon[0] == beacon[1]:
+            if shared_progress[0] == shared_progress[1]:
                 raise Hung(briefing.timeout_message)
 
         if ALARM:
             signal.signal(ALARM, break_off)
 
-    def take_on(self, packed: Packed) -> None:
+    def take_on(self, packed: PackedJob) -> None:
         mirror = self._site.mirror
         for file, name in packed.files:
             if name not in sys.modules:
                 import_file(mirrored(file, mirror) if mirror else Path(file), name)
         unpacker = _Unpacker(io.BytesIO(packed.pickle))
         unpacker.mirror = mirror
-        last, self.stage = self.stage, Stage(unpacker.load(), self._beacon, self.stage)
-        self._beacon[1] = -2  # the game that hung was another job's
+        last, self.loaded = self.loaded, LoadedJob(unpacker.load(), self._shared_progress, self.loaded)
+        self._shared_progress[1] = -2  # the game that hung was another job's
         if last is None:
             gc.freeze()
             gc.set_threshold(5000)

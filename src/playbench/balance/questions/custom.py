@@ -4,24 +4,24 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from playbench.balance.baseline import Groundwork
-from playbench.balance.evidence import Chart, Evidence, Grid, Line, figure, sentences
+from playbench.balance.baseline import Baseline
+from playbench.balance.evidence import Chart, ChartLine, Evidence, Grid, figure, sentences
 from playbench.balance.findings import Finding
 from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.result import Result, sum_up
 from playbench.playtest.runner import GivenUpError
-from playbench.workers.batch import Wants
+from playbench.workers.batch import BatchOptions
 
 
 def question_of(function: Callable[..., Any]) -> str:
     return summary_of(function) or function.__name__.replace("_", " ").capitalize()
 
 
-def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
+def ask(ground: Baseline, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
     """A function in the place of one of our questions `may_decline` it, by returning None."""
     study = ground.study
     played_by: dict[str, None] = {}
@@ -36,8 +36,8 @@ def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_declin
         count = player_count(job.source, players or (job.players if len(plans) == 1 else None), len(plans))
         job = job.with_bots(plans * (count // len(plans)))
         played_by.update(dict.fromkeys(plan.label for plan in plans))
-        [ledger] = study.play([job], range(min(games, study.budget.games or games)), Wants())
-        return sum_up(job, ledger.tally, job.fingerprint())
+        [results] = study.play([job], range(min(games, study.budget.games or games)), BatchOptions())
+        return sum_up(job, results.tally, job.fingerprint())
 
     try:
         section = function(run)
@@ -45,7 +45,7 @@ def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_declin
             return None
         if not isinstance(section, Section):
             raise RulesError(f"It must return a Section, not {section!r}.")._blaming(function)
-        details = legible({"table": section.table, "curves": section.curves}, 0)
+        details = to_plain({"table": section.table, "curves": section.curves}, 0)
         evidence = _evidence(section)
     except GivenUpError:
         raise
@@ -68,7 +68,9 @@ def ask(ground: Groundwork, topic: str, function: Callable[..., Any], may_declin
 def _evidence(section: Section) -> list[Evidence]:
     headings = list(dict.fromkeys(heading for row in section.table for heading in row))
     rows = [[_cell(row.get(heading)) for heading in headings] for row in section.table]
-    lines = [Line(str(name), {float(x): float(y) for x, y in curve.items()}) for name, curve in section.curves.items()]
+    lines = [
+        ChartLine(str(name), {float(x): float(y) for x, y in curve.items()}) for name, curve in section.curves.items()
+    ]
     evidence: list[Evidence] = [Chart("", section.x_label, section.y_label, lines)] if lines else []
     return [*evidence, Grid("", list(map(str, headings)), rows)] if rows else evidence
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import permutations
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import percent, points, sentences, share_of
 from playbench.balance.findings import Finding, Status
 from playbench.balance.questions.options import where_to_edit
@@ -14,15 +14,15 @@ from playbench.loader.job import Job, Steer
 QUESTION = "How do the factions match up?"
 
 _PART, _PLENTY = 0.15, 10_000
-_MOST_FACTIONS = 12
+_MAX_FACTIONS = 12
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     study, decision = ground.study, ground.factions
     offered = Counter(
         option for seen in ground.sightings.values() for _, name, option, _, _ in seen.options if name == decision
     )
-    names = sorted(name for name, _ in offered.most_common(_MOST_FACTIONS))
+    names = sorted(name for name, _ in offered.most_common(_MAX_FACTIONS))
     if len(names) < 2 or not ground.is_contest:
         return None
     pairs = list(permutations(names, 2))
@@ -51,7 +51,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _meeting(ground: Groundwork, *factions: str) -> Job:
+def _meeting(ground: Baseline, *factions: str) -> Job:
     steers = [
         Steer(entrant, ground.factions, faction, is_forced=entrant == owner)
         for owner, faction in enumerate(factions)
@@ -60,7 +60,7 @@ def _meeting(ground: Groundwork, *factions: str) -> Job:
     return replace(ground.table, rotate=True, steers=tuple(steers))
 
 
-def _judge(robin: RoundRobin, ground: Groundwork) -> tuple[Status, str, str]:
+def _judge(robin: RoundRobin, ground: Baseline) -> tuple[Status, str, str]:
     def meeting(one: str, other: str) -> str:
         return f"{one} wins {share_of(robin.shares[one, other])} and {other} {percent(robin.shares[other, one].value)}"
 

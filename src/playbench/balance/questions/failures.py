@@ -2,9 +2,9 @@
 
 from dataclasses import asdict, replace
 
-from playbench.balance.evidence import Command, Grid, TableCell, listed, quoted, sentences
+from playbench.balance.evidence import CommandCell, Grid, TableCell, listed, quoted, sentences
 from playbench.balance.findings import Finding
-from playbench.balance.study import Mishap, Study
+from playbench.balance.study import ExperimentFailure, Study
 from playbench.core.text import counted
 
 QUESTION = "Did anything crash or stall?"
@@ -22,7 +22,7 @@ def ask(study: Study) -> Finding:
     """Of all the games that the other questions played."""
     mishaps = _distinct(study.mishaps)
     rows: list[list[TableCell]] = [
-        [f"{_in_words(one)}\n{one.failure.message}", Command(one.failure.replay or f"game {one.failure.index}")]
+        [f"{_in_words(one)}\n{one.failure.message}", CommandCell(one.failure.replay or f"game {one.failure.index}")]
         for one in mishaps
     ]
     first = next(iter(mishaps), None)
@@ -49,9 +49,9 @@ def ask(study: Study) -> Finding:
     )
 
 
-def _distinct(mishaps: list[Mishap]) -> list[Mishap]:
+def _distinct(mishaps: list[ExperimentFailure]) -> list[ExperimentFailure]:
     """One for each fault, from the plainest circumstances in which it was met, and with all its games counted."""
-    found: dict[object, Mishap] = {}
+    found: dict[object, ExperimentFailure] = {}
     for mishap in sorted(mishaps, key=lambda one: len(one.job.steers)):
         failure = mishap.failure
         key = (failure.kind, failure.file, 0 if failure.kind in ("hung", "endless") else failure.line)
@@ -61,14 +61,14 @@ def _distinct(mishaps: list[Mishap]) -> list[Mishap]:
     return list(found.values())
 
 
-def _in_words(mishap: Mishap) -> str:
+def _in_words(mishap: ExperimentFailure) -> str:
     failure = mishap.failure
     happened = _WHAT_HAPPENED.get(failure.kind, f"failed ({failure.kind})")
     place = f" at {failure.place}" if failure.place else ""
     return f"{counted(failure.games, 'game')} {happened}{place}, such as {_circumstances(mishap)}."
 
 
-def _circumstances(mishap: Mishap) -> str:
+def _circumstances(mishap: ExperimentFailure) -> str:
     job = mishap.job
     rules = [
         f"{'always' if one.is_forced else 'never'} takes {quoted(one.option)}" for one in job.steers if not one.entrant

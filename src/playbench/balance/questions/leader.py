@@ -8,12 +8,12 @@ from statistics import fmean
 import numpy as np
 import scipy
 
-from playbench.balance.baseline import Groundwork
-from playbench.balance.evidence import Chart, Line, mean_figure, mean_span, percent, sentences, share_of
+from playbench.balance.baseline import Baseline
+from playbench.balance.evidence import Chart, ChartLine, mean_figure, mean_span, percent, sentences, share_of
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, Sample
-from playbench.workers.observers import MOST_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
+from playbench.workers.observers import MAX_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
 
 QUESTION = "Does an early leader run away with it?"
 
@@ -21,35 +21,35 @@ _PART, _PLENTY = 0.02, 3000
 _SECONDS_TO_RANK, _SECONDS_TO_COPY = 20e-6, 150e-6
 _EARLY = 1 / 3
 _STAGES = (0.1, 0.2, _EARLY, 0.5, 0.65, 0.8, 0.9)
-_FEWEST_ROUNDS = 3
-_FEWEST_LED = 0.1
+_MIN_ROUNDS = 3
+_MIN_LED = 0.1
 _NOBODY_AHEAD = (
     "early in the game, hardly any round ends with somebody ahead",
     "If the score does not show who is ahead, write evaluate(self, seat).",
 )
 _WRONG_LENGTH = (
-    f"the lead is followed only in games of {_FEWEST_ROUNDS} to {MOST_ROUNDS_FOLLOWED} rounds",
+    f"the lead is followed only in games of {_MIN_ROUNDS} to {MAX_ROUNDS_FOLLOWED} rounds",
     "A round is one call of play_round(), which may be a single turn or many.",
 )
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     if not ground.is_contest:
         return None
     sample = _follow(ground)
     chases = {game: Chase(*note) for game, note in sample.notes.items()}
-    games = {game: chase.leaders for game, chase in chases.items() if len(chase.leaders) >= _FEWEST_ROUNDS}
+    games = {game: chase.leaders for game, chase in chases.items() if len(chase.leaders) >= _MIN_ROUNDS}
     sides = max((chase.sides for chase in chases.values()), default=0)
     chances, steady = {}, {}
     for stage in _STAGES:
         rounds = {game: min(max(round(stage * len(led)), 1), len(led) - 1) for game, led in games.items()}
         leaders = {game: games[game][at - 1] for game, at in rounds.items() if games[game][at - 1] != NOBODY_LEADS}
-        if len(leaders) >= max(2, _FEWEST_LED * len(chases)):
+        if len(leaders) >= max(2, _MIN_LED * len(chases)):
             reached = round(fmean(rounds[game] / len(games[game]) for game in leaders), 4)
             chances[stage] = (reached, Estimate.share([sample.wins[at] for at in leaders.items()]))
             steady[reached] = steady_chance(reached, sides)
     if _EARLY not in chances or sides < 2:
-        cause, advice = _NOBODY_AHEAD if len(games) >= _FEWEST_LED * len(chases) else _WRONG_LENGTH
+        cause, advice = _NOBODY_AHEAD if len(games) >= _MIN_LED * len(chases) else _WRONG_LENGTH
         verdict = f"It cannot be told: {cause}."
         return Finding("leader", QUESTION, "note", verdict, bots=[ground.bot.label], games=sample.games, advice=advice)
     reached, chance = chances[_EARLY]
@@ -59,8 +59,8 @@ def ask(ground: Groundwork) -> Finding | None:
     changes = Estimate.of([_lead_changes(leaders) for leaders in games.values()])
     curve = dict(chances.values())
     lines = [
-        Line.through("This game", curve),
-        Line("If each round were fresh luck of the same size", steady, style="dashed"),
+        ChartLine.through("This game", curve),
+        ChartLine("If each round were fresh luck of the same size", steady, style="dashed"),
     ]
     return Finding(
         "leader",
@@ -92,13 +92,13 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _follow(ground: Groundwork) -> Sample:
+def _follow(ground: Baseline) -> Sample:
     study, table = ground.study, ground.table
     rounds = fmean([count for count in ground.glance.column(("rounds", None)) if count] or [0])
     ranking = _SECONDS_TO_COPY if scores_at_the_end(table.source.game_class) else _SECONDS_TO_RANK
     games = study.budget.size_or_skip(_PART, study.price(table) + rounds * ranking, _PLENTY)
-    [ledger] = study.play([table], range(games), replace(BRIEF_ROWS, notes="chases"))
-    return Sample(ledger)
+    [results] = study.play([table], range(games), replace(BRIEF_ROWS, notes="chases"))
+    return Sample(results)
 
 
 def steady_chance(played: float, sides: int) -> float:

@@ -5,13 +5,13 @@ from collections import Counter
 
 import numpy as np
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Chart,
-    Command,
+    ChartLine,
+    CommandCell,
     Evidence,
     Grid,
-    Line,
     TableCell,
     Whisker,
     figure,
@@ -31,13 +31,13 @@ from playbench.workers.tally import Distribution, Tally
 
 QUESTION = "How long is a game, and how does it end?"
 
-_MOST_BARS = 40
-_MOST_ENDINGS = 12
+_MAX_BARS = 40
+_MAX_ENDINGS = 12
 _SHARES = (0.05, 0.5, 0.95)
 
 
-def ask(ground: Groundwork) -> Finding | None:
-    tallies = {count: ledger.tally for count, ledger in ground.census.items() if ledger.tally.finished}
+def ask(ground: Baseline) -> Finding | None:
+    tallies = {count: results.tally for count, results in ground.census.items() if results.tally.finished}
     if (tally := tallies.get(players := ground.table.players)) is None:
         return None
     rounds, decisions = tally.stats["rounds", None], tally.stats["decisions", None]
@@ -53,7 +53,7 @@ def ask(ground: Groundwork) -> Finding | None:
         evidence.append(Grid("Endings", ["Ending", "Share", "", "Interval"], rows))
     if extremes:
         evidence.append(
-            Grid("Games worth a look", ["Game", "Replay"], [[k, Command(v)] for k, v in extremes.items()], 2)
+            Grid("Games worth a look", ["Game", "Replay"], [[k, CommandCell(v)] for k, v in extremes.items()], 2)
         )
     commonest = next(iter(endings), "")
     return Finding(
@@ -98,7 +98,7 @@ def _summary(values: Distribution) -> dict[str, object]:
 
 def _endings(tally: Tally) -> dict[str, Estimate]:
     texts = tally.stats.get(("ending", None), Distribution()).texts
-    ranked = sorted(texts.items(), key=lambda item: (-item[1], item[0]))[:_MOST_ENDINGS]
+    ranked = sorted(texts.items(), key=lambda item: (-item[1], item[0]))[:_MAX_ENDINGS]
     return {name: Estimate.share([1, 0], [games, tally.finished - games]) for name, games in ranked}
 
 
@@ -106,23 +106,23 @@ def _by_count(tallies: dict[int, Tally]) -> Grid:
     rows: list[list[TableCell]] = []
     for count, tally in tallies.items():
         rounds, decisions = average(tally.stats["rounds", None]), average(tally.stats["decisions", None])
-        means = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
-        rows.append([str(count), *means, percent(tie_share(tally).value), f"{tally.failed:,}"])
+        run_options = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
+        rows.append([str(count), *run_options, percent(tie_share(tally).value), f"{tally.failed:,}"])
     return Grid("By the number of players", ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows)
 
 
 def _histogram(values: Distribution, unit: str, players: int) -> Chart:
-    width = math.ceil((values.high - values.low + 1) / _MOST_BARS)
+    width = math.ceil((values.high - values.low + 1) / _MAX_BARS)
     bars: Counter[float] = Counter()
     for value, games in values.numbers.items():
         bars[values.low + (value - values.low) // width * width + (width - 1) / 2] += games
     shares = {at: games / values.count for at, games in sorted(bars.items())}
     return Chart(
-        f"Length with {players} at the table", unit.capitalize(), "Games", [Line("", shares, style="bars")], "y"
+        f"Length with {players} at the table", unit.capitalize(), "Games", [ChartLine("", shares, style="bars")], "y"
     )
 
 
-def _extremes(ground: Groundwork) -> dict[str, str]:
+def _extremes(ground: Baseline) -> dict[str, str]:
     """The commands that replay them, by description."""
     survey = ground.survey
     decisions = np.array(survey.column(("decisions", None)), dtype=float)

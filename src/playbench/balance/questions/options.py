@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from playbench.balance.baseline import Groundwork, Option
+from playbench.balance.baseline import Baseline, OptionUsage
 from playbench.balance.evidence import (
     Grid,
     TableCell,
@@ -23,7 +23,7 @@ from playbench.balance.evidence import (
     signed,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, discoveries
+from playbench.balance.stats import Estimate, benjamini_hochberg
 from playbench.balance.study import Sample
 from playbench.core.text import counted
 from playbench.sheets.grid import Cell
@@ -76,10 +76,10 @@ UNSURE, FINE = "inconclusive", "fine"
 
 
 @dataclass(frozen=True)
-class Trial:
+class OptionTrial:
     """One player always takes an option, and then never does. All differences are in that player's wins."""
 
-    option: Option
+    option: OptionUsage
     worth: Estimate
     """Always, less never."""
     forcing: Estimate
@@ -108,9 +108,9 @@ class Trial:
         return LOOKS_STRONG if is_flattered else FINE
 
 
-def verdicts_on(trials: list[Trial], limit: float) -> dict[Trial, str]:
+def verdicts_on(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
     """To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak."""
-    real = discoveries([trial.worth for trial in trials])
+    real = benjamini_hochberg([trial.worth for trial in trials])
     verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
     lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
     return {
@@ -121,14 +121,14 @@ def verdicts_on(trials: list[Trial], limit: float) -> dict[Trial, str]:
     }
 
 
-def trial_of(ground: Groundwork, option: Option, forced: Sample, banned: Sample) -> Trial:
+def trial_of(ground: Baseline, option: OptionUsage, forced: Sample, banned: Sample) -> OptionTrial:
     choices, seats, wins = ground.choices, forced.seats_of(0), ground.survey.wins
     offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
     always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
     takers = Estimate.share(wins[choices.taken(option) > 0])
     worth, forcing, banning = map(Estimate.gap, (always - never, always - usual, never - usual))
     lift, uptake = takers.value - float(np.nanmean(wins)), choices.picks[option] / choices.offers[option]
-    return Trial(option, worth, forcing, banning, takers, lift, uptake)
+    return OptionTrial(option, worth, forcing, banning, takers, lift, uptake)
 
 
 # Which cards or options are too strong, too weak or never chosen?
@@ -137,14 +137,14 @@ def trial_of(ground: Groundwork, option: Option, forced: Sample, banned: Sample)
 QUESTION = "Is a card or option too strong, too weak or never chosen?"
 
 _PART, _PLENTY = 0.3, 5000
-_MOST_OPTIONS = 60
-_FEWEST_GAMES = 300
+_MAX_OPTIONS = 60
+_MIN_GAMES = 300
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     study, choices = ground.study, ground.choices
     price = 2 * study.price(ground.table)
-    options = choices.testable[: min(_MOST_OPTIONS, max(2, study.budget.affords(_PART, price * _FEWEST_GAMES)))]
+    options = choices.testable[: min(_MAX_OPTIONS, max(2, study.budget.affords(_PART, price * _MIN_GAMES)))]
     if not options:
         return None
     games = min(study.budget.size_or_skip(_PART, price * len(options), _PLENTY), ground.survey.games)
@@ -185,7 +185,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _judge(ground: Groundwork, verdicts: dict[Trial, str], unchosen: list[Option]) -> tuple[Status, str, str]:
+def _judge(ground: Baseline, verdicts: dict[OptionTrial, str], unchosen: list[OptionUsage]) -> tuple[Status, str, str]:
     strong, weak, flattered, unsure = (
         [trial for trial, verdict in verdicts.items() if verdict == kind]
         for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
@@ -225,12 +225,12 @@ def _judge(ground: Groundwork, verdicts: dict[Trial, str], unchosen: list[Option
     return "fine", sentences(verdict, remarks), ""
 
 
-def _never(options: list[Option]) -> str:
+def _never(options: list[OptionUsage]) -> str:
     decisions = listed(dict.fromkeys(quoted(option.decision) for option in options))
     return f"In {decisions}, the bot never chooses {listed(options, 'or')}"
 
 
-def _fault(trials: list[Trial], fault: str, way: str) -> str:
+def _fault(trials: list[OptionTrial], fault: str, way: str) -> str:
     first = trials[0]
     rest = _names(trials)[1:]
     rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
@@ -240,12 +240,12 @@ def _fault(trials: list[Trial], fault: str, way: str) -> str:
     )
 
 
-def _names(trials: list[Trial]) -> list[str]:
+def _names(trials: list[OptionTrial]) -> list[str]:
     """A card may be tested both as a pick and as dealt."""
     return list(dict.fromkeys(str(trial.option) for trial in trials))
 
 
-def _grid(decision: str, verdicts: dict[Trial, str], limit: float) -> Grid:
+def _grid(decision: str, verdicts: dict[OptionTrial, str], limit: float) -> Grid:
     trials = [trial for trial in verdicts if trial.option.decision == decision]
     rows: list[list[TableCell]] = [
         [
@@ -268,7 +268,7 @@ def _grid(decision: str, verdicts: dict[Trial, str], limit: float) -> Grid:
     )
 
 
-def _as_json(trial: Trial, verdict: str) -> dict[str, object]:
+def _as_json(trial: OptionTrial, verdict: str) -> dict[str, object]:
     return {
         "decision": trial.option.decision,
         "option": trial.option.name,

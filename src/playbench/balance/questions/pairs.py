@@ -5,7 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from playbench.balance.baseline import Groundwork, Option
+from playbench.balance.baseline import Baseline, OptionUsage
 from playbench.balance.evidence import (
     Grid,
     TableCell,
@@ -19,20 +19,20 @@ from playbench.balance.evidence import (
     signed,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, Numbers, discoveries
+from playbench.balance.stats import Estimate, Numbers, benjamini_hochberg
 
 QUESTION = "Are any two cards or options stronger together?"
 
 _PART, _PLENTY = 0.08, 4000
-_MOST_OPTIONS, _MOST_PAIRS = 100, 6
-_FEWEST_TOGETHER = 10
+_MAX_OPTIONS, _MAX_PAIRS = 100, 6
+_MIN_TOGETHER = 10
 _LIMIT = 0.25
 """In standard deviations of a player's result."""
 
-Pair = tuple[Option, Option]
+Pair = tuple[OptionUsage, OptionUsage]
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     study = ground.study
     pairs, screened = _likeliest(ground)
     if not pairs:
@@ -48,7 +48,7 @@ def ask(ground: Groundwork) -> Finding | None:
     bonuses = [_bonus(both, one, other, neither, spread) for both, one, other, neither in margins]
     gains = [Estimate.gap(both - neither) for both, _, _, neither in wins]
     limit, unit = _LIMIT * spread, "in score" if ground.has_scores else "of a win"
-    real = discoveries(bonuses)
+    real = benjamini_hochberg(bonuses)
     ranked = sorted((at for at in range(len(pairs)) if bonuses[at].games > 1), key=lambda at: -bonuses[at].value)
     if not ranked:
         return None
@@ -114,10 +114,10 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _likeliest(ground: Groundwork) -> tuple[list[Pair], int]:
+def _likeliest(ground: Baseline) -> tuple[list[Pair], int]:
     """Those whose takers did best beyond what a linear fit of single options explains; and how many there were."""
     choices = ground.choices
-    options = [option for option in choices.testable[:_MOST_OPTIONS] if choices.picks[option]]
+    options = [option for option in choices.testable[:_MAX_OPTIONS] if choices.picks[option]]
     results = ground.margins(ground.survey).ravel()
     known = ~np.isnan(results)
     if len(options) < 2 or not results[known].std():
@@ -130,10 +130,10 @@ def _likeliest(ground: Groundwork) -> tuple[list[Pair], int]:
     pairs = [
         (one, other)
         for one, other in combinations(range(len(options)), 2)
-        if together[one, other] >= _FEWEST_TOGETHER and not choices.are_opposites(options[one], options[other])
+        if together[one, other] >= _MIN_TOGETHER and not choices.are_opposites(options[one], options[other])
     ]
     pairs.sort(key=lambda pair: -round(promise[pair], 6))
-    return [(options[one], options[other]) for one, other in pairs[:_MOST_PAIRS]], len(pairs)
+    return [(options[one], options[other]) for one, other in pairs[:_MAX_PAIRS]], len(pairs)
 
 
 def _bonus(both: Numbers, one: Numbers, other: Numbers, neither: Numbers, spread: float) -> Estimate:

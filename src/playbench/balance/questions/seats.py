@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Grid,
     TableCell,
@@ -23,18 +23,18 @@ from playbench.balance.evidence import (
     signed,
 )
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, certainties
+from playbench.balance.stats import Estimate, holm
 from playbench.balance.study import NoTimeError, seat_edges, tallied_wins
 from playbench.core.declarations import Parameter, declared
 from playbench.loader.job import Job
 from playbench.workers.tally import Tally
-from playbench.workers.tasks import Ledger
+from playbench.workers.tasks import TaskResults
 
 # How far each seat is from an even share of the wins.
 
 
 @dataclass(frozen=True)
-class Seating:
+class SeatAdvantage:
     """How the seats fared at one number of players."""
 
     edges: list[Estimate]
@@ -43,7 +43,7 @@ class Seating:
     tolerance: float
 
     @classmethod
-    def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "Seating":
+    def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "SeatAdvantage":
         wins, counts = tallied_wins(tally, players)
         edges = [edge.among(comparisons or comparisons_among(players)) for edge in seat_edges(wins, counts)]
         return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance)
@@ -93,9 +93,9 @@ def comparisons_among(players: int) -> int:
 
 
 _PART, _PLENTY = 0.08, 20_000
-_MOST_PARAMETERS = 12
+_MAX_PARAMETERS = 12
 _NEARLY_ALL = 0.98
-_MOST_NUDGES = 20
+_MAX_NUDGES = 20
 """A parameter that would have to move further than this many nudges is no help."""
 
 _NO_LEVER = (
@@ -115,7 +115,7 @@ class _Nudge(NamedTuple):
         return isinstance(self.new, float) or abs(self.new - self.old) > 1
 
 
-def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[str, str, list[Grid]]:
+def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[Grid]]:
     """Advice, the command that follows it, and the evidence."""
     study, table = ground.study, ground.study.table_of(ground.bot, players)
     if not (nudges := _nudges(table)):
@@ -145,10 +145,10 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
     promising = [
         (change.value, at)
         for at, change in enumerate(changes)
-        if change.value < -unfairness / _MOST_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
+        if change.value < -unfairness / _MAX_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
         if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
-    are_sure = certainties(changes)
+    are_sure = holm(changes)
     helpful = [(gain, at) for gain, at in promising if are_sure[at]]
     if promising and not helpful:
         return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [grid]
@@ -171,12 +171,12 @@ def find_levers(ground: Groundwork, players: int, edges: list[float]) -> tuple[s
 def _nudges(table: Job) -> list[_Nudge]:
     numbers = [(name, value) for name, value in table.parameters.items() if type(value) in (int, float)]
     found = []
-    for name, value in numbers[:_MOST_PARAMETERS]:
+    for name, value in numbers[:_MAX_PARAMETERS]:
         step = max(1, round(abs(value) / 4)) if isinstance(value, int) else abs(value) / 4 or 0.25
         for new in (value + step, value - step):
             with suppress(Exception):  # the game does not allow it
                 if new >= 0 or value < 0:
-                    (job := table.with_changes({name: new})).rules()
+                    (job := table.with_changes({name: new})).factory()
                     found.append(_Nudge(name, value, new, job))
     return found
 
@@ -198,15 +198,17 @@ QUESTION = "Is a seat favoured?"
 _WORDS: dict[Status, str] = {"problem": "unfair", "inconclusive": "inconclusive", "fine": "fair"}
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     study = ground.study
     if not ground.has_seats_to_judge:
         return None
-    contests = {count: ledger for count, ledger in ground.census.items() if count > 1 and ledger.tally.finished}
+    contests = {count: results for count, results in ground.census.items() if count > 1 and results.tally.finished}
     if not contests:
         return None
     comparisons = sum(map(comparisons_among, contests))
-    seatings = {count: Seating.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()}
+    seatings = {
+        count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
+    }
     status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
     worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
     advice, command, evidence = _advice(ground, worst)
@@ -216,7 +218,7 @@ def ask(ground: Groundwork) -> Finding | None:
         status,
         sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
         bots=[ground.bot.label],
-        games=sum(ledger.played for ledger in contests.values()),
+        games=sum(results.played for results in contests.values()),
         advice=advice,
         command=command,
         method=(
@@ -230,7 +232,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _verdict(seatings: dict[int, Seating], worst: Seating) -> str:
+def _verdict(seatings: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
     unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
     limit, count = points(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
@@ -246,13 +248,13 @@ def _verdict(seatings: dict[int, Seating], worst: Seating) -> str:
     )
 
 
-def _sameness(ledgers: list[Ledger]) -> str:
-    figures = (figure for ledger in ledgers for figure in ledger.tally.stats.values() if figure.count)
-    is_same = all(len(ledger.tally.verdicts) == 1 for ledger in ledgers) and all(x.low == x.high for x in figures)
+def _sameness(all_results: list[TaskResults]) -> str:
+    figures = (figure for results in all_results for figure in results.tally.stats.values() if figure.count)
+    is_same = all(len(results.tally.verdicts) == 1 for results in all_results) and all(x.low == x.high for x in figures)
     return "Every game went the same way, so this tells of one line of play only." if is_same else ""
 
 
-def _advice(ground: Groundwork, worst: Seating) -> tuple[str, str, list[Grid]]:
+def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[Grid]]:
     if worst.status == "problem":
         return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
     return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Evidence,
     Grid,
@@ -22,10 +22,10 @@ from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
 from playbench.bots.registry import usual_bot
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.playtest.result import failures_of
-from playbench.workers.batch import Wants
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.batch import BatchOptions
+from playbench.workers.tasks import Task, TaskResults
 
 # Bots of rising skill: random play, the game's own, and search with as many simulations as there is time for.
 
@@ -35,15 +35,15 @@ SIMULATIONS = (10, 40, 160)
 _QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
 _SEARCH_PART, _PLENTY_SEARCH = 0.3, 2000
 _TRIES = 4
-_FEWEST_SEARCHED = 50
+_MIN_SEARCHED = 50
 _SECONDS_TO_COPY = 100e-6
 _SHARE_IMAGINED = 1.0
 """What a simulation costs, in games: on average half of one is left, and it is played more slowly."""
 
 
 @dataclass(frozen=True)
-class Rung:
-    bot: BotPlan
+class SkillLevel:
+    bot: BotSpec
     sample: Sample
     simulations: int = 0
 
@@ -55,45 +55,45 @@ class Rung:
     def score(self) -> Estimate:
         return Estimate.of(self.sample.scores[self.sample.seats_of(0)])
 
-    def gain_over(self, other: "Rung") -> Estimate:
+    def gain_over(self, other: "SkillLevel") -> Estimate:
         """On the deals that both played."""
         games = min(self.sample.games, other.sample.games)
         return Estimate.gap(self.sample.wins_of(0)[:games] - other.sample.wins_of(0)[:games])
 
 
-def climb(ground: Groundwork, bots: list[BotPlan]) -> list[Rung]:
+def climb(ground: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
     """Random play, then `bots`, then search. In a contest, each meets a table of the usual bot; else it fills one."""
     study, table = ground.study, ground.table
     quick = {bot.label: bot for bot in [table.plan("random"), *bots]}
     seats = 1 if ground.is_contest else table.players
     jobs = [replace(table, rotate=True, bots=[bot] * seats + table.bots[seats:]) for bot in quick.values()]
     games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
-    rungs = list(map(Rung, quick.values(), study.samples(jobs, games, ground.par)))
+    rungs = list(map(SkillLevel, quick.values(), study.samples(jobs, games, ground.par)))
     sizes = _search_sizes(ground, seats, games)
     if sizes and not _can_search(ground):
         sizes = {}
     searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
-    ledgers = [
-        Ledger(Order.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
+    all_results = [
+        TaskResults(Task.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
         for bot, size in zip(searchers, sizes.values(), strict=True)
     ]
-    samples = [Sample(ledger, ground.par) for ledger in study.fill(ledgers)]
-    return [rung for rung in [*rungs, *map(Rung, searchers, samples, sizes)] if rung.sample.finished > 1]
+    samples = [Sample(results, ground.par) for results in study.fill(all_results)]
+    return [rung for rung in [*rungs, *map(SkillLevel, searchers, samples, sizes)] if rung.sample.finished > 1]
 
 
-def _can_search(ground: Groundwork) -> bool:
+def _can_search(ground: Baseline) -> bool:
     """It cannot where it would know a secret, or where one does not say what else it might have been."""
     study, table = ground.study, ground.table
     if ground.search_fault:
         return False
-    [ledger] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), Wants(), is_trial=True)
-    if not ledger.tally.finished:
-        first = failures_of(ledger.order.job, ledger.tally)[0]
+    [results] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True)
+    if not results.tally.finished:
+        first = failures_of(results.order.job, results.tally)[0]
         study.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
-    return bool(ledger.tally.finished)
+    return bool(results.tally.finished)
 
 
-def _search_sizes(ground: Groundwork, seats: int, most: int) -> dict[int, int]:
+def _search_sizes(ground: Baseline, seats: int, most: int) -> dict[int, int]:
     """The games for each number of simulations. Each gets twice the time of the one below, and so half the games."""
     study, table = ground.study, ground.table
     playout = study.price(study.table_of(table.plan(usual_bot(table.source.game_class))))
@@ -101,7 +101,7 @@ def _search_sizes(ground: Groundwork, seats: int, most: int) -> dict[int, int]:
     for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
         parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
         prices = {count: count * simulation + study.price(table) for count in parts}
-        if all(study.budget.affords(parts[count], prices[count]) >= _FEWEST_SEARCHED for count in parts):
+        if all(study.budget.affords(parts[count], prices[count]) >= _MIN_SEARCHED for count in parts):
             return {count: min(most, study.budget.size(parts[count], prices[count], _PLENTY_SEARCH)) for count in parts}
     return {}
 
@@ -117,12 +117,12 @@ _HARDLY_EVER = 0.05
 _NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, raise --minutes."
 
 
-def heading(ground: Groundwork) -> tuple[str, str]:
+def heading(ground: Baseline) -> tuple[str, str]:
     """The topic and the question."""
     return ("skill", QUESTION) if ground.is_contest else ("difficulty", "How hard is it?")
 
 
-def ask(ground: Groundwork) -> Finding | None:
+def ask(ground: Baseline) -> Finding | None:
     rungs = climb(ground, [ground.bot, *ground.entrants])
     if not rungs:
         return None
@@ -153,7 +153,7 @@ def ask(ground: Groundwork) -> Finding | None:
     )
 
 
-def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:
+def _luck_or_skill(ground: Baseline, rungs: list[SkillLevel]) -> tuple[Status, str, str]:
     advice = "Unless it is meant as a game of chance, give players choices whose worth they can work out."
     if not ground.decisions_each:
         return "problem", "Luck alone: no player ever has a choice.", advice
@@ -176,7 +176,7 @@ def _luck_or_skill(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, 
     return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), ground.study.budget.advice
 
 
-def _difficulty(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str]:
+def _difficulty(ground: Baseline, rungs: list[SkillLevel]) -> tuple[Status, str, str]:
     lowest, best = rungs[0], max(rungs, key=lambda rung: rung.wins.low)
     shown = {rung.bot.label: rung for rung in rungs if rung in (lowest, best) or rung.bot is ground.bot}
     if ground.par is not None:
@@ -192,7 +192,7 @@ def _difficulty(ground: Groundwork, rungs: list[Rung]) -> tuple[Status, str, str
     return "note", f"{'It depends on skill' if rises else 'Skill makes no sure difference'}: {shares}.", ""
 
 
-def _grid(ground: Groundwork, rungs: list[Rung]) -> Grid:
+def _grid(ground: Baseline, rungs: list[SkillLevel]) -> Grid:
     rows: list[list[TableCell]] = [
         [
             rung.bot.label,
@@ -208,12 +208,12 @@ def _grid(ground: Groundwork, rungs: list[Rung]) -> Grid:
     return Grid(title, ["Bot", "Wins", "", "Interval", "Mean score", "Games"], rows)
 
 
-def _by_count(ground: Groundwork) -> list[Evidence]:
+def _by_count(ground: Baseline) -> list[Evidence]:
     if len(ground.counts) < 2 or ground.par is not None:
         return []
     rows: list[list[TableCell]] = []
-    for count, ledger in ground.census.items():
-        wins, games = tallied_wins(ledger.tally, count)
+    for count, results in ground.census.items():
+        wins, games = tallied_wins(results.tally, count)
         share = Estimate.share(wins[:, 0], games)
         rows.append([str(count), percent(share.value), Whisker(share), share_span(share)])
     return [Grid(f"Wins of {ground.bot.label} by the number of players", ["Players", "Wins", "", "Interval"], rows)]

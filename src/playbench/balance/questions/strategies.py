@@ -5,11 +5,11 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from playbench.balance.baseline import Groundwork
+from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import Grid, Shaded, TableCell, listed, percent, points, sentences, share_of, share_span
 from playbench.balance.findings import Finding, Status
-from playbench.balance.stats import Estimate, Numbers, certainties
-from playbench.bots.spec import BotPlan
+from playbench.balance.stats import Estimate, Numbers, holm
+from playbench.bots.spec import BotSpec
 from playbench.loader.job import Job
 
 # Who beats whom, among strategies or factions.
@@ -26,7 +26,7 @@ class RoundRobin:
         self.edges = {(one, other): Estimate.gap((won - wins[other, one]) / 2) for (one, other), won in wins.items()}
         self._tolerance = tolerance
         pairs = list(combinations(names, 2))
-        sure = certainties([self.edges[pair] for pair in pairs])
+        sure = holm([self.edges[pair] for pair in pairs])
         self._sure = {way for pair, is_sure in zip(pairs, sure, strict=True) if is_sure for way in (pair, pair[::-1])}
 
     def beats(self, one: str, other: str) -> bool:
@@ -111,7 +111,7 @@ _PART, _PLENTY = 0.15, 20_000
 _YARDSTICK = "random"
 
 
-def ask(ground: Groundwork, part: float = _PART, games: int | None = None) -> Finding | None:
+def ask(ground: Baseline, part: float = _PART, games: int | None = None) -> Finding | None:
     """`games` are those of each meeting, if the budget is not to decide."""
     study, players = ground.study, ground.table.players
     rivals = [bot.label for bot in ground.entrants]
@@ -153,7 +153,7 @@ def ask(ground: Groundwork, part: float = _PART, games: int | None = None) -> Fi
     )
 
 
-def _lone(table: Job, one: BotPlan, others: BotPlan, seat: int) -> Job:
+def _lone(table: Job, one: BotSpec, others: BotSpec, seat: int) -> Job:
     return table.with_bots([one if at == seat else others for at in range(table.players)])
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from playbench.balance.evidence import (
     Chart,
+    ChartLine,
     Evidence,
     Grid,
-    Line,
     TableCell,
     Whisker,
     listed,
@@ -22,34 +22,34 @@ from playbench.balance.study import Budget, Study, earnest_job, require_toleranc
 from playbench.balance.tuning.targets import (
     Candidate,
     FairSeats,
-    Knob,
     Race,
     Target,
+    TunedParameter,
     Vary,
     complaint_about,
     read_knobs,
     read_target,
 )
 from playbench.core.errors import InputError
-from playbench.core.serialize import label, legible
+from playbench.core.serialize import label, to_plain
 from playbench.loader.failures import MINUTES, TIMEOUT, TOLERANCE
 from playbench.loader.job import Bots, Data, Job
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
-from playbench.playtest.runner import Means
-from playbench.workers.batch import Batch, Mode, Wants
-from playbench.workers.pool import LocalCrew
+from playbench.playtest.runner import RunOptions
+from playbench.workers.batch import Batch, BatchOptions, Mode
+from playbench.workers.pool import LocalPool
 from playbench.workers.progress import Reporter
 from playbench.workers.tally import Tally
-from playbench.workers.tasks import Order
+from playbench.workers.tasks import Task
 
 # What came of a tuning, in words and charts.
 
 
-_MOST_ROWS = 41
+_MAX_ROWS = 41
 
 
-def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Finding:
+def outcome(race: Race, knobs: list[TunedParameter], best: Candidate, fresh: Tally) -> Finding:
     """`fresh` has the best candidate's games on other seeds."""
     target, tried = race.target, list(race.candidates.values())
     question = f"Which {listed(knob.name for knob in knobs)} {'bring' if knobs[1:] else 'brings'} {target.aim}?"
@@ -103,30 +103,32 @@ def outcome(race: Race, knobs: list[Knob], best: Candidate, fresh: Tally) -> Fin
 
 
 def _is_all_the_same(tried: list[Candidate]) -> bool:
-    misses = {(one.ledger.played, one.miss.value) for one in tried if one.miss.games}
+    misses = {(one.results.played, one.miss.value) for one in tried if one.miss.games}
     return len(misses) == len({games for games, _ in misses}) < sum(bool(one.miss.games) for one in tried) - 1
 
 
-def _charts(race: Race, knobs: list[Knob], best: Candidate) -> Iterator[Evidence]:
+def _charts(race: Race, knobs: list[TunedParameter], best: Candidate) -> Iterator[Evidence]:
     target, sound = race.target, [one for one in race.candidates.values() if one.miss.games]
     for knob in (knob for knob in knobs if knob.is_numeric):
         at, shares = best.values[knob.name], "y" * target.is_share
         if knobs[1:]:
             nearest = {one.values[knob.name]: one.miss.value for one in sorted(sound, key=lambda one: -one.miss.value)}
-            dots = Line("", nearest, style="dots")
+            dots = ChartLine("", nearest, style="dots")
             yield Chart(f"The best trial at each {knob.name}", knob.name, "Off the target by", [dots], shares, at)
             continue
         by_value = {one.values[knob.name]: one for one in sorted(sound, key=lambda one: one.values[knob.name])}
         measures = {value: target.measures(one.tally) for value, one in by_value.items()}
-        lines = [Line.through(name, {value: each[name] for value, each in measures.items()}) for name in measures[at]]
-        level = Line("Target", {value: target.level(one.tally) for value, one in by_value.items()}, style="dashed")
+        lines = [
+            ChartLine.through(name, {value: each[name] for value, each in measures.items()}) for name in measures[at]
+        ]
+        level = ChartLine("Target", {value: target.level(one.tally) for value, one in by_value.items()}, style="dashed")
         yield Chart(f"{target.label} by {knob.name}", knob.name, target.label, [*lines, level], shares, at)
 
 
-def _grid(race: Race, knobs: list[Knob], best: Candidate) -> Grid:
+def _grid(race: Race, knobs: list[TunedParameter], best: Candidate) -> Grid:
     target, [first, *others] = race.target, knobs
     shown = sorted((one for one in race.candidates.values() if one.miss.games), key=lambda one: one.miss.value)
-    shown = shown[: _MOST_ROWS // 4 if others else _MOST_ROWS]
+    shown = shown[: _MAX_ROWS // 4 if others else _MAX_ROWS]
     if first.is_numeric and not others:
         shown.sort(key=lambda one: one.values[first.name])
     names, form = (
@@ -138,7 +140,7 @@ def _grid(race: Race, knobs: list[Knob], best: Candidate) -> Grid:
             *(label(value) for value in one.values.values()),
             *(form(measure) for measure in target.measures(one.tally).values()),
             Whisker(one.miss, target.slack),
-            f"{one.ledger.played:,}",
+            f"{one.results.played:,}",
             "best" * (one is best),
         ]
         for one in shown
@@ -183,7 +185,7 @@ def tune(
 
     `vary` may also be a dict, with a range or a list of values for each name.
     """
-    budget, means = Budget(minutes, games), Means(workers, cluster, checkpoint, compile, timeout)
+    budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
     require_tolerance(tolerance)
     job = earnest_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
     knobs, aim = read_knobs(vary, job), read_target(target, job, tolerance)
@@ -193,17 +195,17 @@ def tune(
     varied = {knob.name: knob.values for knob in knobs}
     purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
-    with studying([job, *_naming_files(job, knobs)], purpose, means, budget, tolerance, Reporter(quiet)) as study:
+    with studying([job, *_naming_files(job, knobs)], purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
         race = Race(study, aim)
         winner = _search(race, knobs)
         fresh = _confirm(study, winner)
         study.findings.append(outcome(race, knobs, winner, fresh))
-        best = legible(winner.values) if fresh.finished else None
+        best = to_plain(winner.values) if fresh.finished else None
     study.findings += [failures.ask(study)] * bool(study.mishaps)
     return study.report("tune", best=best)
 
 
-def _search(race: Race, knobs: list[Knob]) -> Candidate:
+def _search(race: Race, knobs: list[TunedParameter]) -> Candidate:
     study, [first, *others] = race.study, knobs
     budget, price = study.budget, study.price(study.job)
     entries = _TRIALS_A_KNOB * len(knobs) if others else len(first.values)
@@ -226,9 +228,9 @@ def _confirm(study: Study, winner: Candidate) -> Tally:
         return Tally()
     study.reporter.mention(f"Confirming {winner} on fresh seeds.")
     games = study.budget.size(_CONFIRMING_PART, study.price(study.job), _PLENTY_TO_CONFIRM)
-    [ledger] = study.play([study.afresh(winner.ledger.order.job)], range(games), Wants())
-    study.reporter.heed(ledger.doubts)
-    return ledger.tally
+    [results] = study.play([study.afresh(winner.results.order.job)], range(games), BatchOptions())
+    study.reporter.heed(results.doubts)
+    return results.tally
 
 
 def _require_statistic(target: Target, job: Job, timeout: float) -> None:
@@ -242,15 +244,15 @@ def _require_statistic(target: Target, job: Job, timeout: float) -> None:
         is_long = sum(batch.seconds for batch in batches) > _SECONDS_TO_FIND_A_STATISTIC
         return is_long or bool(batches[-1].failures) or not complaint_about(target, tally)
 
-    job.rules()
+    job.factory()
     light = job.with_bots([plan.lightened()[0] for plan in job.bots])
-    with LocalCrew(light, 1, timeout) as crew:
-        crew.sample(Order.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
+    with LocalPool(light, 1, timeout) as pool:
+        pool.sample(Task.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
     if tally.finished and (complaint := complaint_about(target, tally)):
         raise InputError(complaint)
 
 
-def _naming_files(job: Job, knobs: list[Knob]) -> list[Job]:
+def _naming_files(job: Job, knobs: list[TunedParameter]) -> list[Job]:
     """A job for each value that may name a file, such as a level, which a cluster or a checkpoint must know of."""
     texts = [{knob.name: value} for knob in knobs for value in knob.values if isinstance(value, str)]
     return list(map(job.with_changes, texts))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from playbench.balance.evidence import Evidence, figure, mean_of, percent, points, share_of
-from playbench.balance.questions.seats import Seating
+from playbench.balance.questions.seats import SeatAdvantage
 from playbench.balance.stats import Estimate
 from playbench.balance.study import PROBE, Study, average, is_hopeless, tallied_wins, tie_share
 from playbench.core.errors import InputError, nearest
@@ -16,14 +16,14 @@ from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
 from playbench.playtest.result import failures_of, pool
 from playbench.workers.tally import Tally
-from playbench.workers.tasks import Ledger, Order
+from playbench.workers.tasks import Task, TaskResults
 
 # A parameter to vary, and the values that it may take.
 
 
 Vary = str | Iterable[str] | Mapping[str, str | Iterable[Any]]
 
-MOST_VALUES = 1000
+MAX_VALUES = 1000
 
 _STEPS = 20
 _FINEST_STEPS = 400
@@ -31,7 +31,7 @@ _VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 
 
 @dataclass(frozen=True)
-class Knob:
+class TunedParameter:
     name: str
     values: Sequence[Any]
     """Those to try first."""
@@ -63,7 +63,7 @@ class Knob:
         return nearest
 
 
-def read_knobs(vary: Vary, job: Job) -> list[Knob]:
+def read_knobs(vary: Vary, job: Job) -> list[TunedParameter]:
     if isinstance(vary, Mapping):
         wanted = list(vary.items())
     else:
@@ -79,7 +79,7 @@ def read_knobs(vary: Vary, job: Job) -> list[Knob]:
     return knobs
 
 
-def _knob(name: str, span: str | Iterable[Any], job: Job) -> Knob:
+def _knob(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
     def fitted(value: object) -> Any:
         try:
             return job.with_changes({name: value}).parameters[proper]
@@ -95,22 +95,24 @@ def _knob(name: str, span: str | Iterable[Any], job: Job) -> Knob:
         given = [word.strip() for word in span.split(",")] if isinstance(span, str) else list(span)
         if len(given) < 2:
             raise InputError(f"{_VARY_SYNTAX}, not {name}={span}.")
-        if len(given) > MOST_VALUES:
-            raise InputError(f"--vary takes up to {MOST_VALUES:,} values, and {name} has {len(given):,}.")
-        knob = Knob(proper, list({repr(value): value for value in map(fitted, given)}.values()))
-        return Knob(proper, sorted(knob.values)) if knob.is_numeric else knob
+        if len(given) > MAX_VALUES:
+            raise InputError(f"--vary takes up to {MAX_VALUES:,} values, and {name} has {len(given):,}.")
+        knob = TunedParameter(proper, list({repr(value): value for value in map(fitted, given)}.values()))
+        return TunedParameter(proper, sorted(knob.values)) if knob.is_numeric else knob
     low, high = (fitted(end.strip()) for end in span.split("..", 1))
-    if not Knob(proper, [low, high]).is_numeric or not low < high:
+    if not TunedParameter(proper, [low, high]).is_numeric or not low < high:
         raise InputError(
             f"--vary {name}={span} must run from a number up to a larger one. Or list values, as in A,B,C."
         )
     if isinstance(low, int) and isinstance(high, int) and not isinstance(job.parameters[proper], float):
-        return Knob(proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), grain=1)
-    coarse = Knob(
+        return TunedParameter(
+            proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), grain=1
+        )
+    coarse = TunedParameter(
         proper, [float(low), float(high)], grain=10.0 ** math.floor(math.log10((high - low) / _FINEST_STEPS * 2))
     )
     values = {coarse.rounded(low + (high - low) * step / _STEPS) for step in range(1, _STEPS)}
-    return Knob(proper, sorted({*coarse.values, *values}), coarse.grain)
+    return TunedParameter(proper, sorted({*coarse.values, *values}), coarse.grain)
 
 
 # What a tuning aims for, and how far a tally is from that.
@@ -211,8 +213,8 @@ class FairSeats(Target):
     def evidence(self, tally: Tally) -> list[Evidence]:
         return [self._seating(tally).grid("The best, on fresh seeds")]
 
-    def _seating(self, tally: Tally) -> Seating:
-        return Seating.of(tally, self.job.players, self.tolerance)
+    def _seating(self, tally: Tally) -> SeatAdvantage:
+        return SeatAdvantage.of(tally, self.job.players, self.tolerance)
 
 
 def read_target(text: str, job: Job, tolerance: float) -> Target:
@@ -250,19 +252,19 @@ _SURELY = 3.0
 """Standard errors."""
 _FINE_ENOUGH = 16
 """Standard errors that fit into the target's slack, when there is no use in playing on."""
-_MOST_FAILING = 0.01
+_MAX_FAILING = 0.01
 
 
 class Candidate:
     def __init__(self, values: dict[str, Any], study: Study, target: Target) -> None:
         self.values = values
-        self.ledger = Ledger(Order.of(study.job, range(0)))
+        self.results = TaskResults(Task.of(study.job, range(0)))
         self.refusal = ""
         """Why the game cannot be played with these values."""
         self._target = target
         try:
-            (job := study.job.with_changes(values)).rules()
-            self.ledger.order = Order.of(job, range(0))
+            (job := study.job.with_changes(values)).factory()
+            self.results.order = Task.of(job, range(0))
         except Exception as error:
             self.refusal = failure_of(error).message
 
@@ -271,13 +273,13 @@ class Candidate:
 
     @property
     def tally(self) -> Tally:
-        return self.ledger.tally
+        return self.results.tally
 
     @property
     def fault(self) -> str:
-        if self.tally.failed > _MOST_FAILING * self.ledger.played:
-            first = failures_of(self.ledger.order.job, self.tally)[0]
-            return f"{self.tally.failed:,} of {self.ledger.played:,} games failed. {first.message}"
+        if self.tally.failed > _MAX_FAILING * self.results.played:
+            first = failures_of(self.results.order.job, self.tally)[0]
+            return f"{self.tally.failed:,} of {self.results.played:,} games failed. {first.message}"
         return self.refusal
 
     @property
@@ -298,14 +300,16 @@ class Race:
 
     def play(self, candidates: Iterable[Candidate], games: int) -> None:
         """Bring each up to so many games."""
-        ledgers = [one.ledger for one in dict.fromkeys(candidates) if not one.refusal]
+        all_results = [one.results for one in dict.fromkeys(candidates) if not one.refusal]
         for reach in (min(PROBE, games), games):
-            behind = [ledger for ledger in ledgers if ledger.played < reach and not is_hopeless(ledger)]
-            for ledger in behind:
-                ledger.order = replace(ledger.order, games=range(ledger.played, reach))
+            behind = [results for results in all_results if results.played < reach and not is_hopeless(results)]
+            for results in behind:
+                results.order = replace(results.order, games=range(results.played, reach))
             self.study.fill(behind, is_trial=True)
 
-    def run(self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[Knob]) -> Candidate:
+    def run(
+        self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[TunedParameter]
+    ) -> Candidate:
         """Each plays from `games` up to `most`, and all together about `allowance`.
 
         The leader's neighbours along each of the `knobs` join in, ever nearer ones.
@@ -326,7 +330,7 @@ class Race:
             field += newcomers
             games = games if is_settled else min(2 * games, most)
 
-    def _around(self, leader: Candidate, knob: Knob) -> list[Candidate]:
+    def _around(self, leader: Candidate, knob: TunedParameter) -> list[Candidate]:
         value, tried = leader.values[knob.name], sorted({one.values[knob.name] for one in self.candidates.values()})
         beside = tried[max(tried.index(value) - 1, 0) : tried.index(value) + 2]
         near = [leader.values | {knob.name: x} for x in sorted({*beside, *(knob.between(value, x) for x in beside)})]

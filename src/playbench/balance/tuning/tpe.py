@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from playbench.balance.tuning.targets import Knob, Race
+from playbench.balance.tuning.targets import Race, TunedParameter
 from playbench.core.errors import InputError
 
 try:
@@ -15,7 +15,7 @@ except ImportError:
 _AT_ONCE = 4
 
 
-def explore(race: Race, knobs: list[Knob], trials: int, games: int) -> None:
+def explore(race: Race, knobs: list[TunedParameter], trials: int, games: int) -> None:
     """Enter promising candidates in the race, and have each play so many games."""
     usual = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.WARNING)
@@ -32,7 +32,7 @@ def explore(race: Race, knobs: list[Knob], trials: int, games: int) -> None:
         optuna.logging.set_verbosity(usual)
 
 
-def _suggested(trial: optuna.Trial, knob: Knob) -> Any:
+def _suggested(trial: optuna.Trial, knob: TunedParameter) -> Any:
     first, last = knob.values[0], knob.values[-1]
     if not knob.grain:
         return knob.values[trial.suggest_categorical(knob.name, range(len(knob.values)))]

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from playbench.bots.explain import thinkers
-from playbench.bots.spec import Binding, BotPlan, after_game_and_me
+from playbench.bots.spec import Binding, BotSpec, after_game_and_me
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Ranges, Suggestion, checked_ranges
 from playbench.core.declarations import Strategy
@@ -16,19 +16,19 @@ from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.internals import referee_of
 
 if TYPE_CHECKING:
-    from playbench.bots.phase_space.search import Survey
+    from playbench.bots.phase_space.search import SearchResult
 
 
 # How the bot plays: its budget, and its skill.
 
 
-MOST_SAMPLES: Final = 1_000_000
+MAX_SAMPLES: Final = 1_000_000
 SKILLS: Final = {"easy": (2.0, 0.01), "medium": (1.0, 0.004), "hard": (0.3, 0.0)}
 """The `noise` and `pass_over` of each."""
 
 
 @dataclass(frozen=True)
-class Style:
+class PhaseSpaceSettings:
     """Its fields are the bot's arguments."""
 
     samples: int = 1000
@@ -48,7 +48,7 @@ class Style:
         if self.skill and self.skill not in SKILLS:
             raise InputError(f"There is no skill {self.skill!r}. {nearest(self.skill, SKILLS)}")
         limits = {
-            "samples": (1, MOST_SAMPLES),
+            "samples": (1, MAX_SAMPLES),
             "seconds": (0, 3600),
             "refine": (0, 0.9),
             "noise": (0, 100),
@@ -60,7 +60,7 @@ class Style:
 
     @property
     def max_samples(self) -> int:
-        return MOST_SAMPLES if self.seconds else self.samples
+        return MAX_SAMPLES if self.seconds else self.samples
 
     @property
     def shake(self) -> float:
@@ -152,11 +152,11 @@ class PhaseSpace:
         seed: int | None = None,
     ) -> Suggestion:
         """The point that the bot would play, for a program that has no `Game`. Without a `seed`, each call differs."""
-        from playbench.bots.phase_space.search import Search
+        from playbench.bots.phase_space.search import PhaseSpaceSearch
 
-        style = Style(samples, seconds, skill=skill)
+        style = PhaseSpaceSettings(samples, seconds, skill=skill)
         chance = Chance(game_key(random.getrandbits(63) if seed is None else seed, 0))
-        survey = Search(self, checked_ranges("suggest", ranges), style, chance, pulse=lambda: None).run()
+        survey = PhaseSpaceSearch(self, checked_ranges("suggest", ranges), style, chance, heartbeat=lambda: None).run()
         return Suggestion(survey.played, survey.confidence(), survey.reason())
 
     def _scores(self, ranges: Ranges, points: Any) -> Any:
@@ -204,7 +204,7 @@ _GIVEN: Final = ("game", "me", "options", "chance")
 
 @dataclass(frozen=True)
 class _Advice(Suggestion):
-    survey: "Survey | None" = None
+    survey: "SearchResult | None" = None
 
     def _mind(self) -> dict[str, Any] | None:
         from playbench.bots.phase_space.plot import sketch
@@ -212,14 +212,15 @@ class _Advice(Suggestion):
         return None if self.survey is None else {"kind": "space", **sketch(self.survey)}
 
 
-class Seeker:
+class PhaseSpaceBot:
     """Samples a continuous decision, simulates the samples, and refines the best."""
 
     def __init__(self, offer: Callable[..., Any]) -> None:
-        """Its parameters are those of `Style`, and then those of the game's function that makes the space."""
+        """Its parameters are those of `PhaseSpaceSettings`, and then those of the game's function that makes
+        the space."""
         theirs = after_game_and_me(offer)
         merged = {name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in _GIVEN}
-        for parameter in [*inspect.signature(Style).parameters.values(), *theirs]:
+        for parameter in [*inspect.signature(PhaseSpaceSettings).parameters.values(), *theirs]:
             merged.setdefault(parameter.name, parameter)
         self.__signature__ = inspect.Signature(list(merged.values()), __validate_parameters__=False)
         self._offer = offer
@@ -227,7 +228,7 @@ class Seeker:
         self._theirs = [parameter.name for parameter in theirs]
 
     def __call__(self, game: Any, me: Any, *values: Any) -> Suggestion:
-        from playbench.bots.phase_space.search import Search
+        from playbench.bots.phase_space.search import PhaseSpaceSearch
 
         given = dict(zip(self._names, values, strict=True))
         if not isinstance(given["options"], dict):
@@ -236,20 +237,20 @@ class Seeker:
         if not isinstance(space, PhaseSpace):
             raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.")._blaming(self._offer)
 
-        def pulse() -> None:
-            referee_of(game).pulse[0] += 1
+        def heartbeat() -> None:
+            referee_of(game).heartbeat[0] += 1
 
-        survey = Search(space, given["options"], _style_of(given), given["chance"], pulse).run()
+        survey = PhaseSpaceSearch(space, given["options"], _style_of(given), given["chance"], heartbeat).run()
         return _Advice(survey.played, survey.confidence(), survey.reason(), survey)
 
     def untimed(self, values: list[Any]) -> list[Any]:
         return [0.0 if name == "seconds" else value for name, value in zip(self._names, values, strict=True)]
 
 
-class _SeekerPlan(BotPlan):
+class _PhaseSpaceSpec(BotSpec):
     needs_python = True
 
-    def lightened(self) -> tuple[BotPlan, float]:
+    def lightened(self) -> tuple[BotSpec, float]:
         """A budget in time gives way to that in samples. Its time goes to NumPy, so none counts towards compiling."""
         plan, _ = super().lightened()
         seekers: dict[str, Any] = self.bindings
@@ -265,21 +266,23 @@ def strategy_for(game_class: type, otherwise: str = "random") -> Strategy:
             f"The bot {NAME!r} needs the game to offer it a continuous decision, with a function marked "
             f"@PhaseSpace.of({game_class.__name__}, 'the decision')."
         )
-    return Strategy({decision: Seeker(offer) for decision, offer in offers(game_class).items()}, otherwise)
+    return Strategy({decision: PhaseSpaceBot(offer) for decision, offer in offers(game_class).items()}, otherwise)
 
 
-def plan_for(strategy: Strategy, plan: BotPlan, arguments: dict[str, Any]) -> BotPlan:
+def plan_for(strategy: Strategy, plan: BotSpec, arguments: dict[str, Any]) -> BotSpec:
     """`plan` as it is, unless the strategy is this bot, whose arguments are then checked."""
-    if not any(isinstance(function, Seeker) for function in strategy.answers.values()):
+    if not any(isinstance(function, PhaseSpaceBot) for function in strategy.answers.values()):
         return plan
     _style_of(arguments)
-    return _SeekerPlan(**vars(plan))
+    return _PhaseSpaceSpec(**vars(plan))
 
 
-def last_survey(bot: Any) -> "Survey | None":
+def last_survey(bot: Any) -> "SearchResult | None":
     """The samples and scores behind a bot's last choice. None if it searched no phase space for that."""
     return next((one.survey for one in thinkers(bot) if isinstance(one, _Advice)), None)
 
 
-def _style_of(arguments: dict[str, Any]) -> Style:
-    return Style(**{field.name: arguments[field.name] for field in fields(Style) if field.name in arguments})
+def _style_of(arguments: dict[str, Any]) -> PhaseSpaceSettings:
+    return PhaseSpaceSettings(
+        **{field.name: arguments[field.name] for field in fields(PhaseSpaceSettings) if field.name in arguments}
+    )

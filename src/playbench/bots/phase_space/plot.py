@@ -13,7 +13,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from playbench.bots.phase_space.search import Survey
+from playbench.bots.phase_space.search import SearchResult
 from playbench.core.picture import Picture
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _FOUL: Final = "#000000"
 _COLOURS: Final = np.array([*map(to_hex, colormaps["viridis"](np.linspace(0.12, 1, _STEPS))), _JACKPOT, _FOUL])
 
 
-class Shades:
+class ColourScale:
     """From purple to yellow. A foul is black and a jackpot pink, so neither flattens the scale."""
 
     def __init__(self, space: PhaseSpace, scores: Any) -> None:
@@ -76,7 +76,7 @@ _TOP: Final = 84
 _SMALL: Final = (336, 240)
 _COARSEST_CELL: Final = 16
 _SKETCH_SECONDS: Final = 0.4
-_MOST_DOTS: Final = 5000
+_MAX_DOTS: Final = 5000
 _WAVES: Final = 12
 _BEST_LISTED: Final = 8
 
@@ -84,7 +84,7 @@ _BEST_LISTED: Final = 8
 class Plot:
     """The whole space is scored afresh, so that the bot's samples can be seen against all that it might have found."""
 
-    def __init__(self, survey: Survey, across: int = _WIDTH, up: int = _HEIGHT, cell: int = _FINEST_CELL) -> None:
+    def __init__(self, survey: SearchResult, across: int = _WIDTH, up: int = _HEIGHT, cell: int = _FINEST_CELL) -> None:
         self._survey, self._across, self._up, self._cell = survey, across, up, cell
         self._low, high = np.array(list(survey.ranges.values())).T
         self._width = high - self._low
@@ -95,7 +95,7 @@ class Plot:
         xs, ys = ((np.arange(length // cell) + 0.5) * cell / length for length in (across, up))
         points = self._low + self._width * ((np.dstack(np.meshgrid(xs, 1 - ys)).reshape(-1, 2) + self._turn) % 1)
         self._field = survey.space._scores(survey.ranges, points).reshape(len(ys), -1)
-        self.shades = Shades(survey.space, np.concatenate([self._field.ravel(), survey.scores]))
+        self.shades = ColourScale(survey.space, np.concatenate([self._field.ravel(), survey.scores]))
 
     def draw(self, title: str, jackpot: str, foul: str) -> Picture:
         """The key has those words for a jackpot and a foul."""
@@ -126,7 +126,7 @@ class Plot:
         survey = self._survey
         self._draw_field(picture)
         self._draw_axes(picture)
-        for wave in filter(len, np.array_split(survey.points[:_MOST_DOTS], waves)):
+        for wave in filter(len, np.array_split(survey.points[:_MAX_DOTS], waves)):
             dots = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self._places(wave))
             with picture.group(title="samples"):
                 picture.path(dots, stroke=_NIGHT, stroke_width=3, opacity=0.45)
@@ -171,7 +171,7 @@ class Plot:
                 picture.text(0, 0, name, size=13, fill=_CREAM)
 
 
-def sketch(survey: Survey) -> dict[str, Any]:
+def sketch(survey: SearchResult) -> dict[str, Any]:
     """Return for a page what the bot expected, its best samples, and with two ranges a small plot and its key."""
     best = survey.scores.argsort(kind="stable")[::-1][:_BEST_LISTED]
     rows = np.column_stack([survey.points, survey.scores])[best].tolist()
@@ -183,7 +183,7 @@ def sketch(survey: Survey) -> dict[str, Any]:
     return told | {"plot": plot.draw_bare().svg(), "key": plot.shades.key()}
 
 
-def _finest_in_time(survey: Survey) -> Plot:
+def _finest_in_time(survey: SearchResult) -> Plot:
     """Slow physics get a coarse plot. Each halving of the cells takes four times as many simulations."""
     cell = _COARSEST_CELL
     while True:

@@ -17,13 +17,13 @@ from playbench.core.decisions import Ranges
 from playbench.core.errors import RulesError, nearest
 
 if TYPE_CHECKING:
-    from playbench.bots.phase_space.bot import PhaseSpace, Style
+    from playbench.bots.phase_space.bot import PhaseSpace, PhaseSpaceSettings
 
 
 # The geometry of a phase space. Points are the rows of an array, with a column for each range.
 
 
-_USUAL_TREMOR: Final = 0.01
+_DEFAULT_TREMOR: Final = 0.01
 _MARGIN: Final = 1e-9  # a quantile function may be infinite at 0 and 1
 
 
@@ -44,7 +44,7 @@ class Axes:
         self._wraps = np.array([name in space.wraps for name in ranges]) & (self._width > 0)
         self._distributions = space.distributions
         self.tremor = np.array(
-            [space.tremor.get(name, _USUAL_TREMOR * (high - low)) for name, (low, high) in ranges.items()]
+            [space.tremor.get(name, _DEFAULT_TREMOR * (high - low)) for name, (low, high) in ranges.items()]
         )
 
     def named(self, point: Any) -> dict[str, float]:
@@ -112,7 +112,7 @@ _LARGEST_BATCH: Final = 8192
 _FIRST_TIMED_BATCH: Final = 8
 
 
-class Budget:
+class SampleBudget:
     def __init__(self, samples: int, seconds: float) -> None:
         self.used = 0
         """The samples scored so far, which whoever scores them counts up."""
@@ -144,7 +144,7 @@ _SUREST: Final = 0.99
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class SearchResult:
     space: PhaseSpace
     ranges: Ranges
     points: Any
@@ -228,25 +228,30 @@ class Survey:
 _REFINEMENTS: Final = ((12, 1.0), (6, 0.35), (3, 0.12))
 """Each looks around so many of the best, at so many times the gap between explored samples."""
 _CAREFUL_SHARE: Final = 0.4
-_FEWEST_NEIGHBOURS: Final = 8
-_MOST_CANDIDATES: Final = 32
+_MIN_NEIGHBOURS: Final = 8
+_MAX_CANDIDATES: Final = 32
 
 
-class Search:
+class PhaseSpaceSearch:
     def __init__(
-        self, space: PhaseSpace, ranges: Ranges, style: Style, chance: Chance, pulse: Callable[[], None]
+        self,
+        space: PhaseSpace,
+        ranges: Ranges,
+        style: PhaseSpaceSettings,
+        chance: Chance,
+        heartbeat: Callable[[], None],
     ) -> None:
-        """`pulse` is called after each batch."""
-        self._space, self._style, self._chance, self._pulse = space, style, chance, pulse
+        """`heartbeat` is called after each batch."""
+        self._space, self._style, self._chance, self._heartbeat = space, style, chance, heartbeat
         self._axes = Axes(space, ranges)
-        self._budget = Budget(style.max_samples, style.seconds)
+        self._budget = SampleBudget(style.max_samples, style.seconds)
         self._shake = style.shake * self._axes.tremor
         self._points: list[Any] = []
         self._scores: list[Any] = []
         self._ceiling = np.inf
         """Better scores than this are passed over."""
 
-    def run(self) -> Survey:
+    def run(self) -> SearchResult:
         style = self._style
         is_careful = style.careful and style.shake > 0
         searching = 1 - _CAREFUL_SHARE * is_careful
@@ -268,9 +273,9 @@ class Search:
 
         The worse half drops out after each trial. All get the same shakes, so luck cancels out.
         """
-        affordable = self._budget.room(1.0) // (3 * _FEWEST_NEIGHBOURS)
+        affordable = self._budget.room(1.0) // (3 * _MIN_NEIGHBOURS)
         candidates = self._axes.apart(
-            self._best(40 * _MOST_CANDIDATES), 2 * self._shake, min(max(affordable, 2), _MOST_CANDIDATES)
+            self._best(40 * _MAX_CANDIDATES), 2 * self._shake, min(max(affordable, 2), _MAX_CANDIDATES)
         )
         totals, tried = np.zeros(len(candidates)), 0
         for trials_left in (3, 2, 1):
@@ -283,14 +288,14 @@ class Search:
                 candidates, totals = candidates[kept], totals[kept]
         return candidates[0], float(totals[0] / tried) if tried else None
 
-    def _survey(self, explored: int, aimed: Any, expected: float | None) -> Survey:
+    def _survey(self, explored: int, aimed: Any, expected: float | None) -> SearchResult:
         points, scores = self._so_far()
         played = aimed
         if self._style.shake:
             played = self._axes.within(aimed + self._shake * [self._chance.normal() for _ in aimed])
         score = float(scores[(points == aimed).all(axis=1).argmax()])
         named = self._axes.named
-        return Survey(
+        return SearchResult(
             self._space, self._axes.ranges, points, scores, explored, named(aimed), named(played), score, expected
         )
 
@@ -307,7 +312,7 @@ class Search:
         self._points.append(points)
         self._scores.append(scores)
         self._budget.used += len(points)
-        self._pulse()
+        self._heartbeat()
         return scores
 
     def _so_far(self) -> tuple[Any, Any]:

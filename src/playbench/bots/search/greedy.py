@@ -4,7 +4,7 @@ from typing import Any, Final
 
 from playbench.bots.search.rollout import Lookahead, is_contest, shares_of
 from playbench.core.chance import Word, game_key
-from playbench.core.errors import InputError, StopImagining
+from playbench.core.errors import InputError, StopRollout
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.referee import Bot
@@ -12,7 +12,7 @@ from playbench.core.referee import Bot
 _POINTS_TRIED: Final = 32
 
 
-class _Glance(Lookahead):
+class _OneStepLookahead(Lookahead):
     """Makes one choice, and stops at the decision after it. In a joint decision, the others choose at random."""
 
     def __init__(self, me: Player, key: Word) -> None:
@@ -40,7 +40,7 @@ class _Glance(Lookahead):
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if self._has_chosen:
-            raise StopImagining
+            raise StopRollout
         pick: int = self._pick if player.seat == self.seat else self.chance._below(len(options))
         return pick
 
@@ -48,7 +48,7 @@ class _Glance(Lookahead):
         self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
     ) -> dict[str, float]:
         if self._has_chosen:
-            raise StopImagining
+            raise StopRollout
         point: dict[str, float] = self._pick
         return point
 
@@ -87,10 +87,10 @@ class GreedyBot(Bot):
         return 1 / self._equals, reason + (f" So do {self._equals - 1} others." if self._equals > 2 else "")
 
     def _best(self, me: Player, picks: list[Any]) -> Any:
-        glance = _Glance(me, self.chance._word())
+        glance = _OneStepLookahead(me, self.chance._word())
         worths = [glance.worth(pick, self._samples) for pick in picks]
         self._worth = max(worths)
         best = [picks[position] for position in range(len(picks)) if worths[position] == self._worth]
         self._equals = len(best)
-        referee_of(game_of(me)).pulse[0] += len(picks)
+        referee_of(game_of(me)).heartbeat[0] += len(picks)
         return self.chance.pick(best)

@@ -5,10 +5,10 @@ import time
 from typing import Any, Final
 
 from playbench.bots.scripted import ScriptedBot
-from playbench.bots.search.rollout import Lookahead, Rewards, WitnessedChance, is_contest, noted, shares_of, token
+from playbench.bots.search.rollout import HashingChance, Lookahead, Rewards, is_contest, noted, shares_of, token
 from playbench.core.chance import Chance, Word, fold, game_key
 from playbench.core.decisions import checked_point
-from playbench.core.errors import InputError, StopImagining
+from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import Game
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to
 from playbench.core.player import Player
@@ -18,43 +18,43 @@ from playbench.core.serialize import label
 # A playout policy learned during search: prefer the options that have tended to win, wherever they came up.
 
 
-_MOST_HABITS: Final = 50_000
+_MAX_HABITS: Final = 50_000
 _SMALL: Final = 16
 
 
-class _Habit:
+class _MoveStats:
     def __init__(self, seat: int) -> None:
         self.seat = seat
         self.uses = 2.0  # as if it had won one game and lost one
         self.total = 1.0
 
 
-class _Repertoire:
+class _DecisionStats:
     """One seat's habits in one decision."""
 
     def __init__(self, seat: int, name: str) -> None:
         self.name = name
         self._seat = seat
-        self._by_token: dict[object, _Habit] = {}
-        self._by_number = [_Habit(seat) for _ in range(_SMALL)]  # spares the commonest options a hash
+        self._by_token: dict[object, _MoveStats] = {}
+        self._by_number = [_MoveStats(seat) for _ in range(_SMALL)]  # spares the commonest options a hash
 
-    def habit(self, option: object) -> _Habit:
+    def habit(self, option: object) -> _MoveStats:
         if isinstance(option, int) and 0 <= option < _SMALL:
             return self._by_number[option]
         key = token(option)
         habit = self._by_token.get(key)
         if habit is None:
-            habit = _Habit(self._seat)
-            if len(self._by_token) < _MOST_HABITS:
+            habit = _MoveStats(self._seat)
+            if len(self._by_token) < _MAX_HABITS:
                 self._by_token[key] = habit
         return habit
 
 
-class Habits:
+class MastPolicy:
     def __init__(self, players: int) -> None:
-        self._repertoires: dict[tuple[int, str], _Repertoire] = {}
-        self._latest = [_Repertoire(seat, "") for seat in range(players)]
-        self._used: list[_Habit] = []
+        self._repertoires: dict[tuple[int, str], _DecisionStats] = {}
+        self._latest = [_DecisionStats(seat, "") for seat in range(players)]
+        self._used: list[_MoveStats] = []
         self._count = 0
         """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
 
@@ -62,7 +62,7 @@ class Habits:
         """The better of two random options. That leans toward good ones, and still tries nearly all."""
         known = self._latest[seat]
         if known.name != name:
-            known = self._repertoires.get((seat, name)) or _Repertoire(seat, name)
+            known = self._repertoires.get((seat, name)) or _DecisionStats(seat, name)
             self._latest[seat] = self._repertoires[seat, name] = known
         first, second = chance._below(len(options)), chance._below(len(options))
         habit, rival = known.habit(options[first]), known.habit(options[second])
@@ -212,14 +212,14 @@ class Node:
 # when several choose at once; and with nothing hidden, this is ordinary UCT.
 
 
-_MOST_NODES: Final = 500_000
+_MAX_NODES: Final = 500_000
 _SLIPS: Final = 0.1
 """How often an imagined rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
 _VISITS_BY_STRATEGY: Final = 30
 """How often the game's own strategy decides at a node, before the search begins to second-guess it."""
 
 
-class Search(Lookahead):
+class Ismcts(Lookahead):
     def __init__(self, me: Player, key: Word, policy: ScriptedBot | None, learns: bool, horizon: int) -> None:
         super().__init__(me)
         players = len(seated(game_of(me)))
@@ -227,11 +227,11 @@ class Search(Lookahead):
         self.is_contest = False
         self._key = key
         self._policy = policy
-        self._habits: Habits | None = Habits(players) if learns else None
+        self._habits: MastPolicy | None = MastPolicy(players) if learns else None
         self._horizon = horizon
         self._rewards = Rewards(players)
         self._nodes: dict[int, Node] = {}
-        self._luck = WitnessedChance()
+        self._luck = HashingChance()
         self._last_name = ""
         self._name_noted: Word = noted(0, "")
         # The rest is about the simulation under way.
@@ -370,7 +370,7 @@ class Search(Lookahead):
             node = self._nodes.get(key)
         if node is None or (node.points is None and len(node.edges) != len(options)):
             node = Node(seat, len(options), key)
-            if len(self._nodes) < _MOST_NODES:
+            if len(self._nodes) < _MAX_NODES:
                 self._nodes[key] = node
             # With nothing hidden, what is new to one seat is new to all.
             self._in_tree = 0 if self._is_all_open(player) else self._in_tree & ~(1 << seat)
@@ -408,7 +408,7 @@ class Search(Lookahead):
     def _count_step(self) -> None:
         self._steps += 1
         if self._steps > self._horizon and self._root_pick < 0:
-            raise StopImagining
+            raise StopRollout
 
     def _has_strategy_for(self, name: str) -> bool:
         return self._policy is not None and self._policy.has_answer_to(name)
@@ -441,7 +441,7 @@ _ENOUGH_VISITS: Final = 5
 _PLAIN_SIMULATIONS_A_SECOND: Final = 5000
 
 
-class SearchBot(Bot):
+class MctsBot(Bot):
     """Imagines many games, each with the hidden cards dealt anew, and takes the option that fares best."""
 
     def __init__(
@@ -544,7 +544,7 @@ class SearchBot(Bot):
         return "is in training: at each move it learns anew how to play its imagined games" if is_learning else ""
 
     def _think(self, me: Player, root: Node, ranges: dict[str, tuple[float, float]] | None) -> int:
-        search = Search(me, self.chance._word(), self._policy, self._learns, self._horizon)
+        search = Ismcts(me, self.chance._word(), self._policy, self._learns, self._horizon)
         deadline = time.perf_counter() + self._seconds
         while root.proven < 0:
             search.simulate(
@@ -552,7 +552,7 @@ class SearchBot(Bot):
             )
             if time.perf_counter() >= deadline if self._seconds else search.simulations >= self._simulations:
                 break
-        referee_of(game_of(me)).pulse[0] += search.simulations
+        referee_of(game_of(me)).heartbeat[0] += search.simulations
         root.forget_successors()
         self._root, self._is_contest = root, search.is_contest
         return root.proven if root.proven >= 0 else root.best()

@@ -4,14 +4,14 @@ from typing import Any, Final
 
 from playbench.core.chance import Chance, Word, fold
 from playbench.core.decisions import checked_ranges
-from playbench.core.errors import EndlessGameError, ReplayError, StopImagining
+from playbench.core.errors import EndlessGameError, ReplayError, StopRollout
 from playbench.core.game import Game, verdict
 from playbench.core.internals import game_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
 from playbench.core.referee import Referee, options_for
 from playbench.core.serialize import canonical
-from playbench.core.snapshot import Past
+from playbench.core.snapshot import RoundLog
 
 # Recognising an option, or a seat's whole experience, from one imagined game to the next.
 
@@ -56,7 +56,7 @@ def _hash_of(value: object) -> int:
         return hash(canonical(value))
 
 
-class WitnessedChance(Chance):
+class HashingChance(Chance):
     """Stands in for a game's own chance, and keeps a trail of what it turned up."""
 
     def __init__(self) -> None:
@@ -105,7 +105,7 @@ def is_contest(game: Game[Any]) -> bool:
     return len(seated(game)) > 1 or game.is_won() is not None
 
 
-class _Scale:
+class _RewardRange:
     """Maps a game's own units onto 0 to 1, by the values that the search has met."""
 
     def __init__(self) -> None:
@@ -125,7 +125,7 @@ class Rewards:
     """Mostly the win; partly the lead, which tells a narrow loss from a rout and so needs fewer games."""
 
     def __init__(self, players: int) -> None:
-        self._scales = [_Scale() for _ in range(players)]
+        self._scales = [_RewardRange() for _ in range(players)]
         self._rewards = [0.0] * players
 
     def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
@@ -144,7 +144,7 @@ class Lookahead(Referee):
     """Feeds a copy of the round's start its true answers, up to the decision that `me` faces now.
 
     There it redeals all that `me` cannot see, so nothing imagined depends on a secret. Subclasses `decide` the
-    rest, and may raise `StopImagining`.
+    rest, and may raise `StopRollout`.
     """
 
     def __init__(self, me: Player) -> None:
@@ -156,7 +156,7 @@ class Lookahead(Referee):
         """The luck of the redeal, and of whatever a subclass decides at random."""
         self.is_finished = False
         """Whether the game last imagined reached its end."""
-        self._past: Past = past
+        self._past: RoundLog = past
         self._fed = 0
         self._is_live = False
 
@@ -171,7 +171,7 @@ class Lookahead(Referee):
             while self.play_round(game):
                 pass
             self.is_finished = True
-        except (StopImagining, EndlessGameError):
+        except (StopRollout, EndlessGameError):
             pass
         if not self._is_live:
             raise ReplayError("Replayed, the round went differently. `playbench check` can say why.")

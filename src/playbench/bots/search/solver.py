@@ -9,17 +9,17 @@ from playbench.core.errors import (
     InputError,
     RulesError,
     SearchLimitError,
-    StopImagining,
+    StopRollout,
     UnsolvableError,
 )
 from playbench.core.game import Game
 from playbench.core.internals import chances_of, factory_of, game_of, parts_of, referee_of, seated, unseen_cards
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee, options_for
-from playbench.core.serialize import ORACLE, legible
+from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.view import position
 
-_MOST_PLANS_KEPT: Final = 1000
+_MAX_PLANS_KEPT: Final = 1000
 
 Plan = dict[object, tuple[int, int]]
 """For each place on the way, the option to take and the number of decisions left."""
@@ -65,7 +65,7 @@ class _Stepper(Referee):
                     self._refuse_luck(game)
                     self.is_won = game.is_won() is True
                     return None
-            except StopImagining:
+            except StopRollout:
                 self._refuse_luck(game)
                 place.options = self._options
                 return place
@@ -82,7 +82,7 @@ class _Stepper(Referee):
         self.admit(game_of(player), name, len(options) > 0)
         if self._fed == len(self._picks):
             self._options = len(options)
-            raise StopImagining
+            raise StopRollout
         self._fed += 1
         return self._picks[self._fed - 1]
 
@@ -133,7 +133,7 @@ class SolverBot(Bot):
         if here.key() not in self._plan:
             origin = (game_of(me).round, here.key())
             self._plan = self._plans.get(origin) or self._solve(game_of(me), here)
-            if len(self._plans) < _MOST_PLANS_KEPT:
+            if len(self._plans) < _MAX_PLANS_KEPT:
                 self._plans[origin] = self._plan
         pick, self._left = self._plan[here.key()]
         return pick
@@ -153,7 +153,7 @@ class SolverBot(Bot):
         places = 1
         while frontier:
             place = frontier.popleft()
-            referee_of(game).pulse[0] += place.options
+            referee_of(game).heartbeat[0] += place.options
             for pick in range(place.options):
                 after = stepper.settle(_Place(place.start, place.is_new, place.situation, [*place.picks, pick]))
                 if stepper.is_won:
@@ -185,5 +185,5 @@ def _situation_of(game: Game[Any]) -> object:
 
 
 def _has_secrets(game: Game[Any]) -> bool:
-    is_hidden = bool(unseen_cards(parts_of(game), 0)) or legible(parts_of(game), 0) != legible(parts_of(game), ORACLE)
+    is_hidden = bool(unseen_cards(parts_of(game), 0)) or to_plain(parts_of(game), 0) != to_plain(parts_of(game), ORACLE)
     return is_hidden or bool(factory_of(game).secret_parameters)

@@ -10,10 +10,10 @@ from playbench.compiler.library.registry import c, left_to_python, pure, replace
 from playbench.core import chance, errors, record, redeal, serialize, view
 from playbench.core.copying import Copier
 from playbench.core.declarations import TRACKER_PREFIX
-from playbench.core.factory import Rules
-from playbench.core.snapshot import Past, Snapshots
+from playbench.core.factory import GameFactory
+from playbench.core.snapshot import RoundLog, Snapshots
 
-left_to_python(serialize.legible)
+left_to_python(serialize.to_plain)
 left_to_python(view.position)
 left_to_python(errors.nearest)
 left_to_python(trees._version_of)
@@ -88,19 +88,19 @@ class NativeCopier:
         return c.clone(value)
 
 
-@replaces(Past)
+@replaces(RoundLog)
 class NativePast:
     snapshot: Any
 
     def copy(self, referee: Any) -> Any:
         snapshot = self.snapshot
         c.begin_copy(True)
-        c.pair_copy(snapshot._rules, snapshot._rules)
+        c.pair_copy(snapshot._factory, snapshot._factory)
         c.pair_copy(snapshot._referee, referee)
         return c.clone(snapshot)
 
     @staticmethod
-    def _import(original: Past) -> dict[str, Any]:
+    def _import(original: RoundLog) -> dict[str, Any]:
         return {"_mould": None}
 
 
@@ -114,7 +114,7 @@ class NativeSnapshots:
         return {"_shared": None, "_sort_keys": None}
 
 
-@replaces(Rules)
+@replaces(GameFactory)
 class NativeRules:
     def discard(self, game: Any) -> None:
         """The collector does not mind cycles."""

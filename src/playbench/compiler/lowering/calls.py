@@ -11,7 +11,7 @@ from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.functions import ANY_FUNCTION, c_array, own_nodes
 from playbench.compiler.generated import is_named_tuple
 from playbench.compiler.library.registry import Primitive
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.inline import INLINE
 from playbench.compiler.lowering.loops import Loops
@@ -142,9 +142,9 @@ class Calls(Loops):
         if self.definition.is_designers and any(
             isinstance(one, ast.Call) and self.known(one.func) is UNKNOWN for one in given
         ):
-            held = self.temporary(f"{self.dispatch(Site('peek', name, holder.cls))}({holder.code})").code
+            held = self.temporary(f"{self.dispatch(LookupSite('peek', name, holder.cls))}({holder.code})").code
         arguments, keywords = self._arguments(node)
-        dispatcher = self.dispatch(Site("call", name, holder.cls, len(arguments), tuple(keywords)))
+        dispatcher = self.dispatch(LookupSite("call", name, holder.cls, len(arguments), tuple(keywords)))
         code = f"{dispatcher}({', '.join([holder.code, *arguments, *keywords.values()])})"
         if held:
             code = f"{held} ? call_slow({held}, {c_array(arguments)}, {self.program.keywords(keywords)}) : {code}"

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.functions import Function, has_yield
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import Value
 from playbench.compiler.lowering.calls import Calls
 from playbench.compiler.program import Program
@@ -138,8 +138,8 @@ class Exceptions(Calls):
             )
             return
         manager = self.temporary(self.value(context).code).code
-        entered = self.result_of_call(f"{self.dispatch(Site('call', '__enter__'))}({manager})")
-        leave, left = self.dispatch(Site("call", "__exit__", None, 3)), self.name("left")
+        entered = self.result_of_call(f"{self.dispatch(LookupSite('call', '__enter__'))}({manager})")
+        leave, left = self.dispatch(LookupSite("call", "__exit__", None, 3)), self.name("left")
 
         def write_body() -> None:
             if first.optional_vars:

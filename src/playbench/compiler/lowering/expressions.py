@@ -10,7 +10,7 @@ from typing import Final, TypeAlias
 
 from playbench.compiler.fallbacks import UntranslatableError
 from playbench.compiler.functions import c_array, nested_codes, target_names
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import UNKNOWN, Builder, Value
 
 Item: TypeAlias = "Value | list[Item]"
@@ -141,9 +141,9 @@ class Expressions(Builder, ABC):
     def attribute(self, holder: Value, name: str) -> Value:
         if name in ("__class__", "__dict__"):
             return self.temporary(f"{'class_of' if name == '__class__' else 'instance_dict'}({holder.code})")
-        return self.temporary(f"{self.dispatch(Site('get', name, holder.cls))}({holder.code})")
+        return self.temporary(f"{self.dispatch(LookupSite('get', name, holder.cls))}({holder.code})")
 
-    def dispatch(self, site: Site) -> str:
+    def dispatch(self, site: LookupSite) -> str:
         name = self.program.lookups.dispatcher(site)
         self.function.callees.add(name)
         return name
@@ -385,7 +385,7 @@ class Expressions(Builder, ABC):
         if self.known(node) is not UNKNOWN and self.definition.is_designers:
             raise UntranslatableError(f"shared state:{ast.unparse(node)}.{name}")
         self.program.lookups.note_store(name, holder.cls, self.definition.is_designers, is_update)
-        self.emit(f"{self.dispatch(Site('set', name, holder.cls))}({holder.code}, {value.code});")
+        self.emit(f"{self.dispatch(LookupSite('set', name, holder.cls))}({holder.code}, {value.code});")
 
     def unpacked(self, item: Item, count: int) -> list[Item]:
         if isinstance(item, list) and len(item) == count:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from playbench.compiler.functions import ANY_FUNCTION
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 
 if TYPE_CHECKING:
@@ -210,7 +210,7 @@ def _hasattr(w: Calls, holder: ast.expr, name: ast.expr, /) -> Value | None:
     if not isinstance(known := w.known(name), str):
         return None
     value = w.value(holder)
-    return w.temporary(f"{w.dispatch(Site('has', known, value.cls))}({value.code})", bool)
+    return w.temporary(f"{w.dispatch(LookupSite('has', known, value.cls))}({value.code})", bool)
 
 
 @inline(setattr)
@@ -229,5 +229,5 @@ def _force(w: Calls, holder: ast.expr, name: ast.expr, value: ast.expr, /) -> Va
         return None
     target = w.value(holder)
     w.program.lookups.note_store(known, target.cls, w.definition.is_designers)
-    w.emit(f"{w.dispatch(Site('force', known, target.cls))}({target.code}, {w.value(value).code});")
+    w.emit(f"{w.dispatch(LookupSite('force', known, target.cls))}({target.code}, {w.value(value).code});")
     return w.constant(None)

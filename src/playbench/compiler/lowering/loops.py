@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TypeAlias
 
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import UNKNOWN, Value
 from playbench.compiler.lowering.expressions import Expressions, Item
 
@@ -80,7 +80,7 @@ class Loops(Expressions):
 
     def _view(self, mapping: Value, view: str) -> Cursor:
         """For a loop over `mapping.keys()` or the like, which reads the entries of a dict directly."""
-        method, code = self.dispatch(Site("call", view, mapping.cls)), mapping.code
+        method, code = self.dispatch(LookupSite("call", view, mapping.cls)), mapping.code
         is_dict = self.temporary(f"{self.program.lookups.member_test(dict, view)}({code})", c_type="int").code
         source = self.temporary(f"{is_dict} ? {code} : to_iterator({method}({code}))").code
         changes = self.temporary(f"{is_dict} ? AS(Dict, {source})->changes : 0", c_type="uint32_t").code

@@ -9,7 +9,7 @@ from typing import Final
 from playbench.compiler.fallbacks import Fallback, UntranslatableError
 from playbench.compiler.functions import Foreign, Function, c_array
 from playbench.compiler.library.registry import MISSING
-from playbench.compiler.lookups import Site
+from playbench.compiler.lookups import LookupSite
 from playbench.compiler.lowering.builder import UNKNOWN, Value, Variable
 from playbench.compiler.lowering.calls import Calls
 from playbench.compiler.lowering.exceptions import Exceptions, Loop
@@ -85,7 +85,7 @@ class Pattern:
         self._require(f"{w.program.lookups.class_test((Mapping,))}({subject})")
         keys, missing = [w.value(key).code for key in pattern.keys], w.constant(MISSING).code
         for key, part in zip(keys, pattern.patterns, strict=True):
-            value = w.temporary(f"{w.dispatch(Site('call', 'get', None, 2))}({subject}, {key}, {missing})")
+            value = w.temporary(f"{w.dispatch(LookupSite('call', 'get', None, 2))}({subject}, {key}, {missing})")
             self._require(f"{value.code} != {missing}")
             self.match(part, value)
         if pattern.rest:
@@ -106,7 +106,7 @@ class Pattern:
         if len(parts) > len(names):
             raise UntranslatableError("error")
         for name, part in zip([*names[: len(parts)], *pattern.kwd_attrs], [*parts, *pattern.kwd_patterns], strict=True):
-            self._require(f"{w.dispatch(Site('has', name))}({subject.code}) == TRUE")
+            self._require(f"{w.dispatch(LookupSite('has', name))}({subject.code}) == TRUE")
             self.match(part, w.attribute(subject, name))
 
 

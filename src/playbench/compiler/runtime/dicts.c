@@ -4,7 +4,7 @@
    only to their own words, that is all. Otherwise it also gets an index by Python's hashes, with open addressing. */
 
 #define GOLDEN_RATIO 0x9E3779B97F4A7C15ull
-#define MOST_WITHOUT_INDEX 32
+#define MAX_WITHOUT_INDEX 32
 
 INLINE uint32_t first_place(I hash) { return (uint32_t)((V)hash * GOLDEN_RATIO >> 32); }
 
@@ -45,7 +45,7 @@ static void resize_dict(Dict *dict, size_t count) {
     if (moved.entry && old.entries[moved.entry - 1].key)
       add_to_index(dict, (IndexEntry){moved.hash, (uint32_t)old.entries[moved.entry - 1].value});
   }
-  if (!index && capacity > MOST_WITHOUT_INDEX) make_index(dict);
+  if (!index && capacity > MAX_WITHOUT_INDEX) make_index(dict);
 }
 
 /* Where a key that is not there would go in the index. */

@@ -3,8 +3,8 @@
    A foreign word holds the object's address. If the object came from such a call, the runtime owns a reference to it
    until the collector finds no word for it. Python itself keeps all others alive. */
 
-#define MOST_DIRECT_ITEMS 16 /* of a tuple in a result */
-#define MOST_DIRECT_NESTING 3
+#define MAX_DIRECT_ITEMS 16 /* of a tuple in a result */
+#define MAX_DIRECT_NESTING 3
 #define LEAST_OWNED_BETWEEN_COLLECTIONS 1024
 #define KNOWN_PLACES 1024
 #define ADDRESS_OF(v) ((Object *)(uintptr_t)((v) >> 16 & ~(V)1))
@@ -162,8 +162,8 @@ static V from_object(Object *object, int may_nest) {
   uint32_t letters[256];
   if (class == py.str_class && py.length(object) <= 256)
     return intern(py.read_str(object, letters, 256, 0), (size_t)py.length(object));
-  if (class != py.tuple_class || !may_nest || py.length(object) > MOST_DIRECT_ITEMS) return 0;
-  V items[MOST_DIRECT_ITEMS];
+  if (class != py.tuple_class || !may_nest || py.length(object) > MAX_DIRECT_ITEMS) return 0;
+  V items[MAX_DIRECT_ITEMS];
   int count = (int)py.length(object);
   for (int at = 0; at < count; at++)
     if (!(items[at] = from_object(py.read_tuple(object, at), may_nest - 1))) return 0;
@@ -205,7 +205,7 @@ static const char *take_back(V list, Object *copy, Object *result) {
   int has_overflowed, is_kept = py.int_value(references, &has_overflowed) > 2 + (copy == result);
   const char *trouble = is_kept ? "retained:a library" : 0;
   for (intptr_t at = LENGTH(list) = 0; at < py.length(items) && !trouble; at++) {
-    V item = from_object(py.read_tuple(items, at), MOST_DIRECT_NESTING);
+    V item = from_object(py.read_tuple(items, at), MAX_DIRECT_NESTING);
     if (item) list_append(list, item);
     else trouble = "crossing:a list that is to be filled";
   }
@@ -224,7 +224,7 @@ static V call_directly(const char *name, int count, const V *arguments, int lent
   if (!result) post_exception();
   Object *copy = lent < 0 ? 0 : py.read_tuple(given, lent), *class = result ? class_of_object(result) : 0;
   const char *trouble = copy ? take_back(arguments[lent], copy, result) : 0;
-  V word = !result ? 0 : result == copy ? arguments[lent] : from_object(result, MOST_DIRECT_NESTING);
+  V word = !result ? 0 : result == copy ? arguments[lent] : from_object(result, MAX_DIRECT_NESTING);
   if (result && !word && !trouble) py.append(py.mailbox, result);
   py.release(given), py.release(result);
   heap.is_pinned--;
@@ -245,7 +245,7 @@ static int is_list_of_numbers(V v) {
 static V call_out(const char *operation, int count, const V *arguments, int is_pure) {
   int lent = -1;
   for (int at = 0; at < count; at++) {
-    if (can_go_directly(arguments[at], MOST_DIRECT_NESTING, is_pure)) continue;
+    if (can_go_directly(arguments[at], MAX_DIRECT_NESTING, is_pure)) continue;
     if (lent >= 0 || !is_list_of_numbers(arguments[at])) return ask_python(operation, count, arguments);
     lent = at;
   }

@@ -25,11 +25,11 @@ static LatestCall latest_calls[1024];
 static Remembered **remembered;
 static size_t remembered_count, buckets;
 
-#define FEWEST_BUCKETS 256
+#define MIN_BUCKETS 256
 
 static void forget_calls(void) {
-  remembered = allocate_any(FEWEST_BUCKETS * sizeof(Remembered *));
-  buckets = FEWEST_BUCKETS;
+  remembered = allocate_any(MIN_BUCKETS * sizeof(Remembered *));
+  buckets = MIN_BUCKETS;
   remembered_count = 0;
 }
 

@@ -4,8 +4,8 @@
    even an order that is not consistent, like that of rock, paper and scissors, gives the same list. More items are
    merged in another way, which gives the same list only if the order is consistent. */
 
-#define MOST_INSERTED 63
-#define MOST_CHECKED 400
+#define MAX_INSERTED 63
+#define MAX_CHECKED 400
 
 typedef struct {
   V key, item;
@@ -63,7 +63,7 @@ static void insertion_sort(Keyed *items, size_t count) {
 }
 
 static void merge_sort(Keyed *items, Keyed *spare, size_t count) {
-  if (count <= MOST_INSERTED) return insertion_sort(items, count);
+  if (count <= MAX_INSERTED) return insertion_sort(items, count);
   size_t half = count / 2, left = 0, right = half, to = 0;
   merge_sort(items, spare, half);
   merge_sort(items + half, spare, count - half);
@@ -74,7 +74,7 @@ static void merge_sort(Keyed *items, Keyed *spare, size_t count) {
 
 /* Bails out unless every pair compares as its places in the sorted list say. */
 COLD static void check_order(Keyed *items, size_t count) {
-  NEED(count <= MOST_CHECKED, "own order");
+  NEED(count <= MAX_CHECKED, "own order");
   for (size_t later = 1, first_tie = 0; later < count; later++) {
     if (is_before(items[later - 1], items[later])) first_tie = later;
     for (size_t at = 0; at < later; at++)
@@ -86,20 +86,20 @@ COLD static void check_order(Keyed *items, size_t count) {
    The rank is kept in place of the capacity. It is 0 if there is none. */
 INLINE uint32_t rank_of(V v) { return FAMILY(v) == (FAMILY_TUPLE & ~CLOSER_LOOK) ? AS(Sequence, v)->capacity : 0; }
 
-#define MOST_RANKED 16
+#define MAX_RANKED 16
 
 static int sort_by_rank(V *items, const V *keys, size_t count, int is_reversed) {
   typedef int32_t Four __attribute__((vector_size(16)));
-  union { int32_t each[MOST_RANKED]; Four four[MOST_RANKED / 4]; } ranks = {{0}}, places = {{0}};
-  V originals[MOST_RANKED];
+  union { int32_t each[MAX_RANKED]; Four four[MAX_RANKED / 4]; } ranks = {{0}}, places = {{0}};
+  V originals[MAX_RANKED];
   for (size_t at = 0; at < count; at++) {
     int32_t rank = (int32_t)rank_of(keys[at]);
     if (!rank || TAG(keys[at]) != TAG(keys[0])) return 0;
-    ranks.each[at] = (is_reversed ? -rank : rank) * MOST_RANKED + (int32_t)at;
+    ranks.each[at] = (is_reversed ? -rank : rank) * MAX_RANKED + (int32_t)at;
     originals[at] = items[at];
   }
   for (size_t at = 0; at < count; at++)
-    for (int four = 0; four < MOST_RANKED / 4; four++) places.four[four] -= ranks.four[four] > ranks.each[at];
+    for (int four = 0; four < MAX_RANKED / 4; four++) places.four[four] -= ranks.four[four] > ranks.each[at];
   for (size_t at = 0; at < count; at++) items[places.each[at]] = originals[at];
   return 1;
 }
@@ -108,7 +108,7 @@ static int sort_by_rank(V *items, const V *keys, size_t count, int is_reversed) 
 
    Each key is cut down to a word that keeps the order but may make ties. If one matters, this gives up. */
 
-#define MOST_COUNTED 32
+#define MAX_COUNTED 32
 
 enum KeyKind { NUMBER_KEY = 1, TEXT_KEY = 2, OTHER_KEY = 3 };
 
@@ -121,7 +121,7 @@ INLINE V order_bits(V v, int *kinds) {
 }
 
 static int sort_by_counting(V *items, const V *keys, size_t count, int is_reversed) {
-  V bits[MOST_COUNTED], firsts[MOST_COUNTED], seconds[MOST_COUNTED], originals[MOST_COUNTED];
+  V bits[MAX_COUNTED], firsts[MAX_COUNTED], seconds[MAX_COUNTED], originals[MAX_COUNTED];
   int first_kinds = 0, second_kinds = 0, is_tuple = IS_TUPLE(keys[0]);
   if (is_tuple && type_of(keys[0])->special[SPECIAL_lt] + type_of(keys[0])->special[SPECIAL_gt] +
                       type_of(keys[0])->special[SPECIAL_eq])
@@ -135,11 +135,11 @@ static int sort_by_counting(V *items, const V *keys, size_t count, int is_revers
     } else {
       word = order_bits(firsts[at] = seconds[at] = key, &first_kinds);
     }
-    bits[at] = ((is_reversed ? ~word : word) & -MOST_COUNTED) | at;
+    bits[at] = ((is_reversed ? ~word : word) & -MAX_COUNTED) | at;
     originals[at] = items[at];
   }
   if (first_kinds == OTHER_KEY || second_kinds == OTHER_KEY) return 0;
-  uint8_t order[MOST_COUNTED];
+  uint8_t order[MAX_COUNTED];
   for (size_t at = 0; at < count; at++) {
     size_t place = 0;
     for (size_t other = 0; other < count; other++) place += bits[other] < bits[at];
@@ -150,7 +150,7 @@ static int sort_by_counting(V *items, const V *keys, size_t count, int is_revers
     size_t a = order[place - 1], b = order[place];
     V difference = bits[a] ^ bits[b];
     is_unsure |= is_tuple && !(difference >> 32) && firsts[a] != firsts[b];
-    if (difference < MOST_COUNTED && keys[a] != keys[b])
+    if (difference < MAX_COUNTED && keys[a] != keys[b])
       is_unsure |= seconds[a] != seconds[b] || LENGTH(keys[a]) + LENGTH(keys[b]) > 4;
   }
   for (size_t place = 0; place < count && !is_unsure; place++) items[place] = originals[order[place]];
@@ -161,13 +161,13 @@ V list_sort(V list, V keys, V reverse) {
   size_t count = LENGTH(list);
   int is_reversed = truth(reverse), asked_before = own_orders_asked;
   NEED(LENGTH(keys) == count, "error");
-  if (count < 2 || (count <= MOST_RANKED && sort_by_rank(ITEMS(list), ITEMS(keys), count, is_reversed))) return NONE;
-  if (count <= MOST_COUNTED && sort_by_counting(ITEMS(list), ITEMS(keys), count, is_reversed)) return NONE;
-  Keyed few[MOST_INSERTED], *keyed = count <= MOST_INSERTED ? few : allocate_any(2 * count * sizeof(Keyed));
+  if (count < 2 || (count <= MAX_RANKED && sort_by_rank(ITEMS(list), ITEMS(keys), count, is_reversed))) return NONE;
+  if (count <= MAX_COUNTED && sort_by_counting(ITEMS(list), ITEMS(keys), count, is_reversed)) return NONE;
+  Keyed few[MAX_INSERTED], *keyed = count <= MAX_INSERTED ? few : allocate_any(2 * count * sizeof(Keyed));
   for (size_t at = 0; at < count; at++)
     keyed[is_reversed ? count - 1 - at : at] = (Keyed){ITEMS(keys)[at], ITEMS(list)[at]};
   merge_sort(keyed, keyed + count, count);
-  if (count > MOST_INSERTED && own_orders_asked != asked_before) check_order(keyed, count);
+  if (count > MAX_INSERTED && own_orders_asked != asked_before) check_order(keyed, count);
   NEED(LENGTH(list) == count, "changed in loop");
   for (size_t at = 0; at < count; at++) ITEMS(list)[at] = keyed[is_reversed ? count - 1 - at : at].item;
   return NONE;

@@ -128,7 +128,7 @@ def bundled_levels() -> dict[str, Path]:
 
 FORMAT: Final = 1
 LONGEST_TIMER: Final = 999
-USUAL_TIMER: Final = 3
+DEFAULT_TIMER: Final = 3
 
 _SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
 _SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
@@ -175,7 +175,7 @@ def load_level(wanted: str) -> Level:
         objects=[square for square in range(len(tiles)) if tiles[square] == OBJECT],
         ring=ring,
         first_costume=settings["start"].one_of(ring, "a costume of this level") if "start" in settings else ring[0],
-        timer=settings["timer"].number("timer", LONGEST_TIMER) if "timer" in settings else USUAL_TIMER,
+        timer=settings["timer"].number("timer", LONGEST_TIMER) if "timer" in settings else DEFAULT_TIMER,
         next_level=_next_level(settings["next"], file.parent) if "next" in settings else "",
     )
 

@@ -55,7 +55,7 @@ SIGNS: Final = "".join(
 
 SIDES: Final = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 DANGER_STEPS: Final = 2
-USUAL_PERIOD: Final = 4
+DEFAULT_PERIOD: Final = 4
 
 Tile = tuple[int, int]
 
@@ -66,7 +66,7 @@ class Hole:
     title: str
     rows: list[str]
     par: int | None = None
-    period: int = USUAL_PERIOD
+    period: int = DEFAULT_PERIOD
     """The seconds in which its moving walls and drawbridges go through their motions once."""
 
     def __str__(self) -> str:
@@ -201,8 +201,8 @@ LARGEST_SEED: Final = 10**15
 _ROOM: Final = 4
 _ROOMS_ACROSS: Final = 6
 _ROOMS_DOWN: Final = 4
-_FEWEST_ROOMS: Final = 4
-_MOST_ROOMS: Final = 10
+_MIN_ROOMS: Final = 4
+_MAX_ROOMS: Final = 10
 _STRAIGHT_ON: Final = 2.0  # times as likely as each turn
 _UNWALLED: Final = 0.15  # the share of rooms whose outer walls are missing
 
@@ -249,7 +249,7 @@ _PLACES: Final = ["Cellar", "Gallery", "Crypt", "Passage", "Vault", "Cistern", "
 def generate(seed: int, number: int) -> Hole:
     """One hole of the course of that seed, which has no par."""
     chance = Chance(seed * HOLES + number)
-    rooms = _wander(chance, chance.between(_FEWEST_ROOMS, _MOST_ROOMS))
+    rooms = _wander(chance, chance.between(_MIN_ROOMS, _MAX_ROOMS))
     ways = [(to_x - x, to_y - y) for (x, y), (to_x, to_y) in pairwise(rooms)]
     signs: dict[Tile, str] = {}
     walled: list[Tile] = []

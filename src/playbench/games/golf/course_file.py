@@ -11,13 +11,13 @@ from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
 from playbench.games.golf.course import (
     CHEST,
     CUP,
+    DEFAULT_PERIOD,
     HOLES,
     LARGEST_SEED,
     MONSTER,
     SIGNS,
     TEE,
     TRACKS,
-    USUAL_PERIOD,
     WEDGES,
     Course,
     Hole,
@@ -27,9 +27,9 @@ from playbench.games.golf.course import (
 )
 
 FORMAT: Final = 1
-MOST_HOLES: Final = 72
-MOST_PRIZES: Final = 30
-MOST_STROKES: Final = 15
+MAX_HOLES: Final = 72
+MAX_PRIZES: Final = 30
+MAX_STROKES: Final = 15
 LONGEST_PERIOD: Final = 60
 RANDOM: Final = "random"
 
@@ -65,7 +65,7 @@ def course_text(course: Course) -> str:
     lines = [f"format: {FORMAT}", f"title: {course.title}"]
     for hole in course.holes:
         lines += ["", f"hole {hole.number}: {hole.title}".strip()]
-        lines += [f"par: {hole.par}"] * bool(hole.par) + [f"period: {hole.period}"] * (hole.period != USUAL_PERIOD)
+        lines += [f"par: {hole.par}"] * bool(hole.par) + [f"period: {hole.period}"] * (hole.period != DEFAULT_PERIOD)
         lines += [row.replace("V", "v") for row in hole.rows]
     return "\n".join(lines) + "\n"
 
@@ -82,8 +82,8 @@ def read_course(text: str, file: str) -> Course:
         raise InputError(
             f"{file} has no holes. Start each with a line like 'hole: The Cellar', and draw its map below."
         )
-    if len(holes) > MOST_HOLES:
-        raise holes[MOST_HOLES][0].fault(f"a course may have up to {MOST_HOLES} holes.")
+    if len(holes) > MAX_HOLES:
+        raise holes[MAX_HOLES][0].fault(f"a course may have up to {MAX_HOLES} holes.")
     title = settings["title"].printable() if "title" in settings else Path(file).stem
     return Course(title, [_hole(number, said) for number, said in enumerate(holes, start=1)])
 
@@ -126,8 +126,8 @@ def _hole(number: int, lines: list[Words]) -> Hole:
     squares = squares_of(rows, SIGNS + SIGNS.lower(), _TILES_ARE)
     hole = replace(
         named,
-        par=settings["par"].number("par", MOST_STROKES) if "par" in settings else None,
-        period=settings["period"].number("period", LONGEST_PERIOD) if "period" in settings else USUAL_PERIOD,
+        par=settings["par"].number("par", MAX_STROKES) if "par" in settings else None,
+        period=settings["period"].number("period", LONGEST_PERIOD) if "period" in settings else DEFAULT_PERIOD,
         rows=[row.text.upper() for row in rows],
     )
     if fault := _fault_in(hole):
@@ -143,8 +143,8 @@ def _fault_in(hole: Hole) -> tuple[Tile, str] | None:
             return (0, 0), f"the hole has no {name}. Put {sign} on a tile."
         if len(found) > 1:
             return found[1], f"the hole already has a {name}. Is a line like 'hole: The Cellar' missing above?"
-    if len(prizes := hole.find(MONSTER, CHEST)) > MOST_PRIZES:
-        return prizes[MOST_PRIZES], f"a hole may have up to {MOST_PRIZES} monsters and chests."
+    if len(prizes := hole.find(MONSTER, CHEST)) > MAX_PRIZES:
+        return prizes[MAX_PRIZES], f"a hole may have up to {MAX_PRIZES} monsters and chests."
     for x, y in hole.find(*WEDGES):
         if hole.facing(x, y) == (0, 0):
             return (x, y), "it is not clear which half of this wedge is solid. Put more # beside one than the other."

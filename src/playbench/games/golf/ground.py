@@ -138,7 +138,7 @@ class Ground:
 
     def path(self, shot: Shot) -> list[dict[str, float]]:
         """The ball at each end of each straight leg. Between two, its speed changes evenly with time."""
-        path = np.empty(constants.MOST_LEGS, constants.BALL)
+        path = np.empty(constants.MAX_LEGS, constants.BALL)
         end, legs = self._roll(shot.lie, shot.clock, np.array([shot.angle]), np.array([shot.power]), path)
         names = ["time", "x", "y", "speed", "air"]
         return [dict(zip(names, point, strict=True)) for point in [*path[:legs][names].tolist(), end[names].item()]]

@@ -137,7 +137,7 @@ WAYPOINT = np.dtype(
 _FULL_ENERGY = constants.TOP_SPEED**2 / 2
 _JUMP_MARGIN = 0.3
 _RUN_STEPS = 12
-_MOST_HIDDEN = 6  # after so many tiles of the route that are out of sight, it is not followed further
+_MAX_HIDDEN = 6  # after so many tiles of the route that are out of sight, it is not followed further
 
 
 @kernel
@@ -202,7 +202,7 @@ def furthest_in_sight(
     here = route[row, column]
     best = here.x, here.y, constants.FRICTION * math.hypot(here.x - x, here.y - y)
     hidden, has_found = 0, False
-    while hidden < _MOST_HIDDEN and route[row, column].column >= 0:
+    while hidden < _MAX_HIDDEN and route[row, column].column >= 0:
         column, row = route[row, column].column, route[row, column].row
         point = route[row, column]
         energy = energy_to(tiles, x, y, point.x, point.y)
@@ -399,7 +399,7 @@ def roll(
             if count < len(path):
                 path[count] = ball
             count += 1
-            is_overdue = ball.time > constants.LONGEST_ROLL or count == constants.MOST_LEGS
+            is_overdue = ball.time > constants.LONGEST_ROLL or count == constants.MAX_LEGS
             tile = tiles[ball.row, ball.column]
             if (ball.air == 0 or is_overdue) and (tile.kind == constants.PIT or tile.kind == constants.OUTSIDE):
                 ball.fate = constants.FALLEN if tile.kind == constants.PIT else constants.OUT

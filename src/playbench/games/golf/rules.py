@@ -5,7 +5,7 @@ from typing import Final
 
 from playbench import Game, IllegalChoiceError, Picture, Player, Workbook, param
 from playbench.games.golf.course import generate
-from playbench.games.golf.course_file import MOST_STROKES, RANDOM, is_random, load_course, pick_holes
+from playbench.games.golf.course_file import MAX_STROKES, RANDOM, is_random, load_course, pick_holes
 from playbench.games.golf.drawing import spell
 from playbench.games.golf.ground import Ground, Lie, Shot
 from playbench.games.golf.scene import draw_game
@@ -44,7 +44,7 @@ class Golf(Game[Golfer]):
 
     course: str = param("undercroft")
     holes: str = param("all")
-    stroke_cap: int = param(12, low=1, high=MOST_STROKES)
+    stroke_cap: int = param(12, low=1, high=MAX_STROKES)
     kill_bonus: float = param(0.5, low=0)
     chest_bonus: float = param(0.5, low=0)
 

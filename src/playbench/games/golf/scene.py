@@ -31,7 +31,7 @@ _MARGIN: Final = 14
 _HEADING: Final = 62
 _FOOT: Final = 38
 _ACROSS: Final = 640
-_MOST_ZOOM: Final = 2.0
+_MAX_ZOOM: Final = 2.0
 _REACH: Final = 5 * TILE
 
 
@@ -60,7 +60,7 @@ def draw_game(game: Golf) -> Picture:
 def _fit(picture: Picture, hole: Hole) -> tuple[float, float, float]:
     """The left and top of a hole's map, and its scale."""
     room: float = picture.height - _HEADING - _FOOT
-    zoom = min(_ACROSS / hole.width / TILE, room / hole.height / TILE, _MOST_ZOOM)
+    zoom = min(_ACROSS / hole.width / TILE, room / hole.height / TILE, _MAX_ZOOM)
     return _MARGIN + (_ACROSS - zoom * hole.width * TILE) / 2, _HEADING + (room - zoom * hole.height * TILE) / 2, zoom
 
 

@@ -5,7 +5,7 @@ from typing import Any, Final
 from playbench import Chance, Player, Section, Suggestion
 from playbench.games.hidden_rules.rules import HiddenRules
 from playbench.hidden_rules.learning.learner import Learner
-from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME, ClassicPseudo, Pseudo
+from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME, ClassicPseudoLearner, PseudoLearner
 
 # The game's own bots. The general `random` is its memoryless player.
 
@@ -33,13 +33,13 @@ def pseudo(
     game: HiddenRules, me: Player, chance: Chance, halftime: float = HALFTIME, error_rate: float = ERROR_RATE
 ) -> Suggestion:
     """Know the answers, and err on purpose: at first at `error_rate`, which halves every `halftime` attempts."""
-    return _suggestion(Pseudo(halftime, error_rate).propose(game._episode(), game.attempts, chance))
+    return _suggestion(PseudoLearner(halftime, error_rate).propose(game._episode(), game.attempts, chance))
 
 
 @HiddenRules.strategy(oracle=True)
 def pseudo_classic(game: HiddenRules, me: Player, chance: Chance, halftime: float = HALFTIME) -> Suggestion:
     """Know the answers, move at random, and ever more often mend a move that would be refused."""
-    return _suggestion(ClassicPseudo(halftime).propose(game._episode(), game.attempts, chance))
+    return _suggestion(ClassicPseudoLearner(halftime).propose(game._episode(), game.attempts, chance))
 
 
 def _suggestion(proposal: Any) -> Suggestion:

@@ -93,7 +93,7 @@ _MUTED: Final = "#6f7083"
 _TAKEN: Final = "#1c8553"
 _REFUSED: Final = "#d7322b"
 _LONGEST_CAPTION: Final = 13
-_MOST_DROPS_SHOWN: Final = 5
+_MAX_DROPS_SHOWN: Final = 5
 _SHAKE: Final[Motion] = [{"time": 0.06 * at, "x": x} for at, x in enumerate([0, -0.4, 0.4, -0.3, 0.3, -0.1, 0])]
 
 
@@ -179,7 +179,7 @@ def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any], episode: int
     with picture.group(x, y):
         picture.path("M -25 -13 a 25 7 0 0 1 50 0 a 25 7 0 0 1 -50 0", fill="#56617d", stroke=OUTLINE, stroke_width=2)
     inwards = 1 if CORNERS[bucket][1] else -1
-    for back, piece in enumerate(dropped[::-1][:_MOST_DROPS_SHOWN]):
+    for back, piece in enumerate(dropped[::-1][:_MAX_DROPS_SHOWN]):
         down = y + inwards * (22 + 29 * back) - (inwards < 0) * 8 if back else y - 18
         title = f"{piece.label}: {piece.look}"
         with picture.group(x, down, scale=13 if back else 16, name=(episode, piece.label), title=title):

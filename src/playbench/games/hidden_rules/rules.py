@@ -7,8 +7,8 @@ from playbench import Game, Picture, Workbook, param
 from playbench.games.hidden_rules import drawing
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
 from playbench.hidden_rules.board import with_own_ids
-from playbench.hidden_rules.episode import Sight, move_named, moves_on_offer, spell_sight
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.episode import PlayerView, move_named, moves_on_offer, spell_sight
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.learning.learner import imagined_episode
 from playbench.hidden_rules.lint import first_slip, lack_of_first_move
 from playbench.hidden_rules.loading import bundled_rules
@@ -60,7 +60,7 @@ class HiddenRules(Game):
             raise fault
 
     def setup(self) -> None:
-        self._luck: Any = Luck(self.chance.between(0, SEEDS))
+        self._luck: Any = JavaRandom(self.chance.between(0, SEEDS))
         self._in_play: Any = None
         self._drawn: str = self.chance.pick(bundled_rules()) if self._rule is None else ""
         self.deal(_bundled(self._drawn) if self._drawn else self._rule, None)
@@ -70,7 +70,7 @@ class HiddenRules(Game):
         piece, bucket = move_named(self.sight, player.choose("move", moves_on_offer(self.sight)))
         episode = self._episode()
         code = episode.attempt(piece.id, bucket)
-        self.sight = Sight(episode, self.sight)
+        self.sight = PlayerView(episode, self.sight)
         self.attempts += 1
         if code == Code.ACCEPT:
             self.announce("Bucket", bucket, "takes the", piece.look)
@@ -91,7 +91,7 @@ class HiddenRules(Game):
         """`rule` is a rule set, or the judge of the episode before."""
         board = with_own_ids(self._boards.deal(self._luck, self.episode))
         episode = self._in_play = Episode(rule, board, self.feedback == "free")
-        self.sight = Sight(episode, before)
+        self.sight = PlayerView(episode, before)
         self.episode += 1
         self.errors.append(0)
         self.errors_in_a_row = 0
@@ -133,7 +133,7 @@ class HiddenRules(Game):
         """Forget the rule. One that fits what has been seen takes its place when it is needed."""
         self._rule = self._in_play = None
         self._drawn = ""
-        self._luck = Luck(self.chance.between(0, SEEDS))
+        self._luck = JavaRandom(self.chance.between(0, SEEDS))
 
     def as_text(self, seat: int) -> str:
         return "\n".join([self.heading(), *spell_sight(self.sight)])

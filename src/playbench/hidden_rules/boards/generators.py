@@ -26,9 +26,9 @@ from playbench.hidden_rules.board import (
     typed,
 )
 from playbench.hidden_rules.boards.images import Composite, features_of
-from playbench.hidden_rules.files import MOST_DATA_BYTES, MOST_PIECES
+from playbench.hidden_rules.files import MAX_DATA_BYTES, MAX_PIECES
 from playbench.hidden_rules.interpreter import tried_by
-from playbench.hidden_rules.java_random import Luck, derived_seed
+from playbench.hidden_rules.java_random import JavaRandom, derived_seed
 from playbench.hidden_rules.language.rules import RuleSet
 
 # Conditions that keep some pieces off the boards for training, and put them on those for testing.
@@ -63,7 +63,7 @@ class Condition:
 
 def read_board(file: Path, look_of: Callable[[str], Look]) -> Board:
     """`look_of` finds an image by its key. Whatever follows the closing brace is ignored."""
-    text = read_text(file, MOST_DATA_BYTES)
+    text = read_text(file, MAX_DATA_BYTES)
     try:
         data, _ = json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:
@@ -77,8 +77,8 @@ def board_from(data: object, look_of: Callable[[str], Look], source: str = "The 
     entries = data.get("value") if isinstance(data, dict) else None
     if not isinstance(entries, list):
         raise InputError(f'{source} must list its pieces like this: {{"value": [{{"id": 0, "x": 1, ...}}]}}.')
-    if len(entries) > MOST_PIECES:
-        raise InputError(f"{source} has more than the limit of {MOST_PIECES:,} pieces.")
+    if len(entries) > MAX_PIECES:
+        raise InputError(f"{source} has more than the limit of {MAX_PIECES:,} pieces.")
     pieces = []
     for number, entry in enumerate(entries):
         try:
@@ -137,7 +137,7 @@ T = TypeVar("T")
 Span = tuple[int, int]
 """The least and the most."""
 
-_MOST_TRIES: Final = 1000
+_MAX_TRIES: Final = 1000
 _FAMILY_SAMPLE: Final = 2000
 
 
@@ -148,14 +148,14 @@ class BoardSource:
 
     def dealt(self, seed: int | None = None) -> Iterator[Board]:
         """Board after board, without end. This alone is public."""
-        luck = Luck(seed)
+        luck = JavaRandom(seed)
         return (self.deal(luck, number) for number in itertools.count())
 
     def under(self, condition: Condition) -> "BoardSource":
         """The same, but for training or for testing."""
         raise InputError("A condition shapes random boards, so it cannot apply to boards from files.")
 
-    def deal(self, luck: Luck, number: int = 0) -> Board:
+    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
         """The next board, after `number` others."""
         raise NotImplementedError
 
@@ -187,16 +187,16 @@ class PlainBoards(BoardSource):
     condition: Condition | None = None
 
     def __post_init__(self) -> None:
-        _verify_span("pieces", self.pieces, MOST_PIECES if self.is_crowded else len(CELLS))
-        _verify_span("different shapes", self.different_shapes, MOST_PIECES)
-        _verify_span("different colors", self.different_colors, MOST_PIECES)
+        _verify_span("pieces", self.pieces, MAX_PIECES if self.is_crowded else len(CELLS))
+        _verify_span("different shapes", self.different_shapes, MAX_PIECES)
+        _verify_span("different colors", self.different_colors, MAX_PIECES)
         _verify_variety("shapes", self.different_shapes[0], self.shapes, self.pieces[1])
         _verify_variety("colors", self.different_colors[0], self.colors, self.pieces[1])
 
     def under(self, condition: Condition) -> BoardSource:
         return replace(self, condition=condition)
 
-    def deal(self, luck: Luck, number: int = 0) -> Board:
+    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
         count = luck.between(*self.pieces)
         different_shapes, different_colors = luck.between(*self.different_shapes), luck.between(*self.different_colors)
         _verify_variety("shapes", different_shapes, self.shapes, count)
@@ -220,7 +220,7 @@ class PlainBoards(BoardSource):
     def most_pieces(self) -> int:
         return self.pieces[1]
 
-    def _cells(self, luck: Luck, count: int, named: list[int] | None) -> list[int]:
+    def _cells(self, luck: JavaRandom, count: int, named: list[int] | None) -> list[int]:
         """`named` are those that a condition is about."""
         is_testing = self.condition is not None and self.condition.is_testing
         free = CELLS if named is None or is_testing else [cell for cell in CELLS if cell not in named]
@@ -247,7 +247,7 @@ class ImageBoards(BoardSource):
     def under(self, condition: Condition) -> BoardSource:
         return replace(self, condition=condition)
 
-    def deal(self, luck: Luck, number: int = 0) -> Board:
+    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
         count = luck.between(*self.pieces)
 
         def draw() -> Board:
@@ -265,13 +265,13 @@ class ImageBoards(BoardSource):
         return features_of(look.properties for look in self.typical_looks()) if self.tables is None else self.tables
 
     def typical_looks(self) -> list[Look]:
-        luck = Luck(1)
+        luck = JavaRandom(1)
         return self.looks() or list(dict.fromkeys(self._look(luck) for _ in range(_FAMILY_SAMPLE)))
 
     def most_pieces(self) -> int:
         return self.pieces[1]
 
-    def _look(self, luck: Luck) -> Look:
+    def _look(self, luck: JavaRandom) -> Look:
         image = luck.pick(self.images)
         return image if isinstance(image, Look) else image.draw(luck)
 
@@ -286,11 +286,11 @@ class PresetBoards(BoardSource):
     shapes: tuple[str, ...] = SHAPES
     colors: tuple[str, ...] = COLORS
 
-    def deal(self, luck: Luck, number: int = 0) -> Board:
+    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
         passes, at = divmod(number, len(self.boards))
         if not self.is_shuffled:
             return self.boards[at]
-        return Luck(derived_seed(luck.seed, passes)).take(self.boards, at + 1)[at]
+        return JavaRandom(derived_seed(luck.seed, passes)).take(self.boards, at + 1)[at]
 
     def looks(self) -> list[Look]:
         return list(dict.fromkeys(piece.look for board in self.boards for piece in board))
@@ -304,7 +304,7 @@ class PresetBoards(BoardSource):
         return max(map(len, self.boards))
 
 
-def _fill(luck: Luck, count: int, pool: Sequence[T], different: int) -> list[T]:
+def _fill(luck: JavaRandom, count: int, pool: Sequence[T], different: int) -> list[T]:
     """`count` values, of which exactly so many are `different`, unless that is 0."""
     if not different:
         return [luck.pick(pool) for _ in range(count)]
@@ -318,11 +318,11 @@ def _fill(luck: Luck, count: int, pool: Sequence[T], different: int) -> list[T]:
 def _first_admitted(draw: Callable[[], Board], condition: Condition | None) -> Board:
     if condition is None:
         return draw()
-    for _ in range(_MOST_TRIES):
+    for _ in range(_MAX_TRIES):
         if condition.admits(board := draw()):
             return board
     purpose = "testing" if condition.is_testing else "training"
-    raise InputError(f"None of {_MOST_TRIES:,} boards would do for {purpose} under {condition.rules.name}.")
+    raise InputError(f"None of {_MAX_TRIES:,} boards would do for {purpose} under {condition.rules.name}.")
 
 
 def _verify_span(what: str, span: Span, most: int) -> None:

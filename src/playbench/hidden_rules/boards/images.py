@@ -13,7 +13,7 @@ from typing import Final
 from playbench import InputError
 from playbench.hidden_rules.board import Features, Look
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder, read_table
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 
 # Composite images: small grids of elements that are described by their key, and need no file.
 
@@ -60,7 +60,7 @@ class Composite:
         digits = [f"{key}={text}" for key, text in (("d", self.sizes), ("b", self.brightnesses)) if text.strip("3")]
         return self.written or PREFIX + "/".join([layout, *digits, *map(str.__add__, self.colors, self.shapes)])
 
-    def draw(self, luck: Luck) -> Look:
+    def draw(self, luck: JavaRandom) -> Look:
         """One of the family. The order of the draws is that of the labs' engine."""
         if not self.is_family:
             return self.look()
@@ -140,7 +140,7 @@ def _with_part(image: Composite, part: str, count: int) -> Composite:
     return replace(image, shapes=image.shapes + shape * times, colors=image.colors + color * times, written=written)
 
 
-def _filled(luck: Luck, first: str, first_pool: str, second: str, second_pool: str) -> tuple[str, str]:
+def _filled(luck: JavaRandom, first: str, first_pool: str, second: str, second_pool: str) -> tuple[str, str]:
     """Two texts with their wildcards drawn, element by element."""
     drawn = [
         luck.pick(pool) if letter == _ANY else letter
@@ -160,7 +160,7 @@ def _trend(digits: str) -> int:
 
 _TABLE: Final = "properties.csv"
 _NOT_IMAGES: Final = ("~", ".csv", ".sh", ".bat")
-_MOST_PATHS: Final = 100_000
+_MAX_PATHS: Final = 100_000
 
 
 class Gallery:
@@ -246,5 +246,5 @@ def _with_suffix(key: str) -> str:
 
 
 def _limit(paths: int) -> None:
-    if paths > _MOST_PATHS:
-        raise InputError(f"A pattern of images may search {_MOST_PATHS:,} files at most.")
+    if paths > _MAX_PATHS:
+        raise InputError(f"A pattern of images may search {_MAX_PATHS:,} files at most.")

@@ -8,12 +8,12 @@ import numpy as np
 from playbench.hidden_rules.board import EVERY_BUCKET, Board, Look, Piece
 from playbench.hidden_rules.boards.generators import BoardSource
 from playbench.hidden_rules.episode import Code, Episode
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.kernel.program import PICK, Array, new_states
 from playbench.hidden_rules.language.rules import RuleSet
 
 
-class Batch:
+class EpisodeBatch:
     """`which` is always an array of episodes' numbers, and a piece is its position on the board as dealt."""
 
     is_tuned = False
@@ -26,7 +26,7 @@ class Batch:
 
     def seed(self, seeds: Sequence[int]) -> None:
         """A stream of boards for each episode, or one for them all."""
-        self._lucks = [Luck(seed) for seed in seeds]
+        self._lucks = [JavaRandom(seed) for seed in seeds]
         self._dealt = [0] * len(seeds)
 
     def deal(self, which: Array) -> None:
@@ -44,7 +44,7 @@ class Batch:
         """The code of each attempt. A bucket may be `PICK`."""
         raise NotImplementedError
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
         """To their ends, one after another. Under fixed feedback, only the pieces that can move are tried."""
         raise NotImplementedError
 
@@ -53,7 +53,7 @@ class Batch:
         raise NotImplementedError
 
 
-class InterpretedBatch(Batch):
+class InterpretedBatch(EpisodeBatch):
     """Of `states`, it keeps up what tells how an episode stands, and not the workings of the rule."""
 
     def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> None:
@@ -73,7 +73,7 @@ class InterpretedBatch(Batch):
     def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
         return np.array(list(map(self._attempt, which.tolist(), pieces.tolist(), buckets.tolist())), np.int64)
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
         for number in which.tolist():
             episode, refused = self.episodes[number], dict[int, int]()
             while not episode.finish:

@@ -14,8 +14,8 @@ from playbench.hidden_rules.kernel.program import (
     OF_THIS,
     PICK,
     Array,
-    Program,
     Recipe,
+    RuleProgram,
 )
 
 # The options with which numba compiles the kernel. It takes records and arrays, which a type checker sees as `Any`.
@@ -34,7 +34,7 @@ inner = cached_jit(no_cpython_wrapper=True, **_OPTIONS)
 # Plain random boards in the kernel, by the same draws as `Luck` and `PlainBoards` make.
 
 
-MOST_IN_POOL: Final = 62
+MAX_IN_POOL: Final = 62
 
 _CELLS: Final = len(CELLS)
 
@@ -108,7 +108,7 @@ def _nth(bits: int, number: int) -> int:
     return position
 
 
-# One episode in the kernel: the work of `Episode` and `Interpreter`, on a `Program` and a record of the state.
+# One episode in the kernel: the work of `Episode` and `Interpreter`, on a `RuleProgram` and a record of the state.
 
 
 _ACCEPT, _DENY, _IMMOVABLE = map(int, (Code.ACCEPT, Code.DENY, Code.IMMOVABLE))
@@ -118,7 +118,7 @@ _BIT_COUNTS: Final = tuple(bits.bit_count() for bits in range(16))
 
 
 @inner
-def begin(program: Program, state: Any) -> None:
+def begin(program: RuleProgram, state: Any) -> None:
     """The pieces' cells and looks are in place."""
     state.present = (1 << state.pieces) - 1
     state.drops = state.attempts = state.row = 0
@@ -129,7 +129,7 @@ def begin(program: Program, state: Any) -> None:
 
 
 @inner
-def attempt(program: Program, state: Any, piece: int, bucket: int, is_free: bool) -> int:
+def attempt(program: RuleProgram, state: Any, piece: int, bucket: int, is_free: bool) -> int:
     """`piece` is a position on the board as it was dealt."""
     if state.finish != _PLAYING:
         return _NO_GAME
@@ -164,7 +164,7 @@ def count_movable(state: Any) -> int:
 
 
 @inner
-def _remove(program: Program, state: Any, piece: int, bucket: int) -> None:
+def _remove(program: RuleProgram, state: Any, piece: int, bucket: int) -> None:
     row = program.rows[state.row]
     state.row_counter -= state.row_counter > 0
     for slot in range(row.atoms_to - row.atoms_from):
@@ -184,7 +184,7 @@ def _remove(program: Program, state: Any, piece: int, bucket: int) -> None:
 
 
 @inner
-def _choose_row(program: Program, state: Any) -> None:
+def _choose_row(program: RuleProgram, state: Any) -> None:
     """If none allows a move, the search has come round to where it began."""
     state.finish = _PLAYING
     for _ in range(len(program.rows)):
@@ -199,7 +199,7 @@ def _choose_row(program: Program, state: Any) -> None:
 
 
 @inner
-def _allows_any(program: Program, state: Any) -> bool:
+def _allows_any(program: RuleProgram, state: Any) -> bool:
     """Work out what the active row allows."""
     for piece in range(state.pieces):
         state.allowed[piece] = 0
@@ -213,7 +213,7 @@ def _allows_any(program: Program, state: Any) -> bool:
 
 
 @inner
-def _allow(program: Program, state: Any, number: int, slot: int) -> int:
+def _allow(program: RuleProgram, state: Any, number: int, slot: int) -> int:
     """Add what one atom allows, and return the pieces that it lets move."""
     atom, candidates, passing = program.atoms[number], state.present, 0
     for places in range(atom.places_from, atom.places_to):
@@ -235,7 +235,7 @@ def _allow(program: Program, state: Any, number: int, slot: int) -> int:
 
 
 @inner
-def _admitted(program: Program, state: Any, number: int, among: int) -> int:
+def _admitted(program: RuleProgram, state: Any, number: int, among: int) -> int:
     places, admitted = program.places[number], 0
     for piece in range(state.pieces):
         admitted |= (places.cells >> state.cell[piece] & 1) << piece
@@ -250,7 +250,7 @@ def _admitted(program: Program, state: Any, number: int, among: int) -> int:
 
 
 @inner
-def _let_through(program: Program, state: Any, number: int, piece: int, buckets: int) -> int:
+def _let_through(program: RuleProgram, state: Any, number: int, piece: int, buckets: int) -> int:
     clause = program.clauses[number]
     for bucket in range(4):
         if not buckets >> bucket & 1:
@@ -273,7 +273,7 @@ def _let_through(program: Program, state: Any, number: int, piece: int, buckets:
 
 
 @inner
-def _read(program: Program, state: Any, number: int, piece: int, bucket: int) -> int:
+def _read(program: RuleProgram, state: Any, number: int, piece: int, bucket: int) -> int:
     """The number of a reading's value, or 0 if it has none."""
     reading = program.readings[number]
     if reading.whose == OF_THIS:
@@ -288,7 +288,7 @@ def _read(program: Program, state: Any, number: int, piece: int, bucket: int) ->
 
 
 @inner
-def _code(program: Program, state: Any, field: int, piece: int, bucket: int) -> int:
+def _code(program: RuleProgram, state: Any, field: int, piece: int, bucket: int) -> int:
     codes = program.codes
     by_piece = codes[field, CELL_COLUMNS + state.cell[piece]] + codes[field, LOOK_COLUMNS + state.look[piece]]
     code: int = by_piece + codes[field, bucket]
@@ -306,7 +306,7 @@ CODE: Final = 2
 
 
 @entry
-def work(job: int, program: Program, states: Array, which: Array, is_free: bool, moves: Array, luck: Array) -> None:
+def work(job: int, program: RuleProgram, states: Array, which: Array, is_free: bool, moves: Array, luck: Array) -> None:
     """For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `luck`."""
     for number in which:
         state = states[number]
@@ -319,7 +319,7 @@ def work(job: int, program: Program, states: Array, which: Array, is_free: bool,
 
 
 @inner
-def _play(program: Program, state: Any, is_free: bool, may_repeat: bool, luck: Array) -> None:
+def _play(program: RuleProgram, state: Any, is_free: bool, may_repeat: bool, luck: Array) -> None:
     stream = len(luck) - 1
     while not state.finish and not state.has_failed:
         move = below(luck, stream, 4 * (state.pieces - state.drops if is_free else count_movable(state)))

@@ -7,25 +7,25 @@ import numpy as np
 from playbench.hidden_rules.board import Board, Look, Piece
 from playbench.hidden_rules.boards.generators import BoardSource, PlainBoards
 from playbench.hidden_rules.episode import Episode
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.kernel import kernel
-from playbench.hidden_rules.kernel.batch import Batch
-from playbench.hidden_rules.kernel.kernel import MOST_IN_POOL, deal_all
-from playbench.hidden_rules.kernel.program import MOST_PIECES, Array, Program, Recipe, compile_rules, new_states
+from playbench.hidden_rules.kernel.batch import EpisodeBatch
+from playbench.hidden_rules.kernel.kernel import MAX_IN_POOL, deal_all
+from playbench.hidden_rules.kernel.program import MAX_PIECES, Array, Recipe, RuleProgram, compile_rules, new_states
 from playbench.hidden_rules.language.rules import RuleSet
 
 
-def tuned_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "TunedBatch | None":
+def numba_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "NumbaBatch | None":
     """None if they need the interpreter."""
     looks = boards.looks()
-    program = compile_rules(rules, looks) if looks is not None and boards.most_pieces() <= MOST_PIECES else None
-    return None if program is None else TunedBatch(rules, boards, size, is_free, program)
+    program = compile_rules(rules, looks) if looks is not None and boards.most_pieces() <= MAX_PIECES else None
+    return None if program is None else NumbaBatch(rules, boards, size, is_free, program)
 
 
-class TunedBatch(Batch):
+class NumbaBatch(EpisodeBatch):
     is_tuned = True
 
-    def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool, program: Program) -> None:
+    def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool, program: RuleProgram) -> None:
         super().__init__(rules, boards, new_states(size), is_free)
         self.looks = boards.typical_looks()
         self._numbers = {look: number for number, look in enumerate(self.looks)}
@@ -57,7 +57,7 @@ class TunedBatch(Batch):
         self._work(kernel.ATTEMPT, which)
         return self._moves[:, kernel.CODE].take(which)
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: Luck) -> None:
+    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
         self._luck[0] = luck.state
         self._work(kernel.PLAY if may_repeat else kernel.PLAY_WITHOUT_REPEATS, which)
         luck.state = int(self._luck[0])
@@ -87,7 +87,7 @@ def _recipe_for(boards: BoardSource) -> Recipe | None:
     pools = len(boards.shapes), len(boards.colors)
     varieties = boards.different_shapes[1], boards.different_colors[1]
     if any(
-        pool > MOST_IN_POOL or most > min(pool, boards.pieces[0]) for pool, most in zip(pools, varieties, strict=True)
+        pool > MAX_IN_POOL or most > min(pool, boards.pieces[0]) for pool, most in zip(pools, varieties, strict=True)
     ):
         return None
     return Recipe(*boards.pieces, *boards.different_shapes, *boards.different_colors, *pools, boards.is_crowded)

@@ -26,8 +26,8 @@ from playbench.hidden_rules.language.rules import (
 
 Array = NDArray[Any]
 
-MOST_PIECES: Final = 63
-MOST_ATOMS: Final = 64
+MAX_PIECES: Final = 63
+MAX_ATOMS: Final = 64
 """In one row."""
 PICK: Final = -1
 """In place of a bucket."""
@@ -38,7 +38,7 @@ OF_THIS, OF_LAST, OF_ALIKE = range(3)
 """Whose field a reading is."""
 CELL_COLUMNS: Final = 3
 LOOK_COLUMNS: Final = 40
-"""In `Program.codes` the four buckets come first, then the cells, which count from 1, and then the looks."""
+"""In `RuleProgram.codes` the four buckets come first, then the cells, which count from 1, and then the looks."""
 
 
 def _whole(*names: str) -> "np.dtype[Any]":
@@ -54,7 +54,7 @@ CLAUSE: Final = _whole("verdicts_from", "readings_from", "readings_to", "varies_
 READING: Final = _whole("whose", "code", "key", "digits", "is_record")
 
 
-class Program(NamedTuple):
+class RuleProgram(NamedTuple):
     rows: Array
     atoms: Array
     fits: Array
@@ -83,32 +83,32 @@ class Recipe(NamedTuple):
     is_crowded: bool
 
 
-def new_states(count: int, pieces: int = MOST_PIECES) -> Array:
+def new_states(count: int, pieces: int = MAX_PIECES) -> Array:
     """A record for each episode."""
     layout = [
         *((name, np.int64) for name in ("pieces", "present", "drops", "attempts", "finish", "row", "row_counter")),
         ("r_value", np.float64),  # of the last attempt
-        ("counters", np.int64, MOST_ATOMS),
+        ("counters", np.int64, MAX_ATOMS),
         ("look", np.int32, pieces),
         ("turn", np.int16, pieces),  # when each piece left, from 1; or 0
         ("dropped", np.int16, pieces),  # the pieces that left, in order
         *((name, np.int8, pieces) for name in ("cell", "bucket", "allowed", "refused")),
-        ("by_atom", np.int8, (MOST_ATOMS, MOST_PIECES)),
+        ("by_atom", np.int8, (MAX_ATOMS, MAX_PIECES)),
         ("has_failed", np.bool_),
     ]
     return np.zeros(count, np.dtype(layout, align=True))
 
 
-# From a rule set to the arrays of a `Program`.
+# From a rule set to the arrays of a `RuleProgram`.
 
 
 class _TooLargeError(Exception):
     pass
 
 
-def compile_rules(rules: RuleSet, looks: Sequence[Look]) -> Program | None:
+def compile_rules(rules: RuleSet, looks: Sequence[Look]) -> RuleProgram | None:
     """For pieces that have one of `looks`. None if the rule needs the interpreter."""
-    if any(len(row.atoms) > MOST_ATOMS for row in rules.rows):
+    if any(len(row.atoms) > MAX_ATOMS for row in rules.rows):
         return None
     try:
         return _Assembler(looks).program(rules)
@@ -126,11 +126,11 @@ class _Assembler:
         self._fields: dict[Reading, int] = {}
         self._verdicts: list[int] = []
 
-    def program(self, rules: RuleSet) -> Program:
+    def program(self, rules: RuleSet) -> RuleProgram:
         rows, atoms = [], list[tuple[int, ...]]()
         for row in rules.rows:
             rows.append((row.count, *_added(atoms, [self._atom(atom) for atom in row.atoms])))
-        return Program(
+        return RuleProgram(
             np.array(rows, ROW),
             np.array(atoms, ATOM),
             np.array([[atom.fits(look) for look in self._looks] for atom in rules.atoms], np.bool_),

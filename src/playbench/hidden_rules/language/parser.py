@@ -11,7 +11,7 @@ from lark.exceptions import VisitError
 
 from playbench import InputError, nearest, read_text
 from playbench.hidden_rules.board import CELLS, EVERY_BUCKET, ORDERS, Order, bits_of
-from playbench.hidden_rules.files import MOST_NESTING, MOST_RULE_BYTES, lines_of
+from playbench.hidden_rules.files import MAX_NESTING, MAX_RULE_BYTES, lines_of
 from playbench.hidden_rules.language.rules import (
     NOTHING,
     UNLIMITED,
@@ -89,8 +89,8 @@ def _limit_nesting(line: Spot) -> None:
     depth = 0
     for found in _BRACKETS.finditer(line.text):
         depth += (found[0] in "([") - (found[0] in ")]")
-        if depth > MOST_NESTING:
-            raise RuleError(line._replace(column=found.start() + 1), f"Brackets may nest {MOST_NESTING} deep at most.")
+        if depth > MAX_NESTING:
+            raise RuleError(line._replace(column=found.start() + 1), f"Brackets may nest {MAX_NESTING} deep at most.")
 
 
 def _stray(letter: str) -> str:
@@ -205,7 +205,7 @@ KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
 
 
 def read_rules(file: Path) -> RuleSet:
-    return parse_rules(read_text(file, MOST_RULE_BYTES), str(file))
+    return parse_rules(read_text(file, MAX_RULE_BYTES), str(file))
 
 
 def parse_rules(text: str, name: str = "rule") -> RuleSet:
@@ -224,8 +224,8 @@ def _parsed(text: str, name: str) -> RuleSet:
 
 def parse_leniently(text: str, name: str) -> tuple[RuleSet, list[RuleError]]:
     """The lines that are sound, and an error for each of the others."""
-    if len(text) > MOST_RULE_BYTES:
-        raise InputError(f"{name} is longer than the limit of {MOST_RULE_BYTES:,} characters.")
+    if len(text) > MAX_RULE_BYTES:
+        raise InputError(f"{name} is longer than the limit of {MAX_RULE_BYTES:,} characters.")
     lines = lines_of(text.removeprefix("\ufeff"))
     orders, rows, skipped, errors = dict(ORDERS), list[Row](), list[Spot](), list[RuleError]()
     for number, line in enumerate(lines, 1):

@@ -7,7 +7,7 @@ from typing import Any, Final, NamedTuple
 
 from playbench import InputError
 from playbench.hidden_rules.board import EVERY_BUCKET, Look, Order, bits_of, front, typed
-from playbench.hidden_rules.files import MOST_PAIRS
+from playbench.hidden_rules.files import MAX_PAIRS
 
 # Places in a rule file, and messages that point at them.
 
@@ -172,8 +172,8 @@ class Union(Expression):
         values: set[Value] = set()
         for item in self.items:
             values.update(item.evaluate(read))
-            if len(values) > MOST_PAIRS:
-                raise RuleError(self.spot, f"This list has more than the limit of {MOST_PAIRS:,} values.")
+            if len(values) > MAX_PAIRS:
+                raise RuleError(self.spot, f"This list has more than the limit of {MAX_PAIRS:,} values.")
         return values
 
     def parts(self) -> tuple[Expression, ...]:
@@ -200,8 +200,8 @@ class Step:
     operand: Expression
 
     def applied(self, lefts: Values, rights: Values) -> Values:
-        if len(lefts) * len(rights) > MOST_PAIRS:
-            raise RuleError(self.spot, f"This {self.sign} combines more than the limit of {MOST_PAIRS:,} pairs.")
+        if len(lefts) * len(rights) > MAX_PAIRS:
+            raise RuleError(self.spot, f"This {self.sign} combines more than the limit of {MAX_PAIRS:,} pairs.")
         operation, results = _OPERATIONS[self.sign], set()
         for left in lefts:
             for right in rights:
@@ -267,7 +267,7 @@ class Comparison(Expression):
 UNLIMITED: Final = -1
 WILD: Final = "*"
 """A property with this value passes any test."""
-_MOST_VERDICTS: Final = 1000
+_MAX_VERDICTS: Final = 1000
 
 
 def text_under_test(look: Look, key: str) -> str | None:
@@ -362,7 +362,7 @@ class Atom:
         """Whether it passes the `tests`. The same few looks come again and again."""
         known = self._verdicts.get(look.name)
         if known is None or known[0] is not look:
-            if len(self._verdicts) > _MOST_VERDICTS:
+            if len(self._verdicts) > _MAX_VERDICTS:
                 self._verdicts.clear()
             known = self._verdicts[look.name] = look, all(test.passes(look) for test in self.tests)
         return known[1]

@@ -58,7 +58,7 @@ _CHANCES: Final = [
 ]
 
 
-class BucketIdea:
+class BucketHypothesis:
     def __init__(self, words: str, weight: float, kind: Kind, origin: Origin | None = None) -> None:
         self.words, self.weight = words, weight
         self.surprises = 0
@@ -86,58 +86,69 @@ class BucketIdea:
         self.evidence[kind] = known | 1 << (step if was_taken else step + 4)
 
 
-def bucket_ideas(properties: Sequence[str]) -> list[BucketIdea]:
+def bucket_ideas(properties: Sequence[str]) -> list[BucketHypothesis]:
     """The simpler an idea is to put into words, the more it weighs at first."""
-    ideas = [BucketIdea("is always the same", 4, _any), *_by_look(properties), *_by_place(), *_by_sequence(properties)]
+    ideas = [
+        BucketHypothesis("is always the same", 4, _any),
+        *_by_look(properties),
+        *_by_place(),
+        *_by_sequence(properties),
+    ]
     return [
         *ideas,
-        BucketIdea(
+        BucketHypothesis(
             "follows no pattern that is plain yet", 1e-4, lambda piece, drops: (piece.cell, piece.id, len(drops))
         ),
     ]
 
 
-def _by_look(properties: Sequence[str]) -> Iterator[BucketIdea]:
+def _by_look(properties: Sequence[str]) -> Iterator[BucketHypothesis]:
     share = 2 / max(len(properties), 2)
     for name in properties:
-        yield BucketIdea(f"goes by {name}", 4 * share, _property(name))
+        yield BucketHypothesis(f"goes by {name}", 4 * share, _property(name))
         for words, place in list(_PLACES.items())[:3]:
-            yield BucketIdea(f"goes by {name} and {words}", 0.02 * share, _both(_property(name), place))
-        yield BucketIdea(f"is counted from the nearest, by {name}", 0.05 * share, _property(name), _nearest)
+            yield BucketHypothesis(f"goes by {name} and {words}", 0.02 * share, _both(_property(name), place))
+        yield BucketHypothesis(f"is counted from the nearest, by {name}", 0.05 * share, _property(name), _nearest)
     for one, other in combinations(properties[:4], 2):
-        yield BucketIdea(f"goes by {one} and {other}", 0.3 * share, _both(_property(one), _property(other)))
+        yield BucketHypothesis(f"goes by {one} and {other}", 0.3 * share, _both(_property(one), _property(other)))
         for first, second in (one, other), (other, one):
-            yield BucketIdea(f"goes by {first} and {second} in turn", 0.02 * share, _in_turn(first, second))
+            yield BucketHypothesis(f"goes by {first} and {second} in turn", 0.02 * share, _in_turn(first, second))
 
 
-def _by_place() -> Iterator[BucketIdea]:
-    yield BucketIdea("goes by which is nearest", 2, _any, _nearest)
+def _by_place() -> Iterator[BucketHypothesis]:
+    yield BucketHypothesis("goes by which is nearest", 2, _any, _nearest)
     for (words, place), weight in zip(
         _PLACES.items(), (0.5, 0.5, 0.5, 0.2, 0.2, 0.1, 0.1, 0.05, 0.05, 0.02), strict=True
     ):
-        yield BucketIdea(f"goes by {words}", weight, place)
+        yield BucketHypothesis(f"goes by {words}", weight, place)
 
 
-def _by_sequence(properties: Sequence[str]) -> Iterator[BucketIdea]:
+def _by_sequence(properties: Sequence[str]) -> Iterator[BucketHypothesis]:
     share = 2 / max(len(properties), 2)
-    yield BucketIdea("is a fixed step from the last", 2, _any, _latest)
-    yield BucketIdea("is a fixed step from the last, and at first the nearest", 0.1, _is_first, _else_nearest(_latest))
-    yield BucketIdea("goes by the last bucket", 0.3, _latest)
-    yield BucketIdea("goes by the number of the move", 0.05, lambda _, drops: len(drops))
+    yield BucketHypothesis("is a fixed step from the last", 2, _any, _latest)
+    yield BucketHypothesis(
+        "is a fixed step from the last, and at first the nearest", 0.1, _is_first, _else_nearest(_latest)
+    )
+    yield BucketHypothesis("goes by the last bucket", 0.3, _latest)
+    yield BucketHypothesis("goes by the number of the move", 0.05, lambda _, drops: len(drops))
     for period in 2, 3, 4:
-        yield BucketIdea(f"repeats every {period} moves", 0.4, _beat(period))
-    yield BucketIdea("is counted from the last, by two steps in turn", 0.05, _beat(2), _latest)
-    yield BucketIdea("is counted from the nearest, by two steps in turn", 0.05, _beat(2), _nearest)
+        yield BucketHypothesis(f"repeats every {period} moves", 0.4, _beat(period))
+    yield BucketHypothesis("is counted from the last, by two steps in turn", 0.05, _beat(2), _latest)
+    yield BucketHypothesis("is counted from the nearest, by two steps in turn", 0.05, _beat(2), _nearest)
     for name in properties:
         own, previous = _property(name), _previous(name)
         alike = _latest_alike(name)
-        yield BucketIdea(f"follows the last of the same {name}", 0.3 * share, _any, alike)
-        yield BucketIdea(f"follows the last of its {name}, or is the nearest", 0.05 * share, _any, _else_nearest(alike))
-        yield BucketIdea(f"is counted from the last, by {name}", 0.1 * share, own, _latest)
-        yield BucketIdea(f"goes by the {name} of the last piece", 0.1 * share, previous)
-        yield BucketIdea(f"goes by whether the {name} has changed", 0.05 * share, _same(own, previous))
-        yield BucketIdea(f"moves on by whether the {name} has changed", 0.05 * share, _same(own, previous), _latest)
-        yield BucketIdea(f"goes by {name}, in two ways in turn", 0.02 * share, _both(own, _beat(2)))
+        yield BucketHypothesis(f"follows the last of the same {name}", 0.3 * share, _any, alike)
+        yield BucketHypothesis(
+            f"follows the last of its {name}, or is the nearest", 0.05 * share, _any, _else_nearest(alike)
+        )
+        yield BucketHypothesis(f"is counted from the last, by {name}", 0.1 * share, own, _latest)
+        yield BucketHypothesis(f"goes by the {name} of the last piece", 0.1 * share, previous)
+        yield BucketHypothesis(f"goes by whether the {name} has changed", 0.05 * share, _same(own, previous))
+        yield BucketHypothesis(
+            f"moves on by whether the {name} has changed", 0.05 * share, _same(own, previous), _latest
+        )
+        yield BucketHypothesis(f"goes by {name}, in two ways in turn", 0.02 * share, _both(own, _beat(2)))
 
 
 def _place(kind: Callable[[int, int], Hashable]) -> Kind:
@@ -214,7 +225,7 @@ def _in_turn(*names: str) -> Kind:
 # Ideas about which pieces can move: of those that have the right look, the ones that come first by place.
 
 
-MOST_VALUES: Final = 5
+MAX_VALUES: Final = 5
 """The most values of one property that are tried in every sequence."""
 
 _ORDERS: Final[dict[str, Order]] = {
@@ -258,7 +269,7 @@ class Position:
     def last(self, name: str) -> str | None:
         return self.drops[-1][0].look.properties.get(name) if self.drops else None
 
-    def movable(self, idea: "PieceIdea") -> int:
+    def movable(self, idea: "PieceHypothesis") -> int:
         """Many ideas share a sieve or an order, so each is worked out once."""
         if (among := self._sifted.get(idea.sieve)) is None:
             among = self._sifted[idea.sieve] = idea.sieve(self) or self.everything
@@ -276,7 +287,7 @@ Sieve = Callable[[Position], int]
 """The pieces that have the right look. If there are none, all do."""
 
 
-class PieceIdea:
+class PieceHypothesis:
     __slots__ = ("_looks", "orders", "sieve", "surprises", "weight")
 
     def __init__(self, looks: str, weight: float, sieve: Sieve, orders: tuple[str, ...] = ()) -> None:
@@ -289,22 +300,22 @@ class PieceIdea:
         return ", ".join(filter(None, [self._looks, " and then ".join(self.orders)])) or "in any order"
 
 
-def piece_ideas(values: Mapping[str, Sequence[str]]) -> list[PieceIdea]:
+def piece_ideas(values: Mapping[str, Sequence[str]]) -> list[PieceHypothesis]:
     """`values` are those that each property has been seen to have."""
-    ideas = [PieceIdea("", 6, _all), *(PieceIdea("", 0.3, _all, (order,)) for order in _NAMES)]
+    ideas = [PieceHypothesis("", 6, _all), *(PieceHypothesis("", 0.3, _all, (order,)) for order in _NAMES)]
     for one, other in zip(_NAMES[:8:2], _NAMES[1:8:2], strict=True):
-        ideas += [PieceIdea("", 0.03, _all, (one, other)), PieceIdea("", 0.03, _all, (other, one))]
+        ideas += [PieceHypothesis("", 0.03, _all, (one, other)), PieceHypothesis("", 0.03, _all, (other, one))]
     for name, seen in values.items():
         for words, weight, sieve in _sieves(name, seen):
-            ideas.append(PieceIdea(words, weight, sieve))
-            ideas += [PieceIdea(words, weight / 20, sieve, (order,)) for order in _NAMES[:5]]
+            ideas.append(PieceHypothesis(words, weight, sieve))
+            ideas += [PieceHypothesis(words, weight / 20, sieve, (order,)) for order in _NAMES[:5]]
     return ideas
 
 
 def _sieves(name: str, values: Sequence[str]) -> Iterator[tuple[str, float, Sieve]]:
     yield f"one {name} at a time", 0.2, lambda at: at.groups(name).get(at.last(name), 0)
     yield f"never the same {name} twice", 0.2, lambda at: at.everything & ~at.groups(name).get(at.last(name), 0)
-    for sequence in permutations(values) if 1 < len(values) <= MOST_VALUES else ():
+    for sequence in permutations(values) if 1 < len(values) <= MAX_VALUES else ():
         words, weight = ", ".join(sequence).lower(), 0.7 / factorial(len(values))
         yield f"all of one {name} first ({words})", weight, _in_sequence(name, sequence, takes_turns=False)
         yield f"one of each {name} in turn ({words})", weight, _in_sequence(name, sequence, takes_turns=True)

@@ -7,13 +7,13 @@ from typing import Final, Self, TypeVar
 
 from playbench import Chance
 from playbench.hidden_rules.board import EVERY_BUCKET, Board, Piece
-from playbench.hidden_rules.episode import Code, Episode, Sight
+from playbench.hidden_rules.episode import Code, Episode, PlayerView
 from playbench.hidden_rules.interpreter import Drop
 from playbench.hidden_rules.learning.hypotheses import (
-    MOST_VALUES,
+    MAX_VALUES,
     SET_PRIOR,
-    BucketIdea,
-    PieceIdea,
+    BucketHypothesis,
+    PieceHypothesis,
     Position,
     bucket_ideas,
     piece_ideas,
@@ -24,12 +24,12 @@ from playbench.hidden_rules.pseudo_learner import Proposal
 # The learner. Whether a piece can move and which bucket takes it are told apart, so it weighs them apart.
 
 
-Idea = TypeVar("Idea", BucketIdea, PieceIdea)
+Idea = TypeVar("Idea", BucketHypothesis, PieceHypothesis)
 _Plan = tuple[list[tuple[Piece, int]], float, str]
 """The best moves, their chance of being taken, and why."""
 
-_MOST_PROPERTIES: Final = 20
-_MOST_SEQUENCED: Final = 4
+_MAX_PROPERTIES: Final = 20
+_MAX_SEQUENCED: Final = 4
 _SURE: Final = 0.97
 """A move that is this likely is made without looking for a better one."""
 _NEGLIGIBLE: Final = 0.03
@@ -45,20 +45,20 @@ class Learner:
     def __init__(self, heeds_shown_order: bool = False) -> None:
         """Under fixed feedback it has no need to work out which pieces can move, unless it `heeds_shown_order`."""
         self._heeds_shown_order = heeds_shown_order
-        self._seen: Sight | None = None
+        self._seen: PlayerView | None = None
         self._plan: _Plan | None = None
         self._values: dict[str, dict[str, None]] = {}
-        self.bucket_ideas: list[BucketIdea] = []
-        self.piece_ideas: list[PieceIdea] = []
+        self.bucket_ideas: list[BucketHypothesis] = []
+        self.piece_ideas: list[PieceHypothesis] = []
 
-    def propose(self, sight: Sight, chance: Chance) -> Proposal:
+    def propose(self, sight: PlayerView, chance: Chance) -> Proposal:
         """The episode must not be over."""
         if self.study(sight) or self._plan is None:
             self._plan = self._best_moves(sight, chance)
         moves, likelihood, reason = self._plan
         return Proposal(*chance.pick(moves), likelihood, reason)
 
-    def study(self, sight: Sight) -> bool:
+    def study(self, sight: PlayerView) -> bool:
         """Catch up with all that has been shown. False if none of it was news."""
         news = _since(sight, self._seen)
         if news is None:
@@ -72,7 +72,7 @@ class Learner:
         self._seen = sight
         return bool(news)
 
-    def _best_moves(self, sight: Sight, chance: Chance) -> _Plan:
+    def _best_moves(self, sight: PlayerView, chance: Chance) -> _Plan:
         ideas = _leading(self.bucket_ideas)
         total, best, options = sum(map(_weight_of, ideas)), 0.0, list[tuple[Piece, int]]()
         for piece, can_move in sorted(chance.shuffled(self._mobility(sight)), key=lambda pair: -pair[1]):
@@ -88,23 +88,23 @@ class Learner:
             reason += f" Pieces leave {_hedged(max(self.piece_ideas, key=_weight_of))}."
         return options, best, reason
 
-    def _meets_new_looks(self, news: list[Sight]) -> bool:
+    def _meets_new_looks(self, news: list[PlayerView]) -> bool:
         """Whether they suggest ideas that it has not had yet."""
         is_new = not self._values
         for piece in (piece for sight in news if sight.last is None for piece in sight.pieces):
             for name, value in piece.look.properties.items():
                 values = self._values.setdefault(name, {})
                 if value not in values:
-                    is_new |= not values or (len(values) <= MOST_VALUES and bool(self.piece_ideas))
+                    is_new |= not values or (len(values) <= MAX_VALUES and bool(self.piece_ideas))
                     values[value] = None
         return is_new
 
     def _start_over(self, weighs_pieces: bool) -> None:
-        self.bucket_ideas = _normalised(bucket_ideas(list(self._values)[:_MOST_PROPERTIES]))
-        fewest = sorted(self._values.items(), key=lambda item: (len(item[1]) < 2, len(item[1])))[:_MOST_SEQUENCED]
+        self.bucket_ideas = _normalised(bucket_ideas(list(self._values)[:_MAX_PROPERTIES]))
+        fewest = sorted(self._values.items(), key=lambda item: (len(item[1]) < 2, len(item[1])))[:_MAX_SEQUENCED]
         self.piece_ideas = _normalised(piece_ideas({k: sorted(v) for k, v in fewest})) if weighs_pieces else []
 
-    def _learn(self, sight: Sight) -> None:
+    def _learn(self, sight: PlayerView) -> None:
         before, last = sight.before, sight.last
         if before and last:
             if last.bucket is not None and last.code != Code.IMMOVABLE:
@@ -118,7 +118,7 @@ class Learner:
             shown = sum(can_move << at for at, can_move in enumerate(sight.movable))
             self._weigh_pieces(sight, -1, shown)
 
-    def _weigh_pieces(self, sight: Sight, known: int, movable: int) -> None:
+    def _weigh_pieces(self, sight: PlayerView, known: int, movable: int) -> None:
         """Of the `known` pieces, just those in `movable` can move."""
         position = Position(sight.pieces, sight.drops)
         for idea in self.piece_ideas:
@@ -127,7 +127,7 @@ class Learner:
                 idea.surprises += 1
         self.piece_ideas = _normalised(self.piece_ideas)
 
-    def _mobility(self, sight: Sight) -> Iterator[tuple[Piece, float]]:
+    def _mobility(self, sight: PlayerView) -> Iterator[tuple[Piece, float]]:
         """The pieces that are worth a try, each with the chance that it can move."""
         if sight.movable is not None:
             yield from ((piece, 1.0) for piece in sight.candidates())
@@ -143,10 +143,10 @@ class Learner:
                 yield piece, 1.0 if piece.id in sight.refused else round(doubt / 2 + (1 - doubt) * foretold, 9)
 
 
-def _since(latest: Sight, earlier: Sight | None) -> list[Sight] | None:
+def _since(latest: PlayerView, earlier: PlayerView | None) -> list[PlayerView] | None:
     """The sights after `earlier`, up to the latest; with None, all of them. None if it is not in their past."""
-    sights: list[Sight] = []
-    sight: Sight | None = latest
+    sights: list[PlayerView] = []
+    sight: PlayerView | None = latest
     while sight is not earlier:
         if sight is None:
             return None
@@ -155,7 +155,7 @@ def _since(latest: Sight, earlier: Sight | None) -> list[Sight] | None:
     return sights[::-1]
 
 
-def _is_old_news(sight: Sight) -> bool:
+def _is_old_news(sight: PlayerView) -> bool:
     """Whether the last attempt was one that had been refused already."""
     return bool(sight.before and sight.last and sight.last.code and sight.refused == sight.before.refused)
 
@@ -173,12 +173,12 @@ def _leading(ideas: list[Idea]) -> list[Idea]:
     return sorted((idea for idea in ideas if idea.weight > least), key=_weight_of, reverse=True)
 
 
-def _doubt(best: PieceIdea) -> float:
+def _doubt(best: PieceHypothesis) -> float:
     """The chance that the true order is none that it can think of."""
     return 1 - (1 - _PIECE_SURPRISE) / (1 + best.surprises / 2)
 
 
-def _hedged(idea: BucketIdea | PieceIdea) -> str:
+def _hedged(idea: BucketHypothesis | PieceHypothesis) -> str:
     if idea.surprises:
         return f"{idea.words}, though not always"
     return idea.words if idea.weight > 0.9 else f"{idea.words}, {'probably' if idea.weight > 0.5 else 'perhaps'}"
@@ -187,7 +187,7 @@ def _hedged(idea: BucketIdea | PieceIdea) -> str:
 # A rule that might be the true one, for a bot that looks ahead to imagine play under.
 
 
-def imagined_episode(sight: Sight, seed: int) -> Episode:
+def imagined_episode(sight: PlayerView, seed: int) -> Episode:
     """One that has come to `sight`, under a rule that is drawn from those that the learner believes in."""
     guess = _Guess(_student_of(sight), Chance(seed))
     episode = Episode(guess, sight.pieces, is_free=sight.movable is None)
@@ -202,7 +202,7 @@ def imagined_episode(sight: Sight, seed: int) -> Episode:
 
 
 @lru_cache(maxsize=4)
-def _student_of(sight: Sight) -> Learner:
+def _student_of(sight: PlayerView) -> Learner:
     """A search imagines many futures of one moment."""
     learner = Learner(heeds_shown_order=True)
     learner.study(sight)

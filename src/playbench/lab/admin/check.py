@@ -11,11 +11,11 @@ from playbench.core.errors import InputError, PlaybenchError, command_line, near
 from playbench.core.text import counted
 from playbench.hidden_rules.boards.generators import BoardSource, piece_as_json
 from playbench.hidden_rules.episode import Episode, spell_board
-from playbench.hidden_rules.files import MOST_DATA_BYTES, MOST_RULE_BYTES, DataFolder, is_file, is_folder
+from playbench.hidden_rules.files import MAX_DATA_BYTES, MAX_RULE_BYTES, DataFolder, is_file, is_folder
 from playbench.hidden_rules.language.parser import parse_leniently
 from playbench.hidden_rules.language.rules import RuleError, Spot
 from playbench.hidden_rules.lint import (
-    Survey,
+    StalemateSurvey,
     Trap,
     find_traps,
     lack_of_first_move,
@@ -26,7 +26,7 @@ from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import KNOWN, read_trial_list
 from playbench.lab.materials import Materials, Page
 from playbench.lab.plans.catalogue import DEMO, Catalogue, looks_like_list
-from playbench.lab.plans.trial_list import Incentive, PlanName, Terms, TrialList
+from playbench.lab.plans.trial_list import Incentive, PlanName, SeriesSettings, TrialList
 from playbench.lab.surveys.fields import SURVEY
 from playbench.server.errors import NotFoundError
 from playbench.sheets.decoding import read_text
@@ -44,7 +44,7 @@ class Outline:
     """For each player, the bot that advises them."""
 
     @classmethod
-    def of(cls, terms: Terms, players: int) -> Self:
+    def of(cls, terms: SeriesSettings, players: int) -> Self:
         assistants = [bot.name if bot else None for bot in terms.assistants[:players]]
         return cls(terms.rule_id, terms.max_boards, terms.incentive, terms.is_free, assistants)
 
@@ -133,8 +133,8 @@ def _tables_in(root: Path) -> list[str]:
 
 
 FORMAT: Final = 1
-_MOST_SHOWN: Final = 50
-_USUAL_PIECES: Final = 9
+_MAX_SHOWN: Final = 50
+_DEFAULT_PIECES: Final = 9
 
 
 @dataclass
@@ -144,7 +144,7 @@ class RuleCheck:
     boards: str = ""
     """Those that it was tried on, in words."""
     warnings: list[Trap] = field(default_factory=list)
-    survey: Survey | None = None
+    survey: StalemateSurvey | None = None
     fails_static_test: bool = False
     """Whether the labs' own rough test says that it can stalemate."""
 
@@ -166,10 +166,10 @@ class RuleCheck:
         """Each with its kind: error, warning or note."""
         notes = [("error", error.spot, error.problem) for error in self.errors]
         notes += [("warning", trap.spot, trap.problem) for trap in self.warnings]
-        for kind, spot, problem in notes[:_MOST_SHOWN]:
+        for kind, spot, problem in notes[:_MAX_SHOWN]:
             yield kind, f"{spot}: {kind}: {problem}\n{spot.pointed_at()}"
-        if len(notes) > _MOST_SHOWN:
-            yield "note", f"There are {len(notes) - _MOST_SHOWN:,} more."
+        if len(notes) > _MAX_SHOWN:
+            yield "note", f"There are {len(notes) - _MAX_SHOWN:,} more."
         example = self.survey.example if self.survey and not self.errors else None
         if self.survey and example:
             share = f"{self.survey.stalemates} of {self.survey.boards} boards ended in stalemate."
@@ -185,10 +185,10 @@ class RuleCheck:
 def check_rule(wanted: str, boards: str = "", pieces: int | None = None) -> RuleCheck:
     """Unless `boards` or `pieces` say otherwise, it is tried on the boards of a trial list that uses it."""
     file = find_rules(wanted)
-    rules, errors = parse_leniently(read_text(file, MOST_RULE_BYTES), str(file))
+    rules, errors = parse_leniently(read_text(file, MAX_RULE_BYTES), str(file))
     if errors:
         return RuleCheck(str(file), errors)
-    count = _USUAL_PIECES if pieces is None else pieces
+    count = _DEFAULT_PIECES if pieces is None else pieces
     found = None if boards or pieces is not None else _boards_in_use(file)
     source, words = found or (load_boards(boards, count), boards or f"random boards of {count} usual pieces")
     looks = source.typical_looks()
@@ -209,7 +209,7 @@ def _boards_in_use(file: Path) -> tuple[BoardSource, str] | None:
     folder = DataFolder.around(file)
     for trial_list in sorted(folder.path("trial-lists", "").rglob("*.csv")):
         with suppress(InputError):
-            if file.stem not in read_text(trial_list, MOST_DATA_BYTES):
+            if file.stem not in read_text(trial_list, MAX_DATA_BYTES):
                 continue
             for row in read_trial_list(trial_list, folder):
                 if folder.file("rules", row.text("rule_id"), ".txt").samefile(file):
@@ -316,7 +316,7 @@ class _Checker:
                 self._check_pages(trial_list.bundle)
         return found
 
-    def _check_columns(self, terms: Terms, trial_list: TrialList) -> None:
+    def _check_columns(self, terms: SeriesSettings, trial_list: TrialList) -> None:
         row, is_solo = terms.row, trial_list.kind == "solo"
         for column in row.cells:
             if column not in (*KNOWN, *_IGNORED) and self._is_new(("column", column)):
@@ -339,7 +339,7 @@ class _Checker:
         if terms.min_points > terms.max_points:
             self._warn(f"{row.place}: min_points is above max_points, so mistakes pay.")
 
-    def _check_boards(self, terms: Terms) -> None:
+    def _check_boards(self, terms: SeriesSettings) -> None:
         if not self._is_new((terms.rule_id, repr(terms.boards))):
             return
         looks = terms.boards.typical_looks()

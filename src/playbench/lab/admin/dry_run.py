@@ -28,7 +28,7 @@ from playbench.lab.participants import participants as people_in
 from playbench.lab.plans.bots import Mind, mind_for
 from playbench.lab.plans.trial_list import BotChoice, PlanName
 from playbench.lab.play.display import Reply
-from playbench.lab.play.moves import MOST_ATTEMPTS, Move
+from playbench.lab.play.moves import MAX_ATTEMPTS, Move
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
@@ -187,8 +187,8 @@ class Stage:
         role = 0
         party[0].look()
         while not (seat := party[role]).shown["finishCode"]:
-            if seat.shown["numMovesMade"] >= MOST_ATTEMPTS:
-                raise EndlessBoardError(f"{seat.caller.id} did not clear a board in {MOST_ATTEMPTS:,} attempts.")
+            if seat.shown["numMovesMade"] >= MAX_ATTEMPTS:
+                raise EndlessBoardError(f"{seat.caller.id} did not clear a board in {MAX_ATTEMPTS:,} attempts.")
             if not seat.shown["mustWait"]:
                 seat.take_turn(self._pass)
                 continue

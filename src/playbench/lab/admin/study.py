@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 
 import sqlalchemy as sql
 
-from playbench.balance.evidence import Chart, Line
+from playbench.balance.evidence import Chart, ChartLine
 from playbench.balance.stats import Estimate
 from playbench.core.errors import InputError
 from playbench.lab.play.episode import Series
@@ -135,7 +135,7 @@ def _is_web_address(text: str) -> bool:
 # A first look at a study's data: how fast each rule is learned, and what becomes of advice.
 
 
-_MOST_POINTS = 60
+_MAX_POINTS = 60
 
 
 @dataclass
@@ -191,11 +191,11 @@ def _mistakes(series: Series, role: int) -> list[int]:
     return list(accumulate(int(one.code != 0) for one in attempts if one.mover == role))
 
 
-def _curve(name: str, people: list[list[int]]) -> Line:
+def _curve(name: str, people: list[list[int]]) -> ChartLine:
     """With nobody in it, it is empty, and keeps the other line's colour the same in every chart."""
     longest = max(map(len, people), default=0)
-    points = range(longest, 0, -(1 + longest // _MOST_POINTS))[::-1]
+    points = range(longest, 0, -(1 + longest // _MAX_POINTS))[::-1]
     means = {float(at): Estimate.of([totals[min(at, len(totals)) - 1] for totals in people]) for at in points}
     spans = {at: (max(0, mean.interval[0]), mean.interval[1]) for at, mean in means.items() if mean.games > 2}
     values = {0.0: 0.0} | {at: mean.value for at, mean in means.items()} if people else {}
-    return Line(f"{name} ({len(people):,} series)", values, spans)
+    return ChartLine(f"{name} ({len(people):,} series)", values, spans)

@@ -8,20 +8,20 @@ from functools import cache, lru_cache
 from typing import Any, Final, Protocol
 
 from playbench.bots.registry import plan_bot
-from playbench.bots.spec import BotPlan
+from playbench.bots.spec import BotSpec
 from playbench.core.chance import Chance
 from playbench.core.declarations import Parameter, declared
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot, Referee
-from playbench.core.snapshot import Past
+from playbench.core.snapshot import RoundLog
 from playbench.games.hidden_rules import HiddenRules
-from playbench.hidden_rules.episode import Episode, Sight, move_named, moves_on_offer
-from playbench.hidden_rules.java_random import Luck
+from playbench.hidden_rules.episode import Episode, PlayerView, move_named, moves_on_offer
+from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.rules import RuleError
-from playbench.hidden_rules.pseudo_learner import ClassicPseudo, Proposal, Pseudo
+from playbench.hidden_rules.pseudo_learner import ClassicPseudoLearner, Proposal, PseudoLearner
 from playbench.lab.plans.trial_list import BotChoice
 
-_PSEUDO: Final = {"pseudo": Pseudo, "pseudo-classic": ClassicPseudo}
+_PSEUDO: Final = {"pseudo": PseudoLearner, "pseudo-classic": ClassicPseudoLearner}
 
 
 class Mind(Protocol):
@@ -42,7 +42,7 @@ def mind_for(choice: BotChoice, earlier: int = 0) -> Mind:
 class _Pretender:
     """A pseudo-learner, whose numbers come from the columns `pseudo_*`."""
 
-    def __init__(self, pseudo: Pseudo) -> None:
+    def __init__(self, pseudo: PseudoLearner) -> None:
         self._pseudo = pseudo
 
     def propose(self, series: Sequence[Episode], key: int) -> Proposal:
@@ -54,10 +54,10 @@ class _Pretender:
 class _Player:
     """Any other bot. It is put before a game that has come to the same board, with no rule in it but for an oracle."""
 
-    def __init__(self, plan: BotPlan) -> None:
+    def __init__(self, plan: BotSpec) -> None:
         self._plan = plan
         self._bot: Bot | None = None
-        self._sight: Sight | None = None
+        self._sight: PlayerView | None = None
         self._copies: list[Episode] = []
         """The episodes as far as `_sight` has followed them."""
 
@@ -70,18 +70,18 @@ class _Player:
         move = options[self._bot.choose(game.players[0], "move", options, None)]
         return Proposal(*move_named(sight, move), *self._bot.explain())
 
-    def _catch_up(self, series: Sequence[Episode]) -> Sight:
+    def _catch_up(self, series: Sequence[Episode]) -> PlayerView:
         for number in range(max(0, len(self._copies) - 1), len(series)):
             episode = series[number]
             if number == len(self._copies):
                 self._copies.append(Episode(episode._judge.copy(), episode.board, episode.is_free))
-                self._sight = Sight(self._copies[number], self._sight)
+                self._sight = PlayerView(self._copies[number], self._sight)
             copy = self._copies[number]
             for piece, bucket, _, _ in episode.attempts[len(copy.attempts) :]:
                 assert piece is not None
                 with suppress(RuleError):  # it has ended the episode, as it did the first time
                     copy.attempt(piece.id, bucket)
-                self._sight = Sight(copy, self._sight)
+                self._sight = PlayerView(copy, self._sight)
         assert self._sight is not None
         return self._sight
 
@@ -91,19 +91,19 @@ class _Player:
         game.sight, game.episode, game.episodes = self._sight, len(series), len(series)
         game.errors = [sum(attempt.code != 0 for attempt in episode.attempts) for episode in series]
         game.attempts = sum(len(episode.attempts) for episode in series)
-        game._luck, game._rule = Luck(key), None
+        game._luck, game._rule = JavaRandom(key), None
         game._in_play = deepcopy(series[-1]) if self._plan.is_oracle else None
         if bot.looks_ahead:
-            referee.past = Past(game, is_new=False)
+            referee.past = RoundLog(game, is_new=False)
         return game
 
 
 @lru_cache(maxsize=256)
-def _plan(name: str) -> BotPlan:
+def _plan(name: str) -> BotSpec:
     return plan_bot(HiddenRules, name)
 
 
 @cache
-def _rules(is_free: bool) -> Rules:
+def _rules(is_free: bool) -> GameFactory:
     parameters = {name: parameter.default for name, parameter in declared(HiddenRules, Parameter).items()}
-    return Rules(HiddenRules, 1, parameters | {"feedback": "free" if is_free else "fixed"}, None)
+    return GameFactory(HiddenRules, 1, parameters | {"feedback": "free" if is_free else "fixed"}, None)

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.files import (
-    MOST_DATA_BYTES,
+    MAX_DATA_BYTES,
     DataFolder,
     PathLike,
     doubled_extension,
@@ -21,7 +21,7 @@ from playbench.hidden_rules.files import (
 from playbench.hidden_rules.loading import bundled_rules
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_trial_list
 from playbench.lab.plans.bots import mind_for
-from playbench.lab.plans.trial_list import PlanName, Terms, TrialList
+from playbench.lab.plans.trial_list import PlanName, SeriesSettings, TrialList
 from playbench.sheets.decoding import read_text
 
 # Which files of a plan's folder are its trial lists, and which only look like one.
@@ -58,7 +58,7 @@ def looks_like_list(file: Path) -> bool:
         return False
     try:
         return file.suffix.lower() in (".csv", *_SPREADSHEETS) or bool(
-            _HEADINGS.search(read_text(file, MOST_DATA_BYTES))
+            _HEADINGS.search(read_text(file, MAX_DATA_BYTES))
         )
     except InputError:  # it is no text
         return False
@@ -158,10 +158,10 @@ def _verify_rule_id(row: ParameterSet) -> None:
         raise InputError(f"There is no file {path}.\n{advice}")
 
 
-def _checked(row: ParameterSet) -> Terms:
+def _checked(row: ParameterSet) -> SeriesSettings:
     _verify_rule_id(row)
     rules = row.rules()
-    terms = Terms(row, rules.text)
+    terms = SeriesSettings(row, rules.text)
     terms.rules = rules
     board, _ = terms.deal(0, 0)
     with row.reading("rule_id"):

@@ -14,7 +14,7 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules.board import Board, with_own_ids
 from playbench.hidden_rules.boards.generators import BoardSource, PresetBoards
 from playbench.hidden_rules.files import DataFolder
-from playbench.hidden_rules.java_random import STATES, Luck
+from playbench.hidden_rules.java_random import STATES, JavaRandom
 from playbench.hidden_rules.language.parser import parse_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import POOLS, SHOWN_FLAGS, ParameterSet
@@ -92,7 +92,7 @@ def _typed(cell: str) -> Value:
 
 Incentive = Literal["BONUS", "DOUBLING", "LIKELIHOOD"]
 
-_MOST_DEALS: Final = 100
+_MAX_DEALS: Final = 100
 _LARGEST: Final = 1e9
 
 
@@ -113,7 +113,7 @@ class BotChoice(NamedTuple):
     tells_confidence: bool
 
 
-class Terms:
+class SeriesSettings:
     """Making one checks every cell but those of the boards and the bots, and reads no file."""
 
     def __init__(self, row: ParameterSet, rule_text: str) -> None:
@@ -154,11 +154,11 @@ class Terms:
         """A board of the series that has this `seed`, and the seed that deals it again."""
         source = self.boards
         if isinstance(source, PresetBoards):
-            return with_own_ids(source.deal(Luck(seed), number)), seed
-        for tries in range(_MOST_DEALS):  # ranges may overlap so that a draw asks for more shapes than pieces
-            own = game_key(seed, number * _MOST_DEALS + tries) & STATES
+            return with_own_ids(source.deal(JavaRandom(seed), number)), seed
+        for tries in range(_MAX_DEALS):  # ranges may overlap so that a draw asks for more shapes than pieces
+            own = game_key(seed, number * _MAX_DEALS + tries) & STATES
             try:
-                return source.deal(Luck(own)), own
+                return source.deal(JavaRandom(own)), own
             except InputError as error:
                 problem = error
                 if source.condition and tries > 2:  # each of these has had its own thousand tries
@@ -217,7 +217,7 @@ _BUNDLES: Final = {"2": "stalemate", "3": "relational", "11": "doubling"}
 
 
 class TrialList:
-    def __init__(self, plan: PlanName, name: str, series: Iterable[Terms]) -> None:
+    def __init__(self, plan: PlanName, name: str, series: Iterable[SeriesSettings]) -> None:
         self.plan, self.name, self.series = plan, name, tuple(series)
         self.kind = plan.kind
         self.partner = None if self.kind == "solo" else self.series[0].partner
@@ -229,7 +229,7 @@ class TrialList:
         """Only the boards that are yet to be dealt come from `folder`."""
         stored = json.loads(text)
         rows = [
-            Terms(ParameterSet(row["cells"], folder, f"{stored['name']}, row {number}"), row["rule"])
+            SeriesSettings(ParameterSet(row["cells"], folder, f"{stored['name']}, row {number}"), row["rule"])
             for number, row in enumerate(stored["series"], 1)
         ]
         return cls(PlanName.parse(stored["plan"]), stored["name"], rows)

@@ -7,7 +7,7 @@ from playbench.hidden_rules.boards.generators import piece_as_json
 from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.interpreter import Interpreter
 from playbench.hidden_rules.parameter_sets import SHOWN
-from playbench.lab.plans.trial_list import Terms
+from playbench.lab.plans.trial_list import SeriesSettings
 from playbench.lab.play.episode import Episode, rounded
 from playbench.lab.play.records import Attempt, Completion, Player
 from playbench.lab.play.run import Run
@@ -54,7 +54,7 @@ def advice_in_force(episode: Episode, role: int) -> Reply:
     return {"advice": {"number": last.number, "text": last.text, "pieceId": last.piece, "bucketNo": last.bucket}}
 
 
-def parameters(terms: Terms, role: int, is_debugging: bool) -> Reply:
+def parameters(terms: SeriesSettings, role: int, is_debugging: bool) -> Reply:
     """The client takes `bot_assist` for its own player's, and shows a button for any `give_up_at`."""
     shown: Reply = {column: value for column, value in terms.values.items() if is_debugging or column in SHOWN}
     shown.pop("bot_assist", None)

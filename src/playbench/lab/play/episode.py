@@ -13,7 +13,7 @@ from playbench.hidden_rules.board import Board, Look, Piece
 from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.episode import Episode as Engine
 from playbench.lab.plans.bots import Mind
-from playbench.lab.plans.trial_list import Kind, Terms
+from playbench.lab.plans.trial_list import Kind, SeriesSettings
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Suggestion
 
 # An episode of an experiment: whose turn it is, the streaks, and the reward. All follow from its records.
@@ -46,7 +46,7 @@ class Streak:
 
 
 class Episode:
-    def __init__(self, deal: Deal, terms: Terms, kind: Kind, before: "Episode | None") -> None:
+    def __init__(self, deal: Deal, terms: SeriesSettings, kind: Kind, before: "Episode | None") -> None:
         """`before` is the one before it in the series, and is over."""
         self.deal, self.terms, self.kind = deal, terms, kind
         self.pieces = {piece.id: piece for piece in _board_from(deal.board)}
@@ -210,7 +210,7 @@ def _board_from(text: str) -> Board:
 
 
 class Series:
-    def __init__(self, number: int, terms: Terms) -> None:
+    def __init__(self, number: int, terms: SeriesSettings) -> None:
         self.number, self.terms = number, terms
         self.episodes: list[Episode] = []
         self.minds: dict[int, Mind] = {}

@@ -94,7 +94,7 @@ def _ask(run: Run, role: int, choice: BotChoice, earlier: int) -> Proposal:
 # A request to move or to pick a piece: checking it, making it, and answering it.
 
 
-MOST_ATTEMPTS: Final = 5_000
+MAX_ATTEMPTS: Final = 5_000
 
 
 @dataclass(frozen=True)
@@ -126,8 +126,8 @@ def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> 
         return _answer(Code.NO_GAME, "This episode is over")
     if move.count != len(episode.attempts):
         return _answer(Code.ATTEMPT_CNT_MISMATCH, f"cnt must be {len(episode.attempts)}, the attempts so far")
-    if move.count >= MOST_ATTEMPTS:
-        return _answer(Code.INVALID_ARGUMENTS, f"An episode takes up to {MOST_ATTEMPTS:,} attempts")
+    if move.count >= MAX_ATTEMPTS:
+        return _answer(Code.INVALID_ARGUMENTS, f"An episode takes up to {MAX_ATTEMPTS:,} attempts")
     if move.bucket is not None and move.bucket not in BUCKETS:
         return _answer(Code.INVALID_ARGUMENTS, "Name a bucket: bid from 0 to 3, or bx and by, each 0 or 7")
     if not isinstance(piece := _piece_meant(episode, move), int):

@@ -183,7 +183,7 @@ def database_name(address: str) -> str:
 
 T = TypeVar("T")
 
-_MOST_KEPT: Final = 1000
+_MAX_KEPT: Final = 1000
 _ADVANCE = runs.update().where(runs.c.id == bindparam("run"), runs.c.version == bindparam("was"))
 
 
@@ -247,7 +247,7 @@ class LiveRuns:
         with self._lock:
             slot = self._slots.setdefault(run_id, _Slot())
             self._slots.move_to_end(run_id)
-            if len(self._slots) > _MOST_KEPT:
+            if len(self._slots) > _MAX_KEPT:
                 self._slots.popitem(last=False)
             return slot
 

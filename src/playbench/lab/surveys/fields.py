@@ -133,7 +133,7 @@ INPUT_TYPES: Final = (
     *("date", "datetime-local", "month", "week", "time"),
 )
 
-_MOST_STEPS: Final = 1000
+_MAX_STEPS: Final = 1000
 _LONGEST_LINE: Final = 500
 _LONGEST_COMMENT: Final = 2000
 _SPECIAL_CHOICES: Final = (
@@ -345,9 +345,9 @@ def _typed_field(name: str, element: Element) -> Field:
 
 
 def _steps(low: float, high: float, step: float, prefix: str) -> list[Choice]:
-    if not (step > 0 and 1 <= (count := round((high - low) / step, 9)) <= _MOST_STEPS):
+    if not (step > 0 and 1 <= (count := round((high - low) / step, 9)) <= _MAX_STEPS):
         keys = f'"{prefix}Min", "{prefix}Max" and "{prefix}Step"'
-        raise InputError(f"{keys} must give a scale of 2 to {_MOST_STEPS + 1:,} points.")
+        raise InputError(f"{keys} must give a scale of 2 to {_MAX_STEPS + 1:,} points.")
     values = (text_of(float(Decimal(str(low)) + at * Decimal(str(step)))) for at in range(int(count) + 1))
     return [Choice(value, value) for value in values]
 

@@ -89,7 +89,7 @@ Respondent = Callable[[Question, Field], list[str]]
 WORDS: Final = "simulated"
 
 _TYPED: Final = {"date": "2000-01-01", "time": "12:00", "email": f"{WORDS}@example.org"}
-_USUAL_RANGE: Final = 99
+_DEFAULT_RANGE: Final = 99
 _WIDEST_RANGE: Final = 1_000_000
 
 
@@ -164,6 +164,6 @@ def _random_text(field: Field, chance: Chance) -> str:
     if (kind := field.attributes.get("type", "")) != "number" and field.control != "slider":
         return _TYPED.get(kind, WORDS)
     low, high = (float(field.attributes[key]) if key in field.attributes else None for key in ("min", "max"))
-    low = low if low is not None else 0 if high is None or high > 0 else high - _USUAL_RANGE
-    steps = _USUAL_RANGE if high is None else min(max(high - low, 0), _WIDEST_RANGE)
+    low = low if low is not None else 0 if high is None or high > 0 else high - _DEFAULT_RANGE
+    steps = _DEFAULT_RANGE if high is None else min(max(high - low, 0), _WIDEST_RANGE)
     return str(low + chance.between(0, int(steps))).removesuffix(".0")

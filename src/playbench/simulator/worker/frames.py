@@ -11,30 +11,30 @@ from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
 from playbench.core.decisions import Announcement, Decision, Event, Suggestion, checked_point
 from playbench.core.errors import IllegalChoiceError, InputError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game, verdict
 from playbench.core.internals import game_of
 from playbench.core.referee import Question
-from playbench.core.serialize import ORACLE, SPECTATOR, label, legible
+from playbench.core.serialize import ORACLE, SPECTATOR, label, to_plain
 from playbench.core.text import outcome
 from playbench.core.view import draw_for_all, positions
 from playbench.learning.examples import Example
-from playbench.learning.trees import Apprentice
+from playbench.learning.trees import ExampleCollector
 from playbench.loader.job import Job
 from playbench.parts.board import Board
 from playbench.playtest.spectator import Level, Spectator
-from playbench.simulator.requests import MOST_MOVES, YOU, Play
-from playbench.simulator.worker.mailbox import Desk, Terms
+from playbench.simulator.requests import MAX_MOVES, YOU, Play
+from playbench.simulator.worker.mailbox import Mailbox, Terms
 
 # A position as every pair of eyes sees it, for the page to choose among.
 
 
-def views_of(rules: Rules, game: Game[Any], mover: int) -> dict[str, Any]:
+def views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, Any]:
     """The view of `all`, and how that of a `spectator` and of each of the `seats` differs from it.
 
     The rules draw only for seats. So `all` has the mover's drawing.
     """
-    whole, public, *seats = positions(rules, game, [ORACLE, SPECTATOR, *range(rules.players)])
+    whole, public, *seats = positions(factory, game, [ORACLE, SPECTATOR, *range(factory.players)])
     public = draw_for_all(game, public, seats)
     whole |= {name: seats[mover][name] for name in ("picture", "text")}
     spectator, *others = ({name: one for name, one in view.items() if one != whole[name]} for view in [public, *seats])
@@ -56,7 +56,7 @@ class Person:
     def __init__(self, job: Job) -> None:
         self._words = Vocabulary(job.source.game_class)
         self._chance = Chance(job.seed)
-        self._apprentice = Apprentice(self._words)
+        self._apprentice = ExampleCollector(self._words)
         self._choices: list[str] = []
         self._told = 0
 
@@ -144,13 +144,13 @@ def _fields(option: Any) -> dict[str, Any]:
 # A game as frames for the page. Frame n has the position after n moves, and the thought behind the last of them.
 
 
-_MOST_BYTES = 200_000_000
-_MOST_BYTES_A_FRAME = 10_000_000
-_MOST_ANNOUNCED = 4
+_MAX_BYTES = 200_000_000
+_MAX_BYTES_A_FRAME = 10_000_000
+_MAX_ANNOUNCED = 4
 
 
 class PageSpectator(Spectator):
-    def __init__(self, desk: Desk, job: Job, rate: int, people: set[int], terms: Terms) -> None:
+    def __init__(self, desk: Mailbox, job: Job, rate: int, people: set[int], terms: Terms) -> None:
         super().__init__(self._post_with_frame, job, rate)
         self._desk, self._people, self._limit = desk, people, terms.limit
         self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
@@ -166,16 +166,16 @@ class PageSpectator(Spectator):
         self._desk.doing("The position is being drawn", self._limit)
         self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
         frame = {
-            "views": views_of(self._rules, game, self._mover),
+            "views": views_of(self._factory, game, self._mover),
             "thoughts": self._thoughts,
             "waiting": [question.player.seat for question in questions],
             "decisions": [self._person.asked(question) for question in self._for_people(questions)],
             "announced": self._announced,
         }
         if not self._made:
-            prepared = self._rules.prepared.items()
+            prepared = self._factory.prepared.items()
             frame["boards"] = {
-                name: legible(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
+                name: to_plain(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
             }
         if self._is_over:
             winners, _ = verdict(game)
@@ -195,7 +195,7 @@ class PageSpectator(Spectator):
 
     def record(self, event: Event) -> None:
         super().record(event)
-        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MOST_ANNOUNCED:
+        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MAX_ANNOUNCED:
             self._announced.append(event.text)
 
     def _is_batch_complete(self, questions: list[Question]) -> bool:
@@ -266,11 +266,11 @@ class PageSpectator(Spectator):
 
     def _within_limits(self, frame: bytes) -> bytes:
         self._bytes += len(frame)
-        if len(frame) > _MOST_BYTES_A_FRAME:
-            raise InputError(f"The simulator shows positions of up to {_MOST_BYTES_A_FRAME // 10**6} MB.")
-        if self._made > MOST_MOVES or self._bytes > _MOST_BYTES:
+        if len(frame) > _MAX_BYTES_A_FRAME:
+            raise InputError(f"The simulator shows positions of up to {_MAX_BYTES_A_FRAME // 10**6} MB.")
+        if self._made > MAX_MOVES or self._bytes > _MAX_BYTES:
             raise InputError(
-                f"The simulator keeps up to {MOST_MOVES:,} moves and {_MOST_BYTES // 10**6} MB of one game. "
+                f"The simulator keeps up to {MAX_MOVES:,} moves and {_MAX_BYTES // 10**6} MB of one game. "
                 "`playbench watch` has no such limit."
             )
         return frame

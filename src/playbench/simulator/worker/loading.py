@@ -25,16 +25,16 @@ from playbench.outputs import start_of_text
 from playbench.playtest.spectator import Level
 from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
 from playbench.server.errors import refuse_paths
-from playbench.simulator.requests import YOU, Order
-from playbench.simulator.worker.mailbox import Desk
+from playbench.simulator.requests import YOU, SimulatorRequest
+from playbench.simulator.worker.mailbox import Mailbox
 from playbench.workers.input_files import alternatives
 
 # The files that a game reads or looks for. They are watched for a save, and show what a parameter may name.
 
 
 _GAMES = Path(playbench.__file__).resolve().parent / "games"
-_MOST_FILES = 2000
-_MOST_FOLDERS = 50
+_MAX_FILES = 2000
+_MAX_FOLDERS = 50
 
 
 class Readings:
@@ -107,7 +107,7 @@ class Readings:
             self._untold.pop(name, None)
         elif self._unwatched is not None and not name.endswith(".py"):
             self._unwatched.add(name)
-        elif name not in self._opened and len(self._opened) < _MOST_FILES:
+        elif name not in self._opened and len(self._opened) < _MAX_FILES:
             file = self._opened[name] = Path(name)
             if name not in self._written and self._is_designers(file) and not file.is_dir():
                 self._untold[name] = stamp_of(name)
@@ -120,7 +120,7 @@ class Readings:
 
 def subfolders(folder: Path) -> list[Path]:
     with suppress(OSError):
-        return sorted(one for one in folder.iterdir() if not is_scratch(one.name) and one.is_dir())[:_MOST_FOLDERS]
+        return sorted(one for one in folder.iterdir() if not is_scratch(one.name) and one.is_dir())[:_MAX_FOLDERS]
     return []
 
 
@@ -155,7 +155,7 @@ class OwnFiles:
     def for_parameter(self, job: Job, name: str, usual: Path) -> Candidates:
         """Return the files of the same kind as the parameter's `usual` one, from other folders than that."""
         files = [file for file in _files(usual.suffix) if file.resolve().parent != usual.resolve().parent]
-        return self._tried(name, files, lambda path: job.with_changes({name: path}).rules())
+        return self._tried(name, files, lambda path: job.with_changes({name: path}).factory())
 
     def trees(self, game_class: type) -> Candidates:
         files = [file for file in _files(".json") if not re.search("[:=,]", str(file))] if questions(game_class) else []
@@ -231,12 +231,12 @@ _SEARCHER = "mcts:simulations=200"
 
 
 class Loader:
-    def __init__(self, desk: Desk, readings: Readings) -> None:
+    def __init__(self, desk: Mailbox, readings: Readings) -> None:
         self._desk, self._readings = desk, readings
         self._own_files = OwnFiles(readings)
         self._has_prepared = False
 
-    def load(self, order: Order, argument: str) -> tuple[Job, set[int]]:
+    def load(self, order: SimulatorRequest, argument: str) -> tuple[Job, set[int]]:
         """The job, and the seats that a person plays. The job has the game's usual bot at those."""
         if (file := Path(argument.partition(".py:")[0]).with_suffix(".py")).is_file() or ".py" in argument:
             self._readings.homes.add(file.resolve().parent)
@@ -265,7 +265,7 @@ class Loader:
         if not self._has_prepared:
             self._has_prepared = True
             with suppress(Exception):  # the order's own parameters may fare better
-                job.rules()
+                job.factory()
         trees = self._own_files.trees(game_class)
         parameters, own = [], trees.names
         for name, parameter in declared(game_class, Parameter).items():

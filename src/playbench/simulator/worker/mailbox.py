@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from playbench.playtest.spectator import Level
-from playbench.simulator.requests import Order, Play
+from playbench.simulator.requests import Play, SimulatorRequest
 
-_MOST_MESSAGES = 200
+_MAX_MESSAGES = 200
 """For one move, or in a job, for one reply."""
 _LONGEST_MESSAGE = 4000
 _BYTES_A_REPLY = 2_000_000
@@ -40,7 +40,7 @@ class Activity:
     was_remarked: bool = False
 
 
-class Desk:
+class Mailbox:
     def __init__(self) -> None:
         self.wanted = 0
         """The move that the page wants to have."""
@@ -51,7 +51,7 @@ class Desk:
         self.activity: Activity | None = None
         self.progress: Callable[[], dict[str, Any]] | None = None
         self._changed = threading.Condition()
-        self._order: tuple[Order, Terms] | None = None
+        self._order: tuple[SimulatorRequest, Terms] | None = None
         self._awaited: Callable[[], object] | None = None
         self._news: dict[str, Any] = {}
         self._messages: deque[dict[str, Any]] = deque()
@@ -60,7 +60,7 @@ class Desk:
 
     # For the thread that plays.
 
-    def next_order(self) -> tuple[Order, Terms]:
+    def next_order(self) -> tuple[SimulatorRequest, Terms]:
         with self._changed:
             self._rest(lambda: False)
             assert self._order is not None
@@ -81,9 +81,9 @@ class Desk:
         with self._changed:
             if level is not Level.ERR:
                 count = self._counts[frame] = self._counts.get(frame, 0) + 1
-                if count > _MOST_MESSAGES:
+                if count > _MAX_MESSAGES:
                     return
-                if count == _MOST_MESSAGES:
+                if count == _MAX_MESSAGES:
                     level, text = Level.WARN, f"Only {count} messages are shown at a time. The rest are left out."
             self._messages.append({"level": level, "text": text[:_LONGEST_MESSAGE], "frame": frame})
 
@@ -95,7 +95,7 @@ class Desk:
 
     # For the thread that answers the server.
 
-    def take_order(self, order: Order, terms: Terms) -> None:
+    def take_order(self, order: SimulatorRequest, terms: Terms) -> None:
         with self._changed:
             self._order, self.wanted, self.plays = (order, terms), order.resume, deque(order.plays)
             self.frame = 0

@@ -26,16 +26,15 @@ from playbench.loader.failures import designers_frames, failure_details, failure
 from playbench.loader.job import Job
 from playbench.playtest import result as summary
 from playbench.playtest.result import sum_up
-from playbench.playtest.runner import Means, open_bench
+from playbench.playtest.runner import RunOptions, open_runner
 from playbench.playtest.spectator import Level
-from playbench.simulator.requests import Order, Play
+from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.worker.frames import PageSpectator, as_json
 from playbench.simulator.worker.loading import Loader, Readings
-from playbench.simulator.worker.mailbox import Desk, Replaced, Terms
-from playbench.workers.batch import Wants
+from playbench.simulator.worker.mailbox import Mailbox, Replaced, Terms
+from playbench.workers.batch import BatchOptions
 from playbench.workers.progress import Reporter
-from playbench.workers.tasks import Ledger
-from playbench.workers.tasks import Order as Games
+from playbench.workers.tasks import Task, TaskResults
 from playbench.workers.worker_main import take_over_pipes
 
 # A playtest or a balance report with the page's settings, and the training of a tree.
@@ -46,21 +45,27 @@ _DEPTH = 16
 _STEP = re.compile(r"\[(\d+)/(\d+)\] (.*)")
 
 
-def playtest(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
+def playtest(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> dict[str, Any]:
     """As `run` plays it, but with the ledger at hand to count the games."""
-    ledger, reporter, fingerprint = Ledger(Games.of(job, range(order.games), Wants())), Reporter(), job.fingerprint()
+    results, reporter, fingerprint = (
+        TaskResults(Task.of(job, range(order.games), BatchOptions())),
+        Reporter(),
+        job.fingerprint(),
+    )
 
     def progress() -> dict[str, Any]:
-        words = f"{ledger.played:,} of {order.games:,} games" if ledger.played else desk.last_printed
-        return {"share": ledger.played / order.games or None, "words": words}
+        words = f"{results.played:,} of {order.games:,} games" if results.played else desk.last_printed
+        return {"share": results.played / order.games or None, "words": words}
 
     desk.progress = progress
-    with open_bench([job], {}, Means(), reporter) as bench:
-        bench.prepare(ledger.order, order.games)
-        bench.fill([ledger])
-    reporter.heed(ledger.doubts)
-    result = sum_up(job, ledger.tally, fingerprint)
-    result = replace(result, compiled=bench.is_compiled, elapsed_s=bench.seconds, complete=result.games == order.games)
+    with open_runner([job], {}, RunOptions(), reporter) as runner:
+        runner.prepare(results.order, order.games)
+        runner.fill([results])
+    reporter.heed(results.doubts)
+    result = sum_up(job, results.tally, fingerprint)
+    result = replace(
+        result, compiled=runner.is_compiled, elapsed_s=runner.seconds, complete=result.games == order.games
+    )
     desk.post(Level.SUCCESS if result.complete and not result.failed else Level.WARN, summary.heading(result))
     return {
         "heading": summary.heading(result),
@@ -70,7 +75,7 @@ def playtest(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]
     }
 
 
-def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
+def report(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> dict[str, Any]:
     """Its progress is the question that it last said it was asking."""
     reached: dict[str, Any] = {"share": None, "words": ""}
 
@@ -95,12 +100,12 @@ def report(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
     }
 
 
-def train(desk: Desk, job: Job, order: Order, terms: Terms) -> dict[str, Any]:
+def train(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> dict[str, Any]:
     """Fit a tree to the chosen recordings, as `train` does, and save it under a new name in the server's folder."""
     desk.doing("The tree is being trained", terms.limit)
     trees.vocabulary_of(job)
     files = [str(terms.folder / f"{name}.csv") for name in order.recordings]
-    examples = read_examples(files, job.rules(), any_action=True)  # each was on offer when it was played
+    examples = read_examples(files, job.factory(), any_action=True)  # each was on offer when it was played
     trained = trees.train(job, examples._replace(unit="game"), _DEPTH)
     names = (_TREES / f"{order.game}-{number}.json" for number in count(1))
     file = next(name for name in names if not name.exists())
@@ -130,7 +135,7 @@ def main() -> None:
         os.setsid()  # so that it can be ended together with its workers
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.dont_write_bytecode = True
-    desk, readings = Desk(), Readings()
+    desk, readings = Mailbox(), Readings()
     threading.Thread(target=_Attendant(desk, readings).serve, args=take_over_pipes(), daemon=True).start()
     sys.stdout = sys.stderr = io.TextIOWrapper(_Printed(desk), "utf-8", "replace", write_through=True)
     loader = Loader(desk, readings)
@@ -148,7 +153,7 @@ def main() -> None:
         desk.tell(is_over=True, has_ended=order.task != "watch")
 
 
-def _carry_out(order: Order, terms: Terms, desk: Desk, loader: Loader) -> None:
+def _carry_out(order: SimulatorRequest, terms: Terms, desk: Mailbox, loader: Loader) -> None:
     tempfile.tempdir = os.environ["TMPDIR"] = str(terms.folder)  # which goes, however this process ends
     desk.doing("The rules are loading", _LOADING_ALLOWANCE * terms.limit)
     job, people = loader.load(order, terms.argument)
@@ -168,13 +173,13 @@ def _explained(error: BaseException) -> dict[str, str]:
     return {"message": message, "place": failure.place * is_in_the_code, "traceback": traceback}
 
 
-def _posted(desk: Desk, failure: dict[str, str]) -> dict[str, str]:
+def _posted(desk: Mailbox, failure: dict[str, str]) -> dict[str, str]:
     desk.post(Level.ERR, ": ".join(filter(None, [failure.get("place"), failure["message"]])))
     return failure
 
 
 class _Attendant:
-    def __init__(self, desk: Desk, readings: Readings) -> None:
+    def __init__(self, desk: Mailbox, readings: Readings) -> None:
         self._desk, self._readings = desk, readings
         self._folder: Path | None = None
         """Known from the first order on."""
@@ -201,7 +206,7 @@ class _Attendant:
         if order:
             self._folder = Path(terms["folder"])
             plays = [Play(**play) for play in order["plays"]]
-            desk.take_order(Order(**order | {"plays": plays}), Terms(**terms | {"folder": self._folder}))
+            desk.take_order(SimulatorRequest(**order | {"plays": plays}), Terms(**terms | {"folder": self._folder}))
         elif self._folder:
             desk.take_wishes(want, [Play(**play) for play in plays])
         else:  # this process has taken the place of one that died
@@ -239,7 +244,7 @@ class _Printed(io.BytesIO):
 
     name = "<console>"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: Mailbox) -> None:
         self._desk, self._unended = desk, b""
 
     def write(self, data: Any) -> int:

@@ -98,7 +98,7 @@ def unpack(archive: bytes, folder: Path) -> None:
 # All that a table asks of its rules. An engine keeps nothing that it could not rebuild from the store.
 
 
-class Outcome(BaseModel):
+class StepResult(BaseModel):
     """How things stand after a step. An engine that reports anything else has returned junk."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -128,7 +128,7 @@ class Outcome(BaseModel):
     """A fingerprint that leaves out logs and round numbers."""
 
 
-class Terms(BaseModel):
+class TableSetup(BaseModel):
     """What a game makes of the parameters and bots that a host has asked for."""
 
     bots: list[BotChoice]
@@ -145,26 +145,26 @@ class Engine(ABC):
         self.edition = edition
 
     @abstractmethod
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms: ...
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup: ...
 
     @abstractmethod
-    def begin(self, table: Table) -> Outcome: ...
+    def begin(self, table: Table) -> StepResult: ...
 
     @abstractmethod
-    def move(self, table: Table, seat: int, choice: Any) -> Outcome: ...
+    def move(self, table: Table, seat: int, choice: Any) -> StepResult: ...
 
     @abstractmethod
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
         """What a bot, or by default a stand-in, means to do. It may take long, so the table is not held meanwhile."""
 
     @abstractmethod
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> Outcome: ...
+    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult: ...
 
     @abstractmethod
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
         """The `position` and the `decision` that `seat`, or a spectator, sees in a state."""
 
-    def drop(self, table: Table, seat: int) -> Outcome | None:
+    def drop(self, table: Table, seat: int) -> StepResult | None:
         """Let the rules go on without a seat. If it is asked to decide even so, a stand-in does."""
         return None
 
@@ -179,15 +179,15 @@ class Engine(ABC):
         """A stretch of the engine's own log, for its own viewer."""
         raise InputError("This game keeps no log of its own.")
 
-    def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> Outcome:
+    def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> StepResult:
         """Change what a seat has told the engine to do for it."""
         raise InputError("This game has no settings for its players.")
 
 
-def checked(table: Table, reply: dict[str, Any], state: bytes) -> Outcome:
+def checked(table: Table, reply: dict[str, Any], state: bytes) -> StepResult:
     """An engine's reply as an outcome that a table can go on from."""
     try:
-        outcome = Outcome(**reply, state=state)
+        outcome = StepResult(**reply, state=state)
     except ValidationError as error:
         raise EngineError("The game's code gave an answer that makes no sense.", str(error)) from None
     seats, is_done = range(len(table.seats)), outcome.is_over or outcome.is_cancelled

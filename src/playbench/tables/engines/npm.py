@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
-from playbench.process.child import EngineError, Program
+from playbench.process.child import ChildSpec, EngineError
 from playbench.server.settings import Settings
-from playbench.tables.engines.base import Edition, Engine, Outcome, Terms, Viewer, checked, sealed
+from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, Viewer, checked, sealed
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.store import Journal
@@ -28,9 +28,9 @@ BOT = "engine"
 _WORKER = Path(__file__).with_name("npm_worker.cjs")
 
 
-def program(folder: Callable[[], Path], entry: dict[str, Any]) -> Program:
+def program(folder: Callable[[], Path], entry: dict[str, Any]) -> ChildSpec:
     command = [shutil.which("node") or "node", "--max-old-space-size=1024", "--no-deprecation", str(_WORKER)]
-    return Program(command, folder, {"do": "load", "entry": entry})
+    return ChildSpec(command, folder, {"do": "load", "entry": entry})
 
 
 class NpmEngine(Engine):
@@ -41,15 +41,15 @@ class NpmEngine(Engine):
         self._journal, self._limit = journal, settings.move_limit
         self._pool = watchdog.pool(program(folder, edition.entry), usual=1, most=4)
 
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
         if unknown := [bot for bot in bots if bot not in ("", BOT, "random", "default")]:
             raise InputError(f"{self.edition.game} has only its engine's own bot, bot:{BOT}, and no {unknown[0]!r}.")
         expansions = params.get("expansions", [])
         if not isinstance(expansions, list) or not all(isinstance(name, str) for name in expansions):
             raise InputError("params.expansions must be a list of names.")
-        return Terms(bots=[BotChoice(name=BOT, is_oracle=True) for _ in bots])
+        return TableSetup(bots=[BotChoice(name=BOT, is_oracle=True) for _ in bots])
 
-    def begin(self, table: Table) -> Outcome:
+    def begin(self, table: Table) -> StepResult:
         options = {name: value for name, value in (self.edition.params | table.params).items() if value is not False}
         request = {
             "do": "begin",
@@ -60,19 +60,19 @@ class NpmEngine(Engine):
         }
         return self._outcome(table, request)
 
-    def move(self, table: Table, seat: int, choice: Any) -> Outcome:
+    def move(self, table: Table, seat: int, choice: Any) -> StepResult:
         return self._outcome(table, {"do": "move", "seat": seat, "move": choice})
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> None:
         """`moveAI` thinks and moves in one call."""
 
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> Outcome:
+    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult:
         return self._outcome(table, {"do": "moveForBot", "seat": seat})
 
-    def drop(self, table: Table, seat: int) -> Outcome:
+    def drop(self, table: Table, seat: int) -> StepResult:
         return self._outcome(table, {"do": "drop", "seat": seat})
 
-    def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> Outcome:
+    def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> StepResult:
         return self._outcome(table, {"do": "configure", "seat": seat, "settings": settings})
 
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class NpmEngine(Engine):
     def log_slice(self, table: Table, seat: int | None, start: int, end: int | None) -> Any:
         return self._call(table, {"do": "logSlice", "seat": seat, "start": start, "end": end})[0].get("data")
 
-    def _outcome(self, table: Table, request: dict[str, Any]) -> Outcome:
+    def _outcome(self, table: Table, request: dict[str, Any]) -> StepResult:
         reply, state = self._call(table, request)
         return checked(table, reply | {"move": request.get("move")}, zlib.compress(state, 3))
 
@@ -105,7 +105,7 @@ _NOT_FOR_BROWSERS = (".map", ".ts", ".html")
 
 
 @dataclass(frozen=True)
-class Order:
+class InstallSpec:
     """A package is `name`, `name@version`, or the path of a folder or a .tgz file."""
 
     package: str
@@ -122,7 +122,7 @@ class Order:
     """Packages whose browser bundles must be loaded first."""
 
 
-def installed(order: Order, watchdog: Watchdog) -> tuple[Edition, bytes]:
+def installed(order: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
     with tempfile.TemporaryDirectory(prefix="playbench-") as scratch:
         folder = Path(scratch, "engine")
         home, manifest = _install(order.package, folder)
@@ -236,7 +236,7 @@ def _probe(folder: Path, entry: dict[str, Any], watchdog: Watchdog) -> bool:
     return bool(found["hasBots"])
 
 
-def _add_viewer(order: Order, name: str, scratch: Path, files: dict[str, bytes]) -> Viewer:
+def _add_viewer(order: InstallSpec, name: str, scratch: Path, files: dict[str, bytes]) -> Viewer:
     """Each package's bundle, with the files beside the viewer's own, such as its images."""
     viewer = Viewer(scripts=[], styles=[], variable=order.viewer_variable or name)
     for number, package in enumerate([*order.viewer_needs, order.viewer]):

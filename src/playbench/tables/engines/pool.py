@@ -4,22 +4,22 @@ import contextlib
 import zlib
 from collections.abc import Iterator
 
-from playbench.process.child import SLOW_CALL_SECONDS, Process, Program
+from playbench.process.child import SLOW_CALL_SECONDS, ChildProcess, ChildSpec
 from playbench.server.scheduler import PeriodicTask
 
 """A call waits this long on another, before it looks for a process that does not know its table."""
 
 
-class Pool:
+class EnginePool:
     """Processes that run one program. A table keeps to one of them if it can, because that remembers it."""
 
-    def __init__(self, program: Program, usual: int, most: int) -> None:
+    def __init__(self, program: ChildSpec, usual: int, most: int) -> None:
         """Those beyond the `usual` number are used only to get past a slow call."""
-        self.processes = [Process(program) for _ in range(most)]
+        self.processes = [ChildProcess(program) for _ in range(most)]
         self._usual = usual
 
     @contextlib.contextmanager
-    def process_for(self, table_id: str) -> Iterator[Process]:
+    def process_for(self, table_id: str) -> Iterator[ChildProcess]:
         own = self.processes[zlib.crc32(table_id.encode()) % self._usual]
         process = self._take(own)
         try:
@@ -27,7 +27,7 @@ class Pool:
         finally:
             process.lock.release()
 
-    def _take(self, own: Process) -> Process:
+    def _take(self, own: ChildProcess) -> ChildProcess:
         while not own.lock.acquire(timeout=SLOW_CALL_SECONDS):
             if own.is_held_up:
                 for other in self.processes:
@@ -40,12 +40,12 @@ class Watchdog:
     """Makes pools, and keeps their processes to their limits."""
 
     def __init__(self) -> None:
-        self._processes: list[Process] = []
+        self._processes: list[ChildProcess] = []
         self._task = PeriodicTask("watchdog", self._check_deadlines, 0.2)
         self._task.start()
 
-    def pool(self, program: Program, usual: int = 1, most: int = 1) -> Pool:
-        pool = Pool(program, usual, most)
+    def pool(self, program: ChildSpec, usual: int = 1, most: int = 1) -> EnginePool:
+        pool = EnginePool(program, usual, most)
         self._processes = [*self._processes, *pool.processes]
         return pool
 

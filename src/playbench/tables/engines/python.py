@@ -12,11 +12,11 @@ from pydantic_core import from_json
 
 import playbench
 from playbench.core.errors import InputError
-from playbench.process.child import EngineError, Program
+from playbench.process.child import ChildSpec, EngineError
 from playbench.server.errors import refuse_paths, unoffered
 from playbench.server.settings import Settings
-from playbench.tables.engines.base import Edition, Engine, Outcome, Terms, checked
-from playbench.tables.engines.pool import Pool, Watchdog
+from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, checked
+from playbench.tables.engines.pool import EnginePool, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.store import Journal
 
@@ -39,28 +39,30 @@ class PythonEngine(Engine):
         self._found_slow: set[str] = set()
         """Bots that do not look ahead, but have been seen to take long enough to hold up people's moves."""
         loading = {"do": "load", "entry": edition.entry, "game": edition.game}
-        self._movers = watchdog.pool(Program(_COMMAND, folder, loading), usual=1, most=4)
+        self._movers = watchdog.pool(ChildSpec(_COMMAND, folder, loading), usual=1, most=4)
         thinkers = min(4, max(1, _CORES - 1))
-        self._thinkers = watchdog.pool(Program(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1)
+        self._thinkers = watchdog.pool(
+            ChildSpec(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1
+        )
 
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Terms:
+    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
         refuse_paths(unoffered(params, self.edition.choices), "A parameter")
         refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
         with self._movers.process_for("") as process:
             request = {"do": "vet", "seats": seats, "params": params, "bots": bots}
-            return Terms(**process.call(request, self._settings.thinking_limit)[0])
+            return TableSetup(**process.call(request, self._settings.thinking_limit)[0])
 
-    def begin(self, table: Table) -> Outcome:
+    def begin(self, table: Table) -> StepResult:
         with self._movers.process_for(table.id) as process:
             return checked(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
 
-    def move(self, table: Table, seat: int, choice: Any) -> Outcome:
+    def move(self, table: Table, seat: int, choice: Any) -> StepResult:
         return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "choice": choice}))
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
         return self._consult(table, seat, bot or BotChoice(**self.edition.entry["stand_in"]))["pick"]
 
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> Outcome:
+    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult:
         return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "pick": thought}))
 
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
@@ -89,7 +91,7 @@ class PythonEngine(Engine):
             self._found_slow.add(kind)
         return reply
 
-    def _about(self, table: Table, pool: Pool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    def _about(self, table: Table, pool: EnginePool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
         """Ask about a table as it stands. A process that has not followed it that far is first told the moves."""
         limit = self._settings.thinking_limit if pool is self._thinkers else self._settings.move_limit
         request |= {"table": table.id, "mark": table.mark}
@@ -113,7 +115,7 @@ def _setup(table: Table) -> dict[str, Any]:
 
 def packed_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
     """An edition of each game as it is now. The server's own process never runs a designer's code."""
-    [process] = watchdog.pool(Program(_COMMAND, Path.cwd)).processes
+    [process] = watchdog.pool(ChildSpec(_COMMAND, Path.cwd)).processes
     names: dict[str, str] = {}
     try:
         others = process.call({"do": "installed"}, _PACKING_LIMIT)[0]["games"] if and_installed else []

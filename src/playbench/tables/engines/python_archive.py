@@ -20,7 +20,7 @@ from playbench.core.declarations import Parameter, declared, questions
 from playbench.core.errors import InputError
 from playbench.core.game import Game
 from playbench.core.match import MatchState
-from playbench.core.serialize import legible
+from playbench.core.serialize import to_plain
 from playbench.sheets.grid import Fault, Sheet
 from playbench.sheets.workbook import Contents, Workbook
 
@@ -97,10 +97,10 @@ class _Finder:
 
 def _read_in_a_trial(job: "Job") -> set[Path]:
     """Also the others of their kind in a folder of their own, such as levels that a parameter might name."""
-    from playbench.workers.input_files import make_parcel
+    from playbench.workers.input_files import make_archive
 
     assert job.source.file is not None
-    read = set(map(Path, make_parcel([job], _TRIAL_SECONDS).files))
+    read = set(map(Path, make_archive([job], _TRIAL_SECONDS).files))
     apart = [
         file
         for file in read
@@ -141,7 +141,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
     if wanted not in bundled_games():
-        job.rules()  # so that a faulty workbook stops the server, rather than the first table
+        job.factory()  # so that a faulty workbook stops the server, rather than the first table
         require_fit_to_serve(job)
     entry, files, origins = gather(job)
     public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
@@ -152,7 +152,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         **job.source.blurb,
         seats=seat_counts(game_class),
         usual_seats=job.players,
-        params={name: legible(job.parameters[name]) for name in public},
+        params={name: to_plain(job.parameters[name]) for name in public},
         secret_params=[name for name in job.parameters if name not in public],
         choices={name: found for name, one in public.items() if (found := _choices(job, name, one, origins))},
         bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
@@ -179,7 +179,7 @@ def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> 
 
     value, rules = job.parameters[name], job.source.file
     if parameter.among or not (isinstance(value, str) and job.source.by_path and rules):
-        return legible(parameter.among)
+        return to_plain(parameter.among)
     levels = alternatives(value, (file for file in files if rules.parent in file.parent.parents))
     return levels if len(levels) > 1 else None
 
@@ -188,7 +188,7 @@ def _is_a_puzzle(job: "Job") -> bool:
     """Whether the solver would take it on, to judge by the deal."""
     if job.players > 1 or offers(job.source.game_class):
         return False
-    rules = job.rules()
+    rules = job.factory()
     try:
         return not _has_secrets(MatchState(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make()).game)
     except Exception:  # a table will report it

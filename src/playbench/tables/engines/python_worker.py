@@ -22,7 +22,7 @@ from pydantic_core import from_json, to_json
 from playbench.bots.registry import plan_bot
 from playbench.core.decisions import Announcement, Event
 from playbench.core.errors import IllegalChoiceError, InputError, PlaybenchError, ReplayError
-from playbench.core.factory import Rules
+from playbench.core.factory import GameFactory
 from playbench.core.game import Game, lead
 from playbench.core.internals import seated
 from playbench.core.match import MatchState
@@ -52,8 +52,8 @@ class IllegalMoveError(PlaybenchError):
 
 
 class LiveMatch(MatchState):
-    def __init__(self, rules: Rules, seed: int, make_bot: Callable[[Any], Bot]) -> None:
-        super().__init__(rules, seed, 0, make_bot)
+    def __init__(self, factory: GameFactory, seed: int, make_bot: Callable[[Any], Bot]) -> None:
+        super().__init__(factory, seed, 0, make_bot)
         self.step = 0
         self.mark = "dealt"
         """The same in every process that has been given the same moves."""
@@ -115,15 +115,15 @@ class LiveMatch(MatchState):
 
 def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
     """The state is lines of JSON, compressed: a spectator's view, and then for each seat how its own differs."""
-    rules, game = match.rules, match.game
+    factory, game = match.factory, match.game
     ending = _ending(match) if match.is_over else {"move": match.move}
-    frames = _frames(rules, game)
+    frames = _frames(factory, game)
     decisions = {decision.seat: decision for decision in match.open_decisions()}
     for seat, decision in decisions.items():
         unused = ("seat", "options", "labels") if decision.ranges else ("seat", "ranges")
         frames[1 + seat]["decision"] = {name: value for name, value in vars(decision).items() if name not in unused}
     if match.step == 0:
-        frames[0]["boards"] = rules.boards()  # they never change, so they are kept once
+        frames[0]["boards"] = factory.boards()  # they never change, so they are kept once
     lines = [to_json(frame, inf_nan_mode="null") for frame in frames]
     fingerprint = zlib.crc32(b"".join([to_json([frames[0] | {"round": 0}, match.move]), *lines[1:]]))
     return {
@@ -137,8 +137,8 @@ def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
     } | ending, zlib.compress(b"\n".join(lines), 1)
 
 
-def _frames(rules: Rules, game: Game[Any]) -> list[dict[str, Any]]:
-    public, *seen = positions(rules, game, [SPECTATOR, *range(rules.players)])
+def _frames(factory: GameFactory, game: Game[Any]) -> list[dict[str, Any]]:
+    public, *seen = positions(factory, game, [SPECTATOR, *range(factory.players)])
     public = draw_for_all(game, public, seen)
     return [public, *({name: value for name, value in own.items() if value != public[name]} for own in seen)]
 
@@ -154,7 +154,7 @@ def _ending(match: LiveMatch) -> dict[str, Any]:
     """The last move carries the figures that a playtest would take of the game, for exports."""
     game, outcomes = match.game, Outcomes()
     outcomes.add(0, game)
-    rows, winners = tabulate(outcomes, match.rules), match.winners
+    rows, winners = tabulate(outcomes, match.factory), match.winners
     figures = {
         "winners": rows.winners[0],
         "sides": rows.sides[0],
@@ -183,9 +183,9 @@ def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
 
 Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
 
-_MOST_TABLES_KEPT = 4000
-_MOST_RULES_KEPT = 50
-_MOST_BYTES = 4 << 30
+_MAX_TABLES_KEPT = 4000
+_MAX_RULES_KEPT = 50
+_MAX_BYTES = 4 << 30
 _HUMILITY = 10
 
 
@@ -194,11 +194,11 @@ class _UnknownStateError(Exception):
         self.knows_step = knows_step
 
 
-class _Desk:
+class _RequestHandler:
     """Each public method answers the requests of that name."""
 
     def __init__(self) -> None:
-        self._rules: OrderedDict[bytes, BotCompiler] = OrderedDict()
+        self._compilers: OrderedDict[bytes, BotCompiler] = OrderedDict()
         self._tables: OrderedDict[str, tuple[LiveMatch, LiveMatch | None]] = OrderedDict()
         """For each, a state that is known to be stored, and the one after it that was last proposed."""
 
@@ -223,7 +223,7 @@ class _Desk:
             import resource
 
             with contextlib.suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+                resource.setrlimit(resource.RLIMIT_DATA, (_MAX_BYTES, _MAX_BYTES))
             os.nice(_HUMILITY * is_humble)
         gc.freeze()
         return {}
@@ -231,7 +231,7 @@ class _Desk:
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
         from playbench.tables.engines.python_archive import described_bot
 
-        secret = set(map(identifier, self._rules_for(seats, params).rules.secret_parameters))
+        secret = set(map(identifier, self._compiler_for(seats, params).factory.secret_parameters))
         return {
             "bots": [described_bot(self._game_class, bot) for bot in bots],
             "has_secret_params": any(identifier(name) in secret for name in params),
@@ -272,7 +272,7 @@ class _Desk:
     ) -> Reply:
         from playbench.learning.trees import recording_of
 
-        return {"rows": recording_of(self._rules_for(seats, params).rules, seed, moves, seat)}
+        return {"rows": recording_of(self._compiler_for(seats, params).factory, seed, moves, seat)}
 
     def _match(self, table: str, step: int, mark: str) -> LiveMatch:
         stored, proposed = self._tables.get(table, (None, None))
@@ -286,23 +286,23 @@ class _Desk:
     def _keep(self, table: str, stored: LiveMatch, proposed: LiveMatch | None) -> None:
         self._tables[table] = stored, proposed
         self._tables.move_to_end(table)
-        if len(self._tables) > _MOST_TABLES_KEPT:
+        if len(self._tables) > _MAX_TABLES_KEPT:
             self._tables.popitem(last=False)
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
-        compiler = self._rules_for(seats, params)
-        return LiveMatch(compiler.rules, seed, lambda bot: compiler.speed_up(plan_bot(self._game_class, bot).make()))
+        compiler = self._compiler_for(seats, params)
+        return LiveMatch(compiler.factory, seed, lambda bot: compiler.speed_up(plan_bot(self._game_class, bot).make()))
 
-    def _rules_for(self, seats: int, params: dict[str, Any]) -> BotCompiler:
-        if (key := to_json([seats, params])) not in self._rules:
+    def _compiler_for(self, seats: int, params: dict[str, Any]) -> BotCompiler:
+        if (key := to_json([seats, params])) not in self._compilers:
             try:
                 parameters = resolve_parameters(self._game_class, self._book, params)
             except InputError as error:
                 raise InputError(str(error).replace("--set ", "params.")) from None
-            self._rules[key] = BotCompiler(Rules(self._game_class, seats, parameters, self._book))
-            if len(self._rules) > _MOST_RULES_KEPT:
-                self._rules.popitem(last=False)
-        return self._rules[key]
+            self._compilers[key] = BotCompiler(GameFactory(self._game_class, seats, parameters, self._book))
+            if len(self._compilers) > _MAX_RULES_KEPT:
+                self._compilers.popitem(last=False)
+        return self._compilers[key]
 
 
 def main() -> None:
@@ -310,7 +310,7 @@ def main() -> None:
     sys.dont_write_bytecode = True
     requests, replies = take_over_pipes()
     threading.Thread(target=_end_with_server, args=[int(os.environ["PLAYBENCH_SERVER_PID"])], daemon=True).start()
-    desk = _Desk()
+    desk = _RequestHandler()
     with contextlib.suppress(OSError):
         while sizes := requests.readline():
             head, state = _answer(desk, from_json(requests.read(int(sizes.split()[0]))))
@@ -319,7 +319,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _answer(desk: _Desk, request: dict[str, Any]) -> tuple[bytes, bytes]:
+def _answer(desk: _RequestHandler, request: dict[str, Any]) -> tuple[bytes, bytes]:
     task = request.pop("do")
     try:
         reply = getattr(desk, task)(**request)

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import field_validator
 
 from playbench.tables.engines.base import Edition
-from playbench.tables.model import TablePlan
+from playbench.tables.model import TableRequest
 from playbench.tables.ratings import leaders
 from playbench.web.api.schemas import Listing, Shape, View, gives, plain
 from playbench.web.context import Visiting, reply
@@ -15,7 +15,7 @@ from playbench.web.security import NEW_TABLES
 router = APIRouter(prefix="/api", tags=["lobby"])
 
 
-class NewTable(TablePlan):
+class NewTable(TableRequest):
     @field_validator("params")
     @classmethod
     def _refuse_odd_json(cls, params: Any) -> Any:

@@ -11,7 +11,7 @@ from playbench.server.errors import ConflictError, ForbiddenError
 from playbench.sheets.writing import csv_cell
 from playbench.tables.model import Words
 from playbench.web.api.schemas import MoveBody, Number, Shape, View, gives, plain
-from playbench.web.context import Visit, Visiting, reply
+from playbench.web.context import RequestContext, Visiting, reply
 from playbench.web.security import CHAT, Limit
 
 # Routes of a table in play.
@@ -35,7 +35,7 @@ class Latecomer(Shape):
 @router.post("/moves", **gives(View))
 def move(id: str, body: MoveBody, request: Request) -> Response:
     """Answered once the move is stored. 409 if it is stale or out of turn, 422 if it is illegal or the rules fail."""
-    visit = Visit(request)  # on this busiest of routes, a dependency would cost a twentieth of the time
+    visit = RequestContext(request)  # on this busiest of routes, a dependency would cost a twentieth of the time
     user = visit.user()
     table, state, is_stored = visit.host.play.move(user, id, body.version, body.choice)
     return reply(visit.host.views.view(table, user, state) | {"stored": is_stored})

@@ -11,7 +11,7 @@ from playbench.server.settings import DAY
 from playbench.tables.notifications import checked_address, checked_webhook
 from playbench.tables.ratings import ratings_of
 from playbench.web.api.schemas import Shape, gives
-from playbench.web.context import Visit, Visiting, reply
+from playbench.web.context import RequestContext, Visiting, reply
 from playbench.web.security import NEW_USERS, PASSWORDS
 
 router = APIRouter(prefix="/api", tags=["people"])
@@ -103,6 +103,6 @@ def change_password(body: NewPassword, visit: Visiting) -> Response:
     return visit.welcome(user)
 
 
-def _count_try(visit: Visit, name: str) -> None:
+def _count_try(visit: RequestContext, name: str) -> None:
     visit.spend(PASSWORDS, visit.address)
     visit.spend(PASSWORDS, ("account", folded(checked_name(name))))

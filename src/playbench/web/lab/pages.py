@@ -58,7 +58,7 @@ _DRAWING: Final = threading.Lock()
 templates.env.filters["utc"] = lambda at: f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M}" if at else ""
 
 
-class Desk:
+class AdminContext:
     """What every route here is given. It cannot be had by anyone but an admin."""
 
     def __init__(self, request: Request, visit: Visiting) -> None:
@@ -74,7 +74,7 @@ class Desk:
         return templates.TemplateResponse(self._request, f"lab/{name}", {"user": self._user, **values}, 200, headers)
 
 
-AtDesk = Annotated[Desk, Depends()]
+AtDesk = Annotated[AdminContext, Depends()]
 Field = Annotated[str, Body(embed=True)]
 
 desk_router = APIRouter(prefix="/desk", include_in_schema=False)
@@ -84,7 +84,7 @@ desk_router = APIRouter(prefix="/desk", include_in_schema=False)
 def studies(request: Request, visit: Visiting) -> Response:
     if (user := visit.anyone()) is None or not user.is_admin:
         return templates.TemplateResponse(request, "lab/sign-in.html", {"user": user}, 403)
-    desk = Desk(request, visit)
+    desk = AdminContext(request, visit)
     undecided = desk.archive.undecided()
     people = [one for one in desk.archive.players() if one.is_participant]
     return desk.page(
@@ -179,7 +179,7 @@ def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = 
     return _download(payments(everyone, base, per_point).encode(), "text/csv", "payments.csv")
 
 
-def _answers(desk: Desk, player: Player, run: Run | None) -> list[Answered]:
+def _answers(desk: AdminContext, player: Player, run: Run | None) -> list[Answered]:
     """Return their survey, in the words that its file has today."""
     questions = []
     with suppress(PlaybenchError):

@@ -2,7 +2,7 @@
 
 import { byId, el, fill } from "../dom.js";
 
-const MOST_FACES = 40;
+const MAX_FACES = 40;
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const hasStreaks = (display) => ["DOUBLING", "LIKELIHOOD"].includes(display.incentive);
@@ -44,7 +44,7 @@ function streak(display, para) {
 
 function faces(display, para) {
   const all = display.faces.map((isRight, at) => ({ isRight, isMine: display.facesMine[at] }));
-  const shown = all.filter(({ isMine }) => isMine || !para.hidesPartner).slice(-MOST_FACES);
+  const shown = all.filter(({ isMine }) => isMine || !para.hidesPartner).slice(-MAX_FACES);
   const label = `Of the last ${counted(shown.length, "move")}, ${shown.filter((one) => one.isRight).length} were right`;
   const marks = shown.map(({ isRight, isMine }) => el(`i.${isRight ? "right" : "wrong"}.${isMine ? "" : "theirs"}`, isRight ? "✓" : "✕"));
   return shown.length > 0 && el("div.faces", { role: "img", "aria-label": label }, marks);

@@ -7,7 +7,7 @@ import { recordingName } from "./recordings.js";
 import { YOU, botAt, counted, offer, setup, titleAt } from "./setup.js";
 import { answer, eyes, isSealed, openDecision, viewOf } from "./stage.js";
 
-const MOST_OPTIONS = 8;
+const MAX_OPTIONS = 8;
 const KINDS = { search, tree, space };
 
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -77,12 +77,12 @@ function search({ games, has_wins, options }) {
       el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
       el("td.bar.visits", { "--share": percent(visits / most) }, el("span", figure(visits))),
     );
-  const more = options.length - MOST_OPTIONS;
+  const more = options.length - MAX_OPTIONS;
   return el(
     "table.values",
-    el("caption", counted(games, "imagined game"), more > 0 && `, ${MOST_OPTIONS} of ${counted(options.length, "option")}`),
+    el("caption", counted(games, "imagined game"), more > 0 && `, ${MAX_OPTIONS} of ${counted(options.length, "option")}`),
     el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
-    el("tbody", options.slice(0, MOST_OPTIONS).map(row)),
+    el("tbody", options.slice(0, MAX_OPTIONS).map(row)),
   );
 }
 

@@ -9,7 +9,7 @@ export const counted = (number, noun) => `${number.toLocaleString("en-GB")} ${no
 
 const OTHER = "\0";
 const SLIPS = [{ name: "error", value: "0", choices: [], is_number: true }, { name: "halftime", value: "", choices: [], is_number: true }];
-const MOST_IN_SIGHT = 3;
+const MAX_IN_SIGHT = 3;
 
 const address = new URLSearchParams(location.search);
 const whole = (name, usual) => (/^\d{1,15}$/.test(address.get(name) ?? "") ? Number(address.get(name)) : usual);
@@ -133,7 +133,7 @@ function parameters() {
   const draw = (one) => field(`param-${one.name}`, one, setup.params[one.name] ?? one.value, set(one.name, one.value));
   const [named, rest] = [all.filter(({ files }) => files.length), all.filter(({ files }) => !files.length)];
   const grid = rest.length > 0 && el("div.fields", rest.map(draw));
-  if (all.length <= MOST_IN_SIGHT) return [named.map(draw), grid];
+  if (all.length <= MAX_IN_SIGHT) return [named.map(draw), grid];
   return [named.map(draw), grid && el("details", { open: rest.some(({ name }) => name in setup.params) }, el("summary", "Parameters"), grid)];
 }
 

@@ -9,7 +9,7 @@ import { sliders } from "./sliders.js";
 import { heading, spoken, unit, worded } from "./words.js";
 
 const DOUBLE_CLICK = 450;
-const MOST_KEYS_AHEAD = 8;
+const MAX_KEYS_AHEAD = 8;
 
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
 /** The sliders on show, if any, and the function that turns the picture's arrow with them. */
@@ -140,5 +140,5 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (event.repeat) return;
   if (!isSending) press(key);
-  else if (keysAhead.length < MOST_KEYS_AHEAD && open.hasOwnKeys) keysAhead.push(key);
+  else if (keysAhead.length < MAX_KEYS_AHEAD && open.hasOwnKeys) keysAhead.push(key);
 });

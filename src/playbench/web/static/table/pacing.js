@@ -4,7 +4,7 @@ import { call } from "../api.js";
 import { hasMotion, isMotionWanted } from "../picture/picture.js";
 
 /** Further behind than so many steps, the page jumps to the latest. */
-const MOST_BEHIND = 24;
+const MAX_BEHIND = 24;
 const TOP_SPEED = 3;
 
 /** Steps are `{step, position}`, as the visitor may see them. */
@@ -56,7 +56,7 @@ export class Pacer {
   /** News of two quick steps may come as one. Then the server is asked what the visitor saw between them. */
   #next() {
     const step = this.shown.step + 1;
-    if (!isMotionWanted() || this.#latest.step - step > MOST_BEHIND) return this.#latest;
+    if (!isMotionWanted() || this.#latest.step - step > MAX_BEHIND) return this.#latest;
     return this.#heard.get(step) ?? call("GET", `${this.#path}/steps/${step}`).catch(() => this.#latest);
   }
 }

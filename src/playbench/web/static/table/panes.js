@@ -4,7 +4,7 @@ import { call, onSubmit } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
 import { avatar, briefly, capitalised, heading, named, shortName, spoken } from "./words.js";
 
-const MOST_LOG_LINES = 600;
+const MAX_LOG_LINES = 600;
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const paneOf = (tab) => byId(tab.getAttribute("aria-controls"));
@@ -64,8 +64,8 @@ for (const list of [byId("log"), byId("chat")]) {
 }
 
 function append(list, nodes) {
-  list.append(...nodes.slice(-MOST_LOG_LINES));
-  while (list.children.length > MOST_LOG_LINES) list.firstChild.remove();
+  list.append(...nodes.slice(-MAX_LOG_LINES));
+  while (list.children.length > MAX_LOG_LINES) list.firstChild.remove();
   follow(list);
 }
 

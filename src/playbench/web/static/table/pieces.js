@@ -6,7 +6,7 @@ import { capitalised, heading, spoken, unit } from "./words.js";
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
 const WORDS = /text|description|effect|rule/;
-const MOST_DETAILS = 5;
+const MAX_DETAILS = 5;
 const HUES = 12;
 
 const hues = new Map();
@@ -64,7 +64,7 @@ export function card(value, place, extra = null) {
     `span.card${size}${freshness(place, value)}`,
     { "--hue": hueOf(value), "data-initial": /^\p{L}+$/u.test(title) && [...title][0], title: details.map(([key, item]) => `${heading(key)}: ${spoken(item)}`).join("\n") || null },
     el("strong", title),
-    details.slice(0, MOST_DETAILS).map(line),
+    details.slice(0, MAX_DETAILS).map(line),
     extra,
   );
   return offering(value, node);

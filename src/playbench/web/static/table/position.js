@@ -10,7 +10,7 @@ const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick)$/;
 const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
 const ON_TURN = /^(to_move|to_play|turn|(current|active)(_player)?)$/;
 const COUNT = /(^|_)((low|high)est|max|min|on|per|n|num)_/;
-const MOST_ROWS = 30;
+const MAX_ROWS = 30;
 
 const isRecord = (value) => value?.constructor === Object;
 const isSimple = (value) => typeof value !== "object" || value === null;
@@ -84,7 +84,7 @@ function drawValue(value, name, place) {
 }
 
 function drawList(items, isCards, name, place) {
-  if (items.length > MOST_ROWS && items.every(Array.isArray)) return el("span.pill", `${items.length} rows`);
+  if (items.length > MAX_ROWS && items.every(Array.isArray)) return el("span.pill", `${items.length} rows`);
   if (items.every((item) => isRecord(item) && !item.part)) return cards(items, place);
   if (isCards && items.every(isSimple)) return cards(items.every(Number.isFinite) ? items.toSorted((a, b) => a - b) : items, place);
   if (items.every((row) => Array.isArray(row) && row.length === items[0].length && row.length > 2 && row.every(isSimple))) {

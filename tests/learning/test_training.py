@@ -6,7 +6,7 @@ import pytest
 from commanding import command
 
 import playbench
-from playbench.bots.trees import Fork, Leaf
+from playbench.bots.trees import Branch, Leaf
 from playbench.core.chance import Chance
 from playbench.learning.examples import Example, Examples
 from playbench.learning.trees import fit, held_out
@@ -69,7 +69,7 @@ def test_questions_that_change_nothing_are_pruned():
         parity = [Example(bits, (str(bits[first] ^ bits[second]),)) for bits in product([False, True], repeat=3)]
         tree = fit(parity, [0, 1, 2], 16)
         assert {tree.question, tree.yes.question} == {first, second}
-        assert (type(tree.no), tree.no.no) == (Fork, Leaf("False", 1, 2))
+        assert (type(tree.no), tree.no.no) == (Branch, Leaf("False", 1, 2))
 
 
 def test_depth_limits_the_tree(train):

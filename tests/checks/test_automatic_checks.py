@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import stage_for
+from support import load_job
 
 import playbench
 from playbench import RulesError
@@ -127,11 +127,11 @@ def test_a_plain_attribute_that_sounds_secret_is_served_only_if_declared_public(
 def test_the_checks_run_once_for_each_version_and_leave_no_output(write, monkeypatch, capsys):
     def advise(game):
         job = make_job(game)
-        automatic.require_fair_advice(job, job.rules(), [job.plan("hard")])
+        automatic.require_fair_advice(job, job.factory(), [job.plan("hard")])
         automatic._passed.clear()  # as in a new process
 
     checked = []
-    monkeypatch.setattr(automatic, "check_secrets", lambda stage, **options: checked.append(stage) or [])
+    monkeypatch.setattr(automatic, "check_secrets", lambda loaded, **options: checked.append(loaded) or [])
     toss = "print('tossed'); open('log', 'a').close(); self.coin = 1"
     for _ in range(2):
         advise(coin(write, toss=toss, coin="1"))
@@ -190,7 +190,7 @@ def planted(write, game, old, new):
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_rare_leak_in_a_full_size_game_is_found(write, fault):
     *edit, problem = PLANTED[fault]
-    [finding] = check_secrets(stage_for(make_job(planted(write, *edit), bots="random")))
+    [finding] = check_secrets(load_job(make_job(planted(write, *edit), bots="random")))
     assert problem in finding.problem
 
 

@@ -16,9 +16,9 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
     need_c_compiler()
     monkeypatch.setattr(native_bots, "_SECONDS_BEFORE_COMPILING", 0)
     job = make_job(game, params=BRIEF.get(game, {}))
-    compiler = native_bots.BotCompiler(job.rules())
-    quick = Match(compiler.rules, 1, 0, lambda bot: compiler.speed_up(job.plan(bot).make()))
-    plain = job.match(job.rules(), 1, 0)
+    compiler = native_bots.BotCompiler(job.factory())
+    quick = Match(compiler.factory, 1, 0, lambda bot: compiler.speed_up(job.plan(bot).make()))
+    plain = job.match(job.factory(), 1, 0)
     for move in range(5):
         seat = plain.decisions[0].seat
         advice = plain.suggest(seat, "mcts:12")

@@ -9,7 +9,7 @@ from support import played
 import playbench
 from playbench.bots.phase_space.bot import last_survey
 from playbench.core.chance import Chance, game_key
-from playbench.core.referee import Clerk
+from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
 
 GATE = """
@@ -21,7 +21,7 @@ GATE = """
 """
 
 
-class Witness(Clerk):
+class Witness(RecordingReferee):
     """Notes where the bot expected each ball to end, and where it did."""
 
     def __init__(self, job):
@@ -43,7 +43,7 @@ class Witness(Clerk):
 
 def witnessed(bot, params, games=1):
     job = make_job("golf", bots=bot, params=params)
-    witness, rules = Witness(job), job.rules()
+    witness, rules = Witness(job), job.factory()
     for index in range(games):
         witness.play(rules.new_game(Chance(game_key(1, index)), witness))
     return witness

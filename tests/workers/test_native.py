@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler, stage_for
+from support import BRIEF, ROOT, cli, figures, load_job, native_batch, need_c_compiler
 
 import playbench
 from playbench.compiler.engine import CallOuts
 from playbench.loader.job import Steer, make_job
 from playbench.loader.sources import bundled_games
 from playbench.workers import native as batches
-from playbench.workers.batch import Wants, play_batch
+from playbench.workers.batch import BatchOptions, play_batch
 
 
 @pytest.fixture(autouse=True)
@@ -222,22 +222,22 @@ def timeless(result):
 
 
 def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
-    stage = stage_for(make_job("harbour", bots="mcts:2"))
+    loaded = load_job(make_job("harbour", bots="mcts:2"))
     calls, serve = [], CallOuts.serve
     monkeypatch.setattr(CallOuts, "serve", lambda self, name, *rest: calls.append(name) or serve(self, name, *rest))
     for _ in range(2):  # the first time, it learns what each pure call gives
         calls.clear()
-        assert native_batch(stage, 1).native == 1
+        assert native_batch(loaded, 1).native == 1
     assert set(calls) <= {b"check_time"}
 
 
 @pytest.mark.parametrize("is_forced", [True, False])
 def test_forced_and_banned_options_play_natively(is_forced):
     job = make_job("pig")
-    stage = stage_for(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
-    native = native_batch(stage, 40, rows=True)
+    loaded = load_job(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
+    native = native_batch(loaded, 40, rows=True)
     assert (native.native, native.fallbacks) == (40, {})
-    assert repr(native.rows) == repr(play_batch(stage, range(40), Wants(rows=True)).rows)
+    assert repr(native.rows) == repr(play_batch(loaded, range(40), BatchOptions(rows=True)).rows)
 
 
 @pytest.mark.parametrize(
@@ -281,8 +281,8 @@ def test_a_game_that_falls_back_costs_only_itself(write):
 def test_a_run_goes_on_plain_once_falling_back_costs_more_than_native_play_saves(write, monkeypatch):
     monkeypatch.setattr(batches, "_SECONDS_BEFORE_GIVING_UP", 0)
     game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(2) == 1 else 2) % 11"))
-    stage = stage_for(make_job(game))
-    first, second = (native_batch(stage, 200) for _ in range(2))
+    loaded = load_job(make_job(game))
+    first, second = (native_batch(loaded, 200) for _ in range(2))
     assert (70 < first.native < 130, second.native) == (True, 0)
 
 

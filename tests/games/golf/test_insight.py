@@ -77,7 +77,7 @@ def test_the_report_suggests_pars_and_finds_a_hole_in_one_that_works(write):
         """One game in this process stands in for the report's workers."""
         game = played("golf", bots=bots, players=players, params=params | {"stroke_cap": 6})
         stats = {name: SimpleNamespace(mean=value[0]) for name, value in game.stats().items()}
-        return SimpleNamespace(params=game._rules.parameters, stats=stats)
+        return SimpleNamespace(params=game._factory.parameters, stats=stats)
 
     section = report.course(run)
     assert [row["Tee shots that hole"] != "none" for row in section.table] == [True, True, False, False]
