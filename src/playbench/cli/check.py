@@ -1,4 +1,4 @@
-"""The commands `new`, `list` and `check`."""
+"""The command `check`."""
 
 from typing import Annotated
 

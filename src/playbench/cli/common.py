@@ -17,9 +17,6 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 
-# Output and exit status, the same for every command.
-
-
 A = ParamSpec("A")
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -80,7 +77,7 @@ def reporting_errors(command: Callable[A, int]) -> Callable[A, None]:
     return reported
 
 
-# The arguments and options that several commands share.
+# Arguments and options.
 
 
 GameName = Annotated[str, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")]
@@ -121,7 +118,7 @@ _LISTS = ("--bots", "--only", "--log", "--percentiles", "--vary", "--set")
 
 
 def keywords(context: Context, *leave_out: str) -> dict[str, Any]:
-    """A command's options, as the arguments of the Python function that does its work."""
+    """Return a command's options as the arguments of the Python function that does its work."""
     given = {name: value for name, value in context.params.items() if name not in ("json", *leave_out)}
     given["params"], given["compile"] = parameters(given.pop("changes")), given.pop("mode")
     for name in ("tolerance", "precision"):
@@ -133,7 +130,7 @@ def keywords(context: Context, *leave_out: str) -> dict[str, Any]:
 
 
 def rejoined(words: list[str]) -> list[str]:
-    """A command line in which a list that the shell has split, as it does `--bots a, b`, is one word again."""
+    """Return a command line in which a list that the shell has split, such as `--bots a, b`, is one word again."""
     joined: list[str] = []
     for word in words:
         is_in_list = any(earlier.partition("=")[0] in _LISTS for earlier in joined[-2:])
@@ -163,7 +160,7 @@ def _share(text: str, option: str) -> float:
 
 
 def _numbers(text: str, option: str) -> list[float]:
-    """Numbers between commas; "5%" is 0.05."""
+    """Parse numbers between commas; "5%" is 0.05."""
     words = [word.strip() for word in text.split(",") if word.strip()]
     try:
         return [float(f"{word[:-1]}e-2" if word.endswith("%") else word) for word in words]

@@ -1,4 +1,4 @@
-"""Following the bot `phase-space` round a golf hole, and drawing what it thought of each stroke."""
+"""The pictures of `golf shots`: for each stroke on a hole, what the bot `phase-space` sampled."""
 
 from dataclasses import dataclass
 from typing import Any

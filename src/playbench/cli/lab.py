@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from playbench.lab.export.folder import Exported
 
 
-# The commands of `playbench lab` that go with running a study: `new`, `dry-run`, `pay` and `forget`.
-
-
 LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
 OnePlan = Annotated[str | None, Option("--plan", metavar="PLAN", help="Only the players of this plan.")]
 Out = Annotated[str, Option(metavar="DIR", help="The folder to write. An earlier export in it is replaced.")]
@@ -166,9 +163,6 @@ def report_export(exported: "Exported", out: str, source: str, as_json: bool) ->
     return DONE
 
 
-# The commands of `playbench lab`.
-
-
 app = typer.Typer(help="Tools for the Game of Hidden Rules.", no_args_is_help=True)
 
 
@@ -222,7 +216,7 @@ def captive(
     ] = None,
     overwrite: common.Overwrite = False,
 ) -> int:
-    """Let a learning program play, by the labs' line protocol."""
+    """Let a learning program play, by the Rule Game's line protocol."""
     from playbench.lab.captive import SocketServer, folder_of, serve_pipes, split_arguments
 
     def notify(notice: str) -> None:
@@ -258,7 +252,7 @@ def export(
     overwrite: common.Overwrite = False,
     as_json: common.Json = False,
 ) -> int:
-    """Write what participants have done, as tidy tables and the files that the labs' scripts read."""
+    """Write what participants have done, as tidy tables and the files that the Rule Game's scripts read."""
     from playbench.lab.admin.privacy import pseudonymised
     from playbench.lab.export.folder import NobodyToExportError, export, source_of
     from playbench.lab.store.runs import opened_archive

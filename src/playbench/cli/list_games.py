@@ -1,4 +1,4 @@
-"""What `list` says of a game."""
+"""The command `list`."""
 
 from functools import partial
 from typing import Annotated, Any
@@ -30,7 +30,7 @@ def describe_game(game: str) -> dict[str, Any]:
 
 
 def describe_games() -> list[dict[str, Any]]:
-    """A plugged-in game that fails to load is reported, and does not hide the others."""
+    """Describe the installed games. One that fails to load is reported, and does not hide the others."""
     described: list[dict[str, Any]] = []
 
     def add(name: str) -> int:

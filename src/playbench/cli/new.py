@@ -1,4 +1,4 @@
-"""What `new` writes."""
+"""The command `new`."""
 
 import keyword
 import os
@@ -15,6 +15,7 @@ from playbench.core.record import identifier
 from playbench.loader.sources import bundled_games, find_game
 from playbench.outputs import Drafts
 from playbench.sheets.writing import write_xlsx
+from playbench.terminal import say
 
 _SHEETS: dict[str, list[list[object]]] = {
     "Cards": [
@@ -61,7 +62,7 @@ def _starter(stem: str) -> str:
 
 
 def _copy_of(model: str, stem: str) -> dict[str, bytes]:
-    """A bundled game with all of its helpers and data, so that it needs only what later releases will keep."""
+    """Return a bundled game's files, with all its helpers and data, so that the copy needs only public names."""
     if model not in bundled_games():
         raise InputError(f"--from takes a bundled game, and there is no {model!r}. {nearest(model, bundled_games())}")
     if model == "hidden-rules":
@@ -89,7 +90,6 @@ def new(
     ] = None,
 ) -> int:
     """Write a small working game and its workbook, to change into your own."""
-    from playbench.terminal import say
 
     files = write_game(name, model)
     console, rules = terminal(), command_line([str(files[0])])

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from typing import Annotated, Any
@@ -15,7 +16,7 @@ from playbench.cli import common
 from playbench.cli.common import DONE, terminal
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Decision, Event, Suggestion, checked_point
-from playbench.core.errors import CannotRedealError, IllegalChoiceError, ReplayError, RulesError, nearest
+from playbench.core.errors import CannotRedealError, IllegalChoiceError, InputError, ReplayError, RulesError, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game, verdict
 from playbench.core.internals import game_of, parts_of
@@ -25,13 +26,11 @@ from playbench.core.serialize import label
 from playbench.core.text import counted, describe, in_full, outcome, shown_of
 from playbench.core.view import position
 from playbench.learning.examples import Recorder
+from playbench.learning.trees import vocabulary_of
 from playbench.loader.failures import failure_of
-from playbench.loader.job import Job
+from playbench.loader.job import Job, listed_bots, make_job
 from playbench.terminal import TextTable, print_table, say
 from playbench.workers.native_bots import BotCompiler
-
-# What a person may answer in the terminal, and what they mean by what they type.
-
 
 HINT, QUIT = object(), object()
 
@@ -39,7 +38,7 @@ _COMMANDS = {"hint": HINT, "quit": QUIT, "exit": QUIT}
 
 
 class Menu:
-    """A decision's options or ranges, and after them any goals, each with its wording."""
+    """What a person may answer: a decision's options or ranges, and after them any goals."""
 
     def __init__(self, decision: Decision, goals: Mapping[str, str]) -> None:
         self._decision = decision
@@ -58,7 +57,10 @@ class Menu:
             _list(console, entries[count:], list(self._goals.values()))
 
     def understood(self, typed: str) -> Any:
-        """An option's position, a point, a goal's name, `HINT` or `QUIT`. An entry outranks a command of its name."""
+        """Return what was typed as an option's position, a point, a goal's name, `HINT` or `QUIT`.
+
+        An entry outranks a command of the same name.
+        """
         word = typed.casefold()
         if word in _COMMANDS and word not in map(str.casefold, self._names):
             return _COMMANDS[word]
@@ -73,7 +75,7 @@ class Menu:
         raise IllegalChoiceError(f"That is not one of the options. {nearest(typed, self._names)}")
 
     def _entry(self, typed: str) -> int | None:
-        """By its name, its number or its first letters."""
+        """Find an entry by its name, its number or its first letters."""
         for spelling in (str, str.casefold, loose):
             names = [spelling(name) for name in self._names]
             if spelling(typed) in names:
@@ -92,11 +94,8 @@ def _list(console: Console, entries: list[str], details: list[str]) -> None:
         say(console, "  " + "   ".join(entries))
 
 
-# A position in the terminal: the game's own text, or else its attributes.
-
-
 def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -> None:
-    """`who` says who sits at each seat."""
+    """Print the game's own text, or else its attributes. `who` says who sits at each seat."""
     say(console, f"\nRound {seen['round']}", "bold")
     players = {f"{player['name']} ({sitter})": player for player, sitter in zip(seen["players"], who, strict=True)}
     if seen["text"]:
@@ -112,11 +111,8 @@ def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -
     print_table(console, TextTable(headings, rows, words=len(headings)), wrap=True)
 
 
-# Keeping a person's cards from the strategies that they play against in the terminal.
-
-
 class RedealingAdviser:
-    """A `MatchState` follows the game, so that a bot that could peek is asked in a redealt copy, as at a live table."""
+    """Asks a bot that could peek in a redealt copy of the game, as a live table does, to hide the person's cards."""
 
     def __init__(self, factory: GameFactory, seed: int, bots: list[Bot], warn: Callable[[str], None]) -> None:
         self._factory, self._seed, self._bots, self._warn = factory, seed, bots, warn
@@ -150,15 +146,12 @@ class RedealingAdviser:
         return self._match
 
 
-# A game in the terminal, between one person and bots. The person is shown their seat's view and no more.
-
-
 class _Quit(BaseException):
     pass
 
 
 def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder | None = None) -> None:
-    """The job's bot at the person's seat is their coach."""
+    """Play one game. The job's bot at the person's seat is their coach."""
     factory = job.factory()
     table = _TerminalTable(console, job, factory, seat, recorder)
     game = factory.new_game(Chance(game_key(job.seed, 0)), table)
@@ -178,6 +171,8 @@ def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder |
 
 
 class _TerminalTable(RecordingReferee):
+    """The referee of a game in the terminal, which shows the person their seat's view and no more."""
+
     def __init__(self, console: Console, job: Job, factory: GameFactory, seat: int, recorder: Recorder | None) -> None:
         compiler = BotCompiler(factory)
         super().__init__(factory.game_class, [compiler.speed_up(plan.make()) for plan in job.bots])
@@ -194,7 +189,7 @@ class _TerminalTable(RecordingReferee):
         self._screen = RedealingAdviser(factory, job.seed, self.bots, lambda warning: say(console, warning, "yellow"))
 
     def play_round(self, game: Game[Any]) -> bool:
-        """A game that cannot be copied can still be played, if only the coach wants to look ahead."""
+        """Play a round. If the game cannot be copied and only the coach looks ahead, play on without hints."""
         if self.keeps_past and [bot for bot in self.bots if bot.looks_ahead] == [self.bots[self._seat]]:
             try:
                 self._factory.snapshots.copy(game, self)
@@ -230,7 +225,7 @@ class _TerminalTable(RecordingReferee):
         return pick
 
     def _answer_from_person(self, question: Question, goals: dict[str, str]) -> tuple[Any, str]:
-        """Their pick, and the name of the action. A point that they typed has none."""
+        """Return the person's pick, and the name of the action. A point that they typed has no name."""
         decision, hint = question.decision, ""
         about = "" if question.about is None else f": {describe(decision.about)}"
         say(self._console, f"\n{decision.name}{about}", "bold")
@@ -278,9 +273,6 @@ def _typed() -> str:
         raise _Quit from None
 
 
-# The command `play`.
-
-
 def play(
     game: common.GameName,
     seat: Annotated[int, Option(metavar="N", help="Where you sit, counted from 0.")] = 0,
@@ -298,12 +290,6 @@ def play(
     ] = None,
 ) -> int:
     """Play against bots in the terminal."""
-    import secrets
-
-    from playbench.core.errors import InputError
-    from playbench.learning.examples import Recorder
-    from playbench.learning.trees import vocabulary_of
-    from playbench.loader.job import listed_bots, make_job
 
     rivals = listed_bots(bots)
     if len(rivals) > 1 and len(rivals) != players:

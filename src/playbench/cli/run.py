@@ -20,14 +20,11 @@ from playbench.cli.common import (
     terminal,
 )
 from playbench.loader import failures
-from playbench.loader.job import make_job
+from playbench.loader.job import Steer, make_job
 from playbench.loader.sources import find_game
 from playbench.process.file_watcher import FileWatcher
 from playbench.terminal import say
 from playbench.workers.input_files import inputs
-
-# `run --watch`.
-
 
 _TRIAL_SECONDS = 5
 
@@ -75,9 +72,6 @@ def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[P
 def _with_sheets(paths: set[Path]) -> list[Path]:
     """Return the paths, and the CSV files in those that are folders."""
     return [*paths, *(sheet for path in paths if path.is_dir() for sheet in path.glob("*.?sv"))]
-
-
-# The commands `run` and `replay`.
 
 
 def run(
@@ -152,7 +146,6 @@ def replay(
     json: common.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
-    from playbench.loader.job import Steer, make_job
     from playbench.playtest.replay import picture_series, print_story, save_pictures, tell
 
     series = None if pictures is None else picture_series(pictures, overwrite)

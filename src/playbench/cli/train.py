@@ -83,7 +83,7 @@ def train(
 
 
 def _settings(changes: list[str] | None) -> list[dict[str, str]]:
-    """Every combination of the values that `--set` gives."""
+    """Return every combination of the values that `--set` gives."""
     values: dict[str, list[str]] = {}
     for change in changes or ():
         for name, value in common.parameters([change]).items():

@@ -15,10 +15,20 @@ from playbench.core.game import Game
 from playbench.core.referee import Question
 from playbench.core.serialize import ORACLE
 from playbench.core.view import position
-from playbench.loader.job import Job
-from playbench.playtest.spectator import Post, Spectator
+from playbench.loader.job import Job, make_job, require_whole
+from playbench.playtest.spectator import Level, Messenger, Post, Spectator, print_message
 
-# A game between bots, shown in the terminal.
+AGENTS_GAME = "costume"
+AGENTS = {
+    "random": "random",
+    "randomWeighted": "random-weighted",
+    "randomWeight": "random-weighted",
+    "reflex": "random",
+    "predTree": "tree",
+    "tealConverse": "learned",
+}
+"""The Costumemaster's agents, and the bots that stand for them."""
+_DEFAULT_PAUSE, _LONGEST_PAUSE = 0.3, 3600
 
 
 class TerminalSpectator(Spectator):
@@ -35,23 +45,6 @@ class TerminalSpectator(Spectator):
                 time.sleep(self._pause)
 
         return show
-
-
-# The command `watch`.
-
-
-AGENTS_GAME = "costume"
-AGENTS = {
-    "random": "random",
-    "randomWeighted": "random-weighted",
-    "randomWeight": "random-weighted",
-    "reflex": "random",
-    "predTree": "tree",
-    "tealConverse": "learned",
-}
-"""The Costumemaster's agents, and the bots that stand for them."""
-
-_DEFAULT_PAUSE, _LONGEST_PAUSE = 0.3, 3600
 
 
 def _alias(*names: str, metavar: str, meaning: str) -> Any:
@@ -85,9 +78,6 @@ def watch(
 ) -> int:
     """See bots play one game in the terminal."""
     from functools import partial
-
-    from playbench.loader.job import make_job, require_whole
-    from playbench.playtest.spectator import Level, Messenger, print_message
 
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
         raise InputError("Name the game to watch, as in: playbench watch costume")

@@ -1,15 +1,13 @@
-"""The 6 by 6 board: its cells and buckets, and the pieces on it."""
+"""The 6 by 6 board: its cells and buckets, and the pieces on it.
+
+A cell is a number from 1 (bottom left) to 36 (top right). A set of cells, or of buckets, is the bits of a number.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Final, NamedTuple
-
-# The 6 by 6 board: its cells, the buckets at its corners, and orders of cells.
-#
-# A cell is a number from 1 (bottom left) to 36 (top right). A set of cells, or of buckets, is the bits of a number.
-
 
 SIDE: Final = 6
 CELLS: Final = range(1, SIDE * SIDE + 1)
@@ -23,18 +21,24 @@ BUCKETS_IN: Final = [tuple(bucket for bucket in BUCKETS if bits >> bucket & 1) f
 Order = tuple[int, ...]
 """Sets of tied cells, first to last."""
 
+SHAPES: Final = ("SQUARE", "STAR", "CIRCLE", "TRIANGLE")
+COLORS: Final = ("RED", "BLACK", "BLUE", "YELLOW")
+_WHOLE: Final = re.compile(r"([+-]?)0*([0-9]{1,10})")
+Features = Mapping[str, tuple[str, ...]]
+"""The values that each property may have."""
+
 
 def cell_at(x: int, y: int) -> int:
     return x + SIDE * (y - 1)
 
 
 def place_of(cell: int) -> tuple[int, int]:
-    """The column from the left and the row from the bottom, both counted from 1."""
+    """Return a cell's column from the left and its row from the bottom, both counted from 1."""
     return (cell - 1) % SIDE + 1, (cell - 1) // SIDE + 1
 
 
 def nearby(cell: int) -> int:
-    """The bucket nearest to a cell."""
+    """Return the bucket nearest to a cell."""
     x, y = place_of(cell)
     return (0 if x <= 3 else 1) if y >= 4 else (3 if x <= 3 else 2)
 
@@ -51,7 +55,7 @@ def bits_of(members: Iterable[int]) -> int:
 
 
 def front(order: Order, cells: int) -> int:
-    """Those of `cells` that come first. If the order lists none of them, all do."""
+    """Return those of `cells` that come first in an order. If it lists none of them, all do."""
     for group in order:
         if group & cells:
             return group & cells
@@ -59,7 +63,7 @@ def front(order: Order, cells: int) -> int:
 
 
 def order_by(rank: Callable[[int, int], int]) -> Order:
-    """The cells by ascending `rank(x, y)`."""
+    """Return the cells in order of ascending `rank(x, y)`."""
     ranks = {cell: rank(*place_of(cell)) for cell in CELLS}
     return tuple(bits_of(cell for cell in CELLS if ranks[cell] == one) for one in sorted(set(ranks.values())))
 
@@ -82,17 +86,11 @@ ORDERS: Final = {
 }
 
 
-# What stands on a board.
-
-
-SHAPES: Final = ("SQUARE", "STAR", "CIRCLE", "TRIANGLE")
-COLORS: Final = ("RED", "BLACK", "BLUE", "YELLOW")
-
-_WHOLE: Final = re.compile(r"([+-]?)0*([0-9]{1,10})")
+# Pieces.
 
 
 def typed(text: str) -> int | str:
-    """The number that `text` spells, if it fits 32 bits; otherwise the text."""
+    """Return the number that `text` spells, if it fits 32 bits; otherwise the text."""
     whole = _WHOLE.fullmatch(text)
     return number if whole and -(2**31) <= (number := int(whole[1] + whole[2])) < 2**31 else text
 
@@ -150,11 +148,7 @@ Board = tuple[Piece, ...]
 
 
 def with_own_ids(board: Board) -> Board:
-    """Numbered anew if a file gave two pieces one id, or one a negative id, by which it could not be moved."""
+    """Return the board, renumbered if two pieces share an id or one has a negative id, which cannot be moved."""
     if len({piece.id for piece in board if piece.id >= 0}) == len(board):
         return board
     return tuple(piece._replace(id=number) for number, piece in enumerate(board))
-
-
-Features = Mapping[str, tuple[str, ...]]
-"""The values that each property may have."""

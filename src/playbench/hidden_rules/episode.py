@@ -9,11 +9,10 @@ from playbench.hidden_rules.board import BUCKETS, BUCKETS_IN, EVERY_BUCKET, SIDE
 from playbench.hidden_rules.interpreter import Drop, Interpreter, Judge
 from playbench.hidden_rules.language.rules import RuleSet
 
-# The numbers by which the labs' clients and files know how an attempt went, and how an episode stands.
-
-
 PROTOCOL: Final = "8.060"
-"""The version of the labs' Java server that ours answers like."""
+"""The version of the Rule Game server that ours answers like."""
+
+_WIDEST: Final = 24
 
 
 class Code(IntEnum):
@@ -38,7 +37,7 @@ class Code(IntEnum):
 
 
 class Finish(IntEnum):
-    """The engine gives the first three, and an experiment the rest."""
+    """How an episode stands. The engine gives the first three, and an experiment the rest."""
 
     PLAYING = 0
     CLEARED = 1
@@ -48,9 +47,6 @@ class Finish(IntEnum):
     EARLY_WIN = 5
     WALKED_AWAY = 6
     ABANDONED = 7
-
-
-# One board, played under one rule.
 
 
 class Attempt(NamedTuple):
@@ -66,14 +62,17 @@ class Attempt(NamedTuple):
 
 
 class Episode:
-    """It knows the answers, so it is not for a player's eyes. Under `is_free` feedback, nor is what can move."""
+    """One board, played under one rule.
+
+    An episode knows the answers, so it is not for a player's eyes. Under `is_free` feedback, nor is what can move.
+    """
 
     def __init__(self, rules: RuleSet | Judge, board: Board, is_free: bool = False) -> None:
         self.board = board
         self.is_free = is_free
         self._judge: Judge = Interpreter(rules) if isinstance(rules, RuleSet) else rules
         self.pieces = board
-        """Those that are left."""
+        """The pieces that are left."""
         self.drops: tuple[Drop, ...] = ()
         self.attempts: list[Attempt] = []
         self._allowed = self._judge.begin(board)
@@ -81,7 +80,7 @@ class Episode:
         self.finish = Finish.PLAYING if any(self._allowed) else Finish.STALEMATE
 
     def buckets(self) -> dict[int, tuple[int, ...]]:
-        """The buckets that would take each piece now, by its id."""
+        """Return the buckets that would take each piece now, by its id."""
         return {piece.id: BUCKETS_IN[allowed] for piece, allowed in zip(self.pieces, self._allowed, strict=True)}
 
     def attempt(self, piece_id: int, bucket: int | None = None) -> Code:
@@ -101,7 +100,7 @@ class Episode:
         return Code.INVALID_OBJECT_ID
 
     def attempt_at(self, x: int, y: int, bucket: int | None = None) -> Code:
-        """The same for the piece in a cell."""
+        """Move or pick the piece in a cell, as `attempt` does."""
         if self.finish:
             return Code.NO_GAME
         if not (1 <= x <= SIDE and 1 <= y <= SIDE) or (bucket is not None and bucket not in BUCKETS):
@@ -113,17 +112,17 @@ class Episode:
         return self._attempt_nth(found[0], bucket)
 
     def __deepcopy__(self, memo: object) -> Self:
-        """All else that it holds is replaced, never changed."""
+        """Return a copy that shares all else, since that is replaced and never changed."""
         twin = copy.copy(self)
         twin._judge, twin.attempts = self._judge.copy(), self.attempts.copy()
         return twin
 
     def _seen_from(self, seat: int) -> dict[str, object]:
-        """For comparing two runs of a game. No seat's view holds an episode."""
+        """Return the state by which two runs of a game are compared. No seat's view holds an episode."""
         return {"buckets": self.buckets(), "finish": self.finish}
 
     def _attempt_nth(self, at: int, bucket: int | None) -> Code:
-        """The same for `pieces[at]`, for a caller who has checked that the attempt makes sense."""
+        """Move or pick `pieces[at]`, for a caller who has checked that the attempt makes sense."""
         piece, allowed = self.pieces[at], self._allowed[at]
         if not allowed:
             code, r_value = Code.IMMOVABLE, 0.0
@@ -146,7 +145,7 @@ class Episode:
         self.finish = Finish.PLAYING if any(self._allowed) else Finish.STALEMATE if self.pieces else Finish.CLEARED
 
 
-# What a player is shown: all that an honest learner has to go by.
+# What a player is shown.
 
 
 class SeenAttempt(NamedTuple):
@@ -159,7 +158,7 @@ class SeenAttempt(NamedTuple):
 
 
 class PlayerView:
-    """One moment of a series, linked to those before it. It never changes."""
+    """All that a player is shown at one moment of a series, linked to the views before it. It never changes."""
 
     __slots__ = ("before", "drops", "last", "movable", "pieces", "refused")
 
@@ -170,7 +169,7 @@ class PlayerView:
         self.drops: tuple[Drop, ...] = episode.drops
         """The pieces that have left this board, each with its bucket."""
         self.movable: tuple[bool, ...] | None = None if episode.is_free else tuple(map(bool, episode._allowed))
-        """For each of `pieces`. Under free feedback it is not shown."""
+        """Whether each of `pieces` can move. Under free feedback that is not shown."""
         self.last: SeenAttempt | None = None
         """The attempt that led here from `before`. None on a new board."""
         self.refused: Mapping[int, int] = {}
@@ -185,13 +184,13 @@ class PlayerView:
                 self.refused = before.refused
 
     def candidates(self) -> list[Piece]:
-        """The pieces that are not shown to be stuck."""
+        """Return the pieces that are not shown to be stuck."""
         if self.movable is None:
             return list(self.pieces)
         return [piece for piece, can_move in zip(self.pieces, self.movable, strict=True) if can_move]
 
     def untried(self, piece: Piece) -> tuple[int, ...]:
-        """The buckets that have not been ruled out for it."""
+        """Return the buckets that have not been ruled out for a piece."""
         return BUCKETS_IN[EVERY_BUCKET & ~self.refused.get(piece.id, 0)]
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -210,7 +209,7 @@ class PlayerView:
 
 
 def moves_on_offer(sight: PlayerView) -> list[str]:
-    """As the game names them: C2 puts piece C in bucket 2."""
+    """Return the moves as the game names them: C2 puts piece C in bucket 2."""
     return [label + bucket for label in [piece.label for piece in sight.candidates()] for bucket in "0123"]
 
 
@@ -224,16 +223,13 @@ def _described(piece: Piece) -> dict[str, Any]:
     return {**piece.look.properties, **image, "label": piece.label, "x": piece.x, "y": piece.y}
 
 
-# A board in lines of text.
-
-
-_WIDEST: Final = 24
+# Boards as text.
 
 
 def spell_board(
     pieces: Board, movable: Sequence[bool] | None = None, name: Callable[[Piece], str] = lambda piece: piece.label
 ) -> list[str]:
-    """A grid of the pieces' names between the buckets, and beside it what each is. Brackets mark the immovable."""
+    """Return a grid of the pieces' names between the buckets, with a legend. Brackets mark the immovable."""
     cells: dict[int, str] = {}
     legend = []
     for piece, can_move in zip(pieces, movable or [True] * len(pieces), strict=True):
@@ -250,7 +246,7 @@ def spell_board(
 
 
 def spell_sight(sight: PlayerView) -> list[str]:
-    """The board, and under it what has been taken and refused."""
+    """Return the board as lines of text, and under it what has been taken and refused."""
     lines = spell_board(sight.pieces, sight.movable)
     if sight.drops:
         lines.append("Taken: " + ", ".join(f"{_printable(str(piece.look))} in {to}" for piece, to in sight.drops))

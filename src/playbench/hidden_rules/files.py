@@ -1,4 +1,8 @@
-"""A lab's data folder: finding its files, reading their lines and rows, and the limits on their size."""
+"""A lab's data folder: finding its files, reading their lines and rows, and the limits on their size.
+
+`sheets` guesses at the types and headings of a designer's tables. These files are read as the Rule Game server reads
+them: line by line, with comments, and with every cell left as text.
+"""
 
 import os
 import re
@@ -9,26 +13,23 @@ from typing import Final
 
 from playbench import InputError, nearest, read_text, split_csv
 
-# How large a rule or a board may be. Each limit is checked before the time or the memory is spent.
+# Each limit is checked before the time or the memory is spent.
 
 
 MAX_RULE_BYTES: Final = 100_000
 MAX_DATA_BYTES: Final = 2_000_000
-"""Of a board file, a trial list or a table of properties."""
+"""The largest board file, trial list or table of properties."""
 MAX_NESTING: Final = 50
 MAX_PAIRS: Final = 10_000
-"""That one operator may combine, which is also the most values that it can yield."""
+"""The most pairs that one operator may combine, which is also the most values that it can yield."""
 MAX_PIECES: Final = 1_000
-
-
-# The lines of a lab's file, and the rows of one that is CSV.
-#
-# `sheets` reads a designer's tables, and guesses at types and headings. These are read as the labs' server reads
-# them: line by line, with comments, and with every cell left as text.
 
 
 _LINE_END: Final = re.compile(r"\r*\n|\r")
 _BLANK_OR_COMMENT: Final = re.compile(r'[\s,;"]*$|\s*"?#')
+
+PathLike = str | os.PathLike[str]
+_SUBFOLDERS: Final = ("rules", "boards", "shapes", "trial-lists", "modifiers", "cond")
 
 
 def lines_of(text: str) -> list[str]:
@@ -36,7 +37,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def read_rows(file: Path) -> list[tuple[int, list[str]]]:
-    """The number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
+    """Return the number and the trimmed cells of each line of a CSV file that is neither blank nor a comment."""
     kept = ("" if _BLANK_OR_COMMENT.match(line) else line for line in lines_of(read_text(file, MAX_DATA_BYTES)))
     rows = [(number, cells) for number, cells in split_csv("\n".join(kept), str(file)) if cells]
     for number, cells in rows:
@@ -55,10 +56,10 @@ def whole_number(cell: str) -> int | None:
 def read_table(
     file: Path, telltale: str, meaning: Callable[[str], str | None] = str
 ) -> list[tuple[int, dict[str, str]]]:
-    """The number and the cells by heading of each row. Any rows above the headings are titles.
+    """Return the line number and the cells by heading of each row. Any rows above the headings are titles.
 
-    The headings are the first row that has `telltale`, or else the one with most cells that have a `meaning`.
-    Headings with one `meaning` may repeat, as in some of the labs' files, as long as their filled cells agree.
+    The headings are the first row that has `key_column`, or else the one with most cells that have a `meaning`.
+    Headings with one `meaning` may repeat, as they do in real trial lists, as long as their filled cells agree.
     """
     rows = read_rows(file)
     if not rows:
@@ -84,17 +85,9 @@ def read_table(
     return table
 
 
-# A lab's data folder, and finding files in it.
-
-
-PathLike = str | os.PathLike[str]
-
-_SUBFOLDERS: Final = ("rules", "boards", "shapes", "trial-lists", "modifiers", "cond")
-
-
 @dataclass(frozen=True)
 class DataFolder:
-    """It holds `rules/`, `boards/`, `shapes/`, `trial-lists/`, `modifiers/` and `cond/`."""
+    """A folder that holds `rules/`, `boards/`, `shapes/`, `trial-lists/`, `modifiers/` and `cond/`."""
 
     root: Path
     is_confined: bool = False
@@ -102,7 +95,7 @@ class DataFolder:
 
     @classmethod
     def around(cls, *files: PathLike) -> "DataFolder":
-        """The folder that one of `files` lies in; failing that, `game-data` or the working directory."""
+        """Return the data folder that one of `files` lies in; failing that, `game-data` or the working directory."""
         for file in filter(None, files):
             for parent in Path(os.path.abspath(file)).parents:  # noqa: PTH100 (links are to stay as they are)
                 if parent.name in _SUBFOLDERS:
@@ -110,7 +103,7 @@ class DataFolder:
         return cls(Path("game-data") if Path("game-data").is_dir() else Path())
 
     def path(self, subfolder: str, name: PathLike) -> Path:
-        """Where `name` would be. An absolute name stands for itself."""
+        """Return the path of `name` in a subfolder. An absolute name stands for itself."""
         path = self.root / subfolder / name
         if "\0" in str(path):
             raise InputError(f"{str(name)!r} cannot be a file's name.")
@@ -119,12 +112,12 @@ class DataFolder:
         return path
 
     def file(self, subfolder: str, name: PathLike, suffix: str = "") -> Path:
-        """The file `name` in a subfolder. Its `suffix` may be left off."""
+        """Find the file `name` in a subfolder. Its `suffix` may be left off."""
         paths = [self.path(subfolder, spelling) for spelling in (f"{name}{suffix}", name)]
         return next(filter(is_file, paths), None) or _missing(paths[1], suffix)
 
     def typed_file(self, name: PathLike, suffix: str = "") -> Path:
-        """A file as typed in a command: from the working directory if that is allowed, or else from the root."""
+        """Find a file that a command names: from the working directory if that is allowed, or else from the root."""
         if self.is_confined:
             is_inside = "\0" not in str(name) and self._holds(Path(name)) and is_file(Path(name))
             return Path(name) if is_inside else self.file("", name, suffix)
@@ -144,7 +137,7 @@ def is_folder(path: Path) -> bool:
 
 
 def doubled_extension(path: Path, suffix: str) -> str:
-    """Advice, if `path` is there with its `suffix` twice, as a system that hides extensions saves it."""
+    """Return advice, if `path` is there with its `suffix` twice, as a system that hides extensions saves it."""
     name = path.name.removesuffix(suffix) + suffix
     if suffix and is_file(path.parent / f"{name}{suffix}"):
         return f"{name}{suffix} has its extension twice, which your system may hide. Rename it to {name}."

@@ -26,30 +26,31 @@ from playbench.hidden_rules.language.rules import (
     text_under_test,
 )
 
-# A clause worked out ahead, for all that it could ever read on some boards.
-#
-# Each reading has a few possible values, numbered from 1, with 0 for none. So a clause is a table, and whoever has
-# that needs to know nothing about expressions.
-
-
 _MAX_ENTRIES: Final = 60_000
 _MAX_SECONDS: Final = 3.0
 
+Drop = tuple[Piece, int]
+"""An accepted move: the piece and its bucket."""
+
 
 def value_in(look: Look, reading: Reading) -> int | str | None:
-    """For a reading of a property."""
+    """Return a look's value for a reading of a property."""
     return text_under_test(look, reading.field) if reading.source == TEXT else look.fields.get(reading.field)
 
 
 class Tabulator:
-    """For pieces that have one of `looks`. It gives up on what would take longer than playing without tables."""
+    """Works out a clause in advance, as a table, for pieces that have one of `looks`.
+
+    Each reading has a few possible values, numbered from 1, with 0 for none. So the kernel needs to know nothing about
+    expressions. The tabulator gives up on what would take longer than playing without tables.
+    """
 
     def __init__(self, looks: Sequence[Look]) -> None:
         self._looks = looks
         self._deadline = time.process_time() + _MAX_SECONDS
 
     def values_of(self, reading: Reading) -> list[int | str]:
-        """For any reading but that of a whole record."""
+        """Return the possible values of any reading but that of a whole record."""
         if reading.source in (NEARBY, REMOTEST) or reading.field == "bucket":
             return list(BUCKETS)
         if reading.field == "pos":
@@ -57,14 +58,17 @@ class Tabulator:
         return list(dict.fromkeys(value for look in self._looks if (value := value_in(look, reading)) is not None))
 
     def domains(self, clause: Clause) -> list[Sequence[Value]]:
-        """Records can only be told apart, so the value of one is the position of the first reading that equals it."""
+        """Return the possible values of each of a clause's readings.
+
+        Records can only be told apart, so a record's value is the position of the first reading that equals it.
+        """
         return [
             [frozenset({("like", first)}) for first in range(at + 1)] if reading.is_record else self.values_of(reading)
             for at, reading in enumerate(clause.readings)
         ]
 
     def table(self, clause: Clause) -> list[int | RuleError] | None:
-        """The verdict on each combination of values, the last reading's changing fastest. None if it gives up."""
+        """Return the verdict on each combination of values, the last changing fastest; or None if that is too costly."""
         choices: list[list[Values]] = [[NOTHING, *({value} for value in domain)] for domain in self.domains(clause)]
         if math.prod(map(len, choices)) > _MAX_ENTRIES:
             return None
@@ -79,20 +83,13 @@ class Tabulator:
         return table
 
 
-# Working out which moves a rule set allows, for any rule and any board.
-
-
-Drop = tuple[Piece, int]
-"""An accepted move: the piece and its bucket."""
-
-
 class Judge(Protocol):
     """Follows one episode, and says for each piece that is left which buckets would take it."""
 
     def begin(self, pieces: Board) -> list[int]: ...
 
     def accept(self, at: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
-        """The piece that was at position `at` has left, and is the last of the `drops`."""
+        """Take in that the piece at position `at` has left, as the last of `drops`, and return what is now allowed."""
 
     def copy(self) -> Self: ...
 
@@ -150,7 +147,7 @@ class Interpreter:
 
 
 def allowed_by(atom: Atom, pieces: Board, drops: Sequence[Drop]) -> list[int]:
-    """The buckets that one atom allows each piece."""
+    """Return the buckets that one atom allows each piece."""
     allowed = tried_by(atom, pieces, drops)
     if atom.final_places is None:
         return allowed
@@ -159,7 +156,7 @@ def allowed_by(atom: Atom, pieces: Board, drops: Sequence[Drop]) -> list[int]:
 
 
 def tried_by(atom: Atom, pieces: Board, drops: Sequence[Drop]) -> list[int]:
-    """The same before `postpos` has its say."""
+    """Return what an atom allows each piece before `postpos` is applied."""
     cells = atom.admitted(bits_of([piece.cell for piece in pieces])) if atom.places else -1
     return [
         (_Candidate(piece, drops).buckets(atom) if atom.clauses else atom.buckets)
@@ -204,7 +201,7 @@ class _Candidate:
 
 
 def _values(piece: Piece, bucket: int, field: str) -> Values:
-    """One field of the record of a move; or, without a `field`, the record."""
+    """Return one field of the record of a move; or, without a `field`, the record."""
     if field == "bucket":
         return {bucket}
     if field == "pos":

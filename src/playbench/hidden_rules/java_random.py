@@ -1,4 +1,4 @@
-"""The generator of `java.util.Random`, so that a seed gives the boards that it gives the labs' Java engine."""
+"""The generator of `java.util.Random`, so that a seed gives the same boards as on the Rule Game server."""
 
 import secrets
 from collections.abc import Sequence
@@ -11,6 +11,8 @@ STATES: Final = (1 << 48) - 1
 
 
 class JavaRandom:
+    """Java's 48-bit linear congruential generator."""
+
     def __init__(self, seed: int | None = None) -> None:
         self.seed = secrets.randbits(48) if seed is None else seed
         self.state = (self.seed ^ MULTIPLIER) & STATES
@@ -31,19 +33,19 @@ class JavaRandom:
         return items[self.below(len(items))]
 
     def take(self, items: Sequence[T], count: int) -> list[T]:
-        """So many different items, in the order drawn."""
+        """Return `count` different items, in the order drawn."""
         left = list(items)
         return [left.pop(self.below(len(left))) for _ in range(count)]
 
 
 def scrambled(seed: int) -> int:
-    """A seed that has no likeness to this one. It is the last step of splitmix64."""
+    """Return an unrelated seed, by the last step of splitmix64."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         seed = (seed ^ seed >> shift) * factor % 2**64
     return seed ^ seed >> 31
 
 
 def derived_seed(seed: int, number: int) -> int:
-    """One of a numbered series of seeds that follow from `seed`."""
+    """Return one of a numbered series of seeds that follow from `seed`."""
     step = 0x9E3779B97F4A7C15
     return scrambled((scrambled((seed + step) % 2**64) + number * step) % 2**64)

@@ -27,17 +27,22 @@ from playbench.hidden_rules.language.rules import (
     Union,
 )
 
-# Warnings about what is allowed in a rule, but is seldom meant.
+BOARDS_TRIED: Final = 500
+_MAX_WORK: Final = 2_000_000
+"""The most verdicts of an atom on a piece, which cuts the search short for huge rules and boards."""
+_TRIES_TO_SHRINK: Final = 8
 
 
 class Trap(NamedTuple):
+    """A warning about something that is allowed in a rule, but seldom meant."""
+
     spot: Spot
     kind: str
     problem: str
 
 
 def find_traps(rules: RuleSet, looks: Sequence[Look]) -> list[Trap]:
-    """For boards whose pieces have one of `looks`, in the order of the text."""
+    """Return the rule's traps on boards whose pieces have one of `looks`, in the order of the text."""
     traps = [
         Trap(spot, "ignored", "An order holds cells and lists of cells. This is skipped.") for spot in rules.skipped
     ]
@@ -51,9 +56,9 @@ def find_traps(rules: RuleSet, looks: Sequence[Look]) -> list[Trap]:
 
 
 def first_slip(rules: RuleSet, looks: Sequence[Look]) -> RuleError | None:
-    """The error for the first misspelt or unknown word, with which play would follow another rule than was meant.
+    """Return the error for the first misspelt or unknown word, which would make play follow another rule.
 
-    A value that is only absent from these boards, such as a fifth color, is none.
+    A value that is only absent from these boards, such as a fifth color, does not count.
     """
     reader = _Linter(looks)
     for trap in (trap for atom in rules.atoms for trap in reader.slips(atom)):
@@ -85,7 +90,7 @@ class _Linter:
                 yield from self._literal_slips(key, value) if is_literal else self._expression_slips(key, value)
 
     def dead_ends(self, atom: Atom) -> list[Trap]:
-        """Why the atom can never allow a move, or can fail."""
+        """Return the reasons why the atom can never allow a move, or can fail."""
         traps = [self._failing(test) for test in atom.tests if not any(map(test.passes, self._looks))]
         for clause in atom.clauses:
             table = self._tabulator.table(clause)
@@ -174,7 +179,7 @@ class _Linter:
 
 
 def _hyphenated(part: Expression, key: str) -> str:
-    """The word, if `part` is one with a hyphen or a slash that lacks its quotes."""
+    """Return the word, if `part` is one with a hyphen or a slash that lacks its quotes."""
     if key in ("code", "bucket") or not isinstance(part, Arithmetic):
         return ""
     parts = list(part.walk())
@@ -186,7 +191,7 @@ def _hyphenated(part: Expression, key: str) -> str:
 
 
 def _may_be_empty(expression: Expression) -> bool:
-    """Whether it has no value before the first move."""
+    """Return whether the expression has no value before the first move."""
     if isinstance(expression, Name):
         return expression.reading is not None and expression.reading.is_remembered
     if isinstance(expression, Union):
@@ -203,21 +208,16 @@ def _written(value: int | str) -> str:
     return f'"{value}"' if isinstance(value, str) else str(value)
 
 
-# Whether a rule can leave pieces that nothing takes.
-
-
-BOARDS_TRIED: Final = 500
-
-_MAX_WORK: Final = 2_000_000
-"""Verdicts of an atom on a piece. It cuts the search short for huge rules and boards."""
-_TRIES_TO_SHRINK: Final = 8
+# Stalemates.
 
 
 class StalemateSurvey(NamedTuple):
+    """How many of the boards that were tried ended in stalemate."""
+
     boards: int
     stalemates: int
     example: Episode | None
-    """One of them played out, with as few pieces as would do."""
+    """A stalemate played out, with as few pieces as possible."""
 
 
 def survey_stalemates(rules: RuleSet, boards: BoardSource) -> StalemateSurvey:
@@ -238,7 +238,7 @@ def boards_to_try(rules: RuleSet, boards: BoardSource) -> int:
 
 
 def leaves_pieces_behind(rules: RuleSet, looks: Sequence[Look]) -> bool:
-    """The labs' own quick test for a plan: with every piece in every cell, going only by `pos` and literal tests."""
+    """Run the Rule Game server's quick test for stalemates: every piece in every cell, by `pos` and literal tests."""
     left = [bits_of(CELLS)] * len(looks)
     takers = [[atom for atom in rules.atoms if atom.fits(look)] for look in looks]
     while True:
@@ -271,11 +271,8 @@ def _shrunk(rules: RuleSet, stuck: Episode, luck: JavaRandom) -> Episode:
     return stuck
 
 
-# Whether a rule lets a game begin at all.
-
-
 def lack_of_first_move(rules: RuleSet, boards: BoardSource) -> RuleError | None:
-    """The error, if nothing can move on any board that is tried. Other faults are left to whoever plays them."""
+    """Return an error if nothing can move on any board that is tried. Other faults are left for play to find."""
     luck = JavaRandom(1)
     try:
         if any(not Episode(rules, boards.deal(luck, number)).finish for number in range(boards_to_try(rules, boards))):

@@ -1,4 +1,4 @@
-"""Rules and boards, as a person names them in a command or in Python."""
+"""Loading rules and boards by the names that a person gives in a command or in Python."""
 
 import os
 from pathlib import Path
@@ -20,7 +20,7 @@ def bundled_rules() -> dict[str, Path]:
 
 
 def find_rules(wanted: PathLike) -> Path:
-    """A file, with or without its `.txt`; or else a bundled rule."""
+    """Return the rule's file, named with or without its `.txt`, or else a bundled rule's."""
     name, bundled = os.fspath(wanted), bundled_rules()
     if not is_file(Path(name)) and not is_file(Path(f"{name}.txt")):
         if (spelling := name.casefold().replace("_", "-")) in bundled:
@@ -32,12 +32,12 @@ def find_rules(wanted: PathLike) -> Path:
 
 
 def load_rules(wanted: PathLike) -> RuleSet:
-    """The rule in a file, or a bundled one by its name."""
+    """Load the rule in a file, or a bundled one by its name."""
     return read_rules(find_rules(wanted))
 
 
 def load_boards(wanted: PathLike = "", pieces: int = 9) -> BoardSource:
-    """A board file, a folder of them, or a row of a trial list: `list.csv:2`. By default, random plain boards."""
+    """Load a board file, a folder of them, or a row of a trial list: `list.csv:2`. The default is random boards."""
     name = os.fspath(wanted)
     if not name:
         return PlainBoards((pieces, pieces))

@@ -25,9 +25,6 @@ from playbench.hidden_rules.files import DataFolder, is_folder, read_rows, read_
 from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 
-# The columns of a trial list, and those of them that a participant's browser may be sent.
-
-
 SHOWN_FLAGS: Final = ("stack_memory_show_order", "grid_memory_show_order", "show_partner_actions", "chat")
 SHOWN: Final = (
     *SHOWN_FLAGS,
@@ -51,38 +48,36 @@ NUMBERS: Final = (
     *("b", "free_wrong_cost", "clearing_threshold"),
     *("pseudo_halftime", "pseudo_halftime1", "pseudo_init_error_rate", "pseudo_init_error_rate1"),
 )
-"""Those that may have a fraction."""
+"""The columns whose numbers may have a fraction."""
 
 _SPELLINGS: Final = {column.casefold(): column for column in KNOWN}
-
-
-def known_as(heading: str) -> str | None:
-    """The column that a heading stands for, if any: `Bot Assist` is `bot_assist`."""
-    return _SPELLINGS.get("_".join(heading.casefold().replace("-", " ").split()))
-
-
-# Trial lists and modifiers. Each row is a parameter set, which names a rule and describes its boards.
-
 
 _LIKE_A_TYPO: Final = 0.85
 _THOUSANDS: Final = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
+def known_as(heading: str) -> str | None:
+    """Return the column that a heading stands for, if any: `Bot Assist` is `bot_assist`."""
+    return _SPELLINGS.get("_".join(heading.casefold().replace("-", " ").split()))
+
+
 @dataclass(frozen=True)
 class ParameterSet:
+    """One row of a trial list, or a modifier."""
+
     cells: Mapping[str, str]
-    """Those that are filled, by column."""
+    """The filled cells, by column."""
     folder: DataFolder
     place: str
     origins: Mapping[str, str] = field(default_factory=dict)
-    """The places of the cells that a modifier laid over it."""
+    """The places of the cells that came from a modifier."""
 
     def modified(self, modifier: "ParameterSet") -> "ParameterSet":
         origins = {**self.origins, **dict.fromkeys(modifier.cells, modifier.place)}
         return replace(self, cells={**self.cells, **modifier.cells}, origins=origins)
 
     def text(self, column: str) -> str:
-        """A cell that is required."""
+        """Return the text of a required cell."""
         if column not in self.cells:
             unknown = [other for other in self.cells if other not in KNOWN]
             advice = nearest(column, unknown).replace("Did you mean", "Is it misspelt as")
@@ -100,7 +95,7 @@ class ParameterSet:
         raise self.refusal(column, "a whole number")
 
     def number(self, column: str, default: float | None = None) -> float:
-        """It may have a decimal comma, or be `Infinity`."""
+        """Return a cell's number, which may have a decimal comma or be `Infinity`."""
         if column not in self.cells and default is not None:
             return default
         try:
@@ -142,7 +137,7 @@ class ParameterSet:
             raise InputError(f"{self.place}: {error}") from None
 
     def _span(self, what: str, default: int | None = None) -> Span:
-        """Either both ends are given, or neither."""
+        """Return the minimum and the maximum of something. Either both are given, or neither."""
         default = None if {f"min_{what}", f"max_{what}"} & self.cells.keys() else default
         return self.whole(f"min_{what}", default), self.whole(f"max_{what}", default)
 
@@ -174,7 +169,7 @@ class ParameterSet:
 
     @contextmanager
     def reading(self, column: str) -> Iterator[str]:
-        """Give a cell's text, and name the cell in any error."""
+        """Yield a cell's text, and name the cell in any error."""
         text = self.text(column)
         try:
             yield text
@@ -194,7 +189,7 @@ def read_trial_list(file: Path, folder: DataFolder) -> list[ParameterSet]:
 
 
 def _parameter_set(row: Mapping[str, str], folder: DataFolder, place: str) -> ParameterSet:
-    """A row with `Bot Assist` read as `bot_assist`. What would be passed over or misread is refused."""
+    """Make a row into a parameter set, refusing whatever would be passed over or misread."""
     found = ParameterSet({known_as(column) or column: cell for column, cell in row.items() if cell}, folder, place)
     for column, cell in found.cells.items():
         if column not in KNOWN:
@@ -211,7 +206,7 @@ def _parameter_set(row: Mapping[str, str], folder: DataFolder, place: str) -> Pa
 
 
 def read_row(file: Path, row: str, folder: DataFolder) -> ParameterSet:
-    """`row` is a number as typed, counted from 1."""
+    """Read one row of a trial list. `row` is a number as typed, counted from 1."""
     rows, number = read_trial_list(file, folder), typed(row)
     if not isinstance(number, int) or not 1 <= number <= len(rows):
         raise InputError(f"{file} has no row {row}: they count from 1 to {len(rows)}.")
@@ -226,7 +221,7 @@ def read_modifier(name: str, folder: DataFolder) -> ParameterSet:
 
 
 def presets_in(folder: DataFolder, name: str, order: str, gallery: Gallery) -> PresetBoards:
-    """The boards in a folder under `boards/`. `order` is alpha, random, or a CSV file there that lists them."""
+    """Load the boards in a folder under `boards/`. `order` is alpha, random, or a CSV file there that lists them."""
     if not is_folder(path := folder.path("boards", name)):
         raise InputError(f"There is no folder {path}.")
     if order.lower() in ("alpha", "random"):

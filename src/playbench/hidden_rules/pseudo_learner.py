@@ -21,25 +21,25 @@ class Proposal(NamedTuple):
     reason: str = ""
 
     def advice(self, tells_confidence: bool = True) -> str:
-        """In the words that the labs' participants read."""
+        """Return the move in the words that the Rule Game server uses for advice."""
         move = f"I suggest moving piece {self.piece.label} to bucket {self.bucket}"
         return f"{move}. I am {int(100 * self.confidence)}% confident in this move" if tells_confidence else move
 
 
 @dataclass(frozen=True)
 class PseudoLearner:
-    """It errs with the probability `error_rate`, halved for every `halftime` attempts made so far."""
+    """A bot that errs with the probability `error_rate`, halved for every `halftime` attempts made so far."""
 
     halftime: float = HALFTIME
     error_rate: float = ERROR_RATE
 
     def experience(self, series: Iterable[Episode]) -> int:
-        """The attempts that count as practice: all but the accepted picks."""
+        """Count the attempts that serve as practice: all but the accepted picks."""
         attempts = (attempt for episode in series for attempt in episode.attempts)
         return sum(attempt.bucket is not None or attempt.code != Code.ACCEPT for attempt in attempts)
 
     def propose(self, episode: Episode, experience: int, chance: Chance) -> Proposal | None:
-        """None once the episode is over."""
+        """Return a move, or None once the episode is over."""
         if episode.finish:
             return None
         error = min(max(self.error_rate * self._decay(experience), 0.0), 1.0)
@@ -56,7 +56,7 @@ class PseudoLearner:
 
 
 class ClassicPseudoLearner(PseudoLearner):
-    """The older algorithm: it tries a move at random, and ever more often mends one that would fail."""
+    """The older algorithm, which tries a random move and ever more often replaces one that would fail."""
 
     def experience(self, series: Iterable[Episode]) -> int:
         return sum(len(episode.attempts) for episode in series)

@@ -1,4 +1,4 @@
-"""Random play in bulk: the yardstick against which a learner is measured."""
+"""Random play in bulk, as a baseline for learners."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _AT_ONCE = 512
 
 
 class Simulation(NamedTuple):
-    """Each array has a number for each episode."""
+    """The results of random play. Each array has a number for each episode."""
 
     attempts: Array
     errors: Array
@@ -28,7 +28,7 @@ class Simulation(NamedTuple):
 def simulate(
     rules: RuleSet, boards: BoardSource, episodes: int, *, seed: int = 1, is_free: bool = False, may_repeat: bool = True
 ) -> Simulation:
-    """Play at random, on the boards that the labs' engine deals for `seed`."""
+    """Play at random, on the boards that the Rule Game server deals for `seed`."""
     if not isinstance(episodes, int) or episodes < 0:
         raise InputError(f"episodes must be a whole number, not {episodes!r}.")
     return simulate_on(new_batch(rules, boards, _AT_ONCE, is_free), episodes, seed, may_repeat)
@@ -48,7 +48,7 @@ def simulate_on(batch: EpisodeBatch, episodes: int, seed: int, may_repeat: bool)
 
 
 def new_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "EpisodeBatch":
-    """The quickest that can play them."""
+    """Return the fastest kind of batch that can play this rule on these boards."""
     from playbench.hidden_rules.kernel.numba_batch import numba_batch  # numba is slow to import
 
     return numba_batch(rules, boards, size, is_free) or InterpretedBatch(rules, boards, size, is_free)

@@ -1,4 +1,7 @@
-"""The generators of boards: random, from images, or from JSON files."""
+"""Where boards come from: random plain pieces, random images, or JSON files.
+
+For one seed, the generators make the same draws as the Rule Game server's, in the same order.
+"""
 
 import itertools
 import json
@@ -31,12 +34,19 @@ from playbench.hidden_rules.interpreter import tried_by
 from playbench.hidden_rules.java_random import JavaRandom, derived_seed
 from playbench.hidden_rules.language.rules import RuleSet
 
-# Conditions that keep some pieces off the boards for training, and put them on those for testing.
+T = TypeVar("T")
+Span = tuple[int, int]
+"""A minimum and a maximum."""
+_MAX_TRIES: Final = 1000
+_FAMILY_SAMPLE: Final = 2000
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A piece meets a row of `rules` if, for some bucket, all the row's atoms allow it."""
+    """A condition that keeps some pieces off the boards for training, and puts them on those for testing.
+
+    A piece meets a row of `rules` if, for some bucket, all the row's atoms allow it.
+    """
 
     rules: RuleSet
     is_testing: bool
@@ -50,7 +60,7 @@ class Condition:
         return is_met == self.is_testing
 
     def cells(self) -> list[int] | None:
-        """If it is only about places, the cells that it names. A board can then be drawn to fit at once."""
+        """Return the cells that the condition names, if it is only about places. A board can then be drawn to fit."""
         atom, *others = self.rules.atoms
         if others or not atom.places or any(key in ("shape", "color") for _, key, _ in atom.written):
             return None
@@ -62,7 +72,7 @@ class Condition:
 
 
 def read_board(file: Path, look_of: Callable[[str], Look]) -> Board:
-    """`look_of` finds an image by its key. Whatever follows the closing brace is ignored."""
+    """Read a board's JSON file, ignoring whatever follows the closing brace. `look_of` finds an image by its key."""
     text = read_text(file, MAX_DATA_BYTES)
     try:
         data, _ = json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))
@@ -89,7 +99,7 @@ def board_from(data: object, look_of: Callable[[str], Look], source: str = "The 
 
 
 def piece_as_json(piece: Piece, allowed: int | None = None, label: str = "") -> dict[str, Any]:
-    """With the keys in the order in which the labs' engine writes them."""
+    """Return a piece as JSON, with the keys in the Rule Game server's order."""
     look, (x, y) = piece.look, place_of(piece.cell)
     entry: dict[str, Any]
     if look.image:
@@ -129,42 +139,33 @@ def _text(entry: dict[str, Any], key: str) -> str:
     return str(value).strip()
 
 
-# The generators of boards. For one seed, they make the draws of the labs' engine in the same order.
-
-
-T = TypeVar("T")
-
-Span = tuple[int, int]
-"""The least and the most."""
-
-_MAX_TRIES: Final = 1000
-_FAMILY_SAMPLE: Final = 2000
+# Generators.
 
 
 class BoardSource:
-    """It never changes, so any number of players can share it."""
+    """A generator of boards. It never changes, so any number of players can share it."""
 
     condition: Condition | None = None
 
     def dealt(self, seed: int | None = None) -> Iterator[Board]:
-        """Board after board, without end. This alone is public."""
+        """Yield board after board, without end. This is the only public method."""
         luck = JavaRandom(seed)
         return (self.deal(luck, number) for number in itertools.count())
 
     def under(self, condition: Condition) -> "BoardSource":
-        """The same, but for training or for testing."""
+        """Return the same source under a condition for training or testing."""
         raise InputError("A condition shapes random boards, so it cannot apply to boards from files.")
 
     def deal(self, luck: JavaRandom, number: int = 0) -> Board:
-        """The next board, after `number` others."""
+        """Deal the next board, after `number` others."""
         raise NotImplementedError
 
     def looks(self) -> list[Look] | None:
-        """All that its pieces can have; None if they are too many to list."""
+        """Return every look that its pieces can have, or None if they are too many to list."""
         raise NotImplementedError
 
     def typical_looks(self) -> list[Look]:
-        """The same; or if they are too many, a large sample that is always the same."""
+        """Return every look, or if they are too many, a large sample that is always the same."""
         return self.looks() or []
 
     def features(self) -> Features:
@@ -176,7 +177,7 @@ class BoardSource:
 
 @dataclass(frozen=True)
 class PlainBoards(BoardSource):
-    """Coloured shapes. A number of different shapes or colours that is 0 is left to chance."""
+    """Random boards of coloured shapes. A number of different shapes or colours that is 0 is left to chance."""
 
     pieces: Span = (9, 9)
     different_shapes: Span = (0, 0)
@@ -221,7 +222,7 @@ class PlainBoards(BoardSource):
         return self.pieces[1]
 
     def _cells(self, luck: JavaRandom, count: int, named: list[int] | None) -> list[int]:
-        """`named` are those that a condition is about."""
+        """Draw the cells for a board's pieces. `named` are the cells that a condition is about."""
         is_testing = self.condition is not None and self.condition.is_testing
         free = CELLS if named is None or is_testing else [cell for cell in CELLS if cell not in named]
         if len(free) < (min(count, 1) if self.is_crowded else count):
@@ -235,10 +236,12 @@ class PlainBoards(BoardSource):
 
 @dataclass(frozen=True)
 class ImageBoards(BoardSource):
+    """Random boards of images."""
+
     pieces: Span
     images: tuple[Look | Composite, ...]
     tables: Features | None = None
-    """All that the images' tables hold. Composites have none."""
+    """All the values in the images' tables of properties. Composites have no tables."""
     condition: Condition | None = None
 
     def __post_init__(self) -> None:
@@ -278,7 +281,7 @@ class ImageBoards(BoardSource):
 
 @dataclass(frozen=True)
 class PresetBoards(BoardSource):
-    """Boards from files, round and round."""
+    """Boards from files, dealt in a cycle."""
 
     boards: tuple[Board, ...]
     is_shuffled: bool = False
@@ -305,7 +308,7 @@ class PresetBoards(BoardSource):
 
 
 def _fill(luck: JavaRandom, count: int, pool: Sequence[T], different: int) -> list[T]:
-    """`count` values, of which exactly so many are `different`, unless that is 0."""
+    """Draw `count` values, of which exactly so many are `different`, unless that is 0."""
     if not different:
         return [luck.pick(pool) for _ in range(count)]
     slots = [luck.below(different) for _ in range(count)]

@@ -15,9 +15,6 @@ from playbench.hidden_rules.board import Features, Look
 from playbench.hidden_rules.files import DataFolder, is_file, is_folder, read_table
 from playbench.hidden_rules.java_random import JavaRandom
 
-# Composite images: small grids of elements that are described by their key, and need no file.
-
-
 PREFIX: Final = "/composite/"
 BLANK: Final = "x"
 SCALES: Final = {"1": 0.6, "2": 0.8, "3": 1.0}
@@ -28,10 +25,17 @@ _LAYOUT: Final = re.compile(r"([hv?])([1-9][0-9]?)?/|g([1-9])([1-9])/")
 _ELEMENT: Final = re.compile(r"([a-z?]{2}|x|\*)(?:\^([0-9]{1,3}))?")
 _NEIGHBOURS: Final = {"trans_h": (0, 1), "trans_v": (1, 0), "trans_asc": (1, -1), "trans_desc": (1, 1)}
 
+_TABLE: Final = "properties.csv"
+_NOT_IMAGES: Final = ("~", ".csv", ".sh", ".bat")
+_MAX_PATHS: Final = 100_000
+
 
 @dataclass(frozen=True)
 class Composite:
-    """Each text has a letter for each element, row by row. With any `?`, it is a family of images."""
+    """A small grid of elements that is described by its key, and needs no file.
+
+    Each text has a letter for each element, row by row. With any `?`, it is a family of images.
+    """
 
     rows: int
     columns: int
@@ -44,7 +48,7 @@ class Composite:
     shape_pool: str = "qsct"
     color_pool: str = "rgb"
     written: str = ""
-    """Its name, unless that is the canonical key."""
+    """The name as written, unless that is the canonical key."""
 
     @property
     def is_family(self) -> bool:
@@ -61,7 +65,7 @@ class Composite:
         return self.written or PREFIX + "/".join([layout, *digits, *map(str.__add__, self.colors, self.shapes)])
 
     def draw(self, luck: JavaRandom) -> Look:
-        """One of the family. The order of the draws is that of the labs' engine."""
+        """Draw one image of the family, with the Rule Game server's order of draws."""
         if not self.is_family:
             return self.look()
         rows, columns = (self.columns, 1) if self.may_turn and not luck.below(2) else (self.rows, self.columns)
@@ -90,7 +94,7 @@ class Composite:
         return Look({name: str(value) for name, value in properties.items()}, key or self.name)
 
     def _repeats(self) -> dict[str, int]:
-        """In each direction, whether every element is like its neighbour."""
+        """Return, for each direction, whether every element is like its neighbour."""
         elements = zip(self.shapes, self.colors, self.sizes, self.brightnesses, strict=True)
         grid = {divmod(at, self.columns): None if one[0] == BLANK else one for at, one in enumerate(elements)}
         return {
@@ -141,7 +145,7 @@ def _with_part(image: Composite, part: str, count: int) -> Composite:
 
 
 def _filled(luck: JavaRandom, first: str, first_pool: str, second: str, second_pool: str) -> tuple[str, str]:
-    """Two texts with their wildcards drawn, element by element."""
+    """Return two texts with their wildcards drawn, element by element."""
     drawn = [
         luck.pick(pool) if letter == _ANY else letter
         for pair in zip(first, second, strict=True)
@@ -155,12 +159,7 @@ def _trend(digits: str) -> int:
     return 2 if rises and falls else rises - falls
 
 
-# The images under `shapes/`, and the tables of their properties.
-
-
-_TABLE: Final = "properties.csv"
-_NOT_IMAGES: Final = ("~", ".csv", ".sh", ".bat")
-_MAX_PATHS: Final = 100_000
+# Image files.
 
 
 class Gallery:
@@ -179,12 +178,15 @@ class Gallery:
         return Look(self._table(dirname(key)).get(file.name, {}), key)
 
     def features(self, keys: Iterable[str]) -> Features:
-        """All the values in the tables that `keys` come from."""
+        """Return all the values in the tables that `keys` come from."""
         folders = sorted({dirname(key) for key in keys})
         return features_of(row for folder in folders for row in self._table(folder).values())
 
     def matching(self, pattern: str) -> list[str]:
-        """`*` and `?` work within a segment, `.svg` may be left off, and a final `**` takes a whole subtree."""
+        """Return the keys that match a pattern.
+
+        `*` and `?` work within a segment, `.svg` may be left off, and a final `**` takes a whole subtree.
+        """
         *folders, last = pattern.removeprefix("/").split("/")
         keys = ["/" * pattern.startswith("/")]
         for segment in folders:

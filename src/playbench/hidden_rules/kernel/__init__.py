@@ -1,1 +1,1 @@
-"""The tuned path: a rule as arrays, and numba functions that deal and play many boards at once."""
+"""The fast path: a rule as arrays, and numba functions that deal and play many boards at once."""

@@ -14,7 +14,10 @@ from playbench.hidden_rules.language.rules import RuleSet
 
 
 class EpisodeBatch:
-    """`which` is always an array of episodes' numbers, and a piece is its position on the board as dealt."""
+    """Many episodes of one rule.
+
+    `which` is always an array of episodes' numbers, and a piece is its position on the board as dealt.
+    """
 
     is_tuned = False
     looks: Sequence[Look] = ()
@@ -25,12 +28,12 @@ class EpisodeBatch:
         self.seed([1])
 
     def seed(self, seeds: Sequence[int]) -> None:
-        """A stream of boards for each episode, or one for them all."""
+        """Seed a stream of boards for each episode, or one for them all."""
         self._lucks = [JavaRandom(seed) for seed in seeds]
         self._dealt = [0] * len(seeds)
 
     def deal(self, which: Array) -> None:
-        """Begin each on the next board of its stream."""
+        """Begin each episode on the next board of its stream."""
         boards = []
         for stream in (which % len(self._lucks)).tolist():
             boards.append(self.boards.deal(self._lucks[stream], self._dealt[stream]))
@@ -41,20 +44,20 @@ class EpisodeBatch:
         raise NotImplementedError
 
     def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
-        """The code of each attempt. A bucket may be `PICK`."""
+        """Make the attempts, and return the code of each. A bucket may be `PICK`."""
         raise NotImplementedError
 
     def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
-        """To their ends, one after another. Under fixed feedback, only the pieces that can move are tried."""
+        """Play the episodes to their ends, in turn. Under fixed feedback, only the pieces that can move are tried."""
         raise NotImplementedError
 
     def looks_on(self, number: int) -> list[Look]:
-        """Those of the pieces that an episode began with."""
+        """Return the looks of the pieces that an episode began with."""
         raise NotImplementedError
 
 
 class InterpretedBatch(EpisodeBatch):
-    """Of `states`, it keeps up what tells how an episode stands, and not the workings of the rule."""
+    """A batch that the interpreter plays. Of `states`, it updates only the fields that say how an episode stands."""
 
     def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> None:
         super().__init__(rules, boards, new_states(size, max(1, boards.most_pieces())), is_free)

@@ -1,4 +1,8 @@
-"""The numba kernel, which deals boards and judges moves for many episodes at once."""
+"""The numba kernel, which deals boards and judges moves for many episodes at once.
+
+It does the work of `PlainBoards`, `Episode` and `Interpreter` with the same results. Its functions take NumPy records
+and arrays, which a type checker sees as `Any`.
+"""
 
 from typing import Any, Final
 
@@ -18,9 +22,6 @@ from playbench.hidden_rules.kernel.program import (
     RuleProgram,
 )
 
-# The options with which numba compiles the kernel. It takes records and arrays, which a type checker sees as `Any`.
-
-
 # Nothing here makes an array, and without references to count the kernel runs about half again as fast.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
@@ -31,17 +32,26 @@ inner = cached_jit(no_cpython_wrapper=True, **_OPTIONS)
 """Compiles a function that only other compiled functions call."""
 
 
-# Plain random boards in the kernel, by the same draws as `Luck` and `PlainBoards` make.
+# Dealing.
 
 
 MAX_IN_POOL: Final = 62
 
 _CELLS: Final = len(CELLS)
 
+_ACCEPT, _DENY, _IMMOVABLE = map(int, (Code.ACCEPT, Code.DENY, Code.IMMOVABLE))
+_NO_GAME, _INVALID, _NO_PIECE = map(int, (Code.NO_GAME, Code.INVALID_ARGUMENTS, Code.INVALID_OBJECT_ID))
+_PLAYING, _CLEARED, _STALEMATE = map(int, (Finish.PLAYING, Finish.CLEARED, Finish.STALEMATE))
+_BIT_COUNTS: Final = tuple(bits.bit_count() for bits in range(16))
+BEGIN, ATTEMPT, PLAY, PLAY_WITHOUT_REPEATS = range(4)
+_PIECE: Final = 0
+_BUCKET: Final = 1
+CODE: Final = 2
+
 
 @entry
 def deal_all(recipe: Recipe, states: Array, which: Array, lucks: Array, streams: Array) -> None:
-    """`lucks` are the generators' states, and `streams` says which of them deals each of the boards in `which`."""
+    """Deal the boards in `which`. `lucks` are the generators' states, and `streams` says which of them deals each."""
     for number in range(len(which)):
         _deal(recipe, states[which[number]], lucks, streams[number])
 
@@ -100,7 +110,7 @@ def _between(lucks: Array, stream: int, low: int, high: int) -> int:
 
 @inner
 def _nth(bits: int, number: int) -> int:
-    """The position of a bit that is set, counting them from 0."""
+    """Return the position of a bit that is set, counting the set bits from 0."""
     position = -1
     while number >= 0:
         position += 1
@@ -108,18 +118,12 @@ def _nth(bits: int, number: int) -> int:
     return position
 
 
-# One episode in the kernel: the work of `Episode` and `Interpreter`, on a `RuleProgram` and a record of the state.
-
-
-_ACCEPT, _DENY, _IMMOVABLE = map(int, (Code.ACCEPT, Code.DENY, Code.IMMOVABLE))
-_NO_GAME, _INVALID, _NO_PIECE = map(int, (Code.NO_GAME, Code.INVALID_ARGUMENTS, Code.INVALID_OBJECT_ID))
-_PLAYING, _CLEARED, _STALEMATE = map(int, (Finish.PLAYING, Finish.CLEARED, Finish.STALEMATE))
-_BIT_COUNTS: Final = tuple(bits.bit_count() for bits in range(16))
+# Judging one episode.
 
 
 @inner
 def begin(program: RuleProgram, state: Any) -> None:
-    """The pieces' cells and looks are in place."""
+    """Begin an episode whose pieces' cells and looks are in place."""
     state.present = (1 << state.pieces) - 1
     state.drops = state.attempts = state.row = 0
     state.has_failed = False
@@ -130,7 +134,7 @@ def begin(program: RuleProgram, state: Any) -> None:
 
 @inner
 def attempt(program: RuleProgram, state: Any, piece: int, bucket: int, is_free: bool) -> int:
-    """`piece` is a position on the board as it was dealt."""
+    """Make an attempt, and return its code. `piece` is a position on the board as it was dealt."""
     if state.finish != _PLAYING:
         return _NO_GAME
     if piece < 0 or not PICK <= bucket < 4:
@@ -185,7 +189,7 @@ def _remove(program: RuleProgram, state: Any, piece: int, bucket: int) -> None:
 
 @inner
 def _choose_row(program: RuleProgram, state: Any) -> None:
-    """If none allows a move, the search has come round to where it began."""
+    """Go on to the next row that allows a move. If none does, end at the row where the search began."""
     state.finish = _PLAYING
     for _ in range(len(program.rows)):
         row = program.rows[state.row]
@@ -274,7 +278,7 @@ def _let_through(program: RuleProgram, state: Any, number: int, piece: int, buck
 
 @inner
 def _read(program: RuleProgram, state: Any, number: int, piece: int, bucket: int) -> int:
-    """The number of a reading's value, or 0 if it has none."""
+    """Return the number of a reading's value, or 0 if it has none."""
     reading = program.readings[number]
     if reading.whose == OF_THIS:
         return _code(program, state, reading.code, piece, bucket)
@@ -295,19 +299,15 @@ def _code(program: RuleProgram, state: Any, field: int, piece: int, bucket: int)
     return code
 
 
-# The kernel's work on many episodes at once. It is one function, so that the judge is compiled only once.
-
-
-BEGIN, ATTEMPT, PLAY, PLAY_WITHOUT_REPEATS = range(4)
-
-_PIECE: Final = 0
-_BUCKET: Final = 1
-CODE: Final = 2
+# Many episodes at once.
 
 
 @entry
 def work(job: int, program: RuleProgram, states: Array, which: Array, is_free: bool, moves: Array, luck: Array) -> None:
-    """For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `luck`."""
+    """Do one job on many episodes. All jobs share this function, so that the judge is compiled only once.
+
+    For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `luck`.
+    """
     for number in which:
         state = states[number]
         if job == BEGIN:

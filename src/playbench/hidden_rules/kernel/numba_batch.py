@@ -16,7 +16,7 @@ from playbench.hidden_rules.language.rules import RuleSet
 
 
 def numba_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "NumbaBatch | None":
-    """None if they need the interpreter."""
+    """Return a batch that the kernel plays, or None if the rule or the boards need the interpreter."""
     looks = boards.looks()
     program = compile_rules(rules, looks) if looks is not None and boards.most_pieces() <= MAX_PIECES else None
     return None if program is None else NumbaBatch(rules, boards, size, is_free, program)
@@ -81,7 +81,7 @@ class NumbaBatch(EpisodeBatch):
 
 
 def _recipe_for(boards: BoardSource) -> Recipe | None:
-    """None for the boards that Python must deal, which include those that may turn out impossible."""
+    """Return the kernel's recipe for some boards, or None if Python must deal them, as when they may be impossible."""
     if not isinstance(boards, PlainBoards) or boards.condition:
         return None
     pools = len(boards.shapes), len(boards.colors)

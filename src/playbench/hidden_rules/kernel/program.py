@@ -1,4 +1,7 @@
-"""The arrays that the numba kernel works on, and assembling them from a rule set."""
+"""The arrays that the numba kernel works on, and assembling them from a rule set.
+
+A set of pieces is the bits of a number, as a cell may hold several.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
@@ -21,16 +24,13 @@ from playbench.hidden_rules.language.rules import (
     RuleSet,
 )
 
-# The arrays that the kernel works on. A set of pieces is the bits of a number, as a cell may hold several.
-
-
 Array = NDArray[Any]
 
 MAX_PIECES: Final = 63
 MAX_ATOMS: Final = 64
-"""In one row."""
+"""The most atoms in one row."""
 PICK: Final = -1
-"""In place of a bucket."""
+"""Stands in place of a bucket, in an attempt that only picks a piece up."""
 FAULT: Final = 16
 """The verdict of a clause that cannot be worked out."""
 
@@ -55,6 +55,8 @@ READING: Final = _whole("whose", "code", "key", "digits", "is_record")
 
 
 class RuleProgram(NamedTuple):
+    """A rule set as arrays."""
+
     rows: Array
     atoms: Array
     fits: Array
@@ -70,7 +72,7 @@ class RuleProgram(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """Plain random boards. A piece's look is numbered `shape * colors + color`."""
+    """How to deal plain random boards. A piece's look is numbered `shape * colors + color`."""
 
     least_pieces: int
     most_pieces: int
@@ -84,7 +86,7 @@ class Recipe(NamedTuple):
 
 
 def new_states(count: int, pieces: int = MAX_PIECES) -> Array:
-    """A record for each episode."""
+    """Return an array with a record for each episode."""
     layout = [
         *((name, np.int64) for name in ("pieces", "present", "drops", "attempts", "finish", "row", "row_counter")),
         ("r_value", np.float64),  # of the last attempt
@@ -99,7 +101,7 @@ def new_states(count: int, pieces: int = MAX_PIECES) -> Array:
     return np.zeros(count, np.dtype(layout, align=True))
 
 
-# From a rule set to the arrays of a `RuleProgram`.
+# Assembling.
 
 
 class _TooLargeError(Exception):
@@ -107,7 +109,7 @@ class _TooLargeError(Exception):
 
 
 def compile_rules(rules: RuleSet, looks: Sequence[Look]) -> RuleProgram | None:
-    """For pieces that have one of `looks`. None if the rule needs the interpreter."""
+    """Compile a rule for pieces that have one of `looks`. Return None if it needs the interpreter."""
     if any(len(row.atoms) > MAX_ATOMS for row in rules.rows):
         return None
     try:
@@ -171,7 +173,7 @@ class _Assembler:
         return whose, code, key_code, digits, reading.is_record
 
     def _codes(self, field: Reading) -> list[int]:
-        """Equal values get equal numbers, which but for records are those of the tabulator."""
+        """Number a field's values. Equal values get equal numbers, which except for records are the tabulator's."""
         buckets, cells, looks = [0] * len(BUCKETS), [0] * len(CELLS), [0] * len(self._looks)
         if field.is_record:
             kinds = [frozenset({**look.fields, "pos": 0, "bucket": 0}.items()) for look in self._looks]
@@ -191,12 +193,12 @@ class _Assembler:
 
 
 def _added(entries: list[Any], more: list[Any]) -> tuple[int, int]:
-    """Where they now lie."""
+    """Append entries, and return where they start and stop."""
     entries += more
     return len(entries) - len(more), len(entries)
 
 
 def _ranks(order: Order) -> list[int]:
-    """The cells that it does not list are tied for last."""
+    """Return each cell's rank in an order. The cells that it does not list are tied for last."""
     groups = list(enumerate(order))
     return [next((rank for rank, group in groups if group >> cell & 1), len(order)) for cell in range(len(CELLS) + 1)]

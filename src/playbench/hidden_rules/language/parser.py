@@ -34,9 +34,6 @@ from playbench.hidden_rules.language.rules import (
     reading_of,
 )
 
-# One line of a rule file, parsed by Lark into its keys and expressions.
-
-
 _SLOTS: Final = ("count", "shape", "color", "pos", "bucket")
 _BRACKETS: Final = re.compile(r'"[^"]*"|#.*|[][()]')
 _WORDS: Final = {
@@ -50,6 +47,9 @@ _WORDS: Final = {
 
 Pair = tuple[Spot, str, Expression | range | None]
 """A key and its value, which is None for `*`."""
+
+KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
+"""The keys with a meaning of their own. Any other names a property that only images have."""
 
 
 class AtomText(NamedTuple):
@@ -125,7 +125,7 @@ def _unexpected(line: Spot, error: UnexpectedToken) -> RuleError:
 
 @v_args(inline=True)
 class _Builder(Transformer_NonRecursive[Token, Any]):
-    """Has a method for each rule of the grammar."""
+    """Builds a line's keys and expressions from Lark's parse tree, with a method for each rule of the grammar."""
 
     def __init__(self, line: Spot) -> None:
         super().__init__(visit_tokens=False)
@@ -165,7 +165,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     factors = terms
 
     def negation(self, *parts: Any) -> Expression:
-        """Three are the same as one, so a long run of them need not nest."""
+        """Build a negation. Three are the same as one, so a long run of them need not nest."""
         once = Not(self._at(parts[0]), parts[-1])
         return Not(once.spot, once) if len(parts) % 2 else once
 
@@ -197,11 +197,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         return int(significant)
 
 
-# From the text of a rule file to a `RuleSet`.
-
-
-KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
-"""Any other key is the name of a property that only images have."""
+# Whole files.
 
 
 def read_rules(file: Path) -> RuleSet:
@@ -209,13 +205,13 @@ def read_rules(file: Path) -> RuleSet:
 
 
 def parse_rules(text: str, name: str = "rule") -> RuleSet:
-    """Raises the first `RuleError`."""
+    """Parse the text of a rule, and raise the first `RuleError` in it."""
     return _parsed(text, name)
 
 
 @lru_cache(maxsize=128)
 def _parsed(text: str, name: str) -> RuleSet:
-    """The lists of a plan share their rules, and are read anew for each player."""
+    """Parse a rule through a cache, as a plan's lists share their rules and are read anew for each player."""
     rules, errors = parse_leniently(text, name)
     if errors:
         raise errors[0]
@@ -223,7 +219,7 @@ def _parsed(text: str, name: str) -> RuleSet:
 
 
 def parse_leniently(text: str, name: str) -> tuple[RuleSet, list[RuleError]]:
-    """The lines that are sound, and an error for each of the others."""
+    """Return the rule set of the sound lines, and an error for each of the other lines."""
     if len(text) > MAX_RULE_BYTES:
         raise InputError(f"{name} is longer than the limit of {MAX_RULE_BYTES:,} characters.")
     lines = lines_of(text.removeprefix("\ufeff"))
@@ -249,7 +245,7 @@ def parse_leniently(text: str, name: str) -> tuple[RuleSet, list[RuleError]]:
 
 
 def _metadata(lines: list[str]) -> tuple[str, str]:
-    """The display name and the description, from the comments at the top."""
+    """Return the display name and the description, from the comments at the top."""
     display_name, description = "", []
     for line in filter(None, map(str.strip, lines)):
         if not line.startswith("#"):
@@ -313,7 +309,7 @@ def _atom(text: AtomText, orders: Mapping[str, Order]) -> Atom:
 
 
 def literals_of(value: Expression) -> list[int | str]:
-    """Empty unless it is a bare word, a string, a number, or a flat list of only those."""
+    """Return the literals in a bare word, a string, a number or a flat list of those; otherwise none."""
     literals: list[int | str] = []
     for item in value.items if isinstance(value, Union) else [value]:
         if isinstance(item, Constant):

@@ -9,13 +9,30 @@ from playbench import InputError
 from playbench.hidden_rules.board import EVERY_BUCKET, Look, Order, bits_of, front, typed
 from playbench.hidden_rules.files import MAX_PAIRS
 
-# Places in a rule file, and messages that point at them.
-
-
 _MARGIN: Final = 60
+
+THIS: Final = "this"
+LAST: Final = "last"
+ALIKE: Final = "q"
+NEARBY: Final = "Nearby"
+REMOTEST: Final = "Remotest"
+TEXT: Final = "text"
+"""The property under test, as it is written in its table. No name in a rule stands for this."""
+NAMES: Final = (THIS, LAST, "p", "pc", "ps", NEARBY, REMOTEST)
+"""The names that mean something without a dot."""
+Value = int | str | frozenset[tuple[str, int | str]]
+Values = Set[Value]
+NOTHING: Final[Values] = frozenset()
+TRUE: Final[Values] = frozenset({1})
+UNLIMITED: Final = -1
+WILD: Final = "*"
+"""A property with this value passes any test."""
+_MAX_VERDICTS: Final = 1000
 
 
 class Spot(NamedTuple):
+    """A place in a rule file."""
+
     source: str
     line: int
     column: int
@@ -26,7 +43,7 @@ class Spot(NamedTuple):
         return f"{self.source}, line {self.line}, column {self.column}"
 
     def pointed_at(self) -> str:
-        """The line, cut short if it is long, over a caret."""
+        """Return the line, cut short if it is long, with a caret under this place."""
         start = max(0, self.column - 1 - _MARGIN)
         shown = "".join(letter if letter.isprintable() else " " for letter in self.text[start : self.column + _MARGIN])
         return f"  {shown.rstrip()}\n  {' ' * (self.column - 1 - start)}^"
@@ -44,19 +61,7 @@ class RuleError(InputError):
         return RuleError, (self.spot, self.problem)
 
 
-# What a name in an expression stands for.
-
-
-THIS: Final = "this"
-LAST: Final = "last"
-ALIKE: Final = "q"
-NEARBY: Final = "Nearby"
-REMOTEST: Final = "Remotest"
-TEXT: Final = "text"
-"""No name stands for this: it is the property under test, as it is written in its table."""
-
-NAMES: Final = (THIS, LAST, "p", "pc", "ps", NEARBY, REMOTEST)
-"""Those that mean something without a dot."""
+# Variables.
 
 
 class Reading(NamedTuple):
@@ -82,7 +87,7 @@ class Reading(NamedTuple):
 
 
 def reading_of(name: str) -> Reading | None:
-    """None for a name that never has a value."""
+    """Return what a name in an expression stands for, or None if it never has a value."""
     match name.split("."):
         case ["this" | "last" | "Nearby" | "Remotest" as source]:
             return Reading(source)
@@ -103,19 +108,14 @@ def reading_of(name: str) -> Reading | None:
     return None
 
 
-# Expressions. Each yields a set of integers, strings and records, and is true unless that is empty.
+# Expressions.
 
 
-Value = int | str | frozenset[tuple[str, int | str]]
-Values = Set[Value]
 Reader = Callable[[Reading], Values]
-
-NOTHING: Final[Values] = frozenset()
-TRUE: Final[Values] = frozenset({1})
 
 
 def _quotient(left: int, right: int) -> int:
-    """Cut toward zero, unlike Python's."""
+    """Divide, rounding toward zero as Java does."""
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 
 
@@ -130,6 +130,8 @@ _OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
 
 @dataclass(frozen=True)
 class Expression:
+    """An expression, which yields a set of integers, strings and records, and is true unless that is empty."""
+
     spot: Spot
 
     def evaluate(self, read: Reader) -> Values:
@@ -236,7 +238,10 @@ class Arithmetic(Expression):
 
 @dataclass(frozen=True)
 class Comparison(Expression):
-    """True if some pair satisfies it. With nothing on the right it yields its left side, as the labs' rules expect."""
+    """A comparison, true if some pair satisfies it.
+
+    With nothing on the right it yields its left side, as existing rules expect.
+    """
 
     left: Expression
     sign: str
@@ -261,23 +266,20 @@ class Comparison(Expression):
         return bool(lows and highs) and min(lows) < max(highs) + self.sign.endswith("=")
 
 
-# A rule set: rows of atoms, each of which allows some moves.
-
-
-UNLIMITED: Final = -1
-WILD: Final = "*"
-"""A property with this value passes any test."""
-_MAX_VERDICTS: Final = 1000
+# Rule sets.
 
 
 def text_under_test(look: Look, key: str) -> str | None:
-    """A plain piece passes a test of a property that it lacks, as if it were wild. An image fails it."""
+    """Return the text of a look's property, for a test.
+
+    A plain piece passes a test of a property that it lacks, as if it were wild. An image fails it.
+    """
     return look.properties.get(key, None if look.image else WILD)
 
 
 @dataclass(frozen=True)
 class Test:
-    """A property must be one of some literals, or lie in a range. That never changes during an episode."""
+    """A test that a property is one of some literals, or lies in a range. Its result is fixed for a piece."""
 
     __test__ = False  # for pytest, which goes by the name
 
@@ -305,7 +307,7 @@ class Clause:
     key: str
     expression: Expression
     readings: tuple[Reading, ...] = field(init=False)
-    """All that its verdict depends on."""
+    """Everything that the verdict depends on."""
     varies_with_bucket: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -314,7 +316,7 @@ class Clause:
         object.__setattr__(self, "varies_with_bucket", any(reading.varies_with_bucket for reading in self.readings))
 
     def verdict(self, read: Reader) -> int:
-        """The buckets that it lets through."""
+        """Return the buckets that the clause allows, as bits."""
         if self.key == "bucket":
             return bits_of([value % 4 for value in self.expression.evaluate(read) if isinstance(value, int)])
         if self.key == "code":
@@ -331,7 +333,7 @@ class Places:
     """The value of `pos` or `postpos`."""
 
     cells: int
-    """Those that it names by number."""
+    """The cells that are named by number, as bits."""
     orders: tuple[Order, ...]
 
     def admitted(self, among: int) -> int:
@@ -343,23 +345,25 @@ class Places:
 
 @dataclass(frozen=True)
 class Atom:
+    """One bracketed part of a row, which allows some moves."""
+
     spot: Spot
     count: int
     tests: tuple[Test, ...]
     places: tuple[Places, ...]
     buckets: int
-    """What is left by the clauses that depend on nothing."""
+    """The buckets that the constant clauses allow."""
     clauses: tuple[Clause, ...]
-    """The others."""
+    """The clauses that depend on the move."""
     final_places: Places | None
     """`postpos`, whose orders rank only the pieces that pass all else."""
     written: tuple[tuple[Spot, str, Expression | range], ...]
-    """Its keys and values, for proofreading."""
+    """The keys and values as written, for the linter."""
 
     _verdicts: dict[str, tuple[Look, bool]] = field(default_factory=dict, compare=False, repr=False)
 
     def fits(self, look: Look) -> bool:
-        """Whether it passes the `tests`. The same few looks come again and again."""
+        """Return whether a look passes the `tests`. The answers are cached, as the same few looks recur."""
         known = self._verdicts.get(look.name)
         if known is None or known[0] is not look:
             if len(self._verdicts) > _MAX_VERDICTS:
@@ -383,6 +387,8 @@ class Row:
 
 @dataclass(frozen=True, repr=False)
 class RuleSet:
+    """A rule, as rows of atoms."""
+
     name: str
     text: str
     rows: tuple[Row, ...]

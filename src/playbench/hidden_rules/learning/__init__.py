@@ -1,1 +1,1 @@
-"""A learner that sees only what a person sees, and weighs candidate rules by how well they foretold it."""
+"""A learner that sees only what a person sees, and weighs candidate rules by how well they predicted it."""

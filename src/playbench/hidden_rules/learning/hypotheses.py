@@ -21,13 +21,6 @@ from playbench.hidden_rules.board import (
 )
 from playbench.hidden_rules.interpreter import Drop
 
-# Ideas about which buckets take a piece.
-#
-# An idea sorts moves into kinds, such as "a red piece" or "every third move", and holds that each kind has a set of
-# buckets of its own, counted from the top left or from some other bucket. So it stands for all the rules that give
-# each kind one of the 15 sets, and it weighs them all at once by keeping, for each kind, what was taken and refused.
-
-
 Drops = Sequence[Drop]
 Kind = Callable[[Piece, Drops], Hashable]
 Origin = Callable[[Piece, Drops], int | None]
@@ -36,12 +29,35 @@ Origin = Callable[[Piece, Drops], int | None]
 SET_PRIOR: Final = [(0.0, 0.15, 0.04, 0.01, 0.12)[buckets.bit_count()] for buckets in range(16)]
 """How likely each set of buckets is before any evidence: a single one is likeliest."""
 _DOUBTS: Final = (0.006, 0.15, 0.45, 0.8)
-"""The chance that a kind follows no rule, by how often it has surprised. So one exception sinks no idea."""
+"""The chance that a kind follows no rule, by how often it has surprised. So one exception is not fatal."""
 _BY_LUCK: Final = 0.3
+
+MAX_VALUES: Final = 5
+"""The most values of one property that are tried in every sequence."""
+_ORDERS: Final[dict[str, Order]] = {
+    "from the top": ORDERS["T"],
+    "from the bottom": ORDERS["B"],
+    "from the left": ORDERS["L"],
+    "from the right": ORDERS["R"],
+    "in reading order": ORDERS["L1"],
+    "in reading order, backwards": ORDERS["L1"][::-1],
+    "from the corners inwards": ORDERS["NearestObject"],
+    "from the middle outwards": ORDERS["Farthest"],
+    "row by row from the top right": ORDERS["L2"],
+    "row by row from the bottom left": ORDERS["L2"][::-1],
+    "column by column from the top right": ORDERS["L3"],
+    "column by column from the bottom left": ORDERS["L3"][::-1],
+    "column by column from the top left": ORDERS["L4"],
+    "column by column from the bottom right": order_by(lambda x, y: y - SIDE * x),
+}
+_NAMES: Final = list(_ORDERS)
 
 
 def sets_fitting(evidence: int) -> list[int]:
-    """`evidence` has four bits for the buckets that took a kind, four for those that refused it, and its surprises."""
+    """Return the sets of buckets that fit some evidence.
+
+    `evidence` has four bits for the buckets that took a kind, four for those that refused it, and its surprises.
+    """
     taken, refused = evidence & 15, evidence >> 4 & 15
     return [buckets for buckets in range(1, 16) if buckets & taken == taken and not buckets & refused]
 
@@ -59,6 +75,13 @@ _CHANCES: Final = [
 
 
 class BucketHypothesis:
+    """A hypothesis about which buckets take a piece.
+
+    It sorts moves into kinds, such as "a red piece" or "every third move", and holds that each kind has a set of
+    buckets of its own, counted from the top left or from some other bucket. So it stands for all the rules that give
+    each kind one of the 15 sets, and weighs them all at once by keeping what was taken and refused.
+    """
+
     def __init__(self, words: str, weight: float, kind: Kind, origin: Origin | None = None) -> None:
         self.words, self.weight = words, weight
         self.surprises = 0
@@ -66,12 +89,12 @@ class BucketHypothesis:
         self._kind, self._origin = kind, origin
 
     def sort(self, piece: Piece, drops: Drops) -> tuple[Hashable, int]:
-        """The kind of a move, and its origin. Moves that lack one are a kind apart."""
+        """Return the kind of a move, and its origin. Moves that lack an origin are a kind of their own."""
         origin = self._origin(piece, drops) if self._origin else 0
         return ("first", 0) if origin is None else (self._kind(piece, drops), origin)
 
     def chances(self, piece: Piece, drops: Drops) -> list[float]:
-        """That each bucket takes the piece."""
+        """Return the chance that each bucket takes the piece."""
         kind, origin = self.sort(piece, drops)
         chances = _CHANCES[self.evidence.get(kind, 0)]
         return chances[-origin:] + chances[:-origin]
@@ -87,7 +110,7 @@ class BucketHypothesis:
 
 
 def bucket_ideas(properties: Sequence[str]) -> list[BucketHypothesis]:
-    """The simpler an idea is to put into words, the more it weighs at first."""
+    """Return the hypotheses about buckets. The simpler one is to put into words, the higher its prior."""
     ideas = [
         BucketHypothesis("is always the same", 4, _any),
         *_by_look(properties),
@@ -222,29 +245,7 @@ def _in_turn(*names: str) -> Kind:
     return lambda piece, drops: (len(drops) % 2, piece.look.properties.get(names[len(drops) % 2]))
 
 
-# Ideas about which pieces can move: of those that have the right look, the ones that come first by place.
-
-
-MAX_VALUES: Final = 5
-"""The most values of one property that are tried in every sequence."""
-
-_ORDERS: Final[dict[str, Order]] = {
-    "from the top": ORDERS["T"],
-    "from the bottom": ORDERS["B"],
-    "from the left": ORDERS["L"],
-    "from the right": ORDERS["R"],
-    "in reading order": ORDERS["L1"],
-    "in reading order, backwards": ORDERS["L1"][::-1],
-    "from the corners inwards": ORDERS["NearestObject"],
-    "from the middle outwards": ORDERS["Farthest"],
-    "row by row from the top right": ORDERS["L2"],
-    "row by row from the bottom left": ORDERS["L2"][::-1],
-    "column by column from the top right": ORDERS["L3"],
-    "column by column from the bottom left": ORDERS["L3"][::-1],
-    "column by column from the top left": ORDERS["L4"],
-    "column by column from the bottom right": order_by(lambda x, y: y - SIDE * x),
-}
-_NAMES: Final = list(_ORDERS)
+# Which pieces can move.
 
 
 class Position:
@@ -258,7 +259,7 @@ class Position:
         self._fronts: dict[tuple[str, int], int] = {}
 
     def groups(self, name: str) -> dict[str | None, int]:
-        """The pieces that have each value of a property."""
+        """Return the pieces that have each value of a property."""
         if name not in self._groups:
             groups = self._groups[name] = {}
             for at, piece in enumerate(self.pieces):
@@ -270,7 +271,7 @@ class Position:
         return self.drops[-1][0].look.properties.get(name) if self.drops else None
 
     def movable(self, idea: "PieceHypothesis") -> int:
-        """Many ideas share a sieve or an order, so each is worked out once."""
+        """Return the pieces that can move under a hypothesis. Filters and orders are cached, as many share one."""
         if (among := self._sifted.get(idea.sieve)) is None:
             among = self._sifted[idea.sieve] = idea.sieve(self) or self.everything
         if not idea.orders:
@@ -284,14 +285,16 @@ class Position:
 
 
 Sieve = Callable[[Position], int]
-"""The pieces that have the right look. If there are none, all do."""
+"""Gives the pieces that have the right look. If there are none, all do."""
 
 
 class PieceHypothesis:
+    """A hypothesis about which pieces can move: of those with the right look, the ones that come first by place."""
+
     __slots__ = ("_looks", "orders", "sieve", "surprises", "weight")
 
     def __init__(self, looks: str, weight: float, sieve: Sieve, orders: tuple[str, ...] = ()) -> None:
-        """The `orders` take turns."""
+        """Make one whose `orders` take turns."""
         self._looks, self.weight, self.sieve, self.orders = looks, weight, sieve, orders
         self.surprises = 0
 
@@ -301,7 +304,7 @@ class PieceHypothesis:
 
 
 def piece_ideas(values: Mapping[str, Sequence[str]]) -> list[PieceHypothesis]:
-    """`values` are those that each property has been seen to have."""
+    """Return the hypotheses about pieces, given the values that each property has been seen to have."""
     ideas = [PieceHypothesis("", 6, _all), *(PieceHypothesis("", 0.3, _all, (order,)) for order in _NAMES)]
     for one, other in zip(_NAMES[:8:2], _NAMES[1:8:2], strict=True):
         ideas += [PieceHypothesis("", 0.03, _all, (one, other)), PieceHypothesis("", 0.03, _all, (other, one))]

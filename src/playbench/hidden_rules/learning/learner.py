@@ -21,9 +21,6 @@ from playbench.hidden_rules.learning.hypotheses import (
 )
 from playbench.hidden_rules.pseudo_learner import Proposal
 
-# The learner. Whether a piece can move and which bucket takes it are told apart, so it weighs them apart.
-
-
 Idea = TypeVar("Idea", BucketHypothesis, PieceHypothesis)
 _Plan = tuple[list[tuple[Piece, int]], float, str]
 """The best moves, their chance of being taken, and why."""
@@ -31,19 +28,22 @@ _Plan = tuple[list[tuple[Piece, int]], float, str]
 _MAX_PROPERTIES: Final = 20
 _MAX_SEQUENCED: Final = 4
 _SURE: Final = 0.97
-"""A move that is this likely is made without looking for a better one."""
+"""The chance of success at which a move is made without looking for a better one."""
 _NEGLIGIBLE: Final = 0.03
-"""An idea that weighs less than this share of the best is not consulted."""
+"""The share of the best hypothesis's weight below which another is not consulted."""
 _HOPELESS: Final = 1e-6
 _PIECE_SURPRISE: Final = 0.01
 _weight_of: Final = attrgetter("weight")
 
 
 class Learner:
-    """It makes the move that is likeliest to be taken. It may be asked at any moment of a series, or of another."""
+    """A learner that makes the move that is likeliest to be taken.
+
+    It weighs which pieces can move apart from which buckets take them. It may be asked at any moment of any series.
+    """
 
     def __init__(self, heeds_shown_order: bool = False) -> None:
-        """Under fixed feedback it has no need to work out which pieces can move, unless it `heeds_shown_order`."""
+        """Make a learner. Under fixed feedback it works out which pieces can move only if it `heeds_shown_order`."""
         self._heeds_shown_order = heeds_shown_order
         self._seen: PlayerView | None = None
         self._plan: _Plan | None = None
@@ -52,14 +52,14 @@ class Learner:
         self.piece_ideas: list[PieceHypothesis] = []
 
     def propose(self, sight: PlayerView, chance: Chance) -> Proposal:
-        """The episode must not be over."""
+        """Return the best move in an episode that is not over."""
         if self.study(sight) or self._plan is None:
             self._plan = self._best_moves(sight, chance)
         moves, likelihood, reason = self._plan
         return Proposal(*chance.pick(moves), likelihood, reason)
 
     def study(self, sight: PlayerView) -> bool:
-        """Catch up with all that has been shown. False if none of it was news."""
+        """Learn from all that has been shown. Return False if none of it was new."""
         news = _since(sight, self._seen)
         if news is None:
             self._values, news = {}, _since(sight, None) or []
@@ -89,7 +89,7 @@ class Learner:
         return options, best, reason
 
     def _meets_new_looks(self, news: list[PlayerView]) -> bool:
-        """Whether they suggest ideas that it has not had yet."""
+        """Return whether the views have looks that call for new hypotheses."""
         is_new = not self._values
         for piece in (piece for sight in news if sight.last is None for piece in sight.pieces):
             for name, value in piece.look.properties.items():
@@ -119,7 +119,7 @@ class Learner:
             self._weigh_pieces(sight, -1, shown)
 
     def _weigh_pieces(self, sight: PlayerView, known: int, movable: int) -> None:
-        """Of the `known` pieces, just those in `movable` can move."""
+        """Update the weights, given that of the `known` pieces just those in `movable` can move."""
         position = Position(sight.pieces, sight.drops)
         for idea in self.piece_ideas:
             if position.movable(idea) & known != movable:
@@ -128,7 +128,7 @@ class Learner:
         self.piece_ideas = _normalised(self.piece_ideas)
 
     def _mobility(self, sight: PlayerView) -> Iterator[tuple[Piece, float]]:
-        """The pieces that are worth a try, each with the chance that it can move."""
+        """Yield the pieces that are worth a try, each with the chance that it can move."""
         if sight.movable is not None:
             yield from ((piece, 1.0) for piece in sight.candidates())
             return
@@ -144,7 +144,7 @@ class Learner:
 
 
 def _since(latest: PlayerView, earlier: PlayerView | None) -> list[PlayerView] | None:
-    """The sights after `earlier`, up to the latest; with None, all of them. None if it is not in their past."""
+    """Return the views after `earlier` (all, if that is None), or None if it is not in the latest one's past."""
     sights: list[PlayerView] = []
     sight: PlayerView | None = latest
     while sight is not earlier:
@@ -156,12 +156,12 @@ def _since(latest: PlayerView, earlier: PlayerView | None) -> list[PlayerView] |
 
 
 def _is_old_news(sight: PlayerView) -> bool:
-    """Whether the last attempt was one that had been refused already."""
+    """Return whether the last attempt had been refused already."""
     return bool(sight.before and sight.last and sight.last.code and sight.refused == sight.before.refused)
 
 
 def _normalised(ideas: list[Idea]) -> list[Idea]:
-    """With weights that add up to 1, and without those that were wrong too often to come back."""
+    """Scale the weights to add up to 1, and drop the hypotheses that were wrong too often to come back."""
     total = sum(map(_weight_of, ideas))
     for idea in ideas:
         idea.weight /= total
@@ -174,7 +174,7 @@ def _leading(ideas: list[Idea]) -> list[Idea]:
 
 
 def _doubt(best: PieceHypothesis) -> float:
-    """The chance that the true order is none that it can think of."""
+    """Return the chance that the true order is not among the hypotheses."""
     return 1 - (1 - _PIECE_SURPRISE) / (1 + best.surprises / 2)
 
 
@@ -184,11 +184,11 @@ def _hedged(idea: BucketHypothesis | PieceHypothesis) -> str:
     return idea.words if idea.weight > 0.9 else f"{idea.words}, {'probably' if idea.weight > 0.5 else 'perhaps'}"
 
 
-# A rule that might be the true one, for a bot that looks ahead to imagine play under.
+# Sampling a rule, for bots that look ahead.
 
 
 def imagined_episode(sight: PlayerView, seed: int) -> Episode:
-    """One that has come to `sight`, under a rule that is drawn from those that the learner believes in."""
+    """Return an episode that has come to this view, under a rule that is sampled from the learner's beliefs."""
     guess = _Guess(_student_of(sight), Chance(seed))
     episode = Episode(guess, sight.pieces, is_free=sight.movable is None)
     episode.drops, candidates = sight.drops, sight.candidates()
@@ -203,7 +203,7 @@ def imagined_episode(sight: PlayerView, seed: int) -> Episode:
 
 @lru_cache(maxsize=4)
 def _student_of(sight: PlayerView) -> Learner:
-    """A search imagines many futures of one moment."""
+    """Return a learner that has studied a view. It is cached, as a search samples many rules at one moment."""
     learner = Learner(heeds_shown_order=True)
     learner.study(sight)
     return learner
@@ -229,7 +229,7 @@ class _Guess:
         ]
 
     def copy(self) -> Self:
-        """Copies go by the same rule, whichever of them settles a part of it."""
+        """Return a copy that goes by the same rule, whichever of the two settles a part of it."""
         return self
 
     def _allowed(self, kind: Hashable, origin: int) -> int:
