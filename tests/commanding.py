@@ -6,14 +6,14 @@ import sys
 from typer.testing import CliRunner
 
 from playbench.cli import app
-from playbench.cli.common import rejoined
+from playbench.cli.common import rejoin_lists
 from playbench.loader.importing import forget_files
 
 
 def command(*arguments, stdin=""):
     """As `support.cli`."""
     words, modules = [str(argument) for argument in arguments], sys.modules.copy()
-    done = CliRunner().invoke(app, rejoined(words), input=stdin, env={"COLUMNS": "200"}, catch_exceptions=False)
+    done = CliRunner().invoke(app, rejoin_lists(words), input=stdin, env={"COLUMNS": "200"}, catch_exceptions=False)
     forget_files()
     sys.modules.update(modules)  # it may have loaded anew a file that the tests have imported
     return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)

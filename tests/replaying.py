@@ -12,7 +12,7 @@ from lab_files import GAME_DATA, SHARED
 from websockets.sync.client import connect
 
 from playbench.hidden_rules.boards.generators import board_from
-from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.images import ImageLibrary
 from playbench.hidden_rules.pseudo_learner import PseudoLearner
 from playbench.lab.plans.trial_list import SeriesSettings
 from playbench.lab.service import Lab
@@ -113,7 +113,7 @@ class Replay:
             board = self._recorded.get("display", {}).get("board")
             if board is None or "initial_boards" in terms.row.cells:
                 return deal(terms, seed, number)
-            return board_from(board, Gallery(terms.row.folder).look), seed
+            return board_from(board, ImageLibrary(terms.row.folder).look), seed
 
         monkeypatch.setattr(PseudoLearner, "propose", recorded_choice)
         monkeypatch.setattr(SeriesSettings, "deal", recorded_board)

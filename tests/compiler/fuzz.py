@@ -15,7 +15,7 @@ from comparing import outcomes_of
 
 from playbench.compiler.toolchain import find_compiler
 
-SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all -DLEAST_BYTES_BETWEEN_COLLECTIONS=4096"
+SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all -DMIN_BYTES_BETWEEN_COLLECTIONS=4096"
 OPTIMISED_EVERY = 4
 """The batches whose seeds are multiples of this are built as users build. The others are built quickly."""
 

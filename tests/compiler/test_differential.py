@@ -8,7 +8,7 @@ from support import need_c_compiler
 
 @pytest.mark.parametrize(
     ("seed", "count", "flags"),
-    [(1, 70, "-O0"), (2, 40, "-O0 -DLEAST_BYTES_BETWEEN_COLLECTIONS=4096"), (3, 8, "")],
+    [(1, 70, "-O0"), (2, 40, "-O0 -DMIN_BYTES_BETWEEN_COLLECTIONS=4096"), (3, 8, "")],
     ids=["quickly built", "often collected", "optimised"],
 )
 def test_random_programs_run_natively_with_pythons_results(seed, count, flags, tmp_path):

@@ -98,7 +98,7 @@ def test_the_comments_at_the_top_name_and_describe_it():
 def test_an_error_points_at_its_place(rule, place, words):
     with pytest.raises(RuleError) as caught:
         parse_rules(rule)
-    assert caught.value.spot[1:3] == place
+    assert caught.value.position[1:3] == place
     assert words in caught.value.problem
     assert str(caught.value).splitlines()[-1] == " " * (place[1] + 1) + "^"
 
@@ -130,7 +130,7 @@ def plays_or_is_refused_cleanly(text):
     try:
         Episode(parse_rules(text), BOARD).attempt(0, 0)
     except RuleError as error:
-        assert 1 <= error.spot.column <= len(error.spot.text) + 1, text  # noqa: PT017 (most texts, but not all, fail)
+        assert 1 <= error.position.column <= len(error.position.text) + 1, text  # noqa: PT017 (most texts, but not all, fail)
         return False
     return True
 

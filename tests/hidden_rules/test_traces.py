@@ -9,7 +9,7 @@ from lab_files import GAME_DATA, needs_lab_files, traces
 
 from playbench.hidden_rules.board import BUCKETS_IN, Look, Piece
 from playbench.hidden_rules.boards.generators import PresetBoards, board_from, piece_as_json
-from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.images import ImageLibrary
 from playbench.hidden_rules.episode import Episode, Finish
 from playbench.hidden_rules.files import DataFolder
 from playbench.hidden_rules.kernel.numba_batch import numba_batch
@@ -22,7 +22,7 @@ from playbench.lab.captive import set_up, split_arguments
 pytestmark = needs_lab_files
 
 FOLDER = DataFolder(GAME_DATA)
-GALLERY = Gallery(FOLDER)
+GALLERY = ImageLibrary(FOLDER)
 FIRST = np.arange(1)
 
 

@@ -37,7 +37,7 @@ LOOKS = load_boards().looks()
 )
 def test_a_trap_is_pointed_at(rule, column, kind, words):
     [trap] = find_traps(parse_rules(rule), LOOKS)
-    assert (trap.spot.column, trap.kind) == (column, kind)
+    assert (trap.position.column, trap.kind) == (column, kind)
     assert words in trap.problem
 
 

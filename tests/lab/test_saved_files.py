@@ -7,7 +7,7 @@ from participants import write_list
 
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import board_from
-from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.images import ImageLibrary
 from playbench.lab.admin.check import check_plan
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO, Catalogue
@@ -25,7 +25,7 @@ def read(data, name, text):
         return Materials(catalogue.folder).colors()
     if name == DEFECTS:
         return catalogue.defects(PlanName.parse("plain"))
-    return Gallery(catalogue.folder).look("cat").properties
+    return ImageLibrary(catalogue.folder).look("cat").properties
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from released import SAMPLES, as_released
 import playbench
 from playbench import InputError
 from playbench.core import chance
-from playbench.hidden_rules.java_random import derived_seed
+from playbench.hidden_rules.java_random import derive_seed
 from playbench.lab.admin.privacy import forget
 from playbench.lab.admin.study import ending_for
 from playbench.lab.store.runs import opened_archive
@@ -123,7 +123,7 @@ def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_data
     files = {str(file): file.read_bytes() for file in folder.rglob("*.py")}
     assert private_imports(edition.entry, files) == set()
     game_key = runpy.run_path(folder / "files/hidden_rules/splitmix.py")["game_key"]
-    assert game_key(7, 3) == derived_seed(7, 3) == chance.game_key(7, 3)
+    assert game_key(7, 3) == derive_seed(7, 3) == chance.game_key(7, 3)
 
 
 def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):

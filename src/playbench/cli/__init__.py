@@ -5,7 +5,7 @@ import sys
 import typer
 
 from playbench.cli import admin, check, golf, lab, list_games, new, play, report, run, serve, train, watch
-from playbench.cli.common import rejoined, reporting_errors
+from playbench.cli.common import rejoin_lists, reporting_errors
 
 app = typer.Typer(
     help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",
@@ -49,4 +49,4 @@ def _options(
 
 
 def main() -> None:
-    app(rejoined(sys.argv[1:]), prog_name="playbench")
+    app(rejoin_lists(sys.argv[1:]), prog_name="playbench")

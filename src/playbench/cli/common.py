@@ -129,7 +129,7 @@ def keywords(context: Context, *leave_out: str) -> dict[str, Any]:
     return given
 
 
-def rejoined(words: list[str]) -> list[str]:
+def rejoin_lists(words: list[str]) -> list[str]:
     """Return a command line in which a list that the shell has split, such as `--bots a, b`, is one word again."""
     joined: list[str] = []
     for word in words:

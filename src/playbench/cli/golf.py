@@ -56,7 +56,7 @@ def shots(
     overwrite: common.Overwrite = False,
 ) -> int:
     """Have a bot play a hole. For each stroke, draw its phase space, and the hole with the balls that it imagined."""
-    from playbench.cli.golf_shots import follow
+    from playbench.cli.golf_shots import trace_shots
     from playbench.loader.job import make_job
     from playbench.playtest.replay import PICTURE
     from playbench.terminal import say
@@ -65,7 +65,7 @@ def shots(
     if "holes" in params:
         raise InputError("This command plays one hole. Name it with --hole N.")
     series = Series(out, rf"hole-{hole}-stroke-\d+-(space|balls)\.svg", PICTURE, overwrite)
-    strokes = follow(make_job("golf", players=1, bots=bot, seed=seed, params=params | {"holes": str(hole)}))
+    strokes = trace_shots(make_job("golf", players=1, bots=bot, seed=seed, params=params | {"holes": str(hole)}))
     console, pictures, lines = terminal(), {}, []
     for number, stroke in enumerate(strokes, start=1):
         lines.append((f"Stroke {number}: {stroke.story}", ""))

@@ -27,7 +27,7 @@ class Stroke:
     balls: Picture
 
 
-def follow(job: Job) -> list[Stroke]:
+def trace_shots(job: Job) -> list[Stroke]:
     listener = _StrokeDrawer()
     referee = ListeningReferee(job.source.game_class, job.lineup(0), listener)
     referee.play(job.factory().new_game(Chance(game_key(job.seed, 0)), referee))
@@ -42,10 +42,10 @@ class _StrokeDrawer(Listener):
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
         if survey := last_survey(referee_of(game).bots[0]):
-            self.strokes.append(_drawn(game, survey, len(self.strokes) + 1))
+            self.strokes.append(_draw_stroke(game, survey, len(self.strokes) + 1))
 
 
-def _drawn(game: Any, survey: SearchResult, number: int) -> Stroke:
+def _draw_stroke(game: Any, survey: SearchResult, number: int) -> Stroke:
     ground, plot = game.ground(), Plot(survey)
     shot = Shot(game.players[0].lie, survey.played["angle"], survey.played["power"], game.clock)
     story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).deeds()}."

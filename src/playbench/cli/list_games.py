@@ -1,22 +1,23 @@
 """The command `list`."""
 
 from functools import partial
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from rich.console import Console
 from typer import Argument
 
-from playbench.bots.registry import bot_names, listing_of
 from playbench.cli import common
 from playbench.cli.common import DONE, print_json, prints_to_stderr, status_of, terminal
-from playbench.core.declarations import Parameter, declared
-from playbench.core.serialize import label, to_plain
-from playbench.loader.job import make_job, seat_counts, spoken_seats
-from playbench.loader.sources import installed_games
-from playbench.terminal import TextTable, print_table, say
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 
 def describe_game(game: str) -> dict[str, Any]:
+    from playbench.bots.registry import bot_names
+    from playbench.core.declarations import Parameter, declared
+    from playbench.core.serialize import to_plain
+    from playbench.loader.job import make_job, seat_counts
+
     job = make_job(game, bots="random")
     game_class = job.source.game_class
     secret = {name for name, parameter in declared(game_class, Parameter).items() if parameter.secret}
@@ -31,6 +32,8 @@ def describe_game(game: str) -> dict[str, Any]:
 
 def describe_games() -> list[dict[str, Any]]:
     """Describe the installed games. One that fails to load is reported, and does not hide the others."""
+    from playbench.loader.sources import installed_games
+
     described: list[dict[str, Any]] = []
 
     def add(name: str) -> int:
@@ -42,7 +45,10 @@ def describe_games() -> list[dict[str, Any]]:
     return described
 
 
-def print_games(console: Console, games: list[dict[str, Any]]) -> None:
+def print_games(console: "Console", games: list[dict[str, Any]]) -> None:
+    from playbench.loader.job import spoken_seats
+    from playbench.terminal import TextTable, print_table
+
     rows: list[Any] = [[game["name"], spoken_seats(game["players"]), game["summary"]] for game in games]
     print_table(
         console,
@@ -51,7 +57,11 @@ def print_games(console: Console, games: list[dict[str, Any]]) -> None:
     )
 
 
-def print_game(console: Console, game: dict[str, Any]) -> None:
+def print_game(console: "Console", game: dict[str, Any]) -> None:
+    from playbench.core.serialize import label
+    from playbench.loader.job import spoken_seats
+    from playbench.terminal import TextTable, print_table, say
+
     say(console, f"{game['name']}, for {spoken_seats(game['players'])} players", "bold")
     say(console, "\n\n".join(filter(None, [game["summary"], game["rules"]])))
     if game["params"]:
@@ -70,12 +80,17 @@ def print_game(console: Console, game: dict[str, Any]) -> None:
 
 
 def _about(bot: dict[str, Any]) -> str:
+    from playbench.core.serialize import label
+
     oracle = "An oracle: it sees every secret. " * bot["oracle"]
     arguments = ", ".join(f"{name}={label(value)}" for name, value in bot["arguments"].items())
     return f"{bot['icon']} {oracle}{bot['description']}".strip() + f" Takes {arguments}." * bool(arguments)
 
 
 def _describe_bot(game_class: type, name: str) -> dict[str, Any]:
+    from playbench.bots.registry import listing_of
+    from playbench.core.serialize import to_plain
+
     listing = listing_of(game_class, name)
     return vars(listing) | {"arguments": {key: to_plain(default) for key, default in listing.arguments.items()}}
 

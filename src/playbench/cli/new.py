@@ -11,11 +11,6 @@ from typer import Argument, Option
 
 from playbench.cli.common import DONE, terminal
 from playbench.core.errors import InputError, command_line, nearest
-from playbench.core.record import identifier
-from playbench.loader.sources import bundled_games, find_game
-from playbench.outputs import Drafts
-from playbench.sheets.writing import write_xlsx
-from playbench.terminal import say
 
 _SHEETS: dict[str, list[list[object]]] = {
     "Cards": [
@@ -38,6 +33,10 @@ _SHEETS: dict[str, list[list[object]]] = {
 
 def write_game(name: str, model: str | None) -> list[Path]:
     """Write the rules file, and the workbook and the folder of helpers if it has them. Return their paths."""
+    from playbench.core.record import identifier
+    from playbench.outputs import Drafts
+    from playbench.sheets.writing import write_xlsx
+
     folder, stem = Path(name).parent, identifier(Path(name).name.removesuffix(".py"))
     if not stem.isidentifier() or keyword.iskeyword(stem):
         raise InputError(f"A game's name starts with a letter and is no Python keyword, unlike {name!r}.")
@@ -63,6 +62,8 @@ def _starter(stem: str) -> str:
 
 def _copy_of(model: str, stem: str) -> dict[str, bytes]:
     """Return a bundled game's files, with all its helpers and data, so that the copy needs only public names."""
+    from playbench.loader.sources import bundled_games, find_game
+
     if model not in bundled_games():
         raise InputError(f"--from takes a bundled game, and there is no {model!r}. {nearest(model, bundled_games())}")
     if model == "hidden-rules":
@@ -90,6 +91,7 @@ def new(
     ] = None,
 ) -> int:
     """Write a small working game and its workbook, to change into your own."""
+    from playbench.terminal import say
 
     files = write_game(name, model)
     console, rules = terminal(), command_line([str(files[0])])

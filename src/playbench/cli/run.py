@@ -20,17 +20,15 @@ from playbench.cli.common import (
     terminal,
 )
 from playbench.loader import failures
-from playbench.loader.job import Steer, make_job
-from playbench.loader.sources import find_game
-from playbench.process.file_watcher import FileWatcher
-from playbench.terminal import say
-from playbench.workers.input_files import inputs
 
 _TRIAL_SECONDS = 5
 
 
 def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes: list[str] | None) -> int:
     """Do `work` now and after every save, until Ctrl-C. Rules that are broken for the moment do not end it."""
+    from playbench.process.file_watcher import FileWatcher
+    from playbench.terminal import say
+
     console = terminal(stderr=True)
     watched: set[Path] = set()
     has_run = False
@@ -53,6 +51,8 @@ def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes:
 
 
 def _inputs(game: str, data: str | None) -> set[Path]:
+    from playbench.loader.sources import find_game
+
     named = [data or "", game if game.endswith(".py") else game.rpartition(":")[0]]
     try:
         with prints_to_stderr():
@@ -64,6 +64,9 @@ def _inputs(game: str, data: str | None) -> set[Path]:
 
 
 def _files_read(game: str, data: str | None, changes: list[str] | None) -> set[Path]:
+    from playbench.loader.job import make_job
+    from playbench.workers.input_files import inputs
+
     with suppress(Exception, SystemExit), prints_to_stderr():  # the run has reported it
         return set(inputs([make_job(game, bots="random", params=parameters(changes), data=data)], _TRIAL_SECONDS))
     return set()
@@ -146,6 +149,7 @@ def replay(
     json: common.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
+    from playbench.loader.job import Steer, make_job
     from playbench.playtest.replay import picture_series, print_story, save_pictures, tell
 
     series = None if pictures is None else picture_series(pictures, overwrite)

@@ -1,22 +1,12 @@
 """The command `watch`: a game between bots, shown in the terminal."""
 
-import time
-from collections.abc import Callable
 from typing import Annotated, Any
 
-from rich.console import Console
 from typer import Argument, Option
 
 from playbench.cli import common
 from playbench.cli.common import DONE, terminal
-from playbench.cli.play import print_position
 from playbench.core.errors import InputError, nearest
-from playbench.core.game import Game
-from playbench.core.referee import Question
-from playbench.core.serialize import ORACLE
-from playbench.core.view import position
-from playbench.loader.job import Job, make_job, require_whole
-from playbench.playtest.spectator import Level, Messenger, Post, Spectator, print_message
 
 AGENTS_GAME = "costume"
 AGENTS = {
@@ -28,23 +18,7 @@ AGENTS = {
     "tealConverse": "learned",
 }
 """The Costumemaster's agents, and the bots that stand for them."""
-_DEFAULT_PAUSE, _LONGEST_PAUSE = 0.3, 3600
-
-
-class TerminalSpectator(Spectator):
-    def __init__(self, console: Console, post: Post, job: Job, rate: int, pause: float) -> None:
-        super().__init__(post, job, rate)
-        self._console, self._pause = console, pause
-
-    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        seen = position(self._factory, game, ORACLE) | {"text": game.as_text(0)}
-
-        def show() -> None:
-            print_position(self._console, seen, self._who)
-            if questions:
-                time.sleep(self._pause)
-
-        return show
+_DEFAULT_PAUSE, _MAX_PAUSE = 0.3, 3600
 
 
 def _alias(*names: str, metavar: str, meaning: str) -> Any:
@@ -79,12 +53,16 @@ def watch(
     """See bots play one game in the terminal."""
     from functools import partial
 
+    from playbench.cli.terminal_game import TerminalSpectator
+    from playbench.loader.job import make_job, require_whole
+    from playbench.playtest.spectator import Level, Messenger, print_message
+
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
         raise InputError("Name the game to watch, as in: playbench watch costume")
     rate = _either("--move-rate", move_rate, "--agent-move-rate", agent_move_rate, 1)
     require_whole("move-rate", rate, least=1)
-    if pause is not None and not 0 <= pause <= _LONGEST_PAUSE:
-        raise InputError(f"--pause must be from 0 to {_LONGEST_PAUSE} seconds, not {pause:g}.")
+    if pause is not None and not 0 <= pause <= _MAX_PAUSE:
+        raise InputError(f"--pause must be from 0 to {_MAX_PAUSE} seconds, not {pause:g}.")
     bots = _either("--bots", bots, "--agent-type", None if agent_type is None else _bot_for(agent_type), "random")
     params = common.parameters(changes)
     if start_level is not None:

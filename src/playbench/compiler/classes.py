@@ -48,7 +48,7 @@ FIXED_TAGS: Final[dict[type, str]] = {
 """The classes that the runtime knows."""
 
 _OPAQUE: Final[tuple[type, ...]] = (FunctionType, type, type(iter([])), GeneratorType, CellType, MethodType)
-"""Only Python knows their attributes."""
+"""The classes whose attributes only Python knows."""
 
 _BINARY: Final = "add sub mul truediv floordiv mod pow and or xor lshift rshift matmul"
 _OTHERS: Final = "lt le gt ge eq ne hash bool len iter next reversed contains getitem setitem delitem missing call"
@@ -231,7 +231,7 @@ class NativeClass:
 
     @functools.cached_property
     def names(self) -> list[str]:
-        """Of all that the class, its bases and their stand-ins define."""
+        """Return the names of all that the class, its bases and their stand-ins define."""
         holders = [holder for base in self.cls.__mro__ for holder in (*CLASSES.get(base, object).__mro__[:-1], base)]
         return [
             name for name in dict.fromkeys(name for holder in holders for name in vars(holder)) if self.member(name)
@@ -239,7 +239,7 @@ class NativeClass:
 
     @functools.cached_property
     def members(self) -> dict[str, Member]:
-        """Those that can be translated."""
+        """Return the members that can be translated."""
         return {name: member for name in self.names if (member := self.member(name)) and member.kind != "untranslated"}
 
     @property
@@ -263,7 +263,7 @@ class NativeClass:
         return name in self._declared or name in self.fields
 
     def special_methods(self) -> Iterator[tuple[str, Member]]:
-        """Yield those that the runtime is to call, rather than doing what it does for the class's family."""
+        """Yield the special methods that the runtime must call, in place of what it does for the class's family."""
         for name in SPECIAL_METHODS:
             member = self.member(name)
             if member is None or member.kind == "value" or (self.is_fixed and self.cls is not Record):

@@ -61,9 +61,9 @@ class Heap:
         self.words: dict[int, tuple[object, int]] = {}
         """The lasting counterparts of objects, by id."""
         self.originals: dict[int, object] = dict(_SINGLETONS)
-        """The other way round, for those that native code leaves as they are, and for strings and handles."""
+        """The objects by their words: those that native code leaves as they are, and strings and handles."""
         self.handles: dict[int, int] = {}
-        """Those that last as long as the heap, by id."""
+        """The handles that last as long as the heap, by id."""
         self.shared_handles: set[int] = set()
         """The ids of the foreign objects among the data that all games share."""
         self._text_words: dict[str, int] = {}
@@ -128,8 +128,9 @@ class Crossing:
         takes_games: bool = True,
         is_for_canonical: bool = False,
     ) -> None:
-        """Unless it `takes_games`, no game or player may leave native code, as the copy would be too costly.
+        """Begin an exchange.
 
+        Unless it `takes_games`, no game or player may leave native code, as a copy is too costly.
         `canonical` needs only a player's name, but of other objects it needs the attributes in their true order.
         """
         self.imported: dict[int, tuple[object, int]] = {}
@@ -443,7 +444,7 @@ def has_changed(value: object, before: list[object]) -> bool:
 
 
 def _has_same_items(one: Any, other: Any) -> bool:
-    """A stand-in's attributes are made anew each time that they are read."""
+    """Compare two values item by item, as a stand-in's attributes are made anew each time that they are read."""
     if not (isinstance(one, list | tuple) and isinstance(other, list | tuple)):
         return one is other or (type(one) is type(other) is str and one == other)
     return len(one) == len(other) and all(map(_has_same_items, one, other))

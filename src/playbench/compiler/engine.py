@@ -33,15 +33,13 @@ from playbench.core.copying import Copier
 from playbench.core.serialize import canonical, to_plain
 from playbench.core.view import position
 
-# What Python lends to the runtime: `HostApi` of runtime.c. It stands in for `Python.h`, which a build does not need.
-
 
 _Callback: Final = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(ctypes.c_uint64))
 
 _FRAMES_IN_RESERVE: Final = 120
-"""Of Python's recursion limit: for what calls the rules, and for what they call that does not count its depth."""
+"""The frames of Python's recursion limit that are kept for the rules' callers, and for uncounted calls."""
 _MAX_DEPTH: Final = 2000
-"""So that the C stack of any thread suffices."""
+"""The deepest nesting of native calls, for which the C stack of any thread suffices."""
 
 _API: Final = """
     PyGILState_Ensure PyGILState_Release Py_IncRef Py_DecRef PyObject_Call PyLong_FromLongLong PyFloat_FromDouble
@@ -68,7 +66,10 @@ class HostApi(ctypes.Structure):
 
 
 def new_host(serve: Callable[..., None], mailbox: list[object]) -> HostApi:
-    """The caller must keep it, and the `mailbox`, for as long as native code may run."""
+    """What Python lends to the runtime (`Host` in runtime.c), so that a build needs no `Python.h`.
+
+    The caller must keep it, and the `mailbox`, for as long as native code may run.
+    """
     describe_hash = ctypes.PYFUNCTYPE(ctypes.POINTER(ctypes.c_void_p))(("PyHash_GetFuncDef", ctypes.pythonapi))
     libm = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else getattr(math, "__file__", None))
     compensates = (sum([1e100, small, -1e100]) == 1 for small in (1.0, 1))
@@ -91,11 +92,7 @@ def _address(library: ctypes.CDLL, function: str) -> int | None:
     return ctypes.cast(getattr(library, function), ctypes.c_void_p).value
 
 
-# Serving the calls that native code makes into Python: for libraries, and for what the runtime leaves out.
-#
-# Python works on copies of the arguments. What it changes in them is copied back. If it keeps one, the copy and the
-# original could drift apart, so the game bails out. A result that Python keeps a hold of stays in Python. Calls whose
-# arguments need no copies are made by `runtime/foreign.c` directly.
+# Calls into Python.
 
 
 _SECONDS_A_DIRECT_CALL: Final = 1.5e-7
@@ -132,6 +129,13 @@ _OPERATIONS: Final[dict[str, Callable[..., Any]]] = {
 
 
 class CallOuts:
+    """Serves the calls that native code makes into Python: for libraries, and for what the runtime leaves out.
+
+    Python works on copies of the arguments. What it changes in them is copied back. If it keeps one, the copy and the
+    original could drift apart, so the game bails out. A result that Python keeps a hold of stays in Python. Calls whose
+    arguments need no copies are made by `runtime/foreign.c` directly.
+    """
+
     def __init__(self, check_time: Callable[[], None]) -> None:
         self.heap: Heap
         self.mailbox: list[Any] = []
@@ -284,10 +288,10 @@ def _can_copy(holder: list[Any], at: int, crossing: Crossing, own: int = 0, is_h
     return all(_can_copy(inner, place, crossing, 1, is_held) for place in range(len(inner)))
 
 
-# Running a built program: loading its library, and calling its functions.
+# Loading and calling.
 
 
-_DEEPEST_DATA: Final = 50_000
+_MAX_DATA_DEPTH: Final = 50_000
 _CLUTTER_OF_HANDLES: Final = 20_000
 _CLUTTER_OF_TEXT_BYTES: Final = 16 << 20
 
@@ -316,7 +320,7 @@ _library_at: Final = cache(_Library)
 
 
 class NativeEngine:
-    """Native code works on copies of the data, which are made when they are first needed."""
+    """A built program, ready to call. Native code works on copies of the data, made when first needed."""
 
     def __init__(
         self, program: Program, library: Path, shared: Mapping[str, object], uncopied: Iterable[object] = ()
@@ -406,7 +410,7 @@ class NativeEngine:
             if self._library.user is not self:
                 self._library.user, self._host = None, new_host(self._call_outs.serve, self._call_outs.mailbox)
                 limit = sys.getrecursionlimit()
-                sys.setrecursionlimit(max(limit, _DEEPEST_DATA))  # copying follows references as deep as they go
+                sys.setrecursionlimit(max(limit, _MAX_DATA_DEPTH))  # copying follows references as deep as they go
                 try:
                     start = self._request("reset", ctypes.addressof(self._host))
                     self._heap = self._call_outs.heap = Heap(self._program, self._request, start)

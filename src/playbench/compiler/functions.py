@@ -14,8 +14,6 @@ from typing import Any, Final, NamedTuple
 
 from playbench.compiler.fallbacks import Fallback
 
-# The front end: from a live function to its syntax tree, and to the names that it binds.
-
 
 COMPREHENSIONS: Final = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FIRST_ITERABLE: Final = ".0"
@@ -27,6 +25,9 @@ _MANGLED: Final[dict[type, str]] = {ast.Attribute: "attr", ast.Name: "id", ast.a
 _TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "playtest", "compiler")
 _generated_sources: Final[dict[str, str]] = {}
 
+ANY_FUNCTION: Final = "any function"
+"""Among a function's callees, it stands for a call of a value."""
+
 
 @dataclass(eq=False)
 class Definition:
@@ -35,7 +36,7 @@ class Definition:
     node: ast.FunctionDef
     namespace: dict[str, Any]
     code: CodeType
-    """That of the function itself, or of one that encloses it."""
+    """The code object of the function itself, or of one that encloses it."""
     free: tuple[str, ...] = ()
     """The variables of enclosing functions that it uses, in the order of its cells."""
     owner: type | None = None
@@ -55,12 +56,12 @@ class Definition:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """The `named` ones, as the runtime needs them to bind keywords."""
+        """Return the `named` parameters, as the runtime needs them to bind keywords."""
         return tuple(self.named)
 
     @cached_property
     def parameters(self) -> list[str]:
-        """All of them, in the order that the C function takes them."""
+        """Return all the parameters, in the order that the C function takes them."""
         return self.named + [one.arg for one in (self.node.args.vararg, self.node.args.kwarg) if one]
 
     @cached_property
@@ -80,7 +81,7 @@ class Definition:
 
     @cached_property
     def mentions_stop_iteration(self) -> bool:
-        """Whether its file does, if that is the designer's."""
+        """Return whether the function is the designer's, and its file mentions `StopIteration`."""
         return self.is_designers and "StopIteration" in "".join(linecache.getlines(self.code.co_filename))
 
     def nested(self, node: ast.FunctionDef | ast.Lambda | ast.GeneratorExp, visible: Iterable[str]) -> "Definition":
@@ -256,11 +257,7 @@ def _holds(body: ast.expr, code: CodeType) -> bool:
     return any(inside) and all(inside[:-1])
 
 
-# Functions as the translator holds them, and the other things that a call may lead to.
-
-
-ANY_FUNCTION: Final = "any function"
-"""Among a function's callees, it stands for a call of a value."""
+# Callables.
 
 
 @dataclass(eq=False)
@@ -290,7 +287,7 @@ class Closure:
 
     @property
     def cells(self) -> list[CellType]:
-        """Those that the translation uses, in its order."""
+        """Return the cells that the translation uses, in its order."""
         cells = dict(zip(self.original.__code__.co_freevars, self.original.__closure__ or (), strict=True))
         return [cells[name] for name in self.function.definition.free]
 

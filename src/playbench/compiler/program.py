@@ -45,7 +45,7 @@ from playbench.compiler.words import C
 from playbench.core.record import Record
 
 RUNTIME_ERRORS: Final = (KeyError, IndexError, ValueError, ZeroDivisionError, StopIteration, AttributeError, TypeError)
-"""Those that the runtime raises, in the order of its `enum Error`."""
+"""The errors that the runtime raises, in the order of its `enum Error`."""
 
 _ATOMS: Final = (int, float, bool, NoneType, range)
 

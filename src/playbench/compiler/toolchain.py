@@ -29,14 +29,14 @@ _BARE_DLL_LIBRARIES: Final = ["-nostdlib", "-lucrtbase", "-lkernel32", "-lntdll"
 """With these and the above, `ziglang` has no libraries of its own to build first, which would take minutes."""
 
 _MAX_KEPT: Final = 60
-_LONGEST_BUILD_SECONDS: Final = 600
+_BUILD_TIMEOUT: Final = 600
 _GLANCE_SECONDS: Final = 0.05
 _ABANDONED_SECONDS: Final = 3.0
 _LIBRARY_SUFFIX: Final = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
 
 
 class CannotCompileError(PlaybenchError):
-    """The games go on in plain Python."""
+    """Native code cannot be built or loaded, so the games go on in plain Python."""
 
 
 def find_compiler() -> list[str]:
@@ -155,7 +155,7 @@ class Build:
 
     def _run(self, commands: list[list[str]], scratch: Path, claim: Path) -> None:
         """Run the compiler once for each list of arguments, all at the same time."""
-        deadline, log = time.monotonic() + _LONGEST_BUILD_SECONDS, scratch / "log"
+        deadline, log = time.monotonic() + _BUILD_TIMEOUT, scratch / "log"
         with log.open("wb") as output, ExitStack() as running:
             processes = []
             for arguments in commands:
@@ -166,7 +166,7 @@ class Build:
             for process in processes:
                 while process.poll() is None:
                     if time.monotonic() > deadline:
-                        raise CannotCompileError(f"compiling took over {_LONGEST_BUILD_SECONDS} s.")
+                        raise CannotCompileError(f"compiling took over {_BUILD_TIMEOUT} s.")
                     claim.touch()
                     with suppress(subprocess.TimeoutExpired):
                         process.wait(_GLANCE_SECONDS)

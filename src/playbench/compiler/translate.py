@@ -17,16 +17,21 @@ from playbench.compiler.program import RUNTIME_ERRORS, Program
 from playbench.compiler.words import C
 from playbench.core.record import Record
 
-# The data that a program starts with: its constants, its classes and what all games share.
-#
-# None of it is in the C source, so one build serves any workbook and any parameters. It must not change, since Python
-# has its own copy, which plays the games that bail out. So it is watched on both sides.
-
 
 _MEMBER_KINDS: Final = {"method": C.MEMBER_METHOD, "property": C.MEMBER_PROPERTY}
 
+_MAX_CASES_INLINED = 3
+_FRAMES_A_CALL = 2
+"""What a call may cost of Python's recursion limit, since one through a built-in counts twice."""
+
 
 class Image:
+    """The data that a program starts with: its constants, its classes and what all games share.
+
+    None of it is in the C source, so one build serves any workbook and any parameters. It must not change, since Python
+    has its own copy, which plays the games that bail out. So it is watched on both sides.
+    """
+
     def __init__(self, heap: Heap, shared: Mapping[str, object], uncopied: Iterable[object]) -> None:
         """Copy it all into a heap that has just been reset."""
         self._heap = heap
@@ -144,12 +149,7 @@ def _reachable_values(roots: list[object], among: Mapping[int, object]) -> set[i
     return found
 
 
-# Putting a translated program together as one C file.
-
-
-_MAX_CASES_INLINED = 3
-_FRAMES_A_CALL = 2
-"""What a call may cost of Python's recursion limit, since one through a built-in counts twice."""
+# The C file.
 
 
 def emit(program: Program) -> str:
@@ -368,9 +368,6 @@ def _reachable(graph: dict[str, set[str]], start: str) -> Iterator[str]:
         yield from new
         seen |= new
         waiting += new
-
-
-# The way in: from some Python values to a program and its C source.
 
 
 def translate(roots: Iterable[object], own_modules: Iterable[str] = (), fixed: Mapping[str, object] = {}) -> Program:

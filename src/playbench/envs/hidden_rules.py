@@ -15,7 +15,7 @@ from playbench.hidden_rules import Code, load_boards, load_rules
 from playbench.hidden_rules.board import BUCKETS, EVERY_BUCKET, SIDE
 from playbench.hidden_rules.boards.generators import PlainBoards
 from playbench.hidden_rules.boards.images import features_of
-from playbench.hidden_rules.episode import spell_board
+from playbench.hidden_rules.episode import format_board
 from playbench.hidden_rules.files import PathLike
 from playbench.hidden_rules.kernel.batch import EpisodeBatch, InterpretedBatch
 from playbench.hidden_rules.kernel.program import Array
@@ -33,7 +33,7 @@ class BoardTable:
     def __init__(self, batch: EpisodeBatch) -> None:
         boards = batch.boards
         self._batch = batch
-        self.slots = max(1, boards.most_pieces())
+        self.slots = max(1, boards.max_pieces())
         is_plain = isinstance(boards, PlainBoards)
         self.features = dict(
             boards.features() if is_plain else features_of(one.properties for one in boards.typical_looks())
@@ -173,7 +173,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         episode = self._batch.episodes[0]
         movable = None if episode.is_free else [allowed > 0 for allowed in episode._allowed]
         return (
-            "\n".join(spell_board(episode.pieces, movable, lambda piece: str(piece.id))) if self.render_mode else None
+            "\n".join(format_board(episode.pieces, movable, lambda piece: str(piece.id))) if self.render_mode else None
         )
 
 

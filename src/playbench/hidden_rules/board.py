@@ -54,7 +54,7 @@ def bits_of(members: Iterable[int]) -> int:
     return bits
 
 
-def front(order: Order, cells: int) -> int:
+def first_in_order(order: Order, cells: int) -> int:
     """Return those of `cells` that come first in an order. If it lists none of them, all do."""
     for group in order:
         if group & cells:
@@ -89,7 +89,7 @@ ORDERS: Final = {
 # Pieces.
 
 
-def typed(text: str) -> int | str:
+def parse_value(text: str) -> int | str:
     """Return the number that `text` spells, if it fits 32 bits; otherwise the text."""
     whole = _WHOLE.fullmatch(text)
     return number if whole and -(2**31) <= (number := int(whole[1] + whole[2])) < 2**31 else text
@@ -108,7 +108,7 @@ class Look:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.image or f"{self.properties['color']}_{self.properties['shape']}")
-        object.__setattr__(self, "fields", {key: typed(text) for key, text in self.properties.items()})
+        object.__setattr__(self, "fields", {key: parse_value(text) for key, text in self.properties.items()})
 
     def __str__(self) -> str:
         return self.image or f"{self.properties['color']} {self.properties['shape']}".lower()
@@ -147,7 +147,7 @@ def _letters(number: int) -> str:
 Board = tuple[Piece, ...]
 
 
-def with_own_ids(board: Board) -> Board:
+def renumber_if_needed(board: Board) -> Board:
     """Return the board, renumbered if two pieces share an id or one has a negative id, which cannot be moved."""
     if len({piece.id for piece in board if piece.id >= 0}) == len(board):
         return board

@@ -12,7 +12,7 @@ from playbench.hidden_rules.language.rules import RuleSet
 PROTOCOL: Final = "8.060"
 """The version of the Rule Game server that ours answers like."""
 
-_WIDEST: Final = 24
+_LEGEND_WIDTH: Final = 24
 
 
 class Code(IntEnum):
@@ -200,25 +200,25 @@ class PlayerView:
         movable: Iterable[bool | None] = self.movable or [None] * len(self.pieces)
         return {
             "pieces": [
-                _described(piece)
+                _describe(piece)
                 | {"movable": can_move, "refused": [b for b in BUCKETS if b not in self.untried(piece)]}
                 for piece, can_move in zip(self.pieces, movable, strict=True)
             ],
-            "drops": [_described(piece) | {"bucket": bucket} for piece, bucket in self.drops],
+            "drops": [_describe(piece) | {"bucket": bucket} for piece, bucket in self.drops],
         }
 
 
-def moves_on_offer(sight: PlayerView) -> list[str]:
+def moves_on_offer(view: PlayerView) -> list[str]:
     """Return the moves as the game names them: C2 puts piece C in bucket 2."""
-    return [label + bucket for label in [piece.label for piece in sight.candidates()] for bucket in "0123"]
+    return [label + bucket for label in [piece.label for piece in view.candidates()] for bucket in "0123"]
 
 
-def move_named(sight: PlayerView, name: str) -> tuple[Piece, int]:
+def move_named(view: PlayerView, name: str) -> tuple[Piece, int]:
     label = name[:-1]
-    return next(piece for piece in sight.pieces if piece.label == label), int(name[-1])
+    return next(piece for piece in view.pieces if piece.label == label), int(name[-1])
 
 
-def _described(piece: Piece) -> dict[str, Any]:
+def _describe(piece: Piece) -> dict[str, Any]:
     image = {"image": piece.look.image} if piece.look.image else {}
     return {**piece.look.properties, **image, "label": piece.label, "x": piece.x, "y": piece.y}
 
@@ -226,7 +226,7 @@ def _described(piece: Piece) -> dict[str, Any]:
 # Boards as text.
 
 
-def spell_board(
+def format_board(
     pieces: Board, movable: Sequence[bool] | None = None, name: Callable[[Piece], str] = lambda piece: piece.label
 ) -> list[str]:
     """Return a grid of the pieces' names between the buckets, with a legend. Brackets mark the immovable."""
@@ -235,7 +235,7 @@ def spell_board(
     for piece, can_move in zip(pieces, movable or [True] * len(pieces), strict=True):
         mark = name(piece) if can_move else f"({name(piece)})"
         cells[piece.cell] = f"{cells[piece.cell]},{mark}" if piece.cell in cells else mark
-        legend.append(f"{mark:^4} {_printable(str(piece.look)):{_WIDEST}}")
+        legend.append(f"{mark:^4} {_printable(str(piece.look)):{_LEGEND_WIDTH}}")
     width = max([4, *(len(text) + 1 for text in cells.values())])
     columns = range(1, SIDE + 1)
     rows = [f" {y} " + "".join(cells.get(cell_at(x, y), ".").center(width) for x in columns) + "   " for y in columns]
@@ -245,17 +245,17 @@ def spell_board(
     return [f"{line}   {' '.join(legend[at :: len(grid)])}".rstrip() for at, line in enumerate(grid)]
 
 
-def spell_sight(sight: PlayerView) -> list[str]:
+def format_view(view: PlayerView) -> list[str]:
     """Return the board as lines of text, and under it what has been taken and refused."""
-    lines = spell_board(sight.pieces, sight.movable)
-    if sight.drops:
-        lines.append("Taken: " + ", ".join(f"{_printable(str(piece.look))} in {to}" for piece, to in sight.drops))
+    lines = format_board(view.pieces, view.movable)
+    if view.drops:
+        lines.append("Taken: " + ", ".join(f"{_printable(str(piece.look))} in {to}" for piece, to in view.drops))
     refusals = [
         f"{piece.label} by {' and '.join(map(str, BUCKETS_IN[buckets]))}"
-        if sight.untried(piece)
+        if view.untried(piece)
         else f"{piece.label} by all"
-        for piece in sight.pieces
-        if (buckets := sight.refused.get(piece.id))
+        for piece in view.pieces
+        if (buckets := view.refused.get(piece.id))
     ]
     return [*lines, f"Refused: {', '.join(refusals)}"] if refusals else lines
 

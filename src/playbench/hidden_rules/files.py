@@ -54,7 +54,7 @@ def whole_number(cell: str) -> int | None:
 
 
 def read_table(
-    file: Path, telltale: str, meaning: Callable[[str], str | None] = str
+    file: Path, key_column: str, meaning: Callable[[str], str | None] = str
 ) -> list[tuple[int, dict[str, str]]]:
     """Return the line number and the cells by heading of each row. Any rows above the headings are titles.
 
@@ -66,7 +66,7 @@ def read_table(
         raise InputError(f"{file} is empty, but for comments.")
     meanings = [{meaning(cell) for cell in cells} - {None} for _, cells in rows]
     fullest = max(range(len(rows)), key=lambda at: len(meanings[at]))
-    (_, headings), *body = rows[next((at for at, found in enumerate(meanings) if telltale in found), fullest) :]
+    (_, headings), *body = rows[next((at for at, found in enumerate(meanings) if key_column in found), fullest) :]
     table = []
     for number, cells in body:
         if len(cells) != len(headings):
@@ -81,7 +81,7 @@ def read_table(
         filled = {heading: cell for heading, cell in zip(headings, cells, strict=True) if cell}
         table.append((number, dict.fromkeys(headings, "") | filled))
     if not meanings[fullest]:
-        raise InputError(f"{file}, line {rows[0][0]}: there is no known heading, such as {telltale}.")
+        raise InputError(f"{file}, line {rows[0][0]}: there is no known heading, such as {key_column}.")
     return table
 
 

@@ -18,11 +18,11 @@ from playbench.hidden_rules.language.rules import (
     THIS,
     Atom,
     Clause,
-    Reading,
     RuleError,
     RuleSet,
     Value,
     Values,
+    Variable,
     text_under_test,
 )
 
@@ -33,15 +33,15 @@ Drop = tuple[Piece, int]
 """An accepted move: the piece and its bucket."""
 
 
-def value_in(look: Look, reading: Reading) -> int | str | None:
-    """Return a look's value for a reading of a property."""
-    return text_under_test(look, reading.field) if reading.source == TEXT else look.fields.get(reading.field)
+def value_in(look: Look, variable: Variable) -> int | str | None:
+    """Return a look's value for a variable of a property."""
+    return text_under_test(look, variable.field) if variable.source == TEXT else look.fields.get(variable.field)
 
 
 class Tabulator:
     """Works out a clause in advance, as a table, for pieces that have one of `looks`.
 
-    Each reading has a few possible values, numbered from 1, with 0 for none. So the kernel needs to know nothing about
+    Each variable has a few possible values, numbered from 1, with 0 for none. So the kernel needs to know nothing about
     expressions. The tabulator gives up on what would take longer than playing without tables.
     """
 
@@ -49,26 +49,28 @@ class Tabulator:
         self._looks = looks
         self._deadline = time.process_time() + _MAX_SECONDS
 
-    def values_of(self, reading: Reading) -> list[int | str]:
-        """Return the possible values of any reading but that of a whole record."""
-        if reading.source in (NEARBY, REMOTEST) or reading.field == "bucket":
+    def values_of(self, variable: Variable) -> list[int | str]:
+        """Return the possible values of any variable but that of a whole record."""
+        if variable.source in (NEARBY, REMOTEST) or variable.field == "bucket":
             return list(BUCKETS)
-        if reading.field == "pos":
+        if variable.field == "pos":
             return list(CELLS)
-        return list(dict.fromkeys(value for look in self._looks if (value := value_in(look, reading)) is not None))
+        return list(dict.fromkeys(value for look in self._looks if (value := value_in(look, variable)) is not None))
 
     def domains(self, clause: Clause) -> list[Sequence[Value]]:
-        """Return the possible values of each of a clause's readings.
+        """Return the possible values of each of a clause's variables.
 
-        Records can only be told apart, so a record's value is the position of the first reading that equals it.
+        Records can only be told apart, so a record's value is the position of the first variable that equals it.
         """
         return [
-            [frozenset({("like", first)}) for first in range(at + 1)] if reading.is_record else self.values_of(reading)
-            for at, reading in enumerate(clause.readings)
+            [frozenset({("like", first)}) for first in range(at + 1)]
+            if variable.is_record
+            else self.values_of(variable)
+            for at, variable in enumerate(clause.variables)
         ]
 
     def table(self, clause: Clause) -> list[int | RuleError] | None:
-        """Return the verdict on each combination of values, the last changing fastest; or None if that is too costly."""
+        """Return the verdict on each combination of values, the last changing fastest; or None if too costly."""
         choices: list[list[Values]] = [[NOTHING, *({value} for value in domain)] for domain in self.domains(clause)]
         if math.prod(map(len, choices)) > _MAX_ENTRIES:
             return None
@@ -77,7 +79,7 @@ class Tabulator:
             if time.process_time() > self._deadline:
                 return None
             try:
-                table.append(clause.verdict(dict(zip(clause.readings, values, strict=True)).__getitem__))
+                table.append(clause.verdict(dict(zip(clause.variables, values, strict=True)).__getitem__))
             except RuleError as error:
                 table.append(error.with_traceback(None))
         return table
@@ -184,8 +186,8 @@ class _Candidate:
                 buckets &= clause.verdict(self._read)
         return buckets
 
-    def _read(self, reading: Reading) -> Values:
-        source, field, key = reading
+    def _read(self, variable: Variable) -> Values:
+        source, field, key = variable
         if source == LAST:
             return _values(*self._drops[-1], field) if self._drops else NOTHING
         if source == THIS:

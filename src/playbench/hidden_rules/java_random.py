@@ -38,14 +38,14 @@ class JavaRandom:
         return [left.pop(self.below(len(left))) for _ in range(count)]
 
 
-def scrambled(seed: int) -> int:
+def scramble_seed(seed: int) -> int:
     """Return an unrelated seed, by the last step of splitmix64."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         seed = (seed ^ seed >> shift) * factor % 2**64
     return seed ^ seed >> 31
 
 
-def derived_seed(seed: int, number: int) -> int:
+def derive_seed(seed: int, number: int) -> int:
     """Return one of a numbered series of seeds that follow from `seed`."""
     step = 0x9E3779B97F4A7C15
-    return scrambled((scrambled((seed + step) % 2**64) + number * step) % 2**64)
+    return scramble_seed((scramble_seed((seed + step) % 2**64) + number * step) % 2**64)

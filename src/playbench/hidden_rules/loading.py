@@ -6,7 +6,7 @@ from typing import Final
 
 from playbench import InputError, nearest
 from playbench.hidden_rules.boards.generators import BoardSource, PlainBoards, PresetBoards, read_board
-from playbench.hidden_rules.boards.images import Gallery
+from playbench.hidden_rules.boards.images import ImageLibrary
 from playbench.hidden_rules.files import DataFolder, PathLike, doubled_extension, is_file, is_folder
 from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
@@ -46,9 +46,9 @@ def load_boards(wanted: PathLike = "", pieces: int = 9) -> BoardSource:
         file, row = name, "1"
     if is_folder(Path(file)):
         folder = DataFolder.around(Path(file, "any.json"))
-        return presets_in(folder, str(Path(file).resolve()), "alpha", Gallery(folder))
+        return presets_in(folder, str(Path(file).resolve()), "alpha", ImageLibrary(folder))
     folder = DataFolder.around(file)
     path = folder.typed_file(file, ".json")
     if path.suffix.lower() == ".csv":
         return read_row(path, row, folder).boards()
-    return PresetBoards((read_board(path, Gallery(folder).look),))
+    return PresetBoards((read_board(path, ImageLibrary(folder).look),))

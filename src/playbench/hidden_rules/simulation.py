@@ -6,12 +6,12 @@ import numpy as np
 
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import BoardSource
-from playbench.hidden_rules.java_random import STATES, JavaRandom, scrambled
+from playbench.hidden_rules.java_random import STATES, JavaRandom, scramble_seed
 from playbench.hidden_rules.kernel.batch import EpisodeBatch, InterpretedBatch
 from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.language.rules import RuleSet
 
-_AT_ONCE = 512
+_BATCH_SIZE = 512
 
 
 class Simulation(NamedTuple):
@@ -31,12 +31,12 @@ def simulate(
     """Play at random, on the boards that the Rule Game server deals for `seed`."""
     if not isinstance(episodes, int) or episodes < 0:
         raise InputError(f"episodes must be a whole number, not {episodes!r}.")
-    return simulate_on(new_batch(rules, boards, _AT_ONCE, is_free), episodes, seed, may_repeat)
+    return simulate_on(new_batch(rules, boards, _BATCH_SIZE, is_free), episodes, seed, may_repeat)
 
 
 def simulate_on(batch: EpisodeBatch, episodes: int, seed: int, may_repeat: bool) -> Simulation:
     batch.seed([seed])
-    player, states = JavaRandom(scrambled(seed & STATES)), batch.states
+    player, states = JavaRandom(scramble_seed(seed & STATES)), batch.states
     attempts, errors, finish = np.zeros((3, episodes), np.int32)
     for first in range(0, episodes, len(states)):
         which = np.arange(min(len(states), episodes - first))

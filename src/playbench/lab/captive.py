@@ -18,8 +18,8 @@ from typing import BinaryIO, Final, TextIO
 from playbench.core.errors import InputError, nearest
 from playbench.hidden_rules.board import BUCKETS, CORNERS, Piece
 from playbench.hidden_rules.boards.generators import BoardSource, Condition, PresetBoards, piece_as_json, read_board
-from playbench.hidden_rules.boards.images import Gallery
-from playbench.hidden_rules.episode import PROTOCOL, Code, Episode, Finish, spell_board
+from playbench.hidden_rules.boards.images import ImageLibrary
+from playbench.hidden_rules.episode import PROTOCOL, Code, Episode, Finish, format_board
 from playbench.hidden_rules.files import DataFolder, is_folder
 from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.parser import read_rules
@@ -92,7 +92,7 @@ def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder)
             rules, boards = row.rules(), row.boards()
         case [rule, board] if "." in board:
             rules = read_rules(folder.typed_file(rule, ".txt"))
-            boards = PresetBoards((read_board(folder.typed_file(board), Gallery(folder).look),))
+            boards = PresetBoards((read_board(folder.typed_file(board), ImageLibrary(folder).look),))
         case [rule, *rest] if 1 <= len(rest) <= 5:
             rules = read_rules(folder.typed_file(rule, ".txt"))
             boards = replace(given, cells=cells | _random_boards(rest)).boards()
@@ -412,7 +412,7 @@ def _entry(piece: Piece, allowed: int, has_label: bool) -> str:
 
 @lru_cache(maxsize=16)
 def _drawing(pieces: tuple[Piece, ...], movable: tuple[bool, ...]) -> str:
-    return "".join(f"# {line}\n" for line in spell_board(pieces, movable, lambda piece: str(piece.id)))
+    return "".join(f"# {line}\n" for line in format_board(pieces, movable, lambda piece: str(piece.id)))
 
 
 # The two ways to reach a session: a child process's pipes, and a socket.

@@ -10,8 +10,6 @@ from typing import Any, Final
 from playbench.compiler.functions import generate_function
 from playbench.compiler.library.registry import MISSING, Memo, c, pure, replaces
 
-# `itertools`, `functools` and `operator`.
-
 
 # itertools
 
@@ -358,10 +356,7 @@ for _name, _formula in (entry.strip().split(": ") for entry in _OPERATORS.split(
     replaces(getattr(operator, _name))(generate_function(f"def {_name}({_parameters}): return {_formula}"))
 
 
-# The decorators of `functools` and `contextlib`.
-#
-# Most are applied when a module is imported, so the translator meets their results. `rewrap` applies the stand-in to
-# the same function again.
+# Decorators. Most are applied on import, so `rewrap` applies the stand-in to the same function again.
 
 
 _MAX_CACHED: Final = 200_000

@@ -19,15 +19,20 @@ from playbench.compiler.functions import Function, own_nodes
 from playbench.compiler.library.registry import c
 from playbench.compiler.program import Program
 
-# Guessing where a function works with floats or dicts, to pick the quicker C. A wrong guess costs only time.
-
 
 _GIVING_FLOATS: Final = {"random", "uniform", "normal", "float", "sqrt", "log", "exp", "tanh", "hypot", "fmean"}
 _KEEPING_FLOATS: Final = {"abs", "min", "max", "sum"}
 _GIVING_DICTS: Final = {"dict", "defaultdict", "Counter", "fromkeys"}
 
+UNKNOWN: Final[Any] = object()
+"""What `Builder.known` gives for an expression whose value is not known while translating."""
+_FOLDED: Final = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.LShift: operator.lshift}
+_SCALARS: Final = (int, float, str, bool, type(None))
+
 
 class Guesses:
+    """Guesses where a function works with floats or dicts, to pick the quicker C. A wrong guess costs only time."""
+
     def __init__(self, nodes: Sequence[ast.AST], known: Callable[[ast.expr], object], classes: Iterable[type]) -> None:
         """`nodes` are all of one function's. `known` gives a constant's value. The `classes` are the designer's."""
         self._nodes = nodes
@@ -68,16 +73,6 @@ class Guesses:
                     case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
                         names.update([name] * is_of_kind(value))
         return self._variables[is_of_kind]
-
-
-# Writing the body of one C function: its lines, temporaries, labels and variables, and what its names refer to.
-
-
-UNKNOWN: Final[Any] = object()
-"""What `Builder.known` gives for an expression whose value is not known while translating."""
-
-_FOLDED: Final = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.LShift: operator.lshift}
-_SCALARS: Final = (int, float, str, bool, type(None))
 
 
 class Value(NamedTuple):

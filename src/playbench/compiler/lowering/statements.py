@@ -16,8 +16,6 @@ from playbench.compiler.lowering.exceptions import Exceptions, Loop
 from playbench.compiler.program import Program
 from playbench.compiler.words import C
 
-# Lowering the patterns of a `match` statement.
-
 
 _MATCHED_WHOLE: Final = (bool, dict, float, frozenset, int, list, set, str, tuple)
 
@@ -108,9 +106,6 @@ class Pattern:
         for name, part in zip([*names[: len(parts)], *pattern.kwd_attrs], [*parts, *pattern.kwd_patterns], strict=True):
             self._require(f"{w.dispatch(LookupSite('has', name))}({subject.code}) == TRUE")
             self.match(part, w.attribute(subject, name))
-
-
-# Lowering statements, and whole functions.
 
 
 def lower(program: Program, function: Function) -> None:

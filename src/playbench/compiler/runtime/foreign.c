@@ -5,7 +5,7 @@
 
 #define MAX_DIRECT_ITEMS 16 /* of a tuple in a result */
 #define MAX_DIRECT_NESTING 3
-#define LEAST_OWNED_BETWEEN_COLLECTIONS 1024
+#define MIN_OWNED_BETWEEN_COLLECTIONS 1024
 #define KNOWN_PLACES 1024
 #define ADDRESS_OF(v) ((Object *)(uintptr_t)((v) >> 16 & ~(V)1))
 #define py (host.python)
@@ -56,7 +56,7 @@ static void rebuild_owned(size_t room, uintptr_t required_marks) {
 
 static void release_unmarked_foreign(void) {
   if (owned.count) rebuild_owned(owned.room, 1);
-  owned.allowance = 2 * owned.count + LEAST_OWNED_BETWEEN_COLLECTIONS;
+  owned.allowance = 2 * owned.count + MIN_OWNED_BETWEEN_COLLECTIONS;
 }
 
 static void reset_foreign(void) {

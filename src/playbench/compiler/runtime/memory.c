@@ -8,8 +8,8 @@
 #define BLOCKS (HEAP_BYTES / BLOCK_BYTES)
 #define GROWTH_BYTES ((size_t)1 << 20)
 #define SIZE_CLASSES 25
-#ifndef LEAST_BYTES_BETWEEN_COLLECTIONS
-#define LEAST_BYTES_BETWEEN_COLLECTIONS ((size_t)2 << 20)
+#ifndef MIN_BYTES_BETWEEN_COLLECTIONS
+#define MIN_BYTES_BETWEEN_COLLECTIONS ((size_t)2 << 20)
 #endif
 
 enum { FREE_BLOCK = 0, LARGE_BLOCK = SIZE_CLASSES, LARGE_TAIL };
@@ -70,7 +70,7 @@ COLD static int reset_heap(void) {
   }
   heap.used_blocks = heap.first_free = 1; /* so that 0 can mean no block */
   heap.allocated = 0;
-  heap.allowance = LEAST_BYTES_BETWEEN_COLLECTIONS;
+  heap.allowance = MIN_BYTES_BETWEEN_COLLECTIONS;
   return 1;
 }
 
@@ -150,7 +150,7 @@ __attribute__((noinline)) static void collect(void) {
   free_dead_blocks();
   release_unmarked_foreign();
   heap.allocated = 0;
-  heap.allowance = LEAST_BYTES_BETWEEN_COLLECTIONS + (heap.live < HEAP_BYTES / 64 ? 8 * heap.live : heap.live);
+  heap.allowance = MIN_BYTES_BETWEEN_COLLECTIONS + (heap.live < HEAP_BYTES / 64 ? 8 * heap.live : heap.live);
 }
 
 static void collect_if_due(void) {

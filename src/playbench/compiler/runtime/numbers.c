@@ -4,7 +4,7 @@
 
 typedef __int128 Wide;
 
-#define LARGEST_EXACT_INT ((I)1 << 53)
+#define MAX_EXACT_INT ((I)1 << 53)
 #define HASH_MODULUS (((V)1 << 61) - 1)
 
 enum { MATH_POW };
@@ -52,7 +52,7 @@ static Wide wide_quotient(Wide x, Wide y) {
 
 /* Whether a float can hold the number without rounding. */
 static int fits_float(V v) {
-  return IS_FLOAT(v) || (wide_of(v) <= LARGEST_EXACT_INT && wide_of(v) >= -LARGEST_EXACT_INT);
+  return IS_FLOAT(v) || (wide_of(v) <= MAX_EXACT_INT && wide_of(v) >= -MAX_EXACT_INT);
 }
 
 INLINE double double_of(V v) {
@@ -194,7 +194,7 @@ static I hash_int(Wide number) {
 static I hash_float(double number) {
   if (!is_finite(number)) return number > 0 ? 314159 : -314159;
   int exponent;
-  V digits = (V)__builtin_fabs(__builtin_frexp(number, &exponent) * (double)LARGEST_EXACT_INT);
+  V digits = (V)__builtin_fabs(__builtin_frexp(number, &exponent) * (double)MAX_EXACT_INT);
   int turn = ((exponent - 53) % 61 + 61) % 61;
   I hash = (I)((digits << turn & HASH_MODULUS) | digits >> (61 - turn));
   return hash_int(number < 0 ? -hash : hash);
@@ -339,7 +339,7 @@ V game_key(V seed, V index) {
   return boxed_word(mix(mix(low_word(seed) + SPLITMIX_STEP) + low_word(index) * SPLITMIX_STEP));
 }
 V branch_key(V key, V branch) { return boxed_word(low_word(key) + low_word(branch) * SPLITMIX_BRANCH); }
-V word_fraction(V state) { return new_float((double)(I)(mix(low_word(state)) >> 11) / (double)LARGEST_EXACT_INT); }
+V word_fraction(V state) { return new_float((double)(I)(mix(low_word(state)) >> 11) / (double)MAX_EXACT_INT); }
 
 V fold_word(V trail, V value) {
   V word = (low_word(trail) + low_word(value) + 1) * SPLITMIX_BRANCH;

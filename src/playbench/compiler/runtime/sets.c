@@ -3,7 +3,7 @@
    Rules may loop over a set, so its order must be CPython's. That takes the same hashes, the same sequence of probes,
    the same table sizes, and each operation going through the same operand. The differential tests hold it to that. */
 
-#define SMALLEST_TABLE 8
+#define MIN_TABLE_SIZE 8
 #define LINEAR_PROBES 9
 #define DELETED -1
 
@@ -14,8 +14,8 @@
          entry <= last; entry++)
 
 static V empty_set(int tag) {
-  Set *set = allocate(sizeof(Set) + SMALLEST_TABLE * sizeof(SetEntry));
-  *set = (Set){.mask = SMALLEST_TABLE - 1, .table = (SetEntry *)(set + 1)};
+  Set *set = allocate(sizeof(Set) + MIN_TABLE_SIZE * sizeof(SetEntry));
+  *set = (Set){.mask = MIN_TABLE_SIZE - 1, .table = (SetEntry *)(set + 1)};
   return BOX(set, tag);
 }
 
@@ -38,9 +38,9 @@ static void place_new_member(Set *set, SetEntry member) {
 
 static void resize_set(Set *set, size_t least) {
   NEED(least < MAX_LENGTH / 8, "memory");
-  size_t size = SMALLEST_TABLE;
+  size_t size = MIN_TABLE_SIZE;
   while (size <= least) size *= 2;
-  if (size == SMALLEST_TABLE && set->mask < size && set->filled == set->length) return;
+  if (size == MIN_TABLE_SIZE && set->mask < size && set->filled == set->length) return;
   SetEntry *table = allocate_any(size * sizeof(SetEntry));
   Set old = *set;
   *set = (Set){old.length, old.length, (uint32_t)size - 1, old.finger, table};

@@ -6,11 +6,11 @@ from typing import Any, Final
 from playbench import Game, Picture, Workbook, param
 from playbench.games.hidden_rules import drawing
 from playbench.hidden_rules import Code, Episode, Finish, load_boards, load_rules
-from playbench.hidden_rules.board import with_own_ids
-from playbench.hidden_rules.episode import PlayerView, move_named, moves_on_offer, spell_sight
+from playbench.hidden_rules.board import renumber_if_needed
+from playbench.hidden_rules.episode import PlayerView, format_view, move_named, moves_on_offer
 from playbench.hidden_rules.java_random import JavaRandom
-from playbench.hidden_rules.learning.learner import imagined_episode
-from playbench.hidden_rules.lint import first_slip, lack_of_first_move
+from playbench.hidden_rules.learning.learner import sample_episode
+from playbench.hidden_rules.lint import check_first_move, first_typo
 from playbench.hidden_rules.loading import bundled_rules
 
 SEEDS: Final = 2**32 - 1
@@ -54,8 +54,7 @@ class HiddenRules(Game):
         self._rule: Any = None if self.rule == RANDOM else load_rules(self.rule)
         self._boards: Any = load_boards(self.boards, self.pieces)
         if self._rule is not None and (
-            fault := lack_of_first_move(self._rule, self._boards)
-            or first_slip(self._rule, self._boards.typical_looks())
+            fault := check_first_move(self._rule, self._boards) or first_typo(self._rule, self._boards.typical_looks())
         ):
             raise fault
 
@@ -89,7 +88,7 @@ class HiddenRules(Game):
 
     def deal(self, rule: Any, before: Any) -> None:
         """`rule` is a rule set, or the judge of the episode before."""
-        board = with_own_ids(self._boards.deal(self._luck, self.episode))
+        board = renumber_if_needed(self._boards.deal(self._luck, self.episode))
         episode = self._in_play = Episode(rule, board, self.feedback == "free")
         self.sight = PlayerView(episode, before)
         self.episode += 1
@@ -136,7 +135,7 @@ class HiddenRules(Game):
         self._luck = JavaRandom(self.chance.between(0, SEEDS))
 
     def as_text(self, seat: int) -> str:
-        return "\n".join([self.heading(), *spell_sight(self.sight)])
+        return "\n".join([self.heading(), *format_view(self.sight)])
 
     def picture(self, seat: int) -> Picture:
         return drawing.draw(self)
@@ -146,7 +145,7 @@ class HiddenRules(Game):
 
     def _episode(self) -> Any:
         if self._in_play is None:
-            self._in_play = imagined_episode(self.sight, self._luck.seed)
+            self._in_play = sample_episode(self.sight, self._luck.seed)
         return self._in_play
 
 

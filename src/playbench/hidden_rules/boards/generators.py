@@ -24,14 +24,14 @@ from playbench.hidden_rules.board import (
     Look,
     Piece,
     cell_at,
+    parse_value,
     place_of,
     plain_look,
-    typed,
 )
 from playbench.hidden_rules.boards.images import Composite, features_of
 from playbench.hidden_rules.files import MAX_DATA_BYTES, MAX_PIECES
 from playbench.hidden_rules.interpreter import tried_by
-from playbench.hidden_rules.java_random import JavaRandom, derived_seed
+from playbench.hidden_rules.java_random import JavaRandom, derive_seed
 from playbench.hidden_rules.language.rules import RuleSet
 
 T = TypeVar("T")
@@ -126,7 +126,7 @@ def _piece(entry: object, number: int, look_of: Callable[[str], Look]) -> Piece:
 
 def _whole(entry: dict[str, Any], key: str) -> int:
     value = entry.get(key)
-    number = typed(str(value).strip().removesuffix(".0"))
+    number = parse_value(str(value).strip().removesuffix(".0"))
     if not isinstance(number, int):
         raise InputError(f"{key} must be a whole number, not {json.dumps(value)[:40]}.")
     return number
@@ -149,14 +149,14 @@ class BoardSource:
 
     def dealt(self, seed: int | None = None) -> Iterator[Board]:
         """Yield board after board, without end. This is the only public method."""
-        luck = JavaRandom(seed)
-        return (self.deal(luck, number) for number in itertools.count())
+        rng = JavaRandom(seed)
+        return (self.deal(rng, number) for number in itertools.count())
 
     def under(self, condition: Condition) -> "BoardSource":
         """Return the same source under a condition for training or testing."""
         raise InputError("A condition shapes random boards, so it cannot apply to boards from files.")
 
-    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
+    def deal(self, rng: JavaRandom, number: int = 0) -> Board:
         """Deal the next board, after `number` others."""
         raise NotImplementedError
 
@@ -171,7 +171,7 @@ class BoardSource:
     def features(self) -> Features:
         raise NotImplementedError
 
-    def most_pieces(self) -> int:
+    def max_pieces(self) -> int:
         raise NotImplementedError
 
 
@@ -197,17 +197,17 @@ class PlainBoards(BoardSource):
     def under(self, condition: Condition) -> BoardSource:
         return replace(self, condition=condition)
 
-    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
-        count = luck.between(*self.pieces)
-        different_shapes, different_colors = luck.between(*self.different_shapes), luck.between(*self.different_colors)
+    def deal(self, rng: JavaRandom, number: int = 0) -> Board:
+        count = rng.between(*self.pieces)
+        different_shapes, different_colors = rng.between(*self.different_shapes), rng.between(*self.different_colors)
         _verify_variety("shapes", different_shapes, self.shapes, count)
         _verify_variety("colors", different_colors, self.colors, count)
         named = self.condition.cells() if self.condition else None
 
         def draw() -> Board:
-            cells = self._cells(luck, count, named)
-            shapes = _fill(luck, count, self.shapes, different_shapes)
-            colors = _fill(luck, count, self.colors, different_colors)
+            cells = self._cells(rng, count, named)
+            shapes = _fill(rng, count, self.shapes, different_shapes)
+            colors = _fill(rng, count, self.colors, different_colors)
             return tuple(map(Piece, range(count), cells, map(plain_look, shapes, colors)))
 
         return _first_admitted(draw, self.condition if named is None else None)
@@ -218,19 +218,19 @@ class PlainBoards(BoardSource):
     def features(self) -> Features:
         return {"shape": self.shapes, "color": self.colors}
 
-    def most_pieces(self) -> int:
+    def max_pieces(self) -> int:
         return self.pieces[1]
 
-    def _cells(self, luck: JavaRandom, count: int, named: list[int] | None) -> list[int]:
+    def _cells(self, rng: JavaRandom, count: int, named: list[int] | None) -> list[int]:
         """Draw the cells for a board's pieces. `named` are the cells that a condition is about."""
         is_testing = self.condition is not None and self.condition.is_testing
         free = CELLS if named is None or is_testing else [cell for cell in CELLS if cell not in named]
         if len(free) < (min(count, 1) if self.is_crowded else count):
             raise InputError(f"The condition leaves {len(free)} cells, which is too few for {count} pieces.")
-        cells = sorted([luck.pick(free) for _ in range(count)] if self.is_crowded else luck.take(free, count))
+        cells = sorted([rng.pick(free) for _ in range(count)] if self.is_crowded else rng.take(free, count))
         if named and is_testing and cells and not set(named) & set(cells):
-            at = luck.below(count)
-            cells[at] = luck.pick(named)
+            at = rng.below(count)
+            cells[at] = rng.pick(named)
         return sorted(cells)
 
 
@@ -250,12 +250,12 @@ class ImageBoards(BoardSource):
     def under(self, condition: Condition) -> BoardSource:
         return replace(self, condition=condition)
 
-    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
-        count = luck.between(*self.pieces)
+    def deal(self, rng: JavaRandom, number: int = 0) -> Board:
+        count = rng.between(*self.pieces)
 
         def draw() -> Board:
-            cells = sorted(luck.take(CELLS, count))
-            return tuple(Piece(at, cell, self._look(luck)) for at, cell in enumerate(cells))
+            cells = sorted(rng.take(CELLS, count))
+            return tuple(Piece(at, cell, self._look(rng)) for at, cell in enumerate(cells))
 
         return _first_admitted(draw, self.condition)
 
@@ -268,15 +268,15 @@ class ImageBoards(BoardSource):
         return features_of(look.properties for look in self.typical_looks()) if self.tables is None else self.tables
 
     def typical_looks(self) -> list[Look]:
-        luck = JavaRandom(1)
-        return self.looks() or list(dict.fromkeys(self._look(luck) for _ in range(_FAMILY_SAMPLE)))
+        rng = JavaRandom(1)
+        return self.looks() or list(dict.fromkeys(self._look(rng) for _ in range(_FAMILY_SAMPLE)))
 
-    def most_pieces(self) -> int:
+    def max_pieces(self) -> int:
         return self.pieces[1]
 
-    def _look(self, luck: JavaRandom) -> Look:
-        image = luck.pick(self.images)
-        return image if isinstance(image, Look) else image.draw(luck)
+    def _look(self, rng: JavaRandom) -> Look:
+        image = rng.pick(self.images)
+        return image if isinstance(image, Look) else image.draw(rng)
 
 
 @dataclass(frozen=True)
@@ -289,11 +289,11 @@ class PresetBoards(BoardSource):
     shapes: tuple[str, ...] = SHAPES
     colors: tuple[str, ...] = COLORS
 
-    def deal(self, luck: JavaRandom, number: int = 0) -> Board:
+    def deal(self, rng: JavaRandom, number: int = 0) -> Board:
         passes, at = divmod(number, len(self.boards))
         if not self.is_shuffled:
             return self.boards[at]
-        return JavaRandom(derived_seed(luck.seed, passes)).take(self.boards, at + 1)[at]
+        return JavaRandom(derive_seed(rng.seed, passes)).take(self.boards, at + 1)[at]
 
     def looks(self) -> list[Look]:
         return list(dict.fromkeys(piece.look for board in self.boards for piece in board))
@@ -303,18 +303,18 @@ class PresetBoards(BoardSource):
         pools = {"shape": self.shapes, "color": self.colors}
         return {key: tuple(dict.fromkeys(pools.get(key, ()) + found.get(key, ()))) for key in {**pools, **found}}
 
-    def most_pieces(self) -> int:
+    def max_pieces(self) -> int:
         return max(map(len, self.boards))
 
 
-def _fill(luck: JavaRandom, count: int, pool: Sequence[T], different: int) -> list[T]:
+def _fill(rng: JavaRandom, count: int, pool: Sequence[T], different: int) -> list[T]:
     """Draw `count` values, of which exactly so many are `different`, unless that is 0."""
     if not different:
-        return [luck.pick(pool) for _ in range(count)]
-    slots = [luck.below(different) for _ in range(count)]
-    for value, slot in enumerate(luck.take(range(count), different)):
+        return [rng.pick(pool) for _ in range(count)]
+    slots = [rng.below(different) for _ in range(count)]
+    for value, slot in enumerate(rng.take(range(count), different)):
         slots[slot] = value
-    chosen = sorted(luck.take(range(len(pool)), different))
+    chosen = sorted(rng.take(range(len(pool)), different))
     return [pool[chosen[slot]] for slot in slots]
 
 

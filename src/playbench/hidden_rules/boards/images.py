@@ -64,13 +64,13 @@ class Composite:
         digits = [f"{key}={text}" for key, text in (("d", self.sizes), ("b", self.brightnesses)) if text.strip("3")]
         return self.written or PREFIX + "/".join([layout, *digits, *map(str.__add__, self.colors, self.shapes)])
 
-    def draw(self, luck: JavaRandom) -> Look:
+    def draw(self, rng: JavaRandom) -> Look:
         """Draw one image of the family, with the Rule Game server's order of draws."""
         if not self.is_family:
             return self.look()
-        rows, columns = (self.columns, 1) if self.may_turn and not luck.below(2) else (self.rows, self.columns)
-        sizes, brightnesses = _filled(luck, self.sizes, "123", self.brightnesses, "123")
-        shapes, colors = _filled(luck, self.shapes, self.shape_pool, self.colors, self.color_pool)
+        rows, columns = (self.columns, 1) if self.may_turn and not rng.below(2) else (self.rows, self.columns)
+        sizes, brightnesses = _fill_wildcards(rng, self.sizes, "123", self.brightnesses, "123")
+        shapes, colors = _fill_wildcards(rng, self.shapes, self.shape_pool, self.colors, self.color_pool)
         return Composite(rows, columns, sizes, brightnesses, shapes, colors).look()
 
     def look(self, key: str = "") -> Look:
@@ -144,10 +144,10 @@ def _with_part(image: Composite, part: str, count: int) -> Composite:
     return replace(image, shapes=image.shapes + shape * times, colors=image.colors + color * times, written=written)
 
 
-def _filled(luck: JavaRandom, first: str, first_pool: str, second: str, second_pool: str) -> tuple[str, str]:
+def _fill_wildcards(rng: JavaRandom, first: str, first_pool: str, second: str, second_pool: str) -> tuple[str, str]:
     """Return two texts with their wildcards drawn, element by element."""
     drawn = [
-        luck.pick(pool) if letter == _ANY else letter
+        rng.pick(pool) if letter == _ANY else letter
         for pair in zip(first, second, strict=True)
         for letter, pool in zip(pair, (first_pool, second_pool), strict=True)
     ]
@@ -162,7 +162,7 @@ def _trend(digits: str) -> int:
 # Image files.
 
 
-class Gallery:
+class ImageLibrary:
     """Finds images by key, reading each folder's table once."""
 
     def __init__(self, folder: DataFolder) -> None:

@@ -29,14 +29,14 @@ class EpisodeBatch:
 
     def seed(self, seeds: Sequence[int]) -> None:
         """Seed a stream of boards for each episode, or one for them all."""
-        self._lucks = [JavaRandom(seed) for seed in seeds]
+        self._rngs = [JavaRandom(seed) for seed in seeds]
         self._dealt = [0] * len(seeds)
 
     def deal(self, which: Array) -> None:
         """Begin each episode on the next board of its stream."""
         boards = []
-        for stream in (which % len(self._lucks)).tolist():
-            boards.append(self.boards.deal(self._lucks[stream], self._dealt[stream]))
+        for stream in (which % len(self._rngs)).tolist():
+            boards.append(self.boards.deal(self._rngs[stream], self._dealt[stream]))
             self._dealt[stream] += 1
         self.begin(which, boards)
 
@@ -47,7 +47,7 @@ class EpisodeBatch:
         """Make the attempts, and return the code of each. A bucket may be `PICK`."""
         raise NotImplementedError
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
+    def play_randomly(self, which: Array, may_repeat: bool, rng: JavaRandom) -> None:
         """Play the episodes to their ends, in turn. Under fixed feedback, only the pieces that can move are tried."""
         raise NotImplementedError
 
@@ -60,7 +60,7 @@ class InterpretedBatch(EpisodeBatch):
     """A batch that the interpreter plays. Of `states`, it updates only the fields that say how an episode stands."""
 
     def __init__(self, rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> None:
-        super().__init__(rules, boards, new_states(size, max(1, boards.most_pieces())), is_free)
+        super().__init__(rules, boards, new_states(size, max(1, boards.max_pieces())), is_free)
         self.episodes: dict[int, Episode] = {}
 
     def begin(self, which: Array, boards: Sequence[Board]) -> None:
@@ -76,12 +76,12 @@ class InterpretedBatch(EpisodeBatch):
     def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
         return np.array(list(map(self._attempt, which.tolist(), pieces.tolist(), buckets.tolist())), np.int64)
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
+    def play_randomly(self, which: Array, may_repeat: bool, rng: JavaRandom) -> None:
         for number in which.tolist():
             episode, refused = self.episodes[number], dict[int, int]()
             while not episode.finish:
                 tried = [at for at, allowed in enumerate(episode._allowed) if allowed or self.is_free]
-                nth, bucket = divmod(luck.below(4 * len(tried)), 4)
+                nth, bucket = divmod(rng.below(4 * len(tried)), 4)
                 at = tried[nth]
                 if may_repeat or not refused.get(at, 0) >> bucket & 1:
                     code = episode._attempt_nth(at, bucket)

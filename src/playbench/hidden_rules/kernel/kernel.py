@@ -18,7 +18,7 @@ from playbench.hidden_rules.kernel.program import (
     OF_THIS,
     PICK,
     Array,
-    Recipe,
+    DealSettings,
     RuleProgram,
 )
 
@@ -50,17 +50,17 @@ CODE: Final = 2
 
 
 @entry
-def deal_all(recipe: Recipe, states: Array, which: Array, lucks: Array, streams: Array) -> None:
-    """Deal the boards in `which`. `lucks` are the generators' states, and `streams` says which of them deals each."""
+def deal_all(settings: DealSettings, states: Array, which: Array, rngs: Array, streams: Array) -> None:
+    """Deal the boards in `which`. `rngs` are the generators' states, and `streams` says which of them deals each."""
     for number in range(len(which)):
-        _deal(recipe, states[which[number]], lucks, streams[number])
+        _deal(settings, states[which[number]], rngs, streams[number])
 
 
 @inner
-def below(lucks: Array, stream: int, count: int) -> int:
+def below(rngs: Array, stream: int, count: int) -> int:
     while True:
-        lucks[stream] = (lucks[stream] * MULTIPLIER + 11) & STATES
-        drawn: int = lucks[stream] >> 17
+        rngs[stream] = (rngs[stream] * MULTIPLIER + 11) & STATES
+        drawn: int = rngs[stream] >> 17
         if count & (count - 1) == 0:
             return count * drawn >> 31
         rest = drawn % count
@@ -69,43 +69,43 @@ def below(lucks: Array, stream: int, count: int) -> int:
 
 
 @inner
-def _deal(recipe: Recipe, state: Any, lucks: Array, stream: int) -> None:
-    count = state.pieces = _between(lucks, stream, recipe.least_pieces, recipe.most_pieces)
-    different_shapes = _between(lucks, stream, recipe.least_shapes, recipe.most_shapes)
-    different_colors = _between(lucks, stream, recipe.least_colors, recipe.most_colors)
+def _deal(settings: DealSettings, state: Any, rngs: Array, stream: int) -> None:
+    count = state.pieces = _between(rngs, stream, settings.least_pieces, settings.max_pieces)
+    different_shapes = _between(rngs, stream, settings.least_shapes, settings.most_shapes)
+    different_colors = _between(rngs, stream, settings.least_colors, settings.most_colors)
     taken = 0
     for piece in range(count):
-        cell = _nth(~taken, below(lucks, stream, _CELLS - (0 if recipe.is_crowded else piece)))
-        taken |= 0 if recipe.is_crowded else 1 << cell
+        cell = _nth(~taken, below(rngs, stream, _CELLS - (0 if settings.is_crowded else piece)))
+        taken |= 0 if settings.is_crowded else 1 << cell
         at = piece
         while at and state.cell[at - 1] > cell + 1:  # to keep them sorted
             state.cell[at] = state.cell[at - 1]
             at -= 1
         state.cell[at], state.look[piece] = cell + 1, 0
-    _fill(state, lucks, stream, recipe.shapes, different_shapes)
-    _fill(state, lucks, stream, recipe.colors, different_colors)
+    _fill(state, rngs, stream, settings.shapes, different_shapes)
+    _fill(state, rngs, stream, settings.colors, different_colors)
 
 
 @inner
-def _fill(state: Any, lucks: Array, stream: int, pool: int, different: int) -> None:
+def _fill(state: Any, rngs: Array, stream: int, pool: int, different: int) -> None:
     """Add a digit to each piece's look."""
     slots = state.dropped  # which is not in use yet
     for piece in range(state.pieces):
-        slots[piece] = below(lucks, stream, different or pool)
+        slots[piece] = below(rngs, stream, different or pool)
     taken = chosen = 0
     for value in range(different):
-        slot = _nth(~taken, below(lucks, stream, state.pieces - value))
+        slot = _nth(~taken, below(rngs, stream, state.pieces - value))
         taken |= 1 << slot
         slots[slot] = value
     for value in range(different):
-        chosen |= 1 << _nth(~chosen, below(lucks, stream, pool - value))
+        chosen |= 1 << _nth(~chosen, below(rngs, stream, pool - value))
     for piece in range(state.pieces):
         state.look[piece] = state.look[piece] * pool + (_nth(chosen, int(slots[piece])) if different else slots[piece])
 
 
 @inner
-def _between(lucks: Array, stream: int, low: int, high: int) -> int:
-    return low if low == high else low + below(lucks, stream, high - low + 1)
+def _between(rngs: Array, stream: int, low: int, high: int) -> int:
+    return low if low == high else low + below(rngs, stream, high - low + 1)
 
 
 @inner
@@ -260,14 +260,14 @@ def _let_through(program: RuleProgram, state: Any, number: int, piece: int, buck
         if not buckets >> bucket & 1:
             continue
         entry = 0
-        for reading in range(clause.readings_from, clause.readings_to):
-            digit = _read(program, state, reading, piece, bucket)
-            if digit and program.readings[reading].is_record:
-                first = clause.readings_from
-                while not program.readings[first].is_record or _read(program, state, first, piece, bucket) != digit:
+        for variable in range(clause.variables_from, clause.variables_to):
+            digit = _read(program, state, variable, piece, bucket)
+            if digit and program.variables[variable].is_record:
+                first = clause.variables_from
+                while not program.variables[first].is_record or _read(program, state, first, piece, bucket) != digit:
                     first += 1
-                digit = 1 + first - clause.readings_from
-            entry = entry * program.readings[reading].digits + digit
+                digit = 1 + first - clause.variables_from
+            entry = entry * program.variables[variable].digits + digit
         verdict: int = program.verdicts[clause.verdicts_from + entry]
         state.has_failed |= verdict == FAULT
         if not clause.varies_with_bucket:
@@ -278,16 +278,16 @@ def _let_through(program: RuleProgram, state: Any, number: int, piece: int, buck
 
 @inner
 def _read(program: RuleProgram, state: Any, number: int, piece: int, bucket: int) -> int:
-    """Return the number of a reading's value, or 0 if it has none."""
-    reading = program.readings[number]
-    if reading.whose == OF_THIS:
-        return _code(program, state, reading.code, piece, bucket)
-    own = _code(program, state, reading.key, piece, bucket)
+    """Return the number of a variable's value, or 0 if it has none."""
+    variable = program.variables[number]
+    if variable.whose == OF_THIS:
+        return _code(program, state, variable.code, piece, bucket)
+    own = _code(program, state, variable.key, piece, bucket)
     for turn in range(state.drops - 1, -1, -1):
         other = int(state.dropped[turn])
         theirs = int(state.bucket[other])
-        if reading.whose == OF_LAST or (own and own == _code(program, state, reading.key, other, theirs)):
-            return _code(program, state, reading.code, other, theirs)
+        if variable.whose == OF_LAST or (own and own == _code(program, state, variable.key, other, theirs)):
+            return _code(program, state, variable.code, other, theirs)
     return 0
 
 
@@ -303,10 +303,10 @@ def _code(program: RuleProgram, state: Any, field: int, piece: int, bucket: int)
 
 
 @entry
-def work(job: int, program: RuleProgram, states: Array, which: Array, is_free: bool, moves: Array, luck: Array) -> None:
+def work(job: int, program: RuleProgram, states: Array, which: Array, is_free: bool, moves: Array, rng: Array) -> None:
     """Do one job on many episodes. All jobs share this function, so that the judge is compiled only once.
 
-    For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `luck`.
+    For `ATTEMPT`, each row of `moves` has a piece and a bucket, and gets a `CODE`. Random play draws on `rng`.
     """
     for number in which:
         state = states[number]
@@ -315,14 +315,14 @@ def work(job: int, program: RuleProgram, states: Array, which: Array, is_free: b
         elif job == ATTEMPT:
             moves[number, CODE] = attempt(program, state, moves[number, _PIECE], moves[number, _BUCKET], is_free)
         else:
-            _play(program, state, is_free, job == PLAY, luck)
+            _play(program, state, is_free, job == PLAY, rng)
 
 
 @inner
-def _play(program: RuleProgram, state: Any, is_free: bool, may_repeat: bool, luck: Array) -> None:
-    stream = len(luck) - 1
+def _play(program: RuleProgram, state: Any, is_free: bool, may_repeat: bool, rng: Array) -> None:
+    stream = len(rng) - 1
     while not state.finish and not state.has_failed:
-        move = below(luck, stream, 4 * (state.pieces - state.drops if is_free else count_movable(state)))
+        move = below(rng, stream, 4 * (state.pieces - state.drops if is_free else count_movable(state)))
         piece, to_skip, bucket = -1, move >> 2, move & 3
         while to_skip >= 0:
             piece += 1

@@ -11,14 +11,21 @@ from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.kernel import kernel
 from playbench.hidden_rules.kernel.batch import EpisodeBatch
 from playbench.hidden_rules.kernel.kernel import MAX_IN_POOL, deal_all
-from playbench.hidden_rules.kernel.program import MAX_PIECES, Array, Recipe, RuleProgram, compile_rules, new_states
+from playbench.hidden_rules.kernel.program import (
+    MAX_PIECES,
+    Array,
+    DealSettings,
+    RuleProgram,
+    compile_rules,
+    new_states,
+)
 from playbench.hidden_rules.language.rules import RuleSet
 
 
 def numba_batch(rules: RuleSet, boards: BoardSource, size: int, is_free: bool) -> "NumbaBatch | None":
     """Return a batch that the kernel plays, or None if the rule or the boards need the interpreter."""
     looks = boards.looks()
-    program = compile_rules(rules, looks) if looks is not None and boards.most_pieces() <= MAX_PIECES else None
+    program = compile_rules(rules, looks) if looks is not None and boards.max_pieces() <= MAX_PIECES else None
     return None if program is None else NumbaBatch(rules, boards, size, is_free, program)
 
 
@@ -29,19 +36,19 @@ class NumbaBatch(EpisodeBatch):
         super().__init__(rules, boards, new_states(size), is_free)
         self.looks = boards.typical_looks()
         self._numbers = {look: number for number, look in enumerate(self.looks)}
-        self._program, self._recipe = program, _recipe_for(boards)
+        self._program, self._settings = program, _settings_for(boards)
         self._moves = np.zeros((size, 3), np.int64)
-        self._luck = np.zeros(1, np.int64)
+        self._rng = np.zeros(1, np.int64)
 
     def seed(self, seeds: Sequence[int]) -> None:
         super().seed(seeds)
-        self._luck_states = np.array([luck.state for luck in self._lucks], np.int64)
+        self._luck_states = np.array([rng.state for rng in self._rngs], np.int64)
 
     def deal(self, which: Array) -> None:
-        if self._recipe is None:
+        if self._settings is None:
             super().deal(which)
         else:
-            deal_all(self._recipe, self.states, which, self._luck_states, which % len(self._luck_states))
+            deal_all(self._settings, self.states, which, self._luck_states, which % len(self._luck_states))
             self._work(kernel.BEGIN, which)
 
     def begin(self, which: Array, boards: Sequence[Board]) -> None:
@@ -57,17 +64,17 @@ class NumbaBatch(EpisodeBatch):
         self._work(kernel.ATTEMPT, which)
         return self._moves[:, kernel.CODE].take(which)
 
-    def play_randomly(self, which: Array, may_repeat: bool, luck: JavaRandom) -> None:
-        self._luck[0] = luck.state
+    def play_randomly(self, which: Array, may_repeat: bool, rng: JavaRandom) -> None:
+        self._rng[0] = rng.state
         self._work(kernel.PLAY if may_repeat else kernel.PLAY_WITHOUT_REPEATS, which)
-        luck.state = int(self._luck[0])
+        rng.state = int(self._rng[0])
 
     def looks_on(self, number: int) -> list[Look]:
         state = self.states[number]
         return [self.looks[look] for look in state["look"][: state["pieces"]]]
 
     def _work(self, job: int, which: Array) -> None:
-        kernel.work(job, self._program, self.states, which, self.is_free, self._moves, self._luck)
+        kernel.work(job, self._program, self.states, which, self.is_free, self._moves, self._rng)
         if (failures := self.states["has_failed"][which]).any():
             self._explain(int(which[failures.argmax()]))
 
@@ -80,7 +87,7 @@ class NumbaBatch(EpisodeBatch):
             episode.attempt(piece, int(state["bucket"][piece]))
 
 
-def _recipe_for(boards: BoardSource) -> Recipe | None:
+def _settings_for(boards: BoardSource) -> DealSettings | None:
     """Return the kernel's recipe for some boards, or None if Python must deal them, as when they may be impossible."""
     if not isinstance(boards, PlainBoards) or boards.condition:
         return None
@@ -90,4 +97,4 @@ def _recipe_for(boards: BoardSource) -> Recipe | None:
         pool > MAX_IN_POOL or most > min(pool, boards.pieces[0]) for pool, most in zip(pools, varieties, strict=True)
     ):
         return None
-    return Recipe(*boards.pieces, *boards.different_shapes, *boards.different_colors, *pools, boards.is_crowded)
+    return DealSettings(*boards.pieces, *boards.different_shapes, *boards.different_colors, *pools, boards.is_crowded)

@@ -20,8 +20,8 @@ from playbench.hidden_rules.language.rules import (
     Atom,
     Clause,
     Places,
-    Reading,
     RuleSet,
+    Variable,
 )
 
 Array = NDArray[Any]
@@ -35,7 +35,7 @@ FAULT: Final = 16
 """The verdict of a clause that cannot be worked out."""
 
 OF_THIS, OF_LAST, OF_ALIKE = range(3)
-"""Whose field a reading is."""
+"""Whose field a variable is."""
 CELL_COLUMNS: Final = 3
 LOOK_COLUMNS: Final = 40
 """In `RuleProgram.codes` the four buckets come first, then the cells, which count from 1, and then the looks."""
@@ -50,8 +50,8 @@ ROW: Final = _whole("counter", "atoms_from", "atoms_to")
 ATOM: Final = _whole("counter", "buckets", "places_from", "places_to", "has_final", "clauses_from", "clauses_to")
 """If it `has_final` places, they follow the others."""
 PLACES: Final = _whole("cells", "ranks_from", "ranks_to")
-CLAUSE: Final = _whole("verdicts_from", "readings_from", "readings_to", "varies_with_bucket")
-READING: Final = _whole("whose", "code", "key", "digits", "is_record")
+CLAUSE: Final = _whole("verdicts_from", "variables_from", "variables_to", "varies_with_bucket")
+VARIABLE: Final = _whole("whose", "code", "key", "digits", "is_record")
 
 
 class RuleProgram(NamedTuple):
@@ -65,17 +65,17 @@ class RuleProgram(NamedTuple):
     ranks: Array
     """For each order and cell, the number of its group."""
     clauses: Array
-    readings: Array
+    variables: Array
     codes: Array
     """For each field, what a bucket, a cell and a look add to the number of its value."""
     verdicts: Array
 
 
-class Recipe(NamedTuple):
+class DealSettings(NamedTuple):
     """How to deal plain random boards. A piece's look is numbered `shape * colors + color`."""
 
     least_pieces: int
-    most_pieces: int
+    max_pieces: int
     least_shapes: int
     most_shapes: int
     least_colors: int
@@ -124,14 +124,14 @@ class _Assembler:
         self._places: list[tuple[int, ...]] = []
         self._ranks: list[list[int]] = []
         self._clauses: list[tuple[int, ...]] = []
-        self._readings: list[tuple[int, ...]] = []
-        self._fields: dict[Reading, int] = {}
+        self._variables: list[tuple[int, ...]] = []
+        self._fields: dict[Variable, int] = {}
         self._verdicts: list[int] = []
 
     def program(self, rules: RuleSet) -> RuleProgram:
         rows, atoms = [], list[tuple[int, ...]]()
         for row in rules.rows:
-            rows.append((row.count, *_added(atoms, [self._atom(atom) for atom in row.atoms])))
+            rows.append((row.count, *_append(atoms, [self._atom(atom) for atom in row.atoms])))
         return RuleProgram(
             np.array(rows, ROW),
             np.array(atoms, ATOM),
@@ -139,40 +139,40 @@ class _Assembler:
             np.array(self._places, PLACES),
             np.array(self._ranks, np.int8).reshape(-1, len(CELLS) + 1),
             np.array(self._clauses, CLAUSE),
-            np.array(self._readings, READING),
+            np.array(self._variables, VARIABLE),
             np.array(list(map(self._codes, self._fields)), np.int64).reshape(-1, LOOK_COLUMNS + len(self._looks)),
             np.array(self._verdicts, np.int8),
         )
 
     def _atom(self, atom: Atom) -> tuple[int, ...]:
-        places = _added(self._places, [self._place(one) for one in atom.places])
+        places = _append(self._places, [self._place(one) for one in atom.places])
         if atom.final_places:
             self._places.append(self._place(atom.final_places))
-        clauses = _added(self._clauses, [self._clause(clause) for clause in atom.clauses])
+        clauses = _append(self._clauses, [self._clause(clause) for clause in atom.clauses])
         return atom.count, atom.buckets, *places, bool(atom.final_places), *clauses
 
     def _place(self, places: Places) -> tuple[int, ...]:
-        return places.cells, *_added(self._ranks, list(map(_ranks, places.orders)))
+        return places.cells, *_append(self._ranks, list(map(_ranks, places.orders)))
 
     def _clause(self, clause: Clause) -> tuple[int, ...]:
         table = self._tabulator.table(clause)
         if table is None:
             raise _TooLargeError
-        start, _ = _added(self._verdicts, [verdict if isinstance(verdict, int) else FAULT for verdict in table])
-        readings = [
-            self._reading(reading, len(domain) + 1)
-            for reading, domain in zip(clause.readings, self._tabulator.domains(clause), strict=True)
+        start, _ = _append(self._verdicts, [verdict if isinstance(verdict, int) else FAULT for verdict in table])
+        variables = [
+            self._variable(variable, len(domain) + 1)
+            for variable, domain in zip(clause.variables, self._tabulator.domains(clause), strict=True)
         ]
-        return start, *_added(self._readings, readings), clause.varies_with_bucket
+        return start, *_append(self._variables, variables), clause.varies_with_bucket
 
-    def _reading(self, reading: Reading, digits: int) -> tuple[int, ...]:
-        whose = {LAST: OF_LAST, ALIKE: OF_ALIKE}.get(reading.source, OF_THIS)
-        own = Reading(THIS, reading.field) if reading.is_remembered else reading
-        key = Reading(THIS, reading.key) if reading.key else own
+    def _variable(self, variable: Variable, digits: int) -> tuple[int, ...]:
+        whose = {LAST: OF_LAST, ALIKE: OF_ALIKE}.get(variable.source, OF_THIS)
+        own = Variable(THIS, variable.field) if variable.is_remembered else variable
+        key = Variable(THIS, variable.key) if variable.key else own
         code, key_code = (self._fields.setdefault(field, len(self._fields)) for field in (own, key))
-        return whose, code, key_code, digits, reading.is_record
+        return whose, code, key_code, digits, variable.is_record
 
-    def _codes(self, field: Reading) -> list[int]:
+    def _codes(self, field: Variable) -> list[int]:
         """Number a field's values. Equal values get equal numbers, which except for records are the tabulator's."""
         buckets, cells, looks = [0] * len(BUCKETS), [0] * len(CELLS), [0] * len(self._looks)
         if field.is_record:
@@ -192,7 +192,7 @@ class _Assembler:
         return buckets + cells + looks
 
 
-def _added(entries: list[Any], more: list[Any]) -> tuple[int, int]:
+def _append(entries: list[Any], more: list[Any]) -> tuple[int, int]:
     """Append entries, and return where they start and stop."""
     entries += more
     return len(entries) - len(more), len(entries)

@@ -21,17 +21,17 @@ from playbench.hidden_rules.language.rules import (
     Comparison,
     Constant,
     Expression,
+    LiteralTest,
     Name,
     Not,
+    Operation,
     Places,
     Row,
     RuleError,
     RuleSet,
-    Spot,
-    Step,
-    Test,
+    SourcePosition,
     Union,
-    reading_of,
+    variable_for,
 )
 
 _SLOTS: Final = ("count", "shape", "color", "pos", "bucket")
@@ -45,7 +45,7 @@ _WORDS: Final = {
     "RSQB": "']'",
 }
 
-Pair = tuple[Spot, str, Expression | range | None]
+Pair = tuple[SourcePosition, str, Expression | range | None]
 """A key and its value, which is None for `*`."""
 
 KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
@@ -53,7 +53,7 @@ KEYS = ("count", "pos", "postpos", "bucket", "code", "shape", "color")
 
 
 class AtomText(NamedTuple):
-    spot: Spot
+    position: SourcePosition
     pairs: list[Pair]
 
 
@@ -67,7 +67,7 @@ class OrderText(NamedTuple):
     items: tuple[Expression, ...]
 
 
-def parse_line(line: Spot) -> RowText | OrderText:
+def parse_line(line: SourcePosition) -> RowText | OrderText:
     _limit_nesting(line)
     try:
         parsed: RowText | OrderText = _Builder(line).transform(_parser().parse(line.text))
@@ -85,7 +85,7 @@ def _parser() -> Lark:
     return Lark(Path(__file__).with_name("line.lark").read_text(encoding="utf-8"), parser="lalr", lexer="basic")
 
 
-def _limit_nesting(line: Spot) -> None:
+def _limit_nesting(line: SourcePosition) -> None:
     depth = 0
     for found in _BRACKETS.finditer(line.text):
         depth += (found[0] in "([") - (found[0] in ")]")
@@ -100,7 +100,7 @@ def _stray(letter: str) -> str:
     return f"{letter!r} is not part of the rule language.{advice}"
 
 
-def _unexpected(line: Spot, error: UnexpectedToken) -> RuleError:
+def _unexpected(line: SourcePosition, error: UnexpectedToken) -> RuleError:
     token, expected = error.token, error.accepts or error.expected
     before = line.text[: token.end_pos if token.type == "$END" else token.start_pos]
     met = "the end of the line" if token.type == "$END" else repr(str(token)[:20])
@@ -127,7 +127,7 @@ def _unexpected(line: Spot, error: UnexpectedToken) -> RuleError:
 class _Builder(Transformer_NonRecursive[Token, Any]):
     """Builds a line's keys and expressions from Lark's parse tree, with a method for each rule of the grammar."""
 
-    def __init__(self, line: Spot) -> None:
+    def __init__(self, line: SourcePosition) -> None:
         super().__init__(visit_tokens=False)
         self._line = line
 
@@ -143,7 +143,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         return AtomText(self._at(opening), [*pairs])
 
     def positional(self, opening: Token, *slots: Expression | None) -> AtomText:
-        pairs: list[Pair] = [(slot.spot, key, slot) for key, slot in zip(_SLOTS, slots, strict=True) if slot]
+        pairs: list[Pair] = [(slot.position, key, slot) for key, slot in zip(_SLOTS, slots, strict=True) if slot]
         return AtomText(self._at(opening), pairs)
 
     def pair(self, key: Token, value: Expression | range | None) -> Pair:
@@ -159,15 +159,15 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         return Comparison(self._at(sign), left, str(sign), right)
 
     def terms(self, first: Expression, *rest: Any) -> Expression:
-        steps = (Step(self._at(sign), str(sign), right) for sign, right in zip(rest[::2], rest[1::2], strict=True))
-        return Arithmetic(first.spot, first, tuple(steps))
+        steps = (Operation(self._at(sign), str(sign), right) for sign, right in zip(rest[::2], rest[1::2], strict=True))
+        return Arithmetic(first.position, first, tuple(steps))
 
     factors = terms
 
     def negation(self, *parts: Any) -> Expression:
         """Build a negation. Three are the same as one, so a long run of them need not nest."""
         once = Not(self._at(parts[0]), parts[-1])
-        return Not(once.spot, once) if len(parts) % 2 else once
+        return Not(once.position, once) if len(parts) % 2 else once
 
     def integer(self, digits: Token) -> Expression:
         return Constant(self._at(digits), self._whole(digits))
@@ -179,7 +179,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
         return Constant(self._at(quoted), quoted[1:-1])
 
     def name(self, *words: Token) -> Expression:
-        return Name(self._at(words[0]), text := ".".join(words), reading_of(text))
+        return Name(self._at(words[0]), text := ".".join(words), variable_for(text))
 
     def bracketed(self, _: Token, inner: Expression) -> Expression:
         return inner
@@ -187,7 +187,7 @@ class _Builder(Transformer_NonRecursive[Token, Any]):
     def list(self, opening: Token, *items: Expression) -> Expression:
         return Union(self._at(opening), items)
 
-    def _at(self, token: Token) -> Spot:
+    def _at(self, token: Token) -> SourcePosition:
         return self._line._replace(column=(token.start_pos or 0) + 1)
 
     def _whole(self, digits: Token) -> int:
@@ -206,11 +206,11 @@ def read_rules(file: Path) -> RuleSet:
 
 def parse_rules(text: str, name: str = "rule") -> RuleSet:
     """Parse the text of a rule, and raise the first `RuleError` in it."""
-    return _parsed(text, name)
+    return _parse_cached(text, name)
 
 
 @lru_cache(maxsize=128)
-def _parsed(text: str, name: str) -> RuleSet:
+def _parse_cached(text: str, name: str) -> RuleSet:
     """Parse a rule through a cache, as a plan's lists share their rules and are read anew for each player."""
     rules, errors = parse_leniently(text, name)
     if errors:
@@ -223,24 +223,24 @@ def parse_leniently(text: str, name: str) -> tuple[RuleSet, list[RuleError]]:
     if len(text) > MAX_RULE_BYTES:
         raise InputError(f"{name} is longer than the limit of {MAX_RULE_BYTES:,} characters.")
     lines = lines_of(text.removeprefix("\ufeff"))
-    orders, rows, skipped, errors = dict(ORDERS), list[Row](), list[Spot](), list[RuleError]()
+    orders, rows, skipped, errors = dict(ORDERS), list[Row](), list[SourcePosition](), list[RuleError]()
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        spot = Spot(name, number, len(line) - len(line.lstrip()) + 1, line)
+        position = SourcePosition(name, number, len(line) - len(line.lstrip()) + 1, line)
         try:
-            parsed = parse_line(spot)
+            parsed = parse_line(position)
             if not isinstance(parsed, OrderText):
                 count = UNLIMITED if parsed.counter is None else parsed.counter
-                rows.append(Row(spot, count, tuple(_atom(atom, orders) for atom in parsed.atoms)))
+                rows.append(Row(position, count, tuple(_atom(atom, orders) for atom in parsed.atoms)))
             elif rows:
-                raise RuleError(spot, "Orders are defined above the first row.")
+                raise RuleError(position, "Orders are defined above the first row.")
             else:
                 orders[parsed.name] = _order(parsed, skipped)
         except RuleError as error:
             errors.append(error)
     if not rows and not errors:
-        errors.append(RuleError(Spot(name, len(lines), 1, lines[-1]), "There is no row, such as (bucket:0)."))
+        errors.append(RuleError(SourcePosition(name, len(lines), 1, lines[-1]), "There is no row, such as (bucket:0)."))
     return RuleSet(name, text, tuple(rows), *_metadata(lines), tuple(skipped)), errors
 
 
@@ -258,20 +258,20 @@ def _metadata(lines: list[str]) -> tuple[str, str]:
     return display_name, "\n".join(description)
 
 
-def _order(written: OrderText, skipped: list[Spot]) -> Order:
+def _order(written: OrderText, skipped: list[SourcePosition]) -> Order:
     groups: list[int] = []
     listed = 0
     for item in written.items:
         if not isinstance(item, Union) and _integer(item) is None:
-            skipped.append(item.spot)
+            skipped.append(item.position)
             continue
         before = listed
         for member in item.items if isinstance(item, Union) else [item]:
             cell = _integer(member)
             if cell is None or cell not in CELLS:
-                raise RuleError(member.spot, "A cell is a number from 1 to 36.")
+                raise RuleError(member.position, "A cell is a number from 1 to 36.")
             if listed >> cell & 1:
-                raise RuleError(member.spot, f"The cell {cell} is in this order already.")
+                raise RuleError(member.position, f"The cell {cell} is in this order already.")
             listed |= 1 << cell
         groups.append(listed & ~before)
     return tuple(groups)
@@ -280,17 +280,17 @@ def _order(written: OrderText, skipped: list[Spot]) -> Order:
 def _atom(text: AtomText, orders: Mapping[str, Order]) -> Atom:
     keys: set[str] = set()
     count, buckets, final_places = UNLIMITED, EVERY_BUCKET, None
-    tests, places, clauses = list[Test](), list[Places](), list[Clause]()
-    for spot, key, value in text.pairs:
+    tests, places, clauses = list[LiteralTest](), list[Places](), list[Clause]()
+    for position, key, value in text.pairs:
         if key in keys and key != "pos":
-            raise RuleError(spot, f"This atom has {key} already. For several values, write a list: {key}:[a, b].")
+            raise RuleError(position, f"This atom has {key} already. For several values, write a list: {key}:[a, b].")
         keys.add(key)
         if value is None:
             continue
         if isinstance(value, range):
             if key in KEYS:
-                raise RuleError(spot, f"{key} takes no range. List the values: [1, 2, 3].")
-            tests.append(Test(spot, key, span=value))
+                raise RuleError(position, f"{key} takes no range. List the values: [1, 2, 3].")
+            tests.append(LiteralTest(position, key, span=value))
         elif key == "count":
             count = _count(value)
         elif key == "pos":
@@ -298,14 +298,14 @@ def _atom(text: AtomText, orders: Mapping[str, Order]) -> Atom:
         elif key == "postpos":
             final_places = _places(value, orders)
         elif key not in ("code", "bucket") and (literals := literals_of(value)):
-            tests.append(_literal_test(spot, key, literals))
-        elif (clause := Clause(spot, key, value)).readings:
+            tests.append(_literal_test(position, key, literals))
+        elif (clause := Clause(position, key, value)).variables:
             clauses.append(clause)
         else:
             buckets &= clause.verdict(lambda _: NOTHING)
     clauses.sort(key=lambda clause: {"code": 0, "bucket": 2}.get(clause.key, 1))  # so that `code` can guard the rest
-    written = tuple((spot, key, value) for spot, key, value in text.pairs if value is not None)
-    return Atom(text.spot, count, tuple(tests), tuple(places), buckets, tuple(clauses), final_places, written)
+    written = tuple((position, key, value) for position, key, value in text.pairs if value is not None)
+    return Atom(text.position, count, tuple(tests), tuple(places), buckets, tuple(clauses), final_places, written)
 
 
 def literals_of(value: Expression) -> list[int | str]:
@@ -321,35 +321,37 @@ def literals_of(value: Expression) -> list[int | str]:
     return literals
 
 
-def _literal_test(spot: Spot, key: str, literals: list[int | str]) -> Test:
+def _literal_test(position: SourcePosition, key: str, literals: list[int | str]) -> LiteralTest:
     texts = frozenset(map(str, literals))
     has_number = any(isinstance(literal, int) for literal in literals)
-    return Test(spot, key, texts, capitals=None if has_number else frozenset(map(str.upper, texts)))
+    return LiteralTest(position, key, texts, capitals=None if has_number else frozenset(map(str.upper, texts)))
 
 
 def _count(value: Expression) -> int:
     count = _integer(value)
     if count is None:
-        raise RuleError(value.spot, "A count is a whole number, written out.")
+        raise RuleError(value.position, "A count is a whole number, written out.")
     return max(count, UNLIMITED)
 
 
 def _places(value: Expression, orders: Mapping[str, Order]) -> Places:
     cells, named = [], {}
-    for item in _flattened(value):
+    for item in _flatten(value):
         if (cell := _integer(item)) is not None:
             cells.append(cell)
         elif isinstance(item, Name | Constant):
             name = item.text if isinstance(item, Name) else str(item.value)
             if name not in orders:
-                raise RuleError(item.spot, f"There is no order {name!r}. {nearest(name, orders)}")
+                raise RuleError(item.position, f"There is no order {name!r}. {nearest(name, orders)}")
             named[name] = orders[name]
         else:
-            raise RuleError(item.spot, "A position is a cell's number or an order's name. To compute one, use code.")
+            raise RuleError(
+                item.position, "A position is a cell's number or an order's name. To compute one, use code."
+            )
     return Places(bits_of(cell for cell in cells if cell in CELLS), tuple(named.values()))
 
 
-def _flattened(value: Expression) -> Iterator[Expression]:
+def _flatten(value: Expression) -> Iterator[Expression]:
     return (part for part in value.walk() if not isinstance(part, Union))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Final, NamedTuple
 
 from playbench import InputError
-from playbench.hidden_rules.board import EVERY_BUCKET, Look, Order, bits_of, front, typed
+from playbench.hidden_rules.board import EVERY_BUCKET, Look, Order, bits_of, first_in_order, parse_value
 from playbench.hidden_rules.files import MAX_PAIRS
 
 _MARGIN: Final = 60
@@ -30,7 +30,7 @@ WILD: Final = "*"
 _MAX_VERDICTS: Final = 1000
 
 
-class Spot(NamedTuple):
+class SourcePosition(NamedTuple):
     """A place in a rule file."""
 
     source: str
@@ -52,19 +52,19 @@ class Spot(NamedTuple):
 class RuleError(InputError):
     """A rule that cannot be read, or cannot be worked out for a piece."""
 
-    def __init__(self, spot: Spot, problem: str) -> None:
-        super().__init__(f"{spot}: {problem}\n{spot.pointed_at()}")
-        self.spot = spot
+    def __init__(self, position: SourcePosition, problem: str) -> None:
+        super().__init__(f"{position}: {problem}\n{position.pointed_at()}")
+        self.position = position
         self.problem = problem
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return RuleError, (self.spot, self.problem)
+        return RuleError, (self.position, self.problem)
 
 
 # Variables.
 
 
-class Reading(NamedTuple):
+class Variable(NamedTuple):
     """One thing that a rule can know about a move. It has one value, or none."""
 
     source: str
@@ -86,32 +86,32 @@ class Reading(NamedTuple):
         return self.key == "bucket" or (self.source == THIS and self.field in ("", "bucket"))
 
 
-def reading_of(name: str) -> Reading | None:
+def variable_for(name: str) -> Variable | None:
     """Return what a name in an expression stands for, or None if it never has a value."""
     match name.split("."):
         case ["this" | "last" | "Nearby" | "Remotest" as source]:
-            return Reading(source)
+            return Variable(source)
         case ["this" | "last" as source, field]:
-            return Reading(source, field)
+            return Variable(source, field)
         case ["p"]:
-            return Reading(LAST, "bucket")
+            return Variable(LAST, "bucket")
         case ["pc"]:
-            return Reading(ALIKE, "bucket", "color")
+            return Variable(ALIKE, "bucket", "color")
         case ["ps"]:
-            return Reading(ALIKE, "bucket", "shape")
+            return Variable(ALIKE, "bucket", "shape")
         case ["p", key]:
-            return Reading(ALIKE, "bucket", key)
+            return Variable(ALIKE, "bucket", key)
         case ["q", key]:
-            return Reading(ALIKE, "", key)
+            return Variable(ALIKE, "", key)
         case ["q", key, field]:
-            return Reading(ALIKE, field, key)
+            return Variable(ALIKE, field, key)
     return None
 
 
 # Expressions.
 
 
-Reader = Callable[[Reading], Values]
+VariableReader = Callable[[Variable], Values]
 
 
 def _quotient(left: int, right: int) -> int:
@@ -132,9 +132,9 @@ _OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
 class Expression:
     """An expression, which yields a set of integers, strings and records, and is true unless that is empty."""
 
-    spot: Spot
+    position: SourcePosition
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         raise NotImplementedError
 
     def parts(self) -> tuple["Expression", ...]:
@@ -145,37 +145,37 @@ class Expression:
         for part in self.parts():
             yield from part.walk()
 
-    def readings(self) -> list[Reading]:
-        return list(dict.fromkeys(part.reading for part in self.walk() if isinstance(part, Name) and part.reading))
+    def variables(self) -> list[Variable]:
+        return list(dict.fromkeys(part.variable for part in self.walk() if isinstance(part, Name) and part.variable))
 
 
 @dataclass(frozen=True)
 class Constant(Expression):
     value: int | str
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         return {self.value}
 
 
 @dataclass(frozen=True)
 class Name(Expression):
     text: str
-    reading: Reading | None
+    variable: Variable | None
 
-    def evaluate(self, read: Reader) -> Values:
-        return NOTHING if self.reading is None else read(self.reading)
+    def evaluate(self, read: VariableReader) -> Values:
+        return NOTHING if self.variable is None else read(self.variable)
 
 
 @dataclass(frozen=True)
 class Union(Expression):
     items: tuple[Expression, ...]
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         values: set[Value] = set()
         for item in self.items:
             values.update(item.evaluate(read))
             if len(values) > MAX_PAIRS:
-                raise RuleError(self.spot, f"This list has more than the limit of {MAX_PAIRS:,} values.")
+                raise RuleError(self.position, f"This list has more than the limit of {MAX_PAIRS:,} values.")
         return values
 
     def parts(self) -> tuple[Expression, ...]:
@@ -186,7 +186,7 @@ class Union(Expression):
 class Not(Expression):
     operand: Expression
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         return NOTHING if self.operand.evaluate(read) else TRUE
 
     def parts(self) -> tuple[Expression, ...]:
@@ -194,16 +194,16 @@ class Not(Expression):
 
 
 @dataclass(frozen=True)
-class Step:
+class Operation:
     """An operator and what is on its right."""
 
-    spot: Spot
+    position: SourcePosition
     sign: str
     operand: Expression
 
     def applied(self, lefts: Values, rights: Values) -> Values:
         if len(lefts) * len(rights) > MAX_PAIRS:
-            raise RuleError(self.spot, f"This {self.sign} combines more than the limit of {MAX_PAIRS:,} pairs.")
+            raise RuleError(self.position, f"This {self.sign} combines more than the limit of {MAX_PAIRS:,} pairs.")
         operation, results = _OPERATIONS[self.sign], set()
         for left in lefts:
             for right in rights:
@@ -216,7 +216,7 @@ class Step:
     def _refusal(self, values: Values) -> RuleError:
         texts = sorted(value for value in values if isinstance(value, str))
         met = f'the text "{texts[0]}"' if texts else "a whole move. Name a field of it, as in last.bucket"
-        return RuleError(self.spot, f"{self.sign} works on whole numbers, but here it meets {met}.")
+        return RuleError(self.position, f"{self.sign} works on whole numbers, but here it meets {met}.")
 
 
 @dataclass(frozen=True)
@@ -224,9 +224,9 @@ class Arithmetic(Expression):
     """Operators of one precedence, from left to right."""
 
     first: Expression
-    steps: tuple[Step, ...]
+    steps: tuple[Operation, ...]
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         values = self.first.evaluate(read)
         for step in self.steps:
             values = step.applied(values, step.operand.evaluate(read))
@@ -247,7 +247,7 @@ class Comparison(Expression):
     sign: str
     right: Expression
 
-    def evaluate(self, read: Reader) -> Values:
+    def evaluate(self, read: VariableReader) -> Values:
         lefts, rights = self.left.evaluate(read), self.right.evaluate(read)
         if not lefts or not rights:
             return lefts
@@ -278,12 +278,12 @@ def text_under_test(look: Look, key: str) -> str | None:
 
 
 @dataclass(frozen=True)
-class Test:
+class LiteralTest:
     """A test that a property is one of some literals, or lies in a range. Its result is fixed for a piece."""
 
     __test__ = False  # for pytest, which goes by the name
 
-    spot: Spot
+    position: SourcePosition
     key: str
     literals: frozenset[str] = frozenset()
     span: range = range(0)
@@ -296,32 +296,36 @@ class Test:
             return text in self.capitals
         if text is None:
             return False
-        return text == WILD or text in self.literals or (isinstance(number := typed(text), int) and number in self.span)
+        return (
+            text == WILD
+            or text in self.literals
+            or (isinstance(number := parse_value(text), int) and number in self.span)
+        )
 
 
 @dataclass(frozen=True)
 class Clause:
     """An expression that must be worked out for each move: `code`, `bucket`, or the value of a property."""
 
-    spot: Spot
+    position: SourcePosition
     key: str
     expression: Expression
-    readings: tuple[Reading, ...] = field(init=False)
+    variables: tuple[Variable, ...] = field(init=False)
     """Everything that the verdict depends on."""
     varies_with_bucket: bool = field(init=False)
 
     def __post_init__(self) -> None:
-        own = [] if self.key in ("code", "bucket") else [Reading(TEXT, self.key)]
-        object.__setattr__(self, "readings", (*own, *self.expression.readings()))
-        object.__setattr__(self, "varies_with_bucket", any(reading.varies_with_bucket for reading in self.readings))
+        own = [] if self.key in ("code", "bucket") else [Variable(TEXT, self.key)]
+        object.__setattr__(self, "variables", (*own, *self.expression.variables()))
+        object.__setattr__(self, "varies_with_bucket", any(variable.varies_with_bucket for variable in self.variables))
 
-    def verdict(self, read: Reader) -> int:
+    def verdict(self, read: VariableReader) -> int:
         """Return the buckets that the clause allows, as bits."""
         if self.key == "bucket":
             return bits_of([value % 4 for value in self.expression.evaluate(read) if isinstance(value, int)])
         if self.key == "code":
             return EVERY_BUCKET if self.expression.evaluate(read) else 0
-        own = read(self.readings[0])
+        own = read(self.variables[0])
         if not own or WILD in own:
             return EVERY_BUCKET if own else 0
         values = self.expression.evaluate(read)
@@ -339,7 +343,7 @@ class Places:
     def admitted(self, among: int) -> int:
         cells = self.cells
         for order in self.orders:
-            cells |= front(order, among)
+            cells |= first_in_order(order, among)
         return cells
 
 
@@ -347,9 +351,9 @@ class Places:
 class Atom:
     """One bracketed part of a row, which allows some moves."""
 
-    spot: Spot
+    position: SourcePosition
     count: int
-    tests: tuple[Test, ...]
+    tests: tuple[LiteralTest, ...]
     places: tuple[Places, ...]
     buckets: int
     """The buckets that the constant clauses allow."""
@@ -357,7 +361,7 @@ class Atom:
     """The clauses that depend on the move."""
     final_places: Places | None
     """`postpos`, whose orders rank only the pieces that pass all else."""
-    written: tuple[tuple[Spot, str, Expression | range], ...]
+    written: tuple[tuple[SourcePosition, str, Expression | range], ...]
     """The keys and values as written, for the linter."""
 
     _verdicts: dict[str, tuple[Look, bool]] = field(default_factory=dict, compare=False, repr=False)
@@ -380,7 +384,7 @@ class Atom:
 
 @dataclass(frozen=True)
 class Row:
-    spot: Spot
+    position: SourcePosition
     count: int
     atoms: tuple[Atom, ...]
 
@@ -394,7 +398,7 @@ class RuleSet:
     rows: tuple[Row, ...]
     display_name: str
     description: str
-    skipped: tuple[Spot, ...]
+    skipped: tuple[SourcePosition, ...]
     """The elements of orders that are neither cells nor groups of cells."""
 
     @property

@@ -14,7 +14,7 @@ from playbench.hidden_rules.board import (
     Order,
     Piece,
     bits_of,
-    front,
+    first_in_order,
     nearby,
     order_by,
     place_of,
@@ -109,16 +109,16 @@ class BucketHypothesis:
         self.evidence[kind] = known | 1 << (step if was_taken else step + 4)
 
 
-def bucket_ideas(properties: Sequence[str]) -> list[BucketHypothesis]:
+def bucket_hypotheses(properties: Sequence[str]) -> list[BucketHypothesis]:
     """Return the hypotheses about buckets. The simpler one is to put into words, the higher its prior."""
-    ideas = [
+    hypotheses = [
         BucketHypothesis("is always the same", 4, _any),
         *_by_look(properties),
         *_by_place(),
         *_by_sequence(properties),
     ]
     return [
-        *ideas,
+        *hypotheses,
         BucketHypothesis(
             "follows no pattern that is plain yet", 1e-4, lambda piece, drops: (piece.cell, piece.id, len(drops))
         ),
@@ -248,14 +248,14 @@ def _in_turn(*names: str) -> Kind:
 # Which pieces can move.
 
 
-class Position:
+class BoardState:
     """A board in mid-episode. A set of its pieces is the bits of their positions."""
 
     def __init__(self, pieces: Board, drops: Sequence[Drop]) -> None:
         self.pieces, self.drops = pieces, drops
         self.everything = (1 << len(pieces)) - 1
         self._groups: dict[str, dict[str | None, int]] = {}
-        self._sifted: dict[Sieve, int] = {}
+        self._sifted: dict[PieceFilter, int] = {}
         self._fronts: dict[tuple[str, int], int] = {}
 
     def groups(self, name: str) -> dict[str | None, int]:
@@ -270,32 +270,32 @@ class Position:
     def last(self, name: str) -> str | None:
         return self.drops[-1][0].look.properties.get(name) if self.drops else None
 
-    def movable(self, idea: "PieceHypothesis") -> int:
+    def movable(self, hypothesis: "PieceHypothesis") -> int:
         """Return the pieces that can move under a hypothesis. Filters and orders are cached, as many share one."""
-        if (among := self._sifted.get(idea.sieve)) is None:
-            among = self._sifted[idea.sieve] = idea.sieve(self) or self.everything
-        if not idea.orders:
+        if (among := self._sifted.get(hypothesis.piece_filter)) is None:
+            among = self._sifted[hypothesis.piece_filter] = hypothesis.piece_filter(self) or self.everything
+        if not hypothesis.orders:
             return among
-        order = idea.orders[len(self.drops) % len(idea.orders)]
+        order = hypothesis.orders[len(self.drops) % len(hypothesis.orders)]
         if (order, among) not in self._fronts:
             cells = {at: piece.cell for at, piece in enumerate(self.pieces) if among >> at & 1}
-            first = front(_ORDERS[order], bits_of(cells.values()))
+            first = first_in_order(_ORDERS[order], bits_of(cells.values()))
             self._fronts[order, among] = bits_of(at for at, cell in cells.items() if first >> cell & 1)
         return self._fronts[order, among]
 
 
-Sieve = Callable[[Position], int]
+PieceFilter = Callable[[BoardState], int]
 """Gives the pieces that have the right look. If there are none, all do."""
 
 
 class PieceHypothesis:
     """A hypothesis about which pieces can move: of those with the right look, the ones that come first by place."""
 
-    __slots__ = ("_looks", "orders", "sieve", "surprises", "weight")
+    __slots__ = ("_looks", "orders", "piece_filter", "surprises", "weight")
 
-    def __init__(self, looks: str, weight: float, sieve: Sieve, orders: tuple[str, ...] = ()) -> None:
+    def __init__(self, looks: str, weight: float, piece_filter: PieceFilter, orders: tuple[str, ...] = ()) -> None:
         """Make one whose `orders` take turns."""
-        self._looks, self.weight, self.sieve, self.orders = looks, weight, sieve, orders
+        self._looks, self.weight, self.piece_filter, self.orders = looks, weight, piece_filter, orders
         self.surprises = 0
 
     @property
@@ -303,19 +303,19 @@ class PieceHypothesis:
         return ", ".join(filter(None, [self._looks, " and then ".join(self.orders)])) or "in any order"
 
 
-def piece_ideas(values: Mapping[str, Sequence[str]]) -> list[PieceHypothesis]:
+def piece_hypotheses(values: Mapping[str, Sequence[str]]) -> list[PieceHypothesis]:
     """Return the hypotheses about pieces, given the values that each property has been seen to have."""
-    ideas = [PieceHypothesis("", 6, _all), *(PieceHypothesis("", 0.3, _all, (order,)) for order in _NAMES)]
+    hypotheses = [PieceHypothesis("", 6, _all), *(PieceHypothesis("", 0.3, _all, (order,)) for order in _NAMES)]
     for one, other in zip(_NAMES[:8:2], _NAMES[1:8:2], strict=True):
-        ideas += [PieceHypothesis("", 0.03, _all, (one, other)), PieceHypothesis("", 0.03, _all, (other, one))]
+        hypotheses += [PieceHypothesis("", 0.03, _all, (one, other)), PieceHypothesis("", 0.03, _all, (other, one))]
     for name, seen in values.items():
-        for words, weight, sieve in _sieves(name, seen):
-            ideas.append(PieceHypothesis(words, weight, sieve))
-            ideas += [PieceHypothesis(words, weight / 20, sieve, (order,)) for order in _NAMES[:5]]
-    return ideas
+        for words, weight, piece_filter in _filters(name, seen):
+            hypotheses.append(PieceHypothesis(words, weight, piece_filter))
+            hypotheses += [PieceHypothesis(words, weight / 20, piece_filter, (order,)) for order in _NAMES[:5]]
+    return hypotheses
 
 
-def _sieves(name: str, values: Sequence[str]) -> Iterator[tuple[str, float, Sieve]]:
+def _filters(name: str, values: Sequence[str]) -> Iterator[tuple[str, float, PieceFilter]]:
     yield f"one {name} at a time", 0.2, lambda at: at.groups(name).get(at.last(name), 0)
     yield f"never the same {name} twice", 0.2, lambda at: at.everything & ~at.groups(name).get(at.last(name), 0)
     for sequence in permutations(values) if 1 < len(values) <= MAX_VALUES else ():
@@ -324,17 +324,17 @@ def _sieves(name: str, values: Sequence[str]) -> Iterator[tuple[str, float, Siev
         yield f"one of each {name} in turn ({words})", weight, _in_sequence(name, sequence, takes_turns=True)
 
 
-def _in_sequence(name: str, sequence: tuple[str, ...], takes_turns: bool) -> Sieve:
+def _in_sequence(name: str, sequence: tuple[str, ...], takes_turns: bool) -> PieceFilter:
     after: dict[str | None, tuple[str, ...]] = {
         value: sequence[at:] + sequence[:at] for at, value in enumerate(sequence, 1) if takes_turns
     }
 
-    def sieve(position: Position) -> int:
+    def piece_filter(position: BoardState) -> int:
         groups = position.groups(name)
         return next((groups[value] for value in after.get(position.last(name), sequence) if value in groups), 0)
 
-    return sieve
+    return piece_filter
 
 
-def _all(position: Position) -> int:
+def _all(position: BoardState) -> int:
     return position.everything

@@ -12,16 +12,16 @@ from playbench.hidden_rules.interpreter import Drop
 from playbench.hidden_rules.learning.hypotheses import (
     MAX_VALUES,
     SET_PRIOR,
+    BoardState,
     BucketHypothesis,
     PieceHypothesis,
-    Position,
-    bucket_ideas,
-    piece_ideas,
+    bucket_hypotheses,
+    piece_hypotheses,
     sets_fitting,
 )
 from playbench.hidden_rules.pseudo_learner import Proposal
 
-Idea = TypeVar("Idea", BucketHypothesis, PieceHypothesis)
+Hypothesis = TypeVar("Hypothesis", BucketHypothesis, PieceHypothesis)
 _Plan = tuple[list[tuple[Piece, int]], float, str]
 """The best moves, their chance of being taken, and why."""
 
@@ -51,47 +51,47 @@ class Learner:
         self.bucket_ideas: list[BucketHypothesis] = []
         self.piece_ideas: list[PieceHypothesis] = []
 
-    def propose(self, sight: PlayerView, chance: Chance) -> Proposal:
+    def propose(self, view: PlayerView, chance: Chance) -> Proposal:
         """Return the best move in an episode that is not over."""
-        if self.study(sight) or self._plan is None:
-            self._plan = self._best_moves(sight, chance)
+        if self.study(view) or self._plan is None:
+            self._plan = self._best_moves(view, chance)
         moves, likelihood, reason = self._plan
         return Proposal(*chance.pick(moves), likelihood, reason)
 
-    def study(self, sight: PlayerView) -> bool:
+    def study(self, view: PlayerView) -> bool:
         """Learn from all that has been shown. Return False if none of it was new."""
-        news = _since(sight, self._seen)
+        news = _since(view, self._seen)
         if news is None:
-            self._values, news = {}, _since(sight, None) or []
+            self._values, news = {}, _since(view, None) or []
         if self._meets_new_looks(news):
-            self._start_over(sight.movable is None or self._heeds_shown_order)
-            news = _since(sight, None) or []
+            self._start_over(view.movable is None or self._heeds_shown_order)
+            news = _since(view, None) or []
         news = [one for one in news if not _is_old_news(one)]
         for one in news:
             self._learn(one)
-        self._seen = sight
+        self._seen = view
         return bool(news)
 
-    def _best_moves(self, sight: PlayerView, chance: Chance) -> _Plan:
-        ideas = _leading(self.bucket_ideas)
-        total, best, options = sum(map(_weight_of, ideas)), 0.0, list[tuple[Piece, int]]()
-        for piece, can_move in sorted(chance.shuffled(self._mobility(sight)), key=lambda pair: -pair[1]):
+    def _best_moves(self, view: PlayerView, chance: Chance) -> _Plan:
+        hypotheses = _leading(self.bucket_ideas)
+        total, best, options = sum(map(_weight_of, hypotheses)), 0.0, list[tuple[Piece, int]]()
+        for piece, can_move in sorted(chance.shuffled(self._mobility(view)), key=lambda pair: -pair[1]):
             if best >= min(can_move + 1e-9, _SURE):
                 break
-            foretold = [(idea.weight / total, idea.chances(piece, sight.drops)) for idea in ideas]
-            for bucket in sight.untried(piece):
+            foretold = [(hypothesis.weight / total, hypothesis.chances(piece, view.drops)) for hypothesis in hypotheses]
+            for bucket in view.untried(piece):
                 likelihood = round(can_move * sum([weight * chances[bucket] for weight, chances in foretold]), 9)
                 if likelihood >= best:
                     best, options = likelihood, [*(options if likelihood == best else ()), (piece, bucket)]
-        reason = f"The bucket {_hedged(ideas[0])}."
-        if sight.movable is None:
-            reason += f" Pieces leave {_hedged(max(self.piece_ideas, key=_weight_of))}."
+        reason = f"The bucket {_describe_with_doubt(hypotheses[0])}."
+        if view.movable is None:
+            reason += f" Pieces leave {_describe_with_doubt(max(self.piece_ideas, key=_weight_of))}."
         return options, best, reason
 
     def _meets_new_looks(self, news: list[PlayerView]) -> bool:
         """Return whether the views have looks that call for new hypotheses."""
         is_new = not self._values
-        for piece in (piece for sight in news if sight.last is None for piece in sight.pieces):
+        for piece in (piece for view in news if view.last is None for piece in view.pieces):
             for name, value in piece.look.properties.items():
                 values = self._values.setdefault(name, {})
                 if value not in values:
@@ -100,77 +100,77 @@ class Learner:
         return is_new
 
     def _start_over(self, weighs_pieces: bool) -> None:
-        self.bucket_ideas = _normalised(bucket_ideas(list(self._values)[:_MAX_PROPERTIES]))
+        self.bucket_ideas = _normalise(bucket_hypotheses(list(self._values)[:_MAX_PROPERTIES]))
         fewest = sorted(self._values.items(), key=lambda item: (len(item[1]) < 2, len(item[1])))[:_MAX_SEQUENCED]
-        self.piece_ideas = _normalised(piece_ideas({k: sorted(v) for k, v in fewest})) if weighs_pieces else []
+        self.piece_ideas = _normalise(piece_hypotheses({k: sorted(v) for k, v in fewest})) if weighs_pieces else []
 
-    def _learn(self, sight: PlayerView) -> None:
-        before, last = sight.before, sight.last
+    def _learn(self, view: PlayerView) -> None:
+        before, last = view.before, view.last
         if before and last:
             if last.bucket is not None and last.code != Code.IMMOVABLE:
-                for idea in self.bucket_ideas:
-                    idea.weigh(last.piece, before.drops, last.bucket, last.code == Code.ACCEPT)
-                self.bucket_ideas = _normalised(self.bucket_ideas)
+                for hypothesis in self.bucket_ideas:
+                    hypothesis.weigh(last.piece, before.drops, last.bucket, last.code == Code.ACCEPT)
+                self.bucket_ideas = _normalise(self.bucket_ideas)
             if before.movable is None and last.piece.id not in before.refused:
                 piece = 1 << before.pieces.index(last.piece)
                 self._weigh_pieces(before, piece, 0 if last.code == Code.IMMOVABLE else piece)
-        if self.piece_ideas and sight.movable and not sight.refused:
-            shown = sum(can_move << at for at, can_move in enumerate(sight.movable))
-            self._weigh_pieces(sight, -1, shown)
+        if self.piece_ideas and view.movable and not view.refused:
+            shown = sum(can_move << at for at, can_move in enumerate(view.movable))
+            self._weigh_pieces(view, -1, shown)
 
-    def _weigh_pieces(self, sight: PlayerView, known: int, movable: int) -> None:
+    def _weigh_pieces(self, view: PlayerView, known: int, movable: int) -> None:
         """Update the weights, given that of the `known` pieces just those in `movable` can move."""
-        position = Position(sight.pieces, sight.drops)
-        for idea in self.piece_ideas:
-            if position.movable(idea) & known != movable:
-                idea.weight *= _PIECE_SURPRISE
-                idea.surprises += 1
-        self.piece_ideas = _normalised(self.piece_ideas)
+        position = BoardState(view.pieces, view.drops)
+        for hypothesis in self.piece_ideas:
+            if position.movable(hypothesis) & known != movable:
+                hypothesis.weight *= _PIECE_SURPRISE
+                hypothesis.surprises += 1
+        self.piece_ideas = _normalise(self.piece_ideas)
 
-    def _mobility(self, sight: PlayerView) -> Iterator[tuple[Piece, float]]:
+    def _mobility(self, view: PlayerView) -> Iterator[tuple[Piece, float]]:
         """Yield the pieces that are worth a try, each with the chance that it can move."""
-        if sight.movable is not None:
-            yield from ((piece, 1.0) for piece in sight.candidates())
+        if view.movable is not None:
+            yield from ((piece, 1.0) for piece in view.candidates())
             return
-        position, weights = Position(sight.pieces, sight.drops), dict[int, float]()
-        for idea in self.piece_ideas:
-            movable = position.movable(idea)
-            weights[movable] = weights.get(movable, 0.0) + idea.weight
+        position, weights = BoardState(view.pieces, view.drops), dict[int, float]()
+        for hypothesis in self.piece_ideas:
+            movable = position.movable(hypothesis)
+            weights[movable] = weights.get(movable, 0.0) + hypothesis.weight
         doubt = _doubt(max(self.piece_ideas, key=_weight_of))
-        for at, piece in enumerate(sight.pieces):
-            if sight.untried(piece):
+        for at, piece in enumerate(view.pieces):
+            if view.untried(piece):
                 foretold = sum(weight for movable, weight in weights.items() if movable >> at & 1)
-                yield piece, 1.0 if piece.id in sight.refused else round(doubt / 2 + (1 - doubt) * foretold, 9)
+                yield piece, 1.0 if piece.id in view.refused else round(doubt / 2 + (1 - doubt) * foretold, 9)
 
 
 def _since(latest: PlayerView, earlier: PlayerView | None) -> list[PlayerView] | None:
     """Return the views after `earlier` (all, if that is None), or None if it is not in the latest one's past."""
-    sights: list[PlayerView] = []
-    sight: PlayerView | None = latest
-    while sight is not earlier:
-        if sight is None:
+    views: list[PlayerView] = []
+    view: PlayerView | None = latest
+    while view is not earlier:
+        if view is None:
             return None
-        sights.append(sight)
-        sight = sight.before
-    return sights[::-1]
+        views.append(view)
+        view = view.before
+    return views[::-1]
 
 
-def _is_old_news(sight: PlayerView) -> bool:
+def _is_old_news(view: PlayerView) -> bool:
     """Return whether the last attempt had been refused already."""
-    return bool(sight.before and sight.last and sight.last.code and sight.refused == sight.before.refused)
+    return bool(view.before and view.last and view.last.code and view.refused == view.before.refused)
 
 
-def _normalised(ideas: list[Idea]) -> list[Idea]:
+def _normalise(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
     """Scale the weights to add up to 1, and drop the hypotheses that were wrong too often to come back."""
-    total = sum(map(_weight_of, ideas))
-    for idea in ideas:
-        idea.weight /= total
-    return [idea for idea in ideas if idea.weight > _HOPELESS or idea.surprises < 2]
+    total = sum(map(_weight_of, hypotheses))
+    for hypothesis in hypotheses:
+        hypothesis.weight /= total
+    return [hypothesis for hypothesis in hypotheses if hypothesis.weight > _HOPELESS or hypothesis.surprises < 2]
 
 
-def _leading(ideas: list[Idea]) -> list[Idea]:
-    least = _NEGLIGIBLE * max(map(_weight_of, ideas))
-    return sorted((idea for idea in ideas if idea.weight > least), key=_weight_of, reverse=True)
+def _leading(hypotheses: list[Hypothesis]) -> list[Hypothesis]:
+    least = _NEGLIGIBLE * max(map(_weight_of, hypotheses))
+    return sorted((hypothesis for hypothesis in hypotheses if hypothesis.weight > least), key=_weight_of, reverse=True)
 
 
 def _doubt(best: PieceHypothesis) -> float:
@@ -178,43 +178,47 @@ def _doubt(best: PieceHypothesis) -> float:
     return 1 - (1 - _PIECE_SURPRISE) / (1 + best.surprises / 2)
 
 
-def _hedged(idea: BucketHypothesis | PieceHypothesis) -> str:
-    if idea.surprises:
-        return f"{idea.words}, though not always"
-    return idea.words if idea.weight > 0.9 else f"{idea.words}, {'probably' if idea.weight > 0.5 else 'perhaps'}"
+def _describe_with_doubt(hypothesis: BucketHypothesis | PieceHypothesis) -> str:
+    if hypothesis.surprises:
+        return f"{hypothesis.words}, though not always"
+    return (
+        hypothesis.words
+        if hypothesis.weight > 0.9
+        else f"{hypothesis.words}, {'probably' if hypothesis.weight > 0.5 else 'perhaps'}"
+    )
 
 
 # Sampling a rule, for bots that look ahead.
 
 
-def imagined_episode(sight: PlayerView, seed: int) -> Episode:
+def sample_episode(view: PlayerView, seed: int) -> Episode:
     """Return an episode that has come to this view, under a rule that is sampled from the learner's beliefs."""
-    guess = _Guess(_student_of(sight), Chance(seed))
-    episode = Episode(guess, sight.pieces, is_free=sight.movable is None)
-    episode.drops, candidates = sight.drops, sight.candidates()
-    guessed = dict(zip(sight.pieces, guess.accept(0, sight.pieces, sight.drops), strict=True))
-    untried = {piece: EVERY_BUCKET & ~sight.refused.get(piece.id, 0) for piece in candidates}
+    guess = _SampledJudge(_learner_for(view), Chance(seed))
+    episode = Episode(guess, view.pieces, is_free=view.movable is None)
+    episode.drops, candidates = view.drops, view.candidates()
+    guessed = dict(zip(view.pieces, guess.accept(0, view.pieces, view.drops), strict=True))
+    untried = {piece: EVERY_BUCKET & ~view.refused.get(piece.id, 0) for piece in candidates}
     allowed = {piece: guessed[piece] & buckets for piece, buckets in untried.items()}
     if not episode.is_free or not any(allowed.values()):  # what has been shown outranks the guess
         allowed = {piece: allowed[piece] or buckets for piece, buckets in untried.items()}
-    episode._allowed = [allowed.get(piece, 0) for piece in sight.pieces]
+    episode._allowed = [allowed.get(piece, 0) for piece in view.pieces]
     return episode
 
 
 @lru_cache(maxsize=4)
-def _student_of(sight: PlayerView) -> Learner:
+def _learner_for(view: PlayerView) -> Learner:
     """Return a learner that has studied a view. It is cached, as a search samples many rules at one moment."""
     learner = Learner(heeds_shown_order=True)
-    learner.study(sight)
+    learner.study(view)
     return learner
 
 
-class _Guess:
+class _SampledJudge:
     """A judge that settles the buckets for a kind of move when it first meets one."""
 
     def __init__(self, learner: Learner, chance: Chance) -> None:
-        self._buckets = chance.pick(learner.bucket_ideas, [idea.weight for idea in learner.bucket_ideas])
-        self._pieces = chance.pick(learner.piece_ideas, [idea.weight for idea in learner.piece_ideas])
+        self._buckets = chance.pick(learner.bucket_ideas, [hypothesis.weight for hypothesis in learner.bucket_ideas])
+        self._pieces = chance.pick(learner.piece_ideas, [hypothesis.weight for hypothesis in learner.piece_ideas])
         self._chance = chance
         self._sets: dict[Hashable, int] = {}
 
@@ -222,7 +226,7 @@ class _Guess:
         return self.accept(0, pieces, ())
 
     def accept(self, at: int, pieces: Board, drops: tuple[Drop, ...]) -> list[int]:
-        movable = Position(pieces, drops).movable(self._pieces)
+        movable = BoardState(pieces, drops).movable(self._pieces)
         return [
             self._allowed(*self._buckets.sort(piece, drops)) if movable >> number & 1 else 0
             for number, piece in enumerate(pieces)

@@ -10,20 +10,20 @@ from typing import Any, Final, Self
 from playbench.core.errors import InputError, PlaybenchError, command_line, nearest
 from playbench.core.text import counted
 from playbench.hidden_rules.boards.generators import BoardSource, piece_as_json
-from playbench.hidden_rules.episode import Episode, spell_board
+from playbench.hidden_rules.episode import Episode, format_board
 from playbench.hidden_rules.files import MAX_DATA_BYTES, MAX_RULE_BYTES, DataFolder, is_file, is_folder
 from playbench.hidden_rules.language.parser import parse_leniently
-from playbench.hidden_rules.language.rules import RuleError, Spot
+from playbench.hidden_rules.language.rules import RuleError, SourcePosition
 from playbench.hidden_rules.lint import (
     StalemateSurvey,
     Trap,
+    check_first_move,
     find_traps,
-    lack_of_first_move,
     leaves_pieces_behind,
     survey_stalemates,
 )
 from playbench.hidden_rules.loading import find_rules, load_boards
-from playbench.hidden_rules.parameter_sets import KNOWN, read_trial_list
+from playbench.hidden_rules.parameter_sets import KNOWN_COLUMNS, read_trial_list
 from playbench.lab.materials import Materials, Page
 from playbench.lab.plans.catalogue import DEMO, Catalogue, looks_like_list
 from playbench.lab.plans.trial_list import Incentive, PlanName, SeriesSettings, TrialList
@@ -154,8 +154,10 @@ class RuleCheck:
             "format": FORMAT,
             "rule": self.rule,
             "boards": self.boards,
-            "errors": [_located(error.spot) | {"message": error.problem} for error in self.errors],
-            "warnings": [_located(trap.spot) | {"kind": trap.kind, "message": trap.problem} for trap in self.warnings],
+            "errors": [_located(error.position) | {"message": error.problem} for error in self.errors],
+            "warnings": [
+                _located(trap.position) | {"kind": trap.kind, "message": trap.problem} for trap in self.warnings
+            ],
             "boards_played": survey.boards if survey else 0,
             "stalemates": survey.stalemates if survey else 0,
             "fails_static_test": self.fails_static_test,
@@ -164,8 +166,8 @@ class RuleCheck:
 
     def paragraphs(self) -> Iterator[tuple[str, str]]:
         """Each with its kind: error, warning or note."""
-        notes = [("error", error.spot, error.problem) for error in self.errors]
-        notes += [("warning", trap.spot, trap.problem) for trap in self.warnings]
+        notes = [("error", error.position, error.problem) for error in self.errors]
+        notes += [("warning", trap.position, trap.problem) for trap in self.warnings]
         for kind, spot, problem in notes[:_MAX_SHOWN]:
             yield kind, f"{spot}: {kind}: {problem}\n{spot.pointed_at()}"
         if len(notes) > _MAX_SHOWN:
@@ -195,13 +197,13 @@ def check_rule(wanted: str, boards: str = "", pieces: int | None = None) -> Rule
     check = RuleCheck(str(file), [], words, find_traps(rules, looks), None, leaves_pieces_behind(rules, looks))
     if source.looks() is None:
         check.boards += f", by a sample of {len(looks):,} of their images, which may lack the rarest"
-    if lack := lack_of_first_move(rules, source):
+    if lack := check_first_move(rules, source):
         check.errors.append(lack)
     try:
         check.survey = survey_stalemates(rules, source)
     except RuleError as error:
         check.errors.append(error)
-        check.warnings = [trap for trap in check.warnings if trap.spot != error.spot]
+        check.warnings = [trap for trap in check.warnings if trap.position != error.position]
     return check
 
 
@@ -217,7 +219,7 @@ def _boards_in_use(file: Path) -> tuple[BoardSource, str] | None:
     return None
 
 
-def _located(spot: Spot) -> dict[str, Any]:
+def _located(spot: SourcePosition) -> dict[str, Any]:
     return {"line": spot.line, "column": spot.column}
 
 
@@ -231,7 +233,7 @@ def _example_as_json(episode: Episode) -> dict[str, Any]:
 def _example_in_words(episode: Episode) -> list[str]:
     moves = ", ".join(f"{piece.label} to {bucket}" for piece, bucket in episode.drops)
     ending = f"After {moves}, nothing can move." if moves else "Nothing can move."
-    return [f"  {line}" for line in [*spell_board(episode.board), ending]]
+    return [f"  {line}" for line in [*format_board(episode.board), ending]]
 
 
 # `lab check` for a plan: all that can be found wrong with it before anyone is recruited.
@@ -319,8 +321,8 @@ class _Checker:
     def _check_columns(self, terms: SeriesSettings, trial_list: TrialList) -> None:
         row, is_solo = terms.row, trial_list.kind == "solo"
         for column in row.cells:
-            if column not in (*KNOWN, *_IGNORED) and self._is_new(("column", column)):
-                advice = "".join(f" Is it meant for {known}?" for known in get_close_matches(column, KNOWN, 1))
+            if column not in (*KNOWN_COLUMNS, *_IGNORED) and self._is_new(("column", column)):
+                advice = "".join(f" Is it meant for {known}?" for known in get_close_matches(column, KNOWN_COLUMNS, 1))
                 self._warn(f"{row.origins.get(column, row.place)}: the column {column!r} has no effect.{advice}")
         idle = {
             "bot": is_solo and "only a plan whose name starts with coop. or adve. has a partner",
@@ -344,9 +346,9 @@ class _Checker:
             return
         looks = terms.boards.typical_looks()
         for trap in find_traps(terms.rules, looks):
-            self._warn(f"{trap.spot}: {trap.problem}")
-        if lack := lack_of_first_move(terms.rules, terms.boards):
-            self._add(self._found.errors, f"{terms.row.place}: {lack.spot}: {lack.problem}")
+            self._warn(f"{trap.position}: {trap.problem}")
+        if lack := check_first_move(terms.rules, terms.boards):
+            self._add(self._found.errors, f"{terms.row.place}: {lack.position}: {lack.problem}")
         elif (survey := survey_stalemates(terms.rules, terms.boards)).stalemates:
             share = f"{survey.stalemates} of {survey.boards} boards"
             self._warn(f"{terms.row.place}: under the rule {terms.rule_id}, {share} ended in stalemate.")

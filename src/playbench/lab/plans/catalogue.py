@@ -144,7 +144,7 @@ class Catalogue:
 
 def _verify_rule_id(row: ParameterSet) -> None:
     """The advice has a line of its own, which participants are not shown."""
-    with row.reading("rule_id") as name:
+    with row.cell_in_errors("rule_id") as name:
         file, path, root = (row.folder.path("rules", spelling) for spelling in (f"{name}.txt", name, ""))
         if is_file(file) or is_file(path) or is_folder(path):
             return
@@ -164,9 +164,9 @@ def _checked(row: ParameterSet) -> SeriesSettings:
     terms = SeriesSettings(row, rules.text)
     terms.rules = rules
     board, _ = terms.deal(0, 0)
-    with row.reading("rule_id"):
+    with row.cell_in_errors("rule_id"):
         Episode(rules, board)
     for choice in filter(None, (terms.partner, *terms.assistants)):
-        with row.reading(choice.column):
+        with row.cell_in_errors(choice.column):
             mind_for(choice)
     return terms

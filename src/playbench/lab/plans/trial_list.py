@@ -11,13 +11,13 @@ from typing import Final, Literal, NamedTuple, Self
 
 from playbench.core.chance import game_key
 from playbench.core.errors import InputError
-from playbench.hidden_rules.board import Board, with_own_ids
+from playbench.hidden_rules.board import Board, renumber_if_needed
 from playbench.hidden_rules.boards.generators import BoardSource, PresetBoards
 from playbench.hidden_rules.files import DataFolder
 from playbench.hidden_rules.java_random import STATES, JavaRandom
 from playbench.hidden_rules.language.parser import parse_rules
 from playbench.hidden_rules.language.rules import RuleSet
-from playbench.hidden_rules.parameter_sets import POOLS, SHOWN_FLAGS, ParameterSet
+from playbench.hidden_rules.parameter_sets import CLIENT_FLAGS, POOLS, ParameterSet
 from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 
 # The name of a plan: `DIR`, `P:DIR:MODIFIER` or `R:RULE:MODIFIER`.
@@ -133,7 +133,7 @@ class SeriesSettings:
         self._read_incentive()
         self.partner = self._bot("bot", "")
         self.assistants = self._bot("bot_assist", ""), self._bot("bot_assist1", "1")
-        for column in SHOWN_FLAGS:
+        for column in CLIENT_FLAGS:
             row.flag(column)
         row.whole("stack_memory_depth", 0)
         self.values = typed_cells(row.cells)
@@ -154,7 +154,7 @@ class SeriesSettings:
         """A board of the series that has this `seed`, and the seed that deals it again."""
         source = self.boards
         if isinstance(source, PresetBoards):
-            return with_own_ids(source.deal(JavaRandom(seed), number)), seed
+            return renumber_if_needed(source.deal(JavaRandom(seed), number)), seed
         for tries in range(_MAX_DEALS):  # ranges may overlap so that a draw asks for more shapes than pieces
             own = game_key(seed, number * _MAX_DEALS + tries) & STATES
             try:

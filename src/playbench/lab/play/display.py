@@ -6,7 +6,7 @@ from playbench.hidden_rules.board import BUCKETS_IN, EVERY_BUCKET, Piece
 from playbench.hidden_rules.boards.generators import piece_as_json
 from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.interpreter import Interpreter
-from playbench.hidden_rules.parameter_sets import SHOWN
+from playbench.hidden_rules.parameter_sets import CLIENT_COLUMNS
 from playbench.lab.plans.trial_list import SeriesSettings
 from playbench.lab.play.episode import Episode, rounded
 from playbench.lab.play.records import Attempt, Completion, Player
@@ -56,7 +56,7 @@ def advice_in_force(episode: Episode, role: int) -> Reply:
 
 def parameters(terms: SeriesSettings, role: int, is_debugging: bool) -> Reply:
     """The client takes `bot_assist` for its own player's, and shows a button for any `give_up_at`."""
-    shown: Reply = {column: value for column, value in terms.values.items() if is_debugging or column in SHOWN}
+    shown: Reply = {column: value for column, value in terms.values.items() if is_debugging or column in CLIENT_COLUMNS}
     shown.pop("bot_assist", None)
     if assistant := terms.assistants[role]:
         shown["bot_assist"] = assistant.name if is_debugging else assistant.name.partition(":")[0]
