@@ -33,7 +33,6 @@ from playbench.core.copying import Copier
 from playbench.core.serialize import canonical, to_plain
 from playbench.core.view import position
 
-
 _Callback: Final = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_int, ctypes.POINTER(ctypes.c_uint64))
 
 _FRAMES_IN_RESERVE: Final = 120

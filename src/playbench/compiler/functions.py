@@ -14,7 +14,6 @@ from typing import Any, Final, NamedTuple
 
 from playbench.compiler.fallbacks import Fallback
 
-
 COMPREHENSIONS: Final = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FIRST_ITERABLE: Final = ".0"
 """The parameter of the function that stands for a generator expression."""

@@ -17,7 +17,6 @@ from playbench.compiler.program import RUNTIME_ERRORS, Program
 from playbench.compiler.words import C
 from playbench.core.record import Record
 
-
 _MEMBER_KINDS: Final = {"method": C.MEMBER_METHOD, "property": C.MEMBER_PROPERTY}
 
 _MAX_CASES_INLINED = 3

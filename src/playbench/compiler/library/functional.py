@@ -10,7 +10,6 @@ from typing import Any, Final
 from playbench.compiler.functions import generate_function
 from playbench.compiler.library.registry import MISSING, Memo, c, pure, replaces
 
-
 # itertools
 
 

@@ -19,7 +19,6 @@ from playbench.compiler.functions import Function, own_nodes
 from playbench.compiler.library.registry import c
 from playbench.compiler.program import Program
 
-
 _GIVING_FLOATS: Final = {"random", "uniform", "normal", "float", "sqrt", "log", "exp", "tanh", "hypot", "fmean"}
 _KEEPING_FLOATS: Final = {"abs", "min", "max", "sum"}
 _GIVING_DICTS: Final = {"dict", "defaultdict", "Counter", "fromkeys"}

@@ -16,7 +16,6 @@ from playbench.compiler.lowering.exceptions import Exceptions, Loop
 from playbench.compiler.program import Program
 from playbench.compiler.words import C
 
-
 _MATCHED_WHOLE: Final = (bool, dict, float, frozenset, int, list, set, str, tuple)
 
 
