@@ -58,8 +58,8 @@ def finish(one, errors=0):
     return one
 
 
-def runs_in(archive, plan=None):
-    return [party.run for party in archive.parties(plan) if party.run]
+def runs_in(store, plan=None):
+    return [party.run for party in store.parties(plan) if party.run]
 
 
 def table(file):
@@ -72,7 +72,7 @@ class Participant:
 
     def __init__(self, lab, name, plan, token=""):
         self.lab, self.caller = lab, Caller(name, token)
-        self.registration = lab.reception.player(self.caller, plan)
+        self.registration = lab.registration.player(self.caller, plan)
 
     def next(self):
         reply = self.lab.play.new_episode(self.caller)

@@ -111,7 +111,7 @@ def test_an_agent_is_told_what_it_should_have_returned(data, method, given, word
 
 def test_an_agents_data_never_replaces_peoples_and_outlasts_its_failure(data, lab):
     finish(Participant(lab, "ann", "plain"))
-    export(lab.archive.parties(), out := data.with_name("out"))
+    export(lab.store.parties(), out := data.with_name("out"))
     with pytest.raises(InputError, match="real participants"):
         run(Knower, data, "plain")
     agents = iter([Knower()])

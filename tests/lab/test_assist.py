@@ -42,7 +42,7 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tm
     ann.next()
     assert "bot_assist" not in ann.para
     assert "botAssistChat" not in ann.move()
-    export(lab.archive.parties(), tmp_path / "out")
+    export(lab.store.parties(), tmp_path / "out")
     advice = table(tmp_path / "out" / "advice.csv")
     assert [row["good"] + row["followed"] + row["code"] for row in advice] == ["110"] * 3 + ["014"] + ["000"] * 3
     assert [row["moveNo"] for row in advice] == list("1231234")
@@ -63,7 +63,7 @@ def test_advice_is_drawn_anew_when_the_partner_has_removed_its_piece(join, lab, 
     second.look(), second.attempt(stale["pieceId"], stale["bucketNo"])
     assert first.look()["advice"]["pieceId"] != stale["pieceId"]
     assert first.follow()["code"] == 0
-    export(lab.archive.parties(), tmp_path / "out")
+    export(lab.store.parties(), tmp_path / "out")
     advice = table(tmp_path / "out" / "advice.csv")
     assert [(row["moveNo"], row["followed"]) for row in advice] == [("", ""), ("4", "1")]
     assert [row["followed"] for row in table(tmp_path / "out" / "attempts.csv")] == ["", "", "0", "", "1"]

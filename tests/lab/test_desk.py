@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from playbench.cli import app
 from playbench.core.errors import InputError
 from playbench.hidden_rules import load_rules
-from playbench.lab.admin.dry_run import Cast, dry_run
+from playbench.lab.admin.dry_run import DryRunOptions, dry_run
 from playbench.lab.admin.privacy import decline, forget
 from playbench.lab.admin.study import advice_taken, learning_curves, plan_with_key, study_of
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, TIDY_EPISODE_COLUMNS
@@ -102,7 +102,7 @@ def test_no_file_that_looks_like_a_list_is_passed_over(lab):
     shutil.copy(first, first.with_name("b.CSV"))
     for harmless in ("notes.txt", "~$a.xlsx", "a.csv~"):
         first.with_name(harmless).write_text("The rule_id is as in the pilot.")
-    assert [Participant(lab, name, "mixed") and lab.archive.find(name).player.list_name for name in "xy"] == ["a", "b"]
+    assert [Participant(lab, name, "mixed") and lab.store.find(name).player.list_name for name in "xy"] == ["a", "b"]
     first.with_name("c.xlsx").write_bytes(b"PK\0")
     shutil.copy(first, first.with_name("d.csv.txt"))
     errors = messages(command("check", "mixed", "--lab-data", "data", "--json", status=1)["errors"])
@@ -162,7 +162,7 @@ def test_an_empty_database_replaces_no_data_unless_it_was_theirs(lab):
         assert "playbench.db has no participants" in command("pay", "--out", "out/pay.csv", status=2)
         assert "'only' in playbench.db" in command("forget", "only", status=2)
     assert everything_in("out") == before
-    forget(lab.archive, "only")
+    forget(lab.store, "only")
     command("export", *mine)
     assert "only" not in everything_in("out")
     assert "secret" not in database_name("postgresql://me:secret@localhost/lab?password=secret")
@@ -172,7 +172,7 @@ def test_someone_who_stops_at_the_consent_page_is_no_participant(lab):
     for name in ("visitor", "agreed", "playing"):
         one = Participant(lab, name, "plain", "t" * 16)
         if name == "agreed":
-            lab.reception.consent(one.caller)
+            lab.registration.consent(one.caller)
     one.next()
     command("export", "--db", "study.db", "--out", "out")
     command("pay", "--db", "study.db", "--out", "out/pay.csv")
@@ -185,9 +185,9 @@ def test_forget_takes_the_id_that_prolific_gave(lab):
         Participant(lab, f"prolific-{study}-5f00aa", "plain")
     words = ["--db", "study.db", "--yes"]
     assert "prolific-s1-5f00aa, prolific-s2-5f00aa" in command("forget", "5f00aa", *words, status=2)
-    forget(lab.archive, "prolific-s1-5f00aa")
+    forget(lab.store, "prolific-s1-5f00aa")
     assert "Deleted prolific-s2-5f00aa from study.db" in command("forget", "5f00aa", *words)
-    assert lab.archive.players() == []
+    assert lab.store.players() == []
 
 
 @pytest.mark.parametrize(
@@ -207,9 +207,9 @@ def test_a_dry_run_is_balanced_repeatable_and_never_among_real_people(lab):
         write_list("data", f"two/{name}", ASSISTED)
 
     def played(**cast):
-        with dry_run("data", "two", Cast(4, **cast)) as archive:
-            assert [player.list_name for player in archive.players()] == list("abab")
-            episodes = [episode for run in runs_in(archive) for episode in run.episodes()]
+        with dry_run("data", "two", DryRunOptions(4, **cast)) as store:
+            assert [player.list_name for player in store.players()] == list("abab")
+            episodes = [episode for run in runs_in(store) for episode in run.episodes()]
             return [[(one.piece, one.bucket, one.followed) for one in episode.attempts] for episode in episodes]
 
     assert played() == played() != played(seed=2)
@@ -224,11 +224,11 @@ def test_advice_is_counted_as_good_or_bad_by_what_following_it_would_do(lab):
         one.move()
         while not one.shown["finishCode"]:
             codes.append(one.follow()["code"])
-    [advice] = advice_taken(runs_in(lab.archive)).values()
+    [advice] = advice_taken(runs_in(lab.store)).values()
     assert advice.good.answered == advice.good.followed == codes.count(0) == 9
     assert advice.bad.answered == advice.bad.followed == codes.count(4) > 0
     finish(Participant(lab, "bob", "assisted"))
-    [after] = advice_taken(runs_in(lab.archive)).values()
+    [after] = advice_taken(runs_in(lab.store)).values()
     assert after.bad.answered > after.bad.followed == advice.bad.followed
 
 
@@ -238,7 +238,7 @@ def test_a_learning_curve_keeps_those_who_finished_sooner(lab):
     playing = Participant(lab, "playing", "plain")
     playing.next()
     playing.move(is_right=False)
-    [chart] = learning_curves(runs_in(lab.archive))
+    [chart] = learning_curves(runs_in(lab.store))
     assert [list(line.values.values()) for line in chart.lines] == [[], [0, 1, 1.5, 2, 2, 2, 2, 2]]
 
 
@@ -247,7 +247,7 @@ def test_a_learning_curve_counts_every_pick_as_an_attempt(lab):
     one.next()
     one.attempt(0)
     finish(one, errors=1)
-    [chart] = learning_curves(runs_in(lab.archive))
+    [chart] = learning_curves(runs_in(lab.store))
     assert list(chart.lines[1].values.values()) == [0, 0, 1, 1, 1, 1, 1]
 
 
@@ -273,7 +273,7 @@ def pair_with_words(lab):
         name = one.caller.id.rpartition("-")[2]
         lab.chat.say(one.caller, f"{name} chats")
         lab.play.guess(one.caller, one.episode, f"{name} guesses")
-        lab.reception.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
+        lab.registration.save_survey(one.caller, f"key,value\r\nid,{name.upper()}")
         one.look()
         one.move()
     return first, second
@@ -292,7 +292,7 @@ def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
     assert players == table("two/PlayerInfo.csv")
     assert players[0]["playerId"] == players[1]["partnerPlayerId"] != players[1]["playerId"]
     assert len(table(f"one/transcripts/{players[0]['playerId']}.transcripts.csv")) == 4
-    assert lab.archive.find("prolific-s-first").player.completion_code == code
+    assert lab.store.find("prolific-s-first").player.completion_code == code
 
 
 def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
@@ -312,31 +312,31 @@ def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
 
 def test_a_forgotten_partner_leaves_only_moves_until_both_are_gone(lab):
     first, second = pair_with_words(lab)
-    assert not forget(lab.archive, first.caller.id)
+    assert not forget(lab.store, first.caller.id)
     assert second.next()["completionCode"].endswith("-ab")
     assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 2
     written = everything_in("out")
     assert [part in written for part in ("s-first", "first ", "FIRST", "second chats")] == [False, False, False, True]
     command("export", "--db", "study.db", "--out", "out", "--pseudonyms")
     assert len(table("out/participants.csv")) == 1
-    assert forget(lab.archive, second.caller.id)
-    assert lab.archive.players() == []
+    assert forget(lab.store, second.caller.id)
+    assert lab.store.players() == []
 
 
 def test_declining_deletes_only_someone_bound_who_has_not_consented(lab):
     bare, agreed = Participant(lab, "bare", "plain"), Participant(lab, "agreed", "plain", "t" * 16)
-    lab.reception.consent(agreed.caller)
+    lab.registration.consent(agreed.caller)
     for one in (bare, agreed):
         with pytest.raises(ConflictError):
             decline(lab, one.caller)
     decline(lab, Participant(lab, "unpaired", "coop.two", "t" * 16).caller)
-    assert sorted(player.id for player in lab.archive.players()) == ["agreed", "bare"]
+    assert sorted(player.id for player in lab.store.players()) == ["agreed", "bare"]
     assert (lingers("unpaired"), lingers("agreed")) == (False, True)
 
 
 def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeypatch):
-    monkeypatch.setattr(scrubbing, "_PATIENCE_MS", 1)
-    monkeypatch.setattr(scrubbing, "_REST", 0)
+    monkeypatch.setattr(scrubbing, "_BUSY_TIMEOUT_MS", 1)
+    monkeypatch.setattr(scrubbing, "_PAUSE_FACTOR", 0)
     decliner, _ = (Participant(lab, name, "plain", "t" * 16) for name in ("decliner", "regretter"))
     with closing(sqlite3.connect("study.db")) as reader:
         reader.executescript("BEGIN; SELECT * FROM sqlite_master")
@@ -348,7 +348,7 @@ def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeyp
 
 
 def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatch):
-    monkeypatch.setattr(scrubbing, "_REST", 1e9)
+    monkeypatch.setattr(scrubbing, "_PAUSE_FACTOR", 1e9)
     with lab:
         for name in ("earlier", "latecomer"):
             decline(lab, Participant(lab, name, "plain", "t" * 16).caller)
@@ -357,7 +357,7 @@ def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatc
 
 
 def test_a_study_keeps_its_key(lab):
-    database = lab.archive.database
+    database = lab.store.database
     key = study_of(database, "plain").key
     assert study_of(database, plan_with_key(database, key)) == ("plain", key)
     with pytest.raises(NotFoundError):

@@ -74,8 +74,8 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
     with opened_lab(address, data) as one, opened_lab(address, data) as other, ThreadPoolExecutor(12) as pool:
         labs = one, other
         assert len(set(pool.map(take_part, range(24)))) == 24
-        assert Counter(player.list_name for player in one.archive.players("three")) == dict.fromkeys("abc", 8)
-        kept = [(len(run.latest.attempts), len(run.latest.suggestions[0])) for run in runs_in(one.archive, "three")]
+        assert Counter(player.list_name for player in one.store.players("three")) == dict.fromkeys("abc", 8)
+        kept = [(len(run.latest.attempts), len(run.latest.suggestions[0])) for run in runs_in(one.store, "three")]
         assert kept == [(5, 4)] * 24
 
         twins = list(pool.map(register, range(8)))
@@ -87,7 +87,7 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
         assert sorted(picks) == [-7, -7, -7, 0]
 
         list(pool.map(lambda n: Participant(labs[n % 2], f"q{n}", "coop.a").next(), range(10)))
-        assert [len(run.players) for run in runs_in(one.archive, "coop.a")] == [2] * 5
+        assert [len(run.players) for run in runs_in(one.store, "coop.a")] == [2] * 5
 
 
 def test_partners_on_two_server_processes_hear_of_each_others_chat_and_moves(address, tmp_path):
@@ -126,10 +126,10 @@ def test_partners_on_two_server_processes_hear_of_each_others_chat_and_moves(add
 
 def test_a_move_that_cannot_be_stored_is_not_made(join, lab):
     ann = join({"bot_assist": "pseudo"})
-    lab.archive.database.write(sql.text("ALTER TABLE lab_suggestions RENAME TO away"))
+    lab.store.database.write(sql.text("ALTER TABLE lab_suggestions RENAME TO away"))
     with pytest.raises(sql.exc.OperationalError):
         ann.move()
-    lab.archive.database.write(sql.text("ALTER TABLE away RENAME TO lab_suggestions"))
+    lab.store.database.write(sql.text("ALTER TABLE away RENAME TO lab_suggestions"))
     assert ann.look()["transcript"] == []
     assert ann.move()["numMovesMade"] == 1
 
@@ -141,7 +141,7 @@ def test_the_scheduler_goes_on_after_an_error_of_any_kind(join, lab, monkeypatch
 
     ann = join({"bot": "pseudo"}, plan="coop.a")
     ann.move()
-    monkeypatch.setattr(lab.archive.database, "rows", rows)
+    monkeypatch.setattr(lab.store.database, "rows", rows)
     with lab:
         wait_until(lambda: "every connection is in use" in caplog.text)
         wait_until(lambda: ann.look()["numMovesMade"] == 2)
@@ -166,8 +166,8 @@ def test_a_slow_bot_delays_no_other_participant(join, lab, clock, monkeypatch, c
             threads.submit(ann.move).result(30)
             wait_until(lambda: ann.look()["numMovesMade"] == 2)
             clock.now += lab.settings.timeout + 1
-            wait_until(lambda: lab.archive.find("ann").player.outcome == Outcome.TIMED_OUT)
+            wait_until(lambda: lab.store.find("ann").player.outcome == Outcome.TIMED_OUT)
             assert len(calls) == 1
         finally:
             released.set()
-    assert len(lab.archive.run(lab.archive.find("slow").player.run_id)[0].latest.attempts) == 1 + (column == "bot")
+    assert len(lab.store.run(lab.store.find("slow").player.run_id)[0].latest.attempts) == 1 + (column == "bot")

@@ -11,7 +11,7 @@ from playbench import InputError
 from playbench.hidden_rules.boards.generators import PlainBoards
 from playbench.hidden_rules.java_random import JavaRandom
 from playbench.lab.export.folder import export
-from playbench.lab.store.runs import opened_archive
+from playbench.lab.store.runs import open_store
 
 
 @pytest.fixture
@@ -32,13 +32,13 @@ def _far_east():
 def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, clock, data, out, tmp_path):
     clock.now = 1_000_000_000
     ann = join()
-    lab.reception.consent(ann.caller)
+    lab.registration.consent(ann.caller)
     for seconds in (0.5, 2):
         clock.now += seconds
         ann.attempt(0, reaction=seconds / 2)
     shutil.rmtree(data)
-    with opened_archive(str(tmp_path / "lab.db")) as archive:
-        assert export(archive.parties(), out) == (1, 1, 2, 0)
+    with open_store(str(tmp_path / "lab.db")) as store:
+        assert export(store.parties(), out) == (1, 1, 2, 0)
     assert ann.episode.startswith("20010909-014640-")
     assert table(out / "PlayerInfo.csv")[0]["lastActivityTime"] == "2001-09-09 01:46:42"
     details = table(out / "detailed-transcripts" / "ann.detailed-transcripts.csv")
@@ -59,8 +59,8 @@ def test_participants_text_stays_text(join, lab, out):
     ann = join(plan="coop.a")
     lab.play.guess(ann.caller, ann.episode, ' =HYPERLINK("x", 1)\n\0é')
     lab.chat.say(ann.caller, "@SUM(1)")
-    lab.reception.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
-    export(lab.archive.parties(), out)
+    lab.registration.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
+    export(lab.store.parties(), out)
     guess = '\'=HYPERLINK("x", 1) é'
     assert table(out / "guesses" / "ann.guesses.csv")[0]["guess"] == table(out / "Episode.csv")[0]["guess"] == guess
     assert table(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
@@ -75,10 +75,10 @@ def test_the_tidy_tables_have_a_row_for_each_attempt_and_each_person(join, lab, 
     ann.attempt(first["id"], (BUCKETS[first["color"]] + 1) % 4, reaction=1.5)
     while "display" in ann.next():
         ann.clear()
-    export(lab.archive.parties(), out)
+    export(lab.store.parties(), out)
     assert table(out / "participants.csv")[0]["status"] == "on the survey"
-    lab.reception.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3\r\nlean,+.5\r\nblind,false')
-    export(lab.archive.parties(), out)
+    lab.registration.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3\r\nlean,+.5\r\nblind,false')
+    export(lab.store.parties(), out)
     rows, [person] = table(out / "attempts.csv"), table(out / "participants.csv")
     assert [int(row["attemptNo"]) for row in rows] == list(range(9))
     assert ["".join(row[key] for row in rows) for key in ("correct", "episodeNo")] == ["011111111", "000001111"]
@@ -106,7 +106,7 @@ def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
     lab.play.activate_bonus(ann.caller)
     ann.clear()
     ann.next()
-    export(lab.archive.parties(), out)
+    export(lab.store.parties(), out)
     rows = table(out / "episodes.csv")
     columns = ("seriesNo", "bonus", "outcome", "gaveUp", "errors", "removed", "factor", "points")
     assert [",".join(row[key] for key in (*columns, "guess", "guessHow", "guessConfidence")) for row in rows] == [
@@ -125,44 +125,44 @@ def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
     bob.next(), ann.move(is_right=False)
     clock.now += 1000
     lab.scheduler.run_due()
-    export(lab.archive.parties(), out)
+    export(lab.store.parties(), out)
     rows = [(row["playerId"], row["outcome"], row["errors"], row["gaveUp"]) for row in table(out / "episodes.csv")]
     assert rows == [("ann", "left by partner", "1", "0"), ("bob", "timed out", "0", "0")]
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
     join().move()
-    lab.reception.consent(join(plan="coop.a", name="bob").caller)
-    export(lab.archive.parties(), out)
+    lab.registration.consent(join(plan="coop.a", name="bob").caller)
+    export(lab.store.parties(), out)
     (out / "transcripts" / "notes.txt").write_text("mine")
-    export(lab.archive.parties(lab.archive.known_plan("coop.a/")), out)
+    export(lab.store.parties(lab.store.known_plan("coop.a/")), out)
     assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
     assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
     (out / "export.json").write_text('{"format": 1, "files": []}')
     with pytest.raises(InputError, match=r"did not export: attempts\.csv"):
-        export(lab.archive.parties(), out)
+        export(lab.store.parties(), out)
     (out / "export.json").unlink()
     with pytest.raises(InputError, match="holds data that Playbench did not export"):
-        export(lab.archive.parties(), out)
+        export(lab.store.parties(), out)
 
 
 def test_ids_that_windows_would_confuse_or_refuse_get_files_of_their_own(join, lab, out):
     for name in ("Ann", "ann", "ANN", "con"):
         join(name=name).move()
-    export(lab.archive.parties(), out)
+    export(lab.store.parties(), out)
     owners = {file.name.partition(".")[0]: table(file)[0]["pid"] for file in out.glob("transcripts/*")}
     assert sorted(owners.values()) == ["ANN", "Ann", "ann", "con"]
     assert sorted(map(str.lower, owners)) == ["ann", "ann~2", "ann~3", "con~2"]
     assert all(stem.partition("~")[0] == owner for stem, owner in owners.items())
-    export([next(lab.archive.parties())], out)
+    export([next(lab.store.parties())], out)
     assert len(list(out.glob("transcripts/*"))) == 1
 
 
 def test_a_wrong_name_is_refused(join, lab, tmp_path):
     join()
     with pytest.raises(InputError, match="Did you mean 'study'"):
-        lab.archive.known_plan("stduy")
+        lab.store.known_plan("stduy")
     with pytest.raises(InputError, match="cannot be written"):
-        export(lab.archive.parties(), tmp_path / "lab.db" / "out")
-    with pytest.raises(InputError, match="There is no database"), opened_archive(f"sqlite:///{tmp_path}/typo.db"):
+        export(lab.store.parties(), tmp_path / "lab.db" / "out")
+    with pytest.raises(InputError, match="There is no database"), open_store(f"sqlite:///{tmp_path}/typo.db"):
         pass

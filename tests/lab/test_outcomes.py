@@ -28,7 +28,7 @@ def people(join, lab, clock):
     done.next(), left.next(), idle.next()
     clock.now += 301
     lab.scheduler.run_due()
-    return [lab.archive.find(name).player for name in ("done", "left", "lonely", "idle")]
+    return [lab.store.find(name).player for name in ("done", "left", "lonely", "idle")]
 
 
 def pay(tmp_path, *words):
@@ -49,7 +49,7 @@ def test_each_outcome_has_its_own_code_and_address(people, lab):
     def given():
         return [ending_for(database, player, player.outcome) for player in people]
 
-    database, own = lab.archive.database, [player.completion_code for player in people[:3]]
+    database, own = lab.store.database, [player.completion_code for player in people[:3]]
     assert given() == [*((code, "") for code in own), ("", "")]
     set_endings(database, "coop.a", {Outcome.FINISHED: Ending(address=f" {COMPLETE}DONE ")})
     assert given() == [("DONE", f"{COMPLETE}DONE")] * 3 + [("", "")]
@@ -69,8 +69,8 @@ def test_one_faulty_ending_keeps_all_from_being_stored(lab):
     faults |= {Ending("<b>"): "letters, digits", Ending("ONE", f"{COMPLETE}TWO"): "is ONE, but .* has TWO"}
     for ending, message in faults.items():
         with pytest.raises(InputError, match=f"“declined” .*{message}"):
-            set_endings(lab.archive.database, "plain", {Outcome.FINISHED: Ending("FINE"), Outcome.DECLINED: ending})
-    assert set(endings_of(lab.archive.database, "plain").values()) == {("", "")}
+            set_endings(lab.store.database, "plain", {Outcome.FINISHED: Ending("FINE"), Outcome.DECLINED: ending})
+    assert set(endings_of(lab.store.database, "plain").values()) == {("", "")}
 
 
 def test_the_bonus_file_is_what_prolific_takes(lab, data, clock, tmp_path):

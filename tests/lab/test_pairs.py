@@ -68,10 +68,10 @@ def test_whoever_waits_half_an_hour_on_our_page_is_let_go_with_a_code(join, lab,
     assert theirs.next()["mustWait"]
     last = ours.next()
     assert (last["alreadyFinished"], last["completionMode"], last["completionCode"][-3:]) == (True, 1, "-ab")
-    assert lab.reception.player(ours.caller)["unpaired"]
+    assert lab.registration.player(ours.caller)["unpaired"]
     assert join(plan="coop.a", name="late").next()["mustWait"]
     assert ours.next() == last
-    statuses = [one.status for one in participants(lab.archive.parties("coop.a"))]
+    statuses = [one.status for one in participants(lab.store.parties("coop.a"))]
     assert statuses == ["found no partner", "waiting for a partner"]
 
 
@@ -81,7 +81,7 @@ def test_nobody_is_paired_with_someone_whose_page_has_closed(join, clock):
     closed = join(plan="coop.a", name="closed")
     feed(closed).close()
     listening = join(plan="coop.a", name="listening")
-    for _ in range(20):  # the labs' client asks once, and then only keeps its socket open
+    for _ in range(20):  # the Rule Game client asks once, and then only keeps its socket open
         clock.now += 6
         assert feed(listening).poll() == []
     assert join(plan="coop.a", name="late").episode == listening.next()["episodeId"]
@@ -95,7 +95,7 @@ def test_partners_are_given_one_list_from_the_start_and_the_lists_stay_balanced(
     people = [Participant(lab, f"p{number}", "coop.two") for number in range(8)]
     for number in (0, 2, 4, 6, 7, 1, 3, 5):
         people[number].next()
-    export(lab.archive.parties(), tmp_path / "out")
+    export(lab.store.parties(), tmp_path / "out")
     rows = {row["playerId"]: row for row in table(tmp_path / "out" / "participants.csv")}
     assert all(row["partnerPlayerId"] for row in rows.values())
     told = Counter((rows[one.caller.id]["condition"], one.registration["needChat"]) for one in people)
@@ -113,7 +113,7 @@ def test_people_of_two_lists_are_paired_only_if_they_were_told_the_same(lab, dat
     clock.now += 600
     Participant(lab, "quick", "coop.two").next()
     assert ("episodeId" in slow.next()) == are_paired
-    assert [player.list_name for player in lab.archive.players()] == ["a", "a" if are_paired else "b"]
+    assert [player.list_name for player in lab.store.players()] == ["a", "a" if are_paired else "b"]
 
 
 def test_partners_take_turns_and_share_their_reward_and_their_code(pair, lab):
@@ -128,9 +128,9 @@ def test_partners_take_turns_and_share_their_reward_and_their_code(pair, lab):
     assert not {"first", "second"} & set(code.split("-"))
     assert {
         (one["completionCode"], one["alreadyFinished"])
-        for one in map(lab.reception.player, (first.caller, second.caller))
+        for one in map(lab.registration.player, (first.caller, second.caller))
     } == {(code, True)}
-    forget(lab.archive, "first")
+    forget(lab.store, "first")
     assert second.next()["completionCode"] == code
 
 
@@ -157,7 +157,7 @@ def test_a_board_of_adversaries_starts_only_when_both_have_come_to_it(pair, lab,
     clock.now += 20
     second.next()
     assert (first.look()["mustWait"], first.move()["code"]) == (False, 0)
-    assert runs_in(lab.archive)[0].latest.deal.started == clock.now, "the wait is in no reaction time"
+    assert runs_in(lab.store)[0].latest.deal.started == clock.now, "the wait is in no reaction time"
 
 
 def test_a_bot_opponent_waits_for_the_person_too(join, lab):
@@ -264,7 +264,7 @@ def test_a_bot_plays_as_partner_or_opponent_to_the_end(join, lab, plan, bot):
             assert lab.scheduler.run_due() if ann.shown["mustWait"] else ann.move(ann.shown["numMovesMade"] > 0)
         movers |= {attempt["mover"] for attempt in ann.shown["transcript"]}
     assert movers == {0, 1}
-    assert [(one.id, one.is_bot, bool(one.completion_code)) for one in lab.archive.players()] == [
+    assert [(one.id, one.is_bot, bool(one.completion_code)) for one in lab.store.players()] == [
         ("ann", False, True),
         ("ann-bot", True, True),
     ]

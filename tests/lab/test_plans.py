@@ -110,7 +110,7 @@ def test_a_fault_in_a_later_row_is_refused_at_registration_with_its_place(join, 
     (data / "rules" / "torn.txt").write_text("(color:red, bucket:0) (colour red)")
     with pytest.raises(InputError, match=f"^trial-lists/study/list.csv, line 3{message}"):
         join({}, row)
-    assert lab.archive.players() == []
+    assert lab.store.players() == []
 
 
 @pytest.mark.parametrize("heading", ["max_boards", "Max Boards"])
@@ -143,7 +143,7 @@ def test_lists_are_balanced_by_those_who_finished_or_came_lately_less_the_defect
 
     def lists(count):
         people = [Participant(lab, f"p{next(names)}", "three") for _ in range(count)]
-        return people, "".join(lab.archive.find(one.caller.id).player.list_name for one in people)
+        return people, "".join(lab.store.find(one.caller.id).player.list_name for one in people)
 
     (finisher, *_), given = lists(4)
     assert given == "abca"
@@ -159,7 +159,7 @@ def test_lists_are_balanced_by_those_who_finished_or_came_lately_less_the_defect
 def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at_once(join, data, tmp_path):
     ann = join()
     with opened_lab(tmp_path / "lab.db", data, open_plans=("plain/", "P:plain:bot-*")) as lab:
-        assert not lab.reception.player(ann.caller, "study")["newlyRegistered"]
+        assert not lab.registration.player(ann.caller, "study")["newlyRegistered"]
         assert Participant(lab, "bob", "plain").registration["newlyRegistered"]
         for plan in ("study", "P:plain:easy", "R:colors:bot-assist"):
             with pytest.raises(ForbiddenError, match="is not open"):
@@ -172,10 +172,10 @@ def test_a_public_server_opens_only_the_plans_that_are_named(data, tmp_path):
     with opened_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
         Participant(lab, "ann", "demo")
     with opened_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
-        assert lab.reception.player(Caller("ann"), "demo")["newlyRegistered"]
+        assert lab.registration.player(Caller("ann"), "demo")["newlyRegistered"]
     with opened_lab(tmp_path / "lab.db", data, is_public=True) as lab:
         for plan in ("plain", "P:plain:easy", "R:colors:bot-assist"):
             with pytest.raises(ForbiddenError, match="not open"):
                 Participant(lab, "bob", plan)
     with opened_lab(tmp_path / "lab.db", data, is_public=True, open_plans=("*",)) as lab:
-        assert lab.reception.player(Caller("bob"), "plain", is_local=False)["newlyRegistered"]
+        assert lab.registration.player(Caller("bob"), "plain", is_local=False)["newlyRegistered"]

@@ -7,7 +7,7 @@ import pytest
 from participants import table
 
 from playbench.lab.admin.check import check_plan
-from playbench.lab.admin.dry_run import Cast, dry_run
+from playbench.lab.admin.dry_run import DryRunOptions, dry_run
 from playbench.lab.export.folder import export
 from playbench.lab.plans.catalogue import DEMO, Catalogue
 
@@ -51,8 +51,8 @@ def test_the_check_names_a_picture_that_is_left_out_of_the_booklet(data, pages):
 def test_a_dry_run_answers_the_plans_own_survey(data, pages, tmp_path):
     survey = [{"type": "text", "name": "age"}, {"type": "boolean", "name": "blind"}]
     (pages / "demographics.json").write_text(json.dumps(survey))
-    with dry_run(str(data), "plain", Cast(1, "pseudo")) as archive:
-        export(archive.parties(), tmp_path / "out")
+    with dry_run(str(data), "plain", DryRunOptions(1, "pseudo")) as store:
+        export(store.parties(), tmp_path / "out")
     [person] = table(tmp_path / "out" / "participants.csv")
     assert [column for column in person if "." in column] == ["survey.age", "survey.blind"]
     assert (person["status"], person["survey.blind"] in "01") == ("finished", True)

@@ -9,7 +9,7 @@ from participants import table
 from replaying import EXCHANGES, Replay, recorded_folder
 
 from playbench.lab.export.folder import export
-from playbench.lab.store.runs import opened_archive
+from playbench.lab.store.runs import open_store
 
 pytestmark = needs_lab_files
 
@@ -199,8 +199,8 @@ def test_every_recording_is_listed():
 @pytest.mark.parametrize("name", FIXES)
 def test_replies_frames_and_files_are_as_recorded_but_for_the_listed_fixes(name, data, tmp_path, monkeypatch):
     replay = Replay(name, data, tmp_path / "lab.db", monkeypatch, is_debugging=True).run()
-    with opened_archive(str(tmp_path / "lab.db")) as archive:
-        export(archive.parties(), tmp_path / "out")
+    with open_store(str(tmp_path / "lab.db")) as store:
+        export(store.parties(), tmp_path / "out")
     assert {*fixes_in_replies(replay), *fixes_in_files(replay, tmp_path / "out")} == FIXES[name]
     for frames in replay.heard.values():
         theirs, ours = ([frame[:9] if frame.startswith("READY") else frame for frame in side] for side in frames)

@@ -103,7 +103,7 @@ def test_under_free_feedback_only_the_labs_client_is_told_what_can_move(site):
 def test_letting_someone_use_any_browser_changes_nothing_that_they_are_sent(site):
     mine, _ = site.begin("moved", "free", token=TOKEN)
     before = [site.post(route, **mine) for route in ("player", "newEpisode")]
-    release(site.lab.archive, "moved")
+    release(site.lab.store, "moved")
     for browser in ({"token": TOKEN[::-1]}, {}):
         assert [site.post(route, playerId="moved", **browser) for route in ("player", "newEpisode")] == before
 
@@ -214,7 +214,7 @@ def test_the_labs_client_gets_a_page_of_instructions_where_a_study_has_none(site
 
 def test_a_link_that_is_closed_or_faulty_names_no_plan(site, monkeypatch):
     def refusal(plan):
-        return site.post("player", playerId="linked", study=study_of(site.lab.archive.database, plan).key)["errmsg"]
+        return site.post("player", playerId="linked", study=study_of(site.lab.store.database, plan).key)["errmsg"]
 
     assert refusal("broken") == "This study has a fault, which its page on the researchers' desk shows"
     monkeypatch.setattr(site.lab.catalogue, "_open_plans", ["free"])
@@ -229,7 +229,7 @@ def test_only_a_known_players_survey_can_be_written_and_only_once(site):
         for number, (folder, file) in enumerate([*places, *[("demographics", "writer.csv")] * 2])
     ]
     assert [reply["error"] for reply in replies] == [True, True, True, False, True]
-    assert site.lab.archive.find("writer").player.survey == "try,3"
+    assert site.lab.store.find("writer").player.survey == "try,3"
 
 
 def test_sockets_tell_of_a_partner_and_carry_chat(site):

@@ -22,12 +22,14 @@ def test_the_reward_falls_with_the_errors_and_a_plan_with_no_scheme_ends_in_a_co
     assert "incentive" not in ann.shown
     for errors in range(5):
         totals.append(ann.clear(errors)["totalRewardEarned"])
-        assert "completionCode" not in lab.reception.player(ann.caller)
+        assert "completionCode" not in lab.registration.player(ann.caller)
         last = ann.next()
     assert totals == [10, 19, 25, 28, 30]
     assert fields(last, "error", "alreadyFinished", "episodeId") == [True, True, None]
     assert re.fullmatch(r"\d{8}-\d{6}-[0-9A-F]{8}", last["completionCode"])
-    assert lab.reception.player(ann.caller)["completionCode"] == ann.next()["completionCode"] == last["completionCode"]
+    assert (
+        lab.registration.player(ann.caller)["completionCode"] == ann.next()["completionCode"] == last["completionCode"]
+    )
 
 
 def test_half_a_point_is_rounded_up(join):
@@ -66,7 +68,7 @@ def test_a_streak_doubles_and_then_wins_the_series_early(join, lab, scheme):
     ann.next()
     assert fields(ann.move(), "finishCode", "justReachedX4", "rewardsAndFactorsPerSeries") == [5, True, [(29, 4)]]
     assert fields(ann.next()["display"], "seriesNo", "lastStretch", "faces") == [1, 0, []]
-    assert lab.reception.goodness(ann.caller) == 0.5
+    assert lab.registration.goodness(ann.caller) == 0.5
 
 
 def test_rows_that_continue_look_like_one_series(join):
@@ -154,7 +156,7 @@ def test_guesses_are_appended_and_the_last_is_in_the_table(join, lab, tmp_path):
     lab.play.guess(ann.caller, ann.episode, "7: by\n  colour")
     lab.play.guess(ann.caller, ann.episode, "3: x" * 100, 2)
     assert ann.look()["guessSaved"]
-    export(lab.archive.parties(), tmp_path / "out")
+    export(lab.store.parties(), tmp_path / "out")
     guesses = table(tmp_path / "out" / "guesses" / "ann.guesses.csv")
     assert [fields(row, "guess", "guessConfidence") for row in guesses] == [["by colour", "7"], ["3: x" * 100, "2"]]
     assert table(tmp_path / "out" / "Episode.csv")[0]["guess"] == "3: x" * 63 + "3:"

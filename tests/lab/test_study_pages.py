@@ -154,7 +154,7 @@ def advice(page):
 
 
 def run_of(site, name):
-    return site.lab.archive.run(site.lab.archive.find(name).player.run_id)[0]
+    return site.lab.store.run(site.lab.store.find(name).player.run_id)[0]
 
 
 def code_at_end(page):
@@ -260,7 +260,7 @@ def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
     expect(page.get_by_text("Waiting for a second player")).to_be_visible()
     Participant(site.lab, "leaver", "coop.short").next()
     expect(page.locator("#status")).to_contain_text("Please wait")
-    forget(site.lab.archive, "leaver", site.lab.runs)
+    forget(site.lab.store, "leaver", site.lab.runs)
     expect(page.get_by_text("The other player left")).to_be_visible()
     assert code_at_end(page).endswith("-ab")
 
@@ -302,7 +302,7 @@ def test_a_slow_guesser_keeps_their_words_and_is_warned_before_their_time_runs_o
     expect(page.get_by_role("heading", name="Your time ran out")).to_be_visible()
     expect(page.locator("#code")).to_have_text("LATE")
     look(page, "timed-out")
-    assert site.lab.archive.find("slow").player.assignment == "3AB0"
+    assert site.lab.store.find("slow").player.assignment == "3AB0"
 
 
 def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit):
@@ -311,19 +311,19 @@ def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit)
     begin(visit("/lab/play?exp=adve.chatty&workerId=gone"))
     expect(page.get_by_text("Waiting for a second player")).to_be_visible()
     page.goto("/lab/")
-    wait_until(lambda: site.lab.archive.find("gone").player.last_seen is None)
+    wait_until(lambda: site.lab.store.find("gone").player.last_seen is None)
     assert Participant(site.lab, "newcomer", "adve.chatty").next()["mustWait"]
     page.goto("/lab/play?exp=adve.chatty&workerId=gone")
     press(page, "Start the game")
     expect(page.locator("#status")).to_contain_text("has not come to this board yet")
     assert page.locator(".piece").count() == 0
     look(page, "held")
-    forget(site.lab.archive, "gone", site.lab.runs)
+    forget(site.lab.store, "gone", site.lab.runs)
     expect(page.get_by_text("Your data has been deleted")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Your data has been deleted")).to_be_visible()
     look(page, "deleted")
-    assert site.lab.archive.find("gone") is None
+    assert site.lab.store.find("gone") is None
     set_endings(site.host.database, "adve.chatty", {Outcome.DECLINED: Ending("NO", f"{site.url}/account")})
     press(page, "Take part again from the start")
     press(page, "I do not agree")
@@ -343,7 +343,7 @@ def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
     expect(page.get_by_text("No second player came")).to_be_visible()
     look(page, "nobody-came")
     assert page.locator("#code").inner_text().endswith("-ab")
-    assert site.lab.archive.find("lonely").player.survey == "key,value", "with no survey, none is awaited"
+    assert site.lab.store.find("lonely").player.survey == "key,value", "with no survey, none is awaited"
     page.goto("/lab/")
     expect(page.get_by_role("link", name="the desk")).to_be_visible()
     look(page, "no-study")
@@ -446,11 +446,11 @@ def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser,
         page = visit("/lab/")
         press(page, "I do not agree")
         expect(page.get_by_text("Nothing about you has been kept")).to_be_visible()
-        assert lab.archive.players("demo") == []
+        assert lab.store.players("demo") == []
         page.reload()
         move(begin(page))
         advice(page)
-        [player] = lab.archive.players("demo")
+        [player] = lab.store.players("demo")
         page.evaluate("localStorage.clear()")
         page.goto(f"/lab/play?workerId={player.id}")
         expect(page.get_by_text("began in another browser")).to_be_visible()
@@ -459,7 +459,7 @@ def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser,
 
 def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, stranger):
     def people():
-        return [(one.consented is not None, one.survey is not None) for one in site.lab.archive.players("shared")]
+        return [(one.consented is not None, one.survey is not None) for one in site.lab.store.players("shared")]
 
     write_list(site.lab.catalogue.folder.root, "shared/list", SHORT | {"min_objects": 2, "max_objects": 2})
     page = begin(stranger(link := "/lab/play?exp=shared"))
@@ -531,7 +531,7 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     assert page.locator("[name=pet]").evaluate_all("all => all.map(one => one.value)") == order != sorted(order)
     look(page, "survey-of-every-kind", whole=True)
     code_at_end(page)
-    assert site.lab.archive.find(name).player.survey.split("\r\n") == [
+    assert site.lab.store.find(name).player.survey.split("\r\n") == [
         *("key,value", "native,0", "language,Welsh", "years,2.5", "postcode,ab1", "games,g", "best,g"),
         *("load.mind,L", "load.time,L", "often.poker,1", "effort,70", "size.height,170"),
     ]
@@ -583,7 +583,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
             one.clear(errors=number)
             site.lab.play.guess(one.caller, one.episode, MARKUP)
         if number:
-            site.lab.reception.save_survey(one.caller, "key,value")
+            site.lab.registration.save_survey(one.caller, "key,value")
     Participant(site.lab, "visitor", plan, token="t" * 16)
 
     def pictured(name):
@@ -632,7 +632,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     page.get_by_label("Type their id").fill("person-2")
     press(page, "Delete for good")
     expect(page.locator(".tiles")).to_contain_text("2 finished")
-    assert site.lab.archive.find("person-2") is None
+    assert site.lab.store.find("person-2") is None
 
 
 def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_address(site):

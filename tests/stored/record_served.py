@@ -61,13 +61,13 @@ def seat_people(host, url):
 def take_part(lab):
     """One who has finished, a pair in mid-episode, and one who waits. The result is player 0 of the pair."""
     done = Participant(lab, "done", "demo")
-    lab.reception.consent(done.caller)
+    lab.registration.consent(done.caller)
     while "display" in done.next():
         while not (shown := done.shown)["finishCode"]:
             piece = next(piece["id"] for piece in shown["board"]["value"] if piece["buckets"])
             done.follow(reaction=1.5) if "advice" in shown else done.attempt(piece, shown["numMovesMade"] % 4)
         lab.play.guess(done.caller, done.episode, "By colour", 5)
-    lab.reception.save_survey(done.caller, "key,value\r\nage,30")
+    lab.registration.save_survey(done.caller, "key,value\r\nage,30")
     second, first = (Participant(lab, name, "P:demo/coop.pair:bot-assist/both", TOKEN) for name in ("second", "first"))
     for player in (second, first, second, Participant(lab, "waiting", "demo/adve.pair")):
         player.next()

@@ -23,7 +23,7 @@ from playbench.core import chance
 from playbench.hidden_rules.java_random import derive_seed
 from playbench.lab.admin.privacy import forget
 from playbench.lab.admin.study import ending_for
-from playbench.lab.store.runs import opened_archive
+from playbench.lab.store.runs import open_store
 from playbench.lab.store.schema import metadata
 from playbench.loader.job import make_job
 from playbench.loader.sources import bundled_games
@@ -140,7 +140,7 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
 
 def test_a_released_study_keeps_its_codes_and_return_address_even_when_a_partner_is_deleted(new_database):
     given = {row["playerId"]: row["completionCode"] for row in participants.table(SAMPLES / "ended" / "payments.csv")}
-    with opened_archive(as_released("ended", new_database())) as archive:
+    with open_store(as_released("ended", new_database())) as archive:
         forget(archive, "first")
         for name in ("second", "left"):
             player, code = archive.find(name).player, given[name]

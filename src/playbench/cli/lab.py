@@ -15,7 +15,7 @@ from playbench.core.errors import InputError, command_line
 from playbench.outputs import require_file_name, require_replaceable, write_file
 
 if TYPE_CHECKING:
-    from playbench.lab.export.folder import Exported
+    from playbench.lab.export.folder import ExportCounts
 
 
 LabData = Annotated[str | None, Option(metavar="DIR", help="The lab's folder of plans. Without it, the demo's.")]
@@ -64,15 +64,15 @@ def dry_run(
     from playbench.terminal import say
 
     catalogue, plan = find_plan(plan, lab_data)
-    console, cast = terminal(stderr=True), rehearsal.Cast(participants, bot, trust, seed)
+    console, cast = terminal(stderr=True), rehearsal.DryRunOptions(participants, bot, trust, seed)
     require_no_real_data(out, rehearsal.PLAYER_IDS, overwrite)
     if errors := check_plan(catalogue, plan).errors:
         say(console, "\n".join(f"error: {error}" for error in errors), "red")
         return FAILED
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task, data = progress.add_task("Playing", total=participants), str(catalogue.folder.root)
-        with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as archive:
-            exported = export(archive.parties(), out, overwrite=overwrite)
+        with rehearsal.dry_run(data, plan, cast, keep_db, lambda done: progress.advance(task, done)) as store:
+            exported = export(store.parties(), out, overwrite=overwrite)
     return report_export(exported, out, keep_db or "a dry run", as_json)
 
 
@@ -93,7 +93,7 @@ def pay(
     """List the participants with their completion codes, times, points and what they are owed."""
     from playbench.core.text import counted
     from playbench.lab.admin.payments import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
-    from playbench.lab.store.runs import opened_archive
+    from playbench.lab.store.runs import open_store
     from playbench.terminal import say
 
     require_replaceable(require_file_name(out, "--out", ".csv"), PAYMENT_LIST, overwrite)
@@ -103,14 +103,14 @@ def pay(
             raise InputError("--out and --prolific must name different files.")
     elif prolific_study:
         raise InputError("--prolific-study needs --prolific, which names the file for its bonuses.")
-    with opened_archive(db) as archive:
-        everyone = list(archive.parties(plan and archive.known_plan(plan)))
+    with open_store(db) as store:
+        everyone = list(store.parties(plan and store.known_plan(plan)))
     text = payments(everyone, base, per_point)
     if not (count := len(text.splitlines()) - 1):
-        raise InputError(f"{nobody_in(archive.name, plan)} If the server has another database, name it with --db.")
+        raise InputError(f"{nobody_in(store.name, plan)} If the server has another database, name it with --db.")
     bonuses = prolific_bonuses(everyone, per_point, prolific_study) if prolific else ""
     write_file(out, text)
-    say(terminal(), f"Wrote {out} from {archive.name}: {counted(count, 'participant')}.")
+    say(terminal(), f"Wrote {out} from {store.name}: {counted(count, 'participant')}.")
     if prolific:
         write_file(prolific, bonuses)
         say(terminal(), f"Wrote {prolific}: bonuses for {counted(len(bonuses.splitlines()), 'participant')}.")
@@ -124,22 +124,22 @@ def forget(
 ) -> int:
     """Delete one participant's data, for good."""
     from playbench.lab.admin import privacy
-    from playbench.lab.store.runs import opened_archive
+    from playbench.lab.store.runs import open_store
     from playbench.lab.store.scrubbing import Scrubber
     from playbench.terminal import say
 
-    with opened_archive(db) as archive:
-        found = privacy.participant_called(archive, player)
-        question = f"Delete {found.id}, of the plan {found.plan}, from {archive.name} for good?"
+    with open_store(db) as store:
+        found = privacy.find_participant_by_name(store, player)
+        question = f"Delete {found.id}, of the plan {found.plan}, from {store.name} for good?"
         if not yes and not typer.confirm(question, err=True):
             return FAILED
-        is_all = privacy.forget(archive, found.id)
-        codes = [one.completion_code or "" for one in archive.players(found.plan)]
-        is_clean = Scrubber(archive.database).scrub()
+        is_all = privacy.forget(store, found.id)
+        codes = [one.completion_code or "" for one in store.players(found.plan)]
+        is_clean = Scrubber(store.database).scrub()
     kept = "" if is_all else " Their moves stay, unnamed, in their partner's games."
     if any(re.fullmatch(rf"{found.id}-\d{{8}}-\d{{6}}-\w{{4}}", code) for code in codes):
         kept += " Their id stays in the completion code that their partner was given."
-    say(terminal(), f"Deleted {found.id} from {archive.name}.{kept} Export again to replace earlier files.")
+    say(terminal(), f"Deleted {found.id} from {store.name}.{kept} Export again to replace earlier files.")
     if not is_clean:
         advice = "They go once it and the server have both been closed."
         say(terminal(), f"Traces stay in the database's files, as another program is reading it. {advice}", "yellow")
@@ -150,7 +150,7 @@ def nobody_in(database: str, plan: str | None) -> str:
     return f"{database} has no participants{f' in the plan {plan}' if plan else ''}."
 
 
-def report_export(exported: "Exported", out: str, source: str, as_json: bool) -> int:
+def report_export(exported: "ExportCounts", out: str, source: str, as_json: bool) -> int:
     from playbench.core.text import counted
     from playbench.terminal import say
 
@@ -253,21 +253,21 @@ def export(
     as_json: common.Json = False,
 ) -> int:
     """Write what participants have done, as tidy tables and the files that the Rule Game's scripts read."""
-    from playbench.lab.admin.privacy import pseudonymised
+    from playbench.lab.admin.privacy import pseudonymize
     from playbench.lab.export.folder import NobodyToExportError, export, source_of
-    from playbench.lab.store.runs import opened_archive
+    from playbench.lab.store.runs import open_store
 
-    with opened_archive(db) as archive:
-        everyone = archive.parties(plan := plan and archive.known_plan(plan))
-        everyone = pseudonymised(archive, everyone) if pseudonyms else everyone
+    with open_store(db) as store:
+        everyone = store.parties(plan := plan and store.known_plan(plan))
+        everyone = pseudonymize(store, everyone) if pseudonyms else everyone
         try:
             exported = export(
-                everyone, out, has_guide_names=guide_names, source=source_of(archive, plan), overwrite=overwrite
+                everyone, out, has_guide_names=guide_names, source=source_of(store, plan), overwrite=overwrite
             )
         except NobodyToExportError as error:
             advice = "Name the server's database with --db, or another folder with --out."
-            raise InputError(f"{nobody_in(archive.name, plan)} {error} {advice}") from None
-    return report_export(exported, out, archive.name, as_json)
+            raise InputError(f"{nobody_in(store.name, plan)} {error} {advice}") from None
+    return report_export(exported, out, store.name, as_json)
 
 
 app.command()(reporting_errors(new))

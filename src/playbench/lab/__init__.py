@@ -1,4 +1,4 @@
-"""What a lab that studies rule learning runs. The names exported here put a program through a study."""
+"""Rule-learning experiments. The names exported here put a program through a study."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Import a name when it is first used, as the captive server starts sooner without them."""
+        """Import a name when it is first used, so that the captive server starts sooner."""
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"{__name__}.{'admin.dry_run' if name == 'run_agent' else 'agents'}"), name)

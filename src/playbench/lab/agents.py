@@ -9,6 +9,8 @@ from playbench.hidden_rules.episode import Code
 
 @dataclass(frozen=True)
 class ShownPiece:
+    """A piece as a participant sees it."""
+
     label: str
     x: int
     y: int
@@ -22,6 +24,8 @@ class ShownPiece:
 
 @dataclass(frozen=True)
 class ShownAttempt:
+    """An attempt as a participant sees it."""
+
     board_number: int
     piece: ShownPiece | None
     """None if it was an opponent's, and the plan hides those."""
@@ -37,6 +41,8 @@ class ShownAttempt:
 
 @dataclass(frozen=True)
 class Advice:
+    """An assistant's suggestion."""
+
     piece: ShownPiece
     bucket: int
     text: str
@@ -44,6 +50,8 @@ class Advice:
 
 @dataclass(frozen=True)
 class View:
+    """What a participant sees before a move."""
+
     rule_number: int
     board_number: int
     """Under this rule. Both count from 0."""
@@ -57,6 +65,8 @@ class View:
 
 @dataclass(frozen=True)
 class Guess:
+    """A guess at the rule."""
+
     text: str
     confidence: int | None = None
     """From 1 to 7. After an early win, `how` is saved in its place."""
@@ -65,6 +75,8 @@ class Guess:
 
 @dataclass(frozen=True)
 class SurveyQuestion:
+    """One question of the survey that follows the game."""
+
     name: str
     title: str
     description: str

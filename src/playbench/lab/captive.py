@@ -27,8 +27,16 @@ from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_row
 from playbench.outputs import Kind, explaining_failure, has_content, is_stream, require_replaceable, write_file
 
-# The words after `captive`, or after `GAME` on a socket: a rule, its boards, and options.
-
+_HEADINGS: Final = {
+    "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
+    "Compact": "#.nickname,rule_name,trial_id\n#number_of_moves,number_of_errors,if_clear\n",
+}
+DETAILS: Final = (
+    "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
+    "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
+)
+_LOG: Final = Kind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
+_TRANSCRIPT: Final = Kind("a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,")
 
 MODES: Final = ("BRIEF", "STANDARD", "FULL")
 OPTIONS: Final = (
@@ -41,23 +49,52 @@ _OPTION: Final = re.compile(r"(?:-D)?([A-Za-z][\w.]*)=(.*)", re.DOTALL)
 _SPAN: Final = re.compile(r"([0-9]{1,9})(?::([0-9]{1,9}))?")
 _SEED: Final = re.compile(r"[+-]?[0-9]{1,19}")
 
+MAX_LINE_BYTES: Final = 10_000
+
+_NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")
+_BUCKET_AT: Final = {corner: bucket for bucket, corner in enumerate(CORNERS)}
+_ENDINGS: Final = {
+    Finish.PLAYING: "null",
+    Finish.CLEARED: "Game cleared - the board is clear",
+    Finish.STALEMATE: "Stalemate - no piece can be moved",
+}
+_HELP: Final = """\
+# MOVE id bucket, or MOVE y x by bx: move a piece, by its id or by its row and column
+# NEW: begin the next episode
+# DISPLAY, DISPLAYFULL: show the board, without or with a drawing
+# FEATURES: list the values that the pieces' properties can have
+# MODE BRIEF|STANDARD|FULL: choose what follows a move, until the next NEW
+# COND [train|test]: choose the kind of the boards to come
+# VERSION, HELP, EXIT
+"""
+
+MAX_CLIENTS: Final = 256
+
+_GREETING_TIMEOUT: Final = 60
+_WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
+
+
+# Arguments
+
 
 @dataclass(frozen=True)
 class Setup:
+    """The rule, boards and seed that the words after `captive`, or after `GAME` on a socket, ask for."""
+
     rules: RuleSet
     boards: BoardSource
     seed: int | None
 
 
 def split_arguments(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The plain words, and the options among them: `key=value`, or `-Dkey=value` as Java takes them."""
+    """Return the plain words and the options, which are `key=value`, or `-Dkey=value` as Java takes them."""
     options = [_OPTION.fullmatch(argument) for argument in arguments]
     words = [argument for argument, option in zip(arguments, options, strict=True) if not option]
     return words, {option[1]: option[2] for option in options if option}
 
 
-def strange_options(options: Mapping[str, str]) -> list[str]:
-    """A notice for each that means nothing here. They are no error, as a client may set others for Java."""
+def option_notices(options: Mapping[str, str]) -> list[str]:
+    """Return a notice for each unknown option. A client may set options for Java, so they are not errors."""
     return [f"The option {key!r} is ignored. {nearest(key, OPTIONS)}" for key in options if key not in OPTIONS]
 
 
@@ -98,7 +135,7 @@ def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder)
             boards = replace(given, cells=cells | _random_boards(rest)).boards()
         case _:
             raise InputError(USAGE)
-    return Setup(rules, _conditioned(boards, options, folder), seed)
+    return Setup(rules, _apply_condition(boards, options, folder), seed)
 
 
 def _seed(text: str) -> int | None:
@@ -108,7 +145,7 @@ def _seed(text: str) -> int | None:
 
 
 def _random_boards(words: Sequence[str]) -> dict[str, str]:
-    """The cells of a trial list that would ask for the same."""
+    """Return the cells of a trial list that would ask for the same random boards."""
     cells = dict(zip(("shapes", "colors"), words[3:], strict=False))
     for what, word in zip(("objects", "shapes", "colors"), words, strict=False):
         if (span := _SPAN.fullmatch(word)) is None:
@@ -117,7 +154,7 @@ def _random_boards(words: Sequence[str]) -> dict[str, str]:
     return cells
 
 
-def _conditioned(boards: BoardSource, options: Mapping[str, str], folder: DataFolder) -> BoardSource:
+def _apply_condition(boards: BoardSource, options: Mapping[str, str], folder: DataFolder) -> BoardSource:
     keys = [key for key in ("condTrain", "condTest") if key in options]
     if len(keys) > 1:
         raise InputError("Give condTrain or condTest, not both.")
@@ -126,48 +163,11 @@ def _conditioned(boards: BoardSource, options: Mapping[str, str], folder: DataFo
     return boards
 
 
-# The files in which the captive server writes down how each episode went, in the labs' own layouts.
+# Episode logs
 
 
-_HEADINGS: Final = {
-    "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
-    "Compact": "#.nickname,rule_name,trial_id\n#number_of_moves,number_of_errors,if_clear\n",
-}
-DETAILS: Final = (
-    "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
-    "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
-)
-_LOG: Final = Kind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
-_TRANSCRIPT: Final = Kind("a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,")
-
-
-def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> "Log | None":
-    """The log that the options ask for, if any. `files` closes it."""
-    keys = [key for key in ("log", "logappend") if key in options]
-    if len(keys) > 1:
-        raise InputError("Give log or logappend, not both.")
-    if not keys:
-        if "detailedTranscript" in options:
-            raise InputError("detailedTranscript needs log=FILE or logappend=FILE too.")
-        return None
-    layout = options.get("log.format", "Long").capitalize()
-    if layout not in _HEADINGS:
-        raise InputError(f"log.format is Long or Compact, not {options['log.format']!r}.")
-    log, details = options[keys[0]], options.get("detailedTranscript")
-    require_replaceable(log, _LOG, overwrite)
-    transcript = None
-    if details is not None:
-        require_replaceable(details, _TRANSCRIPT, overwrite)
-        transcript = _opened(details, f"{DETAILS}\n", files)
-    if keys == ["log"] and not is_stream(log):
-        write_file(log, _HEADINGS[layout], make_folders=True)
-    results = _opened(log, _HEADINGS[layout], files)
-    who = options.get("log.nickname", "anonymous"), Path(rule_file).stem, options.get("log.run", "0")
-    return Log(results, transcript, who, is_compact=layout == "Compact")
-
-
-class Log:
-    """An episode is written as soon as it ends or is dropped, since clients often kill their server."""
+class EpisodeLog:
+    """Writes episodes in the Rule Game server's layouts, each as it ends, since clients often kill their server."""
 
     def __init__(self, results: TextIO, transcript: TextIO | None, who: tuple[str, str, str], is_compact: bool) -> None:
         """`who` is the nickname, the rule's name and the run."""
@@ -181,11 +181,11 @@ class Log:
         self.end()
         self._episode, self._number = episode, self._number + 1
         self._times = [datetime.now()]
-        """When it began, and when each attempt was made."""
-        self.follow()
+        """When the episode began, and when each attempt was made."""
+        self.update()
 
-    def follow(self) -> None:
-        """Call it after each command that may have been an attempt."""
+    def update(self) -> None:
+        """Record the time of a new attempt, if the last command made one, and write the episode if it is over."""
         if self._episode is None:
             return
         if len(self._episode.attempts) == len(self._times):
@@ -223,8 +223,33 @@ class Log:
             yield nickname, run, 0, rule, self._number, name, number, *when, *what, int(code), left
 
 
-def _opened(name: str, headings: str, files: ExitStack) -> TextIO:
-    """Open a file to add to, and give it headings if it has nothing in it."""
+def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> EpisodeLog | None:
+    """Open the log that the options ask for, if any. `files` closes it."""
+    keys = [key for key in ("log", "logappend") if key in options]
+    if len(keys) > 1:
+        raise InputError("Give log or logappend, not both.")
+    if not keys:
+        if "detailedTranscript" in options:
+            raise InputError("detailedTranscript needs log=FILE or logappend=FILE too.")
+        return None
+    layout = options.get("log.format", "Long").capitalize()
+    if layout not in _HEADINGS:
+        raise InputError(f"log.format is Long or Compact, not {options['log.format']!r}.")
+    log, details = options[keys[0]], options.get("detailedTranscript")
+    require_replaceable(log, _LOG, overwrite)
+    transcript = None
+    if details is not None:
+        require_replaceable(details, _TRANSCRIPT, overwrite)
+        transcript = _open_for_append(details, f"{DETAILS}\n", files)
+    if keys == ["log"] and not is_stream(log):
+        write_file(log, _HEADINGS[layout], make_folders=True)
+    results = _open_for_append(log, _HEADINGS[layout], files)
+    who = options.get("log.nickname", "anonymous"), Path(rule_file).stem, options.get("log.run", "0")
+    return EpisodeLog(results, transcript, who, is_compact=layout == "Compact")
+
+
+def _open_for_append(name: str, headings: str, files: ExitStack) -> TextIO:
+    """Open a file for appending, and write the headings if it is empty."""
     with explaining_failure(name):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         file = Path(name).open("a", encoding="utf-8", newline="")  # noqa: SIM115
@@ -246,31 +271,11 @@ def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
         file.flush()
 
 
-# One client's conversation: a reply for each line.
+# The protocol
 
 
-MAX_LINE_BYTES: Final = 10_000
-
-_NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")
-_BUCKET_AT: Final = {corner: bucket for bucket, corner in enumerate(CORNERS)}
-_ENDINGS: Final = {
-    Finish.PLAYING: "null",
-    Finish.CLEARED: "Game cleared - the board is clear",
-    Finish.STALEMATE: "Stalemate - no piece can be moved",
-}
-_HELP: Final = """\
-# MOVE id bucket, or MOVE y x by bx: move a piece, by its id or by its row and column
-# NEW: begin the next episode
-# DISPLAY, DISPLAYFULL: show the board, without or with a drawing
-# FEATURES: list the values that the pieces' properties can have
-# MODE BRIEF|STANDARD|FULL: choose what follows a move, until the next NEW
-# COND [train|test]: choose the kind of the boards to come
-# VERSION, HELP, EXIT
-"""
-
-
-def lines_from(stream: BinaryIO) -> Iterator[str]:
-    """A line that is over the limit is skipped to its end, and stands as one that means nothing."""
+def read_lines(stream: BinaryIO) -> Iterator[str]:
+    """Yield a client's lines. One that is over the limit is replaced by an invalid command."""
     while line := stream.readline(MAX_LINE_BYTES):
         is_whole = True
         while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
@@ -278,15 +283,17 @@ def lines_from(stream: BinaryIO) -> Iterator[str]:
         yield line.decode(errors="replace").lstrip("\ufeff") if is_whole else "?"
 
 
-def on_one_line(message: object) -> str:
+def first_line(message: object) -> str:
     return " ".join(str(message).partition("\n")[0].split())
 
 
 class Session:
-    def __init__(self, setup: Setup, mode: str, log: Log | None = None) -> None:
-        """Raises `InputError` if the first episode cannot begin."""
-        self._rules, self._boards, self._luck = setup.rules, setup.boards, JavaRandom(setup.seed)
-        self._usual_mode, self._log = mode, log
+    """One client's conversation: a reply to each line."""
+
+    def __init__(self, setup: Setup, mode: str, log: EpisodeLog | None = None) -> None:
+        """Begin the first episode, or raise `InputError`."""
+        self._rules, self._boards, self._random = setup.rules, setup.boards, JavaRandom(setup.seed)
+        self._default_mode, self._log = mode, log
         self._has_labels = isinstance(setup.boards, PresetBoards)
         self._is_testing = bool(setup.boards.condition and setup.boards.condition.is_testing)
         self._episodes = 0
@@ -305,7 +312,7 @@ class Session:
         }
         self._begin()
 
-    def converse(self, lines: Iterator[str], send: Callable[[bytes], object]) -> None:
+    def serve(self, lines: Iterator[str], send: Callable[[bytes], object]) -> None:
         """Greet the client, and answer it until it leaves."""
         try:
             send(self._greeting().encode())
@@ -326,11 +333,11 @@ class Session:
         return command(words[1:]) if command else self._status(Code.INVALID_COMMAND, "Invalid command. Try HELP")
 
     def _begin(self) -> None:
-        self._episode = Episode(self._rules, self._boards.deal(self._luck, self._episodes))
+        self._episode = Episode(self._rules, self._boards.deal(self._random, self._episodes))
         self._episodes += 1
-        self._mode = self._usual_mode
-        self._shown = ""
-        """The board's line, which changes only when a piece leaves."""
+        self._mode = self._default_mode
+        self._board_line = ""
+        """The cached line of the board, which changes only when a piece leaves."""
         if self._log:
             self._log.begin(self._episode)
 
@@ -343,7 +350,7 @@ class Session:
         try:
             self._begin()
         except InputError as error:
-            return self._status(Code.INVALID_RULES, on_one_line(error)) + self._board(False)
+            return self._status(Code.INVALID_RULES, first_line(error)) + self._board(False)
         return self._greeting()
 
     def _move(self, words: list[str]) -> str:
@@ -358,11 +365,11 @@ class Session:
                 code = episode.attempt_at(x, y, _BUCKET_AT.get((bx, by), len(BUCKETS)))
             comment = _ENDINGS[episode.finish] if code >= 0 else code.name.replace("_", " ").capitalize()
         except InputError as error:
-            code, comment = Code.INVALID_RULES, on_one_line(error)
+            code, comment = Code.INVALID_RULES, first_line(error)
         if episode.pieces is not before:
-            self._shown = ""
+            self._board_line = ""
         if self._log:
-            self._log.follow()
+            self._log.update()
         return self._status(code, comment) + ("" if self._mode == "BRIEF" else self._board(self._mode == "FULL"))
 
     def _features(self, _: list[str]) -> str:
@@ -397,15 +404,19 @@ class Session:
 
     def _board(self, is_drawn: bool) -> str:
         episode = self._episode
-        if not self._shown:
+        if not self._board_line:
             entries = map(_entry, episode.pieces, episode._allowed, [self._has_labels] * len(episode.pieces))
-            self._shown = f'{{"id":0,"value":[{",".join(entries)}]}}\n'
-        return self._shown + _drawing(episode.pieces, tuple(map(bool, episode._allowed))) if is_drawn else self._shown
+            self._board_line = f'{{"id":0,"value":[{",".join(entries)}]}}\n'
+        return (
+            self._board_line + _drawing(episode.pieces, tuple(map(bool, episode._allowed)))
+            if is_drawn
+            else self._board_line
+        )
 
 
 @lru_cache(maxsize=1 << 15)
 def _entry(piece: Piece, allowed: int, has_label: bool) -> str:
-    """The Java server's labels run on past Z, through the characters that follow it."""
+    """Return a piece as JSON. The Rule Game server's labels run past Z into the characters that update it."""
     label = chr((ord("A") + piece.id) % 0x10000) if has_label else ""
     return json.dumps(piece_as_json(piece, allowed, label), separators=(",", ":"))
 
@@ -415,13 +426,7 @@ def _drawing(pieces: tuple[Piece, ...], movable: tuple[bool, ...]) -> str:
     return "".join(f"# {line}\n" for line in format_board(pieces, movable, lambda piece: str(piece.id)))
 
 
-# The two ways to reach a session: a child process's pipes, and a socket.
-
-
-MAX_CLIENTS: Final = 256
-
-_GREETING_SECONDS: Final = 60
-_WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
+# Pipes and sockets
 
 
 def serve_pipes(
@@ -431,8 +436,9 @@ def serve_pipes(
     notify: Callable[[str], None],
     overwrite: bool = False,
 ) -> None:
+    """Serve one session over a pair of pipes."""
     words, options = split_arguments(arguments)
-    for notice in strange_options(options):
+    for notice in option_notices(options):
         notify(notice)
     mode, setup = mode_of(options), set_up(words, options, folder_of(words, options))
 
@@ -442,11 +448,11 @@ def serve_pipes(
 
     with ExitStack() as files:
         log = open_log(options, setup.rules.name, files, overwrite)
-        Session(setup, mode, log).converse(lines_from(commands), send)
+        Session(setup, mode, log).serve(read_lines(commands), send)
 
 
 class SocketServer(socketserver.ThreadingTCPServer):
-    """Each connection is a session of its own, which reads no file outside `folder` and writes none."""
+    """Serves one session per connection. A session reads no file outside `folder`, and writes none."""
 
     allow_reuse_address = True
     daemon_threads = True
@@ -454,7 +460,7 @@ class SocketServer(socketserver.ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, folder: DataFolder) -> None:
         self.folder = replace(folder, is_confined=True)
-        self.places = threading.Semaphore(MAX_CLIENTS)
+        self.slots = threading.Semaphore(MAX_CLIENTS)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Connection)
@@ -468,17 +474,17 @@ class _Connection(socketserver.StreamRequestHandler):
 
     def handle(self) -> None:
         with suppress(ConnectionError, TimeoutError):
-            if not self.server.places.acquire(blocking=False):
+            if not self.server.slots.acquire(blocking=False):
                 self._refuse(Code.INVALID_RULES, f"The server has its limit of {MAX_CLIENTS} clients.")
                 return
             try:
-                self._converse()
+                self._serve()
             finally:
-                self.server.places.release()
+                self.server.slots.release()
 
-    def _converse(self) -> None:
-        lines = lines_from(self.rfile)  # type: ignore[arg-type]
-        self.connection.settimeout(_GREETING_SECONDS)
+    def _serve(self) -> None:
+        lines = read_lines(self.rfile)  # type: ignore[arg-type]
+        self.connection.settimeout(_GREETING_TIMEOUT)
         opening = next((line for line in lines if line.strip()), "")
         self.connection.settimeout(None)
         first, *arguments = [word.replace('"', "").strip("'") for word in _WORD.findall(opening)] or [""]
@@ -488,9 +494,9 @@ class _Connection(socketserver.StreamRequestHandler):
         try:
             session = Session(set_up(*split_arguments(arguments), self.server.folder), "STANDARD")
         except InputError as error:
-            self._refuse(Code.INVALID_RULES, on_one_line(error))
+            self._refuse(Code.INVALID_RULES, first_line(error))
             return
-        session.converse(lines, self.connection.sendall)
+        session.serve(lines, self.connection.sendall)
 
     def _refuse(self, code: Code, message: str) -> None:
         self.connection.sendall(f"{code} 0 0\n{message}\n".encode(errors="replace"))

@@ -19,71 +19,13 @@ from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.server.formats import media_type_of
 from playbench.sheets.decoding import read_text
 
-# A researcher's own HTML: the files that it uses, and what a participant would miss in it.
-
-
-_UNSEEN: Final = ("script", "style", "title", "iframe", "object")
-_EMBEDDING: Final = ("iframe", "object", "embed")
-_ELSEWHERE: Final = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
-
-
-class Page(HTMLParser):
-    """It follows `authored` in `web/static/lab/sheet.js`."""
-
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self.is_blank = True
-        self._addresses: list[tuple[str, str]] = []
-        self._within = ""
-        self.feed(html.replace("<![", "<! ["))  # to a browser it begins a comment, but this parser may raise
-        self.close()
-
-    def files(self) -> set[str]:
-        """Return the names of the files beside the page that it shows or links to."""
-        return {_file_name(address) for _, address in self._addresses if not _ELSEWHERE.match(address)}
-
-    def faults(self, fetch: Callable[[str], object]) -> Iterator[str]:
-        """`fetch` finds a file beside the page."""
-        for tag, address in self._addresses:
-            if tag in _EMBEDDING:
-                yield f'<{tag}> is left out. To include a PDF, put it beside the page and write <a href="NAME.pdf">.'
-            elif _ELSEWHERE.match(address):
-                if tag == "img" and not address.lower().startswith("data:"):
-                    yield f"the picture {address} will not load from another host. Put it beside the page."
-            elif name := _file_name(address):
-                try:
-                    fetch(name)
-                except NotFoundError as error:
-                    yield f"{address} will not load. {error}."
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in ("a", "img", *_EMBEDDING):
-            self._addresses.append((tag, (dict(attrs).get("href" if tag == "a" else "src") or "").strip()))
-        self.is_blank &= tag not in ("img", "svg")
-        self._within = self._within or tag * (tag in _UNSEEN)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self._within:
-            self._within = ""
-
-    def handle_data(self, data: str) -> None:
-        self.is_blank &= bool(self._within) or not data.strip()
-
-
-def _file_name(address: str) -> str:
-    return unquote(re.split("[?#]", address)[0])
-
-
-# What a browser fetches beside the game: colours, drawings, and the pages before and after it.
-
-
 PDF: Final = "application/pdf"
 
 _SVG: Final = "image/svg+xml"
 _PAGE_TYPES: Final = (".png", ".jpg", ".jpeg")
 _HOW_TO_PLAY: Final = Path(__file__).with_name("how-to-play.svg")
 _BEFORE_PLAY: Final = re.compile(r"consent[\w.-]*|instructions[\w.-]*(/\w[\w. -]*)?", re.IGNORECASE)
-_ENCLOSED: Final = {
+_ATTACHMENT_TYPES: Final = {
     **{f".{kind}": f"image/{kind}" for kind in ("png", "jpeg", "gif", "webp")},
     ".jpg": "image/jpeg",
     ".svg": _SVG,
@@ -96,16 +38,25 @@ _DRAWINGS: Final = {
     "happy": _FACE.format("#8fd694") + '<path d="M-.3-.35v.15M.3-.35v.15M-.45.25Q0 .75.45.25"/></g>',
     "unhappy": _FACE.format("#f2a09b") + '<path d="M-.3-.35v.15M.3-.35v.15M-.4.5Q0 .05.4.5"/></g>',
 }
-"""For a folder that lacks its own."""
+"""Default drawings, for a folder that lacks its own."""
+
+_HIDDEN_TAGS: Final = ("script", "style", "title", "iframe", "object")
+_EMBED_TAGS: Final = ("iframe", "object", "embed")
+_EXTERNAL_URL: Final = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
 class Image(NamedTuple):
+    """A file to serve."""
+
     data: bytes
     media_type: str
 
 
 class Materials:
-    """Names come from strangers, so each stays within its own subfolder, and no image is a table of properties."""
+    """Reads the files that browsers ask for.
+
+    Names come from strangers, so each stays within its own subfolder, and tables of image properties are never served.
+    """
 
     def __init__(self, folder: DataFolder) -> None:
         self._folder = folder
@@ -145,10 +96,10 @@ class Materials:
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
 
-    def enclosure(self, bundle: str, name: str) -> Image:
-        """A picture that a page shows, or a PDF that it links to."""
-        if (media_type := _ENCLOSED.get(Path(name).suffix.lower())) is None:
-            raise NotFoundError(f"Only files that end in {', '.join(_ENCLOSED)} are served beside a page")
+    def attachment(self, bundle: str, name: str) -> Image:
+        """Return a picture that a page shows, or a PDF that it links to."""
+        if (media_type := _ATTACHMENT_TYPES.get(Path(name).suffix.lower())) is None:
+            raise NotFoundError(f"Only files that end in {', '.join(_ATTACHMENT_TYPES)} are served beside a page")
         if (file := _within(self._bundle(bundle), name)) is None or name.startswith("/"):
             raise NotFoundError(f"The page's folder has no file {name[:100]}")
         return Image(file.read_bytes(), media_type)
@@ -158,7 +109,7 @@ class Materials:
 
         The debriefing, the survey and their pictures may tell what the study is about.
         """
-        if not _BEFORE_PLAY.fullmatch(name) and name not in Page(self.page(bundle, "consent.html")).files():
+        if not _BEFORE_PLAY.fullmatch(name) and name not in PageParser(self.page(bundle, "consent.html")).files():
             raise ForbiddenError("Until the game is over, only the consent form and the instructions are shown")
 
     def survey(self, bundle: str) -> Survey:
@@ -168,7 +119,7 @@ class Materials:
         return read_survey(text if text.strip() else "[]")
 
     def booklet(self, bundle: str) -> list[Path]:
-        """The pictures of the instructions, by the first number in their names."""
+        """Return the pictures of the instructions, sorted by the first number in their names."""
         files = (file for file in self._bundle(bundle).glob("instructions/*") if file.suffix.lower() in _PAGE_TYPES)
         numbered = [(int(number[0]), file) for file in files if (number := re.search("[0-9]+", file.name))]
         return [file for _, file in sorted(numbered) if not file.name.startswith(".")]
@@ -177,16 +128,16 @@ class Materials:
         """Return the files in `instructions/` that are not in the booklet, and are not the source of a page that is."""
         stems = {page.stem for page in self.booklet(bundle)}
         files = sorted(self._bundle(bundle).glob("instructions/[!.]*"))
-        return [file for file in files if file.suffix.lower() in _ENCLOSED and file.stem not in stems]
+        return [file for file in files if file.suffix.lower() in _ATTACHMENT_TYPES and file.stem not in stems]
 
     def booklet_page(self, bundle: str, number: int) -> Image:
-        """Return a picture of the instructions. The labs' client needs one, so ours stands in if there is none."""
+        """Return a picture of the instructions, or a default one, since the Rule Game client needs at least one."""
         if not 0 <= number < len(pages := self.booklet(bundle) or [_HOW_TO_PLAY]):
             raise NotFoundError(f"The booklet has no page {number}")
         return _image(pages[number])
 
     def _bundle(self, name: str) -> Path:
-        """A folder with no `pregame/` at all gets plain pages of ours."""
+        """Return a bundle's folder, or the demo's if the data folder has no `pregame/` at all."""
         if not is_folder(self._folder.root / "pregame"):
             return DEMO / "pregame" / "default"
         if not is_folder(path := self._folder.path("pregame", name)):
@@ -216,3 +167,53 @@ def _composite(key: str) -> Image:
     with picture.group(50, 50, scale=50):
         draw_look(picture, composite.look())
     return Image(picture.svg().encode(), _SVG)
+
+
+class PageParser(HTMLParser):
+    """A parser that finds the files and faults in a researcher's HTML.
+
+    It mirrors `sanitize` in `web/static/lab/pages.js`.
+    """
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.is_blank = True
+        self._addresses: list[tuple[str, str]] = []
+        self._within = ""
+        self.feed(html.replace("<![", "<! ["))  # to a browser it begins a comment, but this parser may raise
+        self.close()
+
+    def files(self) -> set[str]:
+        """Return the names of the files beside the page that it shows or links to."""
+        return {_file_name(address) for _, address in self._addresses if not _EXTERNAL_URL.match(address)}
+
+    def faults(self, fetch: Callable[[str], object]) -> Iterator[str]:
+        """Yield what a participant would miss on the page. `fetch` finds a file beside it."""
+        for tag, address in self._addresses:
+            if tag in _EMBED_TAGS:
+                yield f'<{tag}> is left out. To include a PDF, put it beside the page and write <a href="NAME.pdf">.'
+            elif _EXTERNAL_URL.match(address):
+                if tag == "img" and not address.lower().startswith("data:"):
+                    yield f"the picture {address} will not load from another host. Put it beside the page."
+            elif name := _file_name(address):
+                try:
+                    fetch(name)
+                except NotFoundError as error:
+                    yield f"{address} will not load. {error}."
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in ("a", "img", *_EMBED_TAGS):
+            self._addresses.append((tag, (dict(attrs).get("href" if tag == "a" else "src") or "").strip()))
+        self.is_blank &= tag not in ("img", "svg")
+        self._within = self._within or tag * (tag in _HIDDEN_TAGS)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == self._within:
+            self._within = ""
+
+    def handle_data(self, data: str) -> None:
+        self.is_blank &= bool(self._within) or not data.strip()
+
+
+def _file_name(address: str) -> str:
+    return unquote(re.split("[?#]", address)[0])

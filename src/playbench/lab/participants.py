@@ -10,6 +10,8 @@ from playbench.lab.store.runs import Party
 
 @dataclass(frozen=True)
 class Participant:
+    """A person's player record with their run, if they have one."""
+
     player: Player
     run: Run | None
 
@@ -36,7 +38,7 @@ class Participant:
 
     @property
     def points(self) -> int:
-        """As they saw them, with each series' factor."""
+        """The points that they were shown, with each series' factor applied."""
         role = self.player.role
         return sum(series.reward(role) * series.factor(role) for series in self.run.series) if self.run else 0
 
@@ -46,6 +48,6 @@ class Participant:
 
 
 def participants(everyone: Iterable[Party]) -> Iterator[Participant]:
-    """The people among them."""
+    """Yield the people in these parties, without bots and deleted players."""
     for players, run in everyone:
         yield from (Participant(player, run) for player in players if player.is_participant)

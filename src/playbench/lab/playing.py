@@ -8,7 +8,7 @@ from playbench.core.errors import InputError
 from playbench.hidden_rules.episode import Code
 from playbench.lab.callers import Caller, Callers
 from playbench.lab.plans.catalogue import Catalogue
-from playbench.lab.play.display import Reply, advice_in_force, display, parameters, standing, transitions
+from playbench.lab.play.display import Reply, current_advice, display, parameters, player_status, transitions
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.moves import Move, chat_on_display, make_move
 from playbench.lab.play.records import ChatLine, Guess, Outcome, Player
@@ -16,17 +16,18 @@ from playbench.lab.play.run import Run
 from playbench.lab.registration import Enrolment
 from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
-from playbench.lab.store.runs import Archive
+from playbench.lab.store.runs import LabStore
 from playbench.server.errors import ConflictError, TooOftenError, cleaned
 
-# What a participant does in the game: ask for an episode, move, guess, give up, and show that they are there.
-
-
-_LONGEST_GUESS: Final = 10_000
+_MAX_GUESS_LENGTH: Final = 10_000
 _MAX_GUESSES: Final = 100
-"""In one episode."""
+"""Per episode."""
+
+_MAX_LINE_LENGTH: Final = 2_000
+_MAX_LINES: Final = 1_000
+"""Per episode."""
 _CONFIDENCE: Final = re.compile(r"([0-9]{1,9}):\s*(.*)", re.DOTALL)
-_ENDED: Final[dict[Outcome | None, str]] = {
+_EARLY_END_MESSAGES: Final[dict[Outcome | None, str]] = {
     Outcome.PARTNER_LEFT: "The game ended early, because the other player left",
     Outcome.NO_PARTNER: "No second player came",
     Outcome.TIMED_OUT: "The game ended early, because this player was idle for too long",
@@ -35,21 +36,23 @@ _ENDED: Final[dict[Outcome | None, str]] = {
 _log = logging.getLogger("playbench.lab")
 
 
-class Playing:
+class Gameplay:
+    """Handles a participant's requests during the game."""
+
     def __init__(
         self,
         callers: Callers,
         enrolment: Enrolment,
-        archive: Archive,
+        store: LabStore,
         catalogue: Catalogue,
         tasks: RunTasks,
         settings: LabSettings,
     ) -> None:
-        self._callers, self._enrolment, self._archive = callers, enrolment, archive
+        self._callers, self._enrolment, self._store = callers, enrolment, store
         self._catalogue, self._tasks, self._settings = catalogue, tasks, settings
 
     def new_episode(self, caller: Caller, *, is_ready: bool = True) -> Reply:
-        """Return the running episode, or else the next. In a plan for two, it is here that players are paired.
+        """Return the running episode, or else the next. In a plan for two, pair the player first.
 
         A board of adversaries waits for a caller who is not ready, until they ask for its display.
         """
@@ -59,10 +62,10 @@ class Playing:
             found = self._callers.identify(caller)
         if found.player.run_id is None:
             if found.player.completion_code:
-                return _finished(found.player)
-            first = self._archive.trial_list(found.player.list_id).series[0]
+                return _finished_reply(found.player)
+            first = self._store.trial_list(found.player.list_id).series[0]
             para = parameters(first, 0, self._settings.is_debugging)
-            return standing(found.player) | {"mustWait": True, "para": para}
+            return player_status(found.player) | {"mustWait": True, "para": para}
         return self._callers.in_run(found, lambda run, role: self._next_episode(run, role, is_ready))
 
     def display(self, caller: Caller, episode_id: str) -> Reply:
@@ -73,17 +76,17 @@ class Playing:
         return self._callers.in_episode(caller, episode_id, work)
 
     def move(self, caller: Caller, episode_id: str, move: Move) -> Reply:
-        """Or pick. It is answered once it is stored."""
+        """Make a move or a pick, and reply once it is stored."""
 
         def work(run: Run, episode: Episode, role: int) -> Reply:
             self._arrive(run, episode, role)
             answer = make_move(run, episode, role, move, self._settings.now())
-            return display(run, episode, role, self._settings.is_debugging) | answer | advice_in_force(episode, role)
+            return display(run, episode, role, self._settings.is_debugging) | answer | current_advice(episode, role)
 
         return self._callers.in_episode(caller, episode_id, work)
 
     def guess(self, caller: Caller, episode_id: str, text: str, confidence: int = -1) -> Reply:
-        text = cleaned(text, "A guess", _LONGEST_GUESS, lines=True).strip()
+        text = cleaned(text, "A guess", _MAX_GUESS_LENGTH, lines=True).strip()
         if not text:
             raise InputError("No guess text supplied")
         if confidence < 0 and (old_style := _CONFIDENCE.fullmatch(text)):
@@ -120,29 +123,29 @@ class Playing:
             if is_active:
                 run.note_activity(role, now)
             if not (deadlines := self._tasks.deadlines(run)):
-                return standing(run.players[role])
-            deadline = next((one for one in deadlines if one.role == role), deadlines[0])
+                return player_status(run.players[role])
+            deadline = next((deadline for deadline in deadlines if deadline.role == role), deadlines[0])
             left = round(max(0, deadline.at - now), 1)
-            return standing(run.players[role]) | {"waitsForYou": deadline.role == role, "secondsLeft": left}
+            return player_status(run.players[role]) | {"waitsForYou": deadline.role == role, "secondsLeft": left}
 
         found = self._callers.identify(caller)
-        return self._callers.in_run(found, work) if found.player.run_id else standing(found.player)
+        return self._callers.in_run(found, work) if found.player.run_id else player_status(found.player)
 
     def advice_shown(self, caller: Caller, episode_id: str, number: int, ago: float = 0.0) -> None:
-        """The suggestion with that `number` came on the screen so many seconds `ago`. The first time is kept."""
+        """Record that a suggestion came on the screen `ago` seconds ago. The first report is kept."""
 
         def work(run: Run, episode: Episode, role: int) -> None:
             if not 0 <= number < len(episode.suggestions[role]):
                 raise InputError(f"There is no suggestion {number} in this episode")
             if (suggestion := episode.suggestions[role][number]).shown is None:
                 suggestion.shown = max(suggestion.at, self._settings.now() - ago)
-                run.altered.append(suggestion)
+                run.updated.append(suggestion)
 
         self._callers.in_episode(caller, episode_id, work)
 
     def _arrive(self, run: Run, episode: Episode, role: int) -> None:
         if run.arrive(episode, role, self._settings.now()):
-            run.tell(1 - role, "READY DIS")
+            run.notify(1 - role, "READY DIS")
 
     def _next_episode(self, run: Run, role: int, is_ready: bool) -> Reply:
         player, now = run.players[role], self._settings.now()
@@ -150,17 +153,17 @@ class Playing:
             episode = run.next_episode(now)
         except InputError as error:
             _log.warning("Player %s cannot be dealt a board. %s", player.id, error)
-            raise InputError(self._catalogue.discreetly(error)) from error
+            raise InputError(self._catalogue.redact(error)) from error
         if episode is None:
-            return _finished(player)
+            return _finished_reply(player)
         run.note_activity(role, now)
         if is_ready:
             run.arrive(episode, role, now)
-        run.tell(1 - role, "READY EPI")
-        return standing(player) | {
+        run.notify(1 - role, "READY EPI")
+        return player_status(player) | {
             "mustWait": False,
             "episodeId": episode.deal.id,
-            "para": parameters(episode.terms, role, self._settings.is_debugging),
+            "para": parameters(episode.settings, role, self._settings.is_debugging),
             "display": self._display(run, episode, role),
         }
 
@@ -169,31 +172,23 @@ class Playing:
             "code": int(Code.JUST_A_DISPLAY),
             "errmsg": "",
         }
-        return shown | chat_on_display(run, episode, role, self._settings.now()) | advice_in_force(episode, role)
+        return shown | chat_on_display(run, episode, role, self._settings.now()) | current_advice(episode, role)
 
 
-def _finished(player: Player) -> Reply:
-    message = _ENDED.get(player.outcome, "This player has completed all his parameter sets already")
-    return standing(player) | {"error": True, "errmsg": message, "mustWait": False}
-
-
-# What passes between partners: their chat, and the news that a WebSocket brings of the other's play.
-#
-# Both are read from the stored run, so they reach a player who was away, or who is connected to another process.
-
-
-_LONGEST_LINE: Final = 2_000
-_MAX_LINES: Final = 1_000
-"""In one episode."""
+def _finished_reply(player: Player) -> Reply:
+    message = _EARLY_END_MESSAGES.get(player.outcome, "This player has completed all his parameter sets already")
+    return player_status(player) | {"error": True, "errmsg": message, "mustWait": False}
 
 
 class Chat:
+    """The chat between partners."""
+
     def __init__(self, callers: Callers, settings: LabSettings) -> None:
         self._callers, self._settings = callers, settings
 
     def say(self, caller: Caller, text: str, count: int = -1) -> None:
         """Store a line, and tell the partner. With the `count` of the caller's earlier lines, a repeat is ignored."""
-        text = cleaned(text, "A line of chat", _LONGEST_LINE)
+        text = cleaned(text, "A line of chat", _MAX_LINE_LENGTH)
 
         def work(run: Run, role: int) -> None:
             if (episode := run.latest) is None or len(run.players) == 1:
@@ -207,7 +202,7 @@ class Chat:
             episode.chat.append(line)
             run.added.append(line)
             run.note_activity(role, now)
-            run.tell(1 - role, f"CHAT {text}")
+            run.notify(1 - role, f"CHAT {text}")
 
         if text:
             self._callers.in_run(self._callers.identify(caller), work)
@@ -223,13 +218,16 @@ class Chat:
 
 
 class Feed:
-    """The messages that one WebSocket has yet to be sent."""
+    """The messages that one WebSocket has yet to be sent.
+
+    They are read from the stored run, so they reach a player who was away, or who is connected to another process.
+    """
 
     def __init__(self, callers: Callers, enrolment: Enrolment, caller: Caller) -> None:
         self.caller, self._callers, self._enrolment = caller, callers, enrolment
         self._lines_read = 0
         self._announced: object = None
-        """The stage of the episode that it last told of."""
+        """The last `Episode.revision` that was announced."""
 
     def chat(self) -> list[str]:
         """Return the partner's lines that are new to this socket."""
@@ -237,7 +235,7 @@ class Feed:
         return self._callers.in_run(found, self._new_lines) if found.player.run_id else []
 
     def poll(self) -> list[str]:
-        """Return all that is due. To poll keeps a player who has no partner yet among those who can be paired."""
+        """Return all messages that are due. Polling also keeps an unpaired player available for pairing."""
         found = self._callers.identify(self.caller)
         if found.player.run_id is None:
             self._enrolment.note_present(found.player)
@@ -253,10 +251,10 @@ class Feed:
         return [f"CHAT {line.text}" for line in new if line.role != role]
 
     def _reminders(self, run: Run, role: int) -> list[str]:
-        """Tell of a change once, and again for as long as the player could act on it and has not fetched it."""
-        if (episode := run.latest) is None or (seen := run.seen.get(role)) == episode.stage:
+        """Announce a change, and repeat it for as long as the player could act on it and has not fetched it."""
+        if (episode := run.latest) is None or (seen := run.seen.get(role)) == episode.revision:
             return []
-        is_news, self._announced = self._announced != episode.stage, episode.stage
+        is_news, self._announced = self._announced != episode.revision, episode.revision
         if seen is None:  # they have just been paired, or make their calls to another process
             may_not_know = role == 1 and run.running and not episode.tallies[role].attempts
             return ["READY EPI", "READY DIS"] if is_news else ["READY EPI"] if may_not_know else []

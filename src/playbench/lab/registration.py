@@ -19,40 +19,41 @@ from playbench.core.errors import InputError
 from playbench.lab.callers import PLAYER_ID, Caller, Callers
 from playbench.lab.plans.catalogue import Catalogue, FaultyPlanError
 from playbench.lab.plans.trial_list import PlanName, TrialList
-from playbench.lab.play.display import Reply, standing
+from playbench.lab.play.display import Reply, player_status
 from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run, code_for_abandoned
 from playbench.lab.settings import LabSettings
 from playbench.lab.store import runs as rows
-from playbench.lab.store.runs import Archive
+from playbench.lab.store.runs import LabStore
 from playbench.lab.store.schema import lists, plans, players, runs
 from playbench.server.errors import ConflictError, ForbiddenError, cleaned, digest
 
-# Taking a player in: who they are, which trial list they get, and who their partner is.
-
-
-_SHORTEST_TOKEN: Final = 16
-_COUNTS_FOR: Final = 3600
+_MIN_TOKEN_LENGTH: Final = 16
+_MAX_SURVEY_LENGTH: Final = 50_000
+_BALANCE_WINDOW: Final = 3600
 """Seconds for which a player without a completion code counts towards the balance of the lists."""
-_WAITS_FOR: Final = 1800
+_PAIRING_TIMEOUT: Final = 1800
 """Seconds for which a request for a partner stands, and after which a player on our own page is let go."""
-_STILL_THERE: Final = 300
-"""A longer silence begins their wait anew."""
-_PRESENT_FOR: Final = 30
+_WAIT_RESET_SECONDS: Final = 300
+"""Seconds of silence after which a player's wait begins anew."""
+_PRESENCE_TIMEOUT: Final = 30
 """Seconds after the last sign of their page for which someone who waits can be paired."""
-_PREPARES_FOR: Final = 300
-"""Seconds after registering, or consenting, for which a player is expected to ask for a partner."""
-_PLATFORM: Final = "prolific-"
+_PREPARATION_SECONDS: Final = 300
+"""Seconds after registering or consenting for which a player is expected to ask for a partner."""
+_PROLIFIC_PREFIX: Final = "prolific-"
 _ASSIGNMENT: Final = re.compile(r"[A-Za-z0-9]{1,255}")
 
 _log = logging.getLogger("playbench.lab")
 
 
 class Enrolment:
-    def __init__(self, archive: Archive, catalogue: Catalogue, settings: LabSettings) -> None:
-        self._archive, self._catalogue, self._settings = archive, catalogue, settings
-        self._database = archive.database
-        # The second is part of the key, so that a crowd shares one reading and yet an edit shows at once.
+    """Admits players, balances them over trial lists, and pairs them."""
+
+    def __init__(self, store: LabStore, catalogue: Catalogue, settings: LabSettings) -> None:
+        self._store, self._catalogue, self._settings = store, catalogue, settings
+        self._database = store.database
+        # The second is part of the key, so that simultaneous registrations share one reading, yet an edit shows at
+        # once.
         self._load = lru_cache(maxsize=64)(lambda plan, name, second: catalogue.load(plan, name))
 
     def is_open(self, plan: PlanName, is_local: bool) -> bool:
@@ -61,12 +62,12 @@ class Enrolment:
         return self._catalogue.is_open(plan) and (is_private or bool(self._settings.open_plans))
 
     def register(self, caller: Caller, plan: PlanName | None, is_local: bool) -> bool:
-        """Whether the player is new. Calls for one id may come at once."""
+        """Register a player, and return whether they are new. Concurrent calls for one id are safe."""
         if not caller.id:
             raise InputError("No player id has been provided")
         if not PLAYER_ID.fullmatch(caller.id):
             raise InputError("A player id has up to 128 letters, digits, _ and -, and this one has illegal characters")
-        if self._archive.find(caller.id):
+        if self._store.find(caller.id):
             return False
         if plan is None:
             raise InputError("A new player needs an experiment plan")
@@ -79,14 +80,14 @@ class Enrolment:
         return True
 
     def pair(self, player_id: str, plan: str) -> None:
-        """Pair a player with the fitting one who has waited longest, or else let them wait. The later is player 0."""
+        """Pair a player with the compatible one who has waited longest, or let them wait. The later one is player 0."""
         now = self._settings.now()
-        with self._holding(plan) as connection:
+        with self._lock_plan(plan) as connection:
             found = rows.records(Player, connection.execute(sql.select(players).where(players.c.id == player_id)))
             if not found or (me := found[0]).run_id or me.completion_code:
                 return
-            waiting, mine = _others(connection, plan, me.id, _is_waiting(now)), self._introduction(me)
-            if (other := next((one for one in waiting if self._introduction(one) == mine), None)) is None:
+            waiting, mine = _others(connection, plan, me.id, _is_waiting(now)), self._pairing_key(me)
+            if (other := next((player for player in waiting if self._pairing_key(player) == mine), None)) is None:
                 self._wait(connection, me, now)
                 return
             shared = {"run_id": self._open_run(connection, me), "list_id": me.list_id, "list_name": me.list_name}
@@ -96,7 +97,7 @@ class Enrolment:
     def note_present(self, player: Player) -> None:
         """Note that the page of someone who waits for a partner is still open."""
         now = self._settings.now()
-        if player.waiting_since and now - (player.last_seen or 0) > _PRESENT_FOR / 3:
+        if player.waiting_since and now - (player.last_seen or 0) > _PRESENCE_TIMEOUT / 3:
             self.amend_unpaired(player, last_seen=now)
 
     def note_gone(self, player: Player) -> None:
@@ -109,28 +110,28 @@ class Enrolment:
         if assignment == player.assignment or not _ASSIGNMENT.fullmatch(assignment):
             return
         theirs = runs.c.id.in_(sql.select(players.c.run_id).where(players.c.id == player.id))
-        with self._holding(player.plan) as connection:
+        with self._lock_plan(player.plan) as connection:
             connection.execute(runs.update().where(theirs).values(version=runs.c.version + 1))
             self._amend(connection, player, assignment=assignment)
 
     def amend_unpaired(self, player: Player, **values: object) -> bool:
-        """False if they have a partner by now, and so belong to a run."""
+        """Update a player who has no partner. Return False if they have one by now, and so belong to a run."""
         still_alone = players.update().where(players.c.id == player.id, players.c.run_id.is_(None))
-        with self._holding(player.plan) as connection:
+        with self._lock_plan(player.plan) as connection:
             return bool(connection.execute(still_alone.values(values)).rowcount)
 
     def _admit(self, caller: Caller, plan: PlanName) -> None:
-        if 0 < len(caller.token) < _SHORTEST_TOKEN:
-            raise InputError(f"A token has at least {_SHORTEST_TOKEN} characters")
-        with self._reading(plan):
+        if 0 < len(caller.token) < _MIN_TOKEN_LENGTH:
+            raise InputError(f"A token has at least {_MIN_TOKEN_LENGTH} characters")
+        with self._report_plan_errors(plan):
             names, defects = self._catalogue.list_names(plan), self._catalogue.defects(plan)
-        with self._holding(plan.text) as connection:
+        with self._lock_plan(plan.text) as connection:
             now = self._settings.now()
             if plan.kind != "solo":
                 names = _lists_short_of_a_partner(connection, plan.text, caller.id, names, now) or names
             counts = self._counts(connection, plan, now) if len(names) > 1 else {}
             name = min(names, key=lambda one: counts.get(one, 0) - defects.get(one, 0))
-            with self._reading(plan):
+            with self._report_plan_errors(plan):
                 trial_list: TrialList = self._load(plan, name, int(time.monotonic()))
             stored = self._database.upsert(lists).values(id=trial_list.digest, body=trial_list.json)
             connection.execute(stored.on_conflict_do_nothing())
@@ -144,23 +145,26 @@ class Enrolment:
                 rows.insert(connection, bot)
 
     def _wait(self, connection: sql.Connection, player: Player, now: float) -> None:
-        """Our own page keeps asking, and has a token. The labs' client asks once, and could not be told of an end."""
-        since = player.waiting_since if player.waiting_since and now - player.active <= _STILL_THERE else now
+        """Mark a player as waiting, or release one who has waited too long.
+
+        Only our own page, which has a token and keeps asking, can be told so. The Rule Game client asks once.
+        """
+        since = player.waiting_since if player.waiting_since and now - player.active <= _WAIT_RESET_SECONDS else now
         self._amend(connection, player, waiting_since=since, active=now, last_seen=now)
-        if player.token and now - since >= _WAITS_FOR:
+        if player.token and now - since >= _PAIRING_TIMEOUT:
             code, mode = code_for_abandoned(now), int(Completion.ABANDONED)
             self._amend(connection, player, waiting_since=None, completion_code=code, completion_mode=mode)
 
-    def _introduction(self, player: Player) -> tuple[str, bool, bool]:
-        """Return what the player's list has decided before play: their pages, chat, and word of an assistant.
+    def _pairing_key(self, player: Player) -> tuple[str, bool, bool]:
+        """Return what partners must have in common: their pages, chat, and whether an assistant was announced.
 
-        Partners play one list, so they must agree in all of that.
+        Partners play one list, and their own lists have decided these before play.
         """
-        trial_list = self._archive.trial_list(player.list_id)
+        trial_list = self._store.trial_list(player.list_id)
         return trial_list.bundle, trial_list.series[0].row.flag("chat"), trial_list.is_assisted
 
     def _counts(self, connection: sql.Connection, plan: PlanName, now: float) -> dict[str, int]:
-        counts = players.c.completion_code.is_not(None) | (players.c.registered > now - _COUNTS_FOR)
+        counts = players.c.completion_code.is_not(None) | (players.c.registered > now - _BALANCE_WINDOW)
         query = sql.select(players.c.list_name, sql.func.count()).group_by(players.c.list_name)
         found = connection.execute(query.where(players.c.plan == plan.text, ~players.c.is_bot, counts))
         return {row[0]: row[1] for row in found}
@@ -176,8 +180,8 @@ class Enrolment:
         connection.execute(players.update().where(players.c.id == player.id).values(values))
 
     @contextmanager
-    def _holding(self, plan: str) -> Iterator[sql.Connection]:
-        """A transaction that no other for the same plan runs beside."""
+    def _lock_plan(self, plan: str) -> Iterator[sql.Connection]:
+        """Open a transaction that excludes all others for the same plan."""
         now = self._settings.now()
         row = self._database.upsert(plans).values(name=plan, used=now)
         with self._database.writing() as connection:
@@ -185,18 +189,18 @@ class Enrolment:
             yield connection
 
     @contextmanager
-    def _reading(self, plan: PlanName) -> Iterator[None]:
+    def _report_plan_errors(self, plan: PlanName) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             _log.warning("The plan %s cannot be used. %s", plan.text, error)
-            message = str(error) if self._settings.is_debugging else self._catalogue.discreetly(error)
+            message = str(error) if self._settings.is_debugging else self._catalogue.redact(error)
             raise FaultyPlanError(message) from None
 
 
 def _is_waiting(now: float) -> sql.ColumnElement[bool]:
-    has_asked = players.c.waiting_since.is_not(None) & (players.c.active > now - _WAITS_FOR)
-    return has_asked & (players.c.last_seen > now - _PRESENT_FOR)
+    has_asked = players.c.waiting_since.is_not(None) & (players.c.active > now - _PAIRING_TIMEOUT)
+    return has_asked & (players.c.last_seen > now - _PRESENCE_TIMEOUT)
 
 
 def _others(connection: sql.Connection, plan: str, player_id: str, condition: sql.ColumnElement[bool]) -> list[Player]:
@@ -204,16 +208,16 @@ def _others(connection: sql.Connection, plan: str, player_id: str, condition: sq
     is_free = players.c.run_id.is_(None) & players.c.completion_code.is_(None)
     query = sql.select(players).where(players.c.plan == plan, players.c.id != player_id, is_free, condition)
     found = rows.records(Player, connection.execute(query.order_by(players.c.waiting_since)))
-    return [one for one in found if one.id.startswith(_PLATFORM) == player_id.startswith(_PLATFORM)]
+    return [item for item in found if item.id.startswith(_PROLIFIC_PREFIX) == player_id.startswith(_PROLIFIC_PREFIX)]
 
 
 def _lists_short_of_a_partner(
     connection: sql.Connection, plan: str, player_id: str, names: list[str], now: float
 ) -> list[str]:
     """Return those of `names` with an odd number of players who wait for a partner, or are about to."""
-    is_recent = sql.func.coalesce(players.c.consented, players.c.registered) > now - _PREPARES_FOR
+    is_recent = sql.func.coalesce(players.c.consented, players.c.registered) > now - _PREPARATION_SECONDS
     is_expected = _is_waiting(now) | (players.c.waiting_since.is_(None) & is_recent)
-    expected = Counter(one.list_name for one in _others(connection, plan, player_id, is_expected))
+    expected = Counter(player.list_name for player in _others(connection, plan, player_id, is_expected))
     return [name for name in names if expected[name] % 2]
 
 
@@ -222,15 +226,11 @@ def _bot_id(connection: sql.Connection, human: Player) -> str:
     return next(name for name in names if not connection.execute(players.select().where(players.c.id == name)).first())
 
 
-# What a participant does before and after playing: register, consent, and answer the survey.
-
-
-_LONGEST_SURVEY: Final = 50_000
-
-
 class Registration:
-    def __init__(self, callers: Callers, enrolment: Enrolment, archive: Archive, settings: LabSettings) -> None:
-        self._callers, self._enrolment, self._archive, self._settings = callers, enrolment, archive, settings
+    """Handles a participant's requests before and after the game: registration, consent and the survey."""
+
+    def __init__(self, callers: Callers, enrolment: Enrolment, store: LabStore, settings: LabSettings) -> None:
+        self._callers, self._enrolment, self._store, self._settings = callers, enrolment, store, settings
 
     def player(self, caller: Caller, plan: str = "", *, is_local: bool = True) -> Reply:
         """Register a player, or find them again."""
@@ -239,8 +239,8 @@ class Registration:
         player = self._callers.identify(caller).player
         if wanted and wanted.text != player.plan:
             raise InputError(f"Player {caller.id} is already registered in another experiment plan")
-        trial_list = self._archive.trial_list(player.list_id)
-        reply = standing(player) | {
+        trial_list = self._store.trial_list(player.list_id)
+        reply = player_status(player) | {
             "playerId": player.id,
             "experimentPlan": player.plan,
             "newlyRegistered": is_new,
@@ -255,18 +255,20 @@ class Registration:
             del reply["experimentPlan"]
             reply["unpaired"] = player.run_id is None
             people = 1 if trial_list.kind == "solo" or trial_list.partner else 2
-            reply["assisted"] = any(any(terms.assistants[:people]) for terms in trial_list.series)
+            reply["assisted"] = any(any(settings.assistants[:people]) for settings in trial_list.series)
         if self._settings.is_debugging:
-            reply |= {"trialListId": trial_list.name, "trialList": [terms.values for terms in trial_list.series]}
+            reply |= {"trialListId": trial_list.name, "trialList": [settings.values for settings in trial_list.series]}
         return reply
 
     def consent(self, caller: Caller) -> None:
-        """The first time is the one that is kept."""
+        """Record the time of consent. The first time is kept."""
         self._set_once(caller, "consented", self._settings.now())
 
     def save_survey(self, caller: Caller, answers: str) -> None:
-        """`answers` is CSV. Those that were saved first stay."""
-        answers = "\r\n".join(cleaned(part, "A survey", _LONGEST_SURVEY, lines=True) for part in answers.split("\r\n"))
+        """Save a survey's answers, given as CSV. They can be saved only once."""
+        answers = "\r\n".join(
+            cleaned(part, "A survey", _MAX_SURVEY_LENGTH, lines=True) for part in answers.split("\r\n")
+        )
         if not self._set_once(caller, "survey", answers):
             raise ConflictError("This player's answers have been saved already")
 
@@ -278,7 +280,7 @@ class Registration:
         def work(run: Run, role: int) -> bool:
             if is_first := getattr(run.players[role], column) is None:
                 setattr(run.players[role], column, value)
-                run.altered.append(run.players[role])
+                run.updated.append(run.players[role])
             return is_first
 
         player = self._callers.identify(caller).player

@@ -9,7 +9,7 @@ from playbench.lab.play.episode import Episode
 from playbench.lab.play.moves import is_bots_turn, move_for_bot
 from playbench.lab.play.run import Run
 from playbench.lab.settings import LabSettings
-from playbench.lab.store.runs import Archive, LiveRuns
+from playbench.lab.store.runs import LabStore, LiveRuns
 from playbench.lab.store.schema import runs
 from playbench.server.scheduler import Scheduler
 
@@ -23,23 +23,24 @@ _log = logging.getLogger("playbench.lab")
 
 
 class Deadline(NamedTuple):
+    """When a player times out."""
+
     at: float
     role: int
-    """Whose time runs out."""
 
 
 class RunTasks:
-    """Gives its `scheduler` the runs that are due. They need no claim, as only one change to a version is stored."""
+    """Schedules the bot moves and time-outs of runs. No claim is needed, as only one change per version is stored."""
 
-    def __init__(self, archive: Archive, settings: LabSettings) -> None:
-        self.runs = LiveRuns(archive, self._due)
-        self._database, self._settings = archive.database, settings
+    def __init__(self, store: LabStore, settings: LabSettings) -> None:
+        self.runs = LiveRuns(store, self._due)
+        self._database, self._settings = store.database, settings
         self._began = settings.now()
         """Nobody is timed out for the time that the server was down."""
         self.scheduler = Scheduler("scheduler of experiments", self._find, self._run, _POLL_SECONDS, _MAX_THREADS)
 
     def deadlines(self, run: Run) -> list[Deadline]:
-        """Return one for each person who is waited for, the soonest first. Only their own activity puts it off."""
+        """Return the deadline of each awaited person, soonest first. Only a person's own activity puts theirs off."""
         episode, is_pair = run.running, len(run.players) > 1 and not run.list.partner
         if run.is_over or is_bots_turn(run) or (is_pair and not episode):
             return []

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class LabSettings:
+    """The options of `playbench serve` that concern experiments."""
+
     data: str | None = None
     """The lab's folder. Without one, the demo is served."""
     open_plans: tuple[str, ...] = ()
@@ -20,5 +22,5 @@ class LabSettings:
     is_public: bool = False
     """Whether other machines can reach the server. It then takes new players only in `open_plans`."""
     seed: int | None = None
-    """With one, boards and advice follow from it and the player's id. Otherwise each run draws its own."""
+    """If set, boards and advice follow from this seed and the player's id. Otherwise each run draws its own."""
     now: Callable[[], float] = time.time

@@ -24,43 +24,27 @@ from playbench.hidden_rules.lint import (
 )
 from playbench.hidden_rules.loading import find_rules, load_boards
 from playbench.hidden_rules.parameter_sets import KNOWN_COLUMNS, read_trial_list
-from playbench.lab.materials import Materials, Page
+from playbench.lab.materials import Materials, PageParser
 from playbench.lab.plans.catalogue import DEMO, Catalogue, looks_like_list
 from playbench.lab.plans.trial_list import Incentive, PlanName, SeriesSettings, TrialList
 from playbench.lab.surveys.fields import SURVEY
 from playbench.server.errors import NotFoundError
 from playbench.sheets.decoding import read_text
 
-# A series in brief, by which a researcher sees that a trial list says what was meant.
-
-
-@dataclass(frozen=True)
-class Outline:
-    rule_id: str
-    max_boards: int
-    incentive: Incentive | None
-    free_feedback: bool
-    assistants: list[str | None]
-    """For each player, the bot that advises them."""
-
-    @classmethod
-    def of(cls, terms: SeriesSettings, players: int) -> Self:
-        assistants = [bot.name if bot else None for bot in terms.assistants[:players]]
-        return cls(terms.rule_id, terms.max_boards, terms.incentive, terms.is_free, assistants)
-
-    def __str__(self) -> str:
-        words = [counted(self.max_boards, "board"), self.incentive or "no incentive"]
-        words += ["free feedback"] * self.free_feedback
-        for role, assistant in enumerate(self.assistants):
-            if assistant:
-                words.append(f"{assistant} advises" + f" player {role}" * (len(self.assistants) > 1))
-        return f"{self.rule_id}: {', '.join(words)}"
-
-
-# What a data folder has to offer, and telling a plan's name from a rule's.
-
-
 _NAME_THE_FOLDER: Final = "If it is a plan of yours, name its data folder with --lab-data."
+
+FORMAT: Final = 1
+_MAX_SHOWN: Final = 50
+_DEFAULT_PIECES: Final = 9
+
+KINDS: Final = {"solo": "one player", "coop": "two who cooperate", "adve": "two adversaries"}
+
+_IGNORED: Final = ("", "f", "m", "n", "Order")
+"""Columns of the Rule Game server's older lists, which never meant anything."""
+_PREFACE: Final = "demographics_instructions.html"
+
+
+# Finding plans
 
 
 def plans_in(catalogue: Catalogue) -> list[str]:
@@ -73,13 +57,13 @@ def modifiers_in(catalogue: Catalogue) -> list[str]:
     return sorted(_tables_in(catalogue.folder.root / "modifiers"), key=str.casefold)
 
 
-def composed(plan: str, modifier: str) -> str:
-    """The name of a plan with a modifier, if any, laid over it."""
+def with_modifier(plan: str, modifier: str) -> str:
+    """Return the name of a plan with a modifier, if any, applied."""
     return f"P:{plan}:{modifier}" if modifier else plan
 
 
 def find_plan(typed: str, data: str | None) -> tuple[Catalogue, str]:
-    """A plan as typed in a command: its name, or its folder's path."""
+    """Return the catalogue and name of a plan that a command gives by its name or by its folder's path."""
     if found := _plan_at(typed):
         return found
     catalogue = Catalogue(data)
@@ -91,7 +75,7 @@ def find_plan(typed: str, data: str | None) -> tuple[Catalogue, str]:
 
 
 def is_rule(typed: str, data: str | None) -> bool:
-    """Rather than a plan. What can be neither is an `InputError`."""
+    """Return whether an argument names a rule rather than a plan. Raise `InputError` if it can be neither."""
     if _plan_at(typed):
         return False
     if is_file(Path(typed)) or is_file(Path(f"{typed}.txt")):
@@ -129,24 +113,21 @@ def _tables_in(root: Path) -> list[str]:
     return [file.relative_to(root).with_suffix("").as_posix() for file in files]
 
 
-# `lab check` for a rule file: its errors, its traps, and a board on which it stalemates.
-
-
-FORMAT: Final = 1
-_MAX_SHOWN: Final = 50
-_DEFAULT_PIECES: Final = 9
+# Checking a rule file
 
 
 @dataclass
 class RuleCheck:
+    """The errors and traps of a rule file, and a board on which it stalemates."""
+
     rule: str
     errors: list[RuleError]
     boards: str = ""
-    """Those that it was tried on, in words."""
+    """The boards that the rule was tried on, in words."""
     warnings: list[Trap] = field(default_factory=list)
     survey: StalemateSurvey | None = None
     fails_static_test: bool = False
-    """Whether the labs' own rough test says that it can stalemate."""
+    """Whether the Rule Game server's rough static test says that the rule can stalemate."""
 
     def to_json(self) -> dict[str, Any]:
         survey = self.survey
@@ -154,9 +135,9 @@ class RuleCheck:
             "format": FORMAT,
             "rule": self.rule,
             "boards": self.boards,
-            "errors": [_located(error.position) | {"message": error.problem} for error in self.errors],
+            "errors": [_position_as_json(error.position) | {"message": error.problem} for error in self.errors],
             "warnings": [
-                _located(trap.position) | {"kind": trap.kind, "message": trap.problem} for trap in self.warnings
+                _position_as_json(trap.position) | {"kind": trap.kind, "message": trap.problem} for trap in self.warnings
             ],
             "boards_played": survey.boards if survey else 0,
             "stalemates": survey.stalemates if survey else 0,
@@ -165,7 +146,7 @@ class RuleCheck:
         }
 
     def paragraphs(self) -> Iterator[tuple[str, str]]:
-        """Each with its kind: error, warning or note."""
+        """Yield each paragraph of the report, after its kind: error, warning or note."""
         notes = [("error", error.position, error.problem) for error in self.errors]
         notes += [("warning", trap.position, trap.problem) for trap in self.warnings]
         for kind, spot, problem in notes[:_MAX_SHOWN]:
@@ -185,7 +166,7 @@ class RuleCheck:
 
 
 def check_rule(wanted: str, boards: str = "", pieces: int | None = None) -> RuleCheck:
-    """Unless `boards` or `pieces` say otherwise, it is tried on the boards of a trial list that uses it."""
+    """Check a rule file, by default on the boards of a trial list that uses it."""
     file = find_rules(wanted)
     rules, errors = parse_leniently(read_text(file, MAX_RULE_BYTES), str(file))
     if errors:
@@ -219,7 +200,7 @@ def _boards_in_use(file: Path) -> tuple[BoardSource, str] | None:
     return None
 
 
-def _located(spot: SourcePosition) -> dict[str, Any]:
+def _position_as_json(spot: SourcePosition) -> dict[str, Any]:
     return {"line": spot.line, "column": spot.column}
 
 
@@ -236,41 +217,66 @@ def _example_in_words(episode: Episode) -> list[str]:
     return [f"  {line}" for line in [*format_board(episode.board), ending]]
 
 
-# `lab check` for a plan: all that can be found wrong with it before anyone is recruited.
+# Checking a plan
 
 
-KINDS: Final = {"solo": "one player", "coop": "two who cooperate", "adve": "two adversaries"}
+@dataclass(frozen=True)
+class Outline:
+    """A summary of one series, by which a researcher sees that a trial list says what was meant."""
 
-_IGNORED: Final = ("", "f", "m", "n", "Order")
-"""The labs' older lists have these, and they never meant anything."""
-_PREFACE: Final = "demographics_instructions.html"
+    rule_id: str
+    max_boards: int
+    incentive: Incentive | None
+    free_feedback: bool
+    assistants: list[str | None]
+    """For each player, the bot that advises them."""
+
+    @classmethod
+    def of(cls, settings: SeriesSettings, players: int) -> Self:
+        assistants = [bot.name if bot else None for bot in settings.assistants[:players]]
+        return cls(settings.rule_id, settings.max_boards, settings.incentive, settings.is_free, assistants)
+
+    def __str__(self) -> str:
+        words = [counted(self.max_boards, "board"), self.incentive or "no incentive"]
+        words += ["free feedback"] * self.free_feedback
+        for role, assistant in enumerate(self.assistants):
+            if assistant:
+                words.append(f"{assistant} advises" + f" player {role}" * (len(self.assistants) > 1))
+        return f"{self.rule_id}: {', '.join(words)}"
 
 
 @dataclass
 class PlanCheck:
+    """The errors and warnings of a plan."""
+
     plan: PlanName
     lists: list[TrialList] = field(default_factory=list)
-    """Those that load."""
+    """The lists that load."""
     errors: list[str] = field(default_factory=list)
-    """Each would stop some participant."""
+    """Faults that would stop some participant."""
     warnings: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
             "plan": self.plan.text,
-            "lists": [{"name": name, "series": [asdict(one) for one in series]} for name, series in self.outlines()],
+            "lists": [
+                {"name": name, "series": [asdict(outline) for outline in series]} for name, series in self.outlines()
+            ],
             "errors": [{"message": text} for text in self.errors],
             "warnings": [{"message": text} for text in self.warnings],
         }
 
     def outlines(self) -> Iterator[tuple[str, list[Outline]]]:
-        """Each list's name, with its series."""
-        for one in self.lists:
-            yield one.name, [Outline.of(terms, players=1 if one.kind == "solo" else 2) for terms in one.series]
+        """Yield each list's name, with the outlines of its series."""
+        for trial_list in self.lists:
+            yield (
+                trial_list.name,
+                [Outline.of(settings, players=1 if trial_list.kind == "solo" else 2) for settings in trial_list.series],
+            )
 
     def paragraphs(self) -> Iterator[tuple[str, str]]:
-        """Each with its kind: error, warning or note."""
+        """Yield each paragraph of the report, after its kind: error, warning or note."""
         for name, rows in self.outlines():
             yield "note", "\n".join([f"{name}:", *(f"  {number}. {row}" for number, row in enumerate(rows, 1))])
         yield from (("error", f"error: {text}") for text in self.errors)
@@ -279,12 +285,12 @@ class PlanCheck:
 
     @property
     def summary(self) -> str:
-        players = KINDS[self.plan.kind] + ", one of them a bot" * any(one.partner for one in self.lists)
+        players = KINDS[self.plan.kind] + ", one of them a bot" * any(trial_list.partner for trial_list in self.lists)
         return f"The plan is for {players}, with {counted(len(self.lists), 'usable trial list')}."
 
 
 def check_plan(catalogue: Catalogue, name: str) -> PlanCheck:
-    """A plan that does not exist is an `InputError`. Faults in one that does are listed, for all of its lists."""
+    """Check all of a plan's lists. Raise `InputError` only if the plan does not exist."""
     plan = PlanName.parse(name)
     if plan.rule:
         return _Checker(catalogue, plan).run([plan.rule], [])
@@ -294,32 +300,32 @@ def check_plan(catalogue: Catalogue, name: str) -> PlanCheck:
 
 class _Checker:
     def __init__(self, catalogue: Catalogue, plan: PlanName) -> None:
-        self._catalogue, self._found = catalogue, PlanCheck(plan)
+        self._catalogue, self._result = catalogue, PlanCheck(plan)
         self._materials = Materials(catalogue.folder)
-        self._tried: set[object] = set()
-        """A plan's lists mostly hold the same rules and boards in other orders."""
+        self._checked: set[object] = set()
+        """What has been checked. A plan's lists mostly hold the same rules and boards in other orders."""
 
     def run(self, names: list[str], faults: list[str]) -> PlanCheck:
-        found = self._found
+        found = self._result
         for fault in faults:
             self._add(found.errors, fault)
-        with self._noting():
+        with self._collect_errors():
             for unknown in sorted(self._catalogue.defects(found.plan).keys() - names):
                 self._warn(f"defect.csv names {unknown!r}, which is not one of the plan's trial lists.")
         for name in names:
-            with self._noting():
+            with self._collect_errors():
                 found.lists.append(self._catalogue.load(found.plan, name))
         for trial_list in found.lists:
-            for terms in trial_list.series:
-                self._check_columns(terms, trial_list)
-                with self._noting(f"{terms.row.place}: "):
-                    self._check_boards(terms)
-            with self._noting(f"pregame/{trial_list.bundle}: "):
+            for settings in trial_list.series:
+                self._check_columns(settings, trial_list)
+                with self._collect_errors(f"{settings.row.place}: "):
+                    self._check_boards(settings)
+            with self._collect_errors(f"pregame/{trial_list.bundle}: "):
                 self._check_pages(trial_list.bundle)
         return found
 
-    def _check_columns(self, terms: SeriesSettings, trial_list: TrialList) -> None:
-        row, is_solo = terms.row, trial_list.kind == "solo"
+    def _check_columns(self, settings: SeriesSettings, trial_list: TrialList) -> None:
+        row, is_solo = settings.row, trial_list.kind == "solo"
         for column in row.cells:
             if column not in (*KNOWN_COLUMNS, *_IGNORED) and self._is_new(("column", column)):
                 advice = "".join(f" Is it meant for {known}?" for known in get_close_matches(column, KNOWN_COLUMNS, 1))
@@ -328,39 +334,39 @@ class _Checker:
             "bot": is_solo and "only a plan whose name starts with coop. or adve. has a partner",
             "bot_assist1": (is_solo or trial_list.partner) and "no person is player 1",
             "activate_bonus_at": not is_solo and "a pair cannot begin a bonus",
-            "pseudo_halftime": not (terms.assistants[0] or terms.partner) and "the row has no bot_assist or bot",
+            "pseudo_halftime": not (settings.assistants[0] or settings.partner) and "the row has no bot_assist or bot",
             "initial_boards_order": "initial_boards" not in row.cells and "without initial_boards, boards are random",
-            "pseudo_halftime1": not terms.assistants[1] and "the row has no bot_assist1",
-            "give_up_at": (terms.give_up_at or 0) >= terms.max_boards and "the series ends before that",
+            "pseudo_halftime1": not settings.assistants[1] and "the row has no bot_assist1",
+            "give_up_at": (settings.give_up_at or 0) >= settings.max_boards and "the series ends before that",
         }
         for column, reason in idle.items():
             if reason and column in row.cells and self._is_new((column, reason)):
                 self._warn(f"{row.origins.get(column, row.place)}: {column} has no effect, as {reason}.")
-        if terms.thresholds[0] > terms.thresholds[1]:
+        if settings.thresholds[0] > settings.thresholds[1]:
             self._warn(f"{row.place}: the reward is quadrupled before it is doubled.")
-        if terms.min_points > terms.max_points:
+        if settings.min_points > settings.max_points:
             self._warn(f"{row.place}: min_points is above max_points, so mistakes pay.")
 
-    def _check_boards(self, terms: SeriesSettings) -> None:
-        if not self._is_new((terms.rule_id, repr(terms.boards))):
+    def _check_boards(self, settings: SeriesSettings) -> None:
+        if not self._is_new((settings.rule_id, repr(settings.boards))):
             return
-        looks = terms.boards.typical_looks()
-        for trap in find_traps(terms.rules, looks):
+        looks = settings.boards.typical_looks()
+        for trap in find_traps(settings.rules, looks):
             self._warn(f"{trap.position}: {trap.problem}")
-        if lack := check_first_move(terms.rules, terms.boards):
-            self._add(self._found.errors, f"{terms.row.place}: {lack.position}: {lack.problem}")
-        elif (survey := survey_stalemates(terms.rules, terms.boards)).stalemates:
+        if lack := check_first_move(settings.rules, settings.boards):
+            self._add(self._result.errors, f"{settings.row.place}: {lack.position}: {lack.problem}")
+        elif (survey := survey_stalemates(settings.rules, settings.boards)).stalemates:
             share = f"{survey.stalemates} of {survey.boards} boards"
-            self._warn(f"{terms.row.place}: under the rule {terms.rule_id}, {share} ended in stalemate.")
+            self._warn(f"{settings.row.place}: under the rule {settings.rule_id}, {share} ended in stalemate.")
         colors = self._materials.colors()
         for look in looks:
             drawing = look.image or look.properties["shape"]
             if self._is_new(("drawing", drawing)):
-                with self._noting(f"{terms.row.place}: {drawing} cannot be drawn from shapes/. "):
+                with self._collect_errors(f"{settings.row.place}: {drawing} cannot be drawn from shapes/. "):
                     self._materials.image(drawing) if look.image else self._materials.shape(drawing)
             color = "" if look.image else look.properties["color"].upper()
             if color and color not in colors and self._is_new(("color", color)):
-                self._add(self._found.errors, f"{terms.row.place}: the color {color} is not in colors/colors.csv.")
+                self._add(self._result.errors, f"{settings.row.place}: the color {color} is not in colors/colors.csv.")
 
     def _check_pages(self, bundle: str) -> None:
         if not self._is_new(("pages", bundle)):
@@ -368,7 +374,9 @@ class _Checker:
         if not (self._catalogue.folder.root / "pregame").is_dir():
             self._warn("The data folder has no pregame/, so participants get a stock consent form and survey.")
         if self._check_html(bundle, "consent.html", self._materials.page(bundle, "consent.html")).is_blank:
-            self._add(self._found.errors, f"pregame/{bundle}/consent.html shows nothing for a participant to agree to.")
+            self._add(
+                self._result.errors, f"pregame/{bundle}/consent.html shows nothing for a participant to agree to."
+            )
         for file in self._materials.unused_instructions(bundle):
             self._warn(f"{file} is not shown, as a page of instructions is a PNG or JPEG with a number in its name.")
         self._check_html(bundle, "debriefing.html", self._optional_page(bundle, "debriefing.html"))
@@ -378,13 +386,13 @@ class _Checker:
         if self._optional_page(bundle, SURVEY, absent="[]").strip() == "":
             self._warn(f"pregame/{bundle}/{SURVEY} is empty, so no question is asked. If that is meant, write [].")
         for kind, text in faults:
-            notes = self._found.errors if kind == "error" else self._found.warnings
+            notes = self._result.errors if kind == "error" else self._result.warnings
             self._add(notes, f"pregame/{bundle}/{SURVEY}, {text}")
         for question in questions:
             self._check_html(bundle, SURVEY, question.html)
 
-    def _check_html(self, bundle: str, name: str, html: str) -> Page:
-        for fault in (page := Page(html)).faults(lambda file: self._materials.enclosure(bundle, file)):
+    def _check_html(self, bundle: str, name: str, html: str) -> PageParser:
+        for fault in (page := PageParser(html)).faults(lambda file: self._materials.attachment(bundle, file)):
             self._warn(f"pregame/{bundle}/{name}: {fault}")
         return page
 
@@ -392,24 +400,24 @@ class _Checker:
         try:
             return self._materials.page(bundle, name)
         except NotFoundError as error:
-            self._warn(f"pregame/{bundle}: {error}. Our page does without it, but the labs' client asks for it.")
+            self._warn(f"pregame/{bundle}: {error}. Our page does without it, but the Rule Game client asks for it.")
             return absent
 
     def _is_new(self, key: object) -> bool:
-        is_new = key not in self._tried
-        self._tried.add(key)
+        is_new = key not in self._checked
+        self._checked.add(key)
         return is_new
 
     def _warn(self, text: str) -> None:
-        self._add(self._found.warnings, text)
+        self._add(self._result.warnings, text)
 
     def _add(self, notes: list[str], text: str) -> None:
         if (text := text.replace(f"{self._catalogue.folder.root}/", "")) not in notes:
             notes.append(text)
 
     @contextmanager
-    def _noting(self, place: str = "") -> Iterator[None]:
+    def _collect_errors(self, place: str = "") -> Iterator[None]:
         try:
             yield
         except PlaybenchError as error:
-            self._add(self._found.errors, f"{place}{error}")
+            self._add(self._result.errors, f"{place}{error}")

@@ -24,16 +24,22 @@ from playbench.outputs import Drafts
 from playbench.server.database import Database
 from playbench.server.errors import NotFoundError
 
-# What `lab new` writes: a data folder with one plan of three conditions, of which one has an assistant.
-
-
 PLAN: Final = "main"
 
 _STARTER: Final = Path(__file__).parents[1] / "starter"
 
+_MAX_ADDRESS_LENGTH: Final = 2000
+_CODE: Final = re.compile(r"[\w.-]{0,100}", re.ASCII)
+_PAID_AS_FINISHED: Final = (Outcome.PARTNER_LEFT, Outcome.NO_PARTNER)
+_MAX_POINTS: Final = 60
+
 
 def write_study(folder: Path) -> list[Path]:
-    """The files that it wrote. `folder` may hold other things, but no part of a study."""
+    """Write the starter study, and return its files.
+
+    It has one plan of three conditions, one of them with an assistant. `folder` may hold other things, but no part of a
+    study.
+    """
     names = sorted(file.relative_to(_STARTER) for file in _STARTER.rglob("*") if file.is_file())
     if taken := [top for name in names if os.path.lexists(top := folder / name.parts[0])]:
         raise InputError(f"{taken[0]} exists already. Choose another folder, or move it away.")
@@ -43,18 +49,13 @@ def write_study(folder: Path) -> list[Path]:
     return [folder / name for name in names]
 
 
-# The way into a study, and the way back to the recruiting platform. Only a researcher sets either.
-
-
-_LONGEST: Final = 2000
-_CODE: Final = re.compile(r"[\w.-]{0,100}", re.ASCII)
-_PAID_AS_FINISHED: Final = (Outcome.PARTNER_LEFT, Outcome.NO_PARTNER)
+# Links and endings
 
 
 class Study(NamedTuple):
     plan: str
     key: str
-    """It stands for the plan in a link, since a name such as `P:coop.a:bot/pseudo-10` would give the game away."""
+    """The plan's alias in links, since a name such as `P:coop.a:bot/pseudo-10` would give the game away."""
 
 
 class Ending(NamedTuple):
@@ -66,7 +67,7 @@ class Ending(NamedTuple):
 
 
 def study_of(database: Database, plan: str) -> Study:
-    """It is made when first asked for."""
+    """Return a plan's study, making its key on first use."""
     database.write(database.upsert(studies).values(Study(plan, secrets.token_hex(6))).on_conflict_do_nothing())
     return Study(*database.rows(sql.select(studies).where(studies.c.plan == plan))[0])
 
@@ -85,7 +86,7 @@ def endings_of(database: Database, plan: str) -> dict[Outcome, Ending]:
 
 def set_endings(database: Database, plan: str, given: Mapping[Outcome, Ending]) -> None:
     """Store all of these, or none if one is faulty. The other outcomes keep theirs."""
-    checked = {outcome: _checked(outcome, ending) for outcome, ending in given.items()}
+    checked = {outcome: _check_ending(outcome, ending) for outcome, ending in given.items()}
     with database.writing() as connection:
         for outcome, ending in checked.items():
             row = database.upsert(endings).values(plan=plan, outcome=outcome.value, **ending._asdict())
@@ -110,7 +111,7 @@ def _code_in(address: str) -> str:
     return parse_qs(urlsplit(address).query).get("cc", [""])[0]
 
 
-def _checked(outcome: Outcome, ending: Ending) -> Ending:
+def _check_ending(outcome: Outcome, ending: Ending) -> Ending:
     code, address = (part.strip() for part in ending)
     if not _CODE.fullmatch(code):
         raise InputError(f"The code for “{outcome}” may have up to 100 letters, digits, _ . and -, not {code[:60]!r}.")
@@ -128,39 +129,38 @@ def _is_web_address(text: str) -> bool:
         parts = urlsplit(text)
     except ValueError:
         return False
-    is_plain = len(text) <= _LONGEST and text.isprintable() and " " not in text and "{" not in parts.netloc
+    is_plain = len(text) <= _MAX_ADDRESS_LENGTH and text.isprintable() and " " not in text and "{" not in parts.netloc
     return is_plain and parts.scheme in ("http", "https") and bool(parts.hostname)
 
 
-# A first look at a study's data: how fast each rule is learned, and what becomes of advice.
-
-
-_MAX_POINTS = 60
+# Learning curves and advice
 
 
 @dataclass
 class Uptake:
-    """Of the suggestions after which the player made an attempt."""
+    """Counts of the suggestions after which the player made an attempt."""
 
     answered: int = 0
     followed: int = 0
 
 
 @dataclass
-class Advice:
+class AdviceUptake:
+    """The uptake of an assistant's good and bad suggestions."""
+
     good: Uptake = field(default_factory=Uptake)
     """The move would have been accepted."""
     bad: Uptake = field(default_factory=Uptake)
 
 
-def advice_taken(runs: Iterable[Run]) -> dict[tuple[str, str], Advice]:
-    """By rule and assistant."""
-    found: dict[tuple[str, str], Advice] = defaultdict(Advice)
+def advice_taken(runs: Iterable[Run]) -> dict[tuple[str, str], AdviceUptake]:
+    """Return the uptake of advice, by rule and assistant."""
+    found: dict[tuple[str, str], AdviceUptake] = defaultdict(AdviceUptake)
     for episode in (episode for run in runs for episode in run.episodes()):
-        for assistant, suggestions in zip(episode.terms.assistants, episode.suggestions, strict=True):
+        for assistant, suggestions in zip(episode.settings.assistants, episode.suggestions, strict=True):
             for suggestion in suggestions:
                 if assistant and (answer := episode.answer_to(suggestion)):
-                    advice = found[episode.terms.rule_id, assistant.name]
+                    advice = found[episode.settings.rule_id, assistant.name]
                     uptake = advice.bad if suggestion.code else advice.good
                     uptake.answered += 1
                     uptake.followed += answer.followed
@@ -168,18 +168,18 @@ def advice_taken(runs: Iterable[Run]) -> dict[tuple[str, str], Advice]:
 
 
 def learning_curves(runs: Iterable[Run]) -> list[Chart]:
-    """For each rule, the mean number of mistakes so far, with advice and without. It goes flat once all have learned.
+    """Return a chart for each rule of the mean number of mistakes so far, with advice and without.
 
-    Only series that are over count. One that ended sooner keeps its last total, so that the curve does not come to
-    show the slow learners alone.
+    A curve goes flat once all have learned. Only series that are over count. A series that ended sooner keeps its last
+    total, so that the curve does not come to show the slow learners alone.
     """
     totals: dict[str, dict[str, list[list[int]]]] = defaultdict(lambda: {"With advice": [], "Without advice": []})
     for run in runs:
         for series in run.series[: run.series_number]:
             for player in run.players:
                 if not player.is_bot and (mistakes := _mistakes(series, player.role)):
-                    group = "With advice" if series.terms.assistants[player.role] else "Without advice"
-                    totals[series.terms.rule_id][group].append(mistakes)
+                    group = "With advice" if series.settings.assistants[player.role] else "Without advice"
+                    totals[series.settings.rule_id][group].append(mistakes)
     return [
         Chart(rule, "Attempts", "Mistakes so far", [_curve(*group) for group in groups.items()])
         for rule, groups in sorted(totals.items())
@@ -188,11 +188,11 @@ def learning_curves(runs: Iterable[Run]) -> list[Chart]:
 
 def _mistakes(series: Series, role: int) -> list[int]:
     attempts = (attempt for episode in series.episodes for attempt in episode.attempts)
-    return list(accumulate(int(one.code != 0) for one in attempts if one.mover == role))
+    return list(accumulate(int(attempt.code != 0) for attempt in attempts if attempt.mover == role))
 
 
 def _curve(name: str, people: list[list[int]]) -> ChartLine:
-    """With nobody in it, it is empty, and keeps the other line's colour the same in every chart."""
+    """Return one group's line. An empty group has an empty line, so that colours are the same in every chart."""
     longest = max(map(len, people), default=0)
     points = range(longest, 0, -(1 + longest // _MAX_POINTS))[::-1]
     means = {float(at): Estimate.of([totals[min(at, len(totals)) - 1] for totals in people]) for at in points}

@@ -1,1 +1,1 @@
-"""Experiments as files, as tidy tables and in the layouts that the labs' analysis scripts read."""
+"""Exporting experiments, as tidy tables and in the layouts of the Rule Game server."""

@@ -16,10 +16,10 @@ from playbench.hidden_rules.files import is_file
 from playbench.lab.export.rule_game import (
     EPISODE_COLUMNS,
     PLAYER_COLUMNS,
-    defused,
+    csv_lines,
     episode_row,
+    escape_survey,
     files_of,
-    lines,
     player_row,
 )
 from playbench.lab.export.tidy import (
@@ -35,7 +35,7 @@ from playbench.lab.export.tidy import (
     provenance,
 )
 from playbench.lab.participants import participants
-from playbench.lab.store.runs import Archive, Party
+from playbench.lab.store.runs import LabStore, Party
 from playbench.outputs import Drafts, PathLike, explaining_failure, require_folder, require_writable
 
 _CONTENTS: Final = "export.json"
@@ -47,7 +47,9 @@ _WINDOWS_DEVICE: Final = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECAS
 _REPAIR: Final = "Name another folder, or write there all the same with --overwrite."
 
 
-class Exported(NamedTuple):
+class ExportCounts(NamedTuple):
+    """Counts of what an export holds."""
+
     players: int
     episodes: int
     attempts: int
@@ -55,12 +57,12 @@ class Exported(NamedTuple):
 
 
 class NobodyToExportError(InputError):
-    """And so the earlier export stays."""
+    """An empty export would replace one with participants, so the earlier one stays."""
 
 
-def source_of(archive: Archive, plan: str | None) -> str:
-    """A mark by which a later export knows that it is of the same database and plan. It tells nothing of either."""
-    return hmac.new(archive.database.key("lab exports").encode(), (plan or "").encode(), "sha256").hexdigest()[:16]
+def source_of(store: LabStore, plan: str | None) -> str:
+    """Return an opaque key by which a later export knows that it is of the same database and plan."""
+    return hmac.new(store.database.key("lab exports").encode(), (plan or "").encode(), "sha256").hexdigest()[:16]
 
 
 def export(
@@ -70,7 +72,7 @@ def export(
     has_guide_names: bool = False,
     source: str = "",
     overwrite: bool = False,
-) -> Exported:
+) -> ExportCounts:
     """Write an export in place of an earlier one in `out`, so that nobody who has been deleted since is left in it.
 
     An empty one replaces data only from the same `source`, whose participants must then all have been deleted.
@@ -92,7 +94,7 @@ def require_no_real_data(out: PathLike, simulated_ids: str, overwrite: bool) -> 
         raise InputError(f"{out} holds an export of real participants, which a dry run does not replace. {_REPAIR}")
 
 
-def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) -> Exported:
+def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) -> ExportCounts:
     players, episodes, advice = _Table(PLAYER_COLUMNS), _Table(EPISODE_COLUMNS), _Table(ADVICE_COLUMNS)
     attempts, boards, roster = _Table(ATTEMPT_COLUMNS), _Table(TIDY_EPISODE_COLUMNS), _Table(PARTICIPANT_COLUMNS)
     stems = _Stems()
@@ -102,7 +104,7 @@ def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) 
         first = len(players.rows) + 1
         for player in people:
             players.add(player_row(player, run) | {"id": len(players.rows) + 1})
-            folder.write(f"demographics/{stems[player.id]}.csv", defused(player.survey or ""))
+            folder.write(f"demographics/{stems[player.id]}.csv", escape_survey(player.survey or ""))
         if run is None:
             continue
         for episode in run.episodes():
@@ -119,11 +121,11 @@ def _write(everyone: Iterable[Party], folder: "_Folder", has_guide_names: bool) 
     folder.write("attempts.csv", str(attempts))
     folder.write("episodes.csv", str(boards))
     folder.write("participants.csv", str(roster))
-    return Exported(len(players.rows), len(episodes.rows), len(attempts.rows), len(advice.rows))
+    return ExportCounts(len(players.rows), len(episodes.rows), len(attempts.rows), len(advice.rows))
 
 
 class _Table:
-    """Any columns that its rows have beyond `headings` follow those."""
+    """A CSV table whose columns are `headings`, and then any others that its rows have."""
 
     def __init__(self, headings: str) -> None:
         self._columns, self.rows = dict.fromkeys(headings.split(",")), list[list[object]]()
@@ -134,24 +136,26 @@ class _Table:
             self.rows.append([row.get(column) for column in self._columns])
 
     def __str__(self) -> str:
-        return lines([self._columns, *(row + [None] * (len(self._columns) - len(row)) for row in self.rows)])
+        return csv_lines([self._columns, *(row + [None] * (len(self._columns) - len(row)) for row in self.rows)])
 
 
 class _Stems(dict[str, str]):
-    """What each player's files are called: the id, or `id~2` if Windows or macOS would refuse or confuse that."""
+    """The stem of each player's files: the id, or `id~2` if Windows or macOS would refuse or confuse that."""
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
 
     def __missing__(self, player: str) -> str:
         stems = chain([player], (f"{player}~{number}" for number in count(2)))
-        stem = next(one for one in stems if one.casefold() not in self._taken and not _WINDOWS_DEVICE.fullmatch(one))
+        stem = next(
+            stem for stem in stems if stem.casefold() not in self._taken and not _WINDOWS_DEVICE.fullmatch(stem)
+        )
         self._taken.add(stem.casefold())
         return self.setdefault(player, stem)
 
 
 class _Folder:
-    """An export's folder. It lists what it writes, and only what an earlier export has listed is ever removed."""
+    """An export's folder. Only files that an earlier export has listed are ever removed."""
 
     def __init__(self, root: Path, overwrite: bool) -> None:
         require_folder(root)

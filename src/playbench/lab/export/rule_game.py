@@ -16,58 +16,9 @@ from playbench.lab.play.records import Player
 from playbench.lab.play.run import Run
 from playbench.sheets.writing import csv_cell
 
-# Rows as the labs' server spells them, and with no text that a spreadsheet would take for a formula.
-
-
 Row = Iterable[object]
 
 _NUMBER: Final = re.compile(r"[+-](\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-
-
-def as_csv(headings: str, rows: Iterable[Row]) -> str:
-    """Empty if there are no rows."""
-    return f"{headings}\n{text}" if (text := lines(rows)) else ""
-
-
-def lines(rows: Iterable[Row]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_spelt, row) for row in rows)
-    return text.getvalue()
-
-
-def defused(survey: str) -> str:
-    """A browser's own CSV: as it came, if that is harmless."""
-    rows = list(csv.reader(io.StringIO(survey, newline="")))
-    if all(_guarded(cell) == cell for row in rows for cell in row):
-        return survey
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_guarded, row) for row in rows)
-    return text.getvalue()
-
-
-def stamp(at: float) -> str:
-    """As in the transcripts."""
-    return f"{datetime.fromtimestamp(at, UTC):%Y%m%d-%H%M%S.%f}"[:-3]
-
-
-def date(at: float | None) -> str | None:
-    """As in the tables."""
-    return None if at is None else f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S}"
-
-
-def _spelt(value: object) -> object:
-    if isinstance(value, str):
-        return _guarded(" ".join(value.split()))
-    return int(value) if isinstance(value, bool) else value
-
-
-def _guarded(text: str) -> object:
-    """A scale from -3 to +3 must stay one of numbers, though any other text that begins so is guarded."""
-    return text if _NUMBER.fullmatch(text) else csv_cell(text)
-
-
-# The two tables that the labs export from their database, `PlayerInfo` and `Episode`.
-
 
 PLAYER_COLUMNS: Final = (
     "id,amBot,completionCode,completionMode,currentDisplaySeriesNo,currentSeriesNo,date,experimentPlan,inBonus,"
@@ -81,11 +32,62 @@ EPISODE_COLUMNS: Final = (
     "successfulPickCnt1,xFactor,xFactor1,PLAYER_ID"
 )
 
-_LONGEST_GUESS: Final = 255
+_MAX_GUESS_LENGTH: Final = 255
+
+_MOVES: Final = "#pid,episodeId,moveNo,timestamp,mover,objectId,y,x,by,bx,code"
+_BOARDS: Final = "#playerId,episodeId,objectId,y,x,shape,color,objectType"
+_GUESSES: Final = "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,guess,guessConfidence"
+_CHAT: Final = "#mover,seriesNo,episodeNo,moveNo,timestamp,text"
+
+
+def _as_csv(headings: str, rows: Iterable[Row]) -> str:
+    """Return CSV with headings, or nothing if there are no rows."""
+    return f"{headings}\n{text}" if (text := csv_lines(rows)) else ""
+
+
+def csv_lines(rows: Iterable[Row]) -> str:
+    """Return rows as the Rule Game server writes them, with no text that a spreadsheet would take for a formula."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_format_cell, row) for row in rows)
+    return text.getvalue()
+
+
+def escape_survey(survey: str) -> str:
+    """Return a browser's CSV with formulas escaped, or as it came if it has none."""
+    rows = list(csv.reader(io.StringIO(survey, newline="")))
+    if all(_escape_formula(cell) == cell for row in rows for cell in row):
+        return survey
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_escape_formula, row) for row in rows)
+    return text.getvalue()
+
+
+def _format_stamp(at: float) -> str:
+    """Format a time as the transcripts do."""
+    return f"{datetime.fromtimestamp(at, UTC):%Y%m%d-%H%M%S.%f}"[:-3]
+
+
+def _format_date(at: float | None) -> str | None:
+    """Format a time as the tables do."""
+    return None if at is None else f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def _format_cell(value: object) -> object:
+    if isinstance(value, str):
+        return _escape_formula(" ".join(value.split()))
+    return int(value) if isinstance(value, bool) else value
+
+
+def _escape_formula(text: str) -> object:
+    """Escape a formula. Signed numbers stay numbers, as a scale from -3 to +3 needs."""
+    return text if _NUMBER.fullmatch(text) else csv_cell(text)
+
+
+# The database tables
 
 
 def player_row(player: Player, run: Run | None) -> dict[str, object]:
-    """All but its `id`. Without a run, the player is still waiting for a partner."""
+    """Return a row of `PlayerInfo`, without its `id`. A player with no run is still waiting for a partner."""
     partners = [other.id for other in run.players if other.role != player.role] if run else []
     return {
         "amBot": player.is_bot,
@@ -93,10 +95,10 @@ def player_row(player: Player, run: Run | None) -> dict[str, object]:
         "completionMode": player.completion_mode,
         "currentDisplaySeriesNo": run.list.shown_number(run.series_number) if run else 0,
         "currentSeriesNo": run.series_number if run else 0,
-        "date": date(player.registered),
+        "date": _format_date(player.registered),
         "experimentPlan": player.plan,
         "inBonus": bool(run and run.in_bonus),
-        "lastActivityTime": date(run.last_active(player) if run else player.active),
+        "lastActivityTime": _format_date(run.last_active(player) if run else player.active),
         "pairState": player.role if run or PlanName.parse(player.plan).kind == "solo" else -1,
         "partnerPlayerId": partners[0] if partners else None,
         "playerId": player.id,
@@ -107,7 +109,7 @@ def player_row(player: Player, run: Run | None) -> dict[str, object]:
 
 
 def episode_row(run: Run, episode: Episode) -> dict[str, object]:
-    """All but its `id` and `PLAYER_ID`."""
+    """Return a row of `Episode`, without its `id` and `PLAYER_ID`."""
     deal, series = episode.deal, run.series[episode.deal.series]
     extra = series.extra_points if episode is series.episodes[-1] else 0
     row: dict[str, object] = {
@@ -115,8 +117,8 @@ def episode_row(run: Run, episode: Episode) -> dict[str, object]:
         "episodeId": deal.id,
         "seriesNo": deal.series,
         "displaySeriesNo": run.list.shown_number(deal.series),
-        "startTime": date(deal.started),
-        "endTime": date(deal.ended),
+        "startTime": _format_date(deal.started),
+        "endTime": _format_date(deal.ended),
         "nPiecesStart": len(episode.pieces),
         "firstMover": deal.first_mover,
         "finishCode": deal.finish,
@@ -139,64 +141,70 @@ def episode_row(run: Run, episode: Episode) -> dict[str, object]:
         guess = next((guess for guess in reversed(episode.guesses) if guess.role == role), None)
         row |= {
             f"attemptCnt{suffix}": tally.attempts,
-            f"attemptSpent{suffix}": _plain(tally.spent),
+            f"attemptSpent{suffix}": _int_if_whole(tally.spent),
             f"doneMoveCnt{suffix}": tally.removed,
             f"successfulPickCnt{suffix}": tally.good_picks,
             f"rewardMain{suffix}": episode.reward(role),
             f"lastStretch{suffix}": streak.length,
-            f"lastR{suffix}": _plain(streak.likelihood),
+            f"lastR{suffix}": _int_if_whole(streak.likelihood),
             f"xFactor{suffix}": episode.factor_won(role) if has_streak else 0,
-            f"guess{suffix}": guess.text[:_LONGEST_GUESS] if guess else None,
+            f"guess{suffix}": guess.text[:_MAX_GUESS_LENGTH] if guess else None,
             f"guess{suffix}Confidence": max(guess.confidence, 0) if guess else 0,
             f"guess{suffix}Saved": guess is not None,
         }
     return row
 
 
-def _plain(number: float) -> float:
+def _int_if_whole(number: float) -> float:
     return int(number) if number % 1 == 0 and abs(number) < 1e15 else number
 
 
 # The files of one run. Scripts read their columns by position, so none may be added.
 
 
-_MOVES: Final = "#pid,episodeId,moveNo,timestamp,mover,objectId,y,x,by,bx,code"
-_BOARDS: Final = "#playerId,episodeId,objectId,y,x,shape,color,objectType"
-_GUESSES: Final = "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,guess,guessConfidence"
-_CHAT: Final = "#mover,seriesNo,episodeNo,moveNo,timestamp,text"
-
-
 def files_of(run: Run, stems: Mapping[str, str], has_guide_names: bool) -> Iterator[tuple[str, str]]:
     """Yield the path and the text of each file, which may be empty. `stems` has each player's name in paths."""
     name = stems[run.players[0].id]
-    yield f"transcripts/{name}.transcripts.csv", as_csv(_MOVES + ",followed" * run.list.is_assisted, _moves(run))
-    yield f"detailed-transcripts/{name}.detailed-transcripts.csv", as_csv(DETAILS, _details(run))
-    yield f"boards/{name}.boards.csv", as_csv(_BOARDS, _boards(run))
-    yield f"chats/{name}.chat.csv", as_csv(_CHAT, _chat(run))
+    yield f"transcripts/{name}.transcripts.csv", _as_csv(_MOVES + ",followed" * run.list.is_assisted, _moves(run))
+    yield f"detailed-transcripts/{name}.detailed-transcripts.csv", _as_csv(DETAILS, _details(run))
+    yield f"boards/{name}.boards.csv", _as_csv(_BOARDS, _boards(run))
+    yield f"chats/{name}.chat.csv", _as_csv(_CHAT, _chat(run))
     for role, player in enumerate(run.players):
         kind = f"{role}.bot-assist" if has_guide_names else f"bot-assist.{role}"
-        yield f"bot-assist/{name}.{kind}.csv", as_csv(_MOVES, _suggestions(run, role))
-        yield f"guesses/{stems[player.id]}.guesses.csv", as_csv(_GUESSES, _guesses(run, role))
+        yield f"bot-assist/{name}.{kind}.csv", _as_csv(_MOVES, _suggestions(run, role))
+        yield f"guesses/{stems[player.id]}.guesses.csv", _as_csv(_GUESSES, _guesses(run, role))
 
 
 def _moves(run: Run) -> Iterator[Row]:
     for episode in run.episodes():
-        is_assisted = any(episode.terms.assistants[: len(run.players)])
-        for one in episode.attempts:
-            when = episode.deal.id, one.number, stamp(one.at), one.mover
-            followed = [one.followed if is_assisted else None] * run.list.is_assisted
-            yield run.players[0].id, *when, *_piece(episode, one.piece), *_corner(one.bucket), one.code, *followed
+        is_assisted = any(episode.settings.assistants[: len(run.players)])
+        for attempt in episode.attempts:
+            when = episode.deal.id, attempt.number, _format_stamp(attempt.at), attempt.mover
+            followed = [attempt.followed if is_assisted else None] * run.list.is_assisted
+            yield (
+                run.players[0].id,
+                *when,
+                *_piece(episode, attempt.piece),
+                *_corner(attempt.bucket),
+                attempt.code,
+                *followed,
+            )
 
 
 def _details(run: Run) -> Iterator[Row]:
     for episode in run.episodes():
         before, left = episode.deal.started, len(episode.pieces)
-        for one in episode.attempts:
-            left -= not one.code and one.bucket is not None
-            when = one.number, stamp(one.at), one.mover, round(one.at - before, 3)
-            what = episode.pieces[one.piece].look.name, *_piece(episode, one.piece), one.bucket, *_corner(one.bucket)
-            yield *_place(run, episode, 0), *when, *what, one.code, left
-            before = one.at
+        for attempt in episode.attempts:
+            left -= not attempt.code and attempt.bucket is not None
+            when = attempt.number, _format_stamp(attempt.at), attempt.mover, round(attempt.at - before, 3)
+            what = (
+                episode.pieces[attempt.piece].look.name,
+                *_piece(episode, attempt.piece),
+                attempt.bucket,
+                *_corner(attempt.bucket),
+            )
+            yield *_place(run, episode, 0), *when, *what, attempt.code, left
+            before = attempt.at
 
 
 def _boards(run: Run) -> Iterator[Row]:
@@ -208,29 +216,34 @@ def _boards(run: Run) -> Iterator[Row]:
 
 
 def _suggestions(run: Run, role: int) -> Iterator[Row]:
-    """The labs' server writes 0 for `mover` and `code`. The true ones are in the table of advice."""
+    """Yield a player's suggestions.
+
+    The Rule Game server writes 0 for `mover` and `code`; advice.csv has the true ones.
+    """
     for episode in run.episodes():
-        for one in episode.suggestions[role]:
-            when = episode.deal.id, one.number, stamp(one.at), 0
-            yield run.players[0].id, *when, *_piece(episode, one.piece), *_corner(one.bucket), 0
+        for suggestion in episode.suggestions[role]:
+            when = episode.deal.id, suggestion.number, _format_stamp(suggestion.at), 0
+            yield run.players[0].id, *when, *_piece(episode, suggestion.piece), *_corner(suggestion.bucket), 0
 
 
 def _guesses(run: Run, role: int) -> Iterator[Row]:
     for episode in run.episodes():
         yield from (
-            (*_place(run, episode, role), one.text, one.confidence) for one in episode.guesses if one.role == role
+            (*_place(run, episode, role), guess.text, guess.confidence)
+            for guess in episode.guesses
+            if guess.role == role
         )
 
 
 def _chat(run: Run) -> Iterator[Row]:
     for episode in run.episodes():
         for line in episode.chat:
-            yield line.role, episode.deal.series, episode.deal.number, line.attempts, stamp(line.at), line.text
+            yield line.role, episode.deal.series, episode.deal.number, line.attempts, _format_stamp(line.at), line.text
 
 
 def _place(run: Run, episode: Episode, role: int) -> Row:
     deal = episode.deal
-    return run.players[role].id, run.list.name, deal.series, episode.terms.rule_id, deal.number, deal.id
+    return run.players[role].id, run.list.name, deal.series, episode.settings.rule_id, deal.number, deal.id
 
 
 def _piece(episode: Episode, piece: int) -> Row:

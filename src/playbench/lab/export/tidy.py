@@ -14,7 +14,7 @@ from playbench.lab.play.run import Run
 from playbench.lab.surveys.questions import saved_answers
 from playbench.server.formats import instant
 
-# The tidy table of Bot Assist: each suggestion, good or bad, beside what its player did next.
+FORMAT: Final = 1
 
 
 ADVICE_COLUMNS: Final = (
@@ -23,19 +23,47 @@ ADVICE_COLUMNS: Final = (
     "moveNo,movedAt,objectId,bucketId,code,followed,browserReactionTime"
 )
 
+ATTEMPT_COLUMNS: Final = (
+    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,moveNo,attemptNo,movedAt,"
+    "objectId,shape,color,image,x,y,bucketId,code,correct,followed,browserReactionTime,serverReactionTime"
+)
+PARTICIPANT_COLUMNS: Final = (
+    "playerId,experimentPlan,condition,partnerPlayerId,status,consentedAt,startedAt,lastActiveAt,minutes,"
+    "seriesDone,episodes,attempts,errors,points"
+)
+
+_BOOLEANS: Final = {"true": True, "false": False}
+
+TIDY_EPISODE_COLUMNS: Final = (
+    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,startedAt,endedAt,bonus,outcome,"
+    "gaveUp,pieces,attempts,errors,removed,factor,points,guess,guessHow,guessConfidence"
+)
+
+_OUTCOMES: Final[dict[int, str]] = {
+    Finish.PLAYING: "playing",
+    Finish.CLEARED: "cleared",
+    Finish.STALEMATE: "stalemate",
+    Finish.GIVEN_UP: "given up",
+    Finish.LOST: "out of moves",
+    Finish.EARLY_WIN: "early win",
+    Finish.WALKED_AWAY: "timed out",
+    Finish.ABANDONED: "left by partner",
+}
+_TWO_ANSWERS: Final = re.compile(r"How:\n(.*?)\nIdea:\n(.*)", re.DOTALL)
+
 
 def advice_rows(run: Run) -> Iterator[dict[str, object]]:
-    """The columns of the move are absent if none came."""
+    """Yield a row for each suggestion, with what its player did next. The move's columns are absent if none came."""
     for episode in run.episodes():
         for suggestion in sorted(episode.suggestions[0] + episode.suggestions[1], key=lambda one: one.attempts):
-            assistant = episode.terms.assistants[suggestion.role]
+            assistant = episode.settings.assistants[suggestion.role]
             assert assistant is not None
             row: dict[str, object] = {
                 "playerId": run.players[suggestion.role].id,
                 "experimentPlan": run.list.plan.text,
                 "trialListId": run.list.name,
                 "seriesNo": episode.deal.series,
-                "ruleId": episode.terms.rule_id,
+                "ruleId": episode.settings.rule_id,
                 "episodeNo": episode.deal.number,
                 "episodeId": episode.deal.id,
                 "mover": suggestion.role,
@@ -62,30 +90,15 @@ def advice_rows(run: Run) -> Iterator[dict[str, object]]:
             yield row
 
 
-# Two of the tables to analyse: a row for each attempt, and a row for each participant.
-
-
-ATTEMPT_COLUMNS: Final = (
-    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,moveNo,attemptNo,movedAt,"
-    "objectId,shape,color,image,x,y,bucketId,code,correct,followed,browserReactionTime,serverReactionTime"
-)
-PARTICIPANT_COLUMNS: Final = (
-    "playerId,experimentPlan,condition,partnerPlayerId,status,consentedAt,startedAt,lastActiveAt,minutes,"
-    "seriesDone,episodes,attempts,errors,points"
-)
-
-_TRUTHS: Final = {"true": True, "false": False}
-
-
-def place_of(run: Run, episode: Episode, player: Player) -> dict[str, object]:
-    """The columns that a row of attempts and a row of episodes begin with."""
+def _episode_columns(run: Run, episode: Episode, player: Player) -> dict[str, object]:
+    """Return the columns that rows of attempts and of episodes begin with."""
     return {
         "playerId": player.id,
         "amBot": player.is_bot,
         "experimentPlan": run.list.plan.text,
         "condition": run.list.name,
         "seriesNo": episode.deal.series,
-        "ruleId": episode.terms.rule_id,
+        "ruleId": episode.settings.rule_id,
         "episodeNo": episode.deal.number,
         "episodeId": episode.deal.id,
     }
@@ -98,11 +111,11 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
             before = episode.deal.started
             for attempt in episode.attempts:
                 yield {
-                    **place_of(run, episode, run.players[attempt.mover]),
+                    **_episode_columns(run, episode, run.players[attempt.mover]),
                     "moveNo": attempt.number,
                     "attemptNo": made[attempt.mover],
                     "movedAt": instant(attempt.at),
-                    **_described(episode.pieces[attempt.piece]),
+                    **_piece_columns(episode.pieces[attempt.piece]),
                     "bucketId": attempt.bucket,
                     "code": attempt.code,
                     "correct": attempt.code == 0,
@@ -114,8 +127,8 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
                 made[attempt.mover] += 1
 
 
-def participant_row(one: Participant) -> dict[str, object]:
-    player, run = one.player, one.run
+def participant_row(person: Participant) -> dict[str, object]:
+    player, run = person.player, person.run
     episodes = list(run.episodes()) if run else []
     attempts = [attempt for episode in episodes for attempt in episode.attempts if attempt.mover == player.role]
     return {
@@ -123,59 +136,39 @@ def participant_row(one: Participant) -> dict[str, object]:
         "experimentPlan": player.plan,
         "condition": player.list_name,
         "partnerPlayerId": next((other.id for other in run.players if other is not player), None) if run else None,
-        "status": one.status,
+        "status": person.status,
         "consentedAt": instant(player.consented),
         "startedAt": instant(player.registered),
-        "lastActiveAt": instant(one.last_active),
-        "minutes": round(one.minutes, 1),
+        "lastActiveAt": instant(person.last_active),
+        "minutes": round(person.minutes, 1),
         "seriesDone": run.series_number if run else 0,
         "episodes": len(episodes),
         "attempts": len(attempts),
         "errors": sum(attempt.code != 0 for attempt in attempts),
-        "points": one.points,
+        "points": person.points,
         **_answers(player.survey or ""),
     }
 
 
-def _described(piece: Piece) -> dict[str, object]:
+def _piece_columns(piece: Piece) -> dict[str, object]:
     properties = piece.look.properties.items()
     named = {key if key in ("shape", "color") else f"piece.{key}": text for key, text in properties}
     return {"objectId": piece.id, "image": piece.look.image, "x": piece.x, "y": piece.y, **named}
 
 
 def _answers(survey: str) -> dict[str, object]:
-    return {f"survey.{name}": _TRUTHS.get(answer, answer) for name, answer in saved_answers(survey).items()}
-
-
-# The tidy table of boards: a row for each player of each, with its outcome, their points and their guess.
-
-
-TIDY_EPISODE_COLUMNS: Final = (
-    "playerId,amBot,experimentPlan,condition,seriesNo,ruleId,episodeNo,episodeId,startedAt,endedAt,bonus,outcome,"
-    "gaveUp,pieces,attempts,errors,removed,factor,points,guess,guessHow,guessConfidence"
-)
-
-_OUTCOMES: Final[dict[int, str]] = {
-    Finish.PLAYING: "playing",
-    Finish.CLEARED: "cleared",
-    Finish.STALEMATE: "stalemate",
-    Finish.GIVEN_UP: "given up",
-    Finish.LOST: "out of moves",
-    Finish.EARLY_WIN: "early win",
-    Finish.WALKED_AWAY: "timed out",
-    Finish.ABANDONED: "left by partner",
-}
-_TWO_ANSWERS: Final = re.compile(r"How:\n(.*?)\nIdea:\n(.*)", re.DOTALL)
+    return {f"survey.{name}": _BOOLEANS.get(answer, answer) for name, answer in saved_answers(survey).items()}
 
 
 def episode_rows(run: Run) -> Iterator[dict[str, object]]:
+    """Yield a row for each player of each board, with its outcome, their points and their guess."""
     for series in run.series:
         for episode in series.episodes:
             is_last = episode is series.episodes[-1]
             for player in run.players:
                 tally, factor = episode.tallies[player.role], series.factor(player.role)
                 yield {
-                    **place_of(run, episode, player),
+                    **_episode_columns(run, episode, player),
                     "startedAt": instant(episode.deal.started),
                     "endedAt": instant(episode.deal.ended),
                     "bonus": episode.deal.is_bonus,
@@ -197,27 +190,22 @@ def _outcome(episode: Episode, player: Player) -> str:
 
 
 def _was_given_up(run: Run, series: Series) -> bool:
-    """To give up between two boards leaves no mark on either, but cuts the series short."""
+    """Return whether a series was given up. Doing so between two boards marks neither, but cuts the series short."""
     is_cut_short = series.number < run.series_number and series.has_another(bool(series.bonus_episodes))
     return is_cut_short or series.episodes[-1].deal.finish == Finish.GIVEN_UP
 
 
 def _guess(episode: Episode, player: Player) -> dict[str, object]:
-    """Their last. After an early win, a browser sends two answers as one text, and no confidence."""
-    guess = next((one for one in reversed(episode.guesses) if one.role == player.role), None)
+    """Return the columns of the last guess. After an early win, two answers come as one text, with no confidence."""
+    guess = next((guess for guess in reversed(episode.guesses) if guess.role == player.role), None)
     if guess is None:
         return {}
     how, idea = both.groups() if (both := _TWO_ANSWERS.fullmatch(guess.text)) else (None, guess.text)
     return {"guess": idea, "guessHow": how, "guessConfidence": guess.confidence if guess.confidence >= 0 else None}
 
 
-# All that a run's CSV files have no column for: seeds, rules, parameters, consent and the browser's timings.
-
-
-FORMAT: Final = 1
-
-
 def provenance(run: Run) -> str:
+    """Return as JSON what the CSV files have no column for: seeds, rules, parameters, consent and browser timings."""
     described = {
         "format": FORMAT,
         "experimentPlan": run.list.plan.text,
@@ -238,4 +226,4 @@ def _series(series: Series) -> dict[str, object]:
         }
         for episode in series.episodes
     ]
-    return {"parameters": dict(series.terms.row.cells), "rule": series.terms.rule_text, "episodes": episodes}
+    return {"parameters": dict(series.settings.row.cells), "rule": series.settings.rule_text, "episodes": episodes}

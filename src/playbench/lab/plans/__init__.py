@@ -1,1 +1,1 @@
-"""Experiment plans: their names, their trial lists, and the terms of each series."""
+"""Experiment plans: their names, their trial lists, and the settings of each series."""

@@ -24,22 +24,22 @@ from playbench.lab.plans.trial_list import BotChoice
 _PSEUDO: Final = {"pseudo": PseudoLearner, "pseudo-classic": ClassicPseudoLearner}
 
 
-class Mind(Protocol):
-    """A bot, for the length of one series."""
+class SeriesBot(Protocol):
+    """A bot that lasts for one series."""
 
     def propose(self, series: Sequence[Episode], key: int) -> Proposal:
-        """A move in the last episode, which is not over. `key` seeds its luck."""
+        """Return a move in the last episode, which is not over. `key` seeds the bot's random choices."""
 
 
-def mind_for(choice: BotChoice, earlier: int = 0) -> Mind:
-    """`earlier` is the number of moves that it has proposed in this series, before a restart."""
+def make_bot(choice: BotChoice, earlier: int = 0) -> SeriesBot:
+    """Make the bot that a row names. `earlier` counts the moves that it proposed in this series before a restart."""
     if kind := _PSEUDO.get(choice.name.casefold().replace("_", "-")):
-        return _Pretender(kind(choice.halftime, choice.error_rate))
-    plan = _plan(choice.name)
-    return _Player(replace(plan, error=plan.error * 0.5 ** (earlier / plan.halftime)))
+        return _PseudoLearnerBot(kind(choice.halftime, choice.error_rate))
+    spec = _parse_spec(choice.name)
+    return _GameBot(replace(spec, error=spec.error * 0.5 ** (earlier / spec.halftime)))
 
 
-class _Pretender:
+class _PseudoLearnerBot:
     """A pseudo-learner, whose numbers come from the columns `pseudo_*`."""
 
     def __init__(self, pseudo: PseudoLearner) -> None:
@@ -51,59 +51,59 @@ class _Pretender:
         return proposal
 
 
-class _Player:
-    """Any other bot. It is put before a game that has come to the same board, with no rule in it but for an oracle."""
+class _GameBot:
+    """Any other bot. It plays in a game with the same board, which holds the rule only if the bot is an oracle."""
 
-    def __init__(self, plan: BotSpec) -> None:
-        self._plan = plan
+    def __init__(self, spec: BotSpec) -> None:
+        self._spec = spec
         self._bot: Bot | None = None
-        self._sight: PlayerView | None = None
+        self._view: PlayerView | None = None
         self._copies: list[Episode] = []
-        """The episodes as far as `_sight` has followed them."""
+        """The episodes as far as `_view` has followed them."""
 
     def propose(self, series: Sequence[Episode], key: int) -> Proposal:
         if self._bot is None:
-            self._bot = self._plan.make()
+            self._bot = self._spec.make()
             self._bot.begin(key)
-        sight = self._catch_up(series)
-        options, game = moves_on_offer(sight), self._game(self._bot, series, key)
+        view = self._catch_up(series)
+        options, game = moves_on_offer(view), self._game(self._bot, series, key)
         move = options[self._bot.choose(game.players[0], "move", options, None)]
-        return Proposal(*move_named(sight, move), *self._bot.explain())
+        return Proposal(*move_named(view, move), *self._bot.explain())
 
     def _catch_up(self, series: Sequence[Episode]) -> PlayerView:
         for number in range(max(0, len(self._copies) - 1), len(series)):
             episode = series[number]
             if number == len(self._copies):
                 self._copies.append(Episode(episode._judge.copy(), episode.board, episode.is_free))
-                self._sight = PlayerView(self._copies[number], self._sight)
+                self._view = PlayerView(self._copies[number], self._view)
             copy = self._copies[number]
             for piece, bucket, _, _ in episode.attempts[len(copy.attempts) :]:
                 assert piece is not None
                 with suppress(RuleError):  # it has ended the episode, as it did the first time
                     copy.attempt(piece.id, bucket)
-                self._sight = PlayerView(copy, self._sight)
-        assert self._sight is not None
-        return self._sight
+                self._view = PlayerView(copy, self._view)
+        assert self._view is not None
+        return self._view
 
     def _game(self, bot: Bot, series: Sequence[Episode], key: int) -> Any:
         referee = Referee(HiddenRules, [bot])
-        game: Any = _rules(series[-1].is_free).new_game(Chance(key), referee)
-        game.sight, game.episode, game.episodes = self._sight, len(series), len(series)
+        game: Any = _game_factory(series[-1].is_free).new_game(Chance(key), referee)
+        game.sight, game.episode, game.episodes = self._view, len(series), len(series)
         game.errors = [sum(attempt.code != 0 for attempt in episode.attempts) for episode in series]
         game.attempts = sum(len(episode.attempts) for episode in series)
         game._luck, game._rule = JavaRandom(key), None
-        game._in_play = deepcopy(series[-1]) if self._plan.is_oracle else None
+        game._in_play = deepcopy(series[-1]) if self._spec.is_oracle else None
         if bot.looks_ahead:
             referee.past = RoundLog(game, is_new=False)
         return game
 
 
 @lru_cache(maxsize=256)
-def _plan(name: str) -> BotSpec:
+def _parse_spec(name: str) -> BotSpec:
     return plan_bot(HiddenRules, name)
 
 
 @cache
-def _rules(is_free: bool) -> GameFactory:
+def _game_factory(is_free: bool) -> GameFactory:
     parameters = {name: parameter.default for name, parameter in declared(HiddenRules, Parameter).items()}
     return GameFactory(HiddenRules, 1, parameters | {"feedback": "free" if is_free else "fixed"}, None)

@@ -20,17 +20,28 @@ from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import CLIENT_FLAGS, POOLS, ParameterSet
 from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 
-# The name of a plan: `DIR`, `P:DIR:MODIFIER` or `R:RULE:MODIFIER`.
-
-
 Kind = Literal["solo", "coop", "adve"]
 """One player; two who cooperate; or two adversaries."""
 
-_LONGEST: Final = 300
+_MAX_NAME_LENGTH: Final = 300
+
+Value = bool | int | float | str
+
+_NUMBER: Final = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+
+Incentive = Literal["BONUS", "DOUBLING", "LIKELIHOOD"]
+
+_MAX_DEALS: Final = 100
+_MAX_NUMBER: Final = 1e9
+
+_FORMAT: Final = 1
+_BUNDLES: Final = {"2": "stalemate", "3": "relational", "11": "doubling"}
 
 
 @dataclass(frozen=True)
 class PlanName:
+    """A plan's name: `DIR`, `P:DIR:MODIFIER` or `R:RULE:MODIFIER`."""
+
     text: str
     """Plans with different texts are balanced and paired apart."""
     folder: str = ""
@@ -38,12 +49,12 @@ class PlanName:
     modifier: str = ""
 
     @classmethod
-    def parse(cls, text: str) -> "PlanName":
+    def parse(cls, text: str) -> Self:
         text = text.strip().rstrip("/")
-        if len(text) > _LONGEST or not text.isprintable():
-            raise InputError(f"A plan's name has up to {_LONGEST} printable characters.")
+        if len(text) > _MAX_NAME_LENGTH or not text.isprintable():
+            raise InputError(f"A plan's name has up to {_MAX_NAME_LENGTH} printable characters.")
         parts = text.split(":")
-        if not any(_strays(part) for part in parts):
+        if not any(_leaves_folder(part) for part in parts):
             match parts:
                 case [folder]:
                     return cls(text, folder)
@@ -62,38 +73,21 @@ class PlanName:
         return "coop" if last.startswith("coop.") else "adve" if last.startswith("adve.") else "solo"
 
 
-def _strays(name: str) -> bool:
+def _leaves_folder(name: str) -> bool:
     return not name or name.startswith("/") or "\\" in name or bool({".", ".."} & set(name.split("/")))
 
 
-# A trial list's cells as a browser takes them.
+def _parse_cells(cells: Mapping[str, str]) -> dict[str, Value]:
+    """Return a row's cells with the types that the Rule Game client expects."""
+    return {column: _parse_cell(cell) for column, cell in cells.items() if column and column not in POOLS}
 
 
-Value = bool | int | float | str
-
-_NUMBER: Final = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-
-
-def typed_cells(cells: Mapping[str, str]) -> dict[str, Value]:
-    """A row as the labs' client takes it."""
-    return {column: _typed(cell) for column, cell in cells.items() if column and column not in POOLS}
-
-
-def _typed(cell: str) -> Value:
+def _parse_cell(cell: str) -> Value:
     if cell.lower() in ("true", "false"):
         return cell.lower() == "true"
     if not _NUMBER.fullmatch(cell) or not math.isfinite(number := float(cell.replace(",", "."))):
         return cell
     return int(number) if number.is_integer() else number
-
-
-# One row of a trial list, read: the terms on which a series is played.
-
-
-Incentive = Literal["BONUS", "DOUBLING", "LIKELIHOOD"]
-
-_MAX_DEALS: Final = 100
-_LARGEST: Final = 1e9
 
 
 class Bonus(NamedTuple):
@@ -114,7 +108,10 @@ class BotChoice(NamedTuple):
 
 
 class SeriesSettings:
-    """Making one checks every cell but those of the boards and the bots, and reads no file."""
+    """One row of a trial list.
+
+    The constructor checks every cell but those of the boards and the bots, and reads no file.
+    """
 
     def __init__(self, row: ParameterSet, rule_text: str) -> None:
         self.row, self.rule_text = row, rule_text
@@ -136,7 +133,7 @@ class SeriesSettings:
         for column in CLIENT_FLAGS:
             row.flag(column)
         row.whole("stack_memory_depth", 0)
-        self.values = typed_cells(row.cells)
+        self.values = _parse_cells(row.cells)
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -151,7 +148,7 @@ class SeriesSettings:
         return self.incentive in ("DOUBLING", "LIKELIHOOD")
 
     def deal(self, seed: int, number: int) -> tuple[Board, int]:
-        """A board of the series that has this `seed`, and the seed that deals it again."""
+        """Return a board of the series with this `seed`, and the seed that deals that board again."""
         source = self.boards
         if isinstance(source, PresetBoards):
             return renumber_if_needed(source.deal(JavaRandom(seed), number)), seed
@@ -166,7 +163,7 @@ class SeriesSettings:
         raise InputError(f"{self.row.place}: {problem}")
 
     def points(self, errors: float) -> float:
-        """The reward for an episode, before rounding."""
+        """Return the reward for an episode, before rounding."""
         exponent = min(self.steepness * (errors - 2), 700)
         return self.min_points + (self.max_points - self.min_points) / (1 + math.exp(exponent))
 
@@ -199,24 +196,19 @@ class SeriesSettings:
         return BotChoice(column, row.cells[column], halftime, error_rate, tells_confidence)
 
     def _count(self, column: str) -> int:
-        if not 0 <= (count := self.row.whole(column)) <= _LARGEST:
-            raise self.row.refusal(column, f"from 0 to {_LARGEST:,.0f}")
+        if not 0 <= (count := self.row.whole(column)) <= _MAX_NUMBER:
+            raise self.row.refusal(column, f"from 0 to {_MAX_NUMBER:,.0f}")
         return count
 
     def _amount(self, column: str, default: float | None = None) -> float:
-        if not abs(amount := self.row.number(column, default)) <= _LARGEST:
-            raise self.row.refusal(column, f"a number up to {_LARGEST:,.0f}")
+        if not abs(amount := self.row.number(column, default)) <= _MAX_NUMBER:
+            raise self.row.refusal(column, f"a number up to {_MAX_NUMBER:,.0f}")
         return amount
 
 
-# A trial list with its modifier laid over it and its rules read in. Players keep the one that they began with.
-
-
-_FORMAT: Final = 1
-_BUNDLES: Final = {"2": "stalemate", "3": "relational", "11": "doubling"}
-
-
 class TrialList:
+    """A trial list with its modifier applied and its rules read in. Players keep the version that they began with."""
+
     def __init__(self, plan: PlanName, name: str, series: Iterable[SeriesSettings]) -> None:
         self.plan, self.name, self.series = plan, name, tuple(series)
         self.kind = plan.kind
@@ -226,7 +218,7 @@ class TrialList:
 
     @classmethod
     def from_json(cls, text: str, folder: DataFolder) -> Self:
-        """Only the boards that are yet to be dealt come from `folder`."""
+        """Load a stored list. Only the boards that are yet to be dealt come from `folder`."""
         stored = json.loads(text)
         rows = [
             SeriesSettings(ParameterSet(row["cells"], folder, f"{stored['name']}, row {number}"), row["rule"])
@@ -236,7 +228,7 @@ class TrialList:
 
     @cached_property
     def json(self) -> str:
-        series = [{"cells": dict(terms.row.cells), "rule": terms.rule_text} for terms in self.series]
+        series = [{"cells": dict(settings.row.cells), "rule": settings.rule_text} for settings in self.series]
         return json.dumps({"format": _FORMAT, "plan": self.plan.text, "name": self.name, "series": series})
 
     @cached_property
@@ -251,10 +243,10 @@ class TrialList:
 
     @property
     def is_assisted(self) -> bool:
-        return any(any(terms.assistants) for terms in self.series)
+        return any(any(settings.assistants) for settings in self.series)
 
     def chain(self, number: int) -> range:
-        """The series that look like one with this one."""
+        """Return the numbers of the series that `continue` joins with this one, which players see as one series."""
         first = last = number
         while first and self.series[first - 1].continues:
             first -= 1
@@ -263,15 +255,15 @@ class TrialList:
         return range(first, last + 1)
 
     def shown_number(self, number: int) -> int:
-        return sum(not terms.continues for terms in self.series[:number])
+        return sum(not settings.continues for settings in self.series[:number])
 
     def _verify_chains(self) -> None:
-        for terms, following in zip(self.series, [*self.series[1:], None], strict=True):
-            if not terms.continues:
+        for settings, following in zip(self.series, [*self.series[1:], None], strict=True):
+            if not settings.continues:
                 continue
             if following is None:
-                raise terms.row.refusal("continue", "false in the last row")
-            if terms.incentive:
-                raise terms.row.refusal("continue", f"false in a row with the incentive {terms.incentive}")
+                raise settings.row.refusal("continue", "false in the last row")
+            if settings.incentive:
+                raise settings.row.refusal("continue", f"false in a row with the incentive {settings.incentive}")
             if following.has_streaks:
                 raise InputError(f"{following.row.place}: {following.incentive} cannot follow a row with continue.")

@@ -8,15 +8,15 @@ from playbench.hidden_rules.episode import Finish
 from playbench.hidden_rules.interpreter import Interpreter
 from playbench.hidden_rules.parameter_sets import CLIENT_COLUMNS
 from playbench.lab.plans.trial_list import SeriesSettings
-from playbench.lab.play.episode import Episode, rounded
+from playbench.lab.play.episode import Episode, round_half_up
 from playbench.lab.play.records import Attempt, Completion, Player
 from playbench.lab.play.run import Run
 
 Reply = dict[str, Any]
-"""JSON for the labs' client, which needs what is absent to be left out, and never null."""
+"""JSON for the Rule Game client, which needs absent values to be left out, never null."""
 
 
-def standing(player: Player) -> Reply:
+def player_status(player: Player) -> Reply:
     is_finished = bool(player.completion_code or player.completion_mode)
     reply = {"error": False, "errmsg": "", "alreadyFinished": is_finished, "completionMode": player.completion_mode}
     return reply | {"completionCode": player.completion_code} if player.completion_code else reply
@@ -25,7 +25,7 @@ def standing(player: Player) -> Reply:
 def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
     deal, player = episode.deal, run.players[role]
     has_left = deal.finish == Finish.ABANDONED and player.completion_mode == Completion.WALKED_AWAY
-    run.seen[role] = episode.stage
+    run.seen[role] = episode.revision
     shown = {
         "error": False,
         "finishCode": int(Finish.WALKED_AWAY) if has_left else deal.finish,
@@ -43,32 +43,35 @@ def display(run: Run, episode: Episode, role: int, is_debugging: bool) -> Reply:
         shown["awaitsPartner"] = True
     if deal.finish:
         shown["transitionMap"] = transitions(run)
-    return shown | _secrets(run, episode) if is_debugging else shown
+    return shown | _debug_fields(run, episode) if is_debugging else shown
 
 
-def advice_in_force(episode: Episode, role: int) -> Reply:
-    """`botAssistChat` is sent but once. This lets a page that was reloaded show it again."""
+def current_advice(episode: Episode, role: int) -> Reply:
+    """Return the current suggestion. `botAssistChat` is sent only once, so a reloaded page shows this instead."""
     if episode.deal.finish or not episode.suggestions[role] or episode.is_advice_owed(role):
         return {}
     last = episode.suggestions[role][-1]
     return {"advice": {"number": last.number, "text": last.text, "pieceId": last.piece, "bucketNo": last.bucket}}
 
 
-def parameters(terms: SeriesSettings, role: int, is_debugging: bool) -> Reply:
-    """The client takes `bot_assist` for its own player's, and shows a button for any `give_up_at`."""
-    shown: Reply = {column: value for column, value in terms.values.items() if is_debugging or column in CLIENT_COLUMNS}
+def parameters(settings: SeriesSettings, role: int, is_debugging: bool) -> Reply:
+    """Return the parameters that a player may see.
+
+    The client takes `bot_assist` to be its own player's, and shows a button for any `give_up_at`.
+    """
+    shown: Reply = {column: value for column, value in settings.values.items() if is_debugging or column in CLIENT_COLUMNS}
     shown.pop("bot_assist", None)
-    if assistant := terms.assistants[role]:
+    if assistant := settings.assistants[role]:
         shown["bot_assist"] = assistant.name if is_debugging else assistant.name.partition(":")[0]
-    if terms.give_up_at is None:
+    if settings.give_up_at is None:
         shown.pop("give_up_at", None)
-    if terms.is_free:
+    if settings.is_free:
         shown["feedback_switches"] = "free"
     return shown
 
 
 def transitions(run: Run) -> dict[str, str]:
-    """What can follow an episode."""
+    """Return what can follow an episode."""
     if run.is_over:
         return {}
     onward = "END" if run.current is run.series[-1] else "NEXT"
@@ -82,8 +85,11 @@ def transitions(run: Run) -> dict[str, str]:
 
 
 def _pieces(episode: Episode, is_debugging: bool, is_on_own_page: bool) -> list[Reply]:
-    """The labs' client must know what can move even under free feedback, to tell a pick from a move."""
-    hides_all = is_on_own_page and episode.terms.is_free
+    """Return the board's pieces. The Rule Game client must know what can move even under free feedback.
+
+    It needs that to tell a pick from a move.
+    """
+    hides_all = is_on_own_page and episode.settings.is_free
     pieces = []
     for piece, allowed in zip(episode.engine.pieces, episode.engine._allowed, strict=True):
         buckets = allowed if is_debugging else EVERY_BUCKET if allowed or hides_all else 0
@@ -129,20 +135,20 @@ def _boards_predicted(run: Run) -> int:
     if run.is_over:
         return 0
     series, chain = run.current, [run.series[number] for number in run.list.chain(run.series_number)]
-    before = sum(len(one.episodes) for one in chain if one.number < series.number)
-    if run.in_bonus and series.terms.bonus:
-        return before + len(series.episodes) - len(series.bonus_episodes) + series.terms.bonus.boards
-    return before + sum(one.terms.max_boards for one in chain if one.number >= series.number)
+    before = sum(len(link.episodes) for link in chain if link.number < series.number)
+    if run.in_bonus and series.settings.bonus:
+        return before + len(series.episodes) - len(series.bonus_episodes) + series.settings.bonus.boards
+    return before + sum(link.settings.max_boards for link in chain if link.number >= series.number)
 
 
 def _score(run: Run, episode: Episode, role: int) -> Reply:
-    terms, streak, series = episode.terms, episode.streaks[role], run.series[episode.deal.series]
-    rewards = [(one.reward(role), one.factor(role)) for one in run.series[: run.current.number + 1]]
-    counted = [attempt for one in series.episodes for attempt in one.attempts if attempt.is_counted]
+    settings, streak, series = episode.settings, episode.streaks[role], run.series[episode.deal.series]
+    rewards = [(series.reward(role), series.factor(role)) for series in run.series[: run.current.number + 1]]
+    counted = [attempt for episode in series.episodes for attempt in episode.attempts if attempt.is_counted]
     shown = {
         "totalRewardEarned": sum(reward for reward, _ in rewards),
         "totalRewardEarnedPartner": run.reward(1 - role) if run.list.kind == "adve" else 0,
-        "rewardRange": (rounded(terms.min_points), rounded(episode.points(role))),
+        "rewardRange": (round_half_up(settings.min_points), round_half_up(episode.points(role))),
         "rewardsAndFactorsPerSeries": rewards,
         "lastStretch": streak.length,
         "lastR": streak.likelihood,
@@ -153,11 +159,11 @@ def _score(run: Run, episode: Episode, role: int) -> Reply:
         "faces": [not attempt.code for attempt in counted],
         "facesMine": [attempt.mover == role for attempt in counted],
     }
-    return shown | {"incentive": terms.incentive} if terms.incentive else shown
+    return shown | {"incentive": settings.incentive} if settings.incentive else shown
 
 
-def _secrets(run: Run, episode: Episode) -> Reply:
-    judge, rules = episode.engine._judge, episode.terms.rules
+def _debug_fields(run: Run, episode: Episode) -> Reply:
+    judge, rules = episode.engine._judge, episode.settings.rules
     assert isinstance(judge, Interpreter)
     row_counter, *counters = ("*" if count < 0 else str(count) for count in (judge.row_counter, *judge.counters))
     lines = [line for line in map(str.strip, rules.text.splitlines()) if line and not line.startswith("#")]
@@ -166,6 +172,6 @@ def _secrets(run: Run, episode: Episode) -> Reply:
         "rulesSrc": {"orders": lines[:orders], "rows": lines[orders:]},
         "ruleLineNo": judge.row,
         "explainCounters": f"{row_counter} / {','.join(counters)}",
-        "ruleSetName": episode.terms.rule_id,
+        "ruleSetName": episode.settings.rule_id,
         "trialListId": run.list.name,
     }

@@ -8,29 +8,98 @@ from playbench.core.chance import game_key
 from playbench.hidden_rules.board import BUCKETS, SIDE, cell_at
 from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.pseudo_learner import Proposal
-from playbench.lab.plans.bots import mind_for
+from playbench.lab.plans.bots import make_bot
 from playbench.lab.plans.trial_list import BotChoice
 from playbench.lab.play.display import Reply
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Attempt, Completion, Suggestion
 from playbench.lab.play.run import Run
 
-# Bot Assist, and the bot as a partner: asking a bot for a move, and what the player is told of it.
-
-
 _log = logging.getLogger("playbench.lab")
+MAX_ATTEMPTS: Final = 5_000
+
+
+@dataclass(frozen=True)
+class Move:
+    """A request to move or to pick a piece."""
+
+    count: int
+    """The attempts so far, as the sender knows them."""
+    piece: int | tuple[int, int]
+    """Its id, or the x and y of its cell."""
+    bucket: int | None = None
+    """None for a pick."""
+    reaction: float | None = None
+    """In seconds, as the browser measured it."""
+
+
+def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> Reply:
+    """Check and make a move. Return the fields that go with the display: `code`, `errmsg`, and any advice."""
+    player = run.players[role]
+    if repeated := _find_repeat(episode, role, move):
+        given = [
+            suggestion for suggestion in episode.suggestions[role][-1:] if suggestion.attempts == repeated.number + 1
+        ]
+        return _reply(Code(repeated.code)) | ({"botAssistChat": given[0].text} if given else {})
+    if episode.must_wait(role):
+        if episode.deal.absent:
+            return _reply(Code.OUT_OF_TURN, "The other player has not come to this board yet", is_error=True)
+        return _reply(Code.OUT_OF_TURN, f"Player {player.id} tried to make a move out of turn", is_error=True)
+    if player.completion_mode != Completion.NORMAL:
+        fate = "timed out" if player.completion_mode == Completion.WALKED_AWAY else "abandoned by the partner"
+        return _reply(Code.NO_GAME, f"Player {player.id} has been {fate}", is_error=len(run.players) > 1)
+    if episode.deal.finish:
+        return _reply(Code.NO_GAME, "This episode is over")
+    if move.count != len(episode.attempts):
+        return _reply(Code.ATTEMPT_CNT_MISMATCH, f"cnt must be {len(episode.attempts)}, the attempts so far")
+    if move.count >= MAX_ATTEMPTS:
+        return _reply(Code.INVALID_ARGUMENTS, f"An episode takes up to {MAX_ATTEMPTS:,} attempts")
+    if move.bucket is not None and move.bucket not in BUCKETS:
+        return _reply(Code.INVALID_ARGUMENTS, "Name a bucket: bid from 0 to 3, or bx and by, each 0 or 7")
+    if not isinstance(piece := _resolve_piece(episode, move), int):
+        return piece
+    attempt = run.attempt(role, piece, move.bucket, now, move.reaction)
+    suggestion = advise(run, episode, role, now) if attempt.is_counted else None
+    return _reply(Code(attempt.code)) | ({"botAssistChat": suggestion.text} if suggestion else {})
+
+
+def _find_repeat(episode: Episode, role: int, move: Move) -> Attempt | None:
+    """Return the player's last attempt if this request repeats it, even across a restart."""
+    last = next((attempt for attempt in reversed(episode.attempts) if attempt.mover == role), None)
+    if last is None or (last.number, last.bucket) != (move.count, move.bucket):
+        return None
+    piece = episode.pieces[last.piece]
+    return last if move.piece in (piece.id, (piece.x, piece.y)) else None
+
+
+def _resolve_piece(episode: Episode, move: Move) -> int | Reply:
+    """Return the id of the piece that a move names, or an error reply."""
+    if isinstance(move.piece, int):
+        if move.piece in episode.pieces and move.piece not in episode.drops:
+            return move.piece
+        return _reply(Code.INVALID_OBJECT_ID, "No piece on the board has that id")
+    if not all(1 <= coordinate <= SIDE for coordinate in move.piece):
+        return _reply(Code.INVALID_ARGUMENTS, f"Name a piece: its id, or x and y from 1 to {SIDE}")
+    found = [piece.id for piece in episode.engine.pieces if piece.cell == cell_at(*move.piece)]
+    if len(found) > 1:
+        return _reply(Code.MULTIPLE_OBJECTS_IN_CELL, "That cell holds several pieces, so name one by its id")
+    return found[0] if found else _reply(Code.EMPTY_CELL, "That cell is empty")
+
+
+def _reply(code: Code, message: str = "", is_error: bool = False) -> Reply:
+    return {"code": int(code), "errmsg": message, "error": is_error}
 
 
 def advise(run: Run, episode: Episode, role: int, now: float) -> Suggestion | None:
     """Draw a suggestion, if one is owed and it is the player's turn. A bot that fails costs only its advice."""
-    assistant = episode.terms.assistants[role]
+    assistant = episode.settings.assistants[role]
     if assistant is None or episode.deal.finish or episode.turn != role or not episode.is_advice_owed(role):
         return None
     try:
-        proposal = _ask(run, role, assistant, sum(len(one.suggestions[role]) for one in run.current.episodes))
+        proposal = _ask(run, role, assistant, sum(len(episode.suggestions[role]) for episode in run.current.episodes))
     except Exception:
         _log.exception("The assistant %s failed in episode %s.", assistant.name, episode.deal.id)
-        run.current.minds.pop(role, None)
+        run.current.bots.pop(role, None)
         return None
     allowed = episode.engine._allowed[episode.engine.pieces.index(proposal.piece)]
     suggestion = Suggestion(
@@ -51,8 +120,8 @@ def advise(run: Run, episode: Episode, role: int, now: float) -> Suggestion | No
 
 
 def chat_on_display(run: Run, episode: Episode, role: int, now: float) -> dict[str, Any]:
-    """The assistant's fields of a plain display. It is here that postponed advice is drawn."""
-    if episode.terms.assistants[role] is None:
+    """Return the assistant's fields of a plain display, drawing any advice that was postponed."""
+    if episode.settings.assistants[role] is None:
         return {}
     if episode.must_wait(role):
         return {"clearBotAssistChat": True}
@@ -78,87 +147,14 @@ def is_bots_turn(run: Run) -> bool:
 
 def move_for_bot(run: Run, now: float) -> None:
     assert run.list.partner is not None
-    proposal = _ask(run, 1, run.list.partner, sum(one.tallies[1].attempts for one in run.current.episodes))
+    proposal = _ask(run, 1, run.list.partner, sum(episode.tallies[1].attempts for episode in run.current.episodes))
     run.attempt(1, proposal.piece.id, proposal.bucket, now)
 
 
 def _ask(run: Run, role: int, choice: BotChoice, earlier: int) -> Proposal:
-    """`earlier` is how often it has been asked in this series."""
+    """Ask a bot for a move. `earlier` is how often it has been asked in this series."""
     series = run.current
-    if role not in series.minds:
-        series.minds[role] = mind_for(choice, earlier)
+    if role not in series.bots:
+        series.bots[role] = make_bot(choice, earlier)
     key = game_key(game_key(run.seed + 1 + role, series.number), earlier)
-    return series.minds[role].propose([episode.engine for episode in series.episodes], key)
-
-
-# A request to move or to pick a piece: checking it, making it, and answering it.
-
-
-MAX_ATTEMPTS: Final = 5_000
-
-
-@dataclass(frozen=True)
-class Move:
-    count: int
-    """The attempts so far, as the sender knows them."""
-    piece: int | tuple[int, int]
-    """Its id, or the x and y of its cell."""
-    bucket: int | None = None
-    """None for a pick."""
-    reaction: float | None = None
-    """In seconds, as the browser measured it."""
-
-
-def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> Reply:
-    """The fields that go with the display: `code`, `errmsg`, and any advice."""
-    player = run.players[role]
-    if repeated := _repeated(episode, role, move):
-        given = [one for one in episode.suggestions[role][-1:] if one.attempts == repeated.number + 1]
-        return _answer(Code(repeated.code)) | ({"botAssistChat": given[0].text} if given else {})
-    if episode.must_wait(role):
-        if episode.deal.absent:
-            return _answer(Code.OUT_OF_TURN, "The other player has not come to this board yet", is_error=True)
-        return _answer(Code.OUT_OF_TURN, f"Player {player.id} tried to make a move out of turn", is_error=True)
-    if player.completion_mode != Completion.NORMAL:
-        fate = "timed out" if player.completion_mode == Completion.WALKED_AWAY else "abandoned by the partner"
-        return _answer(Code.NO_GAME, f"Player {player.id} has been {fate}", is_error=len(run.players) > 1)
-    if episode.deal.finish:
-        return _answer(Code.NO_GAME, "This episode is over")
-    if move.count != len(episode.attempts):
-        return _answer(Code.ATTEMPT_CNT_MISMATCH, f"cnt must be {len(episode.attempts)}, the attempts so far")
-    if move.count >= MAX_ATTEMPTS:
-        return _answer(Code.INVALID_ARGUMENTS, f"An episode takes up to {MAX_ATTEMPTS:,} attempts")
-    if move.bucket is not None and move.bucket not in BUCKETS:
-        return _answer(Code.INVALID_ARGUMENTS, "Name a bucket: bid from 0 to 3, or bx and by, each 0 or 7")
-    if not isinstance(piece := _piece_meant(episode, move), int):
-        return piece
-    attempt = run.attempt(role, piece, move.bucket, now, move.reaction)
-    suggestion = advise(run, episode, role, now) if attempt.is_counted else None
-    return _answer(Code(attempt.code)) | ({"botAssistChat": suggestion.text} if suggestion else {})
-
-
-def _repeated(episode: Episode, role: int, move: Move) -> Attempt | None:
-    """The player's last attempt, if this is the same request again. That holds across a restart, too."""
-    last = next((attempt for attempt in reversed(episode.attempts) if attempt.mover == role), None)
-    if last is None or (last.number, last.bucket) != (move.count, move.bucket):
-        return None
-    piece = episode.pieces[last.piece]
-    return last if move.piece in (piece.id, (piece.x, piece.y)) else None
-
-
-def _piece_meant(episode: Episode, move: Move) -> int | Reply:
-    """Its id, or a refusal."""
-    if isinstance(move.piece, int):
-        if move.piece in episode.pieces and move.piece not in episode.drops:
-            return move.piece
-        return _answer(Code.INVALID_OBJECT_ID, "No piece on the board has that id")
-    if not all(1 <= coordinate <= SIDE for coordinate in move.piece):
-        return _answer(Code.INVALID_ARGUMENTS, f"Name a piece: its id, or x and y from 1 to {SIDE}")
-    found = [piece.id for piece in episode.engine.pieces if piece.cell == cell_at(*move.piece)]
-    if len(found) > 1:
-        return _answer(Code.MULTIPLE_OBJECTS_IN_CELL, "That cell holds several pieces, so name one by its id")
-    return found[0] if found else _answer(Code.EMPTY_CELL, "That cell is empty")
-
-
-def _answer(code: Code, message: str = "", is_error: bool = False) -> Reply:
-    return {"code": int(code), "errmsg": message, "error": is_error}
+    return series.bots[role].propose([episode.engine for episode in series.episodes], key)

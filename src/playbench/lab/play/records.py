@@ -1,16 +1,18 @@
-"""What is written down about an experiment. Each class is a table, and each field a column. Times are Unix times."""
+"""The stored records of an experiment. Each class is a table, and each field a column. Times are Unix times."""
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Final
 
 ERASED: Final = "deleted."
-"""No player's own id has a dot, so nobody can call in this name."""
+"""The prefix of a deleted player's id. No real id has a dot, so nobody can call in this name."""
 ANY_TOKEN: Final = "*"
 """In place of a token's digest, once a researcher has let the player use any browser. All else stays the same."""
 
 
 class Completion(IntEnum):
+    """The Rule Game server's `completionMode`."""
+
     NORMAL = 0
     ABANDONED = 1
     WALKED_AWAY = 2
@@ -28,6 +30,8 @@ class Outcome(StrEnum):
 
 @dataclass(slots=True)
 class Player:
+    """A participant or a bot partner."""
+
     id: str
     plan: str
     list_name: str
@@ -55,7 +59,7 @@ class Player:
 
     @property
     def outcome(self) -> Outcome | None:
-        """None until their game is over. Nothing is stored of someone who declined."""
+        """How their part ended, or None until it has. Nothing is stored of someone who declined."""
         if self.completion_mode == Completion.WALKED_AWAY:
             return Outcome.TIMED_OUT
         if self.completion_mode == Completion.ABANDONED:
@@ -64,7 +68,7 @@ class Player:
 
     @property
     def is_participant(self) -> bool:
-        """Neither a bot, nor the stand-in for someone deleted in the games of their partner."""
+        """Whether this is a person, and not a bot or the placeholder for someone who was deleted."""
         return not self.is_bot and not self.id.startswith(ERASED)
 
 
@@ -89,6 +93,8 @@ class Deal:
 
 @dataclass(slots=True)
 class Attempt:
+    """A move or a pick, and its result."""
+
     episode_id: str
     number: int
     at: float
@@ -104,7 +110,7 @@ class Attempt:
 
     @property
     def is_counted(self) -> bool:
-        """All are but a successful pick, which leaves streaks and advice as they were."""
+        """Whether this affects streaks and advice, as all but a successful pick do."""
         return self.bucket is not None or self.code != 0
 
     @property
@@ -114,6 +120,8 @@ class Attempt:
 
 @dataclass(slots=True)
 class Suggestion:
+    """A move that an assistant proposed."""
+
     episode_id: str
     role: int
     number: int

@@ -1,4 +1,4 @@
-"""One player's way through a trial list, or one pair's."""
+"""A run: one player's or one pair's progress through a trial list."""
 
 import secrets
 import string
@@ -18,20 +18,20 @@ _ID_LETTERS: Final = string.digits + string.ascii_uppercase
 
 
 class Run:
-    """It notes what each change adds, alters and has to tell, and the store writes all of that or none."""
+    """A run's state, with the records and notices of the current change, which the store writes all or none of."""
 
     def __init__(self, run_id: str, trial_list: TrialList, seed: int, players: list[Player]) -> None:
         self.id, self.list, self.seed, self.players = run_id, trial_list, seed, players
-        self.series = [Series(number, terms) for number, terms in enumerate(trial_list.series)]
+        self.series = [Series(number, settings) for number, settings in enumerate(trial_list.series)]
         self.series_number = 0
         self.in_bonus = False
         self.latest: Episode | None = None
         self.added: list[Record] = []
-        self.altered: list[Record] = []
+        self.updated: list[Record] = []
         self.notices: list[tuple[str, str]] = []
         """A player's id and a message for their WebSocket."""
         self.seen: dict[int, object] = {}
-        """By role, the `stage` of the episode that this process last sent them. It is not stored."""
+        """By role, the `Episode.revision` that this process last sent them. It is not stored."""
 
     @property
     def is_over(self) -> bool:
@@ -39,7 +39,7 @@ class Run:
 
     @property
     def current(self) -> Series:
-        """The last, once all are done."""
+        """The current series, or the last once all are done."""
         return self.series[min(self.series_number, len(self.series) - 1)]
 
     @property
@@ -48,7 +48,7 @@ class Run:
 
     @property
     def can_activate_bonus(self) -> bool:
-        bonus, finished = self.current.terms.bonus, len(self.current.episodes) - bool(self.running)
+        bonus, finished = self.current.settings.bonus, len(self.current.episodes) - bool(self.running)
         if bonus is None or self.in_bonus or self.is_over or self.list.kind != "solo":
             return False
         return finished + 1 >= bonus.opens_at
@@ -62,11 +62,11 @@ class Run:
         return next((episode for episode in self.episodes() if episode.deal.id == episode_id), None)
 
     def reward(self, role: int) -> int:
-        """Without the factors."""
+        """Return the total reward, without the factors."""
         return sum(series.reward(role) for series in self.series)
 
     def goodness(self, role: int) -> float:
-        if not self.series[0].terms.has_streaks:
+        if not self.series[0].settings.has_streaks:
             return 0.0
         return sum(factor for series in self.series if (factor := series.factor(role)) > 1) / (4 * len(self.series))
 
@@ -78,7 +78,7 @@ class Run:
         """Put off the player's time-out."""
         if not self.is_over:
             self.players[role].active = now
-            self.altered.append(self.players[role])
+            self.updated.append(self.players[role])
 
     def arrive(self, episode: Episode, role: int, now: float) -> bool:
         """Note that a player has come to a board, and return whether it waited for them. It starts with the last."""
@@ -88,17 +88,20 @@ class Run:
         deal.absent ^= 1 << role
         if not deal.absent:
             deal.started = now
-        self.altered.append(deal)
+        self.updated.append(deal)
         return True
 
     def place(self, deal: Deal) -> Episode:
         series = self.series[deal.series]
-        self.latest = Episode(deal, series.terms, self.list.kind, series.episodes[-1] if series.episodes else None)
+        self.latest = Episode(deal, series.settings, self.list.kind, series.episodes[-1] if series.episodes else None)
         series.episodes.append(self.latest)
         return self.latest
 
     def next_episode(self, now: float) -> Episode | None:
-        """The running one, or else a new one. A series ends only here, so that a bonus can follow its last episode."""
+        """Return the running episode, or else deal a new one.
+
+        A series ends only here, so that a bonus can follow its last episode.
+        """
         while not self.is_over:
             if self.running or self.current.has_another(self.in_bonus):
                 return self.running or self._deal(now)
@@ -106,10 +109,10 @@ class Run:
         return None
 
     def attempt(self, role: int, piece: int, bucket: int | None, now: float, reaction: float | None = None) -> Attempt:
-        """In the running episode, on a piece that is on the board."""
+        """Make an attempt in the running episode, on a piece that is on the board."""
         episode = self.running
         assert episode is not None
-        episode.put_to(episode.engine, piece, bucket)
+        episode.apply_attempt(episode.engine, piece, bucket)
         _, _, code, r_value = episode.engine.attempts[-1]
         advice = episode.advice_at(role, len(episode.attempts))
         followed = advice is not None and (piece, bucket) == (advice.piece, advice.bucket)
@@ -118,9 +121,9 @@ class Run:
         )
         episode.add(attempt)
         self.added.append(attempt)
-        if finish := episode.verdict():
+        if finish := episode.finish_code():
             self._end(episode, finish, now)
-        self.tell(1 - role, "READY DIS")
+        self.notify(1 - role, "READY DIS")
         return attempt
 
     def activate_bonus(self) -> None:
@@ -131,10 +134,10 @@ class Run:
         self.in_bonus = True
         if episode := self.running:
             episode.deal.is_bonus = True
-            self.altered.append(episode.deal)
+            self.updated.append(episode.deal)
 
     def give_up(self, role: int, now: float, is_always_allowed: bool = False) -> int:
-        """The number of the series. Asked again before the next episode, it gives up no other."""
+        """Give up the series, and return its number. A repeat before the next episode gives up no other."""
         if self.latest and self.latest.deal.series < self.series_number < len(self.series):
             return self.latest.deal.series
         if self.is_over:
@@ -144,27 +147,27 @@ class Run:
         if episode := self.running:
             self._end(episode, Finish.GIVEN_UP, now)
         self._leave_series(now)
-        self.tell(1 - role, "READY DIS")
+        self.notify(1 - role, "READY DIS")
         return self.series_number - 1
 
     def abandon(self, leaver: int, now: float) -> None:
-        """Whoever was left alone gets a completion code of their own."""
+        """End the run because a player left. Their partner gets a completion code of their own."""
         if episode := self.running:
             self._end(episode, Finish.ABANDONED, now)
         for player in self.players:
             player.completion_mode = int(Completion.WALKED_AWAY if player.role == leaver else Completion.ABANDONED)
             if player.role != leaver and not player.is_bot:
                 player.completion_code = code_for_abandoned(now)
-            self.altered.append(player)
-            self.tell(player.role, "READY DIS")
+            self.updated.append(player)
+            self.notify(player.role, "READY DIS")
 
-    def tell(self, role: int, message: str) -> None:
+    def notify(self, role: int, message: str) -> None:
         if role < len(self.players) and not self.players[role].is_bot:
             self.notices.append((self.players[role].id, message))
 
     def _deal(self, now: float) -> Episode:
         series, number = self.current, len(self.current.episodes)
-        board, seed = series.terms.deal(game_key(self.seed, series.number) & STATES, number)
+        board, seed = series.settings.deal(game_key(self.seed, series.number) & STATES, number)
         name = f"{_stamp(now)}-{''.join(secrets.choice(_ID_LETTERS) for _ in range(6))}"
         mover = self._first_mover(series)
         deal = Deal(name, self.id, series.number, number, seed, board_as_text(board), mover, self.in_bonus, now)
@@ -172,7 +175,7 @@ class Run:
             deal.absent = sum(1 << player.role for player in self.players if not player.is_bot)
         self.added.append(deal)
         episode = self.place(deal)
-        if finish := episode.verdict():
+        if finish := episode.finish_code():
             self._end(episode, finish, now)
         return episode
 
@@ -188,16 +191,16 @@ class Run:
 
     def _end(self, episode: Episode, finish: Finish, now: float) -> None:
         episode.deal.finish, episode.deal.ended = int(finish), now
-        self.altered.append(episode.deal)
+        self.updated.append(episode.deal)
 
     def _leave_series(self, now: float) -> None:
-        self.current.minds.clear()
+        self.current.bots.clear()
         self.series_number, self.in_bonus = self.series_number + 1, False
         if self.is_over:
             code = _completion_code(now)
             for player in self.players:
                 player.completion_code = code
-                self.altered.append(player)
+                self.updated.append(player)
 
 
 def code_for_abandoned(now: float) -> str:

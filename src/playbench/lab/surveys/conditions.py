@@ -1,6 +1,6 @@
-"""The expressions of SurveyJS, as in `visibleIf`: parsing them, and working them out.
+"""Parsing and evaluating the expressions of SurveyJS, as in `visibleIf`.
 
-`web/static/lab/conditions.js` works the same trees out in the browser. One table of cases tests both.
+`web/static/lab/conditions.js` evaluates the same trees in the browser. One table of cases tests both.
 """
 
 import math
@@ -72,7 +72,7 @@ class UnsupportedError(InputError):
 def parse(text: str, look_up: Callable[[str], Expression]) -> Expression:
     """Return the tree of an expression. `look_up` gives the tree for a name in braces."""
 
-    def built(node: Tree[Token] | Token) -> Expression:
+    def build(node: Tree[Token] | Token) -> Expression:
         if isinstance(node, Token):
             if node.type == "ANSWER":
                 return look_up(node[1:-1])
@@ -84,26 +84,26 @@ def parse(text: str, look_up: Callable[[str], Expression]) -> Expression:
             case "function":
                 raise UnsupportedError(f"uses the function {parts[0]}()")
             case "list":
-                return ["list", *map(built, parts)]
+                return ["list", *map(build, parts)]
             case "negation":
-                return ["not", built(parts[1])]
+                return ["not", build(parts[1])]
             case "signed":
-                return [str(parts[0]), "0", built(parts[1])]
+                return [str(parts[0]), "0", build(parts[1])]
         name = _SPELLINGS.get(word := str(parts[1]).lower(), word)
         if name in ("%", "^", "power"):
             raise UnsupportedError(f"uses the operator {name}")
-        tree = [_OPPOSITES.get(name, name), *map(built, parts[::2])]
+        tree = [_OPPOSITES.get(name, name), *map(build, parts[::2])]
         return ["not", tree] if name in _OPPOSITES else tree
 
     try:
-        return built(_parser().parse(text))
+        return build(_parser().parse(text))
     except (LarkError, RecursionError) as error:
         rest = text[getattr(error, "pos_in_stream", 0) or 0 :][:30]
         raise InputError(f"cannot be read at {rest!r}. Write it as in {{age}} >= 18 and {{hand}} = 'left'") from None
 
 
 def holds(condition: Expression, answers: Answers) -> bool:
-    return _is_true(_value(condition, answers))
+    return _is_true(_evaluate(condition, answers))
 
 
 def are_equal(left: object, right: object) -> bool:
@@ -128,10 +128,10 @@ def _parser() -> Lark:
     return Lark(_GRAMMAR, start="either", parser="lalr")
 
 
-def _value(expression: Expression, answers: Answers) -> Any:
+def _evaluate(expression: Expression, answers: Answers) -> Any:
     if not isinstance(expression, list):
         return expression
-    name, operands = expression[0], [_value(operand, answers) for operand in expression[1:]]
+    name, operands = expression[0], [_evaluate(operand, answers) for operand in expression[1:]]
     match name, *operands:
         case "answer", field:
             return answers.get(field) or ""

@@ -13,9 +13,6 @@ from playbench.core.errors import InputError
 from playbench.lab.surveys.conditions import Expression
 from playbench.lab.surveys.questions import Choice, Control, Field
 
-# A survey's file: a list of questions, as the labs write it, or a whole SurveyJS survey with pages and panels.
-
-
 Element = dict[str, Any]
 """A question, a panel or a page, as it is written."""
 
@@ -24,33 +21,57 @@ HEADING: Final = "isHeading"
 """The key that marks an element which was made from the title of a page or a panel."""
 
 _PARTS: Final = ("pages", "elements", "questions")
-_UNHEEDED: Final = (
+_IGNORED_KEYS: Final = (
     *("triggers", "calculatedValues", "questionOrder", "questionsOrder", "enableIf", "requiredIf", "isRequired"),
     *("readOnly", "timeLimit", "maxTimeToFinish", "timeLimitPerPage", "completedHtml", "navigateToUrl"),
 )
-"""What changes the behaviour of a survey, a page or a panel in SurveyJS, and not here."""
+"""Keys that change the behaviour of a survey, a page or a panel in SurveyJS, and not here."""
+
+CHOICE_TYPES: Final[dict[str, Control]] = {
+    "radiogroup": "radio",
+    "dropdown": "dropdown",
+    "checkbox": "checkbox",
+    "tagbox": "checkbox",
+}
+TYPES: Final = ("text", "comment", *CHOICE_TYPES, "rating", "boolean", "matrix", "multipletext", "slider", "html")
+INPUT_TYPES: Final = (
+    *("text", "number", "range", "email", "tel", "url"),
+    *("date", "datetime-local", "month", "week", "time"),
+)
+
+_MAX_STEPS: Final = 1000
+_MAX_LINE_LENGTH: Final = 500
+_MAX_COMMENT_LENGTH: Final = 2000
+_SPECIAL_CHOICES: Final = (
+    ("none", ("showNoneItem", "hasNone"), "noneText", "None"),
+    ("refused", ("showRefuseItem",), "refuseText", "Refuse to answer"),
+    ("dontknow", ("showDontKnowItem",), "dontKnowText", "Don't know"),
+)
 
 
 class SurveyFile(NamedTuple):
+    """A survey's file, flattened to a list."""
+
     elements: list[Element]
     """Its questions in order, each with the conditions of the page and the panels that it was in."""
     warnings: list[str]
 
 
 def parse_file(text: str) -> SurveyFile:
+    """Parse a list of questions, as the Rule Game client takes, or a whole SurveyJS survey with pages and panels."""
     try:
         survey = json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_refuse_constant)
         if not isinstance(survey, list) and not (isinstance(survey, dict) and survey.keys() & _PARTS):
             raise InputError(f'{SURVEY} must be a list of questions, or a SurveyJS survey with "elements" or "pages".')
         found = SurveyFile([], [])
-        found.elements.extend(_flattened({"elements": survey} if isinstance(survey, list) else survey, [], found))
+        found.elements.extend(_flatten({"elements": survey} if isinstance(survey, list) else survey, [], found))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{SURVEY} is not JSON: {error}") from None
     return found
 
 
 def as_list(text: str) -> str:
-    """Return a survey as the labs' client takes it. A list stays as it is, and so does a file with a fault."""
+    """Return a survey as the Rule Game client takes it. A list stays as it is, and so does a file with a fault."""
     with suppress(InputError):
         if text.lstrip().startswith("{"):
             return json.dumps(parse_file(text).elements)
@@ -73,14 +94,14 @@ def text_of(value: object) -> str:
 
 
 def condition_of(element: Element) -> str:
-    """Return when it is shown, or nothing for always. A `visibleIf` overrides `visible`."""
+    """Return an element's condition for being shown, or nothing for always. `visibleIf` overrides `visible`."""
     return text_of(element.get("visibleIf")).strip() or ("" if flag(element, "visible", default=True) else "false")
 
 
-def _flattened(group: Element, outer: list[str], found: SurveyFile) -> Iterator[Element]:
+def _flatten(group: Element, outer: list[str], found: SurveyFile) -> Iterator[Element]:
     conditions = [*outer, *filter(None, [condition_of(group)])]
     place = f"the page or panel {group['name']}" if "name" in group else "the survey"
-    found.warnings.extend(f'{place}: "{key}" has no effect on our page.' for key in _UNHEEDED if group.get(key))
+    found.warnings.extend(f'{place}: "{key}" has no effect on our page.' for key in _IGNORED_KEYS if group.get(key))
     words = ((tag, text_of(group.get(key))) for tag, key in (("h2", "title"), ("p", "description")))
     if html := "".join(f"<{tag}>{escape(text)}</{tag}>" for tag, text in words if text):
         heading = {"type": "html", "name": f"heading-{len(found.elements)}", "html": html, HEADING: True}
@@ -90,7 +111,7 @@ def _flattened(group: Element, outer: list[str], found: SurveyFile) -> Iterator[
             raise InputError(f'{SURVEY}: "{key}" must be a list.')
         for part in parts:
             if isinstance(part, dict) and (key == "pages" or text_of(part.get("type")).lower() == "panel"):
-                yield from _flattened(part, conditions, found)
+                yield from _flatten(part, conditions, found)
             elif isinstance(part, dict) and "name" in part:
                 yield _shown_if(part, conditions)
             else:
@@ -102,7 +123,9 @@ def _shown_if(element: Element, outer: list[str]) -> Element:
     if not outer:
         return element
     conditions = [*outer, *filter(None, [condition_of(element)])]
-    return element | {"visibleIf": " and ".join(f"({one})" for one in conditions) if conditions[1:] else outer[0]}
+    return element | {
+        "visibleIf": " and ".join(f"({condition})" for condition in conditions) if conditions[1:] else outer[0]
+    }
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Element:
@@ -118,29 +141,7 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a number that JSON has")
 
 
-# The fields of each type of SurveyJS question, with their choices and limits.
-
-
-CHOOSING: Final[dict[str, Control]] = {
-    "radiogroup": "radio",
-    "dropdown": "dropdown",
-    "checkbox": "checkbox",
-    "tagbox": "checkbox",
-}
-TYPES: Final = ("text", "comment", *CHOOSING, "rating", "boolean", "matrix", "multipletext", "slider", "html")
-INPUT_TYPES: Final = (
-    *("text", "number", "range", "email", "tel", "url"),
-    *("date", "datetime-local", "month", "week", "time"),
-)
-
-_MAX_STEPS: Final = 1000
-_LONGEST_LINE: Final = 500
-_LONGEST_COMMENT: Final = 2000
-_SPECIAL_CHOICES: Final = (
-    ("none", ("showNoneItem", "hasNone"), "noneText", "None"),
-    ("refused", ("showRefuseItem",), "refuseText", "Refuse to answer"),
-    ("dontknow", ("showDontKnowItem",), "dontKnowText", "Don't know"),
-)
+# Fields
 
 
 def type_of(element: Element) -> str:
@@ -168,7 +169,7 @@ def number(element: Element, key: str, default: float) -> float:
 
 
 class FieldReader:
-    """It reads one question. `condition` parses an expression, and `source` finds another question by its name."""
+    """Reads one question's fields. `condition` parses an expression, and `source` finds another question by name."""
 
     def __init__(
         self, element: Element, condition: Callable[[str], Expression], source: Callable[[str], Element]
@@ -183,26 +184,28 @@ class FieldReader:
             fields = self._rows() if kind == "matrix" else self._boxes()
         else:
             fields = [replace(self._only_field(kind), required_if=required_if)]
-            fields[0].default = _listed(element.get("defaultValue"))
-        if kind in CHOOSING and flag(element, "showOtherItem", "hasOther"):
+            fields[0].default = _as_texts(element.get("defaultValue"))
+        if kind in CHOICE_TYPES and flag(element, "showOtherItem", "hasOther"):
             label = text_of(element.get("otherText")) or "Other"
             hint = text_of(element.get("otherPlaceholder", element.get("otherPlaceHolder"))) or "If other, please say"
             fields[0].choices.append(Choice("other", label))
             box = Field(f"{name}-Comment", "other", label, required_if=["anyof", ["answer", name], "other"])
-            fields.append(replace(box, attributes={"placeholder": hint, "maxlength": str(_LONGEST_LINE)}))
+            fields.append(replace(box, attributes={"placeholder": hint, "maxlength": str(_MAX_LINE_LENGTH)}))
         elif flag(element, "showCommentArea", "hasComment"):
             label = text_of(element.get("commentText")) or "Please leave a comment"
-            fields.append(Field(f"{name}-Comment", "textarea", label, attributes={"maxlength": str(_LONGEST_COMMENT)}))
+            fields.append(
+                Field(f"{name}-Comment", "textarea", label, attributes={"maxlength": str(_MAX_COMMENT_LENGTH)})
+            )
         return fields
 
     def _only_field(self, kind: str) -> Field:
         element, name = self._element, self._name
-        if kind in CHOOSING:
-            found = Field(name, CHOOSING[kind], choices=self._choices())
+        if kind in CHOICE_TYPES:
+            found = Field(name, CHOICE_TYPES[kind], choices=self._choices())
             limits = [(element, "minSelectedChoices", "maxSelectedChoices")]
-            for given, low, high in limits + [(one, "minCount", "maxCount") for one in validators(element)]:
-                found.fewest_ticks = int(number(given, low, found.fewest_ticks))
-                found.most_ticks = int(number(given, high, found.most_ticks))
+            for given, low, high in limits + [(validator, "minCount", "maxCount") for validator in validators(element)]:
+                found.min_ticks = int(number(given, low, found.min_ticks))
+                found.max_ticks = int(number(given, high, found.max_ticks))
             return found
         if kind == "rating":
             return Field(
@@ -219,7 +222,7 @@ class FieldReader:
 
     def _choices(self) -> list[Choice]:
         element = self._element
-        choices = self._borrowed() if element.get("choicesFromQuestion") else self._own_choices()
+        choices = self._carried_choices() if element.get("choicesFromQuestion") else self._own_choices()
         order = text_of(element.get("choicesOrder")).lower()
         if order in ("asc", "desc"):
             choices.sort(key=_sorting_key, reverse=order == "desc")
@@ -237,7 +240,7 @@ class FieldReader:
         counted = _steps(low, high, number(self._element, "choicesStep", 1), "choices")
         return (self._items("choices") if self._element.get("choices") else []) + counted
 
-    def _borrowed(self) -> list[Choice]:
+    def _carried_choices(self) -> list[Choice]:
         """Return another question's choices: all of them, or those that were chosen there, or the others."""
         source = self._source(text_of(self._element["choicesFromQuestion"]))
         choices = FieldReader(source, self._condition, self._source)._own_choices()
@@ -261,12 +264,14 @@ class FieldReader:
         for row in self._items("rows"):
             columns = [
                 replace(
-                    one,
-                    visible_if=one.visible_if if row.visible_if is True else ["and", row.visible_if, one.visible_if],
+                    choice,
+                    visible_if=choice.visible_if
+                    if row.visible_if is True
+                    else ["and", row.visible_if, choice.visible_if],
                 )
-                for one in self._items("columns")
+                for choice in self._items("columns")
             ]
-            default = _listed(defaults.get(row.value))
+            default = _as_texts(defaults.get(row.value))
             rows.append(Field(f"{self._name}.{row.value}", "radio", row.text, columns, is_required, default))
         return rows
 
@@ -277,7 +282,7 @@ class FieldReader:
                 raise InputError('each of its "items" needs a "name".')
             boxes.append(box := _typed_field(f"{self._name}.{name}", item))
             box.label, box.required_if = text_of(item.get("title")) or name, flag(item, "isRequired")
-            box.default = _listed(self._defaults().get(name))
+            box.default = _as_texts(self._defaults().get(name))
         return boxes
 
     def _defaults(self) -> Element:
@@ -305,9 +310,9 @@ class FieldReader:
 
 def validators(element: Element) -> list[Element]:
     found = element.get("validators") or []
-    if not isinstance(found, list) or not all(isinstance(one, dict) for one in found):
+    if not isinstance(found, list) or not all(isinstance(item, dict) for item in found):
         raise InputError('"validators" must be a list, as in [{"type": "numeric", "minValue": 18}].')
-    return [one | {"type": type_of(one).removesuffix("validator")} for one in found]
+    return [item | {"type": type_of(item).removesuffix("validator")} for item in found]
 
 
 def _typed_field(name: str, element: Element) -> Field:
@@ -319,27 +324,31 @@ def _typed_field(name: str, element: Element) -> Field:
     found = Field(name, "textarea" if kind == "comment" else "input")
     given["type"] = input_type if input_type in INPUT_TYPES else None
     given["placeholder"] = element.get("placeholder", element.get("placeHolder"))
-    longest = max(number(element, "maxLength", 0), 0) or (_LONGEST_COMMENT if kind == "comment" else _LONGEST_LINE)
-    for one in validators(element):
-        if one["type"] == "numeric":
-            given |= {"type": "number"} | {end: one[f"{end}Value"] for end in ("min", "max") if f"{end}Value" in one}
-        elif one["type"] == "email":
+    max_length = max(number(element, "maxLength", 0), 0) or (
+        _MAX_COMMENT_LENGTH if kind == "comment" else _MAX_LINE_LENGTH
+    )
+    for validator in validators(element):
+        if validator["type"] == "numeric":
+            given |= {"type": "number"} | {
+                end: validator[f"{end}Value"] for end in ("min", "max") if f"{end}Value" in validator
+            }
+        elif validator["type"] == "email":
             given["type"] = "email"
-        elif one["type"] == "text":
-            given["minlength"], longest = one.get("minLength"), number(one, "maxLength", 0) or longest
-            if not flag(one, "allowDigits", default=True):
-                found.patterns.append((r"^\D*$", "", text_of(one.get("text")) or "Numbers are not allowed."))
-        elif one["type"] == "regex":
-            message = text_of(one.get("text")) or "This is not in the form that is asked for."
+        elif validator["type"] == "text":
+            given["minlength"], max_length = validator.get("minLength"), number(validator, "maxLength", 0) or max_length
+            if not flag(validator, "allowDigits", default=True):
+                found.patterns.append((r"^\D*$", "", text_of(validator.get("text")) or "Numbers are not allowed."))
+        elif validator["type"] == "regex":
+            message = text_of(validator.get("text")) or "This is not in the form that is asked for."
             found.patterns.append(
-                (text_of(one.get("regex")), "i" * flag(one, "caseInsensitive", "insensitive"), message)
+                (text_of(validator.get("regex")), "i" * flag(validator, "caseInsensitive", "insensitive"), message)
             )
     if given["type"] == "number":
         if number(given, "min", -math.inf) > number(given, "max", math.inf):
             raise InputError("its least value is above its greatest, so no answer would be taken.")
         given["step"] = given["step"] or "any"
     found.attributes = {
-        key: text for key, value in (given | {"maxlength": longest}).items() if (text := text_of(value))
+        key: text for key, value in (given | {"maxlength": max_length}).items() if (text := text_of(value))
     }
     return found
 
@@ -352,7 +361,7 @@ def _steps(low: float, high: float, step: float, prefix: str) -> list[Choice]:
     return [Choice(value, value) for value in values]
 
 
-def _listed(value: object) -> list[str]:
+def _as_texts(value: object) -> list[str]:
     return [text for item in (value if isinstance(value, list) else [value]) if (text := text_of(item))]
 
 

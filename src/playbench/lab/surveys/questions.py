@@ -1,4 +1,4 @@
-"""A survey once it has been read, and its answers."""
+"""A survey's questions and answers, as our page, the dry run, agents and the admin pages use them."""
 
 import csv
 import dataclasses
@@ -11,11 +11,14 @@ from typing import Any, Final, Literal, NamedTuple
 from playbench.core.chance import Chance
 from playbench.lab.surveys.conditions import Expression, holds
 
-# A survey once it has been read. Our page, the dry run, agents and the desk all go by these.
-
-
 Control = Literal["input", "textarea", "slider", "radio", "scale", "dropdown", "checkbox", "other"]
 """How a field is drawn. `other` is the box beside the choice Other, of the field before it."""
+
+SIMULATED: Final = "simulated"
+
+_TYPED: Final = {"date": "2000-01-01", "time": "12:00", "email": f"{SIMULATED}@example.org"}
+_DEFAULT_RANGE: Final = 99
+_MAX_RANGE: Final = 1_000_000
 
 
 @dataclass
@@ -35,14 +38,14 @@ class Field:
     name: str
     control: Control
     label: str = ""
-    """What tells it from the other fields of its question."""
+    """The text that tells this field from the others of its question."""
     choices: list[Choice] = dataclasses.field(default_factory=list)
     required_if: Expression = False
     default: list[str] = dataclasses.field(default_factory=list)
     attributes: dict[str, str] = dataclasses.field(default_factory=dict)
-    """Those of its HTML input, such as `type` and `min`."""
-    fewest_ticks: int = 0
-    most_ticks: int = 0
+    """The attributes of its HTML input, such as `type` and `min`."""
+    min_ticks: int = 0
+    max_ticks: int = 0
     """0 is no limit."""
     patterns: list[tuple[str, str, str]] = dataclasses.field(default_factory=list)
     """The regular expressions that it must match, each with its flags and its message."""
@@ -60,7 +63,7 @@ class Question:
     """What must hold before the answers are sent, each with its message."""
     are_fields_shuffled: bool = False
     goodness: tuple[float, float] = (-math.inf, math.inf)
-    """It is asked of those whose score is at least the first, and less than the second."""
+    """The question is for those whose score is at least the first number, and less than the second."""
 
     def title_of(self, part: Field) -> str:
         return f"{self.title} ({part.label})" if part.label else self.title
@@ -71,7 +74,7 @@ class Question:
 
 def asked_at(goodness: float, questions: list[Question]) -> list[Question]:
     """Return the questions for someone with this score."""
-    return [one for one in questions if one.goodness[0] <= goodness < one.goodness[1]]
+    return [question for question in questions if question.goodness[0] <= goodness < question.goodness[1]]
 
 
 def as_ticked(value: str) -> str:
@@ -79,21 +82,17 @@ def as_ticked(value: str) -> str:
     return value.replace(";", ",")
 
 
-# A survey's answers: giving them without a browser, and reading those that were saved.
+# Answers
 
 
 Respondent = Callable[[Question, Field], list[str]]
-"""It gives a field's ticks, its one answer, or nothing. The field has only the choices that are on offer, and its
-`required_if` is True or False."""
+"""A function that returns a field's ticks, its one answer, or nothing.
 
-WORDS: Final = "simulated"
-
-_TYPED: Final = {"date": "2000-01-01", "time": "12:00", "email": f"{WORDS}@example.org"}
-_DEFAULT_RANGE: Final = 99
-_WIDEST_RANGE: Final = 1_000_000
+The field has only the choices that are on offer, and its `required_if` is True or False.
+"""
 
 
-class Answered(NamedTuple):
+class Answer(NamedTuple):
     name: str
     question: str
     answer: str
@@ -121,7 +120,9 @@ def fill_in(questions: list[Question], respond: Respondent) -> str:
                     answers[field.name] = values if field.control == "checkbox" else values[0]
         if answers == before:
             break
-    rows = [(name, one if isinstance(one, str) else ";".join(map(as_ticked, one))) for name, one in answers.items()]
+    rows = [
+        (name, value if isinstance(value, str) else ";".join(map(as_ticked, value))) for name, value in answers.items()
+    ]
     csv.writer(text := io.StringIO()).writerows([("key", "value"), *rows])
     return text.getvalue().removesuffix("\r\n")
 
@@ -134,8 +135,8 @@ def random_answer(field: Field, chance: Chance) -> list[str]:
         return [first.value]
     ticked = [first]
     for choice in field.choices:
-        is_wanted = len(ticked) < field.fewest_ticks or chance.happens(0.3)
-        if is_wanted and choice is not first and not choice.is_exclusive and len(ticked) != field.most_ticks:
+        is_wanted = len(ticked) < field.min_ticks or chance.happens(0.3)
+        if is_wanted and choice is not first and not choice.is_exclusive and len(ticked) != field.max_ticks:
             ticked.append(choice)
     return [choice.value for choice in field.choices if choice in ticked]
 
@@ -146,24 +147,24 @@ def saved_answers(saved: str) -> dict[str, str]:
     return {" ".join(key.split()): ",".join(rest) for key, *rest in rows}
 
 
-def in_words(saved: str, questions: list[Question]) -> Iterator[Answered]:
-    """Yield each answer beside its question. One to a question that the survey no longer has goes by its name."""
+def in_words(saved: str, questions: list[Question]) -> Iterator[Answer]:
+    """Yield each answer beside its question. If the survey no longer has the question, its name stands in."""
     fields = {" ".join(field.name.split()): (question, field) for question in questions for field in question.fields}
     for name, value in saved_answers(saved).items():
         if name not in fields:
-            yield Answered(name, name, value, value)
+            yield Answer(name, name, value, value)
             continue
         question, field = fields[name]
         is_ticked = field.control == "checkbox"
-        texts = {as_ticked(one.value) if is_ticked else one.value: one.text for one in field.choices}
-        words = "\n".join(texts.get(one, one) for one in (value.split(";") if is_ticked else [value]))
-        yield Answered(name, question.title_of(field), words, value)
+        texts = {as_ticked(choice.value) if is_ticked else choice.value: choice.text for choice in field.choices}
+        words = "\n".join(texts.get(part, part) for part in (value.split(";") if is_ticked else [value]))
+        yield Answer(name, question.title_of(field), words, value)
 
 
 def _random_text(field: Field, chance: Chance) -> str:
     if (kind := field.attributes.get("type", "")) != "number" and field.control != "slider":
-        return _TYPED.get(kind, WORDS)
+        return _TYPED.get(kind, SIMULATED)
     low, high = (float(field.attributes[key]) if key in field.attributes else None for key in ("min", "max"))
     low = low if low is not None else 0 if high is None or high > 0 else high - _DEFAULT_RANGE
-    steps = _DEFAULT_RANGE if high is None else min(max(high - low, 0), _WIDEST_RANGE)
+    steps = _DEFAULT_RANGE if high is None else min(max(high - low, 0), _MAX_RANGE)
     return str(low + chance.between(0, int(steps))).removesuffix(".0")

@@ -10,7 +10,7 @@ from typing import Final, Literal, NamedTuple
 from playbench.core.errors import InputError, nearest
 from playbench.lab.surveys.conditions import Expression, UnsupportedError, are_equal, branches, parse
 from playbench.lab.surveys.fields import (
-    CHOOSING,
+    CHOICE_TYPES,
     HEADING,
     INPUT_TYPES,
     TYPES,
@@ -30,7 +30,7 @@ from playbench.lab.surveys.questions import Field, Question, as_ticked
 
 Severity = Literal["error", "warning"]
 
-_HEEDED: Final = """
+_SUPPORTED_KEYS: Final = """
     type name valueName title description html isRequired requiredIf visible visibleIf goodnessGE goodnessLT
     defaultValue validators showCommentArea hasComment commentText
     inputType min max step maxLength placeholder placeHolder items
@@ -41,7 +41,7 @@ _HEEDED: Final = """
     rateMin rateMax rateStep rateCount rateValues minRateDescription maxRateDescription
     mininumRateDescription maximumRateDescription label labelTrue labelFalse valueTrue valueFalse
 """.split()  # noqa: SIM905
-_LOOKS: Final = re.compile(
+_LAYOUT_KEYS: Final = re.compile(
     r"width|.*(Width|Location|ColorMode|ErrorText)|col(s|Count|Span)|indent|startWithNewLine|(show|hide)Number|state"
     r"|(input|item)?[sS]ize|alternateRows|separateSpecialChoices|displayMode|renderAs|rateType|auto[A-Z]?[a-z]+"
     r"|allow(Clear|Resize)|showClearButton|searchEnabled|verticalAlign|displayRateDescriptionsAsExtremeItems"
@@ -52,13 +52,13 @@ _VALIDATORS: Final = ("numeric", "text", "email", "regex", "answercount", "expre
 
 class Survey(NamedTuple):
     questions: list[Question]
-    """One that has an error is still asked, with a box for text if need be."""
+    """The questions. A question with an error is still asked, with a box for text if need be."""
     faults: list[tuple[Severity, str]]
-    """Each begins with its place, such as the number and the name of its question."""
+    """Messages that begin with their place, such as a question's number and name."""
 
 
 def read_survey(text: str) -> Survey:
-    """Read the text of a survey's file. Only one in which no questions can be found is an `InputError`."""
+    """Read the text of a survey's file. Raise `InputError` only if no questions can be found in it."""
     elements, warnings = parse_file(text)
     readers = [_QuestionReader(element, elements) for element in elements]
     for reader in readers:  # a condition may name the fields of any question, so first find them without conditions
@@ -79,16 +79,16 @@ class _QuestionReader:
         title = text_of(element.get("title")) or text_of(element.get("label")) or name
         self.question = Question(name, title, _description(element), text_of(element.get("html")))
         self.faults: list[tuple[Severity, str]] = []
-        self._everyone: list[_QuestionReader] = []
+        self._readers: list[_QuestionReader] = []
 
     def find_fields(self) -> None:
         self.question.fields = [Field(saved_name(self.element), "input")]
         with suppress(InputError):
             self.question.fields = FieldReader(self.element, lambda text: True, self._source).fields(False)
 
-    def read(self, everyone: list["_QuestionReader"]) -> Question:
-        element, question, self._everyone = self.element, self.question, everyone
-        self._find_unheeded()
+    def read(self, readers: list["_QuestionReader"]) -> Question:
+        element, question, self._readers = self.element, self.question, readers
+        self._find_unsupported()
         if condition := condition_of(element):
             question.visible_if = self._condition(condition)
         required_if: Expression = flag(element, "isRequired")
@@ -114,18 +114,18 @@ class _QuestionReader:
             names.add(field.name)
             for at, other in enumerate(earlier, 1):
                 is_apart = max(low, other.goodness[0]) >= min(high, other.goodness[1])
-                if not is_apart and any(one.name.split() == field.name.split() for one in other.fields):
+                if not is_apart and any(theirs.name.split() == field.name.split() for theirs in other.fields):
                     errors.append(f"question {at} is saved as {field.name!r} too, so their answers would be merged.")
             values = Counter(
-                as_ticked(one.value) if field.control == "checkbox" else one.value for one in field.choices
+                as_ticked(choice.value) if field.control == "checkbox" else choice.value for choice in field.choices
             )
             errors += [
                 f"{times} of its choices are saved as {value!r}, and could not be told apart."
                 for value, times in values.items()
                 if times > 1
             ]
-            if field.fewest_ticks > min(field.most_ticks or math.inf, len(field.choices)):
-                errors.append(f"it asks for {field.fewest_ticks} ticks, which is more than can be given.")
+            if field.min_ticks > min(field.max_ticks or math.inf, len(field.choices)):
+                errors.append(f"it asks for {field.min_ticks} ticks, which is more than can be given.")
         self.faults += [("error", text) for text in errors]
 
     def _read_checks(self, required_if: Expression) -> None:
@@ -133,34 +133,36 @@ class _QuestionReader:
         is_unanswered = ["empty", ["list", *(["answer", field.name] for field in question.fields)]]
         if required_if and type_of(self.element) in ("matrix", "multipletext"):
             question.checks.append((["not", ["and", required_if, is_unanswered]], "Please answer at least one part."))
-        for one in validators(self.element):
-            if one["type"] == "expression":
-                condition = self._condition(text_of(one.get("expression")), "validator")
-                question.checks.append((condition, text_of(one.get("text")) or "This answer cannot be taken."))
-            elif one["type"] not in _VALIDATORS:
-                self.faults.append(("warning", f"a validator of the type {one['type']!r} has no effect on our page."))
+        for validator in validators(self.element):
+            if validator["type"] == "expression":
+                condition = self._condition(text_of(validator.get("expression")), "validator")
+                question.checks.append((condition, text_of(validator.get("text")) or "This answer cannot be taken."))
+            elif validator["type"] not in _VALIDATORS:
+                self.faults.append(
+                    ("warning", f"a validator of the type {validator['type']!r} has no effect on our page.")
+                )
 
-    def _find_unheeded(self) -> None:
+    def _find_unsupported(self) -> None:
         if (kind := type_of(self.element)) not in TYPES:
             self.faults.append(("warning", f"our page shows a question of the type {kind!r} as a box for text."))
         if (kind := input_type_of(self.element)) not in INPUT_TYPES:
             self.faults.append(("warning", f"our page takes any text for the inputType {kind!r}."))
         for key in self.element:
-            if key not in _HEEDED and not _LOOKS.fullmatch(key):
-                alike = (one for one in _HEEDED if one.endswith("If") == key.lower().endswith("if"))
-                meant = get_close_matches(key, [one for one in alike if one not in self.element], 1, 0.75)
+            if key not in _SUPPORTED_KEYS and not _LAYOUT_KEYS.fullmatch(key):
+                alike = (known for known in _SUPPORTED_KEYS if known.endswith("If") == key.lower().endswith("if"))
+                meant = get_close_matches(key, [key for key in alike if key not in self.element], 1, 0.75)
                 advice = f' Is it meant for "{meant[0]}"?' if meant else ""
                 self.faults.append(("warning", f'"{key}" has no effect on our page.{advice}'))
 
     def _source(self, name: str) -> Element:
         for element in self._elements:
-            if element["name"] == name and element is not self.element and type_of(element) in CHOOSING:
+            if element["name"] == name and element is not self.element and type_of(element) in CHOICE_TYPES:
                 return element
         raise InputError(f'"choicesFromQuestion" names {name!r}, which is no other question with choices.')
 
     def _condition(self, text: str, key: str = "visibleIf", otherwise: Expression = True) -> Expression:
         """Return the tree of an expression; or `otherwise`, with a fault noted, if it cannot be followed."""
-        others = [one for one in self._everyone if one is not self or key != "visibleIf"]
+        others = [reader for reader in self._readers if reader is not self or key != "visibleIf"]
         try:
             condition = parse(text, lambda name: _look_up(name, others))
         except UnsupportedError as error:
@@ -169,7 +171,7 @@ class _QuestionReader:
         except InputError as error:
             self.faults.append(("error", f"its {key} {str(error).removesuffix('.')}" + "." * (str(error)[-1] != "?")))
             return otherwise
-        self._find_impossible(condition, key, [field for one in others for field in one.question.fields])
+        self._find_impossible(condition, key, [field for other in others for field in other.question.fields])
         return condition
 
     def _find_impossible(self, condition: Expression, key: str, fields: list[Field]) -> None:
@@ -181,7 +183,10 @@ class _QuestionReader:
                         self._find_missing_choice(key, test, named, wanted)
 
     def _find_missing_choice(self, key: str, test: str, named: list[Field], wanted: Expression) -> None:
-        offered, is_ticked = [one.value for field in named for one in field.choices], named[0].control == "checkbox"
+        offered, is_ticked = (
+            [choice.value for field in named for choice in field.choices],
+            named[0].control == "checkbox",
+        )
         if test == "=" and is_ticked and not isinstance(wanted, list):
             self.faults.append(("warning", f"its {key} holds on our page, but never in SurveyJS. Use contains, not =."))
         if test == "contains" and not is_ticked:
@@ -194,10 +199,12 @@ class _QuestionReader:
 
 def _look_up(name: str, readers: list[_QuestionReader]) -> Expression:
     """Return what a name in braces stands for. As in SurveyJS, its case does not matter."""
-    names = [field.name for one in readers for field in one.question.fields]
-    if found := [one for one in names if one == name] or [one for one in names if one.lower() == name.lower()]:
+    names = [field.name for reader in readers for field in reader.question.fields]
+    if found := [known for known in names if known == name] or [
+        known for known in names if known.lower() == name.lower()
+    ]:
         return ["answer", found[0]]
-    if parts := [one for one in names if one.lower().startswith(f"{name.lower()}.")]:
+    if parts := [known for known in names if known.lower().startswith(f"{name.lower()}.")]:
         return ["list", *(["answer", part] for part in parts)]
     if name.endswith(".length") and name.count(".length") == 1:
         return ["length", _look_up(name.removesuffix(".length"), readers)]

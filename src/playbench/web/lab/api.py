@@ -20,7 +20,7 @@ from playbench.lab.admin import privacy, study
 from playbench.lab.callers import Caller, NoEpisodeError, UnknownPlayerError
 from playbench.lab.materials import PDF, Image, Materials
 from playbench.lab.plans.catalogue import FaultyPlanError
-from playbench.lab.play.display import Reply, standing
+from playbench.lab.play.display import Reply, player_status
 from playbench.lab.play.moves import Move
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.service import Lab
@@ -153,9 +153,9 @@ def display(call: Call) -> Reply:
 def player(call: Call) -> Reply:
     call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
     key = call.name("study")
-    plan = study.plan_with_key(call.lab.archive.database, key) if key else call.name("exp")
+    plan = study.plan_with_key(call.lab.store.database, key) if key else call.name("exp")
     try:
-        reply = call.lab.reception.player(call.caller, plan, is_local=is_local(call.request.scope))
+        reply = call.lab.registration.player(call.caller, plan, is_local=is_local(call.request.scope))
     except FaultyPlanError:
         if key:  # it is there to hide the names of the plan and its lists
             raise InputError("This study has a fault, which its page on the researchers' desk shows") from None
@@ -208,7 +208,7 @@ def chat(call: Call) -> Reply:
 
 @_route("POST", f"{_GAME}/consent")
 def consent(call: Call) -> Reply:
-    call.lab.reception.consent(call.caller)
+    call.lab.registration.consent(call.caller)
     return _DONE
 
 
@@ -246,7 +246,9 @@ def write_file(call: Call) -> Reply:
     """It takes a known player's survey, and nothing else."""
     if call.text("dir") != "demographics" or not call.text("file").endswith(".csv"):
         raise ForbiddenError("Only demographics/PLAYER.csv can be written")
-    call.lab.reception.save_survey(call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data"))
+    call.lab.registration.save_survey(
+        call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data")
+    )
     return _DONE | {"byteCnt": len(call.text("data").encode())}
 
 
@@ -254,7 +256,7 @@ def write_file(call: Call) -> Reply:
 def booklet_size(call: Call) -> Reply:
     """The labs' client never leaves a booklet of no pages. Our page has instructions of its own, and says so."""
     size = len(_materials(call).booklet(_bundle(call))) or int(not call.flag("mayBeEmpty"))
-    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.reception.goodness(call.caller)}
+    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.registration.goodness(call.caller)}
 
 
 @_route("GET", "game-data/PregameService/getPage")
@@ -270,13 +272,13 @@ def survey(call: Call) -> Reply:
     except InputError:  # its message may hold a path on the server
         raise InputError("The survey cannot be read") from None
     return _DONE | {
-        "questions": [one.to_json() for one in asked_at(call.lab.reception.goodness(call.caller), questions)]
+        "questions": [one.to_json() for one in asked_at(call.lab.registration.goodness(call.caller), questions)]
     }
 
 
 @_route("GET", "game-data/PregameService/getFile")
-def enclosure(call: Call) -> Response:
-    response = _image(lambda: _materials(call).enclosure(_bundle(call), _allowed(call, call.text("name"))))
+def attachment(call: Call) -> Response:
+    response = _image(lambda: _materials(call).attachment(_bundle(call), _allowed(call, call.text("name"))))
     if response.media_type == PDF:
         del response.headers["content-security-policy"]  # no browser shows a PDF in a sandbox
         response.headers["content-disposition"] = f"inline; filename*=UTF-8''{quote(Path(call.text('name')).name)}"
@@ -299,7 +301,7 @@ def shape(call: Call) -> Response:
 
 
 def _ending(call: Call, person: Player, outcome: Outcome | None) -> Reply:
-    code, address = study.ending_for(call.lab.archive.database, person, outcome)
+    code, address = study.ending_for(call.lab.store.database, person, outcome)
     reply = _DONE | {"value": address}
     return reply | {"outcome": outcome.value, "platformCode": code} if outcome else reply
 
@@ -325,12 +327,12 @@ def _materials(call: Call) -> Materials:
 
 
 def _bundle(call: Call) -> str:
-    return call.lab.archive.trial_list(call.lab.callers.identify(call.caller).player.list_id).bundle
+    return call.lab.store.trial_list(call.lab.callers.identify(call.caller).player.list_id).bundle
 
 
 def _allowed(call: Call, name: str) -> str:
     """Return the name of a page or a file, if the player may see it yet."""
-    if not standing(call.lab.callers.identify(call.caller).player)["alreadyFinished"]:
+    if not player_status(call.lab.callers.identify(call.caller).player)["alreadyFinished"]:
         _materials(call).require_shown_before_play(_bundle(call), name)
     return name
 

@@ -26,7 +26,7 @@ from playbench.lab.plans.trial_list import PlanName
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
-from playbench.lab.surveys.questions import Answered, asked_at, in_words
+from playbench.lab.surveys.questions import Answer, asked_at, in_words
 from playbench.server.errors import ForbiddenError
 from playbench.web.context import Visiting, reply
 from playbench.web.pages import templates
@@ -65,7 +65,7 @@ class AdminContext:
         if (user := visit.anyone()) is None or not user.is_admin:
             raise ForbiddenError("This is for researchers. Sign in as an admin first.")
         self.lab: Lab = request.app.state.lab
-        self.archive, self.url = self.lab.archive, visit.host.settings.url
+        self.store, self.url = self.lab.store, visit.host.settings.url
         self.is_local = is_local(request.scope)
         self._request, self._user = request, user
 
@@ -85,8 +85,8 @@ def studies(request: Request, visit: Visiting) -> Response:
     if (user := visit.anyone()) is None or not user.is_admin:
         return templates.TemplateResponse(request, "lab/sign-in.html", {"user": user}, 403)
     desk = AdminContext(request, visit)
-    undecided = desk.archive.undecided()
-    people = [one for one in desk.archive.players() if one.is_participant]
+    undecided = desk.store.undecided()
+    people = [one for one in desk.store.players() if one.is_participant]
     return desk.page(
         "studies.html",
         plans=shelf.plans_in(desk.lab.catalogue),
@@ -99,9 +99,9 @@ def studies(request: Request, visit: Visiting) -> Response:
 
 @desk_router.get("/link")
 def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
-    name = PlanName.parse(shelf.composed(plan, modifier))
+    name = PlanName.parse(shelf.with_modifier(plan, modifier))
     check = check_plan(desk.lab.catalogue, name.text)
-    found = links.study_of(desk.archive.database, name.text)
+    found = links.study_of(desk.store.database, name.text)
     address = f"{desk.url}/lab/play?study={found.key}"
     return desk.page(
         "link.html",
@@ -110,14 +110,14 @@ def link(desk: AtDesk, plan: str, modifier: str = "") -> Response:
         to_open=command_line(["--lab-plan", name.text]),
         link=address,
         prolific=address + _PROLIFIC,
-        endings=links.endings_of(desk.archive.database, name.text),
+        endings=links.endings_of(desk.store.database, name.text),
     )
 
 
 @desk_router.put("/endings")
 def set_endings(desk: AtDesk, form: Annotated[dict[str, str], Body()]) -> Response:
     given = {one: links.Ending(form.get(f"code {one}", ""), form.get(f"address {one}", "")) for one in Outcome}
-    links.set_endings(desk.archive.database, PlanName.parse(form.get("plan", "")).text, given)
+    links.set_endings(desk.store.database, PlanName.parse(form.get("plan", "")).text, given)
     return reply({})
 
 
@@ -126,12 +126,12 @@ def study(desk: AtDesk, plan: str) -> Response:
     from playbench.balance.render import as_svg  # Matplotlib and SciPy would slow every server's start
     from playbench.lab.admin.study import advice_taken, learning_curves
 
-    everyone = list(desk.archive.parties(plan := PlanName.parse(plan).text))
+    everyone = list(desk.store.parties(plan := PlanName.parse(plan).text))
     people, runs = list(participants(everyone)), [party.run for party in everyone if party.run]
     with _DRAWING:
         charts = [(chart, Markup(as_svg(chart, chart.title))) for chart in learning_curves(runs)]
     statuses = Counter(one.status for one in people)
-    undecided = len(desk.archive.undecided() & {one.id for one in desk.archive.players(plan)})
+    undecided = len(desk.store.undecided() & {one.id for one in desk.store.players(plan)})
     found: dict[str, object] = {"statuses": statuses, "charts": charts, "advice": advice_taken(runs)}
     found["prolific_studies"] = sorted({privacy.prolific_study(one.player) or "" for one in people} - {""})
     return desk.page("study.html", plan=plan, people=people, undecided=undecided, **found)
@@ -139,8 +139,8 @@ def study(desk: AtDesk, plan: str) -> Response:
 
 @desk_router.get("/participant")
 def participant(desk: AtDesk, id: str) -> Response:
-    player = privacy.participant(desk.archive, id).player
-    run = desk.archive.run(player.run_id)[0] if player.run_id else None
+    player = privacy.find_participant(desk.store, id).player
+    run = desk.store.run(player.run_id)[0] if player.run_id else None
     return desk.page("participant.html", one=Participant(player, run), answers=_answers(desk, player, run))
 
 
@@ -148,7 +148,7 @@ def participant(desk: AtDesk, id: str) -> Response:
 def forget(desk: AtDesk, id: str, again: Field) -> Response:
     if again.strip() != id:
         raise InputError("Type the participant's id exactly, to show that you mean it.")
-    privacy.forget(desk.archive, id, desk.lab.runs)
+    privacy.forget(desk.store, id, desk.lab.runs)
     desk.lab.scrubber.scrub()
     return reply({})
 
@@ -156,15 +156,15 @@ def forget(desk: AtDesk, id: str, again: Field) -> Response:
 @desk_router.post("/release")
 def release(desk: AtDesk, id: Field) -> Response:
     """For someone who has lost the browser that they began in."""
-    privacy.release(desk.archive, id)
+    privacy.release(desk.store, id)
     return reply({})
 
 
 @desk_router.get("/export.zip")
 def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Response:
-    everyone = desk.archive.parties(PlanName.parse(plan).text)
+    everyone = desk.store.parties(PlanName.parse(plan).text)
     with TemporaryDirectory() as folder, zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
-        export(privacy.pseudonymised(desk.archive, everyone) if pseudonyms else everyone, folder)
+        export(privacy.pseudonymize(desk.store, everyone) if pseudonyms else everyone, folder)
         for file in sorted(Path(folder).rglob("*")):
             files.write(file, file.relative_to(folder))
     return _download(packed.getvalue(), "application/zip", "pseudonymised.zip" if pseudonyms else "export.zip")
@@ -173,17 +173,17 @@ def download_export(desk: AtDesk, plan: str, pseudonyms: bool = False) -> Respon
 @desk_router.get("/payments.csv")
 def download_payments(desk: AtDesk, plan: str, base: str = "", per_point: str = "", prolific: str = "") -> Response:
     """Send the list of payments, or else the bonuses of the study on `prolific`."""
-    everyone = desk.archive.parties(PlanName.parse(plan).text)
+    everyone = desk.store.parties(PlanName.parse(plan).text)
     if prolific:
         return _download(prolific_bonuses(everyone, per_point, prolific).encode(), "text/csv", "bonuses.csv")
     return _download(payments(everyone, base, per_point).encode(), "text/csv", "payments.csv")
 
 
-def _answers(desk: AdminContext, player: Player, run: Run | None) -> list[Answered]:
+def _answers(desk: AdminContext, player: Player, run: Run | None) -> list[Answer]:
     """Return their survey, in the words that its file has today."""
     questions = []
     with suppress(PlaybenchError):
-        survey = Materials(desk.lab.catalogue.folder).survey(desk.archive.trial_list(player.list_id).bundle)
+        survey = Materials(desk.lab.catalogue.folder).survey(desk.store.trial_list(player.list_id).bundle)
         questions = asked_at(run.goodness(player.role) if run else 0, survey.questions)
     return list(in_words(player.survey or "", questions))
 

@@ -75,7 +75,7 @@ class Field {
   }
 
   #fault(isRequired) {
-    const { control, fewest_ticks: fewest, most_ticks: most, patterns } = this.spec;
+    const { control, min_ticks: fewest, max_ticks: most, patterns } = this.spec;
     const values = this.values;
     if (!values.length) return isRequired ? (control === "other" ? "Please say which." : "Please answer this question.") : "";
     const isExclusive = this.spec.choices.some((choice) => choice.is_exclusive && this.#isChosen(choice));
