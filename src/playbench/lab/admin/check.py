@@ -137,7 +137,8 @@ class RuleCheck:
             "boards": self.boards,
             "errors": [_position_as_json(error.position) | {"message": error.problem} for error in self.errors],
             "warnings": [
-                _position_as_json(trap.position) | {"kind": trap.kind, "message": trap.problem} for trap in self.warnings
+                _position_as_json(trap.position) | {"kind": trap.kind, "message": trap.problem}
+                for trap in self.warnings
             ],
             "boards_played": survey.boards if survey else 0,
             "stalemates": survey.stalemates if survey else 0,

@@ -59,7 +59,9 @@ def parameters(settings: SeriesSettings, role: int, is_debugging: bool) -> Reply
 
     The client takes `bot_assist` to be its own player's, and shows a button for any `give_up_at`.
     """
-    shown: Reply = {column: value for column, value in settings.values.items() if is_debugging or column in CLIENT_COLUMNS}
+    shown: Reply = {
+        column: value for column, value in settings.values.items() if is_debugging or column in CLIENT_COLUMNS
+    }
     shown.pop("bot_assist", None)
     if assistant := settings.assistants[role]:
         shown["bot_assist"] = assistant.name if is_debugging else assistant.name.partition(":")[0]
