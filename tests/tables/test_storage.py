@@ -27,9 +27,9 @@ from playbench.lab.store.runs import open_store
 from playbench.lab.store.schema import metadata
 from playbench.loader.job import make_job
 from playbench.loader.sources import bundled_games
-from playbench.process.child import EngineError
 from playbench.server.accounts import User
 from playbench.server.database import FORMAT, Database
+from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.engines.base import Edition, folder_of, sealed

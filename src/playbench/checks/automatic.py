@@ -52,7 +52,7 @@ def search_fault(job: Job, worker: Worker) -> Finding | None:
 
     def find() -> list[Finding] | None:
         with suppress(RulesError):
-            worker.take_on(pack(trial))
+            worker.set_job(pack(trial))
             return worker.call(_escapes)
         return None
 
@@ -111,10 +111,10 @@ def _refuse(fault: Finding | None) -> None:
 def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
     """Return None if a game hangs or kills its process, which the command itself will report."""
     with suppress(RulesError):
-        worker.take_on(pack(job))
+        worker.set_job(pack(job))
         findings, traces = worker.call(_play_faults)
         if traces and not findings:
-            with worker.another() as other:
+            with worker.clone() as other:
                 findings = other.call(_check_elsewhere_quietly, traces)
         return findings
     return None

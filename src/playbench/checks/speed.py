@@ -185,12 +185,12 @@ def survey(jobs: list[Job], timeout: float) -> Speed:
         compiled, refusal = worker.call(games_a_second, compiling)
         fallbacks: dict[Fallback, str] = {}
         for job in jobs if not refusal else ():
-            worker.take_on(pack(job))
+            worker.set_job(pack(job))
             fallbacks = dict.fromkeys(worker.call(find_fallbacks, compiling), job.bots[0].label) | fallbacks
         lines: list[SlowLine] = []
         reached: set[_Place] = set()
         for job in jobs:
-            worker.take_on(pack(job))
+            worker.set_job(pack(job))
             found, reached = worker.call(slow_lines, reached)
             lines += found
     lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MAX_LINES]

@@ -94,7 +94,7 @@ def check(
                 steps = math.ceil(effort * determinism.STEPS / (1 if one is job else len(by_strategy)))
                 findings = _repeat(workers, one, steps, reached, is_random=one is job)
         if RANDOM_PLAY not in {finding.check for finding in findings}:
-            workers[0].take_on(pack(job))
+            workers[0].set_job(pack(job))
             names, public = workers[0].call(check_names)
         if not findings:
             reached.add(DRAWING)
@@ -138,7 +138,7 @@ def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) 
 def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
     """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
-        worker.take_on(pack(job))
+        worker.set_job(pack(job))
     first, *others = workers
     findings, transcripts = first.call(determinism.check_globals_and_seeds, steps)
     reached.update((GLOBALS, SAME_SEED))
@@ -169,6 +169,6 @@ def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> lis
         findings += worker.call(check_answers) or worker.call(check_secrets, effort)
     for job in map(trial_of, by_strategy):
         if all(finding.is_warning for finding in findings) and (seats := could_peek(job)):
-            worker.take_on(pack(job))
+            worker.set_job(pack(job))
             findings += worker.call(check_peeking, seats, effort, _SECONDS_AT_MOST)
     return findings

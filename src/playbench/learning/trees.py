@@ -272,7 +272,7 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
         require_true_figures(job, worker)
         if job.looks_ahead and (fault := search_fault(job, worker)):
             raise RulesError(str(fault))
-        worker.take_on(pack(job))
+        worker.set_job(pack(job))
         for index in range(games):
             try:
                 outcome = worker.call(_watch, index)

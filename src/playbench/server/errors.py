@@ -31,6 +31,18 @@ class TooOftenError(PlaybenchError):
     """A stated rate or number was exceeded."""
 
 
+class StoppingError(PlaybenchError):
+    """The server is shutting down, through no fault of the rules."""
+
+
+class EngineError(PlaybenchError):
+    """A table's rules threw, overran their time or returned junk. The details may hold secrets, and are for the log."""
+
+    def __init__(self, message: str, details: str = "") -> None:
+        super().__init__(message)
+        self.details = details or message
+
+
 class DiskFullError(PlaybenchError):
     """The database's disk has no room left."""
 

@@ -19,13 +19,12 @@ from typing import Any, Self
 
 from pydantic_core import from_json
 
-import playbench
 from playbench.core.errors import InputError, nearest
 from playbench.loader.sources import installed_games
 from playbench.playtest.spectator import Level, Message, Messenger
-from playbench.process.child import ChildProcess, ChildSpec, EngineError, StoppingError
+from playbench.process.child import ChildClosedError, ChildLostError, ChildProcess, ChildSpec, python_command
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher
-from playbench.server.errors import NotFoundError, TooOftenError
+from playbench.server.errors import NotFoundError, StoppingError, TooOftenError
 from playbench.simulator.recordings import Recordings
 from playbench.simulator.requests import NAME, Play, SimulatorRequest
 from playbench.tables.engines.base import Edition
@@ -35,8 +34,7 @@ from playbench.tables.engines.base import Edition
 
 News = dict[str, Any]
 
-_START = "import sys; sys.path.append(sys.argv[1]); from playbench.simulator.worker.main import main; main()"
-_COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
+_COMMAND = python_command("playbench.simulator.worker.main")
 _GRACE_SECONDS = 15
 """The child keeps its own time limit, and can then say where it was. This is for one that cannot even do that."""
 
@@ -50,7 +48,8 @@ class Child:
         """Where it finds the recordings to train on, and leaves a report."""
         self.has_ended = False
         self._argument, self._limit = argument, limit
-        self._process = ChildProcess(ChildSpec(_COMMAND, Path.cwd))
+        self._process = ChildProcess(ChildSpec(_COMMAND))
+        self._lock = threading.Lock()
         self._group: int | None = None
         self._is_resting = False
         self._awaited: list[str] = []
@@ -62,7 +61,7 @@ class Child:
 
     @property
     def idle_seconds(self) -> float:
-        return 0.0 if self._process.lock.locked() else time.monotonic() - self._asked_at
+        return 0.0 if self._lock.locked() else time.monotonic() - self._asked_at
 
     def can_take(self, order: SimulatorRequest) -> bool:
         """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
@@ -82,9 +81,6 @@ class Child:
             return {"saved": saved}
         return {"is_resting": True} if self.has_ended else self._exchange(request)
 
-    def look_in(self) -> None:
-        self._process.look_in()
-
     def end(self) -> None:
         """End it and all that it has started. Its files are still watched."""
         self.has_ended = True
@@ -101,12 +97,13 @@ class Child:
     def _exchange(self, request: dict[str, Any]) -> News:
         self._is_resting = False
         try:
-            with self._process.lock:
-                news, frames = self._process.call(request, self._limit + _GRACE_SECONDS)
-        except StoppingError:
+            with self._lock:
+                self._process.start()
+                news, frames = self._process.call(request, timeout=self._limit + _GRACE_SECONDS)
+        except ChildClosedError:
             raise NotFoundError("This simulation has ended.") from None
-        except EngineError as error:
-            words = str(error) if error.details == str(error) else f"{error} {error.details}"
+        except ChildLostError as error:
+            words = f"{error} {error.details}".strip()
             news, frames = {"failure": {"message": words}, "is_resting": True, "has_ended": True}, b"[]"
             news["messages"] = [{"level": Level.ERR, "text": words}]
         self._group = news.pop("group", self._group)
@@ -117,7 +114,7 @@ class Child:
         self._is_resting, self._asked_at = news["is_resting"], time.monotonic()
         if news.pop("has_ended"):
             self.end()
-        return news | {"frames": from_json(frames)}
+        return {**news, "frames": from_json(frames)}
 
 
 # A playtest, a report or a training. The server follows it, so that it outlasts a reload or a lost connection.
@@ -377,9 +374,6 @@ class Simulator:
 
     def _keep_order(self) -> None:
         while not self._stopping.wait(0.5):
-            for job in self._running_jobs():
-                job.child.look_in()
             for run_id, child in list(self._children.items()):
-                child.look_in()
                 if child.idle_seconds > self._limits.idle_seconds:
                     self.close(run_id)

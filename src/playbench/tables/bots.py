@@ -7,9 +7,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from playbench.core.errors import InputError
-from playbench.process.child import EngineError
 from playbench.server.accounts import User
-from playbench.server.errors import ConflictError, ForbiddenError
+from playbench.server.errors import ConflictError, EngineError, ForbiddenError
 from playbench.server.schema import suggestions
 from playbench.server.settings import MINUTE
 from playbench.tables.engines.base import Engine

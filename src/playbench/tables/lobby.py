@@ -9,10 +9,9 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError
 from playbench.loader.job import spoken_seats
-from playbench.process.child import EngineError
 from playbench.server.accounts import Accounts, User
 from playbench.server.database import Database
-from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError, TooOftenError
+from playbench.server.errors import ConflictError, EngineError, ForbiddenError, NotFoundError, TooOftenError
 from playbench.server.schema import members, tables
 from playbench.server.settings import DAY, Settings
 from playbench.tables.bots import vetted_coach

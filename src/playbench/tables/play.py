@@ -6,9 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from playbench.process.child import EngineError
 from playbench.server.accounts import User
-from playbench.server.errors import ConflictError, ForbiddenError
+from playbench.server.errors import ConflictError, EngineError, ForbiddenError
 from playbench.tables.bots import note_move
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Leaving, Table

@@ -11,8 +11,7 @@ from contextlib import suppress
 import sqlalchemy as sql
 from sqlalchemy import bindparam
 
-from playbench.process.child import StoppingError
-from playbench.server.errors import NotFoundError
+from playbench.server.errors import NotFoundError, StoppingError
 from playbench.server.scheduler import Scheduler
 from playbench.server.schema import tables
 from playbench.server.settings import Settings

@@ -23,8 +23,8 @@ from starlette.exceptions import HTTPException
 
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.service import Lab
-from playbench.process.child import StoppingError
 from playbench.server import errors
+from playbench.server.errors import StoppingError
 from playbench.server.formats import media_type_of
 from playbench.simulator.service import Simulator
 from playbench.tables.host import Host

@@ -48,7 +48,7 @@ class _RemoteWorker:
             mirrored(name, mirror).write_bytes(content)
         (folder := mirrored(parcel.folder, mirror)).mkdir(parents=True, exist_ok=True)
         path = [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path]
-        self._site = WorkerPaths(path, str(folder), str(mirror), parcel.notes_files)
+        self._paths = WorkerPaths(path, str(folder), str(mirror), parcel.notes_files)
         self._slots: list[WorkerSlot] = []
         self._idle: list[WorkerSlot] = []
         self._desertion: threading.Timer | None = None
@@ -56,7 +56,7 @@ class _RemoteWorker:
     def play(self, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None) -> Batch:
         with _lock:
             if not self._idle:
-                self._slots.append(WorkerSlot(packed, self._parcel.timeout, self._site))
+                self._slots.append(WorkerSlot(packed, self._parcel.timeout, self._paths))
                 self._idle.append(self._slots[-1])
             slot = self._idle.pop()
             self._await_desertion()

@@ -28,10 +28,10 @@ class WorkerSlot:
         self,
         packed: PackedJob,
         timeout: float,
-        site: WorkerPaths | None = None,
+        paths: WorkerPaths | None = None,
         mention: Callable[[str], None] | None = None,
     ) -> None:
-        self.worker = Worker(packed, timeout, site=site)
+        self.worker = Worker(packed, timeout, paths=paths)
         self._mention = mention
         self._native_losses = 0
 
@@ -45,7 +45,7 @@ class WorkerSlot:
         self, packed: PackedJob, games: Sequence[int], batch_options: BatchOptions, compiling: Compiling | None
     ) -> Batch:
         """Play some unbroken stretch of the games: as a rule all, unless one hangs or kills the worker."""
-        self.worker.take_on(packed)
+        self.worker.set_job(packed)
         if compiling and self._native_losses == _MAX_FALSE_STARTS:
             return replace(self.play(packed, games, batch_options, None), refusal="native code keeps hanging or dying.")
         suspect, false_starts = None, 0
@@ -208,8 +208,8 @@ class LocalPool(WorkerPool):
         mention: Callable[[str], None] | None = None,
         notes_files: bool = False,
     ) -> None:
-        packed, site = pack(job), WorkerPaths(sys.path.copy(), notes_files=notes_files)
-        self._slots = [WorkerSlot(packed, timeout, site, None if slot else mention) for slot in range(workers)]
+        packed, paths = pack(job), WorkerPaths(sys.path.copy(), notes_files=notes_files)
+        self._slots = [WorkerSlot(packed, timeout, paths, None if slot else mention) for slot in range(workers)]
         super().__init__(workers, self._slots[0].worker)
 
     def __exit__(self, *error: object) -> None:

@@ -1,33 +1,29 @@
-"""A worker process as its parent sees it: call a function there, and notice if it hangs or dies."""
+"""A worker process as its parent sees it: call a function there, and notice if a game hangs or kills it."""
 
 import contextlib
 import os
-import pickle
-import queue
 import struct
-import subprocess
 import sys
 import tempfile
 import threading
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-import playbench
 from playbench.core.errors import RulesError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
+from playbench.process.child import ChildClosedError, ChildLostError, ChildProcess, ChildSpec, python_command
+from playbench.workers import worker_main
 from playbench.workers.batch import IDLE, LoadedJob
 from playbench.workers.tasks import pack
-from playbench.workers.worker_main import ALARM, PackedJob, WorkerConfig, WorkerPaths
+from playbench.workers.worker_main import ALARM, PICKLE, PackedJob, WorkerConfig, WorkerPaths
 
 A = ParamSpec("A")
 T = TypeVar("T")
 
-_PROGRAM = "import sys; sys.path.append(sys.argv[1]); from playbench.workers.worker_main import main; main()"
-_GLANCE_SECONDS = 0.1
 _GRACE_SECONDS = 1.0
+"""A game that is over its time has this long to heed the alarm and say where it was, before its worker is killed."""
 _SLOT = struct.Struct("q")
 
 
@@ -40,158 +36,137 @@ class WorkerLostError(RulesError):
 
 
 class Worker:
-    """Its process starts when first needed, and again after it is lost."""
+    """A process that plays a job's games, each under a time limit. It starts when needed, and again if it is lost."""
 
     def __init__(
-        self,
-        job: Job | PackedJob,
-        timeout: float,
-        hash_seed: int = 0,
-        site: WorkerPaths | None = None,
+        self, job: Job | PackedJob, timeout: float, hash_seed: int = 0, paths: WorkerPaths | None = None
     ) -> None:
         self._job = pack(job) if isinstance(job, Job) else job
         self._loaded: PackedJob | None = None
-        self._site = site or WorkerPaths(sys.path.copy())
+        self._paths = paths or WorkerPaths(sys.path.copy())
         self._timeout = timeout
         self._hash_seed = hash_seed
-        self._overdue = f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
-        self._process: subprocess.Popen[bytes] | None = None
-        self._closed = False
-        self._lock = threading.Lock()
+        self._timeout_message = f"The game was still running after {timeout:g} s. If it is just slow, raise --timeout."
+        folder, command = self._paths.folder, python_command(worker_main.__name__)
+        self._child = ChildProcess(ChildSpec(command, PICKLE, lambda: folder, hash_seed, withheld=()))
+        self._progress = _ProgressFile()
 
-    def __enter__(self) -> "Worker":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def another(self) -> "Worker":
+    def clone(self) -> "Worker":
         """Return a second worker for the same job."""
-        return Worker(self._job, self._timeout, self._hash_seed, self._site)
+        return Worker(self._job, self._timeout, self._hash_seed, self._paths)
 
-    def take_on(self, job: PackedJob) -> None:
+    def set_job(self, job: PackedJob) -> None:
         """Have later calls be about another job of the same rules."""
         self._job = job
 
     def start(self) -> None:
-        """Return once the job is loaded there."""
-        if self._process is None:
-            self._loaded = None
-            self._launch()
-            self._exchange(WorkerConfig(self._site, self._progress_path, self._overdue))
-        if self._loaded != self._job:
-            self._exchange(self._job)
-            self._loaded = self._job
+        """Start the process and load the job there, unless that has been done."""
+        with self._reporting_loss():
+            if self._child.start():
+                self._loaded = None
+                self._request(WorkerConfig(self._paths, self._progress.reset(), self._timeout_message))
+            if self._loaded != self._job:
+                self._request(self._job)
+                self._loaded = self._job
 
     def call(self, function: Callable[Concatenate[LoadedJob, A], T], *arguments: A.args, **_: A.kwargs) -> T:
+        """Return `function(loaded_job, *arguments)`, run in the worker."""
         self.start()
-        answer: T = self._exchange((function, arguments))
+        with self._reporting_loss():
+            answer: T = self._request((function, arguments))
         return answer
 
     def close(self) -> None:
         """End the process for good. Another thread may call this, to break off a `call`."""
-        self._closed = True
-        self._end()
+        self._child.close()
+        self._progress.close()
 
-    def _launch(self) -> None:
-        with self._lock:
-            if self._closed:
-                raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
-            descriptor, name = tempfile.mkstemp(prefix="playbench-")
-            self._progress_path, self._shared_progress = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
-            self._shared_progress.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
-            # One hash seed for all, so that even rules that depend on the order of a set give one result.
-            environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": str(self._hash_seed)}
-            python, variables = interpreter()
-            command = [python, "-P", "-c", _PROGRAM, str(Path(playbench.__file__).parent.parent)]
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=environment | variables,
-                cwd=self._site.folder,
-            )
-            self._replies: queue.SimpleQueue[tuple[bool, Any] | None] = queue.SimpleQueue()
-            threading.Thread(target=_listen, args=(self._process.stdout, self._replies), daemon=True).start()
-
-    def _exchange(self, request: object) -> Any:
-        process = self._process
-        if process is None or process.stdin is None:
-            raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE))
-        with contextlib.suppress(OSError, ValueError):  # a dead process is noticed below
-            process.stdin.write(pickle.dumps(request))
-            process.stdin.flush()
-        succeeded, answer = self._await(process)
+    def _request(self, request: object) -> Any:
+        (succeeded, answer), _ = self._child.call(request, poll=self._hang_detector())
         if not succeeded:
-            self._end()
+            self._child.kill()
             raise RulesError(answer)
         return answer
 
-    def _await(self, process: "subprocess.Popen[bytes]") -> tuple[bool, Any]:
-        playing, heartbeat, waited, warned = IDLE, 0, 0.0, False
-        while True:
-            began = time.monotonic()
-            with contextlib.suppress(queue.Empty):
-                if reply := self._replies.get(timeout=_GLANCE_SECONDS):
-                    return reply
-                playing, _ = self._progress()
-                self._end()
-                message = f"The worker process ended abruptly, with status {process.returncode}."
-                raise WorkerLostError(Failure("killed", message, playing))
-            # A long glance means that we were suspended, and the worker with us.
-            waited += min(time.monotonic() - began, 5 * _GLANCE_SECONDS)
-            if (now := self._progress()) != (playing, heartbeat) or playing == IDLE:
-                (playing, heartbeat), waited, warned = now, 0.0, False
-            elif waited > self._timeout + _GRACE_SECONDS:
-                self._end()
-                raise WorkerLostError(Failure("hung", self._overdue, playing))
-            elif waited > self._timeout and ALARM and not warned:
-                self._mark_timed_out(playing)
-                process.send_signal(ALARM)
-                warned = True
+    def _hang_detector(self) -> Callable[[float], None]:
+        """Return a poll that enforces the time limit on each game. A bot's heartbeat starts the time afresh."""
+        last, since, has_alarmed = (IDLE, 0), 0.0, False
 
-    def _progress(self) -> tuple[int, int]:
-        """The game under way, and a count that a thinking bot keeps raising."""
+        def poll(waited: float) -> None:
+            nonlocal last, since, has_alarmed
+            playing, _ = now = self._progress.read()
+            if now != last or playing == IDLE:
+                last, since, has_alarmed = now, waited, False
+            elif waited - since > self._timeout + _GRACE_SECONDS:
+                raise WorkerLostError(Failure("hung", self._timeout_message, playing))
+            elif waited - since > self._timeout and ALARM and not has_alarmed:
+                self._progress.mark_timed_out(playing)
+                self._child.send_signal(ALARM)
+                has_alarmed = True
+
+        return poll
+
+    @contextlib.contextmanager
+    def _reporting_loss(self) -> Iterator[None]:
+        try:
+            yield
+        except ChildClosedError:
+            raise WorkerLostError(Failure("killed", "The run was stopped.", IDLE)) from None
+        except ChildLostError as lost:
+            if lost.status is None:
+                raise WorkerLostError(Failure("killed", f"{lost} {lost.details}".strip(), IDLE)) from None
+            message = f"The worker process ended abruptly, with status {lost.status}."
+            raise WorkerLostError(Failure("killed", message, self._progress.read()[0])) from None
+
+
+class _ProgressFile:
+    """The file that a worker maps as `shared_progress`: the game under way, the game that timed out, a heartbeat."""
+
+    def __init__(self) -> None:
+        self._path: Path | None = None
+        self._is_closed = False
+        self._lock = threading.Lock()
+
+    def reset(self) -> Path:
+        """Make a fresh file for a new process, and return its path."""
         with self._lock:
-            if self._process is None:
+            self._delete()
+            if self._is_closed:
+                raise ChildClosedError
+            descriptor, name = tempfile.mkstemp(prefix="playbench-")
+            self._path, self._file = Path(name), os.fdopen(descriptor, "r+b", buffering=0)
+            self._file.write(_SLOT.pack(IDLE) + _SLOT.pack(IDLE - 1) + _SLOT.pack(0))
+            return self._path
+
+    def read(self) -> tuple[int, int]:
+        """Return the game under way, and a count that a thinking bot keeps raising."""
+        with self._lock:
+            if self._path is None:
                 return IDLE, 0
-            self._shared_progress.seek(0)
-            (playing,), _, (heartbeat,) = _SLOT.iter_unpack(self._shared_progress.read(3 * _SLOT.size))
+            self._file.seek(0)
+            (playing,), _, (heartbeat,) = _SLOT.iter_unpack(self._file.read(3 * _SLOT.size))
             return playing, heartbeat
 
-    def _mark_timed_out(self, index: int) -> None:
+    def mark_timed_out(self, index: int) -> None:
         with self._lock:
-            if self._process is not None:
-                self._shared_progress.seek(_SLOT.size)
-                self._shared_progress.write(_SLOT.pack(index))
+            if self._path is not None:
+                self._file.seek(_SLOT.size)
+                self._file.write(_SLOT.pack(index))
 
-    def _end(self) -> None:
+    def close(self) -> None:
         with self._lock:
-            process, self._process = self._process, None
-            if process is not None:
-                process.kill()
-                process.wait()
-                with contextlib.suppress(OSError):
-                    process.stdin and process.stdin.close()
-                self._shared_progress.close()
-                with contextlib.suppress(OSError):  # on Windows, a virus scanner may have it open
-                    self._progress_path.unlink()
+            self._is_closed = True
+            self._delete()
 
-
-def interpreter() -> tuple[str, dict[str, str]]:
-    """Return the program that starts this Python, and the environment variables that it needs.
-
-    In a Windows venv, `sys.executable` is a launcher. To kill it and wait leaves the interpreter running a while,
-    with its files open. So the interpreter is started directly, as `multiprocessing` does it.
-    """
-    base = getattr(sys, "_base_executable", sys.executable)
-    if sys.platform == "win32" and base != sys.executable:
-        return base, {"__PYVENV_LAUNCHER__": sys.executable}
-    return sys.executable, {}
-
-
-def _listen(pipe: Any, replies: "queue.SimpleQueue[tuple[bool, Any] | None]") -> None:
-    with pipe, contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            replies.put(pickle.load(pipe))
-    replies.put(None)
+    def _delete(self) -> None:
+        path, self._path = self._path, None
+        if path is not None:
+            self._file.close()
+            with contextlib.suppress(OSError):  # on Windows, a virus scanner may have it open
+                path.unlink()

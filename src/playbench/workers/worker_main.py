@@ -1,7 +1,4 @@
-"""The program that a worker process runs: load jobs and call functions on them, until the parent hangs up.
-
-Requests and replies are pickles on the pipes that began as standard input and output.
-"""
+"""The program of a worker process: load jobs and call functions on them, as a `Worker` asks."""
 
 import gc
 import io
@@ -12,23 +9,27 @@ import re
 import signal
 import sys
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from playbench.loader import opened_files
 from playbench.loader.failures import Hung, failure_of
 from playbench.loader.importing import import_file
+from playbench.process.child import Codec, Message, serve
 from playbench.workers import global_state
-from playbench.workers.batch import LoadedJob
+from playbench.workers.batch import IDLE, LoadedJob
 
 ALARM: signal.Signals | None = getattr(signal, "SIGUSR1", None)
-"""Asks a worker to break off the game whose index is in `beacon[1]`. `beacon[0]` is the game under way."""
+"""Asks a worker to break off the game whose index is in `shared_progress[1]`, if that is still under way."""
+
+PICKLE = Codec(pickle.dumps, pickle.loads)
+"""Only for a parent that has itself imported the designer's code, and so already trusts it. A server never has."""
 
 
 class PackedJob(NamedTuple):
     """A job, which only a worker unpacks."""
 
     files: list[tuple[str, str]]
-    """Those to import first."""
+    """The files to import first, each with its module's name."""
     pickle: bytes
 
 
@@ -46,7 +47,9 @@ class WorkerPaths(NamedTuple):
 
 
 class WorkerConfig(NamedTuple):
-    site: WorkerPaths
+    """The first request to a new process."""
+
+    paths: WorkerPaths
     shared_progress: Path
     timeout_message: str
 
@@ -73,76 +76,55 @@ class _Unpacker(pickle.Unpickler):
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    requests, replies = take_over_pipes()
-    host: Any = None
-    while True:
-        try:
-            request = pickle.load(requests)
-        except EOFError:
-            return
-        try:
-            answer = None
-            if isinstance(request, WorkerConfig):
-                host = _Host(request)
-            elif isinstance(request, PackedJob):
-                host.take_on(request)
-            else:
-                function, arguments = request
-                answer = function(host.loaded, *arguments)
-                host.loaded.shared_progress[0] = -1
-            reply = pickle.dumps((True, answer))
-        except BaseException as error:
-            reply = pickle.dumps((False, _complaint(error)))
-        try:
-            replies.write(reply)
-            replies.flush()
-        except OSError:
-            os._exit(0)
+    serve(PICKLE, _RequestHandler().answer, _describe_error)
 
 
-def take_over_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Keep the pipes to ourselves: a game's `print` goes to standard error, and its `input` reads nothing."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return requests, replies
+class _RequestHandler:
+    def __init__(self) -> None:
+        self._loaded: Any = None
 
+    def answer(self, request: Any) -> Message:
+        """Carry out a request. The head of the reply is whether it succeeded, and its result."""
+        result = None
+        if isinstance(request, WorkerConfig):
+            self._configure(request)
+        elif isinstance(request, PackedJob):
+            self._load(request)
+        else:
+            function, arguments = request
+            result = function(self._loaded, *arguments)
+            self._shared_progress[0] = IDLE
+        return (True, result), b""
 
-class _Host:
-    def __init__(self, briefing: WorkerConfig) -> None:
-        self.loaded: Any = None
-        self._site = briefing.site
-        sys.path[:] = self._site.path
-        sys.dont_write_bytecode = True
-        with briefing.shared_progress.open("r+b") as shared:
+    def _configure(self, config: WorkerConfig) -> None:
+        self._mirror = config.paths.mirror
+        sys.path[:] = config.paths.path
+        with config.shared_progress.open("r+b") as shared:
             self._shared_progress = shared_progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
         global_state.watch_this_process()
-        if self._site.notes_files:
+        if config.paths.notes_files:
             opened_files.start_noting()
 
         def break_off(number: int, frame: object) -> None:
             if shared_progress[0] == shared_progress[1]:
-                raise Hung(briefing.timeout_message)
+                raise Hung(config.timeout_message)
 
         if ALARM:
             signal.signal(ALARM, break_off)
 
-    def take_on(self, packed: PackedJob) -> None:
-        mirror = self._site.mirror
+    def _load(self, packed: PackedJob) -> None:
         for file, name in packed.files:
             if name not in sys.modules:
-                import_file(mirrored(file, mirror) if mirror else Path(file), name)
+                import_file(mirrored(file, self._mirror) if self._mirror else Path(file), name)
         unpacker = _Unpacker(io.BytesIO(packed.pickle))
-        unpacker.mirror = mirror
-        last, self.loaded = self.loaded, LoadedJob(unpacker.load(), self._shared_progress, self.loaded)
-        self._shared_progress[1] = -2  # the game that hung was another job's
+        unpacker.mirror = self._mirror
+        last, self._loaded = self._loaded, LoadedJob(unpacker.load(), self._shared_progress, self._loaded)
+        self._shared_progress[1] = IDLE - 1  # the game that hung was another job's
         if last is None:
             gc.freeze()
             gc.set_threshold(5000)
 
 
-def _complaint(error: BaseException) -> str:
+def _describe_error(request: object, error: BaseException) -> tuple[bool, str]:
     failure = failure_of(error)
-    return f"{failure.place}: {failure.message}" if failure.place else failure.message
+    return False, f"{failure.place}: {failure.message}" if failure.place else failure.message

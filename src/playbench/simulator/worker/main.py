@@ -1,8 +1,6 @@
 """The program of a simulator's child process: watching a game, a playtest, a report or a training."""
 
-import contextlib
 import io
-import json
 import os
 import re
 import shutil
@@ -14,7 +12,7 @@ import time
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from playbench.balance import render
 from playbench.balance import report as reporting
@@ -28,6 +26,7 @@ from playbench.playtest import result as summary
 from playbench.playtest.result import sum_up
 from playbench.playtest.runner import RunOptions, open_runner
 from playbench.playtest.spectator import Level
+from playbench.process.child import Message, json_codec, serve
 from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.worker.frames import PageSpectator, as_json
 from playbench.simulator.worker.loading import Loader, Readings
@@ -35,7 +34,6 @@ from playbench.simulator.worker.mailbox import Mailbox, Replaced, Terms
 from playbench.workers.batch import BatchOptions
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
-from playbench.workers.worker_main import take_over_pipes
 
 # A playtest or a balance report with the page's settings, and the training of a tree.
 
@@ -121,7 +119,7 @@ def train(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> dic
 # The program of a child process. Its main thread runs the designer's code, and another answers the server.
 #
 # So it can still say where the rules are when they loop, and it notices when the server has gone. The messages are
-# framed as `tables/engines/processes.py` describes.
+# framed as `process/child.py` describes.
 
 
 _LONG_SECONDS = 3
@@ -133,10 +131,10 @@ _LOADING_ALLOWANCE = 3
 def main() -> None:
     if sys.platform != "win32":
         os.setsid()  # so that it can be ended together with its workers
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    sys.dont_write_bytecode = True
     desk, readings = Mailbox(), Readings()
-    threading.Thread(target=_Attendant(desk, readings).serve, args=take_over_pipes(), daemon=True).start()
+    attendant = _Attendant(desk, readings)
+    serve(json_codec(as_json), attendant.answer, clean_up=attendant.clean_up, in_background=True)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # which is how a job is cancelled
     sys.stdout = sys.stderr = io.TextIOWrapper(_Printed(desk), "utf-8", "replace", write_through=True)
     loader = Loader(desk, readings)
     while True:
@@ -184,20 +182,15 @@ class _Attendant:
         self._folder: Path | None = None
         """Known from the first order on."""
 
-    def serve(self, requests: BinaryIO, replies: BinaryIO) -> None:
-        try:
-            with contextlib.suppress(OSError):
-                while sizes := requests.readline():
-                    news, frames = self._answer(**json.loads(requests.read(int(sizes.split()[0]))))
-                    head = as_json(news)
-                    replies.write(b"%d %d\n%b%b" % (len(head), len(frames), head, frames))
-                    replies.flush()
-        finally:  # the server has gone, and can tidy up nothing
-            if self._folder:
-                shutil.rmtree(self._folder, ignore_errors=True)
-            if sys.platform != "win32":
-                os.killpg(os.getpid(), signal.SIGKILL)
-            os._exit(0)
+    def answer(self, request: dict[str, Any]) -> Message:
+        return self._answer(**request)
+
+    def clean_up(self) -> None:
+        """Delete the folder and kill the workers, since the server has gone and cannot."""
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+        if sys.platform != "win32":
+            os.killpg(os.getpid(), signal.SIGKILL)
 
     def _answer(
         self, order: Any = None, terms: Any = None, want: int = 0, plays: Any = (), stop: bool = False

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from playbench.cache import cache_folder
 from playbench.core.errors import InputError
-from playbench.process.child import EngineError
+from playbench.server.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 
 # An edition is one version of a game: its rules and data, kept in the database under the hash of their content.

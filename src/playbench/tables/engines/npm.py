@@ -13,10 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from playbench.core.errors import InputError, nearest
-from playbench.process.child import ChildSpec, EngineError
+from playbench.process.child import ChildSpec
+from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, Viewer, checked, sealed
-from playbench.tables.engines.pool import Watchdog
+from playbench.tables.engines.pool import EngineProgram, Watchdog
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.store import Journal
 
@@ -28,9 +29,9 @@ BOT = "engine"
 _WORKER = Path(__file__).with_name("npm_worker.cjs")
 
 
-def program(folder: Callable[[], Path], entry: dict[str, Any]) -> ChildSpec:
+def program(folder: Callable[[], Path], entry: dict[str, Any]) -> EngineProgram:
     command = [shutil.which("node") or "node", "--max-old-space-size=1024", "--no-deprecation", str(_WORKER)]
-    return ChildSpec(command, folder, {"do": "load", "entry": entry})
+    return EngineProgram(ChildSpec(command, folder=folder), {"do": "load", "entry": entry})
 
 
 class NpmEngine(Engine):

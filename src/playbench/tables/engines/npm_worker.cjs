@@ -1,4 +1,4 @@
-// The program of a process that runs one npm engine. `processes.py` describes its messages.
+// The program of a process that runs one npm engine. `process/child.py` describes its messages.
 "use strict";
 
 const { createHash } = require("node:crypto");
@@ -18,7 +18,7 @@ process.on("SIGINT", () => {}); // Ctrl-C is for the server to handle
 // the server is also sent signal 0, which fails once it is gone.
 const orphanWatch = `setInterval(() => {
   try {
-    process.kill(${Number(process.env.PLAYBENCH_SERVER_PID)}, 0);
+    process.kill(${Number(process.env.PLAYBENCH_PARENT_PID)}, 0);
     if (process.ppid === ${process.ppid}) return;
   } catch {}
   process.kill(process.pid, "SIGKILL");

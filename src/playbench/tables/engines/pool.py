@@ -1,25 +1,94 @@
-"""Pools of the processes in which engines run, and the watchdog that holds them to their time limits."""
+"""The processes in which engines run, their pools, and the watchdog that ends the idle ones."""
 
 import contextlib
+import threading
+import time
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
-from playbench.process.child import SLOW_CALL_SECONDS, ChildProcess, ChildSpec
+from playbench.core.errors import InputError
+from playbench.process.child import ChildClosedError, ChildLostError, ChildProcess, ChildSpec
+from playbench.server.errors import EngineError, StoppingError
 from playbench.server.scheduler import PeriodicTask
 
+_SLOW_CALL_SECONDS = 0.25
 """A call waits this long on another, before it looks for a process that does not know its table."""
+_LOADING_TIMEOUT = 120
+_MAX_IDLE_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class EngineProgram:
+    """What an engine's processes run."""
+
+    child: ChildSpec
+    first_request: dict[str, Any] | None = None
+    """Sent to each new process, to load the game."""
+
+
+class EngineProcess:
+    """One process of an engine, which starts when it is called. Threads that share it hold its `lock`."""
+
+    def __init__(self, program: EngineProgram) -> None:
+        self.lock = threading.Lock()
+        self._child, self._first_request = ChildProcess(program.child), program.first_request
+        self._called_at = 0.0
+        self._is_loading = False
+
+    @property
+    def is_held_up(self) -> bool:
+        return not self._is_loading and time.monotonic() - self._called_at > _SLOW_CALL_SECONDS
+
+    def call(self, request: dict[str, Any], timeout: float, state: bytes = b"") -> tuple[dict[str, Any], bytes]:
+        """Return the reply and the state that comes with it. A refusal is an `InputError`."""
+        try:
+            self._start()
+            return self._exchange(request, timeout, state)
+        except ChildClosedError:
+            raise StoppingError("The server is stopping. Try again in a moment.") from None
+        except ChildLostError as error:
+            raise EngineError(str(error), error.details) from None
+
+    def kill_if_idle(self) -> None:
+        if time.monotonic() > self._called_at + _MAX_IDLE_SECONDS and self.lock.acquire(blocking=False):
+            self._child.kill()
+            self.lock.release()
+
+    def close(self) -> None:
+        self._child.close()
+
+    def _start(self) -> None:
+        self._called_at, self._is_loading = time.monotonic(), True
+        try:
+            if self._child.start() and self._first_request:
+                self._exchange(self._first_request, _LOADING_TIMEOUT)
+        except BaseException:
+            self._child.kill()
+            raise
+        finally:
+            self._called_at, self._is_loading = time.monotonic(), False
+
+    def _exchange(self, request: dict[str, Any], timeout: float, state: bytes = b"") -> tuple[dict[str, Any], bytes]:
+        reply, state = self._child.call(request, state, timeout)
+        if "refused" in reply:
+            raise InputError(reply["refused"])
+        if "failed" in reply:
+            raise EngineError(reply["failed"], reply["details"])
+        return reply, state
 
 
 class EnginePool:
     """Processes that run one program. A table keeps to one of them if it can, because that remembers it."""
 
-    def __init__(self, program: ChildSpec, usual: int, most: int) -> None:
+    def __init__(self, program: EngineProgram, usual: int, most: int) -> None:
         """Those beyond the `usual` number are used only to get past a slow call."""
-        self.processes = [ChildProcess(program) for _ in range(most)]
+        self.processes = [EngineProcess(program) for _ in range(most)]
         self._usual = usual
 
     @contextlib.contextmanager
-    def process_for(self, table_id: str) -> Iterator[ChildProcess]:
+    def process_for(self, table_id: str) -> Iterator[EngineProcess]:
         own = self.processes[zlib.crc32(table_id.encode()) % self._usual]
         process = self._take(own)
         try:
@@ -27,8 +96,8 @@ class EnginePool:
         finally:
             process.lock.release()
 
-    def _take(self, own: ChildProcess) -> ChildProcess:
-        while not own.lock.acquire(timeout=SLOW_CALL_SECONDS):
+    def _take(self, own: EngineProcess) -> EngineProcess:
+        while not own.lock.acquire(timeout=_SLOW_CALL_SECONDS):
             if own.is_held_up:
                 for other in self.processes:
                     if other.lock.acquire(blocking=False):
@@ -37,14 +106,14 @@ class EnginePool:
 
 
 class Watchdog:
-    """Makes pools, and keeps their processes to their limits."""
+    """Makes pools, ends their processes when they have long been idle, and closes them all in the end."""
 
     def __init__(self) -> None:
-        self._processes: list[ChildProcess] = []
-        self._task = PeriodicTask("watchdog", self._check_deadlines, 0.2)
+        self._processes: list[EngineProcess] = []
+        self._task = PeriodicTask("watchdog", self._kill_idle, 5)
         self._task.start()
 
-    def pool(self, program: ChildSpec, usual: int = 1, most: int = 1) -> EnginePool:
+    def pool(self, program: EngineProgram, usual: int = 1, most: int = 1) -> EnginePool:
         pool = EnginePool(program, usual, most)
         self._processes = [*self._processes, *pool.processes]
         return pool
@@ -54,6 +123,6 @@ class Watchdog:
         for process in self._processes:
             process.close()
 
-    def _check_deadlines(self) -> None:
+    def _kill_idle(self) -> None:
         for process in self._processes:
-            process.look_in()
+            process.kill_if_idle()

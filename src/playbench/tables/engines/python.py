@@ -2,7 +2,6 @@
 
 import logging
 import os
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,20 +9,18 @@ from typing import Any
 
 from pydantic_core import from_json
 
-import playbench
 from playbench.core.errors import InputError
-from playbench.process.child import ChildSpec, EngineError
-from playbench.server.errors import refuse_paths, unoffered
+from playbench.process.child import ChildSpec, python_command
+from playbench.server.errors import EngineError, refuse_paths, unoffered
 from playbench.server.settings import Settings
 from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, checked
-from playbench.tables.engines.pool import EnginePool, Watchdog
+from playbench.tables.engines.pool import EnginePool, EngineProgram, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.store import Journal
 
 _log = logging.getLogger("playbench.tables")
 
-_START = "import sys; sys.path.append(sys.argv[1]); from playbench.tables.engines.python_worker import main; main()"
-_COMMAND = [sys.executable, "-P", "-c", _START, str(Path(playbench.__file__).parent.parent)]
+_COMMAND = python_command("playbench.tables.engines.python_worker")
 _MOVES_REPLAYED_AT_ONCE = 100
 _QUICK_THOUGHT = 0.05
 _PACKING_LIMIT = 300
@@ -38,12 +35,11 @@ class PythonEngine(Engine):
         self._journal, self._settings = journal, settings
         self._found_slow: set[str] = set()
         """Bots that do not look ahead, but have been seen to take long enough to hold up people's moves."""
+        child = ChildSpec(_COMMAND, folder=folder)
         loading = {"do": "load", "entry": edition.entry, "game": edition.game}
-        self._movers = watchdog.pool(ChildSpec(_COMMAND, folder, loading), usual=1, most=4)
+        self._movers = watchdog.pool(EngineProgram(child, loading), usual=1, most=4)
         thinkers = min(4, max(1, _CORES - 1))
-        self._thinkers = watchdog.pool(
-            ChildSpec(_COMMAND, folder, loading | {"is_humble": True}), thinkers, thinkers + 1
-        )
+        self._thinkers = watchdog.pool(EngineProgram(child, loading | {"is_humble": True}), thinkers, thinkers + 1)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
         refuse_paths(unoffered(params, self.edition.choices), "A parameter")
@@ -115,7 +111,7 @@ def _setup(table: Table) -> dict[str, Any]:
 
 def packed_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
     """An edition of each game as it is now. The server's own process never runs a designer's code."""
-    [process] = watchdog.pool(ChildSpec(_COMMAND, Path.cwd)).processes
+    [process] = watchdog.pool(EngineProgram(ChildSpec(_COMMAND))).processes
     names: dict[str, str] = {}
     try:
         others = process.call({"do": "installed"}, _PACKING_LIMIT)[0]["games"] if and_installed else []

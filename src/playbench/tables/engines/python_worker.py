@@ -5,18 +5,16 @@ import gc
 import hashlib
 import math
 import os
-import signal
 import sys
-import threading
 import time
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
 from pydantic_core import from_json, to_json
 
 from playbench.bots.registry import plan_bot
@@ -33,11 +31,11 @@ from playbench.core.serialize import SPECTATOR, label
 from playbench.core.view import draw_for_all, positions
 from playbench.loader.failures import failure_of
 from playbench.loader.job import resolve_parameters
+from playbench.process.child import Message, json_codec, serve
 from playbench.tables.engines.python_archive import load_game
 from playbench.workers.loop import Outcomes
 from playbench.workers.native_bots import BotCompiler
 from playbench.workers.tally import tabulate
-from playbench.workers.worker_main import take_over_pipes
 
 # A match as a live table needs it: each answer gives a new one, which remembers nothing of the rounds before.
 
@@ -178,7 +176,7 @@ def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
     return [1 + sum(other > own for other in merits) for own in merits]
 
 
-# The program of a process that runs one edition of a Playbench game. `processes.py` describes its messages.
+# The program of a process that runs one edition of a Playbench game. `process/child.py` describes its messages.
 
 
 Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
@@ -306,34 +304,22 @@ class _RequestHandler:
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server to handle
-    sys.dont_write_bytecode = True
-    requests, replies = take_over_pipes()
-    threading.Thread(target=_end_with_server, args=[int(os.environ["PLAYBENCH_SERVER_PID"])], daemon=True).start()
-    desk = _RequestHandler()
-    with contextlib.suppress(OSError):
-        while sizes := requests.readline():
-            head, state = _answer(desk, from_json(requests.read(int(sizes.split()[0]))))
-            replies.write(b"%d %d\n%b%b" % (len(head), len(state), head, state))
-            replies.flush()
-    os._exit(0)
+    codec = json_codec(partial(to_json, inf_nan_mode="null"))
+    serve(codec, partial(_answer, _RequestHandler()), _describe_error)
 
 
-def _answer(desk: _RequestHandler, request: dict[str, Any]) -> tuple[bytes, bytes]:
-    task = request.pop("do")
+def _answer(handler: _RequestHandler, request: dict[str, Any]) -> Message:
+    arguments = {name: value for name, value in request.items() if name != "do"}
     try:
-        reply = getattr(desk, task)(**request)
-        head, state = reply if isinstance(reply, tuple) else (reply, b"")
-        return to_json(head, inf_nan_mode="null"), state
+        reply = getattr(handler, request["do"])(**arguments)
     except _UnknownStateError as unknown:
-        return to_json({"knows_step": unknown.knows_step}), b""
-    except BaseException as error:
-        return to_json(_complaint(task, error)), b""
+        reply = {"knows_step": unknown.knows_step}
+    return reply if isinstance(reply, tuple) else (reply, b"")
 
 
-def _complaint(task: str, error: BaseException) -> dict[str, str]:
+def _describe_error(request: dict[str, Any], error: BaseException) -> dict[str, str]:
     """Once a game is dealt, an error's words may give away a card. Players learn only its kind and its place."""
-    failure = failure_of(error)
+    task, failure = request["do"], failure_of(error)
     message = failure.message.encode(errors="replace").decode()
     details = f"{failure.place}: {message}" if failure.place else message
     if isinstance(error, IllegalMoveError) or (isinstance(error, InputError) and task in ("vet", "pack")):
@@ -341,15 +327,3 @@ def _complaint(task: str, error: BaseException) -> dict[str, str]:
     place = f" in {Path(failure.file).name}, line {failure.line}" if failure.file else ""
     traceback = "" if isinstance(error, PlaybenchError) or not failure.traceback else f"\n{failure.traceback}"
     return {"failed": f"The game's code failed ({type(error).__name__}{place}).", "details": details + traceback}
-
-
-def _end_with_server(pid: int) -> None:
-    """End this process once the server is gone, which rules that loop would not notice.
-
-    The parent's id does not tell: on Windows it never changes, and in a venv there it is a launcher's.
-    """
-    with contextlib.suppress(psutil.NoSuchProcess):
-        server = psutil.Process(pid)
-        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(1)
-    os._exit(0)
