@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def cache_folder(*parts: str) -> Path:
+    """Return a path in `PLAYBENCH_CACHE`, or else in the user's cache folder."""
     from platformdirs import user_cache_path
 
     return Path(os.environ.get("PLAYBENCH_CACHE") or user_cache_path("playbench")).resolve().joinpath(*parts)

@@ -13,7 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def cached_jit(**options: Any) -> Callable[[F], F]:
-    """A decorator like `numba.njit(cache=True, **options)`, which also notices a change in an imported file.
+    """Return a decorator like `numba.njit(cache=True, **options)`, which also notices a change in an imported file.
 
     numba watches only the function's own file, although it builds in the functions and constants of others.
     So the function is cached under a name that holds a hash of them all.
@@ -31,15 +31,15 @@ def cached_jit(**options: Any) -> Callable[[F], F]:
 
 
 def _hash_of_sources(module: str) -> str:
-    """A hash of a module and of all that it imports, directly or not, from its own package or folder."""
+    """Return a hash of a module and of all that it imports, directly or not, from its own package or folder."""
     package, own = module.partition(".")[0], _file_of(module)
     sources: dict[str, bytes] = {}
-    waiting = [module]
-    while waiting:
-        file = _file_of(name := waiting.pop())
+    unvisited = [module]
+    while unvisited:
+        file = _file_of(name := unvisited.pop())
         if own and file and name not in sources and (name.partition(".")[0] == package or file.parent == own.parent):
             sources[name] = file.read_bytes()
-            waiting += _imports(sources[name], sys.modules[name].__package__)
+            unvisited += _imports(sources[name], sys.modules[name].__package__)
     return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()[:12]
 
 
@@ -50,7 +50,7 @@ def _file_of(module: str) -> Path | None:
 
 @cache
 def _imports(source: bytes, package: str | None) -> list[str]:
-    """The names that a module imports at its top level. Some of them are modules."""
+    """Return the names that a module imports at its top level. Some of them are modules."""
 
     def names(node: ast.stmt) -> Iterator[str]:
         if isinstance(node, ast.Import):

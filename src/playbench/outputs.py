@@ -21,13 +21,13 @@ from playbench.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
-_CHARACTERS_READ = 200_000
+_MAX_CHARACTERS_READ = 200_000
 
 
 def start_of_text(file: Path) -> str:
     """Return the start of a UTF-8 file, with any line ending as a newline."""
     with file.open(encoding="utf-8-sig", errors="replace") as opened:
-        return opened.read(_CHARACTERS_READ)
+        return opened.read(_MAX_CHARACTERS_READ)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Kind:
     """A kind of output, known by how its files begin. The pattern must also fit those that earlier releases wrote."""
 
     name: str
-    """As it follows "is not" in a refusal."""
+    """The words that follow "is not" in a refusal."""
     pattern: str
     read: Callable[[Path], str] = start_of_text
 
@@ -70,7 +70,7 @@ def require_writable(path: PathLike) -> None:
     with explaining_failure(path):
         if is_stream(path):
             return
-        target = _behind_link(path)
+        target = _follow_link(path)
         if target.exists():
             if not target.is_file():
                 raise InputError(f"{path} cannot be written: it is not a file. Choose another name.")
@@ -87,7 +87,7 @@ def require_folder(folder: Path, output: PathLike | None = None) -> None:
 
 
 def has_content(path: PathLike) -> bool:
-    """Return whether to replace `path` would lose anything."""
+    """Return whether replacing `path` would lose anything."""
     return Path(path).is_file() and not is_stream(path) and Path(path).stat().st_size > 0
 
 
@@ -118,7 +118,7 @@ def explaining_failure(path: PathLike) -> Iterator[None]:
 
 class _Change(NamedTuple):
     path: PathLike
-    """As the user named it."""
+    """The path as the user gave it."""
     target: Path
     draft: Path | None
     """None to remove the target."""
@@ -148,7 +148,7 @@ class Drafts:
 
     @contextmanager
     def file(self, path: PathLike) -> Iterator[Path]:
-        """Yield the file to write in place of `path`. Of a link, the file that it leads to is replaced."""
+        """Yield the file to write in place of `path`. If that is a link, its target is replaced."""
         self._first = self._first or path
         require_writable(path)
         with explaining_failure(path):
@@ -157,12 +157,12 @@ class Drafts:
                 yield draft
                 self._streams.append((path, draft))
                 return
-            target = _behind_link(path)
+            target = _follow_link(path)
             if not (self._make_folders or target.parent.is_dir()):
                 raise InputError(f"{path} cannot be written: there is no folder {target.parent}.")
-            draft = self._beside(target, "new")
+            draft = self._scratch_name(target, "new")
             yield draft
-            self._changes.append(_Change(path, target, draft, self._beside(target, "old")))
+            self._changes.append(_Change(path, target, draft, self._scratch_name(target, "old")))
 
     def write(self, path: PathLike, content: str | bytes) -> None:
         """Write bytes, or text as UTF-8."""
@@ -170,12 +170,12 @@ class Drafts:
             draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
 
     def remove(self, path: Path) -> None:
-        """Remove a file, if it is there. Of a link, only the link goes."""
+        """Remove a file, if it is there. If it is a link, its target stays."""
         with explaining_failure(path):
             if path.is_file():
-                self._changes.append(_Change(path, path, None, self._beside(path, "old")))
+                self._changes.append(_Change(path, path, None, self._scratch_name(path, "old")))
 
-    def _beside(self, target: Path, role: str) -> Path:
+    def _scratch_name(self, target: Path, role: str) -> Path:
         """Return a free name in a hidden folder next to `target`, and so on its file system."""
         folder = target.parent
         if folder not in self._scratch:
@@ -242,31 +242,31 @@ def write_file(path: PathLike, content: str | bytes, *, make_folders: bool = Fal
 
 
 class Series:
-    """Numbered files of one kind, in a folder that may hold others. To make one checks that they can be saved."""
+    """Numbered files of one kind, in a folder that may hold others."""
 
     def __init__(self, folder: Path, names: str, kind: Kind, overwrite: bool) -> None:
-        """`names` is a regular expression."""
+        """Check that the files can be saved. `names` is a regular expression."""
         self._folder, self._names, self._kind, self._overwrite = folder, names, kind, overwrite
         require_folder(folder)
-        self._earlier()
+        self._earlier_files()
 
     def save(self, texts: Mapping[str, str]) -> None:
         """Write these files by name, and remove the rest of an earlier series."""
         with Drafts(make_folders=True) as drafts:
-            for file in self._earlier():
+            for file in self._earlier_files():
                 if file.name not in texts:
                     drafts.remove(file)
             for name, text in texts.items():
                 drafts.write(self._folder / name, text)
 
-    def _earlier(self) -> list[Path]:
+    def _earlier_files(self) -> list[Path]:
         files = sorted(file for file in self._folder.glob("*") if re.fullmatch(self._names, file.name, re.IGNORECASE))
         for file in files:
             require_replaceable(file, self._kind, self._overwrite)
         return [file for file in files if self._kind.recognises(file)]
 
 
-def _behind_link(path: PathLike) -> Path:
+def _follow_link(path: PathLike) -> Path:
     return Path(os.path.realpath(path)) if Path(path).is_symlink() else Path(path)
 
 

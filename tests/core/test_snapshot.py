@@ -53,12 +53,12 @@ def test_a_moulds_casts_keep_aliases_and_share_nothing_that_can_change():
     game.deck, leader.hand = Deck(game, range(30)), Hand(leader)
     game.deck.deal(leader.hand, 2)
     copy_plan = game._factory.snapshots.copy_plan(copy_of(game))
-    spoilt, twin = copy_plan.cast(), copy_plan.cast()
+    spoilt, twin = copy_plan.copy(), copy_plan.copy()
     spoilt.things[2]["a"].wounds.append(4)
     spoilt.things[4].clear()
     spoilt.deck.draw()
     player, by_player, by_name, in_set, numbers, its_token, _ = twin.things
-    assert copy_plan.is_sound
+    assert copy_plan.is_usable
     assert player is twin.players[1] is in_set.pop() is by_name["a"].owner is not spoilt.players[1]
     assert list(by_player.items()) == [(0, 1), (player, by_name["a"]), (its_token, 2)]
     assert (by_player[player] is by_name["a"], by_name["a"].wounds, numbers) == (True, [3], {5, 13})

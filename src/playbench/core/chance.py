@@ -1,4 +1,8 @@
-"""Random numbers: the splitmix64 generator, and `Chance`, through which games draw from it."""
+"""Random numbers: the splitmix64 generator, and `Chance`, through which games draw from it.
+
+The numbers are the same on every machine and version of Python. All arithmetic is on 64 unsigned bits, and
+`compiler/runtime/numbers.c` has the same in C.
+"""
 
 import math
 from collections.abc import Iterable
@@ -7,42 +11,42 @@ from typing import Any, Final, TypeAlias, TypeVar
 from playbench.core.errors import RulesError
 from playbench.core.serialize import canonical
 
-# The splitmix64 generator, which gives the same numbers on every machine and version of Python.
-#
-# All arithmetic here is on 64 unsigned bits. `compiler/runtime/numbers.c` has the same in C.
-
-
+T = TypeVar("T")
 Word: TypeAlias = int
 """64 unsigned bits."""
 
-_WORD: Final = 0xFFFFFFFFFFFFFFFF
-_STEP: Final = 0x9E3779B97F4A7C15
-_BRANCH: Final = 0xD1B54A32D192ED03
+_MASK: Final = 0xFFFFFFFFFFFFFFFF
+_GAMMA: Final = 0x9E3779B97F4A7C15
+_BRANCH_STRIDE: Final = 0xD1B54A32D192ED03
+_MAX_OUTCOMES: Final = 1 << 32
 
 
 def mix(word: Word) -> Word:
-    word = ((word ^ (word >> 30)) * 0xBF58476D1CE4E5B9) & _WORD
-    word = ((word ^ (word >> 27)) * 0x94D049BB133111EB) & _WORD
+    """Scramble a word with splitmix64's output function."""
+    word = ((word ^ (word >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+    word = ((word ^ (word >> 27)) * 0x94D049BB133111EB) & _MASK
     return word ^ (word >> 31)
 
 
 def game_key(seed: Word, index: Word) -> Word:
-    """The key of game number `index` of a run."""
-    return mix((mix((seed + _STEP) & _WORD) + index * _STEP) & _WORD)
+    """Return the key of game number `index` of a run."""
+    return mix((mix((seed + _GAMMA) & _MASK) + index * _GAMMA) & _MASK)
 
 
 def branch_key(key: Word, branch: Word) -> Word:
-    """The key of another stream of the same game: the same sequence, entered very far away."""
-    return (key + branch * _BRANCH) & _WORD
+    """Return the key of another stream of the same game: the same sequence, entered very far away."""
+    return (key + branch * _BRANCH_STRIDE) & _MASK
 
 
-def fold(trail: Word, value: Word) -> Word:
-    """A hash of a sequence, from the hash of all but its last value."""
-    trail = ((trail + value + 1) * _BRANCH) & _WORD
-    return trail ^ (trail >> 29)
+def fold(previous: Word, value: Word) -> Word:
+    """Return a hash of a sequence, from the hash of all but its last value."""
+    previous = ((previous + value + 1) * _BRANCH_STRIDE) & _MASK
+    return previous ^ (previous >> 29)
 
 
 class Stream:
+    """The splitmix64 generator. Its `key` is the state that it starts from."""
+
     def __init__(self, key: Word) -> None:
         self._key = key
         self._state = key
@@ -52,71 +56,49 @@ class Stream:
         self._state = key
 
     def _word(self) -> Word:
-        self._state = state = (self._state + _STEP) & _WORD
+        self._state = state = (self._state + _GAMMA) & _MASK
         return mix(state)
 
     def _below(self, count: Word) -> int:
-        """One of 0 .. count - 1, each as likely to within one part in 2**32 / count."""
-        self._state = state = (self._state + _STEP) & _WORD
+        """Return one of 0 .. count - 1, each as likely to within one part in 2**32 / count."""
+        self._state = state = (self._state + _GAMMA) & _MASK
         return ((mix(state) >> 32) * count) >> 32
 
     def random(self) -> float:
-        """A number from 0 up to, but never, 1."""
+        """Return a number from 0 up to, but never, 1."""
         return float(self._word() >> 11) / 9007199254740992.0
 
 
-# Luck, in the words of the table.
-
-
-T = TypeVar("T")
-
-_MAX_OUTCOMES: Final = 1 << 32
-
-
-def listed(items: Iterable[T]) -> list[T]:
-    """`items` as a list, itself if it is one. A set is sorted, as its own order differs from run to run."""
-    if isinstance(items, list):
-        return items
-    if isinstance(items, (set, frozenset)):
-        return sorted(items, key=canonical)
-    return list(items)
-
-
-def newly_listed(items: Iterable[T]) -> list[T]:
-    """Like `listed`, but never the list that was given."""
-    return items.copy() if isinstance(items, list) else listed(items)
-
-
 class Chance(Stream):
-    """A seeded stream of luck. The game has one, and so has each deck, set of dice and bot."""
+    """A seeded stream of random numbers. The game has one, and so has each deck, set of dice and bot."""
 
     def roll(self, sides: int = 6) -> int:
-        """The roll of one die: 1 to `sides`."""
+        """Return the roll of one die: 1 to `sides`."""
         if not 1 <= sides <= _MAX_OUTCOMES:
             raise RulesError(f"A die has from 1 to 2**32 sides, not {sides}.")
         return self._below(sides) + 1
 
     def between(self, low: int, high: int) -> int:
-        """A whole number from `low` to `high`, both included."""
+        """Return a whole number from `low` to `high`, both included."""
         if not 0 <= high - low < _MAX_OUTCOMES:
             raise RulesError(f"Cannot pick a whole number from {low} to {high}.")
         return low + self._below(high - low + 1)
 
     def uniform(self, low: float, high: float) -> float:
-        """Any number from `low` to `high`."""
+        """Return any number from `low` to `high`."""
         return low + (high - low) * self.random()
 
     def normal(self, mean: float = 0.0, deviation: float = 1.0) -> float:
-        """A number from the bell curve."""
+        """Return a number from the bell curve, by the Box-Muller transform."""
         radius = math.sqrt(-2.0 * math.log(1.0 - self.random()))
         return mean + deviation * radius * math.cos(math.tau * self.random())
 
     def happens(self, probability: float) -> bool:
-        """True with the given probability."""
+        """Return True with the given probability."""
         return self.random() < probability
 
     def pick(self, items: Iterable[T], weights: Iterable[float] | None = None) -> T:
-        """One of `items`: any as likely as another, or in proportion to `weights`."""
+        """Return one of `items`: any as likely as another, or in proportion to `weights`."""
         choices = listed(items)
         if not choices:
             raise RulesError("There is nothing to pick from.")
@@ -125,13 +107,13 @@ class Chance(Stream):
         return choices[self._weighted([float(weight) for weight in weights], len(choices))]
 
     def shuffle(self, items: list[Any]) -> None:
-        """Put a list in random order."""
+        """Put a list in random order, by the Fisher-Yates shuffle."""
         for last in range(len(items) - 1, 0, -1):
             other = self._below(last + 1)
             items[last], items[other] = items[other], items[last]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
-        """A new list of `items` in random order. Sort it, or take its `max`, to break ties fairly."""
+        """Return a new list of `items` in random order. Sort it, or take its `max`, to break ties fairly."""
         result = newly_listed(items)
         self.shuffle(result)
         return result
@@ -149,5 +131,19 @@ class Chance(Stream):
         return chosen
 
     def _branch(self, number: int) -> "Chance":
-        """Another stream of the same game. Parts count up from 1, bots down from -1."""
+        """Return another stream of the same game. Parts count up from 1, bots down from -1."""
         return Chance(branch_key(self._key, number))
+
+
+def listed(items: Iterable[T]) -> list[T]:
+    """Return `items` as a list, itself if it is one. A set is sorted, as its own order differs from run to run."""
+    if isinstance(items, list):
+        return items
+    if isinstance(items, (set, frozenset)):
+        return sorted(items, key=canonical)
+    return list(items)
+
+
+def newly_listed(items: Iterable[T]) -> list[T]:
+    """Return `items` as `listed` does, but always in a new list."""
+    return items.copy() if isinstance(items, list) else listed(items)

@@ -1,4 +1,4 @@
-"""Decisions, moves and announcements as plain data, and the checks on a continuous decision."""
+"""Decisions, moves and announcements as plain data that refers to no live object, and the checks of ranges."""
 
 import math
 from collections.abc import Mapping
@@ -9,39 +9,7 @@ from typing import Any
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
 from playbench.core.serialize import ORACLE, label, to_plain
 
-# Checking the question and the answer of a continuous decision.
-
-
 Ranges = dict[str, tuple[float, float]]
-
-
-def checked_ranges(name: str, ranges: Any) -> Ranges:
-    try:
-        checked = {axis: (float(low), float(high)) for axis, (low, high) in ranges.items()}
-    except (AttributeError, TypeError, ValueError):
-        checked = {}
-    if not checked or not all(-math.inf < low <= high < math.inf for low, high in checked.values()):
-        raise RulesError(f"The decision {name!r} needs ranges such as {{'angle': (0, 360)}}, not {ranges!r}.")
-    return checked
-
-
-def checked_point(name: str, ranges: Ranges, answer: Any) -> dict[str, float]:
-    """`answer` as a number for each range. It may come as a dict, as numbers in order, or as the one number."""
-    point = answer
-    if not isinstance(answer, Mapping):
-        numbers = answer if isinstance(answer, list | tuple) else [answer]
-        point = dict(zip(ranges, numbers, strict=True)) if len(numbers) == len(ranges) else {}
-    if point.keys() != ranges.keys():
-        raise IllegalChoiceError(f"The decision {name!r} needs a number for {', '.join(ranges)}, not {answer!r}.")
-    for axis, (low, high) in ranges.items():
-        if not isinstance(point[axis], Real) or not low <= point[axis] <= high:
-            raise IllegalChoiceError(
-                f"In the decision {name!r}, {axis} must lie from {low:g} to {high:g}, and {point[axis]!r} does not."
-            )
-    return {axis: float(point[axis]) for axis in ranges}
-
-
-# What is written down of a game. All of it is plain data that refers to no live object.
 
 
 @dataclass(frozen=True)
@@ -51,7 +19,7 @@ class Decision:
     seat: int
     name: str
     options: list[Any]
-    """Each as plain data: a card is a dict, a tuple is a list, a player is their name."""
+    """The options as plain data: a card is a dict, a tuple is a list, a player is their name."""
     labels: list[str]
     """What to call each option."""
     ranges: Ranges
@@ -59,7 +27,7 @@ class Decision:
     secret: bool
 
     def _pick(self, choice: object) -> int | dict[str, float]:
-        """The position among the options that `choice` means, or the point within the ranges."""
+        """Return the position among the options that `choice` means, or the point within the ranges."""
         if self.ranges:
             try:
                 return checked_point(self.name, self.ranges, choice)
@@ -86,6 +54,8 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Move:
+    """A decision that has been answered."""
+
     round: int
     player: str
     decision: Decision
@@ -97,6 +67,7 @@ class Move:
         return self.decision.options[self.pick] if isinstance(self.pick, int) else self.pick
 
     def seen_from(self, seat: int) -> dict[str, Any]:
+        """Return the entry of `seat`'s history, which hides another seat's secret choice."""
         decision = self.decision
         entry = {"round": self.round, "seat": decision.seat, "decision": decision.name}
         if decision.secret and seat not in (decision.seat, ORACLE):
@@ -107,6 +78,8 @@ class Move:
 
 @dataclass(frozen=True)
 class Announcement:
+    """What the rules told the table, or only the seat `to`."""
+
     round: int
     text: str
     to: int | None
@@ -116,3 +89,30 @@ class Announcement:
 
 
 Event = Move | Announcement
+
+
+def checked_ranges(name: str, ranges: Any) -> Ranges:
+    """Return the ranges of the decision `name` as pairs of floats, or raise a `RulesError`."""
+    try:
+        checked = {axis: (float(low), float(high)) for axis, (low, high) in ranges.items()}
+    except (AttributeError, TypeError, ValueError):
+        checked = {}
+    if not checked or not all(-math.inf < low <= high < math.inf for low, high in checked.values()):
+        raise RulesError(f"The decision {name!r} needs ranges such as {{'angle': (0, 360)}}, not {ranges!r}.")
+    return checked
+
+
+def checked_point(name: str, ranges: Ranges, answer: Any) -> dict[str, float]:
+    """Return `answer` as a number for each range. It may come as a dict, as numbers in order, or as one number."""
+    point = answer
+    if not isinstance(answer, Mapping):
+        numbers = answer if isinstance(answer, list | tuple) else [answer]
+        point = dict(zip(ranges, numbers, strict=True)) if len(numbers) == len(ranges) else {}
+    if point.keys() != ranges.keys():
+        raise IllegalChoiceError(f"The decision {name!r} needs a number for {', '.join(ranges)}, not {answer!r}.")
+    for axis, (low, high) in ranges.items():
+        if not isinstance(point[axis], Real) or not low <= point[axis] <= high:
+            raise IllegalChoiceError(
+                f"In the decision {name!r}, {axis} must lie from {low:g} to {high:g}, and {point[axis]!r} does not."
+            )
+    return {axis: float(point[axis]) for axis in ranges}

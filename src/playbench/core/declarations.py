@@ -9,11 +9,75 @@ from typing import Any, Final, TypeVar, overload
 
 from playbench.core.errors import RulesError, nearest
 
-# A number that stays within limits and remembers how it moved.
+T = TypeVar("T")
+N = TypeVar("N", int, float)
+
+TRACKER_PREFIX: Final = "_tracker_"
+"""The attribute `gold` keeps its `Tracker` in `_tracker_gold`."""
+
+SETTINGS: Final = frozenset(
+    {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "public_attributes"}
+    | {"max_rounds", "max_decisions", "max_prepare_seconds"}
+)
+"""The class attributes by which a game describes itself."""
+
+EVERY_DECISION: Final = ""
+REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
+"""The class attributes in which the decorators of `Game` keep what they declare."""
+
+_INTERNAL_ATTRIBUTES: Final = (*REGISTERS, "_is_protocol", "_abc_impl")
+_ORACLES: Final[list[object]] = []
+
+
+# Parameters, tracked numbers and starting values.
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """The declaration that `param` makes."""
+
+    default: Any
+    """`...` if the workbook must give the value."""
+    among: tuple[Any, ...] | None
+    low: float | None
+    high: float | None
+    secret: bool
+
+
+@overload
+def param(
+    *,
+    among: Iterable[Any] | None = ...,
+    low: float | None = ...,
+    high: float | None = ...,
+    secret: bool = ...,
+) -> Any: ...
+@overload
+def param(
+    default: T,
+    *,
+    among: Iterable[T] | None = ...,
+    low: float | None = ...,
+    high: float | None = ...,
+    secret: bool = ...,
+) -> T: ...
+def param(
+    default: Any = ...,
+    *,
+    among: Iterable[Any] | None = None,
+    low: float | None = None,
+    high: float | None = None,
+    secret: bool = False,
+) -> Any:
+    """Declare a value that the workbook's Parameters sheet, and then `--set`, may change.
+
+    `among`, `low` and `high` limit what it may be set to. A `secret` parameter is in no seat's view.
+    """
+    return Parameter(default, None if among is None else tuple(among), low, high, secret)
 
 
 class Tracker:
-    """What stands behind a `tracked` attribute. A change counts for what it did after clamping."""
+    """The value, limits and changes of a `tracked` number. A change counts for what it did after clamping."""
 
     def __init__(self, value: float, low: float | None, high: float | None) -> None:
         self.value = value
@@ -59,142 +123,6 @@ class Tracker:
         return self.value
 
 
-# The strategies, questions, goal actions and report sections that a game's file declares.
-
-
-EVERY_DECISION: Final = ""
-REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
-
-_ORACLES: Final[list[object]] = []
-
-
-@dataclass(frozen=True)
-class Strategy:
-    answers: dict[str, Callable[..., Any]] = field(default_factory=dict)
-    """A function for each decision by name, or for `EVERY_DECISION`."""
-    otherwise: str = ""
-    """The bot that answers the other decisions."""
-
-
-def register(game_class: Any, function: Any, name: str, decision: str, otherwise: str, oracle: bool) -> Any:
-    """The work of `Game.strategy`, with or without parentheses."""
-    if function is None:
-        return partial(register, game_class, name=name, decision=decision, otherwise=otherwise, oracle=oracle)
-    if not callable(function):
-        raise RulesError(f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}.")
-    if oracle:
-        declare_oracle(function)
-    name = name or function.__name__.replace("_", "-")
-    known = vars(game_class).get("_strategies", {}).get(name, Strategy())
-    answers = known.answers | {decision: function}
-    declare(game_class, "_strategies", replace(known, answers=answers, otherwise=otherwise or known.otherwise), name)
-    return function
-
-
-def declare(game_class: type, register: str, thing: Any, name: str = "") -> None:
-    """Enter `thing` in one of the `REGISTERS` of a class."""
-    setattr(game_class, register, vars(game_class).get(register, {}) | {name or thing.__name__: thing})
-
-
-def declare_oracle(code: object) -> None:
-    _ORACLES.append(code)
-
-
-def is_oracle(code: object) -> bool:
-    """Whether a function, a class or any part of a strategy was declared to see every secret."""
-    if isinstance(code, Strategy):
-        return any(map(is_oracle, code.answers.values()))
-    return any(code is oracle for oracle in _ORACLES)
-
-
-def strategies(game_class: type) -> dict[str, Strategy]:
-    return _inherited(game_class, "_strategies")
-
-
-def questions(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_questions")
-
-
-def goals(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_goals")
-
-
-def sections(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_sections")
-
-
-def summary_of(documented: object) -> str:
-    """The first paragraph of a docstring, on one line."""
-    return " ".join((documented.__doc__ or "").partition("\n\n")[0].split())
-
-
-def _inherited(game_class: type, register: str) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for base in reversed(game_class.__mro__):
-        found |= vars(base).get(register, {})
-    return found
-
-
-# What a game or player class declares in its body: parameters, tracked numbers and starting values.
-
-
-T = TypeVar("T")
-N = TypeVar("N", int, float)
-
-TRACKER_PREFIX: Final = "_tracker_"
-"""The attribute `gold` keeps its `Tracker` in `_tracker_gold`."""
-
-SETTINGS: Final = frozenset(
-    {"seats", "usual_seats", "workbook", "lowest_wins", "hides_from_bots", "public_attributes"}
-    | {"max_rounds", "max_decisions", "max_prepare_seconds"}
-)
-"""The class attributes by which a game describes itself."""
-
-_MACHINERY: Final = (*REGISTERS, "_is_protocol", "_abc_impl")
-
-
-@dataclass(frozen=True)
-class Parameter:
-    default: Any
-    """`...` if the workbook must give the value."""
-    among: tuple[Any, ...] | None
-    low: float | None
-    high: float | None
-    secret: bool
-
-
-@overload
-def param(
-    *,
-    among: Iterable[Any] | None = ...,
-    low: float | None = ...,
-    high: float | None = ...,
-    secret: bool = ...,
-) -> Any: ...
-@overload
-def param(
-    default: T,
-    *,
-    among: Iterable[T] | None = ...,
-    low: float | None = ...,
-    high: float | None = ...,
-    secret: bool = ...,
-) -> T: ...
-def param(
-    default: Any = ...,
-    *,
-    among: Iterable[Any] | None = None,
-    low: float | None = None,
-    high: float | None = None,
-    secret: bool = False,
-) -> Any:
-    """Declare a value that the workbook's Parameters sheet, and then `--set`, may change.
-
-    `among`, `low` and `high` limit what it may be set to. A `secret` parameter is in no seat's view.
-    """
-    return Parameter(default, None if among is None else tuple(among), low, high, secret)
-
-
 class Tracked(property):
     """An attribute that reads from, and writes through, a `Tracker`."""
 
@@ -234,7 +162,7 @@ def tracker_of(holder: object, name: str) -> Tracker:
 
 
 def declared(owner: type, kind: type[T]) -> dict[str, T]:
-    """The declarations of one kind in a class and its bases, in the order written."""
+    """Return the declarations of one kind in a class and its bases, in the order written."""
     found: dict[str, T] = {}
     for base in reversed(owner.__mro__):
         for name, value in vars(base).items():
@@ -246,26 +174,36 @@ def declared(owner: type, kind: type[T]) -> dict[str, T]:
 
 
 def is_constant(name: str, annotation: object = "") -> bool:
-    """Whether a class attribute belongs to the class, rather than starting off each game or player."""
-    spelt = str(annotation)
-    return name in SETTINGS or name.isupper() or name[:2] == "__" or "ClassVar" in spelt or "Final" in spelt
+    """Return whether a class attribute belongs to the class, rather than starting off each game or player."""
+    written = str(annotation)
+    return name in SETTINGS or name.isupper() or name[:2] == "__" or "ClassVar" in written or "Final" in written
 
 
 def starting_values(owner: type) -> dict[str, Any]:
-    """The values in a class body that each new game or player starts with."""
+    """Return the values in a class body that each new game or player starts with."""
     found: dict[str, Any] = {}
     for base in reversed(owner.__mro__):
         annotations = inspect.get_annotations(base)
         for name, value in vars(base).items():
             is_data = not (callable(value) or hasattr(value, "__get__") or isinstance(value, Parameter))
-            if is_data and not is_constant(name, annotations.get(name, "")) and name not in _MACHINERY:
+            if is_data and not is_constant(name, annotations.get(name, "")) and name not in _INTERNAL_ATTRIBUTES:
                 found[name] = value
             else:
                 found.pop(name, None)
     return found
 
 
-# What a game adds to its own balance report.
+# Strategies, questions, goal actions and report sections.
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """The functions that were declared under one name with `Game.strategy`."""
+
+    answers: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    """A function for each decision by name, or for `EVERY_DECISION`."""
+    otherwise: str = ""
+    """The bot that answers the other decisions."""
 
 
 @dataclass(frozen=True)
@@ -281,3 +219,62 @@ class Section:
     """Lines for a chart, by name: each has a y for every x."""
     x_label: str = ""
     y_label: str = ""
+
+
+def register(game_class: Any, function: Any, name: str, decision: str, otherwise: str, oracle: bool) -> Any:
+    """Declare `function` as part of a strategy. With no function, return the decorator that does so."""
+    if function is None:
+        return partial(register, game_class, name=name, decision=decision, otherwise=otherwise, oracle=oracle)
+    if not callable(function):
+        raise RulesError(f"Write @{game_class.__name__}.strategy(decision={function!r}), or name={function!r}.")
+    if oracle:
+        declare_oracle(function)
+    name = name or function.__name__.replace("_", "-")
+    known = vars(game_class).get("_strategies", {}).get(name, Strategy())
+    answers = known.answers | {decision: function}
+    declare(game_class, "_strategies", replace(known, answers=answers, otherwise=otherwise or known.otherwise), name)
+    return function
+
+
+def declare(game_class: type, registry: str, declaration: Any, name: str = "") -> None:
+    """Enter `declaration` in one of the `REGISTERS` of a class."""
+    setattr(game_class, registry, vars(game_class).get(registry, {}) | {name or declaration.__name__: declaration})
+
+
+def declare_oracle(code: object) -> None:
+    _ORACLES.append(code)
+
+
+def is_oracle(code: object) -> bool:
+    """Return whether a function, a class or any part of a strategy was declared to see every secret."""
+    if isinstance(code, Strategy):
+        return any(map(is_oracle, code.answers.values()))
+    return any(code is oracle for oracle in _ORACLES)
+
+
+def strategies(game_class: type) -> dict[str, Strategy]:
+    return _inherited(game_class, "_strategies")
+
+
+def questions(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_questions")
+
+
+def goals(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_goals")
+
+
+def sections(game_class: type) -> dict[str, Callable[..., Any]]:
+    return _inherited(game_class, "_sections")
+
+
+def summary_of(documented: object) -> str:
+    """Return the first paragraph of a docstring, on one line."""
+    return " ".join((documented.__doc__ or "").partition("\n\n")[0].split())
+
+
+def _inherited(game_class: type, registry: str) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for base in reversed(game_class.__mro__):
+        found |= vars(base).get(registry, {})
+    return found

@@ -1,4 +1,4 @@
-"""What can go wrong, sorted by whose mistake it is."""
+"""The exceptions, sorted by whose mistake they are, and helpers for their messages."""
 
 import re
 import shlex
@@ -54,11 +54,11 @@ class SearchLimitError(RulesError):
 
 
 class StopRollout(BaseException):
-    """Unwinds the rules of an imagined game. It is no `Exception`, so that `except Exception` lets it pass."""
+    """Unwinds the rules of a rollout. It is not an `Exception`, so that `except Exception` lets it pass."""
 
 
 def command_line(words: Iterable[str]) -> str:
-    """Return a command as the user can paste it into this system's shell. Windows' has no single quotes."""
+    """Return a command as the user can paste it into this system's shell. On Windows, that has no single quotes."""
     if sys.platform != "win32":
         return shlex.join(words)
     return " ".join(
@@ -67,7 +67,7 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
-    """A sentence to follow "there is no such name": the likely spellings, else what there is.
+    """Return a sentence to follow "there is no such name": the likely spellings, or else the choices.
 
     >>> nearest("hlod", ["hold", "random"])
     "Did you mean 'hold'?"
@@ -83,6 +83,6 @@ def nearest(name: str, known: Iterable[str]) -> str:
     close = [] if name.isdigit() and numbers else get_close_matches(name.casefold(), spellings, n=3)
     if close:
         return f"Did you mean {' or '.join(repr(spellings[match]) for match in close)}?"
-    listed = [repr(other) for other in spellings.values()]
-    more = ", ..." if len(listed) > _MAX_NAMES_LISTED else "."
-    return f"Choose from {', '.join(listed[:_MAX_NAMES_LISTED])}{more}"
+    quoted = [repr(other) for other in spellings.values()]
+    more = ", ..." if len(quoted) > _MAX_NAMES_LISTED else "."
+    return f"Choose from {', '.join(quoted[:_MAX_NAMES_LISTED])}{more}"

@@ -1,4 +1,4 @@
-"""A game made ready to play: its class, number of players, parameters and prepared data."""
+"""`GameFactory`, which makes games from a class, a number of players, parameters and prepared data."""
 
 from typing import Any, get_args
 
@@ -14,7 +14,7 @@ from playbench.core.snapshot import Snapshots
 
 
 def player_class_of(game_class: type) -> type[Player]:
-    """The `Seat` of `class MyGame(Game[Seat])`."""
+    """Return the `Seat` of `class MyGame(Game[Seat])`."""
     for base in game_class.__mro__:
         for generic in vars(base).get("__orig_bases__", ()):
             for argument in get_args(generic):
@@ -24,7 +24,7 @@ def player_class_of(game_class: type) -> type[Player]:
 
 
 class _Defaults:
-    """What each new game, or each new player, is given."""
+    """The starting values and trackers that each new game, or each new player, is given."""
 
     def __init__(self, owner: type) -> None:
         numbers = declared(owner, Tracked)
@@ -32,14 +32,14 @@ class _Defaults:
         self._trackers: list[tuple[str, Any, Any, Any]] = [
             (TRACKER_PREFIX + name, number.start, number.low, number.high) for name, number in numbers.items()
         ]
-        # The unchangeable ones can stay in the class.
+        # Immutable values can stay in the class.
         self._copied: list[tuple[str, Any]] = []
         for name, value in starting_values(owner).items():
             make_copy = copier_for(value)
             if make_copy is not None:
                 self._copied.append((name, make_copy))
 
-    def give(self, holder: object, trackers: list[Tracker]) -> None:
+    def apply_to(self, holder: object, trackers: list[Tracker]) -> None:
         for name, make_copy in self._copied:
             setattr(holder, name, make_copy())
         for slot, start, low, high in self._trackers:
@@ -59,29 +59,29 @@ class GameFactory:
         self.secret_parameters: dict[str, Any] = {
             name: parameter.among for name, parameter in declared(game_class, Parameter).items() if parameter.secret
         }
-        """What each of them may be."""
+        """The values that each secret parameter may have, by name."""
         self._names = [f"Seat {seat}" for seat in range(players)]
-        self._for_game = _Defaults(game_class)
-        self._for_player = _Defaults(self.player_class)
-        self._given: list[tuple[str, Any]] = list(parameters.items())
+        self._game_defaults = _Defaults(game_class)
+        self._player_defaults = _Defaults(self.player_class)
+        self._shared_attributes: list[tuple[str, Any]] = list(parameters.items())
         self._blank: Game[Any] = self.new_game(Chance(0), Referee(game_class, []))
         self.prepared: dict[str, Any] = self._prepare(book)
         """The attributes that `prepare` set, which all games share."""
-        self._given += self.prepared.items()
+        self._shared_attributes += self.prepared.items()
         self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
 
     def _seen_from(self, seat: int) -> str:
         return "the rules"
 
     def tracked(self) -> list[tuple[str, int | None]]:
-        """The name and the seat, if any, of each of a game's `_trackers`."""
-        numbers: list[tuple[str, int | None]] = [(name, None) for name in self._for_game.tracked]
+        """Return the name and the seat, if any, of each of a game's `_trackers`."""
+        numbers: list[tuple[str, int | None]] = [(name, None) for name in self._game_defaults.tracked]
         for seat in range(self.players):
-            numbers += [(name, seat) for name in self._for_player.tracked]
+            numbers += [(name, seat) for name in self._player_defaults.tracked]
         return numbers
 
     def boards(self) -> dict[str, Any]:
-        """Those that `prepare` made, as plain data. None are shown if a secret parameter may have shaped them."""
+        """Return the boards that `prepare` made, as plain data; none if a secret parameter may have shaped them."""
         return {
             name: to_plain(board)
             for name, board in self.prepared.items()
@@ -89,11 +89,11 @@ class GameFactory:
         }
 
     def new_game(self, chance: Chance, referee: Referee) -> Game[Any]:
-        """A game that is not yet set up."""
+        """Return a game that is not yet set up."""
         game = self.game_class()
         trackers: list[Tracker] = []
-        self._for_game.give(game, trackers)
-        for attribute, value in self._given:
+        self._game_defaults.apply_to(game, trackers)
+        for attribute, value in self._shared_attributes:
             setattr(game, attribute, value)
         seated: list[Player] = []
         for name in self._names:
@@ -101,7 +101,7 @@ class GameFactory:
             player.seat = len(seated)
             player.name = name
             player._game = game
-            self._for_player.give(player, trackers)
+            self._player_defaults.apply_to(player, trackers)
             seated.append(player)
         game.players = seated.copy()
         game.round = 0
@@ -116,7 +116,7 @@ class GameFactory:
         return game
 
     def discard(self, game: Game[Any]) -> None:
-        """Cut the links back to a game that is done with, so that it is freed at once, not by the garbage collector."""
+        """Break the reference cycles of a finished game, so that it is freed at once, not by the garbage collector."""
         seated: list[Player] = game._seated
         for player in seated:
             player._game = self._blank
@@ -124,6 +124,7 @@ class GameFactory:
             part._abandon(self._blank)
 
     def _prepare(self, book: object) -> dict[str, Any]:
+        """Run the game's `prepare`, and return the attributes that it set."""
         game = self._blank
         before = {name: canonical(value) for name, value in attributes(game).items()}
         players_before = [canonical(attributes(player)) for player in game._seated]

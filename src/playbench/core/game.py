@@ -13,84 +13,16 @@ from playbench.core.errors import RulesError, nearest
 from playbench.core.player import Player, disclose
 
 if TYPE_CHECKING:
+    import typing_extensions
+
     from playbench.core.factory import GameFactory
     from playbench.core.part import Part
     from playbench.core.referee import Referee
 
-
-# Type aliases that several modules use.
-
-
-if TYPE_CHECKING:  # `default` makes a bare `Game` mean `Game[Player]`; Python has it only from 3.13
-    import typing_extensions
-
-    from playbench.core.player import Player
-
+    # `default` makes a bare `Game` mean `Game[Player]`. Python has it only from 3.13.
     P = typing_extensions.TypeVar("P", bound=Player, default=Player)
 else:
     P = TypeVar("P")
-
-
-# Who has won, and how the win is shared.
-
-
-def best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[P]:
-    """The players whose side has the best score."""
-    winners: list[P] = []
-    best: Any = None
-    for player in players:
-        score = player.score if player.team is None else _team_score(seated, player.team)
-        if best is None or (score < best if lowest_wins else score > best):
-            best = score
-            winners = [player]
-        elif score == best:
-            winners.append(player)
-    return winners
-
-
-def lead(players: list[P], seat: int, lowest_wins: bool) -> float:
-    """How far the side of `seat` is ahead of the best other side; with no other, its score."""
-    me = players[seat]
-    sign = -1.0 if lowest_wins else 1.0
-    mine, best = 0.0, -math.inf
-    for player in players:
-        score = sign * float(player.score if player.team is None else _team_score(players, player.team))
-        if player is me or (me.team is not None and player.team == me.team):
-            mine = score
-        elif score > best:
-            best = score
-    return mine if best == -math.inf else mine - best
-
-
-def _team_score(players: list[P], team: object) -> Any:
-    return sum([player.score for player in players if player.team == team])
-
-
-def verdict(game: Game[Any]) -> tuple[int, int]:
-    """The winning seats as bits, and the number of rival sides that split the win (0 if nobody won)."""
-    winners: Any = game.winners()
-    if not isinstance(winners, list):
-        raise RulesError(f"winners() must return a list of players, not {winners!r}.")._blaming(type(game).winners)
-    seated: list[Player] = game._seated
-    seats = sides = 0
-    for winner in winners:
-        if not isinstance(winner, Player):
-            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.")._blaming(
-                type(game).winners
-            )
-        if seats & (1 << winner.seat):
-            continue
-        sides += 1
-        seats |= 1 << winner.seat
-        if winner.team is not None:
-            for mate in seated:
-                if mate.team == winner.team:
-                    seats |= 1 << mate.seat
-    return seats, 1 if sides > 1 and game.is_won() is not None else sides
-
-
-# The class that a designer's rules derive from.
-
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -141,7 +73,7 @@ class Game(Generic[P]):
         """Lay out the table for one game."""
 
     def is_over(self) -> object:
-        """Asked before every round, the first included."""
+        """Return whether the game has ended. This is asked before every round, the first included."""
         raise RulesError(f"{type(self).__name__} needs a method is_over(self) that says when the game ends.")
 
     def play_round(self) -> None:
@@ -152,42 +84,42 @@ class Game(Generic[P]):
         """Count the final scores, once the game is over."""
 
     def is_won(self) -> bool | None:
-        """In a solo or cooperative game, whether the players won. They all win or lose together."""
+        """Return whether the players of a solo or cooperative game won. They all win or lose together."""
         return None
 
     def winners(self) -> list[P]:
-        """Who won: by default, of those still in `players`, the one with the best score. Tied rivals split the win."""
+        """Return who won: by default, whoever in `players` has the best score. Tied rivals split the win."""
         won = self.is_won()
         if won is None:
-            return best_scorers(self.players or self._seated, self._seated, self.lowest_wins)
+            return _best_scorers(self.players or self._seated, self._seated, self.lowest_wins)
         return self._seated.copy() if won else []
 
     def ending(self) -> str:
-        """Why the game ended, in a few words. It becomes the statistic `ending`."""
+        """Return why the game ended, in a few words. It becomes the statistic `ending`."""
         return ""
 
     def stats(self) -> dict[str, Any]:
-        """Figures about the finished game: each a number, a text, or a list with one for each of `players`."""
+        """Return figures about the finished game: each a number, a text, or a list with one for each of `players`."""
         return {}
 
     def as_text(self, seat: int) -> str:
-        """The table in lines of text for the terminal, showing only what `seat` may see."""
+        """Return the table in lines of text for the terminal, showing only what `seat` may see."""
         return ""
 
     def picture(self, seat: int) -> Any:
-        """A `Picture` of the table, showing only what `seat` may see; or None."""
+        """Return a `Picture` of the table, showing only what `seat` may see; or None."""
         return None
 
     def evaluate(self, seat: int) -> float:
-        """How well `seat` stands, the higher the better: by default, its lead over its best rival."""
+        """Return how well `seat` stands, the higher the better: by default, its lead over its best rival."""
         return lead(self._seated, seat, self.lowest_wins)
 
     def situation(self) -> Any:
-        """For the solver: a hashable value that is equal where the future is, so it leaves out move counts."""
+        """Return, for the solver, a hashable value that is equal where the future is. Leave out move counts."""
         return None
 
     def redeal(self, seat: int) -> None:
-        """Called after all that `seat` cannot see was dealt anew, to restore what it knows by inference."""
+        """Restore what `seat` knows by inference. This is called after all that it cannot see was dealt anew."""
 
     # Decisions.
 
@@ -264,7 +196,7 @@ class Game(Generic[P]):
         raise RulesError(f"There is no player {seat_or_name!r}. {nearest(str(seat_or_name), names)}")
 
     def player_after(self, player: P) -> P:
-        """The next in turn order, going round."""
+        """Return the next player in turn order, going round."""
         players = self.players
         seat = player.seat
         position = seat if seat < len(players) and players[seat] is player else players.index(player)
@@ -280,19 +212,19 @@ class Game(Generic[P]):
         self.players.append(self.players.pop(0))
 
     def opponents(self, player: P) -> list[P]:
-        """Those in `players` who are not on `player`'s side."""
+        """Return those in `players` who are not on `player`'s side."""
         team = player.team
         return [other for other in self.players if other is not player and (team is None or other.team != team)]
 
     def random_opponent(self, player: P, where: Callable[[P], object] | None = None) -> P | Any:
-        """Any opponent for whom `where` holds, or None if there is none."""
+        """Return any opponent for whom `where` holds, or None if there is none."""
         candidates = [other for other in self.opponents(player) if where is None or where(other)]
         return self.chance.pick(candidates) if candidates else None
 
-    # Everything else.
+    # Tracked numbers, cards and messages.
 
     def tracker(self, name: str) -> Tracker:
-        """The limits and the history of one of the game's own `tracked` numbers."""
+        """Return the limits and the history of one of the game's own `tracked` numbers."""
         return tracker_of(self, name)
 
     def resolve(self, card: Any, *arguments: Any) -> Any:
@@ -322,6 +254,61 @@ class Game(Generic[P]):
 
     def _seen_from(self, seat: int) -> str:
         return "the game"
+
+
+def verdict(game: Game[Any]) -> tuple[int, int]:
+    """Return the winning seats as bits, and the number of rival sides that split the win (0 if nobody won)."""
+    winners: Any = game.winners()
+    if not isinstance(winners, list):
+        raise RulesError(f"winners() must return a list of players, not {winners!r}.")._blaming(type(game).winners)
+    seated: list[Player] = game._seated
+    seats = sides = 0
+    for winner in winners:
+        if not isinstance(winner, Player):
+            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.")._blaming(
+                type(game).winners
+            )
+        if seats & (1 << winner.seat):
+            continue
+        sides += 1
+        seats |= 1 << winner.seat
+        if winner.team is not None:
+            for mate in seated:
+                if mate.team == winner.team:
+                    seats |= 1 << mate.seat
+    return seats, 1 if sides > 1 and game.is_won() is not None else sides
+
+
+def _best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[P]:
+    """Return the players whose side has the best score."""
+    winners: list[P] = []
+    best: Any = None
+    for player in players:
+        score = player.score if player.team is None else _team_score(seated, player.team)
+        if best is None or (score < best if lowest_wins else score > best):
+            best = score
+            winners = [player]
+        elif score == best:
+            winners.append(player)
+    return winners
+
+
+def lead(players: list[P], seat: int, lowest_wins: bool) -> float:
+    """Return how far the side of `seat` is ahead of the best other side; with no other, its score."""
+    me = players[seat]
+    sign = -1.0 if lowest_wins else 1.0
+    mine, best = 0.0, -math.inf
+    for player in players:
+        score = sign * float(player.score if player.team is None else _team_score(players, player.team))
+        if player is me or (me.team is not None and player.team == me.team):
+            mine = score
+        elif score > best:
+            best = score
+    return mine if best == -math.inf else mine - best
+
+
+def _team_score(players: list[P], team: object) -> Any:
+    return sum([player.score for player in players if player.team == team])
 
 
 @cache

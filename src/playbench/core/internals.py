@@ -55,7 +55,7 @@ def holder_of(part: Part) -> Game[Any] | Player:
 
 
 def chances_of(game: Game[Any]) -> list[Chance]:
-    """Return the game's source of luck, and each part's."""
+    """Return the game's random generator, and each part's."""
     return [game.chance, *[part._chance for part in game._parts]]
 
 

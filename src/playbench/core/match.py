@@ -1,8 +1,8 @@
-"""Play one answer at a time.
+"""`Match`: a game that is played one answer at a time.
 
-All that a match is, is immutable: the opening of the round, the steps since, and the history. So a copy shares them,
-and a failed move leaves them alone. The game as it now stands is a `Replay` of those, which is made again if a copy
-has moved it on or the rules have failed in it.
+A match's state is immutable: the start of the round, the steps since, and the history. So a copy shares them, and a
+failed move leaves them alone. The current game is a `Replay` of those, which is made again if a copy has moved it on or
+the rules have failed in it.
 """
 
 from collections.abc import Callable
@@ -20,12 +20,6 @@ from playbench.core.referee import Bot, Referee
 from playbench.core.replay import Advice, Chain, Replay, RoundStart, Step, consult_by_replay, verify_same
 from playbench.core.serialize import SPECTATOR
 from playbench.core.view import view
-
-
-def witnessed(history: Chain[Event], seat: int, most: int | None = None) -> list[dict[str, Any]]:
-    """Return what `seat` saw of a history, or the `most` latest entries of that, as data that the caller may change."""
-    seen = islice(filter(None, (event.seen_from(seat) for event in reversed(history))), most)
-    return [entry | {"choice": deepcopy(entry["choice"])} if "choice" in entry else entry for entry in seen][::-1]
 
 
 class Match:
@@ -54,7 +48,7 @@ class Match:
         return self._state.winners
 
     def view(self, seat: int | None = None, *, picture: bool = True, history: int | None = None) -> dict[str, Any]:
-        """All that `seat` may know, or a spectator by default, as plain data.
+        """Return all that `seat` may know, or a spectator by default, as plain data.
 
         Leaving out the `picture`, and with it the `boards` that `prepare` made, saves time. So does a number for
         `history`, which keeps only so many of the latest entries.
@@ -73,11 +67,11 @@ class Match:
         self._state.answer(seat, choice)
 
     def suggest(self, seat: int, bot: Any = "hard") -> Suggestion:
-        """What a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
+        """Return what a bot, named as for `--bots`, would answer for `seat`. It sees only what that seat does."""
         return self._state.suggest(seat, bot)
 
     def __copy__(self) -> Self:
-        """Return a match that goes its own way from here. Its bots start afresh."""
+        """Return a match that is independent of this one. Its bots start afresh."""
         return type(self)(self._state.copy(advisers={}))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
@@ -88,12 +82,12 @@ class Match:
 
 
 class MatchState:
-    """The workings of a `Match`, for tables, environments and checks. It hands out its own data, without copying."""
+    """The state behind a `Match`, for tables, environments and checks. It hands out its own data, without copying."""
 
     short_round = 16
-    """Up to this many steps, each replays the round, which shows at once if the rules cannot be replayed."""
+    """The number of steps for which each answer replays the round, to show at once if the rules cannot be replayed."""
     _step: Step
-    """The open one. It has no decisions once the game is over."""
+    """The open step. It has no decisions once the game is over."""
 
     def __init__(self, factory: GameFactory, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
         self.factory = factory
@@ -103,7 +97,7 @@ class MatchState:
         self.answers: Chain[tuple[int, Any]] = Chain()
         opening = RoundStart(factory.new_game(Chance(self._key), Referee(factory.game_class, [])), True, Chain())
         steps: Chain[Step] = Chain()
-        self._advance(opening, steps, self._replayed(opening, steps))
+        self._advance(opening, steps, self._make_replay(opening, steps))
 
     @property
     def is_over(self) -> bool:
@@ -132,23 +126,26 @@ class MatchState:
         self.answers = self.answers.plus((seat, decision.options[pick] if isinstance(pick, int) else pick))
 
     def suggest(self, seat: int, bot: Any) -> Suggestion:
-        return self.consult(seat, bot, luck=len(self.answers))[1]
+        return self.consult(seat, bot, salt=len(self.answers))[1]
 
     def copy(self, advisers: dict[tuple[int, Any], Bot]) -> Self:
-        """Return a state that goes its own way from here, with these bots."""
+        """Return an independent copy of this state, with these bots."""
         other = copy(self)
         other.advisers = advisers
         return other
 
-    def consult(self, seat: int, bot: Any, luck: int = 0) -> Advice:
-        """A bot that is met only now gets `luck` of its own, or one that is often made anew would repeat itself."""
+    def consult(self, seat: int, bot: Any, salt: int = 0) -> Advice:
+        """Return `bot`'s answer for `seat`.
+
+        A new bot's random numbers depend on `salt`, so that a bot that is often made anew does not repeat itself.
+        """
         self.decision_of(seat)
         if (seat, bot) not in self.advisers:
             adviser = self.advisers[seat, bot] = self._make_bot(bot)
-            adviser.begin(branch_key(self._key, -1 - seat - luck * self.factory.players))
+            adviser.begin(branch_key(self._key, -1 - seat - salt * self.factory.players))
         adviser = self.advisers[seat, bot]
         if self._is_long(self._steps) and not adviser.looks_ahead:  # search needs the round's start anyway
-            with suppress(RulesError):  # a copy may be impossible in mid-round, or not do for this strategy
+            with suppress(RulesError):  # a copy may be impossible in mid-round, or not suit this strategy
                 return self._current_replay().consult(seat, adviser)
         return consult_by_replay(self.opening, self._steps, self._step.decisions, seat, adviser)
 
@@ -166,6 +163,7 @@ class MatchState:
         return bool(self._step.picks)
 
     def feed(self, seat: int, pick: int | dict[str, float]) -> None:
+        """Answer with a pick that is known to be legal, and play on if no other seat has yet to answer."""
         step = Step(self._step.decisions, self._step.picks | {seat: pick})
         if step.unanswered():
             self._step = step
@@ -174,30 +172,36 @@ class MatchState:
         if replay.stands_after(self._steps) and replay.is_waiting:
             replay.resume(steps)
         else:
-            replay = self._replayed(self.opening, steps)
+            replay = self._make_replay(self.opening, steps)
         self._advance(self.opening, steps, replay)
 
     def _advance(self, opening: RoundStart, steps: Chain[Step], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
             opening, steps = RoundStart(replay.game, False, replay.history), Chain()
-            replay = self._replayed(opening, steps)
+            replay = self._make_replay(opening, steps)
         self.opening: RoundStart = opening
         self._steps: Chain[Step] = steps
-        """Those of this round that are settled."""
+        """The steps of this round that are fully answered."""
         self._step = Step(replay.decisions)
         self.history: Chain[Event] = replay.history
         self._replay: Replay = replay
 
     def _current_replay(self) -> Replay:
         if not self._replay.stands_after(self._steps):
-            replay = self._replayed(self.opening, self._steps)
+            replay = self._make_replay(self.opening, self._steps)
             verify_same(self._step.decisions, replay.decisions)
             self._replay = replay
         return self._replay
 
-    def _replayed(self, opening: RoundStart, steps: Chain[Step]) -> Replay:
+    def _make_replay(self, opening: RoundStart, steps: Chain[Step]) -> Replay:
         return Replay(opening, steps, waits=self._is_long(steps))
 
     def _is_long(self, steps: Chain[Step]) -> bool:
         return len(steps) >= self.short_round
+
+
+def witnessed(history: Chain[Event], seat: int, limit: int | None = None) -> list[dict[str, Any]]:
+    """Return what `seat` saw of a history, or only its latest `limit` entries, as data that the caller may change."""
+    seen = islice(filter(None, (event.seen_from(seat) for event in reversed(history))), limit)
+    return [entry | {"choice": deepcopy(entry["choice"])} if "choice" in entry else entry for entry in seen][::-1]

@@ -1,4 +1,4 @@
-"""The base of decks, hands, dice and whatever else has luck or secrets of its own."""
+"""The base of decks, hands, dice and whatever else has random numbers or secrets of its own."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ EVERYONE: Final = -1
 
 
 def has_seen(seat: int, seen: int) -> bool:
+    """Return whether `seat` is among the seats in the bit mask `seen`."""
     if seat >= 0:
         return seen >> seat & 1 != 0
     return seen == EVERYONE or seat == ORACLE
 
 
 def watchers_of(holder: Game[Any] | Player, seen_by: Iterable[Player] | None) -> int:
-    """Who sees a part: those named, else the player who holds it, else nobody."""
+    """Return the bit mask of the seats that see a part: those named, else its holder, else nobody."""
     if seen_by is None:
         return 1 << holder.seat if isinstance(holder, Player) else NOBODY
     seats = NOBODY
@@ -33,7 +34,10 @@ def watchers_of(holder: Game[Any] | Player, seen_by: Iterable[Player] | None) ->
 
 
 class CardPool:
-    """Cards that could be one another, to a seat that has not seen them. A redeal mixes each pool apart."""
+    """Cards that a seat cannot tell apart unless it has seen them. A redeal shuffles each pool separately.
+
+    Pools merge when their cards mix unseen, as in a union-find.
+    """
 
     def __init__(self, home: Part | None) -> None:
         self.home = home
@@ -78,26 +82,26 @@ class Part:
         self._chance: Chance = game.chance._branch(game._streams)
 
     def _tell(self, what: str, things: list[Any], to: Player | None = None) -> None:
-        """Put a sight into the history, so that a seat's view recalls it after it has left the table."""
+        """Announce what was shown, so that a seat's history recalls it after it has left the table."""
         if self._game._referee.listening and things:
             whose = f" ({self._holder.name})" if isinstance(self._holder, Player) else ""
             self._game.announce(f"{what}{whose}: {', '.join([label(thing) for thing in things])}", to=to)
 
     def _abandon(self, blank: Game[Any]) -> None:
-        """Cut the links that lead back to this part, as its game is done with."""
+        """Break the reference cycles through this part, as its game is finished."""
         self._game = self._holder = blank
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
-        """What `seat` knows of this part, under a key "part" that names its kind."""
+        """Return what `seat` knows of this part, under a key "part" that names its kind."""
         raise NotImplementedError
 
     def _secrets_known_to(self, seat: int) -> list[Any]:
-        """What `seat` sees here that others may not."""
+        """Return what `seat` sees here that others may not."""
         return []
 
     def _unseen(self, seat: int) -> list[Unseen]:
-        """The cards here that `seat` has not seen."""
+        """Return the cards here that `seat` has not seen."""
         return []
 
     def _resample(self, seat: int, chance: Chance) -> None:
-        """Draw anew whatever else `seat` has not seen."""
+        """Draw anew whatever `seat` has not seen, apart from cards."""

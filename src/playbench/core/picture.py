@@ -60,7 +60,7 @@ class Picture:
     def rectangle(
         self, x: float, y: float, width: float, height: float, *, corner: float = 0, **style: Unpack[Style]
     ) -> None:
-        """(x, y) is its top left. `corner` is the radius by which the corners are rounded."""
+        """Draw a rectangle whose top left is (x, y). `corner` is the radius by which the corners are rounded."""
         sides = _attributes(length, width=width, height=height) + (f' rx="{length("corner", corner)}"' * bool(corner))
         self._add("rect", _attributes(number, x=x, y=y) + sides, style)
 
@@ -75,7 +75,7 @@ class Picture:
         self._add("polygon", f' points="{corners}"', style)
 
     def path(self, commands: str, **style: Unpack[Style]) -> None:
-        """Any outline, in SVG's path language: "M 0 0 L 10 0 Q 10 10 0 10 Z"."""
+        """Draw any outline, in SVG's path language: "M 0 0 L 10 0 Q 10 10 0 10 Z"."""
         self._add("path", f' d="{svg.path(commands)}"', style)
 
     def text(
@@ -89,7 +89,7 @@ class Picture:
         bold: bool = False,
         **style: Unpack[Style],
     ) -> None:
-        """One line, centred on the height y. `align` says which part of it lies at x."""
+        """Draw a line of text, centred on the height y. `align` says which part of it lies at x."""
         if align not in _ANCHORS:
             raise RulesError(f"A picture's text cannot be aligned {align!r}. {nearest(str(align), _ANCHORS)}")
         font = f' dy=".35em" font-size="{length("size", size)}" text-anchor="{_ANCHORS[align]}"'
@@ -107,7 +107,7 @@ class Picture:
         recap: bool = False,
         **style: Unpack[Style],
     ) -> Iterator[None]:
-        """Shapes drawn in this `with` block share its style, and have their origin at (x, y).
+        """Group the shapes drawn in this `with` block. They share its style, and have their origin at (x, y).
 
         They are scaled, and turned by `turn` degrees clockwise, about that point.
 
@@ -120,7 +120,7 @@ class Picture:
         """
         moves = f"translate({number('x', x)} {number('y', y)})"
         moves += f" scale({number('scale', scale)})" * (scale != 1) + f" rotate({number('turn', turn)})" * (turn != 0)
-        written, opacity = _styled(style), style.get("opacity", 1)
+        written, opacity = _style_attributes(style), style.get("opacity", 1)
         if moments := svg.motion(motion, {"x": x, "y": y, "scale": scale, "turn": turn, "opacity": opacity}):
             written += f' data-motion="{moments}"'
             written += ' visibility="hidden"' * (opacity == 0 and "when_picked" not in style)
@@ -160,27 +160,27 @@ class Picture:
         self._add("g", f' data-key="{svg.key(key)}" data-option="{svg.data("option", option)}"', {})
 
     def svg(self) -> str:
-        """A whole SVG document, which may also stand inside HTML."""
+        """Return a whole SVG document, which may also stand inside HTML."""
         return "\n".join([*self._lines, *["</g>"] * self._open_groups, "</svg>"])
 
     def _repr_svg_(self) -> str:
-        """What a notebook shows."""
+        """Return what a notebook shows."""
         return self.svg()
 
     def _add(self, tag: str, geometry: str, style: Mapping[str, Any], content: str = "") -> None:
         content += svg.title(style.get("title", ""))
-        self._lines.append(f"<{tag}{geometry}{_styled(style)}" + (f">{content}</{tag}>" if content else "/>"))
+        self._lines.append(f"<{tag}{geometry}{_style_attributes(style)}" + (f">{content}</{tag}>" if content else "/>"))
 
 
 def common_svg(drawings: list[str]) -> str | None:
-    """What all the seats' pictures show, if they differ in nothing but aims and keys."""
+    """Return what all the seats' pictures show, if they differ in nothing but aims and keys."""
     if len(set(drawings)) == 1:
         return drawings[0]
-    sights = {_CONTROL.sub("", drawing) for drawing in drawings}
-    return sights.pop() if len(sights) == 1 else None
+    scenes = {_CONTROL.sub("", drawing) for drawing in drawings}
+    return scenes.pop() if len(scenes) == 1 else None
 
 
-def _styled(style: Mapping[str, Any]) -> str:
+def _style_attributes(style: Mapping[str, Any]) -> str:
     written = ""
     for name, value in style.items():
         if name in ("fill", "stroke"):
@@ -200,5 +200,5 @@ def _styled(style: Mapping[str, Any]) -> str:
     return written
 
 
-def _attributes(spell: Callable[[str, float], str], **numbers: float) -> str:
-    return "".join(f' {name}="{spell(name, value)}"' for name, value in numbers.items())
+def _attributes(format_number: Callable[[str, float], str], **numbers: float) -> str:
+    return "".join(f' {name}="{format_number(name, value)}"' for name, value in numbers.items())

@@ -14,14 +14,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def disclose(options: Any, choice: object) -> None:
-    """Everyone has heard `choice`. If it was picked from a hand, they now know that it is there."""
-    if hasattr(options, "_disclose"):
-        options._disclose(choice)
-
-
 class Player:
-    """Subclass it to declare what each player has, and name the subclass in `Game[MyPlayer]`."""
+    """One seat at the table. Subclass it to declare what each player has, and name that in `Game[MyPlayer]`."""
 
     seat: int
     """The place at the table, from 0. It never changes, even if the turn order does."""
@@ -56,7 +50,7 @@ class Player:
         return self._game._referee.choose_within(self, name, ranges, about, secret)
 
     def tracker(self, name: str) -> Tracker:
-        """The limits and the history of one of this player's `tracked` numbers."""
+        """Return the limits and the history of one of this player's `tracked` numbers."""
         return tracker_of(self, name)
 
     def __repr__(self) -> str:
@@ -64,3 +58,9 @@ class Player:
 
     def _seen_from(self, seat: int) -> str:
         return self.name
+
+
+def disclose(options: Any, choice: object) -> None:
+    """Make a public `choice` known to everyone, if `options` is a hand."""
+    if hasattr(options, "_disclose"):
+        options._disclose(choice)

@@ -7,11 +7,6 @@ from typing import Any, NoReturn
 from playbench.core.errors import RulesError, nearest
 
 
-def identifier(heading: str) -> str:
-    """The attribute that a heading stands for: "Hit Points" is `hit_points`."""
-    return re.sub(r"\W+", "_", heading.casefold()).strip("_")
-
-
 class Record:
     """Named values, read as `card.hit_points` or `card["Hit points"]`. Equal values make equal records.
 
@@ -29,13 +24,13 @@ class Record:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise AttributeError(self._missing(name), name=None)
+        raise AttributeError(self._describe_missing(name), name=None)
 
     def __getitem__(self, heading: str) -> Any:
         for name in (heading, identifier(heading)):
             if name in vars(self):
                 return vars(self)[name]
-        raise RulesError(self._missing(heading))
+        raise RulesError(self._describe_missing(heading))
 
     def __contains__(self, heading: str) -> bool:
         return heading in vars(self) or identifier(heading) in vars(self)
@@ -67,5 +62,10 @@ class Record:
                 return str(vars(self)[label])
         return repr(self)
 
-    def _missing(self, name: str) -> str:
+    def _describe_missing(self, name: str) -> str:
         return f"{self._source or self} has no column {name!r}. {nearest(name, vars(self))}"
+
+
+def identifier(heading: str) -> str:
+    """Return the attribute that a heading stands for: "Hit Points" is `hit_points`."""
+    return re.sub(r"\W+", "_", heading.casefold()).strip("_")

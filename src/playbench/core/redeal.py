@@ -11,42 +11,9 @@ from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes
 
-# The copy of a game that a bot is handed, if the game `hides_from_bots`.
-
-
-def masked(me: Player) -> Player:
-    """`me` in a shallow copy of the game, which has the public attributes and no way back to the rest."""
-    game = me._game
-    twin = _public_part(game)
-    for name in game._factory.secret_parameters:
-        forget(twin, name)
-    twin._seated = [_public_part(player) for player in game._seated]
-    twin.players = [twin._seated[player.seat] for player in game.players]
-    twin.chance, twin._referee = Chance(0), Referee(type(game), [])
-    for player in twin._seated:
-        player._game = twin
-    stand_in: Player = twin._seated[me.seat]
-    return stand_in
-
-
-def forget(game: Any, parameter: str) -> None:
-    """Leave an empty value of the same type."""
-    setattr(game, parameter, type(getattr(game, parameter))())
-
-
-def _public_part(holder: object) -> Any:
-    twin = type(holder)()
-    for name, value in attributes(holder).items():
-        if name.removeprefix(TRACKER_PREFIX)[0] != "_":
-            setattr(twin, name, value)
-    return twin
-
-
-# Dealing anew all that one seat cannot see.
-
 
 def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
-    """Change `game` into any of the games that look the same from `seat`, and give it fresh luck.
+    """Change `game` into any of the games that look the same from `seat`, and reseed it. This is determinization.
 
     Each pool is sorted before it is shuffled. So under one `chance`, games that look the same *become* the
     same, which is how to test that nothing a seat cannot see is left to cheat with.
@@ -60,7 +27,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
         if among is not None:
             setattr(game, name, chance.pick(among))
         elif game.hides_from_bots and type(game).redeal is not Game.redeal:
-            forget(game, name)  # the game's own hook guesses at what it stood for
+            _clear_parameter(game, name)  # the game's own hook guesses at what it stood for
         else:
             raise CannotRedealError(f"The secret parameter {name!r} cannot be guessed at. Give it among=[...].")
     game.chance._restart(chance._word())
@@ -68,7 +35,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
 
 
 def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
-    """Mix the cards that `seat` has not seen, each pool among the places that it has."""
+    """Shuffle the cards that `seat` has not seen, each pool among its own places."""
     pools: dict[CardPool, list[Unseen]] = {}
     for part in game._parts:
         for place in part._unseen(seat):
@@ -82,3 +49,31 @@ def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
         chance.shuffle(cards)
         for number in range(len(places)):
             places[number].cards[places[number].position] = cards[number]
+
+
+def masked(me: Player) -> Player:
+    """Return `me` in a shallow copy of the game that has only the public attributes, for `hides_from_bots`."""
+    game = me._game
+    duplicate = _public_part(game)
+    for name in game._factory.secret_parameters:
+        _clear_parameter(duplicate, name)
+    duplicate._seated = [_public_part(player) for player in game._seated]
+    duplicate.players = [duplicate._seated[player.seat] for player in game.players]
+    duplicate.chance, duplicate._referee = Chance(0), Referee(type(game), [])
+    for player in duplicate._seated:
+        player._game = duplicate
+    masked_me: Player = duplicate._seated[me.seat]
+    return masked_me
+
+
+def _clear_parameter(game: Any, parameter: str) -> None:
+    """Replace a secret parameter with an empty value of the same type."""
+    setattr(game, parameter, type(getattr(game, parameter))())
+
+
+def _public_part(holder: object) -> Any:
+    duplicate = type(holder)()
+    for name, value in attributes(holder).items():
+        if name.removeprefix(TRACKER_PREFIX)[0] != "_":
+            setattr(duplicate, name, value)
+    return duplicate

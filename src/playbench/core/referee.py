@@ -1,4 +1,4 @@
-"""Referees, which run a game and put its decisions to the bots, and `Bot`, the base class of those."""
+"""Referees, which run a game and put its decisions to the bots, and the base classes `Bot` and `Listener`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +20,6 @@ from playbench.core.player import Player
 from playbench.core.serialize import label, to_plain
 from playbench.core.snapshot import RoundLog
 
-# What the referee asks of whoever fills a seat.
-
 
 class Bot:
     """Answers one seat's decisions. Its memory and its chance lie outside the game, and out of snapshots."""
@@ -30,13 +28,13 @@ class Bot:
         self.label = ""
         self.chance = Chance(0)
         self.looks_at_game = True
-        """Whether it could see secrets that it is not meant to, so that a live match must redeal them first."""
+        """Whether the bot reads the game, so that a live match must redeal its secrets first."""
         self.looks_ahead = False
-        """Whether the referee must keep the `RoundLog`, from which the bot imagines futures."""
+        """Whether the referee must keep the `RoundLog`, from which the bot plays rollouts."""
 
     @classmethod
     def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
-        """Arguments for a quick and repeatable trial, and how many times as long the given ones take."""
+        """Return arguments for a quick and repeatable trial, and how many times as long the given ones take."""
         return arguments, 1.0
 
     def begin(self, key: Word) -> None:
@@ -44,32 +42,24 @@ class Bot:
         self.chance._restart(key)
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        """The position in `options` of the one to take."""
+        """Return the position in `options` of the one to take."""
         raise NotImplementedError
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        """A number for each of `ranges`, by name."""
+        """Return a number for each of `ranges`, by name."""
         raise NotImplementedError
 
     def explain(self) -> tuple[float, str]:
-        """The confidence and the reason of the last choice among several."""
+        """Return the confidence and the reason of the last choice among several."""
         raise NotImplementedError
 
     def idle_answers(self) -> dict[str, list[str]]:
-        """The decisions that it has an answer to but was never asked, each with the names that it may mean."""
+        """Return the decisions that the bot can answer but was never asked, each with the names that it may mean."""
         return {}
 
 
-# Direct play: each decision goes straight to the seat's bot, and nothing is written down.
-
-
-def options_for(player: Player, offer: Any) -> list[Any]:
-    """One player's options in a joint decision. They are listed only now, so that they follow a redeal."""
-    return offer if isinstance(offer, list) else listed(offer(player))
-
-
 class Referee:
-    """Runs a game's hooks in order, and stands between its rules and its bots."""
+    """Runs a game's hooks in order, and passes each decision straight to its seat's bot. Nothing is recorded."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
         self.bots = bots
@@ -80,7 +70,7 @@ class Referee:
         self.dealer: Any = None
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.heartbeat: Any = [0]
-        """Counts the futures that bots have imagined, so that a watcher can tell long thinking from a hang."""
+        """Counts the rollouts that bots have played, so that the parent process can tell long thinking from a hang."""
         self.max_rounds = game_class.max_rounds
         self.max_decisions = game_class.max_decisions
 
@@ -102,7 +92,7 @@ class Referee:
             tracker._forget()
 
     def play_round(self, game: Game[Any]) -> bool:
-        """Play the next round. False if the game is over instead."""
+        """Play the next round. Return False if the game is over instead."""
         if self.keeps_past:
             self.past = RoundLog(game, is_new=False)
         over = game.is_over()
@@ -122,7 +112,7 @@ class Referee:
         return True
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        """The position of the option that `player` takes."""
+        """Return the position of the option that `player` takes."""
         game = player._game
         game._decisions += 1
         if game._decisions > self.max_decisions or not options:
@@ -142,7 +132,10 @@ class Referee:
         return point
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
-        """The option that each takes. The rules do not run between the answers, so no bot can see another's."""
+        """Return the option that each player takes.
+
+        The rules do not run in between, so no bot sees another's answer.
+        """
         picks: list[int] = []
         chosen: list[Any] = []
         for player in players:
@@ -181,7 +174,9 @@ class Referee:
         raise RulesError(f"The decision {name!r} has no options. Offer one such as 'pass', or skip the decision.")
 
 
-# Recorded play: a referee that puts every decision into words, and keeps the game's history.
+def options_for(player: Player, offer: Any) -> list[Any]:
+    """Return one player's options in a joint decision. They are listed only now, so that they follow a redeal."""
+    return offer if isinstance(offer, list) else listed(offer(player))
 
 
 @dataclass(frozen=True)
@@ -194,13 +189,14 @@ class Question:
     decision: Decision
 
     def put_to(self, bot: Bot) -> int | dict[str, float]:
+        """Return the bot's pick: a position among the options, or a point within the ranges."""
         name, ranges = self.decision.name, self.decision.ranges
         if ranges:
             return checked_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
         return bot.choose(self.player, name, self.options, self.about)
 
     def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
-        """The bot's pick, and the same as a suggestion whose choice is plain data."""
+        """Return the bot's pick, and the same as a suggestion whose choice is plain data."""
         pick = self.put_to(bot)
         return pick, self.explained(bot, pick)
 
@@ -211,7 +207,7 @@ class Question:
 
 
 class RecordingReferee(Referee):
-    """Plays as a `Referee` does. Subclasses change where answers come from."""
+    """A referee that converts each decision to plain data, and keeps the history. Subclasses override `answer`."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
         super().__init__(game_class, bots)
@@ -219,27 +215,31 @@ class RecordingReferee(Referee):
         self.history: list[Event] = []
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        """The pick for each of some questions that are open at once."""
+        """Return the pick for each of some questions that are open at once."""
         return [question.put_to(self.bots[question.player.seat]) for question in questions]
 
     def record(self, event: Event) -> None:
         self.history.append(event)
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        return int(self._settle([self._question(player, name, options, {}, about, secret)])[0])
+        return int(self._answer_and_record([self._make_question(player, name, options, {}, about, secret)])[0])
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
-        question = self._question(player, name, [], checked_ranges(name, ranges), about, secret)
-        return dict(self._settle([question])[0])
+        question = self._make_question(player, name, [], checked_ranges(name, ranges), about, secret)
+        return dict(self._answer_and_record([question])[0])
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
-        questions = [self._question(player, name, options_for(player, offer), {}, about, secret) for player in players]
-        return [question.options[pick] for question, pick in zip(questions, self._settle(questions), strict=True)]
+        questions = [
+            self._make_question(player, name, options_for(player, offer), {}, about, secret) for player in players
+        ]
+        return [
+            question.options[pick] for question, pick in zip(questions, self._answer_and_record(questions), strict=True)
+        ]
 
     def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
         self.record(Announcement(game.round, " ".join(map(label, words)), None if to is None else to.seat))
 
-    def _question(
+    def _make_question(
         self, player: Player, name: str, options: list[Any], ranges: Ranges, about: object, secret: bool
     ) -> Question:
         self.admit(player._game, name, bool(options or ranges))
@@ -247,7 +247,7 @@ class RecordingReferee(Referee):
         decision = Decision(player.seat, name, to_plain(options), labels, ranges, to_plain(about, player.seat), secret)
         return Question(player, options, about, decision)
 
-    def _settle(self, questions: list[Question]) -> list[Any]:
+    def _answer_and_record(self, questions: list[Question]) -> list[Any]:
         picks = self.answer(questions) if questions else []
         self.remember(picks)
         for question, pick in zip(questions, picks, strict=True):
@@ -256,7 +256,7 @@ class RecordingReferee(Referee):
 
 
 class Listener:
-    """Is told what happens in a game, and changes nothing. Override the methods that you need."""
+    """The callbacks that tell what happens in a game. They must change nothing. Override those that you need."""
 
     def on_start(self, game: Game[Any]) -> None:
         """Called before `setup`."""
@@ -281,7 +281,7 @@ class Listener:
 
 
 class ListeningReferee(RecordingReferee):
-    """Plays as a `Referee` does, and tells a `Listener` in place of keeping a history."""
+    """A referee that tells a `Listener` in place of keeping a history."""
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot], listener: Listener) -> None:
         super().__init__(game_class, bots)

@@ -1,4 +1,9 @@
-"""Replaying one round of the rules on recorded answers, as far as the first open decision."""
+"""Replaying one round of the rules on recorded answers, as far as the first open decision.
+
+The rules are a script, whose place in a round cannot be copied. So a place is kept as a snapshot from the start of the
+round and the answers since, and is reached by running the round again. In a short round the script is then unwound. In
+a long one it waits in a greenlet, so that the next answer costs no more than the first did.
+"""
 
 from __future__ import annotations
 
@@ -27,14 +32,14 @@ from playbench.core.redeal import redeal
 from playbench.core.referee import Bot, Question, RecordingReferee, Referee
 from playbench.core.serialize import SPECTATOR
 
-# An immutable list that grows at its end.
-
-
 T = TypeVar("T")
+
+Advice = tuple[int | dict[str, float], Suggestion]
+"""A bot's pick, and the same as a suggestion."""
 
 
 class Chain(Generic[T]):
-    """A linked list. Adding an item takes constant time, and gives a new chain that shares the old one.
+    """An immutable linked list. Adding an item takes constant time, and gives a new list that shares the old one.
 
     >>> short = Chain().plus("a").plus("b")
     >>> list(short.plus("c")), list(short), short.last(1)
@@ -45,7 +50,7 @@ class Chain(Generic[T]):
     _item: T
 
     def __init__(self, skipped: int = 0) -> None:
-        """Begin a chain. Its length counts `skipped` earlier items, which it does not hold."""
+        """Make an empty list. Its length counts `skipped` earlier items, which it does not hold."""
         self._before: Chain[T] | None = None
         self._length = skipped
 
@@ -74,16 +79,6 @@ class Chain(Generic[T]):
         return self
 
 
-# Running one round of the rules on recorded answers, as far as the first decision that is still open.
-#
-# The rules are a script, whose place in a round cannot be copied. So a place is kept as a snapshot from the start of
-# the round and the answers since, and is reached by running the round again. In a short round the script is then
-# unwound. In a long one it waits in a greenlet, so that the next answer costs no more than the first did.
-
-
-Advice = tuple[int | dict[str, float], Suggestion]
-
-
 @dataclass(frozen=True)
 class Step:
     """Decisions that are asked at once, and the picks made so far, by seat."""
@@ -105,7 +100,7 @@ class RoundStart:
 
 
 class Replay:
-    """A copy of an opening's game, played on through some steps. A waiting script is unwound when this is dropped."""
+    """A copy of a round's snapshot, played on through some steps. A waiting script is unwound when this is dropped."""
 
     def __init__(self, opening: RoundStart, steps: Chain[Step], waits: bool) -> None:
         self._replayer = replayer = _Replayer(opening, steps, waits)
@@ -121,7 +116,7 @@ class Replay:
 
     @property
     def decisions(self) -> list[Decision]:
-        """Those at which it has stopped. There are none once the round is over."""
+        """The decisions at which the replay has stopped. There are none once the round is over."""
         return [question.decision for question in self._replayer.questions]
 
     @property
@@ -137,14 +132,17 @@ class Replay:
         return bool(self._script)
 
     def stands_after(self, steps: Chain[Step]) -> bool:
-        """Whether `game` is as `steps` left it. A greenlet belongs to one thread, which may move it on at any time."""
+        """Return whether `game` is as `steps` left it.
+
+        A greenlet belongs to one thread, which may move it on at any time, so other threads get False.
+        """
         return self._steps is steps and (self._script is None or self._thread is threading.current_thread())
 
     def resume(self, steps: Chain[Step]) -> None:
-        """Give the waiting script the last of `steps`. If the rules fail, this replay stands nowhere."""
+        """Give the waiting script the last of `steps`. If the rules fail, this replay cannot be used again."""
         assert self._script is not None
         self._steps = None
-        self._replayer.unfed += steps.last(1)
+        self._replayer.pending += steps.last(1)
         self._script.parent = getcurrent()
         self._script.switch()
         self._steps = steps
@@ -158,7 +156,7 @@ class Replay:
         copier.pair(factory, factory)
         copier.pair(game._referee, Referee(factory.game_class, []))
         player, options, about = copier.clone((question.player, question.options, question.about))
-        return _advice(Question(player, options, about, question.decision), bot)
+        return _ask_bot(Question(player, options, about, question.decision), bot)
 
     @cached_property
     def _shared(self) -> dict[int, Any]:
@@ -168,22 +166,23 @@ class Replay:
 
 def consult_by_replay(opening: RoundStart, steps: Chain[Step], asked: list[Decision], seat: int, bot: Bot) -> Advice:
     """Ask a bot about the decisions that are `asked` after `steps`, in a replay of its own."""
-    consulter = _Consulter(opening, steps, asked, seat, bot)
-    consulter.run()
-    if not consulter.questions:
+    replayer = _ConsultingReplayer(opening, steps, asked, seat, bot)
+    replayer.run()
+    if not replayer.questions:
         verify_same(asked, [])
-    return consulter.advice
+    return replayer.advice
 
 
 def verify_same(asked: list[Decision], replayed: list[Decision]) -> None:
+    """Raise a `ReplayError` unless a replay met the decisions that were first asked."""
     if not replayed:
-        raise ReplayError(f"Replayed, the round ended without asking {_spoken(asked)}.")
+        raise ReplayError(f"Replayed, the round ended without asking {_describe(asked)}.")
     if asked != replayed:
-        raise ReplayError(f"The rules asked {_spoken(asked)}, but replayed, {_spoken(replayed)}.")
+        raise ReplayError(f"The rules asked {_describe(asked)}, but replayed, {_describe(replayed)}.")
 
 
 class _Pause(BaseException):
-    """Unwinds the rules at an open decision. It is no `Exception`, so that `except Exception` lets it pass."""
+    """Unwinds the rules at an open decision. It is not an `Exception`, so that `except Exception` lets it pass."""
 
 
 class _Replayer(RecordingReferee):
@@ -194,9 +193,9 @@ class _Replayer(RecordingReferee):
         super().__init__(factory.game_class, [])
         self.game = factory.snapshots.copy(opening.snapshot, self)
         self.events = opening.history
-        self.unfed = deque(steps)
+        self.pending = deque(steps)
         self.questions: list[Question] = []
-        """Those at which it has stopped."""
+        """The questions at which the rules have stopped."""
         self.has_ended_game = False
         self._is_new, self._waits = opening.is_new, waits
 
@@ -210,16 +209,16 @@ class _Replayer(RecordingReferee):
         except (_Pause, GreenletExit):
             return
         self._verify_not_stopped()
-        if self.unfed:
-            verify_same(self.unfed[0].decisions, [])
+        if self.pending:
+            verify_same(self.pending[0].decisions, [])
 
     def answer(self, questions: list[Question]) -> list[Any]:
         self._verify_not_stopped()
-        if not self.unfed:
+        if not self.pending:
             self.questions = questions
             self._stop()
             self.questions = []
-        step, decisions = self.unfed.popleft(), [question.decision for question in questions]
+        step, decisions = self.pending.popleft(), [question.decision for question in questions]
         verify_same(step.decisions, decisions)
         return [step.picks[decision.seat] for decision in decisions]
 
@@ -239,7 +238,7 @@ class _Replayer(RecordingReferee):
             )
 
 
-class _Consulter(_Replayer):
+class _ConsultingReplayer(_Replayer):
     """Replays to the open decision, and there puts one seat's question to a bot."""
 
     def __init__(self, opening: RoundStart, steps: Iterable[Step], asked: list[Decision], seat: int, bot: Bot) -> None:
@@ -249,11 +248,11 @@ class _Consulter(_Replayer):
 
     def _stop(self) -> None:
         verify_same(self._asked, [question.decision for question in self.questions])
-        self.advice = _advice(_question_of(self._seat, self.questions), self._bot)
+        self.advice = _ask_bot(_question_of(self._seat, self.questions), self._bot)
         super()._stop()
 
 
-def _advice(question: Question, bot: Bot) -> Advice:
+def _ask_bot(question: Question, bot: Bot) -> Advice:
     """Ask `bot`, having redealt the question's game if it could peek."""
     if bot.looks_at_game:
         redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))
@@ -284,18 +283,18 @@ def _constants(game_class: type) -> dict[int, Any]:
     own = [member.__globals__ for base in classes for member in vars(base).values() if inspect.isfunction(member)]
     folders = {_folder_of(namespace) for namespace in own} - {None}
     found: dict[int, Any] = {}
-    unseen: list[Any] = [*classes, *(value for namespace in own for value in _named_in(namespace))]
-    while unseen:
-        value = unseen.pop()
+    unvisited: list[Any] = [*classes, *(value for namespace in own for value in _named_in(namespace))]
+    while unvisited:
+        value = unvisited.pop()
         if is_atom(value) or id(value) in found or isinstance(value, Game | Player | Part):
             continue
         found[id(value)] = value
         if isinstance(value, dict):
-            unseen += [*value, *value.values()]
+            unvisited += [*value, *value.values()]
         elif isinstance(value, list | tuple | set | frozenset):
-            unseen += value
+            unvisited += value
         elif inspect.isclass(value) or (inspect.ismodule(value) and _folder_of(vars(value)) in folders):
-            unseen += _named_in(vars(value))
+            unvisited += _named_in(vars(value))
     return found
 
 
@@ -307,5 +306,5 @@ def _folder_of(namespace: Mapping[str, Any]) -> Path | None:
     return Path(file).parent if (file := namespace.get("__file__")) else None
 
 
-def _spoken(decisions: list[Decision]) -> str:
+def _describe(decisions: list[Decision]) -> str:
     return " and ".join(f"seat {d.seat} for {d.name!r} from {d.ranges or d.labels}" for d in decisions)

@@ -10,65 +10,38 @@ from typing import Any, Final
 
 from playbench.core.record import Record
 
-# Reading an object's attributes, whether its class is plain or slotted.
-
-
-_UNSET = object()
-
-force_attribute = object.__setattr__
-"""Sets an attribute even on a frozen dataclass."""
-
-
-def attributes(thing: object) -> dict[str, Any]:
-    """The attributes that are set on `thing` itself."""
-    found = dict(getattr(thing, "__dict__", ()))
-    kind: type = type(thing)
-    for name in slots_of(kind):
-        value = getattr(thing, name, _UNSET)
-        if value is not _UNSET:
-            found[name] = value
-    return found
-
-
-@cache
-def slots_of(kind: type) -> tuple[str, ...]:
-    names: list[str] = []
-    for base in reversed(kind.__mro__):
-        slots = vars(base).get("__slots__", ())
-        names += [slots] if isinstance(slots, str) else slots
-    return tuple(name for name in dict.fromkeys(names) if not name.startswith("__"))
-
-
-# Any value of a game as plain data that JSON can hold, or as a few words.
-
-
 SPECTATOR: Final = -1
 """The seat of someone who sees only what everyone sees."""
 
 ORACLE: Final = -2
 """The seat of someone who sees everything."""
 
-_PLAIN: Final = frozenset({type(None), bool, int, float, str})
+_PLAIN_TYPES: Final = frozenset({type(None), bool, int, float, str})
+_UNSET = object()
+
+force_attribute = object.__setattr__
+"""Sets an attribute even on a frozen dataclass."""
 
 
 def to_plain(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -> Any:
-    """`value` as `seat` sees it, made of dicts, lists, text and numbers.
+    """Return `value` as `seat` sees it, made of dicts, lists, text and numbers.
 
     Players and parts describe themselves, through `_seen_from(seat)`. Other objects show the attributes whose
     names have no leading underscore; the oracle is shown those too. An object inside another of its class, such
     as a room's neighbour, shows only its words and numbers, or a map would have no end.
     """
     kind = type(value)
-    if kind in _PLAIN:
+    if kind in _PLAIN_TYPES:
         return value
     if id(value) in _within:
         return "..."
     within = (*_within, id(value))
     if kind is list:  # the commonest cases come first, and spare a call for each word and number
-        return [item if type(item) in _PLAIN else to_plain(item, seat, within) for item in value]
+        return [item if type(item) in _PLAIN_TYPES else to_plain(item, seat, within) for item in value]
     if kind is dict:
         return {
-            label(key): item if type(item) in _PLAIN else to_plain(item, seat, within) for key, item in value.items()
+            label(key): item if type(item) in _PLAIN_TYPES else to_plain(item, seat, within)
+            for key, item in value.items()
         }
     if isinstance(value, Enum):
         return value.name
@@ -90,7 +63,7 @@ def to_plain(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -
         return value.tolist()
     held = vars(value) if isinstance(value, Record) else {} if isinstance(value, Number) else attributes(value)
     if not held:
-        return str(value) if _has_words(value) else type(value).__name__
+        return str(value) if _has_readable_str(value) else type(value).__name__
     is_nested = id(type(value)) in within
     return {
         name: to_plain(item, seat, (*within, id(type(value))))
@@ -100,12 +73,12 @@ def to_plain(value: Any, seat: int = SPECTATOR, _within: tuple[int, ...] = ()) -
 
 
 def canonical(value: object) -> str:
-    """Text that is the same for equal values, in every process: a key to sort or compare anything by."""
+    """Return text that is the same for equal values, in every process: a key to sort or compare anything by."""
     return repr(to_plain(value, ORACLE))
 
 
 def label(value: Any) -> str:
-    """What to call `value` in a sentence or on a button."""
+    """Return what to call `value` in a sentence or on a button."""
     if type(value) is str:
         return value
     if isinstance(value, Enum):
@@ -126,11 +99,31 @@ def label(value: Any) -> str:
     return label(plain) if isinstance(plain, list) else str(plain)
 
 
+def attributes(thing: object) -> dict[str, Any]:
+    """Return the attributes that are set on `thing` itself."""
+    found = dict(getattr(thing, "__dict__", ()))
+    kind: type = type(thing)
+    for name in slots_of(kind):
+        value = getattr(thing, name, _UNSET)
+        if value is not _UNSET:
+            found[name] = value
+    return found
+
+
+@cache
+def slots_of(kind: type) -> tuple[str, ...]:
+    names: list[str] = []
+    for base in reversed(kind.__mro__):
+        slots = vars(base).get("__slots__", ())
+        names += [slots] if isinstance(slots, str) else slots
+    return tuple(name for name in dict.fromkeys(names) if not name.startswith("__"))
+
+
 def _defines_str(kind: Any) -> bool:
     return kind.__str__ is not object.__str__
 
 
-def _has_words(value: object) -> bool:
+def _has_readable_str(value: object) -> bool:
     return " at 0x" not in str(value)
 
 

@@ -12,40 +12,11 @@ if TYPE_CHECKING:
     from playbench.core.referee import Referee
 
 
-# What it takes to get back to the present decision: the start of the round, and the answers since.
-
-
 _COPIES_BEFORE_PLANNING: Final = 12
 
 
-class RoundLog:
-    def __init__(self, game: Game[Any], is_new: bool) -> None:
-        """Take a snapshot of `game`, which is about to be set up if it `is_new`, or else to play a round."""
-        self.snapshot: Game[Any] = game._factory.snapshots.copy(game, game._referee)
-        self.is_new = is_new
-        self.picks: list[Any] = []
-        """Positions among the options, or points. Those of a joint decision come only once all are given."""
-        self._copies = 0
-        self._copy_plan: CopyPlan | None = None
-
-    def copy(self, referee: Referee) -> Game[Any]:
-        """A copy of the snapshot, to be played on under `referee`."""
-        snapshots = self.snapshot._factory.snapshots
-        self._copies += 1
-        if self._copies == _COPIES_BEFORE_PLANNING:
-            self._copy_plan = snapshots.copy_plan(self.snapshot)
-        if self._copy_plan is None or not self._copy_plan.is_sound:
-            return snapshots.copy(self.snapshot, referee)
-        game: Game[Any] = self._copy_plan.cast()
-        game._referee = referee
-        return game
-
-
-# Copies of a whole game.
-
-
 class Snapshots:
-    """Copies the games of one `Rules`. The copies share parameters and prepared data with their originals."""
+    """Copies the games of one `GameFactory`. The copies share parameters and prepared data with their originals."""
 
     def __init__(self, shared: list[Any]) -> None:
         self._shared = _reachable(shared)
@@ -57,7 +28,7 @@ class Snapshots:
         return list(self._shared.values())
 
     def copy(self, game: Game[Any], referee: Referee) -> Game[Any]:
-        """A copy of `game`, under another referee."""
+        """Return a copy of `game`, under another referee."""
         return self._copy(game, referee, Copier(self._shared))
 
     def copy_with(self, game: Game[Any], referee: Referee, value: Any) -> tuple[Game[Any], Any]:
@@ -69,19 +40,19 @@ class Snapshots:
         copier.pair(game._factory, game._factory)
         copier.pair(game._referee, referee)
         copier.pair(game._parts, [])
-        twin: Game[Any] = copier.clone(game)
+        duplicate: Game[Any] = copier.clone(game)
         # A part that the rules have let go of is dropped, unless it hides cards of a pool that is still in play.
         for part in game._parts:
             if copier.copy_of(part) is not None or any(copier.copy_of(c.pool.root()) for c in part._unseen(SPECTATOR)):
-                twin._parts.append(copier.clone(part))
-        return twin
+                duplicate._parts.append(copier.clone(part))
+        return duplicate
 
     def copy_plan(self, snapshot: Game[Any]) -> CopyPlan:
-        """For many more copies of one of our copies. They start out under its referee."""
+        """Return a plan for many copies of a snapshot. They start out under the snapshot's referee."""
         return CopyPlan(snapshot, self._shared | {id(thing): thing for thing in (snapshot._factory, snapshot._referee)})
 
     def sort_key(self, card: object) -> str:
-        """`canonical`, remembered for the cards that were prepared."""
+        """Return a card's `canonical` text, which is cached for prepared cards."""
         key = self._sort_keys.get(id(card))
         if key is None:
             key = canonical(card)
@@ -90,7 +61,33 @@ class Snapshots:
         return key
 
 
+class RoundLog:
+    """The way back to the present decision: a snapshot from the start of the round, and the picks since."""
+
+    def __init__(self, game: Game[Any], is_new: bool) -> None:
+        """Take a snapshot of `game`, which is about to be set up if it `is_new`, or else to play a round."""
+        self.snapshot: Game[Any] = game._factory.snapshots.copy(game, game._referee)
+        self.is_new = is_new
+        self.picks: list[Any] = []
+        """Positions among the options, or points. Those of a joint decision come only once all are given."""
+        self._copies = 0
+        self._copy_plan: CopyPlan | None = None
+
+    def copy(self, referee: Referee) -> Game[Any]:
+        """Return a copy of the snapshot, to be played on under `referee`."""
+        snapshots = self.snapshot._factory.snapshots
+        self._copies += 1
+        if self._copies == _COPIES_BEFORE_PLANNING:
+            self._copy_plan = snapshots.copy_plan(self.snapshot)
+        if self._copy_plan is None or not self._copy_plan.is_usable:
+            return snapshots.copy(self.snapshot, referee)
+        game: Game[Any] = self._copy_plan.copy()
+        game._referee = referee
+        return game
+
+
 def _reachable(values: list[Any]) -> dict[int, Any]:
+    """Return the objects that `values` lead to, by `id`, apart from atoms and callables."""
     found: dict[int, Any] = {}
     while values:
         value = values.pop()

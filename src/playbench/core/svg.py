@@ -1,4 +1,4 @@
-"""Spelling a picture's values in SVG. Each is checked or escaped, so nothing that a game gives can become markup."""
+"""Writing a picture's values in SVG. Each is checked or escaped, so nothing that a game gives can become markup."""
 
 import json
 import math
@@ -10,8 +10,8 @@ from typing import Final
 from playbench.core.errors import RulesError, nearest
 from playbench.core.serialize import label, to_plain
 
-LONGEST_MOTION: Final = 60
-MAX_MOMENTS: Final = 10_000
+_MAX_MOTION_SECONDS: Final = 60
+_MAX_MOMENTS: Final = 10_000
 
 _COLOUR: Final = re.compile(r"#([0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})|[a-z]+|(rgb|hsl)a?\([0-9.,%/ -]+\)", re.I | re.A)
 _PATH: Final = re.compile(r"\s*m[mlhvcsqtaze0-9.,+\s-]*", re.I | re.A)
@@ -55,7 +55,7 @@ def key(value: object) -> str:
 
 
 def data(name: str, value: object) -> str:
-    """As JSON, in the form that the value has in a view."""
+    """Return `value` as escaped JSON, in the form that it has in a view."""
     try:
         return escape(json.dumps(to_plain(value), allow_nan=False))
     except ValueError:
@@ -63,7 +63,7 @@ def data(name: str, value: object) -> str:
 
 
 def motion(moments: Iterable[Mapping[str, float]], at_rest: Mapping[str, float]) -> str:
-    """For each moment, its time and then each of the values `at_rest`, with semicolons between the moments."""
+    """Return each moment's time and then its values, by default those `at_rest`, with semicolons between moments."""
     rows: list[str] = []
     latest = 0.0
     for moment in moments if isinstance(moments, Iterable) else [moments]:
@@ -76,8 +76,10 @@ def motion(moments: Iterable[Mapping[str, float]], at_rest: Mapping[str, float])
         row = [length("time", moment["time"]), *(number(name, moment.get(name, at_rest[name])) for name in at_rest)]
         if moment["time"] < latest:
             raise RulesError(f"A picture's motion cannot go back in time, from {latest!r} to {moment['time']!r}.")
-        if (latest := moment["time"]) > LONGEST_MOTION or len(rows) == MAX_MOMENTS:
-            raise RulesError(f"A picture's motion may last {LONGEST_MOTION} seconds and have {MAX_MOMENTS:,} moments.")
+        if (latest := moment["time"]) > _MAX_MOTION_SECONDS or len(rows) == _MAX_MOMENTS:
+            raise RulesError(
+                f"A picture's motion may last {_MAX_MOTION_SECONDS} seconds and have {_MAX_MOMENTS:,} moments."
+            )
         rows.append(" ".join(row))
     return ";".join(rows)
 

@@ -12,15 +12,17 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str) -> str:
-    """Text from a game or a sheet, without the characters that would command a terminal."""
+    """Return text from a game or a sheet with its terminal control characters replaced."""
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, as in "1 card" or "1,200 cards"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def describe(value: Any) -> str:
+    """Return a value of a view in a few words."""
     match value:
         case {"part": "deck"}:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
@@ -34,7 +36,7 @@ def describe(value: Any) -> str:
             placed = [f"{pawn} on {describe(spaces[position])}" for pawn, position in pawns.items()]
             return ", ".join([counted(len(spaces), "space"), *placed])
         case {"part": "market", "goods": dict(goods)}:
-            return "; ".join(_offer(name, **good) for name, good in goods.items())
+            return "; ".join(_describe_offer(name, **good) for name, good in goods.items())
         case {"part": "board", "links": dict(links)}:
             return counted(len(links), "space")
         case {"name": str(name)} if name:
@@ -46,7 +48,7 @@ def describe(value: Any) -> str:
     return label(value)
 
 
-def _offer(name: str, price: dict[str, float], stock: int | None) -> str:
+def _describe_offer(name: str, price: dict[str, float], stock: int | None) -> str:
     amounts = " + ".join(f"{label(amount)} {resource.replace('_', ' ')}" for resource, amount in price.items())
     return f"{name} for {amounts or 'nothing'}" + ("" if stock is None else f" ({stock} left)")
 
@@ -56,7 +58,7 @@ def _latest(cards: list[Any]) -> list[Any]:
 
 
 def outcome(game: Game[Any]) -> str:
-    """Who won a finished game, as a sentence."""
+    """Return who won a finished game, as a sentence."""
     winners, sides = verdict(game)
     names = " and ".join(player.name for player in seated(game) if winners >> player.seat & 1)
     why = f" ({game.ending()})" if game.ending() else ""
@@ -64,12 +66,12 @@ def outcome(game: Game[Any]) -> str:
 
 
 def shown_of(player: dict[str, Any]) -> dict[str, Any]:
-    """A player's values in a view, without those that say who they are."""
+    """Return a player's values in a view, without those that say who they are."""
     return {name: v for name, v in player.items() if name not in ("seat", "name") and (name, v) != ("team", None)}
 
 
 def in_full(value: Any) -> str:
-    """What `describe` leaves out of a card: its other values."""
+    """Return a card's values other than its name, which `describe` leaves out."""
     if not isinstance(value, dict) or "name" not in value:
         return ""
     return ", ".join(f"{key} {describe(item)}" for key, item in value.items() if key != "name" and item != "")

@@ -16,20 +16,37 @@ _FRAMEWORK = frozenset({*Game.__annotations__, "_game"})
 _starting_values: Callable[[type], dict[str, Any]] = lru_cache(maxsize=64)(starting_values)
 
 
+def view(
+    factory: GameFactory,
+    game: Game[Any],
+    seat: int,
+    history: Iterable[Event],
+    decisions: Iterable[Decision],
+    drawn: bool = True,
+) -> dict[str, Any]:
+    """Return the position, the history that `seat` witnessed, and its own decision if one is open."""
+    picture = game.picture(seat) if drawn and seat >= 0 else None
+    return position(factory, game, seat) | {
+        "picture": "" if picture is None else picture.svg(),
+        "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],
+        "decision": next((asdict(decision) for decision in decisions if decision.seat == seat), None),
+    }
+
+
 def state_of(holder: object) -> dict[str, Any]:
-    """The attributes that the rules gave a game or a player, with tracked numbers under their own names."""
+    """Return the attributes that the rules gave a game or a player, with tracked numbers under their own names."""
     held = _starting_values(type(holder)) | attributes(holder)
     framework = _FRAMEWORK if isinstance(holder, Game) else ("_game",)
     return {name.removeprefix(TRACKER_PREFIX): value for name, value in held.items() if name not in framework}
 
 
 def position(factory: GameFactory, game: Game[Any], seat: int) -> dict[str, Any]:
-    """The table and the players as `seat` sees them now. Prepared data is left out: it is in the rules."""
+    """Return the table and the players as `seat` sees them now. Prepared data is left out: it is in the rules."""
     return positions(factory, game, [seat])[0]
 
 
 def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> list[dict[str, Any]]:
-    """The `position` of each of several seats, for much less than it costs one by one."""
+    """Return the `position` of each of several seats, for much less than it costs one by one."""
     secret = factory.secret_parameters
     table = state_of(game)
     parameters = {name: table.pop(name) for name in factory.parameters}
@@ -41,9 +58,9 @@ def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> li
     return [
         {
             "round": game.round,
-            "parameters": _shown(parameters if seat == ORACLE else public, seat),
-            "table": _shown(table, seat),
-            "players": [_shown(player, seat) for player in players],
+            "parameters": _visible_values(parameters if seat == ORACLE else public, seat),
+            "table": _visible_values(table, seat),
+            "players": [_visible_values(player, seat) for player in players],
             "order": [player.seat for player in game.players],
             "text": game.as_text(seat) if seat >= 0 else "",
         }
@@ -52,7 +69,7 @@ def positions(factory: GameFactory, game: Game[Any], seats: Iterable[int]) -> li
 
 
 def draw_for_all(game: Game[Any], public: dict[str, Any], seats: list[dict[str, Any]]) -> dict[str, Any]:
-    """Put a picture into each seat's position, and give the `public` one with what a spectator may see of them.
+    """Add a picture to each seat's position, and return the `public` position with what a spectator may see of them.
 
     The rules draw only for seats. A spectator gets the drawing if all have the same, and none has a secret.
     """
@@ -65,22 +82,5 @@ def draw_for_all(game: Game[Any], public: dict[str, Any], seats: list[dict[str, 
     return public | ({"picture": ""} if common is None else {"picture": common, "text": text})
 
 
-def _shown(values: dict[str, Any], seat: int) -> dict[str, Any]:
+def _visible_values(values: dict[str, Any], seat: int) -> dict[str, Any]:
     return {name: to_plain(value, seat) for name, value in values.items() if seat == ORACLE or name[0] != "_"}
-
-
-def view(
-    factory: GameFactory,
-    game: Game[Any],
-    seat: int,
-    history: Iterable[Event],
-    decisions: Iterable[Decision],
-    drawn: bool = True,
-) -> dict[str, Any]:
-    """The position, the history that `seat` witnessed, and its own decision if one is open."""
-    picture = game.picture(seat) if drawn and seat >= 0 else None
-    return position(factory, game, seat) | {
-        "picture": "" if picture is None else picture.svg(),
-        "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],
-        "decision": next((asdict(decision) for decision in decisions if decision.seat == seat), None),
-    }

@@ -16,27 +16,6 @@ if TYPE_CHECKING:
     from playbench.parts.hand import Hand
 
 
-# Finding cards by their properties.
-
-
-def property_of(card: Any, name: str) -> Any:
-    return card[name] if isinstance(card, Mapping) else getattr(card, name)
-
-
-def positions_of(cards: list[Any], where: Any, properties: dict[str, Any]) -> list[int]:
-    """Where the matching cards lie. `where` is a card, a test of a card, or None for any."""
-    return [position for position in range(len(cards)) if _matches(cards[position], where, properties)]
-
-
-def _matches(card: Any, where: Any, properties: dict[str, Any]) -> bool:
-    if where is not None and not (where(card) if callable(where) else card == where):
-        return False
-    return all(property_of(card, name) == value for name, value in properties.items())
-
-
-# A draw pile, its discards and its face-up display.
-
-
 T = TypeVar("T")
 
 
@@ -53,7 +32,7 @@ class _Layer:
 
 
 class Deck(Part, Generic[T]):
-    """Cards of any kind: numbers, words, a sheet's records or a class of your own. `len` is the draw pile's.
+    """A pile of cards of any kind: numbers, words, a sheet's records or your own class. `len` is the draw pile's.
 
     A shuffled pile has no hidden order to peek at: each draw takes any of the cards that are left.
     Methods that look for cards take a card, a test of a card, or properties: `deck.pull(suit="hearts")`.
@@ -69,14 +48,14 @@ class Deck(Part, Generic[T]):
         refill: bool = True,
         recycle: bool = True,
     ) -> None:
-        """Unless `shuffled`, the first card is on top.
+        """Make a deck of `cards`. Unless `shuffled`, the first is on top.
 
         `display` cards lie face up, and are replaced when taken if `refill` is on. With `recycle`,
         `shuffle` takes the discards back.
         """
         super().__init__(holder)
         self.discards: list[T] = []
-        """Face up, the latest last."""
+        """The face-up discards, the latest last."""
         self.display: list[T] = []
         self._display_size = display
         self._refill = refill
@@ -104,21 +83,21 @@ class Deck(Part, Generic[T]):
 
     def draw(self) -> T | Any:
         """Turn over the top card for all to see. An empty deck gives None; it does not reshuffle itself."""
-        return self._turn_over(self._take_top()) if self._can_give(1) else None
+        return self._turn_over(self._take_top()) if self._available(1) else None
 
     def draw_many(self, count: int) -> list[T]:
         """Turn over `count` cards, or as many as there are."""
-        return [self._turn_over(self._take_top()) for _ in range(self._can_give(count))]
+        return [self._turn_over(self._take_top()) for _ in range(self._available(count))]
 
     def draw_and_discard(self) -> T | Any:
-        """Turn the top card over onto the discards, and say which it was."""
+        """Turn the top card over onto the discards, and return it."""
         cards = self.draw_many(1)
         self.discards += cards
         return cards[0] if cards else None
 
     def deal(self, hand: Hand[T], count: int = 1) -> None:
         """Move `count` cards face down into `hand`, or as many as there are."""
-        for _ in range(self._can_give(count)):
+        for _ in range(self._available(count)):
             top = self._layers[-1]
             position = self._any_position(top)
             if self._game._referee.dealer is not None and isinstance(hand._holder, Player):
@@ -127,7 +106,7 @@ class Deck(Part, Generic[T]):
 
     def set_aside(self, count: int) -> None:
         """Take `count` cards out of the game unseen."""
-        for _ in range(self._can_give(count)):
+        for _ in range(self._available(count)):
             top = self._layers[-1]
             if not self._aside or not self._aside[-1].is_like(top):
                 self._aside.append(_Layer([], top.seen, top.pool))
@@ -136,11 +115,11 @@ class Deck(Part, Generic[T]):
     def peek(self, player: Player, count: int = 1) -> list[T]:
         """Show the top `count` cards to `player` alone, the top one first. They stay where they are."""
         looked_at: list[_Layer] = []
-        for _ in range(self._can_give(count)):
+        for _ in range(self._available(count)):
             top = self._layers[-1]
             looked_at.append(_Layer([self._take_top()], top.seen | 1 << player.seat, top.pool))
         for layer in reversed(looked_at):
-            self._lay(layer, on_top=True)
+            self._add_layer(layer, on_top=True)
         cards = [layer.cards[0] for layer in looked_at]
         self._tell("On top of the deck", cards, to=player)
         return cards
@@ -153,16 +132,16 @@ class Deck(Part, Generic[T]):
     def put_top(self, *cards: T) -> None:
         """Lay cards on the draw pile, the first of them uppermost."""
         for card in reversed(cards):
-            self._lay(_Layer([card], EVERYONE, CardPool(self)), on_top=True)
+            self._add_layer(_Layer([card], EVERYONE, CardPool(self)), on_top=True)
 
     def put_bottom(self, *cards: T) -> None:
         """Slide cards under the draw pile, the last of them lowest."""
         for card in cards:
-            self._lay(_Layer([card], EVERYONE, CardPool(self)), on_top=False)
+            self._add_layer(_Layer([card], EVERYONE, CardPool(self)), on_top=False)
 
     def stack(self, cards: Iterable[T]) -> None:
         """Shuffle `cards` by themselves, and lay them on the draw pile."""
-        self._lay(_Layer(newly_listed(cards), NOBODY, CardPool(self)), on_top=True)
+        self._add_layer(_Layer(newly_listed(cards), NOBODY, CardPool(self)), on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
         """Add cards to the draw pile, and shuffle it."""
@@ -187,7 +166,7 @@ class Deck(Part, Generic[T]):
     def pull(self, where: Any = None, /, **properties: Any) -> T | Any:
         """Take the topmost matching card out of the draw pile, face up. None if there is none."""
         for layer in reversed(self._layers):
-            positions = positions_of(layer.cards, where, properties)
+            positions = _positions_of(layer.cards, where, properties)
             if positions:
                 return self._turn_over(self._remove(layer, self._chance.pick(positions)))
         return None
@@ -196,25 +175,25 @@ class Deck(Part, Generic[T]):
         """Take every matching card out of the draw pile, face up, the topmost first."""
         pulled: list[T] = []
         for layer in self._layers[::-1]:
-            positions = positions_of(layer.cards, where, properties)
+            positions = _positions_of(layer.cards, where, properties)
             pulled += self._chance.shuffled([self._remove(layer, position) for position in positions[::-1]])
         return [self._turn_over(card) for card in pulled]
 
     def count(self, where: Any = None, /, **properties: Any) -> int:
-        """How many cards in the draw pile match."""
-        return sum([len(positions_of(layer.cards, where, properties)) for layer in self._layers])
+        """Return how many cards in the draw pile match."""
+        return sum([len(_positions_of(layer.cards, where, properties)) for layer in self._layers])
 
     def tally(self, name: str | None = None) -> dict[Any, int]:
-        """How often each value of a property, or each card, is in the draw pile: the commonest first."""
+        """Return how often each value of a property, or each card, is in the draw pile: the commonest first."""
         cards = [card for layer in self._layers for card in layer.cards]
-        values = cards if name is None else [property_of(card, name) for card in cards]
+        values = cards if name is None else [_property_of(card, name) for card in cards]
         return dict(Counter(sorted(values, key=canonical)).most_common())
 
     # The display.
 
     def take(self, where: Any = None, /, **properties: Any) -> T | Any:
         """Take the first matching card from the display. None if there is none."""
-        positions = positions_of(self.display, where, properties)
+        positions = _positions_of(self.display, where, properties)
         if not positions:
             return None
         card = self.display.pop(positions[0])
@@ -226,9 +205,10 @@ class Deck(Part, Generic[T]):
         if len(self.display) < self._display_size:
             self.display += self.draw_many(self._display_size - len(self.display))
 
-    # The workings.
+    # Internals.
 
-    def _can_give(self, count: int) -> int:
+    def _available(self, count: int) -> int:
+        """Return how many of `count` cards can be drawn, and log a notice if that is fewer."""
         if count <= self._size:
             return count
         self._game.log("The deck has", self._size, "cards to draw, not", count, category="notice")
@@ -260,13 +240,13 @@ class Deck(Part, Generic[T]):
                 self._layers.remove(layer)
         return card
 
-    def _lay(self, layer: _Layer, on_top: bool) -> None:
+    def _add_layer(self, layer: _Layer, on_top: bool) -> None:
         if layer.cards:
             self._layers.insert(len(self._layers) if on_top else 0, layer)
             self._size += len(layer.cards)
 
     def _receive(self, card: T, seen: int, pool: CardPool, on_top: bool) -> None:
-        self._lay(_Layer([card], seen, pool), on_top)
+        self._add_layer(_Layer([card], seen, pool), on_top)
 
     def _abandon(self, blank: Game[Any]) -> None:
         super()._abandon(blank)
@@ -294,3 +274,18 @@ class Deck(Part, Generic[T]):
             if not has_seen(seat, layer.seen)
             for position in range(len(layer.cards))
         ]
+
+
+def _positions_of(cards: list[Any], where: Any, properties: dict[str, Any]) -> list[int]:
+    """Return the positions of the matching cards. `where` is a card, a test of a card, or None for any."""
+    return [position for position in range(len(cards)) if _matches(cards[position], where, properties)]
+
+
+def _matches(card: Any, where: Any, properties: dict[str, Any]) -> bool:
+    if where is not None and not (where(card) if callable(where) else card == where):
+        return False
+    return all(_property_of(card, name) == value for name, value in properties.items())
+
+
+def _property_of(card: Any, name: str) -> Any:
+    return card[name] if isinstance(card, Mapping) else getattr(card, name)

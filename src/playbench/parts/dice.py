@@ -44,14 +44,14 @@ class Dice(Part):
 
     @property
     def values(self) -> list[Any]:
-        """What the dice in use show."""
+        """The faces that the dice in use show."""
         return self._showing[: self._in_use]
 
     def roll(self) -> list[Any]:
         """Roll the dice in use, and return their values."""
         for position in range(self._in_use):
             self._roll(position)
-        return self._rolled()
+        return self._announce_roll()
 
     def reroll(self, *positions: int) -> list[Any]:
         """Roll again the dice at these positions, counted from 0, and return all the values."""
@@ -59,7 +59,7 @@ class Dice(Part):
             if not 0 <= position < self._in_use:
                 raise RulesError(f"There is no die at position {position}: {self._in_use} are in use, from 0.")
             self._roll(position)
-        return self._rolled()
+        return self._announce_roll()
 
     def use(self, count: int | None = None) -> None:
         """Consider only the first `count` dice, or all of them again. The rest keep their values meanwhile."""
@@ -78,31 +78,31 @@ class Dice(Part):
         self._tell("Under the cup", self.values)
 
     def total(self, modifier: int = 0) -> Any:
-        """The sum of the numbers showing, plus `modifier`. Words count for nothing."""
+        """Return the sum of the numbers showing, plus `modifier`. Words count for nothing."""
         return sum(self._numbers()) + modifier
 
     def reaches(self, target: int, modifier: int = 0) -> bool:
-        """Whether the total is at least `target`."""
+        """Return whether the total is at least `target`."""
         return bool(self.total(modifier) >= target)
 
     def count(self, face: object) -> int:
         return self.values.count(face)
 
     def tally(self) -> dict[Any, int]:
-        """How many dice show each face, the commonest first."""
+        """Return how many dice show each face, the commonest first."""
         return dict(Counter(self.values).most_common())
 
     def most_alike(self, at_least: int | None = None) -> list[Any]:
-        """The largest set of equal faces, the highest on a tie. Numbers below `at_least` do not count."""
+        """Return the largest set of equal faces, the highest on a tie. Numbers below `at_least` do not count."""
         values = self.values if at_least is None else [face for face in self._numbers() if face >= at_least]
-        ranked = [(values.count(face), _height(face), -values.index(face)) for face in values]
+        ranked = [(values.count(face), _rank(face), -values.index(face)) for face in values]
         if not ranked:
             return []
         size, _, first = max(ranked)
         return [values[-first]] * size
 
     def straights(self, low: int | None = None, high: int | None = None) -> list[list[int]]:
-        """Every run of consecutive numbers from `low` to `high`, singles included, the lowest first."""
+        """Return every run of consecutive numbers from `low` to `high`, singles included, the lowest first."""
         runs: list[list[int]] = []
         for face in sorted({face for face in self.values if isinstance(face, int)}):
             if (low is not None and face < low) or (high is not None and face > high):
@@ -114,7 +114,7 @@ class Dice(Part):
         return runs
 
     def longest_straight(self, low: int | None = None, high: int | None = None) -> list[int]:
-        """The longest of the `straights`, the highest on a tie."""
+        """Return the longest of the `straights`, the highest on a tie."""
         longest: list[int] = []
         for run in self.straights(low, high):
             if len(run) >= len(longest):
@@ -125,7 +125,7 @@ class Dice(Part):
         self._showing[position] = self._faces[self._chance._below(len(self._faces))]
         self._seen[position] = self._watchers
 
-    def _rolled(self) -> list[Any]:
+    def _announce_roll(self) -> list[Any]:
         values = self.values
         if self._watchers == EVERYONE:
             self._tell("Rolled", values)
@@ -149,5 +149,5 @@ class Dice(Part):
                 self._showing[position] = chance.pick(self._faces)
 
 
-def _height(face: object) -> float:
+def _rank(face: object) -> float:
     return float(face) if isinstance(face, (int, float)) else float("-inf")

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 class Hand(Part, Generic[T]):
-    """`Hand(player)` is seen by that player, and `Hand(game)` is a face-down pile that nobody sees.
+    """Cards that only some seats see: `Hand(player)` is seen by that player, and `Hand(game)` by nobody.
 
     The rules read it like a list. `seen_by` names other watchers instead, for a game in which partners see
     each other's cards, or everyone sees all hands but their own.
@@ -25,7 +25,7 @@ class Hand(Part, Generic[T]):
     def __init__(
         self, holder: Game[Any] | Player, cards: Iterable[T] = (), *, seen_by: Iterable[Player] | None = None
     ) -> None:
-        """Everyone knows the `cards` that a hand starts with. `Deck.deal` gives it unknown ones."""
+        """Make a hand of `cards` that everyone knows. `Deck.deal` gives it unknown ones."""
         super().__init__(holder)
         self._watchers = watchers_of(holder, seen_by)
         self._cards: list[T] = []
@@ -92,13 +92,13 @@ class Hand(Part, Generic[T]):
 
     @staticmethod
     def pass_along(hands: Iterable[Hand[Any]]) -> None:
-        """All at once, each hand's cards go face down to the next, and the last's to the first, as in a draft."""
+        """Pass each hand's cards face down to the next, and the last's to the first, all at once, as in a draft."""
         givers = list(hands)
         if not all(isinstance(hand, Hand) for hand in givers) or len(set(givers)) < len(givers):
             raise RulesError("Name each hand once: Hand.pass_along(player.hand for player in self.players).")
-        parcels = [(hand._cards, hand._seen, hand._pools) for hand in givers]
+        passed = [(hand._cards, hand._seen, hand._pools) for hand in givers]
         for position, hand in enumerate(givers):
-            cards, seen, pools = parcels[position - 1]
+            cards, seen, pools = passed[position - 1]
             hand._cards, hand._seen, hand._pools = [], [], []
             for at in range(len(cards)):
                 hand._receive(cards[at], seen[at], pools[at])
@@ -116,7 +116,7 @@ class Hand(Part, Generic[T]):
             if on is None:
                 deck.shuffle(recycle=False)
 
-    # The workings.
+    # Internals.
 
     def _receive(self, card: T, seen: int, pool: CardPool) -> None:
         self._cards.append(card)
@@ -134,7 +134,7 @@ class Hand(Part, Generic[T]):
         return self._cards.pop(position)
 
     def _position(self, card: T) -> int:
-        """Where `card` is. Of equal cards the best known, so that playing it does not betray the other."""
+        """Return the position of `card`. Of equal cards it is the best known, so that the other stays secret."""
         found = -1
         for position, held in enumerate(self._cards):
             if held == card and (found < 0 or self._is_better_known(position, found)):
@@ -166,7 +166,7 @@ class Hand(Part, Generic[T]):
                 self._seen[position] |= EVERYONE if to is None else 1 << to.seat
 
     def _conceal(self, leaving: int, witnesses: int) -> int:
-        """Prepare for a card to leave face down, and say who knows it.
+        """Prepare for a card to leave face down, and return the seats that know it.
 
         All but the `witnesses` no longer know which of the cards with that back are still here.
         """

@@ -1,4 +1,7 @@
-"""Rows of data: reading the fields of a space or a good, and laying rows out as lines of text."""
+"""Rows of data: reading the fields of a space or a good, and laying rows out as lines of text.
+
+A row is a sheet's record, a dict, or an instance of the designer's own class.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
@@ -10,11 +13,11 @@ from playbench.core.record import Record
 from playbench.core.serialize import label, to_plain
 from playbench.sheets.grid import place_of
 
-# Reading a space or a good, be it a sheet's record, a dict or an instance of the designer's own class.
+_SHARE_BEFORE = {"left": 0.0, "middle": 0.5, "right": 1.0}
 
 
 def cell_of(row: Any, column: str, default: Any = None) -> Any:
-    """`default` if there is no such column, or the cell is blank."""
+    """Return a row's value in `column`, or `default` if there is no such column or the cell is blank."""
     if isinstance(row, dict):
         value = row.get(column)
     elif isinstance(row, Record):
@@ -30,7 +33,7 @@ def columns_of(row: Any) -> list[str]:
 
 
 def name_of(row: Any) -> Any:
-    """Its `name`, or else its `id`. A word or a number is its own name."""
+    """Return a row's `name`, or else its `id`. A word or a number is its own name."""
     name = cell_of(row, "name")
     return cell_of(row, "id", row) if name is None else name
 
@@ -40,41 +43,35 @@ def by_name(rows: list[Any]) -> dict[Any, Any]:
     for row in rows:
         name = name_of(row)
         if name is row and not isinstance(row, (str, int, tuple)):
-            raise fault(row, "name", "it has no name. Fill in a column headed Name.")
+            raise row_error(row, "name", "it has no name. Fill in a column headed Name.")
         if name in named:
-            raise fault(row, "name", "there are two of that name. Rename one.")
+            raise row_error(row, "name", "there are two of that name. Rename one.")
         named[name] = row
     return named
 
 
 def amount_of(row: Any, column: str, default: Any = None) -> Any:
-    """A cell that must hold a number, 0 or more, unless it is blank."""
+    """Return a cell that must hold a number, 0 or more, unless it is blank."""
     value = cell_of(row, column)
     if value is None:
         return default
     if not isinstance(value, (int, float)) or not value >= 0:
-        raise fault(row, column, f"its {column} must be a number, 0 or more, not {value!r}.")
+        raise row_error(row, column, f"its {column} must be a number, 0 or more, not {value!r}.")
     return value
 
 
 def count_of(row: Any, column: str, default: Any = None) -> Any:
-    """Like `amount_of`, for a whole number."""
+    """Return a cell as `amount_of` does, if it holds a whole number."""
     value = amount_of(row, column)
     if value is not None and value % 1:
-        raise fault(row, column, f"its {column} must be a whole number, not {value!r}.")
+        raise row_error(row, column, f"its {column} must be a whole number, not {value!r}.")
     return default if value is None else int(value)
 
 
-def fault(row: Any, column: str, problem: str) -> Any:
-    """An error that names the row and, if that was read from a sheet, the cell."""
+def row_error(row: Any, column: str, problem: str) -> Any:
+    """Return an error that names the row and, if that was read from a sheet, the cell."""
     place = place_of(row, column)
     return InputError(f"{place}{', ' if place else ''}{label(name_of(row))}: {problem}")
-
-
-# Rows of values as lines of text, for `as_text` and the log.
-
-
-_SHARE_BEFORE = {"left": 0.0, "middle": 0.5, "right": 1.0}
 
 
 def text_table(
@@ -87,7 +84,7 @@ def text_table(
     align: Literal["left", "middle", "right"] = "left",
     hide_empty: bool = False,
 ) -> str:
-    """`rows` may differ in length, or be a dict by (column, row). None and "" are shown as `blank`.
+    """Lay out rows, which may differ in length, or a dict by (column, row). None and "" are shown as `blank`.
 
     >>> print(text_table([[0, None], [12, "x"]], headings="ab", row_headings=[1, 2], blank=".", align="right"))
         a  b
@@ -96,35 +93,35 @@ def text_table(
     """
     if align not in _SHARE_BEFORE:
         raise RulesError(f"A table cannot be aligned {align!r}. {nearest(str(align), _SHARE_BEFORE)}")
-    body = [_words(row) for row in (_rows_of(rows) if isinstance(rows, Mapping) else rows)]
-    top, side = _words(headings), _words(row_headings)
+    body = [_labels(row) for row in (_rows_of(rows) if isinstance(rows, Mapping) else rows)]
+    top, side = _labels(headings), _labels(row_headings)
     width = max(map(len, [top, *body]))
     body += [[]] * (len(side) - len(body))
-    lines = [[""] * bool(side) + _filled(top, width, "")] if top else []
-    for heading, row in zip(_filled(side, len(body), ""), body, strict=True):
+    lines = [[""] * bool(side) + _pad(top, width, "")] if top else []
+    for heading, row in zip(_pad(side, len(body), ""), body, strict=True):
         if any(row) or not hide_empty:
-            lines.append([heading] * bool(side) + _filled(row, width, blank))
-    columns = [_aligned(column, _SHARE_BEFORE[align]) for column in zip(*lines, strict=True)]
+            lines.append([heading] * bool(side) + _pad(row, width, blank))
+    columns = [_align(column, _SHARE_BEFORE[align]) for column in zip(*lines, strict=True)]
     return "\n".join(separator.join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def _rows_of(cells: Mapping[tuple[int, int], Any]) -> list[list[Any]]:
-    """The smallest rectangle that holds all the cells."""
+    """Return the smallest rectangle that holds all the cells."""
     if not cells:
         return []
     columns, rows = (range(min(numbers), max(numbers) + 1) for numbers in zip(*cells, strict=True))
     return [[cells.get((column, row)) for column in columns] for row in rows]
 
 
-def _words(values: Iterable[Any]) -> list[str]:
+def _labels(values: Iterable[Any]) -> list[str]:
     return ["" if value is None else " ".join(label(value).splitlines()) for value in values]
 
 
-def _filled(words: list[str], length: int, blank: str) -> list[str]:
+def _pad(words: list[str], length: int, blank: str) -> list[str]:
     return [word or blank for word in words] + [blank] * (length - len(words))
 
 
-def _aligned(column: tuple[str, ...], share_before: float) -> list[str]:
+def _align(column: tuple[str, ...], share_before: float) -> list[str]:
     width = max(map(cell_len, column))
     spare = [width - cell_len(word) for word in column]
     return [

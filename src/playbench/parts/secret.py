@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Secret(Part, Generic[T]):
-    """`Secret(player, ...)` is known to that player, and `Secret(game, ...)` to nobody.
+    """A hidden value: `Secret(player, ...)` is known to that player, and `Secret(game, ...)` to nobody.
 
     `among` is what the others think it may be. With no `value` given, one of those is drawn.
     """

@@ -20,7 +20,7 @@ class Track(Generic[T]):
     def __init__(
         self, spaces: Iterable[T], *, loop: bool = False, start: object = None, pawns: Iterable[Any] | None = None
     ) -> None:
-        """If `pawns` are named, there can be no others. A dict gives the space on which each of them begins."""
+        """Make a track. If `pawns` are named, there can be no others; a dict gives the space on which each begins."""
         self._spaces: list[T] = listed(spaces)
         if not self._spaces:
             raise RulesError("A track needs at least one space.")
@@ -47,7 +47,7 @@ class Track(Generic[T]):
         return f"track of {len(self._spaces)}"
 
     def index(self, space: object) -> int:
-        """The position of a space, counted from 0."""
+        """Return the position of a space, counted from 0."""
         found = [at for at, one in enumerate(self._spaces) if one == space]
         found = found or [at for at, one in enumerate(self._spaces) if name_of(one) == space]
         if not found:
@@ -58,7 +58,7 @@ class Track(Generic[T]):
         return found[0]
 
     def position(self, pawn: object) -> int:
-        """Where a pawn is, counted from 0."""
+        """Return where a pawn is, counted from 0."""
         position = self._positions.get(pawn)
         if position is not None:
             return position
@@ -68,8 +68,8 @@ class Track(Generic[T]):
         return self._start
 
     def space(self, pawn: object, ahead: int = 0) -> T:
-        """The space that a pawn is on, or that it would reach by moving `ahead`."""
-        return self._spaces[self._after(pawn, ahead)]
+        """Return the space that a pawn is on, or that it would reach by moving `ahead`."""
+        return self._spaces[self._position_after(pawn, ahead)]
 
     def pawns_on(self, space: object = None, *, position: int | None = None) -> list[Any]:
         here = self._locate(space, position)
@@ -77,7 +77,7 @@ class Track(Generic[T]):
 
     def move(self, pawn: object, steps: int) -> T:
         """Go forwards, or back if `steps` is negative, and return the space reached. Only a loop has no ends."""
-        position = self._positions[pawn] = self._after(pawn, steps)
+        position = self._positions[pawn] = self._position_after(pawn, steps)
         return self._spaces[position]
 
     def place(self, pawn: object, space: object = None, *, position: int | None = None) -> T:
@@ -92,7 +92,7 @@ class Track(Generic[T]):
             raise RulesError(f"The track's positions run from 0 to {count - 1}, so it has no {position}.")
         return position % count
 
-    def _after(self, pawn: object, steps: int) -> int:
+    def _position_after(self, pawn: object, steps: int) -> int:
         position = self.position(pawn) + steps
         count = len(self._spaces)
         if 0 <= position < count:

@@ -89,7 +89,7 @@ class NativeCopier:
 
 
 @replaces(RoundLog)
-class NativePast:
+class NativeRoundLog:
     snapshot: Any
 
     def copy(self, referee: Any) -> Any:
@@ -101,7 +101,7 @@ class NativePast:
 
     @staticmethod
     def _import(original: RoundLog) -> dict[str, Any]:
-        return {"_mould": None}
+        return {"_copy_plan": None}
 
 
 @replaces(Snapshots)
@@ -115,7 +115,7 @@ class NativeSnapshots:
 
 
 @replaces(GameFactory)
-class NativeRules:
+class NativeGameFactory:
     def discard(self, game: Any) -> None:
         """The collector does not mind cycles."""
 

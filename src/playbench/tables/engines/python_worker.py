@@ -91,7 +91,7 @@ class LiveMatch(MatchState):
         return later
 
     def advise(self, seat: int, bot: str) -> tuple[Pick, dict[str, Any]]:
-        pick, suggestion = self.consult(seat, bot, luck=self.step)
+        pick, suggestion = self.consult(seat, bot, salt=self.step)
         words = self.decision_of(seat).labels[pick] if isinstance(pick, int) else label(pick)
         confidence = min(1.0, max(0.0, float(suggestion.confidence)))
         return pick, {
