@@ -31,7 +31,7 @@ def start_of_text(file: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Kind:
+class OutputKind:
     """A kind of output, known by how its files begin. The pattern must also fit those that earlier releases wrote."""
 
     name: str
@@ -48,16 +48,16 @@ def require_file_name(path: PathLike, option: str, *suffixes: str) -> Path:
     file = Path(path)
     if suffixes and file.suffix.casefold() not in suffixes:
         raise InputError(f"{option} takes a file that ends in {' or '.join(suffixes)}, not {os.fspath(path)!r}.")
-    with explaining_failure(file):
+    with explain_failure(file):
         if not file.parent.is_dir():
             raise InputError(f"{option} cannot write {file}: there is no folder {file.parent}.")
     return file
 
 
-def require_replaceable(path: PathLike, kind: Kind, overwrite: bool) -> None:
+def require_replaceable(path: PathLike, kind: OutputKind, overwrite: bool) -> None:
     """Refuse a file that cannot be written, or that holds anything but an earlier output of this kind."""
     require_writable(path)
-    with explaining_failure(path):
+    with explain_failure(path):
         if not overwrite and has_content(path) and not kind.recognises(Path(path)):
             raise InputError(
                 f"{path} exists, and is not {kind.name}. "
@@ -67,7 +67,7 @@ def require_replaceable(path: PathLike, kind: Kind, overwrite: bool) -> None:
 
 def require_writable(path: PathLike) -> None:
     """Refuse a file that cannot be written. Its folders need not exist yet."""
-    with explaining_failure(path):
+    with explain_failure(path):
         if is_stream(path):
             return
         target = _follow_link(path)
@@ -80,7 +80,7 @@ def require_writable(path: PathLike) -> None:
 
 def require_folder(folder: Path, output: PathLike | None = None) -> None:
     """Refuse a folder in which no file can be made. It need not exist yet."""
-    with explaining_failure(output or folder):
+    with explain_failure(output or folder):
         nearest = next((one for one in (folder, *folder.parents) if os.path.lexists(one)), folder)
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise InputError(f"{output or folder} cannot be written: {nearest} is write-protected, or not a folder.")
@@ -107,7 +107,7 @@ def name_for_partial(path: Path) -> Path:
 
 
 @contextmanager
-def explaining_failure(path: PathLike) -> Iterator[None]:
+def explain_failure(path: PathLike) -> Iterator[None]:
     """Turn an error of the file system into a sentence about `path`."""
     try:
         yield
@@ -151,7 +151,7 @@ class Drafts:
         """Yield the file to write in place of `path`. If that is a link, its target is replaced."""
         self._first = self._first or path
         require_writable(path)
-        with explaining_failure(path):
+        with explain_failure(path):
             if is_stream(path):
                 draft = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="playbench-")), "new")
                 yield draft
@@ -171,7 +171,7 @@ class Drafts:
 
     def remove(self, path: Path) -> None:
         """Remove a file, if it is there. If it is a link, its target stays."""
-        with explaining_failure(path):
+        with explain_failure(path):
             if path.is_file():
                 self._changes.append(_Change(path, path, None, self._scratch_name(path, "old")))
 
@@ -191,15 +191,15 @@ class Drafts:
     def _commit(self) -> None:
         written = [(change, change.draft) for change in self._changes if change.draft]
         for change, draft in written:
-            with explaining_failure(change.path):
+            with explain_failure(change.path):
                 _flush(draft, empty_drive_cache=change is written[-1][0])
                 _copy_permissions(change.target, draft)
         for path, draft in self._streams:
-            with explaining_failure(path), draft.open("rb") as source, Path(path).open("ab") as stream:
+            with explain_failure(path), draft.open("rb") as source, Path(path).open("ab") as stream:
                 shutil.copyfileobj(source, stream)
         if len(self._changes) == len(written) == 1:
             [(change, draft)] = written
-            with explaining_failure(change.path):
+            with explain_failure(change.path):
                 draft.replace(change.target)
         else:
             self._swap_all()
@@ -211,7 +211,7 @@ class Drafts:
             # Removals go first, as Ann.csv and ann.csv may be one file.
             for change in sorted(self._changes, key=lambda change: change.draft is not None):
                 begun.append(change)
-                with explaining_failure(change.path):
+                with explain_failure(change.path):
                     with suppress(FileNotFoundError):
                         change.target.replace(change.backup)
                     if change.draft:
@@ -219,7 +219,7 @@ class Drafts:
         except BaseException:
             cleanup = self._cleanup.pop_all()  # the old files must outlast a failure to put them back
             for path, target, draft, backup in reversed(begun):
-                with explaining_failure(f"{path}, whose earlier content is in {backup},"):
+                with explain_failure(f"{path}, whose earlier content is in {backup},"):
                     if os.path.lexists(backup):
                         backup.replace(target)
                     elif draft and not draft.exists():
@@ -241,10 +241,10 @@ def write_file(path: PathLike, content: str | bytes, *, make_folders: bool = Fal
         drafts.write(path, content)
 
 
-class Series:
+class FileSeries:
     """Numbered files of one kind, in a folder that may hold others."""
 
-    def __init__(self, folder: Path, names: str, kind: Kind, overwrite: bool) -> None:
+    def __init__(self, folder: Path, names: str, kind: OutputKind, overwrite: bool) -> None:
         """Check that the files can be saved. `names` is a regular expression."""
         self._folder, self._names, self._kind, self._overwrite = folder, names, kind, overwrite
         require_folder(folder)

@@ -4,7 +4,7 @@ import pytest
 from support import Empty, played, table
 
 from playbench import Deck, Game, Player, Record, RulesError, param, tracked
-from playbench.core.game import verdict
+from playbench.core.game import winners_of
 from playbench.core.serialize import ORACLE, to_plain
 
 
@@ -136,21 +136,21 @@ def test_the_best_side_wins_and_tied_sides_share(scores, teams, lowest_wins, exp
     game.lowest_wins = lowest_wins
     for player, score, team in zip(game.players, scores, teams, strict=True):
         player.score, player.team = score, team
-    assert verdict(game) == expected
+    assert winners_of(game) == expected
 
 
 @pytest.mark.parametrize(("won", "expected"), [(True, (0b111, 1)), (False, (0, 0))])
 def test_a_cooperative_table_wins_or_loses_as_one(won, expected):
     game = table()
     game.is_won = lambda: won
-    assert verdict(game) == expected
+    assert winners_of(game) == expected
 
 
 def test_a_named_winner_brings_their_team():
     game = table()
     game.players[0].team = game.players[2].team = "spies"
     game.winners = lambda: [game.players[2]]
-    assert verdict(game) == (0b101, 1)
+    assert winners_of(game) == (0b101, 1)
 
 
 def test_a_card_calls_its_resolver_with_any_arguments():

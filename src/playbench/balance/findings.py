@@ -10,7 +10,7 @@ from playbench.balance.evidence import Evidence
 from playbench.balance.render import TITLES
 from playbench.balance.stats import Estimate
 from playbench.core.errors import nearest
-from playbench.outputs import Kind, PathLike, require_file_name, require_replaceable, write_file
+from playbench.outputs import OutputKind, PathLike, require_file_name, require_replaceable, write_file
 
 FORMAT = 1
 
@@ -106,7 +106,7 @@ def destination(path: PathLike, command: str, overwrite: bool) -> Path:
     file = require_file_name(path, "--out", ".html", ".json", ".htm")
     data = rf'\{{\s*"format": \d+,\s*"command": "{command}",\s*"game": '
     page = rf'\s*<!doctype html>(?s:.*)</style>\n</head>\n<body>\n<header>\n  <p class="kicker">{TITLES[command]}</p>'
-    require_replaceable(file, Kind(f"an output of `playbench {command}`", f"{data}|{page}"), overwrite)
+    require_replaceable(file, OutputKind(f"an output of `playbench {command}`", f"{data}|{page}"), overwrite)
     return file
 
 

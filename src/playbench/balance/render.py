@@ -19,7 +19,7 @@ from rich.console import Console
 
 from playbench.balance.evidence import Chart, ChartLine, CommandCell, Grid, Shaded, TableCell, Whisker
 from playbench.core.serialize import label
-from playbench.core.text import counted, printable
+from playbench.core.text import pluralize, printable
 from playbench.terminal import Bar, TextTable, print_table, say
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ def headline(report: Report) -> str:
     problems, unsure = (sum(one.status == status for one in report.findings) for status in ("problem", "inconclusive"))
     if not report.complete:
         return "It was stopped early, so some questions have no answer."
-    found = f"{counted(problems, 'problem')} found" if problems else "No problems found"
-    return f"{found}, and {counted(unsure, 'question')} left open." if unsure else f"{found}."
+    found = f"{pluralize(problems, 'problem')} found" if problems else "No problems found"
+    return f"{found}, and {pluralize(unsure, 'question')} left open." if unsure else f"{found}."
 
 
 def particulars(report: Report) -> str:
     names = list(dict.fromkeys(report.bots))
     bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
-    return f"{counted(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
+    return f"{pluralize(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
 
 
 TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
@@ -218,7 +218,7 @@ def as_page(report: Report) -> str:
         particulars=particulars(report),
         status_words=STATUS_WORDS,
         kind=lambda thing: type(thing).__name__,
-        counted=counted,
+        counted=pluralize,
         label=label,
         scale=_Scale,
         svg=svg,

@@ -90,8 +90,8 @@ class FallibleBot(Bot):
         confidence, reason = self._inner.explain()
         return confidence * (1 - self._error), reason
 
-    def idle_answers(self) -> dict[str, list[str]]:
-        return self._inner.idle_answers()
+    def unused_answers(self) -> dict[str, list[str]]:
+        return self._inner.unused_answers()
 
     def _slips(self) -> bool:
         self._error = self._initial * 0.5 ** (self._decisions / self._halftime)

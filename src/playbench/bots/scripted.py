@@ -3,12 +3,12 @@
 from typing import Any, Final
 
 from playbench.core.chance import Word
-from playbench.core.decisions import Suggestion, checked_point
+from playbench.core.decisions import Suggestion, validate_point
 from playbench.core.declarations import EVERY_DECISION, summary_of
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
 from playbench.core.internals import game_of
 from playbench.core.player import Player
-from playbench.core.redeal import masked
+from playbench.core.redeal import masked_copy
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 
@@ -29,7 +29,7 @@ class StrategyCall:
     def answer(self, me: Player, options: Any, decision: str, about: object, bot: "ScriptedBot") -> Any:
         self.was_used = True
         if game_of(me).hides_from_bots and not bot.is_oracle:
-            me = masked(me)
+            me = masked_copy(me)
         arguments = self._arguments
         if not arguments:
             return self.function(game_of(me), me)
@@ -103,7 +103,7 @@ class ScriptedBot(Bot):
             return self._stand_in(name).choose_within(me, name, ranges, about)
         answer = self._last_answer = call.answer(me, ranges, name, about, self)
         try:
-            return checked_point(name, ranges, _choice_in(answer))
+            return validate_point(name, ranges, _choice_in(answer))
         except IllegalChoiceError as error:
             raise self._blame(call, str(error)) from None
 
@@ -114,7 +114,7 @@ class ScriptedBot(Bot):
         usual = summary_of(self._last_call.function) or f"The bot {self.label} says so."
         return (float(answer.confidence), answer.reason or usual) if isinstance(answer, Suggestion) else (1.0, usual)
 
-    def idle_answers(self) -> dict[str, list[str]]:
+    def unused_answers(self) -> dict[str, list[str]]:
         return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}
 
     def _call_for(self, decision: str) -> StrategyCall | None:
@@ -138,7 +138,7 @@ class ScriptedBot(Bot):
         return self._otherwise
 
     def _blame(self, call: StrategyCall, problem: str) -> Any:
-        return IllegalChoiceError(problem)._blaming(call.function)
+        return IllegalChoiceError(problem)._blame_on(call.function)
 
 
 def _choice_in(answer: Any) -> Any:

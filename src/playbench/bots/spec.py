@@ -82,7 +82,7 @@ class BotSpec:
             return replace(self, otherwise=otherwise), factor
         if self.built_in is None:
             return self, 1.0
-        arguments, factor = self.built_in.lighten(self.arguments)
+        arguments, factor = self.built_in.trial_arguments(self.arguments)
         return replace(self, arguments=arguments), factor
 
     @property

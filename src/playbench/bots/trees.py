@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 from playbench.bots.basic import UniformBot
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
-from playbench.core.declarations import Parameter, declared, goals, questions
+from playbench.core.declarations import Parameter, declarations_of, goals, questions
 from playbench.core.errors import InputError, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
@@ -352,7 +352,7 @@ class _OptionCollector(Listener):
 
 def _default_factory(game_class: Any) -> GameFactory | None:
     """The game with its default parameters and its own workbook; None if it cannot be played so."""
-    parameters = {name: parameter.default for name, parameter in declared(game_class, Parameter).items()}
+    parameters = {name: parameter.default for name, parameter in declarations_of(game_class, Parameter).items()}
     if any(value is ... for value in parameters.values()):
         return None
     with suppress(Exception), redirect_stdout(io.StringIO()):

@@ -10,7 +10,7 @@ from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, factory_of
 from playbench.core.referee import Listener, Question
 from playbench.core.serialize import SPECTATOR
-from playbench.core.text import shown_of
+from playbench.core.text import player_values
 from playbench.core.view import position
 from playbench.workers.batch import LoadedJob
 
@@ -80,7 +80,7 @@ def _bare(name: str) -> str:
 
 
 def _by_name(shown: dict[str, Any]) -> list[tuple[str, Any]]:
-    players = [(_PLAYERS + name, value) for player in shown["players"] for name, value in shown_of(player).items()]
+    players = [(_PLAYERS + name, value) for player in shown["players"] for name, value in player_values(player).items()]
     return [*shown["table"].items(), *players]
 
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from playbench.cli import common
 from playbench.cli.common import DONE, reporting_errors, terminal
 from playbench.core.errors import InputError
-from playbench.outputs import Series, require_replaceable, write_file
+from playbench.outputs import FileSeries, require_replaceable, write_file
 
 app = typer.Typer(help="Look into a golf course and its bots.", no_args_is_help=True)
 
@@ -64,7 +64,7 @@ def shots(
     params = common.parameters(changes)
     if "holes" in params:
         raise InputError("This command plays one hole. Name it with --hole N.")
-    series = Series(out, rf"hole-{hole}-stroke-\d+-(space|balls)\.svg", PICTURE, overwrite)
+    series = FileSeries(out, rf"hole-{hole}-stroke-\d+-(space|balls)\.svg", PICTURE, overwrite)
     strokes = trace_shots(make_job("golf", players=1, bots=bot, seed=seed, params=params | {"holes": str(hole)}))
     console, pictures, lines = terminal(), {}, []
     for number, stroke in enumerate(strokes, start=1):

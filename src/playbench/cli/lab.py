@@ -91,7 +91,7 @@ def pay(
     overwrite: common.Overwrite = False,
 ) -> int:
     """List the participants with their completion codes, times, points and what they are owed."""
-    from playbench.core.text import counted
+    from playbench.core.text import pluralize
     from playbench.lab.admin.payments import BONUS_LIST, PAYMENT_LIST, payments, prolific_bonuses
     from playbench.lab.store.runs import open_store
     from playbench.terminal import say
@@ -110,10 +110,10 @@ def pay(
         raise InputError(f"{nobody_in(store.name, plan)} If the server has another database, name it with --db.")
     bonuses = prolific_bonuses(everyone, per_point, prolific_study) if prolific else ""
     write_file(out, text)
-    say(terminal(), f"Wrote {out} from {store.name}: {counted(count, 'participant')}.")
+    say(terminal(), f"Wrote {out} from {store.name}: {pluralize(count, 'participant')}.")
     if prolific:
         write_file(prolific, bonuses)
-        say(terminal(), f"Wrote {prolific}: bonuses for {counted(len(bonuses.splitlines()), 'participant')}.")
+        say(terminal(), f"Wrote {prolific}: bonuses for {pluralize(len(bonuses.splitlines()), 'participant')}.")
     return DONE
 
 
@@ -151,14 +151,14 @@ def nobody_in(database: str, plan: str | None) -> str:
 
 
 def report_export(exported: "ExportCounts", out: str, source: str, as_json: bool) -> int:
-    from playbench.core.text import counted
+    from playbench.core.text import pluralize
     from playbench.terminal import say
 
     counts = exported._asdict()
     if as_json:
         print_json({"format": 1, "out": out, **counts})
     else:
-        figures = ", ".join(counted(count, what[:-1]) for what, count in counts.items())
+        figures = ", ".join(pluralize(count, what[:-1]) for what, count in counts.items())
         say(terminal(), f"Wrote {out} from {source}: {figures}.")
     return DONE
 

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 def describe_game(game: str) -> dict[str, Any]:
     from playbench.bots.registry import bot_names
-    from playbench.core.declarations import Parameter, declared
+    from playbench.core.declarations import Parameter, declarations_of
     from playbench.core.serialize import to_plain
     from playbench.loader.job import make_job, seat_counts
 
     job = make_job(game, bots="random")
     game_class = job.source.game_class
-    secret = {name for name, parameter in declared(game_class, Parameter).items() if parameter.secret}
+    secret = {name for name, parameter in declarations_of(game_class, Parameter).items() if parameter.secret}
     return {
         "name": job.source.name,
         **job.source.blurb,

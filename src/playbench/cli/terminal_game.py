@@ -12,15 +12,15 @@ from rich.console import Console
 from playbench.bots.trees import NOT_ON_OFFER, loose, wording
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.chance import Chance, game_key
-from playbench.core.decisions import Decision, Event, Suggestion, checked_point
+from playbench.core.decisions import Decision, Event, Suggestion, validate_point
 from playbench.core.errors import CannotRedealError, IllegalChoiceError, ReplayError, RulesError, nearest
 from playbench.core.factory import GameFactory
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import game_of, parts_of
 from playbench.core.match import MatchState
 from playbench.core.referee import Bot, Question, RecordingReferee
 from playbench.core.serialize import ORACLE, label
-from playbench.core.text import counted, describe, in_full, outcome, shown_of
+from playbench.core.text import card_details, describe, describe_outcome, player_values, pluralize
 from playbench.core.view import position
 from playbench.learning.examples import Recorder
 from playbench.loader.failures import failure_of
@@ -49,7 +49,7 @@ class Menu:
             say(console, f"  {axis}: {label(low)} to {label(high)}")
         entries = [f"{at + 1}) " * self._numbered + text for at, text in enumerate(self._names)]
         count = len(self._decision.options)
-        _list(console, entries[:count], [in_full(option) for option in self._decision.options])
+        _list(console, entries[:count], [card_details(option) for option in self._decision.options])
         if self._goals:
             say(console, "or a goal:")
             _list(console, entries[count:], list(self._goals.values()))
@@ -67,7 +67,7 @@ class Menu:
         if ranges := self._decision.ranges:
             try:
                 numbers = [float(text) for text in typed.replace(",", " ").split()]
-                return checked_point(self._decision.name, ranges, numbers)
+                return validate_point(self._decision.name, ranges, numbers)
             except ValueError:
                 raise IllegalChoiceError(f"Type a number for each of: {', '.join(ranges)}.") from None
         raise IllegalChoiceError(f"That is not one of the options. {nearest(typed, self._names)}")
@@ -103,7 +103,7 @@ def print_position(console: Console, seen: dict[str, Any], who: Sequence[str]) -
         return
     for name, value in seen["table"].items():
         say(console, f"{name.replace('_', ' ')}: {describe(value)}")
-    names = list(dict.fromkeys(name for player in players.values() for name in shown_of(player)))
+    names = list(dict.fromkeys(name for player in players.values() for name in player_values(player)))
     rows: list[Any] = [[title, *(describe(one.get(name, "")) for name in names)] for title, one in players.items()]
     headings = ["", *(name.replace("_", " ") for name in names)]
     print_table(console, TextTable(headings, rows, words=len(headings)), wrap=True)
@@ -159,13 +159,13 @@ def play_in_terminal(console: Console, job: Job, seat: int, recorder: Recorder |
     try:
         table.play(game)
         table.show(game)
-        winners, sides = verdict(game)
-        say(console, f"\n{outcome(game)}{' You win!' * (winners >> seat & 1 and sides == 1)}", "bold")
+        winners, sides = winners_of(game)
+        say(console, f"\n{describe_outcome(game)}{' You win!' * (winners >> seat & 1 and sides == 1)}", "bold")
     except _Quit:
         say(console, "\nYou left the game.")
     finally:
         if recorder:
-            say(console, f"Recorded {counted(recorder.added, 'move')} in {recorder.path}.")
+            say(console, f"Recorded {pluralize(recorder.added, 'move')} in {recorder.path}.")
 
 
 class _TerminalTable(RecordingReferee):
@@ -188,11 +188,11 @@ class _TerminalTable(RecordingReferee):
 
     def play_round(self, game: Game[Any]) -> bool:
         """Play a round. If the game cannot be copied and only the coach looks ahead, play on without hints."""
-        if self.keeps_past and [bot for bot in self.bots if bot.looks_ahead] == [self.bots[self._seat]]:
+        if self.keeps_round_log and [bot for bot in self.bots if bot.looks_ahead] == [self.bots[self._seat]]:
             try:
                 self._factory.snapshots.copy(game, self)
             except RulesError as error:
-                self.keeps_past, self.past, self._why_no_hints = False, None, str(error)
+                self.keeps_round_log, self.round_log, self._why_no_hints = False, None, str(error)
         return super().play_round(game)
 
     def answer(self, questions: list[Question]) -> list[Any]:
@@ -250,7 +250,7 @@ class _TerminalTable(RecordingReferee):
         choice = self._recorder.words.resolve(goal, game_of(me), me, question.options or ranges, self._goal_chance)
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now. Choose something else.")
-        return checked_point(question.decision.name, ranges, choice) if ranges else question.options.index(choice)
+        return validate_point(question.decision.name, ranges, choice) if ranges else question.options.index(choice)
 
     def _hint(self, question: Question) -> str:
         if self._why_no_hints:

@@ -315,7 +315,7 @@ class NativeClass:
         hooks += ["append", "extend"] * issubclass(cls, list)  # by which `copy` fills it
         has_own_copy = not self.is_enum and any(map(self._is_written_by_designer, hooks))
         flags = {
-            C.TYPE_UNCHANGING: self.has_slots and layout_of(cls).is_unchanging,
+            C.TYPE_UNCHANGING: self.has_slots and layout_of(cls).is_immutable,
             C.TYPE_ENUM: self.is_enum,
             C.TYPE_WRAPS_VALUE: self.is_enum and issubclass(cls, int | str),
             C.TYPE_FROZEN: self.is_frozen,

@@ -135,7 +135,7 @@ def _shape(items: tuple[object, ...]) -> tuple[type, ...]:
 def _keeps_cache(value: object) -> bool:
     """Return whether an object changes only to remember results, as a board's routes do."""
     cls = type(value)
-    return cls is Memo or (is_playbench(cls.__module__) and hasattr(cls, "_is_unchanging"))
+    return cls is Memo or (is_playbench(cls.__module__) and hasattr(cls, "_is_immutable"))
 
 
 def _reachable_values(roots: list[object], among: Mapping[int, object]) -> set[int]:

@@ -38,13 +38,13 @@ def branch_key(key: Word, branch: Word) -> Word:
     return (key + branch * _BRANCH_STRIDE) & _MASK
 
 
-def fold(previous: Word, value: Word) -> Word:
+def extend_hash(previous: Word, value: Word) -> Word:
     """Return a hash of a sequence, from the hash of all but its last value."""
     previous = ((previous + value + 1) * _BRANCH_STRIDE) & _MASK
     return previous ^ (previous >> 29)
 
 
-class Stream:
+class SplitMix64:
     """The splitmix64 generator. Its `key` is the state that it starts from."""
 
     def __init__(self, key: Word) -> None:
@@ -69,7 +69,7 @@ class Stream:
         return float(self._word() >> 11) / 9007199254740992.0
 
 
-class Chance(Stream):
+class Chance(SplitMix64):
     """A seeded stream of random numbers. The game has one, and so has each deck, set of dice and bot."""
 
     def roll(self, sides: int = 6) -> int:
@@ -99,7 +99,7 @@ class Chance(Stream):
 
     def pick(self, items: Iterable[T], weights: Iterable[float] | None = None) -> T:
         """Return one of `items`: any as likely as another, or in proportion to `weights`."""
-        choices = listed(items)
+        choices = to_list(items)
         if not choices:
             raise RulesError("There is nothing to pick from.")
         if weights is None:
@@ -114,7 +114,7 @@ class Chance(Stream):
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         """Return a new list of `items` in random order. Sort it, or take its `max`, to break ties fairly."""
-        result = newly_listed(items)
+        result = to_new_list(items)
         self.shuffle(result)
         return result
 
@@ -135,7 +135,7 @@ class Chance(Stream):
         return Chance(branch_key(self._key, number))
 
 
-def listed(items: Iterable[T]) -> list[T]:
+def to_list(items: Iterable[T]) -> list[T]:
     """Return `items` as a list, itself if it is one. A set is sorted, as its own order differs from run to run."""
     if isinstance(items, list):
         return items
@@ -144,6 +144,6 @@ def listed(items: Iterable[T]) -> list[T]:
     return list(items)
 
 
-def newly_listed(items: Iterable[T]) -> list[T]:
-    """Return `items` as `listed` does, but always in a new list."""
-    return items.copy() if isinstance(items, list) else listed(items)
+def to_new_list(items: Iterable[T]) -> list[T]:
+    """Return `items` as `to_list` does, but always in a new list."""
+    return items.copy() if isinstance(items, list) else to_list(items)

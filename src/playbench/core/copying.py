@@ -32,9 +32,7 @@ class AttributeLayout:
 
     def __init__(self, kind: Any) -> None:
         is_simple = kind.__new__ is object.__new__ and kind.__module__ != "builtins"
-        self.is_unchanging: bool = (
-            kind is object or issubclass(kind, _IMMUTABLE_TYPES) or hasattr(kind, "_is_unchanging")
-        )
+        self.is_immutable: bool = kind is object or issubclass(kind, _IMMUTABLE_TYPES) or hasattr(kind, "_is_immutable")
         self.is_ordinary: bool = is_simple and not hasattr(kind, "__deepcopy__")
         self.new: Any = kind.__new__
         self.has_dict: bool = kind.__dictoffset__ != 0
@@ -84,7 +82,7 @@ class Copier:
         if kind is tuple or kind is frozenset:
             return self._copy_frozen(value)
         layout = layout_of(kind)
-        if layout.is_unchanging:
+        if layout.is_immutable:
             return value
         return self._copy_instance(value, layout) if layout.is_ordinary else self._copy_other(value)
 
@@ -261,7 +259,7 @@ class CopyPlan:
             return _SHARED
         if id(value) not in self._numbers:
             layout = None if type(value) in (list, dict, set) else layout_of(type(value))
-            if layout is not None and (layout.is_unchanging or not layout.is_ordinary):
+            if layout is not None and (layout.is_immutable or not layout.is_ordinary):
                 self.is_usable = self.is_usable and Copier(self._shared).clone(value) is value
                 return _SHARED
             self._numbers[id(value)] = len(self._nodes)

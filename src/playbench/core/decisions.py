@@ -30,7 +30,7 @@ class Decision:
         """Return the position among the options that `choice` means, or the point within the ranges."""
         if self.ranges:
             try:
-                return checked_point(self.name, self.ranges, choice)
+                return validate_point(self.name, self.ranges, choice)
             except IllegalChoiceError as error:
                 where = f" It concerns {self.about}." if isinstance(self.about, str) else ""
                 raise IllegalChoiceError(f"{error}{where}") from None
@@ -91,7 +91,7 @@ class Announcement:
 Event = Move | Announcement
 
 
-def checked_ranges(name: str, ranges: Any) -> Ranges:
+def validate_ranges(name: str, ranges: Any) -> Ranges:
     """Return the ranges of the decision `name` as pairs of floats, or raise a `RulesError`."""
     try:
         checked = {axis: (float(low), float(high)) for axis, (low, high) in ranges.items()}
@@ -102,7 +102,7 @@ def checked_ranges(name: str, ranges: Any) -> Ranges:
     return checked
 
 
-def checked_point(name: str, ranges: Ranges, answer: Any) -> dict[str, float]:
+def validate_point(name: str, ranges: Ranges, answer: Any) -> dict[str, float]:
     """Return `answer` as a number for each range. It may come as a dict, as numbers in order, or as one number."""
     point = answer
     if not isinstance(answer, Mapping):

@@ -22,10 +22,10 @@ SETTINGS: Final = frozenset(
 """The class attributes by which a game describes itself."""
 
 EVERY_DECISION: Final = ""
-REGISTERS: Final = ("_strategies", "_questions", "_goals", "_sections")
+REGISTRIES: Final = ("_strategies", "_questions", "_goals", "_sections")
 """The class attributes in which the decorators of `Game` keep what they declare."""
 
-_INTERNAL_ATTRIBUTES: Final = (*REGISTERS, "_is_protocol", "_abc_impl")
+_INTERNAL_ATTRIBUTES: Final = (*REGISTRIES, "_is_protocol", "_abc_impl")
 _ORACLES: Final[list[object]] = []
 
 
@@ -115,7 +115,7 @@ class Tracker:
         else:
             self.unchanged += 1
 
-    def _forget(self) -> None:
+    def _reset_counts(self) -> None:
         self.rises = self.falls = self.unchanged = 0
         self.rise_total = self.fall_total = 0
 
@@ -157,11 +157,13 @@ def tracked(start: N, *, low: N | None = None, high: N | None = None) -> N:
 def tracker_of(holder: object, name: str) -> Tracker:
     found: Tracker | None = getattr(holder, TRACKER_PREFIX + name, None)
     if found is None:
-        raise RulesError(f"No tracked number is called {name!r}. {nearest(name, declared(type(holder), Tracked))}")
+        raise RulesError(
+            f"No tracked number is called {name!r}. {nearest(name, declarations_of(type(holder), Tracked))}"
+        )
     return found
 
 
-def declared(owner: type, kind: type[T]) -> dict[str, T]:
+def declarations_of(owner: type, kind: type[T]) -> dict[str, T]:
     """Return the declarations of one kind in a class and its bases, in the order written."""
     found: dict[str, T] = {}
     for base in reversed(owner.__mro__):
@@ -237,7 +239,7 @@ def register(game_class: Any, function: Any, name: str, decision: str, otherwise
 
 
 def declare(game_class: type, registry: str, declaration: Any, name: str = "") -> None:
-    """Enter `declaration` in one of the `REGISTERS` of a class."""
+    """Enter `declaration` in one of the `REGISTRIES` of a class."""
     setattr(game_class, registry, vars(game_class).get(registry, {}) | {name or declaration.__name__: declaration})
 
 

@@ -23,7 +23,7 @@ class RulesError(PlaybenchError):
 
     _culprit: object = None
 
-    def _blaming(self, function: object) -> Self:
+    def _blame_on(self, function: object) -> Self:
         """Name the designer's function that is at fault, when it has returned and so is not in the traceback."""
         self._culprit = function
         return self

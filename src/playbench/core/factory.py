@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from playbench.core.chance import Chance
 from playbench.core.copying import copier_for
-from playbench.core.declarations import TRACKER_PREFIX, Parameter, Tracked, Tracker, declared, starting_values
+from playbench.core.declarations import TRACKER_PREFIX, Parameter, Tracked, Tracker, declarations_of, starting_values
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.player import Player
@@ -27,7 +27,7 @@ class _Defaults:
     """The starting values and trackers that each new game, or each new player, is given."""
 
     def __init__(self, owner: type) -> None:
-        numbers = declared(owner, Tracked)
+        numbers = declarations_of(owner, Tracked)
         self.tracked: list[str] = list(numbers)
         self._trackers: list[tuple[str, Any, Any, Any]] = [
             (TRACKER_PREFIX + name, number.start, number.low, number.high) for name, number in numbers.items()
@@ -57,7 +57,9 @@ class GameFactory:
         self.players = players
         self.parameters = parameters
         self.secret_parameters: dict[str, Any] = {
-            name: parameter.among for name, parameter in declared(game_class, Parameter).items() if parameter.secret
+            name: parameter.among
+            for name, parameter in declarations_of(game_class, Parameter).items()
+            if parameter.secret
         }
         """The values that each secret parameter may have, by name."""
         self._names = [f"Seat {seat}" for seat in range(players)]
@@ -73,7 +75,7 @@ class GameFactory:
     def _seen_from(self, seat: int) -> str:
         return "the rules"
 
-    def tracked(self) -> list[tuple[str, int | None]]:
+    def tracker_names(self) -> list[tuple[str, int | None]]:
         """Return the name and the seat, if any, of each of a game's `_trackers`."""
         numbers: list[tuple[str, int | None]] = [(name, None) for name in self._game_defaults.tracked]
         for seat in range(self.players):
@@ -121,7 +123,7 @@ class GameFactory:
         for player in seated:
             player._game = self._blank
         for part in game._parts:
-            part._abandon(self._blank)
+            part._detach(self._blank)
 
     def _prepare(self, book: object) -> dict[str, Any]:
         """Run the game's `prepare`, and return the attributes that it set."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
-from playbench.core.chance import Chance, listed
+from playbench.core.chance import Chance, to_list
 from playbench.core.declarations import Tracker, declare, register, tracker_of
 from playbench.core.errors import RulesError, nearest
 from playbench.core.player import Player, disclose
@@ -112,7 +112,7 @@ class Game(Generic[P]):
 
     def evaluate(self, seat: int) -> float:
         """Return how well `seat` stands, the higher the better: by default, its lead over its best rival."""
-        return lead(self._seated, seat, self.lowest_wins)
+        return score_lead(self._seated, seat, self.lowest_wins)
 
     def situation(self) -> Any:
         """Return, for the solver, a hashable value that is equal where the future is. Leave out move counts."""
@@ -136,10 +136,10 @@ class Game(Generic[P]):
 
         `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`.
         """
-        asked: list[Any] = list(self.players if players is None else dict.fromkeys(listed(players)))
+        asked: list[Any] = list(self.players if players is None else dict.fromkeys(to_list(players)))
         given: Any = options
         offers: dict[Any, Any] = {}
-        offer = listed(given) if isinstance(given, Iterable) else lambda one: offers.setdefault(one, given(one))
+        offer = to_list(given) if isinstance(given, Iterable) else lambda one: offers.setdefault(one, given(one))
         chosen = dict(zip(asked, self._referee.choose_together(asked, name, offer, about, secret), strict=True))
         if not secret:
             for player, offered in offers.items():
@@ -256,16 +256,16 @@ class Game(Generic[P]):
         return "the game"
 
 
-def verdict(game: Game[Any]) -> tuple[int, int]:
+def winners_of(game: Game[Any]) -> tuple[int, int]:
     """Return the winning seats as bits, and the number of rival sides that split the win (0 if nobody won)."""
     winners: Any = game.winners()
     if not isinstance(winners, list):
-        raise RulesError(f"winners() must return a list of players, not {winners!r}.")._blaming(type(game).winners)
+        raise RulesError(f"winners() must return a list of players, not {winners!r}.")._blame_on(type(game).winners)
     seated: list[Player] = game._seated
     seats = sides = 0
     for winner in winners:
         if not isinstance(winner, Player):
-            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.")._blaming(
+            raise RulesError(f"winners() must return players, such as self.players[0], not {winner!r}.")._blame_on(
                 type(game).winners
             )
         if seats & (1 << winner.seat):
@@ -293,7 +293,7 @@ def _best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[
     return winners
 
 
-def lead(players: list[P], seat: int, lowest_wins: bool) -> float:
+def score_lead(players: list[P], seat: int, lowest_wins: bool) -> float:
     """Return how far the side of `seat` is ahead of the best other side; with no other, its score."""
     me = players[seat]
     sign = -1.0 if lowest_wins else 1.0

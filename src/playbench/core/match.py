@@ -15,9 +15,9 @@ from playbench.core.chance import Chance, branch_key, game_key
 from playbench.core.decisions import Decision, Event, Suggestion
 from playbench.core.errors import IllegalChoiceError, InputError, RulesError
 from playbench.core.factory import GameFactory
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.referee import Bot, Referee
-from playbench.core.replay import Advice, Chain, Replay, RoundStart, Step, consult_by_replay, verify_same
+from playbench.core.replay import BotAnswer, LinkedList, Replay, ReplayStep, RoundStart, consult_by_replay, verify_same
 from playbench.core.serialize import SPECTATOR
 from playbench.core.view import view
 
@@ -86,7 +86,7 @@ class MatchState:
 
     short_round = 16
     """The number of steps for which each answer replays the round, to show at once if the rules cannot be replayed."""
-    _step: Step
+    _step: ReplayStep
     """The open step. It has no decisions once the game is over."""
 
     def __init__(self, factory: GameFactory, seed: int, index: int, make_bot: Callable[[Any], Bot]) -> None:
@@ -94,10 +94,12 @@ class MatchState:
         self._key = game_key(seed, index)
         self._make_bot = make_bot
         self.advisers: dict[tuple[int, Any], Bot] = {}
-        self.answers: Chain[tuple[int, Any]] = Chain()
-        opening = RoundStart(factory.new_game(Chance(self._key), Referee(factory.game_class, [])), True, Chain())
-        steps: Chain[Step] = Chain()
-        self._advance(opening, steps, self._make_replay(opening, steps))
+        self.answers: LinkedList[tuple[int, Any]] = LinkedList()
+        round_start = RoundStart(
+            factory.new_game(Chance(self._key), Referee(factory.game_class, [])), True, LinkedList()
+        )
+        steps: LinkedList[ReplayStep] = LinkedList()
+        self._advance(round_start, steps, self._make_replay(round_start, steps))
 
     @property
     def is_over(self) -> bool:
@@ -106,7 +108,7 @@ class MatchState:
     @property
     def winners(self) -> list[int]:
         """The winning seats, once the game is over."""
-        seats = verdict(self.game)[0] if self.is_over else 0
+        seats = winners_of(self.game)[0] if self.is_over else 0
         return [seat for seat in range(self.factory.players) if seats >> seat & 1]
 
     @property
@@ -116,7 +118,7 @@ class MatchState:
 
     def view(self, seat: int, picture: bool, history: int | None = None) -> dict[str, Any]:
         seen = deepcopy(view(self.factory, self.game, seat, [], self.open_decisions(), picture))
-        seen["history"] = witnessed(self.history, seat, history)
+        seen["history"] = visible_history(self.history, seat, history)
         return seen | ({"boards": self.factory.boards()} if picture else {})
 
     def answer(self, seat: int, choice: object) -> None:
@@ -134,7 +136,7 @@ class MatchState:
         other.advisers = advisers
         return other
 
-    def consult(self, seat: int, bot: Any, salt: int = 0) -> Advice:
+    def consult(self, seat: int, bot: Any, salt: int = 0) -> BotAnswer:
         """Return `bot`'s answer for `seat`.
 
         A new bot's random numbers depend on `salt`, so that a bot that is often made anew does not repeat itself.
@@ -147,7 +149,7 @@ class MatchState:
         if self._is_long(self._steps) and not adviser.looks_ahead:  # search needs the round's start anyway
             with suppress(RulesError):  # a copy may be impossible in mid-round, or not suit this strategy
                 return self._current_replay().consult(seat, adviser)
-        return consult_by_replay(self.opening, self._steps, self._step.decisions, seat, adviser)
+        return consult_by_replay(self.round_start, self._steps, self._step.decisions, seat, adviser)
 
     def decision_of(self, seat: int) -> Decision:
         for decision in self.open_decisions():
@@ -164,7 +166,7 @@ class MatchState:
 
     def feed(self, seat: int, pick: int | dict[str, float]) -> None:
         """Answer with a pick that is known to be legal, and play on if no other seat has yet to answer."""
-        step = Step(self._step.decisions, self._step.picks | {seat: pick})
+        step = ReplayStep(self._step.decisions, self._step.picks | {seat: pick})
         if step.unanswered():
             self._step = step
             return
@@ -172,36 +174,36 @@ class MatchState:
         if replay.stands_after(self._steps) and replay.is_waiting:
             replay.resume(steps)
         else:
-            replay = self._make_replay(self.opening, steps)
-        self._advance(self.opening, steps, replay)
+            replay = self._make_replay(self.round_start, steps)
+        self._advance(self.round_start, steps, replay)
 
-    def _advance(self, opening: RoundStart, steps: Chain[Step], replay: Replay) -> None:
+    def _advance(self, round_start: RoundStart, steps: LinkedList[ReplayStep], replay: Replay) -> None:
         """Go on from `replay` through as many rounds as need no answer, and only then change the match."""
         while not replay.decisions and not replay.has_ended_game:
-            opening, steps = RoundStart(replay.game, False, replay.history), Chain()
-            replay = self._make_replay(opening, steps)
-        self.opening: RoundStart = opening
-        self._steps: Chain[Step] = steps
+            round_start, steps = RoundStart(replay.game, False, replay.history), LinkedList()
+            replay = self._make_replay(round_start, steps)
+        self.round_start: RoundStart = round_start
+        self._steps: LinkedList[ReplayStep] = steps
         """The steps of this round that are fully answered."""
-        self._step = Step(replay.decisions)
-        self.history: Chain[Event] = replay.history
+        self._step = ReplayStep(replay.decisions)
+        self.history: LinkedList[Event] = replay.history
         self._replay: Replay = replay
 
     def _current_replay(self) -> Replay:
         if not self._replay.stands_after(self._steps):
-            replay = self._make_replay(self.opening, self._steps)
+            replay = self._make_replay(self.round_start, self._steps)
             verify_same(self._step.decisions, replay.decisions)
             self._replay = replay
         return self._replay
 
-    def _make_replay(self, opening: RoundStart, steps: Chain[Step]) -> Replay:
-        return Replay(opening, steps, waits=self._is_long(steps))
+    def _make_replay(self, round_start: RoundStart, steps: LinkedList[ReplayStep]) -> Replay:
+        return Replay(round_start, steps, waits=self._is_long(steps))
 
-    def _is_long(self, steps: Chain[Step]) -> bool:
+    def _is_long(self, steps: LinkedList[ReplayStep]) -> bool:
         return len(steps) >= self.short_round
 
 
-def witnessed(history: Chain[Event], seat: int, limit: int | None = None) -> list[dict[str, Any]]:
+def visible_history(history: LinkedList[Event], seat: int, limit: int | None = None) -> list[dict[str, Any]]:
     """Return what `seat` saw of a history, or only its latest `limit` entries, as data that the caller may change."""
     seen = islice(filter(None, (event.seen_from(seat) for event in reversed(history))), limit)
     return [entry | {"choice": deepcopy(entry["choice"])} if "choice" in entry else entry for entry in seen][::-1]

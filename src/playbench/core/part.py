@@ -56,7 +56,7 @@ class CardPool:
             theirs._merged_into = mine
 
 
-class Unseen:
+class UnseenCard:
     """The place of a card that a seat has not seen."""
 
     def __init__(self, pool: CardPool, cards: list[Any], position: int) -> None:
@@ -81,13 +81,13 @@ class Part:
         game._parts.append(self)
         self._chance: Chance = game.chance._branch(game._streams)
 
-    def _tell(self, what: str, things: list[Any], to: Player | None = None) -> None:
+    def _announce(self, what: str, things: list[Any], to: Player | None = None) -> None:
         """Announce what was shown, so that a seat's history recalls it after it has left the table."""
         if self._game._referee.listening and things:
             whose = f" ({self._holder.name})" if isinstance(self._holder, Player) else ""
             self._game.announce(f"{what}{whose}: {', '.join([label(thing) for thing in things])}", to=to)
 
-    def _abandon(self, blank: Game[Any]) -> None:
+    def _detach(self, blank: Game[Any]) -> None:
         """Break the reference cycles through this part, as its game is finished."""
         self._game = self._holder = blank
 
@@ -99,7 +99,7 @@ class Part:
         """Return what `seat` sees here that others may not."""
         return []
 
-    def _unseen(self, seat: int) -> list[Unseen]:
+    def _unseen(self, seat: int) -> list[UnseenCard]:
         """Return the cards here that `seat` has not seen."""
         return []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from playbench.core.chance import listed
+from playbench.core.chance import to_list
 from playbench.core.declarations import Tracker, tracker_of
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Player:
         `about` is shown with the question, and passed to a strategy that has a parameter of that name.
         Everyone learns the answer, unless it is `secret`.
         """
-        offered = listed(options)
+        offered = to_list(options)
         choice = offered[self._game._referee.choose(self, name, offered, about, secret)]
         if offered is not options and not secret:
             disclose(options, choice)

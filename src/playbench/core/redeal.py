@@ -6,7 +6,7 @@ from playbench.core.chance import Chance
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
-from playbench.core.part import CardPool, Unseen
+from playbench.core.part import CardPool, UnseenCard
 from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes
@@ -36,7 +36,7 @@ def redeal(game: Game[Any], seat: int, chance: Chance) -> None:
 
 def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
     """Shuffle the cards that `seat` has not seen, each pool among its own places."""
-    pools: dict[CardPool, list[Unseen]] = {}
+    pools: dict[CardPool, list[UnseenCard]] = {}
     for part in game._parts:
         for place in part._unseen(seat):
             pools.setdefault(place.pool.root(), []).append(place)
@@ -51,7 +51,7 @@ def shuffle_unseen(game: Game[Any], seat: int, chance: Chance) -> None:
             places[number].cards[places[number].position] = cards[number]
 
 
-def masked(me: Player) -> Player:
+def masked_copy(me: Player) -> Player:
     """Return `me` in a shallow copy of the game that has only the public attributes, for `hides_from_bots`."""
     game = me._game
     duplicate = _public_part(game)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from playbench.core.chance import Chance, Word, branch_key, listed
+from playbench.core.chance import Chance, Word, branch_key, to_list
 from playbench.core.decisions import (
     Announcement,
     Decision,
@@ -11,8 +11,8 @@ from playbench.core.decisions import (
     Move,
     Ranges,
     Suggestion,
-    checked_point,
-    checked_ranges,
+    validate_point,
+    validate_ranges,
 )
 from playbench.core.errors import EndlessGameError, RulesError
 from playbench.core.game import Game
@@ -33,7 +33,7 @@ class Bot:
         """Whether the referee must keep the `RoundLog`, from which the bot plays rollouts."""
 
     @classmethod
-    def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
+    def trial_arguments(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
         """Return arguments for a quick and repeatable trial, and how many times as long the given ones take."""
         return arguments, 1.0
 
@@ -53,7 +53,7 @@ class Bot:
         """Return the confidence and the reason of the last choice among several."""
         raise NotImplementedError
 
-    def idle_answers(self) -> dict[str, list[str]]:
+    def unused_answers(self) -> dict[str, list[str]]:
         """Return the decisions that the bot can answer but was never asked, each with the names that it may mean."""
         return {}
 
@@ -65,8 +65,8 @@ class Referee:
         self.bots = bots
         self.listening = False
         """Whether announcements and notes are worth putting into words."""
-        self.keeps_past = False
-        self.past: RoundLog | None = None
+        self.keeps_round_log = False
+        self.round_log: RoundLog | None = None
         self.dealer: Any = None
         """In an experiment, a function that sees each card dealt to a player and may pick another."""
         self.heartbeat: Any = [0]
@@ -84,28 +84,28 @@ class Referee:
         for seat in range(len(self.bots)):
             bot = self.bots[seat]
             bot.begin(branch_key(game.chance._key, -1 - seat))
-            self.keeps_past = self.keeps_past or bot.looks_ahead
-        if self.keeps_past:
-            self.past = RoundLog(game, is_new=True)
+            self.keeps_round_log = self.keeps_round_log or bot.looks_ahead
+        if self.keeps_round_log:
+            self.round_log = RoundLog(game, is_new=True)
         game.setup()
         for tracker in game._trackers:
-            tracker._forget()
+            tracker._reset_counts()
 
     def play_round(self, game: Game[Any]) -> bool:
         """Play the next round. Return False if the game is over instead."""
-        if self.keeps_past:
-            self.past = RoundLog(game, is_new=False)
+        if self.keeps_round_log:
+            self.round_log = RoundLog(game, is_new=False)
         over = game.is_over()
         if over is not False and over:
             if over is not True and callable(over):
-                raise RulesError("is_over() returned a method. Call it, with ().")._blaming(type(game).is_over)
+                raise RulesError("is_over() returned a method. Call it, with ().")._blame_on(type(game).is_over)
             game.finish()
             return False
         if game.round >= self.max_rounds:
             raise EndlessGameError(
                 f"The game was not over after {self.max_rounds:,} rounds. Look at is_over(), or raise "
                 "max_rounds in the game's class."
-            )._blaming(type(game).is_over)
+            )._blame_on(type(game).is_over)
         game.round += 1
         self.begin_round(game)
         game.play_round()
@@ -118,14 +118,14 @@ class Referee:
         if game._decisions > self.max_decisions or not options:
             self._refuse(game, name)
         pick = self.bots[player.seat].choose(player, name, options, about)
-        if self.past is not None:
-            self.past.picks.append(pick)
+        if self.round_log is not None:
+            self.round_log.picks.append(pick)
         return pick
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
         self.admit(player._game, name, True)
-        checked = checked_ranges(name, ranges)
-        point: dict[str, float] = checked_point(
+        checked = validate_ranges(name, ranges)
+        point: dict[str, float] = validate_point(
             name, checked, self.bots[player.seat].choose_within(player, name, checked, about)
         )
         self.remember([point.copy()])
@@ -147,8 +147,8 @@ class Referee:
         return chosen
 
     def remember(self, picks: list[Any]) -> None:
-        if self.past is not None:
-            self.past.picks += picks
+        if self.round_log is not None:
+            self.round_log.picks += picks
 
     def begin_round(self, game: Game[Any]) -> None:
         pass
@@ -176,7 +176,7 @@ class Referee:
 
 def options_for(player: Player, offer: Any) -> list[Any]:
     """Return one player's options in a joint decision. They are listed only now, so that they follow a redeal."""
-    return offer if isinstance(offer, list) else listed(offer(player))
+    return offer if isinstance(offer, list) else to_list(offer(player))
 
 
 @dataclass(frozen=True)
@@ -192,15 +192,15 @@ class Question:
         """Return the bot's pick: a position among the options, or a point within the ranges."""
         name, ranges = self.decision.name, self.decision.ranges
         if ranges:
-            return checked_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
+            return validate_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
         return bot.choose(self.player, name, self.options, self.about)
 
     def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
         """Return the bot's pick, and the same as a suggestion whose choice is plain data."""
         pick = self.put_to(bot)
-        return pick, self.explained(bot, pick)
+        return pick, self.suggestion_for(bot, pick)
 
-    def explained(self, bot: Bot, pick: int | dict[str, float]) -> Suggestion:
+    def suggestion_for(self, bot: Bot, pick: int | dict[str, float]) -> Suggestion:
         """Return the pick that a bot has just made, with its confidence and its reason."""
         choice = self.decision.options[pick] if isinstance(pick, int) else pick
         return Suggestion(choice, *((1.0, "It is the only option.") if len(self.options) == 1 else bot.explain()))
@@ -225,7 +225,7 @@ class RecordingReferee(Referee):
         return int(self._answer_and_record([self._make_question(player, name, options, {}, about, secret)])[0])
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
-        question = self._make_question(player, name, [], checked_ranges(name, ranges), about, secret)
+        question = self._make_question(player, name, [], validate_ranges(name, ranges), about, secret)
         return dict(self._answer_and_record([question])[0])
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:

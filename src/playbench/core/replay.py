@@ -34,11 +34,11 @@ from playbench.core.serialize import SPECTATOR
 
 T = TypeVar("T")
 
-Advice = tuple[int | dict[str, float], Suggestion]
+BotAnswer = tuple[int | dict[str, float], Suggestion]
 """A bot's pick, and the same as a suggestion."""
 
 
-class Chain(Generic[T]):
+class LinkedList(Generic[T]):
     """An immutable linked list. Adding an item takes constant time, and gives a new list that shares the old one.
 
     >>> short = Chain().plus("a").plus("b")
@@ -51,11 +51,11 @@ class Chain(Generic[T]):
 
     def __init__(self, skipped: int = 0) -> None:
         """Make an empty list. Its length counts `skipped` earlier items, which it does not hold."""
-        self._before: Chain[T] | None = None
+        self._before: LinkedList[T] | None = None
         self._length = skipped
 
-    def plus(self, item: T) -> Chain[T]:
-        longer: Chain[T] = Chain(self._length + 1)
+    def plus(self, item: T) -> LinkedList[T]:
+        longer: LinkedList[T] = LinkedList(self._length + 1)
         longer._before, longer._item = self, item
         return longer
 
@@ -80,7 +80,7 @@ class Chain(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Step:
+class ReplayStep:
     """Decisions that are asked at once, and the picks made so far, by seat."""
 
     decisions: list[Decision]
@@ -96,17 +96,17 @@ class RoundStart:
 
     snapshot: Game[Any]
     is_new: bool
-    history: Chain[Event]
+    history: LinkedList[Event]
 
 
 class Replay:
     """A copy of a round's snapshot, played on through some steps. A waiting script is unwound when this is dropped."""
 
-    def __init__(self, opening: RoundStart, steps: Chain[Step], waits: bool) -> None:
-        self._replayer = replayer = _Replayer(opening, steps, waits)
+    def __init__(self, round_start: RoundStart, steps: LinkedList[ReplayStep], waits: bool) -> None:
+        self._replayer = replayer = _Replayer(round_start, steps, waits)
         self._script = greenlet(replayer.run) if waits else None
         self._thread = threading.current_thread()
-        self._steps: Chain[Step] | None = steps
+        self._steps: LinkedList[ReplayStep] | None = steps
         self.game = replayer.game
         if self._script is None:
             replayer.run()
@@ -120,7 +120,7 @@ class Replay:
         return [question.decision for question in self._replayer.questions]
 
     @property
-    def history(self) -> Chain[Event]:
+    def history(self) -> LinkedList[Event]:
         return self._replayer.events
 
     @property
@@ -131,14 +131,14 @@ class Replay:
     def is_waiting(self) -> bool:
         return bool(self._script)
 
-    def stands_after(self, steps: Chain[Step]) -> bool:
+    def stands_after(self, steps: LinkedList[ReplayStep]) -> bool:
         """Return whether `game` is as `steps` left it.
 
         A greenlet belongs to one thread, which may move it on at any time, so other threads get False.
         """
         return self._steps is steps and (self._script is None or self._thread is threading.current_thread())
 
-    def resume(self, steps: Chain[Step]) -> None:
+    def resume(self, steps: LinkedList[ReplayStep]) -> None:
         """Give the waiting script the last of `steps`. If the rules fail, this replay cannot be used again."""
         assert self._script is not None
         self._steps = None
@@ -147,7 +147,7 @@ class Replay:
         self._script.switch()
         self._steps = steps
 
-    def consult(self, seat: int, bot: Bot) -> Advice:
+    def consult(self, seat: int, bot: Bot) -> BotAnswer:
         """Ask a bot that does not look ahead, in a copy of the waiting game."""
         game, factory = self.game, self.game._factory
         question = _question_of(seat, self._replayer.questions)
@@ -164,9 +164,11 @@ class Replay:
         return self.game._factory.snapshots._shared | _constants(game_class)
 
 
-def consult_by_replay(opening: RoundStart, steps: Chain[Step], asked: list[Decision], seat: int, bot: Bot) -> Advice:
+def consult_by_replay(
+    round_start: RoundStart, steps: LinkedList[ReplayStep], asked: list[Decision], seat: int, bot: Bot
+) -> BotAnswer:
     """Ask a bot about the decisions that are `asked` after `steps`, in a replay of its own."""
-    replayer = _ConsultingReplayer(opening, steps, asked, seat, bot)
+    replayer = _ConsultingReplayer(round_start, steps, asked, seat, bot)
     replayer.run()
     if not replayer.questions:
         verify_same(asked, [])
@@ -188,16 +190,16 @@ class _Pause(BaseException):
 class _Replayer(RecordingReferee):
     """Feeds one round its recorded answers. It must not refer to its greenlet, or that would never be freed."""
 
-    def __init__(self, opening: RoundStart, steps: Iterable[Step], waits: bool) -> None:
-        factory = opening.snapshot._factory
+    def __init__(self, round_start: RoundStart, steps: Iterable[ReplayStep], waits: bool) -> None:
+        factory = round_start.snapshot._factory
         super().__init__(factory.game_class, [])
-        self.game = factory.snapshots.copy(opening.snapshot, self)
-        self.events = opening.history
+        self.game = factory.snapshots.copy(round_start.snapshot, self)
+        self.events = round_start.history
         self.pending = deque(steps)
         self.questions: list[Question] = []
         """The questions at which the rules have stopped."""
         self.has_ended_game = False
-        self._is_new, self._waits = opening.is_new, waits
+        self._is_new, self._waits = round_start.is_new, waits
 
     def run(self) -> None:
         """Run `setup` or the next round as far as the answers reach."""
@@ -241,9 +243,11 @@ class _Replayer(RecordingReferee):
 class _ConsultingReplayer(_Replayer):
     """Replays to the open decision, and there puts one seat's question to a bot."""
 
-    def __init__(self, opening: RoundStart, steps: Iterable[Step], asked: list[Decision], seat: int, bot: Bot) -> None:
-        super().__init__(opening, steps, waits=False)
-        self.keeps_past = bot.looks_ahead
+    def __init__(
+        self, round_start: RoundStart, steps: Iterable[ReplayStep], asked: list[Decision], seat: int, bot: Bot
+    ) -> None:
+        super().__init__(round_start, steps, waits=False)
+        self.keeps_round_log = bot.looks_ahead
         self._asked, self._seat, self._bot = asked, seat, bot
 
     def _stop(self) -> None:
@@ -252,7 +256,7 @@ class _ConsultingReplayer(_Replayer):
         super()._stop()
 
 
-def _ask_bot(question: Question, bot: Bot) -> Advice:
+def _ask_bot(question: Question, bot: Bot) -> BotAnswer:
     """Ask `bot`, having redealt the question's game if it could peek."""
     if bot.looks_at_game:
         redeal(question.player._game, question.player.seat, Chance(bot.chance._word()))

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import seated
 from playbench.core.serialize import label
 
@@ -16,7 +16,7 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def counted(count: int, noun: str) -> str:
+def pluralize(count: int, noun: str) -> str:
     """Return a count with its noun, as in "1 card" or "1,200 cards"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -27,18 +27,18 @@ def describe(value: Any) -> str:
         case {"part": "deck"}:
             known = [f"card {depth} is {describe(card)}" for depth, card in value["known"].items()]
             piles = [f"{pile} {describe(_latest(value[pile]))}" for pile in ("display", "discards") if value[pile]]
-            return ", ".join([counted(value["size"], "card"), *known[:_MAX_CARDS_NAMED], *piles])
+            return ", ".join([pluralize(value["size"], "card"), *known[:_MAX_CARDS_NAMED], *piles])
         case {"part": "hand", "cards": list(items)} | {"part": "dice", "values": list(items)}:
             return f"[{', '.join('?' if item is None else describe(item) for item in items)}]"
         case {"part": "secret"}:
             return describe(value["value"]) if value["known"] else "?"
         case {"part": "track", "spaces": list(spaces), "pawns": dict(pawns)}:
             placed = [f"{pawn} on {describe(spaces[position])}" for pawn, position in pawns.items()]
-            return ", ".join([counted(len(spaces), "space"), *placed])
+            return ", ".join([pluralize(len(spaces), "space"), *placed])
         case {"part": "market", "goods": dict(goods)}:
             return "; ".join(_describe_offer(name, **good) for name, good in goods.items())
         case {"part": "board", "links": dict(links)}:
-            return counted(len(links), "space")
+            return pluralize(len(links), "space")
         case {"name": str(name)} if name:
             return name
         case dict():
@@ -57,20 +57,20 @@ def _latest(cards: list[Any]) -> list[Any]:
     return cards if len(cards) <= _MAX_CARDS_NAMED else ["...", *cards[-_MAX_CARDS_NAMED:]]
 
 
-def outcome(game: Game[Any]) -> str:
+def describe_outcome(game: Game[Any]) -> str:
     """Return who won a finished game, as a sentence."""
-    winners, sides = verdict(game)
+    winners, sides = winners_of(game)
     names = " and ".join(player.name for player in seated(game) if winners >> player.seat & 1)
     why = f" ({game.ending()})" if game.ending() else ""
     return f"The game is over{why}. " + ["Nobody won.", f"Won by {names}.", f"A tie between {names}."][min(sides, 2)]
 
 
-def shown_of(player: dict[str, Any]) -> dict[str, Any]:
+def player_values(player: dict[str, Any]) -> dict[str, Any]:
     """Return a player's values in a view, without those that say who they are."""
     return {name: v for name, v in player.items() if name not in ("seat", "name") and (name, v) != ("team", None)}
 
 
-def in_full(value: Any) -> str:
+def card_details(value: Any) -> str:
     """Return a card's values other than its name, which `describe` leaves out."""
     if not isinstance(value, dict) or "name" not in value:
         return ""

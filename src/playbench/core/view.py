@@ -22,10 +22,10 @@ def view(
     seat: int,
     history: Iterable[Event],
     decisions: Iterable[Decision],
-    drawn: bool = True,
+    with_picture: bool = True,
 ) -> dict[str, Any]:
     """Return the position, the history that `seat` witnessed, and its own decision if one is open."""
-    picture = game.picture(seat) if drawn and seat >= 0 else None
+    picture = game.picture(seat) if with_picture and seat >= 0 else None
     return position(factory, game, seat) | {
         "picture": "" if picture is None else picture.svg(),
         "history": [entry for event in history if (entry := event.seen_from(seat)) is not None],

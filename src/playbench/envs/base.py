@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from playbench.core.errors import EndlessGameError, InputError, nearest
 from playbench.core.factory import GameFactory
-from playbench.core.game import verdict
-from playbench.core.match import MatchState, witnessed
+from playbench.core.game import winners_of
+from playbench.core.match import MatchState, visible_history
 from playbench.envs.spaces import Actions, Observations, View, decision_in, merits, probe
 from playbench.loader.job import Job
 
@@ -193,7 +193,7 @@ class EnvCore:
 
     def info(self, seat: int) -> dict[str, Any]:
         view = RawView(self.view(seat))
-        view.read_history = partial(witnessed, self.match.history, seat)
+        view.read_history = partial(visible_history, self.match.history, seat)
         return {"view": view, self.mask_key: self.mask(seat), "seat": seat, "illegal": seat == self._offender}
 
     def render(self, seat: int) -> str | None:
@@ -214,7 +214,7 @@ class EnvCore:
         penalty = self._illegal_reward if seat == self._offender else 0.0
         if self._settings.reward == "score":
             return penalty + merits(game)[seat]
-        winners, sides = verdict(game) if self.match.is_over else (0, 0)
+        winners, sides = winners_of(game) if self.match.is_over else (0, 0)
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
 
 

@@ -25,7 +25,7 @@ from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.parser import read_rules
 from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import ParameterSet, read_modifier, read_row
-from playbench.outputs import Kind, explaining_failure, has_content, is_stream, require_replaceable, write_file
+from playbench.outputs import OutputKind, explain_failure, has_content, is_stream, require_replaceable, write_file
 
 _HEADINGS: Final = {
     "Long": "#nickname,rule_name,trial_id,board_id,number_of_pieces,number_of_moves,move_acc,if_clear\n",
@@ -35,8 +35,10 @@ DETAILS: Final = (
     "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,timestamp,mover,reactionTime,"
     "objectType,objectId,y,x,bucketId,by,bx,code,objectCnt"
 )
-_LOG: Final = Kind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
-_TRANSCRIPT: Final = Kind("a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,")
+_LOG: Final = OutputKind("a log of episodes", r"#\.?nickname,rule_name,trial_id")
+_TRANSCRIPT: Final = OutputKind(
+    "a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,"
+)
 
 MODES: Final = ("BRIEF", "STANDARD", "FULL")
 OPTIONS: Final = (
@@ -250,7 +252,7 @@ def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overw
 
 def _open_for_append(name: str, headings: str, files: ExitStack) -> TextIO:
     """Open a file for appending, and write the headings if it is empty."""
-    with explaining_failure(name):
+    with explain_failure(name):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         file = Path(name).open("a", encoding="utf-8", newline="")  # noqa: SIM115
         files.callback(_close, file)
@@ -266,7 +268,7 @@ def _close(file: TextIO) -> None:
 
 
 def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
-    with explaining_failure(file.name):
+    with explain_failure(file.name):
         csv.writer(file, lineterminator="\n").writerows(rows)
         file.flush()
 

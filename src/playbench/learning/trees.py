@@ -17,11 +17,11 @@ from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import game_of, referee_of
 from playbench.core.referee import Listener, ListeningReferee, Question, RecordingReferee
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.learning.examples import ACTION, Example, Examples
 from playbench.loader.failures import Failure, failure_details, failure_heading, failure_of
 from playbench.loader.job import Job
-from playbench.outputs import Kind, require_replaceable, write_file
+from playbench.outputs import OutputKind, require_replaceable, write_file
 from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
@@ -170,7 +170,7 @@ def _distinct(groups: list[list[Example]]) -> list[list[Example]]:
 # A trained tree, and what can be said of it.
 
 
-TRAINED_TREE = Kind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
+TRAINED_TREE = OutputKind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
 """A tree that a person wrote has no purities."""
 
 
@@ -202,7 +202,7 @@ class Model:
         examples, score = self.examples, self.held_out
         action, baseline = commonest(examples.rows)
         lines = [
-            f"Learned from {counted(len(examples.rows), 'move')} in {counted(len(examples.groups), examples.unit)}."
+            f"Learned from {pluralize(len(examples.rows), 'move')} in {pluralize(len(examples.groups), examples.unit)}."
         ]
         if score is None:
             return f"{lines[0]}\nHeld-out accuracy: unknown, as that is too few to hold any out."
@@ -316,7 +316,7 @@ class ExampleCollector(Listener):
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
         for question, pick in zip(questions, picks, strict=True):
-            self.note(question, pick, question.explained(referee_of(game).bots[question.player.seat], pick))
+            self.note(question, pick, question.suggestion_for(referee_of(game).bots[question.player.seat], pick))
 
     def recording(self) -> list[list[str]]:
         """The examples so far, as the rows of a file that `train` reads."""

@@ -25,7 +25,7 @@ from playbench.core.internals import parts_of
 from playbench.core.record import Record
 from playbench.core.referee import Bot
 from playbench.core.serialize import attributes
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.loader.importing import is_library
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
@@ -214,7 +214,7 @@ def _message(error: BaseException) -> str:
 
 def failure_heading(failure: Failure) -> str:
     where = f" at {failure.place}" if failure.place else ""
-    return f"{counted(failure.games, 'game')} failed ({failure.kind}){where}"
+    return f"{pluralize(failure.games, 'game')} failed ({failure.kind}){where}"
 
 
 def failure_details(failure: Failure) -> str:

@@ -17,7 +17,7 @@ from playbench.bots.basic import SteeredBot
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import plan_bot, usual_bot
 from playbench.bots.spec import BotSpec
-from playbench.core.declarations import Parameter, declared, strategies
+from playbench.core.declarations import Parameter, declarations_of, strategies
 from playbench.core.errors import InputError, command_line, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
@@ -76,7 +76,7 @@ SHEET = "Parameters"
 
 def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, Any]) -> dict[str, Any]:
     """Every parameter's value. Text among the `changes` is read as a sheet's cell would be."""
-    parameters = declared(game_class, Parameter)
+    parameters = declarations_of(game_class, Parameter)
     names = {identifier(name): name for name in parameters}
     values = {name: parameter.default for name, parameter in parameters.items()}
 

@@ -63,7 +63,7 @@ def _check_constructor(holder: Any) -> None:
         raise RulesError(
             f"Playbench makes each {holder.__name__} itself, so its __init__ can take no arguments. Give starting "
             "values in the class body, or in the game's setup()."
-        )._blaming(holder.__init__)
+        )._blame_on(holder.__init__)
 
 
 def _check_signature(name: str, hook: object) -> None:
@@ -71,7 +71,7 @@ def _check_signature(name: str, hook: object) -> None:
     if hook is not None and not isinstance(hook, FunctionType):
         raise RulesError(f"`{name}` must be a method, {name}({', '.join(expected)}). Call your own value otherwise.")
     if hook is not None and not _accepts(hook, len(expected)):
-        raise RulesError(f"Write this method as {name}({', '.join(expected)}).")._blaming(hook)
+        raise RulesError(f"Write this method as {name}({', '.join(expected)}).")._blame_on(hook)
 
 
 def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str]]:
@@ -108,7 +108,7 @@ def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> N
             raise RulesError(f"{game_class.__name__} sets `{name}`. To say how many play, write `seats = {member!r}`.")
         if close and name not in used and name not in HOOKS and name[0] != "_":
             problem = f"Nothing uses {game_class.__name__}.{name}. Did you mean `{close[0]}`? If not, rename it."
-            raise RulesError(problem)._blaming(member)
+            raise RulesError(problem)._blame_on(member)
 
 
 def _names_in(code: Any) -> set[str]:

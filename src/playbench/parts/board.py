@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Iterator, M
 from heapq import heappop, heappush
 from typing import Any, ClassVar, Final
 
-from playbench.core.chance import listed
+from playbench.core.chance import to_list
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.serialize import label
 from playbench.parts.rows import amount_of, by_name, cell_of, row_error
@@ -119,7 +119,7 @@ class Board:
         self, origin: Any, steps: Any = math.inf, *, blocked: Blocked = None, cost: Cost = None
     ) -> dict[Any, Any]:
         """Return the distance to each space within `steps` of a space, or of any in a list: nearest first, from 0."""
-        origins = listed(origin) if isinstance(origin, (list, set, frozenset)) else [origin]
+        origins = to_list(origin) if isinstance(origin, (list, set, frozenset)) else [origin]
         for space in origins:
             self._require_space(space)
         if len(origins) != 1 or blocked is not None or cost is not None:
@@ -239,7 +239,7 @@ def _graph_layout(spaces: Any, one_way: bool, link_within: Any) -> _Layout:
     if isinstance(spaces, Mapping):
         names = dict.fromkeys([*spaces, *[other for links in spaces.values() for other in _split_names(links)]])
         spaces = [{"name": name, "links": spaces.get(name)} for name in names]
-    rows = by_name(listed(spaces))
+    rows = by_name(to_list(spaces))
     layout = _Layout(rows, _disc_geometry(rows))
     given = {name: _links_of(row, rows) for name, row in rows.items()}
     if link_within is not None:
@@ -292,7 +292,7 @@ def _split_names(links: Any) -> list[Any]:
         return []
     if isinstance(links, str):
         return [name.strip() for name in links.split(",") if name.strip()]
-    return listed(links) if isinstance(links, Iterable) else [links]
+    return to_list(links) if isinstance(links, Iterable) else [links]
 
 
 def _links_of(row: Any, rows: dict[Any, Any]) -> dict[Any, Any]:
@@ -367,7 +367,7 @@ class _Paths:
 class _Router:
     """A board's links, and a cache of the paths along them, which every copy of every game shares."""
 
-    _is_unchanging: ClassVar[bool] = True
+    _is_immutable: ClassVar[bool] = True
 
     def __init__(self, links: dict[Any, dict[Any, Any]]) -> None:
         self.links = links
@@ -420,7 +420,7 @@ class _Geometry:
     `_EPSILON` so that rounding cannot open a gap between neighbours.
     """
 
-    _is_unchanging: ClassVar[bool] = True
+    _is_immutable: ClassVar[bool] = True
 
     def __init__(self, shape: str, points: dict[Any, Any], radii: dict[Any, float]) -> None:
         self.points = points

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from playbench.core.chance import listed, newly_listed
+from playbench.core.chance import to_list, to_new_list
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, Unseen, has_seen
+from playbench.core.part import EVERYONE, NOBODY, CardPool, Part, UnseenCard, has_seen
 from playbench.core.player import Player
 from playbench.core.serialize import canonical
 
@@ -67,7 +67,7 @@ class Deck(Part, Generic[T]):
         if shuffled:
             self.stack(cards)
         else:
-            self.put_top(*listed(cards))
+            self.put_top(*to_list(cards))
         self.fill_display()
 
     def __len__(self) -> int:
@@ -121,7 +121,7 @@ class Deck(Part, Generic[T]):
         for layer in reversed(looked_at):
             self._add_layer(layer, on_top=True)
         cards = [layer.cards[0] for layer in looked_at]
-        self._tell("On top of the deck", cards, to=player)
+        self._announce("On top of the deck", cards, to=player)
         return cards
 
     # Putting cards back. Everyone sees which they are; see `Hand.put_back` for secret returns.
@@ -141,7 +141,7 @@ class Deck(Part, Generic[T]):
 
     def stack(self, cards: Iterable[T]) -> None:
         """Shuffle `cards` by themselves, and lay them on the draw pile."""
-        self._add_layer(_Layer(newly_listed(cards), NOBODY, CardPool(self)), on_top=True)
+        self._add_layer(_Layer(to_new_list(cards), NOBODY, CardPool(self)), on_top=True)
 
     def shuffle_in(self, *cards: T) -> None:
         """Add cards to the draw pile, and shuffle it."""
@@ -216,7 +216,7 @@ class Deck(Part, Generic[T]):
 
     def _turn_over(self, card: Any) -> Any:
         if self._game._referee.listening:
-            self._tell("Turned over", [card])
+            self._announce("Turned over", [card])
         return card
 
     def _take_top(self) -> Any:
@@ -248,8 +248,8 @@ class Deck(Part, Generic[T]):
     def _receive(self, card: T, seen: int, pool: CardPool, on_top: bool) -> None:
         self._add_layer(_Layer([card], seen, pool), on_top)
 
-    def _abandon(self, blank: Game[Any]) -> None:
-        super()._abandon(blank)
+    def _detach(self, blank: Game[Any]) -> None:
+        super()._detach(blank)
         self._layers = self._aside = []
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
@@ -267,9 +267,9 @@ class Deck(Part, Generic[T]):
             "discards": self.discards,
         }
 
-    def _unseen(self, seat: int) -> list[Unseen]:
+    def _unseen(self, seat: int) -> list[UnseenCard]:
         return [
-            Unseen(layer.pool, layer.cards, position)
+            UnseenCard(layer.pool, layer.cards, position)
             for layer in self._layers + self._aside
             if not has_seen(seat, layer.seen)
             for position in range(len(layer.cards))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from playbench.core.chance import Chance, newly_listed
+from playbench.core.chance import Chance, to_new_list
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
@@ -26,7 +26,7 @@ class Dice(Part):
         hidden: bool = False,
     ) -> None:
         super().__init__(holder)
-        self._faces: list[Any] = list(range(1, sides + 1)) if isinstance(sides, int) else newly_listed(sides)
+        self._faces: list[Any] = list(range(1, sides + 1)) if isinstance(sides, int) else to_new_list(sides)
         if count < 0 or not self._faces:
             raise RulesError(f"There cannot be {count} dice with {len(self._faces)} sides.")
         self._watchers = watchers_of(holder, None) if hidden else EVERYONE
@@ -70,12 +70,12 @@ class Dice(Part):
     def peek(self, player: Player) -> None:
         """Lift the cup for `player` alone."""
         self._seen = [seen | 1 << player.seat for seen in self._seen]
-        self._tell("Under the cup", self.values, to=player)
+        self._announce("Under the cup", self.values, to=player)
 
     def reveal(self) -> None:
         """Lift the cup for everyone."""
         self._seen = [EVERYONE] * len(self._seen)
-        self._tell("Under the cup", self.values)
+        self._announce("Under the cup", self.values)
 
     def total(self, modifier: int = 0) -> Any:
         """Return the sum of the numbers showing, plus `modifier`. Words count for nothing."""
@@ -128,9 +128,9 @@ class Dice(Part):
     def _announce_roll(self) -> list[Any]:
         values = self.values
         if self._watchers == EVERYONE:
-            self._tell("Rolled", values)
+            self._announce("Rolled", values)
         elif isinstance(self._holder, Player):
-            self._tell("Rolled", values, to=self._holder)
+            self._announce("Rolled", values, to=self._holder)
         return values
 
     def _numbers(self) -> list[Any]:

@@ -7,7 +7,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from playbench.core.errors import RulesError
 from playbench.core.game import Game
-from playbench.core.part import EVERYONE, CardPool, Part, Unseen, has_seen, watchers_of
+from playbench.core.part import EVERYONE, CardPool, Part, UnseenCard, has_seen, watchers_of
 from playbench.core.player import Player
 from playbench.core.serialize import label
 from playbench.parts.deck import Deck
@@ -63,7 +63,7 @@ class Hand(Part, Generic[T]):
     def play(self, card: T) -> T:
         """Take a card out face up, and return it."""
         position = self._position(card)
-        self._tell("Played", [card])
+        self._announce("Played", [card])
         return self._pop(position)
 
     def discard(self, *cards: T) -> None:
@@ -71,7 +71,7 @@ class Hand(Part, Generic[T]):
         for card in cards:
             position = self._position(card)
             self._home(position).discard(self._pop(position))
-        self._tell("Discarded", list(cards))
+        self._announce("Discarded", list(cards))
 
     def reveal(self, *cards: T) -> None:
         """Show these cards to everyone, or the whole hand if none is named."""
@@ -159,7 +159,7 @@ class Hand(Part, Generic[T]):
         left = list(cards) if cards else self._cards.copy()
         for card in left:
             self._position(card)
-        self._tell("Shown", left, to)
+        self._announce("Shown", left, to)
         for position in range(len(self._cards)):
             if self._cards[position] in left:
                 left.remove(self._cards[position])
@@ -185,6 +185,6 @@ class Hand(Part, Generic[T]):
     def _secrets_known_to(self, seat: int) -> list[Any]:
         return [self._cards[at] for at in range(len(self._cards)) if has_seen(seat, self._seen[at])]
 
-    def _unseen(self, seat: int) -> list[Unseen]:
+    def _unseen(self, seat: int) -> list[UnseenCard]:
         hidden = [at for at in range(len(self._cards)) if not has_seen(seat, self._seen[at])]
-        return [Unseen(self._pools[at], self._cards, at) for at in hidden]
+        return [UnseenCard(self._pools[at], self._cards, at) for at in hidden]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from typing import Any, ClassVar, Final, Generic, TypeVar
 
-from playbench.core.chance import Chance, listed
+from playbench.core.chance import Chance, to_list
 from playbench.core.errors import RulesError, nearest
 from playbench.core.player import Player
 from playbench.core.record import identifier
@@ -34,10 +34,10 @@ class Market(Generic[T]):
             self._prices: list[_Price] = goods._prices
             self._stock: list[Any] = goods._stock.copy()
             return
-        names = [resources] if isinstance(resources, str) else listed(resources)
+        names = [resources] if isinstance(resources, str) else to_list(resources)
         if not names:
             raise RulesError('A market needs the resources to pay with, as in Market(goods, ["gold"]).')
-        self._goods = listed(goods)
+        self._goods = to_list(goods)
         self._catalogue = _Catalogue(self._goods, [identifier(name) for name in names])
         self._prices = self._catalogue.prices  # shared, so replaced rather than changed
         self._stock = [None] * len(self._goods)
@@ -172,7 +172,7 @@ class Market(Generic[T]):
 class _Catalogue:
     """A market as its sheet describes it. Each list has an entry for each good."""
 
-    _is_unchanging: ClassVar[bool] = True
+    _is_immutable: ClassVar[bool] = True
 
     def __init__(self, goods: list[Any], resources: list[str]) -> None:
         self.resources = resources
@@ -207,7 +207,7 @@ class _Price:
     Holdings are lists, in the order of the market's resources.
     """
 
-    _is_unchanging: ClassVar[bool] = True
+    _is_immutable: ClassVar[bool] = True
 
     def __init__(self, amounts: dict[str, Any], resources: list[str]) -> None:
         self.amounts: dict[str, Any] = {name: amount for name, amount in amounts.items() if amount}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
 
-from playbench.core.chance import Chance, newly_listed
+from playbench.core.chance import Chance, to_new_list
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
 from playbench.core.part import EVERYONE, Part, has_seen, watchers_of
@@ -27,7 +27,7 @@ class Secret(Part, Generic[T]):
         seen_by: Iterable[Player] | None = None,
     ) -> None:
         super().__init__(holder)
-        self._among: list[T] | None = None if among is None else newly_listed(among)
+        self._among: list[T] | None = None if among is None else to_new_list(among)
         self._seen = watchers_of(holder, seen_by)
         self._value: Any = self._chance.pick(self._among) if value is None and self._among is not None else value
 
@@ -39,13 +39,13 @@ class Secret(Part, Generic[T]):
     def peek(self, player: Player) -> T:
         """Show the value to `player` alone."""
         self._seen |= 1 << player.seat
-        self._tell("Shown", [self._value], to=player)
+        self._announce("Shown", [self._value], to=player)
         return self.value
 
     def reveal(self) -> T:
         """Show the value to everyone."""
         self._seen = EVERYONE
-        self._tell("Shown", [self._value])
+        self._announce("Shown", [self._value])
         return self.value
 
     def __repr__(self) -> str:

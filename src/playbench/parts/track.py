@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic, TypeVar
 
-from playbench.core.chance import listed
+from playbench.core.chance import to_list
 from playbench.core.errors import RulesError, nearest
 from playbench.core.serialize import label
 from playbench.parts.rows import name_of
@@ -21,7 +21,7 @@ class Track(Generic[T]):
         self, spaces: Iterable[T], *, loop: bool = False, start: object = None, pawns: Iterable[Any] | None = None
     ) -> None:
         """Make a track. If `pawns` are named, there can be no others; a dict gives the space on which each begins."""
-        self._spaces: list[T] = listed(spaces)
+        self._spaces: list[T] = to_list(spaces)
         if not self._spaces:
             raise RulesError("A track needs at least one space.")
         self._loop = loop
@@ -29,7 +29,7 @@ class Track(Generic[T]):
         self._takes_any_pawn = pawns is None
         self._positions: dict[Any, int] = {}
         if pawns is not None:
-            self._positions = dict.fromkeys(listed(pawns), self._start)
+            self._positions = dict.fromkeys(to_list(pawns), self._start)
         if isinstance(pawns, Mapping):
             for pawn, space in pawns.items():
                 self.place(pawn, space)

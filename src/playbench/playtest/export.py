@@ -13,7 +13,7 @@ from playbench.core.errors import InputError
 from playbench.core.serialize import label
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.outputs import Drafts, Kind, PathLike, name_for_partial, require_file_name, require_replaceable
+from playbench.outputs import Drafts, OutputKind, PathLike, name_for_partial, require_file_name, require_replaceable
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.workers.batch import Batch
@@ -21,14 +21,14 @@ from playbench.workers.tally import Key, Rows
 
 Row = list[Any]
 
-_GAMES = Kind("an exported list of games", r"game,(seat \d+ bot,)*seat 0 win,.*,failure\n")
+_GAMES = OutputKind("an exported list of games", r"game,(seat \d+ bot,)*seat 0 win,.*,failure\n")
 _TITLE = r"(Summary,Games\n)?Playbench run,.*\nformat,\d+\n"
 _NOTHING_RUN = r"(.*\n){3}seed,0\n(.*\n){2}elapsed_s,0(\.0)?\n"
-_RUN_SUMMARY = Kind("an export of `playbench run`", f"{_TITLE}(?!{_NOTHING_RUN})", first_rows)
-TABLES_SUMMARY = Kind("an export of `playbench admin export`", _TITLE + _NOTHING_RUN, first_rows)
+_RUN_SUMMARY = OutputKind("an export of `playbench run`", f"{_TITLE}(?!{_NOTHING_RUN})", first_rows)
+TABLES_SUMMARY = OutputKind("an export of `playbench admin export`", _TITLE + _NOTHING_RUN, first_rows)
 
 
-def export_files(path: Path, summary: Kind) -> dict[Path, Kind]:
+def export_files(path: Path, summary: OutputKind) -> dict[Path, OutputKind]:
     """Return the files of an export to `path`, each with its kind."""
     if path.suffix.casefold() == ".csv":
         return {path: _GAMES, path.with_stem(f"{path.stem}-summary"): summary}

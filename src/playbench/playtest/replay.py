@@ -11,14 +11,14 @@ from rich.console import Console
 from playbench.core.errors import InputError
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, require_timeout, require_whole
-from playbench.outputs import Kind, Series
+from playbench.outputs import FileSeries, OutputKind
 from playbench.terminal import say
 from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import ALL, PICTURES, LogLine
 from playbench.workers.pool import LocalPool
 from playbench.workers.tasks import Task
 
-PICTURE = Kind(
+PICTURE = OutputKind(
     "a picture that Playbench drew",
     r'<svg xmlns="http://www\.w3\.org/2000/svg" width="[^"]*" height="[^"]*" viewBox="[^"]*" fill="[^"]*" '
     r'font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
@@ -56,12 +56,12 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLo
     return GameLog(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
 
 
-def picture_series(folder: Path, overwrite: bool) -> Series:
+def picture_series(folder: Path, overwrite: bool) -> FileSeries:
     """Return the place for a story's pictures, if they can be saved there."""
-    return Series(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
+    return FileSeries(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
 
 
-def save_pictures(story: GameLog, series: Series) -> None:
+def save_pictures(story: GameLog, series: FileSeries) -> None:
     """Write move-000.svg, move-001.svg and so on, in place of any that an earlier replay left there."""
     if not story.pictures and not story.failure:
         raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from playbench.bots.spec import titled
 from playbench.core.serialize import label, to_plain
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.loader.failures import PERCENTILES, Failure, failure_details, failure_heading
 from playbench.loader.job import Job
 from playbench.terminal import Bar, TextTable, html_table, print_table, say
@@ -236,7 +236,7 @@ _MAX_TEXTS_SHOWN = 10
 
 def heading(result: Result) -> str:
     path = "compiled" if result.compiled else "plain"
-    return f"{result.game}: {counted(result.games, 'game')}, seed {result.seed}, {result.elapsed_s:.1f} s, {path}"
+    return f"{result.game}: {pluralize(result.games, 'game')}, seed {result.seed}, {result.elapsed_s:.1f} s, {path}"
 
 
 def tables(result: Result) -> list[TextTable]:
@@ -252,7 +252,7 @@ def tables(result: Result) -> list[TextTable]:
 
 
 def remarks(result: Result) -> list[str]:
-    finished = counted(result.games - result.failed, "game")
+    finished = pluralize(result.games - result.failed, "game")
     found = [] if result.complete else ["The run was stopped early. These are its results so far."]
     if 0 < result.failed < result.games:
         found.append(f"The figures cover the {finished} that finished, which may not be typical of the rest.")
@@ -296,7 +296,7 @@ def _texts(name: str, texts: Frequencies) -> TextTable:
     shares = list(texts.frequencies.items())
     rows: list[list[str | Bar]] = [[text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MAX_TEXTS_SHOWN]]
     rest = shares[_MAX_TEXTS_SHOWN:]
-    remark = f"{counted(len(rest), 'other')} make up {sum(share for _, share in rest):.1%}." if rest else ""
+    remark = f"{pluralize(len(rest), 'other')} make up {sum(share for _, share in rest):.1%}." if rest else ""
     return TextTable([name, "Share", ""], rows, remark=remark if shares else "Too many different texts to count.")
 
 

@@ -14,11 +14,11 @@ from playbench.bots.explain import training_of
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Event, Move, Suggestion
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import decisions_asked, game_of, seated
 from playbench.core.referee import Question, RecordingReferee
 from playbench.core.serialize import ORACLE, label
-from playbench.core.text import counted, outcome
+from playbench.core.text import describe_outcome, pluralize
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
 from playbench.terminal import say
@@ -105,9 +105,9 @@ class Spectator(RecordingReferee):
         try:
             self.play(game)
             self._unshown.append(self.portray(game, []))
-            winners, _ = verdict(game)
+            winners, _ = winners_of(game)
             scores = ", ".join(f"{player.name} has {label(player.score)}" for player in seated(game))
-            self._post_later(Level.SUCCESS if winners else Level.WARN, f"{outcome(game)} Scores: {scores}.")
+            self._post_later(Level.SUCCESS if winners else Level.WARN, f"{describe_outcome(game)} Scores: {scores}.")
             figures = {"rounds": game.round, "decisions": decisions_asked(game)} | game.stats()
         except (Exception, SystemExit) as error:
             self._post_later(Level.ERR, f"The game failed ({failure_of(error).kind}).")
@@ -155,7 +155,7 @@ class Spectator(RecordingReferee):
         if self._planned:
             self._batches += 1
             level = Level.INFO if self._rate > 1 else Level.DEBUG
-            self._post(level, f"Batch {self._batches}: planned {counted(self._planned, 'move')}.")
+            self._post(level, f"Batch {self._batches}: planned {pluralize(self._planned, 'move')}.")
         unshown, self._unshown, self._planned = self._unshown, [], 0
         for show in unshown:
             show()

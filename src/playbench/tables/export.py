@@ -14,7 +14,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.job import Job
 from playbench.loader.sources import Source
-from playbench.outputs import Drafts, Kind, require_file_name, require_replaceable
+from playbench.outputs import Drafts, OutputKind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
 from playbench.playtest.result import sum_up
 from playbench.server.formats import instant
@@ -55,7 +55,7 @@ def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> 
         ]
         raise InputError(f"No table of {game!r} has been played to its end. {nearest(name, set(others) - {name})}")
     targets = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(groups) + 1))]
-    files: dict[Path, Kind] = {}
+    files: dict[Path, OutputKind] = {}
     for target in targets:
         files |= export_files(target, TABLES_SUMMARY) | _detail_files(target)
     for file, kind in files.items():
@@ -70,12 +70,16 @@ def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> 
     return list(files)
 
 
-def _detail_files(path: Path) -> dict[Path, Kind]:
+def _detail_files(path: Path) -> dict[Path, OutputKind]:
     if path.suffix.casefold() == ".xlsx":
-        kind = Kind("an exported workbook of details", f"{','.join(_HEADINGS)}\n{_HEADINGS['Seats']}\n", first_rows)
+        kind = OutputKind(
+            "an exported workbook of details", f"{','.join(_HEADINGS)}\n{_HEADINGS['Seats']}\n", first_rows
+        )
         return {path.with_stem(f"{path.stem}-details"): kind}
     return {
-        path.with_stem(f"{path.stem}-{name.lower()}"): Kind(f"an exported list of {name.lower()}", f"{headings}\n")
+        path.with_stem(f"{path.stem}-{name.lower()}"): OutputKind(
+            f"an exported list of {name.lower()}", f"{headings}\n"
+        )
         for name, headings in _HEADINGS.items()
     }
 

@@ -63,7 +63,7 @@ class Batch:
     files: dict[str, str | None] = field(default_factory=dict)
     """Under a checkpoint, the files that were first opened lately: each with its digest, or None if it was written."""
     idle: dict[tuple[str, str], list[str]] | None = None
-    """The `idle_answers` so far, by bot and decision."""
+    """The `unused_answers` so far, by bot and decision."""
     native: int = 0
     """How many of the games were played natively."""
     fallbacks: Counter[Fallback] = field(default_factory=Counter)
@@ -116,7 +116,7 @@ class LoadedJob:
         batch.faults, batch.files = self.faults(may_skip=True), opened_files.news()
         own = [bot for lineup in self.lineups for bot in lineup]
         bots = [(bot.label, idle) for bot, idle in zip(own, idle_natively, strict=False)]
-        batch.idle = _idle_in_all(bots + [(bot.label, bot.idle_answers()) for bot in own if has_played])
+        batch.idle = _idle_in_all(bots + [(bot.label, bot.unused_answers()) for bot in own if has_played])
 
 
 def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str, str], list[str]]:

@@ -18,7 +18,7 @@ from typing import Any
 from distributed import get_worker
 
 from playbench.core.errors import InputError, PlaybenchError, RulesError
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.loader.job import Job
 from playbench.workers.batch import Batch, BatchOptions, Compiling
 from playbench.workers.input_files import FileArchive, edition, make_archive
@@ -202,7 +202,7 @@ class ClusterPool(WorkerPool):
         for worker, theirs in editions.items():
             require_edition(edition(), theirs, worker)
         threads: int = sum(self._client.nthreads().values())
-        reporter.mention(f"Playing on {counted(len(editions), 'worker')} with {counted(threads, 'thread')}.")
+        reporter.mention(f"Playing on {pluralize(len(editions), 'worker')} with {pluralize(threads, 'thread')}.")
         return threads
 
     def _send(self, value: object) -> Any:

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import wraps
 from typing import Any
 
-from playbench.core.declarations import REGISTERS
+from playbench.core.declarations import REGISTRIES
 from playbench.loader.failures import is_designers, spoken_place
 from playbench.loader.job import Job
 
@@ -29,7 +29,7 @@ def global_data(job: Job) -> dict[str, Any]:
 
 def _holdings(name: str, value: Any, module: str) -> list[tuple[str, Any]]:
     """Return the data that a global holds: itself, a class's attributes or a function's default arguments."""
-    if name.rpartition(".")[2].startswith(("__", *REGISTERS)) or inspect.ismodule(value):
+    if name.rpartition(".")[2].startswith(("__", *REGISTRIES)) or inspect.ismodule(value):
         return []
     if inspect.isfunction(value):
         return [(f"a default argument of {name}()", value.__defaults__)]

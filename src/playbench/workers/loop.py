@@ -2,10 +2,10 @@
 
 from typing import Any, Final
 
-from playbench.core.chance import Chance, game_key, listed
+from playbench.core.chance import Chance, game_key, to_list
 from playbench.core.errors import RulesError
 from playbench.core.factory import GameFactory
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
@@ -44,14 +44,14 @@ class Outcomes:
                 raise RulesError("A player's seat never changes. To change the turn order, reorder self.players.")
             if not _is_number(player.score):
                 player.score = _number(player.score, "A score")
-        winners, sides = verdict(game)
+        winners, sides = winners_of(game)
         ending: Any = game.ending()
         stats: Any = game.stats()
         if not isinstance(stats, dict) or stats:
             try:
                 stats = _checked_stats(game, stats)
             except RulesError as error:
-                raise error._blaming(type(game).stats) from None
+                raise error._blame_on(type(game).stats) from None
         for tracker in trackers_of(game):
             if not _is_number(tracker.value):
                 _number(tracker.value, "A tracked number")
@@ -155,7 +155,7 @@ def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
                 by_player[(who if isinstance(who, Player) else game.find_player(who)).seat] = _figure(figure, name)
             checked[str(name)] = tuple(by_player)
         elif isinstance(value, (list, tuple)):
-            checked[str(name)] = _by_seat(game, listed(value), name)
+            checked[str(name)] = _by_seat(game, to_list(value), name)
         else:
             checked[str(name)] = _figure(value, name)
     return checked

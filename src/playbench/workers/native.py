@@ -71,8 +71,8 @@ def finish(session: Session, wants_rows: bool, wants_tally: bool) -> tuple[Rows 
     return rows if wants_rows else None, count_rows(rows, len(session.lineups)) if wants_tally else None
 
 
-def idle_answers(session: Session) -> list[dict[str, list[str]]]:
-    return [bot.idle_answers() for lineup in session.lineups for bot in lineup]
+def unused_answers(session: Session) -> list[dict[str, list[str]]]:
+    return [bot.unused_answers() for lineup in session.lineups for bot in lineup]
 
 
 def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
@@ -114,14 +114,14 @@ def compiled_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterab
     modules = [*(base.__module__ for base in factory.game_class.__mro__), *bots_modules]
     packages = {name.partition(".")[0] for name in modules}
     for compiled in reversed(_programs):
-        is_fit = (is_light or "past" not in compiled.program.fixed) and packages <= compiled.packages
+        is_fit = (is_light or "round_log" not in compiled.program.fixed) and packages <= compiled.packages
         if is_fit and compiled.program.covers(needed):
             return compiled
     fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots}
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     if is_light:
-        fixed |= {"listening": False, "keeps_past": False, "past": None, "dealer": None}
-    code = [begin, play, progress, add, finish, idle_answers, *[steer_deal, consult] * (not is_light)]
+        fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
+    code = [begin, play, progress, add, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
     session = Session(factory, Referee(factory.game_class, []), [_usual_bots(factory.game_class, is_light)], 0)
     try:
         program = translate([*code, session, *needed], packages, fixed)
@@ -232,7 +232,7 @@ class NativePlayer:
         batch.seconds = time.perf_counter() - began
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
-        self.loaded.review(batch, self._call(session, idle_answers), has_played=batch.native < done)
+        self.loaded.review(batch, self._call(session, unused_answers), has_played=batch.native < done)
         self._note_fallbacks(batch)
         self.engine.tidy()
         return batch

@@ -56,7 +56,7 @@ class BotCompiler:
 
         real = referee_of(game_of(me))
         referee = Referee(type(game_of(me)), [])  # the real one keeps the history, and may talk to a person
-        referee.past = real.past
+        referee.round_log = real.round_log
         try:
             answered: tuple[Any, Bot] = engine.call(consult, bot, me, name, question, about, instead=[(real, referee)])
             if engine.find_change():

@@ -20,7 +20,7 @@ from playbench.core.internals import decisions_asked, game_of, holder_of, parts_
 from playbench.core.player import Player
 from playbench.core.referee import Listener, Question, Referee, options_for
 from playbench.core.serialize import ORACLE, label
-from playbench.core.text import describe, outcome, shown_of
+from playbench.core.text import describe, describe_outcome, player_values
 from playbench.core.view import position
 from playbench.parts.hand import Hand
 
@@ -67,7 +67,7 @@ class Narrator(Listener):
         self._write_changes()
         self._write_idle_steers(game)
         scores = ", ".join(f"{player.name} has {label(player.score)}" for player in seated(game))
-        self.write("system", f"{outcome(game)} Scores: {scores}.")
+        self.write("system", f"{describe_outcome(game)} Scores: {scores}.")
         figures = {"rounds": game.round, "decisions": decisions_asked(game), "ending": game.ending()} | game.stats()
         self.write("statistics", ", ".join(f"{name}: {label(v)}" for name, v in figures.items() if v != ""))
 
@@ -113,7 +113,7 @@ class Narrator(Listener):
         if picture and picture != self._picture:
             self.write("changes", picture)
         holders = {"Table": {} if picture else seen["table"]}
-        holders |= {f"Seat {player['seat']}": shown_of(player) for player in seen["players"]}
+        holders |= {f"Seat {player['seat']}": player_values(player) for player in seen["players"]}
         state = {(holder, name): describe(v) for holder, values in holders.items() for name, v in values.items()}
         changed = [key for key in state if state[key] != self._state.get(key)]
         for holder, keys in groupby(changed, key=lambda key: key[0]):

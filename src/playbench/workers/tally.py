@@ -151,7 +151,7 @@ def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -
     if any(outcomes.endings):
         columns["ending", None] = [ending or None for ending in outcomes.endings]
     if not in_brief:
-        tracked = [(name + figure, seat) for name, seat in factory.tracked() for figure in TRACKED_FIGURES]
+        tracked = [(name + figure, seat) for name, seat in factory.tracker_names() for figure in TRACKED_FIGURES]
         for position, key in enumerate(tracked):
             columns[key] = outcomes.tracked[position :: len(tracked)]
         for seat, column in enumerate(scores):

@@ -44,7 +44,7 @@ def ask(ground: Baseline, topic: str, function: Callable[..., Any], may_decline:
         if section is None and may_decline:
             return None
         if not isinstance(section, Section):
-            raise RulesError(f"It must return a Section, not {section!r}.")._blaming(function)
+            raise RulesError(f"It must return a Section, not {section!r}.")._blame_on(function)
         details = to_plain({"table": section.table, "curves": section.curves}, 0)
         evidence = _evidence(section)
     except GivenUpError:

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from playbench.balance.evidence import CommandCell, Grid, TableCell, listed, quoted, sentences
 from playbench.balance.findings import Finding
 from playbench.balance.study import ExperimentFailure, Study
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 
 QUESTION = "Did anything crash or stall?"
 
@@ -34,7 +34,7 @@ def ask(study: Study) -> Finding:
             f"Yes. {_in_words(first)}", first.failure.message, mishaps[1:] and f"Games failed in {len(mishaps)} ways."
         )
         if first
-        else f"No, not in {counted(study.games, 'game')}.",
+        else f"No, not in {pluralize(study.games, 'game')}.",
         bots=sorted(study.bots),
         games=study.games,
         advice="Replay it, move by move." if first and first.failure.replay else "",
@@ -65,7 +65,7 @@ def _in_words(mishap: ExperimentFailure) -> str:
     failure = mishap.failure
     happened = _WHAT_HAPPENED.get(failure.kind, f"failed ({failure.kind})")
     place = f" at {failure.place}" if failure.place else ""
-    return f"{counted(failure.games, 'game')} {happened}{place}, such as {_circumstances(mishap)}."
+    return f"{pluralize(failure.games, 'game')} {happened}{place}, such as {_circumstances(mishap)}."
 
 
 def _circumstances(mishap: ExperimentFailure) -> str:
@@ -73,5 +73,5 @@ def _circumstances(mishap: ExperimentFailure) -> str:
     rules = [
         f"{'always' if one.is_forced else 'never'} takes {quoted(one.option)}" for one in job.steers if not one.entrant
     ]
-    table = f"with {counted(job.players, 'player')} ({listed(dict.fromkeys(bot.label for bot in job.bots))})"
+    table = f"with {pluralize(job.players, 'player')} ({listed(dict.fromkeys(bot.label for bot in job.bots))})"
     return sentences(table, job.version and f"in version {job.version}", rules and f"when one {listed(rules)}")

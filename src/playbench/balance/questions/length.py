@@ -26,7 +26,7 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding
 from playbench.balance.stats import Estimate
 from playbench.balance.study import average, tie_share
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.workers.tally import Distribution, Tally
 
 QUESTION = "How long is a game, and how does it end?"
@@ -61,7 +61,7 @@ def ask(ground: Baseline) -> Finding | None:
         QUESTION,
         "note",
         sentences(
-            f"With {counted(players, 'player')}, it takes {_usually(rounds, 'rounds')}, and "
+            f"With {pluralize(players, 'player')}, it takes {_usually(rounds, 'rounds')}, and "
             f"{_usually(decisions, 'decisions')}.",
             commonest and f"The commonest ending is {quoted(commonest)}, in {share_of(endings[commonest])}.",
             ties.value and f"Rivals tie in {share_of(ties)}.",

@@ -25,7 +25,7 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, benjamini_hochberg
 from playbench.balance.study import Sample
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.sheets.grid import Cell
 from playbench.sheets.workbook import Workbook
 
@@ -162,7 +162,7 @@ def ask(ground: Baseline) -> Finding | None:
         "options",
         QUESTION,
         status,
-        sentences(verdict, untested and f"There was no time for {counted(untested, 'rarer one')}."),
+        sentences(verdict, untested and f"There was no time for {pluralize(untested, 'rarer one')}."),
         bots=[ground.bot.label],
         games=games * len(jobs) + ground.survey.games,
         advice=advice,

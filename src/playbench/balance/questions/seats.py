@@ -25,7 +25,7 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, holm
 from playbench.balance.study import NoTimeError, seat_edges, tallied_wins
-from playbench.core.declarations import Parameter, declared
+from playbench.core.declarations import Parameter, declarations_of
 from playbench.loader.job import Job
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import TaskResults
@@ -183,7 +183,7 @@ def _nudges(table: Job) -> list[_Nudge]:
 
 def _sweep(table: Job, nudge: _Nudge, nudges: float) -> tuple[float, float]:
     """The values from the present one to so many `nudges` away, as far as the game allows."""
-    allowed = declared(table.source.game_class, Parameter)[nudge.name]
+    allowed = declarations_of(table.source.game_class, Parameter)[nudge.name]
     far = nudge.old + math.ceil(nudges) * (nudge.new - nudge.old)
     far = max(far, allowed.low if allowed.low is not None else min(nudge.new, 1) if nudge.old > 0 else -math.inf)
     far = round(min(far, math.inf if allowed.high is None else allowed.high), 6)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Final, TypeVar
 from playbench.bots.explain import thinkers
 from playbench.bots.spec import Binding, BotSpec, after_game_and_me
 from playbench.core.chance import Chance, game_key
-from playbench.core.decisions import Ranges, Suggestion, checked_ranges
+from playbench.core.decisions import Ranges, Suggestion, validate_ranges
 from playbench.core.declarations import Strategy
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.core.internals import referee_of
@@ -156,7 +156,7 @@ class PhaseSpace:
 
         style = PhaseSpaceSettings(samples, seconds, skill=skill)
         chance = Chance(game_key(random.getrandbits(63) if seed is None else seed, 0))
-        survey = PhaseSpaceSearch(self, checked_ranges("suggest", ranges), style, chance, heartbeat=lambda: None).run()
+        survey = PhaseSpaceSearch(self, validate_ranges("suggest", ranges), style, chance, heartbeat=lambda: None).run()
         return Suggestion(survey.played, survey.confidence(), survey.reason())
 
     def _scores(self, ranges: Ranges, points: Any) -> Any:
@@ -171,13 +171,13 @@ class PhaseSpace:
             scores = np.array(returned, dtype=float).reshape(len(points))
         except (TypeError, ValueError):
             problem = f"A phase space's score must give a number for each of the {len(points)} points that it gets"
-            raise RulesError(f"{problem}, not {returned!r:.60}.")._blaming(self.score) from None
+            raise RulesError(f"{problem}, not {returned!r:.60}.")._blame_on(self.score) from None
         if not (is_finite := np.isfinite(scores)).all():
             point, score = (
                 dict(zip(ranges, points[is_finite.argmin()].tolist(), strict=True)),
                 scores[is_finite.argmin()],
             )
-            raise RulesError(f"A phase space's scores must be finite, but {point} got {score}.")._blaming(self.score)
+            raise RulesError(f"A phase space's scores must be finite, but {point} got {score}.")._blame_on(self.score)
         return scores
 
     def _are_fouls(self, scores: Any) -> Any:
@@ -232,10 +232,10 @@ class PhaseSpaceBot:
 
         given = dict(zip(self._names, values, strict=True))
         if not isinstance(given["options"], dict):
-            raise RulesError("A phase space is for a decision made with choose_within.")._blaming(self._offer)
+            raise RulesError("A phase space is for a decision made with choose_within.")._blame_on(self._offer)
         space = self._offer(game, me, *(given[name] for name in self._theirs))
         if not isinstance(space, PhaseSpace):
-            raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.")._blaming(self._offer)
+            raise RulesError(f"This function must return a PhaseSpace, not {space!r:.60}.")._blame_on(self._offer)
 
         def heartbeat() -> None:
             referee_of(game).heartbeat[0] += 1

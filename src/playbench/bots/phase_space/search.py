@@ -200,7 +200,7 @@ class SearchResult:
         share = self.space.reliability(**self.played)
         if not (isinstance(share, Real) and 0 <= float(share) <= 1):
             problem = f"A phase space's reliability must give a number from 0 to 1, not {share!r:.60}."
-            raise RulesError(problem)._blaming(self.space.reliability)
+            raise RulesError(problem)._blame_on(self.space.reliability)
         return float(share)
 
     def to_json(self) -> dict[str, Any]:

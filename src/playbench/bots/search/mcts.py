@@ -6,8 +6,8 @@ from typing import Any, Final
 
 from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.rollout import HashingChance, Lookahead, Rewards, is_contest, noted, shares_of, token
-from playbench.core.chance import Chance, Word, fold, game_key
-from playbench.core.decisions import checked_point
+from playbench.core.chance import Chance, Word, extend_hash, game_key
+from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import Game
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to
@@ -318,7 +318,7 @@ class Ismcts(Lookahead):
         if self._root_pick >= 0 and player.seat == self.seat:
             node, pick = self._root, self._leave_root()
         elif self._policy is not None and self._policy.has_answer_to(name):
-            point: dict[str, float] = checked_point(
+            point: dict[str, float] = validate_point(
                 name, ranges, self._policy.choose_within(player, name, ranges, about)
             )
         elif self._in_tree >> player.seat & 1:
@@ -351,10 +351,10 @@ class Ismcts(Lookahead):
 
     def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> Node:
         seat = player.seat
-        trail = fold(fold(fold(self._public, self._luck.trail), self._private[seat]), seat)
+        trail = extend_hash(extend_hash(extend_hash(self._public, self._luck.trail), self._private[seat]), seat)
         if name is not self._last_name:
             self._last_name, self._name_noted = name, noted(0, name)
-        trail = fold(trail, self._name_noted)
+        trail = extend_hash(trail, self._name_noted)
         if about is not None:
             trail = noted(trail, about)
         if not self._is_all_open(player):  # otherwise they follow from the history
@@ -470,7 +470,7 @@ class MctsBot(Bot):
             raise InputError("The simulations, seconds and horizon of the bot 'mcts' must be above 0.")
 
     @classmethod
-    def lighten(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
+    def trial_arguments(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
         seconds = arguments.get("seconds")
         simulations = seconds * _PLAIN_SIMULATIONS_A_SECOND if seconds else arguments.get("simulations", _SIMULATIONS)
         if not seconds and simulations <= _TRIAL_SIMULATIONS:

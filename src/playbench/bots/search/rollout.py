@@ -2,10 +2,10 @@
 
 from typing import Any, Final
 
-from playbench.core.chance import Chance, Word, fold
-from playbench.core.decisions import checked_ranges
+from playbench.core.chance import Chance, Word, extend_hash
+from playbench.core.decisions import validate_ranges
 from playbench.core.errors import EndlessGameError, ReplayError, StopRollout
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import game_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
@@ -40,8 +40,8 @@ def token(value: object) -> object:
 def noted(trail: Word, value: object) -> Word:
     """`trail` is a hash of all that was seen so far; this is the trail after seeing `value` too."""
     if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
-        return fold(trail, value)
-    return fold(trail, _hash_of(value))
+        return extend_hash(trail, value)
+    return extend_hash(trail, _hash_of(value))
 
 
 def _hash_of(value: object) -> int:
@@ -67,7 +67,7 @@ class HashingChance(Chance):
 
     def _below(self, count: Word) -> int:
         result = super()._below(count)
-        self.trail = fold(self.trail, result)
+        self.trail = extend_hash(self.trail, result)
         return result
 
     def random(self) -> float:
@@ -76,12 +76,12 @@ class HashingChance(Chance):
 
     def happens(self, probability: float) -> bool:
         result = super().happens(probability)
-        self.trail = fold(self.trail, int(result))
+        self.trail = extend_hash(self.trail, int(result))
         return result
 
     def _weighted(self, weights: list[float], count: int) -> int:
         result = super()._weighted(weights, count)
-        self.trail = fold(self.trail, result)
+        self.trail = extend_hash(self.trail, result)
         return result
 
     def _seen_from(self, seat: int) -> Any:
@@ -96,7 +96,7 @@ _WEIGHT_OF_LEAD: Final = 0.1
 
 def shares_of(game: Game[Any]) -> list[float]:
     """Each seat's share of the win in a finished game."""
-    winners, sides = verdict(game)
+    winners, sides = winners_of(game)
     return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
 
 
@@ -149,24 +149,24 @@ class Lookahead(Referee):
 
     def __init__(self, me: Player) -> None:
         super().__init__(type(game_of(me)), [])
-        past = referee_of(game_of(me)).past
-        assert past is not None
+        round_log = referee_of(game_of(me)).round_log
+        assert round_log is not None
         self.seat = me.seat
         self.chance = Chance(0)
         """The luck of the redeal, and of whatever a subclass decides at random."""
         self.is_finished = False
         """Whether the game last imagined reached its end."""
-        self._past: RoundLog = past
+        self._round_log: RoundLog = round_log
         self._fed = 0
         self._is_live = False
 
     def imagine(self) -> Game[Any]:
-        past = self._past
-        game = past.copy(self)
+        round_log = self._round_log
+        game = round_log.copy(self)
         self._fed = 0
         self._is_live = self.is_finished = False
         try:
-            if past.is_new:
+            if round_log.is_new:
                 self.set_up(game)
             while self.play_round(game):
                 pass
@@ -205,7 +205,7 @@ class Lookahead(Referee):
         self.admit(game_of(player), name, True)
         if not self._is_live and self._is_recorded(game_of(player)):
             return dict(self._next_recorded())
-        point = self.decide_within(player, name, checked_ranges(name, ranges), about)
+        point = self.decide_within(player, name, validate_ranges(name, ranges), about)
         self.observe(player, tuple(point.values()), secret, False)
         return point.copy()
 
@@ -223,7 +223,7 @@ class Lookahead(Referee):
 
     def _is_recorded(self, game: Game[Any]) -> bool:
         """Whether the answer to this decision is known. If not, the imagining starts here."""
-        if self._fed < len(self._past.picks):
+        if self._fed < len(self._round_log.picks):
             return True
         self._is_live = True
         self.go_live(game)
@@ -231,4 +231,4 @@ class Lookahead(Referee):
 
     def _next_recorded(self) -> Any:
         self._fed += 1
-        return self._past.picks[self._fed - 1]
+        return self._round_log.picks[self._fed - 1]

@@ -125,11 +125,11 @@ class SolverBot(Bot):
         self._plan = {}
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        past = referee_of(game_of(me)).past
-        assert past is not None
+        round_log = referee_of(game_of(me)).round_log
+        assert round_log is not None
         # Until `setup` is through, a game has no situation; only its luck tells it from others.
-        situation = ("setup", past.snapshot.chance._key) if past.is_new else _situation_of(past.snapshot)
-        here = _Place(past.snapshot, past.is_new, situation, past.picks.copy())
+        situation = ("setup", round_log.snapshot.chance._key) if round_log.is_new else _situation_of(round_log.snapshot)
+        here = _Place(round_log.snapshot, round_log.is_new, situation, round_log.picks.copy())
         if here.key() not in self._plan:
             origin = (game_of(me).round, here.key())
             self._plan = self._plans.get(origin) or self._solve(game_of(me), here)

@@ -39,13 +39,13 @@ def branch_key(key: int, branch: int) -> Any:
     return c.branch_key(key, branch)
 
 
-@replaces(chance.fold)
-def fold(trail: int, value: int) -> Any:
+@replaces(chance.extend_hash)
+def extend_hash(trail: int, value: int) -> Any:
     return c.fold_word(trail, value)
 
 
-@replaces(chance.Stream)
-class Stream:
+@replaces(chance.SplitMix64)
+class SplitMix64:
     _state: int
 
     def _word(self) -> Any:

@@ -97,7 +97,7 @@ class Exceptions(Calls):
             return
         # Playbench's own messages take much code to put together. If one is needed, Python will do it.
         match error:
-            case ast.Call(ast.Attribute(ast.Call() as made, "_blaming")):
+            case ast.Call(ast.Attribute(ast.Call() as made, "_blame_on")):
                 error = made
         cls = self.known(error.func if isinstance(error, ast.Call) else error)
         if isinstance(cls, type) and self.program.can_construct(cls) and cls is not TypeError:

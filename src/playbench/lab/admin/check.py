@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Final, Self
 
 from playbench.core.errors import InputError, PlaybenchError, command_line, nearest
-from playbench.core.text import counted
+from playbench.core.text import pluralize
 from playbench.hidden_rules.boards.generators import BoardSource, piece_as_json
 from playbench.hidden_rules.episode import Episode, format_board
 from playbench.hidden_rules.files import MAX_DATA_BYTES, MAX_RULE_BYTES, DataFolder, is_file, is_folder
@@ -238,7 +238,7 @@ class Outline:
         return cls(settings.rule_id, settings.max_boards, settings.incentive, settings.is_free, assistants)
 
     def __str__(self) -> str:
-        words = [counted(self.max_boards, "board"), self.incentive or "no incentive"]
+        words = [pluralize(self.max_boards, "board"), self.incentive or "no incentive"]
         words += ["free feedback"] * self.free_feedback
         for role, assistant in enumerate(self.assistants):
             if assistant:
@@ -287,7 +287,7 @@ class PlanCheck:
     @property
     def summary(self) -> str:
         players = KINDS[self.plan.kind] + ", one of them a bot" * any(trial_list.partner for trial_list in self.lists)
-        return f"The plan is for {players}, with {counted(len(self.lists), 'usable trial list')}."
+        return f"The plan is for {players}, with {pluralize(len(self.lists), 'usable trial list')}."
 
 
 def check_plan(catalogue: Catalogue, name: str) -> PlanCheck:

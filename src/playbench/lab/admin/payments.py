@@ -9,15 +9,15 @@ from playbench.lab.admin.privacy import platform_id, prolific_study
 from playbench.lab.export.rule_game import csv_lines
 from playbench.lab.participants import Participant, participants
 from playbench.lab.store.runs import Party
-from playbench.outputs import Kind
+from playbench.outputs import OutputKind
 from playbench.server.formats import instant
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"
     "base,bonus,total,condition"
 )
-PAYMENT_LIST: Final = Kind("a list of payments as `playbench lab pay` wrote it", f"{_PAYMENTS}(,assignmentId)?\n")
-BONUS_LIST: Final = Kind("a list of bonuses for Prolific", r"(\w+,\d+\.\d\d\n)+(\w+,?[\d.]*)?\Z")
+PAYMENT_LIST: Final = OutputKind("a list of payments as `playbench lab pay` wrote it", f"{_PAYMENTS}(,assignmentId)?\n")
+BONUS_LIST: Final = OutputKind("a list of bonuses for Prolific", r"(\w+,\d+\.\d\d\n)+(\w+,?[\d.]*)?\Z")
 _MAX_AMOUNT: Final = 1_000_000
 
 

@@ -36,7 +36,7 @@ from playbench.lab.export.tidy import (
 )
 from playbench.lab.participants import participants
 from playbench.lab.store.runs import LabStore, Party
-from playbench.outputs import Drafts, PathLike, explaining_failure, require_folder, require_writable
+from playbench.outputs import Drafts, PathLike, explain_failure, require_folder, require_writable
 
 _CONTENTS: Final = "export.json"
 _TABLES: Final = ("attempts.csv", "episodes.csv", "participants.csv", "PlayerInfo.csv", "Episode.csv", "advice.csv")
@@ -172,7 +172,7 @@ class _Folder:
         """Return the ids of those who are in the export that is here."""
         if not is_file(file := self._root / "PlayerInfo.csv"):
             return []
-        with explaining_failure(file), file.open(encoding="utf-8", errors="replace", newline="") as opened:
+        with explain_failure(file), file.open(encoding="utf-8", errors="replace", newline="") as opened:
             return [row.get("playerId") or "" for row in csv.DictReader(opened)]
 
     def has_other_data(self, source: str) -> bool:
@@ -202,7 +202,7 @@ class _Folder:
         """Return the files and the source of the export that is here."""
         if not is_file(file := self._root / _CONTENTS):
             return [], None
-        with explaining_failure(file), suppress(ValueError):
+        with explain_failure(file), suppress(ValueError):
             match json.loads(file.read_bytes()):
                 case {"format": int(), "files": list(names)} as contents:
                     ours = [name for name in map(str, names) if name in _TABLES or _PLAYER_FILE.fullmatch(name)]

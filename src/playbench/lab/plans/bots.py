@@ -10,7 +10,7 @@ from typing import Any, Final, Protocol
 from playbench.bots.registry import plan_bot
 from playbench.bots.spec import BotSpec
 from playbench.core.chance import Chance
-from playbench.core.declarations import Parameter, declared
+from playbench.core.declarations import Parameter, declarations_of
 from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot, Referee
 from playbench.core.snapshot import RoundLog
@@ -94,7 +94,7 @@ class _GameBot:
         game._luck, game._rule = JavaRandom(key), None
         game._in_play = deepcopy(series[-1]) if self._spec.is_oracle else None
         if bot.looks_ahead:
-            referee.past = RoundLog(game, is_new=False)
+            referee.round_log = RoundLog(game, is_new=False)
         return game
 
 
@@ -105,5 +105,5 @@ def _parse_spec(name: str) -> BotSpec:
 
 @cache
 def _game_factory(is_free: bool) -> GameFactory:
-    parameters = {name: parameter.default for name, parameter in declared(HiddenRules, Parameter).items()}
+    parameters = {name: parameter.default for name, parameter in declarations_of(HiddenRules, Parameter).items()}
     return GameFactory(HiddenRules, 1, parameters | {"feedback": "free" if is_free else "fixed"}, None)

@@ -9,14 +9,14 @@ from pydantic_core import PydanticSerializationError, to_json
 from playbench.bots.explain import is_bare_answer, mind_of
 from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, wording
 from playbench.core.chance import Chance
-from playbench.core.decisions import Announcement, Decision, Event, Suggestion, checked_point
+from playbench.core.decisions import Announcement, Decision, Event, Suggestion, validate_point
 from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.factory import GameFactory
-from playbench.core.game import Game, verdict
+from playbench.core.game import Game, winners_of
 from playbench.core.internals import game_of
 from playbench.core.referee import Question
 from playbench.core.serialize import ORACLE, SPECTATOR, label, to_plain
-from playbench.core.text import outcome
+from playbench.core.text import describe_outcome
 from playbench.core.view import draw_for_all, positions
 from playbench.learning.examples import Example
 from playbench.learning.trees import ExampleCollector
@@ -114,7 +114,9 @@ class Person:
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now.")
         return (
-            checked_point(decision.name, decision.ranges, choice) if decision.ranges else question.options.index(choice)
+            validate_point(decision.name, decision.ranges, choice)
+            if decision.ranges
+            else question.options.index(choice)
         )
 
 
@@ -178,9 +180,9 @@ class PageSpectator(Spectator):
                 name: to_plain(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
             }
         if self._is_over:
-            winners, _ = verdict(game)
+            winners, _ = winners_of(game)
             frame["ending"] = {
-                "words": outcome(game),
+                "words": describe_outcome(game),
                 "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
             }
         written = self._within_limits(as_json(frame))

@@ -16,7 +16,7 @@ import playbench
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
 from playbench.bots.trees import Tree
-from playbench.core.declarations import Parameter, declared, questions, strategies
+from playbench.core.declarations import Parameter, declarations_of, questions, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.serialize import label
 from playbench.loader.importing import is_library
@@ -268,7 +268,7 @@ class Loader:
                 job.factory()
         trees = self._own_files.trees(game_class)
         parameters, own = [], trees.names
-        for name, parameter in declared(game_class, Parameter).items():
+        for name, parameter in declarations_of(game_class, Parameter).items():
             value = job.parameters[name]
             usual, files = self._readings.named_by(value) if isinstance(value, str) else (None, [])
             if usual and not parameter.among:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from playbench.bots.phase_space.bot import offers
 from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
 from playbench.bots.search.solver import _has_secrets
-from playbench.core.declarations import Parameter, declared, questions
+from playbench.core.declarations import Parameter, declarations_of, questions
 from playbench.core.errors import InputError
 from playbench.core.game import Game
 from playbench.core.match import MatchState
@@ -144,7 +144,9 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         job.factory()  # so that a faulty workbook stops the server, rather than the first table
         require_fit_to_serve(job)
     entry, files, origins = gather(job)
-    public = {name: parameter for name, parameter in declared(game_class, Parameter).items() if not parameter.secret}
+    public = {
+        name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
+    }
     edition = Edition(
         kind="playbench",
         game=spelling(job.source.name),

@@ -21,12 +21,12 @@ from playbench.bots.registry import plan_bot
 from playbench.core.decisions import Announcement, Event
 from playbench.core.errors import IllegalChoiceError, InputError, PlaybenchError, ReplayError
 from playbench.core.factory import GameFactory
-from playbench.core.game import Game, lead
+from playbench.core.game import Game, score_lead
 from playbench.core.internals import seated
 from playbench.core.match import MatchState
 from playbench.core.record import identifier
 from playbench.core.referee import Bot
-from playbench.core.replay import Chain
+from playbench.core.replay import LinkedList
 from playbench.core.serialize import SPECTATOR, label
 from playbench.core.view import draw_for_all, positions
 from playbench.loader.failures import failure_of
@@ -71,7 +71,7 @@ class LiveMatch(MatchState):
         later = self.copy(self.advisers)
         later.feed(seat, pick)
         later.news = later.history.last(len(later.history) - len(self.history))
-        later.opening = replace(later.opening, history=Chain(skipped=len(later.opening.history)))
+        later.round_start = replace(later.round_start, history=LinkedList(skipped=len(later.round_start.history)))
         choice, words = (
             (decision.options[pick], decision.labels[pick]) if isinstance(pick, int) else (pick, label(pick))
         )
@@ -170,7 +170,7 @@ def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
     """The winners share first place. The rest follow by their side's score, unless all have lost together."""
     players, is_joint = seated(game), game.is_won() is not None
     merits = [
-        math.inf if seat in winners else 0 if is_joint else lead(players, seat, game.lowest_wins)
+        math.inf if seat in winners else 0 if is_joint else score_lead(players, seat, game.lowest_wins)
         for seat in range(len(players))
     ]
     return [1 + sum(other > own for other in merits) for own in merits]
