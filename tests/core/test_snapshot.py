@@ -62,7 +62,7 @@ def test_a_moulds_casts_keep_aliases_and_share_nothing_that_can_change():
     assert player is twin.players[1] is in_set.pop() is by_name["a"].owner is not spoilt.players[1]
     assert list(by_player.items()) == [(0, 1), (player, by_name["a"]), (its_token, 2)]
     assert (by_player[player] is by_name["a"], by_name["a"].wounds, numbers) == (True, [3], {5, 13})
-    assert (player._game, twin._parts, twin._rules) == (twin, [twin.deck, player.hand], game._factory)
+    assert (player._game, twin._parts, twin._factory) == (twin, [twin.deck, player.hand], game._factory)
     assert (list(player.hand), twin.deck.draw_many(30)) == (list(leader.hand), game.deck.draw_many(30))
 
 
