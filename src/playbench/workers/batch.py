@@ -113,7 +113,7 @@ class LoadedJob:
 
         The stage's own bots count only if it `has_played` some of them.
         """
-        batch.faults, batch.files = self.faults(may_skip=True), opened_files.news()
+        batch.faults, batch.files = self.faults(may_skip=True), opened_files.take_log()
         own = [bot for lineup in self.lineups for bot in lineup]
         bots = [(bot.label, idle) for bot, idle in zip(own, idle_natively, strict=False)]
         batch.idle = _idle_in_all(bots + [(bot.label, bot.unused_answers()) for bot in own if has_played])

@@ -71,7 +71,7 @@ def _files_opened(jobs: Sequence[Job], timeout: float) -> dict[Path, bool]:
 
 
 def _opened_in_loading(loaded: LoadedJob) -> dict[str, str | None]:
-    return opened_files.news()
+    return opened_files.take_log()
 
 
 # What a cluster's machines need besides Playbench itself: the designer's files.

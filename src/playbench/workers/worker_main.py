@@ -103,7 +103,7 @@ class _RequestHandler:
             self._shared_progress = shared_progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
         global_state.watch_this_process()
         if config.paths.notes_files:
-            opened_files.start_noting()
+            opened_files.start_log()
 
         def break_off(number: int, frame: object) -> None:
             if shared_progress[0] == shared_progress[1]:

@@ -21,6 +21,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.serialize import label
 from playbench.loader.importing import is_library
 from playbench.loader.job import Job, leading_strategy, make_job, seat_counts
+from playbench.loader.opened_files import on_open
 from playbench.outputs import start_of_text
 from playbench.playtest.spectator import Level
 from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
@@ -46,7 +47,7 @@ class Readings:
         self._unwatched: set[str] | None = None
         self._untold: dict[str, Stamp] = {}
         self._untold_writes: set[str] = set()
-        sys.addaudithook(self._overhear)
+        on_open(self._on_open)
         sys.meta_path.append(self)
 
     def note(self, files: Iterable[str | Path]) -> None:
@@ -94,13 +95,9 @@ class Readings:
             if folder in self.homes or (path is not None and self._is_designers(stem)):
                 self._untold |= {str(file): stamp_of(file) for file in (Path(f"{stem}.py"), stem / "__init__.py")}
 
-    def _overhear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or not isinstance(arguments[0], str | os.PathLike):
-            return
-        name = os.path.abspath(arguments[0])  # noqa: PTH100 (it must not touch the disk)
-        if name.endswith(".pyc") and "__pycache__" in name:
-            name = str(Path(name).parent.with_name(Path(name).name.partition(".")[0] + ".py"))
-        if arguments[2] & (os.O_WRONLY | os.O_RDWR):
+    def _on_open(self, path: Path, is_written: bool) -> None:
+        name = os.path.normpath(path)
+        if is_written:
             if name in self._opened and name not in self._written and not name.endswith(".py"):
                 self._untold_writes.add(name)
             self._written.add(name)
