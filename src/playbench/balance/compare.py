@@ -10,18 +10,7 @@ from typing import Any
 import numpy as np
 
 from playbench.balance import evidence
-from playbench.balance.evidence import (
-    Grid,
-    TableCell,
-    Whisker,
-    gap_span,
-    listed,
-    mean_figure,
-    mean_span,
-    percent,
-    sentences,
-    signed,
-)
+from playbench.balance.evidence import Whisker, gap_span, listed, mean_figure, mean_span, percent, sentences, signed
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import failures
 from playbench.balance.stats import Estimate, Numbers, holm
@@ -33,6 +22,7 @@ from playbench.loader.job import Bots, Data, Job, require_whole
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import RunOptions
+from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import BatchOptions, Mode
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
@@ -182,7 +172,10 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
             "b": {"name": names[1], "params": b.job.parameters},
             "changes": {x.name: {"a": x.a, "b": x.b, "change": x.change, "is_sure": x in sure} for x in everything},
         },
-        _evidence=[_grid("Wins", wins, sure, has_scale=True), _grid("Statistics", stats, sure, has_scale=False)],
+        _evidence=[
+            _text_table("Wins", wins, sure, has_scale=True),
+            _text_table("Statistics", stats, sure, has_scale=False),
+        ],
     )
 
 
@@ -216,13 +209,13 @@ def _mean_of_seats(table: Numbers) -> Numbers:
     return run_options
 
 
-def _grid(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> Grid:
+def _text_table(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> TextTable:
     rows: list[list[TableCell]] = []
     for one in differences:
         a, b, change, span = one.cells()
         whisker = [Whisker(one.change, is_alarming=one in sure)] * has_scale
         rows.append([one.name, a, b, change, *whisker, span, "sure" * (one in sure)])
-    return Grid(title, ["", "A", "B", "Change", *[""] * has_scale, "Interval", ""], rows)
+    return TextTable(["", "A", "B", "Change", *[""] * has_scale, "Interval", ""], rows, title=title)
 
 
 # `compare`.

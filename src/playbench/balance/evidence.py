@@ -5,49 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from playbench.balance.stats import Estimate
+from playbench.terminal import PageOnlyCell, TextTable
 
 # The tables and charts behind a finding, as plain data for a page or a terminal to lay out.
 
 
 @dataclass(frozen=True)
-class Whisker:
+class Whisker(PageOnlyCell):
     """An interval, drawn on a scale that its table shares, beside a band that marks what would be fine."""
 
     estimate: Estimate
     band: float = 0.0
     is_alarming: bool = False
-
-
-@dataclass(frozen=True)
-class Shaded:
-    """A cell of a matrix."""
-
-    text: str
-    note: str
-    shade: float
-    """From -1 for a bad loss to 1 for a clear win."""
-
-
-@dataclass(frozen=True)
-class CommandCell:
-    text: str
-
-
-TableCell = str | Whisker | Shaded | CommandCell
-
-
-@dataclass(frozen=True)
-class Grid:
-    title: str
-    headings: Sequence[str]
-    rows: Sequence[Sequence[TableCell]]
-    words: int = 1
-    """How many columns, from the left, hold words rather than figures."""
-    remark: str = ""
-
-    @property
-    def is_matrix(self) -> bool:
-        return any(isinstance(cell, Shaded) for row in self.rows for cell in row)
 
 
 @dataclass(frozen=True)
@@ -78,7 +47,7 @@ class Chart:
     """An x to point out."""
 
 
-Evidence = Grid | Chart
+Evidence = TextTable | Chart
 
 
 # Figures and lists, as they read in a sentence.

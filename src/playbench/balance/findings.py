@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from playbench.balance.evidence import Evidence
-from playbench.balance.render import TITLES
+from playbench.balance.render import TITLES, as_frame, as_page, print_report
 from playbench.balance.stats import Estimate
 from playbench.core.errors import nearest
 from playbench.outputs import OutputKind, PathLike, require_file_name, require_replaceable, write_file
+from playbench.terminal import capture
 
 FORMAT = 1
 
@@ -84,20 +85,13 @@ class Report:
 
         It replaces an earlier report of the same command. Any other file is refused, unless you say `overwrite=True`.
         """
-        from playbench.balance.render import as_page
-
         file = destination(path, self.command, overwrite)
         write_file(file, json.dumps(self.to_json(), indent=2) if file.suffix.lower() == ".json" else as_page(self))
 
     def __repr__(self) -> str:
-        from playbench.balance.render import print_report
-        from playbench.terminal import printout
-
-        return printout(lambda console: print_report(console, self))
+        return capture(lambda console: print_report(console, self))
 
     def _repr_html_(self) -> str:
-        from playbench.balance.render import as_frame
-
         return as_frame(self)
 
 

@@ -10,17 +10,12 @@ from html import escape
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any
 
-import jinja2
-import matplotlib
-from markupsafe import Markup
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 from rich.console import Console
 
-from playbench.balance.evidence import Chart, ChartLine, CommandCell, Grid, Shaded, TableCell, Whisker
+from playbench.balance.evidence import Chart, ChartLine, Whisker
 from playbench.core.serialize import label
 from playbench.core.text import pluralize, printable
-from playbench.terminal import Bar, TextTable, print_table, say
+from playbench.terminal import TextTable, print_table, say
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Finding, Report, Status
@@ -66,9 +61,9 @@ def print_report(console: Console, report: Report) -> None:
     say(console, f"{report.game}: {particulars(report)}", "bold")
     for finding in ranked(report):
         _print_finding(console, finding)
-        for grid in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
-            if isinstance(grid, Grid) and grid.rows:
-                print_table(console, _as_table(grid))
+        for table in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
+            if isinstance(table, TextTable) and table.rows:
+                print_table(console, table)
     if report.command == "report" or not report.complete:
         say(console, f"\n{headline(report)}", "bold")
 
@@ -81,21 +76,6 @@ def _print_finding(console: Console, finding: Finding) -> None:
         say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
     if finding.command:
         say(console, f"  {finding.command}", "cyan")
-
-
-def _as_table(grid: Grid) -> TextTable:
-    columns = [at for at, cell in enumerate(grid.rows[0]) if not isinstance(cell, Whisker)]
-    rows: list[list[str | Bar]] = [[_text(row[at]) for at in columns] for row in grid.rows]
-    corner, *headings = (grid.headings[at] or " " for at in columns)
-    if grid.is_matrix:
-        return TextTable([corner, *headings], rows, grid.words, f"{grid.title}. {grid.remark}")
-    return TextTable([corner.strip() or grid.title, *headings], rows, grid.words, grid.remark)
-
-
-def _text(cell: TableCell) -> str:
-    if isinstance(cell, Shaded):
-        return f"{cell.text} ({cell.note})"
-    return cell.text if isinstance(cell, CommandCell) else str(cell)
 
 
 # A chart as SVG to put inside a page. Its colours are the page's, so it follows light and dark.
@@ -129,6 +109,10 @@ _STYLE: Any = {
 
 def as_svg(chart: Chart, salt: str) -> str:
     """The `salt` keeps its ids apart from those of the page's other charts."""
+    import matplotlib
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
     with matplotlib.rc_context(matplotlib.rcParamsDefault), matplotlib.rc_context(_STYLE | {"svg.hashsalt": salt}):
         figure = Figure(figsize=(5.6, 3.1), layout="constrained")
         axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
@@ -178,20 +162,12 @@ def _adapted(tag: str) -> str:
 
 _MARGIN = 0.04
 
-_PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader("playbench.balance"),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    undefined=jinja2.StrictUndefined,
-)
-
 
 class _Scale:
     """Places the whiskers of a table, in percent of their cell's width."""
 
-    def __init__(self, grid: Grid) -> None:
-        whiskers = [cell for row in grid.rows for cell in row if isinstance(cell, Whisker)]
+    def __init__(self, table: TextTable) -> None:
+        whiskers = [cell for row in table.rows for cell in row if isinstance(cell, Whisker)]
         ends = [end for one in whiskers for end in (*one.estimate.interval, one.band, -one.band, one.estimate.is_share)]
         ends = [0.0, *filter(math.isfinite, ends)]
         self._low, self._width = min(ends), max(ends) - min(ends) or 1.0
@@ -205,12 +181,22 @@ class _Scale:
 
 
 def as_page(report: Report) -> str:
+    import jinja2
+    from markupsafe import Markup
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("playbench.balance"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
     charts = count()
 
     def svg(chart: Chart) -> Markup:
         return Markup(as_svg(chart, salt=str(next(charts))))  # Matplotlib escapes the texts
 
-    return _PAGES.get_template("report.html").render(
+    return templates.get_template("report.html").render(
         report=report,
         title=TITLES[report.command],
         findings=ranked(report),

@@ -15,7 +15,7 @@ from playbench.core.serialize import label, to_plain
 from playbench.core.text import pluralize
 from playbench.loader.failures import PERCENTILES, Failure, failure_details, failure_heading
 from playbench.loader.job import Job
-from playbench.terminal import Bar, TextTable, html_table, print_table, say
+from playbench.terminal import BarCell, TableCell, TextTable, capture, html_table, print_table, say
 from playbench.workers.tally import Distribution, Tally
 
 # What a run found.
@@ -104,12 +104,9 @@ class Result:
         return data
 
     def __repr__(self) -> str:
-        from playbench.terminal import printout
-
-        return printout(lambda console: print_result(console, self))
+        return capture(lambda console: print_result(console, self))
 
     def _repr_html_(self) -> str:
-
         return as_html(self)
 
 
@@ -260,14 +257,14 @@ def remarks(result: Result) -> list[str]:
 
 
 def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
-    rows: list[list[str | Bar]] = [
+    rows: list[list[TableCell]] = [
         [
             str(number),
             titled(one.bot, one.oracle),
             f"{one.win_share:.1%}",
             f"{one.interval[0]:.1%} to {one.interval[1]:.1%}",
             f"{one.mean_score:,.2f}",
-            Bar(one.win_share),
+            BarCell(one.win_share),
         ]
         for number, one in enumerate(standings)
     ]
@@ -276,7 +273,7 @@ def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
 
 def _numbers(stats: dict[str, Statistic]) -> TextTable:
     shares = next(iter(stats.values())).percentiles
-    rows: list[list[str | Bar]] = [
+    rows: list[list[TableCell]] = [
         [
             name + "*" * (figures.by_seat is not None),
             _figure(figures.mean),
@@ -294,7 +291,7 @@ def _numbers(stats: dict[str, Statistic]) -> TextTable:
 
 def _texts(name: str, texts: Frequencies) -> TextTable:
     shares = list(texts.frequencies.items())
-    rows: list[list[str | Bar]] = [[text, f"{share:.1%}", Bar(share)] for text, share in shares[:_MAX_TEXTS_SHOWN]]
+    rows: list[list[TableCell]] = [[text, f"{share:.1%}", BarCell(share)] for text, share in shares[:_MAX_TEXTS_SHOWN]]
     rest = shares[_MAX_TEXTS_SHOWN:]
     remark = f"{pluralize(len(rest), 'other')} make up {sum(share for _, share in rest):.1%}." if rest else ""
     return TextTable([name, "Share", ""], rows, remark=remark if shares else "Too many different texts to count.")

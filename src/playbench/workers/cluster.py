@@ -15,8 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from distributed import get_worker
-
 from playbench.core.errors import InputError, PlaybenchError, RulesError
 from playbench.core.text import pluralize
 from playbench.loader.job import Job
@@ -27,6 +25,11 @@ from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task
 from playbench.workers.worker import Worker
 from playbench.workers.worker_main import PackedJob, WorkerPaths, mirrored
+
+try:
+    import distributed
+except ImportError:
+    raise InputError("--cluster needs Dask. Install Playbench with its extra: pip install '.[cluster]'") from None
 
 # The Dask worker's side. It never imports the rules: it runs lanes of its own, just as the designer's machine does.
 
@@ -42,7 +45,9 @@ class _RemoteWorker:
 
     def __init__(self, parcel: FileArchive) -> None:
         self._parcel = parcel
-        self._mirror = mirror = Path(tempfile.mkdtemp(prefix="playbench-", dir=get_worker().local_directory)).resolve()
+        self._mirror = mirror = Path(
+            tempfile.mkdtemp(prefix="playbench-", dir=distributed.get_worker().local_directory)
+        ).resolve()
         for name, content in parcel.files.items():
             mirrored(name, mirror).parent.mkdir(parents=True, exist_ok=True)
             mirrored(name, mirror).write_bytes(content)
@@ -108,7 +113,7 @@ class _RemoteWorker:
 def play(
     parcel: FileArchive, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None
 ) -> Batch:
-    require_edition(parcel.edition, edition(), get_worker().address)
+    require_edition(parcel.edition, edition(), distributed.get_worker().address)
     with _lock:
         remote = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _RemoteWorker(parcel))
     return remote.play(packed, games, batch_options, compiling)
@@ -128,12 +133,6 @@ def require_edition(ours: str, theirs: str, worker: str) -> None:
 
 # The designer's side: a crew whose lanes hand their batches to a Dask scheduler.
 
-
-try:
-    import distributed
-
-except ImportError:
-    raise InputError("--cluster needs Dask. Install Playbench with its extra: pip install '.[cluster]'") from None
 
 _CONNECTING_SECONDS = 5
 _PATIENCE_SECONDS = 60

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from playbench.balance.baseline import Baseline
-from playbench.balance.evidence import Chart, ChartLine, Evidence, Grid, figure, sentences
+from playbench.balance.evidence import Chart, ChartLine, Evidence, figure, sentences
 from playbench.balance.findings import Finding
 from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
@@ -14,6 +14,7 @@ from playbench.loader.failures import failure_of
 from playbench.loader.job import Bots, listed_bots, player_count, require_whole
 from playbench.playtest.result import Result, sum_up
 from playbench.playtest.runner import GivenUpError
+from playbench.terminal import TextTable
 from playbench.workers.batch import BatchOptions
 
 
@@ -72,7 +73,7 @@ def _evidence(section: Section) -> list[Evidence]:
         ChartLine(str(name), {float(x): float(y) for x, y in curve.items()}) for name, curve in section.curves.items()
     ]
     evidence: list[Evidence] = [Chart("", section.x_label, section.y_label, lines)] if lines else []
-    return [*evidence, Grid("", list(map(str, headings)), rows)] if rows else evidence
+    return [*evidence, TextTable(list(map(str, headings)), rows)] if rows else evidence
 
 
 def _cell(value: object) -> str:

@@ -47,7 +47,7 @@ def ask(ground: Baseline) -> Finding | None:
             "the chance of any false win to 5%. A bot that does not know a faction's tricks makes it look weak."
         ),
         details={"dominant": robin.dominant(names), "hopeless": robin.hopeless(names), **robin.to_json()},
-        _evidence=[robin.grid("Wins of each row when it meets each column", f"The average is {even}.")],
+        _evidence=[robin.text_table("Wins of each row when it meets each column", f"The average is {even}.")],
     )
 
 

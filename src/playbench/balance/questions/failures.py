@@ -2,10 +2,11 @@
 
 from dataclasses import asdict, replace
 
-from playbench.balance.evidence import CommandCell, Grid, TableCell, listed, quoted, sentences
+from playbench.balance.evidence import listed, quoted, sentences
 from playbench.balance.findings import Finding
 from playbench.balance.study import ExperimentFailure, Study
 from playbench.core.text import pluralize
+from playbench.terminal import CommandCell, TableCell, TextTable
 
 QUESTION = "Did anything crash or stall?"
 
@@ -45,7 +46,7 @@ def ask(study: Study) -> Finding:
             "off sooner, at ten times the usual longest."
         ),
         details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in mishaps]},
-        _evidence=[Grid("Failed games", ["What happened", "Replay"], rows, 2)] if rows else [],
+        _evidence=[TextTable(["What happened", "Replay"], rows, 2, title="Failed games")] if rows else [],
     )
 
 

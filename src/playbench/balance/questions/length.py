@@ -9,10 +9,7 @@ from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Chart,
     ChartLine,
-    CommandCell,
     Evidence,
-    Grid,
-    TableCell,
     Whisker,
     figure,
     mean_figure,
@@ -27,6 +24,7 @@ from playbench.balance.findings import Finding
 from playbench.balance.stats import Estimate
 from playbench.balance.study import average, tie_share
 from playbench.core.text import pluralize
+from playbench.terminal import CommandCell, TableCell, TextTable
 from playbench.workers.tally import Distribution, Tally
 
 QUESTION = "How long is a game, and how does it end?"
@@ -50,10 +48,12 @@ def ask(ground: Baseline) -> Finding | None:
         rows: list[list[TableCell]] = [
             [name, percent(x.value), Whisker(x), share_span(x)] for name, x in endings.items()
         ]
-        evidence.append(Grid("Endings", ["Ending", "Share", "", "Interval"], rows))
+        evidence.append(TextTable(["Ending", "Share", "", "Interval"], rows, title="Endings"))
     if extremes:
         evidence.append(
-            Grid("Games worth a look", ["Game", "Replay"], [[k, CommandCell(v)] for k, v in extremes.items()], 2)
+            TextTable(
+                ["Game", "Replay"], [[k, CommandCell(v)] for k, v in extremes.items()], 2, title="Games worth a look"
+            )
         )
     commonest = next(iter(endings), "")
     return Finding(
@@ -102,13 +102,15 @@ def _endings(tally: Tally) -> dict[str, Estimate]:
     return {name: Estimate.share([1, 0], [games, tally.finished - games]) for name, games in ranked}
 
 
-def _by_count(tallies: dict[int, Tally]) -> Grid:
+def _by_count(tallies: dict[int, Tally]) -> TextTable:
     rows: list[list[TableCell]] = []
     for count, tally in tallies.items():
         rounds, decisions = average(tally.stats["rounds", None]), average(tally.stats["decisions", None])
         run_options = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
         rows.append([str(count), *run_options, percent(tie_share(tally).value), f"{tally.failed:,}"])
-    return Grid("By the number of players", ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows)
+    return TextTable(
+        ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows, title="By the number of players"
+    )
 
 
 def _histogram(values: Distribution, unit: str, players: int) -> Chart:

@@ -8,8 +8,6 @@ import numpy as np
 
 from playbench.balance.baseline import Baseline, OptionUsage
 from playbench.balance.evidence import (
-    Grid,
-    TableCell,
     Whisker,
     figure,
     gap_span,
@@ -28,6 +26,7 @@ from playbench.balance.study import Sample
 from playbench.core.text import pluralize
 from playbench.sheets.grid import Cell
 from playbench.sheets.workbook import Workbook
+from playbench.terminal import TableCell, TextTable
 
 # From a card's name to its row in the workbook, and the number there that stands out.
 
@@ -181,7 +180,7 @@ def ask(ground: Baseline) -> Finding | None:
             "options": [_as_json(trial, verdict) for trial, verdict in verdicts.items()],
             "never_chosen": [{"decision": option.decision, "option": option.name} for option in unchosen],
         },
-        _evidence=[_grid(name, verdicts, limit) for name in sorted({option.decision for option in options})],
+        _evidence=[_text_table(name, verdicts, limit) for name in sorted({option.decision for option in options})],
     )
 
 
@@ -245,7 +244,7 @@ def _names(trials: list[OptionTrial]) -> list[str]:
     return list(dict.fromkeys(str(trial.option) for trial in trials))
 
 
-def _grid(decision: str, verdicts: dict[OptionTrial, str], limit: float) -> Grid:
+def _text_table(decision: str, verdicts: dict[OptionTrial, str], limit: float) -> TextTable:
     trials = [trial for trial in verdicts if trial.option.decision == decision]
     rows: list[list[TableCell]] = [
         [
@@ -260,11 +259,11 @@ def _grid(decision: str, verdicts: dict[OptionTrial, str], limit: float) -> Grid
         ]
         for trial in trials
     ]
-    return Grid(
-        "Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quoted(decision)}",
+    return TextTable(
         ["Option", "Worth", "", "Interval", "Always", "Never", "Chosen", "Takers win"],
         rows,
         remark="Always and Never are the points gained by each rule, against leaving it to the bot and to luck.",
+        title="Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quoted(decision)}",
     )
 
 

@@ -6,20 +6,10 @@ from itertools import combinations, product
 import numpy as np
 
 from playbench.balance.baseline import Baseline, OptionUsage
-from playbench.balance.evidence import (
-    Grid,
-    TableCell,
-    Whisker,
-    figure,
-    listed,
-    mean_figure,
-    mean_of,
-    mean_span,
-    sentences,
-    signed,
-)
+from playbench.balance.evidence import Whisker, figure, listed, mean_figure, mean_of, mean_span, sentences, signed
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, Numbers, benjamini_hochberg
+from playbench.terminal import TableCell, TextTable
 
 QUESTION = "Are any two cards or options stronger together?"
 
@@ -104,11 +94,11 @@ def ask(ground: Baseline) -> Finding | None:
             ],
         },
         _evidence=[
-            Grid(
-                "The likeliest pairs",
+            TextTable(
                 ["Pair", "Bonus", "", "Interval", "Worth"],
                 rows,
                 remark="Worth is the points of wins gained with both, against neither.",
+                title="The likeliest pairs",
             )
         ],
     )

@@ -9,8 +9,6 @@ import numpy as np
 
 from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
-    Grid,
-    TableCell,
     Whisker,
     figure,
     gap_span,
@@ -27,6 +25,7 @@ from playbench.balance.stats import Estimate, holm
 from playbench.balance.study import NoTimeError, seat_edges, tallied_wins
 from playbench.core.declarations import Parameter, declarations_of
 from playbench.loader.job import Job
+from playbench.terminal import TableCell, TextTable
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import TaskResults
 
@@ -67,7 +66,7 @@ class SeatAdvantage:
         share = share_of(self.edges[self.worst] + self.even)
         return f"seat {self.worst} wins {share}, where an even share is {percent(self.even)}"
 
-    def grid(self, title: str) -> Grid:
+    def text_table(self, title: str) -> TextTable:
         rows: list[list[TableCell]] = [
             [
                 str(seat),
@@ -78,7 +77,7 @@ class SeatAdvantage:
             ]
             for seat, edge in enumerate(self.edges)
         ]
-        return Grid(title, ["Seat", "Wins", "", "Edge", "Interval"], rows)
+        return TextTable(["Seat", "Wins", "", "Edge", "Interval"], rows, title=title)
 
     def to_json(self) -> dict[str, object]:
         seats = [{"win_share": edge + self.even, "edge": edge} for edge in self.edges]
@@ -115,7 +114,7 @@ class _Nudge(NamedTuple):
         return isinstance(self.new, float) or abs(self.new - self.old) > 1
 
 
-def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[Grid]]:
+def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[TextTable]]:
     """Advice, the command that follows it, and the evidence."""
     study, table = ground.study, ground.study.table_of(ground.bot, players)
     if not (nudges := _nudges(table)):
@@ -141,7 +140,9 @@ def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str
         remark += (
             f" Games crash or never end with {listed(broken, 'or')}. low= and high= in param() rule out such values."
         )
-    grid = Grid(f"What moves the edge with {players} players", ["Change", "Points", "", "Interval"], rows, 1, remark)
+    text_table = TextTable(
+        ["Change", "Points", "", "Interval"], rows, 1, remark, title=f"What moves the edge with {players} players"
+    )
     promising = [
         (change.value, at)
         for at, change in enumerate(changes)
@@ -151,9 +152,13 @@ def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str
     are_sure = holm(changes)
     helpful = [(gain, at) for gain, at in promising if are_sure[at]]
     if promising and not helpful:
-        return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [grid]
+        return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
     if not helpful:
-        return f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_LEVER}", "", [grid]
+        return (
+            f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_LEVER}",
+            "",
+            [text_table],
+        )
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
     (name, old, new, _), left = nudges[at], unfairness + gain
     low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
@@ -164,7 +169,7 @@ def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str
     return (
         f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it {effect}.",
         study.command("tune", *options, "--target", "fair-seats", leave_out=name),
-        [grid],
+        [text_table],
     )
 
 
@@ -228,7 +233,10 @@ def ask(ground: Baseline) -> Finding | None:
             "unfair if an edge is surely real and beyond that."
         ),
         details={"tolerance": study.tolerance, "counts": [one.to_json() for one in seatings.values()]},
-        _evidence=[*(one.grid(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()), *evidence],
+        _evidence=[
+            *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()),
+            *evidence,
+        ],
     )
 
 
@@ -254,7 +262,7 @@ def _sameness(all_results: list[TaskResults]) -> str:
     return "Every game went the same way, so this tells of one line of play only." if is_same else ""
 
 
-def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[Grid]]:
+def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
     if worst.status == "problem":
         return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
     return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []

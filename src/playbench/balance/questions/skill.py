@@ -6,8 +6,6 @@ from itertools import pairwise
 from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import (
     Evidence,
-    Grid,
-    TableCell,
     Whisker,
     figure,
     gap_span,
@@ -24,6 +22,7 @@ from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
 from playbench.bots.registry import usual_bot
 from playbench.bots.spec import BotSpec
 from playbench.playtest.result import failures_of
+from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import BatchOptions
 from playbench.workers.tasks import Task, TaskResults
 
@@ -149,7 +148,7 @@ def ask(ground: Baseline) -> Finding | None:
             ground.stand_in,
         ),
         details={"rungs": [{"bot": one.bot.label, "win_share": one.wins, "mean_score": one.score} for one in rungs]},
-        _evidence=[_grid(ground, rungs), *([] if ground.is_contest else _by_count(ground))],
+        _evidence=[_text_table(ground, rungs), *([] if ground.is_contest else _by_count(ground))],
     )
 
 
@@ -192,7 +191,7 @@ def _difficulty(ground: Baseline, rungs: list[SkillLevel]) -> tuple[Status, str,
     return "note", f"{'It depends on skill' if rises else 'Skill makes no sure difference'}: {shares}.", ""
 
 
-def _grid(ground: Baseline, rungs: list[SkillLevel]) -> Grid:
+def _text_table(ground: Baseline, rungs: list[SkillLevel]) -> TextTable:
     rows: list[list[TableCell]] = [
         [
             rung.bot.label,
@@ -205,7 +204,7 @@ def _grid(ground: Baseline, rungs: list[SkillLevel]) -> Grid:
         for rung in rungs
     ]
     title = f"Wins at a table of {ground.bot.label}" if ground.is_contest else "Wins at each skill"
-    return Grid(title, ["Bot", "Wins", "", "Interval", "Mean score", "Games"], rows)
+    return TextTable(["Bot", "Wins", "", "Interval", "Mean score", "Games"], rows, title=title)
 
 
 def _by_count(ground: Baseline) -> list[Evidence]:
@@ -216,4 +215,8 @@ def _by_count(ground: Baseline) -> list[Evidence]:
         wins, games = tallied_wins(results.tally, count)
         share = Estimate.share(wins[:, 0], games)
         rows.append([str(count), percent(share.value), Whisker(share), share_span(share)])
-    return [Grid(f"Wins of {ground.bot.label} by the number of players", ["Players", "Wins", "", "Interval"], rows)]
+    return [
+        TextTable(
+            ["Players", "Wins", "", "Interval"], rows, title=f"Wins of {ground.bot.label} by the number of players"
+        )
+    ]

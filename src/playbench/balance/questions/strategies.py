@@ -6,11 +6,12 @@ from itertools import combinations, permutations
 import numpy as np
 
 from playbench.balance.baseline import Baseline
-from playbench.balance.evidence import Grid, Shaded, TableCell, listed, percent, points, sentences, share_of, share_span
+from playbench.balance.evidence import listed, percent, points, sentences, share_of, share_span
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, Numbers, holm
 from playbench.bots.spec import BotSpec
 from playbench.loader.job import Job
+from playbench.terminal import MatrixCell, TableCell, TextTable
 
 # Who beats whom, among strategies or factions.
 
@@ -72,9 +73,9 @@ class RoundRobin:
         chain = ", which beats ".join([*rest, first])
         return f"There is a cycle, as in rock-paper-scissors: {first} beats {chain}."
 
-    def grid(self, title: str, remark: str) -> Grid:
+    def text_table(self, title: str, remark: str) -> TextTable:
         rows = [[one, *(self._cell(one, other) for other in self.names)] for one in self.names]
-        return Grid(title, ["", *self.names], rows, remark=remark)
+        return TextTable(["", *self.names], rows, remark=remark, title=title)
 
     def to_json(self) -> dict[str, object]:
         matrix = {
@@ -95,7 +96,7 @@ class RoundRobin:
             return ""
         share, is_decided = self.shares[one, other], self.beats(one, other) or self.beats(other, one)
         shade = max(-1.0, min(self.edges[one, other].value / _DEEPEST_SHADE, 1.0)) * is_decided
-        return Shaded(percent(share.value), share_span(share), shade)
+        return MatrixCell(percent(share.value), share_span(share), shade)
 
 
 def _others(one: str, among: Sequence[str]) -> list[str]:
@@ -149,7 +150,7 @@ def ask(ground: Baseline, part: float = _PART, games: int | None = None) -> Find
             "has written may beat them all."
         ),
         details={"even_share": even, "dominant": robin.dominant(rivals) if rivals[1:] else None, **robin.to_json()},
-        _evidence=[robin.grid(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")],
+        _evidence=[robin.text_table(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")],
     )
 
 

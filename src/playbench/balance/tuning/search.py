@@ -4,18 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from playbench.balance.evidence import (
-    Chart,
-    ChartLine,
-    Evidence,
-    Grid,
-    TableCell,
-    Whisker,
-    listed,
-    mean_figure,
-    percent,
-    sentences,
-)
+from playbench.balance.evidence import Chart, ChartLine, Evidence, Whisker, listed, mean_figure, percent, sentences
 from playbench.balance.findings import Finding, Report, Status
 from playbench.balance.questions import failures
 from playbench.balance.study import Budget, Study, earnest_job, require_tolerance, studying
@@ -37,6 +26,7 @@ from playbench.loader.job import Bots, Data, Job
 from playbench.loader.sources import Wanted
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import RunOptions
+from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import Batch, BatchOptions, Mode
 from playbench.workers.pool import LocalPool
 from playbench.workers.progress import Reporter
@@ -98,7 +88,7 @@ def outcome(race: Race, knobs: list[TunedParameter], best: Candidate, fresh: Tal
                 for one in tried
             ],
         },
-        _evidence=[*_charts(race, knobs, best), *target.evidence(fresh), _grid(race, knobs, best)],
+        _evidence=[*_charts(race, knobs, best), *target.evidence(fresh), _text_table(race, knobs, best)],
     )
 
 
@@ -125,7 +115,7 @@ def _charts(race: Race, knobs: list[TunedParameter], best: Candidate) -> Iterato
         yield Chart(f"{target.label} by {knob.name}", knob.name, target.label, [*lines, level], shares, at)
 
 
-def _grid(race: Race, knobs: list[TunedParameter], best: Candidate) -> Grid:
+def _text_table(race: Race, knobs: list[TunedParameter], best: Candidate) -> TextTable:
     target, [first, *others] = race.target, knobs
     shown = sorted((one for one in race.candidates.values() if one.miss.games), key=lambda one: one.miss.value)
     shown = shown[: _MAX_ROWS // 4 if others else _MAX_ROWS]
@@ -146,7 +136,7 @@ def _grid(race: Race, knobs: list[TunedParameter], best: Candidate) -> Grid:
         for one in shown
     ]
     headings = [*(knob.name for knob in knobs), *names, "Off by", "Games", ""]
-    return Grid("The best candidates" if others else "Candidates", headings, rows, words=len(knobs))
+    return TextTable(headings, rows, words=len(knobs), title="The best candidates" if others else "Candidates")
 
 
 # `tune`.

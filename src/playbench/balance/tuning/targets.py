@@ -211,7 +211,7 @@ class FairSeats(Target):
         return self._seating(tally).in_words()
 
     def evidence(self, tally: Tally) -> list[Evidence]:
-        return [self._seating(tally).grid("The best, on fresh seeds")]
+        return [self._seating(tally).text_table("The best, on fresh seeds")]
 
     def _seating(self, tally: Tally) -> SeatAdvantage:
         return SeatAdvantage.of(tally, self.job.players, self.tolerance)
