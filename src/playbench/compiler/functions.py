@@ -21,7 +21,7 @@ FIRST_ITERABLE: Final = ".0"
 _SCOPES: Final = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 _MANGLED: Final[dict[type, str]] = {ast.Attribute: "attr", ast.Name: "id", ast.arg: "arg"}
 """Where Python renames a private name inside a class."""
-_TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "playtest", "compiler")
+_TRANSLATED_PACKAGES: Final = ("core", "parts", "bots", "games", "workers", "compiler")
 _generated_sources: Final[dict[str, str]] = {}
 
 ANY_FUNCTION: Final = "any function"
