@@ -8,7 +8,10 @@ from playbench.core.player import Player
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 
-# The bots that play at random.
+DEALT: Final = "deck.deal"
+"""Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
+
+_MAX_LABELS_CACHED: Final = 4096
 
 
 class UniformBot(Bot):
@@ -17,18 +20,18 @@ class UniformBot(Bot):
     def __init__(self) -> None:
         super().__init__()
         self.looks_at_game = False
-        self._among = 0
+        self._option_count = 0
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        self._among = len(options)
+        self._option_count = len(options)
         return self.chance._below(len(options))
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        self._among = 0
+        self._option_count = 0
         return {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
 
     def explain(self) -> tuple[float, str]:
-        return 1 / self._among if self._among else 0.0, "It was picked at random."
+        return 1 / self._option_count if self._option_count else 0.0, "It was picked at random."
 
 
 class WeightedBot(UniformBot):
@@ -40,19 +43,16 @@ class WeightedBot(UniformBot):
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         values = [self.chance.random() for _ in options]
-        self._among, self._highest = len(options), max(values)
+        self._option_count, self._highest = len(options), max(values)
         return values.index(self._highest)
 
     def explain(self) -> tuple[float, str]:
         confidence, reason = super().explain()
-        return confidence, f"It drew the highest random value, {self._highest:.2f}." if self._among else reason
-
-
-# Any bot, made to slip now and then.
+        return confidence, f"It drew the highest random value, {self._highest:.2f}." if self._option_count else reason
 
 
 class FallibleBot(Bot):
-    """With probability `error`, it takes one of the options that its inner bot did not choose.
+    """Wraps a bot, and with probability `error` takes one of the options that it did not choose.
 
     With a `halftime`, the probability halves every so many of its decisions in a game, so it seems to learn.
     """
@@ -62,7 +62,7 @@ class FallibleBot(Bot):
         self.looks_at_game = inner.looks_at_game
         self.looks_ahead = inner.looks_ahead
         self._inner = inner
-        self._initial = error
+        self._initial_error = error
         self._halftime = halftime
         self._decisions = 0
         self._error = error
@@ -75,12 +75,12 @@ class FallibleBot(Bot):
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         pick = self._inner.choose(me, name, options, about)
-        if len(options) > 1 and self._slips():
+        if len(options) > 1 and self._draw_mistake():
             return (pick + 1 + self.chance._below(len(options) - 1)) % len(options)
         return pick
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        if self._slips():
+        if self._draw_mistake():
             return {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
         return self._inner.choose_within(me, name, ranges, about)
 
@@ -93,36 +93,30 @@ class FallibleBot(Bot):
     def unused_answers(self) -> dict[str, list[str]]:
         return self._inner.unused_answers()
 
-    def _slips(self) -> bool:
-        self._error = self._initial * 0.5 ** (self._decisions / self._halftime)
+    def _draw_mistake(self) -> bool:
+        self._error = self._initial_error * 0.5 ** (self._decisions / self._halftime)
         self._decisions += 1
         self._slipped = self.chance.happens(self._error)
         return self._slipped
 
 
-# Experiments on a seat: make it take an option, or keep it from one, whatever its bot would do.
-
-
-DEALT: Final = "deck.deal"
-"""Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
-
-_MAX_LABELS_KEPT: Final = 4096
-
-
 class LabelCache:
-    """`label`, remembered for the cards that are offered again and again."""
+    """A cache of `label`, for the cards that are offered again and again."""
 
     def __init__(self) -> None:
-        self._known: dict[int, tuple[object, str]] = {}
+        self._cache: dict[int, tuple[object, str]] = {}
 
     def of(self, option: object) -> str:
         if type(option) is str:
             return option
-        known = self._known.get(id(option))
+        known = self._cache.get(id(option))
         if known is None:
-            if len(self._known) > _MAX_LABELS_KEPT:
-                self._known.clear()
-            known = self._known[id(option)] = (option, label(option))  # holding the option keeps its id its own
+            if len(self._cache) > _MAX_LABELS_CACHED:
+                self._cache.clear()
+            known = self._cache[id(option)] = (
+                option,
+                label(option),
+            )  # holding the option keeps its id from being reused
         return known[1]
 
 
@@ -140,16 +134,16 @@ class SteeredBot(Bot):
         self.banned = banned
         self.labels = LabelCache()
         self.owed: list[str] = []
-        """The forced cards that it has not yet been dealt in this game."""
+        """The forced cards that the bot has not yet been dealt in this game."""
         self._inner = inner
 
     def begin(self, key: Word) -> None:
-        self._inner.begin(key)  # the luck that it has when left alone
+        self._inner.begin(key)  # the key that it would have if it were not steered
         super().begin(~key)
         self.owed = self.forced[DEALT].copy() if DEALT in self.forced else []
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
-        pick = self._inner.choose(me, name, options, about)  # asked in any case, to keep its luck in step
+        pick = self._inner.choose(me, name, options, about)  # asked in any case, to keep its generator in step
         if name in self.forced and self.labels.of(options[pick]) not in self.forced[name]:
             wanted = self.positions(options, self.forced[name], True)
             if wanted:
@@ -167,7 +161,10 @@ class SteeredBot(Bot):
         return [at for at in range(len(options)) if (self.labels.of(options[at]) in labels) == is_among]
 
     def _second_choice(self, me: Player, name: str, allowed: list[Any], about: object) -> int:
-        """A search imagines the true options, and a strategy may insist on its answer. Luck then decides."""
+        """Return a pick among the `allowed` options.
+
+        It is random for a search, which plays on the true options, and for a strategy that insists on its answer.
+        """
         if not self.looks_ahead:
             try:
                 return self._inner.choose(me, name, allowed, about)
@@ -176,8 +173,8 @@ class SteeredBot(Bot):
         return self.chance._below(len(allowed))
 
 
-def steer_deal(player: Player, cards: list[Any], usual: int) -> int:
-    """Which of the unseen `cards` is dealt to `player`, where luck has picked the `usual` one."""
+def steer_deal(player: Player, cards: list[Any], drawn: int) -> int:
+    """Return the position of the unseen card to deal to `player`, in place of the one that was `drawn`."""
     bots = referee_of(game_of(player)).bots
     steered = [bot for bot in bots if isinstance(bot, SteeredBot)]
     withheld: list[str] = []
@@ -190,6 +187,6 @@ def steer_deal(player: Player, cards: list[Any], usual: int) -> int:
             withheld += bot.banned.get(DEALT, [])
         else:
             withheld += [card for card in bot.owed if len(bot.positions(cards, [card], True)) == 1]
-    if withheld and steered[0].labels.of(cards[usual]) in withheld:
-        return steered[0].chance.pick(steered[0].positions(cards, withheld, False) or [usual])
-    return usual
+    if withheld and steered[0].labels.of(cards[drawn]) in withheld:
+        return steered[0].chance.pick(steered[0].positions(cards, withheld, False) or [drawn])
+    return drawn

@@ -1,7 +1,7 @@
-"""What a bot had in mind at its last choice, as plain data for the simulator to draw.
+"""Explanations of a bot's last choice, as plain data for the simulator to draw.
 
-A bot, or the `Suggestion` that a strategy returned, may have two methods. `_mind()` gives the data, whose `kind` says
-how to draw it. `_training()` says how the bot is learning, in words that follow its name. Nothing is worked out
+A bot, or the `Suggestion` that a strategy returned, may have two methods. `_explanation()` gives the data, whose `kind`
+says how to draw it. `_training()` says how the bot is learning, in words that follow its name. Nothing is worked out
 until they are called, so a playtest pays nothing.
 """
 
@@ -12,7 +12,7 @@ from playbench.core.decisions import Suggestion
 
 
 def thinkers(bot: Any) -> Iterator[Any]:
-    """The bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
+    """Yield the bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
     while bot is not None:
         yield bot
         if getattr(bot, "_slipped", False):
@@ -24,8 +24,8 @@ def thinkers(bot: Any) -> Iterator[Any]:
 
 
 def mind_of(bot: Any) -> dict[str, Any] | None:
-    """None if its confidence and its reason are all that there is to tell."""
-    return next(_asked(bot, "_mind"), None)
+    """Return the data behind a bot's last choice, or None if it has only a confidence and a reason."""
+    return next(_call_on_delegates(bot, "_mind"), None)
 
 
 def is_bare_answer(bot: Any) -> bool:
@@ -35,14 +35,15 @@ def is_bare_answer(bot: Any) -> bool:
 
 
 def training_of(bot: Any) -> list[str]:
-    notes = [note for note in _asked(bot, "_training") if note]
-    for thinker in thinkers(bot):
-        if (halftime := getattr(thinker, "_halftime", 0)) and halftime < float("inf"):
+    """Return the notes on how a bot is learning, each in words that follow its name."""
+    notes = [note for note in _call_on_delegates(bot, "_training") if note]
+    for delegate in thinkers(bot):
+        if (halftime := getattr(delegate, "_halftime", 0)) and halftime < float("inf"):
             notes.append(f"is in training: its slips halve every {halftime:g} decisions")
-        if getattr(thinker, "_last_call", None) is not None and thinker.memory:
+        if getattr(delegate, "_last_call", None) is not None and delegate.memory:
             notes.append("may learn as it plays: it keeps a memory of this game")
     return notes
 
 
-def _asked(bot: Any, method: str) -> Iterator[Any]:
-    return (getattr(thinker, method)() for thinker in thinkers(bot) if hasattr(type(thinker), method))
+def _call_on_delegates(bot: Any, method: str) -> Iterator[Any]:
+    return (getattr(delegate, method)() for delegate in thinkers(bot) if hasattr(type(delegate), method))

@@ -8,17 +8,15 @@ from importlib import import_module
 from typing import Any
 
 from playbench.bots.phase_space import bot as phase_space
-from playbench.bots.phase_space.bot import offers
 from playbench.bots.spec import SKILL_KEYS, BotSpec, Settings, badge_of, bind, over_preset, read_arguments, settings_of
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
 from playbench.sheets.values import fitted
 
-# From a bot's name on the command line, such as `hold:20` or `mcts:200:error=0.1`, to a plan for it.
+Code = Strategy | Callable[..., Any]
 
-
-ENTRY_POINTS = "playbench.bots"
+_ENTRY_POINTS = "playbench.bots"
 
 # These are imported only when named, so that a command starts sooner.
 GENERAL_BOTS = {
@@ -29,16 +27,33 @@ GENERAL_BOTS = {
     "solver": "playbench.bots.search.solver:SolverBot",
     "tree": "playbench.bots.trees:TreeBot",
 }
-ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
+_ERROR_RATES = {"easy": 0.3, "medium": 0.1, "hard": 0.0}
 PRESETS = {"easy": "mcts:25:skill=easy", "medium": "mcts:150:skill=medium", "hard": "mcts:1000"}
 
-Code = Strategy | Callable[..., Any]
+_TITLES = {
+    "random": "Random",
+    "random-weighted": "Weighted random",
+    "greedy": "Greedy",
+    "mcts": "Tree search",
+    "solver": "Solver",
+    "phase-space": "Phase space",
+}
+_PRESET_DESCRIPTIONS = {
+    "easy": "Thinks a little, and often slips.",
+    "medium": "Thinks, and slips now and then.",
+    "hard": "Thinks hard about each move.",
+}
+_AIMING_PRESET_DESCRIPTIONS = {
+    "easy": "Overlooks the best shots, and its hand shakes.",
+    "medium": "Finds good shots, with a fairly steady hand.",
+    "hard": "Finds the best shot, and seldom misses it.",
+}
 
 
 def bot_names(game_class: type) -> list[str]:
-    """The game's own strategies, which come before any other bot of the same name, and then the rest."""
-    offered = [phase_space.NAME] if offers(game_class) else []
-    return list(dict.fromkeys([*strategies(game_class), *offered, *GENERAL_BOTS, *PRESETS, *_plugged_in()]))
+    """Return the game's own strategies, which come before any other bot of the same name, and then the rest."""
+    offered = [phase_space.NAME] if phase_space.offers(game_class) else []
+    return list(dict.fromkeys([*strategies(game_class), *offered, *GENERAL_BOTS, *PRESETS, *_plugin_bots()]))
 
 
 def usual_bot(game_class: type) -> str:
@@ -46,66 +61,67 @@ def usual_bot(game_class: type) -> str:
 
 
 def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
-    """The proper name and the code of a bot; or for a preset, the words that it stands for."""
-    name = _spelling(wanted)
+    """Return the proper name and the code of a bot; or for a preset, the words that it stands for."""
+    name = _normalize_name(wanted)
     for own, strategy in strategies(game_class).items():
-        if _spelling(own) == name:
+        if _normalize_name(own) == name:
             return own, strategy
     if name in PRESETS:
-        return name, (phase_space.PRESETS if offers(game_class) else PRESETS)[name]
+        return name, (phase_space.PRESETS if phase_space.offers(game_class) else PRESETS)[name]
     if name == phase_space.NAME:
         return name, phase_space.strategy_for(game_class, usual_bot(game_class))
-    target = GENERAL_BOTS.get(name) or _plugged_in().get(name)
+    target = GENERAL_BOTS.get(name) or _plugin_bots().get(name)
     if target is None:
         raise InputError(f"There is no bot {wanted!r} for this game. {nearest(wanted, bot_names(game_class))}")
-    return name, _imported(target)
+    return name, _import_bot(target)
 
 
 def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotSpec:
-    """`wanted` is `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
+    """Return the spec of a bot: `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
     if callable(wanted):
         return plan_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
     name, *words = (word.strip() for word in wanted.split(":"))
     name, code = find_bot(game_class, name)
     if isinstance(code, Strategy) and name in GENERAL_BOTS and not settings_of(code) and _without_skill(words, {}):
-        code = _imported(GENERAL_BOTS[name])  # a game's own `tree` does not stand in the way of `tree:FILE`
+        code = _import_bot(GENERAL_BOTS[name])  # a game's own `tree` does not stand in the way of `tree:FILE`
     if name in _asked_by:
         raise InputError(f"The strategy {name!r} leaves decisions to itself, through otherwise=.")
     if isinstance(code, str):
         base, *preset = code.split(":")
-        if base == phase_space.NAME:  # the usual preset takes the game's other decisions
+        if base == phase_space.NAME:  # the general preset takes the game's other decisions
             code = phase_space.strategy_for(game_class, PRESETS[name])
         else:
-            code = _imported(GENERAL_BOTS[base])
-        plan = plan_code(game_class, name, code, over_preset(settings_of(code), words, preset), _asked_by)
-        return replace(plan, label=":".join([name, *words]))
+            code = _import_bot(GENERAL_BOTS[base])
+        spec = plan_code(game_class, name, code, over_preset(settings_of(code), words, preset), _asked_by)
+        return replace(spec, label=":".join([name, *words]))
     return plan_code(game_class, name, code, words, _asked_by)
 
 
 def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotSpec:
+    """Return the spec of a strategy, a function or a class, with the arguments that `words` give it."""
     settings = settings_of(code)
     own = _without_skill(words, settings)
     arguments = read_arguments(name, settings, own)
     skill = dict(word.split("=", 1) for word in words if word not in own)
-    plan = _with_skill(BotSpec(":".join([name, *words])), skill)
+    spec = _with_skill(BotSpec(":".join([name, *words])), skill)
     if isinstance(code, Strategy):
         otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
         bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
-        return phase_space.plan_for(code, replace(plan, bindings=bindings, otherwise=otherwise), arguments)
+        return phase_space.spec_for(code, replace(spec, bindings=bindings, otherwise=otherwise), arguments)
     if not isinstance(code, type):
-        return replace(plan, bindings={EVERY_DECISION: bind(code, arguments)})
+        return replace(spec, bindings={EVERY_DECISION: bind(code, arguments)})
     if hasattr(code, "verify"):
         code.verify(game_class, **arguments)
     if issubclass(code, Bot):
-        return replace(plan, built_in=code, arguments=arguments | _playout_policy(game_class, code, arguments))
+        return replace(spec, built_in=code, arguments=arguments | _playout_policy(game_class, code, arguments))
     if (choose := getattr(code, "choose", None)) is None:
         raise InputError(f"The bot {name!r} needs a method choose(self, game, me, options).")
     bindings = {EVERY_DECISION: bind(choose, {}, is_method=True)}
-    return replace(plan, bindings=bindings, new_mind=partial(code, **arguments))
+    return replace(spec, bindings=bindings, make_instance=partial(code, **arguments))
 
 
 def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> dict[str, BotSpec]:
-    """For a bot that imagines whole games: the strategy to play them by, unless it is to learn one."""
+    """Return the strategy for a searching bot's rollouts, as an argument; nothing if it is to learn one."""
     name = arguments.get("playout", "default")
     if name == "default" and name not in strategies(game_class):
         name = "learned"
@@ -117,78 +133,57 @@ def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> 
     return {"policy": plan_code(game_class, found, replace(strategy, otherwise=""), [])}
 
 
-def _with_skill(plan: BotSpec, given: dict[str, str]) -> BotSpec:
+def _with_skill(spec: BotSpec, given: dict[str, str]) -> BotSpec:
     preset = given.get("skill", "hard")
-    if preset not in ERROR_RATES:
-        raise InputError(f"There is no skill {preset!r}. {nearest(preset, ERROR_RATES)}")
-    error = fitted(given.get("error", ERROR_RATES[preset]), float, f"The error of {plan.label!r}")
-    halftime = fitted(given["halftime"], float, f"The halftime of {plan.label!r}") if "halftime" in given else math.inf
+    if preset not in _ERROR_RATES:
+        raise InputError(f"There is no skill {preset!r}. {nearest(preset, _ERROR_RATES)}")
+    error = fitted(given.get("error", _ERROR_RATES[preset]), float, f"The error of {spec.label!r}")
+    halftime = fitted(given["halftime"], float, f"The halftime of {spec.label!r}") if "halftime" in given else math.inf
     if not 0 <= error <= 1 or halftime <= 0 or (halftime < math.inf and not error):
-        raise InputError(f"In {plan.label!r}, error is from 0 to 1, and a halftime is above 0 and needs an error.")
-    return replace(plan, error=error, halftime=halftime)
+        raise InputError(f"In {spec.label!r}, error is from 0 to 1, and a halftime is above 0 and needs an error.")
+    return replace(spec, error=error, halftime=halftime)
 
 
 def _without_skill(words: list[str], settings: Settings) -> list[str]:
-    """The words that are for the bot's own code."""
+    """Return the words that are for the bot's own code."""
     keys = tuple(f"{key}=" for key in SKILL_KEYS if key not in settings)
     return [word for word in words if not word.startswith(keys)]
 
 
-def _imported(target: str) -> Any:
+def _import_bot(target: str) -> Any:
     module, _, attribute = target.partition(":")
     return getattr(import_module(module), attribute)
 
 
-def _plugged_in() -> dict[str, str]:
+def _plugin_bots() -> dict[str, str]:
     from importlib.metadata import entry_points
 
-    return {_spelling(point.name): point.value for point in entry_points(group=ENTRY_POINTS)}
+    return {_normalize_name(point.name): point.value for point in entry_points(group=_ENTRY_POINTS)}
 
 
-def _spelling(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return name.casefold().replace("_", "-")
-
-
-# What is said of a bot wherever one is offered: by `list`, at a table and in the simulator.
-
-
-_TITLES = {
-    "random": "Random",
-    "random-weighted": "Weighted random",
-    "greedy": "Greedy",
-    "mcts": "Tree search",
-    "solver": "Solver",
-    "phase-space": "Phase space",
-}
-_PRESETS = {
-    "easy": "Thinks a little, and often slips.",
-    "medium": "Thinks, and slips now and then.",
-    "hard": "Thinks hard about each move.",
-}
-_AIMING_PRESETS = {
-    "easy": "Overlooks the best shots, and its hand shakes.",
-    "medium": "Finds good shots, with a fairly steady hand.",
-    "hard": "Finds the best shot, and seldom misses it.",
-}
 
 
 @dataclass(frozen=True)
 class BotListing:
+    """What is said of a bot wherever one is offered: by `list`, at a table and in the simulator."""
+
     name: str
     title: str
     description: str
     icon: str
     arguments: dict[str, Any]
-    """The default of each; None if it has none."""
+    """The default of each argument; None if it has none."""
     oracle: bool
 
 
 def listing_of(game_class: type, name: str) -> BotListing:
     _, code = find_bot(game_class, name)
     if isinstance(code, str):
-        described = _AIMING_PRESETS if offers(game_class) else _PRESETS
-        return BotListing(name, name, f"{described[name]} The same as {code}.", "", {}, False)
+        descriptions = _AIMING_PRESET_DESCRIPTIONS if phase_space.offers(game_class) else _PRESET_DESCRIPTIONS
+        return BotListing(name, name, f"{descriptions[name]} The same as {code}.", "", {}, False)
     documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
-    badge = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
+    info = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
     arguments = {key: None if one.default is one.empty else one.default for key, one in settings_of(code).items()}
-    return BotListing(name, badge.title, badge.description, badge.icon, arguments, is_oracle(code))
+    return BotListing(name, info.title, info.description, info.icon, arguments, is_oracle(code))

@@ -43,7 +43,7 @@ class StrategyCall:
 
 
 def _supply(wanted: int, options: Any, decision: str, about: object, bot: "ScriptedBot") -> object:
-    """One of the things that are `SUPPLIED`. A strategy may sort or shorten its options, so it gets a copy."""
+    """Return one of the things that are `SUPPLIED`. A strategy may sort or shorten its options, so it gets a copy."""
     if wanted == 0:
         return options.copy() if isinstance(options, list) else dict(options)
     return decision if wanted == 1 else about if wanted == 2 else bot.chance if wanted == 3 else bot.memory
@@ -53,9 +53,9 @@ class ScriptedBot(Bot):
     """Consults the strategy's function for each decision that has more than one option."""
 
     def __init__(
-        self, calls: dict[str, StrategyCall], otherwise: Bot | None, new_mind: Any, is_oracle: bool = False
+        self, calls: dict[str, StrategyCall], otherwise: Bot | None, make_instance: Any, is_oracle: bool = False
     ) -> None:
-        """If there is a `new_mind`, it makes an object for each game whose method `choose` is the function."""
+        """`make_instance`, if given, makes an object for each game, whose method `choose` is the function."""
         super().__init__()
         self.is_oracle = is_oracle
         self.looks_at_game = not is_oracle
@@ -63,7 +63,7 @@ class ScriptedBot(Bot):
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
         self._general: StrategyCall | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
-        self._new_mind = new_mind
+        self._make_instance = make_instance
         self._passed_on: set[str] = set()
         self._last_decision: str = EVERY_DECISION
         self._last_call = self._general
@@ -77,11 +77,11 @@ class ScriptedBot(Bot):
             self.memory = {}
         if self._otherwise is not None:
             self._otherwise.begin(self.chance._word())
-        if self._new_mind is not None and self._general is not None:
-            self._general.function = self._new_mind().choose
+        if self._make_instance is not None and self._general is not None:
+            self._general.function = self._make_instance().choose
 
     def has_answer_to(self, decision: str) -> bool:
-        """Whether a function of its own answers the decision."""
+        """Return whether one of the bot's own functions answers the decision."""
         return self._general is not None or decision in self._named
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
@@ -89,7 +89,7 @@ class ScriptedBot(Bot):
             return 0
         call = self._last_call if name is self._last_decision else self._call_for(name)
         if call is None:
-            return self._stand_in(name).choose(me, name, options, about)
+            return self._fallback(name).choose(me, name, options, about)
         answer = self._last_answer = call.answer(me, options, name, about, self)
         is_word = type(answer) is str  # of equal words, the first is meant
         for position, option in enumerate(options):
@@ -100,19 +100,23 @@ class ScriptedBot(Bot):
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         call = self._call_for(name)
         if call is None:
-            return self._stand_in(name).choose_within(me, name, ranges, about)
+            return self._fallback(name).choose_within(me, name, ranges, about)
         answer = self._last_answer = call.answer(me, ranges, name, about, self)
         try:
             return validate_point(name, ranges, _choice_in(answer))
         except IllegalChoiceError as error:
-            raise self._blame(call, str(error)) from None
+            raise self._illegal_choice(call, str(error)) from None
 
     def explain(self) -> tuple[float, str]:
         answer: Any = self._last_answer
         if self._last_call is None:
-            return self._stand_in("").explain()
-        usual = summary_of(self._last_call.function) or f"The bot {self.label} says so."
-        return (float(answer.confidence), answer.reason or usual) if isinstance(answer, Suggestion) else (1.0, usual)
+            return self._fallback("").explain()
+        default_reason = summary_of(self._last_call.function) or f"The bot {self.label} says so."
+        return (
+            (float(answer.confidence), answer.reason or default_reason)
+            if isinstance(answer, Suggestion)
+            else (1.0, default_reason)
+        )
 
     def unused_answers(self) -> dict[str, list[str]]:
         return {name: sorted(self._passed_on - {""}) for name, call in self._named.items() if not call.was_used}
@@ -126,9 +130,9 @@ class ScriptedBot(Bot):
         if answer in options:
             return options.index(answer)
         problem = f"{answer!r} is not an option of {decision!r}. {nearest(label(answer), map(label, options))}"
-        raise self._blame(call, problem)
+        raise self._illegal_choice(call, problem)
 
-    def _stand_in(self, decision: str) -> Bot:
+    def _fallback(self, decision: str) -> Bot:
         self._passed_on.add(decision)
         if self._otherwise is None:
             raise RulesError(
@@ -137,7 +141,7 @@ class ScriptedBot(Bot):
             )
         return self._otherwise
 
-    def _blame(self, call: StrategyCall, problem: str) -> Any:
+    def _illegal_choice(self, call: StrategyCall, problem: str) -> Any:
         return IllegalChoiceError(problem)._blame_on(call.function)
 
 

@@ -15,36 +15,41 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
 from playbench.sheets.values import fitted, kind_of
 
-# How to make a bot. Unlike a bot, a plan can be sent to a worker.
-
+F = TypeVar("F", bound=Callable[..., Any])
 
 Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
 """The arguments of a `StrategyCall`."""
 
+Settings = dict[str, inspect.Parameter]
 
-def titled(label: str, is_oracle: bool) -> str:
-    return f"{label} (oracle)" if is_oracle else label
+SKILL_KEYS = ("error", "halftime", "skill")
+"""The arguments that every bot takes."""
+
+_SUPPLIED_HINT = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
 
 
 @dataclass(frozen=True)
 class BotSpec:
+    """How to make a bot. Unlike a bot, a spec can be sent to a worker."""
+
     label: str
     built_in: type[Bot] | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
-    """Those of the `built_in` class. A plan among them stands for the bot that it makes."""
+    """The arguments of the `built_in` class. A spec among them stands for the bot that it makes."""
     bindings: dict[str, Binding] = field(default_factory=dict)
-    """If it is not built in, the designer's function for each decision."""
-    new_mind: Callable[[], Any] | None = None
+    """The designer's function for each decision, if the bot is not built in."""
+    make_instance: Callable[[], Any] | None = None
+    """Makes the object of a custom bot that is a class."""
     otherwise: "BotSpec | None" = None
     file: tuple[Path, str] | None = None
-    """The file that a worker must import before it can read this plan, and the module's name."""
+    """The file that a worker must import before it can read this spec, and the module's name."""
     error: float = 0.0
     halftime: float = math.inf
     is_oracle: bool = False
-    """Whether it sees every secret. It follows from the code, and then travels with the plan."""
+    """Whether the bot sees every secret. This follows from the code, and then travels with the spec."""
 
     needs_python: ClassVar[bool] = False
-    """Whether its games must be played in plain Python."""
+    """Whether the bot's games must be played in plain Python."""
 
     def __post_init__(self) -> None:
         if any(map(is_oracle, self._code)) or (self.otherwise and self.otherwise.is_oracle):
@@ -53,11 +58,11 @@ class BotSpec:
     @property
     def _code(self) -> list[Any]:
         """The designer's functions, and their class or None."""
-        return [*(function for function, _, _ in self.bindings.values()), getattr(self.new_mind, "func", None)]
+        return [*(function for function, _, _ in self.bindings.values()), getattr(self.make_instance, "func", None)]
 
     @property
     def title(self) -> str:
-        """What to call it wherever its play is shown."""
+        """The bot's name wherever its play is shown."""
         return titled(self.label, self.is_oracle)
 
     def make(self) -> Bot:
@@ -68,7 +73,7 @@ class BotSpec:
                 name: StrategyCall(function, list(given), at) for name, (function, given, at) in self.bindings.items()
             }
             otherwise = self.otherwise.make() if self.otherwise else None
-            bot = ScriptedBot(calls, otherwise, self.new_mind, self.is_oracle)
+            bot = ScriptedBot(calls, otherwise, self.make_instance, self.is_oracle)
         bot.label = self.label
         if self.error:
             bot = FallibleBot(bot, self.error, self.halftime)
@@ -76,7 +81,7 @@ class BotSpec:
         return bot
 
     def lightened(self) -> tuple["BotSpec", float]:
-        """A plan that runs the same code, but briefly and repeatably; and how many times as long this one takes."""
+        """Return a spec that runs the same code briefly and repeatably, and how many times as long this one takes."""
         if self.otherwise is not None:
             otherwise, factor = self.otherwise.lightened()
             return replace(self, otherwise=otherwise), factor
@@ -87,31 +92,27 @@ class BotSpec:
 
     @property
     def modules(self) -> set[str]:
-        """Those that define its bot and the bots that this relies on."""
-        code = [one for plan in self.with_helpers() for one in (plan.built_in, *plan._code)]
+        """The modules that define the bot and the bots that it relies on."""
+        code = [one for spec in self.with_helpers() for one in (spec.built_in, *spec._code)]
         return {module for one in code if (module := getattr(one, "__module__", None))}
 
     def with_helpers(self) -> Iterator["BotSpec"]:
-        """This plan, and those of all the bots that its bot relies on."""
+        """Yield this spec, and those of all the bots that its bot relies on."""
         yield self
         for helper in (self.otherwise, *self.arguments.values()):
             if isinstance(helper, BotSpec):
                 yield from helper.with_helpers()
 
 
-# Matching the words after a bot's name to the parameters of its code.
+def titled(label: str, is_oracle: bool) -> str:
+    return f"{label} (oracle)" if is_oracle else label
 
 
-_ALSO = f"Only parameters called {', '.join(SUPPLIED)} are filled in for it."
-
-SKILL_KEYS = ("error", "halftime", "skill")
-"""Every bot takes these."""
-
-Settings = dict[str, inspect.Parameter]
+# A bot's arguments.
 
 
 def settings_of(code: Strategy | Callable[..., Any]) -> Settings:
-    """The arguments that the command line may give a strategy, a function or a class, in order."""
+    """Return the arguments that the command line may give a strategy, a function or a class, in order."""
     if isinstance(code, type):
         return {name: p for name, p in inspect.signature(code).parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD}
     functions = code.answers.values() if isinstance(code, Strategy) else [code]
@@ -119,7 +120,7 @@ def settings_of(code: Strategy | Callable[..., Any]) -> Settings:
 
 
 def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, Any]:
-    """Each word is `key=value`, or a value for the next of the `settings`."""
+    """Return the arguments that `words` give. Each is `key=value`, or a value for the next of the `settings`."""
     arguments: dict[str, Any] = {}
     for position, word in enumerate(words):
         key, equals, text = (piece.strip() for piece in word.partition("="))
@@ -136,12 +137,12 @@ def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, 
         arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
     for name, setting in settings.items():
         if name not in arguments and setting.default is setting.empty:
-            raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE. {_ALSO}")
+            raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE. {_SUPPLIED_HINT}")
     return arguments
 
 
 def over_preset(settings: Settings, words: list[str], preset: list[str]) -> list[str]:
-    """`words`, and then whatever of the `preset` they leave unsaid."""
+    """Return `words`, and then whatever of the `preset` they leave unsaid."""
 
     def by_key(words: list[str]) -> dict[str, str]:
         pairs = (word.split("=", 1) for word in words if "=" in word)
@@ -167,20 +168,19 @@ def after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> 
     return parameters[2:]
 
 
-# Marking a function or class as a bot that plays any game.
-
-
-F = TypeVar("F", bound=Callable[..., Any])
+# Custom bots.
 
 
 @dataclass(frozen=True)
 class BotInfo:
+    """A bot's title, description and icon."""
+
     title: str
     description: str
     icon: str = ""
 
 
-_BADGES: dict[tuple[str, str], BotInfo] = {}  # by module and name
+_CUSTOM_BOTS: dict[tuple[str, str], BotInfo] = {}  # by module and name
 
 
 @overload
@@ -196,13 +196,13 @@ def bot(code: Any = None, /, *, title: str = "", icon: str = "", oracle: bool = 
         return partial(bot, title=title, icon=icon, oracle=oracle)
     if oracle:
         declare_oracle(code)
-    _BADGES[code.__module__, code.__name__] = BotInfo(title or code.__name__, summary_of(code), icon)
+    _CUSTOM_BOTS[code.__module__, code.__name__] = BotInfo(title or code.__name__, summary_of(code), icon)
     return code
 
 
 def is_custom_bot(code: Any) -> bool:
-    return callable(code) and (getattr(code, "__module__", ""), getattr(code, "__name__", "")) in _BADGES
+    return callable(code) and (getattr(code, "__module__", ""), getattr(code, "__name__", "")) in _CUSTOM_BOTS
 
 
 def badge_of(code: Any, name: str) -> BotInfo:
-    return _BADGES[code.__module__, code.__name__] if is_custom_bot(code) else BotInfo(name, summary_of(code))
+    return _CUSTOM_BOTS[code.__module__, code.__name__] if is_custom_bot(code) else BotInfo(name, summary_of(code))

@@ -1,5 +1,7 @@
 """`Tree`, a decision tree that advises a player; its JSON file; and the bot `tree`."""
 
+from __future__ import annotations
+
 import inspect
 import io
 import json
@@ -28,36 +30,200 @@ from playbench.core.serialize import label
 from playbench.sheets.decoding import read_text
 from playbench.sheets.workbook import Workbook
 
-# What a tree is made of, to and from plain data.
-
+FORMAT = 1
 
 MAX_DEPTH = 64
 MAX_NODES = 20_000
+_MAX_FILE_BYTES = 20_000_000
 
-_FORK_KEYS = ("ask", "yes", "no")
+NOT_ON_OFFER = object()
+
+_FILE_KEYS = ("format", "game", "questions", "options", "tree")
+_BRANCH_KEYS = ("ask", "yes", "no")
 _LEAF_KEYS = ("do", "purity", "rows")
+_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|\s*\?$")
+_THEN = "-> "
+_FALLBACK = ", which is not on offer, so a choice at random"
+
+_PROBE_GAMES = 40
+_MAX_PROBE_DECISIONS = 200
+
+# Kept outside the trees, so that playing does not change a tree that is one of a game's globals.
+_VOCABULARIES: WeakKeyDictionary[Tree, dict[type, Vocabulary]] = WeakKeyDictionary()
+
+
+class Tree:
+    """A decision tree. `data` is an action's name, or `{"ask": question, "yes": data, "no": data}`.
+
+    An action is the name of one of the game's goals, or else an option's label. Case does not matter.
+    """
+
+    def __init__(self, data: Any, *, _source: str = "The tree") -> None:
+        self._root = _parse_tree(data, _source)
+        self._source = _source
+        self._saved = TreeFile(data, [], [])
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Tree:
+        """Read a JSON file that `playbench train` saved, or that was written by hand."""
+        saved = read(path)
+        tree = cls(saved.tree, _source=os.fspath(path))
+        tree._saved = saved
+        return tree
+
+    def __str__(self) -> str:
+        return outline(self._root)
+
+    def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
+        vocabulary = self._vocabulary(type(game))
+        node, path, answers = self._root, "", []
+        while isinstance(node, Branch):
+            name = vocabulary.question_called(node.question) or ""
+            answer = bool(vocabulary.questions[name](game, me))
+            answers.append(answer)
+            path += f"{name}? {'yes' if answer else 'no'} {_THEN}"
+            node = node.yes if answer else node.no
+        reason = (path or f"always {_THEN}") + node.action
+        choice = vocabulary.resolve(node.action, game, me, options, chance)
+        if choice is NOT_ON_OFFER:
+            return _TreeSuggestion(
+                _random_choice(options, chance), 0.0, reason + _FALLBACK, _descent=(self._root, vocabulary, answers)
+            )
+        return _TreeSuggestion(choice, node.purity, reason, _descent=(self._root, vocabulary, answers))
+
+    def check(self, game_class: type) -> None:
+        """Raise InputError if the game lacks one of the tree's questions or actions."""
+        vocabulary = self._vocabulary(game_class)
+        actions = dict.fromkeys(node.action for node in walk(self._root) if isinstance(node, Leaf))
+        doubtful = [action for action in actions if action not in self._saved.options]
+        _check_actions(doubtful, game_class, vocabulary, self._source)
+
+    def _vocabulary(self, game_class: type) -> Vocabulary:
+        known = _VOCABULARIES.setdefault(self, {})
+        if game_class not in known:
+            known[game_class] = self._fitting(Vocabulary(game_class))
+        return known[game_class]
+
+    def _fitting(self, vocabulary: Vocabulary) -> Vocabulary:
+        """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
+        if unknown := [name for name in self._saved.questions if not vocabulary.question_called(name)]:
+            origin = f" (those of {self._saved.game})" if self._saved.game else ""
+            raise InputError(
+                f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
+                f"{_suggest_question(unknown[0], vocabulary)} Train it again."
+            )
+        for node in walk(self._root):
+            if isinstance(node, Branch) and not vocabulary.question_called(node.question):
+                raise InputError(
+                    f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
+                    f"{_suggest_question(node.question, vocabulary)}"
+                )
+        return vocabulary
+
+
+@dataclass(frozen=True, eq=False)
+class _TreeSuggestion(Suggestion):
+    """A tree's suggestion, which remembers the path to its leaf."""
+
+    _descent: tuple[Node, Vocabulary, list[bool]] = field(kw_only=True, repr=False)
+    """The root, the game's vocabulary, and the answer at each branch."""
+
+    def __eq__(self, other: object) -> bool:
+        """Compare as the plain `Suggestion` that this stands for."""
+        return other == Suggestion(self.choice, self.confidence, self.reason)
+
+    __hash__ = Suggestion.__hash__
+
+    def _mind(self) -> dict[str, Any]:
+        node, vocabulary, answers = self._descent
+        forks: list[dict[str, Any]] = []
+        while isinstance(node, Branch):
+            name, answer = vocabulary.question_called(node.question) or "", answers[len(forks)]
+            node, other = (node.yes, node.no) if answer else (node.no, node.yes)
+            actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
+            forks.append(
+                {"name": name, "words": wording(vocabulary.questions[name]), "answer": answer, "else": actions}
+            )
+        goal = vocabulary.goal_called(node.action)
+        leaf = {"action": node.action, "words": wording(vocabulary.goals[goal]) if goal else "", "rows": node.rows}
+        return {"kind": "tree", "forks": forks, "leaf": leaf}
+
+    def _training(self) -> str:
+        rows = sum(leaf.rows for leaf in _leaves(self._descent[0]))
+        return f"has done its training: it follows a tree that was fitted to {rows:,} moves" if rows else ""
+
+
+def action_behind(suggestion: Suggestion) -> str | None:
+    """Return the leaf's action, if the suggestion came from a tree that could follow it."""
+    _, then, action = suggestion.reason.rpartition(_THEN)
+    return action if then and not action.endswith(_FALLBACK) else None
+
+
+def _suggest_question(question: str, vocabulary: Vocabulary) -> str:
+    return nearest(question, vocabulary.questions) if vocabulary.questions else "It declares none."
+
+
+def _random_choice(options: Any, chance: Any) -> Any:
+    if isinstance(options, dict):
+        return {axis: chance.uniform(low, high) for axis, (low, high) in options.items()}
+    return chance.pick(options)
+
+
+class TreeBot:
+    """Plays a decision tree from a JSON file, written by hand or saved by `playbench train`."""
+
+    def __init__(self, file: str) -> None:
+        self._tree = _load_cached(file, _version_of(file))
+
+    @classmethod
+    def verify(cls, game_class: type, file: str) -> None:
+        Tree.load(file).check(game_class)
+
+    def choose(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
+        return self._tree.advise(game, me, options, chance)
+
+
+@lru_cache(maxsize=16)
+def _load_cached(file: str, version: object) -> Tree:
+    """Load a tree once for each `version` of its file, although each game has a new bot."""
+    return Tree.load(file)
+
+
+def _version_of(file: str) -> object:
+    with suppress(OSError):
+        status = Path(file).expanduser().stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
+# Nodes.
 
 
 @dataclass(frozen=True)
 class Leaf:
+    """The end of a tree's path: a goal's name or an option's label."""
+
     action: str
     purity: float = 1.0
     """The share of the examples that came here in which the action was right."""
     rows: int = 0
-    """How many came here; 0 in a tree written by hand."""
+    """How many examples came here; 0 in a tree written by hand."""
 
 
 @dataclass(frozen=True)
 class Branch:
+    """One of the game's questions, with a subtree for each answer."""
+
     question: str
-    yes: "Node"
-    no: "Node"
+    yes: Node
+    no: Node
 
 
 Node = Leaf | Branch
 
 
-def parse(data: object, source: str) -> Node:
+def _parse_tree(data: object, source: str) -> Node:
     numbers = count(1)
 
     def node(data: object, path: tuple[str, ...]) -> Node:
@@ -67,15 +233,19 @@ def parse(data: object, source: str) -> Node:
             raise InputError(f"{source} is larger than the limit of {MAX_NODES:,} questions and actions.")
         place = f"{source}, at {' > '.join(path) or 'the top'}"
         if not isinstance(data, dict):
-            return _leaf({"do": data}, place)
+            return _parse_leaf({"do": data}, place)
         if "do" in data:
-            return _leaf(data, place)
-        check_keys(data, _FORK_KEYS, _FORK_KEYS, place)
+            return _parse_leaf(data, place)
+        _check_keys(data, _BRANCH_KEYS, _BRANCH_KEYS, place)
         if not isinstance(data["ask"], str) or not data["ask"].strip():
             raise InputError(f"{place}: 'ask' takes a question's name, not {data['ask']!r:.60}.")
         return Branch(data["ask"], node(data["yes"], (*path, "yes")), node(data["no"], (*path, "no")))
 
     return node(data, ())
+
+
+def _leaves(root: Node) -> list[Leaf]:
+    return [node for node in walk(root) if isinstance(node, Leaf)]
 
 
 def as_data(node: Node) -> Any:
@@ -92,7 +262,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def outline(node: Node, indent: str = "") -> str:
-    """The tree as indented text."""
+    """Return the tree as indented text."""
     if isinstance(node, Leaf):
         return node.action + f"  ({node.purity:.0%} of {node.rows:,})" * bool(node.rows)
     deeper = indent + "  "
@@ -100,7 +270,7 @@ def outline(node: Node, indent: str = "") -> str:
     return f"{asked}?\n{deeper}yes: {outline(node.yes, deeper)}\n{deeper}no: {outline(node.no, deeper)}"
 
 
-def check_keys(data: dict[Any, Any], known: tuple[str, ...], needed: tuple[str, ...], place: str) -> None:
+def _check_keys(data: dict[Any, Any], known: tuple[str, ...], needed: tuple[str, ...], place: str) -> None:
     for key in data:
         if key not in known:
             raise InputError(f"{place}: {key!r:.60} has no meaning here. {nearest(str(key), known)}")
@@ -109,8 +279,8 @@ def check_keys(data: dict[Any, Any], known: tuple[str, ...], needed: tuple[str, 
             raise InputError(f"{place}: {key!r} is missing.")
 
 
-def _leaf(data: dict[Any, Any], place: str) -> Leaf:
-    check_keys(data, _LEAF_KEYS, (), place)
+def _parse_leaf(data: dict[Any, Any], place: str) -> Leaf:
+    _check_keys(data, _LEAF_KEYS, (), place)
     action, purity, rows = data["do"], data.get("purity", 1.0), data.get("rows", 0)
     if type(action) is bool or not isinstance(action, str | int) or not str(action).strip():
         raise InputError(f"""{place}: expected an action's name or {{"ask", "yes", "no"}}, not {action!r:.60}.""")
@@ -121,39 +291,36 @@ def _leaf(data: dict[Any, Any], place: str) -> Leaf:
     return Leaf(str(action), float(purity), rows)
 
 
-# A game's questions and goals, found by name however that is spelt.
-
-
-NOT_ON_OFFER = object()
-
-_BETWEEN_WORDS = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|\s*\?$")
+# A game's questions and goals.
 
 
 @lru_cache(maxsize=4096)
 def loose(name: str) -> str:
-    """The same for `nearExit?`, `Near exit` and `NEAR_EXIT`, but not for `-1` and `1`."""
+    """Return a name in a form that is the same for `nearExit?`, `Near exit` and `NEAR_EXIT`, but not -1 and 1."""
     return _BETWEEN_WORDS.sub("", name.strip()).casefold()
 
 
 def position_of(name: str, labels: Sequence[str]) -> int | None:
-    """Where `name` is among `labels`: as it is spelt, or else loosely."""
+    """Return where `name` is among `labels`: as it is spelt, or else loosely."""
     if name in labels:
         return labels.index(name)
     return next((at for at, other in enumerate(labels) if loose(other) == loose(name)), None)
 
 
 def wording(function: Callable[..., Any]) -> str:
-    """The first line of a question's or a goal's docstring."""
+    """Return the first line of a question's or a goal's docstring."""
     return (inspect.getdoc(function) or "").partition("\n")[0]
 
 
 class Vocabulary:
+    """A game's questions and goals, found by name however that is spelt."""
+
     def __init__(self, game_class: type) -> None:
         self.questions: dict[str, Callable[..., Any]] = questions(game_class)
         self.goals: dict[str, Callable[..., Any]] = goals(game_class)
         self._questions = {loose(name): name for name in self.questions}
         self._goals = {loose(name): name for name in self.goals}
-        self._wants = {name: list(inspect.signature(goal).parameters)[2:] for name, goal in self.goals.items()}
+        self._parameters = {name: list(inspect.signature(goal).parameters)[2:] for name, goal in self.goals.items()}
 
     def question_called(self, name: str) -> str | None:
         return name if name in self.questions else self._questions.get(loose(name))
@@ -165,10 +332,10 @@ class Vocabulary:
         return tuple(bool(question(game, me)) for question in self.questions.values())
 
     def takes_chance(self, goal: str) -> bool:
-        return "chance" in self._wants[goal]
+        return "chance" in self._parameters[goal]
 
     def resolve(self, action: str, game: Any, me: Any, options: Any, chance: Any) -> Any:
-        """The option that a goal works out, or that has this label, or `NOT_ON_OFFER`.
+        """Return the option that a goal works out, or that has this label, or `NOT_ON_OFFER`.
 
         In a continuous decision `options` is the ranges, and only a goal can give a point.
         """
@@ -182,70 +349,33 @@ class Vocabulary:
 
     def pursue(self, goal: str, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
         """Return a goal's move. Its confidence is how likely a player who makes that move is to have this goal."""
-        at_hand = {"options": options.copy(), "chance": chance}
-        answer = self.goals[goal](game, me, **{name: at_hand[name] for name in self._wants[goal] if name in at_hand})
+        supplied = {"options": options.copy(), "chance": chance}
+        answer = self.goals[goal](
+            game, me, **{name: supplied[name] for name in self._parameters[goal] if name in supplied}
+        )
         return answer if isinstance(answer, Suggestion) else Suggestion(answer)
 
 
-# A tree's advice, which remembers the way down to its leaf.
-
-
-@dataclass(frozen=True, eq=False)
-class TreeAdvice(Suggestion):
-    _way: tuple[Node, Vocabulary, list[bool]] = field(kw_only=True, repr=False)
-    """The root, the game's words, and the answer at each fork."""
-
-    def __eq__(self, other: object) -> bool:
-        """It is equal to the plain suggestion that it stands for."""
-        return other == Suggestion(self.choice, self.confidence, self.reason)
-
-    __hash__ = Suggestion.__hash__
-
-    def _mind(self) -> dict[str, Any]:
-        node, words, answers = self._way
-        forks: list[dict[str, Any]] = []
-        while isinstance(node, Branch):
-            name, answer = words.question_called(node.question) or "", answers[len(forks)]
-            node, other = (node.yes, node.no) if answer else (node.no, node.yes)
-            actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
-            forks.append({"name": name, "words": wording(words.questions[name]), "answer": answer, "else": actions})
-        goal = words.goal_called(node.action)
-        leaf = {"action": node.action, "words": wording(words.goals[goal]) if goal else "", "rows": node.rows}
-        return {"kind": "tree", "forks": forks, "leaf": leaf}
-
-    def _training(self) -> str:
-        rows = sum(leaf.rows for leaf in _leaves(self._way[0]))
-        return f"has done its training: it follows a tree that was fitted to {rows:,} moves" if rows else ""
-
-
-def _leaves(root: Node) -> list[Leaf]:
-    return [node for node in walk(root) if isinstance(node, Leaf)]
-
-
-# A tree as a JSON file.
-
-
-FORMAT = 1
-MAX_BYTES = 20_000_000
-
-_KEYS = ("format", "game", "questions", "options", "tree")
+# The file.
 
 
 class TreeFile(NamedTuple):
+    """The contents of a tree's JSON file."""
+
     tree: Any
     questions: list[str]
-    """All that it was trained on, asked or not."""
+    """All the questions that the tree was trained on, asked or not."""
     options: list[str]
-    """Those of its actions that are known to be options' labels."""
+    """The actions that are known to be options' labels."""
     game: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT} | {key: getattr(self, key) for key in _KEYS[1:]}
+        return {"format": FORMAT} | {key: getattr(self, key) for key in _FILE_KEYS[1:]}
 
 
 def read(path: str | os.PathLike[str]) -> TreeFile:
-    """A file holds either a bare tree, or an object with the format's version and the tree."""
-    data = _json_in(Path(path))
+    """Read a tree's file, which holds either a bare tree or an object with the format's version and the tree."""
+    data = _read_json(Path(path))
     if not isinstance(data, dict) or not data.keys() & {"format", "tree"}:
         return TreeFile(data, [], [])
     if type(data.get("format", FORMAT)) is not int:
@@ -255,7 +385,7 @@ def read(path: str | os.PathLike[str]) -> TreeFile:
             f"{path} is in format {data['format']!r:.60}, but this version of Playbench reads trees in format "
             f"{FORMAT}. Train the tree again, or upgrade."
         )
-    check_keys(data, _KEYS, ("format", "tree"), f"{path} is not a tree")
+    _check_keys(data, _FILE_KEYS, ("format", "tree"), f"{path} is not a tree")
     for key in ("questions", "options"):
         names = data.setdefault(key, [])
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
@@ -263,7 +393,7 @@ def read(path: str | os.PathLike[str]) -> TreeFile:
     return TreeFile(data["tree"], data["questions"], data["options"], str(data.get("game", "")))
 
 
-def _json_in(path: Path) -> Any:
+def _read_json(path: Path) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
         for key, value in pairs:
@@ -278,7 +408,7 @@ def _json_in(path: Path) -> Any:
             others = [other.name for other in file.parent.glob("*.json")]
             advice = nearest(path.name, others) if others else "Make one with: playbench train GAME --out FILE"
             raise InputError(f"There is no tree file {path}. {advice}")
-        return json.loads(read_text(file, MAX_BYTES), object_pairs_hook=without_repeats)
+        return json.loads(read_text(file, _MAX_FILE_BYTES), object_pairs_hook=without_repeats)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -289,54 +419,51 @@ def _json_in(path: Path) -> Any:
         raise InputError(f"{path} is not a tree: it is not JSON text.") from None
 
 
-# Telling a misspelt action from an option. A game does not list its options, so random play looks for them.
+# Misspelt actions.
 
 
-_GAMES = 40
-_DECISIONS_A_GAME = 200
-
-
-def check_actions(actions: Iterable[str], game_class: type, words: Vocabulary, source: str) -> None:
-    sought = [action for action in actions if not words.goal_called(action)]
+def _check_actions(actions: Iterable[str], game_class: type, vocabulary: Vocabulary, source: str) -> None:
+    sought = [action for action in actions if not vocabulary.goal_called(action)]
     if sought and (factory := _default_factory(game_class)):
-        for problem in unknown_actions(sought, factory, words).values():
+        for problem in unknown_actions(sought, factory, vocabulary).values():
             raise InputError(
                 f"""{source}: {problem} If it is a rare option, list it in the file: """
                 """{"format": 1, "options": [NAME], "tree": ...}."""
             )
 
 
-def unknown_actions(actions: Iterable[str], factory: GameFactory, words: Vocabulary) -> dict[str, str]:
-    """What to say of each action that is no goal and was never on offer.
+def unknown_actions(actions: Iterable[str], factory: GameFactory, vocabulary: Vocabulary) -> dict[str, str]:
+    """Return a message for each action that is neither a goal nor an option.
 
-    If the later games still met new options, there are too many to tell, and only a misspelt goal is reported.
+    A game does not list its options, so random games look for them. If the later games still met new options, there are
+    too many to tell, and only a misspelt goal is reported.
     """
-    sought = {loose(action): action for action in actions if not words.goal_called(action)}
-    scout = _OptionCollector()
-    referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], scout)
+    sought = {loose(action): action for action in actions if not vocabulary.goal_called(action)}
+    collector = _OptionCollector()
+    referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], collector)
     known = 0
-    for index in range(_GAMES):
-        if sought.keys() <= scout.met.keys():
+    for index in range(_PROBE_GAMES):
+        if sought.keys() <= collector.met.keys():
             return {}
-        if index == _GAMES // 2:
-            known = len(scout.met)
-        with suppress(Exception, _Enough), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
+        if index == _PROBE_GAMES // 2:
+            known = len(collector.met)
+        with suppress(Exception, _StopProbe), redirect_stdout(io.StringIO()):  # a failure is for a real game to report
             referee.play(factory.new_game(Chance(game_key(0, index)), referee))
-    if not scout.met or len(scout.met) > known:
-        sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, words)}
+    if not collector.met or len(collector.met) > known:
+        sought = {key: action for key, action in sought.items() if _is_like_a_goal(key, vocabulary)}
     return {
-        action: f"{action!r} is neither a goal nor an option met in {_GAMES} random games. "
-        + nearest(action, [*words.goals, *scout.met.values()])
+        action: f"{action!r} is neither a goal nor an option met in {_PROBE_GAMES} random games. "
+        + nearest(action, [*vocabulary.goals, *collector.met.values()])
         for key, action in sought.items()
-        if key not in scout.met
+        if key not in collector.met
     }
 
 
-def _is_like_a_goal(key: str, words: Vocabulary) -> bool:
-    return bool(get_close_matches(key, list(map(loose, words.goals)), cutoff=0.85))
+def _is_like_a_goal(key: str, vocabulary: Vocabulary) -> bool:
+    return bool(get_close_matches(key, list(map(loose, vocabulary.goals)), cutoff=0.85))
 
 
-class _Enough(BaseException):
+class _StopProbe(BaseException):
     pass
 
 
@@ -346,12 +473,12 @@ class _OptionCollector(Listener):
 
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
         self.met |= {loose(text): text for question in questions for text in question.decision.labels}
-        if decisions_asked(game) > _DECISIONS_A_GAME:
-            raise _Enough
+        if decisions_asked(game) > _MAX_PROBE_DECISIONS:
+            raise _StopProbe
 
 
 def _default_factory(game_class: Any) -> GameFactory | None:
-    """The game with its default parameters and its own workbook; None if it cannot be played so."""
+    """Return the game with its default parameters and its own workbook; None if it cannot be played so."""
     parameters = {name: parameter.default for name, parameter in declarations_of(game_class, Parameter).items()}
     if any(value is ... for value in parameters.values()):
         return None
@@ -361,129 +488,4 @@ def _default_factory(game_class: Any) -> GameFactory | None:
             book = Workbook.open(Path(inspect.getfile(game_class)).parent / game_class.workbook)
         seats = game_class.seats
         return GameFactory(game_class, seats if isinstance(seats, int) else max(seats), parameters, book)
-    return None
-
-
-# A decision tree that advises a player.
-
-
-_THEN = "-> "
-_FALLBACK = ", which is not on offer, so a choice at random"
-
-# Kept outside the trees, so that playing does not change a tree that is one of a game's globals.
-_VOCABULARIES: "WeakKeyDictionary[Tree, dict[type, Vocabulary]]" = WeakKeyDictionary()
-
-
-class Tree:
-    """`data` is an action's name, or `{"ask": question, "yes": data, "no": data}`.
-
-    An action is the name of one of the game's goals, or else an option's label. Case does not matter.
-    """
-
-    def __init__(self, data: Any, *, _source: str = "The tree") -> None:
-        self._root = parse(data, _source)
-        self._source = _source
-        self._saved = TreeFile(data, [], [])
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Tree":
-        """Read a JSON file that `playbench train` saved, or that was written by hand."""
-        saved = read(path)
-        tree = cls(saved.tree, _source=os.fspath(path))
-        tree._saved = saved
-        return tree
-
-    def __str__(self) -> str:
-        return outline(self._root)
-
-    def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
-        """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
-        words = self._vocabulary(type(game))
-        node, path, answers = self._root, "", []
-        while isinstance(node, Branch):
-            name = words.question_called(node.question) or ""
-            is_so = bool(words.questions[name](game, me))
-            answers.append(is_so)
-            path += f"{name}? {'yes' if is_so else 'no'} {_THEN}"
-            node = node.yes if is_so else node.no
-        reason = (path or f"always {_THEN}") + node.action
-        choice = words.resolve(node.action, game, me, options, chance)
-        if choice is NOT_ON_OFFER:
-            return TreeAdvice(_at_random(options, chance), 0.0, reason + _FALLBACK, _way=(self._root, words, answers))
-        return TreeAdvice(choice, node.purity, reason, _way=(self._root, words, answers))
-
-    def check(self, game_class: type) -> None:
-        """Raise InputError if the game lacks one of the tree's questions or actions."""
-
-        words = self._vocabulary(game_class)
-        actions = dict.fromkeys(node.action for node in walk(self._root) if isinstance(node, Leaf))
-        doubtful = [action for action in actions if action not in self._saved.options]
-        check_actions(doubtful, game_class, words, self._source)
-
-    def _vocabulary(self, game_class: type) -> Vocabulary:
-        known = _VOCABULARIES.setdefault(self, {})
-        if game_class not in known:
-            known[game_class] = self._fitting(Vocabulary(game_class))
-        return known[game_class]
-
-    def _fitting(self, words: Vocabulary) -> Vocabulary:
-        """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
-        if unknown := [name for name in self._saved.questions if not words.question_called(name)]:
-            origin = f" (those of {self._saved.game})" if self._saved.game else ""
-            raise InputError(
-                f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
-                f"{_instead(unknown[0], words)} Train it again."
-            )
-        for node in walk(self._root):
-            if isinstance(node, Branch) and not words.question_called(node.question):
-                raise InputError(
-                    f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
-                    f"{_instead(node.question, words)}"
-                )
-        return words
-
-
-def action_behind(suggestion: Suggestion) -> str | None:
-    """The leaf's action, if the suggestion came from a tree that could follow it."""
-    _, then, action = suggestion.reason.rpartition(_THEN)
-    return action if then and not action.endswith(_FALLBACK) else None
-
-
-def _instead(question: str, words: Vocabulary) -> str:
-    return nearest(question, words.questions) if words.questions else "It declares none."
-
-
-def _at_random(options: Any, chance: Any) -> Any:
-    if isinstance(options, dict):
-        return {axis: chance.uniform(low, high) for axis, (low, high) in options.items()}
-    return chance.pick(options)
-
-
-# The bot `tree`.
-
-
-class TreeBot:
-    """Plays a decision tree from a JSON file, written by hand or saved by `playbench train`."""
-
-    def __init__(self, file: str) -> None:
-        self._tree = _loaded(file, _version_of(file))
-
-    @classmethod
-    def verify(cls, game_class: type, file: str) -> None:
-        Tree.load(file).check(game_class)
-
-    def choose(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
-        return self._tree.advise(game, me, options, chance)
-
-
-@lru_cache(maxsize=16)
-def _loaded(file: str, version: object) -> Tree:
-    """Each game has a new bot, but a file is read only when it has changed."""
-    return Tree.load(file)
-
-
-def _version_of(file: str) -> object:
-    with suppress(OSError):
-        status = Path(file).expanduser().stat()
-        return status.st_ino, status.st_mtime_ns, status.st_size
     return None

@@ -51,8 +51,10 @@ def _draw_stroke(game: Any, survey: SearchResult, number: int) -> Stroke:
     story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).deeds()}."
     shown = survey.scores[:_MAX_BALLS].argsort(kind="stable")  # the best last, to lie on top
     ends = survey.space.score.balls(*survey.points[shown].T)  # type: ignore[attr-defined]
-    dots = list(zip(ends["x"].tolist(), ends["y"].tolist(), plot.shades.of(survey.scores[shown]).tolist(), strict=True))
+    dots = list(
+        zip(ends["x"].tolist(), ends["y"].tolist(), plot.colours.of(survey.scores[shown]).tolist(), strict=True)
+    )
     balls = draw_samples(ground, shot, dots, f"Stroke {number}: {story}")
     with balls.group(MARGIN, balls.height - MARGIN - 2):
-        plot.shades.draw_key(balls, *_KEY, MIST)
+        plot.colours.draw_key(balls, *_KEY, MIST)
     return Stroke(story, plot.draw(f"{heading(ground.hole)}, stroke {number}", *_KEY), balls)

@@ -15,7 +15,7 @@ from playbench.sheets.values import clean, decimal_mark
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
 _SAMPLE_CHARACTERS = 50_000
 _SAMPLE_ROWS = 100
-_DECLARED = re.compile(r'\s*"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_DECLARED_DELIMITER = re.compile(r'\s*"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 _FENCED = re.compile(r"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as pasted from a chat or a README
 _OPEN_LIST = re.compile(r"(?:[^\[\]:]*:\s*)?\[")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
@@ -23,6 +23,7 @@ _OTHER_FORMAT = re.compile(r'\s*(<(!doctype|html|\?xml|table)|\{\\rtf|(\[\s*)?\{
 
 
 def read_delimited(data: bytes, name: str, source: str) -> Sheet:
+    """Return the sheet in a CSV file's bytes. `source` names the file in errors."""
     text = decode(data)
     if text is None or _OTHER_FORMAT.match(text):
         raise not_a_spreadsheet(source)
@@ -58,9 +59,9 @@ def split_csv(text: str, source: str) -> list[tuple[int, list[str]]]:
 
 def _split(text: str, source: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
     """Return the delimiter, which a first line `sep=;` may declare, and the numbered rows."""
-    if declared := _DECLARED.match(text):
+    if declared := _DECLARED_DELIMITER.match(text):
         return declared[1], _rows(text[declared.end() :], declared[1], source, 1 + declared[0].count("\n"))
-    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
+    delimiter = max(_DELIMITERS, key=lambda candidate: _score_delimiter(text[:_SAMPLE_CHARACTERS], candidate))
     return delimiter, _rows(text, delimiter, source, 1)
 
 
@@ -82,8 +83,8 @@ def _rows(text: str, delimiter: str, source: str, first_line: int) -> Iterator[t
         ) from None
 
 
-def _fit(sample: str, delimiter: str) -> tuple[int, int]:
-    """How many rows a delimiter splits, and how many of them alike. A lone column counts as CSV."""
+def _score_delimiter(sample: str, delimiter: str) -> tuple[int, int]:
+    """Return how many rows a delimiter splits, and how many into the same width. A lone column counts as CSV."""
     reader = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
     widths = [len(row) for row in islice(filter(None, reader), _SAMPLE_ROWS)]
     table = list(dropwhile(lambda width: width == 1, widths))

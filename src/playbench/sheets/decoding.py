@@ -15,7 +15,7 @@ _END_OF_FILE = "\x1a"  # as the `copy` of Windows leaves
 
 
 def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) -> str:
-    """The text of a file in any usual encoding. One that is missing, too large or not text is an InputError."""
+    """Return the text of a file in any usual encoding. Raise InputError if it is missing, too large or not text."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(most_bytes + 1)
@@ -30,7 +30,7 @@ def read_text(path: str | os.PathLike[str], most_bytes: int = MAX_FILE_BYTES) ->
 
 
 def decode(data: bytes) -> str | None:
-    """The text that the bytes hold, or None if they are not text."""
+    """Return the text that the bytes hold, or None if they are not text."""
     import chardet  # it is slow to import, and most games read no text
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None)

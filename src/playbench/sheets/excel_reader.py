@@ -1,4 +1,9 @@
-"""Reading the sheets of an Excel or OpenDocument file."""
+"""Reading the sheets of an Excel or OpenDocument file with calamine.
+
+Calamine reads error cells and uncalculated formulas as blanks, and it allocates a sheet's whole rectangle, so one
+far-off cell would end the process. A scan of the file finds both before calamine opens it. The scan also notes merged
+cells, and formulas that sum up other cells.
+"""
 
 import io
 import math
@@ -28,12 +33,9 @@ from playbench.sheets.grid import (
 )
 from playbench.sheets.values import clean, decimal_mark, tidy
 
-# A look inside a spreadsheet file for what calamine does not report.
-#
-# Calamine reads error cells and uncalculated formulas as blanks, and it allocates a sheet's whole rectangle, so one
-# far-off cell would end the process. The survey finds both before calamine opens the file. It also notes merged
-# cells, and formulas that sum up other cells.
-
+_ZIP = b"PK\x03\x04"  # .xlsx, .xlsm and .ods
+_COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, and an .xlsx that has a password
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 _UNCALCULATED = Fault(
     "the formula has no saved result. Open the file in a spreadsheet program, recalculate, and save it."
@@ -48,20 +50,93 @@ _RANGE = re.compile(r"(?<![\w.])\.?([A-Z]{1,3})([0-9]{1,7}):\.?([A-Z]{1,3})([0-9
 
 
 @dataclass
-class WorkbookScan:
+class _SheetScan:
     """What was found in one sheet. Rows and columns count from 0."""
 
     faults: dict[tuple[int, int], Fault] = field(default_factory=dict)
     merges: list[tuple[range, range]] = field(default_factory=list)
     summaries: dict[str, str] = field(default_factory=dict)
-    """As a `Sheet` has them."""
+    """The same as `Sheet.summaries`."""
 
 
-def survey_xls(data: bytes) -> dict[str, WorkbookScan]:
-    """Each sheet's survey, by name, for the old .xls format. Its formulas cannot be read."""
+def is_spreadsheet(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND))
+
+
+def read_spreadsheet(data: bytes, source: str) -> list[Sheet]:
+    from python_calamine import PasswordError
+
+    if data.startswith(_COMPOUND) and _ENCRYPTED in data:
+        raise locked(source)
+    try:
+        return _read_sheets(data, source)
+    except PasswordError:
+        raise locked(source) from None
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a panic in calamine's Rust is not an Exception
+        raise InputError(
+            f"{source} is damaged or incomplete ({error}). Save it again from a spreadsheet program."
+        ) from None
+
+
+def _read_sheets(data: bytes, source: str) -> list[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+    scans = _scan_archive(data, source) if data.startswith(_ZIP) else _scan_xls(data)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    grids: dict[str, list[list[Content]]] = {}
+    cells = 0
+    for name in (sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        cells += math.prod(last + 1 for last in sheet.end) if sheet.end else 0
+        check_cells(cells, f"{source}, sheet {name!r}")
+        grids[name] = [list(map(_cell_content, row)) for row in sheet.to_python(skip_empty_area=False)]
+    return [_make_sheet(name, rows, scans.get(name, _SheetScan()), source) for name, rows in grids.items()]
+
+
+def _make_sheet(name: str, rows: list[list[Content]], scan: _SheetScan, source: str) -> Sheet:
+    for (row, column), fault in scan.faults.items():
+        rows += ([] for _ in range(row + 1 - len(rows)))
+        rows[row] += [""] * (column + 1 - len(rows[row]))
+        rows[row][column] = fault
+    height, width = len(trimmed(rows)), max(map(len, rows), default=0)
+    merged = {
+        address(row, column): [down.start, across.start]
+        for down, across in scan.merges
+        for row in range(down.start, min(down.stop, height))
+        for column in range(across.start, min(across.stop, width))
+        if (row, column) != (down.start, across.start)
+    }
+    decimal = decimal_mark([cell for row in rows for cell in row if isinstance(cell, str)])
+    return Sheet(name, f"{source}, sheet {name!r}", rows, decimal, summaries=scan.summaries, merged=merged)
+
+
+def _cell_content(value: str | int | float | date | time | timedelta) -> Content:
+    match value:
+        case str():
+            return clean(value)
+        case float():
+            return tidy(value) if math.isfinite(value) else Fault.showing("#NUM!")
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+        case timedelta():
+            minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+            return f"{'-' * (value < timedelta())}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+        case _:
+            return value
+
+
+# The scan.
+
+
+def _scan_xls(data: bytes) -> dict[str, _SheetScan]:
+    """Return each sheet's scan, by name, for the old .xls format. Its formulas cannot be read."""
     import xlrd
 
-    surveys = {}
+    scans = {}
     for sheet in xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()):
         faults = {
             (row, column): Fault.showing(xlrd.error_text_from_code.get(cell.value, "#ERROR!"))
@@ -69,25 +144,23 @@ def survey_xls(data: bytes) -> dict[str, WorkbookScan]:
             for column, cell in enumerate(sheet.row(row))
             if cell.ctype == xlrd.XL_CELL_ERROR
         }
-        surveys[sheet.name] = WorkbookScan(
-            faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells]
-        )
-    return surveys
+        scans[sheet.name] = _SheetScan(faults, [(range(*ends[:2]), range(*ends[2:])) for ends in sheet.merged_cells])
+    return scans
 
 
-def survey_archive(data: bytes, source: str) -> dict[str, WorkbookScan]:
-    """Each sheet's survey, by name, for an .xlsx or .ods file. A workbook past the limits is an InputError."""
+def _scan_archive(data: bytes, source: str) -> dict[str, _SheetScan]:
+    """Return each sheet's scan, by name, for an .xlsx or .ods file. A workbook past the limits is an InputError."""
     with ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{source} unpacks to more than the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB.")
         parts = archive.namelist()
         if "xl/workbook.xml" in parts:
-            return _survey_xlsx(archive, _Extent(source))
+            return _scan_xlsx(archive, _Extent(source))
         if _ODS_MANIFEST in parts and b"encryption-data" in archive.read(_ODS_MANIFEST):
             raise locked(source)
         if "content.xml" not in parts or b"spreadsheet" not in archive.read("mimetype"):
             raise not_a_spreadsheet(source)
-        return _survey_ods(archive, _Extent(source))
+        return _scan_ods(archive, _Extent(source))
 
 
 class _Extent:
@@ -102,44 +175,44 @@ class _Extent:
         self.earlier += self.height * self.width
         self.sheet, self.height, self.width = sheet, 0, 0
 
-    def reach(self, row: int, column: int) -> None:
+    def include(self, row: int, column: int) -> None:
         self.height, self.width = max(self.height, row + 1), max(self.width, column + 1)
         if (cells := self.earlier + self.height * self.width) > MAX_CELLS:
             check_cells(cells, f"{self.source}, sheet {self.sheet!r}, cell {address(row, column)}")
 
 
-def _survey_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, WorkbookScan]:
+def _scan_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
     book = fromstring(archive.read("xl/workbook.xml"))
-    surveys: dict[str, WorkbookScan] = {}
+    scans: dict[str, _SheetScan] = {}
     results: dict[tuple[str, int, int], str] = {}
     for sheet, part in _xlsx_parts(archive, book):
         extent.begin(sheet)
-        survey = surveys[sheet] = WorkbookScan()
+        scan = scans[sheet] = _SheetScan()
         shared: dict[str | None, str] = {}  # a formula that was filled across is written only in its first cell
-        for row, column, cell in _xlsx_cells(archive, part, survey.merges):
-            extent.reach(row, column)
+        for row, column, cell in _xlsx_cells(archive, part, scan.merges):
+            extent.include(row, column)
             formula, value = cell.find("{*}f"), cell.findtext("{*}v", "")
             if cell.get("t") == "e":
-                survey.faults[row, column] = Fault.showing(value or "#ERROR!")
+                scan.faults[row, column] = Fault.showing(value or "#ERROR!")
             elif formula is not None and (value or cell.get("t") in ("str", "inlineStr")):
                 results[sheet, row, column] = value or cell.findtext("{*}is/{*}t", "")
                 if formula.text:
-                    shared[formula.get("si")] = _summarised(formula.text, row, column)
+                    shared[formula.get("si")] = _summary_direction(formula.text, row, column)
                 if others := shared.get(formula.get("si")):
-                    survey.summaries[address(row, column)] = others
+                    scan.summaries[address(row, column)] = others
             elif formula is not None:
-                survey.faults[row, column] = _UNCALCULATED
+                scan.faults[row, column] = _UNCALCULATED
     # Libraries that cannot calculate save 0 for a formula, and ask for a recalculation on opening.
-    asking = book.find("{*}calcPr[@fullCalcOnLoad='1']")
-    if asking is not None and (asking.get("calcId") == _XLSXWRITER or set(results.values()) == {"0"}):
+    recalculation = book.find("{*}calcPr[@fullCalcOnLoad='1']")
+    if recalculation is not None and (recalculation.get("calcId") == _XLSXWRITER or set(results.values()) == {"0"}):
         for (sheet, row, column), result in results.items():
             if result in ("0", ""):
-                surveys[sheet].faults[row, column] = _UNCALCULATED
-    return surveys
+                scans[sheet].faults[row, column] = _UNCALCULATED
+    return scans
 
 
-def _summarised(formula: str, row: int, column: int) -> str:
-    """Whether a cell's formula sums up other "rows" or other "columns" of its sheet. Empty if neither."""
+def _summary_direction(formula: str, row: int, column: int) -> str:
+    """Return "rows" or "columns" if a cell's formula sums up other rows or columns of its sheet, or else ""."""
     if not _SUMMARY.fullmatch(formula):
         return ""
     if not (cells := _RANGE.search(formula.replace("$", ""))):
@@ -155,24 +228,24 @@ def _span(cells: re.Match[str]) -> tuple[range, range]:
 
 
 def _xlsx_parts(archive: ZipFile, book: Element) -> Iterator[tuple[str, str]]:
-    """Each sheet's name, and its file in the archive."""
+    """Yield each sheet's name, and its file in the archive."""
     links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {link.attrib["Id"]: link.attrib["Target"] for link in links}
     parts = {part.lower(): part for part in archive.namelist()}
     for sheet in book.iterfind("{*}sheets/{*}sheet"):
-        attributes = {_local(name): value for name, value in sheet.items()}
+        attributes = {_local_name(name): value for name, value in sheet.items()}
         if target := targets.get(attributes["id"]):
             yield attributes["name"], parts[posixpath.normpath(posixpath.join("/xl", target))[1:].lower()]
 
 
 def _xlsx_cells(archive: ZipFile, part: str, merges: list[tuple[range, range]]) -> Iterator[tuple[int, int, Element]]:
-    """The cells that hold something, while `merges` is filled. A row or cell with no address follows the last."""
+    """Yield the cells that hold something, and add to `merges`. A row or cell with no address follows the last."""
     row = 0
     with archive.open(part) as stream:
         for _, element in iterparse(stream):
-            if _local(element.tag) == "mergeCell" and (cells := _RANGE.fullmatch(element.get("ref", ""))):
+            if _local_name(element.tag) == "mergeCell" and (cells := _RANGE.fullmatch(element.get("ref", ""))):
                 merges.append(_span(cells))
-            if _local(element.tag) != "row":
+            if _local_name(element.tag) != "row":
                 continue
             row, column = int(element.get("r", row + 1)), 0
             for cell in element:
@@ -184,33 +257,33 @@ def _xlsx_cells(archive: ZipFile, part: str, merges: list[tuple[range, range]]) 
             element.clear()
 
 
-def _survey_ods(archive: ZipFile, extent: _Extent) -> dict[str, WorkbookScan]:
-    surveys: dict[str, WorkbookScan] = {}
+def _scan_ods(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
+    scans: dict[str, _SheetScan] = {}
     row = 0
     with archive.open("content.xml") as stream:
         for event, element in iterparse(stream, ("start", "end")):
             if (event, element.tag) == ("start", f"{_TABLE}table"):
                 extent.begin(element.get(f"{_TABLE}name", ""))
-                surveys[extent.sheet], row = WorkbookScan(), 0
+                scans[extent.sheet], row = _SheetScan(), 0
             elif (event, element.tag) == ("end", f"{_TABLE}table-row"):
                 rows = range(row, row + int(element.get(f"{_TABLE}number-rows-repeated", 1)))
                 for columns, cell in _ods_cells(element):
-                    extent.reach(rows[-1], columns[-1])
-                    _note_ods_cell(surveys[extent.sheet], cell, rows, columns)
+                    extent.include(rows[-1], columns[-1])
+                    _scan_ods_cell(scans[extent.sheet], cell, rows, columns)
                 row = rows.stop
                 element.clear()
-    return surveys
+    return scans
 
 
-def _note_ods_cell(survey: WorkbookScan, cell: Element, rows: range, columns: range) -> None:
+def _scan_ods_cell(scan: _SheetScan, cell: Element, rows: range, columns: range) -> None:
     row, column = rows.start, columns.start
     if fault := _ods_fault(cell):
-        survey.faults |= dict.fromkeys(product(rows, columns), fault)
-    if others := _summarised(cell.get(f"{_TABLE}formula", ""), row, column):
-        survey.summaries[address(row, column)] = others
+        scan.faults |= dict.fromkeys(product(rows, columns), fault)
+    if others := _summary_direction(cell.get(f"{_TABLE}formula", ""), row, column):
+        scan.summaries[address(row, column)] = others
     height, width = (int(cell.get(f"{_TABLE}number-{lines}-spanned", 1)) for lines in ("rows", "columns"))
     if height * width > 1:
-        survey.merges.append((range(row, row + height), range(column, column + width)))
+        scan.merges.append((range(row, row + height), range(column, column + width)))
 
 
 def _ods_cells(row: Element) -> Iterator[tuple[range, Element]]:
@@ -228,84 +301,6 @@ def _ods_fault(cell: Element) -> Fault | None:
     return None if has_result else _UNCALCULATED
 
 
-def _local(tag: str) -> str:
-    """A name without its namespace, which differs between the two dialects of xlsx."""
+def _local_name(tag: str) -> str:
+    """Return a name without its namespace, which differs between the two dialects of xlsx."""
     return tag.rpartition("}")[2]
-
-
-# The sheets of an Excel or OpenDocument file.
-
-
-_ZIP = b"PK\x03\x04"  # .xlsx, .xlsm and .ods
-_COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, and an .xlsx that has a password
-_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-
-
-def is_spreadsheet(data: bytes) -> bool:
-    return data.startswith((_ZIP, _COMPOUND))
-
-
-def read_spreadsheet(data: bytes, source: str) -> list[Sheet]:
-    from python_calamine import PasswordError
-
-    if data.startswith(_COMPOUND) and _ENCRYPTED in data:
-        raise locked(source)
-    try:
-        return _sheets(data, source)
-    except PasswordError:
-        raise locked(source) from None
-    except (InputError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a panic in calamine's Rust is not an Exception
-        raise InputError(
-            f"{source} is damaged or incomplete ({error}). Save it again from a spreadsheet program."
-        ) from None
-
-
-def _sheets(data: bytes, source: str) -> list[Sheet]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum
-
-    surveys = survey_archive(data, source) if data.startswith(_ZIP) else survey_xls(data)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    grids: dict[str, list[list[Content]]] = {}
-    cells = 0
-    for name in (sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet):
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        cells += math.prod(last + 1 for last in sheet.end) if sheet.end else 0
-        check_cells(cells, f"{source}, sheet {name!r}")
-        grids[name] = [list(map(_content, row)) for row in sheet.to_python(skip_empty_area=False)]
-    return [_sheet(name, rows, surveys.get(name, WorkbookScan()), source) for name, rows in grids.items()]
-
-
-def _sheet(name: str, rows: list[list[Content]], survey: "WorkbookScan", source: str) -> Sheet:
-    for (row, column), fault in survey.faults.items():
-        rows += ([] for _ in range(row + 1 - len(rows)))
-        rows[row] += [""] * (column + 1 - len(rows[row]))
-        rows[row][column] = fault
-    height, width = len(trimmed(rows)), max(map(len, rows), default=0)
-    merged = {
-        address(row, column): [down.start, across.start]
-        for down, across in survey.merges
-        for row in range(down.start, min(down.stop, height))
-        for column in range(across.start, min(across.stop, width))
-        if (row, column) != (down.start, across.start)
-    }
-    decimal = decimal_mark([cell for row in rows for cell in row if isinstance(cell, str)])
-    return Sheet(name, f"{source}, sheet {name!r}", rows, decimal, summaries=survey.summaries, merged=merged)
-
-
-def _content(value: str | int | float | date | time | timedelta) -> Content:
-    match value:
-        case str():
-            return clean(value)
-        case float():
-            return tidy(value) if math.isfinite(value) else Fault.showing("#NUM!")
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-        case date() | time():
-            return value.isoformat()
-        case timedelta():
-            minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
-            return f"{'-' * (value < timedelta())}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-        case _:
-            return value

@@ -8,50 +8,18 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 from playbench.core.errors import InputError
 from playbench.sheets.values import DecimalMark, convert, parse_number
 
-# The refusals of a whole file that the readers of several formats share.
+T = TypeVar("T")
 
-
-def not_a_spreadsheet(source: str) -> InputError:
-    return InputError(f"{source} is not a spreadsheet that can be read. Save it as .xlsx, .ods or .csv.")
-
-
-def locked(source: str) -> InputError:
-    return InputError(f"{source} is protected by a password. Save a copy without one.")
-
-
-# How large a workbook may be. Each limit is checked before the memory is spent.
-
-
+# Each limit is checked before the memory is spent.
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 50 * MEGABYTE
 MAX_UNPACKED_BYTES = 200 * MEGABYTE
 MAX_CELLS = 1_000_000
 MAX_COPIES = 100_000
 
-
-def check_file_size(size: int, source: str) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"{source} is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB. "
-            "Keep pictures and results in another file."
-        )
-
-
-def check_cells(cells: int, place: str) -> None:
-    if cells > MAX_CELLS:
-        raise InputError(
-            f"{place} takes the workbook past the limit of {MAX_CELLS:,} cells, counted from A1 to each "
-            "sheet's last filled row and column. Delete stray cells, and sheets that the game does not read."
-        )
-
-
-# A sheet as plain data, and its cells, which know their own place.
-
-
-T = TypeVar("T")
-
 _CORNER = re.compile(r"\$?([A-Z]{1,3})?\$?([1-9][0-9]{0,8})?")
 _ERROR_TEXT = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|N/A|ERROR!|SPILL!|CALC!)|Err:5[0-9]{2}")
+_MAX_ORIGINS = 20_000
 
 
 class Fault(NamedTuple):
@@ -70,22 +38,24 @@ Line: TypeAlias = list["Cell"]
 
 @dataclass(frozen=True)
 class Sheet:
+    """The cells of one sheet, as plain data."""
+
     name: str
     source: str  # for messages: "cards.xlsx, sheet 'Cards'"
     rows: list[list[Content]]  # from A1, with text cleaned; rows may differ in length
     decimal: DecimalMark = "."
     delimiter: str = ""  # of a CSV file
     summaries: dict[str, str] = field(default_factory=dict)
-    """By address, whether a formula such as SUM takes in other "rows" or other "columns"."""
+    """Whether a formula such as SUM takes in other "rows" or other "columns", by its address."""
     merged: dict[str, list[int]] = field(default_factory=dict)
-    """By address, the row and column of the merged cell that covers a blank one."""
+    """The row and column of the merged cell that covers a blank one, by the address of that."""
 
     @property
     def width(self) -> int:
         return max(map(len, self.rows), default=0)
 
     def block(self, cells: str | None = None) -> list[Line]:
-        """The rows of an A1 range, or of the whole sheet, as far as the sheet is filled."""
+        """Return the rows of an A1 range, or of the whole sheet, as far as the sheet is filled."""
         rows, columns = self.span(cells)
         rows, columns = (
             rows[: max(0, len(self.rows) - rows.start)],
@@ -98,7 +68,7 @@ class Sheet:
         return Cell(self, row, column, self.rows[row][column] if is_stored else "")
 
     def span(self, cells: str | None) -> tuple[range, range]:
-        """The rows and columns of an A1 range, from 0. An open end stops where the sheet does."""
+        """Return the rows and columns of an A1 range, from 0. An open end stops where the sheet does."""
         if cells is None:
             return range(len(self.rows)), range(self.width)
         corners = [_CORNER.fullmatch(part.strip()) for part in str(cells).upper().split(":")]
@@ -112,6 +82,8 @@ class Sheet:
 
 
 class Cell(NamedTuple):
+    """A cell that knows its own place, so that an error can name it."""
+
     sheet: Sheet
     row: int
     column: int
@@ -134,12 +106,12 @@ class Cell(NamedTuple):
         return self.sheet.decimal if isinstance(self.content, str) else "."
 
     def summarises(self, line: Line) -> bool:
-        """Whether its formula sums up lines other than its own `line`."""
+        """Return whether the cell's formula sums up lines other than its own `line`."""
         others = "rows" if line[0].row == line[-1].row else "columns"
         return bool(self.sheet.summaries) and self.sheet.summaries.get(self.address) == others
 
     def unmerged(self) -> "Cell":
-        """The merged cell that covers this one, or else this one."""
+        """Return the merged cell that covers this one, or else this one."""
         corner = self.sheet.merged and self.sheet.merged.get(self.address)
         return self.sheet.cell(*corner) if corner else self
 
@@ -198,7 +170,7 @@ def trimmed(rows: list[list[Content]]) -> list[list[Content]]:
 
 
 def address(row: int, column: int) -> str:
-    """The A1 name of a cell whose row and column are counted from 0."""
+    """Return the A1 name of a cell whose row and column are counted from 0."""
     letters = ""
     while column >= 0:
         column, letter = divmod(column, 26)
@@ -207,7 +179,7 @@ def address(row: int, column: int) -> str:
 
 
 def column_number(letters: str) -> int:
-    """A is 1, AA is 27, and no letters is 0."""
+    """Return the number of a column: A is 1, AA is 27, and no letters is 0."""
     number = 0
     for letter in letters:
         number = number * 26 + ord(letter) - ord("A") + 1
@@ -215,29 +187,29 @@ def column_number(letters: str) -> int:
 
 
 def _between(first: int, last: int, edge: int) -> range:
-    """From 0, the span between two numbers from 1, in either order. A last of 0 is an open end."""
+    """Return the span, from 0, between two numbers from 1, in either order. A `last` of 0 is an open end."""
     return range(min(first, last) - 1, max(first, last)) if last else range(first - 1, edge)
 
 
-# Where records came from, so that a part that finds fault with one can name the cell.
-#
-# A record may be an instance of the designer's own class, with no room for a note, so the notes are kept here.
+# Where records came from.
 
-
-_MAX_REMEMBERED = 20_000
 
 _origins: dict[int, tuple[object, Line, dict[str, list[int]]]] = {}
-"""By `id`. Holding the record keeps its id its own."""
+"""Each record's cells, by its `id`, since a designer's own class has no room for them.
+
+Holding the record keeps its id from being reused.
+"""
 
 
 def remember(record: object, line: Line, columns: dict[str, list[int]]) -> None:
-    if len(_origins) >= _MAX_REMEMBERED:
+    """Note which cells a record was read from, for `place_of`."""
+    if len(_origins) >= _MAX_ORIGINS:
         _origins.clear()
     _origins[id(record)] = (record, line, columns)
 
 
 def place_of(record: object, column: str) -> str:
-    """Such as "map.xlsx, sheet 'Towns', cell B4 (links)"; "" if that is not known.
+    """Return where a field was read from, such as "map.xlsx, sheet 'Towns', cell B4 (links)"; "" if unknown.
 
     Where there is no such column, it is the record's first cell.
     """
@@ -246,3 +218,30 @@ def place_of(record: object, column: str) -> str:
         return ""
     _, line, columns = origin
     return f"{line[columns[column][0]].place} ({column})" if column in columns else filled(line)[0].place
+
+
+# Refusing a whole file.
+
+
+def check_file_size(size: int, source: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source} is larger than the limit of {MAX_FILE_BYTES // MEGABYTE} MB. "
+            "Keep pictures and results in another file."
+        )
+
+
+def check_cells(cells: int, place: str) -> None:
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"{place} takes the workbook past the limit of {MAX_CELLS:,} cells, counted from A1 to each "
+            "sheet's last filled row and column. Delete stray cells, and sheets that the game does not read."
+        )
+
+
+def not_a_spreadsheet(source: str) -> InputError:
+    return InputError(f"{source} is not a spreadsheet that can be read. Save it as .xlsx, .ods or .csv.")
+
+
+def locked(source: str) -> InputError:
+    return InputError(f"{source} is protected by a password. Save a copy without one.")

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, get_type_hints
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
 from playbench.sheets.grid import MAX_COPIES, Cell, Line, Sheet, filled, remember, transposed
-from playbench.sheets.totals import without_totals
+from playbench.sheets.totals import drop_totals
 from playbench.sheets.values import (
     CollectionType,
     coerce_cell,
@@ -22,17 +22,212 @@ from playbench.sheets.values import (
     is_supported,
 )
 
-# What people put around a table that is no part of it: titles above it, and headings and notes between its rows.
-
+DEFAULT_COUNT = "count"
 
 _MAX_TITLES = 20
 _TO_DO = re.compile(r"(?:to[ -]?do|fixme)\s*:|(?-i:TODO|FIXME)$", re.IGNORECASE)
 _NOTE = re.compile(r"(?:#+ |//|[-=\N{EM DASH}]{2}|\*{3}|notes?:|(?-i:TODO) ).*|.*:", re.IGNORECASE | re.DOTALL)
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 
+_COUNT_WORDS = """counts cont cout coun cnt copies quantity quantities qty qnty amount amt frequency freq multiplicity
+    duplicates many pcs anzahl menge stück stückzahl kopien exemplare quantité qté exemplaires nombre nb cantidad copias
+    cópias quantidade qtd quantità copie aantal antal määrä ilość liczba počet darab adet количество кол копии
+    枚数 数量 张数 張數 個数 매수 수량"""
+_COUNT_HEADINGS = ("count", "copies", "quantity")
+_NUMBER_WORDS = {"number", "num", "no", "nr", "n"}
+_FILLERS = re.compile(
+    r"cards?|tiles?|decks?|box|game|set|print|total|how|of|in|per|the|to|de|d|s|der|karten|cart[ea]s|во"
+)
+_EFFECT = re.compile(r"effect|resolver|action|ability|resource")
 
-def below_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
-    """The filled rows, from the table's first.
+_NAME_HEADINGS = ("name", "title", "id", "label")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_WITH_UNIT = re.compile(r"-?[0-9.,]+ (\w+)")
+_PLACEHOLDER = re.compile(
+    r"n\.?/?a\.?|nan|null|nil|[+-]?inf(inity)?|tb[acd]|to ?do|[-?\N{EN DASH}\N{EM DASH}]+|###+", re.IGNORECASE
+)
+
+_TYPO_SIMILARITY = 0.75
+
+
+class RecordBlock(NamedTuple):
+    """A table: the positions of its fields, and a line of cells for each record."""
+
+    columns: dict[str, list[int]]  # each field's positions in a line: several, if its heading repeats
+    lines: list[Line]
+
+
+def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, int] | None) -> RecordBlock:
+    """Return the table in a range of a sheet, named by its headings or else by `fields`."""
+    if by not in ("row", "column"):
+        raise InputError(f"{sheet.source}: `by` is 'row' or 'column', not {by!r}.")
+    block = sheet.block(cells)
+    if cells is None and fields is None:
+        block = _skip_titles(block, has_header=by == "row")
+    lines = [line for line in (block if by == "row" else transposed(block)) if filled(line)]
+    if not lines:
+        raise InputError(f"{sheet.source} is empty{f' in {cells}' if cells else ''}.")
+    if fields is None:
+        return _block_from_header(lines[0], lines[1:])
+    rows, columns = sheet.span(cells)
+    return _block_from_fields(lines, fields, len(columns if by == "row" else rows), sheet.source)
+
+
+def only_records(table: RecordBlock, count: str | None) -> RecordBlock:
+    """Return the table with only its own columns, and without headings, notes and totals."""
+    positions = sorted({position for positions in table.columns.values() for position in positions})
+    columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
+    count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
+    lines = [
+        _fill_merged([line[position] for position in positions], count_at if count else None) for line in table.lines
+    ]
+    return RecordBlock(columns, drop_totals(_drop_notes(lines, count_at), columns))
+
+
+def make_records(table: RecordBlock, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
+    """Return the records of a table, each as often as its count says."""
+    columns, fields = dict(table.columns), set(getattr(into, "__annotations__", ()))
+    if count == DEFAULT_COUNT and count not in columns:
+        _refuse_count_by_another_name(table, fields, source)
+    count_columns = _pop_count_column(columns, count, source)
+    if not verbatim:
+        in_play = [line for line in table.lines if not count_columns or line[count_columns[0]].number != 0]
+        for name, positions in columns.items():
+            cells = [line[position] for line in in_play for position in positions]
+            if into is None:
+                _check_numbers(cells, name)
+            if into is None or name in fields:
+                _check_thousands(cells, name)
+    build: Callable[[Line], Any] | None = into and _instance_builder(
+        into, columns, source, has_count=bool(count_columns)
+    )
+    records: list[Any] = []
+    for line in table.lines:
+        copies = _read_copies(line[count_columns[0]], str(count)) if count_columns else 1
+        if len(records) + copies > MAX_COPIES:
+            cell = line[count_columns[0]] if count_columns else filled(line)[0]
+            raise cell.error(f"this takes the table past the limit of {MAX_COPIES:,} records.")
+        if build:  # instances may be mutable, so each copy is its own
+            made = [build(line) for _ in range(copies)]
+        else:
+            made = [_make_record(line, columns, source)] * copies if copies else []
+        for record in made[:2]:  # a fault shows in the first copy, or in the second if copies are the fault
+            remember(record, line, columns)
+        records += made
+    return records
+
+
+def field_name(heading: str) -> str:
+    """Return the attribute for a heading. One with no letters, like "#", is kept as it is, for `card["#"]`."""
+    return identifier(heading) or heading
+
+
+def _block_from_header(header: Line, lines: list[Line]) -> RecordBlock:
+    columns: dict[str, list[int]] = {}
+    for position, cell in enumerate(header):
+        if not cell.is_blank:
+            positions = columns.setdefault(field_name(cell.text()), [])
+            if positions and _normalize_heading(first := header[positions[0]]) != _normalize_heading(cell):
+                raise cell.error(
+                    f"{cell.label!r} and {first.label!r} (cell {first.address}) would both be called "
+                    f"{field_name(cell.label)!r}. Rename one of them."
+                )
+            positions.append(position)
+    headed = sorted(position for positions in columns.values() for position in positions)
+    _check_strays(header, lines, headed)
+    headings = [header[position].content for position in headed]
+
+    def is_record(line: Line) -> bool:
+        contents = [line[position].content for position in headed]
+        is_header_again = contents == headings and len(headings) > 1
+        return not is_header_again and any(content != "" for content in contents)
+
+    return RecordBlock(columns, list(filter(is_record, lines)))
+
+
+def _fill_merged(line: Line, count_at: int | None) -> Line:
+    """Return a line in which a cell that is merged over several records has its value."""
+    cells = list(line)
+    for at, cell in enumerate(line):
+        corner = cell.unmerged()
+        if corner is cell or corner.is_blank or corner.address in (other.address for other in line):
+            continue
+        if at == count_at:
+            raise corner.error("this count is merged over several records. Give each of them its own.")
+        cells[at] = cell._replace(content=corner.content)
+    return cells
+
+
+def _normalize_heading(heading: Cell) -> str:
+    return re.sub(r"[\s_]+", "", heading.label.casefold())
+
+
+def _check_strays(header: Line, lines: list[Line], headed: list[int]) -> None:
+    """Refuse a value that touches the table but has no heading. Notes further off are left alone."""
+    unheaded = [at + 1 for at in headed if at + 1 < len(header) and header[at + 1].is_blank]
+    for line in lines:
+        for cell in filled([line[position] for position in unheaded]):
+            advice = "Give it one, or name the table's range, like 'A3:D20'."
+            if cell.sheet.delimiter:
+                advice += f" If a {cell.sheet.delimiter!r} has split a cell, put quotes around that cell."
+            raise cell.error(f"{cell.label!r} has no heading. {advice}")
+
+
+def _block_from_fields(lines: list[Line], fields: Mapping[str, int], length: int, source: str) -> RecordBlock:
+    for name, number in fields.items():
+        if type(number) is not int or not 1 <= number <= length:
+            raise InputError(f"{source}: the field {name!r} needs a number from 1 to {length}, not {number!r}.")
+    columns = {field_name(name): [number - 1] for name, number in fields.items()}
+    # A range may reach past the filled part of the sheet, where a block stops.
+    reach = max(fields.values(), default=0)
+    padded = [line + [line[-1]._replace(content="")] * (reach - len(line)) for line in lines]
+    return RecordBlock(columns, [line for line in padded if filled([line[at - 1] for at in fields.values()])])
+
+
+def _pop_count_column(columns: dict[str, list[int]], count: str | None, source: str) -> list[int]:
+    if count is None:
+        return []
+    if count != DEFAULT_COUNT and field_name(count) not in columns:
+        raise InputError(f"{source} has no column {count!r} to count copies by. {nearest(count, columns)}")
+    positions = columns.pop(field_name(count), [])
+    if len(positions) > 1:
+        raise InputError(f"{source} has {len(positions)} {count!r} columns. Rename one, or name a range.")
+    return positions
+
+
+def _refuse_count_by_another_name(table: RecordBlock, fields: set[str], source: str) -> None:
+    """Refuse a column that may give the number of copies, since ignoring it would make one of each card."""
+    first = min((positions[0] for positions in table.columns.values()), default=0)
+    names = [line[first] for line in table.lines]
+    for name, positions in table.columns.items():
+        cells = [line[positions[0]] for line in table.lines]
+        if name not in fields and _may_give_copies(name, cells, names, table.columns):
+            raise InputError(
+                f"{source}: does the column {name!r} give the number of copies? If so, head it Count, or pass "
+                f"count={name!r}. If not, pass count=None."
+            )
+
+
+def _read_copies(cell: Cell, heading: str) -> int:
+    copies = 1 if cell.is_blank else cell.value(heading)
+    if type(copies) is not int or copies < 0:
+        raise cell.error(f"{cell.label!r} is not a number of copies: write 0, 1, 2 or more.", heading)
+    return copies
+
+
+def _make_record(line: Line, columns: dict[str, list[int]], source: str) -> Record:
+    values = {}
+    for name, positions in columns.items():
+        cells = [line[position] for position in positions]
+        values[name] = cells[0].value(name) if len(cells) == 1 else [c.value(name) for c in filled(cells)]
+    return Record(source, **values)
+
+
+# Titles and notes.
+
+
+def _skip_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
+    """Return the filled rows, from the table's first.
 
     A title is narrower than the table below it: one cell, or two with a blank row before the table.
     A header is known by holding only words, so above one a title may be up to half as wide.
@@ -44,15 +239,15 @@ def below_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
         above, width = max(above, len(filled(previous))), _unbroken_width(row)
         follows_gap = row[0].row > previous[0].row + 1
         if width > above and any(len(filled(later)) > above for later in top[index + 1 :]):
-            is_start = (_is_words(row) and above <= width / 2) if has_header else above == 1
-            if is_start or (follows_gap and above <= 2 and _is_words(filled(row)[:1])):
+            is_start = (_has_no_numbers(row) and above <= width / 2) if has_header else above == 1
+            if is_start or (follows_gap and above <= 2 and _has_no_numbers(filled(row)[:1])):
                 start = index
         if start < index and not follows_gap and min(width, len(filled(previous))) > 1:
             break  # two wide rows together: the table has begun
     return rows[start:]
 
 
-def without_notes(lines: list[Line], count_at: int | None) -> list[Line]:
+def _drop_notes(lines: list[Line], count_at: int | None) -> list[Line]:
     """Drop lines that are marked as headings or notes, like "# Spells", and refuse those that only seem to be.
 
     `lines` hold only the table's own columns, of which the one at `count_at` gives the number of copies.
@@ -61,7 +256,7 @@ def without_notes(lines: list[Line], count_at: int | None) -> list[Line]:
     kept = [line for line in lines if not (full and _is_marked_note(line))]
     for first in (filled(line)[0] for line in kept):
         if _TO_DO.match(first.label):
-            raise _doubt(first, "it starts like one")
+            raise _may_be_note_error(first, "it starts like one")
     lone = [cells[0] for cells in map(filled, kept) if len(cells) == 1 and cells[0].number is None]
     if lone and len(lone) <= len(full) + 1:
         columns = {at: column for at, column in enumerate(transposed(full)) if filled(column) == column}
@@ -69,110 +264,94 @@ def without_notes(lines: list[Line], count_at: int | None) -> list[Line]:
         names = [filled(line)[0] for line in full]
         for cell in lone:
             if len(columns) > 1 and (expects_more or _looks_like_heading(cell, names, are_few=len(lone) < len(full))):
-                raise _doubt(cell, "the rest of its row is blank, unlike the others")
+                raise _may_be_note_error(cell, "the rest of its row is blank, unlike the others")
     if len(kept) > 2 and _is_units(kept[0], kept[1:]):
-        raise _doubt(filled(kept[0])[0], "it has words where all the rows below have numbers")
+        raise _may_be_note_error(filled(kept[0])[0], "it has words where all the rows below have numbers")
     return kept
 
 
 def _expects_more(always_filled: dict[int, Line], count_at: int | None, *, are_few: bool) -> bool:
-    """Whether a record needs more than a name: two more cells, or a number if the rows without one `are_few`.
+    """Return whether a record needs more than a name: two more cells, or a number if the rows without one `are_few`.
 
     A count may be left blank, unless 1 is written out.
     """
     needed = [column for at, column in always_filled.items() if at != count_at or 1 in (c.number for c in column)]
-    return len(needed) > 2 or (are_few and any(map(_is_numbers, needed)))
+    return len(needed) > 2 or (are_few and any(map(_has_only_numbers, needed)))
 
 
 def _is_marked_note(line: Line) -> bool:
     first, *others = filled(line)
-    return _is_words(line) and bool(_TO_DO.match(first.label) or (not others and _NOTE.fullmatch(first.label)))
+    return _has_no_numbers(line) and bool(_TO_DO.match(first.label) or (not others and _NOTE.fullmatch(first.label)))
 
 
 def _looks_like_heading(cell: Cell, names: list[Cell], *, are_few: bool) -> bool:
-    """Whether a lone cell is set apart from the records' `names`: first, after a blank row, or in capitals."""
+    """Return whether a lone cell is set apart from the records' `names`: first, after a blank row, or in capitals."""
     is_first = (cell.row, cell.column) < (names[0].row, names[0].column)
     follows_gap = not filled([cell.sheet.cell(cell.row - 1, at) for at in range(cell.sheet.width)])
     is_sentence = len(cell.label.split()) > 1 + max(len(name.label.split()) for name in names)
-    is_shouted = cell.label.isupper() and not any(name.label.isupper() for name in names)
-    return (is_first and are_few) or follows_gap or is_sentence or is_shouted
+    is_capitalised = cell.label.isupper() and not any(name.label.isupper() for name in names)
+    return (is_first and are_few) or follows_gap or is_sentence or is_capitalised
 
 
 def _is_units(line: Line, below: list[Line]) -> bool:
-    """Whether it is a second row of headings, which has words above columns of numbers."""
+    """Return whether a line is a second row of headings, which has words above columns of numbers."""
     columns = [filled(list(column)) for column in zip(*below, strict=True)]
-    above = [cell for cell, column in zip(line, columns, strict=True) if column and _is_numbers(column)]
+    above = [cell for cell, column in zip(line, columns, strict=True) if column and _has_only_numbers(column)]
     words = [cell for cell in filled(above) if cell.number is None]
     is_unnamed = line[0].is_blank and len(columns[0]) == len(below)
-    return bool(words) and _is_words(line) and (is_unnamed or all(_UNIT.fullmatch(cell.label) for cell in words))
+    return bool(words) and _has_no_numbers(line) and (is_unnamed or all(_UNIT.fullmatch(cell.label) for cell in words))
 
 
-def _doubt(cell: Cell, reason: str) -> InputError:
+def _may_be_note_error(cell: Cell, reason: str) -> InputError:
     return cell.error(
         f"is {cell.label!r} a heading or a note? It may be, as {reason}. If so, delete its row, or leave only text "
         "that starts with '# '. If it is a record, fill in its other cells, or pass verbatim=True."
     )
 
 
-def _is_numbers(cells: Line) -> bool:
+def _has_only_numbers(cells: Line) -> bool:
     return all(cell.number is not None for cell in cells)
 
 
 def _unbroken_width(row: Line) -> int:
-    """How many filled cells lie together, which leaves out a note off to the side."""
+    """Return how many filled cells lie together, which leaves out a note off to the side."""
     return len(list(takewhile(lambda cell: not cell.is_blank, row[filled(row)[0].column :])))
 
 
-def _is_words(row: Line) -> bool:
+def _has_no_numbers(row: Line) -> bool:
     return all(cell.number is None for cell in row)
 
 
-# Checks on a whole column: whether it gives the number of copies, and whether its text was meant as numbers.
+# Checks on a column.
 
 
-_COPIES = """counts cont cout coun cnt copies quantity quantities qty qnty amount amt frequency freq multiplicity
-    duplicates many pcs anzahl menge stück stückzahl kopien exemplare quantité qté exemplaires nombre nb cantidad copias
-    cópias quantidade qtd quantità copie aantal antal määrä ilość liczba počet darab adet количество кол копии
-    枚数 数量 张数 張數 個数 매수 수량"""
-_USUAL = ("count", "copies", "quantity")
-_NUMBER = {"number", "num", "no", "nr", "n"}
-_FILLERS = re.compile(
-    r"cards?|tiles?|decks?|box|game|set|print|total|how|of|in|per|the|to|de|d|s|der|karten|cart[ea]s|во"
-)
-_EFFECT = re.compile(r"effect|resolver|action|ability|resource")
-_NAMES = ("name", "title", "id", "label")
-_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
-_WITH_UNIT = re.compile(r"-?[0-9.,]+ (\w+)")
-_PLACEHOLDER = re.compile(
-    r"n\.?/?a\.?|nan|null|nil|[+-]?inf(inity)?|tb[acd]|to ?do|[-?\N{EN DASH}\N{EM DASH}]+|###+", re.IGNORECASE
-)
-
-
-def may_give_copies(name: str, cells: Line, first_column: Line, headings: Collection[str]) -> bool:
-    """Whether a column is headed like "No. of copies", and holds numbers that could be those."""
+def _may_give_copies(name: str, cells: Line, first_column: Line, headings: Collection[str]) -> bool:
+    """Return whether a column is headed like "No. of copies", and holds numbers that could be those."""
     words = [word for word in re.split(r"[\d_]+", name) if word]
-    telling = [word for word in words if not _FILLERS.fullmatch(word) and word not in _NUMBER]
+    meaningful = [word for word in words if not _FILLERS.fullmatch(word) and word not in _NUMBER_WORDS]
     numbers = [cell.number for cell in filled(cells) if cell.number is not None]
     if not numbers or any(type(number) is not int or number < 0 for number in numbers):
         return False
     if words in (["amount"], ["amt"]):  # it may as well be the size of a card's effect
         return 2 * len(numbers) > len(cells) and not any(map(_EFFECT.search, headings))
-    if telling:
-        return "copies" in telling or all(map(_means_copies, telling))
+    if meaningful:
+        return "copies" in meaningful or all(map(_means_copies, meaningful))
     if {"of", "in", "per"} & set(words) and {"card", "cards", "deck", "box"} & set(words):
         return True
     # "Number" may as well be the one on the card. Then it counts upwards, or tells cards of one name apart.
     tells_apart = len({cell.label for cell in first_column}) < len(first_column) or cells == first_column
     counts_up = all(earlier < later for earlier, later in pairwise(numbers))
-    return (name == "#" or name in _NUMBER) and not tells_apart and not counts_up and max(numbers) < 100
+    return (name == "#" or name in _NUMBER_WORDS) and not tells_apart and not counts_up and max(numbers) < 100
 
 
 def _means_copies(word: str) -> bool:
-    is_misspelt = sorted(word) in map(sorted, _USUAL) or get_close_matches(word, _USUAL[1:], cutoff=0.87)
-    return word in ("count", *_COPIES.split()) or bool(is_misspelt)
+    is_misspelt = sorted(word) in map(sorted, _COUNT_HEADINGS) or get_close_matches(
+        word, _COUNT_HEADINGS[1:], cutoff=0.87
+    )
+    return word in ("count", *_COUNT_WORDS.split()) or bool(is_misspelt)
 
 
-def check_numbers(cells: Iterable[Cell], heading: str) -> None:
+def _check_numbers(cells: Iterable[Cell], heading: str) -> None:
     """Refuse "$3", "(3)", "n/a" or "1O" in a column of numbers. Text such as "X", "K" or "2d6" is taken as meant."""
     given = filled(list(cells))
     texts = [cell for cell in given if cell.number is None]
@@ -186,11 +365,11 @@ def check_numbers(cells: Iterable[Cell], heading: str) -> None:
         or (numbers and _PLACEHOLDER.fullmatch(cell.label))
         or (expects_numbers and is_garbled_number(cell.label))
     ]
-    if odd and heading not in _NAMES and len(texts) - len(odd) < len(given) / 2:
+    if odd and heading not in _NAME_HEADINGS and len(texts) - len(odd) < len(given) / 2:
         raise _not_a_number(odd[0], heading)
 
 
-def check_thousands(cells: Iterable[Cell], heading: str) -> None:
+def _check_thousands(cells: Iterable[Cell], heading: str) -> None:
     """Refuse "1.234" in a column whose other numbers are whole and in the hundreds."""
     numbers = [(cell, number) for cell in cells if (number := cell.number) is not None]
     fractions = [cell for cell, number in numbers if isinstance(number, float)]
@@ -203,7 +382,7 @@ def check_thousands(cells: Iterable[Cell], heading: str) -> None:
 def check_settings(settings: Mapping[str, Cell]) -> None:
     """Refuse a value like "$3", "(3)" or "n/a". With no column to go by, "Level 3" is taken as meant."""
     for name, cell in settings.items():
-        if name not in _NAMES and (is_dressed_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
+        if name not in _NAME_HEADINGS and (is_dressed_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
             raise _not_a_number(cell, name)
 
 
@@ -223,15 +402,14 @@ def _not_a_number(cell: Cell, heading: str = "") -> InputError:
     )
 
 
-# Lines of a table as instances of a designer's own dataclass or NamedTuple.
+# Typed records.
 
 
-_LIKE_A_TYPO = 0.75
-
-
-def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: bool) -> Callable[[Line], Any]:
-    """Check the columns against the class's fields, and give a function from a line to an instance."""
-    hints = _hints(into)
+def _instance_builder(
+    into: type, columns: dict[str, list[int]], source: str, *, has_count: bool
+) -> Callable[[Line], Any]:
+    """Check the columns against the class's fields, and return a function from a line to an instance."""
+    hints = _field_types(into)
     has_default = {name: p.default is not p.empty for name, p in inspect.signature(into).parameters.items()}
     spare = columns.keys() - map(identifier, hints)
     present = {}
@@ -240,7 +418,7 @@ def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: 
         if positions := columns.get(identifier(name)):
             _check_hint(hint, len(positions), field, source)
             present[name] = positions
-        elif counted and name == "count":
+        elif has_count and name == "count":
             raise InputError(f"{source}: the count column makes copies. To fill {field}, pass count=None.")
         elif not has_default[name] or any(_may_mean(column, identifier(name)) for column in spare):
             alike = [f"Did you mean {column!r}?" for column in sorted(spare) if _may_mean(column, identifier(name))]
@@ -262,13 +440,13 @@ def builder(into: type, columns: dict[str, list[int]], source: str, *, counted: 
 
 
 def _may_mean(heading: str, field: str) -> bool:
-    """Whether a heading is a field's name misspelt, with another word, or as initials: "Cost (gold)", "HP"."""
+    """Return whether a heading is a field's name misspelt, with another word, or as initials: "Cost (gold)", "HP"."""
     words, initials = heading.split("_"), "".join(word[:1] for word in field.split("_"))
     is_reworded = {*field.split("_")} <= {*words} or heading == initials or field == "".join(w[:1] for w in words)
-    return is_reworded or bool(get_close_matches(field, [heading], cutoff=_LIKE_A_TYPO))
+    return is_reworded or bool(get_close_matches(field, [heading], cutoff=_TYPO_SIMILARITY))
 
 
-def _hints(into: type) -> dict[str, Any]:
+def _field_types(into: type) -> dict[str, Any]:
     if not isinstance(into, type) or not (dataclasses.is_dataclass(into) or hasattr(into, "_fields")):
         raise InputError(f"`into` takes a dataclass or a NamedTuple class, not {into!r}.")
     try:
@@ -297,174 +475,3 @@ def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
     return collection.kind(
         cell.read(partial(coerce_cell, inner), name) for cell, inner in zip(items, hints, strict=True)
     )
-
-
-# A block of cells as a table: headings, a line for each record, and how many copies of it to make.
-
-
-DEFAULT_COUNT = "count"
-
-
-class RecordBlock(NamedTuple):
-    columns: dict[str, list[int]]  # each field's positions in a line: several, if its heading repeats
-    lines: list[Line]
-
-
-def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, int] | None) -> RecordBlock:
-    if by not in ("row", "column"):
-        raise InputError(f"{sheet.source}: `by` is 'row' or 'column', not {by!r}.")
-    block = sheet.block(cells)
-    if cells is None and fields is None:
-        block = below_titles(block, has_header=by == "row")
-    lines = [line for line in (block if by == "row" else transposed(block)) if filled(line)]
-    if not lines:
-        raise InputError(f"{sheet.source} is empty{f' in {cells}' if cells else ''}.")
-    if fields is None:
-        return _headed(lines[0], lines[1:])
-    rows, columns = sheet.span(cells)
-    return _mapped(lines, fields, len(columns if by == "row" else rows), sheet.source)
-
-
-def only_records(table: RecordBlock, count: str | None) -> RecordBlock:
-    """The table with only its own columns, and without headings, notes and totals."""
-    positions = sorted({position for positions in table.columns.values() for position in positions})
-    columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
-    count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
-    lines = [_unmerged([line[position] for position in positions], count_at if count else None) for line in table.lines]
-    return RecordBlock(columns, without_totals(without_notes(lines, count_at), columns))
-
-
-def make_records(table: RecordBlock, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
-    columns, fields = dict(table.columns), set(getattr(into, "__annotations__", ()))
-    if count == DEFAULT_COUNT and count not in columns:
-        _refuse_count_by_another_name(table, fields, source)
-    counted = _take_count(columns, count, source)
-    if not verbatim:
-        in_play = [line for line in table.lines if not counted or line[counted[0]].number != 0]
-        for name, positions in columns.items():
-            cells = [line[position] for line in in_play for position in positions]
-            if into is None:
-                check_numbers(cells, name)
-            if into is None or name in fields:
-                check_thousands(cells, name)
-    build: Callable[[Line], Any] | None = into and builder(into, columns, source, counted=bool(counted))
-    records: list[Any] = []
-    for line in table.lines:
-        copies = _copies(line[counted[0]], str(count)) if counted else 1
-        if len(records) + copies > MAX_COPIES:
-            cell = line[counted[0]] if counted else filled(line)[0]
-            raise cell.error(f"this takes the table past the limit of {MAX_COPIES:,} records.")
-        if build:  # instances may be mutable, so each copy is its own
-            made = [build(line) for _ in range(copies)]
-        else:
-            made = [_record(line, columns, source)] * copies if copies else []
-        for record in made[:2]:  # a fault shows in the first copy, or in the second if copies are the fault
-            remember(record, line, columns)
-        records += made
-    return records
-
-
-def field_name(heading: str) -> str:
-    """A heading with no letters, like "#", is kept as it is, for `card["#"]`."""
-    return identifier(heading) or heading
-
-
-def _headed(header: Line, lines: list[Line]) -> RecordBlock:
-    columns: dict[str, list[int]] = {}
-    for position, cell in enumerate(header):
-        if not cell.is_blank:
-            positions = columns.setdefault(field_name(cell.text()), [])
-            if positions and _spelling(first := header[positions[0]]) != _spelling(cell):
-                raise cell.error(
-                    f"{cell.label!r} and {first.label!r} (cell {first.address}) would both be called "
-                    f"{field_name(cell.label)!r}. Rename one of them."
-                )
-            positions.append(position)
-    headed = sorted(position for positions in columns.values() for position in positions)
-    _check_strays(header, lines, headed)
-    headings = [header[position].content for position in headed]
-
-    def is_record(line: Line) -> bool:
-        contents = [line[position].content for position in headed]
-        is_header_again = contents == headings and len(headings) > 1
-        return not is_header_again and any(content != "" for content in contents)
-
-    return RecordBlock(columns, list(filter(is_record, lines)))
-
-
-def _unmerged(line: Line, count_at: int | None) -> Line:
-    """A cell that is merged over several records belongs to each of them."""
-    cells = list(line)
-    for at, cell in enumerate(line):
-        corner = cell.unmerged()
-        if corner is cell or corner.is_blank or corner.address in (other.address for other in line):
-            continue
-        if at == count_at:
-            raise corner.error("this count is merged over several records. Give each of them its own.")
-        cells[at] = cell._replace(content=corner.content)
-    return cells
-
-
-def _spelling(heading: Cell) -> str:
-    return re.sub(r"[\s_]+", "", heading.label.casefold())
-
-
-def _check_strays(header: Line, lines: list[Line], headed: list[int]) -> None:
-    """Refuse a value that touches the table but has no heading. Notes further off are left alone."""
-    unheaded = [at + 1 for at in headed if at + 1 < len(header) and header[at + 1].is_blank]
-    for line in lines:
-        for cell in filled([line[position] for position in unheaded]):
-            advice = "Give it one, or name the table's range, like 'A3:D20'."
-            if cell.sheet.delimiter:
-                advice += f" If a {cell.sheet.delimiter!r} has split a cell, put quotes around that cell."
-            raise cell.error(f"{cell.label!r} has no heading. {advice}")
-
-
-def _mapped(lines: list[Line], fields: Mapping[str, int], length: int, source: str) -> RecordBlock:
-    for name, number in fields.items():
-        if type(number) is not int or not 1 <= number <= length:
-            raise InputError(f"{source}: the field {name!r} needs a number from 1 to {length}, not {number!r}.")
-    columns = {field_name(name): [number - 1] for name, number in fields.items()}
-    # A range may reach past the filled part of the sheet, where a block stops.
-    reach = max(fields.values(), default=0)
-    padded = [line + [line[-1]._replace(content="")] * (reach - len(line)) for line in lines]
-    return RecordBlock(columns, [line for line in padded if filled([line[at - 1] for at in fields.values()])])
-
-
-def _take_count(columns: dict[str, list[int]], count: str | None, source: str) -> list[int]:
-    if count is None:
-        return []
-    if count != DEFAULT_COUNT and field_name(count) not in columns:
-        raise InputError(f"{source} has no column {count!r} to count copies by. {nearest(count, columns)}")
-    positions = columns.pop(field_name(count), [])
-    if len(positions) > 1:
-        raise InputError(f"{source} has {len(positions)} {count!r} columns. Rename one, or name a range.")
-    return positions
-
-
-def _refuse_count_by_another_name(table: RecordBlock, fields: set[str], source: str) -> None:
-    """Passing over it would quietly make a deck with one of each card."""
-    first = min((positions[0] for positions in table.columns.values()), default=0)
-    names = [line[first] for line in table.lines]
-    for name, positions in table.columns.items():
-        cells = [line[positions[0]] for line in table.lines]
-        if name not in fields and may_give_copies(name, cells, names, table.columns):
-            raise InputError(
-                f"{source}: does the column {name!r} give the number of copies? If so, head it Count, or pass "
-                f"count={name!r}. If not, pass count=None."
-            )
-
-
-def _copies(cell: Cell, heading: str) -> int:
-    copies = 1 if cell.is_blank else cell.value(heading)
-    if type(copies) is not int or copies < 0:
-        raise cell.error(f"{cell.label!r} is not a number of copies: write 0, 1, 2 or more.", heading)
-    return copies
-
-
-def _record(line: Line, columns: dict[str, list[int]], source: str) -> Record:
-    values = {}
-    for name, positions in columns.items():
-        cells = [line[position] for position in positions]
-        values[name] = cells[0].value(name) if len(cells) == 1 else [c.value(name) for c in filled(cells)]
-    return Record(source, **values)

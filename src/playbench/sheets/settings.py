@@ -10,20 +10,20 @@ from playbench.sheets.records import field_name
 _NAME_HEADINGS = {"setting", "settings", "parameter", "parameters", "key", "variable", "property", "option"}
 _VALUE_HEADINGS = {"value", "values"}
 
-Named = Iterator[tuple[str, Cell]]
+_NamedCells = Iterator[tuple[str, Cell]]
 
 
 def read_settings(sheet: Sheet, cells: str | None = None, separator: str = ":") -> dict[str, Cell]:
-    """The cell that holds each setting's value."""
+    """Return the cell that holds each setting's value."""
     if not separator:
         raise InputError(f"{sheet.source}: the separator of names from values cannot be empty.")
     rows = [row for row in sheet.block(cells) if filled(row)]
     if len(rows) == 2 and _is_across(*rows):
         rows = [row for row in transposed(rows) if filled(row)]
     if any(_is_pair(row, separator) for row in rows):
-        named = _pairs(rows, separator, has_titles=cells is None)
+        named = _read_pairs(rows, separator, has_titles=cells is None)
     else:
-        named = _packed(rows, separator, has_titles=cells is None)
+        named = _read_packed(rows, separator, has_titles=cells is None)
     settings: dict[str, Cell] = {}
     for name, cell in named:
         if not name:
@@ -39,7 +39,7 @@ def read_settings(sheet: Sheet, cells: str | None = None, separator: str = ":") 
 
 
 def _is_across(names: Line, values: Line) -> bool:
-    """Names in a row, with their values below them."""
+    """Return whether the names lie in a row, with their values below them."""
     return filled(values)[0].number is not None and all(cell.number is None for cell in names)
 
 
@@ -50,7 +50,8 @@ def _is_pair(row: Line, separator: str) -> bool:
     return len(others) == 1 or not all(separator in cell.label for cell in others)
 
 
-def _packed(rows: list[Line], separator: str, *, has_titles: bool) -> Named:
+def _read_packed(rows: list[Line], separator: str, *, has_titles: bool) -> _NamedCells:
+    """Yield the settings of cells like "hand size: 5"."""
     rows = [filled(row) for row in rows]
     while has_titles and rows and not any(separator in cell.label for cell in rows[0]):
         del rows[0]
@@ -66,8 +67,9 @@ def _packed(rows: list[Line], separator: str, *, has_titles: bool) -> Named:
         yield name.strip(), cell._replace(content=values[0].strip())
 
 
-def _pairs(rows: list[Line], separator: str, *, has_titles: bool) -> Named:
-    header = _header(rows)
+def _read_pairs(rows: list[Line], separator: str, *, has_titles: bool) -> _NamedCells:
+    """Yield the settings of rows that have a name and, beside it, a value."""
+    header = _find_header(rows)
     first = header or next(row for row in rows if _is_pair(row, separator))
     if header or has_titles:
         rows = [row for row in rows if row[0].row >= first[0].row and row is not header]
@@ -82,27 +84,27 @@ def _pairs(rows: list[Line], separator: str, *, has_titles: bool) -> Named:
         if value_at + 1 < len(row) and not (header and filled(header[value_at + 1 :])):
             _check_split(value, row[value_at + 1])
         if value.is_blank and name.label.partition(separator)[2]:
-            yield from _packed([[name]], separator, has_titles=False)
+            yield from _read_packed([[name]], separator, has_titles=False)
         elif filled([name, value]):
             yield name.text().removesuffix(separator).strip(), value
 
 
-def _header(rows: list[Line]) -> Line | None:
-    """A row like "Name | Value | Notes", before any number."""
+def _find_header(rows: list[Line]) -> Line | None:
+    """Return a row like "Name | Value | Notes", if one comes before any number."""
     for row in rows:
         name, *others = filled(row)
         if any(cell.number is not None for cell in others):
             break
-        if others and (_heads(name, _NAME_HEADINGS) or any(_heads(cell, _VALUE_HEADINGS) for cell in row)):
+        if others and (_is_heading(name, _NAME_HEADINGS) or any(_is_heading(cell, _VALUE_HEADINGS) for cell in row)):
             return row
     return None
 
 
 def _position(header: Line, headings: set[str], otherwise: int) -> int:
-    return next((at for at, cell in enumerate(header) if _heads(cell, headings)), otherwise)
+    return next((at for at, cell in enumerate(header) if _is_heading(cell, headings)), otherwise)
 
 
-def _heads(cell: Cell, headings: set[str]) -> bool:
+def _is_heading(cell: Cell, headings: set[str]) -> bool:
     return identifier(cell.label) in headings
 
 

@@ -13,8 +13,8 @@ from typing import Literal, TypeAlias
 from playbench.core.errors import InputError
 from playbench.sheets.grid import Cell, Line, filled
 
-Number: TypeAlias = int | float
-Statistic: TypeAlias = Literal["sum", "mean", "other"]
+_Number: TypeAlias = int | float
+_Statistic: TypeAlias = Literal["sum", "mean", "other"]
 
 _SUMS = """total totals subtotal subtotals sum sums \N{GREEK SMALL LETTER SIGMA} ∑
     summe gesamt gesamtsumme zwischensumme insgesamt somme totaux
@@ -24,16 +24,44 @@ _SUMS = """total totals subtotal subtotals sum sums \N{GREEK SMALL LETTER SIGMA}
 _MEANS = """average averages avg mean ø durchschnitt mittelwert schnitt moyenne promedio media média gemiddelde
     gemiddeld medel gennemsnit keskiarvo średnia průměr átlag ortalama среднее середнє 平均 平均值 평균"""
 _OTHERS = "median min max minimum maximum count"
-_WORDS: dict[Statistic, str] = {"sum": _SUMS, "mean": _MEANS, "other": _OTHERS}
+_WORDS: dict[_Statistic, str] = {"sum": _SUMS, "mean": _MEANS, "other": _OTHERS}
 _STATISTICS = {word.casefold(): statistic for statistic, words in _WORDS.items() for word in words.split()}
 _FILLERS = re.compile(r"grand|sub|sous|all|overall|the|of|in|per|de|no|number|cards?|deck|copies|karten|carte?s|cartas")
 _WORD = re.compile(r"[^\W\d_]+|∑")
-_DOUBTFUL = 4
+_EVIDENCE_THRESHOLD = 4
 """How much evidence makes a row with an ordinary name doubtful. Each number that it adds up counts 1."""
 
 
-def without_totals(lines: list[Line], columns: Mapping[str, list[int]]) -> list[Line]:
-    """The lines that are records. They hold only the table's own `columns`."""
+class _Row:
+    """A line of the table, with the signs that it may be a total."""
+
+    def __init__(self, line: Line, headings: set[str]) -> None:
+        self.line = line
+        cells = {at: (cell, cell.number) for at, cell in enumerate(line) if not cell.is_blank}
+        self.numbers = {at: number for at, (_, number) in cells.items() if number is not None}
+        self.texts = [cell for cell, number in cells.values() if number is None and _WORD.search(cell.label)]
+        self.lacks_name = self.follows_gap = self.follows_total = self.ends_section = False
+        words = _WORD.findall(" ".join(cell.label for cell in self.texts[:1]).casefold())
+        others = [word for word in words if word not in _STATISTICS]
+        self.statistic = next((_STATISTICS[word] for word in words if word in _STATISTICS), None)
+        has_plain_words = bool(words) and all(word in headings or _FILLERS.fullmatch(word) for word in others)
+        self.is_labelled = self.statistic is not None and has_plain_words
+        """Whether the name is one like "Total cards", and not only one like "Total War"."""
+        ends_like_label = bool(words) and (words[-1] in _STATISTICS or self.texts[0].label.endswith(":"))
+        self.name_evidence = 2 if has_plain_words or ends_like_label else 1 if self.statistic else 0
+        """How much the name counts as evidence of a total."""
+
+    @cached_property
+    def has_formulas(self) -> bool:
+        return all(self.line[at].summarises(self.line) for at in self.numbers)
+
+    def touches(self, other: "_Row") -> bool:
+        mine, theirs = self.line[0], other.line[0]
+        return abs(mine.row - theirs.row) + abs(mine.column - theirs.column) == 1
+
+
+def drop_totals(lines: list[Line], columns: Mapping[str, list[int]]) -> list[Line]:
+    """Return the lines that are records. They hold only the table's own `columns`."""
     rows = _read_rows(lines, columns)
     ordinary = [row for row in rows if not row.is_labelled and not row.lacks_name]
     records: list[_Row] = []
@@ -57,7 +85,7 @@ def without_totals(lines: list[Line], columns: Mapping[str, list[int]]) -> list[
     return [row.line for row in records]
 
 
-def _read_rows(lines: list[Line], columns: Mapping[str, list[int]]) -> list["_Row"]:
+def _read_rows(lines: list[Line], columns: Mapping[str, list[int]]) -> list[_Row]:
     headings = {word for name in columns for word in name.split("_")}
     rows = [_Row(line, headings) for line in lines]
     name_at = columns.get("name", [0])[0]
@@ -69,83 +97,62 @@ def _read_rows(lines: list[Line], columns: Mapping[str, list[int]]) -> list["_Ro
         is_below_label = before is not row and (before.is_labelled or before.lacks_name)
         is_placed = is_below_label or (row is rows[-1] and row.follows_gap)
         if row.statistic == "other" and not (is_placed or (row.numbers and row.has_formulas)):
-            row.statistic, row.is_labelled, row.wording = None, False, 0
+            row.statistic, row.is_labelled, row.name_evidence = None, False, 0
     return rows
 
 
-class _Row:
-    def __init__(self, line: Line, headings: set[str]) -> None:
-        self.line = line
-        cells = {at: (cell, cell.number) for at, cell in enumerate(line) if not cell.is_blank}
-        self.numbers = {at: number for at, (_, number) in cells.items() if number is not None}
-        self.texts = [cell for cell, number in cells.values() if number is None and _WORD.search(cell.label)]
-        self.lacks_name = self.follows_gap = self.follows_total = self.ends_section = False
-        words = _WORD.findall(" ".join(cell.label for cell in self.texts[:1]).casefold())
-        others = [word for word in words if word not in _STATISTICS]
-        self.statistic = next((_STATISTICS[word] for word in words if word in _STATISTICS), None)
-        has_plain_words = bool(words) and all(word in headings or _FILLERS.fullmatch(word) for word in others)
-        self.is_labelled = self.statistic is not None and has_plain_words
-        """Whether its name is one like "Total cards", and not only one like "Total War"."""
-        ends_like_label = bool(words) and (words[-1] in _STATISTICS or self.texts[0].label.endswith(":"))
-        self.wording = 2 if has_plain_words or ends_like_label else 1 if self.statistic else 0
-        """How much its name counts as evidence of a total."""
-
-    @cached_property
-    def has_formulas(self) -> bool:
-        return all(self.line[at].summarises(self.line) for at in self.numbers)
-
-    def touches(self, other: "_Row") -> bool:
-        mine, theirs = self.line[0], other.line[0]
-        return abs(mine.row - theirs.row) + abs(mine.column - theirs.column) == 1
-
-
 def _groups_below(later: list[_Row], *, is_first: bool) -> list[list[_Row]]:
-    """The rows that a total may stand above: its section, or the whole table."""
+    """Return the rows that a total may stand above: its section, or the whole table."""
     below = [row for row in later if not row.is_labelled and not row.lacks_name]
     end = next((at for at in range(1, len(below)) if not below[at].touches(below[at - 1])), len(below))
     return [below[:end], below] if is_first else [below[:end]]
 
 
 def _is_total(row: _Row, groups: list[list[_Row]], ordinary: list[_Row]) -> bool:
-    """Whether it surely sums up one of the `groups`. `ordinary` are the table's rows that have a record's name."""
+    """Return whether a row surely sums up one of the `groups`.
+
+    `ordinary` are the table's rows that have a record's name.
+    """
     matches = [(group, found) for group in groups if group and (found := _statistics(row, group))]
-    if row.is_labelled and (row.has_formulas or any(_is_as_labelled(row, *match) for match in matches)):
+    if row.is_labelled and (row.has_formulas or any(_matches_label(row, *match) for match in matches)):
         return True
-    if row.lacks_name and (row.has_formulas or any(_evidence(row, *match) for match in matches)):
+    if row.lacks_name and (row.has_formulas or any(_number_evidence(row, *match) for match in matches)):
         return True
-    evidence = max((_evidence(row, *match) for match in matches), default=0)
-    if len(row.texts) > 1 and evidence < 2 * _DOUBTFUL:  # a record has a type or a text besides its name
+    evidence = max((_number_evidence(row, *match) for match in matches), default=0)
+    if len(row.texts) > 1 and evidence < 2 * _EVIDENCE_THRESHOLD:  # a record has a type or a text besides its name
         return False
     if row.has_formulas:
-        raise _doubt(row, "its formulas sum up other rows")
-    if evidence and evidence + _hints(row, ordinary) >= _DOUBTFUL:
-        raise _doubt(row, "its numbers are the sums or averages of other rows")
-    if matches and row.follows_total and row.ends_section and row.wording > 1:
-        raise _doubt(row, "it lies below one, and has a name like one")
+        raise _may_be_total_error(row, "its formulas sum up other rows")
+    if evidence and evidence + _layout_evidence(row, ordinary) >= _EVIDENCE_THRESHOLD:
+        raise _may_be_total_error(row, "its numbers are the sums or averages of other rows")
+    if matches and row.follows_total and row.ends_section and row.name_evidence > 1:
+        raise _may_be_total_error(row, "it lies below one, and has a name like one")
     is_apart = row.follows_total or row.follows_gap or (row.statistic == "mean" and row.ends_section)
     if len(ordinary) > 1 and row.is_labelled and (row.statistic == "sum" or is_apart):
-        raise _doubt(row, "it is labelled as one" + ", but its numbers do not match the other rows" * (not matches))
+        raise _may_be_total_error(
+            row, "it is labelled as one" + ", but its numbers do not match the other rows" * (not matches)
+        )
     if len(ordinary) > 1 and row.lacks_name:
-        raise _doubt(row, "it has no name, but its numbers do not match the other rows")
+        raise _may_be_total_error(row, "it has no name, but its numbers do not match the other rows")
     return False
 
 
-def _is_as_labelled(row: _Row, group: list[_Row], found: dict[int, set[Statistic]]) -> bool:
-    """Whether the numbers are what the label says."""
+def _matches_label(row: _Row, group: list[_Row], found: dict[int, set[_Statistic]]) -> bool:
+    """Return whether the numbers are what the label says."""
     if row.statistic == "sum":
         return any("sum" in statistics for statistics in found.values())
     is_in_place = row.follows_total or (row.statistic == "mean" and row.ends_section and len(group) > 1)
     return is_in_place and any(row.statistic in statistics for statistics in found.values())
 
 
-def _evidence(row: _Row, group: list[_Row], found: dict[int, set[Statistic]]) -> int:
-    """How unlikely it is that a record's numbers match by chance. Columns that are alike count once."""
+def _number_evidence(row: _Row, group: list[_Row], found: dict[int, set[_Statistic]]) -> int:
+    """Return how unlikely it is that a record's numbers match by chance. Columns that are alike count once."""
     evidence = {}
     for at, statistics in found.items():
         column = tuple(other.numbers[at] for other in group if other.numbers.get(at))
         is_odd_fraction = isinstance(row.numbers[at], float) and all(isinstance(number, int) for number in column)
         if "mean" in statistics and is_odd_fraction:
-            evidence[column] = _DOUBTFUL
+            evidence[column] = _EVIDENCE_THRESHOLD
         elif "sum" in statistics and len(column) > 1:
             evidence[column] = len(column)
         elif "mean" in statistics and row.lacks_name and row.follows_total:
@@ -153,18 +160,18 @@ def _evidence(row: _Row, group: list[_Row], found: dict[int, set[Statistic]]) ->
     return sum(evidence.values())
 
 
-def _hints(row: _Row, ordinary: list[_Row]) -> int:
-    """How much a row looks like a total, whatever its numbers."""
+def _layout_evidence(row: _Row, ordinary: list[_Row]) -> int:
+    """Return how much a row looks like a total, whatever its numbers."""
     leaves_out = any(
         cell.is_blank and not any(other.line[at].is_blank for other in ordinary if other is not row)
         for at, cell in enumerate(row.line)
     )
     is_in_numeric_table = not row.texts and not row.lacks_name  # where 1, 2, 3 is common
-    return row.wording + row.follows_gap + leaves_out - 2 * is_in_numeric_table
+    return row.name_evidence + row.follows_gap + leaves_out - 2 * is_in_numeric_table
 
 
-def _statistics(row: _Row, group: list[_Row]) -> dict[int, set[Statistic]]:
-    """What each of a row's numbers is of the group's. Empty unless every one of them is something."""
+def _statistics(row: _Row, group: list[_Row]) -> dict[int, set[_Statistic]]:
+    """Return which statistics of the group each of a row's numbers equals. It is empty if any equals none."""
     found = {}
     for at, number in row.numbers.items():
         found[at] = {name for name, value in _summaries(group, at, row) if _is_shown_as(name, value, number)}
@@ -173,12 +180,12 @@ def _statistics(row: _Row, group: list[_Row]) -> dict[int, set[Statistic]]:
     return found
 
 
-def _summaries(group: list[_Row], at: int, row: _Row) -> Iterator[tuple[Statistic, float]]:
-    """What a row might say of a column. One with a record's name is tried only against the sum and the mean."""
+def _summaries(group: list[_Row], at: int, row: _Row) -> Iterator[tuple[_Statistic, float]]:
+    """Yield the statistics of a column that a row might hold: for a row with a record's name, only sum and mean."""
     if column := [other.numbers[at] for other in group if at in other.numbers]:
         yield "sum", sum(column)
         yield "mean", fmean(column)
-    if row.wording > 1 or row.lacks_name:
+    if row.name_evidence > 1 or row.lacks_name:
         yield "sum" if row.statistic == "sum" else "other", len(group)
         for statistic in (min, max, median) if column else ():
             yield "other", statistic(column)
@@ -190,13 +197,13 @@ def _summaries(group: list[_Row], at: int, row: _Row) -> Iterator[tuple[Statisti
             yield "mean", weighted / (sum(weights) or math.inf)
 
 
-def _is_shown_as(statistic: Statistic, value: float, shown: Number) -> bool:
-    """A mean is usually rounded."""
+def _is_shown_as(statistic: _Statistic, value: float, shown: _Number) -> bool:
+    """Return whether a cell may show `value` as `shown`. A mean is usually rounded."""
     places = len(str(shown).partition(".")[2])
     return math.isclose(value, shown, abs_tol=0.500001 * 10**-places if statistic == "mean" else 0)
 
 
-def _doubt(row: _Row, reason: str) -> InputError:
+def _may_be_total_error(row: _Row, reason: str) -> InputError:
     cell: Cell = (row.texts or filled(row.line))[0]
     subject = repr(cell.label) if row.texts else "this"
     return cell.error(

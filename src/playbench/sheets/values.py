@@ -11,10 +11,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_ori
 
 from playbench.core.errors import InputError, nearest
 
-# Numbers as people and spreadsheets write them, and the spellings that could mean two things.
-
-
 DecimalMark = Literal[".", ",", "either"]
+Item: TypeAlias = "str | list[Item]"
 
 _TO_FULL_WIDTH = 0xFEE0  # as Chinese and Japanese keyboards type
 _PLAIN_SIGNS = str.maketrans(
@@ -35,7 +33,7 @@ _GROUPED = re.compile(
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[¢-¥₠-⃀元円]|USD|EUR|GBP|CHF|kr\.?|zł)"
 _DIGITS = r"[0-9]+(?:[.,' ][0-9]+)*"
 _MONEY = rf"[+-]?(?:{_CURRENCY} ?[+-]?{_DIGITS}|{_DIGITS} ?{_CURRENCY})"
-_DRESSED = re.compile(rf"{_MONEY}|{_CURRENCY}? ?\((?:{_MONEY}|{_DIGITS}%?)\)|{_DIGITS}-")
+_ACCOUNTING = re.compile(rf"{_MONEY}|{_CURRENCY}? ?\((?:{_MONEY}|{_DIGITS}%?)\)|{_DIGITS}-")
 _GARBLED = re.compile(
     rf"(?:[~≈'=]|[^\W\d]+\.? )-?{_DIGITS}"  # ~3, about 3
     rf"|-?{_DIGITS}(?:[?*.]+| [^\W\d]+\.?| ?\(.*\)|k|pts?)"  # 3?, 3 gold, 3 (was 4)
@@ -43,96 +41,6 @@ _GARBLED = re.compile(
     r"|[0-9]{4}-[0-9]{2}-[0-9]{2}"  # what a spreadsheet makes of 1/2 or 1-3
 )
 _ROUND_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{2}0")
-
-
-def tidy(number: float) -> int | float:
-    """A number to the 15 digits that a spreadsheet shows, and an int if it is whole."""
-    shown = float(f"{number:.15g}")
-    return int(shown) if shown.is_integer() and abs(shown) < 1e16 else shown
-
-
-def parse_number(text: str, decimal: DecimalMark = ".") -> int | float | None:
-    """The number that a text spells, or None. An ambiguous one, like "1,234", is an InputError."""
-    numeral = _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS))
-    if not numeral or not (digits := _plain_digits(numeral["digits"], decimal)):
-        return None
-    exponent = numeral["exponent"] or ""
-    if digits.isdigit() and exponent[1:].isdigit():
-        return None
-    if digits.isdigit() and not exponent and not numeral["percent"]:
-        return int(numeral["sign"] + digits)
-    number = float(numeral["sign"] + digits + exponent) / (100 if numeral["percent"] else 1)
-    return tidy(number) if math.isfinite(number) else None
-
-
-def decimal_marks(texts: Iterable[str]) -> set[str]:
-    """The marks that these texts use beyond doubt: "1,5" shows a comma, and "1,500" shows nothing."""
-    marks = set()
-    for text in texts:
-        if numeral := _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS)):
-            digits = numeral["digits"]
-            grouped = _GROUPED.fullmatch(digits)
-            if grouped["fraction"] if grouped else _FRACTION.fullmatch(digits):
-                marks.add(digits.rstrip("0123456789")[-1])
-    return marks
-
-
-def decimal_mark(texts: list[str], *, prefers_comma: bool = False) -> DecimalMark:
-    """A sheet's decimal mark. It is "either", so that "1.200" is refused, where a point may mark thousands."""
-    marks = decimal_marks(texts)
-    if marks == {"."}:
-        return "."
-    if prefers_comma:
-        return "," if marks == {","} else "either"
-    return "either" if marks == {","} or (not marks and any(map(may_be_thousands, texts))) else "."
-
-
-def may_be_thousands(text: str) -> bool:
-    """Whether it is like "1.200", which few would write for 1.2."""
-    return _ROUND_THOUSANDS.fullmatch(text) is not None
-
-
-def is_dressed_number(text: str) -> bool:
-    """Whether it is a number as accounts show it: "$3", "3 €", "(3)" or "3-"."""
-    return _DRESSED.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
-
-
-def is_garbled_number(text: str) -> bool:
-    """Whether it is a number with a slip or a remark, such as "1O" or "3 gold", if it stands among numbers."""
-    return _GARBLED.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
-
-
-def _plain_digits(digits: str, decimal: DecimalMark) -> str | None:
-    """The digits with no thousands marks, and a point for the decimal mark."""
-    if digits.isdigit():
-        return digits
-    grouped, fraction = _GROUPED.fullmatch(digits), _FRACTION.fullmatch(digits)
-    if fraction and decimal in digits:
-        return digits.replace(",", ".")
-    if grouped:
-        whole = grouped["whole"].replace(grouped["gap"], "")
-        if grouped["fraction"]:
-            return f"{whole}.{grouped['fraction']}"
-        if grouped["gap"] in "' " or (grouped["gap"], decimal) == (".", ","):
-            return whole
-        if fraction:
-            raise _ambiguous(digits, whole, digits.replace(",", "."))
-        if grouped["gap"] == ",":
-            raise _ambiguous(digits, whole, f"the list [{digits}]")
-        return whole
-    if fraction and "," in digits:
-        raise _ambiguous(digits, digits.replace(",", "."), f"the list [{digits}]")
-    return digits if fraction else None
-
-
-def _ambiguous(digits: str, one: str, other: str) -> InputError:
-    return InputError(f"{digits!r} is ambiguous: it could mean {one} or {other}. Write the one you mean.")
-
-
-# What the text of a cell means: a number, true or false, a list, or just text.
-
-
-Item: TypeAlias = "str | list[Item]"
 
 _INVISIBLE = str.maketrans(
     dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", " ")
@@ -149,9 +57,106 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_MAX_LIST_DEPTH = 20
+
+_YES = ("true", "yes", "y", "x", "1")
+_NO = ("false", "no", "n", "", "0")
+_COLLECTION_TYPES = {list: list, tuple: tuple, set: set, frozenset: frozenset, Sequence: tuple}
+_SCALAR_TYPES: dict[type, str] = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+_SIMPLE_TYPES: dict[type, str] = _SCALAR_TYPES | dict.fromkeys([list, tuple], "a list such as [1, 2]")
 
 
-class Quoted(str):
+# Numbers.
+
+
+def tidy(number: float) -> int | float:
+    """Return a number to the 15 digits that a spreadsheet shows, and an int if it is whole."""
+    shown = float(f"{number:.15g}")
+    return int(shown) if shown.is_integer() and abs(shown) < 1e16 else shown
+
+
+def parse_number(text: str, decimal: DecimalMark = ".") -> int | float | None:
+    """Return the number that a text spells, or None. An ambiguous one, like "1,234", is an InputError."""
+    numeral = _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS))
+    if not numeral or not (digits := _plain_digits(numeral["digits"], decimal)):
+        return None
+    exponent = numeral["exponent"] or ""
+    if digits.isdigit() and exponent[1:].isdigit():
+        return None
+    if digits.isdigit() and not exponent and not numeral["percent"]:
+        return int(numeral["sign"] + digits)
+    number = float(numeral["sign"] + digits + exponent) / (100 if numeral["percent"] else 1)
+    return tidy(number) if math.isfinite(number) else None
+
+
+def _decimal_marks(texts: Iterable[str]) -> set[str]:
+    """Return the marks that these texts use beyond doubt: "1,5" shows a comma, and "1,500" shows nothing."""
+    marks = set()
+    for text in texts:
+        if numeral := _NUMERAL.fullmatch(text.translate(_PLAIN_SIGNS)):
+            digits = numeral["digits"]
+            grouped = _GROUPED.fullmatch(digits)
+            if grouped["fraction"] if grouped else _FRACTION.fullmatch(digits):
+                marks.add(digits.rstrip("0123456789")[-1])
+    return marks
+
+
+def decimal_mark(texts: list[str], *, prefers_comma: bool = False) -> DecimalMark:
+    """Return a sheet's decimal mark. It is "either", so that "1.200" is refused, where a point may mark thousands."""
+    marks = _decimal_marks(texts)
+    if marks == {"."}:
+        return "."
+    if prefers_comma:
+        return "," if marks == {","} else "either"
+    return "either" if marks == {","} or (not marks and any(map(_may_be_thousands, texts))) else "."
+
+
+def _may_be_thousands(text: str) -> bool:
+    """Return whether a text is like "1.200", which few would write for 1.2."""
+    return _ROUND_THOUSANDS.fullmatch(text) is not None
+
+
+def is_dressed_number(text: str) -> bool:
+    """Return whether a text is a number as accounts show it: "$3", "3 €", "(3)" or "3-"."""
+    return _ACCOUNTING.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
+
+
+def is_garbled_number(text: str) -> bool:
+    """Return whether a text may be a number with a typo or a remark, such as "1O" or "3 gold"."""
+    return _GARBLED.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
+
+
+def _plain_digits(digits: str, decimal: DecimalMark) -> str | None:
+    """Return the digits with no thousands marks, and a point for the decimal mark."""
+    if digits.isdigit():
+        return digits
+    grouped, fraction = _GROUPED.fullmatch(digits), _FRACTION.fullmatch(digits)
+    if fraction and decimal in digits:
+        return digits.replace(",", ".")
+    if grouped:
+        whole = grouped["whole"].replace(grouped["gap"], "")
+        if grouped["fraction"]:
+            return f"{whole}.{grouped['fraction']}"
+        if grouped["gap"] in "' " or (grouped["gap"], decimal) == (".", ","):
+            return whole
+        if fraction:
+            raise _ambiguity_error(digits, whole, digits.replace(",", "."))
+        if grouped["gap"] == ",":
+            raise _ambiguity_error(digits, whole, f"the list [{digits}]")
+        return whole
+    if fraction and "," in digits:
+        raise _ambiguity_error(digits, digits.replace(",", "."), f"the list [{digits}]")
+    return digits if fraction else None
+
+
+def _ambiguity_error(digits: str, one: str, other: str) -> InputError:
+    return InputError(f"{digits!r} is ambiguous: it could mean {one} or {other}. Write the one you mean.")
+
+
+# Text and lists.
+
+
+class _Quoted(str):
     """A list item that was written in quotes, so it stays text."""
 
 
@@ -163,27 +168,27 @@ class No(str):
 
 
 def clean(text: str) -> str:
-    """Text as it looks: trimmed, with plain spaces and line ends, and no invisible characters."""
+    """Return text as it looks: trimmed, with plain spaces and line ends, and no invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def convert(text: str, decimal: DecimalMark = ".") -> Any:
-    """The value that a cell's text stands for. An ambiguous number, like "1,234", is an InputError.
+    """Return the value that a cell's text stands for. An ambiguous number, like "1,234", is an InputError.
 
     >>> convert(" [1, TRUE, [2.5, 'a, b']] ")
     [1, True, [2.5, 'a, b']]
     """
     text = clean(text)
-    items = split_list(text)
-    return convert_item(text, decimal) if items is None else convert_item(items)
+    items = _split_list(text)
+    return _convert_item(text, decimal) if items is None else _convert_item(items)
 
 
-def convert_item(item: Item, decimal: DecimalMark = ".") -> Any:
+def _convert_item(item: Item, decimal: DecimalMark = ".") -> Any:
     if isinstance(item, list):
-        return [convert_item(inner) for inner in item]
-    if isinstance(item, Quoted):
+        return [_convert_item(inner) for inner in item]
+    if isinstance(item, _Quoted):
         return str(item)
     if item.lower() == "no":
         return No(item)
@@ -191,8 +196,8 @@ def convert_item(item: Item, decimal: DecimalMark = ".") -> Any:
     return _BOOLEANS.get(item.lower(), item) if number is None else number
 
 
-def split_list(text: str) -> list[Item] | None:
-    """The unconverted items of "[a, [b, c]]", or None for text that is no list, like "[Tap] draw [2]"."""
+def _split_list(text: str) -> list[Item] | None:
+    """Return the unconverted items of "[a, [b, c]]", or None for text that is no list, like "[Tap] draw [2]"."""
     if not (text.startswith("[") and text.endswith("]")):
         return None
     outermost: list[Item] = []
@@ -209,30 +214,23 @@ def split_list(text: str) -> list[Item] | None:
         elif not wants_item:
             return None
         elif token["mark"] == "[":
-            if len(unclosed) == MAX_LIST_DEPTH:
-                raise InputError(f"lists are nested deeper than the limit of {MAX_LIST_DEPTH}.")
+            if len(unclosed) == _MAX_LIST_DEPTH:
+                raise InputError(f"lists are nested deeper than the limit of {_MAX_LIST_DEPTH}.")
             inner: list[Item] = []
             unclosed[-1].append(inner)
             unclosed.append(inner)
         else:
-            unclosed[-1].append(Quoted(token["quoted"][1:-1]) if token["quoted"] else token["bare"].strip())
+            unclosed[-1].append(_Quoted(token["quoted"][1:-1]) if token["quoted"] else token["bare"].strip())
         wants_item = token["mark"] in ("[", ",")
     return None if unclosed else outermost
 
 
-MAX_LIST_DEPTH = 20
-
-
-# A cell's text as the type that a field asks for. Knowing the type settles what `convert` must guess.
-
-
-_YES = ("true", "yes", "y", "x", "1")
-_NO = ("false", "no", "n", "", "0")
-_KINDS = {list: list, tuple: tuple, set: set, frozenset: frozenset, Sequence: tuple}
-_WANTED = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+# Declared types.
 
 
 class CollectionType(NamedTuple):
+    """The collection that an annotation asks for, and the types of its items."""
+
     kind: type
     items: tuple[Any, ...]  # as a tuple's annotation has them: (int, str), or (int, ...) for any number
 
@@ -245,37 +243,41 @@ class CollectionType(NamedTuple):
 
 
 def collection_of(hint: Any) -> CollectionType | None:
-    """The collection that an annotation asks for, or allows in a union."""
+    """Return the collection that an annotation asks for, or allows in a union."""
     for member in _members(hint):
         origin, items = get_origin(member) or member, get_args(member)
-        if origin in _KINDS:
-            return CollectionType(_KINDS[origin], items if origin is tuple and items else (*(items or [Any]), ...))
+        if origin in _COLLECTION_TYPES:
+            return CollectionType(
+                _COLLECTION_TYPES[origin], items if origin is tuple and items else (*(items or [Any]), ...)
+            )
     return None
 
 
 def is_supported(hint: Any) -> bool:
+    """Return whether `coerce_cell` can give this type."""
     if len(members := _members(hint)) > 1:
         return all(map(is_supported, members))
     if collection := collection_of(hint):
         return all(item is ... or is_supported(item) for item in collection.items)
-    return hint in (Any, object, NoneType, *_WANTED) or bool(_choices(hint))
+    return hint in (Any, object, NoneType, *_SCALAR_TYPES) or bool(_choices(hint))
 
 
 def coerce_cell(hint: Any, text: str, decimal: DecimalMark) -> Any:
+    """Return a cell's text as the type `hint`. Knowing the type settles what `convert` must guess."""
     members = _members(hint)
     if text == "" and NoneType in members:
         return None
     if hint in (Any, object):
         return convert(text, decimal)
-    items = split_list(text) if collection_of(hint) else None
+    items = _split_list(text) if collection_of(hint) else None
     return _coerce(hint, text, decimal) if items is None else _coerce(hint, items, ".")
 
 
 def _coerce(hint: Any, item: Item, decimal: DecimalMark) -> Any:
     if hint in (Any, object):
-        return convert_item(item, decimal)
+        return _convert_item(item, decimal)
     if len(_members(hint)) > 1:
-        return _one_of(_members(hint), item, decimal)
+        return _coerce_to_union(_members(hint), item, decimal)
     if collection := collection_of(hint):
         items = item if isinstance(item, list) else _bare_list(item, decimal)
         hints = collection.item_hints(len(items))
@@ -289,13 +291,13 @@ def _coerce(hint: Any, item: Item, decimal: DecimalMark) -> Any:
     if hint is bool and item.lower() in _YES + _NO:
         return item.lower() in _YES
     if hint in (int, float):
-        number = parse_number(item, "," if decimal_marks([item]) == {","} else decimal)
+        number = parse_number(item, "," if _decimal_marks([item]) == {","} else decimal)
         if isinstance(number, int | hint):
             return hint(number)
-    raise InputError(f"{_WANTED.get(hint, 'nothing')} is needed, not {repr(item) if item else 'a blank'}.")
+    raise InputError(f"{_SCALAR_TYPES.get(hint, 'nothing')} is needed, not {repr(item) if item else 'a blank'}.")
 
 
-def _one_of(members: Sequence[Any], item: Item, decimal: DecimalMark) -> Any:
+def _coerce_to_union(members: Sequence[Any], item: Item, decimal: DecimalMark) -> Any:
     if item == "" and NoneType in members:
         return None
     # Any text is a str and a list of one, so those come last; 1 is an int before it is true.
@@ -309,17 +311,17 @@ def _one_of(members: Sequence[Any], item: Item, decimal: DecimalMark) -> Any:
 
 
 def _bare_list(text: str, decimal: DecimalMark) -> list[Item]:
-    """Where a list is wanted, its brackets may be left out."""
-    if decimal == "," and decimal_marks([text]):
+    """Return the items of a list that is written without its brackets."""
+    if decimal == "," and _decimal_marks([text]):
         return [text]
-    items = split_list(f"[{text}]")
+    items = _split_list(f"[{text}]")
     if items is None:
         raise InputError(f"a list like [a, b] is needed, not {text!r}. Check its brackets.")
     return items
 
 
 def _choices(hint: Any) -> dict[str, Any]:
-    """The values of a Literal or an Enum, by their spellings."""
+    """Return the values of a Literal or an Enum, by their spellings."""
     if get_origin(hint) is Literal:
         return {str(choice): choice for choice in get_args(hint)}
     if isinstance(hint, type) and issubclass(hint, Enum):
@@ -328,10 +330,10 @@ def _choices(hint: Any) -> dict[str, Any]:
 
 
 def _choose(choices: dict[str, Any], text: str) -> Any:
-    def loose(spelling: str) -> list[str]:
+    def normalize(spelling: str) -> list[str]:
         return spelling.casefold().replace("_", " ").split()
 
-    for spelling in (text, *(spelling for spelling in choices if loose(spelling) == loose(text))):
+    for spelling in (text, *(spelling for spelling in choices if normalize(spelling) == normalize(text))):
         if spelling in choices:
             return choices[spelling]
     raise InputError(f"{repr(text) if text else 'a blank'} is not one of the choices. {nearest(text, choices)}")
@@ -341,30 +343,17 @@ def _members(hint: Any) -> tuple[Any, ...]:
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
-# Holding a value from a command line or a sheet to the type that the rules declare for it.
-
-
-_WORDS: dict[type, str] = {
-    bool: "true or false",
-    int: "a whole number",
-    float: "a number",
-    str: "text",
-    list: "a list such as [1, 2]",
-    tuple: "a list such as [1, 2]",
-}
-
-
 def kind_of(annotation: object, default: object) -> type | None:
-    """The simple type that an annotation names, else that of the default. None if anything goes."""
-    spelt = annotation.__name__ if isinstance(annotation, type) else str(annotation)
-    for kind in _WORDS:
-        if spelt.partition("[")[0] == kind.__name__:
+    """Return the simple type that an annotation names, else that of the default. None if anything goes."""
+    written = annotation.__name__ if isinstance(annotation, type) else str(annotation)
+    for kind in _SIMPLE_TYPES:
+        if written.partition("[")[0] == kind.__name__:
             return kind
-    return type(default) if type(default) in _WORDS and spelt in ("", "_empty") else None
+    return type(default) if type(default) in _SIMPLE_TYPES and written in ("", "_empty") else None
 
 
 def fitted(value: Any, kind: type | None, what: str) -> Any:
-    """`value` as a `kind`, if nothing is lost that way. Text is read as a sheet's cell would be."""
+    """Return `value` as a `kind`, if nothing is lost that way. Text is read as a sheet's cell would be."""
     if isinstance(value, str) and kind is not str:
         try:
             value = convert(value, "either" if kind is int else ".")  # 1.000 is no way to write 1
@@ -382,4 +371,4 @@ def fitted(value: Any, kind: type | None, what: str) -> Any:
     if kind in (list, tuple) and isinstance(value, list | tuple):
         return kind(value)
     advice = " To allow fractions, declare it a float." if kind is int and is_number else ""
-    raise InputError(f"{what} must be {_WORDS[kind]}, not {value!r}.{advice}")
+    raise InputError(f"{what} must be {_SIMPLE_TYPES[kind]}, not {value!r}.{advice}")

@@ -28,10 +28,12 @@ from playbench.sheets.records import (
 from playbench.sheets.settings import read_settings
 from playbench.sheets.values import clean
 
-# A shared Google Sheet, downloaded as an .xlsx file.
-
+T = TypeVar("T")
 
 TIMEOUT_SECONDS = 30
+
+_CSV_SUFFIXES = (".csv", ".tsv")
+_SUFFIXES = (*_CSV_SUFFIXES, ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
 # One slash is enough after the scheme, because a link that has been through pathlib has only one.
 _LINK = re.compile(
@@ -41,187 +43,12 @@ _LINK = re.compile(
 )
 
 
-def download(link: str) -> tuple[bytes, str]:
-    """The workbook's bytes, and a short name for it in messages."""
-    parts = _LINK.match(link)
-    if not parts:
-        raise InputError(
-            f"{link} is not a Google Sheet's link, which has /spreadsheets/d/ in it. "
-            "Copy the link from the sheet's Share button, or download the file."
-        )
-    export = "e/{id}/pub?output=xlsx" if parts["published"] else "{id}/export?format=xlsx"
-    address = f"{{scheme}}://{{host}}/spreadsheets/d/{export}".format_map(parts.groupdict())
-    try:
-        with _web_only_opener().open(address, timeout=TIMEOUT_SECONDS) as response:
-            data = _read(response, link)
-    except HTTPError as error:
-        error.close()
-        if error.code in (401, 403, 404, 410):
-            raise _not_shared(link) from None
-        raise _unreachable(link, f"HTTP {error.code}") from None
-    except (OSError, HTTPException, ValueError) as error:
-        raise _unreachable(link, getattr(error, "reason", error)) from None
-    if not is_spreadsheet(data):  # a sign-in page
-        raise _not_shared(link)
-    return data, f"Google Sheet {parts['id'][:12]}"
-
-
-def _web_only_opener() -> request.OpenerDirector:
-    """Unlike urllib's own opener, this one cannot be redirected to ftp."""
-    opener = request.OpenerDirector()
-    proxies = {scheme: proxy for scheme, proxy in request.getproxies().items() if scheme in ("http", "https")}
-    for handler in (
-        request.ProxyHandler(proxies),
-        request.HTTPHandler(),
-        request.HTTPSHandler(),
-        request.HTTPRedirectHandler(),
-        request.HTTPErrorProcessor(),
-        request.HTTPDefaultErrorHandler(),
-        request.UnknownHandler(),
-    ):
-        opener.add_handler(handler)
-    return opener
-
-
-def _read(response: HTTPResponse, link: str) -> bytes:
-    deadline = time.monotonic() + TIMEOUT_SECONDS
-    data = bytearray()
-    while chunk := response.read1(MEGABYTE):
-        data += chunk
-        check_file_size(len(data), link)
-        if time.monotonic() > deadline:
-            raise TimeoutError("timed out")
-    return bytes(data)
-
-
-def _not_shared(link: str) -> InputError:
-    return InputError(
-        f"{link} is not shared, or does not exist. In Google Sheets, press Share and set General access "
-        "to 'Anyone with the link'. Or choose File > Download > Microsoft Excel, and use that file."
-    )
-
-
-def _unreachable(link: str, reason: object) -> InputError:
-    return InputError(f"{link} could not be downloaded ({reason}). Try again, or download it as an .xlsx file.")
-
-
-# From a path or a link to sheets. What a file holds decides how it is read, not its extension.
-
-
-_CSV_SUFFIXES = (".csv", ".tsv")
-_SUFFIXES = (*_CSV_SUFFIXES, ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
-
-
 class Contents(NamedTuple):
+    """The sheets of a workbook, and its name in messages."""
+
     source: str
     sheets: list[Sheet]
     is_lone_csv: bool = False
-
-
-def read_source(source: str) -> Contents:
-    if re.match(r"\s*https?:/", source, re.IGNORECASE):
-        data, name = download(source.strip())
-        return Contents(name, read_spreadsheet(data, name))
-    if not source.strip():
-        raise InputError("The name of the workbook is empty. Give a file, a folder or a Google Sheet's link.")
-    path = Path(source)
-    try:
-        path = path.expanduser()
-        return _read_folder(path) if path.is_dir() else _read_file(path, path.name)
-    except FileNotFoundError:
-        raise InputError(f"There is no file {source}. {_similar_files(path)}".strip()) from None
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"{source} cannot be read: {getattr(error, 'strerror', error)}.") from None
-
-
-def _read_file(path: Path, source: str) -> Contents:
-    check_file_size(path.stat().st_size, source)
-    with path.open("rb") as file:
-        data = file.read(MAX_FILE_BYTES + 1)
-    check_file_size(len(data), source)  # a pipe has no size until it is read
-    if is_spreadsheet(data):
-        return Contents(source, read_spreadsheet(data, source))
-    return Contents(source, [read_delimited(data, path.stem, source)], is_lone_csv=True)
-
-
-def _read_folder(folder: Path) -> Contents:
-    name = folder.resolve().name
-    sheets: list[Sheet] = []
-    for path in _files(folder, _CSV_SUFFIXES):
-        sheets += _read_file(path, f"{name}/{path.name}").sheets
-        check_cells(sum(len(sheet.rows) * sheet.width for sheet in sheets), f"{name}/{path.name}")
-    if not sheets:
-        raise InputError(f"The folder {folder} holds no CSV files. {_similar_files(folder / '*')}".strip())
-    return Contents(name, sheets)
-
-
-def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Without hidden files, and the lock files of an open spreadsheet."""
-    visible = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")))
-    return sorted(path for path in visible if path.suffix.lower() in suffixes and path.is_file())
-
-
-def _similar_files(path: Path) -> str:
-    names = [other.name for other in _files(path.parent, _SUFFIXES)]
-    return nearest(path.name, names) if names else ""
-
-
-# Which sheet a name, or a lone CSV file, stands for.
-
-
-def named(name: str, sheets: list[Sheet]) -> list[Sheet]:
-    """The sheets of exactly this name, or else those that differ from it in case and spacing."""
-    exact = [sheet for sheet in sheets if sheet.name == name]
-    return exact or [sheet for sheet in sheets if _loose(sheet.name) == _loose(name)]
-
-
-def replaced_by(csv: Sheet, sheets: list[Sheet]) -> Sheet:
-    """The sheet that a CSV file is named after, else the only one, else the one that it looks like."""
-    # Google names a download "Book - Sheet.csv", and a browser adds " (1)" to the second one.
-    for stem in (csv.name, re.sub(r" ?\([0-9]+\)$", "", csv.name)):
-        parts = stem.split(" - ")
-        for start in range(len(parts)):
-            if len(found := named(" - ".join(parts[start:]), sheets)) == 1:
-                return found[0]
-    if len(sheets) == 1:
-        return sheets[0]
-    names = _names(csv)
-    likeness = [sum(map(_likeness, names, _names(sheet))) for sheet in sheets]
-    best = [sheet for sheet, score in zip(sheets, likeness, strict=True) if score == max(likeness)]
-    if len(best) == 1:
-        return best[0]
-    problem = "matches more than one sheet" if max(likeness) else "matches no sheet by its name or headings"
-    raise InputError(
-        f"{csv.source} {problem}. Name the file after the one that it replaces: "
-        f"{' or '.join(f'{sheet.name}.csv' for sheet in best)}."
-    )
-
-
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", clean(name).casefold())
-
-
-def _names(sheet: Sheet) -> list[set[str]]:
-    """The sheet's headings, and its names if read as settings, which also covers records by column."""
-    headings: set[str] = set()
-    settings: set[str] = set()
-    with suppress(InputError):
-        headings = set(read_table(sheet, None, "row", None).columns)
-    with suppress(InputError):
-        settings = set(read_settings(sheet))
-    return [headings, settings]
-
-
-def _likeness(new: set[str], old: set[str]) -> float:
-    """The share of names in common, or 0 unless most of the shorter list is in the other."""
-    shared = len(new & old)
-    return shared / len(new | old) if 2 * shared > min(len(new), len(old)) else 0
-
-
-# A designer's spreadsheet, read once and then asked for records, settings and blocks of values.
-
-
-T = TypeVar("T")
 
 
 class Workbook:
@@ -247,7 +74,7 @@ class Workbook:
         return [sheet.name for sheet in self._contents.sheets]
 
     def __contains__(self, sheet: str) -> bool:
-        return self._contents.is_lone_csv or bool(named(sheet, self._contents.sheets))
+        return self._contents.is_lone_csv or bool(_sheets_named(sheet, self._contents.sheets))
 
     def __repr__(self) -> str:
         return f"<Workbook {self._contents.source or '(empty)'}: {self.sheets}>"
@@ -289,7 +116,7 @@ class Workbook:
         into: type | None = None,
         verbatim: bool = False,
     ) -> list[Any]:
-        """A record for each row below the headings, or with `by="column"` each column beside them.
+        """Return a record for each row below the headings, or with `by="column"` each column beside them.
 
         `fields={"name": 1, "cost": 3}` numbers the columns of a table that has no headings. Columns with
         the same heading make a list. The `count` column says how many copies of each record there are.
@@ -301,7 +128,7 @@ class Workbook:
         return make_records(table, count, into, found.source, verbatim=verbatim)
 
     def settings(self, sheet: str, cells: str | None = None, *, separator: str = ":", verbatim: bool = False) -> Record:
-        """One record, from names with their values beside them, or from `name: value` cells."""
+        """Return one record, from names with their values beside them, or from `name: value` cells."""
         found = self._sheet(sheet)
         settings = read_settings(found, cells, separator)
         if not verbatim:
@@ -309,7 +136,7 @@ class Workbook:
         return Record(found.source, **{name: cell.value(name) for name, cell in settings.items()})
 
     def values(self, sheet: str, cells: str | None = None, *, verbatim: bool = False) -> list[list[Any]]:
-        """A rectangle of converted cells as it lies, for a map or a matrix. A blank cell is ""."""
+        """Return a rectangle of converted cells as it lies, for a map or a matrix. A blank cell is ""."""
         found = self._sheet(sheet)
         rows, columns = found.span(cells)
         check_cells(len(rows) * len(columns), f"{found.source}, range {cells}")
@@ -322,7 +149,7 @@ class Workbook:
         source, sheets, is_lone_csv = self._contents
         if not source:
             raise InputError('this game has no workbook: set `workbook = "cards.xlsx"` in its class, or pass --data')
-        found = sheets if is_lone_csv else named(name, sheets)
+        found = sheets if is_lone_csv else _sheets_named(name, sheets)
         if not found:
             raise InputError(f"{source} has no sheet {name!r}. {nearest(name, self.sheets)}")
         if len(found) > 1:
@@ -331,17 +158,188 @@ class Workbook:
 
 
 def replacing(own: Workbook, source: str | os.PathLike[str]) -> Workbook:
-    """The workbook for `--data`: a lone CSV file replaces one of a game's sheets, and anything else all."""
+    """Return the workbook for `--data`: a lone CSV file replaces one of a game's sheets, and anything else all."""
     book = Workbook.open(source)
     sheets = own._contents.sheets
     if book._contents.is_lone_csv and sheets:
         [csv] = book._contents.sheets
-        old = replaced_by(csv, sheets)
+        old = _sheet_to_replace(csv, sheets)
         new = dataclasses.replace(csv, name=old.name)
         book._contents = own._contents._replace(sheets=[new if sheet is old else sheet for sheet in sheets])
     return book
 
 
 def setting_cells(book: Workbook, sheet: str) -> dict[str, Cell]:
-    """The cell of each setting's value."""
+    """Return the cell of each setting's value."""
     return read_settings(book._sheet(sheet))
+
+
+# Files.
+
+
+def read_source(source: str) -> Contents:
+    """Read the sheets of a file, a folder or a link. What a file holds decides how it is read, not its extension."""
+    if re.match(r"\s*https?:/", source, re.IGNORECASE):
+        data, name = _download(source.strip())
+        return Contents(name, read_spreadsheet(data, name))
+    if not source.strip():
+        raise InputError("The name of the workbook is empty. Give a file, a folder or a Google Sheet's link.")
+    path = Path(source)
+    try:
+        path = path.expanduser()
+        return _read_folder(path) if path.is_dir() else _read_file(path, path.name)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {source}. {_similar_files(path)}".strip()) from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{source} cannot be read: {getattr(error, 'strerror', error)}.") from None
+
+
+def _read_file(path: Path, source: str) -> Contents:
+    check_file_size(path.stat().st_size, source)
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    check_file_size(len(data), source)  # a pipe has no size until it is read
+    if is_spreadsheet(data):
+        return Contents(source, read_spreadsheet(data, source))
+    return Contents(source, [read_delimited(data, path.stem, source)], is_lone_csv=True)
+
+
+def _read_folder(folder: Path) -> Contents:
+    name = folder.resolve().name
+    sheets: list[Sheet] = []
+    for path in _files(folder, _CSV_SUFFIXES):
+        sheets += _read_file(path, f"{name}/{path.name}").sheets
+        check_cells(sum(len(sheet.rows) * sheet.width for sheet in sheets), f"{name}/{path.name}")
+    if not sheets:
+        raise InputError(f"The folder {folder} holds no CSV files. {_similar_files(folder / '*')}".strip())
+    return Contents(name, sheets)
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Return a folder's files with these suffixes, without hidden ones and the lock files of an open spreadsheet."""
+    visible = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")))
+    return sorted(path for path in visible if path.suffix.lower() in suffixes and path.is_file())
+
+
+def _similar_files(path: Path) -> str:
+    names = [other.name for other in _files(path.parent, _SUFFIXES)]
+    return nearest(path.name, names) if names else ""
+
+
+# Google Sheets.
+
+
+def _download(link: str) -> tuple[bytes, str]:
+    """Download a shared Google Sheet as .xlsx. Return its bytes, and a short name for it in messages."""
+    parts = _LINK.match(link)
+    if not parts:
+        raise InputError(
+            f"{link} is not a Google Sheet's link, which has /spreadsheets/d/ in it. "
+            "Copy the link from the sheet's Share button, or download the file."
+        )
+    export = "e/{id}/pub?output=xlsx" if parts["published"] else "{id}/export?format=xlsx"
+    address = f"{{scheme}}://{{host}}/spreadsheets/d/{export}".format_map(parts.groupdict())
+    try:
+        with _web_only_opener().open(address, timeout=TIMEOUT_SECONDS) as response:
+            data = _read_response(response, link)
+    except HTTPError as error:
+        error.close()
+        if error.code in (401, 403, 404, 410):
+            raise _not_shared_error(link) from None
+        raise _unreachable_error(link, f"HTTP {error.code}") from None
+    except (OSError, HTTPException, ValueError) as error:
+        raise _unreachable_error(link, getattr(error, "reason", error)) from None
+    if not is_spreadsheet(data):  # a sign-in page
+        raise _not_shared_error(link)
+    return data, f"Google Sheet {parts['id'][:12]}"
+
+
+def _web_only_opener() -> request.OpenerDirector:
+    """Return an opener that, unlike urllib's own, cannot be redirected to ftp."""
+    opener = request.OpenerDirector()
+    proxies = {scheme: proxy for scheme, proxy in request.getproxies().items() if scheme in ("http", "https")}
+    for handler in (
+        request.ProxyHandler(proxies),
+        request.HTTPHandler(),
+        request.HTTPSHandler(),
+        request.HTTPRedirectHandler(),
+        request.HTTPErrorProcessor(),
+        request.HTTPDefaultErrorHandler(),
+        request.UnknownHandler(),
+    ):
+        opener.add_handler(handler)
+    return opener
+
+
+def _read_response(response: HTTPResponse, link: str) -> bytes:
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    data = bytearray()
+    while chunk := response.read1(MEGABYTE):
+        data += chunk
+        check_file_size(len(data), link)
+        if time.monotonic() > deadline:
+            raise TimeoutError("timed out")
+    return bytes(data)
+
+
+def _not_shared_error(link: str) -> InputError:
+    return InputError(
+        f"{link} is not shared, or does not exist. In Google Sheets, press Share and set General access "
+        "to 'Anyone with the link'. Or choose File > Download > Microsoft Excel, and use that file."
+    )
+
+
+def _unreachable_error(link: str, reason: object) -> InputError:
+    return InputError(f"{link} could not be downloaded ({reason}). Try again, or download it as an .xlsx file.")
+
+
+# Finding a sheet.
+
+
+def _sheets_named(name: str, sheets: list[Sheet]) -> list[Sheet]:
+    """Return the sheets of exactly this name, or else those that differ from it in case and spacing."""
+    exact = [sheet for sheet in sheets if sheet.name == name]
+    return exact or [sheet for sheet in sheets if _normalize_name(sheet.name) == _normalize_name(name)]
+
+
+def _sheet_to_replace(csv: Sheet, sheets: list[Sheet]) -> Sheet:
+    """Return the sheet that a CSV file is named after, else the only one, else the one that it looks like."""
+    # Google names a download "Book - Sheet.csv", and a browser adds " (1)" to the second one.
+    for stem in (csv.name, re.sub(r" ?\([0-9]+\)$", "", csv.name)):
+        parts = stem.split(" - ")
+        for start in range(len(parts)):
+            if len(found := _sheets_named(" - ".join(parts[start:]), sheets)) == 1:
+                return found[0]
+    if len(sheets) == 1:
+        return sheets[0]
+    names = _names(csv)
+    scores = [sum(map(_similarity, names, _names(sheet))) for sheet in sheets]
+    best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
+    if len(best) == 1:
+        return best[0]
+    problem = "matches more than one sheet" if max(scores) else "matches no sheet by its name or headings"
+    raise InputError(
+        f"{csv.source} {problem}. Name the file after the one that it replaces: "
+        f"{' or '.join(f'{sheet.name}.csv' for sheet in best)}."
+    )
+
+
+def _normalize_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", clean(name).casefold())
+
+
+def _names(sheet: Sheet) -> list[set[str]]:
+    """Return the sheet's headings, and its names if read as settings, which also covers records by column."""
+    headings: set[str] = set()
+    settings: set[str] = set()
+    with suppress(InputError):
+        headings = set(read_table(sheet, None, "row", None).columns)
+    with suppress(InputError):
+        settings = set(read_settings(sheet))
+    return [headings, settings]
+
+
+def _similarity(new: set[str], old: set[str]) -> float:
+    """Return the Jaccard index, or 0 unless most of the smaller set is in the other."""
+    shared = len(new & old)
+    return shared / len(new | old) if 2 * shared > min(len(new), len(old)) else 0

@@ -1,4 +1,4 @@
-"""Rows to a CSV or Excel file: streamed, whole or not at all, and with no text read as a formula."""
+"""Writing rows to a CSV or Excel file: streamed, whole or not at all, and with no text read as a formula."""
 
 import csv
 import math
@@ -21,13 +21,13 @@ EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_NAME_LENGTH = 31
 _EXCEL_TEXT_LENGTH = 32_767
-"""In UTF-16, where a character may count twice."""
+"""The limit in UTF-16, where a character may count twice."""
 _PART_LENGTH = 16_000
 _LONG_TEXTS = "Long texts"
-_BYTES_READ = 20_000
+_MAX_BYTES_READ = 20_000
 _EXCEL_EXACT_INTEGERS = 10**15
 _ROWS_MEASURED = 100
-_NARROWEST, _WIDEST = 8, 60
+_MIN_COLUMN_WIDTH, _MAX_COLUMN_WIDTH = 8, 60
 _FORMULA_START = re.compile(r"\s*[=+\-@\t\r]")
 
 
@@ -55,7 +55,7 @@ def write_xlsx(path: PathLike, sheets: Mapping[str, Rows], drafts: Drafts | None
             for name, rows in sheets.items():
                 for page in _pages(rows):
                     sheet = book.add_worksheet(_free_name(name, book.sheetnames))
-                    _fill(sheet, long_texts.fitted(sheet.name, page), bold, path)
+                    _write_sheet(sheet, long_texts.shorten(sheet.name, page), bold, path)
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError that it wraps
@@ -75,7 +75,7 @@ def first_rows(file: Path) -> str:
     try:
         with zipfile.ZipFile(file) as book, book.open("xl/worksheets/sheet1.xml") as sheet:
             names = re.findall('<sheet name="(.*?)"', book.read("xl/workbook.xml").decode(errors="replace"))
-            rows = re.findall("<row .*?</row>", sheet.read(_BYTES_READ).decode(errors="replace"))
+            rows = re.findall("<row .*?</row>", sheet.read(_MAX_BYTES_READ).decode(errors="replace"))
     except (KeyError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error):
         return ""
     names = [name for name in names if name != _LONG_TEXTS and not re.search(r" \d+$", name)]
@@ -83,6 +83,7 @@ def first_rows(file: Path) -> str:
 
 
 def csv_cell(value: object) -> object:
+    """Return a value as a CSV cell. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     if value is None or (isinstance(value, int | float | Real) and value != -math.inf):
         return value
     text = str(value)
@@ -97,15 +98,15 @@ class _LongTexts:
         self._sheet: Any = None
         self._numbers = count()
 
-    def fitted(self, sheet: str, rows: Rows) -> Rows:
+    def shorten(self, sheet: str, rows: Rows) -> Rows:
         """Yield the rows, with the start of each such text and a pointer to all of it in its place."""
         for number, row in enumerate(rows):
             yield [
-                self._moved(value, sheet, number, column) if isinstance(value, str) and _is_too_long(value) else value
+                self._move(value, sheet, number, column) if isinstance(value, str) and _is_too_long(value) else value
                 for column, value in enumerate(row)
             ]
 
-    def _moved(self, text: str, sheet: str, row: int, column: int) -> str:
+    def _move(self, text: str, sheet: str, row: int, column: int) -> str:
         from xlsxwriter.utility import xl_rowcol_to_cell
 
         if self._sheet is None:
@@ -122,7 +123,7 @@ def _is_too_long(text: str) -> bool:
 
 
 def _pages(rows: Rows) -> Iterator[Rows]:
-    """The rows in runs that fit a sheet, each under the header. Use up one before taking the next."""
+    """Yield the rows in runs that fit a sheet, each under the header. Use up one before taking the next."""
     rest = iter(rows)
     header = list(islice(rest, 1))
     yield chain(header, islice(rest, EXCEL_ROWS - 1))
@@ -131,7 +132,7 @@ def _pages(rows: Rows) -> Iterator[Rows]:
 
 
 def _free_name(name: str, taken: Iterable[str]) -> str:
-    """A name that Excel allows, numbered if it is in use."""
+    """Return a name that Excel allows, numbered if it is in use."""
     stem = re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", name).strip("' ") or "Sheet"
     used = {other.lower() for other in taken}
     endings = chain([""], (f" {number}" for number in count(2)))
@@ -139,7 +140,7 @@ def _free_name(name: str, taken: Iterable[str]) -> str:
     return next(name for name in names if name.lower() not in used)
 
 
-def _fill(sheet: Any, rows: Rows, bold: object, path: PathLike) -> None:
+def _write_sheet(sheet: Any, rows: Rows, bold: object, path: PathLike) -> None:
     widths: dict[int, int] = {}
     for number, row in enumerate(rows):
         if len(row) > _EXCEL_COLUMNS:
@@ -149,14 +150,14 @@ def _fill(sheet: Any, rows: Rows, bold: object, path: PathLike) -> None:
                 _write_cell(sheet, number, column, value, None if number else bold)
                 if number < _ROWS_MEASURED:
                     shown = f"{value:.9g}" if isinstance(value, float) else str(value)
-                    widths[column] = max(widths.get(column, _NARROWEST), len(shown) + 2)
+                    widths[column] = max(widths.get(column, _MIN_COLUMN_WIDTH), len(shown) + 2)
     for column, width in widths.items():
-        sheet.set_column(column, column, min(width, _WIDEST))
+        sheet.set_column(column, column, min(width, _MAX_COLUMN_WIDTH))
     sheet.freeze_panes(1, 0)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: object, style: object) -> None:
-    """Excel has no NaN or infinity, and would round a long seed, so those are written as text."""
+    """Write a value by its type. Excel has no NaN or infinity, and would round a long seed, so those are text."""
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value, style)
     elif isinstance(value, int) and abs(value) < _EXCEL_EXACT_INTEGERS:

@@ -1,4 +1,4 @@
-"""The bot `greedy`."""
+"""The bot `greedy`, which looks one step ahead."""
 
 from typing import Any, Final
 
@@ -22,8 +22,8 @@ class _OneStepLookahead(Lookahead):
         self._pick: Any = None
         self._has_chosen = False
 
-    def worth(self, pick: Any, samples: int) -> tuple[float, float]:
-        """The mean of how far a game that ends beats an even share of the win; and of `evaluate`."""
+    def evaluate_pick(self, pick: Any, samples: int) -> tuple[float, float]:
+        """Return two means: how far a game that ends beats an even share of the win, and its `evaluate`."""
         self._pick = pick
         ending = standing = 0.0
         for sample in range(samples):
@@ -63,8 +63,8 @@ class GreedyBot(Bot):
         super().__init__()
         self.looks_ahead = True
         self._samples = samples
-        self._worth = (0.0, 0.0)
-        self._equals = 1
+        self._best_value = (0.0, 0.0)
+        self._ties = 1
 
     @classmethod
     def verify(cls, game_class: type, **arguments: Any) -> None:
@@ -82,15 +82,15 @@ class GreedyBot(Bot):
         return self._best(me, list(points))
 
     def explain(self) -> tuple[float, str]:
-        ending, standing = self._worth
+        ending, standing = self._best_value
         reason = "It can win at once." if ending > 0 else f"It leaves the best standing one step on, {standing:g}."
-        return 1 / self._equals, reason + (f" So do {self._equals - 1} others." if self._equals > 2 else "")
+        return 1 / self._ties, reason + (f" So do {self._ties - 1} others." if self._ties > 2 else "")
 
     def _best(self, me: Player, picks: list[Any]) -> Any:
-        glance = _OneStepLookahead(me, self.chance._word())
-        worths = [glance.worth(pick, self._samples) for pick in picks]
-        self._worth = max(worths)
-        best = [picks[position] for position in range(len(picks)) if worths[position] == self._worth]
-        self._equals = len(best)
+        lookahead = _OneStepLookahead(me, self.chance._word())
+        values = [lookahead.evaluate_pick(pick, self._samples) for pick in picks]
+        self._best_value = max(values)
+        best = [picks[position] for position in range(len(picks)) if values[position] == self._best_value]
+        self._ties = len(best)
         referee_of(game_of(me)).heartbeat[0] += len(picks)
         return self.chance.pick(best)

@@ -1,4 +1,9 @@
-"""The bot `mcts`: information set Monte Carlo tree search (ISMCTS), with MAST rollouts."""
+"""The bot `mcts`: information set Monte Carlo tree search (ISMCTS), with MAST rollouts.
+
+Each simulation is a redealt game. A decision's node is found by a hash of all that its seat has seen in that game: open
+answers, luck, announcements, its own secrets. So every simulated player acts on what it knows and no more, also when
+several choose at once; and with nothing hidden, this is ordinary UCT. Certain outcomes are proven, as in MCTS-Solver.
+"""
 
 import math
 import time
@@ -15,11 +20,23 @@ from playbench.core.player import Player
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 
-# A playout policy learned during search: prefer the options that have tended to win, wherever they came up.
+_DEFAULT_SIMULATIONS: Final = 1000
+_TRIAL_SIMULATIONS: Final = 20
+_PYTHON_SIMULATIONS_PER_SECOND: Final = 5000
+_MIN_VISITS_QUOTED: Final = 5
+
+_MAX_NODES: Final = 500_000
+_EXPLORATION: Final = 0.6
+_RIVAL_EPSILON: Final = 0.1
+"""How often a simulated rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
+_VISITS_BY_STRATEGY: Final = 30
+"""How often the game's own strategy decides at a node, before the search begins to second-guess it."""
+
+_MAX_MOVE_STATS: Final = 50_000
+_SMALL_NUMBERS: Final = 16
 
 
-_MAX_HABITS: Final = 50_000
-_SMALL: Final = 16
+# The rollout policy.
 
 
 class _MoveStats:
@@ -30,67 +47,66 @@ class _MoveStats:
 
 
 class _DecisionStats:
-    """One seat's habits in one decision."""
+    """The statistics of one seat's options in one decision."""
 
     def __init__(self, seat: int, name: str) -> None:
         self.name = name
         self._seat = seat
-        self._by_token: dict[object, _MoveStats] = {}
-        self._by_number = [_MoveStats(seat) for _ in range(_SMALL)]  # spares the commonest options a hash
+        self._by_key: dict[object, _MoveStats] = {}
+        self._by_number = [_MoveStats(seat) for _ in range(_SMALL_NUMBERS)]  # spares the commonest options a hash
 
-    def habit(self, option: object) -> _MoveStats:
-        if isinstance(option, int) and 0 <= option < _SMALL:
+    def stats_of(self, option: object) -> _MoveStats:
+        if isinstance(option, int) and 0 <= option < _SMALL_NUMBERS:
             return self._by_number[option]
         key = token(option)
-        habit = self._by_token.get(key)
-        if habit is None:
-            habit = _MoveStats(self._seat)
-            if len(self._by_token) < _MAX_HABITS:
-                self._by_token[key] = habit
-        return habit
+        stats = self._by_key.get(key)
+        if stats is None:
+            stats = _MoveStats(self._seat)
+            if len(self._by_key) < _MAX_MOVE_STATS:
+                self._by_key[key] = stats
+        return stats
 
 
-class MastPolicy:
+class _MastPolicy:
+    """The move-average sampling technique (MAST): prefer the options that have tended to win, wherever they came up."""
+
     def __init__(self, players: int) -> None:
-        self._repertoires: dict[tuple[int, str], _DecisionStats] = {}
+        self._by_decision: dict[tuple[int, str], _DecisionStats] = {}
         self._latest = [_DecisionStats(seat, "") for seat in range(players)]
         self._used: list[_MoveStats] = []
         self._count = 0
         """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
 
     def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
-        """The better of two random options. That leans toward good ones, and still tries nearly all."""
+        """Return the better of two random options. That leans toward good ones, and still tries nearly all."""
         known = self._latest[seat]
         if known.name != name:
-            known = self._repertoires.get((seat, name)) or _DecisionStats(seat, name)
-            self._latest[seat] = self._repertoires[seat, name] = known
+            known = self._by_decision.get((seat, name)) or _DecisionStats(seat, name)
+            self._latest[seat] = self._by_decision[seat, name] = known
         first, second = chance._below(len(options)), chance._below(len(options))
-        habit, rival = known.habit(options[first]), known.habit(options[second])
-        if rival.total * habit.uses > habit.total * rival.uses:
-            first, habit = second, rival
+        stats, rival = known.stats_of(options[first]), known.stats_of(options[second])
+        if rival.total * stats.uses > stats.total * rival.uses:
+            first, stats = second, rival
         if self._count == len(self._used):
-            self._used.append(habit)
+            self._used.append(stats)
         else:
-            self._used[self._count] = habit
+            self._used[self._count] = stats
         self._count += 1
         return first
 
     def learn(self, rewards: list[float]) -> None:
         """Credit the options picked since the last call."""
         for position in range(self._count):
-            habit = self._used[position]
-            habit.uses += 1.0
-            habit.total += rewards[habit.seat]
+            stats = self._used[position]
+            stats.uses += 1.0
+            stats.total += rewards[stats.seat]
         self._count = 0
 
 
-# What a search knows of one decision, as the seat that faces it sees it.
+# The search.
 
 
-_EXPLORATION: Final = 0.6
-
-
-class Edge:
+class _SearchEdge:
     """One option, and how the games that took it ended for the seat that decided."""
 
     def __init__(self) -> None:
@@ -98,8 +114,8 @@ class Edge:
         self.total = 0.0
         self.wins = 0.0
         self.mean = 0.0
-        self.doubt = 0.0
-        self.leads_to: Node | None = None
+        self.uncertainty = 0.0
+        self.leads_to: _SearchNode | None = None
         """The node that came next last time, which spares a look-up when it comes next again."""
         self.proof: list[float] | None = None
         """Each seat's share of the win under best play, if that is known for certain."""
@@ -108,39 +124,41 @@ class Edge:
         self.visits += 1
         self.total += reward
         self.mean = self.total / float(self.visits)
-        self.doubt = 1.0 / math.sqrt(float(self.visits))
+        self.uncertainty = 1.0 / math.sqrt(float(self.visits))
 
 
-class Node:
+class _SearchNode:
+    """What a search knows of one decision, as the seat that faces it sees it."""
+
     def __init__(self, seat: int, options: int, key: int = 0) -> None:
         self.key = key
         self.seat = seat
         self.visits = 0
-        self.edges: list[Edge | None] = [None] * options
+        self.edges: list[_SearchEdge | None] = [None] * options
         self.points: list[dict[str, float]] | None = None
         """In a continuous decision, the point that each edge stands for."""
         self._untried = options
         self.proven = -1
         """The best option, once that is certain."""
 
-    def edge(self, pick: int) -> Edge:
+    def edge(self, pick: int) -> _SearchEdge:
         edge = self.edges[pick]
         if edge is None:
-            edge = self.edges[pick] = Edge()
+            edge = self.edges[pick] = _SearchEdge()
             self._untried -= 1
         return edge
 
     def select(self, chance: Chance) -> int:
-        """An untried option if there is one; else the best by UCB1, passing over proven losses."""
+        """Return an untried option if there is one; else the best by UCB1, passing over proven losses."""
         if self.proven >= 0:
             return self.proven
         if self._untried:
             return self._pick_untried(chance)
-        reach = _EXPLORATION * math.sqrt(math.log(float(self.visits + 1)))
+        weight = _EXPLORATION * math.sqrt(math.log(float(self.visits + 1)))
         best, best_value = 0, -1.0
         for pick, edge in enumerate(self.edges):
             if edge is not None:
-                value = edge.mean + reach * edge.doubt if edge.proof is None else edge.proof[self.seat]
+                value = edge.mean + weight * edge.uncertainty if edge.proof is None else edge.proof[self.seat]
                 if value > best_value:
                     best, best_value = pick, value
         return best
@@ -152,7 +170,7 @@ class Node:
         return pick
 
     def select_point(self, ranges: dict[str, tuple[float, float]], chance: Chance) -> int:
-        """Try ever more points as visits grow: half of them anywhere, half ever closer to the best so far."""
+        """Return an edge by progressive widening. Half of the new points lie anywhere, half ever closer to the best."""
         if self.points is None:
             self.points = []
         if len(self.points) ** 2 > 4 * self.visits:
@@ -191,10 +209,10 @@ class Node:
         return self.ranking()[0]
 
     def ranking(self) -> list[int]:
-        """The options from best to worst, by what is proven and then by a cautious reading of the rest."""
-        return sorted(range(len(self.edges)), key=self._merit, reverse=True)
+        """Return the options from best to worst, by what is proven and then by a cautious reading of the rest."""
+        return sorted(range(len(self.edges)), key=self._rank_key, reverse=True)
 
-    def _merit(self, pick: int) -> tuple[float, int]:
+    def _rank_key(self, pick: int) -> tuple[float, int]:
         edge = self.edges[pick]
         if edge is None or edge.visits == 0:
             return -0.5, 0
@@ -202,24 +220,12 @@ class Node:
             # Of equal proofs, the one that took longest to find leaves a rival the most room to go wrong.
             share = edge.proof[self.seat]
             return share if share > 0.0 else -1.0, edge.visits
-        return edge.mean - 0.25 * edge.doubt, edge.visits
+        return edge.mean - 0.25 * edge.uncertainty, edge.visits
 
 
-# One search: Monte Carlo tree search over information sets.
-#
-# Each simulation is a redealt game. A decision's node is found by a hash of all that its seat has seen in that game:
-# open answers, luck, announcements, its own secrets. So every imagined player acts on what it knows and no more, also
-# when several choose at once; and with nothing hidden, this is ordinary UCT.
+class _Ismcts(Lookahead):
+    """One search, from the decision that `me` faces now."""
 
-
-_MAX_NODES: Final = 500_000
-_SLIPS: Final = 0.1
-"""How often an imagined rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
-_VISITS_BY_STRATEGY: Final = 30
-"""How often the game's own strategy decides at a node, before the search begins to second-guess it."""
-
-
-class Ismcts(Lookahead):
     def __init__(self, me: Player, key: Word, policy: ScriptedBot | None, learns: bool, horizon: int) -> None:
         super().__init__(me)
         players = len(seated(game_of(me)))
@@ -227,19 +233,19 @@ class Ismcts(Lookahead):
         self.is_contest = False
         self._key = key
         self._policy = policy
-        self._habits: MastPolicy | None = MastPolicy(players) if learns else None
+        self._mast: _MastPolicy | None = _MastPolicy(players) if learns else None
         self._horizon = horizon
         self._rewards = Rewards(players)
-        self._nodes: dict[int, Node] = {}
-        self._luck = HashingChance()
+        self._nodes: dict[int, _SearchNode] = {}
+        self._game_chance = HashingChance()
         self._last_name = ""
-        self._name_noted: Word = noted(0, "")
+        self._name_hash: Word = noted(0, "")
         # The rest is about the simulation under way.
-        self._root = Node(me.seat, 0)
+        self._root = _SearchNode(me.seat, 0)
         self._root_pick = -1
-        self._path: list[Node] = []
+        self._path: list[_SearchNode] = []
         self._picks: list[int] = []
-        self._edges: list[Edge] = []
+        self._edges: list[_SearchEdge] = []
         self._depth = 0
         """How much of those lists is this simulation's path. They are reused, as clearing them costs time."""
         self._steps = 0
@@ -250,12 +256,12 @@ class Ismcts(Lookahead):
         self._is_open = True
         """Whether everything is known to everyone, without which nothing can be proven."""
         self._certain_from = 0
-        """From this place in the path on, no luck and no other decision has come between the nodes."""
-        self._luck_then: Word = 0
+        """The place in the path from which no luck and no other decision has come between the nodes."""
+        self._last_chance_state: Word = 0
 
-    def simulate(self, root: Node, pick: int) -> None:
-        """Imagine one game that begins with option `pick` of the present decision."""
-        # Each option's n-th game gets the same luck, so luck cancels out when they are compared.
+    def simulate(self, root: _SearchNode, pick: int) -> None:
+        """Simulate one game that begins with option `pick` of the present decision."""
+        # Each option's n-th game gets the same random numbers, so luck cancels out when they are compared.
         self.chance._restart(game_key(self._key, root.edge(pick).visits))
         if self._policy is not None:
             self._policy.begin(self.chance._word())
@@ -270,8 +276,8 @@ class Ismcts(Lookahead):
             node = self._path[place]
             node.visits += 1
             self._edges[place].add(rewards[node.seat])
-        if self._habits is not None:
-            self._habits.learn(rewards)
+        if self._mast is not None:
+            self._mast.learn(rewards)
         if shares is not None:
             self.is_contest = True
             root.edge(pick).wins += shares[self.seat]
@@ -280,11 +286,11 @@ class Ismcts(Lookahead):
 
     def go_live(self, game: Game[Any]) -> None:
         super().go_live(game)
-        luck = self._luck
-        luck._restart(game.chance._key)
-        luck.trail, luck.is_whole = 0, True
-        game.chance = luck
-        self._luck_then = luck._state
+        chance = self._game_chance
+        chance._restart(game.chance._key)
+        chance.trail, chance.is_whole = 0, True
+        game.chance = chance
+        self._last_chance_state = chance._state
         self._in_tree = (1 << len(self._private)) - 1
         self._steps = self._certain_from = 0
         self._public = 0
@@ -301,11 +307,16 @@ class Ismcts(Lookahead):
             return self._leave_root()
         if self._in_tree == 0 or not self._in_tree >> player.seat & 1:
             self._certain_from = self._depth
-            return self._play_out(player, name, options, about)
+            return self._rollout_pick(player, name, options, about)
         node = self._node_for(player, name, options, about)
         is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
-        pick = self._play_out(player, name, options, about) if is_young else node.select(self.chance)
-        if not is_young and player.seat != self.seat and not self._is_all_open(player) and self.chance.happens(_SLIPS):
+        pick = self._rollout_pick(player, name, options, about) if is_young else node.select(self.chance)
+        if (
+            not is_young
+            and player.seat != self.seat
+            and not self._is_all_open(player)
+            and self.chance.happens(_RIVAL_EPSILON)
+        ):
             pick = self.chance._below(len(options))
         self._enter(node, pick)
         return pick
@@ -314,7 +325,7 @@ class Ismcts(Lookahead):
         self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object
     ) -> dict[str, float]:
         self._count_step()
-        node: Node | None = None
+        node: _SearchNode | None = None
         if self._root_pick >= 0 and player.seat == self.seat:
             node, pick = self._root, self._leave_root()
         elif self._policy is not None and self._policy.has_answer_to(name):
@@ -336,40 +347,40 @@ class Ismcts(Lookahead):
         if secret:
             self._is_open = False
         if self._in_tree:
-            self._witness(choice, player if secret else None)
+            self._hash_observation(choice, player if secret else None)
 
     def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
         self._is_open = self._is_open and to is None
         for word in words:
-            self._witness(word, to)
+            self._hash_observation(word, to)
 
-    def _witness(self, sight: object, by: Player | None) -> None:
+    def _hash_observation(self, observation: object, by: Player | None) -> None:
         if by is None:
-            self._public = noted(self._public, sight)
+            self._public = noted(self._public, observation)
         else:
-            self._private[by.seat] = noted(self._private[by.seat], sight) & 0xFFFFFFFFFFFFFF
+            self._private[by.seat] = noted(self._private[by.seat], observation) & 0xFFFFFFFFFFFFFF
 
-    def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> Node:
+    def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> _SearchNode:
         seat = player.seat
-        trail = extend_hash(extend_hash(extend_hash(self._public, self._luck.trail), self._private[seat]), seat)
+        trail = extend_hash(extend_hash(extend_hash(self._public, self._game_chance.trail), self._private[seat]), seat)
         if name is not self._last_name:
-            self._last_name, self._name_noted = name, noted(0, name)
-        trail = extend_hash(trail, self._name_noted)
+            self._last_name, self._name_hash = name, noted(0, name)
+        trail = extend_hash(trail, self._name_hash)
         if about is not None:
             trail = noted(trail, about)
         if not self._is_all_open(player):  # otherwise they follow from the history
             for option in options:
                 trail = noted(trail, option)
         for part in parts_of(game_of(player)):
-            for sight in secrets_known_to(part, seat):
-                trail = noted(trail, sight)
+            for observation in secrets_known_to(part, seat):
+                trail = noted(trail, observation)
         key: int = trail & 0xFFFFFFFFFFFFFFF
         last = self._edges[self._depth - 1] if self._depth > 0 else None
         node = None if last is None else last.leads_to
         if node is None or node.key != key:
             node = self._nodes.get(key)
         if node is None or (node.points is None and len(node.edges) != len(options)):
-            node = Node(seat, len(options), key)
+            node = _SearchNode(seat, len(options), key)
             if len(self._nodes) < _MAX_NODES:
                 self._nodes[key] = node
             # With nothing hidden, what is new to one seat is new to all.
@@ -380,15 +391,15 @@ class Ismcts(Lookahead):
         return node
 
     def _is_all_open(self, player: Player) -> bool:
-        return self._is_open and self._luck.is_whole and len(parts_of(game_of(player))) == 0
+        return self._is_open and self._game_chance.is_whole and len(parts_of(game_of(player))) == 0
 
     def _leave_root(self) -> int:
         pick, self._root_pick = self._root_pick, -1
         self._enter(self._root, pick)
         return pick
 
-    def _enter(self, node: Node, pick: int) -> None:
-        self._note_luck()
+    def _enter(self, node: _SearchNode, pick: int) -> None:
+        self._note_chance()
         depth, edge = self._depth, node.edge(pick)
         if depth == len(self._path):
             self._path.append(node)
@@ -400,9 +411,9 @@ class Ismcts(Lookahead):
             self._edges[depth] = edge
         self._depth = depth + 1
 
-    def _note_luck(self) -> None:
-        if self._luck._state != self._luck_then:
-            self._luck_then = self._luck._state
+    def _note_chance(self) -> None:
+        if self._game_chance._state != self._last_chance_state:
+            self._last_chance_state = self._game_chance._state
             self._certain_from = self._depth
 
     def _count_step(self) -> None:
@@ -413,16 +424,16 @@ class Ismcts(Lookahead):
     def _has_strategy_for(self, name: str) -> bool:
         return self._policy is not None and self._policy.has_answer_to(name)
 
-    def _play_out(self, player: Player, name: str, options: list[Any], about: object) -> int:
+    def _rollout_pick(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if self._policy is not None and self._policy.has_answer_to(name):
             return self._policy.choose(player, name, options, about)
-        if self._habits is not None:
-            return self._habits.pick(player.seat, name, options, self.chance)
+        if self._mast is not None:
+            return self._mast.pick(player.seat, name, options, self.chance)
         return self.chance._below(len(options))
 
     def _prove(self, game: Game[Any], shares: list[float]) -> None:
         """Carry a certain ending back up the path, as far as it settles each decision."""
-        self._note_luck()
+        self._note_chance()
         if not self._is_all_open(seated(game)[0]):
             return
         proof: list[float] | None = shares
@@ -432,13 +443,7 @@ class Ismcts(Lookahead):
             place -= 1
 
 
-# The bot `mcts`.
-
-
-_SIMULATIONS: Final = 1000
-_TRIAL_SIMULATIONS: Final = 20
-_ENOUGH_VISITS: Final = 5
-_PLAIN_SIMULATIONS_A_SECOND: Final = 5000
+# The bot.
 
 
 class MctsBot(Bot):
@@ -446,7 +451,7 @@ class MctsBot(Bot):
 
     def __init__(
         self,
-        simulations: int = _SIMULATIONS,
+        simulations: int = _DEFAULT_SIMULATIONS,
         seconds: float = 0.0,
         playout: str = "default",
         horizon: int = 1000,
@@ -460,7 +465,7 @@ class MctsBot(Bot):
         self._learns = playout != "random"
         self._horizon = horizon
         self._policy = policy
-        self._root = Node(0, 0)
+        self._root = _SearchNode(0, 0)
         self._choices: list[Any] = []
         self._is_contest = False
 
@@ -472,7 +477,9 @@ class MctsBot(Bot):
     @classmethod
     def trial_arguments(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
         seconds = arguments.get("seconds")
-        simulations = seconds * _PLAIN_SIMULATIONS_A_SECOND if seconds else arguments.get("simulations", _SIMULATIONS)
+        simulations = (
+            seconds * _PYTHON_SIMULATIONS_PER_SECOND if seconds else arguments.get("simulations", _DEFAULT_SIMULATIONS)
+        )
         if not seconds and simulations <= _TRIAL_SIMULATIONS:
             return arguments, 1.0
         return arguments | {"simulations": _TRIAL_SIMULATIONS, "seconds": 0.0}, simulations / _TRIAL_SIMULATIONS
@@ -481,12 +488,12 @@ class MctsBot(Bot):
         if len(options) == 1:
             return 0
         self._choices = options.copy()
-        return self._think(me, Node(me.seat, len(options)), None)
+        return self._search(me, _SearchNode(me.seat, len(options)), None)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        root = Node(me.seat, 0)
+        root = _SearchNode(me.seat, 0)
         root.points = self._choices = []
-        return self._choices[self._think(me, root, ranges)]
+        return self._choices[self._search(me, root, ranges)]
 
     def explain(self) -> tuple[float, str]:
         root = self._root
@@ -496,16 +503,16 @@ class MctsBot(Bot):
             share = best.proof[root.seat]
             outcome = "It wins by force." if share == 1 else "Best play ties." if share else "Every option loses."
             return 1.0, outcome
-        runner_up = root.edge(ranking[1]) if len(ranking) > 1 else Edge()
+        runner_up = root.edge(ranking[1]) if len(ranking) > 1 else _SearchEdge()
         if not runner_up.visits:
             return 1 / max(len(ranking), 2), "It was the only option that there was time to try."
         rival = label(self._choices[ranking[1]])
         if runner_up.proof is not None and not runner_up.proof[root.seat]:
             return 1.0, "Every other option loses by force."
-        return _surety(best, runner_up), self._comparison(best, runner_up, rival)
+        return _confidence(best, runner_up), self._describe_lead(best, runner_up, rival)
 
-    def _comparison(self, best: Edge, runner_up: Edge, rival: str) -> str:
-        """Wins are quoted only where they are the reason. Otherwise the lead in points has decided."""
+    def _describe_lead(self, best: _SearchEdge, runner_up: _SearchEdge, rival: str) -> str:
+        """Return why `best` was chosen. Wins are quoted only where they decided; otherwise the lead in points did."""
         games = f"{self._root.visits:,} imagined games"
         won, rival_won = round(100 * best.wins / best.visits), round(100 * runner_up.wins / runner_up.visits)
         if not self._is_contest:
@@ -514,7 +521,7 @@ class MctsBot(Bot):
             return f"A win is out of sight in {games}. This ended least far behind, and then {rival}."
         if won == rival_won:
             return f"In {games}, it won as often as {rival}, {won}%, and did better on the whole."
-        if best.visits < _ENOUGH_VISITS:
+        if best.visits < _MIN_VISITS_QUOTED:
             return f"It did best, ahead of {rival}, but {games} are too few to tell."
         doubt = ", but that is less certain or by less of a lead" if rival_won > won else ""
         return (
@@ -523,7 +530,7 @@ class MctsBot(Bot):
         )
 
     def _mind(self) -> dict[str, Any]:
-        """The options that were tried, the chosen one first."""
+        """Return the options that were tried, the chosen one first."""
         root = self._root
         ranking = [pick for pick in root.ranking() if pick != root.proven and root.edges[pick] is not None]
         edges = [(pick, root.edge(pick)) for pick in [root.proven] * (root.proven >= 0) + ranking]
@@ -543,8 +550,8 @@ class MctsBot(Bot):
         is_learning = self._learns and self._policy is None
         return "is in training: at each move it learns anew how to play its imagined games" if is_learning else ""
 
-    def _think(self, me: Player, root: Node, ranges: dict[str, tuple[float, float]] | None) -> int:
-        search = Ismcts(me, self.chance._word(), self._policy, self._learns, self._horizon)
+    def _search(self, me: Player, root: _SearchNode, ranges: dict[str, tuple[float, float]] | None) -> int:
+        search = _Ismcts(me, self.chance._word(), self._policy, self._learns, self._horizon)
         deadline = time.perf_counter() + self._seconds
         while root.proven < 0:
             search.simulate(
@@ -558,8 +565,8 @@ class MctsBot(Bot):
         return root.proven if root.proven >= 0 else root.best()
 
 
-def _surety(best: Edge, rival: Edge) -> float:
-    """Roughly the probability that `best` is truly the better, by the normal approximation."""
+def _confidence(best: _SearchEdge, rival: _SearchEdge) -> float:
+    """Return roughly the probability that `best` is truly the better, by the normal approximation."""
     one, other = (best.total + 0.5) / (best.visits + 1), (rival.total + 0.5) / (rival.visits + 1)
     variance = one * (1 - one) / best.visits + other * (1 - other) / rival.visits
     return 0.5 + 0.5 * math.erf(max(one - other, 0.0) / math.sqrt(2 * variance))

@@ -13,138 +13,14 @@ from playbench.core.referee import Referee, options_for
 from playbench.core.serialize import canonical
 from playbench.core.snapshot import RoundLog
 
-# Recognising an option, or a seat's whole experience, from one imagined game to the next.
-
-
-def hashes_by_identity(cls: Any) -> bool:
-    return cls.__hash__ is object.__hash__
-
-
-def token(value: object) -> object:
-    """A hashable stand-in for `value` that is equal for its counterpart in another copy of the game."""
-    if isinstance(value, (int, str, float)) or value is None:
-        return value
-    if isinstance(value, Player):
-        return value.name
-    if isinstance(value, (tuple, list)):
-        return tuple([token(item) for item in value])
-    if not hashes_by_identity(type(value)):
-        try:
-            hash(value)
-        except TypeError:
-            return canonical(value)
-        return value
-    return canonical(value)
-
-
-def noted(trail: Word, value: object) -> Word:
-    """`trail` is a hash of all that was seen so far; this is the trail after seeing `value` too."""
-    if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
-        return extend_hash(trail, value)
-    return extend_hash(trail, _hash_of(value))
-
-
-def _hash_of(value: object) -> int:
-    """Equal for values whose tokens are. A card is hashed only once, as that takes time."""
-    if isinstance(value, str) or value is None:
-        return hash(value)
-    if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
-        return hash(token(value))
-    try:
-        return hash(value)
-    except TypeError:
-        return hash(canonical(value))
-
-
-class HashingChance(Chance):
-    """Stands in for a game's own chance, and keeps a trail of what it turned up."""
-
-    def __init__(self) -> None:
-        super().__init__(0)
-        self.trail: Word = 0
-        self.is_whole = True
-        """False once it has given a fraction, which would never come up twice and so is left out of the trail."""
-
-    def _below(self, count: Word) -> int:
-        result = super()._below(count)
-        self.trail = extend_hash(self.trail, result)
-        return result
-
-    def random(self) -> float:
-        self.is_whole = False
-        return super().random()
-
-    def happens(self, probability: float) -> bool:
-        result = super().happens(probability)
-        self.trail = extend_hash(self.trail, int(result))
-        return result
-
-    def _weighted(self, weights: list[float], count: int) -> int:
-        result = super()._weighted(weights, count)
-        self.trail = extend_hash(self.trail, result)
-        return result
-
-    def _seen_from(self, seat: int) -> Any:
-        return "chance"
-
-
-# What an imagined game was worth to each seat.
-
-
-_WEIGHT_OF_LEAD: Final = 0.1
-
-
-def shares_of(game: Game[Any]) -> list[float]:
-    """Each seat's share of the win in a finished game."""
-    winners, sides = winners_of(game)
-    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
-
-
-def is_contest(game: Game[Any]) -> bool:
-    """False for a solo game that is played for points alone, and so is always "won"."""
-    return len(seated(game)) > 1 or game.is_won() is not None
-
-
-class _RewardRange:
-    """Maps a game's own units onto 0 to 1, by the values that the search has met."""
-
-    def __init__(self) -> None:
-        self._count = 0.0
-        self._mean = 0.0
-        self._spread = 0.0
-
-    def place(self, value: float) -> float:
-        self._count += 1.0
-        self._mean += (value - self._mean) / self._count
-        gap = value - self._mean
-        self._spread += (abs(gap) - self._spread) / self._count
-        return 0.5 if gap == 0.0 else 0.5 + 0.5 * gap / (abs(gap) + self._spread)
-
-
-class Rewards:
-    """Mostly the win; partly the lead, which tells a narrow loss from a rout and so needs fewer games."""
-
-    def __init__(self, players: int) -> None:
-        self._scales = [_RewardRange() for _ in range(players)]
-        self._rewards = [0.0] * players
-
-    def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
-        """`shares` is None if nobody has won or lost, and then only the lead counts. The list is used again."""
-        rewards = self._rewards
-        for seat, scale in enumerate(self._scales):
-            lead = scale.place(game.evaluate(seat))
-            rewards[seat] = lead if shares is None else (1.0 - _WEIGHT_OF_LEAD) * shares[seat] + _WEIGHT_OF_LEAD * lead
-        return rewards
-
-
-# The referee of an imagined game.
+_LEAD_WEIGHT: Final = 0.1
 
 
 class Lookahead(Referee):
-    """Feeds a copy of the round's start its true answers, up to the decision that `me` faces now.
+    """The referee of a rollout. It replays the round's true answers, up to the decision that `me` faces now.
 
-    There it redeals all that `me` cannot see, so nothing imagined depends on a secret. Subclasses `decide` the
-    rest, and may raise `StopRollout`.
+    There it redeals all that `me` cannot see, so no rollout depends on a secret. Subclasses `decide` the rest, and may
+    raise `StopRollout`.
     """
 
     def __init__(self, me: Player) -> None:
@@ -153,14 +29,15 @@ class Lookahead(Referee):
         assert round_log is not None
         self.seat = me.seat
         self.chance = Chance(0)
-        """The luck of the redeal, and of whatever a subclass decides at random."""
+        """The generator for the redeal, and for whatever a subclass decides at random."""
         self.is_finished = False
-        """Whether the game last imagined reached its end."""
+        """Whether the last rollout reached the end of the game."""
         self._round_log: RoundLog = round_log
         self._fed = 0
         self._is_live = False
 
     def imagine(self) -> Game[Any]:
+        """Play one rollout, and return the game as it ended."""
         round_log = self._round_log
         game = round_log.copy(self)
         self._fed = 0
@@ -178,6 +55,7 @@ class Lookahead(Referee):
         return game
 
     def go_live(self, game: Game[Any]) -> None:
+        """Begin the rollout, once the replay has reached the present decision."""
         redeal(game, self.seat, self.chance)
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
@@ -222,7 +100,7 @@ class Lookahead(Referee):
         return chosen
 
     def _is_recorded(self, game: Game[Any]) -> bool:
-        """Whether the answer to this decision is known. If not, the imagining starts here."""
+        """Return whether the answer to this decision is known. If not, the rollout starts here."""
         if self._fed < len(self._round_log.picks):
             return True
         self._is_live = True
@@ -232,3 +110,124 @@ class Lookahead(Referee):
     def _next_recorded(self) -> Any:
         self._fed += 1
         return self._round_log.picks[self._fed - 1]
+
+
+# Rewards.
+
+
+def shares_of(game: Game[Any]) -> list[float]:
+    """Return each seat's share of the win in a finished game."""
+    winners, sides = winners_of(game)
+    return [1.0 / sides if winners >> seat & 1 else 0.0 for seat in range(len(seated(game)))]
+
+
+def is_contest(game: Game[Any]) -> bool:
+    """Return whether the game can be lost. A solo game that is played for points alone is always "won"."""
+    return len(seated(game)) > 1 or game.is_won() is not None
+
+
+class _RewardRange:
+    """Maps a game's own units onto 0 to 1, by the values that the search has met."""
+
+    def __init__(self) -> None:
+        self._count = 0.0
+        self._mean = 0.0
+        self._spread = 0.0
+
+    def normalize(self, value: float) -> float:
+        self._count += 1.0
+        self._mean += (value - self._mean) / self._count
+        gap = value - self._mean
+        self._spread += (abs(gap) - self._spread) / self._count
+        return 0.5 if gap == 0.0 else 0.5 + 0.5 * gap / (abs(gap) + self._spread)
+
+
+class Rewards:
+    """A rollout's worth to each seat: mostly the win, and partly the lead, which tells a narrow loss from a rout."""
+
+    def __init__(self, players: int) -> None:
+        self._scales = [_RewardRange() for _ in range(players)]
+        self._rewards = [0.0] * players
+
+    def of(self, game: Game[Any], shares: list[float] | None) -> list[float]:
+        """Return each seat's reward, in a list that is reused. If `shares` is None, only the lead counts."""
+        rewards = self._rewards
+        for seat, scale in enumerate(self._scales):
+            lead = scale.normalize(game.evaluate(seat))
+            rewards[seat] = lead if shares is None else (1.0 - _LEAD_WEIGHT) * shares[seat] + _LEAD_WEIGHT * lead
+        return rewards
+
+
+# Hashing what a seat has seen.
+
+
+def hashes_by_identity(cls: Any) -> bool:
+    return cls.__hash__ is object.__hash__
+
+
+def token(value: object) -> object:
+    """Return a hashable stand-in for `value` that is equal for its counterpart in another copy of the game."""
+    if isinstance(value, (int, str, float)) or value is None:
+        return value
+    if isinstance(value, Player):
+        return value.name
+    if isinstance(value, (tuple, list)):
+        return tuple([token(item) for item in value])
+    if not hashes_by_identity(type(value)):
+        try:
+            hash(value)
+        except TypeError:
+            return canonical(value)
+        return value
+    return canonical(value)
+
+
+def noted(trail: Word, value: object) -> Word:
+    """Return the hash of all that was seen so far, `trail`, extended by `value`."""
+    if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
+        return extend_hash(trail, value)
+    return extend_hash(trail, _hash_of(value))
+
+
+def _hash_of(value: object) -> int:
+    """Return a hash that is equal for values whose keys are. A card is hashed only once, as that takes time."""
+    if isinstance(value, str) or value is None:
+        return hash(value)
+    if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
+        return hash(token(value))
+    try:
+        return hash(value)
+    except TypeError:
+        return hash(canonical(value))
+
+
+class HashingChance(Chance):
+    """A stand-in for a game's `Chance` that keeps a hash of its results."""
+
+    def __init__(self) -> None:
+        super().__init__(0)
+        self.trail: Word = 0
+        self.is_whole = True
+        """False once this has given a fraction, which would never come up twice and so is left out of the hash."""
+
+    def _below(self, count: Word) -> int:
+        result = super()._below(count)
+        self.trail = extend_hash(self.trail, result)
+        return result
+
+    def random(self) -> float:
+        self.is_whole = False
+        return super().random()
+
+    def happens(self, probability: float) -> bool:
+        result = super().happens(probability)
+        self.trail = extend_hash(self.trail, int(result))
+        return result
+
+    def _weighted(self, weights: list[float], count: int) -> int:
+        result = super()._weighted(weights, count)
+        self.trail = extend_hash(self.trail, result)
+        return result
+
+    def _seen_from(self, seat: int) -> Any:
+        return "chance"

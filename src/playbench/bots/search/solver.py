@@ -19,13 +19,13 @@ from playbench.core.referee import Bot, Referee, options_for
 from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.view import position
 
-_MAX_PLANS_KEPT: Final = 1000
+_MAX_PLANS_CACHED: Final = 1000
 
-Plan = dict[object, tuple[int, int]]
-"""For each place on the way, the option to take and the number of decisions left."""
+_Plan = dict[object, tuple[int, int]]
+"""For each state on the way, the option to take and the number of decisions left."""
 
 
-class _Place:
+class _State:
     """A decision: the start of its round, and the picks made in that round so far."""
 
     def __init__(self, start: Game[Any], is_new: bool, situation: object, picks: list[int]) -> None:
@@ -34,8 +34,8 @@ class _Place:
         self.situation = situation
         self.picks = picks
         self.options = 0
-        self.before: _Place | None = None
-        self.came_by = 0
+        self.parent: _State | None = None
+        self.parent_pick = 0
 
     def key(self) -> object:
         return self.situation, tuple(self.picks)
@@ -51,15 +51,15 @@ class _Stepper(Referee):
         self._picks: list[int] = []
         self._fed = 0
         self._options = 0
-        self._luck: Any = None
+        self._chance_states: Any = None
 
-    def settle(self, place: _Place) -> _Place | None:
-        """The decision that `place`'s picks lead to; None if the game ends, or repeats a situation."""
+    def advance(self, state: _State) -> _State | None:
+        """Return the decision that `state`'s picks lead to; None if the game ends, or repeats a situation."""
         while True:
-            game = factory_of(place.start).snapshots.copy(place.start, self)
-            self._picks, self._fed = place.picks, 0
+            game = factory_of(state.start).snapshots.copy(state.start, self)
+            self._picks, self._fed = state.picks, 0
             try:
-                if place.is_new:
+                if state.is_new:
                     self.set_up(game)
                 elif not self.play_round(game):
                     self._refuse_luck(game)
@@ -67,8 +67,8 @@ class _Stepper(Referee):
                     return None
             except StopRollout:
                 self._refuse_luck(game)
-                place.options = self._options
-                return place
+                state.options = self._options
+                return state
             except EndlessGameError:
                 return None
             self._refuse_luck(game)
@@ -76,7 +76,7 @@ class _Stepper(Referee):
             if situation in self.seen and not game.is_over():
                 return None
             self.seen.add(situation)
-            place = _Place(game, False, situation, [])
+            state = _State(game, False, situation, [])
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         self.admit(game_of(player), name, len(options) > 0)
@@ -94,10 +94,10 @@ class _Stepper(Referee):
         return [offers[at][self.choose(players[at], name, offers[at], about, secret)] for at in range(len(players))]
 
     def _refuse_luck(self, game: Game[Any]) -> None:
-        luck = [chance._state for chance in chances_of(game) if chance._state != chance._key]
-        if self._luck is None:
-            self._luck = luck
-        elif luck != self._luck:
+        states_now = [chance._state for chance in chances_of(game) if chance._state != chance._key]
+        if self._chance_states is None:
+            self._chance_states = states_now
+        elif states_now != self._chance_states:
             raise RulesError("The solver plans only where there is no more luck to come. Try mcts.")
 
 
@@ -108,9 +108,9 @@ class SolverBot(Bot):
         super().__init__()
         self.looks_ahead = True
         self._limit = limit
-        self._plan: Plan = {}
-        self._plans: dict[object, Plan] = {}
-        """By where they begin. They depend on nothing else, so they may outlast a game."""
+        self._plan: _Plan = {}
+        self._plans: dict[object, _Plan] = {}
+        """The plans found, by where they begin. They depend on nothing else, so they may outlast a game."""
         self._left = 0
 
     @classmethod
@@ -129,11 +129,11 @@ class SolverBot(Bot):
         assert round_log is not None
         # Until `setup` is through, a game has no situation; only its luck tells it from others.
         situation = ("setup", round_log.snapshot.chance._key) if round_log.is_new else _situation_of(round_log.snapshot)
-        here = _Place(round_log.snapshot, round_log.is_new, situation, round_log.picks.copy())
+        here = _State(round_log.snapshot, round_log.is_new, situation, round_log.picks.copy())
         if here.key() not in self._plan:
             origin = (game_of(me).round, here.key())
             self._plan = self._plans.get(origin) or self._solve(game_of(me), here)
-            if len(self._plans) < _MAX_PLANS_KEPT:
+            if len(self._plans) < _MAX_PLANS_CACHED:
                 self._plans[origin] = self._plan
         pick, self._left = self._plan[here.key()]
         return pick
@@ -144,38 +144,38 @@ class SolverBot(Bot):
     def explain(self) -> tuple[float, str]:
         return 1.0, "It wins." if self._left == 1 else f"It begins a shortest way to win, {self._left} decisions long."
 
-    def _solve(self, game: Game[Any], here: _Place) -> Plan:
+    def _solve(self, game: Game[Any], here: _State) -> _Plan:
         if len(seated(game)) > 1 or _has_secrets(game):
             raise RulesError("The solver plays only alone, and with nothing hidden. Try mcts.")
         stepper = _Stepper(game)
-        stepper.settle(here)
+        stepper.advance(here)
         frontier = deque([here])
-        places = 1
+        states = 1
         while frontier:
-            place = frontier.popleft()
-            referee_of(game).heartbeat[0] += place.options
-            for pick in range(place.options):
-                after = stepper.settle(_Place(place.start, place.is_new, place.situation, [*place.picks, pick]))
+            state = frontier.popleft()
+            referee_of(game).heartbeat[0] += state.options
+            for pick in range(state.options):
+                after = stepper.advance(_State(state.start, state.is_new, state.situation, [*state.picks, pick]))
                 if stepper.is_won:
-                    return _plan_ending_with(place, pick)
+                    return _plan_ending_with(state, pick)
                 if after is not None:
-                    after.before, after.came_by = place, pick
+                    after.parent, after.parent_pick = state, pick
                     frontier.append(after)
-                    places += 1
-            if places > self._limit:
+                    states += 1
+            if states > self._limit:
                 raise SearchLimitError(
                     f"The search is over its limit of {self._limit:,} positions, so it is unknown whether the game "
                     "can be won. Raise solver:limit=N, or define situation() to say which positions are the same."
                 )
-        raise UnsolvableError(f"No plan exists: none of the {places:,} positions that can be reached leads to a win.")
+        raise UnsolvableError(f"No plan exists: none of the {states:,} positions that can be reached leads to a win.")
 
 
-def _plan_ending_with(last: _Place, pick: int) -> Plan:
-    plan: Plan = {}
-    place: _Place | None = last
-    while place is not None:
-        plan[place.key()] = (pick, len(plan) + 1)
-        pick, place = place.came_by, place.before
+def _plan_ending_with(last: _State, pick: int) -> _Plan:
+    plan: _Plan = {}
+    state: _State | None = last
+    while state is not None:
+        plan[state.key()] = (pick, len(plan) + 1)
+        pick, state = state.parent_pick, state.parent
     return plan
 
 
