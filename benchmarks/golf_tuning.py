@@ -11,7 +11,7 @@ from functools import cache
 from golf_rounds import shots_taken
 
 from playbench.bots.registry import find_bot
-from playbench.bots.spec import settings_of
+from playbench.bots.spec import parameters_of
 from playbench.games.golf import Golf
 
 COURSES = ["undercroft"] * 5 + [f"random:{seed}" for seed in range(1001, 1011)]
@@ -39,7 +39,7 @@ def spelt(bot: str, arguments: dict[str, float]) -> str:
 
 
 def main(bot: str) -> None:
-    best = {name: settings_of(find_bot(Golf, bot)[1])[name].default for name in VALUES[bot]}
+    best = {name: parameters_of(find_bot(Golf, bot)[1])[name].default for name in VALUES[bot]}
     before = None
     while best != before:
         before = best

@@ -11,7 +11,7 @@ from support import played
 
 import playbench
 from playbench import Game, InputError, PhaseSpace, RulesError
-from playbench.bots.phase_space.bot import last_survey
+from playbench.bots.phase_space.bot import last_search
 from playbench.bots.phase_space.plot import sketch
 from playbench.loader.job import make_job
 
@@ -32,7 +32,7 @@ def game_of(space, ranges=None):
 
 def survey_of(space, bot="phase-space", ranges=None, index=0):
     game = played(game_of(space, ranges), index, bots=bot)
-    survey = last_survey(game._referee.bots[0])
+    survey = last_search(game._referee.bots[0])
     assert survey is None or survey.played == game.point
     return survey
 
@@ -76,7 +76,7 @@ def test_in_a_budget_of_time_it_returns_its_best_so_far(monkeypatch):
 
 def test_a_trial_for_the_compiler_does_not_depend_on_the_clock():
     job = make_job(game_of(PhaseSpace(bullseye)), bots="phase-space:50:seconds=3600")
-    [(_, values, _)] = job.bots[0].lightened()[0].bindings.values()
+    [(_, values, _)] = job.bots[0].for_trial()[0].bindings.values()
     assert 50 in values
     assert 3600 not in values
 

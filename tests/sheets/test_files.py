@@ -11,7 +11,7 @@ import xlsxwriter
 
 from playbench.core.errors import InputError
 from playbench.core.record import Record
-from playbench.sheets.workbook import Workbook, replacing
+from playbench.sheets.workbook import Workbook, replace_data
 
 
 def test_excel_cells_become_plain_values(xlsx_book):
@@ -184,7 +184,7 @@ class TestReplacing:
 
         def changed_by(name, text):
             (tmp_path / name).write_text(text)
-            book = replacing(own, tmp_path / name)
+            book = replace_data(own, tmp_path / name)
             assert book.sheets == own.sheets
             return [sheet for sheet in own.sheets if book.values(sheet) != own.values(sheet)]
 
@@ -212,8 +212,8 @@ class TestReplacing:
 
     def test_a_lone_csv_replaces_the_only_sheet(self, xlsx_book, tmp_path):
         (tmp_path / "new.csv").write_text("2")
-        assert replacing(xlsx_book(Map=[[1]]), tmp_path / "new.csv").values("Map") == [[2]]
-        assert replacing(Workbook(), tmp_path / "new.csv").values("Map") == [[2]]
+        assert replace_data(xlsx_book(Map=[[1]]), tmp_path / "new.csv").values("Map") == [[2]]
+        assert replace_data(Workbook(), tmp_path / "new.csv").values("Map") == [[2]]
 
     def test_a_whole_workbook_replaces_every_sheet(self, xlsx_book, xlsx_file):
-        assert replacing(xlsx_book(Cards=[], Map=[]), xlsx_file(Cards=[])).sheets == ["Cards"]
+        assert replace_data(xlsx_book(Cards=[], Map=[]), xlsx_file(Cards=[])).sheets == ["Cards"]

@@ -4,7 +4,7 @@ import pytest
 
 import playbench
 from playbench import Game, PhaseSpace
-from playbench.bots.explain import mind_of, training_of
+from playbench.bots.explain import explanation_of, training_of
 
 
 def consulted(game, bot, answers=(), **setting):
@@ -43,33 +43,33 @@ def turns(game, me):
 
 def test_a_search_tells_its_visits_with_the_chosen_option_first():
     bot, advice = consulted("pig", "mcts:40", params={"goal": 10})
-    mind = mind_of(bot)
+    mind = explanation_of(bot)
     assert mind["options"][0]["label"] == advice.choice
     assert sum(option["visits"] for option in mind["options"]) == mind["games"] == 40
 
 
 def test_a_search_that_cannot_win_speaks_of_the_lead():
     bot, advice = consulted(Hopeless, "mcts:50")
-    assert (advice.choice, mind_of(bot)["has_wins"]) == (3, False)
+    assert (advice.choice, explanation_of(bot)["has_wins"]) == (3, False)
     assert advice.reason == "A win is out of sight in 50 imagined games. This ended least far behind, and then 0."
 
 
 def test_a_tree_tells_each_question_on_its_path():
     bot, advice = consulted("costume", "tree")
-    mind = mind_of(bot)
+    mind = explanation_of(bot)
     path = [f"{fork['name']}? {'yes' if fork['answer'] else 'no'}" for fork in mind["forks"]]
     assert " -> ".join([*path, mind["leaf"]["action"]]) == advice.reason
     assert mind["leaf"]["words"] == "Step towards the target."
 
 
 def test_a_space_that_cannot_be_plotted_lists_its_best_samples():
-    mind = mind_of(consulted(Dial, "phase-space")[0])
+    mind = explanation_of(consulted(Dial, "phase-space")[0])
     assert "plot" not in mind
     assert mind["best"][0] == pytest.approx([7, 0], abs=0.05)
 
 
 def test_a_slip_has_no_thought_behind_it():
-    assert mind_of(consulted("costume", "tree:error=1")[0]) is None
+    assert explanation_of(consulted("costume", "tree:error=1")[0]) is None
 
 
 @pytest.mark.parametrize(

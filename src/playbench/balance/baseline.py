@@ -11,7 +11,7 @@ import numpy as np
 from playbench.balance.evidence import quoted
 from playbench.balance.stats import Numbers
 from playbench.balance.study import BRIEF_ROWS, PROBE, ExperimentFailure, Sample, Study, is_contest, is_hopeless
-from playbench.bots.basic import DEALT
+from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.spec import BotSpec
 from playbench.checks.findings import Finding
 from playbench.core.game import Game
@@ -36,7 +36,7 @@ class OptionUsage(NamedTuple):
 
     @property
     def is_dealt(self) -> bool:
-        return self.decision == DEALT
+        return self.decision == DEAL_DECISION
 
     def steer(self, is_forced: bool) -> Steer:
         return Steer(0, self.decision, self.name, is_forced)
@@ -96,7 +96,7 @@ class OptionSurvey:
         """The cards of each decision that mostly offers them from the hand. So one is judged like its fellows."""
         cards = defaultdict(list)
         for option in self.offers:
-            if OptionUsage(DEALT, option.name) in self.offers:
+            if OptionUsage(DEAL_DECISION, option.name) in self.offers:
                 cards[option.decision].append(option)
         return {
             option

@@ -24,7 +24,7 @@ from playbench.balance.questions import (
 from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
 from playbench.balance.study import Budget, NoTimeError, Study, field_of, studying
-from playbench.bots.basic import DEALT
+from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.spec import BotSpec
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
@@ -199,7 +199,7 @@ def _require_decision(ground: Baseline, name: str | None) -> None:
 def _first_things_first(findings: list[Finding]) -> list[Finding]:
     """The first pick of an option that is too strong favours a seat, and no parameter is the cure for that."""
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
-    strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEALT]
+    strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEAL_DECISION]
     return [
         replace(
             one, advice=f"Mend {quoted(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"

@@ -364,7 +364,7 @@ class Study:
 
     def _price_of_table(self, bot: BotSpec, players: int) -> float:
         if (bot.label, players) not in self._prices:
-            light, factor = bot.lightened()
+            light, factor = bot.for_trial()
             job = replace(self.table_of(light, players), version="pricing")
             efforts = self._efforts(job, range(1))
             price = price_of(efforts, self._uses_library)

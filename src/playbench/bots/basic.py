@@ -8,7 +8,7 @@ from playbench.core.player import Player
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 
-DEALT: Final = "deck.deal"
+DEAL_DECISION: Final = "deck.deal"
 """Being dealt a card counts as a decision of this name, which no game is likely to give one of its own."""
 
 _MAX_LABELS_CACHED: Final = 4096
@@ -140,7 +140,7 @@ class SteeredBot(Bot):
     def begin(self, key: Word) -> None:
         self._inner.begin(key)  # the key that it would have if it were not steered
         super().begin(~key)
-        self.owed = self.forced[DEALT].copy() if DEALT in self.forced else []
+        self.owed = self.forced[DEAL_DECISION].copy() if DEAL_DECISION in self.forced else []
 
     def choose(self, me: Player, name: str, options: list[Any], about: object) -> int:
         pick = self._inner.choose(me, name, options, about)  # asked in any case, to keep its generator in step
@@ -184,7 +184,7 @@ def steer_deal(player: Player, cards: list[Any], drawn: int) -> int:
             if owed:
                 bot.owed.remove(bot.labels.of(cards[owed[0]]))
                 return owed[0]
-            withheld += bot.banned.get(DEALT, [])
+            withheld += bot.banned.get(DEAL_DECISION, [])
         else:
             withheld += [card for card in bot.owed if len(bot.positions(cards, [card], True)) == 1]
     if withheld and steered[0].labels.of(cards[drawn]) in withheld:

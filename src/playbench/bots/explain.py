@@ -11,7 +11,7 @@ from typing import Any
 from playbench.core.decisions import Suggestion
 
 
-def thinkers(bot: Any) -> Iterator[Any]:
+def delegates(bot: Any) -> Iterator[Any]:
     """Yield the bot, those that it passed its last decision on to, and the answer if a strategy gave it."""
     while bot is not None:
         yield bot
@@ -23,21 +23,21 @@ def thinkers(bot: Any) -> Iterator[Any]:
         bot = getattr(bot, "_inner", None) or getattr(bot, "_otherwise", None)
 
 
-def mind_of(bot: Any) -> dict[str, Any] | None:
+def explanation_of(bot: Any) -> dict[str, Any] | None:
     """Return the data behind a bot's last choice, or None if it has only a confidence and a reason."""
-    return next(_call_on_delegates(bot, "_mind"), None)
+    return next(_call_on_delegates(bot, "_explanation"), None)
 
 
 def is_bare_answer(bot: Any) -> bool:
     """Return whether a strategy made the last choice and gave no confidence, so that its 100% is only a default."""
-    scripted = (one for one in thinkers(bot) if getattr(one, "_last_call", None) is not None)
+    scripted = (one for one in delegates(bot) if getattr(one, "_last_call", None) is not None)
     return any(not isinstance(one._last_answer, Suggestion) for one in scripted)
 
 
 def training_of(bot: Any) -> list[str]:
     """Return the notes on how a bot is learning, each in words that follow its name."""
     notes = [note for note in _call_on_delegates(bot, "_training") if note]
-    for delegate in thinkers(bot):
+    for delegate in delegates(bot):
         if (halftime := getattr(delegate, "_halftime", 0)) and halftime < float("inf"):
             notes.append(f"is in training: its slips halve every {halftime:g} decisions")
         if getattr(delegate, "_last_call", None) is not None and delegate.memory:
@@ -46,4 +46,4 @@ def training_of(bot: Any) -> list[str]:
 
 
 def _call_on_delegates(bot: Any, method: str) -> Iterator[Any]:
-    return (getattr(delegate, method)() for delegate in thinkers(bot) if hasattr(type(delegate), method))
+    return (getattr(delegate, method)() for delegate in delegates(bot) if hasattr(type(delegate), method))

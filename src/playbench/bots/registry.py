@@ -8,11 +8,20 @@ from importlib import import_module
 from typing import Any
 
 from playbench.bots.phase_space import bot as phase_space
-from playbench.bots.spec import SKILL_KEYS, BotSpec, Settings, badge_of, bind, over_preset, read_arguments, settings_of
+from playbench.bots.spec import (
+    SKILL_KEYS,
+    BotParameters,
+    BotSpec,
+    bind,
+    info_of,
+    merge_preset,
+    parameters_of,
+    read_arguments,
+)
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
-from playbench.sheets.values import fitted
+from playbench.sheets.values import coerce_value
 
 Code = Strategy | Callable[..., Any]
 
@@ -52,11 +61,11 @@ _AIMING_PRESET_DESCRIPTIONS = {
 
 def bot_names(game_class: type) -> list[str]:
     """Return the game's own strategies, which come before any other bot of the same name, and then the rest."""
-    offered = [phase_space.NAME] if phase_space.offers(game_class) else []
+    offered = [phase_space.NAME] if phase_space.phase_spaces_of(game_class) else []
     return list(dict.fromkeys([*strategies(game_class), *offered, *GENERAL_BOTS, *PRESETS, *_plugin_bots()]))
 
 
-def usual_bot(game_class: type) -> str:
+def default_bot(game_class: type) -> str:
     return "default" if "default" in strategies(game_class) else "random"
 
 
@@ -67,22 +76,22 @@ def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
         if _normalize_name(own) == name:
             return own, strategy
     if name in PRESETS:
-        return name, (phase_space.PRESETS if phase_space.offers(game_class) else PRESETS)[name]
+        return name, (phase_space.PRESETS if phase_space.phase_spaces_of(game_class) else PRESETS)[name]
     if name == phase_space.NAME:
-        return name, phase_space.strategy_for(game_class, usual_bot(game_class))
+        return name, phase_space.strategy_for(game_class, default_bot(game_class))
     target = GENERAL_BOTS.get(name) or _plugin_bots().get(name)
     if target is None:
         raise InputError(f"There is no bot {wanted!r} for this game. {nearest(wanted, bot_names(game_class))}")
     return name, _import_bot(target)
 
 
-def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotSpec:
+def spec_for_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tuple[str, ...] = ()) -> BotSpec:
     """Return the spec of a bot: `name`, `name:value`, `name:key=value:key=value`, or a function or class itself."""
     if callable(wanted):
-        return plan_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
+        return spec_for_code(game_class, getattr(wanted, "__name__", "bot"), wanted, [])
     name, *words = (word.strip() for word in wanted.split(":"))
     name, code = find_bot(game_class, name)
-    if isinstance(code, Strategy) and name in GENERAL_BOTS and not settings_of(code) and _without_skill(words, {}):
+    if isinstance(code, Strategy) and name in GENERAL_BOTS and not parameters_of(code) and _without_skill(words, {}):
         code = _import_bot(GENERAL_BOTS[name])  # a game's own `tree` does not stand in the way of `tree:FILE`
     if name in _asked_by:
         raise InputError(f"The strategy {name!r} leaves decisions to itself, through otherwise=.")
@@ -92,20 +101,22 @@ def plan_bot(game_class: type, wanted: str | Callable[..., Any], _asked_by: tupl
             code = phase_space.strategy_for(game_class, PRESETS[name])
         else:
             code = _import_bot(GENERAL_BOTS[base])
-        spec = plan_code(game_class, name, code, over_preset(settings_of(code), words, preset), _asked_by)
+        spec = spec_for_code(game_class, name, code, merge_preset(parameters_of(code), words, preset), _asked_by)
         return replace(spec, label=":".join([name, *words]))
-    return plan_code(game_class, name, code, words, _asked_by)
+    return spec_for_code(game_class, name, code, words, _asked_by)
 
 
-def plan_code(game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()) -> BotSpec:
+def spec_for_code(
+    game_class: type, name: str, code: Code, words: list[str], _asked_by: tuple[str, ...] = ()
+) -> BotSpec:
     """Return the spec of a strategy, a function or a class, with the arguments that `words` give it."""
-    settings = settings_of(code)
-    own = _without_skill(words, settings)
-    arguments = read_arguments(name, settings, own)
+    parameters = parameters_of(code)
+    own = _without_skill(words, parameters)
+    arguments = read_arguments(name, parameters, own)
     skill = dict(word.split("=", 1) for word in words if word not in own)
     spec = _with_skill(BotSpec(":".join([name, *words])), skill)
     if isinstance(code, Strategy):
-        otherwise = plan_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
+        otherwise = spec_for_bot(game_class, code.otherwise, (*_asked_by, name)) if code.otherwise else None
         bindings = {decision: bind(function, arguments) for decision, function in code.answers.items()}
         return phase_space.spec_for(code, replace(spec, bindings=bindings, otherwise=otherwise), arguments)
     if not isinstance(code, type):
@@ -125,28 +136,30 @@ def _playout_policy(game_class: type, code: type, arguments: dict[str, Any]) -> 
     name = arguments.get("playout", "default")
     if name == "default" and name not in strategies(game_class):
         name = "learned"
-    if "playout" not in settings_of(code) or name in ("learned", "random"):
+    if "playout" not in parameters_of(code) or name in ("learned", "random"):
         return {}
     found, strategy = find_bot(game_class, name)
     if not isinstance(strategy, Strategy):
         raise InputError(f"playout= takes 'learned', 'random' or one of the game's own strategies, not {name!r}.")
-    return {"policy": plan_code(game_class, found, replace(strategy, otherwise=""), [])}
+    return {"policy": spec_for_code(game_class, found, replace(strategy, otherwise=""), [])}
 
 
 def _with_skill(spec: BotSpec, given: dict[str, str]) -> BotSpec:
     preset = given.get("skill", "hard")
     if preset not in _ERROR_RATES:
         raise InputError(f"There is no skill {preset!r}. {nearest(preset, _ERROR_RATES)}")
-    error = fitted(given.get("error", _ERROR_RATES[preset]), float, f"The error of {spec.label!r}")
-    halftime = fitted(given["halftime"], float, f"The halftime of {spec.label!r}") if "halftime" in given else math.inf
+    error = coerce_value(given.get("error", _ERROR_RATES[preset]), float, f"The error of {spec.label!r}")
+    halftime = (
+        coerce_value(given["halftime"], float, f"The halftime of {spec.label!r}") if "halftime" in given else math.inf
+    )
     if not 0 <= error <= 1 or halftime <= 0 or (halftime < math.inf and not error):
         raise InputError(f"In {spec.label!r}, error is from 0 to 1, and a halftime is above 0 and needs an error.")
     return replace(spec, error=error, halftime=halftime)
 
 
-def _without_skill(words: list[str], settings: Settings) -> list[str]:
+def _without_skill(words: list[str], parameters: BotParameters) -> list[str]:
     """Return the words that are for the bot's own code."""
-    keys = tuple(f"{key}=" for key in SKILL_KEYS if key not in settings)
+    keys = tuple(f"{key}=" for key in SKILL_KEYS if key not in parameters)
     return [word for word in words if not word.startswith(keys)]
 
 
@@ -181,9 +194,9 @@ class BotListing:
 def listing_of(game_class: type, name: str) -> BotListing:
     _, code = find_bot(game_class, name)
     if isinstance(code, str):
-        descriptions = _AIMING_PRESET_DESCRIPTIONS if phase_space.offers(game_class) else _PRESET_DESCRIPTIONS
+        descriptions = _AIMING_PRESET_DESCRIPTIONS if phase_space.phase_spaces_of(game_class) else _PRESET_DESCRIPTIONS
         return BotListing(name, name, f"{descriptions[name]} The same as {code}.", "", {}, False)
     documented = next(iter(code.answers.values())) if isinstance(code, Strategy) else code
-    info = badge_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
-    arguments = {key: None if one.default is one.empty else one.default for key, one in settings_of(code).items()}
+    info = info_of(documented, name if name in strategies(game_class) else _TITLES.get(name, name))
+    arguments = {key: None if one.default is one.empty else one.default for key, one in parameters_of(code).items()}
     return BotListing(name, info.title, info.description, info.icon, arguments, is_oracle(code))

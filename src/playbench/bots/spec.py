@@ -13,14 +13,14 @@ from playbench.bots.scripted import SUPPLIED, ScriptedBot, StrategyCall
 from playbench.core.declarations import Strategy, declare_oracle, is_oracle, summary_of
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot
-from playbench.sheets.values import fitted, kind_of
+from playbench.sheets.values import coerce_value, simple_type_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 Binding = tuple[Callable[..., Any], list[Any], list[tuple[int, int]]]
 """The arguments of a `StrategyCall`."""
 
-Settings = dict[str, inspect.Parameter]
+BotParameters = dict[str, inspect.Parameter]
 
 SKILL_KEYS = ("error", "halftime", "skill")
 """The arguments that every bot takes."""
@@ -63,7 +63,7 @@ class BotSpec:
     @property
     def title(self) -> str:
         """The bot's name wherever its play is shown."""
-        return titled(self.label, self.is_oracle)
+        return bot_title(self.label, self.is_oracle)
 
     def make(self) -> Bot:
         if self.built_in is not None:
@@ -80,10 +80,10 @@ class BotSpec:
             bot.label = self.label
         return bot
 
-    def lightened(self) -> tuple["BotSpec", float]:
+    def for_trial(self) -> tuple["BotSpec", float]:
         """Return a spec that runs the same code briefly and repeatably, and how many times as long this one takes."""
         if self.otherwise is not None:
-            otherwise, factor = self.otherwise.lightened()
+            otherwise, factor = self.otherwise.for_trial()
             return replace(self, otherwise=otherwise), factor
         if self.built_in is None:
             return self, 1.0
@@ -104,61 +104,61 @@ class BotSpec:
                 yield from helper.with_helpers()
 
 
-def titled(label: str, is_oracle: bool) -> str:
+def bot_title(label: str, is_oracle: bool) -> str:
     return f"{label} (oracle)" if is_oracle else label
 
 
 # A bot's arguments.
 
 
-def settings_of(code: Strategy | Callable[..., Any]) -> Settings:
+def parameters_of(code: Strategy | Callable[..., Any]) -> BotParameters:
     """Return the arguments that the command line may give a strategy, a function or a class, in order."""
     if isinstance(code, type):
         return {name: p for name, p in inspect.signature(code).parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD}
     functions = code.answers.values() if isinstance(code, Strategy) else [code]
-    return {p.name: p for function in functions for p in after_game_and_me(function) if p.name not in SUPPLIED}
+    return {p.name: p for function in functions for p in extra_parameters(function) if p.name not in SUPPLIED}
 
 
-def read_arguments(bot: str, settings: Settings, words: list[str]) -> dict[str, Any]:
-    """Return the arguments that `words` give. Each is `key=value`, or a value for the next of the `settings`."""
+def read_arguments(bot: str, parameters: BotParameters, words: list[str]) -> dict[str, Any]:
+    """Return the arguments that `words` give. Each is `key=value`, or a value for the next of the `parameters`."""
     arguments: dict[str, Any] = {}
     for position, word in enumerate(words):
         key, equals, text = (piece.strip() for piece in word.partition("="))
-        if not equals and position >= len(settings):
-            takes = f"only {', '.join(settings)}" if settings else "no arguments"
+        if not equals and position >= len(parameters):
+            takes = f"only {', '.join(parameters)}" if parameters else "no arguments"
             raise InputError(f"The bot {bot!r} takes {takes}, but was given {':'.join(words)!r}.")
-        key, text = (key.replace("-", "_"), text) if equals else (list(settings)[position], word)
-        if key not in settings:
-            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, [*settings, *SKILL_KEYS])}")
+        key, text = (key.replace("-", "_"), text) if equals else (list(parameters)[position], word)
+        if key not in parameters:
+            raise InputError(f"The bot {bot!r} has no argument {key!r}. {nearest(key, [*parameters, *SKILL_KEYS])}")
         if key in arguments:
             raise InputError(f"The bot {bot!r} is given {key!r} twice.")
-        declared = settings[key]
-        kind = kind_of(declared.annotation, ... if declared.default is declared.empty else declared.default)
-        arguments[key] = fitted(text, kind, f"The argument {key!r} of the bot {bot!r}")
-    for name, setting in settings.items():
-        if name not in arguments and setting.default is setting.empty:
+        declared = parameters[key]
+        kind = simple_type_of(declared.annotation, ... if declared.default is declared.empty else declared.default)
+        arguments[key] = coerce_value(text, kind, f"The argument {key!r} of the bot {bot!r}")
+    for name, parameter in parameters.items():
+        if name not in arguments and parameter.default is parameter.empty:
             raise InputError(f"The bot {bot!r} needs a value for {name!r}: write {bot}:{name}=VALUE. {_SUPPLIED_HINT}")
     return arguments
 
 
-def over_preset(settings: Settings, words: list[str], preset: list[str]) -> list[str]:
+def merge_preset(parameters: BotParameters, words: list[str], preset: list[str]) -> list[str]:
     """Return `words`, and then whatever of the `preset` they leave unsaid."""
 
     def by_key(words: list[str]) -> dict[str, str]:
         pairs = (word.split("=", 1) for word in words if "=" in word)
-        in_order = {key: word for key, word in zip(settings, words, strict=False) if "=" not in word}
+        in_order = {key: word for key, word in zip(parameters, words, strict=False) if "=" not in word}
         return in_order | {key.strip(): value for key, value in pairs}
 
     return words + [f"{key}={value}" for key, value in by_key(preset).items() if key not in by_key(words)]
 
 
 def bind(function: Callable[..., Any], arguments: dict[str, Any], is_method: bool = False) -> Binding:
-    parameters = after_game_and_me(function, is_method)
+    parameters = extra_parameters(function, is_method)
     given = [arguments.get(parameter.name, parameter.default) for parameter in parameters]
     return function, given, [(at, SUPPLIED.index(p.name)) for at, p in enumerate(parameters) if p.name in SUPPLIED]
 
 
-def after_game_and_me(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
+def extra_parameters(function: Callable[..., Any], is_method: bool = False) -> list[inspect.Parameter]:
     parameters = list(inspect.signature(function).parameters.values())[is_method:]
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     is_short = len(parameters) < 2 or parameters[1].name in SUPPLIED
@@ -204,5 +204,5 @@ def is_custom_bot(code: Any) -> bool:
     return callable(code) and (getattr(code, "__module__", ""), getattr(code, "__name__", "")) in _CUSTOM_BOTS
 
 
-def badge_of(code: Any, name: str) -> BotInfo:
+def info_of(code: Any, name: str) -> BotInfo:
     return _CUSTOM_BOTS[code.__module__, code.__name__] if is_custom_bot(code) else BotInfo(name, summary_of(code))

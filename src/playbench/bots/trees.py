@@ -66,13 +66,13 @@ class Tree:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Tree:
         """Read a JSON file that `playbench train` saved, or that was written by hand."""
-        saved = read(path)
+        saved = read_tree_file(path)
         tree = cls(saved.tree, _source=os.fspath(path))
         tree._saved = saved
         return tree
 
     def __str__(self) -> str:
-        return outline(self._root)
+        return format_tree(self._root)
 
     def advise(self, game: Any, me: Any, options: Any, chance: Any) -> Suggestion:
         """Follow the game's answers to a leaf. If its action is not on offer, choose at random, with no confidence."""
@@ -102,10 +102,10 @@ class Tree:
     def _vocabulary(self, game_class: type) -> Vocabulary:
         known = _VOCABULARIES.setdefault(self, {})
         if game_class not in known:
-            known[game_class] = self._fitting(Vocabulary(game_class))
+            known[game_class] = self._validate_vocabulary(Vocabulary(game_class))
         return known[game_class]
 
-    def _fitting(self, vocabulary: Vocabulary) -> Vocabulary:
+    def _validate_vocabulary(self, vocabulary: Vocabulary) -> Vocabulary:
         """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
         if unknown := [name for name in self._saved.questions if not vocabulary.question_called(name)]:
             origin = f" (those of {self._saved.game})" if self._saved.game else ""
@@ -135,7 +135,7 @@ class _TreeSuggestion(Suggestion):
 
     __hash__ = Suggestion.__hash__
 
-    def _mind(self) -> dict[str, Any]:
+    def _explanation(self) -> dict[str, Any]:
         node, vocabulary, answers = self._descent
         forks: list[dict[str, Any]] = []
         while isinstance(node, Branch):
@@ -143,10 +143,14 @@ class _TreeSuggestion(Suggestion):
             node, other = (node.yes, node.no) if answer else (node.no, node.yes)
             actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
             forks.append(
-                {"name": name, "words": wording(vocabulary.questions[name]), "answer": answer, "else": actions}
+                {"name": name, "words": first_doc_line(vocabulary.questions[name]), "answer": answer, "else": actions}
             )
         goal = vocabulary.goal_called(node.action)
-        leaf = {"action": node.action, "words": wording(vocabulary.goals[goal]) if goal else "", "rows": node.rows}
+        leaf = {
+            "action": node.action,
+            "words": first_doc_line(vocabulary.goals[goal]) if goal else "",
+            "rows": node.rows,
+        }
         return {"kind": "tree", "forks": forks, "leaf": leaf}
 
     def _training(self) -> str:
@@ -261,13 +265,13 @@ def walk(node: Node) -> Iterator[Node]:
         yield from walk(node.no)
 
 
-def outline(node: Node, indent: str = "") -> str:
+def format_tree(node: Node, indent: str = "") -> str:
     """Return the tree as indented text."""
     if isinstance(node, Leaf):
         return node.action + f"  ({node.purity:.0%} of {node.rows:,})" * bool(node.rows)
     deeper = indent + "  "
     asked = node.question.removesuffix("?")
-    return f"{asked}?\n{deeper}yes: {outline(node.yes, deeper)}\n{deeper}no: {outline(node.no, deeper)}"
+    return f"{asked}?\n{deeper}yes: {format_tree(node.yes, deeper)}\n{deeper}no: {format_tree(node.no, deeper)}"
 
 
 def _check_keys(data: dict[Any, Any], known: tuple[str, ...], needed: tuple[str, ...], place: str) -> None:
@@ -295,7 +299,7 @@ def _parse_leaf(data: dict[Any, Any], place: str) -> Leaf:
 
 
 @lru_cache(maxsize=4096)
-def loose(name: str) -> str:
+def normalize_name(name: str) -> str:
     """Return a name in a form that is the same for `nearExit?`, `Near exit` and `NEAR_EXIT`, but not -1 and 1."""
     return _BETWEEN_WORDS.sub("", name.strip()).casefold()
 
@@ -304,10 +308,10 @@ def position_of(name: str, labels: Sequence[str]) -> int | None:
     """Return where `name` is among `labels`: as it is spelt, or else loosely."""
     if name in labels:
         return labels.index(name)
-    return next((at for at, other in enumerate(labels) if loose(other) == loose(name)), None)
+    return next((at for at, other in enumerate(labels) if normalize_name(other) == normalize_name(name)), None)
 
 
-def wording(function: Callable[..., Any]) -> str:
+def first_doc_line(function: Callable[..., Any]) -> str:
     """Return the first line of a question's or a goal's docstring."""
     return (inspect.getdoc(function) or "").partition("\n")[0]
 
@@ -318,15 +322,15 @@ class Vocabulary:
     def __init__(self, game_class: type) -> None:
         self.questions: dict[str, Callable[..., Any]] = questions(game_class)
         self.goals: dict[str, Callable[..., Any]] = goals(game_class)
-        self._questions = {loose(name): name for name in self.questions}
-        self._goals = {loose(name): name for name in self.goals}
+        self._questions = {normalize_name(name): name for name in self.questions}
+        self._goals = {normalize_name(name): name for name in self.goals}
         self._parameters = {name: list(inspect.signature(goal).parameters)[2:] for name, goal in self.goals.items()}
 
     def question_called(self, name: str) -> str | None:
-        return name if name in self.questions else self._questions.get(loose(name))
+        return name if name in self.questions else self._questions.get(normalize_name(name))
 
     def goal_called(self, name: str) -> str | None:
-        return name if name in self.goals else self._goals.get(loose(name))
+        return name if name in self.goals else self._goals.get(normalize_name(name))
 
     def answers(self, game: Any, me: Any) -> tuple[bool, ...]:
         return tuple(bool(question(game, me)) for question in self.questions.values())
@@ -373,7 +377,7 @@ class TreeFile(NamedTuple):
         return {"format": FORMAT} | {key: getattr(self, key) for key in _FILE_KEYS[1:]}
 
 
-def read(path: str | os.PathLike[str]) -> TreeFile:
+def read_tree_file(path: str | os.PathLike[str]) -> TreeFile:
     """Read a tree's file, which holds either a bare tree or an object with the format's version and the tree."""
     data = _read_json(Path(path))
     if not isinstance(data, dict) or not data.keys() & {"format", "tree"}:
@@ -438,7 +442,7 @@ def unknown_actions(actions: Iterable[str], factory: GameFactory, vocabulary: Vo
     A game does not list its options, so random games look for them. If the later games still met new options, there are
     too many to tell, and only a misspelt goal is reported.
     """
-    sought = {loose(action): action for action in actions if not vocabulary.goal_called(action)}
+    sought = {normalize_name(action): action for action in actions if not vocabulary.goal_called(action)}
     collector = _OptionCollector()
     referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], collector)
     known = 0
@@ -460,7 +464,7 @@ def unknown_actions(actions: Iterable[str], factory: GameFactory, vocabulary: Vo
 
 
 def _is_like_a_goal(key: str, vocabulary: Vocabulary) -> bool:
-    return bool(get_close_matches(key, list(map(loose, vocabulary.goals)), cutoff=0.85))
+    return bool(get_close_matches(key, list(map(normalize_name, vocabulary.goals)), cutoff=0.85))
 
 
 class _StopProbe(BaseException):
@@ -472,7 +476,7 @@ class _OptionCollector(Listener):
         self.met: dict[str, str] = {}
 
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
-        self.met |= {loose(text): text for question in questions for text in question.decision.labels}
+        self.met |= {normalize_name(text): text for question in questions for text in question.decision.labels}
         if decisions_asked(game) > _MAX_PROBE_DECISIONS:
             raise _StopProbe
 

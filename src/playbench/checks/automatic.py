@@ -93,7 +93,7 @@ def trial_of(job: Job) -> Job:
 def _stand_in(plan: BotSpec) -> BotSpec:
     if plan.built_in is not None:
         return _RANDOM
-    return replace(plan.lightened()[0], otherwise=plan.otherwise and _stand_in(plan.otherwise))
+    return replace(plan.for_trial()[0], otherwise=plan.otherwise and _stand_in(plan.otherwise))
 
 
 def _at_random(job: Job) -> Job:

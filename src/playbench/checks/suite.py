@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from playbench.bots.phase_space.bot import offers
-from playbench.bots.registry import usual_bot
+from playbench.bots.phase_space.bot import phase_spaces_of
+from playbench.bots.registry import default_bot
 from playbench.bots.spec import BotSpec
 from playbench.checks import determinism
 from playbench.checks.automatic import trial_of
@@ -74,12 +74,12 @@ def check(
     require_whole("games", games, least=1)
     require_timeout(timeout)
     job.factory()
-    plans = [job.plan(bot).lightened()[0] for bot in listed_bots(bots)] or ready_strategies(job.source.game_class)
+    plans = [job.plan(bot).for_trial()[0] for bot in listed_bots(bots)] or ready_strategies(job.source.game_class)
     sizes = [players] if players else seat_counts(job.source.game_class)
     sizes = sizes if len(sizes) <= _MAX_TABLE_SIZES else [*sizes[: _MAX_TABLE_SIZES - 1], sizes[-1]]
     by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
     trials = [(one, games) for one in [*(job.with_bots(job.bots[:1] * size) for size in sizes), *by_strategy]]
-    if offers(job.source.game_class) and not listed_bots(bots):
+    if phase_spaces_of(job.source.game_class) and not listed_bots(bots):
         by_strategy.append(job.with_bots([job.plan(_HASTY_SEEKER)] * job.players))
         trials.append((by_strategy[-1], min(games, _SEEKERS_GAMES)))
     warnings: dict[Finding, None] = {}
@@ -112,8 +112,8 @@ def check(
 def _survey(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
     from playbench.checks.speed import survey
 
-    plans = {plan.label: plan for plan in [job.plan(usual_bot(job.source.game_class)), *strategies]}
-    return survey([job.with_bots([plan.lightened()[0]] * job.players) for plan in plans.values()], timeout)
+    plans = {plan.label: plan for plan in [job.plan(default_bot(job.source.game_class)), *strategies]}
+    return survey([job.with_bots([plan.for_trial()[0]] * job.players) for plan in plans.values()], timeout)
 
 
 def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:

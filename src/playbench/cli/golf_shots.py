@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from playbench.bots.phase_space.bot import last_survey
+from playbench.bots.phase_space.bot import last_search
 from playbench.bots.phase_space.plot import Plot
 from playbench.bots.phase_space.search import SearchResult
 from playbench.core.chance import Chance, game_key
@@ -41,7 +41,7 @@ class _StrokeDrawer(Listener):
         self.strokes: list[Stroke] = []
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
-        if survey := last_survey(referee_of(game).bots[0]):
+        if survey := last_search(referee_of(game).bots[0]):
             self.strokes.append(_draw_stroke(game, survey, len(self.strokes) + 1))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.trees import NOT_ON_OFFER, loose, wording
+from playbench.bots.trees import NOT_ON_OFFER, first_doc_line, normalize_name
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Decision, Event, Suggestion, validate_point
@@ -74,7 +74,7 @@ class Menu:
 
     def _entry(self, typed: str) -> int | None:
         """Find an entry by its name, its number or its first letters."""
-        for spelling in (str, str.casefold, loose):
+        for spelling in (str, str.casefold, normalize_name):
             names = [spelling(name) for name in self._names]
             if spelling(typed) in names:
                 return names.index(spelling(typed))
@@ -215,9 +215,11 @@ class _TerminalTable(RecordingReferee):
         answers = words.answers(game_of(question.player), question.player)
         say(self._console, "")
         for (name, function), answer in zip(words.questions.items(), answers, strict=True):
-            meaning = f"  ({wording(function)})" * bool(wording(function))
+            meaning = f"  ({first_doc_line(function)})" * bool(first_doc_line(function))
             say(self._console, f"  {name}? {'yes' if answer else 'no'}{meaning}", "green" if answer else "dim")
-        pick, action = self._answer_from_person(question, {name: wording(goal) for name, goal in words.goals.items()})
+        pick, action = self._answer_from_person(
+            question, {name: first_doc_line(goal) for name, goal in words.goals.items()}
+        )
         if action:
             self._recorder.add(answers, action)
         return pick

@@ -41,7 +41,7 @@ def train(
     json: common.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
-    from playbench.bots.trees import outline
+    from playbench.bots.trees import format_tree
     from playbench.learning import trees
     from playbench.learning.examples import read_examples
     from playbench.learning.trees import watch_examples
@@ -78,7 +78,7 @@ def train(
         print_json(trained.to_json() | {"out": out})
     else:
         ending = "It was not saved: give --out FILE.json." if out is None else f"Saved. Play it with --bots tree:{out}"
-        say(terminal(), f"{outline(trained.root)}\n\n{trained.verdict()}\n{ending}")
+        say(terminal(), f"{format_tree(trained.root)}\n\n{trained.verdict()}\n{ending}")
     return DONE
 
 

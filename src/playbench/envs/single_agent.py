@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from playbench.bots.registry import usual_bot
+from playbench.bots.registry import default_bot
 from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
 from playbench.envs.base import RENDER_MODES, EnvCore, EnvSettings, next_seed
@@ -100,7 +100,7 @@ def gymnasium_env(
     job = make_job(game, players=players, bots="random", params=params, data=data)
     if seat is not None and seat not in range(job.players):
         raise InputError(f"There is no seat {seat!r}: they count from 0 to {job.players - 1}.")
-    return OneSeatEnv(job, settings, seat, _other_seats(job, wanted or [usual_bot(job.source.game_class)]))
+    return OneSeatEnv(job, settings, seat, _other_seats(job, wanted or [default_bot(job.source.game_class)]))
 
 
 def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from playbench.bots.trees import Vocabulary, loose, unknown_actions
+from playbench.bots.trees import Vocabulary, normalize_name, unknown_actions
 from playbench.core.errors import InputError, nearest
 from playbench.core.factory import GameFactory
 from playbench.sheets.grid import Cell, Sheet
@@ -58,7 +58,7 @@ class Recording:
         self.others: list[str] = []
         """The headings that are neither."""
         for heading, positions in table.columns.items():
-            name = ACTION if loose(heading) == ACTION else words.question_called(heading)
+            name = ACTION if normalize_name(heading) == ACTION else words.question_called(heading)
             if name is None:
                 self.others.append(heading)
             elif name in self.columns or len(positions) > 1:
@@ -111,7 +111,7 @@ def _examples(recording: Recording, words: Vocabulary, spellings: dict[str, tupl
         text = _DISARMED.sub("", cell.text())
         if not text:
             raise cell.error("the action is missing.")
-        action, _ = spellings.setdefault(loose(text), (words.goal_called(text) or text, cell))
+        action, _ = spellings.setdefault(normalize_name(text), (words.goal_called(text) or text, cell))
         examples.append(Example(answers, (action,)))
     return examples
 

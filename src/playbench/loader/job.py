@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from playbench.bots.basic import SteeredBot
-from playbench.bots.phase_space.bot import offers
-from playbench.bots.registry import plan_bot, usual_bot
+from playbench.bots.phase_space.bot import phase_spaces_of
+from playbench.bots.registry import default_bot, spec_for_bot
 from playbench.bots.spec import BotSpec
 from playbench.core.declarations import Parameter, declarations_of, strategies
 from playbench.core.errors import InputError, command_line, nearest
@@ -29,8 +29,8 @@ from playbench.loader.importing import time_limit
 from playbench.loader.lint import proofread
 from playbench.loader.sources import Source, Wanted, find_game, imports_of, plan_any_bot
 from playbench.sheets.settings import read_settings
-from playbench.sheets.values import fitted, is_dressed_number, kind_of
-from playbench.sheets.workbook import Workbook, replacing, setting_cells
+from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
+from playbench.sheets.workbook import Workbook, replace_data, setting_cells
 
 # What a job says about steering its bots, and how a command line spells it.
 
@@ -84,7 +84,7 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
         if (name := names.get(identifier(key))) is None:
             raise InputError(f"{place}: the game has no parameter {key!r}. {nearest(key, parameters)}")
         kind = _kind(game_class, name, parameters[name])
-        values[name] = _allowed(fitted(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}")
+        values[name] = _allowed(coerce_value(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}")
 
     has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)
     if has_sheet or (SHEET in book and any(value is ... for value in values.values())):
@@ -93,7 +93,7 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
             name = names.get(identifier(key))
             if name is None or not cell.is_blank:
                 assign(key, cell.value(key), cell.place)
-                if name and _kind(game_class, name, parameters[name]) is None and is_dressed_number(cell.label):
+                if name and _kind(game_class, name, parameters[name]) is None and is_accounting_number(cell.label):
                     raise cell.error(f"write {cell.label!r} as a plain number, or declare {name} a str.")
             elif key not in overridden and values[name] not in ("", None):
                 raise cell.error(f"{name} is blank. Give it a value, or delete its row to use the game's default.")
@@ -132,7 +132,7 @@ def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> Non
 
 def _kind(game_class: type, name: str, parameter: Parameter) -> type | None:
     annotations = (inspect.get_annotations(base) for base in game_class.__mro__)
-    return kind_of(next((found[name] for found in annotations if name in found), ""), parameter.default)
+    return simple_type_of(next((found[name] for found in annotations if name in found), ""), parameter.default)
 
 
 def _allowed(value: Any, parameter: Parameter, what: str) -> Any:
@@ -288,7 +288,7 @@ def make_job(
     source = find_game(game)
     proofread(source.game_class)
     book = _workbook(source, data)
-    wanted = listed_bots(bots) or [usual_bot(source.game_class)]
+    wanted = listed_bots(bots) or [default_bot(source.game_class)]
     count = player_count(source, players, len(wanted))
     return Job(
         source,
@@ -347,7 +347,7 @@ def _workbook(source: Source, data: Data) -> Workbook:
         if not data:
             raise
         own = Workbook()
-    return replacing(own, data) if data else own
+    return replace_data(own, data) if data else own
 
 
 def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
@@ -390,14 +390,14 @@ def ready_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
         if strategy not in seen:
             seen.append(strategy)
             with suppress(InputError):
-                plans.append(plan_bot(game_class, name))
+                plans.append(spec_for_bot(game_class, name))
     return plans
 
 
 def leading_strategy(game_class: type[Game[Any]]) -> str:
     """The one called `default`, or else the game's first that is no oracle, its phase space, or `random`."""
-    if (usual := usual_bot(game_class)) == "default":
+    if (usual := default_bot(game_class)) == "default":
         return usual
     names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
-    names += [_LIGHT_SEEKER] * bool(offers(game_class))
+    names += [_LIGHT_SEEKER] * bool(phase_spaces_of(game_class))
     return [*names, usual][0]

@@ -16,7 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from playbench import games
-from playbench.bots.registry import plan_bot, plan_code
+from playbench.bots.registry import spec_for_bot, spec_for_code
 from playbench.bots.spec import BotSpec, is_custom_bot
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
@@ -199,7 +199,7 @@ _FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
 def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
     named = _FILE.fullmatch(wanted) if isinstance(wanted, str) else None
     if named is None:
-        return plan_bot(source.game_class, wanted)
+        return spec_for_bot(source.game_class, wanted)
     path, words = Path(named[1]), [word.strip() for word in named[2].split(":")] if named[2] else []
     if not path.is_file():
         raise InputError(f"There is no bot file {path}. {nearest(str(path), map(str, path.parent.glob('*.py')))}")
@@ -219,4 +219,4 @@ def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
         name, [code] = str(path), marked.values()
     else:
         raise InputError(f"Say which bot in {path} to use, as {path}:NAME. {nearest(''.join(words[:1]), marked)}")
-    return replace(plan_code(source.game_class, name, code, words), file=(file, module.__name__))
+    return replace(spec_for_code(source.game_class, name, code, words), file=(file, module.__name__))

@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.spec import titled
+from playbench.bots.spec import bot_title
 from playbench.core.serialize import label, to_plain
 from playbench.core.text import pluralize
 from playbench.loader.failures import PERCENTILES, Failure, failure_details, failure_heading
@@ -260,7 +260,7 @@ def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
     rows: list[list[TableCell]] = [
         [
             str(number),
-            titled(one.bot, one.oracle),
+            bot_title(one.bot, one.oracle),
             f"{one.win_share:.1%}",
             f"{one.interval[0]:.1%} to {one.interval[1]:.1%}",
             f"{one.mean_score:,.2f}",

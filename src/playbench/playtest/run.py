@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from playbench.bots.registry import usual_bot
+from playbench.bots.registry import default_bot
 from playbench.core.errors import InputError, nearest
 from playbench.loader.failures import GAMES, MAX_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
 from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots, make_job, require_whole
@@ -92,7 +92,7 @@ def run(
 
 def _mention_idle_strategies(job: Job, reporter: Reporter) -> None:
     game_class = job.source.game_class
-    if (better := leading_strategy(game_class)) != usual_bot(game_class):
+    if (better := leading_strategy(game_class)) != default_bot(game_class):
         reporter.mention(f"The bots play at random, as no strategy is called default. Try --bots {better}")
 
 

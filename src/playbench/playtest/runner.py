@@ -100,7 +100,7 @@ class Runner:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
         self._require_fair(order.job)
         self._pool.start(order)
-        plans, factors = zip(*(plan.lightened() for plan in order.job.bots), strict=True)
+        plans, factors = zip(*(plan.for_trial() for plan in order.job.bots), strict=True)
         if expected_games >= _ALWAYS_COMPILED_GAMES:
             self.expect(math.inf)
         elif self._run_options.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes

@@ -9,8 +9,8 @@ from itertools import dropwhile, islice
 
 from playbench.core.errors import InputError
 from playbench.sheets.decoding import decode
-from playbench.sheets.grid import Content, Sheet, check_cells, not_a_spreadsheet, trimmed
-from playbench.sheets.values import clean, decimal_mark
+from playbench.sheets.grid import Content, Sheet, check_cells, not_a_spreadsheet_error, trim_blanks
+from playbench.sheets.values import clean_text, decimal_mark
 
 _DELIMITERS = "\t;,|"  # a tie goes to the earlier: commas turn up inside cells more often than tabs do
 _SAMPLE_CHARACTERS = 50_000
@@ -26,7 +26,7 @@ def read_delimited(data: bytes, name: str, source: str) -> Sheet:
     """Return the sheet in a CSV file's bytes. `source` names the file in errors."""
     text = decode(data)
     if text is None or _OTHER_FORMAT.match(text):
-        raise not_a_spreadsheet(source)
+        raise not_a_spreadsheet_error(source)
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(f"{source}, line {line}: {control[0]!r} is a control character. Delete it.")
@@ -37,12 +37,12 @@ def read_delimited(data: bytes, name: str, source: str) -> Sheet:
     width = 1
     for _, row in lines:
         check_cells(len(row), f"{source}, row {len(rows) + 1}")
-        cells: list[Content] = [clean(cell) for cell in _rejoin_lists(row, delimiter)]
-        if trimmed([cells]):
+        cells: list[Content] = [clean_text(cell) for cell in _rejoin_lists(row, delimiter)]
+        if trim_blanks([cells]):
             width = max(width, len(cells))
         rows.append(cells)
         check_cells(len(rows) * (width if cells else 1), f"{source}, row {len(rows)}")
-    if not trimmed(rows):
+    if not trim_blanks(rows):
         raise InputError(f"{source} is empty.")
     values = [str(cell).rpartition(":")[2].strip() for row in rows for cell in row]
     # Semicolons come from places that write 1,5, but the file's own numbers have the last word.

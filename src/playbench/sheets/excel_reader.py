@@ -27,11 +27,11 @@ from playbench.sheets.grid import (
     address,
     check_cells,
     column_number,
-    locked,
-    not_a_spreadsheet,
-    trimmed,
+    not_a_spreadsheet_error,
+    password_error,
+    trim_blanks,
 )
-from playbench.sheets.values import clean, decimal_mark, tidy
+from playbench.sheets.values import clean_text, decimal_mark, round_number
 
 _ZIP = b"PK\x03\x04"  # .xlsx, .xlsm and .ods
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # .xls, and an .xlsx that has a password
@@ -67,11 +67,11 @@ def read_spreadsheet(data: bytes, source: str) -> list[Sheet]:
     from python_calamine import PasswordError
 
     if data.startswith(_COMPOUND) and _ENCRYPTED in data:
-        raise locked(source)
+        raise password_error(source)
     try:
         return _read_sheets(data, source)
     except PasswordError:
-        raise locked(source) from None
+        raise password_error(source) from None
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in calamine's Rust is not an Exception
@@ -100,7 +100,7 @@ def _make_sheet(name: str, rows: list[list[Content]], scan: _SheetScan, source: 
         rows += ([] for _ in range(row + 1 - len(rows)))
         rows[row] += [""] * (column + 1 - len(rows[row]))
         rows[row][column] = fault
-    height, width = len(trimmed(rows)), max(map(len, rows), default=0)
+    height, width = len(trim_blanks(rows)), max(map(len, rows), default=0)
     merged = {
         address(row, column): [down.start, across.start]
         for down, across in scan.merges
@@ -115,9 +115,9 @@ def _make_sheet(name: str, rows: list[list[Content]], scan: _SheetScan, source: 
 def _cell_content(value: str | int | float | date | time | timedelta) -> Content:
     match value:
         case str():
-            return clean(value)
+            return clean_text(value)
         case float():
-            return tidy(value) if math.isfinite(value) else Fault.showing("#NUM!")
+            return round_number(value) if math.isfinite(value) else Fault.for_error("#NUM!")
         case datetime() if value.time() == time():
             return value.date().isoformat()
         case date() | time():
@@ -139,7 +139,7 @@ def _scan_xls(data: bytes) -> dict[str, _SheetScan]:
     scans = {}
     for sheet in xlrd.open_workbook(file_contents=data, formatting_info=True, ragged_rows=True, logfile=io.StringIO()):
         faults = {
-            (row, column): Fault.showing(xlrd.error_text_from_code.get(cell.value, "#ERROR!"))
+            (row, column): Fault.for_error(xlrd.error_text_from_code.get(cell.value, "#ERROR!"))
             for row in range(sheet.nrows)
             for column, cell in enumerate(sheet.row(row))
             if cell.ctype == xlrd.XL_CELL_ERROR
@@ -157,9 +157,9 @@ def _scan_archive(data: bytes, source: str) -> dict[str, _SheetScan]:
         if "xl/workbook.xml" in parts:
             return _scan_xlsx(archive, _Extent(source))
         if _ODS_MANIFEST in parts and b"encryption-data" in archive.read(_ODS_MANIFEST):
-            raise locked(source)
+            raise password_error(source)
         if "content.xml" not in parts or b"spreadsheet" not in archive.read("mimetype"):
-            raise not_a_spreadsheet(source)
+            raise not_a_spreadsheet_error(source)
         return _scan_ods(archive, _Extent(source))
 
 
@@ -193,7 +193,7 @@ def _scan_xlsx(archive: ZipFile, extent: _Extent) -> dict[str, _SheetScan]:
             extent.include(row, column)
             formula, value = cell.find("{*}f"), cell.findtext("{*}v", "")
             if cell.get("t") == "e":
-                scan.faults[row, column] = Fault.showing(value or "#ERROR!")
+                scan.faults[row, column] = Fault.for_error(value or "#ERROR!")
             elif formula is not None and (value or cell.get("t") in ("str", "inlineStr")):
                 results[sheet, row, column] = value or cell.findtext("{*}is/{*}t", "")
                 if formula.text:
@@ -296,7 +296,7 @@ def _ods_cells(row: Element) -> Iterator[tuple[range, Element]]:
 
 def _ods_fault(cell: Element) -> Fault | None:
     if cell.get(f"{_CALC}value-type") == "error":
-        return Fault.showing("".join(cell.itertext()).strip())
+        return Fault.for_error("".join(cell.itertext()).strip())
     has_result = len(cell) or f"{_OFFICE}value-type" in cell.attrib
     return None if has_result else _UNCALCULATED
 

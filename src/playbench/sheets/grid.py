@@ -28,7 +28,7 @@ class Fault(NamedTuple):
     reason: str
 
     @classmethod
-    def showing(cls, error: str) -> "Fault":
+    def for_error(cls, error: str) -> "Fault":
         return cls(f"the cell shows the error {error}. Repair its formula.")
 
 
@@ -110,7 +110,7 @@ class Cell(NamedTuple):
         others = "rows" if line[0].row == line[-1].row else "columns"
         return bool(self.sheet.summaries) and self.sheet.summaries.get(self.address) == others
 
-    def unmerged(self) -> "Cell":
+    def merge_origin(self) -> "Cell":
         """Return the merged cell that covers this one, or else this one."""
         corner = self.sheet.merged and self.sheet.merged.get(self.address)
         return self.sheet.cell(*corner) if corner else self
@@ -138,7 +138,7 @@ class Cell(NamedTuple):
         if isinstance(self.content, Fault):
             raise self.error(self.content.reason, heading)
         if _ERROR_TEXT.fullmatch(self.label):
-            raise self.error(Fault.showing(self.label).reason, heading)
+            raise self.error(Fault.for_error(self.label).reason, heading)
         try:
             return parse(self.label, self._decimal)
         except InputError as error:
@@ -151,15 +151,15 @@ class Cell(NamedTuple):
         return InputError(f"{self.place}{f' ({heading})' if heading else ''}: {problem}")
 
 
-def filled(line: Line) -> Line:
+def filled_cells(line: Line) -> Line:
     return [cell for cell in line if not cell.is_blank]
 
 
-def transposed(lines: list[Line]) -> list[Line]:
+def transpose(lines: list[Line]) -> list[Line]:
     return [list(line) for line in zip(*lines, strict=True)]
 
 
-def trimmed(rows: list[list[Content]]) -> list[list[Content]]:
+def trim_blanks(rows: list[list[Content]]) -> list[list[Content]]:
     """Drop, in place, the blank cells that end each row and the blank rows that end the sheet."""
     for row in rows:
         while row and row[-1] == "":
@@ -201,7 +201,7 @@ Holding the record keeps its id from being reused.
 """
 
 
-def remember(record: object, line: Line, columns: dict[str, list[int]]) -> None:
+def remember_origin(record: object, line: Line, columns: dict[str, list[int]]) -> None:
     """Note which cells a record was read from, for `place_of`."""
     if len(_origins) >= _MAX_ORIGINS:
         _origins.clear()
@@ -217,7 +217,7 @@ def place_of(record: object, column: str) -> str:
     if origin is None:
         return ""
     _, line, columns = origin
-    return f"{line[columns[column][0]].place} ({column})" if column in columns else filled(line)[0].place
+    return f"{line[columns[column][0]].place} ({column})" if column in columns else filled_cells(line)[0].place
 
 
 # Refusing a whole file.
@@ -239,9 +239,9 @@ def check_cells(cells: int, place: str) -> None:
         )
 
 
-def not_a_spreadsheet(source: str) -> InputError:
+def not_a_spreadsheet_error(source: str) -> InputError:
     return InputError(f"{source} is not a spreadsheet that can be read. Save it as .xlsx, .ods or .csv.")
 
 
-def locked(source: str) -> InputError:
+def password_error(source: str) -> InputError:
     return InputError(f"{source} is protected by a password. Save a copy without one.")

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, get_type_hints
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
-from playbench.sheets.grid import MAX_COPIES, Cell, Line, Sheet, filled, remember, transposed
+from playbench.sheets.grid import MAX_COPIES, Cell, Line, Sheet, filled_cells, remember_origin, transpose
 from playbench.sheets.totals import drop_totals
 from playbench.sheets.values import (
     CollectionType,
     coerce_cell,
     collection_of,
-    is_dressed_number,
+    is_accounting_number,
     is_garbled_number,
     is_supported,
 )
@@ -64,7 +64,7 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
     block = sheet.block(cells)
     if cells is None and fields is None:
         block = _skip_titles(block, has_header=by == "row")
-    lines = [line for line in (block if by == "row" else transposed(block)) if filled(line)]
+    lines = [line for line in (block if by == "row" else transpose(block)) if filled_cells(line)]
     if not lines:
         raise InputError(f"{sheet.source} is empty{f' in {cells}' if cells else ''}.")
     if fields is None:
@@ -105,14 +105,14 @@ def make_records(table: RecordBlock, count: str | None, into: type | None, sourc
     for line in table.lines:
         copies = _read_copies(line[count_columns[0]], str(count)) if count_columns else 1
         if len(records) + copies > MAX_COPIES:
-            cell = line[count_columns[0]] if count_columns else filled(line)[0]
+            cell = line[count_columns[0]] if count_columns else filled_cells(line)[0]
             raise cell.error(f"this takes the table past the limit of {MAX_COPIES:,} records.")
         if build:  # instances may be mutable, so each copy is its own
             made = [build(line) for _ in range(copies)]
         else:
             made = [_make_record(line, columns, source)] * copies if copies else []
         for record in made[:2]:  # a fault shows in the first copy, or in the second if copies are the fault
-            remember(record, line, columns)
+            remember_origin(record, line, columns)
         records += made
     return records
 
@@ -149,7 +149,7 @@ def _fill_merged(line: Line, count_at: int | None) -> Line:
     """Return a line in which a cell that is merged over several records has its value."""
     cells = list(line)
     for at, cell in enumerate(line):
-        corner = cell.unmerged()
+        corner = cell.merge_origin()
         if corner is cell or corner.is_blank or corner.address in (other.address for other in line):
             continue
         if at == count_at:
@@ -166,7 +166,7 @@ def _check_strays(header: Line, lines: list[Line], headed: list[int]) -> None:
     """Refuse a value that touches the table but has no heading. Notes further off are left alone."""
     unheaded = [at + 1 for at in headed if at + 1 < len(header) and header[at + 1].is_blank]
     for line in lines:
-        for cell in filled([line[position] for position in unheaded]):
+        for cell in filled_cells([line[position] for position in unheaded]):
             advice = "Give it one, or name the table's range, like 'A3:D20'."
             if cell.sheet.delimiter:
                 advice += f" If a {cell.sheet.delimiter!r} has split a cell, put quotes around that cell."
@@ -181,7 +181,7 @@ def _block_from_fields(lines: list[Line], fields: Mapping[str, int], length: int
     # A range may reach past the filled part of the sheet, where a block stops.
     reach = max(fields.values(), default=0)
     padded = [line + [line[-1]._replace(content="")] * (reach - len(line)) for line in lines]
-    return RecordBlock(columns, [line for line in padded if filled([line[at - 1] for at in fields.values()])])
+    return RecordBlock(columns, [line for line in padded if filled_cells([line[at - 1] for at in fields.values()])])
 
 
 def _pop_count_column(columns: dict[str, list[int]], count: str | None, source: str) -> list[int]:
@@ -219,7 +219,7 @@ def _make_record(line: Line, columns: dict[str, list[int]], source: str) -> Reco
     values = {}
     for name, positions in columns.items():
         cells = [line[position] for position in positions]
-        values[name] = cells[0].value(name) if len(cells) == 1 else [c.value(name) for c in filled(cells)]
+        values[name] = cells[0].value(name) if len(cells) == 1 else [c.value(name) for c in filled_cells(cells)]
     return Record(source, **values)
 
 
@@ -232,17 +232,17 @@ def _skip_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
     A title is narrower than the table below it: one cell, or two with a blank row before the table.
     A header is known by holding only words, so above one a title may be up to half as wide.
     """
-    rows = [row for row in rows if filled(row)]
+    rows = [row for row in rows if filled_cells(row)]
     top = rows[: 2 * _MAX_TITLES]
     start = above = 0
     for index, (previous, row) in enumerate(pairwise(top[: _MAX_TITLES + 1]), 1):
-        above, width = max(above, len(filled(previous))), _unbroken_width(row)
+        above, width = max(above, len(filled_cells(previous))), _unbroken_width(row)
         follows_gap = row[0].row > previous[0].row + 1
-        if width > above and any(len(filled(later)) > above for later in top[index + 1 :]):
+        if width > above and any(len(filled_cells(later)) > above for later in top[index + 1 :]):
             is_start = (_has_no_numbers(row) and above <= width / 2) if has_header else above == 1
-            if is_start or (follows_gap and above <= 2 and _has_no_numbers(filled(row)[:1])):
+            if is_start or (follows_gap and above <= 2 and _has_no_numbers(filled_cells(row)[:1])):
                 start = index
-        if start < index and not follows_gap and min(width, len(filled(previous))) > 1:
+        if start < index and not follows_gap and min(width, len(filled_cells(previous))) > 1:
             break  # two wide rows together: the table has begun
     return rows[start:]
 
@@ -252,21 +252,21 @@ def _drop_notes(lines: list[Line], count_at: int | None) -> list[Line]:
 
     `lines` hold only the table's own columns, of which the one at `count_at` gives the number of copies.
     """
-    full = [line for line in lines if len(filled(line)) > 1]
+    full = [line for line in lines if len(filled_cells(line)) > 1]
     kept = [line for line in lines if not (full and _is_marked_note(line))]
-    for first in (filled(line)[0] for line in kept):
+    for first in (filled_cells(line)[0] for line in kept):
         if _TO_DO.match(first.label):
             raise _may_be_note_error(first, "it starts like one")
-    lone = [cells[0] for cells in map(filled, kept) if len(cells) == 1 and cells[0].number is None]
+    lone = [cells[0] for cells in map(filled_cells, kept) if len(cells) == 1 and cells[0].number is None]
     if lone and len(lone) <= len(full) + 1:
-        columns = {at: column for at, column in enumerate(transposed(full)) if filled(column) == column}
+        columns = {at: column for at, column in enumerate(transpose(full)) if filled_cells(column) == column}
         expects_more = _expects_more(columns, count_at, are_few=2 * len(lone) <= len(full))
-        names = [filled(line)[0] for line in full]
+        names = [filled_cells(line)[0] for line in full]
         for cell in lone:
             if len(columns) > 1 and (expects_more or _looks_like_heading(cell, names, are_few=len(lone) < len(full))):
                 raise _may_be_note_error(cell, "the rest of its row is blank, unlike the others")
     if len(kept) > 2 and _is_units(kept[0], kept[1:]):
-        raise _may_be_note_error(filled(kept[0])[0], "it has words where all the rows below have numbers")
+        raise _may_be_note_error(filled_cells(kept[0])[0], "it has words where all the rows below have numbers")
     return kept
 
 
@@ -280,14 +280,14 @@ def _expects_more(always_filled: dict[int, Line], count_at: int | None, *, are_f
 
 
 def _is_marked_note(line: Line) -> bool:
-    first, *others = filled(line)
+    first, *others = filled_cells(line)
     return _has_no_numbers(line) and bool(_TO_DO.match(first.label) or (not others and _NOTE.fullmatch(first.label)))
 
 
 def _looks_like_heading(cell: Cell, names: list[Cell], *, are_few: bool) -> bool:
     """Return whether a lone cell is set apart from the records' `names`: first, after a blank row, or in capitals."""
     is_first = (cell.row, cell.column) < (names[0].row, names[0].column)
-    follows_gap = not filled([cell.sheet.cell(cell.row - 1, at) for at in range(cell.sheet.width)])
+    follows_gap = not filled_cells([cell.sheet.cell(cell.row - 1, at) for at in range(cell.sheet.width)])
     is_sentence = len(cell.label.split()) > 1 + max(len(name.label.split()) for name in names)
     is_capitalised = cell.label.isupper() and not any(name.label.isupper() for name in names)
     return (is_first and are_few) or follows_gap or is_sentence or is_capitalised
@@ -295,9 +295,9 @@ def _looks_like_heading(cell: Cell, names: list[Cell], *, are_few: bool) -> bool
 
 def _is_units(line: Line, below: list[Line]) -> bool:
     """Return whether a line is a second row of headings, which has words above columns of numbers."""
-    columns = [filled(list(column)) for column in zip(*below, strict=True)]
+    columns = [filled_cells(list(column)) for column in zip(*below, strict=True)]
     above = [cell for cell, column in zip(line, columns, strict=True) if column and _has_only_numbers(column)]
-    words = [cell for cell in filled(above) if cell.number is None]
+    words = [cell for cell in filled_cells(above) if cell.number is None]
     is_unnamed = line[0].is_blank and len(columns[0]) == len(below)
     return bool(words) and _has_no_numbers(line) and (is_unnamed or all(_UNIT.fullmatch(cell.label) for cell in words))
 
@@ -315,7 +315,7 @@ def _has_only_numbers(cells: Line) -> bool:
 
 def _unbroken_width(row: Line) -> int:
     """Return how many filled cells lie together, which leaves out a note off to the side."""
-    return len(list(takewhile(lambda cell: not cell.is_blank, row[filled(row)[0].column :])))
+    return len(list(takewhile(lambda cell: not cell.is_blank, row[filled_cells(row)[0].column :])))
 
 
 def _has_no_numbers(row: Line) -> bool:
@@ -329,7 +329,7 @@ def _may_give_copies(name: str, cells: Line, first_column: Line, headings: Colle
     """Return whether a column is headed like "No. of copies", and holds numbers that could be those."""
     words = [word for word in re.split(r"[\d_]+", name) if word]
     meaningful = [word for word in words if not _FILLERS.fullmatch(word) and word not in _NUMBER_WORDS]
-    numbers = [cell.number for cell in filled(cells) if cell.number is not None]
+    numbers = [cell.number for cell in filled_cells(cells) if cell.number is not None]
     if not numbers or any(type(number) is not int or number < 0 for number in numbers):
         return False
     if words in (["amount"], ["amt"]):  # it may as well be the size of a card's effect
@@ -353,7 +353,7 @@ def _means_copies(word: str) -> bool:
 
 def _check_numbers(cells: Iterable[Cell], heading: str) -> None:
     """Refuse "$3", "(3)", "n/a" or "1O" in a column of numbers. Text such as "X", "K" or "2d6" is taken as meant."""
-    given = filled(list(cells))
+    given = filled_cells(list(cells))
     texts = [cell for cell in given if cell.number is None]
     numbers = len(given) - len(texts)
     units = {unit and unit[1] for unit in (_WITH_UNIT.fullmatch(cell.label) for cell in texts)}
@@ -361,7 +361,7 @@ def _check_numbers(cells: Iterable[Cell], heading: str) -> None:
     odd = [
         cell
         for cell in texts
-        if is_dressed_number(cell.label)
+        if is_accounting_number(cell.label)
         or (numbers and _PLACEHOLDER.fullmatch(cell.label))
         or (expects_numbers and is_garbled_number(cell.label))
     ]
@@ -382,14 +382,14 @@ def _check_thousands(cells: Iterable[Cell], heading: str) -> None:
 def check_settings(settings: Mapping[str, Cell]) -> None:
     """Refuse a value like "$3", "(3)" or "n/a". With no column to go by, "Level 3" is taken as meant."""
     for name, cell in settings.items():
-        if name not in _NAME_HEADINGS and (is_dressed_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
+        if name not in _NAME_HEADINGS and (is_accounting_number(cell.label) or _PLACEHOLDER.fullmatch(cell.label)):
             raise _not_a_number(cell, name)
 
 
 def check_amounts(cells: Line) -> None:
     """Refuse "$3" or "(3)" in a block of numbers. In a map, "-" and "?" are squares."""
-    given = filled(cells)
-    odd = [cell for cell in given if isinstance(cell.content, str) and is_dressed_number(cell.content)]
+    given = filled_cells(cells)
+    odd = [cell for cell in given if isinstance(cell.content, str) and is_accounting_number(cell.content)]
     if odd and 2 * (len(odd) + sum(cell.number is not None for cell in given)) > len(given):
         raise _not_a_number(odd[0])
 
@@ -429,12 +429,12 @@ def _instance_builder(
         values = {}
         for name, positions in present.items():
             cells = [line[position] for position in positions]
-            if filled(cells) or not has_default[name]:
+            if filled_cells(cells) or not has_default[name]:
                 values[name] = _field_value(cells, hints[name], name)
         try:
             return into(**values)
         except ValueError as error:  # from the designer's own checks, in __post_init__
-            raise filled(line)[0].error(f"{into.__name__} refused this record: {error}") from error
+            raise filled_cells(line)[0].error(f"{into.__name__} refused this record: {error}") from error
 
     return build
 
@@ -469,7 +469,7 @@ def _check_hint(hint: Any, columns: int, field: str, source: str) -> None:
 def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
     if len(cells) == 1:
         return cells[0].read(partial(coerce_cell, hint), name)
-    items = filled(cells)
+    items = filled_cells(cells)
     collection = collection_of(hint) or CollectionType(list, (Any, ...))
     hints = cells[0].read(lambda *_: collection.item_hints(len(items)), name)
     return collection.kind(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from playbench.core.errors import InputError
 from playbench.core.record import identifier
-from playbench.sheets.grid import Cell, Line, Sheet, filled, transposed
+from playbench.sheets.grid import Cell, Line, Sheet, filled_cells, transpose
 from playbench.sheets.records import field_name
 
 _NAME_HEADINGS = {"setting", "settings", "parameter", "parameters", "key", "variable", "property", "option"}
@@ -17,9 +17,9 @@ def read_settings(sheet: Sheet, cells: str | None = None, separator: str = ":") 
     """Return the cell that holds each setting's value."""
     if not separator:
         raise InputError(f"{sheet.source}: the separator of names from values cannot be empty.")
-    rows = [row for row in sheet.block(cells) if filled(row)]
+    rows = [row for row in sheet.block(cells) if filled_cells(row)]
     if len(rows) == 2 and _is_across(*rows):
-        rows = [row for row in transposed(rows) if filled(row)]
+        rows = [row for row in transpose(rows) if filled_cells(row)]
     if any(_is_pair(row, separator) for row in rows):
         named = _read_pairs(rows, separator, has_titles=cells is None)
     else:
@@ -40,11 +40,11 @@ def read_settings(sheet: Sheet, cells: str | None = None, separator: str = ":") 
 
 def _is_across(names: Line, values: Line) -> bool:
     """Return whether the names lie in a row, with their values below them."""
-    return filled(values)[0].number is not None and all(cell.number is None for cell in names)
+    return filled_cells(values)[0].number is not None and all(cell.number is None for cell in names)
 
 
 def _is_pair(row: Line, separator: str) -> bool:
-    name, *others = filled(row)
+    name, *others = filled_cells(row)
     if name.label.partition(separator)[2]:
         return False
     return len(others) == 1 or not all(separator in cell.label for cell in others)
@@ -52,7 +52,7 @@ def _is_pair(row: Line, separator: str) -> bool:
 
 def _read_packed(rows: list[Line], separator: str, *, has_titles: bool) -> _NamedCells:
     """Yield the settings of cells like "hand size: 5"."""
-    rows = [filled(row) for row in rows]
+    rows = [filled_cells(row) for row in rows]
     while has_titles and rows and not any(separator in cell.label for cell in rows[0]):
         del rows[0]
     cells = [cell for row in rows for cell in row]
@@ -73,7 +73,7 @@ def _read_pairs(rows: list[Line], separator: str, *, has_titles: bool) -> _Named
     first = header or next(row for row in rows if _is_pair(row, separator))
     if header or has_titles:
         rows = [row for row in rows if row[0].row >= first[0].row and row is not header]
-    name_at, value_at = (cell.column - first[0].column for cell in filled(first)[:2])
+    name_at, value_at = (cell.column - first[0].column for cell in filled_cells(first)[:2])
     if header:
         value_at = _position(header, _VALUE_HEADINGS, value_at)
         name_at = _position(header, _NAME_HEADINGS | {"name"}, name_at)
@@ -81,18 +81,18 @@ def _read_pairs(rows: list[Line], separator: str, *, has_titles: bool) -> _Named
         value_at = name_at + 1
     for row in rows:
         name, value = row[name_at], row[value_at]
-        if value_at + 1 < len(row) and not (header and filled(header[value_at + 1 :])):
+        if value_at + 1 < len(row) and not (header and filled_cells(header[value_at + 1 :])):
             _check_split(value, row[value_at + 1])
         if value.is_blank and name.label.partition(separator)[2]:
             yield from _read_packed([[name]], separator, has_titles=False)
-        elif filled([name, value]):
+        elif filled_cells([name, value]):
             yield name.text().removesuffix(separator).strip(), value
 
 
 def _find_header(rows: list[Line]) -> Line | None:
     """Return a row like "Name | Value | Notes", if one comes before any number."""
     for row in rows:
-        name, *others = filled(row)
+        name, *others = filled_cells(row)
         if any(cell.number is not None for cell in others):
             break
         if others and (_is_heading(name, _NAME_HEADINGS) or any(_is_heading(cell, _VALUE_HEADINGS) for cell in row)):

@@ -11,7 +11,7 @@ from statistics import fmean, median
 from typing import Literal, TypeAlias
 
 from playbench.core.errors import InputError
-from playbench.sheets.grid import Cell, Line, filled
+from playbench.sheets.grid import Cell, Line, filled_cells
 
 _Number: TypeAlias = int | float
 _Statistic: TypeAlias = Literal["sum", "mean", "other"]
@@ -204,7 +204,7 @@ def _is_shown_as(statistic: _Statistic, value: float, shown: _Number) -> bool:
 
 
 def _may_be_total_error(row: _Row, reason: str) -> InputError:
-    cell: Cell = (row.texts or filled(row.line))[0]
+    cell: Cell = (row.texts or filled_cells(row.line))[0]
     subject = repr(cell.label) if row.texts else "this"
     return cell.error(
         f"is {subject} a row of totals? It may be, as {reason}. If so, label it Total and bring it up to date, "

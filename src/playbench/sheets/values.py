@@ -69,7 +69,7 @@ _SIMPLE_TYPES: dict[type, str] = _SCALAR_TYPES | dict.fromkeys([list, tuple], "a
 # Numbers.
 
 
-def tidy(number: float) -> int | float:
+def round_number(number: float) -> int | float:
     """Return a number to the 15 digits that a spreadsheet shows, and an int if it is whole."""
     shown = float(f"{number:.15g}")
     return int(shown) if shown.is_integer() and abs(shown) < 1e16 else shown
@@ -86,7 +86,7 @@ def parse_number(text: str, decimal: DecimalMark = ".") -> int | float | None:
     if digits.isdigit() and not exponent and not numeral["percent"]:
         return int(numeral["sign"] + digits)
     number = float(numeral["sign"] + digits + exponent) / (100 if numeral["percent"] else 1)
-    return tidy(number) if math.isfinite(number) else None
+    return round_number(number) if math.isfinite(number) else None
 
 
 def _decimal_marks(texts: Iterable[str]) -> set[str]:
@@ -116,7 +116,7 @@ def _may_be_thousands(text: str) -> bool:
     return _ROUND_THOUSANDS.fullmatch(text) is not None
 
 
-def is_dressed_number(text: str) -> bool:
+def is_accounting_number(text: str) -> bool:
     """Return whether a text is a number as accounts show it: "$3", "3 €", "(3)" or "3-"."""
     return _ACCOUNTING.fullmatch(text.translate(_PLAIN_SIGNS)) is not None
 
@@ -167,7 +167,7 @@ class No(str):
         return False
 
 
-def clean(text: str) -> str:
+def clean_text(text: str) -> str:
     """Return text as it looks: trimmed, with plain spaces and line ends, and no invisible characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
@@ -180,7 +180,7 @@ def convert(text: str, decimal: DecimalMark = ".") -> Any:
     >>> convert(" [1, TRUE, [2.5, 'a, b']] ")
     [1, True, [2.5, 'a, b']]
     """
-    text = clean(text)
+    text = clean_text(text)
     items = _split_list(text)
     return _convert_item(text, decimal) if items is None else _convert_item(items)
 
@@ -343,7 +343,7 @@ def _members(hint: Any) -> tuple[Any, ...]:
     return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
-def kind_of(annotation: object, default: object) -> type | None:
+def simple_type_of(annotation: object, default: object) -> type | None:
     """Return the simple type that an annotation names, else that of the default. None if anything goes."""
     written = annotation.__name__ if isinstance(annotation, type) else str(annotation)
     for kind in _SIMPLE_TYPES:
@@ -352,7 +352,7 @@ def kind_of(annotation: object, default: object) -> type | None:
     return type(default) if type(default) in _SIMPLE_TYPES and written in ("", "_empty") else None
 
 
-def fitted(value: Any, kind: type | None, what: str) -> Any:
+def coerce_value(value: Any, kind: type | None, what: str) -> Any:
     """Return `value` as a `kind`, if nothing is lost that way. Text is read as a sheet's cell would be."""
     if isinstance(value, str) and kind is not str:
         try:

@@ -26,7 +26,7 @@ from playbench.sheets.records import (
     read_table,
 )
 from playbench.sheets.settings import read_settings
-from playbench.sheets.values import clean
+from playbench.sheets.values import clean_text
 
 T = TypeVar("T")
 
@@ -157,7 +157,7 @@ class Workbook:
         return found[0]
 
 
-def replacing(own: Workbook, source: str | os.PathLike[str]) -> Workbook:
+def replace_data(own: Workbook, source: str | os.PathLike[str]) -> Workbook:
     """Return the workbook for `--data`: a lone CSV file replaces one of a game's sheets, and anything else all."""
     book = Workbook.open(source)
     sheets = own._contents.sheets
@@ -325,7 +325,7 @@ def _sheet_to_replace(csv: Sheet, sheets: list[Sheet]) -> Sheet:
 
 
 def _normalize_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", clean(name).casefold())
+    return re.sub(r"[\s_-]+", "", clean_text(name).casefold())
 
 
 def _names(sheet: Sheet) -> list[set[str]]:

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any, Final, Literal, get_args
 
-from playbench.bots.basic import DEALT, steer_deal
+from playbench.bots.basic import DEAL_DECISION, steer_deal
 from playbench.compiler.fallbacks import Fallback
 from playbench.core.factory import GameFactory
 from playbench.core.referee import Bot, ListeningReferee, Referee
@@ -158,7 +158,7 @@ def referee_for(loaded: LoadedJob, batch_options: BatchOptions) -> Any:
         referee = ListeningReferee(loaded.factory.game_class, [], Narrator(loaded.factory, batch_options.log))
     elif batch_options.notes:
         referee = OBSERVERS[batch_options.notes](loaded.factory)
-    if any(steer.decision == DEALT for steer in loaded.job.steers):
+    if any(steer.decision == DEAL_DECISION for steer in loaded.job.steers):
         referee.dealer = steer_deal
     if batch_options.most_decisions:
         referee.max_decisions = min(referee.max_decisions, batch_options.most_decisions)

@@ -63,7 +63,7 @@ def _files_opened(jobs: Sequence[Job], timeout: float) -> dict[Path, bool]:
     opened: dict[str, str | None] = {}
     with Worker(jobs[0], timeout, paths=WorkerPaths(sys.path.copy(), notes_files=True)) as worker:
         for job in jobs:
-            worker.set_job(pack(job.with_bots([plan.lightened()[0] for plan in job.bots])))
+            worker.set_job(pack(job.with_bots([plan.for_trial()[0] for plan in job.bots])))
             opened |= worker.call(_opened_in_loading)
             with suppress(WorkerLostError):  # the run itself will report it
                 opened |= worker.call(play_batch, range(1), BatchOptions()).files

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Final, NamedTuple
 
-from playbench.bots.basic import DEALT, FallibleBot, SteeredBot, steer_deal
-from playbench.bots.registry import plan_bot
+from playbench.bots.basic import DEAL_DECISION, FallibleBot, SteeredBot, steer_deal
+from playbench.bots.registry import spec_for_bot
 from playbench.bots.trees import Vocabulary
 from playbench.compiler.engine import NativeEngine
 from playbench.compiler.fallbacks import Bailout, Fallback
@@ -140,7 +140,9 @@ def _is_light(bot: Bot) -> bool:
 
 def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
     general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
-    bots = [plan.make() for plan in [*ready_strategies(game_class), *(plan_bot(game_class, name) for name in general)]]
+    bots = [
+        plan.make() for plan in [*ready_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
+    ]
     return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
 
 
@@ -287,7 +289,7 @@ class NativePlayer:
         """Give up unless a few games come out as they do in Python, and sooner. No bot looks ahead in them."""
         loaded = self.loaded
         bots = [
-            loaded.job.plan("random") if plan.make().looks_ahead else plan.lightened()[0] for plan in loaded.job.bots
+            loaded.job.plan("random") if plan.make().looks_ahead else plan.for_trial()[0] for plan in loaded.job.bots
         ]
         native, in_python = (_session(loaded.job.with_bots(bots), loaded.factory) for _ in range(2))
         games, seconds = range(1), 0.0
@@ -362,6 +364,6 @@ def _native_player(loaded: LoadedJob) -> NativePlayer:
 
 def _session(job: Job, factory: GameFactory) -> Session:
     referee = Referee(factory.game_class, [])
-    if any(steer.decision == DEALT for steer in job.steers):
+    if any(steer.decision == DEAL_DECISION for steer in job.steers):
         referee.dealer = steer_deal
     return Session(factory, referee, job.lineups(), job.seed)

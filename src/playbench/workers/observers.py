@@ -10,7 +10,7 @@ from itertools import groupby
 from types import FrameType
 from typing import Any, NamedTuple
 
-from playbench.bots.basic import DEALT, LabelCache, SteeredBot
+from playbench.bots.basic import DEAL_DECISION, LabelCache, SteeredBot
 from playbench.core.chance import Chance, mix
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import nearest
@@ -98,7 +98,7 @@ class Narrator(Listener):
                 self.write("notice", f"No card called {card!r} could be dealt to the steered bot.")
             for decision, options in [*bot.forced.items(), *bot.banned.items()]:
                 offered = self._offered.get(decision, set())
-                for option in (one for one in options if one not in offered and decision != DEALT):
+                for option in (one for one in options if one not in offered and decision != DEAL_DECISION):
                     advice = nearest(option, sorted(offered)) if offered else nearest(decision, sorted(self._offered))
                     self.write("notice", f"The steered bot was never offered {option!r} in {decision!r}. {advice}")
 
@@ -256,7 +256,7 @@ class Surveyor(Observer):
         card = self._labels.of(cards[usual])
         self._kept.setdefault(player.seat, Counter())[card] += 1
         if len(cards) > 1:
-            key = (player.seat, DEALT, card)
+            key = (player.seat, DEAL_DECISION, card)
             self._offered[key] += 1
             self._taken[key] += 1
         return usual

@@ -7,7 +7,7 @@ import pytest
 from support import played
 
 import playbench
-from playbench.bots.phase_space.bot import last_survey
+from playbench.bots.phase_space.bot import last_search
 from playbench.core.chance import Chance, game_key
 from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
@@ -30,7 +30,7 @@ class Witness(RecordingReferee):
 
     def answer(self, questions):
         [shot] = picks = super().answer(questions)
-        [ball] = last_survey(self.bots[0]).space.score.balls([shot["angle"]], [shot["power"]])
+        [ball] = last_search(self.bots[0]).space.score.balls([shot["angle"]], [shot["power"]])
         self.expected.append((ball["x"], ball["y"]))
         return picks
 

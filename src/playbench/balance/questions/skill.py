@@ -19,7 +19,7 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
-from playbench.bots.registry import usual_bot
+from playbench.bots.registry import default_bot
 from playbench.bots.spec import BotSpec
 from playbench.playtest.result import failures_of
 from playbench.terminal import TableCell, TextTable
@@ -95,7 +95,7 @@ def _can_search(ground: Baseline) -> bool:
 def _search_sizes(ground: Baseline, seats: int, most: int) -> dict[int, int]:
     """The games for each number of simulations. Each gets twice the time of the one below, and so half the games."""
     study, table = ground.study, ground.table
-    playout = study.price(study.table_of(table.plan(usual_bot(table.source.game_class))))
+    playout = study.price(study.table_of(table.plan(default_bot(table.source.game_class))))
     simulation = seats * ground.decisions_each * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
     for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
         parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}

@@ -235,7 +235,7 @@ def _require_statistic(target: Target, job: Job, timeout: float) -> None:
         return is_long or bool(batches[-1].failures) or not complaint_about(target, tally)
 
     job.factory()
-    light = job.with_bots([plan.lightened()[0] for plan in job.bots])
+    light = job.with_bots([plan.for_trial()[0] for plan in job.bots])
     with LocalPool(light, 1, timeout) as pool:
         pool.sample(Task.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
     if tally.finished and (complaint := complaint_about(target, tally)):

@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
-from playbench.bots.explain import thinkers
-from playbench.bots.spec import Binding, BotSpec, after_game_and_me
+from playbench.bots.explain import delegates
+from playbench.bots.spec import Binding, BotSpec, extra_parameters
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Ranges, Suggestion, validate_ranges
 from playbench.core.declarations import Strategy
@@ -70,7 +70,7 @@ class PhaseSpace:
             raise RulesError("Name the game and the decision, as in @PhaseSpace.of(Golf, 'shot').")
 
         def register(function: F) -> F:
-            setattr(game_class, _REGISTRY, offers(game_class) | {decision: function})
+            setattr(game_class, _REGISTRY, phase_spaces_of(game_class) | {decision: function})
             return function
 
         return register
@@ -111,10 +111,10 @@ class PhaseSpace:
 
         settings = PhaseSpaceSettings(samples, seconds, skill=skill)
         chance = Chance(game_key(random.getrandbits(63) if seed is None else seed, 0))
-        survey = PhaseSpaceSearch(
+        result = PhaseSpaceSearch(
             self, validate_ranges("suggest", ranges), settings, chance, heartbeat=lambda: None
         ).run()
-        return Suggestion(survey.played, survey.confidence(), survey.reason())
+        return Suggestion(result.played, result.confidence(), result.reason())
 
     def _scores(self, ranges: Ranges, points: Any) -> Any:
         """Return the score of each row of `points`, an array that has a column for each range."""
@@ -144,7 +144,7 @@ class PhaseSpace:
         return scores >= (math.inf if self.jackpot is None else self.jackpot)
 
 
-def offers(game_class: type) -> dict[str, Callable[..., Any]]:
+def phase_spaces_of(game_class: type) -> dict[str, Callable[..., Any]]:
     """Return the functions that give a game's phase spaces, by decision."""
     return dict(getattr(game_class, _REGISTRY, {}))
 
@@ -185,22 +185,22 @@ class PhaseSpaceSettings:
         return _MAX_SAMPLES if self.seconds else self.samples
 
     @property
-    def shake(self) -> float:
+    def total_noise(self) -> float:
         return self.noise + _SKILLS.get(self.skill, (0, 0))[0]
 
     @property
-    def modesty(self) -> float:
+    def total_pass_over(self) -> float:
         return self.pass_over + _SKILLS.get(self.skill, (0, 0))[1]
 
 
 @dataclass(frozen=True)
 class _SearchSuggestion(Suggestion):
-    survey: "SearchResult | None" = None
+    result: "SearchResult | None" = None
 
-    def _mind(self) -> dict[str, Any] | None:
+    def _explanation(self) -> dict[str, Any] | None:
         from playbench.bots.phase_space.plot import sketch
 
-        return None if self.survey is None else {"kind": "space", **sketch(self.survey)}
+        return None if self.result is None else {"kind": "space", **sketch(self.result)}
 
 
 class PhaseSpaceBot:
@@ -208,7 +208,7 @@ class PhaseSpaceBot:
 
     def __init__(self, make_space: Callable[..., Any]) -> None:
         """Take as parameters those of `PhaseSpaceSettings`, and then those of `make_space`."""
-        own = after_game_and_me(make_space)
+        own = extra_parameters(make_space)
         merged = {name: inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in _GIVEN}
         for parameter in [*inspect.signature(PhaseSpaceSettings).parameters.values(), *own]:
             merged.setdefault(parameter.name, parameter)
@@ -230,8 +230,8 @@ class PhaseSpaceBot:
         def heartbeat() -> None:
             referee_of(game).heartbeat[0] += 1
 
-        survey = PhaseSpaceSearch(space, given["options"], _settings_from(given), given["chance"], heartbeat).run()
-        return _SearchSuggestion(survey.played, survey.confidence(), survey.reason(), survey)
+        result = PhaseSpaceSearch(space, given["options"], _settings_from(given), given["chance"], heartbeat).run()
+        return _SearchSuggestion(result.played, result.confidence(), result.reason(), result)
 
     def without_time_limit(self, values: list[Any]) -> list[Any]:
         return [0.0 if name == "seconds" else value for name, value in zip(self._names, values, strict=True)]
@@ -240,9 +240,9 @@ class PhaseSpaceBot:
 class _PhaseSpaceSpec(BotSpec):
     needs_python = True
 
-    def lightened(self) -> tuple[BotSpec, float]:
+    def for_trial(self) -> tuple[BotSpec, float]:
         """Return the spec without a budget in time. The factor is 0, as compiling would not speed up NumPy."""
-        spec, _ = super().lightened()
+        spec, _ = super().for_trial()
         bindings: dict[str, Any] = self.bindings
         untimed: dict[str, Binding] = {
             decision: (bot, bot.without_time_limit(values), at) for decision, (bot, values, at) in bindings.items()
@@ -251,13 +251,13 @@ class _PhaseSpaceSpec(BotSpec):
 
 
 def strategy_for(game_class: type, otherwise: str = "random") -> Strategy:
-    if not offers(game_class):
+    if not phase_spaces_of(game_class):
         raise InputError(
             f"The bot {NAME!r} needs the game to offer it a continuous decision, with a function marked "
             f"@PhaseSpace.of({game_class.__name__}, 'the decision')."
         )
     return Strategy(
-        {decision: PhaseSpaceBot(make_space) for decision, make_space in offers(game_class).items()}, otherwise
+        {decision: PhaseSpaceBot(make_space) for decision, make_space in phase_spaces_of(game_class).items()}, otherwise
     )
 
 
@@ -269,9 +269,9 @@ def spec_for(strategy: Strategy, spec: BotSpec, arguments: dict[str, Any]) -> Bo
     return _PhaseSpaceSpec(**vars(spec))
 
 
-def last_survey(bot: Any) -> "SearchResult | None":
+def last_search(bot: Any) -> "SearchResult | None":
     """Return the samples and scores behind a bot's last choice. None if it searched no phase space for that."""
-    return next((one.survey for one in thinkers(bot) if isinstance(one, _SearchSuggestion)), None)
+    return next((one.result for one in delegates(bot) if isinstance(one, _SearchSuggestion)), None)
 
 
 def _settings_from(arguments: dict[str, Any]) -> PhaseSpaceSettings:

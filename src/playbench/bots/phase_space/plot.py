@@ -41,27 +41,27 @@ class Plot:
     The whole space is scored afresh, so that the bot's samples can be seen against all that it might have found.
     """
 
-    def __init__(self, survey: SearchResult, width: int = _WIDTH, height: int = _HEIGHT, cell: int = _MIN_CELL) -> None:
-        self._survey, self._plot_width, self._plot_height, self._cell = survey, width, height, cell
-        self._low, high = np.array(list(survey.ranges.values())).T
+    def __init__(self, result: SearchResult, width: int = _WIDTH, height: int = _HEIGHT, cell: int = _MIN_CELL) -> None:
+        self._result, self._plot_width, self._plot_height, self._cell = result, width, height, cell
+        self._low, high = np.array(list(result.ranges.values())).T
         self._span = high - self._low
         self._turn = np.zeros(2)
         """The eighths by which the first range is turned, if it wraps, to bring the chosen point near the middle."""
-        if (first := next(iter(survey.ranges))) in survey.space.wraps:
-            self._turn[0] = round(8 * ((survey.played[first] - self._low[0]) / self._span[0] - 0.5)) / 8
+        if (first := next(iter(result.ranges))) in result.space.wraps:
+            self._turn[0] = round(8 * ((result.played[first] - self._low[0]) / self._span[0] - 0.5)) / 8
         xs, ys = ((np.arange(length // cell) + 0.5) * cell / length for length in (width, height))
         points = self._low + self._span * ((np.dstack(np.meshgrid(xs, 1 - ys)).reshape(-1, 2) + self._turn) % 1)
-        self._field = survey.space._scores(survey.ranges, points).reshape(len(ys), -1)
-        self.colours = _ColourScale(survey.space, np.concatenate([self._field.ravel(), survey.scores]))
+        self._field = result.space._scores(result.ranges, points).reshape(len(ys), -1)
+        self.colours = _ColourScale(result.space, np.concatenate([self._field.ravel(), result.scores]))
 
     def draw(self, title: str, jackpot: str, foul: str) -> Picture:
         """Draw the plot with its title and a key, which has these words for a jackpot and a foul."""
-        survey = self._survey
+        result = self._result
         picture = Picture(
             _LEFT + self._plot_width + 24, _TOP + self._plot_height + 86, title=title, background=_BACKGROUND
         )
         picture.text(_LEFT, 24, title, align="left", size=17, bold=True, fill=_TEXT)
-        for at, line in enumerate(textwrap.wrap(survey.reason(), 112, max_lines=2)):
+        for at, line in enumerate(textwrap.wrap(result.reason(), 112, max_lines=2)):
             picture.text(_LEFT, 46 + 16 * at, line, align="left", size=12, fill=_DIM_TEXT)
         with picture.group(_LEFT, _TOP):
             self._draw_space(picture, waves=1)
@@ -84,15 +84,15 @@ class Plot:
         return picture
 
     def _draw_space(self, picture: Picture, waves: int) -> None:
-        survey = self._survey
+        result = self._result
         self._draw_field(picture)
         self._draw_axes(picture)
-        for wave in filter(len, np.array_split(survey.points[:_MAX_DOTS], waves)):
+        for wave in filter(len, np.array_split(result.points[:_MAX_DOTS], waves)):
             dots = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self._to_pixels(wave))
             with picture.group(title="samples"):
                 picture.path(dots, stroke=_BACKGROUND, stroke_width=3, opacity=0.45)
                 picture.path(dots, stroke="white", stroke_width=1.6)
-        [(x, y)] = self._to_pixels(np.array([list(survey.played.values())]))
+        [(x, y)] = self._to_pixels(np.array([list(result.played.values())]))
         with picture.group(x, y, title="chosen"):
             _draw_crosshair(picture)
 
@@ -117,11 +117,11 @@ class Plot:
                 picture.path(outline, fill=colour, stroke=colour)
 
     def _draw_axes(self, picture: Picture) -> None:
-        survey = self._survey
+        result = self._result
         picture.rectangle(0, 0, self._plot_width, self._plot_height, fill="none", stroke=_DIM_TEXT)
-        for axis, (name, (low, high)) in enumerate(survey.ranges.items()):
+        for axis, (name, (low, high)) in enumerate(result.ranges.items()):
             ticks = (
-                np.linspace(low, high, 9)[:-1] if name in survey.space.wraps else MaxNLocator(5).tick_values(low, high)
+                np.linspace(low, high, 9)[:-1] if name in result.space.wraps else MaxNLocator(5).tick_values(low, high)
             )
             for tick in [tick for tick in ticks if low <= tick <= high]:
                 [(x, y)] = self._to_pixels(np.array([[tick, tick]]))
@@ -138,24 +138,28 @@ class Plot:
                 picture.text(0, 0, name, size=13, fill=_TEXT)
 
 
-def sketch(survey: SearchResult) -> dict[str, Any]:
+def sketch(result: SearchResult) -> dict[str, Any]:
     """Return for a page what the bot expected, its best samples, and with two ranges a small plot and its key."""
-    best = survey.scores.argsort(kind="stable")[::-1][:_BEST_LISTED]
-    rows = np.column_stack([survey.points, survey.scores])[best].tolist()
-    data: dict[str, Any] = {"ranges": list(survey.ranges), "best": rows}
-    data |= {"expected": survey.outcome_of(survey.aimed), "grounds": survey.grounds(), "legend": survey.space.legend}
-    if len(survey.ranges) != 2 or any(low == high for low, high in survey.ranges.values()):
+    best = result.scores.argsort(kind="stable")[::-1][:_BEST_LISTED]
+    rows = np.column_stack([result.points, result.scores])[best].tolist()
+    data: dict[str, Any] = {"ranges": list(result.ranges), "best": rows}
+    data |= {
+        "expected": result.outcome_of(result.aimed),
+        "grounds": result.justification(),
+        "legend": result.space.legend,
+    }
+    if len(result.ranges) != 2 or any(low == high for low, high in result.ranges.values()):
         return data
-    plot = _finest_in_time(survey)
+    plot = _finest_in_time(result)
     return data | {"plot": plot.draw_bare().svg(), "key": plot.colours.key()}
 
 
-def _finest_in_time(survey: SearchResult) -> Plot:
+def _finest_in_time(result: SearchResult) -> Plot:
     """Return the finest plot that there is time for. Each halving of the cells takes four times the simulations."""
     cell = _MAX_CELL
     while True:
         began = time.process_time()
-        plot = Plot(survey, *_SKETCH_SIZE, cell)
+        plot = Plot(result, *_SKETCH_SIZE, cell)
         if cell == _MIN_CELL or 4 * (time.process_time() - began) > _SKETCH_SECONDS:
             return plot
         cell //= 2

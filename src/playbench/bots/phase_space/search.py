@@ -50,7 +50,7 @@ class PhaseSpaceSearch:
         self._space, self._settings, self._chance, self._heartbeat = space, settings, chance, heartbeat
         self._axes = _Axes(space, ranges)
         self._budget = _SampleBudget(settings.max_samples, settings.seconds)
-        self._noise = settings.shake * self._axes.tremor
+        self._noise = settings.total_noise * self._axes.tremor
         self._points: list[Any] = []
         self._scores: list[Any] = []
         self._ceiling = np.inf
@@ -58,14 +58,14 @@ class PhaseSpaceSearch:
 
     def run(self) -> SearchResult:
         settings = self._settings
-        is_careful = settings.careful and settings.shake > 0
+        is_careful = settings.careful and settings.total_noise > 0
         searching = 1 - _CAREFUL_SHARE * is_careful
         exploring = searching * (1 - settings.refine)
         for size in self._budget.batches(exploring):
             self._evaluate(self._axes.at_quantiles(self._shares(size)))
         points, scores = self._samples_so_far()
-        if settings.modesty:
-            self._ceiling = np.quantile(scores, 1 - settings.modesty, method="higher")
+        if settings.total_pass_over:
+            self._ceiling = np.quantile(scores, 1 - settings.total_pass_over, method="higher")
         gap = self._axes.spread(points) / len(points) ** (1 / len(self._axes.names))
         for done, (centres, reach) in enumerate(_REFINEMENTS, start=1):
             for size in self._budget.batches(exploring + (searching - exploring) * done / len(_REFINEMENTS)):
@@ -96,7 +96,7 @@ class PhaseSpaceSearch:
     def _make_result(self, explored: int, aimed: Any, expected: float | None) -> SearchResult:
         points, scores = self._samples_so_far()
         played = aimed
-        if self._settings.shake:
+        if self._settings.total_noise:
             played = self._axes.clamp(aimed + self._noise * [self._chance.normal() for _ in aimed])
         score = float(scores[(points == aimed).all(axis=1).argmax()])
         to_dict = self._axes.to_dict
@@ -156,13 +156,13 @@ class SearchResult:
         return min(rank, _MAX_CONFIDENCE) * self._reliability
 
     def reason(self) -> str:
-        return f"{self.outcome_of(self.played)} {self.grounds()}".lstrip()
+        return f"{self.outcome_of(self.played)} {self.justification()}".lstrip()
 
     def outcome_of(self, point: dict[str, float]) -> str:
         """Return the game's sentence on what comes of a point in the simulation, if it has one."""
         return self.space.describe(**point) if self.space.describe else ""
 
-    def grounds(self) -> str:
+    def justification(self) -> str:
         """Return why the point was chosen, and what doubt there is about it."""
         tried, better = f"{len(self.scores):,} tried", int((self.scores > self.score).sum())
         if self.expected is not None:

@@ -29,7 +29,7 @@ class _OneStepLookahead(Lookahead):
         for sample in range(samples):
             self._has_chosen = False
             self.chance._restart(game_key(self._key, sample))
-            game = self.imagine()
+            game = self.play_rollout()
             if self.is_finished and is_contest(game):
                 ending += shares_of(game)[self.seat] - 1 / max(len(seated(game)), 2)
             standing += game.evaluate(self.seat)

@@ -10,7 +10,15 @@ import time
 from typing import Any, Final
 
 from playbench.bots.scripted import ScriptedBot
-from playbench.bots.search.rollout import HashingChance, Lookahead, Rewards, is_contest, noted, shares_of, token
+from playbench.bots.search.rollout import (
+    HashingChance,
+    Lookahead,
+    Rewards,
+    hash_observation,
+    is_contest,
+    shares_of,
+    stable_key,
+)
 from playbench.core.chance import Chance, Word, extend_hash, game_key
 from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
@@ -58,7 +66,7 @@ class _DecisionStats:
     def stats_of(self, option: object) -> _MoveStats:
         if isinstance(option, int) and 0 <= option < _SMALL_NUMBERS:
             return self._by_number[option]
-        key = token(option)
+        key = stable_key(option)
         stats = self._by_key.get(key)
         if stats is None:
             stats = _MoveStats(self._seat)
@@ -239,7 +247,7 @@ class _Ismcts(Lookahead):
         self._nodes: dict[int, _SearchNode] = {}
         self._game_chance = HashingChance()
         self._last_name = ""
-        self._name_hash: Word = noted(0, "")
+        self._name_hash: Word = hash_observation(0, "")
         # The rest is about the simulation under way.
         self._root = _SearchNode(me.seat, 0)
         self._root_pick = -1
@@ -268,7 +276,7 @@ class _Ismcts(Lookahead):
         self._root, self._root_pick = root, pick
         self._depth = 0
         self.listening = False
-        game = self.imagine()
+        game = self.play_rollout()
         self.simulations += 1
         shares = shares_of(game) if self.is_finished and is_contest(game) else None
         rewards = self._rewards.of(game, shares)
@@ -284,11 +292,11 @@ class _Ismcts(Lookahead):
             self._prove(game, shares)
         factory_of(game).discard(game)
 
-    def go_live(self, game: Game[Any]) -> None:
-        super().go_live(game)
+    def begin_rollout(self, game: Game[Any]) -> None:
+        super().begin_rollout(game)
         chance = self._game_chance
         chance._restart(game.chance._key)
-        chance.trail, chance.is_whole = 0, True
+        chance.digest, chance.is_whole = 0, True
         game.chance = chance
         self._last_chance_state = chance._state
         self._in_tree = (1 << len(self._private)) - 1
@@ -347,34 +355,36 @@ class _Ismcts(Lookahead):
         if secret:
             self._is_open = False
         if self._in_tree:
-            self._hash_observation(choice, player if secret else None)
+            self._record_observation(choice, player if secret else None)
 
     def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
         self._is_open = self._is_open and to is None
         for word in words:
-            self._hash_observation(word, to)
+            self._record_observation(word, to)
 
-    def _hash_observation(self, observation: object, by: Player | None) -> None:
+    def _record_observation(self, observation: object, by: Player | None) -> None:
         if by is None:
-            self._public = noted(self._public, observation)
+            self._public = hash_observation(self._public, observation)
         else:
-            self._private[by.seat] = noted(self._private[by.seat], observation) & 0xFFFFFFFFFFFFFF
+            self._private[by.seat] = hash_observation(self._private[by.seat], observation) & 0xFFFFFFFFFFFFFF
 
     def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> _SearchNode:
         seat = player.seat
-        trail = extend_hash(extend_hash(extend_hash(self._public, self._game_chance.trail), self._private[seat]), seat)
+        digest = extend_hash(
+            extend_hash(extend_hash(self._public, self._game_chance.digest), self._private[seat]), seat
+        )
         if name is not self._last_name:
-            self._last_name, self._name_hash = name, noted(0, name)
-        trail = extend_hash(trail, self._name_hash)
+            self._last_name, self._name_hash = name, hash_observation(0, name)
+        digest = extend_hash(digest, self._name_hash)
         if about is not None:
-            trail = noted(trail, about)
+            digest = hash_observation(digest, about)
         if not self._is_all_open(player):  # otherwise they follow from the history
             for option in options:
-                trail = noted(trail, option)
+                digest = hash_observation(digest, option)
         for part in parts_of(game_of(player)):
             for observation in secrets_known_to(part, seat):
-                trail = noted(trail, observation)
-        key: int = trail & 0xFFFFFFFFFFFFFFF
+                digest = hash_observation(digest, observation)
+        key: int = digest & 0xFFFFFFFFFFFFFFF
         last = self._edges[self._depth - 1] if self._depth > 0 else None
         node = None if last is None else last.leads_to
         if node is None or node.key != key:
@@ -529,7 +539,7 @@ class MctsBot(Bot):
             f"Next best is {rival}, with {rival_won}% of {runner_up.visits:,}{doubt}."
         )
 
-    def _mind(self) -> dict[str, Any]:
+    def _explanation(self) -> dict[str, Any]:
         """Return the options that were tried, the chosen one first."""
         root = self._root
         ranking = [pick for pick in root.ranking() if pick != root.proven and root.edges[pick] is not None]

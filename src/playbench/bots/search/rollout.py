@@ -34,14 +34,14 @@ class Lookahead(Referee):
         """Whether the last rollout reached the end of the game."""
         self._round_log: RoundLog = round_log
         self._fed = 0
-        self._is_live = False
+        self._has_begun = False
 
-    def imagine(self) -> Game[Any]:
+    def play_rollout(self) -> Game[Any]:
         """Play one rollout, and return the game as it ended."""
         round_log = self._round_log
         game = round_log.copy(self)
         self._fed = 0
-        self._is_live = self.is_finished = False
+        self._has_begun = self.is_finished = False
         try:
             if round_log.is_new:
                 self.set_up(game)
@@ -50,11 +50,11 @@ class Lookahead(Referee):
             self.is_finished = True
         except (StopRollout, EndlessGameError):
             pass
-        if not self._is_live:
+        if not self._has_begun:
             raise ReplayError("Replayed, the round went differently. `playbench check` can say why.")
         return game
 
-    def go_live(self, game: Game[Any]) -> None:
+    def begin_rollout(self, game: Game[Any]) -> None:
         """Begin the rollout, once the replay has reached the present decision."""
         redeal(game, self.seat, self.chance)
 
@@ -71,7 +71,7 @@ class Lookahead(Referee):
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         self.admit(game_of(player), name, len(options) > 0)
-        if not self._is_live and self._is_recorded(game_of(player)):
+        if not self._has_begun and self._is_recorded(game_of(player)):
             pick: int = self._next_recorded()
             return pick
         pick = self.decide(player, name, options, about)
@@ -81,14 +81,14 @@ class Lookahead(Referee):
 
     def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
         self.admit(game_of(player), name, True)
-        if not self._is_live and self._is_recorded(game_of(player)):
+        if not self._has_begun and self._is_recorded(game_of(player)):
             return dict(self._next_recorded())
         point = self.decide_within(player, name, validate_ranges(name, ranges), about)
         self.observe(player, tuple(point.values()), secret, False)
         return point.copy()
 
     def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
-        is_recorded = len(players) > 0 and not self._is_live and self._is_recorded(game_of(players[0]))
+        is_recorded = len(players) > 0 and not self._has_begun and self._is_recorded(game_of(players[0]))
         chosen: list[Any] = []
         for player in players:
             options = options_for(player, offer)
@@ -103,8 +103,8 @@ class Lookahead(Referee):
         """Return whether the answer to this decision is known. If not, the rollout starts here."""
         if self._fed < len(self._round_log.picks):
             return True
-        self._is_live = True
-        self.go_live(game)
+        self._has_begun = True
+        self.begin_rollout(game)
         return False
 
     def _next_recorded(self) -> Any:
@@ -165,14 +165,14 @@ def hashes_by_identity(cls: Any) -> bool:
     return cls.__hash__ is object.__hash__
 
 
-def token(value: object) -> object:
+def stable_key(value: object) -> object:
     """Return a hashable stand-in for `value` that is equal for its counterpart in another copy of the game."""
     if isinstance(value, (int, str, float)) or value is None:
         return value
     if isinstance(value, Player):
         return value.name
     if isinstance(value, (tuple, list)):
-        return tuple([token(item) for item in value])
+        return tuple([stable_key(item) for item in value])
     if not hashes_by_identity(type(value)):
         try:
             hash(value)
@@ -182,11 +182,11 @@ def token(value: object) -> object:
     return canonical(value)
 
 
-def noted(trail: Word, value: object) -> Word:
-    """Return the hash of all that was seen so far, `trail`, extended by `value`."""
+def hash_observation(digest: Word, value: object) -> Word:
+    """Return the hash of all that was seen so far, `digest`, extended by `value`."""
     if isinstance(value, int) and -(1 << 60) < value < 1 << 60:
-        return extend_hash(trail, value)
-    return extend_hash(trail, _hash_of(value))
+        return extend_hash(digest, value)
+    return extend_hash(digest, _hash_of(value))
 
 
 def _hash_of(value: object) -> int:
@@ -194,7 +194,7 @@ def _hash_of(value: object) -> int:
     if isinstance(value, str) or value is None:
         return hash(value)
     if isinstance(value, (tuple, list, Player)) or hashes_by_identity(type(value)):
-        return hash(token(value))
+        return hash(stable_key(value))
     try:
         return hash(value)
     except TypeError:
@@ -206,13 +206,13 @@ class HashingChance(Chance):
 
     def __init__(self) -> None:
         super().__init__(0)
-        self.trail: Word = 0
+        self.digest: Word = 0
         self.is_whole = True
         """False once this has given a fraction, which would never come up twice and so is left out of the hash."""
 
     def _below(self, count: Word) -> int:
         result = super()._below(count)
-        self.trail = extend_hash(self.trail, result)
+        self.digest = extend_hash(self.digest, result)
         return result
 
     def random(self) -> float:
@@ -221,12 +221,12 @@ class HashingChance(Chance):
 
     def happens(self, probability: float) -> bool:
         result = super().happens(probability)
-        self.trail = extend_hash(self.trail, int(result))
+        self.digest = extend_hash(self.digest, int(result))
         return result
 
     def _weighted(self, weights: list[float], count: int) -> int:
         result = super()._weighted(weights, count)
-        self.trail = extend_hash(self.trail, result)
+        self.digest = extend_hash(self.digest, result)
         return result
 
     def _seen_from(self, seat: int) -> Any:

@@ -145,7 +145,7 @@ class SolverBot(Bot):
         return 1.0, "It wins." if self._left == 1 else f"It begins a shortest way to win, {self._left} decisions long."
 
     def _solve(self, game: Game[Any], here: _State) -> _Plan:
-        if len(seated(game)) > 1 or _has_secrets(game):
+        if len(seated(game)) > 1 or has_secrets(game):
             raise RulesError("The solver plays only alone, and with nothing hidden. Try mcts.")
         stepper = _Stepper(game)
         stepper.advance(here)
@@ -184,6 +184,6 @@ def _situation_of(game: Game[Any]) -> object:
     return repr(position(factory_of(game), game, ORACLE)) if situation is None else situation
 
 
-def _has_secrets(game: Game[Any]) -> bool:
+def has_secrets(game: Game[Any]) -> bool:
     is_hidden = bool(unseen_cards(parts_of(game), 0)) or to_plain(parts_of(game), 0) != to_plain(parts_of(game), ORACLE)
     return is_hidden or bool(factory_of(game).secret_parameters)

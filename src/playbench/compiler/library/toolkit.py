@@ -17,8 +17,8 @@ left_to_python(serialize.to_plain)
 left_to_python(view.position)
 left_to_python(errors.nearest)
 left_to_python(trees._version_of)
-left_to_python(trees.read)
-pure(trees.loose)
+left_to_python(trees.read_tree_file)
+pure(trees.normalize_name)
 pure(rollout.hashes_by_identity)
 pure(serialize.canonical)
 pure(record.identifier)
@@ -126,12 +126,12 @@ class NativeTree:
     """It is fixed for each program."""
 
     def _vocabulary(self, game_class: type) -> Any:
-        return _fitting(self, self.game_vocabulary)
+        return _validate_vocabulary(self, self.game_vocabulary)
 
 
 @functools.cache
-def _fitting(tree: Any, words: Any) -> Any:
-    return tree._fitting(words)
+def _validate_vocabulary(tree: Any, words: Any) -> Any:
+    return tree._validate_vocabulary(words)
 
 
 @replaces(redeal._public_part)

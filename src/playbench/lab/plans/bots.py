@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Final, Protocol
 
-from playbench.bots.registry import plan_bot
+from playbench.bots.registry import spec_for_bot
 from playbench.bots.spec import BotSpec
 from playbench.core.chance import Chance
 from playbench.core.declarations import Parameter, declarations_of
@@ -100,7 +100,7 @@ class _GameBot:
 
 @lru_cache(maxsize=256)
 def _parse_spec(name: str) -> BotSpec:
-    return plan_bot(HiddenRules, name)
+    return spec_for_bot(HiddenRules, name)
 
 
 @cache

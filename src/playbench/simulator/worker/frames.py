@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
-from playbench.bots.explain import is_bare_answer, mind_of
-from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, wording
+from playbench.bots.explain import explanation_of, is_bare_answer
+from playbench.bots.trees import NOT_ON_OFFER, Vocabulary, first_doc_line
 from playbench.core.chance import Chance
 from playbench.core.decisions import Announcement, Decision, Event, Suggestion, validate_point
 from playbench.core.errors import IllegalChoiceError, InputError
@@ -66,8 +66,8 @@ class Person:
         unused = ("options", "labels") if decision.ranges else ("ranges",)
         answers = zip(words.questions.items(), self._answers(question), strict=True)
         return {name: value for name, value in vars(decision).items() if name not in unused} | {
-            "questions": [{"name": name, "words": wording(code), "answer": so} for (name, code), so in answers],
-            "goals": [{"name": name, "words": wording(code)} for name, code in words.goals.items()],
+            "questions": [{"name": name, "words": first_doc_line(code), "answer": so} for (name, code), so in answers],
+            "goals": [{"name": name, "words": first_doc_line(code)} for name, code in words.goals.items()],
         }
 
     def pick(self, question: Question, play: Play) -> Any:
@@ -226,7 +226,7 @@ class PageSpectator(Spectator):
         self._desk.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
         self._has_thought.add(seat)
         pick, advice = super()._consult(question)
-        mind = None if len(question.options) == 1 else mind_of(self.bots[seat])
+        mind = None if len(question.options) == 1 else explanation_of(self.bots[seat])
         confidence = (
             None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
         )

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import playbench
-from playbench.bots.phase_space.bot import offers
-from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
+from playbench.bots.phase_space.bot import phase_spaces_of
+from playbench.bots.registry import bot_names, default_bot, listing_of, spec_for_bot
 from playbench.bots.trees import Tree
 from playbench.core.declarations import Parameter, declarations_of, questions, strategies
 from playbench.core.errors import InputError, nearest
@@ -249,11 +249,11 @@ class Loader:
         bots = [*order.bots, *lineup[len(order.bots) :]][:players]
         self._desk.tell(game=offer | {"players": players, "seated": bots, "is_usual": bots == lineup})
         people = {seat for seat, bot in enumerate(bots) if bot == YOU}
-        bots = [usual_bot(game_class) if bot == YOU else bot for bot in bots]
+        bots = [default_bot(game_class) if bot == YOU else bot for bot in bots]
         named = {*order.params.values(), *(word for bot in bots for word in bot.split(":"))}
         self._readings.note(named.intersection(own))  # a cache may keep them from being read again
         refuse_other_files(usual, offer, own, list(order.params.values()), bots)
-        plans = [plan_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
+        plans = [spec_for_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
         return replace(usual, bots=plans, seed=order.seed).with_changes(order.params), people
 
     def _offer(self, job: Job) -> tuple[dict[str, Any], list[str]]:
@@ -294,7 +294,7 @@ def _field(name: str, value: Any, among: Any = None) -> dict[str, Any]:
 def _bot(game_class: type, name: str) -> dict[str, Any] | None:
     """None for one that does not play this game, or that needs a file."""
     try:
-        plan, listing = plan_bot(game_class, name), listing_of(game_class, name)
+        plan, listing = spec_for_bot(game_class, name), listing_of(game_class, name)
     except InputError:
         return None
     arguments = [_field(key, default) for key, default in listing.arguments.items()]
@@ -308,5 +308,5 @@ def _bot(game_class: type, name: str) -> dict[str, Any] | None:
 def _worth_watching(game_class: type, players: int) -> list[str]:
     """The first seat gets a bot that has a mind to show, unless the game is a puzzle with a bot of its own."""
     own = leading_strategy(game_class)
-    first = "phase-space" if offers(game_class) else own if players == 1 and own != "random" else _SEARCHER
+    first = "phase-space" if phase_spaces_of(game_class) else own if players == 1 and own != "random" else _SEARCHER
     return [first, *[own] * (players - 1)]

@@ -16,7 +16,7 @@ from typing import Any
 
 from playbench.balance import render
 from playbench.balance import report as reporting
-from playbench.bots.trees import outline
+from playbench.bots.trees import format_tree
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.learning import trees
 from playbench.learning.examples import read_examples
@@ -112,7 +112,7 @@ def train(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> dic
     return {
         "heading": file.as_posix(),
         "remarks": [*trained.verdict().splitlines(), *examples.notices],
-        "tree": {"bot": f"tree:{file.as_posix()}", "outline": outline(trained.root)},
+        "tree": {"bot": f"tree:{file.as_posix()}", "outline": format_tree(trained.root)},
     }
 
 

@@ -13,9 +13,9 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path, PurePath, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from playbench.bots.phase_space.bot import offers
-from playbench.bots.registry import bot_names, listing_of, plan_bot, usual_bot
-from playbench.bots.search.solver import _has_secrets
+from playbench.bots.phase_space.bot import phase_spaces_of
+from playbench.bots.registry import bot_names, default_bot, listing_of, spec_for_bot
+from playbench.bots.search.solver import has_secrets
 from playbench.core.declarations import Parameter, declarations_of, questions
 from playbench.core.errors import InputError
 from playbench.core.game import Game
@@ -162,7 +162,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         entry=entry
         | {
             "usual_seats": job.players,
-            "stand_in": described_bot(game_class, usual_bot(game_class)),
+            "stand_in": described_bot(game_class, default_bot(game_class)),
             "fingerprint": job.fingerprint(),
         },
     )
@@ -171,7 +171,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
 
 def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
     """A `BotChoice`."""
-    plan = plan_bot(game_class, wanted)
+    plan = spec_for_bot(game_class, wanted)
     return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
 
 
@@ -188,11 +188,11 @@ def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> 
 
 def _is_a_puzzle(job: "Job") -> bool:
     """Whether the solver would take it on, to judge by the deal."""
-    if job.players > 1 or offers(job.source.game_class):
+    if job.players > 1 or phase_spaces_of(job.source.game_class):
         return False
     rules = job.factory()
     try:
-        return not _has_secrets(MatchState(rules, 0, 0, lambda bot: plan_bot(rules.game_class, bot).make()).game)
+        return not has_secrets(MatchState(rules, 0, 0, lambda bot: spec_for_bot(rules.game_class, bot).make()).game)
     except Exception:  # a table will report it
         return False
 

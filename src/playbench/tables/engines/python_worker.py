@@ -17,7 +17,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from playbench.bots.registry import plan_bot
+from playbench.bots.registry import spec_for_bot
 from playbench.core.decisions import Announcement, Event
 from playbench.core.errors import IllegalChoiceError, InputError, PlaybenchError, ReplayError
 from playbench.core.factory import GameFactory
@@ -289,7 +289,9 @@ class _RequestHandler:
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
         compiler = self._compiler_for(seats, params)
-        return LiveMatch(compiler.factory, seed, lambda bot: compiler.speed_up(plan_bot(self._game_class, bot).make()))
+        return LiveMatch(
+            compiler.factory, seed, lambda bot: compiler.speed_up(spec_for_bot(self._game_class, bot).make())
+        )
 
     def _compiler_for(self, seats: int, params: dict[str, Any]) -> BotCompiler:
         if (key := to_json([seats, params])) not in self._compilers:
