@@ -20,14 +20,21 @@ from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import Sighting
 from playbench.workers.tasks import Task, TaskResults
 
-# What the survey saw of each option: how often it was on offer, and who took it.
-
-
 _MIN_OFFERS = 30
 _MOSTLY = 0.7
 
+_CENSUS_PART, _PLENTY_FOR_CENSUS = 0.2, 60_000
+_SURVEY_PART, _PLENTY_FOR_SURVEY = 0.03, 5000
+_SURVEYING_TAKES = 3
+"""An observed game takes this many times as long as a plain one."""
+_GLANCE_PART, _PLENTY_FOR_GLANCE = 0.002, 200
+_LONGEST_STEERED = 10
+"""A steered game is cut off at this many times the longest that the bots played when left alone."""
+
 
 class OptionUsage(NamedTuple):
+    """One option of one decision, such as a card that may be bought."""
+
     decision: str
     name: str
 
@@ -43,8 +50,10 @@ class OptionUsage(NamedTuple):
 
 
 class OptionSurvey:
+    """How often each option was on offer in the observed games, and who took it."""
+
     def __init__(self, table: Job, games: int, sightings: Mapping[int, Sighting], factions: str) -> None:
-        """The options of the decision `factions` are left to a question of their own."""
+        """Count the options. Those of the decision `factions` are left to a question of their own."""
         self._shape = (games, table.players)
         self._seen: defaultdict[OptionUsage, list[tuple[int, int, int]]] = defaultdict(list)
         self.offers: Counter[OptionUsage] = Counter()
@@ -62,7 +71,7 @@ class OptionSurvey:
             key=lambda option: (-len(self._seen[option]), option),
         )
         self.played = self._cards_played(from_hand)
-        """To play a card that one was dealt is a matter of timing. Its strength shows in being dealt it."""
+        """The cards that are played from the hand. That is a matter of timing, so they are tested by being dealt."""
         # A bot that looks ahead replays the true deal, so it must not be tampered with.
         can_deal = not table.looks_ahead
         self.testable = [
@@ -70,30 +79,30 @@ class OptionSurvey:
             for option in common
             if option.decision != factions and (can_deal if option.is_dealt else option not in self.played)
         ]
-        """The most often seen come first."""
+        """The options that can be forced and banned, the most often seen first."""
         self.decisions = Counter(option.decision for option in self.offers)
-        """How many different options each has."""
+        """How many different options each decision has."""
 
     def offered(self, option: OptionUsage) -> Numbers:
-        """By game and seat: 1 if it was ever on offer, else NaN. A card can be dealt to anyone."""
+        """Return, by game and seat, 1 if the option was ever on offer, else NaN. A card can be dealt to anyone."""
         offered = np.full(self._shape, 1.0 if option.is_dealt else np.nan)
         games, seats, _ = zip(*self._seen[option], strict=True)
         offered[games, seats] = 1.0
         return offered
 
     def taken(self, option: OptionUsage) -> Numbers:
-        """By game and seat: how often."""
+        """Return, by game and seat, how often the option was taken."""
         taken = np.zeros(self._shape)
         games, seats, times = zip(*self._seen[option], strict=True)
         taken[games, seats] = times
         return taken
 
     def are_opposites(self, one: OptionUsage, other: OptionUsage) -> bool:
-        """Whether they are the only two answers to a decision, so that to force one is to ban the other."""
+        """Return whether two options are a decision's only answers, so that to force one is to ban the other."""
         return one.decision == other.decision and self.decisions[one.decision] == 2
 
     def _cards_played(self, from_hand: Counter[OptionUsage]) -> set[OptionUsage]:
-        """The cards of each decision that mostly offers them from the hand. So one is judged like its fellows."""
+        """Return all the cards of each decision that mostly offers them from the hand, to be judged alike."""
         cards = defaultdict(list)
         for option in self.offers:
             if OptionUsage(DEAL_DECISION, option.name) in self.offers:
@@ -106,19 +115,9 @@ class OptionSurvey:
         }
 
 
-# The games that several of a report's questions draw on. Each lot is played once, when first needed.
-
-
-_CENSUS_PART, _PLENTY_FOR_CENSUS = 0.2, 60_000
-_SURVEY_PART, _PLENTY_FOR_SURVEY = 0.03, 5000
-_SURVEYING_TAKES = 3
-"""Times as long as playing."""
-_GLANCE_PART, _PLENTY_FOR_GLANCE = 0.002, 200
-_LONGEST_STEERED = 10
-"""Times the longest game that the bots played when left alone."""
-
-
 class Baseline:
+    """The games that several questions draw on. Each set of them is played once, when first needed."""
+
     def __init__(self, study: Study, entrants: Sequence[BotSpec], counts: Sequence[int], factions: str = "") -> None:
         self.study = study
         self.entrants = entrants
@@ -128,7 +127,7 @@ class Baseline:
         self.factions = factions
         """The decision by which players get theirs."""
         self.bot = study.job.bots[0]
-        """It plays wherever a question is not about bots."""
+        """The bot that plays wherever a question is not about bots."""
         self.table = study.table_of(self.bot)
 
     @cached_property
@@ -144,7 +143,7 @@ class Baseline:
 
     @cached_property
     def survey(self) -> Sample:
-        """Fewer games, closely watched. They are also the control for experiments on the same seeds."""
+        """Fewer games, whose options are observed. They are also the control for experiments on the same seeds."""
         study = self.study
         games = study.budget.size(_SURVEY_PART, _SURVEYING_TAKES * study.price(self.table), _PLENTY_FOR_SURVEY)
         [results] = study.play([self.table], range(games), replace(BRIEF_ROWS, notes="sightings"))
@@ -152,7 +151,7 @@ class Baseline:
 
     @cached_property
     def sightings(self) -> dict[int, Sighting]:
-        """Of the survey's games that finished."""
+        """The options of each observed game that finished."""
         return {game: Sighting(*note) for game, note in self.survey.notes.items()}
 
     @cached_property
@@ -179,7 +178,7 @@ class Baseline:
 
     @cached_property
     def is_contest(self) -> bool:
-        """At the usual number of players."""
+        """Whether the players are rivals, at the usual number of players."""
         glance = self.glance
         return is_contest(glance.wins, glance.sides) or (self.table.players > 1 and not self._can_be_lost_together)
 
@@ -217,7 +216,7 @@ class Baseline:
         return [Sample(results, self.par, games) for results in all_results]
 
     def margins(self, sample: Sample) -> Numbers:
-        """By game and seat: the score against the rivals' average. In a game without scores, the wins."""
+        """Return, by game and seat, the score against the rivals' average; in a game without scores, the wins."""
         merits, players = sample.merits, sample.job.players
         if not self.has_scores:
             return sample.wins
@@ -228,7 +227,10 @@ class Baseline:
         return self.glance.finished > 0 and bool(np.nanstd(self.glance.scores) > 0)
 
     def _is_own_doing(self, mishap: ExperimentFailure) -> bool:
-        """That one simple rule can hold up rivals for ever is a fault. That a stubborn puzzler gets nowhere is none."""
+        """Return whether our own forcing made a game endless: with no rivals, or with several forced options.
+
+        Such games are not reported. One simple rule that can hold up rivals for ever is a fault of the game.
+        """
         return mishap.failure.kind == "endless" and (not self.is_contest or len(mishap.job.steers) > 1)
 
     @property

@@ -27,15 +27,20 @@ from playbench.workers.batch import BatchOptions, Mode
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
 
-# One side of a comparison: the game with other parameters, another workbook or another rules file.
-
-
 Change = str | os.PathLike[str] | type | Mapping[str, Any]
 Changes = Change | Sequence[Change] | None
+
+_MAX_TEXTS = 8
+_MAX_TOLD = 3
+
+MAX_GAMES = 1_000_000
+"""Every game of one version is kept until its twin has been played."""
 
 
 @dataclass(frozen=True)
 class Version:
+    """One side of a comparison: the game with other parameters, another workbook or another rules file."""
+
     name: str
     params: dict[str, Any] = field(default_factory=dict)
     data: str | None = None
@@ -43,7 +48,7 @@ class Version:
 
     @classmethod
     def read(cls, name: str, changes: Changes) -> "Version":
-        """A text is `NAME=VALUE`, a rules file or a workbook."""
+        """Parse the argument of `--a` or `--b`. A text is `NAME=VALUE`, a rules file or a workbook."""
         version = cls(name)
         listed: Sequence[Any] = changes if isinstance(changes, list | tuple) else [changes] if changes else []
         for change in listed:
@@ -56,7 +61,7 @@ class Version:
         return version
 
     def job(self, game: Wanted, params: Mapping[str, Any] | None, data: Any, **setting: Any) -> Job:
-        """Loading a rules file unloads the last, so only the latest job can be played."""
+        """Load this version. Loading a rules file unloads the last, so only the latest job can be played."""
         try:
             job = earnest_job(
                 self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **setting
@@ -91,138 +96,6 @@ class Version:
             kind = "rules files" if what == "rules" else "workbooks"
             raise InputError(f"{self._option} names two {kind}: {getattr(self, what)} and {value}.")
         return replace(self, **{what: value})
-
-
-# How two versions of a game differ, on the same seeds.
-
-
-_MAX_TEXTS = 8
-_MAX_TOLD = 3
-
-
-@dataclass(frozen=True)
-class _Difference:
-    name: str
-    a: Estimate
-    b: Estimate
-    change: Estimate
-    is_share: bool
-    size: float
-    """The change, in standard deviations of one game's value."""
-
-    @classmethod
-    def of(cls, name: str, a: Numbers, b: Numbers, is_share: bool) -> "_Difference":
-        unpaired = np.isnan(a + b)
-        mean = Estimate.share if is_share else Estimate.of
-        one, other = mean(np.where(unpaired, np.nan, a)), mean(np.where(unpaired, np.nan, b))
-        change = Estimate.gap(b - a) if is_share else Estimate.of(b - a)
-        spread = np.hypot(one.error, other.error) * np.sqrt(max(change.games, 1) / 2)
-        return cls(name, one, other, change, is_share, float(abs(change.value) / (spread or 1e-9)))
-
-    def cells(self) -> list[str]:
-        if self.is_share:
-            return [percent(self.a.value), percent(self.b.value), signed(self.change.value), gap_span(self.change)]
-        return [
-            mean_figure(self.a),
-            mean_figure(self.b),
-            mean_figure(self.change, "+"),
-            mean_span(self.change, "+"),
-        ]
-
-    def in_words(self) -> str:
-        a, b, *_ = self.cells()
-        way, size = ("up", self.change) if self.change.value > 0 else ("down", -self.change)
-        if self.is_share:
-            return f"{self.name[0].upper()}{self.name[1:]}: {a} to {b}, {way} {evidence.points_of(size)}."
-        return f"Mean {self.name}: {a} to {b}, {way} {evidence.mean_of(size)}."
-
-
-def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
-    wins = [_Difference.of(name, x, y, is_share=True) for name, x, y in _wins(a, b)]
-    stats = [one for one in (_Difference.of(*column) for column in _statistics(a, b)) if one.change.games]
-    everything = wins + stats
-    sure = [one for one, is_sure in zip(everything, holm([x.change for x in everything]), strict=True) if is_sure]
-    headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
-    others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
-    reach = max(max(-one.change.low, one.change.high) for one in wins)
-    is_same = all(np.array_equal(x, y, equal_nan=True) for _, x, y, *_ in [*_wins(a, b), *_statistics(a, b)])
-    verdict = sentences(
-        headline.in_words()
-        if headline
-        else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
-        *(one.in_words() for one in others[:_MAX_TOLD]),
-        others[_MAX_TOLD:] and f"Also changed: {listed(one.name for one in others[_MAX_TOLD:])}.",
-    )
-    only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
-    return Finding(
-        "differences",
-        f"What changes from A ({names[0]}) to B ({names[1]})?",
-        "note" if sure or is_same else "inconclusive",
-        "Nothing: every game came out the same in both." if is_same else verdict,
-        bots=list(dict.fromkeys(bot.label for bot in a.job.bots)),
-        games=a.games + b.games,
-        method=sentences(
-            "Both versions play the same seeds, and each game is set against its twin, which takes out the luck that "
-            "they share. A pair is left out if either failed. Each interval is a 95% one. The changes marked as sure "
-            "survive Holm's correction, so the chance that any of them is luck is at most 5%.",
-            only_one and f"Only one version gives {listed(only_one)}.",
-        ),
-        details={
-            "a": {"name": names[0], "params": a.job.parameters},
-            "b": {"name": names[1], "params": b.job.parameters},
-            "changes": {x.name: {"a": x.a, "b": x.b, "change": x.change, "is_sure": x in sure} for x in everything},
-        },
-        _evidence=[
-            _text_table("Wins", wins, sure, has_scale=True),
-            _text_table("Statistics", stats, sure, has_scale=False),
-        ],
-    )
-
-
-def _wins(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers]]:
-    if not is_contest(a.wins, a.sides) and not is_contest(b.wins, b.sides):
-        yield "wins", a.wins[:, 0], b.wins[:, 0]
-        return
-    for seat in range(a.job.players):
-        yield f"wins of seat {seat}", a.wins[:, seat], b.wins[:, seat]
-    for entrant, bot in enumerate(a.job.bots if a.job.rotate else ()):
-        yield f"wins of entrant {entrant} ({bot.label})", a.wins_of(entrant), b.wins_of(entrant)
-    yield "ties", np.minimum(np.maximum(a.sides - 1, 0), 1), np.minimum(np.maximum(b.sides - 1, 0), 1)
-
-
-def _statistics(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers, bool]]:
-    """One about players is averaged over the seats, and each common text becomes a share."""
-    theirs = {name for name, _ in b.keys}
-    for name in dict.fromkeys(name for name, _ in a.keys if name in theirs):
-        tables = [np.array([one.column(key) for key in one.keys if key[0] == name], dtype=object) for one in (a, b)]
-        texts = Counter(value for table in tables for value in table.flat if isinstance(value, str))
-        if not texts:
-            yield name, _mean_of_seats(tables[0].astype(float)), _mean_of_seats(tables[1].astype(float)), False
-        for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MAX_TEXTS]:
-            x, y = ((table == text).mean(axis=0) + 0 * one.sides for table, one in zip(tables, (a, b), strict=True))
-            yield f"{name} {evidence.quoted(text)}", x, y, True
-
-
-def _mean_of_seats(table: Numbers) -> Numbers:
-    given = (~np.isnan(table)).sum(axis=0)
-    run_options: Numbers = np.nansum(table, axis=0) / np.where(given, given, np.nan)
-    return run_options
-
-
-def _text_table(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> TextTable:
-    rows: list[list[TableCell]] = []
-    for one in differences:
-        a, b, change, span = one.cells()
-        whisker = [Whisker(one.change, is_alarming=one in sure)] * has_scale
-        rows.append([one.name, a, b, change, *whisker, span, "sure" * (one in sure)])
-    return TextTable(["", "A", "B", "Change", *[""] * has_scale, "Interval", ""], rows, title=title)
-
-
-# `compare`.
-
-
-MAX_GAMES = 1_000_000
-"""Every game of one version is kept until its twin has been played."""
 
 
 def compare(
@@ -292,3 +165,125 @@ def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version
     first.findings += [failures.ask(first)] * bool(first.mishaps)
     is_compiled = all(study.runner.is_compiled for study in studies)
     return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)
+
+
+# The differences
+
+
+@dataclass(frozen=True)
+class _Difference:
+    name: str
+    a: Estimate
+    b: Estimate
+    change: Estimate
+    is_share: bool
+    size: float
+    """The change, in standard deviations of one game's value."""
+
+    @classmethod
+    def of(cls, name: str, a: Numbers, b: Numbers, is_share: bool) -> "_Difference":
+        unpaired = np.isnan(a + b)
+        mean = Estimate.share if is_share else Estimate.of
+        one, other = mean(np.where(unpaired, np.nan, a)), mean(np.where(unpaired, np.nan, b))
+        change = Estimate.gap(b - a) if is_share else Estimate.of(b - a)
+        spread = np.hypot(one.error, other.error) * np.sqrt(max(change.games, 1) / 2)
+        return cls(name, one, other, change, is_share, float(abs(change.value) / (spread or 1e-9)))
+
+    def cells(self) -> list[str]:
+        if self.is_share:
+            return [percent(self.a.value), percent(self.b.value), signed(self.change.value), gap_span(self.change)]
+        return [
+            mean_figure(self.a),
+            mean_figure(self.b),
+            mean_figure(self.change, "+"),
+            mean_span(self.change, "+"),
+        ]
+
+    def in_words(self) -> str:
+        a, b, *_ = self.cells()
+        way, size = ("up", self.change) if self.change.value > 0 else ("down", -self.change)
+        if self.is_share:
+            return f"{self.name[0].upper()}{self.name[1:]}: {a} to {b}, {way} {evidence.points_of(size)}."
+        return f"Mean {self.name}: {a} to {b}, {way} {evidence.mean_of(size)}."
+
+
+def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
+    """Return the finding on what differs between two versions, by paired tests with Holm's correction."""
+    wins = [_Difference.of(name, x, y, is_share=True) for name, x, y in _wins(a, b)]
+    stats = [one for one in (_Difference.of(*column) for column in _statistics(a, b)) if one.change.games]
+    everything = wins + stats
+    sure = [one for one, is_sure in zip(everything, holm([x.change for x in everything]), strict=True) if is_sure]
+    headline = max((one for one in wins if one in sure), key=lambda one: round(one.size, 9), default=None)
+    others = sorted((one for one in sure if one not in wins), key=lambda one: -one.size)
+    reach = max(max(-one.change.low, one.change.high) for one in wins)
+    is_same = all(np.array_equal(x, y, equal_nan=True) for _, x, y, *_ in [*_wins(a, b), *_statistics(a, b)])
+    verdict = sentences(
+        headline.in_words()
+        if headline
+        else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
+        *(one.in_words() for one in others[:_MAX_TOLD]),
+        others[_MAX_TOLD:] and f"Also changed: {listed(one.name for one in others[_MAX_TOLD:])}.",
+    )
+    only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
+    return Finding(
+        "differences",
+        f"What changes from A ({names[0]}) to B ({names[1]})?",
+        "note" if sure or is_same else "inconclusive",
+        "Nothing: every game came out the same in both." if is_same else verdict,
+        bots=list(dict.fromkeys(bot.label for bot in a.job.bots)),
+        games=a.games + b.games,
+        method=sentences(
+            "Both versions play the same seeds, and each game is set against its twin, which takes out the luck that "
+            "they share. A pair is left out if either failed. Each interval is a 95% one. The changes marked as sure "
+            "survive Holm's correction, so the chance that any of them is luck is at most 5%.",
+            only_one and f"Only one version gives {listed(only_one)}.",
+        ),
+        details={
+            "a": {"name": names[0], "params": a.job.parameters},
+            "b": {"name": names[1], "params": b.job.parameters},
+            "changes": {x.name: {"a": x.a, "b": x.b, "change": x.change, "is_sure": x in sure} for x in everything},
+        },
+        _evidence=[
+            _text_table("Wins", wins, sure, has_scale=True),
+            _text_table("Statistics", stats, sure, has_scale=False),
+        ],
+    )
+
+
+def _wins(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers]]:
+    if not is_contest(a.wins, a.sides) and not is_contest(b.wins, b.sides):
+        yield "wins", a.wins[:, 0], b.wins[:, 0]
+        return
+    for seat in range(a.job.players):
+        yield f"wins of seat {seat}", a.wins[:, seat], b.wins[:, seat]
+    for entrant, bot in enumerate(a.job.bots if a.job.rotate else ()):
+        yield f"wins of entrant {entrant} ({bot.label})", a.wins_of(entrant), b.wins_of(entrant)
+    yield "ties", np.minimum(np.maximum(a.sides - 1, 0), 1), np.minimum(np.maximum(b.sides - 1, 0), 1)
+
+
+def _statistics(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers, bool]]:
+    """Yield each statistic in both versions. One about players is averaged, and each common text becomes a share."""
+    theirs = {name for name, _ in b.keys}
+    for name in dict.fromkeys(name for name, _ in a.keys if name in theirs):
+        tables = [np.array([one.column(key) for key in one.keys if key[0] == name], dtype=object) for one in (a, b)]
+        texts = Counter(value for table in tables for value in table.flat if isinstance(value, str))
+        if not texts:
+            yield name, _mean_of_seats(tables[0].astype(float)), _mean_of_seats(tables[1].astype(float)), False
+        for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MAX_TEXTS]:
+            x, y = ((table == text).mean(axis=0) + 0 * one.sides for table, one in zip(tables, (a, b), strict=True))
+            yield f"{name} {evidence.quoted(text)}", x, y, True
+
+
+def _mean_of_seats(table: Numbers) -> Numbers:
+    given = (~np.isnan(table)).sum(axis=0)
+    means: Numbers = np.nansum(table, axis=0) / np.where(given, given, np.nan)
+    return means
+
+
+def _text_table(title: str, differences: list[_Difference], sure: list[_Difference], has_scale: bool) -> TextTable:
+    rows: list[list[TableCell]] = []
+    for one in differences:
+        a, b, change, span = one.cells()
+        whisker = [Whisker(one.change, is_alarming=one in sure)] * has_scale
+        rows.append([one.name, a, b, change, *whisker, span, "sure" * (one in sure)])
+    return TextTable(["", "A", "B", "Change", *[""] * has_scale, "Interval", ""], rows, title=title)

@@ -1,4 +1,4 @@
-"""The tables, charts and phrases in which findings are given."""
+"""The charts behind a finding, as plain data, and the phrases in which its figures are given."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from playbench.balance.stats import Estimate
 from playbench.terminal import PageOnlyCell, TextTable
 
-# The tables and charts behind a finding, as plain data for a page or a terminal to lay out.
+_MAX_LISTED = 5
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,13 @@ class Whisker(PageOnlyCell):
 
 @dataclass(frozen=True)
 class ChartLine:
+    """One series of a chart, with the interval at each point in `spans`."""
+
     name: str
     values: Mapping[float, float]
     spans: Mapping[float, tuple[float, float]] = field(default_factory=dict)
     style: str = "solid"
-    """Or "dashed" for a line to compare with, "dots" or "bars"."""
+    """"solid", "dashed" for a line to compare with, "dots" or "bars"."""
 
     @classmethod
     def through(cls, name: str, estimates: Mapping[float, Estimate], style: str = "solid") -> "ChartLine":
@@ -37,6 +39,8 @@ class ChartLine:
 
 @dataclass(frozen=True)
 class Chart:
+    """A chart of lines, dots or bars."""
+
     title: str
     x_label: str
     y_label: str
@@ -50,10 +54,7 @@ class Chart:
 Evidence = TextTable | Chart
 
 
-# Figures and lists, as they read in a sentence.
-
-
-_MAX_LISTED = 5
+# Phrases
 
 
 def percent(share: float) -> str:
@@ -61,7 +62,7 @@ def percent(share: float) -> str:
 
 
 def signed(share: float) -> str:
-    """A difference between shares, in points."""
+    """Format a difference between shares, in points."""
     return f"{100 * share:+z.1f}".replace("-", "\N{MINUS SIGN}")
 
 
@@ -71,7 +72,7 @@ def points(share: float) -> str:
 
 
 def figure(number: float, sign: str = "") -> str:
-    """To three digits or so, and never with an exponent unless it is tiny or vast."""
+    """Format a number to three digits or so, and never with an exponent unless it is tiny or vast."""
     if not math.isfinite(number):
         return "?"
     if number == int(number) and abs(number) < 1e12:
@@ -108,7 +109,7 @@ def share_of(share: Estimate) -> str:
 
 
 def points_of(gap: Estimate) -> str:
-    """Its size, whichever way it goes."""
+    """Format the size of a difference and its interval, whichever way it goes."""
     size = -gap if gap.value < 0 else gap
     return f"{points(size.value)} ({gap_span(size).replace('+', '')})"
 
@@ -125,12 +126,12 @@ def quoted(name: str) -> str:
 
 
 def sentences(*parts: object) -> str:
-    """Those that are texts, and not empty."""
+    """Join the parts that are texts, and not empty."""
     return " ".join(part for part in parts if part and isinstance(part, str))
 
 
 def _as_precise_as(mean: Estimate, number: float, sign: str) -> str:
-    """To the first digit that is in doubt."""
+    """Format a number up to the first digit of `mean` that is in doubt."""
     if not 1e-9 < mean.error < 1e9:
         return figure(number, sign)
     return f"{number:{sign}z,.{max(0, -math.floor(math.log10(mean.error)))}f}".replace("-", "\N{MINUS SIGN}")

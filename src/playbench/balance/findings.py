@@ -31,7 +31,7 @@ class Finding:
     games: int
     advice: str = ""
     command: str = ""
-    """The one that follows the advice."""
+    """The command that follows the advice."""
     method: str = ""
     details: dict[str, Any] = field(default_factory=dict)
     """The figures, as plain data."""
@@ -43,19 +43,19 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """It prints as its verdicts, and a notebook displays its page."""
+    """What a study found. It prints as its verdicts, and a notebook displays its page."""
 
     command: str
     game: str
     players: int
     bots: list[str]
-    """At each seat, wherever a question is not about bots."""
+    """The bot at each seat, wherever a question is not about bots."""
     seed: int
     rules: str
     """A fingerprint of the rules files and the workbook."""
     params: dict[str, Any]
     games: int
-    """All that were played."""
+    """How many were played in all."""
     failed: int
     complete: bool
     """False if it was stopped before every question was answered."""
@@ -76,7 +76,7 @@ class Report:
         return any(finding.topic == topic for finding in self.findings)
 
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints, as plain data."""
+        """Return what `--json` prints, as plain data."""
         data = {"format": FORMAT, **_public(self), "findings": [_public(finding) for finding in self.findings]}
         return {key: value for key, value in data.items() if key != "best" or self.command == "tune"}
 

@@ -1,4 +1,4 @@
-"""A report laid out for a terminal or as an HTML page."""
+"""A report laid out for a terminal, or as an HTML page that has no script and loads nothing."""
 
 from __future__ import annotations
 
@@ -20,66 +20,12 @@ from playbench.terminal import TextTable, print_table, say
 if TYPE_CHECKING:
     from playbench.balance.findings import Finding, Report, Status
 
-
-# What stands at the top of a report, on its page and in the terminal alike.
-
-
 STATUS_WORDS: dict[Status, str] = {"problem": "Problem", "inconclusive": "Inconclusive", "fine": "Fine", "note": "Note"}
-
-
-def ranked(report: Report) -> list[Finding]:
-    """The problems first."""
-    return sorted(report.findings, key=lambda finding: list(STATUS_WORDS).index(finding.status))
-
-
-def headline(report: Report) -> str:
-    problems, unsure = (sum(one.status == status for one in report.findings) for status in ("problem", "inconclusive"))
-    if not report.complete:
-        return "It was stopped early, so some questions have no answer."
-    found = f"{pluralize(problems, 'problem')} found" if problems else "No problems found"
-    return f"{found}, and {pluralize(unsure, 'question')} left open." if unsure else f"{found}."
-
-
-def particulars(report: Report) -> str:
-    names = list(dict.fromkeys(report.bots))
-    bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
-    return f"{pluralize(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
-
 
 TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 
-
-# A report, laid out for a terminal.
-
-
 _STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
 _WIDEST = 100
-
-
-def print_report(console: Console, report: Report) -> None:
-    """A full report's evidence is left to its page."""
-    say(console, f"{report.game}: {particulars(report)}", "bold")
-    for finding in ranked(report):
-        _print_finding(console, finding)
-        for table in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
-            if isinstance(table, TextTable) and table.rows:
-                print_table(console, table)
-    if report.command == "report" or not report.complete:
-        say(console, f"\n{headline(report)}", "bold")
-
-
-def _print_finding(console: Console, finding: Finding) -> None:
-    status = "" if finding.status == "note" else f" [{STATUS_WORDS[finding.status].lower()}]"
-    say(console, f"\n{finding.question}{status}", _STYLES[finding.status])
-    for text in filter(None, [finding.verdict, finding.advice]):
-        width = min(console.width, _WIDEST)
-        say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
-    if finding.command:
-        say(console, f"  {finding.command}", "cyan")
-
-
-# A chart as SVG to put inside a page. Its colours are the page's, so it follows light and dark.
-
 
 INKS = 8
 """The style sheet has `--ink0` to `--ink7`."""
@@ -106,9 +52,58 @@ _STYLE: Any = {
     "grid.color": _RULE,
 }
 
+_MARGIN = 0.04
+
+
+def ranked(report: Report) -> list[Finding]:
+    """Return the findings, the problems first."""
+    return sorted(report.findings, key=lambda finding: list(STATUS_WORDS).index(finding.status))
+
+
+def headline(report: Report) -> str:
+    problems, unsure = (sum(one.status == status for one in report.findings) for status in ("problem", "inconclusive"))
+    if not report.complete:
+        return "It was stopped early, so some questions have no answer."
+    found = f"{pluralize(problems, 'problem')} found" if problems else "No problems found"
+    return f"{found}, and {pluralize(unsure, 'question')} left open." if unsure else f"{found}."
+
+
+def particulars(report: Report) -> str:
+    names = list(dict.fromkeys(report.bots))
+    bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
+    return f"{pluralize(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
+
+
+# The terminal
+
+
+def print_report(console: Console, report: Report) -> None:
+    """Print a report's verdicts. A full report's evidence is left to its page."""
+    say(console, f"{report.game}: {particulars(report)}", "bold")
+    for finding in ranked(report):
+        _print_finding(console, finding)
+        for table in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
+            if isinstance(table, TextTable) and table.rows:
+                print_table(console, table)
+    if report.command == "report" or not report.complete:
+        say(console, f"\n{headline(report)}", "bold")
+
+
+def _print_finding(console: Console, finding: Finding) -> None:
+    status = "" if finding.status == "note" else f" [{STATUS_WORDS[finding.status].lower()}]"
+    say(console, f"\n{finding.question}{status}", _STYLES[finding.status])
+    for text in filter(None, [finding.verdict, finding.advice]):
+        width = min(console.width, _WIDEST)
+        say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
+    if finding.command:
+        say(console, f"  {finding.command}", "cyan")
+
+
+# Charts
+
 
 def as_svg(chart: Chart, salt: str) -> str:
-    """The `salt` keeps its ids apart from those of the page's other charts."""
+    """Return a chart as SVG in the page's colours, light or dark. `salt` keeps its ids apart from other charts'."""
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
@@ -157,10 +152,7 @@ def _adapted(tag: str) -> str:
     return tag.replace("xlink:href", "href")
 
 
-# From a report to its page. The page has no script, and loads nothing.
-
-
-_MARGIN = 0.04
+# The page
 
 
 class _Scale:
@@ -213,5 +205,5 @@ def as_page(report: Report) -> str:
 
 
 def as_frame(report: Report) -> str:
-    """For a notebook, whose own styles it must leave alone."""
+    """Return the page in an iframe, so that it leaves a notebook's own styles alone."""
     return f'<iframe sandbox srcdoc="{escape(as_page(report))}" style="width:100%;height:640px;border:0"></iframe>'

@@ -36,16 +36,22 @@ from playbench.playtest.runner import RunOptions
 from playbench.workers.batch import Mode
 from playbench.workers.progress import Reporter
 
-# Which questions a report asks: ours, and those that the game adds or puts in their place.
+_MAX_COUNTS = 8
+_MEASUREMENTS = 150
+"""Roughly how many times a report plays as many games as `--games`, search allowed for."""
+_PLENTY = 10_000
+_FEW_GAMES = 1000
 
 
 class ReportQuestion(NamedTuple):
+    """A question of the report, with the function that answers it."""
+
     topic: str
     question: str
     ask: Callable[[Baseline], Finding | None]
 
     def answer(self, ground: Baseline) -> Finding | None:
-        """None if the question does not apply to the game."""
+        """Return the finding, or None if the question does not apply to the game."""
         try:
             return self.ask(ground)
         except NoTimeError as lack:
@@ -67,6 +73,7 @@ USUAL = [
 
 
 def agenda_for(game_class: type, only: str | Iterable[str]) -> list[ReportQuestion]:
+    """Return the questions to ask: ours, and those that the game adds or puts in their place."""
     usual = {item.topic: item for item in USUAL}
     known = usual.copy()
     for name, function in sections(game_class).items():
@@ -83,16 +90,6 @@ def agenda_for(game_class: type, only: str | Iterable[str]) -> list[ReportQuesti
 
 def _topic(name: str) -> str:
     return name.strip().casefold().replace("_", "-")
-
-
-# `report` and `tournament`.
-
-
-_MAX_COUNTS = 8
-_MEASUREMENTS = 150
-"""Roughly how many times a report plays as many games as `--games`, search allowed for."""
-_PLENTY = 10_000
-_FEW_GAMES = 1000
 
 
 def report(
@@ -177,12 +174,12 @@ def tournament(
 
 
 def _with_each(job: Job, bots: list[BotSpec]) -> list[Job]:
-    """The job, and one in which each of the `bots` has a seat: all the code that the workers will need."""
+    """Return the job, and one in which each of the `bots` has a seat: all the code that the workers will need."""
     return [job, *(job.with_bots([bot, *job.bots[1:]]) for bot in bots)]
 
 
 def _counts(job: Job) -> list[int]:
-    """All the numbers of players that the game allows, or an even spread of them. Each must be able to start."""
+    """Return all the numbers of players that the game allows, or an even spread. Each must be able to start."""
     allowed = seat_counts(job.source.game_class)
     spread = (allowed[round(step * (len(allowed) - 1) / (_MAX_COUNTS - 1))] for step in range(_MAX_COUNTS))
     counts = sorted({job.players, *spread})
@@ -197,7 +194,7 @@ def _require_decision(ground: Baseline, name: str | None) -> None:
 
 
 def _first_things_first(findings: list[Finding]) -> list[Finding]:
-    """The first pick of an option that is too strong favours a seat, and no parameter is the cure for that."""
+    """Advise mending a too strong option before unfair seats: whoever picks it first has the edge."""
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
     strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEAL_DECISION]
     return [

@@ -31,9 +31,9 @@ class Estimate:
 
     @classmethod
     def of(cls, values: ArrayLike, counts: ArrayLike = 1, *, step: float = 0.0) -> Self:
-        """Each value stands for its count of games, and NaN for a game that failed.
+        """Estimate a mean. Each value stands for its count of games, and NaN for a game that failed.
 
-        Two imagined games a `step` off the mean keep a sample in which nothing happened from seeming certain.
+        Two pseudo-observations at the mean +/- `step` give a constant sample a standard error above zero.
         """
         numbers = np.asarray(values, dtype=float)
         known = ~np.isnan(numbers)
@@ -45,16 +45,16 @@ class Estimate:
 
     @classmethod
     def share(cls, values: ArrayLike, counts: ArrayLike = 1) -> Self:
-        """Of values from 0 to 1."""
+        """Estimate the mean of values from 0 to 1."""
         return replace(cls.of(values, counts), is_share=True)
 
     @classmethod
     def gap(cls, values: ArrayLike, counts: ArrayLike = 1) -> Self:
-        """Of differences between wins."""
+        """Estimate the mean of differences between wins."""
         return cls.of(values, counts, step=1.0)
 
     def among(self, comparisons: int) -> Self:
-        """With Bonferroni's correction."""
+        """Return the estimate with Bonferroni's correction for so many comparisons."""
         return replace(self, comparisons=max(comparisons, 1))
 
     def __neg__(self) -> Self:
@@ -65,7 +65,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Student's; for a share, Wilson's."""
+        """The confidence interval: Student's t, or for a share, Wilson's."""
         if self.games < 2:
             return (0.0, 1.0) if self.is_share else (-math.inf, math.inf)
         errors = float(scipy.special.stdtrit(self.games - 1, 1 - ALPHA / 2 / self.comparisons))
@@ -92,7 +92,7 @@ class Estimate:
         return -limit <= self.low and self.high <= limit
 
     def is_beyond(self, limit: float) -> bool:
-        """Surely not zero, and at best guess further from it than `limit`."""
+        """Return whether the mean is significantly not zero, and at best guess further from it than `limit`."""
         return abs(self.value) > limit and self.p * self.comparisons < ALPHA
 
     def to_json(self) -> dict[str, Any]:
@@ -101,7 +101,7 @@ class Estimate:
 
 
 def holm(effects: Sequence[Estimate]) -> list[bool]:
-    """Which are not zero, by Holm's method: the chance that any of those is wrong is at most `ALPHA`."""
+    """Return which effects are not zero, by Holm's method: the chance that any is a false alarm is at most `ALPHA`."""
     found = [False] * len(effects)
     for rank, at in enumerate(sorted(range(len(effects)), key=lambda at: effects[at].p)):
         if effects[at].p * (len(effects) - rank) >= ALPHA:
@@ -111,6 +111,6 @@ def holm(effects: Sequence[Estimate]) -> list[bool]:
 
 
 def benjamini_hochberg(effects: Sequence[Estimate]) -> list[bool]:
-    """Which are not zero, by Benjamini and Hochberg's method: on average, at most `ALPHA` of those are wrong."""
+    """Return which effects are not zero, by Benjamini and Hochberg's method, at a false discovery rate of `ALPHA`."""
     adjusted = scipy.stats.false_discovery_control([one.p for one in effects]) if effects else []
     return [bool(q < ALPHA) for q in adjusted]

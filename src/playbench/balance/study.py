@@ -29,14 +29,8 @@ from playbench.workers.progress import Reporter
 from playbench.workers.tally import Distribution, Key, Tally
 from playbench.workers.tasks import Task, TaskResults
 
-# How many games a study can afford.
-#
-# The price of a game comes from counting the lines of Python that it runs, not from a clock. The same command then
-# plays the same games on any machine, however busy. Only a game that runs mostly outside Python has to be timed.
-
-
 _SECONDS_A_MINUTE = 160.0
-"""Of plain play. Two cores get through about so much, if they compile the rules meanwhile."""
+"""The seconds of plain play that two cores get through in a minute, if they compile the rules meanwhile."""
 _SECONDS_A_LINE = 50e-9
 _SECONDS_A_GAME = 5e-6
 _NATIVE_CODE = 10
@@ -48,6 +42,15 @@ _UNCOUNTED = 2
 _MIN_GAMES, _VERY_FEWEST_GAMES = 20, 4
 _MAX_MINUTES = 10_000
 
+_MAX_ENTRANTS = 20
+
+PROBE = 8
+"""The games to try first where all may fail, since one that never ends costs as much as a great many."""
+BRIEF_ROWS = BatchOptions(rows=True, tally=False)
+
+_PRICING_SECONDS = 0.03
+_MAX_GAMES_PRICED = 40
+
 
 class NoTimeError(Exception):
     """An experiment would overrun the budget. It says what budget would do."""
@@ -55,9 +58,11 @@ class NoTimeError(Exception):
 
 @dataclass(frozen=True)
 class Budget:
+    """How many games a study can afford."""
+
     minutes: float = MINUTES
     games: int | None = None
-    """The most for any one measurement."""
+    """The most games for any one measurement."""
     questions: int = 0
     """If given, the time is to be kept even for a slow game, and so many questions share it."""
 
@@ -73,22 +78,22 @@ class Budget:
 
     @property
     def advice(self) -> str:
-        """For a question that it has left open."""
+        """The advice for a question that the budget has left open."""
         return f"More games may settle it: raise {'--games' if self.games else '--minutes'}."
 
     def affords(self, part: float, price: float) -> int:
-        """How many games of a `price` in seconds a `part` of the time pays for."""
+        """Return how many games a `part` of the time pays for, at a `cost` in seconds each."""
         return int(part * self.seconds / price)
 
     def size(self, part: float, price: float, plenty: int) -> int:
-        """A round number of games to play. `plenty` of them are enough for a study of one minute."""
+        """Return a round number of games to play. `enough` of them will do for a study of one minute."""
         fewest = max(_VERY_FEWEST_GAMES, min(_MIN_GAMES, self._leeway / price))
         games = int(max(fewest, min(self.affords(part, price), plenty * max(self.minutes, 1))))
         games = round(games, 1 - int(math.log10(games)))
         return min(games, self.games or games)
 
     def size_or_skip(self, part: float, price: float, plenty: int) -> int:
-        """As `size`, for an experiment that is better left out than done with a handful of games."""
+        """Return the `size`, or raise `NoTimeError` if that would be a mere handful of games."""
         seconds = min(_MIN_GAMES, self.games or _MIN_GAMES) * price
         if seconds > max(part * self.seconds, self._leeway):
             minutes = math.ceil(seconds / max(part, 1 / self.questions) / _SECONDS_A_MINUTE)
@@ -102,7 +107,11 @@ class Budget:
 
 
 def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
-    """The seconds of the budget that one such game takes."""
+    """Return the seconds of the budget that one such game takes.
+
+    The cost comes from counting the lines of Python that it runs, not from a clock. The same command then plays the
+    same games on any machine, however busy. Only a game that runs mostly outside Python has to be timed.
+    """
     games = max(len(efforts), 1)
     counted = _SECONDS_A_GAME + _SECONDS_A_LINE * sum(effort.lines for effort in efforts) / games
     timed = sum(effort.seconds for effort in efforts) / games
@@ -111,14 +120,11 @@ def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
     return counted * _UNCOMPILED * _UNCOUNTED if uses_library else counted
 
 
-# Who plays, where a command was not told.
-
-
-_MAX_ENTRANTS = 20
+# Who plays
 
 
 def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
-    """As for `run`, except that any strategy of the game's own is preferred to random play."""
+    """Make a job as `run` does, except that any strategy of the game's own is preferred to random play."""
     job = make_job(game, bots=bots, **setting)
     return (
         job if listed_bots(bots) else job.with_bots([job.plan(leading_strategy(job.source.game_class))] * job.players)
@@ -126,7 +132,7 @@ def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
 
 
 def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotSpec]]:
-    """A table of the first bot, and the strategies to compare: the `bots` if there are several, or else the game's."""
+    """Return a job of the first bot, and the strategies to compare: the `bots` if several, or else the game's."""
     named = listed_bots(bots)
     job = earnest_job(game, named[:1], **setting)
     entrants = list({plan.label: plan for plan in map(job.plan, named)}.values()) or job.bots[:1]
@@ -142,14 +148,17 @@ def _own(job: Job) -> list[BotSpec]:
     return [plan for plan in map(job.plan, strategies(job.source.game_class)) if not plan.is_oracle]
 
 
-# Games side by side in arrays, so that two samples on the same seeds can be subtracted game by game.
+# Samples
 
 
 class Sample:
-    """Each array has a row for each game. One that failed is NaN throughout: it is never a draw."""
+    """Games side by side in arrays, so that two samples on the same seeds can be subtracted game by game.
+
+    Each array has a row for each game. A game that failed is NaN throughout: it is never a draw.
+    """
 
     def __init__(self, results: TaskResults, par: float | None = None, games: int = 0) -> None:
-        """Where nobody can lose, to beat the score `par` counts as a win. Of so many `games`, some may be unplayed."""
+        """Lay out so many `games`, played or not. Where nobody can lose, to beat the score `par` counts as a win."""
         self.job = results.order.job
         self.results = results
         self.games = games or len(results.order.games)
@@ -163,7 +172,7 @@ class Sample:
 
     @cached_property
     def scores(self) -> Numbers:
-        """A column for each seat."""
+        """The scores, with a column for each seat."""
         seats = range(self.job.players)
         return np.column_stack([self._spread([x for rows in self._rows for x in rows.scores[seat]]) for seat in seats])
 
@@ -179,7 +188,7 @@ class Sample:
 
     @cached_property
     def wins(self) -> Numbers:
-        """A column for each seat."""
+        """The shares of the win, with a column for each seat."""
         if self._par is not None:
             return np.heaviside(self.merits - self._par, 0.5).astype(float)
         winners = [bits for rows in self._rows for bits in rows.winners]
@@ -188,7 +197,7 @@ class Sample:
         return shares
 
     def seats_of(self, entrant: int) -> Any:
-        """An index that picks, from an array by game and seat, the entrant's value in each game."""
+        """Return an index that picks, from an array by game and seat, the entrant's value in each game."""
         games = np.arange(self.games)
         turns = (games + self.results.order.games.start) * self.job.rotate
         return games, (entrant + turns) % self.job.players
@@ -202,7 +211,7 @@ class Sample:
         return list(dict.fromkeys(key for rows in self._rows for key in rows.columns))
 
     def column(self, key: Key) -> list[Any]:
-        """A statistic's value in each game: a number, a text or None."""
+        """Return a statistic's value in each game: a number, a text or None."""
         values = [None] * self.games
         given = (value for rows in self._rows for value in rows.columns.get(key) or [None] * len(rows.indexes))
         for game, value in zip(self._finished, given, strict=True):
@@ -211,7 +220,7 @@ class Sample:
 
     @property
     def notes(self) -> dict[int, Any]:
-        """The observer's, for each game that finished."""
+        """The observer's note on each game that finished."""
         return {game: note for game, note in self.results.notes.items() if not np.isnan(self.sides[game])}
 
     def _spread(self, values: list[Any]) -> Numbers:
@@ -221,7 +230,7 @@ class Sample:
 
 
 def tallied_wins(tally: Tally, players: int) -> tuple[Numbers, list[int]]:
-    """Each way in which games ended, as a row of the seats' wins; and how many ended so."""
+    """Return each way in which games ended, as a row of the seats' wins; and how many ended so."""
     verdicts = sorted(tally.verdicts.items())
     wins = [[(bits >> seat & 1) / max(sides, 1) for seat in range(players)] for (_, bits, sides), _ in verdicts]
     return np.array(wins).reshape(-1, players), [games for _, games in verdicts]
@@ -237,32 +246,28 @@ def average(values: Distribution) -> Estimate:
 
 
 def seat_edges(wins: Numbers, counts: Any = 1) -> list[Estimate]:
-    """How much more each seat wins than the average seat."""
+    """Return how much more each seat wins than the average seat."""
     return [Estimate.gap(edges, counts) for edges in (wins - wins.mean(axis=1, keepdims=True)).T]
 
 
 def is_contest(wins: Numbers, sides: Any) -> bool:
-    """Whether the players were ever rivals, rather than winning and losing together."""
+    """Return whether the players were ever rivals, rather than winning and losing together."""
     return bool(np.any(np.ptp(wins, axis=1) > 0) or np.any(np.asarray(sides) > 1))
 
 
-# One command's experiments on a game: playing them, paying for them, and noting what went wrong on the way.
-
-
-PROBE = 8
-"""The games to try first where all may fail, since one that never ends costs as much as a great many."""
-BRIEF_ROWS = BatchOptions(rows=True, tally=False)
-
-_PRICING_SECONDS = 0.03
-_MAX_GAMES_PRICED = 40
+# The study
 
 
 class ExperimentFailure(NamedTuple):
+    """A failure, and the job in which it was met."""
+
     failure: Failure
     job: Job
 
 
 class Study:
+    """One command's experiments on a game: playing them, costing them, and noting what went wrong on the way."""
+
     def __init__(self, job: Job, runner: Runner, budget: Budget, tolerance: float) -> None:
         self.job = job
         self.runner = runner
@@ -272,7 +277,7 @@ class Study:
         """A difference between win shares that is too small to mind."""
         self.games = 0
         self.bots: dict[str, BotSpec] = {}
-        """All that have played, by label."""
+        """All the bots that have played, by label."""
         self.mishaps: list[ExperimentFailure] = []
         self.findings: list[Finding] = []
         self._uses_library = job.uses_library
@@ -281,31 +286,32 @@ class Study:
         self._began = time.perf_counter()
 
     def table_of(self, bot: BotSpec, players: int = 0) -> Job:
+        """Return the job in which one bot takes every seat."""
         return replace(self.job, bots=[bot] * (players or self.job.players), rotate=False)
 
     def afresh(self, job: Job) -> Job:
-        """On other luck, to confirm what was picked out for doing well on the study's own."""
+        """Return a job on another seed, to confirm what was picked out for doing well on the study's own."""
         return replace(job, seed=game_key(self.job.seed, 2**62) % 10**9)
 
     def price(self, job: Job) -> float:
-        """The seconds of the budget that a game takes."""
+        """Return the seconds of the budget that one game of a job takes."""
         return sum(self._price_of_table(bot, job.players) for bot in job.bots) / job.players
 
     def expect(self, seconds: float) -> None:
-        """Have the rules compiled, if that pays for games at a price of so many `seconds` in all."""
+        """Have the rules compiled, if that pays for games that cost so many `seconds` in all."""
         self.runner.expect(seconds)
 
     def play(
         self, jobs: Sequence[Job], games: range, batch_options: BatchOptions, *, is_trial: bool = False
     ) -> list[TaskResults]:
-        """The same `games` of each job."""
+        """Play the same `games` of each job."""
         return self.fill([TaskResults(Task.of(job, games, batch_options)) for job in jobs], is_trial=is_trial)
 
     def samples(self, jobs: Sequence[Job], games: int, par: float | None = None) -> list[Sample]:
         return [Sample(results, par) for results in self.play(jobs, range(games), BRIEF_ROWS)]
 
     def fill(self, all_results: list[TaskResults], *, is_trial: bool = False) -> list[TaskResults]:
-        """Games that fail in a trial, such as of an odd parameter, are not held against the rules."""
+        """Play the task of each of the results. Failures in a trial, such as of an odd parameter, are not reported."""
         before = sum(results.played for results in all_results)
         try:
             self.runner.fill(all_results)
@@ -334,7 +340,7 @@ class Study:
         self.bots |= other.bots
 
     def command(self, name: str, *options: object, leave_out: str = "") -> str:
-        """A command line about the same game and data; empty if none can reach the game."""
+        """Return a command line about the same game and data; empty if none can reach the game."""
         job = self.job
         changes = {key: value for key, value in job.changes.items() if key != leave_out}
         words = ["playbench", name, job.source.argument, *map(str, options), *replace(job, changes=changes).setting()]
@@ -389,7 +395,7 @@ def studying(
     tolerance: float,
     reporter: Reporter,
 ) -> Iterator[Study]:
-    """A study of the first job. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
+    """Open a study of the first job. Ctrl-C, or games that keep failing, end the block early and incomplete."""
     require_tolerance(tolerance)
     with open_runner(jobs, purpose, run_options, reporter) as runner:
         yield Study(jobs[0], runner, budget, tolerance)

@@ -105,11 +105,11 @@ def _refuse(fault: Finding | None) -> None:
         raise RulesError(str(fault))
 
 
-# The checks. Those that take a stage run in the process that it is in.
+# The checks themselves
 
 
 def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
-    """Return None if a game hangs or kills its process, which the command itself will report."""
+    """Return the faults of a job's games, or None if one hangs or kills its worker, as the command will report."""
     with suppress(RulesError):
         worker.set_job(pack(job))
         findings, traces = worker.call(_play_faults)
@@ -182,11 +182,11 @@ def _without_output() -> Iterator[None]:
         builtins.open = io.open = real_open
 
 
-# Remembering passes.
+# Remembering passes
 
 
 def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None]) -> Finding | None:
-    """Return the first that `find` gives, unless the job has passed before. If it gives None, it could not tell."""
+    """Return the first fault that `find` gives, unless the job has passed before. None from `find` is no pass."""
     modules = {job.source.module}.union(*(plan.modules for plan in job.bots))
     if all(module.startswith("playbench.") for module in modules):
         return None  # the tests hold our own games and bots to these checks

@@ -15,9 +15,6 @@ from playbench.loader.failures import designers_line, spoken_place
 from playbench.parts.hand import Hand
 from playbench.workers.batch import LoadedJob
 
-# What the checks have in common: new games, the line that is running, and a budget of time.
-
-
 _WAITING_WEIGHT = 0.25
 
 
@@ -80,7 +77,7 @@ def play_with(loaded: LoadedJob, index: int, listener: Listener) -> None:
 
 
 def play_sample(loaded: LoadedJob, games: int, listener: Listener, seconds: float) -> None:
-    """Play the first games for a listener, as time allows. One that fails is for the check of random play to find."""
+    """Play the first games for a listener, as time allows. Failures are left to the check of random play."""
     with for_at_most(seconds):
         for index in range(games):
             with suppress(Exception):
@@ -103,11 +100,14 @@ def here() -> str:
     return spoken_place(*line) if line else ""
 
 
-# Noticing when the rules look into a hand between two decisions, as `if "Shield" in player.hand` does.
+# Noticing reads of a hand
 
 
 class HandWatcher(Referee):
-    """A referee that can be told when the rules first read each hand. The hands of other games are left alone."""
+    """A referee that is told when the rules first read each hand, as `if "Shield" in player.hand` does.
+
+    The hands of other games are left alone.
+    """
 
     def watch_hands(self, game: Game[Any], is_watching: bool) -> None:
         for part in parts_of(game):

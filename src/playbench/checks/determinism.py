@@ -1,4 +1,4 @@
-"""Checks that one seed, or one list of answers, always gives the same game."""
+"""Checks that one seed, or one list of answers, always gives the same game. They run in a worker."""
 
 import math
 from collections.abc import Iterator
@@ -22,10 +22,17 @@ from playbench.workers.batch import LoadedJob
 from playbench.workers.global_state import USE_CHANCE, global_data
 from playbench.workers.loop import Outcomes
 
-# A game written down in enough detail to say where two plays of it part.
-
-
 _MAX_STEPS_KEPT = 300
+
+GAMES = 30
+STEPS = 1000
+"""Moves of random play to compare. A game's strategies share as many between them."""
+
+_MAX_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
+
+_MAX_GAMES, _MAX_DECISIONS = 300, 10_000
+_POSITIONS_KEPT = 10
+_EXPLAINING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,8 @@ class TranscriptStep:
 
 @dataclass(frozen=True)
 class Transcript:
+    """A game written down in enough detail to say where two plays of it diverge."""
+
     index: int
     steps: list[TranscriptStep]
     history: list[Event] = field(compare=False)
@@ -72,7 +81,7 @@ def transcribe(loaded: LoadedJob, index: int) -> Transcript:
 
 
 def transcribe_some(loaded: LoadedJob, games: int, steps: int) -> list[Transcript]:
-    """The first `games` games, or fewer if they are long: no more are begun after `steps` decisions."""
+    """Transcribe the first `games` games, or fewer if they are long: no more are begun after `steps` decisions."""
     transcripts: list[Transcript] = []
     while len(transcripts) < games and sum(len(transcript.history) for transcript in transcripts) < steps:
         transcripts.append(transcribe(loaded, len(transcripts)))
@@ -80,7 +89,7 @@ def transcribe_some(loaded: LoadedJob, games: int, steps: int) -> list[Transcrip
 
 
 def parting(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str] | None:
-    """How the first game that differs does so, and at which line; None if all are the same."""
+    """Return how the first game that differs does so, and at which line; None if all are the same."""
     for one, other in zip(ones, others, strict=False):
         for step, rival in zip(one.steps, other.steps, strict=False):
             if step != rival:
@@ -92,14 +101,14 @@ def parting(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str]
 
 
 def difference(one: dict[str, Any], other: dict[str, Any]) -> str:
-    """The first value that differs between two positions, in words."""
+    """Describe the first value that differs between two positions."""
     ours, theirs = dict(named_values(one)), dict(named_values(other))
     name = next((name for name in ours | theirs if ours.get(name) != theirs.get(name)), "a value")
     return f"{name} was {describe(ours.get(name))[:80]} in one and {describe(theirs.get(name))[:80]} in the other"
 
 
 def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """A position's values, under the names that the rules know them by."""
+    """Yield a position's values, under the names that the rules know them by."""
     for key, value in state.items():
         if key in ("table", "parameters"):
             yield from ((f"self.{name}", item) for name, item in value.items())
@@ -110,18 +119,14 @@ def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield {"text": "as_text()", "picture": "picture()", "order": "the turn order"}.get(key, key), value
 
 
-# Checks that a seed and a list of answers always give the same game. They run in a worker.
-
-
-GAMES = 30
-STEPS = 1000
-"""Moves of random play to compare. A game's strategies share as many between them."""
-
-_MAX_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
+# Comparing positions
 
 
 def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[Finding], list[Transcript]]:
-    """Call it before this job's games have had the opportunity to change something in this worker."""
+    """Check that playing changes no global, and that a seed repeats. Return the faults and the games.
+
+    Call it before this job's games have had the opportunity to change something in this worker.
+    """
     before = lasting_state(loaded)
     transcripts = transcribe_some(loaded, GAMES, steps)
     findings = [Finding(GLOBALS, fault, "") for fault in loaded.faults()] + changed_globals(
@@ -186,15 +191,7 @@ def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Findi
     ]
 
 
-# The check that games come out the same when played again, and when their bots' answers are only fed back.
-#
-# It compares moves and outcomes alone, so it covers many games quickly, and lets pass a cache or a count that changes
-# nothing.
-
-
-_MAX_GAMES, _MAX_DECISIONS = 300, 10_000
-_POSITIONS_KEPT = 10
-_EXPLAINING_SECONDS = 2.0
+# Comparing moves and outcomes
 
 
 class Answer(NamedTuple):
@@ -206,7 +203,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class Trace:
-    """A game in brief."""
+    """A game's answers and its outcome."""
 
     answers: list[Answer] = field(default_factory=list)
     outcome: object = None
@@ -251,7 +248,11 @@ class _Tracer(Bot):
 
 
 def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
-    """Play as many games as `seconds` allow, three times over. Return any fault, and the games."""
+    """Check that games come out the same when played again, and when their bots' answers are only fed back.
+
+    It plays as many as `seconds` allow, and returns any fault and the games. It compares moves and outcomes alone, so
+    it covers many games quickly, and lets pass a cache or a count that changes nothing.
+    """
     before, traces = lasting_state(loaded), list[Trace]()
     with for_at_most(seconds / 3):
         decisions = 0
@@ -338,7 +339,7 @@ def _meddling(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> lis
 
 
 def _covers(value: Any, other: Any) -> bool:
-    """Whether `value` is `other` but for further keys, such as reading a defaultdict or a cached property adds."""
+    """Return whether `value` is `other` but for more keys, such as reading a defaultdict or cached property adds."""
     if isinstance(value, dict) and isinstance(other, dict):
         return all(key in value and _covers(value[key], item) for key, item in other.items())
     if isinstance(value, list) and isinstance(other, list):

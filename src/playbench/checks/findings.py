@@ -18,6 +18,8 @@ CHECKS = (RANDOM_PLAY, GLOBALS, SAME_SEED, SET_ORDER, REPLAY, DRAWING, SECRETS)
 
 @dataclass(frozen=True)
 class Finding:
+    """A fault that a check found, and how to repair it."""
+
     check: str
     problem: str
     repair: str
@@ -31,13 +33,15 @@ class Finding:
 
 @dataclass(frozen=True)
 class SlowLine:
+    """A line of the rules that slows them down."""
+
     file: str
     line: int
     source: str
     problem: str
     repair: str
     share: float | None = None
-    """Of the time of plain games among `bot`s, with the lines `also`. None if games fall back to Python there."""
+    """Its share of plain play among `bot`s, with the lines `also`. None if games fall back to Python there."""
     bot: str = ""
     also: list[int] = field(default_factory=list)
     """The other lines of the file that have the same problem."""
@@ -45,6 +49,8 @@ class SlowLine:
 
 @dataclass(frozen=True)
 class Speed:
+    """How fast a game plays on one core, and the lines that hold it back."""
+
     bot: str
     games_per_s: float
     compiled_games_per_s: float | None
@@ -75,7 +81,7 @@ class Checkup:
         return {"format": 1, "ok": self.ok, **asdict(self)}
 
     def lines(self) -> list[tuple[str, str]]:
-        """The report as pairs of a tone ("passed", "failed", "skipped", "warning" or "") and a line."""
+        """Return the report as pairs of a tone ("passed", "failed", "skipped", "warning" or "") and a line."""
         lines = []
         for name, outcome in self.outcomes.items():
             lines.append((outcome, f"{outcome:8} {name}"))

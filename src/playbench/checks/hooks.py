@@ -19,13 +19,12 @@ from playbench.core.referee import Listener, Question, Referee
 from playbench.loader.failures import failure_of
 from playbench.workers.batch import LoadedJob
 
-# The check of `picture` and `as_text`, which no playtest calls. It runs in a worker.
-
-
 _MAX_GAMES = 10
 _DRAWINGS_A_GAME = 12
 _NAMED_COLOUR = re.compile(r' (?:fill|stroke)="(?!none"|transparent"|currentcolor")([a-z]+)"', re.IGNORECASE)
 _AIM = re.compile(r'data-aim="([^"]*)"')
+
+_MAX_FINDINGS = 5
 
 
 class _DrawingCheck(Listener):
@@ -36,7 +35,7 @@ class _DrawingCheck(Listener):
         self.aimed: set[tuple[str, str]] = set()
         """The names that aims gave for their angle and power."""
         self.colours: set[str] = set()
-        """Those that were given by name."""
+        """The colours that were given by name."""
 
     def on_start(self, game: Game[Any]) -> None:
         self._asked = 0
@@ -60,7 +59,7 @@ class _DrawingCheck(Listener):
 
 
 def check_drawing(loaded: LoadedJob, effort: float) -> list[Finding]:
-    """`effort` is the share of the usual sample."""
+    """Check that `picture` and `as_text` work throughout some games. `effort` is the share of the usual sample."""
     viewer = _DrawingCheck()
     for index in range(math.ceil(effort * _MAX_GAMES)):
         try:
@@ -87,7 +86,10 @@ def _unknown_colours(names: set[str]) -> list[Finding]:
 
 
 def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
-    """A decision may do without the angle or the power, so a default name may be idle if the other name is not."""
+    """Return the names that aims set but no decision had.
+
+    A decision may do without the angle or the power, so a default name may be idle if the other name is not.
+    """
     idle = set()
     for names in aimed if ranges else ():
         may_be_idle = {"angle", "power"} if ranges.intersection(names) else set()
@@ -95,14 +97,11 @@ def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
     return sorted(idle)
 
 
-# The check for a card whose resolver has no method, however seldom it is played. It runs in a worker.
-
-
-_MAX_FINDINGS = 5
+# Resolvers
 
 
 def check_resolvers(loaded: LoadedJob) -> list[Finding]:
-    """They are warnings, as the rules may have their reasons never to resolve such a card."""
+    """Warn of cards whose resolver has no method. The rules may have their reasons never to resolve them."""
     game_class = loaded.factory.game_class
     methods = [name for name in dir(game_class) if name.startswith("resolve_")]
     if not methods or game_class.resolve is not Game.resolve:
@@ -127,7 +126,7 @@ def check_resolvers(loaded: LoadedJob) -> list[Finding]:
 
 
 def _cards_in(game: Game[Any]) -> Iterator[Any]:
-    """Whatever it holds, however deep, that names a resolver."""
+    """Yield whatever the game holds, however deep, that names a resolver."""
     waiting: list[Any] = [game]
     met: dict[int, object] = {}
     while waiting:

@@ -30,7 +30,7 @@ _REACHES = (8, 30, 150)
 """How many steps before a suspicion its twins may part. The nearest are the cheapest."""
 _UNGUIDED_EFFORT = 0.25
 _PROOF_TAKES = 4
-"""Times the usual budget. Honest bots seldom come under suspicion."""
+"""The budget is multiplied by this once there is a suspicion. Honest bots seldom come under suspicion."""
 
 
 class _Suspicion(BaseException):
@@ -77,7 +77,7 @@ def could_peek(job: Job) -> set[int]:
 
 
 def check_peeking(loaded: LoadedJob, seats: set[int], effort: float = 1, seconds: float = math.inf) -> list[Finding]:
-    """Look at the bots in `seats`, which must give the same answers whenever a game is played again."""
+    """Check the bots in `seats` for peeking. They must give the same answers whenever a game is played again."""
     suspicions: list[tuple[int, _Suspicion]] = []
     with for_at_most(seconds / 2):
         _gather_suspicions(loaded, seats, effort, suspicions)

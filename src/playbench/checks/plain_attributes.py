@@ -37,7 +37,7 @@ class _AttributeCollector(Listener):
 
 
 def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
-    """Return a warning for each plain attribute whose name hints at a secret, and the names of them all."""
+    """Return a warning for each plain attribute whose name hints at a secret, and the names of all plain attributes."""
     play_sample(loaded, _GAMES, viewer := _AttributeCollector(), seconds)
     factory = loaded.factory
     declared = _declared(factory.game_class)

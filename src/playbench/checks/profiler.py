@@ -27,11 +27,23 @@ from playbench.loader.sources import imports_of
 from playbench.workers.batch import LoadedJob
 from playbench.workers.loop import play_games
 
-# The statement of the designer's that a line belongs to.
+_PROBE = "_playbench_probe"
+
+_MIN_GAMES = 2
+_MAX_SECONDS = 3.0
+
+_SAMPLING_SECONDS = 0.5
+_GAP_SECONDS = 0.0003
+
+_PROBING_SECONDS = 0.3
+_LOOKS_A_GAME = 12
+_EVENTS_BETWEEN_LOOKS = 5000
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
+    """A statement in one of the designer's functions."""
+
     file: str
     node: ast.stmt
     function: ast.FunctionDef
@@ -41,14 +53,14 @@ class Statement:
         return linecache.getline(self.file, self.node.lineno).strip()
 
     def parts(self) -> list[ast.AST]:
-        """All that is in it, but for the statements under it."""
+        """Return all the statement's nodes, but for the statements under it."""
         heads = (one for one in ast.iter_child_nodes(self.node) if not isinstance(one, ast.stmt | ast.ExceptHandler))
         return [part for head in heads for part in ast.walk(head)]
 
 
 @cache
 def statements_by_line(file: str) -> dict[int, Statement]:
-    """Those within a function, each line going to the innermost."""
+    """Return the innermost statement at each line within a file's functions."""
     found: dict[int, Statement] = {}
     with suppress(SyntaxError):  # a notebook's cell may not be Python
         top = ast.parse("".join(linecache.getlines(file))).body
@@ -62,7 +74,7 @@ def statements_by_line(file: str) -> dict[int, Statement]:
 
 
 def last_name(node: ast.expr) -> str:
-    """The `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
+    """Return the `c` of `a.b.c`, `a.b.c(...)` or `a.b.c[...]`."""
     match node:
         case ast.Call(inner) | ast.Subscript(inner):
             return last_name(inner)
@@ -71,19 +83,16 @@ def last_name(node: ast.expr) -> str:
     return ""
 
 
-# Putting calls to a probe into a designer's functions while they are loaded. It is only for a worker of one's own.
-
-
-_PROBE = "_playbench_probe"
+# Putting probes into loaded functions
 
 
 def probed(value: ast.expr, *more: ast.expr) -> ast.expr:
-    """A call of the probe, which must give back its first argument."""
+    """Return `value` wrapped in a call of the probe, which must give back its first argument."""
     return ast.copy_location(ast.Call(ast.Name(_PROBE, ast.Load()), [value, *more], []), value)
 
 
 def install(module: ast.Module, file: Path, probe: Callable[..., Any]) -> None:
-    """Give the functions of `file` the code that they have in `module`, wherever they are held."""
+    """Give the loaded functions of `file` the code that they have in `module`. Do so only in a disposable worker."""
     compiled = compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True)
     codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes_in(compiled) if _PROBE in code.co_names}
     gc.unfreeze()
@@ -101,14 +110,12 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from (inner, *_codes_in(inner))
 
 
-# A spell of play under inspection.
-
-
-_MIN_GAMES = 2
-_MAX_SECONDS = 3.0
+# Where the time goes
 
 
 class ProfileRun:
+    """Some games that are played under inspection, within a limit of time."""
+
     def __init__(self, loaded: LoadedJob) -> None:
         self.games = 0
         self._loaded = loaded
@@ -123,7 +130,7 @@ class ProfileRun:
             self.games += 1
 
     def keep_time(self) -> None:
-        """Called now and then from within the designer's code, to break off a game that is very long."""
+        """Break off a game that is very long. It is called now and then from within the designer's code."""
         heartbeat(self._loaded)
         if time.process_time() > self._deadline:
             raise Hung
@@ -134,20 +141,12 @@ class ProfileRun:
         return self._is_own[frame.f_code]
 
 
-# Where the time of plain games goes, by the designer's statements.
-#
-# Play is interrupted often, to see where it has got to. Timing each line instead would take ten times as long as most
-# lines do.
-
-
-_SAMPLING_SECONDS = 0.5
-_GAP_SECONDS = 0.0003
-
-
 @dataclass
 class Cost:
+    """The time that a statement takes."""
+
     shares: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    """Of all the time, by the `module.function` that it was spent in; "" for the statement itself."""
+    """Shares of all the time, by the `module.function` that it was spent in; "" for the statement itself."""
     seconds_a_game: float = 0.0
 
     @property
@@ -159,6 +158,11 @@ class Cost:
 
 
 def costs(loaded: LoadedJob) -> dict[Statement, Cost]:
+    """Return what each of the designer's statements costs in plain games.
+
+    Play is interrupted often, to see where it has got to. Timing each line instead would take ten times as long as most
+    lines do.
+    """
     for file in loaded.job.modules.values():
         module = ast.parse(file.read_bytes())
         if "numba" not in imports_of(module, None):  # which compiles a function from its bytecode
@@ -176,7 +180,7 @@ def costs(loaded: LoadedJob) -> dict[Statement, Cost]:
 
 
 def _with_stops(module: ast.Module) -> ast.Module:
-    """Python heeds an interruption only at a call or a loop's end, so every statement is given a call."""
+    """Put a call into every statement, since Python heeds an interruption only at a call or a loop's end."""
     for node in ast.walk(module):
         for name in ("value", "test", "iter") if isinstance(node, ast.stmt) else ():
             if (part := getattr(node, name, None)) and not isinstance(part, ast.Constant | ast.Name):
@@ -236,16 +240,13 @@ def _interruptions(handler: Callable[[int, FrameType | None], Any]) -> Iterator[
         signal.signal(number, lambda *_: None)
 
 
-# What the costly statements work on, seen in a few more games.
-
-
-_PROBING_SECONDS = 0.3
-_LOOKS_A_GAME = 12
-_EVENTS_BETWEEN_LOOKS = 5000
+# What the costly statements work on
 
 
 @dataclass
 class Clues:
+    """The values that a statement was seen to work on."""
+
     times_a_game: float = 0.0
     lengths: Counter[str] = field(default_factory=Counter)
     """For each list, tuple or array in the statement, by its text, the greatest length."""
@@ -258,6 +259,7 @@ class Clues:
 
 
 def gather(loaded: LoadedJob, statements: Iterable[Statement]) -> dict[Statement, Clues]:
+    """Play a few more games, and return the values that these statements work on."""
     sleuth = _ValueProbe(loaded, statements)
     sys.settrace(sleuth.on_call)
     try:
@@ -340,7 +342,7 @@ def _references(statement: Statement) -> set[str]:
 
 
 def _has_call(node: ast.AST) -> bool:
-    """Whether working out an expression might change something."""
+    """Return whether working out an expression might change something."""
     return any(isinstance(part, ast.Call | ast.NamedExpr) and last_name(part) != "len" for part in ast.walk(node))
 
 

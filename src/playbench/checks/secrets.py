@@ -19,11 +19,12 @@ from playbench.loader.failures import failure_of
 from playbench.parts.hand import Hand
 from playbench.workers.batch import LoadedJob
 
-# Checks that no secret reaches a seat that should not know it, or escapes a redeal.
-
-
 _ANSWERS_TRIED = 2
-"""From each end of the options, where "pass" is as a rule."""
+"""How many to try from each end of the options, where "pass" is as a rule."""
+
+_HAND_GAMES = 3
+
+_ANSWER_GAMES = 10
 
 
 def check_secrets(
@@ -83,7 +84,7 @@ def _asked_in_vain(twin: Twin, is_changed: bool, asking: Moment, other: Moment) 
 
 
 def _meet(one: Moment | None, other: Moment | None) -> bool:
-    """Whether twins that had parted look alike again. At the end, the scores may count hidden cards."""
+    """Return whether twins that had diverged look alike again. At the end, the scores may count hidden cards."""
     if not (one and other and one.is_told_the_same(other) and one.waits_for == other.waits_for):
         return False
     return not one.asked or one.shown == other.shown
@@ -153,10 +154,7 @@ def _asked(seat: int, decision: Decision, place: str) -> Finding:
     )
 
 
-# The check for a hand that hides less than it seems to, or hides it from the wrong player.
-
-
-_HAND_GAMES = 3
+# Hands
 
 
 class _HandCheck(Listener):
@@ -193,6 +191,7 @@ class _HandCheck(Listener):
 
 
 def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+    """Check for a hand that hides less than it seems to, or hides it from the wrong player."""
     play_sample(loaded, _HAND_GAMES, hands := _HandCheck(), seconds)
     swapped = [_swapped(name, place) for name, place in hands.swapped.items()]
     return swapped or [_open(name) for name, is_open in hands.is_open.items() if is_open]
@@ -216,10 +215,7 @@ def _open(name: str) -> Finding:
     )
 
 
-# The check for an answer that everyone hears, though it names a card that stays face down.
-
-
-_ANSWER_GAMES = 10
+# Answers that name a hidden card
 
 
 class _AnswerCheck(Listener):
@@ -248,6 +244,7 @@ class _AnswerCheck(Listener):
 
 
 def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+    """Check for an answer that everyone hears, though it names a card that stays face down."""
     play_sample(loaded, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [

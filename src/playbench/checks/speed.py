@@ -17,9 +17,6 @@ from playbench.workers.batch import Batch, BatchOptions, Compiling, LoadedJob, p
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 
-# Why a statement is slow, and what to write instead.
-
-
 _LONG_LIST = 40
 _LARGE_ARRAY = 100
 _DEAR_SECONDS = 5e-6
@@ -36,16 +33,28 @@ _LIGHTER = {
     "dataclasses": "Call the class, or read the fields, directly.",
 }
 
+_TIMING_SECONDS = 0.25
+_LEAST_SHARE = 0.005
+_MAX_LINES = 5
+_FALLBACK_SECONDS = 1.0
+_MAX_FALLBACK_GAMES = 2000
+
+_Place = tuple[str, int]
+
 
 class Cause(NamedTuple):
+    """Why a statement is slow, and what to write instead."""
+
     problem: str
     repair: str
     least_share: float = 0.05
-    """It is worth telling if all the statements that have it take this much of the time."""
+    """The cause is reported if all the statements that have it take this much of the time."""
 
 
 @dataclass(frozen=True)
 class Suspect:
+    """A costly statement, with all that profiling found out about it."""
+
     statement: Statement
     cost: Cost
     clues: Clues
@@ -59,6 +68,108 @@ class Suspect:
 
     def is_mostly_in(self, *modules: str) -> bool:
         return self.cost.share_in(*modules) > self.cost.share / 2
+
+
+def survey(jobs: list[Job], timeout: float) -> Speed:
+    """Time the first job, and find its slow lines. Each other job adds lines that those before it never reached."""
+    compiling = Compiling(may_build=True, timeout=timeout)
+    with Worker(jobs[0], timeout) as worker:
+        plain, _ = worker.call(games_a_second, None)
+        compiled, refusal = worker.call(games_a_second, compiling)
+        fallbacks: dict[Fallback, str] = {}
+        for job in jobs if not refusal else ():
+            worker.set_job(pack(job))
+            fallbacks = dict.fromkeys(worker.call(find_fallbacks, compiling), job.bots[0].label) | fallbacks
+        lines: list[SlowLine] = []
+        reached: set[_Place] = set()
+        for job in jobs:
+            worker.set_job(pack(job))
+            found, reached = worker.call(slow_lines, reached)
+            lines += found
+    lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MAX_LINES]
+    placed = [
+        _fallback_line(fallback, bot) for fallback, bot in sorted(fallbacks.items(), key=_by_place) if fallback.file
+    ]
+    if unplaced := [fallback for fallback in fallbacks if not fallback.file]:
+        refusal = f"{unplaced[0].problem}. {unplaced[0].repair}"
+    elif not compiled and not refusal:
+        refusal = "its games fall back to Python."
+    return Speed(jobs[0].bots[0].label, plain, compiled or None, refusal, placed + lines)
+
+
+def games_a_second(loaded: LoadedJob, compiling: Compiling | None) -> tuple[float, str]:
+    """Return the pace by the processor's time, and why the rules cannot be compiled, if that is so.
+
+    The pace is 0 if most games fall back. The first does not count, as it may include a library's warming up.
+    """
+
+    def play(games: range) -> Batch:
+        return (
+            native.play_batch(loaded, games, BatchOptions(), compiling)
+            if compiling
+            else play_batch(loaded, games, BatchOptions())
+        )
+
+    if refusal := play(range(1)).refusal:
+        return 0.0, refusal
+    began, games, fallen_back = time.process_time(), 0, 0
+    while (seconds := time.process_time() - began) < _TIMING_SECONDS:
+        batch = play(range(games, 2 * games + 1))
+        games += len(batch.indexes)
+        fallen_back += batch.fallbacks.total()
+    return 0.0 if 2 * fallen_back > games else games / seconds, ""
+
+
+def find_fallbacks(loaded: LoadedJob, compiling: Compiling) -> set[Fallback]:
+    """Return the reasons why some games fell back to Python, and the statements at which any would."""
+    found: set[Fallback] = set()
+    games, seconds = 0, 0.0
+    while games < _MAX_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
+        batch = native.play_batch(loaded, range(games, 2 * games + 1), BatchOptions(), compiling)
+        games, seconds = games + len(batch.indexes), seconds + batch.seconds
+        found.update(batch.fallbacks)
+    return found | native.untranslated(loaded)
+
+
+def slow_lines(loaded: LoadedJob, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:
+    """Return a line for each cause, at its costliest statement not yet `reached`; and all that are now reached."""
+    spent = costs(loaded)
+    new = {one: cost for one, cost in spent.items() if _place(one) not in reached and cost.share >= _LEAST_SHARE}
+    clues = gather(loaded, list(new)) if new else {}
+    groups: defaultdict[tuple[Cause, Statement | None], list[Suspect]] = defaultdict(list)
+    for statement in sorted(new, key=lambda one: -new[one].share):
+        suspect = Suspect(statement, new[statement], clues[statement])
+        if cause := cause_of(suspect):
+            groups[cause, None].append(suspect)
+        elif not suspect.is_mostly_in("playbench"):
+            groups[_UNEXPLAINED, statement].append(suspect)
+    lines = []
+    for (cause, _), suspects in groups.items():
+        if (share := sum(suspect.cost.share for suspect in suspects)) >= cause.least_share:
+            first, *others = (suspect.statement for suspect in suspects)
+            also = sorted(other.node.lineno for other in others if other.file == first.file)
+            bot = loaded.job.bots[0].label
+            lines.append(
+                SlowLine(*_place(first), first.source, cause.problem, cause.repair, round(share, 3), bot, also)
+            )
+    return lines, reached | set(map(_place, spent))
+
+
+def _place(statement: Statement) -> _Place:
+    return statement.file, statement.node.lineno
+
+
+def _by_place(found: tuple[Fallback, str]) -> _Place:
+    return found[0].file, found[0].line
+
+
+def _fallback_line(fallback: Fallback, bot: str) -> SlowLine:
+    source = linecache.getline(fallback.file, fallback.line).strip()
+    problem = f"A game falls back to Python here: {fallback.problem}."
+    return SlowLine(fallback.file, fallback.line, source, problem, fallback.repair, bot=bot)
+
+
+# Causes of slowness
 
 
 def cause_of(suspect: Suspect) -> Cause | None:
@@ -158,119 +269,8 @@ _TESTS: list[Callable[[Suspect], Cause | None]] = [
     *(_heavy_library, _dear_part),
 ]
 
-
-# How fast a game is, plain and compiled, and the lines that hold it back.
-
-
-_TIMING_SECONDS = 0.25
-_LEAST_SHARE = 0.005
-_MAX_LINES = 5
-_FALLBACK_SECONDS = 1.0
-_MAX_FALLBACK_GAMES = 2000
-
 _UNEXPLAINED = Cause(
     "Much of the time goes here.",
     "Work it out less often: keep a running total, or keep the answer until what it depends on changes.",
     least_share=0.4,
 )
-
-_Place = tuple[str, int]
-
-
-def survey(jobs: list[Job], timeout: float) -> Speed:
-    """The first job is timed. The others are asked only about the lines that those before them never reached."""
-    compiling = Compiling(may_build=True, timeout=timeout)
-    with Worker(jobs[0], timeout) as worker:
-        plain, _ = worker.call(games_a_second, None)
-        compiled, refusal = worker.call(games_a_second, compiling)
-        fallbacks: dict[Fallback, str] = {}
-        for job in jobs if not refusal else ():
-            worker.set_job(pack(job))
-            fallbacks = dict.fromkeys(worker.call(find_fallbacks, compiling), job.bots[0].label) | fallbacks
-        lines: list[SlowLine] = []
-        reached: set[_Place] = set()
-        for job in jobs:
-            worker.set_job(pack(job))
-            found, reached = worker.call(slow_lines, reached)
-            lines += found
-    lines = sorted(lines, key=lambda line: -(line.share or 0))[:_MAX_LINES]
-    placed = [
-        _fallback_line(fallback, bot) for fallback, bot in sorted(fallbacks.items(), key=_by_place) if fallback.file
-    ]
-    if unplaced := [fallback for fallback in fallbacks if not fallback.file]:
-        refusal = f"{unplaced[0].problem}. {unplaced[0].repair}"
-    elif not compiled and not refusal:
-        refusal = "its games fall back to Python."
-    return Speed(jobs[0].bots[0].label, plain, compiled or None, refusal, placed + lines)
-
-
-def games_a_second(loaded: LoadedJob, compiling: Compiling | None) -> tuple[float, str]:
-    """Return the pace by the processor's time, and why the rules cannot be compiled, if that is so.
-
-    The pace is 0 if most games fall back. The first does not count, as it may include a library's warming up.
-    """
-
-    def play(games: range) -> Batch:
-        return (
-            native.play_batch(loaded, games, BatchOptions(), compiling)
-            if compiling
-            else play_batch(loaded, games, BatchOptions())
-        )
-
-    if refusal := play(range(1)).refusal:
-        return 0.0, refusal
-    began, games, fallen_back = time.process_time(), 0, 0
-    while (seconds := time.process_time() - began) < _TIMING_SECONDS:
-        batch = play(range(games, 2 * games + 1))
-        games += len(batch.indexes)
-        fallen_back += batch.fallbacks.total()
-    return 0.0 if 2 * fallen_back > games else games / seconds, ""
-
-
-def find_fallbacks(loaded: LoadedJob, compiling: Compiling) -> set[Fallback]:
-    """Return the reasons why some games fell back to Python, and the statements at which any would."""
-    found: set[Fallback] = set()
-    games, seconds = 0, 0.0
-    while games < _MAX_FALLBACK_GAMES and seconds < _FALLBACK_SECONDS:
-        batch = native.play_batch(loaded, range(games, 2 * games + 1), BatchOptions(), compiling)
-        games, seconds = games + len(batch.indexes), seconds + batch.seconds
-        found.update(batch.fallbacks)
-    return found | native.untranslated(loaded)
-
-
-def slow_lines(loaded: LoadedJob, reached: set[_Place]) -> tuple[list[SlowLine], set[_Place]]:
-    """One for each cause, at its costliest statement that is not among those `reached`; and all now reached."""
-    spent = costs(loaded)
-    new = {one: cost for one, cost in spent.items() if _place(one) not in reached and cost.share >= _LEAST_SHARE}
-    clues = gather(loaded, list(new)) if new else {}
-    groups: defaultdict[tuple[Cause, Statement | None], list[Suspect]] = defaultdict(list)
-    for statement in sorted(new, key=lambda one: -new[one].share):
-        suspect = Suspect(statement, new[statement], clues[statement])
-        if cause := cause_of(suspect):
-            groups[cause, None].append(suspect)
-        elif not suspect.is_mostly_in("playbench"):
-            groups[_UNEXPLAINED, statement].append(suspect)
-    lines = []
-    for (cause, _), suspects in groups.items():
-        if (share := sum(suspect.cost.share for suspect in suspects)) >= cause.least_share:
-            first, *others = (suspect.statement for suspect in suspects)
-            also = sorted(other.node.lineno for other in others if other.file == first.file)
-            bot = loaded.job.bots[0].label
-            lines.append(
-                SlowLine(*_place(first), first.source, cause.problem, cause.repair, round(share, 3), bot, also)
-            )
-    return lines, reached | set(map(_place, spent))
-
-
-def _place(statement: Statement) -> _Place:
-    return statement.file, statement.node.lineno
-
-
-def _by_place(found: tuple[Fallback, str]) -> _Place:
-    return found[0].file, found[0].line
-
-
-def _fallback_line(fallback: Fallback, bot: str) -> SlowLine:
-    source = linecache.getline(fallback.file, fallback.line).strip()
-    problem = f"A game falls back to Python here: {fallback.problem}."
-    return SlowLine(fallback.file, fallback.line, source, problem, fallback.repair, bot=bot)

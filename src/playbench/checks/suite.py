@@ -46,10 +46,10 @@ from playbench.workers.tasks import Doubts, Task, pack
 from playbench.workers.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)
-"""Under each, Python orders a set of words differently."""
+"""Under each of these, Python orders a set of words differently."""
 _MAX_TABLE_SIZES = 6
 _SECONDS_AT_MOST = 3.0
-"""For a check that plays many games with the strategies, which may be slow."""
+"""The limit on a check that plays many games with the strategies, which may be slow."""
 _HASTY_SEEKER, _SEEKERS_GAMES = "phase-space:16", 10
 
 
@@ -117,7 +117,7 @@ def _survey(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
 
 
 def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
-    """The first failure, if any. `warnings` gains any doubts."""
+    """Play some games, and return the first failure, if any. Warnings are added to `warnings`."""
     sample = pool.sample(Task.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
     for doubt in Doubts(sample).in_words():
         warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
@@ -136,7 +136,7 @@ def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) 
 
 
 def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
-    """The checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
+    """Run the checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
         worker.set_job(pack(job))
     first, *others = workers

@@ -1,4 +1,8 @@
-"""Twin games, which differ in one hidden thing, and which of them to play."""
+"""Twin games: the same seed and answers, but for one draw, one secret answer, or the places of unseen cards.
+
+While a seat cannot tell twins apart, nothing that it is shown may differ, its bot must answer alike, and a redeal must
+make them equal. `some_twins` picks them so that a short check reaches every kind of decision, the rare ones too.
+"""
 
 import copy
 import inspect
@@ -25,13 +29,13 @@ from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
 from playbench.workers.batch import LoadedJob
 
-# Twin games: the same seed and the same answers, but for one draw, one secret answer, or the places of unseen cards.
-#
-# While a seat cannot tell twins apart, nothing that it is shown may differ, its bot must answer alike, and a redeal
-# must make them equal.
-
-
 _STEPS_AFTER_REDEAL = 40
+
+_GAMES, _MAX_STEPS = 24, 30_000
+_LONGEST_SURVEY, _OPENING_STEPS = 400, 24
+_TWINS_OF_AN_OPENING, _VISITS_A_GAME, _TWINS_OF_A_VISIT, _SHUFFLES_OF_A_VISIT = 6, 16, 2, 3
+_LINES_OF_A_READ, _WEIGHT_OF_A_REACTION = 3, 3
+_MAX_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
 
 
 class _Enough(BaseException):
@@ -54,7 +58,7 @@ class TwinChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Moment:
-    """One twin just before a decision, or at its end, as regards one seat."""
+    """The state of a twin just before a decision, or at its end, as regards one seat."""
 
     step: int
     place: str
@@ -320,24 +324,17 @@ def _as_in(moves: list[Move], questions: list[Question], picks: list[Any]) -> li
     return same
 
 
-# Which twins to play, so that a short check reaches every kind of decision, the rare ones too.
-
-
-_GAMES, _MAX_STEPS = 24, 30_000
-_LONGEST_SURVEY, _OPENING_STEPS = 400, 24
-_TWINS_OF_AN_OPENING, _VISITS_A_GAME, _TWINS_OF_A_VISIT, _SHUFFLES_OF_A_VISIT = 6, 16, 2, 3
-_LINES_OF_A_READ, _WEIGHT_OF_A_REACTION = 3, 3
-_MAX_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
+# Which twins to play
 
 
 class _DecisionPlace(NamedTuple):
-    """One decision of one game."""
+    """A decision of one game."""
 
     game: int
-    """Its index."""
+    """The game's index."""
     step: int
     seats: list[set[int]]
-    """Those who are asked at each step of that game, the first at position 1."""
+    """The seats that are asked at each step of that game, the first at position 1."""
 
 
 class _HandRead(NamedTuple):

@@ -12,6 +12,8 @@ from playbench.loader.job import Job
 
 
 class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
+    """A game as a PettingZoo AEC environment. `pettingzoo_env` makes one."""
+
     def __init__(self, job: Job, settings: EnvSettings) -> None:
         super().__init__()
         self._arena = EnvCore(job, settings)
@@ -41,7 +43,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         self._select()
 
     def step(self, action: Any) -> None:
-        """If the game ended with no decision at all, one step with any action reports it."""
+        """Act for the selected agent. If the game ended with no decision, one step with any action reports it."""
         if not self.agents:
             raise InputError("No game is going on. Call reset() to begin one.")
         arena, agent = self._arena, self.agent_selection
@@ -64,10 +66,10 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         return self._arena.render(self._seats[self.agent_selection])
 
     def close(self) -> None:
-        """There is nothing to release, but PettingZoo wants this of every environment that renders."""
+        """Do nothing. PettingZoo wants this method of every environment that renders."""
 
     def _select(self) -> None:
-        """Views are costly, so only the agents who are about to act, or to leave, get an info."""
+        """Select the next agent. Views are costly, so only those who are about to act, or to leave, get an info."""
         deciding = self._arena.deciding()
         self.agent_selection: str = self.possible_agents[deciding[0] if deciding else 0]
         self.infos = {

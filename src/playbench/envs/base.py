@@ -21,26 +21,8 @@ from playbench.core.match import MatchState, visible_history
 from playbench.envs.spaces import Actions, Observations, View, decision_in, merits, probe
 from playbench.loader.job import Job
 
-# How a Gymnasium environment's luck follows from its `np_random`.
-
-
 _UNKNOWN = -1
 """Gymnasium's `np_random_seed` for a generator that was assigned."""
-
-
-def next_seed(env: Env[Any, Any] | VectorEnv[Any, Any, Any], last_used: np.random.Generator | None) -> int | None:
-    """Return the seed for a reset, or None to go on to the next game of the last seed.
-
-    A generator that Gymnasium made stands for its seed, so that the games are those of a run. One that was
-    assigned is drawn from at each reset.
-    """
-    if env.np_random_seed == _UNKNOWN:
-        return int(env.np_random.integers(1 << 62))
-    return None if env.np_random is last_used else env.np_random_seed
-
-
-# What both kinds of environment share: one game after another, in actions, observations and rewards.
-
 
 REWARDS = ["win", "score"]
 RENDER_MODES = ["ansi"]
@@ -103,6 +85,8 @@ class RawView(UserDict[str, Any]):
 
 
 class EnvCore:
+    """Plays one game after another, and turns it into actions, observations and rewards."""
+
     _offender: int | None
     """The seat that ended the game with a masked-out action."""
 
@@ -120,7 +104,7 @@ class EnvCore:
         self._begin(None)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """Return an arena that plays on just as this one would. It shares the rules, which never change."""
+        """Return a copy that plays on just as this one would. It shares the rules, which never change."""
         twin = copy(self)
         twin._views, twin._collected = {}, self._collected.copy()
         if self._match is not None:
@@ -148,7 +132,7 @@ class EnvCore:
         return self._match
 
     def deciding(self) -> list[int]:
-        """The seats that have a decision to make."""
+        """Return the seats that have a decision to make."""
         return [] if self.is_done else [decision.seat for decision in self.match.open_decisions()]
 
     def act(self, seat: int, action: Any) -> None:
@@ -170,7 +154,7 @@ class EnvCore:
             self.truncated = True
 
     def collect(self, seat: int) -> float:
-        """The reward that `seat` has earned since it last collected."""
+        """Return the reward that `seat` has earned since it last collected."""
         earned = self._earned(seat)
         reward = earned - self._collected.get(seat, 0.0)
         self._collected[seat] = earned
@@ -186,7 +170,7 @@ class EnvCore:
         return self.observations.of(seat, self.view(seat))
 
     def mask(self, seat: int) -> NDArray[np.int8]:
-        """Once the game is done action 0 is allowed, because learners cannot sample from an empty mask."""
+        """Return the action mask. Once the game is done it allows action 0, as learners cannot sample from nothing."""
         mask = self.actions.mask(None if self.terminated else decision_in(self.view(seat)))
         mask[0] |= self.is_done and not mask.any()
         return mask
@@ -223,3 +207,14 @@ def _probed(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Acti
     found = probe(job, factory, settings.probe)
     actions = Actions(found.games, settings.max_options)
     return actions, Observations(found.views, actions, settings.history), found.largest_loss
+
+
+def next_seed(env: Env[Any, Any] | VectorEnv[Any, Any, Any], last_used: np.random.Generator | None) -> int | None:
+    """Return the seed for a reset, or None to go on to the next game of the last seed.
+
+    A generator that Gymnasium made stands for its seed, so that the games are those of a run. One that was
+    assigned is drawn from at each reset.
+    """
+    if env.np_random_seed == _UNKNOWN:
+        return int(env.np_random.integers(1 << 62))
+    return None if env.np_random is last_used else env.np_random_seed

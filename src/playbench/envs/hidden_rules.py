@@ -1,4 +1,4 @@
-"""The Game of Hidden Rules for Gymnasium, straight from its engine."""
+"""The Game of Hidden Rules for Gymnasium, straight from its engine: one board at a time, or many on the kernel."""
 
 from collections.abc import Mapping
 from typing import Any, Final
@@ -22,14 +22,18 @@ from playbench.hidden_rules.kernel.program import Array
 from playbench.hidden_rules.simulation import new_batch
 from playbench.loader.job import require_whole
 
-# What a learner observes of the Game of Hidden Rules: a row of whole numbers for each piece that was dealt.
-
-
 _COLUMNS: Final = ("on_board", "may_move", "refused", "turn", "bucket", "x", "y")
 _ON_BOARD, _MAY_MOVE, _REFUSED, _TURN, _BUCKET, _X, _Y = range(len(_COLUMNS))
 
+_MAX_ENVS: Final = 100_000
+
+_FEEDBACK: Final = ("fixed", "free")
+_DEFAULT_STEPS: Final = 1000
+
 
 class BoardTable:
+    """What a learner observes: a row of whole numbers for each piece that was dealt."""
+
     def __init__(self, batch: EpisodeBatch) -> None:
         boards = batch.boards
         self._batch = batch
@@ -51,7 +55,7 @@ class BoardTable:
         return spaces.Box(0, np.tile(np.array(highs, np.int16), (self.slots, 1)), dtype=np.int16)
 
     def note_boards(self, which: Array) -> None:
-        """Call it once they are dealt."""
+        """Take note of the boards that have just been dealt."""
         states, slots = self._batch.states, self.slots
         is_dealt = np.arange(slots) < states["pieces"][which, None]
         rows = np.zeros((len(which), slots, len(self.columns)), np.int16)
@@ -66,7 +70,7 @@ class BoardTable:
         self._as_dealt[which] = rows * is_dealt[..., None]
 
     def observe(self) -> tuple[Array, Array]:
-        """The tables, and the masks of the actions that are worth a try."""
+        """Return the tables, and the masks of the actions that are worth a try."""
         states, tables = self._batch.states, self._as_dealt.copy()
         turn, bucket, allowed, refused = (
             states[name][:, : self.slots] * self._as_dealt[..., _ON_BOARD]
@@ -81,15 +85,6 @@ class BoardTable:
         return [
             numbers.get(properties[name], 0) if name in properties else 0 for name, numbers in self._numbers.items()
         ]
-
-
-# The Game of Hidden Rules for Gymnasium, straight from its engine: one board at a time, or many on the kernel.
-
-
-_MAX_ENVS: Final = 100_000
-
-_FEEDBACK: Final = ("fixed", "free")
-_DEFAULT_STEPS: Final = 1000
 
 
 class _Boards:
@@ -109,7 +104,7 @@ class _Boards:
         self._steps[which] = 0
 
     def move(self, which: Array, actions: Any) -> Array:
-        """The code for each of all the episodes, of which only those in `which` move."""
+        """Move in the episodes `which`, and return a code for each of all the episodes."""
         actions = np.asarray(actions)
         is_sound = actions.shape == self.everyone.shape and actions.dtype.kind in "iu"
         if not is_sound or actions.min() < 0 or actions.max() >= self.actions.n:
@@ -120,7 +115,7 @@ class _Boards:
         return codes
 
     def outcome(self, codes: Array) -> tuple[Array, Array, Array, Array, dict[str, Array]]:
-        """A board that was dealt in stalemate takes one step to say so."""
+        """Return what `step` returns. A board that was dealt in stalemate takes one step to say so."""
         finish = self.batch.states["finish"].copy()
         is_error = (codes == Code.DENY) | (codes == Code.IMMOVABLE) | (codes == Code.INVALID_OBJECT_ID)
         terminated = (finish != 0) & (self._steps > 0)
@@ -136,6 +131,8 @@ class _Boards:
 
 
 class HiddenRulesEnv(gymnasium.Env[Array, Any]):
+    """One board at a time. `hidden_rules_env` makes one."""
+
     metadata = {"render_modes": ["ansi"], "render_fps": 1}
 
     def __init__(self, batch: InterpretedBatch, max_steps: int, render_mode: str | None) -> None:
@@ -166,7 +163,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         return observations[0], float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
 
     def action_masks(self) -> Array:
-        """The mask, under the name that sb3-contrib's maskable learners look for."""
+        """Return the mask, under the name that sb3-contrib's maskable learners look for."""
         return np.asarray(self._boards.table.observe()[1][0], np.bool_)
 
     def render(self) -> Any:
@@ -178,6 +175,8 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
 
 
 class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
+    """Many boards in step. `hidden_rules_vector_env` makes one."""
+
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, batch: EpisodeBatch, max_steps: int) -> None:
@@ -192,7 +191,7 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
         self.columns, self.features = boards.table.columns, boards.table.features
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
-        """Environment i plays the boards of `seed + i`."""
+        """Deal new boards. Environment i plays the boards of `seed + i`."""
         if isinstance(seed, list) or (options or {}).get("reset_mask") is not None:
             raise InputError("All the environments are reset together, from one seed.")
         super().reset(seed=seed)
@@ -214,7 +213,7 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
         return observations, rewards, terminated, truncated, self._marked(info)
 
     def _marked(self, info: dict[str, Array]) -> dict[str, Array]:
-        """Gymnasium expects a mask beside each key, of the environments that have it."""
+        """Add the mask that Gymnasium expects beside each key, of the environments that have it."""
         return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
 
@@ -227,7 +226,7 @@ def hidden_rules_env(
     max_steps: int = _DEFAULT_STEPS,
     render_mode: str | None = None,
 ) -> HiddenRulesEnv:
-    """An episode is one board under `rule`, a file or a bundled rule."""
+    """Return an environment whose episode is one board under `rule`, a file or a bundled rule."""
     batch = InterpretedBatch(load_rules(rule), load_boards(boards, pieces), 1, _is_free(feedback))
     return HiddenRulesEnv(batch, max_steps, render_mode)
 
@@ -241,7 +240,7 @@ def hidden_rules_vector_env(
     feedback: str = "fixed",
     max_steps: int = _DEFAULT_STEPS,
 ) -> HiddenRulesVectorEnv:
-    """So many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
+    """Return so many of `hidden_rules_env` in step, played by the kernel if the rule and the boards fit it."""
     if not isinstance(num_envs, int) or not 1 <= num_envs <= _MAX_ENVS:
         raise InputError(f"num_envs must be a whole number from 1 to {_MAX_ENVS:,}, not {num_envs!r}.")
     batch = new_batch(load_rules(rule), load_boards(boards, pieces), num_envs, _is_free(feedback))

@@ -25,7 +25,7 @@ def pettingzoo_env(
     probe: int = DEFAULT_DECISIONS,
     render_mode: str | None = None,
 ) -> "AecEnv":
-    """`game` as a PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
+    """Return `game` as a PettingZoo AEC environment, with the agents `player_0`, `player_1` and so on.
 
     Its actions and features are those of `gymnasium_env`. The manual's page on training has the rest.
     """

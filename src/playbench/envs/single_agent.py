@@ -19,6 +19,8 @@ Observation = NDArray[np.float32]
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
+    """A game as a Gymnasium environment. `gymnasium_env` makes one."""
+
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
     def __init__(self, job: Job, settings: EnvSettings, seat: int | None, bots: list[Any]) -> None:
@@ -47,7 +49,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return self._arena.observe(self._seat), self._arena.info(self._seat)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """If the game ended before the learner had a decision, one step with any action reports it."""
+        """Act, and let the bots play on. If the game ended before the learner's first decision, any action says so."""
         arena, seat = self._arena, self._seat
         if self._has_ended:
             raise InputError("The game is over. Call reset() to begin the next.")
@@ -57,7 +59,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return arena.observe(seat), arena.collect(seat), arena.terminated, arena.truncated, arena.info(seat)
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The mask, under the name that sb3-contrib's maskable learners look for."""
+        """Return the mask, under the name that sb3-contrib's maskable learners look for."""
         return self._arena.mask(self._seat).astype(np.bool_)
 
     def render(self) -> Any:
@@ -89,7 +91,7 @@ def gymnasium_env(
     probe: int = DEFAULT_DECISIONS,
     render_mode: str | None = None,
 ) -> OneSeatEnv:
-    """`game` as a Gymnasium environment. The learner holds `seat`, or with None each seat in turn.
+    """Return `game` as a Gymnasium environment. The learner holds `seat`, or with None each seat in turn.
 
     `bots` names one bot for all the other seats, or one for each. The manual's page on training has the rest.
     """
@@ -104,7 +106,7 @@ def gymnasium_env(
 
 
 def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:
-    """The bot at each seat but the learner's."""
+    """Return the bot at each seat but the learner's."""
     others = job.players - 1
     if len(wanted) not in (1, others):
         raise InputError(

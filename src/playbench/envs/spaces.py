@@ -18,9 +18,6 @@ from playbench.core.internals import seated
 from playbench.learning.features import LIMIT, FeatureLayout, Fields, Row, layout_of
 from playbench.loader.job import Job
 
-# Random games that show what a game asks and what its seats see. They are the same games every time.
-
-
 DEFAULT_DECISIONS = 2000
 
 _SEED = 0
@@ -28,9 +25,19 @@ _SHORTEST_GAME = 10
 """A game counts as at least this many decisions, so that one with none cannot be probed for ever."""
 _EARLY_MOVES = 20
 
+_MAX_OWN_ACTIONS = 1000
+_MAX_NOVELTY = 0.1
+_OFTEN = 3
+
+DEFAULT_HISTORY = 8
+
+View = dict[str, Any]
+
 
 @dataclass
 class Probe:
+    """What random games show of a game's decisions and views. They are the same games every time."""
+
     games: list[list[Decision]] = field(default_factory=list)
     views: list[tuple[int, dict[str, Any]]] = field(default_factory=list)
     """Each with the seat that saw it."""
@@ -75,16 +82,7 @@ def _any_answer(decision: Decision, chance: Chance) -> Any:
     return chance.pick(decision.options)
 
 
-# What each action means.
-#
-# An option that recurs has an action of its own, which means that option wherever it stands in the list. Any other
-# goes into a *slot*: an action that means "the first such option", "the second", and so on. Each range of a
-# continuous decision has an *axis*. Axes make the space a box, in which the other actions are entries too.
-
-
-_MAX_OWN_ACTIONS = 1000
-_MAX_NOVELTY = 0.1
-_OFTEN = 3
+# Actions
 
 
 @dataclass
@@ -108,18 +106,25 @@ class _Offers:
             self.games[key].add(game)
 
     def recur(self) -> bool:
-        """The share of offers that were one of a kind estimates how often the next will be new (Good and Turing)."""
+        """Return whether new options are rare, by the Good-Turing estimate: the share of offers seen only once."""
         once = sum(times == 1 for times in self.times.values())
         return len(self.times) <= _MAX_OWN_ACTIONS and once <= _MAX_NOVELTY * self.times.total()
 
     def are_closed(self, games: int) -> bool:
-        """Whether even the rarest option was common enough to suggest that there are no more."""
+        """Return whether even the rarest option was common enough to suggest that there are no more."""
         return self.recur() and all(
             times >= _OFTEN and len(self.games[key]) >= min(games, _OFTEN) for key, times in self.times.items()
         )
 
 
 class Actions:
+    """What each action means.
+
+    An option that recurs has an action of its own, which means that option wherever it stands in the list. Any other
+    goes into a *slot*: an action that means "the first such option", "the second", and so on. Each range of a
+    continuous decision has an *axis*. Axes make the space a box, in which the other actions are entries too.
+    """
+
     def __init__(self, games: list[list[Decision]], max_options: int | None) -> None:
         offers: defaultdict[str, _Offers] = defaultdict(_Offers)
         for game, decisions in enumerate(games):
@@ -151,7 +156,7 @@ class Actions:
         return spaces.Box(-1, 1, (size,), np.float32) if self.are_continuous else spaces.Discrete(size)
 
     def offered(self, decision: Decision | None) -> dict[int, Any]:
-        """What each action in use stands for: an option, or the name of a range."""
+        """Return what each action in use stands for: an option, or the name of a range."""
         if decision is None:
             return {}
         if decision.ranges:
@@ -172,7 +177,7 @@ class Actions:
         return mask
 
     def allows(self, decision: Decision, action: Any) -> bool:
-        """False if `action` is masked out. It is an error if it is no action at all."""
+        """Return False if `action` is masked out. Raise an error if it is no action at all."""
         size, given = len(self.names), np.asarray(action)
         if self.are_continuous:
             if given.shape != (size,) or given.dtype.kind not in "iuf" or np.isnan(given).any():
@@ -183,7 +188,7 @@ class Actions:
         return int(given) in self.offered(decision)
 
     def choice(self, decision: Decision, action: Any) -> Any:
-        """The answer that an allowed action stands for."""
+        """Return the answer that an allowed action stands for."""
         offered = self.offered(decision)
         if decision.ranges:
             return {axis: _stretched(float(action[at]), *decision.ranges[axis]) for at, axis in offered.items()}
@@ -203,12 +208,7 @@ def _stretched(entry: float, low: float, high: float) -> float:
     return min(low + share * (high - low), high)
 
 
-# A seat's view as an array. Nothing but the view goes in, so nothing that is hidden from the seat can.
-
-
-DEFAULT_HISTORY = 8
-
-View = dict[str, Any]
+# Observations
 
 
 def decision_in(view: View) -> Decision | None:
@@ -216,6 +216,8 @@ def decision_in(view: View) -> Decision | None:
 
 
 class Observations:
+    """Turns a seat's view into an array. Nothing but the view goes in, so nothing that is hidden from the seat can."""
+
     def __init__(self, views: list[tuple[int, View]], actions: Actions, history: int) -> None:
         self._actions = actions
         self._position = Fields([_position(seat, view) for seat, view in views])
@@ -250,7 +252,7 @@ class Observations:
 
 
 def _position(seat: int, view: View) -> dict[str, Any]:
-    """A view without its history and pictures. Players count from `seat`, so that one policy can play any."""
+    """Return a view without history and pictures. Players count from `seat`, so that one policy can play any."""
     players = [{key: value for key, value in held.items() if key not in ("seat", "name")} for held in view["players"]]
     decision = view["decision"] or {}
     return {
@@ -268,7 +270,7 @@ def _position(seat: int, view: View) -> dict[str, Any]:
 
 
 def _events(seat: int, view: View, count: int) -> list[dict[str, Any]]:
-    """The last moves and announcements, the latest first."""
+    """Return the last moves and announcements, the latest first."""
     return [
         {"by": (entry["seat"] - seat) % len(view["players"]), "chose": {entry["decision"]: entry.get("choice", "?")}}
         if "decision" in entry

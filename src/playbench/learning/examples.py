@@ -13,20 +13,24 @@ from playbench.sheets.records import read_table
 from playbench.sheets.workbook import read_source
 from playbench.sheets.writing import write_csv
 
-# What a tree learns from.
-
-
 ACTION = "action"
 """The heading of a recording's last column."""
 
+_TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
+_DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
+
 
 class Example(NamedTuple):
+    """A move, with the answers to the game's questions when it was made."""
+
     answers: tuple[bool, ...]
     actions: tuple[str, ...]
     """Each action that gives the move that was made, goals first. A tree is right if it names any of them."""
 
 
 class Examples(NamedTuple):
+    """All that a tree learns from."""
+
     questions: list[str]
     groups: list[list[Example]]
     """The examples of each game or file. Those of one group resemble each other, so are held out together."""
@@ -39,15 +43,11 @@ class Examples(NamedTuple):
         return [example for group in self.groups for example in group]
 
 
-# Examples from recordings, as people save them.
-
-
-_TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
-_DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
+# Reading recordings
 
 
 class Recording:
-    """One sheet: a column for each question, and one for the action."""
+    """A sheet of recorded moves: a column for each question, and one for the action."""
 
     def __init__(self, sheet: Sheet, words: Vocabulary) -> None:
         table = read_table(sheet, None, "row", None)
@@ -79,7 +79,7 @@ class Recording:
 
 
 def read_examples(paths: Iterable[str], factory: GameFactory, any_action: bool = False) -> Examples:
-    """`paths` are files or folders. Unless `any_action`, an action that the game does not seem to have is refused."""
+    """Read recordings from files or folders. Unless `any_action`, refuse an action that the game seems to lack."""
     words = Vocabulary(factory.game_class)
     distinct = {Path(path).resolve(): path for path in paths}.values()
     recordings = [Recording(sheet, words) for path in distinct for sheet in read_source(path).sheets if sheet.rows]
@@ -103,7 +103,7 @@ def read_examples(paths: Iterable[str], factory: GameFactory, any_action: bool =
 
 
 def _examples(recording: Recording, words: Vocabulary, spellings: dict[str, tuple[str, Cell]]) -> list[Example]:
-    """`spellings` gathers each action as it was first written, and where."""
+    """Return a recording's examples. `spellings` gathers each action as it was first written, and where."""
     examples = []
     for line in recording.lines:
         answers = tuple(_truth(line[recording.columns[name]], name) for name in recording.questions)
@@ -126,11 +126,11 @@ def _truth(cell: Cell, question: str) -> bool:
     return truth
 
 
-# Writing down a person's moves, for a tree to learn from.
+# Writing a recording
 
 
 class Recorder:
-    """Adds to a CSV file, which is saved whole after every move, so that leaving at any moment loses nothing."""
+    """Adds a person's moves to a CSV file. It is saved whole after every move, so that leaving loses nothing."""
 
     def __init__(self, path: str, words: Vocabulary) -> None:
         self.path = Path(path)
@@ -152,7 +152,7 @@ class Recorder:
         self.added += 1
 
     def _so_far(self) -> tuple[list[Sequence[object]], dict[str, int]]:
-        """The file's rows, and the column of each heading."""
+        """Return the file's rows, and the column of each heading."""
         if not self.path.is_file() or not self.path.stat().st_size:
             return [self._headings], {heading: at for at, heading in enumerate(self._headings)}
         contents = read_source(str(self.path))

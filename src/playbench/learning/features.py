@@ -15,6 +15,8 @@ _WIDEST_ORDER = 128
 
 
 class FeatureLayout(Protocol):
+    """How some kind of value becomes a fixed number of features."""
+
     names: list[str]
     """What to add to the value's own name, for each of its features."""
 
@@ -23,7 +25,7 @@ class FeatureLayout(Protocol):
 
 
 def layout_of(samples: list[Any]) -> FeatureLayout:
-    """A layout with a part for each kind of value among the samples."""
+    """Return a layout with a part for each kind of value among the samples."""
     numbers = [sample for sample in samples if isinstance(sample, int | float)]
     words = [sample for sample in samples if isinstance(sample, str)]
     lists = [sample for sample in samples if isinstance(sample, list | tuple)]
@@ -58,7 +60,7 @@ def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
 
 
 def _row_of(lists: list[Any]) -> "Row":
-    """All positions share one layout, so what was met in one cell of a grid is known in every cell."""
+    """Return a layout that all positions share, so that what was met in one cell of a grid is known in every cell."""
     return Row(layout_of([item for sample in lists for item in sample]), max(map(len, lists)))
 
 
@@ -97,7 +99,7 @@ class Number:
 
 
 class Word:
-    """A feature for each of the commonest values, and one for all others."""
+    """A one-hot encoding: a feature for each of the commonest values, and one for all others."""
 
     def __init__(self, samples: list[Any]) -> None:
         times = Counter(samples)

@@ -26,15 +26,20 @@ from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 
-# From examples to a tree.
-
-
 Tally = Counter[Example]
 Precedence = dict[str, tuple[bool, int]]
 
+FOLDS = 5
+
+TRAINED_TREE = OutputKind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
+"""A tree that a person wrote has no purities."""
+
+MAX_EXAMPLES = 1_000_000
+_TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
+
 
 def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
-    """scikit-learn chooses the questions. Each leaf then takes the action that is most often right there."""
+    """Fit a decision tree. scikit-learn chooses the questions; each leaf takes the action most often right there."""
     from sklearn.tree import DecisionTreeClassifier
 
     tally = Counter(examples)
@@ -53,7 +58,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
         return Branch(questions[grown.feature[at]], node(grown.children_right[at]), node(grown.children_left[at]))
 
     def pruned(tree: Node, here: Tally) -> Node:
-        """A question goes if a single action, or either of its branches alone, is right as often."""
+        """Remove a question if a single action, or either of its branches alone, is right as often."""
         leaf = _leaf(here, overall)
         if isinstance(tree, Leaf) or leaf.purity == 1:
             return leaf
@@ -80,20 +85,20 @@ def predict(node: Node, example: Example, questions: list[str]) -> str:
 
 
 def commonest(examples: Iterable[Example]) -> tuple[str, float]:
-    """The action that is most often right, and how often: the accuracy for a tree to beat."""
+    """Return the action that is most often right, and how often: the accuracy for a tree to beat."""
     tally = Counter(examples)
     [(action, right)] = _coverage(tally).most_common(1)
     return action, right / tally.total()
 
 
 def likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
-    """The one action that `fit` would put each example down to."""
+    """Return the one action that `fit` would put each example down to."""
     tally = Counter(examples)
     return _labels(tally, _precedence(tally))
 
 
 def _coverage(tally: Tally) -> Counter[str]:
-    """In how many examples each action is right."""
+    """Return in how many examples each action is right."""
     right: Counter[str] = Counter()
     for example, times in tally.items():
         for action in example.actions:
@@ -108,7 +113,7 @@ def _precedence(tally: Tally) -> Precedence:
 
 
 def _labels(tally: Tally, overall: Precedence) -> dict[Example, str]:
-    """One action for each example: that which explains most moves after the same answers, then by precedence.
+    """Return one action for each example: that which explains most moves after the same answers, then by precedence.
 
     So "left" and "up" become one goal, if it gave both, and a goal that gave a move by coincidence is passed over.
     """
@@ -128,13 +133,12 @@ def _leaf(here: Tally, overall: Precedence) -> Leaf:
     return Leaf(action, right[action] / here.total(), here.total())
 
 
-# How often a tree is right about examples that it was not fitted to.
-
-
-FOLDS = 5
+# Cross-validation
 
 
 class HeldOut(NamedTuple):
+    """How often a tree is right about examples that it was not fitted to."""
+
     accuracy: float
     unit: str
     """What was held out whole: "game", "file" or "row"."""
@@ -142,7 +146,7 @@ class HeldOut(NamedTuple):
 
 
 def held_out(examples: Examples, depth: int, seed: int) -> HeldOut | None:
-    """Each part of the examples is held out in turn, and predicted by a tree fitted to the rest."""
+    """Return the accuracy by k-fold cross-validation, with whole groups held out; None for too few examples."""
     groups, unit = _distinct(examples.groups), examples.unit
     if len(groups) < 2:
         groups, unit = [[example] for example in examples.groups[0]], "row"
@@ -160,22 +164,20 @@ def held_out(examples: Examples, depth: int, seed: int) -> HeldOut | None:
 
 
 def _distinct(groups: list[list[Example]]) -> list[list[Example]]:
-    """Groups that are just alike, as games without luck are, become one: a copy is no test of its original."""
+    """Merge groups that are just alike, as games without luck are: a copy is no test of its original."""
     merged: defaultdict[tuple[Example, ...], list[Example]] = defaultdict(list)
     for group in groups:
         merged[tuple(group)] += group
     return list(merged.values())
 
 
-# A trained tree, and what can be said of it.
-
-
-TRAINED_TREE = OutputKind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
-"""A tree that a person wrote has no purities."""
+# Training
 
 
 @dataclass(frozen=True)
 class Model:
+    """A trained tree, with its examples and its accuracy."""
+
     root: trees.Node
     saved: TreeFile
     examples: Examples
@@ -186,7 +188,7 @@ class Model:
         write_file(path, json.dumps(self.saved.to_json(), indent=2) + "\n", make_folders=make_folders)
 
     def to_json(self) -> dict[str, Any]:
-        """It is a report, but holds the saved file's keys too."""
+        """Return the report on the training, which holds the saved file's keys too."""
         score, (action, baseline) = self.held_out, commonest(self.examples.rows)
         return self.saved.to_json() | {
             "rows": len(self.examples.rows),
@@ -217,7 +219,7 @@ class Model:
 
 
 def vocabulary_of(job: Job) -> Vocabulary:
-    """The game's questions and goals, if it has enough of them to record or train."""
+    """Return the game's questions and goals, if it has enough of them to record or train."""
     words, name = Vocabulary(job.source.game_class), job.source.game_class.__name__
     if not words.questions:
         raise InputError(
@@ -235,7 +237,7 @@ def require_depth(depth: int) -> None:
 
 
 def train(job: Job, examples: Examples, depth: int) -> Model:
-    """The tree is fitted to all the examples. Its accuracy is that of trees fitted in the same way to most of them."""
+    """Fit a tree to all the examples. Its accuracy is that of trees fitted in the same way to most of them."""
     words = vocabulary_of(job)
     root = fit(examples.rows, examples.questions, depth)
     actions = {node.action for node in trees.walk(root) if isinstance(node, trees.Leaf)}
@@ -243,15 +245,11 @@ def train(job: Job, examples: Examples, depth: int) -> Model:
     return Model(root, saved, examples, held_out(examples, depth, job.seed))
 
 
-# Examples from watching a bot play, or a game that has been played.
-
-
-MAX_EXAMPLES = 1_000_000
-_TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
+# Examples from play
 
 
 def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
-    """Every seat's decisions in the first `games` games of each job, but for those with one option."""
+    """Return every seat's decisions in the first `games` games of each job, but for those with one option."""
     groups: list[list[Example]] = []
     total, notices = 0, []
     with Worker(jobs[0], timeout) as worker:
@@ -297,7 +295,7 @@ def _watch(loaded: LoadedJob, index: int) -> list[Example] | Failure:
 
 
 def recording_of(factory: GameFactory, seed: int, moves: list[tuple[int, Any]], seat: int) -> list[list[str]]:
-    """The rows that `play --record` would have written for a seat, given the seat and the pick of each move made.
+    """Return the rows that `play --record` would have written for a seat, given each move's seat and pick.
 
     A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
     """
@@ -319,7 +317,7 @@ class ExampleCollector(Listener):
             self.note(question, pick, question.suggestion_for(referee_of(game).bots[question.player.seat], pick))
 
     def recording(self) -> list[list[str]]:
-        """The examples so far, as the rows of a file that `train` reads."""
+        """Return the examples so far, as the rows of a file that `train` reads."""
         actions = likeliest_actions(self.examples)
         rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in self.examples]
         return [[*self._words.questions, ACTION], *rows]
@@ -330,7 +328,7 @@ class ExampleCollector(Listener):
             self.examples.append(Example(self._words.answers(game_of(me), me), actions))
 
     def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
-        """A tree's own leaf; else the likeliest goals that give the move, and the option itself."""
+        """Return a move's actions: a tree's own leaf, or else the likeliest goals that give it, and the option."""
         labels = [question.decision.labels[pick]] if question.options else []
         if leaf := action_behind(suggestion):
             if goal := self._words.goal_called(leaf):

@@ -1,4 +1,4 @@
-"""A game that went wrong, traced to the designer's own file and line."""
+"""`Failure`: a game that went wrong, traced to the designer's own file and line, with a hint for common slips."""
 
 import linecache
 import re
@@ -30,9 +30,6 @@ from playbench.loader.importing import is_library
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
 
-# The defaults that the commands and their Python functions share.
-
-
 GAMES = 10_000
 MAX_GAMES_FOR_PRECISION = 100_000_000
 GAMES_CHECKED = 200
@@ -41,10 +38,6 @@ TIMEOUT = 10.0
 MINUTES = 1.0
 TOLERANCE = 0.02
 FACTIONS = "faction"
-
-
-# What Python's own errors mean when they come from a common slip in a game.
-
 
 _BY_MISSING_ATTRIBUTE = {
     ("Hand", "remove"): "Take a card out with hand.play(card), or hand.discard(card).",
@@ -59,46 +52,6 @@ _ARRAY_FOR_NUMBER = re.compile("arrays can be converted to Python scalars|truth 
 _MAX_CARDS = 500
 _NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
-
-def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
-    """`nearby` are the values of the variables in the `line` that raised it. Empty if there is nothing to add."""
-    if isinstance(error, AttributeError) and error.name:
-        owner = type(error.obj).__name__
-        keys = [(owner, error.name), ("", error.name), (owner, "")]
-        return next((_BY_MISSING_ATTRIBUTE[key] for key in keys if key in _BY_MISSING_ATTRIBUTE), "")
-    if isinstance(error, TypeError | ValueError) and _ARRAY_FOR_NUMBER.search(str(error)):
-        return "An array came where one number was due. If this is a PhaseSpace's score, give it batches=False."
-    if isinstance(error, RulesError) and "has no options" in str(error):
-        parts = (part for game in nearby if isinstance(game, Game) for part in parts_of(game))
-        return "Note that a deck has run out." * any(isinstance(part, Deck) and not part for part in parts)
-    if isinstance(error, TypeError) and "str" in str(error):
-        return _text_for_number(nearby, set(re.findall(r"\w+", line.casefold())))
-    return ""
-
-
-def _text_for_number(nearby: Iterable[object], words: set[str]) -> str:
-    """The likeliest cell: first of those whose column the line names, and then one that is not blank."""
-    held = [item for value in nearby for item in (value, *attributes(value).values())]
-    held += [card for pile in held if isinstance(pile, list | tuple | Hand) for card in islice(pile, _MAX_CARDS)]
-    suspects = [
-        (card, name, value)
-        for card in held
-        if isinstance(card, Record)
-        for name, value in vars(card).items()
-        if name != "name" and isinstance(value, str) and (not value or _NEARLY_A_NUMBER.fullmatch(value))
-    ]
-    if not suspects:
-        return ""
-    card, name, value = min(suspects, key=lambda one: (one[1] not in words, not one[2]))
-    source = f" in {card._source}" if card._source else ""
-    if not value:
-        return f"Note that {card} has a blank {name}{source}, and a blank cell is text."
-    return f"Note that the {name} of {card}{source} is {value!r}, which is text and not a number."
-
-
-# A game that went wrong, traced to the designer's own file and line.
-
-
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 _DEEPEST_TRACEBACK = 8
@@ -110,7 +63,7 @@ class Hung(BaseException):
 
 @dataclass(frozen=True)
 class Failure:
-    """One way in which games failed."""
+    """A group of games that failed in the same way."""
 
     kind: str
     """One of "crash", "illegal choice", "endless", "hung", "killed", "unsolvable" and "search limit"."""
@@ -137,6 +90,7 @@ class Failure:
 
 
 def failure_of(error: BaseException, index: int = 0) -> Failure:
+    """Return the `Failure` that an error in game `index` amounts to."""
     walked = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__) if is_designers(frame)]
     calls = [(frame.f_code, line) for frame, line in walked]
     if culprit := getattr(getattr(error, "_culprit", None), "__code__", None):
@@ -155,43 +109,14 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
     return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
 
 
-def designers_frames(frame: FrameType | None, outermost: CodeType | None = None) -> list[FrameType]:
-    """Return the calls in the designer's code that are under way inside `outermost`, the innermost first."""
-    callers = takewhile(lambda caller: caller.f_code is not outermost, (one for one, _ in traceback.walk_stack(frame)))
-    return list(filter(is_designers, callers))
+def failure_heading(failure: Failure) -> str:
+    where = f" at {failure.place}" if failure.place else ""
+    return f"{pluralize(failure.games, 'game')} failed ({failure.kind}){where}"
 
 
-def designers_line(frame: FrameType | None) -> tuple[str, int] | None:
-    """Return the file and line of the innermost call in the designer's code that is under way."""
-    while frame and not is_designers(frame):
-        frame = frame.f_back
-    return (frame.f_code.co_filename, frame.f_lineno) if frame else None
-
-
-def spoken_place(file: str | Path, line: int | None) -> str:
-    """A frame that is caught while it runs may be between lines."""
-    path = Path(file)
-    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    return f"{shown}, line {line}" if line else str(shown)
-
-
-def is_designers(frame: FrameType) -> bool:
-    """Whether code belongs to a game, rather than to Playbench, Python or a library."""
-    if (verdict := _judge_by_path(frame.f_code.co_filename)) is not None:
-        return verdict
-    held = frame.f_globals.values()
-    return any(isinstance(value, type) and issubclass(value, Game) for value in held)
-
-
-@cache
-def _judge_by_path(file: str) -> bool | None:
-    """None for an installed package, which may be a library or a game."""
-    if file.startswith(("<frozen", "<string>", "playbench/")):
-        return False
-    path = Path(file).resolve()
-    if path.is_relative_to(_PACKAGE):
-        return path.is_relative_to(_PACKAGE / "games")
-    return None if is_library(path) else not path.is_relative_to(_STANDARD_LIBRARY)
+def failure_details(failure: Failure) -> str:
+    replay = f"See the first of them: {failure.replay}" if failure.replay else f"The first was game {failure.index}."
+    return "\n".join(filter(None, [failure.traceback, failure.message, replay]))
 
 
 def _kind(error: BaseException) -> str:
@@ -212,11 +137,88 @@ def _message(error: BaseException) -> str:
     return [*traceback.TracebackException.from_exception(error).format_exception_only()][-1].strip().rstrip(".") + "."
 
 
-def failure_heading(failure: Failure) -> str:
-    where = f" at {failure.place}" if failure.place else ""
-    return f"{pluralize(failure.games, 'game')} failed ({failure.kind}){where}"
+# The designer's code
 
 
-def failure_details(failure: Failure) -> str:
-    replay = f"See the first of them: {failure.replay}" if failure.replay else f"The first was game {failure.index}."
-    return "\n".join(filter(None, [failure.traceback, failure.message, replay]))
+def designers_frames(frame: FrameType | None, outermost: CodeType | None = None) -> list[FrameType]:
+    """Return the calls in the designer's code that are under way inside `outermost`, the innermost first."""
+    callers = takewhile(lambda caller: caller.f_code is not outermost, (one for one, _ in traceback.walk_stack(frame)))
+    return list(filter(is_designers, callers))
+
+
+def designers_line(frame: FrameType | None) -> tuple[str, int] | None:
+    """Return the file and line of the innermost call in the designer's code that is under way."""
+    while frame and not is_designers(frame):
+        frame = frame.f_back
+    return (frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
+def spoken_place(file: str | Path, line: int | None) -> str:
+    """Return "file, line N" for a message. `line` is None for a running frame that is between lines."""
+    path = Path(file)
+    shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return f"{shown}, line {line}" if line else str(shown)
+
+
+def is_designers(frame: FrameType) -> bool:
+    """Return whether a frame's code belongs to a game, rather than to Playbench, Python or a library."""
+    if (verdict := _judge_by_path(frame.f_code.co_filename)) is not None:
+        return verdict
+    held = frame.f_globals.values()
+    return any(isinstance(value, type) and issubclass(value, Game) for value in held)
+
+
+@cache
+def _judge_by_path(file: str) -> bool | None:
+    """Return whether a file is the designer's, or None in an installed package, which may be a library or a game."""
+    if file.startswith(("<frozen", "<string>", "playbench/")):
+        return False
+    path = Path(file).resolve()
+    if path.is_relative_to(_PACKAGE):
+        return path.is_relative_to(_PACKAGE / "games")
+    return None if is_library(path) else not path.is_relative_to(_STANDARD_LIBRARY)
+
+
+# Hints for common slips
+
+
+def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
+    """Return what one of Python's errors probably means in a game, or "".
+
+    `nearby` are the values of the variables in the `line` that raised it.
+    """
+    if isinstance(error, AttributeError) and error.name:
+        owner = type(error.obj).__name__
+        keys = [(owner, error.name), ("", error.name), (owner, "")]
+        return next((_BY_MISSING_ATTRIBUTE[key] for key in keys if key in _BY_MISSING_ATTRIBUTE), "")
+    if isinstance(error, TypeError | ValueError) and _ARRAY_FOR_NUMBER.search(str(error)):
+        return "An array came where one number was due. If this is a PhaseSpace's score, give it batches=False."
+    if isinstance(error, RulesError) and "has no options" in str(error):
+        parts = (part for game in nearby if isinstance(game, Game) for part in parts_of(game))
+        return "Note that a deck has run out." * any(isinstance(part, Deck) and not part for part in parts)
+    if isinstance(error, TypeError) and "str" in str(error):
+        return _text_for_number(nearby, set(re.findall(r"\w+", line.casefold())))
+    return ""
+
+
+def _text_for_number(nearby: Iterable[object], words: set[str]) -> str:
+    """Name the cell that was likeliest to be text in place of a number.
+
+    Cells whose column is among the line's `words` come first, and then those that are not blank.
+    """
+    held = [item for value in nearby for item in (value, *attributes(value).values())]
+    held += [card for pile in held if isinstance(pile, list | tuple | Hand) for card in islice(pile, _MAX_CARDS)]
+    suspects = [
+        (card, name, value)
+        for card in held
+        if isinstance(card, Record)
+        for name, value in vars(card).items()
+        if name != "name" and isinstance(value, str) and (not value or _NEARLY_A_NUMBER.fullmatch(value))
+    ]
+    if not suspects:
+        return ""
+    card, name, value = min(suspects, key=lambda one: (one[1] not in words, not one[2]))
+    source = f" in {card._source}" if card._source else ""
+    if not value:
+        return f"Note that {card} has a blank {name}{source}, and a blank cell is text."
+    return f"Note that the {name} of {card}{source} is {value!r}, which is text and not a number."

@@ -15,11 +15,84 @@ from typing import NoReturn
 
 from playbench.core.errors import RulesError
 
-# A time limit on the designer's code that runs outside any game: loading a file, and `prepare`.
-
-
 _REPEAT_SECONDS = 0.5
 """Code that swallows the interruption with a bare `except` gets it again."""
+
+_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
+_LONGEST_LOAD_SECONDS = 60
+_TOO_SLOW = f"The file was still loading after {_LONGEST_LOAD_SECONDS} s. Do slow work in prepare(), not at the top."
+
+_imported: set[str] = set()
+_searched: list[str] = []
+
+
+def import_file(file: Path, name: str) -> ModuleType:
+    """Run `file` as the module `name`."""
+    _search(str(file.parent))
+    before = set(sys.modules)
+    # Cached bytecode goes by size and whole seconds, so it would hide a quick edit of one digit.
+    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec is not None
+        assert spec.loader is not None
+        sys.modules[name] = module = importlib.util.module_from_spec(spec)
+        with time_limit(_LONGEST_LOAD_SECONDS, _TOO_SLOW):
+            spec.loader.exec_module(module)
+        return module
+    finally:
+        sys.dont_write_bytecode = wrote_bytecode
+        _imported.add(name)
+        _imported.update(other for other in set(sys.modules) - before if lies_beside(sys.modules[other], file))
+
+
+def forget_files() -> None:
+    """Forget what `import_file` has imported, so that edits take effect and names are free again."""
+    while _imported:
+        sys.modules.pop(_imported.pop(), None)
+    while _searched:
+        if (folder := _searched.pop()) in sys.path:
+            sys.path.remove(folder)
+
+
+def module_name(file: Path) -> str:
+    """Return the name to import `file` under: its own, unless that is no identifier or belongs to another module."""
+    if file.stem.isidentifier() and file.stem.isascii() and file.stem != "__main__":
+        rival = importlib.util.find_spec(file.stem)
+        if rival is None or (rival.origin is not None and Path(rival.origin).resolve() == file):
+            return file.stem
+    return "rules_" + re.sub(r"\W", "_", file.stem, flags=re.ASCII)
+
+
+def is_library(file: str | Path) -> bool:
+    return any(part in _LIBRARY_FOLDERS for part in Path(file).parts)
+
+
+def is_importable(module: str) -> bool:
+    """Return whether another process could import a module by name. One that pytest has loaded may fail this."""
+    top = module.partition(".")[0]
+    return module != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
+
+
+def lies_beside(module: ModuleType, file: Path) -> bool:
+    """Return whether `module` is one of the designer's own, found in the folder of `file`."""
+    home = file.parent / module.__name__.partition(".")[0]
+    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+    paths = [Path(place).resolve() for place in places if isinstance(place, str)]
+    is_ours = module.__name__.partition(".")[0] == "playbench"
+    return not is_ours and any(path == home.with_suffix(".py") or path.is_relative_to(home) for path in paths)
+
+
+def _search(folder: str) -> None:
+    """Look in `folder` before installed packages but after the standard library, which `token.py` must not hide."""
+    if folder not in sys.path:
+        first_library = next((at for at, entry in enumerate(sys.path) if is_library(entry)), len(sys.path))
+        sys.path.insert(first_library, folder)
+        _searched.append(folder)
+    importlib.invalidate_caches()
+
+
+# The time limit
 
 
 class _Overdue(BaseException):
@@ -69,80 +142,3 @@ def _by_thread(seconds: float) -> Iterator[None]:
         yield
     finally:
         is_done.set()
-
-
-# Importing a designer's file, and the files beside it, afresh.
-
-
-_LIBRARY_FOLDERS = ("site-packages", "dist-packages")
-_LONGEST_LOAD_SECONDS = 60
-_TOO_SLOW = f"The file was still loading after {_LONGEST_LOAD_SECONDS} s. Do slow work in prepare(), not at the top."
-
-_imported: set[str] = set()
-_searched: list[str] = []
-
-
-def is_library(file: str | Path) -> bool:
-    return any(part in _LIBRARY_FOLDERS for part in Path(file).parts)
-
-
-def is_importable(module: str) -> bool:
-    """Whether another process could import a module by its name. One that pytest has loaded, for one, may not be."""
-    top = module.partition(".")[0]
-    return module != "__main__" and any(finder.find_spec(top, None) for finder in sys.meta_path)
-
-
-def module_name(file: Path) -> str:
-    """The name to import `file` under: its own, unless that is not a name or belongs to another module."""
-    if file.stem.isidentifier() and file.stem.isascii() and file.stem != "__main__":
-        rival = importlib.util.find_spec(file.stem)
-        if rival is None or (rival.origin is not None and Path(rival.origin).resolve() == file):
-            return file.stem
-    return "rules_" + re.sub(r"\W", "_", file.stem, flags=re.ASCII)
-
-
-def import_file(file: Path, name: str) -> ModuleType:
-    """Run `file` as the module `name`."""
-    _search(str(file.parent))
-    before = set(sys.modules)
-    # Cached bytecode goes by size and whole seconds, so it would hide a quick edit of one digit.
-    wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        spec = importlib.util.spec_from_file_location(name, file)
-        assert spec is not None
-        assert spec.loader is not None
-        sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        with time_limit(_LONGEST_LOAD_SECONDS, _TOO_SLOW):
-            spec.loader.exec_module(module)
-        return module
-    finally:
-        sys.dont_write_bytecode = wrote_bytecode
-        _imported.add(name)
-        _imported.update(other for other in set(sys.modules) - before if lies_beside(sys.modules[other], file))
-
-
-def lies_beside(module: ModuleType, file: Path) -> bool:
-    """Whether `module` is one of the designer's own, found in the folder of `file`."""
-    home = file.parent / module.__name__.partition(".")[0]
-    places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
-    paths = [Path(place).resolve() for place in places if isinstance(place, str)]
-    is_ours = module.__name__.partition(".")[0] == "playbench"
-    return not is_ours and any(path == home.with_suffix(".py") or path.is_relative_to(home) for path in paths)
-
-
-def _search(folder: str) -> None:
-    """Look in `folder` before installed packages but after the standard library, which `token.py` must not hide."""
-    if folder not in sys.path:
-        first_library = next((at for at, entry in enumerate(sys.path) if is_library(entry)), len(sys.path))
-        sys.path.insert(first_library, folder)
-        _searched.append(folder)
-    importlib.invalidate_caches()
-
-
-def forget_files() -> None:
-    """Forget what `import_file` has imported, so that edits take effect and names are free again."""
-    while _imported:
-        sys.modules.pop(_imported.pop(), None)
-    while _searched:
-        if (folder := _searched.pop()) in sys.path:
-            sys.path.remove(folder)

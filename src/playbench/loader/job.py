@@ -32,13 +32,21 @@ from playbench.sheets.settings import read_settings
 from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
 from playbench.sheets.workbook import Workbook, replace_data, setting_cells
 
-# What a job says about steering its bots, and how a command line spells it.
-
-
 _SPELLING = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
+
+SHEET = "Parameters"
+
+Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
+Data = str | os.PathLike[str] | None
+
+_LARGEST_NUMBER = 2**63 - 1
+
+_LIGHT_SEEKER = "phase-space:samples=100"
 
 
 class Steer(NamedTuple):
+    """An option that one bot is forced to take, or banned from taking."""
+
     entrant: int
     """Which of the job's bots is steered. It moves with the bot if they rotate."""
     decision: str
@@ -48,6 +56,7 @@ class Steer(NamedTuple):
 
     @classmethod
     def read(cls, text: str, is_forced: bool, players: int) -> "Steer":
+        """Parse the argument of `--force` or `--ban`."""
         if not (found := _SPELLING.fullmatch(text)) or int(found[1]) >= players:
             raise InputError(
                 f"--force and --ban take BOT:DECISION=OPTION, such as 0:risk=hold, not {text!r}. "
@@ -56,10 +65,193 @@ class Steer(NamedTuple):
         return cls(int(found[1]), found[2], found[3], is_forced)
 
     def words(self) -> tuple[str, str]:
+        """Return the option and the argument that give this on a command line."""
         return "--force" if self.is_forced else "--ban", f"{self.entrant}:{self.decision}={self.option}"
 
 
+@dataclass(frozen=True)
+class Job:
+    """Everything that decides how a run's games go, checked and ready to send to a worker."""
+
+    source: Source
+    book: Workbook
+    parameters: dict[str, Any]
+    bots: list[BotSpec]
+    """One for each player, as seated in game 0."""
+    seed: int
+    rotate: bool
+    changes: dict[str, Any]
+    """What `--set` gave."""
+    data: str
+    """What `--data` gave."""
+    steers: tuple[Steer, ...] = ()
+    version: str = ""
+    """The version's name, where two versions of a game are compared."""
+
+    @property
+    def players(self) -> int:
+        return len(self.bots)
+
+    @property
+    def data_sources(self) -> list[str]:
+        """The files, folders or links that the workbook came from."""
+        return [source for source in (self.source.workbook, self.data) if source]
+
+    @property
+    def looks_ahead(self) -> bool:
+        return any(plan.make().looks_ahead for plan in self.bots)
+
+    @property
+    def uses_library(self) -> bool:
+        """Whether the rules import code that stays in Python: any but their own, Python's and our interface."""
+        modules = self.source.modules
+        own = {name.partition(".")[0] for name in modules} | {"playbench", *sys.stdlib_module_names}
+        names = [name for file in modules.values() for name in imports_of(ast.parse(file.read_bytes()), None)]
+        return any(name.partition(".")[0] not in own or name.startswith("playbench.hidden_rules") for name in names)
+
+    @property
+    def files(self) -> list[tuple[Path, str]]:
+        """The designer's files that a worker must import by path, each with its module's name."""
+        source = self.source
+        rules = [(source.file, source.module)] if source.file and source.by_path else []
+        return list(dict.fromkeys(rules + [plan.file for plan in self.bots if plan.file]))
+
+    @property
+    def modules(self) -> dict[str, Path]:
+        """The modules of the rules, and of the bots that were named by their files."""
+        others = [replace(self.source, file=file, module=module, by_path=True) for file, module in self.files]
+        return {name: file for source in [self.source, *others] for name, file in source.modules.items()}
+
+    def seated(self, index: int) -> list[BotSpec]:
+        """Return the bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
+        return [self.bots[entrant] for entrant in self._entrants(index)]
+
+    def lineup(self, index: int) -> list[Bot]:
+        return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
+
+    def lineups(self) -> list[list[Bot]]:
+        """Return new bots for each rotation. Those of game `index` are `lineups[index % len(lineups)]`."""
+        return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
+
+    def factory(self) -> GameFactory:
+        """Run `prepare`, and return the game ready to play."""
+        return prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
+
+    def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
+        return MatchState(factory, seed, index, lambda bot: self.plan(bot).make())
+
+    def plan(self, bot: str | Callable[..., Any]) -> BotSpec:
+        return plan_any_bot(self.source, bot)
+
+    def with_bots(self, bots: list[BotSpec]) -> "Job":
+        return replace(self, bots=bots)
+
+    def with_changes(self, changes: Mapping[str, Any]) -> "Job":
+        """Return the job as if `--set` had given these too."""
+        changes = self.changes | dict(changes)
+        return replace(self, changes=changes, parameters=resolve_parameters(self.source.game_class, self.book, changes))
+
+    def named_files(self) -> list[Path]:
+        """Return the files that a parameter or a bot's argument names, such as a level or a tree."""
+        words = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
+        words += [value for value in self.parameters.values() if isinstance(value, str)]
+        return [Path(word).resolve() for word in dict.fromkeys(words) if os.path.isfile(word)]  # noqa: PTH113 (any text)
+
+    def replay_command(self, index: int) -> str:
+        """Return the command that shows game `index` of this job; empty if no command can reach the game."""
+        if not self.source.argument:
+            return ""
+        labels = [bot.label for bot in self.bots]
+        words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
+        words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
+        words += [word for steer in self.steers for word in steer.words()]
+        return command_line(words + self.setting() + ["--rotate"] * self.rotate)
+
+    def setting(self) -> list[str]:
+        """Return the command-line options that give the job's parameters and workbook."""
+        words = [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
+        return words + ["--data", self.data] * bool(self.data)
+
+    def fingerprint(self) -> str:
+        """Return twelve hex digits that change when the rules files or the workbook's cells do."""
+        digest = hashlib.sha256()
+        for file in self.source.modules.values():
+            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+        digest.update(self.cells())
+        return digest.hexdigest()[:12]
+
+    def cells(self) -> bytes:
+        """Return the workbook's contents, to be hashed."""
+        return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
+
+    def _entrants(self, index: int) -> list[int]:
+        turn = index if self.rotate else 0
+        return [(seat - turn) % self.players for seat in range(self.players)]
+
+
+def make_job(
+    game: Wanted,
+    *,
+    players: int | None = None,
+    bots: Bots = None,
+    seed: int = 1,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    rotate: bool = False,
+) -> Job:
+    """Load a game and check all that was asked of it. The arguments are those of `run`."""
+    require_whole("seed", seed)
+    source = find_game(game)
+    proofread(source.game_class)
+    book = _workbook(source, data)
+    wanted = listed_bots(bots) or [default_bot(source.game_class)]
+    count = player_count(source, players, len(wanted))
+    return Job(
+        source,
+        book,
+        resolve_parameters(source.game_class, book, params or {}),
+        [plan_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
+        seed,
+        rotate,
+        dict(params or {}),
+        os.fspath(data or ""),
+    )
+
+
+def prepare_factory(
+    game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook
+) -> GameFactory:
+    """Run `prepare` within the game's limit of time."""
+    seconds: Any = game_class.max_prepare_seconds
+    if not (isinstance(seconds, int | float) and seconds > 0):
+        raise InputError(f"{game_class.__name__}.max_prepare_seconds must be a number above 0, not {seconds!r}.")
+    problem = (
+        f"prepare() was still running after {seconds:g} s. If it is just slow, raise max_prepare_seconds in the "
+        "game's class."
+    )
+    with time_limit(seconds, problem):
+        return GameFactory(game_class, players, parameters, book)
+
+
+def _workbook(source: Source, data: Data) -> Workbook:
+    try:
+        own = Workbook.open(source.workbook) if source.workbook else Workbook()
+    except InputError:
+        if not data:
+            raise
+        own = Workbook()
+    return replace_data(own, data) if data else own
+
+
+def _typed(value: object) -> str:
+    return repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
+
+
+# Bots and seats
+
+
 def steered(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
+    """Return the bot, wrapped so that it obeys the steers that are for its `entrant`."""
     forced: dict[str, list[str]] = {}
     banned: dict[str, list[str]] = {}
     for steer in steers:
@@ -68,14 +260,85 @@ def steered(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
     return SteeredBot(bot, forced, banned) if forced or banned else bot
 
 
-# A game's parameters: the default in its class, then its workbook's Parameters sheet, then `--set`.
+def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
+    """Return `bots` as a list. Text is split at the commas outside brackets."""
+    if not isinstance(bots, str):
+        return [bots] if callable(bots) else list(bots or ())
+    names = [""]
+    for letter in bots:
+        if letter == "," and names[-1].count("[") == names[-1].count("]"):
+            names.append("")
+        else:
+            names[-1] += letter
+    return list(names)
 
 
-SHEET = "Parameters"
+def ready_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
+    """Return the game's strategies, but for those that need an argument and those that repeat another."""
+    seen, plans = [], []
+    for name, strategy in strategies(game_class).items():
+        if strategy not in seen:
+            seen.append(strategy)
+            with suppress(InputError):
+                plans.append(spec_for_bot(game_class, name))
+    return plans
+
+
+def leading_strategy(game_class: type[Game[Any]]) -> str:
+    """Return the best bot to try unasked: `default`, else the first non-oracle strategy, phase space or `random`."""
+    if (usual := default_bot(game_class)) == "default":
+        return usual
+    names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
+    names += [_LIGHT_SEEKER] * bool(phase_spaces_of(game_class))
+    return [*names, usual][0]
+
+
+def seat_counts(game_class: type[Game[Any]]) -> list[int]:
+    seats: Any = game_class.seats
+    counts = [seats] if isinstance(seats, int) else seats if isinstance(seats, range | list | tuple) else []
+    if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
+        raise InputError(f"{game_class.__name__}.seats must be like 2 or range(2, 5), not {seats!r}.")
+    return sorted(counts)
+
+
+def spoken_seats(counts: list[int]) -> str:
+    is_span = len(counts) > 1 and counts == list(range(counts[0], counts[-1] + 1))
+    return f"{counts[0]} to {counts[-1]}" if is_span else " or ".join(map(str, counts))
+
+
+def player_count(source: Source, players: int | None, bots: int) -> int:
+    """Return the number of players, inferred if it is not given, and checked against the game and the bots."""
+    allowed = seat_counts(source.game_class)
+    if players is None:
+        players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]
+    if players not in allowed:
+        raise InputError(f"{source.name} is for {spoken_seats(allowed)} players, not {players}.")
+    if bots not in (1, players):
+        raise InputError(f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each.")
+    return players
+
+
+# Checking options
+
+
+def require_whole(name: str, value: object, least: int = 0) -> None:
+    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
+        raise InputError(f"--{name} must be a whole number from {least} to 2**63 - 1, not {value!r}.")
+
+
+def require_timeout(seconds: float) -> None:
+    if not seconds > 0:
+        raise InputError(f"--timeout must be more than 0 seconds, not {seconds:g}.")
+
+
+# Parameters
 
 
 def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """Every parameter's value. Text among the `changes` is read as a sheet's cell would be."""
+    """Return every parameter's value: its default, overridden by the Parameters sheet, and then by `changes`.
+
+    Text among the `changes` is read as a sheet's cell would be.
+    """
     parameters = declarations_of(game_class, Parameter)
     names = {identifier(name): name for name in parameters}
     values = {name: parameter.default for name, parameter in parameters.items()}
@@ -144,260 +407,3 @@ def _allowed(value: Any, parameter: Parameter, what: str) -> Any:
         if parameter.high is not None and value > parameter.high:
             raise InputError(f"{what} must be at most {parameter.high}, not {value}.")
     return value
-
-
-# Everything that decides how a run's games go, checked and ready to send to a worker.
-
-
-Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
-Data = str | os.PathLike[str] | None
-
-_LARGEST_NUMBER = 2**63 - 1
-
-
-@dataclass(frozen=True)
-class Job:
-    source: Source
-    book: Workbook
-    parameters: dict[str, Any]
-    bots: list[BotSpec]
-    """One for each player, as seated in game 0."""
-    seed: int
-    rotate: bool
-    changes: dict[str, Any]
-    """What `--set` gave."""
-    data: str
-    """What `--data` gave."""
-    steers: tuple[Steer, ...] = ()
-    version: str = ""
-    """Its name, where two versions of a game are compared."""
-
-    @property
-    def players(self) -> int:
-        return len(self.bots)
-
-    @property
-    def data_sources(self) -> list[str]:
-        """The files, folders or links that the workbook came from."""
-        return [source for source in (self.source.workbook, self.data) if source]
-
-    @property
-    def looks_ahead(self) -> bool:
-        return any(plan.make().looks_ahead for plan in self.bots)
-
-    @property
-    def uses_library(self) -> bool:
-        """Whether the rules import code that stays in Python: any but their own, Python's and our interface."""
-        modules = self.source.modules
-        own = {name.partition(".")[0] for name in modules} | {"playbench", *sys.stdlib_module_names}
-        names = [name for file in modules.values() for name in imports_of(ast.parse(file.read_bytes()), None)]
-        return any(name.partition(".")[0] not in own or name.startswith("playbench.hidden_rules") for name in names)
-
-    @property
-    def files(self) -> list[tuple[Path, str]]:
-        """The designer's files that a worker must import by path, each with its module's name."""
-        source = self.source
-        rules = [(source.file, source.module)] if source.file and source.by_path else []
-        return list(dict.fromkeys(rules + [plan.file for plan in self.bots if plan.file]))
-
-    @property
-    def modules(self) -> dict[str, Path]:
-        """Those of the rules, and of the bots that were named by their files."""
-        others = [replace(self.source, file=file, module=module, by_path=True) for file, module in self.files]
-        return {name: file for source in [self.source, *others] for name, file in source.modules.items()}
-
-    def seated(self, index: int) -> list[BotSpec]:
-        """The bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
-        return [self.bots[entrant] for entrant in self._entrants(index)]
-
-    def lineup(self, index: int) -> list[Bot]:
-        return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
-
-    def lineups(self) -> list[list[Bot]]:
-        """The bots of game `index` are `lineups[index % len(lineups)]`."""
-        return [self.lineup(turn) for turn in range(self.players if self.rotate else 1)]
-
-    def factory(self) -> GameFactory:
-        """Run `prepare`, and return the game ready to play."""
-        return prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
-
-    def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
-        return MatchState(factory, seed, index, lambda bot: self.plan(bot).make())
-
-    def plan(self, bot: str | Callable[..., Any]) -> BotSpec:
-        return plan_any_bot(self.source, bot)
-
-    def with_bots(self, bots: list[BotSpec]) -> "Job":
-        return replace(self, bots=bots)
-
-    def with_changes(self, changes: Mapping[str, Any]) -> "Job":
-        """As if `--set` had given these too."""
-        changes = self.changes | dict(changes)
-        return replace(self, changes=changes, parameters=resolve_parameters(self.source.game_class, self.book, changes))
-
-    def named_files(self) -> list[Path]:
-        """Those that a parameter or a bot's argument names, such as a level or a tree."""
-        words = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
-        words += [value for value in self.parameters.values() if isinstance(value, str)]
-        return [Path(word).resolve() for word in dict.fromkeys(words) if os.path.isfile(word)]  # noqa: PTH113 (any text)
-
-    def replay_command(self, index: int) -> str:
-        """The command that shows game `index` of this job; empty if no command can reach the game."""
-        if not self.source.argument:
-            return ""
-        labels = [bot.label for bot in self.bots]
-        words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
-        words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
-        words += [word for steer in self.steers for word in steer.words()]
-        return command_line(words + self.setting() + ["--rotate"] * self.rotate)
-
-    def setting(self) -> list[str]:
-        """The options that give its parameters and workbook."""
-        words = [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
-        return words + ["--data", self.data] * bool(self.data)
-
-    def fingerprint(self) -> str:
-        """Twelve letters that change when the rules files or the workbook's cells do."""
-        digest = hashlib.sha256()
-        for file in self.source.modules.values():
-            digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-        digest.update(self.cells())
-        return digest.hexdigest()[:12]
-
-    def cells(self) -> bytes:
-        """Return the workbook's contents, to be hashed."""
-        return b"".join(repr((sheet.name, sheet.rows)).encode() for sheet in self.book._contents.sheets)
-
-    def _entrants(self, index: int) -> list[int]:
-        turn = index if self.rotate else 0
-        return [(seat - turn) % self.players for seat in range(self.players)]
-
-
-def make_job(
-    game: Wanted,
-    *,
-    players: int | None = None,
-    bots: Bots = None,
-    seed: int = 1,
-    params: Mapping[str, Any] | None = None,
-    data: Data = None,
-    rotate: bool = False,
-) -> Job:
-    """Load a game and check all that was asked of it. The arguments are those of `run`."""
-    require_whole("seed", seed)
-    source = find_game(game)
-    proofread(source.game_class)
-    book = _workbook(source, data)
-    wanted = listed_bots(bots) or [default_bot(source.game_class)]
-    count = player_count(source, players, len(wanted))
-    return Job(
-        source,
-        book,
-        resolve_parameters(source.game_class, book, params or {}),
-        [plan_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
-        seed,
-        rotate,
-        dict(params or {}),
-        os.fspath(data or ""),
-    )
-
-
-def prepare_factory(
-    game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook
-) -> GameFactory:
-    """Run `prepare` within the game's limit of time."""
-    seconds: Any = game_class.max_prepare_seconds
-    if not (isinstance(seconds, int | float) and seconds > 0):
-        raise InputError(f"{game_class.__name__}.max_prepare_seconds must be a number above 0, not {seconds!r}.")
-    problem = (
-        f"prepare() was still running after {seconds:g} s. If it is just slow, raise max_prepare_seconds in the "
-        "game's class."
-    )
-    with time_limit(seconds, problem):
-        return GameFactory(game_class, players, parameters, book)
-
-
-def seat_counts(game_class: type[Game[Any]]) -> list[int]:
-    seats: Any = game_class.seats
-    counts = [seats] if isinstance(seats, int) else seats if isinstance(seats, range | list | tuple) else []
-    if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
-        raise InputError(f"{game_class.__name__}.seats must be like 2 or range(2, 5), not {seats!r}.")
-    return sorted(counts)
-
-
-def spoken_seats(counts: list[int]) -> str:
-    is_span = len(counts) > 1 and counts == list(range(counts[0], counts[-1] + 1))
-    return f"{counts[0]} to {counts[-1]}" if is_span else " or ".join(map(str, counts))
-
-
-def require_whole(name: str, value: object, least: int = 0) -> None:
-    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
-        raise InputError(f"--{name} must be a whole number from {least} to 2**63 - 1, not {value!r}.")
-
-
-def require_timeout(seconds: float) -> None:
-    if not seconds > 0:
-        raise InputError(f"--timeout must be more than 0 seconds, not {seconds:g}.")
-
-
-def _workbook(source: Source, data: Data) -> Workbook:
-    try:
-        own = Workbook.open(source.workbook) if source.workbook else Workbook()
-    except InputError:
-        if not data:
-            raise
-        own = Workbook()
-    return replace_data(own, data) if data else own
-
-
-def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
-    if not isinstance(bots, str):
-        return [bots] if callable(bots) else list(bots or ())
-    names = [""]
-    for letter in bots:
-        if letter == "," and names[-1].count("[") == names[-1].count("]"):
-            names.append("")
-        else:
-            names[-1] += letter
-    return list(names)
-
-
-def player_count(source: Source, players: int | None, bots: int) -> int:
-    allowed = seat_counts(source.game_class)
-    if players is None:
-        players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]
-    if players not in allowed:
-        raise InputError(f"{source.name} is for {spoken_seats(allowed)} players, not {players}.")
-    if bots not in (1, players):
-        raise InputError(f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each.")
-    return players
-
-
-def _typed(value: object) -> str:
-    return repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
-
-
-# The strategies with which a game can be tried out, unasked.
-
-
-_LIGHT_SEEKER = "phase-space:samples=100"
-
-
-def ready_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
-    """The game's own, but for those that need an argument and those that repeat another."""
-    seen, plans = [], []
-    for name, strategy in strategies(game_class).items():
-        if strategy not in seen:
-            seen.append(strategy)
-            with suppress(InputError):
-                plans.append(spec_for_bot(game_class, name))
-    return plans
-
-
-def leading_strategy(game_class: type[Game[Any]]) -> str:
-    """The one called `default`, or else the game's first that is no oracle, its phase space, or `random`."""
-    if (usual := default_bot(game_class)) == "default":
-        return usual
-    names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
-    names += [_LIGHT_SEEKER] * bool(phase_spaces_of(game_class))
-    return [*names, usual][0]

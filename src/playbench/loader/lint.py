@@ -1,4 +1,4 @@
-"""Slips in a game's classes that would otherwise be ignored, or fail far from their cause."""
+"""Linting a game's classes for slips that would otherwise be ignored, or fail far from their cause."""
 
 import ast
 import inspect
@@ -30,6 +30,7 @@ _KEPT_BY_PLAYBENCH = {
 
 
 def proofread(game_class: type[Game[Any]]) -> None:
+    """Raise a `RulesError` for the first slip in a game's class or its player class."""
     player_class = player_class_of(game_class)
     own = _members(game_class, Game)
     methods = [member for member in own.values() if isinstance(member, FunctionType)]
@@ -45,7 +46,7 @@ def proofread(game_class: type[Game[Any]]) -> None:
 
 
 def _members(owner: type, base: type) -> dict[str, Any]:
-    """What the designer's classes define, as opposed to ours, and to the function that holds their annotations."""
+    """Return the members that the designer's classes add to `base`, but for the function that holds annotations."""
     theirs = [kind for kind in reversed(owner.__mro__) if kind not in base.__mro__]
     return {name: v for kind in theirs for name, v in vars(kind).items() if not name.startswith("__annotat")}
 
@@ -93,13 +94,13 @@ def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str
 
 
 def _lacks_return(tree: ast.Module) -> bool:
-    """One that does nothing yet is let pass."""
+    """Return whether a function has no `return` or `raise`. One that does nothing yet passes."""
     kinds = {type(node) for statement in getattr(tree.body[0], "body", ()) for node in ast.walk(statement)}
     return ast.Name in kinds and not kinds & {ast.Return, ast.Raise}
 
 
 def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> None:
-    """A name that nothing uses, and that is nearly one of ours, is taken for a misspelling of it."""
+    """Refuse a name that nothing uses and that is nearly one of ours, as a misspelling of it."""
     used = {name for function in code if isinstance(function, FunctionType) for name in _names_in(function.__code__)}
     for name, member in own.items():
         meant = [other for other in (HOOKS if callable(member) else SETTINGS) if other not in own]

@@ -22,16 +22,17 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.importing import forget_files, import_file, is_importable, lies_beside, module_name
 
-# Finding a game, by name, path or class, and the files that make it up.
-
-
 ENTRY_POINTS = "playbench.games"
 
 Wanted = str | os.PathLike[str] | type[Game[Any]]
 
+_FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
+
 
 @dataclass(frozen=True)
 class Source:
+    """Where a game's class comes from."""
+
     game_class: type[Game[Any]]
     name: str
     argument: str
@@ -77,33 +78,8 @@ class Source:
         return self.file is not None and lies_beside(module, self.file)
 
 
-def imports_of(tree: ast.Module, package: str | None) -> list[str]:
-    """Every name in a module's imports that may be another module's."""
-    names: list[str] = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            base = resolve_name("." * node.level + (node.module or ""), package)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-    return names
-
-
-def bundled_games() -> dict[str, str]:
-    """The module of each bundled game, by the game's name."""
-    modules = pkgutil.iter_modules(games.__path__)
-    return {found.name.replace("_", "-"): f"{games.__name__}.{found.name}" for found in modules if found.name[0] != "_"}
-
-
-def installed_games() -> dict[str, str]:
-    """The `module` or `module:Class` of each bundled game, and of those that other packages plug in."""
-    from importlib.metadata import entry_points
-
-    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)} | bundled_games()
-
-
 def find_game(wanted: Wanted) -> Source:
-    """`wanted` is a game's name, the path of its file, `path:Class` if that has several, or its class."""
+    """Import a game, given its name, the path of its file, `path:Class` if that has several, or its class."""
     if isinstance(wanted, type):
         return _from_class(wanted)
     forget_files()
@@ -122,6 +98,58 @@ def find_game(wanted: Wanted) -> Source:
     if not path:
         raise InputError(f"There is no game {text!r}. {nearest(text, [*installed_games(), *_rules_files(Path())])}")
     return _from_file(Path(path), class_name)
+
+
+def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
+    """Return the spec of any bot, including one in a file: `bot.py`, `bot.py:careful` or `bot.py:careful:risk=2`."""
+    named = _FILE.fullmatch(wanted) if isinstance(wanted, str) else None
+    if named is None:
+        return spec_for_bot(source.game_class, wanted)
+    path, words = Path(named[1]), [word.strip() for word in named[2].split(":")] if named[2] else []
+    if not path.is_file():
+        raise InputError(f"There is no bot file {path}. {nearest(str(path), map(str, path.parent.glob('*.py')))}")
+    file = path.resolve()
+    module = next((one for one in list(sys.modules.values()) if getattr(one, "__file__", None) == str(file)), None)
+    if module is None or module.__name__ == "__main__":
+        module = import_file(file, module_name(file))
+    defined = {
+        name: code
+        for name, code in vars(module).items()
+        if isinstance(code, FunctionType | type) and code.__module__ == module.__name__ and name[0] != "_"
+    }
+    marked = {name: code for name, code in defined.items() if is_custom_bot(code)} or defined
+    if words and words[0] in defined:
+        name, code = f"{path}:{words[0]}", defined[words.pop(0)]
+    elif len(marked) == 1 and not (words and words[0].isidentifier() and "Did you" in nearest(words[0], defined)):
+        name, [code] = str(path), marked.values()
+    else:
+        raise InputError(f"Say which bot in {path} to use, as {path}:NAME. {nearest(''.join(words[:1]), marked)}")
+    return replace(spec_for_code(source.game_class, name, code, words), file=(file, module.__name__))
+
+
+def bundled_games() -> dict[str, str]:
+    """Return the module of each bundled game, by the game's name."""
+    modules = pkgutil.iter_modules(games.__path__)
+    return {found.name.replace("_", "-"): f"{games.__name__}.{found.name}" for found in modules if found.name[0] != "_"}
+
+
+def installed_games() -> dict[str, str]:
+    """Return the `module` or `module:Class` of each bundled game, and of those that other packages plug in."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)} | bundled_games()
+
+
+def imports_of(tree: ast.Module, package: str | None) -> list[str]:
+    """Return every name in a module's imports that may be another module's."""
+    names: list[str] = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    return names
 
 
 def _from_file(path: Path, class_name: str) -> Source:
@@ -155,7 +183,7 @@ def is_main_guard(statement: ast.AST) -> bool:
 
 
 def _runs_under_main_guard(script: Path) -> bool:
-    """Whether importing the running script would stop short of the call that we are in."""
+    """Return whether importing the running script would stop short of the call that we are in."""
     frames = [info for info in inspect.stack(0) if info.frame.f_globals.get("__name__") == "__main__"]
     guards = [statement for statement in ast.parse(script.read_bytes()).body if is_main_guard(statement)]
     return bool(frames) and any(guard.lineno <= frames[-1].lineno <= (guard.end_lineno or 0) for guard in guards)
@@ -188,35 +216,3 @@ def _file_of(module: str) -> Path | None:
 
 def _rules_files(folder: Path) -> list[str]:
     return sorted(str(file) for file in folder.glob("*.py"))
-
-
-# Custom bots that are named by their file: `my_bot.py`, `my_bot.py:careful` or `my_bot.py:careful:risk=2`.
-
-
-_FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
-
-
-def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
-    named = _FILE.fullmatch(wanted) if isinstance(wanted, str) else None
-    if named is None:
-        return spec_for_bot(source.game_class, wanted)
-    path, words = Path(named[1]), [word.strip() for word in named[2].split(":")] if named[2] else []
-    if not path.is_file():
-        raise InputError(f"There is no bot file {path}. {nearest(str(path), map(str, path.parent.glob('*.py')))}")
-    file = path.resolve()
-    module = next((one for one in list(sys.modules.values()) if getattr(one, "__file__", None) == str(file)), None)
-    if module is None or module.__name__ == "__main__":
-        module = import_file(file, module_name(file))
-    defined = {
-        name: code
-        for name, code in vars(module).items()
-        if isinstance(code, FunctionType | type) and code.__module__ == module.__name__ and name[0] != "_"
-    }
-    marked = {name: code for name, code in defined.items() if is_custom_bot(code)} or defined
-    if words and words[0] in defined:
-        name, code = f"{path}:{words[0]}", defined[words.pop(0)]
-    elif len(marked) == 1 and not (words and words[0].isidentifier() and "Did you" in nearest(words[0], defined)):
-        name, [code] = str(path), marked.values()
-    else:
-        raise InputError(f"Say which bot in {path} to use, as {path}:NAME. {nearest(''.join(words[:1]), marked)}")
-    return replace(spec_for_code(source.game_class, name, code, words), file=(file, module.__name__))

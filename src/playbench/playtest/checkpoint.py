@@ -1,6 +1,6 @@
 """The games played so far, kept in an SQLite file so that a command can go on after it was killed.
 
-A command is repeatable, so it resumes by starting again and finding most of its orders filled here.
+A command is repeatable, so it resumes by starting again and finding most of its games here.
 """
 
 import hashlib
@@ -10,9 +10,11 @@ import sqlite3
 import time
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +22,10 @@ from playbench import games
 from playbench.core.errors import InputError
 from playbench.core.serialize import to_plain
 from playbench.loader import opened_files
+from playbench.loader.failures import Failure
 from playbench.loader.job import Job
-from playbench.workers.batch import Batch, decoded, encoded
-from playbench.workers.tally import Tally
+from playbench.workers.batch import Batch
+from playbench.workers.tally import Distribution, Rows, Tally
 from playbench.workers.tasks import Task
 
 FORMAT = 2
@@ -37,7 +40,7 @@ _TABLES = (
 
 
 class Checkpoint:
-    """This one keeps nothing."""
+    """A checkpoint that keeps nothing, for a command that has not asked for one."""
 
     def recall(self, order: Task) -> Iterator[Batch]:
         yield from ()
@@ -74,14 +77,14 @@ class _Stored(Checkpoint):
             for order, batches in self._unsaved.items():
                 key = _key(order)
                 for batch in batches if order.batch_options.rows else self._joined(key, batches):
-                    data = zlib.compress(json.dumps(encoded(batch)).encode(), level=1)
+                    data = zlib.compress(json.dumps(_encode(batch)).encode(), level=1)
                     row = (key, batch.indexes[0], batch.indexes[-1] + 1, data)
                     self._database.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?)", row)
         self._unsaved.clear()
         self._saved_at = time.monotonic()
 
     def _joined(self, key: str, batches: list[Batch]) -> list[Batch]:
-        """Tallies of neighbouring games add up, which keeps the file small however long the run."""
+        """Return these batches and the stored ones, with neighbours merged, so that the file stays small."""
         stored = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [key]).fetchall()
         self._database.execute("DELETE FROM batches WHERE job = ?", [key])
         stretches: list[list[Batch]] = []
@@ -96,7 +99,7 @@ class _Stored(Checkpoint):
 def open_checkpoint(
     path: str | os.PathLike[str] | None, purpose: Mapping[str, Any], jobs: Sequence[Job]
 ) -> Iterator[Checkpoint]:
-    """Open or make one. It must be for the same `purpose`, and the files that its games read be as they were."""
+    """Open or make a checkpoint. Refuse one for another `purpose`, or whose games read files that have changed."""
     if path is None:
         yield Checkpoint()
         return
@@ -124,7 +127,7 @@ def open_checkpoint(
 
 
 def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str, Any]:
-    """All that decides which games a command plays, under the names that a refusal will use."""
+    """Return all that decides which games a command plays, under the names that a refusal will use."""
     job = jobs[0]
     given = {"seed": job.seed, "players": job.players, "bots": [bot.label for bot in job.bots], "rotate": job.rotate}
     return {
@@ -192,7 +195,7 @@ def _difference(stored: dict[str, Any], wanted: dict[str, Any], home: Path) -> s
 
 
 def _home(job: Job) -> Path:
-    """Files are named from here, so that a game's folder can be moved."""
+    """Return the folder from which files are named, so that a game's folder can be moved."""
     return job.source.file.parent if job.source.by_path and job.source.file else Path.cwd().resolve()
 
 
@@ -205,7 +208,7 @@ def _key(order: Task) -> str:
 
 
 def _unpacked(start: int, stop: int, data: bytes) -> Batch:
-    return decoded(range(start, stop), json.loads(zlib.decompress(data)))
+    return _decode(range(start, stop), json.loads(zlib.decompress(data)))
 
 
 def _sum(stretch: list[Batch]) -> Batch:
@@ -217,3 +220,53 @@ def _sum(stretch: list[Batch]) -> Batch:
     games = range(stretch[0].indexes[0], stretch[-1].indexes[-1] + 1)
     faults = list(dict.fromkeys(fault for batch in stretch for fault in batch.faults))
     return Batch(games, list(failed.failures.values()), tally, faults=faults)
+
+
+def _encode(batch: Batch) -> dict[str, Any]:
+    """Return a batch as plain data that JSON can hold. Changing this needs a new `FORMAT`."""
+    tally, rows = batch.tally, batch.rows
+    return {
+        "failures": [asdict(failure) for failure in batch.failures],
+        "verdicts": list(tally.verdicts.items()),
+        "scores": [(key, _encode_values(values)) for key, values in tally.scores.items()],
+        "stats": [(key, _encode_values(values)) for key, values in tally.stats.items()],
+        "order": tally.order,
+        "rows": rows and [rows.indexes, rows.winners, rows.sides, rows.scores, list(rows.columns.items())],
+        "notes": batch.notes,
+        "faults": batch.faults,
+    }
+
+
+def _decode(games: range, data: dict[str, Any]) -> Batch:
+    tally = Tally()
+    tally.verdicts.update({tuple(key): count for key, count in data["verdicts"]})
+    tally.scores.update({tuple(key): _decode_values(values) for key, values in data["scores"]})
+    tally.stats.update({tuple(key): _decode_values(values) for key, values in data["stats"]})
+    tally.order = {name: tuple(order) for name, order in data["order"].items()}
+    rows = None
+    if data["rows"]:
+        indexes, winners, sides, scores, columns = data["rows"]
+        rows = Rows(indexes, winners, sides, scores, {tuple(key): column for key, column in columns})
+    failures = [Failure(**failure) for failure in data["failures"]]
+    return Batch(games, failures, tally, rows=rows, notes=data["notes"], faults=data["faults"])
+
+
+def _encode_values(values: Distribution) -> dict[str, Any]:
+    return {
+        "numbers": list(values.numbers.items()),
+        "bits": values._bits,
+        "total": values.total.as_integer_ratio(),
+        "span": [values.low, values.high] if values.count else None,
+        "texts": None if values.too_many_texts else dict(values.texts),
+        "text_count": values.text_count,
+    }
+
+
+def _decode_values(data: dict[str, Any]) -> Distribution:
+    values = Distribution()
+    values.numbers, values._bits, values.total = dict(data["numbers"]), data["bits"], Fraction(*data["total"])
+    values.count = sum(values.numbers.values())
+    values.low, values.high = data["span"] or (values.low, values.high)
+    values.too_many_texts, values.text_count = data["texts"] is None, data["text_count"]
+    values.texts = Counter(data["texts"])
+    return values

@@ -60,7 +60,7 @@ class Export:
             ) from None
 
     def write(self, result: Result) -> None:
-        """Write the files, all or none. Those of an interrupted run go beside an earlier export."""
+        """Write the files, all or none. An interrupted run's files go beside an earlier export."""
         self.files = self._checked_files(self.files[0] if result.complete else name_for_partial(self.files[0]))
         with Drafts() as drafts:
             self.draft(result, drafts)

@@ -1,4 +1,4 @@
-"""One game of a run, told in full."""
+"""`replay`: one game of a run, logged in full."""
 
 import textwrap
 from dataclasses import asdict, dataclass
@@ -24,9 +24,20 @@ PICTURE = OutputKind(
     r'font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
 )
 
+_STORY_STYLES = {
+    "system": ("", "bold"),
+    "statistics": ("", ""),
+    "rounds": ("", "bold"),
+    "decisions": ("  ", "cyan"),
+    "events": ("    ", ""),
+    "changes": ("    ", "dim"),
+}
+
 
 @dataclass(frozen=True)
 class GameLog:
+    """Everything that happened in one game."""
+
     game: str
     seed: int
     index: int
@@ -43,7 +54,7 @@ class GameLog:
 
 
 def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLog:
-    """It is played in a worker, just as the run played it, so a game that hangs can be told too."""
+    """Play game `index` again, and return its log. It plays in a worker, so a game that hangs can be logged too."""
     require_whole("index", index)
     require_timeout(timeout)
     job.factory()
@@ -57,7 +68,7 @@ def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLo
 
 
 def picture_series(folder: Path, overwrite: bool) -> FileSeries:
-    """Return the place for a story's pictures, if they can be saved there."""
+    """Return the place for a game's pictures, if they can be saved there."""
     return FileSeries(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
 
 
@@ -66,16 +77,6 @@ def save_pictures(story: GameLog, series: FileSeries) -> None:
     if not story.pictures and not story.failure:
         raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
     series.save({f"move-{number:03}.svg": svg for number, svg in enumerate(story.pictures)})
-
-
-_STORY_STYLES = {
-    "system": ("", "bold"),
-    "statistics": ("", ""),
-    "rounds": ("", "bold"),
-    "decisions": ("  ", "cyan"),
-    "events": ("    ", ""),
-    "changes": ("    ", "dim"),
-}
 
 
 def print_story(console: Console, story: GameLog) -> None:

@@ -18,12 +18,11 @@ from playbench.loader.job import Job
 from playbench.terminal import BarCell, TableCell, TextTable, capture, html_table, print_table, say
 from playbench.workers.tally import Distribution, Tally
 
-# What a run found.
-
-
 FORMAT = 1
 
 Z = 1.959963984540054  # of a 95% interval
+
+_MAX_TEXTS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ class Frequencies:
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """It prints as the summary that `playbench run` shows, and a notebook displays it as tables."""
+    """What a run found. It prints as the summary of `playbench run`, and a notebook displays it as tables."""
 
     game: str
     games: int
@@ -94,7 +93,7 @@ class Result:
     notices: list[str]
 
     def to_json(self) -> dict[str, Any]:
-        """What `run --json` prints, as plain data."""
+        """Return what `run --json` prints, as plain data."""
         data = {"format": FORMAT, **asdict(self)}
         for standing in data["seats"] + data["bots"]:
             standing["interval"] = list(standing["interval"])
@@ -111,6 +110,7 @@ class Result:
 
 
 def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float] = PERCENTILES) -> Result:
+    """Return the result that a tally amounts to."""
     seats, bots = standings(job, tally)
     names, shares = sorted(tally.order, key=tally.order.__getitem__), sorted(set(map(float, percentiles)))
     return Result(
@@ -134,13 +134,13 @@ def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float
 
 
 def failures_of(job: Job, tally: Tally) -> list[Failure]:
-    """The earliest first."""
+    """Return a tally's failures, the earliest first, each with the command that replays it."""
     failures = sorted(tally.failures.values(), key=lambda failure: failure.index)
     return [replace(failure, replay=job.replay_command(failure.index)) for failure in failures]
 
 
 def standings(job: Job, tally: Tally) -> tuple[list[Standing], list[Standing]]:
-    """By seat, and by entrant."""
+    """Return the standings by seat, and by entrant."""
     count, labels = job.players, [bot.label for bot in job.bots]
     at_seat = labels if not job.rotate or len(set(labels)) == 1 else ["each in turn"] * count
     seats = [_standing(tally, at_seat[seat], [seat] * count) for seat in range(count)]
@@ -151,7 +151,7 @@ def standings(job: Job, tally: Tally) -> tuple[list[Standing], list[Standing]]:
 
 
 def _standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
-    """`seat_in[lineup]` is where the seat or bot in question is found in each rotation of the bots."""
+    """Return the standing of the seat or bot that is found at `seat_in[lineup]` in each rotation."""
     wins_by_sides: Counter[int] = Counter()
     for (lineup, winners, sides), games in tally.verdicts.items():
         if winners >> seat_in[lineup] & 1:
@@ -170,7 +170,7 @@ def _standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
 
 
 def share_interval(share: float, variance: float, games: int, z: float = Z) -> tuple[float, float]:
-    """Wilson's 95% interval for a share of wins, where split wins may make the variance less than a coin's.
+    """Return Wilson's score interval for a share of wins, where split wins may make the variance less than a coin's.
 
     The games are credited as the number of coin tosses that would give the same precision. One more imagined
     toss keeps a few games, all tied, from seeming certain.
@@ -186,12 +186,12 @@ def share_interval(share: float, variance: float, games: int, z: float = Z) -> t
 
 
 def ties(tally: Tally) -> int:
-    """The games in which rivals split the win."""
+    """Return the number of games in which rivals split the win."""
     return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1)
 
 
 def pool(tally: Tally, name: str) -> Distribution:
-    """A statistic's values at all the seats."""
+    """Return a statistic's values at all the seats together."""
     pooled = Distribution()
     for values in _by_seat(tally, name).values():
         pooled.absorb(values)
@@ -209,7 +209,7 @@ def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[floa
         texts = pooled.texts + Counter({label(_tidy(number)): times for number, times in pooled.numbers.items()})
         ranked = [] if pooled.too_many_texts else sorted(texts.items(), key=lambda item: (-item[1], item[0]))
         return Frequencies(count, {text: times / count for text, times in ranked})
-    run_options = [by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)]
+    means = [by_seat[seat].mean() if seat in by_seat and by_seat[seat].count else None for seat in range(players)]
     return Statistic(
         pooled.count,
         pooled.mean(),
@@ -217,7 +217,7 @@ def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[floa
         pooled.positive_at(),
         dict(zip(percentiles, map(_tidy, pooled.percentiles(percentiles)), strict=True)),
         pooled.relative_error,
-        run_options if by_seat.keys() != {None} else None,
+        means if by_seat.keys() != {None} else None,
     )
 
 
@@ -225,10 +225,7 @@ def _tidy(number: float) -> float:
     return int(number) if number == int(number) and abs(number) < 2**53 else number
 
 
-# A result as a heading, tables and remarks, worded once for the terminal and for the notebook.
-
-
-_MAX_TEXTS_SHOWN = 10
+# The summary
 
 
 def heading(result: Result) -> str:
@@ -301,9 +298,6 @@ def _figure(number: float) -> str:
     if isinstance(number, int):
         return f"{number:,}" if abs(number) < 1e12 else f"{number:.3g}"
     return f"{number:,.2f}" if number == 0 or 0.1 <= abs(number) < 1e12 else f"{number:.3g}"
-
-
-# A result's summary, laid out for a terminal or as HTML.
 
 
 def print_result(console: Console, result: Result) -> None:

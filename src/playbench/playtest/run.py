@@ -1,4 +1,4 @@
-"""The main job: play many games and sum them up."""
+"""`run`: play many games and sum them up."""
 
 import math
 import os
@@ -97,7 +97,10 @@ def _mention_idle_strategies(job: Job, reporter: Reporter) -> None:
 
 
 def _play_until_precise(runner: Runner, results: TaskResults, most: int, precision: float) -> None:
-    """Where it looks at the intervals depends only on the results, so it stops at the same game on any machine."""
+    """Play until every win share is known to within `precision`, or `max_games` are played.
+
+    When it looks at the intervals depends only on the results, so it stops at the same game on any machine.
+    """
     job = results.order.job
     results.order = replace(results.order, games=range(min(_FIRST_LOOK, most)))
     runner.prepare(results.order, min(most, math.ceil((Z / precision / 2) ** 2)))
@@ -116,7 +119,7 @@ def _play_until_precise(runner: Runner, results: TaskResults, most: int, precisi
 
 
 def _for_logging(run_options: RunOptions, reporter: Reporter) -> RunOptions:
-    """One worker keeps a log in order."""
+    """Return options with a single worker, which keeps a log in order."""
     if run_options.cluster is not None or run_options.checkpoint is not None:
         raise InputError(
             "--log follows every game on this machine, so it goes with neither --cluster nor --checkpoint."

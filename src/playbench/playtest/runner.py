@@ -39,7 +39,7 @@ class GivenUpError(RulesError):
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How games are played. None of it changes how they come out."""
+    """Where and how games are played. None of it changes how they come out."""
 
     workers: int | None = None
     cluster: str | None = None
@@ -58,12 +58,12 @@ class RunOptions:
 
 
 class Runner:
-    """Plays orders for one game's rules, with any of its bots, parameters and workbooks."""
+    """Plays tasks for one game's rules, from the checkpoint where it can and otherwise in a pool of workers."""
 
     def __init__(
         self, jobs: Sequence[Job], run_options: RunOptions, reporter: Reporter, checkpoint: Checkpoint
     ) -> None:
-        """Between them, the `jobs` use every file that an order will."""
+        """Prepare to play. Between them, the `jobs` must use every file that a task will."""
         self.reporter = reporter
         self.seconds = 0.0
         """The time spent in playing and tallying."""
@@ -117,7 +117,7 @@ class Runner:
             pool.compiling = compiling or pool.compiling
 
     def fill(self, all_results: Sequence[TaskResults]) -> None:
-        """Play each ledger's order."""
+        """Play the task of each of the results, and add the batches to them."""
         by_order = {results.order: results for results in all_results}
         for order in by_order:
             self._require_fair(order.job)
@@ -219,7 +219,7 @@ class Runner:
 def open_runner(
     jobs: Sequence[Job], purpose: Mapping[str, Any], run_options: RunOptions, reporter: Reporter
 ) -> Iterator[Runner]:
-    """A bench with its checkpoint. Ctrl-C, or hopeless rules, end the block early and leave it incomplete."""
+    """Open a runner and its checkpoint. Ctrl-C, or games that keep failing, end the block early and incomplete."""
     with (
         open_checkpoint(run_options.checkpoint, purpose, jobs) as checkpoint,
         Runner(jobs, run_options, reporter, checkpoint) as runner,

@@ -23,10 +23,12 @@ from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
 from playbench.terminal import say
 
-# Console messages, each with a time and a level. They are plain data, for a terminal or a page to show.
+HIGH_RATE = 250
 
 
 class Level(StrEnum):
+    """The severity of a console message."""
+
     DEBUG = "DEBUG"
     INFO = "INFO"
     SUCCESS = "SUCCESS"
@@ -48,6 +50,8 @@ _STYLES = {
 
 @dataclass(frozen=True)
 class Message:
+    """A console message, as plain data for a terminal or a page to show."""
+
     level: Level
     text: str
     time: datetime = field(default_factory=datetime.now)
@@ -72,14 +76,11 @@ def print_message(console: Console, message: Message) -> None:
     say(console, str(message), _STYLES.get(message.level, ""))
 
 
-# A game that is watched a batch of moves at a time, in the terminal or on the simulator's page.
-
-
-HIGH_RATE = 250
+# Watching
 
 
 class Spectator(RecordingReferee):
-    """The game runs up to `rate` moves ahead of what is shown, so each is planned on what the one before has left."""
+    """Plays a game up to `rate` moves ahead of what is shown, for the terminal or the simulator's page."""
 
     def __init__(self, post: Post, job: Job, rate: int) -> None:
         super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
@@ -92,7 +93,7 @@ class Spectator(RecordingReferee):
         self._training_told: set[str] = set()
 
     def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        """Note the position, and give the function that will show it. There are no `questions` once it is over."""
+        """Note the position, and return the function that will show it. There are no `questions` once it is over."""
         raise NotImplementedError
 
     def watch(self) -> None:

@@ -49,10 +49,11 @@ class FileWatcher:
         return list(self._stamps)
 
     def watch(self, paths: Iterable[str | Path]) -> None:
-        """Watch those that are new to it, from how they stand now."""
+        """Watch the paths that are not watched yet, from how they stand now."""
         self.watch_since({path: stamp_of(path) for path in map(str, paths) if path not in self._stamps})
 
     def watch_since(self, stamps: Mapping[str, Stamp]) -> None:
+        """Watch paths from how they stood when these stamps were taken."""
         self._stamps = self._stamps | dict(stamps)  # a new dict, as another thread may be reading the old
 
     def forget(self, paths: Iterable[str]) -> None:

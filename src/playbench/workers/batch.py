@@ -4,8 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass, field
 from typing import Any, Final, Literal, get_args
 
 from playbench.bots.basic import DEAL_DECISION, steer_deal
@@ -19,26 +18,34 @@ from playbench.loader.job import Job
 from playbench.workers.global_state import Randomness, global_data
 from playbench.workers.loop import play_games
 from playbench.workers.observers import OBSERVERS, Narrator
-from playbench.workers.tally import Distribution, Rows, Tally, count_rows, tabulate
-
-# The worker's side of a run: the rules and bots of one job, and the batches that it plays with them.
-
+from playbench.workers.tally import Rows, Tally, count_rows, tabulate
 
 IDLE = -1
 
 _QUICK_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
 
+Mode = Literal["auto", "always", "never"]
+MODES: Final[tuple[str, ...]] = get_args(Mode)
+
+NATIVE: Final = -3
+"""`shared_progress[0]` holds this, in place of a game's index, while native code runs."""
+
+_PAYS_IF_BUILT_SECONDS: Final = 1.0
+_PAYS_SECONDS: Final = 4.0
+_PAYS_BESIDE_A_LIBRARY_SECONDS: Final = 30.0
+"""Rules that spend their time in a library may gain nothing."""
+
 
 @dataclass(frozen=True)
 class BatchOptions:
-    """What a batch brings back."""
+    """What to bring back from a batch of games."""
 
     rows: bool = False
     tally: bool = True
-    """Without one, the rows are brief too."""
+    """Without a tally, the rows are brief too."""
     log: frozenset[str] = frozenset()
     notes: str = ""
-    """One of the `OBSERVERS`."""
+    """A key of `OBSERVERS`, or empty."""
     most_decisions: int = 0
     """A lower cap than the game's own."""
 
@@ -49,6 +56,8 @@ class BatchOptions:
 
 @dataclass
 class Batch:
+    """What came of some consecutive games."""
+
     indexes: Sequence[int]
     """The games that were played: all that were asked for, unless one hung."""
     failures: list[Failure]
@@ -67,17 +76,19 @@ class Batch:
     native: int = 0
     """How many of the games were played natively."""
     fallbacks: Counter[Fallback] = field(default_factory=Counter)
-    """Those that were to be, but were played in Python, by the reason."""
+    """The games that fell back to Python, by the reason."""
     refusal: str = ""
     """Why the rules could not be compiled at all."""
     compile_seconds: float = 0.0
 
 
 class LoadedJob:
+    """A job in a worker, with its rules prepared and its bots made."""
+
     def __init__(
         self, job: Job, shared_progress: Any, last: "LoadedJob | None" = None, factory: GameFactory | None = None
     ) -> None:
-        """The rules of the `last` stage are kept, if only the bots or the seed have changed."""
+        """Load a job. The factory of the `last` one is kept, if only the bots or the seed have changed."""
         is_kept = last is not None and _setting(last.job) == _setting(job)
         self.job: Job = job
         self.factory: GameFactory = last.factory if last and is_kept else factory or job.factory()
@@ -111,7 +122,7 @@ class LoadedJob:
     def review(self, batch: Batch, idle_natively: Sequence[dict[str, list[str]]] = (), has_played: bool = True) -> None:
         """Add to a batch the signs that its games are not what the designer meant.
 
-        The stage's own bots count only if it `has_played` some of them.
+        The bots in Python count only if the worker `has_played` some of the games in Python.
         """
         batch.faults, batch.files = self.faults(may_skip=True), opened_files.take_log()
         own = [bot for lineup in self.lineups for bot in lineup]
@@ -119,17 +130,8 @@ class LoadedJob:
         batch.idle = _idle_in_all(bots + [(bot.label, bot.unused_answers()) for bot in own if has_played])
 
 
-def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str, str], list[str]]:
-    """Return the answers that are idle in every bot of the same name."""
-    return {
-        (label, decision): sorted({name for _, others in bots for name in others.get(decision, ())})
-        for label, idle in bots
-        for decision in idle
-        if all(decision in others for namesake, others in bots if namesake == label)
-    }
-
-
 def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions) -> Batch:
+    """Play some games of the job in Python."""
     began = time.perf_counter()
     referee = referee_for(loaded, batch_options)
     outcomes = play_games(
@@ -166,83 +168,29 @@ def referee_for(loaded: LoadedJob, batch_options: BatchOptions) -> Any:
     return referee
 
 
+def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str, str], list[str]]:
+    """Return the answers that are idle in every bot of the same name."""
+    return {
+        (label, decision): sorted({name for _, others in bots for name in others.get(decision, ())})
+        for label, idle in bots
+        for decision in idle
+        if all(decision in others for namesake, others in bots if namesake == label)
+    }
+
+
 def _setting(job: Job) -> object:
     return job.players, repr(job.parameters), job.data
 
 
-# A batch as plain data that JSON can hold, for a checkpoint. Changing this needs a new `checkpoint.FORMAT`.
-
-
-def encoded(batch: Batch) -> dict[str, Any]:
-    tally, rows = batch.tally, batch.rows
-    return {
-        "failures": [asdict(failure) for failure in batch.failures],
-        "verdicts": list(tally.verdicts.items()),
-        "scores": [(key, _encoded_values(values)) for key, values in tally.scores.items()],
-        "stats": [(key, _encoded_values(values)) for key, values in tally.stats.items()],
-        "order": tally.order,
-        "rows": rows and [rows.indexes, rows.winners, rows.sides, rows.scores, list(rows.columns.items())],
-        "notes": batch.notes,
-        "faults": batch.faults,
-    }
-
-
-def decoded(games: range, data: dict[str, Any]) -> Batch:
-    tally = Tally()
-    tally.verdicts.update({tuple(key): count for key, count in data["verdicts"]})
-    tally.scores.update({tuple(key): _decoded_values(values) for key, values in data["scores"]})
-    tally.stats.update({tuple(key): _decoded_values(values) for key, values in data["stats"]})
-    tally.order = {name: tuple(order) for name, order in data["order"].items()}
-    rows = None
-    if data["rows"]:
-        indexes, winners, sides, scores, columns = data["rows"]
-        rows = Rows(indexes, winners, sides, scores, {tuple(key): column for key, column in columns})
-    failures = [Failure(**failure) for failure in data["failures"]]
-    return Batch(games, failures, tally, rows=rows, notes=data["notes"], faults=data["faults"])
-
-
-def _encoded_values(values: Distribution) -> dict[str, Any]:
-    return {
-        "numbers": list(values.numbers.items()),
-        "bits": values._bits,
-        "total": values.total.as_integer_ratio(),
-        "span": [values.low, values.high] if values.count else None,
-        "texts": None if values.too_many_texts else dict(values.texts),
-        "text_count": values.text_count,
-    }
-
-
-def _decoded_values(data: dict[str, Any]) -> Distribution:
-    values = Distribution()
-    values.numbers, values._bits, values.total = dict(data["numbers"]), data["bits"], Fraction(*data["total"])
-    values.count = sum(values.numbers.values())
-    values.low, values.high = data["span"] or (values.low, values.high)
-    values.too_many_texts, values.text_count = data["texts"] is None, data["text_count"]
-    values.texts = Counter(data["texts"])
-    return values
-
-
-# When the rules are compiled. Workers do it for themselves, as they are told with each batch.
-
-
-Mode = Literal["auto", "always", "never"]
-MODES: Final[tuple[str, ...]] = get_args(Mode)
-
-NATIVE: Final = -3
-"""A worker's beacon holds this, in place of a game's index, while native code runs."""
-
-_PAYS_IF_BUILT_SECONDS: Final = 1.0
-_PAYS_SECONDS: Final = 4.0
-_PAYS_BESIDE_A_LIBRARY_SECONDS: Final = 30.0
-"""Rules that spend their time in a library may gain nothing."""
+# When to compile
 
 
 @dataclass(frozen=True)
 class Compiling:
-    """Tells a worker to play natively."""
+    """The instruction, sent with each batch, that a worker is to play natively."""
 
     may_build: bool
-    """If not, it does so only if it finds the build in the cache."""
+    """If false, it plays natively only if it finds the build in the cache."""
     timeout: float
 
 

@@ -13,11 +13,17 @@ from playbench.core.declarations import REGISTRIES
 from playbench.loader.failures import is_designers, spoken_place
 from playbench.loader.job import Job
 
-# The data that outlives a game, and that its rules can reach: globals, class attributes and default arguments.
+USE_CHANCE = "Take all luck from self.chance, a Deck or Dice; a strategy takes it from a `chance` parameter."
+
+_GO_BETWEENS = ("random", "secrets")
+
+_unseeded: list[str] = []
+"""Where the designer's code last took luck from the system, if it has since this was cleared."""
+_state_at_start: list[object] = []
 
 
 def global_data(job: Job) -> dict[str, Any]:
-    """Return the data in the modules of the rules and the bots, each piece by what to call it in a sentence."""
+    """Return the globals, class attributes and default arguments of the rules and bots, by their names in a message."""
     namespaces = [vars(sys.modules[name]) for name in job.modules]
     return {
         what: held
@@ -41,20 +47,11 @@ def _holdings(name: str, value: Any, module: str) -> list[tuple[str, Any]]:
     return [(f"the global `{name}`", value)] if is_data else []
 
 
-# Noticing luck that does not come from the game's seed: Python's `random`, NumPy's generators, the system's.
-
-
-USE_CHANCE = "Take all luck from self.chance, a Deck or Dice; a strategy takes it from a `chance` parameter."
-
-_GO_BETWEENS = ("random", "secrets")
-
-_unseeded: list[str] = []
-"""Where the designer's code last took luck from the system, if it has since this was cleared."""
-_state_at_start: list[object] = []
+# Randomness that does not come from the seed
 
 
 def watch_this_process() -> None:
-    """From now on, notice generators that seed themselves, such as `random.Random()`. It is for a worker's start."""
+    """From now on, notice generators that seed themselves, such as `random.Random()`. Call it as a worker starts."""
     module: Any = random  # NumPy and `secrets` come through this module too
     module._urandom = _noting(module._urandom, when=lambda size: True)
     module.Random.seed = _noting(random.Random.seed, when=lambda self, a=None, version=2: a is None)
@@ -65,7 +62,7 @@ class Randomness:
     """The generators that a game could draw from, and their states before it is played."""
 
     def __init__(self, held: Mapping[str, Any], last: "Randomness | None" = None) -> None:
-        """`held` is all the data that outlives a game, by what to call it. `last` is the one for the job before."""
+        """Note the generators among `held`, the data that outlives a game. `last` is that of the job before."""
         self.was_used_in_loading: bool = bool(_unseeded) or (
             last.was_used_in_loading
             if last
@@ -81,7 +78,7 @@ class Randomness:
         self._states = {name: read() for name, read in self._readers.items()}
 
     def faults(self) -> list[str]:
-        """Return a sentence on each that has been drawn from since."""
+        """Return a sentence on each generator that has been drawn from since."""
         used = [name for name, read in self._readers.items() if read() != self._states[name]]
         used += [f"a generator that seeds itself{place}" for place in _unseeded]
         return [

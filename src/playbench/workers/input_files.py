@@ -19,24 +19,25 @@ from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 from playbench.workers.worker_main import WorkerPaths
 
-# The files that a game needs, found by watching it play.
-
-
 _MAX_NAMESAKES = 200
+
+MAX_BYTES = 50_000_000
+
+_PACKAGE = Path(playbench.__file__).resolve().parent
 
 
 def input_files(jobs: Sequence[Job], timeout: float) -> list[Path]:
-    """The rules' modules, files named by parameters and bots, and any nearby that a trial game is seen to open."""
+    """Return the rules' modules, files named by parameters and bots, and any nearby that a trial game opens."""
     return _own(jobs, set(_files_opened(jobs, timeout)))
 
 
 def inputs(jobs: Sequence[Job], timeout: float) -> list[Path]:
-    """Its belongings, but for those that it writes to, such as a log."""
+    """Return the `input_files`, but for those that the game writes to, such as a log."""
     return _own(jobs, {file for file, is_written in _files_opened(jobs, timeout).items() if not is_written})
 
 
 def alternatives(value: str, read: Iterable[Path]) -> list[str]:
-    """If `value` names a file that was read, the others of its kind in that folder too, all spelt as it is.
+    """Return the files of the same kind beside the one that `value` names, if that was `read`, spelt as `value` is.
 
     For levels/basic.txt, it may be "basic", "basic.txt" or "levels/basic.txt".
     """
@@ -59,7 +60,7 @@ def _own(jobs: Sequence[Job], opened: set[Path]) -> list[Path]:
 
 
 def _files_opened(jobs: Sequence[Job], timeout: float) -> dict[Path, bool]:
-    """Return each with whether it was written to."""
+    """Return the files that loading and one game of each job open, each with whether it was written to."""
     opened: dict[str, str | None] = {}
     with Worker(jobs[0], timeout, paths=WorkerPaths(sys.path.copy(), notes_files=True)) as worker:
         for job in jobs:
@@ -74,16 +75,13 @@ def _opened_in_loading(loaded: LoadedJob) -> dict[str, str | None]:
     return opened_files.take_log()
 
 
-# What a cluster's machines need besides Playbench itself: the designer's files.
-
-
-MAX_BYTES = 50_000_000
-
-_PACKAGE = Path(playbench.__file__).resolve().parent
+# The archive for a cluster
 
 
 @dataclass(frozen=True)
 class FileArchive:
+    """What a cluster's machines need besides Playbench itself: the designer's files, and where they lay."""
+
     token: str
     edition: str
     files: dict[str, bytes]
@@ -96,7 +94,7 @@ class FileArchive:
 
 @cache
 def edition() -> str:
-    """Machines that differ in this might play other games from the same seed."""
+    """Return a name for this build of Playbench and Python. Machines that differ in it might play other games."""
     digest = hashlib.sha256()
     for file in sorted(_PACKAGE.rglob("*.py"), key=Path.as_posix):
         digest.update(file.read_bytes().replace(b"\r\n", b"\n"))

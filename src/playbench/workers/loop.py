@@ -130,7 +130,7 @@ def play_games(
     indexes: list[int],
     shared_progress: Any,
 ) -> Outcomes:
-    """Play the games in turn, stopping after one that hangs. `beacon[0]` tells the parent which is under way."""
+    """Play the games in turn, stopping after one that hangs. `shared_progress[0]` names the one under way."""
     outcomes = Outcomes()
     for index in indexes:
         try:
@@ -144,7 +144,7 @@ def play_games(
 
 
 def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
-    """The game's own statistics, with any per-player ones as a tuple in seat order."""
+    """Return the game's own statistics, with any per-player ones as a tuple in seat order."""
     if not isinstance(stats, dict):
         raise RulesError(f"stats() must return a dict, such as {{'gold': 3}}, not {stats!r}.")
     checked: dict[str, Any] = {}
@@ -189,7 +189,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _number(value: Any, what: str) -> float:
-    """A NumPy number, a fraction or a huge whole number as a float."""
+    """Return a NumPy number, a fraction or a huge whole number as a float."""
     if hasattr(value, "__float__") and -_LARGEST <= value <= _LARGEST:
         return float(value)
     raise RulesError(f"{what} must be a finite number, not {value!r}.")

@@ -26,10 +26,19 @@ from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, Compiling
 from playbench.workers.loop import Outcomes, play_game, play_games
 from playbench.workers.tally import Counts, Rows, Tally, count_rows, tabulate
 
-# What is translated for a game, and the engine that runs it.
-
-
 _MAX_PROGRAMS_KEPT: Final = 8
+
+_TRIAL_SECONDS: Final = 0.02
+_MAX_TRIAL_GAMES: Final = 256
+_GAMES_BEFORE_GIVING_UP: Final = 20
+_SECONDS_BEFORE_GIVING_UP: Final = 1.0
+_SHARE_OF_TIMEOUT: Final = 0.25
+"""A game that takes this much natively would not end in time in Python, which is left to find the line."""
+
+_refused: tuple[GameFactory, CannotCompileError] | None = None
+
+
+# Functions that run natively
 
 
 class Session:
@@ -82,11 +91,16 @@ def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tu
     return bot.choose_within(me, name, question, about), bot
 
 
+# Translating
+
+
 class Compiled(NamedTuple):
+    """A translated program and its build."""
+
     program: Program
     build: Build
     packages: set[str]
-    """Those that were translated wherever they are installed: the game's and the bots'."""
+    """The packages that were translated wherever they are installed: the game's and the bots'."""
 
     def engine(self, factory: GameFactory) -> NativeEngine:
         """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
@@ -146,15 +160,7 @@ def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
     return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
 
 
-# Playing a worker's batches natively. A game that bails out is played again in Python, from its start.
-
-
-_TRIAL_SECONDS: Final = 0.02
-_MAX_TRIAL_GAMES: Final = 256
-_GAMES_BEFORE_GIVING_UP: Final = 20
-_SECONDS_BEFORE_GIVING_UP: Final = 1.0
-_SHARE_OF_TIMEOUT: Final = 0.25
-"""A game that takes this much natively would not end in time in Python, which is left to find the line."""
+# Playing batches
 
 
 class _GiveUp(Exception):  # noqa: N818 (it is no error)
@@ -168,7 +174,7 @@ class NativePlayer:
     """The native counterpart of a `LoadedJob`."""
 
     def __init__(self, loaded: LoadedJob, last: "NativePlayer | None") -> None:
-        """The engine of the `last` one is kept, if the rules and the program are the same."""
+        """Translate the job. The engine of the `last` player is kept, if the rules and the program are the same."""
         self.loaded = loaded
         bots = [bot for lineup in loaded.lineups for bot in lineup]
         self.compiled: Compiled = compiled_for(
@@ -313,7 +319,7 @@ class NativePlayer:
 
 
 def is_built(loaded: LoadedJob) -> bool:
-    """Return whether the stage can play natively with no wait for the C compiler, or else not at all."""
+    """Return whether the job can be played natively with no wait for the C compiler, or else not at all."""
     try:
         return _native_player(loaded).compiled.build.is_done
     except CannotCompileError:
@@ -326,7 +332,7 @@ def untranslated(loaded: LoadedJob) -> set[Fallback]:
 
 
 def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions, compiling: Compiling) -> Batch:
-    """Like the plain `play_batch`. It may play only the first of the games."""
+    """Play some games natively where that works. The batch may hold only the first of them."""
     began = time.perf_counter()
     try:
         native = _native_player(loaded)
@@ -346,7 +352,6 @@ def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOp
 
 
 _current: NativePlayer | None = None
-_refused: tuple[GameFactory, CannotCompileError] | None = None
 
 
 def _native_player(loaded: LoadedJob) -> NativePlayer:

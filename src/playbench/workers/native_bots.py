@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from playbench.compiler.engine import NativeEngine
 
 _SECONDS_BEFORE_COMPILING: Final = 0.25
-"""Of thinking in Python, by all the bots of some rules. Bots that never take so long gain nothing."""
+"""How long a game's bots think in Python, in all, before they are compiled. Quicker ones would gain nothing."""
 _MAX_BAILOUTS: Final = 5
 
 

@@ -24,14 +24,17 @@ from playbench.core.text import describe, describe_outcome, player_values
 from playbench.core.view import position
 from playbench.parts.hand import Hand
 
-# A game told line by line, for `replay` and `run --log`.
-
-
 ALL = "all"
 PICTURES = " pictures"
 """Lines that are whole SVG documents, as seat 0 sees the table. `ALL` does not include them."""
 CATEGORIES = ("system", "rounds", "decisions", "events", "changes", "statistics", "notice", "errors", "game")
-"""Those that are built in. A game adds its own by naming them in `self.log`."""
+"""The built-in categories. A game adds its own by naming them in `self.log`."""
+
+NOBODY_LEADS = -1
+MAX_ROUNDS_FOLLOWED = 400
+
+_LINES_A_LIBRARY_CALL = 20
+_LINES_PER_HEARTBEAT = 50_000
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Narrator(Listener):
                     self.write("notice", f"The steered bot was never offered {option!r} in {decision!r}. {advice}")
 
     def _write_changes(self) -> None:
-        """The game's picture if it has changed, and the values that have; of the table's, only if it has no picture."""
+        """Write the values that have changed. The game's `as_text`, if it has one, stands in for the table's."""
         if self._game is None or not self._wants("changes"):
             return
         if PICTURES in self._categories and (drawn := self._game.picture(0)) is not None:
@@ -121,18 +124,11 @@ class Narrator(Listener):
         self._state, self._picture = state, picture
 
 
-# Referees that take notes on each game for a study. They run plain.
-
-
-NOBODY_LEADS = -1
-MAX_ROUNDS_FOLLOWED = 400
-
-_LINES_A_LIBRARY_CALL = 20
-_LINES_PER_HEARTBEAT = 50_000
+# Measurements for the report
 
 
 class Sighting(NamedTuple):
-    """What the `Surveyor` saw of one game."""
+    """The options that were offered and taken in one game."""
 
     choices: list[int]
     """For each seat, its decisions that had more than one answer."""
@@ -143,7 +139,7 @@ class Sighting(NamedTuple):
 
 
 class Chase(NamedTuple):
-    """What the `Commentator` saw of one game."""
+    """Who led in one game."""
 
     leaders: list[int]
     """Who led after each round: a seat, the first of a team's, or `NOBODY_LEADS`."""
@@ -158,15 +154,17 @@ class Effort(NamedTuple):
 
 
 class Observer(Referee):
+    """A referee that takes a note of each game for a study. It never runs natively."""
+
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory.game_class, [])
         self.factory = factory
         self.notes: list[Any] = []
-        """One for each game, failed or not."""
+        """A note for each game, failed or not."""
 
 
 class Stopwatch(Observer):
-    """Warms up on another game, and then plays each twice: against the clock, and to count the lines that it runs."""
+    """Notes each game's `Effort`. It warms up on another game, times this one, and replays it to count lines."""
 
     def play(self, game: Game[Any]) -> None:
         for key in (mix(game.chance._key), game.chance._key):
@@ -185,7 +183,7 @@ class Stopwatch(Observer):
             self.notes.append(Effort(self._lines, seconds))
 
     def _count(self, frame: FrameType, event: str, detail: object) -> Any:
-        """A call into Python's own library has a flat price, since what runs there varies from machine to machine."""
+        """Count lines, as a trace function. A call into Python's library has a flat cost, as its code varies."""
         if _is_pythons(frame):
             self._lines += 0 if _is_pythons(frame.f_back or frame) else _LINES_A_LIBRARY_CALL
             return None
@@ -244,7 +242,7 @@ class Surveyor(Observer):
                 self._from_hand.update((name, card) for card in self._own_cards(player) if card in labels)
 
     def _own_cards(self, player: Player) -> Iterable[str]:
-        """Those in its hands; but none if some have been passed to it since its last choice, as in a draft."""
+        """Return the player's cards; or none if some were passed to it since its last choice, as in a draft."""
         if player.seat not in self._kept:
             return ()
         hands = (part for part in parts_of(game_of(player)) if holder_of(part) is player and isinstance(part, Hand))
@@ -263,7 +261,7 @@ class Surveyor(Observer):
 
 
 class Commentator(Observer):
-    """Notes who led."""
+    """Notes who led after each round."""
 
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory)
@@ -283,7 +281,7 @@ class Commentator(Observer):
             self._leaders.append(_leader(self._scored(game)))
 
     def _scored(self, game: Game[Any]) -> Game[Any]:
-        """Where points are counted at the end, the game as if it ended now."""
+        """Return the game as if it ended now, where points are counted at the end."""
         if self._scores_at_the_end:
             with suppress(Exception):  # finish() may count on the game being over
                 ended = self.factory.snapshots.copy(game, self._bystander)
@@ -301,7 +299,7 @@ def scores_at_the_end(game_class: type[Game[Any]]) -> bool:
 
 
 def _sides(game: Game[Any]) -> list[int]:
-    """The first seat of each."""
+    """Return the first seat of each team or lone player."""
     firsts = {player if player.team is None else player.team: player.seat for player in reversed(seated(game))}
     return list(firsts.values())
 

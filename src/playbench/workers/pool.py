@@ -17,13 +17,16 @@ from playbench.workers.tasks import Task, pack
 from playbench.workers.worker import Worker, WorkerLostError
 from playbench.workers.worker_main import PackedJob, WorkerPaths
 
-# One core's worth of play: a worker, and what to do when it hangs or dies.
-
-
 _MAX_FALSE_STARTS = 3
+
+Arrival = tuple[Task, Batch]
+_Arrivals = queue.Queue[Arrival | Exception | None]
+"""A slot sends None when it has finished."""
 
 
 class WorkerSlot:
+    """One core's worth of play: a worker, and the retries after it hangs or dies."""
+
     def __init__(
         self,
         packed: PackedJob,
@@ -80,16 +83,8 @@ class WorkerSlot:
         return batch
 
 
-# Sharing games among lanes, so that each is played exactly once whatever befalls the workers.
-
-
-Arrival = tuple[Task, Batch]
-_Arrivals = queue.Queue[Arrival | Exception | None]
-"""A lane sends None when it has finished."""
-
-
 class WorkerPool:
-    """A thread for each lane claims the next few games, has them played, and hands them in."""
+    """Shares out games. A thread for each slot claims the next few, has them played, and hands them in."""
 
     batch_seconds = 0.15
     largest_batch = 20_000
@@ -97,9 +92,9 @@ class WorkerPool:
     def __init__(self, slots: int, local_worker: Worker) -> None:
         self.slots = slots
         self.local_worker = local_worker
-        """One on this machine, which may be used for checks while no games are being played."""
+        """A worker on this machine, which may be used for checks while no games are being played."""
         self.compiling: Compiling | None = None
-        """It may be set at any time, since native code gives the same games."""
+        """How to compile, if at all. It may be set at any time, since native code gives the same games."""
         self._lock = threading.Lock()
         self._waiting: deque[tuple[Task, range]] = deque()
         self._games_waiting = 0
@@ -124,7 +119,7 @@ class WorkerPool:
         raise NotImplementedError
 
     def play(self, work: Iterable[tuple[Task, range]]) -> Iterator[Arrival | None]:
-        """The batches as they come in, with a None now and then while there is none."""
+        """Yield the batches as they come in, and None now and then while there is none."""
         for order, games in reversed(list(work)):
             self._put_back(order, games)
         arrivals: _Arrivals = queue.Queue(self.slots)  # bounded, or workers that outrun us fill our memory
@@ -143,16 +138,16 @@ class WorkerPool:
             yield arrival
 
     def sample(self, order: Task, enough: Callable[[list[Batch]], bool]) -> list[Batch]:
-        """Play the order's first games on one lane, keeping their rows, until there are `enough`."""
+        """Play a task's first games in one slot, keeping their rows, until there are `enough`."""
         order = replace(order, batch_options=BatchOptions(rows=True))
-        native: list[Batch] = []
+        batches: list[Batch] = []
         waiting, size = [order.games], 1
-        while waiting and not (native and enough(native)):
+        while waiting and not (batches and enough(batches)):
             games = waiting.pop(0)
-            native.append(self.play_on(0, order, games[:size]))
-            waiting[:0] = without(games, [native[-1].indexes])
-            size = self._next_size(native[-1])
-        return native
+            batches.append(self.play_on(0, order, games[:size]))
+            waiting[:0] = without(games, [batches[-1].indexes])
+            size = self._next_size(batches[-1])
+        return batches
 
     def _keep_busy(self, slot: int, arrivals: _Arrivals) -> None:
         try:
@@ -178,7 +173,7 @@ class WorkerPool:
             if self._is_closed or not self._waiting:
                 return None
             order, games = self._waiting.popleft()
-            fair_share = self._games_waiting // self.slots  # so that the lanes end together
+            fair_share = self._games_waiting // self.slots  # so that the slots end together
             size = max(1, min(self._sizes.get(_pace_of(order), 1), fair_share, len(games)))
             if size < len(games):
                 self._waiting.appendleft((order, games[size:]))
@@ -198,7 +193,7 @@ class WorkerPool:
 
 
 class LocalPool(WorkerPool):
-    """Its workers are processes on this machine."""
+    """A pool whose workers are processes on this machine."""
 
     def __init__(
         self,
@@ -230,7 +225,7 @@ class LocalPool(WorkerPool):
 
 
 def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:
-    """The stretches of `games` that are left."""
+    """Return the ranges of `games` that are not yet `played`."""
     left, start = [], games.start
     for stretch in sorted(played, key=lambda stretch: stretch[0]):
         left.append(range(start, stretch[0]))
@@ -239,5 +234,5 @@ def without(games: range, played: Iterable[Sequence[int]]) -> list[range]:
 
 
 def _pace_of(order: Task) -> object:
-    """Orders that are alike in this take about as long for a game."""
+    """Return a key that is equal for tasks whose games take about as long."""
     return tuple(bot.label for bot in order.job.bots), repr(order.job.parameters), order.batch_options

@@ -13,6 +13,8 @@ from playbench.workers.tasks import Doubts
 
 
 class Reporter:
+    """Tells the user how a command is going, and keeps the notices for its result."""
+
     def __init__(self, quiet: bool = False, timestamps: bool = False) -> None:
         self.notices: list[str] = []
         self._console = Console(stderr=True, force_jupyter=False)
@@ -26,7 +28,7 @@ class Reporter:
             say(self._console, text, "dim")
 
     def notify(self, text: str) -> None:
-        """Say something that also belongs in the result."""
+        """Print a notice once, and keep it for the result."""
         if text not in self.notices:
             self.notices.append(text)
             if not self._quiet:

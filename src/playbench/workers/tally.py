@@ -14,21 +14,26 @@ from playbench.core.factory import GameFactory
 from playbench.loader.failures import Failure
 from playbench.workers.loop import TRACKED_FIGURES, Outcomes, padded
 
-# The values of one statistic, in bounded memory, with results that do not depend on their order.
-#
-# Values are counted exactly while there are at most `MAX_DISTINCT` different ones. Beyond that, each is cut to the
-# largest number of significant bits that leaves no more than that many. Cutting twice is the same as cutting once, so
-# the outcome is the same however the games were split among workers. Sums are exact fractions.
-
-
 MAX_DISTINCT = 10_000
 
 _FULL_PRECISION = 53
 
+MAX_STATISTICS = 1000
+
+Key = tuple[str, int | None]
+"""A statistic's name, and the seat if it is about one player."""
+
 
 class Distribution:
+    """The values of one statistic, in bounded memory, with results that do not depend on their order.
+
+    Values are counted exactly while there are at most `MAX_DISTINCT` different ones. Beyond that, each is cut to the
+    largest number of significant bits that leaves no more than that many. Cutting twice is the same as cutting once, so
+    the outcome is the same however the games were split among workers. Sums are exact fractions.
+    """
+
     def __init__(self, values: Iterable[Any] = ()) -> None:
-        """`values` are numbers, texts, and None for "no value"; or a `Counter` of those."""
+        """Count `values`, which are numbers, texts, and None for "no value"; or a `Counter` of those."""
         self.numbers: dict[Any, int] = dict(Counter(values))
         self.numbers.pop(None, None)
         self.texts: Counter[str] = Counter()
@@ -67,17 +72,17 @@ class Distribution:
         return float(self.total / self.count)
 
     def deviation(self) -> float:
-        """The sample standard deviation."""
+        """Return the sample standard deviation."""
         centre = float(_exact_total(self.numbers) / self.count)
         squares = math.fsum((value - centre) ** 2 * count for value, count in self.numbers.items())
         return math.sqrt(squares / (self.count - 1)) if self.count > 1 else 0.0
 
     def positive_at(self) -> float:
-        """The share of values that are zero or less."""
+        """Return the share of values that are zero or less."""
         return sum(count for value, count in self.numbers.items() if value <= 0) / self.count
 
     def percentiles(self, shares: Iterable[float]) -> list[float]:
-        """Interpolated between neighbours, as NumPy does by default."""
+        """Return percentiles, interpolated between neighbours as NumPy does by default."""
         values = sorted(self.numbers)
         ends = list(accumulate(self.numbers[value] for value in values))
 
@@ -118,17 +123,13 @@ def _exact_total(numbers: dict[Any, int]) -> Fraction:
     return sum((Fraction(top, bottom) for bottom, top in by_denominator.items()), Fraction(whole))
 
 
-# The games of a batch as a table: a row for each game, held column by column.
-
-
-MAX_STATISTICS = 1000
-
-Key = tuple[str, int | None]
-"""A statistic's name, and the seat if it is about one player."""
+# A batch's games as rows
 
 
 @dataclass(frozen=True)
 class Rows:
+    """The games of a batch as a table: a row for each game, held column by column."""
+
     indexes: list[int]
     winners: list[int]
     """The winning seats, as bits."""
@@ -141,7 +142,7 @@ class Rows:
 
 
 def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -> Rows:
-    """`in_brief` leaves out tracked numbers and the game's own statistics."""
+    """Return a batch's outcomes as rows. `in_brief` leaves out tracked numbers and the game's own statistics."""
     players = factory.players
     scores = [outcomes.scores[seat::players] for seat in range(players)]
     columns: dict[Key, list[Any]] = {
@@ -179,7 +180,7 @@ def _add_own_columns(columns: dict[Key, list[Any]], outcomes: Outcomes) -> None:
             columns[name, seat] = padded(column, games)
 
 
-# Running totals of a run. Tallies merge to the same result in any order.
+# Totals
 
 
 class Counts(NamedTuple):
@@ -216,6 +217,8 @@ def count_rows(rows: Rows, lineups: int) -> Counts:
 
 
 class Tally:
+    """The running totals of a job's games."""
+
     def __init__(self) -> None:
         self.verdicts: Counter[tuple[int, int, int]] = Counter()
         """Games by lineup (how far the bots were rotated), winning seats and sides that split the win."""
@@ -255,7 +258,7 @@ class Tally:
         refuse_too_many(len(self.order))
 
     def fail(self, failure: Failure) -> None:
-        """Failures of one kind at one line count together, and the earliest game stands for them."""
+        """Count a failure. Those of one kind at one line count together, and the earliest game stands for them."""
         key = (failure.kind, failure.bot, failure.file, 0 if failure.kind == "hung" else failure.line)
         if known := self.failures.get(key):
             failure = replace(min(known, failure, key=lambda one: one.index), games=known.games + failure.games)

@@ -20,14 +20,13 @@ from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.tally import Rows, Tally
 from playbench.workers.worker_main import PackedJob
 
-# A piece of work for the workers: which games of which job, and what to bring back.
-
-
 _PICKLING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """A piece of work for the workers: which games of which job, and what to bring back."""
+
     job: Job
     games: range
     batch_options: BatchOptions
@@ -38,78 +37,11 @@ class Task:
         return cls(job, games, batch_options, pack(job))
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, value: Any) -> Any:
-        """A notebook's cached function goes whole too, without its cache."""
-        if isinstance(value, functools._lru_cache_wrapper) and not is_importable(value.__module__):
-            return _cached, (value.__wrapped__, value.cache_parameters())
-        return super().reducer_override(value)
-
-    def persistent_id(self, value: object) -> list[Any] | None:
-        """Mark paths, since a cluster's worker finds their files elsewhere, and may run another system."""
-        if type(value) is str:
-            return [os.fsencode(value), True] if os.path.isabs(value) else None  # noqa: PTH117 (for speed)
-        if isinstance(value, Path):
-            return [os.fsencode(value if value.is_absolute() else value.as_posix()), False]
-        return None
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return functools.lru_cache(**parameters)(function)
-
-
-def pack(job: Job) -> PackedJob:
-    """What a file defines goes by name. What a notebook defines goes whole."""
-    helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
-    code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
-    names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}
-    with _PICKLING:
-        whole = [sys.modules[name] for name in names if name in sys.modules and not is_importable(name)]
-        for module in whole:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            _Packer(pickled := io.BytesIO()).dump(job)
-            return PackedJob([(str(file), name) for file, name in job.files], pickled.getvalue())
-        except (TypeError, pickle.PicklingError) as error:
-            raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
-        finally:
-            for module in whole:
-                cloudpickle.unregister_pickle_by_value(module)
-
-
-# Signs, in a run's batches, that its games are not what the designer meant.
-
-
-class Doubts:
-    def __init__(self, batches: Iterable[Batch] = ()) -> None:
-        self._idle: dict[tuple[str, str], list[str]] | None = None
-        self._games = self._rounds = 0
-        for batch in batches:
-            self.add(batch)
-
-    def add(self, batch: Batch) -> None:
-        if rounds := batch.tally.stats.get(("rounds", None)):
-            self._games += rounds.count
-            self._rounds += int(rounds.total + batch.tally.stats["decisions", None].total)
-        if batch.idle is not None:
-            self._idle = {key: met for key, met in batch.idle.items() if self._idle is None or key in self._idle}
-
-    def in_words(self) -> list[str]:
-        if self._games and not self._rounds:
-            return ["Every game was over before its first round. Look at is_over()."]
-        return [
-            f"The bot {bot!r} was never asked to choose in a decision called {decision!r}. {nearest(decision, met)}"
-            for (bot, decision), met in (self._idle or {}).items()
-            if met
-        ]
-
-
-# What has come of an order so far.
-
-
 class TaskResults:
+    """What has come of a task so far."""
+
     def __init__(self, order: Task, sink: Callable[[Batch], None] | None = None) -> None:
-        """A `sink` takes the batches' rows, which are otherwise kept here."""
+        """Start with no games. A `sink` takes the batches' rows, which are otherwise kept here."""
         self.order = order
         self.tally = Tally()
         self.doubts = Doubts()
@@ -136,6 +68,74 @@ class TaskResults:
 
     @property
     def notes(self) -> dict[int, Any]:
-        """The observer's, by game and in order."""
+        """The observer's notes, by game and in order."""
         batches = sorted(self._kept, key=lambda batch: batch.indexes[0])
         return {index: note for batch in batches for index, note in zip(batch.indexes, batch.notes, strict=False)}
+
+
+class Doubts:
+    """Signs, in a run's batches, that its games are not what the designer meant."""
+
+    def __init__(self, batches: Iterable[Batch] = ()) -> None:
+        self._idle: dict[tuple[str, str], list[str]] | None = None
+        self._games = self._rounds = 0
+        for batch in batches:
+            self.add(batch)
+
+    def add(self, batch: Batch) -> None:
+        if rounds := batch.tally.stats.get(("rounds", None)):
+            self._games += rounds.count
+            self._rounds += int(rounds.total + batch.tally.stats["decisions", None].total)
+        if batch.idle is not None:
+            self._idle = {key: met for key, met in batch.idle.items() if self._idle is None or key in self._idle}
+
+    def in_words(self) -> list[str]:
+        if self._games and not self._rounds:
+            return ["Every game was over before its first round. Look at is_over()."]
+        return [
+            f"The bot {bot!r} was never asked to choose in a decision called {decision!r}. {nearest(decision, met)}"
+            for (bot, decision), met in (self._idle or {}).items()
+            if met
+        ]
+
+
+# Pickling a job
+
+
+def pack(job: Job) -> PackedJob:
+    """Pickle a job for a worker. What a file defines goes by name, and what a notebook defines goes by value."""
+    helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
+    code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
+    names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}
+    with _PICKLING:
+        whole = [sys.modules[name] for name in names if name in sys.modules and not is_importable(name)]
+        for module in whole:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            _Packer(pickled := io.BytesIO()).dump(job)
+            return PackedJob([(str(file), name) for file, name in job.files], pickled.getvalue())
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
+        finally:
+            for module in whole:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """Pickle a notebook's cached function by value too, without its cache."""
+        if isinstance(value, functools._lru_cache_wrapper) and not is_importable(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+    def persistent_id(self, value: object) -> list[Any] | None:
+        """Mark paths, since a cluster's worker finds their files elsewhere, and may run another system."""
+        if type(value) is str:
+            return [os.fsencode(value), True] if os.path.isabs(value) else None  # noqa: PTH117 (for speed)
+        if isinstance(value, Path):
+            return [os.fsencode(value if value.is_absolute() else value.as_posix()), False]
+        return None
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return functools.lru_cache(**parameters)(function)

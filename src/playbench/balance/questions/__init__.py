@@ -1,1 +1,1 @@
-"""The questions of a report. Each module has `ask(ground)`: a finding, or None if it does not apply."""
+"""The questions of a report. Each module has `ask(baseline)`, which returns a finding, or None if none applies."""

@@ -23,7 +23,7 @@ def question_of(function: Callable[..., Any]) -> str:
 
 
 def ask(ground: Baseline, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
-    """A function in the place of one of our questions `may_decline` it, by returning None."""
+    """Run one of the game's own sections. One that replaces a question of ours `may_decline` by returning None."""
     study = ground.study
     played_by: dict[str, None] = {}
     before = study.games

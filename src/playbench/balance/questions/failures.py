@@ -20,7 +20,7 @@ _WHAT_HAPPENED = {
 
 
 def ask(study: Study) -> Finding:
-    """Of all the games that the other questions played."""
+    """Return the finding on the failures among all the games that the other questions played."""
     mishaps = _distinct(study.mishaps)
     rows: list[list[TableCell]] = [
         [f"{_in_words(one)}\n{one.failure.message}", CommandCell(one.failure.replay or f"game {one.failure.index}")]
@@ -51,7 +51,7 @@ def ask(study: Study) -> Finding:
 
 
 def _distinct(mishaps: list[ExperimentFailure]) -> list[ExperimentFailure]:
-    """One for each fault, from the plainest circumstances in which it was met, and with all its games counted."""
+    """Return one failure for each fault, from the plainest circumstances, and with all its games counted."""
     found: dict[object, ExperimentFailure] = {}
     for mishap in sorted(mishaps, key=lambda one: len(one.job.steers)):
         failure = mishap.failure

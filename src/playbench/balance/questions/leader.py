@@ -102,7 +102,7 @@ def _follow(ground: Baseline) -> Sample:
 
 
 def steady_chance(played: float, sides: int) -> float:
-    """That the leader among `sides` independent random walks still leads at the end.
+    """Return the chance that the leader among `sides` independent random walks still leads at the end.
 
     A side leads at both times if each rival is behind at both, which is a bivariate normal probability. That is
     integrated over the side's own two positions.

@@ -106,8 +106,8 @@ def _by_count(tallies: dict[int, Tally]) -> TextTable:
     rows: list[list[TableCell]] = []
     for count, tally in tallies.items():
         rounds, decisions = average(tally.stats["rounds", None]), average(tally.stats["decisions", None])
-        run_options = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
-        rows.append([str(count), *run_options, percent(tie_share(tally).value), f"{tally.failed:,}"])
+        means = [f"{mean_figure(one)}\n{mean_span(one) * bool(one.error)}".strip() for one in (rounds, decisions)]
+        rows.append([str(count), *means, percent(tie_share(tally).value), f"{tally.failed:,}"])
     return TextTable(
         ["Players", "Mean rounds", "Mean decisions", "Tied", "Failed"], rows, title="By the number of players"
     )
@@ -125,7 +125,7 @@ def _histogram(values: Distribution, unit: str, players: int) -> Chart:
 
 
 def _extremes(ground: Baseline) -> dict[str, str]:
-    """The commands that replay them, by description."""
+    """Return the commands that replay the longest, shortest and most lopsided games, by description."""
     survey = ground.survey
     decisions = np.array(survey.column(("decisions", None)), dtype=float)
     if not survey.finished or not ground.table.source.argument:

@@ -28,55 +28,23 @@ from playbench.sheets.grid import Cell
 from playbench.sheets.workbook import Workbook
 from playbench.terminal import TableCell, TextTable
 
-# From a card's name to its row in the workbook, and the number there that stands out.
-
-
-def where_to_edit(book: Workbook, name: str) -> str:
-    """A sentence or two; empty if no row starts with the name."""
-    for sheet in book._contents.sheets:
-        lines = sheet.block()
-        for at, line in enumerate(lines):
-            if any(cell.label == name for cell in line[:2]) and _has_numbers(line):
-                above = list(takewhile(_has_numbers, lines[:at][::-1]))
-                others = [*above, *takewhile(_has_numbers, lines[at + 1 :])]
-                oddest = _oddest(line, lines[at - len(above) - 1], others) if len(above) < at else ""
-                return f"Its numbers are in row {at + 1} of the sheet {sheet.name}. {oddest}".strip()
-    return ""
-
-
-def _oddest(line: list[Cell], headings: list[Cell], others: list[list[Cell]]) -> str:
-    """Of the numbers that lie outside the range of the others in their column, the one that lies furthest."""
-    oddities = []
-    for cell, heading, *column in zip(line, headings, *others, strict=True):
-        rest = [other.number or 0 for other in column]
-        if cell.number is not None and len(rest) > 1 and any(rest) and not min(rest) <= cell.number <= max(rest):
-            distance = abs(cell.number - statistics.fmean(rest)) / (statistics.pstdev(rest) or 1e-9)
-            low, high = figure(min(rest)), figure(max(rest))
-            norm = f"are all {low}" if low == high else f"run from {low} to {high}"
-            oddities.append(
-                (distance, f"{heading.label} in cell {cell.address} is {cell.label}, where the others {norm}.")
-            )
-    return max(oddities)[1] if oddities else ""
-
-
-def _has_numbers(line: list[Cell]) -> bool:
-    return any(cell.number is not None for cell in line)
-
-
-# What came of forcing and banning an option, and the verdict that follows.
-
-
 LIMIT = 5
-"""Tolerances by which an option may be worth more or less than the others."""
+"""The number of tolerances by which an option may be worth more or less than the others."""
 
 FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
 LOOKS_STRONG, OUTSHONE, PASSED_OVER = "only looks strong", "outshone", "passed over"
 UNSURE, FINE = "inconclusive", "fine"
 
+QUESTION = "Is a card or option too strong, too weak or never chosen?"
+
+_PART, _PLENTY = 0.3, 5000
+_MAX_OPTIONS = 60
+_MIN_GAMES = 300
+
 
 @dataclass(frozen=True)
 class OptionTrial:
-    """One player always takes an option, and then never does. All differences are in that player's wins."""
+    """A test in which one player always takes an option, and then never does. Differences are in that player's wins."""
 
     option: OptionUsage
     worth: Estimate
@@ -105,39 +73,6 @@ class OptionTrial:
             return UNSURE
         is_flattered = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
         return LOOKS_STRONG if is_flattered else FINE
-
-
-def verdicts_on(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
-    """To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak."""
-    real = benjamini_hochberg([trial.worth for trial in trials])
-    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
-    lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
-    return {
-        trial: OUTSHONE
-        if trial.option.decision in lopsided and verdict in (WEAK, UNSURE) and trial.worth.value < 0
-        else verdict
-        for trial, verdict in verdicts.items()
-    }
-
-
-def trial_of(ground: Baseline, option: OptionUsage, forced: Sample, banned: Sample) -> OptionTrial:
-    choices, seats, wins = ground.choices, forced.seats_of(0), ground.survey.wins
-    offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
-    always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
-    takers = Estimate.share(wins[choices.taken(option) > 0])
-    worth, forcing, banning = map(Estimate.gap, (always - never, always - usual, never - usual))
-    lift, uptake = takers.value - float(np.nanmean(wins)), choices.picks[option] / choices.offers[option]
-    return OptionTrial(option, worth, forcing, banning, takers, lift, uptake)
-
-
-# Which cards or options are too strong, too weak or never chosen?
-
-
-QUESTION = "Is a card or option too strong, too weak or never chosen?"
-
-_PART, _PLENTY = 0.3, 5000
-_MAX_OPTIONS = 60
-_MIN_GAMES = 300
 
 
 def ask(ground: Baseline) -> Finding | None:
@@ -182,6 +117,32 @@ def ask(ground: Baseline) -> Finding | None:
         },
         _evidence=[_text_table(name, verdicts, limit) for name in sorted({option.decision for option in options})],
     )
+
+
+def trial_of(ground: Baseline, option: OptionUsage, forced: Sample, banned: Sample) -> OptionTrial:
+    choices, seats, wins = ground.choices, forced.seats_of(0), ground.survey.wins
+    offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
+    always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
+    takers = Estimate.share(wins[choices.taken(option) > 0])
+    worth, forcing, banning = map(Estimate.gap, (always - never, always - usual, never - usual))
+    lift, uptake = takers.value - float(np.nanmean(wins)), choices.picks[option] / choices.offers[option]
+    return OptionTrial(option, worth, forcing, banning, takers, lift, uptake)
+
+
+def verdicts_on(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
+    """Return the verdict on each option, with Benjamini and Hochberg's correction.
+
+    To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak.
+    """
+    real = benjamini_hochberg([trial.worth for trial in trials])
+    verdicts = {trial: trial.verdict(limit, is_real) for trial, is_real in zip(trials, real, strict=True)}
+    lopsided = {trial.option.decision for trial in trials if verdicts[trial] == STRONG and not trial.option.is_dealt}
+    return {
+        trial: OUTSHONE
+        if trial.option.decision in lopsided and verdict in (WEAK, UNSURE) and trial.worth.value < 0
+        else verdict
+        for trial, verdict in verdicts.items()
+    }
 
 
 def _judge(ground: Baseline, verdicts: dict[OptionTrial, str], unchosen: list[OptionUsage]) -> tuple[Status, str, str]:
@@ -240,7 +201,7 @@ def _fault(trials: list[OptionTrial], fault: str, way: str) -> str:
 
 
 def _names(trials: list[OptionTrial]) -> list[str]:
-    """A card may be tested both as a pick and as dealt."""
+    """Return the options' names, once each: a card may be tested both as a pick and as dealt."""
     return list(dict.fromkeys(str(trial.option) for trial in trials))
 
 
@@ -278,3 +239,38 @@ def _as_json(trial: OptionTrial, verdict: str) -> dict[str, object]:
         "chosen_share": trial.uptake,
         "takers_win_share": trial.takers,
     }
+
+
+# Finding a card in the workbook
+
+
+def where_to_edit(book: Workbook, name: str) -> str:
+    """Say which row of the workbook starts with a name, and which number stands out there; empty if none does."""
+    for sheet in book._contents.sheets:
+        lines = sheet.block()
+        for at, line in enumerate(lines):
+            if any(cell.label == name for cell in line[:2]) and _has_numbers(line):
+                above = list(takewhile(_has_numbers, lines[:at][::-1]))
+                others = [*above, *takewhile(_has_numbers, lines[at + 1 :])]
+                oddest = _oddest(line, lines[at - len(above) - 1], others) if len(above) < at else ""
+                return f"Its numbers are in row {at + 1} of the sheet {sheet.name}. {oddest}".strip()
+    return ""
+
+
+def _oddest(line: list[Cell], headings: list[Cell], others: list[list[Cell]]) -> str:
+    """Describe the number that lies furthest outside the range of the others in its column, if any does."""
+    oddities = []
+    for cell, heading, *column in zip(line, headings, *others, strict=True):
+        rest = [other.number or 0 for other in column]
+        if cell.number is not None and len(rest) > 1 and any(rest) and not min(rest) <= cell.number <= max(rest):
+            distance = abs(cell.number - statistics.fmean(rest)) / (statistics.pstdev(rest) or 1e-9)
+            low, high = figure(min(rest)), figure(max(rest))
+            norm = f"are all {low}" if low == high else f"run from {low} to {high}"
+            oddities.append(
+                (distance, f"{heading.label} in cell {cell.address} is {cell.label}, where the others {norm}.")
+            )
+    return max(oddities)[1] if oddities else ""
+
+
+def _has_numbers(line: list[Cell]) -> bool:
+    return any(cell.number is not None for cell in line)

@@ -17,7 +17,7 @@ _PART, _PLENTY = 0.08, 4000
 _MAX_OPTIONS, _MAX_PAIRS = 100, 6
 _MIN_TOGETHER = 10
 _LIMIT = 0.25
-"""In standard deviations of a player's result."""
+"""The least bonus that counts, in standard deviations of a player's result."""
 
 Pair = tuple[OptionUsage, OptionUsage]
 
@@ -105,7 +105,7 @@ def ask(ground: Baseline) -> Finding | None:
 
 
 def _likeliest(ground: Baseline) -> tuple[list[Pair], int]:
-    """Those whose takers did best beyond what a linear fit of single options explains; and how many there were."""
+    """Return the pairs whose takers did best beyond a linear fit of single options; and how many were screened."""
     choices = ground.choices
     options = [option for option in choices.testable[:_MAX_OPTIONS] if choices.picks[option]]
     results = ground.margins(ground.survey).ravel()
@@ -127,7 +127,10 @@ def _likeliest(ground: Baseline) -> tuple[list[Pair], int]:
 
 
 def _bonus(both: Numbers, one: Numbers, other: Numbers, neither: Numbers, spread: float) -> Estimate:
-    """The least of three gains. Two poor options would pass the first alone, as each spares a turn of the other."""
+    """Return the least of three gains: over the sum of the two options, and over each alone.
+
+    Two poor options would pass the first test, as each spares a turn of the other.
+    """
     gains = (both - one - other + neither, both - one, both - other)
     return min((Estimate.of(gain, step=spread) for gain in gains), key=lambda gain: gain.low)
 

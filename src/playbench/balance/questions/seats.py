@@ -29,7 +29,20 @@ from playbench.terminal import TableCell, TextTable
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import TaskResults
 
-# How far each seat is from an even share of the wins.
+_PART, _PLENTY = 0.08, 20_000
+_MAX_PARAMETERS = 12
+_NEARLY_ALL = 0.98
+_MAX_NUDGES = 20
+"""A parameter that would have to move further than this many nudges is no help."""
+
+_NO_LEVER = (
+    "Make up for it with a number that differs by seat, such as starting points or goods for the later ones. "
+    "Declare it with param(), and `playbench tune --target fair-seats` will find its value."
+)
+
+QUESTION = "Is a seat favoured?"
+
+_WORDS: dict[Status, str] = {"problem": "unfair", "inconclusive": "inconclusive", "fine": "fair"}
 
 
 @dataclass(frozen=True)
@@ -88,19 +101,72 @@ def comparisons_among(players: int) -> int:
     return 1 if players == 2 else players  # one seat's edge is the other's handicap
 
 
-# Which number to change when seats are unfair: each parameter is nudged, to see which evens them out.
+def ask(ground: Baseline) -> Finding | None:
+    study = ground.study
+    if not ground.has_seats_to_judge:
+        return None
+    contests = {count: results for count, results in ground.census.items() if count > 1 and results.tally.finished}
+    if not contests:
+        return None
+    comparisons = sum(map(comparisons_among, contests))
+    seatings = {
+        count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
+    }
+    status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
+    worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
+    advice, command, evidence = _advice(ground, worst)
+    return Finding(
+        "seats",
+        QUESTION,
+        status,
+        sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
+        bots=[ground.bot.label],
+        games=sum(results.played for results in contests.values()),
+        advice=advice,
+        command=command,
+        method=(
+            "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
+            "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
+            f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
+            "unfair if an edge is surely real and beyond that."
+        ),
+        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in seatings.values()]},
+        _evidence=[
+            *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()),
+            *evidence,
+        ],
+    )
 
 
-_PART, _PLENTY = 0.08, 20_000
-_MAX_PARAMETERS = 12
-_NEARLY_ALL = 0.98
-_MAX_NUDGES = 20
-"""A parameter that would have to move further than this many nudges is no help."""
+def _verdict(seatings: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
+    unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
+    limit, count = points(worst.tolerance), len(worst.edges)
+    if not unfair and not unsure:
+        return f"No. With {listed(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+    side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
+    others = [other for other in unfair if other != count]
+    return sentences(
+        f"Yes. With {count} players, {side}{worst.in_words()}."
+        if unfair
+        else f"Too close to call. With {count} players, {worst.in_words()}. Fair is within {limit} of that.",
+        others and f"Seats are also unfair with {listed(others)} players.",
+        fair and f"They are fair with {listed(fair)} players.",
+    )
 
-_NO_LEVER = (
-    "Make up for it with a number that differs by seat, such as starting points or goods for the later ones. "
-    "Declare it with param(), and `playbench tune --target fair-seats` will find its value."
-)
+
+def _sameness(all_results: list[TaskResults]) -> str:
+    figures = (figure for results in all_results for figure in results.tally.stats.values() if figure.count)
+    is_same = all(len(results.tally.verdicts) == 1 for results in all_results) and all(x.low == x.high for x in figures)
+    return "Every game went the same way, so this tells of one line of play only." if is_same else ""
+
+
+def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
+    if worst.status == "problem":
+        return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
+    return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []
+
+
+# Which parameter evens them out
 
 
 class _Nudge(NamedTuple):
@@ -115,7 +181,7 @@ class _Nudge(NamedTuple):
 
 
 def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[TextTable]]:
-    """Advice, the command that follows it, and the evidence."""
+    """Nudge each parameter, to see which evens out the seats. Return advice, its command, and the evidence."""
     study, table = ground.study, ground.study.table_of(ground.bot, players)
     if not (nudges := _nudges(table)):
         return _NO_LEVER, "", []
@@ -187,82 +253,9 @@ def _nudges(table: Job) -> list[_Nudge]:
 
 
 def _sweep(table: Job, nudge: _Nudge, nudges: float) -> tuple[float, float]:
-    """The values from the present one to so many `nudges` away, as far as the game allows."""
+    """Return the range from the present value to so many `nudges` away, as far as the game allows."""
     allowed = declarations_of(table.source.game_class, Parameter)[nudge.name]
     far = nudge.old + math.ceil(nudges) * (nudge.new - nudge.old)
     far = max(far, allowed.low if allowed.low is not None else min(nudge.new, 1) if nudge.old > 0 else -math.inf)
     far = round(min(far, math.inf if allowed.high is None else allowed.high), 6)
     return min(nudge.old, far), max(nudge.old, far)
-
-
-# Is a seat favoured?
-
-
-QUESTION = "Is a seat favoured?"
-
-_WORDS: dict[Status, str] = {"problem": "unfair", "inconclusive": "inconclusive", "fine": "fair"}
-
-
-def ask(ground: Baseline) -> Finding | None:
-    study = ground.study
-    if not ground.has_seats_to_judge:
-        return None
-    contests = {count: results for count, results in ground.census.items() if count > 1 and results.tally.finished}
-    if not contests:
-        return None
-    comparisons = sum(map(comparisons_among, contests))
-    seatings = {
-        count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
-    }
-    status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
-    worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
-    advice, command, evidence = _advice(ground, worst)
-    return Finding(
-        "seats",
-        QUESTION,
-        status,
-        sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
-        bots=[ground.bot.label],
-        games=sum(results.played for results in contests.values()),
-        advice=advice,
-        command=command,
-        method=(
-            "The same bot plays every seat. A seat's edge is its share of the wins less the average seat's. The "
-            "intervals are widened so that all of them hold at once with 95% confidence. A number of players is "
-            f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
-            "unfair if an edge is surely real and beyond that."
-        ),
-        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in seatings.values()]},
-        _evidence=[
-            *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()),
-            *evidence,
-        ],
-    )
-
-
-def _verdict(seatings: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
-    unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
-    limit, count = points(worst.tolerance), len(worst.edges)
-    if not unfair and not unsure:
-        return f"No. With {listed(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
-    side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
-    others = [other for other in unfair if other != count]
-    return sentences(
-        f"Yes. With {count} players, {side}{worst.in_words()}."
-        if unfair
-        else f"Too close to call. With {count} players, {worst.in_words()}. Fair is within {limit} of that.",
-        others and f"Seats are also unfair with {listed(others)} players.",
-        fair and f"They are fair with {listed(fair)} players.",
-    )
-
-
-def _sameness(all_results: list[TaskResults]) -> str:
-    figures = (figure for results in all_results for figure in results.tally.stats.values() if figure.count)
-    is_same = all(len(results.tally.verdicts) == 1 for results in all_results) and all(x.low == x.high for x in figures)
-    return "Every game went the same way, so this tells of one line of play only." if is_same else ""
-
-
-def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
-    if worst.status == "problem":
-        return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
-    return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []

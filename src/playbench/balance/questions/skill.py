@@ -26,9 +26,6 @@ from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import BatchOptions
 from playbench.workers.tasks import Task, TaskResults
 
-# Bots of rising skill: random play, the game's own, and search with as many simulations as there is time for.
-
-
 SIMULATIONS = (10, 40, 160)
 
 _QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
@@ -39,9 +36,18 @@ _SECONDS_TO_COPY = 100e-6
 _SHARE_IMAGINED = 1.0
 """What a simulation costs, in games: on average half of one is left, and it is played more slowly."""
 
+QUESTION = "Is it luck or skill?"
+
+_LIMIT = 5
+"""Skill that gains fewer wins than this many tolerances hardly matters."""
+_HARDLY_EVER = 0.05
+_NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, raise --minutes."
+
 
 @dataclass(frozen=True)
 class SkillLevel:
+    """One bot among those of rising skill, and its games."""
+
     bot: BotSpec
     sample: Sample
     simulations: int = 0
@@ -55,69 +61,13 @@ class SkillLevel:
         return Estimate.of(self.sample.scores[self.sample.seats_of(0)])
 
     def gain_over(self, other: "SkillLevel") -> Estimate:
-        """On the deals that both played."""
+        """Return how much more this bot won, on the deals that both played."""
         games = min(self.sample.games, other.sample.games)
         return Estimate.gap(self.sample.wins_of(0)[:games] - other.sample.wins_of(0)[:games])
 
 
-def climb(ground: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
-    """Random play, then `bots`, then search. In a contest, each meets a table of the usual bot; else it fills one."""
-    study, table = ground.study, ground.table
-    quick = {bot.label: bot for bot in [table.plan("random"), *bots]}
-    seats = 1 if ground.is_contest else table.players
-    jobs = [replace(table, rotate=True, bots=[bot] * seats + table.bots[seats:]) for bot in quick.values()]
-    games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
-    rungs = list(map(SkillLevel, quick.values(), study.samples(jobs, games, ground.par)))
-    sizes = _search_sizes(ground, seats, games)
-    if sizes and not _can_search(ground):
-        sizes = {}
-    searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
-    all_results = [
-        TaskResults(Task.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
-        for bot, size in zip(searchers, sizes.values(), strict=True)
-    ]
-    samples = [Sample(results, ground.par) for results in study.fill(all_results)]
-    return [rung for rung in [*rungs, *map(SkillLevel, searchers, samples, sizes)] if rung.sample.finished > 1]
-
-
-def _can_search(ground: Baseline) -> bool:
-    """It cannot where it would know a secret, or where one does not say what else it might have been."""
-    study, table = ground.study, ground.table
-    if ground.search_fault:
-        return False
-    [results] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True)
-    if not results.tally.finished:
-        first = failures_of(results.order.job, results.tally)[0]
-        study.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
-    return bool(results.tally.finished)
-
-
-def _search_sizes(ground: Baseline, seats: int, most: int) -> dict[int, int]:
-    """The games for each number of simulations. Each gets twice the time of the one below, and so half the games."""
-    study, table = ground.study, ground.table
-    playout = study.price(study.table_of(table.plan(default_bot(table.source.game_class))))
-    simulation = seats * ground.decisions_each * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
-    for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
-        parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
-        prices = {count: count * simulation + study.price(table) for count in parts}
-        if all(study.budget.affords(parts[count], prices[count]) >= _MIN_SEARCHED for count in parts):
-            return {count: min(most, study.budget.size(parts[count], prices[count], _PLENTY_SEARCH)) for count in parts}
-    return {}
-
-
-# Luck or skill? Or, where the players are not rivals: how hard is it?
-
-
-QUESTION = "Is it luck or skill?"
-
-_LIMIT = 5
-"""Tolerances: skill that gains fewer wins than this hardly matters."""
-_HARDLY_EVER = 0.05
-_NO_SEARCH = "No bot that looks ahead was tried. If that was for want of time, raise --minutes."
-
-
 def heading(ground: Baseline) -> tuple[str, str]:
-    """The topic and the question."""
+    """Return the topic and the question."""
     return ("skill", QUESTION) if ground.is_contest else ("difficulty", "How hard is it?")
 
 
@@ -220,3 +170,51 @@ def _by_count(ground: Baseline) -> list[Evidence]:
             ["Players", "Wins", "", "Interval"], rows, title=f"Wins of {ground.bot.label} by the number of players"
         )
     ]
+
+
+# Playing each level
+
+
+def climb(ground: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
+    """Play random, then `bots`, then search. In a contest each meets the usual bot; else it takes all seats."""
+    study, table = ground.study, ground.table
+    quick = {bot.label: bot for bot in [table.plan("random"), *bots]}
+    seats = 1 if ground.is_contest else table.players
+    jobs = [replace(table, rotate=True, bots=[bot] * seats + table.bots[seats:]) for bot in quick.values()]
+    games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
+    rungs = list(map(SkillLevel, quick.values(), study.samples(jobs, games, ground.par)))
+    sizes = _search_sizes(ground, seats, games)
+    if sizes and not _can_search(ground):
+        sizes = {}
+    searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
+    all_results = [
+        TaskResults(Task.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
+        for bot, size in zip(searchers, sizes.values(), strict=True)
+    ]
+    samples = [Sample(results, ground.par) for results in study.fill(all_results)]
+    return [rung for rung in [*rungs, *map(SkillLevel, searchers, samples, sizes)] if rung.sample.finished > 1]
+
+
+def _can_search(ground: Baseline) -> bool:
+    """Return whether search can play: it must know no secret, and every secret must say what else it might be."""
+    study, table = ground.study, ground.table
+    if ground.search_fault:
+        return False
+    [results] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True)
+    if not results.tally.finished:
+        first = failures_of(results.order.job, results.tally)[0]
+        study.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
+    return bool(results.tally.finished)
+
+
+def _search_sizes(ground: Baseline, seats: int, most: int) -> dict[int, int]:
+    """Return the games for each number of simulations. Each gets twice the time of the last, so half the games."""
+    study, table = ground.study, ground.table
+    playout = study.price(study.table_of(table.plan(default_bot(table.source.game_class))))
+    simulation = seats * ground.decisions_each * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
+    for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
+        parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
+        prices = {count: count * simulation + study.price(table) for count in parts}
+        if all(study.budget.affords(parts[count], prices[count]) >= _MIN_SEARCHED for count in parts):
+            return {count: min(most, study.budget.size(parts[count], prices[count], _PLENTY_SEARCH)) for count in parts}
+    return {}

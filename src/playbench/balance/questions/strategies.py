@@ -13,15 +13,19 @@ from playbench.bots.spec import BotSpec
 from playbench.loader.job import Job
 from playbench.terminal import MatrixCell, TableCell, TextTable
 
-# Who beats whom, among strategies or factions.
-
-
 _DEEPEST_SHADE = 0.25
+
+QUESTION = "Is a strategy dominant?"
+
+_PART, _PLENTY = 0.15, 20_000
+_YARDSTICK = "random"
 
 
 class RoundRobin:
+    """Who beats whom, among strategies or factions."""
+
     def __init__(self, names: Sequence[str], wins: Mapping[tuple[str, str], Numbers], tolerance: float) -> None:
-        """`wins[one, other]` has the wins of `one` when it meets `other`, deal by deal."""
+        """Compare them. `wins[one, other]` has the wins of `one` when it meets `other`, deal by deal."""
         self.names = names
         self.shares = {pair: Estimate.share(won) for pair, won in wins.items()}
         self.edges = {(one, other): Estimate.gap((won - wins[other, one]) / 2) for (one, other), won in wins.items()}
@@ -31,7 +35,7 @@ class RoundRobin:
         self._sure = {way for pair, is_sure in zip(pairs, sure, strict=True) if is_sure for way in (pair, pair[::-1])}
 
     def beats(self, one: str, other: str) -> bool:
-        """Surely, and by enough to mind."""
+        """Return whether `one` wins significantly more, by Holm's method, and by more than the tolerance."""
         return (one, other) in self._sure and self.edges[one, other].value > self._tolerance
 
     def dominant(self, among: Sequence[str]) -> str | None:
@@ -44,7 +48,7 @@ class RoundRobin:
         return min(_others(one, among), key=lambda other: self.edges[one, other].value)
 
     def status(self, among: Sequence[str]) -> Status:
-        """Fine if each has a rival that it surely does not beat by enough to mind."""
+        """Return "fine" if each has a rival that it surely does not beat by more than the tolerance."""
         if self.dominant(among) is not None:
             return "problem"
         are_held = (
@@ -53,7 +57,7 @@ class RoundRobin:
         return "fine" if all(are_held) else "inconclusive"
 
     def cycles(self) -> list[list[str]]:
-        """For each that is in any, the shortest ring in which each beats the next."""
+        """Return, for each entrant that is in a cycle of wins, the shortest one."""
         found: dict[frozenset[str], list[str]] = {}
         for start in self.names:
             paths, reached = [[start]], {start}
@@ -103,17 +107,8 @@ def _others(one: str, among: Sequence[str]) -> list[str]:
     return [other for other in among if other != one]
 
 
-# Is a strategy dominant?
-
-
-QUESTION = "Is a strategy dominant?"
-
-_PART, _PLENTY = 0.15, 20_000
-_YARDSTICK = "random"
-
-
 def ask(ground: Baseline, part: float = _PART, games: int | None = None) -> Finding | None:
-    """`games` are those of each meeting, if the budget is not to decide."""
+    """Play a round robin. `games` are those of each meeting, if the budget is not to decide."""
     study, players = ground.study, ground.table.players
     rivals = [bot.label for bot in ground.entrants]
     bots = {bot.label: bot for bot in ground.entrants}

@@ -33,14 +33,154 @@ from playbench.workers.progress import Reporter
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Task
 
-# What came of a tuning, in words and charts.
-
-
 _MAX_ROWS = 41
+
+_TRIALS_A_KNOB, _TRIALS_AT_ONCE = 40, 4
+_OPENING_PART, _PLENTY_TO_OPEN = 0.3, 2500
+_CONFIRMING_PART, _PLENTY_TO_CONFIRM = 0.12, 100_000
+_RACING_PART, _PLENTY_TO_RACE = 0.88, 320_000
+_GAMES_TO_FIND_A_STATISTIC = 500
+_SECONDS_TO_FIND_A_STATISTIC = 2.0
+
+
+def tune(
+    game: Wanted,
+    *,
+    vary: Vary,
+    target: str,
+    players: int | None = None,
+    bots: Bots = None,
+    seed: int = 1,
+    params: Mapping[str, Any] | None = None,
+    data: Data = None,
+    rotate: bool = False,
+    minutes: float = MINUTES,
+    games: int | None = None,
+    tolerance: float = TOLERANCE,
+    workers: int | None = None,
+    cluster: str | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    compile: Mode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = TIMEOUT,
+    quiet: bool = False,
+) -> Report:
+    """Find the parameters that come nearest to a target. The arguments are those of `playbench tune`.
+
+    `vary` may also be a dict, with a range or a list of values for each name.
+    """
+    budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
+    require_tolerance(tolerance)
+    job = earnest_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
+    knobs, aim = read_knobs(vary, job), read_target(target, job, tolerance)
+    if knobs[1:]:
+        _import_optuna()  # to refuse now if it is missing
+    _require_statistic(aim, job, timeout)
+    varied = {knob.name: knob.values for knob in knobs}
+    purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
+    best = None
+    with studying([job, *_naming_files(job, knobs)], purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        race = Race(study, aim)
+        winner = _search(race, knobs)
+        fresh = _confirm(study, winner)
+        study.findings.append(outcome(race, knobs, winner, fresh))
+        best = to_plain(winner.values) if fresh.finished else None
+    study.findings += [failures.ask(study)] * bool(study.mishaps)
+    return study.report("tune", best=best)
+
+
+def _search(race: Race, knobs: list[TunedParameter]) -> Candidate:
+    study, [first, *others] = race.study, knobs
+    budget, price = study.budget, study.price(study.job)
+    entries = _TRIALS_A_KNOB * len(knobs) if others else len(first.values)
+    opening = budget.size(_OPENING_PART, price * entries, _PLENTY_TO_OPEN)
+    most = budget.size(_RACING_PART, price * 2, _PLENTY_TO_RACE)
+    study.expect(min(budget.seconds, price * (opening * entries + 3 * most)))
+    study.reporter.mention(f"Trying {entries} candidates, and then the best of them in more games.")
+    if others:
+        _explore(race, knobs, entries, opening)
+        field = list(race.candidates.values())
+    else:
+        field = [race.enter({first.name: value}) for value in first.values]
+    return race.run(field, opening, most, budget.affords(_RACING_PART, price), knobs)
+
+
+def _explore(race: Race, knobs: list[TunedParameter], trials: int, games: int) -> None:
+    """Race the candidates that Optuna's tree-structured Parzen estimator (TPE) proposes, for so many games each."""
+    optuna = _import_optuna()
+    usual = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        sampler = optuna.samplers.TPESampler(seed=race.study.job.seed % 2**32, n_startup_trials=trials // 4)
+        search = optuna.create_study(sampler=sampler)
+        for _ in range(trials // _TRIALS_AT_ONCE):
+            asked = [search.ask() for _ in range(_TRIALS_AT_ONCE)]
+            candidates = [race.enter({knob.name: _suggest(trial, knob) for knob in knobs}) for trial in asked]
+            race.play(candidates, games)
+            for trial, candidate in zip(asked, candidates, strict=True):
+                search.tell(trial, candidate.miss.value)
+    finally:
+        optuna.logging.set_verbosity(usual)
+
+
+def _suggest(trial: Any, knob: TunedParameter) -> Any:
+    first, last = knob.values[0], knob.values[-1]
+    if not knob.grain:
+        return knob.values[trial.suggest_categorical(knob.name, range(len(knob.values)))]
+    if isinstance(knob.grain, int):
+        return trial.suggest_int(knob.name, first, last)
+    return knob.rounded(trial.suggest_float(knob.name, first, last))
+
+
+def _import_optuna() -> Any:
+    try:
+        import optuna
+    except ImportError:
+        raise InputError(
+            "To vary several parameters needs Optuna. Install Playbench with its extra: pip install '.[tune]'"
+        ) from None
+    return optuna
+
+
+def _confirm(study: Study, winner: Candidate) -> Tally:
+    if not winner.miss.games:
+        return Tally()
+    study.reporter.mention(f"Confirming {winner} on fresh seeds.")
+    games = study.budget.size(_CONFIRMING_PART, study.price(study.job), _PLENTY_TO_CONFIRM)
+    [results] = study.play([study.afresh(winner.results.order.job)], range(games), BatchOptions())
+    study.reporter.heed(results.doubts)
+    return results.tally
+
+
+def _require_statistic(target: Target, job: Job, timeout: float) -> None:
+    """Refuse a target that the game has no statistic for. Only playing tells which it gives."""
+    if isinstance(target, FairSeats) or target.is_share:
+        return
+    tally = Tally()
+
+    def is_enough(batches: list[Batch]) -> bool:
+        tally.absorb(batches[-1].tally)
+        is_long = sum(batch.seconds for batch in batches) > _SECONDS_TO_FIND_A_STATISTIC
+        return is_long or bool(batches[-1].failures) or not complaint_about(target, tally)
+
+    job.factory()
+    light = job.with_bots([plan.for_trial()[0] for plan in job.bots])
+    with LocalPool(light, 1, timeout) as pool:
+        pool.sample(Task.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
+    if tally.finished and (complaint := complaint_about(target, tally)):
+        raise InputError(complaint)
+
+
+def _naming_files(job: Job, knobs: list[TunedParameter]) -> list[Job]:
+    """Return a job for each value that may name a file, such as a level, which a cluster or checkpoint must know of."""
+    texts = [{knob.name: value} for knob in knobs for value in knob.values if isinstance(value, str)]
+    return list(map(job.with_changes, texts))
+
+
+# The finding
 
 
 def outcome(race: Race, knobs: list[TunedParameter], best: Candidate, fresh: Tally) -> Finding:
-    """`fresh` has the best candidate's games on other seeds."""
+    """Return the finding of a tuning. `fresh` has the best candidate's games on other seeds."""
     target, tried = race.target, list(race.candidates.values())
     question = f"Which {listed(knob.name for knob in knobs)} {'bring' if knobs[1:] else 'brings'} {target.aim}?"
     faulty = [one for one in tried if one.fault]
@@ -137,112 +277,3 @@ def _text_table(race: Race, knobs: list[TunedParameter], best: Candidate) -> Tex
     ]
     headings = [*(knob.name for knob in knobs), *names, "Off by", "Games", ""]
     return TextTable(headings, rows, words=len(knobs), title="The best candidates" if others else "Candidates")
-
-
-# `tune`.
-
-
-_TRIALS_A_KNOB = 40
-_OPENING_PART, _PLENTY_TO_OPEN = 0.3, 2500
-_CONFIRMING_PART, _PLENTY_TO_CONFIRM = 0.12, 100_000
-_RACING_PART, _PLENTY_TO_RACE = 0.88, 320_000
-_GAMES_TO_FIND_A_STATISTIC = 500
-_SECONDS_TO_FIND_A_STATISTIC = 2.0
-
-
-def tune(
-    game: Wanted,
-    *,
-    vary: Vary,
-    target: str,
-    players: int | None = None,
-    bots: Bots = None,
-    seed: int = 1,
-    params: Mapping[str, Any] | None = None,
-    data: Data = None,
-    rotate: bool = False,
-    minutes: float = MINUTES,
-    games: int | None = None,
-    tolerance: float = TOLERANCE,
-    workers: int | None = None,
-    cluster: str | None = None,
-    checkpoint: str | os.PathLike[str] | None = None,
-    compile: Mode = "auto",  # noqa: A002 (as on the command line)
-    timeout: float = TIMEOUT,
-    quiet: bool = False,
-) -> Report:
-    """Find the parameters that come nearest to a target. The arguments are those of `playbench tune`.
-
-    `vary` may also be a dict, with a range or a list of values for each name.
-    """
-    budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
-    require_tolerance(tolerance)
-    job = earnest_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
-    knobs, aim = read_knobs(vary, job), read_target(target, job, tolerance)
-    if knobs[1:]:
-        import playbench.balance.tuning.tpe  # noqa: F401 (to refuse now if Optuna is missing)
-    _require_statistic(aim, job, timeout)
-    varied = {knob.name: knob.values for knob in knobs}
-    purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
-    best = None
-    with studying([job, *_naming_files(job, knobs)], purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
-        race = Race(study, aim)
-        winner = _search(race, knobs)
-        fresh = _confirm(study, winner)
-        study.findings.append(outcome(race, knobs, winner, fresh))
-        best = to_plain(winner.values) if fresh.finished else None
-    study.findings += [failures.ask(study)] * bool(study.mishaps)
-    return study.report("tune", best=best)
-
-
-def _search(race: Race, knobs: list[TunedParameter]) -> Candidate:
-    study, [first, *others] = race.study, knobs
-    budget, price = study.budget, study.price(study.job)
-    entries = _TRIALS_A_KNOB * len(knobs) if others else len(first.values)
-    opening = budget.size(_OPENING_PART, price * entries, _PLENTY_TO_OPEN)
-    most = budget.size(_RACING_PART, price * 2, _PLENTY_TO_RACE)
-    study.expect(min(budget.seconds, price * (opening * entries + 3 * most)))
-    study.reporter.mention(f"Trying {entries} candidates, and then the best of them in more games.")
-    if others:
-        from playbench.balance.tuning.tpe import explore
-
-        explore(race, knobs, entries, opening)
-        field = list(race.candidates.values())
-    else:
-        field = [race.enter({first.name: value}) for value in first.values]
-    return race.run(field, opening, most, budget.affords(_RACING_PART, price), knobs)
-
-
-def _confirm(study: Study, winner: Candidate) -> Tally:
-    if not winner.miss.games:
-        return Tally()
-    study.reporter.mention(f"Confirming {winner} on fresh seeds.")
-    games = study.budget.size(_CONFIRMING_PART, study.price(study.job), _PLENTY_TO_CONFIRM)
-    [results] = study.play([study.afresh(winner.results.order.job)], range(games), BatchOptions())
-    study.reporter.heed(results.doubts)
-    return results.tally
-
-
-def _require_statistic(target: Target, job: Job, timeout: float) -> None:
-    """Only playing tells which statistics a game gives."""
-    if isinstance(target, FairSeats) or target.is_share:
-        return
-    tally = Tally()
-
-    def is_enough(batches: list[Batch]) -> bool:
-        tally.absorb(batches[-1].tally)
-        is_long = sum(batch.seconds for batch in batches) > _SECONDS_TO_FIND_A_STATISTIC
-        return is_long or bool(batches[-1].failures) or not complaint_about(target, tally)
-
-    job.factory()
-    light = job.with_bots([plan.for_trial()[0] for plan in job.bots])
-    with LocalPool(light, 1, timeout) as pool:
-        pool.sample(Task.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
-    if tally.finished and (complaint := complaint_about(target, tally)):
-        raise InputError(complaint)
-
-
-def _naming_files(job: Job, knobs: list[TunedParameter]) -> list[Job]:
-    """A job for each value that may name a file, such as a level, which a cluster or a checkpoint must know of."""
-    texts = [{knob.name: value} for knob in knobs for value in knob.values if isinstance(value, str)]
-    return list(map(job.with_changes, texts))

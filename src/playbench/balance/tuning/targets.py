@@ -18,9 +18,6 @@ from playbench.playtest.result import failures_of, pool
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Task, TaskResults
 
-# A parameter to vary, and the values that it may take.
-
-
 Vary = str | Iterable[str] | Mapping[str, str | Iterable[Any]]
 
 MAX_VALUES = 1000
@@ -29,12 +26,25 @@ _STEPS = 20
 _FINEST_STEPS = 400
 _VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 
+FAIR_SEATS = "fair-seats"
+
+_SHARES = ("win_share", "tie_share")
+_TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
+
+_SURELY = 3.0
+"""A candidate drops out when it is this many standard errors worse than the best."""
+_FINE_ENOUGH = 16
+"""The race ends once this many standard errors fit into the target's slack."""
+_MAX_FAILING = 0.01
+
 
 @dataclass(frozen=True)
 class TunedParameter:
+    """A parameter to vary, and the values that it may take."""
+
     name: str
     values: Sequence[Any]
-    """Those to try first."""
+    """The values to try first."""
     grain: float = 0
     """If values between those may be tried too, the finest step worth taking."""
 
@@ -43,11 +53,11 @@ class TunedParameter:
         return all(type(value) in (int, float) for value in self.values)
 
     def between(self, one: float, other: float) -> float:
-        """A value about halfway; one of the two if they are neighbours."""
+        """Return a value about halfway; one of the two if they are neighbours."""
         return self.rounded((one + other) / 2)
 
     def can_go_beyond(self, value: Any, job: Job) -> bool:
-        """Whether `value` is an end of the range, and the game allows more."""
+        """Return whether `value` is an end of the range, and the game allows more."""
         if not self.grain or value not in (self.values[0], self.values[-1]):
             return False
         try:
@@ -115,18 +125,12 @@ def _knob(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
     return TunedParameter(proper, sorted({*coarse.values, *values}), coarse.grain)
 
 
-# What a tuning aims for, and how far a tally is from that.
-
-
-FAIR_SEATS = "fair-seats"
-
-_SHARES = ("win_share", "tie_share")
-_TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
+# Targets
 
 
 @dataclass(frozen=True)
 class Target:
-    """That the mean of a statistic be `value`."""
+    """The `value` that the mean of a statistic should have."""
 
     name: str
     value: float
@@ -151,7 +155,7 @@ class Target:
         return f"{self.name} to {percent(self.value) if self.is_share else figure(self.value)}"
 
     def measures(self, tally: Tally) -> dict[str, Estimate]:
-        """The lines to plot, by name. Empty if the games gave no such statistic."""
+        """Return the lines to plot, by name. Empty if the games gave no such statistic."""
         if self.name == "tie_share":
             return {self.label: tie_share(tally)}
         if self.name == "win_share":
@@ -166,11 +170,11 @@ class Target:
         return {self.label: replace(mean, error=mean.error * math.sqrt(pooled.count / games), games=games)}
 
     def level(self, tally: Tally) -> float:
-        """Where the measures should be."""
+        """Return where the measures should be."""
         return self.value
 
     def miss(self, tally: Tally) -> Estimate:
-        """How far the furthest measure is from the level. Its value is never negative."""
+        """Return how far the furthest measure is from the level. Its value is never negative."""
         misses = [measure + -self.level(tally) for measure in self.measures(tally).values()]
         worst = max(misses, key=lambda miss: abs(miss.value), default=Estimate(math.inf, 0, 0))
         return -worst if worst.value < 0 else worst
@@ -188,6 +192,8 @@ class Target:
 
 @dataclass(frozen=True)
 class FairSeats(Target):
+    """The target that every seat wins as often."""
+
     @property
     def is_share(self) -> bool:
         return True
@@ -236,7 +242,7 @@ def read_target(text: str, job: Job, tolerance: float) -> Target:
 
 
 def complaint_about(target: Target, tally: Tally) -> str:
-    """Why games like these cannot be tuned to the target, if they cannot."""
+    """Return why games like these cannot be tuned to the target, if they cannot."""
     if target.measures(tally):
         return ""
     if target.name in tally.order:
@@ -245,17 +251,12 @@ def complaint_about(target: Target, tally: Tally) -> str:
     return f"--target: the game has no statistic {target.name!r}. {nearest(target.name, [*_SHARES, *numbers])}"
 
 
-# Candidates play the same seeds in rounds of doubling length, and those that are surely worse drop out.
-
-
-_SURELY = 3.0
-"""Standard errors."""
-_FINE_ENOUGH = 16
-"""Standard errors that fit into the target's slack, when there is no use in playing on."""
-_MAX_FAILING = 0.01
+# Racing
 
 
 class Candidate:
+    """One set of values for the parameters, and its games so far."""
+
     def __init__(self, values: dict[str, Any], study: Study, target: Target) -> None:
         self.values = values
         self.results = TaskResults(Task.of(study.job, range(0)))
@@ -288,6 +289,8 @@ class Candidate:
 
 
 class Race:
+    """A racing algorithm: candidates play the same seeds in rounds of doubling length, and the worse drop out."""
+
     def __init__(self, study: Study, target: Target) -> None:
         self.study = study
         self.target = target
@@ -299,7 +302,7 @@ class Race:
         return self.candidates[repr(values)]
 
     def play(self, candidates: Iterable[Candidate], games: int) -> None:
-        """Bring each up to so many games."""
+        """Bring each candidate up to so many games."""
         all_results = [one.results for one in dict.fromkeys(candidates) if not one.refusal]
         for reach in (min(PROBE, games), games):
             behind = [results for results in all_results if results.played < reach and not is_hopeless(results)]
@@ -310,7 +313,7 @@ class Race:
     def run(
         self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[TunedParameter]
     ) -> Candidate:
-        """Each plays from `games` up to `most`, and all together about `allowance`.
+        """Return the winner. Each plays from `games` up to `max_games`, and all together about `allowance`.
 
         The leader's neighbours along each of the `knobs` join in, ever nearer ones.
         """
