@@ -18,7 +18,7 @@ from playbench.core.referee import RecordingReferee
 from playbench.core.serialize import to_plain
 from playbench.loader.job import make_job
 from playbench.workers import native
-from playbench.workers.batch import BatchOptions, Compiling, LoadedJob
+from playbench.workers.batch import BatchOptions, CompileOptions, LoadedJob
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]
@@ -57,7 +57,9 @@ def load_job(job):
 
 
 def native_batch(loaded, games, **batch_options):
-    return native.play_batch(loaded, range(games), BatchOptions(**batch_options), Compiling(may_build=True, timeout=60))
+    return native.play_batch(
+        loaded, range(games), BatchOptions(**batch_options), CompileOptions(may_build=True, timeout=60)
+    )
 
 
 def near(share, games, slack=0.0):

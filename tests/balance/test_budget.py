@@ -3,13 +3,13 @@
 import pytest
 
 import playbench
-from playbench.balance.study import Budget, NoTimeError, price_of
+from playbench.balance.study import Budget, NoTimeError, cost_of
 from playbench.loader.job import make_job
 from playbench.workers.observers import Effort
 
 
 def test_a_slow_game_gets_fewer_games_and_says_what_it_had_no_time_for(monkeypatch):
-    monkeypatch.setattr("playbench.balance.study.price_of", lambda efforts, uses_library: 2.0)
+    monkeypatch.setattr("playbench.balance.study.cost_of", lambda efforts, uses_library: 2.0)
     found = playbench.report("pig", players=2, workers=1, compile="never", quiet=True)
     assert found.games * 2.0 <= Budget().seconds
     assert (found.complete, found["length"].games, found["skill"].games) == (True, 16, 0)
@@ -27,7 +27,7 @@ def test_a_library_raises_the_price_by_a_rule_and_not_by_the_clock(write):
     games = ["pig", "harbour", "costume", "golf", "hidden-rules", mine]
     assert [make_job(game).uses_library for game in games] == [False] * 3 + [True] * 3
     quick, busy = [Effort(100_000, 0.005)], [Effort(100_000, 0.03)]
-    assert price_of(quick, True) == price_of(busy, True) > price_of(busy, False) == price_of(quick, False)
+    assert cost_of(quick, True) == cost_of(busy, True) > cost_of(busy, False) == cost_of(quick, False)
 
 
 def test_a_bot_that_samples_a_phase_space_has_a_price():

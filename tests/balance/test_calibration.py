@@ -11,7 +11,7 @@ from playbench.balance.baseline import Baseline
 from playbench.balance.compare import contrast
 from playbench.balance.questions import options, seats, strategies
 from playbench.balance.stats import Estimate, benjamini_hochberg, holm
-from playbench.balance.study import Budget, studying
+from playbench.balance.study import Budget, open_study
 from playbench.loader.job import make_job
 from playbench.playtest.runner import RunOptions
 from playbench.workers.progress import Reporter
@@ -21,9 +21,9 @@ USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995,
 """Of 200 true 95% intervals, so many cover, 99 times in 100."""
 
 
-def over_seeds(game, games, tolerance, **setting):
-    job, run_options = make_job(game, **setting), RunOptions(workers=1, mode="never")
-    with studying([job], {}, run_options, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
+def over_seeds(game, games, tolerance, **options):
+    job, run_options = make_job(game, **options), RunOptions(workers=1, mode="never")
+    with open_study([job], {}, run_options, Budget(games=games), tolerance, Reporter(quiet=True)) as study:
         for seed in SEEDS:
             study.job = replace(job, seed=seed)
             yield study
@@ -32,10 +32,10 @@ def over_seeds(game, games, tolerance, **setting):
 @pytest.mark.parametrize("question", [seats, strategies, options], ids=["seats", "strategies", "options"])
 def test_a_symmetric_game_raises_few_false_alarms(question, monkeypatch):
     """The tolerance is next to nothing, so that the statistics alone stand between luck and a verdict."""
-    monkeypatch.setattr(seats, "find_levers", lambda *arguments: ("", "", []))
+    monkeypatch.setattr(seats, "parameter_sensitivity", lambda *arguments: ("", "", []))
     alarms = 0
     for study in over_seeds(planted.Noisy, 100, 1e-6):
-        entrants = [study.job.plan(name) for name in ("axe", "bow", "club")]
+        entrants = [study.job.bot_spec(name) for name in ("axe", "bow", "club")]
         finding = question.ask(Baseline(study, entrants, [2, 3, 4]))
         rows = finding.details.get("matrix", {}).values()
         alarms += finding.status == "problem" or any(cell["beats"] for row in rows for cell in row.values())

@@ -166,7 +166,7 @@ def test_the_yardstick_for_two_is_the_arcsine_law(played):
 
 def test_the_difficulty_of_a_cooperative_game():
     found = report(planted.Together, (), games=400, minutes=0.02)
-    shares = {rung["bot"]: rung["win_share"] for rung in found["difficulty"].details["rungs"]}
+    shares = {level["bot"]: level["win_share"] for level in found["difficulty"].details["rungs"]}
     assert {"seats", "strategies", "leader"}.isdisjoint(finding.topic for finding in found.findings)
     assert shares["random"]["value"] == near((3 + 2 * 10 + 21) / 36 / 4, 400)
     assert shares["mcts:40"]["value"] == near(21 / 36, shares["mcts:40"]["games"], slack=0.05)

@@ -66,7 +66,7 @@ class Inspector(RecordingReferee):
 
     def __init__(self, job, seat, skipped, bot):
         super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
-        self.keeps_round_log, self.seat, self.skipped, self.bot = True, seat, skipped, bot and job.plan(bot).make()
+        self.keeps_round_log, self.seat, self.skipped, self.bot = True, seat, skipped, bot and job.bot_spec(bot).make()
         self.seen = None
 
     def answer(self, questions):

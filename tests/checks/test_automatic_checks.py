@@ -127,7 +127,7 @@ def test_a_plain_attribute_that_sounds_secret_is_served_only_if_declared_public(
 def test_the_checks_run_once_for_each_version_and_leave_no_output(write, monkeypatch, capsys):
     def advise(game):
         job = make_job(game)
-        automatic.require_fair_advice(job, job.factory(), [job.plan("hard")])
+        automatic.require_fair_advice(job, job.factory(), [job.bot_spec("hard")])
         automatic._passed.clear()  # as in a new process
 
     checked = []

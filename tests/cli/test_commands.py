@@ -208,7 +208,7 @@ def test_an_endless_prepare_is_broken_off_at_its_line(write, name, stuck):
 
 
 def test_a_file_that_never_finishes_loading_is_broken_off(write, monkeypatch):
-    monkeypatch.setattr("playbench.loader.importing._LONGEST_LOAD_SECONDS", 0.1)
+    monkeypatch.setattr("playbench.loader.importing._LOAD_TIMEOUT", 0.1)
     done = command("run", write("\nwhile True: pass\n"))
     assert (done.returncode, "still loading" in done.stderr, "line 2" in done.stderr) == (1, True, True)
 

@@ -12,7 +12,7 @@ from playbench.cache import cache_folder
 from playbench.compiler import toolchain
 from playbench.compiler.translate import emit
 from playbench.loader.job import make_job
-from playbench.workers.native import compiled_for
+from playbench.workers.native import program_for
 
 SYSTEMS = {"win32": ("windows-gnu", b"MZ"), "darwin": ("macos", b"\xcf\xfa\xed\xfe")}
 """Each with zig's name for it, and how a library of it begins."""
@@ -28,7 +28,7 @@ def zig():
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_a_game_builds_for_another_system(system, processor, zig, monkeypatch):
     job, (name, magic) = make_job("tic-tac-toe"), SYSTEMS[system]
-    source = emit(compiled_for(job.factory(), job.lineups()[0]).program)
+    source = emit(program_for(job.factory(), job.lineups()[0]).program)
     monkeypatch.setenv("CC", shlex.join([*zig, "-target", f"{processor}-{name}"]))
     library = toolchain.Build(source, system).wait().read_bytes()
     assert (library.startswith(magic), b"pb_run" in library) == (True, True)
@@ -79,7 +79,7 @@ def test_a_build_survives_another_process_pruning_the_cache(tmp_path, monkeypatc
     need_c_compiler()
     monkeypatch.setenv("PLAYBENCH_CACHE", str(tmp_path))
     job = make_job("pig")
-    source = emit(compiled_for(job.factory(), job.lineups()[0]).program)
+    source = emit(program_for(job.factory(), job.lineups()[0]).program)
     toolchain.Build(source).wait()
     run = toolchain.Build._run
 

@@ -63,8 +63,8 @@ def test_both_libraries_accept_it(game, monkeypatch):
     """Gymnasium's checker compares seeded resets, and tries the render modes, only if the environment has a spec."""
     with warnings.catch_warnings(action="error"):
         table = pettingzoo_env(game, reward="score", probe=3 * PROBE)
-    spaces = table._arena.actions, table._arena.observations
-    monkeypatch.setattr(base, "_probed", lambda *_: (*spaces, 0))  # the checkers make many, and probing is slow
+    spaces = table._core.actions, table._core.observations
+    monkeypatch.setattr(base, "_find_spaces", lambda *_: (*spaces, 0))  # the checkers make many, and probing is slow
     checks = import_module("pettingzoo.test")
     checks.api_test(table, num_cycles=40)
     checks.seed_test(lambda: pettingzoo_env(game), num_cycles=30)

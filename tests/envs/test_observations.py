@@ -9,7 +9,7 @@ import pytest
 
 from playbench import Game
 from playbench.envs import gymnasium_env, pettingzoo_env
-from playbench.learning.features import LIMIT, layout_of
+from playbench.learning.features import MAX_FEATURE, layout_of
 
 
 def features(samples, value):
@@ -26,7 +26,7 @@ def test_kuhn_poker_has_exactly_its_twelve_information_sets():
     observations, rival_cards = defaultdict(set), defaultdict(set)
     for seed in range(300):
         env.reset(seed=seed)
-        cards = [player.hand[0] for player in env._arena.match.game.players]
+        cards = [player.hand[0] for player in env._core.match.game.players]
         bets = ()
         while not any(env.terminations.values()):
             seat, seen = len(bets) % 2, env.last()[0]
@@ -95,8 +95,8 @@ ROWS = [f"{number:05b}".replace("0", ".").replace("1", "#") for number in range(
     [
         ([-4.0, 2.0], 6, {"": 1.5}),
         ([0, 1, 2], 1, {"": 0.5, "=1": 1}),
-        ([1.0], 10**400, {"": LIMIT}),
-        ([1.0, math.inf], -math.inf, {"": -LIMIT}),
+        ([1.0], 10**400, {"": MAX_FEATURE}),
+        ([1.0, math.inf], -math.inf, {"": -MAX_FEATURE}),
         ([1.0], math.nan, {}),
         (["red", "blue"], "green", {" is other": 1}),
         (["red", None], None, {" is None": 1}),

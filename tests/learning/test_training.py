@@ -9,7 +9,7 @@ import playbench
 from playbench.bots.trees import Branch, Leaf
 from playbench.core.chance import Chance
 from playbench.learning.examples import Example, Examples
-from playbench.learning.trees import fit, held_out
+from playbench.learning.trees import cross_validate, fit
 
 HEADER = "has_key,on_key,on_door,is_late,action\n"
 ROWS = "false,true,false,false,take\nfalse,false,false,true,to_key\nfalse,false,true,true,to_key\n"
@@ -58,7 +58,7 @@ def test_noise_is_fitted_but_does_not_score_even_when_games_repeat():
         [Example(tuple(chance.happens(0.5) for _ in range(11)), (chance.pick("abcd"),)) for _ in range(25)]
         for _ in range(20)
     ]
-    score = held_out(Examples([*"ABCDEFGHIJK"], groups * 5, "game", []), 16, 1)
+    score = cross_validate(Examples([*"ABCDEFGHIJK"], groups * 5, "game", []), 16, 1)
     assert score.accuracy == pytest.approx(0.25, abs=0.08)
 
 

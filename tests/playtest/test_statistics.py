@@ -15,7 +15,7 @@ NUMBERS = st.lists(st.integers(-50, 50) | st.floats(-1e9, 1e9), min_size=2, max_
 def merged(values, size):
     whole = Distribution()
     for start in range(0, len(values), size):
-        whole.absorb(Distribution(values[start : start + size]))
+        whole.merge(Distribution(values[start : start + size]))
     return whole
 
 
@@ -71,7 +71,7 @@ def test_beyond_it_they_are_bounded_close_and_independent_of_order(draw):
     assert ours.percentiles(SHARES) == pytest.approx(np.quantile(values, SHARES), rel=ours.relative_error)
     assert ours.percentiles([0, 1]) == [min(values), max(values)]
     halves = merged(sorted(values)[:9000], 999)
-    halves.absorb(merged(sorted(values)[9000:], 20_000))
+    halves.merge(merged(sorted(values)[9000:], 20_000))
     assert summed_up(halves) == summed_up(ours)
 
 

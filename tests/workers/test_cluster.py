@@ -13,7 +13,7 @@ from commanding import command
 from support import COMMAND, need_c_compiler, wait_until
 
 from playbench import run
-from playbench.workers.worker_main import mirrored
+from playbench.workers.worker_main import mirror_path
 
 FENCE = """
 import sys
@@ -176,4 +176,4 @@ def test_an_empty_address_does_not_start_a_cluster():
     ],
 )
 def test_a_path_of_any_system_keeps_its_folders_on_a_worker(theirs, ours, tmp_path):
-    assert mirrored(theirs, tmp_path) == tmp_path / ours
+    assert mirror_path(theirs, tmp_path) == tmp_path / ours

@@ -17,7 +17,7 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
     monkeypatch.setattr(native_bots, "_SECONDS_BEFORE_COMPILING", 0)
     job = make_job(game, params=BRIEF.get(game, {}))
     compiler = native_bots.BotCompiler(job.factory())
-    quick = Match(compiler.factory, 1, 0, lambda bot: compiler.speed_up(job.plan(bot).make()))
+    quick = Match(compiler.factory, 1, 0, lambda bot: compiler.speed_up(job.bot_spec(bot).make()))
     plain = job.match(job.factory(), 1, 0)
     for move in range(5):
         seat = plain.decisions[0].seat
@@ -40,7 +40,7 @@ def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
 
     def built_at_once(rules):
         compilers.append(native_bots.BotCompiler(rules))
-        compilers[0]._compile(make_job("connect-four").plan("mcts").make())
+        compilers[0]._compile(make_job("connect-four").bot_spec("mcts").make())
         return compilers[0]
 
     monkeypatch.setattr("playbench.cli.play.BotCompiler", built_at_once)

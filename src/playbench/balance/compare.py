@@ -10,28 +10,37 @@ from typing import Any
 import numpy as np
 
 from playbench.balance import evidence
-from playbench.balance.evidence import Whisker, gap_span, listed, mean_figure, mean_span, percent, sentences, signed
+from playbench.balance.evidence import (
+    Whisker,
+    gap_span,
+    list_in_words,
+    mean_figure,
+    mean_span,
+    percent,
+    sentences,
+    signed_points,
+)
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import failures
 from playbench.balance.stats import Estimate, Numbers, holm
-from playbench.balance.study import Budget, Sample, Study, earnest_job, is_contest, studying
+from playbench.balance.study import Budget, Sample, Study, is_contest, make_study_job, open_study
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
-from playbench.loader.failures import GAMES, TIMEOUT, TOLERANCE
+from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
 from playbench.loader.job import Bots, Data, Job, require_whole
-from playbench.loader.sources import Wanted
+from playbench.loader.sources import GameArgument
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import RunOptions
 from playbench.terminal import TableCell, TextTable
-from playbench.workers.batch import BatchOptions, Mode
+from playbench.workers.batch import BatchOptions, CompileMode
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
 
-Change = str | os.PathLike[str] | type | Mapping[str, Any]
-Changes = Change | Sequence[Change] | None
+_Change = str | os.PathLike[str] | type | Mapping[str, Any]
+VersionChanges = _Change | Sequence[_Change] | None
 
 _MAX_TEXTS = 8
-_MAX_TOLD = 3
+_MAX_DESCRIBED = 3
 
 MAX_GAMES = 1_000_000
 """Every game of one version is kept until its twin has been played."""
@@ -44,14 +53,14 @@ class Version:
     name: str
     params: dict[str, Any] = field(default_factory=dict)
     data: str | None = None
-    rules: Wanted | None = None
+    rules: GameArgument | None = None
 
     @classmethod
-    def read(cls, name: str, changes: Changes) -> "Version":
+    def parse(cls, name: str, changes: VersionChanges) -> "Version":
         """Parse the argument of `--a` or `--b`. A text is `NAME=VALUE`, a rules file or a workbook."""
         version = cls(name)
-        listed: Sequence[Any] = changes if isinstance(changes, list | tuple) else [changes] if changes else []
-        for change in listed:
+        list_in_words: Sequence[Any] = changes if isinstance(changes, list | tuple) else [changes] if changes else []
+        for change in list_in_words:
             if isinstance(change, Mapping):
                 version.params.update(change)
             elif isinstance(change, type):
@@ -60,11 +69,11 @@ class Version:
                 version = version._with_text(os.fspath(change))
         return version
 
-    def job(self, game: Wanted, params: Mapping[str, Any] | None, data: Any, **setting: Any) -> Job:
+    def job(self, game: GameArgument, params: Mapping[str, Any] | None, data: Any, **options: Any) -> Job:
         """Load this version. Loading a rules file unloads the last, so only the latest job can be played."""
         try:
-            job = earnest_job(
-                self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **setting
+            job = make_study_job(
+                self.rules or game, params={**(params or {}), **self.params}, data=self.data or data, **options
             )
         except InputError as error:
             blames_us = any(f"--set {name}" in str(error) for name in self.params)
@@ -99,11 +108,11 @@ class Version:
 
 
 def compare(
-    game: Wanted,
-    games: int = GAMES,
+    game: GameArgument,
+    games: int = DEFAULT_GAMES,
     *,
-    a: Changes = None,
-    b: Changes = None,
+    a: VersionChanges = None,
+    b: VersionChanges = None,
     players: int | None = None,
     bots: Bots = None,
     seed: int = 1,
@@ -113,21 +122,21 @@ def compare(
     workers: int | None = None,
     cluster: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    compile: Mode = "auto",  # noqa: A002 (as on the command line)
-    timeout: float = TIMEOUT,
+    compile: CompileMode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = DEFAULT_TIMEOUT,
     quiet: bool = False,
 ) -> Report:
     """Play two versions of a game on the same seeds. The arguments are those of `playbench compare`.
 
     Each of `a` and `b` is a dict of parameters, a workbook, a rules file or a game's class, or a list of those.
     """
-    require_whole("games", games, least=2)
+    require_whole("games", games, minimum=2)
     if games > MAX_GAMES:
         raise InputError(f"A comparison takes up to {MAX_GAMES:,} --games, not {games:,}.")
     if not a and not b:
         raise InputError("Say what differs with --a or --b, as in --b goal=50, --b new.xlsx or --b new.py.")
     run_options, reporter = RunOptions(workers, cluster, checkpoint, compile, timeout), Reporter(quiet)
-    versions = (Version.read("A", a), Version.read("B", b))
+    versions = (Version.parse("A", a), Version.parse("B", b))
 
     def load(version: Version) -> Job:
         return version.job(game, params, data, players=players, bots=bots, seed=seed, rotate=rotate)
@@ -140,29 +149,29 @@ def compare(
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
     studies, samples = [], []
     for version in versions:
-        with studying([load(version)], purpose, run_options, Budget(), TOLERANCE, reporter) as study:
+        with open_study([load(version)], purpose, run_options, Budget(), DEFAULT_TOLERANCE, reporter) as study:
             studies.append(study)
-            reporter.mention(f"Playing version {version.name}: {version}.")
+            reporter.info(f"Playing version {version.name}: {version}.")
             samples.append(_play(study, games))
         if not study.runner.is_complete:
             break
-    return _sum_up(studies, samples, versions)
+    return _make_report(studies, samples, versions)
 
 
 def _play(study: Study, games: int) -> Sample:
-    study.expect(study.price(study.job) * games)
+    study.expect(study.cost(study.job) * games)
     [results] = study.fill([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
-    study.reporter.heed(results.doubts)
+    study.reporter.warn_about(results.warnings)
     return Sample(results)
 
 
-def _sum_up(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
+def _make_report(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
     first, is_complete = studies[0], len(samples) == 2
     for other in studies[1:]:
-        first.absorb(other)
+        first.merge(other)
     if is_complete and all(sample.finished for sample in samples):
         first.findings.append(contrast(samples[0], samples[1], (str(versions[0]), str(versions[1]))))
-    first.findings += [failures.ask(first)] * bool(first.mishaps)
+    first.findings += [failures.ask(first)] * bool(first.failures)
     is_compiled = all(study.runner.is_compiled for study in studies)
     return replace(first.report("compare"), complete=is_complete, compiled=is_compiled)
 
@@ -191,7 +200,12 @@ class _Difference:
 
     def cells(self) -> list[str]:
         if self.is_share:
-            return [percent(self.a.value), percent(self.b.value), signed(self.change.value), gap_span(self.change)]
+            return [
+                percent(self.a.value),
+                percent(self.b.value),
+                signed_points(self.change.value),
+                gap_span(self.change),
+            ]
         return [
             mean_figure(self.a),
             mean_figure(self.b),
@@ -221,8 +235,8 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
         headline.in_words()
         if headline
         else f"The wins show no sure change. If there is one, it is under {evidence.points(min(reach, 1))}.",
-        *(one.in_words() for one in others[:_MAX_TOLD]),
-        others[_MAX_TOLD:] and f"Also changed: {listed(one.name for one in others[_MAX_TOLD:])}.",
+        *(one.in_words() for one in others[:_MAX_DESCRIBED]),
+        others[_MAX_DESCRIBED:] and f"Also changed: {list_in_words(one.name for one in others[_MAX_DESCRIBED:])}.",
     )
     only_one = sorted({name for name, _ in a.keys} ^ {name for name, _ in b.keys})
     return Finding(
@@ -236,7 +250,7 @@ def contrast(a: Sample, b: Sample, names: tuple[str, str]) -> Finding:
             "Both versions play the same seeds, and each game is set against its twin, which takes out the luck that "
             "they share. A pair is left out if either failed. Each interval is a 95% one. The changes marked as sure "
             "survive Holm's correction, so the chance that any of them is luck is at most 5%.",
-            only_one and f"Only one version gives {listed(only_one)}.",
+            only_one and f"Only one version gives {list_in_words(only_one)}.",
         ),
         details={
             "a": {"name": names[0], "params": a.job.parameters},
@@ -271,7 +285,7 @@ def _statistics(a: Sample, b: Sample) -> Iterator[tuple[str, Numbers, Numbers, b
             yield name, _mean_of_seats(tables[0].astype(float)), _mean_of_seats(tables[1].astype(float)), False
         for text in sorted(texts, key=lambda text: (-texts[text], text))[:_MAX_TEXTS]:
             x, y = ((table == text).mean(axis=0) + 0 * one.sides for table, one in zip(tables, (a, b), strict=True))
-            yield f"{name} {evidence.quoted(text)}", x, y, True
+            yield f"{name} {evidence.quote(text)}", x, y, True
 
 
 def _mean_of_seats(table: Numbers) -> Numbers:

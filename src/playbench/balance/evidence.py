@@ -61,7 +61,7 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def signed(share: float) -> str:
+def signed_points(share: float) -> str:
     """Format a difference between shares, in points."""
     return f"{100 * share:+z.1f}".replace("-", "\N{MINUS SIGN}")
 
@@ -89,7 +89,7 @@ def share_span(share: Estimate) -> str:
 
 
 def gap_span(gap: Estimate) -> str:
-    return f"{signed(max(gap.low, -1))} to {signed(min(gap.high, 1))}"
+    return f"{signed_points(max(gap.low, -1))} to {signed_points(min(gap.high, 1))}"
 
 
 def mean_figure(mean: Estimate, sign: str = "") -> str:
@@ -114,14 +114,14 @@ def points_of(gap: Estimate) -> str:
     return f"{points(size.value)} ({gap_span(size).replace('+', '')})"
 
 
-def listed(things: Iterable[object], last: str = "and") -> str:
+def list_in_words(things: Iterable[object], last: str = "and") -> str:
     words = [str(thing) for thing in things]
     if len(words) > _MAX_LISTED + 1:
         words = [*words[:_MAX_LISTED], f"{len(words) - _MAX_LISTED} others"]
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def quoted(name: str) -> str:
+def quote(name: str) -> str:
     return f"\N{LEFT DOUBLE QUOTATION MARK}{name}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 

@@ -20,17 +20,22 @@ from playbench.terminal import TextTable, print_table, say
 if TYPE_CHECKING:
     from playbench.balance.findings import Finding, Report, Status
 
-STATUS_WORDS: dict[Status, str] = {"problem": "Problem", "inconclusive": "Inconclusive", "fine": "Fine", "note": "Note"}
+_STATUS_WORDS: dict[Status, str] = {
+    "problem": "Problem",
+    "inconclusive": "Inconclusive",
+    "fine": "Fine",
+    "note": "Note",
+}
 
 TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 
 _STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
-_WIDEST = 100
+_MAX_WIDTH = 100
 
-INKS = 8
+_COLOUR_COUNT = 8
 """The style sheet has `--ink0` to `--ink7`."""
 
-_STAND_INS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range(INKS)} | {
+_CSS_COLOURS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range(_COLOUR_COUNT)} | {
     "#0000a0": "var(--soft)",
     "#0000a1": "var(--rule)",
 }
@@ -55,9 +60,9 @@ _STYLE: Any = {
 _MARGIN = 0.04
 
 
-def ranked(report: Report) -> list[Finding]:
+def ranked_findings(report: Report) -> list[Finding]:
     """Return the findings, the problems first."""
-    return sorted(report.findings, key=lambda finding: list(STATUS_WORDS).index(finding.status))
+    return sorted(report.findings, key=lambda finding: list(_STATUS_WORDS).index(finding.status))
 
 
 def headline(report: Report) -> str:
@@ -68,7 +73,7 @@ def headline(report: Report) -> str:
     return f"{found}, and {pluralize(unsure, 'question')} left open." if unsure else f"{found}."
 
 
-def particulars(report: Report) -> str:
+def subtitle(report: Report) -> str:
     names = list(dict.fromkeys(report.bots))
     bots = f" with the bot{'s' * (len(names) > 1)} {', '.join(names)}" * (report.command != "tournament")
     return f"{pluralize(report.games, 'game')}{bots}, seed {report.seed}, {report.elapsed_s:.0f} s"
@@ -79,8 +84,8 @@ def particulars(report: Report) -> str:
 
 def print_report(console: Console, report: Report) -> None:
     """Print a report's verdicts. A full report's evidence is left to its page."""
-    say(console, f"{report.game}: {particulars(report)}", "bold")
-    for finding in ranked(report):
+    say(console, f"{report.game}: {subtitle(report)}", "bold")
+    for finding in ranked_findings(report):
         _print_finding(console, finding)
         for table in finding._evidence if report.command != "report" and finding.topic != "failures" else ():
             if isinstance(table, TextTable) and table.rows:
@@ -90,10 +95,10 @@ def print_report(console: Console, report: Report) -> None:
 
 
 def _print_finding(console: Console, finding: Finding) -> None:
-    status = "" if finding.status == "note" else f" [{STATUS_WORDS[finding.status].lower()}]"
+    status = "" if finding.status == "note" else f" [{_STATUS_WORDS[finding.status].lower()}]"
     say(console, f"\n{finding.question}{status}", _STYLES[finding.status])
     for text in filter(None, [finding.verdict, finding.advice]):
-        width = min(console.width, _WIDEST)
+        width = min(console.width, _MAX_WIDTH)
         say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
     if finding.command:
         say(console, f"  {finding.command}", "cyan")
@@ -112,7 +117,7 @@ def as_svg(chart: Chart, salt: str) -> str:
         figure = Figure(figsize=(5.6, 3.1), layout="constrained")
         axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
         for number, line in enumerate(chart.lines):
-            _draw(axes, line, list(_STAND_INS)[number % INKS])
+            _draw(axes, line, list(_CSS_COLOURS)[number % _COLOUR_COUNT])
         if chart.mark is not None:
             axes.axvline(chart.mark, color=_SOFT, linewidth=1, linestyle=":")
         if all(x == int(x) for line in chart.lines for x in line.values):
@@ -129,7 +134,7 @@ def as_svg(chart: Chart, salt: str) -> str:
         )
     svg = drawn.getvalue()
     svg = re.sub(r"<style.*?</style>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    return re.sub(r"<[^>]+>", lambda tag: _adapted(tag[0]), svg)
+    return re.sub(r"<[^>]+>", lambda tag: _adapt_tag(tag[0]), svg)
 
 
 def _draw(axes: Any, line: ChartLine, ink: str) -> None:
@@ -146,8 +151,8 @@ def _draw(axes: Any, line: ChartLine, ink: str) -> None:
         axes.fill_between(list(line.spans), *zip(*line.spans.values(), strict=True), color=ink, alpha=0.2, linewidth=0)
 
 
-def _adapted(tag: str) -> str:
-    tag = re.sub(r"#0000[0a]\d", lambda colour: _STAND_INS.get(colour[0], colour[0]), tag)
+def _adapt_tag(tag: str) -> str:
+    tag = re.sub(r"#0000[0a]\d", lambda colour: _CSS_COLOURS.get(colour[0], colour[0]), tag)
     tag = re.sub(r' xmlns(:\w+)?="[^"]*"| id="\w+_\d+"| id="matplotlib[^"]*"|font-family:[^;"]*;? ?', "", tag)
     return tag.replace("xlink:href", "href")
 
@@ -191,16 +196,16 @@ def as_page(report: Report) -> str:
     return templates.get_template("report.html").render(
         report=report,
         title=TITLES[report.command],
-        findings=ranked(report),
+        findings=ranked_findings(report),
         headline=headline(report),
-        particulars=particulars(report),
-        status_words=STATUS_WORDS,
+        subtitle=subtitle(report),
+        status_words=_STATUS_WORDS,
         kind=lambda thing: type(thing).__name__,
         counted=pluralize,
         label=label,
         scale=_Scale,
         svg=svg,
-        inks=INKS,
+        inks=_COLOUR_COUNT,
     )
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from playbench.balance.baseline import Baseline
-from playbench.balance.evidence import quoted
+from playbench.balance.evidence import quote
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import (
     custom,
@@ -23,63 +23,63 @@ from playbench.balance.questions import (
 )
 from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
-from playbench.balance.study import Budget, NoTimeError, Study, field_of, studying
+from playbench.balance.study import Budget, NoTimeError, Study, job_and_entrants, open_study
 from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.spec import BotSpec
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
-from playbench.loader.failures import FACTIONS, MINUTES, TIMEOUT, TOLERANCE
+from playbench.loader.defaults import DEFAULT_FACTIONS, DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
 from playbench.loader.job import Bots, Data, Job, seat_counts
-from playbench.loader.sources import Wanted
+from playbench.loader.sources import GameArgument
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.runner import RunOptions
-from playbench.workers.batch import Mode
+from playbench.workers.batch import CompileMode
 from playbench.workers.progress import Reporter
 
 _MAX_COUNTS = 8
 _MEASUREMENTS = 150
 """Roughly how many times a report plays as many games as `--games`, search allowed for."""
-_PLENTY = 10_000
+_ENOUGH_GAMES = 10_000
 _FEW_GAMES = 1000
 
 
-class ReportQuestion(NamedTuple):
+class _ReportQuestion(NamedTuple):
     """A question of the report, with the function that answers it."""
 
     topic: str
     question: str
     ask: Callable[[Baseline], Finding | None]
 
-    def answer(self, ground: Baseline) -> Finding | None:
+    def answer(self, baseline: Baseline) -> Finding | None:
         """Return the finding, or None if the question does not apply to the game."""
         try:
-            return self.ask(ground)
-        except NoTimeError as lack:
-            topic, question = skill.heading(ground) if self.topic == "skill" else (self.topic, self.question)
+            return self.ask(baseline)
+        except NoTimeError as error:
+            topic, question = skill.heading(baseline) if self.topic == "skill" else (self.topic, self.question)
             verdict = "The games are too slow for there to be time for this."
-            return Finding(topic, question, "inconclusive", verdict, bots=[], games=0, advice=str(lack))
+            return Finding(topic, question, "inconclusive", verdict, bots=[], games=0, advice=str(error))
 
 
-USUAL = [
-    ReportQuestion("seats", seats.QUESTION, seats.ask),
-    ReportQuestion("strategies", strategies.QUESTION, strategies.ask),
-    ReportQuestion("factions", factions.QUESTION, factions.ask),
-    ReportQuestion("options", options.QUESTION, options.ask),
-    ReportQuestion("pairs", pairs.QUESTION, pairs.ask),
-    ReportQuestion("skill", skill.QUESTION, skill.ask),
-    ReportQuestion("leader", leader.QUESTION, leader.ask),
-    ReportQuestion("length", length.QUESTION, length.ask),
+_DEFAULT_QUESTIONS = [
+    _ReportQuestion("seats", seats.QUESTION, seats.ask),
+    _ReportQuestion("strategies", strategies.QUESTION, strategies.ask),
+    _ReportQuestion("factions", factions.QUESTION, factions.ask),
+    _ReportQuestion("options", options.QUESTION, options.ask),
+    _ReportQuestion("pairs", pairs.QUESTION, pairs.ask),
+    _ReportQuestion("skill", skill.QUESTION, skill.ask),
+    _ReportQuestion("leader", leader.QUESTION, leader.ask),
+    _ReportQuestion("length", length.QUESTION, length.ask),
 ]
 
 
-def agenda_for(game_class: type, only: str | Iterable[str]) -> list[ReportQuestion]:
+def _questions_for(game_class: type, only: str | Iterable[str]) -> list[_ReportQuestion]:
     """Return the questions to ask: ours, and those that the game adds or puts in their place."""
-    usual = {item.topic: item for item in USUAL}
-    known = usual.copy()
+    defaults = {item.topic: item for item in _DEFAULT_QUESTIONS}
+    known = defaults.copy()
     for name, function in sections(game_class).items():
         topic = _topic(name)
-        ask = partial(custom.ask, topic=topic, function=function, may_decline=topic in usual)
-        known[topic] = ReportQuestion(topic, custom.question_of(function), ask)
+        ask = partial(custom.ask, topic=topic, function=function, may_decline=topic in defaults)
+        known[topic] = _ReportQuestion(topic, custom.question_of(function), ask)
     words = [_topic(word) for word in (only.split(",") if isinstance(only, str) else only) if word.strip()]
     wanted = ["skill" if word == "difficulty" and word not in known else word for word in words]
     for word in wanted:
@@ -93,7 +93,7 @@ def _topic(name: str) -> str:
 
 
 def report(
-    game: Wanted,
+    game: GameArgument,
     *,
     players: int | None = None,
     bots: Bots = None,
@@ -101,45 +101,45 @@ def report(
     params: Mapping[str, Any] | None = None,
     data: Data = None,
     only: str | Iterable[str] = (),
-    minutes: float = MINUTES,
+    minutes: float = DEFAULT_MINUTES,
     games: int | None = None,
-    tolerance: float = TOLERANCE,
+    tolerance: float = DEFAULT_TOLERANCE,
     factions: str | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    compile: Mode = "auto",  # noqa: A002 (as on the command line)
-    timeout: float = TIMEOUT,
+    compile: CompileMode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = DEFAULT_TIMEOUT,
     quiet: bool = False,
 ) -> Report:
     """Find out what is wrong with a game's balance. The arguments are those of `playbench report`."""
     budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
-    job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
-    agenda = agenda_for(job.source.game_class, only)
-    budget = replace(budget, questions=min(len(agenda), len(USUAL)) or 1)
+    job, entrants = job_and_entrants(game, bots, players=players, seed=seed, params=params, data=data)
+    questions = _questions_for(job.source.game_class, only)
+    budget = replace(budget, questions=min(len(questions), len(_DEFAULT_QUESTIONS)) or 1)
     counts = [players] if players else _counts(job)
-    searching = [job.plan(f"mcts:{SIMULATIONS[0]}")] * any(item.topic == "skill" for item in agenda)
-    jobs = _with_each(job, [*entrants, job.plan("random"), *searching])
+    searching = [job.bot_spec(f"mcts:{SIMULATIONS[0]}")] * any(item.topic == "skill" for item in questions)
+    jobs = _with_each(job, [*entrants, job.bot_spec("random"), *searching])
     labels = [bot.label for bot in entrants]
     purpose = purpose_of("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
-    with studying(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
-        ground = Baseline(study, entrants, counts, FACTIONS if factions is None else factions)
-        _warn_of_aimless_play(study, bots)
-        study.reporter.mention("Watching some games closely.")
+    with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        baseline = Baseline(study, entrants, counts, DEFAULT_FACTIONS if factions is None else factions)
+        _warn_of_random_play(study, bots)
+        study.reporter.info("Watching some games closely.")
         _warn_of_slow_play(study)
-        work = min(budget.seconds, study.price(job) * _MEASUREMENTS * (games or _PLENTY))
-        study.expect(work * len(agenda) / len(USUAL))
-        if ground.survey.finished:
-            _require_decision(ground, factions)
-            for number, item in enumerate(agenda, 1):
-                study.reporter.mention(f"[{number}/{len(agenda)}] {item.question}")
-                study.findings += filter(None, [item.answer(ground)])
-    study.findings = [*_first_things_first(study.findings), failures.ask(study)]
+        work = min(budget.seconds, study.cost(job) * _MEASUREMENTS * (games or _ENOUGH_GAMES))
+        study.expect(work * len(questions) / len(_DEFAULT_QUESTIONS))
+        if baseline.survey.finished:
+            _require_decision(baseline, factions)
+            for number, item in enumerate(questions, 1):
+                study.reporter.info(f"[{number}/{len(questions)}] {item.question}")
+                study.findings += filter(None, [item.answer(baseline)])
+    study.findings = [*_put_options_first(study.findings), failures.ask(study)]
     return study.report("report")
 
 
 def tournament(
-    game: Wanted,
+    game: GameArgument,
     games: int | None = None,
     *,
     players: int | None = None,
@@ -147,29 +147,29 @@ def tournament(
     seed: int = 1,
     params: Mapping[str, Any] | None = None,
     data: Data = None,
-    minutes: float = MINUTES,
-    tolerance: float = TOLERANCE,
+    minutes: float = DEFAULT_MINUTES,
+    tolerance: float = DEFAULT_TOLERANCE,
     workers: int | None = None,
     cluster: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    compile: Mode = "auto",  # noqa: A002 (as on the command line)
-    timeout: float = TIMEOUT,
+    compile: CompileMode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = DEFAULT_TIMEOUT,
     quiet: bool = False,
 ) -> Report:
     """Play a round robin among `bots`, or the game's strategies. The arguments are those of `playbench tournament`."""
     budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
-    job, entrants = field_of(game, bots, players=players, seed=seed, params=params, data=data)
+    job, entrants = job_and_entrants(game, bots, players=players, seed=seed, params=params, data=data)
     if [bot.label for bot in entrants] == ["random"]:
         raise InputError(f"{job.source.name} has no strategies. Name the entrants, as in --bots random,greedy,mcts:50.")
-    jobs = _with_each(job, [*entrants, job.plan("random")])
+    jobs = _with_each(job, [*entrants, job.bot_spec("random")])
     purpose = purpose_of("tournament", jobs, bots=[bot.label for bot in entrants], minutes=minutes, games=games)
-    with studying(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
-        ground = Baseline(study, entrants, [job.players])
-        work = sum(study.price(study.table_of(bot)) for bot in entrants) * len(entrants) * (games or _PLENTY)
+    with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        baseline = Baseline(study, entrants, [job.players])
+        work = sum(study.cost(study.self_play_job(bot)) for bot in entrants) * len(entrants) * (games or _ENOUGH_GAMES)
         study.expect(work if games else min(work, budget.seconds))
-        finding = strategies.ask(ground, part=1.0, games=games) if ground.is_contest else skill.ask(ground)
+        finding = strategies.ask(baseline, part=1.0, games=games) if baseline.is_contest else skill.ask(baseline)
         study.findings += filter(None, [finding])
-    study.findings += [failures.ask(study)] * bool(study.mishaps)
+    study.findings += [failures.ask(study)] * bool(study.failures)
     return study.report("tournament")
 
 
@@ -188,18 +188,18 @@ def _counts(job: Job) -> list[int]:
     return counts
 
 
-def _require_decision(ground: Baseline, name: str | None) -> None:
-    if name and name not in (known := sorted(ground.choices.decisions)):
+def _require_decision(baseline: Baseline, name: str | None) -> None:
+    if name and name not in (known := sorted(baseline.option_survey.decisions)):
         raise InputError(f"--factions: no player had a choice in a decision {name!r}. {nearest(name, known)}")
 
 
-def _first_things_first(findings: list[Finding]) -> list[Finding]:
+def _put_options_first(findings: list[Finding]) -> list[Finding]:
     """Advise mending a too strong option before unfair seats: whoever picks it first has the edge."""
     trials = [one for finding in findings if finding.topic == "options" for one in finding.details.get("options", ())]
     strong = [one["option"] for one in trials if one["verdict"] == STRONG and one["decision"] != DEAL_DECISION]
     return [
         replace(
-            one, advice=f"Mend {quoted(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"
+            one, advice=f"Mend {quote(strong[0])} first, as it may be the cause. If that is not enough: {one.advice}"
         )
         if strong and (one.topic, one.status) == ("seats", "problem")
         else one
@@ -207,17 +207,17 @@ def _first_things_first(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _warn_of_aimless_play(study: Study, bots: Bots) -> None:
+def _warn_of_random_play(study: Study, bots: Bots) -> None:
     if study.job.bots[0].label == "random" and not bots:
-        study.reporter.notify(
+        study.reporter.warn(
             "The game has no strategy, so these verdicts are about random play. For verdicts about "
             "people who try to win, write one, or give --bots mcts:30 and more --minutes."
         )
 
 
 def _warn_of_slow_play(study: Study) -> None:
-    if (games := study.budget.affords(1, study.price(study.job))) < _FEW_GAMES:
-        study.reporter.mention(
+    if (games := study.budget.affords(1, study.cost(study.job))) < _FEW_GAMES:
+        study.reporter.info(
             f"Games among {study.job.bots[0].label} are slow: the time allows only some {games:,} in all. For surer "
             "verdicts, give more --minutes, --only some questions, or lighter --bots such as medium:50."
         )

@@ -18,38 +18,39 @@ from playbench.core.chance import game_key
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import to_plain
-from playbench.loader.failures import MINUTES, Failure
-from playbench.loader.job import Bots, Job, leading_strategy, listed_bots, make_job, require_whole
-from playbench.loader.sources import Wanted
-from playbench.playtest.result import failures_of, ties
+from playbench.loader.defaults import DEFAULT_MINUTES
+from playbench.loader.failures import Failure
+from playbench.loader.job import Bots, Job, make_job, parse_bots, preferred_bot, require_whole
+from playbench.loader.sources import GameArgument
+from playbench.playtest.result import count_ties, failures_of
 from playbench.playtest.runner import GivenUpError, Runner, RunOptions, open_runner
 from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import Effort
 from playbench.workers.progress import Reporter
-from playbench.workers.tally import Distribution, Key, Tally
+from playbench.workers.tally import Distribution, StatKey, Tally
 from playbench.workers.tasks import Task, TaskResults
 
 _SECONDS_A_MINUTE = 160.0
 """The seconds of plain play that two cores get through in a minute, if they compile the rules meanwhile."""
 _SECONDS_A_LINE = 50e-9
 _SECONDS_A_GAME = 5e-6
-_NATIVE_CODE = 10
+_NATIVE_CODE_FACTOR = 10
 """A game that takes this many times as long as its lines suggest does its work outside Python."""
-_UNCOMPILED = 2
+_UNCOMPILED_FACTOR = 2
 """What a second counts for if compiling cannot shorten it."""
-_UNCOUNTED = 2
+_LIBRARY_FACTOR = 2
 """A game that uses a library takes about this many times as long as its lines suggest."""
-_MIN_GAMES, _VERY_FEWEST_GAMES = 20, 4
+_MIN_GAMES, _ABSOLUTE_MIN_GAMES = 20, 4
 _MAX_MINUTES = 10_000
 
 _MAX_ENTRANTS = 20
 
-PROBE = 8
+TRIAL_GAMES = 8
 """The games to try first where all may fail, since one that never ends costs as much as a great many."""
 BRIEF_ROWS = BatchOptions(rows=True, tally=False)
 
-_PRICING_SECONDS = 0.03
-_MAX_GAMES_PRICED = 40
+_COSTING_SECONDS = 0.03
+_MAX_GAMES_COSTED = 40
 
 
 class NoTimeError(Exception):
@@ -60,7 +61,7 @@ class NoTimeError(Exception):
 class Budget:
     """How many games a study can afford."""
 
-    minutes: float = MINUTES
+    minutes: float = DEFAULT_MINUTES
     games: int | None = None
     """The most games for any one measurement."""
     questions: int = 0
@@ -70,7 +71,7 @@ class Budget:
         if not 0 < self.minutes <= _MAX_MINUTES:
             raise InputError(f"--minutes must be more than 0 and at most {_MAX_MINUTES:,}, not {self.minutes:g}.")
         if self.games is not None:
-            require_whole("games", self.games, least=2)
+            require_whole("games", self.games, minimum=2)
 
     @property
     def seconds(self) -> float:
@@ -81,32 +82,32 @@ class Budget:
         """The advice for a question that the budget has left open."""
         return f"More games may settle it: raise {'--games' if self.games else '--minutes'}."
 
-    def affords(self, part: float, price: float) -> int:
+    def affords(self, part: float, cost: float) -> int:
         """Return how many games a `part` of the time pays for, at a `cost` in seconds each."""
-        return int(part * self.seconds / price)
+        return int(part * self.seconds / cost)
 
-    def size(self, part: float, price: float, plenty: int) -> int:
+    def size(self, part: float, cost: float, enough: int) -> int:
         """Return a round number of games to play. `enough` of them will do for a study of one minute."""
-        fewest = max(_VERY_FEWEST_GAMES, min(_MIN_GAMES, self._leeway / price))
-        games = int(max(fewest, min(self.affords(part, price), plenty * max(self.minutes, 1))))
+        min_games = max(_ABSOLUTE_MIN_GAMES, min(_MIN_GAMES, self._max_overrun / cost))
+        games = int(max(min_games, min(self.affords(part, cost), enough * max(self.minutes, 1))))
         games = round(games, 1 - int(math.log10(games)))
         return min(games, self.games or games)
 
-    def size_or_skip(self, part: float, price: float, plenty: int) -> int:
+    def size_or_skip(self, part: float, cost: float, enough: int) -> int:
         """Return the `size`, or raise `NoTimeError` if that would be a mere handful of games."""
-        seconds = min(_MIN_GAMES, self.games or _MIN_GAMES) * price
-        if seconds > max(part * self.seconds, self._leeway):
+        seconds = min(_MIN_GAMES, self.games or _MIN_GAMES) * cost
+        if seconds > max(part * self.seconds, self._max_overrun):
             minutes = math.ceil(seconds / max(part, 1 / self.questions) / _SECONDS_A_MINUTE)
             raise NoTimeError(f"It takes --minutes {minutes} at the least.")
-        return self.size(part, price, plenty)
+        return self.size(part, cost, enough)
 
     @property
-    def _leeway(self) -> float:
+    def _max_overrun(self) -> float:
         """The seconds to which an experiment may overrun its part, rather than have too few games."""
         return max(self.minutes, 1) * _SECONDS_A_MINUTE / self.questions if self.questions else math.inf
 
 
-def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
+def cost_of(efforts: Sequence[Effort], uses_library: bool) -> float:
     """Return the seconds of the budget that one such game takes.
 
     The cost comes from counting the lines of Python that it runs, not from a clock. The same command then plays the
@@ -115,37 +116,37 @@ def price_of(efforts: Sequence[Effort], uses_library: bool) -> float:
     games = max(len(efforts), 1)
     counted = _SECONDS_A_GAME + _SECONDS_A_LINE * sum(effort.lines for effort in efforts) / games
     timed = sum(effort.seconds for effort in efforts) / games
-    if timed > max(_NATIVE_CODE * counted, 1e-3):
-        return _UNCOMPILED * 2.0 ** round(math.log2(timed))
-    return counted * _UNCOMPILED * _UNCOUNTED if uses_library else counted
+    if timed > max(_NATIVE_CODE_FACTOR * counted, 1e-3):
+        return _UNCOMPILED_FACTOR * 2.0 ** round(math.log2(timed))
+    return counted * _UNCOMPILED_FACTOR * _LIBRARY_FACTOR if uses_library else counted
 
 
 # Who plays
 
 
-def earnest_job(game: Wanted, bots: Bots, **setting: Any) -> Job:
+def make_study_job(game: GameArgument, bots: Bots, **options: Any) -> Job:
     """Make a job as `run` does, except that any strategy of the game's own is preferred to random play."""
-    job = make_job(game, bots=bots, **setting)
+    job = make_job(game, bots=bots, **options)
     return (
-        job if listed_bots(bots) else job.with_bots([job.plan(leading_strategy(job.source.game_class))] * job.players)
+        job if parse_bots(bots) else job.with_bots([job.bot_spec(preferred_bot(job.source.game_class))] * job.players)
     )
 
 
-def field_of(game: Wanted, bots: Bots, **setting: Any) -> tuple[Job, list[BotSpec]]:
+def job_and_entrants(game: GameArgument, bots: Bots, **options: Any) -> tuple[Job, list[BotSpec]]:
     """Return a job of the first bot, and the strategies to compare: the `bots` if several, or else the game's."""
-    named = listed_bots(bots)
-    job = earnest_job(game, named[:1], **setting)
-    entrants = list({plan.label: plan for plan in map(job.plan, named)}.values()) or job.bots[:1]
-    for plan in _own(job) if len(named) < 2 else ():
-        if not any(replace(plan, label=known.label) == known for known in entrants):  # one under two names
-            entrants.append(plan)
+    named = parse_bots(bots)
+    job = make_study_job(game, named[:1], **options)
+    entrants = list({spec.label: spec for spec in map(job.bot_spec, named)}.values()) or job.bots[:1]
+    for spec in _fair_strategies(job) if len(named) < 2 else ():
+        if not any(replace(spec, label=known.label) == known for known in entrants):  # one under two names
+            entrants.append(spec)
     if len(entrants) > _MAX_ENTRANTS:
         raise InputError(f"{len(entrants)} bots are too many to compare. Name up to {_MAX_ENTRANTS} with --bots.")
     return job, entrants
 
 
-def _own(job: Job) -> list[BotSpec]:
-    return [plan for plan in map(job.plan, strategies(job.source.game_class)) if not plan.is_oracle]
+def _fair_strategies(job: Job) -> list[BotSpec]:
+    return [spec for spec in map(job.bot_spec, strategies(job.source.game_class)) if not spec.is_oracle]
 
 
 # Samples
@@ -159,12 +160,12 @@ class Sample:
 
     def __init__(self, results: TaskResults, par: float | None = None, games: int = 0) -> None:
         """Lay out so many `games`, played or not. Where nobody can lose, to beat the score `par` counts as a win."""
-        self.job = results.order.job
+        self.job = results.task.job
         self.results = results
-        self.games = games or len(results.order.games)
+        self.games = games or len(results.task.games)
         self._par = par
         self._rows = sorted((rows for rows in results.rows if rows.indexes), key=lambda rows: rows.indexes[0])
-        self._finished = [index - results.order.games.start for rows in self._rows for index in rows.indexes]
+        self._finished = [index - results.task.games.start for rows in self._rows for index in rows.indexes]
 
     @property
     def finished(self) -> int:
@@ -177,7 +178,7 @@ class Sample:
         return np.column_stack([self._spread([x for rows in self._rows for x in rows.scores[seat]]) for seat in seats])
 
     @cached_property
-    def merits(self) -> Numbers:
+    def signed_scores(self) -> Numbers:
         """The scores, turned so that higher is better."""
         return -self.scores if self.job.source.game_class.lowest_wins else self.scores
 
@@ -190,7 +191,7 @@ class Sample:
     def wins(self) -> Numbers:
         """The shares of the win, with a column for each seat."""
         if self._par is not None:
-            return np.heaviside(self.merits - self._par, 0.5).astype(float)
+            return np.heaviside(self.signed_scores - self._par, 0.5).astype(float)
         winners = [bits for rows in self._rows for bits in rows.winners]
         won = [self._spread([bits >> seat & 1 for bits in winners]) for seat in range(self.job.players)]
         shares: Numbers = np.column_stack(won) / np.maximum(self.sides, 1)[:, None]
@@ -199,7 +200,7 @@ class Sample:
     def seats_of(self, entrant: int) -> Any:
         """Return an index that picks, from an array by game and seat, the entrant's value in each game."""
         games = np.arange(self.games)
-        turns = (games + self.results.order.games.start) * self.job.rotate
+        turns = (games + self.results.task.games.start) * self.job.rotate
         return games, (entrant + turns) % self.job.players
 
     def wins_of(self, entrant: int) -> Numbers:
@@ -207,10 +208,10 @@ class Sample:
         return won
 
     @property
-    def keys(self) -> list[Key]:
+    def keys(self) -> list[StatKey]:
         return list(dict.fromkeys(key for rows in self._rows for key in rows.columns))
 
-    def column(self, key: Key) -> list[Any]:
+    def column(self, key: StatKey) -> list[Any]:
         """Return a statistic's value in each game: a number, a text or None."""
         values = [None] * self.games
         given = (value for rows in self._rows for value in rows.columns.get(key) or [None] * len(rows.indexes))
@@ -237,7 +238,7 @@ def tallied_wins(tally: Tally, players: int) -> tuple[Numbers, list[int]]:
 
 
 def tie_share(tally: Tally) -> Estimate:
-    tied = ties(tally)
+    tied = count_ties(tally)
     return Estimate.share([1, 0], [tied, tally.finished - tied])
 
 
@@ -278,24 +279,24 @@ class Study:
         self.games = 0
         self.bots: dict[str, BotSpec] = {}
         """All the bots that have played, by label."""
-        self.mishaps: list[ExperimentFailure] = []
+        self.failures: list[ExperimentFailure] = []
         self.findings: list[Finding] = []
         self._uses_library = job.uses_library
-        self._prices: dict[tuple[str, int], float] = {}
+        self._costs: dict[tuple[str, int], float] = {}
         self._fingerprint = job.fingerprint()
         self._began = time.perf_counter()
 
-    def table_of(self, bot: BotSpec, players: int = 0) -> Job:
+    def self_play_job(self, bot: BotSpec, players: int = 0) -> Job:
         """Return the job in which one bot takes every seat."""
         return replace(self.job, bots=[bot] * (players or self.job.players), rotate=False)
 
-    def afresh(self, job: Job) -> Job:
+    def with_fresh_seed(self, job: Job) -> Job:
         """Return a job on another seed, to confirm what was picked out for doing well on the study's own."""
         return replace(job, seed=game_key(self.job.seed, 2**62) % 10**9)
 
-    def price(self, job: Job) -> float:
+    def cost(self, job: Job) -> float:
         """Return the seconds of the budget that one game of a job takes."""
-        return sum(self._price_of_table(bot, job.players) for bot in job.bots) / job.players
+        return sum(self._cost_of_bot(bot, job.players) for bot in job.bots) / job.players
 
     def expect(self, seconds: float) -> None:
         """Have the rules compiled, if that pays for games that cost so many `seconds` in all."""
@@ -320,30 +321,36 @@ class Study:
             raise
         finally:
             self.games += sum(results.played for results in all_results) - before
-            self.bots |= {bot.label: bot for results in all_results for bot in results.order.job.bots}
+            self.bots |= {bot.label: bot for results in all_results for bot in results.task.job.bots}
             if not is_trial:
-                self.hold_against_the_rules(all_results)
+                self.record_failures(all_results)
         return all_results
 
-    def hold_against_the_rules(
-        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda mishap: False
+    def record_failures(
+        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda failed_in: False
     ) -> None:
         for results in all_results:
-            job = results.order.job
-            self.mishaps += filterfalse(
+            job = results.task.job
+            self.failures += filterfalse(
                 unless, (ExperimentFailure(failure, job) for failure in failures_of(job, results.tally))
             )
 
-    def absorb(self, other: "Study") -> None:
+    def merge(self, other: "Study") -> None:
         self.games += other.games
-        self.mishaps += other.mishaps
+        self.failures += other.failures
         self.bots |= other.bots
 
     def command(self, name: str, *options: object, leave_out: str = "") -> str:
         """Return a command line about the same game and data; empty if none can reach the game."""
         job = self.job
         changes = {key: value for key, value in job.changes.items() if key != leave_out}
-        words = ["playbench", name, job.source.argument, *map(str, options), *replace(job, changes=changes).setting()]
+        words = [
+            "playbench",
+            name,
+            job.source.argument,
+            *map(str, options),
+            *replace(job, changes=changes).command_options(),
+        ]
         return command_line(words) if job.source.argument else ""
 
     def report(self, command: str, **more: Any) -> Report:
@@ -356,7 +363,7 @@ class Study:
             rules=self._fingerprint,
             params=to_plain(self.job.parameters),
             games=self.games,
-            failed=sum(mishap.failure.games for mishap in self.mishaps),
+            failed=sum(failed_in.failure.games for failed_in in self.failures),
             complete=self.runner.is_complete,
             compiled=self.runner.is_compiled,
             elapsed_s=time.perf_counter() - self._began,
@@ -368,17 +375,17 @@ class Study:
     def _title(self, bot: str) -> str:
         return self.bots[bot].title if bot in self.bots else bot
 
-    def _price_of_table(self, bot: BotSpec, players: int) -> float:
-        if (bot.label, players) not in self._prices:
+    def _cost_of_bot(self, bot: BotSpec, players: int) -> float:
+        if (bot.label, players) not in self._costs:
             light, factor = bot.for_trial()
-            job = replace(self.table_of(light, players), version="pricing")
+            job = replace(self.self_play_job(light, players), version="pricing")
             efforts = self._efforts(job, range(1))
-            price = price_of(efforts, self._uses_library)
-            if efforts and price * 3 < _PRICING_SECONDS:
-                efforts += self._efforts(job, range(1, min(_MAX_GAMES_PRICED, int(_PRICING_SECONDS / price))))
+            cost = cost_of(efforts, self._uses_library)
+            if efforts and cost * 3 < _COSTING_SECONDS:
+                efforts += self._efforts(job, range(1, min(_MAX_GAMES_COSTED, int(_COSTING_SECONDS / cost))))
             # A bot whose time compiling cannot shorten gives a factor of 0, but it takes that time all the same.
-            self._prices[bot.label, players] = price_of(efforts, self._uses_library) * (factor or 1)
-        return self._prices[bot.label, players]
+            self._costs[bot.label, players] = cost_of(efforts, self._uses_library) * (factor or 1)
+        return self._costs[bot.label, players]
 
     def _efforts(self, job: Job, games: range) -> list[Effort]:
         results = TaskResults(Task.of(job, games, replace(BRIEF_ROWS, notes="effort")))
@@ -387,7 +394,7 @@ class Study:
 
 
 @contextmanager
-def studying(
+def open_study(
     jobs: Sequence[Job],
     purpose: dict[str, Any],
     run_options: RunOptions,
@@ -401,7 +408,7 @@ def studying(
         yield Study(jobs[0], runner, budget, tolerance)
 
 
-def is_hopeless(results: TaskResults) -> bool:
+def mostly_fails(results: TaskResults) -> bool:
     return results.tally.failed > results.played / 2
 
 

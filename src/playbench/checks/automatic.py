@@ -20,20 +20,21 @@ from playbench.bots.basic import UniformBot
 from playbench.bots.spec import BotSpec
 from playbench.cache import cache_folder, prune
 from playbench.checks.determinism import Trace, check_elsewhere, check_reruns
-from playbench.checks.findings import Finding
+from playbench.checks.findings import CheckFinding
 from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.core.errors import InputError, RulesError
 from playbench.core.factory import GameFactory
-from playbench.loader.failures import TIMEOUT, is_designers
+from playbench.loader.defaults import DEFAULT_TIMEOUT
+from playbench.loader.failures import is_designers
 from playbench.loader.importing import time_limit
 from playbench.loader.job import Job
 from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker
 
-_RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _GLANCE_SECONDS = 0.3, 0.6, 0.9, 0.1
+_RERUN_SECONDS, _PEEKING_SECONDS, _TWINS_SECONDS, _QUICK_SECONDS = 0.3, 0.6, 0.9, 0.1
 _MAX_PASSES_KEPT = 2000
 _RANDOM = BotSpec("random", UniformBot)
 
@@ -46,14 +47,14 @@ def require_true_figures(job: Job, worker: Worker) -> None:
     _refuse(_first_fault("figures", trial, partial(_in_workers, trial, worker)))
 
 
-def search_fault(job: Job, worker: Worker) -> Finding | None:
+def search_fault(job: Job, worker: Worker) -> CheckFinding | None:
     """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
+    def find() -> list[CheckFinding] | None:
         with suppress(RulesError):
             worker.set_job(pack(trial))
-            return worker.call(_escapes)
+            return worker.call(_search_faults)
         return None
 
     return _first_fault("search", trial, find)
@@ -63,12 +64,15 @@ def require_fair_advice(job: Job, factory: GameFactory, bots: Iterable[BotSpec])
     """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
-        with suppress(RulesError), time_limit(TIMEOUT, "A game hung."):  # which the command will meet, if it matters
-            return _escapes(LoadedJob(trial, memoryview(bytearray(24)).cast("q"), factory=factory))
+    def find() -> list[CheckFinding] | None:
+        with (
+            suppress(RulesError),
+            time_limit(DEFAULT_TIMEOUT, "A game hung."),
+        ):  # which the command will meet, if it matters
+            return _search_faults(LoadedJob(trial, memoryview(bytearray(24)).cast("q"), factory=factory))
         return None
 
-    if any(plan.make().looks_ahead for plan in bots):
+    if any(spec.make().looks_ahead for spec in bots):
         _refuse(_first_fault("search", trial, find))
 
 
@@ -76,8 +80,8 @@ def require_fit_to_serve(job: Job) -> None:
     """Refuse a game that would show people a secret, or that its moves alone cannot replay."""
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
-        with suppress(RulesError), Worker(trial, TIMEOUT) as worker:  # a table survives rules that hang or exit
+    def find() -> list[CheckFinding] | None:
+        with suppress(RulesError), Worker(trial, DEFAULT_TIMEOUT) as worker:  # a table survives rules that hang or exit
             # The opening position comes first, as it can be checked even in such a game.
             return worker.call(_plain_secrets, 0.0) or worker.call(_table_faults)
         return None
@@ -90,17 +94,17 @@ def trial_of(job: Job) -> Job:
     return replace(job, bots=list(map(_stand_in, job.bots)), seed=1, rotate=False, steers=(), version="")
 
 
-def _stand_in(plan: BotSpec) -> BotSpec:
-    if plan.built_in is not None:
+def _stand_in(spec: BotSpec) -> BotSpec:
+    if spec.built_in is not None:
         return _RANDOM
-    return replace(plan.for_trial()[0], otherwise=plan.otherwise and _stand_in(plan.otherwise))
+    return replace(spec.for_trial()[0], otherwise=spec.otherwise and _stand_in(spec.otherwise))
 
 
 def _at_random(job: Job) -> Job:
     return trial_of(job.with_bots([_RANDOM] * job.players))
 
 
-def _refuse(fault: Finding | None) -> None:
+def _refuse(fault: CheckFinding | None) -> None:
     if fault:
         raise RulesError(str(fault))
 
@@ -108,7 +112,7 @@ def _refuse(fault: Finding | None) -> None:
 # The checks themselves
 
 
-def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
+def _in_workers(job: Job, worker: Worker) -> list[CheckFinding] | None:
     """Return the faults of a job's games, or None if one hangs or kills its worker, as the command will report."""
     with suppress(RulesError):
         worker.set_job(pack(job))
@@ -120,7 +124,7 @@ def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
     return None
 
 
-def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
+def _play_faults(loaded: LoadedJob) -> tuple[list[CheckFinding], list[Trace]]:
     """Return the faults, and the games that another process must play too."""
     with _without_output():
         findings, traces = check_reruns(loaded, _RERUN_SECONDS)
@@ -129,35 +133,35 @@ def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
     return findings, traces if loaded.randomness.was_used_in_loading else []
 
 
-def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
+def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[CheckFinding]:
     with _without_output():
         return check_elsewhere(loaded, traces)
 
 
-def _escapes(loaded: LoadedJob) -> list[Finding]:
+def _search_faults(loaded: LoadedJob) -> list[CheckFinding]:
     with _without_output():
-        findings, _ = check_reruns(loaded, _GLANCE_SECONDS)  # twins mean nothing unless games repeat
+        findings, _ = check_reruns(loaded, _QUICK_SECONDS)  # twins mean nothing unless games repeat
         return findings or _failures(check_secrets(loaded, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
 
 
-def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[Finding]:
+def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[CheckFinding]:
     with _without_output():
         names, _ = check_names(loaded, seconds)
     return [replace(first, problem="\n".join(map(str, names)), repair="") for first in names[:1]]
 
 
-def _table_faults(loaded: LoadedJob) -> list[Finding]:
+def _table_faults(loaded: LoadedJob) -> list[CheckFinding]:
     with _without_output():
         return (
-            _plain_secrets(loaded, _GLANCE_SECONDS)
+            _plain_secrets(loaded, _QUICK_SECONDS)
             or check_reruns(loaded, _RERUN_SECONDS)[0]
-            or check_hands(loaded, _GLANCE_SECONDS)
-            or check_answers(loaded, 2 * _GLANCE_SECONDS)
+            or check_hands(loaded, _QUICK_SECONDS)
+            or check_answers(loaded, 2 * _QUICK_SECONDS)
             or _failures(check_secrets(loaded, seconds=1.5 * _TWINS_SECONDS, crashes=False))
         )
 
 
-def _failures(findings: list[Finding]) -> list[Finding]:
+def _failures(findings: list[CheckFinding]) -> list[CheckFinding]:
     return [finding for finding in findings if not finding.is_warning]
 
 
@@ -185,9 +189,9 @@ def _without_output() -> Iterator[None]:
 # Remembering passes
 
 
-def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None]) -> Finding | None:
+def _first_fault(concern: str, job: Job, find: Callable[[], list[CheckFinding] | None]) -> CheckFinding | None:
     """Return the first fault that `find` gives, unless the job has passed before. None from `find` is no pass."""
-    modules = {job.source.module}.union(*(plan.modules for plan in job.bots))
+    modules = {job.source.module}.union(*(spec.modules for spec in job.bots))
     if all(module.startswith("playbench.") for module in modules):
         return None  # the tests hold our own games and bots to these checks
     version = _version_of(job, modules)

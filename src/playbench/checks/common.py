@@ -11,7 +11,7 @@ from playbench.core.chance import Chance, game_key
 from playbench.core.game import Game
 from playbench.core.internals import game_of, parts_of, referee_of
 from playbench.core.referee import Listener, ListeningReferee, Question, Referee
-from playbench.loader.failures import designers_line, spoken_place
+from playbench.loader.failures import designers_line, format_place
 from playbench.parts.hand import Hand
 from playbench.workers.batch import LoadedJob
 
@@ -22,7 +22,7 @@ class OutOfTime(BaseException):
     """Ends a check whose time is up. It is no `Exception`, so that the rules do not catch it."""
 
 
-class _Budget:
+class _TimeBudget:
     """Counts processor time, and a part of any waiting, so that a busy machine checks about as much as an idle one.
 
     The longest interval is free: it is as a rule an import, or a kernel that compiles at its first call.
@@ -44,13 +44,13 @@ class _Budget:
         return (1 - _WAITING_WEIGHT) * time.process_time() + _WAITING_WEIGHT * time.perf_counter()
 
 
-_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+_budget: ContextVar[_TimeBudget | None] = ContextVar("budget", default=None)
 
 
 @contextmanager
-def for_at_most(seconds: float) -> Iterator[None]:
+def time_budget(seconds: float) -> Iterator[None]:
     """Leave the block quietly at the first `heartbeat` after so many seconds."""
-    outer = _budget.set(_Budget(seconds))
+    outer = _budget.set(_TimeBudget(seconds))
     try:
         with suppress(OutOfTime):
             yield
@@ -78,7 +78,7 @@ def play_with(loaded: LoadedJob, index: int, listener: Listener) -> None:
 
 def play_sample(loaded: LoadedJob, games: int, listener: Listener, seconds: float) -> None:
     """Play the first games for a listener, as time allows. Failures are left to the check of random play."""
-    with for_at_most(seconds):
+    with time_budget(seconds):
         for index in range(games):
             with suppress(Exception):
                 play_with(loaded, index, listener)
@@ -94,10 +94,10 @@ class _CheckReferee(ListeningReferee):
         return super().answer(questions)
 
 
-def here() -> str:
+def current_place() -> str:
     """Return the line of the designer's code that is running, in words."""
     line = designers_line(inspect.currentframe())
-    return spoken_place(*line) if line else ""
+    return format_place(*line) if line else ""
 
 
 # Noticing reads of a hand

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from playbench.checks.common import for_at_most, heartbeat, here, new_game, play_with
-from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
+from playbench.checks.common import current_place, heartbeat, new_game, play_with, time_budget
+from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, CheckFinding
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import ReplayError
 from playbench.core.game import Game
@@ -24,8 +24,8 @@ from playbench.workers.loop import Outcomes
 
 _MAX_STEPS_KEPT = 300
 
-GAMES = 30
-STEPS = 1000
+TRANSCRIBED_GAMES = 30
+TRANSCRIBED_STEPS = 1000
 """Moves of random play to compare. A game's strategies share as many between them."""
 
 _MAX_MOVES_REPLAYED = 250  # a game written as one round replays in quadratic time
@@ -60,7 +60,7 @@ class _Transcriber(Listener):
         if len(steps := self.transcript.steps) < _MAX_STEPS_KEPT:
             state = position(factory_of(game), game, ORACLE)
             options = [question.decision.labels or question.decision.ranges for question in questions]
-            steps.append(TranscriptStep({"the options": options, **state, "the answer": picks}, here()))
+            steps.append(TranscriptStep({"the options": options, **state, "the answer": picks}, current_place()))
 
     def on_event(self, event: Event) -> None:
         self.transcript.history.append(event)
@@ -88,7 +88,7 @@ def transcribe_some(loaded: LoadedJob, games: int, steps: int) -> list[Transcrip
     return transcripts
 
 
-def parting(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str] | None:
+def first_divergence(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str] | None:
     """Return how the first game that differs does so, and at which line; None if all are the same."""
     for one, other in zip(ones, others, strict=False):
         for step, rival in zip(one.steps, other.steps, strict=False):
@@ -102,12 +102,12 @@ def parting(ones: list[Transcript], others: list[Transcript]) -> tuple[str, str]
 
 def difference(one: dict[str, Any], other: dict[str, Any]) -> str:
     """Describe the first value that differs between two positions."""
-    ours, theirs = dict(named_values(one)), dict(named_values(other))
+    ours, theirs = dict(_named_values(one)), dict(_named_values(other))
     name = next((name for name in ours | theirs if ours.get(name) != theirs.get(name)), "a value")
     return f"{name} was {describe(ours.get(name))[:80]} in one and {describe(theirs.get(name))[:80]} in the other"
 
 
-def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield a position's values, under the names that the rules know them by."""
     for key, value in state.items():
         if key in ("table", "parameters"):
@@ -122,23 +122,23 @@ def named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 # Comparing positions
 
 
-def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[Finding], list[Transcript]]:
+def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[CheckFinding], list[Transcript]]:
     """Check that playing changes no global, and that a seed repeats. Return the faults and the games.
 
     Call it before this job's games have had the opportunity to change something in this worker.
     """
-    before = lasting_state(loaded)
-    transcripts = transcribe_some(loaded, GAMES, steps)
-    findings = [Finding(GLOBALS, fault, "") for fault in loaded.faults()] + changed_globals(
-        before, lasting_state(loaded)
+    before = _global_state(loaded)
+    transcripts = transcribe_some(loaded, TRANSCRIBED_GAMES, steps)
+    findings = [CheckFinding(GLOBALS, fault, "") for fault in loaded.faults()] + _changed_globals(
+        before, _global_state(loaded)
     )
-    if parted := parting(transcripts, transcribe_some(loaded, GAMES, steps)):
+    if divergence := first_divergence(transcripts, transcribe_some(loaded, TRANSCRIBED_GAMES, steps)):
         repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
-        findings.append(Finding(SAME_SEED, f"Played twice, {parted[0]}.", repair, parted[1]))
+        findings.append(CheckFinding(SAME_SEED, f"Played twice, {divergence[0]}.", repair, divergence[1]))
     return findings, transcripts
 
 
-def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
+def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strategy: bool) -> list[CheckFinding]:
     """Feed each game's answers to a `MatchState`, which goes by snapshot and replay."""
     repair = (
         f"The strategy {loaded.job.bots[0].label!r} must only look: it may not change the game, or use "
@@ -152,9 +152,13 @@ def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strateg
         except Exception as error:
             failure = failure_of(error)
             repair = repair if blame_strategy or isinstance(error, ReplayError) else "Mend that, and check again."
-            return [Finding(REPLAY, f"Replaying game {transcript.index}: {failure.message}", repair, failure.place)]
+            return [
+                CheckFinding(REPLAY, f"Replaying game {transcript.index}: {failure.message}", repair, failure.place)
+            ]
         if problem:
-            return [Finding(REPLAY, f"Replayed from its answers, game {transcript.index} differed: {problem}.", repair)]
+            return [
+                CheckFinding(REPLAY, f"Replayed from its answers, game {transcript.index} differed: {problem}.", repair)
+            ]
     return []
 
 
@@ -177,15 +181,15 @@ def _replay(loaded: LoadedJob, transcript: Transcript) -> str:
     return ""
 
 
-def lasting_state(loaded: LoadedJob) -> dict[str, str]:
+def _global_state(loaded: LoadedJob) -> dict[str, str]:
     """Return the rules' global data, as text by what to call it."""
     return {name: canonical(value) for name, value in global_data(loaded.job).items()}
 
 
-def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Finding]:
+def _changed_globals(before: dict[str, str], after: dict[str, str]) -> list[CheckFinding]:
     repair = "Keep what changes on the game or a player, and set it in setup(). For a cache, use functools.cache."
     return [
-        Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
+        CheckFinding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
         for name in before | after
         if before.get(name) != after.get(name)
     ]
@@ -194,7 +198,7 @@ def changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Findi
 # Comparing moves and outcomes
 
 
-class Answer(NamedTuple):
+class _Answer(NamedTuple):
     seat: int
     decision: str
     options: int
@@ -205,23 +209,23 @@ class Answer(NamedTuple):
 class Trace:
     """A game's answers and its outcome."""
 
-    answers: list[Answer] = field(default_factory=list)
+    answers: list[_Answer] = field(default_factory=list)
     outcome: object = None
     """All that a run would count; None if the game failed or was broken off."""
     end: dict[str, Any] = field(default_factory=dict, compare=False)
     """For the first few games, the last position."""
 
 
-class _Stop(BaseException):
+class _StopGame(BaseException):
     pass
 
 
 class _Tracer(Bot):
     """Writes down a bot's answers. Given a `script` in place of a bot, it gives those."""
 
-    def __init__(self, loaded: LoadedJob, trace: Trace, most: float, source: Bot | list[Answer]) -> None:
+    def __init__(self, loaded: LoadedJob, trace: Trace, max_answers: float, source: Bot | list[_Answer]) -> None:
         super().__init__()
-        self._loaded, self._answers, self._most, self._source = loaded, trace.answers, most, source
+        self._loaded, self._answers, self._max_answers, self._source = loaded, trace.answers, max_answers, source
 
     def begin(self, key: int) -> None:
         if isinstance(self._source, Bot):
@@ -236,62 +240,66 @@ class _Tracer(Bot):
 
     def _answer(self, method: str, me: Player, name: str, options: Any, about: object) -> Any:
         heartbeat(self._loaded)
-        if len(self._answers) >= self._most:
-            raise _Stop
+        if len(self._answers) >= self._max_answers:
+            raise _StopGame
         asked = me.seat, name, len(options)
         if isinstance(self._source, Bot):
             pick = getattr(self._source, method)(me, name, options, about)
         else:
             pick = self._source[len(self._answers)].pick
-        self._answers.append(Answer(*asked, pick))
+        self._answers.append(_Answer(*asked, pick))
         return pick
 
 
-def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
+def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[CheckFinding], list[Trace]]:
     """Check that games come out the same when played again, and when their bots' answers are only fed back.
 
     It plays as many as `seconds` allow, and returns any fault and the games. It compares moves and outcomes alone, so
     it covers many games quickly, and lets pass a cache or a count that changes nothing.
     """
-    before, traces = lasting_state(loaded), list[Trace]()
-    with for_at_most(seconds / 3):
+    before, traces = _global_state(loaded), list[Trace]()
+    with time_budget(seconds / 3):
         decisions = 0
         while len(traces) < _MAX_GAMES and decisions < _MAX_DECISIONS:
             heartbeat(loaded)
             traces.append(Trace())
-            _play(loaded, len(traces) - 1, traces[-1], most=_MAX_DECISIONS - decisions)
+            _play(loaded, len(traces) - 1, traces[-1], max_answers=_MAX_DECISIONS - decisions)
             decisions += len(traces[-1].answers)
-    again = _replayed(loaded, traces)
+    again = _play_again(loaded, traces)
     if faults := loaded.faults():
-        return [Finding(GLOBALS, faults[0], "")], traces
+        return [CheckFinding(GLOBALS, faults[0], "")], traces
     if (index := _first_difference(traces, again)) is not None:
-        return changed_globals(before, lasting_state(loaded)) or [_unrepeatable(loaded, index)], traces
-    has_own_bots = any(plan.built_in is None for plan in loaded.job.bots)
-    return _meddling(loaded, traces, again) if has_own_bots else [], traces
+        return _changed_globals(before, _global_state(loaded)) or [_unrepeatable_finding(loaded, index)], traces
+    has_own_bots = any(spec.built_in is None for spec in loaded.job.bots)
+    return _changes_by_bots(loaded, traces, again) if has_own_bots else [], traces
 
 
-def check_elsewhere(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
+def check_elsewhere(loaded: LoadedJob, traces: list[Trace]) -> list[CheckFinding]:
     """Play in this process the games that another has played."""
-    if (index := _first_difference(traces, _replayed(loaded, traces))) is None:
+    if (index := _first_difference(traces, _play_again(loaded, traces))) is None:
         return []
     problem = f"Game {index} went otherwise in a second process: loading the rules, or prepare(), takes luck."
-    return [Finding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")]
+    return [
+        CheckFinding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")
+    ]
 
 
-def _play(loaded: LoadedJob, index: int, trace: Trace, most: float, script: list[Answer] | None = None) -> None:
-    tracers: list[Bot] = [_Tracer(loaded, trace, most, bot if script is None else script) for bot in loaded.lineups[0]]
+def _play(loaded: LoadedJob, index: int, trace: Trace, max_answers: float, script: list[_Answer] | None = None) -> None:
+    tracers: list[Bot] = [
+        _Tracer(loaded, trace, max_answers, bot if script is None else script) for bot in loaded.lineups[0]
+    ]
     referee, outcomes = Referee(loaded.factory.game_class, tracers), Outcomes()
     referee.heartbeat = loaded.shared_progress[2:]
-    with suppress(_Stop, Exception, SystemExit):  # a game that fails is for the run to report
+    with suppress(_StopGame, Exception, SystemExit):  # a game that fails is for the run to report
         game = new_game(loaded, index, referee)
         referee.play(game)
         outcomes.add(index, game)
         trace.outcome = repr(vars(outcomes))
         if index < _POSITIONS_KEPT:
-            trace.end = dict(named_values(position(loaded.factory, game, ORACLE)))
+            trace.end = dict(_named_values(position(loaded.factory, game, ORACLE)))
 
 
-def _replayed(loaded: LoadedJob, traces: list[Trace], is_fed: bool = False) -> list[Trace]:
+def _play_again(loaded: LoadedJob, traces: list[Trace], is_fed: bool = False) -> list[Trace]:
     """Play each game as far as it went before: by the bots, or if `is_fed` by their old answers."""
     again = [Trace() for _ in traces]
     for index, (old, new) in enumerate(zip(traces, again, strict=True)):
@@ -305,31 +313,31 @@ def _first_difference(traces: list[Trace], others: list[Trace]) -> int | None:
     return next((index for index, pair in enumerate(zip(traces, others, strict=True)) if pair[0] != pair[1]), None)
 
 
-def _unrepeatable(loaded: LoadedJob, index: int) -> Finding:
-    parted = None
-    with for_at_most(_EXPLAINING_SECONDS):
-        parted = parting([transcribe(loaded, index)], [transcribe(loaded, index)])
-    how, place = parted or (f"game {index} differed", "")
+def _unrepeatable_finding(loaded: LoadedJob, index: int) -> CheckFinding:
+    divergence = None
+    with time_budget(_EXPLAINING_SECONDS):
+        divergence = first_divergence([transcribe(loaded, index)], [transcribe(loaded, index)])
+    how, place = divergence or (f"game {index} differed", "")
     repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
-    return Finding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
+    return CheckFinding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
 
 
-def _meddling(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> list[Finding]:
+def _changes_by_bots(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> list[CheckFinding]:
     """Look for what the bots changed, by playing their games without them."""
-    fed = _replayed(loaded, traces, is_fed=True)
+    fed = _play_again(loaded, traces, is_fed=True)
     index = _first_difference(traces, fed)
     effects = [] if index is None else [f"game {index} goes otherwise"]
     effects += [
         f"{name} ends otherwise in game {index}"
-        for index, (one, other, unmeddled) in enumerate(zip(traces, again, fed, strict=True))
-        for name, value in unmeddled.end.items()
+        for index, (one, other, without_bots) in enumerate(zip(traces, again, fed, strict=True))
+        for name, value in without_bots.end.items()
         if name in one.end and one.end[name] == other.end.get(name) and not _covers(one.end[name], value)
     ]
     if not effects:
         return []
-    bots = " or ".join(dict.fromkeys(repr(plan.label) for plan in loaded.job.bots if plan.built_in is None))
+    bots = " or ".join(dict.fromkeys(repr(spec.label) for spec in loaded.job.bots if spec.built_in is None))
     return [
-        Finding(
+        CheckFinding(
             REPLAY,
             f"The bot {bots} changes the game: given the same answers without it, {effects[-1]}.",
             "A strategy must only look. It may not sort or change the game's lists, set an attribute, or use "

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from playbench.loader.failures import spoken_place
+from playbench.loader.failures import format_place
 
 RANDOM_PLAY = "random play"
 GLOBALS = "globals"
@@ -17,7 +17,7 @@ CHECKS = (RANDOM_PLAY, GLOBALS, SAME_SEED, SET_ORDER, REPLAY, DRAWING, SECRETS)
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckFinding:
     """A fault that a check found, and how to repair it."""
 
     check: str
@@ -67,7 +67,7 @@ class Checkup:
     game: str
     outcomes: dict[str, str]
     """For each check: "passed", "failed", or "skipped" because an earlier failure would confuse it."""
-    findings: list[Finding]
+    findings: list[CheckFinding]
     public: list[str]
     """The plain attributes, which every seat sees."""
     speed: Speed | None = None
@@ -100,8 +100,8 @@ class Checkup:
 
 def _speed_lines(speed: Speed) -> list[tuple[str, str]]:
     compiled = speed.compiled_games_per_s
-    pace = f"{_rounded(speed.games_per_s)} games a second plain" + (
-        f", {_rounded(compiled)} compiled" if compiled else ""
+    pace = f"{_format_rate(speed.games_per_s)} games a second plain" + (
+        f", {_format_rate(compiled)} compiled" if compiled else ""
     )
     lines = [("", f"\nOn one core, with the bot {speed.bot!r}: {pace}.")]
     if speed.refusal:
@@ -112,10 +112,10 @@ def _speed_lines(speed: Speed) -> list[tuple[str, str]]:
         also = f" (and {', '.join(map(str, slow.also))})" if slow.also else ""
         bot = f", with the bot {slow.bot!r}" if slow.bot not in ("", speed.bot) else ""
         share = "plain" if slow.share is None else f"{slow.share:.0%}"
-        lines.append(("warning", f"{share:8} {spoken_place(slow.file, slow.line)}{also}{bot}: {slow.source}"))
+        lines.append(("warning", f"{share:8} {format_place(slow.file, slow.line)}{also}{bot}: {slow.source}"))
         lines += [("", f"{'':9}{slow.problem}"), ("", f"{'':9}-> {slow.repair}")]
     return lines
 
 
-def _rounded(rate: float) -> str:
+def _format_rate(rate: float) -> str:
     return f"{float(f'{rate:.2g}'):,.10g}"

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from playbench.checks.common import play_sample
-from playbench.checks.findings import SECRETS, Finding
+from playbench.checks.findings import SECRETS, CheckFinding
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, factory_of
 from playbench.core.referee import Listener, Question
@@ -36,18 +36,18 @@ class _AttributeCollector(Listener):
                     self.values[name] = self.values.get(name) or value
 
 
-def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
+def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[CheckFinding], list[str]]:
     """Return a warning for each plain attribute whose name hints at a secret, and the names of all plain attributes."""
     play_sample(loaded, _GAMES, viewer := _AttributeCollector(), seconds)
     factory = loaded.factory
-    declared = _declared(factory.game_class)
+    declared = _public_names(factory.game_class)
     findings = [
-        _plain(name, "make it a Deck, Hand or Secret")
+        _plain_finding(name, "make it a Deck, Hand or Secret")
         for name, value in viewer.values.items()
         if _bare(name) not in declared and _sounds_secret(_bare(name), value)
     ]
     findings += [
-        _plain(name, "declare it with param(..., secret=True)")
+        _plain_finding(name, "declare it with param(..., secret=True)")
         for name, value in factory.parameters.items()
         if name not in {*declared, *factory.secret_parameters} and _SECRET.search(name) and isinstance(value, str)
     ]
@@ -56,12 +56,12 @@ def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Find
 
 def declared_values(game_class: type[Game[Any]], shown: dict[str, Any]) -> list[Any]:
     """Return the values, in a position, of the game's `public_attributes`."""
-    declared = _declared(game_class)
+    declared = _public_names(game_class)
     return [value for name, value in _by_name(shown) if _bare(name) in declared] if declared else []
 
 
-def _plain(name: str, repair: str) -> Finding:
-    return Finding(
+def _plain_finding(name: str, repair: str) -> CheckFinding:
+    return CheckFinding(
         SECRETS,
         f"`{name}` is a plain attribute, so every seat and spectator sees it.",
         f"If it is secret, {repair}. If all may see it, say so in the game's class: "
@@ -70,7 +70,7 @@ def _plain(name: str, repair: str) -> Finding:
     )
 
 
-def _declared(game_class: type[Game[Any]]) -> set[str]:
+def _public_names(game_class: type[Game[Any]]) -> set[str]:
     names = game_class.public_attributes
     return set(map(_bare, [names] if isinstance(names, str) else names))
 

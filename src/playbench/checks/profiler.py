@@ -22,7 +22,7 @@ from typing import Any
 from playbench.checks.common import heartbeat
 from playbench.core.referee import Referee
 from playbench.core.serialize import canonical
-from playbench.loader.failures import Hung, designers_frames
+from playbench.loader.failures import GameTimeout, designers_frames
 from playbench.loader.sources import imports_of
 from playbench.workers.batch import LoadedJob
 from playbench.workers.loop import play_games
@@ -33,7 +33,7 @@ _MIN_GAMES = 2
 _MAX_SECONDS = 3.0
 
 _SAMPLING_SECONDS = 0.5
-_GAP_SECONDS = 0.0003
+_SAMPLE_EVERY_SECONDS = 0.0003
 
 _PROBING_SECONDS = 0.3
 _LOOKS_A_GAME = 12
@@ -86,12 +86,12 @@ def last_name(node: ast.expr) -> str:
 # Putting probes into loaded functions
 
 
-def probed(value: ast.expr, *more: ast.expr) -> ast.expr:
+def _wrap_in_probe(value: ast.expr, *more: ast.expr) -> ast.expr:
     """Return `value` wrapped in a call of the probe, which must give back its first argument."""
     return ast.copy_location(ast.Call(ast.Name(_PROBE, ast.Load()), [value, *more], []), value)
 
 
-def install(module: ast.Module, file: Path, probe: Callable[..., Any]) -> None:
+def _install_probes(module: ast.Module, file: Path, probe: Callable[..., Any]) -> None:
     """Give the loaded functions of `file` the code that they have in `module`. Do so only in a disposable worker."""
     compiled = compile(ast.fix_missing_locations(module), file, "exec", dont_inherit=True)
     codes = {(code.co_qualname, code.co_firstlineno): code for code in _codes_in(compiled) if _PROBE in code.co_names}
@@ -113,7 +113,7 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 # Where the time goes
 
 
-class ProfileRun:
+class _ProfileRun:
     """Some games that are played under inspection, within a limit of time."""
 
     def __init__(self, loaded: LoadedJob) -> None:
@@ -133,7 +133,7 @@ class ProfileRun:
         """Break off a game that is very long. It is called now and then from within the designer's code."""
         heartbeat(self._loaded)
         if time.process_time() > self._deadline:
-            raise Hung
+            raise GameTimeout
 
     def is_designers(self, frame: FrameType) -> bool:
         if frame.f_code not in self._is_own:
@@ -142,7 +142,7 @@ class ProfileRun:
 
 
 @dataclass
-class Cost:
+class StatementCost:
     """The time that a statement takes."""
 
     shares: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
@@ -157,7 +157,7 @@ class Cost:
         return sum(share for callee, share in self.shares.items() if callee.startswith(modules))
 
 
-def costs(loaded: LoadedJob) -> dict[Statement, Cost]:
+def profile_costs(loaded: LoadedJob) -> dict[Statement, StatementCost]:
     """Return what each of the designer's statements costs in plain games.
 
     Play is interrupted often, to see where it has got to. Timing each line instead would take ten times as long as most
@@ -166,29 +166,29 @@ def costs(loaded: LoadedJob) -> dict[Statement, Cost]:
     for file in loaded.job.modules.values():
         module = ast.parse(file.read_bytes())
         if "numba" not in imports_of(module, None):  # which compiles a function from its bytecode
-            install(_with_stops(module), file, lambda value: value)
-    watch = _Sampler(loaded)
-    with _interruptions(watch.note):
-        watch.play(_SAMPLING_SECONDS)
-    total = sum(watch.seconds.values())
-    found: defaultdict[Statement, Cost] = defaultdict(Cost)
-    for (statement, callee), spent in watch.seconds.items():
+            _install_probes(_add_calls(module), file, lambda value: value)
+    sampler = _Sampler(loaded)
+    with _interruptions(sampler.note):
+        sampler.play(_SAMPLING_SECONDS)
+    total = sum(sampler.seconds.values())
+    found: defaultdict[Statement, StatementCost] = defaultdict(StatementCost)
+    for (statement, callee), spent in sampler.seconds.items():
         if statement and spent:
             found[statement].shares[callee] += spent / total
-            found[statement].seconds_a_game += spent / watch.games
+            found[statement].seconds_a_game += spent / sampler.games
     return found
 
 
-def _with_stops(module: ast.Module) -> ast.Module:
+def _add_calls(module: ast.Module) -> ast.Module:
     """Put a call into every statement, since Python heeds an interruption only at a call or a loop's end."""
     for node in ast.walk(module):
         for name in ("value", "test", "iter") if isinstance(node, ast.stmt) else ():
             if (part := getattr(node, name, None)) and not isinstance(part, ast.Constant | ast.Name):
-                setattr(node, name, probed(part))
+                setattr(node, name, _wrap_in_probe(part))
     return module
 
 
-class _Sampler(ProfileRun):
+class _Sampler(_ProfileRun):
     def __init__(self, loaded: LoadedJob) -> None:
         super().__init__(loaded)
         self.seconds: defaultdict[tuple[Statement | None, str], float] = defaultdict(float)
@@ -200,13 +200,13 @@ class _Sampler(ProfileRun):
         if started is None:  # we are interrupted ourselves
             return
         spent = time.process_time() - started
-        account = self._account(frame)
-        self.seconds[account] += spent
+        running = self._running_statement(frame)
+        self.seconds[running] += spent
         self._started = time.process_time()
-        if account[0]:
+        if running[0]:
             self.keep_time()
 
-    def _account(self, frame: FrameType | None) -> tuple[Statement | None, str]:
+    def _running_statement(self, frame: FrameType | None) -> tuple[Statement | None, str]:
         if frame and frame.f_code.co_code[frame.f_lasti] == dis.opmap["RESUME"]:  # it has done nothing yet
             frame = frame.f_back
         callee = ""
@@ -223,12 +223,12 @@ def _interruptions(handler: Callable[[int, FrameType | None], Any]) -> Iterator[
     number = signal.SIGALRM if has_timer else signal.SIGINT
 
     def interrupt() -> None:
-        while not is_over.wait(_GAP_SECONDS):
+        while not is_over.wait(_SAMPLE_EVERY_SECONDS):
             _thread.interrupt_main(number)
 
     signal.signal(number, handler)
     if has_timer:
-        signal.setitimer(signal.ITIMER_REAL, _GAP_SECONDS, _GAP_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, _SAMPLE_EVERY_SECONDS, _SAMPLE_EVERY_SECONDS)
     else:
         threading.Thread(target=interrupt, daemon=True).start()
     try:
@@ -244,7 +244,7 @@ def _interruptions(handler: Callable[[int, FrameType | None], Any]) -> Iterator[
 
 
 @dataclass
-class Clues:
+class ValueProfile:
     """The values that a statement was seen to work on."""
 
     times_a_game: float = 0.0
@@ -258,24 +258,24 @@ class Clues:
     """How often its function was given each tuple of simple arguments; None for any others."""
 
 
-def gather(loaded: LoadedJob, statements: Iterable[Statement]) -> dict[Statement, Clues]:
+def profile_values(loaded: LoadedJob, statements: Iterable[Statement]) -> dict[Statement, ValueProfile]:
     """Play a few more games, and return the values that these statements work on."""
-    sleuth = _ValueProbe(loaded, statements)
-    sys.settrace(sleuth.on_call)
+    probe = _ValueProbe(loaded, statements)
+    sys.settrace(probe.on_call)
     try:
-        sleuth.play(_PROBING_SECONDS)
+        probe.play(_PROBING_SECONDS)
     finally:
         sys.settrace(None)
-    for clues in sleuth.clues.values():
-        clues.times_a_game /= sleuth.games
-    return sleuth.clues
+    for values in probe.values.values():
+        values.times_a_game /= probe.games
+    return probe.values
 
 
-class _ValueProbe(ProfileRun):
+class _ValueProbe(_ProfileRun):
     def __init__(self, loaded: LoadedJob, statements: Iterable[Statement]) -> None:
         super().__init__(loaded)
         self._calls = {statement.function: Counter[object]() for statement in statements}
-        self.clues = {statement: Clues(calls=self._calls[statement.function]) for statement in statements}
+        self.values = {statement: ValueProfile(calls=self._calls[statement.function]) for statement in statements}
         self._looks: Counter[tuple[Statement, str, int]] = Counter()
         self._under_way: dict[FrameType, Statement] = {}
         self._events = 0
@@ -297,17 +297,17 @@ class _ValueProbe(ProfileRun):
         statement = self._statement(frame) if event == "line" else None
         if (last := self._under_way.get(frame)) is statement:
             return self._on_event
-        if last and self._is_curious(self._under_way.pop(frame), "result"):
+        if last and self._wants_sample(self._under_way.pop(frame), "result"):
             self._note_result(last, frame)
-        if statement in self.clues:
+        if statement in self.values:
             if frame.f_code.co_name[0] != "<":  # which would be a comprehension's, or a lambda's
                 self._under_way[frame] = statement
-                self.clues[statement].times_a_game += 1
-            if self._is_curious(statement, frame.f_code.co_name):
-                self._look(statement, frame)
+                self.values[statement].times_a_game += 1
+            if self._wants_sample(statement, frame.f_code.co_name):
+                self._sample_values(statement, frame)
         return self._on_event
 
-    def _is_curious(self, statement: Statement, about: str) -> bool:
+    def _wants_sample(self, statement: Statement, about: str) -> bool:
         self._looks[statement, about, self.games] += 1
         return self._looks[statement, about, self.games] <= _LOOKS_A_GAME
 
@@ -315,24 +315,24 @@ class _ValueProbe(ProfileRun):
         lines = statements_by_line(frame.f_code.co_filename)
         return lines.get(frame.f_lineno) or next((lines[at] for *_, at in frame.f_code.co_lines() if at in lines), None)
 
-    def _look(self, statement: Statement, frame: FrameType) -> None:
-        clues = self.clues[statement]
+    def _sample_values(self, statement: Statement, frame: FrameType) -> None:
+        values = self.values[statement]
         for text in _references(statement):
             with suppress(Exception):  # it may have no value yet
                 value = eval(text, frame.f_globals, frame.f_locals)
                 if isinstance(value, list | tuple):
-                    clues.lengths[text] = max(clues.lengths[text], len(value))
+                    values.lengths[text] = max(values.lengths[text], len(value))
                 elif hasattr(type(value), "__array__"):
-                    clues.lengths[text] = max(clues.lengths[text], value.size)
+                    values.lengths[text] = max(values.lengths[text], value.size)
                 home = value.__name__ if isinstance(value, ModuleType) else type(value).__module__
-                clues.libraries.add(home.partition(".")[0])
+                values.libraries.add(home.partition(".")[0])
 
     def _note_result(self, statement: Statement, frame: FrameType) -> None:
         match statement.node:
             case ast.Assign([target]) | ast.AnnAssign(target) if not _has_call(target):
                 with suppress(Exception):
                     result = canonical(eval(ast.unparse(target), frame.f_globals, frame.f_locals))
-                    self.clues[statement].results[result].add(self.games)
+                    self.values[statement].results[result].add(self.games)
 
 
 @cache

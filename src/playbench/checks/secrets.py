@@ -4,10 +4,10 @@ import math
 from collections import Counter
 from typing import Any
 
-from playbench.checks.common import for_at_most, here, play_sample
+from playbench.checks.common import current_place, play_sample, time_budget
 from playbench.checks.determinism import difference
-from playbench.checks.findings import SECRETS, Finding
-from playbench.checks.twins import Moment, Twin, some_twins
+from playbench.checks.findings import SECRETS, CheckFinding
+from playbench.checks.twins import Twin, TwinState, some_twins
 from playbench.core.decisions import Announcement, Decision, Event
 from playbench.core.errors import CannotRedealError
 from playbench.core.game import Game
@@ -29,15 +29,15 @@ _ANSWER_GAMES = 10
 
 def check_secrets(
     loaded: LoadedJob, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
-) -> list[Finding]:
+) -> list[CheckFinding]:
     """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample.
 
     It always looks for secrets that escape a redeal. With `leaks`, it also looks at what a seat is shown. With
     `crashes`, rules that fail after a redeal are at fault, which holds only if they never fail otherwise.
     """
-    warnings: dict[str, Finding] = {}
+    warnings: dict[str, CheckFinding] = {}
     tried: Counter[object] = Counter()
-    with for_at_most(seconds):
+    with time_budget(seconds):
         for twin in some_twins(loaded, effort, range(loaded.factory.players), shuffles=True):
             if finding := (leaks and _leak(twin)) or _escape(twin, tried, crashes):
                 if not finding.is_warning:
@@ -46,7 +46,7 @@ def check_secrets(
     return list(warnings.values())
 
 
-def _leak(twin: Twin) -> Finding | None:
+def _leak(twin: Twin) -> CheckFinding | None:
     """Look at the moment at which the seat could first tell the twins apart, and ask whether it was meant to."""
     pairs = twin.beside_original()
     if not pairs or pairs[-1][0].looks_like(pairs[-1][1]):
@@ -56,16 +56,18 @@ def _leak(twin: Twin) -> Finding | None:
         return None  # luck that is in the open
     if ours.waits_for != theirs.waits_for:
         for is_changed, asking, other in (False, ours, theirs), (True, theirs, ours):
-            if extra := _asked_in_vain(twin, is_changed, asking, other):
-                return _asked(twin.seat, extra, asking.place)
+            if extra := _revealing_decision(twin, is_changed, asking, other):
+                return _asked_finding(twin.seat, extra, asking.place)
     if twin.change and twin.change.is_shuffle:
         return None  # the seat may know, by reasoning, what this twin has mixed up
     if not (ours.asked and theirs.asked and ours.is_told_the_same(theirs)) or ours.shown == theirs.shown:
         return None
-    return _overheard(twin, ours, theirs) if twin.changed_answer else _shown(twin.seat, ours, theirs)
+    return (
+        _secret_answer_finding(twin, ours, theirs) if twin.changed_answer else _shown_finding(twin.seat, ours, theirs)
+    )
 
 
-def _asked_in_vain(twin: Twin, is_changed: bool, asking: Moment, other: Moment) -> Decision | None:
+def _revealing_decision(twin: Twin, is_changed: bool, asking: TwinState, other: TwinState) -> Decision | None:
     """Return another seat's decision that only one twin asks, if some answer leaves no other trace of it."""
     extra = [one for one in asking.asked if (one.seat, one.name) not in other.waits_for]
     if not extra or any(one.seat == twin.seat or one.ranges for one in extra):
@@ -76,21 +78,21 @@ def _asked_in_vain(twin: Twin, is_changed: bool, asking: Moment, other: Moment) 
     asks_another = [one.name for one in other.asked if one.seat != twin.seat] == [extra[0].name]
     for pick in dict.fromkeys([*picks[::-1][:_ANSWERS_TRIED], *picks[:_ANSWERS_TRIED]]):
         later = twin.again(is_changed).after_answer(asking.step, pick)
-        if _meet(later, other) or (
-            asks_another and _meet(later, twin.again(not is_changed).after_answer(other.step, pick))
+        if _look_alike_again(later, other) or (
+            asks_another and _look_alike_again(later, twin.again(not is_changed).after_answer(other.step, pick))
         ):
             return extra[0]
     return None
 
 
-def _meet(one: Moment | None, other: Moment | None) -> bool:
+def _look_alike_again(one: TwinState | None, other: TwinState | None) -> bool:
     """Return whether twins that had diverged look alike again. At the end, the scores may count hidden cards."""
     if not (one and other and one.is_told_the_same(other) and one.waits_for == other.waits_for):
         return False
     return not one.asked or one.shown == other.shown
 
 
-def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None:
+def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> CheckFinding | None:
     """Redeal the twins where the seat decides and cannot tell them apart, and see whether they go on alike."""
     alike = [pair for pair in twin.beside_original() if pair[0].answer is not None and pair[0].looks_like(pair[1])]
     if not alike:
@@ -101,12 +103,12 @@ def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None
     step = cases[case].step
     (future, error), (rival, other_error) = (twin.again(changed).after_redeal(step) for changed in (False, True))
     if isinstance(error, CannotRedealError):
-        return Finding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
+        return CheckFinding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
     if future == rival and not (error and crashes):
         return None
     error = error or other_error
     crash = f" Once the hidden cards were dealt anew, the rules failed: {failure_of(error).message}" if error else ""
-    return Finding(
+    return CheckFinding(
         SECRETS,
         f"While seat {twin.seat} decides, {' or '.join(suspects[:3]) or 'a loop or a variable'} holds a secret: "
         f"something that the seat cannot see and that matters later. A bot that looks ahead would know it.{crash}",
@@ -116,12 +118,12 @@ def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None
     )
 
 
-def _suspects(ours: Moment, theirs: Moment) -> tuple[str, ...]:
+def _suspects(ours: TwinState, theirs: TwinState) -> tuple[str, ...]:
     return tuple(name for name, value in ours.unshown.items() if theirs.unshown.get(name) != value)
 
 
-def _shown(seat: int, ours: Moment, theirs: Moment) -> Finding:
-    return Finding(
+def _shown_finding(seat: int, ours: TwinState, theirs: TwinState) -> CheckFinding:
+    return CheckFinding(
         SECRETS,
         f"Seat {seat} can see something that depends on a secret. In two games that differ only in what is "
         f"hidden from it, {difference(ours.shown, theirs.shown)}.",
@@ -131,9 +133,9 @@ def _shown(seat: int, ours: Moment, theirs: Moment) -> Finding:
     )
 
 
-def _overheard(twin: Twin, ours: Moment, theirs: Moment) -> Finding:
+def _secret_answer_finding(twin: Twin, ours: TwinState, theirs: TwinState) -> CheckFinding:
     decision, place = twin.changed_answer or ("", "")
-    return Finding(
+    return CheckFinding(
         SECRETS,
         f"Seat {twin.seat} can see something that depends on a secret answer to {decision!r}. In two games that "
         f"differ only in that answer, {difference(ours.shown, theirs.shown)}.",
@@ -143,8 +145,8 @@ def _overheard(twin: Twin, ours: Moment, theirs: Moment) -> Finding:
     )
 
 
-def _asked(seat: int, decision: Decision, place: str) -> Finding:
-    return Finding(
+def _asked_finding(seat: int, decision: Decision, place: str) -> CheckFinding:
+    return CheckFinding(
         SECRETS,
         f"Whether seat {decision.seat} is asked {decision.name!r} depends on a secret, such as a card in its hand. "
         f"Seat {seat} sees who is asked, so it learns the secret even if the answer shows nothing.",
@@ -182,7 +184,7 @@ class _HandCheck(Listener):
     def _look_at(self, name: str, hand: Hand[Any], player: Player) -> None:
         game, owner = game_of(player), holder_of(hand)
         if isinstance(owner, Player) and owner is not player and not sees_into(hand, player.seat):
-            self.swapped.setdefault(name, here())
+            self.swapped.setdefault(name, current_place())
         is_private = not all(sees_into(hand, other.seat) for other in seated(game))
         if is_private and hand not in self._met:
             self._met.add(hand)
@@ -190,15 +192,15 @@ class _HandCheck(Listener):
             self.is_open[name] = is_open and self.is_open.get(name, True)
 
 
-def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[CheckFinding]:
     """Check for a hand that hides less than it seems to, or hides it from the wrong player."""
     play_sample(loaded, _HAND_GAMES, hands := _HandCheck(), seconds)
-    swapped = [_swapped(name, place) for name, place in hands.swapped.items()]
-    return swapped or [_open(name) for name, is_open in hands.is_open.items() if is_open]
+    swapped = [_swapped_finding(name, place) for name, place in hands.swapped.items()]
+    return swapped or [_face_up_finding(name) for name, is_open in hands.is_open.items() if is_open]
 
 
-def _swapped(name: str, place: str) -> Finding:
-    return Finding(
+def _swapped_finding(name: str, place: str) -> CheckFinding:
+    return CheckFinding(
         SECRETS,
         f"`player.{name}` is a Hand that was made for another player, who is still the one to see it.",
         f"Leave each hand where it is, and pass the cards: Hand.pass_along(player.{name} for player in self.players).",
@@ -206,8 +208,8 @@ def _swapped(name: str, place: str) -> Finding:
     )
 
 
-def _open(name: str) -> Finding:
-    return Finding(
+def _face_up_finding(name: str) -> CheckFinding:
+    return CheckFinding(
         SECRETS,
         f"`player.{name}` begins with cards that were drawn face up, so every seat knows them.",
         "To deal face down, use deck.deal(hand). If it is meant to be open, make it with seen_by=self.players.",
@@ -232,7 +234,11 @@ class _AnswerCheck(Listener):
             moved_unseen = len(after) == len(before) and after != before
             self.verdicts[decision] = moved_unseen and self.verdicts.get(decision, True)
         self._named = [
-            ((question.decision.name, here()), question.options[pick], _hiding_places(game, question.options[pick]))
+            (
+                (question.decision.name, current_place()),
+                question.options[pick],
+                _hiding_places(game, question.options[pick]),
+            )
             for question, pick in zip(questions, picks, strict=True)
             if _names_a_hidden_card(game, question, pick)
         ]
@@ -243,12 +249,12 @@ class _AnswerCheck(Listener):
             self._named = [named for named in self._named if label(named[1]) not in told]
 
 
-def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
+def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[CheckFinding]:
     """Check for an answer that everyone hears, though it names a card that stays face down."""
     play_sample(loaded, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
-        Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)
+        CheckFinding(SECRETS, problem.format(name), "Ask with secret=True.", place)
         for (name, place), tells in listener.verdicts.items()
         if tells
     ]

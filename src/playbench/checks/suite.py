@@ -10,7 +10,7 @@ from playbench.bots.registry import default_bot
 from playbench.bots.spec import BotSpec
 from playbench.checks import determinism
 from playbench.checks.automatic import trial_of
-from playbench.checks.determinism import Transcript, check_reruns, parting, transcribe_some
+from playbench.checks.determinism import Transcript, check_reruns, first_divergence, transcribe_some
 from playbench.checks.findings import (
     CHECKS,
     DRAWING,
@@ -20,49 +20,49 @@ from playbench.checks.findings import (
     SAME_SEED,
     SECRETS,
     SET_ORDER,
+    CheckFinding,
     Checkup,
-    Finding,
     Speed,
 )
 from playbench.checks.hooks import check_drawing, check_resolvers
 from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
-from playbench.loader.failures import GAMES_CHECKED, TIMEOUT
+from playbench.loader.defaults import DEFAULT_GAMES_CHECKED, DEFAULT_TIMEOUT
 from playbench.loader.job import (
     Bots,
     Data,
     Job,
-    listed_bots,
     make_job,
-    ready_strategies,
+    parse_bots,
     require_timeout,
     require_whole,
     seat_counts,
+    usable_strategies,
 )
-from playbench.loader.sources import Wanted
+from playbench.loader.sources import GameArgument
 from playbench.workers.pool import LocalPool
-from playbench.workers.tasks import Doubts, Task, pack
+from playbench.workers.tasks import PlayWarnings, Task, pack
 from playbench.workers.worker import Worker
 
 _HASH_SEEDS = (0, 1, 2)
 """Under each of these, Python orders a set of words differently."""
 _MAX_TABLE_SIZES = 6
-_SECONDS_AT_MOST = 3.0
+_MAX_SECONDS = 3.0
 """The limit on a check that plays many games with the strategies, which may be slow."""
-_HASTY_SEEKER, _SEEKERS_GAMES = "phase-space:16", 10
+_QUICK_PHASE_SPACE, _PHASE_SPACE_GAMES = "phase-space:16", 10
 
 
 def check(
-    game: Wanted,
-    games: int = GAMES_CHECKED,
+    game: GameArgument,
+    games: int = DEFAULT_GAMES_CHECKED,
     *,
     players: int | None = None,
     bots: Bots = None,
     seed: int = 1,
     params: Mapping[str, Any] | None = None,
     data: Data = None,
-    timeout: float = TIMEOUT,
+    timeout: float = DEFAULT_TIMEOUT,
     speed: bool = False,
 ) -> Checkup:
     """Look for the faults that would make a game's statistics, replays or bots untrustworthy.
@@ -71,27 +71,27 @@ def check(
     game's strategies unless given. With `speed`, it also compiles the game and finds the lines that keep it slow.
     """
     job = make_job(game, players=players, bots="random", seed=seed, params=params, data=data)
-    require_whole("games", games, least=1)
+    require_whole("games", games, minimum=1)
     require_timeout(timeout)
     job.factory()
-    plans = [job.plan(bot).for_trial()[0] for bot in listed_bots(bots)] or ready_strategies(job.source.game_class)
+    specs = [job.bot_spec(bot).for_trial()[0] for bot in parse_bots(bots)] or usable_strategies(job.source.game_class)
     sizes = [players] if players else seat_counts(job.source.game_class)
     sizes = sizes if len(sizes) <= _MAX_TABLE_SIZES else [*sizes[: _MAX_TABLE_SIZES - 1], sizes[-1]]
-    by_strategy = [job.with_bots([plan] * job.players) for plan in plans]
+    by_strategy = [job.with_bots([spec] * job.players) for spec in specs]
     trials = [(one, games) for one in [*(job.with_bots(job.bots[:1] * size) for size in sizes), *by_strategy]]
-    if phase_spaces_of(job.source.game_class) and not listed_bots(bots):
-        by_strategy.append(job.with_bots([job.plan(_HASTY_SEEKER)] * job.players))
-        trials.append((by_strategy[-1], min(games, _SEEKERS_GAMES)))
-    warnings: dict[Finding, None] = {}
+    if phase_spaces_of(job.source.game_class) and not parse_bots(bots):
+        by_strategy.append(job.with_bots([job.bot_spec(_QUICK_PHASE_SPACE)] * job.players))
+        trials.append((by_strategy[-1], min(games, _PHASE_SPACE_GAMES)))
+    warnings: dict[CheckFinding, None] = {}
     with LocalPool(job, 1, timeout) as pool:
         findings = next(filter(None, (_play(pool, one, count, warnings) for one, count in trials)), [])
-    reached, public, names = {RANDOM_PLAY}, list[str](), list[Finding]()
-    effort = min(1, games / determinism.GAMES)
+    reached, public, names = {RANDOM_PLAY}, list[str](), list[CheckFinding]()
+    effort = min(1, games / determinism.TRANSCRIBED_GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
         for one in [job, *by_strategy]:
             if not findings:
-                steps = math.ceil(effort * determinism.STEPS / (1 if one is job else len(by_strategy)))
+                steps = math.ceil(effort * determinism.TRANSCRIBED_STEPS / (1 if one is job else len(by_strategy)))
                 findings = _repeat(workers, one, steps, reached, is_random=one is job)
         if RANDOM_PLAY not in {finding.check for finding in findings}:
             workers[0].set_job(pack(job))
@@ -105,25 +105,27 @@ def check(
             findings += _check_secrets(workers[0], by_strategy, effort) + names
     failed = {finding.check for finding in findings if not finding.is_warning}
     outcomes = {name: "failed" if name in failed else "passed" if name in reached else "skipped" for name in CHECKS}
-    pace = _survey(job, plans, timeout) if speed and RANDOM_PLAY not in failed else None
-    return Checkup(job.source.name, outcomes, [*warnings, *findings], public, pace)
+    speed_found = _check_speed(job, specs, timeout) if speed and RANDOM_PLAY not in failed else None
+    return Checkup(job.source.name, outcomes, [*warnings, *findings], public, speed_found)
 
 
-def _survey(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
-    from playbench.checks.speed import survey
+def _check_speed(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
+    from playbench.checks.speed import measure_speed
 
-    plans = {plan.label: plan for plan in [job.plan(default_bot(job.source.game_class)), *strategies]}
-    return survey([job.with_bots([plan.for_trial()[0]] * job.players) for plan in plans.values()], timeout)
+    specs = {spec.label: spec for spec in [job.bot_spec(default_bot(job.source.game_class)), *strategies]}
+    return measure_speed([job.with_bots([spec.for_trial()[0]] * job.players) for spec in specs.values()], timeout)
 
 
-def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
+def _play(pool: LocalPool, job: Job, games: int, warnings: dict[CheckFinding, None]) -> list[CheckFinding]:
     """Play some games, and return the first failure, if any. Warnings are added to `warnings`."""
     sample = pool.sample(Task.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
-    for doubt in Doubts(sample).in_words():
-        warnings[Finding(RANDOM_PLAY, doubt, "See what happens with `playbench replay`.", is_warning=True)] = None
+    for warning in PlayWarnings(sample).in_words():
+        warnings[CheckFinding(RANDOM_PLAY, warning, "See what happens with `playbench replay`.", is_warning=True)] = (
+            None
+        )
     failures = [failure for batch in sample for failure in batch.failures]
     return [
-        Finding(
+        CheckFinding(
             RANDOM_PLAY,
             f"With {job.players} players, all {job.bots[0].label!r}, game {failure.index} failed. {failure.message}",
             f"See how it came to that: {job.replay_command(failure.index)}"
@@ -135,7 +137,7 @@ def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) 
     ]
 
 
-def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
+def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[CheckFinding]:
     """Run the checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
         worker.set_job(pack(job))
@@ -149,20 +151,20 @@ def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_r
         findings = first.call(determinism.check_replay, transcripts, not is_random)
         reached.add(REPLAY)
     if not findings and not job.looks_ahead:
-        findings, _ = first.call(check_reruns, _SECONDS_AT_MOST)
+        findings, _ = first.call(check_reruns, _MAX_SECONDS)
     return findings
 
 
-def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[Finding]:
+def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[CheckFinding]:
     for worker in workers:
-        parted = parting(transcripts, worker.call(transcribe_some, determinism.GAMES, steps))
-        if parted:
+        divergence = first_divergence(transcripts, worker.call(transcribe_some, determinism.TRANSCRIBED_GAMES, steps))
+        if divergence:
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
-            return [Finding(SET_ORDER, f"Played in another process, {parted[0]}.", repair, parted[1])]
+            return [CheckFinding(SET_ORDER, f"Played in another process, {divergence[0]}.", repair, divergence[1])]
     return []
 
 
-def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[Finding]:
+def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[CheckFinding]:
     """Check the rules, which the worker has loaded with random bots, and then the bots of each job."""
     findings = worker.call(check_hands)
     if all(finding.is_warning for finding in findings):
@@ -170,5 +172,5 @@ def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> lis
     for job in map(trial_of, by_strategy):
         if all(finding.is_warning for finding in findings) and (seats := could_peek(job)):
             worker.set_job(pack(job))
-            findings += worker.call(check_peeking, seats, effort, _SECONDS_AT_MOST)
+            findings += worker.call(check_peeking, seats, effort, _MAX_SECONDS)
     return findings

@@ -13,7 +13,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from playbench.checks.common import HandWatcher, heartbeat, here, new_game
+from playbench.checks.common import HandWatcher, current_place, heartbeat, new_game
 from playbench.checks.plain_attributes import declared_values
 from playbench.core.chance import Chance, branch_key, game_key
 from playbench.core.decisions import Decision, Move
@@ -32,13 +32,13 @@ from playbench.workers.batch import LoadedJob
 _STEPS_AFTER_REDEAL = 40
 
 _GAMES, _MAX_STEPS = 24, 30_000
-_LONGEST_SURVEY, _OPENING_STEPS = 400, 24
+_MAX_STEPS_SEARCHED, _OPENING_STEPS = 400, 24
 _TWINS_OF_AN_OPENING, _VISITS_A_GAME, _TWINS_OF_A_VISIT, _SHUFFLES_OF_A_VISIT = 6, 16, 2, 3
 _LINES_OF_A_READ, _WEIGHT_OF_A_REACTION = 3, 3
 _MAX_STEPS_BEFORE, _STEPS_AFTER_SHUFFLE = 12, 3
 
 
-class _Enough(BaseException):
+class _StopTwin(BaseException):
     pass
 
 
@@ -57,7 +57,7 @@ class TwinChange(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Moment:
+class TwinState:
     """The state of a twin just before a decision, or at its end, as regards one seat."""
 
     step: int
@@ -80,15 +80,15 @@ class Moment:
     def waits_for(self) -> list[tuple[int, str]]:
         return [(decision.seat, decision.name) for decision in self.asked]
 
-    def is_told_the_same(self, other: "Moment") -> bool:
+    def is_told_the_same(self, other: "TwinState") -> bool:
         return self.news == other.news and self.disclosed == other.disclosed
 
-    def looks_like(self, other: "Moment") -> bool:
+    def looks_like(self, other: "TwinState") -> bool:
         return self.is_told_the_same(other) and self.shown == other.shown and self.waits_for == other.waits_for
 
 
 class Twin(RecordingReferee, HandWatcher):
-    """Plays a game, and notes a `Moment` at each of the steps `watched`. The steps before them cost little.
+    """Plays a game, and notes a `TwinState` at each of the steps `watched`. The steps before them cost little.
 
     Given an `original`, it makes that one's moves, and stops once the seat can tell the two apart.
     """
@@ -105,7 +105,7 @@ class Twin(RecordingReferee, HandWatcher):
         super().__init__(loaded.factory.game_class, loaded.lineups[0])
         self.seat = seat
         self.step = 0
-        self.moments: dict[int, Moment] = {}
+        self.states: dict[int, TwinState] = {}
         self.draws: defaultdict[object, list[TwinChange]] = defaultdict(list)
         """In an original: what a twin may change, by the line that draws it."""
         self.changed_answer: tuple[str, str] | None = None
@@ -121,39 +121,39 @@ class Twin(RecordingReferee, HandWatcher):
 
     def watch(self) -> "Twin":
         """Play to the end of the steps that are watched."""
-        with suppress(_Enough, Exception):  # a game that fails is for the run, or the check of random play, to report
+        with suppress(_StopTwin, Exception):  # a game that fails is for the run, or the check of random play, to report
             self._play()
             self.step += 1
             self._note([], [])
         return self
 
-    def twins(self, luck: Chance, count: int) -> Iterator["Twin"]:
+    def twins(self, chance: Chance, count: int) -> Iterator["Twin"]:
         """Play twins of this original. Each line that draws gets the same attention, however often it runs."""
         for _ in range(min(count, 2 * sum(map(len, self.draws.values())))):
-            yield self.twin(luck.pick(luck.pick(self.draws.values()))._replace(shift=luck.random()))
+            yield self.twin(chance.pick(chance.pick(self.draws.values()))._replace(shift=chance.random()))
 
     def twin(self, change: TwinChange) -> "Twin":
         """Play one twin of this original."""
         watched = range(change.step + 1, self._watched.stop)
         return Twin(self._loaded, self._index, self.seat, watched, self, change).watch()
 
-    def beside_original(self) -> list[tuple[Moment, Moment]]:
+    def beside_original(self) -> list[tuple[TwinState, TwinState]]:
         """Return each moment of the original with this twin's. Only the last pair may look different."""
-        originals = self._original.moments if self._original else {}
-        return [(originals[step], moment) for step, moment in self.moments.items() if step in originals]
+        originals = self._original.states if self._original else {}
+        return [(originals[step], state) for step, state in self.states.items() if step in originals]
 
     def again(self, is_changed: bool) -> "Twin":
         """Return this twin, or else its original, ready to be played anew from where the two part."""
         change = self.change if is_changed else None
         return Twin(self._loaded, self._index, self.seat, self._watched, self._original, change)
 
-    def after_answer(self, step: int, pick: int) -> Moment | None:
+    def after_answer(self, step: int, pick: int) -> TwinState | None:
         """Give `pick` at `step`, and return the next moment as if that decision had not been asked."""
         self._forced, self._watched = (step, pick), range(self._watched.start, step + 2)
-        moments = self.watch().moments
-        if step + 1 not in moments:
+        states = self.watch().states
+        if step + 1 not in states:
             return None
-        return replace(moments[step + 1], news=moments[step].news + moments[step + 1].news[len(moments[step].asked) :])
+        return replace(states[step + 1], news=states[step].news + states[step + 1].news[len(states[step].asked) :])
 
     def after_redeal(self, step: int) -> tuple[Any, Exception | None]:
         """Return how the game goes on if it is redealt at `step`, and the error that cut it short, if any."""
@@ -161,24 +161,24 @@ class Twin(RecordingReferee, HandWatcher):
         failed = None
         try:
             self._play()
-        except _Enough:
+        except _StopTwin:
             pass
         except Exception as error:
             failed = error
         end = position(self._loaded.factory, self._game, self.seat)
         return (self.history, end, failed and failure_of(failed).message), failed
 
-    def draw(self, honest: int, outcomes: int, decision: str = "") -> int:
+    def draw(self, original_outcome: int, outcomes: int, decision: str = "") -> int:
         """Return how a draw, or the secret answer to a `decision`, comes out in this twin."""
         if outcomes < 2 or not self.listening:
-            return honest
+            return original_outcome
         draw, self._drawn = TwinChange(self.step, self._drawn), self._drawn + 1
         if self._original is None:
             self.draws[designers_line(inspect.currentframe())].append(draw)
         if self.change is None or self.change._replace(shift=0.0) != draw:
-            return honest
-        self.changed_answer = (decision, here()) if decision else None
-        return (honest + 1 + int(self.change.shift * (outcomes - 1))) % outcomes
+            return original_outcome
+        self.changed_answer = (decision, current_place()) if decision else None
+        return (original_outcome + 1 + int(self.change.shift * (outcomes - 1))) % outcomes
 
     def choose(self, player: Player, *question: Any) -> int:
         return int(self._ask("choose", player, *question))
@@ -202,7 +202,7 @@ class Twin(RecordingReferee, HandWatcher):
         if self._forced and self._forced[0] == self.step:
             return [min(self._forced[1], len(question.options) - 1) for question in questions]
         if self._original:
-            picks = _as_in(self._original._moves.get(self.step, []), questions, picks)
+            picks = _same_picks(self._original._moves.get(self.step, []), questions, picks)
         decisions = [question.decision for question in questions]
         self._moves[self.step] = [Move(0, "", one, pick) for one, pick in zip(decisions, picks, strict=True)]
         return [
@@ -219,7 +219,7 @@ class Twin(RecordingReferee, HandWatcher):
     def _ask(self, method: str, *question: Any) -> Any:
         if self._shuffles_now():
             self.watch_hands(self._game, False)
-        answer = getattr(self._approach(), method)(self, *question)
+        answer = getattr(self._next_step(), method)(self, *question)
         if self._shuffles_now():
             self.watch_hands(self._game, True)
         return answer
@@ -227,12 +227,12 @@ class Twin(RecordingReferee, HandWatcher):
     def _shuffles_now(self) -> bool:
         return self.change is not None and self.change.is_shuffle and self.change.step == self.step
 
-    def _approach(self) -> type[Referee]:
+    def _next_step(self) -> type[Referee]:
         """Count a step, and return the class that handles it: the one that writes nothing down, while that will do."""
         heartbeat(self._loaded)
         self.step, self._drawn = self.step + 1, 0
         if self.step == self._watched.stop:
-            raise _Enough
+            raise _StopTwin
         if self.step == self._redeal_at:
             self._original, self.history = None, []
             redeal(self._game, self.seat, Chance(self.step))
@@ -242,13 +242,13 @@ class Twin(RecordingReferee, HandWatcher):
         return RecordingReferee if self.listening else Referee
 
     def _note(self, questions: list[Question], picks: list[Any]) -> None:
-        moment = self.moments[self.step] = self._moment(questions, picks)
+        state = self.states[self.step] = self._state(questions, picks)
         if self._original and not self._forced:
-            original = self._original.moments.get(self.step)
-            if original is None or not original.looks_like(moment):
-                raise _Enough
+            original = self._original.states.get(self.step)
+            if original is None or not original.looks_like(state):
+                raise _StopTwin
 
-    def _moment(self, questions: list[Question], picks: list[Any]) -> Moment:
+    def _state(self, questions: list[Question], picks: list[Any]) -> TwinState:
         game, seat, factory = self._game, self.seat, self._loaded.factory
         shown, answer = view(factory, game, seat, [], []), None
         for question, pick in zip(questions, picks, strict=True):
@@ -258,9 +258,9 @@ class Twin(RecordingReferee, HandWatcher):
         hidden = unseen_cards(parts_of(game), seat)
         other_secrets = [part for part in parts_of(game) if not isinstance(part, Deck | Hand)]
         other_secrets += [getattr(game, name) for name in factory.secret_parameters]
-        return Moment(
+        return TwinState(
             self.step,
-            here(),
+            current_place(),
             [question.decision for question in questions],
             [heard for event in events if (heard := event.seen_from(seat))],
             (to_plain(parts_of(game), seat), declared_values(factory.game_class, shown)),
@@ -294,9 +294,9 @@ class _TamperedChance(Chance):
 
     def random(self) -> float:
         """Return the number that an ordinary `Chance` would, unless this is the draw that is changed."""
-        honest = super().random()
-        grain = int(honest * self._GRAINS)
-        return honest + (self._draw(grain, self._GRAINS) - grain) / self._GRAINS
+        original_outcome = super().random()
+        grain = int(original_outcome * self._GRAINS)
+        return original_outcome + (self._draw(grain, self._GRAINS) - grain) / self._GRAINS
 
     def _branch(self, number: int) -> Chance:
         branch = copy.copy(self)
@@ -304,12 +304,12 @@ class _TamperedChance(Chance):
         return branch
 
 
-def _as_in(moves: list[Move], questions: list[Question], picks: list[Any]) -> list[Any]:
+def _same_picks(moves: list[Move], questions: list[Question], picks: list[Any]) -> list[Any]:
     """Return the picks that make the same `moves`. A secret one that is not on offer here keeps its own pick."""
     if [(move.decision.seat, move.decision.name) for move in moves] != [
         (question.decision.seat, question.decision.name) for question in questions
     ]:
-        raise _Enough
+        raise _StopTwin
     same = []
     for move, question, pick in zip(moves, questions, picks, strict=True):
         decision = question.decision
@@ -320,7 +320,7 @@ def _as_in(moves: list[Move], questions: list[Question], picks: list[Any]) -> li
         elif decision.secret:
             same.append(pick)
         else:
-            raise _Enough
+            raise _StopTwin
     return same
 
 
@@ -346,7 +346,7 @@ class _HandRead(NamedTuple):
     """The seats that do not see into that hand."""
 
 
-class _LongEnough(BaseException):
+class _StopFinding(BaseException):
     pass
 
 
@@ -363,7 +363,7 @@ class _DecisionFinder(HandWatcher):
         self._index, self._seats = index, [set[int]()]
         self._read: list[tuple[object, Hand[Any]]] = []
         self._game = new_game(self._loaded, index, self)
-        with suppress(_LongEnough, Exception):  # a game that fails is for the run to report
+        with suppress(_StopFinding, Exception):  # a game that fails is for the run to report
             self.play(self._game)
 
     def choose(self, player: Player, name: str, *rest: Any) -> int:
@@ -385,8 +385,8 @@ class _DecisionFinder(HandWatcher):
     @contextmanager
     def _asking(self, players: list[Player], name: str) -> Iterator[None]:
         heartbeat(self._loaded)
-        if (step := len(self._seats)) > _LONGEST_SURVEY:
-            raise _LongEnough
+        if (step := len(self._seats)) > _MAX_STEPS_SEARCHED:
+            raise _StopFinding
         self._seats.append({player.seat for player in players})
         kind, asking = (name, designers_line(inspect.currentframe())), _DecisionPlace(self._index, step, self._seats)
         self.places[kind].append(asking)
@@ -405,20 +405,20 @@ def some_twins(loaded: LoadedJob, effort: float, seats: Sequence[int], shuffles:
 
     `effort` is the share of the usual sample. With `shuffles`, some twins differ in all the cards that are unseen.
     """
-    began, luck = loaded.shared_progress[0], Chance(game_key(loaded.job.seed, 0))._branch(-1000)
-    survey, visits = _DecisionFinder(loaded, reads=shuffles), defaultdict[object, int](int)
+    began, chance = loaded.shared_progress[0], Chance(game_key(loaded.job.seed, 0))._branch(-1000)
+    finder, visits = _DecisionFinder(loaded, reads=shuffles), defaultdict[object, int](int)
     for index in range(math.ceil(effort * _GAMES)):
         opening = Twin(loaded, index, seats[index % len(seats)], range(1, _OPENING_STEPS)).watch()
-        yield from opening.twins(luck, _TWINS_OF_AN_OPENING)
-        survey.add(index)
-        for _ in range(min(_VISITS_A_GAME, 2 * len(survey.places))):
-            kind = min(survey.places, key=lambda kind: (visits[kind] + 1) / _weight(survey.places[kind][0]))
+        yield from opening.twins(chance, _TWINS_OF_AN_OPENING)
+        finder.add(index)
+        for _ in range(min(_VISITS_A_GAME, 2 * len(finder.places))):
+            kind = min(finder.places, key=lambda kind: (visits[kind] + 1) / _weight(finder.places[kind][0]))
             visits[kind] += 1
-            place = min(luck.pick(survey.places[kind]), luck.pick(survey.places[kind]), key=_steps_before)
+            place = min(chance.pick(finder.places[kind]), chance.pick(finder.places[kind]), key=_steps_before)
             if isinstance(place, _HandRead):
-                yield from _shuffled(loaded, place, luck)
+                yield from _shuffled_twins(loaded, place, chance)
             else:
-                yield from _twins_before(loaded, place, seats, luck, for_asked=visits[kind] % 2 == 0)
+                yield from _twins_before(loaded, place, seats, chance, for_asked=visits[kind] % 2 == 0)
         if loaded.shared_progress[0] - began > effort * _MAX_STEPS:
             return
 
@@ -436,20 +436,22 @@ def _steps_before(place: _DecisionPlace | _HandRead) -> int:
 
 
 def _twins_before(
-    loaded: LoadedJob, asking: _DecisionPlace, seats: Sequence[int], luck: Chance, for_asked: bool
+    loaded: LoadedJob, asking: _DecisionPlace, seats: Sequence[int], chance: Chance, for_asked: bool
 ) -> Iterator[Twin]:
     """Play twins that part shortly before a decision: for the seat that is asked, or for the last that was not."""
     asked, earlier = asking.seats[asking.step], range(asking.step - 1, 0, -1)[:_MAX_STEPS_BEFORE]
     others = [seat for step in earlier for seat in sorted(asking.seats[step] - asked) if seat in seats]
-    seat = others[0] if others and not for_asked else luck.pick(sorted(asked.intersection(seats)) or seats)
+    seat = others[0] if others and not for_asked else chance.pick(sorted(asked.intersection(seats)) or seats)
     start = next((step for step in earlier if seat in asking.seats[step]), max(0, asking.step - 2))
-    yield from Twin(loaded, asking.game, seat, range(start + 1, asking.step + 2)).watch().twins(luck, _TWINS_OF_A_VISIT)
+    yield from (
+        Twin(loaded, asking.game, seat, range(start + 1, asking.step + 2)).watch().twins(chance, _TWINS_OF_A_VISIT)
+    )
 
 
-def _shuffled(loaded: LoadedJob, reading: _HandRead, luck: Chance) -> Iterator[Twin]:
+def _shuffled_twins(loaded: LoadedJob, reading: _HandRead, chance: Chance) -> Iterator[Twin]:
     """Play twins in which the rules find other cards in the hand: if possible, for a seat that is asked next."""
     index, step, seats = reading.before
-    seat = luck.pick(sorted(seats[step].intersection(reading.unaware)) or reading.unaware)
+    seat = chance.pick(sorted(seats[step].intersection(reading.unaware)) or reading.unaware)
     original = Twin(loaded, index, seat, range(step, step + _STEPS_AFTER_SHUFFLE)).watch()
     for _ in range(_SHUFFLES_OF_A_VISIT):
-        yield original.twin(TwinChange(step - 1, reading.part, luck.random(), is_shuffle=True))
+        yield original.twin(TwinChange(step - 1, reading.part, chance.random(), is_shuffle=True))

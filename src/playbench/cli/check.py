@@ -6,7 +6,7 @@ from typer import Option
 
 from playbench.cli import common
 from playbench.cli.common import DONE, FAILED, print_json, prints_to_stderr, terminal
-from playbench.loader import failures
+from playbench.loader import defaults
 
 _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": "yellow"}
 
@@ -15,7 +15,7 @@ def check(
     game: common.GameName,
     games: Annotated[
         int, Option(metavar="N", help="How many to play with each number of players, and with each strategy.")
-    ] = failures.GAMES_CHECKED,
+    ] = defaults.DEFAULT_GAMES_CHECKED,
     players: common.Players = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="Check these, in place of the game's strategies.", show_default=False)
@@ -23,7 +23,7 @@ def check(
     seed: common.Seed = 1,
     changes: common.Changes = None,
     data: common.Data = None,
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     speed: Annotated[bool, Option("--speed", help="Also compile it, and find the lines that keep it slow.")] = False,
     json: common.Json = False,
 ) -> int:

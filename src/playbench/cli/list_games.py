@@ -23,7 +23,7 @@ def describe_game(game: str) -> dict[str, Any]:
     secret = {name for name, parameter in declarations_of(game_class, Parameter).items() if parameter.secret}
     return {
         "name": job.source.name,
-        **job.source.blurb,
+        **job.source.description,
         "players": seat_counts(game_class),
         "params": {name: None if name in secret else to_plain(value) for name, value in job.parameters.items()},
         "bots": [_describe_bot(game_class, name) for name in bot_names(game_class)],
@@ -46,10 +46,10 @@ def describe_games() -> list[dict[str, Any]]:
 
 
 def print_games(console: "Console", games: list[dict[str, Any]]) -> None:
-    from playbench.loader.job import spoken_seats
+    from playbench.loader.job import format_seats
     from playbench.terminal import TextTable, print_table
 
-    rows: list[Any] = [[game["name"], spoken_seats(game["players"]), game["summary"]] for game in games]
+    rows: list[Any] = [[game["name"], format_seats(game["players"]), game["summary"]] for game in games]
     print_table(
         console,
         TextTable(["Game", "Players", "About"], rows, 3, "`playbench list GAME` says more of one."),
@@ -59,10 +59,10 @@ def print_games(console: "Console", games: list[dict[str, Any]]) -> None:
 
 def print_game(console: "Console", game: dict[str, Any]) -> None:
     from playbench.core.serialize import label
-    from playbench.loader.job import spoken_seats
+    from playbench.loader.job import format_seats
     from playbench.terminal import TextTable, print_table, say
 
-    say(console, f"{game['name']}, for {spoken_seats(game['players'])} players", "bold")
+    say(console, f"{game['name']}, for {format_seats(game['players'])} players", "bold")
     say(console, "\n\n".join(filter(None, [game["summary"], game["rules"]])))
     if game["params"]:
         print_table(

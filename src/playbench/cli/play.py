@@ -30,9 +30,9 @@ def play(
     from playbench.cli.terminal_game import play_in_terminal
     from playbench.learning.examples import Recorder
     from playbench.learning.trees import vocabulary_of
-    from playbench.loader.job import listed_bots, make_job
+    from playbench.loader.job import make_job, parse_bots
 
-    rivals = listed_bots(bots)
+    rivals = parse_bots(bots)
     if len(rivals) > 1 and len(rivals) != players:
         rivals.insert(seat, "random")  # a place holder for the human
     seed = secrets.randbelow(1_000_000) if seed is None else seed
@@ -41,6 +41,6 @@ def play(
         raise InputError(
             f"There is no seat {seat}: with {job.players} players, they count from 0 to {job.players - 1}."
         )
-    job = job.with_bots([*job.bots[:seat], job.plan(coach), *job.bots[seat + 1 :]])
+    job = job.with_bots([*job.bots[:seat], job.bot_spec(coach), *job.bots[seat + 1 :]])
     play_in_terminal(terminal(), job, seat, None if record is None else Recorder(record, vocabulary_of(job)))
     return DONE

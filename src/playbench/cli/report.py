@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 
 from playbench.cli import common
 from playbench.cli.common import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
-from playbench.loader import failures
+from playbench.loader import defaults
 
 if TYPE_CHECKING:
     from playbench.balance.findings import Report
@@ -26,7 +26,7 @@ Version = Annotated[
 ]
 
 _SAVING = ("out", "overwrite")
-_TOLERANCE = f"{failures.TOLERANCE:.0%}"
+_TOLERANCE = f"{defaults.DEFAULT_TOLERANCE:.0%}"
 
 
 def report(
@@ -49,17 +49,17 @@ def report(
             help="Ask just these: seats, strategies, factions, common, pairs, skill, leader, length.",
         ),
     ] = "",
-    minutes: Minutes = failures.MINUTES,
+    minutes: Minutes = defaults.DEFAULT_MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     factions: Annotated[
-        str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{failures.FACTIONS}'.")
+        str | None, Option(metavar="DECISION", help=f"Where players pick one, if not in '{defaults.DEFAULT_FACTIONS}'.")
     ] = None,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Say what is wrong with a game's balance, how sure that is, and what to change."""
@@ -79,7 +79,7 @@ def tournament(
     seed: common.Seed = 1,
     changes: common.Changes = None,
     data: common.Data = None,
-    minutes: Minutes = failures.MINUTES,
+    minutes: Minutes = defaults.DEFAULT_MINUTES,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
     overwrite: common.Overwrite = False,
@@ -87,7 +87,7 @@ def tournament(
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Play each strategy against each other, from every seat and on the same deals."""
@@ -102,7 +102,7 @@ def compare(
     other: Annotated[str | None, Argument(metavar="[OTHER]", help="Short for --b OTHER.", show_default=False)] = None,
     a: Version = None,
     b: Version = None,
-    games: Annotated[int, Option(metavar="N", help="For each version.")] = failures.GAMES,
+    games: Annotated[int, Option(metavar="N", help="For each version.")] = defaults.DEFAULT_GAMES,
     players: common.Players = None,
     bots: common.Bots = None,
     seed: common.Seed = 1,
@@ -115,7 +115,7 @@ def compare(
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Play two versions of a game on the same seeds, and say what changes."""
@@ -143,7 +143,7 @@ def tune(
     changes: common.Changes = None,
     data: common.Data = None,
     rotate: common.Rotate = False,
-    minutes: Minutes = failures.MINUTES,
+    minutes: Minutes = defaults.DEFAULT_MINUTES,
     games: MostGames = None,
     tolerance: Tolerance = _TOLERANCE,
     out: Out = None,
@@ -152,7 +152,7 @@ def tune(
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Find the values of parameters that meet a target."""

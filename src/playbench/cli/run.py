@@ -19,7 +19,7 @@ from playbench.cli.common import (
     status_of,
     terminal,
 )
-from playbench.loader import failures
+from playbench.loader import defaults
 
 _TRIAL_SECONDS = 5
 
@@ -81,7 +81,7 @@ def run(
     context: Context,
     game: common.GameName,
     games: Annotated[
-        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {failures.GAMES:,}.")
+        int | None, Option(metavar="N", help=f"How many games to play. Unless given, {defaults.DEFAULT_GAMES:,}.")
     ] = None,
     players: common.Players = None,
     bots: common.Bots = None,
@@ -93,7 +93,7 @@ def run(
         str | None, Option(metavar="SHARE", help="Stop once every win share is known to within this, such as 0.5%.")
     ] = None,
     percentiles: Annotated[str, Option(metavar="P,..", help="Which to show, as shares from 0 to 1.")] = ",".join(
-        map(str, failures.PERCENTILES)
+        map(str, defaults.DEFAULT_PERCENTILES)
     ),
     export: Annotated[
         str | None, Option(metavar="FILE", help="Write the summary and every game to a .csv or .xlsx file.")
@@ -105,7 +105,7 @@ def run(
     cluster: common.Cluster = None,
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     watch: Annotated[bool, Option("--watch", help="Run again whenever the factory or the workbook are saved.")] = False,
     json: common.Json = False,
 ) -> int:
@@ -145,24 +145,24 @@ def replay(
         Path | None, Option(metavar="FOLDER", help="Also save each position there, as SVG.", show_default=False)
     ] = None,
     overwrite: common.Overwrite = False,
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Show one game of a run, move by move. Give it the options that the run had."""
     from playbench.loader.job import Steer, make_job
-    from playbench.playtest.replay import picture_series, print_story, save_pictures, tell
+    from playbench.playtest.replay import picture_series, print_game_log, replay_game, save_pictures
 
     series = None if pictures is None else picture_series(pictures, overwrite)
     with prints_to_stderr():
         params = common.parameters(changes)
         job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
-        steers = [Steer.read(text, True, job.players) for text in force or ()]
-        steers += [Steer.read(text, False, job.players) for text in ban or ()]
-        story = tell(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
+        steers = [Steer.parse(text, True, job.players) for text in force or ()]
+        steers += [Steer.parse(text, False, job.players) for text in ban or ()]
+        story = replay_game(replace(job, steers=tuple(steers)), index, timeout, pictures=pictures is not None)
     if series:
         save_pictures(story, series)
     if json:
         print_json(story.to_json())
     else:
-        print_story(terminal(), story)
+        print_game_log(terminal(), story)
     return FAILED if story.failure else DONE

@@ -211,7 +211,7 @@ class _TerminalTable(RecordingReferee):
         self.show(game_of(question.player))
         if self._recorder is None or len(question.options) == 1:  # no tree is asked about a forced move
             return self._answer_from_person(question, {})[0]
-        words = self._recorder.words
+        words = self._recorder.vocabulary
         answers = words.answers(game_of(question.player), question.player)
         say(self._console, "")
         for (name, function), answer in zip(words.questions.items(), answers, strict=True):
@@ -249,7 +249,7 @@ class _TerminalTable(RecordingReferee):
     def _pick_by_goal(self, question: Question, goal: str) -> Any:
         assert self._recorder is not None
         me, ranges = question.player, question.decision.ranges
-        choice = self._recorder.words.resolve(goal, game_of(me), me, question.options or ranges, self._goal_chance)
+        choice = self._recorder.vocabulary.resolve(goal, game_of(me), me, question.options or ranges, self._goal_chance)
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now. Choose something else.")
         return validate_point(question.decision.name, ranges, choice) if ranges else question.options.index(choice)

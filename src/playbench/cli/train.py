@@ -9,7 +9,7 @@ from typer import Argument, Option
 from playbench.cli import common
 from playbench.cli.common import DONE, print_json, prints_to_stderr, terminal
 from playbench.core.errors import InputError
-from playbench.loader import failures
+from playbench.loader import defaults
 from playbench.outputs import require_file_name, require_replaceable
 
 _DEFAULT_GAMES = 100
@@ -37,7 +37,7 @@ def train(
     ] = False,
     out: Annotated[str | None, Option(metavar="FILE", help="Save the tree as JSON, for --bots tree:FILE.")] = None,
     overwrite: common.Overwrite = False,
-    timeout: common.Timeout = failures.TIMEOUT,
+    timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
     json: common.Json = False,
 ) -> int:
     """Learn a decision tree from recorded play, or by watching a bot."""
@@ -53,7 +53,7 @@ def train(
     if files and games is not None:
         raise InputError("--games says how long to watch a bot, so it goes with --from-bot and not with recordings.")
     games = _DEFAULT_GAMES if games is None else games
-    require_whole("games", games, least=1)
+    require_whole("games", games, minimum=1)
     require_timeout(timeout)
     trees.require_depth(depth)
     if out is not None:

@@ -60,7 +60,7 @@ def watch(
     if game is None and (agent_type, agent_move_rate, agent_mode, start_level) == (None,) * 4:
         raise InputError("Name the game to watch, as in: playbench watch costume")
     rate = _either("--move-rate", move_rate, "--agent-move-rate", agent_move_rate, 1)
-    require_whole("move-rate", rate, least=1)
+    require_whole("move-rate", rate, minimum=1)
     if pause is not None and not 0 <= pause <= _MAX_PAUSE:
         raise InputError(f"--pause must be from 0 to {_MAX_PAUSE} seconds, not {pause:g}.")
     bots = _either("--bots", bots, "--agent-type", None if agent_type is None else _bot_for(agent_type), "random")

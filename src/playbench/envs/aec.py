@@ -16,16 +16,16 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
 
     def __init__(self, job: Job, settings: EnvSettings) -> None:
         super().__init__()
-        self._arena = EnvCore(job, settings)
+        self._core = EnvCore(job, settings)
         self._seats = {f"player_{seat}": seat for seat in range(job.players)}
         self.metadata = {"name": job.source.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = settings.render_mode
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
-        self.action_spaces = {agent: self._arena.actions.space() for agent in self._seats}
+        self.action_spaces = {agent: self._core.actions.space() for agent in self._seats}
         self.observation_spaces = {agent: self._new_observation_space() for agent in self._seats}
-        self.action_names = self._arena.actions.names
-        self.feature_names = self._arena.observations.names
+        self.action_names = self._core.actions.names
+        self.feature_names = self._core.observations.names
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
@@ -34,7 +34,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         return self.observation_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._arena.reset(seed)
+        self._core.reset(seed)
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -46,37 +46,37 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types
         """Act for the selected agent. If the game ended with no decision, one step with any action reports it."""
         if not self.agents:
             raise InputError("No game is going on. Call reset() to begin one.")
-        arena, agent = self._arena, self.agent_selection
+        core, agent = self._core, self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        arena.act(self._seats[agent], action)
-        self.rewards = {other: arena.collect(seat) for other, seat in self._seats.items()}
+        core.act(self._seats[agent], action)
+        self.rewards = {other: core.collect(seat) for other, seat in self._seats.items()}
         self._cumulative_rewards[agent] = 0.0
         self._accumulate_rewards()
-        self.terminations = dict.fromkeys(self.agents, arena.terminated)
-        self.truncations = dict.fromkeys(self.agents, arena.truncated)
+        self.terminations = dict.fromkeys(self.agents, core.terminated)
+        self.truncations = dict.fromkeys(self.agents, core.truncated)
         self._select()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        arena, seat = self._arena, self._seats[agent]
-        return {"observation": arena.observe(seat), arena.mask_key: arena.mask(seat)}
+        core, seat = self._core, self._seats[agent]
+        return {"observation": core.observe(seat), core.mask_key: core.mask(seat)}
 
     def render(self) -> str | None:
-        return self._arena.render(self._seats[self.agent_selection])
+        return self._core.render(self._seats[self.agent_selection])
 
     def close(self) -> None:
         """Do nothing. PettingZoo wants this method of every environment that renders."""
 
     def _select(self) -> None:
         """Select the next agent. Views are costly, so only those who are about to act, or to leave, get an info."""
-        deciding = self._arena.deciding()
+        deciding = self._core.deciding()
         self.agent_selection: str = self.possible_agents[deciding[0] if deciding else 0]
         self.infos = {
-            agent: self._arena.info(seat) if agent == self.agent_selection or not deciding else {}
+            agent: self._core.info(seat) if agent == self.agent_selection or not deciding else {}
             for agent, seat in self._seats.items()
         }
 
     def _new_observation_space(self) -> spaces.Dict:
-        mask = spaces.Box(0, 1, (len(self._arena.actions.names),), np.int8)
-        return spaces.Dict({"observation": self._arena.observations.space(), self._arena.mask_key: mask})
+        mask = spaces.Box(0, 1, (len(self._core.actions.names),), np.int8)
+        return spaces.Dict({"observation": self._core.observations.space(), self._core.mask_key: mask})

@@ -18,7 +18,7 @@ from playbench.core.errors import EndlessGameError, InputError, nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import winners_of
 from playbench.core.match import MatchState, visible_history
-from playbench.envs.spaces import Actions, Observations, View, decision_in, merits, probe
+from playbench.envs.spaces import Actions, Observations, View, decision_in, probe, signed_scores
 from playbench.loader.job import Job
 
 _UNKNOWN = -1
@@ -45,9 +45,9 @@ class EnvSettings:
         if self.render_mode not in (None, *RENDER_MODES):
             raise InputError(f"render_mode must be 'ansi' or None, not {self.render_mode!r}.")
         wholes = [("history", self.history, 0), ("max_options", self.max_options or 0, 0), ("probe", self.probe, 1)]
-        for name, value, least in wholes:
-            if not isinstance(value, int) or value < least:
-                raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+        for name, value, minimum in wholes:
+            if not isinstance(value, int) or value < minimum:
+                raise InputError(f"{name} must be a whole number from {minimum} up, not {value!r}.")
 
 
 class RawView(UserDict[str, Any]):
@@ -94,7 +94,7 @@ class EnvCore:
         self._job = job
         self._factory = job.factory()
         self._settings = settings
-        self.actions, self.observations, largest_loss = _probed(job, self._factory, settings)
+        self.actions, self.observations, largest_loss = _find_spaces(job, self._factory, settings)
         at_stake = largest_loss if settings.reward == "score" else 0.0
         self._illegal_reward = -1 - 2 * at_stake if settings.illegal_reward is None else settings.illegal_reward
         """By default it is worse than playing on, or a learner would give up to cut its losses."""
@@ -197,12 +197,12 @@ class EnvCore:
         game = self.match.game
         penalty = self._illegal_reward if seat == self._offender else 0.0
         if self._settings.reward == "score":
-            return penalty + merits(game)[seat]
+            return penalty + signed_scores(game)[seat]
         winners, sides = winners_of(game) if self.match.is_over else (0, 0)
         return penalty + (1 / sides if winners >> seat & 1 else 0.0)
 
 
-def _probed(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Actions, Observations, float]:
+def _find_spaces(job: Job, factory: GameFactory, settings: EnvSettings) -> tuple[Actions, Observations, float]:
     """Return the spaces that random play shows a game to need, and the most that a seat lost in it."""
     found = probe(job, factory, settings.probe)
     actions = Actions(found.games, settings.max_options)

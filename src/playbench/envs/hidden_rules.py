@@ -48,7 +48,7 @@ class BoardTable:
             name: {value: at for at, value in enumerate(values, 1)} for name, values in self.features.items()
         }
         self._as_dealt = np.zeros((len(batch.states), self.slots, len(self.columns)), np.int16)
-        self._known = np.array([self._traits(look.properties) for look in batch.looks], np.int16)
+        self._known = np.array([self._property_columns(look.properties) for look in batch.looks], np.int16)
 
     def space(self) -> spaces.Box:
         highs = [1, 1, EVERY_BUCKET, self.slots, len(BUCKETS), SIDE, SIDE, *map(len, self.features.values())]
@@ -66,7 +66,7 @@ class BoardTable:
         else:
             for row, number in zip(rows, which.tolist(), strict=True):
                 for slot, look in enumerate(self._batch.looks_on(number)):
-                    row[slot, len(_COLUMNS) :] = self._traits(look.properties)
+                    row[slot, len(_COLUMNS) :] = self._property_columns(look.properties)
         self._as_dealt[which] = rows * is_dealt[..., None]
 
     def observe(self) -> tuple[Array, Array]:
@@ -81,7 +81,7 @@ class BoardTable:
         tables[..., _REFUSED], tables[..., _TURN], tables[..., _BUCKET] = refused, turn, bucket + (turn > 0)
         return tables, np.repeat(tables[..., _MAY_MOVE].astype(np.int8), len(BUCKETS), axis=1)
 
-    def _traits(self, properties: Mapping[str, str]) -> list[int]:
+    def _property_columns(self, properties: Mapping[str, str]) -> list[int]:
         return [
             numbers.get(properties[name], 0) if name in properties else 0 for name, numbers in self._numbers.items()
         ]
@@ -91,7 +91,7 @@ class _Boards:
     """What the two environments share. All of it works on many episodes at once."""
 
     def __init__(self, batch: EpisodeBatch, max_steps: int) -> None:
-        require_whole("max_steps", max_steps, least=1)
+        require_whole("max_steps", max_steps, minimum=1)
         self.batch, self.table = batch, BoardTable(batch)
         self.everyone = np.arange(len(batch.states))
         self.actions = spaces.Discrete(4 * self.table.slots)
@@ -124,7 +124,7 @@ class _Boards:
         info = {"code": codes, "finish": finish, "action_mask": masks}
         return observations, 0.0 - is_error, terminated, truncated, info
 
-    def openings(self) -> tuple[Array, dict[str, Array]]:
+    def deal_all(self) -> tuple[Array, dict[str, Array]]:
         self.deal(self.everyone)
         observations, *_, info = self.outcome(np.full(len(self.everyone), Code.NEW_GAME, np.int64))
         return observations, info
@@ -150,7 +150,7 @@ class HiddenRulesEnv(gymnasium.Env[Array, Any]):
         if (seed := next_seed(self, self._generator)) is not None:
             self._batch.seed([seed])
         self._generator, self._has_ended = self.np_random, False
-        observations, info = self._boards.openings()
+        observations, info = self._boards.deal_all()
         return observations[0], {key: values[0] for key, values in info.items()}
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -199,8 +199,8 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
             self._boards.batch.seed(range(seed, seed + self.num_envs))
         self._generator = self.np_random
         self._has_ended = np.zeros(self.num_envs, np.bool_)
-        observations, info = self._boards.openings()
-        return observations, self._marked(info)
+        observations, info = self._boards.deal_all()
+        return observations, self._add_masks(info)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if self._has_ended is None:
@@ -210,9 +210,9 @@ class HiddenRulesVectorEnv(VectorEnv[Array, Array, Array]):
             self._boards.deal(np.flatnonzero(self._has_ended))
         observations, rewards, terminated, truncated, info = self._boards.outcome(codes)
         self._has_ended = terminated | truncated
-        return observations, rewards, terminated, truncated, self._marked(info)
+        return observations, rewards, terminated, truncated, self._add_masks(info)
 
-    def _marked(self, info: dict[str, Array]) -> dict[str, Array]:
+    def _add_masks(self, info: dict[str, Array]) -> dict[str, Array]:
         """Add the mask that Gymnasium expects beside each key, of the environments that have it."""
         return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from playbench.envs.base import EnvSettings
 from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
 from playbench.loader.job import Data, make_job
-from playbench.loader.sources import Wanted
+from playbench.loader.sources import GameArgument
 
 if TYPE_CHECKING:
     from playbench.envs.aec import AecEnv
 
 
 def pettingzoo_env(
-    game: Wanted,
+    game: GameArgument,
     *,
     players: int | None = None,
     params: Mapping[str, Any] | None = None,

@@ -12,8 +12,8 @@ from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
 from playbench.envs.base import RENDER_MODES, EnvCore, EnvSettings, next_seed
 from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
-from playbench.loader.job import Bots, Data, Job, listed_bots, make_job
-from playbench.loader.sources import Wanted
+from playbench.loader.job import Bots, Data, Job, make_job, parse_bots
+from playbench.loader.sources import GameArgument
 
 Observation = NDArray[np.float32]
 
@@ -24,7 +24,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": RENDER_MODES, "render_fps": 1}
 
     def __init__(self, job: Job, settings: EnvSettings, seat: int | None, bots: list[Any]) -> None:
-        self._arena = EnvCore(job, settings)
+        self._core = EnvCore(job, settings)
         self._seats = range(job.players) if seat is None else range(seat, seat + 1)
         self._bots = bots
         self._has_ended = False
@@ -32,52 +32,52 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self._games = 0
         """How many were begun before this one, since `np_random` was last replaced."""
         self.render_mode = settings.render_mode
-        self.action_space = self._arena.actions.space()
-        self.observation_space = self._arena.observations.space()
-        self.action_names = self._arena.actions.names
-        self.feature_names = self._arena.observations.names
+        self.action_space = self._core.actions.space()
+        self.observation_space = self._core.observations.space()
+        self.action_names = self._core.actions.names
+        self.feature_names = self._core.observations.names
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self._games = self._games + 1 if self.np_random is self._generator else 0
-        self._arena.reset(next_seed(self, self._generator))
+        self._core.reset(next_seed(self, self._generator))
         self._generator = self.np_random
         self._has_ended = False
         self._let_bots_play()
-        return self._arena.observe(self._seat), self._arena.info(self._seat)
+        return self._core.observe(self._seat), self._core.info(self._seat)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Act, and let the bots play on. If the game ended before the learner's first decision, any action says so."""
-        arena, seat = self._arena, self._seat
+        core, seat = self._core, self._seat
         if self._has_ended:
             raise InputError("The game is over. Call reset() to begin the next.")
-        arena.act(seat, action)
+        core.act(seat, action)
         self._let_bots_play()
-        self._has_ended = arena.is_done
-        return arena.observe(seat), arena.collect(seat), arena.terminated, arena.truncated, arena.info(seat)
+        self._has_ended = core.is_done
+        return core.observe(seat), core.collect(seat), core.terminated, core.truncated, core.info(seat)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Return the mask, under the name that sb3-contrib's maskable learners look for."""
-        return self._arena.mask(self._seat).astype(np.bool_)
+        return self._core.mask(self._seat).astype(np.bool_)
 
     def render(self) -> Any:
-        return self._arena.render(self._seat)
+        return self._core.render(self._seat)
 
     @property
     def _seat(self) -> int:
         return self._seats[self._games % len(self._seats)]
 
     def _let_bots_play(self) -> None:
-        arena, learner = self._arena, self._seat
-        while (seats := arena.deciding()) and learner not in seats:
+        core, learner = self._core, self._seat
+        while (seats := core.deciding()) and learner not in seats:
             seat = seats[0]
-            arena.answer(seat, arena.match.suggest(seat, self._bots[seat - (seat > learner)]).choice)
+            core.answer(seat, core.match.suggest(seat, self._bots[seat - (seat > learner)]).choice)
 
 
 def gymnasium_env(
-    game: Wanted,
+    game: GameArgument,
     *,
     seat: int | None = 0,
     bots: Bots = None,
@@ -96,7 +96,7 @@ def gymnasium_env(
     `bots` names one bot for all the other seats, or one for each. The manual's page on training has the rest.
     """
     settings = EnvSettings(reward, illegal_reward, history, max_options, probe, render_mode)
-    wanted = listed_bots(bots)
+    wanted = parse_bots(bots)
     if players is None and len(wanted) > 1:
         players = len(wanted) + 1
     job = make_job(game, players=players, bots="random", params=params, data=data)
@@ -113,7 +113,7 @@ def _other_seats(job: Job, wanted: list[Any]) -> list[Any]:
             f"{len(wanted)} bots cannot fill the {others} seats beside the learner's. Name one for all of them, or "
             "one for each."
         )
-    plans = [job.plan(bot) for bot in wanted]  # to refuse a misspelt name now, and not in the first game
-    if any(plan.make().looks_ahead for plan in plans):
-        require_fair_advice(job, job.factory(), plans)
+    specs = [job.bot_spec(bot) for bot in wanted]  # to refuse a misspelt name now, and not in the first game
+    if any(spec.make().looks_ahead for spec in specs):
+        require_fair_advice(job, job.factory(), specs)
     return wanted * (others // len(wanted))

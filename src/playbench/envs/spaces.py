@@ -15,19 +15,19 @@ from playbench.core.errors import EndlessGameError, IllegalChoiceError, InputErr
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import seated
-from playbench.learning.features import LIMIT, FeatureLayout, Fields, Row, layout_of
+from playbench.learning.features import MAX_FEATURE, DictLayout, FeatureLayout, ListLayout, layout_of
 from playbench.loader.job import Job
 
 DEFAULT_DECISIONS = 2000
 
 _SEED = 0
-_SHORTEST_GAME = 10
+_MIN_DECISIONS_A_GAME = 10
 """A game counts as at least this many decisions, so that one with none cannot be probed for ever."""
 _EARLY_MOVES = 20
 
 _MAX_OWN_ACTIONS = 1000
 _MAX_NOVELTY = 0.1
-_OFTEN = 3
+_MIN_TIMES_OFFERED = 3
 
 DEFAULT_HISTORY = 8
 
@@ -35,7 +35,7 @@ View = dict[str, Any]
 
 
 @dataclass
-class Probe:
+class ProbeResult:
     """What random games show of a game's decisions and views. They are the same games every time."""
 
     games: list[list[Decision]] = field(default_factory=list)
@@ -45,19 +45,19 @@ class Probe:
     """The most by which a seat's score got worse in one game."""
 
 
-def merits(game: Game[Any]) -> list[float]:
+def signed_scores(game: Game[Any]) -> list[float]:
     """Return each seat's score, negated if the lowest wins."""
     return [float(player.score) * (-1 if game.lowest_wins else 1) for player in seated(game)]
 
 
-def probe(job: Job, factory: GameFactory, decisions: int) -> Probe:
+def probe(job: Job, factory: GameFactory, decisions: int) -> ProbeResult:
     """Play at random until `decisions` have been made, breaking off the last game if need be."""
-    found, chance = Probe(), Chance(_SEED)
+    found, chance = ProbeResult(), Chance(_SEED)
     while decisions > 0:
         match = job.match(factory, _SEED, len(found.games))
         asked: list[Decision] = []
         names: set[str] = set()
-        best = merits(match.game)
+        best = signed_scores(match.game)
         with suppress(EndlessGameError):
             while not match.is_over and len(asked) < decisions:
                 decision = match.open_decisions()[0]
@@ -67,12 +67,12 @@ def probe(job: Job, factory: GameFactory, decisions: int) -> Probe:
                     found.views.append((decision.seat, match.view(decision.seat, picture=False)))
                 names.add(decision.name)
                 match.answer(decision.seat, _any_answer(decision, chance))
-                for seat, merit in enumerate(merits(match.game)):
-                    best[seat] = max(best[seat], merit)
-                    found.largest_loss = max(found.largest_loss, best[seat] - merit)
+                for seat, score in enumerate(signed_scores(match.game)):
+                    best[seat] = max(best[seat], score)
+                    found.largest_loss = max(found.largest_loss, best[seat] - score)
         found.games.append(asked)
         found.views += [(seat, match.view(seat, picture=False)) for seat in range(factory.players)]
-        decisions -= max(len(asked), _SHORTEST_GAME)
+        decisions -= max(len(asked), _MIN_DECISIONS_A_GAME)
     return found
 
 
@@ -93,10 +93,10 @@ class _Offers:
     times: Counter[str] = field(default_factory=Counter)
     games: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     options: list[Any] = field(default_factory=list)
-    longest: int = 0
+    max_options: int = 0
 
     def add(self, decision: Decision, game: int) -> None:
-        self.longest = max(self.longest, len(decision.options))
+        self.max_options = max(self.max_options, len(decision.options))
         for option, label in zip(decision.options, decision.labels, strict=True):
             key = repr(option)
             if key not in self.labels:
@@ -113,7 +113,8 @@ class _Offers:
     def are_closed(self, games: int) -> bool:
         """Return whether even the rarest option was common enough to suggest that there are no more."""
         return self.recur() and all(
-            times >= _OFTEN and len(self.games[key]) >= min(games, _OFTEN) for key, times in self.times.items()
+            times >= _MIN_TIMES_OFFERED and len(self.games[key]) >= min(games, _MIN_TIMES_OFFERED)
+            for key, times in self.times.items()
         )
 
 
@@ -138,7 +139,7 @@ class Actions:
         }
         axes = {(d.name, axis): f"{d.name}: {axis}" for decisions in games for d in decisions for axis in d.ranges}
         loose = [offered for offered in offers.values() if not offered.are_closed(len(games))]
-        slots = max((2 * offered.longest for offered in loose), default=0) if max_options is None else max_options
+        slots = max((2 * offered.max_options for offered in loose), default=0) if max_options is None else max_options
 
         self.names = [*own.values(), *(f"slot {slot}" for slot in range(slots)), *axes.values()] or ["wait"]
         self.slots = range(len(own), len(own) + slots)
@@ -191,7 +192,7 @@ class Actions:
         """Return the answer that an allowed action stands for."""
         offered = self.offered(decision)
         if decision.ranges:
-            return {axis: _stretched(float(action[at]), *decision.ranges[axis]) for at, axis in offered.items()}
+            return {axis: _scale_to_range(float(action[at]), *decision.ranges[axis]) for at, axis in offered.items()}
         return offered[max(offered, key=lambda at: action[at]) if self.are_continuous else int(action)]
 
     def _axis(self, name: str, axis: str) -> int:
@@ -203,7 +204,7 @@ class Actions:
         return self._axes[name, axis]
 
 
-def _stretched(entry: float, low: float, high: float) -> float:
+def _scale_to_range(entry: float, low: float, high: float) -> float:
     share = (min(max(entry, -1), 1) + 1) / 2
     return min(low + share * (high - low), high)
 
@@ -220,11 +221,11 @@ class Observations:
 
     def __init__(self, views: list[tuple[int, View]], actions: Actions, history: int) -> None:
         self._actions = actions
-        self._position = Fields([_position(seat, view) for seat, view in views])
-        self._history = Row(
+        self._position = DictLayout([_position(seat, view) for seat, view in views])
+        self._history = ListLayout(
             layout_of([event for seat, view in views for event in _events(seat, view, history)]), history
         )
-        self._slots = Row(layout_of(actions.slot_samples), len(actions.slots))
+        self._slots = ListLayout(layout_of(actions.slot_samples), len(actions.slots))
         self.names = [
             *(name.removeprefix(".") for name in self._position.names),
             *(f"history{name}" for name in self._history.names),
@@ -233,7 +234,7 @@ class Observations:
         ]
 
     def space(self) -> spaces.Space[Any]:
-        return spaces.Box(-LIMIT, LIMIT, (len(self.names),), np.float32)
+        return spaces.Box(-MAX_FEATURE, MAX_FEATURE, (len(self.names),), np.float32)
 
     def of(self, seat: int, view: View) -> NDArray[np.float32]:
         offered = self._actions.offered(decision_in(view))

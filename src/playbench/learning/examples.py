@@ -17,7 +17,7 @@ ACTION = "action"
 """The heading of a recording's last column."""
 
 _TRUTHS = dict.fromkeys(["true", "yes", "y", "1"], True) | dict.fromkeys(["false", "no", "n", "0"], False)
-_DISARMED = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
+_FORMULA_ESCAPE = re.compile(r"^'(?=\s*[=+\-@])")  # the apostrophe that keeps a spreadsheet from seeing a formula
 
 
 class Example(NamedTuple):
@@ -46,10 +46,10 @@ class Examples(NamedTuple):
 # Reading recordings
 
 
-class Recording:
+class _RecordingSheet:
     """A sheet of recorded moves: a column for each question, and one for the action."""
 
-    def __init__(self, sheet: Sheet, words: Vocabulary) -> None:
+    def __init__(self, sheet: Sheet, vocabulary: Vocabulary) -> None:
         table = read_table(sheet, None, "row", None)
         self.source = sheet.source
         self.lines = table.lines
@@ -58,17 +58,17 @@ class Recording:
         self.others: list[str] = []
         """The headings that are neither."""
         for heading, positions in table.columns.items():
-            name = ACTION if normalize_name(heading) == ACTION else words.question_called(heading)
+            name = ACTION if normalize_name(heading) == ACTION else vocabulary.question_called(heading)
             if name is None:
                 self.others.append(heading)
             elif name in self.columns or len(positions) > 1:
                 raise InputError(f"{sheet.source} has more than one column for {name!r}.")
             else:
                 self.columns[name] = positions[0]
-        self.questions = [name for name in words.questions if name in self.columns]
+        self.questions = [name for name in vocabulary.questions if name in self.columns]
         if ACTION not in self.columns:
             raise InputError(f"{sheet.source} has no column {ACTION!r}. Head the columns with the questions, then it.")
-        missing = [name for name in words.questions if name not in self.columns]
+        missing = [name for name in vocabulary.questions if name not in self.columns]
         if missing and self.others:
             raise InputError(
                 f"{sheet.source} answers other questions: this game does not ask {self.others[0]!r}. "
@@ -80,9 +80,11 @@ class Recording:
 
 def read_examples(paths: Iterable[str], factory: GameFactory, any_action: bool = False) -> Examples:
     """Read recordings from files or folders. Unless `any_action`, refuse an action that the game seems to lack."""
-    words = Vocabulary(factory.game_class)
+    vocabulary = Vocabulary(factory.game_class)
     distinct = {Path(path).resolve(): path for path in paths}.values()
-    recordings = [Recording(sheet, words) for path in distinct for sheet in read_source(path).sheets if sheet.rows]
+    recordings = [
+        _RecordingSheet(sheet, vocabulary) for path in distinct for sheet in read_source(path).sheets if sheet.rows
+    ]
     if not any(recording.lines for recording in recordings):
         raise InputError(f"There are no rows to learn from in {', '.join(distinct)}.")
     first = recordings[0]
@@ -90,28 +92,30 @@ def read_examples(paths: Iterable[str], factory: GameFactory, any_action: bool =
         if odd := sorted({*first.questions} ^ {*other.questions}):
             raise InputError(f"{first.source} and {other.source} answer other questions: only one has {odd[0]!r}.")
     spellings: dict[str, tuple[str, Cell]] = {}
-    groups = [_examples(recording, words, spellings) for recording in recordings if recording.lines]
+    groups = [_examples(recording, vocabulary, spellings) for recording in recordings if recording.lines]
     cells = dict(spellings.values())
-    for action, problem in ({} if any_action else unknown_actions(cells, factory, words)).items():
+    for action, problem in ({} if any_action else unknown_actions(cells, factory, vocabulary)).items():
         raise cells[action].error(f"{problem} If it is a rare option, pass --any-action.")
     notices = [
         f"{one.source}: the column {name!r} is no question, so is ignored." for one in recordings for name in one.others
     ]
-    if missing := [name for name in words.questions if name not in first.questions]:
+    if missing := [name for name in vocabulary.questions if name not in first.questions]:
         notices.append(f"No column answers {', '.join(missing)}, so the tree will not ask that.")
     return Examples(first.questions, groups, "file", notices)
 
 
-def _examples(recording: Recording, words: Vocabulary, spellings: dict[str, tuple[str, Cell]]) -> list[Example]:
+def _examples(
+    recording: _RecordingSheet, vocabulary: Vocabulary, spellings: dict[str, tuple[str, Cell]]
+) -> list[Example]:
     """Return a recording's examples. `spellings` gathers each action as it was first written, and where."""
     examples = []
     for line in recording.lines:
         answers = tuple(_truth(line[recording.columns[name]], name) for name in recording.questions)
         cell = line[recording.columns[ACTION]]
-        text = _DISARMED.sub("", cell.text())
+        text = _FORMULA_ESCAPE.sub("", cell.text())
         if not text:
             raise cell.error("the action is missing.")
-        action, _ = spellings.setdefault(normalize_name(text), (words.goal_called(text) or text, cell))
+        action, _ = spellings.setdefault(normalize_name(text), (vocabulary.goal_called(text) or text, cell))
         examples.append(Example(answers, (action,)))
     return examples
 
@@ -132,11 +136,11 @@ def _truth(cell: Cell, question: str) -> bool:
 class Recorder:
     """Adds a person's moves to a CSV file. It is saved whole after every move, so that leaving loses nothing."""
 
-    def __init__(self, path: str, words: Vocabulary) -> None:
+    def __init__(self, path: str, vocabulary: Vocabulary) -> None:
         self.path = Path(path)
         self.added = 0
-        self._headings = [*words.questions, ACTION]
-        self.words = words
+        self._headings = [*vocabulary.questions, ACTION]
+        self.vocabulary = vocabulary
         if self.path.suffix.lower() != ".csv":
             raise InputError(f"--record takes a file whose name ends in .csv, not {path!r}.")
         try:
@@ -159,7 +163,7 @@ class Recorder:
         if not contents.is_lone_csv:
             raise InputError(f"{self.path} is a workbook, not CSV. Record to another file.")
         [sheet] = contents.sheets
-        columns = Recording(sheet, self.words).columns
+        columns = _RecordingSheet(sheet, self.vocabulary).columns
         if missing := [heading for heading in self._headings if heading not in columns]:
             raise InputError(f"{self.path} answers other questions: it lacks {missing[0]!r}. Record to another file.")
         return list(sheet.rows), columns

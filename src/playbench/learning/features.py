@@ -4,14 +4,14 @@ import math
 from collections import Counter
 from typing import Any, Protocol
 
-LIMIT = 100.0
+MAX_FEATURE = 100.0
 """No feature lies further from 0. What was met in the samples lies within 1."""
 
 _MAX_WORDS = 256
 _MAX_KEYS = 1024
 _MAX_CODES = 8
-_MIN_TO_SPELL = 17
-_WIDEST_ORDER = 128
+_MIN_PATTERNS = 17
+_MAX_ORDERED_FEATURES = 128
 
 
 class FeatureLayout(Protocol):
@@ -32,20 +32,20 @@ def layout_of(samples: list[Any]) -> FeatureLayout:
     dicts = [sample for sample in samples if isinstance(sample, dict)]
     parts: list[tuple[Any, FeatureLayout]] = []
     if numbers:
-        parts.append((int | float, Number(numbers)))
+        parts.append((int | float, NumberLayout(numbers)))
         codes = set(numbers)
         if 1 < len(codes) <= _MAX_CODES and all(type(code) is int for code in codes):
-            parts.append((int, Word(sorted(codes))))
+            parts.append((int, OneHotLayout(sorted(codes))))
     if words:
-        is_pattern = len(set(words)) >= _MIN_TO_SPELL and len(set(map(len, words))) == 1 < len(words[0])
-        parts.append((str, _row_of([list(word) for word in set(words)]) if is_pattern else Word(words)))
+        is_pattern = len(set(words)) >= _MIN_PATTERNS and len(set(map(len, words))) == 1 < len(words[0])
+        parts.append((str, _row_of([list(word) for word in set(words)]) if is_pattern else OneHotLayout(words)))
     if lists:
         parts += [(list | tuple, part) for part in _list_parts(lists)]
     if dicts:
-        parts.append((dict, Fields(dicts)))
+        parts.append((dict, DictLayout(dicts)))
     if any(sample is None for sample in samples):
-        parts.append((type(None), Nothing()))
-    return Parts(parts)
+        parts.append((type(None), NoneLayout()))
+    return UnionLayout(parts)
 
 
 def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
@@ -54,17 +54,17 @@ def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
         return [row]
     items = [item for sample in lists for item in sample]
     if len(set(map(repr, items))) > _MAX_WORDS:
-        return [Length(row.length), row]
-    order = row if len(row.names) <= _WIDEST_ORDER else Last(row.item)
-    return [Length(row.length), Counts(lists), order]
+        return [LengthLayout(row.length), row]
+    order = row if len(row.names) <= _MAX_ORDERED_FEATURES else LastItemLayout(row.item)
+    return [LengthLayout(row.length), CountsLayout(lists), order]
 
 
-def _row_of(lists: list[Any]) -> "Row":
+def _row_of(lists: list[Any]) -> "ListLayout":
     """Return a layout that all positions share, so that what was met in one cell of a grid is known in every cell."""
-    return Row(layout_of([item for sample in lists for item in sample]), max(map(len, lists)))
+    return ListLayout(layout_of([item for sample in lists for item in sample]), max(map(len, lists)))
 
 
-class Parts:
+class UnionLayout:
     """Several layouts side by side. Each is written only for its own kind of value."""
 
     def __init__(self, parts: list[tuple[Any, FeatureLayout]]) -> None:
@@ -78,27 +78,27 @@ class Parts:
             at += len(part.names)
 
 
-class Nothing:
+class NoneLayout:
     names = [" is None"]
 
     def write(self, value: None, out: list[float], at: int) -> None:
         out[at] = 1.0
 
 
-class Number:
+class NumberLayout:
     names = [""]
 
     def __init__(self, samples: list[float]) -> None:
         self._scale = max((abs(sample) for sample in samples if abs(sample) < math.inf), default=0) or 1
 
     def write(self, value: float, out: list[float], at: int) -> None:
-        if abs(value) <= int(LIMIT) * self._scale:
+        if abs(value) <= int(MAX_FEATURE) * self._scale:
             out[at] = value / self._scale
         elif value == value:  # which NaN is not
-            out[at] = LIMIT if value > 0 else -LIMIT
+            out[at] = MAX_FEATURE if value > 0 else -MAX_FEATURE
 
 
-class Word:
+class OneHotLayout:
     """A one-hot encoding: a feature for each of the commonest values, and one for all others."""
 
     def __init__(self, samples: list[Any]) -> None:
@@ -111,7 +111,7 @@ class Word:
         out[at + self._places.get(value, len(self._places))] = 1.0
 
 
-class Fields:
+class DictLayout:
     """A dict, in which a missing key counts as None."""
 
     def __init__(self, samples: list[dict[str, Any]]) -> None:
@@ -125,7 +125,7 @@ class Fields:
             at += len(field.names)
 
 
-class Row:
+class ListLayout:
     """The first `length` items of a list, by position."""
 
     def __init__(self, item: FeatureLayout, length: int) -> None:
@@ -138,7 +138,7 @@ class Row:
             self.item.write(item, out, at + position * len(self.item.names))
 
 
-class Last:
+class LastItemLayout:
     def __init__(self, item: FeatureLayout) -> None:
         self._item = item
         self.names = [f"[-1]{name}" for name in item.names]
@@ -148,23 +148,23 @@ class Last:
             self._item.write(value[-1], out, at)
 
 
-class Length:
+class LengthLayout:
     names = [" length"]
 
-    def __init__(self, longest: int) -> None:
-        self._number = Number([longest])
+    def __init__(self, max_length: int) -> None:
+        self._number = NumberLayout([max_length])
 
     def write(self, value: list[Any], out: list[float], at: int) -> None:
         self._number.write(len(value), out, at)
 
 
-class Counts:
+class CountsLayout:
     """How often a list holds each item, wherever it stands."""
 
     def __init__(self, lists: list[Any]) -> None:
         items = {repr(item): item for sample in lists for item in sample}
         self._places = {key: place for place, key in enumerate(sorted(items, key=lambda key: (len(key), key)))}
-        self._number = Number([times for sample in lists for times in Counter(map(repr, sample)).values()])
+        self._number = NumberLayout([times for sample in lists for times in Counter(map(repr, sample)).values()])
         self.names = [*(f" has {key}" for key in self._places), " has other"]
 
     def write(self, value: list[Any], out: list[float], at: int) -> None:

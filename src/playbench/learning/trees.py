@@ -26,10 +26,10 @@ from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
 from playbench.workers.worker import Worker, WorkerLostError
 
-Tally = Counter[Example]
+ExampleCounts = Counter[Example]
 Precedence = dict[str, tuple[bool, int]]
 
-FOLDS = 5
+_FOLDS = 5
 
 TRAINED_TREE = OutputKind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
 """A tree that a person wrote has no purities."""
@@ -42,14 +42,16 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
     """Fit a decision tree. scikit-learn chooses the questions; each leaf takes the action most often right there."""
     from sklearn.tree import DecisionTreeClassifier
 
-    tally = Counter(examples)
-    overall = _precedence(tally)
-    labels = _labels(tally, overall)
+    counts = Counter(examples)
+    overall = _precedence(counts)
+    labels = _labels(counts, overall)
     numbers = {action: number for number, action in enumerate(overall)}
     learner = DecisionTreeClassifier(
         criterion="entropy", max_depth=depth, max_leaf_nodes=MAX_NODES // 2, random_state=0
     )
-    learner.fit([example.answers for example in tally], [numbers[labels[one]] for one in tally], list(tally.values()))
+    learner.fit(
+        [example.answers for example in counts], [numbers[labels[one]] for one in counts], list(counts.values())
+    )
     grown: Any = learner.tree_
 
     def node(at: int) -> Node:
@@ -57,7 +59,7 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
             return Leaf("")
         return Branch(questions[grown.feature[at]], node(grown.children_right[at]), node(grown.children_left[at]))
 
-    def pruned(tree: Node, here: Tally) -> Node:
+    def prune(tree: Node, here: ExampleCounts) -> Node:
         """Remove a question if a single action, or either of its branches alone, is right as often."""
         leaf = _leaf(here, overall)
         if isinstance(tree, Leaf) or leaf.purity == 1:
@@ -66,16 +68,16 @@ def fit(examples: Iterable[Example], questions: list[str], depth: int) -> Node:
         yes = Counter({one: times for one, times in here.items() if one.answers[asked]})
         no = here - yes
         if not (yes and no):
-            return pruned(tree.yes if yes else tree.no, here)
-        fork = Branch(tree.question, pruned(tree.yes, yes), pruned(tree.no, no))
+            return prune(tree.yes if yes else tree.no, here)
+        fork = Branch(tree.question, prune(tree.yes, yes), prune(tree.no, no))
         allowed = sum(round((1 - end.purity) * end.rows) for end in walk(fork) if isinstance(end, Leaf))
         for simpler in (leaf, fork.yes, fork.no):
             misses = (times for one, times in here.items() if predict(simpler, one, questions) not in one.actions)
             if all(so_far <= allowed for so_far in accumulate(misses)):
-                return pruned(simpler, here)
+                return prune(simpler, here)
         return fork
 
-    return pruned(node(0), tally)
+    return prune(node(0), counts)
 
 
 def predict(node: Node, example: Example, questions: list[str]) -> str:
@@ -86,39 +88,39 @@ def predict(node: Node, example: Example, questions: list[str]) -> str:
 
 def commonest(examples: Iterable[Example]) -> tuple[str, float]:
     """Return the action that is most often right, and how often: the accuracy for a tree to beat."""
-    tally = Counter(examples)
-    [(action, right)] = _coverage(tally).most_common(1)
-    return action, right / tally.total()
+    counts = Counter(examples)
+    [(action, right)] = _coverage(counts).most_common(1)
+    return action, right / counts.total()
 
 
 def likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
     """Return the one action that `fit` would put each example down to."""
-    tally = Counter(examples)
-    return _labels(tally, _precedence(tally))
+    counts = Counter(examples)
+    return _labels(counts, _precedence(counts))
 
 
-def _coverage(tally: Tally) -> Counter[str]:
+def _coverage(counts: ExampleCounts) -> Counter[str]:
     """Return in how many examples each action is right."""
     right: Counter[str] = Counter()
-    for example, times in tally.items():
+    for example, times in counts.items():
         for action in example.actions:
             right[action] += times
     return right
 
 
-def _precedence(tally: Tally) -> Precedence:
+def _precedence(counts: ExampleCounts) -> Precedence:
     """Return what settles a tie between actions: a goal comes before an option, and then that which is right most."""
-    goals = {goal for example in tally for goal in example.actions[:-1]}
-    return {action: (action in goals, right) for action, right in _coverage(tally).items()}
+    goals = {goal for example in counts for goal in example.actions[:-1]}
+    return {action: (action in goals, right) for action, right in _coverage(counts).items()}
 
 
-def _labels(tally: Tally, overall: Precedence) -> dict[Example, str]:
+def _labels(counts: ExampleCounts, overall: Precedence) -> dict[Example, str]:
     """Return one action for each example: that which explains most moves after the same answers, then by precedence.
 
     So "left" and "up" become one goal, if it gave both, and a goal that gave a move by coincidence is passed over.
     """
-    alike: defaultdict[tuple[bool, ...], Tally] = defaultdict(Counter)
-    for example, times in tally.items():
+    alike: defaultdict[tuple[bool, ...], ExampleCounts] = defaultdict(Counter)
+    for example, times in counts.items():
         alike[example.answers][example] = times
     labels: dict[Example, str] = {}
     for group in alike.values():
@@ -127,7 +129,7 @@ def _labels(tally: Tally, overall: Precedence) -> dict[Example, str]:
     return labels
 
 
-def _leaf(here: Tally, overall: Precedence) -> Leaf:
+def _leaf(here: ExampleCounts, overall: Precedence) -> Leaf:
     right = _coverage(here)
     action = max(right, key=lambda action: (right[action], overall[action]))
     return Leaf(action, right[action] / here.total(), here.total())
@@ -145,7 +147,7 @@ class HeldOut(NamedTuple):
     folds: int
 
 
-def held_out(examples: Examples, depth: int, seed: int) -> HeldOut | None:
+def cross_validate(examples: Examples, depth: int, seed: int) -> HeldOut | None:
     """Return the accuracy by k-fold cross-validation, with whole groups held out; None for too few examples."""
     groups, unit = _distinct(examples.groups), examples.unit
     if len(groups) < 2:
@@ -153,7 +155,7 @@ def held_out(examples: Examples, depth: int, seed: int) -> HeldOut | None:
     if len(groups) < 2:
         return None
     Chance(seed).shuffle(groups)
-    folds = min(FOLDS, len(groups))
+    folds = min(_FOLDS, len(groups))
     right = 0
     for fold in range(folds):
         kept = [example for at, group in enumerate(groups) if at % folds != fold for example in group]
@@ -175,7 +177,7 @@ def _distinct(groups: list[list[Example]]) -> list[list[Example]]:
 
 
 @dataclass(frozen=True)
-class Model:
+class TrainedTree:
     """A trained tree, with its examples and its accuracy."""
 
     root: trees.Node
@@ -220,15 +222,15 @@ class Model:
 
 def vocabulary_of(job: Job) -> Vocabulary:
     """Return the game's questions and goals, if it has enough of them to record or train."""
-    words, name = Vocabulary(job.source.game_class), job.source.game_class.__name__
-    if not words.questions:
+    vocabulary, name = Vocabulary(job.source.game_class), job.source.game_class.__name__
+    if not vocabulary.questions:
         raise InputError(
             f"{job.source.name} declares no questions for a tree to ask. Put @{name}.question on a function "
             "of (game, me) that returns True or False."
         )
-    if words.question_called(ACTION):
+    if vocabulary.question_called(ACTION):
         raise InputError(f"A question cannot be called {ACTION!r}, which heads a recording's last column. Rename it.")
-    return words
+    return vocabulary
 
 
 def require_depth(depth: int) -> None:
@@ -236,13 +238,15 @@ def require_depth(depth: int) -> None:
         raise InputError(f"--depth must be from 1 to {trees.MAX_DEPTH}, not {depth}.")
 
 
-def train(job: Job, examples: Examples, depth: int) -> Model:
+def train(job: Job, examples: Examples, depth: int) -> TrainedTree:
     """Fit a tree to all the examples. Its accuracy is that of trees fitted in the same way to most of them."""
-    words = vocabulary_of(job)
+    vocabulary = vocabulary_of(job)
     root = fit(examples.rows, examples.questions, depth)
     actions = {node.action for node in trees.walk(root) if isinstance(node, trees.Leaf)}
-    saved = TreeFile(trees.as_data(root), examples.questions, sorted(actions - words.goals.keys()), job.source.name)
-    return Model(root, saved, examples, held_out(examples, depth, job.seed))
+    saved = TreeFile(
+        trees.as_data(root), examples.questions, sorted(actions - vocabulary.goals.keys()), job.source.name
+    )
+    return TrainedTree(root, saved, examples, cross_validate(examples, depth, job.seed))
 
 
 # Examples from play
@@ -285,7 +289,7 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
 def _watch(loaded: LoadedJob, index: int) -> list[Example] | Failure:
     game_class = loaded.factory.game_class
     collector = ExampleCollector(Vocabulary(game_class))
-    referee = ListeningReferee(game_class, [plan.make() for plan in loaded.job.bots], collector)
+    referee = ListeningReferee(game_class, [spec.make() for spec in loaded.job.bots], collector)
     referee.heartbeat, loaded.shared_progress[0] = loaded.shared_progress[2:], index
     try:
         referee.play(loaded.factory.new_game(Chance(game_key(loaded.job.seed, index)), referee))
@@ -307,9 +311,9 @@ def recording_of(factory: GameFactory, seed: int, moves: list[tuple[int, Any]], 
 class ExampleCollector(Listener):
     """Notes each move beside the answers to the game's questions."""
 
-    def __init__(self, words: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary) -> None:
         self.examples: list[Example] = []
-        self._words = words
+        self._vocabulary = vocabulary
         self._scratch = Chance(0)  # trying a goal must not use up the bot's own luck
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
@@ -320,31 +324,31 @@ class ExampleCollector(Listener):
         """Return the examples so far, as the rows of a file that `train` reads."""
         actions = likeliest_actions(self.examples)
         rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in self.examples]
-        return [[*self._words.questions, ACTION], *rows]
+        return [[*self._vocabulary.questions, ACTION], *rows]
 
     def note(self, question: Question, pick: Any, suggestion: Suggestion) -> None:
         me = question.player
         if len(question.options) != 1 and (actions := self._actions(question, pick, suggestion)):
-            self.examples.append(Example(self._words.answers(game_of(me), me), actions))
+            self.examples.append(Example(self._vocabulary.answers(game_of(me), me), actions))
 
     def _actions(self, question: Question, pick: Any, suggestion: Suggestion) -> tuple[str, ...]:
         """Return a move's actions: a tree's own leaf, or else the likeliest goals that give it, and the option."""
         labels = [question.decision.labels[pick]] if question.options else []
         if leaf := action_behind(suggestion):
-            if goal := self._words.goal_called(leaf):
+            if goal := self._vocabulary.goal_called(leaf):
                 return (goal,)
             if position_of(leaf, labels) is not None:
                 return tuple(labels)
         choice = question.options[pick] if question.options else pick
-        fits = {goal: self._fit(goal, question, choice) for goal in self._words.goals}
+        fits = {goal: self._fit(goal, question, choice) for goal in self._vocabulary.goals}
         goals = [goal for goal, fit in fits.items() if fit > 0 and fit == max(fits.values())]
-        return (*goals, *(text for text in labels if text.strip() and not self._words.goal_called(text)))
+        return (*goals, *(text for text in labels if text.strip() and not self._vocabulary.goal_called(text)))
 
     def _fit(self, goal: str, question: Question, choice: object) -> float:
         """Return the goal's confidence if it gives this choice, and otherwise 0."""
         me, offer = question.player, question.options or question.decision.ranges
-        for _ in range(_TRIES if self._words.takes_chance(goal) else 1):
-            move = self._words.pursue(goal, game_of(me), me, offer, self._scratch)
+        for _ in range(_TRIES if self._vocabulary.takes_chance(goal) else 1):
+            move = self._vocabulary.pursue(goal, game_of(me), me, offer, self._scratch)
             if move.choice != choice:
                 return 0.0
         return move.confidence

@@ -30,15 +30,6 @@ from playbench.loader.importing import is_library
 from playbench.parts.deck import Deck
 from playbench.parts.hand import Hand
 
-GAMES = 10_000
-MAX_GAMES_FOR_PRECISION = 100_000_000
-GAMES_CHECKED = 200
-PERCENTILES = (0, 0.05, 0.15, 0.5, 0.85, 0.95, 1)
-TIMEOUT = 10.0
-MINUTES = 1.0
-TOLERANCE = 0.02
-FACTIONS = "faction"
-
 _BY_MISSING_ATTRIBUTE = {
     ("Hand", "remove"): "Take a card out with hand.play(card), or hand.discard(card).",
     ("Hand", "pop"): "Take a card out with hand.play(hand[-1]).",
@@ -54,10 +45,10 @@ _NEARLY_A_NUMBER = re.compile(r"\D{0,8}\d[\d.,]*\D{0,8}")
 
 _PACKAGE = Path(playbench.__file__).resolve().parent
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
-_DEEPEST_TRACEBACK = 8
+_MAX_TRACEBACK_FRAMES = 8
 
 
-class Hung(BaseException):
+class GameTimeout(BaseException):
     """Raised inside a game that has overrun its time."""
 
 
@@ -86,7 +77,7 @@ class Failure:
 
     @property
     def place(self) -> str:
-        return spoken_place(self.file, self.line) if self.file else ""
+        return format_place(self.file, self.line) if self.file else ""
 
 
 def failure_of(error: BaseException, index: int = 0) -> Failure:
@@ -100,13 +91,13 @@ def failure_of(error: BaseException, index: int = 0) -> Failure:
         frames.append(traceback.FrameSummary(error.filename, error.lineno, "<module>"))
     file, line = (frames[-1].filename, frames[-1].lineno or 0) if frames else ("", 0)
     linecache.checkcache(file)  # the file may have been edited since it was last quoted
-    told = "".join(traceback.format_list(frames[-_DEEPEST_TRACEBACK:]))
+    formatted = "".join(traceback.format_list(frames[-_MAX_TRACEBACK_FRAMES:]))
     callers = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
     bot = next((caller.label for caller in callers if isinstance(caller, Bot)), "")
     nearby = (value for frame, _ in walked[-1:] for value in frame.f_locals.values())
-    advice = hint(error, nearby, linecache.getline(file, line))
+    advice = _hint(error, nearby, linecache.getline(file, line))
     message = " ".join(filter(None, [bot and f"The bot {bot!r} was deciding.", _message(error), advice]))
-    return Failure(_kind(error), message, index, file, line, told.rstrip(), bot)
+    return Failure(_kind(error), message, index, file, line, formatted.rstrip(), bot)
 
 
 def failure_heading(failure: Failure) -> str:
@@ -123,7 +114,7 @@ def _kind(error: BaseException) -> str:
     kinds = {
         IllegalChoiceError: "illegal choice",
         EndlessGameError: "endless",
-        Hung: "hung",
+        GameTimeout: "hung",
         UnsolvableError: "unsolvable",
         SearchLimitError: "search limit",
     }
@@ -131,7 +122,7 @@ def _kind(error: BaseException) -> str:
 
 
 def _message(error: BaseException) -> str:
-    if isinstance(error, PlaybenchError | Hung):
+    if isinstance(error, PlaybenchError | GameTimeout):
         return str(error)
     # The last line that Python would print, which for a misspelt name suggests the right one.
     return [*traceback.TracebackException.from_exception(error).format_exception_only()][-1].strip().rstrip(".") + "."
@@ -153,7 +144,7 @@ def designers_line(frame: FrameType | None) -> tuple[str, int] | None:
     return (frame.f_code.co_filename, frame.f_lineno) if frame else None
 
 
-def spoken_place(file: str | Path, line: int | None) -> str:
+def format_place(file: str | Path, line: int | None) -> str:
     """Return "file, line N" for a message. `line` is None for a running frame that is between lines."""
     path = Path(file)
     shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -162,14 +153,14 @@ def spoken_place(file: str | Path, line: int | None) -> str:
 
 def is_designers(frame: FrameType) -> bool:
     """Return whether a frame's code belongs to a game, rather than to Playbench, Python or a library."""
-    if (verdict := _judge_by_path(frame.f_code.co_filename)) is not None:
+    if (verdict := _is_designers_file(frame.f_code.co_filename)) is not None:
         return verdict
     held = frame.f_globals.values()
     return any(isinstance(value, type) and issubclass(value, Game) for value in held)
 
 
 @cache
-def _judge_by_path(file: str) -> bool | None:
+def _is_designers_file(file: str) -> bool | None:
     """Return whether a file is the designer's, or None in an installed package, which may be a library or a game."""
     if file.startswith(("<frozen", "<string>", "playbench/")):
         return False
@@ -182,7 +173,7 @@ def _judge_by_path(file: str) -> bool | None:
 # Hints for common slips
 
 
-def hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
+def _hint(error: BaseException, nearby: Iterable[object], line: str) -> str:
     """Return what one of Python's errors probably means in a game, or "".
 
     `nearby` are the values of the variables in the `line` that raised it.

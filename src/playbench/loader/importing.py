@@ -19,8 +19,8 @@ _REPEAT_SECONDS = 0.5
 """Code that swallows the interruption with a bare `except` gets it again."""
 
 _LIBRARY_FOLDERS = ("site-packages", "dist-packages")
-_LONGEST_LOAD_SECONDS = 60
-_TOO_SLOW = f"The file was still loading after {_LONGEST_LOAD_SECONDS} s. Do slow work in prepare(), not at the top."
+_LOAD_TIMEOUT = 60
+_TOO_SLOW = f"The file was still loading after {_LOAD_TIMEOUT} s. Do slow work in prepare(), not at the top."
 
 _imported: set[str] = set()
 _searched: list[str] = []
@@ -28,7 +28,7 @@ _searched: list[str] = []
 
 def import_file(file: Path, name: str) -> ModuleType:
     """Run `file` as the module `name`."""
-    _search(str(file.parent))
+    _add_to_path(str(file.parent))
     before = set(sys.modules)
     # Cached bytecode goes by size and whole seconds, so it would hide a quick edit of one digit.
     wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -37,7 +37,7 @@ def import_file(file: Path, name: str) -> ModuleType:
         assert spec is not None
         assert spec.loader is not None
         sys.modules[name] = module = importlib.util.module_from_spec(spec)
-        with time_limit(_LONGEST_LOAD_SECONDS, _TOO_SLOW):
+        with time_limit(_LOAD_TIMEOUT, _TOO_SLOW):
             spec.loader.exec_module(module)
         return module
     finally:
@@ -83,7 +83,7 @@ def lies_beside(module: ModuleType, file: Path) -> bool:
     return not is_ours and any(path == home.with_suffix(".py") or path.is_relative_to(home) for path in paths)
 
 
-def _search(folder: str) -> None:
+def _add_to_path(folder: str) -> None:
     """Look in `folder` before installed packages but after the standard library, which `token.py` must not hide."""
     if folder not in sys.path:
         first_library = next((at for at, entry in enumerate(sys.path) if is_library(entry)), len(sys.path))
@@ -95,7 +95,7 @@ def _search(folder: str) -> None:
 # The time limit
 
 
-class _Overdue(BaseException):
+class _TimeUp(BaseException):
     pass
 
 
@@ -106,7 +106,7 @@ def time_limit(seconds: float, problem: str) -> Iterator[None]:
     try:
         with (_by_signal if can_signal else _by_thread)(min(seconds, threading.TIMEOUT_MAX / 100)):
             yield
-    except _Overdue as overdue:
+    except _TimeUp as overdue:
         raise RulesError(problem).with_traceback(overdue.__traceback__) from None
 
 
@@ -115,7 +115,7 @@ def _by_signal(seconds: float) -> Iterator[None]:
     """Use an alarm, which also ends a wait such as `input()`. Any alarm of the caller's own is put off meanwhile."""
 
     def interrupt(number: int, frame: object) -> NoReturn:
-        raise _Overdue
+        raise _TimeUp
 
     handler = signal.signal(signal.SIGALRM, interrupt)
     timer = signal.setitimer(signal.ITIMER_REAL, seconds, _REPEAT_SECONDS)
@@ -134,7 +134,7 @@ def _by_thread(seconds: float) -> Iterator[None]:
     def watch() -> None:
         delay = seconds
         while not is_done.wait(delay):
-            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_Overdue))
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(_TimeUp))
             delay = _REPEAT_SECONDS
 
     threading.Thread(target=watch, daemon=True).start()

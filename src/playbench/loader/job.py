@@ -26,22 +26,22 @@ from playbench.core.record import identifier
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
 from playbench.loader.importing import time_limit
-from playbench.loader.lint import proofread
-from playbench.loader.sources import Source, Wanted, find_game, imports_of, plan_any_bot
+from playbench.loader.lint import lint_game
+from playbench.loader.sources import GameArgument, GameSource, find_game, imports_of, plan_any_bot
 from playbench.sheets.settings import read_settings
 from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
 from playbench.sheets.workbook import Workbook, replace_data, setting_cells
 
-_SPELLING = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
+_STEER_SYNTAX = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
 
-SHEET = "Parameters"
+_SHEET = "Parameters"
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
 Data = str | os.PathLike[str] | None
 
-_LARGEST_NUMBER = 2**63 - 1
+_MAX_NUMBER = 2**63 - 1
 
-_LIGHT_SEEKER = "phase-space:samples=100"
+_LIGHT_PHASE_SPACE = "phase-space:samples=100"
 
 
 class Steer(NamedTuple):
@@ -55,16 +55,16 @@ class Steer(NamedTuple):
     """If not, it is banned."""
 
     @classmethod
-    def read(cls, text: str, is_forced: bool, players: int) -> "Steer":
+    def parse(cls, text: str, is_forced: bool, players: int) -> "Steer":
         """Parse the argument of `--force` or `--ban`."""
-        if not (found := _SPELLING.fullmatch(text)) or int(found[1]) >= players:
+        if not (found := _STEER_SYNTAX.fullmatch(text)) or int(found[1]) >= players:
             raise InputError(
                 f"--force and --ban take BOT:DECISION=OPTION, such as 0:risk=hold, not {text!r}. "
                 f"BOT counts from 0 to {players - 1}."
             )
         return cls(int(found[1]), found[2], found[3], is_forced)
 
-    def words(self) -> tuple[str, str]:
+    def arguments(self) -> tuple[str, str]:
         """Return the option and the argument that give this on a command line."""
         return "--force" if self.is_forced else "--ban", f"{self.entrant}:{self.decision}={self.option}"
 
@@ -73,7 +73,7 @@ class Steer(NamedTuple):
 class Job:
     """Everything that decides how a run's games go, checked and ready to send to a worker."""
 
-    source: Source
+    source: GameSource
     book: Workbook
     parameters: dict[str, Any]
     bots: list[BotSpec]
@@ -99,7 +99,7 @@ class Job:
 
     @property
     def looks_ahead(self) -> bool:
-        return any(plan.make().looks_ahead for plan in self.bots)
+        return any(spec.make().looks_ahead for spec in self.bots)
 
     @property
     def uses_library(self) -> bool:
@@ -114,7 +114,7 @@ class Job:
         """The designer's files that a worker must import by path, each with its module's name."""
         source = self.source
         rules = [(source.file, source.module)] if source.file and source.by_path else []
-        return list(dict.fromkeys(rules + [plan.file for plan in self.bots if plan.file]))
+        return list(dict.fromkeys(rules + [spec.file for spec in self.bots if spec.file]))
 
     @property
     def modules(self) -> dict[str, Path]:
@@ -122,12 +122,12 @@ class Job:
         others = [replace(self.source, file=file, module=module, by_path=True) for file, module in self.files]
         return {name: file for source in [self.source, *others] for name, file in source.modules.items()}
 
-    def seated(self, index: int) -> list[BotSpec]:
+    def bots_by_seat(self, index: int) -> list[BotSpec]:
         """Return the bot at each seat in game `index`. Rotation moves them all one seat on with each game."""
         return [self.bots[entrant] for entrant in self._entrants(index)]
 
     def lineup(self, index: int) -> list[Bot]:
-        return [steered(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
+        return [_apply_steers(self.bots[entrant].make(), entrant, self.steers) for entrant in self._entrants(index)]
 
     def lineups(self) -> list[list[Bot]]:
         """Return new bots for each rotation. Those of game `index` are `lineups[index % len(lineups)]`."""
@@ -138,9 +138,9 @@ class Job:
         return prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
 
     def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
-        return MatchState(factory, seed, index, lambda bot: self.plan(bot).make())
+        return MatchState(factory, seed, index, lambda bot: self.bot_spec(bot).make())
 
-    def plan(self, bot: str | Callable[..., Any]) -> BotSpec:
+    def bot_spec(self, bot: str | Callable[..., Any]) -> BotSpec:
         return plan_any_bot(self.source, bot)
 
     def with_bots(self, bots: list[BotSpec]) -> "Job":
@@ -153,24 +153,31 @@ class Job:
 
     def named_files(self) -> list[Path]:
         """Return the files that a parameter or a bot's argument names, such as a level or a tree."""
-        words = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
-        words += [value for value in self.parameters.values() if isinstance(value, str)]
-        return [Path(word).resolve() for word in dict.fromkeys(words) if os.path.isfile(word)]  # noqa: PTH113 (any text)
+        arguments = [word.rpartition("=")[2] for bot in self.bots for word in bot.label.split(":")]
+        arguments += [value for value in self.parameters.values() if isinstance(value, str)]
+        return [Path(word).resolve() for word in dict.fromkeys(arguments) if os.path.isfile(word)]  # noqa: PTH113 (any text)
 
     def replay_command(self, index: int) -> str:
         """Return the command that shows game `index` of this job; empty if no command can reach the game."""
         if not self.source.argument:
             return ""
         labels = [bot.label for bot in self.bots]
-        words = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
-        words += ["--players", str(self.players), "--bots", ",".join(labels if len(set(labels)) > 1 else labels[:1])]
-        words += [word for steer in self.steers for word in steer.words()]
-        return command_line(words + self.setting() + ["--rotate"] * self.rotate)
+        arguments = ["playbench", "replay", self.source.argument, "--seed", str(self.seed), "--index", str(index)]
+        arguments += [
+            "--players",
+            str(self.players),
+            "--bots",
+            ",".join(labels if len(set(labels)) > 1 else labels[:1]),
+        ]
+        arguments += [word for steer in self.steers for word in steer.arguments()]
+        return command_line(arguments + self.command_options() + ["--rotate"] * self.rotate)
 
-    def setting(self) -> list[str]:
+    def command_options(self) -> list[str]:
         """Return the command-line options that give the job's parameters and workbook."""
-        words = [word for name, value in self.changes.items() for word in ("--set", f"{name}={_typed(value)}")]
-        return words + ["--data", self.data] * bool(self.data)
+        arguments = [
+            word for name, value in self.changes.items() for word in ("--set", f"{name}={_as_argument(value)}")
+        ]
+        return arguments + ["--data", self.data] * bool(self.data)
 
     def fingerprint(self) -> str:
         """Return twelve hex digits that change when the rules files or the workbook's cells do."""
@@ -190,7 +197,7 @@ class Job:
 
 
 def make_job(
-    game: Wanted,
+    game: GameArgument,
     *,
     players: int | None = None,
     bots: Bots = None,
@@ -202,9 +209,9 @@ def make_job(
     """Load a game and check all that was asked of it. The arguments are those of `run`."""
     require_whole("seed", seed)
     source = find_game(game)
-    proofread(source.game_class)
+    lint_game(source.game_class)
     book = _workbook(source, data)
-    wanted = listed_bots(bots) or [default_bot(source.game_class)]
+    wanted = parse_bots(bots) or [default_bot(source.game_class)]
     count = player_count(source, players, len(wanted))
     return Job(
         source,
@@ -233,7 +240,7 @@ def prepare_factory(
         return GameFactory(game_class, players, parameters, book)
 
 
-def _workbook(source: Source, data: Data) -> Workbook:
+def _workbook(source: GameSource, data: Data) -> Workbook:
     try:
         own = Workbook.open(source.workbook) if source.workbook else Workbook()
     except InputError:
@@ -243,14 +250,14 @@ def _workbook(source: Source, data: Data) -> Workbook:
     return replace_data(own, data) if data else own
 
 
-def _typed(value: object) -> str:
+def _as_argument(value: object) -> str:
     return repr(value) if isinstance(value, float) else label(list(value) if isinstance(value, tuple) else value)
 
 
 # Bots and seats
 
 
-def steered(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
+def _apply_steers(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
     """Return the bot, wrapped so that it obeys the steers that are for its `entrant`."""
     forced: dict[str, list[str]] = {}
     banned: dict[str, list[str]] = {}
@@ -260,7 +267,7 @@ def steered(bot: Bot, entrant: int, steers: Iterable[Steer]) -> Bot:
     return SteeredBot(bot, forced, banned) if forced or banned else bot
 
 
-def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
+def parse_bots(bots: Bots) -> list[str | Callable[..., Any]]:
     """Return `bots` as a list. Text is split at the commas outside brackets."""
     if not isinstance(bots, str):
         return [bots] if callable(bots) else list(bots or ())
@@ -273,24 +280,24 @@ def listed_bots(bots: Bots) -> list[str | Callable[..., Any]]:
     return list(names)
 
 
-def ready_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
+def usable_strategies(game_class: type[Game[Any]]) -> list[BotSpec]:
     """Return the game's strategies, but for those that need an argument and those that repeat another."""
-    seen, plans = [], []
+    seen, specs = [], []
     for name, strategy in strategies(game_class).items():
         if strategy not in seen:
             seen.append(strategy)
             with suppress(InputError):
-                plans.append(spec_for_bot(game_class, name))
-    return plans
+                specs.append(spec_for_bot(game_class, name))
+    return specs
 
 
-def leading_strategy(game_class: type[Game[Any]]) -> str:
+def preferred_bot(game_class: type[Game[Any]]) -> str:
     """Return the best bot to try unasked: `default`, else the first non-oracle strategy, phase space or `random`."""
-    if (usual := default_bot(game_class)) == "default":
-        return usual
-    names = [plan.label for plan in ready_strategies(game_class) if not plan.is_oracle]
-    names += [_LIGHT_SEEKER] * bool(phase_spaces_of(game_class))
-    return [*names, usual][0]
+    if (default := default_bot(game_class)) == "default":
+        return default
+    names = [spec.label for spec in usable_strategies(game_class) if not spec.is_oracle]
+    names += [_LIGHT_PHASE_SPACE] * bool(phase_spaces_of(game_class))
+    return [*names, default][0]
 
 
 def seat_counts(game_class: type[Game[Any]]) -> list[int]:
@@ -301,18 +308,18 @@ def seat_counts(game_class: type[Game[Any]]) -> list[int]:
     return sorted(counts)
 
 
-def spoken_seats(counts: list[int]) -> str:
+def format_seats(counts: list[int]) -> str:
     is_span = len(counts) > 1 and counts == list(range(counts[0], counts[-1] + 1))
     return f"{counts[0]} to {counts[-1]}" if is_span else " or ".join(map(str, counts))
 
 
-def player_count(source: Source, players: int | None, bots: int) -> int:
+def player_count(source: GameSource, players: int | None, bots: int) -> int:
     """Return the number of players, inferred if it is not given, and checked against the game and the bots."""
     allowed = seat_counts(source.game_class)
     if players is None:
         players = bots if bots > 1 else source.game_class.usual_seats or allowed[0]
     if players not in allowed:
-        raise InputError(f"{source.name} is for {spoken_seats(allowed)} players, not {players}.")
+        raise InputError(f"{source.name} is for {format_seats(allowed)} players, not {players}.")
     if bots not in (1, players):
         raise InputError(f"{bots} bots cannot fill {players} seats. Name one for all of them, or one for each.")
     return players
@@ -321,9 +328,9 @@ def player_count(source: Source, players: int | None, bots: int) -> int:
 # Checking options
 
 
-def require_whole(name: str, value: object, least: int = 0) -> None:
-    if not isinstance(value, int) or not least <= value <= _LARGEST_NUMBER:
-        raise InputError(f"--{name} must be a whole number from {least} to 2**63 - 1, not {value!r}.")
+def require_whole(name: str, value: object, minimum: int = 0) -> None:
+    if not isinstance(value, int) or not minimum <= value <= _MAX_NUMBER:
+        raise InputError(f"--{name} must be a whole number from {minimum} to 2**63 - 1, not {value!r}.")
 
 
 def require_timeout(seconds: float) -> None:
@@ -347,12 +354,14 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
         if (name := names.get(identifier(key))) is None:
             raise InputError(f"{place}: the game has no parameter {key!r}. {nearest(key, parameters)}")
         kind = _kind(game_class, name, parameters[name])
-        values[name] = _allowed(coerce_value(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}")
+        values[name] = _check_allowed(
+            coerce_value(value, kind, f"{place}: {name}"), parameters[name], f"{place}: {name}"
+        )
 
-    has_sheet = any(identifier(sheet) == identifier(SHEET) for sheet in book.sheets)
-    if has_sheet or (SHEET in book and any(value is ... for value in values.values())):
+    has_sheet = any(identifier(sheet) == identifier(_SHEET) for sheet in book.sheets)
+    if has_sheet or (_SHEET in book and any(value is ... for value in values.values())):
         overridden = set(map(identifier, changes))
-        for key, cell in setting_cells(book, SHEET).items():
+        for key, cell in setting_cells(book, _SHEET).items():
             name = names.get(identifier(key))
             if name is None or not cell.is_blank:
                 assign(key, cell.value(key), cell.place)
@@ -367,7 +376,7 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
     for name, value in values.items():
         if value is ...:
             raise InputError(
-                f"The parameter {name!r} has no value. Give it one in the workbook's {SHEET} sheet, with "
+                f"The parameter {name!r} has no value. Give it one in the workbook's {_SHEET} sheet, with "
                 f"--set {name}=VALUE, or as a default: param(VALUE)."
             )
     return values
@@ -376,9 +385,9 @@ def resolve_parameters(game_class: type, book: Workbook, changes: Mapping[str, A
 def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> None:
     """Refuse a sheet that seems to set parameters. Passing over it would quietly play with the defaults."""
     for sheet in book._contents.sheets:
-        words = re.findall(r"[^\W\d_]+", sheet.name.casefold())
+        arguments = re.findall(r"[^\W\d_]+", sheet.name.casefold())
         is_named_alike = any(
-            word.startswith("param") or get_close_matches(word, [SHEET.casefold()], cutoff=0.75) for word in words
+            word.startswith("param") or get_close_matches(word, [_SHEET.casefold()], cutoff=0.75) for word in arguments
         )
         try:
             settings = read_settings(sheet) if is_named_alike or len(sheet.rows) < 20 + 3 * len(names) else {}
@@ -387,8 +396,8 @@ def _refuse_sheet_by_another_name(book: Workbook, names: Collection[str]) -> Non
         given = [key for key in settings if get_close_matches(identifier(key), names, cutoff=0.85)]
         if given and (is_named_alike or 2 * len(given) > len(settings)):
             raise InputError(
-                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {SHEET} does that. "
-                f"Rename it {SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
+                f"{sheet.source} seems to set the parameter {given[0]!r}, but only a sheet called {_SHEET} does that. "
+                f"Rename it {_SHEET}{'.csv' * bool(sheet.delimiter)}. If it is for something else, add a sheet of "
                 "that name."
             )
 
@@ -398,7 +407,7 @@ def _kind(game_class: type, name: str, parameter: Parameter) -> type | None:
     return simple_type_of(next((found[name] for found in annotations if name in found), ""), parameter.default)
 
 
-def _allowed(value: Any, parameter: Parameter, what: str) -> Any:
+def _check_allowed(value: Any, parameter: Parameter, what: str) -> Any:
     if parameter.among is not None and value not in parameter.among:
         raise InputError(f"{what} cannot be {value!r}. {nearest(str(value), map(str, parameter.among))}")
     if isinstance(value, int | float):

@@ -13,34 +13,34 @@ from playbench.core.errors import RulesError
 from playbench.core.factory import player_class_of
 from playbench.core.game import Game
 from playbench.core.player import Player
-from playbench.loader.failures import spoken_place
+from playbench.loader.failures import format_place
 
-HOOKS = (
+_HOOKS = (
     *("prepare", "setup", "is_over", "play_round", "finish", "is_won", "winners", "ending", "stats"),
     *("as_text", "picture", "evaluate", "situation", "redeal"),
 )
 
-_ANSWERING = ("is_over", "is_won", "winners", "ending", "stats", "as_text", "picture", "evaluate", "situation")
+_HOOKS_THAT_RETURN = ("is_over", "is_won", "winners", "ending", "stats", "as_text", "picture", "evaluate", "situation")
 
-_KEPT_BY_PLAYBENCH = {
+_RESERVED_NAMES = {
     "round": "Playbench counts the rounds. Keep a count of your own under another name.",
     "chance": "it is the game's luck. Choose another name.",
-    **{name: f"it would hide the method {name}(). Choose another name." for name in (*HOOKS, "log", "announce")},
+    **{name: f"it would hide the method {name}(). Choose another name." for name in (*_HOOKS, "log", "announce")},
 }
 
 
-def proofread(game_class: type[Game[Any]]) -> None:
+def lint_game(game_class: type[Game[Any]]) -> None:
     """Raise a `RulesError` for the first slip in a game's class or its player class."""
     player_class = player_class_of(game_class)
     own = _members(game_class, Game)
     methods = [member for member in own.values() if isinstance(member, FunctionType)]
     for holder in game_class, player_class:
         _check_constructor(holder)
-    for name in HOOKS:
+    for name in _HOOKS:
         _check_signature(name, own.get(name))
     for method in methods:
         for line, problem in _misuses(method, player_class.__name__):
-            raise RulesError(f"{spoken_place(method.__code__.co_filename, line)}: {problem}")
+            raise RulesError(f"{format_place(method.__code__.co_filename, line)}: {problem}")
     helpers = [function for strategy in strategies(game_class).values() for function in strategy.answers.values()]
     _check_spelling(game_class, own, [*methods, *helpers, *_members(player_class, Player).values()])
 
@@ -81,12 +81,12 @@ def _misuses(method: FunctionType, player_class: str) -> Iterator[tuple[int, str
         tree = ast.parse(textwrap.dedent("".join(lines)))
     except (OSError, SyntaxError):
         return
-    if method.__name__ in _ANSWERING and _lacks_return(tree):
+    if method.__name__ in _HOOKS_THAT_RETURN and _lacks_return(tree):
         yield first, f"{method.__name__}() never returns its answer. Put `return` before it."
     for node in ast.walk(tree):
         match node:
-            case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in _KEPT_BY_PLAYBENCH:
-                yield first + node.lineno - 1, f"Do not set self.{name}: {_KEPT_BY_PLAYBENCH[name]}"
+            case ast.Attribute(ast.Name("self"), name, ast.Store()) if name in _RESERVED_NAMES:
+                yield first + node.lineno - 1, f"Do not set self.{name}: {_RESERVED_NAMES[name]}"
             case ast.Call(ast.Name("param" | "tracked" as name)) if name in method.__globals__:
                 yield first + node.lineno - 1, f"{name}(...) belongs in a class body, as in `gold: int = {name}(3)`."
             case ast.Call(ast.Name(name)) if name == player_class:
@@ -103,11 +103,11 @@ def _check_spelling(game_class: type, own: dict[str, Any], code: list[Any]) -> N
     """Refuse a name that nothing uses and that is nearly one of ours, as a misspelling of it."""
     used = {name for function in code if isinstance(function, FunctionType) for name in _names_in(function.__code__)}
     for name, member in own.items():
-        meant = [other for other in (HOOKS if callable(member) else SETTINGS) if other not in own]
+        meant = [other for other in (_HOOKS if callable(member) else SETTINGS) if other not in own]
         close = get_close_matches(name.casefold(), meant, n=1, cutoff=0.83)
         if name == "players" or (name == "seat" and "seats" not in own):
             raise RulesError(f"{game_class.__name__} sets `{name}`. To say how many play, write `seats = {member!r}`.")
-        if close and name not in used and name not in HOOKS and name[0] != "_":
+        if close and name not in used and name not in _HOOKS and name[0] != "_":
             problem = f"Nothing uses {game_class.__name__}.{name}. Did you mean `{close[0]}`? If not, rename it."
             raise RulesError(problem)._blame_on(member)
 

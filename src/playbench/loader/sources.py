@@ -24,13 +24,13 @@ from playbench.loader.importing import forget_files, import_file, is_importable,
 
 ENTRY_POINTS = "playbench.games"
 
-Wanted = str | os.PathLike[str] | type[Game[Any]]
+GameArgument = str | os.PathLike[str] | type[Game[Any]]
 
-_FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
+_BOT_FILE = re.compile(r"\s*((?:[A-Za-z]:)?[^:]+\.py)\s*(?::(.*))?")
 
 
 @dataclass(frozen=True)
-class Source:
+class GameSource:
     """Where a game's class comes from."""
 
     game_class: type[Game[Any]]
@@ -56,7 +56,7 @@ class Source:
         return found
 
     @property
-    def blurb(self) -> dict[str, Any]:
+    def description(self) -> dict[str, Any]:
         """The game's docstring: its first paragraph as the `summary`, and the rest as the `rules`."""
         summary, _, rules = inspect.cleandoc(self.game_class.__doc__ or "").partition("\n\n")
         return {"summary": " ".join(summary.split()), "rules": rules}
@@ -78,7 +78,7 @@ class Source:
         return self.file is not None and lies_beside(module, self.file)
 
 
-def find_game(wanted: Wanted) -> Source:
+def find_game(wanted: GameArgument) -> GameSource:
     """Import a game, given its name, the path of its file, `path:Class` if that has several, or its class."""
     if isinstance(wanted, type):
         return _from_class(wanted)
@@ -93,16 +93,16 @@ def find_game(wanted: Wanted) -> Source:
             module, _, class_name = target.partition(":")
             game_class = _game_in(import_module(module), class_name, text)
             argument = name if name in bundled_games() else text
-            return Source(game_class, argument, argument, module, _file_of(module))
+            return GameSource(game_class, argument, argument, module, _file_of(module))
         path = next((file for file in (f"{text}.py", f"{text.replace('-', '_')}.py") if Path(file).is_file()), "")
     if not path:
         raise InputError(f"There is no game {text!r}. {nearest(text, [*installed_games(), *_rules_files(Path())])}")
     return _from_file(Path(path), class_name)
 
 
-def plan_any_bot(source: Source, wanted: str | Callable[..., Any]) -> BotSpec:
+def plan_any_bot(source: GameSource, wanted: str | Callable[..., Any]) -> BotSpec:
     """Return the spec of any bot, including one in a file: `bot.py`, `bot.py:careful` or `bot.py:careful:risk=2`."""
-    named = _FILE.fullmatch(wanted) if isinstance(wanted, str) else None
+    named = _BOT_FILE.fullmatch(wanted) if isinstance(wanted, str) else None
     if named is None:
         return spec_for_bot(source.game_class, wanted)
     path, words = Path(named[1]), [word.strip() for word in named[2].split(":")] if named[2] else []
@@ -152,30 +152,32 @@ def imports_of(tree: ast.Module, package: str | None) -> list[str]:
     return names
 
 
-def _from_file(path: Path, class_name: str) -> Source:
+def _from_file(path: Path, class_name: str) -> GameSource:
     if not path.is_file():
         raise InputError(f"There is no file {path}. {nearest(str(path), _rules_files(path.parent))}")
     file = path.resolve()
     name = module_name(file)
     game_class = _game_in(import_file(file, name), class_name, str(path))
     argument = f"{path}:{class_name}" if class_name else str(path)
-    return Source(game_class, class_name or file.stem, argument, name, file, by_path=True)
+    return GameSource(game_class, class_name or file.stem, argument, name, file, by_path=True)
 
 
-def _from_class(game_class: type) -> Source:
+def _from_class(game_class: type) -> GameSource:
     if not issubclass(game_class, Game):
         raise InputError(f"{game_class.__name__} is not a game: it must derive from playbench.Game.")
     module, name = game_class.__module__, game_class.__name__
     file = _file_of(module)
     if file is None or getattr(sys.modules[module], name, None) is not game_class:
-        return Source(game_class, name, "", module, None)
+        return GameSource(game_class, name, "", module, None)
     if module == "__main__":
         forget_files()
-        return _from_file(file, name) if _runs_under_main_guard(file) else Source(game_class, name, "", module, None)
+        return (
+            _from_file(file, name) if _runs_under_main_guard(file) else GameSource(game_class, name, "", module, None)
+        )
     if not is_importable(module):
-        return Source(game_class, name, "", module, None)
+        return GameSource(game_class, name, "", module, None)
     bundled = next((key for key, value in bundled_games().items() if value == module), "")
-    return Source(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
+    return GameSource(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
 
 
 def is_main_guard(statement: ast.AST) -> bool:

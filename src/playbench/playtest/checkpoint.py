@@ -31,8 +31,8 @@ from playbench.workers.tasks import Task
 FORMAT = 2
 """Format 1 knew a bundled game by its source, and format 2 knows it by its revision."""
 
-_APPLICATION = int.from_bytes(b"PlBe")
-_SAVING_SECONDS = 1.0
+_APPLICATION_ID = int.from_bytes(b"PlBe")
+_SAVE_EVERY_SECONDS = 1.0
 _TABLES = (
     "CREATE TABLE purpose (json TEXT NOT NULL)",
     "CREATE TABLE batches (job TEXT, start INTEGER, stop INTEGER, data BLOB NOT NULL, PRIMARY KEY (job, start))",
@@ -42,57 +42,57 @@ _TABLES = (
 class Checkpoint:
     """A checkpoint that keeps nothing, for a command that has not asked for one."""
 
-    def recall(self, order: Task) -> Iterator[Batch]:
+    def recall(self, task: Task) -> Iterator[Batch]:
         yield from ()
 
-    def record(self, order: Task, batch: Batch) -> None:
+    def record(self, task: Task, batch: Batch) -> None:
         pass
 
 
-class _Stored(Checkpoint):
+class _SqliteCheckpoint(Checkpoint):
     def __init__(self, database: sqlite3.Connection, purpose: dict[str, Any], jobs: Sequence[Job]) -> None:
         self._database, self._purpose, self._home = database, purpose, _home(jobs[0])
         self._in_digest = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
         self._unsaved: dict[Task, list[Batch]] = {}
         self._saved_at = time.monotonic()
 
-    def recall(self, order: Task) -> Iterator[Batch]:
-        found = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [_key(order)])
-        return (_unpacked(*row) for row in found)
+    def recall(self, task: Task) -> Iterator[Batch]:
+        found = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [_key(task)])
+        return (_read_row(*row) for row in found)
 
-    def record(self, order: Task, batch: Batch) -> None:
+    def record(self, task: Task, batch: Batch) -> None:
         files = self._purpose.setdefault("files", {})
         for file, digest in ((Path(name), digest) for name, digest in batch.files.items()):
             name = (file.relative_to(self._home) if file.is_relative_to(self._home) else file).as_posix()
             if file not in self._in_digest and (digest is None or name not in files):
                 files[name] = digest
-        self._unsaved.setdefault(order, []).append(batch if order.batch_options.rows else replace(batch, rows=None))
-        if time.monotonic() > self._saved_at + _SAVING_SECONDS:
+        self._unsaved.setdefault(task, []).append(batch if task.batch_options.rows else replace(batch, rows=None))
+        if time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS:
             self.save()
 
     def save(self) -> None:
         with self._database:
             self._database.execute("UPDATE purpose SET json = ?", [json.dumps(self._purpose)])
             self._database.execute(f"PRAGMA user_version = {FORMAT}")
-            for order, batches in self._unsaved.items():
-                key = _key(order)
-                for batch in batches if order.batch_options.rows else self._joined(key, batches):
+            for task, batches in self._unsaved.items():
+                key = _key(task)
+                for batch in batches if task.batch_options.rows else self._merge_neighbours(key, batches):
                     data = zlib.compress(json.dumps(_encode(batch)).encode(), level=1)
                     row = (key, batch.indexes[0], batch.indexes[-1] + 1, data)
                     self._database.execute("INSERT OR REPLACE INTO batches VALUES (?, ?, ?, ?)", row)
         self._unsaved.clear()
         self._saved_at = time.monotonic()
 
-    def _joined(self, key: str, batches: list[Batch]) -> list[Batch]:
+    def _merge_neighbours(self, key: str, batches: list[Batch]) -> list[Batch]:
         """Return these batches and the stored ones, with neighbours merged, so that the file stays small."""
         stored = self._database.execute("SELECT start, stop, data FROM batches WHERE job = ?", [key]).fetchall()
         self._database.execute("DELETE FROM batches WHERE job = ?", [key])
-        stretches: list[list[Batch]] = []
-        for batch in sorted([*batches, *(_unpacked(*row) for row in stored)], key=lambda batch: batch.indexes[0]):
-            if not stretches or stretches[-1][-1].indexes[-1] + 1 < batch.indexes[0]:
-                stretches.append([])
-            stretches[-1].append(batch)
-        return [_sum(stretch) for stretch in stretches]
+        groups: list[list[Batch]] = []
+        for batch in sorted([*batches, *(_read_row(*row) for row in stored)], key=lambda batch: batch.indexes[0]):
+            if not groups or groups[-1][-1].indexes[-1] + 1 < batch.indexes[0]:
+                groups.append([])
+            groups[-1].append(batch)
+        return [_sum(consecutive) for consecutive in groups]
 
 
 @contextmanager
@@ -115,7 +115,7 @@ def open_checkpoint(
                 raise InputError(
                     f"The checkpoint {path} is from {origin}. Name another file, or delete it to start again."
                 )
-            checkpoint = _Stored(database, stored, jobs)
+            checkpoint = _SqliteCheckpoint(database, stored, jobs)
             try:
                 yield checkpoint
             finally:
@@ -173,10 +173,14 @@ def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) ->
         database.execute("BEGIN EXCLUSIVE")
         [(application, version)] = database.execute("SELECT * FROM pragma_application_id, pragma_user_version")
         if not application and not database.execute("SELECT 1 FROM sqlite_master").fetchall():
-            for statement in (*_TABLES, f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT}"):
+            for statement in (
+                *_TABLES,
+                f"PRAGMA application_id = {_APPLICATION_ID}",
+                f"PRAGMA user_version = {FORMAT}",
+            ):
                 database.execute(statement)
             database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(purpose)])
-        elif application != _APPLICATION:
+        elif application != _APPLICATION_ID:
             raise InputError(f"--checkpoint cannot use {path}: it is some other kind of file.")
         elif version > FORMAT:
             raise InputError(f"The checkpoint {path} is from a newer Playbench (format {version}). Upgrade to use it.")
@@ -199,26 +203,26 @@ def _home(job: Job) -> Path:
     return job.source.file.parent if job.source.by_path and job.source.file else Path.cwd().resolve()
 
 
-def _key(order: Task) -> str:
-    job, batch_options = order.job, order.batch_options
-    game = [job.version, to_plain(job.parameters), job.seed, order.games.start, order.games.stop]
+def _key(task: Task) -> str:
+    job, batch_options = task.job, task.batch_options
+    game = [job.version, to_plain(job.parameters), job.seed, task.games.start, task.games.stop]
     seats = [[bot.label for bot in job.bots], job.rotate, job.steers]
-    returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.most_decisions]
+    returns = [batch_options.rows, batch_options.tally, batch_options.notes, batch_options.max_decisions]
     return hashlib.sha256(json.dumps([*game, *seats, *returns]).encode()).hexdigest()[:24]
 
 
-def _unpacked(start: int, stop: int, data: bytes) -> Batch:
+def _read_row(start: int, stop: int, data: bytes) -> Batch:
     return _decode(range(start, stop), json.loads(zlib.decompress(data)))
 
 
-def _sum(stretch: list[Batch]) -> Batch:
+def _sum(consecutive: list[Batch]) -> Batch:
     tally, failed = Tally(), Tally()
-    for batch in stretch:
-        tally.absorb(batch.tally)
+    for batch in consecutive:
+        tally.merge(batch.tally)
         for failure in batch.failures:
             failed.fail(failure)
-    games = range(stretch[0].indexes[0], stretch[-1].indexes[-1] + 1)
-    faults = list(dict.fromkeys(fault for batch in stretch for fault in batch.faults))
+    games = range(consecutive[0].indexes[0], consecutive[-1].indexes[-1] + 1)
+    faults = list(dict.fromkeys(fault for batch in consecutive for fault in batch.faults))
     return Batch(games, list(failed.failures.values()), tally, faults=faults)
 
 

@@ -17,9 +17,9 @@ from playbench.outputs import Drafts, OutputKind, PathLike, name_for_partial, re
 from playbench.playtest.result import FORMAT, Frequencies, Result, Statistic
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.workers.batch import Batch
-from playbench.workers.tally import Key, Rows
+from playbench.workers.tally import Rows, StatKey
 
-Row = list[Any]
+_Row = list[Any]
 
 _GAMES = OutputKind("an exported list of games", r"game,(seat \d+ bot,)*seat 0 win,.*,failure\n")
 _TITLE = r"(Summary,Games\n)?Playbench run,.*\nformat,\d+\n"
@@ -40,10 +40,10 @@ class Export:
 
     def __init__(self, path: PathLike, job: Job, overwrite: bool) -> None:
         self._job, self._overwrite = job, overwrite
-        self.files = self._checked_files(require_file_name(path, "--export", ".csv", ".xlsx"))
+        self.files = self._check_files(require_file_name(path, "--export", ".csv", ".xlsx"))
         self._spool = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the run)
         self._offsets: dict[int, int] = {}
-        self._keys: set[Key] = set()
+        self._keys: set[StatKey] = set()
 
     def add(self, batch: Batch) -> None:
         self._offsets[batch.indexes[0]] = self._spool.tell()
@@ -61,7 +61,7 @@ class Export:
 
     def write(self, result: Result) -> None:
         """Write the files, all or none. An interrupted run's files go beside an earlier export."""
-        self.files = self._checked_files(self.files[0] if result.complete else name_for_partial(self.files[0]))
+        self.files = self._check_files(self.files[0] if result.complete else name_for_partial(self.files[0]))
         with Drafts() as drafts:
             self.draft(result, drafts)
 
@@ -78,7 +78,7 @@ class Export:
                 write_csv(self.files[0], self._games(keys), drafts)
                 write_csv(self.files[1], _summary(result), drafts)
 
-    def _checked_files(self, path: Path) -> list[Path]:
+    def _check_files(self, path: Path) -> list[Path]:
         files = export_files(path, _RUN_SUMMARY)
         inputs = [Path(source).resolve() for source in self._job.data_sources]
         for file, kind in files.items():
@@ -87,7 +87,7 @@ class Export:
             require_replaceable(file, kind, self._overwrite)
         return list(files)
 
-    def _games(self, keys: list[Key]) -> Iterator[Row]:
+    def _games(self, keys: list[StatKey]) -> Iterator[_Row]:
         seats = range(self._job.players)
         bots = [f"seat {seat} bot" for seat in seats if self._job.rotate]
         stats = [name if seat is None else f"seat {seat} {name}" for name, seat in keys]
@@ -95,25 +95,25 @@ class Export:
         for _, offset in sorted(self._offsets.items()):
             self._spool.seek(offset)
             rows, failures = pickle.load(self._spool)
-            failed = (self._failed(failure, len(keys)) for failure in failures)
-            yield from heapq.merge(self._finished(rows, keys) if rows else (), failed, key=lambda row: row[0])
+            failed = (self._failed_row(failure, len(keys)) for failure in failures)
+            yield from heapq.merge(self._finished_rows(rows, keys) if rows else (), failed, key=lambda row: row[0])
 
-    def _finished(self, rows: Rows, keys: list[Key]) -> Iterator[Row]:
+    def _finished_rows(self, rows: Rows, keys: list[StatKey]) -> Iterator[_Row]:
         columns = [rows.columns.get(key, [None] * len(rows.indexes)) for key in keys]
         for index, winners, sides, *values in zip(rows.indexes, rows.winners, rows.sides, *columns, strict=True):
             share = 1 / sides if sides > 1 else 1
             wins = [share if winners >> seat & 1 else 0 for seat in range(self._job.players)]
-            yield [index, *self._seated(index), *wins, *values, None]
+            yield [index, *self._bot_labels(index), *wins, *values, None]
 
-    def _failed(self, failure: Failure, stats: int) -> Row:
+    def _failed_row(self, failure: Failure, stats: int) -> _Row:
         blanks = [None] * (self._job.players + stats)
-        return [failure.index, *self._seated(failure.index), *blanks, f"{failure.kind}: {failure.message}"]
+        return [failure.index, *self._bot_labels(failure.index), *blanks, f"{failure.kind}: {failure.message}"]
 
-    def _seated(self, index: int) -> list[str]:
-        return [bot.label for bot in self._job.seated(index)] if self._job.rotate else []
+    def _bot_labels(self, index: int) -> list[str]:
+        return [bot.label for bot in self._job.bots_by_seat(index)] if self._job.rotate else []
 
 
-def _summary(result: Result) -> Iterator[Row]:
+def _summary(result: Result) -> Iterator[_Row]:
     yield ["Playbench run", result.game]
     facts = ("games", "failed", "complete", "seed", "rules", "compiled", "elapsed_s", "tie_share")
     yield from [["format", FORMAT], *([fact, getattr(result, fact)] for fact in facts)]

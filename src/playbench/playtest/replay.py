@@ -24,7 +24,7 @@ PICTURE = OutputKind(
     r'font-family="system-ui, sans-serif" stroke-linecap="round" stroke-linejoin="round">',
 )
 
-_STORY_STYLES = {
+_LINE_STYLES = {
     "system": ("", "bold"),
     "statistics": ("", ""),
     "rounds": ("", "bold"),
@@ -53,15 +53,15 @@ class GameLog:
         return {"format": 1, **asdict(self), "lines": lines, "pictures": len(self.pictures)}
 
 
-def tell(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLog:
+def replay_game(job: Job, index: int, timeout: float, pictures: bool = False) -> GameLog:
     """Play game `index` again, and return its log. It plays in a worker, so a game that hangs can be logged too."""
     require_whole("index", index)
     require_timeout(timeout)
     job.factory()
-    order = Task.of(job, range(index, index + 1), BatchOptions(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
+    task = Task.of(job, range(index, index + 1), BatchOptions(log=frozenset([ALL, PICTURES] if pictures else [ALL])))
     with LocalPool(job, 1, timeout) as pool:
-        batch = pool.play_on(0, order, order.games)
-    bots = [bot.title for bot in job.seated(index)]
+        batch = pool.play_on(0, task, task.games)
+    bots = [bot.title for bot in job.bots_by_seat(index)]
     lines = [line for line in batch.lines if line.category != PICTURES]
     drawn = [svg for svg, _ in groupby(line.text for line in batch.lines if line.category == PICTURES)]
     return GameLog(job.source.name, job.seed, index, bots, lines, next(iter(batch.failures), None), drawn)
@@ -72,20 +72,20 @@ def picture_series(folder: Path, overwrite: bool) -> FileSeries:
     return FileSeries(folder, r"move-(\d{3}|[1-9]\d{3,})\.svg", PICTURE, overwrite)
 
 
-def save_pictures(story: GameLog, series: FileSeries) -> None:
+def save_pictures(log: GameLog, series: FileSeries) -> None:
     """Write move-000.svg, move-001.svg and so on, in place of any that an earlier replay left there."""
-    if not story.pictures and not story.failure:
-        raise InputError(f"{story.game} has no pictures to save: it needs a method picture(self, seat).")
-    series.save({f"move-{number:03}.svg": svg for number, svg in enumerate(story.pictures)})
+    if not log.pictures and not log.failure:
+        raise InputError(f"{log.game} has no pictures to save: it needs a method picture(self, seat).")
+    series.save({f"move-{number:03}.svg": svg for number, svg in enumerate(log.pictures)})
 
 
-def print_story(console: Console, story: GameLog) -> None:
-    seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(story.bots))
-    say(console, f"{story.game}, game {story.index} of seed {story.seed} ({seats})", "bold")
-    for line in story.lines:
+def print_game_log(console: Console, log: GameLog) -> None:
+    seats = ", ".join(f"seat {seat}: {bot}" for seat, bot in enumerate(log.bots))
+    say(console, f"{log.game}, game {log.index} of seed {log.seed} ({seats})", "bold")
+    for line in log.lines:
         if line.category != "errors":
-            indent, style = _STORY_STYLES.get(line.category, (f"    [{line.category}] ", "magenta"))
+            indent, style = _LINE_STYLES.get(line.category, (f"    [{line.category}] ", "magenta"))
             say(console, textwrap.indent(line.text, indent), style)
-    if story.failure:
-        say(console, f"\nThe game failed ({story.failure.kind}).", "bold red")
-        say(console, "\n".join(filter(None, [story.failure.traceback, story.failure.message])))
+    if log.failure:
+        say(console, f"\nThe game failed ({log.failure.kind}).", "bold red")
+        say(console, "\n".join(filter(None, [log.failure.traceback, log.failure.message])))

@@ -13,7 +13,8 @@ from rich.console import Console
 from playbench.bots.spec import bot_title
 from playbench.core.serialize import label, to_plain
 from playbench.core.text import pluralize
-from playbench.loader.failures import PERCENTILES, Failure, failure_details, failure_heading
+from playbench.loader.defaults import DEFAULT_PERCENTILES
+from playbench.loader.failures import Failure, failure_details, failure_heading
 from playbench.loader.job import Job
 from playbench.terminal import BarCell, TableCell, TextTable, capture, html_table, print_table, say
 from playbench.workers.tally import Distribution, Tally
@@ -106,10 +107,10 @@ class Result:
         return capture(lambda console: print_result(console, self))
 
     def _repr_html_(self) -> str:
-        return as_html(self)
+        return _as_html(self)
 
 
-def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float] = PERCENTILES) -> Result:
+def summarize(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float] = DEFAULT_PERCENTILES) -> Result:
     """Return the result that a tally amounts to."""
     seats, bots = standings(job, tally)
     names, shares = sorted(tally.order, key=tally.order.__getitem__), sorted(set(map(float, percentiles)))
@@ -126,7 +127,7 @@ def sum_up(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[float
         rotate=job.rotate,
         seats=seats,
         bots=bots,
-        tie_share=ties(tally) / max(tally.finished, 1),
+        tie_share=count_ties(tally) / max(tally.finished, 1),
         stats={name: _statistic(tally, name, job.players, shares) for name in names},
         failures=failures_of(job, tally),
         notices=[],
@@ -185,16 +186,16 @@ def share_interval(share: float, variance: float, games: int, z: float = Z) -> t
     return max(0.0, min(low, share)), min(1.0, max(high, share))
 
 
-def ties(tally: Tally) -> int:
+def count_ties(tally: Tally) -> int:
     """Return the number of games in which rivals split the win."""
     return sum(games for (_, _, sides), games in tally.verdicts.items() if sides > 1)
 
 
-def pool(tally: Tally, name: str) -> Distribution:
+def pooled_values(tally: Tally, name: str) -> Distribution:
     """Return a statistic's values at all the seats together."""
     pooled = Distribution()
     for values in _by_seat(tally, name).values():
-        pooled.absorb(values)
+        pooled.merge(values)
     return pooled
 
 
@@ -203,7 +204,7 @@ def _by_seat(tally: Tally, name: str) -> dict[int | None, Distribution]:
 
 
 def _statistic(tally: Tally, name: str, players: int, percentiles: Sequence[float]) -> Statistic | Frequencies:
-    pooled, by_seat = pool(tally, name), _by_seat(tally, name)
+    pooled, by_seat = pooled_values(tally, name), _by_seat(tally, name)
     if pooled.text_count:
         count = pooled.count + pooled.text_count
         texts = pooled.texts + Counter({label(_tidy(number)): times for number, times in pooled.numbers.items()})
@@ -228,24 +229,24 @@ def _tidy(number: float) -> float:
 # The summary
 
 
-def heading(result: Result) -> str:
+def summary_heading(result: Result) -> str:
     path = "compiled" if result.compiled else "plain"
     return f"{result.game}: {pluralize(result.games, 'game')}, seed {result.seed}, {result.elapsed_s:.1f} s, {path}"
 
 
-def tables(result: Result) -> list[TextTable]:
+def summary_tables(result: Result) -> list[TextTable]:
     if result.games == result.failed:
         return []
-    ties = f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
-    found = [_standings("Seat", result.seats, ties)]
+    count_ties = f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
+    found = [_standings_table("Seat", result.seats, count_ties)]
     if result.rotate:
-        found.append(_standings("Entrant", result.bots, "Each bot took every seat in turn."))
+        found.append(_standings_table("Entrant", result.bots, "Each bot took every seat in turn."))
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
-    found += [_numbers(numbers)] if numbers else []
-    return found + [_texts(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)]
+    found += [_numbers_table(numbers)] if numbers else []
+    return found + [_texts_table(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)]
 
 
-def remarks(result: Result) -> list[str]:
+def summary_remarks(result: Result) -> list[str]:
     finished = pluralize(result.games - result.failed, "game")
     found = [] if result.complete else ["The run was stopped early. These are its results so far."]
     if 0 < result.failed < result.games:
@@ -253,7 +254,7 @@ def remarks(result: Result) -> list[str]:
     return found
 
 
-def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
+def _standings_table(title: str, standings: list[Standing], remark: str) -> TextTable:
     rows: list[list[TableCell]] = [
         [
             str(number),
@@ -268,7 +269,7 @@ def _standings(title: str, standings: list[Standing], remark: str) -> TextTable:
     return TextTable([title, "Bot", "Wins", "95% interval", "Mean score", ""], rows, 2, remark)
 
 
-def _numbers(stats: dict[str, Statistic]) -> TextTable:
+def _numbers_table(stats: dict[str, Statistic]) -> TextTable:
     shares = next(iter(stats.values())).percentiles
     rows: list[list[TableCell]] = [
         [
@@ -286,7 +287,7 @@ def _numbers(stats: dict[str, Statistic]) -> TextTable:
     return TextTable(["Statistic", "Mean", "Zero or less", *names], rows, remark=remark)
 
 
-def _texts(name: str, texts: Frequencies) -> TextTable:
+def _texts_table(name: str, texts: Frequencies) -> TextTable:
     shares = list(texts.frequencies.items())
     rows: list[list[TableCell]] = [[text, f"{share:.1%}", BarCell(share)] for text, share in shares[:_MAX_TEXTS_SHOWN]]
     rest = shares[_MAX_TEXTS_SHOWN:]
@@ -301,21 +302,21 @@ def _figure(number: float) -> str:
 
 
 def print_result(console: Console, result: Result) -> None:
-    say(console, heading(result), "bold")
-    for table in tables(result):
+    say(console, summary_heading(result), "bold")
+    for table in summary_tables(result):
         print_table(console, table)
     for failure in result.failures:
         console.print()
         say(console, failure_heading(failure), "bold red")
         say(console, failure_details(failure))
-    for remark in remarks(result):
+    for remark in summary_remarks(result):
         say(console, f"\n{remark}", "yellow")
 
 
-def as_html(result: Result) -> str:
-    blocks = [f"<p><strong>{escape(heading(result))}</strong></p>", *map(html_table, tables(result))]
+def _as_html(result: Result) -> str:
+    blocks = [f"<p><strong>{escape(summary_heading(result))}</strong></p>", *map(html_table, summary_tables(result))]
     for failure in result.failures:
         blocks.append(f'<p style="color:#c33"><strong>{escape(failure_heading(failure))}</strong></p>')
         blocks.append(f'<pre style="white-space:pre-wrap">{escape(failure_details(failure))}</pre>')
-    blocks += [f"<p>{escape(remark)}</p>" for remark in remarks(result) + result.notices]
+    blocks += [f"<p>{escape(remark)}</p>" for remark in summary_remarks(result) + result.notices]
     return f"<div>{''.join(blocks)}</div>"

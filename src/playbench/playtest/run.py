@@ -8,24 +8,24 @@ from typing import Any
 
 from playbench.bots.registry import default_bot
 from playbench.core.errors import InputError, nearest
-from playbench.loader.failures import GAMES, MAX_GAMES_FOR_PRECISION, PERCENTILES, TIMEOUT
-from playbench.loader.job import Bots, Data, Job, leading_strategy, listed_bots, make_job, require_whole
-from playbench.loader.sources import Wanted
+from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_PERCENTILES, DEFAULT_TIMEOUT, MAX_GAMES_FOR_PRECISION
+from playbench.loader.job import Bots, Data, Job, make_job, parse_bots, preferred_bot, require_whole
+from playbench.loader.sources import GameArgument
 from playbench.playtest.checkpoint import purpose_of
 from playbench.playtest.export import Export
-from playbench.playtest.result import Result, Z, standings, sum_up
+from playbench.playtest.result import Result, Z, standings, summarize
 from playbench.playtest.runner import Runner, RunOptions, open_runner
-from playbench.workers.batch import BatchOptions, Mode
+from playbench.workers.batch import BatchOptions, CompileMode
 from playbench.workers.observers import ALL, CATEGORIES
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
 
-_FIRST_LOOK = 100
-_LONGEST_STRIDE = 10
+_FIRST_GAMES = 100
+_MAX_GROWTH = 10
 
 
 def run(
-    game: Wanted,
+    game: GameArgument,
     games: int | None = None,
     *,
     players: int | None = None,
@@ -35,7 +35,7 @@ def run(
     data: Data = None,
     rotate: bool = False,
     precision: float | None = None,
-    percentiles: Sequence[float] = PERCENTILES,
+    percentiles: Sequence[float] = DEFAULT_PERCENTILES,
     export: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     log: str | Iterable[str] = (),
@@ -43,8 +43,8 @@ def run(
     workers: int | None = None,
     cluster: str | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
-    compile: Mode = "auto",  # noqa: A002 (as on the command line)
-    timeout: float = TIMEOUT,
+    compile: CompileMode = "auto",  # noqa: A002 (as on the command line)
+    timeout: float = DEFAULT_TIMEOUT,
     quiet: bool = False,
 ) -> Result:
     """Have bots play `games` games of a game, given by name, path or class.
@@ -54,56 +54,56 @@ def run(
     """
     job = make_job(game, players=players, bots=bots, seed=seed, params=params, data=data, rotate=rotate)
     categories = frozenset(filter(None, map(str.strip, log.split(",") if isinstance(log, str) else log)))
-    games = games if games is not None else GAMES if precision is None else MAX_GAMES_FOR_PRECISION
+    games = games if games is not None else DEFAULT_GAMES if precision is None else MAX_GAMES_FOR_PRECISION
     _refuse_bad_options(games, precision, percentiles)
     run_options = RunOptions(workers, cluster, checkpoint, compile, timeout)
     reporter = Reporter(quiet, timestamps)
-    if not listed_bots(bots):
+    if not parse_bots(bots):
         _mention_idle_strategies(job, reporter)
     if categories:
         run_options = _for_logging(run_options, reporter)
-    exported = Export(export, job, overwrite) if export else None
-    order = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
-    results = TaskResults(order, exported.add if exported else lambda batch: None)
+    exporter = Export(export, job, overwrite) if export else None
+    task = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
+    results = TaskResults(task, exporter.add if exporter else lambda batch: None)
     purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))
     fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
     with open_runner([job], purpose, run_options, reporter) as runner:
         if precision is None:
-            runner.prepare(order, games)
+            runner.prepare(task, games)
             runner.fill([results])
         else:
             _play_until_precise(runner, results, games, precision)
     for category in sorted(categories - results.categories - {ALL, *CATEGORIES}):
         known = [*CATEGORIES, *sorted(results.categories), ALL]
-        reporter.notify(f"Nothing was logged under {category!r}. {nearest(category, known)}")
-    reporter.heed(results.doubts)
+        reporter.warn(f"Nothing was logged under {category!r}. {nearest(category, known)}")
+    reporter.warn_about(results.warnings)
     result = replace(
-        sum_up(job, results.tally, fingerprint, percentiles),
+        summarize(job, results.tally, fingerprint, percentiles),
         compiled=runner.is_compiled,
         elapsed_s=runner.seconds,
         complete=runner.is_complete or results.played == games,
         notices=reporter.notices,
     )
-    if exported:
-        exported.write(result)
-        reporter.mention(f"Wrote {' and '.join(map(str, exported.files))}.")
+    if exporter:
+        exporter.write(result)
+        reporter.info(f"Wrote {' and '.join(map(str, exporter.files))}.")
     return result
 
 
 def _mention_idle_strategies(job: Job, reporter: Reporter) -> None:
     game_class = job.source.game_class
-    if (better := leading_strategy(game_class)) != default_bot(game_class):
-        reporter.mention(f"The bots play at random, as no strategy is called default. Try --bots {better}")
+    if (better := preferred_bot(game_class)) != default_bot(game_class):
+        reporter.info(f"The bots play at random, as no strategy is called default. Try --bots {better}")
 
 
-def _play_until_precise(runner: Runner, results: TaskResults, most: int, precision: float) -> None:
+def _play_until_precise(runner: Runner, results: TaskResults, max_games: int, precision: float) -> None:
     """Play until every win share is known to within `precision`, or `max_games` are played.
 
     When it looks at the intervals depends only on the results, so it stops at the same game on any machine.
     """
-    job = results.order.job
-    results.order = replace(results.order, games=range(min(_FIRST_LOOK, most)))
-    runner.prepare(results.order, min(most, math.ceil((Z / precision / 2) ** 2)))
+    job = results.task.job
+    results.task = replace(results.task, games=range(min(_FIRST_GAMES, max_games)))
+    runner.prepare(results.task, min(max_games, math.ceil((Z / precision / 2) ** 2)))
     while True:
         runner.fill([results])
         games = results.played
@@ -111,11 +111,13 @@ def _play_until_precise(runner: Runner, results: TaskResults, most: int, precisi
         margin = max(max(one.win_share - one.interval[0], one.interval[1] - one.win_share) for one in seats + bots)
         if margin <= precision or not results.tally.finished:
             return
-        if games == most:
-            runner.reporter.notify(f"After {most:,} games, the widest interval still reaches {margin:.2%} either way.")
+        if games == max_games:
+            runner.reporter.warn(
+                f"After {max_games:,} games, the widest interval still reaches {margin:.2%} either way."
+            )
             return
-        needed = math.ceil(games * min(max((margin / precision) ** 2, 1.02), _LONGEST_STRIDE))
-        results.order = replace(results.order, games=range(games, min(needed, most)))
+        needed = math.ceil(games * min(max((margin / precision) ** 2, 1.02), _MAX_GROWTH))
+        results.task = replace(results.task, games=range(games, min(needed, max_games)))
 
 
 def _for_logging(run_options: RunOptions, reporter: Reporter) -> RunOptions:
@@ -125,12 +127,12 @@ def _for_logging(run_options: RunOptions, reporter: Reporter) -> RunOptions:
             "--log follows every game on this machine, so it goes with neither --cluster nor --checkpoint."
         )
     if run_options.mode == "always":
-        reporter.notify("Running plain: the compiled path keeps no log.")
+        reporter.warn("Running plain: the compiled path keeps no log.")
     return replace(run_options, workers=1)
 
 
 def _refuse_bad_options(games: int, precision: float | None, percentiles: Sequence[float]) -> None:
-    require_whole("games", games, least=1)
+    require_whole("games", games, minimum=1)
     if precision is not None and not 1e-6 <= precision < 0.5:
         raise InputError(f"--precision is a share of the wins, such as 0.01 or 1% for one point, not {precision:g}.")
     if bad := [share for share in percentiles if not 0 <= share <= 1]:

@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from playbench.checks.automatic import require_true_figures, search_fault
-from playbench.checks.findings import Finding
+from playbench.checks.findings import CheckFinding
 from playbench.core.errors import InputError, RulesError, nearest
-from playbench.loader.failures import TIMEOUT, spoken_place
+from playbench.loader.defaults import DEFAULT_TIMEOUT
+from playbench.loader.failures import format_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
-from playbench.workers.batch import MODES, Batch, Mode, compiling_for
-from playbench.workers.pool import LocalPool, WorkerPool, without
+from playbench.workers.batch import COMPILE_MODES, Batch, CompileMode, compile_options_for
+from playbench.workers.pool import LocalPool, WorkerPool, unplayed_ranges
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
 
@@ -28,7 +29,7 @@ _PACKAGE = Path(__file__).parent.parent
 _RULES_ALONE, _SEARCH = ":rules", ":search"
 """What is checked besides the bots. No bot has such a name."""
 _MAX_GAMES_LOST = 10
-_HOPELESS_SECONDS = 15.0
+_MAX_SECONDS_ALL_FAILING = 15.0
 _ALWAYS_COMPILED_GAMES = 1_000_000
 """Such a run is seldom the only one, and the next finds the build in the cache."""
 
@@ -44,16 +45,16 @@ class RunOptions:
     workers: int | None = None
     cluster: str | None = None
     checkpoint: str | os.PathLike[str] | None = None
-    mode: Mode = "auto"
-    timeout: float = TIMEOUT
+    mode: CompileMode = "auto"
+    timeout: float = DEFAULT_TIMEOUT
 
     def __post_init__(self) -> None:
         if self.workers is not None and self.workers not in range(1, MAX_WORKERS + 1):
             raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, not {self.workers!r}.")
         if self.workers is not None and self.cluster is not None:
             raise InputError("--workers is for this machine. With --cluster, all the cluster's workers play.")
-        if self.mode not in MODES:
-            raise InputError(f"--compile cannot be {self.mode!r}. {nearest(str(self.mode), MODES)}")
+        if self.mode not in COMPILE_MODES:
+            raise InputError(f"--compile cannot be {self.mode!r}. {nearest(str(self.mode), COMPILE_MODES)}")
         require_timeout(self.timeout)
 
 
@@ -81,7 +82,7 @@ class Runner:
     def __enter__(self) -> Self:
         self._jobs[0].factory()  # so that a fault in prepare() is met once, here, rather than by every worker
         with ExitStack() as exits:
-            self._pool = exits.enter_context(self._hire())
+            self._pool = exits.enter_context(self._make_pool())
             for job in self._jobs:
                 self._check(job, version=(job.source, job.data, repr(job.parameters)))
             self._exits = exits.pop_all()
@@ -96,65 +97,65 @@ class Runner:
         """Whether games were played natively, and more of them than had to fall back to Python."""
         return self._native > self._fallen_back
 
-    def prepare(self, order: Task, expected_games: int) -> None:
+    def prepare(self, task: Task, expected_games: int) -> None:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
-        self._require_fair(order.job)
-        self._pool.start(order)
-        plans, factors = zip(*(plan.for_trial() for plan in order.job.bots), strict=True)
+        self._require_fair(task.job)
+        self._pool.start(task)
+        specs, factors = zip(*(spec.for_trial() for spec in task.job.bots), strict=True)
         if expected_games >= _ALWAYS_COMPILED_GAMES:
             self.expect(math.inf)
         elif self._run_options.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes
-            trial = self._pool.play_on(0, Task.of(order.job.with_bots(list(plans)), range(1)), range(1))
+            trial = self._pool.play_on(0, Task.of(task.job.with_bots(list(specs)), range(1)), range(1))
             self.expect(trial.seconds * max(factors) * max(expected_games, self._pool.slots))
 
     def expect(self, plain_seconds: float) -> None:
         """Have the workers compile from now on, if that pays for games that would take one of them so long."""
         run_options, pool = self._run_options, self._pool
-        if pool.compiling is None or not pool.compiling.may_build:
-            compiling = compiling_for(
+        if pool.compile_options is None or not pool.compile_options.may_build:
+            compile_options = compile_options_for(
                 run_options.mode, plain_seconds / pool.slots, self._uses_library, run_options.timeout
             )
-            pool.compiling = compiling or pool.compiling
+            pool.compile_options = compile_options or pool.compile_options
 
     def fill(self, all_results: Sequence[TaskResults]) -> None:
         """Play the task of each of the results, and add the batches to them."""
-        by_order = {results.order: results for results in all_results}
-        for order in by_order:
-            self._require_fair(order.job)
+        by_task = {results.task: results for results in all_results}
+        for task in by_task:
+            self._require_fair(task.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
-        left = sum(len(order.games) for order in by_order)
-        with self.reporter.progress(left), _ctrl_c_deferred() as interrupted:
+        left = sum(len(task.games) for task in by_task)
+        with self.reporter.progress(left), _defer_ctrl_c() as interrupted:
             work = []
-            for order, results in by_order.items():
+            for task, results in by_task.items():
                 done = []
-                for batch in self._checkpoint.recall(order):
-                    self._enter(results, batch)
+                for batch in self._checkpoint.recall(task):
+                    self._add(results, batch)
                     done.append(batch.indexes)
                     left -= len(batch.indexes)
-                work += [(order, games) for games in without(order.games, done)]
+                work += [(task, games) for games in unplayed_ranges(task.games, done)]
             arrivals = 0
             for arrival in self._pool.play(work):
                 if arrival:
-                    order, batch = arrival
-                    self._enter(by_order[order], batch)
-                    self._checkpoint.record(order, batch)
+                    task, batch = arrival
+                    self._add(by_task[task], batch)
+                    self._checkpoint.record(task, batch)
                     left -= len(batch.indexes)
                     arrivals += 1
                     # A worker's first game may include a library's warming up, and a game that hangs says nothing.
                     if (
                         arrivals > self._pool.slots
                         and not any(one.is_lost for one in batch.failures)
-                        and not order.batch_options.needs_plain
+                        and not task.batch_options.needs_plain
                     ):
                         self.expect(batch.seconds / len(batch.indexes) * left)
                 self.seconds = time.perf_counter() - began - self._compile_seconds
                 if interrupted.is_set():
                     raise KeyboardInterrupt
                 if left:
-                    self._give_up_if_hopeless()
+                    self._give_up_if_failing()
             self.seconds = time.perf_counter() - began - self._compile_seconds
 
-    def search_fault(self, job: Job) -> Finding | None:
+    def search_fault(self, job: Job) -> CheckFinding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
         return search_fault(job, self._pool.local_worker)
 
@@ -168,50 +169,50 @@ class Runner:
 
     def _check(self, job: Job, version: object) -> None:
         """Check a job, unless this version of the rules has been checked with all the designer's bots in it."""
-        bots = {_RULES_ALONE, *(plan.label for plan in job.bots if plan.built_in is None)}
+        bots = {_RULES_ALONE, *(spec.label for spec in job.bots if spec.built_in is None)}
         if not all((version, bot) in self._checked for bot in bots):
             require_true_figures(job, self._pool.local_worker)
             self._checked |= {(one, bot) for one in (version, job.source) for bot in bots}
 
-    def _hire(self) -> WorkerPool:
-        run_options, jobs, notes_files = self._run_options, self._jobs, self._run_options.checkpoint is not None
+    def _make_pool(self) -> WorkerPool:
+        run_options, jobs, logs_files = self._run_options, self._jobs, self._run_options.checkpoint is not None
         if run_options.cluster is None:
             workers = run_options.workers or _usable_cores()
-            return LocalPool(jobs[0], workers, run_options.timeout, self.reporter.mention, notes_files)
+            return LocalPool(jobs[0], workers, run_options.timeout, self.reporter.info, logs_files)
         from playbench.workers.cluster import ClusterPool
 
-        return ClusterPool(run_options.cluster, jobs, run_options.timeout, self.reporter, notes_files)
+        return ClusterPool(run_options.cluster, jobs, run_options.timeout, self.reporter, logs_files)
 
-    def _enter(self, results: TaskResults, batch: Batch) -> None:
+    def _add(self, results: TaskResults, batch: Batch) -> None:
         for fault in batch.faults:  # one that only a rare game shows
             raise RulesError(fault)
-        results.enter(batch)
+        results.add(batch)
         self._played += len(batch.indexes)
         for failure in batch.failures:
             self._failed += failure.games
             self._lost += failure.games * failure.is_lost
-        self._note_path(batch)
+        self._count_native(batch)
         self.reporter.advance(batch)
 
-    def _note_path(self, batch: Batch) -> None:
+    def _count_native(self, batch: Batch) -> None:
         """Keep count of the native games, and say once why others could not be."""
         self._compile_seconds = max(self._compile_seconds, batch.compile_seconds)
         self._native += batch.native
         if batch.refusal:
-            self.reporter.notify(f"Running plain: {batch.refusal}")
+            self.reporter.warn(f"Running plain: {batch.refusal}")
         if batch.fallbacks and not self._fallen_back:
             [(fallback, _)] = batch.fallbacks.most_common(1)
-            place = f"{spoken_place(fallback.file, fallback.line)}: " if fallback.file else ""
+            place = f"{format_place(fallback.file, fallback.line)}: " if fallback.file else ""
             lead = "Some games run plain" if self._native else "Running plain"
             can_be_mended = not Path(fallback.file).is_relative_to(_PACKAGE)
             if can_be_mended or self._run_options.mode == "always":
-                self.reporter.notify(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
+                self.reporter.warn(f"{lead}: {place}{fallback.problem}. {fallback.repair}")
         self._fallen_back += batch.fallbacks.total()
 
-    def _give_up_if_hopeless(self) -> None:
+    def _give_up_if_failing(self) -> None:
         if self._lost >= _MAX_GAMES_LOST:
             raise GivenUpError(f"Giving up: {self._lost} games have hung or killed their worker.")
-        if self._played == self._failed > 1 and self.seconds > _HOPELESS_SECONDS:
+        if self._played == self._failed > 1 and self.seconds > _MAX_SECONDS_ALL_FAILING:
             raise GivenUpError("Giving up: every game so far has failed.")
 
 
@@ -230,21 +231,21 @@ def open_runner(
         except KeyboardInterrupt:
             pass
         except GivenUpError as reason:
-            reporter.notify(str(reason))
+            reporter.warn(str(reason))
 
 
 @contextmanager
-def _ctrl_c_deferred() -> Iterator[threading.Event]:
+def _defer_ctrl_c() -> Iterator[threading.Event]:
     """Turn Ctrl-C into a flag, so that it cannot strike halfway through entering a batch."""
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield interrupted
         return
-    usual = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
+    previous = signal.signal(signal.SIGINT, lambda number, frame: interrupted.set())
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, usual)
+        signal.signal(signal.SIGINT, previous)
 
 
 def _usable_cores() -> int:

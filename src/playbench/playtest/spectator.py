@@ -83,11 +83,11 @@ class Spectator(RecordingReferee):
     """Plays a game up to `rate` moves ahead of what is shown, for the terminal or the simulator's page."""
 
     def __init__(self, post: Post, job: Job, rate: int) -> None:
-        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+        super().__init__(job.source.game_class, [spec.make() for spec in job.bots])
         self._post, self._job, self._rate = post, job, rate
         self._factory = job.factory()
         require_fair_advice(job, self._factory, job.bots)
-        self._who = [plan.title for plan in job.bots]
+        self._who = [spec.title for spec in job.bots]
         self._unshown: list[Callable[[], None]] = []
         self._planned = self._batches = 0
         self._training_told: set[str] = set()

@@ -7,11 +7,11 @@ from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.match import Match, MatchState
 from playbench.core.referee import Bot
 from playbench.loader.job import Data, make_job, require_whole
-from playbench.loader.sources import Wanted
+from playbench.loader.sources import GameArgument
 
 
 def start(
-    game: Wanted,
+    game: GameArgument,
     *,
     players: int | None = None,
     seed: int = 1,
@@ -31,9 +31,9 @@ def start(
     def make_adviser(bot: Any) -> Bot:
         from playbench.checks.automatic import require_fair_advice
 
-        plan = job.plan(bot)
-        require_fair_advice(job, factory, [plan])
-        return plan.make()
+        spec = job.bot_spec(bot)
+        require_fair_advice(job, factory, [spec])
+        return spec.make()
 
     match = Match(MatchState(factory, seed, index, make_adviser))
     for number, answer in enumerate(answers):

@@ -31,7 +31,7 @@ _SERVER_SECRETS = ("PLAYBENCH_DB", "PLAYBENCH_SMTP", "PGPASSWORD")
 _PARENT_PID = "PLAYBENCH_PARENT_PID"
 _SIZES = re.compile(rb"(\d+) (\d+)\n")
 
-Message = tuple[Any, bytes]
+Payload = tuple[Any, bytes]
 """A head and a body."""
 
 
@@ -88,7 +88,7 @@ class ChildProcess:
 
     def __init__(self, spec: ChildSpec) -> None:
         self._spec = spec
-        self._running: _Running | None = None
+        self._running: _RunningProcess | None = None
         self._is_closed = False
         self._lock = threading.Lock()
 
@@ -100,14 +100,14 @@ class ChildProcess:
         with self._lock:
             self._refuse_if_closed()
             try:
-                self._running = _Running(self._spec)
+                self._running = _RunningProcess(self._spec)
             except OSError as error:
                 raise ChildLostError("The game's engine could not be started.", str(error)) from None
         return True
 
     def call(
         self, head: Any, body: bytes = b"", timeout: float = math.inf, poll: Callable[[float], None] | None = None
-    ) -> Message:
+    ) -> Payload:
         """Send a request, and return the reply. The process is killed if none comes, whatever the reason.
 
         `poll` is called every `POLL_SECONDS` with the seconds waited so far, and may raise to give up.
@@ -145,7 +145,7 @@ class ChildProcess:
         self.kill()
 
     def _exchange(
-        self, running: "_Running", request: bytes, timeout: float, poll: Callable[[float], None] | None
+        self, running: "_RunningProcess", request: bytes, timeout: float, poll: Callable[[float], None] | None
     ) -> tuple[bytes, bytes]:
         running.requests.put(request)
         waited = 0.0
@@ -166,7 +166,7 @@ class ChildProcess:
             raise ChildClosedError("The game's process has been closed.")
 
 
-class _Running:
+class _RunningProcess:
     """One process, and the thread that works its pipes. Windows has no other way to wait on a pipe with a timeout."""
 
     def __init__(self, spec: ChildSpec) -> None:
@@ -240,7 +240,7 @@ def _read_frame(pipe: IO[bytes], max_bytes: float = math.inf) -> tuple[bytes, by
 
 def serve(
     codec: Codec,
-    answer: Callable[[Any], Message],
+    answer: Callable[[Any], Payload],
     describe_error: Callable[[Any, BaseException], Any] | None = None,
     *,
     clean_up: Callable[[], None] = lambda: None,

@@ -17,7 +17,7 @@ Stamp = list[int] | list[str] | None
 MISSING_SECONDS = 3.0
 """Some programs take a file away while they save it. It counts as deleted only after this long."""
 
-_SETTLING_SECONDS = 0.15
+_DEBOUNCE_SECONDS = 0.15
 _SCRATCH = re.compile(r"^(\.|~\$|__pycache__$)|(~|\.tmp|-journal|-wal|-shm)$")
 
 
@@ -74,7 +74,7 @@ class FileWatcher:
             if time.monotonic() - self._missing_since < self._missing_seconds:
                 return []
         if changes:
-            time.sleep(_SETTLING_SECONDS)
+            time.sleep(_DEBOUNCE_SECONDS)
             if changes != self.changes():
                 return []
         return sorted({name for path, stamp in changes.items() for name in self._names(path, stamp)})
@@ -82,7 +82,7 @@ class FileWatcher:
     def wait(self) -> None:
         """Return once something has been saved."""
         while not self.saved():
-            time.sleep(_SETTLING_SECONDS)
+            time.sleep(_DEBOUNCE_SECONDS)
 
     def _names(self, path: str, stamp: Stamp) -> list[str]:
         before, now = set(self._stamps.get(path) or ()), set(stamp or ())

@@ -13,10 +13,10 @@ from playbench.bots.spec import BotSpec
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.job import Job
-from playbench.loader.sources import Source
+from playbench.loader.sources import GameSource
 from playbench.outputs import Drafts, OutputKind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
-from playbench.playtest.result import sum_up
+from playbench.playtest.result import summarize
 from playbench.server.formats import instant
 from playbench.server.schema import steps, suggestions, tables
 from playbench.sheets.workbook import Workbook
@@ -96,11 +96,11 @@ def _write_run(host: Host, edition: Edition, group: list[Table], path: Path, dra
     scores = [columns["score", seat] for seat in seats]
     rows = Rows(indexes, [one["winners"] for one in figures], [one["sides"] for one in figures], scores, columns)
     who = [BotSpec(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
-    source = Source(Game, edition.game, "", "", None)
+    source = GameSource(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
     export, tally = Export(path, job, overwrite=True), Tally.of(count_rows(rows, 1))
     export.add(Batch(indexes, [], tally, rows=rows))
-    export.draft(sum_up(job, tally, edition.entry["fingerprint"]), drafts)
+    export.draft(summarize(job, tally, edition.entry["fingerprint"]), drafts)
 
 
 def _write_details(host: Host, group: list[Table], path: Path, drafts: Drafts) -> None:

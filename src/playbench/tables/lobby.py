@@ -8,7 +8,7 @@ from functools import cached_property
 import sqlalchemy as sql
 
 from playbench.core.errors import InputError
-from playbench.loader.job import spoken_seats
+from playbench.loader.job import format_seats
 from playbench.server.accounts import Accounts, User
 from playbench.server.database import Database
 from playbench.server.errors import ConflictError, EngineError, ForbiddenError, NotFoundError, TooOftenError
@@ -223,7 +223,7 @@ class Lobby:
         """The seats, and whether the host has set a secret parameter."""
         edition = engine.edition
         if len(plan.seats) not in edition.seats:
-            raise InputError(f"{edition.game} is for {spoken_seats(edition.seats)} players, not {len(plan.seats)}.")
+            raise InputError(f"{edition.game} is for {format_seats(edition.seats)} players, not {len(plan.seats)}.")
         seats, bots = [Seat() for _ in plan.seats], {}
         for at, (kind, _, name) in enumerate(wanted.partition(":") for wanted in plan.seats):
             if kind == "bot":

@@ -10,7 +10,7 @@ from fastapi.templating import Jinja2Templates
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from playbench.core.errors import InputError
-from playbench.loader.job import spoken_seats
+from playbench.loader.job import format_seats
 from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.server.formats import media_type_of
@@ -28,7 +28,7 @@ router = APIRouter(include_in_schema=False)
 
 _loader = FileSystemLoader(Path(__file__).parent / "templates")
 templates = Jinja2Templates(env=Environment(loader=_loader, autoescape=True, undefined=StrictUndefined))
-templates.env.filters |= {"seats": spoken_seats, "tint": lambda name: zlib.crc32(name.encode()) % 8}
+templates.env.filters |= {"seats": format_seats, "tint": lambda name: zlib.crc32(name.encode()) % 8}
 
 _MAX_SHOWN = 12
 

@@ -24,15 +24,15 @@ IDLE = -1
 
 _QUICK_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
 
-Mode = Literal["auto", "always", "never"]
-MODES: Final[tuple[str, ...]] = get_args(Mode)
+CompileMode = Literal["auto", "always", "never"]
+COMPILE_MODES: Final[tuple[str, ...]] = get_args(CompileMode)
 
 NATIVE: Final = -3
 """`shared_progress[0]` holds this, in place of a game's index, while native code runs."""
 
-_PAYS_IF_BUILT_SECONDS: Final = 1.0
-_PAYS_SECONDS: Final = 4.0
-_PAYS_BESIDE_A_LIBRARY_SECONDS: Final = 30.0
+_MIN_SECONDS_IF_BUILT: Final = 1.0
+_MIN_SECONDS_TO_BUILD: Final = 4.0
+_MIN_SECONDS_WITH_A_LIBRARY: Final = 30.0
 """Rules that spend their time in a library may gain nothing."""
 
 
@@ -46,7 +46,7 @@ class BatchOptions:
     log: frozenset[str] = frozenset()
     notes: str = ""
     """A key of `OBSERVERS`, or empty."""
-    most_decisions: int = 0
+    max_decisions: int = 0
     """A lower cap than the game's own."""
 
     @property
@@ -89,7 +89,7 @@ class LoadedJob:
         self, job: Job, shared_progress: Any, last: "LoadedJob | None" = None, factory: GameFactory | None = None
     ) -> None:
         """Load a job. The factory of the `last` one is kept, if only the bots or the seed have changed."""
-        is_kept = last is not None and _setting(last.job) == _setting(job)
+        is_kept = last is not None and _factory_key(last.job) == _factory_key(job)
         self.job: Job = job
         self.factory: GameFactory = last.factory if last and is_kept else factory or job.factory()
         self.shared_progress = shared_progress
@@ -162,8 +162,8 @@ def referee_for(loaded: LoadedJob, batch_options: BatchOptions) -> Any:
         referee = OBSERVERS[batch_options.notes](loaded.factory)
     if any(steer.decision == DEAL_DECISION for steer in loaded.job.steers):
         referee.dealer = steer_deal
-    if batch_options.most_decisions:
-        referee.max_decisions = min(referee.max_decisions, batch_options.most_decisions)
+    if batch_options.max_decisions:
+        referee.max_decisions = min(referee.max_decisions, batch_options.max_decisions)
     referee.heartbeat = loaded.shared_progress[2:]
     return referee
 
@@ -178,7 +178,7 @@ def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str
     }
 
 
-def _setting(job: Job) -> object:
+def _factory_key(job: Job) -> object:
     return job.players, repr(job.parameters), job.data
 
 
@@ -186,7 +186,7 @@ def _setting(job: Job) -> object:
 
 
 @dataclass(frozen=True)
-class Compiling:
+class CompileOptions:
     """The instruction, sent with each batch, that a worker is to play natively."""
 
     may_build: bool
@@ -194,9 +194,11 @@ class Compiling:
     timeout: float
 
 
-def compiling_for(mode: Mode, plain_seconds: float, uses_library: bool, timeout: float) -> Compiling | None:
+def compile_options_for(
+    mode: CompileMode, plain_seconds: float, uses_library: bool, timeout: float
+) -> CompileOptions | None:
     """Return how to compile for games that would take so long in plain Python, or None if that would not pay."""
     seconds = {"always": math.inf, "never": 0.0}.get(mode, plain_seconds)
-    if seconds < (_PAYS_BESIDE_A_LIBRARY_SECONDS if uses_library else _PAYS_IF_BUILT_SECONDS):
+    if seconds < (_MIN_SECONDS_WITH_A_LIBRARY if uses_library else _MIN_SECONDS_IF_BUILT):
         return None
-    return Compiling(seconds >= _PAYS_SECONDS, timeout)
+    return CompileOptions(seconds >= _MIN_SECONDS_TO_BUILD, timeout)

@@ -21,27 +21,27 @@ from typing import Any
 from playbench.core.errors import InputError, PlaybenchError, RulesError
 from playbench.core.text import pluralize
 from playbench.loader.job import Job
-from playbench.workers.batch import Batch, BatchOptions, Compiling
-from playbench.workers.input_files import FileArchive, edition, make_archive
+from playbench.workers.batch import Batch, BatchOptions, CompileOptions
+from playbench.workers.input_files import FileArchive, build_id, make_archive
 from playbench.workers.pool import WorkerPool, WorkerSlot
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task
 from playbench.workers.worker import Worker
-from playbench.workers.worker_main import PackedJob, WorkerPaths, mirrored
+from playbench.workers.worker_main import PackedJob, WorkerPaths, mirror_path
 
 try:
     import distributed
 except ImportError:
     raise InputError("--cluster needs Dask. Install Playbench with its extra: pip install '.[cluster]'") from None
 
-_DESERTED_SECONDS = 300
+_IDLE_TIMEOUT = 300
 
-_outposts: dict[str, "_RemoteWorker"] = {}
+_remote_workers: dict[str, "_RemoteWorker"] = {}
 _lock = threading.Lock()
 
-_CONNECTING_SECONDS = 5
-_PATIENCE_SECONDS = 60
-_GLANCE_SECONDS = 2
+_CONNECT_TIMEOUT = 5
+_NO_WORKERS_TIMEOUT = 60
+_POLL_SECONDS = 2
 _MAX_SLOTS = 1024
 _MAX_TRIES = 3
 
@@ -57,36 +57,34 @@ class ClusterPool(WorkerPool):
     """A pool whose slots hand their batches to a Dask scheduler."""
 
     batch_seconds = 1.0
-    largest_batch = 200_000
+    max_batch_size = 200_000
 
-    def __init__(
-        self, address: str, jobs: Sequence[Job], timeout: float, reporter: Reporter, notes_files: bool
-    ) -> None:
+    def __init__(self, address: str, jobs: Sequence[Job], timeout: float, reporter: Reporter, logs_files: bool) -> None:
         self._address = address
         self._client = _connect(address)
         try:
-            threads = self._inspect(reporter)
-            parcel = make_archive(jobs, timeout, notes_files)
+            threads = self._check_workers(reporter)
+            archive = make_archive(jobs, timeout, logs_files)
         except BaseException:
             self._client.close()
             raise
         slots = min(2 * threads, _MAX_SLOTS)  # two each, so that none waits for its next
         super().__init__(slots, Worker(jobs[0], timeout))
-        self._token = parcel.token
-        self._parcel = self._send(parcel)
+        self._token = archive.token
+        self._archive = self._send(archive)
 
     def __exit__(self, *error: object) -> None:
         super().__exit__()
         with suppress(Exception):  # the cluster may be gone
-            self._client.run(leave, self._token, on_error="ignore", callback_timeout=_CONNECTING_SECONDS)
+            self._client.run(_close_remote_worker, self._token, on_error="ignore", callback_timeout=_CONNECT_TIMEOUT)
         with suppress(Exception):
-            self._client.close(timeout=_CONNECTING_SECONDS)
+            self._client.close(timeout=_CONNECT_TIMEOUT)
 
-    def play_on(self, slot: int, order: Task, games: range) -> Batch:
-        task = _DaskTask(order.packed, games, order.batch_options, self.compiling_of(order))
+    def play_on(self, slot: int, task: Task, games: range) -> Batch:
+        play = _PlayTask(task.packed, games, task.batch_options, self.compile_options_for(task))
         for _ in range(_MAX_TRIES):
             try:
-                return self._await(self._client.submit(task, self._parcel, key=_new_key("play")))
+                return self._await(self._client.submit(play, self._archive, key=_new_key("play")))
             except distributed.KilledWorker:
                 continue  # the rules run in a process of their own, so they are not to blame
             except PlaybenchError:
@@ -97,42 +95,42 @@ class ClusterPool(WorkerPool):
                 ) from None
         raise ClusterLostError(f"The workers at {self._address} keep dying.")
 
-    def _inspect(self, reporter: Reporter) -> int:
+    def _check_workers(self, reporter: Reporter) -> int:
         """Check that all the workers have the same Playbench, and return their number of threads."""
         try:
-            self._client.wait_for_workers(1, timeout=2 * _CONNECTING_SECONDS)
+            self._client.wait_for_workers(1, timeout=2 * _CONNECT_TIMEOUT)
         except TimeoutError:
             raise InputError(f"The cluster has no workers. Start some with: dask worker {self._address}") from None
         try:
-            editions = self._client.run(edition)
+            builds = self._client.run(build_id)
         except ImportError as error:
             raise InputError(f"Install Playbench on every machine of the cluster. One says: {error}.") from None
-        for worker, theirs in editions.items():
-            require_edition(edition(), theirs, worker)
+        for worker, theirs in builds.items():
+            _require_same_build(build_id(), theirs, worker)
         threads: int = sum(self._client.nthreads().values())
-        reporter.mention(f"Playing on {pluralize(len(editions), 'worker')} with {pluralize(threads, 'thread')}.")
+        reporter.info(f"Playing on {pluralize(len(builds), 'worker')} with {pluralize(threads, 'thread')}.")
         return threads
 
     def _send(self, value: object) -> Any:
         """Put a value on the cluster as a task's result. A scattered value would be lost with its worker."""
-        return self._client.submit(_Gift(value), key=_new_key("parcel"))
+        return self._client.submit(_ValueTask(value), key=_new_key("parcel"))
 
     def _await(self, future: Any) -> Batch:
-        staffed_at = time.monotonic()
+        had_workers_at = time.monotonic()
         while not self._is_closed:
             with suppress(TimeoutError):
-                batch: Batch = future.result(timeout=_GLANCE_SECONDS)
+                batch: Batch = future.result(timeout=_POLL_SECONDS)
                 return batch
             if self._client.status != "running":
                 raise ClusterLostError(f"The scheduler at {self._address} has gone.")
             if self._client.nthreads():
-                staffed_at = time.monotonic()
-            elif time.monotonic() > staffed_at + _PATIENCE_SECONDS:
-                raise ClusterLostError(f"The cluster has had no workers for {_PATIENCE_SECONDS} s.")
+                had_workers_at = time.monotonic()
+            elif time.monotonic() > had_workers_at + _NO_WORKERS_TIMEOUT:
+                raise ClusterLostError(f"The cluster has had no workers for {_NO_WORKERS_TIMEOUT} s.")
         raise ClusterLostError("The run was stopped.")
 
 
-class _Gift:
+class _ValueTask:
     """A task that returns a value. Dask takes apart a task's tuples and dataclasses, but not its function."""
 
     def __init__(self, value: object) -> None:
@@ -142,12 +140,12 @@ class _Gift:
         return self._value
 
 
-class _DaskTask:
+class _PlayTask:
     def __init__(self, *arguments: Any) -> None:
         self._arguments = arguments
 
-    def __call__(self, parcel: Any) -> Batch:
-        return play(parcel, *self._arguments)
+    def __call__(self, archive: Any) -> Batch:
+        return _play_remotely(archive, *self._arguments)
 
 
 def _new_key(what: str) -> str:
@@ -161,7 +159,7 @@ def _connect(address: str) -> Any:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # we say what went wrong ourselves
     client: Any = distributed.Client
     try:
-        return client(address, timeout=_CONNECTING_SECONDS, set_as_default=False, name="playbench")
+        return client(address, timeout=_CONNECT_TIMEOUT, set_as_default=False, name="playbench")
     except Exception as error:
         raise InputError(f"No Dask scheduler answers at {address} ({error}). {example}") from None
 
@@ -172,89 +170,97 @@ def _connect(address: str) -> Any:
 class _RemoteWorker:
     """What one Dask worker keeps for one command."""
 
-    def __init__(self, parcel: FileArchive) -> None:
-        self._parcel = parcel
+    def __init__(self, archive: FileArchive) -> None:
+        self._archive = archive
         self._mirror = mirror = Path(
             tempfile.mkdtemp(prefix="playbench-", dir=distributed.get_worker().local_directory)
         ).resolve()
-        for name, content in parcel.files.items():
-            mirrored(name, mirror).parent.mkdir(parents=True, exist_ok=True)
-            mirrored(name, mirror).write_bytes(content)
-        (folder := mirrored(parcel.folder, mirror)).mkdir(parents=True, exist_ok=True)
-        path = [*(str(mirrored(entry, mirror)) for entry in parcel.path), *sys.path]
-        self._paths = WorkerPaths(path, str(folder), str(mirror), parcel.notes_files)
+        for name, content in archive.files.items():
+            mirror_path(name, mirror).parent.mkdir(parents=True, exist_ok=True)
+            mirror_path(name, mirror).write_bytes(content)
+        (folder := mirror_path(archive.folder, mirror)).mkdir(parents=True, exist_ok=True)
+        path = [*(str(mirror_path(entry, mirror)) for entry in archive.path), *sys.path]
+        self._paths = WorkerPaths(path, str(folder), str(mirror), archive.logs_files)
         self._slots: list[WorkerSlot] = []
         self._idle: list[WorkerSlot] = []
-        self._desertion: threading.Timer | None = None
+        self._idle_timer: threading.Timer | None = None
 
-    def play(self, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None) -> Batch:
+    def play(
+        self, packed: PackedJob, games: range, batch_options: BatchOptions, compile_options: CompileOptions | None
+    ) -> Batch:
         with _lock:
             if not self._idle:
-                self._slots.append(WorkerSlot(packed, self._parcel.timeout, self._paths))
+                self._slots.append(WorkerSlot(packed, self._archive.timeout, self._paths))
                 self._idle.append(self._slots[-1])
             slot = self._idle.pop()
-            self._await_desertion()
+            self._restart_idle_timer()
         try:
-            batch = slot.play(packed, games, batch_options, compiling)
+            batch = slot.play(packed, games, batch_options, compile_options)
         except RulesError as error:
-            raise RulesError(f"On the cluster: {self._at_home(str(error))}") from None
+            raise RulesError(f"On the cluster: {self._restore_paths(str(error))}") from None
         finally:
             self._idle.append(slot)
-        home = self._at_home
+        restore = self._restore_paths
         batch.failures = [
-            replace(one, message=home(one.message), file=home(one.file), traceback=home(one.traceback))
+            replace(one, message=restore(one.message), file=restore(one.file), traceback=restore(one.traceback))
             for one in batch.failures
         ]
-        batch.fallbacks = Counter({one._replace(file=home(one.file)): count for one, count in batch.fallbacks.items()})
-        batch.files = {home(file): digest for file, digest in batch.files.items() if not Path(file).is_dir()}
+        batch.fallbacks = Counter(
+            {one._replace(file=restore(one.file)): count for one, count in batch.fallbacks.items()}
+        )
+        batch.files = {restore(file): digest for file, digest in batch.files.items() if not Path(file).is_dir()}
         return batch
 
     def close(self) -> None:
-        if self._desertion:
-            self._desertion.cancel()
+        if self._idle_timer:
+            self._idle_timer.cancel()
         for slot in self._slots:
             slot.close()
         shutil.rmtree(self._mirror, ignore_errors=True)
 
-    def _await_desertion(self) -> None:
+    def _restart_idle_timer(self) -> None:
         """Restart the timer that cleans up after a command that was killed, and so cannot say that it is done."""
-        if self._desertion:
-            self._desertion.cancel()
-        self._desertion = threading.Timer(_DESERTED_SECONDS, self._leave_if_idle)
-        self._desertion.daemon = True
-        self._desertion.start()
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        self._idle_timer = threading.Timer(_IDLE_TIMEOUT, self._close_if_idle)
+        self._idle_timer.daemon = True
+        self._idle_timer.start()
 
-    def _leave_if_idle(self) -> None:
+    def _close_if_idle(self) -> None:
         with _lock:
             if len(self._idle) < len(self._slots):
-                self._await_desertion()
+                self._restart_idle_timer()
                 return
-            _outposts.pop(self._parcel.token, None)
+            _remote_workers.pop(self._archive.token, None)
         self.close()
 
-    def _at_home(self, text: str) -> str:
+    def _restore_paths(self, text: str) -> str:
         """Return a text with the paths in the mirror as they are on the designer's machine."""
-        for name in sorted(self._parcel.files, key=len, reverse=True):
-            text = text.replace(str(mirrored(name, self._mirror)), name)
+        for name in sorted(self._archive.files, key=len, reverse=True):
+            text = text.replace(str(mirror_path(name, self._mirror)), name)
         return text.replace(str(self._mirror), "")
 
 
-def play(
-    parcel: FileArchive, packed: PackedJob, games: range, batch_options: BatchOptions, compiling: Compiling | None
+def _play_remotely(
+    archive: FileArchive,
+    packed: PackedJob,
+    games: range,
+    batch_options: BatchOptions,
+    compile_options: CompileOptions | None,
 ) -> Batch:
-    require_edition(parcel.edition, edition(), distributed.get_worker().address)
+    _require_same_build(archive.build, build_id(), distributed.get_worker().address)
     with _lock:
-        remote = _outposts.get(parcel.token) or _outposts.setdefault(parcel.token, _RemoteWorker(parcel))
-    return remote.play(packed, games, batch_options, compiling)
+        remote = _remote_workers.get(archive.token) or _remote_workers.setdefault(archive.token, _RemoteWorker(archive))
+    return remote.play(packed, games, batch_options, compile_options)
 
 
-def leave(token: str) -> None:
+def _close_remote_worker(token: str) -> None:
     with _lock:
-        remote = _outposts.pop(token, None)
+        remote = _remote_workers.pop(token, None)
     if remote:
         remote.close()
 
 
-def require_edition(ours: str, theirs: str, worker: str) -> None:
+def _require_same_build(ours: str, theirs: str, worker: str) -> None:
     if theirs != ours:
         raise InputError(f"The cluster's worker {worker} has {theirs}, but this machine has {ours}. Install the same.")

@@ -9,12 +9,12 @@ from playbench.core.game import Game, winners_of
 from playbench.core.internals import decisions_asked, seated, trackers_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
-from playbench.loader.failures import Hung, failure_of
+from playbench.loader.failures import GameTimeout, failure_of
 
 TRACKED_FIGURES: Final = ("", ".rises", ".rise_total", ".falls", ".fall_total")
 """What `Outcomes.tracked` holds of each tracked number, as endings for its name."""
 
-_LARGEST: Final = 1e100
+_MAX_MAGNITUDE: Final = 1e100
 
 
 class Outcomes:
@@ -49,7 +49,7 @@ class Outcomes:
         stats: Any = game.stats()
         if not isinstance(stats, dict) or stats:
             try:
-                stats = _checked_stats(game, stats)
+                stats = _check_stats(game, stats)
             except RulesError as error:
                 raise error._blame_on(type(game).stats) from None
         for tracker in trackers_of(game):
@@ -59,9 +59,9 @@ class Outcomes:
             columns = self._columns_of(name, len(players))
             if isinstance(figure, tuple):
                 for column, own in zip(columns, figure, strict=False):
-                    padded(column, len(self.indexes)).append(own)
+                    pad(column, len(self.indexes)).append(own)
             else:
-                padded(columns[-1], len(self.indexes)).append(figure)
+                pad(columns[-1], len(self.indexes)).append(figure)
         self.indexes.append(index)
         self.winners.append(winners)
         self.sides.append(sides)
@@ -82,7 +82,7 @@ class Outcomes:
         for name, theirs in later.own.items():
             for mine, column in zip(self._columns_of(name, len(theirs) - 1), theirs, strict=True):
                 if column:
-                    padded(mine, len(self.indexes)).extend(column)
+                    pad(mine, len(self.indexes)).extend(column)
         for mine, column in zip(self._flat(), later._flat(), strict=True):
             mine.extend(column)
 
@@ -105,7 +105,7 @@ class Outcomes:
         return columns
 
 
-def padded(column: list[Any], length: int) -> list[Any]:
+def pad(column: list[Any], length: int) -> list[Any]:
     """Add None to a column until it is so long, and return it."""
     if len(column) < length:
         column.extend([None] * (length - len(column)))
@@ -138,12 +138,12 @@ def play_games(
             play_game(factory, referee, lineups, seed, index, outcomes)
         except BaseException as error:
             outcomes.failures.append(failure_of(error, index))
-            if isinstance(error, Hung):
+            if isinstance(error, GameTimeout):
                 break
     return outcomes
 
 
-def _checked_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
+def _check_stats(game: Game[Any], stats: Any) -> dict[str, Any]:
     """Return the game's own statistics, with any per-player ones as a tuple in seat order."""
     if not isinstance(stats, dict):
         raise RulesError(f"stats() must return a dict, such as {{'gold': 3}}, not {stats!r}.")
@@ -185,11 +185,11 @@ def _figure(value: Any, name: object) -> Any:
 def _is_number(value: Any) -> bool:
     if isinstance(value, int):
         return -(1 << 53) <= value <= 1 << 53
-    return isinstance(value, float) and -_LARGEST <= value <= _LARGEST
+    return isinstance(value, float) and -_MAX_MAGNITUDE <= value <= _MAX_MAGNITUDE
 
 
 def _number(value: Any, what: str) -> float:
     """Return a NumPy number, a fraction or a huge whole number as a float."""
-    if hasattr(value, "__float__") and -_LARGEST <= value <= _LARGEST:
+    if hasattr(value, "__float__") and -_MAX_MAGNITUDE <= value <= _MAX_MAGNITUDE:
         return float(value)
     raise RulesError(f"{what} must be a finite number, not {value!r}.")

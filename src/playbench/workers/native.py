@@ -20,11 +20,11 @@ from playbench.core.game import Game
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
-from playbench.loader.job import Job, ready_strategies
+from playbench.loader.job import Job, usable_strategies
 from playbench.workers import batch as plain
-from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, Compiling, LoadedJob
+from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, CompileOptions, LoadedJob
 from playbench.workers.loop import Outcomes, play_game, play_games
-from playbench.workers.tally import Counts, Rows, Tally, count_rows, tabulate
+from playbench.workers.tally import RowCounts, Rows, Tally, count_rows, tabulate
 
 _MAX_PROGRAMS_KEPT: Final = 8
 
@@ -41,7 +41,7 @@ _refused: tuple[GameFactory, CannotCompileError] | None = None
 # Functions that run natively
 
 
-class Session:
+class NativeState:
     """The state of a batch in native code. It outlasts a game that bails out, so the batch can go on."""
 
     def __init__(self, factory: GameFactory, referee: Referee, lineups: list[list[Bot]], seed: int) -> None:
@@ -54,34 +54,34 @@ class Session:
         """How many games the last call of `play` has begun."""
 
 
-def begin(session: Session, max_decisions: int) -> None:
-    session.outcomes = Outcomes()
-    session.referee.max_decisions = max_decisions
+def begin(state: NativeState, max_decisions: int) -> None:
+    state.outcomes = Outcomes()
+    state.referee.max_decisions = max_decisions
 
 
-def play(session: Session, indexes: Sequence[int]) -> None:
-    session.started = 0
+def play(state: NativeState, indexes: Sequence[int]) -> None:
+    state.started = 0
     for index in indexes:
-        session.started += 1
-        play_game(session.factory, session.referee, session.lineups, session.seed, index, session.outcomes)
+        state.started += 1
+        play_game(state.factory, state.referee, state.lineups, state.seed, index, state.outcomes)
 
 
-def progress(session: Session) -> tuple[int, int]:
-    return session.started, session.referee.heartbeat[0]
+def progress(state: NativeState) -> tuple[int, int]:
+    return state.started, state.referee.heartbeat[0]
 
 
-def add(session: Session, outcomes: Outcomes) -> None:
-    session.outcomes.extend(outcomes)
+def add(state: NativeState, outcomes: Outcomes) -> None:
+    state.outcomes.extend(outcomes)
 
 
-def finish(session: Session, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, Counts | None]:
-    rows = tabulate(session.outcomes, session.factory, not wants_tally)
-    session.outcomes = Outcomes()
-    return rows if wants_rows else None, count_rows(rows, len(session.lineups)) if wants_tally else None
+def finish(state: NativeState, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, RowCounts | None]:
+    rows = tabulate(state.outcomes, state.factory, not wants_tally)
+    state.outcomes = Outcomes()
+    return rows if wants_rows else None, count_rows(rows, len(state.lineups)) if wants_tally else None
 
 
-def unused_answers(session: Session) -> list[dict[str, list[str]]]:
-    return [bot.unused_answers() for lineup in session.lineups for bot in lineup]
+def unused_answers(state: NativeState) -> list[dict[str, list[str]]]:
+    return [bot.unused_answers() for lineup in state.lineups for bot in lineup]
 
 
 def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
@@ -94,7 +94,7 @@ def consult(bot: Bot, me: Player, name: str, question: Any, about: object) -> tu
 # Translating
 
 
-class Compiled(NamedTuple):
+class NativeProgram(NamedTuple):
     """A translated program and its build."""
 
     program: Program
@@ -115,10 +115,10 @@ class Compiled(NamedTuple):
         return NativeEngine(self.program, self.build.wait(), shared, factory.snapshots.shared)
 
 
-_programs: list[Compiled] = []
+_programs: list[NativeProgram] = []
 
 
-def compiled_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> Compiled:
+def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterable[str] = ()) -> NativeProgram:
     """Return a program that can play some rules with some bots. It may raise `CannotCompileError`.
 
     So that two builds serve all line-ups, it has the game's other strategies too. And unless these bots only follow
@@ -127,24 +127,24 @@ def compiled_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterab
     needed, is_light = [factory, *bots], all(map(_is_light, bots))
     modules = [*(base.__module__ for base in factory.game_class.__mro__), *bots_modules]
     packages = {name.partition(".")[0] for name in modules}
-    for compiled in reversed(_programs):
-        is_fit = (is_light or "round_log" not in compiled.program.fixed) and packages <= compiled.packages
-        if is_fit and compiled.program.covers(needed):
-            return compiled
+    for native_program in reversed(_programs):
+        is_fit = (is_light or "round_log" not in native_program.program.fixed) and packages <= native_program.packages
+        if is_fit and native_program.program.covers(needed):
+            return native_program
     fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots}
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     if is_light:
         fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
     code = [begin, play, progress, add, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
-    session = Session(factory, Referee(factory.game_class, []), [_usual_bots(factory.game_class, is_light)], 0)
+    state = NativeState(factory, Referee(factory.game_class, []), [_default_bots(factory.game_class, is_light)], 0)
     try:
-        program = translate([*code, session, *needed], packages, fixed)
+        program = translate([*code, state, *needed], packages, fixed)
         source = emit(program)
     except Exception as error:  # the games can be played all the same
         raise CannotCompileError(f"the translator failed ({error!r}). Pass --compile never to skip it.") from error
     if not program.translation(factory.game_class.play_round):
         raise CannotCompileError("the source of the rules is missing, or has changed. Keep the game in a .py file.")
-    _programs[:] = [*_programs[1 - _MAX_PROGRAMS_KEPT :], Compiled(program, Build(source), packages)]
+    _programs[:] = [*_programs[1 - _MAX_PROGRAMS_KEPT :], NativeProgram(program, Build(source), packages)]
     return _programs[-1]
 
 
@@ -152,10 +152,10 @@ def _is_light(bot: Bot) -> bool:
     return not bot.looks_ahead and not isinstance(bot, FallibleBot | SteeredBot)
 
 
-def _usual_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
+def _default_bots(game_class: type[Game[Any]], is_light: bool) -> list[Bot]:
     general = ["random"] if is_light else ["random", "greedy", "mcts:error=0.1"]
     bots = [
-        plan.make() for plan in [*ready_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
+        spec.make() for spec in [*usable_strategies(game_class), *(spec_for_bot(game_class, name) for name in general)]
     ]
     return list(filter(_is_light, bots)) if is_light else [*bots, SteeredBot(bots[0], {}, {})]
 
@@ -177,27 +177,27 @@ class NativePlayer:
         """Translate the job. The engine of the `last` player is kept, if the rules and the program are the same."""
         self.loaded = loaded
         bots = [bot for lineup in loaded.lineups for bot in lineup]
-        self.compiled: Compiled = compiled_for(
-            loaded.factory, bots, {one for plan in loaded.job.bots for one in plan.modules}
+        self.native_program: NativeProgram = program_for(
+            loaded.factory, bots, {one for spec in loaded.job.bots for one in spec.modules}
         )
         self.given_up: Fallback | None = None
-        is_same = last is not None and last.compiled is self.compiled
+        is_same = last is not None and last.native_program is self.native_program
         self._engine: NativeEngine | None = (
             last._engine if last and is_same and last.loaded.factory is loaded.factory else None
         )
         self._tried: dict[object, Fallback | None] = last._tried if last and is_same else {}
         """What came of the trial of each set of bots."""
-        self._session = _session(loaded.job, loaded.factory)
+        self._state = _new_state(loaded.job, loaded.factory)
         self._played = self._bailed = 0
         self._seconds = self._seconds_in_python = 0.0
         self._timeout = 0.0
-        self._progress: tuple[object, float] = None, 0.0
+        self._last_progress: tuple[object, float] = None, 0.0
 
     def get_ready(self, timeout: float) -> None:
         """Wait for the build, and try it."""
         self._timeout = timeout
-        self._engine = self._engine or self.compiled.engine(self.loaded.factory)
-        bots = frozenset(plan.label.partition(":")[0] for plan in self.loaded.job.bots)
+        self._engine = self._engine or self.native_program.engine(self.loaded.factory)
+        bots = frozenset(spec.label.partition(":")[0] for spec in self.loaded.job.bots)
         if bots not in self._tried:
             self._tried[bots] = None
             try:
@@ -207,14 +207,14 @@ class NativePlayer:
         self.given_up = self.given_up or self._tried[bots]
 
     def play(self, indexes: Sequence[int], batch_options: BatchOptions) -> Batch:
-        began, session = time.perf_counter(), self._session
+        began, state = time.perf_counter(), self._state
         referee = plain.referee_for(self.loaded, batch_options)
         failures: list[Failure] = []
         fallbacks: Counter[Fallback] = Counter()
         done = 0
-        self._call(session, begin, referee.max_decisions)
+        self._call(state, begin, referee.max_decisions)
         while done < len(indexes) and not (failures and failures[-1].kind == "hung"):
-            count, fallback = self._play_until_bailout(session, indexes[done:])
+            count, fallback = self._play_until_bailout(state, indexes[done:])
             done += count
             if fallback:
                 self._seconds_in_python -= time.perf_counter()
@@ -222,7 +222,7 @@ class NativePlayer:
                     self.loaded.factory,
                     referee,
                     self.loaded.lineups,
-                    session.seed,
+                    state.seed,
                     [indexes[done]],
                     self.loaded.shared_progress,
                 )
@@ -230,17 +230,17 @@ class NativePlayer:
                 failures += outcomes.failures
                 fallbacks[fallback] += not outcomes.failures
                 outcomes.failures = []
-                self._call(session, add, outcomes)
+                self._call(state, add, outcomes)
                 done += 1
                 if changed := self.engine.find_change():
                     self.given_up = fallback._replace(reason=f"shared state:{changed}")
                     break
-        rows, counts = self._call(session, finish, batch_options.rows, batch_options.tally)
+        rows, counts = self._call(state, finish, batch_options.rows, batch_options.tally)
         batch = Batch(indexes[:done], failures, Tally.of(counts) if counts else Tally(), rows=rows)
         batch.seconds = time.perf_counter() - began
         batch.fallbacks = +fallbacks
         batch.native = done - len(failures) - fallbacks.total()
-        self.loaded.review(batch, self._call(session, unused_answers), has_played=batch.native < done)
+        self.loaded.review(batch, self._call(state, unused_answers), has_played=batch.native < done)
         self._note_fallbacks(batch)
         self.engine.tidy()
         return batch
@@ -250,36 +250,36 @@ class NativePlayer:
         assert self._engine is not None
         return self._engine
 
-    def _call(self, session: Session, function: Callable[..., Any], *arguments: object) -> Any:
+    def _call(self, state: NativeState, function: Callable[..., Any], *arguments: object) -> Any:
         """Call one of the program's functions that has no reason to bail out."""
         try:
-            self.engine.hold(session)
-            return self.engine.call(function, session, *arguments)
+            self.engine.hold(state)
+            return self.engine.call(function, state, *arguments)
         except Bailout as bailout:
             raise _GiveUp(Fallback(bailout.fallback.reason)) from None
 
-    def _play_until_bailout(self, session: Session, indexes: Sequence[int]) -> tuple[int, Fallback | None]:
+    def _play_until_bailout(self, state: NativeState, indexes: Sequence[int]) -> tuple[int, Fallback | None]:
         """Return how many games were played, and why the next could not be."""
         shared_progress, fallback = self.loaded.shared_progress, None
-        self.engine.is_overdue = lambda: self._is_overdue(session)
-        self._progress = None, time.monotonic()
+        self.engine.is_overdue = lambda: self._is_overdue(state)
+        self._last_progress = None, time.monotonic()
         try:
             shared_progress[0] = NATIVE
-            self.engine.call(play, session, indexes)
+            self.engine.call(play, state, indexes)
         except Bailout as bailout:
             fallback = bailout.fallback
         finally:
             shared_progress[0] = IDLE
         if changed := self.engine.find_change():
             raise _GiveUp(Fallback(f"shared state:{changed}"))
-        return self._call(session, progress)[0] - 1 if fallback else len(indexes), fallback
+        return self._call(state, progress)[0] - 1 if fallback else len(indexes), fallback
 
-    def _is_overdue(self, session: Session) -> bool:
+    def _is_overdue(self, state: NativeState) -> bool:
         self.loaded.shared_progress[2] += 1
-        reached, now = self.engine.call(progress, session), time.monotonic()
-        if reached != self._progress[0]:
-            self._progress = reached, now
-        return now - self._progress[1] > _SHARE_OF_TIMEOUT * self._timeout
+        reached, now = self.engine.call(progress, state), time.monotonic()
+        if reached != self._last_progress[0]:
+            self._last_progress = reached, now
+        return now - self._last_progress[1] > _SHARE_OF_TIMEOUT * self._timeout
 
     def _note_fallbacks(self, batch: Batch) -> None:
         """Give up if nearly all games fall back, or so many that Python alone would be quicker."""
@@ -295,9 +295,10 @@ class NativePlayer:
         """Give up unless a few games come out as they do in Python, and sooner. No bot looks ahead in them."""
         loaded = self.loaded
         bots = [
-            loaded.job.plan("random") if plan.make().looks_ahead else plan.for_trial()[0] for plan in loaded.job.bots
+            loaded.job.bot_spec("random") if spec.make().looks_ahead else spec.for_trial()[0]
+            for spec in loaded.job.bots
         ]
-        native, in_python = (_session(loaded.job.with_bots(bots), loaded.factory) for _ in range(2))
+        native, in_python = (_new_state(loaded.job.with_bots(bots), loaded.factory) for _ in range(2))
         games, seconds = range(1), 0.0
         while seconds < _TRIAL_SECONDS and games.stop < _MAX_TRIAL_GAMES:
             self._call(native, begin, in_python.referee.max_decisions)
@@ -321,26 +322,32 @@ class NativePlayer:
 def is_built(loaded: LoadedJob) -> bool:
     """Return whether the job can be played natively with no wait for the C compiler, or else not at all."""
     try:
-        return _native_player(loaded).compiled.build.is_done
+        return _native_player(loaded).native_program.build.is_done
     except CannotCompileError:
         return True
 
 
 def untranslated(loaded: LoadedJob) -> set[Fallback]:
     """Return the designer's statements that were not translated, whether or not any game gets to them."""
-    return {one for function in _native_player(loaded).compiled.program.functions.values() for one in function.refusals}
+    return {
+        one
+        for function in _native_player(loaded).native_program.program.functions.values()
+        for one in function.refusals
+    }
 
 
-def play_batch(loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions, compiling: Compiling) -> Batch:
+def play_batch(
+    loaded: LoadedJob, indexes: Sequence[int], batch_options: BatchOptions, compile_options: CompileOptions
+) -> Batch:
     """Play some games natively where that works. The batch may hold only the first of them."""
     began = time.perf_counter()
     try:
         native = _native_player(loaded)
-        if not compiling.may_build and not native.compiled.build.is_done:
+        if not compile_options.may_build and not native.native_program.build.is_done:
             return plain.play_batch(loaded, indexes, batch_options)
-        native.get_ready(compiling.timeout)
+        native.get_ready(compile_options.timeout)
     except CannotCompileError as error:
-        return replace(plain.play_batch(loaded, indexes, batch_options), refusal=str(error) * compiling.may_build)
+        return replace(plain.play_batch(loaded, indexes, batch_options), refusal=str(error) * compile_options.may_build)
     waited = time.perf_counter() - began
     if not native.given_up:
         try:
@@ -367,8 +374,8 @@ def _native_player(loaded: LoadedJob) -> NativePlayer:
     return _current
 
 
-def _session(job: Job, factory: GameFactory) -> Session:
+def _new_state(job: Job, factory: GameFactory) -> NativeState:
     referee = Referee(factory.game_class, [])
     if any(steer.decision == DEAL_DECISION for steer in job.steers):
         referee.dealer = steer_deal
-    return Session(factory, referee, job.lineups(), job.seed)
+    return NativeState(factory, referee, job.lineups(), job.seed)

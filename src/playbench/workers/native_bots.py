@@ -38,7 +38,11 @@ class BotCompiler:
     def answer(self, bot: Bot, me: Player, name: str, question: Any, about: object) -> tuple[Any, Bot]:
         """Return the answer to some options or ranges, and the bot that is to take the place of `bot`."""
         is_forced = isinstance(question, list) and len(question) == 1
-        if self.engine and not is_forced and (answered := self._natively(self.engine, bot, me, name, question, about)):
+        if (
+            self.engine
+            and not is_forced
+            and (answered := self._answer_natively(self.engine, bot, me, name, question, about))
+        ):
             return answered
         began = time.process_time()
         answer = (bot.choose if isinstance(question, list) else bot.choose_within)(me, name, question, about)
@@ -48,7 +52,7 @@ class BotCompiler:
             self._thread.start()
         return answer, bot
 
-    def _natively(
+    def _answer_natively(
         self, engine: "NativeEngine", bot: Bot, me: Player, name: str, question: Any, about: object
     ) -> tuple[Any, Bot] | None:
         from playbench.compiler.fallbacks import Bailout
@@ -73,11 +77,11 @@ class BotCompiler:
         return answered
 
     def _compile(self, bot: Bot) -> None:
-        from playbench.workers.native import compiled_for
+        from playbench.workers.native import program_for
 
         # A RuntimeError comes if a cache that is being read changes, as the game goes on meanwhile.
         with suppress(PlaybenchError, RuntimeError):
-            self.engine = compiled_for(self.factory, [bot]).engine(self.factory)
+            self.engine = program_for(self.factory, [bot]).engine(self.factory)
 
 
 class _CompiledBot(Bot):

@@ -127,7 +127,7 @@ class Narrator(Listener):
 # Measurements for the report
 
 
-class Sighting(NamedTuple):
+class OptionCounts(NamedTuple):
     """The options that were offered and taken in one game."""
 
     choices: list[int]
@@ -138,7 +138,7 @@ class Sighting(NamedTuple):
     """Decision, option, and the times that it was a card in a hand that had lately been filled only by dealing."""
 
 
-class Chase(NamedTuple):
+class LeaderHistory(NamedTuple):
     """Who led in one game."""
 
     leaders: list[int]
@@ -163,7 +163,7 @@ class Observer(Referee):
         """A note for each game, failed or not."""
 
 
-class Stopwatch(Observer):
+class EffortObserver(Observer):
     """Notes each game's `Effort`. It warms up on another game, times this one, and replays it to count lines."""
 
     def play(self, game: Game[Any]) -> None:
@@ -174,18 +174,18 @@ class Stopwatch(Observer):
             self.heartbeat[0] += 1
         seconds = time.process_time() - began
         self._lines = self._heartbeat_at = 0
-        usual = sys.gettrace()
+        previous = sys.gettrace()
         sys.settrace(self._count)
         try:
             super().play(game)
         finally:
-            sys.settrace(usual)
+            sys.settrace(previous)
             self.notes.append(Effort(self._lines, seconds))
 
     def _count(self, frame: FrameType, event: str, detail: object) -> Any:
         """Count lines, as a trace function. A call into Python's library has a flat cost, as its code varies."""
-        if _is_pythons(frame):
-            self._lines += 0 if _is_pythons(frame.f_back or frame) else _LINES_A_LIBRARY_CALL
+        if _is_standard_library(frame):
+            self._lines += 0 if _is_standard_library(frame.f_back or frame) else _LINES_A_LIBRARY_CALL
             return None
         self._lines += 1
         if self._lines > self._heartbeat_at:  # counting is slow, but the game has been seen to end
@@ -194,7 +194,7 @@ class Stopwatch(Observer):
         return self._count
 
 
-class Surveyor(Observer):
+class OptionObserver(Observer):
     """Notes which options were offered and taken."""
 
     def __init__(self, factory: GameFactory) -> None:
@@ -214,7 +214,7 @@ class Surveyor(Observer):
         finally:
             options = [(*key, times, self._taken[key]) for key, times in self._offered.items()]
             from_hand = [(*key, times) for key, times in self._from_hand.items()]
-            self.notes.append(Sighting(self._choices, options, from_hand))
+            self.notes.append(OptionCounts(self._choices, options, from_hand))
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         pick = super().choose(player, name, options, about, secret)
@@ -250,22 +250,22 @@ class Surveyor(Observer):
         before, self._kept[player.seat] = self._kept[player.seat], held
         return held if held <= before else ()
 
-    def _note_deal(self, player: Player, cards: list[Any], usual: int) -> int:
-        card = self._labels.of(cards[usual])
+    def _note_deal(self, player: Player, cards: list[Any], default: int) -> int:
+        card = self._labels.of(cards[default])
         self._kept.setdefault(player.seat, Counter())[card] += 1
         if len(cards) > 1:
             key = (player.seat, DEAL_DECISION, card)
             self._offered[key] += 1
             self._taken[key] += 1
-        return usual
+        return default
 
 
-class Commentator(Observer):
+class LeaderObserver(Observer):
     """Notes who led after each round."""
 
     def __init__(self, factory: GameFactory) -> None:
         super().__init__(factory)
-        self._bystander = Referee(factory.game_class, [])
+        self._copy_referee = Referee(factory.game_class, [])
         self._scores_at_the_end = scores_at_the_end(factory.game_class)
 
     def play(self, game: Game[Any]) -> None:
@@ -274,23 +274,25 @@ class Commentator(Observer):
             super().play(game)
             self._leaders.append(_leader(game))
         finally:
-            self.notes.append(Chase(self._leaders if game.round <= MAX_ROUNDS_FOLLOWED else [], len(_sides(game))))
+            self.notes.append(
+                LeaderHistory(self._leaders if game.round <= MAX_ROUNDS_FOLLOWED else [], len(_sides(game)))
+            )
 
     def begin_round(self, game: Game[Any]) -> None:
         if 1 < game.round <= MAX_ROUNDS_FOLLOWED:
-            self._leaders.append(_leader(self._scored(game)))
+            self._leaders.append(_leader(self._as_if_ended(game)))
 
-    def _scored(self, game: Game[Any]) -> Game[Any]:
+    def _as_if_ended(self, game: Game[Any]) -> Game[Any]:
         """Return the game as if it ended now, where points are counted at the end."""
         if self._scores_at_the_end:
             with suppress(Exception):  # finish() may count on the game being over
-                ended = self.factory.snapshots.copy(game, self._bystander)
+                ended = self.factory.snapshots.copy(game, self._copy_referee)
                 ended.finish()
                 return ended
         return game
 
 
-def _is_pythons(frame: FrameType) -> bool:
+def _is_standard_library(frame: FrameType) -> bool:
     return frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names
 
 
@@ -311,4 +313,4 @@ def _leader(game: Game[Any]) -> int:
     return leaders[0] if len(leaders) == 1 else NOBODY_LEADS
 
 
-OBSERVERS: dict[str, type[Observer]] = {"effort": Stopwatch, "sightings": Surveyor, "chases": Commentator}
+OBSERVERS: dict[str, type[Observer]] = {"effort": EffortObserver, "sightings": OptionObserver, "chases": LeaderObserver}

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 
 from playbench.terminal import say
 from playbench.workers.batch import Batch
-from playbench.workers.tasks import Doubts
+from playbench.workers.tasks import PlayWarnings
 
 
 class Reporter:
@@ -23,20 +23,20 @@ class Reporter:
         self._began = time.time()
         self._bar: Progress | None = None
 
-    def mention(self, text: str) -> None:
+    def info(self, text: str) -> None:
         if not self._quiet:
             say(self._console, text, "dim")
 
-    def notify(self, text: str) -> None:
+    def warn(self, text: str) -> None:
         """Print a notice once, and keep it for the result."""
         if text not in self.notices:
             self.notices.append(text)
             if not self._quiet:
                 say(self._console, text, "yellow")
 
-    def heed(self, doubts: Doubts) -> None:
-        for doubt in doubts.in_words():
-            self.notify(doubt)
+    def warn_about(self, warnings: PlayWarnings) -> None:
+        for warning in warnings.in_words():
+            self.warn(warning)
 
     @contextmanager
     def progress(self, games: int) -> Iterator[None]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from playbench.core.errors import RulesError
 from playbench.core.factory import GameFactory
 from playbench.loader.failures import Failure
-from playbench.workers.loop import TRACKED_FIGURES, Outcomes, padded
+from playbench.workers.loop import TRACKED_FIGURES, Outcomes, pad
 
 MAX_DISTINCT = 10_000
 
@@ -20,7 +20,7 @@ _FULL_PRECISION = 53
 
 MAX_STATISTICS = 1000
 
-Key = tuple[str, int | None]
+StatKey = tuple[str, int | None]
 """A statistic's name, and the seat if it is about one player."""
 
 
@@ -48,7 +48,7 @@ class Distribution:
         self.high = max(self.numbers, default=-math.inf)
         self._bits = _FULL_PRECISION
 
-    def absorb(self, other: "Distribution") -> None:
+    def merge(self, other: "Distribution") -> None:
         self.count += other.count
         self.total += other.total
         self.low, self.high = min(self.low, other.low), max(self.high, other.high)
@@ -137,7 +137,7 @@ class Rows:
     """How many rival sides split the win."""
     scores: list[list[Any]]
     """A column for each seat."""
-    columns: dict[Key, list[Any]]
+    columns: dict[StatKey, list[Any]]
     """The statistics. None stands where a game did not give one."""
 
 
@@ -145,7 +145,7 @@ def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -
     """Return a batch's outcomes as rows. `in_brief` leaves out tracked numbers and the game's own statistics."""
     players = factory.players
     scores = [outcomes.scores[seat::players] for seat in range(players)]
-    columns: dict[Key, list[Any]] = {
+    columns: dict[StatKey, list[Any]] = {
         ("rounds", None): outcomes.rounds,
         ("decisions", None): outcomes.decisions,
     }
@@ -161,7 +161,7 @@ def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -
     return Rows(outcomes.indexes, outcomes.winners, outcomes.sides, scores, columns)
 
 
-def refuse_too_many(names: int) -> None:
+def _refuse_too_many(names: int) -> None:
     if names > MAX_STATISTICS:
         raise RulesError(
             f"stats() has given more than {MAX_STATISTICS:,} different names. Keep the names fixed, and "
@@ -169,30 +169,30 @@ def refuse_too_many(names: int) -> None:
         )
 
 
-def _add_own_columns(columns: dict[Key, list[Any]], outcomes: Outcomes) -> None:
-    refuse_too_many(len(outcomes.own))
+def _add_own_columns(columns: dict[StatKey, list[Any]], outcomes: Outcomes) -> None:
+    _refuse_too_many(len(outcomes.own))
     taken, games = [name for name, _ in columns] + ["ending"], len(outcomes.indexes)
     for given, (*by_seat, whole) in outcomes.own.items():
         name = f"{given}.own" if given in taken else given
         if whole:
-            columns[name, None] = padded(whole, games)
+            columns[name, None] = pad(whole, games)
         for seat, column in enumerate(by_seat if by_seat[0] else ()):
-            columns[name, seat] = padded(column, games)
+            columns[name, seat] = pad(column, games)
 
 
 # Totals
 
 
-class Counts(NamedTuple):
+class RowCounts(NamedTuple):
     """How often each value came up in some `Rows`, in the order first met. Native code hands over only these."""
 
     verdicts: Counter[tuple[int, int, int]]
     scores: dict[tuple[int, int], Counter[Any]]
-    stats: list[tuple[Key, Counter[Any], tuple[int, int]]]
+    stats: list[tuple[StatKey, Counter[Any], tuple[int, int]]]
     """Each with the first game that gave it, and its position among the columns."""
 
 
-def count_rows(rows: Rows, lineups: int) -> Counts:
+def count_rows(rows: Rows, lineups: int) -> RowCounts:
     stats = []
     for position, (key, column) in enumerate(rows.columns.items()):
         first = next((at for at, value in enumerate(column) if value is not None), None)
@@ -213,7 +213,7 @@ def count_rows(rows: Rows, lineups: int) -> Counts:
                 else [score for at, score in enumerate(column) if rows.indexes[at] % lineups == lineup]
             )
             scores[lineup, seat] = Counter(own)
-    return Counts(verdicts, scores, stats)
+    return RowCounts(verdicts, scores, stats)
 
 
 class Tally:
@@ -224,13 +224,13 @@ class Tally:
         """Games by lineup (how far the bots were rotated), winning seats and sides that split the win."""
         self.scores: defaultdict[tuple[int, int], Distribution] = defaultdict(Distribution)
         """By lineup and seat."""
-        self.stats: defaultdict[Key, Distribution] = defaultdict(Distribution)
+        self.stats: defaultdict[StatKey, Distribution] = defaultdict(Distribution)
         self.order: dict[str, tuple[int, int]] = {}
         """For each statistic, the first game that gave it and its position there."""
         self.failures: dict[tuple[str, str, str, int], Failure] = {}
 
     @classmethod
-    def of(cls, counts: Counts) -> "Tally":
+    def of(cls, counts: RowCounts) -> "Tally":
         tally = cls()
         tally.verdicts = counts.verdicts
         tally.scores.update({place: Distribution(scores) for place, scores in counts.scores.items()})
@@ -247,15 +247,15 @@ class Tally:
     def failed(self) -> int:
         return sum(failure.games for failure in self.failures.values())
 
-    def absorb(self, other: "Tally") -> None:
+    def merge(self, other: "Tally") -> None:
         self.verdicts.update(other.verdicts)
         for place, scores in other.scores.items():
-            self.scores[place].absorb(scores)
+            self.scores[place].merge(scores)
         for key, values in other.stats.items():
-            self.stats[key].absorb(values)
+            self.stats[key].merge(values)
         for name, order in other.order.items():
             self._note_order(name, order)
-        refuse_too_many(len(self.order))
+        _refuse_too_many(len(self.order))
 
     def fail(self, failure: Failure) -> None:
         """Count a failure. Those of one kind at one line count together, and the earliest game stands for them."""

@@ -40,23 +40,23 @@ class Task:
 class TaskResults:
     """What has come of a task so far."""
 
-    def __init__(self, order: Task, sink: Callable[[Batch], None] | None = None) -> None:
+    def __init__(self, task: Task, sink: Callable[[Batch], None] | None = None) -> None:
         """Start with no games. A `sink` takes the batches' rows, which are otherwise kept here."""
-        self.order = order
+        self.task = task
         self.tally = Tally()
-        self.doubts = Doubts()
+        self.warnings = PlayWarnings()
         self.categories: set[str] = set()
         self.played = 0
         self._sink = sink
         self._kept: list[Batch] = []
 
-    def enter(self, batch: Batch) -> None:
+    def add(self, batch: Batch) -> None:
         self.played += len(batch.indexes)
-        self.tally.absorb(batch.tally)
+        self.tally.merge(batch.tally)
         for failure in batch.failures:
             self.tally.fail(failure)
         self.categories |= batch.categories
-        self.doubts.add(batch)
+        self.warnings.add(batch)
         if self._sink:
             self._sink(batch)
         elif batch.rows:
@@ -73,7 +73,7 @@ class TaskResults:
         return {index: note for batch in batches for index, note in zip(batch.indexes, batch.notes, strict=False)}
 
 
-class Doubts:
+class PlayWarnings:
     """Signs, in a run's batches, that its games are not what the designer meant."""
 
     def __init__(self, batches: Iterable[Batch] = ()) -> None:
@@ -104,15 +104,15 @@ class Doubts:
 
 def pack(job: Job) -> PackedJob:
     """Pickle a job for a worker. What a file defines goes by name, and what a notebook defines goes by value."""
-    helpers = [helper for plan in job.bots for helper in plan.with_helpers()]
-    code = [job.source.game_class, *(binding[0] for plan in helpers for binding in plan.bindings.values())]
+    helpers = [helper for spec in job.bots for helper in spec.with_helpers()]
+    code = [job.source.game_class, *(binding[0] for spec in helpers for binding in spec.bindings.values())]
     names = {getattr(one, "__module__", "__main__") for one in code} - {name for _, name in job.files} - {"__main__"}
     with _PICKLING:
         whole = [sys.modules[name] for name in names if name in sys.modules and not is_importable(name)]
         for module in whole:
             cloudpickle.register_pickle_by_value(module)
         try:
-            _Packer(pickled := io.BytesIO()).dump(job)
+            _JobPickler(pickled := io.BytesIO()).dump(job)
             return PackedJob([(str(file), name) for file, name in job.files], pickled.getvalue())
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(f"The game cannot be sent to the workers: {error}. Put it in a .py file.") from None
@@ -121,11 +121,11 @@ def pack(job: Job) -> PackedJob:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         """Pickle a notebook's cached function by value too, without its cache."""
         if isinstance(value, functools._lru_cache_wrapper) and not is_importable(value.__module__):
-            return _cached, (value.__wrapped__, value.cache_parameters())
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
         return super().reducer_override(value)
 
     def persistent_id(self, value: object) -> list[Any] | None:
@@ -137,5 +137,5 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return None
 
 
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+def _with_cache(function: Any, parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)

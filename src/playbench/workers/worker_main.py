@@ -12,9 +12,9 @@ from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
 from playbench.loader import opened_files
-from playbench.loader.failures import Hung, failure_of
+from playbench.loader.failures import GameTimeout, failure_of
 from playbench.loader.importing import import_file
-from playbench.process.child import Codec, Message, serve
+from playbench.process.child import Codec, Payload, serve
 from playbench.workers import global_state
 from playbench.workers.batch import IDLE, LoadedJob
 
@@ -42,7 +42,7 @@ class WorkerPaths(NamedTuple):
     """The working directory."""
     mirror: str = ""
     """On a cluster's machine, the folder that holds copies of them, each under its whole path."""
-    notes_files: bool = False
+    logs_files: bool = False
     """Whether each batch tells of the files that were opened."""
 
 
@@ -54,23 +54,23 @@ class WorkerConfig(NamedTuple):
     timeout_message: str
 
 
-def mirrored(path: str, mirror: str | Path) -> Path:
+def mirror_path(path: str, mirror: str | Path) -> Path:
     """Return where a file of the designer's machine lies in the mirror. That machine may run another system."""
-    theirs = pure_path(path)
+    theirs = _pure_path(path)
     return Path(mirror, *re.findall(r"[^\\/:?]+", theirs.drive), *theirs.parts[1:])
 
 
-def pure_path(absolute: str) -> PurePath:
+def _pure_path(absolute: str) -> PurePath:
     """Return an absolute path of any system, whichever this one is."""
     return PurePosixPath(absolute) if absolute.startswith("/") else PureWindowsPath(absolute)
 
 
-class _Unpacker(pickle.Unpickler):
+class _JobUnpickler(pickle.Unpickler):
     mirror = ""
 
     def persistent_load(self, marked: list[Any]) -> str | Path:
         path, is_text = os.fsdecode(marked[0]), marked[1]
-        if self.mirror and pure_path(path).is_absolute() and os.path.isfile(copy := mirrored(path, self.mirror)):  # noqa: PTH113 (any text)
+        if self.mirror and _pure_path(path).is_absolute() and os.path.isfile(copy := mirror_path(path, self.mirror)):  # noqa: PTH113 (any text)
             path = str(copy)
         return path if is_text else Path(path)
 
@@ -83,7 +83,7 @@ class _RequestHandler:
     def __init__(self) -> None:
         self._loaded: Any = None
 
-    def answer(self, request: Any) -> Message:
+    def answer(self, request: Any) -> Payload:
         """Carry out a request. The head of the reply is whether it succeeded, and its result."""
         result = None
         if isinstance(request, WorkerConfig):
@@ -102,12 +102,12 @@ class _RequestHandler:
         with config.shared_progress.open("r+b") as shared:
             self._shared_progress = shared_progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
         global_state.watch_this_process()
-        if config.paths.notes_files:
+        if config.paths.logs_files:
             opened_files.start_log()
 
         def break_off(number: int, frame: object) -> None:
             if shared_progress[0] == shared_progress[1]:
-                raise Hung(config.timeout_message)
+                raise GameTimeout(config.timeout_message)
 
         if ALARM:
             signal.signal(ALARM, break_off)
@@ -115,10 +115,10 @@ class _RequestHandler:
     def _load(self, packed: PackedJob) -> None:
         for file, name in packed.files:
             if name not in sys.modules:
-                import_file(mirrored(file, self._mirror) if self._mirror else Path(file), name)
-        unpacker = _Unpacker(io.BytesIO(packed.pickle))
-        unpacker.mirror = self._mirror
-        last, self._loaded = self._loaded, LoadedJob(unpacker.load(), self._shared_progress, self._loaded)
+                import_file(mirror_path(file, self._mirror) if self._mirror else Path(file), name)
+        unpickler = _JobUnpickler(io.BytesIO(packed.pickle))
+        unpickler.mirror = self._mirror
+        last, self._loaded = self._loaded, LoadedJob(unpickler.load(), self._shared_progress, self._loaded)
         self._shared_progress[1] = IDLE - 1  # the game that hung was another job's
         if last is None:
             gc.freeze()

@@ -11,8 +11,8 @@ from playbench.core.declarations import Section, summary_of
 from playbench.core.errors import RulesError
 from playbench.core.serialize import label, to_plain
 from playbench.loader.failures import failure_of
-from playbench.loader.job import Bots, listed_bots, player_count, require_whole
-from playbench.playtest.result import Result, sum_up
+from playbench.loader.job import Bots, parse_bots, player_count, require_whole
+from playbench.playtest.result import Result, summarize
 from playbench.playtest.runner import GivenUpError
 from playbench.terminal import TextTable
 from playbench.workers.batch import BatchOptions
@@ -22,23 +22,23 @@ def question_of(function: Callable[..., Any]) -> str:
     return summary_of(function) or function.__name__.replace("_", " ").capitalize()
 
 
-def ask(ground: Baseline, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
+def ask(baseline: Baseline, topic: str, function: Callable[..., Any], may_decline: bool) -> Finding | None:
     """Run one of the game's own sections. One that replaces a question of ours `may_decline` by returning None."""
-    study = ground.study
+    study = baseline.study
     played_by: dict[str, None] = {}
     before = study.games
 
     def run(
         games: int, *, bots: Bots = None, players: int | None = None, params: Mapping[str, Any] | None = None
     ) -> Result:
-        require_whole("games", games, least=1)
+        require_whole("games", games, minimum=1)
         job = study.job.with_changes(params or {})
-        plans = [job.plan(bot) for bot in listed_bots(bots)] or job.bots[:1]
-        count = player_count(job.source, players or (job.players if len(plans) == 1 else None), len(plans))
-        job = job.with_bots(plans * (count // len(plans)))
-        played_by.update(dict.fromkeys(plan.label for plan in plans))
+        specs = [job.bot_spec(bot) for bot in parse_bots(bots)] or job.bots[:1]
+        count = player_count(job.source, players or (job.players if len(specs) == 1 else None), len(specs))
+        job = job.with_bots(specs * (count // len(specs)))
+        played_by.update(dict.fromkeys(spec.label for spec in specs))
         [results] = study.play([job], range(min(games, study.budget.games or games)), BatchOptions())
-        return sum_up(job, results.tally, job.fingerprint())
+        return summarize(job, results.tally, job.fingerprint())
 
     try:
         section = function(run)

@@ -13,31 +13,31 @@ from playbench.loader.job import Job, Steer
 
 QUESTION = "How do the factions match up?"
 
-_PART, _PLENTY = 0.15, 10_000
+_PART, _ENOUGH_GAMES = 0.15, 10_000
 _MAX_FACTIONS = 12
 
 
-def ask(ground: Baseline) -> Finding | None:
-    study, decision = ground.study, ground.factions
+def ask(baseline: Baseline) -> Finding | None:
+    study, decision = baseline.study, baseline.factions
     offered = Counter(
-        option for seen in ground.sightings.values() for _, name, option, _, _ in seen.options if name == decision
+        option for seen in baseline.option_counts.values() for _, name, option, _, _ in seen.options if name == decision
     )
     names = sorted(name for name, _ in offered.most_common(_MAX_FACTIONS))
-    if len(names) < 2 or not ground.is_contest:
+    if len(names) < 2 or not baseline.is_contest:
         return None
     pairs = list(permutations(names, 2))
-    games = study.budget.size_or_skip(_PART, study.price(ground.table) * len(pairs) / 2, _PLENTY) // 2
-    samples = dict(zip(pairs, ground.steered([_meeting(ground, *pair) for pair in pairs], games), strict=True))
+    games = study.budget.size_or_skip(_PART, study.cost(baseline.base_job) * len(pairs) / 2, _ENOUGH_GAMES) // 2
+    samples = dict(zip(pairs, baseline.play_steered([_meeting(baseline, *pair) for pair in pairs], games), strict=True))
     wins = {pair: (samples[pair].wins_of(0) + samples[pair[::-1]].wins_of(1)) / 2 for pair in pairs}
-    robin = RoundRobin(names, wins, study.tolerance)
-    status, verdict, advice = _judge(robin, ground)
-    even = percent(sum(share.value for share in robin.shares.values()) / len(pairs))
+    meetings = RoundRobin(names, wins, study.tolerance)
+    status, verdict, advice = _judge(meetings, baseline)
+    even = percent(sum(share.value for share in meetings.shares.values()) / len(pairs))
     return Finding(
         "factions",
         QUESTION,
         status,
-        sentences(verdict, robin.cycle_in_words()),
-        bots=[ground.bot.label],
+        sentences(verdict, meetings.cycle_in_words()),
+        bots=[baseline.bot.label],
         games=games * len(pairs),
         advice=advice,
         method=(
@@ -46,36 +46,42 @@ def ask(ground: Baseline) -> Finding | None:
             f"if it surely wins more, by over {points(study.tolerance)} either side of even. Holm's correction keeps "
             "the chance of any false win to 5%. A bot that does not know a faction's tricks makes it look weak."
         ),
-        details={"dominant": robin.dominant(names), "hopeless": robin.hopeless(names), **robin.to_json()},
-        _evidence=[robin.text_table("Wins of each row when it meets each column", f"The average is {even}.")],
+        details={
+            "dominant": meetings.dominant(names),
+            "hopeless": meetings.dominated(names),
+            **meetings.to_json(),
+        },
+        _evidence=[meetings.text_table("Wins of each row when it meets each column", f"The average is {even}.")],
     )
 
 
-def _meeting(ground: Baseline, *factions: str) -> Job:
+def _meeting(baseline: Baseline, *factions: str) -> Job:
     steers = [
-        Steer(entrant, ground.factions, faction, is_forced=entrant == owner)
+        Steer(entrant, baseline.factions, faction, is_forced=entrant == owner)
         for owner, faction in enumerate(factions)
-        for entrant in range(ground.table.players)
+        for entrant in range(baseline.base_job.players)
     ]
-    return replace(ground.table, rotate=True, steers=tuple(steers))
+    return replace(baseline.base_job, rotate=True, steers=tuple(steers))
 
 
-def _judge(robin: RoundRobin, ground: Baseline) -> tuple[Status, str, str]:
-    def meeting(one: str, other: str) -> str:
-        return f"{one} wins {share_of(robin.shares[one, other])} and {other} {percent(robin.shares[other, one].value)}"
+def _judge(meetings: RoundRobin, baseline: Baseline) -> tuple[Status, str, str]:
+    def describe(one: str, other: str) -> str:
+        shares = meetings.shares
+        return f"{one} wins {share_of(shares[one, other])} and {other} {percent(shares[other, one].value)}"
 
-    names, tolerance = robin.names, ground.study.tolerance
-    best, worst = robin.dominant(names), robin.hopeless(names)
-    widest = f"In the most uneven meeting, {meeting(*max(robin.edges, key=lambda pair: robin.edges[pair].value))}."
+    names, tolerance = meetings.names, baseline.study.tolerance
+    best, worst = meetings.dominant(names), meetings.dominated(names)
+    most_uneven = max(meetings.edges, key=lambda pair: meetings.edges[pair].value)
+    widest = f"In the most uneven meeting, {describe(*most_uneven)}."
     if best is not None or worst is not None:
         verdict = sentences(
             best and f"{best} beats every other faction.", worst and names[2:] and f"{worst} loses to all.", widest
         )
         name = best or worst or ""
         advice = f"{'Weaken' if best else 'Strengthen'} {name}."
-        return "problem", verdict, sentences(advice, where_to_edit(ground.table.book, name))
-    if all(edge.is_within(tolerance) for edge in robin.edges.values()):
+        return "problem", verdict, sentences(advice, where_to_edit(baseline.base_job.book, name))
+    if all(edge.is_within(tolerance) for edge in meetings.edges.values()):
         return "fine", f"Evenly: every meeting is within {points(tolerance)} of level. {widest}", ""
-    if robin.status(names) == "fine":
+    if meetings.status(names) == "fine":
         return "fine", f"No faction beats all the others. {widest}", ""
-    return "inconclusive", f"Too close to call. {widest}", ground.study.budget.advice
+    return "inconclusive", f"Too close to call. {widest}", baseline.study.budget.advice

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from playbench.balance.evidence import listed, quoted, sentences
+from playbench.balance.evidence import list_in_words, quote, sentences
 from playbench.balance.findings import Finding
 from playbench.balance.study import ExperimentFailure, Study
 from playbench.core.text import pluralize
@@ -21,18 +21,18 @@ _WHAT_HAPPENED = {
 
 def ask(study: Study) -> Finding:
     """Return the finding on the failures among all the games that the other questions played."""
-    mishaps = _distinct(study.mishaps)
+    failures = _distinct(study.failures)
     rows: list[list[TableCell]] = [
         [f"{_in_words(one)}\n{one.failure.message}", CommandCell(one.failure.replay or f"game {one.failure.index}")]
-        for one in mishaps
+        for one in failures
     ]
-    first = next(iter(mishaps), None)
+    first = next(iter(failures), None)
     return Finding(
         "failures",
         QUESTION,
-        "problem" if mishaps else "fine",
+        "problem" if failures else "fine",
         sentences(
-            f"Yes. {_in_words(first)}", first.failure.message, mishaps[1:] and f"Games failed in {len(mishaps)} ways."
+            f"Yes. {_in_words(first)}", first.failure.message, failures[1:] and f"Games failed in {len(failures)} ways."
         )
         if first
         else f"No, not in {pluralize(study.games, 'game')}.",
@@ -45,34 +45,34 @@ def ask(study: Study) -> Finding:
             "out of every other figure, so those may mislead if many fail. A game in which a player is steered is cut "
             "off sooner, at ten times the usual longest."
         ),
-        details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in mishaps]},
+        details={"failures": [asdict(one.failure) | {"circumstances": _circumstances(one)} for one in failures]},
         _evidence=[TextTable(["What happened", "Replay"], rows, 2, title="Failed games")] if rows else [],
     )
 
 
-def _distinct(mishaps: list[ExperimentFailure]) -> list[ExperimentFailure]:
+def _distinct(failures: list[ExperimentFailure]) -> list[ExperimentFailure]:
     """Return one failure for each fault, from the plainest circumstances, and with all its games counted."""
     found: dict[object, ExperimentFailure] = {}
-    for mishap in sorted(mishaps, key=lambda one: len(one.job.steers)):
-        failure = mishap.failure
+    for failed_in in sorted(failures, key=lambda one: len(one.job.steers)):
+        failure = failed_in.failure
         key = (failure.kind, failure.file, 0 if failure.kind in ("hung", "endless") else failure.line)
         if known := found.get(key):
-            mishap = known._replace(failure=replace(known.failure, games=known.failure.games + failure.games))
-        found[key] = mishap
+            failed_in = known._replace(failure=replace(known.failure, games=known.failure.games + failure.games))
+        found[key] = failed_in
     return list(found.values())
 
 
-def _in_words(mishap: ExperimentFailure) -> str:
-    failure = mishap.failure
+def _in_words(failed_in: ExperimentFailure) -> str:
+    failure = failed_in.failure
     happened = _WHAT_HAPPENED.get(failure.kind, f"failed ({failure.kind})")
     place = f" at {failure.place}" if failure.place else ""
-    return f"{pluralize(failure.games, 'game')} {happened}{place}, such as {_circumstances(mishap)}."
+    return f"{pluralize(failure.games, 'game')} {happened}{place}, such as {_circumstances(failed_in)}."
 
 
-def _circumstances(mishap: ExperimentFailure) -> str:
-    job = mishap.job
+def _circumstances(failed_in: ExperimentFailure) -> str:
+    job = failed_in.job
     rules = [
-        f"{'always' if one.is_forced else 'never'} takes {quoted(one.option)}" for one in job.steers if not one.entrant
+        f"{'always' if one.is_forced else 'never'} takes {quote(one.option)}" for one in job.steers if not one.entrant
     ]
-    table = f"with {pluralize(job.players, 'player')} ({listed(dict.fromkeys(bot.label for bot in job.bots))})"
-    return sentences(table, job.version and f"in version {job.version}", rules and f"when one {listed(rules)}")
+    table = f"with {pluralize(job.players, 'player')} ({list_in_words(dict.fromkeys(bot.label for bot in job.bots))})"
+    return sentences(table, job.version and f"in version {job.version}", rules and f"when one {list_in_words(rules)}")

@@ -13,11 +13,11 @@ from playbench.balance.evidence import Chart, ChartLine, mean_figure, mean_span,
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, Sample
-from playbench.workers.observers import MAX_ROUNDS_FOLLOWED, NOBODY_LEADS, Chase, scores_at_the_end
+from playbench.workers.observers import MAX_ROUNDS_FOLLOWED, NOBODY_LEADS, LeaderHistory, scores_at_the_end
 
 QUESTION = "Does an early leader run away with it?"
 
-_PART, _PLENTY = 0.02, 3000
+_PART, _ENOUGH_GAMES = 0.02, 3000
 _SECONDS_TO_RANK, _SECONDS_TO_COPY = 20e-6, 150e-6
 _EARLY = 1 / 3
 _STAGES = (0.1, 0.2, _EARLY, 0.5, 0.65, 0.8, 0.9)
@@ -33,25 +33,27 @@ _WRONG_LENGTH = (
 )
 
 
-def ask(ground: Baseline) -> Finding | None:
-    if not ground.is_contest:
+def ask(baseline: Baseline) -> Finding | None:
+    if not baseline.is_contest:
         return None
-    sample = _follow(ground)
-    chases = {game: Chase(*note) for game, note in sample.notes.items()}
-    games = {game: chase.leaders for game, chase in chases.items() if len(chase.leaders) >= _MIN_ROUNDS}
-    sides = max((chase.sides for chase in chases.values()), default=0)
+    sample = _follow(baseline)
+    histories = {game: LeaderHistory(*note) for game, note in sample.notes.items()}
+    games = {game: history.leaders for game, history in histories.items() if len(history.leaders) >= _MIN_ROUNDS}
+    sides = max((history.sides for history in histories.values()), default=0)
     chances, steady = {}, {}
     for stage in _STAGES:
         rounds = {game: min(max(round(stage * len(led)), 1), len(led) - 1) for game, led in games.items()}
         leaders = {game: games[game][at - 1] for game, at in rounds.items() if games[game][at - 1] != NOBODY_LEADS}
-        if len(leaders) >= max(2, _MIN_LED * len(chases)):
+        if len(leaders) >= max(2, _MIN_LED * len(histories)):
             reached = round(fmean(rounds[game] / len(games[game]) for game in leaders), 4)
             chances[stage] = (reached, Estimate.share([sample.wins[at] for at in leaders.items()]))
             steady[reached] = steady_chance(reached, sides)
     if _EARLY not in chances or sides < 2:
-        cause, advice = _NOBODY_AHEAD if len(games) >= _MIN_LED * len(chases) else _WRONG_LENGTH
+        cause, advice = _NOBODY_AHEAD if len(games) >= _MIN_LED * len(histories) else _WRONG_LENGTH
         verdict = f"It cannot be told: {cause}."
-        return Finding("leader", QUESTION, "note", verdict, bots=[ground.bot.label], games=sample.games, advice=advice)
+        return Finding(
+            "leader", QUESTION, "note", verdict, bots=[baseline.bot.label], games=sample.games, advice=advice
+        )
     reached, chance = chances[_EARLY]
     limit = (1 + steady[reached]) / 2
     status: Status = "fine" if chance.high <= limit else "inconclusive"
@@ -73,7 +75,7 @@ def ask(ground: Baseline) -> Finding | None:
             chance.low <= 1 / sides and "So an early lead is worth nothing, or the score does not show who is ahead.",
             f"The lead changes {mean_figure(changes)} times a game ({mean_span(changes)}).",
         ),
-        bots=[ground.bot.label],
+        bots=[baseline.bot.label],
         games=sample.games,
         advice="Let the later rounds be worth more, help whoever is behind, or end sooner." * (status == "problem"),
         method=(
@@ -92,12 +94,12 @@ def ask(ground: Baseline) -> Finding | None:
     )
 
 
-def _follow(ground: Baseline) -> Sample:
-    study, table = ground.study, ground.table
-    rounds = fmean([count for count in ground.glance.column(("rounds", None)) if count] or [0])
-    ranking = _SECONDS_TO_COPY if scores_at_the_end(table.source.game_class) else _SECONDS_TO_RANK
-    games = study.budget.size_or_skip(_PART, study.price(table) + rounds * ranking, _PLENTY)
-    [results] = study.play([table], range(games), replace(BRIEF_ROWS, notes="chases"))
+def _follow(baseline: Baseline) -> Sample:
+    study, base_job = baseline.study, baseline.base_job
+    rounds = fmean([count for count in baseline.pilot.column(("rounds", None)) if count] or [0])
+    ranking = _SECONDS_TO_COPY if scores_at_the_end(base_job.source.game_class) else _SECONDS_TO_RANK
+    games = study.budget.size_or_skip(_PART, study.cost(base_job) + rounds * ranking, _ENOUGH_GAMES)
+    [results] = study.play([base_job], range(games), replace(BRIEF_ROWS, notes="chases"))
     return Sample(results)
 
 

@@ -15,7 +15,7 @@ from playbench.balance.evidence import (
     mean_figure,
     mean_span,
     percent,
-    quoted,
+    quote,
     sentences,
     share_of,
     share_span,
@@ -34,14 +34,14 @@ _MAX_ENDINGS = 12
 _SHARES = (0.05, 0.5, 0.95)
 
 
-def ask(ground: Baseline) -> Finding | None:
-    tallies = {count: results.tally for count, results in ground.census.items() if results.tally.finished}
-    if (tally := tallies.get(players := ground.table.players)) is None:
+def ask(baseline: Baseline) -> Finding | None:
+    tallies = {count: results.tally for count, results in baseline.by_player_count.items() if results.tally.finished}
+    if (tally := tallies.get(players := baseline.base_job.players)) is None:
         return None
     rounds, decisions = tally.stats["rounds", None], tally.stats["decisions", None]
     ties, endings = tie_share(tally), _endings(tally)
     unit, lengths = ("rounds", rounds) if rounds.low < rounds.high else ("decisions", decisions)
-    extremes = _extremes(ground)
+    extremes = _extremes(baseline)
     evidence: list[Evidence] = [_histogram(lengths, unit, players)] if lengths.low < lengths.high else []
     evidence.append(_by_count(tallies))
     if endings:
@@ -61,13 +61,13 @@ def ask(ground: Baseline) -> Finding | None:
         QUESTION,
         "note",
         sentences(
-            f"With {pluralize(players, 'player')}, it takes {_usually(rounds, 'rounds')}, and "
-            f"{_usually(decisions, 'decisions')}.",
-            commonest and f"The commonest ending is {quoted(commonest)}, in {share_of(endings[commonest])}.",
+            f"With {pluralize(players, 'player')}, it takes {_typical_length(rounds, 'rounds')}, and "
+            f"{_typical_length(decisions, 'decisions')}.",
+            commonest and f"The commonest ending is {quote(commonest)}, in {share_of(endings[commonest])}.",
             ties.value and f"Rivals tie in {share_of(ties)}.",
             tally.failed and f"That leaves out {tally.failed:,} games that crashed or never ended.",
         ),
-        bots=[ground.bot.label],
+        bots=[baseline.bot.label],
         games=sum(one.finished + one.failed for one in tallies.values()),
         method="Decisions are those of all the players, forced ones included. The endings are what ending() returns.",
         details={
@@ -86,7 +86,7 @@ def ask(ground: Baseline) -> Finding | None:
     )
 
 
-def _usually(values: Distribution, unit: str) -> str:
+def _typical_length(values: Distribution, unit: str) -> str:
     low, median, high = (figure(round(value)) for value in values.percentiles(_SHARES))
     unit = unit.removesuffix("s") if median == "1" else unit
     return f"{median} {unit}" if low == high else f"about {median} {unit} (nine games in ten take {low} to {high})"
@@ -124,16 +124,16 @@ def _histogram(values: Distribution, unit: str, players: int) -> Chart:
     )
 
 
-def _extremes(ground: Baseline) -> dict[str, str]:
+def _extremes(baseline: Baseline) -> dict[str, str]:
     """Return the commands that replay the longest, shortest and most lopsided games, by description."""
-    survey = ground.survey
+    survey = baseline.survey
     decisions = np.array(survey.column(("decisions", None)), dtype=float)
-    if not survey.finished or not ground.table.source.argument:
+    if not survey.finished or not baseline.base_job.source.argument:
         return {}
     found = {}
     if np.nanmin(decisions) < np.nanmax(decisions):
         found[f"The longest, of {np.nanmax(decisions):,.0f} decisions"] = np.nanargmax(decisions)
         found[f"The shortest, of {np.nanmin(decisions):,.0f}"] = np.nanargmin(decisions)
-    if ground.is_contest and np.nanmax(gaps := np.ptp(survey.scores, axis=1)) > np.nanmin(gaps):
+    if baseline.is_contest and np.nanmax(gaps := np.ptp(survey.scores, axis=1)) > np.nanmin(gaps):
         found[f"The most lopsided, by {figure(np.nanmax(gaps))}"] = np.nanargmax(gaps)
-    return {what: ground.table.replay_command(int(index)) for what, index in found.items()}
+    return {what: baseline.base_job.replay_command(int(index)) for what, index in found.items()}

@@ -6,19 +6,19 @@ from itertools import takewhile
 
 import numpy as np
 
-from playbench.balance.baseline import Baseline, OptionUsage
+from playbench.balance.baseline import Baseline, DecisionOption
 from playbench.balance.evidence import (
     Whisker,
     figure,
     gap_span,
-    listed,
+    list_in_words,
     percent,
     points,
     points_of,
-    quoted,
+    quote,
     sentences,
     share_of,
-    signed,
+    signed_points,
 )
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, benjamini_hochberg
@@ -28,7 +28,7 @@ from playbench.sheets.grid import Cell
 from playbench.sheets.workbook import Workbook
 from playbench.terminal import TableCell, TextTable
 
-LIMIT = 5
+_LIMIT = 5
 """The number of tolerances by which an option may be worth more or less than the others."""
 
 FAULTS = STRONG, WEAK, UNCHOSEN = "too strong", "too weak", "never chosen"
@@ -37,7 +37,7 @@ UNSURE, FINE = "inconclusive", "fine"
 
 QUESTION = "Is a card or option too strong, too weak or never chosen?"
 
-_PART, _PLENTY = 0.3, 5000
+_PART, _ENOUGH_GAMES = 0.3, 5000
 _MAX_OPTIONS = 60
 _MIN_GAMES = 300
 
@@ -46,7 +46,7 @@ _MIN_GAMES = 300
 class OptionTrial:
     """A test in which one player always takes an option, and then never does. Differences are in that player's wins."""
 
-    option: OptionUsage
+    option: DecisionOption
     worth: Estimate
     """Always, less never."""
     forcing: Estimate
@@ -66,39 +66,41 @@ class OptionTrial:
         if is_real and worth.value > limit and can_be_strong:
             return STRONG
         if not self.uptake:
-            return UNCHOSEN if is_real and worth.value < -limit / LIMIT else PASSED_OVER
+            return UNCHOSEN if is_real and worth.value < -limit / _LIMIT else PASSED_OVER
         if is_real and worth.value < -limit and can_be_weak:
             return WEAK
         if (worth.high > limit and can_be_strong) or (worth.low < -limit and can_be_weak):
             return UNSURE
-        is_flattered = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
-        return LOOKS_STRONG if is_flattered else FINE
+        looks_strong = self.lift - (self.takers.value - self.takers.low) > limit and worth.high < self.lift / 2
+        return LOOKS_STRONG if looks_strong else FINE
 
 
-def ask(ground: Baseline) -> Finding | None:
-    study, choices = ground.study, ground.choices
-    price = 2 * study.price(ground.table)
-    options = choices.testable[: min(_MAX_OPTIONS, max(2, study.budget.affords(_PART, price * _MIN_GAMES)))]
+def ask(baseline: Baseline) -> Finding | None:
+    study, option_survey = baseline.study, baseline.option_survey
+    cost = 2 * study.cost(baseline.base_job)
+    options = option_survey.testable[: min(_MAX_OPTIONS, max(2, study.budget.affords(_PART, cost * _MIN_GAMES)))]
     if not options:
         return None
-    games = min(study.budget.size_or_skip(_PART, price * len(options), _PLENTY), ground.survey.games)
-    jobs = [replace(ground.table, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)]
-    samples = ground.steered(jobs, games)
-    trials = [trial_of(ground, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
+    games = min(study.budget.size_or_skip(_PART, cost * len(options), _ENOUGH_GAMES), baseline.survey.games)
+    jobs = [
+        replace(baseline.base_job, rotate=True, steers=(one.steer(way),)) for one in options for way in (True, False)
+    ]
+    samples = baseline.play_steered(jobs, games)
+    trials = [_measure(baseline, one, *samples[2 * at : 2 * at + 2]) for at, one in enumerate(options)]
     trials.sort(key=lambda trial: (-trial.worth.value, trial.option))
-    limit = LIMIT * study.tolerance
-    verdicts = verdicts_on(trials, limit)
-    unchosen = [option for option in choices.testable if not choices.picks[option]]
-    status, verdict, advice = _judge(ground, verdicts, unchosen)
-    untested = len(choices.testable) - len(options)
-    playing = sorted({quoted(option.decision) for option in choices.played})
+    limit = _LIMIT * study.tolerance
+    verdicts = _verdicts(trials, limit)
+    unchosen = [option for option in option_survey.testable if not option_survey.picks[option]]
+    status, verdict, advice = _judge(baseline, verdicts, unchosen)
+    untested = len(option_survey.testable) - len(options)
+    playing = sorted({quote(option.decision) for option in option_survey.played})
     return Finding(
         "options",
         QUESTION,
         status,
         sentences(verdict, untested and f"There was no time for {pluralize(untested, 'rarer one')}."),
-        bots=[ground.bot.label],
-        games=games * len(jobs) + ground.survey.games,
+        bots=[baseline.bot.label],
+        games=games * len(jobs) + baseline.survey.games,
         advice=advice,
         method=sentences(
             "Winners may hold a card without winning because of it, so each option is put to the test. One player, "
@@ -107,8 +109,9 @@ def ask(ground: Baseline) -> Finding | None:
             f"and over {points(limit)}, the shaded band, and always taking it costs little. It is too weak if it is as "
             "far below, and doing without it costs nothing. Benjamini and Hochberg's correction keeps false "
             "discoveries to 5% of those made.",
-            playing and f"The cards of {listed(playing)} are played from the hand, so the test is to be dealt them.",
-            ground.stand_in,
+            playing
+            and f"The cards of {list_in_words(playing)} are played from the hand, so the test is to be dealt them.",
+            baseline.par_remark,
         ),
         details={
             "limit": limit,
@@ -119,17 +122,19 @@ def ask(ground: Baseline) -> Finding | None:
     )
 
 
-def trial_of(ground: Baseline, option: OptionUsage, forced: Sample, banned: Sample) -> OptionTrial:
-    choices, seats, wins = ground.choices, forced.seats_of(0), ground.survey.wins
-    offered = choices.offered(option)[seats]  # the three games are the same until then, so this picks none unfairly
-    always, never, usual = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
-    takers = Estimate.share(wins[choices.taken(option) > 0])
-    worth, forcing, banning = map(Estimate.gap, (always - never, always - usual, never - usual))
-    lift, uptake = takers.value - float(np.nanmean(wins)), choices.picks[option] / choices.offers[option]
+def _measure(baseline: Baseline, option: DecisionOption, forced: Sample, banned: Sample) -> OptionTrial:
+    option_survey, seats, wins = baseline.option_survey, forced.seats_of(0), baseline.survey.wins
+    offered = option_survey.offered(option)[
+        seats
+    ]  # the three games are the same until then, so this picks none unfairly
+    always, never, unsteered = forced.wins_of(0) * offered, banned.wins_of(0) * offered, wins[seats] * offered
+    takers = Estimate.share(wins[option_survey.taken(option) > 0])
+    worth, forcing, banning = map(Estimate.gap, (always - never, always - unsteered, never - unsteered))
+    lift, uptake = takers.value - float(np.nanmean(wins)), option_survey.picks[option] / option_survey.offers[option]
     return OptionTrial(option, worth, forcing, banning, takers, lift, uptake)
 
 
-def verdicts_on(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
+def _verdicts(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, str]:
     """Return the verdict on each option, with Benjamini and Hochberg's correction.
 
     To insist on any option is to pass up one that is too strong, so beside such a one, none can be called weak.
@@ -145,49 +150,51 @@ def verdicts_on(trials: list[OptionTrial], limit: float) -> dict[OptionTrial, st
     }
 
 
-def _judge(ground: Baseline, verdicts: dict[OptionTrial, str], unchosen: list[OptionUsage]) -> tuple[Status, str, str]:
-    strong, weak, flattered, unsure = (
+def _judge(
+    baseline: Baseline, verdicts: dict[OptionTrial, str], unchosen: list[DecisionOption]
+) -> tuple[Status, str, str]:
+    strong, weak, look_strong, unsure = (
         [trial for trial, verdict in verdicts.items() if verdict == kind]
         for kind in (STRONG, WEAK, LOOKS_STRONG, UNSURE)
     )
     weak.reverse()
     overlooked = [trial.option for trial in strong if not trial.uptake]
-    spurned = [trial.option for trial, verdict in verdicts.items() if verdict == UNCHOSEN]
-    habits = [option for option in unchosen if option not in overlooked + spurned]
+    rightly_unchosen = [trial.option for trial, verdict in verdicts.items() if verdict == UNCHOSEN]
+    habits = [option for option in unchosen if option not in overlooked + rightly_unchosen]
     faults = sentences(
         strong and _fault(strong, STRONG, "more"),
-        overlooked and f"Yet the bot never chooses {listed(overlooked, 'or')}.",
+        overlooked and f"Yet the bot never chooses {list_in_words(overlooked, 'or')}.",
         weak and _fault(weak, WEAK, "less"),
-        spurned and f"{_never(spurned)}, and rightly: a player who does, wins less.",
+        rightly_unchosen and f"{_never(rightly_unchosen)}, and rightly: a player who does, wins less.",
     )
     remarks = sentences(
         habits and f"{_never(habits)}, but that may be its own habit: it was not found to be worse.",
         OUTSHONE in verdicts.values() and "Others are outshone, and cannot be judged until that is mended.",
-        flattered
-        and f"{flattered[0].option} only looks strong: those who take it win {share_of(flattered[0].takers)}, but not "
-        "because of it.",
-        unsure and f"It is too close to call for {listed(_names(unsure))}.",
+        look_strong
+        and f"{look_strong[0].option} only looks strong: those who take it win {share_of(look_strong[0].takers)}, "
+        "but not because of it.",
+        unsure and f"It is too close to call for {list_in_words(_names(unsure))}.",
     )
     if faults:
-        option = next(iter([trial.option for trial in strong + weak] + spurned))
+        option = next(iter([trial.option for trial in strong + weak] + rightly_unchosen))
         advice = sentences(
             f"{'Weaken' if strong else 'Strengthen'} {option}.",
-            where_to_edit(ground.table.book, option.name),
+            where_to_edit(baseline.base_job.book, option.name),
             any(trial.option.is_dealt for trial in strong + weak)
             and "If the dealt cards are meant to differ, as in a standard pack, this is the luck of the deal.",
         )
         return "problem", sentences(faults, remarks), advice
     if unsure:
-        return "inconclusive", sentences("None is surely so.", remarks), ground.study.budget.advice
+        return "inconclusive", sentences("None is surely so.", remarks), baseline.study.budget.advice
     if habits:
         return "note", sentences("None is too strong or too weak.", remarks), ""
     verdict = f"No. Of the {len(verdicts)} tested, each gets chosen, and none is plainly better or worse than the rest."
     return "fine", sentences(verdict, remarks), ""
 
 
-def _never(options: list[OptionUsage]) -> str:
-    decisions = listed(dict.fromkeys(quoted(option.decision) for option in options))
-    return f"In {decisions}, the bot never chooses {listed(options, 'or')}"
+def _never(options: list[DecisionOption]) -> str:
+    decisions = list_in_words(dict.fromkeys(quote(option.decision) for option in options))
+    return f"In {decisions}, the bot never chooses {list_in_words(options, 'or')}"
 
 
 def _fault(trials: list[OptionTrial], fault: str, way: str) -> str:
@@ -196,7 +203,7 @@ def _fault(trials: list[OptionTrial], fault: str, way: str) -> str:
     rule, other = ("is dealt it", "is not") if first.option.is_dealt else ("always takes it", "never does")
     return sentences(
         f"{first.option} is {fault}: a player who {rule} wins {points_of(first.worth)} {way} than one who {other}.",
-        rest and f"So {'are' if rest[1:] else 'is'} {listed(rest)}.",
+        rest and f"So {'are' if rest[1:] else 'is'} {list_in_words(rest)}.",
     )
 
 
@@ -210,11 +217,11 @@ def _text_table(decision: str, verdicts: dict[OptionTrial, str], limit: float) -
     rows: list[list[TableCell]] = [
         [
             trial.option.name + ("" if verdicts[trial] == FINE else f"\n{verdicts[trial]}"),
-            signed(trial.worth.value),
+            signed_points(trial.worth.value),
             Whisker(trial.worth, limit, verdicts[trial] in FAULTS),
             gap_span(trial.worth),
-            signed(trial.forcing.value),
-            signed(trial.banning.value),
+            signed_points(trial.forcing.value),
+            signed_points(trial.banning.value),
             "" if trial.option.is_dealt else f"{trial.uptake:.0%}",
             percent(trial.takers.value) if trial.takers.games else "",
         ]
@@ -224,7 +231,7 @@ def _text_table(decision: str, verdicts: dict[OptionTrial, str], limit: float) -
         ["Option", "Worth", "", "Interval", "Always", "Never", "Chosen", "Takers win"],
         rows,
         remark="Always and Never are the points gained by each rule, against leaving it to the bot and to luck.",
-        title="Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quoted(decision)}",
+        title="Cards that are dealt" if trials[0].option.is_dealt else f"Options of the decision {quote(decision)}",
     )
 
 

@@ -5,39 +5,48 @@ from itertools import combinations, product
 
 import numpy as np
 
-from playbench.balance.baseline import Baseline, OptionUsage
-from playbench.balance.evidence import Whisker, figure, listed, mean_figure, mean_of, mean_span, sentences, signed
+from playbench.balance.baseline import Baseline, DecisionOption
+from playbench.balance.evidence import (
+    Whisker,
+    figure,
+    list_in_words,
+    mean_figure,
+    mean_of,
+    mean_span,
+    sentences,
+    signed_points,
+)
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, Numbers, benjamini_hochberg
 from playbench.terminal import TableCell, TextTable
 
 QUESTION = "Are any two cards or options stronger together?"
 
-_PART, _PLENTY = 0.08, 4000
+_PART, _ENOUGH_GAMES = 0.08, 4000
 _MAX_OPTIONS, _MAX_PAIRS = 100, 6
 _MIN_TOGETHER = 10
 _LIMIT = 0.25
 """The least bonus that counts, in standard deviations of a player's result."""
 
-Pair = tuple[OptionUsage, OptionUsage]
+Pair = tuple[DecisionOption, DecisionOption]
 
 
-def ask(ground: Baseline) -> Finding | None:
-    study = ground.study
-    pairs, screened = _likeliest(ground)
+def ask(baseline: Baseline) -> Finding | None:
+    study = baseline.study
+    pairs, screened = _likeliest(baseline)
     if not pairs:
         return None
-    games = study.budget.size_or_skip(_PART, study.price(ground.table) * 4 * len(pairs), _PLENTY)
+    games = study.budget.size_or_skip(_PART, study.cost(baseline.base_job) * 4 * len(pairs), _ENOUGH_GAMES)
     ways = list(product((True, False), repeat=2))
-    table = replace(study.afresh(ground.table), rotate=True)
-    jobs = [replace(table, steers=(one.steer(x), other.steer(y))) for one, other in pairs for x, y in ways]
-    samples = ground.steered(jobs, games)
-    margins = np.array([ground.margins(one)[one.seats_of(0)] for one in samples]).reshape(len(pairs), 4, games)
+    base_job = replace(study.with_fresh_seed(baseline.base_job), rotate=True)
+    jobs = [replace(base_job, steers=(one.steer(x), other.steer(y))) for one, other in pairs for x, y in ways]
+    samples = baseline.play_steered(jobs, games)
+    margins = np.array([baseline.margins(one)[one.seats_of(0)] for one in samples]).reshape(len(pairs), 4, games)
     wins = np.array([sample.wins_of(0) for sample in samples]).reshape(len(pairs), 4, games)
-    spread = float(np.nanstd(ground.margins(ground.survey)))
+    spread = float(np.nanstd(baseline.margins(baseline.survey)))
     bonuses = [_bonus(both, one, other, neither, spread) for both, one, other, neither in margins]
     gains = [Estimate.gap(both - neither) for both, _, _, neither in wins]
-    limit, unit = _LIMIT * spread, "in score" if ground.has_scores else "of a win"
+    limit, unit = _LIMIT * spread, "in score" if baseline.has_scores else "of a win"
     real = benjamini_hochberg(bonuses)
     ranked = sorted((at for at in range(len(pairs)) if bonuses[at].games > 1), key=lambda at: -bonuses[at].value)
     if not ranked:
@@ -47,14 +56,14 @@ def ask(ground: Baseline) -> Finding | None:
         "note" if found else "fine" if all(one.high <= limit for one in bonuses if one.games > 1) else "inconclusive"
     )
     best = (found or ranked)[0]
-    lead = f"{_named(pairs[best])} is worth {mean_of(bonuses[best])} {unit} more than the two apart."
+    lead = f"{_pair_in_words(pairs[best])} is worth {mean_of(bonuses[best])} {unit} more than the two apart."
     rows: list[list[TableCell]] = [
         [
             " + ".join(option.name for option in pairs[at]),
             mean_figure(bonuses[at], "+"),
             Whisker(bonuses[at], limit, at in found),
             mean_span(bonuses[at], "+"),
-            signed(gains[at].value),
+            signed_points(gains[at].value),
         ]
         for at in ranked
     ]
@@ -64,19 +73,20 @@ def ask(ground: Baseline) -> Finding | None:
         status,
         {
             "note": sentences(
-                f"Yes. {lead}", found[1:] and f"Others are {listed(_named(pairs[at]) for at in found[1:])}."
+                f"Yes. {lead}",
+                found[1:] and f"Others are {list_in_words(_pair_in_words(pairs[at]) for at in found[1:])}.",
             ),
             "fine": f"None was found. Of {screened:,} pairs, the {len(pairs)} likeliest add little beyond their parts.",
             "inconclusive": f"None surely is. At best, {lead}",
         }[status],
-        bots=[ground.bot.label],
+        bots=[baseline.bot.label],
         games=games * len(jobs),
         method=sentences(
             "The pairs that did best together in ordinary games are tested on fresh deals. One player is steered to "
             "both, to each alone, and to neither. The bonus is what both give beyond the sum of each alone, "
             "or beyond the better alone if that is less. It is measured",
             "in score against the rivals', since wins do not add up even where scores do."
-            if ground.has_scores
+            if baseline.has_scores
             else "in wins.",
             f"It counts if it is surely real and over {figure(limit)}, a quarter of the usual spread of results. "
             "A pair that the bot never puts together by itself is not tested.",
@@ -104,15 +114,15 @@ def ask(ground: Baseline) -> Finding | None:
     )
 
 
-def _likeliest(ground: Baseline) -> tuple[list[Pair], int]:
+def _likeliest(baseline: Baseline) -> tuple[list[Pair], int]:
     """Return the pairs whose takers did best beyond a linear fit of single options; and how many were screened."""
-    choices = ground.choices
-    options = [option for option in choices.testable[:_MAX_OPTIONS] if choices.picks[option]]
-    results = ground.margins(ground.survey).ravel()
+    option_survey = baseline.option_survey
+    options = [option for option in option_survey.testable[:_MAX_OPTIONS] if option_survey.picks[option]]
+    results = baseline.margins(baseline.survey).ravel()
     known = ~np.isnan(results)
     if len(options) < 2 or not results[known].std():
         return [], 0
-    taken = np.column_stack([choices.taken(option).ravel()[known] for option in options])
+    taken = np.column_stack([option_survey.taken(option).ravel()[known] for option in options])
     centred, results = taken - taken.mean(axis=0), results[known] - results[known].mean()
     unexplained = results - centred @ np.linalg.lstsq(centred, results, rcond=1e-9)[0]
     promise = (centred.T * unexplained) @ centred / np.sqrt(centred.T**2 @ centred**2 + 1e-9) / results.std()
@@ -120,7 +130,7 @@ def _likeliest(ground: Baseline) -> tuple[list[Pair], int]:
     pairs = [
         (one, other)
         for one, other in combinations(range(len(options)), 2)
-        if together[one, other] >= _MIN_TOGETHER and not choices.are_opposites(options[one], options[other])
+        if together[one, other] >= _MIN_TOGETHER and not option_survey.are_opposites(options[one], options[other])
     ]
     pairs.sort(key=lambda pair: -round(promise[pair], 6))
     return [(options[one], options[other]) for one, other in pairs[:_MAX_PAIRS]], len(pairs)
@@ -135,5 +145,5 @@ def _bonus(both: Numbers, one: Numbers, other: Numbers, neither: Numbers, spread
     return min((Estimate.of(gain, step=spread) for gain in gains), key=lambda gain: gain.low)
 
 
-def _named(pair: Pair) -> str:
+def _pair_in_words(pair: Pair) -> str:
     return f"{pair[0]} with {pair[1]}"

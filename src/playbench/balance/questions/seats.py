@@ -12,13 +12,13 @@ from playbench.balance.evidence import (
     Whisker,
     figure,
     gap_span,
-    listed,
+    list_in_words,
     percent,
     points,
     sentences,
     share_of,
     share_span,
-    signed,
+    signed_points,
 )
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, holm
@@ -29,13 +29,13 @@ from playbench.terminal import TableCell, TextTable
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import TaskResults
 
-_PART, _PLENTY = 0.08, 20_000
+_PART, _ENOUGH_GAMES = 0.08, 20_000
 _MAX_PARAMETERS = 12
 _NEARLY_ALL = 0.98
 _MAX_NUDGES = 20
 """A parameter that would have to move further than this many nudges is no help."""
 
-_NO_LEVER = (
+_NO_PARAMETER_HELPS = (
     "Make up for it with a number that differs by seat, such as starting points or goods for the later ones. "
     "Declare it with param(), and `playbench tune --target fair-seats` will find its value."
 )
@@ -57,7 +57,7 @@ class SeatAdvantage:
     @classmethod
     def of(cls, tally: Tally, players: int, tolerance: float, comparisons: int = 0) -> "SeatAdvantage":
         wins, counts = tallied_wins(tally, players)
-        edges = [edge.among(comparisons or comparisons_among(players)) for edge in seat_edges(wins, counts)]
+        edges = [edge.among(comparisons or _comparisons_among(players)) for edge in seat_edges(wins, counts)]
         return cls(edges, Estimate.of(wins.mean(axis=1), counts).value, tolerance)
 
     @property
@@ -85,7 +85,7 @@ class SeatAdvantage:
                 str(seat),
                 percent(edge.value + self.even),
                 Whisker(edge, self.tolerance, edge.is_beyond(self.tolerance)),
-                signed(edge.value),
+                signed_points(edge.value),
                 share_span(edge + self.even),
             ]
             for seat, edge in enumerate(self.edges)
@@ -97,30 +97,32 @@ class SeatAdvantage:
         return {"players": len(seats), "status": self.status, "even_share": self.even, "seats": seats}
 
 
-def comparisons_among(players: int) -> int:
+def _comparisons_among(players: int) -> int:
     return 1 if players == 2 else players  # one seat's edge is the other's handicap
 
 
-def ask(ground: Baseline) -> Finding | None:
-    study = ground.study
-    if not ground.has_seats_to_judge:
+def ask(baseline: Baseline) -> Finding | None:
+    study = baseline.study
+    if not baseline.has_seats_to_judge:
         return None
-    contests = {count: results for count, results in ground.census.items() if count > 1 and results.tally.finished}
+    contests = {
+        count: results for count, results in baseline.by_player_count.items() if count > 1 and results.tally.finished
+    }
     if not contests:
         return None
-    comparisons = sum(map(comparisons_among, contests))
+    comparisons = sum(map(_comparisons_among, contests))
     seatings = {
         count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
     }
     status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
     worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
-    advice, command, evidence = _advice(ground, worst)
+    advice, command, evidence = _advice(baseline, worst)
     return Finding(
         "seats",
         QUESTION,
         status,
         sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
-        bots=[ground.bot.label],
+        bots=[baseline.bot.label],
         games=sum(results.played for results in contests.values()),
         advice=advice,
         command=command,
@@ -142,15 +144,17 @@ def _verdict(seatings: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
     unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
     limit, count = points(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
-        return f"No. With {listed(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+        return (
+            f"No. With {list_in_words(fair, 'or')} players, every seat is within {limit} of an even share of the wins."
+        )
     side = "one seat is held back: " * (worst.edges[worst.worst].value < 0)
     others = [other for other in unfair if other != count]
     return sentences(
         f"Yes. With {count} players, {side}{worst.in_words()}."
         if unfair
         else f"Too close to call. With {count} players, {worst.in_words()}. Fair is within {limit} of that.",
-        others and f"Seats are also unfair with {listed(others)} players.",
-        fair and f"They are fair with {listed(fair)} players.",
+        others and f"Seats are also unfair with {list_in_words(others)} players.",
+        fair and f"They are fair with {list_in_words(fair)} players.",
     )
 
 
@@ -160,10 +164,10 @@ def _sameness(all_results: list[TaskResults]) -> str:
     return "Every game went the same way, so this tells of one line of play only." if is_same else ""
 
 
-def _advice(ground: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
+def _advice(baseline: Baseline, worst: SeatAdvantage) -> tuple[str, str, list[TextTable]]:
     if worst.status == "problem":
-        return find_levers(ground, len(worst.edges), [edge.value for edge in worst.edges])
-    return (ground.study.budget.advice if worst.status == "inconclusive" else ""), "", []
+        return parameter_sensitivity(baseline, len(worst.edges), [edge.value for edge in worst.edges])
+    return (baseline.study.budget.advice if worst.status == "inconclusive" else ""), "", []
 
 
 # Which parameter evens them out
@@ -180,39 +184,43 @@ class _Nudge(NamedTuple):
         return isinstance(self.new, float) or abs(self.new - self.old) > 1
 
 
-def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[TextTable]]:
+def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) -> tuple[str, str, list[TextTable]]:
     """Nudge each parameter, to see which evens out the seats. Return advice, its command, and the evidence."""
-    study, table = ground.study, ground.study.table_of(ground.bot, players)
-    if not (nudges := _nudges(table)):
-        return _NO_LEVER, "", []
+    study, base_job = baseline.study, baseline.study.self_play_job(baseline.bot, players)
+    if not (nudges := _nudges(base_job)):
+        return _NO_PARAMETER_HELPS, "", []
     try:
-        games = study.budget.size_or_skip(_PART, study.price(table) * (len(nudges) + 1), _PLENTY)
-    except NoTimeError as lack:
-        return f"There was no time to look for the number that mends it. {lack}", "", []
-    usual, *nudged = ground.steered(
-        [study.afresh(job) for job in [table, *(one.job for one in nudges)]], games, is_trial=True
+        games = study.budget.size_or_skip(_PART, study.cost(base_job) * (len(nudges) + 1), _ENOUGH_GAMES)
+    except NoTimeError as error:
+        return f"There was no time to look for the number that mends it. {error}", "", []
+    unchanged, *nudged = baseline.play_steered(
+        [study.with_fresh_seed(job) for job in [base_job, *(one.job for one in nudges)]], games, is_trial=True
     )
     unfairness = max(map(abs, edges))
     along = np.array(edges) * unfairness / np.sum(np.square(edges))  # wins @ along is now `unfairness`, and 0 if fair
-    changes = [Estimate.gap(((sample.wins - usual.wins) * along).sum(axis=1)) for sample in nudged]
+    changes = [Estimate.gap(((sample.wins - unchanged.wins) * along).sum(axis=1)) for sample in nudged]
     rows: list[list[TableCell]] = [
-        [f"{one.name}: {figure(one.old)} to {figure(one.new)}", signed(change.value), Whisker(change), gap_span(change)]
+        [
+            f"{one.name}: {figure(one.old)} to {figure(one.new)}",
+            signed_points(change.value),
+            Whisker(change),
+            gap_span(change),
+        ]
         for one, change in zip(nudges, changes, strict=True)
         if change.games > games / 2
     ]
     broken = [f"{one.name}={one.new}" for one, change in zip(nudges, changes, strict=True) if change.games <= games / 2]
     remark = "Each parameter was nudged by itself, on the same seeds. Below zero, the seats became more even."
     if broken:
-        remark += (
-            f" Games crash or never end with {listed(broken, 'or')}. low= and high= in param() rule out such values."
-        )
+        values = list_in_words(broken, "or")
+        remark += f" Games crash or never end with {values}. low= and high= in param() rule out such values."
     text_table = TextTable(
         ["Change", "Points", "", "Interval"], rows, 1, remark, title=f"What moves the edge with {players} players"
     )
     promising = [
         (change.value, at)
         for at, change in enumerate(changes)
-        if change.value < -unfairness / _MAX_NUDGES and nudged[at].finished > usual.finished * _NEARLY_ALL
+        if change.value < -unfairness / _MAX_NUDGES and nudged[at].finished > unchanged.finished * _NEARLY_ALL
         if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
     are_sure = holm(changes)
@@ -221,17 +229,17 @@ def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str
         return f"It is not clear which parameter, if any, evens it out. {study.budget.advice}", "", [text_table]
     if not helpful:
         return (
-            f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_LEVER}",
+            f"No parameter evens it out: each does too little, or moves in too large steps. {_NO_PARAMETER_HELPS}",
             "",
             [text_table],
         )
     gain, at = min(helpful, key=lambda one: (nudges[one[1]].old != 0, one))  # one that is still 0 is there for this
     (name, old, new, _), left = nudges[at], unfairness + gain
-    low, high = _sweep(table, nudges[at], 2 * unfairness / -gain)
+    low, high = _sweep(base_job, nudges[at], 2 * unfairness / -gain)
     effect = "tips the edge the other way" if left < -study.tolerance else f"takes {points(gain)} off the edge"
     if left > max(study.tolerance, -gain):
         effect += f". That is not enough: it would take about {math.ceil(unfairness / -gain)} such steps"
-    options = ["--players", players, "--bots", ground.bot.label, "--vary", f"{name}={low}..{high}"]
+    options = ["--players", players, "--bots", baseline.bot.label, "--vary", f"{name}={low}..{high}"]
     return (
         f"{'Raise' if new > old else 'Lower'} {name}: at {figure(new)} instead of {figure(old)}, it {effect}.",
         study.command("tune", *options, "--target", "fair-seats", leave_out=name),
@@ -239,22 +247,22 @@ def find_levers(ground: Baseline, players: int, edges: list[float]) -> tuple[str
     )
 
 
-def _nudges(table: Job) -> list[_Nudge]:
-    numbers = [(name, value) for name, value in table.parameters.items() if type(value) in (int, float)]
+def _nudges(base_job: Job) -> list[_Nudge]:
+    numbers = [(name, value) for name, value in base_job.parameters.items() if type(value) in (int, float)]
     found = []
     for name, value in numbers[:_MAX_PARAMETERS]:
         step = max(1, round(abs(value) / 4)) if isinstance(value, int) else abs(value) / 4 or 0.25
         for new in (value + step, value - step):
             with suppress(Exception):  # the game does not allow it
                 if new >= 0 or value < 0:
-                    (job := table.with_changes({name: new})).factory()
+                    (job := base_job.with_changes({name: new})).factory()
                     found.append(_Nudge(name, value, new, job))
     return found
 
 
-def _sweep(table: Job, nudge: _Nudge, nudges: float) -> tuple[float, float]:
+def _sweep(base_job: Job, nudge: _Nudge, nudges: float) -> tuple[float, float]:
     """Return the range from the present value to so many `nudges` away, as far as the game allows."""
-    allowed = declarations_of(table.source.game_class, Parameter)[nudge.name]
+    allowed = declarations_of(base_job.source.game_class, Parameter)[nudge.name]
     far = nudge.old + math.ceil(nudges) * (nudge.new - nudge.old)
     far = max(far, allowed.low if allowed.low is not None else min(nudge.new, 1) if nudge.old > 0 else -math.inf)
     far = round(min(far, math.inf if allowed.high is None else allowed.high), 6)

@@ -14,7 +14,7 @@ from playbench.balance.evidence import (
     sentences,
     share_of,
     share_span,
-    signed,
+    signed_points,
 )
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
@@ -28,12 +28,12 @@ from playbench.workers.tasks import Task, TaskResults
 
 SIMULATIONS = (10, 40, 160)
 
-_QUICK_PART, _PLENTY_QUICK = 0.03, 10_000
-_SEARCH_PART, _PLENTY_SEARCH = 0.3, 2000
+_QUICK_PART, _ENOUGH_QUICK = 0.03, 10_000
+_SEARCH_PART, _ENOUGH_SEARCH = 0.3, 2000
 _TRIES = 4
 _MIN_SEARCHED = 50
 _SECONDS_TO_COPY = 100e-6
-_SHARE_IMAGINED = 1.0
+_SIMULATION_COST = 1.0
 """What a simulation costs, in games: on average half of one is left, and it is played more slowly."""
 
 QUESTION = "Is it luck or skill?"
@@ -66,108 +66,108 @@ class SkillLevel:
         return Estimate.gap(self.sample.wins_of(0)[:games] - other.sample.wins_of(0)[:games])
 
 
-def heading(ground: Baseline) -> tuple[str, str]:
+def heading(baseline: Baseline) -> tuple[str, str]:
     """Return the topic and the question."""
-    return ("skill", QUESTION) if ground.is_contest else ("difficulty", "How hard is it?")
+    return ("skill", QUESTION) if baseline.is_contest else ("difficulty", "How hard is it?")
 
 
-def ask(ground: Baseline) -> Finding | None:
-    rungs = climb(ground, [ground.bot, *ground.entrants])
-    if not rungs:
+def ask(baseline: Baseline) -> Finding | None:
+    levels = _play_levels(baseline, [baseline.bot, *baseline.entrants])
+    if not levels:
         return None
-    judge = _luck_or_skill if ground.is_contest else _difficulty
-    status, verdict, advice = judge(ground, rungs)
-    is_unsearched = ground.decisions_each > 0 and not rungs[-1].simulations
-    if is_unsearched and (fault := ground.search_fault):
+    judge = _luck_or_skill if baseline.is_contest else _difficulty
+    status, verdict, advice = judge(baseline, levels)
+    is_unsearched = baseline.decisions_each > 0 and not levels[-1].simulations
+    if is_unsearched and (fault := baseline.search_fault):
         verdict = sentences(
-            len(rungs) > 1 and verdict, f"No bot that looks ahead could be tried. {replace(fault, repair='')}"
+            len(levels) > 1 and verdict, f"No bot that looks ahead could be tried. {replace(fault, repair='')}"
         )
         advice, is_unsearched = fault.repair, False
-    role = f"takes each seat in turn at a table of {ground.bot.label}" if ground.is_contest else "plays every seat"
+    role = f"takes each seat in turn at a table of {baseline.bot.label}" if baseline.is_contest else "plays every seat"
     return Finding(
-        *heading(ground),
+        *heading(baseline),
         status,
         verdict,
-        bots=[rung.bot.label for rung in rungs],
-        games=sum(rung.sample.games for rung in rungs),
+        bots=[level.bot.label for level in levels],
+        games=sum(level.sample.games for level in levels),
         advice=advice,
         method=sentences(
             f"Each bot {role}, on the same deals. The bot mcts:N imagines N games before each decision and cannot see "
             "hidden cards, so N stands for how hard a player thinks. People may find what these bots do not.",
             is_unsearched and _NO_SEARCH,
-            ground.stand_in,
+            baseline.par_remark,
         ),
-        details={"rungs": [{"bot": one.bot.label, "win_share": one.wins, "mean_score": one.score} for one in rungs]},
-        _evidence=[_text_table(ground, rungs), *([] if ground.is_contest else _by_count(ground))],
+        details={"rungs": [{"bot": one.bot.label, "win_share": one.wins, "mean_score": one.score} for one in levels]},
+        _evidence=[_text_table(baseline, levels), *([] if baseline.is_contest else _by_count(baseline))],
     )
 
 
-def _luck_or_skill(ground: Baseline, rungs: list[SkillLevel]) -> tuple[Status, str, str]:
+def _luck_or_skill(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, str, str]:
     advice = "Unless it is meant as a game of chance, give players choices whose worth they can work out."
-    if not ground.decisions_each:
+    if not baseline.decisions_each:
         return "problem", "Luck alone: no player ever has a choice.", advice
-    limit, (lowest, *higher) = _LIMIT * ground.study.tolerance, rungs
-    gains = {rung.bot.label: rung.gain_over(lowest).among(len(higher)) for rung in higher}
-    best = max(higher or rungs, key=lambda rung: rung.wins.low)
+    limit, (lowest, *higher) = _LIMIT * baseline.study.tolerance, levels
+    gains = {level.bot.label: level.gain_over(lowest).among(len(higher)) for level in higher}
+    best = max(higher or levels, key=lambda level: level.wins.low)
     gain = gains.get(best.bot.label, Estimate.gap([]))
     contrast = (
-        f"Against opponents who play {ground.bot.label}, the best bot, {best.bot.label}, wins "
+        f"Against opponents who play {baseline.bot.label}, the best bot, {best.bot.label}, wins "
         f"{percent(best.wins.value)} and random play {percent(lowest.wins.value)}. On the same deals, that is "
-        f"{signed(gain.value)} points ({gap_span(gain)})."
+        f"{signed_points(gain.value)} points ({gap_span(gain)})."
     )
     if any(gain.value > 0 and gain.is_beyond(limit) for gain in gains.values()):
-        steps = list(pairwise(rung for rung in rungs if rung.simulations))
+        steps = list(pairwise(level for level in levels if level.simulations))
         paying = [high for low, high in steps if high.gain_over(low).among(len(steps)).low > 0]
         depth = paying and f"Thinking harder pays, up to {paying[-1].simulations} imagined games at least."
         return "fine", sentences(f"Skill matters. {contrast}", depth), ""
-    if rungs[-1].simulations and all(gain.high <= limit for gain in gains.values()):
+    if levels[-1].simulations and all(gain.high <= limit for gain in gains.values()):
         return "problem", f"Mostly luck: no bot gains {points(limit)} on random play. {contrast}", advice
-    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), ground.study.budget.advice
+    return "inconclusive", f"Too close to call. {contrast if higher else ''}".strip(), baseline.study.budget.advice
 
 
-def _difficulty(ground: Baseline, rungs: list[SkillLevel]) -> tuple[Status, str, str]:
-    lowest, best = rungs[0], max(rungs, key=lambda rung: rung.wins.low)
-    shown = {rung.bot.label: rung for rung in rungs if rung in (lowest, best) or rung.bot is ground.bot}
-    if ground.par is not None:
-        scores = ", ".join(f"{figure(rung.score.value)} for {name}" for name, rung in shown.items())
+def _difficulty(baseline: Baseline, levels: list[SkillLevel]) -> tuple[Status, str, str]:
+    lowest, best = levels[0], max(levels, key=lambda level: level.wins.low)
+    shown = {level.bot.label: level for level in levels if level in (lowest, best) or level.bot is baseline.bot}
+    if baseline.par is not None:
+        scores = ", ".join(f"{figure(level.score.value)} for {name}" for name, level in shown.items())
         return "note", f"It is played for a score, which averages {scores}.", ""
-    shares = "; ".join(f"{name} wins {share_of(rung.wins)}" for name, rung in shown.items())
+    shares = "; ".join(f"{name} wins {share_of(level.wins)}" for name, level in shown.items())
     advice = "`playbench tune --target win_share=50%` finds the value of a parameter that gives any chance of winning."
     if lowest.wins.low > 1 - _HARDLY_EVER and lowest.bot.label == "random":
         return "problem", f"It can hardly be lost: {shares}.", advice
-    if all(rung.wins.value < _HARDLY_EVER for rung in rungs) and best.wins.high < 2 * _HARDLY_EVER:
+    if all(level.wins.value < _HARDLY_EVER for level in levels) and best.wins.high < 2 * _HARDLY_EVER:
         return "problem", f"It can hardly be won, at least by these bots: {shares}.", advice
-    rises = best.gain_over(lowest).among(len(rungs)).low > 0
+    rises = best.gain_over(lowest).among(len(levels)).low > 0
     return "note", f"{'It depends on skill' if rises else 'Skill makes no sure difference'}: {shares}.", ""
 
 
-def _text_table(ground: Baseline, rungs: list[SkillLevel]) -> TextTable:
+def _text_table(baseline: Baseline, levels: list[SkillLevel]) -> TextTable:
     rows: list[list[TableCell]] = [
         [
-            rung.bot.label,
-            percent(rung.wins.value),
-            Whisker(rung.wins),
-            share_span(rung.wins),
-            figure(rung.score.value),
-            f"{rung.sample.finished:,}",
+            level.bot.label,
+            percent(level.wins.value),
+            Whisker(level.wins),
+            share_span(level.wins),
+            figure(level.score.value),
+            f"{level.sample.finished:,}",
         ]
-        for rung in rungs
+        for level in levels
     ]
-    title = f"Wins at a table of {ground.bot.label}" if ground.is_contest else "Wins at each skill"
+    title = f"Wins at a table of {baseline.bot.label}" if baseline.is_contest else "Wins at each skill"
     return TextTable(["Bot", "Wins", "", "Interval", "Mean score", "Games"], rows, title=title)
 
 
-def _by_count(ground: Baseline) -> list[Evidence]:
-    if len(ground.counts) < 2 or ground.par is not None:
+def _by_count(baseline: Baseline) -> list[Evidence]:
+    if len(baseline.counts) < 2 or baseline.par is not None:
         return []
     rows: list[list[TableCell]] = []
-    for count, results in ground.census.items():
+    for count, results in baseline.by_player_count.items():
         wins, games = tallied_wins(results.tally, count)
         share = Estimate.share(wins[:, 0], games)
         rows.append([str(count), percent(share.value), Whisker(share), share_span(share)])
     return [
         TextTable(
-            ["Players", "Wins", "", "Interval"], rows, title=f"Wins of {ground.bot.label} by the number of players"
+            ["Players", "Wins", "", "Interval"], rows, title=f"Wins of {baseline.bot.label} by the number of players"
         )
     ]
 
@@ -175,46 +175,50 @@ def _by_count(ground: Baseline) -> list[Evidence]:
 # Playing each level
 
 
-def climb(ground: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
+def _play_levels(baseline: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
     """Play random, then `bots`, then search. In a contest each meets the usual bot; else it takes all seats."""
-    study, table = ground.study, ground.table
-    quick = {bot.label: bot for bot in [table.plan("random"), *bots]}
-    seats = 1 if ground.is_contest else table.players
-    jobs = [replace(table, rotate=True, bots=[bot] * seats + table.bots[seats:]) for bot in quick.values()]
-    games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.price, jobs)), _PLENTY_QUICK)
-    rungs = list(map(SkillLevel, quick.values(), study.samples(jobs, games, ground.par)))
-    sizes = _search_sizes(ground, seats, games)
-    if sizes and not _can_search(ground):
+    study, base_job = baseline.study, baseline.base_job
+    quick = {bot.label: bot for bot in [base_job.bot_spec("random"), *bots]}
+    seats = 1 if baseline.is_contest else base_job.players
+    jobs = [replace(base_job, rotate=True, bots=[bot] * seats + base_job.bots[seats:]) for bot in quick.values()]
+    games = study.budget.size_or_skip(_QUICK_PART, sum(map(study.cost, jobs)), _ENOUGH_QUICK)
+    levels = list(map(SkillLevel, quick.values(), study.samples(jobs, games, baseline.par)))
+    sizes = _search_sizes(baseline, seats, games)
+    if sizes and not _can_search(baseline):
         sizes = {}
-    searchers = [table.plan(f"mcts:{simulations}") for simulations in sizes]
+    searchers = [base_job.bot_spec(f"mcts:{simulations}") for simulations in sizes]
     all_results = [
-        TaskResults(Task.of(jobs[0].with_bots([bot] * seats + table.bots[seats:]), range(size), BRIEF_ROWS))
+        TaskResults(Task.of(jobs[0].with_bots([bot] * seats + base_job.bots[seats:]), range(size), BRIEF_ROWS))
         for bot, size in zip(searchers, sizes.values(), strict=True)
     ]
-    samples = [Sample(results, ground.par) for results in study.fill(all_results)]
-    return [rung for rung in [*rungs, *map(SkillLevel, searchers, samples, sizes)] if rung.sample.finished > 1]
+    samples = [Sample(results, baseline.par) for results in study.fill(all_results)]
+    return [level for level in [*levels, *map(SkillLevel, searchers, samples, sizes)] if level.sample.finished > 1]
 
 
-def _can_search(ground: Baseline) -> bool:
+def _can_search(baseline: Baseline) -> bool:
     """Return whether search can play: it must know no secret, and every secret must say what else it might be."""
-    study, table = ground.study, ground.table
-    if ground.search_fault:
+    study, base_job = baseline.study, baseline.base_job
+    if baseline.search_fault:
         return False
-    [results] = study.play([study.table_of(table.plan("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True)
+    [results] = study.play(
+        [study.self_play_job(base_job.bot_spec("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True
+    )
     if not results.tally.finished:
-        first = failures_of(results.order.job, results.tally)[0]
-        study.reporter.notify(f"No bot that looks ahead could be tried. {first.message}")
+        first = failures_of(results.task.job, results.tally)[0]
+        study.reporter.warn(f"No bot that looks ahead could be tried. {first.message}")
     return bool(results.tally.finished)
 
 
-def _search_sizes(ground: Baseline, seats: int, most: int) -> dict[int, int]:
+def _search_sizes(baseline: Baseline, seats: int, max_games: int) -> dict[int, int]:
     """Return the games for each number of simulations. Each gets twice the time of the last, so half the games."""
-    study, table = ground.study, ground.table
-    playout = study.price(study.table_of(table.plan(default_bot(table.source.game_class))))
-    simulation = seats * ground.decisions_each * (_SECONDS_TO_COPY + _SHARE_IMAGINED * playout)
+    study, base_job = baseline.study, baseline.base_job
+    playout = study.cost(study.self_play_job(base_job.bot_spec(default_bot(base_job.source.game_class))))
+    simulation = seats * baseline.decisions_each * (_SECONDS_TO_COPY + _SIMULATION_COST * playout)
     for steps in range(len(SIMULATIONS) * bool(simulation), 0, -1):
         parts = {count: _SEARCH_PART * 2**step / (2**steps - 1) for step, count in enumerate(SIMULATIONS[:steps])}
-        prices = {count: count * simulation + study.price(table) for count in parts}
-        if all(study.budget.affords(parts[count], prices[count]) >= _MIN_SEARCHED for count in parts):
-            return {count: min(most, study.budget.size(parts[count], prices[count], _PLENTY_SEARCH)) for count in parts}
+        costs = {count: count * simulation + study.cost(base_job) for count in parts}
+        if all(study.budget.affords(parts[count], costs[count]) >= _MIN_SEARCHED for count in parts):
+            return {
+                count: min(max_games, study.budget.size(parts[count], costs[count], _ENOUGH_SEARCH)) for count in parts
+            }
     return {}

@@ -6,19 +6,19 @@ from itertools import combinations, permutations
 import numpy as np
 
 from playbench.balance.baseline import Baseline
-from playbench.balance.evidence import listed, percent, points, sentences, share_of, share_span
+from playbench.balance.evidence import list_in_words, percent, points, sentences, share_of, share_span
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, Numbers, holm
 from playbench.bots.spec import BotSpec
 from playbench.loader.job import Job
 from playbench.terminal import MatrixCell, TableCell, TextTable
 
-_DEEPEST_SHADE = 0.25
+_EDGE_AT_FULL_SHADE = 0.25
 
 QUESTION = "Is a strategy dominant?"
 
-_PART, _PLENTY = 0.15, 20_000
-_YARDSTICK = "random"
+_PART, _ENOUGH_GAMES = 0.15, 20_000
+_REFERENCE_BOT = "random"
 
 
 class RoundRobin:
@@ -41,7 +41,7 @@ class RoundRobin:
     def dominant(self, among: Sequence[str]) -> str | None:
         return next((one for one in among if all(self.beats(one, other) for other in _others(one, among))), None)
 
-    def hopeless(self, among: Sequence[str]) -> str | None:
+    def dominated(self, among: Sequence[str]) -> str | None:
         return next((one for one in among if all(self.beats(other, one) for other in _others(one, among))), None)
 
     def toughest_rival(self, one: str, among: Sequence[str]) -> str:
@@ -99,7 +99,7 @@ class RoundRobin:
         if one == other:
             return ""
         share, is_decided = self.shares[one, other], self.beats(one, other) or self.beats(other, one)
-        shade = max(-1.0, min(self.edges[one, other].value / _DEEPEST_SHADE, 1.0)) * is_decided
+        shade = max(-1.0, min(self.edges[one, other].value / _EDGE_AT_FULL_SHADE, 1.0)) * is_decided
         return MatrixCell(percent(share.value), share_span(share), shade)
 
 
@@ -107,34 +107,38 @@ def _others(one: str, among: Sequence[str]) -> list[str]:
     return [other for other in among if other != one]
 
 
-def ask(ground: Baseline, part: float = _PART, games: int | None = None) -> Finding | None:
+def ask(baseline: Baseline, part: float = _PART, games: int | None = None) -> Finding | None:
     """Play a round robin. `games` are those of each meeting, if the budget is not to decide."""
-    study, players = ground.study, ground.table.players
-    rivals = [bot.label for bot in ground.entrants]
-    bots = {bot.label: bot for bot in ground.entrants}
+    study, players = baseline.study, baseline.base_job.players
+    rivals = [bot.label for bot in baseline.entrants]
+    bots = {bot.label: bot for bot in baseline.entrants}
     if len(bots) == 1:
-        bots.setdefault(_YARDSTICK, study.job.plan(_YARDSTICK))
-    if len(bots) == 1 or not ground.is_contest:
+        bots.setdefault(_REFERENCE_BOT, study.job.bot_spec(_REFERENCE_BOT))
+    if len(bots) == 1 or not baseline.is_contest:
         return None
     meetings = [pair for pair in permutations(bots, 2) if players > 2 or pair[0] < pair[1]]
-    jobs = [_lone(ground.table, bots[one], bots[other], seat) for one, other in meetings for seat in range(players)]
-    games = games or study.budget.size_or_skip(part, sum(map(study.price, jobs)) / players, _PLENTY)
+    jobs = [
+        _one_against_all(baseline.base_job, bots[one], bots[other], seat)
+        for one, other in meetings
+        for seat in range(players)
+    ]
+    games = games or study.budget.size_or_skip(part, sum(map(study.cost, jobs)) / players, _ENOUGH_GAMES)
     samples = iter(study.samples(jobs, max(2, -(-games // players))))
     wins, evens = {}, []
     for one, other in meetings:
-        tables = [next(samples).wins for _ in range(players)]
-        wins[one, other] = np.mean([won[:, seat] for seat, won in enumerate(tables)], axis=0)
+        by_seat = [next(samples).wins for _ in range(players)]
+        wins[one, other] = np.mean([won[:, seat] for seat, won in enumerate(by_seat)], axis=0)
         if players == 2:
-            wins[other, one] = np.mean([won[:, 1 - seat] for seat, won in enumerate(tables)], axis=0)
-        evens += [float(np.nansum(won) / max(np.isfinite(won).sum(), 1)) for won in tables]
-    robin, even = RoundRobin(list(bots), wins, study.tolerance), float(np.median(evens))
-    status, verdict, advice = _judge(robin, rivals, players, even)
+            wins[other, one] = np.mean([won[:, 1 - seat] for seat, won in enumerate(by_seat)], axis=0)
+        evens += [float(np.nansum(won) / max(np.isfinite(won).sum(), 1)) for won in by_seat]
+    round_robin, even = RoundRobin(list(bots), wins, study.tolerance), float(np.median(evens))
+    status, verdict, advice = _judge(round_robin, rivals, players, even)
     meeting = "against" if players == 2 else "alone against a table of"
     return Finding(
         "strategies",
         QUESTION,
         status,
-        sentences(verdict, robin.cycle_in_words()),
+        sentences(verdict, round_robin.cycle_in_words()),
         bots=list(bots),
         games=len(jobs) * len(next(iter(wins.values()))),
         advice=study.budget.advice if status == "inconclusive" else advice,
@@ -144,32 +148,38 @@ def ask(ground: Baseline, part: float = _PART, games: int | None = None) -> Find
             "either side of even. Holm's correction keeps the chance of any false win to 5%. A strategy that nobody "
             "has written may beat them all."
         ),
-        details={"even_share": even, "dominant": robin.dominant(rivals) if rivals[1:] else None, **robin.to_json()},
-        _evidence=[robin.text_table(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")],
+        details={
+            "even_share": even,
+            "dominant": round_robin.dominant(rivals) if rivals[1:] else None,
+            **round_robin.to_json(),
+        },
+        _evidence=[
+            round_robin.text_table(f"Wins of each row {meeting} each column", f"An even share is {percent(even)}.")
+        ],
     )
 
 
-def _lone(table: Job, one: BotSpec, others: BotSpec, seat: int) -> Job:
-    return table.with_bots([one if at == seat else others for at in range(table.players)])
+def _one_against_all(base_job: Job, one: BotSpec, others: BotSpec, seat: int) -> Job:
+    return base_job.with_bots([one if at == seat else others for at in range(base_job.players)])
 
 
-def _judge(robin: RoundRobin, rivals: list[str], players: int, even: float) -> tuple[Status, str, str]:
+def _judge(round_robin: RoundRobin, rivals: list[str], players: int, even: float) -> tuple[Status, str, str]:
     def meeting(one: str, other: str) -> str:
         against = other if players == 2 else f"a table of {other}"
-        return f"{share_of(robin.shares[one, other])} against {against}, where an even share is {percent(even)}"
+        return f"{share_of(round_robin.shares[one, other])} against {against}, where an even share is {percent(even)}"
 
     if len(rivals) == 1:
         return (
             "note",
-            f"There is only one to compare. {rivals[0]} wins {meeting(rivals[0], _YARDSTICK)}.",
+            f"There is only one to compare. {rivals[0]} wins {meeting(rivals[0], _REFERENCE_BOT)}.",
             "Write a strategy for each way in which the game is meant to be won, or name several with --bots.",
         )
-    status, hopeless = robin.status(rivals), robin.hopeless(rivals)
-    best = max(rivals, key=lambda one: robin.edges[one, robin.toughest_rival(one, rivals)].value)
-    closest = meeting(best, robin.toughest_rival(best, rivals))
-    loser = hopeless and len(rivals) > 2 and f"{hopeless} loses to all the others."
+    status, dominated = round_robin.status(rivals), round_robin.dominated(rivals)
+    best = max(rivals, key=lambda one: round_robin.edges[one, round_robin.toughest_rival(one, rivals)].value)
+    closest = meeting(best, round_robin.toughest_rival(best, rivals))
+    loser = dominated and len(rivals) > 2 and f"{dominated} loses to all the others."
     if status == "problem":
-        others = listed(one for one in rivals if one != best)
+        others = list_in_words(one for one in rivals if one != best)
         return (
             status,
             sentences(f"Yes: {best} beats {others}. It wins {'at least ' * (len(rivals) > 2)}{closest}.", loser),

@@ -8,13 +8,13 @@ from typing import Any
 from playbench.balance.evidence import Evidence, figure, mean_of, percent, points, share_of
 from playbench.balance.questions.seats import SeatAdvantage
 from playbench.balance.stats import Estimate
-from playbench.balance.study import PROBE, Study, average, is_hopeless, tallied_wins, tie_share
+from playbench.balance.study import TRIAL_GAMES, Study, average, mostly_fails, tallied_wins, tie_share
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
 from playbench.core.serialize import label
 from playbench.loader.failures import failure_of
 from playbench.loader.job import Job
-from playbench.playtest.result import failures_of, pool
+from playbench.playtest.result import failures_of, pooled_values
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Task, TaskResults
 
@@ -23,7 +23,7 @@ Vary = str | Iterable[str] | Mapping[str, str | Iterable[Any]]
 MAX_VALUES = 1000
 
 _STEPS = 20
-_FINEST_STEPS = 400
+_MAX_STEPS = 400
 _VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 
 FAIR_SEATS = "fair-seats"
@@ -31,9 +31,9 @@ FAIR_SEATS = "fair-seats"
 _SHARES = ("win_share", "tie_share")
 _TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
 
-_SURELY = 3.0
+_ERRORS_TO_DROP_OUT = 3.0
 """A candidate drops out when it is this many standard errors worse than the best."""
-_FINE_ENOUGH = 16
+_ERRORS_IN_SLACK = 16
 """The race ends once this many standard errors fit into the target's slack."""
 _MAX_FAILING = 0.01
 
@@ -45,7 +45,7 @@ class TunedParameter:
     name: str
     values: Sequence[Any]
     """The values to try first."""
-    grain: float = 0
+    step_size: float = 0
     """If values between those may be tried too, the finest step worth taking."""
 
     @property
@@ -54,26 +54,28 @@ class TunedParameter:
 
     def between(self, one: float, other: float) -> float:
         """Return a value about halfway; one of the two if they are neighbours."""
-        return self.rounded((one + other) / 2)
+        return self.round_to_step((one + other) / 2)
 
     def can_go_beyond(self, value: Any, job: Job) -> bool:
         """Return whether `value` is an end of the range, and the game allows more."""
-        if not self.grain or value not in (self.values[0], self.values[-1]):
+        if not self.step_size or value not in (self.values[0], self.values[-1]):
             return False
         try:
-            job.with_changes({self.name: value + (self.grain if value == self.values[-1] else -self.grain)})
+            job.with_changes({self.name: value + (self.step_size if value == self.values[-1] else -self.step_size)})
         except InputError:
             return False
         return True
 
-    def rounded(self, value: float) -> float:
-        if isinstance(self.grain, int):
+    def round_to_step(self, value: float) -> float:
+        if isinstance(self.step_size, int):
             return round(value)
-        nearest: float = min(max(round(round(value / self.grain) * self.grain, 12), self.values[0]), self.values[-1])
+        nearest: float = min(
+            max(round(round(value / self.step_size) * self.step_size, 12), self.values[0]), self.values[-1]
+        )
         return nearest
 
 
-def read_knobs(vary: Vary, job: Job) -> list[TunedParameter]:
+def parse_vary(vary: Vary, job: Job) -> list[TunedParameter]:
     if isinstance(vary, Mapping):
         wanted = list(vary.items())
     else:
@@ -81,16 +83,16 @@ def read_knobs(vary: Vary, job: Job) -> list[TunedParameter]:
             (name.strip(), span)
             for name, _, span in (text.partition("=") for text in ([vary] if isinstance(vary, str) else vary))
         ]
-    knobs = [_knob(name, span, job) for name, span in wanted]
-    if not knobs:
+    parameters = [_parse_parameter(name, span, job) for name, span in wanted]
+    if not parameters:
         raise InputError(f"Name a parameter to vary: {_VARY_SYNTAX}.")
-    if len({knob.name for knob in knobs}) < len(knobs):
+    if len({parameter.name for parameter in parameters}) < len(parameters):
         raise InputError("--vary names a parameter twice.")
-    return knobs
+    return parameters
 
 
-def _knob(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
-    def fitted(value: object) -> Any:
+def _parse_parameter(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
+    def convert(value: object) -> Any:
         try:
             return job.with_changes({name: value}).parameters[proper]
         except InputError as error:
@@ -107,22 +109,22 @@ def _knob(name: str, span: str | Iterable[Any], job: Job) -> TunedParameter:
             raise InputError(f"{_VARY_SYNTAX}, not {name}={span}.")
         if len(given) > MAX_VALUES:
             raise InputError(f"--vary takes up to {MAX_VALUES:,} values, and {name} has {len(given):,}.")
-        knob = TunedParameter(proper, list({repr(value): value for value in map(fitted, given)}.values()))
-        return TunedParameter(proper, sorted(knob.values)) if knob.is_numeric else knob
-    low, high = (fitted(end.strip()) for end in span.split("..", 1))
+        parameter = TunedParameter(proper, list({repr(value): value for value in map(convert, given)}.values()))
+        return TunedParameter(proper, sorted(parameter.values)) if parameter.is_numeric else parameter
+    low, high = (convert(end.strip()) for end in span.split("..", 1))
     if not TunedParameter(proper, [low, high]).is_numeric or not low < high:
         raise InputError(
             f"--vary {name}={span} must run from a number up to a larger one. Or list values, as in A,B,C."
         )
     if isinstance(low, int) and isinstance(high, int) and not isinstance(job.parameters[proper], float):
         return TunedParameter(
-            proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), grain=1
+            proper, sorted({low + (high - low) * step // _STEPS for step in range(_STEPS + 1)}), step_size=1
         )
     coarse = TunedParameter(
-        proper, [float(low), float(high)], grain=10.0 ** math.floor(math.log10((high - low) / _FINEST_STEPS * 2))
+        proper, [float(low), float(high)], step_size=10.0 ** math.floor(math.log10((high - low) / _MAX_STEPS * 2))
     )
-    values = {coarse.rounded(low + (high - low) * step / _STEPS) for step in range(1, _STEPS)}
-    return TunedParameter(proper, sorted({*coarse.values, *values}), coarse.grain)
+    values = {coarse.round_to_step(low + (high - low) * step / _STEPS) for step in range(1, _STEPS)}
+    return TunedParameter(proper, sorted({*coarse.values, *values}), coarse.step_size)
 
 
 # Targets
@@ -162,7 +164,7 @@ class Target:
             wins, counts = tallied_wins(tally, self.job.players)
             seats = [lineup % self.job.players for lineup, _, _ in sorted(tally.verdicts)]
             return {self.label: Estimate.share(wins[range(len(seats)), seats], counts)}
-        pooled = pool(tally, self.name)
+        pooled = pooled_values(tally, self.name)
         if not pooled.count:
             return {}
         mean = average(pooled)
@@ -223,7 +225,7 @@ class FairSeats(Target):
         return SeatAdvantage.of(tally, self.job.players, self.tolerance)
 
 
-def read_target(text: str, job: Job, tolerance: float) -> Target:
+def parse_target(text: str, job: Job, tolerance: float) -> Target:
     name, equals, number = (word.strip() for word in text.partition("="))
     if not equals and identifier(name) == identifier(FAIR_SEATS):
         if job.players == 1:
@@ -241,13 +243,13 @@ def read_target(text: str, job: Job, tolerance: float) -> Target:
     return Target(name, value, tolerance, job)
 
 
-def complaint_about(target: Target, tally: Tally) -> str:
+def target_problem(target: Target, tally: Tally) -> str:
     """Return why games like these cannot be tuned to the target, if they cannot."""
     if target.measures(tally):
         return ""
     if target.name in tally.order:
         return f"--target needs a number, and {target.name} is a text. Have stats() give True or False for it."
-    numbers = [name for name in tally.order if pool(tally, name).count]
+    numbers = [name for name in tally.order if pooled_values(tally, name).count]
     return f"--target: the game has no statistic {target.name!r}. {nearest(target.name, [*_SHARES, *numbers])}"
 
 
@@ -265,7 +267,7 @@ class Candidate:
         self._target = target
         try:
             (job := study.job.with_changes(values)).factory()
-            self.results.order = Task.of(job, range(0))
+            self.results.task = Task.of(job, range(0))
         except Exception as error:
             self.refusal = failure_of(error).message
 
@@ -279,7 +281,7 @@ class Candidate:
     @property
     def fault(self) -> str:
         if self.tally.failed > _MAX_FAILING * self.results.played:
-            first = failures_of(self.results.order.job, self.tally)[0]
+            first = failures_of(self.results.task.job, self.tally)[0]
             return f"{self.tally.failed:,} of {self.results.played:,} games failed. {first.message}"
         return self.refusal
 
@@ -304,41 +306,54 @@ class Race:
     def play(self, candidates: Iterable[Candidate], games: int) -> None:
         """Bring each candidate up to so many games."""
         all_results = [one.results for one in dict.fromkeys(candidates) if not one.refusal]
-        for reach in (min(PROBE, games), games):
-            behind = [results for results in all_results if results.played < reach and not is_hopeless(results)]
+        for reach in (min(TRIAL_GAMES, games), games):
+            behind = [results for results in all_results if results.played < reach and not mostly_fails(results)]
             for results in behind:
-                results.order = replace(results.order, games=range(results.played, reach))
+                results.task = replace(results.task, games=range(results.played, reach))
             self.study.fill(behind, is_trial=True)
 
     def run(
-        self, field: list[Candidate], games: int, most: int, allowance: int, knobs: list[TunedParameter]
+        self, contenders: list[Candidate], games: int, max_games: int, allowance: int, parameters: list[TunedParameter]
     ) -> Candidate:
         """Return the winner. Each plays from `games` up to `max_games`, and all together about `allowance`.
 
-        The leader's neighbours along each of the `knobs` join in, ever nearer ones.
+        The leader's neighbours along each of the `parameters` join in, ever nearer ones.
         """
         while True:
-            self.play(field, games)
-            field.sort(key=lambda one: one.miss.value)
-            best = field[0].miss
-            field = [one for one in field if one is field[0] or _may_match(one.miss, best)]
+            self.play(contenders, games)
+            contenders.sort(key=lambda one: one.miss.value)
+            best = contenders[0].miss
+            contenders = [one for one in contenders if one is contenders[0] or _may_match(one.miss, best)]
             is_open = best.games and self.study.games < allowance
-            newcomers = [one for knob in knobs if knob.grain and is_open for one in self._around(field[0], knob)]
-            is_settled = len(field) == 1 or best.error * _FINE_ENOUGH <= self.target.slack or games >= most
+            newcomers = [
+                one
+                for parameter in parameters
+                if parameter.step_size and is_open
+                for one in self._around(contenders[0], parameter)
+            ]
+            is_settled = (
+                len(contenders) == 1 or best.error * _ERRORS_IN_SLACK <= self.target.slack or games >= max_games
+            )
             if not is_settled:
                 affordable = (allowance - self.study.games) // games - 2 * len(newcomers)
-                field, is_settled = field[: max(affordable, 1)], affordable < 2
+                contenders, is_settled = contenders[: max(affordable, 1)], affordable < 2
             if is_settled and not newcomers:
-                return field[0]
-            field += newcomers
-            games = games if is_settled else min(2 * games, most)
+                return contenders[0]
+            contenders += newcomers
+            games = games if is_settled else min(2 * games, max_games)
 
-    def _around(self, leader: Candidate, knob: TunedParameter) -> list[Candidate]:
-        value, tried = leader.values[knob.name], sorted({one.values[knob.name] for one in self.candidates.values()})
+    def _around(self, leader: Candidate, parameter: TunedParameter) -> list[Candidate]:
+        value, tried = (
+            leader.values[parameter.name],
+            sorted({one.values[parameter.name] for one in self.candidates.values()}),
+        )
         beside = tried[max(tried.index(value) - 1, 0) : tried.index(value) + 2]
-        near = [leader.values | {knob.name: x} for x in sorted({*beside, *(knob.between(value, x) for x in beside)})]
+        near = [
+            leader.values | {parameter.name: x}
+            for x in sorted({*beside, *(parameter.between(value, x) for x in beside)})
+        ]
         return [self.enter(values) for values in near if repr(values) not in self.candidates]
 
 
 def _may_match(miss: Estimate, best: Estimate) -> bool:
-    return bool(miss.games) and miss.value - best.value < _SURELY * math.hypot(miss.error, best.error)
+    return bool(miss.games) and miss.value - best.value < _ERRORS_TO_DROP_OUT * math.hypot(miss.error, best.error)

@@ -20,7 +20,7 @@ from playbench.core.declarations import Parameter, declarations_of, questions, s
 from playbench.core.errors import InputError, nearest
 from playbench.core.serialize import label
 from playbench.loader.importing import is_library
-from playbench.loader.job import Job, leading_strategy, make_job, seat_counts
+from playbench.loader.job import Job, make_job, preferred_bot, seat_counts
 from playbench.loader.opened_files import on_open
 from playbench.outputs import start_of_text
 from playbench.playtest.spectator import Level
@@ -274,10 +274,10 @@ class Loader:
             limits = {"low": parameter.low, "high": parameter.high}
             parameters.append(_field(name, value, parameter.among) | limits | {"files": files})
         return {
-            **job.source.blurb,
+            **job.source.description,
             "seats": seat_counts(game_class),
             "params": parameters,
-            "usual_bot": leading_strategy(game_class),
+            "usual_bot": preferred_bot(game_class),
             "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
             "trees": trees.sound,
             "has_questions": bool(questions(game_class)),
@@ -307,6 +307,6 @@ def _bot(game_class: type, name: str) -> dict[str, Any] | None:
 
 def _worth_watching(game_class: type, players: int) -> list[str]:
     """The first seat gets a bot that has a mind to show, unless the game is a puzzle with a bot of its own."""
-    own = leading_strategy(game_class)
+    own = preferred_bot(game_class)
     first = "phase-space" if phase_spaces_of(game_class) else own if players == 1 and own != "random" else _SEARCHER
     return [first, *[own] * (players - 1)]

@@ -20,13 +20,13 @@ from playbench.bots.trees import format_tree
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.learning import trees
 from playbench.learning.examples import read_examples
-from playbench.loader.failures import designers_frames, failure_details, failure_heading, failure_of, spoken_place
+from playbench.loader.failures import designers_frames, failure_details, failure_heading, failure_of, format_place
 from playbench.loader.job import Job
 from playbench.playtest import result as summary
-from playbench.playtest.result import sum_up
+from playbench.playtest.result import summarize
 from playbench.playtest.runner import RunOptions, open_runner
 from playbench.playtest.spectator import Level
-from playbench.process.child import Message, json_codec, serve
+from playbench.process.child import Payload, json_codec, serve
 from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.worker.frames import PageSpectator, as_json
 from playbench.simulator.worker.loading import Loader, Readings
@@ -57,19 +57,19 @@ def playtest(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> 
 
     desk.progress = progress
     with open_runner([job], {}, RunOptions(), reporter) as runner:
-        runner.prepare(results.order, order.games)
+        runner.prepare(results.task, order.games)
         runner.fill([results])
-    reporter.heed(results.doubts)
-    result = sum_up(job, results.tally, fingerprint)
+    reporter.warn_about(results.warnings)
+    result = summarize(job, results.tally, fingerprint)
     result = replace(
         result, compiled=runner.is_compiled, elapsed_s=runner.seconds, complete=result.games == order.games
     )
-    desk.post(Level.SUCCESS if result.complete and not result.failed else Level.WARN, summary.heading(result))
+    desk.post(Level.SUCCESS if result.complete and not result.failed else Level.WARN, summary.summary_heading(result))
     return {
-        "heading": summary.heading(result),
-        "remarks": [*summary.remarks(result), *reporter.notices],
+        "heading": summary.summary_heading(result),
+        "remarks": [*summary.summary_remarks(result), *reporter.notices],
         "failures": [[failure_heading(one), failure_details(one)] for one in result.failures],
-        "tables": [asdict(table) for table in summary.tables(result)],
+        "tables": [asdict(table) for table in summary.summary_tables(result)],
     }
 
 
@@ -91,9 +91,10 @@ def report(desk: Mailbox, job: Job, order: SimulatorRequest, terms: Terms) -> di
     desk.post(Level.SUCCESS if found.complete else Level.WARN, render.headline(found))
     return {
         "heading": render.headline(found),
-        "remarks": [f"{render.particulars(found)}.", *found.notices],
+        "remarks": [f"{render.subtitle(found)}.", *found.notices],
         "findings": [
-            {"status": one.status, "question": one.question, "verdict": one.verdict} for one in render.ranked(found)
+            {"status": one.status, "question": one.question, "verdict": one.verdict}
+            for one in render.ranked_findings(found)
         ],
     }
 
@@ -182,7 +183,7 @@ class _Attendant:
         self._folder: Path | None = None
         """Known from the first order on."""
 
-    def answer(self, request: dict[str, Any]) -> Message:
+    def answer(self, request: dict[str, Any]) -> Payload:
         return self._answer(**request)
 
     def clean_up(self) -> None:
@@ -217,7 +218,7 @@ class _Attendant:
         if activity is None or (seconds := time.monotonic() - activity.began) < min(_LONG_SECONDS, activity.limit):
             return
         calls = designers_frames(sys._current_frames().get(threading.main_thread().ident or 0))
-        place = spoken_place(calls[0].f_code.co_filename, calls[0].f_lineno) if calls else ""
+        place = format_place(calls[0].f_code.co_filename, calls[0].f_lineno) if calls else ""
         if seconds > activity.limit:
             message = f"{activity.what}, and the limit of {activity.limit:g} s is up. The game was stopped."
             self._give_up({"message": message, "place": place})

@@ -151,7 +151,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
         kind="playbench",
         game=spelling(job.source.name),
         title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
-        **job.source.blurb,
+        **job.source.description,
         seats=seat_counts(game_class),
         usual_seats=job.players,
         params={name: to_plain(job.parameters[name]) for name in public},

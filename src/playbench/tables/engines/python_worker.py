@@ -31,7 +31,7 @@ from playbench.core.serialize import SPECTATOR, label
 from playbench.core.view import draw_for_all, positions
 from playbench.loader.failures import failure_of
 from playbench.loader.job import resolve_parameters
-from playbench.process.child import Message, json_codec, serve
+from playbench.process.child import Payload, json_codec, serve
 from playbench.tables.engines.python_archive import load_game
 from playbench.workers.loop import Outcomes
 from playbench.workers.native_bots import BotCompiler
@@ -310,7 +310,7 @@ def main() -> None:
     serve(codec, partial(_answer, _RequestHandler()), _describe_error)
 
 
-def _answer(handler: _RequestHandler, request: dict[str, Any]) -> Message:
+def _answer(handler: _RequestHandler, request: dict[str, Any]) -> Payload:
     arguments = {name: value for name, value in request.items() if name != "do"}
     try:
         reply = getattr(handler, request["do"])(**arguments)
