@@ -136,6 +136,6 @@ def test_that_holds_in_the_middle_of_a_trick_too():
 
 @pytest.mark.parametrize(("game", "seat", "skipped"), [POSITIONS[0], *POSITIONS[2:]])
 def test_a_search_that_did_peek_would_be_found_out(monkeypatch, game, seat, skipped):
-    monkeypatch.setattr(Lookahead, "go_live", lambda self, game: None)
+    monkeypatch.setattr(Lookahead, "begin_rollout", lambda self, game: None)
     groups = thoughts_by_view(game, seat, skipped, "mcts:60")
     assert any(thought != group[0] for group in groups for thought in group)

@@ -14,4 +14,4 @@ REVISIONS = {
     "pig": 1,
     "tic_tac_toe": 1,
 }
-"""A game's revision rises when its rules or strategies come to play otherwise. A checkpoint holds to one revision."""
+"""A game's revision rises when its rules or strategies play differently. A checkpoint resumes only the same one."""

@@ -1,4 +1,4 @@
-"""What several games' pictures have in common."""
+"""Drawing: the helpers that several games' pictures share, and the boards of tic-tac-toe and connect four."""
 
 import math
 from collections.abc import Iterable
@@ -6,13 +6,16 @@ from typing import Any, Final
 
 from playbench import Picture
 
-# What several games' pictures have in common.
-
-
 Motion = list[dict[str, float]]
 
-_SEATS: Final = ["#cf4a33", "#2b74c9", "#2f8745", "#8a52c4"]
+_SEAT_COLOURS: Final = ["#cf4a33", "#2b74c9", "#2f8745", "#8a52c4"]
+_RED: Final = "#d9503a"
+_BLUE: Final = "#2b74c9"
+_FAINT: Final = "#6f7285"
+_DISCS: Final = [(_RED, "#a93524"), ("#f7bf36", "#b98409")]
 _BRICKS: Final = [(0.04, 0.04, 0.92), (0.04, 0.54, 0.42), (0.54, 0.54, 0.42)]
+_HOLE: Final = 48
+_GRAVITY: Final = 4200
 
 
 class Tiles:
@@ -25,7 +28,7 @@ class Tiles:
     def boxes(
         self, boxes: Iterable[tuple[float, float, float, float]], colour: str, title: str = "", opacity: float = 1
     ) -> None:
-        """Each is its left, top, width and height."""
+        """Draw boxes, each given as its left, top, width and height."""
         side = self._side
         outline = "".join(
             [f"M{x * side:.0f} {y * side:.0f}h{w * side:.0f}v{h * side:.0f}h{-w * side:.0f}z" for x, y, w, h in boxes]
@@ -41,7 +44,7 @@ class Tiles:
         self.squares([(x, y) for x, y in tiles if (x + y) % 2], dark)
 
     def shadows(self, tiles: Iterable[tuple[int, int]], colour: str) -> None:
-        """Along the top of each, as cast by a wall."""
+        """Draw a shadow along the top of each tile, as cast by a wall."""
         self.boxes([(x, y, 1, 0.18) for x, y in tiles], colour, opacity=0.22)
 
     def brickwork(self, tiles: list[tuple[int, int]], brick: str, mortar: str) -> None:
@@ -50,34 +53,26 @@ class Tiles:
 
 
 def pawn(picture: Picture, x: float, y: float, player: Any, name: str) -> None:
-    """In the colour that the player's seat has on a page. It glides to wherever the next picture has this `name`."""
+    """Draw a pawn in the colour of its player's seat. It glides to wherever the next picture has this `name`."""
     with picture.group(x, y, title=player, name=(name, player.seat)):
-        picture.circle(0, 0, 9, fill=_SEATS[player.seat], stroke="white", stroke_width=1.5)
+        picture.circle(0, 0, 9, fill=_SEAT_COLOURS[player.seat], stroke="white", stroke_width=1.5)
         picture.text(0, 0, player.seat, size=11, bold=True, fill="white")
 
 
 def pop(after: float = 0) -> Motion:
-    """Spring up from nothing."""
+    """Return the motion of springing up from nothing."""
     return [{"time": after, "scale": 0}, {"time": after + 0.14, "scale": 1.2}, {"time": after + 0.24}]
 
 
-def shortened(words: str, room: int) -> str:
-    return words if len(words) <= room else words[: room - 1] + "…"
+def shortened(words: str, limit: int) -> str:
+    return words if len(words) <= limit else words[: limit - 1] + "…"
 
 
-# The pictures of tic-tac-toe and connect four.
-
-
-_RED: Final = "#d9503a"
-_BLUE: Final = "#2b74c9"
-_FAINT: Final = "#6f7285"
-_DISCS: Final = [(_RED, "#a93524"), ("#f7bf36", "#b98409")]
-_HOLE: Final = 48
-_GRAVITY: Final = 4200
+# Tic-tac-toe.
 
 
 def draw_squares(marks: list[set[str]], open_squares: list[str], line: set[str]) -> Picture:
-    """`marks` holds each seat's squares, with names like "a1", and `line` those that have won."""
+    """Draw the board. `marks` holds each seat's squares, with names like "a1", and `line` those that have won."""
     picture = Picture(290, 290, title="Tic-tac-toe")
     for number in range(3):
         picture.text(70 + 80 * number, 275, "abc"[number], size=13, fill=_FAINT)
@@ -104,8 +99,11 @@ def _draw_mark(picture: Picture, square: str, is_cross: bool) -> None:
             picture.circle(0, -1, 21, stroke=_BLUE, title=f"O on {square}")
 
 
+# Connect four.
+
+
 def draw_columns(columns: list[list[int]], height: int, open_columns: list[int]) -> Picture:
-    """`columns` holds the seat of each disc, from the bottom up. Their numbers count from 1."""
+    """Draw the board. `columns` holds the seat of each disc, from the bottom up. Their numbers count from 1."""
     width, foot = _HOLE * len(columns) + 12, _HOLE * height + 46
     picture = Picture(width + 28, foot + 20, title="Connect four")
     picture.rectangle(18, 38, width - 8, foot - 42, fill="#e6dfcd")
@@ -141,7 +139,7 @@ def _down(row: int, height: int) -> int:
 
 
 def _draw_disc(picture: Picture, seat: int) -> None:
-    """The letter tells the sides apart without colour."""
+    """Draw a disc, with a letter that tells the sides apart without colour."""
     face, rim = _DISCS[seat]
     picture.circle(0, 0, 21, fill=face)
     picture.circle(0, 0, 13.5, fill="none", stroke=rim, stroke_width=1.5)
@@ -149,7 +147,7 @@ def _draw_disc(picture: Picture, seat: int) -> None:
 
 
 def _fall(y: float) -> Motion:
-    """From the top of the picture, with one bounce."""
+    """Return the motion of a fall from the top of the picture, with one bounce."""
     seconds = math.sqrt(2 * y / _GRAVITY)
     drop = [{"time": round(seconds * part / 4, 2), "y": y * (part / 4) ** 2} for part in range(5)]
     return [*drop, {"time": round(seconds + 0.07, 2), "y": y - 9}, {"time": round(seconds + 0.14, 2)}]

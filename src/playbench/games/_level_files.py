@@ -7,14 +7,15 @@ from typing import Final
 
 from playbench import InputError, nearest, read_text
 
-# Finding the file of a level or a course, by name or path, and the text in it.
+MAX_TILES_A_SIDE: Final = 64
+_MAX_BYTES: Final = 100_000
 
-
-MAX_BYTES: Final = 100_000
+_JOINERS: Final = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+"""Emoji and some scripts are spelt with these."""
 
 
 class Shelf:
-    """The text files that come with a game, and the way to a user's own."""
+    """The level or course files that come with a game, and the way to a user's own."""
 
     def __init__(self, noun: str, folder: Path, ignored_suffix: str = "") -> None:
         self.noun = noun
@@ -25,13 +26,13 @@ class Shelf:
         return {file.stem: file for file in sorted(self._folder.glob("*.txt"))}
 
     def find(self, wanted: str, folder: Path, others: tuple[str, ...] = ()) -> Path:
-        """A bundled file, however its name is capitalised or hyphenated; else one from `folder`.
+        """Return a bundled file, however its name is capitalised or hyphenated; else one from `folder`.
 
         `others` are names that the game knows besides, and are only suggested.
         """
         bundled = self.bundled()
-        names = {_bare(name): name for name in bundled}
-        for spelling in (_bare(wanted), _bare(wanted).removesuffix(self._ignored_suffix)):
+        names = {_normalize_name(name): name for name in bundled}
+        for spelling in (_normalize_name(wanted), _normalize_name(wanted).removesuffix(self._ignored_suffix)):
             if spelling in names:
                 return bundled[names[spelling]]
         try:
@@ -46,31 +47,24 @@ class Shelf:
         raise InputError(f"There is no {self.noun} {wanted!r}. {advice}")
 
     def text_of(self, file: Path) -> str:
-        return read_text(file, MAX_BYTES)
+        return read_text(file, _MAX_BYTES)
 
 
-def _bare(name: str) -> str:
+def _normalize_name(name: str) -> str:
     return re.sub(r"[-_\s]", "", name.casefold())
-
-
-# The pieces of a file of settings and maps. Each knows its place, so that a complaint can point to it.
-
-
-MAX_TILES_A_SIDE: Final = 64
-
-_JOINERS: Final = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
-"""Emoji and some scripts are spelt with these."""
 
 
 @dataclass(frozen=True)
 class Words:
+    """A piece of a file. It knows its place, so that an error can point to it."""
+
     text: str
     file: str
     line: int
     column: int
 
     def part(self, start: int, end: int) -> "Words":
-        """Some of the text, without the blanks around it."""
+        """Return some of the text, without the blanks around it."""
         text = self.text[start:end]
         return Words(text.strip(), self.file, self.line, self.column + start + len(text) - len(text.lstrip()))
 
@@ -82,23 +76,23 @@ class Words:
         return error
 
     def one_of(self, known: list[str], what: str) -> str:
-        """The known name that the text spells, in any case."""
+        """Return the known name that the text spells, in any case."""
         spellings = {name.casefold(): name for name in known}
-        spelt = " ".join(self.text.casefold().split())
-        if spelt in spellings:
-            return spellings[spelt]
-        raise self.fault(f"{self.text[:40]!r} is not {what}. {nearest(spelt, known)}")
+        spelling = " ".join(self.text.casefold().split())
+        if spelling in spellings:
+            return spellings[spelling]
+        raise self.fault(f"{self.text[:40]!r} is not {what}. {nearest(spelling, known)}")
 
-    def number(self, what: str, most: int) -> int:
-        if not re.fullmatch(r"[0-9]{1,9}", self.text) or not 1 <= int(self.text) <= most:
-            raise self.fault(f"{what} must be a whole number from 1 to {most}, not {self.text[:40]!r}.")
+    def number(self, what: str, limit: int) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", self.text) or not 1 <= int(self.text) <= limit:
+            raise self.fault(f"{what} must be a whole number from 1 to {limit}, not {self.text[:40]!r}.")
         return int(self.text)
 
     def printable(self) -> str:
         return "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in self.text)
 
     def is_entry(self) -> bool:
-        """Whether the line is like "timer: 9", rather than a row of a map."""
+        """Return whether the line is like "timer: 9", rather than a row of a map."""
         return re.match(r"[A-Za-z][\w\s-]*:", self.text) is not None
 
     def entry(self) -> tuple["Words", "Words"]:
@@ -107,23 +101,24 @@ class Words:
 
 
 def lines_of(text: str, file: str) -> list[Words]:
-    """The lines that say something. A comment runs from a semicolon to the end of its line."""
+    """Return the lines that say something. A comment runs from a semicolon to the end of its line."""
     lines: list[Words] = []
     for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
-        said = Words(line, file, number, 1).part(0, len(line.partition(";")[0]))
-        if said.text:
-            lines.append(said)
+        content = Words(line, file, number, 1).part(0, len(line.partition(";")[0]))
+        if content.text:
+            lines.append(content)
     return lines
 
 
 def check_format(entries: list[tuple[Words, Words]], things: str, known: int) -> None:
-    """This comes first, as a later format may have settings and tiles that this one lacks."""
+    """Refuse a file of another format. Call this first, as a later format may have unknown settings and tiles."""
     for name, value in entries:
         if name.text.casefold() == "format" and value.text != str(known):
             raise value.fault(f"this Playbench reads {things} of format {known}, not {value.text[:40]!r}.")
 
 
 def settings_in(entries: list[tuple[Words, Words]], known: list[str], what: str = "a setting") -> dict[str, Words]:
+    """Return the value of each setting by name, refusing one that is unknown or given twice."""
     settings: dict[str, Words] = {}
     for written, value in entries:
         name = written.one_of(known, what)
@@ -134,7 +129,7 @@ def settings_in(entries: list[tuple[Words, Words]], known: list[str], what: str 
 
 
 def squares_of(rows: list[Words], signs: str, help_text: str) -> list[Words]:
-    """A map's tiles, row by row. It must be a rectangle of `signs`."""
+    """Return a map's tiles, row by row. It must be a rectangle of `signs`."""
     if len(rows) > MAX_TILES_A_SIDE:
         raise rows[MAX_TILES_A_SIDE].fault(f"a map may have up to {MAX_TILES_A_SIDE} rows.")
     squares: list[Words] = []

@@ -46,7 +46,7 @@ class ConnectFour(Game):
         return any(self.beside(place, step, seat) + self.beside(place, -step, seat) >= 3 for step in SIDEWAYS)
 
     def beside(self, place: int, step: int, seat: int) -> int:
-        """How many of a seat's discs lie in a row next to a place, in one direction."""
+        """Return how many of a seat's discs lie in a row next to a place, in one direction."""
         count = 0
         place += step
         while 0 <= place < WIDTH * STRIDE and self.board[place] == seat:
@@ -58,7 +58,7 @@ class ConnectFour(Game):
         return self.has_line or not self.open_columns
 
     def columns(self) -> list[list[int]]:
-        """The seat of each disc, from the bottom up."""
+        """Return the seat of each disc, from the bottom up."""
         return [self.board[x * STRIDE :][:height] for x, height in enumerate(self.heights)]
 
     def as_text(self, seat: int) -> str:

@@ -27,7 +27,7 @@ class Owner(Player):
                 self.deck.deal(self.hand)
 
     def different_cards(self) -> list[Record]:
-        """One of each card in the hand, the cheapest first."""
+        """Return one of each card in the hand, the cheapest first."""
         return sorted({card.name: card for card in self.hand}.values(), key=lambda card: (card.cost, card.name))
 
     def actions_in_hand(self) -> list[Record]:
@@ -117,9 +117,9 @@ class DeckBuilder(Game[Owner]):
         player.hand.discard(*player.hand)
         player.draw(self.hand_size)
 
-    def on_offer(self, most: int) -> list[Record]:
-        """The cards in the supply that cost up to `most`."""
-        return [card for name, card in self.cards.items() if self.supply[name] and card.cost <= most]
+    def on_offer(self, max_cost: int) -> list[Record]:
+        """Return the cards in the supply that cost up to `max_cost`."""
+        return [card for name, card in self.cards.items() if self.supply[name] and card.cost <= max_cost]
 
     def gain(self, player: Owner, card: Record) -> None:
         self.supply[card.name] -= 1
@@ -127,8 +127,8 @@ class DeckBuilder(Game[Owner]):
         player.owned[card.name] += 1
         player.score += card.points
 
-    def gain_up_to(self, player: Owner, most: int) -> None:
-        if cards := self.on_offer(most):
+    def gain_up_to(self, player: Owner, max_cost: int) -> None:
+        if cards := self.on_offer(max_cost):
             self.gain(player, player.choose("gain", cards))
 
     def trash(self, player: Owner, card: Record) -> None:
@@ -137,7 +137,7 @@ class DeckBuilder(Game[Owner]):
         player.score -= card.points
 
     def attack(self, card: Record, player: Owner) -> list[Owner]:
-        """The rivals who do not block, from the player's left. Each is asked, so that asking gives nothing away."""
+        """Return the rivals who do not block, from the player's left. Each is asked, so asking gives nothing away."""
         victims = []
         for rival in self.players[player.seat + 1 :] + self.players[: player.seat]:
             if shield := rival.pick("block", [held for held in rival.different_cards() if held.blocks]):
@@ -181,13 +181,13 @@ class DeckBuilder(Game[Owner]):
                 self.carry_out(act, player)
 
     def resolve_squeeze(self, card: Record, player: Owner) -> None:
-        """An attack: each rival discards until they hold `amount` cards."""
+        """Attack: each rival discards until they hold `amount` cards."""
         for rival in self.attack(card, player):
             while len(rival.hand) > card.amount:
                 rival.hand.discard(rival.choose("discard", rival.different_cards()))
 
     def resolve_curse(self, card: Record, player: Owner) -> None:
-        """An attack: each rival gains a curse, while there are any."""
+        """Attack: each rival gains a curse, while there are any."""
         for rival in self.attack(card, player):
             if self.supply[self.curse.name]:
                 self.gain(rival, self.curse)
@@ -220,13 +220,13 @@ class DeckBuilder(Game[Owner]):
             counts = f"hand {len(player.hand)}, deck {len(player.deck)}, discards {len(player.deck.discards)}"
             lines.append(f"{player.name}: score {player.score}, {counts}")
             if player.in_play:
-                lines.append(f"  In play: {in_words(player.in_play)}")
+                lines.append(f"  In play: {format_cards(player.in_play)}")
             if player.seat == seat:
-                lines.append(f"  Your hand: {in_words(list(player.hand))}")
+                lines.append(f"  Your hand: {format_cards(list(player.hand))}")
         return "\n".join([*lines, f"Actions {self.actions}, buys {self.buys}, coins {self.coins}"])
 
 
-def in_words(cards: list[Record]) -> str:
+def format_cards(cards: list[Record]) -> str:
     return ", ".join(f"{count} {name}" for name, count in Counter(card.name for card in cards).items()) or "empty"
 
 
@@ -235,7 +235,7 @@ def cards_among(options: list[Option]) -> list[Record]:
 
 
 def first_of(wanted: list[str], options: list[Option]) -> Option:
-    """The first of the wanted cards that is an option; else `DONE`, or failing that the dearest card."""
+    """Return the first of the wanted cards that is an option; else `DONE`, or failing that the dearest card."""
     offered = {card.name: card for card in cards_among(options)}
     for name in wanted:
         if name in offered:

@@ -34,7 +34,7 @@ def points(card: Card) -> int:
 
 
 def winning_card(trick: list[Card]) -> Card:
-    """The highest card of the suit that was led."""
+    """Return the highest card of the suit that was led."""
     return max((card for card in trick if card.suit == trick[0].suit), key=lambda card: card.rank)
 
 
@@ -165,7 +165,7 @@ class Hearts(Game[Seat]):
 
 
 def danger(game: Hearts, me: Seat, card: Card) -> int:
-    """How good it is to be rid of a card: the top spades most, then high hearts and high cards of short suits."""
+    """Return how good it is to be rid of a card: top spades most, then high hearts and high cards of short suits."""
     queen_is_out = any(QUEEN_OF_SPADES in player.taken for player in game.players)
     if card.suit == "spades" and not queen_is_out:
         return {QUEEN: 100, ACE: 90, KING: 80}.get(card.rank, 0)

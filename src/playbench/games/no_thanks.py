@@ -15,7 +15,7 @@ class Seat(Player):
     cards: list[int] = []
 
     def points(self) -> int:
-        """In a run of consecutive cards, only the lowest counts."""
+        """Return the sum of the cards. In a run of consecutive cards, only the lowest counts."""
         return sum(card for card in self.cards if card - 1 not in self.cards)
 
 

@@ -6,11 +6,8 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from http.client import HTTPException, HTTPResponse
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, overload
-from urllib import request
-from urllib.error import HTTPError
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, overload
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record
@@ -27,6 +24,10 @@ from playbench.sheets.records import (
 )
 from playbench.sheets.settings import read_settings
 from playbench.sheets.values import clean_text
+
+if TYPE_CHECKING:
+    from http.client import HTTPResponse
+    from urllib.request import OpenerDirector
 
 T = TypeVar("T")
 
@@ -231,6 +232,9 @@ def _similar_files(path: Path) -> str:
 
 def _download(link: str) -> tuple[bytes, str]:
     """Download a shared Google Sheet as .xlsx. Return its bytes, and a short name for it in messages."""
+    from http.client import HTTPException  # these are slow to import, and most games read a file
+    from urllib.error import HTTPError
+
     parts = _LINK.match(link)
     if not parts:
         raise InputError(
@@ -254,8 +258,10 @@ def _download(link: str) -> tuple[bytes, str]:
     return data, f"Google Sheet {parts['id'][:12]}"
 
 
-def _web_only_opener() -> request.OpenerDirector:
+def _web_only_opener() -> "OpenerDirector":
     """Return an opener that, unlike urllib's own, cannot be redirected to ftp."""
+    from urllib import request
+
     opener = request.OpenerDirector()
     proxies = {scheme: proxy for scheme, proxy in request.getproxies().items() if scheme in ("http", "https")}
     for handler in (
@@ -271,7 +277,7 @@ def _web_only_opener() -> request.OpenerDirector:
     return opener
 
 
-def _read_response(response: HTTPResponse, link: str) -> bytes:
+def _read_response(response: "HTTPResponse", link: str) -> bytes:
     deadline = time.monotonic() + TIMEOUT_SECONDS
     data = bytearray()
     while chunk := response.read1(MEGABYTE):

@@ -93,22 +93,22 @@ def move_random(game: Costume, me: Player, chance: Chance) -> str:
 @Costume.goal_action
 def move_exit_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the exit."""
-    seen = survey(game)
-    return _step(game, seen.to_exit, seen.can_escape())
+    analysis = survey(game)
+    return _step(game, analysis.to_exit, analysis.can_escape())
 
 
 @Costume.goal_action
 def move_input_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the target."""
-    seen = survey(game)
-    return _step(game, seen.to_target, not seen.is_fetching)
+    analysis = survey(game)
+    return _step(game, analysis.to_target, not analysis.is_fetching)
 
 
 @Costume.goal_action
 def move_obj_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the nearest heavy object that holds no plate down."""
-    seen = survey(game)
-    return _step(game, seen.to_object, seen.is_fetching)
+    analysis = survey(game)
+    return _step(game, analysis.to_object, analysis.is_fetching)
 
 
 def _step(game: Costume, way: Way | None, is_next_job: bool) -> Suggestion:

@@ -1,4 +1,4 @@
-"""A level of the costume puzzle, and reading one from its file."""
+"""A level of the costume puzzle, and reading one from its file of settings, a map, and a legend for its letters."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,9 +7,6 @@ from typing import Final
 
 from playbench import InputError
 from playbench.games._level_files import Shelf, Words, check_format, lines_of, settings_in, squares_of
-
-# What a level is made of. Nothing here changes during a game.
-
 
 USB: Final = "usb"
 BIRD: Final = "bird"
@@ -37,8 +34,25 @@ OBJECT: Final = "*"
 STEPS: Final = {"move_up": (0, -1), "move_down": (0, 1), "move_left": (-1, 0), "move_right": (1, 0)}
 
 
+FORMAT: Final = 1
+MAX_TIMER: Final = 999
+DEFAULT_TIMER: Final = 3
+
+
+LEVELS: Final = Shelf("level", Path(__file__).parent / "levels", ignored_suffix="ai")
+
+_SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
+_SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
+_MAP_HELP: Final = (
+    "A map has # wall, . floor, % cracked wall, ~ abyss, @ start, * heavy object, a-z inputs and A-Z doors. "
+    "A setting has a colon, as in 'timer: 9', and a comment starts with a semicolon."
+)
+
+
 @dataclass(frozen=True)
 class Input:
+    """A lever, computer, alarm clock, plate or scanner."""
+
     letter: str
     kind: str
     square: int
@@ -46,15 +60,17 @@ class Input:
 
 @dataclass(frozen=True)
 class Door:
+    """A door or the exit, and the inputs that open it."""
+
     letter: str
     square: int
     inputs: str
-    """The letters of the inputs that it is linked to."""
+    """The letters of the inputs that the door is linked to."""
     needs_all: bool
-    """AND, rather than OR."""
+    """Whether the inputs are joined by AND, rather than OR."""
 
     def opens(self, on: str) -> bool:
-        """Whether it is open while the inputs with these letters are on."""
+        """Return whether the door is open while the inputs with these letters are on."""
         count = sum(letter in on for letter in self.inputs)
         return count > 0 and (count == len(self.inputs) or not self.needs_all)
 
@@ -64,12 +80,12 @@ class Door:
 
 @dataclass(frozen=True, eq=False)
 class Level:
-    """Squares are numbered from 0 in reading order."""
+    """A level, which never changes during a game. Squares are numbered from 0 in reading order."""
 
     title: str
     width: int
     tiles: str
-    """One for each square: wall, floor, crack, abyss, or the letter of an input or door."""
+    """A sign for each square: wall, floor, crack, abyss, or the letter of an input or door."""
     inputs: dict[str, Input]
     doors: dict[str, Door]
     exit_door: Door
@@ -86,17 +102,17 @@ class Level:
         return len(self.tiles) // self.width
 
     def place(self, square: int) -> tuple[int, int]:
-        """Column and row, from 0 at the top left."""
+        """Return the column and row, from 0 at the top left."""
         return square % self.width, square // self.width
 
     def beside(self, square: int, move: str) -> int:
-        """The square one step away; at the edge of the map, the same one."""
+        """Return the square one step away; at the edge of the map, the same one."""
         (x, y), (across, down) = self.place(square), STEPS[move]
         is_inside = 0 <= x + across < self.width and 0 <= y + down < self.height
         return square + across + down * self.width if is_inside else square
 
     def offset(self, square: int, other: int) -> tuple[int, int]:
-        """How many columns and how many rows lie between two squares."""
+        """Return how many columns and how many rows lie between two squares."""
         (x, y), (other_x, other_y) = self.place(square), self.place(other)
         return abs(x - other_x), abs(y - other_y)
 
@@ -105,7 +121,7 @@ class Level:
         return across + down
 
     def kind_at(self, square: int) -> str:
-        """The kind of input on a square; empty if there is none."""
+        """Return the kind of input on a square; empty if there is none."""
         found = self.inputs.get(self.tiles[square])
         return "" if found is None else found.kind
 
@@ -113,33 +129,12 @@ class Level:
         return self.tiles[square] in (CRACK, ABYSS)
 
 
-# Where the puzzle's levels are kept.
-
-
-LEVELS: Final = Shelf("level", Path(__file__).parent / "levels", ignored_suffix="ai")
-
-
 def bundled_levels() -> dict[str, Path]:
     return LEVELS.bundled()
 
 
-# A level from its file, which holds settings, a map, and a legend for the map's letters.
-
-
-FORMAT: Final = 1
-LONGEST_TIMER: Final = 999
-DEFAULT_TIMER: Final = 3
-
-_SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
-_SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
-_TILES_ARE: Final = (
-    "A map has # wall, . floor, % cracked wall, ~ abyss, @ start, * heavy object, a-z inputs and A-Z doors. "
-    "A setting has a colon, as in 'timer: 9', and a comment starts with a semicolon."
-)
-
-
 def load_level(wanted: str) -> Level:
-    """`wanted` is a bundled level's name, or a path."""
+    """Return the level that `wanted` names: a bundled one, or a path."""
     file = LEVELS.find(wanted, Path())
     lines = lines_of(LEVELS.text_of(file), str(file))
     entries = [line.entry() for line in lines if line.is_entry()]
@@ -147,23 +142,23 @@ def load_level(wanted: str) -> Level:
     settings = settings_in([entry for entry in entries if len(entry[0].text) > 1], _SETTINGS)
     rows = [line for line in lines if not line.is_entry()]
     if not rows:
-        raise Words("", str(file), lines[-1].line if lines else 1, 1).fault(f"the level has no map. {_TILES_ARE}")
-    squares = squares_of(rows, _SIGNS, _TILES_ARE)
+        raise Words("", str(file), lines[-1].line if lines else 1, 1).fault(f"the level has no map. {_MAP_HELP}")
+    squares = squares_of(rows, _SIGNS, _MAP_HELP)
     tiles = "".join(square.text for square in squares)
     if START not in tiles:
         raise rows[0].fault(f"the map has no start. Put {START} on a square.")
-    legend = _legend([entry for entry in entries if len(entry[0].text) == 1], squares)
+    legend = _read_legend([entry for entry in entries if len(entry[0].text) == 1], squares)
     inputs = {
         letter: Input(letter, words.one_of(INPUTS, "an input (doors have capital letters)"), tiles.index(letter))
         for letter, words in legend.items()
         if letter.islower()
     }
     doors = {
-        letter: _door(letter, tiles.index(letter), words, inputs)
+        letter: _read_door(letter, tiles.index(letter), words, inputs)
         for letter, words in legend.items()
         if letter.isupper()
     }
-    ring = _ring(settings)
+    ring = _read_ring(settings)
     return Level(
         title=settings["title"].printable() if "title" in settings else file.stem,
         width=len(rows[0].text),
@@ -175,7 +170,7 @@ def load_level(wanted: str) -> Level:
         objects=[square for square in range(len(tiles)) if tiles[square] == OBJECT],
         ring=ring,
         first_costume=settings["start"].one_of(ring, "a costume of this level") if "start" in settings else ring[0],
-        timer=settings["timer"].number("timer", LONGEST_TIMER) if "timer" in settings else DEFAULT_TIMER,
+        timer=settings["timer"].number("timer", MAX_TIMER) if "timer" in settings else DEFAULT_TIMER,
         next_level=_next_level(settings["next"], file.parent) if "next" in settings else "",
     )
 
@@ -183,7 +178,7 @@ def load_level(wanted: str) -> Level:
 # Settings.
 
 
-def _ring(settings: dict[str, Words]) -> list[str]:
+def _read_ring(settings: dict[str, Words]) -> list[str]:
     offered = settings["costumes"].number("costumes", len(COSTUMES)) if "costumes" in settings else len(COSTUMES)
     banned = settings["ban"].one_of(COSTUMES, "a costume") if "ban" in settings else ""
     ring = [costume for costume in COSTUMES[:offered] if costume != banned]
@@ -203,8 +198,8 @@ def _next_level(words: Words, folder: Path) -> str:
 # The legend.
 
 
-def _legend(entries: list[tuple[Words, Words]], squares: list[Words]) -> dict[str, Words]:
-    """What is said of each letter. Each must be once in the legend and once on the map."""
+def _read_legend(entries: list[tuple[Words, Words]], squares: list[Words]) -> dict[str, Words]:
+    """Return what is said of each letter. Each must be once in the legend and once on the map."""
     marked: dict[str, Words] = {}
     for square in squares:
         if square.text in marked:
@@ -226,8 +221,8 @@ def _legend(entries: list[tuple[Words, Words]], squares: list[Words]) -> dict[st
     return legend
 
 
-def _door(letter: str, square: int, meaning: Words, inputs: dict[str, Input]) -> Door:
-    """From words like "door a AND b"."""
+def _read_door(letter: str, square: int, meaning: Words, inputs: dict[str, Input]) -> Door:
+    """Return the door that words like "door a AND b" describe."""
     words = meaning.split() or [meaning]
     words[0].one_of(["door", "exit"], "a door (inputs have small letters)")
     linked, gate = "", ""

@@ -23,13 +23,15 @@ from playbench.games.costume.level import (
 if TYPE_CHECKING:
     from playbench.games.costume.rules import Costume
 
-_FAR: Final = 10_000  # more steps than a map has squares
+_UNREACHABLE: Final = 10_000  # more steps than a map has squares
 
 
 @dataclass(frozen=True)
 class Way:
+    """A path from the player to a square."""
+
     squares: list[int]
-    """From the player's square to the destination, both included."""
+    """The squares from the player's square to the destination, both included."""
     stage: int
     """How many rounds of switching things on it takes before its doors are open."""
     needs_wings: bool
@@ -53,7 +55,7 @@ class Survey:
         spare = [self.way_to(square) for square in objects if level.kind_at(square) != PLATE]
         ways = [way for way in spare if way is not None and way.stage == 0]
         self.to_object = min(ways, key=Way.effort) if ways else None
-        """To the nearest heavy object that holds no plate down."""
+        """The route to the nearest heavy object that holds no plate down."""
         can_fetch = self.to_object is not None and SORCERESS in level.ring
         self.needs_object = self.target is not None and self.target.kind == PLATE and (is_carrying or can_fetch)
         self.is_fetching = self.needs_object and not is_carrying
@@ -65,7 +67,7 @@ class Survey:
         return self.to_exit if self.can_escape() else self.to_object if self.is_fetching else self.to_target
 
     def costume_needed(self) -> str:
-        """For the way ahead, else for the job at its end; empty if any will do."""
+        """Return the costume for the way ahead, else for the job at its end; empty if any will do."""
         way = self.way_ahead()
         if way is not None and way.needs_wings:
             return BIRD
@@ -76,27 +78,27 @@ class Survey:
         return USB if self.target.kind == PLATE else COSTUME_FOR.get(self.target.kind, "")
 
     def way_to(self, destination: int) -> Way | None:
-        """The shortest through the doors that open soonest, on foot if it can be.
+        """Return the shortest route through the doors that open soonest, on foot if it can be.
 
         It passes no shut door that can be done without. So which doors it needs does not change as the player
-        walks, and they are not drawn to and fro between two errands.
+        walks, and they are not drawn to and fro between two jobs.
         """
         for stage, doors in enumerate(self._stages):
             if self._reaches(destination, doors):
                 for letter in self._stages[stage]:
                     if letter not in self._stages[0] and self._reaches(destination, doors.replace(letter, "")):
                         doors = doors.replace(letter, "")
-                flying = _steps_to(self.level, destination, doors, False)[self.at] == _FAR
+                flying = _steps_to(self.level, destination, doors, False)[self.at] == _UNREACHABLE
                 steps = _steps_to(self.level, destination, doors, flying)
-                return Way(_downhill(self.level, self.at, destination, steps), stage, flying)
+                return Way(_shortest_path(self.level, self.at, destination, steps), stage, flying)
         return None
 
     def _reaches(self, destination: int, doors: str) -> bool:
         steps: list[int] = _steps_to(self.level, destination, doors, BIRD in self.level.ring)
-        return steps[self.at] < _FAR
+        return steps[self.at] < _UNREACHABLE
 
     def _doors_by_stage(self) -> list[str]:
-        """The doors that can be passed now; then with every input within reach switched on; and so on."""
+        """Return the doors that can be passed now; then with every input within reach switched on; and so on."""
         level = self.level
         stages: list[str] = []
         on = self.on
@@ -110,14 +112,14 @@ class Survey:
                     on += device.letter
 
     def _choose_target(self) -> Input | None:
-        """The nearest errand, leaving those that run down until last."""
-        errands = [] if self.to_exit is None else self._errands(self.to_exit, set())
-        if not errands:
+        """Return the nearest job, leaving those that run down until last."""
+        jobs = [] if self.to_exit is None else self._jobs(self.to_exit, set())
+        if not jobs:
             return None
-        return min(errands, key=lambda errand: (errand[0].kind in (ALARM, SCANNER), errand[1].effort()))[0]
+        return min(jobs, key=lambda job: (job[0].kind in (ALARM, SCANNER), job[1].effort()))[0]
 
-    def _errands(self, way: Way, seen: set[str]) -> list[tuple[Input, Way]]:
-        """The inputs within reach that help to open the first shut door on a way, directly or through other doors."""
+    def _jobs(self, way: Way, seen: set[str]) -> list[tuple[Input, Way]]:
+        """Return the inputs within reach that help to open the first shut door on a way, directly or not."""
         level = self.level
         tiles = [level.tiles[square] for square in way.squares]
         shut = [tile for tile in tiles if tile in level.doors and tile not in self._stages[0]]
@@ -125,24 +127,24 @@ class Survey:
             return []
         seen.add(shut[0])
         opens_at = sum(shut[0] not in doors for doors in self._stages)
-        errands: list[tuple[Input, Way]] = []
+        jobs: list[tuple[Input, Way]] = []
         for letter in level.doors[shut[0]].inputs:
             device = level.inputs[letter]
             to_input = self.way_to(device.square) if letter not in self.on and _can_work(level, device) else None
             if to_input is not None and to_input.stage < opens_at:
-                errands += self._errands(to_input, seen) if to_input.stage else [(device, to_input)]
-        return errands
+                jobs += self._jobs(to_input, seen) if to_input.stage else [(device, to_input)]
+        return jobs
 
 
 def survey(game: Costume) -> Survey:
-    """A plate counts as on only if it will stay so when the player walks away."""
+    """Return the analysis of a position. A plate counts as on only if it stays so when the player walks away."""
     on = "".join(sorted(game.inputs_on(None)))
-    found: Survey = _surveyed(game.layout, game.at, on, tuple(game.objects), game.is_carrying)
+    found: Survey = _cached_analysis(game.layout, game.at, on, tuple(game.objects), game.is_carrying)
     return found
 
 
 def step_along(game: Costume, way: Way | None) -> str:
-    """The first move of a way; "stop" if there is none, or if it cannot be made safely now."""
+    """Return the first move of a way; "stop" if there is none, or if it cannot be made safely now."""
     if way is None or len(way.squares) < 2:
         return "stop"
     level, square = game.layout, way.squares[1]
@@ -154,21 +156,21 @@ def step_along(game: Costume, way: Way | None) -> str:
 
 
 def progress(game: Costume) -> float:
-    """1 for an escape. Otherwise below 0: the higher, the more doors' inputs are on and the nearer the next job is."""
+    """Return 1 for an escape, or else below 0: the more doors' inputs are on and the nearer the job, the higher."""
     if game.is_won():
         return 1.0
-    level, seen = game.layout, survey(game)
-    way = seen.way_ahead()
+    level, analysis = game.layout, survey(game)
+    way = analysis.way_ahead()
     if way is None:
         return -1.0
     linked = set("".join(door.inputs for door in level.doors.values()))
-    jobs = 0 if seen.can_escape() else 2 * len(linked - set(seen.on)) + seen.is_fetching
-    steps = len(way.squares) + (seen.costume_needed() not in ("", game.costume))
+    jobs = 0 if analysis.can_escape() else 2 * len(linked - set(analysis.on)) + analysis.is_fetching
+    steps = len(way.squares) + (analysis.costume_needed() not in ("", game.costume))
     return -(jobs + steps / (len(level.tiles) + 2)) / (2 * len(linked) + 2)
 
 
 @lru_cache(maxsize=4096)
-def _surveyed(level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> Survey:
+def _cached_analysis(level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> Survey:
     return Survey(level, at, on, objects, is_carrying)
 
 
@@ -180,7 +182,7 @@ def _can_work(level: Level, device: Input) -> bool:
 
 @lru_cache(maxsize=512)
 def _steps_to(level: Level, destination: int, open_doors: str, flying: bool) -> list[int]:
-    """How many steps each square is from the destination."""
+    """Return how many steps each square is from the destination, by breadth-first search."""
 
     def is_clear(square: int) -> bool:
         tile = level.tiles[square]
@@ -188,7 +190,7 @@ def _steps_to(level: Level, destination: int, open_doors: str, flying: bool) -> 
             return tile in open_doors
         return tile != WALL and (flying or not level.needs_wings(square))
 
-    steps = [_FAR] * len(level.tiles)
+    steps = [_UNREACHABLE] * len(level.tiles)
     reached: list[int] = []
     if is_clear(destination):
         steps[destination] = 0
@@ -196,14 +198,14 @@ def _steps_to(level: Level, destination: int, open_doors: str, flying: bool) -> 
     for square in reached:
         for move in STEPS:
             other = level.beside(square, move)
-            if steps[other] == _FAR and is_clear(other):
+            if steps[other] == _UNREACHABLE and is_clear(other):
                 steps[other] = steps[square] + 1
                 reached.append(other)
     return steps
 
 
-def _downhill(level: Level, start: int, destination: int, steps: list[int]) -> list[int]:
-    """Of the steps that lead there soonest, each is the first with the least taxicab distance."""
+def _shortest_path(level: Level, start: int, destination: int, steps: list[int]) -> list[int]:
+    """Return a shortest path. Of equally good steps, each is the first with the least taxicab distance."""
     squares = [start]
     while squares[-1] != destination:
         around = [level.beside(squares[-1], move) for move in STEPS]

@@ -26,7 +26,7 @@ from playbench.games.costume.level import (
 
 ACTIONS: Final = [*STEPS, "stop", "next_costume", "prev_costume", "pick_up", "drop", "deploy", "retract", "activate"]
 SECONDS_A_STEP: Final = {USB: 3, BIRD: 1, SORCERESS: 2, NONE: 2}
-SCAN_LASTS: Final = 5
+SCAN_SECONDS: Final = 5
 
 
 class Costume(Game):
@@ -130,10 +130,10 @@ class Costume(Game):
         if self.costume == NONE:
             for device in self.layout.inputs.values():
                 if device.kind == SCANNER and max(self.layout.offset(self.at, device.square)) <= 1:
-                    self.ticking[device.letter] = SCAN_LASTS
+                    self.ticking[device.letter] = SCAN_SECONDS
 
     def inputs_on(self, player_at: int | None) -> str:
-        """The letters of the inputs that are on, with the player's weight on that square or on none."""
+        """Return the letters of the inputs that are on, with the player's weight on that square or on none."""
         on = self.switched + "".join(self.ticking)
         for device in self.layout.inputs.values():
             if device.kind == PLATE and (device.square in (player_at, self.clone) or device.square in self.objects):
@@ -163,7 +163,7 @@ class Costume(Game):
         }
 
     def situation(self) -> Any:
-        """A clone that is not on a plate does nothing, so it is all one where it stands."""
+        """Return what decides the future. A clone that is not on a plate does nothing, so its square is left out."""
         clone = self.clone if self.clone is None or self.layout.kind_at(self.clone) == PLATE else -1
         ticking = tuple(sorted(self.ticking.items()))
         return self.at, self.costume, tuple(self.objects), self.is_carrying, clone, self.switched, ticking
@@ -172,7 +172,7 @@ class Costume(Game):
         return pathfinding.progress(self)
 
     def as_text(self, seat: int) -> str:
-        return drawing.spell(self)
+        return drawing.format_game(self)
 
     def picture(self, seat: int) -> Picture:
-        return drawing.draw(self)
+        return drawing.draw_game(self)

@@ -3,4 +3,4 @@
 from playbench.games.golf import bots
 from playbench.games.golf.rules import Golf
 
-__all__ = ["Golf", "bots", "report"]
+__all__ = ["Golf", "bots"]

@@ -11,14 +11,16 @@ from playbench.games.golf.course_file import RANDOM, is_random, load_course, pic
 from playbench.games.golf.ground import Ground, Lie, Shot
 from playbench.games.golf.rules import Golf, Golfer
 
-# Golf's own bot, `aim`, and what golf offers the bot `phase-space`.
-
-
 TREMOR: Final = {"angle": 1.5, "power": 0.02}
 """The standard deviations of a hand whose `noise` is 1."""
 
 _MOMENTS: Final = 20  # of the obstacles' period, at which a shot is tried for its reliability
-_AS_GOOD: Final = 1.0  # a shot that scores within so many tiles of what was imagined has come off
+_TOLERANCE: Final = 1.0  # a shot that scores within so many tiles of what was expected has come off
+
+_SKILLS: Final = ["easy", "medium", "hard"]
+_ROUNDS: Final = 30
+_MIN_PAR: Final = 2
+"""A hole of this par is meant to tempt a hole-in-one."""
 
 
 @Golf.strategy(name="default")
@@ -31,7 +33,7 @@ def aim(
 
 
 @dataclass(frozen=True)
-class Imagination:
+class ShotScorer:
     """Scores shots from one lie: a point off for each tile that is left to go, and the weights given."""
 
     ground: Ground
@@ -50,19 +52,19 @@ class Imagination:
         return self._scores(self.balls(angle, power))
 
     def reliability(self, angle: float, power: float) -> float:
-        """Return the share of the obstacles' period in which a shot does as well as it was imagined without them."""
+        """Return the share of the obstacles' period in which a shot does as well as it would without them."""
         ground, lie = self.ground, self.lie
         if self.clock is not None or not ground.has_clockwork:
             return 1.0
         moments = [ground.hole.period * (moment + 0.5) / _MOMENTS for moment in range(_MOMENTS)]
         clocks = [None, *[clock for clock in moments if not ground.is_covered(lie, clock)]]
-        imagined, *scores = self._scores(ground.imagine_at(lie, angle, power, clocks))
-        return float(np.mean(np.array(scores) >= imagined - _AS_GOOD))
+        expected, *scores = self._scores(ground.imagine_at(lie, angle, power, clocks))
+        return float(np.mean(np.array(scores) >= expected - _TOLERANCE))
 
     def legend(self) -> str:
         weights = {"holing out": self.holing, "a kill": self.kill, "a chest": self.chest, "a danger zone": -self.danger}
-        listed = "".join([f", {weight:+g} for {deed}" for deed, weight in weights.items() if weight])
-        return f"Score: -1 a tile left to the cup{listed}. A jackpot holes out; a foul is a pit or out of bounds."
+        extras = "".join([f", {weight:+g} for {event}" for event, weight in weights.items() if weight])
+        return f"Score: -1 a tile left to the cup{extras}. A jackpot holes out; a foul is a pit or out of bounds."
 
     def _scores(self, balls: Any) -> Any:
         fates = balls["fate"]
@@ -90,31 +92,25 @@ def shots(
     danger: float = 15.0,
     out: float = 100.0,
 ) -> PhaseSpace:
-    """The weights are in tiles of nearness to the cup. A bot with a skill watches what moves, as a person would."""
+    """Return the phase space of a shot.
+
+    The weights are in tiles of nearness to the cup. A bot with a skill watches what moves, as a person would.
+    """
     ground, lie = game.ground(), me.lie
     lost = -out - ground.distance(lie)
-    imagination = Imagination(ground, lie, game.clock if moving or skill else None, holing, kill, chest, danger, lost)
+    scorer = ShotScorer(ground, lie, game.clock if moving or skill else None, holing, kill, chest, danger, lost)
     heading, _ = ground.line_up(lie)
     return PhaseSpace(
-        imagination,
+        scorer,
         {"angle": PhaseSpace.normal(heading, spread), "power": PhaseSpace.triangular(0, 1, 1)},
         wraps=["angle"],
         tremor=TREMOR,
         foul=lost,
         jackpot=holing if holing > 0 else None,
-        describe=imagination.describe,
-        reliability=imagination.reliability,
-        legend=imagination.legend(),
+        describe=scorer.describe,
+        reliability=scorer.reliability,
+        legend=scorer.legend(),
     )
-
-
-# What `playbench report golf` says of a course.
-
-
-_SKILLS: Final = ["easy", "medium", "hard"]
-_ROUNDS: Final = 30
-_LOWEST_PAR: Final = 2
-"""A hole of this par is meant to tempt a hole-in-one."""
 
 
 @Golf.report_section
@@ -134,10 +130,10 @@ def course(run: Any) -> Section:
     rows: list[dict[str, Any]] = []
     problems: list[str] = []
     for hole in holes:
-        suggested = max(_LOWEST_PAR, int(means["medium"][hole.number] + 0.5))
+        suggested = max(_MIN_PAR, int(means["medium"][hole.number] + 0.5))
         share, ace = Ground(hole).aces()
-        if ace is not None and (par := hole.par or suggested) > _LOWEST_PAR:
-            problems.append(f"On {hole}, of par {par}, there is a hole-in-one: {_recipe(ace)}.")
+        if ace is not None and (par := hole.par or suggested) > _MIN_PAR:
+            problems.append(f"On {hole}, of par {par}, there is a hole-in-one: {_describe_shot(ace)}.")
         if means["hard"][hole.number] == first.params["stroke_cap"]:
             problems.append(f"Not even the hard bot finishes {hole} under the cap.")
         rows.append(
@@ -151,10 +147,10 @@ def course(run: Any) -> Section:
         f"{loaded.title} takes the easy bot {easy:.0f} shots, the medium one {medium:.0f} and the hard one {hard:.0f}. "
         f"The suggested par is {sum([row['Suggested'] for row in rows])}, and the hardest is {hardest}. "
     )
-    verdict += " ".join(problems) or f"No hole-in-one was found where par is above {_LOWEST_PAR}."
+    verdict += " ".join(problems) or f"No hole-in-one was found where par is above {_MIN_PAR}."
     return Section(verdict, bool(problems), rows, means, x_label="Hole", y_label="Mean shots")
 
 
-def _recipe(ace: Shot) -> str:
+def _describe_shot(ace: Shot) -> str:
     timing = "" if ace.clock is None else f", struck {ace.clock:g} s into the obstacles' period"
     return f"angle {ace.angle:g}, power {ace.power:g}{timing}"

@@ -9,22 +9,22 @@ FRICTION = 3.0
 SAND_FRICTION = 12.0
 SLOPE_PULL = 5.0
 TOO_LONG_A_CLIMB = math.ceil(TOP_SPEED**2 / 2 / (FRICTION + SLOPE_PULL))
-"""No shot gets up a slope of so many tiles."""
+"""The tiles of slope that no shot gets up."""
 WALL_BOUNCE = 0.8
 BUMPER_BOUNCE = 1.0
 BUMPER_RADIUS = 0.45
 CUP_RADIUS = 0.35
 CUP_SPEED = 4.0
-"""A faster ball skips the cup."""
+"""The speed above which a ball skips the cup."""
 PRIZE_RADIUS = 0.45
 SPEED_AFTER_KILL = 0.7
 TAKE_OFF_SPEED = 3.0
 RAMP_ANGLE = math.radians(30)
 GRAVITY = 16.0
 LONGEST_JUMP = 3
-"""A route may lead off a ramp and over so many tiles."""
+"""The tiles that a route may lead over, off a ramp."""
 BRIDGE_DOWN = 0.6
-"""The share of each period, from its start."""
+"""The share of each period, from its start, for which the drawbridges are down."""
 LONGEST_ROLL = 30.0
 MAX_LEGS = 4000
 HAIR = 1e-6

@@ -1,4 +1,7 @@
-"""A golf course: its holes, the way to each cup, and generating one from a seed."""
+"""A golf course: its holes, the way to each cup, and generating one from a seed.
+
+A hole is a map of tiles, in which x runs to the right and y down.
+"""
 
 import heapq
 import math
@@ -8,9 +11,6 @@ from typing import Final
 
 from playbench import Chance
 from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
-
-# A course as its file describes it: holes, each a map of tiles. x runs to the right and y down, in tiles.
-
 
 FLOOR: Final = "."
 WALL: Final = "#"
@@ -25,33 +25,15 @@ MONSTER: Final = "M"
 CHEST: Final = "$"
 BRIDGE: Final = "+"
 WEDGES: Final = {"/": (1, -1), "\\": (1, 1)}
-"""The way that the face of each runs."""
+"""The way that the face of each wedge runs."""
 TRACKS: Final = {"-": (1, 0), "|": (0, 1)}
-"""The way that the moving wall on each slides."""
+"""The way that the moving wall on each track slides."""
 SLOPES: Final = {">": (1, 0), "<": (-1, 0), "V": (0, 1), "^": (0, -1)}
-"""The way that each falls."""
+"""The way that each slope falls."""
 RAMPS: Final = {"E": (1, 0), "W": (-1, 0), "S": (0, 1), "N": (0, -1)}
-"""The way that each rises."""
-SIGNS: Final = "".join(
-    [
-        FLOOR,
-        WALL,
-        *WEDGES,
-        BUMPER,
-        LOW_WALL,
-        SAND,
-        PIT,
-        OUTSIDE,
-        TEE,
-        CUP,
-        MONSTER,
-        CHEST,
-        BRIDGE,
-        *TRACKS,
-        *SLOPES,
-        *RAMPS,
-    ]
-)
+"""The way that each ramp rises."""
+_PLAIN_SIGNS: Final = BUMPER + LOW_WALL + SAND + PIT + OUTSIDE + TEE + CUP + MONSTER + CHEST + BRIDGE
+SIGNS: Final = "".join([FLOOR, WALL, *WEDGES, _PLAIN_SIGNS, *TRACKS, *SLOPES, *RAMPS])
 
 SIDES: Final = [(1, 0), (0, 1), (-1, 0), (0, -1)]
 DANGER_STEPS: Final = 2
@@ -62,6 +44,8 @@ Tile = tuple[int, int]
 
 @dataclass(frozen=True)
 class Hole:
+    """One hole: its map, as rows of signs, and its settings."""
+
     number: int
     title: str
     rows: list[str]
@@ -84,24 +68,24 @@ class Hole:
         return self.rows[y][x] if 0 <= y < len(self.rows) and 0 <= x < len(self.rows[y]) else OUTSIDE
 
     def find(self, *signs: str) -> list[Tile]:
-        """The tiles with any of these signs, row by row."""
+        """Return the tiles with any of these signs, row by row."""
         return [(x, y) for y, row in enumerate(self.rows) for x, sign in enumerate(row) if sign in signs]
 
     def facing(self, x: int, y: int) -> Tile:
-        """The way to a wedge's open half, which is the one with fewer walls beside it. (0, 0) if neither is."""
+        """Return the way to a wedge's open half, which is the one with fewer walls beside it. (0, 0) if neither is."""
         down = -WEDGES[self.sign(x, y)][1]
         behind, before = [[self.sign(x + way, y), self.sign(x, y + way * down)].count(WALL) for way in (-1, 1)]
         return (0, 0) if behind == before else (1, down) if behind > before else (-1, -down)
 
     def track(self, x: int, y: int) -> tuple[int, int]:
-        """Where the track through a tile starts, along its own axis, and its length."""
+        """Return where the track through a tile starts, along its own axis, and its length."""
         sign = self.sign(x, y)
         line, at = (self.rows[y], x) if sign == "-" else ("".join([row[x] for row in self.rows]), y)
         first = len(line[:at].rstrip(sign))
         return first, len(line) - first - len(line[first:].lstrip(sign))
 
     def danger_zone(self, monster: Tile) -> list[Tile]:
-        """The tiles that a monster can walk to in `DANGER_STEPS`, its own among them."""
+        """Return the tiles that a monster can walk to in `DANGER_STEPS`, its own among them."""
         zone = {monster}
         for _ in range(DANGER_STEPS):
             beside = {(x + dx, y + dy) for x, y in zone for dx, dy in SIDES}
@@ -115,40 +99,42 @@ class Course:
     holes: list[Hole]
 
 
-# The way to the cup from every tile of a hole.
-
+# The way to the cup.
 
 _NO_LIE: Final = WALL + PIT + OUTSIDE
-_TOLLS: Final = {SAND: 2.5, BRIDGE: 4.0} | dict.fromkeys(TRACKS, 3.0) | dict.fromkeys(SLOPES, 1.5)
+_TILE_COSTS: Final = {SAND: 2.5, BRIDGE: 4.0} | dict.fromkeys(TRACKS, 3.0) | dict.fromkeys(SLOPES, 1.5)
 _CORNERS: Final = [(1, 1), (1, -1), (-1, 1), (-1, -1)]
 
 
 def routes(hole: Hole) -> dict[Tile, Tile]:
-    """The next tile from each one that has a way to the cup, nearest first. The cup leads to itself.
+    """Return the next tile from each one that has a way to the cup, nearest first. The cup leads to itself.
 
-    A way counts the tiles that it climbs until it is next level, since the ball must take those in one shot.
+    This is Dijkstra's algorithm. A way also counts the tiles that it climbs until it is next level, since the ball
+    must take those in one shot.
     """
     arrivals = _arrivals(hole)
     cup = hole.find(CUP)[0]
     onward: dict[Tile, Tile] = {}
     least_climbs: dict[Tile, int] = {}
-    waiting = [(0.0, cup, cup, 0)]
-    while waiting:
-        cost, tile, following, climb = heapq.heappop(waiting)
+    frontier = [(0.0, cup, cup, 0)]
+    while frontier:
+        cost, tile, following, climb = heapq.heappop(frontier)
         if climb < least_climbs.get(tile, TOO_LONG_A_CLIMB):
             onward.setdefault(tile, following)
             least_climbs[tile] = climb
-            toll = _TOLLS.get(hole.sign(tile[0], tile[1]), 1.0)
+            tile_cost = _TILE_COSTS.get(hole.sign(tile[0], tile[1]), 1.0)
             for x, y in arrivals.get(tile, []):
                 fall = SLOPES.get(hole.rows[y][x])
                 ahead = max(climb + fall[0] * (x - tile[0]) + fall[1] * (y - tile[1]), 0) if fall else 0
                 if ahead < least_climbs.get((x, y), TOO_LONG_A_CLIMB):
-                    heapq.heappush(waiting, (cost + toll * math.hypot(x - tile[0], y - tile[1]), (x, y), tile, ahead))
+                    heapq.heappush(
+                        frontier, (cost + tile_cost * math.hypot(x - tile[0], y - tile[1]), (x, y), tile, ahead)
+                    )
     return onward
 
 
 def _arrivals(hole: Hole) -> dict[Tile, list[Tile]]:
-    """For each tile, those from which a ball can roll or jump straight to it."""
+    """Return, for each tile, those from which a ball can roll or jump straight to it."""
     lies = [(x, y) for y in range(hole.height) for x in range(hole.width) if hole.rows[y][x] not in _NO_LIE]
     steps = {(x, y): [(x + dx, y + dy) for dx, dy in SIDES if _can_roll(hole, x, y, dx, dy)] for x, y in lies}
     arrivals: dict[Tile, list[Tile]] = {}
@@ -164,7 +150,10 @@ def _arrivals(hole: Hole) -> dict[Tile, list[Tile]]:
 
 
 def _can_roll(hole: Hole, x: int, y: int, dx: int, dy: int) -> bool:
-    """A ball may lie beside a bumper or on top of a low wall, but no route leads there."""
+    """Return whether a route may take a step.
+
+    None leads to a bumper or onto a low wall, though a ball may lie there.
+    """
     here, there = hole.sign(x, y), hole.sign(x + dx, y + dy)
     if there in _NO_LIE or there == BUMPER or (there == LOW_WALL and here != LOW_WALL):
         return False
@@ -173,7 +162,7 @@ def _can_roll(hole: Hole, x: int, y: int, dx: int, dy: int) -> bool:
 
 
 def _is_open(hole: Hole, x: int, y: int, dx: int, dy: int) -> bool:
-    """Whether a wedge is, on that side."""
+    """Return whether a wedge is open on that side."""
     across, down = hole.facing(x, y)
     return across * dx + down * dy > 0
 
@@ -192,8 +181,7 @@ def _landings(hole: Hole, x: int, y: int) -> list[Tile]:
     return found
 
 
-# A course from a seed. Each hole is a winding chain of rooms, furnished from a small set of patterns.
-
+# Random courses.
 
 HOLES: Final = 18
 LARGEST_SEED: Final = 10**15
@@ -247,9 +235,9 @@ _PLACES: Final = ["Cellar", "Gallery", "Crypt", "Passage", "Vault", "Cistern", "
 
 
 def generate(seed: int, number: int) -> Hole:
-    """One hole of the course of that seed, which has no par."""
+    """Return one hole of a seed's course, with no par: a winding chain of rooms, each from a small set of patterns."""
     chance = Chance(seed * HOLES + number)
-    rooms = _wander(chance, chance.between(_MIN_ROOMS, _MAX_ROOMS))
+    rooms = _walk_rooms(chance, chance.between(_MIN_ROOMS, _MAX_ROOMS))
     ways = [(to_x - x, to_y - y) for (x, y), (to_x, to_y) in pairwise(rooms)]
     signs: dict[Tile, str] = {}
     walled: list[Tile] = []
@@ -259,10 +247,10 @@ def generate(seed: int, number: int) -> Hole:
         side = way_out if way_out != way_in else (hand * way_in[1], hand * way_in[0])
         patterns = _TEES if at == 0 else _GREENS if at == len(ways) else _PASSAGES if way_in == way_out else _BENDS
         pattern = chance.pick(patterns)
-        furnished = _furnished(room, [FLOOR * (at > 0) + row for row in pattern.split()], way_in, side)
-        signs |= furnished
+        placed = _place_pattern(room, [FLOOR * (at > 0) + row for row in pattern.split()], way_in, side)
+        signs |= placed
         if at == 0 or "\\" in pattern or "|" in pattern or not chance.happens(_UNWALLED):
-            walled += furnished
+            walled += placed
     for x, y in walled:
         for beside in [(x + dx, y + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]:
             signs.setdefault(beside, WALL)
@@ -271,8 +259,8 @@ def generate(seed: int, number: int) -> Hole:
     return Hole(number, f"The {chance.pick(_EPITHETS)} {chance.pick(_PLACES)}", rows)
 
 
-def _wander(chance: Chance, count: int) -> list[Tile]:
-    """Rooms, each beside the one before. A walk that corners itself starts again."""
+def _walk_rooms(chance: Chance, count: int) -> list[Tile]:
+    """Return rooms, each beside the one before. A walk that corners itself starts again."""
     rooms: list[Tile] = []
     way = SIDES[0]
     while len(rooms) < count:
@@ -290,26 +278,26 @@ def _wander(chance: Chance, count: int) -> list[Tile]:
     return rooms
 
 
-def _furnished(room: Tile, rows: list[str], ahead: Tile, side: Tile) -> dict[Tile, str]:
-    """A pattern, turned so that its right is `ahead` and its down is `side`. A fifth column is the doorway."""
-    first_x, first_y = _turned(1 - _ROOM, 1 - _ROOM, ahead, side)
+def _place_pattern(room: Tile, rows: list[str], ahead: Tile, side: Tile) -> dict[Tile, str]:
+    """Return a pattern, turned so that its right is `ahead` and its down is `side`. A fifth column is the doorway."""
+    first_x, first_y = _rotate(1 - _ROOM, 1 - _ROOM, ahead, side)
     left, top = room[0] * (_ROOM + 1) + max(first_x, 0), room[1] * (_ROOM + 1) + max(first_y, 0)
     signs: dict[Tile, str] = {}
     for down, row in enumerate(rows):
         for across, sign in enumerate(row, start=_ROOM - len(row)):
-            x, y = _turned(across, down, ahead, side)
-            signs[left + x, top + y] = _turned_sign(sign, ahead, side)
+            x, y = _rotate(across, down, ahead, side)
+            signs[left + x, top + y] = _rotate_sign(sign, ahead, side)
     return signs
 
 
-def _turned(across: int, down: int, ahead: Tile, side: Tile) -> Tile:
+def _rotate(across: int, down: int, ahead: Tile, side: Tile) -> Tile:
     return across * ahead[0] + down * side[0], across * ahead[1] + down * side[1]
 
 
-def _turned_sign(sign: str, ahead: Tile, side: Tile) -> str:
+def _rotate_sign(sign: str, ahead: Tile, side: Tile) -> str:
     for family in (SLOPES, RAMPS, TRACKS, WEDGES):
         if sign in family:
-            x, y = _turned(family[sign][0], family[sign][1], ahead, side)
+            x, y = _rotate(family[sign][0], family[sign][1], ahead, side)
             by_way = {way: other for other, way in family.items()}
             return by_way.get((x, y)) or by_way[-x, -y]
     return sign

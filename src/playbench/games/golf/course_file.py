@@ -1,4 +1,4 @@
-"""A course from its file, which holds a few settings and then the holes, each with a map."""
+"""Reading and writing a course's file, which holds a few settings and then the holes, each with a map."""
 
 import re
 from dataclasses import replace
@@ -30,12 +30,12 @@ FORMAT: Final = 1
 MAX_HOLES: Final = 72
 MAX_PRIZES: Final = 30
 MAX_STROKES: Final = 15
-LONGEST_PERIOD: Final = 60
+MAX_PERIOD: Final = 60
 RANDOM: Final = "random"
 
 COURSES: Final = Shelf("course", Path(__file__).parent / "courses")
 
-_TILES_ARE: Final = (
+_MAP_HELP: Final = (
     "A map has T tee, O cup, . floor, # wall, / \\ wedges, * bumper, = low wall, % sand, < > ^ v slopes, N E S W "
     "ramps, ~ pit, _ out of bounds, M monster, $ chest, - | tracks and + drawbridge. A setting has a colon, as in "
     "'par: 3', and a comment starts with a semicolon."
@@ -43,7 +43,7 @@ _TILES_ARE: Final = (
 
 
 def load_course(wanted: str) -> Course:
-    """`wanted` is a bundled course's name, a path, or `random:SEED`."""
+    """Return the course that `wanted` names: a bundled one, a path, or `random:SEED`."""
     name, _, seed = wanted.partition(":")
     if not is_random(name):
         file = COURSES.find(wanted, Path(), (RANDOM,))
@@ -56,12 +56,12 @@ def load_course(wanted: str) -> Course:
 
 
 def is_random(wanted: str) -> bool:
-    """Whether it asks for a generated course, but for no particular one."""
+    """Return whether a name asks for a generated course, but for no particular one."""
     return wanted.strip().casefold() == RANDOM
 
 
 def course_text(course: Course) -> str:
-    """As a file that `read_course` reads."""
+    """Return a course as the text of a file that `read_course` reads."""
     lines = [f"format: {FORMAT}", f"title: {course.title}"]
     for hole in course.holes:
         lines += ["", f"hole {hole.number}: {hole.title}".strip()]
@@ -85,11 +85,11 @@ def read_course(text: str, file: str) -> Course:
     if len(holes) > MAX_HOLES:
         raise holes[MAX_HOLES][0].fault(f"a course may have up to {MAX_HOLES} holes.")
     title = settings["title"].printable() if "title" in settings else Path(file).stem
-    return Course(title, [_hole(number, said) for number, said in enumerate(holes, start=1)])
+    return Course(title, [_read_hole(number, hole_lines) for number, hole_lines in enumerate(holes, start=1)])
 
 
 def pick_holes(course: Course, wanted: str) -> list[Hole]:
-    """`wanted` is "all", or numbers and spans such as "1-9,18"."""
+    """Return the holes that `wanted` names: "all", or numbers and spans such as "1-9,18"."""
     if wanted.strip().casefold() == "all":
         return course.holes
     picked: dict[int, Hole] = {}
@@ -106,7 +106,7 @@ def pick_holes(course: Course, wanted: str) -> list[Hole]:
 
 
 def _split_into_holes(lines: list[Words]) -> list[list[Words]]:
-    """The lines before the first hole, and then those of each."""
+    """Return the lines before the first hole, and then those of each."""
     parts: list[list[Words]] = [[]]
     for line in lines:
         if re.match(r"hole\s*[0-9]*\s*:", line.text, re.IGNORECASE):
@@ -115,28 +115,28 @@ def _split_into_holes(lines: list[Words]) -> list[list[Words]]:
     return parts
 
 
-def _hole(number: int, lines: list[Words]) -> Hole:
+def _read_hole(number: int, lines: list[Words]) -> Hole:
     named = Hole(number, lines[0].entry()[1].printable()[:60], [])
     heading, *rest = [replace(line, file=f"{line.file}, {named}") for line in lines]
     entries = [line.entry() for line in rest if line.is_entry()]
     settings = settings_in(entries, ["par", "period", "hole"], "a setting of a hole")
     rows = [line for line in rest if not line.is_entry()]
     if not rows:
-        raise heading.fault(f"the hole has no map. {_TILES_ARE}")
-    squares = squares_of(rows, SIGNS + SIGNS.lower(), _TILES_ARE)
+        raise heading.fault(f"the hole has no map. {_MAP_HELP}")
+    squares = squares_of(rows, SIGNS + SIGNS.lower(), _MAP_HELP)
     hole = replace(
         named,
         par=settings["par"].number("par", MAX_STROKES) if "par" in settings else None,
-        period=settings["period"].number("period", LONGEST_PERIOD) if "period" in settings else DEFAULT_PERIOD,
+        period=settings["period"].number("period", MAX_PERIOD) if "period" in settings else DEFAULT_PERIOD,
         rows=[row.text.upper() for row in rows],
     )
-    if fault := _fault_in(hole):
-        (x, y), problem = fault
+    if found := _find_problem(hole):
+        (x, y), problem = found
         raise squares[y * hole.width + x].fault(problem)
     return hole
 
 
-def _fault_in(hole: Hole) -> tuple[Tile, str] | None:
+def _find_problem(hole: Hole) -> tuple[Tile, str] | None:
     for sign, name in [(TEE, "tee"), (CUP, "cup")]:
         found = hole.find(sign)
         if not found:

@@ -9,9 +9,6 @@ from playbench import InputError
 from playbench.games.golf import constants, course, physics
 from playbench.games.golf.course import Hole, routes
 
-# A shot and what comes of it, as plain data.
-
-
 FATES: Final = [
     "rolls",
     "rests",
@@ -20,52 +17,7 @@ FATES: Final = [
     "goes out of bounds",
     "will not rest, and is stopped",
 ]
-"""In the order of the kernel's numbers for them."""
-
-
-class Lie(NamedTuple):
-    x: float
-    y: float
-    prizes: int
-    """A bit for each of the hole's monsters and chests that is left. Each player has a set of their own."""
-
-
-class Shot(NamedTuple):
-    lie: Lie
-    angle: float
-    """In degrees: 0 is right, and 90 up."""
-    power: float
-    clock: float | None
-    """How far the moving obstacles are into their period. None leaves them out."""
-
-
-class Outcome(NamedTuple):
-    fate: str
-    end: Lie
-    kills: int
-    chests: int
-    in_danger: bool
-
-    def is_holed(self) -> bool:
-        return self.fate == FATES[2]
-
-    def is_lost(self) -> bool:
-        return self.fate in FATES[3:5]
-
-    def deeds(self) -> str:
-        """Such as "kills 1 monster and holes out"."""
-        done = [f"kills {self.kills} monster{'s' * (self.kills > 1)}"] * bool(self.kills)
-        done += [f"opens {self.chests} chest{'s' * (self.chests > 1)}"] * bool(self.chests)
-        return ", ".join(done) + " and " * bool(done) + self.fate + " in a danger zone" * self.in_danger
-
-
-def bearing(lie: Lie, x: float, y: float) -> float:
-    """The angle of a shot straight at a point."""
-    return math.degrees(math.atan2(lie.y - y, x - lie.x)) % 360
-
-
-# A hole made ready for play: its arrays, and the kernels that work on them.
-
+"""What can become of a ball, in the order of the kernel's numbers."""
 
 _KINDS: Final = {
     **dict.fromkeys(course.FLOOR + course.TEE, constants.FLOOR),
@@ -84,18 +36,67 @@ _KINDS: Final = {
     course.CHEST: constants.CHEST,
     course.BRIDGE: constants.BRIDGE,
 }
-_WAYS: Final = course.SLOPES | course.RAMPS | course.TRACKS
+_DIRECTIONS: Final = course.SLOPES | course.RAMPS | course.TRACKS
 _NO_PATH: Final = np.empty(0, constants.BALL)
 _MOMENTS: Final = 4  # of the period, at which holes-in-one are looked for
-_STRANDED: Final = 50.0  # added to the distance from a tile that has no route
+_NO_ROUTE_DISTANCE: Final = 50.0  # added to the distance from a tile that has no route
+
+
+class Lie(NamedTuple):
+    """Where a player's ball lies."""
+
+    x: float
+    y: float
+    prizes: int
+    """A bit for each of the hole's monsters and chests that is left. Each player has a set of their own."""
+
+
+class Shot(NamedTuple):
+    """A stroke from a lie."""
+
+    lie: Lie
+    angle: float
+    """The angle in degrees: 0 is right, and 90 up."""
+    power: float
+    clock: float | None
+    """How far the moving obstacles are into their period. None leaves them out."""
+
+
+class Outcome(NamedTuple):
+    """What came of a shot."""
+
+    fate: str
+    end: Lie
+    kills: int
+    chests: int
+    in_danger: bool
+
+    def is_holed(self) -> bool:
+        return self.fate == FATES[2]
+
+    def is_lost(self) -> bool:
+        return self.fate in FATES[3:5]
+
+    def deeds(self) -> str:
+        """Return words such as "kills 1 monster and holes out"."""
+        done = [f"kills {self.kills} monster{'s' * (self.kills > 1)}"] * bool(self.kills)
+        done += [f"opens {self.chests} chest{'s' * (self.chests > 1)}"] * bool(self.chests)
+        return ", ".join(done) + " and " * bool(done) + self.fate + " in a danger zone" * self.in_danger
+
+
+def bearing(lie: Lie, x: float, y: float) -> float:
+    """Return the angle of a shot straight at a point."""
+    return math.degrees(math.atan2(lie.y - y, x - lie.x)) % 360
 
 
 class Ground:
+    """A hole made ready for play: its arrays, and the calls of the kernels that work on them."""
+
     def __init__(self, hole: Hole) -> None:
         self.hole = hole
         self.name = str(hole)
         self.prizes = hole.find(course.MONSTER, course.CHEST)
-        """Their tiles. The first has the lowest bit in a lie's `prizes`."""
+        """The tiles of the monsters and chests. The first has the lowest bit in a lie's `prizes`."""
         [(tee_x, tee_y)], [(cup_x, cup_y)] = hole.find(course.TEE), hole.find(course.CUP)
         self.tee = Lie(tee_x + 0.5, tee_y + 0.5, (1 << len(self.prizes)) - 1)
         self.cup = cup_x + 0.5, cup_y + 0.5
@@ -111,20 +112,20 @@ class Ground:
         physics.moving_wall(0, 2, 0.0, 1.0)
 
     def taken(self, lie: Lie) -> list[course.Tile]:
-        """Where the monsters and chests were that are no longer there for the lie's player."""
+        """Return where the monsters and chests were that are no longer there for the lie's player."""
         return [tile for bit, tile in enumerate(self.prizes) if not lie.prizes >> bit & 1]
 
     # Shots.
 
     def imagine(self, lie: Lie, angles: Any, powers: Any, clock: float | None = None) -> Any:
-        """The `laws.BALL` that each shot ends as. Without a `clock`, all that moves is left out."""
+        """Return the `constants.BALL` that each shot ends as. Without a `clock`, all that moves is left out."""
         angles, powers = np.array(angles, float), np.array(powers, float)
         if angles.shape != powers.shape or not (np.isfinite(angles).all() and ((powers >= 0) & (powers <= 1)).all()):
             raise InputError(f"On {self.hole}, each shot needs a finite angle, and a power from 0 to 1.")
         return self._roll(lie, clock, angles, powers, _NO_PATH)[0]
 
     def imagine_at(self, lie: Lie, angle: float, power: float, clocks: list[float | None]) -> Any:
-        """Return the `laws.BALL` that one shot ends as, when it is struck at each of these moments."""
+        """Return the `constants.BALL` that one shot ends as, when it is struck at each of these moments."""
         angles, powers = np.array([angle], float), np.array([power], float)
         balls = np.empty(len(clocks), constants.BALL)
         for at, clock in enumerate(clocks):
@@ -137,7 +138,7 @@ class Ground:
         return Outcome(FATES[fate], Lie(x, y, prizes), kills, chests, in_danger)
 
     def path(self, shot: Shot) -> list[dict[str, float]]:
-        """The ball at each end of each straight leg. Between two, its speed changes evenly with time."""
+        """Return the ball at each end of each straight leg. Between two, its speed changes evenly with time."""
         path = np.empty(constants.MAX_LEGS, constants.BALL)
         end, legs = self._roll(shot.lie, shot.clock, np.array([shot.angle]), np.array([shot.power]), path)
         names = ["time", "x", "y", "speed", "air"]
@@ -153,26 +154,26 @@ class Ground:
     # The way to the cup.
 
     def distance(self, lie: Lie) -> float:
-        """To the cup, along the route."""
+        """Return the distance to the cup, along the route."""
         *_, corner_x, corner_y, beyond = self._route.item(int(lie.y), int(lie.x))
         return float(math.hypot(lie.x - corner_x, lie.y - corner_y) + beyond)
 
     def distances(self, balls: Any) -> Any:
-        """The same for each imagined ball."""
+        """Return the `distance` of each simulated ball."""
         ways = self._route.ravel().take(balls["row"] * self.hole.width + balls["column"])
         return np.sqrt((balls["x"] - ways["corner_x"]) ** 2 + (balls["y"] - ways["corner_y"]) ** 2) + ways["beyond"]
 
     def line_up(
         self, lie: Lie, clearance: float = 0.0, past_cup: float = 0.0, past_corner: float = 0.0, is_wary: bool = False
     ) -> tuple[float, float]:
-        """The angle and power of a straight shot at the furthest point in sight on the route, and so far past it."""
+        """Return the angle and power of a straight shot at, or so far past, the route's furthest point in sight."""
         feared = lie.prizes if is_wary else 0
         x, y, energy = physics.furthest_in_sight(self._tiles, self._route, lie.x, lie.y, feared, clearance, past_corner)
         energy += constants.FRICTION * past_cup * ((x, y) == self.cup)
         return bearing(lie, x, y), min(math.sqrt(2 * max(energy, 0.0)) / constants.TOP_SPEED, 1.0)
 
     def aces(self) -> tuple[float, Shot | None]:
-        """The share of the shots from the tee that hole out, on a fine grid; and one of them, from a broad patch."""
+        """Return the share of the tee shots on a fine grid that hole out; and one of them, from a broad patch."""
         angles, powers = (axis.ravel() for axis in np.meshgrid(np.arange(1800) / 5, np.arange(1, 101) / 100))
         clocks = [self.hole.period * moment / _MOMENTS for moment in range(_MOMENTS)] if self.has_clockwork else [None]
         holed = np.array([self.imagine(self.tee, angles, powers, clock)["fate"] == constants.HOLED for clock in clocks])
@@ -184,7 +185,7 @@ class Ground:
     # Things that move.
 
     def moving_walls(self, clock: float) -> list[tuple[float, float, float, float]]:
-        """The left, top, right and bottom of each."""
+        """Return the left, top, right and bottom of each moving wall."""
         walls = []
         for y, x in np.argwhere(self._tiles["kind"] == constants.TRACK).tolist():
             wall = self._wall_on(x, y, clock)
@@ -193,19 +194,19 @@ class Ground:
         return walls
 
     def is_covered(self, lie: Lie, clock: float) -> bool:
-        """Whether a moving wall is where the ball lies."""
+        """Return whether a moving wall is where the ball lies."""
         if self.hole.sign(int(lie.x), int(lie.y)) not in course.TRACKS:
             return False
         left, top, right, bottom = self._wall_on(int(lie.x), int(lie.y), clock)
         return left <= lie.x <= right and top <= lie.y <= bottom
 
     def bridges_change_in(self, clock: float) -> tuple[bool, float]:
-        """Whether the drawbridges are down, and for how many seconds more they stay as they are."""
+        """Return whether the drawbridges are down, and for how many seconds more they stay as they are."""
         rises_at = constants.BRIDGE_DOWN * self.hole.period
         return (True, rises_at - clock) if clock < rises_at else (False, self.hole.period - clock)
 
     def walls_turn_in(self, clock: float) -> tuple[bool, float]:
-        """Whether the moving walls slide right and down, and for how many seconds more they keep their way."""
+        """Return whether the moving walls slide right and down, and for how many seconds more they keep their way."""
         half = self.hole.period / 2
         return clock < half, half - clock % half
 
@@ -218,8 +219,8 @@ class Ground:
 def _tiles_of(hole: Hole, prizes: list[course.Tile]) -> Any:
     tiles = np.zeros((hole.height, hole.width), constants.TILE)
     tiles["kind"] = [[_KINDS[sign] for sign in row] for row in hole.rows]
-    for x, y in hole.find(*course.WEDGES, *_WAYS):
-        tiles["dx"][y, x], tiles["dy"][y, x] = _WAYS.get(hole.sign(x, y)) or hole.facing(x, y)
+    for x, y in hole.find(*course.WEDGES, *_DIRECTIONS):
+        tiles["dx"][y, x], tiles["dy"][y, x] = _DIRECTIONS.get(hole.sign(x, y)) or hole.facing(x, y)
     for x, y in hole.find(*course.TRACKS):
         tiles["first"][y, x], tiles["length"][y, x] = hole.track(x, y)
     for bit, (x, y) in enumerate(prizes):
@@ -242,5 +243,5 @@ def _route_of(hole: Hole, tiles: Any, cup: tuple[float, float]) -> Any:
         if physics.energy_to(tiles, *middle, corner_x, corner_y) == math.inf:
             corner_x, corner_y, beyond = next_x, next_y, beyond + math.hypot(next_x - corner_x, next_y - corner_y)
         route[y, x] = taut[x, y] = (*middle, *onward, corner_x, corner_y, beyond)
-    route["beyond"][route["column"] < 0] = route["beyond"].max() + _STRANDED
+    route["beyond"][route["column"] < 0] = route["beyond"].max() + _NO_ROUTE_DISTANCE
     return route

@@ -55,19 +55,22 @@ class Golf(Game[Golfer]):
     clock: float = 0.0  # how far the moving obstacles are into their period
 
     def prepare(self, book: Workbook) -> None:
-        """A random course is made anew for each game. Here one of them stands in, and gives the holes' numbers."""
+        """Load the course.
+
+        A random one is made anew for each game, so here one stands in to give the holes' numbers.
+        """
         course = load_course(f"{RANDOM}:0" if is_random(self.course) else self.course)
         self.grounds: list[Ground] = [Ground(hole) for hole in pick_holes(course, self.holes)]
         self.grounds[0].warm_up()
 
     def ground(self, at: int | None = None) -> Ground:
-        """The hole in play, or the one at that place in the round."""
+        """Return the hole in play, or the one at that place in the round."""
         ground = self.grounds[self.at if at is None else at]
-        return ground if self.drawn is None else _generated(self.drawn, ground.hole.number)
+        return ground if self.drawn is None else _random_ground(self.drawn, ground.hole.number)
 
     def setup(self) -> None:
         if is_random(self.course):
-            _generated.cache_clear()  # so that a game takes as long played again, which is how a report times it
+            _random_ground.cache_clear()  # so that a game takes as long played again, which is how a report times it
             self.drawn = self.chance.roll(_RANDOM_COURSES)
             self.announce("The course is", f"{RANDOM}:{self.drawn}")
         self.tee_off()
@@ -79,9 +82,9 @@ class Golf(Game[Golfer]):
             player.card.append(0)
 
     def play_round(self) -> None:
-        """One stroke. The players take turns until all are done with the hole; their balls never touch."""
+        """Play one stroke. The players take turns until all are done with the hole; their balls never touch."""
         player = self.players[self.turn]
-        self.wind_clock(player.lie)
+        self.pick_moment(player.lie)
         self.strike(player, self.ask_for_shot(player))
         waiting = [other.seat for other in self.players if not other.is_done]
         if waiting:
@@ -90,8 +93,8 @@ class Golf(Game[Golfer]):
             self.at += 1
             self.tee_off()
 
-    def wind_clock(self, lie: Lie) -> None:
-        """A stroke comes at any moment of the obstacles' period, except when a moving wall is over the ball."""
+    def pick_moment(self, lie: Lie) -> None:
+        """Pick the stroke's moment in the obstacles' period: any, except when a moving wall is over the ball."""
         ground = self.ground()
         self.clock = 0.0
         while ground.has_clockwork:
@@ -142,7 +145,7 @@ class Golf(Game[Golfer]):
         return figures
 
     def evaluate(self, seat: int) -> float:
-        """Less than nothing by the score so far, and by a guess at the shots to come."""
+        """Return minus the score so far, less a guess at the shots to come."""
         player = self.players[seat]
         left = [self.ground(at).length for at in range(self.at + 1, len(self.grounds))]
         if not player.is_done:
@@ -150,7 +153,7 @@ class Golf(Game[Golfer]):
         return float(-player.score - len(left) - sum(left) / _TILES_A_STROKE)
 
     def last_path(self, seat: int) -> list[dict[str, float]]:
-        """The way that a seat's last ball went, for animation: `time`, `x`, `y`, `speed` and `air` at each turn."""
+        """Return the path of a seat's last ball, for animation: `time`, `x`, `y`, `speed` and `air` at each turn."""
         player = self.players[seat]
         return [] if player.last_shot is None else self.ground(player.last_at).path(player.last_shot)
 
@@ -162,5 +165,5 @@ class Golf(Game[Golfer]):
 
 
 @lru_cache(maxsize=256)
-def _generated(seed: int, number: int) -> Ground:
+def _random_ground(seed: int, number: int) -> Ground:
     return Ground(generate(seed, number))

@@ -3,4 +3,4 @@
 from playbench.games.hidden_rules import bots
 from playbench.games.hidden_rules.rules import HiddenRules
 
-__all__ = ["HiddenRules", "bots", "difficulty"]
+__all__ = ["HiddenRules", "bots"]

@@ -1,4 +1,7 @@
-"""The game's own bots, and the sections of the report that measure a rule's difficulty with them."""
+"""The game's own bots, and the sections of the report that measure a rule's difficulty with them.
+
+The general bot `random` serves as its memoryless player.
+"""
 
 from typing import Any, Final
 
@@ -7,7 +10,10 @@ from playbench.games.hidden_rules.rules import HiddenRules
 from playbench.hidden_rules.learning.learner import Learner
 from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME, ClassicPseudoLearner, PseudoLearner
 
-# The game's own bots. The general `random` is its memoryless player.
+GAMES: Final = 100
+PLAYERS: Final = ("learner", "no-repeats", "random")
+YARDSTICKS: Final = ("far-corner", "color-buckets", "odd-one-out")
+"""Bundled rules, from easy to hard."""
 
 
 @HiddenRules.strategy(name="hard")
@@ -46,21 +52,12 @@ def _suggestion(proposal: Any) -> Suggestion:
     return Suggestion(f"{proposal.piece.label}{proposal.bucket}", proposal.confidence, proposal.reason)
 
 
-# The game's sections of the report.
-
-
-GAMES: Final = 100
-PLAYERS: Final = ("learner", "no-repeats", "random")
-YARDSTICKS: Final = ("far-corner", "color-buckets", "odd-one-out")
-"""Bundled rules, from easy to hard."""
-
-
 @HiddenRules.report_section
 def learning(run: Any) -> Section:
     """How hard is the rule to learn?"""
     results = {bot: run(GAMES, bots=bot) for bot in PLAYERS}
-    if refusal := _refusal(results):
-        return refusal
+    if failure := _failure_section(results):
+        return failure
     learner = results["learner"]
     stuck = learner.stats["stalemates"].mean / learner.params["episodes"]
     stalemates = f" {stuck:.0%} of its boards end in stalemate: see `playbench lab check`." if stuck else ""
@@ -71,8 +68,8 @@ def learning(run: Any) -> Section:
 def feedback(run: Any) -> Section:
     """Which is harder: finding a piece that can move, or its bucket?"""
     results = {kind: run(GAMES, bots="learner", params={"feedback": kind}) for kind in ("fixed", "free")}
-    if refusal := _refusal(results):
-        return refusal
+    if failure := _failure_section(results):
+        return failure
     shown, hidden = _errors(results["fixed"]), _errors(results["free"])
     harder = "The piece" if hidden > 2 * shown else "The bucket" if shown else "Neither"
     verdict = f"Shown which pieces can move, the learner makes {shown:.1f} errors, and left to find out, {hidden:.1f}."
@@ -83,8 +80,8 @@ def feedback(run: Any) -> Section:
 def yardsticks(run: Any) -> Section:
     """How does it compare with other rules?"""
     results = {"this rule": run(GAMES, bots="learner")}
-    if refusal := _refusal(results):
-        return refusal
+    if failure := _failure_section(results):
+        return failure
     results |= {rule: run(GAMES, bots="learner", params={"rule": rule, "boards": ""}) for rule in YARDSTICKS}
     errors = _errors(results["this rule"])
     closest = min([(abs(_errors(results[rule]) - errors), rule) for rule in YARDSTICKS])[1]
@@ -104,7 +101,7 @@ def pairs(run: Any) -> None:
     """Not asked, for the same reason."""
 
 
-def _refusal(results: dict[str, Any]) -> Section | None:
+def _failure_section(results: dict[str, Any]) -> Section | None:
     for result in results.values():
         if result.failed:
             return Section(f"The rule cannot be played: {result.failures[0].message}", is_problem=True)
@@ -123,7 +120,7 @@ def _verdict(learner: Any, guesser: Any) -> str:
 
 
 def _section(verdict: str, heading: str, results: dict[str, Any], is_problem: bool = False) -> Section:
-    """With a row and a learning curve for each result."""
+    """Return a section with a row and a learning curve for each result."""
     rows, curves = [], {}
     for name, result in results.items():
         errors, episodes = result.stats["errors"], range(1, result.params["episodes"] + 1)

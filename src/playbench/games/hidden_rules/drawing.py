@@ -1,4 +1,4 @@
-"""The picture of a board and its pieces."""
+"""The picture of a board and its pieces. A move is made by picking a piece up and putting it in a bucket."""
 
 import math
 from typing import Any, Final
@@ -9,11 +9,19 @@ from playbench.hidden_rules import Code
 from playbench.hidden_rules.board import CORNERS, SIDE
 from playbench.hidden_rules.boards.images import BLANK, OPACITIES, PREFIX, SCALES, parse_composite
 
-# Drawings of the pieces. Each fits in a circle of radius 1 about the origin.
+_CELL: Final = 64
+_MARGIN: Final = 14
+_WIDTH: Final = _CELL * (SIDE + 2) + 2 * _MARGIN
+_MAX_CAPTION: Final = 13
+_MAX_DROPS_SHOWN: Final = 5
+_SHAKE: Final[Motion] = [{"time": 0.06 * at, "x": x} for at, x in enumerate([0, -0.4, 0.4, -0.3, 0.3, -0.1, 0])]
 
-
-OUTLINE: Final = "#2b2d42"
-UNKNOWN: Final = "#c9c5ba"
+_INK: Final = "#2b2d42"
+_SQUARE: Final = "#fffdf8"
+_MUTED: Final = "#6f7083"
+_TAKEN: Final = "#1c8553"
+_REFUSED: Final = "#d7322b"
+_UNKNOWN_COLOR: Final = "#c9c5ba"
 COLORS: Final = {
     "RED": "#d7322b",
     "BLACK": "#23242e",
@@ -30,8 +38,8 @@ COLORS: Final = {
 }
 
 
-def _spiked(points: int, inner: float) -> str:
-    """A star; or with `inner` at 1, a polygon with twice as many corners."""
+def _star_path(points: int, inner: float) -> str:
+    """Return a star; or with `inner` at 1, a polygon with twice as many corners."""
     corners = []
     for corner in range(2 * points):
         radius, angle = inner if corner % 2 else 1.0, math.pi * corner / points
@@ -43,61 +51,19 @@ OUTLINES: Final = {
     "SQUARE": "M -.72 -.72 H .72 V .72 H -.72 Z",
     "CIRCLE": "M -.82 0 A .82 .82 0 1 0 .82 0 A .82 .82 0 1 0 -.82 0 Z",
     "TRIANGLE": "M 0 -.88 L .88 .68 H -.88 Z",
-    "STAR": _spiked(5, 0.45),
-    "SUN": _spiked(12, 0.7),
+    "STAR": _star_path(5, 0.45),
+    "SUN": _star_path(12, 0.7),
     "MOON": "M .35 -.82 A .88 .88 0 1 0 .82 .35 A .68 .68 0 0 1 .35 -.82 Z",
     "CLOUD": "M -.55 .5 A .38 .38 0 0 1 -.55 -.22 A .52 .52 0 0 1 .42 -.25 A .39 .39 0 0 1 .58 .5 Z",
     "DIAMOND": "M 0 -.95 L .7 0 L 0 .95 L -.7 0 Z",
     "HEART": "M 0 .85 L -.72 .05 A .45 .45 0 0 1 0 -.5 A .45 .45 0 0 1 .72 .05 Z",
 }
-_BADGE: Final = _spiked(3, 1.0)
+_BADGE: Final = _star_path(3, 1.0)
 _ELEMENT_SHAPES: Final = {"q": "SQUARE", "s": "STAR", "c": "CIRCLE", "t": "TRIANGLE"}
 _ELEMENT_COLORS: Final = {"r": "RED", "g": "GREEN", "b": "BLUE", "y": "YELLOW", "k": "BLACK"}
 
 
-def draw_look(picture: Picture, look: Any) -> str:
-    """Returns a caption for whatever the drawing cannot show: a lab's own shape, color or image."""
-    if look.image.startswith(PREFIX):
-        _draw_composite(picture, parse_composite(look.image))
-        return ""
-    shape, color = look.properties.get("shape", "").upper(), look.properties.get("color", "").upper()
-    fill = COLORS.get(color.partition("_")[0], UNKNOWN)
-    picture.path(OUTLINES.get(shape.partition("-")[0], _BADGE), fill=fill, stroke=OUTLINE, stroke_width=0.07)
-    if look.image:
-        return str(look.image.rpartition("/")[2].partition(".")[0])
-    unshown = ["" if color in COLORS else color, "" if shape in OUTLINES else shape.rpartition("/")[2]]
-    return " ".join(filter(None, unshown)).lower()
-
-
-def _draw_composite(picture: Picture, image: Any) -> None:
-    step = 2 / max(image.rows, image.columns)
-    for at, shape in enumerate(image.shapes):
-        if shape != BLANK:
-            x, y = at % image.columns - (image.columns - 1) / 2, at // image.columns - (image.rows - 1) / 2
-            with picture.group(x * step, y * step, scale=step / 2 * SCALES[image.sizes[at]]):
-                picture.path(
-                    OUTLINES.get(_ELEMENT_SHAPES.get(shape, ""), _BADGE),
-                    fill=COLORS.get(_ELEMENT_COLORS.get(image.colors[at], ""), UNKNOWN),
-                    opacity=OPACITIES[image.brightnesses[at]],
-                )
-
-
-# The picture of a board. A move is made by picking a piece up and putting it in a bucket.
-
-
-_CELL: Final = 64
-_MARGIN: Final = 14
-_WIDTH: Final = _CELL * (SIDE + 2) + 2 * _MARGIN
-_SQUARE: Final = "#fffdf8"
-_MUTED: Final = "#6f7083"
-_TAKEN: Final = "#1c8553"
-_REFUSED: Final = "#d7322b"
-_LONGEST_CAPTION: Final = 13
-_MAX_DROPS_SHOWN: Final = 5
-_SHAKE: Final[Motion] = [{"time": 0.06 * at, "x": x} for at, x in enumerate([0, -0.4, 0.4, -0.3, 0.3, -0.1, 0])]
-
-
-def draw(game: Any) -> Picture:
+def draw_game(game: Any) -> Picture:
     sight = game.sight
     # A new board is dealt in the same move that ends the last, whose final piece must still be seen to go in.
     latest = sight if sight.last or not sight.before else sight.before
@@ -140,7 +106,7 @@ def _draw_verdict(picture: Picture, last: Any, is_new_board: bool) -> None:
 
 
 def _draw_cell(picture: Picture, sight: Any, piece: Any, may_move: bool) -> None:
-    """A piece's letter; and a padlock, or a cross towards each bucket that has refused it."""
+    """Draw a piece's letter; and a padlock, or a cross towards each bucket that has refused it."""
     x, y, size = _place(sight, piece)
     with picture.group(x, y, scale=size):
         if not may_move:
@@ -170,14 +136,14 @@ def _draw_piece(picture: Picture, game: Any, piece: Any, may_move: bool) -> None
         if caption:
             with picture.group(scale=0.05):
                 picture.rectangle(-29, 7, 58, 11, corner=3, fill=_SQUARE, opacity=0.9)
-                picture.text(0, 12.5, shortened(caption, _LONGEST_CAPTION), size=8)
+                picture.text(0, 12.5, shortened(caption, _MAX_CAPTION), size=8)
 
 
 def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any], episode: int) -> None:
-    """The last piece that it took sticks out of it, and those before lie along the side, the latest nearest."""
+    """Draw a bucket. The last piece that it took sticks out, and those before lie alongside, the latest nearest."""
     x, y = _bucket_at(bucket)
     with picture.group(x, y):
-        picture.path("M -25 -13 a 25 7 0 0 1 50 0 a 25 7 0 0 1 -50 0", fill="#56617d", stroke=OUTLINE, stroke_width=2)
+        picture.path("M -25 -13 a 25 7 0 0 1 50 0 a 25 7 0 0 1 -50 0", fill="#56617d", stroke=_INK, stroke_width=2)
     inwards = 1 if CORNERS[bucket][1] else -1
     for back, piece in enumerate(dropped[::-1][:_MAX_DROPS_SHOWN]):
         down = y + inwards * (22 + 29 * back) - (inwards < 0) * 8 if back else y - 18
@@ -186,7 +152,7 @@ def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any], episode: int
             draw_look(picture, piece.look)
     with picture.group(x, y, title=f"Bucket {bucket}"):
         picture.path(
-            "M -25 -13 a 25 7 0 0 0 50 0 l -6 36 a 19 5 0 0 1 -38 0 z", fill="#cfd8ea", stroke=OUTLINE, stroke_width=2
+            "M -25 -13 a 25 7 0 0 0 50 0 l -6 36 a 19 5 0 0 1 -38 0 z", fill="#cfd8ea", stroke=_INK, stroke_width=2
         )
         picture.text(0, 11, bucket, size=20, bold=True)
 
@@ -213,7 +179,7 @@ def _draw_targets(picture: Picture, piece: Any, untried: tuple[int, ...], episod
 
 
 def _place(sight: Any, piece: Any) -> tuple[float, float, float]:
-    """Its middle and its size, which is less than 1 if it shares its cell."""
+    """Return a piece's middle and its size, which is less than 1 if it shares its cell."""
     mates = [other for other in sight.pieces if other.cell == piece.cell]
     across, at = math.ceil(math.sqrt(len(mates))), mates.index(piece)
     left, top = _CELL * ((at % across + 0.5) / across - 0.5), _CELL * ((at // across + 0.5) / across - 0.5)
@@ -231,3 +197,33 @@ def _across(x: int) -> float:
 
 def _down(y: int) -> float:
     return 40 + _CELL * (SIDE + 1.5 - y)
+
+
+def draw_look(picture: Picture, look: Any) -> str:
+    """Draw a piece to fit a circle of radius 1 about the origin.
+
+    Return a caption for whatever the drawing cannot show: a lab's own shape, color or image.
+    """
+    if look.image.startswith(PREFIX):
+        _draw_composite(picture, parse_composite(look.image))
+        return ""
+    shape, color = look.properties.get("shape", "").upper(), look.properties.get("color", "").upper()
+    fill = COLORS.get(color.partition("_")[0], _UNKNOWN_COLOR)
+    picture.path(OUTLINES.get(shape.partition("-")[0], _BADGE), fill=fill, stroke=_INK, stroke_width=0.07)
+    if look.image:
+        return str(look.image.rpartition("/")[2].partition(".")[0])
+    unshown = ["" if color in COLORS else color, "" if shape in OUTLINES else shape.rpartition("/")[2]]
+    return " ".join(filter(None, unshown)).lower()
+
+
+def _draw_composite(picture: Picture, image: Any) -> None:
+    step = 2 / max(image.rows, image.columns)
+    for at, shape in enumerate(image.shapes):
+        if shape != BLANK:
+            x, y = at % image.columns - (image.columns - 1) / 2, at // image.columns - (image.rows - 1) / 2
+            with picture.group(x * step, y * step, scale=step / 2 * SCALES[image.sizes[at]]):
+                picture.path(
+                    OUTLINES.get(_ELEMENT_SHAPES.get(shape, ""), _BADGE),
+                    fill=COLORS.get(_ELEMENT_COLORS.get(image.colors[at], ""), _UNKNOWN_COLOR),
+                    opacity=OPACITIES[image.brightnesses[at]],
+                )

@@ -54,15 +54,15 @@ class HiddenRules(Game):
         self._rule: Any = None if self.rule == RANDOM else load_rules(self.rule)
         self._boards: Any = load_boards(self.boards, self.pieces)
         if self._rule is not None and (
-            fault := check_first_move(self._rule, self._boards) or first_typo(self._rule, self._boards.typical_looks())
+            error := check_first_move(self._rule, self._boards) or first_typo(self._rule, self._boards.typical_looks())
         ):
-            raise fault
+            raise error
 
     def setup(self) -> None:
         self._luck: Any = JavaRandom(self.chance.between(0, SEEDS))
         self._in_play: Any = None
         self._drawn: str = self.chance.pick(bundled_rules()) if self._rule is None else ""
-        self.deal(_bundled(self._drawn) if self._drawn else self._rule, None)
+        self.deal(_load_bundled(self._drawn) if self._drawn else self._rule, None)
 
     def play_round(self) -> None:
         player = self.players[0]
@@ -84,10 +84,10 @@ class HiddenRules(Game):
             self.last_error = self.attempts
             player.score += 1
         if episode.finish or self.errors_in_a_row >= self.patience * len(episode.pieces):
-            self.put_away(episode)
+            self.end_episode(episode)
 
     def deal(self, rule: Any, before: Any) -> None:
-        """`rule` is a rule set, or the judge of the episode before."""
+        """Deal the next board. `rule` is a rule set, or the judge of the episode before."""
         board = renumber_if_needed(self._boards.deal(self._luck, self.episode))
         episode = self._in_play = Episode(rule, board, self.feedback == "free")
         self.sight = PlayerView(episode, before)
@@ -95,9 +95,9 @@ class HiddenRules(Game):
         self.errors.append(0)
         self.errors_in_a_row = 0
         if episode.finish:
-            self.put_away(episode)
+            self.end_episode(episode)
 
-    def put_away(self, episode: Any) -> None:
+    def end_episode(self, episode: Any) -> None:
         self.is_cleared = episode.finish == Finish.CLEARED
         self.stalemates += episode.finish == Finish.STALEMATE
         outcome = "is cleared" if self.is_cleared else "ends in stalemate" if episode.finish else "is given up"
@@ -138,7 +138,7 @@ class HiddenRules(Game):
         return "\n".join([self.heading(), *format_view(self.sight)])
 
     def picture(self, seat: int) -> Picture:
-        return drawing.draw(self)
+        return drawing.draw_game(self)
 
     def heading(self) -> str:
         return f"Board {self.episode} of {self.episodes}. Errors: {self.errors[-1]}, and {sum(self.errors)} in all."
@@ -150,5 +150,5 @@ class HiddenRules(Game):
 
 
 @cache
-def _bundled(name: str) -> Any:
+def _load_bundled(name: str) -> Any:
     return load_rules(bundled_rules()[name])
