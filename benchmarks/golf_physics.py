@@ -31,7 +31,7 @@ def random_shots(count: int) -> tuple[np.ndarray, np.ndarray]:
 def our_rate(ground: Ground, batches: int = 200) -> float:
     shots, began = random_shots(OUR_BATCH), time.process_time()
     for _ in range(batches):
-        ground.imagine(ground.tee, *shots)
+        ground.simulate(ground.tee, *shots)
     return batches * OUR_BATCH / (time.process_time() - began)
 
 
@@ -105,7 +105,7 @@ def against_pymunk() -> None:
     baseline = f"pymunk {pymunk.version}, {best} balls at a time"
     print_ratio(f"Hole {HOLE}, {OUR_BATCH:,} at a time", rates["ours"], baseline, rates[best])
     shots = random_shots(1024)
-    ours, theirs = ground.imagine(ground.tee, *shots), rivals[best].ends(*shots)
+    ours, theirs = ground.simulate(ground.tee, *shots), rivals[best].ends(*shots)
     gap = np.median(np.hypot(ours["x"] - theirs[:, 0], ours["y"] - theirs[:, 1]))
     print(f"\nThe two engines' resting places are {gap:.2f} tiles apart at the median.")
 

@@ -48,7 +48,7 @@ class _StrokeDrawer(Listener):
 def _draw_stroke(game: Any, survey: SearchResult, number: int) -> Stroke:
     ground, plot = game.ground(), Plot(survey)
     shot = Shot(game.players[0].lie, survey.played["angle"], survey.played["power"], game.clock)
-    story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).deeds()}."
+    story = f"angle {shot.angle:.1f}, power {shot.power:.2f}. The ball {ground.play(shot).describe()}."
     shown = survey.scores[:_MAX_BALLS].argsort(kind="stable")  # the best last, to lie on top
     ends = survey.space.score.balls(*survey.points[shown].T)  # type: ignore[attr-defined]
     dots = list(

@@ -52,7 +52,7 @@ class Tiles:
         self.boxes([(x + dx, y + dy, width, 0.42) for x, y in tiles for dx, dy, width in _BRICKS], brick)
 
 
-def pawn(picture: Picture, x: float, y: float, player: Any, name: str) -> None:
+def draw_pawn(picture: Picture, x: float, y: float, player: Any, name: str) -> None:
     """Draw a pawn in the colour of its player's seat. It glides to wherever the next picture has this `name`."""
     with picture.group(x, y, title=player, name=(name, player.seat)):
         picture.circle(0, 0, 9, fill=_SEAT_COLOURS[player.seat], stroke="white", stroke_width=1.5)
@@ -64,7 +64,7 @@ def pop(after: float = 0) -> Motion:
     return [{"time": after, "scale": 0}, {"time": after + 0.14, "scale": 1.2}, {"time": after + 0.24}]
 
 
-def shortened(words: str, limit: int) -> str:
+def truncate(words: str, limit: int) -> str:
     return words if len(words) <= limit else words[: limit - 1] + "…"
 
 

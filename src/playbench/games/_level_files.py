@@ -14,7 +14,7 @@ _JOINERS: Final = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 """Emoji and some scripts are spelt with these."""
 
 
-class Shelf:
+class LevelFolder:
     """The level or course files that come with a game, and the way to a user's own."""
 
     def __init__(self, noun: str, folder: Path, ignored_suffix: str = "") -> None:
@@ -55,7 +55,7 @@ def _normalize_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Words:
+class TextSpan:
     """A piece of a file. It knows its place, so that an error can point to it."""
 
     text: str
@@ -63,15 +63,15 @@ class Words:
     line: int
     column: int
 
-    def part(self, start: int, end: int) -> "Words":
+    def part(self, start: int, end: int) -> "TextSpan":
         """Return some of the text, without the blanks around it."""
         text = self.text[start:end]
-        return Words(text.strip(), self.file, self.line, self.column + start + len(text) - len(text.lstrip()))
+        return TextSpan(text.strip(), self.file, self.line, self.column + start + len(text) - len(text.lstrip()))
 
-    def split(self) -> list["Words"]:
+    def split(self) -> list["TextSpan"]:
         return [self.part(found.start(), found.end()) for found in re.finditer(r"\S+", self.text)]
 
-    def fault(self, problem: str) -> Exception:
+    def error(self, problem: str) -> Exception:
         error: Exception = InputError(f"{self.file}, line {self.line}, column {self.column}: {problem}")
         return error
 
@@ -81,11 +81,11 @@ class Words:
         spelling = " ".join(self.text.casefold().split())
         if spelling in spellings:
             return spellings[spelling]
-        raise self.fault(f"{self.text[:40]!r} is not {what}. {nearest(spelling, known)}")
+        raise self.error(f"{self.text[:40]!r} is not {what}. {nearest(spelling, known)}")
 
     def number(self, what: str, limit: int) -> int:
         if not re.fullmatch(r"[0-9]{1,9}", self.text) or not 1 <= int(self.text) <= limit:
-            raise self.fault(f"{what} must be a whole number from 1 to {limit}, not {self.text[:40]!r}.")
+            raise self.error(f"{what} must be a whole number from 1 to {limit}, not {self.text[:40]!r}.")
         return int(self.text)
 
     def printable(self) -> str:
@@ -95,51 +95,53 @@ class Words:
         """Return whether the line is like "timer: 9", rather than a row of a map."""
         return re.match(r"[A-Za-z][\w\s-]*:", self.text) is not None
 
-    def entry(self) -> tuple["Words", "Words"]:
+    def entry(self) -> tuple["TextSpan", "TextSpan"]:
         colon = self.text.index(":")
         return self.part(0, colon), self.part(colon + 1, len(self.text))
 
 
-def lines_of(text: str, file: str) -> list[Words]:
+def lines_of(text: str, file: str) -> list[TextSpan]:
     """Return the lines that say something. A comment runs from a semicolon to the end of its line."""
-    lines: list[Words] = []
+    lines: list[TextSpan] = []
     for number, line in enumerate(re.split(r"\r*\n|\r", text), start=1):
-        content = Words(line, file, number, 1).part(0, len(line.partition(";")[0]))
+        content = TextSpan(line, file, number, 1).part(0, len(line.partition(";")[0]))
         if content.text:
             lines.append(content)
     return lines
 
 
-def check_format(entries: list[tuple[Words, Words]], things: str, known: int) -> None:
+def check_format(entries: list[tuple[TextSpan, TextSpan]], things: str, known: int) -> None:
     """Refuse a file of another format. Call this first, as a later format may have unknown settings and tiles."""
     for name, value in entries:
         if name.text.casefold() == "format" and value.text != str(known):
-            raise value.fault(f"this Playbench reads {things} of format {known}, not {value.text[:40]!r}.")
+            raise value.error(f"this Playbench reads {things} of format {known}, not {value.text[:40]!r}.")
 
 
-def settings_in(entries: list[tuple[Words, Words]], known: list[str], what: str = "a setting") -> dict[str, Words]:
+def settings_in(
+    entries: list[tuple[TextSpan, TextSpan]], known: list[str], what: str = "a setting"
+) -> dict[str, TextSpan]:
     """Return the value of each setting by name, refusing one that is unknown or given twice."""
-    settings: dict[str, Words] = {}
+    settings: dict[str, TextSpan] = {}
     for written, value in entries:
         name = written.one_of(known, what)
         if name in settings:
-            raise written.fault(f"{name} is already set on line {settings[name].line}.")
+            raise written.error(f"{name} is already set on line {settings[name].line}.")
         settings[name] = value
     return settings
 
 
-def squares_of(rows: list[Words], signs: str, help_text: str) -> list[Words]:
+def squares_of(rows: list[TextSpan], signs: str, help_text: str) -> list[TextSpan]:
     """Return a map's tiles, row by row. It must be a rectangle of `signs`."""
     if len(rows) > MAX_TILES_A_SIDE:
-        raise rows[MAX_TILES_A_SIDE].fault(f"a map may have up to {MAX_TILES_A_SIDE} rows.")
-    squares: list[Words] = []
+        raise rows[MAX_TILES_A_SIDE].error(f"a map may have up to {MAX_TILES_A_SIDE} rows.")
+    squares: list[TextSpan] = []
     for row in rows:
         for x, tile in enumerate(row.text):
-            square = Words(tile, row.file, row.line, row.column + x)
+            square = TextSpan(tile, row.file, row.line, row.column + x)
             if tile not in signs:
-                raise square.fault(f"{tile!r} is not a tile. {help_text}")
+                raise square.error(f"{tile!r} is not a tile. {help_text}")
             if x == MAX_TILES_A_SIDE:
-                raise square.fault(f"a row may have up to {MAX_TILES_A_SIDE} tiles.")
+                raise square.error(f"a row may have up to {MAX_TILES_A_SIDE} tiles.")
             squares.append(square)
     widths = [len(row.text) for row in rows]
     width = max(widths, key=widths.count)
@@ -147,5 +149,5 @@ def squares_of(rows: list[Words], signs: str, help_text: str) -> list[Words]:
         if len(row.text) != width:
             end = row.part(min(len(row.text), width), len(row.text))
             usual = rows[widths.index(width)].line
-            raise end.fault(f"the map is ragged: this row has {len(row.text)} tiles, but line {usual} has {width}.")
+            raise end.error(f"the map is ragged: this row has {len(row.text)} tiles, but line {usual} has {width}.")
     return squares

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from playbench import Board, Deck, Game, InputError, Picture, Player, Workbook, param, text_table, tracked
-from playbench.games._drawing import pawn
+from playbench.games._drawing import draw_pawn
 
 STORM: Final = "Storm"
 PUMP: Final = "pump"
@@ -167,7 +167,7 @@ def draw_town(game: Floodwatch) -> Picture:
     for warden in game.players:  # last, so that none passes under a district as it moves
         here = [other.seat for other in game.players if other.at == warden.at]
         with picture.group(spots[warden.at][0], spots[warden.at][1], option=warden.at):
-            pawn(picture, 20 * (here.index(warden.seat) - (len(here) - 1) / 2), 21, warden, "warden")
+            draw_pawn(picture, 20 * (here.index(warden.seat) - (len(here) - 1) / 2), 21, warden, "warden")
     with picture.group(300, 394, option=PUMP):
         picture.rectangle(-45, -16, 90, 32, corner=8, fill="#2470c2")
         picture.text(0, 0, "Pump", fill="white", bold=True)

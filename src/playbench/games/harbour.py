@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final, Literal
 
 from playbench import Deck, Game, Hand, InputError, Market, Picture, Player, Track, Workbook, param, text_table
-from playbench.games._drawing import pawn
+from playbench.games._drawing import draw_pawn
 
 GOODS: Final = ["fish", "timber", "coins"]
 
@@ -277,7 +277,7 @@ def draw_table(game: Harbour, seat: int) -> Picture:
     _draw_guild(picture, game, guild_top)
     for number, player in enumerate(game.players):
         y = players_top + 26 * number
-        pawn(picture, 22, y, player, "key")
+        draw_pawn(picture, 22, y, player, "key")
         picture.text(38, y, f"{player.name}: {player.score} points", size=13, align="left", bold=player.seat == seat)
         picture.text(190, y, f"{player.fish} fish, {player.timber} timber, {player.coins} coins", size=13, align="left")
         picture.text(380, y, _fleet(player), size=13, align="left")
@@ -305,7 +305,7 @@ def _draw_guild(picture: Picture, game: Harbour, top: int) -> None:
         picture.text(14 + width * (position + 0.47), top + 11, rank.points, size=12, bold=True)
     for player in game.players:
         x = 14 + width * (game.guild.position(player) + 0.47)
-        pawn(picture, x - 10 + 20 * (player.seat % 2), top + 31 + 19 * (player.seat // 2), player, "guild")
+        draw_pawn(picture, x - 10 + 20 * (player.seat % 2), top + 31 + 19 * (player.seat // 2), player, "guild")
 
 
 def _amounts(card: Place | Ship | Goal, columns: list[str]) -> str:

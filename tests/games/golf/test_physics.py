@@ -127,7 +127,7 @@ def test_a_ball_that_never_rests_is_stopped(ground):
 @pytest.mark.parametrize(("angle", "power"), [(math.nan, 0.5), (math.inf, 0.5), (0.0, math.nan), (0.0, 1.5)])
 def test_a_shot_that_is_no_number_never_reaches_the_kernel(ground, angle, power):
     with pytest.raises(InputError, match=r"On hole 1 \(Test\), each shot needs a finite angle"):
-        ground("T.O").imagine(ground("T.O").tee, [1.0, angle], [0.5, power])
+        ground("T.O").simulate(ground("T.O").tee, [1.0, angle], [0.5, power])
 
 
 # On any map.
@@ -182,7 +182,7 @@ def test_no_ball_slips_between_walls_that_touch_at_a_corner():
     cell = Ground(Hole(1, "", rows))
     corners = [math.degrees(math.atan2(y + 0.5, x + 0.5)) for x in range(-3, 3) for y in range(-3, 3)]
     angles = np.concatenate([corners, np.arange(0, 360, 0.01)])
-    balls = cell.imagine(cell.tee, angles, np.ones_like(angles))
+    balls = cell.simulate(cell.tee, angles, np.ones_like(angles))
     assert set(balls["fate"]) == {constants.RESTS}
     assert {rows[int(y)][int(x)] for x, y in balls[["x", "y"]].tolist()} == {".", "T"}
 
@@ -190,7 +190,7 @@ def test_no_ball_slips_between_walls_that_touch_at_a_corner():
 @given(mazes("......##/\\*=%<>^VEWNSM$~+----||||"), st.floats(0, 4))
 def test_a_shot_ends_alike_alone_or_in_any_batch(maze, clock):
     angles, powers = (np.random.default_rng(1).random((20, 2)) * (360, 1)).T
-    together = maze.imagine(maze.tee, angles, powers, clock)[["x", "y", "prizes"]].tolist()
+    together = maze.simulate(maze.tee, angles, powers, clock)[["x", "y", "prizes"]].tolist()
     assert together == [maze.play(Shot(maze.tee, *shot, clock)).end for shot in zip(angles, powers, strict=True)]
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import playbench
-from playbench.games.golf.drawing import Replay
+from playbench.games.golf.drawing import ShotAnimation
 from playbench.games.golf.ground import Shot
 
 TILE = 24
@@ -19,7 +19,7 @@ def at(motion, name, time):
 def test_the_ball_slows_evenly_and_meets_a_chest_on_time(ground):
     """Half power is 6 tiles a second, and friction takes 3 of them each second."""
     lawn = ground("T..$.......O")
-    replay = Replay(lawn, Shot(lawn.tee, 0, 0.5, 0.0))
+    replay = ShotAnimation(lawn, Shot(lawn.tee, 0, 0.5, 0.0))
     for time in (0, 0.25, 1, 1.55, 2):
         assert at(replay.ball(), "x", time) / TILE == pytest.approx(0.5 + 6 * time - 1.5 * time**2, abs=0.02)
     assert replay.prizes() == {(3, 0): pytest.approx(min(np.roots([-1.5, 6, -2.55])))}
@@ -28,7 +28,7 @@ def test_the_ball_slows_evenly_and_meets_a_chest_on_time(ground):
 def test_walls_and_bridges_keep_step_with_the_clock_of_the_shot(ground):
     """In a period of 4 s, a wall turns back after 2 s, and bridges rise after 2.4 s."""
     lawn = ground("T.........O\n.------.+..")
-    replay = Replay(lawn, Shot(lawn.tee, 0, 0.5, 1.5))
+    replay = ShotAnimation(lawn, Shot(lawn.tee, 0, 0.5, 1.5))
     assert [at(replay.wall(0), "x", time) / TILE for time in (0, 0.5, 1.5)] == pytest.approx([3.875, 4.75, 3], abs=0.01)
     assert [at(replay.bridges(), "opacity", time) for time in (0, 0.75, 0.95, 2)] == [1, 1, 0, 0]
 

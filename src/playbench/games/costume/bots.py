@@ -8,7 +8,7 @@ from typing import Final
 
 from playbench import Chance, Player, Suggestion, Tree
 from playbench.games.costume.level import STEPS
-from playbench.games.costume.pathfinding import Way, step_along, survey
+from playbench.games.costume.pathfinding import Route, analyse, step_along
 from playbench.games.costume.rules import Costume
 
 _WRITTEN: Final = Tree.load(Path(__file__).with_name("tree.json"))
@@ -18,7 +18,7 @@ _LEARNED: Final = Tree.load(Path(__file__).with_name("learned.json"))
 @Costume.question
 def can_escape(game: Costume, me: Player) -> bool:
     """Is the exit open, and every door on the way to it?"""
-    return survey(game).can_escape()
+    return analyse(game).can_escape()
 
 
 @Costume.question
@@ -30,39 +30,39 @@ def near_exit(game: Costume, me: Player) -> bool:
 @Costume.question
 def near_input(game: Costume, me: Player) -> bool:
     """Are you on the target?"""
-    target = survey(game).target
+    target = analyse(game).target
     return target is not None and target.square == game.at
 
 
 @Costume.question
 def input_active(game: Costume, me: Player) -> bool:
     """Is the target on, as a plate is while you stand on it?"""
-    target = survey(game).target
+    target = analyse(game).target
     return target is not None and target.letter in game.inputs_on(game.at)
 
 
 @Costume.question
 def input_relevant(game: Costume, me: Player) -> bool:
     """Is there a target: an input that helps to open the exit, or a door on the way?"""
-    return survey(game).target is not None
+    return analyse(game).target is not None
 
 
 @Costume.question
 def requires_object(game: Costume, me: Player) -> bool:
     """Is the target a plate, with a heavy object to be had for it?"""
-    return survey(game).needs_object
+    return analyse(game).needs_object
 
 
 @Costume.question
 def requires_costume(game: Costume, me: Player) -> bool:
     """Does the next job, or the way to it, need a certain costume?"""
-    return survey(game).costume_needed() != ""
+    return analyse(game).costume_needed() != ""
 
 
 @Costume.question
 def wearing_costume(game: Costume, me: Player) -> bool:
     """Will your costume do for the next job?"""
-    return survey(game).costume_needed() in ("", game.costume)
+    return analyse(game).costume_needed() in ("", game.costume)
 
 
 @Costume.question
@@ -74,8 +74,8 @@ def has_object(game: Costume, me: Player) -> bool:
 @Costume.question
 def near_object(game: Costume, me: Player) -> bool:
     """Are you at a heavy object that holds no plate down?"""
-    way = survey(game).to_object
-    return way is not None and len(way.squares) == 1
+    route = analyse(game).to_object
+    return route is not None and len(route.squares) == 1
 
 
 @Costume.question
@@ -93,27 +93,27 @@ def move_random(game: Costume, me: Player, chance: Chance) -> str:
 @Costume.goal_action
 def move_exit_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the exit."""
-    analysis = survey(game)
+    analysis = analyse(game)
     return _step(game, analysis.to_exit, analysis.can_escape())
 
 
 @Costume.goal_action
 def move_input_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the target."""
-    analysis = survey(game)
+    analysis = analyse(game)
     return _step(game, analysis.to_target, not analysis.is_fetching)
 
 
 @Costume.goal_action
 def move_obj_closer(game: Costume, me: Player) -> Suggestion:
     """Step towards the nearest heavy object that holds no plate down."""
-    analysis = survey(game)
+    analysis = analyse(game)
     return _step(game, analysis.to_object, analysis.is_fetching)
 
 
-def _step(game: Costume, way: Way | None, is_next_job: bool) -> Suggestion:
+def _step(game: Costume, route: Route | None, is_next_job: bool) -> Suggestion:
     """Return the first move of a way. Where ways overlap, a player's step is put down to that of the next job."""
-    move = step_along(game, way)
+    move = step_along(game, route)
     return Suggestion(move, 0.0 if move == "stop" else 1.0 if is_next_job else 0.5)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from playbench import Picture
-from playbench.games._drawing import Tiles, pop, shortened
+from playbench.games._drawing import Tiles, pop, truncate
 from playbench.games.costume.level import (
     ABYSS,
     ALARM,
@@ -123,7 +123,7 @@ def _middle(level: Level, square: int) -> tuple[float, float]:
 def _draw_heading(picture: Picture, game: Costume, right: int) -> None:
     level = game.layout
     room = (right - 34 * len(level.ring) - _MARGIN) // 10
-    picture.text(_MARGIN, 20, shortened(level.title, room), align="left", size=16, bold=True, fill=_CREAM)
+    picture.text(_MARGIN, 20, truncate(level.title, room), align="left", size=16, bold=True, fill=_CREAM)
     tally = f"time {game.seconds} s · costume changes {game.costume_changes}"
     picture.text(_MARGIN, 40, tally, align="left", size=11, fill="#b9bece")
     worn = level.ring.index(game.costume)

@@ -6,7 +6,7 @@ from string import ascii_letters
 from typing import Final
 
 from playbench import InputError
-from playbench.games._level_files import Shelf, Words, check_format, lines_of, settings_in, squares_of
+from playbench.games._level_files import LevelFolder, TextSpan, check_format, lines_of, settings_in, squares_of
 
 USB: Final = "usb"
 BIRD: Final = "bird"
@@ -39,7 +39,7 @@ MAX_TIMER: Final = 999
 DEFAULT_TIMER: Final = 3
 
 
-LEVELS: Final = Shelf("level", Path(__file__).parent / "levels", ignored_suffix="ai")
+LEVELS: Final = LevelFolder("level", Path(__file__).parent / "levels", ignored_suffix="ai")
 
 _SETTINGS: Final = ["format", "title", "costumes", "start", "ban", "timer", "next"]
 _SIGNS: Final = WALL + FLOOR + CRACK + ABYSS + START + OBJECT + ascii_letters
@@ -142,11 +142,11 @@ def load_level(wanted: str) -> Level:
     settings = settings_in([entry for entry in entries if len(entry[0].text) > 1], _SETTINGS)
     rows = [line for line in lines if not line.is_entry()]
     if not rows:
-        raise Words("", str(file), lines[-1].line if lines else 1, 1).fault(f"the level has no map. {_MAP_HELP}")
+        raise TextSpan("", str(file), lines[-1].line if lines else 1, 1).error(f"the level has no map. {_MAP_HELP}")
     squares = squares_of(rows, _SIGNS, _MAP_HELP)
     tiles = "".join(square.text for square in squares)
     if START not in tiles:
-        raise rows[0].fault(f"the map has no start. Put {START} on a square.")
+        raise rows[0].error(f"the map has no start. Put {START} on a square.")
     legend = _read_legend([entry for entry in entries if len(entry[0].text) == 1], squares)
     inputs = {
         letter: Input(letter, words.one_of(INPUTS, "an input (doors have capital letters)"), tiles.index(letter))
@@ -178,50 +178,50 @@ def load_level(wanted: str) -> Level:
 # Settings.
 
 
-def _read_ring(settings: dict[str, Words]) -> list[str]:
+def _read_ring(settings: dict[str, TextSpan]) -> list[str]:
     offered = settings["costumes"].number("costumes", len(COSTUMES)) if "costumes" in settings else len(COSTUMES)
     banned = settings["ban"].one_of(COSTUMES, "a costume") if "ban" in settings else ""
     ring = [costume for costume in COSTUMES[:offered] if costume != banned]
     if not ring:
-        raise settings["ban"].fault("this bans the level's only costume.")
+        raise settings["ban"].error("this bans the level's only costume.")
     return ring
 
 
-def _next_level(words: Words, folder: Path) -> str:
+def _next_level(words: TextSpan, folder: Path) -> str:
     try:
         file = LEVELS.find(words.text, folder)
     except InputError as error:
-        raise words.fault(f"this leads nowhere. {error}") from None
+        raise words.error(f"this leads nowhere. {error}") from None
     return file.stem if file in LEVELS.bundled().values() else str(file)
 
 
 # The legend.
 
 
-def _read_legend(entries: list[tuple[Words, Words]], squares: list[Words]) -> dict[str, Words]:
+def _read_legend(entries: list[tuple[TextSpan, TextSpan]], squares: list[TextSpan]) -> dict[str, TextSpan]:
     """Return what is said of each letter. Each must be once in the legend and once on the map."""
-    marked: dict[str, Words] = {}
+    marked: dict[str, TextSpan] = {}
     for square in squares:
         if square.text in marked:
             first = marked[square.text]
-            raise square.fault(f"{square.text!r} is already on line {first.line}, column {first.column}.")
+            raise square.error(f"{square.text!r} is already on line {first.line}, column {first.column}.")
         if square.text.isalpha() or square.text == START:
             marked[square.text] = square
-    legend: dict[str, Words] = {}
+    legend: dict[str, TextSpan] = {}
     for letter, meaning in entries:
         if letter.text in legend:
-            raise letter.fault(f"{letter.text!r} is already explained on line {legend[letter.text].line}.")
+            raise letter.error(f"{letter.text!r} is already explained on line {legend[letter.text].line}.")
         if letter.text not in marked:
-            raise letter.fault(f"{letter.text!r} is not on the map.")
+            raise letter.error(f"{letter.text!r} is not on the map.")
         legend[letter.text] = meaning
     for tile, square in marked.items():
         if tile != START and tile not in legend:
             example = "lever" if tile.islower() else "door a"
-            raise square.fault(f"the tile {tile!r} is unknown. Say what it is, in a line like '{tile}: {example}'.")
+            raise square.error(f"the tile {tile!r} is unknown. Say what it is, in a line like '{tile}: {example}'.")
     return legend
 
 
-def _read_door(letter: str, square: int, meaning: Words, inputs: dict[str, Input]) -> Door:
+def _read_door(letter: str, square: int, meaning: TextSpan, inputs: dict[str, Input]) -> Door:
     """Return the door that words like "door a AND b" describe."""
     words = meaning.split() or [meaning]
     words[0].one_of(["door", "exit"], "a door (inputs have small letters)")
@@ -230,24 +230,24 @@ def _read_door(letter: str, square: int, meaning: Words, inputs: dict[str, Input
         if position % 2:
             joint = word.one_of(["AND", "OR"], "a word that joins inputs")
             if gate and gate != joint:
-                raise word.fault("a door has AND or OR, but not both.")
+                raise word.error("a door has AND or OR, but not both.")
             if word is words[-1]:
-                raise word.fault(f"{joint} must be followed by an input.")
+                raise word.error(f"{joint} must be followed by an input.")
             gate = joint
         elif word.text not in inputs:
             known = f"The inputs are {', '.join(sorted(inputs))}." if inputs else "The level has no inputs."
-            raise word.fault(f"the door {letter} is linked to {word.text[:40]!r}, which is not an input. {known}")
+            raise word.error(f"the door {letter} is linked to {word.text[:40]!r}, which is not an input. {known}")
         elif word.text in linked:
-            raise word.fault(f"the door {letter} is already linked to {word.text!r}.")
+            raise word.error(f"the door {letter} is already linked to {word.text!r}.")
         else:
             linked += word.text
     return Door(letter, square, linked, gate != "OR")
 
 
-def _exit_letter(legend: dict[str, Words], first_row: Words) -> str:
+def _exit_letter(legend: dict[str, TextSpan], first_row: TextSpan) -> str:
     exits = [letter for letter, meaning in legend.items() if meaning.text.casefold().startswith("exit")]
     if not exits:
-        raise first_row.fault("the map has no exit. Put E on a square, and add a line like 'E: exit a'.")
+        raise first_row.error("the map has no exit. Put E on a square, and add a line like 'E: exit a'.")
     if len(exits) > 1:
-        raise legend[exits[1]].fault(f"the level already has an exit, {exits[0]}.")
+        raise legend[exits[1]].error(f"the level already has an exit, {exits[0]}.")
     return exits[0]

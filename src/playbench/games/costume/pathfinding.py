@@ -27,7 +27,7 @@ _UNREACHABLE: Final = 10_000  # more steps than a map has squares
 
 
 @dataclass(frozen=True)
-class Way:
+class Route:
     """A path from the player to a square."""
 
     squares: list[int]
@@ -40,7 +40,7 @@ class Way:
         return self.stage, self.needs_wings, len(self.squares)
 
 
-class Survey:
+class Analysis:
     """What a player could work out from where they stand."""
 
     def __init__(self, level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> None:
@@ -48,13 +48,13 @@ class Survey:
         self.at = at
         self.on = on
         self._stages = self._doors_by_stage()
-        self.to_exit = self.way_to(level.exit_door.square)
+        self.to_exit = self.route_to(level.exit_door.square)
         self.target = self._choose_target()
         """The input to see to next. None if the way out is clear, or if nothing within reach would help."""
-        self.to_target = None if self.target is None else self.way_to(self.target.square)
-        spare = [self.way_to(square) for square in objects if level.kind_at(square) != PLATE]
-        ways = [way for way in spare if way is not None and way.stage == 0]
-        self.to_object = min(ways, key=Way.effort) if ways else None
+        self.to_target = None if self.target is None else self.route_to(self.target.square)
+        spare = [self.route_to(square) for square in objects if level.kind_at(square) != PLATE]
+        routes = [route for route in spare if route is not None and route.stage == 0]
+        self.to_object = min(routes, key=Route.effort) if routes else None
         """The route to the nearest heavy object that holds no plate down."""
         can_fetch = self.to_object is not None and SORCERESS in level.ring
         self.needs_object = self.target is not None and self.target.kind == PLATE and (is_carrying or can_fetch)
@@ -63,13 +63,13 @@ class Survey:
     def can_escape(self) -> bool:
         return self.to_exit is not None and self.to_exit.stage == 0
 
-    def way_ahead(self) -> Way | None:
+    def route_ahead(self) -> Route | None:
         return self.to_exit if self.can_escape() else self.to_object if self.is_fetching else self.to_target
 
     def costume_needed(self) -> str:
         """Return the costume for the way ahead, else for the job at its end; empty if any will do."""
-        way = self.way_ahead()
-        if way is not None and way.needs_wings:
+        route = self.route_ahead()
+        if route is not None and route.needs_wings:
             return BIRD
         if self.is_fetching:
             return SORCERESS
@@ -77,7 +77,7 @@ class Survey:
             return ""
         return USB if self.target.kind == PLATE else COSTUME_FOR.get(self.target.kind, "")
 
-    def way_to(self, destination: int) -> Way | None:
+    def route_to(self, destination: int) -> Route | None:
         """Return the shortest route through the doors that open soonest, on foot if it can be.
 
         It passes no shut door that can be done without. So which doors it needs does not change as the player
@@ -90,7 +90,7 @@ class Survey:
                         doors = doors.replace(letter, "")
                 flying = _steps_to(self.level, destination, doors, False)[self.at] == _UNREACHABLE
                 steps = _steps_to(self.level, destination, doors, flying)
-                return Way(_shortest_path(self.level, self.at, destination, steps), stage, flying)
+                return Route(_shortest_path(self.level, self.at, destination, steps), stage, flying)
         return None
 
     def _reaches(self, destination: int, doors: str) -> bool:
@@ -118,36 +118,36 @@ class Survey:
             return None
         return min(jobs, key=lambda job: (job[0].kind in (ALARM, SCANNER), job[1].effort()))[0]
 
-    def _jobs(self, way: Way, seen: set[str]) -> list[tuple[Input, Way]]:
+    def _jobs(self, route: Route, seen: set[str]) -> list[tuple[Input, Route]]:
         """Return the inputs within reach that help to open the first shut door on a way, directly or not."""
         level = self.level
-        tiles = [level.tiles[square] for square in way.squares]
+        tiles = [level.tiles[square] for square in route.squares]
         shut = [tile for tile in tiles if tile in level.doors and tile not in self._stages[0]]
         if not shut or shut[0] in seen:
             return []
         seen.add(shut[0])
         opens_at = sum(shut[0] not in doors for doors in self._stages)
-        jobs: list[tuple[Input, Way]] = []
+        jobs: list[tuple[Input, Route]] = []
         for letter in level.doors[shut[0]].inputs:
             device = level.inputs[letter]
-            to_input = self.way_to(device.square) if letter not in self.on and _can_work(level, device) else None
+            to_input = self.route_to(device.square) if letter not in self.on and _can_work(level, device) else None
             if to_input is not None and to_input.stage < opens_at:
                 jobs += self._jobs(to_input, seen) if to_input.stage else [(device, to_input)]
         return jobs
 
 
-def survey(game: Costume) -> Survey:
+def analyse(game: Costume) -> Analysis:
     """Return the analysis of a position. A plate counts as on only if it stays so when the player walks away."""
     on = "".join(sorted(game.inputs_on(None)))
-    found: Survey = _cached_analysis(game.layout, game.at, on, tuple(game.objects), game.is_carrying)
+    found: Analysis = _cached_analysis(game.layout, game.at, on, tuple(game.objects), game.is_carrying)
     return found
 
 
-def step_along(game: Costume, way: Way | None) -> str:
+def step_along(game: Costume, route: Route | None) -> str:
     """Return the first move of a way; "stop" if there is none, or if it cannot be made safely now."""
-    if way is None or len(way.squares) < 2:
+    if route is None or len(route.squares) < 2:
         return "stop"
-    level, square = game.layout, way.squares[1]
+    level, square = game.layout, route.squares[1]
     door = level.doors.get(level.tiles[square])
     is_shut = door is not None and not door.opens(game.inputs_on(None))
     if is_shut or (level.needs_wings(square) and game.costume != BIRD):
@@ -159,19 +159,19 @@ def progress(game: Costume) -> float:
     """Return 1 for an escape, or else below 0: the more doors' inputs are on and the nearer the job, the higher."""
     if game.is_won():
         return 1.0
-    level, analysis = game.layout, survey(game)
-    way = analysis.way_ahead()
-    if way is None:
+    level, analysis = game.layout, analyse(game)
+    route = analysis.route_ahead()
+    if route is None:
         return -1.0
     linked = set("".join(door.inputs for door in level.doors.values()))
     jobs = 0 if analysis.can_escape() else 2 * len(linked - set(analysis.on)) + analysis.is_fetching
-    steps = len(way.squares) + (analysis.costume_needed() not in ("", game.costume))
+    steps = len(route.squares) + (analysis.costume_needed() not in ("", game.costume))
     return -(jobs + steps / (len(level.tiles) + 2)) / (2 * len(linked) + 2)
 
 
 @lru_cache(maxsize=4096)
-def _cached_analysis(level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> Survey:
-    return Survey(level, at, on, objects, is_carrying)
+def _cached_analysis(level: Level, at: int, on: str, objects: tuple[int, ...], is_carrying: bool) -> Analysis:
+    return Analysis(level, at, on, objects, is_carrying)
 
 
 def _can_work(level: Level, device: Input) -> bool:

@@ -46,7 +46,7 @@ class ShotScorer:
     lost: float
 
     def balls(self, angle: Any, power: Any) -> Any:
-        return self.ground.imagine(self.lie, angle, power, self.clock)
+        return self.ground.simulate(self.lie, angle, power, self.clock)
 
     def __call__(self, angle: Any, power: Any) -> Any:
         return self._scores(self.balls(angle, power))
@@ -54,11 +54,11 @@ class ShotScorer:
     def reliability(self, angle: float, power: float) -> float:
         """Return the share of the obstacles' period in which a shot does as well as it would without them."""
         ground, lie = self.ground, self.lie
-        if self.clock is not None or not ground.has_clockwork:
+        if self.clock is not None or not ground.has_moving_parts:
             return 1.0
         moments = [ground.hole.period * (moment + 0.5) / _MOMENTS for moment in range(_MOMENTS)]
         clocks = [None, *[clock for clock in moments if not ground.is_covered(lie, clock)]]
-        expected, *scores = self._scores(ground.imagine_at(lie, angle, power, clocks))
+        expected, *scores = self._scores(ground.simulate_at(lie, angle, power, clocks))
         return float(np.mean(np.array(scores) >= expected - _TOLERANCE))
 
     def legend(self) -> str:
@@ -75,8 +75,8 @@ class ShotScorer:
     def describe(self, angle: float, power: float) -> str:
         outcome = self.ground.play(Shot(self.lie, angle, power, self.clock))
         if outcome.is_holed() or outcome.is_lost():
-            return f"The ball {outcome.deeds()}."
-        return f"The ball {outcome.deeds()}, {self.ground.distance(outcome.end):.1f} tiles from the cup."
+            return f"The ball {outcome.describe()}."
+        return f"The ball {outcome.describe()}, {self.ground.distance(outcome.end):.1f} tiles from the cup."
 
 
 @PhaseSpace.of(Golf, "shot")

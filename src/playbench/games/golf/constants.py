@@ -21,13 +21,13 @@ SPEED_AFTER_KILL = 0.7
 TAKE_OFF_SPEED = 3.0
 RAMP_ANGLE = math.radians(30)
 GRAVITY = 16.0
-LONGEST_JUMP = 3
+MAX_JUMP = 3
 """The tiles that a route may lead over, off a ramp."""
 BRIDGE_DOWN = 0.6
 """The share of each period, from its start, for which the drawbridges are down."""
-LONGEST_ROLL = 30.0
+MAX_ROLL_SECONDS = 30.0
 MAX_LEGS = 4000
-HAIR = 1e-6
+EPSILON = 1e-6
 
 FLOOR, SAND, WALL, LOW_WALL, WEDGE, BUMPER, SLOPE, RAMP, PIT, OUTSIDE, CUP, MONSTER, CHEST, TRACK, BRIDGE = range(15)
 ROLLING, RESTS, HOLED, FALLEN, OUT, STOPPED = range(6)

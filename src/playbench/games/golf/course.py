@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Final
 
 from playbench import Chance
-from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
+from playbench.games.golf.constants import MAX_JUMP, TOO_LONG_A_CLIMB
 
 FLOOR: Final = "."
 WALL: Final = "#"
@@ -172,7 +172,7 @@ def _landings(hole: Hole, x: int, y: int) -> list[Tile]:
         return []
     dx, dy = RAMPS[hole.sign(x, y)]
     found: list[Tile] = []
-    for step in range(1, LONGEST_JUMP + 2):
+    for step in range(1, MAX_JUMP + 2):
         sign = hole.sign(x + step * dx, y + step * dy)
         if sign in (WALL, BUMPER) or sign in WEDGES:
             break
@@ -184,7 +184,7 @@ def _landings(hole: Hole, x: int, y: int) -> list[Tile]:
 # Random courses.
 
 HOLES: Final = 18
-LARGEST_SEED: Final = 10**15
+MAX_SEED: Final = 10**15
 
 _ROOM: Final = 4
 _ROOMS_ACROSS: Final = 6

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Final
 
 from playbench import InputError
-from playbench.games._level_files import Shelf, Words, check_format, lines_of, settings_in, squares_of
-from playbench.games.golf.constants import LONGEST_JUMP, TOO_LONG_A_CLIMB
+from playbench.games._level_files import LevelFolder, TextSpan, check_format, lines_of, settings_in, squares_of
+from playbench.games.golf.constants import MAX_JUMP, TOO_LONG_A_CLIMB
 from playbench.games.golf.course import (
     CHEST,
     CUP,
     DEFAULT_PERIOD,
     HOLES,
-    LARGEST_SEED,
+    MAX_SEED,
     MONSTER,
     SIGNS,
     TEE,
@@ -33,7 +33,7 @@ MAX_STROKES: Final = 15
 MAX_PERIOD: Final = 60
 RANDOM: Final = "random"
 
-COURSES: Final = Shelf("course", Path(__file__).parent / "courses")
+COURSES: Final = LevelFolder("course", Path(__file__).parent / "courses")
 
 _MAP_HELP: Final = (
     "A map has T tee, O cup, . floor, # wall, / \\ wedges, * bumper, = low wall, % sand, < > ^ v slopes, N E S W "
@@ -48,7 +48,7 @@ def load_course(wanted: str) -> Course:
     if not is_random(name):
         file = COURSES.find(wanted, Path(), (RANDOM,))
         return read_course(COURSES.text_of(file), str(file))
-    if not re.fullmatch(r"\s*[0-9]{1,20}\s*", seed) or int(seed) > LARGEST_SEED:
+    if not re.fullmatch(r"\s*[0-9]{1,20}\s*", seed) or int(seed) > MAX_SEED:
         raise InputError(
             f"The seed of a random course is a whole number up to 10**15, as in random:7, not {seed[:40]!r}."
         )
@@ -76,14 +76,14 @@ def read_course(text: str, file: str) -> Course:
     head, *holes = _split_into_holes(lines)
     for line in head:
         if not line.is_entry():
-            raise line.fault("this belongs to no hole. Start each hole with a line like 'hole: The Cellar'.")
+            raise line.error("this belongs to no hole. Start each hole with a line like 'hole: The Cellar'.")
     settings = settings_in([line.entry() for line in head], ["format", "title", "hole"], "a setting of a course")
     if not holes:
         raise InputError(
             f"{file} has no holes. Start each with a line like 'hole: The Cellar', and draw its map below."
         )
     if len(holes) > MAX_HOLES:
-        raise holes[MAX_HOLES][0].fault(f"a course may have up to {MAX_HOLES} holes.")
+        raise holes[MAX_HOLES][0].error(f"a course may have up to {MAX_HOLES} holes.")
     title = settings["title"].printable() if "title" in settings else Path(file).stem
     return Course(title, [_read_hole(number, hole_lines) for number, hole_lines in enumerate(holes, start=1)])
 
@@ -105,9 +105,9 @@ def pick_holes(course: Course, wanted: str) -> list[Hole]:
     return list(picked.values())
 
 
-def _split_into_holes(lines: list[Words]) -> list[list[Words]]:
+def _split_into_holes(lines: list[TextSpan]) -> list[list[TextSpan]]:
     """Return the lines before the first hole, and then those of each."""
-    parts: list[list[Words]] = [[]]
+    parts: list[list[TextSpan]] = [[]]
     for line in lines:
         if re.match(r"hole\s*[0-9]*\s*:", line.text, re.IGNORECASE):
             parts.append([])
@@ -115,14 +115,14 @@ def _split_into_holes(lines: list[Words]) -> list[list[Words]]:
     return parts
 
 
-def _read_hole(number: int, lines: list[Words]) -> Hole:
+def _read_hole(number: int, lines: list[TextSpan]) -> Hole:
     named = Hole(number, lines[0].entry()[1].printable()[:60], [])
     heading, *rest = [replace(line, file=f"{line.file}, {named}") for line in lines]
     entries = [line.entry() for line in rest if line.is_entry()]
     settings = settings_in(entries, ["par", "period", "hole"], "a setting of a hole")
     rows = [line for line in rest if not line.is_entry()]
     if not rows:
-        raise heading.fault(f"the hole has no map. {_MAP_HELP}")
+        raise heading.error(f"the hole has no map. {_MAP_HELP}")
     squares = squares_of(rows, SIGNS + SIGNS.lower(), _MAP_HELP)
     hole = replace(
         named,
@@ -132,7 +132,7 @@ def _read_hole(number: int, lines: list[Words]) -> Hole:
     )
     if found := _find_problem(hole):
         (x, y), problem = found
-        raise squares[y * hole.width + x].fault(problem)
+        raise squares[y * hole.width + x].error(problem)
     return hole
 
 
@@ -154,6 +154,6 @@ def _find_problem(hole: Hole) -> tuple[Tile, str] | None:
     if hole.find(TEE)[0] not in routes(hole):
         return hole.find(CUP)[0], (
             "the cup cannot be reached from the tee. Open a way to it, or add a ramp, which carries the ball over "
-            f"up to {LONGEST_JUMP} tiles of pit or low wall. No ball climbs {TOO_LONG_A_CLIMB} tiles of slope."
+            f"up to {MAX_JUMP} tiles of pit or low wall. No ball climbs {TOO_LONG_A_CLIMB} tiles of slope."
         )
     return None

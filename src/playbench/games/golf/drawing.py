@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Final
 
 from playbench import Picture
-from playbench.games._drawing import Motion, Tiles, shortened
+from playbench.games._drawing import Motion, Tiles, truncate
 from playbench.games.golf import course
 from playbench.games.golf.course import BRIDGE, FLOOR, OUTSIDE, TRACKS, Hole, Tile
 from playbench.games.golf.ground import Ground, Lie, Shot, bearing
@@ -138,7 +138,7 @@ _THINGS: Final = {
 # Animation.
 
 
-class Replay:
+class ShotAnimation:
     """A shot as motion: where the ball and the obstacles are from moment to moment."""
 
     def __init__(self, ground: Ground, shot: Shot) -> None:
@@ -221,7 +221,7 @@ def _moment(time: float, x: float, y: float, scale: float) -> dict[str, float]:
 # The map.
 
 
-def draw_hole(picture: Picture, ground: Ground, lie: Lie, clock: float, animation: Replay | None = None) -> None:
+def draw_hole(picture: Picture, ground: Ground, lie: Lie, clock: float, animation: ShotAnimation | None = None) -> None:
     """Draw a hole's map from the origin, with the monsters and chests that are left to the `lie`'s player.
 
     In an `animation`, things move with its shot.
@@ -300,7 +300,7 @@ def _draw_fittings(tiles: Tiles, hole: Hole) -> None:
         tiles.boxes([(x + offset, y, 0.07, 1) for x, y in hole.find("|")], _STONE, "track", 0.7)
 
 
-def _draw_bridges(picture: Picture, hole: Hole, are_down: bool, animation: Replay | None) -> None:
+def _draw_bridges(picture: Picture, hole: Hole, are_down: bool, animation: ShotAnimation | None) -> None:
     motion = animation.bridges() if animation else []
     for x, y in hole.find(course.BRIDGE):
         with picture.group((x + 0.5) * TILE, (y + 0.5) * TILE, title=f"drawbridge, {'down' if are_down else 'up'}"):
@@ -342,7 +342,7 @@ def _draw_walls(tiles: Tiles, hole: Hole) -> None:
 # Text.
 
 
-def spell(game: Golf) -> str:
+def format_game(game: Golf) -> str:
     """Return the map in a course file's signs, as the player whose turn it is finds it. A digit is a rival's ball."""
     ground, player = game.ground(), game.players[game.turn]
     signs = [list(row.replace(OUTSIDE, " ").replace("V", "v")) for row in ground.hole.rows]
@@ -361,7 +361,7 @@ def spell(game: Golf) -> str:
             f"{_BALL_SIGN} {player.name}, shot {player.card[-1] + 1}. As the crow flies, the cup is "
             f"{math.dist(cup, (lie.x, lie.y)):.1f} tiles away at an angle of {bearing(lie, cup[0], cup[1]):.0f}."
         )
-        lines += clockwork_words(ground, game.clock)
+        lines += describe_moving_parts(ground, game.clock)
     return "\n".join(lines)
 
 
@@ -369,7 +369,7 @@ def heading(hole: Hole) -> str:
     return f"Hole {hole.number}" + f": {hole.title}" * bool(hole.title) + f", par {hole.par}" * bool(hole.par)
 
 
-def clockwork_words(ground: Ground, clock: float) -> list[str]:
+def describe_moving_parts(ground: Ground, clock: float) -> list[str]:
     hole, words = ground.hole, []
     if hole.find(BRIDGE):
         is_down, seconds = ground.bridges_change_in(clock)
@@ -406,11 +406,11 @@ def draw_course(title: str, grounds: list[Ground]) -> Picture:
     rows = [grounds[start : start + _CELLS_ACROSS] for start in range(0, len(grounds), _CELLS_ACROSS)]
     heights = [tile * max([ground.hole.height for ground in row]) + 2 * MARGIN for row in rows]
     picture = Picture(len(rows[0]) * (_CELL + MARGIN) + MARGIN, sum(heights) + _HEADING, title=title, background=NIGHT)
-    picture.text(MARGIN, 30, shortened(title, len(rows[0]) * 22), align="left", size=22, bold=True, fill=GOLD)
+    picture.text(MARGIN, 30, truncate(title, len(rows[0]) * 22), align="left", size=22, bold=True, fill=GOLD)
     for down, row in enumerate(rows):
         for across, ground in enumerate(row):
             with picture.group(MARGIN + across * (_CELL + MARGIN), _HEADING + sum(heights[:down])):
-                picture.text(0, 0, shortened(heading(ground.hole), _CELL // 7), align="left", size=12, fill=CREAM)
+                picture.text(0, 0, truncate(heading(ground.hole), _CELL // 7), align="left", size=12, fill=CREAM)
                 with picture.group(0, 14, scale=tile / TILE):
                     draw_hole(picture, ground, ground.tee, 0.0)
     return picture
@@ -422,6 +422,6 @@ def _new_sheet(ground: Ground, subtitle: str, foot: float) -> tuple[Picture, flo
     inner = max(hole.width * TILE, _MIN_WIDTH)
     height = _HEADING + hole.height * TILE + foot + MARGIN
     picture = Picture(inner + 2 * MARGIN, height, title=f"{heading(hole)}. {subtitle}", background=NIGHT)
-    picture.text(MARGIN, 24, shortened(heading(hole), inner // 10), align="left", size=17, bold=True, fill=CREAM)
+    picture.text(MARGIN, 24, truncate(heading(hole), inner // 10), align="left", size=17, bold=True, fill=CREAM)
     picture.text(MARGIN, 45, subtitle, align="left", size=min(12, 1.8 * inner / len(subtitle)), fill=MIST)
     return picture, MARGIN + (inner - hole.width * TILE) / 2

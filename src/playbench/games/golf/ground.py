@@ -77,7 +77,7 @@ class Outcome(NamedTuple):
     def is_lost(self) -> bool:
         return self.fate in FATES[3:5]
 
-    def deeds(self) -> str:
+    def describe(self) -> str:
         """Return words such as "kills 1 monster and holes out"."""
         done = [f"kills {self.kills} monster{'s' * (self.kills > 1)}"] * bool(self.kills)
         done += [f"opens {self.chests} chest{'s' * (self.chests > 1)}"] * bool(self.chests)
@@ -100,7 +100,7 @@ class Ground:
         [(tee_x, tee_y)], [(cup_x, cup_y)] = hole.find(course.TEE), hole.find(course.CUP)
         self.tee = Lie(tee_x + 0.5, tee_y + 0.5, (1 << len(self.prizes)) - 1)
         self.cup = cup_x + 0.5, cup_y + 0.5
-        self.has_clockwork = bool(hole.find(course.BRIDGE, *course.TRACKS))
+        self.has_moving_parts = bool(hole.find(course.BRIDGE, *course.TRACKS))
         self._tiles = _tiles_of(hole, self.prizes)
         self._route = _route_of(hole, self._tiles, self.cup)
         self.length = self.distance(self.tee)
@@ -117,14 +117,14 @@ class Ground:
 
     # Shots.
 
-    def imagine(self, lie: Lie, angles: Any, powers: Any, clock: float | None = None) -> Any:
+    def simulate(self, lie: Lie, angles: Any, powers: Any, clock: float | None = None) -> Any:
         """Return the `constants.BALL` that each shot ends as. Without a `clock`, all that moves is left out."""
         angles, powers = np.array(angles, float), np.array(powers, float)
         if angles.shape != powers.shape or not (np.isfinite(angles).all() and ((powers >= 0) & (powers <= 1)).all()):
             raise InputError(f"On {self.hole}, each shot needs a finite angle, and a power from 0 to 1.")
         return self._roll(lie, clock, angles, powers, _NO_PATH)[0]
 
-    def imagine_at(self, lie: Lie, angle: float, power: float, clocks: list[float | None]) -> Any:
+    def simulate_at(self, lie: Lie, angle: float, power: float, clocks: list[float | None]) -> Any:
         """Return the `constants.BALL` that one shot ends as, when it is struck at each of these moments."""
         angles, powers = np.array([angle], float), np.array([power], float)
         balls = np.empty(len(clocks), constants.BALL)
@@ -175,8 +175,12 @@ class Ground:
     def aces(self) -> tuple[float, Shot | None]:
         """Return the share of the tee shots on a fine grid that hole out; and one of them, from a broad patch."""
         angles, powers = (axis.ravel() for axis in np.meshgrid(np.arange(1800) / 5, np.arange(1, 101) / 100))
-        clocks = [self.hole.period * moment / _MOMENTS for moment in range(_MOMENTS)] if self.has_clockwork else [None]
-        holed = np.array([self.imagine(self.tee, angles, powers, clock)["fate"] == constants.HOLED for clock in clocks])
+        clocks = (
+            [self.hole.period * moment / _MOMENTS for moment in range(_MOMENTS)] if self.has_moving_parts else [None]
+        )
+        holed = np.array(
+            [self.simulate(self.tee, angles, powers, clock)["fate"] == constants.HOLED for clock in clocks]
+        )
         breadth = holed * sum(np.roll(holed, step, axis=1).astype(int) for step in range(-5, 6))
         moment, best = divmod(int(breadth.argmax()), len(angles))
         ace = Shot(self.tee, float(angles[best]), float(powers[best]), clocks[moment])

@@ -74,7 +74,7 @@ def roll(
             if count < len(path):
                 path[count] = ball
             count += 1
-            is_overdue = ball.time > constants.LONGEST_ROLL or count == constants.MAX_LEGS
+            is_overdue = ball.time > constants.MAX_ROLL_SECONDS or count == constants.MAX_LEGS
             tile = tiles[ball.row, ball.column]
             if (ball.air == 0 or is_overdue) and (tile.kind == constants.PIT or tile.kind == constants.OUTSIDE):
                 ball.fate = constants.FALLEN if tile.kind == constants.PIT else constants.OUT
@@ -95,8 +95,8 @@ def _strike(ball: Any, x: float, y: float, prizes: int, angle: float, power: flo
 
 def _settle(ball: Any, tile: Any) -> None:
     """Stop the ball. On the very edge of its tile it is moved just inside, so that its next shot starts there."""
-    ball.x = min(max(ball.x, ball.column + constants.HAIR), ball.column + 1 - constants.HAIR)
-    ball.y = min(max(ball.y, ball.row + constants.HAIR), ball.row + 1 - constants.HAIR)
+    ball.x = min(max(ball.x, ball.column + constants.EPSILON), ball.column + 1 - constants.EPSILON)
+    ball.y = min(max(ball.y, ball.row + constants.EPSILON), ball.row + 1 - constants.EPSILON)
     ball.speed = ball.air = 0.0
     ball.in_danger = (ball.fate == constants.RESTS or ball.fate == constants.STOPPED) and tile.danger & ball.prizes != 0
 
@@ -217,7 +217,7 @@ def _advance(ball: Any, length: float, drag: float, event: int) -> float:
     ball.speed = speed
     ball.time += seconds
     if ball.air > 0:
-        ball.air = 0.0 if event == LANDS else max(ball.air - seconds, constants.HAIR)
+        ball.air = 0.0 if event == LANDS else max(ball.air - seconds, constants.EPSILON)
     return seconds
 
 
@@ -277,7 +277,7 @@ def _meet(tile: Any, ball: Any) -> None:
 def _push_back(track: Any, ball: Any, side: int, clock: float, period: float) -> None:
     """Put a ball back on its `side` of a moving wall whose end it has met during a leg."""
     start, end, velocity = moving_wall(int(track.first), int(track.length), clock + ball.time, period)
-    along = start - constants.HAIR if side < 0 else end + constants.HAIR
+    along = start - constants.EPSILON if side < 0 else end + constants.EPSILON
     if track.dx:
         ball.x, ball.column = along, int(along)
     else:
@@ -370,7 +370,7 @@ def energy_to(tiles: Any, x: float, y: float, to_x: float, to_y: float) -> float
         is_on_top = is_on_top and tile.kind == constants.LOW_WALL
         if tile.kind in (constants.PIT, constants.OUTSIDE, constants.LOW_WALL) and not is_on_top:
             gap = (end - lip) * forward + _JUMP_MARGIN
-            if gap > constants.LONGEST_JUMP + 2 * _JUMP_MARGIN:
+            if gap > constants.MAX_JUMP + 2 * _JUMP_MARGIN:
                 break
             needed = max(needed, at_lip + gap * constants.GRAVITY / math.sin(2 * constants.RAMP_ANGLE) / forward**2 / 2)
         drag = constants.SAND_FRICTION if tile.kind == constants.SAND else constants.FRICTION
@@ -420,7 +420,7 @@ def furthest_in_sight(
             return (point.x, point.y, energy) if not hidden or (energy < math.inf and not has_found) else best
         if energy == math.inf or (has_found and hidden):
             continue
-        distance = max(math.hypot(point.x - x, point.y - y), constants.HAIR)
+        distance = max(math.hypot(point.x - x, point.y - y), constants.EPSILON)
         dx, dy = (point.x - x) / distance, (point.y - y) / distance
         run_on = _safe_run(tiles, point.x, point.y, dx, dy, monsters, past_corner)
         is_roomy = True

@@ -6,7 +6,7 @@ from typing import Final
 from playbench import Game, IllegalChoiceError, Picture, Player, Workbook, param
 from playbench.games.golf.course import generate
 from playbench.games.golf.course_file import MAX_STROKES, RANDOM, is_random, load_course, pick_holes
-from playbench.games.golf.drawing import spell
+from playbench.games.golf.drawing import format_game
 from playbench.games.golf.ground import Ground, Lie, Shot
 from playbench.games.golf.scene import draw_game
 
@@ -97,7 +97,7 @@ class Golf(Game[Golfer]):
         """Pick the stroke's moment in the obstacles' period: any, except when a moving wall is over the ball."""
         ground = self.ground()
         self.clock = 0.0
-        while ground.has_clockwork:
+        while ground.has_moving_parts:
             self.clock = self.chance.uniform(0, ground.hole.period)
             if not ground.is_covered(lie, self.clock):
                 break
@@ -122,7 +122,7 @@ class Golf(Game[Golfer]):
         player.chests += outcome.chests
         player.score = sum(player.card) - self.kill_bonus * player.kills - self.chest_bonus * player.chests
         player.is_done = is_holed or player.card[-1] >= self.stroke_cap
-        self.announce("The ball", outcome.deeds() + ", for a penalty shot" * penalty)
+        self.announce("The ball", outcome.describe() + ", for a penalty shot" * penalty)
         if player.is_done:
             self.announce(player, "takes" if is_holed else "picks up at", player.card[-1], "on", self.ground().name)
 
@@ -158,7 +158,7 @@ class Golf(Game[Golfer]):
         return [] if player.last_shot is None else self.ground(player.last_at).path(player.last_shot)
 
     def as_text(self, seat: int) -> str:
-        return spell(self)
+        return format_game(self)
 
     def picture(self, seat: int) -> Picture:
         return draw_game(self)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from playbench import Picture
-from playbench.games._drawing import Motion, shortened
+from playbench.games._drawing import Motion, truncate
 from playbench.games.golf.course import Hole
 from playbench.games.golf.drawing import (
     BALLS,
@@ -15,8 +15,8 @@ from playbench.games.golf.drawing import (
     MIST,
     NIGHT,
     TILE,
-    Replay,
-    clockwork_words,
+    ShotAnimation,
+    describe_moving_parts,
     draw_ball,
     draw_ball_sprite,
     draw_burst,
@@ -43,7 +43,7 @@ def draw_game(game: Golf) -> Picture:
     holes = [one.hole for one in game.grounds]
     shape = max([hole.height for hole in holes]) / max([hole.width for hole in holes])
     height = _HEADING + round(_WIDTH * min(max(shape, 0.25), 1.0)) + _FOOT
-    words = [f"{player.name} to play.", *clockwork_words(ground, game.clock)]
+    words = [f"{player.name} to play.", *describe_moving_parts(ground, game.clock)]
     status = "The round is over." if player.is_done else " ".join(words)
     picture = Picture(_WIDTH + 2 * _MARGIN, height, title=f"{heading(ground.hole)}. {status}", background=NIGHT)
     _draw_heading(picture, ground.hole)
@@ -67,7 +67,7 @@ def _fit(picture: Picture, hole: Hole) -> tuple[float, float, float]:
 
 
 def _draw_heading(picture: Picture, hole: Hole) -> None:
-    picture.text(_MARGIN, 22, shortened(heading(hole), _WIDTH // 13), align="left", size=20, bold=True, fill=CREAM)
+    picture.text(_MARGIN, 22, truncate(heading(hole), _WIDTH // 13), align="left", size=20, bold=True, fill=CREAM)
 
 
 def _draw_status(picture: Picture, words: str, colour: str) -> None:
@@ -109,7 +109,7 @@ def _draw_recap(picture: Picture, game: Golf, seat: int) -> None:
     with picture.group(recap=True):
         picture.rectangle(0, 0, picture.width, picture.height, corner=picture.height / 40, fill=NIGHT)
         _draw_heading(picture, ground.hole)
-        _draw_status(picture, f"The ball {outcome.deeds()}. {striker.name} takes {striker.card[-2]} here.", GOLD)
+        _draw_status(picture, f"The ball {outcome.describe()}. {striker.name} takes {striker.card[-2]} here.", GOLD)
         _draw_key(picture, game, seat, with_shots=False)
         left, top, zoom = _fit(picture, ground.hole)
         with picture.group(left, top, scale=zoom):
@@ -121,14 +121,14 @@ def _draw_animation(picture: Picture, game: Golf, seat: int) -> None:
     """Draw a whole sheet that is there only while it moves, as the shot may have been on another hole."""
     striker = game.players[seat]
     assert striker.last_shot is not None
-    animation = Replay(game.ground(striker.last_at), striker.last_shot)
+    animation = ShotAnimation(game.ground(striker.last_at), striker.last_shot)
     ground, shot, outcome = animation.ground, animation.shot, animation.outcome
     fading: Motion = [{"time": animation.seconds - FADE, "opacity": 1}, {"time": animation.seconds}]
     with picture.group(opacity=0, motion=fading, name=("shot", sum([sum(one.card) for one in game.players]))):
         picture.rectangle(0, 0, picture.width, picture.height, corner=picture.height / 40, fill=NIGHT)
         _draw_heading(picture, ground.hole)
         with picture.group(motion=[{"time": animation.rolls_for, "opacity": 0}, {"time": animation.rolls_for + 0.1}]):
-            _draw_status(picture, f"The ball {outcome.deeds()}.", GOLD)
+            _draw_status(picture, f"The ball {outcome.describe()}.", GOLD)
         _draw_key(picture, game, seat, with_shots=False)
         left, top, zoom = _fit(picture, ground.hole)
         with picture.group(left, top, scale=zoom):
@@ -139,7 +139,7 @@ def _draw_animation(picture: Picture, game: Golf, seat: int) -> None:
             _draw_moving_ball(picture, animation, seat)
 
 
-def _draw_moving_ball(picture: Picture, animation: Replay, seat: int) -> None:
+def _draw_moving_ball(picture: Picture, animation: ShotAnimation, seat: int) -> None:
     x, y, time = animation.outcome.end.x * TILE, animation.outcome.end.y * TILE, animation.rolls_for
     with picture.group(x, y, scale=0 if animation.is_gone else 1, motion=animation.ball()):
         draw_ball_sprite(picture, seat)

@@ -4,7 +4,7 @@ import math
 from typing import Any, Final
 
 from playbench import Picture
-from playbench.games._drawing import Motion, pop, shortened
+from playbench.games._drawing import Motion, pop, truncate
 from playbench.hidden_rules import Code
 from playbench.hidden_rules.board import CORNERS, SIDE
 from playbench.hidden_rules.boards.images import BLANK, OPACITIES, PREFIX, SCALES, parse_composite
@@ -99,7 +99,7 @@ def _draw_grid(picture: Picture) -> None:
 
 
 def _draw_verdict(picture: Picture, last: Any, is_new_board: bool) -> None:
-    look, is_taken = shortened(str(last.piece.look), 24), last.code == Code.ACCEPT
+    look, is_taken = truncate(str(last.piece.look), 24), last.code == Code.ACCEPT
     words = f"Bucket {last.bucket} {'took' if is_taken else 'refused'} the {look}."
     words = (f"The {look} cannot move." if last.code == Code.IMMOVABLE else words) + " New board!" * is_new_board
     picture.text(_WIDTH / 2, _down(SIDE + 1) - 4, words, size=14, bold=True, fill=_TAKEN if is_taken else _REFUSED)
@@ -136,7 +136,7 @@ def _draw_piece(picture: Picture, game: Any, piece: Any, may_move: bool) -> None
         if caption:
             with picture.group(scale=0.05):
                 picture.rectangle(-29, 7, 58, 11, corner=3, fill=_SQUARE, opacity=0.9)
-                picture.text(0, 12.5, shortened(caption, _MAX_CAPTION), size=8)
+                picture.text(0, 12.5, truncate(caption, _MAX_CAPTION), size=8)
 
 
 def _draw_bucket(picture: Picture, bucket: int, dropped: list[Any], episode: int) -> None:
