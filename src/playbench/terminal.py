@@ -18,6 +18,8 @@ _BAR_WIDTH = 20
 
 @dataclass(frozen=True)
 class BarCell:
+    """A share, drawn as a bar."""
+
     share: float
 
 

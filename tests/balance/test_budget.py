@@ -22,7 +22,7 @@ def test_the_minutes_that_it_asks_for_are_enough():
     assert Budget(4, questions=8).size_or_skip(0.03, 4.0, 1000) == 20
 
 
-def test_a_library_raises_the_price_by_a_rule_and_not_by_the_clock(write):
+def test_a_library_raises_the_cost_by_a_rule_and_not_by_the_clock(write):
     mine = write("\nimport math, numpy\nfrom playbench.games.pig import Pig\nclass Mine(Pig): pass\n")
     games = ["pig", "harbour", "costume", "golf", "hidden-rules", mine]
     assert [make_job(game).uses_library for game in games] == [False] * 3 + [True] * 3
@@ -30,6 +30,6 @@ def test_a_library_raises_the_price_by_a_rule_and_not_by_the_clock(write):
     assert cost_of(quick, True) == cost_of(busy, True) > cost_of(busy, False) == cost_of(quick, False)
 
 
-def test_a_bot_that_samples_a_phase_space_has_a_price():
+def test_a_bot_that_samples_a_phase_space_has_a_cost():
     options = {"bots": "phase-space", "params": {"holes": "1"}, "players": 1, "workers": 1, "compile": "never"}
     assert playbench.report("golf", only="length", games=2, quiet=True, **options)["length"].games == 2

@@ -17,7 +17,7 @@ from playbench.playtest.runner import RunOptions
 from playbench.workers.progress import Reporter
 
 SEEDS = range(1000, 1200)
-USUAL = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995, 200, 0.95)) + 1)
+LIKELY_COUNTS = range(int(stats.binom.ppf(0.005, 200, 0.95)), int(stats.binom.ppf(0.995, 200, 0.95)) + 1)
 """Of 200 true 95% intervals, so many cover, 99 times in 100."""
 
 
@@ -53,8 +53,8 @@ def test_intervals_of_shares_and_of_paired_differences_cover_the_truth():
         low, high = wins["change"]["interval"]
         changes += low <= planted.first_seat_wins(6) - planted.first_seat_wins(3) <= high
     print(f"Of {len(SEEDS)} intervals, {shares} cover the share and {changes} the difference")
-    assert shares in USUAL
-    assert changes in USUAL
+    assert shares in LIKELY_COUNTS
+    assert changes in LIKELY_COUNTS
 
 
 @pytest.mark.parametrize(("chance", "games"), [(0.5, 60), (0.02, 400), (0.25, 2000)])

@@ -160,7 +160,7 @@ def test_a_runaway_leader():
 
 
 @pytest.mark.parametrize("played", [0.1, 1 / 3, 0.9])
-def test_the_yardstick_for_two_is_the_arcsine_law(played):
+def test_the_steady_chance_for_two_is_the_arcsine_law(played):
     assert steady_chance(played, 2) == pytest.approx(0.5 + math.asin(math.sqrt(played)) / math.pi, abs=1e-3)
 
 
@@ -216,7 +216,7 @@ def test_a_games_own_sections_and_a_slip_in_one():
     assert "planted.py, line" in found["broken"].verdict
 
 
-def test_a_game_may_decline_one_of_the_usual_questions_but_not_its_own(write):
+def test_a_game_may_decline_one_of_the_default_questions_but_not_its_own(write):
     game = write("""
         from playbench.games.pig import Pig
 

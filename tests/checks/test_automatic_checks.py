@@ -17,7 +17,7 @@ from playbench.loader.job import make_job
 from playbench.tables.engines.python_archive import pack_game
 
 BUNDLED = Path(playbench.__file__).with_name("games")
-PLAINLY = {"workers": 1, "compile": "never", "quiet": True}
+PLAIN_OPTIONS = {"workers": 1, "compile": "never", "quiet": True}
 
 COIN = """
 {top}
@@ -60,13 +60,13 @@ def test_a_strategy_that_peeks_is_refused(write, line):
 
 def test_a_declared_oracle_may_peek(write):
     game = coin(write, strategy=strategy("return game.coin.value", "@Coin.strategy(oracle=True)"))
-    assert playbench.run(game, 50, bots="sly,random", **PLAINLY).seats[0].mean_score == 1
+    assert playbench.run(game, 50, bots="sly,random", **PLAIN_OPTIONS).seats[0].mean_score == 1
 
 
 @pytest.mark.parametrize("slip", ["game.players[1].score += 1", "game.tried.append(1)"])
 def test_a_strategy_that_changes_the_game_is_refused(write, slip):
     with pytest.raises(RulesError, match="'sly' changes the game"):
-        playbench.run(coin(write, strategy=strategy(f"{slip}\nreturn 1")), 50, bots="sly,random", **PLAINLY)
+        playbench.run(coin(write, strategy=strategy(f"{slip}\nreturn 1")), 50, bots="sly,random", **PLAIN_OPTIONS)
 
 
 @pytest.mark.parametrize(
@@ -84,20 +84,20 @@ def test_a_strategy_that_changes_the_game_is_refused(write, slip):
 def test_luck_from_outside_the_seed_is_refused(write, top, toss):
     game = coin(write, top=top, toss=f"self.players[0].score = self.coin = {toss}", coin="self.coin")
     with pytest.raises(RulesError, match=r"self\.chance"):
-        playbench.run(game, 50, **PLAINLY)
+        playbench.run(game, 50, **PLAIN_OPTIONS)
 
 
 def test_a_generator_that_is_seeded_from_the_games_luck_is_allowed(write):
     toss = "self.coin = random.Random(self.chance.roll(10**6)).randint(1, 2)"
     game = coin(write, top="import random", toss=toss, coin="self.coin")
-    assert playbench.run(game, 400, **PLAINLY).seats[0].mean_score == pytest.approx(0.5, abs=0.1)
+    assert playbench.run(game, 400, **PLAIN_OPTIONS).seats[0].mean_score == pytest.approx(0.5, abs=0.1)
 
 
 def test_no_bot_looks_ahead_where_a_secret_is_in_a_variable(write):
     game, refusal = coin(write, **IN_A_VARIABLE), "the variable `coin`"
-    assert playbench.run(game, 400, **PLAINLY).seats[0].mean_score == pytest.approx(0.5, abs=0.1)
+    assert playbench.run(game, 400, **PLAIN_OPTIONS).seats[0].mean_score == pytest.approx(0.5, abs=0.1)
     with pytest.raises(RulesError, match=refusal):
-        playbench.run(game, 50, bots="mcts:20,random", **PLAINLY)
+        playbench.run(game, 50, bots="mcts:20,random", **PLAIN_OPTIONS)
     with pytest.raises(RulesError, match=refusal):
         playbench.start(game).suggest(0, "hard")
     with pytest.raises(RulesError, match=refusal):
@@ -109,7 +109,7 @@ def test_no_bot_looks_ahead_where_a_secret_is_in_a_variable(write):
 
 
 def test_a_coin_toss_in_a_variable_is_not_reported_as_skill(write):
-    report = playbench.report(coin(write, **IN_A_VARIABLE), only="skill", games=200, **PLAINLY)
+    report = playbench.report(coin(write, **IN_A_VARIABLE), only="skill", games=200, **PLAIN_OPTIONS)
     assert (report["skill"].status, "the variable `coin`" in report["skill"].verdict) == ("inconclusive", True)
 
 
@@ -198,4 +198,4 @@ def test_a_peek_in_a_full_size_game_is_found(write):
     peek = "    if any(QUEEN_OF_SPADES in rival.hand for rival in game.opponents(me)[:1]):\n        return options[0]\n"
     game = planted(write, "hearts", "    if not game.trick:\n", f"{peek}    if not game.trick:\n")
     with pytest.raises(RulesError, match="'default' answers 'play' differently"):
-        playbench.run(game, 10, **PLAINLY)
+        playbench.run(game, 10, **PLAIN_OPTIONS)

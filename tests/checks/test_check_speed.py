@@ -95,7 +95,7 @@ def test_the_command_names_each_line_that_falls_back_and_a_slow_strategy(write):
     assert speed["lines"][1]["repair"] == "Name the attributes, or keep them in a dict."
 
 
-def test_a_well_written_game_gets_a_clean_bill():
+def test_a_well_written_game_has_no_slow_lines():
     need_c_compiler()
     checkup = playbench.check("tic-tac-toe", 3, speed=True)
     assert (checkup.speed.lines, checkup.speed.refusal) == ([], "")

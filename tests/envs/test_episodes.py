@@ -182,10 +182,10 @@ def test_without_the_extra_the_import_says_what_to_install():
 def test_a_table_of_averages_learns_to_beat_random_play_at_kuhn_poker():
     """Against a random rival, random play wins 1/8 of a chip a game from the first seat, and the best reply 1/2."""
     env = gymnasium_env("kuhn-poker", bots="random", reward="score", probe=500)
-    luck, returns, made = random.Random(1), defaultdict(list), []
+    chance, returns, made = random.Random(1), defaultdict(list), []
 
     def explore(observation, info):
-        made.append((observation.tobytes(), luck.choice(info["action_mask"].nonzero()[0])))
+        made.append((observation.tobytes(), chance.choice(info["action_mask"].nonzero()[0])))
         return made[-1][1]
 
     def exploit(observation, info):

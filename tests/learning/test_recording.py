@@ -69,7 +69,7 @@ def test_a_hint_is_not_a_move(play):
     assert shown.count("Seat 0, move:") == 1
 
 
-def test_the_usual_coach_finds_a_winning_move(write):
+def test_the_default_coach_finds_a_winning_move(write):
     write("""
         class Doors(Game):
             seats = 1

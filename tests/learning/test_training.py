@@ -6,8 +6,8 @@ import pytest
 from commanding import command
 
 import playbench
+from playbench import Chance
 from playbench.bots.trees import Branch, Leaf
-from playbench.core.chance import Chance
 from playbench.learning.examples import Example, Examples
 from playbench.learning.trees import cross_validate, fit
 

@@ -6,8 +6,7 @@ import pytest
 from commanding import command
 
 import playbench
-from playbench import Game, InputError, Suggestion, Tree
-from playbench.core.chance import Chance
+from playbench import Chance, Game, InputError, Suggestion, Tree
 
 SOLUTION = {
     "ask": "hasKey?",

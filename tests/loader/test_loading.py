@@ -14,7 +14,7 @@ from playbench import InputError
 from playbench.loader.job import make_job
 from playbench.sheets.writing import write_xlsx
 
-KNOBS = """
+PARAMETERS = """
     class Knobs(Game):
         size: int = param(3, low=1, high=9)
         rate: float = param(0.5)
@@ -35,7 +35,7 @@ SHORT_GAME = {
 
 def test_parameters_are_read_as_their_declared_types(write):
     given = {"size": "7", "rate": "2", "code": "007", "Mode": "hard", "fog": "yes", "steps": "[2, 3]"}
-    found = make_job(write(KNOBS), params=given).parameters
+    found = make_job(write(PARAMETERS), params=given).parameters
     assert repr(found) == repr({"size": 7, "rate": 2.0, "code": "007", "mode": "hard", "fog": True, "steps": [2, 3]})
 
 
@@ -53,7 +53,7 @@ def test_parameters_are_read_as_their_declared_types(write):
 )
 def test_a_bad_parameter_is_explained(write, params, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        make_job(write(KNOBS), params=params)
+        make_job(write(PARAMETERS), params=params)
 
 
 @pytest.mark.parametrize(
@@ -72,14 +72,14 @@ def test_a_bad_parameter_is_explained(write, params, message):
     ],
 )
 def test_a_bad_name_or_number_is_explained(write, game, options, message):
-    write(KNOBS)
+    write(PARAMETERS)
     with pytest.raises(InputError, match=re.escape(message)):
         make_job(game, **options)
 
 
 def test_set_outranks_the_workbook_which_outranks_the_default(write):
     write("Name,Value\nSize,5\nRate,0.25\n", "parameters.csv")
-    found = make_job(write(KNOBS), data="parameters.csv", params={"size": 6}).parameters
+    found = make_job(write(PARAMETERS), data="parameters.csv", params={"size": 6}).parameters
     assert (found["size"], found["rate"], found["fog"]) == (6, 0.25, False)
 
 
@@ -124,11 +124,11 @@ def test_a_shared_sheet_is_fetched_once_for_all_workers(write):
 
 @pytest.mark.parametrize("name", ["my game (2).py", "random.py", "sub/token.py"])
 def test_a_rules_file_may_have_any_name(write, name):
-    assert playbench.run(write(KNOBS, name), 5).games == 5
+    assert playbench.run(write(PARAMETERS, name), 5).games == 5
 
 
 def test_a_file_with_several_games_must_say_which(write):
-    write(KNOBS + "\n    class Other(Game):\n        def is_over(self): return True\n")
+    write(PARAMETERS + "\n    class Other(Game):\n        def is_over(self): return True\n")
     with pytest.raises(InputError, match=r"game\.py:Knobs or game\.py:Other"):
         make_job("game.py")
     assert make_job("game.py:Other").parameters == {}
@@ -142,7 +142,7 @@ def test_an_edit_to_a_sibling_takes_effect_at_once(write):
 
 
 def test_another_package_plugs_in_a_game_by_entry_point(write):
-    write(KNOBS, "site/knobs_game.py")
+    write(PARAMETERS, "site/knobs_game.py")
     write("Metadata-Version: 2.1\nName: knobs\nVersion: 1\n", "site/knobs-1.dist-info/METADATA")
     write("[playbench.games]\nknobs = knobs_game:Knobs\n", "site/knobs-1.dist-info/entry_points.txt")
     path = os.pathsep.join(["site", os.environ.get("PYTHONPATH", "")])

@@ -41,7 +41,7 @@ def played():
     return Path("played").stat().st_size if Path("played").exists() else 0
 
 
-def timeless(printed):
+def without_times(printed):
     return {key: value for key, value in json.loads(printed).items() if key != "elapsed_s"}
 
 
@@ -65,7 +65,7 @@ def test_a_killed_command_goes_on_to_the_same_result(line, write, monkeypatch):
     doomed.kill()
     assert doomed.wait() < 0
     before = played()
-    assert timeless(command(*words, "--checkpoint", "kept", "--workers", 1).stdout) == timeless(expected)
+    assert without_times(command(*words, "--checkpoint", "kept", "--workers", 1).stdout) == without_times(expected)
     assert 0 < played() - before < 0.85 * everything
 
 

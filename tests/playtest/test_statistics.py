@@ -19,7 +19,7 @@ def merged(values, size):
     return whole
 
 
-def summed_up(values):
+def summarize_run(values):
     return values.mean(), values.deviation(), values.positive_at(), values.percentiles(SHARES), values.relative_error
 
 
@@ -43,7 +43,7 @@ def test_the_figures_are_numpys(values, size):
 
 @given(NUMBERS, st.randoms(), st.integers(1, 9))
 def test_order_and_batching_change_no_digit(values, chance, size):
-    assert summed_up(merged(chance.sample(values, len(values)), size)) == summed_up(Distribution(values))
+    assert summarize_run(merged(chance.sample(values, len(values)), size)) == summarize_run(Distribution(values))
 
 
 def test_percentiles_are_exact_up_to_the_limit():
@@ -72,10 +72,10 @@ def test_beyond_it_they_are_bounded_close_and_independent_of_order(draw):
     assert ours.percentiles([0, 1]) == [min(values), max(values)]
     halves = merged(sorted(values)[:9000], 999)
     halves.merge(merged(sorted(values)[9000:], 20_000))
-    assert summed_up(halves) == summed_up(ours)
+    assert summarize_run(halves) == summarize_run(ours)
 
 
-def test_endlessly_various_texts_are_not_hoarded():
+def test_endlessly_various_texts_are_not_kept():
     texts = merged([str(number) for number in range(2 * MAX_DISTINCT)], 3000)
     assert (texts.too_many_texts, len(texts.texts), texts.text_count) == (True, 0, 2 * MAX_DISTINCT)
 

@@ -12,7 +12,7 @@ import pytest
 from commanding import command
 from support import COMMAND, need_c_compiler, wait_until
 
-from playbench import run
+from playbench import InputError, run
 from playbench.workers.worker_main import mirror_path
 
 FENCE = """
@@ -159,6 +159,13 @@ def test_an_unreachable_cluster_is_refused_before_any_work():
         done = command("report", "pig", "--json", "--cluster", f"tcp://127.0.0.1:{unused.getsockname()[1]}")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("Error: No Dask scheduler answers at tcp://127.0.0.1")
+
+
+def test_without_dask_it_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "playbench.workers.cluster", raising=False)
+    with pytest.raises(InputError, match=r"pip install '\.\[cluster\]'"):
+        run("pig", 10, cluster="tcp://127.0.0.1:1")
 
 
 def test_an_empty_address_does_not_start_a_cluster():

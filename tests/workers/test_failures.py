@@ -69,7 +69,7 @@ def test_a_failed_game_is_counted_and_placed_and_the_others_stand(write, flaw, k
     assert result.stats["cursed"].count == 30 - len(cursed)
 
 
-def test_an_illegal_choice_is_laid_at_the_strategys_door(write):
+def test_an_illegal_choice_is_blamed_on_the_strategy(write):
     write(FLAWED.format(flaw="pass") + "\n    @Flawed.strategy\n    def default(game, me):\n        return 3\n")
     [failure] = playbench.run("game.py", 5).failures
     assert (failure.kind, failure.place) == ("illegal choice", "game.py, line 23")

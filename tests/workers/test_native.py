@@ -211,13 +211,13 @@ def test_search_redeals_natively(game):
 )
 def test_other_commands_give_the_same_figures_natively(line):
     native, plain = (command(*line.split(), "--json", "--workers", 1, "--compile", how) for how in ("always", "never"))
-    assert ("plain" in native.stderr, timeless(json.loads(native.stdout))) == (
+    assert ("plain" in native.stderr, without_times(json.loads(native.stdout))) == (
         False,
-        timeless(json.loads(plain.stdout)),
+        without_times(json.loads(plain.stdout)),
     )
 
 
-def timeless(result):
+def without_times(result):
     return {key: value for key, value in result.items() if key not in ("elapsed_s", "compiled")}
 
 

@@ -10,10 +10,18 @@ import numpy as np
 
 from playbench.balance.evidence import quote
 from playbench.balance.stats import Numbers
-from playbench.balance.study import BRIEF_ROWS, TRIAL_GAMES, ExperimentFailure, Sample, Study, is_contest, mostly_fails
+from playbench.balance.study import (
+    BRIEF_ROWS,
+    TRIAL_GAMES,
+    BalanceStudy,
+    ExperimentFailure,
+    Sample,
+    is_contest,
+    mostly_fails,
+)
 from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.spec import BotSpec
-from playbench.checks.findings import CheckFinding
+from playbench.checks.findings import Finding
 from playbench.core.game import Game
 from playbench.loader.job import Job, Steer
 from playbench.workers.batch import BatchOptions
@@ -118,7 +126,9 @@ class OptionSurvey:
 class Baseline:
     """The games that several questions draw on. Each set of them is played once, when first needed."""
 
-    def __init__(self, study: Study, entrants: Sequence[BotSpec], counts: Sequence[int], factions: str = "") -> None:
+    def __init__(
+        self, study: BalanceStudy, entrants: Sequence[BotSpec], counts: Sequence[int], factions: str = ""
+    ) -> None:
         self.study = study
         self.entrants = entrants
         """The strategies to compare."""
@@ -161,7 +171,7 @@ class Baseline:
         )
 
     @cached_property
-    def search_fault(self) -> CheckFinding | None:
+    def search_fault(self) -> Finding | None:
         """Why a bot that looks ahead would know a secret, if it would."""
         return self.study.runner.search_fault(self.base_job)
 

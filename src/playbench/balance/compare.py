@@ -23,7 +23,7 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Report
 from playbench.balance.questions import failures
 from playbench.balance.stats import Estimate, Numbers, holm
-from playbench.balance.study import Budget, Sample, Study, is_contest, make_study_job, open_study
+from playbench.balance.study import BalanceStudy, Budget, Sample, is_contest, make_study_job, open_study
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
 from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
@@ -42,7 +42,7 @@ VersionChanges = _Change | Sequence[_Change] | None
 _MAX_TEXTS = 8
 _MAX_DESCRIBED = 3
 
-MAX_GAMES = 1_000_000
+_MAX_GAMES = 1_000_000
 """Every game of one version is kept until its twin has been played."""
 
 
@@ -131,8 +131,8 @@ def compare(
     Each of `a` and `b` is a dict of parameters, a workbook, a rules file or a game's class, or a list of those.
     """
     require_whole("games", games, minimum=2)
-    if games > MAX_GAMES:
-        raise InputError(f"A comparison takes up to {MAX_GAMES:,} --games, not {games:,}.")
+    if games > _MAX_GAMES:
+        raise InputError(f"A comparison takes up to {_MAX_GAMES:,} --games, not {games:,}.")
     if not a and not b:
         raise InputError("Say what differs with --a or --b, as in --b goal=50, --b new.xlsx or --b new.py.")
     run_options, reporter = RunOptions(workers, cluster, checkpoint, compile, timeout), Reporter(quiet)
@@ -158,14 +158,14 @@ def compare(
     return _make_report(studies, samples, versions)
 
 
-def _play(study: Study, games: int) -> Sample:
+def _play(study: BalanceStudy, games: int) -> Sample:
     study.expect(study.cost(study.job) * games)
     [results] = study.fill([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
     study.reporter.warn_about(results.warnings)
     return Sample(results)
 
 
-def _make_report(studies: list[Study], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
+def _make_report(studies: list[BalanceStudy], samples: list[Sample], versions: tuple[Version, Version]) -> Report:
     first, is_complete = studies[0], len(samples) == 2
     for other in studies[1:]:
         first.merge(other)

@@ -23,7 +23,7 @@ from playbench.balance.questions import (
 )
 from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
-from playbench.balance.study import Budget, NoTimeError, Study, job_and_entrants, open_study
+from playbench.balance.study import BalanceStudy, Budget, NoTimeError, job_and_entrants, open_study
 from playbench.bots.basic import DEAL_DECISION
 from playbench.bots.spec import BotSpec
 from playbench.core.declarations import sections
@@ -207,7 +207,7 @@ def _put_options_first(findings: list[Finding]) -> list[Finding]:
     ]
 
 
-def _warn_of_random_play(study: Study, bots: Bots) -> None:
+def _warn_of_random_play(study: BalanceStudy, bots: Bots) -> None:
     if study.job.bots[0].label == "random" and not bots:
         study.reporter.warn(
             "The game has no strategy, so these verdicts are about random play. For verdicts about "
@@ -215,7 +215,7 @@ def _warn_of_random_play(study: Study, bots: Bots) -> None:
         )
 
 
-def _warn_of_slow_play(study: Study) -> None:
+def _warn_of_slow_play(study: BalanceStudy) -> None:
     if (games := study.budget.affords(1, study.cost(study.job))) < _FEW_GAMES:
         study.reporter.info(
             f"Games among {study.job.bots[0].label} are slow: the time allows only some {games:,} in all. For surer "

@@ -266,7 +266,7 @@ class ExperimentFailure(NamedTuple):
     job: Job
 
 
-class Study:
+class BalanceStudy:
     """One command's experiments on a game: playing them, costing them, and noting what went wrong on the way."""
 
     def __init__(self, job: Job, runner: Runner, budget: Budget, tolerance: float) -> None:
@@ -335,7 +335,7 @@ class Study:
                 unless, (ExperimentFailure(failure, job) for failure in failures_of(job, results.tally))
             )
 
-    def merge(self, other: "Study") -> None:
+    def merge(self, other: "BalanceStudy") -> None:
         self.games += other.games
         self.failures += other.failures
         self.bots |= other.bots
@@ -401,11 +401,11 @@ def open_study(
     budget: Budget,
     tolerance: float,
     reporter: Reporter,
-) -> Iterator[Study]:
+) -> Iterator[BalanceStudy]:
     """Open a study of the first job. Ctrl-C, or games that keep failing, end the block early and incomplete."""
     require_tolerance(tolerance)
     with open_runner(jobs, purpose, run_options, reporter) as runner:
-        yield Study(jobs[0], runner, budget, tolerance)
+        yield BalanceStudy(jobs[0], runner, budget, tolerance)
 
 
 def mostly_fails(results: TaskResults) -> bool:

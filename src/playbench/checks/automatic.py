@@ -20,7 +20,7 @@ from playbench.bots.basic import UniformBot
 from playbench.bots.spec import BotSpec
 from playbench.cache import cache_folder, prune
 from playbench.checks.determinism import Trace, check_elsewhere, check_reruns
-from playbench.checks.findings import CheckFinding
+from playbench.checks.findings import Finding
 from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
@@ -47,11 +47,11 @@ def require_true_figures(job: Job, worker: Worker) -> None:
     _refuse(_first_fault("figures", trial, partial(_in_workers, trial, worker)))
 
 
-def search_fault(job: Job, worker: Worker) -> CheckFinding | None:
+def search_fault(job: Job, worker: Worker) -> Finding | None:
     """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
     trial = _at_random(job)
 
-    def find() -> list[CheckFinding] | None:
+    def find() -> list[Finding] | None:
         with suppress(RulesError):
             worker.set_job(pack(trial))
             return worker.call(_search_faults)
@@ -64,7 +64,7 @@ def require_fair_advice(job: Job, factory: GameFactory, bots: Iterable[BotSpec])
     """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
     trial = _at_random(job)
 
-    def find() -> list[CheckFinding] | None:
+    def find() -> list[Finding] | None:
         with (
             suppress(RulesError),
             time_limit(DEFAULT_TIMEOUT, "A game hung."),
@@ -80,7 +80,7 @@ def require_fit_to_serve(job: Job) -> None:
     """Refuse a game that would show people a secret, or that its moves alone cannot replay."""
     trial = _at_random(job)
 
-    def find() -> list[CheckFinding] | None:
+    def find() -> list[Finding] | None:
         with suppress(RulesError), Worker(trial, DEFAULT_TIMEOUT) as worker:  # a table survives rules that hang or exit
             # The opening position comes first, as it can be checked even in such a game.
             return worker.call(_plain_secrets, 0.0) or worker.call(_table_faults)
@@ -104,7 +104,7 @@ def _at_random(job: Job) -> Job:
     return trial_of(job.with_bots([_RANDOM] * job.players))
 
 
-def _refuse(fault: CheckFinding | None) -> None:
+def _refuse(fault: Finding | None) -> None:
     if fault:
         raise RulesError(str(fault))
 
@@ -112,7 +112,7 @@ def _refuse(fault: CheckFinding | None) -> None:
 # The checks themselves
 
 
-def _in_workers(job: Job, worker: Worker) -> list[CheckFinding] | None:
+def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
     """Return the faults of a job's games, or None if one hangs or kills its worker, as the command will report."""
     with suppress(RulesError):
         worker.set_job(pack(job))
@@ -124,7 +124,7 @@ def _in_workers(job: Job, worker: Worker) -> list[CheckFinding] | None:
     return None
 
 
-def _play_faults(loaded: LoadedJob) -> tuple[list[CheckFinding], list[Trace]]:
+def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
     """Return the faults, and the games that another process must play too."""
     with _without_output():
         findings, traces = check_reruns(loaded, _RERUN_SECONDS)
@@ -133,24 +133,24 @@ def _play_faults(loaded: LoadedJob) -> tuple[list[CheckFinding], list[Trace]]:
     return findings, traces if loaded.randomness.was_used_in_loading else []
 
 
-def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[CheckFinding]:
+def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
     with _without_output():
         return check_elsewhere(loaded, traces)
 
 
-def _search_faults(loaded: LoadedJob) -> list[CheckFinding]:
+def _search_faults(loaded: LoadedJob) -> list[Finding]:
     with _without_output():
         findings, _ = check_reruns(loaded, _QUICK_SECONDS)  # twins mean nothing unless games repeat
         return findings or _failures(check_secrets(loaded, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
 
 
-def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[CheckFinding]:
+def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[Finding]:
     with _without_output():
         names, _ = check_names(loaded, seconds)
     return [replace(first, problem="\n".join(map(str, names)), repair="") for first in names[:1]]
 
 
-def _table_faults(loaded: LoadedJob) -> list[CheckFinding]:
+def _table_faults(loaded: LoadedJob) -> list[Finding]:
     with _without_output():
         return (
             _plain_secrets(loaded, _QUICK_SECONDS)
@@ -161,7 +161,7 @@ def _table_faults(loaded: LoadedJob) -> list[CheckFinding]:
         )
 
 
-def _failures(findings: list[CheckFinding]) -> list[CheckFinding]:
+def _failures(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings if not finding.is_warning]
 
 
@@ -189,7 +189,7 @@ def _without_output() -> Iterator[None]:
 # Remembering passes
 
 
-def _first_fault(concern: str, job: Job, find: Callable[[], list[CheckFinding] | None]) -> CheckFinding | None:
+def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None]) -> Finding | None:
     """Return the first fault that `find` gives, unless the job has passed before. None from `find` is no pass."""
     modules = {job.source.module}.union(*(spec.modules for spec in job.bots))
     if all(module.startswith("playbench.") for module in modules):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from playbench.checks.common import current_place, heartbeat, new_game, play_with, time_budget
-from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, CheckFinding
+from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
 from playbench.core.decisions import Event, Move
 from playbench.core.errors import ReplayError
 from playbench.core.game import Game
@@ -70,7 +70,7 @@ class _Transcriber(Listener):
         self.transcript.steps.append(TranscriptStep(position(factory_of(game), game, ORACLE) | statistics))
 
 
-def transcribe(loaded: LoadedJob, index: int) -> Transcript:
+def _transcribe(loaded: LoadedJob, index: int) -> Transcript:
     listener = _Transcriber(index)
     try:
         play_with(loaded, index, listener)
@@ -84,7 +84,7 @@ def transcribe_some(loaded: LoadedJob, games: int, steps: int) -> list[Transcrip
     """Transcribe the first `games` games, or fewer if they are long: no more are begun after `steps` decisions."""
     transcripts: list[Transcript] = []
     while len(transcripts) < games and sum(len(transcript.history) for transcript in transcripts) < steps:
-        transcripts.append(transcribe(loaded, len(transcripts)))
+        transcripts.append(_transcribe(loaded, len(transcripts)))
     return transcripts
 
 
@@ -122,23 +122,23 @@ def _named_values(state: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 # Comparing positions
 
 
-def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[CheckFinding], list[Transcript]]:
+def check_globals_and_seeds(loaded: LoadedJob, steps: int) -> tuple[list[Finding], list[Transcript]]:
     """Check that playing changes no global, and that a seed repeats. Return the faults and the games.
 
     Call it before this job's games have had the opportunity to change something in this worker.
     """
     before = _global_state(loaded)
     transcripts = transcribe_some(loaded, TRANSCRIBED_GAMES, steps)
-    findings = [CheckFinding(GLOBALS, fault, "") for fault in loaded.faults()] + _changed_globals(
+    findings = [Finding(GLOBALS, fault, "") for fault in loaded.faults()] + _changed_globals(
         before, _global_state(loaded)
     )
     if divergence := first_divergence(transcripts, transcribe_some(loaded, TRANSCRIBED_GAMES, steps)):
         repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
-        findings.append(CheckFinding(SAME_SEED, f"Played twice, {divergence[0]}.", repair, divergence[1]))
+        findings.append(Finding(SAME_SEED, f"Played twice, {divergence[0]}.", repair, divergence[1]))
     return findings, transcripts
 
 
-def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strategy: bool) -> list[CheckFinding]:
+def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strategy: bool) -> list[Finding]:
     """Feed each game's answers to a `MatchState`, which goes by snapshot and replay."""
     repair = (
         f"The strategy {loaded.job.bots[0].label!r} must only look: it may not change the game, or use "
@@ -152,13 +152,9 @@ def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strateg
         except Exception as error:
             failure = failure_of(error)
             repair = repair if blame_strategy or isinstance(error, ReplayError) else "Mend that, and check again."
-            return [
-                CheckFinding(REPLAY, f"Replaying game {transcript.index}: {failure.message}", repair, failure.place)
-            ]
+            return [Finding(REPLAY, f"Replaying game {transcript.index}: {failure.message}", repair, failure.place)]
         if problem:
-            return [
-                CheckFinding(REPLAY, f"Replayed from its answers, game {transcript.index} differed: {problem}.", repair)
-            ]
+            return [Finding(REPLAY, f"Replayed from its answers, game {transcript.index} differed: {problem}.", repair)]
     return []
 
 
@@ -186,10 +182,10 @@ def _global_state(loaded: LoadedJob) -> dict[str, str]:
     return {name: canonical(value) for name, value in global_data(loaded.job).items()}
 
 
-def _changed_globals(before: dict[str, str], after: dict[str, str]) -> list[CheckFinding]:
+def _changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Finding]:
     repair = "Keep what changes on the game or a player, and set it in setup(). For a cache, use functools.cache."
     return [
-        CheckFinding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
+        Finding(GLOBALS, f"Playing changed {name}, so one game affects the next.", repair)
         for name in before | after
         if before.get(name) != after.get(name)
     ]
@@ -198,7 +194,7 @@ def _changed_globals(before: dict[str, str], after: dict[str, str]) -> list[Chec
 # Comparing moves and outcomes
 
 
-class _Answer(NamedTuple):
+class _TracedAnswer(NamedTuple):
     seat: int
     decision: str
     options: int
@@ -209,7 +205,7 @@ class _Answer(NamedTuple):
 class Trace:
     """A game's answers and its outcome."""
 
-    answers: list[_Answer] = field(default_factory=list)
+    answers: list[_TracedAnswer] = field(default_factory=list)
     outcome: object = None
     """All that a run would count; None if the game failed or was broken off."""
     end: dict[str, Any] = field(default_factory=dict, compare=False)
@@ -223,7 +219,7 @@ class _StopGame(BaseException):
 class _Tracer(Bot):
     """Writes down a bot's answers. Given a `script` in place of a bot, it gives those."""
 
-    def __init__(self, loaded: LoadedJob, trace: Trace, max_answers: float, source: Bot | list[_Answer]) -> None:
+    def __init__(self, loaded: LoadedJob, trace: Trace, max_answers: float, source: Bot | list[_TracedAnswer]) -> None:
         super().__init__()
         self._loaded, self._answers, self._max_answers, self._source = loaded, trace.answers, max_answers, source
 
@@ -247,11 +243,11 @@ class _Tracer(Bot):
             pick = getattr(self._source, method)(me, name, options, about)
         else:
             pick = self._source[len(self._answers)].pick
-        self._answers.append(_Answer(*asked, pick))
+        self._answers.append(_TracedAnswer(*asked, pick))
         return pick
 
 
-def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[CheckFinding], list[Trace]]:
+def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[Trace]]:
     """Check that games come out the same when played again, and when their bots' answers are only fed back.
 
     It plays as many as `seconds` allow, and returns any fault and the games. It compares moves and outcomes alone, so
@@ -267,24 +263,24 @@ def check_reruns(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Che
             decisions += len(traces[-1].answers)
     again = _play_again(loaded, traces)
     if faults := loaded.faults():
-        return [CheckFinding(GLOBALS, faults[0], "")], traces
+        return [Finding(GLOBALS, faults[0], "")], traces
     if (index := _first_difference(traces, again)) is not None:
         return _changed_globals(before, _global_state(loaded)) or [_unrepeatable_finding(loaded, index)], traces
     has_own_bots = any(spec.built_in is None for spec in loaded.job.bots)
     return _changes_by_bots(loaded, traces, again) if has_own_bots else [], traces
 
 
-def check_elsewhere(loaded: LoadedJob, traces: list[Trace]) -> list[CheckFinding]:
+def check_elsewhere(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
     """Play in this process the games that another has played."""
     if (index := _first_difference(traces, _play_again(loaded, traces))) is None:
         return []
     problem = f"Game {index} went otherwise in a second process: loading the rules, or prepare(), takes luck."
-    return [
-        CheckFinding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")
-    ]
+    return [Finding(SAME_SEED, problem, "Draw it in setup(), from self.chance; or use random.Random(1), with a seed.")]
 
 
-def _play(loaded: LoadedJob, index: int, trace: Trace, max_answers: float, script: list[_Answer] | None = None) -> None:
+def _play(
+    loaded: LoadedJob, index: int, trace: Trace, max_answers: float, script: list[_TracedAnswer] | None = None
+) -> None:
     tracers: list[Bot] = [
         _Tracer(loaded, trace, max_answers, bot if script is None else script) for bot in loaded.lineups[0]
     ]
@@ -313,16 +309,16 @@ def _first_difference(traces: list[Trace], others: list[Trace]) -> int | None:
     return next((index for index, pair in enumerate(zip(traces, others, strict=True)) if pair[0] != pair[1]), None)
 
 
-def _unrepeatable_finding(loaded: LoadedJob, index: int) -> CheckFinding:
+def _unrepeatable_finding(loaded: LoadedJob, index: int) -> Finding:
     divergence = None
     with time_budget(_EXPLAINING_SECONDS):
-        divergence = first_divergence([transcribe(loaded, index)], [transcribe(loaded, index)])
+        divergence = first_divergence([_transcribe(loaded, index)], [_transcribe(loaded, index)])
     how, place = divergence or (f"game {index} differed", "")
     repair = f"{USE_CHANCE} Do not read the clock or a global that changes, or loop over a set of players."
-    return CheckFinding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
+    return Finding(SAME_SEED, f"Played twice from one seed, {how}.", repair, place)
 
 
-def _changes_by_bots(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> list[CheckFinding]:
+def _changes_by_bots(loaded: LoadedJob, traces: list[Trace], again: list[Trace]) -> list[Finding]:
     """Look for what the bots changed, by playing their games without them."""
     fed = _play_again(loaded, traces, is_fed=True)
     index = _first_difference(traces, fed)
@@ -337,7 +333,7 @@ def _changes_by_bots(loaded: LoadedJob, traces: list[Trace], again: list[Trace])
         return []
     bots = " or ".join(dict.fromkeys(repr(spec.label) for spec in loaded.job.bots if spec.built_in is None))
     return [
-        CheckFinding(
+        Finding(
             REPLAY,
             f"The bot {bots} changes the game: given the same answers without it, {effects[-1]}.",
             "A strategy must only look. It may not sort or change the game's lists, set an attribute, or use "

@@ -17,7 +17,7 @@ CHECKS = (RANDOM_PLAY, GLOBALS, SAME_SEED, SET_ORDER, REPLAY, DRAWING, SECRETS)
 
 
 @dataclass(frozen=True)
-class CheckFinding:
+class Finding:
     """A fault that a check found, and how to repair it."""
 
     check: str
@@ -67,7 +67,7 @@ class Checkup:
     game: str
     outcomes: dict[str, str]
     """For each check: "passed", "failed", or "skipped" because an earlier failure would confuse it."""
-    findings: list[CheckFinding]
+    findings: list[Finding]
     public: list[str]
     """The plain attributes, which every seat sees."""
     speed: Speed | None = None

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from playbench.checks.common import heartbeat, new_game, play_with
-from playbench.checks.findings import DRAWING, RANDOM_PLAY, CheckFinding
+from playbench.checks.findings import DRAWING, RANDOM_PLAY, Finding
 from playbench.core.errors import RulesError, nearest
 from playbench.core.game import Game
 from playbench.core.internals import seated
@@ -58,7 +58,7 @@ class _DrawingCheck(Listener):
             self.colours.update(map(str.lower, _NAMED_COLOUR.findall(picture.svg())))
 
 
-def check_drawing(loaded: LoadedJob, effort: float) -> list[CheckFinding]:
+def check_drawing(loaded: LoadedJob, effort: float) -> list[Finding]:
     """Check that `picture` and `as_text` work throughout some games. `effort` is the share of the usual sample."""
     viewer = _DrawingCheck()
     for index in range(math.ceil(effort * _MAX_GAMES)):
@@ -67,20 +67,20 @@ def check_drawing(loaded: LoadedJob, effort: float) -> list[CheckFinding]:
         except Exception as error:
             failure = failure_of(error)
             problem = f"In game {index}: {failure.message}"
-            return [CheckFinding(DRAWING, problem, "Mend that, and check again.", failure.place)]
+            return [Finding(DRAWING, problem, "Mend that, and check again.", failure.place)]
     problem = "aim() sets {!r}, but no decision had such a range."
     return [
-        CheckFinding(DRAWING, problem.format(name), nearest(name, sorted(viewer.ranges)), is_warning=True)
+        Finding(DRAWING, problem.format(name), nearest(name, sorted(viewer.ranges)), is_warning=True)
         for name in _idle_names(viewer.aimed, viewer.ranges)
     ] + (_unknown_colours(viewer.colours) if viewer.colours else [])
 
 
-def _unknown_colours(names: set[str]) -> list[CheckFinding]:
+def _unknown_colours(names: set[str]) -> list[Finding]:
     from matplotlib.colors import CSS4_COLORS
 
     repair = "Use one of CSS's names, such as 'olivedrab', or a code, such as '#6b8e23'."
     return [
-        CheckFinding(DRAWING, f"Browsers know no colour called {name!r}.", repair, is_warning=True)
+        Finding(DRAWING, f"Browsers know no colour called {name!r}.", repair, is_warning=True)
         for name in sorted(names - CSS4_COLORS.keys())
     ]
 
@@ -100,7 +100,7 @@ def _idle_names(aimed: set[tuple[str, str]], ranges: set[str]) -> list[str]:
 # Resolvers
 
 
-def check_resolvers(loaded: LoadedJob) -> list[CheckFinding]:
+def check_resolvers(loaded: LoadedJob) -> list[Finding]:
     """Warn of cards whose resolver has no method. The rules may have their reasons never to resolve them."""
     game_class = loaded.factory.game_class
     methods = [name for name in dir(game_class) if name.startswith("resolve_")]
@@ -120,7 +120,7 @@ def check_resolvers(loaded: LoadedJob) -> list[CheckFinding]:
         except RulesError as error:
             problems.setdefault(card.resolver, str(error))
     repair = "No game here came to resolve it, but one that does will fail. Mend the card, or write the method."
-    return [CheckFinding(RANDOM_PLAY, problem, repair, is_warning=True) for problem in sorted(problems.values())][
+    return [Finding(RANDOM_PLAY, problem, repair, is_warning=True) for problem in sorted(problems.values())][
         :_MAX_FINDINGS
     ]
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from playbench.bots.spec import BotSpec
 from playbench.checks.common import play_with, time_budget
-from playbench.checks.findings import SECRETS, CheckFinding
+from playbench.checks.findings import SECRETS, Finding
 from playbench.checks.twins import Twin, some_twins
 from playbench.core.chance import Chance, branch_key
 from playbench.core.declarations import EVERY_DECISION
@@ -81,9 +81,7 @@ def could_peek(job: Job) -> set[int]:
     return {seat for seat, spec in enumerate(job.bots) if spec.built_in is None and not spec.is_oracle}
 
 
-def check_peeking(
-    loaded: LoadedJob, seats: set[int], effort: float = 1, seconds: float = math.inf
-) -> list[CheckFinding]:
+def check_peeking(loaded: LoadedJob, seats: set[int], effort: float = 1, seconds: float = math.inf) -> list[Finding]:
     """Check the bots in `seats` for peeking. They must give the same answers whenever a game is played again."""
     suspicions: list[tuple[int, _Suspicion]] = []
     with time_budget(seconds / 2):
@@ -120,10 +118,10 @@ def _twins_of(loaded: LoadedJob, suspicions: list[tuple[int, _Suspicion]]) -> It
             yield from Twin(loaded, index, suspicion.seat, watched).watch().twins(chance, _TWINS_OF_EACH)
 
 
-def _peeking_finding(bot: BotSpec, decision: str, asked_at: str) -> CheckFinding:
+def _peeking_finding(bot: BotSpec, decision: str, asked_at: str) -> Finding:
     function, *_ = bot.bindings.get(decision) or bot.bindings.get(EVERY_DECISION) or [None]
     code = None if getattr(function, "__module__", "").startswith("playbench.") else getattr(function, "__code__", None)
-    return CheckFinding(
+    return Finding(
         SECRETS,
         f"The bot {bot.label!r} answers {decision!r} differently in games that look the same to its seat, so it "
         "is peeking: at a hidden card, at what is left in a deck, at a Secret or at an attribute that begins with an "

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from playbench.checks.common import play_sample
-from playbench.checks.findings import SECRETS, CheckFinding
+from playbench.checks.findings import SECRETS, Finding
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, factory_of
 from playbench.core.referee import Listener, Question
@@ -36,7 +36,7 @@ class _AttributeCollector(Listener):
                     self.values[name] = self.values.get(name) or value
 
 
-def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[CheckFinding], list[str]]:
+def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
     """Return a warning for each plain attribute whose name hints at a secret, and the names of all plain attributes."""
     play_sample(loaded, _GAMES, viewer := _AttributeCollector(), seconds)
     factory = loaded.factory
@@ -60,8 +60,8 @@ def declared_values(game_class: type[Game[Any]], shown: dict[str, Any]) -> list[
     return [value for name, value in _by_name(shown) if _bare(name) in declared] if declared else []
 
 
-def _plain_finding(name: str, repair: str) -> CheckFinding:
-    return CheckFinding(
+def _plain_finding(name: str, repair: str) -> Finding:
+    return Finding(
         SECRETS,
         f"`{name}` is a plain attribute, so every seat and spectator sees it.",
         f"If it is secret, {repair}. If all may see it, say so in the game's class: "

@@ -59,7 +59,7 @@ class Statement:
 
 
 @cache
-def statements_by_line(file: str) -> dict[int, Statement]:
+def _statements_by_line(file: str) -> dict[int, Statement]:
     """Return the innermost statement at each line within a file's functions."""
     found: dict[int, Statement] = {}
     with suppress(SyntaxError):  # a notebook's cell may not be Python
@@ -214,7 +214,7 @@ class _Sampler(_ProfileRun):
             is_generated = frame.f_code.co_filename == "<string>"  # as a dataclass's methods are
             callee = "" if is_generated else f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
             frame = frame.f_back
-        return statements_by_line(frame.f_code.co_filename).get(frame.f_lineno) if frame else None, callee
+        return _statements_by_line(frame.f_code.co_filename).get(frame.f_lineno) if frame else None, callee
 
 
 @contextmanager
@@ -312,7 +312,7 @@ class _ValueProbe(_ProfileRun):
         return self._looks[statement, about, self.games] <= _LOOKS_A_GAME
 
     def _statement(self, frame: FrameType) -> Statement | None:
-        lines = statements_by_line(frame.f_code.co_filename)
+        lines = _statements_by_line(frame.f_code.co_filename)
         return lines.get(frame.f_lineno) or next((lines[at] for *_, at in frame.f_code.co_lines() if at in lines), None)
 
     def _sample_values(self, statement: Statement, frame: FrameType) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from playbench.checks.common import current_place, play_sample, time_budget
 from playbench.checks.determinism import difference
-from playbench.checks.findings import SECRETS, CheckFinding
+from playbench.checks.findings import SECRETS, Finding
 from playbench.checks.twins import Twin, TwinState, some_twins
 from playbench.core.decisions import Announcement, Decision, Event
 from playbench.core.errors import CannotRedealError
@@ -29,13 +29,13 @@ _ANSWER_GAMES = 10
 
 def check_secrets(
     loaded: LoadedJob, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
-) -> list[CheckFinding]:
+) -> list[Finding]:
     """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample.
 
     It always looks for secrets that escape a redeal. With `leaks`, it also looks at what a seat is shown. With
     `crashes`, rules that fail after a redeal are at fault, which holds only if they never fail otherwise.
     """
-    warnings: dict[str, CheckFinding] = {}
+    warnings: dict[str, Finding] = {}
     tried: Counter[object] = Counter()
     with time_budget(seconds):
         for twin in some_twins(loaded, effort, range(loaded.factory.players), shuffles=True):
@@ -46,7 +46,7 @@ def check_secrets(
     return list(warnings.values())
 
 
-def _leak(twin: Twin) -> CheckFinding | None:
+def _leak(twin: Twin) -> Finding | None:
     """Look at the moment at which the seat could first tell the twins apart, and ask whether it was meant to."""
     pairs = twin.beside_original()
     if not pairs or pairs[-1][0].looks_like(pairs[-1][1]):
@@ -92,7 +92,7 @@ def _look_alike_again(one: TwinState | None, other: TwinState | None) -> bool:
     return not one.asked or one.shown == other.shown
 
 
-def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> CheckFinding | None:
+def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None:
     """Redeal the twins where the seat decides and cannot tell them apart, and see whether they go on alike."""
     alike = [pair for pair in twin.beside_original() if pair[0].answer is not None and pair[0].looks_like(pair[1])]
     if not alike:
@@ -103,12 +103,12 @@ def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> CheckFinding |
     step = cases[case].step
     (future, error), (rival, other_error) = (twin.again(changed).after_redeal(step) for changed in (False, True))
     if isinstance(error, CannotRedealError):
-        return CheckFinding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
+        return Finding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
     if future == rival and not (error and crashes):
         return None
     error = error or other_error
     crash = f" Once the hidden cards were dealt anew, the rules failed: {failure_of(error).message}" if error else ""
-    return CheckFinding(
+    return Finding(
         SECRETS,
         f"While seat {twin.seat} decides, {' or '.join(suspects[:3]) or 'a loop or a variable'} holds a secret: "
         f"something that the seat cannot see and that matters later. A bot that looks ahead would know it.{crash}",
@@ -122,8 +122,8 @@ def _suspects(ours: TwinState, theirs: TwinState) -> tuple[str, ...]:
     return tuple(name for name, value in ours.unshown.items() if theirs.unshown.get(name) != value)
 
 
-def _shown_finding(seat: int, ours: TwinState, theirs: TwinState) -> CheckFinding:
-    return CheckFinding(
+def _shown_finding(seat: int, ours: TwinState, theirs: TwinState) -> Finding:
+    return Finding(
         SECRETS,
         f"Seat {seat} can see something that depends on a secret. In two games that differ only in what is "
         f"hidden from it, {difference(ours.shown, theirs.shown)}.",
@@ -133,9 +133,9 @@ def _shown_finding(seat: int, ours: TwinState, theirs: TwinState) -> CheckFindin
     )
 
 
-def _secret_answer_finding(twin: Twin, ours: TwinState, theirs: TwinState) -> CheckFinding:
+def _secret_answer_finding(twin: Twin, ours: TwinState, theirs: TwinState) -> Finding:
     decision, place = twin.changed_answer or ("", "")
-    return CheckFinding(
+    return Finding(
         SECRETS,
         f"Seat {twin.seat} can see something that depends on a secret answer to {decision!r}. In two games that "
         f"differ only in that answer, {difference(ours.shown, theirs.shown)}.",
@@ -145,8 +145,8 @@ def _secret_answer_finding(twin: Twin, ours: TwinState, theirs: TwinState) -> Ch
     )
 
 
-def _asked_finding(seat: int, decision: Decision, place: str) -> CheckFinding:
-    return CheckFinding(
+def _asked_finding(seat: int, decision: Decision, place: str) -> Finding:
+    return Finding(
         SECRETS,
         f"Whether seat {decision.seat} is asked {decision.name!r} depends on a secret, such as a card in its hand. "
         f"Seat {seat} sees who is asked, so it learns the secret even if the answer shows nothing.",
@@ -192,15 +192,15 @@ class _HandCheck(Listener):
             self.is_open[name] = is_open and self.is_open.get(name, True)
 
 
-def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[CheckFinding]:
+def check_hands(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
     """Check for a hand that hides less than it seems to, or hides it from the wrong player."""
     play_sample(loaded, _HAND_GAMES, hands := _HandCheck(), seconds)
     swapped = [_swapped_finding(name, place) for name, place in hands.swapped.items()]
     return swapped or [_face_up_finding(name) for name, is_open in hands.is_open.items() if is_open]
 
 
-def _swapped_finding(name: str, place: str) -> CheckFinding:
-    return CheckFinding(
+def _swapped_finding(name: str, place: str) -> Finding:
+    return Finding(
         SECRETS,
         f"`player.{name}` is a Hand that was made for another player, who is still the one to see it.",
         f"Leave each hand where it is, and pass the cards: Hand.pass_along(player.{name} for player in self.players).",
@@ -208,8 +208,8 @@ def _swapped_finding(name: str, place: str) -> CheckFinding:
     )
 
 
-def _face_up_finding(name: str) -> CheckFinding:
-    return CheckFinding(
+def _face_up_finding(name: str) -> Finding:
+    return Finding(
         SECRETS,
         f"`player.{name}` begins with cards that were drawn face up, so every seat knows them.",
         "To deal face down, use deck.deal(hand). If it is meant to be open, make it with seen_by=self.players.",
@@ -249,12 +249,12 @@ class _AnswerCheck(Listener):
             self._named = [named for named in self._named if label(named[1]) not in told]
 
 
-def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[CheckFinding]:
+def check_answers(loaded: LoadedJob, seconds: float = math.inf) -> list[Finding]:
     """Check for an answer that everyone hears, though it names a card that stays face down."""
     play_sample(loaded, _ANSWER_GAMES, listener := _AnswerCheck(), seconds)
     problem = "Everyone hears the answer to {!r}, but it names a card that then moves face down."
     return [
-        CheckFinding(SECRETS, problem.format(name), "Ask with secret=True.", place)
+        Finding(SECRETS, problem.format(name), "Ask with secret=True.", place)
         for (name, place), tells in listener.verdicts.items()
         if tells
     ]

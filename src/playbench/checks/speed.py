@@ -183,7 +183,7 @@ def _deep_copy(profiled: _ProfiledStatement) -> _Cause | None:
     return _Cause("deepcopy walks through everything that the value holds.", repair)
 
 
-def _reading(profiled: _ProfiledStatement) -> _Cause | None:
+def _reads_a_file(profiled: _ProfiledStatement) -> _Cause | None:
     if not (profiled.calls(*_READERS) or profiled.is_mostly_in("playbench.sheets")):
         return None
     return _Cause("It reads a file or a sheet during play.", "Read it in prepare(), which runs once for all games.")
@@ -265,7 +265,7 @@ def _makes_text(node: ast.AST) -> bool:
 
 
 _TESTS: list[Callable[[_ProfiledStatement], _Cause | None]] = [
-    *(_deep_copy, _reading, _unread_text, _same_result, _same_arguments, _long_search, _needless_sort),
+    *(_deep_copy, _reads_a_file, _unread_text, _same_result, _same_arguments, _long_search, _needless_sort),
     *(_heavy_library, _costly_part),
 ]
 

@@ -20,8 +20,8 @@ from playbench.checks.findings import (
     SAME_SEED,
     SECRETS,
     SET_ORDER,
-    CheckFinding,
     Checkup,
+    Finding,
     Speed,
 )
 from playbench.checks.hooks import check_drawing, check_resolvers
@@ -82,10 +82,10 @@ def check(
     if phase_spaces_of(job.source.game_class) and not parse_bots(bots):
         by_strategy.append(job.with_bots([job.bot_spec(_QUICK_PHASE_SPACE)] * job.players))
         trials.append((by_strategy[-1], min(games, _PHASE_SPACE_GAMES)))
-    warnings: dict[CheckFinding, None] = {}
+    warnings: dict[Finding, None] = {}
     with LocalPool(job, 1, timeout) as pool:
         findings = next(filter(None, (_play(pool, one, count, warnings) for one, count in trials)), [])
-    reached, public, names = {RANDOM_PLAY}, list[str](), list[CheckFinding]()
+    reached, public, names = {RANDOM_PLAY}, list[str](), list[Finding]()
     effort = min(1, games / determinism.TRANSCRIBED_GAMES)
     with ExitStack() as stack:
         workers = [stack.enter_context(Worker(job, timeout, hash_seed=seed)) for seed in _HASH_SEEDS]
@@ -116,16 +116,14 @@ def _check_speed(job: Job, strategies: list[BotSpec], timeout: float) -> Speed:
     return measure_speed([job.with_bots([spec.for_trial()[0]] * job.players) for spec in specs.values()], timeout)
 
 
-def _play(pool: LocalPool, job: Job, games: int, warnings: dict[CheckFinding, None]) -> list[CheckFinding]:
+def _play(pool: LocalPool, job: Job, games: int, warnings: dict[Finding, None]) -> list[Finding]:
     """Play some games, and return the first failure, if any. Warnings are added to `warnings`."""
     sample = pool.sample(Task.of(job, range(games)), enough=lambda batches: any(one.failures for one in batches))
     for warning in PlayWarnings(sample).in_words():
-        warnings[CheckFinding(RANDOM_PLAY, warning, "See what happens with `playbench replay`.", is_warning=True)] = (
-            None
-        )
+        warnings[Finding(RANDOM_PLAY, warning, "See what happens with `playbench replay`.", is_warning=True)] = None
     failures = [failure for batch in sample for failure in batch.failures]
     return [
-        CheckFinding(
+        Finding(
             RANDOM_PLAY,
             f"With {job.players} players, all {job.bots[0].label!r}, game {failure.index} failed. {failure.message}",
             f"See how it came to that: {job.replay_command(failure.index)}"
@@ -137,7 +135,7 @@ def _play(pool: LocalPool, job: Job, games: int, warnings: dict[CheckFinding, No
     ]
 
 
-def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[CheckFinding]:
+def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_random: bool) -> list[Finding]:
     """Run the checks that games repeat, each only if those before it pass. `reached` gains the names of those run."""
     for worker in workers:
         worker.set_job(pack(job))
@@ -155,16 +153,16 @@ def _repeat(workers: list[Worker], job: Job, steps: int, reached: set[str], is_r
     return findings
 
 
-def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[CheckFinding]:
+def _check_set_order(workers: list[Worker], steps: int, transcripts: list[Transcript]) -> list[Finding]:
     for worker in workers:
         divergence = first_divergence(transcripts, worker.call(transcribe_some, determinism.TRANSCRIBED_GAMES, steps))
         if divergence:
             repair = "Some set's order matters, here or before. Loop over sorted(the_set), or use a list or a dict."
-            return [CheckFinding(SET_ORDER, f"Played in another process, {divergence[0]}.", repair, divergence[1])]
+            return [Finding(SET_ORDER, f"Played in another process, {divergence[0]}.", repair, divergence[1])]
     return []
 
 
-def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[CheckFinding]:
+def _check_secrets(worker: Worker, by_strategy: list[Job], effort: float) -> list[Finding]:
     """Check the rules, which the worker has loaded with random bots, and then the bots of each job."""
     findings = worker.call(check_hands)
     if all(finding.is_warning for finding in findings):

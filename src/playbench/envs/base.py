@@ -24,7 +24,7 @@ from playbench.loader.job import Job
 _UNKNOWN = -1
 """Gymnasium's `np_random_seed` for a generator that was assigned."""
 
-REWARDS = ["win", "score"]
+_REWARDS = ["win", "score"]
 RENDER_MODES = ["ansi"]
 
 
@@ -40,8 +40,8 @@ class EnvSettings:
     render_mode: str | None
 
     def __post_init__(self) -> None:
-        if self.reward not in REWARDS:
-            raise InputError(f"There is no reward {self.reward!r}. {nearest(str(self.reward), REWARDS)}")
+        if self.reward not in _REWARDS:
+            raise InputError(f"There is no reward {self.reward!r}. {nearest(str(self.reward), _REWARDS)}")
         if self.render_mode not in (None, *RENDER_MODES):
             raise InputError(f"render_mode must be 'ansi' or None, not {self.render_mode!r}.")
         wholes = [("history", self.history, 0), ("max_options", self.max_options or 0, 0), ("probe", self.probe, 1)]

@@ -32,20 +32,20 @@ def layout_of(samples: list[Any]) -> FeatureLayout:
     dicts = [sample for sample in samples if isinstance(sample, dict)]
     parts: list[tuple[Any, FeatureLayout]] = []
     if numbers:
-        parts.append((int | float, NumberLayout(numbers)))
+        parts.append((int | float, _NumberLayout(numbers)))
         codes = set(numbers)
         if 1 < len(codes) <= _MAX_CODES and all(type(code) is int for code in codes):
-            parts.append((int, OneHotLayout(sorted(codes))))
+            parts.append((int, _OneHotLayout(sorted(codes))))
     if words:
         is_pattern = len(set(words)) >= _MIN_PATTERNS and len(set(map(len, words))) == 1 < len(words[0])
-        parts.append((str, _row_of([list(word) for word in set(words)]) if is_pattern else OneHotLayout(words)))
+        parts.append((str, _row_of([list(word) for word in set(words)]) if is_pattern else _OneHotLayout(words)))
     if lists:
         parts += [(list | tuple, part) for part in _list_parts(lists)]
     if dicts:
         parts.append((dict, DictLayout(dicts)))
     if any(sample is None for sample in samples):
-        parts.append((type(None), NoneLayout()))
-    return UnionLayout(parts)
+        parts.append((type(None), _NoneLayout()))
+    return _UnionLayout(parts)
 
 
 def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
@@ -54,9 +54,9 @@ def _list_parts(lists: list[Any]) -> list[FeatureLayout]:
         return [row]
     items = [item for sample in lists for item in sample]
     if len(set(map(repr, items))) > _MAX_WORDS:
-        return [LengthLayout(row.length), row]
-    order = row if len(row.names) <= _MAX_ORDERED_FEATURES else LastItemLayout(row.item)
-    return [LengthLayout(row.length), CountsLayout(lists), order]
+        return [_LengthLayout(row.length), row]
+    order = row if len(row.names) <= _MAX_ORDERED_FEATURES else _LastItemLayout(row.item)
+    return [_LengthLayout(row.length), _CountsLayout(lists), order]
 
 
 def _row_of(lists: list[Any]) -> "ListLayout":
@@ -64,7 +64,7 @@ def _row_of(lists: list[Any]) -> "ListLayout":
     return ListLayout(layout_of([item for sample in lists for item in sample]), max(map(len, lists)))
 
 
-class UnionLayout:
+class _UnionLayout:
     """Several layouts side by side. Each is written only for its own kind of value."""
 
     def __init__(self, parts: list[tuple[Any, FeatureLayout]]) -> None:
@@ -78,14 +78,14 @@ class UnionLayout:
             at += len(part.names)
 
 
-class NoneLayout:
+class _NoneLayout:
     names = [" is None"]
 
     def write(self, value: None, out: list[float], at: int) -> None:
         out[at] = 1.0
 
 
-class NumberLayout:
+class _NumberLayout:
     names = [""]
 
     def __init__(self, samples: list[float]) -> None:
@@ -98,7 +98,7 @@ class NumberLayout:
             out[at] = MAX_FEATURE if value > 0 else -MAX_FEATURE
 
 
-class OneHotLayout:
+class _OneHotLayout:
     """A one-hot encoding: a feature for each of the commonest values, and one for all others."""
 
     def __init__(self, samples: list[Any]) -> None:
@@ -138,7 +138,7 @@ class ListLayout:
             self.item.write(item, out, at + position * len(self.item.names))
 
 
-class LastItemLayout:
+class _LastItemLayout:
     def __init__(self, item: FeatureLayout) -> None:
         self._item = item
         self.names = [f"[-1]{name}" for name in item.names]
@@ -148,23 +148,23 @@ class LastItemLayout:
             self._item.write(value[-1], out, at)
 
 
-class LengthLayout:
+class _LengthLayout:
     names = [" length"]
 
     def __init__(self, max_length: int) -> None:
-        self._number = NumberLayout([max_length])
+        self._number = _NumberLayout([max_length])
 
     def write(self, value: list[Any], out: list[float], at: int) -> None:
         self._number.write(len(value), out, at)
 
 
-class CountsLayout:
+class _CountsLayout:
     """How often a list holds each item, wherever it stands."""
 
     def __init__(self, lists: list[Any]) -> None:
         items = {repr(item): item for sample in lists for item in sample}
         self._places = {key: place for place, key in enumerate(sorted(items, key=lambda key: (len(key), key)))}
-        self._number = NumberLayout([times for sample in lists for times in Counter(map(repr, sample)).values()])
+        self._number = _NumberLayout([times for sample in lists for times in Counter(map(repr, sample)).values()])
         self.names = [*(f" has {key}" for key in self._places), " has other"]
 
     def write(self, value: list[Any], out: list[float], at: int) -> None:

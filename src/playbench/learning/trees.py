@@ -34,7 +34,7 @@ _FOLDS = 5
 TRAINED_TREE = OutputKind("a tree that `playbench train` saved", r'\{\s*"format": \d+,\s*"game": (?s:.*)"purity": ')
 """A tree that a person wrote has no purities."""
 
-MAX_EXAMPLES = 1_000_000
+_MAX_EXAMPLES = 1_000_000
 _TRIES = 6  # how often in a row a goal that uses chance must give the move, to count as its cause
 
 
@@ -93,7 +93,7 @@ def commonest(examples: Iterable[Example]) -> tuple[str, float]:
     return action, right / counts.total()
 
 
-def likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
+def _likeliest_actions(examples: Iterable[Example]) -> dict[Example, str]:
     """Return the one action that `fit` would put each example down to."""
     counts = Counter(examples)
     return _labels(counts, _precedence(counts))
@@ -260,8 +260,8 @@ def watch_examples(jobs: Sequence[Job], games: int, timeout: float) -> Examples:
         for examples in _each_game(worker, jobs, games):
             groups.append(examples)
             total += len(examples)
-            if total >= MAX_EXAMPLES:
-                notices = [f"Watching stopped after {len(groups):,} games, at the limit of {MAX_EXAMPLES:,} moves."]
+            if total >= _MAX_EXAMPLES:
+                notices = [f"Watching stopped after {len(groups):,} games, at the limit of {_MAX_EXAMPLES:,} moves."]
                 break
     if not total:
         raise InputError("There is nothing to learn: the bot never had a choice that an action can name.")
@@ -303,7 +303,7 @@ def recording_of(factory: GameFactory, seed: int, moves: list[tuple[int, Any]], 
 
     A move is put down to a goal if one gives it, since "left" teaches a tree nothing that "towards the door" does.
     """
-    replayer = _Replayer(factory, moves, seat)
+    replayer = _MoveFeeder(factory, moves, seat)
     replayer.play(factory.new_game(Chance(game_key(seed, 0)), replayer))
     return replayer.collector.recording()
 
@@ -322,7 +322,7 @@ class ExampleCollector(Listener):
 
     def recording(self) -> list[list[str]]:
         """Return the examples so far, as the rows of a file that `train` reads."""
-        actions = likeliest_actions(self.examples)
+        actions = _likeliest_actions(self.examples)
         rows = [[*("true" if so else "false" for so in one.answers), actions[one]] for one in self.examples]
         return [[*self._vocabulary.questions, ACTION], *rows]
 
@@ -354,7 +354,7 @@ class ExampleCollector(Listener):
         return move.confidence
 
 
-class _Replayer(RecordingReferee):
+class _MoveFeeder(RecordingReferee):
     """Gives recorded moves, and collects one seat's as examples."""
 
     def __init__(self, factory: GameFactory, moves: list[tuple[int, Any]], seat: int) -> None:

@@ -135,7 +135,7 @@ class Job:
 
     def factory(self) -> GameFactory:
         """Run `prepare`, and return the game ready to play."""
-        return prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
+        return _prepare_factory(self.source.game_class, self.players, self.parameters, self.book)
 
     def match(self, factory: GameFactory, seed: int, index: int) -> MatchState:
         return MatchState(factory, seed, index, lambda bot: self.bot_spec(bot).make())
@@ -225,7 +225,7 @@ def make_job(
     )
 
 
-def prepare_factory(
+def _prepare_factory(
     game_class: type[Game[Any]], players: int, parameters: dict[str, Any], book: Workbook
 ) -> GameFactory:
     """Run `prepare` within the game's limit of time."""

@@ -22,7 +22,7 @@ from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.importing import forget_files, import_file, is_importable, lies_beside, module_name
 
-ENTRY_POINTS = "playbench.games"
+_ENTRY_POINTS = "playbench.games"
 
 GameArgument = str | os.PathLike[str] | type[Game[Any]]
 
@@ -137,7 +137,7 @@ def installed_games() -> dict[str, str]:
     """Return the `module` or `module:Class` of each bundled game, and of those that other packages plug in."""
     from importlib.metadata import entry_points
 
-    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)} | bundled_games()
+    return {point.name: point.value for point in entry_points(group=_ENTRY_POINTS)} | bundled_games()
 
 
 def imports_of(tree: ast.Module, package: str | None) -> list[str]:
@@ -180,14 +180,14 @@ def _from_class(game_class: type) -> GameSource:
     return GameSource(game_class, bundled or name, bundled or f"{file}:{name}", module, file)
 
 
-def is_main_guard(statement: ast.AST) -> bool:
+def _is_main_guard(statement: ast.AST) -> bool:
     return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
 
 
 def _runs_under_main_guard(script: Path) -> bool:
     """Return whether importing the running script would stop short of the call that we are in."""
     frames = [info for info in inspect.stack(0) if info.frame.f_globals.get("__name__") == "__main__"]
-    guards = [statement for statement in ast.parse(script.read_bytes()).body if is_main_guard(statement)]
+    guards = [statement for statement in ast.parse(script.read_bytes()).body if _is_main_guard(statement)]
     return bool(frames) and any(guard.lineno <= frames[-1].lineno <= (guard.end_lineno or 0) for guard in guards)
 
 

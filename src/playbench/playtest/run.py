@@ -61,7 +61,7 @@ def run(
     if not parse_bots(bots):
         _mention_idle_strategies(job, reporter)
     if categories:
-        run_options = _for_logging(run_options, reporter)
+        run_options = _options_for_log(run_options, reporter)
     exporter = Export(export, job, overwrite) if export else None
     task = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
     results = TaskResults(task, exporter.add if exporter else lambda batch: None)
@@ -120,7 +120,7 @@ def _play_until_precise(runner: Runner, results: TaskResults, max_games: int, pr
         results.task = replace(results.task, games=range(games, min(needed, max_games)))
 
 
-def _for_logging(run_options: RunOptions, reporter: Reporter) -> RunOptions:
+def _options_for_log(run_options: RunOptions, reporter: Reporter) -> RunOptions:
     """Return options with a single worker, which keeps a log in order."""
     if run_options.cluster is not None or run_options.checkpoint is not None:
         raise InputError(

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from playbench.checks.automatic import require_true_figures, search_fault
-from playbench.checks.findings import CheckFinding
+from playbench.checks.findings import Finding
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.loader.defaults import DEFAULT_TIMEOUT
 from playbench.loader.failures import format_place
@@ -23,7 +23,7 @@ from playbench.workers.pool import LocalPool, WorkerPool, unplayed_ranges
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
 
-MAX_WORKERS = 256
+_MAX_WORKERS = 256
 
 _PACKAGE = Path(__file__).parent.parent
 _RULES_ALONE, _SEARCH = ":rules", ":search"
@@ -49,8 +49,8 @@ class RunOptions:
     timeout: float = DEFAULT_TIMEOUT
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers not in range(1, MAX_WORKERS + 1):
-            raise InputError(f"--workers must be from 1 to {MAX_WORKERS}, not {self.workers!r}.")
+        if self.workers is not None and self.workers not in range(1, _MAX_WORKERS + 1):
+            raise InputError(f"--workers must be from 1 to {_MAX_WORKERS}, not {self.workers!r}.")
         if self.workers is not None and self.cluster is not None:
             raise InputError("--workers is for this machine. With --cluster, all the cluster's workers play.")
         if self.mode not in COMPILE_MODES:
@@ -155,7 +155,7 @@ class Runner:
                     self._give_up_if_failing()
             self.seconds = time.perf_counter() - began - self._compile_seconds
 
-    def search_fault(self, job: Job) -> CheckFinding | None:
+    def search_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
         return search_fault(job, self._pool.local_worker)
 
@@ -249,4 +249,4 @@ def _defer_ctrl_c() -> Iterator[threading.Event]:
 
 
 def _usable_cores() -> int:
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, MAX_WORKERS)
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MAX_WORKERS)

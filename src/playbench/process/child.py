@@ -24,7 +24,7 @@ from typing import IO, Any, NoReturn
 import playbench
 from playbench.core.errors import PlaybenchError
 
-POLL_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 _MAX_JSON_REPLY_BYTES = 16_000_000
 _SERVER_SECRETS = ("PLAYBENCH_DB", "PLAYBENCH_SMTP", "PGPASSWORD")
@@ -110,7 +110,7 @@ class ChildProcess:
     ) -> Payload:
         """Send a request, and return the reply. The process is killed if none comes, whatever the reason.
 
-        `poll` is called every `POLL_SECONDS` with the seconds waited so far, and may raise to give up.
+        `poll` is called every `_POLL_SECONDS` with the seconds waited so far, and may raise to give up.
         """
         running, request = self._running, _frame(self._spec.codec.encode(head), body)
         if running is None:
@@ -152,11 +152,11 @@ class ChildProcess:
         while waited <= timeout:
             began = time.monotonic()
             with contextlib.suppress(queue.Empty):
-                reply = running.replies.get(timeout=POLL_SECONDS)
+                reply = running.replies.get(timeout=_POLL_SECONDS)
                 if isinstance(reply, Exception):
                     raise reply
                 return reply
-            waited += min(time.monotonic() - began, 5 * POLL_SECONDS)  # any longer, and both were suspended
+            waited += min(time.monotonic() - began, 5 * _POLL_SECONDS)  # any longer, and both were suspended
             if poll:
                 poll(waited)
         raise ChildLostError(f"The game's code was still running after {timeout:g} s, and was stopped.")

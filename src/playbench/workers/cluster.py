@@ -35,15 +35,14 @@ except ImportError:
     raise InputError("--cluster needs Dask. Install Playbench with its extra: pip install '.[cluster]'") from None
 
 _IDLE_TIMEOUT = 300
-
-_remote_workers: dict[str, "_RemoteWorker"] = {}
-_lock = threading.Lock()
-
 _CONNECT_TIMEOUT = 5
 _NO_WORKERS_TIMEOUT = 60
 _POLL_SECONDS = 2
 _MAX_SLOTS = 1024
 _MAX_TRIES = 3
+
+_remote_workers: dict[str, "_RemoteWorker"] = {}
+_lock = threading.Lock()
 
 
 class ClusterLostError(PlaybenchError):
@@ -113,7 +112,7 @@ class ClusterPool(WorkerPool):
 
     def _send(self, value: object) -> Any:
         """Put a value on the cluster as a task's result. A scattered value would be lost with its worker."""
-        return self._client.submit(_ValueTask(value), key=_new_key("parcel"))
+        return self._client.submit(_ValueTask(value), key=_new_key("archive"))
 
     def _await(self, future: Any) -> Batch:
         had_workers_at = time.monotonic()

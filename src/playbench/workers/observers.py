@@ -39,6 +39,8 @@ _LINES_PER_HEARTBEAT = 50_000
 
 @dataclass(frozen=True)
 class LogLine:
+    """A line of a game's log, with the time at which it was written."""
+
     category: str
     text: str
     time: float

@@ -114,9 +114,8 @@ class WorkerPool:
 
     def compile_options_for(self, task: Task) -> CompileOptions | None:
         specs = (one for spec in task.job.bots for one in spec.with_helpers())
-        return (
-            None if task.batch_options.needs_plain or any(spec.needs_python for spec in specs) else self.compile_options
-        )
+        needs_python = task.batch_options.needs_plain or any(spec.needs_python for spec in specs)
+        return None if needs_python else self.compile_options
 
     def start(self, task: Task) -> None:
         """Have the workers ready, so that starting them does not count as play."""

@@ -18,7 +18,7 @@ MAX_DISTINCT = 10_000
 
 _FULL_PRECISION = 53
 
-MAX_STATISTICS = 1000
+_MAX_STATISTICS = 1000
 
 StatKey = tuple[str, int | None]
 """A statistic's name, and the seat if it is about one player."""
@@ -162,9 +162,9 @@ def tabulate(outcomes: Outcomes, factory: GameFactory, in_brief: bool = False) -
 
 
 def _refuse_too_many(names: int) -> None:
-    if names > MAX_STATISTICS:
+    if names > _MAX_STATISTICS:
         raise RulesError(
-            f"stats() has given more than {MAX_STATISTICS:,} different names. Keep the names fixed, and "
+            f"stats() has given more than {_MAX_STATISTICS:,} different names. Keep the names fixed, and "
             "let the values vary."
         )
 

@@ -76,10 +76,10 @@ class _JobUnpickler(pickle.Unpickler):
 
 
 def main() -> None:
-    serve(PICKLE, _RequestHandler().answer, _describe_error)
+    serve(PICKLE, _WorkerState().answer, _describe_error)
 
 
-class _RequestHandler:
+class _WorkerState:
     def __init__(self) -> None:
         self._loaded: Any = None
 

@@ -27,7 +27,9 @@ def ask(baseline: Baseline) -> Finding | None:
         return None
     pairs = list(permutations(names, 2))
     games = study.budget.size_or_skip(_PART, study.cost(baseline.base_job) * len(pairs) / 2, _ENOUGH_GAMES) // 2
-    samples = dict(zip(pairs, baseline.play_steered([_meeting(baseline, *pair) for pair in pairs], games), strict=True))
+    samples = dict(
+        zip(pairs, baseline.play_steered([_meeting_job(baseline, *pair) for pair in pairs], games), strict=True)
+    )
     wins = {pair: (samples[pair].wins_of(0) + samples[pair[::-1]].wins_of(1)) / 2 for pair in pairs}
     meetings = RoundRobin(names, wins, study.tolerance)
     status, verdict, advice = _judge(meetings, baseline)
@@ -55,7 +57,7 @@ def ask(baseline: Baseline) -> Finding | None:
     )
 
 
-def _meeting(baseline: Baseline, *factions: str) -> Job:
+def _meeting_job(baseline: Baseline, *factions: str) -> Job:
     steers = [
         Steer(entrant, baseline.factions, faction, is_forced=entrant == owner)
         for owner, faction in enumerate(factions)

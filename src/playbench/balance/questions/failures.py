@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 
 from playbench.balance.evidence import list_in_words, quote, sentences
 from playbench.balance.findings import Finding
-from playbench.balance.study import ExperimentFailure, Study
+from playbench.balance.study import BalanceStudy, ExperimentFailure
 from playbench.core.text import pluralize
 from playbench.terminal import CommandCell, TableCell, TextTable
 
@@ -19,7 +19,7 @@ _WHAT_HAPPENED = {
 }
 
 
-def ask(study: Study) -> Finding:
+def ask(study: BalanceStudy) -> Finding:
     """Return the finding on the failures among all the games that the other questions played."""
     failures = _distinct(study.failures)
     rows: list[list[TableCell]] = [

@@ -111,17 +111,17 @@ def ask(baseline: Baseline) -> Finding | None:
     if not contests:
         return None
     comparisons = sum(map(_comparisons_among, contests))
-    seatings = {
+    advantages = {
         count: SeatAdvantage.of(one.tally, count, study.tolerance, comparisons) for count, one in contests.items()
     }
-    status = next(status for status in _WORDS if any(one.status == status for one in seatings.values()))
-    worst = max((one for one in seatings.values() if one.status == status), key=lambda one: one.unfairness)
+    status = next(status for status in _WORDS if any(one.status == status for one in advantages.values()))
+    worst = max((one for one in advantages.values() if one.status == status), key=lambda one: one.unfairness)
     advice, command, evidence = _advice(baseline, worst)
     return Finding(
         "seats",
         QUESTION,
         status,
-        sentences(_verdict(seatings, worst), _sameness(list(contests.values()))),
+        sentences(_verdict(advantages, worst), _sameness(list(contests.values()))),
         bots=[baseline.bot.label],
         games=sum(results.played for results in contests.values()),
         advice=advice,
@@ -132,16 +132,16 @@ def ask(baseline: Baseline) -> Finding | None:
             f"fair if every interval lies within {points(study.tolerance)} of even, which is the shaded band. It is "
             "unfair if an edge is surely real and beyond that."
         ),
-        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in seatings.values()]},
+        details={"tolerance": study.tolerance, "counts": [one.to_json() for one in advantages.values()]},
         _evidence=[
-            *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in seatings.items()),
+            *(one.text_table(f"{count} players: {_WORDS[one.status]}") for count, one in advantages.items()),
             *evidence,
         ],
     )
 
 
-def _verdict(seatings: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
-    unfair, unsure, fair = ([count for count, one in seatings.items() if one.status == status] for status in _WORDS)
+def _verdict(advantages: dict[int, SeatAdvantage], worst: SeatAdvantage) -> str:
+    unfair, unsure, fair = ([count for count, one in advantages.items() if one.status == status] for status in _WORDS)
     limit, count = points(worst.tolerance), len(worst.edges)
     if not unfair and not unsure:
         return (

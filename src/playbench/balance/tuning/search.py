@@ -16,13 +16,13 @@ from playbench.balance.evidence import (
 )
 from playbench.balance.findings import Finding, Report, Status
 from playbench.balance.questions import failures
-from playbench.balance.study import Budget, Study, make_study_job, open_study, require_tolerance
+from playbench.balance.study import BalanceStudy, Budget, make_study_job, open_study, require_tolerance
 from playbench.balance.tuning.targets import (
-    Candidate,
     FairSeats,
     Race,
     Target,
     TunedParameter,
+    TuningCandidate,
     Vary,
     parse_target,
     parse_vary,
@@ -99,7 +99,7 @@ def tune(
     return study.report("tune", best=best)
 
 
-def _search(race: Race, parameters: list[TunedParameter]) -> Candidate:
+def _search(race: Race, parameters: list[TunedParameter]) -> TuningCandidate:
     study, [first, *others] = race.study, parameters
     budget, cost = study.budget, study.cost(study.job)
     entries = _TRIALS_A_PARAMETER * len(parameters) if others else len(first.values)
@@ -154,7 +154,7 @@ def _import_optuna() -> Any:
     return optuna
 
 
-def _confirm(study: Study, winner: Candidate) -> Tally:
+def _confirm(study: BalanceStudy, winner: TuningCandidate) -> Tally:
     if not winner.miss.games:
         return Tally()
     study.reporter.info(f"Confirming {winner} on fresh seeds.")
@@ -194,7 +194,7 @@ def _jobs_naming_files(job: Job, parameters: list[TunedParameter]) -> list[Job]:
 # The finding
 
 
-def _finding(race: Race, parameters: list[TunedParameter], best: Candidate, fresh: Tally) -> Finding:
+def _finding(race: Race, parameters: list[TunedParameter], best: TuningCandidate, fresh: Tally) -> Finding:
     """Return the finding of a tuning. `fresh` has the best candidate's games on other seeds."""
     target, tried = race.target, list(race.candidates.values())
     names = list_in_words(parameter.name for parameter in parameters)
@@ -252,12 +252,12 @@ def _finding(race: Race, parameters: list[TunedParameter], best: Candidate, fres
     )
 
 
-def _is_all_the_same(tried: list[Candidate]) -> bool:
+def _is_all_the_same(tried: list[TuningCandidate]) -> bool:
     misses = {(one.results.played, one.miss.value) for one in tried if one.miss.games}
     return len(misses) == len({games for games, _ in misses}) < sum(bool(one.miss.games) for one in tried) - 1
 
 
-def _charts(race: Race, parameters: list[TunedParameter], best: Candidate) -> Iterator[Evidence]:
+def _charts(race: Race, parameters: list[TunedParameter], best: TuningCandidate) -> Iterator[Evidence]:
     target, sound = race.target, [one for one in race.candidates.values() if one.miss.games]
     for parameter in (parameter for parameter in parameters if parameter.is_numeric):
         at, shares = best.values[parameter.name], "y" * target.is_share
@@ -281,7 +281,7 @@ def _charts(race: Race, parameters: list[TunedParameter], best: Candidate) -> It
         yield Chart(f"{target.label} by {parameter.name}", parameter.name, target.label, [*lines, level], shares, at)
 
 
-def _text_table(race: Race, parameters: list[TunedParameter], best: Candidate) -> TextTable:
+def _text_table(race: Race, parameters: list[TunedParameter], best: TuningCandidate) -> TextTable:
     target, [first, *others] = race.target, parameters
     shown = sorted((one for one in race.candidates.values() if one.miss.games), key=lambda one: one.miss.value)
     shown = shown[: _MAX_ROWS // 4 if others else _MAX_ROWS]

@@ -8,7 +8,7 @@ from typing import Any
 from playbench.balance.evidence import Evidence, figure, mean_of, percent, points, share_of
 from playbench.balance.questions.seats import SeatAdvantage
 from playbench.balance.stats import Estimate
-from playbench.balance.study import TRIAL_GAMES, Study, average, mostly_fails, tallied_wins, tie_share
+from playbench.balance.study import TRIAL_GAMES, BalanceStudy, average, mostly_fails, tallied_wins, tie_share
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import identifier
 from playbench.core.serialize import label
@@ -26,7 +26,7 @@ _STEPS = 20
 _MAX_STEPS = 400
 _VARY_SYNTAX = "--vary takes NAME=LO..HI or NAME=A,B,C, such as goal=50..150"
 
-FAIR_SEATS = "fair-seats"
+_FAIR_SEATS = "fair-seats"
 
 _SHARES = ("win_share", "tie_share")
 _TARGET_SYNTAX = "--target takes fair-seats or STAT=VALUE, such as rounds=20 or win_share=50%"
@@ -209,28 +209,28 @@ class FairSeats(Target):
         return "the seats to even shares of the wins"
 
     def measures(self, tally: Tally) -> dict[str, Estimate]:
-        seating = self._seating(tally)
-        return {f"Seat {seat}": edge + seating.even for seat, edge in enumerate(seating.edges)}
+        advantage = self._advantage(tally)
+        return {f"Seat {seat}": edge + advantage.even for seat, edge in enumerate(advantage.edges)}
 
     def level(self, tally: Tally) -> float:
-        return self._seating(tally).even
+        return self._advantage(tally).even
 
     def in_words(self, tally: Tally) -> str:
-        return self._seating(tally).in_words()
+        return self._advantage(tally).in_words()
 
     def evidence(self, tally: Tally) -> list[Evidence]:
-        return [self._seating(tally).text_table("The best, on fresh seeds")]
+        return [self._advantage(tally).text_table("The best, on fresh seeds")]
 
-    def _seating(self, tally: Tally) -> SeatAdvantage:
+    def _advantage(self, tally: Tally) -> SeatAdvantage:
         return SeatAdvantage.of(tally, self.job.players, self.tolerance)
 
 
 def parse_target(text: str, job: Job, tolerance: float) -> Target:
     name, equals, number = (word.strip() for word in text.partition("="))
-    if not equals and identifier(name) == identifier(FAIR_SEATS):
+    if not equals and identifier(name) == identifier(_FAIR_SEATS):
         if job.players == 1:
             raise InputError("--target fair-seats needs two players or more.")
-        return FairSeats(FAIR_SEATS, 0, tolerance, job)
+        return FairSeats(_FAIR_SEATS, 0, tolerance, job)
     try:
         value = float(number.removesuffix("%")) / (100 if number.endswith("%") else 1)
     except ValueError:
@@ -256,10 +256,10 @@ def target_problem(target: Target, tally: Tally) -> str:
 # Racing
 
 
-class Candidate:
+class TuningCandidate:
     """One set of values for the parameters, and its games so far."""
 
-    def __init__(self, values: dict[str, Any], study: Study, target: Target) -> None:
+    def __init__(self, values: dict[str, Any], study: BalanceStudy, target: Target) -> None:
         self.values = values
         self.results = TaskResults(Task.of(study.job, range(0)))
         self.refusal = ""
@@ -293,17 +293,17 @@ class Candidate:
 class Race:
     """A racing algorithm: candidates play the same seeds in rounds of doubling length, and the worse drop out."""
 
-    def __init__(self, study: Study, target: Target) -> None:
+    def __init__(self, study: BalanceStudy, target: Target) -> None:
         self.study = study
         self.target = target
-        self.candidates: dict[str, Candidate] = {}
+        self.candidates: dict[str, TuningCandidate] = {}
 
-    def enter(self, values: dict[str, Any]) -> Candidate:
+    def enter(self, values: dict[str, Any]) -> TuningCandidate:
         if repr(values) not in self.candidates:
-            self.candidates[repr(values)] = Candidate(values, self.study, self.target)
+            self.candidates[repr(values)] = TuningCandidate(values, self.study, self.target)
         return self.candidates[repr(values)]
 
-    def play(self, candidates: Iterable[Candidate], games: int) -> None:
+    def play(self, candidates: Iterable[TuningCandidate], games: int) -> None:
         """Bring each candidate up to so many games."""
         all_results = [one.results for one in dict.fromkeys(candidates) if not one.refusal]
         for reach in (min(TRIAL_GAMES, games), games):
@@ -313,8 +313,13 @@ class Race:
             self.study.fill(behind, is_trial=True)
 
     def run(
-        self, contenders: list[Candidate], games: int, max_games: int, allowance: int, parameters: list[TunedParameter]
-    ) -> Candidate:
+        self,
+        contenders: list[TuningCandidate],
+        games: int,
+        max_games: int,
+        allowance: int,
+        parameters: list[TunedParameter],
+    ) -> TuningCandidate:
         """Return the winner. Each plays from `games` up to `max_games`, and all together about `allowance`.
 
         The leader's neighbours along each of the `parameters` join in, ever nearer ones.
@@ -342,7 +347,7 @@ class Race:
             contenders += newcomers
             games = games if is_settled else min(2 * games, max_games)
 
-    def _around(self, leader: Candidate, parameter: TunedParameter) -> list[Candidate]:
+    def _around(self, leader: TuningCandidate, parameter: TunedParameter) -> list[TuningCandidate]:
         value, tried = (
             leader.values[parameter.name],
             sorted({one.values[parameter.name] for one in self.candidates.values()}),

@@ -107,7 +107,7 @@ def test_a_slip_in_play_is_explained(write, slip, message):
         ),
     ],
 )
-def test_a_run_and_a_check_both_voice_their_doubts(write, slip, message):
+def test_a_run_and_a_check_both_give_their_warnings(write, slip, message):
     assert message in playbench.run(game(write, **slip), 20).notices[0]
     assert message in repr(playbench.check("game.py", 20))
 
