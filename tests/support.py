@@ -89,7 +89,7 @@ def table(players=3, seed=1, game_class=Empty):
 def played(game, index=0, **options):
     """A finished game, played in this process."""
     job = make_job(game, **options)
-    referee = RecordingReferee(job.source.game_class, [plan.make() for plan in job.seated(index)])
+    referee = RecordingReferee(job.source.game_class, [spec.make() for spec in job.bots_by_seat(index)])
     finished = job.factory().new_game(Chance(game_key(job.seed, index)), referee)
     referee.play(finished)
     return finished

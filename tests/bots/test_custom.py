@@ -61,15 +61,15 @@ class Loose(Game[Seat]):
     def setup(self):
         self.deck, self.last = Deck(self, range(9)), None
         for player in self.players:
-            player.hand, player.luck = Hand(player), 0
+            player.hand, player.total = Hand(player), 0
             self.deck.deal(player.hand, 3)
 
     def play_round(self):
         for player in self.players:
             self.last = self.board[player.seat] = player.hand.play(player.choose("card", player.hand))
             player.gold = player.gold / 2
-            player.luck += self.last
-            player.score = player.gold + player.luck
+            player.total += self.last
+            player.score = player.gold + player.total
 
     def is_over(self):
         return self.round == self.goal and self.last is not None and "done"
@@ -105,8 +105,8 @@ def test_another_package_plugs_in_a_bot_with_title_description_and_icon(write):
     write("[playbench.bots]\nlefty = lefty:leftmost\n", "site/lefty-1.dist-info/entry_points.txt")
     path = os.pathsep.join(["site", os.environ.get("PYTHONPATH", "")])
     listed = json.loads(cli("list", "pig", "--json", PYTHONPATH=path).stdout)["games"][0]["bots"][-1]
-    badge = {"title": "Lefty", "description": "Takes the first option.", "icon": "🐙"}
-    assert listed == {"name": "lefty", **badge, "arguments": {"skip": 0}, "oracle": False}
+    info = {"title": "Lefty", "description": "Takes the first option.", "icon": "🐙"}
+    assert listed == {"name": "lefty", **info, "arguments": {"skip": 0}, "oracle": False}
     assert cli("run", "tic-tac-toe", "--games", 3, "--bots", "lefty:1", PYTHONPATH=path).returncode == 0
 
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-from playbench import Deck, Game, Hand, Player, Secret
+from playbench import Chance, Deck, Game, Hand, Player, Secret
 from playbench.bots.search.rollout import Lookahead
-from playbench.core.chance import Chance, game_key
+from playbench.core.chance import game_key
 from playbench.core.referee import RecordingReferee
 from playbench.core.serialize import ORACLE, to_plain
 from playbench.core.view import view
@@ -57,7 +57,7 @@ class Tricks(Game):
         return self.round == 2
 
 
-class Enough(BaseException):
+class Stop(BaseException):
     pass
 
 
@@ -65,7 +65,7 @@ class Inspector(RecordingReferee):
     """Stops at a seat's n-th decision with a choice in it, and can have a bot think about that."""
 
     def __init__(self, job, seat, skipped, bot):
-        super().__init__(job.source.game_class, [plan.make() for plan in job.bots])
+        super().__init__(job.source.game_class, [spec.make() for spec in job.bots])
         self.keeps_round_log, self.seat, self.skipped, self.bot = True, seat, skipped, bot and job.bot_spec(bot).make()
         self.seen = None
 
@@ -79,27 +79,27 @@ class Inspector(RecordingReferee):
         self.truth = repr(to_plain([game._parts, [u.cards for p in game._parts for u in p._unseen(self.seat)]], ORACLE))
         if self.bot:
             self.bot.begin(7)
-            self.thought = own.advice_from(self.bot), to_plain(getattr(self.bot, "_root", None), ORACLE)
-        raise Enough
+            self.search = own.advice_from(self.bot), to_plain(getattr(self.bot, "_root", None), ORACLE)
+        raise Stop
 
 
-def inspected(job, rules, index, seat, skipped, bot=None):
+def inspect_decision(job, factory, index, seat, skipped, bot=None):
     inspector = Inspector(job, seat, skipped, bot)
-    with pytest.raises(Enough):
-        inspector.play(rules.new_game(Chance(game_key(1, index)), inspector))
+    with pytest.raises(Stop):
+        inspector.play(factory.new_game(Chance(game_key(1, index)), inspector))
     return inspector
 
 
-def thoughts_by_view(game, seat, skipped, bot):
-    """For some views, the thoughts of a bot in different true positions behind that view."""
+def searches_by_view(game, seat, skipped, bot):
+    """Return, for some views, the searches of a bot in different true positions behind that view."""
     job = make_job(game, bots="random")
-    rules, alike = job.factory(), defaultdict(dict)
+    factory, alike = job.factory(), defaultdict(dict)
     for index in range(300):
-        found = inspected(job, rules, index, seat, skipped)
+        found = inspect_decision(job, factory, index, seat, skipped)
         alike[found.seen][found.truth] = index
     groups = [list(truths.values())[:3] for truths in alike.values() if len(truths) > 1][:4]
     assert len(groups) >= 2
-    return [[inspected(job, rules, index, seat, skipped, bot).thought for index in group] for group in groups]
+    return [[inspect_decision(job, factory, index, seat, skipped, bot).search for index in group] for group in groups]
 
 
 POSITIONS = [("kuhn-poker", 0, 0), ("kuhn-poker", 1, 0), ("no-thanks", 1, 0), (SealedAuction, 2, 0), (Tricks, 0, 0)]
@@ -108,12 +108,12 @@ POSITIONS = [("kuhn-poker", 0, 0), ("kuhn-poker", 1, 0), ("no-thanks", 1, 0), (S
 @pytest.mark.parametrize("bot", ["mcts:60", "greedy"])
 @pytest.mark.parametrize(("game", "seat", "skipped"), POSITIONS)
 def test_positions_that_look_alike_give_identical_searches(game, seat, skipped, bot):
-    groups = thoughts_by_view(game, seat, skipped, bot)
-    assert all(thought == group[0] for group in groups for thought in group)
+    groups = searches_by_view(game, seat, skipped, bot)
+    assert all(search == group[0] for group in groups for search in group)
     assert bot == "greedy" or len({repr(group[0]) for group in groups}) > 1
 
 
-def test_that_holds_in_the_middle_of_a_trick_too():
+def test_look_alike_positions_give_identical_searches_in_the_middle_of_a_trick():
     class FollowOrNot(Tricks):
         def setup(self):
             self.warm_up = self.players[0].choose("ready", ["yes"])
@@ -122,20 +122,20 @@ def test_that_holds_in_the_middle_of_a_trick_too():
             return self.round == 1
 
     job = make_job(FollowOrNot, bots="random")
-    rules, alike = job.factory(), defaultdict(set)
+    factory, alike = job.factory(), defaultdict(set)
     for index in range(900):
         inspector = Inspector(job, 1, 0, "mcts:10")
         try:
-            inspector.play(rules.new_game(Chance(game_key(1, index)), inspector))
-        except Enough:
-            alike[inspector.seen].add((inspector.truth, repr(inspector.thought)))
+            inspector.play(factory.new_game(Chance(game_key(1, index)), inspector))
+        except Stop:
+            alike[inspector.seen].add((inspector.truth, repr(inspector.search)))
     shared = [found for found in alike.values() if len(found) > 1]
     assert len(shared) > 20
-    assert all(len({thought for _, thought in found}) == 1 for found in shared)
+    assert all(len({search for _, search in found}) == 1 for found in shared)
 
 
 @pytest.mark.parametrize(("game", "seat", "skipped"), [POSITIONS[0], *POSITIONS[2:]])
 def test_a_search_that_did_peek_would_be_found_out(monkeypatch, game, seat, skipped):
     monkeypatch.setattr(Lookahead, "begin_rollout", lambda self, game: None)
-    groups = thoughts_by_view(game, seat, skipped, "mcts:60")
-    assert any(thought != group[0] for group in groups for thought in group)
+    groups = searches_by_view(game, seat, skipped, "mcts:60")
+    assert any(search != group[0] for group in groups for search in group)

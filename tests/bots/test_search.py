@@ -50,7 +50,7 @@ def test_a_lucky_win_is_no_proof():
     assert all("imagined games" in suggestion.reason for suggestion in suggestions)
 
 
-def test_an_imagined_rival_cannot_see_a_choice_made_at_the_same_time():
+def test_a_simulated_rival_cannot_see_a_choice_made_at_the_same_time():
     """Hiding wins three times in four against a blind guess, but never against a rival who could see."""
 
     class Hide(OneRound):
@@ -62,7 +62,7 @@ def test_an_imagined_rival_cannot_see_a_choice_made_at_the_same_time():
     assert "settle" not in {playbench.start(Hide, seed=seed).suggest(0, "mcts:600").choice for seed in range(8)}
 
 
-def test_an_imagined_rival_does_know_its_own_secret():
+def test_a_simulated_rival_does_know_its_own_secret():
     """Asking the rival to name its own number is safe only if one forgets that it knows it."""
 
     class Dare(OneRound):

@@ -61,6 +61,6 @@ def test_medium_beats_easy(game, games):
     [("easy", 25, 0.3), ("easy:100", 100, 0.3), ("hard:simulations=7", 7, 0), ("medium:skill=easy", 150, 0.3)],
 )
 def test_own_arguments_outrank_a_presets(words, simulations, error):
-    [plan, _] = make_job("pig", bots=words).bots
-    assert (plan.label, plan.arguments["simulations"], plan.error) == (words, simulations, error)
-    assert "seconds" not in plan.arguments
+    [spec, _] = make_job("pig", bots=words).bots
+    assert (spec.label, spec.arguments["simulations"], spec.error) == (words, simulations, error)
+    assert "seconds" not in spec.arguments

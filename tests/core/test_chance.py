@@ -10,8 +10,8 @@ from playbench.core.chance import game_key
 
 
 def test_the_generator_gives_splitmix64s_published_sequence():
-    stream = Chance(1234567)
-    assert [stream._word() for _ in range(5)] == [
+    generator = Chance(1234567)
+    assert [generator._word() for _ in range(5)] == [
         6457827717110365317,
         3203168211198807973,
         9817491932198370423,
@@ -20,7 +20,7 @@ def test_the_generator_gives_splitmix64s_published_sequence():
     ]
 
 
-def test_no_two_games_of_neighbouring_seeds_share_their_luck():
+def test_no_two_games_of_neighbouring_seeds_share_a_key():
     assert len({game_key(seed, index) for seed in range(50) for index in range(200)}) == 50 * 200
 
 
@@ -31,7 +31,7 @@ def test_the_streams_of_one_game_are_independent():
 
 
 def test_an_extra_draw_from_one_stream_leaves_the_others_alone():
-    def luck(extra):
+    def draws(extra):
         game = table()
         deck, dice = Deck(game, range(52)), Dice(game, 10)
         for _ in range(extra):
@@ -39,7 +39,7 @@ def test_an_extra_draw_from_one_stream_leaves_the_others_alone():
             game.chance.roll()
         return deck.draw_many(10)
 
-    assert luck(extra=0) == luck(extra=3)
+    assert draws(extra=0) == draws(extra=3)
 
 
 def test_every_order_is_as_likely_as_another():

@@ -83,10 +83,10 @@ def test_tracked_numbers_are_clamped_and_count_what_really_changed():
     hero = played(Quest).players[0]
     for change in [+2, +5, +1, -3, -9, 0]:
         hero.health += change
-    log = hero.tracker("health")
+    tracker = hero.tracker("health")
     assert hero.health == 0
-    assert (log.rises, log.rise_total, log.falls, log.fall_total, log.unchanged) == (2, 3, 2, -8, 2)
-    assert (log.changes, log.net) == (6, -5)
+    assert (tracker.rises, tracker.rise_total, tracker.falls, tracker.fall_total, tracker.unchanged) == (2, 3, 2, -8, 2)
+    assert (tracker.changes, tracker.net) == (6, -5)
 
 
 def test_setup_does_not_count_as_a_change_and_untouched_numbers_read_as_zeros():

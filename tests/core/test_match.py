@@ -128,7 +128,7 @@ def test_secret_answers_parameters_and_announcements_reach_only_their_seat():
     assert [word for word in words if word in json.dumps([match.view(1), match.view()])] == []
 
 
-def test_options_are_legible_and_may_be_given_by_value_or_label():
+def test_options_are_plain_data_and_may_be_given_by_value_or_label():
     class Mixed(OneRound):
         def play_round(self):
             options = [(1, 2), Record(name="Imp", cost=1), self.players[1], None]

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from playbench import RulesError
-from playbench.core.picture import Picture
+from playbench import Picture, RulesError
 
 
-def parsed(picture):
+def parse(picture):
     root = ElementTree.fromstring(picture.svg())
     for element in root.iter():
         element.tag = element.tag.removeprefix("{http://www.w3.org/2000/svg}")
@@ -27,7 +26,7 @@ def test_shapes_lie_on_opaque_paper_in_the_order_drawn():
     picture.polygon([(0, 0), (1, 0), (0.5, 1)])
     picture.path("M 0 0\n  L 1e2 -5 z")
     picture.text(5, 6, 42, size=9, align="right", bold=True)
-    root = parsed(picture)
+    root = parse(picture)
     title, paper, rectangle, circle, line, polygon, path, text = root
     assert (root.get("viewBox"), title.text) == ("0 0 200 80", "Harbour")
     assert (paper.get("width"), paper.get("height"), paper.get("fill")) == ("200", "80", "navy")
@@ -43,9 +42,9 @@ def test_a_group_moves_and_styles_what_is_drawn_in_it():
     picture = Picture(10, 10)
     with picture.group(3, 4, scale=2, turn=90, fill="red", option="ship", title="A ship"):
         picture.circle(0, 0, 1)
-        assert parsed(picture)[-1].tag == "g"
+        assert parse(picture)[-1].tag == "g"
     picture.line(0, 0, 1, 1)
-    _, group, line = parsed(picture)
+    _, group, line = parse(picture)
     assert group.get("transform") == "translate(3 4) scale(2) rotate(90)"
     assert (group.get("fill"), group.get("data-option")) == ("red", '"ship"')
     assert ([child.tag for child in group], line.tag) == (["title", "circle"], "line")
@@ -59,7 +58,7 @@ def test_an_option_is_held_as_json(option, plain):
     picture = Picture(10, 10)
     picture.circle(1, 1, 1)
     picture.circle(1, 1, 1, option=option)
-    _, idle, tied = parsed(picture)
+    _, idle, tied = parse(picture)
     assert "data-option" not in idle.attrib
     assert json.loads(tied.get("data-option")) == plain
 
@@ -70,7 +69,7 @@ def test_a_motion_takes_what_it_leaves_out_from_its_group_which_is_drawn_at_rest
         pass
     with picture.group(opacity=0, motion=[{"time": 1, "opacity": 1}]):
         pass
-    _, ball, flash = parsed(picture)
+    _, ball, flash = parse(picture)
     assert ball.attrib == {
         "transform": "translate(3 4) rotate(90)",
         "data-name": '["ball", 1]',
@@ -85,13 +84,13 @@ def test_names_keys_and_aims_stay_data():
     picture.circle(1, 1, 1, name=words, when_picked=words)
     picture.key('"', words)
     picture.aim(1, 2, angle=words)
-    _, circle, key, aim = parsed(picture)
+    _, circle, key, aim = parse(picture)
     assert json.loads(circle.get("data-name")) == json.loads(circle.get("data-when-picked")) == words
     assert (key.get("data-key"), json.loads(key.get("data-option"))) == ('"', words)
     assert json.loads(aim.get("data-aim"))["angle"] == words
 
 
-def moving(picture, motion):
+def animate(picture, motion):
     with picture.group(motion=motion):
         pass
 
@@ -100,7 +99,7 @@ def test_markup_stays_text():
     words = '"/><script>alert(1)</script> & more'
     picture = Picture(10, 10, title=words)
     picture.text(0, 0, words, title=words)
-    root = parsed(picture)
+    root = parse(picture)
     assert [element.tag for element in root.iter()] == ["svg", "title", "rect", "text", "title"]
     assert [element.text for element in root.iter() if element.tag in ("title", "text")] == [words] * 3
 
@@ -109,7 +108,7 @@ def test_markup_stays_text():
 def test_any_text_gives_a_well_formed_document(words):
     picture = Picture(10, 10, title=words)
     picture.text(0, 0, words, option=words)
-    assert json.loads(parsed(picture)[-1].get("data-option")) == json.loads(json.dumps(words))
+    assert json.loads(parse(picture)[-1].get("data-option")) == json.loads(json.dumps(words))
 
 
 @pytest.mark.parametrize(
@@ -128,13 +127,13 @@ def test_any_text_gives_a_well_formed_document(words):
         (lambda p: p.path('M 0 0"/><a'), "SVG path commands"),
         (lambda p: p.path("M nan inf"), "SVG path commands"),
         (lambda p: p.text(0, 0, "a", align="centre"), "Choose from 'left', 'middle', 'right'"),
-        (lambda p: moving(p, [(0, 1, 2)]), "a list of dicts like"),
-        (lambda p: moving(p, None), "a list of dicts like"),
-        (lambda p: moving(p, [{"time": 0, "opactiy": 1}]), "Did you mean 'opacity'"),
-        (lambda p: moving(p, [{"time": 0, "x": "1;2"}]), "x must be a finite number"),
-        (lambda p: moving(p, [{"time": 2}, {"time": 1}]), "back in time, from 2 to 1"),
-        (lambda p: moving(p, [{"time": 61}]), "may last 60 seconds"),
-        (lambda p: moving(p, repeat({"time": 1})), "10,000 moments"),
+        (lambda p: animate(p, [(0, 1, 2)]), "a list of dicts like"),
+        (lambda p: animate(p, None), "a list of dicts like"),
+        (lambda p: animate(p, [{"time": 0, "opactiy": 1}]), "Did you mean 'opacity'"),
+        (lambda p: animate(p, [{"time": 0, "x": "1;2"}]), "x must be a finite number"),
+        (lambda p: animate(p, [{"time": 2}, {"time": 1}]), "back in time, from 2 to 1"),
+        (lambda p: animate(p, [{"time": 61}]), "may last 60 seconds"),
+        (lambda p: animate(p, repeat({"time": 1})), "10,000 moments"),
         (lambda p: p.key("ArrowUp", "up"), "one character, or one of space, up"),
         (lambda p: p.aim(0, 0, reach=0), "cannot have a reach"),
         (lambda p: Picture(10, 10, background="url(x)"), "must be a colour"),

@@ -4,9 +4,8 @@ import pytest
 from support import played
 
 import playbench
-from playbench import Deck, Hand
+from playbench import Chance, Deck, Hand
 from playbench.bots.basic import UniformBot
-from playbench.core.chance import Chance
 from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
 
@@ -38,8 +37,8 @@ def table(*hands, players=2):
     return game
 
 
-def answering(game, phase, *answers):
-    """Play a phase of seat 0's turn, which must ask for just these answers. Returns the options of each."""
+def play_phase(game, phase, *answers):
+    """Play a phase of seat 0's turn, which must ask for just these answers. Return the options of each."""
     script = game._referee
     script.to_give, script.offered = list(answers), []
     phase(game.players[0])
@@ -48,7 +47,7 @@ def answering(game, phase, *answers):
 
 
 def act(game, *answers):
-    return answering(game, game.play_actions, *answers)
+    return play_phase(game, game.play_actions, *answers)
 
 
 def names(cards):
@@ -153,7 +152,7 @@ def test_a_safety_net_may_block_an_attack_and_stays_in_the_hand(attack, answer, 
 def test_money_is_shared_between_buys():
     game = table("Penny, Shilling, Guinea, Guinea, Booth")
     game.buys = 2
-    first, second = answering(game, game.buy_cards, "Guinea", "Shilling")
+    first, second = play_phase(game, game.buy_cards, "Guinea", "Shilling")
     assert ("Big Top" in first, "Strongman" in second, game.coins) == (True, False, 0)
     assert names(game.players[0].deck.discards) == ["Guinea", "Shilling"]
 

@@ -29,12 +29,15 @@ def test_it_passes_check(game):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_it_plays_as_recorded(game):
-    """A change of rules, or of the luck that a seed gives, shows as a diff. RECORD=1 accepts it."""
+    """A change of rules, or of the random numbers that a seed gives, shows as a diff. RECORD=1 accepts it."""
     changes = [f"--set={name}={value}" for name, value in BRIEF.get(game, {}).items()]
-    told, recording = command("replay", game, "--seed", 1, "--index", 0, *changes).stdout, PLAYTHROUGHS / f"{game}.txt"
+    output, recording = (
+        command("replay", game, "--seed", 1, "--index", 0, *changes).stdout,
+        PLAYTHROUGHS / f"{game}.txt",
+    )
     if os.environ.get("RECORD"):
-        recording.write_text(told, encoding="utf-8")
-    assert told == recording.read_text(encoding="utf-8")
+        recording.write_text(output, encoding="utf-8")
+    assert output == recording.read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("game", GAMES)
@@ -46,10 +49,10 @@ def test_it_uses_only_the_public_interface(game):
         assert not {name for name in imported if name.startswith("playbench.") and not name.startswith(own)}
 
 
-@pytest.mark.parametrize(("game", "most"), [("tic-tac-toe", 30), ("kuhn-poker", 45), ("no-thanks", 60)])
-def test_the_rules_are_short(game, most):
+@pytest.mark.parametrize(("game", "max_lines"), [("tic-tac-toe", 30), ("kuhn-poker", 45), ("no-thanks", 60)])
+def test_the_rules_are_short(game, max_lines):
     """The whole file counts, strategies and all, but for blank lines, comments and docstrings."""
     text = Path(inspect.getfile(find_game(game).game_class)).read_text(encoding="utf-8")
     tokens = tokenize.generate_tokens(io.StringIO(text).readline)
     code = {token.start[0] for token in tokens if token.string.strip() and not token.string.startswith(("#", '"""'))}
-    assert len(code) <= most
+    assert len(code) <= max_lines

@@ -34,17 +34,17 @@ def test_the_town_hall_must_not_burst():
 def test_each_pile_of_the_deck_holds_one_storm():
     for index in range(5):
         game = played("floodwatch", index, params={"brim": 99})
-        told = [event.text for event in game._referee.history if isinstance(event, Announcement)]
+        texts = [event.text for event in game._referee.history if isinstance(event, Announcement)]
         assert game.is_won()
-        assert [number // 13 for number, text in enumerate(told) if text.endswith(STORM)] == [0, 1, 2]
+        assert [number // 13 for number, text in enumerate(texts) if text.endswith(STORM)] == [0, 1, 2]
 
 
 def test_skill_wins_more_and_storms_fewer():
-    careless, usual, searching = (
+    careless, default, searching = (
         win_share(games, bots=bot) for bot, games in [("random", 300), ("default", 600), ("mcts:12:horizon=4", 20)]
     )
-    assert careless.interval[1] < usual.interval[0] < usual.interval[1] < searching.interval[0]
-    assert win_share(600, params={"storms": 1}).interval[0] > usual.interval[1]
+    assert careless.interval[1] < default.interval[0] < default.interval[1] < searching.interval[0]
+    assert win_share(600, params={"storms": 1}).interval[0] > default.interval[1]
 
 
 def test_a_town_hall_off_the_map_is_refused():

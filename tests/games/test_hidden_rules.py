@@ -39,29 +39,29 @@ def secrets_within_reach(*things):
 def test_only_an_oracle_can_reach_the_rule(way, write):
     finds = []
 
-    def pry(game, me, options):
+    def peek(game, me, options):
         finds.append(secrets_within_reach(game, me, options))
         return options[len(finds) % len(options)]
 
-    class Prier:
+    class Peeker:
         def choose(self, game, me, options):
-            return pry(game, me, options)
+            return peek(game, me, options)
 
-    class Pried(HiddenRules):
+    class Peeked(HiddenRules):
         pass
 
-    Pried.strategy(pry)
-    Pried.goal_action(pry)
+    Peeked.strategy(peek)
+    Peeked.goal_action(peek)
     bot = {
-        "function": pry,
-        "class": Prier,
-        "tree": "tree:" + write(json.dumps({"format": 1, "tree": "pry"}), "tree.json"),
-        "oracle": playbench.bot(oracle=True)(lambda game, me, options: pry(game, me, options)),
-    }.get(way, "pry")
+        "function": peek,
+        "class": Peeker,
+        "tree": "tree:" + write(json.dumps({"format": 1, "tree": "peek"}), "tree.json"),
+        "oracle": playbench.bot(oracle=True)(lambda game, me, options: peek(game, me, options)),
+    }.get(way, "peek")
     if way == "advice":
-        playbench.start(Pried, params={"rule": "zigzag"}).suggest(0, bot)
+        playbench.start(Peeked, params={"rule": "zigzag"}).suggest(0, bot)
     else:
-        played(Pried, bots=[bot], params={"rule": "zigzag", **SHORT})
+        played(Peeked, bots=[bot], params={"rule": "zigzag", **SHORT})
     assert {bool(found) for found in finds} == {way == "oracle"}
 
 
@@ -94,7 +94,7 @@ def test_free_feedback_does_not_show_what_can_move(write):
     assert len(opening("(pos:L1)", "fixed")["decision"]["options"]) == 4
 
 
-def test_search_imagines_rules_that_fit_what_it_has_seen():
+def test_search_samples_rules_that_fit_what_it_has_seen():
     match = playbench.start(GAME, params={"rule": "far-corner", "episodes": 2})
     while match.view(0, picture=False)["table"]["episode"] == 1:
         match.answer(0, match.suggest(0, "pseudo:0").choice)
@@ -104,8 +104,8 @@ def test_search_imagines_rules_that_fit_what_it_has_seen():
 
 
 def test_an_oracle_is_labelled_wherever_it_plays():
-    plans = {bot: make_job(GAME, bots=bot).bots[0] for bot in ("pseudo:4:error=0.1", "learner", "mcts:playout=pseudo")}
-    assert [plan.is_oracle for plan in plans.values()] == [True, False, False]
+    specs = {bot: make_job(GAME, bots=bot).bots[0] for bot in ("pseudo:4:error=0.1", "learner", "mcts:playout=pseudo")}
+    assert [spec.is_oracle for spec in specs.values()] == [True, False, False]
     result = playbench.run(GAME, 2, bots="pseudo-classic", params=SHORT, workers=1, quiet=True)
     assert result.to_json()["seats"][0]["oracle"] is True
     assert "pseudo-classic (oracle)" in repr(result)

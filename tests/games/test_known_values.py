@@ -9,7 +9,7 @@ import playbench
 
 
 def run(game, games, **options):
-    """On the programs that test_compiled.py builds anyway, and shows to play as the plain rules do."""
+    """Run the compiled game. tests/compiler builds it anyway, and shows that it plays as the plain rules do."""
     result = playbench.run(game, games, compile="always", workers=1, quiet=True, **options)
     assert (result.games, result.failed) == (games, 0)
     return result

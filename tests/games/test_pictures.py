@@ -13,18 +13,18 @@ from playbench.games.costume.level import bundled_levels
 SVG = "{http://www.w3.org/2000/svg}"
 
 
-def drawn(match):
+def parse_picture(match):
     return ElementTree.fromstring(match.view(0)["picture"])
 
 
-def tied(match):
+def shapes_by_option(match):
     """The shapes that stand for options, by option."""
-    shapes = drawn(match).iterfind(".//*[@data-option]")
+    shapes = parse_picture(match).iterfind(".//*[@data-option]")
     return {json.loads(shape.get("data-option")): shape for shape in shapes}
 
 
 def titles(match):
-    return [title.text for title in drawn(match).iter(f"{SVG}title")]
+    return [title.text for title in parse_picture(match).iter(f"{SVG}title")]
 
 
 def after(game, choices, **params):
@@ -46,14 +46,14 @@ def test_exactly_the_open_options_can_be_clicked(game, params):
     match = playbench.start(game, params=params)
     while not match.is_over:
         [decision] = match.decisions
-        assert set(tied(match)) == set(decision.options)
+        assert set(shapes_by_option(match)) == set(decision.options)
         match.answer(decision.seat, decision.options[0])
-    assert tied(match) == {}
+    assert shapes_by_option(match) == {}
 
 
 def places(match, words):
     """Of the outermost groups that hold these words, as a title or a text."""
-    groups = [group for group in drawn(match).iterfind(f"{SVG}g") if words in group.itertext()]
+    groups = [group for group in parse_picture(match).iterfind(f"{SVG}g") if words in group.itertext()]
     return [tuple(map(float, re.findall(r"[\d.]+", group.get("transform")))) for group in groups]
 
 
@@ -64,7 +64,7 @@ def test_marks_are_drawn_on_their_squares():
 
 def test_discs_pile_up_under_their_columns_option():
     match = after("connect-four", [2, 2])
-    [(x, lower)], [(other_x, upper)], column = places(match, "X"), places(match, "O"), tied(match)[2]
+    [(x, lower)], [(other_x, upper)], column = places(match, "X"), places(match, "O"), shapes_by_option(match)[2]
     assert lower > upper
     assert x == other_x == float(column.get("x")) + float(column.get("width")) / 2
 

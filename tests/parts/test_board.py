@@ -1,4 +1,4 @@
-"""Paths and reach, held to SciPy's shortest paths and to the formulas for distance on grids."""
+"""Paths against SciPy's and the formulas for grids, and lines of sight against fine sampling."""
 
 import math
 from itertools import pairwise, product
@@ -15,6 +15,7 @@ from playbench import Board, InputError, Record, RulesError, Workbook
 NODES = range(7)
 LINKS = st.dictionaries(st.tuples(st.sampled_from(NODES), st.sampled_from(NODES)), st.integers(1, 9), max_size=16)
 ROAD = {"a": "b", "b": "c", "c": "d", "d": "e", "isle": None}
+CELLS = st.tuples(st.integers(1, 5), st.integers(1, 5))
 
 
 @given(LINKS, st.sets(st.sampled_from(NODES[1:]), max_size=2), st.integers(0, 12))
@@ -144,3 +145,32 @@ def test_a_seat_sees_spaces_links_and_geometry():
 def test_misuse_is_explained(misuse, message):
     with pytest.raises(RulesError, match=message):
         misuse(Board(ROAD))
+
+
+@pytest.mark.parametrize("board", [Board.squares(["......."] * 7), Board.hexes(["......."] * 7)])
+@given(CELLS, CELLS, st.sets(CELLS, max_size=8))
+def test_a_line_is_clear_if_every_point_of_it_is_nearest_to_an_open_space(board, start, goal, walls):
+    centres = np.array([board.point(space) for space in board])
+    is_open = np.array([space not in walls or space in (start, goal) for space in board])
+    line = np.linspace(board.point(start), board.point(goal), 400)
+    apart = np.linalg.norm(line[:, None] - centres, axis=2)
+    is_clear = ((apart <= apart.min(axis=1, keepdims=True) + 1e-9) & is_open).any(axis=1).all()
+    assert board.sees(start, goal, blocked=walls) == board.sees(goal, start, blocked=walls) == is_clear
+
+
+def test_a_missing_space_blocks_sight_but_corners_may_peep_round_it():
+    board = Board.squares(["...", ".#.", "..."])
+    assert (board.sees((0, 1), (2, 1)), board.sees((0, 0), (2, 0))) == (False, True)
+    assert board.sees((0, 1), (2, 1), corners=True)
+    assert not Board.squares([".#."] * 3).sees((0, 1), (2, 1), corners=True)
+
+
+def test_a_line_may_run_between_any_points():
+    board = Board.squares(["...", ".#.", "..."])
+    assert (board.is_clear((0, 0.4), (2, 0.4)), board.is_clear((0, 0.6), (2, 0.6))) == (True, False)
+
+
+@pytest.mark.parametrize(("radius", "sees_across"), [(1, True), (0.9, False)])
+def test_named_spaces_are_discs_and_neighbours_see_each_other_whatever_their_size(radius, sees_across):
+    board = Board([{"name": x, "x": 2 * x, "y": 0, "radius": radius} for x in range(3)], link_within=2)
+    assert (board.sees(0, 1), board.sees(0, 2), board.sees(0, 2, blocked=[1])) == (True, sees_across, False)

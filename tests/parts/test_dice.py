@@ -6,7 +6,7 @@ from support import near, seen, table
 from playbench import Dice, RulesError
 
 
-def showing(*values):
+def dice_showing(*values):
     dice = Dice(table(), len(values))
     dice._showing = list(values)
     return dice
@@ -24,14 +24,14 @@ def test_faces_may_be_words_and_may_repeat():
 
 
 def test_a_reroll_changes_only_the_dice_named():
-    dice = showing(0, 0, 0)
+    dice = dice_showing(0, 0, 0)
     assert [value == 0 for value in dice.reroll(1)] == [True, False, True]
     with pytest.raises(RulesError, match="no die at position 3"):
         dice.reroll(3)
 
 
 def test_dice_can_be_restricted_again_and_again_and_the_rest_come_back():
-    dice = showing(1, 2, 3, 70)
+    dice = dice_showing(1, 2, 3, 70)
     dice.use(2)
     assert (dice.values, dice.total()) == ([1, 2], 3)
     dice.use(3)
@@ -41,7 +41,7 @@ def test_dice_can_be_restricted_again_and_again_and_the_rest_come_back():
 
 
 def test_totals_take_a_modifier_and_a_target_and_pass_over_words():
-    dice = showing(2, "skull", 5)
+    dice = dice_showing(2, "skull", 5)
     assert (dice.total(), dice.total(-1), dice.reaches(7), dice.reaches(8), dice.reaches(8, 1)) == (
         7,
         6,
@@ -52,14 +52,14 @@ def test_totals_take_a_modifier_and_a_target_and_pass_over_words():
 
 
 def test_equal_faces_are_tallied_and_the_largest_set_found():
-    dice = showing(2, 5, 2, 2, 6, 5, 6)
+    dice = dice_showing(2, 5, 2, 2, 6, 5, 6)
     assert list(dice.tally().items()) == [(2, 3), (5, 2), (6, 2)]
     assert (dice.most_alike(), dice.most_alike(at_least=3), dice.most_alike(at_least=7)) == ([2, 2, 2], [6, 6], [])
-    assert showing("axe", 3, "axe").most_alike() == ["axe", "axe"]
+    assert dice_showing("axe", 3, "axe").most_alike() == ["axe", "axe"]
 
 
 def test_straights_are_maximal_runs_with_singles_and_without_duplicates():
-    dice = showing(9, 2, 1, 2, 4, 6, 7)
+    dice = dice_showing(9, 2, 1, 2, 4, 6, 7)
     assert dice.straights() == [[1, 2], [4], [6, 7], [9]]
     assert dice.straights(2, 6) == [[2], [4], [6]]
     assert (dice.longest_straight(), dice.longest_straight(high=6), dice.longest_straight(low=10)) == (

@@ -22,7 +22,7 @@ class Fair(Game[Buyer]):
         buyer.score += good.joy
 
 
-def holding(*amounts, seed=1):
+def buyer_with(*amounts, seed=1):
     buyer = table(2, seed, Fair).players[0]
     buyer.gold, buyer.wood, buyer.ore = amounts
     return buyer
@@ -32,7 +32,7 @@ def held(buyer):
     return buyer.gold, buyer.wood, buyer.ore
 
 
-def selling(name="Hut", **cells):
+def market_of(name="Hut", **cells):
     return Market([Record(name=name, **cells)], RESOURCES)
 
 
@@ -49,16 +49,16 @@ def selling(name="Hut", **cells):
     ],
 )
 def test_a_price_is_paid_fixed_then_same_then_mixed_from_the_most_plentiful(price, before, after):
-    market, buyer = selling(**price), holding(*before)
+    market, buyer = market_of(**price), buyer_with(*before)
     assert market.balance_after(buyer, "Hut") == (after and dict(zip(RESOURCES, after, strict=True)))
     assert market.affordable(buyer) == (list(market) if after else [])
     assert (market.buy(buyer, "Hut"), held(buyer)) == (bool(after), after or before)
 
 
 def test_luck_decides_between_equally_plentiful_resources():
-    market, outcomes = selling(any=1), Counter()
+    market, outcomes = market_of(any=1), Counter()
     for seed in range(400):
-        market.buy(buyer := holding(2, 2, 1, seed=seed), "Hut")
+        market.buy(buyer := buyer_with(2, 2, 1, seed=seed), "Hut")
         outcomes[held(buyer)] += 1
     assert (set(outcomes), outcomes[1, 2, 1] / 400) == ({(1, 2, 1), (2, 1, 1)}, near(0.5, 400))
 
@@ -66,7 +66,7 @@ def test_luck_decides_between_equally_plentiful_resources():
 @given(st.tuples(*[st.integers(0, 9)] * 3), st.tuples(*[st.integers(0, 2)] * 3), st.integers(1, 4), st.integers(0, 4))
 def test_a_bulk_purchase_is_all_or_nothing_and_stock_never_goes_negative(before, price, count, stock):
     gold, same, mixed = price
-    market, buyer = selling(gold=gold, any_but_same=same, any=mixed, stock=stock), holding(*before)
+    market, buyer = market_of(gold=gold, any_but_same=same, any=mixed, stock=stock), buyer_with(*before)
     rest = (before[0] - gold * count, *before[1:])
     has_sets = not same or sum(amount // same for amount in rest) >= count
     is_possible = count <= stock and rest[0] >= 0 and has_sets and sum(before) >= count * sum(price)
@@ -77,25 +77,25 @@ def test_a_bulk_purchase_is_all_or_nothing_and_stock_never_goes_negative(before,
 
 
 def test_a_purchase_is_tracked_and_fires_the_resolver_only_if_asked():
-    market, buyer = selling(gold=2, resolver="cheer", joy=5), holding(9, 0, 0)
+    market, buyer = market_of(gold=2, resolver="cheer", joy=5), buyer_with(9, 0, 0)
     market.buy(buyer, "Hut")
     market.buy(buyer, "Hut", 2, resolve=True)
     assert (buyer.score, buyer.tracker("gold").falls, buyer.tracker("gold").fall_total) == (10, 2, -6)
 
 
 def test_a_good_named_after_a_resource_adds_to_it():
-    market, buyer = selling("Wood", gold=2), holding(5, 1, 0)
+    market, buyer = market_of("Wood", gold=2), buyer_with(5, 1, 0)
     assert market.balance_after(buyer, "Wood", 2) == {"gold": 1, "wood": 3, "ore": 0}
     assert (market.buy(buyer, "Wood", 2), held(buyer)) == (True, (1, 3, 0))
 
 
 def test_stock_is_unlimited_unless_given_and_stays_within_its_limits():
-    assert selling(gold=1).stock("Hut") is None
-    market, levels = selling(gold=1, stock=2, max_stock=5), []
+    assert market_of(gold=1).stock("Hut") is None
+    market, levels = market_of(gold=1, stock=2, max_stock=5), []
     for change in (1, 9, -2, -9):
         market.add_stock("Hut", change)
         levels.append(market.stock("Hut"))
-    assert (levels, market.in_stock(), market.affordable(holding(9, 9, 9))) == ([3, 5, 3, 0], [], [])
+    assert (levels, market.in_stock(), market.affordable(buyer_with(9, 9, 9))) == ([3, 5, 3, 0], [], [])
 
 
 def test_restocking_goes_down_only_if_asked():
@@ -108,7 +108,7 @@ def test_restocking_goes_down_only_if_asked():
 
 
 def test_a_copy_has_its_own_prices_and_stock_and_a_seat_sees_them():
-    printed = selling(gold=2, wood=1, stock=3)
+    printed = market_of(gold=2, wood=1, stock=3)
     market = Market(printed)
     market.set_price("Hut", gold=0, any=2)
     market.set_stock("Hut", 1)
@@ -132,7 +132,7 @@ def test_a_mistake_in_the_sheet_names_its_cell(write, sheet, message):
         Market(goods, RESOURCES)
 
 
-def test_so_does_one_in_a_typed_record(write):
+def test_a_mistake_in_a_typed_record_names_its_cell(write):
     @dataclass(frozen=True)
     class Good:
         name: str
@@ -146,10 +146,10 @@ def test_so_does_one_in_a_typed_record(write):
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
-        (lambda: selling(gold=1).price("Hat"), "Did you mean 'Hut'"),
-        (lambda: selling(gold=1).set_price("Hut", glod=1), "Did you mean 'gold'"),
-        (lambda: selling(gold=1).buy(holding(1, 1, 1), "Hut", -1), "Cannot buy -1"),
-        (lambda: selling(gold=1).affordable(table().players[0]), "has no gold to pay with"),
+        (lambda: market_of(gold=1).price("Hat"), "Did you mean 'Hut'"),
+        (lambda: market_of(gold=1).set_price("Hut", glod=1), "Did you mean 'gold'"),
+        (lambda: market_of(gold=1).buy(buyer_with(1, 1, 1), "Hut", -1), "Cannot buy -1"),
+        (lambda: market_of(gold=1).affordable(table().players[0]), "has no gold to pay with"),
         (lambda: Market([]), "needs the resources"),
     ],
 )

@@ -4,7 +4,7 @@ from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import Table, TableCell, TableRow
 from odf.text import P
 
-from playbench.sheets.workbook import Workbook
+from playbench import Workbook
 
 
 @pytest.fixture

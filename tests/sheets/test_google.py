@@ -6,8 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from playbench.core.errors import InputError
-from playbench.sheets.workbook import Workbook
+from playbench import InputError, Workbook
 
 EXPORT = "/spreadsheets/d/1a-B_c/export?format=xlsx"
 

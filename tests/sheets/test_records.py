@@ -2,9 +2,7 @@ import pickle
 
 import pytest
 
-from playbench.core.errors import InputError
-from playbench.core.record import Record
-from playbench.sheets.workbook import Workbook
+from playbench import InputError, Record, Workbook
 
 CARDS = [Record(name="Imp", hit_points=3), Record(name="Ogre", hit_points=8)]
 

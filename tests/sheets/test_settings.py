@@ -1,7 +1,6 @@
 import pytest
 
-from playbench.core.errors import InputError
-from playbench.core.record import Record
+from playbench import InputError, Record
 from playbench.sheets.workbook import setting_cells
 
 

@@ -5,7 +5,7 @@ import tracemalloc
 import openpyxl
 import pytest
 
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.sheets.writing import write_csv, write_xlsx
 
 each_format = pytest.mark.parametrize(

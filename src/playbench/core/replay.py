@@ -41,7 +41,7 @@ BotAnswer = tuple[int | dict[str, float], Suggestion]
 class LinkedList(Generic[T]):
     """An immutable linked list. Adding an item takes constant time, and gives a new list that shares the old one.
 
-    >>> short = Chain().plus("a").plus("b")
+    >>> short = LinkedList().plus("a").plus("b")
     >>> list(short.plus("c")), list(short), short.last(1)
     (['a', 'b', 'c'], ['a', 'b'], ['b'])
     """

@@ -7,8 +7,9 @@ import pytest
 from support import played
 
 import playbench
+from playbench import Chance
 from playbench.bots.phase_space.bot import last_search
-from playbench.core.chance import Chance, game_key
+from playbench.core.chance import game_key
 from playbench.core.referee import RecordingReferee
 from playbench.loader.job import make_job
 
@@ -21,7 +22,7 @@ GATE = """
 """
 
 
-class Witness(RecordingReferee):
+class PredictionRecorder(RecordingReferee):
     """Notes where the bot expected each ball to end, and where it did."""
 
     def __init__(self, job):
@@ -41,12 +42,12 @@ class Witness(RecordingReferee):
         return goes_on
 
 
-def witnessed(bot, params, games=1):
+def record_predictions(bot, params, games=1):
     job = make_job("golf", bots=bot, params=params)
-    witness, rules = Witness(job), job.factory()
+    recorder, factory = PredictionRecorder(job), job.factory()
     for index in range(games):
-        witness.play(rules.new_game(Chance(game_key(1, index)), witness))
-    return witness
+        recorder.play(factory.new_game(Chance(game_key(1, index)), recorder))
+    return recorder
 
 
 def first_shot(bot, params):
@@ -60,14 +61,17 @@ def shots(bot, games=1, **params):
 
 
 def test_where_nothing_moves_the_ball_rests_exactly_as_predicted():
-    witness = witnessed("phase-space:200", {"holes": "1-5,8-14,17"})
-    assert len(witness.real) > 25
-    assert witness.real == witness.expected
+    recorder = record_predictions("phase-space:200", {"holes": "1-5,8-14,17"})
+    assert len(recorder.real) > 25
+    assert recorder.real == recorder.expected
 
 
 def test_a_moving_wall_fools_it_unless_it_simulates_that_too(course):
     params = course(GATE)
-    blind, watchful = witnessed("phase-space:200", params, 20), witnessed("phase-space:200:moving=true", params, 20)
+    blind, watchful = (
+        record_predictions("phase-space:200", params, 20),
+        record_predictions("phase-space:200:moving=true", params, 20),
+    )
     assert sum(math.dist(*ends) > 1 for ends in zip(blind.real, blind.expected, strict=True)) >= 3
     assert watchful.real == watchful.expected
     assert len(watchful.real) < len(blind.real)

@@ -20,7 +20,7 @@ def test_the_default_course_has_18_holes_and_every_kind_of_thing():
 
 
 @pytest.mark.parametrize(
-    ("second", "complaint"),
+    ("second", "message"),
     [
         ("..O", "hole 2 (Bad), line 5, column 1: the hole has no tee"),
         ("T..", "hole 2 (Bad), line 5, column 1: the hole has no cup"),
@@ -44,32 +44,32 @@ def test_the_default_course_has_18_holes_and_every_kind_of_thing():
         ("T.O\n" + "hole: More\nT.O\n" * 71, "up to 72 holes"),
     ],
 )
-def test_a_bad_hole_is_named_with_the_cause(write, second, complaint):
+def test_a_bad_hole_is_named_with_the_cause(write, second, message):
     with pytest.raises(InputError) as raised:
         playbench.start("golf", params={"course": write(f"{FIRST}hole: Bad\n{second}", "mine.txt")})
     assert str(raised.value).startswith("mine.txt, ")
-    assert complaint in str(raised.value)
+    assert message in str(raised.value)
 
 
 @pytest.mark.parametrize(
-    ("params", "complaint"),
+    ("params", "message"),
     [
         ({"course": "undercraft"}, "Did you mean 'undercroft'"),
         ({"course": "random:x"}, "as in random:7"),
         ({"holes": "17-19"}, "has holes 1 to 18"),
     ],
 )
-def test_a_bad_choice_of_course_is_explained(params, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_a_bad_choice_of_course_is_explained(params, message):
+    with pytest.raises(InputError, match=message):
         playbench.start("golf", params=params)
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "message"),
     [("", "has no holes"), ("T.O", "belongs to no hole"), ("format: 2\nhole: New\nT!O", "courses of format 1")],
 )
-def test_a_file_that_is_no_course_is_refused(text, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_a_file_that_is_no_course_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
         read_course(text, "mine.txt")
 
 
@@ -97,7 +97,7 @@ def test_each_seed_has_holes_of_its_own():
     assert all(signs.count(TEE) == 1 for signs in maps)
 
 
-def test_a_random_course_follows_the_games_luck_and_can_be_named():
+def test_a_random_course_follows_the_games_seed_and_can_be_named():
     def round_of(course="random", **options):
         game = played("golf", params={"course": course, "holes": "1-2"}, **options)
         return game.stats().get("course_seed"), game.ground().hole

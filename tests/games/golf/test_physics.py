@@ -136,8 +136,8 @@ def test_a_shot_that_is_no_number_never_reaches_the_kernel(ground, angle, power)
 @st.composite
 def mazes(draw, signs):
     """Twelve tiles a side, within walls. The cup need not be in reach."""
-    luck = np.random.default_rng(draw(st.integers(0, 2**32)))
-    grid = np.pad(luck.choice(list(signs), (10, 10)), 1, constant_values="#")
+    generator = np.random.default_rng(draw(st.integers(0, 2**32)))
+    grid = np.pad(generator.choice(list(signs), (10, 10)), 1, constant_values="#")
     grid[5, 5], grid[1, 1] = "T", "O"
     hole = Hole(1, "", ["".join(row) for row in grid])
     for x, y in hole.find(*WEDGES, "-", "|"):
@@ -148,8 +148,8 @@ def mazes(draw, signs):
 
 def paths(maze, clock):
     """Half of the shots go at full power along the grid or dead into its corners."""
-    luck = np.random.default_rng(int(clock * 1000))
-    shots = [(45.0 * eighth, 1.0) for eighth in range(8)] + (luck.random((8, 2)) * (360, 1)).tolist()
+    generator = np.random.default_rng(int(clock * 1000))
+    shots = [(45.0 * eighth, 1.0) for eighth in range(8)] + (generator.random((8, 2)) * (360, 1)).tolist()
     return [maze.path(Shot(maze.tee, angle, power, clock)) for angle, power in shots]
 
 

@@ -67,7 +67,7 @@ class Lookahead(Referee):
         raise NotImplementedError
 
     def observe(self, player: Player, choice: object, secret: bool, is_joint: bool) -> None:
-        """Called once a choice is made, and for a joint decision once all are; an ordinary one, only if `listening`."""
+        """Hear of a choice: a joint one once all are made, and an ordinary open one only if `listening`."""
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
         self.admit(game_of(player), name, len(options) > 0)

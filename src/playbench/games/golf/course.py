@@ -95,6 +95,8 @@ class Hole:
 
 @dataclass(frozen=True)
 class Course:
+    """The holes of a course, in order."""
+
     title: str
     holes: list[Hole]
 

@@ -17,6 +17,8 @@ _RANDOM_COURSES: Final = 10**9
 
 
 class Golfer(Player):
+    """A player's ball, scorecard and last shot."""
+
     lie: Lie = Lie(0.0, 0.0, 0)
     is_done: bool = False  # with the present hole
     card: list[int] = []  # the shots on each hole so far, penalties included

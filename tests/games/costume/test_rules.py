@@ -198,15 +198,15 @@ def test_the_bird_flies_over_an_abyss(begin):
     assert (table["at"], table["falls"]) == (3, 0)
 
 
-@pytest.mark.parametrize(("most", "ending", "time"), [(4, "escaped", 8), (3, "out of moves", None)])
-def test_the_cap_on_moves_loses_a_game(write, most, ending, time):
+@pytest.mark.parametrize(("max_moves", "ending", "time"), [(4, "escaped", 8), (3, "out of moves", None)])
+def test_the_cap_on_moves_loses_a_game(write, max_moves, ending, time):
     level = write("@aE\na: computer T2\nE: exit a\ncostumes: 2\nstart: bird", "level.txt")
-    game = played("costume", bots="tree", params={"level": level, "max_moves": most})
+    game = played("costume", bots="tree", params={"level": level, "max_moves": max_moves})
     assert (game.ending(), game.is_won()) == (ending, time is not None)
     assert game.stats() == {
         "completion_time": time,
-        "moves": most,
-        "moves_to_finish": time and most,
+        "moves": max_moves,
+        "moves_to_finish": time and max_moves,
         "costume_changes": 1,
         "falls": 0,
     }

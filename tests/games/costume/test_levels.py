@@ -113,7 +113,7 @@ def test_an_untidy_file_reads_like_a_clean_one(read, variant):
     ],
     ids=lambda value: str(value)[:20],
 )
-def test_a_fault_is_given_its_line_and_column(read, old, new, line, column, problem):
+def test_an_error_is_given_its_line_and_column(read, old, new, line, column, problem):
     with pytest.raises(InputError, match=rf"^mine\.txt, line {line}, column {column}: .*{re.escape(problem)}"):
         read(CLEAN.replace(old, new))
 
@@ -130,7 +130,7 @@ def test_other_files_are_refused(read, content, problem):
 
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, len(CLEAN)), st.integers(0, 6), st.text("@#aE:; \n\r²ß\x85") | st.text(max_size=3))
-def test_no_slip_gives_anything_but_a_level_or_an_input_error(read, start, length, typed):
+def test_no_typo_gives_anything_but_a_level_or_an_input_error(read, start, length, typed):
     with suppress(InputError):
         level = read(CLEAN[:start] + typed + CLEAN[start + length :])
         assert level.width * level.height == len(level.tiles)

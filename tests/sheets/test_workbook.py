@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from playbench.core.errors import InputError
-from playbench.core.record import Record
-from playbench.sheets.workbook import Workbook, replace_data
+from playbench import InputError, Record, Workbook
+from playbench.sheets.workbook import replace_data
 
 
 def test_excel_cells_become_plain_values(xlsx_book):

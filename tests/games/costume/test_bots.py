@@ -27,18 +27,18 @@ def level(write):
 
 
 def opening(level):
-    return playbench.start("costume", params={"level": level})._game
+    return playbench.start("costume", params={"level": level})._state.game
 
 
 def after(game, *actions):
-    twin = copy.copy(game)
-    twin.objects, twin.ticking = game.objects.copy(), game.ticking.copy()
+    duplicate = copy.copy(game)
+    duplicate.objects, duplicate.ticking = game.objects.copy(), game.ticking.copy()
     for action in actions:
-        twin.perform(action)
-    return twin
+        duplicate.perform(action)
+    return duplicate
 
 
-def fewest_moves(level, allows=lambda game: True):
+def min_moves(level, allows=lambda game: True):
     """By trying every action everywhere, with neither the solver nor `situation`. None if there is no way out."""
     games, seen, moves = [opening(level)], set(), 0
     while games and not any(game.is_won() for game in games):
@@ -59,11 +59,11 @@ def test_the_solver_finishes_every_level_and_is_never_beaten(name):
 
 @pytest.mark.parametrize("name", ["basic", "multi-input-basic", "entry", "terminal", "airlift", "double", "relay"])
 def test_the_solver_is_shortest(name):
-    assert played("costume", bots="solver", params={"level": name}).round == fewest_moves(name)
+    assert played("costume", bots="solver", params={"level": name}).round == min_moves(name)
 
 
 def test_the_brute_force_counts_as_a_person_would():
-    assert fewest_moves("basic") == 3 + 3 + 1 + 2  # up, across, the lever, and out
+    assert min_moves("basic") == 3 + 3 + 1 + 2  # up, across, the lever, and out
 
 
 def test_an_unsolvable_level_is_not_confused_with_a_search_that_gave_up(level):
@@ -71,8 +71,8 @@ def test_an_unsolvable_level_is_not_confused_with_a_search_that_gave_up(level):
     hopeless = command("run", "costume", "--games", 1, "--bots", "solver", "--set", f"level={sealed}")
     cut_short = command("run", "costume", "--games", 1, "--bots", "solver:limit=5")
     assert (hopeless.returncode, cut_short.returncode) == (1, 1)
-    told = [(done.stdout + done.stderr).lower() for done in (hopeless, cut_short)]
-    assert [("no plan exists" in text, "over its limit" in text) for text in told] == [(True, False), (False, True)]
+    outputs = [(done.stdout + done.stderr).lower() for done in (hopeless, cut_short)]
+    assert [("no plan exists" in text, "over its limit" in text) for text in outputs] == [(True, False), (False, True)]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_a_level_needs_its_mechanic(name, never):
         idle_clone = game.clone is not None and game.layout.kind_at(game.clone) != "plate"  # only slows the search
         return not never(game) and not idle_clone
 
-    assert fewest_moves(name, allows) is None
+    assert min_moves(name, allows) is None
 
 
 @pytest.mark.parametrize("bot", ["tree", "learned"])
@@ -133,14 +133,16 @@ def test_the_tree_wastes_no_move(level, lines, moves, switched):
 
 @pytest.mark.parametrize(("bot", "ground"), [("tree", "%~###..."), ("learned", "#####...")])
 def test_the_trees_finish_any_level_of_levers_and_computers_that_can_be_finished(level, bot, ground):
-    luck, solvable = random.Random(1), 0
+    generator, solvable = random.Random(1), 0
     for _ in range(40):
-        tiles = luck.sample("@abcABE" + ground, 15)
-        links = [luck.choice([" AND ", " OR "]).join(luck.sample("abc", luck.randint(1, 2))) for _ in "ABE"]
+        tiles = generator.sample("@abcABE" + ground, 15)
+        links = [
+            generator.choice([" AND ", " OR "]).join(generator.sample("abc", generator.randint(1, 2))) for _ in "ABE"
+        ]
         lines = ["".join(tiles[start : start + 5]) for start in (0, 5, 10)]
         lines += ["costumes: 2", "a: lever", "b: computer T1", "c: computer T2"]
         name = level("|".join([*lines, f"A: door {links[0]}", f"B: door {links[1]}", f"E: exit {links[2]}"]))
-        has_way_out = fewest_moves(name, lambda game: game.clone is None) is not None
+        has_way_out = min_moves(name, lambda game: game.clone is None) is not None
         assert played("costume", bots=bot, params={"level": name, "max_moves": 60}).is_won() == has_way_out, lines
         solvable += has_way_out
     assert 5 <= solvable <= 35

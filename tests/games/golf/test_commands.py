@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import playbench
 from playbench.cli import app
-from playbench.games.golf import bots as report
+from playbench.games.golf.bots import course as course_section
 from playbench.games.golf.course_file import load_course, read_course
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -23,7 +23,7 @@ def golf(*arguments):
     return CliRunner().invoke(app, ["golf", *arguments])
 
 
-def titled(drawing, title):
+def find_by_title(drawing, title):
     return next(shape for shape in drawing.iter() if shape.findtext(f"{SVG}title") == title)
 
 
@@ -33,13 +33,13 @@ def test_the_pictures_show_what_the_bot_saw(course):
     angle, power = map(float, re.search(r"angle (\S+), power (\S+)\. The ball holes out", done.output).groups())
     space, balls = (ElementTree.parse(f"seen/hole-1-stroke-1-{name}.svg").getroot() for name in ("space", "balls"))
 
-    dots = [(float(dot.get("cx")) / 24, dot.get("fill")) for dot in titled(balls, "imagined balls")[1:]]
+    dots = [(float(dot.get("cx")) / 24, dot.get("fill")) for dot in find_by_title(balls, "imagined balls")[1:]]
     assert len(dots) == 300
     assert all((colour == BLACK) == (x <= 2) for x, colour in dots)
     assert {x for x, colour in dots if colour == PINK} == {6.5}
 
     zero = next(float(text.get("x")) for text in space.iter(f"{SVG}text") if (text.text, text.get("y")) == ("0", "374"))
-    x, y = map(float, re.findall(r"[0-9.]+", titled(space, "chosen").get("transform")))
+    x, y = map(float, re.findall(r"[0-9.]+", find_by_title(space, "chosen").get("transform")))
     assert ((x - zero) / 2 % 360, 1 - y / 360) == pytest.approx((angle, power), abs=0.06)
     black = next(path.get("d") for path in space.iter(f"{SVG}path") if path.get("fill") == BLACK)
     softest = 1 - (max(map(int, re.findall(r"M[0-9]+ ([0-9]+)", black))) + 1) / 180
@@ -47,17 +47,17 @@ def test_the_pictures_show_what_the_bot_saw(course):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "complaint"),
+    ("arguments", "message"),
     [
         ("shots --out seen --bot aim", "'aim' samples no shots"),
         ("shots --out seen --hole 19", "Error: The Undercroft has holes 1 to 18"),
         ("course --out course.png", "takes an SVG file"),
     ],
 )
-def test_a_bad_command_is_explained(write, arguments, complaint):
+def test_a_bad_command_is_explained(write, arguments, message):
     done = golf(*arguments.split())
     assert (done.exit_code, list(Path().iterdir())) == (2, [])
-    assert complaint in " ".join(done.output.split())
+    assert message in " ".join(done.output.split())
 
 
 def test_a_course_is_printed_as_a_file():
@@ -79,7 +79,7 @@ def test_the_report_suggests_pars_and_finds_a_hole_in_one_that_works(write):
         stats = {name: SimpleNamespace(mean=value[0]) for name, value in game.stats().items()}
         return SimpleNamespace(params=game._factory.parameters, stats=stats)
 
-    section = report.course(run)
+    section = course_section(run)
     assert [row["Tee shots that hole"] != "none" for row in section.table] == [True, True, False, False]
     assert section.table[0]["Suggested"] == 2 < section.table[2]["Suggested"]
     assert section.is_problem

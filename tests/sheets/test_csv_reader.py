@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from playbench.core.errors import InputError
-from playbench.core.record import Record
+from playbench import InputError, Record
 
 CLEAN = 'name,rate,tags\nCafé imp,1.5,"[a, b]"\nOgre,-1200,\n'
 

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import pytest
 
-from playbench.core.errors import InputError
+from playbench import InputError
 
 
 class Suit(Enum):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.sheets.values import convert
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)

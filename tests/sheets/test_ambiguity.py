@@ -57,7 +57,7 @@ def test_totals_are_skipped_in_every_layout(csv_book):
         (f",gold,copies\n{CARDS}", "cell B2: is 'gold' a heading"),
     ],
 )
-def test_a_doubtful_row_is_refused_unless_read_verbatim(csv_book, rows, message):
+def test_an_ambiguous_row_is_refused_unless_read_verbatim(csv_book, rows, message):
     book = csv_book(HEADER + rows)
     with pytest.raises(InputError, match=f"{message}.*verbatim=True"):
         book.records("Cards")
@@ -88,7 +88,7 @@ def test_a_doubtful_row_is_refused_unless_read_verbatim(csv_book, rows, message)
         "Name,Cost\n1,1\n2,3\n3,4",
     ],
 )
-def test_honest_rows_are_all_records(csv_book, text):
+def test_ordinary_rows_are_all_records(csv_book, text):
     book, rows = csv_book(text), [row for row in text.splitlines()[1:] if row]
     assert len(book.records("Cards", count=None)) == len(rows)
     assert book.records("Cards") == book.records("Cards", verbatim=True)
@@ -171,7 +171,7 @@ def test_a_field_does_not_take_its_default_beside_a_column_like_it(csv_book, hea
 @pytest.mark.parametrize(
     "text", ["(1)", "$1", "-£1.50", "1 €", "($1)", "1-", "n/a", "-", "?", "TBD", "1O", "3 gold", "~3", "2031-01-02"]
 )
-def test_a_doubtful_number_is_refused_unless_read_verbatim(csv_book, text):
+def test_an_ambiguous_number_is_refused_unless_read_verbatim(csv_book, text):
     book = csv_book(f"Name,Cost\nImp,2\nOrc,{text}")
     with pytest.raises(InputError, match=r"cell B3 \(cost\): .* Write a plain number"):
         book.records("Cards")
