@@ -32,6 +32,7 @@ _MIN_OFFERS = 30
 _MIN_SHARE_FROM_HAND = 0.7
 
 _COUNTS_PART, _ENOUGH_FOR_COUNTS = 0.2, 60_000
+"""Each such pair is a share of the budget, and the games that are enough for a study of one minute."""
 _SURVEY_PART, _ENOUGH_FOR_SURVEY = 0.03, 5000
 _SURVEY_COST_FACTOR = 3
 """An observed game takes this many times as long as a plain one."""
@@ -135,7 +136,7 @@ class Baseline:
         self.counts = counts
         """The numbers of players to look at."""
         self.factions = factions
-        """The decision by which players get theirs."""
+        """The decision by which players get their factions."""
         self.bot = study.job.bots[0]
         """The bot that plays wherever a question is not about bots."""
         self.base_job = study.self_play_job(self.bot)
@@ -166,9 +167,8 @@ class Baseline:
 
     @cached_property
     def option_survey(self) -> OptionSurvey:
-        return OptionSurvey(
-            self.base_job, self.survey.games, self.option_counts, self.factions if self.is_contest else ""
-        )
+        factions = self.factions if self.is_contest else ""
+        return OptionSurvey(self.base_job, self.survey.games, self.option_counts, factions)
 
     @cached_property
     def search_fault(self) -> Finding | None:
@@ -217,10 +217,10 @@ class Baseline:
         decisions = [count for count in self.pilot.column(("decisions", None)) if count is not None]
         batch_options = replace(BRIEF_ROWS, max_decisions=_MAX_STEERED_LENGTH * max([50, *decisions]))
         study = self.study
-        probes = study.play(jobs, range(TRIAL_GAMES if games > 10 * TRIAL_GAMES else 0), batch_options, is_trial=True)
+        trials = study.play(jobs, range(TRIAL_GAMES if games > 10 * TRIAL_GAMES else 0), batch_options, is_trial=True)
         all_results = [
             one if mostly_fails(one) else TaskResults(Task.of(one.task.job, range(games), batch_options))
-            for one in probes
+            for one in trials
         ]
         study.fill([results for results in all_results if not results.played], is_trial=True)
         if not is_trial:
@@ -229,25 +229,21 @@ class Baseline:
 
     def margins(self, sample: Sample) -> Numbers:
         """Return, by game and seat, the score against the rivals' average; in a game without scores, the wins."""
-        signed_scores, players = sample.signed_scores, sample.job.players
+        scores, players = sample.signed_scores, sample.job.players
         if not self.has_scores:
             return sample.wins
-        return (
-            (signed_scores - signed_scores.mean(axis=1, keepdims=True)) * players / (players - 1)
-            if self.is_contest
-            else signed_scores
-        )
+        return (scores - scores.mean(axis=1, keepdims=True)) * players / (players - 1) if self.is_contest else scores
 
     @cached_property
     def has_scores(self) -> bool:
         return self.pilot.finished > 0 and bool(np.nanstd(self.pilot.scores) > 0)
 
-    def _is_caused_by_steering(self, failed_in: ExperimentFailure) -> bool:
+    def _is_caused_by_steering(self, incident: ExperimentFailure) -> bool:
         """Return whether our own forcing made a game endless: with no rivals, or with several forced options.
 
         Such games are not reported. One simple rule that can hold up rivals for ever is a fault of the game.
         """
-        return failed_in.failure.kind == "endless" and (not self.is_contest or len(failed_in.job.steers) > 1)
+        return incident.failure.kind == "endless" and (not self.is_contest or len(incident.job.steers) > 1)
 
     @property
     def _can_be_lost_together(self) -> bool:

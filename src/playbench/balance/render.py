@@ -29,7 +29,7 @@ _STATUS_WORDS: dict[Status, str] = {
 
 TITLES = {"report": "Balance report", "tournament": "Tournament", "compare": "Comparison", "tune": "Tuning"}
 
-_STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
+_STATUS_STYLES = {"problem": "bold red", "inconclusive": "bold yellow", "fine": "bold green", "note": "bold"}
 _MAX_WIDTH = 100
 
 _COLOUR_COUNT = 8
@@ -40,8 +40,8 @@ _CSS_COLOURS = {f"#00000{number + 1}": f"var(--ink{number})" for number in range
     "#0000a1": "var(--rule)",
 }
 _SOFT, _RULE = "#0000a0", "#0000a1"
-_MAX_MARKED = 30
-_STYLE: Any = {
+_MAX_POINTS_MARKED = 30
+_CHART_STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "font.size": 11,
@@ -57,7 +57,7 @@ _STYLE: Any = {
     "grid.color": _RULE,
 }
 
-_MARGIN = 0.04
+_WHISKER_MARGIN = 0.04
 
 
 def ranked_findings(report: Report) -> list[Finding]:
@@ -96,7 +96,7 @@ def print_report(console: Console, report: Report) -> None:
 
 def _print_finding(console: Console, finding: Finding) -> None:
     status = "" if finding.status == "note" else f" [{_STATUS_WORDS[finding.status].lower()}]"
-    say(console, f"\n{finding.question}{status}", _STYLES[finding.status])
+    say(console, f"\n{finding.question}{status}", _STATUS_STYLES[finding.status])
     for text in filter(None, [finding.verdict, finding.advice]):
         width = min(console.width, _MAX_WIDTH)
         say(console, textwrap.fill(text, width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False))
@@ -113,7 +113,10 @@ def as_svg(chart: Chart, salt: str) -> str:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 
-    with matplotlib.rc_context(matplotlib.rcParamsDefault), matplotlib.rc_context(_STYLE | {"svg.hashsalt": salt}):
+    with (
+        matplotlib.rc_context(matplotlib.rcParamsDefault),
+        matplotlib.rc_context(_CHART_STYLE | {"svg.hashsalt": salt}),
+    ):
         figure = Figure(figsize=(5.6, 3.1), layout="constrained")
         axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
         for number, line in enumerate(chart.lines):
@@ -137,18 +140,20 @@ def as_svg(chart: Chart, salt: str) -> str:
     return re.sub(r"<[^>]+>", lambda tag: _adapt_tag(tag[0]), svg)
 
 
-def _draw(axes: Any, line: ChartLine, ink: str) -> None:
+def _draw(axes: Any, line: ChartLine, colour: str) -> None:
     xs, ys = list(line.values), list(line.values.values())
     if line.style == "bars":
-        axes.bar(xs, ys, width=0.85 * min((b - a for a, b in pairwise(xs)), default=1), color=ink)
+        axes.bar(xs, ys, width=0.85 * min((b - a for a, b in pairwise(xs)), default=1), color=colour)
     elif line.style == "dots":
-        axes.plot(xs, ys, "o", color=ink, markersize=4)
+        axes.plot(xs, ys, "o", color=colour, markersize=4)
     elif line.style == "dashed":
         axes.plot(xs, ys, "--", color=_SOFT, linewidth=1.3)
     else:
-        axes.plot(xs, ys, "-o" if len(xs) <= _MAX_MARKED else "-", color=ink, linewidth=2, markersize=3.5)
+        axes.plot(xs, ys, "-o" if len(xs) <= _MAX_POINTS_MARKED else "-", color=colour, linewidth=2, markersize=3.5)
     if line.spans:
-        axes.fill_between(list(line.spans), *zip(*line.spans.values(), strict=True), color=ink, alpha=0.2, linewidth=0)
+        axes.fill_between(
+            list(line.spans), *zip(*line.spans.values(), strict=True), color=colour, alpha=0.2, linewidth=0
+        )
 
 
 def _adapt_tag(tag: str) -> str:
@@ -170,7 +175,7 @@ class _Scale:
         self._low, self._width = min(ends), max(ends) - min(ends) or 1.0
 
     def at(self, value: float) -> float:
-        share = _MARGIN + (1 - 2 * _MARGIN) * (value - self._low) / self._width
+        share = _WHISKER_MARGIN + (1 - 2 * _WHISKER_MARGIN) * (value - self._low) / self._width
         return round(100 * min(max(share, 0), 1), 1)
 
     def across(self, low: float, high: float) -> str:

@@ -327,7 +327,7 @@ class BalanceStudy:
         return all_results
 
     def record_failures(
-        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda failed_in: False
+        self, all_results: Sequence[TaskResults], unless: Callable[[ExperimentFailure], bool] = lambda incident: False
     ) -> None:
         for results in all_results:
             job = results.task.job
@@ -363,7 +363,7 @@ class BalanceStudy:
             rules=self._fingerprint,
             params=to_plain(self.job.parameters),
             games=self.games,
-            failed=sum(failed_in.failure.games for failed_in in self.failures),
+            failed=sum(incident.failure.games for incident in self.failures),
             complete=self.runner.is_complete,
             compiled=self.runner.is_compiled,
             elapsed_s=time.perf_counter() - self._began,

@@ -60,19 +60,19 @@ class _DrawingCheck(Listener):
 
 def check_drawing(loaded: LoadedJob, effort: float) -> list[Finding]:
     """Check that `picture` and `as_text` work throughout some games. `effort` is the share of the usual sample."""
-    viewer = _DrawingCheck()
+    check = _DrawingCheck()
     for index in range(math.ceil(effort * _MAX_GAMES)):
         try:
-            play_with(loaded, index, viewer)
+            play_with(loaded, index, check)
         except Exception as error:
             failure = failure_of(error)
             problem = f"In game {index}: {failure.message}"
             return [Finding(DRAWING, problem, "Mend that, and check again.", failure.place)]
     problem = "aim() sets {!r}, but no decision had such a range."
     return [
-        Finding(DRAWING, problem.format(name), nearest(name, sorted(viewer.ranges)), is_warning=True)
-        for name in _idle_names(viewer.aimed, viewer.ranges)
-    ] + (_unknown_colours(viewer.colours) if viewer.colours else [])
+        Finding(DRAWING, problem.format(name), nearest(name, sorted(check.ranges)), is_warning=True)
+        for name in _idle_names(check.aimed, check.ranges)
+    ] + (_unknown_colours(check.colours) if check.colours else [])
 
 
 def _unknown_colours(names: set[str]) -> list[Finding]:

@@ -14,7 +14,7 @@ from playbench.core.text import player_values
 from playbench.core.view import position
 from playbench.workers.batch import LoadedJob
 
-_GAMES, _LOOKS_A_GAME = 5, 40
+_GAMES, _SAMPLES_A_GAME = 5, 40
 _PLAYERS = "player."
 
 _SECRET = re.compile(r"(^|_)(secrets?|hidden|private|concealed|face_?down|sealed|solution|traitor|password)($|_)")
@@ -30,7 +30,7 @@ class _AttributeCollector(Listener):
         self.values: dict[str, Any] = {}
 
     def on_questions(self, game: Game[Any], questions: list[Question]) -> None:
-        if decisions_asked(game) <= _LOOKS_A_GAME or decisions_asked(game) % _LOOKS_A_GAME == 0:
+        if decisions_asked(game) <= _SAMPLES_A_GAME or decisions_asked(game) % _SAMPLES_A_GAME == 0:
             for name, value in _by_name(position(factory_of(game), game, SPECTATOR)):
                 if not _holds_only_parts(value):
                     self.values[name] = self.values.get(name) or value
@@ -38,12 +38,12 @@ class _AttributeCollector(Listener):
 
 def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Finding], list[str]]:
     """Return a warning for each plain attribute whose name hints at a secret, and the names of all plain attributes."""
-    play_sample(loaded, _GAMES, viewer := _AttributeCollector(), seconds)
+    play_sample(loaded, _GAMES, collector := _AttributeCollector(), seconds)
     factory = loaded.factory
     declared = _public_names(factory.game_class)
     findings = [
         _plain_finding(name, "make it a Deck, Hand or Secret")
-        for name, value in viewer.values.items()
+        for name, value in collector.values.items()
         if _bare(name) not in declared and _sounds_secret(_bare(name), value)
     ]
     findings += [
@@ -51,7 +51,7 @@ def check_names(loaded: LoadedJob, seconds: float = math.inf) -> tuple[list[Find
         for name, value in factory.parameters.items()
         if name not in {*declared, *factory.secret_parameters} and _SECRET.search(name) and isinstance(value, str)
     ]
-    return findings, list(viewer.values)
+    return findings, list(collector.values)
 
 
 def declared_values(game_class: type[Game[Any]], shown: dict[str, Any]) -> list[Any]:

@@ -36,8 +36,8 @@ _SAMPLING_SECONDS = 0.5
 _SAMPLE_EVERY_SECONDS = 0.0003
 
 _PROBING_SECONDS = 0.3
-_LOOKS_A_GAME = 12
-_EVENTS_BETWEEN_LOOKS = 5000
+_SAMPLES_A_GAME = 12
+_EVENTS_BETWEEN_TIME_CHECKS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +129,7 @@ class _ProfileRun:
             play_games(loaded.factory, referee, loaded.lineups, loaded.job.seed, [self.games], loaded.shared_progress)
             self.games += 1
 
-    def keep_time(self) -> None:
+    def check_deadline(self) -> None:
         """Break off a game that is very long. It is called now and then from within the designer's code."""
         heartbeat(self._loaded)
         if time.process_time() > self._deadline:
@@ -204,7 +204,7 @@ class _Sampler(_ProfileRun):
         self.seconds[running] += spent
         self._started = time.process_time()
         if running[0]:
-            self.keep_time()
+            self.check_deadline()
 
     def _running_statement(self, frame: FrameType | None) -> tuple[Statement | None, str]:
         if frame and frame.f_code.co_code[frame.f_lasti] == dis.opmap["RESUME"]:  # it has done nothing yet
@@ -276,7 +276,7 @@ class _ValueProbe(_ProfileRun):
         super().__init__(loaded)
         self._calls = {statement.function: Counter[object]() for statement in statements}
         self.values = {statement: ValueProfile(calls=self._calls[statement.function]) for statement in statements}
-        self._looks: Counter[tuple[Statement, str, int]] = Counter()
+        self._samples: Counter[tuple[Statement, str, int]] = Counter()
         self._under_way: dict[FrameType, Statement] = {}
         self._events = 0
 
@@ -292,8 +292,8 @@ class _ValueProbe(_ProfileRun):
 
     def _on_event(self, frame: FrameType, event: str, argument: Any) -> Callable[..., Any]:
         self._events += 1
-        if self._events % _EVENTS_BETWEEN_LOOKS == 0:
-            self.keep_time()
+        if self._events % _EVENTS_BETWEEN_TIME_CHECKS == 0:
+            self.check_deadline()
         statement = self._statement(frame) if event == "line" else None
         if (last := self._under_way.get(frame)) is statement:
             return self._on_event
@@ -308,8 +308,8 @@ class _ValueProbe(_ProfileRun):
         return self._on_event
 
     def _wants_sample(self, statement: Statement, about: str) -> bool:
-        self._looks[statement, about, self.games] += 1
-        return self._looks[statement, about, self.games] <= _LOOKS_A_GAME
+        self._samples[statement, about, self.games] += 1
+        return self._samples[statement, about, self.games] <= _SAMPLES_A_GAME
 
     def _statement(self, frame: FrameType) -> Statement | None:
         lines = _statements_by_line(frame.f_code.co_filename)

@@ -22,7 +22,7 @@ _LARGE_ARRAY = 100
 _COSTLY_SECONDS = 5e-6
 _VERY_COSTLY_SECONDS = 30e-6
 _READERS = ("open", "read_text", "read_bytes", "read_csv", "read_excel", "records")
-_LIGHTER = {
+_LIGHTER_ALTERNATIVES = {
     "numpy": "For a few numbers at a time, lists and plain sums are quicker.",
     "pandas": "Turn the table into lists or dicts in prepare().",
     "fractions": "Use ints or floats.",
@@ -57,11 +57,11 @@ class _ProfiledStatement:
 
     statement: Statement
     cost: StatementCost
-    values: ValueProfile
+    value_profile: ValueProfile
 
     @property
     def seconds_each(self) -> float:
-        return self.cost.seconds_a_game / (self.values.times_a_game or 1)
+        return self.cost.seconds_a_game / (self.value_profile.times_a_game or 1)
 
     def calls(self, *names: str) -> list[ast.Call]:
         return [part for part in self.statement.parts() if isinstance(part, ast.Call) and last_name(part) in names]
@@ -173,7 +173,7 @@ def _fallback_line(fallback: Fallback, bot: str) -> SlowLine:
 
 
 def _cause_of(profiled: _ProfiledStatement) -> _Cause | None:
-    return next(filter(None, (test(profiled) for test in _TESTS)), None)
+    return next(filter(None, (test(profiled) for test in _CAUSE_FINDERS)), None)
 
 
 def _deep_copy(profiled: _ProfiledStatement) -> _Cause | None:
@@ -200,7 +200,7 @@ def _unread_text(profiled: _ProfiledStatement) -> _Cause | None:
 
 
 def _same_result(profiled: _ProfiledStatement) -> _Cause | None:
-    results = list(profiled.values.results.values())
+    results = list(profiled.value_profile.results.values())
     is_per_game = profiled.calls("Deck", "Hand", "Dice", "Secret", "Market", "Track") or profiled.is_mostly_in(
         "playbench.core"
     )
@@ -211,7 +211,7 @@ def _same_result(profiled: _ProfiledStatement) -> _Cause | None:
 
 
 def _same_arguments(profiled: _ProfiledStatement) -> _Cause | None:
-    calls, function = profiled.values.calls, profiled.statement.function
+    calls, function = profiled.value_profile.calls, profiled.statement.function
     is_costly = profiled.seconds_each >= _COSTLY_SECONDS or any(
         isinstance(one, ast.For | ast.While) for one in ast.walk(function)
     )
@@ -227,7 +227,7 @@ def _long_search(profiled: _ProfiledStatement) -> _Cause | None:
         if isinstance(part, ast.Compare) and isinstance(part.ops[0], ast.In | ast.NotIn):
             searched.append(part.comparators[0])
     for text in map(ast.unparse, searched):
-        if profiled.values.lengths[text] >= _LONG_LIST:
+        if profiled.value_profile.lengths[text] >= _LONG_LIST:
             return _Cause(f"It looks through `{text}`, a long list, item by item.", "Look it up in a set or a dict.")
     return None
 
@@ -241,9 +241,9 @@ def _needless_sort(profiled: _ProfiledStatement) -> _Cause | None:
 
 
 def _heavy_library(profiled: _ProfiledStatement) -> _Cause | None:
-    used, max_items = profiled.values.libraries, max(profiled.values.lengths.values(), default=0)
+    used, max_items = profiled.value_profile.libraries, max(profiled.value_profile.lengths.values(), default=0)
     has_small_arrays = "numpy" in used and "numba" not in used and 0 < max_items < _LARGE_ARRAY
-    for name, repair in _LIGHTER.items():
+    for name, repair in _LIGHTER_ALTERNATIVES.items():
         if has_small_arrays if name == "numpy" else profiled.is_mostly_in(f"{name}."):
             return _Cause(f"Each call into {name} is costly, and compiling cannot help it.", repair, 0.15)
     return None
@@ -264,7 +264,7 @@ def _makes_text(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and last_name(node) in ("str", "repr", "format", "join", "text_table", "as_text")
 
 
-_TESTS: list[Callable[[_ProfiledStatement], _Cause | None]] = [
+_CAUSE_FINDERS: list[Callable[[_ProfiledStatement], _Cause | None]] = [
     *(_deep_copy, _reads_a_file, _unread_text, _same_result, _same_arguments, _long_search, _needless_sort),
     *(_heavy_library, _costly_part),
 ]

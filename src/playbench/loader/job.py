@@ -27,21 +27,18 @@ from playbench.core.referee import Bot
 from playbench.core.serialize import label
 from playbench.loader.importing import time_limit
 from playbench.loader.lint import lint_game
-from playbench.loader.sources import GameArgument, GameSource, find_game, imports_of, plan_any_bot
+from playbench.loader.sources import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
 from playbench.sheets.settings import read_settings
 from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
 from playbench.sheets.workbook import Workbook, replace_data, setting_cells
 
 _STEER_SYNTAX = re.compile(r"(\d{1,3}):([^=]+)=(.*)", re.DOTALL)
-
 _SHEET = "Parameters"
+_MAX_NUMBER = 2**63 - 1
+_LIGHT_PHASE_SPACE = "phase-space:samples=100"
 
 Bots = str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None
 Data = str | os.PathLike[str] | None
-
-_MAX_NUMBER = 2**63 - 1
-
-_LIGHT_PHASE_SPACE = "phase-space:samples=100"
 
 
 class Steer(NamedTuple):
@@ -52,7 +49,7 @@ class Steer(NamedTuple):
     decision: str
     option: str
     is_forced: bool
-    """If not, it is banned."""
+    """False if the option is banned."""
 
     @classmethod
     def parse(cls, text: str, is_forced: bool, players: int) -> "Steer":
@@ -77,7 +74,7 @@ class Job:
     book: Workbook
     parameters: dict[str, Any]
     bots: list[BotSpec]
-    """One for each player, as seated in game 0."""
+    """A bot for each player, as seated in game 0."""
     seed: int
     rotate: bool
     changes: dict[str, Any]
@@ -141,7 +138,7 @@ class Job:
         return MatchState(factory, seed, index, lambda bot: self.bot_spec(bot).make())
 
     def bot_spec(self, bot: str | Callable[..., Any]) -> BotSpec:
-        return plan_any_bot(self.source, bot)
+        return spec_for_any_bot(self.source, bot)
 
     def with_bots(self, bots: list[BotSpec]) -> "Job":
         return replace(self, bots=bots)
@@ -217,7 +214,7 @@ def make_job(
         source,
         book,
         resolve_parameters(source.game_class, book, params or {}),
-        [plan_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
+        [spec_for_any_bot(source, bot) for bot in wanted] * (count // len(wanted)),
         seed,
         rotate,
         dict(params or {}),

@@ -100,7 +100,7 @@ def find_game(wanted: GameArgument) -> GameSource:
     return _from_file(Path(path), class_name)
 
 
-def plan_any_bot(source: GameSource, wanted: str | Callable[..., Any]) -> BotSpec:
+def spec_for_any_bot(source: GameSource, wanted: str | Callable[..., Any]) -> BotSpec:
     """Return the spec of any bot, including one in a file: `bot.py`, `bot.py:careful` or `bot.py:careful:risk=2`."""
     named = _BOT_FILE.fullmatch(wanted) if isinstance(wanted, str) else None
     if named is None:

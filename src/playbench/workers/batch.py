@@ -21,16 +21,17 @@ from playbench.workers.observers import OBSERVERS, Narrator
 from playbench.workers.tally import Rows, Tally, count_rows, tabulate
 
 IDLE = -1
+"""`shared_progress[0]` holds this, in place of a game's index, while no game is under way."""
+NATIVE: Final = -3
+"""`shared_progress[0]` holds this while native code runs."""
 
-_QUICK_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
+_QUICK_COMPARISON_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
 
 CompileMode = Literal["auto", "always", "never"]
 COMPILE_MODES: Final[tuple[str, ...]] = get_args(CompileMode)
 
-NATIVE: Final = -3
-"""`shared_progress[0]` holds this, in place of a game's index, while native code runs."""
-
 _MIN_SECONDS_IF_BUILT: Final = 1.0
+"""How long games must take in plain Python for native play to pay."""
 _MIN_SECONDS_TO_BUILD: Final = 4.0
 _MIN_SECONDS_WITH_A_LIBRARY: Final = 30.0
 """Rules that spend their time in a library may gain nothing."""
@@ -109,7 +110,7 @@ class LoadedJob:
             return found
         changed = [name for name, text in self._prepared_data().items() if text != self._as_prepared[name]]
         spent = time.perf_counter() - began
-        self._comparing_due = began + spent / _SHARE_FOR_COMPARING if spent > _QUICK_SECONDS else 0.0
+        self._comparing_due = began + spent / _SHARE_FOR_COMPARING if spent > _QUICK_COMPARISON_SECONDS else 0.0
         return [
             f"The games change self.{name}, which is a parameter or was set by prepare(). All games share it, so one "
             "affects the next. Have setup() make a copy to change."

@@ -53,24 +53,24 @@ def ask(study: BalanceStudy) -> Finding:
 def _distinct(failures: list[ExperimentFailure]) -> list[ExperimentFailure]:
     """Return one failure for each fault, from the plainest circumstances, and with all its games counted."""
     found: dict[object, ExperimentFailure] = {}
-    for failed_in in sorted(failures, key=lambda one: len(one.job.steers)):
-        failure = failed_in.failure
+    for incident in sorted(failures, key=lambda one: len(one.job.steers)):
+        failure = incident.failure
         key = (failure.kind, failure.file, 0 if failure.kind in ("hung", "endless") else failure.line)
         if known := found.get(key):
-            failed_in = known._replace(failure=replace(known.failure, games=known.failure.games + failure.games))
-        found[key] = failed_in
+            incident = known._replace(failure=replace(known.failure, games=known.failure.games + failure.games))
+        found[key] = incident
     return list(found.values())
 
 
-def _in_words(failed_in: ExperimentFailure) -> str:
-    failure = failed_in.failure
+def _in_words(incident: ExperimentFailure) -> str:
+    failure = incident.failure
     happened = _WHAT_HAPPENED.get(failure.kind, f"failed ({failure.kind})")
     place = f" at {failure.place}" if failure.place else ""
-    return f"{pluralize(failure.games, 'game')} {happened}{place}, such as {_circumstances(failed_in)}."
+    return f"{pluralize(failure.games, 'game')} {happened}{place}, such as {_circumstances(incident)}."
 
 
-def _circumstances(failed_in: ExperimentFailure) -> str:
-    job = failed_in.job
+def _circumstances(incident: ExperimentFailure) -> str:
+    job = incident.job
     rules = [
         f"{'always' if one.is_forced else 'never'} takes {quote(one.option)}" for one in job.steers if not one.entrant
     ]

@@ -80,17 +80,16 @@ def tune(
     budget, run_options = Budget(minutes, games), RunOptions(workers, cluster, checkpoint, compile, timeout)
     require_tolerance(tolerance)
     job = make_study_job(game, bots, players=players, seed=seed, params=params, data=data, rotate=rotate)
-    parameters, aim = parse_vary(vary, job), parse_target(target, job, tolerance)
+    parameters, objective = parse_vary(vary, job), parse_target(target, job, tolerance)
     if parameters[1:]:
         _import_optuna()  # to refuse now if it is missing
-    _require_statistic(aim, job, timeout)
+    _require_statistic(objective, job, timeout)
     varied = {parameter.name: parameter.values for parameter in parameters}
     purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
-    with open_study(
-        [job, *_jobs_naming_files(job, parameters)], purpose, run_options, budget, tolerance, Reporter(quiet)
-    ) as study:
-        race = Race(study, aim)
+    jobs = [job, *_jobs_naming_files(job, parameters)]
+    with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
+        race = Race(study, objective)
         winner = _search(race, parameters)
         fresh = _confirm(study, winner)
         study.findings.append(_finding(race, parameters, winner, fresh))
@@ -179,8 +178,8 @@ def _require_statistic(target: Target, job: Job, timeout: float) -> None:
     light = job.with_bots([spec.for_trial()[0] for spec in job.bots])
     with LocalPool(light, 1, timeout) as pool:
         pool.sample(Task.of(light, range(_GAMES_TO_FIND_A_STATISTIC)), is_enough)
-    if tally.finished and (complaint := target_problem(target, tally)):
-        raise InputError(complaint)
+    if tally.finished and (problem := target_problem(target, tally)):
+        raise InputError(problem)
 
 
 def _jobs_naming_files(job: Job, parameters: list[TunedParameter]) -> list[Job]:
