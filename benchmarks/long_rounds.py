@@ -12,8 +12,8 @@ from timing import print_heading
 import playbench
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
 from playbench.tables.model import TableRequest
+from playbench.tables.service import TableService
 
 RULES = """
 from playbench import Game
@@ -64,16 +64,16 @@ def tables_of(game: str) -> Iterator[Callable[[str], Move]]:
         def move() -> None:
             nonlocal table
             user = users[table.step % 2]
-            table, state, _ = host.play.move(user, table.id, table.version, 1)
-            host.views.view(table, user, state)
+            table, state, _ = service.play.move(user, table.id, table.version, 1)
+            service.views.view(table, user, state)
 
-        table = host.lobby.create(users[0], TableRequest(game="marathon", seats=["me", "open"]))
-        table = host.lobby.join(users[1], table.id)
+        table = service.lobby.create(users[0], TableRequest(game="marathon", seats=["me", "open"]))
+        table = service.lobby.join(users[1], table.id)
         return move
 
-    with Host(str(Path(game).with_name("tables.db")), Settings()) as host:
-        host.library.offer([game])
-        users = [host.accounts.add_guest(name) for name in ("Ann", "Bob")]
+    with TableService(str(Path(game).with_name("tables.db")), Settings()) as service:
+        service.library.offer([game])
+        users = [service.accounts.add_guest(name) for name in ("Ann", "Bob")]
         yield table_of
 
 

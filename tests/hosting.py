@@ -25,8 +25,8 @@ from playbench.server.database import Database
 from playbench.server.settings import Settings
 from playbench.tables.engines.npm import InstallSpec, installed
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.host import Host
-from playbench.web.app import listen, server_for
+from playbench.tables.service import TableService
+from playbench.web.app import listen, make_server
 
 GAMES = ROOT / "tests" / "tables" / "games"
 ENGINES = {
@@ -113,10 +113,10 @@ class Calendar:
 
 
 @contextmanager
-def serving(host, lab=None, simulator=None):
-    """The address of a real server for `host`, in a thread of this process."""
+def serving(service, lab=None, simulator=None):
+    """The address of a real server for `service`, in a thread of this process."""
     with listen("127.0.0.1", 0) as listener:
-        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", server_for(host, listener, lab, simulator)
+        url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", make_server(service, listener, lab, simulator)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -130,8 +130,11 @@ def serving(host, lab=None, simulator=None):
 @contextmanager
 def standing_still(database, *games):
     """The address of a server on which no bot moves and nobody's time runs out, however old its database."""
-    with Host(str(database), Settings()) as host, serving(host, Lab(host.database, LabSettings())) as url:
-        host.library.offer(games)
+    with (
+        TableService(str(database), Settings()) as service,
+        serving(service, Lab(service.database, LabSettings())) as url,
+    ):
+        service.library.offer(games)
         yield url
 
 

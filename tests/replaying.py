@@ -18,7 +18,7 @@ from playbench.lab.plans.trial_list import SeriesSettings
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web import sockets
 
 EXCHANGES = SHARED / "exchanges"
@@ -54,9 +54,9 @@ class Replay:
         events, start = deque(self.events), self._clock.now
         while events:
             with ExitStack() as self._open:
-                host = self._open.enter_context(Host(self._database, Settings()))
-                self._lab, self._sockets = Lab(host.database, self._settings), {}
-                self._url = self._open.enter_context(serving(host, self._lab)) + "/lab"
+                service = self._open.enter_context(TableService(self._database, Settings()))
+                self._lab, self._sockets = Lab(service.database, self._settings), {}
+                self._url = self._open.enter_context(serving(service, self._lab)) + "/lab"
                 self._http = self._open.enter_context(httpx.Client(base_url=self._url, trust_env=False, verify=False))
                 while events and (event := events.popleft()).get("note") != "server restarted":
                     self._clock.now = start + event["t"]

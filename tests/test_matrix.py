@@ -10,7 +10,7 @@ import playbench
 from playbench.bots.registry import GENERAL_BOTS, PRESETS
 from playbench.loader.sources import bundled_games
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 GAMES = sorted(bundled_games())
 BOTS = [*GENERAL_BOTS, *PRESETS, "phase-space"]
@@ -77,22 +77,22 @@ def test_watch(game, bot):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     database = tmp_path_factory.mktemp("matrix") / "tables.db"
-    with Host(str(database), Settings(bot_pause=0)) as host, serving(host) as url:
-        yield host, url
+    with TableService(str(database), Settings(bot_pause=0)) as service, serving(service) as url:
+        yield service, url
 
 
 @every_cell
 def test_a_live_table_with_a_coach(game, bot, site):
     """A person follows the bot's advice, until the same bot has moved in another seat."""
-    host, url = site
-    if game not in {edition.game for edition in host.library.games()}:
-        host.library.offer([game])
-    seats = host.library.latest(game).edition.seats
+    service, url = site
+    if game not in {edition.game for edition in service.library.games()}:
+        service.library.offer([game])
+    seats = service.library.latest(game).edition.seats
     rivals = [f"bot:{hasty(game, bot)}"] * (min(max(seats), max(2, min(seats))) - 1)
     person = Person(url, "Guest")
     table = person.open(game, "me", *rivals, coach=hasty(game, bot), params=BRIEF.get(game, {}))
     for followed in itertools.count():
-        host.tasks.run(id_of(table))
+        service.tasks.run(id_of(table))
         view = person.get(table)
         if view["status"] == "ended" or (0 < followed < view["step"] if rivals else followed == 2):
             break

@@ -19,7 +19,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
 from playbench.simulator.service import Simulator
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web import sockets
 
 AROUND = """
@@ -98,9 +98,9 @@ CARELESS = {
 @contextmanager
 def private_server(**lab_settings):
     with ExitStack() as stack:
-        host = stack.enter_context(Host(ready("tables.db"), Settings(url="http://games.example.org")))
+        service = stack.enter_context(TableService(ready("tables.db"), Settings(url="http://games.example.org")))
         simulator = stack.enter_context(Simulator([], [], print, is_open=True))
-        url = stack.enter_context(serving(host, Lab(host.database, LabSettings(**lab_settings)), simulator))
+        url = stack.enter_context(serving(service, Lab(service.database, LabSettings(**lab_settings)), simulator))
         yield url, stack.enter_context(httpx.Client(trust_env=False, verify=False, timeout=60))
 
 

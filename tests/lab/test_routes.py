@@ -14,7 +14,7 @@ from playbench.lab.admin.study import study_of
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web import sockets
 
 GAME = "/game-data/GameService2"
@@ -45,9 +45,9 @@ class Site:
             (data / name).parent.mkdir(parents=True, exist_ok=True)
             (data / name).write_text(text)
         (data / "pregame/own/link.svg").symlink_to(data / "rules/plan.svg")
-        host = stack.enter_context(Host(str(folder / "lab.db"), Settings()))
-        self.lab = stack.enter_context(Lab(host.database, LabSettings(str(data), bot_pause=0)))
-        self.url = stack.enter_context(serving(host, self.lab)) + "/lab"
+        service = stack.enter_context(TableService(str(folder / "lab.db"), Settings()))
+        self.lab = stack.enter_context(Lab(service.database, LabSettings(str(data), bot_pause=0)))
+        self.url = stack.enter_context(serving(service, self.lab)) + "/lab"
         origin = {"origin": "https://client.example"}
         self.http = stack.enter_context(httpx.Client(base_url=self.url, headers=origin, trust_env=False, verify=False))
 

@@ -28,7 +28,7 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store.schema import players
 from playbench.lab.surveys.reader import read_survey
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 MARKUP = '=1+1 <img src=x onerror="alert(1)"> & <b>more</b>'
 READY = '#game:not([hidden]) #board[aria-disabled="false"]'
@@ -76,12 +76,12 @@ def site(tmp_path_factory):
     skipped = []  # seconds by which a test has put the server's clock forward
     settings = LabSettings(str(data), bot_pause=0, seed=1, now=lambda: time.time() + sum(skipped))
     with (
-        Host(str(data.parent / "db"), Settings(url="http://localhost")) as host,
-        Lab(host.database, settings) as lab,
-        serving(host, lab) as url,
+        TableService(str(data.parent / "db"), Settings(url="http://localhost")) as service,
+        Lab(service.database, settings) as lab,
+        serving(service, lab) as url,
     ):
-        host.accounts.update(host.accounts.register("Researcher", PASSWORD), is_admin=True)
-        yield SimpleNamespace(host=host, lab=lab, url=url, skip=skipped.append)
+        service.accounts.update(service.accounts.register("Researcher", PASSWORD), is_admin=True)
+        yield SimpleNamespace(service=service, lab=lab, url=url, skip=skipped.append)
 
 
 @pytest.fixture(scope="module")
@@ -163,7 +163,7 @@ def code_at_end(page):
 
 
 def test_an_assisted_participant_goes_from_consent_to_the_platform(site, stranger):
-    set_endings(site.host.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?code={{code}}")})
+    set_endings(site.service.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?code={{code}}")})
     page, name = stranger("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
     page.get_by_label("I agree to take part").check()
     look(page, "consent")
@@ -266,7 +266,9 @@ def test_someone_whose_partner_leaves_is_told_and_gets_a_code(site, visit):
 
 
 def test_a_slow_guesser_keeps_their_words_and_is_warned_before_their_time_runs_out(site, visit):
-    set_endings(site.host.database, "adve.chatty", {Outcome.TIMED_OUT: Ending(address=f"{site.url}/account?cc=LATE")})
+    set_endings(
+        site.service.database, "adve.chatty", {Outcome.TIMED_OUT: Ending(address=f"{site.url}/account?cc=LATE")}
+    )
     page = begin(visit("/lab/play?exp=adve.chatty&workerId=slow&assignmentId=3AB0", phone=True))
     expect(page.get_by_text("Waiting for a second player")).to_be_visible()
     rival = Participant(site.lab, "rival", "adve.chatty")
@@ -324,7 +326,7 @@ def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit)
     expect(page.get_by_text("Your data has been deleted")).to_be_visible()
     look(page, "deleted")
     assert site.lab.store.find("gone") is None
-    set_endings(site.host.database, "adve.chatty", {Outcome.DECLINED: Ending("NO", f"{site.url}/account")})
+    set_endings(site.service.database, "adve.chatty", {Outcome.DECLINED: Ending("NO", f"{site.url}/account")})
     press(page, "Take part again from the start")
     press(page, "I do not agree")
     expect(page.locator("#code")).to_have_text("NO")
@@ -334,7 +336,7 @@ def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit)
 def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
     page = begin(visit("/lab/play?exp=adve.bare&workerId=lonely"))
     expect(page.get_by_text("Waiting for a second player")).to_be_visible()
-    site.host.database.write(players.update().where(players.c.id == "lonely").values(waiting_since=1))
+    site.service.database.write(players.update().where(players.c.id == "lonely").values(waiting_since=1))
     page.reload()
     expect(page.get_by_text("clockwise from the top left")).to_be_visible()
     assert not re.search("assistant|false", page.locator("#sheet").inner_text())
@@ -350,7 +352,7 @@ def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
 
 
 def test_a_game_against_the_bot(site, visit):
-    page = visit(f"/lab/play?study={study_of(site.host.database, 'P:adve.short:bot/pseudo-10').key}&workerId=duel")
+    page = visit(f"/lab/play?study={study_of(site.service.database, 'P:adve.short:bot/pseudo-10').key}&workerId=duel")
     begin(page)
     registration = page.evaluate("import('/static/lab/server.js').then((server) => server.post('player'))")
     assert (registration["isAdveGame"], re.search("bot|pseudo", str(registration))) == (True, None)
@@ -439,8 +441,8 @@ def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit
 
 def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser, site):
     with (
-        Lab(site.host.database, LabSettings()) as lab,
-        serving(site.host, lab) as url,
+        Lab(site.service.database, LabSettings()) as lab,
+        serving(site.service, lab) as url,
         visiting(browser, url) as visit,
     ):
         page = visit("/lab/")
@@ -545,7 +547,7 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     }"""
     assert page.evaluate(script, [trees, recorded["answers"]]) == list(recorded["conditions"].values())
 
-    admin = site.host.accounts.log_in(site.host.accounts.named("Researcher"))
+    admin = site.service.accounts.log_in(site.service.accounts.find_by_name("Researcher"))
     page.set_extra_http_headers({"Authorization": f"Bearer {admin}"})
     page.goto("/lab/desk/study?plan=asking")
     look(page, "desk-long-id", whole=True)
@@ -562,14 +564,16 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
 
 
 def test_a_closed_plan_gets_no_all_clear_on_the_desk_and_its_link_names_no_plan(site, visit, monkeypatch):
-    admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
+    admin = {
+        "Authorization": f"Bearer {site.service.accounts.log_in(site.service.accounts.find_by_name('Researcher'))}"
+    }
     monkeypatch.setattr(site.lab.catalogue, "_open_plans", ["solo"])
     with httpx.Client(base_url=site.url, headers=admin, trust_env=False) as http:
         opened, closed = (http.get("/lab/desk/link", params={"plan": plan}).text for plan in ("solo", "demo"))
     notes = ("found nothing wrong", "Try it yourself", "Closed.", "--lab-plan demo", "An id has up to 128")
     assert [note in opened for note in notes] == [True, True, False, False, True]
     assert [note in closed for note in notes] == [False, False, True, True, True]
-    link = f"/lab/play?study={study_of(site.host.database, 'demo').key}"
+    link = f"/lab/play?study={study_of(site.service.database, 'demo').key}"
     expect((page := visit(link)).locator("#sheet .error")).to_have_text("This study is not open to new participants.")
     assert "demo" not in page.locator("body").inner_text()
     expect(visit(f"{link}&workerId=").locator("#sheet .error")).to_contain_text("no id is in it")
@@ -599,7 +603,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     page.get_by_label("Modifier").select_option("bot-assist/pseudo-10")
     pictured("studies")
     press(page, "Check it and make the link")
-    link = f"http://localhost/lab/play?study={study_of(site.host.database, plan).key}"
+    link = f"http://localhost/lab/play?study={study_of(site.service.database, plan).key}"
     expect(page.get_by_text(link, exact=True)).to_be_visible()
     page.get_by_label("Return address").first.fill("javascript:alert(1)")
     press(page, "Save")
@@ -609,7 +613,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     page.get_by_label("Return address").first.fill("")
     press(page, "Save")
     expect(page.locator("#toast")).to_have_text("Saved.")
-    assert endings_of(site.host.database, plan)[Outcome.DECLINED] == ("NO", "")
+    assert endings_of(site.service.database, plan)[Outcome.DECLINED] == ("NO", "")
     page.get_by_role("link", name="study's page").click()
     expect(page.locator(".tiles li")).to_have_text(["4 came", "3 finished", "1 on the survey"])
     expect(page.get_by_text("1 more opened the link")).to_be_visible()
@@ -637,7 +641,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
 
 def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_address(site):
     Participant(site.lab, "bound", "solo", token="t" * 16)
-    set_endings(site.host.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?cc=SECRET")})
+    set_endings(site.service.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?cc=SECRET")})
     pages = ["", "/link", "/study", "/participant", "/export.zip", "/payments.csv"]
     changes = [("DELETE", "/participant"), ("POST", "/release"), ("PUT", "/endings")]
     fields = {"plan": "solo", "id": "bound", "again": "bound", "address": ""}
@@ -647,7 +651,9 @@ def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_ad
                 assert http.request(method, f"/desk{path}", json=fields, headers=headers).status_code == 403, path
         asked = http.get("/game-data/GameService2/returnAddress", params={"playerId": "bound", "token": "t" * 16})
         assert asked.json() == {"error": False, "errmsg": "", "value": ""}
-        admin = {"Authorization": f"Bearer {site.host.accounts.log_in(site.host.accounts.named('Researcher'))}"}
+        admin = {
+            "Authorization": f"Bearer {site.service.accounts.log_in(site.service.accounts.find_by_name('Researcher'))}"
+        }
         paid = Participant(site.lab, "prolific-s9-abc", "solo")
         while "display" in paid.next():
             paid.clear()

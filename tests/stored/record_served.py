@@ -14,7 +14,7 @@ from hosting import GAMES, PASSWORD, Person, command, id_of, npm_edition, servin
 from participants import Participant, opened_lab
 
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 TOKEN = "0123456789abcdef"
 
@@ -36,10 +36,10 @@ def play(table, people, moves):
     return made
 
 
-def seat_people(host, url):
+def seat_people(service, url):
     """The path of each table, and those who sit at them."""
-    host.library.offer(["pig", "kuhn-poker", "hidden-rules", str(GAMES / "voyage.py")])
-    host.library.add(*npm_edition("tally"))
+    service.library.offer(["pig", "kuhn-poker", "hidden-rules", str(GAMES / "voyage.py")])
+    service.library.add(*npm_edition("tally"))
     ann, bob = Person(url, "Ann", PASSWORD), Person(url, "Bob", PASSWORD)
     ann.call("PATCH", "/me", email="ann@localhost", turn_mail=True)
     games = {"finished": "kuhn-poker", "cancelled": "pig", "voyage": "voyage", "tally": "tally"}
@@ -50,7 +50,7 @@ def seat_people(host, url):
     ann.post(f"{tables['finished']}/chat", text="Good luck"), ann.put(f"{tables['finished']}/notes", text="Bluff")
     play(tables["finished"], [ann, bob], 10)
     bob.post(f"{tables['cancelled']}/quit"), ann.post(f"{tables['cancelled']}/cancel")
-    while host.tasks.run(id_of(tables["coached"])):
+    while service.tasks.run(id_of(tables["coached"])):
         if advice := ann.get(tables["coached"])["advice"]:
             ann.move(tables["coached"], advice["choice"])
     for game in ("voyage", "tally", "hidden-rules"):
@@ -79,15 +79,15 @@ def take_part(lab):
 
 def record(folder, database):
     settings = Settings(bot_pause=0, smtp="smtp://127.0.0.1:25")  # for notices to be stored; nothing sends them
-    with Host(database, settings) as host, serving(host) as url, opened_lab(database) as lab:
-        (tables, people), first = seat_people(host, url), take_part(lab)
+    with TableService(database, settings) as service, serving(service) as url, opened_lab(database) as lab:
+        (tables, people), first = seat_people(service, url), take_part(lab)
         ann = people[0]
         paths = ["/me", "/games/kuhn-poker/ratings", *(f"{tables['finished']}/{part}" for part in ("chat", "notes"))]
         paths += [path + part for path in tables.values() for part in ("", "/log")] + [f"{tables['finished']}/steps/1"]
         expected = {"names": [one.name for one in people], "tables": tables, "replies": {p: ann.get(p) for p in paths}}
         expected["lab"] = {"token": TOKEN, "episode": first.episode, "display": first.look()}
 
-        host.database.write(sql.text(f"VACUUM INTO '{database}.kept'"))
+        service.database.write(sql.text(f"VACUUM INTO '{database}.kept'"))
         (folder / "database.gz").write_bytes(gzip.compress(Path(f"{database}.kept").read_bytes(), mtime=0))
         for words in (
             ["lab", "export", "--out", folder / "lab"],

@@ -16,7 +16,7 @@ import playbench
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 
 def hold_to_record(name, things):
@@ -51,9 +51,9 @@ def test_bundled_games_and_bots():
 
 
 def test_routes_and_their_replies(tmp_path):
-    with Host(str(tmp_path / "tables.db"), Settings()) as host, Lab(host.database, LabSettings()) as lab:
-        host.library.offer(["kuhn-poker"])
-        with serving(host) as url:
+    with TableService(str(tmp_path / "tables.db"), Settings()) as service, Lab(service.database, LabSettings()) as lab:
+        service.library.offer(["kuhn-poker"])
+        with serving(service) as url:
             person = Person(url, "Host", PASSWORD)
             table = person.open("kuhn-poker", "me", "open", joined_by=[rival := Person(url, "Guest")])
             person.post(f"{table}/chat", text="Hello")
@@ -61,7 +61,7 @@ def test_routes_and_their_replies(tmp_path):
             rival.move(table, "fold")
             paths = ["/me", "/games", "/games/kuhn-poker/ratings", f"{table}/log", f"{table}/chat", f"{table}/steps/0"]
             replies = {f"reply /api{path.replace(id_of(table), '{id}')}": person.get(path) for path in paths}
-        hold_to_record("routes", [*promises.routes(host, lab), *keys(replies)])
+        hold_to_record("routes", [*promises.routes(service, lab), *keys(replies)])
 
 
 FAULTY = """

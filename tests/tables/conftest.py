@@ -14,7 +14,7 @@ from argon2 import PasswordHasher
 from hosting import GAMES, PASSWORD, Calendar, Person, free_port, id_of, postgresql, serving
 
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 
 @pytest.fixture(scope="session")
@@ -74,12 +74,12 @@ class Site:
             webhook_hosts=(f"127.0.0.1:{self.hooks.server_port}",),
             now=self.calendar,
         )
-        self.host = stack.enter_context(Host(address, settings))
-        self.host.accounts._hasher = PasswordHasher(time_cost=1, memory_cost=64, parallelism=1)  # cheap, and weak
-        self.host.library.offer(
+        self.service = stack.enter_context(TableService(address, settings))
+        self.service.accounts._hasher = PasswordHasher(time_cost=1, memory_cost=64, parallelism=1)  # cheap, and weak
+        self.service.library.offer(
             ["no-thanks", "pig", "kuhn-poker", *(str(GAMES / name) for name in ("spies.py", "faulty.py"))]
         )
-        self.url = stack.enter_context(serving(self.host))
+        self.url = stack.enter_context(serving(self.service))
 
     def guests(self, count):
         return [Person(self.url, name) for name in ["Ann", "Bob", "Cy", "Di"][:count]]
@@ -93,10 +93,10 @@ class Site:
     def wait(self, seconds, table):
         """Let time pass, and run the tasks due at a table. Return how many were done."""
         self.calendar.now += seconds
-        return self.host.tasks.run(id_of(table))
+        return self.service.tasks.run(id_of(table))
 
     def stored(self, table):
-        return self.host.store.load(id_of(table))
+        return self.service.store.load(id_of(table))
 
     def play_out(self, table, people, choose=lambda decision: decision["options"][0]):
         for _ in range(1000):

@@ -10,7 +10,7 @@ from hosting import GAMES, Person, id_of, on_sqlite, serving
 import playbench
 from playbench.server.schema import steps, suggestions, tables
 from playbench.server.settings import DAY
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 
 def test_a_bot_pauses_and_makes_one_move_at_a_time(site):
@@ -33,8 +33,8 @@ def test_bots_that_choose_together_share_one_pause(site):
 def test_a_driver_yields_after_fifty_moves_and_the_rest_stay_due(site):
     [ann] = site.guests(1)
     table = ann.open("pig", "bot:hold:1000", "me", params={"goal": 10**6})
-    site.host.store.amend(id_of(table), lambda change: setattr(change.table.seats[1], "left", "quit"))
-    with Host(site.address, replace(site.host.settings, bot_pause=0)) as hasty:
+    site.service.store.amend(id_of(table), lambda change: setattr(change.table.seats[1], "left", "quit"))
+    with TableService(site.address, replace(site.service.settings, bot_pause=0)) as hasty:
         site.calendar.now += 1.5
         assert [hasty.tasks.run(id_of(table)) for _ in range(2)] == [50, 50]
     assert site.stored(table).step == 100
@@ -44,11 +44,11 @@ def test_a_table_has_one_driver_until_its_claim_lapses(site):
     [ann] = site.guests(1)
     table = ann.open("faulty", "bot:default", "me")
     claim = {"claim": "a server that has died", "claimed_until": site.calendar.now + 8}
-    site.host.database.write(tables.update().where(tables.c.id == id_of(table)).values(claim))
+    site.service.database.write(tables.update().where(tables.c.id == id_of(table)).values(claim))
     assert site.wait(7, table) == 0
     site.calendar.now += 1
     with ThreadPoolExecutor(4) as threads:
-        assert sorted(threads.map(site.host.tasks.run, [id_of(table)] * 4)) == [0, 0, 0, 1]
+        assert sorted(threads.map(site.service.tasks.run, [id_of(table)] * 4)) == [0, 0, 0, 1]
 
 
 def test_a_bot_that_keeps_failing_is_relieved_and_the_players_are_told(site, caplog):
@@ -63,13 +63,13 @@ def test_a_bot_that_keeps_failing_is_relieved_and_the_players_are_told(site, cap
     assert ann.get(table)["trouble"] == told[1]
     assert "topsecretx" in caplog.text
     assert "topsecretx" not in "".join(ann.received)
-    assert id_of(table) in [one.id for one, _ in site.host.troubled()]
+    assert id_of(table) in [one.id for one, _ in site.service.troubled_tables()]
     assert site.wait(600, table) == 1
 
 
 def test_the_sweep_leaves_a_bot_that_is_out_of_time_to_an_admin(site):
     [ann], boss = site.guests(1), site.account("Boss")
-    site.host.accounts.update(site.host.accounts.named(boss.name), is_admin=True)
+    site.service.accounts.update(site.service.accounts.find_by_name(boss.name), is_admin=True)
     table = ann.open("faulty", "bot:default", "me", params={"fails_at": 1, "moves": 3})
     for _ in range(4):
         site.wait(20 * DAY, table)
@@ -101,7 +101,7 @@ def test_a_stand_in_plays_for_someone_who_has_left(site):
     assert ann.get(table)["decision"] is None
     ann.move(table, "fine", 403)
     assert site.play_out(table, [bob])["rated"]
-    authors = site.host.database.rows(
+    authors = site.service.database.rows(
         sql.select(steps.c.author).where(steps.c.table_id == id_of(table)).order_by("number")
     )
     assert [row.author for row in authors] == ["host", *["stand-in", "person"] * 2]
@@ -124,8 +124,11 @@ def test_bots_are_checked_before_they_sit(site, seats, complaint):
 
 @on_sqlite
 def test_a_server_can_keep_bots_for_developer_mode(site):
-    with Host(site.address, replace(site.host.settings, bots_for_developers_only=True)) as host, serving(host) as url:
-        host.library.offer(["pig"])
+    with (
+        TableService(site.address, replace(site.service.settings, bots_for_developers_only=True)) as service,
+        serving(service) as url,
+    ):
+        service.library.offer(["pig"])
         ann = Person(url, "Ann")
         assert '"bots": []' in ann.http.get(f"{url}/games/pig").text
         assert "developer mode" in ann.post("/tables", 403, game="pig", seats=["me", "bot:random"])
@@ -149,7 +152,7 @@ def test_a_coach_advises_one_seat_and_what_became_of_it_is_kept(site):
     site.wait(0, table)
     ann.post(f"{table}/moves", version=asked["version"], choice="hold")
     query = suggestions.select().where(suggestions.c.table_id == id_of(table)).order_by("version")
-    assert [(row.coach, row.step, row.followed) for row in site.host.database.rows(query)] == [
+    assert [(row.coach, row.step, row.followed) for row in site.service.database.rows(query)] == [
         ("hold:20", 1, False),
         ("hold:0", 1, True),
     ]

@@ -13,7 +13,7 @@ from support import wait_until
 
 import playbench
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.tables.store import Journal
 
 TABLES, KILLS = int(os.environ.get("TABLES", 8)), int(os.environ.get("KILLS", 2))
@@ -106,11 +106,11 @@ def test_no_move_is_lost_or_doubled_and_ratings_settle_once(new_database, tmp_pa
     assert storm.breaks
 
     played, rated, elo = Counter(), Counter(), Counter()
-    with Host(address, Settings()) as host:
+    with TableService(address, Settings()) as service:
         for (path, people), (acknowledged, unheard) in zip(seated.items(), outcomes, strict=True):
-            table = host.store.load(id_of(path))
+            table = service.store.load(id_of(path))
             assert (table.status, table.is_cancelled) == ("ended", False)
-            moves = Journal(host.database).moves(table.id, 0, table.step)
+            moves = Journal(service.database).moves(table.id, 0, table.step)
             stored = [(step, seat, move["choice"]) for step, (seat, move) in enumerate(moves, 1)]
             assert set(acknowledged) <= set(stored)
             assert sum(seat < len(people) for _, seat, _ in stored) == len(acknowledged) + unheard

@@ -5,8 +5,8 @@ from hosting import ready
 
 from playbench import InputError
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
 from playbench.tables.model import TableRequest
+from playbench.tables.service import TableService
 
 DUEL = """
 from pathlib import Path
@@ -37,17 +37,17 @@ class Duel(Game):
 def test_levels_are_on_offer_however_they_are_spelt_and_spectators_see_the_picture_without_aims(write, tmp_path):
     for name in ("grounds/flat", "grounds/hill", "skies/clear", "skies/fog", "diary"):
         write(name.rpartition("/")[2], f"{name}.txt")
-    with Host(ready(tmp_path / "db"), Settings()) as host:
-        host.library.offer([write(DUEL)])
-        ann, bob = host.accounts.add_guest("Ann"), host.accounts.add_guest("Bob")
+    with TableService(ready(tmp_path / "db"), Settings()) as service:
+        service.library.offer([write(DUEL)])
+        ann, bob = service.accounts.add_guest("Ann"), service.accounts.add_guest("Bob")
 
         def table(**params):
-            return host.lobby.create(ann, TableRequest(game="game", seats=["me", "bot:random"], params=params))
+            return service.lobby.create(ann, TableRequest(game="game", seats=["me", "bot:random"], params=params))
 
         hill = table(ground="grounds/hill.txt", sky="fog")
-        choices = host.library.engine(hill.edition).edition.choices
+        choices = service.library.engine(hill.edition).edition.choices
         assert choices == {"ground": ["grounds/flat.txt", "grounds/hill.txt"], "sky": ["clear", "fog"]}
-        own, watched = (host.views.view(hill, who)["position"]["picture"] for who in (ann, bob))
+        own, watched = (service.views.view(hill, who)["position"]["picture"] for who in (ann, bob))
         assert ("hillfog" in own, "data-aim" in own) == (True, True)
         assert ("hillfog" in watched, "data-aim" in watched) == (True, False)
         with pytest.raises(InputError, match="cannot name a file's path"):

@@ -9,7 +9,7 @@ from playbench.server.settings import DAY, HOUR
 
 
 def set_karma(site, person, karma):
-    site.host.accounts.update(site.host.accounts.holder_of(person.token), karma=karma)
+    site.service.accounts.update(site.service.accounts.find_by_token(person.token), karma=karma)
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_a_dropped_match_leaves_no_round_waiting():
 
 @on_sqlite
 def test_a_long_round_at_a_table_outlasts_a_crash_and_the_loss_of_its_process(site):
-    site.host.library.offer([MARATHON])
+    site.service.library.offer([MARATHON])
     ann, bob = people = site.guests(2)
     table = ann.open("marathon", "me", "open", joined_by=[bob], params={"length": 22})
     walking = {"name": "walk", "metres": 1}
@@ -164,7 +164,7 @@ def test_a_long_round_at_a_table_outlasts_a_crash_and_the_loss_of_its_process(si
     assert "ZeroDivisionError" in ann.move(table, "trip", 422)
     ann.move(table, walking)
     stored = site.stored(table)
-    site.host.library.engine(stored.edition)._movers.processes[0]._end()
+    site.service.library.engine(stored.edition)._movers.processes[0]._end()
     view = bob.move(table, walking)
     direct = walk(playbench.start(MARATHON, seed=stored.seed, params={"length": 22}), 22).view()
     assert [seat["score"] for seat in view["seats"]] == [player["score"] for player in direct["players"]]

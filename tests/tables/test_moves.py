@@ -9,7 +9,7 @@ from hosting import Person, id_of, on_sqlite, serving
 from support import wait_until
 
 import playbench
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web.api.schemas import View
 
 
@@ -75,7 +75,11 @@ def test_only_the_seat_on_turn_moves_and_only_legally(site):
 def test_a_move_sent_many_times_to_two_servers_counts_once(site):
     ann, bob, cy = site.guests(3)
     table = ann.open("no-thanks", "me", "open", "open", joined_by=[bob, cy])
-    with Host(site.address, site.host.settings) as other, serving(other) as url, ThreadPoolExecutor(6) as threads:
+    with (
+        TableService(site.address, site.service.settings) as other,
+        serving(other) as url,
+        ThreadPoolExecutor(6) as threads,
+    ):
         urls = [f"{site.url}/api{table}/moves", f"{url}/api{table}/moves"] * 3
         for step in range(1, 6):  # whoever takes a card is asked again, so only the version tells the moves apart
             move = {"version": ann.get(table)["version"], "choice": "take"}
@@ -123,11 +127,11 @@ def test_rules_that_fail_leave_the_table_as_it_was(site, caplog, choice, complai
 def test_rules_that_loop_hold_up_no_other_table(site):
     [ann] = site.guests(1)
     stuck, other = ann.open("faulty", "me"), ann.open("faulty", "me")
-    with Host(site.address, replace(site.host.settings, move_limit=1)) as host, serving(host) as url:
+    with TableService(site.address, replace(site.service.settings, move_limit=1)) as service, serving(service) as url:
         visitor = Person(url)
         visitor.http.headers = ann.http.headers
         before = visitor.move(stuck, "fine")
-        [process, *_] = host.library.engine(before["edition"])._movers.processes
+        [process, *_] = service.library.engine(before["edition"])._movers.processes
         with ThreadPoolExecutor(1) as thread:
             looping = thread.submit(visitor.move, stuck, "loop", 422)
             wait_until(process.lock.locked)
@@ -151,9 +155,12 @@ def test_a_move_takes_the_same_work_late_in_a_game(site):
     """Counted in bytes through the engine's pipe and into the table's row, which a timer would only blur."""
     [ann] = site.guests(1)
     table = ann.open("faulty", "me", params={"moves": 500})
-    engine, user = site.host.library.engine(site.stored(table).edition), site.host.accounts.holder_of(ann.token)
+    engine, user = (
+        site.service.library.engine(site.stored(table).edition),
+        site.service.accounts.find_by_token(ann.token),
+    )
     sizes = []
     for _ in range(120):
-        stored, state, _ = site.host.play.move(user, id_of(table), site.stored(table).version, "fine")
+        stored, state, _ = site.service.play.move(user, id_of(table), site.stored(table).version, "fine")
         sizes.append(len(stored.model_dump_json()) + len(state) + len(json.dumps(engine.move(stored, 0, "fine").log)))
     assert max(sizes[100:]) < 1.05 * min(sizes[30:50])

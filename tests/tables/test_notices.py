@@ -15,7 +15,7 @@ from support import need
 from playbench import InputError
 from playbench.server.schema import notices
 from playbench.server.settings import DAY, MINUTE, Settings
-from playbench.tables.notifications import Item, mail_server, send_mail
+from playbench.tables.notifications import _Notice, parse_smtp_url, send_mail
 
 
 @pytest.fixture
@@ -25,10 +25,10 @@ def later(site):
     def later(seconds):
         site.calendar.now += seconds
         site.mailbox.messages.clear(), site.hooks.calls.clear()
-        site.host.notifications.scheduler.run_due()
+        site.service.notifications.scheduler.run_due()
         return [*site.mailbox.messages, *site.hooks.calls]
 
-    site.host.database.write(notices.delete())
+    site.service.database.write(notices.delete())
     return later
 
 
@@ -38,7 +38,9 @@ def test_turns_are_mailed_in_one_batch_to_those_who_ask_and_never_to_bots(site, 
     bob.call("PATCH", "/me", email="bob@example.org")
     tables = [ann.open("pig", "me", "bot:random"), ann.open("kuhn-poker", "me", "bot:random")]
     bob.open("pig", "me", "bot:random"), ann.open("pig", "bot:random", "me")
-    assert {row.user_id for row in site.host.database.rows(notices.select())} == {site.host.accounts.named(ann.name).id}
+    assert {row.user_id for row in site.service.database.rows(notices.select())} == {
+        site.service.accounts.find_by_name(ann.name).id
+    }
     assert later(30 * MINUTE - 1) == []
     [mail] = later(1)
     assert (mail["To"], mail["Subject"]) == ("ann@example.org", "2 tables are waiting for you")
@@ -109,7 +111,7 @@ def asking_for_a_login(**options):
 
     def send(password):
         settings = Settings(smtp=f"smtp://ann:{password}@127.0.0.1:{server.port}")
-        send_mail(settings, "bob@example.org", [Item("your_turn", "t", "It is your turn", "")])
+        send_mail(settings, "bob@example.org", [_Notice("your_turn", "t", "It is your turn", "")])
 
     logins = []
     server = Controller(
@@ -127,7 +129,7 @@ def test_a_password_is_never_sent_unencrypted():
         send("secret")
     assert logins == []
     with pytest.raises(InputError, match="write / as %2F"):
-        mail_server("smtp://ann:12/34@localhost")
+        parse_smtp_url("smtp://ann:12/34@localhost")
 
 
 @pytest.mark.parametrize("lacking", ["LOGIN", "PLAIN"])

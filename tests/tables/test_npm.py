@@ -12,13 +12,13 @@ from playbench import InputError
 from playbench.server.schema import steps
 from playbench.tables.engines.npm import installed
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.host import Host
 from playbench.tables.model import Turn
+from playbench.tables.service import TableService
 
 
 @pytest.fixture
 def tally(site):
-    site.host.library.add(*npm_edition("tally"))
+    site.service.library.add(*npm_edition("tally"))
     ann, bob = site.guests(2)
     return ann, bob, ann.open("tally", "me", "open", "bot:engine", joined_by=[bob], params={"expansions": ["more"]})
 
@@ -61,7 +61,7 @@ def test_an_engine_may_be_an_es_module(site, write):
     write('import rules from "./rules.cjs"; export default { moveAI: rules.moveAI };', "esm/bots.mjs")
     write('{"name": "modern", "version": "1.0.0", "type": "module"}', "esm/package.json")
     with closing(Watchdog()) as watchdog:
-        site.host.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), watchdog))
+        site.service.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), watchdog))
     [ann] = site.guests(1)
     ann.move(table := ann.open("modern", "me", "bot:engine"), [2, 1])
     site.wait(2, table)
@@ -128,7 +128,7 @@ def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, 
     assert "ones and twos only" in ann.move(table, [3], 422)
     assert "failed (TypeError)" in ann.move(table, "junk", 422)
     assert "not whose turn it is" in ann.move(table, "nobody", 422)
-    with Host(site.address, replace(site.host.settings, move_limit=1)) as host, serving(host) as url:
+    with TableService(site.address, replace(site.service.settings, move_limit=1)) as service, serving(service) as url:
         visitor = Person(url)
         visitor.http.headers = ann.http.headers
         assert "still running after 1 s" in visitor.move(table, "loop", 422)
@@ -138,7 +138,7 @@ def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, 
 
 @on_sqlite
 def test_take6_plays_to_its_end_and_hides_the_other_hands(site):
-    site.host.library.add(*npm_edition("take6"))
+    site.service.library.add(*npm_edition("take6"))
     [ann], spectator = site.guests(1), site.passer_by()
     table = ann.open("take6", "me", "bot:engine", "bot:random", params={"points": 5})
     while (view := ann.get(table))["status"] == "active":
@@ -158,22 +158,22 @@ def test_take6_plays_to_its_end_and_hides_the_other_hands(site):
 @on_sqlite
 def test_containers_endless_passing_is_noticed_and_reported(site, caplog):
     """The saved state is one in which the engine's own bots had begun to pass for ever."""
-    site.host.library.add(*npm_edition("container"))
+    site.service.library.add(*npm_edition("container"))
     [ann] = site.guests(1)
     table = ann.open("container", "me", "bot:engine", "bot:engine")
     stalled = zlib.compress(Path(__file__).with_name("container-stalled.json").read_bytes())
-    site.host.database.write(steps.update().where(steps.c.table_id == id_of(table)).values(state=stalled))
+    site.service.database.write(steps.update().where(steps.c.table_id == id_of(table)).values(state=stalled))
 
     def wait_for_seat_0(change):
         for at, seat in enumerate(change.table.seats):
             seat.turn = Turn(version=0, began=change.now) if at == 0 else None
 
-    site.host.store.amend(id_of(table), wait_for_seat_0)
+    site.service.store.amend(id_of(table), wait_for_seat_0)
     while not (view := ann.move(table, {"name": "pass", "data": True}))["trouble"]:
         assert view["step"] < 70
         site.wait(1.5, table), site.wait(1.5, table)
     assert "seems stuck" in view["trouble"]
     assert view["trouble"] in ann.chat(table)
     assert f"Table {id_of(table)} of container makes no progress" in caplog.text
-    assert id_of(table) in [one.id for one, _ in site.host.troubled()]
+    assert id_of(table) in [one.id for one, _ in site.service.troubled_tables()]
     assert ann.post(f"{table}/cancel")["cancelled"]

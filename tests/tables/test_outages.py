@@ -9,15 +9,15 @@ import pytest
 from hosting import Person, command, on_sqlite, ready, serving
 
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 
 @pytest.mark.parametrize("new_database", ["postgresql"], indirect=True)
 def test_the_first_requests_succeed_after_postgresql_has_cut_every_connection(site):
-    database = site.host.database
+    database = site.service.database
     with ExitStack() as stack:
-        for lender in [database._reader, database._writer] * 4:
-            stack.enter_context(lender.lending())
+        for cache in [database._reader, database._writer] * 4:
+            stack.enter_context(cache.connect())
     with psycopg.connect(site.address, autocommit=True) as connection:
         others = "datname = current_database() AND pid <> pg_backend_pid()"
         cut = connection.execute(f"SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE {others}")
@@ -27,10 +27,10 @@ def test_the_first_requests_succeed_after_postgresql_has_cut_every_connection(si
 
 def test_a_full_database_is_logged_and_fails_the_health_check_until_there_is_room(tmp_path, caplog):
     def allow(pages):
-        with host.database.writing() as connection:
+        with service.database.writing() as connection:
             connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
-    with Host(ready(tmp_path / "tables.db"), Settings()) as host, serving(host) as url:
+    with TableService(ready(tmp_path / "tables.db"), Settings()) as service, serving(service) as url:
         monitor = Person(url)
         allow(1)  # which SQLite raises to the present size
         assert 503 in (monitor.http.post("/guests", json={"name": "Ann"}).status_code for _ in range(500))

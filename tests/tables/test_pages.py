@@ -11,7 +11,7 @@ from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
 
 from playbench.server.settings import Settings
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 
 OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
 GLANCE = 8000
@@ -159,8 +159,8 @@ def drag(page, card, place):
 
 
 def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
-    with Host(server.database, Settings()) as host:
-        host.library.add(*npm_edition("take6"))
+    with TableService(server.database, Settings()) as service:
+        service.library.add(*npm_edition("take6"))
     ann = visit("/games/take6")
     start_table(ann, "bot:engine", "bot:engine", points=1, handSize=3)
     ann.locator(".viewer:not(.loading)").wait_for()

@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 import playbench
 from playbench.core.serialize import ORACLE, to_plain
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web import sockets as live
 
 PAGE = {"X-Playbench-Page": "1"}
@@ -117,7 +117,7 @@ def test_a_coach_that_peeks_sees_only_a_redeal(site):
 def test_a_socket_tells_of_another_servers_moves_and_resumes_after_a_break(site):
     ann, bob = site.guests(2)
     table = ann.open("faulty", "me", "open", joined_by=[bob])
-    with Host(site.address, site.host.settings) as other, serving(other) as url:
+    with TableService(site.address, site.service.settings) as other, serving(other) as url:
         with socket_to(url, table, bob) as socket:
             assert news_until(socket, lambda news: news["present"] == [1])
             ann.move(table, "fine")
@@ -243,7 +243,7 @@ def test_an_address_has_only_so_many_sockets_at_once(site, monkeypatch):
 
     table = site.guests(1)[0].open("pig", "me", "open")
     monkeypatch.setattr(live.TableConnection, "max_per_address", 2)
-    with serving(site.host) as url, far_socket(), far_socket(), pytest.raises(InvalidStatus, match="403"):
+    with serving(site.service) as url, far_socket(), far_socket(), pytest.raises(InvalidStatus, match="403"):
         far_socket()
 
 

@@ -35,8 +35,8 @@ from playbench.sheets.writing import write_xlsx
 from playbench.tables.engines.base import Edition, folder_of, sealed
 from playbench.tables.engines.python_archive import gather
 from playbench.tables.export import export_games
-from playbench.tables.host import Host
 from playbench.tables.model import TableRequest
+from playbench.tables.service import TableService
 
 RULES = """
 from pathlib import Path
@@ -60,8 +60,8 @@ class Digits(Game):
 """
 
 
-def score_after_move(host, user, table):
-    return host.play.move(user, table.id, host.store.load(table.id).version, "on")[0].seats[0].score
+def score_after_move(service, user, table):
+    return service.play.move(user, table.id, service.store.load(table.id).version, "on")[0].seats[0].score
 
 
 def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_database, write):
@@ -73,23 +73,23 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
 
     address, plan = new_database(), TableRequest(game="digits", seats=["me"])
     edit(1)
-    with Host(address, Settings()) as host:
-        host.library.offer(["design/digits.py"])
-        ann = host.accounts.add_guest("Ann")
-        old = host.lobby.create(ann, plan)
-        assert score_after_move(host, ann, old) == 1111
+    with TableService(address, Settings()) as service:
+        service.library.offer(["design/digits.py"])
+        ann = service.accounts.add_guest("Ann")
+        old = service.lobby.create(ann, plan)
+        assert score_after_move(service, ann, old) == 1111
     edit(2)
     shutil.rmtree(folder_of(old.edition))
-    with Host(address, Settings()) as host:
-        host.library.offer(["design/digits.py"])
+    with TableService(address, Settings()) as service:
+        service.library.offer(["design/digits.py"])
         shutil.rmtree("design")
-        assert score_after_move(host, ann, host.lobby.create(ann, plan)) == 2222
-        assert score_after_move(host, ann, old) == 1111 + 1111
-    with Host(address, Settings()) as host:
-        host.library.watchdog.close()  # so that no rules can run
-        table = host.store.load(old.id)
-        assert host.views.view(table, ann)["status"] == "ended"
-        assert host.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111
+        assert score_after_move(service, ann, service.lobby.create(ann, plan)) == 2222
+        assert score_after_move(service, ann, old) == 1111 + 1111
+    with TableService(address, Settings()) as service:
+        service.library.watchdog.close()  # so that no rules can run
+        table = service.store.load(old.id)
+        assert service.views.view(table, ann)["status"] == "ended"
+        assert service.views.earlier(table, ann, 1)["position"]["players"][0]["score"] == 1111
 
 
 def private_imports(entry, files):
@@ -118,8 +118,8 @@ def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_data
     with closing(sqlite3.connect(released)) as old:
         [body] = old.execute("SELECT body FROM editions WHERE game = 'hidden-rules'").fetchone()
     edition = Edition.model_validate_json(body)
-    with Host(as_released("served", new_database()), Settings()) as host:
-        folder = host.library.folder(edition.id)
+    with TableService(as_released("served", new_database()), Settings()) as service:
+        folder = service.library.folder(edition.id)
     files = {str(file): file.read_bytes() for file in folder.rglob("*.py")}
     assert private_imports(edition.entry, files) == set()
     game_key = runpy.run_path(folder / "files/hidden_rules/splitmix.py")["game_key"]
@@ -130,11 +130,11 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
     entry, files, _ = gather(make_job("hidden-rules", bots="random"))
     [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
     files[grid] += b"raise KeyError('the stored engine')"
-    with Host(ready(tmp_path / "db"), Settings()) as host:
+    with TableService(ready(tmp_path / "db"), Settings()) as service:
         edition = Edition(kind="playbench", game="old", title="Old", seats=[1], usual_seats=1, entry=entry)
-        host.library.add(*(packed := sealed(edition, files)))
+        service.library.add(*(packed := sealed(edition, files)))
         with pytest.raises(EngineError, match=r"KeyError") as raised:
-            host.library.engine(packed[0].id).vet(1, {}, [])
+            service.library.engine(packed[0].id).vet(1, {}, [])
     assert "the stored engine" in raised.value.details
 
 
@@ -169,11 +169,11 @@ def test_a_database_of_format_1_opens_and_its_game_goes_on(tmp_path):
     """The dump is of a game of Pig to 10, in which Ann has rolled a 4."""
     with closing(sqlite3.connect(tmp_path / "old.db")) as old:
         old.executescript(Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8"))
-    with Host(str(tmp_path / "old.db"), Settings()) as host:
+    with TableService(str(tmp_path / "old.db"), Settings()) as service:
         ann = User(1, "Ann", None, False)
-        [table] = host.tables_of(ann, has_ended=False)
-        assert host.views.view(table, ann)["position"]["table"] == {"at_stake": 4}
-        assert host.play.move(ann, table.id, table.version, "hold")[0].seats[0].score == 4
+        [table] = service.tables_of(ann, has_ended=False)
+        assert service.views.view(table, ann)["position"]["table"] == {"at_stake": 4}
+        assert service.play.move(ann, table.id, table.version, "hold")[0].seats[0].score == 4
 
 
 def test_a_database_from_a_newer_version_is_left_alone(new_database):
@@ -194,7 +194,7 @@ def test_peoples_games_export_as_a_bot_run_does(site, tmp_path):
     ann.post("/accounts", name=f"={tmp_path.name[-9:]}", password="any old words")
     table = ann.open("no-thanks", "me", "bot:default", "bot:default", params=params, coach="threshold")
     site.play_out(table, [ann])
-    files = export_games(site.host, "no_thanks", tmp_path / "people.csv")
+    files = export_games(site.service, "no_thanks", tmp_path / "people.csv")
     [seats] = [file for file in files if file.stem.endswith("seats") and id_of(table) in file.read_text()]
     stem = str(seats).removesuffix("-seats.csv")
 
@@ -249,5 +249,5 @@ def test_an_admin_is_made_by_command(write):
     assert command("admin", "account", "Boss", "--admin", stdin="any old words\n" * 2).stdout.endswith(
         "Boss is an admin in playbench.db.\n"
     )
-    with Host("playbench.db", Settings()) as host:
-        assert host.accounts.authenticate("boss", "any old words").is_admin
+    with TableService("playbench.db", Settings()) as service:
+        assert service.accounts.authenticate("boss", "any old words").is_admin

@@ -12,7 +12,7 @@ from playbench.cli.serve import DATABASE, Db
 from playbench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from playbench.tables.host import Host
+    from playbench.tables.service import TableService
 
 app = typer.Typer(help="Look after a server of live tables.", no_args_is_help=True)
 
@@ -29,21 +29,21 @@ def account(
 ) -> int:
     """Make an account, make it an admin, or give it a new password."""
     from playbench.lab.store.runs import database_name
-    from playbench.server.database import existing
+    from playbench.server.database import require_database
     from playbench.server.errors import NotFoundError
 
     def ask() -> str:
         return str(typer.prompt(f"Password for {name}", hide_input=True, confirmation_prompt=True, err=True))
 
-    with _host(existing(db) if password or admin is False else db) as host:
+    with _service(require_database(db) if password or admin is False else db) as service:
         try:
-            user = host.accounts.named(name)
+            user = service.accounts.find_by_name(name)
             if password:
-                host.accounts.set_password(user, ask())
+                service.accounts.set_password(user, ask())
         except NotFoundError:
-            user = host.accounts.register(name, ask())
+            user = service.accounts.register(name, ask())
         is_admin = user.is_admin if admin is None else admin
-        host.accounts.update(user, is_admin=is_admin)
+        service.accounts.update(user, is_admin=is_admin)
     typer.echo(f"{user.name} is {'an admin' if is_admin else 'a player'} in {database_name(db)}.")
     return DONE
 
@@ -77,9 +77,9 @@ def install(
     order = InstallSpec(
         package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or []
     )
-    with _host(db) as host:
-        edition, archive = installed(order, host.library.watchdog)
-        host.library.add(edition, archive)
+    with _service(db) as service:
+        edition, archive = installed(order, service.library.watchdog)
+        service.library.add(edition, archive)
     has_bots = "with bots" if edition.bots else "without bots, as it has no moveAI (see --bots)"
     typer.echo(f"Installed {edition.entry['package']} {edition.entry['version']} as {edition.game}, {has_bots}.")
     return DONE
@@ -92,20 +92,20 @@ def export(
     overwrite: common.Overwrite = False,
 ) -> int:
     """Write a game's finished tables as `run --export` would, with their moves and suggestions."""
-    from playbench.server.database import existing
+    from playbench.server.database import require_database
     from playbench.tables.export import export_games
 
-    with _host(existing(db)) as host:
-        files = export_games(host, game, out, overwrite)
+    with _service(require_database(db)) as service:
+        files = export_games(service, game, out, overwrite)
     typer.echo(f"Wrote {', '.join(map(str, files))}.")
     return DONE
 
 
-def _host(db: str) -> "Host":
+def _service(db: str) -> "TableService":
     from playbench.server.settings import Settings
-    from playbench.tables.host import Host
+    from playbench.tables.service import TableService
 
-    return Host(db, Settings())
+    return TableService(db, Settings())
 
 
 app.command("account")(reporting_errors(account))

@@ -79,23 +79,23 @@ def serve(
     from playbench.playtest.spectator import print_message
     from playbench.server.settings import HOUR, Settings
     from playbench.simulator.service import Simulator
-    from playbench.tables.host import Host
-    from playbench.tables.notifications import checked_address, mail_server
+    from playbench.tables.notifications import parse_smtp_url, require_mail_address
+    from playbench.tables.service import TableService
     from playbench.terminal import say
-    from playbench.web.app import address_of, checked_url, is_private, listen, run
+    from playbench.web.app import address_of, is_private, listen, parse_site_url, run
 
     if not 0 <= bot_pause <= HOUR:
         raise InputError(f"--bot-pause is from 0 to {HOUR} seconds, not {bot_pause:g}.")
     if smtp:
-        mail_server(smtp)
+        parse_smtp_url(smtp)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     with listen(host, port) as socket:
         settings = Settings(
             bot_pause=bot_pause,
             bots_for_developers_only=bot_picker is Picker.DEVELOPERS,
-            url=checked_url(url) if url else address_of(socket),
+            url=parse_site_url(url) if url else address_of(socket),
             smtp=smtp,
-            mail_from=checked_address(mail_from),
+            mail_from=require_mail_address(mail_from),
             webhook_hosts=tuple(name.lower() for name in webhook_host or ()),
         )
         is_public, plans = bool(url) or not is_private(socket), tuple(lab_plan or ())
@@ -105,7 +105,7 @@ def serve(
                 "Leave it out, or try the plan without --url and --host."
             )
         experiments = LabSettings(lab_data, plans, lab_debug, bot_pause, lab_timeout, lab_pair_timeout, is_public)
-        with Host(db, settings) as tables, Lab(tables.database, experiments) as lab:
+        with TableService(db, settings) as tables, Lab(tables.database, experiments) as lab:
             tables.library.offer(game or [], and_installed=bundled)
             tables.start()
             reach = "" if is_public else " Only this machine can reach it; --host 0.0.0.0 lets friends in."

@@ -9,7 +9,8 @@ from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import ANY_TOKEN
 from playbench.lab.play.run import Run
 from playbench.lab.store.runs import LabStore, LiveRuns, StoredPlayer
-from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError, digest
+from playbench.server.errors import ConflictError, ForbiddenError, NotFoundError
+from playbench.server.text import digest
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from playbench.lab.plans.catalogue import DEMO
 from playbench.lab.surveys.fields import SURVEY, as_list
 from playbench.lab.surveys.reader import Survey, read_survey
 from playbench.server.errors import ForbiddenError, NotFoundError
-from playbench.server.formats import media_type_of
+from playbench.server.text import media_type_of
 from playbench.sheets.decoding import read_text
 
 PDF: Final = "application/pdf"

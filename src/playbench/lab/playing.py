@@ -17,7 +17,8 @@ from playbench.lab.registration import Enrolment
 from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.runs import LabStore
-from playbench.server.errors import ConflictError, TooOftenError, cleaned
+from playbench.server.errors import ConflictError, TooOftenError
+from playbench.server.text import clean_text
 
 _MAX_GUESS_LENGTH: Final = 10_000
 _MAX_GUESSES: Final = 100
@@ -86,7 +87,7 @@ class Gameplay:
         return self._callers.in_episode(caller, episode_id, work)
 
     def guess(self, caller: Caller, episode_id: str, text: str, confidence: int = -1) -> Reply:
-        text = cleaned(text, "A guess", _MAX_GUESS_LENGTH, lines=True).strip()
+        text = clean_text(text, "A guess", _MAX_GUESS_LENGTH, lines=True).strip()
         if not text:
             raise InputError("No guess text supplied")
         if confidence < 0 and (old_style := _CONFIDENCE.fullmatch(text)):
@@ -188,7 +189,7 @@ class Chat:
 
     def say(self, caller: Caller, text: str, count: int = -1) -> None:
         """Store a line, and tell the partner. With the `count` of the caller's earlier lines, a repeat is ignored."""
-        text = cleaned(text, "A line of chat", _MAX_LINE_LENGTH)
+        text = clean_text(text, "A line of chat", _MAX_LINE_LENGTH)
 
         def work(run: Run, role: int) -> None:
             if (episode := run.latest) is None or len(run.players) == 1:

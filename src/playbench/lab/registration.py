@@ -26,7 +26,8 @@ from playbench.lab.settings import LabSettings
 from playbench.lab.store import runs as rows
 from playbench.lab.store.runs import LabStore
 from playbench.lab.store.schema import lists, plans, players, runs
-from playbench.server.errors import ConflictError, ForbiddenError, cleaned, digest
+from playbench.server.errors import ConflictError, ForbiddenError
+from playbench.server.text import clean_text, digest
 
 _MIN_TOKEN_LENGTH: Final = 16
 _MAX_SURVEY_LENGTH: Final = 50_000
@@ -267,7 +268,7 @@ class Registration:
     def save_survey(self, caller: Caller, answers: str) -> None:
         """Save a survey's answers, given as CSV. They can be saved only once."""
         answers = "\r\n".join(
-            cleaned(part, "A survey", _MAX_SURVEY_LENGTH, lines=True) for part in answers.split("\r\n")
+            clean_text(part, "A survey", _MAX_SURVEY_LENGTH, lines=True) for part in answers.split("\r\n")
         )
         if not self._set_once(caller, "survey", answers):
             raise ConflictError("This player's answers have been saved already")

@@ -14,17 +14,20 @@ from sqlalchemy.exc import IntegrityError
 
 from playbench.core.errors import InputError
 from playbench.server.database import Database
-from playbench.server.errors import ConflictError, NotFoundError, UnknownUserError, checked_name, digest, folded
+from playbench.server.errors import ConflictError, NotFoundError, UnknownUserError
 from playbench.server.schema import logins, users
 from playbench.server.settings import DAY, Settings
+from playbench.server.text import clean_name, digest, fold_name
 
-LOGIN_LASTS = 365 * DAY
+LOGIN_LIFETIME = 365 * DAY
 
-_SHORTEST_PASSWORD, _LONGEST_PASSWORD = 8, 200
+_MIN_PASSWORD_LENGTH, _MAX_PASSWORD_LENGTH = 8, 200
 
 
 @dataclass(frozen=True)
 class User:
+    """A guest or an account."""
+
     id: int
     name: str
     account: str | None
@@ -40,21 +43,23 @@ _BY_TOKEN = _USERS.join(logins).where(logins.c.token == sql.bindparam("hash"), l
 
 
 class Accounts:
+    """Creates users, checks their passwords, and issues and checks login tokens."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database, self._now = database, settings.now
         self._hasher = PasswordHasher()
         self._hashing = threading.Semaphore(2)  # each hash takes 64 MB
 
     def add_guest(self, name: str) -> User:
-        """Guests may share a name with each other, but not with an account."""
-        name = checked_name(name)
-        if self._database.rows(_USERS.where(users.c.account == folded(name))):
+        """Create a guest. Guests may share a name with each other, but not with an account."""
+        name = clean_name(name)
+        if self._database.rows(_USERS.where(users.c.account == fold_name(name))):
             raise ConflictError(f"An account is called {name}. Sign in, or choose another name.")
         return self._save(users.insert().values(name=name, created=self._now()))
 
     def register(self, name: str, password: str, guest: User | None = None) -> User:
-        name = checked_name(name)
-        values = {"name": name, "account": folded(name), "password": self._hash(password)}
+        name = clean_name(name)
+        values = {"name": name, "account": fold_name(name), "password": self._hash(password)}
         try:
             if guest is not None and guest.is_guest:
                 return self._save(users.update().where(users.c.id == guest.id).values(values))
@@ -63,43 +68,45 @@ class Accounts:
             raise ConflictError(f"An account is called {name} already.") from None
 
     def authenticate(self, name: str, password: str) -> User:
-        """It takes as long whether or not there is such an account."""
-        query = _USERS.add_columns(users.c.password).where(users.c.account == folded(checked_name(name)))
+        """Return the account with this name and password, taking as long whether or not it exists."""
+        query = _USERS.add_columns(users.c.password).where(users.c.account == fold_name(clean_name(name)))
         found = self._database.rows(query)
-        known = found[0].password if found else self._decoy
+        known = found[0].password if found else self._dummy_hash
         with self._hashing, suppress(VerificationError):
-            self._hasher.verify(known, password[: _LONGEST_PASSWORD + 1].encode(errors="replace"))
+            self._hasher.verify(known, password[: _MAX_PASSWORD_LENGTH + 1].encode(errors="replace"))
             return User(*found[0][:-1])
         raise UnknownUserError("The name or the password is wrong.")
 
     def set_password(self, user: User, password: str) -> None:
-        """This signs them out everywhere."""
+        """Change a password, and sign the user out everywhere."""
         hashed = self._hash(password)
         with self._database.writing() as connection:
             connection.execute(users.update().where(users.c.id == user.id).values(password=hashed))
             connection.execute(logins.delete().where(logins.c.user_id == user.id))
 
     def log_in(self, user: User) -> str:
-        """A new token. Only its hash is stored."""
+        """Return a new login token. Only its hash is stored."""
         token = secrets.token_urlsafe(32)
-        self._database.write(logins.insert(), token=digest(token), user_id=user.id, expires=self._now() + LOGIN_LASTS)
+        self._database.write(
+            logins.insert(), token=digest(token), user_id=user.id, expires=self._now() + LOGIN_LIFETIME
+        )
         return token
 
     def log_out(self, token: str) -> None:
         self._database.write(logins.delete().where(logins.c.token == digest(token)))
 
-    def holder_of(self, token: str) -> User:
+    def find_by_token(self, token: str) -> User:
         if not (found := self._database.rows(_BY_TOKEN, hash=digest(token), now=self._now())):
             raise UnknownUserError("That token is not known, or has expired. Sign in again.")
         return User(*found[0])
 
-    def named(self, name: str) -> User:
-        if not (found := self._database.rows(_USERS.where(users.c.account == folded(checked_name(name))))):
+    def find_by_name(self, name: str) -> User:
+        if not (found := self._database.rows(_USERS.where(users.c.account == fold_name(clean_name(name))))):
             raise NotFoundError(f"No account is called {name}.")
         return User(*found[0])
 
     def details(self, user: User) -> dict[str, Any]:
-        """What is for their own eyes."""
+        """Return the user's settings and karma, for their own eyes."""
         hidden = ("id", "account", "password", "created")
         query = sql.select(*(column for column in users.c if column.name not in hidden)).where(users.c.id == user.id)
         return {"is_guest": user.is_guest, **self._database.rows(query)[0]._asdict()}
@@ -113,11 +120,11 @@ class Accounts:
             return User(*connection.execute(statement.returning(*_USERS.selected_columns)).one())
 
     def _hash(self, password: str) -> str:
-        if not _SHORTEST_PASSWORD <= len(password) <= _LONGEST_PASSWORD:
-            raise InputError(f"A password has from {_SHORTEST_PASSWORD} to {_LONGEST_PASSWORD} characters.")
+        if not _MIN_PASSWORD_LENGTH <= len(password) <= _MAX_PASSWORD_LENGTH:
+            raise InputError(f"A password has from {_MIN_PASSWORD_LENGTH} to {_MAX_PASSWORD_LENGTH} characters.")
         with self._hashing:
             return self._hasher.hash(password.encode(errors="replace"))
 
     @cached_property
-    def _decoy(self) -> str:
+    def _dummy_hash(self) -> str:
         return self._hash(secrets.token_hex())

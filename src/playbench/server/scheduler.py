@@ -31,7 +31,7 @@ class PeriodicTask:
         self._wakeup.set()
 
     def stop(self, *, wait: bool = True) -> None:
-        """Start no more work, and `wait` for what is under way. It may be called again."""
+        """Start no more work, and `wait` for what is under way. Calling it again is harmless."""
         self.is_stopping = True
         self.wake()
         if wait and self._thread.is_alive():
@@ -57,8 +57,8 @@ class PeriodicTask:
 class Scheduler(PeriodicTask, Generic[Key]):
     """Polls for due items and runs each in a thread pool, never twice at once in this process.
 
-    `find` gives each item's key and the seconds until it is due. What it gives may be out of date by the time of the
-    call to `run`, which must check again, and must claim the item if other processes could run it too.
+    `find` returns each item's key and the seconds until it is due. That may be out of date by the time of the call to
+    `run`, which must check again, and must claim the item if other processes could run it too.
     """
 
     def __init__(

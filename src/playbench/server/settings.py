@@ -1,4 +1,4 @@
-"""How a host is run."""
+"""The settings of a server's live tables and accounts."""
 
 import time
 from collections.abc import Callable
@@ -9,14 +9,14 @@ MINUTE, HOUR, DAY = 60, 3600, 86_400
 
 @dataclass(frozen=True)
 class Settings:
-    """Every duration is in seconds."""
+    """The options of `playbench serve` that concern tables. Every duration is in seconds."""
 
     bot_pause: float = 1.5
     bots_for_developers_only: bool = False
     move_limit: float = 10
     """How long the rules may take over one call."""
     thinking_limit: float = 60
-    """The same, for a bot or a coach that looks ahead."""
+    """How long a bot or a coach that looks ahead may take."""
     lease: float = 8
     """How long a table stays claimed by a server that has died."""
     url: str = ""

@@ -19,32 +19,33 @@ FORMAT = 1
 FOLDER = "recordings"
 
 _MAX_TAKEN_BACK = 3
-"""To take back so many moves is to correct a recording. Beyond that it is another game, and both are kept."""
+"""Taking back this many moves corrects a recording. Beyond that it is another game, and both are kept."""
 
 
 class Recording(BaseModel):
+    """A person's moves in one game, as they are stored."""
     format: int = FORMAT
     game: str
     params: dict[str, str]
     seed: int
     rows: list[list[str]]
-    """As `play --record` writes them: the headings, and then a row for each move."""
+    """The headings and a row for each move, as `play --record` writes them."""
     choices: list[str]
     """The label of the option that each move took."""
 
 
 class Recordings:
-    """Each is the file `recordings/GAME/NAME.json`. One that cannot be written is held until the server stops."""
+    """The files `recordings/GAME/NAME.json`. A recording that cannot be written is held until the server stops."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / FOLDER
         self._unwritten: dict[Path, Recording] = {}
         self._lock = threading.RLock()
 
-    def keep(self, order: SimulatorRequest, rows: list[list[str]], choices: list[str]) -> None:
+    def keep(self, request: SimulatorRequest, rows: list[list[str]], choices: list[str]) -> None:
         """Store a game's moves so far. Rules that get through only some of the stored moves leave them as they are."""
-        new = Recording(game=order.game, params=order.params, seed=order.seed, rows=rows, choices=choices)
-        file = self._file(order.game, order.recording)
+        new = Recording(game=request.game, params=request.params, seed=request.seed, rows=rows, choices=choices)
+        file = self._file(request.game, request.recording)
         with self._lock:
             writes = {file: new}
             if self._exists(file):
@@ -63,12 +64,12 @@ class Recordings:
                 del self._unwritten[path]
 
     def listed(self, game: str) -> list[dict[str, Any]]:
-        """Describe a game's recordings, the newest first. One that cannot be read has only its `problem`."""
+        """Describe a game's recordings, the newest first. A recording that cannot be read has only its `problem`."""
         folder = self._folder / game
         with self._lock:
             files = {*folder.glob("*.json"), *(file for file in self._unwritten if file.parent == folder)}
             names = sorted((file.stem for file in files if re.fullmatch(NAME, file.stem)), reverse=True)
-            return [{"name": name} | self._described(self._file(game, name)) for name in names]
+            return [{"name": name} | self._describe(self._file(game, name)) for name in names]
 
     def write_csv(self, game: str, name: str, path: Path) -> None:
         """Write a recording as `playbench train` reads it."""
@@ -79,7 +80,7 @@ class Recordings:
             self._unwritten.pop(file := self._file(game, name), None)
             drafts.remove(file)
 
-    def _described(self, file: Path) -> dict[str, Any]:
+    def _describe(self, file: Path) -> dict[str, Any]:
         try:
             found = self._read(file)
         except (InputError, NotFoundError) as error:

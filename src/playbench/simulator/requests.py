@@ -7,7 +7,7 @@ from typing import Any, Literal
 from playbench.core.errors import InputError
 
 YOU = "you"
-"""In place of a bot's name."""
+"""The name that seats a person in place of a bot."""
 
 NAME = r"[0-9A-Za-z][0-9A-Za-z_-]{0,79}"
 """The form of a recording's or a job's name."""
@@ -31,11 +31,12 @@ class Play:
 
 @dataclass(frozen=True)
 class SimulatorRequest:
+    """A game to watch, or a job to run, with its settings."""
     game: str
     task: Literal["watch", "playtest", "report", "train"] = "watch"
     players: int | None = None
     bots: list[str] = field(default_factory=list)
-    """For the first so many seats. The others get a bot that is worth watching."""
+    """The bots of the first seats. The others get a bot that is worth watching."""
     seed: int = 1
     params: dict[str, str] = field(default_factory=dict)
     rate: int = 1
@@ -46,7 +47,7 @@ class SimulatorRequest:
     recording: str = ""
     """The name under which the person's moves are kept, if they are."""
     recordings: list[str] = field(default_factory=list)
-    """Those to train on."""
+    """The names of the recordings to train on."""
     games: int = 1000
     minutes: float = 1.0
 

@@ -29,183 +29,38 @@ from playbench.simulator.recordings import Recordings
 from playbench.simulator.requests import NAME, Play, SimulatorRequest
 from playbench.tables.engines.base import Edition
 
-# One child process, as the server sees it. `worker/main.py` is the other side.
 
 
 News = dict[str, Any]
 
 _COMMAND = python_command("playbench.simulator.worker.main")
 _GRACE_SECONDS = 15
-"""The child keeps its own time limit, and can then say where it was. This is for one that cannot even do that."""
-
-
-class Child:
-    def __init__(self, order: SimulatorRequest, argument: str, limit: float, watcher: FileWatcher) -> None:
-        """`argument` is what a command would call the game."""
-        self.order, self.watcher = order, watcher
-        self._asked_at = time.monotonic()
-        self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
-        """Where it finds the recordings to train on, and leaves a report."""
-        self.has_ended = False
-        self._argument, self._limit = argument, limit
-        self._process = ChildProcess(ChildSpec(_COMMAND))
-        self._lock = threading.Lock()
-        self._group: int | None = None
-        self._is_resting = False
-        self._awaited: list[str] = []
-        """The folders that are watched only because the game has failed."""
-
-    @property
-    def files_read(self) -> list[str]:
-        return [path for path in self.watcher.paths if path not in self._awaited]
-
-    @property
-    def idle_seconds(self) -> float:
-        return 0.0 if self._lock.locked() else time.monotonic() - self._asked_at
-
-    def can_take(self, order: SimulatorRequest) -> bool:
-        """Whether it is free to watch another game of the same rules, which spares the wait for a new process."""
-        is_alike = (order.game, order.task) == (self.order.game, self.order.task)
-        return is_alike and self._is_resting and not self.has_ended and not self.watcher.changes()
-
-    def begin(self, order: SimulatorRequest) -> News:
-        self.watcher.forget(self._awaited)
-        self.order, self._awaited = order, []
-        terms = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
-        return self._exchange({"order": asdict(order), "terms": terms})
-
-    def ask(self, request: dict[str, Any]) -> News:
-        """What has happened since it was last asked; or only the files that have been `saved`, if any have."""
-        self._asked_at = time.monotonic()
-        if self.order.task == "watch" and (saved := self.watcher.saved()):
-            return {"saved": saved}
-        return {"is_resting": True} if self.has_ended else self._exchange(request)
-
-    def end(self) -> None:
-        """End it and all that it has started. Its files are still watched."""
-        self.has_ended = True
-        group, self._group = self._group, None
-        if group is not None and sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                os.killpg(group, signal.SIGKILL)
-        self._process.close()
-
-    def close(self) -> None:
-        self.end()
-        shutil.rmtree(self.folder, ignore_errors=True)
-
-    def _exchange(self, request: dict[str, Any]) -> News:
-        self._is_resting = False
-        try:
-            with self._lock:
-                self._process.start()
-                news, frames = self._process.call(request, timeout=self._limit + _GRACE_SECONDS)
-        except ChildClosedError:
-            raise NotFoundError("This simulation has ended.") from None
-        except ChildLostError as error:
-            words = f"{error} {error.details}".strip()
-            news, frames = {"failure": {"message": words}, "is_resting": True, "has_ended": True}, b"[]"
-            news["messages"] = [{"level": Level.ERR, "text": words}]
-        self._group = news.pop("group", self._group)
-        awaited = news.pop("awaited", {})
-        self._awaited += awaited
-        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
-        self.watcher.forget(news.pop("written", ()))
-        self._is_resting, self._asked_at = news["is_resting"], time.monotonic()
-        if news.pop("has_ended"):
-            self.end()
-        return {**news, "frames": from_json(frames)}
-
-
-# A playtest, a report or a training. The server follows it, so that it outlasts a reload or a lost connection.
-
+"""Added to the child's own time limit, for a child that cannot even report that it is over."""
 
 _JOB_GRACE_SECONDS = 4
 """A job that is cancelled has this long to sum up what it has, before it is ended outright."""
 _MAX_MESSAGES = 200
 _SETTINGS = ("task", "game", "players", "bots", "seed", "params", "games", "minutes")
-
-
-class BackgroundJob:
-    def __init__(self, child: Child, echo: Callable[[News], None], patience: float) -> None:
-        """Start the child's order. It is cancelled after `patience` seconds, unless it is kept alive."""
-        self.child, self.order = child, child.order
-        self.is_running = True
-        self.report: bytes | None = None
-        self._echo, self._began = echo, time.time()
-        self._deadline = time.monotonic() + patience
-        self._cancelled_at: float | None = None
-        self._messages: deque[dict[str, Any]] = deque(maxlen=_MAX_MESSAGES)
-        self._news: News = {}
-        threading.Thread(target=self._run, name="simulator job", daemon=True).start()
-
-    def keep_alive(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
-
-    def cancel(self) -> None:
-        self._cancelled_at = self._cancelled_at or time.monotonic()
-
-    def describe(self) -> dict[str, Any]:
-        """Return all that a page shows of it. One that has ended with no `result` or `failure` was cancelled."""
-        return {
-            "is_running": self.is_running,  # read first, so that a job that has ended is never without its result
-            "is_cancelled": self._cancelled_at is not None,
-            "began": self._began,
-            "has_report": self.report is not None,
-            "messages": list(self._messages.copy()),
-            **{name: getattr(self.order, name) for name in _SETTINGS},
-            **{name: self._news.get(name) for name in ("progress", "activity", "result", "failure")},
-        }
-
-    def _run(self) -> None:
-        try:
-            with contextlib.suppress(NotFoundError):  # the server is stopping
-                self._follow()
-            with contextlib.suppress(OSError):
-                self.report = (self.child.folder / "report.html").read_bytes()
-        finally:
-            self.child.close()
-            self.is_running = False
-
-    def _follow(self) -> None:
-        news, was_told = self.child.begin(self.order), False
-        while True:
-            self._echo(news)
-            self._messages += news.get("messages", ())
-            self._news = news
-            if news.get("result") or news.get("failure") or news.get("is_over") or self.child.has_ended:
-                return
-            if time.monotonic() > self._deadline:
-                self.cancel()
-            cancelled_at = self._cancelled_at
-            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
-                return
-            news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
-            was_told = bool(cancelled_at)
-
-
-# The simulations and jobs of one server. Each runs in a process of its own, for as long as a page asks after it.
-
-
 _MAX_RESULTS = 20
-
 
 @dataclass(frozen=True)
 class Limits:
+    """The simulator's limits on processes and time."""
     simulations: int = 8
     jobs: int = 2
     move_seconds: float = 60
     idle_seconds: float = 180
-    """A browser lets a hidden tab ask only once a minute."""
+    """How long a simulation outlasts its page's last request. A browser lets a hidden tab ask only once a minute."""
     reload_seconds: float = 15
     """How long a job waits for a page that has left to come back."""
     missing_seconds: float = MISSING_SECONDS
 
 
 class Simulator:
-    """Its methods may be called from any thread. Use it in a `with` block.
+    """The simulations and jobs of one server, each of which runs for as long as a page asks after it.
 
-    The working directory is the server's folder: levels and trees are found there, and recordings kept.
+    Use it in a `with` block. Its methods are thread-safe. The working directory is the server's folder: levels and
+    trees are found there, and recordings kept.
     """
 
     def __init__(
@@ -226,13 +81,13 @@ class Simulator:
         self.recordings = Recordings(Path.cwd())
         self._installed = {name.casefold().replace("_", "-"): name for name in installed_games()}
         self._messenger, self._limits = Messenger(echo), limits
-        self._children: dict[str, Child] = {}
-        self._jobs: dict[str, BackgroundJob] = {}
+        self._children: dict[str, _Child] = {}
+        self._jobs: dict[str, _BackgroundJob] = {}
         self._lock = threading.Lock()
         self._stopping = threading.Event()
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._keep_order, name="simulator", daemon=True).start()
+        threading.Thread(target=self._close_idle, name="simulator", daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -243,66 +98,66 @@ class Simulator:
         for job in self._running_jobs():
             job.child.close()
 
-    # Watched games.
+    # Watched games
 
-    def begin(self, order: SimulatorRequest, replacing: str = "") -> News:
+    def begin(self, request: SimulatorRequest, replacing: str = "") -> News:
         """Return the first news of a new simulation, with its `id`."""
-        self._check(order, is_job=False)
+        self._check(request, is_job=False)
         with self._lock:
             earlier = self._children.pop(replacing, None)
-        child = earlier if earlier and earlier.can_take(order) else None
+        child = earlier if earlier and earlier.can_take(request) else None
         if earlier and not child:
             earlier.close()
         run_id = secrets.token_urlsafe(12)
         with self._lock:
             if child is None:
                 self._require_room(len(self._children), self._limits.simulations, "games", "Close another page of it.")
-                child = self._new_child(order)
-                if earlier and earlier.order.game == order.game:  # the new one may fail before it has read them
+                child = self._new_child(request)
+                if earlier and earlier.request.game == request.game:  # the new one may fail before it has read them
                     child.watcher.watch(earlier.files_read)
             elif self._stopping.is_set():
                 child.close()
                 raise StoppingError("The server is stopping.")
             self._children[run_id] = child
-        return self._heard(order, child.begin(order)) | {"id": run_id}
+        return self._handle_news(request, child.begin(request)) | {"id": run_id}
 
     def news(self, run_id: str, want: int = 0, plays: Iterable[Play] = ()) -> News:
-        """Have it play on until it has made `want` moves, and return what has happened since it was last asked."""
+        """Have a simulation play on until it has made `want` moves, and return its news."""
         child = self._children.get(run_id)
         if child is None:
             raise NotFoundError("This simulation has ended.")
-        return self._heard(child.order, child.ask({"want": want, "plays": list(map(asdict, plays))}))
+        return self._handle_news(child.request, child.ask({"want": want, "plays": list(map(asdict, plays))}))
 
     def close(self, run_id: str) -> None:
         if child := self._children.pop(run_id, None):
             child.close()
 
-    # Playtests, reports and trainings.
+    # Playtests, reports and trainings
 
-    def start_job(self, job_id: str, order: SimulatorRequest) -> None:
+    def start_job(self, job_id: str, request: SimulatorRequest) -> None:
         """Start a job, unless it has been. The page names it, so that it may ask again if it has had no answer."""
-        self._check(order, is_job=True)
+        self._check(request, is_job=True)
         if not re.fullmatch(NAME, job_id):
             raise InputError(f"{job_id!r:.80} cannot be the name of a job.")
         with self._lock:
             if job_id in self._jobs:
                 return
             self._require_room(len(self._running_jobs()), self._limits.jobs, "jobs", "Wait for one, or cancel it.")
-            child = self._new_child(order)
+            child = self._new_child(request)
             try:
-                for name in order.recordings:
-                    self.recordings.write_csv(order.game, name, child.folder / f"{name}.csv")
+                for name in request.recordings:
+                    self.recordings.write_csv(request.game, name, child.folder / f"{name}.csv")
             except BaseException:
                 child.close()
                 raise
             ended = [name for name, job in self._jobs.items() if not job.is_running]
             for name in ended[: 1 - _MAX_RESULTS]:
                 del self._jobs[name]
-            self._jobs[job_id] = BackgroundJob(child, partial(self._echo, order), self._limits.idle_seconds)
+            self._jobs[job_id] = _BackgroundJob(child, partial(self._echo, request), self._limits.idle_seconds)
 
     def jobs(self, game: str) -> list[dict[str, Any]]:
         """Describe a game's jobs, and those of others that are running, the newest first. This keeps them alive."""
-        shown = {name: job for name, job in self._jobs.copy().items() if job.is_running or job.order.game == game}
+        shown = {name: job for name, job in self._jobs.copy().items() if job.is_running or job.request.game == game}
         for job in shown.values():
             job.keep_alive(self._limits.idle_seconds)
         return [job.describe() | {"id": name} for name, job in reversed(shown.items())]
@@ -326,8 +181,8 @@ class Simulator:
     def delete_recording(self, game: str, name: str) -> None:
         """Delete a recording, and stop making it if its game is still being played."""
         for child in list(self._children.values()):
-            if (child.order.game, child.order.recording) == (game, name):
-                child.order = replace(child.order, recording="")
+            if (child.request.game, child.request.recording) == (game, name):
+                child.request = replace(child.request, recording="")
         self.recordings.delete(self.require_game(game), name)
 
     def require_game(self, game: str) -> str:
@@ -335,45 +190,193 @@ class Simulator:
             raise NotFoundError(f"There is no game {game!r} to simulate. {nearest(game, self.games)}")
         return game
 
-    def _check(self, order: SimulatorRequest, is_job: bool) -> None:
-        if order.game not in self.games:
-            raise InputError(f"There is no game {order.game!r} to simulate. {nearest(order.game, self.games)}")
-        if (order.task != "watch") != is_job:
-            raise InputError(f"The task {order.task!r} cannot be begun here.")
-        order.check()
+    def _check(self, request: SimulatorRequest, is_job: bool) -> None:
+        if request.game not in self.games:
+            raise InputError(f"There is no game {request.game!r} to simulate. {nearest(request.game, self.games)}")
+        if (request.task != "watch") != is_job:
+            raise InputError(f"The task {request.task!r} cannot be begun here.")
+        request.check()
 
-    def _require_room(self, running: int, most: int, kind: str, advice: str) -> None:
+    def _require_room(self, running: int, limit: int, kind: str, advice: str) -> None:
         if self._stopping.is_set():
             raise StoppingError("The server is stopping.")
-        if running >= most:
-            raise TooOftenError(f"The simulator runs up to {most} {kind} at once. {advice}")
+        if running >= limit:
+            raise TooOftenError(f"The simulator runs up to {limit} {kind} at once. {advice}")
 
-    def _new_child(self, order: SimulatorRequest) -> Child:
-        argument = self.own.get(order.game) or self._installed[order.game]
-        return Child(order, argument, self._limits.move_seconds, FileWatcher(self._limits.missing_seconds))
+    def _new_child(self, request: SimulatorRequest) -> _Child:
+        argument = self.own.get(request.game) or self._installed[request.game]
+        return _Child(request, argument, self._limits.move_seconds, FileWatcher(self._limits.missing_seconds))
 
-    def _running_jobs(self) -> list[BackgroundJob]:
+    def _running_jobs(self) -> list[_BackgroundJob]:
         return [job for job in self._jobs.copy().values() if job.is_running]
 
-    def _heard(self, order: SimulatorRequest, news: News) -> News:
-        self._echo(order, news)
-        if (recording := news.pop("recording", None)) and order.recording:
+    def _handle_news(self, request: SimulatorRequest, news: News) -> News:
+        self._echo(request, news)
+        if (recording := news.pop("recording", None)) and request.recording:
             news["is_recorded"] = True
             try:
-                self.recordings.keep(order, **recording)
+                self.recordings.keep(request, **recording)
             except InputError as error:
                 news["recording_problem"] = f"Your moves are not being kept. {error} Download them under Train."
         return news
 
-    def _echo(self, order: SimulatorRequest, news: News) -> None:
+    def _echo(self, request: SimulatorRequest, news: News) -> None:
         """Pass messages on to the terminal, which has already had those of moves that are played again."""
         for message in news.get("messages", ()):
             level = Level(message["level"])
-            if message.get("frame", 0) >= order.resume or level in (Level.WARN, Level.ERR):
-                self._messenger.post(level, f"[{order.game}] {message['text']}")
+            if message.get("frame", 0) >= request.resume or level in (Level.WARN, Level.ERR):
+                self._messenger.post(level, f"[{request.game}] {message['text']}")
 
-    def _keep_order(self) -> None:
+    def _close_idle(self) -> None:
         while not self._stopping.wait(0.5):
             for run_id, child in list(self._children.items()):
                 if child.idle_seconds > self._limits.idle_seconds:
                     self.close(run_id)
+
+
+class _Child:
+    """One child process, as the server sees it. `worker/main.py` is the other side."""
+    def __init__(self, request: SimulatorRequest, argument: str, limit: float, watcher: FileWatcher) -> None:
+        """`argument` is what a command would call the game."""
+        self.request, self.watcher = request, watcher
+        self._asked_at = time.monotonic()
+        self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
+        """Where the child finds the recordings to train on, and leaves a report."""
+        self.has_ended = False
+        self._argument, self._limit = argument, limit
+        self._process = ChildProcess(ChildSpec(_COMMAND))
+        self._lock = threading.Lock()
+        self._group: int | None = None
+        self._is_idle = False
+        self._awaited: list[str] = []
+        """The folders that are watched only because the game has failed."""
+
+    @property
+    def files_read(self) -> list[str]:
+        return [path for path in self.watcher.paths if path not in self._awaited]
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0.0 if self._lock.locked() else time.monotonic() - self._asked_at
+
+    def can_take(self, request: SimulatorRequest) -> bool:
+        """Return whether it is free to watch another game of the same rules, which spares starting a new process."""
+        is_alike = (request.game, request.task) == (self.request.game, self.request.task)
+        return is_alike and self._is_idle and not self.has_ended and not self.watcher.changes()
+
+    def begin(self, request: SimulatorRequest) -> News:
+        self.watcher.forget(self._awaited)
+        self.request, self._awaited = request, []
+        config = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
+        return self._exchange({"request": asdict(request), "config": config})
+
+    def ask(self, message: dict[str, Any]) -> News:
+        """Return the news since the last call, or only the files that have been `saved`, if any have."""
+        self._asked_at = time.monotonic()
+        if self.request.task == "watch" and (saved := self.watcher.saved()):
+            return {"saved": saved}
+        return {"is_idle": True} if self.has_ended else self._exchange(message)
+
+    def end(self) -> None:
+        """End the process and all that it has started. Its files are still watched."""
+        self.has_ended = True
+        group, self._group = self._group, None
+        if group is not None and sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+        self._process.close()
+
+    def close(self) -> None:
+        self.end()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _exchange(self, message: dict[str, Any]) -> News:
+        self._is_idle = False
+        try:
+            with self._lock:
+                self._process.start()
+                news, frames = self._process.call(message, timeout=self._limit + _GRACE_SECONDS)
+        except ChildClosedError:
+            raise NotFoundError("This simulation has ended.") from None
+        except ChildLostError as error:
+            words = f"{error} {error.details}".strip()
+            news, frames = {"failure": {"message": words}, "is_idle": True, "has_ended": True}, b"[]"
+            news["messages"] = [{"level": Level.ERR, "text": words}]
+        self._group = news.pop("group", self._group)
+        awaited = news.pop("awaited", {})
+        self._awaited += awaited
+        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
+        self.watcher.forget(news.pop("written", ()))
+        self._is_idle, self._asked_at = news["is_idle"], time.monotonic()
+        if news.pop("has_ended"):
+            self.end()
+        return {**news, "frames": from_json(frames)}
+
+
+
+
+
+
+class _BackgroundJob:
+    """A playtest, a report or a training, which a thread follows so that it outlasts a reload or lost connection."""
+    def __init__(self, child: _Child, echo: Callable[[News], None], timeout: float) -> None:
+        """Start the child's request. It is cancelled after `timeout` seconds, unless it is kept alive."""
+        self.child, self.request = child, child.request
+        self.is_running = True
+        self.report: bytes | None = None
+        self._echo, self._began = echo, time.time()
+        self._deadline = time.monotonic() + timeout
+        self._cancelled_at: float | None = None
+        self._messages: deque[dict[str, Any]] = deque(maxlen=_MAX_MESSAGES)
+        self._news: News = {}
+        threading.Thread(target=self._run, name="simulator job", daemon=True).start()
+
+    def keep_alive(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self._cancelled_at = self._cancelled_at or time.monotonic()
+
+    def describe(self) -> dict[str, Any]:
+        """Return all that a page shows of the job. If it has ended with no `result` or `failure`, it was cancelled."""
+        return {
+            "is_running": self.is_running,  # read first, so that a job that has ended is never without its result
+            "is_cancelled": self._cancelled_at is not None,
+            "began": self._began,
+            "has_report": self.report is not None,
+            "messages": list(self._messages.copy()),
+            **{name: getattr(self.request, name) for name in _SETTINGS},
+            **{name: self._news.get(name) for name in ("progress", "activity", "result", "failure")},
+        }
+
+    def _run(self) -> None:
+        try:
+            with contextlib.suppress(NotFoundError):  # the server is stopping
+                self._follow()
+            with contextlib.suppress(OSError):
+                self.report = (self.child.folder / "report.html").read_bytes()
+        finally:
+            self.child.close()
+            self.is_running = False
+
+    def _follow(self) -> None:
+        news, was_told = self.child.begin(self.request), False
+        while True:
+            self._echo(news)
+            self._messages += news.get("messages", ())
+            self._news = news
+            if news.get("result") or news.get("failure") or news.get("is_over") or self.child.has_ended:
+                return
+            if time.monotonic() > self._deadline:
+                self.cancel()
+            cancelled_at = self._cancelled_at
+            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
+                return
+            news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
+            was_told = bool(cancelled_at)
+
+
+
+
+
+

@@ -1,1 +1,1 @@
-"""Live play, with no HTTP. `host.Host` puts the pieces together."""
+"""Live play, with no HTTP. `service.TableService` puts the pieces together."""

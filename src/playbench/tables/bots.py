@@ -17,42 +17,45 @@ from playbench.tables.model import Advice, BotChoice, Seat, Table
 from playbench.tables.store import TableChange, TableStore
 from playbench.tables.transitions import Transitions
 
-# One move by a bot, or by the stand-in for someone who has left; and what to do when that fails.
-
-
 _log = logging.getLogger("playbench.tables")
 
-_RELIEF = BotChoice(name="random")
-_TRIES = 2
-_FIRST_WAIT, _LONGEST_WAIT = 0.5, 10 * MINUTE
+_FALLBACK_BOT = BotChoice(name="random")
+_MAX_TRIES = 2
+_MIN_BACKOFF, _MAX_BACKOFF = 0.5, 10 * MINUTE
+
+_MAX_SUGGESTIONS_KEPT = 10
+_FOLLOW_TOLERANCE = 0.02
+"""A point follows a suggestion if it lies within this share of each range."""
 
 
 class BotSeats:
-    def __init__(self, store: TableStore, library: Library, flow: Transitions) -> None:
-        self._store, self._library, self._flow = store, library, flow
+    """Makes the moves of bots, and of the stand-ins for people who have left."""
+
+    def __init__(self, store: TableStore, library: Library, transitions: Transitions) -> None:
+        self._store, self._library, self._transitions = store, library, transitions
 
     def move(self, table: Table, at: int) -> None:
         engine, seat = self._library.engine(table.edition), table.seats[at]
 
         def is_still_due(change: TableChange) -> bool:
             if change.table.seats[at].turn != seat.turn:
-                change.fate = "discard"
-            return change.fate == "store"
+                change.action = "discard"
+            return change.action == "store"
 
         def play(change: TableChange) -> None:
             if is_still_due(change):
                 outcome = engine.move_for_bot(change.table, at, thought)
                 if not outcome.is_finished_turn:
                     raise EngineError("The bot did not finish its turn.")
-                self._flow.take_step(change, outcome, "stand-in" if seat.left else "bot", at)
+                self._transitions.take_step(change, outcome, "stand-in" if seat.left else "bot", at)
 
         def fail(change: TableChange) -> None:
             if is_still_due(change):
-                _fail(change, at, problem, can_relieve=engine.edition.kind == "playbench")
+                _fail(change, at, problem, has_fallback=engine.edition.kind == "playbench")
 
         problem = ""
         try:
-            thought = engine.think(table, at, _RELIEF if seat.is_relieved else seat.bot)
+            thought = engine.think(table, at, _FALLBACK_BOT if seat.is_relieved else seat.bot)
             self._store.amend(table.id, play)
         except (EngineError, InputError) as error:
             _log.error("Table %s of %s, %s: %s", table.id, table.game, seat.name, getattr(error, "details", error))
@@ -60,38 +63,32 @@ class BotSeats:
             self._store.amend(table.id, fail)
 
 
-def _fail(change: TableChange, at: int, problem: str, can_relieve: bool) -> None:
-    """Try again; then let a random bot take over; then tell everyone, and keep trying ever more rarely."""
+def _fail(change: TableChange, at: int, problem: str, has_fallback: bool) -> None:
+    """Handle a bot's failure: retry, then let a random bot take over, then tell everyone and back off."""
     table, seat = change.table, change.table.seats[at]
     who = f"The stand-in for {seat.name}" if seat.left else seat.name
     table.failures += 1
-    table.retry_at = change.now + min(_LONGEST_WAIT, _FIRST_WAIT * 2 ** min(table.failures - 1, 20))
-    if table.failures < _TRIES:
+    table.retry_at = change.now + min(_MAX_BACKOFF, _MIN_BACKOFF * 2 ** min(table.failures - 1, 20))
+    if table.failures < _MAX_TRIES:
         return
-    if can_relieve and not seat.is_relieved:
+    if has_fallback and not seat.is_relieved:
         seat.is_relieved, table.failures, table.retry_at = True, 0, 0
-        change.tell(f"{who} could not decide, and will play at random from now on. {problem}")
-    elif table.failures == _TRIES:
+        change.announce(f"{who} could not decide, and will play at random from now on. {problem}")
+    elif table.failures == _MAX_TRIES:
         table.trouble = f"{who} cannot move. {problem} The server will keep trying, or you can vote to cancel."
-        change.tell(table.trouble)
-
-
-# Bot assist: a seat's coach suggests each move, and what became of each suggestion is kept.
-
-
-_MAX_REMEMBERED = 10
-_NEAR = 0.02
-"""A point follows a suggestion if it lies within this share of each range."""
+        change.announce(table.trouble)
 
 
 class Assist:
+    """Bot assist: a seat's coach suggests each move, and what became of each suggestion is kept."""
+
     def __init__(self, store: TableStore, library: Library) -> None:
         self._store, self._library = store, library
 
     def set_coach(self, user: User, table_id: str, bot: str | None) -> Table:
         known = self._store.load(table_id)
         engine = self._library.engine(known.edition)
-        coach = None if bot is None else vetted_coach(engine, known.seats, known.params, bot)
+        coach = None if bot is None else make_coach(engine, known.seats, known.params, bot)
 
         def work(change: TableChange) -> None:
             table = change.table
@@ -101,7 +98,7 @@ class Assist:
                 raise ConflictError("The game is over.")
             seat = table.seats[at]
             if coach and not seat.coach and sum(other.bot is None for other in table.seats) > 1:
-                change.tell(f"{seat.name} has switched on a coach.")
+                change.announce(f"{seat.name} has switched on a coach.")
             if seat.turn and coach != seat.coach:
                 seat.turn.advice = None
             seat.coach = coach
@@ -109,7 +106,7 @@ class Assist:
         return self._store.amend(table_id, work).table
 
     def advise(self, table: Table, at: int) -> None:
-        """The coach thinks while the table is free. Its advice is dropped if the player has not waited for it."""
+        """Ask a seat's coach for advice, without locking the table. It is dropped if the player has not waited."""
         coach, turn = table.seats[at].coach, table.seats[at].turn
         assert coach and turn  # noqa: PT018
         try:
@@ -121,7 +118,7 @@ class Assist:
         def work(change: TableChange) -> None:
             seat = change.table.seats[at]
             if seat.turn is None or seat.turn != turn or seat.coach != coach:
-                change.fate = "discard"
+                change.action = "discard"
                 return
             seat.turn.advice = advice
             if advice.confidence is not None:
@@ -130,14 +127,14 @@ class Assist:
                 insert = suggestions.insert().values(**row, coach=coach.name, advice=advice.model_dump_json())
                 change.effects.append(lambda connection: connection.execute(insert))
                 seat.turn.suggested = [
-                    *seat.turn.suggested[1 - _MAX_REMEMBERED :],
+                    *seat.turn.suggested[1 - _MAX_SUGGESTIONS_KEPT :],
                     (change.table.version, advice.choice),
                 ]
 
         self._store.amend(table.id, work)
 
 
-def vetted_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot: str) -> BotChoice:
+def make_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot: str) -> BotChoice:
     if engine.edition.kind != "playbench":
         raise InputError("This game cannot be coached: its bots see the whole state.")
     [coach] = engine.vet(len(seats), params, [bot]).bots
@@ -146,7 +143,7 @@ def vetted_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot:
     return coach
 
 
-def note_move(change: TableChange, at: int, move: Any) -> None:
+def record_if_followed(change: TableChange, at: int, move: Any) -> None:
     """Record whether a move, which is about to become the next step, follows what was suggested for it."""
     table, turn = change.table, change.table.seats[at].turn
     for version, choice in turn.suggested if turn else ():
@@ -159,6 +156,6 @@ def _follows(move: dict[str, Any], suggested: Any) -> bool:
     if "ranges" not in move:
         return bool(move["choice"] == suggested)
     return all(
-        abs(move["choice"][axis] - suggested[axis]) <= _NEAR * (high - low)
+        abs(move["choice"][axis] - suggested[axis]) <= _FOLLOW_TOLERANCE * (high - low)
         for axis, (low, high) in move["ranges"].items()
     )

@@ -6,13 +6,14 @@ import sqlalchemy as sql
 
 from playbench.core.errors import InputError
 from playbench.server.accounts import User
-from playbench.server.errors import ForbiddenError, cleaned
+from playbench.server.errors import ForbiddenError
 from playbench.server.schema import chat, members
+from playbench.server.text import clean_text
 from playbench.tables.model import Table
 from playbench.tables.store import ChatEntry, TableStore
 
-_LONGEST_LINE = 500
-_LONGEST_NOTES = 10_000
+_MAX_LINE_LENGTH = 500
+_MAX_NOTES_LENGTH = 10_000
 _MAX_LINES_READ = 200
 
 
@@ -21,6 +22,8 @@ def may_chat(table: Table, user: User | None) -> bool:
 
 
 class TableChat:
+    """Reads and writes a table's chat and notes."""
+
     def __init__(self, store: TableStore) -> None:
         self._store, self._database = store, store.database
 
@@ -29,7 +32,7 @@ class TableChat:
         table = self._store.load(table_id)
         if not may_chat(table, user):
             raise ForbiddenError("Only the table's players can chat.")
-        if not (text := cleaned(text, "A line of chat", _LONGEST_LINE)):
+        if not (text := clean_text(text, "A line of chat", _MAX_LINE_LENGTH)):
             raise InputError("A line of chat cannot be blank.")
         self._store.say(table_id, ChatEntry(text, user.name, table.seat_of(user.id)))
 
@@ -46,8 +49,8 @@ class TableChat:
         found = self._database.rows(sql.select(members.c.notes).where(*self._membership(user, table_id)))
         return str(found[0].notes)
 
-    def keep_notes(self, user: User, table_id: str, text: str) -> None:
-        notes = cleaned(text, "Notes", _LONGEST_NOTES, lines=True)
+    def save_notes(self, user: User, table_id: str, text: str) -> None:
+        notes = clean_text(text, "Notes", _MAX_NOTES_LENGTH, lines=True)
         self._database.write(members.update().where(*self._membership(user, table_id)).values(notes=notes))
 
     def _membership(self, user: User, table_id: str) -> list[sql.ColumnElement[bool]]:

@@ -17,13 +17,13 @@ from playbench.loader.sources import GameSource
 from playbench.outputs import Drafts, OutputKind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
 from playbench.playtest.result import summarize
-from playbench.server.formats import instant
 from playbench.server.schema import steps, suggestions, tables
+from playbench.server.text import iso_time
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
 from playbench.tables.engines.base import Edition, spelling
-from playbench.tables.host import Host
 from playbench.tables.model import Seat, Table
+from playbench.tables.service import TableService
 from playbench.workers.batch import Batch
 from playbench.workers.tally import Rows, Tally, count_rows
 
@@ -36,7 +36,7 @@ _HEADINGS = {
 }
 
 
-def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> list[Path]:
+def export_games(service: TableService, game: str, path: Path, overwrite: bool = False) -> list[Path]:
     """Write a game's finished tables, and return the files. No rules run.
 
     Tables that differ in their rules, parameters or number of seats are no one run, so each such group gets files of
@@ -45,13 +45,13 @@ def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> 
     require_file_name(path, "--out", ".csv", ".xlsx")
     name = spelling(game)
     groups: dict[str, list[Table]] = defaultdict(list)
-    for table in host.store.find(tables.c.game == name, tables.c.status == "ended"):
+    for table in service.store.find(tables.c.game == name, tables.c.status == "ended"):
         if not table.is_cancelled:
             groups[json.dumps([table.edition, len(table.seats), table.params], sort_keys=True)].insert(0, table)
     if not groups:
         others = [
             row.game
-            for row in host.database.rows(sql.select(tables.c.game).where(tables.c.status == "ended").distinct())
+            for row in service.database.rows(sql.select(tables.c.game).where(tables.c.status == "ended").distinct())
         ]
         raise InputError(f"No table of {game!r} has been played to its end. {nearest(name, set(others) - {name})}")
     targets = [path, *(path.with_stem(f"{path.stem}-{number}") for number in range(2, len(groups) + 1))]
@@ -62,11 +62,11 @@ def export_games(host: Host, game: str, path: Path, overwrite: bool = False) -> 
         require_replaceable(file, kind, overwrite)
     with Drafts() as drafts:
         for group, target in zip(groups.values(), targets, strict=True):
-            edition = host.library.engine(group[0].edition).edition
+            edition = service.library.engine(group[0].edition).edition
             if edition.kind != "playbench":
                 raise InputError(f"{name} is an npm engine, which has no playtests to compare with.")
-            _write_run(host, edition, group, target, drafts)
-            _write_details(host, group, target, drafts)
+            _write_run(service, edition, group, target, drafts)
+            _write_details(service, group, target, drafts)
     return list(files)
 
 
@@ -84,17 +84,19 @@ def _detail_files(path: Path) -> dict[Path, OutputKind]:
     }
 
 
-def _write_run(host: Host, edition: Edition, group: list[Table], path: Path, drafts: Drafts) -> None:
+def _write_run(service: TableService, edition: Edition, group: list[Table], path: Path, drafts: Drafts) -> None:
     last_moves = [
-        host.database.rows(sql.select(steps.c.move).where(steps.c.table_id == table.id, steps.c.number == table.step))
+        service.database.rows(
+            sql.select(steps.c.move).where(steps.c.table_id == table.id, steps.c.number == table.step)
+        )
         for table in group
     ]
     figures = [json.loads(found[0].move)["figures"] for found in last_moves]
-    stats = [{(name, seat): value for name, seat, value in one["stats"]} for one in figures]
-    columns = {key: [one.get(key) for one in stats] for key in dict.fromkeys(key for one in stats for key in one)}
+    stats = [{(name, seat): value for name, seat, value in game["stats"]} for game in figures]
+    columns = {key: [game.get(key) for game in stats] for key in dict.fromkeys(key for game in stats for key in game)}
     seats, indexes = range(len(group[0].seats)), list(range(len(group)))
     scores = [columns["score", seat] for seat in seats]
-    rows = Rows(indexes, [one["winners"] for one in figures], [one["sides"] for one in figures], scores, columns)
+    rows = Rows(indexes, [game["winners"] for game in figures], [game["sides"] for game in figures], scores, columns)
     who = [BotSpec(" or ".join(sorted({_player(table.seats[seat]) for table in group}))) for seat in seats]
     source = GameSource(Game, edition.game, "", "", None)
     job = Job(source, Workbook(), edition.params | group[0].params, who, seed=0, rotate=False, changes={}, data="")
@@ -103,9 +105,9 @@ def _write_run(host: Host, edition: Edition, group: list[Table], path: Path, dra
     export.draft(summarize(job, tally, edition.entry["fingerprint"]), drafts)
 
 
-def _write_details(host: Host, group: list[Table], path: Path, drafts: Drafts) -> None:
+def _write_details(service: TableService, group: list[Table], path: Path, drafts: Drafts) -> None:
     """Write what a bot run has no need of: who sat where, each move, and each suggestion."""
-    bodies = _seats(group), _moves(host, group), _suggestions(host, group)
+    bodies = _seats(group), _moves(service, group), _suggestions(service, group)
     sheets = {name: chain([_HEADINGS[name].split(",")], rows) for name, rows in zip(_HEADINGS, bodies, strict=True)}
     files = list(_detail_files(path))
     if len(files) == 1:
@@ -123,21 +125,21 @@ def _seats(group: list[Table]) -> Iterator[Row]:
     for index, table in enumerate(group):
         for at, seat in enumerate(table.seats):
             facts = [seat.name, _player(seat), seat.was_coached, seat.left, seat.score, seat.rank]
-            yield [index, table.id, instant(table.ended_at), at, *facts]
+            yield [index, table.id, iso_time(table.ended_at), at, *facts]
 
 
-def _moves(host: Host, group: list[Table]) -> Iterator[Row]:
+def _moves(service: TableService, group: list[Table]) -> Iterator[Row]:
     query = sql.select(steps.c.number, steps.c.at, steps.c.seat, steps.c.author, steps.c.move).where(steps.c.number > 0)
     for index, table in enumerate(group):
-        for step in host.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
+        for step in service.database.rows(query.where(steps.c.table_id == table.id).order_by(steps.c.number)):
             move = json.loads(step.move)
-            yield [index, step.number, instant(step.at), step.seat, step.author, move["decision"], move["label"]]
+            yield [index, step.number, iso_time(step.at), step.seat, step.author, move["decision"], move["label"]]
 
 
-def _suggestions(host: Host, group: list[Table]) -> Iterator[Row]:
+def _suggestions(service: TableService, group: list[Table]) -> Iterator[Row]:
     for index, table in enumerate(group):
         query = suggestions.select().where(suggestions.c.table_id == table.id).order_by(suggestions.c.version)
-        for row in host.database.rows(query):
+        for row in service.database.rows(query):
             advice = json.loads(row.advice)
             said = [row.coach, advice["label"], advice["confidence"], advice["reason"]]
-            yield [index, row.step, instant(row.at), row.seat, *said, row.followed]
+            yield [index, row.step, iso_time(row.at), row.seat, *said, row.followed]

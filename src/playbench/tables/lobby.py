@@ -14,7 +14,7 @@ from playbench.server.database import Database
 from playbench.server.errors import ConflictError, EngineError, ForbiddenError, NotFoundError, TooOftenError
 from playbench.server.schema import members, tables
 from playbench.server.settings import DAY, Settings
-from playbench.tables.bots import vetted_coach
+from playbench.tables.bots import make_coach
 from playbench.tables.engines.base import Edition, Engine
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Seat, Table, TableRequest
@@ -23,18 +23,219 @@ from playbench.tables.ratings import Rating, ratings_of
 from playbench.tables.store import TableChange, TableStore
 from playbench.tables.transitions import Transitions
 
-# Who may open a table, and who may sit down at one.
-
-
 _MAX_OPEN_TABLES = 10
 _LOW_KARMA = 50
 _MAX_TABLES_AT_LOW_KARMA = 2
 _KARMA_MARGIN = 5
-_NARROWEST_ELO_RANGE = 100
-_LATEST_START = 10 * DAY
+_MIN_ELO_RANGE = 100
+_MAX_START_DELAY = 10 * DAY
+
+_log = logging.getLogger("playbench.tables")
+
+_BOT_NAMES = ["Ada", "Basil", "Cleo", "Dex", "Edie", "Finn", "Greta", "Hugo", "Iris", "Juno", "Kit", "Lars"]
+_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+_ID_LENGTH = 12
 
 
-class Admission:
+class Lobby:
+    """Creates tables, fills their seats and starts them."""
+
+    def __init__(
+        self,
+        store: TableStore,
+        library: Library,
+        accounts: Accounts,
+        transitions: Transitions,
+        outbox: Outbox,
+        settings: Settings,
+    ) -> None:
+        self._store, self._library, self._accounts, self._transitions, self._outbox = (
+            store,
+            library,
+            accounts,
+            transitions,
+            outbox,
+        )
+        self._now = settings.now
+        self._admission = _Admission(store.database, accounts, settings)
+
+    def create(self, host: User, request: TableRequest) -> Table:
+        engine = self._library.latest(request.game)
+        seats, has_secret_params = self._seats(host, request, engine)
+        table = Table(
+            id="".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH)),
+            game=engine.edition.game,
+            edition=engine.edition.id,
+            params=request.params or {},
+            seed=self._seed(request.seed),
+            is_arranged=has_secret_params or request.seed is not None,
+            host=host.id,
+            host_name=host.name,
+            created=self._now(),
+            seats=seats,
+            clock=request.clock,
+            order=request.order,
+            is_listed=request.listed,
+            least_karma=request.least_karma,
+            elo_range=request.elo_range,
+            starts_at=request.starts_at.timestamp() if request.starts_at else None,
+        )
+        self._admission.check_host(host, table)
+        change = TableChange(table, table.created)
+        self._outbox.post(change, "invitation", seats)
+        self._start_if_ready(change)
+        if table.is_cancelled:
+            raise EngineError(table.ending)
+        self._store.add(change)
+        return table
+
+    def join(self, user: User, table_id: str) -> Table:
+        """Seat a user at a table. Joining again changes nothing."""
+
+        def work(change: TableChange) -> None:
+            table = change.table
+            if table.seat_of(user.id) is not None:
+                change.action = "discard"
+                return
+            kept = [seat for seat in table.seats if seat.invited == user.id]
+            free = kept or [seat for seat in table.seats if seat.is_empty and seat.invited is None]
+            if table.status != "open" or not free:
+                raise ConflictError("This table has no seat left, but you can watch.")
+            if not kept:
+                self._admission.check_joiner(user, table)
+            _assign_seat(free[0], user)
+            self._start_if_ready(change)
+
+        return self._store.amend(table_id, work).table
+
+    def leave(self, user: User, table_id: str) -> None:
+        """Give up a seat, or decline an invitation. If the host leaves, the table goes with them."""
+
+        def work(change: TableChange) -> None:
+            table = _require_open(change)
+            if user.id not in table.members():
+                raise ForbiddenError("You have no seat at this table.")
+            table.seats = [Seat() if user.id in (seat.user, seat.invited) else seat for seat in table.seats]
+            table.filled_at = None
+            change.action = "delete" if user.id == table.host else "store"
+
+        self._store.amend(table_id, work)
+
+    def invite(self, host: User, table_id: str, name: str) -> Table:
+        """Keep a seat for an account, whatever its karma and rating."""
+        guest = self._accounts.find_by_name(name)
+
+        def work(change: TableChange) -> None:
+            table = _require_open(change, host)
+            free = [seat for seat in table.seats if seat.is_empty and seat.invited is None]
+            if not free or any(guest.id in (seat.user, seat.invited) for seat in table.seats):
+                raise ConflictError(f"{guest.name} has a seat already." if free else "No seat is free.")
+            free[0].invited, free[0].name = guest.id, guest.name
+            self._outbox.post(change, "invitation", free[:1])
+
+        return self._store.amend(table_id, work).table
+
+    def arrange(self, host: User, table_id: str, order: list[int]) -> Table:
+        """Set the seating order. `order` lists the present seats as they are to sit."""
+
+        def work(change: TableChange) -> None:
+            table = _require_open(change, host)
+            if table.order != "host" or not table.is_full:
+                raise ConflictError("The order can be chosen only at a full table that was made with order 'host'.")
+            if sorted(order) != list(range(len(table.seats))):
+                raise InputError(f"The order must name each seat from 0 to {len(table.seats) - 1} once.")
+            table.seats, table.order = [table.seats[at] for at in order], "listed"
+            self._start_if_ready(change)
+
+        return self._store.amend(table_id, work).table
+
+    def start(self, change: TableChange) -> None:
+        """Deal, or cancel the table if the rules fail to, so that no other table is held up."""
+        table = change.table
+        if table.order == "random":
+            secrets.SystemRandom().shuffle(table.seats)
+        try:
+            outcome = self._library.engine(table.edition).begin(table)
+        except (EngineError, InputError) as error:
+            _log.error("Table %s of %s: %s", table.id, table.game, getattr(error, "details", error))
+            self._transitions.cancel(change, f"The game could not begin. {error}")
+            return
+        table.status = "active"
+        for seat in table.seats:
+            seat.remaining = table.clock.per_game
+        self._outbox.post(change, "game_started", table.seats)
+        self._transitions.take_step(change, outcome, "host")
+
+    def _start_if_ready(self, change: TableChange) -> None:
+        if change.table.is_full:
+            change.table.filled_at = change.now
+            if change.table.order != "host" and change.table.starts_at is None:
+                self.start(change)
+
+    def _seats(self, host: User, request: TableRequest, engine: Engine) -> tuple[list[Seat], bool]:
+        """Return the requested seats, and whether the host has set a secret parameter."""
+        edition = engine.edition
+        if len(request.seats) not in edition.seats:
+            raise InputError(f"{edition.game} is for {format_seats(edition.seats)} players, not {len(request.seats)}.")
+        seats, bots = [Seat() for _ in request.seats], {}
+        for at, (kind, _, name) in enumerate(wanted.partition(":") for wanted in request.seats):
+            if kind == "bot":
+                bots[at] = name
+            elif kind == "invite":
+                try:
+                    guest = self._accounts.find_by_name(name)
+                except NotFoundError as error:
+                    raise InputError(f"seats[{at}]: {error}") from None
+                seats[at].invited, seats[at].name = guest.id, guest.name
+            elif request.seats[at] == "me":
+                _assign_seat(seats[at], host)
+            elif request.seats[at] != "open":
+                raise InputError(
+                    f'seats[{at}] must be "me", "open", "invite:ACCOUNT" or "bot:NAME", not {request.seats[at]!r}.'
+                )
+        people = [person for seat in seats for person in (seat.user, seat.invited) if person is not None]
+        if len(set(people)) < len(people):
+            raise InputError("Nobody can have two seats at one table.")
+        if len(bots) == len(seats):
+            raise InputError("A table needs at least one person. To watch bots play, use `playbench watch`.")
+        if bots:
+            self._admission.check_bots(host, edition)
+        checked = engine.vet(len(seats), request.params or {}, list(bots.values()))
+        names = secrets.SystemRandom().sample(_BOT_NAMES, len(_BOT_NAMES))
+        for number, (at, bot) in enumerate(zip(bots, checked.bots, strict=True)):
+            seats[at].bot, seats[at].name = bot, f"{names[number % len(names)]} (bot {number + 1})"
+        if request.coach is not None:
+            if "me" not in request.seats:
+                raise InputError('A coach advises the seat "me", and there is none.')
+            seats[request.seats.index("me")].coach = make_coach(engine, seats, request.params or {}, request.coach)
+        return seats, checked.has_secret_params
+
+    def _seed(self, wanted: str | int | None) -> int:
+        """Return a table's seed. A chosen one is hashed with the server's key, so nobody can work out the deal."""
+        if wanted is None:
+            return secrets.randbits(63)
+        return int.from_bytes(hmac.digest(self._key, str(wanted).encode(), "sha256")[:8]) >> 1
+
+    @cached_property
+    def _key(self) -> bytes:
+        return self._store.database.key("seeds").encode()
+
+
+def _assign_seat(seat: Seat, user: User) -> None:
+    seat.user, seat.name, seat.is_guest, seat.invited = user.id, user.name, user.is_guest, None
+
+
+def _require_open(change: TableChange, host: User | None = None) -> Table:
+    if host is not None and host.id != change.table.host:
+        raise ForbiddenError("Only the table's host can do that.")
+    if change.table.status != "open":
+        raise ConflictError("The game has begun." if change.table.status == "active" else "The game is over.")
+    return change.table
+
+
+class _Admission:
+    """Decides who may open a table, and who may sit down at one."""
+
     def __init__(self, database: Database, accounts: Accounts, settings: Settings) -> None:
         self._database, self._accounts, self._settings = database, accounts, settings
 
@@ -44,9 +245,9 @@ class Admission:
             raise InputError(f"least_karma may be up to {karma - _KARMA_MARGIN}, which is {_KARMA_MARGIN} below yours.")
         if table.elo_range is not None:
             (low, high), elo = table.elo_range, self._elo(host, table)
-            if high - low < _NARROWEST_ELO_RANGE or not low <= elo <= high:
-                raise InputError(f"elo_range must be at least {_NARROWEST_ELO_RANGE} wide, and hold your own {elo}.")
-        if table.starts_at is not None and not 0 < table.starts_at - table.created <= _LATEST_START:
+            if high - low < _MIN_ELO_RANGE or not low <= elo <= high:
+                raise InputError(f"elo_range must be at least {_MIN_ELO_RANGE} wide, and hold your own {elo}.")
+        if table.starts_at is not None and not 0 < table.starts_at - table.created <= _MAX_START_DELAY:
             raise InputError("starts_at must lie within the next 10 days.")
         will_wait = not table.is_full or table.starts_at is not None or table.order == "host"
         if will_wait and self._count(host, tables.c.status == "open", tables.c.host == host.id) >= _MAX_OPEN_TABLES:
@@ -80,201 +281,3 @@ class Admission:
     def _count(self, user: User, *conditions: sql.ColumnElement[bool]) -> int:
         query = sql.select(sql.func.count()).select_from(members.join(tables)).where(members.c.user_id == user.id)
         return int(self._database.rows(query.where(*conditions))[0][0])
-
-
-# A table before it begins: making it, filling it and starting it.
-
-
-_log = logging.getLogger("playbench.tables")
-
-_BOT_NAMES = ["Ada", "Basil", "Cleo", "Dex", "Edie", "Finn", "Greta", "Hugo", "Iris", "Juno", "Kit", "Lars"]
-_ID_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
-_ID_LENGTH = 12
-
-
-class Lobby:
-    def __init__(
-        self,
-        store: TableStore,
-        library: Library,
-        accounts: Accounts,
-        flow: Transitions,
-        outbox: Outbox,
-        settings: Settings,
-    ) -> None:
-        self._store, self._library, self._accounts, self._flow, self._outbox = store, library, accounts, flow, outbox
-        self._now = settings.now
-        self._admission = Admission(store.database, accounts, settings)
-
-    def create(self, host: User, plan: TableRequest) -> Table:
-        engine = self._library.latest(plan.game)
-        seats, has_secret_params = self._seats(host, plan, engine)
-        table = Table(
-            id="".join(secrets.choice(_ID_LETTERS) for _ in range(_ID_LENGTH)),
-            game=engine.edition.game,
-            edition=engine.edition.id,
-            params=plan.params or {},
-            seed=self._seed(plan.seed),
-            is_arranged=has_secret_params or plan.seed is not None,
-            host=host.id,
-            host_name=host.name,
-            created=self._now(),
-            seats=seats,
-            clock=plan.clock,
-            order=plan.order,
-            is_listed=plan.listed,
-            least_karma=plan.least_karma,
-            elo_range=plan.elo_range,
-            starts_at=plan.starts_at.timestamp() if plan.starts_at else None,
-        )
-        self._admission.check_host(host, table)
-        change = TableChange(table, table.created)
-        self._outbox.post(change, "invitation", seats)
-        self._start_if_ready(change)
-        if table.is_cancelled:
-            raise EngineError(table.ending)
-        self._store.add(change)
-        return table
-
-    def join(self, user: User, table_id: str) -> Table:
-        """Joining twice is joining once."""
-
-        def work(change: TableChange) -> None:
-            table = change.table
-            if table.seat_of(user.id) is not None:
-                change.fate = "discard"
-                return
-            kept = [seat for seat in table.seats if seat.invited == user.id]
-            free = kept or [seat for seat in table.seats if seat.is_empty and seat.invited is None]
-            if table.status != "open" or not free:
-                raise ConflictError("This table has no seat left, but you can watch.")
-            if not kept:
-                self._admission.check_joiner(user, table)
-            _seat(free[0], user)
-            self._start_if_ready(change)
-
-        return self._store.amend(table_id, work).table
-
-    def leave(self, user: User, table_id: str) -> None:
-        """Give up a seat, or decline an invitation. If the host leaves, the table goes with them."""
-
-        def work(change: TableChange) -> None:
-            table = _open(change)
-            if user.id not in table.members():
-                raise ForbiddenError("You have no seat at this table.")
-            table.seats = [Seat() if user.id in (seat.user, seat.invited) else seat for seat in table.seats]
-            table.filled_at = None
-            change.fate = "delete" if user.id == table.host else "store"
-
-        self._store.amend(table_id, work)
-
-    def invite(self, host: User, table_id: str, name: str) -> Table:
-        """Keep a seat for an account, whatever its karma and rating."""
-        guest = self._accounts.named(name)
-
-        def work(change: TableChange) -> None:
-            table = _open(change, host)
-            free = [seat for seat in table.seats if seat.is_empty and seat.invited is None]
-            if not free or any(guest.id in (seat.user, seat.invited) for seat in table.seats):
-                raise ConflictError(f"{guest.name} has a seat already." if free else "No seat is free.")
-            free[0].invited, free[0].name = guest.id, guest.name
-            self._outbox.post(change, "invitation", free[:1])
-
-        return self._store.amend(table_id, work).table
-
-    def arrange(self, host: User, table_id: str, order: list[int]) -> Table:
-        """`order` lists the present seats as they are to sit."""
-
-        def work(change: TableChange) -> None:
-            table = _open(change, host)
-            if table.order != "host" or not table.is_full:
-                raise ConflictError("The order can be chosen only at a full table that was made with order 'host'.")
-            if sorted(order) != list(range(len(table.seats))):
-                raise InputError(f"The order must name each seat from 0 to {len(table.seats) - 1} once.")
-            table.seats, table.order = [table.seats[at] for at in order], "listed"
-            self._start_if_ready(change)
-
-        return self._store.amend(table_id, work).table
-
-    def start(self, change: TableChange) -> None:
-        """If the rules cannot even deal, this table is cancelled, and no other is held up."""
-        table = change.table
-        if table.order == "random":
-            secrets.SystemRandom().shuffle(table.seats)
-        try:
-            outcome = self._library.engine(table.edition).begin(table)
-        except (EngineError, InputError) as error:
-            _log.error("Table %s of %s: %s", table.id, table.game, getattr(error, "details", error))
-            self._flow.cancel(change, f"The game could not begin. {error}")
-            return
-        table.status = "active"
-        for seat in table.seats:
-            seat.remaining = table.clock.per_game
-        self._outbox.post(change, "game_started", table.seats)
-        self._flow.take_step(change, outcome, "host")
-
-    def _start_if_ready(self, change: TableChange) -> None:
-        if change.table.is_full:
-            change.table.filled_at = change.now
-            if change.table.order != "host" and change.table.starts_at is None:
-                self.start(change)
-
-    def _seats(self, host: User, plan: TableRequest, engine: Engine) -> tuple[list[Seat], bool]:
-        """The seats, and whether the host has set a secret parameter."""
-        edition = engine.edition
-        if len(plan.seats) not in edition.seats:
-            raise InputError(f"{edition.game} is for {format_seats(edition.seats)} players, not {len(plan.seats)}.")
-        seats, bots = [Seat() for _ in plan.seats], {}
-        for at, (kind, _, name) in enumerate(wanted.partition(":") for wanted in plan.seats):
-            if kind == "bot":
-                bots[at] = name
-            elif kind == "invite":
-                try:
-                    guest = self._accounts.named(name)
-                except NotFoundError as error:
-                    raise InputError(f"seats[{at}]: {error}") from None
-                seats[at].invited, seats[at].name = guest.id, guest.name
-            elif plan.seats[at] == "me":
-                _seat(seats[at], host)
-            elif plan.seats[at] != "open":
-                raise InputError(
-                    f'seats[{at}] must be "me", "open", "invite:ACCOUNT" or "bot:NAME", not {plan.seats[at]!r}.'
-                )
-        people = [person for seat in seats for person in (seat.user, seat.invited) if person is not None]
-        if len(set(people)) < len(people):
-            raise InputError("Nobody can have two seats at one table.")
-        if len(bots) == len(seats):
-            raise InputError("A table needs at least one person. To watch bots play, use `playbench watch`.")
-        if bots:
-            self._admission.check_bots(host, edition)
-        terms = engine.vet(len(seats), plan.params or {}, list(bots.values()))
-        names = secrets.SystemRandom().sample(_BOT_NAMES, len(_BOT_NAMES))
-        for number, (at, bot) in enumerate(zip(bots, terms.bots, strict=True)):
-            seats[at].bot, seats[at].name = bot, f"{names[number % len(names)]} (bot {number + 1})"
-        if plan.coach is not None:
-            if "me" not in plan.seats:
-                raise InputError('A coach advises the seat "me", and there is none.')
-            seats[plan.seats.index("me")].coach = vetted_coach(engine, seats, plan.params or {}, plan.coach)
-        return seats, terms.has_secret_params
-
-    def _seed(self, wanted: str | int | None) -> int:
-        """A chosen seed is hashed with the server's key, so that nobody can work out the deal elsewhere."""
-        if wanted is None:
-            return secrets.randbits(63)
-        return int.from_bytes(hmac.digest(self._key, str(wanted).encode(), "sha256")[:8]) >> 1
-
-    @cached_property
-    def _key(self) -> bytes:
-        return self._store.database.key("seeds").encode()
-
-
-def _seat(seat: Seat, user: User) -> None:
-    seat.user, seat.name, seat.is_guest, seat.invited = user.id, user.name, user.is_guest, None
-
-
-def _open(change: TableChange, host: User | None = None) -> Table:
-    if host is not None and host.id != change.table.host:
-        raise ForbiddenError("Only the table's host can do that.")
-    if change.table.status != "open":
-        raise ConflictError("The game has begun." if change.table.status == "active" else "The game is over.")
-    return change.table

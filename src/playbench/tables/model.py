@@ -7,14 +7,31 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validato
 
 from playbench.server.settings import DAY, HOUR, MINUTE
 
-# A table's time control, and the arithmetic of clocks that run for only part of each day.
+_MIN_WINDOW = 3 * HOUR
 
+Status = Literal["open", "active", "ended"]
+Order = Literal["listed", "random", "host"]
+Leaving = Literal["quit", "dropped"]
 
-_SHORTEST_WINDOW = 3 * HOUR
+ShortText = Annotated[str, Field(max_length=200)]
+_Points = Annotated[int, Field(ge=0, le=100_000)]
+
+_TaskKind = Literal["advise", "move", "start", "call off", "delete", "warn", "abandon"]
+
+_WARN_AFTER = DAY
+_ABANDON_AFTER = 10 * DAY
+_SEATING_TIMEOUT = DAY
+MAX_REPEATS = 60
+"""So many moves that lead nowhere new make a table stalled."""
+
+_STALLED_PAUSE = MINUTE
 
 
 class Clock(BaseModel):
-    """Each seat starts with `per_game` seconds, and earns `per_move` for each turn, up to `per_game` again."""
+    """A time control, whose clocks may run for only part of each day.
+
+    Each seat starts with `per_game` seconds, and earns `per_move` for each turn, up to `per_game` again.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -27,7 +44,7 @@ class Clock(BaseModel):
 
     @model_validator(mode="after")
     def _refuse_short_window(self) -> Self:
-        if self._window < _SHORTEST_WINDOW:
+        if self._window < _MIN_WINDOW:
             raise ValueError("clocks must run for at least 3 hours a day")
         return self
 
@@ -37,46 +54,38 @@ class Clock(BaseModel):
         return DAY if length in (0, DAY - 1) else length
 
     def elapsed(self, since: float, until: float) -> float:
-        """How long a clock ran between two moments."""
+        """Return how long a clock ran between two moments."""
         return max(0.0, self._reading(until) - self._reading(since))
 
     def deadline(self, since: float, remaining: float) -> float:
-        """When a clock that showed `remaining` at `since` runs out. One that is in debt has run out already."""
+        """Return when a clock that showed `remaining` at `since` runs out. A clock in debt has run out already."""
         if remaining <= 0:
             return since
         days, rest = divmod(self._reading(since) + remaining, self._window)
         return self.start + (days * DAY + rest if rest else (days - 1) * DAY + self._window)
 
     def after_turn(self, remaining: float, since: float, until: float) -> float:
-        """What a clock shows after a completed turn. Lateness is carried as a debt, not forgiven."""
+        """Return what a clock shows after a completed turn. Lateness is carried as a debt, not forgiven."""
         return min(self.per_game, remaining - self.elapsed(since, until) + self.per_move)
 
     def _reading(self, moment: float) -> float:
-        """What a clock that had run in every window since 1970 would show."""
+        """Return what a clock that had run in every window since 1970 would show."""
         days, rest = divmod(moment - self.start, DAY)
         return days * self._window + min(rest, self._window)
-
-
-# A table as it is stored: one small document, whose size does not depend on the length of the game.
-
-
-Status = Literal["open", "active", "ended"]
-Order = Literal["listed", "random", "host"]
-Leaving = Literal["quit", "dropped"]
 
 
 class BotChoice(BaseModel):
     """A bot that a game has accepted, for a seat or as a coach."""
 
     name: str
-    """As for `--bots`."""
+    """The bot's name, as for `--bots`."""
     is_slow: bool = False
-    """Whether it looks ahead, and so thinks apart from the processes that make moves."""
+    """Whether the bot looks ahead, and so thinks apart from the processes that make moves."""
     is_oracle: bool = False
 
 
 class Advice(BaseModel):
-    """What a coach makes of a seat's open decision. If it could not say, there is only a `reason`."""
+    """A coach's suggestion for a seat's open decision. If it has none, only `reason` is set."""
 
     choice: Any = None
     label: str = ""
@@ -88,7 +97,7 @@ class Turn(BaseModel):
     """A seat's open decision."""
 
     version: int
-    """The table's version when it opened. A move that was made from an older view is stale."""
+    """The table's version when the decision opened. A move that was made from an older view is stale."""
     began: float
     advice: Advice | None = None
     suggested: list[tuple[int, Any]] = []
@@ -96,6 +105,8 @@ class Turn(BaseModel):
 
 
 class Seat(BaseModel):
+    """A seat at a table, and who fills it."""
+
     name: str = ""
     user: int | None = None
     is_guest: bool = False
@@ -106,7 +117,7 @@ class Seat(BaseModel):
     was_coached: bool = False
     turn: Turn | None = None
     remaining: float = 0
-    """On its clock, when its last turn began or ended."""
+    """The seconds on its clock when its last turn began or ended."""
     left: Leaving | None = None
     votes_to_cancel: bool = False
     is_relieved: bool = False
@@ -128,9 +139,11 @@ class Seat(BaseModel):
 
 
 class Table(BaseModel):
+    """A table as it is stored: one small document, whose size does not depend on the length of the game."""
+
     id: str
     version: int = 0
-    """Rises with every change."""
+    """A counter that rises with every change."""
     status: Status = "open"
     is_cancelled: bool = False
     game: str
@@ -162,16 +175,16 @@ class Table(BaseModel):
     ended_at: float | None = None
 
     trouble: str = ""
-    """Why it is not getting on, for the players and the admins."""
+    """Why the game is stuck, for the players and the admins."""
     failures: int = 0
     """How often in a row a bot has failed to move."""
     retry_at: float = 0
     positions: str = ""
     """Fingerprints of the latest distinct positions, between spaces."""
     repeats: int = 0
-    """How many moves in a row have led to one of those."""
+    """How many moves in a row have led to one of those positions."""
     is_warned: bool = False
-    """Whether the sweep has spoken since the last move."""
+    """Whether a late player has been warned since the last move."""
 
     @property
     def is_rated(self) -> bool:
@@ -188,58 +201,44 @@ class Table(BaseModel):
         return self.clock.deadline(seat.turn.began, seat.remaining) if seat.turn else None
 
     def members(self) -> set[int]:
-        """Those who are seated or invited, and the host."""
+        """Return the users who are seated or invited, and the host."""
         return {user for seat in self.seats for user in (seat.user, seat.invited) if user is not None} | {self.host}
 
 
-# What a host asks for in a new table.
-
-
-Words = Annotated[str, Field(max_length=200)]
-Points = Annotated[int, Field(ge=0, le=100_000)]
-
-
 class TableRequest(BaseModel):
+    """What a host asks for in a new table."""
+
     model_config = ConfigDict(extra="forbid")
 
-    game: Words
-    seats: list[Words] = Field(
+    game: ShortText
+    seats: list[ShortText] = Field(
         max_length=100,
         description='Each is "me", "open", "invite:ACCOUNT", or "bot:NAME" with a bot named as for `--bots`.',
         examples=[["me", "open", "bot:random"]],
     )
-    params: dict[Words, Any] | None = Field(None, max_length=200, description="Parameters, or an npm engine's options.")
-    coach: Words | None = Field(None, description="A bot to advise the host.")
+    params: dict[ShortText, Any] | None = Field(
+        None, max_length=200, description="Parameters, or an npm engine's options."
+    )
+    coach: ShortText | None = Field(None, description="A bot to advise the host.")
     clock: Clock = Clock()
     order: Order = Field("listed", description="With `host`, a full table waits up to a day for its host to seat it.")
     listed: bool = Field(True, description="Whether the lobby shows it. Anyone with the link can join or watch.")
-    least_karma: Points | None = None
-    elo_range: tuple[Points, Points] | None = None
+    least_karma: _Points | None = None
+    elo_range: tuple[_Points, _Points] | None = None
     starts_at: AwareDatetime | None = Field(None, description="Within 10 days.")
-    seed: Words | int | None = Field(None, description="The same seed gives the same deal, and an unrated table.")
-
-
-# What is next due at a table. It follows from the stored table alone, so no restart can make anyone forget it.
-
-
-Kind = Literal["advise", "move", "start", "call off", "delete", "warn", "abandon"]
-
-WARNING_AFTER = DAY
-ABANDONED_AFTER = 10 * DAY
-TIME_TO_ORDER = DAY
-MAX_REPEATS = 60
-"""So many moves that lead nowhere new make a table stalled."""
-
-_STALLED_PAUSE = MINUTE
+    seed: ShortText | int | None = Field(None, description="The same seed gives the same deal, and an unrated table.")
 
 
 class DueTask(NamedTuple):
+    """Something that the server must do at a table, and when."""
+
     due: float
-    kind: Kind
+    kind: _TaskKind
     seat: int = -1
 
 
 def next_task(table: Table, bot_pause: float) -> DueTask | None:
+    """Return the next task at a table. It follows from the stored table alone, so no restart can lose it."""
     if table.status == "ended":
         return None
     return _while_open(table) if table.status == "open" else min(_while_active(table, bot_pause), default=None)
@@ -250,7 +249,7 @@ def _while_open(table: Table) -> DueTask:
     if table.starts_at is not None:
         return DueTask(table.starts_at, "start" if is_ready else "call off")
     if table.filled_at is not None:
-        return DueTask(table.filled_at + TIME_TO_ORDER, "call off")
+        return DueTask(table.filled_at + _SEATING_TIMEOUT, "call off")
     per_game = table.clock.per_game
     return DueTask(
         table.created + (HOUR if per_game <= 10 * MINUTE else 3 * HOUR if per_game <= HOUR else 7 * DAY), "delete"
@@ -258,7 +257,7 @@ def _while_open(table: Table) -> DueTask:
 
 
 def _while_active(table: Table, bot_pause: float) -> Iterator[DueTask]:
-    """The sweep looks only at people. A bot that is out of time is a fault, for an admin to see to."""
+    """Yield each waiting seat's tasks. Only people time out: a bot that is out of time is a fault, for an admin."""
     pause = max(bot_pause, _STALLED_PAUSE) if table.repeats >= MAX_REPEATS else bot_pause
     for at, seat in enumerate(table.seats):
         if seat.turn is None:
@@ -270,7 +269,7 @@ def _while_active(table: Table, bot_pause: float) -> Iterator[DueTask]:
             yield DueTask(seat.turn.began, "advise", at)
         deadline = table.clock.deadline(seat.turn.began, seat.remaining)
         yield (
-            DueTask(deadline + ABANDONED_AFTER, "abandon", at)
+            DueTask(deadline + _ABANDON_AFTER, "abandon", at)
             if table.is_warned
-            else DueTask(deadline + WARNING_AFTER, "warn", at)
+            else DueTask(deadline + _WARN_AFTER, "warn", at)
         )

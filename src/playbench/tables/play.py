@@ -8,11 +8,11 @@ from typing import Any
 
 from playbench.server.accounts import User
 from playbench.server.errors import ConflictError, EngineError, ForbiddenError
-from playbench.tables.bots import note_move
+from playbench.tables.bots import record_if_followed
 from playbench.tables.engines.library import Library
 from playbench.tables.model import Leaving, Table
 from playbench.tables.notifications import Outbox
-from playbench.tables.ratings import penalise
+from playbench.tables.ratings import penalize
 from playbench.tables.store import TableChange, TableStore
 from playbench.tables.transitions import Transitions
 
@@ -20,11 +20,13 @@ _log = logging.getLogger("playbench.tables")
 
 
 class Play:
-    def __init__(self, store: TableStore, library: Library, flow: Transitions, outbox: Outbox) -> None:
-        self._store, self._library, self._flow, self._outbox = store, library, flow, outbox
+    """Handles the players' requests at a table that has begun."""
+
+    def __init__(self, store: TableStore, library: Library, transitions: Transitions, outbox: Outbox) -> None:
+        self._store, self._library, self._transitions, self._outbox = store, library, transitions, outbox
 
     def move(self, user: User, table_id: str, version: int, choice: Any) -> tuple[Table, bytes, bool]:
-        """The table and its state afterwards, and whether they were stored: half a turn is not."""
+        """Make a move. Return the table and its state afterwards, and whether they were stored: half a turn is not."""
         state = b""
 
         def work(change: TableChange) -> None:
@@ -35,33 +37,33 @@ class Play:
                 raise ConflictError("It is not your turn.")
             if not turn.version <= version < table.version:
                 raise ConflictError("That move answers a decision that is no longer open. Look at the table again.")
-            with _logging_faults(table):
+            with _log_engine_errors(table):
                 outcome = self._library.engine(table.edition).move(table, at, choice)
             state = outcome.state
             if outcome.is_finished_turn:
-                note_move(change, at, outcome.move)
-                self._flow.take_step(change, outcome, "person", at)
+                record_if_followed(change, at, outcome.move)
+                self._transitions.take_step(change, outcome, "person", at)
             else:
-                change.fate = "discard"
+                change.action = "discard"
 
         change = self._store.amend(table_id, work)
-        return change.table, state, change.fate == "store"
+        return change.table, state, change.action == "store"
 
     def configure(self, user: User, table_id: str, settings: dict[str, Any]) -> Table:
         def work(change: TableChange) -> None:
             table = change.table
-            with _logging_faults(table):
+            with _log_engine_errors(table):
                 outcome = self._library.engine(table.edition).configure(table, playing_seat(table, user), settings)
-            self._flow.take_step(change, outcome, "host")
+            self._transitions.take_step(change, outcome, "host")
 
         return self._store.amend(table_id, work).table
 
     def vote_to_cancel(self, user: User, table_id: str) -> Table:
-        """A vote cannot be withdrawn. Bots, and those who have left, go along with the people who are there."""
+        """Cast a final vote to cancel. Bots, and those who have left, go along with the people who are there."""
         return self._store.amend(table_id, lambda change: self._vote(change, playing_seat(change.table, user))).table
 
     def quit(self, user: User, table_id: str) -> Table:
-        """The last person at a table lets nobody down, so for them it is a vote to cancel."""
+        """Leave a game. The last person at a table lets nobody down, so for them this is a vote to cancel."""
 
         def work(change: TableChange) -> None:
             at = playing_seat(change.table, user)
@@ -89,33 +91,33 @@ class Play:
                 raise ForbiddenError("Only an admin can cancel a table for its players.")
             if change.table.status == "ended":
                 raise ConflictError("The game is over.")
-            self._flow.cancel(change, "An admin has cancelled the game.")
+            self._transitions.cancel(change, "An admin has cancelled the game.")
 
         return self._store.amend(table_id, work).table
 
     def _vote(self, change: TableChange, at: int) -> None:
         if not (seat := change.table.seats[at]).votes_to_cancel:
             seat.votes_to_cancel = True
-            change.tell(f"{seat.name} votes to cancel the game.")
+            change.announce(f"{seat.name} votes to cancel the game.")
         self._count_votes(change)
 
     def _count_votes(self, change: TableChange) -> None:
         if all(seat.votes_to_cancel for seat in change.table.seats if seat.is_present):
-            self._flow.cancel(change, "The game was cancelled by its players.")
+            self._transitions.cancel(change, "The game was cancelled by its players.")
 
     def _remove(self, change: TableChange, at: int, how: Leaving) -> None:
-        """Those who quit and those who are dropped fare alike."""
+        """Take a player out of the game, with the same penalty whether they quit or were dropped."""
         table, seat = change.table, change.table.seats[at]
         seat.left, seat.coach, table.is_warned = how, None, False
-        change.tell(f"{seat.name} has {'quit' if how == 'quit' else 'run out of time, and was dropped'}.")
-        change.effects.append(partial(penalise, user=seat.user))
+        change.announce(f"{seat.name} has {'quit' if how == 'quit' else 'run out of time, and was dropped'}.")
+        change.effects.append(partial(penalize, user=seat.user))
         self._outbox.post(change, f"player_{how}", table.seats)
         self._count_votes(change)
         if table.status == "active":
-            with _logging_faults(table):
+            with _log_engine_errors(table):
                 outcome = self._library.engine(table.edition).drop(table, at)
             if outcome:
-                self._flow.take_step(change, outcome, "host")
+                self._transitions.take_step(change, outcome, "host")
 
 
 def playing_seat(table: Table, user: User) -> int:
@@ -129,7 +131,7 @@ def playing_seat(table: Table, user: User) -> int:
 
 
 @contextmanager
-def _logging_faults(table: Table) -> Iterator[None]:
+def _log_engine_errors(table: Table) -> Iterator[None]:
     try:
         yield
     except EngineError as error:

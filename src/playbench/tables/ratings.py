@@ -1,4 +1,4 @@
-"""Elo and karma. They are settled in the transaction that ends a table, which is why it happens exactly once."""
+"""Elo ratings and karma. They are updated in the transaction that ends a table, and so exactly once."""
 
 import math
 from collections.abc import Sequence
@@ -12,36 +12,41 @@ from playbench.tables.model import Seat, Table
 
 _MAX_KARMA = 100
 _KARMA_FOR_LEAVING = -10
-_FLOOR = 100
-_LEADERS = 50
+_ELO_FLOOR = 100
+_MAX_LEADERS = 50
 
 
 class Rating(NamedTuple):
+    """A user's Elo rating in one game, and the number of games behind it."""
+
     elo: int = 0
     games: int = 0
 
 
 def new_ratings(seats: Sequence[Seat], old: Sequence[Rating]) -> list[Rating]:
-    """If anyone left, only their losses to those who stayed count. No pair counts in favour of a coached seat."""
+    """Return each seat's Elo rating after a game.
+
+    If anyone left, only their losses to those who stayed count. No pair counts in favour of a coached seat.
+    """
     someone_left = any(seat.left for seat in seats)
     new = []
     for mine, rating in zip(seats, old, strict=True):
-        surprise = 0.0
+        total_gain = 0.0
         for theirs, rival in zip(seats, old, strict=True):
             if mine is theirs or (someone_left and bool(mine.left) == bool(theirs.left)):
                 continue
             own, other = (bool(mine.left), bool(theirs.left)) if someone_left else (mine.rank or 0, theirs.rank or 0)
             result = 1 if own < other else 0.5 if own == other else 0
             gain = result - 1 / (1 + 10 ** ((rival.elo - rating.elo) / 400))
-            surprise += 0 if (mine if gain > 0 else theirs).was_coached else gain
-        weight = 60 if rating.games < 10 else 40 if rating.games < 20 else 20
-        change = math.floor(weight * 3 / (len(seats) + 1) * surprise + 0.5)
-        elo = rating.elo + change if change >= 0 else max(rating.elo + change, min(rating.elo, _FLOOR), 1)
+            total_gain += 0 if (mine if gain > 0 else theirs).was_coached else gain
+        k_factor = 60 if rating.games < 10 else 40 if rating.games < 20 else 20
+        change = math.floor(k_factor * 3 / (len(seats) + 1) * total_gain + 0.5)
+        elo = rating.elo + change if change >= 0 else max(rating.elo + change, min(rating.elo, _ELO_FLOOR), 1)
         new.append(Rating(elo, rating.games + 1))
     return new
 
 
-def settle(connection: sql.Connection, table: Table) -> None:
+def update_ratings(connection: sql.Connection, table: Table) -> None:
     people = [seat.user for seat in table.seats if seat.user is not None]
     # Held in one order, so that tables that end together neither deadlock nor overwrite each other's ratings.
     connection.execute(
@@ -68,7 +73,7 @@ def settle(connection: sql.Connection, table: Table) -> None:
             connection.execute(ratings.insert().values(user_id=seat.user, game=table.game, **after._asdict()))
 
 
-def penalise(connection: sql.Connection, user: int | None) -> None:
+def penalize(connection: sql.Connection, user: int | None) -> None:
     connection.execute(users.update().where(users.c.id == user).values(karma=users.c.karma + _KARMA_FOR_LEAVING))
 
 
@@ -79,11 +84,11 @@ def ratings_of(database: Database, user: int) -> dict[str, Rating]:
 
 
 def leaders(database: Database, game: str) -> list[dict[str, Any]]:
-    """Only accounts are listed. A guest's rating shows once they take a password."""
+    """Return the accounts with the highest ratings. A guest's rating shows once they take a password."""
     query = (
         sql.select(users.c.name, ratings.c.elo, ratings.c.games, users.c.karma)
         .join_from(ratings, users)
         .where(ratings.c.game == game, users.c.account.is_not(None))
         .order_by(ratings.c.elo.desc(), users.c.id)
     )
-    return [row._asdict() for row in database.rows(query.limit(_LEADERS))]
+    return [row._asdict() for row in database.rows(query.limit(_MAX_LEADERS))]

@@ -37,7 +37,7 @@ _HELD = tables.update().where(tables.c.id.in_(bindparam("held", expanding=True))
 
 
 class TableTasks:
-    """Gives its `scheduler` the tables that are due, and calls `do` for each of their tasks."""
+    """Schedules the tables that are due, and calls `do` for each of their tasks."""
 
     def __init__(self, store: TableStore, settings: Settings, do: Callable[[Table, DueTask], None]) -> None:
         self._store, self._database, self._settings, self._do = store, store.database, settings, do
@@ -54,7 +54,7 @@ class TableTasks:
         claim = {"claim": self._name, "claimed_until": now + self._settings.lease}
         if not self._database.write(_CLAIM, table=table_id, now=now, **claim):
             return 0
-        rest = 0.0
+        delay = 0.0
         try:
             with suppress(NotFoundError, StoppingError):
                 while done < _MAX_TASKS_PER_CLAIM and not self.scheduler.is_stopping:
@@ -67,7 +67,7 @@ class TableTasks:
                         break
                     if _is_slow(table, task):
                         if len(self._slow - {table_id}) >= _MAX_SLOW_TABLES:
-                            rest = 2 * _POLL_SECONDS
+                            delay = 2 * _POLL_SECONDS
                             break
                         self._slow.add(table_id)
                         self.scheduler.wake()
@@ -75,9 +75,11 @@ class TableTasks:
                     done += 1
         except Exception:
             _log.exception("A task at table %s failed, and will be tried again.", table_id)
-            rest = self._settings.lease
+            delay = self._settings.lease
         self._slow.discard(table_id)
-        self._database.write(_HELD, held=[table_id], me=self._name, claimed_until=rest and self._settings.now() + rest)
+        self._database.write(
+            _HELD, held=[table_id], me=self._name, claimed_until=delay and self._settings.now() + delay
+        )
         return done
 
     def _find(self) -> Iterator[tuple[str, float]]:

@@ -19,10 +19,23 @@ from playbench.server.schema import chat, members, steps, tables
 from playbench.server.settings import Settings
 from playbench.tables.model import Table, next_task
 
-# A change to one table, gathered so that it can be stored in one transaction or dropped whole.
-
-
 Author = Literal["person", "bot", "stand-in", "host"]
+
+_OF_TABLE = steps.c.table_id == bindparam("table")
+_SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))
+_STATE = sql.select(steps.c.state).where(_OF_TABLE, steps.c.number == bindparam("number"))
+_MOVES = sql.select(steps.c.seat, steps.c.move).where(*_SPAN).order_by(steps.c.number)
+_LOGS = sql.select(steps.c.number, steps.c.log).where(*_SPAN).order_by(steps.c.number)
+
+_ID = re.compile(r"[a-z0-9-]{1,40}")
+_MAX_TRIES = 20
+_MAX_CACHED = 10_000
+
+_THIS = tables.c.id == bindparam("table")
+_LOAD = sql.select(tables.c.body).where(_THIS)
+_UPDATE = tables.update().where(_THIS, tables.c.version == bindparam("was"))
+_ADD_STEP = steps.insert()
+_COUNT_LINE = tables.update().where(_THIS).values(said=tables.c.said + 1).returning(tables.c.said)
 
 
 class JournalStep(NamedTuple):
@@ -45,6 +58,8 @@ class ChatEntry(NamedTuple):
 
 @dataclass
 class TableChange:
+    """A change to one table, gathered so that it can be stored in one transaction or dropped whole."""
+
     table: Table
     """A copy to change freely. Its version is already that which it will be stored as."""
     now: float
@@ -52,24 +67,16 @@ class TableChange:
     lines: list[ChatEntry] = field(default_factory=list)
     effects: list[Callable[[Connection], object]] = field(default_factory=list)
     """Further writes. They run once the table's row is held, and may still change the table."""
-    fate: Literal["store", "discard", "delete"] = "store"
+    action: Literal["store", "discard", "delete"] = "store"
 
-    def tell(self, text: str) -> None:
+    def announce(self, text: str) -> None:
         """Say something to the whole table."""
         self.lines.append(ChatEntry(text))
 
 
-# Reading a table's steps.
-
-
-_OF_TABLE = steps.c.table_id == bindparam("table")
-_SPAN = (_OF_TABLE, steps.c.number > bindparam("after"), steps.c.number <= bindparam("last"))
-_STATE = sql.select(steps.c.state).where(_OF_TABLE, steps.c.number == bindparam("number"))
-_MOVES = sql.select(steps.c.seat, steps.c.move).where(*_SPAN).order_by(steps.c.number)
-_LOGS = sql.select(steps.c.number, steps.c.log).where(*_SPAN).order_by(steps.c.number)
-
-
 class Journal:
+    """Reads a table's steps."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -79,12 +86,12 @@ class Journal:
         return bytes(found[0].state)
 
     def moves(self, table_id: str, after: int, last: int) -> list[tuple[int, Any]]:
-        """The seat and the move of each step."""
+        """Return the seat and the move of each step."""
         rows = self._database.rows(_MOVES, table=table_id, after=after, last=last)
         return [(row.seat, json.loads(row.move)) for row in rows]
 
     def log(self, table_id: str, after: int, last: int, seat: int | None) -> list[dict[str, Any]]:
-        """What `seat`, or a spectator, witnessed of those steps."""
+        """Return what `seat`, or a spectator, witnessed of those steps."""
         return [
             {"step": row.number} | seen
             for row in self._database.rows(_LOGS, table=table_id, after=after, last=last)
@@ -93,36 +100,24 @@ class Journal:
         ]
 
 
-# Reading and changing stored tables. Every change goes through `amend`: one transaction, with a version check.
-
-
-_ID = re.compile(r"[a-z0-9-]{1,40}")
-_MAX_TRIES = 20
-_MAX_REMEMBERED = 10_000
-
-_THIS = tables.c.id == bindparam("table")
-_LOAD = sql.select(tables.c.body).where(_THIS)
-_UPDATE = tables.update().where(_THIS, tables.c.version == bindparam("was"))
-_ADD_STEP = steps.insert()
-_COUNT_LINE = tables.update().where(_THIS).values(said=tables.c.said + 1).returning(tables.c.said)
-
-
 class TableStore:
+    """Reads and changes stored tables. Every change goes through `amend`: one transaction, with a version check."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.listeners: list[Callable[[str, float | None], None]] = []
-        """Told the id of each table that this process changes, and when its next task is due."""
+        """Callbacks that take the id of each table that this process changes, and when its next task is due."""
         self._settings = settings
         self._locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self._as_left: OrderedDict[str, str] = OrderedDict()
-        self._guard = threading.Lock()
+        self._cache: OrderedDict[str, str] = OrderedDict()
+        self._lock = threading.Lock()
 
     def load(self, table_id: str) -> Table:
         return Table.model_validate_json(self._body_of(table_id))
 
-    def find(self, *conditions: sql.ColumnElement[bool], most: int | None = None) -> list[Table]:
-        """The newest first."""
-        query = sql.select(tables.c.body).where(*conditions).order_by(tables.c.created.desc()).limit(most)
+    def find(self, *conditions: sql.ColumnElement[bool], limit: int | None = None) -> list[Table]:
+        """Return the tables that match, newest first."""
+        query = sql.select(tables.c.body).where(*conditions).order_by(tables.c.created.desc()).limit(limit)
         return [Table.model_validate_json(row.body) for row in self.database.rows(query)]
 
     def add(self, change: TableChange) -> None:
@@ -141,35 +136,35 @@ class TableStore:
         """
         with self._lock_of(table_id):
             # A table is most likely as this process left it. Storing checks that anyway; other outcomes must look.
-            guess = self._as_left.pop(table_id, None)
+            cached = self._cache.pop(table_id, None)
             for _ in range(_MAX_TRIES):
-                change = TableChange(Table.model_validate_json(guess or self._body_of(table_id)), self._settings.now())
+                change = TableChange(Table.model_validate_json(cached or self._body_of(table_id)), self._settings.now())
                 table = change.table
                 before, status = table.members(), table.status
                 table.version += 1
                 try:
                     work(change)
                 except PlaybenchError:
-                    if guess is None or guess == self._body_of(table_id):
+                    if cached is None or cached == self._body_of(table_id):
                         raise
                 else:
-                    if change.fate != "discard":
+                    if change.action != "discard":
                         if self._store(change, before, status):
                             return change
-                    elif guess is None or guess == self._body_of(table_id):
+                    elif cached is None or cached == self._body_of(table_id):
                         table.version -= 1
                         return change
-                guess = None
+                cached = None
         raise ConflictError("The table is changing too quickly. Try again.")
 
     def say(self, table_id: str, line: ChatEntry) -> None:
-        """Chat leaves the table's version alone."""
+        """Store a line of chat, which leaves the table's version alone."""
         with self.database.writing() as connection:
             self._write_line(connection, table_id, line, self._settings.now())
         self._announce(table_id, None)
 
-    def pulses(self, table_ids: Iterable[str]) -> dict[str, tuple[int, int]]:
-        """For each table that still exists, something that differs after any change or chat, in whatever process."""
+    def revisions(self, table_ids: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """Return each existing table's version and number of chat lines, which show changes by any process."""
         query = sql.select(tables.c.id, tables.c.version, tables.c.said).where(tables.c.id.in_(list(table_ids)))
         return {row.id: (row.version, row.said) for row in self.database.rows(query)}
 
@@ -181,15 +176,15 @@ class TableStore:
                 row["status"] = table.status
             if not connection.execute(_UPDATE, row | {"table": table.id, "was": table.version - 1}).rowcount:
                 return False
-            if change.fate == "delete":
+            if change.action == "delete":
                 connection.execute(tables.delete().where(_THIS), {"table": table.id})
             else:
                 self._write_rest(connection, change, members_before, row)
         if table.status == "active":
-            with self._guard:
-                self._as_left[table.id] = row["body"]
-                if len(self._as_left) > _MAX_REMEMBERED:
-                    self._as_left.popitem(last=False)
+            with self._lock:
+                self._cache[table.id] = row["body"]
+                if len(self._cache) > _MAX_CACHED:
+                    self._cache.popitem(last=False)
         self._announce(table.id, row["due"])
         return True
 
@@ -232,6 +227,6 @@ class TableStore:
             listener(table_id, due)
 
     def _lock_of(self, table_id: str) -> threading.Lock:
-        """It spares this process's own threads a race that all but one would lose."""
-        with self._guard:
+        """Return a table's lock, which spares this process's own threads a race that all but one would lose."""
+        with self._lock:
             return self._locks.setdefault(table_id, threading.Lock())

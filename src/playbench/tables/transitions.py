@@ -4,22 +4,24 @@ import json
 import logging
 from functools import partial
 
-from playbench.server.errors import cleaned
+from playbench.server.text import clean_text
 from playbench.tables.engines.base import StepResult
 from playbench.tables.model import MAX_REPEATS, Turn
 from playbench.tables.notifications import Outbox
-from playbench.tables.ratings import settle
+from playbench.tables.ratings import update_ratings
 from playbench.tables.store import Author, JournalStep, TableChange
 
 _log = logging.getLogger("playbench.tables")
 
-_POSITIONS_KEPT = 24
-_LONGEST_LAST_MOVE = 80
-_LONGEST_MESSAGE = 500
+_MAX_POSITIONS_KEPT = 24
+_MAX_LAST_MOVE_LENGTH = 80
+_MAX_MESSAGE_LENGTH = 500
 _STALLED = f"This game seems stuck: the last {MAX_REPEATS} moves have led nowhere new. You can vote to cancel it."
 
 
 class Transitions:
+    """Applies a step's result to a table, and ends tables."""
+
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
 
@@ -31,10 +33,10 @@ class Transitions:
         table.is_warned = table.is_warned and mover is None
         change.step = JournalStep(mover, author, json.dumps(outcome.move), json.dumps(outcome.log), outcome.state)
         for message in outcome.messages:
-            change.tell(cleaned(message[:_LONGEST_MESSAGE], "", _LONGEST_MESSAGE))
+            change.announce(clean_text(message[:_MAX_MESSAGE_LENGTH], "", _MAX_MESSAGE_LENGTH))
         told = [entry["publicly"] for entry in outcome.log if entry["publicly"]]
         if moves := [entry["text"] for entry in told if "decision" in entry]:
-            table.last_move = moves[-1][:_LONGEST_LAST_MOVE]
+            table.last_move = moves[-1][:_MAX_LAST_MOVE_LENGTH]
         for at, seat in enumerate(table.seats):
             seat.score = outcome.scores[at]
             seat.faction = "".join(outcome.factions[at : at + 1])
@@ -48,7 +50,7 @@ class Transitions:
 
     def cancel(self, change: TableChange, why: str, notice: str = "game_ended") -> None:
         change.table.is_cancelled, change.table.ending = True, why
-        change.tell(why)
+        change.announce(why)
         self._end(change, notice)
 
     def _finish(self, change: TableChange, outcome: StepResult) -> None:
@@ -66,11 +68,13 @@ class Transitions:
         for seat in table.seats:
             seat.turn = None
         if table.step >= 0:
-            change.effects.insert(0, partial(settle, table=table))  # first, as it takes the users' rows in order
+            change.effects.insert(
+                0, partial(update_ratings, table=table)
+            )  # first, as it takes the users' rows in order
         self._outbox.post(change, notice, table.seats)
 
     def _pass_turns(self, change: TableChange, waiting: list[int], mover: int | None) -> None:
-        """Each completed turn earns one increment. A seat that was waiting, and still is, keeps its turn."""
+        """Update clocks and turns. A completed turn earns one increment, and a seat still waited for keeps its turn."""
         table, called = change.table, []
         for at, seat in enumerate(table.seats):
             if seat.turn and (at == mover or at not in waiting):
@@ -89,8 +93,8 @@ def _watch_for_stall(change: TableChange, position: str) -> None:
     if position in recent:
         table.repeats += 1
     else:
-        table.repeats, table.positions = 0, " ".join([position, *recent[: _POSITIONS_KEPT - 1]])
+        table.repeats, table.positions = 0, " ".join([position, *recent[: _MAX_POSITIONS_KEPT - 1]])
     table.trouble = _STALLED if table.repeats >= MAX_REPEATS else ""
     if table.repeats == MAX_REPEATS:
-        change.tell(_STALLED)
+        change.announce(_STALLED)
         _log.warning("Table %s of %s makes no progress.", table.id, table.game)

@@ -9,15 +9,17 @@ from playbench.tables.engines.library import Library
 from playbench.tables.model import Seat, Table
 from playbench.tables.store import Journal
 
-MAX_STEPS_OF_LOG = 2000
+MAX_LOG_STEPS = 2000
 
 
 class Views:
+    """Builds the JSON of a table for one viewer."""
+
     def __init__(self, library: Library, journal: Journal, settings: Settings) -> None:
         self._library, self._journal, self._now = library, journal, settings.now
 
     def listing(self, table: Table, user: User | None) -> dict[str, Any]:
-        """What the lobby shows of it."""
+        """Return what the lobby shows of a table."""
         now = self._now()
         return {
             "id": table.id,
@@ -47,7 +49,7 @@ class Views:
         }
 
     def view(self, table: Table, user: User | None, state: bytes | None = None) -> dict[str, Any]:
-        """`state` is that of the latest step, if the caller has it at hand."""
+        """Return a table as a user sees it. `state` is that of the latest step, if the caller has it at hand."""
         view = self.listing(table, user) | {"decision": None, "position": None, "advice": None}
         if table.step >= 0:
             state = state or self._journal.state(table.id, table.step)
@@ -60,14 +62,14 @@ class Views:
         return view
 
     def earlier(self, table: Table, user: User | None, step: int) -> dict[str, Any]:
-        """What they saw after a step."""
+        """Return what a user saw after a step."""
         if not 0 <= step <= table.step:
             raise NotFoundError(f"The table has no step {step}.")
         state, seat = self._journal.state(table.id, step), _seat_of(table, user)
         return {"step": step} | self._library.engine(table.edition).view(table, state, seat)
 
     def log(self, table: Table, user: User | None, after: int) -> list[dict[str, Any]]:
-        last = min(table.step, after + MAX_STEPS_OF_LOG)
+        last = min(table.step, after + MAX_LOG_STEPS)
         return self._journal.log(table.id, after, last, _seat_of(table, user)) if after < last else []
 
     def engine_log(self, table: Table, user: User | None, start: int, end: int | None) -> Any:

@@ -1,1 +1,1 @@
-"""The server of `playbench serve`: routes and pages, thin over `tables`."""
+"""The server of `playbench serve`: routes and pages, thin over `tables`, `lab` and `simulator`."""

@@ -25,37 +25,21 @@ from playbench.core.errors import InputError, PlaybenchError
 from playbench.lab.service import Lab
 from playbench.server import errors
 from playbench.server.errors import StoppingError
-from playbench.server.formats import media_type_of
+from playbench.server.text import media_type_of
 from playbench.simulator.service import Simulator
-from playbench.tables.host import Host
+from playbench.tables.service import TableService
 from playbench.web import pages, sockets
 from playbench.web.api import lobby, play, users
 from playbench.web.lab.api import client_router
-from playbench.web.lab.pages import desk_router, participant_router
+from playbench.web.lab.pages import admin_router, participant_router
 from playbench.web.pages import viewer_router
-from playbench.web.security import Guard, Rates
+from playbench.web.security import RateLimiter, SecurityMiddleware
 from playbench.web.simulator import router as simulator_routes
-
-# Adding experiments to the application.
-
-
-def mount_lab(app: FastAPI, lab: Lab) -> None:
-    """They are mounted rather than included, so that a request for any other path passes them all in one step."""
-    app.state.lab = lab
-    lab.runs.listeners.append(lambda player_id, notice: app.state.hub.publish(f"player {player_id}", notice))
-    under_lab = APIRouter()
-    for routes in (client_router, sockets.lab_router, participant_router, desk_router):
-        under_lab.include_router(routes)
-    app.mount("/lab", under_lab)
-
-
-# The application: its routes, and what their errors look like.
-
 
 _log = logging.getLogger("playbench.tables")
 
-_THREADS = 100
-"""A request holds one while it waits for an engine."""
+_MAX_THREADS = 100
+"""A request holds a thread while it waits for an engine."""
 
 _STATUSES: dict[type, int] = {
     errors.UnknownUserError: 401,
@@ -67,6 +51,9 @@ _STATUSES: dict[type, int] = {
     errors.DiskFullError: 503,
 }
 
+_MAX_FRAME_BYTES = 65_536
+_GRACE_SECONDS = 3
+
 
 class _StaticFiles(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
@@ -77,39 +64,56 @@ class _StaticFiles(StaticFiles):
         return response
 
 
-def make_app(host: Host, lab: Lab | None = None, simulator: Simulator | None = None, *, is_private: bool) -> FastAPI:
-    """A server that `is_private` listens on loopback alone."""
+def make_app(
+    service: TableService, lab: Lab | None = None, simulator: Simulator | None = None, *, is_private: bool
+) -> FastAPI:
+    """Build the application. A server that `is_private` listens on loopback alone."""
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        to_thread.current_default_thread_limiter().total_tokens = _THREADS
+        to_thread.current_default_thread_limiter().total_tokens = _MAX_THREADS
         polling = asyncio.create_task(app.state.hub.poll())
         yield
         polling.cancel()
 
-    # FastAPI's own documentation pages load their scripts from another host.
+    # FastAPI's own documentation pages load their scripts from another service.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
-    app.state.host, app.state.rates, app.state.simulator, app.state.hub = host, Rates(), simulator, sockets.Hub()
-    host.store.listeners.append(lambda table_id, due: app.state.hub.publish(f"table {table_id}"))
+    app.state.service, app.state.limiter, app.state.simulator, app.state.hub = (
+        service,
+        RateLimiter(),
+        simulator,
+        sockets.Hub(),
+    )
+    service.store.listeners.append(lambda table_id, due: app.state.hub.publish(f"table {table_id}"))
     # Moves come first, as routes are tried in order.
     for routes in (play.router, lobby.router, users.router, sockets.router, viewer_router, pages.router):
         app.include_router(routes)
     if lab:
-        mount_lab(app, lab)
+        _mount_lab(app, lab)
     if simulator:
         app.include_router(simulator_routes)
     app.mount("/static", _StaticFiles(directory=Path(__file__).parent / "static"))
     for kind in (PlaybenchError, RequestValidationError, HTTPException, OperationalError):
-        app.add_exception_handler(kind, _explain)
-    app.add_middleware(Guard, url=host.settings.url, is_private=is_private, rates=app.state.rates)
+        app.add_exception_handler(kind, _error_response)
+    app.add_middleware(SecurityMiddleware, url=service.settings.url, is_private=is_private, limiter=app.state.limiter)
     return app
 
 
-def _explain(request: Request, error: Exception) -> Response:
-    """Always `{"detail": "A sentence."}`, or a page for a browser."""
+def _mount_lab(app: FastAPI, lab: Lab) -> None:
+    """Add the lab's routes. They are mounted, not included, so that other requests pass them all in one step."""
+    app.state.lab = lab
+    lab.runs.listeners.append(lambda player_id, notice: app.state.hub.publish(f"player {player_id}", notice))
+    under_lab = APIRouter()
+    for routes in (client_router, sockets.lab_router, participant_router, admin_router):
+        under_lab.include_router(routes)
+    app.mount("/lab", under_lab)
+
+
+def _error_response(request: Request, error: Exception) -> Response:
+    """Return an error as `{"detail": "A sentence."}`, or as a page for a browser."""
     status, detail, headers = _STATUSES.get(type(error), 422), str(error), {}
     if isinstance(error, RequestValidationError):
-        detail = _in_words(error)
+        detail = _describe_invalid(error)
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, f"{error.detail}.", dict(error.headers or {})
     elif isinstance(error, OperationalError):
@@ -123,8 +127,8 @@ def _explain(request: Request, error: Exception) -> Response:
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status, headers)
 
 
-def _in_words(error: RequestValidationError) -> str:
-    """FastAPI's own reply would quote the input, which may be a password."""
+def _describe_invalid(error: RequestValidationError) -> str:
+    """Describe a validation error without quoting the input, as FastAPI would, since it may be a password."""
     problems = []
     for problem in error.errors()[:5]:
         place = ".".join(map(str, problem["loc"][1:]))[:100]
@@ -134,15 +138,11 @@ def _in_words(error: RequestValidationError) -> str:
     return " ".join(problems)
 
 
-# Listening on a port, and serving until told to stop.
-
-
-_LONGEST_FRAME = 65_536
-_GRACE_SECONDS = 3
+# Serving
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """The port is taken first, so that a busy one is reported before any work is done."""
+    """Bind a port. This is done first, so that a busy one is reported before any work is done."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -163,7 +163,7 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{name}:{port}"
 
 
-def checked_url(url: str) -> str:
+def parse_site_url(url: str) -> str:
     try:
         parts = urlsplit(url)
         if parts.scheme in ("http", "https") and parts.hostname and parts.path in ("", "/"):
@@ -173,24 +173,26 @@ def checked_url(url: str) -> str:
     raise InputError(f"--url takes a site's address with no path, such as https://games.example.org, not {url!r}.")
 
 
-def server_for(
-    host: Host, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None
+def make_server(
+    service: TableService, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None
 ) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(host, lab, simulator, is_private=is_private(listener)),
+        make_app(service, lab, simulator, is_private=is_private(listener)),
         log_config=None,
         access_log=False,
         server_header=False,
-        ws_max_size=_LONGEST_FRAME,
+        ws_max_size=_MAX_FRAME_BYTES,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     return uvicorn.Server(config)
 
 
-def run(host: Host, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None) -> None:
-    """uvicorn raises the signal again once it has stopped. We ignore it, so that the engines end in good order."""
+def run(
+    service: TableService, listener: socket.socket, lab: Lab | None = None, simulator: Simulator | None = None
+) -> None:
+    """Serve until a signal comes. uvicorn then raises it again, which is ignored so that engines end in good order."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)
-    server = server_for(host, listener, lab, simulator)
+    server = make_server(service, listener, lab, simulator)
     gc.freeze()  # or each full collection would walk all of the libraries, and stall every request meanwhile
     server.run([listener])

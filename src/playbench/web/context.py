@@ -1,4 +1,4 @@
-"""What a route is given: the host, and who is calling."""
+"""What a route is given: the table service, and who is calling."""
 
 from typing import Annotated, Any
 
@@ -6,20 +6,20 @@ from fastapi import Depends, Response
 from fastapi.requests import HTTPConnection
 from pydantic_core import to_json
 
-from playbench.server.accounts import LOGIN_LASTS, User
+from playbench.server.accounts import LOGIN_LIFETIME, User
 from playbench.server.errors import ForbiddenError, UnknownUserError
-from playbench.tables.host import Host
 from playbench.tables.model import Table
-from playbench.web.security import PAGE_HEADER, Limit, Rates, stranger
+from playbench.tables.service import TableService
+from playbench.web.security import PAGE_HEADER, Limit, RateLimiter, remote_address
 
 _COOKIE = "playbench"
 
 
 class RequestContext:
-    """A script sends a bearer token. A page never sees its token, which lives in a cookie."""
+    """A request's caller. A script sends a bearer token; a page never sees its token, which lives in a cookie."""
 
     def __init__(self, connection: HTTPConnection) -> None:
-        self.host: Host = connection.app.state.host
+        self.service: TableService = connection.app.state.service
         self.connection = connection
         self._bearer = connection.headers.get("authorization")
 
@@ -32,14 +32,14 @@ class RequestContext:
 
     @property
     def address(self) -> str | None:
-        return stranger(self.connection.scope)
+        return remote_address(self.connection.scope)
 
-    def anyone(self) -> User | None:
-        """None for a passer-by, which is also what a stale cookie makes of its bearer."""
+    def optional_user(self) -> User | None:
+        """Return the caller, or None if they have no token or a stale cookie."""
         if (token := self.token) is None:
             return None
         try:
-            user = self.host.accounts.holder_of(token)
+            user = self.service.accounts.find_by_token(token)
         except UnknownUserError:
             if self._bearer is not None:
                 raise
@@ -49,30 +49,30 @@ class RequestContext:
         return user
 
     def user(self) -> User:
-        if (user := self.anyone()) is None:
+        if (user := self.optional_user()) is None:
             raise UnknownUserError("Say who you are first: POST /api/guests gives a bearer token.")
         return user
 
-    def spend(self, limit: Limit, who: object) -> None:
-        rates: Rates = self.connection.app.state.rates
-        rates.spend(limit, who)
+    def check_rate(self, limit: Limit, who: object) -> None:
+        limiter: RateLimiter = self.connection.app.state.limiter
+        limiter.check_rate(limit, who)
 
     def show(self, table: Table, user: User) -> Response:
-        return reply(self.host.views.view(table, user))
+        return reply(self.service.views.view(table, user))
 
-    def welcome(self, user: User) -> Response:
-        """The reply that logs them in."""
-        token = self.host.accounts.log_in(user)
+    def log_in(self, user: User) -> Response:
+        """Log a user in, and return the reply with their token or cookie."""
+        token = self.service.accounts.log_in(user)
         if not self._is_from_page:
             return reply({"token": token, "name": user.name})
         response = reply({"name": user.name})
-        is_secure = self.connection.url.scheme == "https" or self.host.settings.url.startswith("https:")
-        response.set_cookie(_COOKIE, token, LOGIN_LASTS, httponly=True, samesite="lax", secure=is_secure)
+        is_secure = self.connection.url.scheme == "https" or self.service.settings.url.startswith("https:")
+        response.set_cookie(_COOKIE, token, LOGIN_LIFETIME, httponly=True, samesite="lax", secure=is_secure)
         return response
 
-    def farewell(self) -> Response:
+    def log_out(self) -> Response:
         self.user()
-        self.host.accounts.log_out(self.token or "")
+        self.service.accounts.log_out(self.token or "")
         response = reply({})
         response.delete_cookie(_COOKIE)
         return response
@@ -82,12 +82,12 @@ class RequestContext:
         return PAGE_HEADER in self.connection.headers
 
 
-async def _visit(connection: HTTPConnection) -> RequestContext:
-    """It is `async` so as to need no thread of its own. The route's thread does any looking up."""
+async def _make_context(connection: HTTPConnection) -> RequestContext:
+    """Make the context. This is `async` so as to need no thread; the route's thread does any looking up."""
     return RequestContext(connection)
 
 
-Visiting = Annotated[RequestContext, Depends(_visit)]
+Context = Annotated[RequestContext, Depends(_make_context)]
 
 
 def reply(data: Any) -> Response:

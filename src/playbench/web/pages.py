@@ -1,4 +1,7 @@
-"""The pages of the lobby, games and tables, and the frame for an npm game's own page."""
+"""The pages of the lobby, games and tables, and the frame for an npm game's viewer.
+
+Pages are rendered here, and their scripts act through the same routes as anyone's.
+"""
 
 import zlib
 from pathlib import Path
@@ -13,16 +16,13 @@ from playbench.core.errors import InputError
 from playbench.loader.job import format_seats
 from playbench.server.accounts import User
 from playbench.server.errors import ForbiddenError, NotFoundError
-from playbench.server.formats import media_type_of
+from playbench.server.text import media_type_of
 from playbench.simulator.service import Simulator
 from playbench.tables.model import Table
 from playbench.tables.ratings import leaders, ratings_of
-from playbench.web.api.lobby import described
-from playbench.web.context import RequestContext, Visiting
+from playbench.web.api.lobby import game_as_json
+from playbench.web.context import Context, RequestContext
 from playbench.web.security import is_local
-
-# The pages. They are rendered here, and their scripts act through the same routes as anyone's.
-
 
 router = APIRouter(include_in_schema=False)
 
@@ -34,59 +34,75 @@ _MAX_SHOWN = 12
 
 
 @router.get("/")
-def lobby(request: Request, visit: Visiting) -> Response:
-    host, user = visit.host, visit.anyone()
-    mine = _listings(visit, user, host.tables_of(user, has_ended=False) if user else [])
+def lobby(request: Request, context: Context) -> Response:
+    service, user = context.service, context.optional_user()
+    mine = _listings(context, user, service.tables_of(user, has_ended=False) if user else [])
     mine.sort(key=lambda table: table["seat"] is None or not table["seats"][table["seat"]]["is_waited_for"])
     own = {table["id"] for table in mine}
-    waiting, running = ([one for one in host.listed(status) if one.id not in own] for status in ("open", "active"))
+    waiting, running = (
+        [table for table in service.listed(status) if table.id not in own] for status in ("open", "active")
+    )
     return page(
         request,
         "lobby.html",
         user,
-        games=host.library.games(),
+        games=service.library.games(),
         mine=mine,
-        waiting=_listings(visit, user, waiting),
-        running=_listings(visit, user, running[:_MAX_SHOWN]),
-        finished=_listings(visit, user, (host.tables_of(user, has_ended=True) if user else [])[:_MAX_SHOWN]),
+        waiting=_listings(context, user, waiting),
+        running=_listings(context, user, running[:_MAX_SHOWN]),
+        finished=_listings(context, user, (service.tables_of(user, has_ended=True) if user else [])[:_MAX_SHOWN]),
     )
 
 
 @router.get("/games/{name}")
-def game(name: str, request: Request, visit: Visiting) -> Response:
-    host, user = visit.host, visit.anyone()
+def game(name: str, request: Request, context: Context) -> Response:
+    service, user = context.service, context.optional_user()
     try:
-        edition = host.library.latest(name).edition
+        edition = service.library.latest(name).edition
     except InputError as error:
         raise NotFoundError(str(error)) from None
-    may_seat_bots = not host.settings.bots_for_developers_only or bool(
-        user and host.accounts.details(user)["is_developer"]
+    may_seat_bots = not service.settings.bots_for_developers_only or bool(
+        user and service.accounts.details(user)["is_developer"]
     )
     bots = edition.bots if may_seat_bots else []
     return page(
-        request, "game.html", user, game=described(edition), bots=bots, leaders=leaders(host.database, edition.game)
+        request,
+        "game.html",
+        user,
+        game=game_as_json(edition),
+        bots=bots,
+        leaders=leaders(service.database, edition.game),
     )
 
 
 @router.get("/tables/{id}")
-def table(id: str, request: Request, visit: Visiting) -> Response:
-    edition = visit.host.library.engine(visit.host.store.load(id).edition).edition
-    return page(request, "table.html", visit.anyone(), id=id, game=described(edition), url=visit.host.settings.url)
+def table(id: str, request: Request, context: Context) -> Response:
+    edition = context.service.library.engine(context.service.store.load(id).edition).edition
+    return page(
+        request,
+        "table.html",
+        context.optional_user(),
+        id=id,
+        game=game_as_json(edition),
+        url=context.service.settings.url,
+    )
 
 
 @router.get("/account")
-def account(request: Request, visit: Visiting) -> Response:
-    host, user = visit.host, visit.anyone()
-    details = user and host.accounts.details(user)
-    ratings = ratings_of(host.database, user.id) if user else {}
-    return page(request, "account.html", user, details=details, ratings=ratings, settings=host.settings)
+def account(request: Request, context: Context) -> Response:
+    service, user = context.service, context.optional_user()
+    details = user and service.accounts.details(user)
+    ratings = ratings_of(service.database, user.id) if user else {}
+    return page(request, "account.html", user, details=details, ratings=ratings, settings=service.settings)
 
 
 @router.get("/admin")
-def admin(request: Request, visit: Visiting) -> Response:
-    if (user := visit.anyone()) is None or not user.is_admin:
+def admin(request: Request, context: Context) -> Response:
+    if (user := context.optional_user()) is None or not user.is_admin:
         raise ForbiddenError("This page is for admins. `playbench admin account NAME --admin` makes one.")
-    troubled = [visit.host.views.listing(table, user) | {"why": why} for table, why in visit.host.troubled()]
+    troubled = [
+        context.service.views.listing(table, user) | {"why": why} for table, why in context.service.troubled_tables()
+    ]
     return page(request, "admin.html", user, troubled=troubled)
 
 
@@ -100,17 +116,17 @@ def page(request: Request, name: str, user: User | None, **values: Any) -> Respo
 
 
 def simulator_for(request: Request, user: User | None) -> Simulator | None:
-    """None unless they may use it. Developer mode does not count, since anybody can switch that on."""
+    """Return the simulator if this caller may use it. Developer mode does not count, as anybody can switch it on."""
     simulator: Simulator | None = request.app.state.simulator
     is_open = simulator is not None and simulator.is_open and is_local(request.scope)
     return simulator if is_open or (user and user.is_admin) else None
 
 
-def _listings(visit: RequestContext, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
-    return [visit.host.views.listing(table, user) for table in tables]
+def _listings(context: RequestContext, user: User | None, tables: list[Table]) -> list[dict[str, Any]]:
+    return [context.service.views.listing(table, user) for table in tables]
 
 
-# An npm game's own page, for a frame. It is sandboxed even if opened alone, and can reach nothing but its files.
+# An npm game's viewer. It is sandboxed even if opened alone, and can reach nothing but its own files.
 
 
 viewer_router = APIRouter(prefix="/editions/{edition}", include_in_schema=False)
@@ -123,15 +139,15 @@ _SANDBOX = {
 
 
 @viewer_router.get("/frame")
-def frame(edition: str, request: Request, visit: Visiting) -> Response:
-    if (viewer := visit.host.library.engine(edition).edition.viewer) is None:
+def frame(edition: str, request: Request, context: Context) -> Response:
+    if (viewer := context.service.library.engine(edition).edition.viewer) is None:
         raise NotFoundError("This game has no viewer of its own.")
     return templates.TemplateResponse(request, "frame.html", {"viewer": viewer}, headers=_SANDBOX)
 
 
 @viewer_router.get("/viewer/{name:path}")
-def viewer_file(edition: str, name: str, visit: Visiting) -> Response:
-    library = visit.host.library
+def viewer_file(edition: str, name: str, context: Context) -> Response:
+    library = context.service.library
     if library.engine(edition).edition.viewer is not None:
         folder = library.folder(edition) / "viewer"
         if file := {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if file.is_file()}.get(

@@ -14,10 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from playbench.server.errors import TooOftenError
 
-# Where a request comes from: this machine, or some other, perhaps through a proxy.
-
-
-UNKNOWN = "unknown"
+_UNKNOWN_ADDRESS = "unknown"
 """The address that all visitors share whose proxy does not give theirs in X-Forwarded-For."""
 
 _OWN_ADDRESSES = ("127.0.0.1", "::1")
@@ -26,6 +23,24 @@ _PROXY_HEADER = re.compile(
     r"forwarded|^via$|-ip(v6)?$|clientip|prox(y|ied)"
     r"|^(x-)?(amzn|appengine|arr|azure|cdn|cf|cloudfront|envoy|fastly|fly|ngrok|original|real|tailscale|varnish)(-|$)"
 )
+_MAX_TRACKED = 100_000
+
+MAX_BODY_BYTES = 65_536
+PAGE_HEADER = "x-playbench-page"
+"""A header that our pages send. Another site's cannot without a preflight, which this server never grants."""
+
+_LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
+"""The routes of the Rule Game client, which another site serves. No cookie counts on them."""
+POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_HEADERS = {
+    b"content-security-policy": POLICY,
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cache-control": b"private, no-cache",
+}
+
+
+# Where a request comes from
 
 
 def is_loopback_host(host: str) -> bool:
@@ -48,10 +63,10 @@ def is_local(scope: Scope) -> bool:
     )
 
 
-def stranger(scope: Scope) -> str | None:
+def remote_address(scope: Scope) -> str | None:
     """Return the address against which a request is counted, or None if it is local."""
     if (client := _client(scope)) in _OWN_ADDRESSES:
-        return None if is_local(scope) else UNKNOWN
+        return None if is_local(scope) else _UNKNOWN_ADDRESS
     try:
         is_ipv6 = ip_address(client).version == 6 and not client.startswith("::ffff:")
     except ValueError:
@@ -61,16 +76,15 @@ def stranger(scope: Scope) -> str | None:
 
 def _client(scope: Scope) -> str:
     """uvicorn has put the address from X-Forwarded-For here, if a proxy on this machine sent one."""
-    return str((scope.get("client") or [UNKNOWN])[0])
+    return str((scope.get("client") or [_UNKNOWN_ADDRESS])[0])
 
 
-# Limits on how often something may be done. Each server process counts for itself.
-
-
-_MAX_REMEMBERED = 100_000
+# Rate limits
 
 
 class Limit(NamedTuple):
+    """A rate limit, with what it counts in words."""
+
     what: str
     per_minute: int
 
@@ -84,50 +98,34 @@ PASSWORDS = Limit("tries of a password", 10)
 CHAT = Limit("lines of chat", 30)
 
 
-class Rates:
-    """A minute's allowance may be spent at once, and comes back evenly."""
+class RateLimiter:
+    """Rate limits within one process, by GCRA: a minute's allowance may be spent at once, and comes back evenly."""
 
     def __init__(self) -> None:
         self._recovered_at: OrderedDict[tuple[Limit, object], float] = OrderedDict()
         self._lock = threading.Lock()
 
-    def spend(self, limit: Limit, who: object) -> None:
-        """Nothing is counted against None."""
+    def check_rate(self, limit: Limit, who: object) -> None:
+        """Count one use against `who`, or raise `TooOftenError`. Nothing is counted against None."""
         if who is None:
             return
         with self._lock:
             now = time.monotonic()
             recovered_at = max(now, self._recovered_at.get((limit, who), now)) + 60 / limit.per_minute
             if recovered_at > now + 60.001:
-                why = " All visitors share it until the proxy sets X-Forwarded-For." if who == UNKNOWN else ""
+                why = " All visitors share it until the proxy sets X-Forwarded-For." if who == _UNKNOWN_ADDRESS else ""
                 raise TooOftenError(f"Slow down: the limit is {limit.per_minute:,} {limit.what} a minute.{why}")
             self._recovered_at[limit, who] = recovered_at
             self._recovered_at.move_to_end((limit, who))
-            if len(self._recovered_at) > _MAX_REMEMBERED:
+            if len(self._recovered_at) > _MAX_TRACKED:
                 self._recovered_at.popitem(last=False)
 
 
-# What every request must get past, and the headers that every reply gets.
+class SecurityMiddleware:
+    """ASGI middleware that checks each request's host, origin, rate and size, and adds the security headers."""
 
-
-MAX_BODY_BYTES = 65_536
-PAGE_HEADER = "x-playbench-page"
-"""Our pages send it. Another site's cannot without a preflight, which this server never grants."""
-
-_LAB_CLIENT = ("/lab/game-data/", "/lab/websocket/", "/lab/admin/getSvg.jsp", "/lab/GetImage", "/lab/GetBookletPage")
-"""The labs' client is served by another site. No cookie counts on the routes that it calls."""
-POLICY = b"default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-_HEADERS = {
-    b"content-security-policy": POLICY,
-    b"x-content-type-options": b"nosniff",
-    b"referrer-policy": b"same-origin",
-    b"cache-control": b"private, no-cache",
-}
-
-
-class Guard:
-    def __init__(self, app: ASGIApp, url: str, is_private: bool, rates: Rates) -> None:
-        self._app, self._url, self._is_private, self._rates = app, url, is_private, rates
+    def __init__(self, app: ASGIApp, url: str, is_private: bool, limiter: RateLimiter) -> None:
+        self._app, self._url, self._is_private, self._limiter = app, url, is_private, limiter
         self._own_host = urlsplit(url).netloc
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -140,7 +138,7 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 given = {name for name, _ in message["headers"]}
-                message["headers"] = [*message["headers"], *(one for one in _HEADERS.items() if one[0] not in given)]
+                message["headers"] = [*message["headers"], *(pair for pair in _HEADERS.items() if pair[0] not in given)]
             await send(message)
 
         body, has_more = b"", True
@@ -170,7 +168,7 @@ class Guard:
         if not is_safe and origin is not None and origin != self._url and origin.partition("://")[2] != host:
             return 403, "Requests from other sites are refused."
         try:
-            self._rates.spend(LAB_REQUESTS if is_lab_client else REQUESTS, stranger(scope))
+            self._limiter.check_rate(LAB_REQUESTS if is_lab_client else REQUESTS, remote_address(scope))
         except TooOftenError as error:
             return 429, str(error)
         return None

@@ -12,7 +12,7 @@ from playbench.playtest.spectator import HIGH_RATE
 from playbench.server.errors import ForbiddenError, NotFoundError
 from playbench.simulator.requests import MAX_MOVES, Play, SimulatorRequest
 from playbench.simulator.service import Simulator
-from playbench.web.context import Visiting, reply
+from playbench.web.context import Context, reply
 from playbench.web.pages import page, problem, simulator_for
 
 router = APIRouter(prefix="/simulator", include_in_schema=False)
@@ -22,8 +22,8 @@ _REPORT_POLICY = (
 )
 
 
-def _admitted(request: Request, visit: Visiting) -> Simulator:
-    if simulator := simulator_for(request, visit.anyone()):
+def _require_simulator(request: Request, context: Context) -> Simulator:
+    if simulator := simulator_for(request, context.optional_user()):
         return simulator
     raise ForbiddenError(
         "The simulator shows every secret, so on a server that others can reach, or through a proxy, it is for admins. "
@@ -31,26 +31,28 @@ def _admitted(request: Request, visit: Visiting) -> Simulator:
     )
 
 
-Simulating = Annotated[Simulator, Depends(_admitted)]
+_Simulator = Annotated[Simulator, Depends(_require_simulator)]
 
 
 @router.get("")
-def simulator_page(request: Request, visit: Visiting, simulator: Simulating, game: str = "") -> Response:
+def simulator_page(request: Request, context: Context, simulator: _Simulator, game: str = "") -> Response:
     if not simulator.games or (game and game not in simulator.games):
         raise NotFoundError(f"There is no game {game!r} to simulate." if game else "There are no games to simulate.")
     games = list(simulator.games.values())
-    return page(request, "simulator.html", visit.anyone(), games=games, most_moves=MAX_MOVES, high_rate=HIGH_RATE)
+    return page(
+        request, "simulator.html", context.optional_user(), games=games, max_moves=MAX_MOVES, high_rate=HIGH_RATE
+    )
 
 
 @router.post("/runs")
-def begin(simulator: Simulating, order: SimulatorRequest, replacing: Annotated[str, Body()] = "") -> Response:
+def begin(simulator: _Simulator, order: SimulatorRequest, replacing: Annotated[str, Body()] = "") -> Response:
     return reply(simulator.begin(order, replacing))
 
 
 @router.post("/runs/{id}")
 def news(
     id: str,
-    simulator: Simulating,
+    simulator: _Simulator,
     want: Annotated[int, Body(ge=0, le=MAX_MOVES + 1)] = 0,
     plays: Annotated[tuple[Play, ...], Body(max_length=100)] = (),
 ) -> Response:
@@ -58,30 +60,30 @@ def news(
 
 
 @router.delete("/runs/{id}")
-def close(id: str, simulator: Simulating) -> Response:
+def close(id: str, simulator: _Simulator) -> Response:
     simulator.close(id)
     return reply({})
 
 
 @router.get("/jobs")
-def jobs(simulator: Simulating, game: str) -> Response:
+def jobs(simulator: _Simulator, game: str) -> Response:
     return reply(simulator.jobs(game))
 
 
 @router.put("/jobs/{id}")
-def start_job(id: str, simulator: Simulating, order: SimulatorRequest) -> Response:
+def start_job(id: str, simulator: _Simulator, order: SimulatorRequest) -> Response:
     simulator.start_job(id, order)
     return reply({})
 
 
 @router.post("/jobs/{id}/cancel")
-def cancel_job(id: str, simulator: Simulating) -> Response:
+def cancel_job(id: str, simulator: _Simulator) -> Response:
     simulator.cancel_job(id)
     return reply({})
 
 
 @router.post("/jobs/{id}/leave")
-def leave_job(id: str, simulator: Simulating) -> Response:
+def leave_job(id: str, simulator: _Simulator) -> Response:
     simulator.leave_job(id)
     return reply({})
 
@@ -90,7 +92,7 @@ def leave_job(id: str, simulator: Simulating) -> Response:
 
 
 @router.get("/reports/{id}")
-def report(id: str, request: Request, simulator: Simulating, download: bool = False) -> Response:
+def report(id: str, request: Request, simulator: _Simulator, download: bool = False) -> Response:
     try:
         content = simulator.report(id)
     except NotFoundError as error:
@@ -100,7 +102,7 @@ def report(id: str, request: Request, simulator: Simulating, download: bool = Fa
 
 
 @router.get("/recordings/{game}/{name}")
-def recording(game: str, name: str, request: Request, simulator: Simulating) -> Response:
+def recording(game: str, name: str, request: Request, simulator: _Simulator) -> Response:
     with tempfile.TemporaryDirectory(prefix="playbench-") as folder:
         try:
             simulator.recordings.write_csv(simulator.require_game(game), name, file := Path(folder, "moves.csv"))
@@ -110,12 +112,12 @@ def recording(game: str, name: str, request: Request, simulator: Simulating) -> 
 
 
 @router.get("/recordings/{game}")
-def recordings(game: str, simulator: Simulating) -> Response:
+def recordings(game: str, simulator: _Simulator) -> Response:
     return reply(simulator.recordings.listed(simulator.require_game(game)))
 
 
 @router.delete("/recordings/{game}/{name}")
-def delete_recording(game: str, name: str, simulator: Simulating) -> Response:
+def delete_recording(game: str, name: str, simulator: _Simulator) -> Response:
     simulator.delete_recording(game, name)
     return reply({})
 

@@ -20,10 +20,10 @@ from playbench.lab.playing import Feed
 from playbench.lab.service import Lab
 from playbench.server.errors import NotFoundError, UnknownUserError
 from playbench.tables.chat import may_chat
-from playbench.tables.views import MAX_STEPS_OF_LOG
+from playbench.tables.views import MAX_LOG_STEPS
 from playbench.web.api.schemas import Number
-from playbench.web.context import RequestContext, Visiting
-from playbench.web.security import CHAT, stranger
+from playbench.web.context import Context, RequestContext
+from playbench.web.security import CHAT, remote_address
 
 _TRY_LATER: Final = 1013
 _CLOSING_CODES: dict[type, int] = {UnknownUserError: 4401, NotFoundError: 4404}
@@ -32,7 +32,7 @@ _REFRESH: Final = ""
 _POLL_SECONDS: Final = 0.25
 _MAX_QUEUED: Final = 1000
 _REMIND_AFTER: Final = 0.9
-"""Seconds of silence. The hub's next poll makes it one second."""
+"""The seconds of silence before a reminder. The hub's next poll makes it one second."""
 
 router, lab_router = APIRouter(), APIRouter()
 _log = logging.getLogger("playbench.server")
@@ -44,7 +44,7 @@ class Connection(ABC):
     max_per_address: ClassVar[int]
 
     def __init__(self, socket: WebSocket, topic: str) -> None:
-        self.socket, self.topic, self.address = socket, topic, stranger(socket.scope)
+        self.socket, self.topic, self.address = socket, topic, remote_address(socket.scope)
         self.hub: Hub = socket.app.state.hub
         self._notices: asyncio.Queue[str] = asyncio.Queue()
         self._is_refresh_queued = False
@@ -93,7 +93,9 @@ class Hub:
     async def serve(self, connection: Connection, first_notice: str) -> None:
         """Accept a socket, unless its address has too many of the kind, and run it until it closes."""
         socket, self._loop = connection.socket, asyncio.get_running_loop()
-        alike = sum(type(one) is type(connection) and one.address == connection.address for one in self.connections)
+        alike = sum(
+            type(other) is type(connection) and other.address == connection.address for other in self.connections
+        )
         if connection.address is not None and alike >= connection.max_per_address:
             return await socket.close(_TRY_LATER)
         self.connections.add(connection)
@@ -122,9 +124,9 @@ class Hub:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
             connections = list(self.connections)
-            for kind in {type(one) for one in connections}:
+            for kind in {type(other) for other in connections}:
                 try:
-                    for connection in await kind.outdated([one for one in connections if type(one) is kind]):
+                    for connection in await kind.outdated([other for other in connections if type(other) is kind]):
                         connection.post(_REFRESH)
                 except Exception as error:
                     if not isinstance(error, OperationalError):  # the schedulers report an outage
@@ -137,12 +139,12 @@ class Hub:
 
 
 @router.websocket("/api/tables/{id}/live")
-async def live(socket: WebSocket, id: str, visit: Visiting, step: Number = -1, said: Number = 0) -> None:
+async def live(socket: WebSocket, id: str, context: Context, step: Number = -1, said: Number = 0) -> None:
     """Sends `{"view", "log", "chat", "present"}` at first and after each change.
 
     `log` and `chat` hold only what is new. After a break, say by `step` and `said` what you have.
     """
-    await socket.app.state.hub.serve(TableConnection(socket, visit, id, step, said), _REFRESH)
+    await socket.app.state.hub.serve(TableConnection(socket, context, id, step, said), _REFRESH)
 
 
 class TableConnection(Connection):
@@ -150,19 +152,26 @@ class TableConnection(Connection):
 
     max_per_address = 100
 
-    def __init__(self, socket: WebSocket, visit: RequestContext, table_id: str, step: int, said: int) -> None:
+    def __init__(self, socket: WebSocket, context: RequestContext, table_id: str, step: int, said: int) -> None:
         super().__init__(socket, f"table {table_id}")
         self.seat: int | None = None
-        self._visit, self._table_id, self._step, self._said = visit, table_id, step, said
+        self._context, self._table_id, self._step, self._said = context, table_id, step, said
         self._version, self._last_sent = -1, object()
         self._skipped = 0
         """The number of the latest line of chat, for a spectator, who is not sent them all."""
 
     @classmethod
     async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
-        loaded, store = [one for one in connections if one._version >= 0], connections[0]._visit.host.store
-        pulses = await run_in_threadpool(store.pulses, {one._table_id for one in loaded})
-        return [one for one in loaded if pulses.get(one._table_id) != (one._version, max(one._said, one._skipped))]
+        loaded, store = (
+            [connection for connection in connections if connection._version >= 0],
+            connections[0]._context.service.store,
+        )
+        revisions = await run_in_threadpool(store.revisions, {connection._table_id for connection in loaded})
+        return [
+            connection
+            for connection in loaded
+            if revisions.get(connection._table_id) != (connection._version, max(connection._said, connection._skipped))
+        ]
 
     async def messages(self, notice: str) -> list[str]:
         seat = self.seat
@@ -174,8 +183,10 @@ class TableConnection(Connection):
             self.hub.publish(self.topic)
         if self._step < update["view"]["step"]:
             self.post(_REFRESH)
-        here = [one for one in self.hub.connections if one.topic == self.topic and isinstance(one, TableConnection)]
-        update["present"] = sorted({one.seat for one in here if one.seat is not None})
+        here = [
+            other for other in self.hub.connections if other.topic == self.topic and isinstance(other, TableConnection)
+        ]
+        update["present"] = sorted({other.seat for other in here if other.seat is not None})
         before, self._last_sent = self._last_sent, (self._version, self._step, self._said, self.seat, update["present"])
         return [to_json(update, inf_nan_mode="null").decode()] if self._last_sent != before else []
 
@@ -188,14 +199,14 @@ class TableConnection(Connection):
 
     def _read(self) -> dict[str, Any]:
         """Return the view, and the new log and chat. The login is checked each time, so no socket outlives it."""
-        host, user = self._visit.host, self._visit.anyone()
-        table = host.store.load(self._table_id)
+        service, user = self._context.service, self._context.optional_user()
+        table = service.store.load(self._table_id)
         if not may_chat(table, user):
-            _, self._skipped = host.store.pulses([table.id]).get(table.id, (0, 0))
-        view, chat = host.views.view(table, user), host.talk.lines(table, user, self._said)
-        log = host.views.log(table, user, self._step)
+            _, self._skipped = service.store.revisions([table.id]).get(table.id, (0, 0))
+        view, chat = service.views.view(table, user), service.chat.lines(table, user, self._said)
+        log = service.views.log(table, user, self._step)
         self._version, self.seat = table.version, view["seat"]
-        self._step = min(table.step, self._step + MAX_STEPS_OF_LOG)
+        self._step = min(table.step, self._step + MAX_LOG_STEPS)
         self._said = chat[-1]["number"] if chat else self._said
         return {"view": view, "log": log, "chat": chat}
 
@@ -215,12 +226,12 @@ class PlayerConnection(Connection):
         self._lab: Lab = socket.app.state.lab
         self._feed: Feed | None = None
         self._notified_at = time.monotonic()
-        self._reading = threading.Lock()
-        """So that no poll, which says that the player is there, ends after the feed is closed."""
+        self._feed_lock = threading.Lock()
+        """Held while using the feed, so that no poll, which marks the player present, ends after it is closed."""
 
     @classmethod
     async def outdated(cls, connections: Sequence[Self]) -> Sequence[Self]:
-        return [one for one in connections if time.monotonic() - one._notified_at >= _REMIND_AFTER]
+        return [connection for connection in connections if time.monotonic() - connection._notified_at >= _REMIND_AFTER]
 
     async def messages(self, notice: str) -> list[str]:
         self._notified_at, lines = time.monotonic(), [notice]
@@ -241,7 +252,7 @@ class PlayerConnection(Connection):
                 self.post(f"STATUS You are {caller.id}")
                 self.post("CHAT")
             elif word == "CHAT" and self._feed:
-                self.socket.app.state.rates.spend(CHAT, self._feed.caller.id)
+                self.socket.app.state.limiter.check_rate(CHAT, self._feed.caller.id)
                 await run_in_threadpool(self._lab.chat.say, self._feed.caller, rest)
             else:
                 self.post("STATUS Send IAM and your id, and then CHAT and a text")
@@ -258,6 +269,6 @@ class PlayerConnection(Connection):
         feed.close()
 
     def _with_feed(self, use: Callable[[Feed], list[str] | None]) -> list[str]:
-        with self._reading, suppress(PlaybenchError, OperationalError):
+        with self._feed_lock, suppress(PlaybenchError, OperationalError):
             return (use(self._feed) or []) if self._feed else []
         return []

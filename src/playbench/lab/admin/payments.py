@@ -10,7 +10,7 @@ from playbench.lab.export.rule_game import csv_lines
 from playbench.lab.participants import Participant, participants
 from playbench.lab.store.runs import Party
 from playbench.outputs import OutputKind
-from playbench.server.formats import instant
+from playbench.server.text import iso_time
 
 _PAYMENTS: Final = (
     "playerId,platformId,experimentPlan,status,completionCode,consentedAt,startedAt,lastActiveAt,minutes,points,"
@@ -32,7 +32,7 @@ def payments(everyone: Iterable[Party], base: str, per_point: str) -> str:
         player = person.player
         owed = _owed(person, fee), _owed(person, rate * person.points)
         who = player.id, platform_id(player), player.plan, person.status, player.completion_code
-        when = *map(instant, (player.consented, player.registered, person.last_active)), round(person.minutes, 1)
+        when = *map(iso_time, (player.consented, player.registered, person.last_active)), round(person.minutes, 1)
         rows.append((*who, *when, person.points, *owed, sum(owed), player.list_name, player.assignment))
     return f"{_PAYMENTS},assignmentId\n{csv_lines(rows)}"
 

@@ -12,7 +12,7 @@ from playbench.lab.play.episode import Episode, Series
 from playbench.lab.play.records import Completion, Player
 from playbench.lab.play.run import Run
 from playbench.lab.surveys.questions import saved_answers
-from playbench.server.formats import instant
+from playbench.server.text import iso_time
 
 FORMAT: Final = 1
 
@@ -69,8 +69,8 @@ def advice_rows(run: Run) -> Iterator[dict[str, object]]:
                 "mover": suggestion.role,
                 "bot": assistant.name,
                 "suggestionNo": suggestion.number,
-                "suggestedAt": instant(suggestion.at),
-                "shownAt": instant(suggestion.shown),
+                "suggestedAt": iso_time(suggestion.at),
+                "shownAt": iso_time(suggestion.shown),
                 "suggestedObjectId": suggestion.piece,
                 "suggestedBucketId": suggestion.bucket,
                 "confidence": round(suggestion.confidence, 6),
@@ -80,7 +80,7 @@ def advice_rows(run: Run) -> Iterator[dict[str, object]]:
             if move := episode.answer_to(suggestion):
                 row |= {
                     "moveNo": move.number,
-                    "movedAt": instant(move.at),
+                    "movedAt": iso_time(move.at),
                     "objectId": move.piece,
                     "bucketId": move.bucket,
                     "code": move.code,
@@ -114,7 +114,7 @@ def attempt_rows(run: Run) -> Iterator[dict[str, object]]:
                     **_episode_columns(run, episode, run.players[attempt.mover]),
                     "moveNo": attempt.number,
                     "attemptNo": made[attempt.mover],
-                    "movedAt": instant(attempt.at),
+                    "movedAt": iso_time(attempt.at),
                     **_piece_columns(episode.pieces[attempt.piece]),
                     "bucketId": attempt.bucket,
                     "code": attempt.code,
@@ -137,9 +137,9 @@ def participant_row(person: Participant) -> dict[str, object]:
         "condition": player.list_name,
         "partnerPlayerId": next((other.id for other in run.players if other is not player), None) if run else None,
         "status": person.status,
-        "consentedAt": instant(player.consented),
-        "startedAt": instant(player.registered),
-        "lastActiveAt": instant(person.last_active),
+        "consentedAt": iso_time(player.consented),
+        "startedAt": iso_time(player.registered),
+        "lastActiveAt": iso_time(person.last_active),
         "minutes": round(person.minutes, 1),
         "seriesDone": run.series_number if run else 0,
         "episodes": len(episodes),
@@ -169,8 +169,8 @@ def episode_rows(run: Run) -> Iterator[dict[str, object]]:
                 tally, factor = episode.tallies[player.role], series.factor(player.role)
                 yield {
                     **_episode_columns(run, episode, player),
-                    "startedAt": instant(episode.deal.started),
-                    "endedAt": instant(episode.deal.ended),
+                    "startedAt": iso_time(episode.deal.started),
+                    "endedAt": iso_time(episode.deal.ended),
                     "bonus": episode.deal.is_bonus,
                     "outcome": _outcome(episode, player),
                     "gaveUp": is_last and _was_given_up(run, series),
@@ -211,7 +211,7 @@ def provenance(run: Run) -> str:
         "experimentPlan": run.list.plan.text,
         "trialListId": run.list.name,
         "seed": run.seed,
-        "players": [{"playerId": player.id, "consentedAt": instant(player.consented)} for player in run.players],
+        "players": [{"playerId": player.id, "consentedAt": iso_time(player.consented)} for player in run.players],
         "series": [_series(series) for series in run.series],
     }
     return json.dumps(described, indent=1, ensure_ascii=False) + "\n"

@@ -18,7 +18,7 @@ from playbench.lab.plans.trial_list import PlanName, TrialList
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Player, Record, Suggestion
 from playbench.lab.play.run import Run
 from playbench.lab.store.schema import TABLE_OF, episodes, lists, plans, players, runs
-from playbench.server.database import Database, existing
+from playbench.server.database import Database, require_database
 from playbench.server.errors import NotFoundError
 
 R = TypeVar("R", bound=Record)
@@ -153,7 +153,7 @@ class LabStore:
 
 @contextmanager
 def open_store(address: str) -> Iterator[LabStore]:
-    with closing(Database(existing(address))) as database:
+    with closing(Database(require_database(address))) as database:
         yield LabStore(database, name=database_name(address))
 
 

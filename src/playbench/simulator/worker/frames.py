@@ -26,48 +26,160 @@ from playbench.playtest.spectator import Level, Spectator
 from playbench.simulator.requests import MAX_MOVES, YOU, Play
 from playbench.simulator.worker.mailbox import Mailbox, Terms
 
-# A position as every pair of eyes sees it, for the page to choose among.
+_MAX_BYTES = 200_000_000
+_MAX_FRAME_BYTES = 10_000_000
+_MAX_ANNOUNCED = 4
+
+class PageSpectator(Spectator):
+    """Turns a game into frames. Frame n has the position after n moves, and the reasons for the last of them."""
+    def __init__(self, mailbox: Mailbox, job: Job, rate: int, people: set[int], config: Terms) -> None:
+        super().__init__(self._post_with_frame, job, rate)
+        self._mailbox, self._people, self._limit = mailbox, people, config.limit
+        self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
+        self._person = _HumanPlayer(job)
+        self._thoughts: list[dict[str, Any]] = []
+        self._announced: list[str] = []
+        self._ready: list[bytes] = []
+        self._made = self._shown = self._bytes = self._mover = 0
+        self._has_moved: set[int] = set()
+        self._is_over = False
+
+    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
+        self._mailbox.doing("The position is being drawn", self._limit)
+        self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
+        frame = {
+            "views": _views_of(self._factory, game, self._mover),
+            "thoughts": self._thoughts,
+            "waiting": [question.player.seat for question in questions],
+            "decisions": [self._person.describe(question) for question in self._for_people(questions)],
+            "announced": self._announced,
+        }
+        if not self._made:
+            prepared = self._factory.prepared.items()
+            frame["boards"] = {
+                name: to_plain(value) for name, value in prepared if isinstance(value, Board) and name[0] != "_"
+            }
+        if self._is_over:
+            winners, _ = winners_of(game)
+            frame["ending"] = {
+                "words": describe_outcome(game),
+                "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
+            }
+        written = self._check_size(as_json(frame))
+        self._thoughts, self._announced, self._made = [], [], self._made + 1
+        self._mailbox.frame = self._made
+
+        def show() -> None:
+            self._ready.append(written)
+            self._shown += 1
+
+        return show
+
+    def record(self, event: Event) -> None:
+        super().record(event)
+        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MAX_ANNOUNCED:
+            self._announced.append(event.text)
+
+    def _is_batch_complete(self, questions: list[Question]) -> bool:
+        return bool(self._for_people(questions)) or super()._is_batch_complete(questions)
+
+    def _show_batch(self) -> None:
+        super()._show_batch()
+        is_up_to_date = self._is_over or not self._mailbox.plays
+        self._mailbox.tell(self._ready, **(self._person.news() if is_up_to_date else {}))
+        self._ready = []
+
+    def _decide(self, questions: list[Question]) -> list[Any]:
+        mailbox = self._mailbox
+        picks = self._ask(self._for_people(questions))
+        if not picks and self._shown == self._made > mailbox.wanted and not (self._people and mailbox.plays):
+            mailbox.rest_until(lambda: mailbox.wanted >= self._made)
+        for question in questions:
+            if question.player.seat not in picks:
+                picks[question.player.seat] = self._consult(question)[0]
+        mailbox.doing("The rules are running", self._limit)
+        return [picks[question.player.seat] for question in questions]
+
+    def _consult(self, question: Question) -> tuple[Any, Suggestion]:
+        seat = question.player.seat
+        doing = "thinking" if seat in self._has_moved else "training, warming up or planning for its first move"
+        self._mailbox.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
+        self._has_moved.add(seat)
+        pick, advice = super()._consult(question)
+        explanation = None if len(question.options) == 1 else explanation_of(self.bots[seat])
+        confidence = (
+            None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
+        )
+        self._add_move(question, pick, confidence=confidence, reason=str(advice.reason), explanation=explanation)
+        return pick, advice
+
+    def _ask(self, questions: list[Question]) -> dict[int, Any]:
+        """Wait for the person's moves. They answer for all their seats at once, so a refusal leaves them all open."""
+        mailbox = self._mailbox
+        while questions:
+            mailbox.rest_until(lambda: len(mailbox.plays) >= len(questions))
+            mailbox.doing("Your move is being made", self._limit)
+            plays = [mailbox.plays.popleft() for _ in questions]
+            try:
+                picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
+            except IllegalChoiceError as error:
+                mailbox.plays.clear()
+                mailbox.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
+                mailbox.tell(refusal=str(error), **self._person.news())
+                continue
+            for question, play, pick in zip(questions, plays, picks, strict=True):
+                self._person.record(question, play, pick)
+                self._add_move(question, pick, play=self._person.to_replay(question, play, pick))
+            return {question.player.seat: pick for question, pick in zip(questions, picks, strict=True)}
+        return {}
+
+    def _add_move(self, question: Question, pick: Any, **thought: Any) -> None:
+        decision = question.decision
+        choice = decision.labels[pick] if isinstance(pick, int) else pick
+        move = {"seat": decision.seat, "decision": decision.name, "choice": choice, "secret": decision.secret}
+        self._thoughts.append(move | {"label": label(choice), "about": decision.about} | thought)
+
+    def _for_people(self, questions: list[Question]) -> list[Question]:
+        return [question for question in questions if question.player.seat in self._people]
+
+    def _post_with_frame(self, level: Level, text: str) -> None:
+        """Post a message with the frame on show. What is said after the last position belongs to that position."""
+        self._mailbox.post(level, text, min(self._shown, self._made - 1) if self._is_over else self._shown)
+
+    def _check_size(self, frame: bytes) -> bytes:
+        self._bytes += len(frame)
+        if len(frame) > _MAX_FRAME_BYTES:
+            raise InputError(f"The simulator shows positions of up to {_MAX_FRAME_BYTES // 10**6} MB.")
+        if self._made > MAX_MOVES or self._bytes > _MAX_BYTES:
+            raise InputError(
+                f"The simulator keeps up to {MAX_MOVES:,} moves and {_MAX_BYTES // 10**6} MB of one game. "
+                "`playbench watch` has no such limit."
+            )
+        return frame
 
 
-def views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, Any]:
-    """The view of `all`, and how that of a `spectator` and of each of the `seats` differs from it.
-
-    The rules draw only for seats. So `all` has the mover's drawing.
-    """
-    whole, public, *seats = positions(factory, game, [ORACLE, SPECTATOR, *range(factory.players)])
-    public = draw_for_all(game, public, seats)
-    whole |= {name: seats[mover][name] for name in ("picture", "text")}
-    spectator, *others = ({name: one for name, one in view.items() if one != whole[name]} for view in [public, *seats])
-    return {"all": whole, "spectator": spectator, "seats": others}
 
 
-def as_json(data: Any) -> bytes:
-    """Whatever a game has put in it."""
-    try:
-        return to_json(data, inf_nan_mode="null", serialize_unknown=True)
-    except PydanticSerializationError:  # half a surrogate pair
-        return as_json(json.loads(json.dumps(data, ensure_ascii=False, default=str).encode(errors="replace")))
 
 
-# The person at the page: their moves, and a recording of them for `train`.
 
-
-class Person:
+class _HumanPlayer:
+    """The moves of the person at the page, and a recording of them for `train`."""
     def __init__(self, job: Job) -> None:
-        self._words = Vocabulary(job.source.game_class)
+        self._vocabulary = Vocabulary(job.source.game_class)
         self._chance = Chance(job.seed)
-        self._apprentice = ExampleCollector(self._words)
+        self._collector = ExampleCollector(self._vocabulary)
         self._choices: list[str] = []
-        self._told = 0
+        self._reported = 0
 
-    def asked(self, question: Question) -> dict[str, Any]:
-        """The decision, with what a tree would know of it and could do about it."""
-        decision, words = question.decision, self._words
+    def describe(self, question: Question) -> dict[str, Any]:
+        """Describe a decision, with a tree's questions and goals there."""
+        decision, vocabulary = question.decision, self._vocabulary
         unused = ("options", "labels") if decision.ranges else ("ranges",)
-        answers = zip(words.questions.items(), self._answers(question), strict=True)
+        answers = zip(vocabulary.questions.items(), self._answers(question), strict=True)
         return {name: value for name, value in vars(decision).items() if name not in unused} | {
-            "questions": [{"name": name, "words": first_doc_line(code), "answer": so} for (name, code), so in answers],
-            "goals": [{"name": name, "words": first_doc_line(code)} for name, code in words.goals.items()],
+            "questions": [{"name": name, "words": first_doc_line(code), "answer": answer} for (name, code), answer in answers],
+            "goals": [{"name": name, "words": first_doc_line(code)} for name, code in vocabulary.goals.items()],
         }
 
     def pick(self, question: Question, play: Play) -> Any:
@@ -86,31 +198,34 @@ class Person:
         return {"choice": choice} if is_plain else {"choice": choice, "label": words, "nth": nth}
 
     def record(self, question: Question, play: Play, pick: Any) -> None:
-        """As at a table, a plain move is put down to a goal that gives it, since "left" teaches a tree nothing."""
-        if not self._words.questions:
+        """Record a move.
+
+        As at a table, a plain move is put down to a goal that gives it, since "left" teaches nothing.
+        """
+        if not self._vocabulary.questions:
             return
         if play.goal and len(question.options) != 1:
-            self._apprentice.examples.append(Example(self._answers(question), (play.goal,)))
+            self._collector.examples.append(Example(self._answers(question), (play.goal,)))
         else:
-            self._apprentice.note(question, pick, Suggestion(None))
-        if len(self._choices) < len(self._apprentice.examples):
+            self._collector.note(question, pick, Suggestion(None))
+        if len(self._choices) < len(self._collector.examples):
             self._choices.append(question.decision.labels[pick] if question.options else label(pick))
 
     def news(self) -> dict[str, Any]:
         """Return the whole recording, if it has grown since the last call."""
-        if self._told == len(self._choices):
+        if self._reported == len(self._choices):
             return {}
-        self._told = len(self._choices)
-        return {"recording": {"rows": self._apprentice.recording(), "choices": self._choices.copy()}}
+        self._reported = len(self._choices)
+        return {"recording": {"rows": self._collector.recording(), "choices": self._choices.copy()}}
 
     def _answers(self, question: Question) -> tuple[bool, ...]:
-        return self._words.answers(game_of(question.player), question.player)
+        return self._vocabulary.answers(game_of(question.player), question.player)
 
     def _by_goal(self, question: Question, goal: str) -> Any:
         me, decision = question.player, question.decision
         choice = NOT_ON_OFFER
-        if goal in self._words.goals:
-            choice = self._words.resolve(goal, game_of(me), me, question.options or decision.ranges, self._chance)
+        if goal in self._vocabulary.goals:
+            choice = self._vocabulary.resolve(goal, game_of(me), me, question.options or decision.ranges, self._chance)
         if choice is NOT_ON_OFFER:
             raise IllegalChoiceError(f"The goal {goal} gives none of the options just now.")
         return (
@@ -142,137 +257,27 @@ def find_pick(decision: Decision, play: Play) -> Any:
 def _fields(option: Any) -> dict[str, Any]:
     return option if isinstance(option, dict) else {}
 
+def _views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, Any]:
+    """Return the view of `all`, and how that of a `spectator` and of each of the `seats` differs from it.
 
-# A game as frames for the page. Frame n has the position after n moves, and the thought behind the last of them.
+    The rules draw only for seats, so `all` has the mover's drawing.
+    """
+    whole, public, *seats = positions(factory, game, [ORACLE, SPECTATOR, *range(factory.players)])
+    public = draw_for_all(game, public, seats)
+    whole |= {name: seats[mover][name] for name in ("picture", "text")}
+    spectator, *others = ({name: value for name, value in view.items() if value != whole[name]} for view in [public, *seats])
+    return {"all": whole, "spectator": spectator, "seats": others}
 
 
-_MAX_BYTES = 200_000_000
-_MAX_BYTES_A_FRAME = 10_000_000
-_MAX_ANNOUNCED = 4
+def as_json(data: Any) -> bytes:
+    """Return JSON for whatever a game has put in `data`."""
+    try:
+        return to_json(data, inf_nan_mode="null", serialize_unknown=True)
+    except PydanticSerializationError:  # half a surrogate pair
+        return as_json(json.loads(json.dumps(data, ensure_ascii=False, default=str).encode(errors="replace")))
 
 
-class PageSpectator(Spectator):
-    def __init__(self, desk: Mailbox, job: Job, rate: int, people: set[int], terms: Terms) -> None:
-        super().__init__(self._post_with_frame, job, rate)
-        self._desk, self._people, self._limit = desk, people, terms.limit
-        self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
-        self._person = Person(job)
-        self._thoughts: list[dict[str, Any]] = []
-        self._announced: list[str] = []
-        self._ready: list[bytes] = []
-        self._made = self._shown = self._bytes = self._mover = 0
-        self._has_thought: set[int] = set()
-        self._is_over = False
 
-    def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        self._desk.doing("The position is being drawn", self._limit)
-        self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
-        frame = {
-            "views": views_of(self._factory, game, self._mover),
-            "thoughts": self._thoughts,
-            "waiting": [question.player.seat for question in questions],
-            "decisions": [self._person.asked(question) for question in self._for_people(questions)],
-            "announced": self._announced,
-        }
-        if not self._made:
-            prepared = self._factory.prepared.items()
-            frame["boards"] = {
-                name: to_plain(one) for name, one in prepared if isinstance(one, Board) and name[0] != "_"
-            }
-        if self._is_over:
-            winners, _ = winners_of(game)
-            frame["ending"] = {
-                "words": describe_outcome(game),
-                "winners": [s for s in range(len(self.bots)) if winners >> s & 1],
-            }
-        written = self._within_limits(as_json(frame))
-        self._thoughts, self._announced, self._made = [], [], self._made + 1
-        self._desk.frame = self._made
 
-        def show() -> None:
-            self._ready.append(written)
-            self._shown += 1
 
-        return show
 
-    def record(self, event: Event) -> None:
-        super().record(event)
-        if isinstance(event, Announcement) and event.to is None and len(self._announced) < _MAX_ANNOUNCED:
-            self._announced.append(event.text)
-
-    def _is_batch_complete(self, questions: list[Question]) -> bool:
-        return bool(self._for_people(questions)) or super()._is_batch_complete(questions)
-
-    def _show_batch(self) -> None:
-        super()._show_batch()
-        is_up_to_date = self._is_over or not self._desk.plays
-        self._desk.tell(self._ready, **(self._person.news() if is_up_to_date else {}))
-        self._ready = []
-
-    def _decide(self, questions: list[Question]) -> list[Any]:
-        desk = self._desk
-        picks = self._ask(self._for_people(questions))
-        if not picks and self._shown == self._made > desk.wanted and not (self._people and desk.plays):
-            desk.rest_until(lambda: desk.wanted >= self._made)
-        for question in questions:
-            if question.player.seat not in picks:
-                picks[question.player.seat] = self._consult(question)[0]
-        desk.doing("The rules are running", self._limit)
-        return [picks[question.player.seat] for question in questions]
-
-    def _consult(self, question: Question) -> tuple[Any, Suggestion]:
-        seat = question.player.seat
-        doing = "thinking" if seat in self._has_thought else "training, warming up or planning for its first move"
-        self._desk.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
-        self._has_thought.add(seat)
-        pick, advice = super()._consult(question)
-        mind = None if len(question.options) == 1 else explanation_of(self.bots[seat])
-        confidence = (
-            None if is_bare_answer(self.bots[seat]) and len(question.options) != 1 else float(advice.confidence)
-        )
-        self._note(question, pick, confidence=confidence, reason=str(advice.reason), mind=mind)
-        return pick, advice
-
-    def _ask(self, questions: list[Question]) -> dict[int, Any]:
-        """The person answers for all of their seats at once, so a refusal leaves them all open."""
-        desk = self._desk
-        while questions:
-            desk.rest_until(lambda: len(desk.plays) >= len(questions))
-            desk.doing("Your move is being made", self._limit)
-            plays = [desk.plays.popleft() for _ in questions]
-            try:
-                picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
-            except IllegalChoiceError as error:
-                desk.plays.clear()
-                desk.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
-                desk.tell(refusal=str(error), **self._person.news())
-                continue
-            for question, play, pick in zip(questions, plays, picks, strict=True):
-                self._person.record(question, play, pick)
-                self._note(question, pick, play=self._person.to_replay(question, play, pick))
-            return {question.player.seat: pick for question, pick in zip(questions, picks, strict=True)}
-        return {}
-
-    def _note(self, question: Question, pick: Any, **thought: Any) -> None:
-        decision = question.decision
-        choice = decision.labels[pick] if isinstance(pick, int) else pick
-        move = {"seat": decision.seat, "decision": decision.name, "choice": choice, "secret": decision.secret}
-        self._thoughts.append(move | {"label": label(choice), "about": decision.about} | thought)
-
-    def _for_people(self, questions: list[Question]) -> list[Question]:
-        return [question for question in questions if question.player.seat in self._people]
-
-    def _post_with_frame(self, level: Level, text: str) -> None:
-        """What is said after the last position belongs to that."""
-        self._desk.post(level, text, min(self._shown, self._made - 1) if self._is_over else self._shown)
-
-    def _within_limits(self, frame: bytes) -> bytes:
-        self._bytes += len(frame)
-        if len(frame) > _MAX_BYTES_A_FRAME:
-            raise InputError(f"The simulator shows positions of up to {_MAX_BYTES_A_FRAME // 10**6} MB.")
-        if self._made > MAX_MOVES or self._bytes > _MAX_BYTES:
-            raise InputError(
-                f"The simulator keeps up to {MAX_MOVES:,} moves and {_MAX_BYTES // 10**6} MB of one game. "
-                "`playbench watch` has no such limit."
-            )
-        return frame

@@ -25,36 +25,43 @@ from playbench.loader.opened_files import on_open
 from playbench.outputs import start_of_text
 from playbench.playtest.spectator import Level
 from playbench.process.file_watcher import Stamp, is_scratch, stamp_of
-from playbench.server.errors import refuse_paths
+from playbench.server.text import refuse_paths
 from playbench.simulator.requests import YOU, SimulatorRequest
 from playbench.simulator.worker.mailbox import Mailbox
 from playbench.workers.input_files import alternatives
-
-# The files that a game reads or looks for. They are watched for a save, and show what a parameter may name.
-
 
 _GAMES = Path(playbench.__file__).resolve().parent / "games"
 _MAX_FILES = 2000
 _MAX_FOLDERS = 50
 
+_MAX_FILES_LISTED = 200
+_TRIAL_SECONDS = 2
+"""The time for trying one picker's files. Those that are left after that are offered untried."""
+_SEARCH_BOT = "mcts:simulations=200"
+
+# Tracking the files that a game reads
+
+
+
 
 class Readings:
+    """Tracks the files that a game reads or looks for, to watch for a save and to see what a parameter may name."""
     def __init__(self) -> None:
         self.homes = {Path.cwd().resolve(), _GAMES}
         """Only files within these folders count."""
         self._opened: dict[str, Path] = {}
         self._written: set[str] = set()
         self._unwatched: set[str] | None = None
-        self._untold: dict[str, Stamp] = {}
-        self._untold_writes: set[str] = set()
+        self._new_stamps: dict[str, Stamp] = {}
+        self._new_writes: set[str] = set()
         on_open(self._on_open)
         sys.meta_path.append(self)
 
     def note(self, files: Iterable[str | Path]) -> None:
-        """Watch files that are read out of Python's hearing, or that lie elsewhere. They need not exist."""
+        """Watch files that are read without Python's audit hook, or that lie elsewhere. They need not exist."""
         for file in (Path(file).resolve() for file in files if "://" not in str(file)):
-            for one in [file, *file.glob("*.?sv")] if file.is_dir() else [file]:
-                self._untold.setdefault(str(one), stamp_of(one))
+            for path in [file, *file.glob("*.?sv")] if file.is_dir() else [file]:
+                self._new_stamps.setdefault(str(path), stamp_of(path))
 
     def note_failure(self, error: BaseException | None) -> dict[str, Stamp]:
         """Watch any file that an error has found missing. Return the folders in which a new file might mend it."""
@@ -62,14 +69,14 @@ class Readings:
             if isinstance(error, FileNotFoundError) and isinstance(error.filename, str | os.PathLike):
                 self.note([Path(error.filename)])
             error = error.__context__
-        return {str(one): stamp_of(one) for home in self.homes - {_GAMES} for one in [home, *subfolders(home)]}
+        return {str(path): stamp_of(path) for home in self.homes - {_GAMES} for path in [home, *_subfolders(home)]}
 
-    def untold(self) -> dict[str, Any]:
+    def take_changes(self) -> dict[str, Any]:
         """Return what is new since the last call: the `stamps` of files as they were read, and those `written`."""
-        stamps, written = self._untold.copy(), self._untold_writes.copy()  # the thread that plays may be adding more
+        stamps, written = self._new_stamps.copy(), self._new_writes.copy()  # the thread that plays may be adding more
         for file in stamps:
-            self._untold.pop(file, None)
-        self._untold_writes -= written
+            self._new_stamps.pop(file, None)
+        self._new_writes -= written
         return {"stamps": stamps, "written": list(written)}
 
     @contextmanager
@@ -93,21 +100,21 @@ class Readings:
         for folder in map(Path, list(sys.path if path is None else path)):
             stem = folder / name.rpartition(".")[2]
             if folder in self.homes or (path is not None and self._is_designers(stem)):
-                self._untold |= {str(file): stamp_of(file) for file in (Path(f"{stem}.py"), stem / "__init__.py")}
+                self._new_stamps |= {str(file): stamp_of(file) for file in (Path(f"{stem}.py"), stem / "__init__.py")}
 
     def _on_open(self, path: Path, is_written: bool) -> None:
         name = os.path.normpath(path)
         if is_written:
             if name in self._opened and name not in self._written and not name.endswith(".py"):
-                self._untold_writes.add(name)
+                self._new_writes.add(name)
             self._written.add(name)
-            self._untold.pop(name, None)
+            self._new_stamps.pop(name, None)
         elif self._unwatched is not None and not name.endswith(".py"):
             self._unwatched.add(name)
         elif name not in self._opened and len(self._opened) < _MAX_FILES:
             file = self._opened[name] = Path(name)
             if name not in self._written and self._is_designers(file) and not file.is_dir():
-                self._untold[name] = stamp_of(name)
+                self._new_stamps[name] = stamp_of(name)
 
     def _is_designers(self, file: Path) -> bool:
         inside = [file.relative_to(home).as_posix() for home in list(self.homes) if file.is_relative_to(home)]
@@ -115,53 +122,50 @@ class Readings:
         return not is_hidden and not is_library(file)
 
 
-def subfolders(folder: Path) -> list[Path]:
+def _subfolders(folder: Path) -> list[Path]:
     with suppress(OSError):
-        return sorted(one for one in folder.iterdir() if not is_scratch(one.name) and one.is_dir())[:_MAX_FOLDERS]
+        return sorted(path for path in folder.iterdir() if not is_scratch(path.name) and path.is_dir())[:_MAX_FOLDERS]
     return []
 
 
-# The levels and trees in the server's folder that a game can take, and the refusal of every other file.
+# The files that a game can take
 
 
-_MAX_FILES_LISTED = 200
-_TRIAL_SECONDS = 2
-"""For one picker. The files that are left after that are offered untried."""
 
 
 @dataclass
-class Candidates:
+class _Candidates:
     """Files, by their paths from the server's folder."""
 
     sound: list[str] = field(default_factory=list)
     faulty: list[str] = field(default_factory=list)
-    """These were read and refused. They are not listed, but may be named, so that the game can say what is wrong."""
+    """Files that were read and refused. They are not listed, but may be named, so that the game says what is wrong."""
 
     @property
     def names(self) -> list[str]:
         return [*self.sound, *self.faulty]
 
 
-class OwnFiles:
-    """Finds out by trial which files a game can take, since nothing else tells a level from a shopping list."""
+class _FileFinder:
+    """Finds by trial the levels and trees in the server's folder that a game can take, as nothing else tells."""
 
-    def __init__(self, readings: Readings) -> None:
-        self._readings = readings
+    def __init__(self, tracker: Readings) -> None:
+        self._tracker = tracker
         self._verdicts: dict[tuple[str, Path], tuple[Stamp, bool | None]] = {}
 
-    def for_parameter(self, job: Job, name: str, usual: Path) -> Candidates:
-        """Return the files of the same kind as the parameter's `usual` one, from other folders than that."""
-        files = [file for file in _files(usual.suffix) if file.resolve().parent != usual.resolve().parent]
-        return self._tried(name, files, lambda path: job.with_changes({name: path}).factory())
+    def for_parameter(self, job: Job, name: str, default: Path) -> _Candidates:
+        """Return the files of the same kind as the parameter's `default` one, from other folders than that."""
+        files = [file for file in _files(default.suffix) if file.resolve().parent != default.resolve().parent]
+        return self._try_files(name, files, lambda path: job.with_changes({name: path}).factory())
 
-    def trees(self, game_class: type) -> Candidates:
+    def trees(self, game_class: type) -> _Candidates:
         files = [file for file in _files(".json") if not re.search("[:=,]", str(file))] if questions(game_class) else []
-        with self._readings.unwatched():
+        with self._tracker.unwatched():
             files = list(filter(_may_be_tree, files))
-        return self._tried("", files, lambda path: Tree.load(path)._vocabulary(game_class))
+        return self._try_files("", files, lambda path: Tree.load(path)._vocabulary(game_class))
 
-    def _tried(self, purpose: str, files: list[Path], load: Callable[[str], object]) -> Candidates:
-        found, deadline = Candidates(), time.monotonic() + _TRIAL_SECONDS
+    def _try_files(self, purpose: str, files: list[Path], load: Callable[[str], object]) -> _Candidates:
+        found, deadline = _Candidates(), time.monotonic() + _TRIAL_SECONDS
         for file in files:
             key, stamp = (purpose, file), stamp_of(file)
             if key not in self._verdicts or self._verdicts[key][0] != stamp:
@@ -176,16 +180,16 @@ class OwnFiles:
     def _loads(self, file: Path, load: Callable[[], object]) -> bool | None:
         """Return whether the file loads, or None if it was not even opened."""
         loads = False
-        with self._readings.unwatched() as opened, redirect_stdout(io.StringIO()), suppress(Exception, SystemExit):
+        with self._tracker.unwatched() as opened, redirect_stdout(io.StringIO()), suppress(Exception, SystemExit):
             load()
             loads = True
         return loads if file.resolve() in {Path(name).resolve() for name in opened} else None
 
 
-def refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], values: list[str], bots: list[str]) -> None:
+def _refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], values: list[str], bots: list[str]) -> None:
     """Refuse a parameter's value or a bot that names a file, by a path or a bare word, unless that is on offer."""
-    fields = [*offer["params"], *(one for bot in offer["bots"] for one in bot["arguments"])]
-    offered = {word for one in fields for word in [one["value"], *one["choices"], *one.get("files", ())]}
+    fields = [*offer["params"], *(entry for bot in offer["bots"] for entry in bot["arguments"])]
+    offered = {word for entry in fields for word in [entry["value"], *entry["choices"], *entry.get("files", ())]}
     offered |= {bot["name"] for bot in offer["bots"]}
     offered |= {spelling for name in own for spelling in (name, name.removesuffix(Path(name).suffix))}
     names = [bot.split(":")[0] for bot in bots]
@@ -201,7 +205,7 @@ def refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], valu
     for text in [*values, *(word.split("=", 1)[-1] for word in arguments)]:
         for word in {text.strip(), *re.split(r"""[\s,;:=\[\]"']+""", text)} - offered:
             if word.casefold() in files and not word.isdigit():
-                advice = nearest(word, [name for one in fields for name in one.get("files", ())])
+                advice = nearest(word, [name for entry in fields for name in entry.get("files", ())])
                 raise InputError(f"{word!r} names a file that this game does not offer. {advice}")
 
 
@@ -215,61 +219,63 @@ def _may_be_tree(file: Path) -> bool:
 def _files(suffix: str) -> list[Path]:
     """Return those with this ending in the server's folder, and in the folders directly within it."""
     files = []
-    for folder in [Path(), *subfolders(Path())]:
+    for folder in [Path(), *_subfolders(Path())]:
         with suppress(OSError):
             files += sorted(file for file in folder.glob(f"*{suffix}") if not is_scratch(file.name) and file.is_file())
     return files[:_MAX_FILES_LISTED]
 
 
-# From an order to a job. On the way, the page is told what the game offers, even if the order is then refused.
 
 
-_SEARCHER = "mcts:simulations=200"
+
+
+# Loading
 
 
 class Loader:
-    def __init__(self, desk: Mailbox, readings: Readings) -> None:
-        self._desk, self._readings = desk, readings
-        self._own_files = OwnFiles(readings)
+    """Turns a request into a job. The page is told what the game offers, even if the request is then refused."""
+    def __init__(self, mailbox: Mailbox, tracker: Readings) -> None:
+        self._mailbox, self._tracker = mailbox, tracker
+        self._finder = _FileFinder(tracker)
         self._has_prepared = False
 
-    def load(self, order: SimulatorRequest, argument: str) -> tuple[Job, set[int]]:
-        """The job, and the seats that a person plays. The job has the game's usual bot at those."""
+    def load(self, request: SimulatorRequest, argument: str) -> tuple[Job, set[int]]:
+        """Return the job, and the seats that a person plays. The job has the game's default bot at those."""
         if (file := Path(argument.partition(".py:")[0]).with_suffix(".py")).is_file() or ".py" in argument:
-            self._readings.homes.add(file.resolve().parent)
-            self._readings.note([file])
-        usual = make_job(argument, bots="random")
-        game_class = usual.source.game_class
-        self._readings.note([*usual.modules.values(), *usual.data_sources])
-        offer, own = self._offer(usual)
-        players = order.players if order.players and order.players in offer["seats"] else usual.players
-        if order.players not in (None, players):
-            self._desk.post(Level.WARN, f"{usual.source.name} is not for {order.players} players, so {players} play.")
-        lineup = _worth_watching(game_class, players) if order.task == "watch" else [offer["usual_bot"]] * players
-        bots = [*order.bots, *lineup[len(order.bots) :]][:players]
-        self._desk.tell(game=offer | {"players": players, "seated": bots, "is_usual": bots == lineup})
+            self._tracker.homes.add(file.resolve().parent)
+            self._tracker.note([file])
+        default_job = make_job(argument, bots="random")
+        game_class = default_job.source.game_class
+        self._tracker.note([*default_job.modules.values(), *default_job.data_sources])
+        offer, own = self._offer(default_job)
+        players = request.players if request.players and request.players in offer["seats"] else default_job.players
+        if request.players not in (None, players):
+            self._mailbox.post(Level.WARN, f"{default_job.source.name} is not for {request.players} players, so {players} play.")
+        lineup = _default_lineup(game_class, players) if request.task == "watch" else [offer["default_bot"]] * players
+        bots = [*request.bots, *lineup[len(request.bots) :]][:players]
+        self._mailbox.tell(game=offer | {"players": players, "seated": bots, "is_default": bots == lineup})
         people = {seat for seat, bot in enumerate(bots) if bot == YOU}
         bots = [default_bot(game_class) if bot == YOU else bot for bot in bots]
-        named = {*order.params.values(), *(word for bot in bots for word in bot.split(":"))}
-        self._readings.note(named.intersection(own))  # a cache may keep them from being read again
-        refuse_other_files(usual, offer, own, list(order.params.values()), bots)
-        plans = [spec_for_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
-        return replace(usual, bots=plans, seed=order.seed).with_changes(order.params), people
+        named = {*request.params.values(), *(word for bot in bots for word in bot.split(":"))}
+        self._tracker.note(named.intersection(own))  # a cache may keep them from being read again
+        _refuse_other_files(default_job, offer, own, list(request.params.values()), bots)
+        specs = [spec_for_bot(game_class, bot) for bot in bots]  # which, unlike a job, takes no file for a bot
+        return replace(default_job, bots=specs, seed=request.seed).with_changes(request.params), people
 
     def _offer(self, job: Job) -> tuple[dict[str, Any], list[str]]:
-        """Return what the page may choose from, and the files in the server's folder that an order may name."""
+        """Return what the page may choose from, and the files in the server's folder that a request may name."""
         game_class = job.source.game_class
         if not self._has_prepared:
             self._has_prepared = True
-            with suppress(Exception):  # the order's own parameters may fare better
+            with suppress(Exception):  # the request's own parameters may fare better
                 job.factory()
-        trees = self._own_files.trees(game_class)
+        trees = self._finder.trees(game_class)
         parameters, own = [], trees.names
         for name, parameter in declarations_of(game_class, Parameter).items():
             value = job.parameters[name]
-            usual, files = self._readings.named_by(value) if isinstance(value, str) else (None, [])
-            if usual and not parameter.among:
-                found = self._own_files.for_parameter(job, name, usual)
+            default_file, files = self._tracker.named_by(value) if isinstance(value, str) else (None, [])
+            if default_file and not parameter.among:
+                found = self._finder.for_parameter(job, name, default_file)
                 files, own = files + found.sound, own + found.names
             limits = {"low": parameter.low, "high": parameter.high}
             parameters.append(_field(name, value, parameter.among) | limits | {"files": files})
@@ -277,7 +283,7 @@ class Loader:
             **job.source.description,
             "seats": seat_counts(game_class),
             "params": parameters,
-            "usual_bot": preferred_bot(game_class),
+            "default_bot": preferred_bot(game_class),
             "bots": [bot for name in bot_names(game_class) if (bot := _bot(game_class, name))],
             "trees": trees.sound,
             "has_questions": bool(questions(game_class)),
@@ -285,28 +291,28 @@ class Loader:
 
 
 def _field(name: str, value: Any, among: Any = None) -> dict[str, Any]:
-    """Values are text, which is read as `--set` would read it."""
+    """Describe a form's field. Values are text, which is read as `--set` would read it."""
     choices = among or ([True, False] if isinstance(value, bool) else [])
     is_number = isinstance(value, int | float) and not choices
     return {"name": name, "value": label(value), "choices": list(map(label, choices)), "is_number": is_number}
 
 
 def _bot(game_class: type, name: str) -> dict[str, Any] | None:
-    """None for one that does not play this game, or that needs a file."""
+    """Describe a bot, or return None if it does not play this game, or needs a file."""
     try:
-        plan, listing = spec_for_bot(game_class, name), listing_of(game_class, name)
+        spec, listing = spec_for_bot(game_class, name), listing_of(game_class, name)
     except InputError:
         return None
     arguments = [_field(key, default) for key, default in listing.arguments.items()]
     return vars(listing) | {
         "arguments": arguments,
-        "is_oracle": plan.is_oracle,
+        "is_oracle": spec.is_oracle,
         "is_own": name in strategies(game_class),
     }
 
 
-def _worth_watching(game_class: type, players: int) -> list[str]:
-    """The first seat gets a bot that has a mind to show, unless the game is a puzzle with a bot of its own."""
+def _default_lineup(game_class: type, players: int) -> list[str]:
+    """Return the default bots. The first can explain its moves, unless the game is a puzzle with a bot of its own."""
     own = preferred_bot(game_class)
-    first = "phase-space" if phase_spaces_of(game_class) else own if players == 1 and own != "random" else _SEARCHER
+    first = "phase-space" if phase_spaces_of(game_class) else own if players == 1 and own != "random" else _SEARCH_BOT
     return [first, *[own] * (players - 1)]

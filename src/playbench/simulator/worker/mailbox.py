@@ -1,4 +1,4 @@
-"""Where the thread that plays leaves its news, and finds what the page wants next."""
+"""Messages between the game's thread and the thread that answers the server."""
 
 import threading
 import time
@@ -12,19 +12,20 @@ from playbench.playtest.spectator import Level
 from playbench.simulator.requests import Play, SimulatorRequest
 
 _MAX_MESSAGES = 200
-"""For one move, or in a job, for one reply."""
-_LONGEST_MESSAGE = 4000
-_BYTES_A_REPLY = 2_000_000
-_BYTES_AROUND_A_MESSAGE = 50
-_PATIENCE_SECONDS = 0.25
+"""Per move, or in a job, per reply."""
+_MAX_MESSAGE_LENGTH = 4000
+_MAX_REPLY_BYTES = 2_000_000
+_MESSAGE_OVERHEAD_BYTES = 50
+_COLLECT_TIMEOUT = 0.25
 
 
 class Replaced(BaseException):
-    """Unwinds a game that the page has done with."""
+    """Unwinds a game that a new request has replaced."""
 
 
 @dataclass(frozen=True)
 class Terms:
+    """What the server adds to a page's request."""
     argument: str
     """What a command would call the game."""
     folder: Path
@@ -33,6 +34,7 @@ class Terms:
 
 @dataclass
 class Activity:
+    """What the game's thread is doing, and its time limit."""
     what: str
     """The start of a sentence, such as "Seat 0 (mcts) is thinking"."""
     limit: float
@@ -41,6 +43,7 @@ class Activity:
 
 
 class Mailbox:
+    """The page's requests and moves on their way in, and news, messages and frames on their way out."""
     def __init__(self) -> None:
         self.wanted = 0
         """The move that the page wants to have."""
@@ -51,26 +54,26 @@ class Mailbox:
         self.activity: Activity | None = None
         self.progress: Callable[[], dict[str, Any]] | None = None
         self._changed = threading.Condition()
-        self._order: tuple[SimulatorRequest, Terms] | None = None
+        self._request: tuple[SimulatorRequest, Terms] | None = None
         self._awaited: Callable[[], object] | None = None
         self._news: dict[str, Any] = {}
         self._messages: deque[dict[str, Any]] = deque()
         self._counts: dict[int, int] = {}
         self._frames: deque[bytes] = deque()
 
-    # For the thread that plays.
+    # For the game's thread
 
     def next_order(self) -> tuple[SimulatorRequest, Terms]:
         with self._changed:
-            self._rest(lambda: False)
-            assert self._order is not None
-            order, self._order = self._order, None
-            return order
+            self._wait(lambda: False)
+            assert self._request is not None
+            request, self._request = self._request, None
+            return request
 
     def rest_until(self, condition: Callable[[], object]) -> None:
         with self._changed:
-            self._rest(condition)
-            if self._order is not None:
+            self._wait(condition)
+            if self._request is not None:
                 raise Replaced
 
     def doing(self, what: str, limit: float) -> None:
@@ -85,7 +88,7 @@ class Mailbox:
                     return
                 if count == _MAX_MESSAGES:
                     level, text = Level.WARN, f"Only {count} messages are shown at a time. The rest are left out."
-            self._messages.append({"level": level, "text": text[:_LONGEST_MESSAGE], "frame": frame})
+            self._messages.append({"level": level, "text": text[:_MAX_MESSAGE_LENGTH], "frame": frame})
 
     def tell(self, frames: list[bytes] | None = None, **news: Any) -> None:
         with self._changed:
@@ -93,11 +96,11 @@ class Mailbox:
             self._news |= news
             self._changed.notify_all()
 
-    # For the thread that answers the server.
+    # For the thread that answers the server
 
-    def take_order(self, order: SimulatorRequest, terms: Terms) -> None:
+    def take_order(self, request: SimulatorRequest, config: Terms) -> None:
         with self._changed:
-            self._order, self.wanted, self.plays = (order, terms), order.resume, deque(order.plays)
+            self._request, self.wanted, self.plays = (request, config), request.resume, deque(request.plays)
             self.frame = 0
             self._news, self._messages, self._counts, self._frames = {}, deque(), {}, deque()
             self._changed.notify_all()
@@ -109,18 +112,18 @@ class Mailbox:
             self._changed.notify_all()
 
     def collect(self) -> tuple[dict[str, Any], bytes]:
-        """The news, and the frames as JSON. If there is none yet but some is on its way, it waits a little."""
+        """Return the news, and the frames as JSON. If there is none yet but some is on its way, wait a little."""
         with self._changed:
-            self._changed.wait_for(lambda: self._frames or self._is_resting(), _PATIENCE_SECONDS)
+            self._changed.wait_for(lambda: self._frames or self._is_idle(), _COLLECT_TIMEOUT)
             messages, frames, size = [], [], 0
-            while self._messages and size < _BYTES_A_REPLY:
+            while self._messages and size < _MAX_REPLY_BYTES:
                 messages.append(self._messages.popleft())
-                size += len(messages[-1]["text"]) + _BYTES_AROUND_A_MESSAGE
-            while self._frames and size < _BYTES_A_REPLY:
+                size += len(messages[-1]["text"]) + _MESSAGE_OVERHEAD_BYTES
+            while self._frames and size < _MAX_REPLY_BYTES:
                 frames.append(self._frames.popleft())
                 size += len(frames[-1])
             has_more = bool(self._messages or self._frames)
-            news = {"messages": messages, "is_resting": self._is_resting() and not has_more}
+            news = {"messages": messages, "is_idle": self._is_idle() and not has_more}
             if not has_more:  # or a failure would overtake the moves that led to it
                 news, self._news = news | self._news, {}
             elif "game" in self._news:
@@ -129,11 +132,11 @@ class Mailbox:
                 self._counts = {}
             return news, b"[%b]" % b",".join(frames)
 
-    def _rest(self, condition: Callable[[], object]) -> None:
+    def _wait(self, condition: Callable[[], object]) -> None:
         self._awaited, self.activity = condition, None
         self._changed.notify_all()
-        self._changed.wait_for(lambda: self._order is not None or condition())
+        self._changed.wait_for(lambda: self._request is not None or condition())
         self._awaited = None
 
-    def _is_resting(self) -> bool:
-        return self._awaited is not None and self._order is None and not self._awaited()
+    def _is_idle(self) -> bool:
+        return self._awaited is not None and self._request is None and not self._awaited()

@@ -1,1 +1,1 @@
-"""What runs the rules of a table: one contract, met by Playbench games and by npm packages."""
+"""The engines that run a table's rules: one interface, for Playbench games and for npm packages."""

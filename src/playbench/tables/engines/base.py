@@ -17,7 +17,6 @@ from playbench.core.errors import InputError
 from playbench.server.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 
-# An edition is one version of a game: its rules and data, kept in the database under the hash of their content.
 
 
 Files = Mapping[str, bytes]
@@ -33,6 +32,7 @@ class Viewer(BaseModel):
 
 
 class Edition(BaseModel):
+    """One version of a game: its rules and data, kept in the database under the hash of their content."""
     id: str = ""
     kind: Literal["playbench", "npm"]
     game: str
@@ -43,26 +43,26 @@ class Edition(BaseModel):
     seats: list[int]
     usual_seats: int
     params: dict[str, Any] = {}
-    """The defaults of those that are not secret."""
+    """The defaults of the parameters that are not secret."""
     secret_params: list[str] = []
     choices: dict[str, list[Any]] = {}
-    """For a parameter that may be only one of a few things, those."""
+    """The allowed values of each parameter that has only a few."""
     bots: list[dict[str, Any]] = []
     """A `name` and a `description` for each. Without any, the game has no bot seats."""
     has_questions: bool = False
-    """Whether it has any for a decision tree to ask, so that a person's play can be recorded for `train`."""
+    """Whether the game has questions for a decision tree, so that a person's play can be recorded for `train`."""
     entry: dict[str, Any]
     """What its engine needs to load the files."""
     viewer: Viewer | None = None
 
 
 def spelling(game: str) -> str:
-    """A game's name as a server has it."""
+    """Return a game's name as a server has it."""
     return game.casefold().replace("_", "-")
 
 
 def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
-    """The edition with its id, and its files as a zip archive."""
+    """Return the edition with its id, and its files as a zip archive."""
     digest = hashlib.sha256(edition.model_dump_json(exclude={"id"}).encode())
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -73,14 +73,14 @@ def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
 
 
 def folder_of(edition_id: str) -> Path:
-    """Where an edition is unpacked. It is only a cache, with a folder for each format, as a migration may edit it."""
+    """Return the cache folder of an unpacked edition. There is one for each format, as a migration may edit it."""
     from playbench.server.database import FORMAT
 
     return cache_folder("editions", FORMAT, edition_id)
 
 
 def unpack(archive: bytes, folder: Path) -> None:
-    """The folder appears whole or not at all, whoever else is unpacking it."""
+    """Unpack an edition atomically, whoever else is unpacking it."""
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(dir=folder.parent))
@@ -95,16 +95,16 @@ def unpack(archive: bytes, folder: Path) -> None:
             raise InputError(f"{error}. Set PLAYBENCH_CACHE to a folder that can be written.") from None
 
 
-# All that a table asks of its rules. An engine keeps nothing that it could not rebuild from the store.
+# Engines
 
 
 class StepResult(BaseModel):
-    """How things stand after a step. An engine that reports anything else has returned junk."""
+    """The state of a game after a step, as an engine reports it."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
     state: bytes = b""
-    """To store, and to hand back to `Engine.view`."""
+    """The state to store, and to hand back to `Engine.view`."""
     mark: str = ""
     move: Any = None
     """The move, as the journal keeps it."""
@@ -113,13 +113,13 @@ class StepResult(BaseModel):
     is_over: bool
     is_cancelled: bool = False
     is_finished_turn: bool = True
-    """If not, only the mover sees it, and nothing is stored."""
+    """Whether the turn is complete. If not, only the mover sees the result, and nothing is stored."""
     round: int | None = None
     scores: list[float]
     factions: list[str] = []
     ranks: list[int] = []
     winners: list[int] | None = None
-    """By default, those with the best rank."""
+    """The winning seats, by default those with the best rank."""
     ending: str = ""
     log: list[dict[str, Any]] = []
     """Each entry says what was seen `publicly`, and perhaps what the seat `to` saw `privately`."""
@@ -136,9 +136,10 @@ class TableSetup(BaseModel):
 
 
 class Engine(ABC):
-    """Every call runs in another process, under a time limit.
+    """All that a table asks of its rules. An engine keeps nothing that it could not rebuild from the store.
 
-    Bad input, an illegal move included, raises `InputError`, and any fault of the rules `EngineError`.
+    Every call runs in another process, under a time limit. Bad input, an illegal move included, raises `InputError`,
+    and any fault of the rules `EngineError`.
     """
 
     def __init__(self, edition: Edition) -> None:
@@ -155,14 +156,14 @@ class Engine(ABC):
 
     @abstractmethod
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
-        """What a bot, or by default a stand-in, means to do. It may take long, so the table is not held meanwhile."""
+        """Return the choice of a bot, or by default of a stand-in. This may be slow, so the table is not locked."""
 
     @abstractmethod
     def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult: ...
 
     @abstractmethod
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
-        """The `position` and the `decision` that `seat`, or a spectator, sees in a state."""
+        """Return the `position` and the `decision` that `seat`, or a spectator, sees in a state."""
 
     def drop(self, table: Table, seat: int) -> StepResult | None:
         """Let the rules go on without a seat. If it is asked to decide even so, a stand-in does."""
@@ -172,11 +173,11 @@ class Engine(ABC):
         raise InputError("This game cannot be coached.")
 
     def recording(self, table: Table, seat: int) -> list[list[str]]:
-        """A seat's moves in a finished game, as the rows of a file for `train`."""
+        """Return a seat's moves in a finished game, as the rows of a file for `train`."""
         raise InputError("This game has no questions for a tree to ask, so there is nothing to record.")
 
     def log_slice(self, table: Table, seat: int | None, start: int, end: int | None) -> Any:
-        """A stretch of the engine's own log, for its own viewer."""
+        """Return a slice of the engine's own log, for its own viewer."""
         raise InputError("This game keeps no log of its own.")
 
     def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> StepResult:
@@ -185,7 +186,7 @@ class Engine(ABC):
 
 
 def checked(table: Table, reply: dict[str, Any], state: bytes) -> StepResult:
-    """An engine's reply as an outcome that a table can go on from."""
+    """Validate an engine's reply, so that a table can go on from it."""
     try:
         outcome = StepResult(**reply, state=state)
     except ValidationError as error:

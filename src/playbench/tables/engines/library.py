@@ -20,6 +20,7 @@ from playbench.tables.store import Journal
 
 
 class Library:
+    """The editions in the database, and their engines."""
     def __init__(self, database: Database, settings: Settings) -> None:
         self.watchdog = Watchdog()
         self._database, self._settings = database, settings
@@ -40,7 +41,7 @@ class Library:
         self._database.write(insert.on_conflict_do_update(index_elements=["id"], set_={"added": now}))
 
     def games(self) -> list[Edition]:
-        """Those that were offered, and then the latest installation of each npm engine."""
+        """Return the games that were offered, and then the latest installation of each npm engine."""
         query = sql.select(editions.c.game, editions.c.id).where(editions.c.kind == "npm").order_by(editions.c.added)
         installed = dict(self._database.rows(query))
         others = [self.engine(edition).edition for game, edition in installed.items() if game not in self._offered]
@@ -55,7 +56,7 @@ class Library:
         return self.engine(known[spelling(game)])
 
     def engine(self, edition_id: str) -> Engine:
-        """No process starts until the engine is called."""
+        """Return an edition's engine. No process starts until the engine is called."""
         if engine := self._engines.get(edition_id):
             return engine
         query = sql.select(editions.c.body).where(editions.c.id == edition_id)
@@ -70,7 +71,7 @@ class Library:
             return self._engines[edition_id]
 
     def folder(self, edition_id: str) -> Path:
-        """Where its files lie."""
+        """Return the folder of an edition's files, unpacking them if need be."""
         if not (folder := folder_of(edition_id)).is_dir():
             [found] = self._database.rows(sql.select(editions.c.archive).where(editions.c.id == edition_id))
             unpack(found.archive, folder)

@@ -21,34 +21,41 @@ from playbench.tables.engines.pool import EngineProgram, Watchdog
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.store import Journal
 
-# The host's side of an npm engine. Its state is the engine's own JSON, compressed, and every call is sent it.
 
 
-BOT = "engine"
+_BOT_NAME = "engine"
 
 _WORKER = Path(__file__).with_name("npm_worker.cjs")
 
+_NPM_TIMEOUT = 600
+_PROBE_TIMEOUT = 30
+_NPM_SCRIPT = "node_modules/npm/bin/npm-cli.js"
+_PUBLISHED = re.compile(r"(@[\w.-]+/)?\w[\w.-]*(@[\w.^~<>=*+ -]+)?")
+_CODE = (".js", ".cjs", ".mjs", ".json", ".wasm")
+_NOT_FOR_BROWSERS = (".map", ".ts", ".html")
 
-def program(folder: Callable[[], Path], entry: dict[str, Any]) -> EngineProgram:
+
+def _program(folder: Callable[[], Path], entry: dict[str, Any]) -> EngineProgram:
     command = [shutil.which("node") or "node", "--max-old-space-size=1024", "--no-deprecation", str(_WORKER)]
     return EngineProgram(ChildSpec(command, folder=folder), {"do": "load", "entry": entry})
 
 
 class NpmEngine(Engine):
+    """Runs an npm engine. Its state is the engine's own JSON, compressed, which is sent with every call."""
     def __init__(
         self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
         super().__init__(edition)
         self._journal, self._limit = journal, settings.move_limit
-        self._pool = watchdog.pool(program(folder, edition.entry), usual=1, most=4)
+        self._pool = watchdog.pool(_program(folder, edition.entry), size=1, max_size=4)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
-        if unknown := [bot for bot in bots if bot not in ("", BOT, "random", "default")]:
-            raise InputError(f"{self.edition.game} has only its engine's own bot, bot:{BOT}, and no {unknown[0]!r}.")
+        if unknown := [bot for bot in bots if bot not in ("", _BOT_NAME, "random", "default")]:
+            raise InputError(f"{self.edition.game} has only its engine's own bot, bot:{_BOT_NAME}, and no {unknown[0]!r}.")
         expansions = params.get("expansions", [])
         if not isinstance(expansions, list) or not all(isinstance(name, str) for name in expansions):
             raise InputError("params.expansions must be a list of names.")
-        return TableSetup(bots=[BotChoice(name=BOT, is_oracle=True) for _ in bots])
+        return TableSetup(bots=[BotChoice(name=_BOT_NAME, is_oracle=True) for _ in bots])
 
     def begin(self, table: Table) -> StepResult:
         options = {name: value for name, value in (self.edition.params | table.params).items() if value is not False}
@@ -59,22 +66,22 @@ class NpmEngine(Engine):
             "options": options,
             "creator": table.seat_of(table.host),
         }
-        return self._outcome(table, request)
+        return self._step(table, request)
 
     def move(self, table: Table, seat: int, choice: Any) -> StepResult:
-        return self._outcome(table, {"do": "move", "seat": seat, "move": choice})
+        return self._step(table, {"do": "move", "seat": seat, "move": choice})
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> None:
-        """`moveAI` thinks and moves in one call."""
+        """Do nothing, as `moveAI` thinks and moves in one call."""
 
     def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult:
-        return self._outcome(table, {"do": "moveForBot", "seat": seat})
+        return self._step(table, {"do": "moveForBot", "seat": seat})
 
     def drop(self, table: Table, seat: int) -> StepResult:
-        return self._outcome(table, {"do": "drop", "seat": seat})
+        return self._step(table, {"do": "drop", "seat": seat})
 
     def configure(self, table: Table, seat: int, settings: dict[str, Any]) -> StepResult:
-        return self._outcome(table, {"do": "configure", "seat": seat, "settings": settings})
+        return self._step(table, {"do": "configure", "seat": seat, "settings": settings})
 
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
         request = {"do": "view", "seat": seat, "isWhole": table.status == "ended"}
@@ -83,7 +90,7 @@ class NpmEngine(Engine):
     def log_slice(self, table: Table, seat: int | None, start: int, end: int | None) -> Any:
         return self._call(table, {"do": "logSlice", "seat": seat, "start": start, "end": end})[0].get("data")
 
-    def _outcome(self, table: Table, request: dict[str, Any]) -> StepResult:
+    def _step(self, table: Table, request: dict[str, Any]) -> StepResult:
         reply, state = self._call(table, request)
         return checked(table, reply | {"move": request.get("move")}, zlib.compress(state, 3))
 
@@ -94,20 +101,14 @@ class NpmEngine(Engine):
             return process.call(request | {"seed": f"{table.seed:016x}"}, self._limit, state)
 
 
-# From npm packages to an edition. No install script is run, and all that the game needs ends up in the database.
+# Installing
 
 
-_NPM_SECONDS = 600
-_PROBE_SECONDS = 30
-_NPM_SCRIPT = "node_modules/npm/bin/npm-cli.js"
-_PUBLISHED = re.compile(r"(@[\w.-]+/)?\w[\w.-]*(@[\w.^~<>=*+ -]+)?")
-_CODE = (".js", ".cjs", ".mjs", ".json", ".wasm")
-_NOT_FOR_BROWSERS = (".map", ".ts", ".html")
 
 
 @dataclass(frozen=True)
 class InstallSpec:
-    """A package is `name`, `name@version`, or the path of a folder or a .tgz file."""
+    """What to install. A package is `name`, `name@version`, or the path of a folder or a .tgz file."""
 
     package: str
     seats: list[int]
@@ -123,24 +124,25 @@ class InstallSpec:
     """Packages whose browser bundles must be loaded first."""
 
 
-def installed(order: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
+def installed(spec: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
+    """Make an edition of npm packages. No install script is run, and it holds all that the game needs."""
     with tempfile.TemporaryDirectory(prefix="playbench-") as scratch:
         folder = Path(scratch, "engine")
-        home, manifest = _install(order.package, folder)
-        name = order.name or manifest["name"].removesuffix("/engine").rpartition("/")[2].lstrip("@").removesuffix(
+        home, manifest = _install(spec.package, folder)
+        name = spec.name or manifest["name"].removesuffix("/engine").rpartition("/")[2].lstrip("@").removesuffix(
             "-engine"
         )
         if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", name):
             raise InputError(f"A game's name is lower-case letters, digits and hyphens, unlike {name!r}. Give --name.")
-        for module in filter(None, (order.module, order.bots)):
+        for module in filter(None, (spec.module, spec.bots)):
             if not (home / module).is_file():
                 known = [file.relative_to(home).as_posix() for file in sorted(home.rglob("*.*js"))]
                 raise InputError(f"{manifest['name']} has no module {module}. {nearest(module, known)}")
         entry = {
             "package": manifest["name"],
             "version": manifest["version"],
-            "module": order.module,
-            "bots": order.bots,
+            "module": spec.module,
+            "bots": spec.bots,
         }
         has_bots = _probe(folder, entry, watchdog)
         files = {
@@ -148,16 +150,16 @@ def installed(order: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
             for file in (folder / "node_modules").rglob("*")
             if file.suffix in _CODE and file.is_file() and file.name[0] != "."
         }
-        viewer = _add_viewer(order, name, Path(scratch), files) if order.viewer else None
+        viewer = _add_viewer(spec, name, Path(scratch), files) if spec.viewer else None
     edition = Edition(
         kind="npm",
         game=name,
-        title=order.title or name.replace("-", " ").title(),
+        title=spec.title or name.replace("-", " ").title(),
         summary=manifest.get("description") or "",
-        seats=order.seats,
-        usual_seats=min(order.seats, key=lambda count: abs(count - 4)),
-        params=order.options,
-        bots=[{"name": BOT, "description": "The engine's own bot.", "is_oracle": True}] * has_bots,
+        seats=spec.seats,
+        usual_seats=min(spec.seats, key=lambda count: abs(count - 4)),
+        params=spec.options,
+        bots=[{"name": _BOT_NAME, "description": "The engine's own bot.", "is_oracle": True}] * has_bots,
         entry=entry,
         viewer=viewer,
     )
@@ -165,7 +167,7 @@ def installed(order: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
 
 
 def _install(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
-    """Its folder and its package.json. What it depends on is installed beside it."""
+    """Install a package beside its dependencies, and return its folder and its package.json."""
     _npm(["install", "--no-audit", "--no-fund", "--no-bin-links"], package, folder)
     [name] = json.loads((folder / "package.json").read_bytes())["dependencies"]
     home = folder / "node_modules" / name
@@ -173,7 +175,7 @@ def _install(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
 
 
 def _download(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
-    """The same without what it depends on, which a bundle holds already."""
+    """Like `_install`, but without the dependencies, which a bundle holds already."""
     _npm(["pack"], package, folder)
     with tarfile.open(next(folder.glob("*.tgz"))) as packed:
         packed.extractall(folder / "unpacked", filter="data")
@@ -182,7 +184,7 @@ def _download(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:
 
 
 def _npm(words: list[str], package: str, folder: Path) -> None:
-    """Whatever it is told, npm may run the scripts of a package from git or a folder. So it is given neither."""
+    """Run npm on a package. It is never given git or a folder, whose scripts it may run whatever it is told."""
     npm = _npm_command()
     folder.mkdir()
     (folder / "package.json").write_text("{}")
@@ -199,9 +201,9 @@ def _npm(words: list[str], package: str, folder: Path) -> None:
             raise InputError(f"{package} is not NAME, NAME@VERSION, a .tgz file, or a ./FOLDER with a package.json.")
     command = [*npm, *words, "--ignore-scripts", "--loglevel=error", "--", wanted]
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_NPM_SECONDS)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=_NPM_TIMEOUT)
     except subprocess.TimeoutExpired:
-        raise InputError(f"npm had not fetched {package} after {_NPM_SECONDS} s.") from None
+        raise InputError(f"npm had not fetched {package} after {_NPM_TIMEOUT} s.") from None
     if done.returncode:
         raise InputError(f"npm could not fetch {package}.\n" + "\n".join(done.stderr.splitlines()[:4]))
 
@@ -220,10 +222,10 @@ def _npm_command() -> list[str]:
 
 
 def _probe(folder: Path, entry: dict[str, Any], watchdog: Watchdog) -> bool:
-    """Whether it has bots."""
-    [process] = watchdog.pool(program(lambda: folder, entry)).processes
+    """Check that the engine loads and is complete, and return whether it has bots."""
+    [process] = watchdog.pool(_program(lambda: folder, entry)).processes
     try:
-        found, _ = process.call({"do": "probe"}, _PROBE_SECONDS)
+        found, _ = process.call({"do": "probe"}, _PROBE_TIMEOUT)
     except EngineError as error:
         raise InputError(f"{entry['package']} cannot be loaded: {error.details.splitlines()[0]}") from None
     finally:
@@ -237,12 +239,12 @@ def _probe(folder: Path, entry: dict[str, Any], watchdog: Watchdog) -> bool:
     return bool(found["hasBots"])
 
 
-def _add_viewer(order: InstallSpec, name: str, scratch: Path, files: dict[str, bytes]) -> Viewer:
-    """Each package's bundle, with the files beside the viewer's own, such as its images."""
-    viewer = Viewer(scripts=[], styles=[], variable=order.viewer_variable or name)
-    for number, package in enumerate([*order.viewer_needs, order.viewer]):
+def _add_viewer(spec: InstallSpec, name: str, scratch: Path, files: dict[str, bytes]) -> Viewer:
+    """Add each package's bundle to `files`, with what lies beside the viewer's own, such as its images."""
+    viewer = Viewer(scripts=[], styles=[], variable=spec.viewer_variable or name)
+    for number, package in enumerate([*spec.viewer_needs, spec.viewer]):
         home, manifest = _download(package, scratch / str(number))
-        bundle, is_viewer = _bundle_of(home, manifest), number == len(order.viewer_needs)
+        bundle, is_viewer = _bundle_of(home, manifest), number == len(spec.viewer_needs)
         for file in sorted(bundle.parent.rglob("*")) if is_viewer else [bundle]:
             if file.is_file() and file.suffix not in _NOT_FOR_BROWSERS:
                 files[kept := f"viewer/{number}/{file.relative_to(bundle.parent).as_posix()}"] = file.read_bytes()

@@ -7,7 +7,7 @@ const { pathToFileURL } = require("node:url");
 const { Worker } = require("node:worker_threads");
 
 const REQUIRED = ["init", "move", "ended", "scores", "currentPlayer", "dropPlayer", "logLength", "logSlice"];
-const GROWS_ANYWAY = /log$|history$|^round$|^turn$/i;
+const EVER_GROWING_KEYS = /log$|history$|^round$|^turn$/i;
 
 // Standard output is ours, so whatever the engine prints goes to standard error.
 const send = process.stdout.write.bind(process.stdout);
@@ -29,7 +29,7 @@ class Refusal extends Error {}
 
 let engine, moveAI;
 
-// Each gives a reply, or a reply and a state.
+// The handlers of requests. Each returns a reply, or a reply and a state.
 const tasks = {
   async load({ entry }) {
     const from = (file, name) => exportsOf(path.resolve("node_modules", entry.package, file), name);
@@ -41,7 +41,7 @@ const tasks = {
   probe: () => [{ missing: REQUIRED.filter((name) => typeof engine[name] !== "function"), hasBots: typeof moveAI === "function" }],
 
   async begin({ names, expansions, options, seed, creator }) {
-    let state = usable(await engine.init(names.length, expansions, options, seed, creator ?? undefined));
+    let state = requireState(await engine.init(names.length, expansions, options, seed, creator ?? undefined));
     for (const [seat, name] of names.entries()) {
       state = (await engine.setPlayerMetaData?.(state, seat, { name })) ?? state;
     }
@@ -77,28 +77,28 @@ const tasks = {
   logSlice: ({ seat, start, end }, state) => [{ data: engine.logSlice(state, { player: seat ?? undefined, start, end: end ?? undefined }) }],
 };
 
-// The exports of a CommonJS or an ES module, which are its default export if that has `name`.
+// Return the exports of a CommonJS or an ES module, which are its default export if that has `name`.
 async function exportsOf(file, name) {
   const loaded = file.endsWith(".json") ? require(file) : await import(pathToFileURL(file));
   return loaded.default?.[name] ? loaded.default : loaded;
 }
 
-function usable(state) {
+function requireState(state) {
   if (typeof state !== "object" || state === null) throw new TypeError(`the engine gave ${state} for a state`);
   return state;
 }
 
 function reportTurn(state) {
-  const whole = engine.toSave ? engine.toSave(usable(state)) : usable(state);
+  const whole = engine.toSave ? engine.toSave(requireState(state)) : requireState(state);
   return whole ? report(whole) : report(state, false);
 }
 
 function report(state, isFinishedTurn = true) {
-  const { messages = [], data = state } = (isFinishedTurn && engine.messages?.(usable(state))) || {};
-  const text = JSON.stringify(usable(data));
+  const { messages = [], data = state } = (isFinishedTurn && engine.messages?.(requireState(state))) || {};
+  const text = JSON.stringify(requireState(data));
   // The questions are put to a copy, because some engines change the state that they are asked about.
   const copy = JSON.parse(text);
-  const position = JSON.stringify(Object.entries(copy).filter(([name]) => !GROWS_ANYWAY.test(name)));
+  const position = JSON.stringify(Object.entries(copy).filter(([name]) => !EVER_GROWING_KEYS.test(name)));
   const isOver = Boolean(engine.ended(copy));
   const outcome = {
     waiting: isOver ? [] : [].concat(engine.currentPlayer(copy) ?? []),

@@ -14,7 +14,7 @@ from playbench.server.errors import EngineError, StoppingError
 from playbench.server.scheduler import PeriodicTask
 
 _SLOW_CALL_SECONDS = 0.25
-"""A call waits this long on another, before it looks for a process that does not know its table."""
+"""How long a call waits on another before it looks for a process that does not know its table."""
 _LOADING_TIMEOUT = 120
 _MAX_IDLE_SECONDS = 600
 
@@ -80,16 +80,16 @@ class EngineProcess:
 
 
 class EnginePool:
-    """Processes that run one program. A table keeps to one of them if it can, because that remembers it."""
+    """Processes that run one program. A table keeps to one of them if it can, since that one has it cached."""
 
-    def __init__(self, program: EngineProgram, usual: int, most: int) -> None:
-        """Those beyond the `usual` number are used only to get past a slow call."""
-        self.processes = [EngineProcess(program) for _ in range(most)]
-        self._usual = usual
+    def __init__(self, program: EngineProgram, size: int, max_size: int) -> None:
+        """Processes beyond `size` are used only to get past a slow call."""
+        self.processes = [EngineProcess(program) for _ in range(max_size)]
+        self._size = size
 
     @contextlib.contextmanager
     def process_for(self, table_id: str) -> Iterator[EngineProcess]:
-        own = self.processes[zlib.crc32(table_id.encode()) % self._usual]
+        own = self.processes[zlib.crc32(table_id.encode()) % self._size]
         process = self._take(own)
         try:
             yield process
@@ -113,8 +113,8 @@ class Watchdog:
         self._task = PeriodicTask("watchdog", self._kill_idle, 5)
         self._task.start()
 
-    def pool(self, program: EngineProgram, usual: int = 1, most: int = 1) -> EnginePool:
-        pool = EnginePool(program, usual, most)
+    def pool(self, program: EngineProgram, size: int = 1, max_size: int = 1) -> EnginePool:
+        pool = EnginePool(program, size, max_size)
         self._processes = [*self._processes, *pool.processes]
         return pool
 

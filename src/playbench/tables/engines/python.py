@@ -1,4 +1,4 @@
-"""The host's side of a Playbench game. Its state is what each seat saw; the game itself is replayed from the moves."""
+"""Running a Playbench game at a table. The stored state is what each seat saw; the game is replayed from its moves."""
 
 import logging
 import os
@@ -11,8 +11,9 @@ from pydantic_core import from_json
 
 from playbench.core.errors import InputError
 from playbench.process.child import ChildSpec, python_command
-from playbench.server.errors import EngineError, refuse_paths, unoffered
+from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
+from playbench.server.text import custom_values, refuse_paths
 from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, checked
 from playbench.tables.engines.pool import EnginePool, EngineProgram, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
@@ -21,13 +22,14 @@ from playbench.tables.store import Journal
 _log = logging.getLogger("playbench.tables")
 
 _COMMAND = python_command("playbench.tables.engines.python_worker")
-_MOVES_REPLAYED_AT_ONCE = 100
-_QUICK_THOUGHT = 0.05
-_PACKING_LIMIT = 300
+_REPLAY_BATCH_SIZE = 100
+_SLOW_BOT_SECONDS = 0.05
+_PACKING_TIMEOUT = 300
 _CORES = os.cpu_count() or 1
 
 
 class PythonEngine(Engine):
+    """Runs a Playbench game in two pools of processes: one for moves, and one for slow bots."""
     def __init__(
         self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
@@ -37,29 +39,29 @@ class PythonEngine(Engine):
         """Bots that do not look ahead, but have been seen to take long enough to hold up people's moves."""
         child = ChildSpec(_COMMAND, folder=folder)
         loading = {"do": "load", "entry": edition.entry, "game": edition.game}
-        self._movers = watchdog.pool(EngineProgram(child, loading), usual=1, most=4)
-        thinkers = min(4, max(1, _CORES - 1))
-        self._thinkers = watchdog.pool(EngineProgram(child, loading | {"is_humble": True}), thinkers, thinkers + 1)
+        self._move_pool = watchdog.pool(EngineProgram(child, loading), size=1, max_size=4)
+        size = min(4, max(1, _CORES - 1))
+        self._bot_pool = watchdog.pool(EngineProgram(child, loading | {"is_low_priority": True}), size, size + 1)
 
     def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
-        refuse_paths(unoffered(params, self.edition.choices), "A parameter")
+        refuse_paths(custom_values(params, self.edition.choices), "A parameter")
         refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
-        with self._movers.process_for("") as process:
+        with self._move_pool.process_for("") as process:
             request = {"do": "vet", "seats": seats, "params": params, "bots": bots}
             return TableSetup(**process.call(request, self._settings.thinking_limit)[0])
 
     def begin(self, table: Table) -> StepResult:
-        with self._movers.process_for(table.id) as process:
+        with self._move_pool.process_for(table.id) as process:
             return checked(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
 
     def move(self, table: Table, seat: int, choice: Any) -> StepResult:
-        return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "choice": choice}))
+        return checked(table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "choice": choice}))
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
         return self._consult(table, seat, bot or BotChoice(**self.edition.entry["stand_in"]))["pick"]
 
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult:
-        return checked(table, *self._about(table, self._movers, {"do": "move", "seat": seat, "pick": thought}))
+    def move_for_bot(self, table: Table, seat: int, choice: Any) -> StepResult:
+        return checked(table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "pick": choice}))
 
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
         return Advice(**self._consult(table, seat, coach)["advice"])
@@ -69,11 +71,11 @@ class PythonEngine(Engine):
             return super().recording(table, seat)
         moves = [(mover, move["pick"]) for mover, move in self._journal.moves(table.id, 0, table.step)]
         request = {"do": "recording", "seat": seat, "moves": moves} | _setup(table)
-        with self._thinkers.process_for(table.id) as process:
+        with self._bot_pool.process_for(table.id) as process:
             return list(process.call(request, self._settings.thinking_limit)[0]["rows"])
 
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
-        """No rules run, so a finished table opens whatever has become of them."""
+        """Read a view from the stored state. No rules run, so a finished table opens whatever has become of them."""
         public, *private = zlib.decompress(state).split(b"\n")
         position = from_json(public) | ({} if seat is None else from_json(private[seat]))
         return {"decision": position.pop("decision", None), "position": position}
@@ -81,22 +83,22 @@ class PythonEngine(Engine):
     def _consult(self, table: Table, seat: int, bot: BotChoice) -> dict[str, Any]:
         request = {"do": "consult", "seat": seat, "bot": bot.name}
         kind = bot.name.partition(":")[0]
-        pool = self._thinkers if bot.is_slow or kind in self._found_slow else self._movers
-        reply, _ = self._about(table, pool, request)
-        if reply["seconds"] > _QUICK_THOUGHT:
+        pool = self._bot_pool if bot.is_slow or kind in self._found_slow else self._move_pool
+        reply, _ = self._call_for_table(table, pool, request)
+        if reply["seconds"] > _SLOW_BOT_SECONDS:
             self._found_slow.add(kind)
         return reply
 
-    def _about(self, table: Table, pool: EnginePool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
-        """Ask about a table as it stands. A process that has not followed it that far is first told the moves."""
-        limit = self._settings.thinking_limit if pool is self._thinkers else self._settings.move_limit
+    def _call_for_table(self, table: Table, pool: EnginePool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+        """Send a request about a table, after any of its moves that the process has missed."""
+        limit = self._settings.thinking_limit if pool is self._bot_pool else self._settings.move_limit
         request |= {"table": table.id, "mark": table.mark}
         with pool.process_for(table.id) as process:
             reply, state = process.call(request | {"step": table.step}, limit)
             if "knows_step" not in reply:
                 return reply, state
-            for after in range(reply["knows_step"], max(table.step, reply["knows_step"] + 1), _MOVES_REPLAYED_AT_ONCE):
-                moves = self._journal.moves(table.id, after, min(table.step, after + _MOVES_REPLAYED_AT_ONCE))
+            for after in range(reply["knows_step"], max(table.step, reply["knows_step"] + 1), _REPLAY_BATCH_SIZE):
+                moves = self._journal.moves(table.id, after, min(table.step, after + _REPLAY_BATCH_SIZE))
                 replaying = {"do": "replay", "after": after, "moves": moves} | _setup(table)
                 process.call(replaying, self._settings.thinking_limit)
             reply, state = process.call(request | {"step": table.step}, limit)
@@ -110,14 +112,14 @@ def _setup(table: Table) -> dict[str, Any]:
 
 
 def packed_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
-    """An edition of each game as it is now. The server's own process never runs a designer's code."""
+    """Yield an edition of each game as it is now. The server's own process never runs a designer's code."""
     [process] = watchdog.pool(EngineProgram(ChildSpec(_COMMAND))).processes
     names: dict[str, str] = {}
     try:
-        others = process.call({"do": "installed"}, _PACKING_LIMIT)[0]["games"] if and_installed else []
+        others = process.call({"do": "installed"}, _PACKING_TIMEOUT)[0]["games"] if and_installed else []
         for game in [*wanted, *others]:
             try:
-                described, archive = process.call({"do": "pack", "game": game}, _PACKING_LIMIT)
+                described, archive = process.call({"do": "pack", "game": game}, _PACKING_TIMEOUT)
             except (InputError, EngineError) as error:
                 problem = getattr(error, "details", error)
                 if game in wanted:

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from playbench.tables.engines.base import Edition
 
 
-# A Playbench game as the files of an edition: gathering them, and loading the game from them and nothing else.
 
 
 _CELLS = "workbook.json"
@@ -37,12 +36,87 @@ _TREE = "files"
 _TRIAL_SECONDS = 60
 _HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules"
 
+def pack_game(wanted: str) -> tuple["Edition", bytes]:
+    """Return an edition of the game with this name or path, and its archive."""
+    from playbench.checks.automatic import require_fit_to_serve
+    from playbench.loader.job import make_job, seat_counts
+    from playbench.loader.sources import bundled_games
+    from playbench.tables.engines.base import Edition, sealed, spelling
 
-def gather(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
-    """An edition's entry, its files, and where they came from. The workbook is kept as cells, as it may be a link."""
+    job = make_job(wanted, bots="random")
+    game_class = job.source.game_class
+    if wanted not in bundled_games():
+        job.factory()  # so that a faulty workbook stops the server, rather than the first table
+        require_fit_to_serve(job)
+    entry, files, origins = _gather_files(job)
+    public = {
+        name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
+    }
+    edition = Edition(
+        kind="playbench",
+        game=spelling(job.source.name),
+        title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
+        **job.source.description,
+        seats=seat_counts(game_class),
+        usual_seats=job.players,
+        params={name: to_plain(job.parameters[name]) for name in public},
+        secret_params=[name for name in job.parameters if name not in public],
+        choices={name: found for name, parameter in public.items() if (found := _choices(job, name, parameter, origins))},
+        bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
+        has_questions=bool(questions(game_class)),
+        entry=entry
+        | {
+            "usual_seats": job.players,
+            "stand_in": described_bot(game_class, default_bot(game_class)),
+            "fingerprint": job.fingerprint(),
+        },
+    )
+    return sealed(edition, files)
+
+
+def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
+    """Return the fields of a `BotChoice`."""
+    spec = spec_for_bot(game_class, wanted)
+    return {"name": spec.label, "is_slow": spec.make().looks_ahead, "is_oracle": spec.is_oracle}
+
+
+def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
+    """Return a parameter's declared choices, or if it names a level, all the levels in the edition."""
+    from playbench.workers.input_files import alternatives
+
+    value, rules = job.parameters[name], job.source.file
+    if parameter.among or not (isinstance(value, str) and job.source.by_path and rules):
+        return to_plain(parameter.among)
+    levels = alternatives(value, (file for file in files if rules.parent in file.parent.parents))
+    return levels if len(levels) > 1 else None
+
+
+def _is_a_puzzle(job: "Job") -> bool:
+    """Return whether the solver would take the game on, to judge by the deal."""
+    if job.players > 1 or phase_spaces_of(job.source.game_class):
+        return False
+    factory = job.factory()
+    try:
+        return not has_secrets(MatchState(factory, 0, 0, lambda bot: spec_for_bot(factory.game_class, bot).make()).game)
+    except Exception:  # a table will report it
+        return False
+
+
+def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
+    """Describe the bots that need no argument."""
+    offered = []
+    for name in bot_names(game_class):
+        with suppress(InputError):
+            description = listing_of(game_class, name).description
+            offered.append(described_bot(game_class, name) | {"description": description})
+    return offered
+
+
+def _gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
+    """Return an edition's entry, its files, and where they came from. The workbook, maybe a link, is kept as cells."""
     source = job.source
     assert source.file is not None
-    found = {*source.modules.values(), *(_read_in_a_trial(job) if source.by_path else _in_package(source.file))}
+    found = {*source.modules.values(), *(_files_read(job) if source.by_path else _in_package(source.file))}
     modules = dict(source.modules)
     if any(name.startswith(_HIDDEN_RULES) for name in modules):  # its engine is as much its rules as its own files are
         modules[_ENGINE] = Path(str(importlib.import_module(_ENGINE).__file__)).resolve()
@@ -78,7 +152,7 @@ def placer(folders: Sequence[PurePath]) -> Callable[[PurePath], str]:
 
 
 def load_game(folder: Path, entry: dict[str, Any]) -> tuple[type[Game[Any]], Workbook]:
-    """For the rest of this process, the edition's modules stand in for any of the same names."""
+    """Load an edition's game. For the rest of this process, its modules stand in for any of the same names."""
     sys.meta_path.insert(0, _Finder({name: folder / file for name, file in entry["modules"].items()}))
     if entry["path"]:
         sys.path.append(str(folder / entry["path"]))
@@ -95,8 +169,8 @@ class _Finder:
         return importlib.util.spec_from_file_location(name, self._files[name]) if name in self._files else None
 
 
-def _read_in_a_trial(job: "Job") -> set[Path]:
-    """Also the others of their kind in a folder of their own, such as levels that a parameter might name."""
+def _files_read(job: "Job") -> set[Path]:
+    """Return the files that a trial game reads, and others of their kind in a subfolder, such as further levels."""
     from playbench.workers.input_files import make_archive
 
     assert job.source.file is not None
@@ -110,13 +184,13 @@ def _read_in_a_trial(job: "Job") -> set[Path]:
 
 
 def _in_package(file: Path) -> set[Path]:
-    """Everything in a game's own package, or what lies beside a lone module under the same name."""
+    """Return the files of a game's own package, or those beside a lone module that have its name."""
     found = file.parent.rglob("*") if file.name == "__init__.py" else file.parent.glob(f"{file.stem}.*")
     return {other for other in found if other.is_file() and "__pycache__" not in other.parts}
 
 
 def _cells_of(book: Workbook) -> bytes:
-    """In JSON, a faulty cell is a list of one reason."""
+    """Return a workbook's cells as JSON, in which a faulty cell is a list of one reason."""
     contents = book._contents
     return json.dumps(contents._asdict() | {"sheets": [asdict(sheet) for sheet in contents.sheets]}).encode()
 
@@ -129,79 +203,5 @@ def _book_of(cells: bytes) -> Workbook:
     return book
 
 
-# From a game's name or path to an edition of it.
 
 
-def pack_game(wanted: str) -> tuple["Edition", bytes]:
-    from playbench.checks.automatic import require_fit_to_serve
-    from playbench.loader.job import make_job, seat_counts
-    from playbench.loader.sources import bundled_games
-    from playbench.tables.engines.base import Edition, sealed, spelling
-
-    job = make_job(wanted, bots="random")
-    game_class = job.source.game_class
-    if wanted not in bundled_games():
-        job.factory()  # so that a faulty workbook stops the server, rather than the first table
-        require_fit_to_serve(job)
-    entry, files, origins = gather(job)
-    public = {
-        name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
-    }
-    edition = Edition(
-        kind="playbench",
-        game=spelling(job.source.name),
-        title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
-        **job.source.description,
-        seats=seat_counts(game_class),
-        usual_seats=job.players,
-        params={name: to_plain(job.parameters[name]) for name in public},
-        secret_params=[name for name in job.parameters if name not in public],
-        choices={name: found for name, one in public.items() if (found := _choices(job, name, one, origins))},
-        bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
-        has_questions=bool(questions(game_class)),
-        entry=entry
-        | {
-            "usual_seats": job.players,
-            "stand_in": described_bot(game_class, default_bot(game_class)),
-            "fingerprint": job.fingerprint(),
-        },
-    )
-    return sealed(edition, files)
-
-
-def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
-    """A `BotChoice`."""
-    plan = spec_for_bot(game_class, wanted)
-    return {"name": plan.label, "is_slow": plan.make().looks_ahead, "is_oracle": plan.is_oracle}
-
-
-def _choices(job: "Job", name: str, parameter: Parameter, files: list[Path]) -> Any:
-    """Those that were declared; or for a designer's parameter that names a level, all the levels in the edition."""
-    from playbench.workers.input_files import alternatives
-
-    value, rules = job.parameters[name], job.source.file
-    if parameter.among or not (isinstance(value, str) and job.source.by_path and rules):
-        return to_plain(parameter.among)
-    levels = alternatives(value, (file for file in files if rules.parent in file.parent.parents))
-    return levels if len(levels) > 1 else None
-
-
-def _is_a_puzzle(job: "Job") -> bool:
-    """Whether the solver would take it on, to judge by the deal."""
-    if job.players > 1 or phase_spaces_of(job.source.game_class):
-        return False
-    rules = job.factory()
-    try:
-        return not has_secrets(MatchState(rules, 0, 0, lambda bot: spec_for_bot(rules.game_class, bot).make()).game)
-    except Exception:  # a table will report it
-        return False
-
-
-def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
-    """Those that need no argument."""
-    offered = []
-    for name in bot_names(game_class):
-        with suppress(InputError):
-            description = listing_of(game_class, name).description
-            offered.append(described_bot(game_class, name) | {"description": description})
-    return offered

@@ -1,4 +1,4 @@
-"""The child process that runs one edition of a Playbench game."""
+"""The child process that runs one edition of a Playbench game. `process/child.py` describes its messages."""
 
 import contextlib
 import gc
@@ -37,24 +37,31 @@ from playbench.workers.loop import Outcomes
 from playbench.workers.native_bots import BotCompiler
 from playbench.workers.tally import tabulate
 
-# A match as a live table needs it: each answer gives a new one, which remembers nothing of the rounds before.
 
 
 Pick = int | dict[str, float]
 
 _MOVES_TO_WARM_UP = 3
 
+Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
 
-class IllegalMoveError(PlaybenchError):
+_MAX_CACHED_TABLES = 4000
+_MAX_CACHED_FACTORIES = 50
+_MAX_BYTES = 4 << 30
+_NICENESS = 10
+
+
+class _IllegalMoveError(PlaybenchError):
     """A person's choice is not on offer. The message speaks only of their own options."""
 
 
 class LiveMatch(MatchState):
+    """A match for a live table: each move gives a new one, which remembers nothing of the rounds before."""
     def __init__(self, factory: GameFactory, seed: int, make_bot: Callable[[Any], Bot]) -> None:
         super().__init__(factory, seed, 0, make_bot)
         self.step = 0
         self.mark = "dealt"
-        """The same in every process that has been given the same moves."""
+        """A hash of the moves so far, which is the same in every process."""
         self.move: dict[str, Any] | None = None
         self.news: list[Event] = list(self.history)
         """What happened in this step."""
@@ -63,10 +70,10 @@ class LiveMatch(MatchState):
         try:
             return self.decision_of(seat)._pick(choice)
         except IllegalChoiceError as error:
-            raise IllegalMoveError(str(error)) from None
+            raise _IllegalMoveError(str(error)) from None
 
     def after(self, seat: int, pick: Pick) -> "LiveMatch":
-        """This match stays as it is, since the move may never be stored."""
+        """Return the match after a move. This one stays as it is, since the move may never be stored."""
         decision = self.decision_of(seat)
         later = self.copy(self.advisers)
         later.feed(seat, pick)
@@ -108,11 +115,14 @@ class LiveMatch(MatchState):
                 match = match.after(decision.seat, match.advise(decision.seat, "random")[0])
 
 
-# A live match as the `Outcome` that its table stores, with what each seat now sees.
+# Reporting a step
 
 
 def report(match: LiveMatch) -> tuple[dict[str, Any], bytes]:
-    """The state is lines of JSON, compressed: a spectator's view, and then for each seat how its own differs."""
+    """Return the fields of a `StepResult`, and the state.
+
+    The state is compressed lines of JSON: a spectator's view, and then for each seat how its own differs.
+    """
     factory, game = match.factory, match.game
     ending = _ending(match) if match.is_over else {"move": match.move}
     frames = _frames(factory, game)
@@ -149,7 +159,7 @@ def _entry(event: Event) -> dict[str, Any]:
 
 
 def _ending(match: LiveMatch) -> dict[str, Any]:
-    """The last move carries the figures that a playtest would take of the game, for exports."""
+    """Return the fields of a finished game. The last move carries a playtest's figures of it, for exports."""
     game, outcomes = match.game, Outcomes()
     outcomes.add(0, game)
     rows, winners = tabulate(outcomes, match.factory), match.winners
@@ -167,7 +177,7 @@ def _ending(match: LiveMatch) -> dict[str, Any]:
 
 
 def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
-    """The winners share first place. The rest follow by their side's score, unless all have lost together."""
+    """Rank the seats. The winners share first place, and the rest follow by score, unless all have lost together."""
     players, is_joint = seated(game), game.is_won() is not None
     merits = [
         math.inf if seat in winners else 0 if is_joint else score_lead(players, seat, game.lowest_wins)
@@ -176,15 +186,9 @@ def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
     return [1 + sum(other > own for other in merits) for own in merits]
 
 
-# The program of a process that runs one edition of a Playbench game. `process/child.py` describes its messages.
+# Requests
 
 
-Reply = dict[str, Any] | tuple[dict[str, Any], bytes]
-
-_MAX_TABLES_KEPT = 4000
-_MAX_RULES_KEPT = 50
-_MAX_BYTES = 4 << 30
-_HUMILITY = 10
 
 
 class _UnknownStateError(Exception):
@@ -192,13 +196,13 @@ class _UnknownStateError(Exception):
         self.knows_step = knows_step
 
 
-class _RequestHandler:
+class _EditionHandler:
     """Each public method answers the requests of that name."""
 
     def __init__(self) -> None:
         self._compilers: OrderedDict[bytes, BotCompiler] = OrderedDict()
         self._tables: OrderedDict[str, tuple[LiveMatch, LiveMatch | None]] = OrderedDict()
-        """For each, a state that is known to be stored, and the one after it that was last proposed."""
+        """For each table, a match that is known to be stored, and the one after it that was last proposed."""
 
     def installed(self) -> Reply:
         from playbench.loader.sources import installed_games
@@ -211,8 +215,8 @@ class _RequestHandler:
         edition, archive = pack_game(game)
         return edition.model_dump(), archive
 
-    def load(self, game: str, entry: dict[str, Any], is_humble: bool = False) -> Reply:
-        """A humble process gives way to those that players are waiting for."""
+    def load(self, game: str, entry: dict[str, Any], is_low_priority: bool = False) -> Reply:
+        """Load the edition. A process with low priority gives way to those that players are waiting for."""
         self._game_class, self._book = load_game(Path.cwd(), entry)
         if "numba" in sys.modules:  # its kernels compile at their first call, which must not count as a slow move
             with contextlib.suppress(Exception):
@@ -222,7 +226,7 @@ class _RequestHandler:
 
             with contextlib.suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_DATA, (_MAX_BYTES, _MAX_BYTES))
-            os.nice(_HUMILITY * is_humble)
+            os.nice(_NICENESS * is_low_priority)
         gc.freeze()
         return {}
 
@@ -284,7 +288,7 @@ class _RequestHandler:
     def _keep(self, table: str, stored: LiveMatch, proposed: LiveMatch | None) -> None:
         self._tables[table] = stored, proposed
         self._tables.move_to_end(table)
-        if len(self._tables) > _MAX_TABLES_KEPT:
+        if len(self._tables) > _MAX_CACHED_TABLES:
             self._tables.popitem(last=False)
 
     def _new_match(self, seats: int, params: dict[str, Any], seed: int) -> LiveMatch:
@@ -300,17 +304,17 @@ class _RequestHandler:
             except InputError as error:
                 raise InputError(str(error).replace("--set ", "params.")) from None
             self._compilers[key] = BotCompiler(GameFactory(self._game_class, seats, parameters, self._book))
-            if len(self._compilers) > _MAX_RULES_KEPT:
+            if len(self._compilers) > _MAX_CACHED_FACTORIES:
                 self._compilers.popitem(last=False)
         return self._compilers[key]
 
 
 def main() -> None:
     codec = json_codec(partial(to_json, inf_nan_mode="null"))
-    serve(codec, partial(_answer, _RequestHandler()), _describe_error)
+    serve(codec, partial(_answer, _EditionHandler()), _describe_error)
 
 
-def _answer(handler: _RequestHandler, request: dict[str, Any]) -> Payload:
+def _answer(handler: _EditionHandler, request: dict[str, Any]) -> Payload:
     arguments = {name: value for name, value in request.items() if name != "do"}
     try:
         reply = getattr(handler, request["do"])(**arguments)
@@ -320,11 +324,11 @@ def _answer(handler: _RequestHandler, request: dict[str, Any]) -> Payload:
 
 
 def _describe_error(request: dict[str, Any], error: BaseException) -> dict[str, str]:
-    """Once a game is dealt, an error's words may give away a card. Players learn only its kind and its place."""
+    """Describe an error. Players learn only its kind and place, since its words may give away a card."""
     task, failure = request["do"], failure_of(error)
     message = failure.message.encode(errors="replace").decode()
     details = f"{failure.place}: {message}" if failure.place else message
-    if isinstance(error, IllegalMoveError) or (isinstance(error, InputError) and task in ("vet", "pack")):
+    if isinstance(error, _IllegalMoveError) or (isinstance(error, InputError) and task in ("vet", "pack")):
         return {"refused": details if task == "pack" else message}
     place = f" in {Path(failure.file).name}, line {failure.line}" if failure.file else ""
     traceback = "" if isinstance(error, PlaybenchError) or not failure.traceback else f"\n{failure.traceback}"

@@ -8,8 +8,8 @@ from pydantic import field_validator
 from playbench.tables.engines.base import Edition
 from playbench.tables.model import TableRequest
 from playbench.tables.ratings import leaders
-from playbench.web.api.schemas import Listing, Shape, View, gives, plain
-from playbench.web.context import Visiting, reply
+from playbench.web.api.schemas import Listing, Shape, View, require_plain_json, returns
+from playbench.web.context import Context, reply
 from playbench.web.security import NEW_TABLES
 
 router = APIRouter(prefix="/api", tags=["lobby"])
@@ -19,7 +19,7 @@ class NewTable(TableRequest):
     @field_validator("params")
     @classmethod
     def _refuse_odd_json(cls, params: Any) -> Any:
-        return plain(params)
+        return require_plain_json(params)
 
 
 class Invitation(Shape):
@@ -30,65 +30,65 @@ class Seating(Shape):
     order: list[int]
 
 
-def described(edition: Edition) -> dict[str, Any]:
+def game_as_json(edition: Edition) -> dict[str, Any]:
     return edition.model_dump(exclude={"entry", "viewer"}) | {"has_viewer": edition.viewer is not None}
 
 
-@router.get("/games", **gives(list[dict[str, Any]]))
-def games(visit: Visiting) -> Response:
+@router.get("/games", **returns(list[dict[str, Any]]))
+def games(context: Context) -> Response:
     """The games on offer, each with its numbers of `seats`, its `params` and its `bots`.
 
     It is also the health check: 503 while the database cannot be read or written.
     """
-    visit.host.database.verify_writable()
-    return reply([described(edition) for edition in visit.host.library.games()])
+    context.service.database.verify_writable()
+    return reply([game_as_json(edition) for edition in context.service.library.games()])
 
 
-@router.get("/games/{game}/ratings", **gives(list[dict[str, Any]]))
-def ratings(game: str, visit: Visiting) -> Response:
+@router.get("/games/{game}/ratings", **returns(list[dict[str, Any]]))
+def ratings(game: str, context: Context) -> Response:
     """The 50 accounts with the highest Elo."""
-    return reply(leaders(visit.host.database, visit.host.library.latest(game).edition.game))
+    return reply(leaders(context.service.database, context.service.library.latest(game).edition.game))
 
 
-@router.get("/tables", **gives(list[Listing]))
-def tables(visit: Visiting, status: Literal["open", "active", "ended"] = "open", mine: bool = False) -> Response:
+@router.get("/tables", **returns(list[Listing]))
+def tables(context: Context, status: Literal["open", "active", "ended"] = "open", mine: bool = False) -> Response:
     """The newest 50 that are listed, or else the caller's own, invitations included."""
-    host, user = visit.host, visit.user() if mine else visit.anyone()
-    found = host.tables_of(user, status == "ended") if mine and user else host.listed(status)
-    return reply([host.views.listing(table, user) for table in found if table.status == status])
+    service, user = context.service, context.user() if mine else context.optional_user()
+    found = service.tables_of(user, status == "ended") if mine and user else service.listed(status)
+    return reply([service.views.listing(table, user) for table in found if table.status == status])
 
 
-@router.post("/tables", **gives(View))
-def create(plan: NewTable, visit: Visiting) -> Response:
+@router.post("/tables", **returns(View))
+def create(plan: NewTable, context: Context) -> Response:
     """A table begins as soon as it is full."""
-    user = visit.user()
-    visit.spend(NEW_TABLES, visit.address)
-    return visit.show(visit.host.lobby.create(user, plan), user)
+    user = context.user()
+    context.check_rate(NEW_TABLES, context.address)
+    return context.show(context.service.lobby.create(user, plan), user)
 
 
-@router.post("/tables/{id}/join", **gives(View))
-def join(id: str, visit: Visiting) -> Response:
+@router.post("/tables/{id}/join", **returns(View))
+def join(id: str, context: Context) -> Response:
     """Take the seat that is kept for the caller, or else the first that is open."""
-    user = visit.user()
-    return visit.show(visit.host.lobby.join(user, id), user)
+    user = context.user()
+    return context.show(context.service.lobby.join(user, id), user)
 
 
-@router.post("/tables/{id}/leave", **gives(Shape))
-def leave(id: str, visit: Visiting) -> Response:
+@router.post("/tables/{id}/leave", **returns(Shape))
+def leave(id: str, context: Context) -> Response:
     """Before the game begins, give up a seat or an invitation. If the host leaves, the table is removed."""
-    visit.host.lobby.leave(visit.user(), id)
+    context.service.lobby.leave(context.user(), id)
     return reply({})
 
 
-@router.post("/tables/{id}/invitations", **gives(View))
-def invite(id: str, body: Invitation, visit: Visiting) -> Response:
+@router.post("/tables/{id}/invitations", **returns(View))
+def invite(id: str, body: Invitation, context: Context) -> Response:
     """The host keeps an open seat for an account."""
-    user = visit.user()
-    return visit.show(visit.host.lobby.invite(user, id, body.name), user)
+    user = context.user()
+    return context.show(context.service.lobby.invite(user, id, body.name), user)
 
 
-@router.put("/tables/{id}/order", **gives(View))
-def arrange(id: str, body: Seating, visit: Visiting) -> Response:
+@router.put("/tables/{id}/order", **returns(View))
+def arrange(id: str, body: Seating, context: Context) -> Response:
     """The host of a full table with `order` "host" lists the present seats as they are to sit."""
-    user = visit.user()
-    return visit.show(visit.host.lobby.arrange(user, id, body.order), user)
+    user = context.user()
+    return context.show(context.service.lobby.arrange(user, id, body.order), user)

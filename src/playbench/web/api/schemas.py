@@ -7,22 +7,22 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from playbench.tables.model import Advice, Clock, Leaving, Order, Status
 
-_DEEPEST = 32
+_MAX_DEPTH = 32
 
 Number = Annotated[int, Field(ge=-1, le=2**31 - 1 - 10_000)]
-"""One that a database's integer can hold, with room to count on."""
+"""An integer that the database can hold, with room to count on."""
 
 
-def plain(value: Any, depth: int = 0) -> Any:
-    """Python reads some things as JSON that nothing else does, and that could not be stored."""
-    if depth > _DEEPEST:
-        raise ValueError(f"it is nested more than {_DEEPEST} deep")
+def require_plain_json(value: Any, depth: int = 0) -> Any:
+    """Return a value if it is strict JSON. Python also reads things that could not be stored."""
+    if depth > _MAX_DEPTH:
+        raise ValueError(f"it is nested more than {_MAX_DEPTH} deep")
     if isinstance(value, float) and not math.isfinite(value):
         raise ValueError("a number must be finite")
     if isinstance(value, str) and value.encode(errors="replace").decode() != value:
         raise ValueError("it holds half of a Unicode character")
     for item in [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else ():
-        plain(item, depth + 1)
+        require_plain_json(item, depth + 1)
     return value
 
 
@@ -32,7 +32,7 @@ class Shape(BaseModel):
 
 class MoveBody(Shape):
     version: int = Field(strict=True, description="That of the view from which the move was chosen.")
-    choice: Annotated[Any, AfterValidator(plain)] = Field(
+    choice: Annotated[Any, AfterValidator(require_plain_json)] = Field(
         description="One of `options`, a number for each of `ranges`, or an npm engine's own move."
     )
 
@@ -106,7 +106,7 @@ class Problem(Shape):
     detail: str
 
 
-def gives(shape: Any) -> dict[str, Any]:
-    """A route's arguments that describe its reply. A test holds replies to it, which is cheaper than each request."""
+def returns(shape: Any) -> dict[str, Any]:
+    """Return a route's OpenAPI description of its reply. A test holds replies to it, so that requests need not."""
     problem = {"model": Problem, "description": "Refused, and why."}
     return {"responses": {200: {"model": shape}, 422: problem, "4XX": problem}}

@@ -6,12 +6,13 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from playbench.core.errors import InputError
-from playbench.server.errors import ForbiddenError, checked_name, folded
+from playbench.server.errors import ForbiddenError
 from playbench.server.settings import DAY
-from playbench.tables.notifications import checked_address, checked_webhook
+from playbench.server.text import clean_name, fold_name
+from playbench.tables.notifications import parse_webhook, require_mail_address
 from playbench.tables.ratings import ratings_of
-from playbench.web.api.schemas import Shape, gives
-from playbench.web.context import RequestContext, Visiting, reply
+from playbench.web.api.schemas import Shape, returns
+from playbench.web.context import Context, RequestContext, reply
 from playbench.web.security import NEW_USERS, PASSWORDS
 
 router = APIRouter(prefix="/api", tags=["people"])
@@ -45,64 +46,64 @@ class Wishes(Shape):
     webhook_format: Literal["raw", "discord", "slack"] = "raw"
 
 
-@router.post("/guests", **gives(Login))
-def add_guest(body: Guest, visit: Visiting) -> Response:
-    visit.spend(NEW_USERS, visit.address)
-    return visit.welcome(visit.host.accounts.add_guest(body.name))
+@router.post("/guests", **returns(Login))
+def add_guest(body: Guest, context: Context) -> Response:
+    context.check_rate(NEW_USERS, context.address)
+    return context.log_in(context.service.accounts.add_guest(body.name))
 
 
-@router.post("/accounts", **gives(Login))
-def register(body: Credentials, visit: Visiting) -> Response:
+@router.post("/accounts", **returns(Login))
+def register(body: Credentials, context: Context) -> Response:
     """If the caller is a guest, the account takes over their tables and ratings."""
-    visit.spend(NEW_USERS, visit.address)
-    return visit.welcome(visit.host.accounts.register(body.name, body.password, visit.anyone()))
+    context.check_rate(NEW_USERS, context.address)
+    return context.log_in(context.service.accounts.register(body.name, body.password, context.optional_user()))
 
 
-@router.post("/logins", **gives(Login))
-def log_in(body: Credentials, visit: Visiting) -> Response:
-    _count_try(visit, body.name)
-    return visit.welcome(visit.host.accounts.authenticate(body.name, body.password))
+@router.post("/logins", **returns(Login))
+def log_in(body: Credentials, context: Context) -> Response:
+    _count_password_try(context, body.name)
+    return context.log_in(context.service.accounts.authenticate(body.name, body.password))
 
 
-@router.delete("/logins", **gives(Shape))
-def log_out(visit: Visiting) -> Response:
-    return visit.farewell()
+@router.delete("/logins", **returns(Shape))
+def log_out(context: Context) -> Response:
+    return context.log_out()
 
 
-@router.get("/me", **gives(dict[str, Any]))
-def me(visit: Visiting) -> Response:
+@router.get("/me", **returns(dict[str, Any]))
+def me(context: Context) -> Response:
     """The caller's karma, `ratings` and wishes."""
-    user, host = visit.user(), visit.host
-    ratings = {game: rating._asdict() for game, rating in ratings_of(host.database, user.id).items()}
-    return reply(host.accounts.details(user) | {"ratings": ratings})
+    user, service = context.user(), context.service
+    ratings = {game: rating._asdict() for game, rating in ratings_of(service.database, user.id).items()}
+    return reply(service.accounts.details(user) | {"ratings": ratings})
 
 
-@router.patch("/me", **gives(dict[str, Any]))
-def wish(body: Wishes, visit: Visiting) -> Response:
-    user, host = visit.user(), visit.host
+@router.patch("/me", **returns(dict[str, Any]))
+def wish(body: Wishes, context: Context) -> Response:
+    user, service = context.user(), context.service
     if user.is_guest and (body.email or body.webhook):
         raise ForbiddenError("Notices are for accounts. Choose a password first.")
-    checked_address(body.email)
+    require_mail_address(body.email)
     if body.webhook:
-        checked_webhook(body.webhook, host.settings)
+        parse_webhook(body.webhook, service.settings)
     wishes = body.model_dump(exclude_unset=True)
-    if (after := host.accounts.details(user) | wishes)["turn_mail"] and not after["email"]:
+    if (after := service.accounts.details(user) | wishes)["turn_mail"] and not after["email"]:
         raise InputError("Mail about your turns needs an e-mail address.")
-    host.accounts.update(user, **wishes)
-    return me(visit)
+    service.accounts.update(user, **wishes)
+    return me(context)
 
 
-@router.put("/me/password", **gives(Login))
-def change_password(body: NewPassword, visit: Visiting) -> Response:
+@router.put("/me/password", **returns(Login))
+def change_password(body: NewPassword, context: Context) -> Response:
     """Every earlier token ceases to work."""
-    user, accounts = visit.user(), visit.host.accounts
+    user, accounts = context.user(), context.service.accounts
     if user.is_guest:
         raise ForbiddenError("A guest has no password. Make an account first.")
-    _count_try(visit, user.name)
+    _count_password_try(context, user.name)
     accounts.set_password(accounts.authenticate(user.name, body.old), body.new)
-    return visit.welcome(user)
+    return context.log_in(user)
 
 
-def _count_try(visit: RequestContext, name: str) -> None:
-    visit.spend(PASSWORDS, visit.address)
-    visit.spend(PASSWORDS, ("account", folded(checked_name(name))))
+def _count_password_try(context: RequestContext, name: str) -> None:
+    context.check_rate(PASSWORDS, context.address)
+    context.check_rate(PASSWORDS, ("account", fold_name(clean_name(name))))

@@ -1,4 +1,7 @@
-"""The routes that the Rule Game's client calls, by the names that it knows."""
+"""The routes that the Rule Game client calls, by the names that it knows. Each is one call of the `Lab`.
+
+The client sends forms or query strings, and expects errors as JSON with the status 200.
+"""
 
 import logging
 import math
@@ -28,10 +31,7 @@ from playbench.lab.surveys.fields import SURVEY
 from playbench.lab.surveys.questions import asked_at
 from playbench.server.errors import ForbiddenError
 from playbench.web.context import reply
-from playbench.web.security import CHAT, NEW_PLAYERS, is_local, stranger
-
-# How the labs' client calls: with forms or query strings, and expecting errors as JSON with the status 200.
-
+from playbench.web.security import CHAT, NEW_PLAYERS, is_local, remote_address
 
 _WHOLE: Final = re.compile(r"[+-]?[0-9]{1,9}")
 _ANY_ORIGIN: Final = {"access-control-allow-origin": "*"}
@@ -44,7 +44,15 @@ _PREFLIGHT: Final = _ANY_ORIGIN | {
 _log = logging.getLogger("playbench.lab")
 
 
+client_router = APIRouter()
+
+_GAME: Final = "game-data/GameService2"
+_OK: Final = {"error": False, "errmsg": ""}
+
+
 class Call:
+    """One request's fields and caller."""
+
     def __init__(self, request: Request, body: bytes) -> None:
         self.lab: Lab = request.app.state.lab
         self.request = request
@@ -52,7 +60,7 @@ class Call:
 
     @property
     def caller(self) -> Caller:
-        """A token comes as a bearer token; or as `token`, where no header can be sent."""
+        """The caller, whose token comes as a bearer token, or as `token` where no header can be sent."""
         scheme, _, bearer = self.request.headers.get("authorization", "").partition(" ")
         return Caller(self.name("playerId"), bearer.strip() if scheme.lower() == "bearer" else self.text("token"))
 
@@ -60,11 +68,11 @@ class Call:
         return self._fields.get(field, "")
 
     def name(self, field: str) -> str:
-        """The client spells out what it lacks."""
+        """Return a field without outer spaces. The client sends "null" for one that it lacks."""
         return "" if (text := self.text(field).strip()) == "null" else text
 
     def whole(self, field: str) -> int:
-        """-1 if it is absent."""
+        """Return a whole number, or -1 if it is absent."""
         if not (text := self.name(field)) or text == "undefined":
             return -1
         if not _WHOLE.fullmatch(text):
@@ -72,7 +80,7 @@ class Call:
         return int(text)
 
     def seconds(self, field: str) -> float | None:
-        """A span that the browser has measured. One that makes no sense is dropped, and costs no move."""
+        """Return a time that the browser has measured, or None if it makes no sense, so that it costs no move."""
         try:
             seconds = float(self.text(field))
         except ValueError:
@@ -83,8 +91,8 @@ class Call:
         return self.text(field).lower() == "true"
 
 
-def endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Callable[[Request], Awaitable[Response]]:
-    """Any site may call it, which is safe as no cookie counts here. `refusal` has the fields of an error."""
+def _endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Callable[[Request], Awaitable[Response]]:
+    """Make a route that any site may call, which is safe as no cookie counts. `refusal` has an error's fields."""
 
     def respond(call: Call) -> Response:
         try:
@@ -110,21 +118,18 @@ def endpoint(answer: Callable[[Call], Reply | Response], refusal: Reply) -> Call
     return serve
 
 
-# The routes that the labs' client calls, by the names that it knows. Each is one call in the `Lab`.
+# Routes
 
 
 F = TypeVar("F", bound=Callable[[Call], Reply | Response])
-
-client_router = APIRouter()
-
-_GAME: Final = "game-data/GameService2"
-_DONE: Final = {"error": False, "errmsg": ""}
 
 
 def _route(method: str, *paths: str, **refusal: object) -> Callable[[F], F]:
     def add(answer: F) -> F:
         for path in paths:
-            client_router.add_route(f"/{path}", endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False)
+            client_router.add_route(
+                f"/{path}", _endpoint(answer, refusal), [method, "OPTIONS"], include_in_schema=False
+            )
         return answer
 
     return add
@@ -151,7 +156,7 @@ def display(call: Call) -> Reply:
 
 @_route("POST", f"{_GAME}/player", alreadyFinished=False)
 def player(call: Call) -> Reply:
-    call.request.app.state.rates.spend(NEW_PLAYERS, stranger(call.request.scope))
+    call.request.app.state.limiter.check_rate(NEW_PLAYERS, remote_address(call.request.scope))
     key = call.name("study")
     plan = study.plan_with_key(call.lab.store.database, key) if key else call.name("exp")
     try:
@@ -196,20 +201,20 @@ def presence(call: Call) -> Reply:
 
 @_route("GET", f"{_GAME}/chatLines")
 def chat_lines(call: Call) -> Reply:
-    return _DONE | {"lines": call.lab.chat.history(call.caller, max(0, call.whole("start")))}
+    return _OK | {"lines": call.lab.chat.history(call.caller, max(0, call.whole("start")))}
 
 
 @_route("POST", f"{_GAME}/chat")
 def chat(call: Call) -> Reply:
-    call.request.app.state.rates.spend(CHAT, call.lab.callers.identify(call.caller).player.id)
+    call.request.app.state.limiter.check_rate(CHAT, call.lab.callers.identify(call.caller).player.id)
     call.lab.chat.say(call.caller, call.text("text"), call.whole("cnt"))
-    return _DONE
+    return _OK
 
 
 @_route("POST", f"{_GAME}/consent")
 def consent(call: Call) -> Reply:
     call.lab.registration.consent(call.caller)
-    return _DONE
+    return _OK
 
 
 @_route("POST", f"{_GAME}/decline")
@@ -228,12 +233,12 @@ def return_address(call: Call) -> Reply:
 @_route("POST", f"{_GAME}/adviceShown")
 def advice_shown(call: Call) -> Reply:
     call.lab.play.advice_shown(call.caller, call.name("episode"), call.whole("number"), call.seconds("ago") or 0.0)
-    return _DONE
+    return _OK
 
 
 @_route("GET", f"{_GAME}/colorMap")
 def color_map(call: Call) -> Reply:
-    return _materials(call).colors() | _DONE
+    return _materials(call).colors() | _OK
 
 
 @_route("GET", f"{_GAME}/getVersion")
@@ -243,20 +248,23 @@ def version(call: Call) -> Response:
 
 @_route("POST", "game-data/GameService/writeFile")
 def write_file(call: Call) -> Reply:
-    """It takes a known player's survey, and nothing else."""
+    """Save a known player's survey. No other file can be written."""
     if call.text("dir") != "demographics" or not call.text("file").endswith(".csv"):
         raise ForbiddenError("Only demographics/PLAYER.csv can be written")
     call.lab.registration.save_survey(
         call.caller._replace(id=call.text("file").removesuffix(".csv")), call.text("data")
     )
-    return _DONE | {"byteCnt": len(call.text("data").encode())}
+    return _OK | {"byteCnt": len(call.text("data").encode())}
 
 
 @_route("GET", "game-data/PregameService/getBookletSize")
 def booklet_size(call: Call) -> Reply:
-    """The labs' client never leaves a booklet of no pages. Our page has instructions of its own, and says so."""
+    """Return the number of pages of instructions.
+
+    The Rule Game client never leaves a booklet of no pages. Our page has instructions of its own, and says so.
+    """
     size = len(_materials(call).booklet(_bundle(call))) or int(not call.flag("mayBeEmpty"))
-    return _DONE | {"bookletSize": size, "goodnessScore": call.lab.registration.goodness(call.caller)}
+    return _OK | {"bookletSize": size, "goodnessScore": call.lab.registration.goodness(call.caller)}
 
 
 @_route("GET", "game-data/PregameService/getPage")
@@ -271,8 +279,10 @@ def survey(call: Call) -> Reply:
         questions = _materials(call).survey(_bundle(call)).questions
     except InputError:  # its message may hold a path on the server
         raise InputError("The survey cannot be read") from None
-    return _DONE | {
-        "questions": [one.to_json() for one in asked_at(call.lab.registration.goodness(call.caller), questions)]
+    return _OK | {
+        "questions": [
+            question.to_json() for question in asked_at(call.lab.registration.goodness(call.caller), questions)
+        ]
     }
 
 
@@ -302,7 +312,7 @@ def shape(call: Call) -> Response:
 
 def _ending(call: Call, person: Player, outcome: Outcome | None) -> Reply:
     code, address = study.ending_for(call.lab.store.database, person, outcome)
-    reply = _DONE | {"value": address}
+    reply = _OK | {"value": address}
     return reply | {"outcome": outcome.value, "platformCode": code} if outcome else reply
 
 
@@ -313,7 +323,7 @@ def _attempt(call: Call, bucket: int | None) -> Reply:
 
 
 def _with_code(answer: Callable[[], Reply]) -> Reply:
-    """A refusal that comes without a board."""
+    """Call `answer`, and turn a refusal into a reply with a code and no board."""
     try:
         return answer()
     except (NoEpisodeError, ForbiddenError, InputError) as error:
@@ -338,7 +348,7 @@ def _allowed(call: Call, name: str) -> str:
 
 
 def _image(find: Callable[[], Image]) -> Response:
-    """A drawing may have styles of its own, but nothing in it runs."""
+    """Serve an image. A drawing may have styles of its own, but nothing in it runs."""
     try:
         data, media_type = find()
     except PlaybenchError as error:

@@ -2,7 +2,7 @@
 
 import { byId, toast } from "./dom.js";
 
-/** The reply, or an error with the server's own sentence and its `status`. */
+/** Return the reply, or throw an error with the server's own sentence and its `status`. */
 export async function call(method, path, body) {
   const headers = { "Content-Type": "application/json", "X-Playbench-Page": "1" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => {
@@ -31,8 +31,8 @@ export function onSubmit(form, work) {
   };
 }
 
-/** Whether the visitor has a name, once they have been asked for one if need be. */
-export function isNamed() {
+/** Ask the visitor for a name if they have none, and resolve to whether they now have one. */
+export function requireName() {
   if (document.body.dataset.user) return Promise.resolve(true);
   const dialog = byId("naming");
   onSubmit(dialog.querySelector("form"), async (fields) => {

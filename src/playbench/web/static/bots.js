@@ -12,10 +12,10 @@ export const botOptions = (bots, prefix = "") =>
 
 export const skillOptions = () => Object.entries(SKILLS).map(([value, words]) => el("option", { value }, words));
 
-/** A preset is a skill already. */
+/** Return whether a bot can be given a skill. A preset is a skill already. */
 export const takesSkill = (game, name) => game.kind === "playbench" && Boolean(name) && !PRESETS.includes(name);
 
 export const withSkill = (game, name, skill) => (takesSkill(game, name) && skill !== "hard" ? `${name}:skill=${skill}` : name);
 
-/** The bot that makes the best company. */
-export const usualBot = (bots) => ["default", "medium"].find((name) => bots.some((bot) => bot.name === name)) ?? bots[0]?.name;
+/** Return the name of the bot to offer first. */
+export const defaultBot = (bots) => ["default", "medium"].find((name) => bots.some((bot) => bot.name === name)) ?? bots[0]?.name;

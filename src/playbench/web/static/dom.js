@@ -2,7 +2,10 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** `el("button.primary", {onclick}, "Go")`. Attributes and children that are null, undefined or false are left out. */
+/**
+ * Make an element, as in `el("button.primary", {onclick}, "Go")`. Attributes and children that are null, undefined or
+ * false are left out.
+ */
 export const el = (kind, ...rest) => build((tag) => document.createElement(tag), kind, rest);
 export const svg = (kind, ...rest) => build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), kind, rest);
 

@@ -1,7 +1,7 @@
 // The form that starts a table.
 
-import { call, isNamed, onSubmit } from "./api.js";
-import { botOptions, skillOptions, takesSkill, usualBot, withSkill } from "./bots.js";
+import { call, onSubmit, requireName } from "./api.js";
+import { botOptions, defaultBot, skillOptions, takesSkill, withSkill } from "./bots.js";
 import { byId, el, fill } from "./dom.js";
 
 const form = byId("new-table");
@@ -21,9 +21,9 @@ function seatRow(seat) {
   const bot = () => (who.value.startsWith("bot:") ? who.value.slice(4) : "");
   function update() {
     skill.hidden = !takesSkill(game, bot());
-    who.title = game.bots.find((one) => one.name === bot())?.description ?? "";
+    who.title = game.bots.find((other) => other.name === bot())?.description ?? "";
   }
-  who.value = seat === 0 ? "me" : game.bots.length ? `bot:${usualBot(game.bots)}` : "open";
+  who.value = seat === 0 ? "me" : game.bots.length ? `bot:${defaultBot(game.bots)}` : "open";
   update();
   return {
     node: el("div.row", el("label", { for: who.id }, `Player ${seat + 1}`), el("span.pair", who, skill)),
@@ -31,33 +31,33 @@ function seatRow(seat) {
   };
 }
 
-function paramRow([name, usual]) {
-  const typed = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-  const choices = game.choices[name] ?? (typeof usual === "boolean" ? [true, false] : null);
+function paramRow([name, defaultValue]) {
+  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  const choices = game.choices[name] ?? (typeof defaultValue === "boolean" ? [true, false] : null);
   const field = choices
-    ? el("select", choices.map((choice) => el("option", typed(choice))))
-    : el("input", { type: typeof usual === "number" ? "number" : "text", step: "any" });
-  field.value = typed(usual);
+    ? el("select", choices.map((choice) => el("option", asText(choice))))
+    : el("input", { type: typeof defaultValue === "number" ? "number" : "text", step: "any" });
+  field.value = asText(defaultValue);
   if (game.secret_params.includes(name)) field.placeholder = "A secret, if you set it";
   function value() {
     try {
-      return typeof usual === "string" ? field.value : JSON.parse(field.value);
+      return typeof defaultValue === "string" ? field.value : JSON.parse(field.value);
     } catch {
       return field.value; // the server says what is wrong with it
     }
   }
   const node = el("label.row", name.replaceAll("_", " "), field);
-  return { node, change: () => (field.value === typed(usual) ? [] : [[name, value()]]) };
+  return { node, change: () => (field.value === asText(defaultValue) ? [] : [[name, value()]]) };
 }
 
-/** Seconds after midnight, UTC, of a local time such as "09:00". */
+/** Convert a local time such as "09:00" to seconds after midnight, UTC. */
 function secondsOf(time) {
   const moment = new Date();
   moment.setHours(...time.split(":").map(Number), 0, 0);
   return (moment.getTime() / 1000) % 86400;
 }
 
-function plan(fields) {
+function tableRequest(fields) {
   const [per_game, per_move] = fields.clock.value.split(" ").map(Number);
   const [start, end] = [fields.start.value, fields.end.value];
   const [low, high] = [fields.elo_low.value, fields.elo_high.value];
@@ -81,5 +81,5 @@ showSeats();
 byId("params")?.append(...params.map((param) => param.node));
 
 onSubmit(form, async (fields) => {
-  if (await isNamed()) location.assign(`/tables/${(await call("POST", "/api/tables", plan(fields))).id}`);
+  if (await requireName()) location.assign(`/tables/${(await call("POST", "/api/tables", tableRequest(fields))).id}`);
 });

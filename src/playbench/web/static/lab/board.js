@@ -1,15 +1,18 @@
-// The board, and the three ways to move on it: dragging, two clicks, or a letter and a digit.
+// The board, its pieces' pictures, and the three ways to move: dragging, two clicks, or a letter and a digit.
 
 import { byId, el, fill, svg } from "../dom.js";
-import { nameOf, sourceOf } from "./drawings.js";
+import { get, sleep } from "./server.js";
 
 const CORNERS = [[0, 7], [7, 7], [7, 0], [0, 0]];
-const SLACK = 8; // pixels that a finger may slip and still have tapped
+const DRAG_THRESHOLD = 8; // pixels that a finger may slip and still have tapped
 const STACK_WIDTH = 6;
 
 const picture = (piece) => el("img", { src: sourceOf(piece), alt: "", draggable: "false" });
 
-/** It calls `onAttempt(piece, bucket)`, with no bucket for a piece that cannot move, and `onSelect(piece)`. */
+/**
+ * The board on the page. It calls `onSelect(piece)`, and `onAttempt(piece, bucket)`, with no bucket for a piece that
+ * cannot move.
+ */
 export class Board {
   selected = null;
   #node = byId("board");
@@ -23,23 +26,23 @@ export class Board {
     addEventListener("keydown", (event) => this.#press(event));
   }
 
-  /** `isOpen` says whether the participant may move. */
+  /** Draw a display. `isOpen` says whether the participant may move. */
   draw(display, para, isOpen) {
     const hadFocus = this.#node.contains(document.activeElement) && document.activeElement.matches(".piece");
     const pieces = display.awaitsPartner ? [] : display.board.value; // nobody gets a longer look
     const left = pieces.filter((piece) => piece.dropped === undefined).sort((a, b) => b.y - a.y || a.x - b.x);
-    const isRivals = (piece) => display.transcript.findLast((one) => one.pieceId === piece.id)?.mover !== display.mover;
+    const isOpponents = (piece) => display.transcript.findLast((attempt) => attempt.pieceId === piece.id)?.mover !== display.mover;
     const gone = pieces.filter((piece) => piece.dropped !== undefined).map((piece, at) => ({ ...piece, order: at + 1 }));
-    const remembered = gone.filter((piece) => !(para.hidesPartner && isRivals(piece)));
+    const remembered = gone.filter((piece) => !(para.hidesPartner && isOpponents(piece)));
     if (!display.numMovesMade) this.#unflash();
-    this.#buttons = new Map(left.map((piece) => [piece, this.#piece(piece, left.filter((one) => one.x === piece.x && one.y === piece.y))]));
+    this.#buttons = new Map(left.map((piece) => [piece, this.#piece(piece, left.filter((other) => other.x === piece.x && other.y === piece.y))]));
     fill(
       this.#node,
       el("div.cells"),
       para.grid_memory_show_order && remembered.map((piece) => el("span.spot.order", { "--x": piece.x, "--y": piece.y }, piece.order)),
       [...this.#buttons.values()],
       this.#buckets,
-      CORNERS.map((_, number) => stack(number, remembered, para)),
+      CORNERS.map((_, number) => drawStack(number, remembered, para)),
     );
     this.selected = null;
     this.#setOpen(isOpen);
@@ -59,7 +62,7 @@ export class Board {
     for (const node of [...this.#buckets, ...this.#buttons.values()]) delete node.dataset.verdict;
   }
 
-  /** With the selected piece. Without a bucket, it is a pick. */
+  /** Make an attempt, by default with the selected piece. Without a bucket, it is a pick. */
   attempt(bucket, piece = this.selected) {
     if (!this.#isOpen) return;
     if (!piece) return this.onSelect(null, "Choose a piece first, and then its bucket.");
@@ -76,16 +79,16 @@ export class Board {
     if (!this.#isOpen) return;
     if (piece && !piece.buckets.length) return this.attempt(undefined, piece);
     this.selected = piece;
-    for (const [one, button] of this.#buttons) button.setAttribute("aria-pressed", one === piece);
+    for (const [other, button] of this.#buttons) button.setAttribute("aria-pressed", other === piece);
     this.onSelect(piece);
   }
 
   #bucket(x, y, number) {
-    const pail = svg("svg", { viewBox: "-26 -28 52 54", "aria-hidden": "true" }, svg("path", { d: "M-17-12Q0-40 17-12", fill: "none" }), svg("path", { d: "M-21-12H21L16 23H-16Z" }));
-    return el("button.spot.bucket", { "--x": x, "--y": y, "aria-label": `Bucket ${number}`, onclick: () => this.attempt(number) }, pail, el("b", number));
+    const icon = svg("svg", { viewBox: "-26 -28 52 54", "aria-hidden": "true" }, svg("path", { d: "M-17-12Q0-40 17-12", fill: "none" }), svg("path", { d: "M-21-12H21L16 23H-16Z" }));
+    return el("button.spot.bucket", { "--x": x, "--y": y, "aria-label": `Bucket ${number}`, onclick: () => this.attempt(number) }, icon, el("b", number));
   }
 
-  /** `mates` share its cell, on a crowded board. */
+  /** Make a piece's button. `mates` share its cell, on a crowded board. */
   #piece(piece, mates) {
     const across = Math.ceil(Math.sqrt(mates.length));
     const at = mates.indexOf(piece);
@@ -108,7 +111,7 @@ export class Board {
     button.setPointerCapture(down.pointerId);
     button.onpointermove = (event) => {
       const [right, lower] = [event.clientX - down.clientX, event.clientY - down.clientY];
-      if (!isDragged && Math.hypot(right, lower) < SLACK) return;
+      if (!isDragged && Math.hypot(right, lower) < DRAG_THRESHOLD) return;
       isDragged = true;
       button.style.translate = `${right}px ${lower}px`;
       aim(under(event));
@@ -134,16 +137,51 @@ export class Board {
   }
 }
 
-/** A drop just beside a bucket is meant for it. */
+/** Return whether a point is on a bucket or just beside it. */
 function isNear({ left, right, top, bottom, width }, x, y) {
   const margin = width / 5;
   return left - margin <= x && x <= right + margin && top - margin <= y && y <= bottom + margin;
 }
 
-/** The last pieces that a bucket took, the latest nearest to it. */
-function stack(number, gone, para) {
+/** Draw the last pieces that a bucket took, the latest nearest to it. */
+function drawStack(number, gone, para) {
   const shown = gone.filter((piece) => piece.dropped === number).reverse().slice(0, Math.min(para.stack_memory_depth ?? 0, 2 * STACK_WIDTH));
   const label = `In bucket ${number}, latest first: ${shown.map(nameOf).join(", ")}`;
   const items = shown.map((piece) => el("span", picture(piece), para.stack_memory_show_order && el("small", piece.order)));
   return shown.length > 0 && el(`div.taken.by-${number}`, { role: "img", "aria-label": label }, items);
+}
+
+// Pictures of pieces: the lab's own images, or its shapes in its colours.
+
+const sources = new Map();
+let colors;
+
+const keyOf = (piece) => piece.image ?? `${piece.color} ${piece.shape}`;
+
+const nameOf = (piece) => (piece.image ? "picture" : `${piece.color} ${piece.shape.split("/").pop()}`.toLowerCase().replaceAll("_", " "));
+const sourceOf = (piece) => sources.get(keyOf(piece));
+
+/** Fetch the pieces' pictures before a board is shown, so that no reaction time includes a download. */
+export async function preload(pieces) {
+  colors ??= await get("colorMap");
+  const wanted = new Map(pieces.filter((piece) => !sourceOf(piece)).map((piece) => [keyOf(piece), piece]));
+  await Promise.all([...wanted].map(async ([key, piece]) => sources.set(key, await (piece.image ? loadImage(piece) : loadShape(piece)))));
+}
+
+async function loadImage(piece) {
+  const image = Object.assign(new Image(), { src: `/lab/GetImageServlet?${new URLSearchParams({ image: piece.image })}` });
+  await image.decode().catch(() => {});
+  return image.src;
+}
+
+/** Return a shape in its colour as a data URL, in which nothing can run. */
+async function loadShape(piece) {
+  const response = await fetch(`/lab/admin/getSvg.jsp?${new URLSearchParams({ shape: piece.shape })}`).catch(() => null);
+  if (!response) return sleep(1).then(() => loadShape(piece));
+  const color = colors[piece.color.toUpperCase()];
+  if (!response.ok || !color) throw new Error(`The study has no drawing of a ${nameOf(piece)}`);
+  const drawing = new DOMParser().parseFromString(await response.text(), "image/svg+xml").documentElement;
+  drawing.setAttribute("color", `rgb(${color})`);
+  drawing.setAttribute("fill", "currentColor");
+  return `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(drawing))}`;
 }

@@ -1,17 +1,17 @@
-// Working out a survey's conditions, which `lab/surveys/conditions.py` has parsed, just as that file does.
+// Evaluating a survey's conditions, which `lab/surveys/conditions.py` has parsed, just as that file does.
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/;
 
-/** What a value is compared by. */
+/** Return what a value is compared by. */
 function key(value) {
   const text = String(value).trim().toLowerCase();
   return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
-const keys = (value) => [value].flat().map(key).filter((one) => one !== "");
+const keys = (value) => [value].flat().map(key).filter((item) => item !== "");
 const isTrue = (value) => !Array.isArray(value) && key(value) === "true";
-const hasAll = (left, right) => keys(left).length > 0 && keys(right).every((one) => keys(left).includes(one));
-const hasAny = (left, right) => keys(right).some((one) => keys(left).includes(one));
+const hasAll = (left, right) => keys(left).length > 0 && keys(right).every((item) => keys(left).includes(item));
+const hasAny = (left, right) => keys(right).some((item) => keys(left).includes(item));
 const rank = (value) => (typeof key(value) === "number" ? key(value) : String(value));
 const ordered = (test) => (left, right) => typeof key(left) === typeof key(right) && left !== "" && right !== "" && test(rank(left), rank(right));
 const arithmetic = (work) => (...sides) => work(...sides.map(key).map((side) => (typeof side === "number" ? side : 0)));
@@ -47,11 +47,13 @@ const OPERATORS = {
   "/": arithmetic((left, right) => (right ? left / right : 0)),
 };
 
-function value(expression, answers) {
+function evaluate(expression, answers) {
   if (!Array.isArray(expression)) return expression;
   const [name, ...operands] = expression;
-  return name === "answer" ? (answers.get(operands[0]) ?? "") : OPERATORS[name](...operands.map((one) => value(one, answers)));
+  return name === "answer" ? (answers.get(operands[0]) ?? "") : OPERATORS[name](...operands.map((operand) => evaluate(operand, answers)));
 }
 
-/** `answers` is a Map from the name of each answered field to its text, or to the list of its ticks. */
-export const holds = (condition, answers) => isTrue(value(condition, answers));
+/**
+ * Return whether a condition holds. `answers` maps each answered field's name to its text, or to the list of its ticks.
+ */
+export const holds = (condition, answers) => isTrue(evaluate(condition, answers));

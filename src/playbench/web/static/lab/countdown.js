@@ -3,7 +3,7 @@
 import { byId } from "../dom.js";
 import { post } from "./server.js";
 
-const WARNING = 120; // seconds before the end
+const WARNING_SECONDS = 120; // seconds before the end
 const [LEFT_ALONE, TIMED_OUT] = [1, 2];
 
 export class Countdown {
@@ -24,12 +24,12 @@ export class Countdown {
     [this.#other, this.#onEnded] = [other, onEnded];
   }
 
-  start(line) {
+  start(socket) {
     const { signal } = this.#stopping;
     const timer = setInterval(() => this.#tick(), 250);
     signal.onabort = () => clearInterval(timer);
     addEventListener("input", () => (this.#isActive = true), { signal });
-    line.addEventListener("READY", () => (this.#hasNews = true), { signal });
+    socket.addEventListener("READY", () => (this.#hasNews = true), { signal });
     this.#node.querySelector("button").onclick = () => {
       this.#isActive = true;
       this.refresh();
@@ -49,12 +49,12 @@ export class Countdown {
     this.#draw();
   }
 
-  get #left() {
+  get #secondsLeft() {
     return (this.#endsAt - performance.now()) / 1000;
   }
 
   #tick() {
-    const isNear = this.#left < WARNING;
+    const isNear = this.#secondsLeft < WARNING_SECONDS;
     const every = isNear || this.#hasNews ? (this.#isActive ? 1 : 2) : this.#isActive ? 5 : this.#other ? 10 : 30;
     const age = (performance.now() - this.#askedAt) / 1000;
     if (!this.#isAsking && age >= (this.#isStale ? 1 : every)) this.#ask();
@@ -72,7 +72,7 @@ export class Countdown {
   }
 
   #draw() {
-    const [heading = "", detail = ""] = this.#stopping.signal.aborted ? [] : this.#words();
+    const [heading = "", detail = ""] = this.#stopping.signal.aborted ? [] : this.#message();
     const [title, timer, button] = this.#node.querySelectorAll("strong, span, button");
     if (title.textContent !== heading) title.textContent = heading;
     timer.textContent = detail;
@@ -81,14 +81,14 @@ export class Countdown {
     if (heading) document.body.classList.add("timed"); // its room is kept, so that the board moves down only once
   }
 
-  #words() {
+  #message() {
     const { completionMode, waitsForYou } = this.#state;
     const isAtBoard = !byId("game").hidden && byId("after").hidden;
     if (completionMode && isAtBoard) return [];
     if (completionMode === TIMED_OUT) return ["Your time ran out.", "Go on to finish the study."];
     if (completionMode === LEFT_ALONE) return ["The game has ended early.", "Go on to get your completion code."];
-    if (this.#left > WARNING) return [];
-    const seconds = Math.max(0, Math.ceil(this.#left));
+    if (this.#secondsLeft > WARNING_SECONDS) return [];
+    const seconds = Math.max(0, Math.ceil(this.#secondsLeft));
     const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
     if (!waitsForYou) return [`Waiting for ${this.#other.toLowerCase()}.`, `If nothing happens in ${time}, the game ends and you get your code.`];
     const heading = !this.#other ? "Are you still there?" : isAtBoard ? "It is your turn." : `${this.#other} is waiting for you.`;

@@ -1,21 +1,16 @@
 // Playing boards until the plan is done. The screen is always drawn from the server's latest display.
 
 import { byId, el, fill } from "../dom.js";
-import { drawAssistant } from "./assistant.js";
-import { between, ending, isGuessDue } from "./between.js";
-import { Board } from "./board.js";
-import { openChat } from "./chat.js";
+import { Board, preload } from "./board.js";
 import { Countdown } from "./countdown.js";
-import { preload } from "./drawings.js";
-import { instructions } from "./instructions.js";
-import { counted, drawScore } from "./score.js";
-import { Line, deleted, get, memory, must, post } from "./server.js";
-import { confirmed, showSheet } from "./sheet.js";
+import { confirmDialog, instructions, showPage } from "./pages.js";
+import { drawAssistant, drawScore, endingText, isGuessDue, openChat, plural, showBoardEnd } from "./panels.js";
+import { PartnerSocket, deleted, get, persisted, post, requireOk } from "./server.js";
 
 const [ACCEPTED, IMMOVABLE] = [0, 7];
 
 export class Game {
-  #line = new Line();
+  #socket = new PartnerSocket();
   #board = new Board((piece, bucket) => this.#attempt(piece, bucket), (piece, hint) => this.#onSelect(piece, hint));
   #countdown;
   #episode;
@@ -29,13 +24,13 @@ export class Game {
     this.kind = kind;
     this.other = kind === "adve" ? "Your opponent" : "Your partner";
     this.#countdown = new Countdown(kind !== "solo" && this.other, () => this.#act());
-    if (kind !== "solo") this.#line.open();
-    if (hasChat) openChat(this.#line);
-    byId("help").onclick = () => confirmed("How to play", instructions(kind, isAssisted), "Back to the game");
+    if (kind !== "solo") this.#socket.open();
+    if (hasChat) openChat(this.#socket);
+    byId("help").onclick = () => confirmDialog("How to play", instructions(kind, isAssisted), "Back to the game");
   }
 
   async play() {
-    this.#countdown.start(this.#line);
+    this.#countdown.start(this.#socket);
     deleted.then(() => this.#countdown.stop());
     await this.#playBoards().finally(() => this.#countdown.stop());
   }
@@ -46,33 +41,33 @@ export class Game {
       const { episodeId, para, display } = dealt;
       this.#countdown.refresh();
       await preload(display.board.value);
-      const rule = memory("board")?.rule;
+      const rule = persisted("board")?.rule;
       const isNewRule = rule !== undefined && rule !== display.displaySeriesNo;
-      if (isNewRule) await announce(display);
-      memory("board", { episodeId, para, rule: display.displaySeriesNo });
+      if (isNewRule) await announceRule(display);
+      persisted("board", { episodeId, para, rule: display.displaySeriesNo });
       // A board of adversaries waits until this page asks for its display.
       const mayHaveChanged = display.awaitsPartner || (isNewRule && this.kind !== "solo");
       await this.#playBoard(episodeId, para, mayHaveChanged ? await fetchDisplay(episodeId) : display);
     }
   }
 
-  /** A reload must not skip a guess. */
+  /** Ask again for a guess that a reload has interrupted. */
   async #resumeGuess() {
-    const last = memory("board");
+    const last = persisted("board");
     const display = last && (await get("display", { episode: last.episodeId }));
     if (!display?.board || !isGuessDue(display)) return;
     await preload(display.board.value);
     await this.#playBoard(last.episodeId, last.para, display);
   }
 
-  /** Null at the end. */
+  /** Return the next board, waiting for a partner if need be, or null at the end. */
   async #deal() {
     for (let isFirst = true; ; isFirst = false) {
-      const news = this.#line.news(10);
+      const news = this.#socket.news(10);
       const dealt = await post("newEpisode", { notReady: true });
       if (dealt.alreadyFinished) return null;
-      if (!(await must(dealt)).mustWait) return dealt;
-      if (isFirst) showSheet(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view. If nobody comes in half an hour, you get your completion code anyway."));
+      if (!(await requireOk(dealt)).mustWait) return dealt;
+      if (isFirst) showPage(el("h1", "Waiting for a second player"), el("progress"), el("p", "The game begins by itself when someone arrives. Please keep this page open and in view. If nobody comes in half an hour, you get your completion code anyway."));
       await news;
     }
   }
@@ -84,26 +79,29 @@ export class Game {
     byId("game").hidden = false;
     scrollTo(0, 0);
     for (this.#show(display); !this.#display.finishCode; this.#show(await this.#next()));
-    await between(episode, this.#display, this.kind);
+    await showBoardEnd(episode, this.#display, this.kind);
     if (this.#display.canActivateBonus && !this.#display.transitionMap.MAIN) await this.#offerBonus();
   }
 
-  /** The display after the participant's next request, or after news of the other player. */
+  /** Return the display after the participant's next request, or after news of the other player. */
   async #next() {
     const request = await new Promise((resolve) => {
       this.#act = resolve;
-      if (this.kind !== "solo") this.#line.news(3).then(() => this.#act === resolve && this.#look(resolve));
+      if (this.kind !== "solo") this.#socket.news(3).then(() => this.#act === resolve && this.#poll(resolve));
     });
     const reply = await request?.();
     return reply?.board ? reply : fetchDisplay(this.#episode);
   }
 
-  /** While it is their own turn, nothing may disturb the board unless the game has ended. */
-  async #look(resolve) {
+  /**
+   * Check for the other player's changes. On the participant's own turn, only a change or the game's end redraws the
+   * board.
+   */
+  async #poll(resolve) {
     if (this.#display.mustWait) return resolve();
     const { finishCode, numMovesMade } = await get("display", { episode: this.#episode });
     if (finishCode || numMovesMade !== this.#display.numMovesMade) return resolve();
-    this.#line.news(10).then(() => this.#act === resolve && this.#look(resolve));
+    this.#socket.news(10).then(() => this.#act === resolve && this.#poll(resolve));
   }
 
   #attempt(piece, bid) {
@@ -133,8 +131,8 @@ export class Game {
     const turn = this.kind === "solo" ? "" : "Your turn. ";
     const prompt = piece ? `Now choose a bucket for ${piece.label}.` : (hint ?? `${turn}Move a piece into a bucket.`);
     const wait = display.awaitsPartner ? `${this.other} has not come to this board yet. Please wait.` : `It is ${this.other.toLowerCase()}'s turn. Please wait.`;
-    const next = display.finishCode ? `${ending(display, this.kind)}.` : display.mustWait ? wait : prompt;
-    const [past, words] = [last && this.#inWords(last), byId("status")];
+    const next = display.finishCode ? `${endingText(display, this.kind)}.` : display.mustWait ? wait : prompt;
+    const [past, words] = [last && this.#describe(last), byId("status")];
     if (words.textContent !== `${past ?? ""} ${next}`) fill(words, el(`span.${last ? (last.code ? "wrong" : "right") : ""}`, past), " ", el("strong", next));
     words.classList.toggle("mine", this.kind !== "solo" && !display.mustWait && !display.finishCode);
     fill(byId("actions"), !display.finishCode && !display.mustWait && this.#actions(piece));
@@ -144,7 +142,7 @@ export class Game {
     return this.#para.hidesPartner && attempt.mover !== this.#display.mover;
   }
 
-  #inWords(attempt) {
+  #describe(attempt) {
     const { pieceId, bucketNo, code, mover } = attempt;
     const { label } = this.#display.board.value.find((piece) => piece.id === pieceId);
     if (this.#isHidden(attempt)) return `${this.other} ${code ? "made a mistake" : "made a right move"}.`;
@@ -167,13 +165,13 @@ export class Game {
 
   async #offerBonus() {
     const { clear_how_many: boards, bonus_extra_pts: points } = this.#para;
-    const terms = `Clear ${counted(boards, "board")} under this same rule, each within a limit of moves, to earn ${counted(points, "extra point")}. Win or lose, this rule then ends.`;
-    return (await confirmed("Go for the bonus?", el("p", terms), "Start the bonus round", "No, thanks")) && post("activateBonus");
+    const explanation = `Clear ${plural(boards, "board")} under this same rule, each within a limit of moves, to earn ${plural(points, "extra point")}. Win or lose, this rule then ends.`;
+    return (await confirmDialog("Go for the bonus?", el("p", explanation), "Start the bonus round", "No, thanks")) && post("activateBonus");
   }
 
   async #giveUp() {
-    const terms = el("p", "You will earn nothing for this board, and cannot come back to this rule.");
-    if (await confirmed("Give up this rule?", terms, "Give up", "Keep playing")) this.#act(() => post("giveUp"));
+    const explanation = el("p", "You will earn nothing for this board, and cannot come back to this rule.");
+    if (await confirmDialog("Give up this rule?", explanation, "Give up", "Keep playing")) this.#act(() => post("giveUp"));
   }
 }
 
@@ -183,9 +181,9 @@ async function fetchDisplay(episode) {
   return display;
 }
 
-function announce(display) {
+function announceRule(display) {
   return new Promise((onclick) => {
     const words = "The hidden rule has changed. What worked on the last boards may not work now.";
-    showSheet(el("h1", `Rule ${display.displaySeriesNo + 1}`), el("p", words), el("button.primary", { onclick }, "Start the new rule"));
+    showPage(el("h1", `Rule ${display.displaySeriesNo + 1}`), el("p", words), el("button.primary", { onclick }, "Start the new rule"));
   });
 }

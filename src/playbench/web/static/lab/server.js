@@ -4,12 +4,12 @@ import { byId } from "../dom.js";
 
 const query = new URLSearchParams(location.search);
 const random = (bytes) => [...crypto.getRandomValues(new Uint8Array(bytes))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 
 const unstored = new Map();
 
-/** What outlasts a reload, unless the browser forbids storing it. */
-function stored(key, value, storage = "localStorage") {
+/** Read or write a value that outlasts a reload, unless the browser forbids storing it. */
+function storedValue(key, value, storage = "localStorage") {
   if (value !== undefined) unstored.set(key, value);
   try {
     if (value !== undefined) window[storage].setItem(`playbench-lab ${key}`, JSON.stringify(value));
@@ -19,22 +19,22 @@ function stored(key, value, storage = "localStorage") {
   }
 }
 
-/** A key from the researcher's pages; or a plan's name, as the labs' links have it. */
+/** A key from the researcher's pages, or a plan's name, as links for the Rule Game client have it. */
 export const study = { study: query.get("study") ?? "", exp: query.get("exp") ?? ("demo" in document.body.dataset ? "demo" : "") };
 /** MTurk's id for this piece of work, or Prolific's. */
 export const assignmentId = query.get("assignmentId") ?? query.get("SESSION_ID") ?? "";
 const fromProlific = query.get("PROLIFIC_PID") && `prolific-${query.get("STUDY_ID") || "study"}-${query.get("PROLIFIC_PID")}`;
 const givenId = query.get("workerId") || fromProlific;
-/** Such a person could not be paid if they were given a random id. */
+/** Whether the link has a place for an id, but none in it. With a random id, such a person could not be paid. */
 export const lacksId = !givenId && (query.has("workerId") || query.has("PROLIFIC_PID"));
 
 // The link for anyone may be opened on a shared computer, so its random id belongs to one visit in one tab.
 // The address is marked once the visit begins, which tells a reload from the link being opened again.
-const inTab = (id) => stored(`visit ${study.study || study.exp}`, id, "sessionStorage");
+const inTab = (id) => storedValue(`visit ${study.study || study.exp}`, id, "sessionStorage");
 const isReload = query.has("visit") && inTab();
 export const playerId = givenId || isReload || inTab(`anon-${random(6)}`);
 /** The random id of whoever last began the study in this browser, and has not finished. */
-export const unfinished = (id) => (givenId ? null : stored(`id ${study.study || study.exp}`, id));
+export const unfinished = (id) => (givenId ? null : storedValue(`id ${study.study || study.exp}`, id));
 export const earlierId = isReload ? null : unfinished();
 
 export function beginVisit(id) {
@@ -44,19 +44,19 @@ export function beginVisit(id) {
   history.replaceState(null, "", `?${query}`);
 }
 
-export const memory = (key, value) => stored(`${key} ${playerId}`, value);
-/** What they have typed and not yet sent. It goes when the tab is closed. */
-export const draft = (key, value) => stored(`${key} ${playerId}`, value, "sessionStorage");
-const token = memory("token") || memory("token", random(24));
+export const persisted = (key, value) => storedValue(`${key} ${playerId}`, value);
+/** Read or write what they have typed and not yet sent. It goes when the tab is closed. */
+export const draft = (key, value) => storedValue(`${key} ${playerId}`, value, "sessionStorage");
+const token = persisted("token") || persisted("token", random(24));
 
-/** For what can send no header: a picture, or a link. */
+/** Return a URL with the token in it, for what can send no header: a picture, or a link. */
 export const address = (path, fields) => `/lab/${path}?${new URLSearchParams({ playerId, token, ...fields })}`;
 
 let onDeleted;
 /** Resolves when the server no longer knows the participant. The call that found that out is never answered. */
 export const deleted = new Promise((resolve) => (onDeleted = resolve));
 
-/** It tries until the server answers. A move that is sent twice is made once. */
+/** Call the server, retrying until it answers. A move that is sent twice is made once. */
 async function send(method, path, fields) {
   const url = `/lab/game-data/${path.includes("/") ? path : `GameService2/${path}`}`;
   for (let wait = 0.5; ; wait = Math.min(2 * wait, 4)) {
@@ -68,29 +68,32 @@ async function send(method, path, fields) {
     byId("offline").hidden = isAnswered;
     if (reply?.unknownPlayer) return new Promise(() => onDeleted());
     if (isAnswered) return response.ok ? reply : { error: true, errmsg: reply.detail };
-    await pause(wait);
+    await sleep(wait);
   }
 }
 
 export const get = (path, fields) => send("GET", path, fields);
 export const post = (path, fields) => send("POST", path, fields);
 
-/** Keep what is typed in a form through a reload. It returns a function that drops the copy. */
-export function keepTyped(form, key) {
+/** Keep what is typed in a form through a reload, and return a function that drops the copy. */
+export function keepDraft(form, key) {
   for (const [name, value] of Object.entries(draft(key) ?? {})) if (form.elements[name]) form.elements[name].value = value;
   form.addEventListener("input", () => draft(key, Object.fromEntries(new FormData(form))));
   return () => draft(key, null);
 }
 
-/** The reply, unless it is a refusal. */
-export async function must(call) {
+/** Return a call's reply, or throw if it is a refusal. */
+export async function requireOk(call) {
   const reply = await call;
   if (reply.error) throw new Error(reply.errmsg);
   return reply;
 }
 
-/** The line to the partner. It dispatches `READY`, `CHAT` and `CLOSED`, and connects again when it is dropped. */
-export class Line extends EventTarget {
+/**
+ * The WebSocket that brings news of the partner. It dispatches `READY`, `CHAT` and `CLOSED`, and reconnects when
+ * dropped.
+ */
+export class PartnerSocket extends EventTarget {
   #socket;
 
   open() {
@@ -106,7 +109,7 @@ export class Line extends EventTarget {
     };
   }
 
-  /** Resolves when the partner has done something; or after a while, in case the news was lost. */
+  /** Resolve when the partner has done something, or after a while, in case the news was lost. */
   news(seconds) {
     return new Promise((resolve) => {
       this.addEventListener("READY", resolve, { signal: AbortSignal.timeout(1000 * seconds) });

@@ -2,20 +2,20 @@
 
 import { el } from "../dom.js";
 import { holds } from "./conditions.js";
-import { draft, get, must, playerId, post } from "./server.js";
-import { asking, authored, labPage, showSheet } from "./sheet.js";
+import { fetchPage, makeForm, sanitize, showPage } from "./pages.js";
+import { draft, get, playerId, post, requireOk } from "./server.js";
 
-const quoted = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+const quoteCell = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 const box = (type, name, value, text, required) => el("label.check", el("input", { type, name, value, required }), text);
 const group = (title, note, isScale, boxes) => el("fieldset", el("legend", title), note, el(isScale ? "div.scale" : "div.choices", boxes));
 
-/** Radio buttons in a group, each labelled with its value. */
-export function options(name, title, values, { required = false, isScale = false, note } = {}) {
+/** Make a group of radio buttons, each labelled with its value. */
+export function radioGroup(name, title, values, { required = false, isScale = false, note } = {}) {
   return group(title, note && el("p.hint", note), isScale, values.map((value) => box("radio", name, value, value, required)));
 }
 
-/** The items, with those that `isShuffled` in an order that is random but outlasts a reload. */
-function shuffled(name, items, isShuffled) {
+/** Return the items, with those that `isShuffled` in an order that is random but outlasts a reload. */
+function shuffle(name, items, isShuffled) {
   const moved = items.filter(isShuffled);
   if (!moved.length) return items;
   const ranks = draft(`order ${name}`) ?? draft(`order ${name}`, moved.map(Math.random));
@@ -68,19 +68,19 @@ class Field {
   /** Tells the browser what keeps the form from being sent. `fault` is one of the whole question. */
   validate(answers, fault) {
     const isRequired = holds(this.spec.required_if, answers);
-    const control = this.#controls.find((one) => !one.closest(".check[hidden]"));
+    const control = this.#controls.find((other) => !other.closest(".check[hidden]"));
     this.#mark.hidden = !isRequired;
     this.node.classList.toggle("unchosen", this.spec.control === "other" && !isRequired);
-    for (const one of this.#controls) one.setCustomValidity(one === control && !this.node.hidden ? this.#fault(isRequired) || fault : "");
+    for (const other of this.#controls) other.setCustomValidity(other === control && !this.node.hidden ? this.#fault(isRequired) || fault : "");
   }
 
   #fault(isRequired) {
-    const { control, min_ticks: fewest, max_ticks: most, patterns } = this.spec;
+    const { control, min_ticks: minTicks, max_ticks: maxTicks, patterns } = this.spec;
     const values = this.values;
     if (!values.length) return isRequired ? (control === "other" ? "Please say which." : "Please answer this question.") : "";
     const isExclusive = this.spec.choices.some((choice) => choice.is_exclusive && this.#isChosen(choice));
-    if (values.length < fewest && !isExclusive) return `Please tick at least ${fewest}.`;
-    if (most && values.length > most) return `Please tick no more than ${most}.`;
+    if (values.length < minTicks && !isExclusive) return `Please tick at least ${minTicks}.`;
+    if (maxTicks && values.length > maxTicks) return `Please tick no more than ${maxTicks}.`;
     return patterns.find(([pattern, flags]) => !matches(values[0], pattern, flags))?.[2];
   }
 
@@ -104,7 +104,7 @@ class Field {
   #draw(title, note) {
     const { name, control, attributes } = this.spec;
     const labelled = (...controls) => el("label.question", el("span", title, this.#mark), note, controls);
-    const choices = (draw) => shuffled(name, this.spec.choices, (choice) => choice.is_shuffled).map((choice) => this.#choices.set(choice, draw(choice)).get(choice));
+    const choices = (draw) => shuffle(name, this.spec.choices, (choice) => choice.is_shuffled).map((choice) => this.#choices.set(choice, draw(choice)).get(choice));
     switch (control) {
       case "input":
         return labelled(el("input", { name, ...attributes }));
@@ -122,7 +122,7 @@ class Field {
   }
 }
 
-/** A pattern that is no regular expression must not keep anyone from their code. */
+/** Test a pattern. An invalid one matches, so that it keeps nobody from their code. */
 function matches(text, pattern, flags) {
   try {
     return new RegExp(pattern, flags).test(text);
@@ -138,13 +138,13 @@ function drawQuestion(spec) {
   fields.forEach(({ spec: { control }, node }, at) => {
     if (control === "other") node.addEventListener("input", () => fields[at].values.length && fields[at - 1].choose("other"));
   });
-  const shown = shuffled(spec.name, fields, (field) => spec.are_fields_shuffled && field.spec.choices.length > 0);
-  const parts = [spec.html && authored(spec.html), hasParts && [el("legend", spec.title), note], shown.map((field) => field.node)];
+  const shown = shuffle(spec.name, fields, (field) => spec.are_fields_shuffled && field.spec.choices.length > 0);
+  const parts = [spec.html && sanitize(spec.html), hasParts && [el("legend", spec.title), note], shown.map((field) => field.node)];
   return { spec, fields, node: el(`fieldset.stack${hasParts ? ".parts" : ""}`, parts.flat().filter(Boolean)) };
 }
 
 /** Shows and hides the questions, and returns the answers that count: a hidden question has none. */
-function settle(questions) {
+function updateQuestions(questions) {
   const answers = new Map();
   for (let pass = 0, before; pass <= questions.length && before !== JSON.stringify([...answers]); pass++) {
     before = JSON.stringify([...answers]); // an answer may show or hide an earlier question
@@ -166,7 +166,7 @@ function settle(questions) {
 }
 
 /** Returns a function that writes each field's answer where the form's text has its `{name}`. */
-function piping(form, fields) {
+function makePiping(form, fields) {
   const texts = [];
   for (const walker = document.createTreeWalker(form, NodeFilter.SHOW_TEXT); walker.nextNode(); ) {
     if (walker.currentNode.data.includes("{")) texts.push([walker.currentNode, walker.currentNode.data]);
@@ -177,30 +177,30 @@ function piping(form, fields) {
 
 async function save(answers) {
   const cell = (value) => (Array.isArray(value) ? value.map((tick) => tick.replaceAll(";", ",")).join(";") : value);
-  const data = [["key", "value"], ...answers].map(([name, value]) => [name, cell(value)].map(quoted).join(",")).join("\r\n");
+  const data = [["key", "value"], ...answers].map(([name, value]) => [name, cell(value)].map(quoteCell).join(",")).join("\r\n");
   const reply = await post("GameService/writeFile", { dir: "demographics", file: `${playerId}.csv`, data });
   if (reply.error && !(await post("player")).surveySaved) throw new Error(reply.errmsg);
 }
 
 export async function survey(notice) {
-  const [{ questions: specs }, preface] = await Promise.all([must(get("PregameService/getSurvey")), labPage("demographics_instructions.html")]);
+  const [{ questions: specs }, preface] = await Promise.all([requireOk(get("PregameService/getSurvey")), fetchPage("demographics_instructions.html")]);
   if (!specs.length) return save([]); // so that the researchers see them as finished
   const questions = specs.map(drawQuestion);
   const fields = questions.flatMap((question) => question.fields);
-  const [form, sent] = asking(questions.map(({ node }) => node), "Send my answers", async () => {
-    await save(settle(questions));
+  const [form, sent] = makeForm(questions.map(({ node }) => node), "Send my answers", async () => {
+    await save(updateQuestions(questions));
     draft("answers", null);
   });
-  const pipe = piping(form, fields);
+  const pipe = makePiping(form, fields);
   form.classList.add("survey");
   form.oninput = () => {
-    settle(questions);
+    updateQuestions(questions);
     pipe();
     draft("answers", fields.map((field) => [field.spec.name, field.values]));
   };
   const drafted = new Map(draft("answers"));
   for (const field of fields) field.values = drafted.get(field.spec.name) ?? field.spec.default;
   form.oninput();
-  showSheet(el("h1", "Almost done"), notice, !preface.error && authored(preface.value), form);
+  showPage(el("h1", "Almost done"), notice, !preface.error && sanitize(preface.value), form);
   await sent;
 }

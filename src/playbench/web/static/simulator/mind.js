@@ -2,7 +2,7 @@
 
 import { byId, el, fill, svg } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
-import { capitalised, heading, spoken, worded } from "../table/words.js";
+import { capitalize, formatLabel, formatName, formatValue } from "../table/format.js";
 import { recordingName } from "./recordings.js";
 import { YOU, botAt, counted, offer, setup, titleAt } from "./setup.js";
 import { answer, eyes, isSealed, openDecision, viewOf } from "./stage.js";
@@ -34,12 +34,12 @@ function card(film, seat, speed) {
     { "aria-label": `Seat ${seat}` },
     el("header", el("span.avatar", seat), el("strong", titleAt(seat)), botAt(seat)?.is_oracle && el("span.tag.urgent", "oracle"), thought && el("small", `move ${at}`)),
     setup.bots[seat] === YOU && goalButtons(film, seat),
-    thought && el("p.choice", el("span", `${capitalised(heading(thought.decision))}:`), el("strong", isSealed(thought) ? "a secret" : chosen(thought))),
+    thought && el("p.choice", el("span", `${capitalize(formatName(thought.decision))}:`), el("strong", isSealed(thought) ? "a secret" : chosen(thought))),
     setup.bots[seat] === YOU ? yours(film, seat) : thought ? reasoning(thought, film.frames[at - 1], film.frames[at], isLatest && !film.frame.decisions.length, isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
   );
 }
 
-const chosen = ({ choice, label }) => (typeof choice === "string" ? worded(label) : spoken(choice));
+const chosen = ({ choice, label }) => (typeof choice === "string" ? formatLabel(label) : formatValue(choice));
 
 /** A reason may give away a card, so it is told only to eyes that saw all that the bot did. */
 function reasoning(thought, before, after, isInSight, speed) {
@@ -63,7 +63,7 @@ function reasoning(thought, before, after, isInSight, speed) {
 /** Unless the move `isInSight` on the stage, it also says what that was about. */
 function expectation({ about, mind }, { announced }, isInSight) {
   const happened = announced.map((text) => text.replace(/[^.!?]$/, "$&.")).join(" ");
-  const rows = [["At", !isInSight && typeof about === "string" && capitalised(about)], ["Expected", mind.expected], ["Happened", happened]];
+  const rows = [["At", !isInSight && typeof about === "string" && capitalize(about)], ["Expected", mind.expected], ["Happened", happened]];
   return el("dl.expectation", rows.map(([name, words]) => (words ? [el("dt", name), el("dd", words)] : null)));
 }
 
@@ -73,7 +73,7 @@ function search({ games, has_wins, options }) {
   const row = ({ label, visits, share, proven }) =>
     el(
       "tr",
-      el("th", { scope: "row", title: label }, worded(label)),
+      el("th", { scope: "row", title: label }, formatLabel(label)),
       el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
       el("td.bar.visits", { "--share": percent(visits / most) }, el("span", figure(visits))),
     );
@@ -87,23 +87,23 @@ function search({ games, has_wins, options }) {
 }
 
 function tree({ forks, leaf }) {
-  const untaken = (actions) => actions.slice(0, 2).map(heading).join(", ") + (actions.length > 2 ? ` or ${actions.length - 2} more` : "");
+  const untaken = (actions) => actions.slice(0, 2).map(formatName).join(", ") + (actions.length > 2 ? ` or ${actions.length - 2} more` : "");
   const fork = (one) => el("li", yesOrNo(one), el("small", `${one.answer ? "no" : "yes"} would lead to ${untaken(one.else)}`));
   return el(
     "ol.path",
     { "aria-label": "The path through its tree" },
     forks.map(fork),
-    el("li.leaf", el("strong", worded(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows, "move")}.`)),
+    el("li.leaf", el("strong", formatLabel(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows, "move")}.`)),
   );
 }
 
 const yesOrNo = ({ name, words, answer }) =>
-  el("span.question", { title: name }, el("span", words || `${capitalised(heading(name))}?`), el(`b.${answer ? "yes" : "no"}`, answer ? "yes" : "no"));
+  el("span.question", { title: name }, el("span", words || `${capitalize(formatName(name))}?`), el(`b.${answer ? "yes" : "no"}`, answer ? "yes" : "no"));
 
 /** The samples arrive in the order in which they were tried. */
 function space({ plot, key, ranges, best, legend }, speed) {
   if (!plot) {
-    const cells = (tag, row) => el("tr", row.map((value) => el(tag, spoken(value))));
+    const cells = (tag, row) => el("tr", row.map((value) => el(tag, formatValue(value))));
     return el("table.values", el("caption", "The best samples"), el("thead", cells("th", [...ranges, "score"])), el("tbody", best.map((row) => cells("td", row))));
   }
   const holder = el("div.plot");
@@ -113,7 +113,7 @@ function space({ plot, key, ranges, best, legend }, speed) {
     waves.forEach(({ parentNode }, at) => parentNode.animate({ opacity: [0, 1] }, { duration: 80 / speed, delay: (45 * at) / speed, fill: "backwards" }));
   }
   const swatch = (colour, words) => colour && el("span", el("i", { "--colour": colour }), words);
-  const round = (score) => spoken(Number(score.toPrecision(3)));
+  const round = (score) => formatValue(Number(score.toPrecision(3)));
   const scale = el("span", "score ", round(key.low), el("i.scale", { "--colour": `linear-gradient(90deg, ${key.scale})` }), round(key.high));
   const marks = [swatch(key.jackpot, "jackpot"), swatch(key.foul, "foul"), el("span", el("i.dot"), "sample"), el("span", crosshair(), "played")];
   return el("figure.phase", holder, el("figcaption", scale, marks, el("p", legend || "The higher the score, the better.")));
@@ -126,7 +126,7 @@ function goalButtons(film, seat) {
   const isOpen = openDecision(film.frame)?.seat === seat;
   const isOwn = (decision) => decision.seat === seat;
   const { goals = [] } = film.frames.find(({ decisions }) => decisions.some(isOwn))?.decisions.find(isOwn) ?? {};
-  const button = ({ name, words }) => el("button", { id: `goal-${seat}-${name}`, title: words, disabled: !isOpen, onclick: () => answer(film, { goal: name }) }, worded(name));
+  const button = ({ name, words }) => el("button", { id: `goal-${seat}-${name}`, title: words, disabled: !isOpen, onclick: () => answer(film, { goal: name }) }, formatLabel(name));
   return goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(button));
 }
 

@@ -1,7 +1,7 @@
 // What is to be played: the form, and the same in the page's address.
 
 import { byId, el, fill } from "../dom.js";
-import { capitalised, heading } from "../table/words.js";
+import { capitalize, formatName } from "../table/format.js";
 
 export const YOU = "you";
 
@@ -100,7 +100,7 @@ const treeBot = (file) => ({ name: `tree:${file}`, title: file, description: "A 
 
 export const botAt = (seat) => offer && [...offer.bots, ...offer.trees.map(treeBot)].find(({ name }) => name === partsOf(setup.bots[seat])[0]);
 
-const titleOf = ({ title, is_file }) => (is_file ? title : capitalised(title));
+const titleOf = ({ title, is_file }) => (is_file ? title : capitalize(title));
 
 export const titleAt = (seat) => (setup.bots[seat] === YOU ? "You" : titleOf(botAt(seat) ?? { title: setup.bots[seat] ?? "" }));
 
@@ -188,5 +188,5 @@ function field(id, { name, choices, files = [], is_number, low, high }, value, o
     ? el("select", { id, onchange }, [...new Set([...known, value])].map((one) => el("option", { value: one }, one)), !choices.length && el("option", { value: OTHER }, "Another…"))
     : el("input", { id, onchange, type: is_number ? "number" : "text", step: "any", min: low, max: high });
   input.value = value;
-  return el("label.field", capitalised(heading(name)), input);
+  return el("label.field", capitalize(formatName(name)), input);
 }

@@ -2,9 +2,9 @@
 
 import { byId, el, fill } from "../dom.js";
 import { drawDecision } from "../table/decision.js";
+import { formatMove, nameSeats } from "../table/format.js";
 import { drawPosition } from "../table/position.js";
 import { drawSeats } from "../table/seats.js";
-import { briefly, nameSeats } from "../table/words.js";
 import { YOU, botAt, setup, titleAt, viewing } from "./setup.js";
 
 const elements = Object.fromEntries(["rivals", "centre", "own", "dock", "prompt", "choices"].map((id) => [id, byId(id)]));
@@ -65,7 +65,7 @@ export function drawStage(film, speed) {
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
   elements.centre.classList.toggle("has-recap", !frame.decisions.length);
   const rest = drawPosition(elements.centre, position, { boards, speed });
-  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, choice, label }) => [seat, briefly(choice, label)]));
+  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, choice, label }) => [seat, formatMove(choice, label)]));
   drawSeats(elements, { seat: people().find((seat) => String(seat) === eyes()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
   // Here a seat goes by its number, where a table would show its player's initial.
   for (const mark of elements.felt.querySelectorAll(".avatar, .pawn text")) {

@@ -1,8 +1,8 @@
 // Tracks and maps, with the pawns on them.
 
 import { el, svg } from "../dom.js";
-import { offering } from "./pieces.js";
-import { avatar, heading, initial, named, seatIn, spoken } from "./words.js";
+import { avatar, formatName, formatValue, initial, seatIn, withNames } from "./format.js";
+import { markPiece } from "./pieces.js";
 
 const UNIT = 60;
 const CORNERS = { square: [4, Math.PI / 4, Math.SQRT1_2], hex: [6, Math.PI / 6, 1 / Math.sqrt(3)] };
@@ -10,34 +10,36 @@ const TERRAIN_HUES = [44, 130, 20, 85, 280, 330, 165];
 const WATER = /sea|water|lake|river|ocean|~/i;
 
 export function drawTrack({ spaces, pawns }) {
-  const pawn = (name) => (seatIn(name) === null ? el("span.avatar", { title: name }, initial(name)) : el("span", { title: named(name) }, avatar(seatIn(name))));
+  const pawn = (name) => (seatIn(name) === null ? el("span.avatar", { title: name }, initial(name)) : el("span", { title: withNames(name) }, avatar(seatIn(name))));
   const space = (name, at) => {
-    const here = Object.keys(pawns).filter((one) => pawns[one] === at);
-    return offering(name, el("li", el("small", spoken(name ?? "")), el("span.pawns", here.map(pawn))));
+    const here = Object.keys(pawns).filter((other) => pawns[other] === at);
+    return markPiece(name, el("li", el("small", formatValue(name ?? "")), el("span.pawns", here.map(pawn))));
   };
   return el("ol.track", spaces.map(space));
 }
 
-/** On a grid, a view spells the space [2, 3] as the key "(2, 3)". */
+/** Return a space's key. On a grid, a view writes the space [2, 3] as "(2, 3)". */
 const keyOf = (value) => (Array.isArray(value) ? `(${value.join(", ")})` : typeof value === "string" ? value : null);
 const cellOf = (key) => /^\((\d+), (\d+)\)$/.exec(key)?.slice(1).map(Number);
 const isSpace = (board, value) => Object.hasOwn(board.spaces, keyOf(value));
 
-/** What a value says of each space: it may name one, list some, or be a dict by space. Otherwise, nothing. */
+/** Return what a value says of each space: it may name one, list some, or be a dict by space. */
 function marksOf(board, name, value) {
-  if (isSpace(board, value)) return [[keyOf(value), heading(name)]];
-  if (Array.isArray(value)) return value.every((item) => isSpace(board, item)) ? value.map((item) => [keyOf(item), heading(name)]) : [];
+  if (isSpace(board, value)) return [[keyOf(value), formatName(name)]];
+  if (Array.isArray(value)) return value.every((item) => isSpace(board, item)) ? value.map((item) => [keyOf(item), formatName(name)]) : [];
   const entries = value?.constructor === Object ? Object.entries(value) : [];
-  return entries.every(([key]) => isSpace(board, key)) ? entries.map(([key, item]) => [key, item ? `${spoken(item)} ${heading(name)}` : ""]) : [];
+  return entries.every(([key]) => isSpace(board, key)) ? entries.map(([key, item]) => [key, item ? `${formatValue(item)} ${formatName(name)}` : ""]) : [];
 }
 
 export const isAboutSpaces = (board, value) => marksOf(board, "", value).length > 0;
 
-/** A player's values, less the spaces on which they stand, which the boards show. */
+/** Return a player's values without the spaces on which they stand, which the boards show. */
 export const withoutPawns = (values, boards) =>
   Object.fromEntries(Object.entries(values).filter(([, value]) => !boards.some((board) => isSpace(board, value))));
 
-/** Each space's centre, scaled so that the nearest two are a unit apart. Spaces with no coordinates form a ring. */
+/**
+ * Return each space's centre, scaled so that the nearest two are a unit apart. Spaces with no coordinates form a ring.
+ */
 function layOut(board) {
   const keys = Object.keys(board.spaces);
   const given = (key) => board.points?.[key] ?? cellOf(key) ?? [board.spaces[key]?.x, board.spaces[key]?.y];
@@ -60,16 +62,16 @@ export function drawBoard(board, position) {
   const keys = Object.keys(centres);
   if (!keys.length) return null;
   const isGrid = Boolean(cellOf(keys[0]));
-  const terrains = [...new Set(keys.map((key) => (isGrid ? spoken(board.spaces[key]) : "")))];
+  const terrains = [...new Set(keys.map((key) => (isGrid ? formatValue(board.spaces[key]) : "")))];
   const marks = Object.entries(position.table).flatMap(([name, value]) => marksOf(board, name, value));
   const road = (from, to) => svg("line.road", { x1: centres[from][0], y1: centres[from][1], x2: centres[to][0], y2: centres[to][1] });
 
   function space(key) {
-    const name = isGrid ? spoken(board.spaces[key]) : key;
+    const name = isGrid ? formatValue(board.spaces[key]) : key;
     const notes = marks.filter(([at, words]) => at === key && words).map(([, words]) => words);
     const here = position.players.filter((player) => Object.values(player).some((value) => keyOf(value) === key));
     const pawn = ({ seat }, at) =>
-      svg(`g.pawn.seat-${seat % 8}`, { transform: `translate(${(at - (here.length - 1) / 2) * 15} ${isGrid ? 0 : -30})` }, svg("circle", { r: 11 }), svg("text", initial(named(`Seat ${seat}`))));
+      svg(`g.pawn.seat-${seat % 8}`, { transform: `translate(${(at - (here.length - 1) / 2) * 15} ${isGrid ? 0 : -30})` }, svg("circle", { r: 11 }), svg("text", initial(withNames(`Seat ${seat}`))));
     const node = svg(
       "g.space",
       { transform: `translate(${centres[key]})`, "--hue": WATER.test(name) ? 200 : TERRAIN_HUES[Math.max(0, terrains.indexOf(name)) % TERRAIN_HUES.length] },
@@ -79,7 +81,7 @@ export function drawBoard(board, position) {
       svg("text.note", { y: isGrid ? 13 : 12 }, notes.join(", ").slice(0, isGrid ? 10 : 16)),
       here.map(pawn),
     );
-    return offering(cellOf(key) ?? key, node);
+    return markPiece(cellOf(key) ?? key, node);
   }
 
   const [xs, ys] = [0, 1].map((axis) => keys.map((key) => centres[key][axis]));

@@ -1,14 +1,12 @@
-// The open decision: a button for each option or a slider for each range, and the pieces that stand for options.
+// The open decision: a button for each option or a slider for each range, their keys, and the pieces that stand for
+// options.
 
 import { el, fill } from "../dom.js";
-import { offerAim } from "../picture/aiming.js";
-import { offerPicking } from "../picture/picking.js";
-import { ariaNameOf, capOf, keyPressed, keysOf } from "./keys.js";
+import { enableAiming, enablePicking } from "../picture/input.js";
+import { formatLabel, formatName, formatValue, unit } from "./format.js";
 import { detailsOf } from "./pieces.js";
-import { sliders } from "./sliders.js";
-import { heading, spoken, unit, worded } from "./words.js";
 
-const DOUBLE_CLICK = 450;
+const DOUBLE_CLICK_MS = 450;
 const MAX_KEYS_AHEAD = 8;
 
 let [open, shown, sentAt, isSending, wantsFocus] = [null, null, 0, false, false];
@@ -20,11 +18,11 @@ const lastPoints = new Map();
 let keysAhead = [];
 
 /**
- * Ask a decision, by buttons, keys and the pieces or picture on the felt. A page asks one at a time. Call this after each drawing.
+ * Ask a decision, by buttons, keys and the pieces or picture on the table. A page asks one at a time. Call this after each drawing.
  *
- * - `felt` holds the position and the seats; `dock` holds `prompt`, for the question, and `choices`, for the buttons.
+ * - `felt` is the table's surface, with the position and the seats; `dock` holds `prompt`, for the question, and `choices`, for the buttons.
  * - `decision`: as a view has it, or null to ask nothing and say `idleWords`.
- * - `move(choice)`: called with one of the options, or a number for each range. Until its promise is kept, no other answer is taken.
+ * - `move(choice)`: called with one of the options, or a number for each range. Until its promise settles, no other answer is taken.
  * - `advice`: a coach's `{choice, label}`, to be marked.
  * - `controls()`: makes what stands in place of the buttons, for a decision with neither options nor ranges.
  */
@@ -45,8 +43,8 @@ export function drawDecision({ felt, dock, prompt, choices }, decision, { move, 
     if (decision && wantsFocus && document.activeElement === document.body) choices.querySelector("input, button")?.focus({ preventScroll: true });
     wantsFocus &&= !decision;
   }
-  offerPieces(felt, choices, hasOptions ? decision : { options: [], labels: [] }, advice);
-  const how = offerGestures(felt.querySelector(".picture"), choices, ranges, advice);
+  enablePieces(felt, choices, hasOptions ? decision : { options: [], labels: [] }, advice);
+  const how = enableGestures(felt.querySelector(".picture"), choices, ranges, advice);
   if (decision && prompt.lastChild.textContent !== how) prompt.lastChild.textContent = how;
 }
 
@@ -58,13 +56,13 @@ export function closeDecision(elements) {
 
 const question = ({ name, about, secret }, controls) => [
   el("strong", "Your turn"),
-  !controls && ` · ${heading(name)}`,
-  about !== null && about !== undefined && `: ${spoken(about)}`,
+  !controls && ` · ${formatName(name)}`,
+  about !== null && about !== undefined && `: ${formatValue(about)}`,
   secret && el("span.tag", "only you see your answer"),
 ];
 
 async function send(choice, event) {
-  if (!open || isSending || (event?.detail > 1 && Date.now() - sentAt < DOUBLE_CLICK)) return;
+  if (!open || isSending || (event?.detail > 1 && Date.now() - sentAt < DOUBLE_CLICK_MS)) return;
   [isSending, sentAt] = [true, Date.now()];
   const { choices, move } = open;
   choices.ariaBusy = "true";
@@ -78,27 +76,30 @@ async function send(choice, event) {
 
 function buttons({ options, labels }, keys) {
   const detail = (option) =>
-    option?.name ? detailsOf(option, option.name).map(([key, value]) => (typeof value === "number" ? `${spoken(value)} ${unit(value, key)}` : spoken(value))) : [];
+    option?.name ? detailsOf(option, option.name).map(([key, value]) => (typeof value === "number" ? `${formatValue(value)} ${unit(value, key)}` : formatValue(value))) : [];
   return options.map((option, at) =>
     el(
       "button.option",
       { onclick: (event) => send(option, event), "aria-keyshortcuts": keys[at].map(ariaNameOf).join(" ") || null, value: JSON.stringify(option) },
       keys[at].filter((key) => key !== labels[at]).map((key) => el("kbd", { "aria-hidden": "true" }, capOf(key))),
-      el("span", worded(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
+      el("span", formatLabel(labels[at]), detail(option).length > 0 && el("small", detail(option).join(", "))),
     ),
   );
 }
 
-/** A picture's shapes name their options. Other pieces are matched by value, numbers only if all can be found. */
-function offerPieces(felt, choices, { options, labels }, advice) {
-  const spelt = options.map((option) => JSON.stringify(option));
+/**
+ * Make the pieces that stand for options clickable. A picture's shapes name their options; others match by value,
+ * numbers only if all are found.
+ */
+function enablePieces(felt, choices, { options, labels }, advice) {
+  const encoded = options.map((option) => JSON.stringify(option));
   const pieces = [...felt.querySelectorAll("[data-option], [data-piece]:not(.rival *)")].map((node) => {
     const value = JSON.parse(node.dataset.option ?? node.dataset.piece);
-    const at = spelt.indexOf(JSON.stringify(value));
+    const at = encoded.indexOf(JSON.stringify(value));
     return { node, at: at < 0 && typeof value === "string" ? labels.indexOf(value) : at };
   });
-  const hasAllNumbers = options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === spelt.indexOf(spelt[at])));
-  const advised = advice?.label ? spelt.indexOf(JSON.stringify(advice.choice)) : -1;
+  const hasAllNumbers = options.every((option, at) => typeof option !== "number" || pieces.some((piece) => piece.at === encoded.indexOf(encoded[at])));
+  const advised = advice?.label ? encoded.indexOf(JSON.stringify(advice.choice)) : -1;
   const source = sourceOf(pieces.filter(({ at }) => at >= 0)) ?? felt;
   for (const { node, at } of pieces) {
     const isPlayable = at >= 0 && source.contains(node) && (typeof options[at] !== "number" || hasAllNumbers || "option" in node.dataset);
@@ -109,23 +110,26 @@ function offerPieces(felt, choices, { options, labels }, advice) {
   choices.querySelectorAll(".option").forEach((button, at) => button.classList.toggle("advised", at === advised));
 }
 
-/** The one place that has all the pieces on offer, a hand for choice. Their likes elsewhere, such as cards already played, are no options. */
+/**
+ * Return the one place that has all the pieces on offer, preferably a hand. Equal pieces elsewhere, such as played
+ * cards, are no options.
+ */
 function sourceOf(offered) {
   const places = [...new Set(offered.map(({ node }) => node.closest(".thing")))];
-  const hasAll = (place) => place && offered.every(({ at }) => offered.some((one) => one.at === at && place.contains(one.node)));
+  const hasAll = (place) => place && offered.every(({ at }) => offered.some((piece) => piece.at === at && place.contains(piece.node)));
   const whole = places.filter(hasAll);
   return whole.length === 1 ? whole[0] : whole.find((place) => place.dataset.kind === "hand");
 }
 
 /** Let the picture aim, or have its pieces picked up. Returns words that say how. */
-function offerGestures(picture, choices, ranges, advice) {
+function enableGestures(picture, choices, ranges, advice) {
   function narrowTo(targets) {
     const wanted = targets?.map((target) => JSON.stringify(JSON.parse(target.dataset.option)));
     choices.querySelectorAll(".option[value]").forEach((button) => (button.disabled = Boolean(wanted) && !wanted.includes(button.value)));
   }
   narrowTo(null);
-  turnArrow = picture && offerAim(picture, ranges, { onAim: (values) => form?.set(values), onRelease: () => form?.node.requestSubmit(), advice: advice?.label && advice.choice });
-  const canPick = picture && offerPicking(picture, narrowTo);
+  turnArrow = picture && enableAiming(picture, ranges, { onAim: (values) => form?.set(values), onRelease: () => form?.node.requestSubmit(), advice: advice?.label && advice.choice });
+  const canPick = picture && enablePicking(picture, narrowTo);
   return turnArrow ? "Drag from the ring, and let go." : canPick ? "Pick a piece, then where it goes." : "";
 }
 
@@ -142,3 +146,62 @@ addEventListener("keydown", (event) => {
   if (!isSending) press(key);
   else if (keysAhead.length < MAX_KEYS_AHEAD && open.hasOwnKeys) keysAhead.push(key);
 });
+
+// Keys
+
+const ARROWS = { up: ["up", "north"], down: ["down", "south"], left: ["left", "west"], right: ["right", "east"] };
+const CAPS = { up: "↑", down: "↓", left: "←", right: "→", space: "Space" };
+
+/**
+ * Return each option's keys, as `Picture.key` writes them: those that the picture gives, arrows for directions, and
+ * else digits.
+ */
+function keysOf({ options, labels }, felt) {
+  const given = [...felt.querySelectorAll("[data-key]")].map(({ dataset }) => [dataset.key, JSON.stringify(JSON.parse(dataset.option))]);
+  const own = options.map((option) => given.filter(([, encoded]) => encoded === JSON.stringify(option)).map(([key]) => key));
+  // Beside options that are numbers, the number of a key would only mislead.
+  const hasNumbers = labels.some((label) => /^-?\d/.test(label));
+  return labels.map((label, at) => {
+    const arrow = Object.keys(ARROWS).find((key) => ARROWS[key].includes(label.toLowerCase().replace(/^(move|go|walk|step)[ _-]/, "")));
+    const digit = hasNumbers ? /^\d$/.test(label) && label : options.length <= 12 && at < 9 && String(at + 1);
+    return [...[arrow, !own[at].length && digit].filter((key) => key && !own.flat().includes(key)), ...own[at]];
+  });
+}
+
+/** Return what is printed on a key. */
+const capOf = (key) => CAPS[key] ?? key.toUpperCase();
+
+const ariaNameOf = (key) => (key in ARROWS ? `Arrow${key[0].toUpperCase()}${key.slice(1)}` : capOf(key));
+
+/** Return the key of an event, unless it is meant for something else. */
+function keyPressed(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select, dialog, [role=tab]")) return null;
+  if (event.key === " ") return event.target.closest("button, a, summary") ? null : "space";
+  return event.key.replace(/^Arrow/, "").toLowerCase();
+}
+
+// Sliders
+
+/**
+ * Make a slider and a number box for each range, at `start` or in the middle. `onSubmit()` is for the button, and
+ * `onInput()` for a person's change.
+ */
+function sliders(ranges, { start, onSubmit, onInput }) {
+  const fields = Object.entries(ranges).map(([name, [min, max]]) => {
+    const value = start?.[name] ?? Number(((min + max) / 2).toPrecision(4));
+    const number = el("input", { type: "number", min, max, step: "any", value, name, required: true, "aria-label": `${name}, as a number` });
+    const slider = el("input", { type: "range", min, max, step: 10 ** Math.floor(Math.log10((max - min || 1) / 100)), value });
+    slider.oninput = () => (number.value = slider.value);
+    number.oninput = () => (slider.value = number.value);
+    return { name, number, slider, node: el("div.slider", el("label", el("span", formatName(name)), slider), number) };
+  });
+  function onsubmit(event) {
+    event.preventDefault();
+    onSubmit();
+  }
+  return {
+    node: el("form.sliders", { onsubmit, oninput: onInput }, fields.map((field) => field.node), el("button.option", "Go")),
+    values: () => Object.fromEntries(fields.map(({ name, number }) => [name, number.valueAsNumber])),
+    set: (values) => fields.filter(({ name }) => Object.hasOwn(values, name)).forEach(({ name, number, slider }) => (number.value = slider.value = values[name])),
+  };
+}

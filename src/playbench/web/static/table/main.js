@@ -2,22 +2,23 @@
 
 import { call } from "../api.js";
 import { byId, toast } from "../dom.js";
-import { showAdvice, showControls } from "./controls.js";
 import { drawDecision } from "./decision.js";
-import { Pacer } from "./pacing.js";
-import { addChat, addLog, lastMoves, showParameters, startPanes } from "./panes.js";
+import { listOf, nameSeats } from "./format.js";
+import { Pacer, listen } from "./live.js";
+import { addChat, addLog, lastMoves, showAdvice, showControls, showParameters, startPanes } from "./panels.js";
 import { drawPosition } from "./position.js";
 import { drawResult } from "./result.js";
 import { drawSeats } from "./seats.js";
-import { listen } from "./socket.js";
 import { Viewer } from "./viewer.js";
 import { drawWaitingRoom } from "./waiting.js";
-import { listOf, nameSeats } from "./words.js";
 
 const { id, game } = byId("table").dataset;
 const title = document.title;
 
-/** A game's own picture may be too small to read on a phone, and says little to a screen reader. */
+/**
+ * Whether to draw pieces in place of the game's picture, which may be too small on a phone, and says little to a screen
+ * reader.
+ */
 let wantsPieces = false;
 byId("switch").onclick = () => {
   wantsPieces = !wantsPieces;
@@ -40,7 +41,7 @@ const table = {
   viewer: null,
   draw,
 
-  /** Ask something of the table, and show the view that comes back. False if it is refused. */
+  /** Send a request to the table, and show the view that comes back. Return false if it is refused. */
   async act(method, route, body) {
     try {
       const reply = await call(method, table.path + route, body);
@@ -60,7 +61,7 @@ const table = {
 
 const pacer = new Pacer(table.path, draw);
 /** The log's entries for steps that are yet to be shown. */
-let untold = [];
+let pendingLog = [];
 
 function receive(view) {
   if (table.view?.version > view.version) return draw();
@@ -69,7 +70,7 @@ function receive(view) {
   nameSeats(view.seats);
   if (view.step >= 0 && table.game.kind === "npm") (table.viewer ??= new Viewer(table)).update();
   else if (view.step >= 0 && !table.boards) fetchBoards();
-  pacer.hear(view);
+  pacer.receive(view);
 }
 
 async function fetchBoards() {
@@ -79,7 +80,7 @@ async function fetchBoards() {
   if (Object.keys(table.boards ?? {}).length) draw();
 }
 
-/** Returns a promise that is kept when the picture is at rest. */
+/** Draw the page, and return a promise that resolves when the picture is at rest. */
 function draw() {
   const { view, elements, boards, present, earlier, viewer } = table;
   const { shown, settled } = pacer;
@@ -93,8 +94,8 @@ function draw() {
   byId("round").textContent = round ? `Round ${round}` : "";
   document.title = (view.decision ? "● Your turn · " : "") + title;
   showBanner(view.trouble);
-  addLog(untold.filter((entry) => entry.step <= settled.step));
-  untold = untold.filter((entry) => entry.step > settled.step);
+  addLog(pendingLog.filter((entry) => entry.step <= settled.step));
+  pendingLog = pendingLog.filter((entry) => entry.step > settled.step);
 
   if (view.status === "open") drawWaitingRoom(table);
   const rest = view.status !== "open" && !viewer && drawPosition(elements.centre, asWanted(given), { boards, speed: table.isJumping ? Infinity : pacer.speed });
@@ -119,7 +120,7 @@ function draw() {
 }
 
 function idleWords({ seat, seats }) {
-  const waiting = listOf(seats.filter((one) => one.is_waited_for).map((one) => one.name));
+  const waiting = listOf(seats.filter((other) => other.is_waited_for).map((other) => other.name));
   return `${seat === null ? "You are watching. " : seats[seat].left ? "You have left this game. " : ""}Waiting for ${waiting}…`;
 }
 
@@ -132,7 +133,7 @@ const socket = listen(table.path, {
   onNews({ view, log, chat, present }) {
     table.present = present;
     nameSeats(view.seats);
-    untold.push(...log);
+    pendingLog.push(...log);
     addChat(chat, view.seat);
     receive(view);
   },
@@ -141,8 +142,8 @@ const socket = listen(table.path, {
 startPanes(table);
 
 // The picture leaves room for the dock at its tallest so far, so that it does not jump from one turn to the next.
-let tallest = 0;
+let maxDockHeight = 0;
 new ResizeObserver(() => {
-  tallest = Math.max(tallest, byId("dock").offsetHeight);
-  byId("table").style.setProperty("--dock", `${tallest}px`);
+  maxDockHeight = Math.max(maxDockHeight, byId("dock").offsetHeight);
+  byId("table").style.setProperty("--dock", `${maxDockHeight}px`);
 }).observe(byId("dock"));

@@ -1,7 +1,7 @@
 // Cards, decks, dice and markets.
 
 import { el } from "../dom.js";
-import { capitalised, heading, spoken, unit } from "./words.js";
+import { capitalize, formatName, formatValue, unit } from "./format.js";
 
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const COLOURS = { red: 2, orange: 26, yellow: 44, green: 140, blue: 214, purple: 275, pink: 325 };
@@ -13,40 +13,43 @@ const hues = new Map();
 
 let [before, now] = [null, new Set()];
 
-/** A piece that was not in its place at the last drawing arrives with a flourish. */
-export function startDealing() {
+/** Begin a drawing. A piece that was not in its place at the last one is animated. */
+export function startDrawing() {
   [before, now] = [now.size ? now : null, new Set()];
 }
 
-function freshness(place, value) {
+function freshClass(place, value) {
   const key = `${place}=${JSON.stringify(value)}`;
   now.add(key);
   return before && !before.has(key) ? ".fresh" : "";
 }
 
 /** Mark a piece with the value that it stands for, so that it can be clicked if that is an option. */
-export function offering(value, node) {
+export function markPiece(value, node) {
   if (value !== null) node.dataset.piece = JSON.stringify(value);
   return node;
 }
 
 function hueOf(value) {
   if (typeof value === "number") return (200 + 9 * value) % 360;
-  const family = spoken(value.colour ?? value.color ?? value.suit ?? value.kind ?? value.type ?? value).toLowerCase();
+  const family = formatValue(value.colour ?? value.color ?? value.suit ?? value.kind ?? value.type ?? value).toLowerCase();
   const colour = /[♥♦]|heart|diamond/.test(family) ? "red" : Object.keys(COLOURS).find((name) => family.split(/\W/).includes(name));
   return COLOURS[colour] ?? hues.get(family) ?? newHue(family);
 }
 
-/** The one that its name suggests, or else one that lies apart from those in use, for as long as there are any. */
+/** Choose a family's hue: the one that its name hashes to, or else one apart from those in use, while there are any. */
 function newHue(family) {
   const first = [...family].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 359, 7);
   const wheel = Array.from({ length: HUES }, (_, turn) => (((first + 5 * turn) % HUES) * 360) / HUES);
   const taken = [...hues.values()];
-  const hue = wheel.find((one) => taken.every((other) => 180 - Math.abs(180 - Math.abs(one - other)) > 360 / HUES)) ?? wheel.find((one) => !taken.includes(one)) ?? wheel[0];
+  const hue = wheel.find((candidate) => taken.every((other) => 180 - Math.abs(180 - Math.abs(candidate - other)) > 360 / HUES)) ?? wheel.find((candidate) => !taken.includes(candidate)) ?? wheel[0];
   return hues.set(family, hue).get(family);
 }
 
-/** What is printed under a card's name. Its resolver is a name in the code, and is left out if there are words for people. */
+/**
+ * Return what is printed under a card's name. Its resolver is a name in the code, and is left out if there are words
+ * for people.
+ */
 export function detailsOf(record, name) {
   const details = Object.entries(record).filter(([, item]) => item && item !== name && String(item));
   return details.some(([key]) => WORDS.test(key)) ? details.filter(([key]) => key !== "resolver") : details;
@@ -57,17 +60,17 @@ export function card(value, place, extra = null) {
   const isRecord = value.constructor === Object;
   const name = isRecord ? (value.name ?? value.title ?? value.id ?? Object.values(value)[0]) : value;
   const details = isRecord ? detailsOf(value, name) : [];
-  const title = capitalised(spoken(name ?? ""));
-  const line = ([key, item]) => el("span", typeof item === "string" ? spoken(item) : [el("b", spoken(item)), ` ${unit(item, key)}`]);
+  const title = capitalize(formatValue(name ?? ""));
+  const line = ([key, item]) => el("span", typeof item === "string" ? formatValue(item) : [el("b", formatValue(item)), ` ${unit(item, key)}`]);
   const size = details.length || extra || title.length > 8 ? ".wordy" : title.length > 3 ? ".word" : "";
   const node = el(
-    `span.card${size}${freshness(place, value)}`,
-    { "--hue": hueOf(value), "data-initial": /^\p{L}+$/u.test(title) && [...title][0], title: details.map(([key, item]) => `${heading(key)}: ${spoken(item)}`).join("\n") || null },
+    `span.card${size}${freshClass(place, value)}`,
+    { "--hue": hueOf(value), "data-initial": /^\p{L}+$/u.test(title) && [...title][0], title: details.map(([key, item]) => `${formatName(key)}: ${formatValue(item)}`).join("\n") || null },
     el("strong", title),
     details.slice(0, MAX_DETAILS).map(line),
     extra,
   );
-  return offering(value, node);
+  return markPiece(value, node);
 }
 
 export const cards = (values, place) =>
@@ -80,22 +83,22 @@ export function deck({ size, known, display, discards }, place) {
   const top = size ? card(known[1] ?? null, `${place}.top`) : el("span.card.none");
   return el(
     "span.list",
-    pile(top, size, below.map(([depth, value]) => `Card ${depth} is ${spoken(value)}`).join("\n") || null),
+    pile(top, size, below.map(([depth, value]) => `Card ${depth} is ${formatValue(value)}`).join("\n") || null),
     display.length > 0 && cards(display, `${place}.display`),
-    discards.length > 0 && el("span.discards", pile(card(discards.at(-1), `${place}.discards`), discards.length, `Discards: ${spoken(discards)}`)),
+    discards.length > 0 && el("span.discards", pile(card(discards.at(-1), `${place}.discards`), discards.length, `Discards: ${formatValue(discards)}`)),
   );
 }
 
 export function dice(values, place) {
   const face = (value) => PIPS[Number.isInteger(value) && value > 0 ? value : -1]?.map((at) => el("i", { "--x": at % 3, "--y": Math.floor(at / 3) }));
-  const die = (value) => el(`span.die${freshness(place, values)}`, { role: "img", "aria-label": `a die showing ${spoken(value)}` }, face(value) ?? spoken(value));
-  return el("span.list", values.map((value) => offering(value, die(value))));
+  const die = (value) => el(`span.die${freshClass(place, values)}`, { role: "img", "aria-label": `a die showing ${formatValue(value)}` }, face(value) ?? formatValue(value));
+  return el("span.list", values.map((value) => markPiece(value, die(value))));
 }
 
 export function market(goods) {
   const good = ([name, { price, stock }]) => {
     const cost = Object.entries(price).filter(([, amount]) => amount);
-    const lines = [el("span.price", cost.map(([what, amount]) => el("span", el("b", spoken(amount)), ` ${unit(amount, what)}`))), Number.isFinite(stock) && el("small", `${stock} left`)];
+    const lines = [el("span.price", cost.map(([what, amount]) => el("span", el("b", formatValue(amount)), ` ${unit(amount, what)}`))), Number.isFinite(stock) && el("small", `${stock} left`)];
     const node = card(name, "market", lines);
     node.classList.toggle("spent", stock === 0);
     return node;

@@ -3,8 +3,8 @@
 import { el, fill } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
 import { drawBoard, drawTrack, isAboutSpaces } from "./boards.js";
-import { card, cards, deck, dice, market, offering, startDealing } from "./pieces.js";
-import { avatar, heading, named, seatIn, shortName, spoken } from "./words.js";
+import { avatar, formatName, formatValue, seatIn, shortName, withNames } from "./format.js";
+import { card, cards, deck, dice, markPiece, market, startDrawing } from "./pieces.js";
 
 const CARDS = /(^|_)(cards?|tiles?|hand|discards?|tableau|trick)$/;
 const MONEY = /(^|_)(chips?|coins?|gold|money|tokens?|stake|pot|cash)(_|$)/;
@@ -16,21 +16,21 @@ const isRecord = (value) => value?.constructor === Object;
 const isSimple = (value) => typeof value !== "object" || value === null;
 
 /**
- * Draw the middle of the table in `centre`: the game's own picture if it has one. Call `nameSeats` (words.js) first.
+ * Draw the middle of the table in `centre`: the game's own picture if it has one. Call `nameSeats` (format.js) first.
  *
  * - `position`: a seat's view of a game, as `Match.view` gives it, or null for an empty table.
  * - `boards`: the game's prepared maps by name, which a view leaves out.
  * - `speed`: of a picture's motion. 1 is the game's own pace, and `Infinity` skips it.
  *
- * Returns a promise that is kept once all is at rest. Drawing again before then cuts the motion short.
+ * Returns a promise that resolves once all is at rest. Drawing again before then cuts the motion short.
  */
 export function drawPosition(centre, position, { boards: prepared = null, speed = 1 } = {}) {
-  startDealing();
-  if (position?.picture) return showPicture(centre, position.picture, { speed, reword: named });
+  startDrawing();
+  if (position?.picture) return showPicture(centre, position.picture, { speed, reword: withNames });
   const boards = position ? boardsOf(position, prepared) : [];
   fill(
     centre,
-    position?.text ? el("pre.text", named(position.text)) : null,
+    position?.text ? el("pre.text", withNames(position.text)) : null,
     boards.map((board) => drawBoard(board, position)),
     position && drawValues(position.table, "table", boards),
   );
@@ -40,23 +40,25 @@ export function drawPosition(centre, position, { boards: prepared = null, speed 
 export const boardsOf = (position, prepared) =>
   [...Object.values(prepared ?? {}), ...Object.values(position.table)].filter((value) => value?.part === "board");
 
-/** Named values with captions, less those that `boards` or the seats show. `place` tells them from others alike. */
+/**
+ * Draw named values with captions, without those that `boards` or the seats show. `place` tells them from others alike.
+ */
 export function drawValues(values, place, boards = []) {
   const isShownElsewhere = ([name, value]) =>
     boards.some((board) => board === value || isAboutSpaces(board, value)) || (ON_TURN.test(name) && seatIn(value) !== null);
   const things = Object.entries(values).filter((entry) => !isShownElsewhere(entry)).map(([name, value]) => {
     const drawn = drawValue(value, name, `${place}.${name}`);
     const kind = value?.part ?? (isSimple(value) ? "simple" : "many");
-    const caption = value !== true && el("figcaption", named(heading(name)));
+    const caption = value !== true && el("figcaption", withNames(formatName(name)));
     return drawn && { isPart: Boolean(value.part), node: el("figure.thing", { "data-kind": kind }, drawn, caption) };
   });
-  const shown = things.filter(Boolean).sort((one, other) => other.isPart - one.isPart);
+  const shown = things.filter(Boolean).sort((a, b) => b.isPart - a.isPart);
   return shown.length > 0 && el("div.things", shown.map((thing) => thing.node));
 }
 
 function drawValue(value, name, place) {
   if (value === null || value === false || value === "" || (!isSimple(value) && !Object.keys(value).length)) return null;
-  if (value === true) return el("span.pill", heading(name));
+  if (value === true) return el("span.pill", formatName(name));
   const isCards = CARDS.test(name) && !COUNT.test(name);
   switch (value.part) {
     case "deck":
@@ -76,11 +78,11 @@ function drawValue(value, name, place) {
   }
   if (Array.isArray(value)) return drawList(value, isCards, name, place);
   if (isRecord(value)) return isCards || value.name ? card(value, place) : el("div.group", drawValues(value, place));
-  if (seatIn(value) !== null) return offering(value, el("span.pill", avatar(seatIn(value)), shortName(seatIn(value))));
-  if (isCards && typeof value === "number" && name.endsWith("s")) return el("span.number", spoken(value));
+  if (seatIn(value) !== null) return markPiece(value, el("span.pill", avatar(seatIn(value)), shortName(seatIn(value))));
+  if (isCards && typeof value === "number" && name.endsWith("s")) return el("span.number", formatValue(value));
   if (isCards) return card(value, place);
-  if (typeof value === "string") return el("span.pill", spoken(value));
-  return el("span.number", MONEY.test(name) && Number.isInteger(value) && chips(value), spoken(value));
+  if (typeof value === "string") return el("span.pill", formatValue(value));
+  return el("span.number", MONEY.test(name) && Number.isInteger(value) && chips(value), formatValue(value));
 }
 
 function drawList(items, isCards, name, place) {
@@ -88,12 +90,12 @@ function drawList(items, isCards, name, place) {
   if (items.every((item) => isRecord(item) && !item.part)) return cards(items, place);
   if (isCards && items.every(isSimple)) return cards(items.every(Number.isFinite) ? items.toSorted((a, b) => a - b) : items, place);
   if (items.every((row) => Array.isArray(row) && row.length === items[0].length && row.length > 2 && row.every(isSimple))) {
-    const cell = (value) => el("td", seatIn(value) !== null ? avatar(seatIn(value)) : spoken(value ?? ""));
+    const cell = (value) => el("td", seatIn(value) !== null ? avatar(seatIn(value)) : formatValue(value ?? ""));
     return el("table.grid", items.map((row) => el("tr", row.map(cell))));
   }
   const drawItem = (item, at) =>
     isSimple(item) && seatIn(item) === null
-      ? offering(item, el("span.pill", item === null || item === "" ? "·" : spoken(item)))
+      ? markPiece(item, el("span.pill", item === null || item === "" ? "·" : formatValue(item)))
       : (drawValue(item, name, `${place}.${at}`) ?? el("span.pill", "·"));
   return el("div.list", items.map((item, at) => el(Array.isArray(item) ? "div.group" : "div", drawItem(item, at))));
 }

@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
 import { closeDecision } from "./decision.js";
-import { avatar, capitalised, listOf, named, shortName, spoken } from "./words.js";
+import { avatar, capitalize, formatValue, listOf, shortName, withNames } from "./format.js";
 
 let isDrawn = false;
 
@@ -13,8 +13,8 @@ export function drawResult(table) {
   const { view } = table;
   closeDecision(table.elements);
   byId("dock").classList.add("over");
-  fill(byId("prompt"), el("strong", verdict(view)), view.ending && ` ${capitalised(named(view.ending))}`);
-  const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((one, other) => one.rank - other.rank);
+  fill(byId("prompt"), el("strong", resultText(view)), view.ending && ` ${capitalize(withNames(view.ending))}`);
+  const places = view.seats.map((seat, at) => ({ ...seat, at })).sort((a, b) => a.rank - b.rank);
   const hasScores = places.some((seat) => seat.score);
   const canRecord = table.game.has_questions && !view.cancelled && view.seat !== null && !view.seats[view.seat].left;
   const place = ({ at, score, has_won, elo_change }) =>
@@ -22,7 +22,7 @@ export function drawResult(table) {
       has_won ? "li.winner" : "li",
       avatar(at),
       shortName(at),
-      hasScores && el("b", spoken(score)),
+      hasScores && el("b", formatValue(score)),
       elo_change !== null && el("small", `${elo_change < 0 ? "−" : "+"}${Math.abs(elo_change)} Elo`),
     );
   fill(
@@ -33,7 +33,7 @@ export function drawResult(table) {
   );
 }
 
-function verdict({ cancelled, seats, seat }) {
+function resultText({ cancelled, seats, seat }) {
   const winners = [...seats.keys()].filter((at) => seats[at].has_won);
   if (cancelled) return "Cancelled.";
   if (!winners.length) return "Nobody won.";
@@ -47,7 +47,7 @@ function replay(table) {
   const counter = el("small", "Replay");
   let isFetching = false;
 
-  /** One request at a time, however fast the slider moves. */
+  /** Show the step at the slider, with one request at a time however fast it moves. */
   async function show() {
     if (isFetching) return;
     isFetching = true;

@@ -2,10 +2,10 @@
 
 import { el, fill } from "../dom.js";
 import { withoutPawns } from "./boards.js";
+import { avatar, formatDuration, formatValue, shortName } from "./format.js";
 import { boardsOf, drawValues } from "./position.js";
-import { avatar, duration, shortName, spoken } from "./words.js";
 
-const LIVE = 3 * 3600;
+const ALWAYS_SHOWN_SECONDS = 3 * 3600;
 const DAY = 86400;
 
 let tickers = [];
@@ -34,7 +34,7 @@ export function drawSeats({ rivals, own }, view, position, { boards = null, last
 function panel(view, at, position, { boards, lastMove, isPresent, drop }) {
   const who = view.seats[at];
   const { seat, name, score = who.score, ...held } = position?.players[at] ?? {};
-  const hasScores = (position?.players ?? view.seats).some((one) => one.score);
+  const hasScores = (position?.players ?? view.seats).some((player) => player.score);
   const badges = [
     at === view.seat && "you",
     who.bot && `bot: ${who.bot}`,
@@ -55,14 +55,16 @@ function panel(view, at, position, { boards, lastMove, isPresent, drop }) {
       avatar(at),
       el("span.who", el("strong", who.name ? shortName(at) : "Open seat"), el("small", badges.filter(Boolean).join(" · "))),
       view.status === "active" && view.clock && !who.left && clock(view, at, drop),
-      hasScores && el("span.score", { title: "Score" }, spoken(score)),
+      hasScores && el("span.score", { title: "Score" }, formatValue(score)),
     ),
     position && !position.picture && drawValues(withoutPawns(held, boardsOf(position, boards)), `seat ${at}`),
     lastMove && !who.is_waited_for && el("span.said", lastMove),
   );
 }
 
-/** A leisurely clock shows only once it is running low. Anyone else who plays may drop a seat that is out of time. */
+/**
+ * Draw a seat's clock. A long one shows only once it runs low. Any other player may drop a seat that is out of time.
+ */
 function clock(view, at, onDrop) {
   const { remaining, deadline } = view.seats[at];
   const drop = el("button.drop", { onclick: () => onDrop(at) }, "Drop");
@@ -70,9 +72,9 @@ function clock(view, at, onDrop) {
   const node = el("span.clock", time, drop);
   function tick() {
     const now = view.now + Date.now() / 1000 - view.receivedAt;
-    const left = remaining - (deadline ? running(view.clock, now) - running(view.clock, view.now) : 0);
-    time.textContent = duration(left);
-    node.hidden = left > LIVE && left > view.clock.per_game / 3;
+    const left = remaining - (deadline ? clockReading(view.clock, now) - clockReading(view.clock, view.now) : 0);
+    time.textContent = formatDuration(left);
+    node.hidden = left > ALWAYS_SHOWN_SECONDS && left > view.clock.per_game / 3;
     node.classList.toggle("low", left < 20);
     drop.hidden = !deadline || now < deadline || view.seat === null || view.seat === at || Boolean(view.seats[view.seat].left);
   }
@@ -81,8 +83,8 @@ function clock(view, at, onDrop) {
   return node;
 }
 
-/** What a clock that had run in every daily window would show, as on the server. */
-function running({ start, end }, moment) {
+/** Return what a clock that had run in every daily window would show, as on the server. */
+function clockReading({ start, end }, moment) {
   const length = (end - start + DAY) % DAY;
   const window = length === 0 || length === DAY - 1 ? DAY : length;
   return Math.floor((moment - start) / DAY) * window + Math.min((moment - start) % DAY, window);

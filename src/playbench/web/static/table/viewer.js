@@ -2,9 +2,9 @@
 
 import { call, onSubmit } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { addLines, replaceLog } from "./panes.js";
+import { addLines, replaceLog } from "./panels.js";
 
-const TALLEST = 4000;
+const MAX_HEIGHT = 4000;
 
 export class Viewer {
   #table;
@@ -20,29 +20,29 @@ export class Viewer {
     this.#frame = el("iframe.viewer.loading", { src: `/editions/${table.game.id}/frame`, sandbox: "allow-scripts", title: table.game.title });
     addEventListener("message", (event) => {
       if (event.source !== this.#frame.contentWindow) return;
-      this.#hear(JSON.parse(event.data)).catch((error) => toast(error.message));
+      this.#receive(JSON.parse(event.data)).catch((error) => toast(error.message));
     });
     fill(byId("centre"), this.#frame);
   }
 
-  /** A new view has come. A viewer that is told so asks for the state or the log, as suits it. */
+  /** Handle a new view. A viewer that is told of one asks for the state or the log, as suits it. */
   update() {
     const { step, stored, position, seat } = this.#table.view;
     if (!this.#frame || stored === false) {
       this.#shown = null;
       this.show(position.state);
     } else if (this.#isLoaded && this.#shown !== step) {
-      if (this.#shown === null && seat !== null) this.#tell("player", { index: seat });
-      this.#shown === null ? this.show(position.state) : this.#tell("state:updated");
+      if (this.#shown === null && seat !== null) this.#send("player", { index: seat });
+      this.#shown === null ? this.show(position.state) : this.#send("state:updated");
       this.#shown = step;
     }
   }
 
   show(state) {
-    this.#frame ? this.#tell("state", state) : fill(byId("centre"), el("pre.text.scroll", JSON.stringify(state, null, 1)));
+    this.#frame ? this.#send("state", state) : fill(byId("centre"), el("pre.text.scroll", JSON.stringify(state, null, 1)));
   }
 
-  /** A game without a viewer can still be played, by typing its moves. */
+  /** Return a form for typing moves, if the game has no viewer. */
   controls() {
     if (this.#frame) return [];
     const form = el("form.pair.grow", el("input", { name: "move", required: true, "aria-label": "Your move", placeholder: "A move, as text or JSON" }), el("button.option", "Move"));
@@ -54,22 +54,22 @@ export class Viewer {
     return `preferences of ${this.#table.game.game}`;
   }
 
-  #tell(name, data) {
+  #send(name, data) {
     this.#frame.contentWindow.postMessage({ name, data }, "*");
   }
 
-  async #hear({ name, data }) {
+  async #receive({ name, data }) {
     const table = this.#table;
     switch (name) {
       case "frame:loaded":
         [this.#isLoaded, this.#shown] = [true, null];
-        this.#tell("theme", { dark: matchMedia("(prefers-color-scheme: dark)").matches });
-        this.#tell("preferences", this.#preferences);
+        this.#send("theme", { dark: matchMedia("(prefers-color-scheme: dark)").matches });
+        this.#send("preferences", this.#preferences);
         return this.update();
       case "frame:failed":
         return fill(byId("centre"), el("p.banner", `The game's viewer did not start: ${data}`));
       case "frame:height":
-        return this.#frame.style.setProperty("--height", `${Math.min(Number(data), TALLEST)}px`);
+        return this.#frame.style.setProperty("--height", `${Math.min(Number(data), MAX_HEIGHT)}px`);
       case "ready":
         return this.#frame.classList.remove("loading");
       case "move":
@@ -78,7 +78,7 @@ export class Viewer {
         return this.show((table.earlier ?? table.view).position.state);
       case "fetchLog": {
         const span = { start: Number(data.start), ...(Number.isInteger(data.end) && { end: data.end }) };
-        return this.#tell("gamelog", { ...span, data: await call("GET", `${table.path}/engine-log?${new URLSearchParams(span)}`) });
+        return this.#send("gamelog", { ...span, data: await call("GET", `${table.path}/engine-log?${new URLSearchParams(span)}`) });
       }
       case "addLog":
         return addLines([data].flat());
@@ -87,7 +87,7 @@ export class Viewer {
       case "update:preference":
         this.#preferences = { ...this.#preferences, [data.name]: data.value };
         localStorage.setItem(this.#storageKey, JSON.stringify(this.#preferences));
-        return this.#tell("preferences", this.#preferences);
+        return this.#send("preferences", this.#preferences);
     }
   }
 }

@@ -1,8 +1,8 @@
 // A table that has not begun.
 
-import { isNamed, onSubmit } from "../api.js";
+import { onSubmit, requireName } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { avatar, duration } from "./words.js";
+import { avatar, formatDuration } from "./format.js";
 
 let drawnVersion;
 
@@ -12,9 +12,9 @@ export function drawWaitingRoom(table) {
   const free = view.seats.filter((seat) => seat.is_open);
   const unreserved = free.filter((seat) => !seat.name).length;
   const start = view.starts_at && new Date(view.starts_at * 1000).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const terms = [
+  const conditions = [
     view.rated ? "Rated" : "Unrated",
-    `${duration(view.clock.per_game)} each, and ${duration(view.clock.per_move)} a move`,
+    `${formatDuration(view.clock.per_game)} each, and ${formatDuration(view.clock.per_move)} a move`,
     view.least_karma && `karma from ${view.least_karma}`,
     view.elo_range && `Elo ${view.elo_range.join(" to ")}`,
     start && `starts ${start}`,
@@ -27,12 +27,12 @@ export function drawWaitingRoom(table) {
       el("h2", isArranging ? "Choose who sits where" : view.is_host ? "Send your friends this link" : `${view.host} has set up a table`),
       isArranging ? seating(table) : link(byId("table").dataset.url),
       view.is_host && unreserved > 0 && invitation(table),
-      el("p.hint", terms.filter(Boolean).join(" · ")),
+      el("p.hint", conditions.filter(Boolean).join(" · ")),
     ),
   );
   const waitingFor = free.length ? `${free.length} more player${free.length > 1 ? "s" : ""}` : view.order === "host" ? "the host" : start;
   fill(byId("prompt"), `Waiting for ${waitingFor}…`);
-  const join = async () => (await isNamed()) && table.act("POST", "/join");
+  const join = async () => (await requireName()) && table.act("POST", "/join");
   const leave = async () => (await table.act("POST", "/leave")) && location.assign("/");
   fill(
     byId("choices"),
@@ -43,7 +43,7 @@ export function drawWaitingRoom(table) {
 
 const isLocal = (url) => ["localhost", "127.0.0.1", "[::1]"].includes(new URL(url).hostname);
 
-/** The host may well be looking at the server by a name that works on their own machine alone. */
+/** Draw the table's link, with the public address if the host is using a name that works only on their machine. */
 function link(publicUrl) {
   const url = isLocal(location.href) && !isLocal(publicUrl) ? publicUrl + location.pathname : location.href;
   const field = el("input", { readonly: true, value: url, "aria-label": "The table's link" });

@@ -8,7 +8,7 @@ export function nameSeats(given) {
   seats = given;
 }
 
-/** The seat that a value names, if it does. */
+/** Return the seat that a value names, or null. */
 export function seatIn(value) {
   const seat = typeof value === "string" && /^Seat (\d+)$/.exec(value)?.[1];
   return seat && seats[seat] ? Number(seat) : null;
@@ -16,41 +16,41 @@ export function seatIn(value) {
 
 export const shortName = (seat) => (seats[seat].is_bot ? seats[seat].name.replace(/ \(bot \d+\)$/, "") : seats[seat].name);
 
-export const named = (text) => String(text).replace(/\bSeat (\d+)\b/g, (all, seat) => (seats[seat]?.name ? shortName(seat) : all));
+export const withNames = (text) => String(text).replace(/\bSeat (\d+)\b/g, (all, seat) => (seats[seat]?.name ? shortName(seat) : all));
 
 export const initial = (name) => [...name][0].toUpperCase();
 
 export const avatar = (seat) =>
   el(`span.avatar.seat-${seat % 8}`, { "aria-hidden": "true" }, seats[seat].is_open ? "?" : initial(seats[seat].name));
 
-export const heading = (name) => name.replace(/^(is|has)_/, "").replaceAll("_", " ");
+export const formatName = (name) => name.replace(/^(is|has)_/, "").replaceAll("_", " ");
 
-/** The word after an amount: "1 coin", "2 coins". */
-export const unit = (amount, name) => (amount === 1 ? heading(name).replace(/(?<![su])s$/, "") : heading(name));
+/** Return the word after an amount: "1 coin", "2 coins". */
+export const unit = (amount, name) => (amount === 1 ? formatName(name).replace(/(?<![su])s$/, "") : formatName(name));
 
-export const capitalised = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
+export const capitalize = (text) => text.replace(/^\p{Ll}(?=\p{L})/u, (letter) => letter.toUpperCase());
 
-/** An option's label, on a button. */
-export const worded = (label) => capitalised(named(label.replace(/(?<=\p{L})_(?=\p{L})/gu, " ")));
+/** Format an option's label for a button. */
+export const formatLabel = (label) => capitalize(withNames(label.replace(/(?<=\p{L})_(?=\p{L})/gu, " ")));
 
 export const listOf = (words) => new Intl.ListFormat("en-GB").format(words);
 
-export function spoken(value) {
+export function formatValue(value) {
   if (value === null) return "?";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(4)));
-  if (Array.isArray(value)) return value.map(spoken).join(", ");
-  if (typeof value !== "object") return named(value);
-  return value.name ? named(value.name) : Object.entries(value).map(([key, item]) => `${heading(key)} ${spoken(item)}`).join(", ");
+  if (Array.isArray(value)) return value.map(formatValue).join(", ");
+  if (typeof value !== "object") return withNames(value);
+  return value.name ? withNames(value.name) : Object.entries(value).map(([key, item]) => `${formatName(key)} ${formatValue(item)}`).join(", ");
 }
 
-/** A move in few letters: a point within ranges goes by its rounded numbers alone. */
-export function briefly(choice, label) {
+/** Format a move briefly: a point within ranges goes by its rounded numbers alone. */
+export function formatMove(choice, label) {
   const numbers = choice?.constructor === Object ? Object.values(choice) : [];
-  return numbers.length > 1 && numbers.every(Number.isFinite) && !numbers.every(Number.isInteger) ? numbers.map((one) => Number(one.toPrecision(3))).join(" · ") : label;
+  return numbers.length > 1 && numbers.every(Number.isFinite) && !numbers.every(Number.isInteger) ? numbers.map((number) => Number(number.toPrecision(3))).join(" · ") : label;
 }
 
-export function duration(seconds) {
+export function formatDuration(seconds) {
   const whole = Math.floor(Math.abs(seconds));
   const [days, hours, minutes] = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60].map(Math.floor);
   const text = days ? `${days}d ${hours}h` : hours ? `${hours}h ${minutes}m` : `${minutes}:${String(whole % 60).padStart(2, "0")}`;

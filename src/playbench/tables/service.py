@@ -23,8 +23,8 @@ from playbench.tables.views import Views
 _MAX_LISTED = 50
 
 
-class Host:
-    """Its methods, and those of its members, may be called from any thread. Use it in a `with` block."""
+class TableService:
+    """The live-table service, to be used in a `with` block. Its methods and members are thread-safe."""
 
     def __init__(self, address: str, settings: Settings) -> None:
         self.settings = settings
@@ -33,14 +33,14 @@ class Host:
         self.library = Library(self.database, settings)
         self.accounts = Accounts(self.database, settings)
         outbox = Outbox(settings)
-        self._flow = Transitions(outbox)
-        self._bot_seats = BotSeats(self.store, self.library, self._flow)
-        self.lobby = Lobby(self.store, self.library, self.accounts, self._flow, outbox, settings)
-        self.play = Play(self.store, self.library, self._flow, outbox)
+        self._transitions = Transitions(outbox)
+        self._bot_seats = BotSeats(self.store, self.library, self._transitions)
+        self.lobby = Lobby(self.store, self.library, self.accounts, self._transitions, outbox, settings)
+        self.play = Play(self.store, self.library, self._transitions, outbox)
         self.assist = Assist(self.store, self.library)
-        self.talk = TableChat(self.store)
+        self.chat = TableChat(self.store)
         self.views = Views(self.library, Journal(self.database), settings)
-        self.tasks = TableTasks(self.store, settings, self._do)
+        self.tasks = TableTasks(self.store, settings, self._run_task)
         self.notifications = NotificationSender(self.store, self.library, settings)
 
     def __enter__(self) -> Self:
@@ -59,15 +59,15 @@ class Host:
         self.notifications.scheduler.start()
 
     def listed(self, status: Status) -> list[Table]:
-        return self.store.find(tables.c.status == status, tables.c.is_listed, most=_MAX_LISTED)
+        return self.store.find(tables.c.status == status, tables.c.is_listed, limit=_MAX_LISTED)
 
     def tables_of(self, user: User, has_ended: bool) -> list[Table]:
         theirs = tables.c.id.in_(sql.select(members.c.table_id).where(members.c.user_id == user.id))
         status = tables.c.status == "ended" if has_ended else tables.c.status != "ended"
-        return self.store.find(theirs, status, most=_MAX_LISTED if has_ended else 10 * _MAX_LISTED)
+        return self.store.find(theirs, status, limit=_MAX_LISTED if has_ended else 10 * _MAX_LISTED)
 
-    def troubled(self) -> list[tuple[Table, str]]:
-        """The tables that an admin should look at, and why."""
+    def troubled_tables(self) -> list[tuple[Table, str]]:
+        """Return the tables that an admin should look at, and why."""
         now, found = self.settings.now(), []
         for table in self.store.find(tables.c.status == "active"):
             late = [seat.name for seat in table.seats if seat.bot and (table.deadline(seat) or now) < now]
@@ -75,28 +75,28 @@ class Host:
                 found.append((table, why))
         return found
 
-    def _do(self, table: Table, task: DueTask) -> None:
+    def _run_task(self, table: Table, task: DueTask) -> None:
         if task.kind == "move":
             self._bot_seats.move(table, task.seat)
         elif task.kind == "advise":
             self.assist.advise(table, task.seat)
         else:
-            self.store.amend(table.id, lambda change: self._sweep(change, task))
+            self.store.amend(table.id, lambda change: self._run_timed_task(change, task))
 
-    def _sweep(self, change: TableChange, task: DueTask) -> None:
-        """It warns and it cancels, but it never drops anyone."""
+    def _run_timed_task(self, change: TableChange, task: DueTask) -> None:
+        """Do a task that is due by the clock. This warns and cancels, but never drops anyone."""
         table = change.table
         if next_task(table, self.settings.bot_pause) != task:
-            change.fate = "discard"
+            change.action = "discard"
         elif task.kind == "delete":
-            change.fate = "delete"
+            change.action = "delete"
         elif task.kind == "start":
             self.lobby.start(change)
         elif task.kind == "call off":
-            self._flow.cancel(change, "The table was not ready in time, so it was cancelled.")
+            self._transitions.cancel(change, "The table was not ready in time, so it was cancelled.")
         elif task.kind == "warn":
             table.is_warned = True
             late = table.seats[task.seat].name
-            change.tell(f"{late} is a day out of time. Unless someone moves, the game will be cancelled in 9 days.")
+            change.announce(f"{late} is a day out of time. Unless someone moves, the game will be cancelled in 9 days.")
         else:
-            self._flow.cancel(change, "Nobody had moved for 10 days, so the game was cancelled.", "abandoned")
+            self._transitions.cancel(change, "Nobody had moved for 10 days, so the game was cancelled.", "abandoned")
