@@ -23,7 +23,7 @@ from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.database import Database
 from playbench.server.settings import Settings
-from playbench.tables.engines.npm import InstallSpec, installed
+from playbench.tables.engines.npm import InstallSpec, install_engine
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.service import TableService
 from playbench.web.app import listen, make_server
@@ -225,7 +225,7 @@ def npm_edition(game):
     """An edition and its archive. The published engines come from npm, once for each test process."""
     need(shutil.which("node") and shutil.which("npm"), "Node")
     with closing(Watchdog()) as watchdog:
-        return installed(ENGINES[game], watchdog)
+        return install_engine(ENGINES[game], watchdog)
 
 
 def command(*arguments, stdin=None):

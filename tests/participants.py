@@ -7,7 +7,7 @@ from pathlib import Path
 from hosting import ready
 
 from playbench.lab.callers import Caller
-from playbench.lab.play.moves import Move
+from playbench.lab.play.moves import MoveRequest
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
 from playbench.server.database import Database
@@ -86,7 +86,7 @@ class Participant:
 
     def attempt(self, piece, bucket=None, **more):
         self.shown = self.lab.play.move(
-            self.caller, self.episode, Move(self.shown["numMovesMade"], piece, bucket, **more)
+            self.caller, self.episode, MoveRequest(self.shown["numMovesMade"], piece, bucket, **more)
         )
         return self.shown
 

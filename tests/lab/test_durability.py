@@ -14,7 +14,7 @@ from support import wait_until
 from websockets.sync.client import connect
 
 from playbench.hidden_rules.pseudo_learner import ClassicPseudoLearner
-from playbench.lab.play.moves import Move
+from playbench.lab.play.moves import MoveRequest
 from playbench.lab.play.records import Outcome
 
 
@@ -82,7 +82,7 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
         assert sum(twin.registration["newlyRegistered"] for twin in twins) == 1
         assert len({reply["episodeId"] for reply in pool.map(Participant.next, twins)}) == 1
         picks = pool.map(
-            lambda n: twins[n].lab.play.move(twins[n].caller, twins[n].episode, Move(0, n))["code"], range(4)
+            lambda n: twins[n].lab.play.move(twins[n].caller, twins[n].episode, MoveRequest(0, n))["code"], range(4)
         )
         assert sorted(picks) == [-7, -7, -7, 0]
 

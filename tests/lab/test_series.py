@@ -8,7 +8,7 @@ from participants import BUCKETS, Participant, opened_lab, table, write_list
 from playbench import InputError
 from playbench.lab.export.folder import export
 from playbench.lab.play import moves
-from playbench.lab.play.moves import Move
+from playbench.lab.play.moves import MoveRequest
 
 BONUS = {"max_boards": 3, "activate_bonus_at": 2, "clear_how_many": 2, "bonus_extra_pts": 3, "clearing_threshold": 1.3}
 
@@ -114,15 +114,22 @@ def test_a_refused_request_is_not_counted_and_a_repeated_one_is_not_made_twice(j
     ann = join({"crowded": "true", "min_objects": 37, "max_objects": 37, "bot_assist": "pseudo"})
     cells = [(piece["x"], piece["y"]) for piece in ann.shown["board"]["value"]]
     empty = next((x, y) for x in range(1, 7) for y in range(1, 7) if (x, y) not in cells)
-    refused = [Move(1, 0, 0), Move(0, 0, 4), Move(0, (0, 1), 0), Move(0, 99, 0), Move(0, 99), Move(0, empty, 0)]
-    refused.append(Move(0, max(cells, key=cells.count), 0))
+    refused = [
+        MoveRequest(1, 0, 0),
+        MoveRequest(0, 0, 4),
+        MoveRequest(0, (0, 1), 0),
+        MoveRequest(0, 99, 0),
+        MoveRequest(0, 99),
+        MoveRequest(0, empty, 0),
+    ]
+    refused.append(MoveRequest(0, max(cells, key=cells.count), 0))
     assert [lab.play.move(ann.caller, ann.episode, move)["code"] for move in refused] == [-7, -2, -2, -10, -10, 3, -11]
-    move = Move(0, 0, BUCKETS[ann.shown["board"]["value"][0]["color"]])
+    move = MoveRequest(0, 0, BUCKETS[ann.shown["board"]["value"][0]["color"]])
     first = lab.play.move(ann.caller, ann.episode, move)
     assert fields(first, "code", "numMovesMade") == [0, 1]
     assert lab.play.move(ann.caller, ann.episode, move) == first
     monkeypatch.setattr(moves, "MAX_ATTEMPTS", 1)
-    assert lab.play.move(ann.caller, ann.episode, Move(1, 1, 0))["errmsg"] == "An episode takes up to 1 attempts"
+    assert lab.play.move(ann.caller, ann.episode, MoveRequest(1, 1, 0))["errmsg"] == "An episode takes up to 1 attempts"
 
 
 def test_an_idle_player_has_walked_away_but_the_servers_downtime_does_not_count(join, lab, clock, data, tmp_path):

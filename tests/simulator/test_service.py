@@ -15,7 +15,7 @@ from playbench.core.decisions import Decision
 from playbench.core.errors import IllegalChoiceError
 from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.requests import Play, SimulatorRequest
-from playbench.simulator.service import Limits, Simulator
+from playbench.simulator.service import Simulator, SimulatorLimits
 from playbench.simulator.worker.frames import find_pick
 from playbench.tables.engines.base import Edition
 
@@ -35,7 +35,7 @@ def simulator_with(workshop, echoed):
     ]
     with ExitStack() as exits:
         yield lambda **limits: exits.enter_context(
-            Simulator(editions, [str(workshop.rules)], echoed.append, is_open=True, limits=Limits(**limits))
+            Simulator(editions, [str(workshop.rules)], echoed.append, is_open=True, limits=SimulatorLimits(**limits))
         )
 
 
@@ -45,7 +45,7 @@ def settled(simulator, news, want=0, **request):
     while True:
         for name, value in news.items():
             whole[name] = whole[name] + value if name in ("frames", "messages") else value
-        if news.get("is_over") or news.get("saved") or (news.get("is_resting") and "id" not in news):
+        if news.get("is_over") or news.get("saved") or (news.get("is_idle") and "id" not in news):
             return whole
         news, request = simulator.news(whole["id"], want, **request), {}
 
@@ -233,7 +233,7 @@ def test_a_public_server_admits_only_admins_and_a_killed_one_leaves_nothing_runn
     with Server(tmp_path / "log", *arguments) as server:
         ann = Person(server.url, "Ann", PASSWORD)
         ann.call("PATCH", "/me", is_developer=True)
-        order = {"order": {"game": "race"}}
+        order = {"request": {"game": "race"}}
         for client in (httpx.Client(trust_env=False), ann.http):
             assert client.get(f"{server.url}/simulator").status_code == 403
             assert client.post(f"{server.url}/simulator/runs", json=order).status_code == 403

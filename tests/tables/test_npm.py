@@ -10,7 +10,7 @@ from hosting import ENGINES, Person, command, id_of, npm_edition, on_sqlite, ser
 
 from playbench import InputError
 from playbench.server.schema import steps
-from playbench.tables.engines.npm import installed
+from playbench.tables.engines.npm import install_engine
 from playbench.tables.engines.pool import Watchdog
 from playbench.tables.model import Turn
 from playbench.tables.service import TableService
@@ -49,7 +49,7 @@ def test_installing_runs_no_script_and_probes_for_bots(site, tmp_path):
 def test_what_is_no_engine_is_refused(changes, complaint):
     npm_edition("tally")
     with closing(Watchdog()) as watchdog, pytest.raises(InputError, match=complaint):
-        installed(replace(ENGINES["tally"], **changes), watchdog)
+        install_engine(replace(ENGINES["tally"], **changes), watchdog)
 
 
 @on_sqlite
@@ -61,7 +61,7 @@ def test_an_engine_may_be_an_es_module(site, write):
     write('import rules from "./rules.cjs"; export default { moveAI: rules.moveAI };', "esm/bots.mjs")
     write('{"name": "modern", "version": "1.0.0", "type": "module"}', "esm/package.json")
     with closing(Watchdog()) as watchdog:
-        site.service.library.add(*installed(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), watchdog))
+        site.service.library.add(*install_engine(replace(ENGINES["tally"], package="./esm", bots="bots.mjs"), watchdog))
     [ann] = site.guests(1)
     ann.move(table := ann.open("modern", "me", "bot:engine"), [2, 1])
     site.wait(2, table)

@@ -19,7 +19,7 @@ from playbench.server.database import Database
 from playbench.tables.engines import npm as npm_engine
 from playbench.tables.engines import python as python_engine
 from playbench.tables.engines.npm import _npm
-from playbench.tables.engines.python_archive import placer
+from playbench.tables.engines.python_archive import path_mapper
 
 
 @on_sqlite
@@ -55,11 +55,11 @@ def test_a_worker_ends_with_its_server_though_its_parent_lives_on(kind):
 
 def test_an_edition_may_have_files_on_several_drives():
     folders = [PureWindowsPath(name) for name in ("C:/Users/ann", "D:/games/duel", "d:/Games/shared", "//nas/art/png")]
-    assert [placer(folders)(folder / "a.py") for folder in folders] == [
+    assert [path_mapper(folders)(folder / "a.py") for folder in folders] == [
         *["files/drive-1/a.py", "files/drive-2/duel/a.py", "files/drive-2/shared/a.py", "files/drive-0/a.py"]
     ]
     folders = [PurePosixPath("/home/ann"), PurePosixPath("/home/ann/duel")]
-    assert [placer(folders)(folder) for folder in folders] == ["files", "files/duel"]
+    assert [path_mapper(folders)(folder) for folder in folders] == ["files", "files/duel"]
 
 
 def test_a_version_reaches_npm_without_passing_through_its_batch_file(write, monkeypatch):

@@ -32,7 +32,7 @@ from playbench.server.database import FORMAT, Database
 from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.sheets.writing import write_xlsx
-from playbench.tables.engines.base import Edition, folder_of, sealed
+from playbench.tables.engines.base import Edition, edition_folder, pack_edition
 from playbench.tables.engines.python_archive import gather
 from playbench.tables.export import export_games
 from playbench.tables.model import TableRequest
@@ -79,7 +79,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
         old = service.lobby.create(ann, plan)
         assert score_after_move(service, ann, old) == 1111
     edit(2)
-    shutil.rmtree(folder_of(old.edition))
+    shutil.rmtree(edition_folder(old.edition))
     with TableService(address, Settings()) as service:
         service.library.offer(["design/digits.py"])
         shutil.rmtree("design")
@@ -132,7 +132,7 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
     files[grid] += b"raise KeyError('the stored engine')"
     with TableService(ready(tmp_path / "db"), Settings()) as service:
         edition = Edition(kind="playbench", game="old", title="Old", seats=[1], usual_seats=1, entry=entry)
-        service.library.add(*(packed := sealed(edition, files)))
+        service.library.add(*(packed := pack_edition(edition, files)))
         with pytest.raises(EngineError, match=r"KeyError") as raised:
             service.library.engine(packed[0].id).vet(1, {}, [])
     assert "the stored engine" in raised.value.details

@@ -67,7 +67,7 @@ def install(
 ) -> int:
     """Install a Boardgamers engine from npm. Its code will run with your permissions."""
     from playbench.sheets.values import convert
-    from playbench.tables.engines.npm import InstallSpec, installed
+    from playbench.tables.engines.npm import InstallSpec, install_engine
 
     low, _, high = seats.partition("..")
     if not (low + high).isdecimal() or not 1 <= int(low or 0) <= int(high or low) <= _MAX_SEATS:
@@ -78,7 +78,7 @@ def install(
         package, counts, name, title, module, bots, defaults, viewer, viewer_variable, viewer_needs or []
     )
     with _service(db) as service:
-        edition, archive = installed(order, service.library.watchdog)
+        edition, archive = install_engine(order, service.library.watchdog)
         service.library.add(edition, archive)
     has_bots = "with bots" if edition.bots else "without bots, as it has no moveAI (see --bots)"
     typer.echo(f"Installed {edition.entry['package']} {edition.entry['version']} as {edition.game}, {has_bots}.")

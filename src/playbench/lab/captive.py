@@ -80,7 +80,7 @@ _WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
 
 
 @dataclass(frozen=True)
-class Setup:
+class CaptiveSetup:
     """The rule, boards and seed that the words after `captive`, or after `GAME` on a socket, ask for."""
 
     rules: RuleSet
@@ -115,7 +115,7 @@ def folder_of(words: Sequence[str], options: Mapping[str, str]) -> DataFolder:
     return DataFolder(root)
 
 
-def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder) -> Setup:
+def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder) -> CaptiveSetup:
     seed = _seed(options.get("seed", "0"))
     cells = {key: options[key] for key in ("shapes", "colors", "crowded") if options.get(key)}
     if seed is not None:
@@ -137,7 +137,7 @@ def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder)
             boards = replace(given, cells=cells | _random_boards(rest)).boards()
         case _:
             raise InputError(USAGE)
-    return Setup(rules, _apply_condition(boards, options, folder), seed)
+    return CaptiveSetup(rules, _apply_condition(boards, options, folder), seed)
 
 
 def _seed(text: str) -> int | None:
@@ -289,10 +289,10 @@ def first_line(message: object) -> str:
     return " ".join(str(message).partition("\n")[0].split())
 
 
-class Session:
+class CaptiveSession:
     """One client's conversation: a reply to each line."""
 
-    def __init__(self, setup: Setup, mode: str, log: EpisodeLog | None = None) -> None:
+    def __init__(self, setup: CaptiveSetup, mode: str, log: EpisodeLog | None = None) -> None:
         """Begin the first episode, or raise `InputError`."""
         self._rules, self._boards, self._random = setup.rules, setup.boards, JavaRandom(setup.seed)
         self._default_mode, self._log = mode, log
@@ -450,7 +450,7 @@ def serve_pipes(
 
     with ExitStack() as files:
         log = open_log(options, setup.rules.name, files, overwrite)
-        Session(setup, mode, log).serve(read_lines(commands), send)
+        CaptiveSession(setup, mode, log).serve(read_lines(commands), send)
 
 
 class SocketServer(socketserver.ThreadingTCPServer):
@@ -494,7 +494,7 @@ class _Connection(socketserver.StreamRequestHandler):
             self._refuse(Code.INVALID_COMMAND, "Begin with GAME, and then the rule and its boards.")
             return
         try:
-            session = Session(set_up(*split_arguments(arguments), self.server.folder), "STANDARD")
+            session = CaptiveSession(set_up(*split_arguments(arguments), self.server.folder), "STANDARD")
         except InputError as error:
             self._refuse(Code.INVALID_RULES, first_line(error))
             return

@@ -45,7 +45,7 @@ _EMBED_TAGS: Final = ("iframe", "object", "embed")
 _EXTERNAL_URL: Final = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 
 
-class Image(NamedTuple):
+class ServedFile(NamedTuple):
     """A file to serve."""
 
     data: bytes
@@ -75,14 +75,16 @@ class Materials:
                 raise InputError(f"colors/colors.csv, line {line}: {name} has an earlier line, with another color.")
         return colors
 
-    def shape(self, name: str) -> Image:
+    def shape(self, name: str) -> ServedFile:
         if file := _within(self._folder.root / "shapes", f"{name.lower()}.svg"):
             return _image(file)
         if drawing := _DRAWINGS.get(name.lower()):
-            return Image(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 2 2">{drawing}</svg>'.encode(), _SVG)
+            return ServedFile(
+                f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 2 2">{drawing}</svg>'.encode(), _SVG
+            )
         raise NotFoundError("There is no such image")
 
-    def image(self, key: str) -> Image:
+    def image(self, key: str) -> ServedFile:
         if key.startswith(PREFIX):
             return _composite(key)
         file = _within(self._folder.root / "shapes", key) or _within(self._folder.root / "shapes", f"{key}.svg")
@@ -96,13 +98,13 @@ class Materials:
         except InputError:
             raise NotFoundError(f"The page {name} cannot be read as text") from None
 
-    def attachment(self, bundle: str, name: str) -> Image:
+    def attachment(self, bundle: str, name: str) -> ServedFile:
         """Return a picture that a page shows, or a PDF that it links to."""
         if (media_type := _ATTACHMENT_TYPES.get(Path(name).suffix.lower())) is None:
             raise NotFoundError(f"Only files that end in {', '.join(_ATTACHMENT_TYPES)} are served beside a page")
         if (file := _within(self._bundle(bundle), name)) is None or name.startswith("/"):
             raise NotFoundError(f"The page's folder has no file {name[:100]}")
-        return Image(file.read_bytes(), media_type)
+        return ServedFile(file.read_bytes(), media_type)
 
     def require_shown_before_play(self, bundle: str, name: str) -> None:
         """Refuse all but the consent form, the files that it uses, and instructions.
@@ -130,7 +132,7 @@ class Materials:
         files = sorted(self._bundle(bundle).glob("instructions/[!.]*"))
         return [file for file in files if file.suffix.lower() in _ATTACHMENT_TYPES and file.stem not in stems]
 
-    def booklet_page(self, bundle: str, number: int) -> Image:
+    def booklet_page(self, bundle: str, number: int) -> ServedFile:
         """Return a picture of the instructions, or a default one, since the Rule Game client needs at least one."""
         if not 0 <= number < len(pages := self.booklet(bundle) or [_HOW_TO_PLAY]):
             raise NotFoundError(f"The booklet has no page {number}")
@@ -153,20 +155,20 @@ def _within(folder: Path, name: str) -> Path | None:
     return file if is_file(file) else None
 
 
-def _image(file: Path) -> Image:
+def _image(file: Path) -> ServedFile:
     media_type = media_type_of(file)
     if not media_type.startswith("image/"):
         raise NotFoundError("There is no such image")
-    return Image(file.read_bytes(), media_type)
+    return ServedFile(file.read_bytes(), media_type)
 
 
-def _composite(key: str) -> Image:
+def _composite(key: str) -> ServedFile:
     if (composite := parse_composite(key)).is_family:
         raise NotFoundError("There is no such image")
     picture = Picture(100, 100, background="none")
     with picture.group(50, 50, scale=50):
         draw_look(picture, composite.look())
-    return Image(picture.svg().encode(), _SVG)
+    return ServedFile(picture.svg().encode(), _SVG)
 
 
 class PageParser(HTMLParser):

@@ -10,7 +10,7 @@ from playbench.lab.callers import Caller, Callers
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.play.display import Reply, current_advice, display, parameters, player_status, transitions
 from playbench.lab.play.episode import Episode
-from playbench.lab.play.moves import Move, chat_on_display, make_move
+from playbench.lab.play.moves import MoveRequest, chat_on_display, make_move
 from playbench.lab.play.records import ChatLine, Guess, Outcome, Player
 from playbench.lab.play.run import Run
 from playbench.lab.registration import Enrolment
@@ -76,7 +76,7 @@ class Gameplay:
 
         return self._callers.in_episode(caller, episode_id, work)
 
-    def move(self, caller: Caller, episode_id: str, move: Move) -> Reply:
+    def move(self, caller: Caller, episode_id: str, move: MoveRequest) -> Reply:
         """Make a move or a pick, and reply once it is stored."""
 
         def work(run: Run, episode: Episode, role: int) -> Reply:

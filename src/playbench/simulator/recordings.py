@@ -22,8 +22,9 @@ _MAX_TAKEN_BACK = 3
 """Taking back this many moves corrects a recording. Beyond that it is another game, and both are kept."""
 
 
-class Recording(BaseModel):
+class _StoredRecording(BaseModel):
     """A person's moves in one game, as they are stored."""
+
     format: int = FORMAT
     game: str
     params: dict[str, str]
@@ -39,12 +40,12 @@ class Recordings:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder / FOLDER
-        self._unwritten: dict[Path, Recording] = {}
+        self._unwritten: dict[Path, _StoredRecording] = {}
         self._lock = threading.RLock()
 
     def keep(self, request: SimulatorRequest, rows: list[list[str]], choices: list[str]) -> None:
         """Store a game's moves so far. Rules that get through only some of the stored moves leave them as they are."""
-        new = Recording(game=request.game, params=request.params, seed=request.seed, rows=rows, choices=choices)
+        new = _StoredRecording(game=request.game, params=request.params, seed=request.seed, rows=rows, choices=choices)
         file = self._file(request.game, request.recording)
         with self._lock:
             writes = {file: new}
@@ -96,14 +97,14 @@ class Recordings:
     def _exists(self, file: Path) -> bool:
         return file in self._unwritten or file.is_file()
 
-    def _read(self, file: Path) -> Recording:
+    def _read(self, file: Path) -> _StoredRecording:
         if unwritten := self._unwritten.get(file):
             return unwritten
         try:
             data = from_json(file.read_bytes())
             if (found := data["format"]) != FORMAT:
                 raise InputError(f"{file.name} is in format {found!r:.20}, but this Playbench reads {FORMAT}. Upgrade.")
-            return Recording.model_validate(data)
+            return _StoredRecording.model_validate(data)
         except (FileNotFoundError, NotADirectoryError):
             raise NotFoundError(f"There is no recording {file.stem!r}. It may have been deleted.") from None
         except OSError as error:

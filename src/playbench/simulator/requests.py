@@ -32,6 +32,7 @@ class Play:
 @dataclass(frozen=True)
 class SimulatorRequest:
     """A game to watch, or a job to run, with its settings."""
+
     game: str
     task: Literal["watch", "playtest", "report", "train"] = "watch"
     players: int | None = None

@@ -29,8 +29,6 @@ from playbench.simulator.recordings import Recordings
 from playbench.simulator.requests import NAME, Play, SimulatorRequest
 from playbench.tables.engines.base import Edition
 
-
-
 News = dict[str, Any]
 
 _COMMAND = python_command("playbench.simulator.worker.main")
@@ -43,9 +41,151 @@ _MAX_MESSAGES = 200
 _SETTINGS = ("task", "game", "players", "bots", "seed", "params", "games", "minutes")
 _MAX_RESULTS = 20
 
+
+class _Child:
+    """One child process, as the server sees it. `worker/main.py` is the other side."""
+
+    def __init__(self, request: SimulatorRequest, argument: str, limit: float, watcher: FileWatcher) -> None:
+        """`argument` is what a command would call the game."""
+        self.request, self.watcher = request, watcher
+        self._asked_at = time.monotonic()
+        self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
+        """Where the child finds the recordings to train on, and leaves a report."""
+        self.has_ended = False
+        self._argument, self._limit = argument, limit
+        self._process = ChildProcess(ChildSpec(_COMMAND))
+        self._lock = threading.Lock()
+        self._group: int | None = None
+        self._is_idle = False
+        self._awaited: list[str] = []
+        """The folders that are watched only because the game has failed."""
+
+    @property
+    def files_read(self) -> list[str]:
+        return [path for path in self.watcher.paths if path not in self._awaited]
+
+    @property
+    def idle_seconds(self) -> float:
+        return 0.0 if self._lock.locked() else time.monotonic() - self._asked_at
+
+    def can_take(self, request: SimulatorRequest) -> bool:
+        """Return whether it is free to watch another game of the same rules, which spares starting a new process."""
+        is_alike = (request.game, request.task) == (self.request.game, self.request.task)
+        return is_alike and self._is_idle and not self.has_ended and not self.watcher.changes()
+
+    def begin(self, request: SimulatorRequest) -> News:
+        self.watcher.forget(self._awaited)
+        self.request, self._awaited = request, []
+        config = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
+        return self._exchange({"request": asdict(request), "config": config})
+
+    def ask(self, message: dict[str, Any]) -> News:
+        """Return the news since the last call, or only the files that have been `saved`, if any have."""
+        self._asked_at = time.monotonic()
+        if self.request.task == "watch" and (saved := self.watcher.saved()):
+            return {"saved": saved}
+        return {"is_idle": True} if self.has_ended else self._exchange(message)
+
+    def end(self) -> None:
+        """End the process and all that it has started. Its files are still watched."""
+        self.has_ended = True
+        group, self._group = self._group, None
+        if group is not None and sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
+        self._process.close()
+
+    def close(self) -> None:
+        self.end()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _exchange(self, message: dict[str, Any]) -> News:
+        self._is_idle = False
+        try:
+            with self._lock:
+                self._process.start()
+                news, frames = self._process.call(message, timeout=self._limit + _GRACE_SECONDS)
+        except ChildClosedError:
+            raise NotFoundError("This simulation has ended.") from None
+        except ChildLostError as error:
+            words = f"{error} {error.details}".strip()
+            news, frames = {"failure": {"message": words}, "is_idle": True, "has_ended": True}, b"[]"
+            news["messages"] = [{"level": Level.ERR, "text": words}]
+        self._group = news.pop("group", self._group)
+        awaited = news.pop("awaited", {})
+        self._awaited += awaited
+        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
+        self.watcher.forget(news.pop("written", ()))
+        self._is_idle, self._asked_at = news["is_idle"], time.monotonic()
+        if news.pop("has_ended"):
+            self.end()
+        return {**news, "frames": from_json(frames)}
+
+
+class _BackgroundJob:
+    """A playtest, a report or a training, which a thread follows so that it outlasts a reload or lost connection."""
+
+    def __init__(self, child: _Child, echo: Callable[[News], None], timeout: float) -> None:
+        """Start the child's request. It is cancelled after `timeout` seconds, unless it is kept alive."""
+        self.child, self.request = child, child.request
+        self.is_running = True
+        self.report: bytes | None = None
+        self._echo, self._began = echo, time.time()
+        self._deadline = time.monotonic() + timeout
+        self._cancelled_at: float | None = None
+        self._messages: deque[dict[str, Any]] = deque(maxlen=_MAX_MESSAGES)
+        self._news: News = {}
+        threading.Thread(target=self._run, name="simulator job", daemon=True).start()
+
+    def keep_alive(self, seconds: float) -> None:
+        self._deadline = time.monotonic() + seconds
+
+    def cancel(self) -> None:
+        self._cancelled_at = self._cancelled_at or time.monotonic()
+
+    def describe(self) -> dict[str, Any]:
+        """Return all that a page shows of the job. If it has ended with no `result` or `failure`, it was cancelled."""
+        return {
+            "is_running": self.is_running,  # read first, so that a job that has ended is never without its result
+            "is_cancelled": self._cancelled_at is not None,
+            "began": self._began,
+            "has_report": self.report is not None,
+            "messages": list(self._messages.copy()),
+            **{name: getattr(self.request, name) for name in _SETTINGS},
+            **{name: self._news.get(name) for name in ("progress", "activity", "result", "failure")},
+        }
+
+    def _run(self) -> None:
+        try:
+            with contextlib.suppress(NotFoundError):  # the server is stopping
+                self._follow()
+            with contextlib.suppress(OSError):
+                self.report = (self.child.folder / "report.html").read_bytes()
+        finally:
+            self.child.close()
+            self.is_running = False
+
+    def _follow(self) -> None:
+        news, was_told = self.child.begin(self.request), False
+        while True:
+            self._echo(news)
+            self._messages += news.get("messages", ())
+            self._news = news
+            if news.get("result") or news.get("failure") or news.get("is_over") or self.child.has_ended:
+                return
+            if time.monotonic() > self._deadline:
+                self.cancel()
+            cancelled_at = self._cancelled_at
+            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
+                return
+            news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
+            was_told = bool(cancelled_at)
+
+
 @dataclass(frozen=True)
-class Limits:
+class SimulatorLimits:
     """The simulator's limits on processes and time."""
+
     simulations: int = 8
     jobs: int = 2
     move_seconds: float = 60
@@ -70,7 +210,7 @@ class Simulator:
         echo: Callable[[Message], None],
         *,
         is_open: bool,
-        limits: Limits = Limits(),
+        limits: SimulatorLimits = SimulatorLimits(),
     ) -> None:
         """The first `editions` are those of the `wanted` games, as a library lists them."""
         self.is_open = is_open
@@ -232,151 +372,3 @@ class Simulator:
             for run_id, child in list(self._children.items()):
                 if child.idle_seconds > self._limits.idle_seconds:
                     self.close(run_id)
-
-
-class _Child:
-    """One child process, as the server sees it. `worker/main.py` is the other side."""
-    def __init__(self, request: SimulatorRequest, argument: str, limit: float, watcher: FileWatcher) -> None:
-        """`argument` is what a command would call the game."""
-        self.request, self.watcher = request, watcher
-        self._asked_at = time.monotonic()
-        self.folder = Path(tempfile.mkdtemp(prefix="playbench-"))
-        """Where the child finds the recordings to train on, and leaves a report."""
-        self.has_ended = False
-        self._argument, self._limit = argument, limit
-        self._process = ChildProcess(ChildSpec(_COMMAND))
-        self._lock = threading.Lock()
-        self._group: int | None = None
-        self._is_idle = False
-        self._awaited: list[str] = []
-        """The folders that are watched only because the game has failed."""
-
-    @property
-    def files_read(self) -> list[str]:
-        return [path for path in self.watcher.paths if path not in self._awaited]
-
-    @property
-    def idle_seconds(self) -> float:
-        return 0.0 if self._lock.locked() else time.monotonic() - self._asked_at
-
-    def can_take(self, request: SimulatorRequest) -> bool:
-        """Return whether it is free to watch another game of the same rules, which spares starting a new process."""
-        is_alike = (request.game, request.task) == (self.request.game, self.request.task)
-        return is_alike and self._is_idle and not self.has_ended and not self.watcher.changes()
-
-    def begin(self, request: SimulatorRequest) -> News:
-        self.watcher.forget(self._awaited)
-        self.request, self._awaited = request, []
-        config = {"argument": self._argument, "folder": str(self.folder), "limit": self._limit}
-        return self._exchange({"request": asdict(request), "config": config})
-
-    def ask(self, message: dict[str, Any]) -> News:
-        """Return the news since the last call, or only the files that have been `saved`, if any have."""
-        self._asked_at = time.monotonic()
-        if self.request.task == "watch" and (saved := self.watcher.saved()):
-            return {"saved": saved}
-        return {"is_idle": True} if self.has_ended else self._exchange(message)
-
-    def end(self) -> None:
-        """End the process and all that it has started. Its files are still watched."""
-        self.has_ended = True
-        group, self._group = self._group, None
-        if group is not None and sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                os.killpg(group, signal.SIGKILL)
-        self._process.close()
-
-    def close(self) -> None:
-        self.end()
-        shutil.rmtree(self.folder, ignore_errors=True)
-
-    def _exchange(self, message: dict[str, Any]) -> News:
-        self._is_idle = False
-        try:
-            with self._lock:
-                self._process.start()
-                news, frames = self._process.call(message, timeout=self._limit + _GRACE_SECONDS)
-        except ChildClosedError:
-            raise NotFoundError("This simulation has ended.") from None
-        except ChildLostError as error:
-            words = f"{error} {error.details}".strip()
-            news, frames = {"failure": {"message": words}, "is_idle": True, "has_ended": True}, b"[]"
-            news["messages"] = [{"level": Level.ERR, "text": words}]
-        self._group = news.pop("group", self._group)
-        awaited = news.pop("awaited", {})
-        self._awaited += awaited
-        self.watcher.watch_since(news.pop("stamps", {}) | awaited)
-        self.watcher.forget(news.pop("written", ()))
-        self._is_idle, self._asked_at = news["is_idle"], time.monotonic()
-        if news.pop("has_ended"):
-            self.end()
-        return {**news, "frames": from_json(frames)}
-
-
-
-
-
-
-class _BackgroundJob:
-    """A playtest, a report or a training, which a thread follows so that it outlasts a reload or lost connection."""
-    def __init__(self, child: _Child, echo: Callable[[News], None], timeout: float) -> None:
-        """Start the child's request. It is cancelled after `timeout` seconds, unless it is kept alive."""
-        self.child, self.request = child, child.request
-        self.is_running = True
-        self.report: bytes | None = None
-        self._echo, self._began = echo, time.time()
-        self._deadline = time.monotonic() + timeout
-        self._cancelled_at: float | None = None
-        self._messages: deque[dict[str, Any]] = deque(maxlen=_MAX_MESSAGES)
-        self._news: News = {}
-        threading.Thread(target=self._run, name="simulator job", daemon=True).start()
-
-    def keep_alive(self, seconds: float) -> None:
-        self._deadline = time.monotonic() + seconds
-
-    def cancel(self) -> None:
-        self._cancelled_at = self._cancelled_at or time.monotonic()
-
-    def describe(self) -> dict[str, Any]:
-        """Return all that a page shows of the job. If it has ended with no `result` or `failure`, it was cancelled."""
-        return {
-            "is_running": self.is_running,  # read first, so that a job that has ended is never without its result
-            "is_cancelled": self._cancelled_at is not None,
-            "began": self._began,
-            "has_report": self.report is not None,
-            "messages": list(self._messages.copy()),
-            **{name: getattr(self.request, name) for name in _SETTINGS},
-            **{name: self._news.get(name) for name in ("progress", "activity", "result", "failure")},
-        }
-
-    def _run(self) -> None:
-        try:
-            with contextlib.suppress(NotFoundError):  # the server is stopping
-                self._follow()
-            with contextlib.suppress(OSError):
-                self.report = (self.child.folder / "report.html").read_bytes()
-        finally:
-            self.child.close()
-            self.is_running = False
-
-    def _follow(self) -> None:
-        news, was_told = self.child.begin(self.request), False
-        while True:
-            self._echo(news)
-            self._messages += news.get("messages", ())
-            self._news = news
-            if news.get("result") or news.get("failure") or news.get("is_over") or self.child.has_ended:
-                return
-            if time.monotonic() > self._deadline:
-                self.cancel()
-            cancelled_at = self._cancelled_at
-            if cancelled_at and (not news["progress"] or time.monotonic() > cancelled_at + _JOB_GRACE_SECONDS):
-                return
-            news = self.child.ask({"stop": bool(cancelled_at) and not was_told})
-            was_told = bool(cancelled_at)
-
-
-
-
-
-

@@ -12,7 +12,7 @@ from playbench.server.errors import ConflictError, EngineError, ForbiddenError
 from playbench.server.schema import suggestions
 from playbench.server.settings import MINUTE
 from playbench.tables.engines.base import Engine
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Advice, BotChoice, Seat, Table
 from playbench.tables.store import TableChange, TableStore
 from playbench.tables.transitions import Transitions
@@ -31,7 +31,7 @@ _FOLLOW_TOLERANCE = 0.02
 class BotSeats:
     """Makes the moves of bots, and of the stand-ins for people who have left."""
 
-    def __init__(self, store: TableStore, library: Library, transitions: Transitions) -> None:
+    def __init__(self, store: TableStore, library: GameLibrary, transitions: Transitions) -> None:
         self._store, self._library, self._transitions = store, library, transitions
 
     def move(self, table: Table, at: int) -> None:
@@ -44,7 +44,7 @@ class BotSeats:
 
         def play(change: TableChange) -> None:
             if is_still_due(change):
-                outcome = engine.move_for_bot(change.table, at, thought)
+                outcome = engine.move_for_bot(change.table, at, choice)
                 if not outcome.is_finished_turn:
                     raise EngineError("The bot did not finish its turn.")
                 self._transitions.take_step(change, outcome, "stand-in" if seat.left else "bot", at)
@@ -55,7 +55,7 @@ class BotSeats:
 
         problem = ""
         try:
-            thought = engine.think(table, at, _FALLBACK_BOT if seat.is_relieved else seat.bot)
+            choice = engine.think(table, at, _FALLBACK_BOT if seat.is_relieved else seat.bot)
             self._store.amend(table.id, play)
         except (EngineError, InputError) as error:
             _log.error("Table %s of %s, %s: %s", table.id, table.game, seat.name, getattr(error, "details", error))
@@ -82,7 +82,7 @@ def _fail(change: TableChange, at: int, problem: str, has_fallback: bool) -> Non
 class Assist:
     """Bot assist: a seat's coach suggests each move, and what became of each suggestion is kept."""
 
-    def __init__(self, store: TableStore, library: Library) -> None:
+    def __init__(self, store: TableStore, library: GameLibrary) -> None:
         self._store, self._library = store, library
 
     def set_coach(self, user: User, table_id: str, bot: str | None) -> Table:
@@ -137,7 +137,7 @@ class Assist:
 def make_coach(engine: Engine, seats: list[Seat], params: dict[str, Any], bot: str) -> BotChoice:
     if engine.edition.kind != "playbench":
         raise InputError("This game cannot be coached: its bots see the whole state.")
-    [coach] = engine.vet(len(seats), params, [bot]).bots
+    [coach] = engine.validate(len(seats), params, [bot]).bots
     if coach.is_oracle and sum(seat.bot is None for seat in seats) > 1:
         raise InputError(f"{coach.name} sees every secret, so it cannot coach where other people play.")
     return coach

@@ -21,7 +21,7 @@ from playbench.server.schema import steps, suggestions, tables
 from playbench.server.text import iso_time
 from playbench.sheets.workbook import Workbook
 from playbench.sheets.writing import first_rows, write_csv, write_xlsx
-from playbench.tables.engines.base import Edition, spelling
+from playbench.tables.engines.base import Edition, canonical_name
 from playbench.tables.model import Seat, Table
 from playbench.tables.service import TableService
 from playbench.workers.batch import Batch
@@ -43,7 +43,7 @@ def export_games(service: TableService, game: str, path: Path, overwrite: bool =
     its own: the newest is `path`, and the others are numbered.
     """
     require_file_name(path, "--out", ".csv", ".xlsx")
-    name = spelling(game)
+    name = canonical_name(game)
     groups: dict[str, list[Table]] = defaultdict(list)
     for table in service.store.find(tables.c.game == name, tables.c.status == "ended"):
         if not table.is_cancelled:

@@ -16,7 +16,7 @@ from playbench.server.schema import members, tables
 from playbench.server.settings import DAY, Settings
 from playbench.tables.bots import make_coach
 from playbench.tables.engines.base import Edition, Engine
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Seat, Table, TableRequest
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import Rating, ratings_of
@@ -43,7 +43,7 @@ class Lobby:
     def __init__(
         self,
         store: TableStore,
-        library: Library,
+        library: GameLibrary,
         accounts: Accounts,
         transitions: Transitions,
         outbox: Outbox,
@@ -200,7 +200,7 @@ class Lobby:
             raise InputError("A table needs at least one person. To watch bots play, use `playbench watch`.")
         if bots:
             self._admission.check_bots(host, edition)
-        checked = engine.vet(len(seats), request.params or {}, list(bots.values()))
+        checked = engine.validate(len(seats), request.params or {}, list(bots.values()))
         names = secrets.SystemRandom().sample(_BOT_NAMES, len(_BOT_NAMES))
         for number, (at, bot) in enumerate(zip(bots, checked.bots, strict=True)):
             seats[at].bot, seats[at].name = bot, f"{names[number % len(names)]} (bot {number + 1})"

@@ -25,7 +25,7 @@ from playbench.server.errors import NotFoundError
 from playbench.server.scheduler import Scheduler
 from playbench.server.schema import notices, users
 from playbench.server.settings import DAY, HOUR, MINUTE, Settings
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Seat
 from playbench.tables.store import TableChange, TableStore
 
@@ -105,7 +105,7 @@ def _insert(
 class NotificationSender:
     """Sends all of a person's due notices at once, and only those that are still true."""
 
-    def __init__(self, store: TableStore, library: Library, settings: Settings) -> None:
+    def __init__(self, store: TableStore, library: GameLibrary, settings: Settings) -> None:
         self._store, self._database, self._library, self._settings = store, store.database, library, settings
         self._channels = ["mail"] * bool(settings.smtp) + ["webhook"] * bool(settings.webhook_hosts)
         self.scheduler = Scheduler("sending of notices", self._find, self._deliver, _POLL_SECONDS, max_threads=1)

@@ -9,7 +9,7 @@ from typing import Any
 from playbench.server.accounts import User
 from playbench.server.errors import ConflictError, EngineError, ForbiddenError
 from playbench.tables.bots import record_if_followed
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Leaving, Table
 from playbench.tables.notifications import Outbox
 from playbench.tables.ratings import penalize
@@ -19,10 +19,10 @@ from playbench.tables.transitions import Transitions
 _log = logging.getLogger("playbench.tables")
 
 
-class Play:
+class TablePlay:
     """Handles the players' requests at a table that has begun."""
 
-    def __init__(self, store: TableStore, library: Library, transitions: Transitions, outbox: Outbox) -> None:
+    def __init__(self, store: TableStore, library: GameLibrary, transitions: Transitions, outbox: Outbox) -> None:
         self._store, self._library, self._transitions, self._outbox = store, library, transitions, outbox
 
     def move(self, user: User, table_id: str, version: int, choice: Any) -> tuple[Table, bytes, bool]:

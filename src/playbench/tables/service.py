@@ -10,11 +10,11 @@ from playbench.server.schema import members, tables
 from playbench.server.settings import Settings
 from playbench.tables.bots import Assist, BotSeats
 from playbench.tables.chat import TableChat
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.lobby import Lobby
 from playbench.tables.model import DueTask, Status, Table, next_task
 from playbench.tables.notifications import NotificationSender, Outbox
-from playbench.tables.play import Play
+from playbench.tables.play import TablePlay
 from playbench.tables.scheduler import TableTasks
 from playbench.tables.store import Journal, TableChange, TableStore
 from playbench.tables.transitions import Transitions
@@ -30,13 +30,13 @@ class TableService:
         self.settings = settings
         self.database = Database(address)
         self.store = TableStore(self.database, settings)
-        self.library = Library(self.database, settings)
+        self.library = GameLibrary(self.database, settings)
         self.accounts = Accounts(self.database, settings)
         outbox = Outbox(settings)
         self._transitions = Transitions(outbox)
         self._bot_seats = BotSeats(self.store, self.library, self._transitions)
         self.lobby = Lobby(self.store, self.library, self.accounts, self._transitions, outbox, settings)
-        self.play = Play(self.store, self.library, self._transitions, outbox)
+        self.play = TablePlay(self.store, self.library, self._transitions, outbox)
         self.assist = Assist(self.store, self.library)
         self.chat = TableChat(self.store)
         self.views = Views(self.library, Journal(self.database), settings)

@@ -5,7 +5,7 @@ from typing import Any
 from playbench.server.accounts import User
 from playbench.server.errors import NotFoundError
 from playbench.server.settings import Settings
-from playbench.tables.engines.library import Library
+from playbench.tables.engines.library import GameLibrary
 from playbench.tables.model import Seat, Table
 from playbench.tables.store import Journal
 
@@ -15,7 +15,7 @@ MAX_LOG_STEPS = 2000
 class Views:
     """Builds the JSON of a table for one viewer."""
 
-    def __init__(self, library: Library, journal: Journal, settings: Settings) -> None:
+    def __init__(self, library: GameLibrary, journal: Journal, settings: Settings) -> None:
         self._library, self._journal, self._now = library, journal, settings.now
 
     def listing(self, table: Table, user: User | None) -> dict[str, Any]:

@@ -45,8 +45,8 @@ def simulator_page(request: Request, context: Context, simulator: _Simulator, ga
 
 
 @router.post("/runs")
-def begin(simulator: _Simulator, order: SimulatorRequest, replacing: Annotated[str, Body()] = "") -> Response:
-    return reply(simulator.begin(order, replacing))
+def begin(simulator: _Simulator, request: SimulatorRequest, replacing: Annotated[str, Body()] = "") -> Response:
+    return reply(simulator.begin(request, replacing))
 
 
 @router.post("/runs/{id}")
@@ -71,8 +71,8 @@ def jobs(simulator: _Simulator, game: str) -> Response:
 
 
 @router.put("/jobs/{id}")
-def start_job(id: str, simulator: _Simulator, order: SimulatorRequest) -> Response:
-    simulator.start_job(id, order)
+def start_job(id: str, simulator: _Simulator, request: SimulatorRequest) -> Response:
+    simulator.start_job(id, request)
     return reply({})
 
 

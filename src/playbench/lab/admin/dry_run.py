@@ -26,9 +26,9 @@ from playbench.lab.export.folder import export, require_no_real_data
 from playbench.lab.materials import Materials
 from playbench.lab.participants import participants as participants_in
 from playbench.lab.plans.bots import SeriesBot, make_bot
-from playbench.lab.plans.trial_list import BotChoice, PlanName
+from playbench.lab.plans.trial_list import BotSettings, PlanName
 from playbench.lab.play.display import Reply
-from playbench.lab.play.moves import MAX_ATTEMPTS, Move
+from playbench.lab.play.moves import MAX_ATTEMPTS, MoveRequest
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
 from playbench.lab.settings import LabSettings
@@ -116,7 +116,7 @@ class _Client:
             return
         began = time.perf_counter()
         piece, bucket = self._check_move(self.agent.move(view))
-        move = Move(self.shown["numMovesMade"], piece, bucket, time_taken(time.perf_counter() - began))
+        move = MoveRequest(self.shown["numMovesMade"], piece, bucket, time_taken(time.perf_counter() - began))
         self.shown = play.move(self.caller, self.episode_id, move)
 
     def end_board(self) -> None:
@@ -322,7 +322,7 @@ class _Simulation:
     """The bot and the random generators that the simulated participants share."""
 
     def __init__(self, options: DryRunOptions) -> None:
-        self.options, self.bot = options, BotChoice("--bot", options.bot, HALFTIME, ERROR_RATE, False)
+        self.options, self.bot = options, BotSettings("--bot", options.bot, HALFTIME, ERROR_RATE, False)
         make_bot(self.bot)
         self.chance, self.move_numbers = Chance(game_key(options.seed, 0)), count(1)
         self.survey_chance = Chance(game_key(options.seed, 0) ^ 1)

@@ -52,7 +52,7 @@ def write_study(folder: Path) -> list[Path]:
 # Links and endings
 
 
-class Study(NamedTuple):
+class StudyKey(NamedTuple):
     plan: str
     key: str
     """The plan's alias in links, since a name such as `P:coop.a:bot/pseudo-10` would give the game away."""
@@ -66,10 +66,10 @@ class Ending(NamedTuple):
     address: str = ""
 
 
-def study_of(database: Database, plan: str) -> Study:
+def study_of(database: Database, plan: str) -> StudyKey:
     """Return a plan's study, making its key on first use."""
-    database.write(database.upsert(studies).values(Study(plan, secrets.token_hex(6))).on_conflict_do_nothing())
-    return Study(*database.rows(sql.select(studies).where(studies.c.plan == plan))[0])
+    database.write(database.upsert(studies).values(StudyKey(plan, secrets.token_hex(6))).on_conflict_do_nothing())
+    return StudyKey(*database.rows(sql.select(studies).where(studies.c.plan == plan))[0])
 
 
 def plan_with_key(database: Database, key: str) -> str:

@@ -19,7 +19,7 @@ from playbench.hidden_rules.episode import Episode, PlayerView, move_named, move
 from playbench.hidden_rules.java_random import JavaRandom
 from playbench.hidden_rules.language.rules import RuleError
 from playbench.hidden_rules.pseudo_learner import ClassicPseudoLearner, Proposal, PseudoLearner
-from playbench.lab.plans.trial_list import BotChoice
+from playbench.lab.plans.trial_list import BotSettings
 
 _PSEUDO: Final = {"pseudo": PseudoLearner, "pseudo-classic": ClassicPseudoLearner}
 
@@ -31,7 +31,7 @@ class SeriesBot(Protocol):
         """Return a move in the last episode, which is not over. `key` seeds the bot's random choices."""
 
 
-def make_bot(choice: BotChoice, earlier: int = 0) -> SeriesBot:
+def make_bot(choice: BotSettings, earlier: int = 0) -> SeriesBot:
     """Make the bot that a row names. `earlier` counts the moves that it proposed in this series before a restart."""
     if kind := _PSEUDO.get(choice.name.casefold().replace("_", "-")):
         return _PseudoLearnerBot(kind(choice.halftime, choice.error_rate))

@@ -20,7 +20,7 @@ from playbench.hidden_rules.language.rules import RuleSet
 from playbench.hidden_rules.parameter_sets import CLIENT_FLAGS, POOLS, ParameterSet
 from playbench.hidden_rules.pseudo_learner import ERROR_RATE, HALFTIME
 
-Kind = Literal["solo", "coop", "adve"]
+PlanKind = Literal["solo", "coop", "adve"]
 """One player; two who cooperate; or two adversaries."""
 
 _MAX_NAME_LENGTH: Final = 300
@@ -68,7 +68,7 @@ class PlanName:
         )
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> PlanKind:
         last = self.folder.rpartition("/")[2]
         return "coop" if last.startswith("coop.") else "adve" if last.startswith("adve.") else "solo"
 
@@ -97,7 +97,7 @@ class Bonus(NamedTuple):
     moves_per_piece: float
 
 
-class BotChoice(NamedTuple):
+class BotSettings(NamedTuple):
     """A bot as a row names it. The two numbers are for the pseudo-learners."""
 
     column: str
@@ -182,7 +182,7 @@ class SeriesSettings:
         elif "x2_likelihood" in row.cells:
             self.incentive, self.thresholds = "LIKELIHOOD", (row.whole("x2_likelihood"), row.whole("x4_likelihood"))
 
-    def _bot(self, column: str, suffix: str) -> BotChoice | None:
+    def _bot(self, column: str, suffix: str) -> BotSettings | None:
         row = self.row
         if column not in row.cells:
             return None
@@ -193,7 +193,7 @@ class SeriesSettings:
         if halftime < 0:
             raise row.refusal(f"pseudo_halftime{suffix}", "0 or more")
         tells_confidence = row.flag(f"pseudo_report_confidence{suffix}", True)
-        return BotChoice(column, row.cells[column], halftime, error_rate, tells_confidence)
+        return BotSettings(column, row.cells[column], halftime, error_rate, tells_confidence)
 
     def _count(self, column: str) -> int:
         if not 0 <= (count := self.row.whole(column)) <= _MAX_NUMBER:

@@ -13,7 +13,7 @@ from playbench.hidden_rules.board import Board, Look, Piece
 from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.episode import Episode as Engine
 from playbench.lab.plans.bots import SeriesBot
-from playbench.lab.plans.trial_list import Kind, SeriesSettings
+from playbench.lab.plans.trial_list import PlanKind, SeriesSettings
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Suggestion
 
 COMPLETED: Final = (Finish.CLEARED, Finish.STALEMATE, Finish.EARLY_WIN)
@@ -23,7 +23,7 @@ _log = logging.getLogger("playbench.lab")
 
 
 @dataclass(slots=True)
-class Tally:
+class AttemptCounts:
     """Counts of the attempts in an episode."""
 
     attempts: int = 0
@@ -47,7 +47,7 @@ class Streak:
 class Episode:
     """An episode's turns, streaks and reward, all of which follow from its records."""
 
-    def __init__(self, deal: Deal, settings: SeriesSettings, kind: Kind, before: "Episode | None") -> None:
+    def __init__(self, deal: Deal, settings: SeriesSettings, kind: PlanKind, before: "Episode | None") -> None:
         """`before` is the previous episode of the series, which is over."""
         self.deal, self.settings, self.kind = deal, settings, kind
         self.pieces = {piece.id: piece for piece in _board_from(deal.board)}
@@ -59,7 +59,7 @@ class Episode:
         self.drops: dict[int, int] = {}
         """The bucket of each piece that has left, by its id and in order."""
         self.turn = deal.first_mover
-        self.total, self.tallies = Tally(), (Tally(), Tally())
+        self.total, self.tallies = AttemptCounts(), (AttemptCounts(), AttemptCounts())
         first, second = (before._carry_streak(role) if before else Streak() for role in (0, 1))
         self.streaks = first, second if kind == "adve" else first
 

@@ -9,7 +9,7 @@ from playbench.hidden_rules.board import BUCKETS, SIDE, cell_at
 from playbench.hidden_rules.episode import Code, Finish
 from playbench.hidden_rules.pseudo_learner import Proposal
 from playbench.lab.plans.bots import make_bot
-from playbench.lab.plans.trial_list import BotChoice
+from playbench.lab.plans.trial_list import BotSettings
 from playbench.lab.play.display import Reply
 from playbench.lab.play.episode import Episode
 from playbench.lab.play.records import Attempt, Completion, Suggestion
@@ -20,7 +20,7 @@ MAX_ATTEMPTS: Final = 5_000
 
 
 @dataclass(frozen=True)
-class Move:
+class MoveRequest:
     """A request to move or to pick a piece."""
 
     count: int
@@ -33,7 +33,7 @@ class Move:
     """In seconds, as the browser measured it."""
 
 
-def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> Reply:
+def make_move(run: Run, episode: Episode, role: int, move: MoveRequest, now: float) -> Reply:
     """Check and make a move. Return the fields that go with the display: `code`, `errmsg`, and any advice."""
     player = run.players[role]
     if repeated := _find_repeat(episode, role, move):
@@ -63,7 +63,7 @@ def make_move(run: Run, episode: Episode, role: int, move: Move, now: float) -> 
     return _reply(Code(attempt.code)) | ({"botAssistChat": suggestion.text} if suggestion else {})
 
 
-def _find_repeat(episode: Episode, role: int, move: Move) -> Attempt | None:
+def _find_repeat(episode: Episode, role: int, move: MoveRequest) -> Attempt | None:
     """Return the player's last attempt if this request repeats it, even across a restart."""
     last = next((attempt for attempt in reversed(episode.attempts) if attempt.mover == role), None)
     if last is None or (last.number, last.bucket) != (move.count, move.bucket):
@@ -72,7 +72,7 @@ def _find_repeat(episode: Episode, role: int, move: Move) -> Attempt | None:
     return last if move.piece in (piece.id, (piece.x, piece.y)) else None
 
 
-def _resolve_piece(episode: Episode, move: Move) -> int | Reply:
+def _resolve_piece(episode: Episode, move: MoveRequest) -> int | Reply:
     """Return the id of the piece that a move names, or an error reply."""
     if isinstance(move.piece, int):
         if move.piece in episode.pieces and move.piece not in episode.drops:
@@ -151,7 +151,7 @@ def move_for_bot(run: Run, now: float) -> None:
     run.attempt(1, proposal.piece.id, proposal.bucket, now)
 
 
-def _ask(run: Run, role: int, choice: BotChoice, earlier: int) -> Proposal:
+def _ask(run: Run, role: int, choice: BotSettings, earlier: int) -> Proposal:
     """Ask a bot for a move. `earlier` is how often it has been asked in this series."""
     series = run.current
     if role not in series.bots:

@@ -92,7 +92,7 @@ The field has only the choices that are on offer, and its `required_if` is True 
 """
 
 
-class Answer(NamedTuple):
+class SavedAnswer(NamedTuple):
     name: str
     question: str
     answer: str
@@ -147,18 +147,18 @@ def saved_answers(saved: str) -> dict[str, str]:
     return {" ".join(key.split()): ",".join(rest) for key, *rest in rows}
 
 
-def in_words(saved: str, questions: list[Question]) -> Iterator[Answer]:
+def in_words(saved: str, questions: list[Question]) -> Iterator[SavedAnswer]:
     """Yield each answer beside its question. If the survey no longer has the question, its name stands in."""
     fields = {" ".join(field.name.split()): (question, field) for question in questions for field in question.fields}
     for name, value in saved_answers(saved).items():
         if name not in fields:
-            yield Answer(name, name, value, value)
+            yield SavedAnswer(name, name, value, value)
             continue
         question, field = fields[name]
         is_ticked = field.control == "checkbox"
         texts = {as_ticked(choice.value) if is_ticked else choice.value: choice.text for choice in field.choices}
         words = "\n".join(texts.get(part, part) for part in (value.split(";") if is_ticked else [value]))
-        yield Answer(name, question.title_of(field), words, value)
+        yield SavedAnswer(name, question.title_of(field), words, value)
 
 
 def _random_text(field: Field, chance: Chance) -> str:

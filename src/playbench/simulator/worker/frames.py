@@ -24,15 +24,17 @@ from playbench.loader.job import Job
 from playbench.parts.board import Board
 from playbench.playtest.spectator import Level, Spectator
 from playbench.simulator.requests import MAX_MOVES, YOU, Play
-from playbench.simulator.worker.mailbox import Mailbox, Terms
+from playbench.simulator.worker.mailbox import Mailbox, RequestConfig
 
 _MAX_BYTES = 200_000_000
 _MAX_FRAME_BYTES = 10_000_000
 _MAX_ANNOUNCED = 4
 
+
 class PageSpectator(Spectator):
     """Turns a game into frames. Frame n has the position after n moves, and the reasons for the last of them."""
-    def __init__(self, mailbox: Mailbox, job: Job, rate: int, people: set[int], config: Terms) -> None:
+
+    def __init__(self, mailbox: Mailbox, job: Job, rate: int, people: set[int], config: RequestConfig) -> None:
         super().__init__(self._post_with_frame, job, rate)
         self._mailbox, self._people, self._limit = mailbox, people, config.limit
         self._who = [YOU if seat in people else who for seat, who in enumerate(self._who)]
@@ -45,7 +47,7 @@ class PageSpectator(Spectator):
         self._is_over = False
 
     def portray(self, game: Game[Any], questions: list[Question]) -> Callable[[], None]:
-        self._mailbox.doing("The position is being drawn", self._limit)
+        self._mailbox.set_activity("The position is being drawn", self._limit)
         self._mover, self._is_over = questions[0].player.seat if questions else self._mover, not questions
         frame = {
             "views": _views_of(self._factory, game, self._mover),
@@ -86,24 +88,24 @@ class PageSpectator(Spectator):
     def _show_batch(self) -> None:
         super()._show_batch()
         is_up_to_date = self._is_over or not self._mailbox.plays
-        self._mailbox.tell(self._ready, **(self._person.news() if is_up_to_date else {}))
+        self._mailbox.publish(self._ready, **(self._person.news() if is_up_to_date else {}))
         self._ready = []
 
     def _decide(self, questions: list[Question]) -> list[Any]:
         mailbox = self._mailbox
         picks = self._ask(self._for_people(questions))
         if not picks and self._shown == self._made > mailbox.wanted and not (self._people and mailbox.plays):
-            mailbox.rest_until(lambda: mailbox.wanted >= self._made)
+            mailbox.wait_until(lambda: mailbox.wanted >= self._made)
         for question in questions:
             if question.player.seat not in picks:
                 picks[question.player.seat] = self._consult(question)[0]
-        mailbox.doing("The rules are running", self._limit)
+        mailbox.set_activity("The rules are running", self._limit)
         return [picks[question.player.seat] for question in questions]
 
     def _consult(self, question: Question) -> tuple[Any, Suggestion]:
         seat = question.player.seat
-        doing = "thinking" if seat in self._has_moved else "training, warming up or planning for its first move"
-        self._mailbox.doing(f"{question.player.name} ({self._who[seat]}) is {doing}", self._limit)
+        activity = "thinking" if seat in self._has_moved else "training, warming up or planning for its first move"
+        self._mailbox.set_activity(f"{question.player.name} ({self._who[seat]}) is {activity}", self._limit)
         self._has_moved.add(seat)
         pick, advice = super()._consult(question)
         explanation = None if len(question.options) == 1 else explanation_of(self.bots[seat])
@@ -117,15 +119,15 @@ class PageSpectator(Spectator):
         """Wait for the person's moves. They answer for all their seats at once, so a refusal leaves them all open."""
         mailbox = self._mailbox
         while questions:
-            mailbox.rest_until(lambda: len(mailbox.plays) >= len(questions))
-            mailbox.doing("Your move is being made", self._limit)
+            mailbox.wait_until(lambda: len(mailbox.plays) >= len(questions))
+            mailbox.set_activity("Your move is being made", self._limit)
             plays = [mailbox.plays.popleft() for _ in questions]
             try:
                 picks = [self._person.pick(question, play) for question, play in zip(questions, plays, strict=True)]
             except IllegalChoiceError as error:
                 mailbox.plays.clear()
                 mailbox.post(Level.WARN, f"Your move cannot be made. {error}", self._made - 1)
-                mailbox.tell(refusal=str(error), **self._person.news())
+                mailbox.publish(refusal=str(error), **self._person.news())
                 continue
             for question, play, pick in zip(questions, plays, picks, strict=True):
                 self._person.record(question, play, pick)
@@ -158,13 +160,9 @@ class PageSpectator(Spectator):
         return frame
 
 
-
-
-
-
-
 class _HumanPlayer:
     """The moves of the person at the page, and a recording of them for `train`."""
+
     def __init__(self, job: Job) -> None:
         self._vocabulary = Vocabulary(job.source.game_class)
         self._chance = Chance(job.seed)
@@ -178,7 +176,9 @@ class _HumanPlayer:
         unused = ("options", "labels") if decision.ranges else ("ranges",)
         answers = zip(vocabulary.questions.items(), self._answers(question), strict=True)
         return {name: value for name, value in vars(decision).items() if name not in unused} | {
-            "questions": [{"name": name, "words": first_doc_line(code), "answer": answer} for (name, code), answer in answers],
+            "questions": [
+                {"name": name, "words": first_doc_line(code), "answer": answer} for (name, code), answer in answers
+            ],
             "goals": [{"name": name, "words": first_doc_line(code)} for name, code in vocabulary.goals.items()],
         }
 
@@ -257,6 +257,7 @@ def find_pick(decision: Decision, play: Play) -> Any:
 def _fields(option: Any) -> dict[str, Any]:
     return option if isinstance(option, dict) else {}
 
+
 def _views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, Any]:
     """Return the view of `all`, and how that of a `spectator` and of each of the `seats` differs from it.
 
@@ -265,7 +266,9 @@ def _views_of(factory: GameFactory, game: Game[Any], mover: int) -> dict[str, An
     whole, public, *seats = positions(factory, game, [ORACLE, SPECTATOR, *range(factory.players)])
     public = draw_for_all(game, public, seats)
     whole |= {name: seats[mover][name] for name in ("picture", "text")}
-    spectator, *others = ({name: value for name, value in view.items() if value != whole[name]} for view in [public, *seats])
+    spectator, *others = (
+        {name: value for name, value in view.items() if value != whole[name]} for view in [public, *seats]
+    )
     return {"all": whole, "spectator": spectator, "seats": others}
 
 
@@ -275,9 +278,3 @@ def as_json(data: Any) -> bytes:
         return to_json(data, inf_nan_mode="null", serialize_unknown=True)
     except PydanticSerializationError:  # half a surrogate pair
         return as_json(json.loads(json.dumps(data, ensure_ascii=False, default=str).encode(errors="replace")))
-
-
-
-
-
-

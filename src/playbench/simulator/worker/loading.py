@@ -42,10 +42,9 @@ _SEARCH_BOT = "mcts:simulations=200"
 # Tracking the files that a game reads
 
 
-
-
-class Readings:
+class FileTracker:
     """Tracks the files that a game reads or looks for, to watch for a save and to see what a parameter may name."""
+
     def __init__(self) -> None:
         self.homes = {Path.cwd().resolve(), _GAMES}
         """Only files within these folders count."""
@@ -131,8 +130,6 @@ def _subfolders(folder: Path) -> list[Path]:
 # The files that a game can take
 
 
-
-
 @dataclass
 class _Candidates:
     """Files, by their paths from the server's folder."""
@@ -149,7 +146,7 @@ class _Candidates:
 class _FileFinder:
     """Finds by trial the levels and trees in the server's folder that a game can take, as nothing else tells."""
 
-    def __init__(self, tracker: Readings) -> None:
+    def __init__(self, tracker: FileTracker) -> None:
         self._tracker = tracker
         self._verdicts: dict[tuple[str, Path], tuple[Stamp, bool | None]] = {}
 
@@ -186,7 +183,9 @@ class _FileFinder:
         return loads if file.resolve() in {Path(name).resolve() for name in opened} else None
 
 
-def _refuse_other_files(job: Job, offer: dict[str, Any], own: Iterable[str], values: list[str], bots: list[str]) -> None:
+def _refuse_other_files(
+    job: Job, offer: dict[str, Any], own: Iterable[str], values: list[str], bots: list[str]
+) -> None:
     """Refuse a parameter's value or a bot that names a file, by a path or a bare word, unless that is on offer."""
     fields = [*offer["params"], *(entry for bot in offer["bots"] for entry in bot["arguments"])]
     offered = {word for entry in fields for word in [entry["value"], *entry["choices"], *entry.get("files", ())]}
@@ -225,16 +224,13 @@ def _files(suffix: str) -> list[Path]:
     return files[:_MAX_FILES_LISTED]
 
 
-
-
-
-
 # Loading
 
 
 class Loader:
     """Turns a request into a job. The page is told what the game offers, even if the request is then refused."""
-    def __init__(self, mailbox: Mailbox, tracker: Readings) -> None:
+
+    def __init__(self, mailbox: Mailbox, tracker: FileTracker) -> None:
         self._mailbox, self._tracker = mailbox, tracker
         self._finder = _FileFinder(tracker)
         self._has_prepared = False
@@ -250,10 +246,12 @@ class Loader:
         offer, own = self._offer(default_job)
         players = request.players if request.players and request.players in offer["seats"] else default_job.players
         if request.players not in (None, players):
-            self._mailbox.post(Level.WARN, f"{default_job.source.name} is not for {request.players} players, so {players} play.")
+            self._mailbox.post(
+                Level.WARN, f"{default_job.source.name} is not for {request.players} players, so {players} play."
+            )
         lineup = _default_lineup(game_class, players) if request.task == "watch" else [offer["default_bot"]] * players
         bots = [*request.bots, *lineup[len(request.bots) :]][:players]
-        self._mailbox.tell(game=offer | {"players": players, "seated": bots, "is_default": bots == lineup})
+        self._mailbox.publish(game=offer | {"players": players, "seated": bots, "is_default": bots == lineup})
         people = {seat for seat, bot in enumerate(bots) if bot == YOU}
         bots = [default_bot(game_class) if bot == YOU else bot for bot in bots]
         named = {*request.params.values(), *(word for bot in bots for word in bot.split(":"))}

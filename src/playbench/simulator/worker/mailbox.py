@@ -24,8 +24,9 @@ class Replaced(BaseException):
 
 
 @dataclass(frozen=True)
-class Terms:
+class RequestConfig:
     """What the server adds to a page's request."""
+
     argument: str
     """What a command would call the game."""
     folder: Path
@@ -35,15 +36,17 @@ class Terms:
 @dataclass
 class Activity:
     """What the game's thread is doing, and its time limit."""
+
     what: str
     """The start of a sentence, such as "Seat 0 (mcts) is thinking"."""
     limit: float
     began: float
-    was_remarked: bool = False
+    was_reported: bool = False
 
 
 class Mailbox:
     """The page's requests and moves on their way in, and news, messages and frames on their way out."""
+
     def __init__(self) -> None:
         self.wanted = 0
         """The move that the page wants to have."""
@@ -54,7 +57,7 @@ class Mailbox:
         self.activity: Activity | None = None
         self.progress: Callable[[], dict[str, Any]] | None = None
         self._changed = threading.Condition()
-        self._request: tuple[SimulatorRequest, Terms] | None = None
+        self._request: tuple[SimulatorRequest, RequestConfig] | None = None
         self._awaited: Callable[[], object] | None = None
         self._news: dict[str, Any] = {}
         self._messages: deque[dict[str, Any]] = deque()
@@ -63,20 +66,20 @@ class Mailbox:
 
     # For the game's thread
 
-    def next_order(self) -> tuple[SimulatorRequest, Terms]:
+    def next_request(self) -> tuple[SimulatorRequest, RequestConfig]:
         with self._changed:
             self._wait(lambda: False)
             assert self._request is not None
             request, self._request = self._request, None
             return request
 
-    def rest_until(self, condition: Callable[[], object]) -> None:
+    def wait_until(self, condition: Callable[[], object]) -> None:
         with self._changed:
             self._wait(condition)
             if self._request is not None:
                 raise Replaced
 
-    def doing(self, what: str, limit: float) -> None:
+    def set_activity(self, what: str, limit: float) -> None:
         self.activity = Activity(what, limit, time.monotonic())
 
     def post(self, level: Level, text: str, frame: int | None = None) -> None:
@@ -90,7 +93,7 @@ class Mailbox:
                     level, text = Level.WARN, f"Only {count} messages are shown at a time. The rest are left out."
             self._messages.append({"level": level, "text": text[:_MAX_MESSAGE_LENGTH], "frame": frame})
 
-    def tell(self, frames: list[bytes] | None = None, **news: Any) -> None:
+    def publish(self, frames: list[bytes] | None = None, **news: Any) -> None:
         with self._changed:
             self._frames += frames or []
             self._news |= news
@@ -98,14 +101,14 @@ class Mailbox:
 
     # For the thread that answers the server
 
-    def take_order(self, request: SimulatorRequest, config: Terms) -> None:
+    def set_request(self, request: SimulatorRequest, config: RequestConfig) -> None:
         with self._changed:
             self._request, self.wanted, self.plays = (request, config), request.resume, deque(request.plays)
             self.frame = 0
             self._news, self._messages, self._counts, self._frames = {}, deque(), {}, deque()
             self._changed.notify_all()
 
-    def take_wishes(self, wanted: int, plays: list[Play]) -> None:
+    def set_target(self, wanted: int, plays: list[Play]) -> None:
         with self._changed:
             self.wanted = wanted
             self.plays += plays

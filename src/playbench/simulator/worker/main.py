@@ -26,15 +26,14 @@ from playbench.learning import trees
 from playbench.learning.examples import read_examples
 from playbench.loader.failures import designers_frames, failure_details, failure_heading, failure_of, format_place
 from playbench.loader.job import Job
-from playbench.playtest.result import summary_heading, summary_remarks, summary_tables
-from playbench.playtest.result import summarize
+from playbench.playtest.result import summarize, summary_heading, summary_remarks, summary_tables
 from playbench.playtest.runner import RunOptions, open_runner
 from playbench.playtest.spectator import Level
 from playbench.process.child import Payload, json_codec, serve
 from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.worker.frames import PageSpectator, as_json
-from playbench.simulator.worker.loading import Loader, Readings
-from playbench.simulator.worker.mailbox import Mailbox, Replaced, Terms
+from playbench.simulator.worker.loading import FileTracker, Loader
+from playbench.simulator.worker.mailbox import Mailbox, Replaced, RequestConfig
 from playbench.workers.batch import BatchOptions
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
@@ -49,22 +48,17 @@ _LOADING_ALLOWANCE = 3
 """Loading may take this many times as long as a move, since kernels compile then."""
 
 
-
-
-
-
-
 def main() -> None:
     if sys.platform != "win32":
         os.setsid()  # so that it can be ended together with its workers
-    mailbox, tracker = Mailbox(), Readings()
+    mailbox, tracker = Mailbox(), FileTracker()
     handler = _ServerHandler(mailbox, tracker)
     serve(json_codec(as_json), handler.answer, clean_up=handler.clean_up, in_background=True)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # which is how a job is cancelled
     sys.stdout = sys.stderr = io.TextIOWrapper(_PrintCapture(mailbox), "utf-8", "replace", write_through=True)
     loader = Loader(mailbox, tracker)
     while True:
-        request, config = mailbox.next_order()
+        request, config = mailbox.next_request()
         try:
             _run_request(request, config, mailbox, loader)
         except Replaced:
@@ -72,21 +66,21 @@ def main() -> None:
         except KeyboardInterrupt:
             mailbox.post(Level.WARN, "It was stopped.")
         except BaseException as error:
-            mailbox.tell(failure=_post_failure(mailbox, _describe_error(error)), awaited=tracker.note_failure(error))
+            mailbox.publish(failure=_post_failure(mailbox, _describe_error(error)), awaited=tracker.note_failure(error))
         mailbox.progress = None  # there is nothing left to stop
-        mailbox.tell(is_over=True, has_ended=request.task != "watch")
+        mailbox.publish(is_over=True, has_ended=request.task != "watch")
 
 
-def _run_request(request: SimulatorRequest, config: Terms, mailbox: Mailbox, loader: Loader) -> None:
+def _run_request(request: SimulatorRequest, config: RequestConfig, mailbox: Mailbox, loader: Loader) -> None:
     tempfile.tempdir = os.environ["TMPDIR"] = str(config.folder)  # which goes, however this process ends
-    mailbox.doing("The rules are loading", _LOADING_ALLOWANCE * config.limit)
+    mailbox.set_activity("The rules are loading", _LOADING_ALLOWANCE * config.limit)
     job, people = loader.load(request, config.argument)
     if request.task == "watch":
         PageSpectator(mailbox, job, request.rate, people, config).watch()
     else:
         mailbox.activity = None
         work = {"playtest": _playtest, "report": _report, "train": _train}[request.task]
-        mailbox.tell(result=work(mailbox, job, request, config))
+        mailbox.publish(result=work(mailbox, job, request, config))
 
 
 def _describe_error(error: BaseException) -> dict[str, str]:
@@ -104,7 +98,8 @@ def _post_failure(mailbox: Mailbox, failure: dict[str, str]) -> dict[str, str]:
 
 class _ServerHandler:
     """Answers the server, in a background thread."""
-    def __init__(self, mailbox: Mailbox, tracker: Readings) -> None:
+
+    def __init__(self, mailbox: Mailbox, tracker: FileTracker) -> None:
         self._mailbox, self._tracker = mailbox, tracker
         self._folder: Path | None = None
         """The folder of the current request, once there is one."""
@@ -126,9 +121,11 @@ class _ServerHandler:
         if request:
             self._folder = Path(config["folder"])
             plays = [Play(**play) for play in request["plays"]]
-            mailbox.take_order(SimulatorRequest(**request | {"plays": plays}), Terms(**config | {"folder": self._folder}))
+            mailbox.set_request(
+                SimulatorRequest(**request | {"plays": plays}), RequestConfig(**config | {"folder": self._folder})
+            )
         elif self._folder:
-            mailbox.take_wishes(want, [Play(**play) for play in plays])
+            mailbox.set_target(want, [Play(**play) for play in plays])
         else:  # this process has taken the place of one that died
             self._give_up({"message": "The game's process ended abruptly."})
         if stop and mailbox.progress:
@@ -148,15 +145,15 @@ class _ServerHandler:
         if seconds > activity.limit:
             message = f"{activity.what}, and the limit of {activity.limit:g} s is up. The game was stopped."
             self._give_up({"message": message, "place": place})
-        elif not activity.was_remarked:
-            activity.was_remarked = True
+        elif not activity.was_reported:
+            activity.was_reported = True
             self._mailbox.post(
                 Level.INFO, f"{activity.what}: {seconds:.0f} s so far{place and ', at '}{Path(place).name}."
             )
 
     def _give_up(self, failure: dict[str, str]) -> None:
         self._mailbox.activity = None
-        self._mailbox.tell(failure=_post_failure(self._mailbox, failure), is_over=True, has_ended=True, is_idle=True)
+        self._mailbox.publish(failure=_post_failure(self._mailbox, failure), is_over=True, has_ended=True, is_idle=True)
 
 
 class _PrintCapture(io.BytesIO):
@@ -174,12 +171,11 @@ class _PrintCapture(io.BytesIO):
             self._mailbox.post(Level.INFO if self._mailbox.progress else Level.LOG, self._mailbox.last_printed)
         return len(data)
 
+
 # Jobs
 
 
-
-
-def _playtest(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Terms) -> dict[str, Any]:
+def _playtest(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: RequestConfig) -> dict[str, Any]:
     """Run a playtest as `run` does, with the results at hand to count the games."""
     results, reporter, fingerprint = (
         TaskResults(Task.of(job, range(request.games), BatchOptions())),
@@ -209,7 +205,7 @@ def _playtest(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Ter
     }
 
 
-def _report(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Terms) -> dict[str, Any]:
+def _report(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: RequestConfig) -> dict[str, Any]:
     """Make a balance report. Its progress is the question that it last said it was asking."""
     reached: dict[str, Any] = {"share": None, "words": ""}
 
@@ -229,14 +225,15 @@ def _report(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Terms
         "heading": render.headline(found),
         "remarks": [f"{render.subtitle(found)}.", *found.notices],
         "findings": [
-            {"status": finding.status, "question": finding.question, "verdict": finding.verdict} for finding in render.ranked_findings(found)
+            {"status": finding.status, "question": finding.question, "verdict": finding.verdict}
+            for finding in render.ranked_findings(found)
         ],
     }
 
 
-def _train(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Terms) -> dict[str, Any]:
+def _train(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: RequestConfig) -> dict[str, Any]:
     """Fit a tree to the chosen recordings, as `train` does, and save it under a new name in the server's folder."""
-    mailbox.doing("The tree is being trained", config.limit)
+    mailbox.set_activity("The tree is being trained", config.limit)
     trees.vocabulary_of(job)
     files = [str(config.folder / f"{name}.csv") for name in request.recordings]
     examples = read_examples(files, job.factory(), any_action=True)  # each was on offer when it was played

@@ -17,8 +17,6 @@ from playbench.core.errors import InputError
 from playbench.server.errors import EngineError
 from playbench.tables.model import Advice, BotChoice, Table
 
-
-
 Files = Mapping[str, bytes]
 """By relative path, with forward slashes."""
 
@@ -33,6 +31,7 @@ class Viewer(BaseModel):
 
 class Edition(BaseModel):
     """One version of a game: its rules and data, kept in the database under the hash of their content."""
+
     id: str = ""
     kind: Literal["playbench", "npm"]
     game: str
@@ -56,12 +55,12 @@ class Edition(BaseModel):
     viewer: Viewer | None = None
 
 
-def spelling(game: str) -> str:
+def canonical_name(game: str) -> str:
     """Return a game's name as a server has it."""
     return game.casefold().replace("_", "-")
 
 
-def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
+def pack_edition(edition: Edition, files: Files) -> tuple[Edition, bytes]:
     """Return the edition with its id, and its files as a zip archive."""
     digest = hashlib.sha256(edition.model_dump_json(exclude={"id"}).encode())
     packed = io.BytesIO()
@@ -72,7 +71,7 @@ def sealed(edition: Edition, files: Files) -> tuple[Edition, bytes]:
     return edition.model_copy(update={"id": digest.hexdigest()[:24]}), packed.getvalue()
 
 
-def folder_of(edition_id: str) -> Path:
+def edition_folder(edition_id: str) -> Path:
     """Return the cache folder of an unpacked edition. There is one for each format, as a migration may edit it."""
     from playbench.server.database import FORMAT
 
@@ -146,7 +145,7 @@ class Engine(ABC):
         self.edition = edition
 
     @abstractmethod
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup: ...
+    def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup: ...
 
     @abstractmethod
     def begin(self, table: Table) -> StepResult: ...
@@ -159,7 +158,7 @@ class Engine(ABC):
         """Return the choice of a bot, or by default of a stand-in. This may be slow, so the table is not locked."""
 
     @abstractmethod
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult: ...
+    def move_for_bot(self, table: Table, seat: int, choice: Any) -> StepResult: ...
 
     @abstractmethod
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
@@ -185,7 +184,7 @@ class Engine(ABC):
         raise InputError("This game has no settings for its players.")
 
 
-def checked(table: Table, reply: dict[str, Any], state: bytes) -> StepResult:
+def check_step(table: Table, reply: dict[str, Any], state: bytes) -> StepResult:
     """Validate an engine's reply, so that a table can go on from it."""
     try:
         outcome = StepResult(**reply, state=state)

@@ -12,15 +12,16 @@ from playbench.server.database import Database
 from playbench.server.errors import NotFoundError
 from playbench.server.schema import editions
 from playbench.server.settings import Settings
-from playbench.tables.engines.base import Edition, Engine, folder_of, spelling, unpack
+from playbench.tables.engines.base import Edition, Engine, canonical_name, edition_folder, unpack
 from playbench.tables.engines.npm import NpmEngine
 from playbench.tables.engines.pool import Watchdog
-from playbench.tables.engines.python import PythonEngine, packed_games
+from playbench.tables.engines.python import PythonEngine, pack_games
 from playbench.tables.store import Journal
 
 
-class Library:
+class GameLibrary:
     """The editions in the database, and their engines."""
+
     def __init__(self, database: Database, settings: Settings) -> None:
         self.watchdog = Watchdog()
         self._database, self._settings = database, settings
@@ -30,9 +31,9 @@ class Library:
 
     def offer(self, wanted: Iterable[str], *, and_installed: bool = False) -> None:
         """Have new tables of these games, given by name or path, use their rules and data as they are now."""
-        for edition, archive in packed_games(self.watchdog, list(wanted), and_installed):
+        for edition, archive in pack_games(self.watchdog, list(wanted), and_installed):
             self.add(edition, archive)
-            self._offered[spelling(edition.game)] = edition
+            self._offered[canonical_name(edition.game)] = edition
 
     def add(self, edition: Edition, archive: bytes) -> None:
         now = self._settings.now()
@@ -48,12 +49,12 @@ class Library:
         return [*self._offered.values(), *others]
 
     def latest(self, game: str) -> Engine:
-        if offered := self._offered.get(spelling(game)):
+        if offered := self._offered.get(canonical_name(game)):
             return self.engine(offered.id)
         known = {edition.game: edition.id for edition in self.games()}
-        if spelling(game) not in known:
+        if canonical_name(game) not in known:
             raise InputError(f"There is no game {game!r} on this server. {nearest(game, known)}")
-        return self.engine(known[spelling(game)])
+        return self.engine(known[canonical_name(game)])
 
     def engine(self, edition_id: str) -> Engine:
         """Return an edition's engine. No process starts until the engine is called."""
@@ -72,7 +73,7 @@ class Library:
 
     def folder(self, edition_id: str) -> Path:
         """Return the folder of an edition's files, unpacking them if need be."""
-        if not (folder := folder_of(edition_id)).is_dir():
+        if not (folder := edition_folder(edition_id)).is_dir():
             [found] = self._database.rows(sql.select(editions.c.archive).where(editions.c.id == edition_id))
             unpack(found.archive, folder)
         return folder

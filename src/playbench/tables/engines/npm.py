@@ -16,12 +16,10 @@ from playbench.core.errors import InputError, nearest
 from playbench.process.child import ChildSpec
 from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
-from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, Viewer, checked, sealed
+from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, Viewer, check_step, pack_edition
 from playbench.tables.engines.pool import EngineProgram, Watchdog
 from playbench.tables.model import BotChoice, Table
 from playbench.tables.store import Journal
-
-
 
 _BOT_NAME = "engine"
 
@@ -42,6 +40,7 @@ def _program(folder: Callable[[], Path], entry: dict[str, Any]) -> EngineProgram
 
 class NpmEngine(Engine):
     """Runs an npm engine. Its state is the engine's own JSON, compressed, which is sent with every call."""
+
     def __init__(
         self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
@@ -49,9 +48,11 @@ class NpmEngine(Engine):
         self._journal, self._limit = journal, settings.move_limit
         self._pool = watchdog.pool(_program(folder, edition.entry), size=1, max_size=4)
 
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
+    def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
         if unknown := [bot for bot in bots if bot not in ("", _BOT_NAME, "random", "default")]:
-            raise InputError(f"{self.edition.game} has only its engine's own bot, bot:{_BOT_NAME}, and no {unknown[0]!r}.")
+            raise InputError(
+                f"{self.edition.game} has only its engine's own bot, bot:{_BOT_NAME}, and no {unknown[0]!r}."
+            )
         expansions = params.get("expansions", [])
         if not isinstance(expansions, list) or not all(isinstance(name, str) for name in expansions):
             raise InputError("params.expansions must be a list of names.")
@@ -74,7 +75,7 @@ class NpmEngine(Engine):
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> None:
         """Do nothing, as `moveAI` thinks and moves in one call."""
 
-    def move_for_bot(self, table: Table, seat: int, thought: Any) -> StepResult:
+    def move_for_bot(self, table: Table, seat: int, choice: Any) -> StepResult:
         return self._step(table, {"do": "moveForBot", "seat": seat})
 
     def drop(self, table: Table, seat: int) -> StepResult:
@@ -92,7 +93,7 @@ class NpmEngine(Engine):
 
     def _step(self, table: Table, request: dict[str, Any]) -> StepResult:
         reply, state = self._call(table, request)
-        return checked(table, reply | {"move": request.get("move")}, zlib.compress(state, 3))
+        return check_step(table, reply | {"move": request.get("move")}, zlib.compress(state, 3))
 
     def _call(self, table: Table, request: dict[str, Any], state: bytes = b"") -> tuple[dict[str, Any], bytes]:
         if table.step >= 0:
@@ -102,8 +103,6 @@ class NpmEngine(Engine):
 
 
 # Installing
-
-
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ class InstallSpec:
     """Packages whose browser bundles must be loaded first."""
 
 
-def installed(spec: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
+def install_engine(spec: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
     """Make an edition of npm packages. No install script is run, and it holds all that the game needs."""
     with tempfile.TemporaryDirectory(prefix="playbench-") as scratch:
         folder = Path(scratch, "engine")
@@ -163,7 +162,7 @@ def installed(spec: InstallSpec, watchdog: Watchdog) -> tuple[Edition, bytes]:
         entry=entry,
         viewer=viewer,
     )
-    return sealed(edition, files)
+    return pack_edition(edition, files)
 
 
 def _install(package: str, folder: Path) -> tuple[Path, dict[str, Any]]:

@@ -14,7 +14,7 @@ from playbench.process.child import ChildSpec, python_command
 from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.server.text import custom_values, refuse_paths
-from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, checked
+from playbench.tables.engines.base import Edition, Engine, StepResult, TableSetup, check_step
 from playbench.tables.engines.pool import EnginePool, EngineProgram, Watchdog
 from playbench.tables.model import Advice, BotChoice, Table
 from playbench.tables.store import Journal
@@ -30,6 +30,7 @@ _CORES = os.cpu_count() or 1
 
 class PythonEngine(Engine):
     """Runs a Playbench game in two pools of processes: one for moves, and one for slow bots."""
+
     def __init__(
         self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
@@ -43,25 +44,29 @@ class PythonEngine(Engine):
         size = min(4, max(1, _CORES - 1))
         self._bot_pool = watchdog.pool(EngineProgram(child, loading | {"is_low_priority": True}), size, size + 1)
 
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
+    def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:
         refuse_paths(custom_values(params, self.edition.choices), "A parameter")
         refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
         with self._move_pool.process_for("") as process:
-            request = {"do": "vet", "seats": seats, "params": params, "bots": bots}
+            request = {"do": "validate", "seats": seats, "params": params, "bots": bots}
             return TableSetup(**process.call(request, self._settings.thinking_limit)[0])
 
     def begin(self, table: Table) -> StepResult:
         with self._move_pool.process_for(table.id) as process:
-            return checked(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
+            return check_step(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
 
     def move(self, table: Table, seat: int, choice: Any) -> StepResult:
-        return checked(table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "choice": choice}))
+        return check_step(
+            table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "choice": choice})
+        )
 
     def think(self, table: Table, seat: int, bot: BotChoice | None) -> Any:
         return self._consult(table, seat, bot or BotChoice(**self.edition.entry["stand_in"]))["pick"]
 
     def move_for_bot(self, table: Table, seat: int, choice: Any) -> StepResult:
-        return checked(table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "pick": choice}))
+        return check_step(
+            table, *self._call_for_table(table, self._move_pool, {"do": "move", "seat": seat, "pick": choice})
+        )
 
     def advise(self, table: Table, seat: int, coach: BotChoice) -> Advice:
         return Advice(**self._consult(table, seat, coach)["advice"])
@@ -111,7 +116,7 @@ def _setup(table: Table) -> dict[str, Any]:
     return {"table": table.id, "seats": len(table.seats), "params": table.params, "seed": table.seed}
 
 
-def packed_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
+def pack_games(watchdog: Watchdog, wanted: list[str], and_installed: bool) -> Iterator[tuple[Edition, bytes]]:
     """Yield an edition of each game as it is now. The server's own process never runs a designer's code."""
     [process] = watchdog.pool(EngineProgram(ChildSpec(_COMMAND))).processes
     names: dict[str, str] = {}

@@ -29,19 +29,18 @@ if TYPE_CHECKING:
     from playbench.tables.engines.base import Edition
 
 
-
-
 _CELLS = "workbook.json"
 _TREE = "files"
 _TRIAL_SECONDS = 60
 _HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules"
+
 
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
     """Return an edition of the game with this name or path, and its archive."""
     from playbench.checks.automatic import require_fit_to_serve
     from playbench.loader.job import make_job, seat_counts
     from playbench.loader.sources import bundled_games
-    from playbench.tables.engines.base import Edition, sealed, spelling
+    from playbench.tables.engines.base import Edition, canonical_name, pack_edition
 
     job = make_job(wanted, bots="random")
     game_class = job.source.game_class
@@ -54,27 +53,29 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     }
     edition = Edition(
         kind="playbench",
-        game=spelling(job.source.name),
+        game=canonical_name(job.source.name),
         title=re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", game_class.__name__),
         **job.source.description,
         seats=seat_counts(game_class),
         usual_seats=job.players,
         params={name: to_plain(job.parameters[name]) for name in public},
         secret_params=[name for name in job.parameters if name not in public],
-        choices={name: found for name, parameter in public.items() if (found := _choices(job, name, parameter, origins))},
+        choices={
+            name: found for name, parameter in public.items() if (found := _choices(job, name, parameter, origins))
+        },
         bots=[bot for bot in _bots_on_offer(game_class) if bot["name"] != "solver" or _is_a_puzzle(job)],
         has_questions=bool(questions(game_class)),
         entry=entry
         | {
             "usual_seats": job.players,
-            "stand_in": described_bot(game_class, default_bot(game_class)),
+            "stand_in": describe_bot(game_class, default_bot(game_class)),
             "fingerprint": job.fingerprint(),
         },
     )
-    return sealed(edition, files)
+    return pack_edition(edition, files)
 
 
-def described_bot(game_class: type, wanted: str) -> dict[str, Any]:
+def describe_bot(game_class: type, wanted: str) -> dict[str, Any]:
     """Return the fields of a `BotChoice`."""
     spec = spec_for_bot(game_class, wanted)
     return {"name": spec.label, "is_slow": spec.make().looks_ahead, "is_oracle": spec.is_oracle}
@@ -108,7 +109,7 @@ def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
     for name in bot_names(game_class):
         with suppress(InputError):
             description = listing_of(game_class, name).description
-            offered.append(described_bot(game_class, name) | {"description": description})
+            offered.append(describe_bot(game_class, name) | {"description": description})
     return offered
 
 
@@ -122,7 +123,7 @@ def _gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Pa
         modules[_ENGINE] = Path(str(importlib.import_module(_ENGINE).__file__)).resolve()
         found |= _in_package(modules[_ENGINE])
     home = Path.cwd().resolve() if source.by_path else source.file.parent  # rules may read by relative paths
-    inside = placer([home, *(file.parent for file in found)])
+    inside = path_mapper([home, *(file.parent for file in found)])
     entry = {
         "module": source.module,
         "class": source.game_class.__name__,
@@ -133,7 +134,7 @@ def _gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Pa
     return entry, {inside(file): file.read_bytes() for file in found} | {_CELLS: _cells_of(job.book)}, sorted(found)
 
 
-def placer(folders: Sequence[PurePath]) -> Callable[[PurePath], str]:
+def path_mapper(folders: Sequence[PurePath]) -> Callable[[PurePath], str]:
     """Return a function that gives the place in an edition of a path in one of `folders`.
 
     Relative paths between them stay true. Windows' drives have no folder in common, so each gets one of its own.
@@ -201,7 +202,3 @@ def _book_of(cells: bytes) -> Workbook:
         sheet["rows"] = [[Fault(*cell) if isinstance(cell, list) else cell for cell in row] for row in sheet["rows"]]
     book._contents = Contents(**kept | {"sheets": [Sheet(**sheet) for sheet in kept["sheets"]]})
     return book
-
-
-
-

@@ -37,8 +37,6 @@ from playbench.workers.loop import Outcomes
 from playbench.workers.native_bots import BotCompiler
 from playbench.workers.tally import tabulate
 
-
-
 Pick = int | dict[str, float]
 
 _MOVES_TO_WARM_UP = 3
@@ -57,6 +55,7 @@ class _IllegalMoveError(PlaybenchError):
 
 class LiveMatch(MatchState):
     """A match for a live table: each move gives a new one, which remembers nothing of the rounds before."""
+
     def __init__(self, factory: GameFactory, seed: int, make_bot: Callable[[Any], Bot]) -> None:
         super().__init__(factory, seed, 0, make_bot)
         self.step = 0
@@ -189,8 +188,6 @@ def _ranks(game: Game[Any], winners: list[int]) -> list[int]:
 # Requests
 
 
-
-
 class _UnknownStateError(Exception):
     def __init__(self, knows_step: int) -> None:
         self.knows_step = knows_step
@@ -230,12 +227,12 @@ class _EditionHandler:
         gc.freeze()
         return {}
 
-    def vet(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
-        from playbench.tables.engines.python_archive import described_bot
+    def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> Reply:
+        from playbench.tables.engines.python_archive import describe_bot
 
         secret = set(map(identifier, self._compiler_for(seats, params).factory.secret_parameters))
         return {
-            "bots": [described_bot(self._game_class, bot) for bot in bots],
+            "bots": [describe_bot(self._game_class, bot) for bot in bots],
             "has_secret_params": any(identifier(name) in secret for name in params),
         }
 
@@ -328,7 +325,7 @@ def _describe_error(request: dict[str, Any], error: BaseException) -> dict[str, 
     task, failure = request["do"], failure_of(error)
     message = failure.message.encode(errors="replace").decode()
     details = f"{failure.place}: {message}" if failure.place else message
-    if isinstance(error, _IllegalMoveError) or (isinstance(error, InputError) and task in ("vet", "pack")):
+    if isinstance(error, _IllegalMoveError) or (isinstance(error, InputError) and task in ("validate", "pack")):
         return {"refused": details if task == "pack" else message}
     place = f" in {Path(failure.file).name}, line {failure.line}" if failure.file else ""
     traceback = "" if isinstance(error, PlaybenchError) or not failure.traceback else f"\n{failure.traceback}"

@@ -21,10 +21,10 @@ from playbench.hidden_rules.board import CORNERS
 from playbench.hidden_rules.episode import PROTOCOL, Code
 from playbench.lab.admin import privacy, study
 from playbench.lab.callers import Caller, NoEpisodeError, UnknownPlayerError
-from playbench.lab.materials import PDF, Image, Materials
+from playbench.lab.materials import PDF, Materials, ServedFile
 from playbench.lab.plans.catalogue import FaultyPlanError
 from playbench.lab.play.display import Reply, player_status
-from playbench.lab.play.moves import Move
+from playbench.lab.play.moves import MoveRequest
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.service import Lab
 from playbench.lab.surveys.fields import SURVEY
@@ -318,7 +318,7 @@ def _ending(call: Call, person: Player, outcome: Outcome | None) -> Reply:
 
 def _attempt(call: Call, bucket: int | None) -> Reply:
     piece = given if (given := call.whole("id")) >= 0 else (call.whole("x"), call.whole("y"))
-    attempt = Move(call.whole("cnt"), piece, bucket, call.seconds("reaction"))
+    attempt = MoveRequest(call.whole("cnt"), piece, bucket, call.seconds("reaction"))
     return call.lab.play.move(call.caller, call.name("episode"), attempt)
 
 
@@ -347,7 +347,7 @@ def _allowed(call: Call, name: str) -> str:
     return name
 
 
-def _image(find: Callable[[], Image]) -> Response:
+def _image(find: Callable[[], ServedFile]) -> Response:
     """Serve an image. A drawing may have styles of its own, but nothing in it runs."""
     try:
         data, media_type = find()

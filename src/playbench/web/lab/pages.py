@@ -28,7 +28,7 @@ from playbench.lab.plans.trial_list import PlanName
 from playbench.lab.play.records import Outcome, Player
 from playbench.lab.play.run import Run
 from playbench.lab.service import Lab
-from playbench.lab.surveys.questions import Answer, asked_at, in_words
+from playbench.lab.surveys.questions import SavedAnswer, asked_at, in_words
 from playbench.server.errors import ForbiddenError
 from playbench.web.context import Context, reply
 from playbench.web.pages import templates
@@ -174,7 +174,7 @@ def download_payments(admin: _Admin, plan: str, base: str = "", per_point: str =
     return _download(payments(everyone, base, per_point).encode(), "text/csv", "payments.csv")
 
 
-def _answers(admin: AdminContext, player: Player, run: Run | None) -> list[Answer]:
+def _answers(admin: AdminContext, player: Player, run: Run | None) -> list[SavedAnswer]:
     """Return a player's answers, in the words that the survey's file has today."""
     questions = []
     with suppress(PlaybenchError):

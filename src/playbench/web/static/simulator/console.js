@@ -2,38 +2,40 @@
 
 import { byId, el } from "../dom.js";
 
-const MOST = 2000;
+const MAX_LINES = 2000;
 const FILTERS = { info: ["INFO", "SUCCESS", "LOG"], debug: ["DEBUG"], trouble: ["WARN", "ERR"] };
 
 const list = byId("messages");
 const isNewestFirst = () => byId("now-mode").ariaPressed === "true";
 const toNewest = () => (list.scrollTop = isNewestFirst() ? 0 : list.scrollHeight);
 
-/** All the game's messages in the order of their moves, the last move to tell of, and the last that there is. */
-let told = { messages: [], upTo: 0, last: Infinity };
+/**
+ * All the game's messages in the order of their moves, the last move to show them for, and the last move that there is.
+ */
+let current = { messages: [], upTo: 0, last: Infinity };
 /** The messages in the list, the oldest first. */
 let listed = [];
 const [lines, times, cleared] = [new WeakMap(), new WeakMap(), new Set()];
 
 export function drawConsole(messages, upTo, last) {
-  if (messages === told.messages && upTo === told.upTo) return;
-  told = { messages, upTo, last };
-  // What was cleared is told again once the game has gone back past it.
+  if (messages === current.messages && upTo === current.upTo) return;
+  current = { messages, upTo, last };
+  // What was cleared is shown again once the game has gone back past it.
   const stillDue = new Set(cleared.size ? due() : []);
   for (const message of cleared) if (!stillDue.has(message)) cleared.delete(message);
   redraw();
 }
 
-const due = () => told.messages.filter(({ frame }) => frame <= told.upTo);
+const due = () => current.messages.filter(({ frame }) => frame <= current.upTo);
 
-function redraw(isAfresh = false) {
+function redraw(isFull = false) {
   const messages = due().filter((message) => !cleared.has(message));
   messages.filter((message) => !times.has(message)).forEach(stamp);
   const levels = FILTERS[byId("filter").value];
-  const wanted = messages.filter(({ level }) => levels?.includes(level) ?? true).slice(-MOST);
-  const isFollowing = isAfresh || (isNewestFirst() ? list.scrollTop : list.scrollHeight - list.scrollTop - list.clientHeight) < 30;
+  const wanted = messages.filter(({ level }) => levels?.includes(level) ?? true).slice(-MAX_LINES);
+  const isFollowing = isFull || (isNewestFirst() ? list.scrollTop : list.scrollHeight - list.scrollTop - list.clientHeight) < 30;
   // Lines that stay are left alone, so that a selection in them lasts.
-  const [staying, before] = [new Set(isAfresh ? [] : wanted), new Set(isAfresh ? [] : listed)];
+  const [staying, before] = [new Set(isFull ? [] : wanted), new Set(isFull ? [] : listed)];
   for (const message of listed) if (!staying.has(message)) lines.get(message).remove();
   let previous = null;
   for (const message of wanted) {
@@ -45,7 +47,7 @@ function redraw(isAfresh = false) {
   if (isFollowing || hasGoneBack) toNewest();
 }
 
-/** A message's time is when its move was first shown. */
+/** Note a message's time, which is when its move was first shown. */
 function stamp(message) {
   times.set(message, new Date().toTimeString().slice(0, 8));
   if (byId("console").hidden && FILTERS.trouble.includes(message.level)) byId("console-toggle").classList.add("unread");
@@ -53,7 +55,7 @@ function stamp(message) {
 
 function lineOf(message) {
   const { level, text } = message;
-  const move = Math.min(message.frame, told.last);
+  const move = Math.min(message.frame, current.last);
   const parts = [el("i", { title: `Move ${move}` }, move), " ", el("time", times.get(message)), " ", el("b", level), " ", el("span", text)];
   return lines.set(message, el("li", { "data-level": level }, parts)).get(message);
 }

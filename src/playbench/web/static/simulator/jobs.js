@@ -2,40 +2,40 @@
 
 import { call } from "../api.js";
 import { byId, el, fill } from "../dom.js";
-import { freshName, sendOnLeaving, sleep } from "./feed.js";
-import { counted, setup, watchBot } from "./setup.js";
+import { newName, sendOnLeaving, sleep } from "./connection.js";
+import { plural, setup, watchBot } from "./setup.js";
 
 const JOBS = "/simulator/jobs";
-const [POLL, RETRY] = [300, 1000];
+const [POLL_MS, RETRY_MS] = [300, 1000];
 /** The pixels that are left above a new result, so that the button which made it stays in sight. */
 const ROOM_ABOVE = 70;
 const TASKS = { playtest: "Playtest of", report: "Balance report of", train: "Tree for" };
 
-/** As the server last told them, the newest first. */
+/** The jobs as the server last listed them, the newest first. */
 let jobs = [];
-/** Orders that the server has not yet answered, and the ids of jobs that it has yet to be told to cancel. */
+/** Requests that the server has not yet answered, and the ids of jobs that it has yet to be told to cancel. */
 const [unsent, uncancelled] = [new Map(), new Set()];
 const ownIds = new Set();
 /** By job: its node, and what that was drawn from. */
 const cards = new Map();
-let [isFollowing, isStale] = [false, false];
+let [isPolling, isStale] = [false, false];
 
 const paneOf = (task) => (task === "train" ? "train" : "playtest");
 
-export function startJob(order) {
-  const id = freshName();
+export function startJob(request) {
+  const id = newName();
   ownIds.add(id);
-  unsent.set(id, order);
-  byId(`${paneOf(order.task)}-error`).textContent = "";
-  followJobs();
+  unsent.set(id, request);
+  byId(`${paneOf(request.task)}-error`).textContent = "";
+  pollJobs();
 }
 
-/** Ask after the jobs, and go on while any is running. A request that is lost is made again. */
-export async function followJobs() {
+/** Poll the jobs for as long as any is running. A call that is lost is made again. */
+export async function pollJobs() {
   isStale = true;
   draw();
-  if (isFollowing) return;
-  isFollowing = true;
+  if (isPolling) return;
+  isPolling = true;
   while (isStale || jobs.some(({ is_running }) => is_running)) {
     isStale = false;
     const error = await exchange().catch((error) => error);
@@ -45,16 +45,16 @@ export async function followJobs() {
     for (const notice of document.querySelectorAll(".cut-off")) notice.hidden = !isCutOff;
     draw();
     isStale ||= isCutOff;
-    await sleep(isCutOff ? RETRY : isStale ? 0 : POLL);
+    await sleep(isCutOff ? RETRY_MS : isStale ? 0 : POLL_MS);
   }
-  isFollowing = false;
+  isPolling = false;
 }
 
 async function exchange() {
-  for (const [id, order] of unsent) {
-    await call("PUT", `${JOBS}/${id}`, order).catch((error) => {
+  for (const [id, request] of unsent) {
+    await call("PUT", `${JOBS}/${id}`, request).catch((error) => {
       if (!(error.status < 500)) throw error;
-      byId(`${paneOf(order.task)}-error`).textContent = error.message;
+      byId(`${paneOf(request.task)}-error`).textContent = error.message;
     });
     unsent.delete(id);
   }
@@ -86,7 +86,7 @@ function draw() {
   }
 }
 
-/** The newest is open, and the rest are folded away. */
+/** Return a job's card. The newest is open, and the rest are folded away. */
 function card(job, isNewest) {
   const basis = `${job.is_running} ${isNewest}`;
   if (cards.get(job.id)?.basis !== basis) {
@@ -104,7 +104,7 @@ function card(job, isNewest) {
 
 function summary({ task, game, players, bots, seed, params, games, began }) {
   const title = [...byId("game").options].find(({ value }) => value === game)?.text ?? game;
-  const settings = task === "train" ? [] : [task === "playtest" && counted(games, "game"), players && counted(players, "player"), bots.join(", "), `seed ${seed}`];
+  const settings = task === "train" ? [] : [task === "playtest" && plural(games, "game"), players && plural(players, "player"), bots.join(", "), `seed ${seed}`];
   const words = [...settings, ...Object.entries(params).map((pair) => pair.join("=")), new Date(1000 * began).toTimeString().slice(0, 5)];
   return el("summary", el("strong", `${TASKS[task]} ${title}`), " ", el("small", words.filter(Boolean).join(" · ")));
 }
@@ -112,7 +112,7 @@ function summary({ task, game, players, bots, seed, params, games, began }) {
 function progress({ id }) {
   function cancel() {
     uncancelled.add(id);
-    followJobs();
+    pollJobs();
   }
   return [el("div.pair", el("progress", { "aria-label": "Progress" }), el("button", { onclick: cancel }, "Cancel")), el("p.hint", { role: "status" })];
 }

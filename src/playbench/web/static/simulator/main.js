@@ -1,22 +1,22 @@
-// The simulator's page: it joins the form, the film and the parts that draw it, and has the playback controls.
+// The simulator's page: it joins the form, the playback and the parts that draw it, and has the playback controls.
 
 import { byId, fill, toast } from "../dom.js";
+import { clearBoard, drawBoard, drawViewpoints, openDecision, startBoard } from "./board.js";
 import { drawConsole, toggleConsole } from "./console.js";
-import { Film } from "./film.js";
-import { drawFailure, followJobs } from "./jobs.js";
-import { drawMinds } from "./mind.js";
-import { beginRecording, listRecordings, recall, recordingName, remember } from "./recordings.js";
+import { drawExplanations } from "./explain.js";
+import { drawFailure, pollJobs } from "./jobs.js";
+import { Playback } from "./playback.js";
+import { beginRecording, listRecordings, loadPlace, recordingName, savePlace } from "./recordings.js";
 import { setup, startSetup, takeOffer, viewing, writeAddress } from "./setup.js";
-import { clearStage, drawEyes, drawStage, openDecision, startStage } from "./stage.js";
 
-const film = new Film({
-  order: () => ({ ...setup, recording: recordingName }),
-  mostMoves: Number(byId("simulator").dataset.mostMoves),
+const playback = new Playback({
+  request: () => ({ ...setup, recording: recordingName }),
+  maxMoves: Number(byId("simulator").dataset.maxMoves),
   draw,
   update,
   onGame(offer) {
     takeOffer(offer);
-    drawEyes();
+    drawViewpoints();
     listRecordings();
   },
   onRecording(problem = null) {
@@ -30,34 +30,34 @@ const film = new Film({
 let [shownGame, shownFailure, recordingProblem] = [setup.game, null, null];
 
 function draw(speed = Infinity) {
-  if (!film.frame) return null;
-  drawMinds(film, speed);
-  return drawStage(film, speed);
+  if (!playback.frame) return null;
+  drawExplanations(playback, speed);
+  return drawBoard(playback, speed);
 }
 
 function update() {
-  const { frame, at, last } = film;
-  const failure = film.isAtEnd || !frame ? film.failure : null;
+  const { frame, at, last } = playback;
+  const failure = playback.isAtEnd || !frame ? playback.failure : null;
   if (failure !== shownFailure) fill(byId("failure"), (shownFailure = failure) && drawFailure(failure));
   byId("failure").hidden = !failure;
   byId("simulator").classList.toggle("is-stale", !frame);
-  write("play", film.isPlaying ? "Pause" : film.isAtEnd && last > 0 ? "Replay" : at && frame ? "Resume" : "Start");
+  write("play", playback.isPlaying ? "Pause" : playback.isAtEnd && last > 0 ? "Replay" : at && frame ? "Resume" : "Start");
   write("status", failure?.isRetried ? "Trying again…" : failure ? "Stopped until the next save or change." : status());
-  byId("status").classList.toggle("thinking", film.isWaiting);
+  byId("status").classList.toggle("thinking", playback.isWaiting);
   byId("first").ariaDisabled = byId("back").ariaDisabled = String(!frame || at === 0);
-  byId("step").ariaDisabled = byId("last").ariaDisabled = String(!frame || film.isAtEnd || film.isYours);
-  drawConsole(film.messages, film.toldUpTo, film.isOver ? Math.max(last, 0) : Infinity);
-  remember(film.place);
+  byId("step").ariaDisabled = byId("last").ariaDisabled = String(!frame || playback.isAtEnd || playback.isYours);
+  drawConsole(playback.messages, playback.messagesUpTo, playback.isOver ? Math.max(last, 0) : Infinity);
+  savePlace(playback.place);
   if (!frame) return;
-  write("counter", `Move ${at} of ${last}${film.isOver ? "" : "+"}`);
+  write("counter", `Move ${at} of ${last}${playback.isOver ? "" : "+"}`);
   Object.assign(byId("scrubber"), { max: last, value: at });
-  const move = film.isPlaying ? 0 : at;
+  const move = playback.isPlaying ? 0 : at;
   if (move !== viewing.move) writeAddress((viewing.move = move));
 }
 
 function status() {
-  if (film.isWaiting) return `${film.activity || (film.frame ? "Planning" : "The rules are loading")}…`;
-  return film.frame?.ending?.words ?? (film.isYours ? "Your move." : film.isPlaying ? "Playing." : film.at ? "Paused." : "Ready.");
+  if (playback.isWaiting) return `${playback.activity || (playback.frame ? "Planning" : "The rules are loading")}…`;
+  return playback.frame?.ending?.words ?? (playback.isYours ? "Your move." : playback.isPlaying ? "Playing." : playback.at ? "Paused." : "Ready.");
 }
 
 function write(id, text) {
@@ -65,23 +65,23 @@ function write(id, text) {
 }
 
 const actions = {
-  first: () => film.seek(0),
-  back: () => film.seek(film.at - 1),
-  play: () => film.setPlaying(!film.isPlaying),
-  step: () => film.seek(film.at + 1),
-  last: () => film.seek(Infinity),
+  first: () => playback.seek(0),
+  back: () => playback.seek(playback.at - 1),
+  play: () => playback.setPlaying(!playback.isPlaying),
+  step: () => playback.seek(playback.at + 1),
+  last: () => playback.seek(Infinity),
 };
 for (const [id, act] of Object.entries(actions)) byId(id).onclick = act;
-byId("scrubber").oninput = ({ target }) => film.seek(target.valueAsNumber);
+byId("scrubber").oninput = ({ target }) => playback.seek(target.valueAsNumber);
 byId("eyes").onchange = ({ target }) => {
-  viewing.eyes = target.value;
+  viewing.viewpoint = target.value;
   writeAddress();
   draw();
 };
 byId("speed").value = viewing.speed;
 byId("speed").value ||= "1";
 (byId("speed").onchange = () => {
-  film.speed = Number((viewing.speed = byId("speed").value));
+  playback.speed = Number((viewing.speed = byId("speed").value));
   writeAddress();
 })();
 
@@ -89,7 +89,7 @@ byId("speed").value ||= "1";
 addEventListener("keydown", (event) => {
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.closest("input:not([type=range]), select, [role=tab], .scroll, #messages")) return;
-  const isFree = !(film.frame && openDecision(film.frame)) && !event.target.closest("input");
+  const isFree = !(playback.frame && openDecision(playback.frame)) && !event.target.closest("input");
   const spare = isFree && { ArrowLeft: actions.back, ArrowRight: actions.step, " ": !event.target.closest("button, a, summary") && actions.play };
   const act = { ",": actions.back, ".": actions.step, Home: actions.first, End: actions.last, "`": toggleConsole, ...spare }[event.key];
   if (!act) return;
@@ -117,25 +117,25 @@ for (const tab of tabs) {
   };
 }
 
-drawEyes();
-startStage(() => draw());
+drawViewpoints();
+startBoard(() => draw());
 startSetup(({ isSameGame, isToPlay }) => {
-  if (isSameGame) return film.replay();
+  if (isSameGame) return playback.replay();
   if (shownGame !== (shownGame = setup.game)) {
-    clearStage();
+    clearBoard();
     fill(byId("minds"));
-    followJobs();
+    pollJobs();
     listRecordings();
   }
   beginRecording();
-  film.begin();
+  playback.begin();
   if (isToPlay) {
-    film.setPlaying(true);
+    playback.setPlaying(true);
     byId("tab-mind").click();
     byId("centre").scrollIntoView({ block: "nearest" });
   }
 });
 beginRecording();
-film.begin(recall() ?? { at: viewing.move });
-followJobs();
-addEventListener("pageshow", ({ persisted }) => persisted && followJobs());
+playback.begin(loadPlace() ?? { at: viewing.move });
+pollJobs();
+addEventListener("pageshow", ({ persisted }) => persisted && pollJobs());

@@ -2,9 +2,9 @@
 
 import { call } from "../api.js";
 import { byId, el, fill, toast } from "../dom.js";
-import { freshName } from "./feed.js";
+import { newName } from "./connection.js";
 import { startJob } from "./jobs.js";
-import { counted, offer, setup } from "./setup.js";
+import { offer, plural, setup } from "./setup.js";
 
 const [STORED, FORMAT] = ["playbench-simulator-play", 1];
 
@@ -17,10 +17,10 @@ const unticked = new Set();
 const address = (game, name = "") => `/simulator/recordings/${encodeURIComponent(game)}${name && `/${name}`}`;
 const gameOnShow = () => JSON.stringify([setup.game, setup.players, setup.bots, setup.seed, setup.params]);
 
-export const beginRecording = () => (recordingName = freshName());
+export const beginRecording = () => (recordingName = newName());
 
 /** Remember a person's plays and the move on show, for as long as the tab is open. */
-export function remember({ at, plays }) {
+export function savePlace({ at, plays }) {
   const text = plays.length ? JSON.stringify({ format: FORMAT, game: gameOnShow(), at, plays, recordingName }) : "";
   if (stored === (stored = text)) return;
   try {
@@ -30,8 +30,8 @@ export function remember({ at, plays }) {
   }
 }
 
-/** After a reload or Back, the place in the game that was being played here, whose recording then goes on. */
-export function recall() {
+/** After a reload or Back, return the place in the game that was being played here, whose recording then goes on. */
+export function loadPlace() {
   try {
     const found = JSON.parse((stored = sessionStorage.getItem(STORED)));
     const isReturn = performance.getEntriesByType("navigation")[0].type !== "navigate";
@@ -66,8 +66,8 @@ function row({ name, params, seed, moves, is_kept, problem }) {
   if (problem) return el("li", el("p.error", problem), remove);
   const tick = ({ target }) => (target.checked ? unticked.delete(name) : unticked.add(name));
   const when = name.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d).*/, "$1-$2-$3 $4:$5");
-  const usualFiles = Object.fromEntries(offer?.params.filter(({ files }) => files.length).map(({ name, value }) => [name, value]) ?? []);
-  const title = [counted(moves, "move"), ...Object.entries({ ...usualFiles, ...params }).map((pair) => pair.join("="))].join(" · ");
+  const defaultFiles = Object.fromEntries(offer?.params.filter(({ files }) => files.length).map(({ name, value }) => [name, value]) ?? []);
+  const title = [plural(moves, "move"), ...Object.entries({ ...defaultFiles, ...params }).map((pair) => pair.join("="))].join(" · ");
   const details = [name === recordingName ? "this game" : when, `seed ${seed}`, !is_kept && "not on disk"].filter(Boolean).join(" · ");
   return el(
     "li",

@@ -5,25 +5,25 @@ import { capitalize, formatName } from "../table/format.js";
 
 export const YOU = "you";
 
-export const counted = (number, noun) => `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
+export const plural = (number, noun) => `${number.toLocaleString("en-GB")} ${noun}${number === 1 ? "" : "s"}`;
 
 const OTHER = "\0";
-const SLIPS = [{ name: "error", value: "0", choices: [], is_number: true }, { name: "halftime", value: "", choices: [], is_number: true }];
-const MAX_IN_SIGHT = 3;
+const ERROR_ARGUMENTS = [{ name: "error", value: "0", choices: [], is_number: true }, { name: "halftime", value: "", choices: [], is_number: true }];
+const MAX_UNFOLDED = 3;
 
 const address = new URLSearchParams(location.search);
-const whole = (name, usual) => (/^\d{1,15}$/.test(address.get(name) ?? "") ? Number(address.get(name)) : usual);
-const halves = (text) => [text.split("=", 1)[0], text.slice(text.indexOf("=") + 1)];
+const wholeNumber = (name, defaultValue) => (/^\d{1,15}$/.test(address.get(name) ?? "") ? Number(address.get(name)) : defaultValue);
+const splitPair = (text) => [text.split("=", 1)[0], text.slice(text.indexOf("=") + 1)];
 
 export const setup = {
   game: address.get("game") || byId("game").value,
-  players: whole("players", null),
+  players: wholeNumber("players", null),
   bots: address.getAll("bot"),
-  seed: whole("seed", 1),
-  params: Object.fromEntries(address.getAll("set").map(halves)),
-  rate: whole("rate", 1),
+  seed: wholeNumber("seed", 1),
+  params: Object.fromEntries(address.getAll("set").map(splitPair)),
+  rate: wholeNumber("rate", 1),
 };
-export const viewing = { eyes: address.get("eyes") ?? "", speed: address.get("speed") ?? "1", move: whole("move", 0) };
+export const viewing = { viewpoint: address.get("eyes") ?? "", speed: address.get("speed") ?? "1", move: wholeNumber("move", 0) };
 
 /** What the game offers, as the server last said. */
 export let offer = null;
@@ -37,7 +37,7 @@ export function writeAddress() {
     const { game, players, bots, seed, params, rate } = setup;
     const entries = [
       ["game", game], ...Object.entries(params).map((pair) => ["set", pair.join("=")]), ["players", players], ...bots.map((bot) => ["bot", bot]),
-      ["seed", String(seed)], ["rate", rate > 1 && rate], ["eyes", viewing.eyes], ["speed", viewing.speed !== "1" && viewing.speed], ["move", viewing.move],
+      ["seed", String(seed)], ["rate", rate > 1 && rate], ["eyes", viewing.viewpoint], ["speed", viewing.speed !== "1" && viewing.speed], ["move", viewing.move],
     ];
     history.replaceState(null, "", `?${String(new URLSearchParams(entries.filter(([, value]) => value))).replace(/%3[AD]/g, decodeURIComponent)}`);
   }, 250);
@@ -53,7 +53,7 @@ export function startSetup(onChange) {
   };
   const whenValid = (id, act) => (byId(id).onchange = ({ target }) => target.reportValidity() && act(target));
   whenValid("game", ({ value }) => {
-    [offer, viewing.eyes] = [null, ""];
+    [offer, viewing.viewpoint] = [null, ""];
     changed({ game: value, players: null, bots: [], params: {} });
   });
   whenValid("players", ({ value }) => changed({ players: Number(value), bots: setup.bots.slice(0, Number(value)) }));
@@ -66,17 +66,17 @@ export function startSetup(onChange) {
   drawSetup();
 }
 
-/** The server has the last word on how many play, and fills the seats that were left open. */
-export function takeOffer({ players, seated, is_usual, ...given }) {
+/** Take the game's offer. The server decides how many play, and fills the seats that were left open. */
+export function takeOffer({ players, seated, is_default, ...given }) {
   offer = given;
   Object.assign(setup, { players, bots: seated });
-  // The bot that is worth watching is too slow for a first playtest. One that has been chosen is wanted there too.
-  whenNew("with-bots", seated, (box) => (box.checked = !is_usual));
+  // The bot that is worth watching is too slow for a first playtest. A bot that has been chosen is wanted there too.
+  whenNew("with-bots", seated, (box) => (box.checked = !is_default));
   drawSetup();
   writeAddress();
 }
 
-/** Parts of the form are made anew only when they must be, so that nobody loses what they are typing or picking. */
+/** Redraw a part of the form only when its `basis` has changed, so that nobody loses what they are typing or picking. */
 function whenNew(id, basis, act) {
   if (drawn[id] === (drawn[id] = JSON.stringify([setup.game, basis]))) return;
   const focus = document.activeElement.id;
@@ -90,7 +90,7 @@ export function watchBot(bot) {
   changed({ bots }, { isToPlay: true });
 }
 
-/** A bot's name and the words after it. A tree's file is part of its name. */
+/** Split a bot into its name and the words after it. A tree's file is part of its name. */
 function partsOf(bot = "") {
   const [name, ...words] = bot.split(":");
   return name === "tree" && words[0] && !words[0].includes("=") ? [`tree:${words[0]}`, ...words.slice(1)] : [name, ...words];
@@ -112,7 +112,7 @@ function drawSetup() {
   byId("to-table").href = `/games/${encodeURIComponent(setup.game)}`;
   byId("rate-warning").hidden = setup.rate <= Number(byId("simulator").dataset.highRate);
   byId("summary").textContent = offer?.summary ?? "";
-  byId("usual-bot").textContent = offer?.usual_bot ?? "random";
+  byId("default-bot").textContent = offer?.default_bot ?? "random";
   if (offer) byId("tab-train").hidden = !offer.has_questions;
   if (byId("tab-train").hidden && !byId("pane-train").hidden) byId("tab-mind").click();
   byId("players-field").hidden = !(offer?.seats.length > 1);
@@ -122,18 +122,18 @@ function drawSetup() {
   fill(byId("rulebook"), offer && [el("h2", title), [offer.summary, ...offer.rules.split("\n\n")].map((text) => el("p", text))]);
 }
 
-/** Those that name a level or the like come first. The rest are folded away if they are many. */
+/** Draw the parameters, first those that name a level or the like. The rest are folded away if they are many. */
 function parameters() {
-  const set = (name, usual) => (value) => {
+  const set = (name, defaultValue) => (value) => {
     const { [name]: _, ...others } = setup.params;
-    changed({ params: value === usual || value === "" ? others : { ...others, [name]: value } });
+    changed({ params: value === defaultValue || value === "" ? others : { ...others, [name]: value } });
   };
-  const strays = Object.keys(setup.params).filter((name) => !offer.params.some((one) => one.name === name));
-  const all = [...offer.params, ...strays.map((name) => ({ name, value: "", choices: [], files: [] }))];
+  const unknown = Object.keys(setup.params).filter((name) => !offer.params.some((one) => one.name === name));
+  const all = [...offer.params, ...unknown.map((name) => ({ name, value: "", choices: [], files: [] }))];
   const draw = (one) => field(`param-${one.name}`, one, setup.params[one.name] ?? one.value, set(one.name, one.value));
   const [named, rest] = [all.filter(({ files }) => files.length), all.filter(({ files }) => !files.length)];
   const grid = rest.length > 0 && el("div.fields", rest.map(draw));
-  if (all.length <= MAX_IN_SIGHT) return [named.map(draw), grid];
+  if (all.length <= MAX_UNFOLDED) return [named.map(draw), grid];
   return [named.map(draw), grid && el("details", { open: rest.some(({ name }) => name in setup.params) }, el("summary", "Parameters"), grid)];
 }
 
@@ -162,12 +162,12 @@ function seating(seat) {
 }
 
 function botArguments(seat, bot, words, onChange) {
-  const given = Object.fromEntries(words.map((word, at) => (word.includes("=") ? halves(word) : [bot.arguments[at]?.name ?? word, word])));
-  const strays = Object.keys(given).map((name) => ({ name, value: "", choices: [] }));
-  const all = [...bot.arguments, ...SLIPS, ...strays].filter(({ name }, at, list) => list.findIndex((one) => one.name === name) === at);
+  const given = Object.fromEntries(words.map((word, at) => (word.includes("=") ? splitPair(word) : [bot.arguments[at]?.name ?? word, word])));
+  const unknown = Object.keys(given).map((name) => ({ name, value: "", choices: [] }));
+  const all = [...bot.arguments, ...ERROR_ARGUMENTS, ...unknown].filter(({ name }, at, list) => list.findIndex((one) => one.name === name) === at);
   const summary = el("summary", Object.entries(given).map((pair) => pair.join("=")).join(", ") || "Arguments");
-  const set = ({ name, value: usual }) => (value) => {
-    given[name] = value === usual ? "" : value;
+  const set = ({ name, value: defaultValue }) => (value) => {
+    given[name] = value === defaultValue ? "" : value;
     const pairs = Object.entries(given).filter(([, text]) => text).map((pair) => pair.join("="));
     summary.textContent = pairs.join(", ") || "Arguments";
     onChange(pairs);
@@ -175,7 +175,7 @@ function botArguments(seat, bot, words, onChange) {
   return el("details", summary, el("div.fields", all.map((one) => field(`argument-${seat}-${one.name}`, one, given[one.name] ?? one.value, set(one)))));
 }
 
-/** A picker where the choices are known. A game may know more names than it has files, so those allow another. */
+/** Draw a field, as a picker where the choices are known. A game may know more names than it has files, so those allow another. */
 function field(id, { name, choices, files = [], is_number, low, high }, value, onChange) {
   const onchange = ({ target }) => {
     if (target.value !== OTHER) return target.reportValidity() && onChange(target.value);

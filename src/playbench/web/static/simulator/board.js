@@ -1,4 +1,4 @@
-// The board and the seats, through the chosen eyes, and a person's move.
+// The board and the seats, from the chosen viewpoint, and a person's move.
 
 import { byId, el, fill } from "../dom.js";
 import { drawDecision } from "../table/decision.js";
@@ -17,15 +17,15 @@ let answers = { frame: null, plays: [] };
 
 const people = () => setup.bots.flatMap((bot, seat) => (bot === YOU ? [seat] : []));
 
-/** "all", "spectator" or a seat. Unless they choose, a lone person has their own. */
-export function eyes() {
-  const isKnown = ["all", "spectator", ...setup.bots.map((_, seat) => String(seat))].includes(viewing.eyes);
-  return isKnown ? viewing.eyes : people().length === 1 ? String(people()[0]) : "all";
+/** Return "all", "spectator" or a seat. By default, a lone person has their own. */
+export function viewpoint() {
+  const isKnown = ["all", "spectator", ...setup.bots.map((_, seat) => String(seat))].includes(viewing.viewpoint);
+  return isKnown ? viewing.viewpoint : people().length === 1 ? String(people()[0]) : "all";
 }
 
 export const viewOf = ({ views }, whose) => ({ ...views.all, ...(whose === "spectator" ? views.spectator : views.seats[whose]) });
 
-export function startStage(redraw) {
+export function startBoard(redraw) {
   byId("pieces").onclick = () => {
     byId("pieces").ariaPressed = String(!wantsPieces());
     redraw();
@@ -34,23 +34,23 @@ export function startStage(redraw) {
   new ResizeObserver(([{ contentRect }]) => elements.centre.style.setProperty("--spare", `${contentRect.height}px`)).observe(elements.centre);
 }
 
-export function drawEyes() {
+export function drawViewpoints() {
   const seats = setup.bots.map((_, seat) => el("option", { value: seat }, `See as seat ${seat}`));
   fill(byId("eyes"), el("option", { value: "all" }, "See everything"), el("option", { value: "spectator" }, "See as a spectator"), seats);
-  byId("eyes").value = eyes();
+  byId("eyes").value = viewpoint();
 }
 
-export function clearStage() {
+export function clearBoard() {
   fill(elements.centre);
   fill(elements.rivals);
   fill(elements.own);
   byId("pieces").hidden = elements.dock.hidden = true;
 }
 
-/** A promise of its coming to rest. */
-export function drawStage(film, speed) {
-  const { frame } = film;
-  const { boards } = film.frames[0];
+/** Draw the current frame, and return a promise that resolves when it is at rest. */
+export function drawBoard(playback, speed) {
+  const { frame } = playback;
+  const { boards } = playback.frames[0];
   const seats = frame.views.all.players.map((_, seat) => ({
     name: `Seat ${seat}`,
     bot: setup.bots[seat] === YOU ? null : titleAt(seat),
@@ -59,47 +59,47 @@ export function drawStage(film, speed) {
     has_won: frame.ending?.winners.includes(seat),
   }));
   nameSeats(seats);
-  const seen = viewOf(frame, eyes());
+  const seen = viewOf(frame, viewpoint());
   const position = seen.picture && wantsPieces() ? { ...seen, picture: "", text: "" } : seen;
   byId("pieces").hidden = !seen.picture;
   byId("round").textContent = seen.round ? `Round ${seen.round}` : "";
   elements.centre.classList.toggle("has-recap", !frame.decisions.length);
   const rest = drawPosition(elements.centre, position, { boards, speed });
-  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isSealed(move)).map(({ seat, choice, label }) => [seat, formatMove(choice, label)]));
-  drawSeats(elements, { seat: people().find((seat) => String(seat) === eyes()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
+  const lastMoves = Object.fromEntries(frame.thoughts.filter((move) => !isHidden(move)).map(({ seat, choice, label }) => [seat, formatMove(choice, label)]));
+  drawSeats(elements, { seat: people().find((seat) => String(seat) === viewpoint()) ?? null, seats, status: "active" }, position, { boards, lastMoves });
   // Here a seat goes by its number, where a table would show its player's initial.
   for (const mark of elements.felt.querySelectorAll(".avatar, .pawn text")) {
     mark.textContent = /seat-(\d)/.exec(mark.closest("[class*=seat-]")?.classList.value)?.[1] ?? mark.textContent;
   }
-  ask(film);
+  ask(playback);
   return rest;
 }
 
-export const isSealed = ({ seat, secret }) => secret && !["all", String(seat)].includes(eyes());
+export const isHidden = ({ seat, secret }) => secret && !["all", String(seat)].includes(viewpoint());
 
-/** The decision that a person faces in this frame, if any. */
+/** Return the decision that a person faces in this frame, if any. */
 export function openDecision(frame) {
   if (answers.frame !== frame) answers = { frame, plays: [] };
   return frame.decisions[answers.plays.length] ?? null;
 }
 
-/** `play` has a `choice` or a `goal`. */
-export async function answer(film, play) {
-  const { frame } = film;
+/** Answer the open decision. `play` has a `choice` or a `goal`. */
+export async function answer(playback, play) {
+  const { frame } = playback;
   if (!frame || !openDecision(frame)) return;
   const plays = [...answers.plays, play];
   answers.plays = plays.length < frame.decisions.length ? plays : [];
-  if (answers.plays.length) film.draw(Infinity);
-  else await film.play(plays);
+  if (answers.plays.length) playback.draw(Infinity);
+  else await playback.play(plays);
 }
 
-function ask(film) {
-  const { frame } = film;
+function ask(playback) {
+  const { frame } = playback;
   const decision = openDecision(frame);
   elements.dock.hidden = !people().length;
   const asked = decision && { ...decision, questions: null, goals: null };
   drawDecision(elements, asked, {
-    move: (choice) => answer(film, { choice }),
+    move: (choice) => answer(playback, { choice }),
     idleWords: frame.ending?.words ?? `Seat ${frame.waiting.join(" and ")} to move.`,
   });
   if (decision && people().length > 1) elements.prompt.querySelector("strong").textContent = `Your turn as seat ${decision.seat}`;

@@ -1,107 +1,107 @@
-// Beside the board: each seat's latest move, and what its bot had in mind.
+// Beside the board: each seat's latest move, and its bot's explanation of it.
 
 import { byId, el, fill, svg } from "../dom.js";
 import { showPicture } from "../picture/picture.js";
 import { capitalize, formatLabel, formatName, formatValue } from "../table/format.js";
+import { answer, isHidden, openDecision, viewOf, viewpoint } from "./board.js";
 import { recordingName } from "./recordings.js";
-import { YOU, botAt, counted, offer, setup, titleAt } from "./setup.js";
-import { answer, eyes, isSealed, openDecision, viewOf } from "./stage.js";
+import { YOU, botAt, offer, plural, setup, titleAt } from "./setup.js";
 
 const MAX_OPTIONS = 8;
-const KINDS = { search, tree, space };
+const KINDS = { search: drawSearch, tree: drawTree, space: drawSpace };
 
 const percent = (share) => `${Math.round(100 * share)}%`;
 const figure = (number) => number.toLocaleString("en-GB");
 
-export function drawMinds(film, speed) {
+export function drawExplanations(playback, speed) {
   const focus = document.activeElement.id;
   // A person's seat comes first, so that no bot's thought moves its buttons.
-  const seats = [...setup.bots.keys()].sort((one, other) => (setup.bots[other] === YOU) - (setup.bots[one] === YOU));
-  fill(byId("minds"), film.frame && seats.map((seat) => card(film, seat, speed)));
+  const seats = [...setup.bots.keys()].sort((a, b) => (setup.bots[b] === YOU) - (setup.bots[a] === YOU));
+  fill(byId("minds"), playback.frame && seats.map((seat) => card(playback, seat, speed)));
   if (focus.startsWith("goal-")) byId(focus)?.focus({ preventScroll: true });
   const [list, shown] = [byId("minds"), byId("minds").querySelector(".is-latest")];
   const below = shown ? shown.offsetTop + shown.offsetHeight - list.clientHeight : 0;
-  if (shown && !film.isPlaying) list.scrollTop = Math.min(shown.offsetTop, Math.max(list.scrollTop, below));
+  if (shown && !playback.isPlaying) list.scrollTop = Math.min(shown.offsetTop, Math.max(list.scrollTop, below));
 }
 
-function card(film, seat, speed) {
-  let at = film.at;
-  while (at > 0 && !film.frames[at].thoughts.some((one) => one.seat === seat)) at -= 1;
-  const thought = film.frames[at].thoughts.find((one) => one.seat === seat);
-  const isLatest = Boolean(thought) && at === film.at;
+function card(playback, seat, speed) {
+  let at = playback.at;
+  while (at > 0 && !playback.frames[at].thoughts.some((move) => move.seat === seat)) at -= 1;
+  const thought = playback.frames[at].thoughts.find((move) => move.seat === seat);
+  const isLatest = Boolean(thought) && at === playback.at;
   return el(
     `section.thought${isLatest ? ".is-latest" : ""}.seat-${seat % 8}`,
     { "aria-label": `Seat ${seat}` },
     el("header", el("span.avatar", seat), el("strong", titleAt(seat)), botAt(seat)?.is_oracle && el("span.tag.urgent", "oracle"), thought && el("small", `move ${at}`)),
-    setup.bots[seat] === YOU && goalButtons(film, seat),
-    thought && el("p.choice", el("span", `${capitalize(formatName(thought.decision))}:`), el("strong", isSealed(thought) ? "a secret" : chosen(thought))),
-    setup.bots[seat] === YOU ? yours(film, seat) : thought ? reasoning(thought, film.frames[at - 1], film.frames[at], isLatest && !film.frame.decisions.length, isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
+    setup.bots[seat] === YOU && goalButtons(playback, seat),
+    thought && el("p.choice", el("span", `${capitalize(formatName(thought.decision))}:`), el("strong", isHidden(thought) ? "a secret" : chosen(thought))),
+    setup.bots[seat] === YOU ? yours(playback, seat) : thought ? reasoning(thought, playback.frames[at - 1], playback.frames[at], isLatest && !playback.frame.decisions.length, isLatest ? speed : Infinity) : el("p.hint", "What it thinks will show here once it has moved."),
   );
 }
 
 const chosen = ({ choice, label }) => (typeof choice === "string" ? formatLabel(label) : formatValue(choice));
 
-/** A reason may give away a card, so it is told only to eyes that saw all that the bot did. */
+/** Draw a bot's reasons. They may give away a card, so they show only from a viewpoint that saw all that the bot did. */
 function reasoning(thought, before, after, isInSight, speed) {
   const facts = (whose) => JSON.stringify((({ table, players, parameters }) => [table, players, parameters])(viewOf(before, whose)));
   const knew = botAt(thought.seat)?.is_oracle ? "all" : thought.seat;
-  if (eyes() !== "all" && (isSealed(thought) || facts(eyes()) !== facts(knew))) {
+  if (viewpoint() !== "all" && (isHidden(thought) || facts(viewpoint()) !== facts(knew))) {
     return el("p.hint", "It knows things that these eyes cannot see. Choose “See everything” to read its mind.");
   }
-  const { confidence, reason, mind } = thought;
+  const { confidence, reason, explanation } = thought;
   // Only certainty is 100%.
   const sure = percent(confidence >= 1 ? 1 : Math.max(0, Math.min(confidence, 0.99)));
   return [
     confidence === null ? el("p.sureness", "It follows a rule, and gives no confidence.") : el("p.sureness", el("span.meter", { "--share": sure }), `${sure} sure`),
-    mind?.expected ? expectation(thought, after, isInSight) : null,
-    mind?.grounds && el("p.why", mind.grounds),
-    mind && KINDS[mind.kind](mind, speed),
-    !mind?.grounds && (mind?.kind !== "tree" || !confidence) && el("p.why", reason),
+    explanation?.expected ? expectation(thought, after, isInSight) : null,
+    explanation?.grounds && el("p.why", explanation.grounds),
+    explanation && KINDS[explanation.kind](explanation, speed),
+    !explanation?.grounds && (explanation?.kind !== "tree" || !confidence) && el("p.why", reason),
   ];
 }
 
-/** Unless the move `isInSight` on the stage, it also says what that was about. */
-function expectation({ about, mind }, { announced }, isInSight) {
+/** Draw what a bot expected and what happened, and unless the move `isInSight`, what it was about. */
+function expectation({ about, explanation }, { announced }, isInSight) {
   const happened = announced.map((text) => text.replace(/[^.!?]$/, "$&.")).join(" ");
-  const rows = [["At", !isInSight && typeof about === "string" && capitalize(about)], ["Expected", mind.expected], ["Happened", happened]];
+  const rows = [["At", !isInSight && typeof about === "string" && capitalize(about)], ["Expected", explanation.expected], ["Happened", happened]];
   return el("dl.expectation", rows.map(([name, words]) => (words ? [el("dt", name), el("dd", words)] : null)));
 }
 
-function search({ games, has_wins, options }) {
-  const most = Math.max(...options.map(({ visits }) => visits), 1);
+function drawSearch({ games, has_wins, options }) {
+  const maxVisits = Math.max(...options.map(({ visits }) => visits), 1);
   const proof = (share) => (share === 1 ? "wins" : share ? "ties" : "loses");
   const row = ({ label, visits, share, proven }) =>
     el(
       "tr",
       el("th", { scope: "row", title: label }, formatLabel(label)),
       el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
-      el("td.bar.visits", { "--share": percent(visits / most) }, el("span", figure(visits))),
+      el("td.bar.visits", { "--share": percent(visits / maxVisits) }, el("span", figure(visits))),
     );
   const more = options.length - MAX_OPTIONS;
   return el(
     "table.values",
-    el("caption", counted(games, "imagined game"), more > 0 && `, ${MAX_OPTIONS} of ${counted(options.length, "option")}`),
+    el("caption", plural(games, "imagined game"), more > 0 && `, ${MAX_OPTIONS} of ${plural(options.length, "option")}`),
     el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
     el("tbody", options.slice(0, MAX_OPTIONS).map(row)),
   );
 }
 
-function tree({ forks, leaf }) {
+function drawTree({ forks, leaf }) {
   const untaken = (actions) => actions.slice(0, 2).map(formatName).join(", ") + (actions.length > 2 ? ` or ${actions.length - 2} more` : "");
   const fork = (one) => el("li", yesOrNo(one), el("small", `${one.answer ? "no" : "yes"} would lead to ${untaken(one.else)}`));
   return el(
     "ol.path",
     { "aria-label": "The path through its tree" },
     forks.map(fork),
-    el("li.leaf", el("strong", formatLabel(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${counted(leaf.rows, "move")}.`)),
+    el("li.leaf", el("strong", formatLabel(leaf.action)), el("small", leaf.words, leaf.rows > 0 && ` Learned from ${plural(leaf.rows, "move")}.`)),
   );
 }
 
 const yesOrNo = ({ name, words, answer }) =>
   el("span.question", { title: name }, el("span", words || `${capitalize(formatName(name))}?`), el(`b.${answer ? "yes" : "no"}`, answer ? "yes" : "no"));
 
-/** The samples arrive in the order in which they were tried. */
-function space({ plot, key, ranges, best, legend }, speed) {
+/** Draw a phase space. The samples appear in the order in which they were tried. */
+function drawSpace({ plot, key, ranges, best, legend }, speed) {
   if (!plot) {
     const cells = (tag, row) => el("tr", row.map((value) => el(tag, formatValue(value))));
     return el("table.values", el("caption", "The best samples"), el("thead", cells("th", [...ranges, "score"])), el("tbody", best.map((row) => cells("td", row))));
@@ -121,18 +121,18 @@ function space({ plot, key, ranges, best, legend }, speed) {
 
 const crosshair = () => svg("svg.crosshair", { viewBox: "-16 -16 32 32" }, svg("circle", { r: 9 }), svg("path", { d: "M-15 0h6M9 0h6M0 -15v6M0 9v6" }));
 
-/** They keep their place while it is not the person's move. */
-function goalButtons(film, seat) {
-  const isOpen = openDecision(film.frame)?.seat === seat;
+/** Draw the buttons of the goal actions, which keep their place while it is not the person's move. */
+function goalButtons(playback, seat) {
+  const isOpen = openDecision(playback.frame)?.seat === seat;
   const isOwn = (decision) => decision.seat === seat;
-  const { goals = [] } = film.frames.find(({ decisions }) => decisions.some(isOwn))?.decisions.find(isOwn) ?? {};
-  const button = ({ name, words }) => el("button", { id: `goal-${seat}-${name}`, title: words, disabled: !isOpen, onclick: () => answer(film, { goal: name }) }, formatLabel(name));
+  const { goals = [] } = playback.frames.find(({ decisions }) => decisions.some(isOwn))?.decisions.find(isOwn) ?? {};
+  const button = ({ name, words }) => el("button", { id: `goal-${seat}-${name}`, title: words, disabled: !isOpen, onclick: () => answer(playback, { goal: name }) }, formatLabel(name));
   return goals.length > 0 && el("div.goals", { role: "group", "aria-label": "Goal actions" }, goals.map(button));
 }
 
-/** Where a game has questions, a person sees what a tree would. */
-function yours(film, seat) {
-  const decision = openDecision(film.frame);
+/** Draw a person's card. Where a game has questions, it shows what a tree would see. */
+function yours(playback, seat) {
+  const decision = openDecision(playback.frame);
   const { questions = [] } = decision?.seat === seat ? decision : {};
   return [
     offer?.has_questions && recordingName && el("p.hint", "Your moves are recorded. The tab Train has them."),

@@ -1,57 +1,60 @@
-// The page's line to its simulation. One request is under way at a time, so news comes in order.
+// The page's connection to its simulation. One call is under way at a time, so news comes in order.
 
 import { call } from "../api.js";
 
 const RUNS = "/simulator/runs";
-const [BUSY, RESTING, RETRY] = [70, 400, 2000];
+const [BUSY_POLL_MS, IDLE_POLL_MS, RETRY_MS] = [70, 400, 2000];
 
 /** Make a request that is carried out even though the page is going. */
 export const sendOnLeaving = (method, path) => fetch(path, { method, keepalive: true, headers: { "X-Playbench-Page": "1" } }).catch(() => {});
 
-/** A name for a job or a recording: the local time, and some letters by chance. */
-export function freshName() {
+/** Return a name for a job or a recording: the local time, and some random letters. */
+export function newName() {
   const local = new Date(Date.now() - 60_000 * new Date().getTimezoneOffset()).toISOString();
   return `${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}-${Math.random().toString(36).slice(2, 8)}`;
 }
 
-export class Feed {
+export class Connection {
   id = "";
-  #order = null;
+  #request = null;
   #want = 0;
   #plays = [];
   #isDirty = false;
   #wake = () => {};
 
-  /** `onLost(error)` says that the simulation is gone, and may `begin` another. `onRefusal(error)`, that the order will not do. */
+  /**
+   * `onLost(error)` says that the simulation is gone, and may `begin` another. `onRefusal(error)` says that the request
+   * is refused.
+   */
   constructor({ onNews, onLost, onRefusal }) {
     Object.assign(this, { onNews, onLost, onRefusal });
     addEventListener("pagehide", () => this.id && sendOnLeaving("DELETE", `${RUNS}/${this.id}`));
-    this.#pump();
+    this.#poll();
   }
 
-  begin(order) {
-    [this.#order, this.#want, this.#plays] = [order, order.resume, []];
-    this.#hurry();
+  begin(request) {
+    [this.#request, this.#want, this.#plays] = [request, request.resume, []];
+    this.#flush();
   }
 
   /** Have the game played as far as this move. */
   want(move) {
-    if (move !== this.#want) this.#hurry();
+    if (move !== this.#want) this.#flush();
     this.#want = move;
   }
 
   play(plays) {
     this.#plays = plays;
-    this.#hurry();
+    this.#flush();
   }
 
-  #hurry() {
+  #flush() {
     this.#isDirty = true;
     this.#wake();
   }
 
-  /** Wait so long, or with no time given for ever, unless there is something to send. */
-  #nap(time) {
+  /** Wait for `time`, or without it for ever, unless there is something to send. */
+  #wait(time) {
     return new Promise((wake) => {
       this.#wake = wake;
       if (this.#isDirty) wake();
@@ -59,23 +62,23 @@ export class Feed {
     });
   }
 
-  async #pump() {
+  async #poll() {
     for (let isLive = false; ; ) {
-      while (!isLive && !this.#order) {
+      while (!isLive && !this.#request) {
         this.#isDirty = false;
-        await this.#nap();
+        await this.#wait();
       }
-      const [order, plays, began] = [this.#order, this.#plays, performance.now()];
-      [this.#order, this.#plays, this.#isDirty] = [null, [], false];
-      const asking = order ? call("POST", RUNS, { order, replacing: this.id }) : call("POST", `${RUNS}/${this.id}`, { want: this.#want, plays });
+      const [request, plays, began] = [this.#request, this.#plays, performance.now()];
+      [this.#request, this.#plays, this.#isDirty] = [null, [], false];
+      const asking = request ? call("POST", RUNS, { request, replacing: this.id }) : call("POST", `${RUNS}/${this.id}`, { want: this.#want, plays });
       const news = await asking.catch((error) => ({ error }));
       isLive = !news.error;
       this.id = news.id ?? this.id;
-      if (this.#order) continue;
+      if (this.#request) continue;
       if (news.error) await this.#recover(news.error);
       else this.onNews(news);
-      if (news.is_resting) await this.#nap(RESTING);
-      if (!this.#plays.length && !this.#order) await sleep(began + BUSY - performance.now());
+      if (news.is_idle) await this.#wait(IDLE_POLL_MS);
+      if (!this.#plays.length && !this.#request) await sleep(began + BUSY_POLL_MS - performance.now());
     }
   }
 
@@ -83,9 +86,9 @@ export class Feed {
     if ([403, 413, 422].includes(error.status)) return this.onRefusal(error);
     if (error.status !== 404) {
       this.onRefusal({ message: error.message, isRetried: true });
-      await sleep(RETRY);
+      await sleep(RETRY_MS);
     }
-    if (!this.#order) this.onLost(error);
+    if (!this.#request) this.onLost(error);
   }
 }
 
