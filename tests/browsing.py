@@ -8,8 +8,8 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 from support import need
 
-PATIENCE = 120_000
-UNWANTED = (
+TIMEOUT_MS = 120_000
+DISABLED_FEATURES = (
     # The browser's own toolbar, which costs more in each new window than a page of ours does.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,"
@@ -19,9 +19,9 @@ UNWANTED = (
     "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
     "SkipListAccountsWithoutGaiaCookies,ThirdPartyStoragePartitioning"
 )
-QUIET = ["--disable-background-networking", "--disable-component-update", f"--disable-features={UNWANTED}"]
+ARGUMENTS = ["--disable-background-networking", "--disable-component-update", f"--disable-features={DISABLED_FEATURES}"]
 
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @contextmanager
@@ -29,21 +29,23 @@ def chromium():
     need(program := shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
     with (
         sync_playwright() as playwright,
-        closing(playwright.chromium.launch(executable_path=program, args=QUIET)) as browser,
+        closing(playwright.chromium.launch(executable_path=program, args=ARGUMENTS)) as browser,
     ):
         yield browser
 
 
 @contextmanager
 def visiting(browser, url):
-    """A function that opens a page as someone new. No page may raise an error, or ask anything of another host."""
+    """Yield a function that opens a page as someone new. No page may raise an error, or call another host."""
     contexts, faults = [], []
 
     def visit(path, phone=False):
-        looks = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True} if phone else {}
-        contexts.append(browser.new_context(base_url=url, reduced_motion="reduce", **looks))
+        options = (
+            {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark", "has_touch": True} if phone else {}
+        )
+        contexts.append(browser.new_context(base_url=url, reduced_motion="reduce", **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith((url, "data:")) or faults.append(request.url))
@@ -56,7 +58,7 @@ def visiting(browser, url):
     assert faults == []
 
 
-def look(page, name, whole=False):
+def check_layout(page, name, whole=False):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), "the page is wider than the window"
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{name}.png"), full_page=whole)

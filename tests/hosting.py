@@ -58,7 +58,7 @@ def free_port():
 
 @contextmanager
 def postgresql():
-    """A server of our own, on loopback. It gives a function that makes an empty database, and returns its URL."""
+    """Start a server of our own, on loopback. Yield a function that makes an empty database and returns its URL."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     need(initdb, "PostgreSQL")
     import psycopg
@@ -95,15 +95,15 @@ def _migrated():
         return Path(folder, "empty.db").read_bytes()
 
 
-def ready(address):
-    """The address of a database. An SQLite file that is not there yet is made, and spared its migrations."""
+def prepare_database(address):
+    """Return a database's address. A missing SQLite file is copied from a template, to spare it the migrations."""
     if "://" not in str(address) and not Path(address).exists():
         Path(address).write_bytes(_migrated())
     return str(address)
 
 
-class Calendar:
-    """A clock that stands still until it is told."""
+class FakeClock:
+    """A clock that moves only when `now` is set."""
 
     def __init__(self):
         self.now = float(int(time.time()))
@@ -114,7 +114,7 @@ class Calendar:
 
 @contextmanager
 def serving(service, lab=None, simulator=None):
-    """The address of a real server for `service`, in a thread of this process."""
+    """Run a real server for `service` in a thread of this process, and yield its address."""
     with listen("127.0.0.1", 0) as listener:
         url, server = f"http://127.0.0.1:{listener.getsockname()[1]}", make_server(service, listener, lab, simulator)
         thread = threading.Thread(target=server.run, args=[[listener]])
@@ -128,8 +128,8 @@ def serving(service, lab=None, simulator=None):
 
 
 @contextmanager
-def standing_still(database, *games):
-    """The address of a server on which no bot moves and nobody's time runs out, however old its database."""
+def frozen_server(database, *games):
+    """Yield the address of a server on which no bot moves and nobody's time runs out, however old its database."""
     with (
         TableService(str(database), Settings()) as service,
         serving(service, Lab(service.database, LabSettings())) as url,
@@ -171,7 +171,7 @@ class Server:
 
 
 class Person:
-    """Each call checks the status of its reply, and returns the JSON. With no name, it is a passer-by."""
+    """An API client, anonymous if it has no name. Each call checks the status of its reply, and returns the JSON."""
 
     def __init__(self, url, name=None, password=None):
         self.http = httpx.Client(base_url=f"{url}/api", timeout=120, trust_env=False, verify=False)
@@ -203,7 +203,7 @@ class Person:
         return self.call("PUT", path, status, **body)
 
     def open(self, game, *seats, joined_by=(), **plan):
-        """A new table's path."""
+        """Create a table, and return its path."""
         table = f"/tables/{self.post('/tables', game=game, seats=seats, **plan)['id']}"
         for person in joined_by:
             person.post(f"{table}/join")
@@ -222,7 +222,7 @@ def id_of(table):
 
 @cache
 def npm_edition(game):
-    """An edition and its archive. The published engines come from npm, once for each test process."""
+    """Return an edition and its archive. The published engines come from npm, once for each test process."""
     need(shutil.which("node") and shutil.which("npm"), "Node")
     with closing(Watchdog()) as watchdog:
         return install_engine(ENGINES[game], watchdog)

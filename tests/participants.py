@@ -4,7 +4,7 @@ import csv
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from hosting import ready
+from hosting import prepare_database
 
 from playbench.lab.callers import Caller
 from playbench.lab.play.moves import MoveRequest
@@ -31,7 +31,7 @@ ROW = {
 
 
 def write_list(root, name, *rows):
-    """A trial list, with `ROW` under each of `rows`; and the rules."""
+    """Write a trial list, with `ROW` as the defaults of each of `rows`, and write the rules."""
     rows = [ROW | row for row in rows or [{}]]
     file = Path(root, "trial-lists", f"{name}.csv")
     file.parent.mkdir(parents=True, exist_ok=True)
@@ -46,29 +46,29 @@ def write_list(root, name, *rows):
 
 
 @contextmanager
-def opened_lab(address, data=None, **settings):
-    """Bots move, and time runs out, only at `scheduler.run_due()`."""
-    with closing(Database(ready(address))) as database:
+def open_lab(address, data=None, **settings):
+    """Yield a `Lab` in which bots move, and time runs out, only at `scheduler.run_due()`."""
+    with closing(Database(prepare_database(address))) as database:
         yield Lab(database, LabSettings(data and str(data), **{"bot_pause": 0, "seed": 1} | settings))
 
 
-def finish(one, errors=0):
-    while "display" in one.next():
-        one.clear(errors)
-    return one
+def finish(participant, errors=0):
+    while "display" in participant.next():
+        participant.clear(errors)
+    return participant
 
 
 def runs_in(store, plan=None):
     return [party.run for party in store.parties(plan) if party.run]
 
 
-def table(file):
+def read_rows(file):
     with Path(file).open(newline="", encoding="utf-8") as opened:
         return [{column.lstrip("#"): cell for column, cell in row.items()} for row in csv.DictReader(opened)]
 
 
 class Participant:
-    """They know the rule `colors`. `shown` is the last display that they were sent."""
+    """A scripted participant who knows the rule `colors`. `shown` is the last display that they were sent."""
 
     def __init__(self, lab, name, plan, token=""):
         self.lab, self.caller = lab, Caller(name, token)

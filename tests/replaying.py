@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from contextlib import ExitStack
 
 import httpx
-from hosting import Calendar, ready, serving
+from hosting import FakeClock, prepare_database, serving
 from lab_files import GAME_DATA, SHARED
 from websockets.sync.client import connect
 
@@ -46,7 +46,7 @@ class Replay:
         self.events = [json.loads(line) for line in (EXCHANGES / f"{name}.jsonl").read_text().splitlines()]
         self.calls, self.heard, self.episodes = [], defaultdict(lambda: ([], [])), {}
         """`episodes` has our id for each recorded one."""
-        self._clock, self._database = Calendar(), ready(database)
+        self._clock, self._database = FakeClock(), prepare_database(database)
         self._settings = LabSettings(str(data), (), is_debugging, 0, pair_timeout=40, now=self._clock)
         self._rig(monkeypatch)
 

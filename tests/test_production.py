@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from hosting import Server, command, free_port, ready, serving
+from hosting import Server, command, free_port, prepare_database, serving
 from support import ROOT, need, wait_until
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -98,7 +98,9 @@ CARELESS = {
 @contextmanager
 def private_server(**lab_settings):
     with ExitStack() as stack:
-        service = stack.enter_context(TableService(ready("tables.db"), Settings(url="http://games.example.org")))
+        service = stack.enter_context(
+            TableService(prepare_database("tables.db"), Settings(url="http://games.example.org"))
+        )
         simulator = stack.enter_context(Simulator([], [], print, is_open=True))
         url = stack.enter_context(serving(service, Lab(service.database, LabSettings(**lab_settings)), simulator))
         yield url, stack.enter_context(httpx.Client(trust_env=False, verify=False, timeout=60))

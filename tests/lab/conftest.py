@@ -1,11 +1,11 @@
 import pytest
-from hosting import Calendar
-from participants import Participant, opened_lab, write_list
+from hosting import FakeClock
+from participants import Participant, open_lab, write_list
 
 
 @pytest.fixture
 def clock():
-    return Calendar()
+    return FakeClock()
 
 
 @pytest.fixture
@@ -17,13 +17,13 @@ def data(tmp_path):
 
 @pytest.fixture
 def lab(tmp_path, data, clock):
-    with opened_lab(tmp_path / "lab.db", data, now=clock) as lab:
+    with open_lab(tmp_path / "lab.db", data, now=clock) as lab:
         yield lab
 
 
 @pytest.fixture
 def join(lab, data):
-    """Write a plan of one list, and give a participant in it who has asked for an episode."""
+    """A function that writes a plan of one list, and returns a participant in it who has asked for an episode."""
 
     def join(*rows, plan="study", name="ann", token=""):
         write_list(data, f"{plan}/list", *rows)

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from participants import BUCKETS, Participant, finish, table, write_list
+from participants import BUCKETS, Participant, finish, read_rows, write_list
 
 from playbench import InputError
 from playbench.lab import Agent, Guess, run_agent
@@ -12,8 +12,8 @@ from playbench.lab.export.folder import export
 from playbench.lab.plans.catalogue import DEMO
 
 
-class Knower(Agent):
-    """It knows the rule `colors`, errs once at first, and keeps all its views."""
+class PerfectAgent(Agent):
+    """An agent that knows the rule `colors`, errs once at first, and keeps all its views."""
 
     def __init__(self):
         self.views = []
@@ -25,7 +25,7 @@ class Knower(Agent):
 
 
 def run(kind, data, plan, **more):
-    """The agents, their points, and the folder of their data."""
+    """Return the agents, their points, and the folder of their data."""
     agents, out = [], data.with_name("out")
 
     def make():
@@ -36,7 +36,7 @@ def run(kind, data, plan, **more):
 
 
 def test_an_agent_goes_from_consent_to_survey_and_is_shown_what_a_person_is(data):
-    class Talker(Knower):
+    class Talker(PerfectAgent):
         def guess(self, view):
             return Guess(f"{len(view.attempts)} attempts", 6)
 
@@ -57,13 +57,13 @@ def test_an_agent_goes_from_consent_to_survey_and_is_shown_what_a_person_is(data
     assert points == {"agent-mine-001": 9 + 10 + 10 + 10}
     places = [(view.rule_number, view.board_number, len(view.attempts), view.points) for view in agent.views]
     assert [places[at] for at in (0, 5, 9, 13)] == [(0, 0, 0, 0), (0, 1, 5, 9), (1, 0, 0, 19), (1, 1, 4, 29)]
-    assert [one.is_correct for one in agent.views[5].attempts] == [False, True, True, True, True]
+    assert [attempt.is_correct for attempt in agent.views[5].attempts] == [False, True, True, True, True]
     assert agent.views[1].advice.bucket == BUCKETS[agent.views[1].advice.piece.color]
     assert [(view.advice, view.pieces[0].can_move) for view in agent.views[0:11:10]] == [(None, True), (None, None)]
-    [row] = table(out / "participants.csv")
+    [row] = read_rows(out / "participants.csv")
     columns = ("playerId", "status", "errors", "survey.native", "survey.language", "survey.games")
     assert [row[column] for column in columns] == ["agent-mine-001", "finished", "1", "0", "Lisp", "c;g"]
-    guesses = [(row["guess"], row["guessConfidence"]) for row in table(out / "episodes.csv")]
+    guesses = [(row["guess"], row["guessConfidence"]) for row in read_rows(out / "episodes.csv")]
     assert guesses == [(f"{count} attempts", "6") for count in (5, 9, 4, 8)]
 
 
@@ -72,14 +72,14 @@ def test_an_agent_goes_from_consent_to_survey_and_is_shown_what_a_person_is(data
 )
 def test_agents_play_in_pairs_and_see_no_opponents_piece(data, plan, row, agents):
     write_list(data, f"{plan}/a", row)
-    party, points, out = run(Knower, data, plan)
-    theirs = [one for agent in party for view in agent.views for one in view.attempts if not one.is_mine]
-    assert (len(points), {one.piece is None for one in theirs}) == (agents, {plan == "adve.a"})
-    assert {row["status"] for row in table(out / "participants.csv")} == {"finished"}
+    party, points, out = run(PerfectAgent, data, plan)
+    theirs = [attempt for agent in party for view in agent.views for attempt in view.attempts if not attempt.is_mine]
+    assert (len(points), {their.piece is None for their in theirs}) == (agents, {plan == "adve.a"})
+    assert {row["status"] for row in read_rows(out / "participants.csv")} == {"finished"}
 
 
 def test_an_agent_may_give_up_and_take_a_bonus_where_the_plan_allows(data):
-    class Bold(Knower):
+    class Bold(PerfectAgent):
         def gives_up(self, view):
             return True
 
@@ -89,7 +89,7 @@ def test_an_agent_may_give_up_and_take_a_bonus_where_the_plan_allows(data):
     bonus = {"activate_bonus_at": 1, "clear_how_many": 1, "bonus_extra_pts": 5, "clearing_threshold": 1.5}
     write_list(data, "bold/a", {"give_up_at": 1}, bonus)
     _, points, out = run(Bold, data, "bold")
-    boards = [(row["outcome"], row["bonus"]) for row in table(out / "episodes.csv")]
+    boards = [(row["outcome"], row["bonus"]) for row in read_rows(out / "episodes.csv")]
     assert boards == [("cleared", "0"), ("given up", "0"), ("cleared", "0"), ("cleared", "1")]
     assert points == {"agent-mine-001": 9 + 10 + 10 + 5}
 
@@ -106,15 +106,15 @@ def test_an_agent_may_give_up_and_take_a_bonus_where_the_plan_allows(data):
 )
 def test_an_agent_is_told_what_it_should_have_returned(data, method, given, words):
     with pytest.raises(InputError, match=words):
-        run(type("Wrong", (Knower,), {method: lambda self, asked: given}), data, "plain")
+        run(type("Wrong", (PerfectAgent,), {method: lambda self, asked: given}), data, "plain")
 
 
 def test_an_agents_data_never_replaces_peoples_and_outlasts_its_failure(data, lab):
     finish(Participant(lab, "ann", "plain"))
     export(lab.store.parties(), out := data.with_name("out"))
     with pytest.raises(InputError, match="real participants"):
-        run(Knower, data, "plain")
-    agents = iter([Knower()])
+        run(PerfectAgent, data, "plain")
+    agents = iter([PerfectAgent()])
     with pytest.raises(StopIteration):
         run(lambda: next(agents), data, "plain", participants=2, overwrite=True)
-    assert [row["playerId"] for row in table(out / "participants.csv")] == ["agent-mine-001"]
+    assert [row["playerId"] for row in read_rows(out / "participants.csv")] == ["agent-mine-001"]

@@ -1,7 +1,7 @@
 """Bot Assist: who is advised, when and by which bot, and what is kept of it."""
 
 import pytest
-from participants import BUCKETS, Participant, opened_lab, table, write_list
+from participants import BUCKETS, Participant, open_lab, read_rows, write_list
 
 from playbench import InputError
 from playbench.games.hidden_rules import HiddenRules
@@ -11,7 +11,7 @@ PERFECT = {"bot_assist": "pseudo", "pseudo_halftime": 0}
 HOPELESS = {"bot_assist": "pseudo", "pseudo_halftime": "Infinity", "pseudo_init_error_rate": 1}
 
 
-def test_confidence_rises_as_the_labs_have_recorded(join):
+def test_confidence_rises_as_the_rule_game_servers_does(join):
     ann = join({"bot_assist": "pseudo", "pseudo_halftime": 10, "pseudo_init_error_rate": 0.9})
     assert ann.shown["botAssistChat"] == "Starting episode No. 1 of Rule No. 1. Please make your first move!"
     said = [ann.move(is_right=False)["botAssistChat"] for _ in range(3)]
@@ -43,14 +43,14 @@ def test_the_export_joins_good_and_bad_advice_to_the_move_after_it(join, lab, tm
     assert "bot_assist" not in ann.para
     assert "botAssistChat" not in ann.move()
     export(lab.store.parties(), tmp_path / "out")
-    advice = table(tmp_path / "out" / "advice.csv")
+    advice = read_rows(tmp_path / "out" / "advice.csv")
     assert [row["good"] + row["followed"] + row["code"] for row in advice] == ["110"] * 3 + ["014"] + ["000"] * 3
     assert [row["moveNo"] for row in advice] == list("1231234")
     assert advice[0]["suggestedAt"] < advice[0]["shownAt"] < advice[0]["movedAt"]
     assert (advice[0]["browserReactionTime"], advice[1]["shownAt"]) == ("1.25", "")
-    moves = table(tmp_path / "out" / "transcripts" / "ann.transcripts.csv")
+    moves = read_rows(tmp_path / "out" / "transcripts" / "ann.transcripts.csv")
     assert [row["followed"] for row in moves] == [*"0111", *"01000", ""]
-    attempts = table(tmp_path / "out" / "attempts.csv")
+    attempts = read_rows(tmp_path / "out" / "attempts.csv")
     assert [row["followed"] for row in attempts] == ["", *"111", "", *"1000", ""]
 
 
@@ -64,9 +64,9 @@ def test_advice_is_drawn_anew_when_the_partner_has_removed_its_piece(join, lab, 
     assert first.look()["advice"]["pieceId"] != stale["pieceId"]
     assert first.follow()["code"] == 0
     export(lab.store.parties(), tmp_path / "out")
-    advice = table(tmp_path / "out" / "advice.csv")
+    advice = read_rows(tmp_path / "out" / "advice.csv")
     assert [(row["moveNo"], row["followed"]) for row in advice] == [("", ""), ("4", "1")]
-    assert [row["followed"] for row in table(tmp_path / "out" / "attempts.csv")] == ["", "", "0", "", "1"]
+    assert [row["followed"] for row in read_rows(tmp_path / "out" / "attempts.csv")] == ["", "", "0", "", "1"]
 
 
 def test_a_modifier_adds_an_assistant_to_any_plan(lab, data):
@@ -110,7 +110,7 @@ def test_a_learner_learns_from_the_whole_series_even_across_a_restart(join, data
     for _ in range(2):
         ann.clear(errors=1)
         ann.next()
-    with opened_lab(tmp_path / "lab.db", data) as ann.lab:
+    with open_lab(tmp_path / "lab.db", data) as ann.lab:
         ann.move()
         assert [ann.follow()["code"] for _ in range(15)] == [0] * 15
 
@@ -156,7 +156,7 @@ def test_a_seed_gives_the_same_boards_and_advice_again(lab, data, tmp_path):
 
     write_list(data, "study/list", {"bot_assist": "pseudo"})
     first = story(lab)
-    with opened_lab(tmp_path / "same.db", data) as same:
+    with open_lab(tmp_path / "same.db", data) as same:
         assert story(same) == first
-    with opened_lab(tmp_path / "other.db", data, seed=2) as other:
+    with open_lab(tmp_path / "other.db", data, seed=2) as other:
         assert story(other) != first

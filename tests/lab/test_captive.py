@@ -36,7 +36,7 @@ def _data_folder(write):
 
 
 def talk(arguments, *commands, comments=False):
-    """The replies' lines, without the greeting's status."""
+    """Return the replies' lines, without the greeting's status."""
     replies = io.BytesIO()
     serve_pipes(arguments, io.BytesIO("\n".join(commands).encode("latin-1")), replies, pytest.fail)
     return [line for line in replies.getvalue().decode().splitlines()[2:] if comments or line[0] != "#"]
@@ -117,7 +117,7 @@ def test_cond_switches_between_training_and_testing(write):
     assert ["RED" in board for board in lines[::2]] == [False] * 10 + [True] * 9
 
 
-def test_the_logs_have_the_labs_layouts():
+def test_the_logs_have_the_rule_game_servers_layouts():
     play = ("MOVE 1 1", "MOVE 1 0", "MOVE 9 9", "MOVE 2 2", "MOVE 2 2", "NEW")
     who = ("log.nickname=Ada, L", "log.run=3")
     talk([*GAME, *who, "log=out/long.csv", "detailedTranscript=out/moves.csv"], *play)

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 import httpx
 import pytest
 import sqlalchemy as sql
-from hosting import Server, command, postgresql, ready
-from participants import BUCKETS, Participant, opened_lab, runs_in, table, write_list
+from hosting import Server, command, postgresql, prepare_database
+from participants import BUCKETS, Participant, open_lab, read_rows, runs_in, write_list
 from support import wait_until
 from websockets.sync.client import connect
 
@@ -38,7 +38,9 @@ def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
         piece = pieces[count]
         return call("move", episode=episode, cnt=count, id=piece["id"], bid=BUCKETS[piece["color"]])
 
-    with Server(tmp_path / "log", "--db", ready(tmp_path / "lab.db"), "--no-bundled", "--lab-debug") as server:
+    with Server(
+        tmp_path / "log", "--db", prepare_database(tmp_path / "lab.db"), "--no-bundled", "--lab-debug"
+    ) as server:
         call("player", exp="demo")
         first = call("newEpisode")
         episode, pieces = first["episodeId"], first["display"]["board"]["value"]
@@ -52,7 +54,7 @@ def test_after_a_kill_a_participant_goes_on_from_the_same_board(tmp_path):
         assert [move(count)["finishCode"] for count in range(3, 6)] == [0, 0, 1]
     exported = command("lab", "export", "--db", tmp_path / "lab.db", "--out", tmp_path / "out", "--guide-names")
     assert exported.stdout.endswith("1 player, 1 episode, 6 attempts, 5 suggestions.\n")
-    assert len(table(tmp_path / "out" / "bot-assist" / "ann.0.bot-assist.csv")) == 5
+    assert len(read_rows(tmp_path / "out" / "bot-assist" / "ann.0.bot-assist.csv")) == 5
 
 
 def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(address, data):
@@ -71,7 +73,7 @@ def test_a_crowd_on_two_servers_loses_nothing_stays_balanced_and_is_paired_off(a
     def register(number):
         return Participant(labs[number % 2], "twin", "plain")
 
-    with opened_lab(address, data) as one, opened_lab(address, data) as other, ThreadPoolExecutor(12) as pool:
+    with open_lab(address, data) as one, open_lab(address, data) as other, ThreadPoolExecutor(12) as pool:
         labs = one, other
         assert len(set(pool.map(take_part, range(24)))) == 24
         assert Counter(player.list_name for player in one.store.players("three")) == dict.fromkeys("abc", 8)
@@ -103,7 +105,7 @@ def test_partners_on_two_server_processes_hear_of_each_others_chat_and_moves(add
     def heard(socket, word):
         return next(frame for frame in iter(lambda: socket.recv(30), None) if frame.startswith(word))
 
-    arguments = "--db", ready(address), "--no-bundled"
+    arguments = "--db", prepare_database(address), "--no-bundled"
     with ExitStack() as stack, ThreadPoolExecutor() as pool:
         servers = {name: Server(tmp_path / name, *arguments) for name in ("ann", "bob")}
         list(pool.map(stack.enter_context, servers.values()))

@@ -5,7 +5,7 @@ import shutil
 import time
 
 import pytest
-from participants import BUCKETS, RULES, table
+from participants import BUCKETS, RULES, read_rows
 
 from playbench import InputError
 from playbench.hidden_rules.boards.generators import PlainBoards
@@ -40,8 +40,8 @@ def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, cloc
     with open_store(str(tmp_path / "lab.db")) as store:
         assert export(store.parties(), out) == (1, 1, 2, 0)
     assert ann.episode.startswith("20010909-014640-")
-    assert table(out / "PlayerInfo.csv")[0]["lastActivityTime"] == "2001-09-09 01:46:42"
-    details = table(out / "detailed-transcripts" / "ann.detailed-transcripts.csv")
+    assert read_rows(out / "PlayerInfo.csv")[0]["lastActivityTime"] == "2001-09-09 01:46:42"
+    details = read_rows(out / "detailed-transcripts" / "ann.detailed-transcripts.csv")
     times = [(row["timestamp"], row["reactionTime"], row["bucketId"]) for row in details]
     assert times == [("20010909-014640.500", "0.5", ""), ("20010909-014642.500", "2.0", "")]
     kept = json.loads((out / "provenance" / "ann.json").read_text())
@@ -50,7 +50,7 @@ def test_times_are_utc_and_the_seed_rule_and_parameters_are_kept(join, lab, cloc
     assert player["consentedAt"] == "2001-09-09T01:46:40.000+00:00"
     assert series["episodes"][0]["browserReactionTimes"] == [0.25, 1]
     dealt_again = PlainBoards((4, 4)).deal(JavaRandom(series["episodes"][0]["seed"]))
-    saved = [(row["objectType"], int(row["x"]), int(row["y"])) for row in table(out / "boards" / "ann.boards.csv")]
+    saved = [(row["objectType"], int(row["x"]), int(row["y"])) for row in read_rows(out / "boards" / "ann.boards.csv")]
     assert saved == [(piece.look.name, piece.x, piece.y) for piece in dealt_again]
 
 
@@ -62,10 +62,14 @@ def test_participants_text_stays_text(join, lab, out):
     lab.registration.save_survey(ann.caller, 'key,value\r\njob,"+1,2"')
     export(lab.store.parties(), out)
     guess = '\'=HYPERLINK("x", 1) é'
-    assert table(out / "guesses" / "ann.guesses.csv")[0]["guess"] == table(out / "Episode.csv")[0]["guess"] == guess
-    assert table(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
-    assert table(out / "demographics" / "ann.csv") == [{"key": "job", "value": "'+1,2"}]
-    assert [row["survey.job"] for row in table(out / "participants.csv")] == ["'+1,2", ""]
+    assert (
+        read_rows(out / "guesses" / "ann.guesses.csv")[0]["guess"]
+        == read_rows(out / "Episode.csv")[0]["guess"]
+        == guess
+    )
+    assert read_rows(out / "chats" / "ann.chat.csv")[0]["text"] == "'@SUM(1)"
+    assert read_rows(out / "demographics" / "ann.csv") == [{"key": "job", "value": "'+1,2"}]
+    assert [row["survey.job"] for row in read_rows(out / "participants.csv")] == ["'+1,2", ""]
 
 
 def test_the_tidy_tables_have_a_row_for_each_attempt_and_each_person(join, lab, clock, out):
@@ -76,17 +80,17 @@ def test_the_tidy_tables_have_a_row_for_each_attempt_and_each_person(join, lab, 
     while "display" in ann.next():
         ann.clear()
     export(lab.store.parties(), out)
-    assert table(out / "participants.csv")[0]["status"] == "on the survey"
+    assert read_rows(out / "participants.csv")[0]["status"] == "on the survey"
     lab.registration.save_survey(ann.caller, 'key,value\r\nmood,-2\r\n"=a,b",-2+3\r\nlean,+.5\r\nblind,false')
     export(lab.store.parties(), out)
-    rows, [person] = table(out / "attempts.csv"), table(out / "participants.csv")
+    rows, [person] = read_rows(out / "attempts.csv"), read_rows(out / "participants.csv")
     assert [int(row["attemptNo"]) for row in rows] == list(range(9))
     assert ["".join(row[key] for row in rows) for key in ("correct", "episodeNo")] == ["011111111", "000001111"]
     wanted = {key: str(first[key]) for key in ("shape", "color", "x", "y")} | {"condition": "list", "ruleId": "colors"}
     assert rows[0].items() >= (wanted | {"browserReactionTime": "1.5", "serverReactionTime": "2.0"}).items()
     totals = {"status": "finished", "episodes": "2", "attempts": "9", "errors": "1", "points": "19"}
     assert person.items() >= (totals | {"survey.mood": "-2", "survey.=a,b": "'-2+3", "survey.blind": "0"}).items()
-    assert [row["value"] for row in table(out / "demographics" / "ann.csv")] == ["-2", "'-2+3", "+.5", "false"]
+    assert [row["value"] for row in read_rows(out / "demographics" / "ann.csv")] == ["-2", "'-2+3", "+.5", "false"]
 
 
 def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
@@ -107,7 +111,7 @@ def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
     ann.clear()
     ann.next()
     export(lab.store.parties(), out)
-    rows = table(out / "episodes.csv")
+    rows = read_rows(out / "episodes.csv")
     columns = ("seriesNo", "bonus", "outcome", "gaveUp", "errors", "removed", "factor", "points")
     assert [",".join(row[key] for key in (*columns, "guess", "guessHow", "guessConfidence")) for row in rows] == [
         "0,0,cleared,0,1,4,4,36,,,",
@@ -117,7 +121,7 @@ def test_the_table_of_episodes_has_outcomes_points_and_guesses(join, lab, out):
         "3,1,cleared,0,0,4,1,15,,,",
         "4,0,playing,0,0,0,1,0,,,",
     ]
-    assert table(out / "participants.csv")[0]["points"] == str(sum(int(row["points"]) for row in rows))
+    assert read_rows(out / "participants.csv")[0]["points"] == str(sum(int(row["points"]) for row in rows))
 
 
 def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
@@ -126,7 +130,7 @@ def test_each_of_a_pair_has_a_row_for_an_episode(join, lab, clock, out):
     clock.now += 1000
     lab.scheduler.run_due()
     export(lab.store.parties(), out)
-    rows = [(row["playerId"], row["outcome"], row["errors"], row["gaveUp"]) for row in table(out / "episodes.csv")]
+    rows = [(row["playerId"], row["outcome"], row["errors"], row["gaveUp"]) for row in read_rows(out / "episodes.csv")]
     assert rows == [("ann", "left by partner", "1", "0"), ("bob", "timed out", "0", "0")]
 
 
@@ -137,7 +141,7 @@ def test_an_export_replaces_an_earlier_one_and_nothing_else(join, lab, out):
     (out / "transcripts" / "notes.txt").write_text("mine")
     export(lab.store.parties(lab.store.known_plan("coop.a/")), out)
     assert [file.name for file in out.glob("*/*")] == ["notes.txt"]
-    assert [(row["playerId"], row["pairState"]) for row in table(out / "PlayerInfo.csv")] == [("bob", "-1")]
+    assert [(row["playerId"], row["pairState"]) for row in read_rows(out / "PlayerInfo.csv")] == [("bob", "-1")]
     (out / "export.json").write_text('{"format": 1, "files": []}')
     with pytest.raises(InputError, match=r"did not export: attempts\.csv"):
         export(lab.store.parties(), out)
@@ -150,7 +154,7 @@ def test_ids_that_windows_would_confuse_or_refuse_get_files_of_their_own(join, l
     for name in ("Ann", "ann", "ANN", "con"):
         join(name=name).move()
     export(lab.store.parties(), out)
-    owners = {file.name.partition(".")[0]: table(file)[0]["pid"] for file in out.glob("transcripts/*")}
+    owners = {file.name.partition(".")[0]: read_rows(file)[0]["pid"] for file in out.glob("transcripts/*")}
     assert sorted(owners.values()) == ["ANN", "Ann", "ann", "con"]
     assert sorted(map(str.lower, owners)) == ["ann", "ann~2", "ann~3", "con~2"]
     assert all(stem.partition("~")[0] == owner for stem, owner in owners.items())

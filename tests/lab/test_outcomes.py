@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from hosting import command
-from participants import Participant, table, write_list
+from participants import Participant, read_rows, write_list
 
 from playbench import InputError
 from playbench.lab.admin.study import Ending, ending_for, endings_of, set_endings
@@ -38,10 +38,10 @@ def pay(tmp_path, *words):
 
 def test_an_abandoned_board_earns_nothing(people, tmp_path):
     command("lab", "export", "--db", tmp_path / "lab.db", "--out", tmp_path / "out")
-    boards = {row["playerId"]: (row["attempts"], row["points"]) for row in table(tmp_path / "out" / "episodes.csv")}
+    boards = {row["playerId"]: (row["attempts"], row["points"]) for row in read_rows(tmp_path / "out" / "episodes.csv")}
     assert boards == {"done": ("2", "10"), "other": ("2", "10"), "left": ("0", "0"), "idle": ("0", "0")}
     pay(tmp_path)
-    totals = {row["playerId"]: row["total"] for row in table(tmp_path / "pay.csv")}
+    totals = {row["playerId"]: row["total"] for row in read_rows(tmp_path / "pay.csv")}
     assert totals == {"done": "3.50", "other": "3.50", "left": "2.50", "lonely": "2.50", "idle": "0.00"}
 
 

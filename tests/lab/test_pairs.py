@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from participants import Participant, opened_lab, runs_in, table, write_list
+from participants import Participant, open_lab, read_rows, runs_in, write_list
 
 from playbench.lab.admin.privacy import forget
 from playbench.lab.callers import Caller
@@ -38,7 +38,7 @@ def feed(player):
 
 
 def moves(*turns):
-    """Each is a player, and whether their move is right."""
+    """Make moves, each given as a player and whether their move is right."""
     for player, is_right in turns:
         assert not player.look()["mustWait"]
         player.move(is_right)
@@ -50,7 +50,7 @@ def test_a_player_is_paired_with_one_who_waits_on_the_same_plan_and_platform(joi
     waiting = [
         join(plan=plan, name=name) for plan, name in [("coop.a", "a"), ("coop.a", "prolific-1"), ("coop.b", "b")]
     ]
-    assert all(one.next()["mustWait"] for one in waiting)
+    assert all(player.next()["mustWait"] for player in waiting)
     late = join(plan="coop.a", name="late")
     assert heard == [("a", "READY EPI")]
     assert waiting[0].next()["episodeId"] == late.episode
@@ -71,7 +71,7 @@ def test_whoever_waits_half_an_hour_on_our_page_is_let_go_with_a_code(join, lab,
     assert lab.registration.player(ours.caller)["unpaired"]
     assert join(plan="coop.a", name="late").next()["mustWait"]
     assert ours.next() == last
-    statuses = [one.status for one in participants(lab.store.parties("coop.a"))]
+    statuses = [person.status for person in participants(lab.store.parties("coop.a"))]
     assert statuses == ["found no partner", "waiting for a partner"]
 
 
@@ -96,9 +96,9 @@ def test_partners_are_given_one_list_from_the_start_and_the_lists_stay_balanced(
     for number in (0, 2, 4, 6, 7, 1, 3, 5):
         people[number].next()
     export(lab.store.parties(), tmp_path / "out")
-    rows = {row["playerId"]: row for row in table(tmp_path / "out" / "participants.csv")}
+    rows = {row["playerId"]: row for row in read_rows(tmp_path / "out" / "participants.csv")}
     assert all(row["partnerPlayerId"] for row in rows.values())
-    told = Counter((rows[one.caller.id]["condition"], one.registration["needChat"]) for one in people)
+    told = Counter((rows[player.caller.id]["condition"], player.registration["needChat"]) for player in people)
     assert told == {("chatty", True): 4, ("silent", False): 4}
 
 
@@ -228,7 +228,7 @@ def test_typing_chat_and_guesses_put_off_only_ones_own_time_out(pair, lab, clock
         clock.now += 300
         lab.scheduler.run_due()
         clocks = [lab.play.presence(one.caller) for one in (first, second)]
-        assert [(one["waitsForYou"], one["secondsLeft"]) for one in clocks] == [(False, 1), (True, 1)]
+        assert [(clock["waitsForYou"], clock["secondsLeft"]) for clock in clocks] == [(False, 1), (True, 1)]
         sign()
     clock.now += 300
     lab.chat.say(first.caller, "Hello?")
@@ -264,7 +264,7 @@ def test_a_bot_plays_as_partner_or_opponent_to_the_end(join, lab, plan, bot):
             assert lab.scheduler.run_due() if ann.shown["mustWait"] else ann.move(ann.shown["numMovesMade"] > 0)
         movers |= {attempt["mover"] for attempt in ann.shown["transcript"]}
     assert movers == {0, 1}
-    assert [(one.id, one.is_bot, bool(one.completion_code)) for one in lab.store.players()] == [
+    assert [(player.id, player.is_bot, bool(player.completion_code)) for player in lab.store.players()] == [
         ("ann", False, True),
         ("ann-bot", True, True),
     ]
@@ -274,10 +274,10 @@ def test_a_bot_plays_as_partner_or_opponent_to_the_end(join, lab, plan, bot):
 
 def test_a_bot_waits_its_pause_and_moves_after_a_restart(join, data, clock, tmp_path):
     ann = join({"bot": "pseudo"}, plan="coop.a")
-    with opened_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
+    with open_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
         ann.move()
         assert ann.lab.scheduler.run_due() == 0
     clock.now += 2
-    with opened_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
+    with open_lab(tmp_path / "lab.db", data, now=clock, bot_pause=2) as ann.lab:
         ann.lab.scheduler.run_due()
         assert (ann.look()["numMovesMade"], ann.shown["mustWait"]) == (2, False)

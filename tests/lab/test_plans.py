@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from lab_files import GAME_DATA, SHARED, needs_lab_files
-from participants import ROW, Participant, opened_lab, table, write_list
+from participants import ROW, Participant, open_lab, read_rows, write_list
 
 from playbench import InputError
 from playbench.lab.callers import Caller
@@ -20,14 +20,14 @@ CAUSES = {
     "ragged rows": r"line 3: there are 17 cells under 21 headings",
     "required column missing": r"line \d+(: rule_id is missing|: .* no known heading|, rule_id: There is no file)",
 }
-"""What we say of a list that we refuse, by what the labs' server made of it."""
+"""What we say of a list that we refuse, by what the Rule Game server made of it."""
 
 
 @needs_lab_files
-def test_the_labs_lists_start_or_are_refused_for_a_stated_cause(tmp_path, monkeypatch):
+def test_the_rule_game_servers_lists_start_or_are_refused_for_a_stated_cause(tmp_path, monkeypatch):
     outcomes = Counter()
-    with opened_lab(tmp_path / "lab.db", GAME_DATA) as lab:
-        for number, row in enumerate(table(SHARED / "exchanges" / "lab-trial-lists.csv")):
+    with open_lab(tmp_path / "lab.db", GAME_DATA) as lab:
+        for number, row in enumerate(read_rows(SHARED / "exchanges" / "lab-trial-lists.csv")):
             plan, _, file = row["trial_list"].rpartition("/")
             monkeypatch.setattr(lab.catalogue, "list_names", lambda plan, file=file: [file.removesuffix(".csv")])
             if not (GAME_DATA / "trial-lists" / plan / file).exists():
@@ -36,7 +36,7 @@ def test_the_labs_lists_start_or_are_refused_for_a_stated_cause(tmp_path, monkey
             try:
                 player = Participant(lab, f"p{number}", plan)
             except InputError as error:
-                if "'grid_memory_show_cd order' has no effect" in str(error):  # the labs' server passes over it
+                if "'grid_memory_show_cd order' has no effect" in str(error):  # the Rule Game server passes over it
                     outcomes["misspelt heading"] += 1
                     continue
                 assert re.search(f"{re.escape(file)}.*{CAUSES[row['result']]}", str(error))  # noqa: PT017
@@ -143,7 +143,7 @@ def test_lists_are_balanced_by_those_who_finished_or_came_lately_less_the_defect
 
     def lists(count):
         people = [Participant(lab, f"p{next(names)}", "three") for _ in range(count)]
-        return people, "".join(lab.store.find(one.caller.id).player.list_name for one in people)
+        return people, "".join(lab.store.find(player.caller.id).player.list_name for player in people)
 
     (finisher, *_), given = lists(4)
     assert given == "abca"
@@ -158,7 +158,7 @@ def test_lists_are_balanced_by_those_who_finished_or_came_lately_less_the_defect
 
 def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at_once(join, data, tmp_path):
     ann = join()
-    with opened_lab(tmp_path / "lab.db", data, open_plans=("plain/", "P:plain:bot-*")) as lab:
+    with open_lab(tmp_path / "lab.db", data, open_plans=("plain/", "P:plain:bot-*")) as lab:
         assert not lab.registration.player(ann.caller, "study")["newlyRegistered"]
         assert Participant(lab, "bob", "plain").registration["newlyRegistered"]
         for plan in ("study", "P:plain:easy", "R:colors:bot-assist"):
@@ -169,13 +169,13 @@ def test_only_open_plans_take_new_players_and_those_named_in_full_are_checked_at
 
 
 def test_a_public_server_opens_only_the_plans_that_are_named(data, tmp_path):
-    with opened_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
+    with open_lab(tmp_path / "lab.db", None, is_public=True) as lab, pytest.raises(ForbiddenError, match="not open"):
         Participant(lab, "ann", "demo")
-    with opened_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
+    with open_lab(tmp_path / "lab.db", None, is_public=True, open_plans=("demo",)) as lab:
         assert lab.registration.player(Caller("ann"), "demo")["newlyRegistered"]
-    with opened_lab(tmp_path / "lab.db", data, is_public=True) as lab:
+    with open_lab(tmp_path / "lab.db", data, is_public=True) as lab:
         for plan in ("plain", "P:plain:easy", "R:colors:bot-assist"):
             with pytest.raises(ForbiddenError, match="not open"):
                 Participant(lab, "bob", plan)
-    with opened_lab(tmp_path / "lab.db", data, is_public=True, open_plans=("*",)) as lab:
+    with open_lab(tmp_path / "lab.db", data, is_public=True, open_plans=("*",)) as lab:
         assert lab.registration.player(Caller("bob"), "plain", is_local=False)["newlyRegistered"]

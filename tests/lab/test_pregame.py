@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from participants import table
+from participants import read_rows
 
 from playbench.lab.admin.check import check_plan
 from playbench.lab.admin.dry_run import DryRunOptions, dry_run
@@ -53,6 +53,6 @@ def test_a_dry_run_answers_the_plans_own_survey(data, pages, tmp_path):
     (pages / "demographics.json").write_text(json.dumps(survey))
     with dry_run(str(data), "plain", DryRunOptions(1, "pseudo")) as store:
         export(store.parties(), tmp_path / "out")
-    [person] = table(tmp_path / "out" / "participants.csv")
+    [person] = read_rows(tmp_path / "out" / "participants.csv")
     assert [column for column in person if "." in column] == ["survey.age", "survey.blind"]
     assert (person["status"], person["survey.blind"] in "01") == ("finished", True)

@@ -1,11 +1,11 @@
-"""The labs' own server was recorded. Given its boards and its bots' choices, ours must answer and save alike."""
+"""The Rule Game server was recorded. Given its boards and its bots' choices, ours must answer and save alike."""
 
 import re
 from collections import defaultdict
 
 import pytest
 from lab_files import needs_lab_files
-from participants import table
+from participants import read_rows
 from replaying import EXCHANGES, Replay, recorded_folder
 
 from playbench.lab.export.folder import export
@@ -84,12 +84,12 @@ def differences(theirs, ours, path=()):
 
 
 def form_of(text):
-    """Of a time or a completion code, whose digits are the clock's. Their codes begin with an id, and ours do not."""
+    """Return the form of a time or a completion code, without its digits or the id that recorded codes begin with."""
     return text and re.sub(r"^\d+\.\d+$|\d{8}-\d{6}\.\d{3}|^.*\d{8}-\d{6}-[0-9A-F]+|\d\d", "#", text)
 
 
 def fix_behind(event, path, theirs, ours):
-    """The reason for a difference in a reply; None if it is none; or else a description that is in no list."""
+    """Return the reason for a difference in a reply, None if it is none, or else a description that is in no list."""
     if path == ("completionCode",) and form_of(theirs) == form_of(ours):
         return None
     if "transitionMap" in path and {theirs, ours} == {"GIVE_UP", None}:
@@ -138,20 +138,22 @@ def fixes_in_replies(replay, seen=lambda reply: reply):
             if reply.json().get("display", {}).get("awaitsPartner") and not theirs["display"]["mustWait"]:
                 theirs["display"] = theirs["display"] | {"mustWait": True, "botAssistChat": None}
                 yield HELD
-            yield from filter(None, (fix_behind(event, *one) for one in differences(seen(theirs), seen(reply.json()))))
+            yield from filter(
+                None, (fix_behind(event, *difference) for difference in differences(seen(theirs), seen(reply.json())))
+            )
 
 
 def fixes_in_files(replay, out):
     theirs_of = {ours: theirs for theirs, ours in replay.episodes.items()}
-    players, episodes = table(out / "PlayerInfo.csv"), table(out / "Episode.csv")
+    players, episodes = read_rows(out / "PlayerInfo.csv"), read_rows(out / "Episode.csv")
     running = {row["episodeId"] for row in episodes if row["finishCode"] == "0"}
     yield from [UNFINISHED] * bool(running)
     names = {row["playerId"] for row in players}
     files = (file.relative_to(root) for root in (EXCHANGES / "saved", out) for file in root.glob("*/*.csv"))
     pairs = [(EXCHANGES / "saved" / file, out / file) for file in set(files) if file.name.partition(".")[0] in names]
     for saved, exported in pairs:
-        ours = [row for row in table(exported) if row.get("episodeId") not in running or "guess" in row]
-        theirs = table(saved) if saved.exists() else []
+        ours = [row for row in read_rows(exported) if row.get("episodeId") not in running or "guess" in row]
+        theirs = read_rows(saved) if saved.exists() else []
         assert not theirs or exported.read_bytes().partition(b"\n")[0] == saved.read_bytes().partition(b"\n")[0]
         assert len(ours) == len(theirs), saved
         last = {row.get("episodeId"): row for row in ours}
@@ -160,7 +162,7 @@ def fixes_in_files(replay, out):
                 is_last = row is last[row.get("episodeId")]
                 yield FOLLOWED if (column, cell, is_last) == ("followed", "1", True) else f"{saved.name}: {column}"
     for name, key, rows in (("PlayerInfo", "playerId", players), ("Episode", "episodeId", episodes)):
-        recorded = {row[key]: row for row in table(EXCHANGES / "tables" / f"{name}.csv")}
+        recorded = {row[key]: row for row in read_rows(EXCHANGES / "tables" / f"{name}.csv")}
         for row in (row for row in rows if row[key] not in running):
             their_row = recorded[theirs_of.get(row[key], row[key])]
             assert list(row) == list(their_row)

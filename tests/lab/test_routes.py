@@ -61,7 +61,7 @@ class Site:
         return self.http.get(path, params=fields)
 
     def begin(self, name, plan, **more):
-        """The fields that name the episode, and the reply that gave it."""
+        """Return the fields that name the episode, and the reply that gave it."""
         assert not self.post("player", playerId=name, exp=plan, **more)["error"]
         reply = self.post("newEpisode", playerId=name, **more)
         return {"playerId": name, "episode": reply.get("episodeId"), **more}, reply
@@ -94,7 +94,7 @@ def test_no_reply_names_the_rule_the_list_a_bots_numbers_or_a_path(site):
     assert buckets(first) == [[], [], [], [0, 1, 2, 3]]
 
 
-def test_under_free_feedback_only_the_labs_client_is_told_what_can_move(site):
+def test_under_free_feedback_only_the_rule_game_client_is_told_what_can_move(site):
     assert buckets(site.begin("theirs", "free")[1]) == [[], [], [], [0, 1, 2, 3]]
     _, ours = site.begin("ours", "free", token=TOKEN)
     assert (buckets(ours), ours["para"]["feedback_switches"]) == ([[0, 1, 2, 3]] * 4, "free")
@@ -201,7 +201,7 @@ def test_only_the_consent_form_and_its_files_are_served_before_the_end(site):
     assert len(served()) == 8
 
 
-def test_the_labs_client_gets_a_page_of_instructions_where_a_study_has_none(site):
+def test_the_rule_game_client_gets_a_page_of_instructions_where_a_study_has_none(site):
     site.begin("pictureless", "brief")
     sizes = [
         site.get("/game-data/PregameService/getBookletSize", playerId="pictureless", **more).json()["bookletSize"]

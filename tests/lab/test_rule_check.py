@@ -88,5 +88,5 @@ def test_a_rule_is_tried_on_the_boards_of_the_trial_list_that_uses_it(write):
     ("rule", "can_stalemate"),
     [("(pos:L1, code:nothing)", False), ("(color:red)\n(pos:T, shape:[star, circle])", True), ("(pos:[1, 2])", True)],
 )
-def test_the_labs_static_test_goes_by_places_and_literals_alone(rule, can_stalemate):
+def test_the_rule_game_servers_static_test_goes_by_places_and_literals_alone(rule, can_stalemate):
     assert leaves_pieces_behind(parse_rules(rule), LOOKS) == can_stalemate

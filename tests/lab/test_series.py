@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from participants import BUCKETS, Participant, opened_lab, table, write_list
+from participants import BUCKETS, Participant, open_lab, read_rows, write_list
 
 from playbench import InputError
 from playbench.lab.export.folder import export
@@ -137,7 +137,7 @@ def test_an_idle_player_has_walked_away_but_the_servers_downtime_does_not_count(
     clock.now += 36_000
     ann.move()
     clock.now += 99_000
-    with opened_lab(tmp_path / "lab.db", data, now=clock) as restarted:
+    with open_lab(tmp_path / "lab.db", data, now=clock) as restarted:
         restarted.scheduler.run_due()
         assert ann.look()["finishCode"] == 0
         clock.now += 36_002
@@ -151,7 +151,7 @@ def test_a_player_keeps_the_list_and_rule_that_they_began_with(join, data, tmp_p
     ann.move()
     write_list(data, "study/list", {"max_boards": 7})
     (data / "rules" / "colors.txt").write_text("(bucket:0)")
-    with opened_lab(tmp_path / "lab.db", data) as ann.lab:
+    with open_lab(tmp_path / "lab.db", data) as ann.lab:
         ann.clear()
         ann.next()
         assert fields(ann.clear(), "totalBoardsPredicted", "totalRewardEarned") == [2, 20]
@@ -164,6 +164,6 @@ def test_guesses_are_appended_and_the_last_is_in_the_table(join, lab, tmp_path):
     lab.play.guess(ann.caller, ann.episode, "3: x" * 100, 2)
     assert ann.look()["guessSaved"]
     export(lab.store.parties(), tmp_path / "out")
-    guesses = table(tmp_path / "out" / "guesses" / "ann.guesses.csv")
+    guesses = read_rows(tmp_path / "out" / "guesses" / "ann.guesses.csv")
     assert [fields(row, "guess", "guessConfidence") for row in guesses] == [["by colour", "7"], ["3: x" * 100, "2"]]
-    assert table(tmp_path / "out" / "Episode.csv")[0]["guess"] == "3: x" * 63 + "3:"
+    assert read_rows(tmp_path / "out" / "Episode.csv")[0]["guess"] == "3: x" * 63 + "3:"

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
-from browsing import chromium, look, visiting
+from browsing import check_layout, chromium, visiting
 from hosting import PASSWORD, Person, serving
 from participants import BUCKETS, Participant, finish, write_list
 from playwright.sync_api import expect
@@ -120,7 +120,7 @@ def begin(page):
 
 
 def move(page, by="keys", is_right=True, piece=None, bucket=None):
-    """Unless told otherwise, by the colour that the page names."""
+    """Make a move, by default by the colour that the page names."""
     page.wait_for_selector(READY)
     button = page.get_by_role("button", name=f"Piece {piece},") if piece else page.locator(".piece:not(.stuck)").first
     piece, color = re.match(r"Piece (\w+), (\w+)", button.get_attribute("aria-label")).groups()
@@ -166,11 +166,11 @@ def test_an_assisted_participant_goes_from_consent_to_the_platform(site, strange
     set_endings(site.service.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?code={{code}}")})
     page, name = stranger("/lab/play?exp=solo&PROLIFIC_PID=abc123&STUDY_ID=s1"), "prolific-s1-abc123"
     page.get_by_label("I agree to take part").check()
-    look(page, "consent")
+    check_layout(page, "consent")
     press(page, "Continue")
     expect(page.get_by_text("clockwise from the top left")).to_be_visible()
     expect(page.get_by_text("may suggest moves")).to_be_visible()
-    look(page, "instructions")
+    check_layout(page, "instructions")
     press(page, "Start the game")
     expect(page.locator("#advice")).to_have_text("Please make your first move!")
     assert page.locator("#assistant :is(input, textarea)").count() == 0
@@ -185,17 +185,17 @@ def test_an_assisted_participant_goes_from_consent_to_the_platform(site, strange
     move(page, "click", **suggested)
     move(page, is_right=False)
     move(page)
-    look(page, "board")
+    check_layout(page, "board")
     while page.locator(".piece").count():
         move(page)
-    look(page, "cleared")
+    check_layout(page, "cleared")
     press(page, "Next board")
     move(page)
     while page.locator(READY).count():
         move(page)
     page.reload()
     page.get_by_label("What do you think the rule is?").fill(MARKUP)
-    look(page, "mastered")
+    check_layout(page, "mastered")
     press(page, "Send and continue")
     press(page, "Start the new rule")
     for _ in range(4):
@@ -207,7 +207,7 @@ def test_an_assisted_participant_goes_from_consent_to_the_platform(site, strange
     page.get_by_label("How did you go about").fill(MARKUP)
     page.clock.install()
     code = code_at_end(page)
-    look(page, "code")
+    check_layout(page, "code")
     page.clock.run_for(30_000)
     page.wait_for_url(f"{site.url}/account?code={code}")
 
@@ -230,7 +230,7 @@ def test_partners_each_see_their_own_assistant(site, visit, modifier, assisted):
     link = f"/lab/play?exp=P:coop.short:bot-assist/{modifier}&workerId={modifier}"
     early = begin(visit(f"{link}-1", phone=True))
     expect(early.get_by_text("Waiting for a second player")).to_be_visible()
-    look(early, "waiting")
+    check_layout(early, "waiting")
     pages = [begin(visit(f"{link}-0")), early]
     for turn in range(4):
         page, role = pages[turn % 2], turn % 2
@@ -239,7 +239,7 @@ def test_partners_each_see_their_own_assistant(site, visit, modifier, assisted):
         assert page.locator("#assistant").is_visible() == assisted[role]
         if turn > 1 and assisted[role]:
             advice(page)
-            look(page, f"pair-{role}", whole=True)
+            check_layout(page, f"pair-{role}", whole=True)
         if turn == 1:
             page.get_by_label("Your message").fill(MARKUP)
             press(page, "Send")
@@ -291,7 +291,7 @@ def test_a_slow_guesser_keeps_their_words_and_is_warned_before_their_time_runs_o
     expect(page.get_by_label("What do you think the rule is?")).to_have_value("Half a gue")
     expect(page.get_by_label("5", exact=True)).to_be_checked()
     expect(page.locator("#clock")).to_contain_text(re.compile(r"opponent is waiting for you. The game ends in [01]:"))
-    look(page, "countdown")
+    check_layout(page, "countdown")
     assert rival.move()["code"] == -9
     page.get_by_label("What do you think the rule is?").press_sequentially("ss")
     expect(page.locator("#clock")).to_be_hidden()
@@ -303,7 +303,7 @@ def test_a_slow_guesser_keeps_their_words_and_is_warned_before_their_time_runs_o
     site.skip(302)
     expect(page.get_by_role("heading", name="Your time ran out")).to_be_visible()
     expect(page.locator("#code")).to_have_text("LATE")
-    look(page, "timed-out")
+    check_layout(page, "timed-out")
     assert site.lab.store.find("slow").player.assignment == "3AB0"
 
 
@@ -319,18 +319,18 @@ def test_a_closed_tab_is_not_paired_and_a_deleted_person_is_told_so(site, visit)
     press(page, "Start the game")
     expect(page.locator("#status")).to_contain_text("has not come to this board yet")
     assert page.locator(".piece").count() == 0
-    look(page, "held")
+    check_layout(page, "held")
     forget(site.lab.store, "gone", site.lab.runs)
     expect(page.get_by_text("Your data has been deleted")).to_be_visible()
     page.reload()
     expect(page.get_by_text("Your data has been deleted")).to_be_visible()
-    look(page, "deleted")
+    check_layout(page, "deleted")
     assert site.lab.store.find("gone") is None
     set_endings(site.service.database, "adve.chatty", {Outcome.DECLINED: Ending("NO", f"{site.url}/account")})
     press(page, "Take part again from the start")
     press(page, "I do not agree")
     expect(page.locator("#code")).to_have_text("NO")
-    look(page, "declined")
+    check_layout(page, "declined")
 
 
 def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
@@ -340,15 +340,15 @@ def test_someone_for_whom_nobody_comes_is_told_and_gets_a_code(site, visit):
     page.reload()
     expect(page.get_by_text("clockwise from the top left")).to_be_visible()
     assert not re.search("assistant|false", page.locator("#sheet").inner_text())
-    look(page, "instructions-unassisted")
+    check_layout(page, "instructions-unassisted")
     press(page, "Start the game")
     expect(page.get_by_text("No second player came")).to_be_visible()
-    look(page, "nobody-came")
+    check_layout(page, "nobody-came")
     assert page.locator("#code").inner_text().endswith("-ab")
     assert site.lab.store.find("lonely").player.survey == "key,value", "with no survey, none is awaited"
     page.goto("/lab/")
     expect(page.get_by_role("link", name="the desk")).to_be_visible()
-    look(page, "no-study")
+    check_layout(page, "no-study")
 
 
 def test_a_game_against_the_bot(site, visit):
@@ -357,7 +357,7 @@ def test_a_game_against_the_bot(site, visit):
     registration = page.evaluate("import('/static/lab/server.js').then((server) => server.post('player'))")
     assert (registration["isAdveGame"], re.search("bot|pseudo", str(registration))) == (True, None)
     move(page)
-    look(page, "duel")
+    check_layout(page, "duel")
     while not page.locator("#after").is_visible():
         piece, color = page.locator(".piece").first.get_attribute("aria-label").replace(",", "").split()[1:3]
         with page.expect_response(re.compile("/move$")):
@@ -379,37 +379,39 @@ def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit
     )
     assert sheet == ["#page=2", "%PDF"]
     page.get_by_label("I agree to take part").check()
-    look(page, "phone-consent")
+    check_layout(page, "phone-consent")
     press(page, "Continue")
     assert page.locator(".booklet").evaluate("picture => picture.decode().then(() => picture.naturalWidth)") > 0
-    look(page, "phone-booklet")
+    check_layout(page, "phone-booklet")
     press(page, "Next")
-    look(page, "phone-instructions")
+    check_layout(page, "phone-instructions")
     press(page, "Start the game")
     page.locator(".stuck").first.tap()
     expect(page.locator("#status")).to_contain_text("cannot move yet")
     advice(page)
     page.route("**/move", lambda route: (route.fetch(), route.abort()), times=1)  # the reply is lost
     move(page, "tap")
-    look(page, "phone-board", whole=True)
+    check_layout(page, "phone-board", whole=True)
     press(page, "Go for the bonus")
-    look(page, "phone-bonus")
+    check_layout(page, "phone-bonus")
     press(page, "Start the bonus round")
     expect(page.locator("#score")).to_contain_text("4 moves left")
     for _ in range(3):
         move(page, "finger")
     expect(page.locator("#after")).to_contain_text("You have won the bonus")
-    look(page, "phone-cleared")
+    check_layout(page, "phone-cleared")
     press(page, "Continue")
     press(page, "Start the new rule")
     page.wait_for_selector(READY)
     engine = run_of(site, "phone").latest.engine
-    movable, stuck, *_ = (one.label for one in sorted(engine.pieces, key=lambda one: not engine.buckets()[one.id]))
+    movable, stuck, *_ = (
+        piece.label for piece in sorted(engine.pieces, key=lambda piece: not engine.buckets()[piece.id])
+    )
     move(page, "tap", piece=stuck)
     expect(page.locator("#status")).to_contain_text(f"wrong, as {stuck} cannot move yet")  # as a program is told
     assert page.locator(".stuck").count() == 0
     page.get_by_role("button", name=f"Piece {movable},").tap()
-    look(page, "phone-free", whole=True)
+    check_layout(page, "phone-free", whole=True)
     page.get_by_role("button", name="Test whether").tap()
     expect(page.locator("#status")).to_contain_text("can move")
     press(page, "Give up this rule")
@@ -425,13 +427,13 @@ def test_a_bonus_a_lost_connection_giving_up_and_a_survey_on_a_phone(site, visit
     page.get_by_label("Your eyes: other").fill("Grey; green")
     page.reload()
     expect(page.get_by_label("Anything else?")).to_be_visible()
-    look(page, "phone-survey", whole=True)
+    check_layout(page, "phone-survey", whole=True)
     code_at_end(page)
     assert "Tea" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
-    look(page, "phone-code")
+    check_layout(page, "phone-code")
 
     run = run_of(site, "phone")
-    assert [[attempt.code for attempt in one.attempts] for one in run.episodes()] == [[7, 0, 0, 0, 0], [7, 0]]
+    assert [[attempt.code for attempt in episode.attempts] for episode in run.episodes()] == [[7, 0, 0, 0, 0], [7, 0]]
     assert (run.series[0].extra_points, run.latest.deal.finish) == (5, 3)
     assert run.players[0].survey.split("\r\n") == [
         *("key,value", "age,30", 'aids,"Paper;Luck, fate;other"', "aids-Comment,Tea", 'paper,"a, b"', "hand,l"),
@@ -456,12 +458,14 @@ def test_the_demo_needs_no_folder_and_keeps_nothing_of_whoever_declines(browser,
         page.evaluate("localStorage.clear()")
         page.goto(f"/lab/play?workerId={player.id}")
         expect(page.get_by_text("began in another browser")).to_be_visible()
-        look(page, "refused")
+        check_layout(page, "refused")
 
 
 def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, stranger):
     def people():
-        return [(one.consented is not None, one.survey is not None) for one in site.lab.store.players("shared")]
+        return [
+            (player.consented is not None, player.survey is not None) for player in site.lab.store.players("shared")
+        ]
 
     write_list(site.lab.catalogue.folder.root, "shared/list", SHORT | {"min_objects": 2, "max_objects": 2})
     page = begin(stranger(link := "/lab/play?exp=shared"))
@@ -470,7 +474,7 @@ def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, st
     expect(page.locator(".piece")).to_have_count(1)
     page.goto(link)
     expect(page.get_by_text("Someone began this study")).to_be_visible()
-    look(page, "shared-computer")
+    check_layout(page, "shared-computer")
     press(page, "I am new to this study")
     move(begin(page))
     assert people() == [(True, False)] * 2
@@ -489,7 +493,7 @@ def test_on_a_shared_computer_each_person_consents_and_has_their_own_id(site, st
     assert people() == [(True, False), (True, True), (False, False)]
 
 
-def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, visit):
+def test_the_survey_page_follows_surveyjs_and_the_admin_page_shows_its_answers(site, visit):
     name = "prolific-" + "5f" * 12 + "-" + "a0" * 47
     write_list(site.lab.catalogue.folder.root, "asking/list", SHORT | {"pregame": "asking"})
     one = Participant(site.lab, name, "asking")
@@ -531,7 +535,7 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     page.reload()
     expect(page.get_by_label("Postcode")).to_have_value("ab1")
     assert page.locator("[name=pet]").evaluate_all("all => all.map(one => one.value)") == order != sorted(order)
-    look(page, "survey-of-every-kind", whole=True)
+    check_layout(page, "survey-of-every-kind", whole=True)
     code_at_end(page)
     assert site.lab.store.find(name).player.survey.split("\r\n") == [
         *("key,value", "native,0", "language,Welsh", "years,2.5", "postcode,ab1", "games,g", "best,g"),
@@ -540,7 +544,10 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
 
     recorded = json.loads(Path(__file__).with_name("surveyjs.json").read_text())
     asked = [{"type": "text", "name": text, "visibleIf": text} for text in recorded["conditions"]]
-    trees = [one.visible_if for one in read_survey(json.dumps(asked + recorded["questions"])).questions[: len(asked)]]
+    trees = [
+        question.visible_if
+        for question in read_survey(json.dumps(asked + recorded["questions"])).questions[: len(asked)]
+    ]
     script = """async ([trees, sets]) => {
         const { holds } = await import("/static/lab/conditions.js");
         return trees.map((tree) => sets.map((set) => Number(holds(tree, new Map(Object.entries(set))))).join(""));
@@ -550,20 +557,20 @@ def test_the_survey_page_follows_surveyjs_and_the_desk_shows_its_answers(site, v
     admin = site.service.accounts.log_in(site.service.accounts.find_by_name("Researcher"))
     page.set_extra_http_headers({"Authorization": f"Bearer {admin}"})
     page.goto("/lab/desk/study?plan=asking")
-    look(page, "desk-long-id", whole=True)
+    check_layout(page, "desk-long-id", whole=True)
     page.set_viewport_size({"width": 1280, "height": 720})
     assert page.locator("#people .wide").evaluate("table => table.scrollWidth <= table.clientWidth")
-    look(page, "desk-long-id-1280", whole=True)
+    check_layout(page, "desk-long-id-1280", whole=True)
     page.set_viewport_size({"width": 390, "height": 800})
     page.get_by_role("link", name=name).click()
     expect(page.locator("#survey dt").first).to_have_text("Is English your first language? native")
     expect(page.locator("#survey dd").first).to_have_text("No 0")
     expect(page.locator("#survey")).to_contain_text(re.compile(r"How hard\? \(Thinking\) load.mind\s+Low L"))
-    look(page, "desk-survey", whole=True)
+    check_layout(page, "desk-survey", whole=True)
     page.set_extra_http_headers({})
 
 
-def test_a_closed_plan_gets_no_all_clear_on_the_desk_and_its_link_names_no_plan(site, visit, monkeypatch):
+def test_a_closed_plan_gets_no_all_clear_on_the_admin_page_and_its_link_names_no_plan(site, visit, monkeypatch):
     admin = {
         "Authorization": f"Bearer {site.service.accounts.log_in(site.service.accounts.find_by_name('Researcher'))}"
     }
@@ -593,7 +600,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     def pictured(name):
         for width in (390, 1280):
             page.set_viewport_size({"width": width, "height": 720})
-            look(page, f"desk-{name}-{width}", whole=True)
+            check_layout(page, f"desk-{name}-{width}", whole=True)
 
     page.get_by_label("Name", exact=True).fill("Researcher")
     page.get_by_label("Password").fill(PASSWORD)
@@ -639,7 +646,7 @@ def test_a_researcher_makes_a_link_watches_downloads_and_deletes(site, visit):
     assert site.lab.store.find("person-2") is None
 
 
-def test_only_an_admin_reaches_the_desk_and_only_a_finisher_learns_the_return_address(site):
+def test_only_an_admin_reaches_the_admin_page_and_only_a_finisher_learns_the_return_address(site):
     Participant(site.lab, "bound", "solo", token="t" * 16)
     set_endings(site.service.database, "solo", {Outcome.FINISHED: Ending(address=f"{site.url}/account?cc=SECRET")})
     pages = ["", "/link", "/study", "/participant", "/export.zip", "/payments.csv"]

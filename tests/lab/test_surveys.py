@@ -33,13 +33,13 @@ def read(survey):
 def test_a_condition_holds_when_it_does_in_surveyjs(condition, expected):
     questions, faults = read([*SURVEYJS["questions"], {"type": "text", "name": "new", "visibleIf": condition}])
     assert faults == []
-    assert "".join(str(int(holds(questions[-1].visible_if, one))) for one in SURVEYJS["answers"]) == expected
+    assert "".join(str(int(holds(questions[-1].visible_if, answer))) for answer in SURVEYJS["answers"]) == expected
 
 
 @pytest.mark.parametrize(("question", "expected"), SURVEYJS["choices"])
 def test_a_question_offers_what_it_does_in_surveyjs(question, expected):
     [question], faults = read([question | {"name": "new"}])
-    assert ([[one.value, one.text] for one in question.fields[0].choices], faults) == (expected, [])
+    assert ([[choice.value, choice.text] for choice in question.fields[0].choices], faults) == (expected, [])
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,11 @@ def test_pages_and_panels_give_their_titles_and_conditions_to_their_questions():
     questions, faults = read(survey)
     assert faults == [("warning", 'the survey: "triggers" has no effect on our page.')]
     shown = [
-        [one.html or one.name for one in questions if holds(one.visible_if, {"age": age, "hand": hand})]
+        [
+            question.html or question.name
+            for question in questions
+            if holds(question.visible_if, {"age": age, "hand": hand})
+        ]
         for age, hand in ("1l", "1r", "3l")
     ]
     assert shown == [["age", "<h2>A &amp; B</h2>", "hand", "eye"], ["age", "<h2>A &amp; B</h2>", "hand"], ["age"]]
@@ -118,14 +122,14 @@ def test_random_answers_are_such_as_the_page_could_send():
     questions, people = asked_at(0, read([*SOUND, best]).questions), []
     for chance in map(Chance, range(60)):
         people.append(saved_answers(fill_in(questions, lambda _, field, chance=chance: random_answer(field, chance))))
-    assert {one["age"] for one in people} == {"18", "19", "20"}
-    assert {one["mood"] for one in people} == {"-2", "-1", "0", "1", "2"}
-    assert {tick for one in people for tick in one["games"].split(";")} == {"c", "Cards, poker", "none", "other"}
-    for one in people:
-        assert ("kind" in one, "games-Comment" in one) == (one["blind"] == "true", "other" in one["games"])
-        assert one.get("why") == (None if one["load.time"] == "1" else "bored")
-        assert (one.get("best") == "c") <= ("c" in one["games"].split(";"))
-        assert ("best" in one) == (one["games"] not in ("none", "other"))
+    assert {player["age"] for player in people} == {"18", "19", "20"}
+    assert {player["mood"] for player in people} == {"-2", "-1", "0", "1", "2"}
+    assert {tick for player in people for tick in player["games"].split(";")} == {"c", "Cards, poker", "none", "other"}
+    for player in people:
+        assert ("kind" in player, "games-Comment" in player) == (player["blind"] == "true", "other" in player["games"])
+        assert player.get("why") == (None if player["load.time"] == "1" else "bored")
+        assert (player.get("best") == "c") <= ("c" in player["games"].split(";"))
+        assert ("best" in player) == (player["games"] not in ("none", "other"))
 
 
 def test_saved_answers_are_put_in_the_words_of_the_survey():

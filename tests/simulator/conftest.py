@@ -31,7 +31,7 @@ def default(game, me):
 '''
 
 
-class Workshop:
+class GameFolder:
     """A designer's folder, with a game whose rules, sibling module and roads can be edited."""
 
     def __init__(self, folder):
@@ -45,18 +45,18 @@ class Workshop:
             (self.folder / name).write_text(text)
 
     def edit(self, old, new):
-        """Save the rules with one change, and give the number of the line on which it begins."""
+        """Save the rules with one change, and return the number of the line on which it begins."""
         self.rules.write_text(RACE.replace(old, new))
         return RACE[: RACE.index(old)].count("\n") + 1
 
 
 @pytest.fixture(scope="module")
-def shared_workshop(tmp_path_factory):
-    return Workshop(tmp_path_factory.mktemp("workshop"))
+def shared_project(tmp_path_factory):
+    return GameFolder(tmp_path_factory.mktemp("project"))
 
 
 @pytest.fixture
-def workshop(shared_workshop, monkeypatch):
-    monkeypatch.chdir(shared_workshop.folder)
-    shared_workshop.restore()
-    return shared_workshop
+def project(shared_project, monkeypatch):
+    monkeypatch.chdir(shared_project.folder)
+    shared_project.restore()
+    return shared_project

@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import openpyxl
 import psutil
 import pytest
-from browsing import chromium, look, visiting
+from browsing import check_layout, chromium, visiting
 from hosting import Server, command
 from playwright.sync_api import expect
 from support import BRIEF, need, wait_until
@@ -25,10 +25,10 @@ RACE = "/simulator?game=race&bot=default&bot=default"
 
 
 @pytest.fixture(scope="module")
-def server(shared_workshop):
-    folder = shared_workshop.folder
+def server(shared_project):
+    folder = shared_project.folder
     command("new", folder / "town")
-    with chdir(folder), Server(folder / "log", "--game", shared_workshop.rules, "--game", "town.py") as server:
+    with chdir(folder), Server(folder / "log", "--game", shared_project.rules, "--game", "town.py") as server:
         yield server
 
 
@@ -45,7 +45,7 @@ def windows(browser, server):
 
 
 @pytest.fixture
-def visit(windows, workshop):
+def visit(windows, project):
     """The tests share a window, as a new one costs more than most of them."""
     pages = []
 
@@ -79,9 +79,9 @@ def test_every_bundled_game_can_be_watched(visit, game):
     expect(page.locator("#centre > *").first).to_be_visible()
     expect(page.locator(".thought.is-latest").first).to_contain_text(re.compile(r"\d+% sure|It follows a rule"))
     expect(page.locator("#failure")).to_be_hidden()
-    look(page, f"simulator-{game}")
+    check_layout(page, f"simulator-{game}")
     if game == "golf":  # here, as its process is slow to start
-        check_golfs_mind(page)
+        check_golfs_explanation(page)
         page.locator("#bot-0").select_option("you")
         expect(page.locator("#status")).to_have_text("Your move.")
         box = page.locator("[data-aim] .ring").bounding_box()
@@ -93,7 +93,7 @@ def test_every_bundled_game_can_be_watched(visit, game):
         expect(page.locator(".choice")).to_contain_text(re.compile(r"angle 4[3-6]"))
 
 
-def check_golfs_mind(page):
+def check_golfs_explanation(page):
     expect(page.locator(".phase .picture")).to_contain_text("power")
     expect(page.locator(".phase figcaption")).to_contain_text(re.compile("played.*-1 a tile left to the cup"))
     page.get_by_label("Holes").fill("1,16")
@@ -113,11 +113,11 @@ def check_golfs_mind(page):
     expected, happened = page.locator(".expectation dd").all_inner_texts()
     assert ("rests" in expected, happened) == (True, "The ball falls into a pit, for a penalty shot.")
     assert int(page.locator(".sureness").inner_text().partition("%")[0]) <= 60  # the bridges are up 40% of the time
-    look(page, "simulator-golf-pit")
+    check_layout(page, "simulator-golf-pit")
 
 
 def console(page):
-    """The move and the text of each line that is not for debugging."""
+    """Return the move and the text of each line that is not for debugging."""
     lines = page.locator("#messages li:not([data-level=DEBUG])").all_inner_texts()
     return [(int(move), text) for move, _, _, text in (line.split(maxsplit=3) for line in lines)]
 
@@ -160,8 +160,8 @@ def test_a_designer_is_led_to_their_game_and_plays_it_through(visit, server):
     at_move(page, 3)
 
 
-def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, workshop):
-    workshop.edit("player.score += STRIDE", r"player.score += STRIDE; self.log('\x1b[31m[bold]<i>stride</i>')")
+def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, project):
+    project.edit("player.score += STRIDE", r"player.score += STRIDE; self.log('\x1b[31m[bold]<i>stride</i>')")
     page = visit(RACE, phone=True)
     at_move(page, 0)
     page.get_by_label("To the end").click()
@@ -170,7 +170,7 @@ def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, w
     assert "LOG     [race] \ufffd[31m[bold]<i>stride</i>" in server.log
     assert "DEBUG" not in server.log
     expect(lines.filter(has_text="<i>stride</i>")).to_have_count(9)
-    look(page, "simulator-phone", whole=True)
+    check_layout(page, "simulator-phone", whole=True)
     for wanted, levels in [("debug", {"DEBUG"}), ("trouble", set()), ("info", {"INFO", "LOG", "SUCCESS"})]:
         page.get_by_label("Show", exact=True).select_option(wanted)
         assert set(lines.locator("b").all_inner_texts()) == levels
@@ -193,21 +193,21 @@ def test_the_console_filters_turns_clears_and_closes_on_a_phone(visit, server, w
     expect(page.get_by_label("Show", exact=True)).to_have_value("all")
 
 
-def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, workshop):
+def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, project):
     page = visit("/simulator?game=race&bot=you&bot=default")
     for move in (2, 4):
         page.get_by_role("button", name="Walk").click()
         at_move(page, move)
     expect(scores(page)).to_have_text(["2", "2"])
 
-    line = workshop.edit("player.score += STRIDE", "player.score +=")
+    line = project.edit("player.score += STRIDE", "player.score +=")
     expect(page.locator("#failure")).to_contain_text(re.compile(rf"race.py, line {line}.*SyntaxError"))
-    workshop.edit("player.score += STRIDE", "player.score += 2 // (3 - self.round)")
+    project.edit("player.score += STRIDE", "player.score += 2 // (3 - self.round)")
     expect(page.locator("#failure")).to_contain_text(re.compile(rf"race.py, line {line}.*ZeroDivisionError"))
-    look(page, "simulator-crash")
-    workshop.edit('["walk", "rest"]', '["walk", "rest"] if self.round != 3 else ["rest", "sleep"]')
+    check_layout(page, "simulator-crash")
+    project.edit('["walk", "rest"]', '["walk", "rest"] if self.round != 3 else ["rest", "sleep"]')
     expect(page.locator("#toast")).to_contain_text("Your moves after move 2 come back if you undo the edit")
-    workshop.edit("player.score += STRIDE", "player.score += 2 * STRIDE; self.log('has', player.score)")
+    project.edit("player.score += STRIDE", "player.score += 2 * STRIDE; self.log('has', player.score)")
     expect(scores(page)).to_have_text(["4", "4"])
     expect(page.locator("#failure")).to_be_hidden()
     told = [[(move, f"Seat {1 - move % 2}, step: walk"), (move, f"has {move + move % 2}")] for move in range(1, 5)]
@@ -221,7 +221,7 @@ def test_saved_rules_are_played_to_the_same_place_and_faults_are_placed(visit, w
     at_move(page, 4)
 
 
-def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(visit, workshop, tmp_path):
+def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(visit, project, tmp_path):
     need(soffice := shutil.which("soffice"), "LibreOffice")
     page = visit("/simulator?game=town&bot=you&bot=default&seed=1")
     cottages = page.locator("#choices").get_by_role("button", name="Cottage")
@@ -238,7 +238,7 @@ def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(v
     expect(page.locator("#failure")).to_contain_text("There is no file")
     aside.rename("town.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    save = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", workshop.folder, tmp_path / "town.xlsx"]
+    save = [soffice, profile, "--headless", "--convert-to", "xlsx", "--outdir", project.folder, tmp_path / "town.xlsx"]
     subprocess.run(save, check=True, capture_output=True, timeout=120)
     expect(page.locator("#simulator:not(.is-stale) #own")).to_contain_text(re.compile(r"Cottage1\s*cost3\s*points"))
     expect(page.locator("#counter")).to_have_text("Move 0 of 3+")
@@ -246,8 +246,8 @@ def test_two_cottages_are_still_built_after_libreoffice_has_saved_their_points(v
     expect(page.locator("#own .score")).to_have_text("6")
 
 
-def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, workshop, tmp_path):
-    (workshop.folder / "roads/mine.txt").write_text(bundled_levels()["entry"].read_text().replace("Entry", "My own"))
+def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, project, tmp_path):
+    (project.folder / "roads/mine.txt").write_text(bundled_levels()["entry"].read_text().replace("Entry", "My own"))
     page = visit("/simulator?game=costume&bot=learned&move=1", phone=True)
     expect(page.locator(".path .leaf")).to_contain_text("Move input closer")
     expect(page.locator("#messages")).to_contain_text("Seat 0 (learned) has done its training")
@@ -264,7 +264,7 @@ def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, w
         at_move(page, move)
         if move == 1:
             assert page.locator(".goals").bounding_box() == goals
-            look(page, "simulator-you")
+            check_layout(page, "simulator-you")
         if move == 4:
             page.reload()
             at_move(page, 4)
@@ -291,17 +291,17 @@ def test_a_persons_play_is_kept_and_a_tree_is_trained_on_it_and_watched(visit, w
     assert "It may have been deleted.</p>" in page.request.get(link).text()
     page.get_by_role("button", name="Train a tree").click()
     expect(page.locator("#train-results")).to_contain_text("Learned from 9 moves in 1 game.")
-    look(page, "simulator-train", whole=True)
+    check_layout(page, "simulator-train", whole=True)
     page.get_by_role("button", name="Watch this tree play").click()
     expect(page.locator("#bot-0")).to_have_value("tree:trees/costume-1.json")
     expect(page.locator(".path .leaf")).to_contain_text("Learned from 6 moves")
     page.get_by_label("To the end").click()
     expect(page.locator("#status")).to_contain_text("escaped")  # from a level that it has never seen
-    stored = [*workshop.folder.glob("recordings/costume/*"), *workshop.folder.glob("trees/*")]
+    stored = [*project.folder.glob("recordings/costume/*"), *project.folder.glob("trees/*")]
     assert [json.loads(file.read_text())["format"] for file in stored] == [1, 1]
 
 
-def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_mind(visit):
+def test_a_seats_eyes_see_neither_a_rivals_card_nor_its_explanation(visit):
     page = visit("/simulator?game=kuhn-poker&move=1")
     expect(page.locator(".thought .values")).to_be_visible()
     expect(page.locator(".seat .card.back")).to_have_count(0)
@@ -324,7 +324,7 @@ def test_playtests_and_reports_outlast_a_cut_and_a_reload_and_can_be_cancelled(v
     page.context.set_offline(False)
     results = page.locator("#playtest-results > .result")
     expect(results.locator("tbody tr").first).to_contain_text(re.compile(r"0default100.0%.*50.00"))
-    look(page, "simulator-playtest")
+    check_layout(page, "simulator-playtest")
 
     page.get_by_label("Minutes").fill("0.01")
     page.get_by_role("button", name="Make a balance report").click()
@@ -333,7 +333,7 @@ def test_playtests_and_reports_outlast_a_cut_and_a_reload_and_can_be_cancelled(v
     page.get_by_role("tab", name="Playtest").click()
     expect(page.locator(".finding").first).to_contain_text("problem")
     expect(results.first).to_contain_text(re.compile("Balance report of Race 2 players.*road=long"))
-    look(page, "simulator-report")
+    check_layout(page, "simulator-report")
     with page.expect_popup() as popup:
         page.get_by_role("link", name="Open the report").click()
     expect(popup.value.locator("h1")).to_have_text("race")

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 import playbench
-from playbench.core.errors import InputError
+from playbench import InputError
 from playbench.learning.trees import recording_of
 from playbench.loader.job import make_job
 from playbench.server.errors import NotFoundError

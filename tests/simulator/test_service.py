@@ -11,8 +11,7 @@ from hosting import PASSWORD, Person, Server, command
 from support import wait_until
 
 import playbench
-from playbench.core.decisions import Decision
-from playbench.core.errors import IllegalChoiceError
+from playbench import Decision, IllegalChoiceError
 from playbench.server.errors import NotFoundError, TooOftenError
 from playbench.simulator.requests import Play, SimulatorRequest
 from playbench.simulator.service import Simulator, SimulatorLimits
@@ -28,19 +27,19 @@ def echoed():
 
 
 @pytest.fixture
-def simulator_with(workshop, echoed):
+def simulator_with(project, echoed):
     editions = [
         Edition(kind="playbench", game=game, title=game, seats=[2], usual_seats=2, entry={})
         for game in ("race", "kuhn-poker", "costume")
     ]
     with ExitStack() as exits:
         yield lambda **limits: exits.enter_context(
-            Simulator(editions, [str(workshop.rules)], echoed.append, is_open=True, limits=SimulatorLimits(**limits))
+            Simulator(editions, [str(project.rules)], echoed.append, is_open=True, limits=SimulatorLimits(**limits))
         )
 
 
 def settled(simulator, news, want=0, **request):
-    """All that comes of a run until it rests, as one piece of news."""
+    """Return all that comes of a run until it is idle, as one piece of news."""
     whole = defaultdict(list, id=news["id"])
     while True:
         for name, value in news.items():
@@ -55,30 +54,30 @@ def watched(simulator, order, want=0, replacing=""):
 
 
 def moves(news):
-    return [(one["seat"], one["label"]) for frame in news["frames"] for one in frame["thoughts"]]
+    return [(thought["seat"], thought["label"]) for frame in news["frames"] for thought in frame["thoughts"]]
 
 
 def children():
-    """Those of the simulator, with all that they have started."""
+    """Return the simulator's child processes, with all that they have started."""
     own = [one for one in psutil.Process().children() if "playbench.simulator" in " ".join(one.cmdline())]
     return [*own, *(worker for one in own for worker in one.children(recursive=True))]
 
 
 def have_ended(processes):
     try:
-        return all(not one.is_running() or one.status() == psutil.STATUS_ZOMBIE for one in processes)
+        return all(not processe.is_running() or processe.status() == psutil.STATUS_ZOMBIE for processe in processes)
     except psutil.NoSuchProcess:
         return False
 
 
-def test_moves_are_planned_in_whole_batches_and_the_rate_never_changes_the_game(simulator_with, workshop, echoed):
+def test_moves_are_planned_in_whole_batches_and_the_rate_never_changes_the_game(simulator_with, project, echoed):
     simulator = simulator_with()
     order = SimulatorRequest("race", bots=["random", "mcts:10"], seed=4)
     batch = watched(simulator, replace(order, rate=4), want=1)
     assert len(moves(batch)) == 4
     whole = watched(simulator, order, want=100, replacing=batch["id"])
     assert moves(whole)[:4] == moves(batch)
-    told = command("replay", workshop.rules, "--bots", "random,mcts:10", "--seed", 4).stdout
+    told = command("replay", project.rules, "--bots", "random,mcts:10", "--seed", 4).stdout
     assert [f"Seat {seat}, step: {label}" for seat, label in moves(whole)] == [
         line.strip() for line in told.splitlines() if ", step: " in line
     ]
@@ -102,8 +101,8 @@ def test_a_move_that_is_not_on_offer_is_refused_and_the_game_goes_on(simulator_w
     assert moves(settled(simulator, {"id": run["id"]}, 2, plays=[Play("rest")])) == [(0, "rest"), (1, "walk")]
 
 
-def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with, workshop):
-    workshop.edit('player.choose("step", ["walk", "rest"])', 'self.choose_together("step", ["walk", "rest"])[player]')
+def test_a_person_answers_for_all_their_seats_of_a_joint_decision(simulator_with, project):
+    project.edit('player.choose("step", ["walk", "rest"])', 'self.choose_together("step", ["walk", "rest"])[player]')
     order = SimulatorRequest("race", bots=["you", "you"], plays=[Play("walk"), Play("rest")], resume=1)
     run = watched(simulator_with(), order, want=1)
     assert moves(run) == [(0, "walk"), (1, "rest")]
@@ -126,10 +125,10 @@ def test_only_files_on_offer_can_be_named(simulator_with):
         assert words in run["failure"]["message"]
 
 
-def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_is_explained(simulator_with, workshop):
+def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_is_explained(simulator_with, project):
     files = {"flawed.txt": "#@E#\nE: exitt", "stop.json": '{"format": 1, "tree": "stop"}', "token.json": '"sesame"'}
     for name, text in files.items():
-        (workshop.folder / name).write_text(text)
+        (project.folder / name).write_text(text)
     simulator = simulator_with()
     run = watched(simulator, SimulatorRequest("costume", bots=["tree:stop.json"]), want=1)
     assert (run["game"]["trees"], moves(run)) == (["stop.json"], [(0, "stop")])
@@ -142,29 +141,29 @@ def test_only_sound_levels_and_trees_of_the_folder_are_listed_but_a_faulty_one_i
         assert words in run["failure"]["message"]
 
 
-def test_a_save_of_any_file_that_was_read_is_noticed(simulator_with, workshop):
+def test_a_save_of_any_file_that_was_read_is_noticed(simulator_with, project):
     simulator = simulator_with()
     run = watched(simulator, WALKERS)
-    (workshop.folder / "diary.txt").write_text("8")
+    (project.folder / "diary.txt").write_text("8")
     assert "saved" not in simulator.news(run["id"])
     for name in ("pace.py", "race.py", "roads/short.txt"):
-        with (workshop.folder / name).open("a") as file:
+        with (project.folder / name).open("a") as file:
             file.write("\n")
     assert simulator.news(run["id"]) == {"saved": ["pace.py", "race.py", "short.txt"]}
 
 
-def test_a_file_that_was_missing_is_noticed_when_it_is_made(simulator_with, workshop):
+def test_a_file_that_was_missing_is_noticed_when_it_is_made(simulator_with, project):
     """Neither is opened while it is missing. The rules do without the module, and cannot without the workbook."""
     simulator = simulator_with()
     optional = "with __import__('contextlib').suppress(ImportError): from later import STRIDE"
-    workshop.edit("class Race(Game):", f"{optional}\nclass Race(Game):\n    workbook = 'numbers.csv'")
+    project.edit("class Race(Game):", f"{optional}\nclass Race(Game):\n    workbook = 'numbers.csv'")
     run = watched(simulator, WALKERS)
     assert "There is no file" in run["failure"]["message"]
-    (workshop.folder / "numbers.csv").write_text("name,length\nshort,5\n")
+    (project.folder / "numbers.csv").write_text("name,length\nshort,5\n")
     assert simulator.news(run["id"]) == {"saved": ["numbers.csv"]}
     run = watched(simulator, WALKERS, replacing=run["id"])
     assert not run["failure"]
-    (workshop.folder / "later.py").write_text("STRIDE = 2\n")
+    (project.folder / "later.py").write_text("STRIDE = 2\n")
     assert simulator.news(run["id"]) == {"saved": ["later.py"]}
 
 
@@ -181,21 +180,21 @@ def test_a_move_is_made_again_with_the_right_one_of_two_edited_cards():
         find_pick(hand(), play)
 
 
-def test_rules_that_loop_or_die_are_stopped_and_still_watched(simulator_with, workshop):
+def test_rules_that_loop_or_die_are_stopped_and_still_watched(simulator_with, project):
     simulator = simulator_with(move_seconds=3)
-    line = workshop.edit("player.score += STRIDE", "while True: __import__('time').sleep(0.1)")
+    line = project.edit("player.score += STRIDE", "while True: __import__('time').sleep(0.1)")
     run = watched(simulator, WALKERS, want=1)
     assert run["failure"]["place"].endswith(f"race.py, line {line}")
     assert "the limit of 3 s is up" in run["failure"]["message"]
     assert not children()
-    workshop.edit("player.score += STRIDE", "__import__('os')._exit(3)")
+    project.edit("player.score += STRIDE", "__import__('os')._exit(3)")
     assert simulator.news(run["id"]) == {"saved": ["race.py"]}
     run = watched(simulator, WALKERS, want=1, replacing=run["id"])
     assert "process ended" in run["failure"]["message"]
 
 
-def test_a_flood_of_prints_is_cut_short(simulator_with, workshop):
-    workshop.edit("player.score += STRIDE", "for count in range(10_000): print(count)")
+def test_a_flood_of_prints_is_cut_short(simulator_with, project):
+    project.edit("player.score += STRIDE", "for count in range(10_000): print(count)")
     messages = watched(simulator_with(), WALKERS, want=1)["messages"]
     assert len(messages) < 210
     assert {"level": "LOG", "text": "0", "frame": 1} in messages
@@ -213,10 +212,10 @@ def test_simulations_are_few_and_end_when_nobody_asks_after_them(simulator_with)
         simulator.news(run["id"])
 
 
-def test_a_job_whose_page_has_left_ends_with_its_workers_that_hang(simulator_with, workshop):
+def test_a_job_whose_page_has_left_ends_with_its_workers_that_hang(simulator_with, project):
     simulator = simulator_with(reload_seconds=0)
-    flag = workshop.folder / "hanging"
-    workshop.edit("player.score += STRIDE", f"Path({str(flag)!r}).touch(); __import__('time').sleep(100)")
+    flag = project.folder / "hanging"
+    project.edit("player.score += STRIDE", f"Path({str(flag)!r}).touch(); __import__('time').sleep(100)")
     for _ in range(2):  # as when the first answer is lost
         simulator.start_job("first", replace(WALKERS, task="playtest"))
     wait_until(flag.exists)
@@ -227,9 +226,9 @@ def test_a_job_whose_page_has_left_ends_with_its_workers_that_hang(simulator_wit
     wait_until(lambda: have_ended(processes), 20)
 
 
-def test_a_public_server_admits_only_admins_and_a_killed_one_leaves_nothing_running(tmp_path, workshop):
+def test_a_public_server_admits_only_admins_and_a_killed_one_leaves_nothing_running(tmp_path, project):
     database = tmp_path / "tables.db"
-    arguments = ["--db", database, "--no-bundled", "--game", workshop.rules, "--url", "https://games.example.org"]
+    arguments = ["--db", database, "--no-bundled", "--game", project.rules, "--url", "https://games.example.org"]
     with Server(tmp_path / "log", *arguments) as server:
         ann = Person(server.url, "Ann", PASSWORD)
         ann.call("PATCH", "/me", is_developer=True)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import sqlalchemy as sql
 from hosting import GAMES, PASSWORD, Person, command, id_of, npm_edition, serving
-from participants import Participant, opened_lab
+from participants import Participant, open_lab
 
 from playbench.server.settings import Settings
 from playbench.tables.service import TableService
@@ -79,7 +79,7 @@ def take_part(lab):
 
 def record(folder, database):
     settings = Settings(bot_pause=0, smtp="smtp://127.0.0.1:25")  # for notices to be stored; nothing sends them
-    with TableService(database, settings) as service, serving(service) as url, opened_lab(database) as lab:
+    with TableService(database, settings) as service, serving(service) as url, open_lab(database) as lab:
         (tables, people), first = seat_people(service, url), take_part(lab)
         ann = people[0]
         paths = ["/me", "/games/kuhn-poker/ratings", *(f"{tables['finished']}/{part}" for part in ("chat", "notes"))]

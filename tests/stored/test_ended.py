@@ -3,11 +3,11 @@
 import shutil
 
 from hosting import command
-from participants import table
+from participants import read_rows
 from released import SAMPLES, as_released
 
 KEPT = SAMPLES / "ended"
-PAID = {row["playerId"]: row for row in table(KEPT / "payments.csv")}
+PAID = {row["playerId"]: row for row in read_rows(KEPT / "payments.csv")}
 
 
 def test_only_the_points_of_the_abandoned_board_change(tmp_path):
@@ -16,7 +16,7 @@ def test_only_the_points_of_the_abandoned_board_change(tmp_path):
     assert command("lab", "pay", "--db", database, "--out", out, "--base", "2.50", "--per-point", "0.10").exit_code == 0
     changes = {
         (row["playerId"], column): (old, row[column])
-        for row in table(out)
+        for row in read_rows(out)
         for column, old in PAID[row["playerId"]].items()
         if row[column] != old
     }
@@ -27,7 +27,7 @@ def test_only_the_points_of_the_abandoned_board_change(tmp_path):
         ("left", "total"): ("3.50", "2.50"),
     }
     assert command("lab", "export", "--db", database, "--out", tmp_path / "out").exit_code == 0
-    points = {row["playerId"]: row["points"] for row in table(tmp_path / "out" / "episodes.csv")}
+    points = {row["playerId"]: row["points"] for row in read_rows(tmp_path / "out" / "episodes.csv")}
     assert points == {"first": "10", "second": "10", "left": "0", "idle": "0"}
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from hosting import PASSWORD, Person, command, standing_still
+from hosting import PASSWORD, Person, command, frozen_server
 from support import need
 
 KEPT = Path(__file__).with_name("served")
@@ -40,7 +40,7 @@ def signed_in(url):
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     need(shutil.which("node"), "Node")
-    with standing_still(kept_database(tmp_path_factory.mktemp("served")), "kuhn-poker") as url:
+    with frozen_server(kept_database(tmp_path_factory.mktemp("served")), "kuhn-poker") as url:
         yield url
 
 

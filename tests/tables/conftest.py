@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from aiosmtpd.controller import Controller
 from argon2 import PasswordHasher
-from hosting import GAMES, PASSWORD, Calendar, Person, free_port, id_of, postgresql, serving
+from hosting import GAMES, PASSWORD, FakeClock, Person, free_port, id_of, postgresql, serving
 
 from playbench.server.settings import Settings
 from playbench.tables.service import TableService
@@ -32,11 +32,11 @@ def _databases(_stack, tmp_path_factory):
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def new_database(request, _databases):
-    """A function that gives the address of an empty one."""
+    """A function that returns the address of an empty database."""
     return _databases[request.param]
 
 
-class Mailbox:
+class SmtpHandler:
     def __init__(self):
         self.messages, self.port = [], free_port()
 
@@ -45,7 +45,7 @@ class Mailbox:
         return "250 OK"
 
 
-class Hook(BaseHTTPRequestHandler):
+class WebhookHandler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.calls.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
         self.server.agent = self.headers["User-Agent"]
@@ -58,13 +58,13 @@ class Hook(BaseHTTPRequestHandler):
 
 class Site:
     def __init__(self, address, stack):
-        self.address, self.calendar, self.mailbox = address, Calendar(), Mailbox()
+        self.address, self.clock, self.mailbox = address, FakeClock(), SmtpHandler()
         smtp = Controller(
             self.mailbox, hostname="127.0.0.1", port=self.mailbox.port, server_hostname="localhost", ready_timeout=60
         )
         smtp.start()
         stack.callback(smtp.stop)
-        self.hooks = stack.enter_context(HTTPServer(("127.0.0.1", 0), Hook))
+        self.hooks = stack.enter_context(HTTPServer(("127.0.0.1", 0), WebhookHandler))
         self.hooks.calls = []
         threading.Thread(target=self.hooks.serve_forever, daemon=True).start()
         stack.callback(self.hooks.shutdown)
@@ -72,7 +72,7 @@ class Site:
             url="http://localhost",
             smtp=f"smtp://127.0.0.1:{self.mailbox.port}",
             webhook_hosts=(f"127.0.0.1:{self.hooks.server_port}",),
-            now=self.calendar,
+            now=self.clock,
         )
         self.service = stack.enter_context(TableService(address, settings))
         self.service.accounts._hasher = PasswordHasher(time_cost=1, memory_cost=64, parallelism=1)  # cheap, and weak
@@ -87,12 +87,12 @@ class Site:
     def account(self, name):
         return Person(self.url, name, PASSWORD)
 
-    def passer_by(self):
+    def anonymous(self):
         return Person(self.url)
 
     def wait(self, seconds, table):
         """Let time pass, and run the tasks due at a table. Return how many were done."""
-        self.calendar.now += seconds
+        self.clock.now += seconds
         return self.service.tasks.run(id_of(table))
 
     def stored(self, table):

@@ -35,7 +35,7 @@ def test_a_driver_yields_after_fifty_moves_and_the_rest_stay_due(site):
     table = ann.open("pig", "bot:hold:1000", "me", params={"goal": 10**6})
     site.service.store.amend(id_of(table), lambda change: setattr(change.table.seats[1], "left", "quit"))
     with TableService(site.address, replace(site.service.settings, bot_pause=0)) as hasty:
-        site.calendar.now += 1.5
+        site.clock.now += 1.5
         assert [hasty.tasks.run(id_of(table)) for _ in range(2)] == [50, 50]
     assert site.stored(table).step == 100
 
@@ -43,10 +43,10 @@ def test_a_driver_yields_after_fifty_moves_and_the_rest_stay_due(site):
 def test_a_table_has_one_driver_until_its_claim_lapses(site):
     [ann] = site.guests(1)
     table = ann.open("faulty", "bot:default", "me")
-    claim = {"claim": "a server that has died", "claimed_until": site.calendar.now + 8}
+    claim = {"claim": "a server that has died", "claimed_until": site.clock.now + 8}
     site.service.database.write(tables.update().where(tables.c.id == id_of(table)).values(claim))
     assert site.wait(7, table) == 0
-    site.calendar.now += 1
+    site.clock.now += 1
     with ThreadPoolExecutor(4) as threads:
         assert sorted(threads.map(site.service.tasks.run, [id_of(table)] * 4)) == [0, 0, 0, 1]
 

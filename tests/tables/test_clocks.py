@@ -37,7 +37,7 @@ def test_each_turn_earns_one_increment_up_to_the_cap_and_lateness_is_a_debt(site
         assert remaining(person.move(table, choice)) == expected
     site.wait(25, table)
     assert remaining(bob.get(table)) == [60, 100, -40]
-    assert bob.get(table)["seats"][0]["deadline"] == site.calendar.now + 60
+    assert bob.get(table)["seats"][0]["deadline"] == site.clock.now + 60
 
 
 def test_a_seat_can_be_dropped_only_while_it_is_late(site):

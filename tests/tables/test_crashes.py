@@ -21,8 +21,8 @@ PARAMS = {"highest_card": 14, "set_aside": 4}
 MIN_MOVES = 8
 
 
-def patiently(condition):
-    """A dead server's claims take seconds to lapse, and asking all the while would be most of this test's work."""
+def wait_slowly(condition):
+    """Poll slowly until a condition holds, as a dead server's claims take seconds to lapse."""
     for tries in range(600):
         if value := condition():
             return value
@@ -30,8 +30,8 @@ def patiently(condition):
     raise AssertionError("waited in vain")
 
 
-class Storm:
-    """It hands out moves in rations, so that each kill falls amid traffic and the games outlast all the kills."""
+class CrashTest:
+    """Hands out moves in batches, so that each kill falls amid traffic and the games outlast all the kills."""
 
     def __init__(self, servers):
         self.servers, self.luck = servers, random.Random(1)
@@ -51,7 +51,7 @@ class Storm:
             self.rations.release(10**6)
 
     def call(self, person, method, path, body=None):
-        """As a real client would, it sends the same again until some server answers."""
+        """Send a request again until some server answers, as a real client would."""
 
         def attempt():
             try:
@@ -59,10 +59,10 @@ class Storm:
             except httpx.TransportError:
                 self.breaks.append(path)
 
-        return patiently(attempt)[0]
+        return wait_slowly(attempt)[0]
 
     def play(self, table, people):
-        """The step, seat and choice of each move that was acknowledged, and how many more were found to be made."""
+        """Return the step, seat and choice of each acknowledged move, and how many more were found to be made."""
         acknowledged, unheard = [], 0
 
         def look():
@@ -71,7 +71,7 @@ class Storm:
             return (waiting or view["status"] == "ended") and (view, waiting)
 
         while True:
-            view, waiting = patiently(look)
+            view, waiting = wait_slowly(look)
             if not waiting:
                 return acknowledged, unheard
             seat = waiting[0]
@@ -96,7 +96,7 @@ def test_no_move_is_lost_or_doubled_and_ratings_settle_once(new_database, tmp_pa
             people = luck.sample(crowd, 2 + number % 2)
             seats = ["me", "open", "open" if number % 2 else "bot:random"]
             seated[people[0].open("no-thanks", *seats, joined_by=people[1:], params=PARAMS)] = people
-        storm = Storm([one, two])
+        storm = CrashTest([one, two])
         with ThreadPoolExecutor(9) as threads:
             raging = threads.submit(storm.rage)
             outcomes = list(threads.map(storm.play, seated, seated.values()))

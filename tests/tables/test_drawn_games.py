@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from browsing import chromium, look, visiting
+from browsing import check_layout, chromium, visiting
 from hosting import Person, Server, command
 from playwright.sync_api import expect
 from support import ROOT
@@ -66,7 +66,7 @@ def sit(browser, server):
 
 
 def sent(page, act):
-    """The choice that the page sends when this is done to it, and the server takes."""
+    """Return the choice that the page sends when this is done to it, and the server takes."""
     with page.expect_response("**/moves") as reply:
         act()
     assert reply.value.ok, reply.value.text()
@@ -86,7 +86,7 @@ def hold(page, start, *ends):
 
 
 def on_ice(page, x, y):
-    """Where a point of the curling sheet is on the screen."""
+    """Return where a point of the curling sheet is on the screen."""
     box = page.locator(".picture svg").bounding_box()
     return box["x"] + x * box["width"] / 500, box["y"] + y * box["height"] / 200
 
@@ -109,7 +109,7 @@ def test_every_bundled_game_is_played_through_its_page(sit, game):
         page.locator(f"{READY}, {OVER}").wait_for()
     assert page.evaluate("played") == [], "motion was not wanted"
     assert moves == 3 or game == "kuhn-poker"
-    look(page, f"table-{game}")
+    check_layout(page, f"table-{game}")
 
 
 def test_a_drag_aims_and_the_sliders_keep_in_step(sit):

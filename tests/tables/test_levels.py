@@ -1,7 +1,7 @@
 """A designer's duel, whose levels are files and whose players each aim from their own end."""
 
 import pytest
-from hosting import ready
+from hosting import prepare_database
 
 from playbench import InputError
 from playbench.server.settings import Settings
@@ -37,7 +37,7 @@ class Duel(Game):
 def test_levels_are_on_offer_however_they_are_spelt_and_spectators_see_the_picture_without_aims(write, tmp_path):
     for name in ("grounds/flat", "grounds/hill", "skies/clear", "skies/fog", "diary"):
         write(name.rpartition("/")[2], f"{name}.txt")
-    with TableService(ready(tmp_path / "db"), Settings()) as service:
+    with TableService(prepare_database(tmp_path / "db"), Settings()) as service:
         service.library.offer([write(DUEL)])
         ann, bob = service.accounts.add_guest("Ann"), service.accounts.add_guest("Bob")
 

@@ -39,7 +39,7 @@ def test_a_bad_plan_is_explained(site, plan, complaint):
 
 def test_the_lobby_lists_only_listed_tables_and_a_host_has_ten(site):
     ann, bob = site.guests(2)
-    site.calendar.now += 1
+    site.clock.now += 1
     made = [id_of(ann.open("pig", "me", "open", listed=number > 0)) for number in range(10)]
     assert "10 tables" in ann.post("/tables", 429, game="pig", seats=["me", "open"])
     assert {table["id"] for table in bob.get("/tables")} & set(made) == set(made[1:])
@@ -91,7 +91,7 @@ def test_a_random_order_is_random(site):
 
 def test_a_scheduled_table_starts_on_time_or_is_cancelled(site):
     ann, bob = site.guests(2)
-    when = datetime.fromtimestamp(site.calendar.now + 9 * DAY, UTC).isoformat()
+    when = datetime.fromtimestamp(site.clock.now + 9 * DAY, UTC).isoformat()
     full, short = (ann.open("pig", "me", "open", starts_at=when, joined_by=others) for others in ([bob], []))
     assert site.wait(9 * DAY - 1, full) == 0
     site.wait(1, full), site.wait(0, short)
@@ -118,7 +118,7 @@ def test_a_chosen_seed_repeats_the_deal_and_is_not_rated(site):
 
 
 def test_a_guest_becomes_an_account_and_keeps_their_tables(site):
-    [ann], stranger = site.guests(1), site.passer_by()
+    [ann], stranger = site.guests(1), site.anonymous()
     table = ann.open("pig", "me", "open")
     assert "8 to 200" in ann.post("/accounts", 422, name="Annika", password="short")
     ann.post("/accounts", name="Annika", password=PASSWORD)
@@ -149,7 +149,7 @@ def test_chat_is_for_the_players_and_notes_are_private(site):
     bob.post(f"{table}/chat", text="🎲")
     cy.post(f"{table}/chat", 403, text="Hold!")
     assert "500 characters" in bob.post(f"{table}/chat", 422, text="x" * 501)
-    assert cy.chat(table) == site.passer_by().chat(table) == []
+    assert cy.chat(table) == site.anonymous().chat(table) == []
     assert bob.chat(table) == ["<b>Good</b> luck'); --", "🎲"]
     assert [(line["name"], line["seat"]) for line in ann.get(f"{table}/chat", after=1)] == [("Bob", 1)]
     ann.put(f"{table}/notes", text="Bob\nbluffs")

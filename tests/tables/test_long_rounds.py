@@ -21,7 +21,7 @@ LONG = 40
 
 
 def calls(action):
-    """How many functions, Python's and C's, four goes of `action` call."""
+    """Count the functions, Python's and C's, that four runs of `action` call."""
     count = 0
 
     def note(frame, event, argument):

@@ -61,7 +61,7 @@ def test_only_the_seat_on_turn_moves_and_only_legally(site):
     before = ann.get(table)
     assert "not your turn" in bob.move(table, "roll", 409)
     cy.move(table, "roll", 403)
-    site.passer_by().move(table, "roll", 401)
+    site.anonymous().move(table, "roll", 401)
     assert "Did you mean 'roll'?" in ann.move(table, "rol", 422)
     for choice in (None, 0, ["roll"], {"roll": 1}):
         ann.move(table, choice, 422)

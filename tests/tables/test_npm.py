@@ -81,7 +81,7 @@ def test_the_contract_is_honoured(site, tally):
 
     ann.move(table, [2, 2]), bob.move(table, [1, 2])
     assert site.wait(1.5, table) == 1
-    assert [person.get(f"{table}/engine-log", start=1, end=2) for person in (bob, site.passer_by())] == [
+    assert [person.get(f"{table}/engine-log", start=1, end=2) for person in (bob, site.anonymous())] == [
         {"log": [{"player": 1, "move": [1, 2]}], "askedBy": asker} for asker in ("1", "undefined")
     ]
     final = ann.move(table, [1, 1])
@@ -139,7 +139,7 @@ def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, 
 @on_sqlite
 def test_take6_plays_to_its_end_and_hides_the_other_hands(site):
     site.service.library.add(*npm_edition("take6"))
-    [ann], spectator = site.guests(1), site.passer_by()
+    [ann], spectator = site.guests(1), site.anonymous()
     table = ann.open("take6", "me", "bot:engine", "bot:random", params={"points": 5})
     while (view := ann.get(table))["status"] == "active":
         for seen, hidden in ((view, [1, 2]), (spectator.get(table), [0, 1, 2])):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import psycopg
 import pytest
-from hosting import Person, command, on_sqlite, ready, serving
+from hosting import Person, command, on_sqlite, prepare_database, serving
 
 from playbench.server.settings import Settings
 from playbench.tables.service import TableService
@@ -30,7 +30,7 @@ def test_a_full_database_is_logged_and_fails_the_health_check_until_there_is_roo
         with service.database.writing() as connection:
             connection.exec_driver_sql(f"PRAGMA max_page_count = {pages}")
 
-    with TableService(ready(tmp_path / "tables.db"), Settings()) as service, serving(service) as url:
+    with TableService(prepare_database(tmp_path / "tables.db"), Settings()) as service, serving(service) as url:
         monitor = Person(url)
         allow(1)  # which SQLite raises to the present size
         assert 503 in (monitor.http.post("/guests", json={"name": "Ann"}).status_code for _ in range(500))
@@ -45,7 +45,7 @@ def test_a_full_database_is_logged_and_fails_the_health_check_until_there_is_roo
 def test_a_full_disk_fails_the_health_check_before_anyone_writes(site, monkeypatch, caplog):
     full = shutil.disk_usage(".")._replace(free=4096)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: full)
-    assert "disk is full" in site.passer_by().get("/games", 503)
+    assert "disk is full" in site.anonymous().get("/games", 503)
     assert "disk is full" in caplog.text
 
 

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 import pytest
-from browsing import chromium, look, visiting
+from browsing import check_layout, chromium, visiting
 from hosting import GAMES, PASSWORD, Server, npm_edition
 from playwright.sync_api import TimeoutError as Overdue
 from playwright.sync_api import expect
@@ -14,7 +14,7 @@ from playbench.server.settings import Settings
 from playbench.tables.service import TableService
 
 OPTION, OVER = "#choices:not([aria-busy]) .option", "#dock.over"
-GLANCE = 8000
+SHORT_TIMEOUT_MS = 8000
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
     ann.get_by_role("link", name=re.compile("^No Thanks")).click()
     start_table(ann, "open", "bot:default", highest_card=16)
     bob = visit(ann.get_by_label("The table's link").input_value(), phone=True)
-    look(ann, "waiting")
+    check_layout(ann, "waiting")
     bob.get_by_role("button", name="Take a seat").tap()
     give_name(bob, "<i>Bob</i>")
     spectator = visit(ann.url)
@@ -91,14 +91,14 @@ def test_two_people_and_a_bot_finish_no_thanks(visit):
                 ann.keyboard.press(str(ann.locator(OPTION).count()))
         elif bob.locator(OPTION).count():
             if (turns := turns + 1) == 2:
-                look(ann, "no-thanks"), look(bob, "no-thanks-phone")
+                check_layout(ann, "no-thanks"), check_layout(bob, "no-thanks-phone")
             with moving(bob):
                 bob.locator(OPTION).nth(0 if turns % 2 else -1).tap()
         ann.wait_for_timeout(30)
     expect(bob.locator(".standings li")).to_have_count(3)
     assert ann.locator(".standings").inner_text() == bob.locator(".standings").inner_text()
     assert ann.locator(".seat .card").count() == 16 - 2 - 9
-    look(ann, "over"), look(bob, "over-phone")
+    check_layout(ann, "over"), check_layout(bob, "over-phone")
 
     ann.get_by_role("slider", name="Replay").press("Home")
     expect(ann.locator("#round")).to_have_text("Round 1")
@@ -113,7 +113,7 @@ def test_harbour_is_finished_by_clicking_what_the_coach_marks(visit):
         expect(ann.locator("#advice")).to_contain_text("% sure")
         assert ann.locator("#advice :is(input, button, textarea)").count() == 0
         if clicks == 3:
-            look(ann, "harbour")
+            check_layout(ann, "harbour")
         with moving(ann):
             ann.locator(".picture .advised").first.click()
         clicks += 1
@@ -128,7 +128,7 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
     for number in (1, 2):
         expect(ann.locator("#round")).to_have_text(f"Round {number}")
         expect(ann.locator("#rivals .card:not(.back)")).to_have_count(0)
-        look(ann, "voyage")
+        check_layout(ann, "voyage")
         for decision, piece in [("hire", "#own .card"), ("sail", ".space"), ("buy", "[data-kind=market] .card")]:
             ann.locator(f"#dock:has-text('{decision}') {OPTION}").first.wait_for()
             expect(ann.locator("[data-kind=many] .card.playable")).to_have_count(0)  # the roster's are only alike
@@ -150,9 +150,9 @@ def test_a_game_that_the_server_has_never_seen_is_played_by_its_pieces_and_outli
 
 def drag(page, card, place):
     """Hovering waits until the viewer's animation has brought each to rest."""
-    place.wait_for(timeout=GLANCE)
-    card.hover(timeout=GLANCE)
-    box = place.bounding_box(timeout=GLANCE)
+    place.wait_for(timeout=SHORT_TIMEOUT_MS)
+    card.hover(timeout=SHORT_TIMEOUT_MS)
+    box = place.bounding_box(timeout=SHORT_TIMEOUT_MS)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
     page.mouse.up()
@@ -174,10 +174,10 @@ def test_take6_is_played_to_its_end_in_its_own_viewer(visit, server):
             card = frame.locator(".card").filter(has_text=re.compile(rf"^\s*{number}\s*$"))
             assert (tries := tries + 1) < 40
             with suppress(Overdue):  # the viewer ignores a drag that begins between two of its animations
-                with moving(ann, GLANCE):
+                with moving(ann, SHORT_TIMEOUT_MS):
                     drag(ann, card, frame.locator(".placeholder.enabled").first)
                 if (moves := moves + 1) == 2:
-                    look(ann, "take6")
+                    check_layout(ann, "take6")
         ann.wait_for_timeout(50)
     expect(ann.locator(".standings li")).to_have_count(3)
     assert moves >= 2
@@ -199,4 +199,4 @@ def test_an_account_is_made_and_signed_in_to(visit):
         form.get_by_label("Password").fill(password)
         form.get_by_role("button").click()
         expect(second.locator(shown)).to_contain_text(words)
-    look(second, "lobby-phone")
+    check_layout(second, "lobby-phone")

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import pytest
 import sqlalchemy as sql
-from hosting import on_sqlite, ready
+from hosting import on_sqlite, prepare_database
 from support import need, wait_until
 
 from playbench import InputError
@@ -27,7 +27,7 @@ def test_types_do_not_come_from_the_registry(site, monkeypatch, tmp_path):
     mimetypes.init()
     for ending in (".js", ".css", ".svg", ".png"):
         monkeypatch.setitem(mimetypes.types_map, ending, "text/plain")
-    http = site.passer_by().http
+    http = site.anonymous().http
     types = [
         http.get(f"{site.url}/static/{name}").headers["content-type"] for name in ("api.js", "site.css", "icon.svg")
     ]
@@ -75,5 +75,5 @@ def test_a_version_reaches_npm_without_passing_through_its_batch_file(write, mon
 
 
 def test_sqlite_is_told_to_flush_the_drives_cache(tmp_path):
-    with closing(Database(ready(tmp_path / "tables.db"))) as database, database.writing() as connection:
+    with closing(Database(prepare_database(tmp_path / "tables.db"))) as database, database.writing() as connection:
         assert connection.execute(sql.text("PRAGMA fullfsync")).scalar() == 1

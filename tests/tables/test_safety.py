@@ -38,7 +38,7 @@ def news_until(socket, is_done):
 
 
 def all_that_reaches(site, table, person, socket):
-    """The replies of every route that tells of a table, its pages, and what the socket has sent, as one text.
+    """Return as one text the replies of every route about a table, its pages, and what the socket has sent.
 
     The person keeps earlier replies, so each step is fetched when it is new, and again at the end.
     """
@@ -62,7 +62,7 @@ def scanned_game(site, game, secret_word, may_know):
     match, shown, scans = playbench.start(game, seed=seed), set(), 0
     forbidden = [str(seed), f"{seed:x}", *(person.token for person in people)]
     dealt = to_plain([vars(player) for player in match._state.game._seated], ORACLE)
-    watchers = [*people, site.passer_by()]
+    watchers = [*people, site.anonymous()]
     with ExitStack() as stack:
         sockets = [stack.enter_context(socket_to(site.url, table, person)) for person in watchers]
         while True:
@@ -85,7 +85,7 @@ def scanned_game(site, game, secret_word, may_know):
 def test_nobody_receives_another_seats_secret(site):
 
     def may_know(seat, own, shown, match):
-        """Worked out from the rules as a person would, and not from the views that are under test."""
+        """Work out what is known from the rules as a person would, and not from the views that are under test."""
         step, asked = match._state.game.round, [decision.seat for decision in match.decisions]
         buried = 3 if step > 1 or len(asked) != 1 or match.decisions[0].name == "show" else asked[0]
         told = {f"about{seat}x"} if seat <= min(buried, 2) else set()
@@ -147,7 +147,7 @@ def test_no_route_or_socket_gives_a_spectator_the_players_chat(site):
     assert "Ann votes to cancel the game." in [line["text"] for news in heard for line in news["chat"]]
     routes = cy.http.get(f"{site.url}/openapi.json").json()["paths"]
     paths = [path.format(id=id_of(table), step=0, game="pig") for path in routes if "get" in routes[path]]
-    replies = [one.http.get(site.url + path).text for path in [*paths, table, "/"] for one in (cy, site.passer_by())]
+    replies = [one.http.get(site.url + path).text for path in [*paths, table, "/"] for one in (cy, site.anonymous())]
     assert f"/api{table}/chat" in paths
     assert "xyzzy" not in json.dumps([heard, replies])
     assert bob.chat(table)[:2] == ["xyzzy", "xyzzy"]
@@ -211,7 +211,7 @@ def test_a_bad_body_is_explained(site, body, status, complaint):
 
 @pytest.mark.parametrize("name", ["", " \t", "\u200b", "x" * 31, 7, None])
 def test_a_name_must_be_one(site, name):
-    assert "name" in site.passer_by().post("/guests", 422, name=name)
+    assert "name" in site.anonymous().post("/guests", 422, name=name)
 
 
 def test_names_stay_text_in_pages(site):
@@ -225,7 +225,7 @@ def test_names_stay_text_in_pages(site):
 
 @on_sqlite
 def test_rates_are_limited(site):
-    [ann], far = site.guests(1), site.passer_by()
+    [ann], far = site.guests(1), site.anonymous()
     chat = f"{ann.open('pig', 'me', 'open')}/chat"
     assert statuses(lambda: ann.http.post(chat, json={"text": "Hi"})).index(429) >= 30
     far.http.headers["X-Forwarded-For"] = "192.0.2.1"  # as a proxy on this machine would say
@@ -256,6 +256,6 @@ def statuses(request):
 
 @on_sqlite
 def test_openapi_describes_the_routes(site):
-    described = site.passer_by().http.get(f"{site.url}/openapi.json").json()
+    described = site.anonymous().http.get(f"{site.url}/openapi.json").json()
     moving = described["paths"]["/api/tables/{id}/moves"]["post"]
     assert moving["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].endswith("/View")

@@ -14,7 +14,7 @@ import participants
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from hosting import GAMES, command, free_port, id_of, ready
+from hosting import GAMES, command, free_port, id_of, prepare_database
 from released import SAMPLES, as_released
 
 import playbench
@@ -93,7 +93,7 @@ def test_a_table_finishes_under_the_rules_and_data_that_it_began_with(new_databa
 
 
 def private_imports(entry, files):
-    """What an edition imports from Playbench that is neither stored with it nor public."""
+    """Return what an edition imports from Playbench that is neither stored with it nor public."""
     needed = {
         f"{node.module}.{name.name}" if isinstance(node, ast.ImportFrom) else name.name
         for file, text in files.items()
@@ -130,7 +130,7 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
     entry, files, _ = gather(make_job("hidden-rules", bots="random"))
     [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
     files[grid] += b"raise KeyError('the stored engine')"
-    with TableService(ready(tmp_path / "db"), Settings()) as service:
+    with TableService(prepare_database(tmp_path / "db"), Settings()) as service:
         edition = Edition(kind="playbench", game="old", title="Old", seats=[1], usual_seats=1, entry=entry)
         service.library.add(*(packed := pack_edition(edition, files)))
         with pytest.raises(EngineError, match=r"KeyError") as raised:

@@ -7,12 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from participants import Participant, finish, opened_lab, runs_in, table, write_list
+from participants import Participant, finish, open_lab, read_rows, runs_in, write_list
 from support import ROOT, wait_until
 from typer.testing import CliRunner
 
+from playbench import InputError
 from playbench.cli import app
-from playbench.core.errors import InputError
 from playbench.hidden_rules import load_rules
 from playbench.lab.admin.dry_run import DryRunOptions, dry_run
 from playbench.lab.admin.privacy import decline, forget
@@ -37,7 +37,7 @@ def everything_in(folder):
     return "".join(f"{file} {file.read_text()}" for file in Path(folder).rglob("*") if file.is_file())
 
 
-def lingers(word):
+def is_on_disk(word):
     return any(word.encode() in file.read_bytes() for file in Path().glob("study.db*"))
 
 
@@ -46,7 +46,7 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_list("data", "plain/a", {"max_boards": 1})
     write_list("data", "coop.two/a", {"max_boards": 1})
-    with opened_lab("study.db", "data") as lab:
+    with open_lab("study.db", "data") as lab:
         yield lab
 
 
@@ -86,7 +86,7 @@ def test_check_lists_the_faults_of_every_list_in_a_plan(lab):
 def test_the_starter_is_sound_has_an_assisted_condition_and_overwrites_nothing(lab):
     assert "playbench lab check main --lab-data 'my study'" in command("new", "my study")
     found = command("check", "main", "--lab-data", "my study", "--json")
-    assistants = {one["name"]: one["series"][0]["assistants"] for one in found["lists"]}
+    assistants = {trial_list["name"]: trial_list["series"][0]["assistants"] for trial_list in found["lists"]}
     assert assistants == {"color": [None], "color-assisted": ["pseudo"], "order": [None]}
     assert found["errors"] == found["warnings"] == []
     for listed in Path("my study/trial-lists/main").glob("color*.csv"):
@@ -157,7 +157,7 @@ def test_an_empty_database_replaces_no_data_unless_it_was_theirs(lab):
     mine = ["--db", "study.db", "--out", "out", "--plan", "plain"]
     assert "from study.db: 1 player" in command("export", *mine)
     before = everything_in("out")
-    with opened_lab("playbench.db"):
+    with open_lab("playbench.db"):
         assert "playbench.db has no participants" in command("export", "--out", "out", status=2)
         assert "playbench.db has no participants" in command("pay", "--out", "out/pay.csv", status=2)
         assert "'only' in playbench.db" in command("forget", "only", status=2)
@@ -177,7 +177,7 @@ def test_someone_who_stops_at_the_consent_page_is_no_participant(lab):
     command("export", "--db", "study.db", "--out", "out")
     command("pay", "--db", "study.db", "--out", "out/pay.csv")
     assert "visitor" not in everything_in("out")
-    assert [row["playerId"] for row in table("out/pay.csv")] == ["agreed", "playing"]
+    assert [row["playerId"] for row in read_rows("out/pay.csv")] == ["agreed", "playing"]
 
 
 def test_forget_takes_the_id_that_prolific_gave(lab):
@@ -197,8 +197,8 @@ def test_the_demo_is_sound_and_a_dry_run_plays_it_to_the_end(plan, tmp_path):
     found = command("check", plan, "--json")
     assert found["errors"] + found["warnings"] == []
     counts = command("dry-run", plan, "--participants", 2, "--out", tmp_path, "--json")
-    assert all(row["completionCode"] for row in table(tmp_path / "PlayerInfo.csv"))
-    assert sum(len(table(file)) for file in tmp_path.glob("transcripts/*")) == counts["attempts"] > 0
+    assert all(row["completionCode"] for row in read_rows(tmp_path / "PlayerInfo.csv"))
+    assert sum(len(read_rows(file)) for file in tmp_path.glob("transcripts/*")) == counts["attempts"] > 0
     assert (counts["suggestions"] > 0) == (plan == "demo" or "assist" in plan)
 
 
@@ -210,7 +210,10 @@ def test_a_dry_run_is_balanced_repeatable_and_never_among_real_people(lab):
         with dry_run("data", "two", DryRunOptions(4, **cast)) as store:
             assert [player.list_name for player in store.players()] == list("abab")
             episodes = [episode for run in runs_in(store) for episode in run.episodes()]
-            return [[(one.piece, one.bucket, one.followed) for one in episode.attempts] for episode in episodes]
+            return [
+                [(attempt.piece, attempt.bucket, attempt.followed) for attempt in episode.attempts]
+                for episode in episodes
+            ]
 
     assert played() == played() != played(seed=2)
     assert all(followed for episode in played(trust=1) for _, _, followed in episode[1:])
@@ -256,7 +259,7 @@ def test_payment_counts_factors_and_only_those_with_a_code(lab):
     finish(Participant(lab, "prolific-study1-abc", "doubling"), errors=1)
     Participant(lab, "-A1", "doubling")
     command("pay", "--db", "study.db", "--out", "pay.csv", "--base", "1,50", "--per-point", "0.0125")
-    paid, unpaid = table("pay.csv")
+    paid, unpaid = read_rows("pay.csv")
     assert [paid[key] for key in ("platformId", "points", "bonus", "total")] == ["abc", "18", "0.23", "1.73"]
     assert list(paid.items())[-2:] == [("condition", "a"), ("assignmentId", "")]
     assert [unpaid[key] for key in ("playerId", "status", "total")] == ["'-A1", "not begun", "0.00"]
@@ -288,10 +291,10 @@ def test_pseudonyms_replace_every_id_and_stay_the_same(lab):
     for out in ("one", "two"):
         command("export", "--db", "study.db", "--out", out, "--pseudonyms")
     assert not any(name in everything_in("one").lower() for name in ("prolific", "-first", "first ", "second"))
-    players = table("one/PlayerInfo.csv")
-    assert players == table("two/PlayerInfo.csv")
+    players = read_rows("one/PlayerInfo.csv")
+    assert players == read_rows("two/PlayerInfo.csv")
     assert players[0]["playerId"] == players[1]["partnerPlayerId"] != players[1]["playerId"]
-    assert len(table(f"one/transcripts/{players[0]['playerId']}.transcripts.csv")) == 4
+    assert len(read_rows(f"one/transcripts/{players[0]['playerId']}.transcripts.csv")) == 4
     assert lab.store.find("prolific-s-first").player.completion_code == code
 
 
@@ -301,7 +304,7 @@ def test_forgetting_leaves_no_trace_in_the_file_or_the_next_export(lab):
     command("export", "--db", "study.db", "--out", "out")
     command("forget", "vanishing", "--db", "study.db", stdin="n", status=1)
     assert "Deleted vanishing" in command("forget", "vanishing", "--db", "study.db", stdin="y")
-    assert not lingers("vanishing")
+    assert not is_on_disk("vanishing")
     assert command("export", "--db", "study.db", "--out", "out", "--json")["attempts"] == 4
     assert "vanishing" not in everything_in("out")
     assert kept.next()["completionCode"]
@@ -318,7 +321,7 @@ def test_a_forgotten_partner_leaves_only_moves_until_both_are_gone(lab):
     written = everything_in("out")
     assert [part in written for part in ("s-first", "first ", "FIRST", "second chats")] == [False, False, False, True]
     command("export", "--db", "study.db", "--out", "out", "--pseudonyms")
-    assert len(table("out/participants.csv")) == 1
+    assert len(read_rows("out/participants.csv")) == 1
     assert forget(lab.store, second.caller.id)
     assert lab.store.players() == []
 
@@ -331,7 +334,7 @@ def test_declining_deletes_only_someone_bound_who_has_not_consented(lab):
             decline(lab, one.caller)
     decline(lab, Participant(lab, "unpaired", "coop.two", "t" * 16).caller)
     assert sorted(player.id for player in lab.store.players()) == ["agreed", "bare"]
-    assert (lingers("unpaired"), lingers("agreed")) == (False, True)
+    assert (is_on_disk("unpaired"), is_on_disk("agreed")) == (False, True)
 
 
 def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeypatch):
@@ -343,8 +346,8 @@ def test_traces_that_a_reader_holds_up_are_owned_up_to_and_go_later(lab, monkeyp
         assert "Traces stay" in command("forget", "regretter", "--db", "study.db", "--yes")
         decline(lab, decliner.caller)
     with lab:
-        wait_until(lambda: not lingers("decliner"))
-    assert (lingers("decliner"), lingers("regretter")) == (False, False)
+        wait_until(lambda: not is_on_disk("decliner"))
+    assert (is_on_disk("decliner"), is_on_disk("regretter")) == (False, False)
 
 
 def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatch):
@@ -353,7 +356,7 @@ def test_declining_again_and_again_cannot_keep_the_database_busy(lab, monkeypatc
         for name in ("earlier", "latecomer"):
             decline(lab, Participant(lab, name, "plain", "t" * 16).caller)
         assert not lab.scrubber.catch_up()
-    assert not lingers("latecomer")
+    assert not is_on_disk("latecomer")
 
 
 def test_a_study_keeps_its_key(lab):

@@ -23,7 +23,7 @@ def later(site):
     """Let time pass, and get the mail and the webhook calls that came of it."""
 
     def later(seconds):
-        site.calendar.now += seconds
+        site.clock.now += seconds
         site.mailbox.messages.clear(), site.hooks.calls.clear()
         site.service.notifications.scheduler.run_due()
         return [*site.mailbox.messages, *site.hooks.calls]
@@ -102,7 +102,7 @@ def test_a_webhook_that_is_not_found_is_removed_at_once(site, later):
 
 
 @contextmanager
-def asking_for_a_login(**options):
+def smtp_with_login(**options):
     """A function that sends a mail with a password, and the logins that the server has been given."""
 
     def check(server, session, envelope, mechanism, login):
@@ -125,7 +125,7 @@ def asking_for_a_login(**options):
 
 
 def test_a_password_is_never_sent_unencrypted():
-    with asking_for_a_login(auth_require_tls=False) as (send, logins), pytest.raises(OSError, match="no STARTTLS"):
+    with smtp_with_login(auth_require_tls=False) as (send, logins), pytest.raises(OSError, match="no STARTTLS"):
         send("secret")
     assert logins == []
     with pytest.raises(InputError, match="write / as %2F"):
@@ -140,7 +140,7 @@ def test_a_password_may_have_any_letters(lacking, write, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "certificate")
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     context.load_cert_chain("certificate", "key")
-    with asking_for_a_login(tls_context=context, auth_exclude_mechanism=[lacking]) as (send, logins):
+    with smtp_with_login(tls_context=context, auth_exclude_mechanism=[lacking]) as (send, logins):
         send("plain"), send("sésame 芝麻"), send("s%C3%A9same")
         with pytest.raises(OSError, match="535"):
             send("fälsch")

@@ -7,7 +7,7 @@ from playbench import Game, PhaseSpace
 from playbench.bots.explain import explanation_of, training_of
 
 
-def consulted(game, bot, answers=(), **setting):
+def consult(game, bot, answers=(), **setting):
     """The bot, once it has thought about the next move; and what it said."""
     match = playbench.start(game, **setting)
     for choice in answers:
@@ -42,20 +42,20 @@ def turns(game, me):
 
 
 def test_a_search_tells_its_visits_with_the_chosen_option_first():
-    bot, advice = consulted("pig", "mcts:40", params={"goal": 10})
+    bot, advice = consult("pig", "mcts:40", params={"goal": 10})
     mind = explanation_of(bot)
     assert mind["options"][0]["label"] == advice.choice
     assert sum(option["visits"] for option in mind["options"]) == mind["games"] == 40
 
 
 def test_a_search_that_cannot_win_speaks_of_the_lead():
-    bot, advice = consulted(Hopeless, "mcts:50")
+    bot, advice = consult(Hopeless, "mcts:50")
     assert (advice.choice, explanation_of(bot)["has_wins"]) == (3, False)
     assert advice.reason == "A win is out of sight in 50 imagined games. This ended least far behind, and then 0."
 
 
 def test_a_tree_tells_each_question_on_its_path():
-    bot, advice = consulted("costume", "tree")
+    bot, advice = consult("costume", "tree")
     mind = explanation_of(bot)
     path = [f"{fork['name']}? {'yes' if fork['answer'] else 'no'}" for fork in mind["forks"]]
     assert " -> ".join([*path, mind["leaf"]["action"]]) == advice.reason
@@ -63,13 +63,13 @@ def test_a_tree_tells_each_question_on_its_path():
 
 
 def test_a_space_that_cannot_be_plotted_lists_its_best_samples():
-    mind = explanation_of(consulted(Dial, "phase-space")[0])
+    mind = explanation_of(consult(Dial, "phase-space")[0])
     assert "plot" not in mind
     assert mind["best"][0] == pytest.approx([7, 0], abs=0.05)
 
 
 def test_a_slip_has_no_thought_behind_it():
-    assert explanation_of(consulted("costume", "tree:error=1")[0]) is None
+    assert explanation_of(consult("costume", "tree:error=1")[0]) is None
 
 
 @pytest.mark.parametrize(
@@ -84,4 +84,4 @@ def test_a_slip_has_no_thought_behind_it():
     ],
 )
 def test_only_a_bot_that_trains_says_so(game, bot, words):
-    assert [words in note for note in training_of(consulted(game, bot)[0])] == ([True] if words else [])
+    assert [words in note for note in training_of(consult(game, bot)[0])] == ([True] if words else [])
