@@ -104,7 +104,7 @@ class Chance(SplitMix64):
             raise RulesError("There is nothing to pick from.")
         if weights is None:
             return choices[self._below(len(choices))]
-        return choices[self._weighted([float(weight) for weight in weights], len(choices))]
+        return choices[self._pick_weighted([float(weight) for weight in weights], len(choices))]
 
     def shuffle(self, items: list[Any]) -> None:
         """Put a list in random order, by the Fisher-Yates shuffle."""
@@ -118,7 +118,7 @@ class Chance(SplitMix64):
         self.shuffle(result)
         return result
 
-    def _weighted(self, weights: list[float], count: int) -> int:
+    def _pick_weighted(self, weights: list[float], count: int) -> int:
         total = math.fsum(weights)
         if len(weights) != count or min(weights) < 0 or not 0 < total < math.inf:
             raise RulesError(f"Picking needs {count} weights, none negative and not all 0, but got {weights}.")

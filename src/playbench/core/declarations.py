@@ -255,19 +255,19 @@ def is_oracle(code: object) -> bool:
 
 
 def strategies(game_class: type) -> dict[str, Strategy]:
-    return _inherited(game_class, "_strategies")
+    return _read_registry(game_class, "_strategies")
 
 
 def questions(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_questions")
+    return _read_registry(game_class, "_questions")
 
 
 def goals(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_goals")
+    return _read_registry(game_class, "_goals")
 
 
 def sections(game_class: type) -> dict[str, Callable[..., Any]]:
-    return _inherited(game_class, "_sections")
+    return _read_registry(game_class, "_sections")
 
 
 def summary_of(documented: object) -> str:
@@ -275,7 +275,7 @@ def summary_of(documented: object) -> str:
     return " ".join((documented.__doc__ or "").partition("\n\n")[0].split())
 
 
-def _inherited(game_class: type, registry: str) -> dict[str, Any]:
+def _read_registry(game_class: type, registry: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for base in reversed(game_class.__mro__):
         found |= vars(base).get(registry, {})

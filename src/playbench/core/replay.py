@@ -287,7 +287,7 @@ def _constants(game_class: type) -> dict[int, Any]:
     own = [member.__globals__ for base in classes for member in vars(base).values() if inspect.isfunction(member)]
     folders = {_folder_of(namespace) for namespace in own} - {None}
     found: dict[int, Any] = {}
-    unvisited: list[Any] = [*classes, *(value for namespace in own for value in _named_in(namespace))]
+    unvisited: list[Any] = [*classes, *(value for namespace in own for value in _values_in(namespace))]
     while unvisited:
         value = unvisited.pop()
         if is_atom(value) or id(value) in found or isinstance(value, Game | Player | Part):
@@ -298,11 +298,11 @@ def _constants(game_class: type) -> dict[int, Any]:
         elif isinstance(value, list | tuple | set | frozenset):
             unvisited += value
         elif inspect.isclass(value) or (inspect.ismodule(value) and _folder_of(vars(value)) in folders):
-            unvisited += _named_in(vars(value))
+            unvisited += _values_in(vars(value))
     return found
 
 
-def _named_in(namespace: Mapping[str, Any]) -> list[Any]:
+def _values_in(namespace: Mapping[str, Any]) -> list[Any]:
     return [value for name, value in namespace.items() if not name.startswith("__")]
 
 

@@ -22,7 +22,7 @@ class LevelFolder:
         self._folder = folder
         self._ignored_suffix = ignored_suffix
 
-    def bundled(self) -> dict[str, Path]:
+    def bundled_files(self) -> dict[str, Path]:
         return {file.stem: file for file in sorted(self._folder.glob("*.txt"))}
 
     def find(self, wanted: str, folder: Path, others: tuple[str, ...] = ()) -> Path:
@@ -30,7 +30,7 @@ class LevelFolder:
 
         `others` are names that the game knows besides, and are only suggested.
         """
-        bundled = self.bundled()
+        bundled = self.bundled_files()
         names = {_normalize_name(name): name for name in bundled}
         for spelling in (_normalize_name(wanted), _normalize_name(wanted).removesuffix(self._ignored_suffix)):
             if spelling in names:
@@ -88,7 +88,7 @@ class TextSpan:
             raise self.error(f"{what} must be a whole number from 1 to {limit}, not {self.text[:40]!r}.")
         return int(self.text)
 
-    def printable(self) -> str:
+    def printable_text(self) -> str:
         return "".join(letter if letter.isprintable() or letter in _JOINERS else " " for letter in self.text)
 
     def is_entry(self) -> bool:

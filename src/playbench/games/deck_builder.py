@@ -243,7 +243,7 @@ def first_of(wanted: list[str], options: list[Option]) -> Option:
     return DONE if DONE in options else max(offered.values(), key=lambda card: card.cost)
 
 
-def play_simply(game: DeckBuilder, decision: str, options: list[Option]) -> Option:
+def basic_answer(game: DeckBuilder, decision: str, options: list[Option]) -> Option:
     """Answer all but buying and gaining: block, play cards that give actions first, and part with the useless."""
     cards = cards_among(options)
     if decision == "discard":
@@ -259,7 +259,7 @@ def play_simply(game: DeckBuilder, decision: str, options: list[Option]) -> Opti
 def money(game: DeckBuilder, me: Owner, decision: str, options: list[Option]) -> Option:
     """Buy the top points card, or else the best money, and never an action."""
     if decision not in ("buy", "gain"):
-        return play_simply(game, decision, options)
+        return basic_answer(game, decision, options)
     return first_of([game.top_card.name, "Guinea", "Shilling"], options)
 
 
@@ -267,7 +267,7 @@ def money(game: DeckBuilder, me: Owner, decision: str, options: list[Option]) ->
 def default(game: DeckBuilder, me: Owner, decision: str, options: list[Option]) -> Option:
     """Buy money and a few strong actions, and turn to the lesser points cards as the top pile runs down."""
     if decision not in ("buy", "gain"):
-        return play_simply(game, decision, options)
+        return basic_answer(game, decision, options)
     left = game.supply[game.top_card.name]
     wishes = {
         game.top_card.name: True,

@@ -30,7 +30,7 @@ class Market(Generic[T]):
         """Make a market of `goods`, or a quick copy of another market, such as one made in `prepare`."""
         if isinstance(goods, Market):
             self._goods: list[T] = goods._goods
-            self._catalogue: _Catalogue = goods._catalogue
+            self._sheet: _MarketSheet = goods._sheet
             self._prices: list[_Price] = goods._prices
             self._stock: list[Any] = goods._stock.copy()
             return
@@ -38,8 +38,8 @@ class Market(Generic[T]):
         if not names:
             raise RulesError('A market needs the resources to pay with, as in Market(goods, ["gold"]).')
         self._goods = to_list(goods)
-        self._catalogue = _Catalogue(self._goods, [identifier(name) for name in names])
-        self._prices = self._catalogue.prices  # shared, so replaced rather than changed
+        self._sheet = _MarketSheet(self._goods, [identifier(name) for name in names])
+        self._prices = self._sheet.prices  # shared, so replaced rather than changed
         self._stock = [None] * len(self._goods)
         self.restock(lower=True)
 
@@ -60,12 +60,12 @@ class Market(Generic[T]):
 
     def set_price(self, good: T | str, /, **amounts: float) -> None:
         """Change the amounts named, as in `set_price("Bread", gold=2, any=1)`. The others stay."""
-        at, columns = self._position(good), self._catalogue.columns
+        at, columns = self._position(good), self._sheet.columns
         for name in amounts:
             if name not in columns:
                 raise RulesError(f"A price cannot be in {name!r}. {nearest(name, columns)}")
         self._prices = self._prices.copy()
-        self._prices[at] = self._catalogue.price_of(self._prices[at].amounts | amounts | {"name": name_of(good)})
+        self._prices[at] = self._sheet.price_of(self._prices[at].amounts | amounts | {"name": name_of(good)})
 
     def stock(self, good: T | str) -> int | Any:
         """Return how many are left; None if there is no limit."""
@@ -84,7 +84,7 @@ class Market(Generic[T]):
     def restock(self, *goods: T | str, lower: bool = False) -> None:
         """Bring these goods, or all, back up to their first stock; with `lower`, also down to it."""
         for at in [self._position(good) for good in goods] or list(range(len(self._goods))):
-            first, now = self._catalogue.stock[at], self._stock[at]
+            first, now = self._sheet.stock[at], self._stock[at]
             if lower or first is None or (now is not None and now < first):
                 self._set_stock(at, first)
 
@@ -103,11 +103,11 @@ class Market(Generic[T]):
 
         Ties go to the first.
         """
-        at, resources = self._position(good), self._catalogue.resources
+        at, resources = self._position(good), self._sheet.resources
         left = self._left_after_buying(self._held_by(buyer), at, count)
         if left is None:
             return None
-        gained = self._catalogue.yields[at]
+        gained = self._sheet.yields[at]
         return {name: left[number] + count * (name == gained) for number, name in enumerate(resources)}
 
     def buy(self, buyer: Player, good: T | str, count: int = 1, *, resolve: bool = False) -> bool:
@@ -115,7 +115,7 @@ class Market(Generic[T]):
 
         With `resolve`, `game.resolve(good, buyer)` is called for each one bought.
         """
-        at, held, resources = self._position(good), self._held_by(buyer), self._catalogue.resources
+        at, held, resources = self._position(good), self._held_by(buyer), self._sheet.resources
         left = self._left_after_buying(held, at, count)
         if left is None:
             return False
@@ -126,7 +126,7 @@ class Market(Generic[T]):
                 setattr(buyer, name, left[number])
         if self._stock[at] is not None:
             self._stock[at] -= count
-        gained = self._catalogue.yields[at]
+        gained = self._sheet.yields[at]
         if gained in resources:
             setattr(buyer, gained, getattr(buyer, gained) + count)
         for _ in range(count if resolve else 0):
@@ -136,7 +136,7 @@ class Market(Generic[T]):
     # Internals.
 
     def _position(self, good: object) -> int:
-        positions = self._catalogue.positions
+        positions = self._sheet.positions
         name = name_of(good)
         if name not in positions:
             raise RulesError(f"The market has no {label(name)!r}. {nearest(label(name), map(label, positions))}")
@@ -144,7 +144,7 @@ class Market(Generic[T]):
 
     def _held_by(self, buyer: Player) -> list[Any]:
         try:
-            return [getattr(buyer, name) for name in self._catalogue.resources]
+            return [getattr(buyer, name) for name in self._sheet.resources]
         except AttributeError as error:
             raise RulesError(
                 f"{label(buyer)} has no {error.name} to pay with. Declare it in the player's class: "
@@ -158,18 +158,18 @@ class Market(Generic[T]):
         return None if stock is not None and stock < count else self._prices[at].left_after_paying(held, count, None)
 
     def _set_stock(self, at: int, count: Any) -> None:
-        limit = self._catalogue.max_stock[at]
+        limit = self._sheet.max_stock[at]
         self._stock[at] = None if count is None else max(0, count if limit is None else min(count, limit))
 
     def _seen_from(self, seat: int) -> dict[str, Any]:
         goods = {
             name: {"price": self._prices[at].amounts, "stock": self._stock[at]}
-            for name, at in self._catalogue.positions.items()
+            for name, at in self._sheet.positions.items()
         }
         return {"part": "market", "goods": goods}
 
 
-class _Catalogue:
+class _MarketSheet:
     """A market as its sheet describes it. Each list has an entry for each good."""
 
     _is_immutable: ClassVar[bool] = True

@@ -13,11 +13,11 @@ from playbench.bots.scripted import ScriptedBot
 from playbench.bots.search.rollout import (
     HashingChance,
     Lookahead,
+    MastPolicy,
     Rewards,
     hash_observation,
     is_contest,
     shares_of,
-    stable_key,
 )
 from playbench.core.chance import Chance, Word, extend_hash, game_key
 from playbench.core.decisions import validate_point
@@ -30,7 +30,7 @@ from playbench.core.serialize import label
 
 _DEFAULT_SIMULATIONS: Final = 1000
 _TRIAL_SIMULATIONS: Final = 20
-_PYTHON_SIMULATIONS_PER_SECOND: Final = 5000
+_SIMULATIONS_PER_SECOND: Final = 5000  # in plain Python
 _MIN_VISITS_QUOTED: Final = 5
 
 _MAX_NODES: Final = 500_000
@@ -39,79 +39,6 @@ _RIVAL_EPSILON: Final = 0.1
 """How often a simulated rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
 _VISITS_BY_STRATEGY: Final = 30
 """How often the game's own strategy decides at a node, before the search begins to second-guess it."""
-
-_MAX_MOVE_STATS: Final = 50_000
-_SMALL_NUMBERS: Final = 16
-
-
-# The rollout policy.
-
-
-class _MoveStats:
-    def __init__(self, seat: int) -> None:
-        self.seat = seat
-        self.uses = 2.0  # as if it had won one game and lost one
-        self.total = 1.0
-
-
-class _DecisionStats:
-    """The statistics of one seat's options in one decision."""
-
-    def __init__(self, seat: int, name: str) -> None:
-        self.name = name
-        self._seat = seat
-        self._by_key: dict[object, _MoveStats] = {}
-        self._by_number = [_MoveStats(seat) for _ in range(_SMALL_NUMBERS)]  # spares the commonest options a hash
-
-    def stats_of(self, option: object) -> _MoveStats:
-        if isinstance(option, int) and 0 <= option < _SMALL_NUMBERS:
-            return self._by_number[option]
-        key = stable_key(option)
-        stats = self._by_key.get(key)
-        if stats is None:
-            stats = _MoveStats(self._seat)
-            if len(self._by_key) < _MAX_MOVE_STATS:
-                self._by_key[key] = stats
-        return stats
-
-
-class _MastPolicy:
-    """The move-average sampling technique (MAST): prefer the options that have tended to win, wherever they came up."""
-
-    def __init__(self, players: int) -> None:
-        self._by_decision: dict[tuple[int, str], _DecisionStats] = {}
-        self._latest = [_DecisionStats(seat, "") for seat in range(players)]
-        self._used: list[_MoveStats] = []
-        self._count = 0
-        """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
-
-    def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
-        """Return the better of two random options. That leans toward good ones, and still tries nearly all."""
-        known = self._latest[seat]
-        if known.name != name:
-            known = self._by_decision.get((seat, name)) or _DecisionStats(seat, name)
-            self._latest[seat] = self._by_decision[seat, name] = known
-        first, second = chance._below(len(options)), chance._below(len(options))
-        stats, rival = known.stats_of(options[first]), known.stats_of(options[second])
-        if rival.total * stats.uses > stats.total * rival.uses:
-            first, stats = second, rival
-        if self._count == len(self._used):
-            self._used.append(stats)
-        else:
-            self._used[self._count] = stats
-        self._count += 1
-        return first
-
-    def learn(self, rewards: list[float]) -> None:
-        """Credit the options picked since the last call."""
-        for position in range(self._count):
-            stats = self._used[position]
-            stats.uses += 1.0
-            stats.total += rewards[stats.seat]
-        self._count = 0
-
-
-# The search.
 
 
 class _SearchEdge:
@@ -241,7 +168,7 @@ class _Ismcts(Lookahead):
         self.is_contest = False
         self._key = key
         self._policy = policy
-        self._mast: _MastPolicy | None = _MastPolicy(players) if learns else None
+        self._mast: MastPolicy | None = MastPolicy(players) if learns else None
         self._horizon = horizon
         self._rewards = Rewards(players)
         self._nodes: dict[int, _SearchNode] = {}
@@ -319,12 +246,8 @@ class _Ismcts(Lookahead):
         node = self._node_for(player, name, options, about)
         is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
         pick = self._rollout_pick(player, name, options, about) if is_young else node.select(self.chance)
-        if (
-            not is_young
-            and player.seat != self.seat
-            and not self._is_all_open(player)
-            and self.chance.happens(_RIVAL_EPSILON)
-        ):
+        may_bluff = not is_young and player.seat != self.seat and not self._is_all_open(player)
+        if may_bluff and self.chance.happens(_RIVAL_EPSILON):
             pick = self.chance._below(len(options))
         self._enter(node, pick)
         return pick
@@ -370,9 +293,8 @@ class _Ismcts(Lookahead):
 
     def _node_for(self, player: Player, name: str, options: list[Any], about: object) -> _SearchNode:
         seat = player.seat
-        digest = extend_hash(
-            extend_hash(extend_hash(self._public, self._game_chance.digest), self._private[seat]), seat
-        )
+        digest = extend_hash(self._public, self._game_chance.digest)
+        digest = extend_hash(extend_hash(digest, self._private[seat]), seat)
         if name is not self._last_name:
             self._last_name, self._name_hash = name, hash_observation(0, name)
         digest = extend_hash(digest, self._name_hash)
@@ -453,9 +375,6 @@ class _Ismcts(Lookahead):
             place -= 1
 
 
-# The bot.
-
-
 class MctsBot(Bot):
     """Imagines many games, each with the hidden cards dealt anew, and takes the option that fares best."""
 
@@ -488,7 +407,7 @@ class MctsBot(Bot):
     def trial_arguments(cls, arguments: dict[str, Any]) -> tuple[dict[str, Any], float]:
         seconds = arguments.get("seconds")
         simulations = (
-            seconds * _PYTHON_SIMULATIONS_PER_SECOND if seconds else arguments.get("simulations", _DEFAULT_SIMULATIONS)
+            seconds * _SIMULATIONS_PER_SECOND if seconds else arguments.get("simulations", _DEFAULT_SIMULATIONS)
         )
         if not seconds and simulations <= _TRIAL_SIMULATIONS:
             return arguments, 1.0

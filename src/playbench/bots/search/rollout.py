@@ -1,4 +1,4 @@
-"""What all bots that look ahead share: playing on a redealt copy of the game, and scoring the result."""
+"""Rollouts: playing on in a redealt copy of the game, the MAST policy, and scoring the result."""
 
 from typing import Any, Final
 
@@ -14,6 +14,8 @@ from playbench.core.serialize import canonical
 from playbench.core.snapshot import RoundLog
 
 _LEAD_WEIGHT: Final = 0.1
+_MAX_MOVE_STATS: Final = 50_000
+_SMALL_NUMBERS: Final = 16
 
 
 class Lookahead(Referee):
@@ -110,6 +112,73 @@ class Lookahead(Referee):
     def _next_recorded(self) -> Any:
         self._fed += 1
         return self._round_log.picks[self._fed - 1]
+
+
+# The rollout policy.
+
+
+class _MoveStats:
+    def __init__(self, seat: int) -> None:
+        self.seat = seat
+        self.uses = 2.0  # as if it had won one game and lost one
+        self.total = 1.0
+
+
+class _DecisionStats:
+    """The statistics of one seat's options in one decision."""
+
+    def __init__(self, seat: int, name: str) -> None:
+        self.name = name
+        self._seat = seat
+        self._by_key: dict[object, _MoveStats] = {}
+        self._by_number = [_MoveStats(seat) for _ in range(_SMALL_NUMBERS)]  # spares the commonest options a hash
+
+    def stats_of(self, option: object) -> _MoveStats:
+        if isinstance(option, int) and 0 <= option < _SMALL_NUMBERS:
+            return self._by_number[option]
+        key = stable_key(option)
+        stats = self._by_key.get(key)
+        if stats is None:
+            stats = _MoveStats(self._seat)
+            if len(self._by_key) < _MAX_MOVE_STATS:
+                self._by_key[key] = stats
+        return stats
+
+
+class MastPolicy:
+    """The move-average sampling technique (MAST): prefer the options that have tended to win, wherever they came up."""
+
+    def __init__(self, players: int) -> None:
+        self._by_decision: dict[tuple[int, str], _DecisionStats] = {}
+        self._latest = [_DecisionStats(seat, "") for seat in range(players)]
+        self._used: list[_MoveStats] = []
+        self._count = 0
+        """How many of `_used` are of the present game. The list is reused, as clearing it costs time."""
+
+    def pick(self, seat: int, name: str, options: list[Any], chance: Chance) -> int:
+        """Return the better of two random options. That leans toward good ones, and still tries nearly all."""
+        known = self._latest[seat]
+        if known.name != name:
+            known = self._by_decision.get((seat, name)) or _DecisionStats(seat, name)
+            self._latest[seat] = self._by_decision[seat, name] = known
+        first, second = chance._below(len(options)), chance._below(len(options))
+        stats, rival = known.stats_of(options[first]), known.stats_of(options[second])
+        if rival.total * stats.uses > stats.total * rival.uses:
+            first, stats = second, rival
+        if self._count == len(self._used):
+            self._used.append(stats)
+        else:
+            self._used[self._count] = stats
+        self._count += 1
+        return first
+
+    def learn(self, rewards: list[float]) -> None:
+        """Credit the options picked since the last call."""
+        for position in range(self._count):
+            stats = self._used[position]
+            stats.uses += 1.0
+            stats.total += rewards[stats.seat]
+        self._count = 0
 
 
 # Rewards.
@@ -224,8 +293,8 @@ class HashingChance(Chance):
         self.digest = extend_hash(self.digest, int(result))
         return result
 
-    def _weighted(self, weights: list[float], count: int) -> int:
-        result = super()._weighted(weights, count)
+    def _pick_weighted(self, weights: list[float], count: int) -> int:
+        result = super()._pick_weighted(weights, count)
         self.digest = extend_hash(self.digest, result)
         return result
 

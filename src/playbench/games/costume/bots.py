@@ -112,7 +112,7 @@ def move_obj_closer(game: Costume, me: Player) -> Suggestion:
 
 
 def _step(game: Costume, route: Route | None, is_next_job: bool) -> Suggestion:
-    """Return the first move of a way. Where ways overlap, a player's step is put down to that of the next job."""
+    """Return the first move of a route. Where routes overlap, a player's step is put down to that of the next job."""
     move = step_along(game, route)
     return Suggestion(move, 0.0 if move == "stop" else 1.0 if is_next_job else 0.5)
 

@@ -130,7 +130,7 @@ class Level:
 
 
 def bundled_levels() -> dict[str, Path]:
-    return LEVELS.bundled()
+    return LEVELS.bundled_files()
 
 
 def load_level(wanted: str) -> Level:
@@ -160,7 +160,7 @@ def load_level(wanted: str) -> Level:
     }
     ring = _read_ring(settings)
     return Level(
-        title=settings["title"].printable() if "title" in settings else file.stem,
+        title=settings["title"].printable_text() if "title" in settings else file.stem,
         width=len(rows[0].text),
         tiles=tiles.replace(START, FLOOR).replace(OBJECT, FLOOR),
         inputs=inputs,
@@ -192,7 +192,7 @@ def _next_level(words: TextSpan, folder: Path) -> str:
         file = LEVELS.find(words.text, folder)
     except InputError as error:
         raise words.error(f"this leads nowhere. {error}") from None
-    return file.stem if file in LEVELS.bundled().values() else str(file)
+    return file.stem if file in LEVELS.bundled_files().values() else str(file)
 
 
 # The legend.

@@ -119,7 +119,7 @@ class Analysis:
         return min(jobs, key=lambda job: (job[0].kind in (ALARM, SCANNER), job[1].effort()))[0]
 
     def _jobs(self, route: Route, seen: set[str]) -> list[tuple[Input, Route]]:
-        """Return the inputs within reach that help to open the first shut door on a way, directly or not."""
+        """Return the inputs within reach that help to open the first shut door on a route, directly or not."""
         level = self.level
         tiles = [level.tiles[square] for square in route.squares]
         shut = [tile for tile in tiles if tile in level.doors and tile not in self._stages[0]]
@@ -144,7 +144,7 @@ def analyse(game: Costume) -> Analysis:
 
 
 def step_along(game: Costume, route: Route | None) -> str:
-    """Return the first move of a way; "stop" if there is none, or if it cannot be made safely now."""
+    """Return the first move of a route; "stop" if there is none, or if it cannot be made safely now."""
     if route is None or len(route.squares) < 2:
         return "stop"
     level, square = game.layout, route.squares[1]

@@ -84,7 +84,7 @@ def read_course(text: str, file: str) -> Course:
         )
     if len(holes) > MAX_HOLES:
         raise holes[MAX_HOLES][0].error(f"a course may have up to {MAX_HOLES} holes.")
-    title = settings["title"].printable() if "title" in settings else Path(file).stem
+    title = settings["title"].printable_text() if "title" in settings else Path(file).stem
     return Course(title, [_read_hole(number, hole_lines) for number, hole_lines in enumerate(holes, start=1)])
 
 
@@ -116,7 +116,7 @@ def _split_into_holes(lines: list[TextSpan]) -> list[list[TextSpan]]:
 
 
 def _read_hole(number: int, lines: list[TextSpan]) -> Hole:
-    named = Hole(number, lines[0].entry()[1].printable()[:60], [])
+    named = Hole(number, lines[0].entry()[1].printable_text()[:60], [])
     heading, *rest = [replace(line, file=f"{line.file}, {named}") for line in lines]
     entries = [line.entry() for line in rest if line.is_entry()]
     settings = settings_in(entries, ["par", "period", "hole"], "a setting of a hole")

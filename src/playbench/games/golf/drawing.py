@@ -179,8 +179,8 @@ class ShotAnimation:
 
     def prizes(self) -> dict[Tile, float]:
         """Return when the ball meets each monster or chest that it takes."""
-        before = self.ground.taken(self.shot.lie)
-        return {tile: self._first_on(tile) for tile in self.ground.taken(self.outcome.end) if tile not in before}
+        before = self.ground.taken_prizes(self.shot.lie)
+        return {tile: self._first_on(tile) for tile in self.ground.taken_prizes(self.outcome.end) if tile not in before}
 
     def wall(self, number: int) -> Motion:
         """Return the motion of the top left corner of one of the ground's `moving_walls`."""
@@ -226,7 +226,7 @@ def draw_hole(picture: Picture, ground: Ground, lie: Lie, clock: float, animatio
 
     In an `animation`, things move with its shot.
     """
-    hole, taken, tiles = ground.hole, ground.taken(lie), Tiles(picture, TILE)
+    hole, taken, tiles = ground.hole, ground.taken_prizes(lie), Tiles(picture, TILE)
     falling = animation.prizes() if animation else {}
     _draw_floors(tiles, hole)
     _draw_fittings(tiles, hole)
@@ -346,7 +346,7 @@ def format_game(game: Golf) -> str:
     """Return the map in a course file's signs, as the player whose turn it is finds it. A digit is a rival's ball."""
     ground, player = game.ground(), game.players[game.turn]
     signs = [list(row.replace(OUTSIDE, " ").replace("V", "v")) for row in ground.hole.rows]
-    for x, y in ground.taken(player.lie):
+    for x, y in ground.taken_prizes(player.lie):
         signs[y][x] = FLOOR
     for x, y in ground.hole.find(*TRACKS):
         if ground.is_covered(Lie(x + 0.5, y + 0.5, 0), game.clock):

@@ -62,7 +62,7 @@ class Shot(NamedTuple):
     """How far the moving obstacles are into their period. None leaves them out."""
 
 
-class Outcome(NamedTuple):
+class ShotOutcome(NamedTuple):
     """What came of a shot."""
 
     fate: str
@@ -111,7 +111,7 @@ class Ground:
         self.line_up(self.tee)
         physics.moving_wall(0, 2, 0.0, 1.0)
 
-    def taken(self, lie: Lie) -> list[course.Tile]:
+    def taken_prizes(self, lie: Lie) -> list[course.Tile]:
         """Return where the monsters and chests were that are no longer there for the lie's player."""
         return [tile for bit, tile in enumerate(self.prizes) if not lie.prizes >> bit & 1]
 
@@ -132,10 +132,10 @@ class Ground:
             balls[at] = self._roll(lie, clock, angles, powers, _NO_PATH)[0][0]
         return balls
 
-    def play(self, shot: Shot) -> Outcome:
+    def play(self, shot: Shot) -> ShotOutcome:
         balls, _ = self._roll(shot.lie, shot.clock, np.array([shot.angle]), np.array([shot.power]), _NO_PATH)
         x, y, *_, fate, kills, chests, prizes, in_danger = balls.item()
-        return Outcome(FATES[fate], Lie(x, y, prizes), kills, chests, in_danger)
+        return ShotOutcome(FATES[fate], Lie(x, y, prizes), kills, chests, in_danger)
 
     def path(self, shot: Shot) -> list[dict[str, float]]:
         """Return the ball at each end of each straight leg. Between two, its speed changes evenly with time."""
