@@ -11,7 +11,7 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from playbench.core.text import printable
+from playbench.core.text import replace_controls
 
 _BAR_WIDTH = 20
 
@@ -71,7 +71,7 @@ class TextTable:
 
 def say(console: Console, text: str, style: str = "") -> None:
     """Print text as it is: no markup, no control characters, and no line breaks to spoil a command."""
-    console.print(Text(printable(text), style=style), soft_wrap=True)
+    console.print(Text(replace_controls(text), style=style), soft_wrap=True)
 
 
 def capture(print_to: Callable[[Console], None]) -> str:
@@ -131,7 +131,7 @@ def _to_rich(table: TextTable, block: str) -> RichTable:
     bars = _columns_with(BarCell, table)
     for at, heading in enumerate(table.headings):
         is_left = at < table.words or at in bars
-        rich_table.add_column(Text(printable(heading) or " "), justify="left" if is_left else "right")
+        rich_table.add_column(Text(replace_controls(heading) or " "), justify="left" if is_left else "right")
     for row in table.rows:
         rich_table.add_row(*(_rich_text(cell, block) for cell in row))
     return rich_table
@@ -140,7 +140,7 @@ def _to_rich(table: TextTable, block: str) -> RichTable:
 def _rich_text(cell: TableCell, block: str) -> Text:
     if isinstance(cell, BarCell):
         return Text(block * round(cell.share * _BAR_WIDTH), "cyan")
-    return Text(printable(str(cell)))
+    return Text(replace_controls(str(cell)))
 
 
 def _html_bar(bar: BarCell) -> str:

@@ -14,7 +14,7 @@ from rich.console import Console
 
 from playbench.balance.evidence import Chart, ChartLine, Whisker
 from playbench.core.serialize import label
-from playbench.core.text import pluralize, printable
+from playbench.core.text import pluralize, replace_controls
 from playbench.terminal import TextTable, print_table, say
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def as_svg(chart: Chart, salt: str) -> str:
         matplotlib.rc_context(_CHART_STYLE | {"svg.hashsalt": salt}),
     ):
         figure = Figure(figsize=(5.6, 3.1), layout="constrained")
-        axes = figure.add_subplot(xlabel=printable(chart.x_label), ylabel=printable(chart.y_label))
+        axes = figure.add_subplot(xlabel=replace_controls(chart.x_label), ylabel=replace_controls(chart.y_label))
         for number, line in enumerate(chart.lines):
             _draw(axes, line, list(_CSS_COLOURS)[number % _COLOUR_COUNT])
         if chart.mark is not None:

@@ -79,7 +79,7 @@ class Tree:
         vocabulary = self._vocabulary(type(game))
         node, path, answers = self._root, "", []
         while isinstance(node, Branch):
-            name = vocabulary.question_called(node.question) or ""
+            name = vocabulary.find_question(node.question) or ""
             answer = bool(vocabulary.questions[name](game, me))
             answers.append(answer)
             path += f"{name}? {'yes' if answer else 'no'} {_THEN}"
@@ -107,14 +107,14 @@ class Tree:
 
     def _validate_vocabulary(self, vocabulary: Vocabulary) -> Vocabulary:
         """Return a game's vocabulary, or raise InputError if it lacks one of the tree's questions."""
-        if unknown := [name for name in self._saved.questions if not vocabulary.question_called(name)]:
+        if unknown := [name for name in self._saved.questions if not vocabulary.find_question(name)]:
             origin = f" (those of {self._saved.game})" if self._saved.game else ""
             raise InputError(
                 f"{self._source} was trained on other questions{origin}: this game does not ask {unknown[0]!r}. "
                 f"{_suggest_question(unknown[0], vocabulary)} Train it again."
             )
         for node in walk(self._root):
-            if isinstance(node, Branch) and not vocabulary.question_called(node.question):
+            if isinstance(node, Branch) and not vocabulary.find_question(node.question):
                 raise InputError(
                     f"{self._source} asks {node.question!r}, which is not one of this game's questions. "
                     f"{_suggest_question(node.question, vocabulary)}"
@@ -139,13 +139,13 @@ class _TreeSuggestion(Suggestion):
         node, vocabulary, answers = self._descent
         forks: list[dict[str, Any]] = []
         while isinstance(node, Branch):
-            name, answer = vocabulary.question_called(node.question) or "", answers[len(forks)]
+            name, answer = vocabulary.find_question(node.question) or "", answers[len(forks)]
             node, other = (node.yes, node.no) if answer else (node.no, node.yes)
             actions = list(dict.fromkeys(leaf.action for leaf in _leaves(other)))
             forks.append(
                 {"name": name, "words": first_doc_line(vocabulary.questions[name]), "answer": answer, "else": actions}
             )
-        goal = vocabulary.goal_called(node.action)
+        goal = vocabulary.find_goal(node.action)
         leaf = {
             "action": node.action,
             "words": first_doc_line(vocabulary.goals[goal]) if goal else "",
@@ -326,10 +326,10 @@ class Vocabulary:
         self._goals = {normalize_name(name): name for name in self.goals}
         self._parameters = {name: list(inspect.signature(goal).parameters)[2:] for name, goal in self.goals.items()}
 
-    def question_called(self, name: str) -> str | None:
+    def find_question(self, name: str) -> str | None:
         return name if name in self.questions else self._questions.get(normalize_name(name))
 
-    def goal_called(self, name: str) -> str | None:
+    def find_goal(self, name: str) -> str | None:
         return name if name in self.goals else self._goals.get(normalize_name(name))
 
     def answers(self, game: Any, me: Any) -> tuple[bool, ...]:
@@ -344,7 +344,7 @@ class Vocabulary:
         In a continuous decision `options` is the ranges, and only a goal can give a point.
         """
         is_continuous = isinstance(options, dict)
-        goal = self.goal_called(action)
+        goal = self.find_goal(action)
         if goal is None:
             at = None if is_continuous else position_of(action, [label(option) for option in options])
             return NOT_ON_OFFER if at is None else options[at]
@@ -427,7 +427,7 @@ def _read_json(path: Path) -> Any:
 
 
 def _check_actions(actions: Iterable[str], game_class: type, vocabulary: Vocabulary, source: str) -> None:
-    sought = [action for action in actions if not vocabulary.goal_called(action)]
+    sought = [action for action in actions if not vocabulary.find_goal(action)]
     if sought and (factory := _default_factory(game_class)):
         for problem in unknown_actions(sought, factory, vocabulary).values():
             raise InputError(
@@ -442,7 +442,7 @@ def unknown_actions(actions: Iterable[str], factory: GameFactory, vocabulary: Vo
     A game does not list its options, so random games look for them. If the later games still met new options, there are
     too many to tell, and only a misspelt goal is reported.
     """
-    sought = {normalize_name(action): action for action in actions if not vocabulary.goal_called(action)}
+    sought = {normalize_name(action): action for action in actions if not vocabulary.find_goal(action)}
     collector = _OptionCollector()
     referee = ListeningReferee(factory.game_class, [UniformBot() for _ in range(factory.players)], collector)
     known = 0

@@ -11,7 +11,7 @@ _MAX_CARDS_NAMED = 12
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def printable(text: str) -> str:
+def replace_controls(text: str) -> str:
     """Return text from a game or a sheet with its terminal control characters replaced."""
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 

@@ -58,7 +58,7 @@ class _RecordingSheet:
         self.others: list[str] = []
         """The headings that are neither."""
         for heading, positions in table.columns.items():
-            name = ACTION if normalize_name(heading) == ACTION else vocabulary.question_called(heading)
+            name = ACTION if normalize_name(heading) == ACTION else vocabulary.find_question(heading)
             if name is None:
                 self.others.append(heading)
             elif name in self.columns or len(positions) > 1:
@@ -115,7 +115,7 @@ def _examples(
         text = _FORMULA_ESCAPE.sub("", cell.text())
         if not text:
             raise cell.error("the action is missing.")
-        action, _ = spellings.setdefault(normalize_name(text), (vocabulary.goal_called(text) or text, cell))
+        action, _ = spellings.setdefault(normalize_name(text), (vocabulary.find_goal(text) or text, cell))
         examples.append(Example(answers, (action,)))
     return examples
 

@@ -228,7 +228,7 @@ def vocabulary_of(job: Job) -> Vocabulary:
             f"{job.source.name} declares no questions for a tree to ask. Put @{name}.question on a function "
             "of (game, me) that returns True or False."
         )
-    if vocabulary.question_called(ACTION):
+    if vocabulary.find_question(ACTION):
         raise InputError(f"A question cannot be called {ACTION!r}, which heads a recording's last column. Rename it.")
     return vocabulary
 
@@ -335,14 +335,14 @@ class ExampleCollector(Listener):
         """Return a move's actions: a tree's own leaf, or else the likeliest goals that give it, and the option."""
         labels = [question.decision.labels[pick]] if question.options else []
         if leaf := action_behind(suggestion):
-            if goal := self._vocabulary.goal_called(leaf):
+            if goal := self._vocabulary.find_goal(leaf):
                 return (goal,)
             if position_of(leaf, labels) is not None:
                 return tuple(labels)
         choice = question.options[pick] if question.options else pick
         fits = {goal: self._fit(goal, question, choice) for goal in self._vocabulary.goals}
         goals = [goal for goal, fit in fits.items() if fit > 0 and fit == max(fits.values())]
-        return (*goals, *(text for text in labels if text.strip() and not self._vocabulary.goal_called(text)))
+        return (*goals, *(text for text in labels if text.strip() and not self._vocabulary.find_goal(text)))
 
     def _fit(self, goal: str, question: Question, choice: object) -> float:
         """Return the goal's confidence if it gives this choice, and otherwise 0."""
