@@ -202,7 +202,7 @@ def test_a_program_without_a_game_gets_a_shot_from_physics_that_take_one_at_a_ti
     assert easy[0] == easy[1] != easy[2] != easy[3]
 
 
-@pytest.mark.parametrize(("seconds_each", "fewest", "most"), [(1e-6, 20_000, 30_000), (1e-3, 100, 400)])
+@pytest.mark.parametrize(("seconds_each", "low", "high"), [(1e-6, 20_000, 30_000), (1e-3, 100, 400)])
 def test_the_simulators_plot_is_as_fine_as_the_physics_are_quick(monkeypatch, seconds_each, low, high):
     batches = []
     result = search_of(PhaseSpace(lambda x, y: batches.append(len(x)) or bullseye(x, y)), "phase-space:10")
