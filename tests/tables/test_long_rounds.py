@@ -14,7 +14,7 @@ import playbench
 from playbench.core.match import MatchState
 from playbench.envs import gymnasium_env, pettingzoo_env
 from playbench.loader.job import make_job
-from playbench.tables.engines.python_worker import _RequestHandler
+from playbench.tables.engines.python_worker import _EditionHandler
 
 MARATHON = str(GAMES / "marathon.py")
 LONG = 40
@@ -98,7 +98,7 @@ def test_two_processes_that_take_turns_at_a_table_stay_flat():
         moves.append((here["seat"], outcome["move"]))
         marks.append(outcome["mark"])
 
-    job, desks, moves, marks = make_job(MARATHON), [_RequestHandler(), _RequestHandler()], [], ["dealt"]
+    job, desks, moves, marks = make_job(MARATHON), [_EditionHandler(), _EditionHandler()], [], ["dealt"]
     setup = {"table": "t", "seats": 2, "params": {}, "seed": 1}
     for desk in desks:
         desk._game_class, desk._book = job.source.game_class, job.book

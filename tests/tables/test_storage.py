@@ -33,7 +33,7 @@ from playbench.server.errors import EngineError
 from playbench.server.settings import Settings
 from playbench.sheets.writing import write_xlsx
 from playbench.tables.engines.base import Edition, edition_folder, pack_edition
-from playbench.tables.engines.python_archive import gather
+from playbench.tables.engines.python_archive import gather_files
 from playbench.tables.export import export_games
 from playbench.tables.model import TableRequest
 from playbench.tables.service import TableService
@@ -109,7 +109,7 @@ def private_imports(entry, files):
 
 @pytest.mark.parametrize("game", bundled_games())
 def test_a_bundled_games_edition_needs_only_itself_and_public_names(game):
-    entry, files, _ = gather(make_job(game, bots="random"))
+    entry, files, _ = gather_files(make_job(game, bots="random"))
     assert private_imports(entry, files) == set()
 
 
@@ -127,7 +127,7 @@ def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_data
 
 
 def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):
-    entry, files, _ = gather(make_job("hidden-rules", bots="random"))
+    entry, files, _ = gather_files(make_job("hidden-rules", bots="random"))
     [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
     files[grid] += b"raise KeyError('the stored engine')"
     with TableService(prepare_database(tmp_path / "db"), Settings()) as service:

@@ -40,18 +40,18 @@ _TRANSCRIPT: Final = OutputKind(
     "a detailed transcript", "#playerId,trialListId,seriesNo,ruleId,episodeNo,episodeId,moveNo,"
 )
 
-MODES: Final = ("BRIEF", "STANDARD", "FULL")
+_MODES: Final = ("BRIEF", "STANDARD", "FULL")
 OPTIONS: Final = (
     *("output", "seed", "inputDir", "shapes", "colors", "crowded", "condTrain", "condTest"),
     *("log", "logappend", "log.nickname", "log.run", "log.format", "detailedTranscript"),
 )
-USAGE: Final = "Give RULE BOARD.json, or RULE PIECES [SHAPES [COLORS]], or LIST.csv ROW, or R:RULE:MODIFIER."
+_USAGE: Final = "Give RULE BOARD.json, or RULE PIECES [SHAPES [COLORS]], or LIST.csv ROW, or R:RULE:MODIFIER."
 
 _OPTION: Final = re.compile(r"(?:-D)?([A-Za-z][\w.]*)=(.*)", re.DOTALL)
 _SPAN: Final = re.compile(r"([0-9]{1,9})(?::([0-9]{1,9}))?")
 _SEED: Final = re.compile(r"[+-]?[0-9]{1,19}")
 
-MAX_LINE_BYTES: Final = 10_000
+_MAX_LINE_BYTES: Final = 10_000
 
 _NUMBERS: Final = re.compile(r"[0-9]{1,18}(?: [0-9]{1,18})*")
 _BUCKET_AT: Final = {corner: bucket for bucket, corner in enumerate(CORNERS)}
@@ -70,7 +70,7 @@ _HELP: Final = """\
 # VERSION, HELP, EXIT
 """
 
-MAX_CLIENTS: Final = 256
+_MAX_CLIENTS: Final = 256
 
 _GREETING_TIMEOUT: Final = 60
 _WORD: Final = re.compile(r"""(?:"[^"]*"|\S)+""")
@@ -95,15 +95,15 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]
     return words, {option[1]: option[2] for option in options if option}
 
 
-def option_notices(options: Mapping[str, str]) -> list[str]:
+def _option_notices(options: Mapping[str, str]) -> list[str]:
     """Return a notice for each unknown option. A client may set options for Java, so they are not errors."""
     return [f"The option {key!r} is ignored. {nearest(key, OPTIONS)}" for key in options if key not in OPTIONS]
 
 
-def mode_of(options: Mapping[str, str]) -> str:
+def _mode_of(options: Mapping[str, str]) -> str:
     mode = options.get("output", "FULL").upper()
-    if mode not in MODES:
-        raise InputError(f"output cannot be {options['output']!r}. {nearest(mode, MODES)}")
+    if mode not in _MODES:
+        raise InputError(f"output cannot be {options['output']!r}. {nearest(mode, _MODES)}")
     return mode
 
 
@@ -136,7 +136,7 @@ def set_up(words: Sequence[str], options: Mapping[str, str], folder: DataFolder)
             rules = read_rules(folder.typed_file(rule, ".txt"))
             boards = replace(given, cells=cells | _random_boards(rest)).boards()
         case _:
-            raise InputError(USAGE)
+            raise InputError(_USAGE)
     return CaptiveSetup(rules, _apply_condition(boards, options, folder), seed)
 
 
@@ -225,7 +225,7 @@ class EpisodeLog:
             yield nickname, run, 0, rule, self._number, name, number, *when, *what, int(code), left
 
 
-def open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> EpisodeLog | None:
+def _open_log(options: Mapping[str, str], rule_file: str, files: ExitStack, overwrite: bool) -> EpisodeLog | None:
     """Open the log that the options ask for, if any. `files` closes it."""
     keys = [key for key in ("log", "logappend") if key in options]
     if len(keys) > 1:
@@ -276,12 +276,12 @@ def _write(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
 # The protocol
 
 
-def read_lines(stream: BinaryIO) -> Iterator[str]:
+def _read_lines(stream: BinaryIO) -> Iterator[str]:
     """Yield a client's lines. One that is over the limit is replaced by an invalid command."""
-    while line := stream.readline(MAX_LINE_BYTES):
+    while line := stream.readline(_MAX_LINE_BYTES):
         is_whole = True
-        while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-            line, is_whole = stream.readline(MAX_LINE_BYTES), False
+        while len(line) == _MAX_LINE_BYTES and not line.endswith(b"\n"):
+            line, is_whole = stream.readline(_MAX_LINE_BYTES), False
         yield line.decode(errors="replace").lstrip("\ufeff") if is_whole else "?"
 
 
@@ -381,8 +381,8 @@ class CaptiveSession:
         return json.dumps(features, separators=(",", ":")) + "\n"
 
     def _set_mode(self, words: list[str]) -> str:
-        if (mode := " ".join(words).upper()) not in MODES:
-            return self._status(Code.INVALID_ARGUMENTS, f"The modes are {', '.join(MODES)}")
+        if (mode := " ".join(words).upper()) not in _MODES:
+            return self._status(Code.INVALID_ARGUMENTS, f"The modes are {', '.join(_MODES)}")
         self._mode = mode
         return f"# OK, mode={mode}\n"
 
@@ -440,17 +440,17 @@ def serve_pipes(
 ) -> None:
     """Serve one session over a pair of pipes."""
     words, options = split_arguments(arguments)
-    for notice in option_notices(options):
+    for notice in _option_notices(options):
         notify(notice)
-    mode, setup = mode_of(options), set_up(words, options, folder_of(words, options))
+    mode, setup = _mode_of(options), set_up(words, options, folder_of(words, options))
 
     def send(reply: bytes) -> None:
         replies.write(reply)
         replies.flush()
 
     with ExitStack() as files:
-        log = open_log(options, setup.rules.name, files, overwrite)
-        CaptiveSession(setup, mode, log).serve(read_lines(commands), send)
+        log = _open_log(options, setup.rules.name, files, overwrite)
+        CaptiveSession(setup, mode, log).serve(_read_lines(commands), send)
 
 
 class SocketServer(socketserver.ThreadingTCPServer):
@@ -462,7 +462,7 @@ class SocketServer(socketserver.ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, folder: DataFolder) -> None:
         self.folder = replace(folder, is_confined=True)
-        self.slots = threading.Semaphore(MAX_CLIENTS)
+        self.slots = threading.Semaphore(_MAX_CLIENTS)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Connection)
@@ -477,7 +477,7 @@ class _Connection(socketserver.StreamRequestHandler):
     def handle(self) -> None:
         with suppress(ConnectionError, TimeoutError):
             if not self.server.slots.acquire(blocking=False):
-                self._refuse(Code.INVALID_RULES, f"The server has its limit of {MAX_CLIENTS} clients.")
+                self._refuse(Code.INVALID_RULES, f"The server has its limit of {_MAX_CLIENTS} clients.")
                 return
             try:
                 self._serve()
@@ -485,7 +485,7 @@ class _Connection(socketserver.StreamRequestHandler):
                 self.server.slots.release()
 
     def _serve(self) -> None:
-        lines = read_lines(self.rfile)  # type: ignore[arg-type]
+        lines = _read_lines(self.rfile)  # type: ignore[arg-type]
         self.connection.settimeout(_GREETING_TIMEOUT)
         opening = next((line for line in lines if line.strip()), "")
         self.connection.settimeout(None)

@@ -131,7 +131,7 @@ class Enrolment:
             if plan.kind != "solo":
                 names = _lists_short_of_a_partner(connection, plan.text, caller.id, names, now) or names
             counts = self._counts(connection, plan, now) if len(names) > 1 else {}
-            name = min(names, key=lambda one: counts.get(one, 0) - defects.get(one, 0))
+            name = min(names, key=lambda name: counts.get(name, 0) - defects.get(name, 0))
             with self._report_plan_errors(plan):
                 trial_list: TrialList = self._load(plan, name, int(time.monotonic()))
             stored = self._database.upsert(lists).values(id=trial_list.digest, body=trial_list.json)

@@ -32,7 +32,7 @@ class TablePlay:
         def work(change: TableChange) -> None:
             nonlocal state
             table = change.table
-            at = playing_seat(table, user)
+            at = _playing_seat(table, user)
             if (turn := table.seats[at].turn) is None:
                 raise ConflictError("It is not your turn.")
             if not turn.version <= version < table.version:
@@ -53,20 +53,20 @@ class TablePlay:
         def work(change: TableChange) -> None:
             table = change.table
             with _log_engine_errors(table):
-                outcome = self._library.engine(table.edition).configure(table, playing_seat(table, user), settings)
+                outcome = self._library.engine(table.edition).configure(table, _playing_seat(table, user), settings)
             self._transitions.take_step(change, outcome, "host")
 
         return self._store.amend(table_id, work).table
 
     def vote_to_cancel(self, user: User, table_id: str) -> Table:
         """Cast a final vote to cancel. Bots, and those who have left, go along with the people who are there."""
-        return self._store.amend(table_id, lambda change: self._vote(change, playing_seat(change.table, user))).table
+        return self._store.amend(table_id, lambda change: self._vote(change, _playing_seat(change.table, user))).table
 
     def quit(self, user: User, table_id: str) -> Table:
         """Leave a game. The last person at a table lets nobody down, so for them this is a vote to cancel."""
 
         def work(change: TableChange) -> None:
-            at = playing_seat(change.table, user)
+            at = _playing_seat(change.table, user)
             if sum(seat.is_present for seat in change.table.seats) == 1:
                 self._vote(change, at)
             else:
@@ -77,7 +77,7 @@ class TablePlay:
     def drop(self, user: User, table_id: str, at: int) -> Table:
         def work(change: TableChange) -> None:
             table = change.table
-            if playing_seat(table, user) == at or at not in range(len(table.seats)) or table.seats[at].left:
+            if _playing_seat(table, user) == at or at not in range(len(table.seats)) or table.seats[at].left:
                 raise ConflictError(f"Seat {at} is not another player who is still in the game.")
             if (deadline := table.deadline(table.seats[at])) is None or deadline > change.now:
                 raise ConflictError(f"{table.seats[at].name} has not run out of time.")
@@ -120,7 +120,7 @@ class TablePlay:
                 self._transitions.take_step(change, outcome, "host")
 
 
-def playing_seat(table: Table, user: User) -> int:
+def _playing_seat(table: Table, user: User) -> int:
     if (at := table.seat_of(user.id)) is None:
         raise ForbiddenError("You have no seat at this table.")
     if table.status != "active":

@@ -76,7 +76,7 @@ def make_app(
         yield
         polling.cancel()
 
-    # FastAPI's own documentation pages load their scripts from another service.
+    # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(title="Playbench tables", version="1", lifespan=lifespan, docs_url=None, redoc_url=None)
     app.state.service, app.state.limiter, app.state.simulator, app.state.hub = (
         service,

@@ -25,7 +25,7 @@ _PROXY_HEADER = re.compile(
 )
 _MAX_TRACKED = 100_000
 
-MAX_BODY_BYTES = 65_536
+_MAX_BODY_BYTES = 65_536
 PAGE_HEADER = "x-playbench-page"
 """A header that our pages send. Another site's cannot without a preflight, which this server never grants."""
 
@@ -43,7 +43,7 @@ _HEADERS = {
 # Where a request comes from
 
 
-def is_loopback_host(host: str) -> bool:
+def _is_loopback_host(host: str) -> bool:
     """Return whether a Host header names this machine in a way that no other can."""
     return _LOOPBACK_HOST.fullmatch(host) is not None
 
@@ -57,7 +57,7 @@ def is_local(scope: Scope) -> bool:
     headers = Headers(scope=scope)
     return (
         _client(scope) in _OWN_ADDRESSES
-        and is_loopback_host(headers.get("host", ""))
+        and _is_loopback_host(headers.get("host", ""))
         and scope.get("http_version") != "1.0"
         and not any(_PROXY_HEADER.search(name) for name in headers)
     )
@@ -90,7 +90,7 @@ class Limit(NamedTuple):
 
 
 REQUESTS = Limit("requests", 1200)
-LAB_REQUESTS = Limit("requests", 20_000)  # a whole class may share one address
+_LAB_REQUESTS = Limit("requests", 20_000)  # a whole class may share one address
 NEW_PLAYERS = Limit("registrations", 1200)
 NEW_USERS = Limit("new guests and accounts", 30)
 NEW_TABLES = Limit("new tables", 30)
@@ -147,8 +147,8 @@ class SecurityMiddleware:
             has_more = message.get("more_body", False)
             if message["type"] == "http.disconnect":
                 return None
-            if len(body := body + message["body"]) > MAX_BODY_BYTES:
-                refusal = 413, f"A request's body may have up to {MAX_BODY_BYTES:,} bytes."
+            if len(body := body + message["body"]) > _MAX_BODY_BYTES:
+                refusal = 413, f"A request's body may have up to {_MAX_BODY_BYTES:,} bytes."
         if refusal:
             return await JSONResponse({"detail": refusal[1]}, refusal[0])(scope, receive, send_with_headers)
         unread = [{"type": "http.request", "body": body}]
@@ -161,14 +161,14 @@ class SecurityMiddleware:
     def _refusal(self, scope: Scope, headers: Headers) -> tuple[int, str] | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         # A site whose name has been pointed at this machine would otherwise count as the same origin.
-        if self._is_private and not is_loopback_host(host) and host != self._own_host:
+        if self._is_private and not _is_loopback_host(host) and host != self._own_host:
             return 421, "This server does not go by that name. Behind a proxy, give it --url."
         is_lab_client = scope["path"].startswith(_LAB_CLIENT)
         is_safe = is_lab_client or scope.get("method") in ("GET", "HEAD")
         if not is_safe and origin is not None and origin != self._url and origin.partition("://")[2] != host:
             return 403, "Requests from other sites are refused."
         try:
-            self._limiter.check_rate(LAB_REQUESTS if is_lab_client else REQUESTS, remote_address(scope))
+            self._limiter.check_rate(_LAB_REQUESTS if is_lab_client else REQUESTS, remote_address(scope))
         except TooOftenError as error:
             return 429, str(error)
         return None

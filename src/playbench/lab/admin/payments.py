@@ -40,7 +40,7 @@ def payments(everyone: Iterable[Party], base: str, per_point: str) -> str:
 def prolific_bonuses(everyone: Iterable[Party], per_point: str, study: str | None = None) -> str:
     """Return the text for Prolific's bulk bonus payment: `PARTICIPANT,AMOUNT` on each line, with no heading.
 
-    Prolific refuses a list with anyone from another study, so with several, `study` must name person.
+    Prolific refuses a list with anyone from another study, so with several, `study` must name one.
     """
     rate, by_study = _parse_amount(per_point, "The payment for a point"), dict[str, list[Participant]]()
     for person in participants(everyone):
@@ -51,9 +51,7 @@ def prolific_bonuses(everyone: Iterable[Party], per_point: str, study: str | Non
     if not study and len(by_study) == 1:
         [study] = by_study
     if study not in by_study:
-        raise InputError(
-            f"Prolific pays person study at a time. Name person with --prolific-study: {', '.join(by_study)}."
-        )
+        raise InputError(f"Prolific pays one study at a time. Name one with --prolific-study: {', '.join(by_study)}.")
     owed = [(platform_id(person.player), _owed(person, rate * person.points)) for person in by_study[study]]
     if not (text := "".join(f"{who},{bonus}\n" for who, bonus in owed if bonus)):
         raise InputError(f"Nobody in the Prolific study {study} is owed a bonus at {rate} for a point.")

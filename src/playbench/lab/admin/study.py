@@ -53,6 +53,8 @@ def write_study(folder: Path) -> list[Path]:
 
 
 class StudyKey(NamedTuple):
+    """A plan, and the key that stands for it in links."""
+
     plan: str
     key: str
     """The plan's alias in links, since a name such as `P:coop.a:bot/pseudo-10` would give the game away."""
@@ -193,8 +195,8 @@ def _mistakes(series: Series, role: int) -> list[int]:
 
 def _curve(name: str, people: list[list[int]]) -> ChartLine:
     """Return one group's line. An empty group has an empty line, so that colours are the same in every chart."""
-    longest = max(map(len, people), default=0)
-    points = range(longest, 0, -(1 + longest // _MAX_POINTS))[::-1]
+    max_length = max(map(len, people), default=0)
+    points = range(max_length, 0, -(1 + max_length // _MAX_POINTS))[::-1]
     means = {float(at): Estimate.of([totals[min(at, len(totals)) - 1] for totals in people]) for at in points}
     spans = {at: (max(0, mean.interval[0]), mean.interval[1]) for at, mean in means.items() if mean.games > 2}
     values = {0.0: 0.0} | {at: mean.value for at, mean in means.items()} if people else {}

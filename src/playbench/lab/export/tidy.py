@@ -55,7 +55,7 @@ _TWO_ANSWERS: Final = re.compile(r"How:\n(.*?)\nIdea:\n(.*)", re.DOTALL)
 def advice_rows(run: Run) -> Iterator[dict[str, object]]:
     """Yield a row for each suggestion, with what its player did next. The move's columns are absent if none came."""
     for episode in run.episodes():
-        for suggestion in sorted(episode.suggestions[0] + episode.suggestions[1], key=lambda one: one.attempts):
+        for suggestion in sorted(episode.suggestions[0] + episode.suggestions[1], key=lambda given: given.attempts):
             assistant = episode.settings.assistants[suggestion.role]
             assert assistant is not None
             row: dict[str, object] = {

@@ -71,7 +71,7 @@ class Catalogue:
         """Return the files of a plan that has a folder."""
         if not is_folder(path := self.folder.path("trial-lists", plan.folder)):
             raise InputError(f"There is no plan {plan.folder}: {path} is not a folder.")
-        if not (files := list_files(path)).lists and not files.faults:
+        if not (files := _list_files(path)).lists and not files.faults:
             raise InputError(f"There is no trial list in {path}.")
         return files
 
@@ -113,7 +113,7 @@ class Catalogue:
         return _RULE_FAULT.sub(r"\1: the rule has an error, which the server's log shows.", message)
 
 
-def list_files(folder: Path) -> ListFiles:
+def _list_files(folder: Path) -> ListFiles:
     tables: dict[str, Path] = {}
     faults = []
     for file in sorted(filter(looks_like_list, folder.glob("*")), key=lambda file: (file.stem, file.suffix)):

@@ -91,6 +91,8 @@ def _parse_cell(cell: str) -> Value:
 
 
 class Bonus(NamedTuple):
+    """The conditions and reward of a bonus round."""
+
     opens_at: int
     boards: int
     extra_points: int

@@ -16,7 +16,7 @@ from playbench.lab.plans.bots import SeriesBot
 from playbench.lab.plans.trial_list import PlanKind, SeriesSettings
 from playbench.lab.play.records import Attempt, ChatLine, Deal, Guess, Suggestion
 
-COMPLETED: Final = (Finish.CLEARED, Finish.STALEMATE, Finish.EARLY_WIN)
+_COMPLETED: Final = (Finish.CLEARED, Finish.STALEMATE, Finish.EARLY_WIN)
 
 _EPSILON: Final = 1e-6
 _log = logging.getLogger("playbench.lab")
@@ -149,7 +149,7 @@ class Episode:
 
     @property
     def is_bonus_won(self) -> bool:
-        return self.deal.is_bonus and self.deal.finish in COMPLETED and self.moves_left >= -_EPSILON
+        return self.deal.is_bonus and self.deal.finish in _COMPLETED and self.moves_left >= -_EPSILON
 
     def points(self, role: int) -> float:
         """Return the reward that the errors so far have left."""
@@ -157,7 +157,7 @@ class Episode:
         return self.settings.points(tally.spent - tally.removed)
 
     def reward(self, role: int) -> int:
-        if self.deal.finish not in COMPLETED:
+        if self.deal.finish not in _COMPLETED:
             return 0
         if self.kind != "adve":
             return round_half_up(self.points(role))
@@ -166,7 +166,7 @@ class Episode:
     def factor_won(self, role: int) -> int:
         """Return the factor that was achieved in this episode: 2, 4, or else 0."""
         streak = self.streaks[role]
-        if self.deal.finish not in COMPLETED or not streak.promised:
+        if self.deal.finish not in _COMPLETED or not streak.promised:
             return 0
         return streak.promised if streak is self.streaks[self.attempts[-1].mover] else 0
 

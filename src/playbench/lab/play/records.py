@@ -141,6 +141,8 @@ class Suggestion:
 
 @dataclass(slots=True)
 class Guess:
+    """A player's guess at the rule."""
+
     episode_id: str
     number: int
     role: int
@@ -151,6 +153,8 @@ class Guess:
 
 @dataclass(slots=True)
 class ChatLine:
+    """A line of chat between partners."""
+
     episode_id: str
     number: int
     role: int

@@ -23,6 +23,8 @@ _MAX_RANGE: Final = 1_000_000
 
 @dataclass
 class Choice:
+    """An option of a field."""
+
     value: str
     text: str
     visible_if: Expression = True
@@ -53,6 +55,8 @@ class Field:
 
 @dataclass
 class Question:
+    """A question of a survey, with its fields and conditions."""
+
     name: str
     title: str
     description: str = ""
@@ -93,6 +97,8 @@ The field has only the choices that are on offer, and its `required_if` is True 
 
 
 class SavedAnswer(NamedTuple):
+    """A saved answer beside its question."""
+
     name: str
     question: str
     answer: str

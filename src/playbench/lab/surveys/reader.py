@@ -51,6 +51,8 @@ _VALIDATORS: Final = ("numeric", "text", "email", "regex", "answercount", "expre
 
 
 class Survey(NamedTuple):
+    """A survey as it was read, with its faults."""
+
     questions: list[Question]
     """The questions. A question with an error is still asked, with a box for text if need be."""
     faults: list[tuple[Severity, str]]

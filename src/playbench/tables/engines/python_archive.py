@@ -47,7 +47,7 @@ def pack_game(wanted: str) -> tuple["Edition", bytes]:
     if wanted not in bundled_games():
         job.factory()  # so that a faulty workbook stops the server, rather than the first table
         require_fit_to_serve(job)
-    entry, files, origins = _gather_files(job)
+    entry, files, origins = gather_files(job)
     public = {
         name: parameter for name, parameter in declarations_of(game_class, Parameter).items() if not parameter.secret
     }
@@ -113,7 +113,7 @@ def _bots_on_offer(game_class: type) -> list[dict[str, Any]]:
     return offered
 
 
-def _gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
+def gather_files(job: "Job") -> tuple[dict[str, Any], dict[str, bytes], list[Path]]:
     """Return an edition's entry, its files, and where they came from. The workbook, maybe a link, is kept as cells."""
     source = job.source
     assert source.file is not None

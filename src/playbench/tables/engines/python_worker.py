@@ -194,7 +194,7 @@ class _UnknownStateError(Exception):
 
 
 class _EditionHandler:
-    """Each public method answers the requests of that name."""
+    """Answers the server. Each public method handles the requests of that name."""
 
     def __init__(self) -> None:
         self._compilers: OrderedDict[bytes, BotCompiler] = OrderedDict()

@@ -90,7 +90,7 @@ def vote_to_cancel(id: str, context: Context) -> Response:
 
 @router.post("/quit", **returns(View))
 def quit_game(id: str, context: Context) -> Response:
-    """It costs 10 karma, and counts as a loss."""
+    """Leave the game, which costs 10 karma and counts as a loss."""
     user = context.user()
     return context.show(context.service.play.quit(user, id), user)
 
@@ -130,7 +130,7 @@ def read_notes(id: str, context: Context) -> Response:
 
 @router.put("/notes", **returns(Shape))
 def keep_notes(id: str, body: Text, context: Context) -> Response:
-    """Nobody else sees them."""
+    """Save the caller's notes, which nobody else sees."""
     context.service.chat.save_notes(context.user(), id, body.text)
     return reply({})
 

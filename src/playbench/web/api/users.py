@@ -54,7 +54,7 @@ def add_guest(body: Guest, context: Context) -> Response:
 
 @router.post("/accounts", **returns(Login))
 def register(body: Credentials, context: Context) -> Response:
-    """If the caller is a guest, the account takes over their tables and ratings."""
+    """Create an account. If the caller is a guest, it takes over their tables and ratings."""
     context.check_rate(NEW_USERS, context.address)
     return context.log_in(context.service.accounts.register(body.name, body.password, context.optional_user()))
 

@@ -88,7 +88,7 @@ function drawSearch({ games, has_wins, options }) {
 
 function drawTree({ forks, leaf }) {
   const untaken = (actions) => actions.slice(0, 2).map(formatName).join(", ") + (actions.length > 2 ? ` or ${actions.length - 2} more` : "");
-  const fork = (one) => el("li", yesOrNo(one), el("small", `${one.answer ? "no" : "yes"} would lead to ${untaken(one.else)}`));
+  const fork = (step) => el("li", yesOrNo(step), el("small", `${step.answer ? "no" : "yes"} would lead to ${untaken(step.else)}`));
   return el(
     "ol.path",
     { "aria-label": "The path through its tree" },
@@ -136,7 +136,7 @@ function yours(playback, seat) {
   const { questions = [] } = decision?.seat === seat ? decision : {};
   return [
     offer?.has_questions && recordingName && el("p.hint", "Your moves are recorded. The tab Train has them."),
-    questions.length > 0 && el("ul.questions", { "aria-label": "What a tree could ask now" }, questions.map((one) => el("li", yesOrNo(one)))),
+    questions.length > 0 && el("ul.questions", { "aria-label": "What a tree could ask now" }, questions.map((question) => el("li", yesOrNo(question)))),
     !questions.length && el("p.hint", "Step back to try another move."),
   ];
 }

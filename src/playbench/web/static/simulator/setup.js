@@ -86,7 +86,7 @@ function whenNew(id, basis, act) {
 
 /** Seat a bot in the person's place, or else in the first, and play. */
 export function watchBot(bot) {
-  const bots = setup.bots.includes(YOU) ? setup.bots.map((one) => (one === YOU ? bot : one)) : [bot, ...setup.bots.slice(1)];
+  const bots = setup.bots.includes(YOU) ? setup.bots.map((other) => (other === YOU ? bot : other)) : [bot, ...setup.bots.slice(1)];
   changed({ bots }, { isToPlay: true });
 }
 
@@ -128,9 +128,9 @@ function parameters() {
     const { [name]: _, ...others } = setup.params;
     changed({ params: value === defaultValue || value === "" ? others : { ...others, [name]: value } });
   };
-  const unknown = Object.keys(setup.params).filter((name) => !offer.params.some((one) => one.name === name));
+  const unknown = Object.keys(setup.params).filter((name) => !offer.params.some((param) => param.name === name));
   const all = [...offer.params, ...unknown.map((name) => ({ name, value: "", choices: [], files: [] }))];
-  const draw = (one) => field(`param-${one.name}`, one, setup.params[one.name] ?? one.value, set(one.name, one.value));
+  const draw = (param) => field(`param-${param.name}`, param, setup.params[param.name] ?? param.value, set(param.name, param.value));
   const [named, rest] = [all.filter(({ files }) => files.length), all.filter(({ files }) => !files.length)];
   const grid = rest.length > 0 && el("div.fields", rest.map(draw));
   if (all.length <= MAX_UNFOLDED) return [named.map(draw), grid];
@@ -141,16 +141,16 @@ function seating(seat) {
   const [name, ...words] = partsOf(setup.bots[seat]);
   const bot = botAt(seat);
   const seatBot = (text) => changed({ bots: setup.bots.with(seat, text) });
-  const option = (one) => el("option", { value: one.name }, one.icon && `${one.icon} `, titleOf(one), one.is_oracle && " (oracle)");
+  const option = (entry) => el("option", { value: entry.name }, entry.icon && `${entry.icon} `, titleOf(entry), entry.is_oracle && " (oracle)");
   const group = (label, bots) => bots.length > 0 && el("optgroup", { label }, bots.map(option));
   const picker = el(
     "select",
     { id: `bot-${seat}`, "aria-label": `Seat ${seat}`, onchange: () => seatBot(picker.value) },
     el("option", { value: YOU }, "You"),
     !bot && name !== YOU && el("option", name),
-    group("This game's own", offer.bots.filter((one) => one.is_own)),
+    group("This game's own", offer.bots.filter((entry) => entry.is_own)),
     group("Trees in the server's folder", offer.trees.map(treeBot)),
-    group("For any game", offer.bots.filter((one) => !one.is_own)),
+    group("For any game", offer.bots.filter((entry) => !entry.is_own)),
   );
   picker.value = name;
   return el(
@@ -164,7 +164,7 @@ function seating(seat) {
 function botArguments(seat, bot, words, onChange) {
   const given = Object.fromEntries(words.map((word, at) => (word.includes("=") ? splitPair(word) : [bot.arguments[at]?.name ?? word, word])));
   const unknown = Object.keys(given).map((name) => ({ name, value: "", choices: [] }));
-  const all = [...bot.arguments, ...ERROR_ARGUMENTS, ...unknown].filter(({ name }, at, list) => list.findIndex((one) => one.name === name) === at);
+  const all = [...bot.arguments, ...ERROR_ARGUMENTS, ...unknown].filter(({ name }, at, list) => list.findIndex((other) => other.name === name) === at);
   const summary = el("summary", Object.entries(given).map((pair) => pair.join("=")).join(", ") || "Arguments");
   const set = ({ name, value: defaultValue }) => (value) => {
     given[name] = value === defaultValue ? "" : value;
@@ -172,7 +172,7 @@ function botArguments(seat, bot, words, onChange) {
     summary.textContent = pairs.join(", ") || "Arguments";
     onChange(pairs);
   };
-  return el("details", summary, el("div.fields", all.map((one) => field(`argument-${seat}-${one.name}`, one, given[one.name] ?? one.value, set(one)))));
+  return el("details", summary, el("div.fields", all.map((argument) => field(`argument-${seat}-${argument.name}`, argument, given[argument.name] ?? argument.value, set(argument)))));
 }
 
 /** Draw a field, as a picker where the choices are known. A game may know more names than it has files, so those allow another. */
@@ -185,7 +185,7 @@ function field(id, { name, choices, files = [], is_number, low, high }, value, o
   };
   const known = choices.length ? choices : files;
   const input = known.length
-    ? el("select", { id, onchange }, [...new Set([...known, value])].map((one) => el("option", { value: one }, one)), !choices.length && el("option", { value: OTHER }, "Another…"))
+    ? el("select", { id, onchange }, [...new Set([...known, value])].map((choice) => el("option", { value: choice }, choice)), !choices.length && el("option", { value: OTHER }, "Another…"))
     : el("input", { id, onchange, type: is_number ? "number" : "text", step: "any", min: low, max: high });
   input.value = value;
   return el("label.field", capitalize(formatName(name)), input);
