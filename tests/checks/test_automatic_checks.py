@@ -143,6 +143,7 @@ def test_the_checks_run_once_for_each_version_and_leave_no_output(write, monkeyp
 @pytest.mark.parametrize("stuck", ["while True: pass", "os._exit(1)"])
 def test_a_game_that_hangs_or_exits_does_not_stop_the_checks_before_serving(write, monkeypatch, stuck):
     monkeypatch.setattr(automatic, "DEFAULT_TIMEOUT", 0.3)
+    monkeypatch.setattr("playbench.tables.engines.python_archive._TRIAL_SECONDS", 0.3)
     member = f"def finish(self):\n        {stuck}"
     assert pack_game(coin(write, top="import os", member=member))[0].seats == [2]
     with pytest.raises(RulesError, match="`secret_word`"):

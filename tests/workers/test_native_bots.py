@@ -6,7 +6,7 @@ import pytest
 from commanding import command
 from support import BRIEF, need_c_compiler, wait_until
 
-from playbench.core.match import Match
+from playbench.core.match import MatchState
 from playbench.loader.job import make_job
 from playbench.workers import native_bots
 
@@ -17,10 +17,10 @@ def test_a_coach_gives_the_same_advice_before_and_after_its_build(game, monkeypa
     monkeypatch.setattr(native_bots, "_SECONDS_BEFORE_COMPILING", 0)
     job = make_job(game, params=BRIEF.get(game, {}))
     compiler = native_bots.BotCompiler(job.factory())
-    quick = Match(compiler.factory, 1, 0, lambda bot: compiler.speed_up(job.bot_spec(bot).make()))
+    quick = MatchState(compiler.factory, 1, 0, lambda bot: compiler.speed_up(job.bot_spec(bot).make()))
     plain = job.match(job.factory(), 1, 0)
     for move in range(5):
-        seat = plain.decisions[0].seat
+        seat = plain.open_decisions()[0].seat
         advice = plain.suggest(seat, "mcts:12")
         assert quick.suggest(seat, "mcts:12") == advice
         if move == 0:
@@ -43,6 +43,6 @@ def test_a_game_in_the_terminal_goes_the_same_way_with_native_bots(monkeypatch):
         compilers[0]._compile(make_job("connect-four").bot_spec("mcts").make())
         return compilers[0]
 
-    monkeypatch.setattr("playbench.cli.play.BotCompiler", built_at_once)
+    monkeypatch.setattr("playbench.cli.terminal_game.BotCompiler", built_at_once)
     assert command(*words, stdin=typed).stdout == plain
     assert compilers[0].native_moves >= 4
