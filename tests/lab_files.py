@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from functools import cache
 
 import pytest
@@ -10,7 +11,10 @@ from support import ROOT
 SHARED = ROOT.parent / "shared" / "hidden-rules"
 GAME_DATA = SHARED / "game-data"
 
-needs_lab_files = pytest.mark.skipif(not SHARED.is_dir(), reason="the lab's files are not in ../shared/hidden-rules")
+_is_expected = SHARED.is_dir() or bool(os.environ.get("CI") and SHARED.parent.is_dir())
+"""The files may not be published, so a clone without `../shared` skips. Where CI has that, missing files fail."""
+
+needs_lab_files = pytest.mark.skipif(not _is_expected, reason="the lab's files are not in ../shared/hidden-rules")
 
 
 @cache
