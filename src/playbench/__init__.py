@@ -3,7 +3,6 @@
 The names exported here are the whole public interface. Each is imported when first used.
 """
 
-import ast
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -51,19 +50,54 @@ if TYPE_CHECKING:
     from playbench.sheets.workbook import Workbook as Workbook
 else:  # hidden from type checkers, so that they still report a misspelt name
     _MODULES = {
-        alias.name: node.module
-        for node in ast.walk(ast.parse(__spec__.loader.get_source(__name__)))
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("playbench.")
-        for alias in node.names
+        "Board": "parts.board",
+        "Chance": "core.chance",
+        "Decision": "core.decisions",
+        "Deck": "parts.deck",
+        "Dice": "parts.dice",
+        "EndlessGameError": "core.errors",
+        "Game": "core.game",
+        "Hand": "parts.hand",
+        "IllegalChoiceError": "core.errors",
+        "InputError": "core.errors",
+        "Market": "parts.market",
+        "Match": "core.match",
+        "PhaseSpace": "bots.phase_space.bot",
+        "Picture": "core.picture",
+        "PlaybenchError": "core.errors",
+        "Player": "core.player",
+        "Record": "core.record",
+        "Report": "balance.findings",
+        "Result": "playtest.result",
+        "RulesError": "core.errors",
+        "Secret": "parts.secret",
+        "Section": "core.declarations",
+        "Suggestion": "core.decisions",
+        "Track": "parts.track",
+        "Tree": "bots.trees",
+        "Workbook": "sheets.workbook",
+        "bot": "bots.spec",
+        "cached_jit": "jit",
+        "check": "checks.suite",
+        "compare": "balance.compare",
+        "nearest": "core.errors",
+        "param": "core.declarations",
+        "read_text": "sheets.decoding",
+        "report": "balance.report",
+        "run": "playtest.run",
+        "split_csv": "sheets.csv_reader",
+        "start": "playtest.start",
+        "text_table": "parts.rows",
+        "tournament": "balance.report",
+        "tracked": "core.declarations",
+        "tune": "balance.tuning.search",
     }
-    """The module of each exported name, read from the imports above."""
-
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:
             raise AttributeError(f"module 'playbench' has no attribute {name!r}")
-        return getattr(import_module(_MODULES[name]), name)
+        return getattr(import_module(f"playbench.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

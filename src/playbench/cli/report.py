@@ -46,7 +46,7 @@ def report(
         str,
         Option(
             metavar="TOPIC,..",
-            help="Ask just these: seats, strategies, factions, common, pairs, skill, leader, length.",
+            help="Ask just these: seats, strategies, factions, options, pairs, skill, leader, length.",
         ),
     ] = "",
     minutes: Minutes = defaults.DEFAULT_MINUTES,

@@ -106,7 +106,7 @@ def run(
     checkpoint: common.Checkpoint = None,
     mode: common.Compile = "auto",
     timeout: common.Timeout = defaults.DEFAULT_TIMEOUT,
-    watch: Annotated[bool, Option("--watch", help="Run again whenever the factory or the workbook are saved.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Run again whenever the rules or the workbook are saved.")] = False,
     json: common.Json = False,
 ) -> int:
     """Have bots play many games, and sum them up."""

@@ -25,7 +25,7 @@ def serve(
         list[str] | None,
         Option(
             metavar="PATH",
-            help="A factory file to offer beside the bundled games. May be repeated.",
+            help="A rules file to offer beside the bundled games. May be repeated.",
             show_default=False,
         ),
     ] = None,
@@ -65,7 +65,7 @@ def serve(
         float, Option(metavar="SECONDS", min=1, help="How long a pair may be idle in an episode.")
     ] = 301,
     lab_debug: Annotated[
-        bool, Option("--lab-debug", help="Send this machine's browsers the factory, the answers and all parameters.")
+        bool, Option("--lab-debug", help="Send this machine's browsers the rules, the answers and all parameters.")
     ] = False,
 ) -> int:
     """Put games on the web: to watch in the simulator, and to play with friends, bots and a coach."""

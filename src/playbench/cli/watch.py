@@ -27,7 +27,7 @@ def _alias(*names: str, metavar: str, meaning: str) -> Any:
 
 def watch(
     game: Annotated[
-        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a factory file.")
+        str | None, Argument(metavar="GAME", help="A bundled game's name, or the path of a rules file.")
     ] = None,
     bots: Annotated[
         str | None, Option(metavar="A,B,..", help="A bot for each seat, or one for all. Unless given, 'random'.")

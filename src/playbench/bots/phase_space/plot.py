@@ -4,16 +4,18 @@ import textwrap
 import time
 from collections import defaultdict
 from itertools import groupby
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from playbench.bots.phase_space.bot import PhaseSpace
 from playbench.bots.phase_space.search import SearchResult
 from playbench.core.picture import Picture
+
+if TYPE_CHECKING:
+    from playbench.bots.phase_space.bot import PhaseSpace
 
 _COLOUR_STEPS: Final = 32
 _JACKPOT: Final = "#ff3d81"
@@ -174,7 +176,7 @@ def _draw_crosshair(picture: Picture) -> None:
 class _ColourScale:
     """A colour for each score, from purple to yellow. Fouls are black and jackpots pink, and outside the scale."""
 
-    def __init__(self, space: PhaseSpace, scores: Any) -> None:
+    def __init__(self, space: "PhaseSpace", scores: Any) -> None:
         self._space = space
         ordinary = scores[~(space._are_fouls(scores) | space._are_jackpots(scores))]
         self._low, self._high = (float(ordinary.min()), float(ordinary.max())) if len(ordinary) else (0.0, 0.0)

@@ -18,8 +18,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from playbench.balance import render
-from playbench.balance.report import report
 from playbench.bots.trees import format_tree
 from playbench.core.errors import InputError, PlaybenchError
 from playbench.learning import trees
@@ -207,6 +205,9 @@ def _playtest(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Req
 
 def _report(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: RequestConfig) -> dict[str, Any]:
     """Make a balance report. Its progress is the question that it last said it was asking."""
+    from playbench.balance import render  # NumPy and SciPy are slow to import
+    from playbench.balance.report import report
+
     reached: dict[str, Any] = {"share": None, "words": ""}
 
     def progress() -> dict[str, Any]:
