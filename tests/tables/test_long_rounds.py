@@ -164,7 +164,7 @@ def test_a_long_round_at_a_table_outlasts_a_crash_and_the_loss_of_its_process(si
     assert "ZeroDivisionError" in ann.move(table, "trip", 422)
     ann.move(table, walking)
     stored = site.stored(table)
-    site.service.library.engine(stored.edition)._movers.processes[0]._end()
+    site.service.library.engine(stored.edition)._move_pool.processes[0]._child.kill()
     view = bob.move(table, walking)
     direct = walk(playbench.start(MARATHON, seed=stored.seed, params={"length": 22}), 22).view()
     assert [seat["score"] for seat in view["seats"]] == [player["score"] for player in direct["players"]]

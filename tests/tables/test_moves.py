@@ -131,7 +131,7 @@ def test_rules_that_loop_hold_up_no_other_table(site):
         visitor = Person(url)
         visitor.http.headers = ann.http.headers
         before = visitor.move(stuck, "fine")
-        [process, *_] = service.library.engine(before["edition"])._movers.processes
+        [process, *_] = service.library.engine(before["edition"])._move_pool.processes
         with ThreadPoolExecutor(1) as thread:
             looping = thread.submit(visitor.move, stuck, "loop", 422)
             wait_until(process.lock.locked)

@@ -128,18 +128,18 @@ def test_a_released_edition_of_hidden_rules_is_migrated_to_public_names(new_data
 
 def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tmp_path):
     entry, files, _ = gather_files(make_job("hidden-rules", bots="random"))
-    [grid] = [name for name in files if name.endswith("hidden_rules/grid.py")]
-    files[grid] += b"raise KeyError('the stored engine')"
+    [board] = [name for name in files if name.endswith("hidden_rules/board.py")]
+    files[board] += b"raise KeyError('the stored engine')"
     with TableService(prepare_database(tmp_path / "db"), Settings()) as service:
         edition = Edition(kind="playbench", game="old", title="Old", seats=[1], usual_seats=1, entry=entry)
         service.library.add(*(packed := pack_edition(edition, files)))
         with pytest.raises(EngineError, match=r"KeyError") as raised:
-            service.library.engine(packed[0].id).vet(1, {}, [])
+            service.library.engine(packed[0].id).validate(1, {}, [])
     assert "the stored engine" in raised.value.details
 
 
 def test_a_released_study_keeps_its_codes_and_return_address_even_when_a_partner_is_deleted(new_database):
-    given = {row["playerId"]: row["completionCode"] for row in participants.table(SAMPLES / "ended" / "payments.csv")}
+    given = {row["playerId"]: row["completionCode"] for row in participants.read_rows(SAMPLES / "ended" / "payments.csv")}
     with open_store(as_released("ended", new_database())) as archive:
         forget(archive, "first")
         for name in ("second", "left"):
