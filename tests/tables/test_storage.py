@@ -139,7 +139,9 @@ def test_an_edition_of_hidden_rules_runs_on_the_engine_that_is_stored_with_it(tm
 
 
 def test_a_released_study_keeps_its_codes_and_return_address_even_when_a_partner_is_deleted(new_database):
-    given = {row["playerId"]: row["completionCode"] for row in participants.read_rows(SAMPLES / "ended" / "payments.csv")}
+    given = {
+        row["playerId"]: row["completionCode"] for row in participants.read_rows(SAMPLES / "ended" / "payments.csv")
+    }
     with open_store(as_released("ended", new_database())) as archive:
         forget(archive, "first")
         for name in ("second", "left"):
