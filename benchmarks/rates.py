@@ -32,7 +32,7 @@ def playing(game: str, bots: str | None = None, *, native: bool, games: int | No
 
         def play(count: int) -> None:
             results = TaskResults(Task.of(job, range(count)))
-            bench.fill([results])
+            bench.play_tasks([results])
             assert results.tally.finished == count, f"Games of {game} failed."
             assert bench.is_compiled == native, reporter.notices
             assert not reporter.notices, reporter.notices

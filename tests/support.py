@@ -18,7 +18,8 @@ from playbench.core.referee import RecordingReferee
 from playbench.core.serialize import to_plain
 from playbench.loader.job import make_job
 from playbench.workers import native
-from playbench.workers.batch import BatchOptions, CompileOptions, LoadedJob
+from playbench.workers.batch import BatchOptions, LoadedJob
+from playbench.workers.when_to_compile import CompileOptions
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-P", "-m", "playbench"]

@@ -8,7 +8,7 @@ from support import BRIEF
 
 import playbench
 from playbench.bots.registry import GENERAL_BOTS, PRESETS
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 from playbench.server.settings import Settings
 from playbench.tables.service import TableService
 

@@ -10,7 +10,7 @@ from commanding import command
 from support import COMMAND, cli, wait_until
 
 import playbench
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 
 def test_help_loads_no_heavy_library():

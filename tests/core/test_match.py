@@ -11,7 +11,7 @@ from support import BRIEF, played
 import playbench
 from playbench import Game, IllegalChoiceError, Record, RulesError, Secret, param
 from playbench.core.decisions import Move
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 
 class OneRound(Game):

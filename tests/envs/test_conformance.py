@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 from playbench import Game
 from playbench.envs import base, gymnasium_env, pettingzoo_env
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 
 class Bazaar(Game):

@@ -12,7 +12,7 @@ from commanding import command
 from support import BRIEF
 
 import playbench
-from playbench.loader.sources import bundled_games, find_game
+from playbench.loader.find_game import bundled_games, find_game
 
 GAMES = sorted(bundled_games())
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"

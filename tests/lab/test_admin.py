@@ -14,9 +14,10 @@ from typer.testing import CliRunner
 from playbench import InputError
 from playbench.cli import app
 from playbench.hidden_rules import load_rules
+from playbench.lab.admin.analysis import advice_taken, learning_curves
 from playbench.lab.admin.dry_run import DryRunOptions, dry_run
 from playbench.lab.admin.privacy import decline, forget
-from playbench.lab.admin.study import advice_taken, learning_curves, plan_with_key, study_of
+from playbench.lab.admin.study import plan_with_key, study_of
 from playbench.lab.export.tidy import ATTEMPT_COLUMNS, PARTICIPANT_COLUMNS, TIDY_EPISODE_COLUMNS
 from playbench.lab.materials import Materials
 from playbench.lab.plans.catalogue import DEMO

@@ -34,7 +34,7 @@ def pair(join):
 
 
 def feed(player):
-    return Feed(player.lab.callers, player.lab.enrolment, player.caller)
+    return Feed(player.lab.callers, player.lab.allocation, player.caller)
 
 
 def moves(*turns):

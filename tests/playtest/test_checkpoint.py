@@ -13,7 +13,7 @@ from support import COMMAND, figures, need_c_compiler, wait_until
 
 from playbench import InputError, run
 from playbench.games import REVISIONS
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 GAME = """
 import os, time

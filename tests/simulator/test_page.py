@@ -19,7 +19,7 @@ from playwright.sync_api import expect
 from support import BRIEF, need, wait_until
 
 from playbench.games.costume.level import bundled_levels
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 RACE = "/simulator?game=race&bot=default&bot=default"
 

@@ -11,7 +11,7 @@ from hosting import Person, Server, command
 from playwright.sync_api import expect
 from support import ROOT
 
-from playbench.loader.sources import bundled_games
+from playbench.loader.find_game import bundled_games
 
 FROM_PAGE = {"X-Playbench-Page": "1"}
 READY, OVER = "#dock.yours #choices:not([aria-busy])", "#dock.over"

@@ -25,8 +25,8 @@ from playbench.lab.admin.privacy import forget
 from playbench.lab.admin.study import ending_for
 from playbench.lab.store.runs import open_store
 from playbench.lab.store.schema import metadata
+from playbench.loader.find_game import bundled_games
 from playbench.loader.job import make_job
-from playbench.loader.sources import bundled_games
 from playbench.server.accounts import User
 from playbench.server.database import FORMAT, Database
 from playbench.server.errors import EngineError

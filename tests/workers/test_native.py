@@ -12,8 +12,8 @@ from support import BRIEF, ROOT, cli, figures, load_job, native_batch, need_c_co
 
 import playbench
 from playbench.compiler.engine import CallOuts
+from playbench.loader.find_game import bundled_games
 from playbench.loader.job import Steer, make_job
-from playbench.loader.sources import bundled_games
 from playbench.workers import native as batches
 from playbench.workers.batch import BatchOptions, play_batch
 

@@ -222,7 +222,7 @@ class Baseline:
             one if mostly_fails(one) else TaskResults(Task.of(one.task.job, range(games), batch_options))
             for one in trials
         ]
-        study.fill([results for results in all_results if not results.played], is_trial=True)
+        study.play_tasks([results for results in all_results if not results.played], is_trial=True)
         if not is_trial:
             study.record_failures(all_results, unless=self._is_caused_by_steering)
         return [Sample(results, self.par, games) for results in all_results]

@@ -27,14 +27,15 @@ from playbench.balance.study import BalanceStudy, Budget, Sample, is_contest, ma
 from playbench.core.errors import InputError
 from playbench.core.serialize import label
 from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job, require_whole
-from playbench.loader.sources import GameArgument
-from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.checkpoint import run_identity
 from playbench.playtest.runner import RunOptions
 from playbench.terminal import TableCell, TextTable
-from playbench.workers.batch import BatchOptions, CompileMode
+from playbench.workers.batch import BatchOptions
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
+from playbench.workers.when_to_compile import CompileMode
 
 _Change = str | os.PathLike[str] | type | Mapping[str, Any]
 VersionChanges = _Change | Sequence[_Change] | None
@@ -144,7 +145,7 @@ def compare(
     purposes = []
     for version in versions:
         (job := load(version)).factory()
-        purposes.append(purpose_of("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
+        purposes.append(run_identity("compare", [job], games=games, a=str(versions[0]), b=str(versions[1])))
         players = job.players
     purpose = purposes[1] | {"rules": purposes[0]["rules"] and [one["rules"] for one in purposes]}
     studies, samples = [], []
@@ -159,8 +160,8 @@ def compare(
 
 
 def _play(study: BalanceStudy, games: int) -> Sample:
-    study.expect(study.cost(study.job) * games)
-    [results] = study.fill([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
+    study.consider_compiling(study.cost(study.job) * games)
+    [results] = study.play_tasks([TaskResults(Task.of(study.job, range(games), BatchOptions(rows=True)))])
     study.reporter.warn_about(results.warnings)
     return Sample(results)
 

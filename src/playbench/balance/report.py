@@ -29,12 +29,12 @@ from playbench.bots.spec import BotSpec
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
 from playbench.loader.defaults import DEFAULT_FACTIONS, DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job, seat_counts
-from playbench.loader.sources import GameArgument
-from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.checkpoint import run_identity
 from playbench.playtest.runner import RunOptions
-from playbench.workers.batch import CompileMode
 from playbench.workers.progress import Reporter
+from playbench.workers.when_to_compile import CompileMode
 
 _MAX_COUNTS = 8
 _MEASUREMENTS = 150
@@ -121,14 +121,14 @@ def report(
     searching = [job.bot_spec(f"mcts:{SIMULATIONS[0]}")] * any(item.topic == "skill" for item in questions)
     jobs = _with_each(job, [*entrants, job.bot_spec("random"), *searching])
     labels = [bot.label for bot in entrants]
-    purpose = purpose_of("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
+    purpose = run_identity("report", jobs, bots=labels, minutes=minutes, games=games, factions=factions)
     with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
         baseline = Baseline(study, entrants, counts, DEFAULT_FACTIONS if factions is None else factions)
         _warn_of_random_play(study, bots)
         study.reporter.info("Watching some games closely.")
         _warn_of_slow_play(study)
         work = min(budget.seconds, study.cost(job) * _MEASUREMENTS * (games or _ENOUGH_GAMES))
-        study.expect(work * len(questions) / len(_DEFAULT_QUESTIONS))
+        study.consider_compiling(work * len(questions) / len(_DEFAULT_QUESTIONS))
         if baseline.survey.finished:
             _require_decision(baseline, factions)
             for number, item in enumerate(questions, 1):
@@ -162,11 +162,11 @@ def tournament(
     if [bot.label for bot in entrants] == ["random"]:
         raise InputError(f"{job.source.name} has no strategies. Name the entrants, as in --bots random,greedy,mcts:50.")
     jobs = _with_each(job, [*entrants, job.bot_spec("random")])
-    purpose = purpose_of("tournament", jobs, bots=[bot.label for bot in entrants], minutes=minutes, games=games)
+    purpose = run_identity("tournament", jobs, bots=[bot.label for bot in entrants], minutes=minutes, games=games)
     with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
         baseline = Baseline(study, entrants, [job.players])
         work = sum(study.cost(study.self_play_job(bot)) for bot in entrants) * len(entrants) * (games or _ENOUGH_GAMES)
-        study.expect(work if games else min(work, budget.seconds))
+        study.consider_compiling(work if games else min(work, budget.seconds))
         finding = strategies.ask(baseline, part=1.0, games=games) if baseline.is_contest else skill.ask(baseline)
         study.findings += filter(None, [finding])
     study.findings += [failures.ask(study)] * bool(study.failures)

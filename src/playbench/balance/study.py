@@ -20,8 +20,8 @@ from playbench.core.errors import InputError, command_line
 from playbench.core.serialize import to_plain
 from playbench.loader.defaults import DEFAULT_MINUTES
 from playbench.loader.failures import Failure
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Job, make_job, parse_bots, preferred_bot, require_whole
-from playbench.loader.sources import GameArgument
 from playbench.playtest.result import count_ties, failures_of
 from playbench.playtest.runner import GivenUpError, Runner, RunOptions, open_runner
 from playbench.workers.batch import BatchOptions
@@ -298,24 +298,24 @@ class BalanceStudy:
         """Return the seconds of the budget that one game of a job takes."""
         return sum(self._cost_of_bot(bot, job.players) for bot in job.bots) / job.players
 
-    def expect(self, seconds: float) -> None:
+    def consider_compiling(self, seconds: float) -> None:
         """Have the rules compiled, if that pays for games that cost so many `seconds` in all."""
-        self.runner.expect(seconds)
+        self.runner.consider_compiling(seconds)
 
     def play(
         self, jobs: Sequence[Job], games: range, batch_options: BatchOptions, *, is_trial: bool = False
     ) -> list[TaskResults]:
         """Play the same `games` of each job."""
-        return self.fill([TaskResults(Task.of(job, games, batch_options)) for job in jobs], is_trial=is_trial)
+        return self.play_tasks([TaskResults(Task.of(job, games, batch_options)) for job in jobs], is_trial=is_trial)
 
     def samples(self, jobs: Sequence[Job], games: int, par: float | None = None) -> list[Sample]:
         return [Sample(results, par) for results in self.play(jobs, range(games), BRIEF_ROWS)]
 
-    def fill(self, all_results: list[TaskResults], *, is_trial: bool = False) -> list[TaskResults]:
+    def play_tasks(self, all_results: list[TaskResults], *, is_trial: bool = False) -> list[TaskResults]:
         """Play the task of each of the results. Failures in a trial, such as of an odd parameter, are not reported."""
         before = sum(results.played for results in all_results)
         try:
-            self.runner.fill(all_results)
+            self.runner.play_tasks(all_results)
         except GivenUpError:
             is_trial = False
             raise
@@ -389,7 +389,7 @@ class BalanceStudy:
 
     def _efforts(self, job: Job, games: range) -> list[Effort]:
         results = TaskResults(Task.of(job, games, replace(BRIEF_ROWS, notes="effort")))
-        self.runner.fill([results])
+        self.runner.play_tasks([results])
         return [Effort(*note) for note in results.notes.values()]
 
 

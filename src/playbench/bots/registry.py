@@ -70,7 +70,7 @@ def default_bot(game_class: type) -> str:
 
 
 def find_bot(game_class: type, wanted: str) -> tuple[str, Code | str]:
-    """Return the proper name and the code of a bot; or for a preset, the words that it stands for."""
+    """Return the proper name and the code of a bot; or for a preset, the bot and arguments that it stands for."""
     name = _normalize_name(wanted)
     for own, strategy in strategies(game_class).items():
         if _normalize_name(own) == name:

@@ -141,7 +141,9 @@ def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[Fin
 def _search_faults(loaded: LoadedJob) -> list[Finding]:
     with _without_output():
         findings, _ = check_reruns(loaded, _QUICK_SECONDS)  # twins mean nothing unless games repeat
-        return findings or _failures(check_secrets(loaded, seconds=_TWINS_SECONDS, leaks=False, crashes=False))
+        return findings or _failures(
+            check_secrets(loaded, seconds=_TWINS_SECONDS, look_for_leaks=False, blame_crashes=False)
+        )
 
 
 def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[Finding]:
@@ -157,7 +159,7 @@ def _table_faults(loaded: LoadedJob) -> list[Finding]:
             or check_reruns(loaded, _RERUN_SECONDS)[0]
             or check_hands(loaded, _QUICK_SECONDS)
             or check_answers(loaded, 2 * _QUICK_SECONDS)
-            or _failures(check_secrets(loaded, seconds=1.5 * _TWINS_SECONDS, crashes=False))
+            or _failures(check_secrets(loaded, seconds=1.5 * _TWINS_SECONDS, blame_crashes=False))
         )
 
 

@@ -23,7 +23,7 @@ from playbench.checks.common import heartbeat
 from playbench.core.referee import Referee
 from playbench.core.serialize import canonical
 from playbench.loader.failures import GameTimeout, designers_frames
-from playbench.loader.sources import imports_of
+from playbench.loader.find_game import imports_of
 from playbench.workers.batch import LoadedJob
 from playbench.workers.loop import play_games
 

@@ -28,18 +28,22 @@ _ANSWER_GAMES = 10
 
 
 def check_secrets(
-    loaded: LoadedJob, effort: float = 1, seconds: float = math.inf, leaks: bool = True, crashes: bool = True
+    loaded: LoadedJob,
+    effort: float = 1,
+    seconds: float = math.inf,
+    look_for_leaks: bool = True,
+    blame_crashes: bool = True,
 ) -> list[Finding]:
     """Try twins until a fault shows, or enough have been tried. `effort` is the share of the usual sample.
 
-    It always looks for secrets that escape a redeal. With `leaks`, it also looks at what a seat is shown. With
-    `crashes`, rules that fail after a redeal are at fault, which holds only if they never fail otherwise.
+    It always looks for secrets that escape a redeal. With `look_for_leaks`, it also looks at what a seat is shown. With
+    `blame_crashes`, rules that fail after a redeal are at fault, which holds only if they never fail otherwise.
     """
     warnings: dict[str, Finding] = {}
     tried: Counter[object] = Counter()
     with time_budget(seconds):
         for twin in some_twins(loaded, effort, range(loaded.factory.players), shuffles=True):
-            if finding := (leaks and _leak(twin)) or _escape(twin, tried, crashes):
+            if finding := (look_for_leaks and _leak(twin)) or _escape(twin, tried, blame_crashes):
                 if not finding.is_warning:
                     return [finding]
                 warnings.setdefault(finding.problem, finding)
@@ -92,7 +96,7 @@ def _look_alike_again(one: TwinState | None, other: TwinState | None) -> bool:
     return not one.asked or one.shown == other.shown
 
 
-def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None:
+def _escape(twin: Twin, tried: Counter[object], blame_crashes: bool) -> Finding | None:
     """Redeal the twins where the seat decides and cannot tell them apart, and see whether they go on alike."""
     alike = [pair for pair in twin.beside_original() if pair[0].answer is not None and pair[0].looks_like(pair[1])]
     if not alike:
@@ -104,7 +108,7 @@ def _escape(twin: Twin, tried: Counter[object], crashes: bool) -> Finding | None
     (future, error), (rival, other_error) = (twin.again(changed).after_redeal(step) for changed in (False, True))
     if isinstance(error, CannotRedealError):
         return Finding(SECRETS, "Bots that search cannot play this game yet.", str(error), is_warning=True)
-    if future == rival and not (error and crashes):
+    if future == rival and not (error and blame_crashes):
         return None
     error = error or other_error
     crash = f" Once the hidden cards were dealt anew, the rules failed: {failure_of(error).message}" if error else ""

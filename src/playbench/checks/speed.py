@@ -13,8 +13,9 @@ from playbench.checks.profiler import Statement, StatementCost, ValueProfile, la
 from playbench.compiler.fallbacks import Fallback
 from playbench.loader.job import Job
 from playbench.workers import native
-from playbench.workers.batch import Batch, BatchOptions, CompileOptions, LoadedJob, play_batch
+from playbench.workers.batch import Batch, BatchOptions, LoadedJob, play_batch
 from playbench.workers.tasks import pack
+from playbench.workers.when_to_compile import CompileOptions
 from playbench.workers.worker import Worker
 
 _LONG_LIST = 40

@@ -29,6 +29,7 @@ from playbench.checks.peeking import check_peeking, could_peek
 from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.loader.defaults import DEFAULT_GAMES_CHECKED, DEFAULT_TIMEOUT
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import (
     Bots,
     Data,
@@ -40,7 +41,6 @@ from playbench.loader.job import (
     seat_counts,
     usable_strategies,
 )
-from playbench.loader.sources import GameArgument
 from playbench.workers.pool import LocalPool
 from playbench.workers.tasks import PlayWarnings, Task, pack
 from playbench.workers.worker import Worker

@@ -32,7 +32,7 @@ def describe_game(game: str) -> dict[str, Any]:
 
 def describe_games() -> list[dict[str, Any]]:
     """Describe the installed games. One that fails to load is reported, and does not hide the others."""
-    from playbench.loader.sources import installed_games
+    from playbench.loader.find_game import installed_games
 
     described: list[dict[str, Any]] = []
 

@@ -62,7 +62,7 @@ def _starter(stem: str) -> str:
 
 def _copy_of(model: str, stem: str) -> dict[str, bytes]:
     """Return a bundled game's files, with all its helpers and data, so that the copy needs only public names."""
-    from playbench.loader.sources import bundled_games, find_game
+    from playbench.loader.find_game import bundled_games, find_game
 
     if model not in bundled_games():
         raise InputError(f"--from takes a bundled game, and there is no {model!r}. {nearest(model, bundled_games())}")

@@ -51,7 +51,7 @@ def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes:
 
 
 def _inputs(game: str, data: str | None) -> set[Path]:
-    from playbench.loader.sources import find_game
+    from playbench.loader.find_game import find_game
 
     named = [data or "", game if game.endswith(".py") else game.rpartition(":")[0]]
     try:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from playbench.envs.base import EnvSettings
 from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Data, make_job
-from playbench.loader.sources import GameArgument
 
 if TYPE_CHECKING:
     from playbench.envs.aec import AecEnv

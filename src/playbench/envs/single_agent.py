@@ -12,8 +12,8 @@ from playbench.checks.automatic import require_fair_advice
 from playbench.core.errors import InputError
 from playbench.envs.base import RENDER_MODES, EnvCore, EnvSettings, next_seed
 from playbench.envs.spaces import DEFAULT_DECISIONS, DEFAULT_HISTORY
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job, make_job, parse_bots
-from playbench.loader.sources import GameArgument
 
 Observation = NDArray[np.float32]
 

@@ -13,7 +13,7 @@ from playbench.lab.play.episode import Episode
 from playbench.lab.play.moves import MoveRequest, chat_on_display, make_move
 from playbench.lab.play.records import ChatLine, Guess, Outcome, Player
 from playbench.lab.play.run import Run
-from playbench.lab.registration import Enrolment
+from playbench.lab.registration import Allocation
 from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.runs import LabStore
@@ -43,13 +43,13 @@ class Gameplay:
     def __init__(
         self,
         callers: Callers,
-        enrolment: Enrolment,
+        allocation: Allocation,
         store: LabStore,
         catalogue: Catalogue,
         tasks: RunTasks,
         settings: LabSettings,
     ) -> None:
-        self._callers, self._enrolment, self._store = callers, enrolment, store
+        self._callers, self._allocation, self._store = callers, allocation, store
         self._catalogue, self._tasks, self._settings = catalogue, tasks, settings
 
     def new_episode(self, caller: Caller, *, is_ready: bool = True) -> Reply:
@@ -59,7 +59,7 @@ class Gameplay:
         """
         found = self._callers.identify(caller)
         if found.player.run_id is None:
-            self._enrolment.pair(caller.id, found.player.plan)
+            self._allocation.pair(caller.id, found.player.plan)
             found = self._callers.identify(caller)
         if found.player.run_id is None:
             if found.player.completion_code:
@@ -224,8 +224,8 @@ class Feed:
     They are read from the stored run, so they reach a player who was away, or who is connected to another process.
     """
 
-    def __init__(self, callers: Callers, enrolment: Enrolment, caller: Caller) -> None:
-        self.caller, self._callers, self._enrolment = caller, callers, enrolment
+    def __init__(self, callers: Callers, allocation: Allocation, caller: Caller) -> None:
+        self.caller, self._callers, self._allocation = caller, callers, allocation
         self._lines_read = 0
         self._announced: object = None
         """The last `Episode.revision` that was announced."""
@@ -239,12 +239,12 @@ class Feed:
         """Return all messages that are due. Polling also keeps an unpaired player available for pairing."""
         found = self._callers.identify(self.caller)
         if found.player.run_id is None:
-            self._enrolment.note_present(found.player)
+            self._allocation.note_present(found.player)
             return []
         return self._callers.in_run(found, lambda run, role: self._new_lines(run, role) + self._reminders(run, role))
 
     def close(self) -> None:
-        self._enrolment.note_gone(self._callers.identify(self.caller).player)
+        self._allocation.note_gone(self._callers.identify(self.caller).player)
 
     def _new_lines(self, run: Run, role: int) -> list[str]:
         new = _lines(run)[self._lines_read :]

@@ -47,7 +47,7 @@ _ASSIGNMENT: Final = re.compile(r"[A-Za-z0-9]{1,255}")
 _log = logging.getLogger("playbench.lab")
 
 
-class Enrolment:
+class Allocation:
     """Admits players, balances them over trial lists, and pairs them."""
 
     def __init__(self, store: LabStore, catalogue: Catalogue, settings: LabSettings) -> None:
@@ -230,13 +230,13 @@ def _bot_id(connection: sql.Connection, human: Player) -> str:
 class Registration:
     """Handles a participant's requests before and after the game: registration, consent and the survey."""
 
-    def __init__(self, callers: Callers, enrolment: Enrolment, store: LabStore, settings: LabSettings) -> None:
-        self._callers, self._enrolment, self._store, self._settings = callers, enrolment, store, settings
+    def __init__(self, callers: Callers, allocation: Allocation, store: LabStore, settings: LabSettings) -> None:
+        self._callers, self._allocation, self._store, self._settings = callers, allocation, store, settings
 
     def player(self, caller: Caller, plan: str = "", *, is_local: bool = True) -> Reply:
         """Register a player, or find them again."""
         wanted = PlanName.parse(plan) if plan.strip() else None
-        is_new = self._enrolment.register(caller, wanted, is_local)
+        is_new = self._allocation.register(caller, wanted, is_local)
         player = self._callers.identify(caller).player
         if wanted and wanted.text != player.plan:
             raise InputError(f"Player {caller.id} is already registered in another experiment plan")
@@ -287,6 +287,6 @@ class Registration:
         player = self._callers.identify(caller).player
         if getattr(player, column) is not None:
             return False
-        if player.run_id is None and self._enrolment.amend_unpaired(player, **{column: value}):
+        if player.run_id is None and self._allocation.amend_unpaired(player, **{column: value}):
             return True
         return self._callers.in_run(self._callers.identify(caller), work)

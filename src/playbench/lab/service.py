@@ -5,7 +5,7 @@ from typing import Self
 from playbench.lab.callers import Callers
 from playbench.lab.plans.catalogue import Catalogue
 from playbench.lab.playing import Chat, Gameplay
-from playbench.lab.registration import Enrolment, Registration
+from playbench.lab.registration import Allocation, Registration
 from playbench.lab.scheduler import RunTasks
 from playbench.lab.settings import LabSettings
 from playbench.lab.store.runs import LabStore
@@ -30,9 +30,9 @@ class Lab:
         self.scrubber = Scrubber(database)
         self._scrubbing = PeriodicTask("erasing of deleted data", self.scrubber.catch_up, 0.2)
         self.callers = Callers(self.store, self.runs)
-        self.enrolment = Enrolment(self.store, self.catalogue, settings)
-        self.registration = Registration(self.callers, self.enrolment, self.store, settings)
-        self.play = Gameplay(self.callers, self.enrolment, self.store, self.catalogue, tasks, settings)
+        self.allocation = Allocation(self.store, self.catalogue, settings)
+        self.registration = Registration(self.callers, self.allocation, self.store, settings)
+        self.play = Gameplay(self.callers, self.allocation, self.store, self.catalogue, tasks, settings)
         self.chat = Chat(self.callers, settings)
 
     def __enter__(self) -> Self:

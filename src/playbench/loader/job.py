@@ -25,9 +25,9 @@ from playbench.core.match import MatchState
 from playbench.core.record import identifier
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
+from playbench.loader.find_game import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
 from playbench.loader.importing import time_limit
 from playbench.loader.lint import lint_game
-from playbench.loader.sources import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
 from playbench.sheets.settings import read_settings
 from playbench.sheets.values import coerce_value, is_accounting_number, simple_type_of
 from playbench.sheets.workbook import Workbook, replace_data, setting_cells

@@ -126,7 +126,7 @@ def open_checkpoint(
         raise InputError(f"--checkpoint cannot use {path}: {reason}.") from None
 
 
-def purpose_of(command: str, jobs: Sequence[Job], **options: object) -> dict[str, Any]:
+def run_identity(command: str, jobs: Sequence[Job], **options: object) -> dict[str, Any]:
     """Return all that decides which games a command plays, under the names that a refusal will use."""
     job = jobs[0]
     given = {"seed": job.seed, "players": job.players, "bots": [bot.label for bot in job.bots], "rotate": job.rotate}

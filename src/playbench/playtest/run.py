@@ -9,16 +9,17 @@ from typing import Any
 from playbench.bots.registry import default_bot
 from playbench.core.errors import InputError, nearest
 from playbench.loader.defaults import DEFAULT_GAMES, DEFAULT_PERCENTILES, DEFAULT_TIMEOUT, MAX_GAMES_FOR_PRECISION
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job, make_job, parse_bots, preferred_bot, require_whole
-from playbench.loader.sources import GameArgument
-from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.checkpoint import run_identity
 from playbench.playtest.export import Export
 from playbench.playtest.result import Result, Z, standings, summarize
 from playbench.playtest.runner import Runner, RunOptions, open_runner
-from playbench.workers.batch import BatchOptions, CompileMode
+from playbench.workers.batch import BatchOptions
 from playbench.workers.observers import ALL, CATEGORIES
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
+from playbench.workers.when_to_compile import CompileMode
 
 _FIRST_GAMES = 100
 _MAX_GROWTH = 10
@@ -65,12 +66,12 @@ def run(
     exporter = Export(export, job, overwrite) if export else None
     task = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
     results = TaskResults(task, exporter.add if exporter else lambda batch: None)
-    purpose = purpose_of("run", [job], games=games, precision=precision, export=bool(export))
+    purpose = run_identity("run", [job], games=games, precision=precision, export=bool(export))
     fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
     with open_runner([job], purpose, run_options, reporter) as runner:
         if precision is None:
             runner.prepare(task, games)
-            runner.fill([results])
+            runner.play_tasks([results])
         else:
             _play_until_precise(runner, results, games, precision)
     for category in sorted(categories - results.categories - {ALL, *CATEGORIES}):
@@ -105,7 +106,7 @@ def _play_until_precise(runner: Runner, results: TaskResults, max_games: int, pr
     results.task = replace(results.task, games=range(min(_FIRST_GAMES, max_games)))
     runner.prepare(results.task, min(max_games, math.ceil((Z / precision / 2) ** 2)))
     while True:
-        runner.fill([results])
+        runner.play_tasks([results])
         games = results.played
         seats, bots = standings(job, results.tally)
         margin = max(max(one.win_share - one.interval[0], one.interval[1] - one.win_share) for one in seats + bots)

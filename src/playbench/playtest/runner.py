@@ -18,10 +18,11 @@ from playbench.loader.defaults import DEFAULT_TIMEOUT
 from playbench.loader.failures import format_place
 from playbench.loader.job import Job, require_timeout
 from playbench.playtest.checkpoint import Checkpoint, open_checkpoint
-from playbench.workers.batch import COMPILE_MODES, Batch, CompileMode, compile_options_for
+from playbench.workers.batch import Batch
 from playbench.workers.pool import LocalPool, WorkerPool, unplayed_ranges
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task, TaskResults
+from playbench.workers.when_to_compile import ALWAYS_COMPILED_GAMES, COMPILE_MODES, CompileMode, compile_options_for
 
 _MAX_WORKERS = 256
 
@@ -30,8 +31,6 @@ _RULES_ALONE, _SEARCH = ":rules", ":search"
 """What is checked besides the bots. No bot has such a name."""
 _MAX_GAMES_LOST = 10
 _MAX_SECONDS_ALL_FAILING = 15.0
-_ALWAYS_COMPILED_GAMES = 1_000_000
-"""Such a run is seldom the only one, and the next finds the build in the cache."""
 
 
 class GivenUpError(RulesError):
@@ -86,7 +85,7 @@ class Runner:
             for job in self._jobs:
                 self._check(job, version=(job.source, job.data, repr(job.parameters)))
             self._exits = exits.pop_all()
-        self.expect(0)
+        self.consider_compiling(0)
         return self
 
     def __exit__(self, *error: object) -> None:
@@ -99,17 +98,17 @@ class Runner:
 
     def prepare(self, task: Task, expected_games: int) -> None:
         """Start the workers for a run, and have them compile at once if it is plain already that this pays."""
-        self._require_fair(task.job)
+        self._run_checks(task.job)
         self._pool.start(task)
         specs, factors = zip(*(spec.for_trial() for spec in task.job.bots), strict=True)
-        if expected_games >= _ALWAYS_COMPILED_GAMES:
-            self.expect(math.inf)
+        if expected_games >= ALWAYS_COMPILED_GAMES:
+            self.consider_compiling(math.inf)
         elif self._run_options.mode == "auto" and max(factors) > 1:  # one game with the real bots may take minutes
             trial = self._pool.play_on(0, Task.of(task.job.with_bots(list(specs)), range(1)), range(1))
-            self.expect(trial.seconds * max(factors) * max(expected_games, self._pool.slots))
+            self.consider_compiling(trial.seconds * max(factors) * max(expected_games, self._pool.slots))
 
-    def expect(self, plain_seconds: float) -> None:
-        """Have the workers compile from now on, if that pays for games that would take one of them so long."""
+    def consider_compiling(self, plain_seconds: float) -> None:
+        """Have the workers compile from now on, if that pays for work of `plain_seconds` in plain Python."""
         run_options, pool = self._run_options, self._pool
         if pool.compile_options is None or not pool.compile_options.may_build:
             compile_options = compile_options_for(
@@ -117,11 +116,11 @@ class Runner:
             )
             pool.compile_options = compile_options or pool.compile_options
 
-    def fill(self, all_results: Sequence[TaskResults]) -> None:
+    def play_tasks(self, all_results: Sequence[TaskResults]) -> None:
         """Play the task of each of the results, and add the batches to them."""
         by_task = {results.task: results for results in all_results}
         for task in by_task:
-            self._require_fair(task.job)
+            self._run_checks(task.job)
         began = time.perf_counter() - self.seconds - self._compile_seconds
         left = sum(len(task.games) for task in by_task)
         with self.reporter.progress(left), _defer_ctrl_c() as interrupted:
@@ -147,7 +146,7 @@ class Runner:
                         and not any(one.is_lost for one in batch.failures)
                         and not task.batch_options.needs_plain
                     ):
-                        self.expect(batch.seconds / len(batch.indexes) * left)
+                        self.consider_compiling(batch.seconds / len(batch.indexes) * left)
                 self.seconds = time.perf_counter() - began - self._compile_seconds
                 if interrupted.is_set():
                     raise KeyboardInterrupt
@@ -159,7 +158,7 @@ class Runner:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
         return search_fault(job, self._pool.local_worker)
 
-    def _require_fair(self, job: Job) -> None:
+    def _run_checks(self, job: Job) -> None:
         """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""
         self._check(job, version=job.source)
         if (job.source, _SEARCH) not in self._checked and job.looks_ahead:

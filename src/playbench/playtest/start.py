@@ -6,8 +6,8 @@ from typing import Any
 from playbench.core.errors import IllegalChoiceError, InputError
 from playbench.core.match import Match, MatchState
 from playbench.core.referee import Bot
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Data, make_job, require_whole
-from playbench.loader.sources import GameArgument
 
 
 def start(

@@ -20,7 +20,7 @@ from typing import Any, Self
 from pydantic_core import from_json
 
 from playbench.core.errors import InputError, nearest
-from playbench.loader.sources import installed_games
+from playbench.loader.find_game import installed_games
 from playbench.playtest.spectator import Level, Message, Messenger
 from playbench.process.child import ChildClosedError, ChildLostError, ChildProcess, ChildSpec, python_command
 from playbench.process.file_watcher import MISSING_SECONDS, FileWatcher

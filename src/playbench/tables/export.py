@@ -12,8 +12,8 @@ import sqlalchemy as sql
 from playbench.bots.spec import BotSpec
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
+from playbench.loader.find_game import GameSource
 from playbench.loader.job import Job
-from playbench.loader.sources import GameSource
 from playbench.outputs import Drafts, OutputKind, require_file_name, require_replaceable
 from playbench.playtest.export import TABLES_SUMMARY, Export, export_files
 from playbench.playtest.result import summarize

@@ -26,7 +26,10 @@ class TablePlay:
         self._store, self._library, self._transitions, self._outbox = store, library, transitions, outbox
 
     def move(self, user: User, table_id: str, version: int, choice: Any) -> tuple[Table, bytes, bool]:
-        """Make a move. Return the table and its state afterwards, and whether they were stored: half a turn is not."""
+        """Make a move. Return the table and its state afterwards, and whether they were stored.
+
+        They are not if an npm engine wants more of the same turn first.
+        """
         state = b""
 
         def work(change: TableChange) -> None:

@@ -247,7 +247,7 @@ class PlayerConnection(Connection):
             if word == "IAM":
                 caller = Caller(*rest.split()[:2] or [""])
                 await run_in_threadpool(self._lab.callers.identify, caller)
-                self._feed = Feed(self._lab.callers, self._lab.enrolment, caller)
+                self._feed = Feed(self._lab.callers, self._lab.allocation, caller)
                 self.topic = f"player {caller.id}"
                 self.post(f"STATUS You are {caller.id}")
                 self.post("CHAT")

@@ -1,11 +1,10 @@
 """A worker's side of a run: the rules and bots of one job, and the batches of games that it plays."""
 
-import math
 import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, get_args
+from typing import Any, Final
 
 from playbench.bots.basic import DEAL_DECISION, steer_deal
 from playbench.compiler.fallbacks import Fallback
@@ -26,15 +25,6 @@ NATIVE: Final = -3
 """`shared_progress[0]` holds this while native code runs."""
 
 _QUICK_COMPARISON_SECONDS, _SHARE_FOR_COMPARING = 0.002, 0.02
-
-CompileMode = Literal["auto", "always", "never"]
-COMPILE_MODES: Final[tuple[str, ...]] = get_args(CompileMode)
-
-_MIN_SECONDS_IF_BUILT: Final = 1.0
-"""How long games must take in plain Python for native play to pay."""
-_MIN_SECONDS_TO_BUILD: Final = 4.0
-_MIN_SECONDS_WITH_A_LIBRARY: Final = 30.0
-"""Rules that spend their time in a library may gain nothing."""
 
 
 @dataclass(frozen=True)
@@ -181,25 +171,3 @@ def _idle_in_all(bots: list[tuple[str, dict[str, list[str]]]]) -> dict[tuple[str
 
 def _factory_key(job: Job) -> object:
     return job.players, repr(job.parameters), job.data
-
-
-# When to compile
-
-
-@dataclass(frozen=True)
-class CompileOptions:
-    """The instruction, sent with each batch, that a worker is to play natively."""
-
-    may_build: bool
-    """If false, it plays natively only if it finds the build in the cache."""
-    timeout: float
-
-
-def compile_options_for(
-    mode: CompileMode, plain_seconds: float, uses_library: bool, timeout: float
-) -> CompileOptions | None:
-    """Return how to compile for games that would take so long in plain Python, or None if that would not pay."""
-    seconds = {"always": math.inf, "never": 0.0}.get(mode, plain_seconds)
-    if seconds < (_MIN_SECONDS_WITH_A_LIBRARY if uses_library else _MIN_SECONDS_IF_BUILT):
-        return None
-    return CompileOptions(seconds >= _MIN_SECONDS_TO_BUILD, timeout)

@@ -21,11 +21,12 @@ from typing import Any
 from playbench.core.errors import InputError, PlaybenchError, RulesError
 from playbench.core.text import pluralize
 from playbench.loader.job import Job
-from playbench.workers.batch import Batch, BatchOptions, CompileOptions
+from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.input_files import FileArchive, build_id, make_archive
 from playbench.workers.pool import WorkerPool, WorkerSlot
 from playbench.workers.progress import Reporter
 from playbench.workers.tasks import Task
+from playbench.workers.when_to_compile import CompileOptions
 from playbench.workers.worker import Worker
 from playbench.workers.worker_main import PackedJob, WorkerPaths, mirror_path
 

@@ -22,9 +22,10 @@ from playbench.core.referee import Bot, Referee
 from playbench.loader.failures import Failure
 from playbench.loader.job import Job, usable_strategies
 from playbench.workers import batch as plain
-from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, CompileOptions, LoadedJob
+from playbench.workers.batch import IDLE, NATIVE, Batch, BatchOptions, LoadedJob
 from playbench.workers.loop import Outcomes, play_game, play_games
 from playbench.workers.tally import RowCounts, Rows, Tally, count_rows, tabulate
+from playbench.workers.when_to_compile import CompileOptions
 
 _MAX_PROGRAMS_KEPT: Final = 8
 

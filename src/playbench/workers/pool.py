@@ -12,8 +12,9 @@ from dataclasses import replace
 from typing import Self
 
 from playbench.loader.job import Job
-from playbench.workers.batch import NATIVE, Batch, BatchOptions, CompileOptions, play_batch
+from playbench.workers.batch import NATIVE, Batch, BatchOptions, play_batch
 from playbench.workers.tasks import Task, pack
+from playbench.workers.when_to_compile import CompileOptions
 from playbench.workers.worker import Worker, WorkerLostError
 from playbench.workers.worker_main import PackedJob, WorkerPaths
 

@@ -191,7 +191,7 @@ def _play_levels(baseline: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
         TaskResults(Task.of(jobs[0].with_bots([bot] * seats + base_job.bots[seats:]), range(size), BRIEF_ROWS))
         for bot, size in zip(searchers, sizes.values(), strict=True)
     ]
-    samples = [Sample(results, baseline.par) for results in study.fill(all_results)]
+    samples = [Sample(results, baseline.par) for results in study.play_tasks(all_results)]
     return [level for level in [*levels, *map(SkillLevel, searchers, samples, sizes)] if level.sample.finished > 1]
 
 

@@ -31,16 +31,17 @@ from playbench.balance.tuning.targets import (
 from playbench.core.errors import InputError
 from playbench.core.serialize import label, to_plain
 from playbench.loader.defaults import DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE
+from playbench.loader.find_game import GameArgument
 from playbench.loader.job import Bots, Data, Job
-from playbench.loader.sources import GameArgument
-from playbench.playtest.checkpoint import purpose_of
+from playbench.playtest.checkpoint import run_identity
 from playbench.playtest.runner import RunOptions
 from playbench.terminal import TableCell, TextTable
-from playbench.workers.batch import Batch, BatchOptions, CompileMode
+from playbench.workers.batch import Batch, BatchOptions
 from playbench.workers.pool import LocalPool
 from playbench.workers.progress import Reporter
 from playbench.workers.tally import Tally
 from playbench.workers.tasks import Task
+from playbench.workers.when_to_compile import CompileMode
 
 _MAX_ROWS = 41
 
@@ -85,7 +86,7 @@ def tune(
         _import_optuna()  # to refuse now if it is missing
     _require_statistic(objective, job, timeout)
     varied = {parameter.name: parameter.values for parameter in parameters}
-    purpose = purpose_of("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
+    purpose = run_identity("tune", [job], vary=varied, target=target, minutes=minutes, games=games, tolerance=tolerance)
     best = None
     jobs = [job, *_jobs_naming_files(job, parameters)]
     with open_study(jobs, purpose, run_options, budget, tolerance, Reporter(quiet)) as study:
@@ -104,7 +105,7 @@ def _search(race: Race, parameters: list[TunedParameter]) -> TuningCandidate:
     entries = _TRIALS_A_PARAMETER * len(parameters) if others else len(first.values)
     opening = budget.size(_OPENING_PART, cost * entries, _ENOUGH_TO_OPEN)
     max_games = budget.size(_RACING_PART, cost * 2, _ENOUGH_TO_RACE)
-    study.expect(min(budget.seconds, cost * (opening * entries + 3 * max_games)))
+    study.consider_compiling(min(budget.seconds, cost * (opening * entries + 3 * max_games)))
     study.reporter.info(f"Trying {entries} candidates, and then the best of them in more games.")
     if others:
         _explore(race, parameters, entries, opening)

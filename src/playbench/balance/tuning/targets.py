@@ -310,7 +310,7 @@ class Race:
             behind = [results for results in all_results if results.played < reach and not mostly_fails(results)]
             for results in behind:
                 results.task = replace(results.task, games=range(results.played, reach))
-            self.study.fill(behind, is_trial=True)
+            self.study.play_tasks(behind, is_trial=True)
 
     def run(
         self,

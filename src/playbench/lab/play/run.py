@@ -66,6 +66,7 @@ class Run:
         return sum(series.reward(role) for series in self.series)
 
     def goodness(self, role: int) -> float:
+        """Return the Rule Game's score of a player's mastery, from the factors of their streaks."""
         if not self.series[0].settings.has_streaks:
             return 0.0
         return sum(factor for series in self.series if (factor := series.factor(role)) > 1) / (4 * len(self.series))

@@ -188,7 +188,7 @@ def _playtest(mailbox: Mailbox, job: Job, request: SimulatorRequest, config: Req
     mailbox.progress = progress
     with open_runner([job], {}, RunOptions(), reporter) as runner:
         runner.prepare(results.task, request.games)
-        runner.fill([results])
+        runner.play_tasks([results])
     reporter.warn_about(results.warnings)
     result = summarize(job, results.tally, fingerprint)
     result = replace(

@@ -38,8 +38,8 @@ _HIDDEN_RULES, _ENGINE = "playbench.games.hidden_rules", "playbench.hidden_rules
 def pack_game(wanted: str) -> tuple["Edition", bytes]:
     """Return an edition of the game with this name or path, and its archive."""
     from playbench.checks.automatic import require_fit_to_serve
+    from playbench.loader.find_game import bundled_games
     from playbench.loader.job import make_job, seat_counts
-    from playbench.loader.sources import bundled_games
     from playbench.tables.engines.base import Edition, canonical_name, pack_edition
 
     job = make_job(wanted, bots="random")

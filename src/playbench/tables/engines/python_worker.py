@@ -202,7 +202,7 @@ class _EditionHandler:
         """For each table, a match that is known to be stored, and the one after it that was last proposed."""
 
     def installed(self) -> Reply:
-        from playbench.loader.sources import installed_games
+        from playbench.loader.find_game import installed_games
 
         return {"games": sorted(installed_games())}
 

@@ -166,7 +166,7 @@ def player(call: Call) -> Reply:
             raise InputError("This study has a fault, which its page on the researchers' desk shows") from None
         raise
     if assignment := call.name("assignmentId"):
-        call.lab.enrolment.note_assignment(call.lab.callers.identify(call.caller).player, assignment)
+        call.lab.allocation.note_assignment(call.lab.callers.identify(call.caller).player, assignment)
     return reply
 
 

@@ -20,7 +20,7 @@ from playbench.core.errors import InputError, PlaybenchError, command_line
 from playbench.lab.admin import privacy
 from playbench.lab.admin.check import check_plan, modifiers_in, plans_in, with_modifier
 from playbench.lab.admin.payments import payments, prolific_bonuses
-from playbench.lab.admin.study import Ending, advice_taken, endings_of, learning_curves, set_endings, study_of
+from playbench.lab.admin.study import Ending, endings_of, set_endings, study_of
 from playbench.lab.export.folder import export
 from playbench.lab.materials import Materials
 from playbench.lab.participants import Participant, participants
@@ -100,7 +100,7 @@ def link(admin: _Admin, plan: str, modifier: str = "") -> Response:
     return admin.page(
         "link.html",
         check=check,
-        is_open=admin.lab.enrolment.is_open(name, is_local=admin.is_local),
+        is_open=admin.lab.allocation.is_open(name, is_local=admin.is_local),
         to_open=command_line(["--lab-plan", name.text]),
         link=address,
         prolific=address + _PROLIFIC,
@@ -120,6 +120,7 @@ def save_endings(admin: _Admin, form: Annotated[dict[str, str], Body()]) -> Resp
 @admin_router.get("/study")
 def study(admin: _Admin, plan: str) -> Response:
     from playbench.balance.render import as_svg  # Matplotlib and SciPy would slow every server's start
+    from playbench.lab.admin.analysis import advice_taken, learning_curves
 
     everyone = list(admin.store.parties(plan := PlanName.parse(plan).text))
     people, runs = list(participants(everyone)), [party.run for party in everyone if party.run]
