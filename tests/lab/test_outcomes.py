@@ -89,7 +89,7 @@ def test_the_bonus_file_is_what_prolific_takes(lab, data, clock, tmp_path):
     assert pay(tmp_path, "--prolific", bonuses).exit_code == 0
     assert bonuses.read_bytes() == b"60ffe5c8371090c7041d43f8,1.00\n60ff44a1d00991f1dfe405d9,0.60\n"
     take_part("prolific-s2-abc")
-    assert "--prolific-study: s1, s2" in pay(tmp_path, "--prolific", bonuses).output
+    assert "one study at a time. Name one with --prolific-study: s1, s2" in pay(tmp_path, "--prolific", bonuses).output
     assert pay(tmp_path, "--prolific", bonuses, "--prolific-study", "s2").exit_code == 0
     assert bonuses.read_text() == "abc,1.00\n"
     Path(bonuses).write_text("rent,400.00\nmy own notes\n")
