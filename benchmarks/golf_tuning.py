@@ -10,8 +10,8 @@ from functools import cache
 
 from golf_rounds import shots_taken
 
+from playbench.bots.factory import parameters_of
 from playbench.bots.registry import find_bot
-from playbench.bots.spec import parameters_of
 from playbench.games.golf import Golf
 
 COURSES = ["undercroft"] * 5 + [f"random:{seed}" for seed in range(1001, 1011)]

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from support import ROOT
 from typer.testing import CliRunner
 
 from playbench.cli import app
@@ -15,5 +16,6 @@ def command(*arguments, stdin=""):
     words, modules = [str(argument) for argument in arguments], sys.modules.copy()
     done = CliRunner().invoke(app, rejoin_lists(words), input=stdin, env={"COLUMNS": "200"}, catch_exceptions=False)
     forget_files()
-    sys.modules.update(modules)  # it may have loaded anew a file that the tests have imported
+    # It may have loaded anew a file that the tests have imported.
+    sys.modules.update({name: one for name, one in modules.items() if str(ROOT) in str(getattr(one, "__file__", ""))})
     return subprocess.CompletedProcess(words, done.exit_code, done.stdout, done.stderr)

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from playbench.balance.report import report as report
     from playbench.balance.report import tournament as tournament
     from playbench.balance.tuning.search import tune as tune
+    from playbench.bots.factory import bot as bot
     from playbench.bots.phase_space.bot import PhaseSpace as PhaseSpace
-    from playbench.bots.spec import bot as bot
     from playbench.bots.trees import Tree as Tree
     from playbench.checks.suite import check as check
     from playbench.core.chance import Chance as Chance
@@ -76,7 +76,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "Track": "parts.track",
         "Tree": "bots.trees",
         "Workbook": "sheets.workbook",
-        "bot": "bots.spec",
+        "bot": "bots.factory",
         "cached_jit": "jit",
         "check": "checks.suite",
         "compare": "balance.compare",

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from playbench import Game, InputError, Record, Workbook, param
-from playbench.loader.job import resolve_parameters
+from playbench.loader.parameters import resolve_parameters
 
 HEADER, MONSTERS, SPELLS = "Name,Cost,Count\n", "Imp,1,5\nOrc,2,3\n", "Zap,4,2\nHex,6,1\n"
 CARDS = MONSTERS + SPELLS  # costs add up to 13, or 25 with the copies; counts to 11

@@ -20,7 +20,7 @@ from playbench.balance.study import (
     mostly_fails,
 )
 from playbench.bots.basic import DEAL_DECISION
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.checks.findings import Finding
 from playbench.core.game import Game
 from playbench.loader.job import Job, Steer

@@ -25,7 +25,7 @@ from playbench.balance.questions.options import STRONG
 from playbench.balance.questions.skill import SIMULATIONS
 from playbench.balance.study import BalanceStudy, Budget, NoTimeError, job_and_entrants, open_study
 from playbench.bots.basic import DEAL_DECISION
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.core.declarations import sections
 from playbench.core.errors import InputError, nearest
 from playbench.loader.defaults import DEFAULT_FACTIONS, DEFAULT_MINUTES, DEFAULT_TIMEOUT, DEFAULT_TOLERANCE

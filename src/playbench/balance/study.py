@@ -13,7 +13,7 @@ import numpy as np
 
 from playbench.balance.findings import Finding, Report
 from playbench.balance.stats import Estimate, Numbers
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.core.chance import game_key
 from playbench.core.declarations import strategies
 from playbench.core.errors import InputError, command_line
@@ -396,7 +396,7 @@ class BalanceStudy:
 @contextmanager
 def open_study(
     jobs: Sequence[Job],
-    purpose: dict[str, Any],
+    identity: dict[str, Any],
     run_options: RunOptions,
     budget: Budget,
     tolerance: float,
@@ -404,7 +404,7 @@ def open_study(
 ) -> Iterator[BalanceStudy]:
     """Open a study of the first job. Ctrl-C, or games that keep failing, end the block early and incomplete."""
     require_tolerance(tolerance)
-    with open_runner(jobs, purpose, run_options, reporter) as runner:
+    with open_runner(jobs, identity, run_options, reporter) as runner:
         yield BalanceStudy(jobs[0], runner, budget, tolerance)
 
 

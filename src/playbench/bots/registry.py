@@ -7,8 +7,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from playbench.bots.phase_space import bot as phase_space
-from playbench.bots.spec import (
+from playbench.bots.factory import (
     SKILL_KEYS,
     BotParameters,
     BotSpec,
@@ -18,6 +17,7 @@ from playbench.bots.spec import (
     parameters_of,
     read_arguments,
 )
+from playbench.bots.phase_space import bot as phase_space
 from playbench.core.declarations import EVERY_DECISION, Strategy, is_oracle, strategies
 from playbench.core.errors import InputError, nearest
 from playbench.core.referee import Bot

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from playbench.bots.basic import UniformBot
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.cache import cache_folder, prune
 from playbench.checks.determinism import Trace, check_elsewhere, check_reruns
 from playbench.checks.findings import Finding

@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.checks.common import play_with, time_budget
 from playbench.checks.findings import SECRETS, Finding
 from playbench.checks.twins import Twin, some_twins

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
+from playbench.bots.factory import BotSpec
 from playbench.bots.phase_space.bot import phase_spaces_of
 from playbench.bots.registry import default_bot
-from playbench.bots.spec import BotSpec
 from playbench.checks import determinism
 from playbench.checks.automatic import trial_of
 from playbench.checks.determinism import Transcript, check_reruns, first_divergence, transcribe_some

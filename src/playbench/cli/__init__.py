@@ -5,7 +5,8 @@ import sys
 import typer
 
 from playbench.cli import admin, check, golf, lab, list_games, new, play, report, run, serve, train, watch
-from playbench.cli.common import rejoin_lists, reporting_errors
+from playbench.cli.common import rejoin_lists
+from playbench.cli.exit_status import reporting_errors
 
 app = typer.Typer(
     help="Write a game's rules once, and bots play it. Try: playbench run no-thanks",

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, reporting_errors
+from playbench.cli.exit_status import DONE, reporting_errors
 from playbench.cli.serve import DATABASE, Db
 from playbench.core.errors import InputError
 

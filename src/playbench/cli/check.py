@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, FAILED, print_json, prints_to_stderr, terminal
+from playbench.cli.common import print_json, prints_to_stderr, terminal
+from playbench.cli.exit_status import DONE, FAILED
 from playbench.loader import defaults
 
 _TONES = {"passed": "green", "failed": "bold red", "skipped": "dim", "warning": "yellow"}

@@ -7,7 +7,8 @@ import typer
 from typer import Argument, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, reporting_errors, terminal
+from playbench.cli.common import terminal
+from playbench.cli.exit_status import DONE, reporting_errors
 from playbench.core.errors import InputError
 from playbench.outputs import FileSeries, require_replaceable, write_file
 

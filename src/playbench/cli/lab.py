@@ -9,7 +9,8 @@ import typer
 from typer import Argument, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, FAILED, print_json, reporting_errors, terminal
+from playbench.cli.common import print_json, terminal
+from playbench.cli.exit_status import DONE, FAILED, reporting_errors
 from playbench.cli.serve import DATABASE, Db
 from playbench.core.errors import InputError, command_line
 from playbench.outputs import require_file_name, require_replaceable, write_file

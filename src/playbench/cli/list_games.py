@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from playbench.cli import common
-from playbench.cli.common import DONE, print_json, prints_to_stderr, status_of, terminal
+from playbench.cli.common import print_json, prints_to_stderr, terminal
+from playbench.cli.exit_status import DONE, run_for_status
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -41,7 +42,7 @@ def describe_games() -> list[dict[str, Any]]:
         return DONE
 
     for name in sorted(installed_games()):
-        status_of(partial(add, name))
+        run_for_status(partial(add, name))
     return described
 
 

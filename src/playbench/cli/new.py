@@ -9,7 +9,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from playbench.cli.common import DONE, terminal
+from playbench.cli.common import terminal
+from playbench.cli.exit_status import DONE
 from playbench.core.errors import InputError, command_line, nearest
 
 _SHEETS: dict[str, list[list[object]]] = {

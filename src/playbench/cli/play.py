@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, terminal
+from playbench.cli.common import terminal
+from playbench.cli.exit_status import DONE
 from playbench.core.errors import InputError
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, FAILED, INTERRUPTED, print_json, prints_to_stderr, terminal
+from playbench.cli.common import print_json, prints_to_stderr, terminal
+from playbench.cli.exit_status import DONE, FAILED, INTERRUPTED
 from playbench.loader import defaults
 
 if TYPE_CHECKING:

@@ -9,16 +9,8 @@ from typing import Annotated
 from typer import Context, Option
 
 from playbench.cli import common
-from playbench.cli.common import (
-    DONE,
-    FAILED,
-    INTERRUPTED,
-    parameters,
-    print_json,
-    prints_to_stderr,
-    status_of,
-    terminal,
-)
+from playbench.cli.common import parameters, print_json, prints_to_stderr, terminal
+from playbench.cli.exit_status import DONE, FAILED, INTERRUPTED, run_for_status
 from playbench.loader import defaults
 
 _TRIAL_SECONDS = 5
@@ -37,7 +29,7 @@ def rerun_on_save(work: Callable[[], int], game: str, data: str | None, changes:
             watched |= _inputs(game, data)
             watcher = FileWatcher()
             watcher.watch(_with_sheets(watched))  # before the run, so that a save during it counts
-            status = status_of(work)
+            status = run_for_status(work)
             if status == INTERRUPTED or not (has_run or any(path.exists() for path in watched)):
                 return status
             has_run = True

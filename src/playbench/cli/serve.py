@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from playbench.cli.common import DONE, terminal
+from playbench.cli.common import terminal
+from playbench.cli.exit_status import DONE
 
 DATABASE = "playbench.db"
 

@@ -7,7 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, print_json, prints_to_stderr, terminal
+from playbench.cli.common import print_json, prints_to_stderr, terminal
+from playbench.cli.exit_status import DONE
 from playbench.core.errors import InputError
 from playbench.loader import defaults
 from playbench.outputs import require_file_name, require_replaceable

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from playbench.cli import common
-from playbench.cli.common import DONE, terminal
+from playbench.cli.common import terminal
+from playbench.cli.exit_status import DONE
 from playbench.core.errors import InputError, nearest
 
 AGENTS_GAME = "costume"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Final, Literal, TypedDict, Unpack
 
-from playbench.core import svg
+from playbench.core import svg_values as svg
 from playbench.core.errors import RulesError, nearest
-from playbench.core.svg import length, number
+from playbench.core.svg_values import length, number
 
 PAPER: Final = "#f7f3ea"
 INK: Final = "#2b2d42"
@@ -152,7 +152,9 @@ class Picture:
             raise RulesError("A picture's aim cannot have a reach or a full_turn of 0.")
         aim = {"reach": float(reach), "angle": str(angle), "power": str(power), "full_turn": float(full_turn)}
         self._add(
-            "g", f' transform="translate({number("x", x)} {number("y", y)})" data-aim="{svg.data("aim", aim)}"', {}
+            "g",
+            f' transform="translate({number("x", x)} {number("y", y)})" data-aim="{svg.data("aim", aim)}"',
+            {},
         )
 
     def key(self, key: str, option: object) -> None:

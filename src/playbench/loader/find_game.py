@@ -16,8 +16,8 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from playbench import games
+from playbench.bots.factory import BotSpec, is_custom_bot
 from playbench.bots.registry import spec_for_bot, spec_for_code
-from playbench.bots.spec import BotSpec, is_custom_bot
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.importing import forget_files, import_file, is_importable, lies_beside, module_name

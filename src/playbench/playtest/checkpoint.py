@@ -50,8 +50,8 @@ class Checkpoint:
 
 
 class _SqliteCheckpoint(Checkpoint):
-    def __init__(self, database: sqlite3.Connection, purpose: dict[str, Any], jobs: Sequence[Job]) -> None:
-        self._database, self._purpose, self._home = database, purpose, _home(jobs[0])
+    def __init__(self, database: sqlite3.Connection, identity: dict[str, Any], jobs: Sequence[Job]) -> None:
+        self._database, self._identity, self._home = database, identity, _home(jobs[0])
         self._in_digest = {file for job in jobs for file in [*job.modules.values(), *job.named_files()]}
         self._unsaved: dict[Task, list[Batch]] = {}
         self._saved_at = time.monotonic()
@@ -61,7 +61,7 @@ class _SqliteCheckpoint(Checkpoint):
         return (_read_row(*row) for row in found)
 
     def record(self, task: Task, batch: Batch) -> None:
-        files = self._purpose.setdefault("files", {})
+        files = self._identity.setdefault("files", {})
         for file, digest in ((Path(name), digest) for name, digest in batch.files.items()):
             name = (file.relative_to(self._home) if file.is_relative_to(self._home) else file).as_posix()
             if file not in self._in_digest and (digest is None or name not in files):
@@ -72,7 +72,7 @@ class _SqliteCheckpoint(Checkpoint):
 
     def save(self) -> None:
         with self._database:
-            self._database.execute("UPDATE purpose SET json = ?", [json.dumps(self._purpose)])
+            self._database.execute("UPDATE purpose SET json = ?", [json.dumps(self._identity)])
             self._database.execute(f"PRAGMA user_version = {FORMAT}")
             for task, batches in self._unsaved.items():
                 key = _key(task)
@@ -97,15 +97,15 @@ class _SqliteCheckpoint(Checkpoint):
 
 @contextmanager
 def open_checkpoint(
-    path: str | os.PathLike[str] | None, purpose: Mapping[str, Any], jobs: Sequence[Job]
+    path: str | os.PathLike[str] | None, identity: Mapping[str, Any], jobs: Sequence[Job]
 ) -> Iterator[Checkpoint]:
-    """Open or make a checkpoint. Refuse one for another `purpose`, or whose games read files that have changed."""
+    """Open or make a checkpoint. Refuse one for another `identity`, or whose games read files that have changed."""
     if path is None:
         yield Checkpoint()
         return
-    if purpose["rules"] is None:
+    if identity["rules"] is None:
         raise InputError("--checkpoint needs a game in a .py file, so that it can tell if the rules have changed.")
-    wanted, home = json.loads(json.dumps(to_plain(purpose))), _home(jobs[0])
+    wanted, home = json.loads(json.dumps(to_plain(identity))), _home(jobs[0])
     try:
         with closing(sqlite3.connect(Path(path).absolute(), timeout=1)) as database:
             stored, version = _claim(database, Path(path), wanted)
@@ -166,7 +166,7 @@ def _digest_in_format_1(jobs: Sequence[Job]) -> str:
     return digest.hexdigest()
 
 
-def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) -> tuple[dict[str, Any], int]:
+def _claim(database: sqlite3.Connection, path: Path, identity: dict[str, Any]) -> tuple[dict[str, Any], int]:
     """Lock the file, and lay it out if it is new. Return the purpose that it was made for, and its format."""
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     with database:
@@ -179,7 +179,7 @@ def _claim(database: sqlite3.Connection, path: Path, purpose: dict[str, Any]) ->
                 f"PRAGMA user_version = {FORMAT}",
             ):
                 database.execute(statement)
-            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(purpose)])
+            database.execute("INSERT INTO purpose VALUES (?)", [json.dumps(identity)])
         elif application != _APPLICATION_ID:
             raise InputError(f"--checkpoint cannot use {path}: it is some other kind of file.")
         elif version > FORMAT:

@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.console import Console
 
-from playbench.bots.spec import bot_title
+from playbench.bots.factory import bot_title
 from playbench.core.serialize import label, to_plain
 from playbench.core.text import pluralize
 from playbench.loader.defaults import DEFAULT_PERCENTILES
@@ -173,8 +173,8 @@ def _standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
 def share_interval(share: float, variance: float, games: int, z: float = Z) -> tuple[float, float]:
     """Return Wilson's score interval for a share of wins, where split wins may make the variance less than a coin's.
 
-    The games are credited as the number of coin tosses that would give the same precision. One more imagined
-    toss keeps a few games, all tied, from seeming certain.
+    The games are credited as the number of coin tosses that would give the same precision. One pseudo-observation
+    is added, so that a few games that were all tied still give a wide interval.
     """
     if not games:
         return 0.0, 1.0

@@ -66,9 +66,9 @@ def run(
     exporter = Export(export, job, overwrite) if export else None
     task = Task.of(job, range(games), BatchOptions(rows=bool(export), log=categories))
     results = TaskResults(task, exporter.add if exporter else lambda batch: None)
-    purpose = run_identity("run", [job], games=games, precision=precision, export=bool(export))
+    identity = run_identity("run", [job], games=games, precision=precision, export=bool(export))
     fingerprint = job.fingerprint()  # taken now, as the rules may be edited meanwhile
-    with open_runner([job], purpose, run_options, reporter) as runner:
+    with open_runner([job], identity, run_options, reporter) as runner:
         if precision is None:
             runner.prepare(task, games)
             runner.play_tasks([results])

@@ -217,11 +217,11 @@ class Runner:
 
 @contextmanager
 def open_runner(
-    jobs: Sequence[Job], purpose: Mapping[str, Any], run_options: RunOptions, reporter: Reporter
+    jobs: Sequence[Job], identity: Mapping[str, Any], run_options: RunOptions, reporter: Reporter
 ) -> Iterator[Runner]:
     """Open a runner and its checkpoint. Ctrl-C, or games that keep failing, end the block early and incomplete."""
     with (
-        open_checkpoint(run_options.checkpoint, purpose, jobs) as checkpoint,
+        open_checkpoint(run_options.checkpoint, identity, jobs) as checkpoint,
         Runner(jobs, run_options, reporter, checkpoint) as runner,
     ):
         try:

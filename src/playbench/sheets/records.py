@@ -1,4 +1,4 @@
-"""Reading a block of cells as records: headings, counts, rows that are no records, and typed instances."""
+"""Reading a block of cells as records: headings, counts and typed instances."""
 
 import dataclasses
 import inspect
@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from difflib import get_close_matches
 from functools import partial
-from itertools import pairwise, takewhile
+from itertools import pairwise
 from typing import Any, NamedTuple, get_type_hints
 
 from playbench.core.errors import InputError, nearest
 from playbench.core.record import Record, identifier
 from playbench.sheets.grid import MAX_COPIES, Cell, Line, Sheet, filled_cells, remember_origin, transpose
-from playbench.sheets.totals import drop_totals
+from playbench.sheets.non_records import drop_notes, drop_totals, skip_titles
 from playbench.sheets.values import (
     CollectionType,
     coerce_cell,
@@ -24,10 +24,6 @@ from playbench.sheets.values import (
 
 DEFAULT_COUNT = "count"
 
-_MAX_TITLES = 20
-_TO_DO = re.compile(r"(?:to[ -]?do|fixme)\s*:|(?-i:TODO|FIXME)$", re.IGNORECASE)
-_NOTE = re.compile(r"(?:#+ |//|[-=\N{EM DASH}]{2}|\*{3}|notes?:|(?-i:TODO) ).*|.*:", re.IGNORECASE | re.DOTALL)
-_UNIT = re.compile(r"\(.*\)|\[.*\]")
 
 _COUNT_WORDS = """counts cont cout coun cnt copies quantity quantities qty qnty amount amt frequency freq multiplicity
     duplicates many pcs anzahl menge stück stückzahl kopien exemplare quantité qté exemplaires nombre nb cantidad copias
@@ -63,7 +59,7 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
         raise InputError(f"{sheet.source}: `by` is 'row' or 'column', not {by!r}.")
     block = sheet.block(cells)
     if cells is None and fields is None:
-        block = _skip_titles(block, has_header=by == "row")
+        block = skip_titles(block, has_header=by == "row")
     lines = [line for line in (block if by == "row" else transpose(block)) if filled_cells(line)]
     if not lines:
         raise InputError(f"{sheet.source} is empty{f' in {cells}' if cells else ''}.")
@@ -71,17 +67,6 @@ def read_table(sheet: Sheet, cells: str | None, by: str, fields: Mapping[str, in
         return _block_from_header(lines[0], lines[1:])
     rows, columns = sheet.span(cells)
     return _block_from_fields(lines, fields, len(columns if by == "row" else rows), sheet.source)
-
-
-def only_records(table: RecordBlock, count: str | None) -> RecordBlock:
-    """Return the table with only its own columns, and without headings, notes and totals."""
-    positions = sorted({position for positions in table.columns.values() for position in positions})
-    columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
-    count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
-    lines = [
-        _fill_merged([line[position] for position in positions], count_at if count else None) for line in table.lines
-    ]
-    return RecordBlock(columns, drop_totals(_drop_notes(lines, count_at), columns))
 
 
 def make_records(table: RecordBlock, count: str | None, into: type | None, source: str, *, verbatim: bool) -> list[Any]:
@@ -221,105 +206,6 @@ def _make_record(line: Line, columns: dict[str, list[int]], source: str) -> Reco
         cells = [line[position] for position in positions]
         values[name] = cells[0].value(name) if len(cells) == 1 else [c.value(name) for c in filled_cells(cells)]
     return Record(source, **values)
-
-
-# Titles and notes.
-
-
-def _skip_titles(rows: list[Line], *, has_header: bool) -> list[Line]:
-    """Return the filled rows, from the table's first.
-
-    A title is narrower than the table below it: one cell, or two with a blank row before the table.
-    A header is known by holding only words, so above one a title may be up to half as wide.
-    """
-    rows = [row for row in rows if filled_cells(row)]
-    top = rows[: 2 * _MAX_TITLES]
-    start = above = 0
-    for index, (previous, row) in enumerate(pairwise(top[: _MAX_TITLES + 1]), 1):
-        above, width = max(above, len(filled_cells(previous))), _unbroken_width(row)
-        follows_gap = row[0].row > previous[0].row + 1
-        if width > above and any(len(filled_cells(later)) > above for later in top[index + 1 :]):
-            is_start = (_has_no_numbers(row) and above <= width / 2) if has_header else above == 1
-            if is_start or (follows_gap and above <= 2 and _has_no_numbers(filled_cells(row)[:1])):
-                start = index
-        if start < index and not follows_gap and min(width, len(filled_cells(previous))) > 1:
-            break  # two wide rows together: the table has begun
-    return rows[start:]
-
-
-def _drop_notes(lines: list[Line], count_at: int | None) -> list[Line]:
-    """Drop lines that are marked as headings or notes, like "# Spells", and refuse those that only seem to be.
-
-    `lines` hold only the table's own columns, of which the one at `count_at` gives the number of copies.
-    """
-    full = [line for line in lines if len(filled_cells(line)) > 1]
-    kept = [line for line in lines if not (full and _is_marked_note(line))]
-    for first in (filled_cells(line)[0] for line in kept):
-        if _TO_DO.match(first.label):
-            raise _may_be_note_error(first, "it starts like one")
-    lone = [cells[0] for cells in map(filled_cells, kept) if len(cells) == 1 and cells[0].number is None]
-    if lone and len(lone) <= len(full) + 1:
-        columns = {at: column for at, column in enumerate(transpose(full)) if filled_cells(column) == column}
-        expects_more = _expects_more(columns, count_at, are_few=2 * len(lone) <= len(full))
-        names = [filled_cells(line)[0] for line in full]
-        for cell in lone:
-            if len(columns) > 1 and (expects_more or _looks_like_heading(cell, names, are_few=len(lone) < len(full))):
-                raise _may_be_note_error(cell, "the rest of its row is blank, unlike the others")
-    if len(kept) > 2 and _is_units(kept[0], kept[1:]):
-        raise _may_be_note_error(filled_cells(kept[0])[0], "it has words where all the rows below have numbers")
-    return kept
-
-
-def _expects_more(always_filled: dict[int, Line], count_at: int | None, *, are_few: bool) -> bool:
-    """Return whether a record needs more than a name: two more cells, or a number if the rows without one `are_few`.
-
-    A count may be left blank, unless 1 is written out.
-    """
-    needed = [column for at, column in always_filled.items() if at != count_at or 1 in (c.number for c in column)]
-    return len(needed) > 2 or (are_few and any(map(_has_only_numbers, needed)))
-
-
-def _is_marked_note(line: Line) -> bool:
-    first, *others = filled_cells(line)
-    return _has_no_numbers(line) and bool(_TO_DO.match(first.label) or (not others and _NOTE.fullmatch(first.label)))
-
-
-def _looks_like_heading(cell: Cell, names: list[Cell], *, are_few: bool) -> bool:
-    """Return whether a lone cell is set apart from the records' `names`: first, after a blank row, or in capitals."""
-    is_first = (cell.row, cell.column) < (names[0].row, names[0].column)
-    follows_gap = not filled_cells([cell.sheet.cell(cell.row - 1, at) for at in range(cell.sheet.width)])
-    is_sentence = len(cell.label.split()) > 1 + max(len(name.label.split()) for name in names)
-    is_capitalised = cell.label.isupper() and not any(name.label.isupper() for name in names)
-    return (is_first and are_few) or follows_gap or is_sentence or is_capitalised
-
-
-def _is_units(line: Line, below: list[Line]) -> bool:
-    """Return whether a line is a second row of headings, which has words above columns of numbers."""
-    columns = [filled_cells(list(column)) for column in zip(*below, strict=True)]
-    above = [cell for cell, column in zip(line, columns, strict=True) if column and _has_only_numbers(column)]
-    words = [cell for cell in filled_cells(above) if cell.number is None]
-    is_unnamed = line[0].is_blank and len(columns[0]) == len(below)
-    return bool(words) and _has_no_numbers(line) and (is_unnamed or all(_UNIT.fullmatch(cell.label) for cell in words))
-
-
-def _may_be_note_error(cell: Cell, reason: str) -> InputError:
-    return cell.error(
-        f"is {cell.label!r} a heading or a note? It may be, as {reason}. If so, delete its row, or leave only text "
-        "that starts with '# '. If it is a record, fill in its other cells, or pass verbatim=True."
-    )
-
-
-def _has_only_numbers(cells: Line) -> bool:
-    return all(cell.number is not None for cell in cells)
-
-
-def _unbroken_width(row: Line) -> int:
-    """Return how many filled cells lie together, which leaves out a note off to the side."""
-    return len(list(takewhile(lambda cell: not cell.is_blank, row[filled_cells(row)[0].column :])))
-
-
-def _has_no_numbers(row: Line) -> bool:
-    return all(cell.number is None for cell in row)
 
 
 # Checks on a column.
@@ -475,3 +361,14 @@ def _field_value(cells: list[Cell], hint: Any, name: str) -> Any:
     return collection.kind(
         cell.read(partial(coerce_cell, inner), name) for cell, inner in zip(items, hints, strict=True)
     )
+
+
+def only_records(table: RecordBlock, count: str | None) -> RecordBlock:
+    """Return the table with only its own columns, and without headings, notes and totals."""
+    positions = sorted({position for positions in table.columns.values() for position in positions})
+    columns = {name: list(map(positions.index, old)) for name, old in table.columns.items()}
+    count_at = next(iter(columns.get(field_name(count or DEFAULT_COUNT), [])), None)
+    lines = [
+        _fill_merged([line[position] for position in positions], count_at if count else None) for line in table.lines
+    ]
+    return RecordBlock(columns, drop_totals(drop_notes(lines, count_at), columns))

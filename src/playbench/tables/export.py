@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.core.errors import InputError, nearest
 from playbench.core.game import Game
 from playbench.loader.find_game import GameSource

@@ -41,4 +41,4 @@ def compile_options_for(
 
 
 ALWAYS_COMPILED_GAMES = 1_000_000
-"""Such a run is seldom the only one, and the next finds the build in the cache."""
+"""The number of games from which a run always compiles: it is seldom the only one, and the next reuses the build."""

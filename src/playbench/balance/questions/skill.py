@@ -19,8 +19,8 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate
 from playbench.balance.study import BRIEF_ROWS, Sample, tallied_wins
+from playbench.bots.factory import BotSpec
 from playbench.bots.registry import default_bot
-from playbench.bots.spec import BotSpec
 from playbench.playtest.result import failures_of
 from playbench.terminal import TableCell, TextTable
 from playbench.workers.batch import BatchOptions

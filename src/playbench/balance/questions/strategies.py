@@ -9,7 +9,7 @@ from playbench.balance.baseline import Baseline
 from playbench.balance.evidence import list_in_words, percent, points, sentences, share_of, share_span
 from playbench.balance.findings import Finding, Status
 from playbench.balance.stats import Estimate, Numbers, holm
-from playbench.bots.spec import BotSpec
+from playbench.bots.factory import BotSpec
 from playbench.loader.job import Job
 from playbench.terminal import MatrixCell, TableCell, TextTable
 

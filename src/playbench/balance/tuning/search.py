@@ -17,12 +17,11 @@ from playbench.balance.evidence import (
 from playbench.balance.findings import Finding, Report, Status
 from playbench.balance.questions import failures
 from playbench.balance.study import BalanceStudy, Budget, make_study_job, open_study, require_tolerance
+from playbench.balance.tuning.race import Race, TuningCandidate
 from playbench.balance.tuning.targets import (
     FairSeats,
-    Race,
     Target,
     TunedParameter,
-    TuningCandidate,
     Vary,
     parse_target,
     parse_vary,

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from playbench.bots.explain import delegates
-from playbench.bots.spec import Binding, BotSpec, extra_parameters
+from playbench.bots.factory import Binding, BotSpec, extra_parameters
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Ranges, Suggestion, validate_ranges
 from playbench.core.declarations import Strategy

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Any, Final, Protocol
 
+from playbench.bots.factory import BotSpec
 from playbench.bots.registry import spec_for_bot
-from playbench.bots.spec import BotSpec
 from playbench.core.chance import Chance
 from playbench.core.declarations import Parameter, declarations_of
 from playbench.core.factory import GameFactory

@@ -30,7 +30,7 @@ from playbench.core.replay import LinkedList
 from playbench.core.serialize import SPECTATOR, label
 from playbench.core.view import draw_for_all, positions
 from playbench.loader.failures import failure_of
-from playbench.loader.job import resolve_parameters
+from playbench.loader.parameters import resolve_parameters
 from playbench.process.child import Payload, json_codec, serve
 from playbench.tables.engines.python_archive import load_game
 from playbench.workers.loop import Outcomes
