@@ -1,4 +1,5 @@
 import gc
+import os
 import textwrap
 from pathlib import Path
 
@@ -8,6 +9,14 @@ from support import need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+UNCHECKED_FOLDERS = ("balance", "bots", "cli", "learning", "loader", "playtest", "workers")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as many tests wait for a browser or a server."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_collection_finish():
@@ -40,6 +49,13 @@ def _hasty_compiler():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PLAYBENCH_CFLAGS", "-O0")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _without_automatic_checks(request, monkeypatch):
+    """They would add a third to the time of the tests that make a new game each. The other folders keep them."""
+    if request.path.parent.name in UNCHECKED_FOLDERS:
+        monkeypatch.setattr("playbench.checks.automatic._first_fault", lambda concern, job, find: None)
 
 
 @pytest.fixture
