@@ -127,7 +127,10 @@ def test_rules_that_fail_leave_the_table_as_it_was(site, caplog, choice, complai
 def test_rules_that_loop_hold_up_no_other_table(site):
     [ann] = site.guests(1)
     stuck, other = ann.open("faulty", "me"), ann.open("faulty", "me")
-    with TableService(site.address, replace(site.service.settings, move_limit=1)) as service, serving(service) as url:
+    with (
+        TableService(site.address, replace(site.service.settings, rules_timeout=1)) as service,
+        serving(service) as url,
+    ):
         visitor = Person(url)
         visitor.http.headers = ann.http.headers
         before = visitor.move(stuck, "fine")

@@ -128,7 +128,10 @@ def test_an_engine_that_throws_loops_or_returns_junk_fails_that_move_only(site, 
     assert "ones and twos only" in ann.move(table, [3], 422)
     assert "failed (TypeError)" in ann.move(table, "junk", 422)
     assert "not whose turn it is" in ann.move(table, "nobody", 422)
-    with TableService(site.address, replace(site.service.settings, move_limit=1)) as service, serving(service) as url:
+    with (
+        TableService(site.address, replace(site.service.settings, rules_timeout=1)) as service,
+        serving(service) as url,
+    ):
         visitor = Person(url)
         visitor.http.headers = ann.http.headers
         assert "still running after 1 s" in visitor.move(table, "loop", 422)

@@ -171,9 +171,9 @@ class Baseline:
         return OptionSurvey(self.base_job, self.survey.games, self.option_counts, factions)
 
     @cached_property
-    def search_fault(self) -> Finding | None:
+    def lookahead_fault(self) -> Finding | None:
         """Why a bot that looks ahead would know a secret, if it would."""
-        return self.study.runner.search_fault(self.base_job)
+        return self.study.runner.lookahead_fault(self.base_job)
 
     @cached_property
     def decisions_each(self) -> float:

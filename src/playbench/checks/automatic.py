@@ -47,7 +47,7 @@ def require_true_figures(job: Job, worker: Worker) -> None:
     _refuse(_first_fault("figures", trial, partial(_in_workers, trial, worker)))
 
 
-def search_fault(job: Job, worker: Worker) -> Finding | None:
+def lookahead_fault(job: Job, worker: Worker) -> Finding | None:
     """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
     trial = _at_random(job)
 

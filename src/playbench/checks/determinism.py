@@ -178,7 +178,7 @@ def _replay(loaded: LoadedJob, transcript: Transcript) -> str:
 
 
 def _global_state(loaded: LoadedJob) -> dict[str, str]:
-    """Return the rules' global data, as text by what to call it."""
+    """Return each piece of the rules' global data as text, keyed by a description for messages."""
     return {name: canonical(value) for name, value in global_data(loaded.job).items()}
 
 

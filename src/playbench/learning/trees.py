@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from playbench.bots import trees
 from playbench.bots.trees import MAX_NODES, Branch, Leaf, Node, TreeFile, Vocabulary, action_behind, position_of, walk
-from playbench.checks.automatic import require_true_figures, search_fault
+from playbench.checks.automatic import lookahead_fault, require_true_figures
 from playbench.core.chance import Chance, game_key
 from playbench.core.decisions import Suggestion
 from playbench.core.errors import InputError, RulesError
@@ -272,7 +272,7 @@ def _each_game(worker: Worker, jobs: Sequence[Job], games: int) -> Iterator[list
     for job in jobs:
         job.factory()  # so that a fault in prepare() is met here
         require_true_figures(job, worker)
-        if job.looks_ahead and (fault := search_fault(job, worker)):
+        if job.looks_ahead and (fault := lookahead_fault(job, worker)):
             raise RulesError(str(fault))
         worker.set_job(pack(job))
         for index in range(games):

@@ -167,7 +167,7 @@ def _digest_in_format_1(jobs: Sequence[Job]) -> str:
 
 
 def _claim(database: sqlite3.Connection, path: Path, identity: dict[str, Any]) -> tuple[dict[str, Any], int]:
-    """Lock the file, and lay it out if it is new. Return the purpose that it was made for, and its format."""
+    """Lock the file, and lay it out if it is new. Return the identity of its run, and its format."""
     database.execute("PRAGMA locking_mode = EXCLUSIVE")
     with database:
         database.execute("BEGIN EXCLUSIVE")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from playbench.checks.automatic import require_true_figures, search_fault
+from playbench.checks.automatic import lookahead_fault, require_true_figures
 from playbench.checks.findings import Finding
 from playbench.core.errors import InputError, RulesError, nearest
 from playbench.loader.defaults import DEFAULT_TIMEOUT
@@ -154,15 +154,15 @@ class Runner:
                     self._give_up_if_failing()
             self.seconds = time.perf_counter() - began - self._compile_seconds
 
-    def search_fault(self, job: Job) -> Finding | None:
+    def lookahead_fault(self, job: Job) -> Finding | None:
         """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
-        return search_fault(job, self._pool.local_worker)
+        return lookahead_fault(job, self._pool.local_worker)
 
     def _run_checks(self, job: Job) -> None:
         """Check the bots that the command has not met yet. It tries too many parameters to check each setting."""
         self._check(job, version=job.source)
         if (job.source, _SEARCH) not in self._checked and job.looks_ahead:
-            if fault := self.search_fault(job):
+            if fault := self.lookahead_fault(job):
                 raise RulesError(str(fault))
             self._checked.add((job.source, _SEARCH))
 

@@ -13,9 +13,9 @@ class Settings:
 
     bot_pause: float = 1.5
     bots_for_developers_only: bool = False
-    move_limit: float = 10
+    rules_timeout: float = 10
     """How long the rules may take over one call."""
-    thinking_limit: float = 60
+    thinking_timeout: float = 60
     """How long a bot or a coach that looks ahead may take."""
     lease: float = 8
     """How long a table stays claimed by a server that has died."""

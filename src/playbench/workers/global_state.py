@@ -1,4 +1,4 @@
-"""The data and random generators that outlive a game, and noticing when games use or change them."""
+"""Collecting the data and random generators that outlive a game, for workers and checks to compare."""
 
 import importlib
 import inspect

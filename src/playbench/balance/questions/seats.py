@@ -180,7 +180,7 @@ class _Nudge(NamedTuple):
     job: Job
 
     @property
-    def can_be_less(self) -> bool:
+    def has_smaller_step(self) -> bool:
         return isinstance(self.new, float) or abs(self.new - self.old) > 1
 
 
@@ -221,7 +221,7 @@ def parameter_sensitivity(baseline: Baseline, players: int, edges: list[float]) 
         (change.value, at)
         for at, change in enumerate(changes)
         if change.value < -unfairness / _MAX_NUDGES and nudged[at].finished > unchanged.finished * _NEARLY_ALL
-        if nudges[at].can_be_less or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
+        if nudges[at].has_smaller_step or max(abs(edge.value) for edge in seat_edges(nudged[at].wins)) < unfairness
     ]
     are_sure = holm(changes)
     helpful = [(gain, at) for gain, at in promising if are_sure[at]]

@@ -78,7 +78,7 @@ def ask(baseline: Baseline) -> Finding | None:
     judge = _luck_or_skill if baseline.is_contest else _difficulty
     status, verdict, advice = judge(baseline, levels)
     is_unsearched = baseline.decisions_each > 0 and not levels[-1].simulations
-    if is_unsearched and (fault := baseline.search_fault):
+    if is_unsearched and (fault := baseline.lookahead_fault):
         verdict = sentences(
             len(levels) > 1 and verdict, f"No bot that looks ahead could be tried. {replace(fault, repair='')}"
         )
@@ -198,7 +198,7 @@ def _play_levels(baseline: Baseline, bots: list[BotSpec]) -> list[SkillLevel]:
 def _can_search(baseline: Baseline) -> bool:
     """Return whether search can play: it must know no secret, and every secret must say what else it might be."""
     study, base_job = baseline.study, baseline.base_job
-    if baseline.search_fault:
+    if baseline.lookahead_fault:
         return False
     [results] = study.play(
         [study.self_play_job(base_job.bot_spec("mcts:2"))], range(_TRIES), BatchOptions(), is_trial=True

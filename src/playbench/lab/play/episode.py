@@ -152,7 +152,7 @@ class Episode:
         return self.deal.is_bonus and self.deal.finish in _COMPLETED and self.moves_left >= -_EPSILON
 
     def points(self, role: int) -> float:
-        """Return the reward that the errors so far have left."""
+        """Return the unrounded points for the errors so far: one's own among adversaries, otherwise both players'."""
         tally = self.tallies[role] if self.kind == "adve" else self.total
         return self.settings.points(tally.spent - tally.removed)
 
@@ -164,7 +164,7 @@ class Episode:
         return round_half_up(self.points(role) * self.tallies[role].removed / self.total.removed) if self.drops else 0
 
     def factor_won(self, role: int) -> int:
-        """Return the factor that was achieved in this episode: 2, 4, or else 0."""
+        """Return the multiplier of the series' reward that a streak won in this episode: 2, 4, or else 0."""
         streak = self.streaks[role]
         if self.deal.finish not in _COMPLETED or not streak.promised:
             return 0

@@ -45,7 +45,7 @@ class NpmEngine(Engine):
         self, edition: Edition, folder: Callable[[], Path], watchdog: Watchdog, journal: Journal, settings: Settings
     ) -> None:
         super().__init__(edition)
-        self._journal, self._limit = journal, settings.move_limit
+        self._journal, self._limit = journal, settings.rules_timeout
         self._pool = watchdog.pool(_program(folder, edition.entry), size=1, max_size=4)
 
     def validate(self, seats: int, params: dict[str, Any], bots: list[str]) -> TableSetup:

@@ -49,11 +49,11 @@ class PythonEngine(Engine):
         refuse_paths([word for bot in bots for word in bot.split(":")], "A bot")
         with self._move_pool.process_for("") as process:
             request = {"do": "validate", "seats": seats, "params": params, "bots": bots}
-            return TableSetup(**process.call(request, self._settings.thinking_limit)[0])
+            return TableSetup(**process.call(request, self._settings.thinking_timeout)[0])
 
     def begin(self, table: Table) -> StepResult:
         with self._move_pool.process_for(table.id) as process:
-            return check_step(table, *process.call({"do": "begin"} | _setup(table), self._settings.move_limit))
+            return check_step(table, *process.call({"do": "begin"} | _setup(table), self._settings.rules_timeout))
 
     def move(self, table: Table, seat: int, choice: Any) -> StepResult:
         return check_step(
@@ -77,7 +77,7 @@ class PythonEngine(Engine):
         moves = [(mover, move["pick"]) for mover, move in self._journal.moves(table.id, 0, table.step)]
         request = {"do": "recording", "seat": seat, "moves": moves} | _setup(table)
         with self._bot_pool.process_for(table.id) as process:
-            return list(process.call(request, self._settings.thinking_limit)[0]["rows"])
+            return list(process.call(request, self._settings.thinking_timeout)[0]["rows"])
 
     def view(self, table: Table, state: bytes, seat: int | None) -> dict[str, Any]:
         """Read a view from the stored state. No rules run, so a finished table opens whatever has become of them."""
@@ -96,7 +96,7 @@ class PythonEngine(Engine):
 
     def _call_for_table(self, table: Table, pool: EnginePool, request: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
         """Send a request about a table, after any of its moves that the process has missed."""
-        limit = self._settings.thinking_limit if pool is self._bot_pool else self._settings.move_limit
+        limit = self._settings.thinking_timeout if pool is self._bot_pool else self._settings.rules_timeout
         request |= {"table": table.id, "mark": table.mark}
         with pool.process_for(table.id) as process:
             reply, state = process.call(request | {"step": table.step}, limit)
@@ -105,7 +105,7 @@ class PythonEngine(Engine):
             for after in range(reply["knows_step"], max(table.step, reply["knows_step"] + 1), _REPLAY_BATCH_SIZE):
                 moves = self._journal.moves(table.id, after, min(table.step, after + _REPLAY_BATCH_SIZE))
                 replaying = {"do": "replay", "after": after, "moves": moves} | _setup(table)
-                process.call(replaying, self._settings.thinking_limit)
+                process.call(replaying, self._settings.thinking_timeout)
             reply, state = process.call(request | {"step": table.step}, limit)
         if "knows_step" in reply:
             raise EngineError("The game's moves could not be replayed.")
