@@ -28,18 +28,20 @@ class StrategyCall:
 
     def answer(self, me: Player, options: Any, decision: str, about: object, bot: "ScriptedBot") -> Any:
         self.was_used = True
-        if game_of(me).hides_from_bots and not bot.is_oracle:
+        game = game_of(me)
+        if game.hides_from_bots and not bot.is_oracle:
             me = masked_copy(me)
+            game = game_of(me)
         arguments = self._arguments
         if not arguments:
-            return self.function(game_of(me), me)
+            return self.function(game, me)
         for position, wanted in self._supplied:
             arguments[position] = _supply(wanted, options, decision, about, bot)
         if len(arguments) == 1:
-            return self.function(game_of(me), me, arguments[0])
+            return self.function(game, me, arguments[0])
         if len(arguments) == 2:
-            return self.function(game_of(me), me, arguments[0], arguments[1])
-        return self.function(game_of(me), me, *arguments)
+            return self.function(game, me, arguments[0], arguments[1])
+        return self.function(game, me, *arguments)
 
 
 def _supply(wanted: int, options: Any, decision: str, about: object, bot: "ScriptedBot") -> object:

@@ -8,9 +8,9 @@ from playbench.hidden_rules.board import Board, Look, Piece
 from playbench.hidden_rules.boards.generators import BoardSource, PlainBoards
 from playbench.hidden_rules.episode import Episode
 from playbench.hidden_rules.java_random import JavaRandom
-from playbench.hidden_rules.kernel import kernel
+from playbench.hidden_rules.kernel import judging
 from playbench.hidden_rules.kernel.batch import EpisodeBatch
-from playbench.hidden_rules.kernel.kernel import MAX_IN_POOL, deal_all
+from playbench.hidden_rules.kernel.dealing import MAX_IN_POOL, deal_all
 from playbench.hidden_rules.kernel.program import (
     MAX_PIECES,
     Array,
@@ -49,7 +49,7 @@ class NumbaBatch(EpisodeBatch):
             super().deal(which)
         else:
             deal_all(self._settings, self.states, which, self._luck_states, which % len(self._luck_states))
-            self._work(kernel.BEGIN, which)
+            self._work(judging.BEGIN, which)
 
     def begin(self, which: Array, boards: Sequence[Board]) -> None:
         cells, looks = self.states["cell"], self.states["look"]
@@ -57,16 +57,16 @@ class NumbaBatch(EpisodeBatch):
         for number, board in zip(which.tolist(), boards, strict=True):
             cells[number, : len(board)] = [piece.cell for piece in board]
             looks[number, : len(board)] = [self._numbers[piece.look] for piece in board]
-        self._work(kernel.BEGIN, which)
+        self._work(judging.BEGIN, which)
 
     def attempt(self, which: Array, pieces: Array, buckets: Array) -> Array:
         self._moves[which, 0], self._moves[which, 1] = pieces, buckets
-        self._work(kernel.ATTEMPT, which)
-        return self._moves[:, kernel.CODE].take(which)
+        self._work(judging.ATTEMPT, which)
+        return self._moves[:, judging.CODE].take(which)
 
     def play_randomly(self, which: Array, may_repeat: bool, rng: JavaRandom) -> None:
         self._rng[0] = rng.state
-        self._work(kernel.PLAY if may_repeat else kernel.PLAY_WITHOUT_REPEATS, which)
+        self._work(judging.PLAY if may_repeat else judging.PLAY_WITHOUT_REPEATS, which)
         rng.state = int(self._rng[0])
 
     def looks_on(self, number: int) -> list[Look]:
@@ -74,7 +74,7 @@ class NumbaBatch(EpisodeBatch):
         return [self.looks[look] for look in state["look"][: state["pieces"]]]
 
     def _work(self, job: int, which: Array) -> None:
-        kernel.work(job, self._program, self.states, which, self.is_free, self._moves, self._rng)
+        judging.work(job, self._program, self.states, which, self.is_free, self._moves, self._rng)
         if (failures := self.states["has_failed"][which]).any():
             self._explain(int(which[failures.argmax()]))
 

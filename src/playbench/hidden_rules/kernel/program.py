@@ -74,12 +74,12 @@ class RuleProgram(NamedTuple):
 class DealSettings(NamedTuple):
     """How to deal plain random boards. A piece's look is numbered `shape * colors + color`."""
 
-    least_pieces: int
+    min_pieces: int
     max_pieces: int
-    least_shapes: int
-    most_shapes: int
-    least_colors: int
-    most_colors: int
+    min_shapes: int
+    max_shapes: int
+    min_colors: int
+    max_colors: int
     shapes: int
     colors: int
     is_crowded: bool
