@@ -11,11 +11,13 @@ from commanding import command
 from support import BRIEF, ROOT, cli, figures, load_job, native_batch, need_c_compiler
 
 import playbench
-from playbench.compiler.engine import CallOuts
+from playbench.compiler.engine import CallOuts, NativeEngine
+from playbench.compiler.fallbacks import Bailout
 from playbench.loader.find_game import bundled_games
 from playbench.loader.job import Steer, make_job
 from playbench.workers import native as batches
 from playbench.workers.batch import BatchOptions, play_batch
+from playbench.workers.native import play
 
 
 @pytest.fixture(autouse=True)
@@ -354,3 +356,22 @@ def test_from_a_wheel_a_game_of_two_files_and_a_numba_helper_goes_compiled_by_it
     expected = 3 * sum(1 - (step / 10) ** 0.5 for step in range(1, 10))
     assert result["seats"][0]["mean_score"] == pytest.approx(expected, abs=0.02)
     assert cli("run", "no-thanks", "--games", 5, **installed).returncode == cli("new", "x", **installed).returncode == 0
+
+
+@pytest.mark.parametrize("is_noticed", [True, False], ids=["bails out before its first game", "plays nothing"])
+def test_no_game_is_lost_when_a_native_call_goes_wrong(monkeypatch, is_noticed):
+
+    def call(engine, function, *arguments, **options):
+        if function is play and wrong_calls and wrong_calls.pop():
+            if is_noticed:
+                raise Bailout("slow")
+            return None
+        return real_call(engine, function, *arguments, **options)
+
+    need_c_compiler()
+    loaded, real_call, wrong_calls = load_job(make_job("pig")), NativeEngine.call, []
+    expected = native_batch(loaded, 50).tally.verdicts
+    monkeypatch.setattr(NativeEngine, "call", call)
+    wrong_calls.append(True)
+    assert native_batch(loaded, 50).tally.verdicts == expected
+    assert (wrong_calls, expected.total()) == ([], 50)

@@ -57,6 +57,7 @@ class NativeState:
 
 def begin(state: NativeState, max_decisions: int) -> None:
     state.outcomes = Outcomes()
+    state.started = 0
     state.referee.max_decisions = max_decisions
 
 
@@ -73,6 +74,11 @@ def progress(state: NativeState) -> tuple[int, int]:
 
 def add(state: NativeState, outcomes: Outcomes) -> None:
     state.outcomes.extend(outcomes)
+    state.started = 0
+
+
+def count_outcomes(state: NativeState) -> int:
+    return len(state.outcomes.indexes)
 
 
 def finish(state: NativeState, wants_rows: bool, wants_tally: bool) -> tuple[Rows | None, RowCounts | None]:
@@ -136,7 +142,7 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     if is_light:
         fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}
-    code = [begin, play, progress, add, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
+    code = [begin, play, progress, add, count_outcomes, finish, unused_answers, *[steer_deal, consult] * (not is_light)]
     state = NativeState(factory, Referee(factory.game_class, []), [_default_bots(factory.game_class, is_light)], 0)
     try:
         program = translate([*code, state, *needed], packages, fixed)
@@ -236,6 +242,8 @@ class NativePlayer:
                 if changed := self.engine.find_change():
                     self.given_up = fallback._replace(reason=f"shared state:{changed}")
                     break
+        if self._call(state, count_outcomes) + len(failures) != done:  # Python plays the batch rather than lose a game
+            raise _GiveUp(Fallback("different"))
         rows, counts = self._call(state, finish, batch_options.rows, batch_options.tally)
         batch = Batch(indexes[:done], failures, Tally.of(counts) if counts else Tally(), rows=rows)
         batch.seconds = time.perf_counter() - began
@@ -273,7 +281,8 @@ class NativePlayer:
             shared_progress[0] = IDLE
         if changed := self.engine.find_change():
             raise _GiveUp(Fallback(f"shared state:{changed}"))
-        return self._call(state, progress)[0] - 1 if fallback else len(indexes), fallback
+        # A call may bail out before it has started any game.
+        return max(0, self._call(state, progress)[0] - 1) if fallback else len(indexes), fallback
 
     def _is_overdue(self, state: NativeState) -> bool:
         self.loaded.shared_progress[2] += 1
