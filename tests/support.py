@@ -18,7 +18,7 @@ from playbench.core.referee import RecordingReferee
 from playbench.core.serialize import to_plain
 from playbench.loader.job import make_job
 from playbench.workers import native
-from playbench.workers.batch import BatchOptions, LoadedJob
+from playbench.workers.batch import BatchOptions
 from playbench.workers.when_to_compile import CompileOptions
 
 ROOT = Path(__file__).parent.parent
@@ -50,11 +50,6 @@ def need_c_compiler():
         find_compiler()
     except CannotCompileError:
         need(False, "a C compiler")
-
-
-def load_job(job):
-    """What a worker plays a job on, in this process."""
-    return LoadedJob(job, memoryview(bytearray(24)).cast("q"))
 
 
 def native_batch(loaded, games, **batch_options):

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import load_job
 
 import playbench
 from playbench import RulesError
@@ -15,6 +14,7 @@ from playbench.checks.secrets import check_secrets
 from playbench.envs import gymnasium_env
 from playbench.loader.job import make_job
 from playbench.tables.engines.python_archive import pack_game
+from playbench.workers.batch import LoadedJob
 
 BUNDLED = Path(playbench.__file__).with_name("games")
 PLAIN_OPTIONS = {"workers": 1, "compile": "never", "quiet": True}
@@ -191,7 +191,7 @@ def planted(write, game, old, new):
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_rare_leak_in_a_full_size_game_is_found(write, fault):
     *edit, problem = PLANTED[fault]
-    [finding] = check_secrets(load_job(make_job(planted(write, *edit), bots="random")))
+    [finding] = check_secrets(LoadedJob(make_job(planted(write, *edit), bots="random")))
     assert problem in finding.problem
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from commanding import command
-from support import BRIEF, ROOT, cli, figures, load_job, native_batch, need_c_compiler
+from support import BRIEF, ROOT, cli, figures, native_batch, need_c_compiler
 
 import playbench
 from playbench.compiler.engine import CallOuts, NativeEngine
@@ -16,7 +16,7 @@ from playbench.compiler.fallbacks import Bailout
 from playbench.loader.find_game import bundled_games
 from playbench.loader.job import Steer, make_job
 from playbench.workers import native as batches
-from playbench.workers.batch import BatchOptions, play_batch
+from playbench.workers.batch import BatchOptions, LoadedJob, play_batch
 from playbench.workers.native import play
 
 
@@ -224,7 +224,7 @@ def without_times(result):
 
 
 def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
-    loaded = load_job(make_job("harbour", bots="mcts:2"))
+    loaded = LoadedJob(make_job("harbour", bots="mcts:2"))
     calls, serve = [], CallOuts.serve
     monkeypatch.setattr(CallOuts, "serve", lambda self, name, *rest: calls.append(name) or serve(self, name, *rest))
     for _ in range(2):  # the first time, it learns what each pure call gives
@@ -236,7 +236,7 @@ def test_search_among_cards_does_not_keep_calling_python(monkeypatch):
 @pytest.mark.parametrize("is_forced", [True, False])
 def test_forced_and_banned_options_play_natively(is_forced):
     job = make_job("pig")
-    loaded = load_job(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
+    loaded = LoadedJob(replace(job, steers=(Steer(0, "risk", "hold", is_forced),)))
     native = native_batch(loaded, 40, rows=True)
     assert (native.native, native.fallbacks) == (40, {})
     assert repr(native.rows) == repr(play_batch(loaded, range(40), BatchOptions(rows=True)).rows)
@@ -283,7 +283,7 @@ def test_a_game_that_falls_back_costs_only_itself(write):
 def test_a_run_goes_on_plain_once_falling_back_costs_more_than_native_play_saves(write, monkeypatch):
     monkeypatch.setattr(batches, "_SECONDS_BEFORE_GIVING_UP", 0)
     game = write(SIMPLE.format("self.players[0].score = 7 ** (300 if self.chance.roll(2) == 1 else 2) % 11"))
-    loaded = load_job(make_job(game))
+    loaded = LoadedJob(make_job(game))
     first, second = (native_batch(loaded, 200) for _ in range(2))
     assert (70 < first.native < 130, second.native) == (True, 0)
 
@@ -369,7 +369,7 @@ def test_no_game_is_lost_when_a_native_call_goes_wrong(monkeypatch, is_noticed):
         return real_call(engine, function, *arguments, **options)
 
     need_c_compiler()
-    loaded, real_call, wrong_calls = load_job(make_job("pig")), NativeEngine.call, []
+    loaded, real_call, wrong_calls = LoadedJob(make_job("pig")), NativeEngine.call, []
     expected = native_batch(loaded, 50).tally.verdicts
     monkeypatch.setattr(NativeEngine, "call", call)
     wrong_calls.append(True)

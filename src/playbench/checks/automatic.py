@@ -51,40 +51,34 @@ def lookahead_fault(job: Job, worker: Worker) -> Finding | None:
     """Return the fault, if there is one, by which a bot that looks ahead would know a secret."""
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
-        with suppress(RulesError):
-            worker.set_job(pack(trial))
-            return worker.call(_search_faults)
-        return None
+    def find() -> list[Finding]:
+        worker.set_job(pack(trial))
+        return worker.call(_search_faults)
 
     return _first_fault("search", trial, find)
 
 
 def require_fair_advice(job: Job, factory: GameFactory, bots: Iterable[BotSpec]) -> None:
     """Refuse `bots` that look ahead, if they would know a secret. The check plays in this process, as they will."""
+    if not any(spec.make().looks_ahead for spec in bots):
+        return
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
-        with (
-            suppress(RulesError),
-            time_limit(DEFAULT_TIMEOUT, "A game hung."),
-        ):  # which the command will meet, if it matters
-            return _search_faults(LoadedJob(trial, memoryview(bytearray(24)).cast("q"), factory=factory))
-        return None
+    def find() -> list[Finding]:
+        with time_limit(DEFAULT_TIMEOUT, "A game hung."):
+            return _search_faults(LoadedJob(trial, factory=factory))
 
-    if any(spec.make().looks_ahead for spec in bots):
-        _refuse(_first_fault("search", trial, find))
+    _refuse(_first_fault("search", trial, find))
 
 
 def require_fit_to_serve(job: Job) -> None:
     """Refuse a game that would show people a secret, or that its moves alone cannot replay."""
     trial = _at_random(job)
 
-    def find() -> list[Finding] | None:
-        with suppress(RulesError), Worker(trial, DEFAULT_TIMEOUT) as worker:  # a table survives rules that hang or exit
+    def find() -> list[Finding]:
+        with Worker(trial, DEFAULT_TIMEOUT) as worker:
             # The opening position comes first, as it can be checked even in such a game.
             return worker.call(_plain_secrets, 0.0) or worker.call(_table_faults)
-        return None
 
     _refuse(_first_fault("tables", trial, find))
 
@@ -112,16 +106,14 @@ def _refuse(fault: Finding | None) -> None:
 # The checks themselves
 
 
-def _in_workers(job: Job, worker: Worker) -> list[Finding] | None:
-    """Return the faults of a job's games, or None if one hangs or kills its worker, as the command will report."""
-    with suppress(RulesError):
-        worker.set_job(pack(job))
-        findings, traces = worker.call(_play_faults)
-        if traces and not findings:
-            with worker.clone() as other:
-                findings = other.call(_check_elsewhere_quietly, traces)
-        return findings
-    return None
+def _in_workers(job: Job, worker: Worker) -> list[Finding]:
+    """Return the faults of a job's games."""
+    worker.set_job(pack(job))
+    findings, traces = worker.call(_play_faults)
+    if traces and not findings:
+        with worker.clone() as other:
+            findings = other.call(_check_elsewhere_quietly, traces)
+    return findings
 
 
 def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
@@ -191,8 +183,12 @@ def _without_output() -> Iterator[None]:
 # Remembering passes
 
 
-def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None]) -> Finding | None:
-    """Return the first fault that `find` gives, unless the job has passed before. None from `find` is no pass."""
+def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding]]) -> Finding | None:
+    """Return the first fault that `find` gives, unless the job has passed before.
+
+    Rules that fail, hang or kill their worker get neither a fault nor a pass: a command reports them when it meets
+    them, and a table survives them.
+    """
     modules = {job.source.module}.union(*(spec.modules for spec in job.bots))
     if all(module.startswith("playbench.") for module in modules):
         return None  # the tests hold our own games and bots to these checks
@@ -201,8 +197,11 @@ def _first_fault(concern: str, job: Job, find: Callable[[], list[Finding] | None
     key = concern, version or job.source.game_class
     if key in _passed or (mark and os.path.exists(mark)):  # noqa: PTH110 (the folder may be out of bounds)
         return None
-    findings = find()
-    if findings == []:
+    try:
+        findings = find()
+    except RulesError:
+        return None
+    if not findings:
         _passed.add(key)
         with suppress(OSError):
             if mark:

@@ -77,13 +77,16 @@ class LoadedJob:
     """A job in a worker, with its rules prepared and its bots made."""
 
     def __init__(
-        self, job: Job, shared_progress: Any, last: "LoadedJob | None" = None, factory: GameFactory | None = None
+        self, job: Job, shared_progress: Any = None, last: "LoadedJob | None" = None, factory: GameFactory | None = None
     ) -> None:
-        """Load a job. The factory of the `last` one is kept, if only the bots or the seed have changed."""
+        """Load a job. The factory of the `last` one is kept, if only the bots or the seed have changed.
+
+        Outside a worker there is no `shared_progress` to give, as no parent watches.
+        """
         is_kept = last is not None and _factory_key(last.job) == _factory_key(job)
         self.job: Job = job
         self.factory: GameFactory = last.factory if last and is_kept else factory or job.factory()
-        self.shared_progress = shared_progress
+        self.shared_progress: Any = shared_progress or memoryview(bytearray(24)).cast("q")
         self.lineups: list[list[Bot]] = job.lineups()
         self._as_prepared: dict[str, str] = last._as_prepared if last and is_kept else self._prepared_data()
         self._comparing_due: float = last._comparing_due if last and is_kept else 0.0
