@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from playbench.parts.dice import Dice as Dice
     from playbench.parts.hand import Hand as Hand
     from playbench.parts.market import Market as Market
+    from playbench.parts.playing_cards import PlayingCard as PlayingCard
+    from playbench.parts.playing_cards import standard_deck as standard_deck
     from playbench.parts.rows import text_table as text_table
     from playbench.parts.secret import Secret as Secret
     from playbench.parts.track import Track as Track
@@ -66,6 +68,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "Picture": "core.picture",
         "PlaybenchError": "core.errors",
         "Player": "core.player",
+        "PlayingCard": "parts.playing_cards",
         "Record": "core.record",
         "Report": "balance.findings",
         "Result": "playtest.result",
@@ -86,6 +89,7 @@ else:  # hidden from type checkers, so that they still report a misspelt name
         "report": "balance.report",
         "run": "playtest.run",
         "split_csv": "sheets.csv_reader",
+        "standard_deck": "parts.playing_cards",
         "start": "playtest.start",
         "text_table": "parts.rows",
         "tournament": "balance.report",
