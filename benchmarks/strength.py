@@ -63,11 +63,15 @@ if __name__ == "__main__":
     for game, games, others in [
         ("tic-tac-toe", 1000, 1),
         ("connect-four", 100, 1),
-        ("kuhn-poker", 6000, 1),
         ("pig", 150, 1),
         ("no-thanks", 45, 2),
     ]:
         print_share(game, ["medium", *["easy"] * others], games)
         print_share(game, ["hard", *["medium"] * others], games)
+    for bots in ["medium", "easy"], ["hard", "medium"], ["hard", "nash"]:
+        first = standings("kuhn-poker", 6000, bots)[0]
+        low, high = first.score_interval
+        chips = f"{first.mean_score:.2f} chips a hand ({low:.2f} to {high:.2f})"
+        print(f"\nAt Kuhn poker, {bots[0]} takes {chips} from {bots[1]}.")
     lost = standings("tic-tac-toe", 2000, ["mcts:1000", strength.perfect])[1].outright_share
     print(f"\nmcts:1000 lost {lost:.2%} of 2,000 games of tic-tac-toe to perfect play.")

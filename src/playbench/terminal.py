@@ -82,12 +82,13 @@ def capture(print_to: Callable[[Console], None]) -> str:
 
 
 def print_table(console: Console, table: TextTable, wrap: bool = False) -> None:
-    """Print a table. Unless its cells may `wrap`, it runs over the edge rather than lose digits."""
-    table = _simplify(table)
-    rich_table = _to_rich(table, "█" if console.encoding.startswith("utf") else "#")
+    """Print a table. Unless its cells may `wrap`, one that is too wide loses its bars, but never digits."""
+    table, block = _simplify(table), "█" if console.encoding.startswith("utf") else "#"
+    rich_table = _to_rich(table, block)
     width = console.width
-    if not wrap:
-        console.width = max(width, Measurement.get(console, console.options.update_width(10_000), rich_table).maximum)
+    if not wrap and _width_of(console, rich_table) > width:
+        rich_table = _to_rich(_without(BarCell, table), block)
+        console.width = max(width, _width_of(console, rich_table))
     console.print()
     console.print(rich_table)
     console.width = width
@@ -114,12 +115,20 @@ def html_table(table: TextTable) -> str:
 
 def _simplify(table: TextTable) -> TextTable:
     """Leave out what only a page can show. The title goes into an empty corner, or into a matrix's remark."""
-    left_out = _columns_with(PageOnlyCell, table)
-    rows = [[cell for at, cell in enumerate(row) if at not in left_out] for row in table.rows]
-    corner, *headings = (heading for at, heading in enumerate(table.headings) if at not in left_out)
+    table = _without(PageOnlyCell, table)
     if table.is_matrix:
-        return replace(table, headings=[corner, *headings], rows=rows, remark=f"{table.title}. {table.remark}")
-    return replace(table, headings=[corner or table.title, *headings], rows=rows)
+        return replace(table, remark=f"{table.title}. {table.remark}")
+    return replace(table, headings=[table.headings[0] or table.title, *table.headings[1:]])
+
+
+def _without(kind: type, table: TextTable) -> TextTable:
+    left_out = _columns_with(kind, table)
+    rows = [[cell for at, cell in enumerate(row) if at not in left_out] for row in table.rows]
+    return replace(table, headings=[one for at, one in enumerate(table.headings) if at not in left_out], rows=rows)
+
+
+def _width_of(console: Console, table: RichTable) -> int:
+    return Measurement.get(console, console.options.update_width(10_000), table).maximum
 
 
 def _columns_with(kind: type, table: TextTable) -> set[int]:

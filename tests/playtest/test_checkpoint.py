@@ -75,9 +75,9 @@ def test_a_checkpoint_from_the_first_release_goes_on_natively(tmp_path):
     result = run(folder / "game.py", 60_000, checkpoint=folder / "checkpoint", compile="always", workers=1, quiet=True)
     expected = json.loads((folder / "result.json").read_text())
     assert result.compiled
-    assert [result.to_json()[key] for key in ("games", "seats", "stats")] == [
-        expected[key] for key in ("games", "seats", "stats")
-    ]
+    found = result.to_json()
+    assert [found[key] for key in ("games", "stats")] == [expected[key] for key in ("games", "stats")]
+    assert all(then.items() <= now.items() for then, now in zip(expected["seats"], found["seats"], strict=True))
     with closing(sqlite3.connect(folder / "checkpoint")) as database:
         assert database.execute("SELECT start, stop FROM batches").fetchall() == [(0, 60_000)]
 

@@ -75,7 +75,9 @@ def test_tied_rivals_split_the_win(write):
         (0.5, 0, 2),
         (0, 0, 1),
     ]
-    assert result.tie_share == 1
+    assert (result.tie_share, [seat.tied_share for seat in result.seats]) == (1, [1, 1, 0])
+    heading, _, first = (line.split() for line in repr(result).splitlines()[2:5])
+    assert (heading[5:7], first[6:8]) == (["Outright", "Tied"], ["0.0%", "100.0%"])
 
 
 def test_under_rotation_seats_are_by_position_and_bots_by_entrant(write):

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
-from playbench.playtest.result import share_interval
+from playbench.playtest.result import mean_interval, share_interval
 from playbench.workers.tally import MAX_DISTINCT, Distribution
 
 SHARES = [0, 0.05, 0.15, 0.5, 0.85, 0.95, 1]
@@ -94,3 +95,10 @@ def test_the_interval_covers_the_truth_95_times_in_100_with_or_without_ties(odds
     samples = np.random.default_rng(1).choice([0, 0.5, 1], p=odds, size=(3000, 300))
     intervals = [share_interval(sample.mean(), sample.var(), 300) for sample in samples]
     assert np.mean([low <= odds[1] / 2 + odds[2] <= high for low, high in intervals]) == pytest.approx(0.95, abs=0.016)
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 6, 7, 10, 1000])
+def test_the_interval_of_a_mean_is_students(count):
+    values = [number**2 % 7 for number in range(count)]
+    low, high = stats.t.interval(0.95, count - 1, np.mean(values), stats.sem(values))
+    assert mean_interval(Distribution(values)) == pytest.approx((low, high), abs=0.005 * (high - low))

@@ -26,9 +26,9 @@ from playbench.checks.plain_attributes import check_names
 from playbench.checks.secrets import check_answers, check_hands, check_secrets
 from playbench.core.errors import InputError, RulesError
 from playbench.core.factory import GameFactory
+from playbench.core.time_limit import time_limit
 from playbench.loader.defaults import DEFAULT_TIMEOUT
 from playbench.loader.failures import is_designers
-from playbench.loader.importing import time_limit
 from playbench.loader.job import Job
 from playbench.workers.batch import LoadedJob
 from playbench.workers.tasks import pack
@@ -118,7 +118,7 @@ def _in_workers(job: Job, worker: Worker) -> list[Finding]:
 
 def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
     """Return the faults, and the games that another process must play too."""
-    with _without_output():
+    with without_output():
         findings, traces = check_reruns(loaded, _RERUN_SECONDS)
         if not findings and (seats := could_peek(loaded.job)):
             findings = check_peeking(loaded, seats, seconds=_PEEKING_SECONDS)
@@ -126,12 +126,12 @@ def _play_faults(loaded: LoadedJob) -> tuple[list[Finding], list[Trace]]:
 
 
 def _check_elsewhere_quietly(loaded: LoadedJob, traces: list[Trace]) -> list[Finding]:
-    with _without_output():
+    with without_output():
         return check_elsewhere(loaded, traces)
 
 
 def _search_faults(loaded: LoadedJob) -> list[Finding]:
-    with _without_output():
+    with without_output():
         findings, _ = check_reruns(loaded, _QUICK_SECONDS)  # twins mean nothing unless games repeat
         return findings or _failures(
             check_secrets(loaded, seconds=_TWINS_SECONDS, look_for_leaks=False, blame_crashes=False)
@@ -139,13 +139,13 @@ def _search_faults(loaded: LoadedJob) -> list[Finding]:
 
 
 def _plain_secrets(loaded: LoadedJob, seconds: float) -> list[Finding]:
-    with _without_output():
+    with without_output():
         names, _ = check_names(loaded, seconds)
     return [replace(first, problem="\n".join(map(str, names)), repair="") for first in names[:1]]
 
 
 def _table_faults(loaded: LoadedJob) -> list[Finding]:
-    with _without_output():
+    with without_output():
         return (
             _plain_secrets(loaded, _QUICK_SECONDS)
             or check_reruns(loaded, _RERUN_SECONDS)[0]
@@ -160,7 +160,7 @@ def _failures(findings: list[Finding]) -> list[Finding]:
 
 
 @contextmanager
-def _without_output() -> Iterator[None]:
+def without_output() -> Iterator[None]:
     """Keep the checks' games out of what the rules print, and out of the files that they write, such as a log."""
     real_open: Any = builtins.open
 

@@ -11,6 +11,7 @@ from playbench.core.player import Player
 from playbench.core.referee import Referee
 from playbench.core.serialize import attributes, canonical, to_plain
 from playbench.core.snapshot import Snapshots
+from playbench.core.stakes import has_stakes, known_to_play_for_score
 
 
 def player_class_of(game_class: type) -> type[Player]:
@@ -71,6 +72,14 @@ class GameFactory:
         """The attributes that `prepare` set, which all games share."""
         self._shared_attributes += self.prepared.items()
         self.snapshots = Snapshots([*parameters.values(), *self.prepared.values()])
+        self._plays_for_score = known_to_play_for_score(game_class, players)
+
+    @property
+    def plays_for_score(self) -> bool:
+        """Whether bots are to seek the best mean score, rather than the win. Finding out may take some random games."""
+        if self._plays_for_score is None:
+            self._plays_for_score = has_stakes(self)
+        return self._plays_for_score
 
     def _seen_from(self, seat: int) -> str:
         return "the rules"

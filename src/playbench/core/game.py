@@ -42,6 +42,8 @@ class Game(Generic[P]):
     workbook: ClassVar[str] = ""
     """The file with the game's cards and numbers, relative to the rules file."""
     lowest_wins: ClassVar[bool] = False
+    plays_for: ClassVar[str | None] = None
+    """What bots seek: "win" or "score". By default the score, if the scores always sum to zero and vary in size."""
     hides_from_bots: ClassVar[bool] = False
     """For a secret that is no part: bots get a copy without secret parameters and attributes that begin with `_`."""
     public_attributes: ClassVar[Sequence[str]] = ()
@@ -291,6 +293,13 @@ def _best_scorers(players: list[P], seated: list[P], lowest_wins: bool) -> list[
         elif score == best:
             winners.append(player)
     return winners
+
+
+def side_score(game: Game[Any], seat: int) -> float:
+    """Return the score of the side of `seat`, negated if the lowest wins."""
+    player: Player = game._seated[seat]
+    score = float(player.score if player.team is None else _team_score(game._seated, player.team))
+    return 0.0 - score if game.lowest_wins else score
 
 
 def score_lead(players: list[P], seat: int, lowest_wins: bool) -> float:

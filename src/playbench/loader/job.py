@@ -22,8 +22,8 @@ from playbench.core.game import Game
 from playbench.core.match import MatchState
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
+from playbench.core.time_limit import time_limit
 from playbench.loader.find_game import GameArgument, GameSource, find_game, imports_of, spec_for_any_bot
-from playbench.loader.importing import time_limit
 from playbench.loader.lint import lint_game
 from playbench.loader.parameters import resolve_parameters
 from playbench.sheets.workbook import Workbook, replace_data

@@ -36,6 +36,8 @@ def lint_game(game_class: type[Game[Any]]) -> None:
     methods = [member for member in own.values() if isinstance(member, FunctionType)]
     for holder in game_class, player_class:
         _check_constructor(holder)
+    if game_class.plays_for not in (None, "win", "score"):
+        raise RulesError(f'{game_class.__name__}.plays_for must be "win" or "score", not {game_class.plays_for!r}.')
     for name in _HOOKS:
         _check_signature(name, own.get(name))
     for method in methods:

@@ -11,7 +11,9 @@ from typing import Any
 from rich.console import Console
 
 from playbench.bots.factory import bot_title
+from playbench.checks.automatic import without_output
 from playbench.core.serialize import label, to_plain
+from playbench.core.stakes import known_to_play_for_score, sums_to_zero
 from playbench.core.text import pluralize
 from playbench.loader.defaults import DEFAULT_PERCENTILES
 from playbench.loader.failures import Failure, failure_details, failure_heading
@@ -40,6 +42,10 @@ class Standing:
     mean_score: float | None
     oracle: bool = False
     """Whether the bot sees every secret, so that its figures are not those of fair play."""
+    tied_share: float = 0.0
+    """The share in which it split the win with rivals."""
+    score_interval: tuple[float, float] | None = None
+    """Where the true mean score lies, with 95% confidence. None unless two games or more have finished."""
 
 
 @dataclass(frozen=True)
@@ -92,12 +98,15 @@ class Result:
     stats: dict[str, Statistic | Frequencies]
     failures: list[Failure]
     notices: list[str]
+    plays_for: str = "win"
+    """What the game is played for: "win" or "score"."""
 
     def to_json(self) -> dict[str, Any]:
         """Return what `run --json` prints, as plain data."""
         data = {"format": FORMAT, **asdict(self)}
         for standing in data["seats"] + data["bots"]:
             standing["interval"] = list(standing["interval"])
+            standing["score_interval"] = standing["score_interval"] and list(standing["score_interval"])
         for figures in data["stats"].values():
             if "percentiles" in figures:
                 figures["percentiles"] = {f"{share:.12g}": value for share, value in figures["percentiles"].items()}
@@ -131,7 +140,21 @@ def summarize(job: Job, tally: Tally, fingerprint: str, percentiles: Sequence[fl
         stats={name: _statistic(tally, name, job.players, shares) for name in names},
         failures=failures_of(job, tally),
         notices=[],
+        plays_for="score" if _plays_for_score(job, tally, seats) else "win",
     )
+
+
+def _plays_for_score(job: Job, tally: Tally, seats: list[Standing]) -> bool:
+    """Return what the bots take the game to be played for. Most runs show by themselves that nothing is at stake."""
+    if (known := known_to_play_for_score(job.source.game_class, job.players)) is not None:
+        return known
+    is_safe = tally.finished and not any(failure.is_lost for failure in tally.failures.values())
+    largest = max((scores.high for scores in tally.scores.values()), default=0)
+    may_have_stakes = largest > 0 and sums_to_zero([seat.mean_score or 0 for seat in seats], largest)
+    if not is_safe or not (may_have_stakes or job.looks_ahead):
+        return False
+    with without_output():
+        return job.factory().plays_for_score
 
 
 def failures_of(job: Job, tally: Tally) -> list[Failure]:
@@ -160,14 +183,31 @@ def _standing(tally: Tally, bot: str, seat_in: list[int]) -> Standing:
     games = max(tally.finished, 1)
     share = sum(Fraction(wins, sides) for sides, wins in wins_by_sides.items()) / Fraction(games)
     square = sum(Fraction(wins, sides**2) for sides, wins in wins_by_sides.items()) / Fraction(games)
-    scores = [values for (lineup, seat), values in tally.scores.items() if seat == seat_in[lineup]]
+    scores = Distribution()
+    for (lineup, seat), values in tally.scores.items():
+        if seat == seat_in[lineup]:
+            scores.merge(values)
     return Standing(
         bot,
         float(share),
         share_interval(float(share), float(square - share**2), tally.finished),
         wins_by_sides[1] / games,
-        float(sum(values.total for values in scores) / games) if tally.finished else None,
+        scores.mean() if tally.finished else None,
+        tied_share=(wins_by_sides.total() - wins_by_sides[1]) / games,
+        score_interval=mean_interval(scores) if tally.finished > 1 else None,
     )
+
+
+def mean_interval(values: Distribution) -> tuple[float, float]:
+    """Return the 95% interval of a mean, by Student's t. SciPy is slow to import, so Fisher's series stands for it."""
+    freedom = values.count - 1
+    t = Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+    half = (
+        {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571}.get(freedom, t)
+        * values.deviation()
+        / math.sqrt(values.count)
+    )
+    return values.mean() - half, values.mean() + half
 
 
 def share_interval(share: float, variance: float, games: int, z: float = Z) -> tuple[float, float]:
@@ -237,10 +277,12 @@ def summary_heading(result: Result) -> str:
 def summary_tables(result: Result) -> list[TextTable]:
     if result.games == result.failed:
         return []
-    count_ties = f"{result.tie_share:.1%} of games were tied; tied rivals split the win." if result.tie_share else ""
-    found = [_standings_table("Seat", result.seats, count_ties)]
+    remarks = ["The game is played for its score."] * (result.plays_for == "score")
+    if result.tie_share:
+        remarks.append(f"{result.tie_share:.1%} of games were tied; tied rivals split the win.")
+    found = [_standings_table("Seat", result.seats, result, " ".join(remarks))]
     if result.rotate:
-        found.append(_standings_table("Entrant", result.bots, "Each bot took every seat in turn."))
+        found.append(_standings_table("Entrant", result.bots, result, "Each bot took every seat in turn."))
     numbers = {name: figures for name, figures in result.stats.items() if isinstance(figures, Statistic)}
     found += [_numbers_table(numbers)] if numbers else []
     return found + [_texts_table(name, texts) for name, texts in result.stats.items() if isinstance(texts, Frequencies)]
@@ -254,19 +296,23 @@ def summary_remarks(result: Result) -> list[str]:
     return found
 
 
-def _standings_table(title: str, standings: list[Standing], remark: str) -> TextTable:
-    rows: list[list[TableCell]] = [
-        [
-            str(number),
-            bot_title(one.bot, one.oracle),
-            f"{one.win_share:.1%}",
-            f"{one.interval[0]:.1%} to {one.interval[1]:.1%}",
-            f"{one.mean_score:,.2f}",
-            BarCell(one.win_share),
-        ]
+def _standings_table(title: str, standings: list[Standing], result: Result, remark: str) -> TextTable:
+    """Return a table that leads with what the game is played for."""
+    rows = [
+        {title: str(number), "Bot": bot_title(one.bot, one.oracle)} | _standing_cells(one, result)
         for number, one in enumerate(standings)
     ]
-    return TextTable([title, "Bot", "Wins", "95% interval", "Mean score", ""], rows, 2, remark)
+    return TextTable(list(rows[0]), [list(row.values()) for row in rows], 2, remark)
+
+
+def _standing_cells(one: Standing, result: Result) -> dict[str, TableCell]:
+    wins, score = f"{one.win_share:.1%}", f"{one.mean_score:,.2f}"
+    ties = {"Outright": f"{one.outright_share:.1%}", "Tied": f"{one.tied_share:.1%}"} if result.tie_share else {}
+    if result.plays_for == "score":
+        interval = " to ".join(f"{end:,.2f}" for end in one.score_interval or ())
+        return {"Mean score": score, "95% interval": interval, "Wins": wins, **ties}
+    interval = " to ".join(f"{end:.1%}" for end in one.interval)
+    return {"Wins": wins, "95% interval": interval, **ties, "Mean score": score, "": BarCell(one.win_share)}
 
 
 def _numbers_table(stats: dict[str, Statistic]) -> TextTable:
@@ -280,7 +326,7 @@ def _numbers_table(stats: dict[str, Statistic]) -> TextTable:
         ]
         for name, figures in stats.items()
     ]
-    remark = "* For each player."
+    remark = "Zero or less: the share of the values that were. * For each player."
     if worst := max(figures.percentile_error for figures in stats.values()):
         remark += f" ~ To within {worst:.2g} of its size."
     names = [{0: "Min", 0.5: "Median", 1: "Max"}.get(share, f"{100 * share:g}%") for share in shares]

@@ -111,6 +111,8 @@ class NativeProgram(NamedTuple):
 
     def engine(self, factory: GameFactory) -> NativeEngine:
         """Return an engine for the rules, once the build is done. It may raise `CannotCompileError`."""
+        if "plays_for_score" in self.program.texts:
+            _ = factory.plays_for_score  # native code cannot find this out, and its copy of the factory never changes
         shared: dict[str, object] = {
             f"self.{name}": value for name, value in (factory.parameters | factory.prepared).items()
         }

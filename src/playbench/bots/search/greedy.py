@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-from playbench.bots.search.rollout import Lookahead, is_contest, shares_of
+from playbench.bots.search.rollout import Lookahead, expected_score, format_score, is_contest, score_sign, shares_of
 from playbench.core.chance import Word, game_key
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated
@@ -19,20 +19,27 @@ class _OneStepLookahead(Lookahead):
         super().__init__(me)
         self.listening = True
         self._key = key
+        self._plays_for_score = factory_of(game_of(me)).plays_for_score
         self._pick: Any = None
         self._has_chosen = False
 
     def evaluate_pick(self, pick: Any, samples: int) -> tuple[float, float]:
-        """Return two means: how far a game that ends beats an even share of the win, and its `evaluate`."""
+        """Return two means: how far a game that ends beats an even share of the win, and its `evaluate`.
+
+        In a game that is played for its score, they are 0 and the score.
+        """
         self._pick = pick
         ending = standing = 0.0
         for sample in range(samples):
             self._has_chosen = False
             self.chance._restart(game_key(self._key, sample))
             game = self.play_rollout()
-            if self.is_finished and is_contest(game):
-                ending += shares_of(game)[self.seat] - 1 / max(len(seated(game)), 2)
-            standing += game.evaluate(self.seat)
+            if self._plays_for_score:
+                standing += expected_score(game, self.seat, self.is_finished)
+            else:
+                if self.is_finished and is_contest(game):
+                    ending += shares_of(game)[self.seat] - 1 / max(len(seated(game)), 2)
+                standing += game.evaluate(self.seat)
             factory_of(game).discard(game)
             if not parts_of(game) and game.chance._state == game.chance._key and len(seated(game)) == 1:
                 return ending, standing  # with no luck in it, one sample tells all
@@ -65,6 +72,7 @@ class GreedyBot(Bot):
         self._samples = samples
         self._best_value = (0.0, 0.0)
         self._ties = 1
+        self._score_sign = 0.0
 
     @classmethod
     def verify(cls, game_class: type, **arguments: Any) -> None:
@@ -84,6 +92,8 @@ class GreedyBot(Bot):
     def explain(self) -> tuple[float, str]:
         ending, standing = self._best_value
         reason = "It can win at once." if ending > 0 else f"It leaves the best standing one step on, {standing:g}."
+        if self._score_sign:
+            reason = f"It leaves the best score one step on, {format_score(self._score_sign * standing)} on average."
         return 1 / self._ties, reason + (f" So do {self._ties - 1} others." if self._ties > 2 else "")
 
     def _best(self, me: Player, picks: list[Any]) -> Any:
@@ -91,6 +101,6 @@ class GreedyBot(Bot):
         values = [lookahead.evaluate_pick(pick, self._samples) for pick in picks]
         self._best_value = max(values)
         best = [picks[position] for position in range(len(picks)) if values[position] == self._best_value]
-        self._ties = len(best)
+        self._ties, self._score_sign = len(best), score_sign(game_of(me))
         referee_of(game_of(me)).heartbeat[0] += len(picks)
         return self.chance.pick(best)

@@ -3,6 +3,9 @@
 Each simulation is a redealt game. A decision's node is found by a hash of all that its seat has seen in that game: open
 answers, luck, announcements, its own secrets. So every simulated player acts on what it knows and no more, also when
 several choose at once; and with nothing hidden, this is ordinary UCT. Certain outcomes are proven, as in MCTS-Solver.
+
+Rewards are shares of the win. In a game that is played for its score they are scores, and what is added to them for
+exploration or taken off for caution grows with their `span`.
 """
 
 import math
@@ -15,8 +18,11 @@ from playbench.bots.search.rollout import (
     Lookahead,
     MastPolicy,
     Rewards,
+    ScoreRewards,
+    format_score,
     hash_observation,
     is_contest,
+    score_sign,
     shares_of,
 )
 from playbench.core.chance import Chance, Word, extend_hash, game_key
@@ -39,6 +45,8 @@ _RIVAL_EPSILON: Final = 0.1
 """How often a simulated rival picks at random where things are hidden, so that bluffs which cost nothing are tried."""
 _VISITS_BY_STRATEGY: Final = 30
 """How often the game's own strategy decides at a node, before the search begins to second-guess it."""
+_MIN_SHARE_OF_VISITS: Final = 0.25
+"""Where the score counts, each option gets this much of an even share of the games, lest a rare jackpot go unseen."""
 
 
 class _SearchEdge:
@@ -48,12 +56,18 @@ class _SearchEdge:
         self.visits = 0
         self.total = 0.0
         self.wins = 0.0
+        self.squares = 0.0
+        """The sum of the squared scores. Like `wins`, it is kept only at the root."""
         self.mean = 0.0
         self.uncertainty = 0.0
         self.leads_to: _SearchNode | None = None
         """The node that came next last time, which spares a look-up when it comes next again."""
         self.proof: list[float] | None = None
-        """Each seat's share of the win under best play, if that is known for certain."""
+        """Each seat's share of the win, or score, under best play, if that is known for certain."""
+
+    def worth(self, seat: int) -> float:
+        """Return the proven reward, or else the mean."""
+        return self.mean if self.proof is None else self.proof[seat]
 
     def add(self, reward: float) -> None:
         self.visits += 1
@@ -65,9 +79,10 @@ class _SearchEdge:
 class _SearchNode:
     """What a search knows of one decision, as the seat that faces it sees it."""
 
-    def __init__(self, seat: int, options: int, key: int = 0) -> None:
+    def __init__(self, seat: int, options: int, is_for_score: bool, key: int = 0) -> None:
         self.key = key
         self.seat = seat
+        self.is_for_score = is_for_score
         self.visits = 0
         self.edges: list[_SearchEdge | None] = [None] * options
         self.points: list[dict[str, float]] | None = None
@@ -83,14 +98,14 @@ class _SearchNode:
             self._untried -= 1
         return edge
 
-    def select(self, chance: Chance) -> int:
+    def select(self, chance: Chance, span: float) -> int:
         """Return an untried option if there is one; else the best by UCB1, passing over proven losses."""
         if self.proven >= 0:
             return self.proven
         if self._untried:
             return self._pick_untried(chance)
-        weight = _EXPLORATION * math.sqrt(math.log(float(self.visits + 1)))
-        best, best_value = 0, -1.0
+        weight = span * _EXPLORATION * math.sqrt(math.log(float(self.visits + 1)))
+        best, best_value = 0, -math.inf
         for pick, edge in enumerate(self.edges):
             if edge is not None:
                 value = edge.mean + weight * edge.uncertainty if edge.proof is None else edge.proof[self.seat]
@@ -98,21 +113,29 @@ class _SearchNode:
                     best, best_value = pick, value
         return best
 
+    def neglected(self) -> int:
+        """Return an unproven option that has had too few of the visits, or -1."""
+        enough = _MIN_SHARE_OF_VISITS * self.visits / len(self.edges)
+        for pick, edge in enumerate(self.edges):
+            if edge is not None and edge.proof is None and edge.visits < enough:
+                return pick
+        return -1
+
     def _pick_untried(self, chance: Chance) -> int:
         pick = chance._below(len(self.edges))
         while self.edges[pick] is not None:
             pick = pick + 1 if pick + 1 < len(self.edges) else 0
         return pick
 
-    def select_point(self, ranges: dict[str, tuple[float, float]], chance: Chance) -> int:
+    def select_point(self, ranges: dict[str, tuple[float, float]], chance: Chance, span: float) -> int:
         """Return an edge by progressive widening. Half of the new points lie anywhere, half ever closer to the best."""
         if self.points is None:
             self.points = []
         if len(self.points) ** 2 > 4 * self.visits:
-            return self.select(chance)
+            return self.select(chance, span)
         point = {axis: chance.uniform(low, high) for axis, (low, high) in ranges.items()}
         if len(self.points) >= 4 and chance.happens(0.5):
-            centre, spread = self.points[self.best()], 1.0 / len(self.points)
+            centre, spread = self.points[self.ranking(span)[0]], 1.0 / len(self.points)
             for axis, (low, high) in ranges.items():
                 point[axis] = min(high, max(low, chance.normal(centre[axis], spread * (high - low))))
         self.points.append(point)
@@ -120,11 +143,11 @@ class _SearchNode:
         self._untried += 1
         return len(self.edges) - 1
 
-    def prove(self, pick: int, shares: list[float]) -> list[float] | None:
+    def prove(self, pick: int, outcome: list[float]) -> list[float] | None:
         """Note where an option must lead. Return where this decision must lead, if that now follows."""
-        self.edge(pick).proof = shares
-        best = shares
-        if shares[self.seat] < 1.0:
+        self.edge(pick).proof = outcome
+        best = outcome
+        if self.is_for_score or outcome[self.seat] < 1.0:
             for other in range(len(self.edges)):
                 edge = self.edges[other]
                 if edge is None or edge.proof is None:
@@ -140,22 +163,19 @@ class _SearchNode:
             if edge is not None:
                 edge.leads_to = None
 
-    def best(self) -> int:
-        return self.ranking()[0]
-
-    def ranking(self) -> list[int]:
+    def ranking(self, span: float) -> list[int]:
         """Return the options from best to worst, by what is proven and then by a cautious reading of the rest."""
-        return sorted(range(len(self.edges)), key=self._rank_key, reverse=True)
+        return sorted(range(len(self.edges)), key=lambda pick: self._rank_key(pick, span), reverse=True)
 
-    def _rank_key(self, pick: int) -> tuple[float, int]:
+    def _rank_key(self, pick: int, span: float) -> tuple[float, int]:
         edge = self.edges[pick]
         if edge is None or edge.visits == 0:
-            return -0.5, 0
+            return -math.inf if self.is_for_score else -0.5, 0
         if edge.proof is not None:
             # Of equal proofs, the one that took longest to find leaves a rival the most room to go wrong.
             share = edge.proof[self.seat]
-            return share if share > 0.0 else -1.0, edge.visits
-        return edge.mean - 0.25 * edge.uncertainty, edge.visits
+            return share if share > 0.0 or self.is_for_score else -1.0, edge.visits
+        return edge.mean - 0.25 * span * edge.uncertainty, edge.visits
 
 
 class _Ismcts(Lookahead):
@@ -171,12 +191,16 @@ class _Ismcts(Lookahead):
         self._mast: MastPolicy | None = MastPolicy(players) if learns else None
         self._horizon = horizon
         self._rewards = Rewards(players)
+        self._scores = ScoreRewards(players)
+        self._is_for_score = factory_of(game_of(me)).plays_for_score
+        self.spans = self._scores.spans
+        """They stay 1 in a game that is played for the win."""
         self._nodes: dict[int, _SearchNode] = {}
         self._game_chance = HashingChance()
         self._last_name = ""
         self._name_hash: Word = hash_observation(0, "")
         # The rest is about the simulation under way.
-        self._root = _SearchNode(me.seat, 0)
+        self._root = _SearchNode(me.seat, 0, False)
         self._root_pick = -1
         self._path: list[_SearchNode] = []
         self._picks: list[int] = []
@@ -194,6 +218,11 @@ class _Ismcts(Lookahead):
         """The place in the path from which no luck and no other decision has come between the nodes."""
         self._last_chance_state: Word = 0
 
+    def select_first(self, root: _SearchNode, chance: Chance) -> int:
+        """Return the option of the present decision that is to be tried next."""
+        pick = root.neglected() if self._is_for_score else -1
+        return pick if pick >= 0 else root.select(chance, self.spans[self.seat])
+
     def simulate(self, root: _SearchNode, pick: int) -> None:
         """Simulate one game that begins with option `pick` of the present decision."""
         # Each option's n-th game gets the same random numbers, so luck cancels out when they are compared.
@@ -205,18 +234,24 @@ class _Ismcts(Lookahead):
         self.listening = False
         game = self.play_rollout()
         self.simulations += 1
-        shares = shares_of(game) if self.is_finished and is_contest(game) else None
-        rewards = self._rewards.of(game, shares)
+        if self._is_for_score:
+            rewards = self._scores.of(game, self.is_finished)
+            outcome = rewards if self.is_finished else None
+            root.edge(pick).squares += rewards[self.seat] * rewards[self.seat]
+        else:
+            outcome = shares_of(game) if self.is_finished and is_contest(game) else None
+            rewards = self._rewards.of(game, outcome)
+            if outcome is not None:
+                self.is_contest = True
+                root.edge(pick).wins += outcome[self.seat]
         for place in range(self._depth):
             node = self._path[place]
             node.visits += 1
             self._edges[place].add(rewards[node.seat])
         if self._mast is not None:
-            self._mast.learn(rewards)
-        if shares is not None:
-            self.is_contest = True
-            root.edge(pick).wins += shares[self.seat]
-            self._prove(game, shares)
+            self._mast.learn(self._scores.like_shares(rewards) if self._is_for_score else rewards)
+        if outcome is not None:
+            self._prove(game, outcome)
         factory_of(game).discard(game)
 
     def begin_rollout(self, game: Game[Any]) -> None:
@@ -245,7 +280,8 @@ class _Ismcts(Lookahead):
             return self._rollout_pick(player, name, options, about)
         node = self._node_for(player, name, options, about)
         is_young = node.visits < (_VISITS_BY_STRATEGY if self._has_strategy_for(name) else 1) and node.proven < 0
-        pick = self._rollout_pick(player, name, options, about) if is_young else node.select(self.chance)
+        span = self.spans[player.seat]
+        pick = self._rollout_pick(player, name, options, about) if is_young else node.select(self.chance, span)
         may_bluff = not is_young and player.seat != self.seat and not self._is_all_open(player)
         if may_bluff and self.chance.happens(_RIVAL_EPSILON):
             pick = self.chance._below(len(options))
@@ -265,7 +301,7 @@ class _Ismcts(Lookahead):
             )
         elif self._in_tree >> player.seat & 1:
             node = self._node_for(player, name, [], list(ranges.items()))
-            pick = node.select_point(ranges, self.chance)
+            pick = node.select_point(ranges, self.chance, self.spans[player.seat])
             self._enter(node, pick)
         else:
             point = {axis: self.chance.uniform(low, high) for axis, (low, high) in ranges.items()}
@@ -312,7 +348,7 @@ class _Ismcts(Lookahead):
         if node is None or node.key != key:
             node = self._nodes.get(key)
         if node is None or (node.points is None and len(node.edges) != len(options)):
-            node = _SearchNode(seat, len(options), key)
+            node = _SearchNode(seat, len(options), self._is_for_score, key)
             if len(self._nodes) < _MAX_NODES:
                 self._nodes[key] = node
             # With nothing hidden, what is new to one seat is new to all.
@@ -363,12 +399,12 @@ class _Ismcts(Lookahead):
             return self._mast.pick(player.seat, name, options, self.chance)
         return self.chance._below(len(options))
 
-    def _prove(self, game: Game[Any], shares: list[float]) -> None:
+    def _prove(self, game: Game[Any], outcome: list[float]) -> None:
         """Carry a certain ending back up the path, as far as it settles each decision."""
         self._note_chance()
         if not self._is_all_open(seated(game)[0]):
             return
-        proof: list[float] | None = shares
+        proof: list[float] | None = outcome
         place = self._depth - 1
         while proof is not None and place >= self._certain_from:
             proof = self._path[place].prove(self._picks[place], proof)
@@ -394,9 +430,11 @@ class MctsBot(Bot):
         self._learns = playout != "random"
         self._horizon = horizon
         self._policy = policy
-        self._root = _SearchNode(0, 0)
+        self._root = _SearchNode(0, 0, False)
         self._choices: list[Any] = []
         self._is_contest = False
+        self._span = 1.0
+        self._score_sign = 0.0
 
     @classmethod
     def verify(cls, game_class: type, **arguments: Any) -> None:
@@ -417,25 +455,28 @@ class MctsBot(Bot):
         if len(options) == 1:
             return 0
         self._choices = options.copy()
-        return self._search(me, _SearchNode(me.seat, len(options)), None)
+        return self._search(me, len(options), None)
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        root = _SearchNode(me.seat, 0)
-        root.points = self._choices = []
-        return self._choices[self._search(me, root, ranges)]
+        self._choices = []
+        return self._choices[self._search(me, 0, ranges)]
 
     def explain(self) -> tuple[float, str]:
         root = self._root
-        ranking = root.ranking()
+        ranking = root.ranking(self._span)
         best = root.edge(root.proven if root.proven >= 0 else ranking[0])
         if root.proven >= 0 and best.proof is not None:
             share = best.proof[root.seat]
+            if root.is_for_score:
+                return 1.0, f"With best play it scores {self._as_score(share)}, and nothing does better."
             outcome = "It wins by force." if share == 1 else "Best play ties." if share else "Every option loses."
             return 1.0, outcome
         runner_up = root.edge(ranking[1]) if len(ranking) > 1 else _SearchEdge()
         if not runner_up.visits:
             return 1 / max(len(ranking), 2), "It was the only option that there was time to try."
         rival = label(self._choices[ranking[1]])
+        if root.is_for_score:
+            return _confidence_in_score(best, runner_up, self._span), self._describe_scores(best, runner_up, rival)
         if runner_up.proof is not None and not runner_up.proof[root.seat]:
             return 1.0, "Every other option loses by force."
         return _confidence(best, runner_up), self._describe_lead(best, runner_up, rival)
@@ -458,10 +499,23 @@ class MctsBot(Bot):
             f"Next best is {rival}, with {rival_won}% of {runner_up.visits:,}{doubt}."
         )
 
+    def _describe_scores(self, best: _SearchEdge, runner_up: _SearchEdge, rival: str) -> str:
+        if best.visits < _MIN_VISITS_QUOTED and best.proof is None:
+            return f"It did best, ahead of {rival}, but {self._root.visits:,} imagined games are too few to tell."
+        mine, theirs = best.worth(self._root.seat), runner_up.worth(self._root.seat)
+        doubt = ", but that is less certain" if theirs > mine else ""
+        return (
+            f"It scored {self._as_score(mine)} on average in {best.visits:,} imagined games. "
+            f"Next best is {rival}, with {self._as_score(theirs)} in {runner_up.visits:,}{doubt}."
+        )
+
+    def _as_score(self, reward: float) -> str:
+        return format_score(self._score_sign * reward)
+
     def _explanation(self) -> dict[str, Any]:
         """Return the options that were tried, the chosen one first."""
         root = self._root
-        ranking = [pick for pick in root.ranking() if pick != root.proven and root.edges[pick] is not None]
+        ranking = [pick for pick in root.ranking(self._span) if pick != root.proven and root.edges[pick] is not None]
         edges = [(pick, root.edge(pick)) for pick in [root.proven] * (root.proven >= 0) + ranking]
         has_wins = any(edge.wins > 0 for _, edge in edges)
         options = [
@@ -473,29 +527,49 @@ class MctsBot(Bot):
             }
             for pick, edge in edges
         ]
+        if root.is_for_score:  # the bars run from the worst score to the best
+            worths = [edge.worth(root.seat) for _, edge in edges]
+            for option, worth in zip(options, worths, strict=True):
+                option["score"] = self._as_score(worth)
+                option["share"] = (worth - min(worths)) / (max(worths) - min(worths) or 1.0)
         return {"kind": "search", "games": root.visits, "has_wins": has_wins, "options": options}
 
     def _training(self) -> str:
         is_learning = self._learns and self._policy is None
         return "is in training: at each move it learns anew how to play its imagined games" if is_learning else ""
 
-    def _search(self, me: Player, root: _SearchNode, ranges: dict[str, tuple[float, float]] | None) -> int:
+    def _search(self, me: Player, options: int, ranges: dict[str, tuple[float, float]] | None) -> int:
         search = _Ismcts(me, self.chance._word(), self._policy, self._learns, self._horizon)
+        self._score_sign = score_sign(game_of(me))
+        root = _SearchNode(me.seat, options, self._score_sign != 0.0)
+        if ranges is not None:
+            root.points = self._choices
         deadline = time.perf_counter() + self._seconds
         while root.proven < 0:
-            search.simulate(
-                root, root.select(self.chance) if ranges is None else root.select_point(ranges, self.chance)
-            )
+            if ranges is None:
+                search.simulate(root, search.select_first(root, self.chance))
+            else:
+                search.simulate(root, root.select_point(ranges, self.chance, search.spans[me.seat]))
             if time.perf_counter() >= deadline if self._seconds else search.simulations >= self._simulations:
                 break
         referee_of(game_of(me)).heartbeat[0] += search.simulations
         root.forget_successors()
-        self._root, self._is_contest = root, search.is_contest
-        return root.proven if root.proven >= 0 else root.best()
+        self._root, self._is_contest, self._span = root, search.is_contest, search.spans[me.seat]
+        return root.proven if root.proven >= 0 else root.ranking(self._span)[0]
 
 
 def _confidence(best: _SearchEdge, rival: _SearchEdge) -> float:
     """Return roughly the probability that `best` is truly the better, by the normal approximation."""
     one, other = (best.total + 0.5) / (best.visits + 1), (rival.total + 0.5) / (rival.visits + 1)
     variance = one * (1 - one) / best.visits + other * (1 - other) / rival.visits
-    return 0.5 + 0.5 * math.erf(max(one - other, 0.0) / math.sqrt(2 * variance))
+    return _chance_ahead(one - other, variance)
+
+
+def _confidence_in_score(best: _SearchEdge, rival: _SearchEdge, span: float) -> float:
+    """Return the same for scores. Each option counts as if one more game had varied as much as all do."""
+    spreads = [(edge, edge.squares - edge.total * edge.mean + span * span / 4) for edge in (best, rival)]
+    return _chance_ahead(best.mean - rival.mean, sum(abs(spread) / edge.visits**2 for edge, spread in spreads))
+
+
+def _chance_ahead(lead: float, variance: float) -> float:
+    return 0.5 + 0.5 * math.erf(max(lead, 0.0) / math.sqrt(2 * variance))

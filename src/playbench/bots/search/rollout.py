@@ -1,12 +1,13 @@
 """Rollouts: playing on in a redealt copy of the game, the MAST policy, and scoring the result."""
 
+import math
 from typing import Any, Final
 
 from playbench.core.chance import Chance, Word, extend_hash
 from playbench.core.decisions import validate_ranges
 from playbench.core.errors import EndlessGameError, ReplayError, StopRollout
-from playbench.core.game import Game, winners_of
-from playbench.core.internals import game_of, referee_of, seated
+from playbench.core.game import Game, side_score, winners_of
+from playbench.core.internals import factory_of, game_of, referee_of, seated
 from playbench.core.player import Player
 from playbench.core.redeal import redeal
 from playbench.core.referee import Referee, options_for
@@ -195,6 +196,29 @@ def is_contest(game: Game[Any]) -> bool:
     return len(seated(game)) > 1 or game.is_won() is not None
 
 
+def expected_score(game: Game[Any], seat: int, is_finished: bool) -> float:
+    """Return what a game that is played for its score is worth to `seat`. Its own `evaluate` may foresee that."""
+    return side_score(game, seat) if is_finished or not has_own_evaluate(type(game)) else float(game.evaluate(seat))
+
+
+def has_own_evaluate(game_class: Any) -> bool:
+    return game_class.evaluate is not Game.evaluate
+
+
+def score_sign(game: Game[Any]) -> float:
+    """Return the factor that turns a reward into a score as the game counts it; 0 if it is played for the win."""
+    return 0.0 if not factory_of(game).plays_for_score else -1.0 if game.lowest_wins else 1.0
+
+
+def format_score(score: float) -> str:
+    """Return a score in few digits, and never as -0.
+
+    >>> [format_score(score) for score in (-0.0, -94.953, 0.01234, 12345.6)]
+    ['0', '-95', '0.0123', '12,346']
+    """
+    return f"{score:,.0f}" if abs(score) >= 100 else f"{score + 0.0:.3g}"
+
+
 class _RewardRange:
     """Maps a game's own units onto 0 to 1, by the values that the search has met."""
 
@@ -225,6 +249,32 @@ class Rewards:
             lead = scale.normalize(game.evaluate(seat))
             rewards[seat] = lead if shares is None else (1.0 - _LEAD_WEIGHT) * shares[seat] + _LEAD_WEIGHT * lead
         return rewards
+
+
+class ScoreRewards:
+    """A rollout's worth to each seat in a game that is played for its score: the score, so that sizes count in full."""
+
+    def __init__(self, players: int) -> None:
+        self.spans = [1.0] * players
+        """Twice the deviation of each seat's rewards so far. It is to scores what 1 is to wins and losses."""
+        self._count = 0.0
+        self._means = [0.0] * players
+        self._squares = [0.0] * players
+
+    def of(self, game: Game[Any], is_finished: bool) -> list[float]:
+        """Return each seat's reward, in a new list."""
+        rewards = [expected_score(game, seat, is_finished) for seat in range(len(self.spans))]
+        self._count += 1.0
+        for seat, reward in enumerate(rewards):
+            gap = reward - self._means[seat]
+            self._means[seat] += gap / self._count
+            self._squares[seat] += gap * (reward - self._means[seat])
+            self.spans[seat] = 2.0 * math.sqrt(self._squares[seat] / self._count) or 1.0
+        return rewards
+
+    def like_shares(self, rewards: list[float]) -> list[float]:
+        """Return rewards on the scale of wins, where 0.5 is usual."""
+        return [0.5 + (reward - self._means[seat]) / self.spans[seat] for seat, reward in enumerate(rewards)]
 
 
 # Hashing what a seat has seen.

@@ -1,8 +1,10 @@
-"""The bot `solver`: breadth-first search for the shortest way to win a puzzle."""
+"""The bot `solver`: breadth-first search for the shortest way to win a puzzle, or to its best score."""
 
+import math
 from collections import deque
 from typing import Any, Final
 
+from playbench.bots.search.rollout import format_score, score_sign
 from playbench.core.chance import Word
 from playbench.core.errors import (
     EndlessGameError,
@@ -12,7 +14,7 @@ from playbench.core.errors import (
     StopRollout,
     UnsolvableError,
 )
-from playbench.core.game import Game
+from playbench.core.game import Game, side_score
 from playbench.core.internals import chances_of, factory_of, game_of, parts_of, referee_of, seated, unseen_cards
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee, options_for
@@ -21,8 +23,8 @@ from playbench.core.view import position
 
 _MAX_PLANS_CACHED: Final = 1000
 
-_Plan = dict[object, tuple[int, int]]
-"""For each state on the way, the option to take and the number of decisions left."""
+_Plan = dict[object, tuple[int, int, float | None]]
+"""For each state on the way, the option to take, the number of decisions left, and the score if that is the aim."""
 
 
 class _State:
@@ -38,7 +40,7 @@ class _State:
         self.parent_pick = 0
 
     def key(self) -> object:
-        return self.situation, tuple(self.picks)
+        return self.situation, _score_so_far(self.start), tuple(self.picks)
 
 
 class _Stepper(Referee):
@@ -46,8 +48,10 @@ class _Stepper(Referee):
 
     def __init__(self, game: Game[Any]) -> None:
         super().__init__(type(game), [])
-        self.seen: set[object] = set()
-        self.is_won = False
+        self.seen: dict[object, float] = {}
+        """The best score with which each situation was reached."""
+        self.ending: Game[Any] | None = None
+        """The game, if the last call of `advance` finished it."""
         self._picks: list[int] = []
         self._fed = 0
         self._options = 0
@@ -55,6 +59,7 @@ class _Stepper(Referee):
 
     def advance(self, state: _State) -> _State | None:
         """Return the decision that `state`'s picks lead to; None if the game ends, or repeats a situation."""
+        self.ending = None
         while True:
             game = factory_of(state.start).snapshots.copy(state.start, self)
             self._picks, self._fed = state.picks, 0
@@ -63,7 +68,7 @@ class _Stepper(Referee):
                     self.set_up(game)
                 elif not self.play_round(game):
                     self._refuse_luck(game)
-                    self.is_won = game.is_won() is True
+                    self.ending = game
                     return None
             except StopRollout:
                 self._refuse_luck(game)
@@ -72,10 +77,11 @@ class _Stepper(Referee):
             except EndlessGameError:
                 return None
             self._refuse_luck(game)
-            situation = _situation_of(game)
-            if situation in self.seen and not game.is_over():
+            situation, score = _situation_of(game), _score_so_far(game)
+            if self.seen.get(situation, -math.inf) < score:
+                self.seen[situation] = score
+            elif not game.is_over():
                 return None
-            self.seen.add(situation)
             state = _State(game, False, situation, [])
 
     def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
@@ -102,7 +108,7 @@ class _Stepper(Referee):
 
 
 class SolverBot(Bot):
-    """Finds the shortest way to win a solo game that has no luck and no secrets."""
+    """Finds the shortest way to win a solo game that has no luck and no secrets, or to its best score."""
 
     def __init__(self, limit: int = 200_000) -> None:
         super().__init__()
@@ -112,11 +118,15 @@ class SolverBot(Bot):
         self._plans: dict[object, _Plan] = {}
         """The plans found, by where they begin. They depend on nothing else, so they may outlast a game."""
         self._left = 0
+        self._score: float | None = None
 
     @classmethod
     def verify(cls, game_class: Any, **arguments: Any) -> None:
-        if game_class.is_won is Game.is_won:
-            raise InputError(f"The solver plays solo games that define is_won(), and {game_class.__name__} is none.")
+        if game_class.is_won is Game.is_won and game_class.plays_for != "score":
+            raise InputError(
+                f'The solver plays solo games that define is_won() or say plays_for = "score", and '
+                f"{game_class.__name__} is none."
+            )
         if arguments.get("limit", 1) < 1:
             raise InputError("The limit of the bot 'solver' must be at least 1.")
 
@@ -135,13 +145,15 @@ class SolverBot(Bot):
             self._plan = self._plans.get(origin) or self._solve(game_of(me), here)
             if len(self._plans) < _MAX_PLANS_CACHED:
                 self._plans[origin] = self._plan
-        pick, self._left = self._plan[here.key()]
+        pick, self._left, self._score = self._plan[here.key()]
         return pick
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
         return _Stepper(game_of(me)).choose_within(me, name, ranges, about, False)
 
     def explain(self) -> tuple[float, str]:
+        if self._score is not None:
+            return 1.0, f"It leads to the best score that can be had, {format_score(self._score)}."
         return 1.0, "It wins." if self._left == 1 else f"It begins a shortest way to win, {self._left} decisions long."
 
     def _solve(self, game: Game[Any], here: _State) -> _Plan:
@@ -150,33 +162,48 @@ class SolverBot(Bot):
         stepper = _Stepper(game)
         stepper.advance(here)
         frontier = deque([here])
-        states = 1
+        states, sign = 1, score_sign(game)
+        best_plan: _Plan = {}
+        best_score = -math.inf
         while frontier:
             state = frontier.popleft()
             referee_of(game).heartbeat[0] += state.options
             for pick in range(state.options):
                 after = stepper.advance(_State(state.start, state.is_new, state.situation, [*state.picks, pick]))
-                if stepper.is_won:
-                    return _plan_ending_with(state, pick)
+                ending = stepper.ending
+                if ending is not None and not sign and ending.is_won() is True:
+                    return _plan_ending_with(state, pick, None)
+                if ending is not None and sign and side_score(ending, 0) > best_score:
+                    best_score = side_score(ending, 0)
+                    best_plan = _plan_ending_with(state, pick, sign * best_score)
                 if after is not None:
                     after.parent, after.parent_pick = state, pick
                     frontier.append(after)
                     states += 1
             if states > self._limit:
+                unknown = "what the best score is" if sign else "whether the game can be won"
                 raise SearchLimitError(
-                    f"The search is over its limit of {self._limit:,} positions, so it is unknown whether the game "
-                    "can be won. Raise solver:limit=N, or define situation() to say which positions are the same."
+                    f"The search is over its limit of {self._limit:,} positions, so it is unknown {unknown}. "
+                    "Raise solver:limit=N, or define situation() to say which positions are the same."
                 )
-        raise UnsolvableError(f"No plan exists: none of the {states:,} positions that can be reached leads to a win.")
+        if best_plan:
+            return best_plan
+        aim = "an end" if sign else "a win"
+        raise UnsolvableError(f"No plan exists: none of the {states:,} positions that can be reached leads to {aim}.")
 
 
-def _plan_ending_with(last: _State, pick: int) -> _Plan:
+def _plan_ending_with(last: _State, pick: int, score: float | None) -> _Plan:
     plan: _Plan = {}
     state: _State | None = last
     while state is not None:
-        plan[state.key()] = (pick, len(plan) + 1)
+        plan[state.key()] = (pick, len(plan) + 1, score)
         pick, state = state.parent_pick, state.parent
     return plan
+
+
+def _score_so_far(game: Game[Any]) -> float:
+    """Return the score if the game is played for it, and otherwise 0."""
+    return side_score(game, 0) if factory_of(game).plays_for_score else 0.0
 
 
 def _situation_of(game: Game[Any]) -> object:

@@ -7,7 +7,7 @@ from playbench.bots import trees
 from playbench.bots.search import rollout
 from playbench.bots.trees import Tree
 from playbench.compiler.library.registry import c, left_to_python, pure, replaces
-from playbench.core import chance, errors, record, redeal, serialize, view
+from playbench.core import chance, errors, record, redeal, serialize, stakes, view
 from playbench.core.copying import Copier
 from playbench.core.declarations import TRACKER_PREFIX
 from playbench.core.factory import GameFactory
@@ -16,10 +16,12 @@ from playbench.core.snapshot import RoundLog, Snapshots
 left_to_python(serialize.to_plain)
 left_to_python(view.position)
 left_to_python(errors.nearest)
+left_to_python(stakes.has_stakes)
 left_to_python(trees._version_of)
 left_to_python(trees.read_tree_file)
 pure(trees.normalize_name)
 pure(rollout.hashes_by_identity)
+pure(rollout.has_own_evaluate)
 pure(serialize.canonical)
 pure(record.identifier)
 

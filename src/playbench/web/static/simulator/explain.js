@@ -70,18 +70,23 @@ function expectation({ about, explanation }, { announced }, isInSight) {
 function drawSearch({ games, has_wins, options }) {
   const maxVisits = Math.max(...options.map(({ visits }) => visits), 1);
   const proof = (share) => (share === 1 ? "wins" : share ? "ties" : "loses");
-  const row = ({ label, visits, share, proven }) =>
+  const hasScores = options.some(({ score }) => score);
+  const worth = ({ share, proven, score }) => {
+    if (hasScores) return proven === null ? score : `${score} by force`;
+    return proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2);
+  };
+  const row = ({ label, visits, share, proven, score }) =>
     el(
       "tr",
       el("th", { scope: "row", title: label }, formatLabel(label)),
-      el("td.bar", { "--share": percent(proven ?? share) }, el("span", proven !== null ? `${proof(proven)} by force` : has_wins ? percent(share) : share.toFixed(2))),
+      el("td.bar", { "--share": percent(hasScores ? share : (proven ?? share)) }, el("span", worth({ share, proven, score }))),
       el("td.bar.visits", { "--share": percent(visits / maxVisits) }, el("span", figure(visits))),
     );
   const more = options.length - MAX_OPTIONS;
   return el(
     "table.values",
     el("caption", plural(games, "imagined game"), more > 0 && `, ${MAX_OPTIONS} of ${plural(options.length, "option")}`),
-    el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && "How well its games ended beside the others', from 0 to 1" }, has_wins ? "Win share" : "Value"), el("th", "Visits"))),
+    el("thead", el("tr", el("th", "Option"), el("th", { title: !has_wins && !hasScores && "How well its games ended beside the others', from 0 to 1" }, hasScores ? "Mean score" : has_wins ? "Win share" : "Value"), el("th", "Visits"))),
     el("tbody", options.slice(0, MAX_OPTIONS).map(row)),
   );
 }
