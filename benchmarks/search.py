@@ -34,8 +34,8 @@ class Recorder(Referee):
         self._state = GAME.new_initial_state()
         super().set_up(game)
 
-    def choose(self, player, name, options, about, secret) -> int:
-        pick = super().choose(player, name, options, about, secret)
+    def choose(self, player, name, options, about, secret, framing) -> int:
+        pick = super().choose(player, name, options, about, secret, framing)
         self.positions.append(self._state)
         self._state = self._state.child(options[pick] - 1)
         return pick

@@ -6,13 +6,14 @@ from playbench.core.chance import Word
 from playbench.core.decisions import Suggestion, validate_point
 from playbench.core.declarations import EVERY_DECISION, summary_of
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
-from playbench.core.internals import game_of
+from playbench.core.internals import game_of, series_of
 from playbench.core.player import Player
 from playbench.core.redeal import masked_copy
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
+from playbench.core.series import PickSeries
 
-SUPPLIED: Final = ("options", "decision", "about", "chance", "memory")
+SUPPLIED: Final = ("options", "decision", "about", "chance", "memory", "picked_so_far")
 """A strategy function that has a parameter by one of these names is given that thing."""
 
 
@@ -48,6 +49,8 @@ def _supply(wanted: int, options: Any, decision: str, about: object, bot: "Scrip
     """Return one of the things that are `SUPPLIED`. A strategy may sort or shorten its options, so it gets a copy."""
     if wanted == 0:
         return options.copy() if isinstance(options, list) else dict(options)
+    if wanted == 5:
+        return bot.picked_so_far.copy()
     return decision if wanted == 1 else about if wanted == 2 else bot.chance if wanted == 3 else bot.memory
 
 
@@ -62,6 +65,14 @@ class ScriptedBot(Bot):
         self.is_oracle = is_oracle
         self.looks_at_game = not is_oracle
         self.memory: dict[Any, Any] = {}
+        self.picked_so_far: list[Any] = []
+        """What the function that is being consulted is told of a series."""
+        self._series: PickSeries | None = None
+        """The last series whose start the strategy was asked about, or a copy of it."""
+        self._series_place: tuple[str, int, int] = ("", 0, 0)
+        """That series' name, seat and round."""
+        self._whole: list[int] | None = None
+        """If the strategy answered that series all at once, the positions of the items that it named."""
         self._named = {decision: call for decision, call in calls.items() if decision != EVERY_DECISION}
         self._general: StrategyCall | None = calls.get(EVERY_DECISION)
         self._otherwise = otherwise
@@ -77,6 +88,7 @@ class ScriptedBot(Bot):
         super().begin(key)
         if self.memory:
             self.memory = {}
+        self._series = None
         if self._otherwise is not None:
             self._otherwise.begin(self.chance._word())
         if self._make_instance is not None and self._general is not None:
@@ -92,6 +104,9 @@ class ScriptedBot(Bot):
         call = self._last_call if name is self._last_decision else self._call_for(name)
         if call is None:
             return self._fallback(name).choose(me, name, options, about)
+        series = series_of(me)
+        if series is not None:
+            return self._pick_in_series(me, name, series, options, about, call)
         answer = self._last_answer = call.answer(me, options, name, about, self)
         is_word = type(answer) is str  # of equal words, the first is meant
         for position, option in enumerate(options):
@@ -127,6 +142,45 @@ class ScriptedBot(Bot):
         self._last_decision = decision
         self._last_call = self._named.get(decision, self._general)
         return self._last_call
+
+    def _pick_in_series(
+        self, me: Player, name: str, series: PickSeries, options: list[Any], about: object, call: StrategyCall
+    ) -> int:
+        """Return the next pick of a strategy that answers either pick by pick, or all at once with a list.
+
+        A list is asked for once, at the start. A bot that joins in later, as at a table whose server has restarted, is
+        asked about the start first. After a slip or another's pick, it goes on with what is left of its list.
+        """
+        place, known = (name, me.seat, game_of(me).round), self._series
+        if not (series.picked and known is not None and place == self._series_place and series.is_like(known)):
+            start = series.restarted() if series.picked else series
+            choice = self._ask_in_series(me, name, start, start.options if series.picked else options, about, call)
+            self._series, self._series_place, self._whole = series, place, None
+            if isinstance(choice, list) and choice not in series.items:
+                try:
+                    self._whole = series.positions_of(name, choice)
+                except IllegalChoiceError as error:
+                    raise self._illegal_choice(call, str(error)) from None
+            elif not series.picked:
+                return self._position_of(choice, options, name, call)
+        if self._whole is None:
+            return self._position_of(self._ask_in_series(me, name, series, options, about, call), options, name, call)
+        for item in series.still_wanted(self._whole):
+            if item in options:
+                return options.index(item)
+        return self._position_of(None, options, name, call)
+
+    def _ask_in_series(
+        self, me: Player, name: str, series: PickSeries, options: list[Any], about: object, call: StrategyCall
+    ) -> Any:
+        """Return the function's choice. Its options have each item as often as it is left, as a list needs."""
+        offered = [item for item in series.left() if options is series.options or item in options]
+        if options[-1] is None:
+            offered.append(None)
+        self.picked_so_far = series.picked
+        self._last_answer = call.answer(me, offered, name, about, self)
+        self.picked_so_far = []
+        return _choice_in(self._last_answer)
 
     def _position_of(self, answer: Any, options: list[Any], decision: str, call: StrategyCall) -> int:
         if answer in options:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from playbench.checks.common import current_place, heartbeat, new_game, play_with, time_budget
 from playbench.checks.findings import GLOBALS, REPLAY, SAME_SEED, Finding
-from playbench.core.decisions import Event, Move
+from playbench.core.decisions import Decision, Event
 from playbench.core.errors import ReplayError
 from playbench.core.game import Game
 from playbench.core.internals import factory_of
@@ -41,6 +41,8 @@ class TranscriptStep:
 
     state: dict[str, Any]
     place: str = field(compare=False, default="")
+    answers: list[tuple[Decision, Any]] = field(compare=False, default_factory=list)
+    """Each decision that was then asked, with its pick."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class _Transcriber(Listener):
         if len(steps := self.transcript.steps) < _MAX_STEPS_KEPT:
             state = position(factory_of(game), game, ORACLE)
             options = [question.decision.labels or question.decision.ranges for question in questions]
-            steps.append(TranscriptStep({"the options": options, **state, "the answer": picks}, current_place()))
+            answers = [(question.decision, pick) for question, pick in zip(questions, picks, strict=True)]
+            state = {"the options": options, **state, "the answer": picks}
+            steps.append(TranscriptStep(state, current_place(), answers))
 
     def on_event(self, event: Event) -> None:
         self.transcript.history.append(event)
@@ -161,19 +165,15 @@ def check_replay(loaded: LoadedJob, transcripts: list[Transcript], blame_strateg
 def _replay(loaded: LoadedJob, transcript: Transcript) -> str:
     match = loaded.job.match(loaded.factory, loaded.job.seed, transcript.index)
     match.short_round = _MAX_MOVES_REPLAYED  # so that every decision is unwound and replayed
-    moves = [event for event in transcript.history if isinstance(event, Move)]
-    steps = iter(transcript.steps)
-    for move in [*moves[:_MAX_MOVES_REPLAYED], None]:
-        heartbeat(loaded)
-        if match.is_over or not match.is_half_answered():
-            replayed, direct = position(loaded.factory, match.game, ORACLE), next(steps).state
-            if replayed != (direct := {key: direct.get(key) for key in replayed}):
-                return difference(direct, replayed)
-        if move is not None:
-            if move.decision not in match.open_decisions():
-                asked = move.decision
+    for step in transcript.steps[:_MAX_MOVES_REPLAYED]:
+        replayed = position(loaded.factory, match.game, ORACLE)
+        if replayed != (direct := {key: step.state.get(key) for key in replayed}):
+            return difference(direct, replayed)
+        for asked, pick in step.answers:
+            heartbeat(loaded)
+            if asked not in match.open_decisions():
                 return f"it did not ask seat {asked.seat} for {asked.name!r} from {asked.labels}"
-            match.feed(move.decision.seat, move.pick)
+            match.feed(asked.seat, pick)
     return ""
 
 

@@ -53,7 +53,7 @@ class _RedealComparer(Listener):
             bot.begin(branch_key(game.chance._key, -1 - seat))
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
-        self._step += 1
+        self._step += not questions[0].decision.picked  # a series of picks is one step
         can_redeal = parts_of(game) or self._loaded.factory.secret_parameters
         self.decisions += 1
         for question, pick in zip(questions, picks, strict=True):
@@ -69,10 +69,12 @@ class _RedealComparer(Listener):
     def _answer_after_redeal(self, question: Question) -> Any:
         """Return the answer of the seat's second bot on a redealt copy of the game, or None if it fails there."""
         game, seat, snapshots = game_of(question.player), question.decision.seat, self._loaded.factory.snapshots
-        twin, (options, about) = snapshots.copy_with(game, Referee(type(game), []), (question.options, question.about))
+        asked = question.options, question.about, question.series
+        twin, (options, about, series) = snapshots.copy_with(game, Referee(type(game), []), asked)
         redeal(twin, seat, Chance(self.decisions))
         with suppress(Exception):
-            return Question(seated(twin)[seat], options, about, question.decision).put_to(self._second_bots[seat])
+            copied = Question(seated(twin)[seat], options, about, question.decision, series)
+            return copied.put_to(self._second_bots[seat])
         return None
 
 

@@ -78,7 +78,7 @@ def _revealing_decision(twin: Twin, is_changed: bool, asking: TwinState, other: 
         return None
     if len(extra) < len(asking.asked):  # a joint decision, for those who hold the card
         return extra[0] if asking.is_told_the_same(other) and asking.shown == other.shown else None
-    picks = range(len(extra[0].options))
+    picks = range(1 if extra[0]._is_series else len(extra[0].options))
     asks_another = [one.name for one in other.asked if one.seat != twin.seat] == [extra[0].name]
     for pick in dict.fromkeys([*picks[::-1][:_ANSWERS_TRIED], *picks[:_ANSWERS_TRIED]]):
         later = twin.again(is_changed).after_answer(asking.step, pick)
@@ -154,8 +154,8 @@ def _asked_finding(seat: int, decision: Decision, place: str) -> Finding:
         SECRETS,
         f"Whether seat {decision.seat} is asked {decision.name!r} depends on a secret, such as a card in its hand. "
         f"Seat {seat} sees who is asked, so it learns the secret even if the answer shows nothing.",
-        "Ask every time, and offer only the answer that declines to a player who has no other. If everyone is meant "
-        "to know, self.announce(...) it before asking.",
+        f"Ask every time, whatever the player holds: player.react({decision.name!r}, options) takes an empty list too, "
+        "and gives None for a pass. If everyone is meant to know, self.announce(...) it before asking.",
         place,
     )
 
@@ -233,11 +233,13 @@ class _AnswerCheck(Listener):
         self._named: list[tuple[tuple[str, str], Any, list[int]]] = []
 
     def on_answers(self, game: Game[Any], questions: list[Question], picks: list[Any]) -> None:
-        for decision, card, before in self._named:
-            after = _hiding_places(game, card)
-            moved_unseen = len(after) == len(before) and after != before
-            self.verdicts[decision] = moved_unseen and self.verdicts.get(decision, True)
-        self._named = [
+        if not questions[0].decision.picked:  # otherwise a series goes on, and the rules have not run since
+            for decision, card, before in self._named:
+                after = _hiding_places(game, card)
+                moved_unseen = len(after) == len(before) and after != before
+                self.verdicts[decision] = moved_unseen and self.verdicts.get(decision, True)
+            self._named = []
+        self._named += [
             (
                 (question.decision.name, current_place()),
                 question.options[pick],

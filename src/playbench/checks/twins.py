@@ -16,13 +16,15 @@ from typing import Any, NamedTuple
 from playbench.checks.common import HandWatcher, current_place, heartbeat, new_game
 from playbench.checks.plain_attributes import declared_values
 from playbench.core.chance import Chance, branch_key, game_key
-from playbench.core.decisions import Decision, Move
+from playbench.core.decisions import Decision, Event, Move
+from playbench.core.errors import IllegalChoiceError
 from playbench.core.game import Game
 from playbench.core.internals import parts_of, seated, sees_into, unseen_cards
 from playbench.core.player import Player
 from playbench.core.redeal import redeal, shuffle_unseen
 from playbench.core.referee import Question, RecordingReferee, Referee
 from playbench.core.serialize import ORACLE, to_plain
+from playbench.core.series import PickSeries
 from playbench.core.view import position, state_of, view
 from playbench.loader.failures import designers_frames, designers_line, failure_of
 from playbench.parts.deck import Deck
@@ -46,7 +48,7 @@ class TwinChange(NamedTuple):
     """What sets a twin apart: a draw, a secret answer or a secret parameter comes out otherwise, or cards are mixed."""
 
     step: int
-    """The decisions that have been asked by then. A joint one counts once."""
+    """The decisions that have been asked by then. A joint one counts once, and so does a series of picks."""
     number: int
     """Among the draws of that step; for a shuffle, the place of a hand among the game's parts."""
     shift: float = 0.0
@@ -116,6 +118,8 @@ class Twin(RecordingReferee, HandWatcher):
         self._moves: dict[int, list[Move]] = {}
         self._drawn = self._heard = 0
         self._forced: tuple[int, int] | None = None
+        self._forced_news = 0
+        """How many of the forced answers the seat has heard of."""
         self._redeal_at: int | None = None
         self._game: Game[Any] = loaded.factory.new_game(_TamperedChance(game_key(loaded.job.seed, index), self), self)
 
@@ -148,12 +152,15 @@ class Twin(RecordingReferee, HandWatcher):
         return Twin(self._loaded, self._index, self.seat, self._watched, self._original, change)
 
     def after_answer(self, step: int, pick: int) -> TwinState | None:
-        """Give `pick` at `step`, and return the next moment as if that decision had not been asked."""
+        """Give `pick` at `step`, and return the next moment as if that decision had not been asked.
+
+        A series is given as few picks as it takes.
+        """
         self._forced, self._watched = (step, pick), range(self._watched.start, step + 2)
         states = self.watch().states
         if step + 1 not in states:
             return None
-        return replace(states[step + 1], news=states[step].news + states[step + 1].news[len(states[step].asked) :])
+        return replace(states[step + 1], news=states[step].news + states[step + 1].news[self._forced_news :])
 
     def after_redeal(self, step: int) -> tuple[Any, Exception | None]:
         """Return how the game goes on if it is redealt at `step`, and the error that cut it short, if any."""
@@ -189,6 +196,9 @@ class Twin(RecordingReferee, HandWatcher):
     def choose_together(self, players: list[Player], *question: Any) -> list[Any]:
         return self._ask("choose_together", players, *question) if players else []
 
+    def choose_several(self, players: list[Player], *question: Any) -> list[PickSeries]:
+        return self._ask("choose_several", players, *question) if players else []
+
     def before_read(self, hand: Hand[Any]) -> None:
         if self.change and parts_of(self._game).index(hand) == self.change.number:
             self.watch_hands(self._game, False)
@@ -196,19 +206,47 @@ class Twin(RecordingReferee, HandWatcher):
             self._game.redeal(self.seat)
 
     def answer(self, questions: list[Question]) -> list[Any]:
-        picks = super().answer(questions)
+        return self._amend(questions, super().answer(questions))
+
+    def answer_series(self, wholes: list[Question]) -> None:
+        """Answer each series as a whole, so that it is one step however many picks it takes."""
+        all_series = [whole.series for whole in wholes if whole.series]
+        trials = [series.restarted() for series in all_series]
+        for whole, trial in zip(wholes, trials, strict=True):
+            self.finish_series(whole.player, whole.decision.name, trial, whole.about)
+        for series, whole in zip(all_series, self._amend(wholes, [trial.positions for trial in trials]), strict=True):
+            series.follow(whole)
+
+    def record(self, event: Event) -> None:
+        super().record(event)
+        if self._forced and self._forced[0] == self.step and isinstance(event, Move) and event.seen_from(self.seat):
+            self._forced_news += 1
+
+    def _amend(self, questions: list[Question], picks: list[Any]) -> list[Any]:
+        """Note the bots' picks, and return those that this twin makes."""
         if self.step in self._watched and self._redeal_at is None:
             self._note(questions, picks)
+        decisions = [question.decision for question in questions]
         if self._forced and self._forced[0] == self.step:
-            return [min(self._forced[1], len(question.options) - 1) for question in questions]
+            pick = self._forced[1]
+            return [
+                list(range(one.at_least)) if one._is_series else min(pick, len(one.options) - 1) for one in decisions
+            ]
         if self._original:
             picks = _same_picks(self._original._moves.get(self.step, []), questions, picks)
-        decisions = [question.decision for question in questions]
         self._moves[self.step] = [Move(0, "", one, pick) for one, pick in zip(decisions, picks, strict=True)]
         return [
-            self.draw(pick, len(decision.options), decision.name) if decision.secret else pick
+            self._secret_pick(decision, pick) if decision.secret else pick
             for decision, pick in zip(decisions, picks, strict=True)
         ]
+
+    def _secret_pick(self, decision: Decision, pick: Any) -> Any:
+        """Return how a secret answer comes out in this twin. Several picks move on by the same number of places."""
+        count = len(decision.options)
+        if not isinstance(pick, list):
+            return self.draw(pick, count, decision.name)
+        shift = self.draw(0, count, decision.name) if pick else 0
+        return [(at + shift) % count for at in pick]
 
     def _play(self) -> None:
         for name, among in self._loaded.factory.secret_parameters.items():
@@ -253,7 +291,7 @@ class Twin(RecordingReferee, HandWatcher):
         shown, answer = view(factory, game, seat, [], []), None
         for question, pick in zip(questions, picks, strict=True):
             if (own := question.decision).seat == seat:
-                shown[f"the offer in {own.name!r}"], answer = [own.options, own.ranges, own.about], pick
+                shown[f"the offer in {own.name!r}"], answer = _offer_in(own), pick
         events, self._heard = self.history[self._heard :], len(self.history)
         hidden = unseen_cards(parts_of(game), seat)
         other_secrets = [part for part in parts_of(game) if not isinstance(part, Deck | Hand)]
@@ -312,16 +350,29 @@ def _same_picks(moves: list[Move], questions: list[Question], picks: list[Any]) 
         raise _StopTwin
     same = []
     for move, question, pick in zip(moves, questions, picks, strict=True):
-        decision = question.decision
-        if move.decision.options == decision.options:
-            same.append(move.pick)
-        elif move.choice in decision.options:
-            same.append(decision.options.index(move.choice))
-        elif decision.secret:
-            same.append(pick)
-        else:
+        found = _same_pick(move, question.decision)
+        if found is None and not question.decision.secret:
             raise _StopTwin
+        same.append(pick if found is None else found)
     return same
+
+
+def _same_pick(move: Move, decision: Decision) -> Any:
+    """Return the pick that makes the same move in another decision, or None if there is none."""
+    if not isinstance(move.pick, list):
+        if move.decision.options == decision.options:
+            return move.pick
+        return decision.options.index(move.choice) if move.choice in decision.options else None
+    try:
+        series = PickSeries(decision.options, decision.at_least, decision.at_most, False)
+        return series.positions_of(decision.name, move.choice)
+    except IllegalChoiceError:
+        return None
+
+
+def _offer_in(decision: Decision) -> list[Any]:
+    """Return all that a seat is shown of its own decision."""
+    return [decision.options, decision.ranges, decision.about, decision.prompt, decision.at_least, decision.at_most]
 
 
 # Which twins to play
@@ -377,6 +428,10 @@ class _DecisionFinder(HandWatcher):
     def choose_together(self, players: list[Player], name: str, *rest: Any) -> list[Any]:
         with self._asking(players, name) if players else nullcontext():
             return super().choose_together(players, name, *rest)
+
+    def choose_several(self, players: list[Player], name: str, *rest: Any) -> list[PickSeries]:
+        with self._asking(players, name) if players else nullcontext():
+            return super().choose_several(players, name, *rest)
 
     def before_read(self, hand: Hand[Any]) -> None:
         frames = designers_frames(inspect.currentframe(), _DecisionFinder.add.__code__)

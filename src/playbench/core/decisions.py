@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
 from playbench.core.errors import IllegalChoiceError, RulesError, nearest
+from playbench.core.options import Kind
 from playbench.core.serialize import ORACLE, label, to_plain
 
 Ranges = dict[str, tuple[float, float]]
@@ -14,7 +15,10 @@ Ranges = dict[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Decision:
-    """A question put to one seat. It has either `options` or `ranges`."""
+    """A question put to one seat. It has either `options` or `ranges`.
+
+    Several things are chosen, or put in order, one pick at a time: each pick is a decision of the same name.
+    """
 
     seat: int
     name: str
@@ -25,6 +29,29 @@ class Decision:
     ranges: Ranges
     about: Any
     secret: bool
+    kind: Kind = "one"
+    """One of "one", "optional", "reaction", "several", "order" and "ranges". Where the seat may decline, or has
+    picked enough, the last option is None."""
+    prompt: str = ""
+    """The question in words, if the rules give them."""
+    source: dict[str, Any] | None = None
+    """Where the options lie in the seat's view, if that is known: the `seat` that holds them, None for the table, and
+    the `path` of keys from there."""
+    picked: list[Any] = field(default_factory=list)
+    """In a choice of several or of an order, the picks so far."""
+    picked_labels: list[str] = field(default_factory=list)
+    at_least: int = 1
+    """How many are to be chosen in all, those `picked` included."""
+    at_most: int = 1
+
+    @property
+    def _is_series(self) -> bool:
+        return self.kind in ("several", "order")
+
+    @property
+    def _is_automatic(self) -> bool:
+        """Whether there is nothing to choose, and it is asked only so that rivals cannot tell. No person answers it."""
+        return self.kind != "one" and len(self.options) == 1
 
     def _pick(self, choice: object) -> int | dict[str, float]:
         """Return the position among the options that `choice` means, or the point within the ranges."""
@@ -34,6 +61,10 @@ class Decision:
             except IllegalChoiceError as error:
                 where = f" It concerns {self.about}." if isinstance(self.about, str) else ""
                 raise IllegalChoiceError(f"{error}{where}") from None
+        return self._position_of(choice)
+
+    def _position_of(self, choice: object) -> int:
+        """Return the position of the option that is `choice`, or has it as its label."""
         plain = to_plain(choice)
         if plain in self.options:
             return self.options.index(plain)
@@ -54,26 +85,39 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Move:
-    """A decision that has been answered."""
+    """A decision that has been answered. A series of picks is one move, whose decision offers all its items."""
 
     round: int
     player: str
     decision: Decision
-    pick: int | dict[str, float]
-    """The position of the chosen option, or the chosen point."""
+    pick: int | list[int] | dict[str, float]
+    """The position of the chosen option, those of several, or the chosen point."""
 
     @property
     def choice(self) -> Any:
+        if isinstance(self.pick, list):
+            return [self.decision.options[at] for at in self.pick]
         return self.decision.options[self.pick] if isinstance(self.pick, int) else self.pick
 
-    def seen_from(self, seat: int) -> dict[str, Any]:
-        """Return the entry of `seat`'s history, which hides another seat's secret choice."""
+    @property
+    def is_private(self) -> bool:
+        """Whether other seats do not learn the choice."""
+        return self.decision.secret or (self.decision.kind == "reaction" and self.choice is None)
+
+    def seen_from(self, seat: int) -> dict[str, Any] | None:
+        """Return the entry of `seat`'s history. It hides another seat's secret choice, and has none for its pass in a
+        reaction."""
         decision = self.decision
         entry = {"round": self.round, "seat": decision.seat, "decision": decision.name}
-        if decision.secret and seat not in (decision.seat, ORACLE):
-            return entry | {"text": f"{self.player}, {decision.name}: (secret)"}
-        words = decision.labels[self.pick] if isinstance(self.pick, int) else label(self.pick)
-        return entry | {"choice": self.choice, "text": f"{self.player}, {decision.name}: {words}"}
+        if self.is_private and seat not in (decision.seat, ORACLE):
+            text = f"{self.player}, {decision.name}: (secret)"
+            return None if decision.kind == "reaction" else entry | {"text": text}
+        return entry | {"choice": self.choice, "text": f"{self.player}, {decision.name}: {self._words()}"}
+
+    def _words(self) -> str:
+        if isinstance(self.pick, list):
+            return ", ".join(self.decision.labels[at] for at in self.pick) or "nothing"
+        return self.decision.labels[self.pick] if isinstance(self.pick, int) else label(self.pick)
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ EVERY_DECISION: Final = ""
 REGISTRIES: Final = ("_strategies", "_questions", "_goals", "_sections")
 """The class attributes in which the decorators of `Game` keep what they declare."""
 
-_INTERNAL_ATTRIBUTES: Final = (*REGISTRIES, "_is_protocol", "_abc_impl")
+_INTERNAL_ATTRIBUTES: Final = (*REGISTRIES, "_is_protocol", "_abc_impl", "_pick_series")
 _ORACLES: Final[list[object]] = []
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar, overload
 
 from playbench.core.chance import Chance, to_list
 from playbench.core.declarations import Tracker, declare, register, tracker_of
 from playbench.core.errors import RulesError, nearest
-from playbench.core.player import Player, disclose
+from playbench.core.options import Framing, JointOffer, disclose, disclose_several, for_player, with_pass
+from playbench.core.player import Player
+from playbench.core.series import PickSeries, series_of_several
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -125,6 +127,32 @@ class Game(Generic[P]):
 
     # Decisions.
 
+    @overload
+    def choose_together(
+        self,
+        name: str,
+        options: Iterable[T] | Callable[[P], Iterable[T]],
+        *,
+        players: Iterable[P] | None = ...,
+        about: object = ...,
+        secret: bool = ...,
+        optional: Literal[False] = ...,
+        prompt: str = ...,
+        source: object = ...,
+    ) -> dict[P, T]: ...
+    @overload
+    def choose_together(
+        self,
+        name: str,
+        options: Iterable[T] | Callable[[P], Iterable[T]],
+        *,
+        players: Iterable[P] | None = ...,
+        about: object = ...,
+        secret: bool = ...,
+        optional: bool,
+        prompt: str = ...,
+        source: object = ...,
+    ) -> dict[P, T | None]: ...
     def choose_together(
         self,
         name: str,
@@ -133,19 +161,58 @@ class Game(Generic[P]):
         players: Iterable[P] | None = None,
         about: object = None,
         secret: bool = False,
-    ) -> dict[P, T]:
+        optional: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> dict[P, Any]:
         """Ask everyone, or just `players`, at once: none sees another's answer before giving their own.
 
-        `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`.
+        `options` are the same for all, or a function gives each player's, as in `lambda player: player.hand`. So
+        may `source` be a function. The rest is as for `Player.choose`.
         """
         asked: list[Any] = list(self.players if players is None else dict.fromkeys(to_list(players)))
-        given: Any = options
-        offers: dict[Any, Any] = {}
-        offer = to_list(given) if isinstance(given, Iterable) else lambda one: offers.setdefault(one, given(one))
-        chosen = dict(zip(asked, self._referee.choose_together(asked, name, offer, about, secret), strict=True))
+        referee, joint = self._referee, JointOffer(options, source)
+        offer: Any = joint.options_of if joint.shared is None else joint.shared
+        if optional:
+            offer = lambda player: with_pass(joint.options_of(player))  # noqa: E731
+        framing = Framing("optional" if optional else "one", prompt, joint.source_of) if referee.is_recording else None
+        chosen = dict(zip(asked, referee.choose_together(asked, name, offer, about, secret, framing), strict=True))
         if not secret:
-            for player, offered in offers.items():
-                disclose(offered, chosen[player])
+            for player, offered in joint.given.items():
+                disclose(offered, for_player(source, player), chosen[player])
+        return chosen
+
+    def choose_several_together(
+        self,
+        name: str,
+        options: Iterable[T] | Callable[[P], Iterable[T]],
+        count: int | Callable[[P], int] | None = None,
+        *,
+        at_least: int | Callable[[P], int] = 0,
+        at_most: int | Callable[[P], int] | None = None,
+        players: Iterable[P] | None = None,
+        about: object = None,
+        secret: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> dict[P, list[T]]:
+        """Ask everyone, or just `players`, to `choose_several` at once. None sees another's picks before all are done.
+
+        `options`, `source` and each number are the same for all, or a function gives each player's.
+        """
+        asked: list[Any] = list(self.players if players is None else dict.fromkeys(to_list(players)))
+        referee, joint = self._referee, JointOffer(options, source)
+
+        def series_for(player: Player) -> PickSeries:
+            low, high = for_player(at_least, player), for_player(at_most, player)
+            return series_of_several(name, joint.options_of(player), for_player(count, player), low, high)
+
+        framing = Framing("several", prompt, joint.source_of) if referee.is_recording else None
+        finished = referee.choose_several(asked, name, series_for, about, secret, framing)
+        chosen = {asked[at]: finished[at].picked for at in range(len(asked))}
+        if not secret:
+            for player, offered in joint.given.items():
+                disclose_several(offered, for_player(source, player), chosen[player])
         return chosen
 
     @overload

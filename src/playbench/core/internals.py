@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from playbench.core.part import Part
     from playbench.core.player import Player
     from playbench.core.referee import Referee
+    from playbench.core.series import PickSeries
 
 
 def game_of(member: Player | Part) -> Game[Any]:
@@ -39,6 +40,17 @@ def factory_of(game: Game[Any]) -> GameFactory:
 
 def decisions_asked(game: Game[Any]) -> int:
     return game._decisions
+
+
+def series_of(player: Player) -> PickSeries | None:
+    """Return the choice of several, or of an order, that `player`'s bot is being asked about; None in any other."""
+    return player._pick_series
+
+
+def picked_so_far(player: Player) -> list[Any]:
+    """Return what `player` has picked in the series that its bot is being asked about. Do not change the list."""
+    series = player._pick_series
+    return [] if series is None else series.picked
 
 
 def trackers_of(game: Game[Any]) -> list[Tracker]:

@@ -18,7 +18,7 @@ from playbench.core.factory import GameFactory
 from playbench.core.game import Game, winners_of
 from playbench.core.referee import Bot, Referee
 from playbench.core.replay import BotAnswer, LinkedList, Replay, ReplayStep, RoundStart, consult_by_replay, verify_same
-from playbench.core.serialize import SPECTATOR
+from playbench.core.serialize import SPECTATOR, to_plain
 from playbench.core.view import view
 
 
@@ -62,6 +62,7 @@ class Match:
     def answer(self, seat: int, choice: object) -> None:
         """Answer `seat`'s open decision with an option or its label, or with a number for each range.
 
+        A choice of several, or of an order, takes one pick, or a list of all those that are still to come.
         If the choice is illegal or the rules fail, the match stays as it was.
         """
         self._state.answer(seat, choice)
@@ -123,7 +124,16 @@ class MatchState:
 
     def answer(self, seat: int, choice: object) -> None:
         decision = self.decision_of(seat)
-        pick = decision._pick(choice)
+        if decision._is_series and isinstance(choice, list) and to_plain(choice) not in decision.options:
+            later = copy(self)
+            for pick in self._current_replay().question_of(seat).picks_for(choice):
+                later._answer_with(seat, pick)
+            vars(self).update(vars(later))
+        else:
+            self._answer_with(seat, decision._pick(choice))
+
+    def _answer_with(self, seat: int, pick: int | dict[str, float]) -> None:
+        decision = self.decision_of(seat)
         self.feed(seat, pick)
         self.answers = self.answers.plus((seat, decision.options[pick] if isinstance(pick, int) else pick))
 
@@ -159,10 +169,6 @@ class MatchState:
 
     def open_decisions(self) -> list[Decision]:
         return self._step.unanswered()
-
-    def is_half_answered(self) -> bool:
-        """Return whether some, but not all, of a joint decision's answers are in."""
-        return bool(self._step.picks)
 
     def feed(self, seat: int, pick: int | dict[str, float]) -> None:
         """Answer with a pick that is known to be legal, and play on if no other seat has yet to answer."""

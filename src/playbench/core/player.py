@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from playbench.core.chance import to_list
 from playbench.core.declarations import Tracker, tracker_of
+from playbench.core.options import Framing, Kind, disclose, disclose_several, source_of, with_pass
+from playbench.core.series import PickSeries, series_of_order, series_of_several
 
 if TYPE_CHECKING:
     from playbench.core.game import Game
@@ -25,18 +27,115 @@ class Player:
     """Players with the same team add up their scores and win together."""
 
     _game: Game[Any]
+    _pick_series: PickSeries | None = None
+    """The choice of several that this player's bot is being asked about."""
 
-    def choose(self, name: str, options: Iterable[T], *, about: object = None, secret: bool = False) -> T:
-        """Ask this player to pick one of `options`, for the decision called `name`.
+    @overload
+    def choose(
+        self,
+        name: str,
+        options: Iterable[T],
+        *,
+        about: object = ...,
+        secret: bool = ...,
+        optional: Literal[False] = ...,
+        prompt: str = ...,
+        source: object = ...,
+    ) -> T: ...
+    @overload
+    def choose(
+        self,
+        name: str,
+        options: Iterable[T],
+        *,
+        about: object = ...,
+        secret: bool = ...,
+        optional: bool,
+        prompt: str = ...,
+        source: object = ...,
+    ) -> T | None: ...
+    def choose(
+        self,
+        name: str,
+        options: Iterable[T],
+        *,
+        about: object = None,
+        secret: bool = False,
+        optional: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> T | None:
+        """Ask this player to pick one of `options`, for the decision called `name`. If it is `optional`, or None.
 
         `about` is shown with the question, and passed to a strategy that has a parameter of that name.
-        Everyone learns the answer, unless it is `secret`.
+        Everyone learns the answer, unless it is `secret`. `prompt` is the question in words for people, and `source`
+        the part or list that the options come from, if they are not that part itself.
         """
-        offered = to_list(options)
-        choice = offered[self._game._referee.choose(self, name, offered, about, secret)]
-        if offered is not options and not secret:
-            disclose(options, choice)
+        referee = self._game._referee
+        offered: list[T] = with_pass(options) if optional else to_list(options)
+        framing = None
+        if referee.is_recording:
+            framing = Framing("optional" if optional else "one", prompt, source_of(options, source))
+        choice = offered[referee.choose(self, name, offered, about, secret, framing)]
+        if (offered is not options or source is not None) and not secret:
+            disclose(options, source, choice)
         return choice
+
+    def react(
+        self,
+        name: str,
+        options: Iterable[T],
+        *,
+        about: object = None,
+        secret: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> T | None:
+        """Let this player react with one of `options`, or pass, which gives None. The rest is as for `choose`.
+
+        Call it whether or not there are options: rivals cannot tell a player who has none from one who passes.
+        """
+        referee = self._game._referee
+        offered: list[T] = with_pass(options)
+        framing = Framing("reaction", prompt, source_of(options, source)) if referee.is_recording else None
+        choice = offered[referee.choose(self, name, offered, about, secret, framing)]
+        if not secret:
+            disclose(options, source, choice)
+        return choice
+
+    def choose_several(
+        self,
+        name: str,
+        options: Iterable[T],
+        count: int | None = None,
+        *,
+        at_least: int = 0,
+        at_most: int | None = None,
+        about: object = None,
+        secret: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> list[T]:
+        """Ask this player for `count` of `options`, or for between `at_least` and `at_most`, in the order picked.
+
+        An option may be chosen as often as it is offered. If there are too few, all are taken. The rest is as for
+        `choose`.
+        """
+        series = series_of_several(name, options, count, at_least, at_most)
+        return self._run_series("several", name, series, options, about, secret, prompt, source)
+
+    def choose_order(
+        self,
+        name: str,
+        items: Iterable[T],
+        *,
+        about: object = None,
+        secret: bool = False,
+        prompt: str = "",
+        source: object = None,
+    ) -> list[T]:
+        """Ask this player to put `items` in order, and return them in a new list. The rest is as for `choose`."""
+        return self._run_series("order", name, series_of_order(name, items), items, about, secret, prompt, source)
 
     def choose_within(
         self,
@@ -45,9 +144,12 @@ class Player:
         *,
         about: object = None,
         secret: bool = False,
+        prompt: str = "",
     ) -> dict[str, float]:
         """Ask this player for a number in each of `ranges`, such as `{"angle": (0, 360), "power": (0, 1)}`."""
-        return self._game._referee.choose_within(self, name, ranges, about, secret)
+        referee = self._game._referee
+        framing = Framing("ranges", prompt) if referee.is_recording else None
+        return referee.choose_within(self, name, ranges, about, secret, framing)
 
     def tracker(self, name: str) -> Tracker:
         """Return the limits and the history of one of this player's `tracked` numbers."""
@@ -59,8 +161,20 @@ class Player:
     def _seen_from(self, seat: int) -> str:
         return self.name
 
-
-def disclose(options: Any, choice: object) -> None:
-    """Make a public `choice` known to everyone, if `options` is a hand."""
-    if hasattr(options, "_disclose"):
-        options._disclose(choice)
+    def _run_series(
+        self,
+        kind: Kind,
+        name: str,
+        series: PickSeries,
+        options: object,
+        about: object,
+        secret: bool,
+        prompt: str,
+        source: object,
+    ) -> list[Any]:
+        referee = self._game._referee
+        framing = Framing(kind, prompt, source_of(options, source)) if referee.is_recording else None
+        referee.choose_several([self], name, lambda player: series, about, secret, framing)
+        if not secret:
+            disclose_several(options, source, series.picked)
+        return series.picked

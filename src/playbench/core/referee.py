@@ -1,6 +1,7 @@
 """Referees, which run a game and put its decisions to the bots, and the base classes `Bot` and `Listener`."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from playbench.core.chance import Chance, Word, branch_key, to_list
@@ -16,9 +17,14 @@ from playbench.core.decisions import (
 )
 from playbench.core.errors import EndlessGameError, RulesError
 from playbench.core.game import Game
+from playbench.core.options import DONE, PASS, Framing, for_player, locate_source
 from playbench.core.player import Player
 from playbench.core.serialize import label, to_plain
+from playbench.core.series import PickSeries
 from playbench.core.snapshot import RoundLog
+
+SeriesOffer = Callable[[Player], PickSeries]
+"""Makes a player's series. In a joint decision it lists the options only then, so that they follow a redeal."""
 
 
 class Bot:
@@ -65,6 +71,8 @@ class Referee:
         self.bots = bots
         self.listening = False
         """Whether announcements and notes are worth putting into words."""
+        self.is_recording = False
+        """Whether decisions are put into plain data, and so need their `Framing`."""
         self.keeps_round_log = False
         self.round_log: RoundLog | None = None
         self.dealer: Any = None
@@ -111,7 +119,9 @@ class Referee:
         game.play_round()
         return True
 
-    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+    def choose(
+        self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None
+    ) -> int:
         """Return the position of the option that `player` takes."""
         game = player._game
         game._decisions += 1
@@ -122,7 +132,9 @@ class Referee:
             self.round_log.picks.append(pick)
         return pick
 
-    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool, framing: Framing | None
+    ) -> dict[str, float]:
         self.admit(player._game, name, True)
         checked = validate_ranges(name, ranges)
         point: dict[str, float] = validate_point(
@@ -131,7 +143,9 @@ class Referee:
         self.remember([point.copy()])
         return point
 
-    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+    def choose_together(
+        self, players: list[Player], name: str, offer: Any, about: object, secret: bool, framing: Framing | None
+    ) -> list[Any]:
         """Return the option that each player takes.
 
         The rules do not run in between, so no bot sees another's answer.
@@ -145,6 +159,31 @@ class Referee:
             chosen.append(options[picks[-1]])
         self.remember(picks)
         return chosen
+
+    def choose_several(
+        self, players: list[Player], name: str, offer: SeriesOffer, about: object, secret: bool, framing: Framing | None
+    ) -> list[PickSeries]:
+        """Return each player's series, finished. The rules do not run in between, so no bot sees another's picks."""
+        finished: list[PickSeries] = []
+        for player in players:
+            finished.append(offer(player))
+            self.finish_series(player, name, finished[-1], about)
+        if self.round_log is not None:
+            self.round_log.picks += [series.picks for series in finished]
+        return finished
+
+    def finish_series(self, player: Player, name: str, series: PickSeries, about: object) -> None:
+        """Have `decide` make the picks that a series still needs."""
+        player._pick_series = series
+        try:
+            while series.options:
+                self.admit(player._game, name, True)
+                series.take(self.decide(player, name, series.options, about))
+        finally:
+            player._pick_series = None
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
+        return self.bots[player.seat].choose(player, name, options, about)
 
     def remember(self, picks: list[Any]) -> None:
         if self.round_log is not None:
@@ -187,13 +226,50 @@ class Question:
     options: list[Any]
     about: object
     decision: Decision
+    series: PickSeries | None = None
+    """The series of picks that the question is about, if any."""
 
     def put_to(self, bot: Bot) -> int | dict[str, float]:
         """Return the bot's pick: a position among the options, or a point within the ranges."""
         name, ranges = self.decision.name, self.decision.ranges
         if ranges:
             return validate_point(name, ranges, bot.choose_within(self.player, name, ranges, self.about))
-        return bot.choose(self.player, name, self.options, self.about)
+        if self.series is None:
+            return bot.choose(self.player, name, self.options, self.about)
+        self.player._pick_series = self.series
+        try:
+            return bot.choose(self.player, name, self.options, self.about)
+        finally:
+            self.player._pick_series = None
+
+    def next_pick(self) -> "Question":
+        """Return the question for the next pick, given this one for a whole series."""
+        whole, series = self.decision, self.series
+        assert series is not None
+        may_stop = len(series.options) > len(series.offered)
+        decision = replace(
+            whole,
+            options=[whole.options[at] for at in series.offered] + [None] * may_stop,
+            labels=[whole.labels[at] for at in series.offered] + [DONE] * may_stop,
+            picked=[whole.options[at] for at in series.positions],
+            picked_labels=[whole.labels[at] for at in series.positions],
+        )
+        return Question(self.player, series.options, self.about, decision, series)
+
+    def picks_for(self, rest: list[Any]) -> list[int]:
+        """Return the picks that finish the series with these options or labels, or raise `IllegalChoiceError`."""
+        series, decision = self.series, self.decision
+        assert series is not None
+        whole, left = series.picked.copy(), series.left()
+        for at in map(decision._position_of, rest):
+            looks = decision.options[at], decision.labels[at]
+            alike = [place for place, item in enumerate(left) if (to_plain(item), label(item)) == looks]
+            whole.append(left.pop(alike[0]) if alike else self.options[at])
+        trial = series.restarted()
+        for pick in series.picks:
+            trial.take(pick)
+        trial.follow(series.positions_of(decision.name, whole))
+        return trial.picks[len(series.picks) :]
 
     def advice_from(self, bot: Bot) -> tuple[int | dict[str, float], Suggestion]:
         """Return the bot's pick, and the same as a suggestion whose choice is plain data."""
@@ -211,41 +287,77 @@ class RecordingReferee(Referee):
 
     def __init__(self, game_class: type[Game[Any]], bots: list[Bot]) -> None:
         super().__init__(game_class, bots)
-        self.listening = True
+        self.listening = self.is_recording = True
         self.history: list[Event] = []
 
     def answer(self, questions: list[Question]) -> list[Any]:
         """Return the pick for each of some questions that are open at once."""
         return [question.put_to(self.bots[question.player.seat]) for question in questions]
 
+    def answer_series(self, wholes: list[Question]) -> None:
+        """Finish the series of some questions, by putting their picks to `answer`. It may leave one open with None."""
+        while questions := [whole.next_pick() for whole in wholes if whole.series and whole.series.options]:
+            for question, pick in zip(questions, self.answer(questions), strict=True):
+                if question.series and pick is not None:
+                    self.admit(question.player._game, question.decision.name, True)
+                    question.series.take(pick)
+
     def record(self, event: Event) -> None:
         self.history.append(event)
 
-    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        return int(self._answer_and_record([self._make_question(player, name, options, {}, about, secret)])[0])
+    def choose(
+        self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None
+    ) -> int:
+        question = self._make_question(player, name, options, {}, about, secret, framing)
+        return int(self._answer_and_record([question])[0])
 
-    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
-        question = self._make_question(player, name, [], validate_ranges(name, ranges), about, secret)
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool, framing: Framing | None
+    ) -> dict[str, float]:
+        question = self._make_question(player, name, [], validate_ranges(name, ranges), about, secret, framing)
         return dict(self._answer_and_record([question])[0])
 
-    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+    def choose_together(
+        self, players: list[Player], name: str, offer: Any, about: object, secret: bool, framing: Framing | None
+    ) -> list[Any]:
         questions = [
-            self._make_question(player, name, options_for(player, offer), {}, about, secret) for player in players
+            self._make_question(player, name, options_for(player, offer), {}, about, secret, framing)
+            for player in players
         ]
         return [
             question.options[pick] for question, pick in zip(questions, self._answer_and_record(questions), strict=True)
         ]
 
+    def choose_several(
+        self, players: list[Player], name: str, offer: SeriesOffer, about: object, secret: bool, framing: Framing | None
+    ) -> list[PickSeries]:
+        all_series, wholes = [offer(player) for player in players], []
+        for player, series in zip(players, all_series, strict=True):
+            decision = _decision_of(player, name, series.items, {}, about, secret, framing)
+            decision = replace(decision, at_least=series.at_least, at_most=series.at_most)
+            wholes.append(Question(player, series.items, about, decision, series))
+        self.answer_series(wholes)
+        self.remember([series.picks for series in all_series])
+        for whole, series in zip(wholes, all_series, strict=True):
+            if series.picks or series.picked or secret:
+                self.record(Move(whole.player._game.round, whole.player.name, whole.decision, series.positions))
+        return all_series
+
     def announce(self, game: Game[Any], words: tuple[object, ...], to: Player | None) -> None:
         self.record(Announcement(game.round, " ".join(map(label, words)), None if to is None else to.seat))
 
     def _make_question(
-        self, player: Player, name: str, options: list[Any], ranges: Ranges, about: object, secret: bool
+        self,
+        player: Player,
+        name: str,
+        options: list[Any],
+        ranges: Ranges,
+        about: object,
+        secret: bool,
+        framing: Framing | None,
     ) -> Question:
         self.admit(player._game, name, bool(options or ranges))
-        labels = [label(option) for option in options]
-        decision = Decision(player.seat, name, to_plain(options), labels, ranges, to_plain(about, player.seat), secret)
-        return Question(player, options, about, decision)
+        return Question(player, options, about, _decision_of(player, name, options, ranges, about, secret, framing))
 
     def _answer_and_record(self, questions: list[Question]) -> list[Any]:
         picks = self.answer(questions) if questions else []
@@ -253,6 +365,32 @@ class RecordingReferee(Referee):
         for question, pick in zip(questions, picks, strict=True):
             self.record(Move(question.player._game.round, question.player.name, question.decision, pick))
         return picks
+
+
+def _decision_of(
+    player: Player, name: str, options: list[Any], ranges: Ranges, about: object, secret: bool, framing: Framing | None
+) -> Decision:
+    """Return a decision as plain data."""
+    assert framing is not None
+    kind, prompt, source = framing
+    if not isinstance(prompt, str):
+        raise RulesError(f"The prompt of {name!r} is the question in words, not {prompt!r}.")
+    may_pass = kind in ("optional", "reaction")
+    labels = [PASS if may_pass and option is None else label(option) for option in options]
+    source = for_player(source, player)
+    return Decision(
+        player.seat,
+        name,
+        to_plain(options),
+        labels,
+        ranges,
+        to_plain(about, player.seat),
+        secret,
+        kind,
+        prompt,
+        None if source is None else locate_source(source, player),
+        at_least=0 if may_pass else 1,
+    )
 
 
 class Listener:

@@ -81,12 +81,17 @@ class LinkedList(Generic[T]):
 
 @dataclass(frozen=True)
 class ReplayStep:
-    """Decisions that are asked at once, and the picks made so far, by seat."""
+    """Decisions that are asked at once, and the picks made so far, by seat.
+
+    In a series of picks, one seat's pick completes the step, so that nobody waits for the others between picks.
+    """
 
     decisions: list[Decision]
     picks: dict[int, Any] = field(default_factory=dict)
 
     def unanswered(self) -> list[Decision]:
+        if self.picks and self.decisions[0]._is_series:
+            return []
         return [decision for decision in self.decisions if decision.seat not in self.picks]
 
 
@@ -147,16 +152,21 @@ class Replay:
         self._script.switch()
         self._steps = steps
 
+    def question_of(self, seat: int) -> Question:
+        return _question_of(seat, self._replayer.questions)
+
     def consult(self, seat: int, bot: Bot) -> BotAnswer:
         """Ask a bot that does not look ahead, in a copy of the waiting game."""
         game, factory = self.game, self.game._factory
-        question = _question_of(seat, self._replayer.questions)
+        question = self.question_of(seat)
         _drop_unused_parts(game)
         copier = Copier(self._shared)
         copier.pair(factory, factory)
         copier.pair(game._referee, Referee(factory.game_class, []))
-        player, options, about = copier.clone((question.player, question.options, question.about))
-        return _ask_bot(Question(player, options, about, question.decision), bot)
+        player, options, about, series = copier.clone(
+            (question.player, question.options, question.about, question.series)
+        )
+        return _ask_bot(Question(player, options, about, question.decision, series), bot)
 
     @cached_property
     def _shared(self) -> dict[int, Any]:
@@ -222,7 +232,7 @@ class _Replayer(RecordingReferee):
             self.questions = []
         step, decisions = self.pending.popleft(), [question.decision for question in questions]
         verify_same(step.decisions, decisions)
-        return [step.picks[decision.seat] for decision in decisions]
+        return [step.picks.get(decision.seat) for decision in decisions]
 
     def record(self, event: Event) -> None:
         self.events = self.events.plus(event)

@@ -69,7 +69,8 @@ class RoundLog:
         self.snapshot: Game[Any] = game._factory.snapshots.copy(game, game._referee)
         self.is_new = is_new
         self.picks: list[Any] = []
-        """Positions among the options, or points. Those of a joint decision come only once all are given."""
+        """Positions among the options, points, and a list of positions for each series. Those of a joint decision or a
+        series come only once all are given."""
         self._copies = 0
         self._copy_plan: CopyPlan | None = None
 

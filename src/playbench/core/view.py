@@ -36,7 +36,7 @@ def view(
 def state_of(holder: object) -> dict[str, Any]:
     """Return the attributes that the rules gave a game or a player, with tracked numbers under their own names."""
     held = _starting_values(type(holder)) | attributes(holder)
-    framework = _FRAMEWORK if isinstance(holder, Game) else ("_game",)
+    framework = _FRAMEWORK if isinstance(holder, Game) else ("_game", "_pick_series")
     return {name.removeprefix(TRACKER_PREFIX): value for name, value in held.items() if name not in framework}
 
 

@@ -91,17 +91,23 @@ class Hand(Part, Generic[T]):
         to._receive(self._pop(position), seen, pool)
 
     @staticmethod
-    def pass_along(hands: Iterable[Hand[Any]]) -> None:
-        """Pass each hand's cards face down to the next, and the last's to the first, all at once, as in a draft."""
+    def pass_along(hands: Iterable[Hand[Any]], cards: Iterable[Iterable[Any]] | None = None, *, by: int = 1) -> None:
+        """Pass each hand's cards face down to the next, and the last's to the first, all at once, as in a draft.
+
+        `cards` names, for each hand, the only ones to pass. They go `by` so many hands on.
+        """
         givers = list(hands)
         if not all(isinstance(hand, Hand) for hand in givers) or len(set(givers)) < len(givers):
             raise RulesError("Name each hand once: Hand.pass_along(player.hand for player in self.players).")
+        if cards is not None:
+            Hand._pass_some(givers, [list(parcel) for parcel in cards], by)
+            return
         passed = [(hand._cards, hand._seen, hand._pools) for hand in givers]
         for position, hand in enumerate(givers):
-            cards, seen, pools = passed[position - 1]
+            held, seen, pools = passed[(position - by) % len(givers)]
             hand._cards, hand._seen, hand._pools = [], [], []
-            for at in range(len(cards)):
-                hand._receive(cards[at], seen[at], pools[at])
+            for at in range(len(held)):
+                hand._receive(held[at], seen[at], pools[at])
 
     def put_back(self, *cards: T, on: Literal["top", "bottom"] | None = None) -> None:
         """Return cards face down to the decks they came from: on top, at the bottom, or else shuffled in."""
@@ -118,6 +124,21 @@ class Hand(Part, Generic[T]):
 
     # Internals.
 
+    @staticmethod
+    def _pass_some(givers: list[Hand[Any]], parcels: list[list[Any]], by: int) -> None:
+        """Pass cards on. All leave before any arrives, so that a giver does not lose track of those that it gave."""
+        if len(parcels) != len(givers):
+            raise RulesError(f"Name the cards to pass for each of the {len(givers)} hands, not for {len(parcels)}.")
+        on_the_way: list[tuple[Hand[Any], Any, int, CardPool]] = []
+        for place, hand in enumerate(givers):
+            receiver = givers[(place + by) % len(givers)]
+            for card in parcels[place]:
+                position = hand._position(card)
+                seen, pool = hand._conceal(position, hand._watchers | receiver._watchers), hand._pools[position]
+                on_the_way.append((receiver, hand._pop(position), seen, pool))
+        for receiver, card, seen, pool in on_the_way:
+            receiver._receive(card, seen, pool)
+
     def _receive(self, card: T, seen: int, pool: CardPool) -> None:
         self._cards.append(card)
         self._seen.append(seen | self._watchers)
@@ -127,6 +148,14 @@ class Hand(Part, Generic[T]):
 
     def _disclose(self, card: T) -> None:
         self._seen[self._position(card)] = EVERYONE
+
+    def _disclose_several(self, cards: list[T]) -> None:
+        left = cards.copy()
+        for are_known in (True, False):  # of equal cards, those that everyone knows already
+            for at in range(len(self._cards)):
+                if (self._seen[at] == EVERYONE) == are_known and self._cards[at] in left:
+                    left.remove(self._cards[at])
+                    self._seen[at] = EVERYONE
 
     def _pop(self, position: int) -> T:
         self._seen.pop(position)

@@ -140,7 +140,7 @@ def program_for(factory: GameFactory, bots: Sequence[Bot], bots_modules: Iterabl
         is_fit = (is_light or "round_log" not in native_program.program.fixed) and packages <= native_program.packages
         if is_fit and native_program.program.covers(needed):
             return native_program
-    fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots}
+    fixed: dict[str, object] = {"hides_from_bots": factory.game_class.hides_from_bots, "is_recording": False}
     fixed["game_vocabulary"] = Vocabulary(factory.game_class)
     if is_light:
         fixed |= {"listening": False, "keeps_round_log": False, "round_log": None, "dealer": None}

@@ -17,9 +17,11 @@ from playbench.core.errors import nearest
 from playbench.core.factory import GameFactory
 from playbench.core.game import Game
 from playbench.core.internals import decisions_asked, game_of, holder_of, parts_of, referee_of, seated
+from playbench.core.options import Framing
 from playbench.core.player import Player
-from playbench.core.referee import Listener, Question, Referee, options_for
+from playbench.core.referee import Listener, Question, Referee, SeriesOffer, options_for
 from playbench.core.serialize import ORACLE, label
+from playbench.core.series import PickSeries
 from playbench.core.text import describe, describe_outcome, player_values
 from playbench.core.view import position
 from playbench.parts.hand import Hand
@@ -218,29 +220,49 @@ class OptionObserver(Observer):
             from_hand = [(*key, times) for key, times in self._from_hand.items()]
             self.notes.append(OptionCounts(self._choices, options, from_hand))
 
-    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
-        pick = super().choose(player, name, options, about, secret)
-        self._note_choice(player, name, options, options[pick])
+    def choose(
+        self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None
+    ) -> int:
+        pick = super().choose(player, name, options, about, secret, framing)
+        self._note_choice(player, name, options, [options[pick]])
         return pick
 
-    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool, framing: Framing | None
+    ) -> dict[str, float]:
         self._choices[player.seat] += 1
-        return super().choose_within(player, name, ranges, about, secret)
+        return super().choose_within(player, name, ranges, about, secret, framing)
 
-    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+    def choose_together(
+        self, players: list[Player], name: str, offer: Any, about: object, secret: bool, framing: Framing | None
+    ) -> list[Any]:
         offers = {player: options_for(player, offer) for player in players}
-        chosen = super().choose_together(players, name, offers.__getitem__, about, secret)
+        chosen = super().choose_together(players, name, offers.__getitem__, about, secret, framing)
         for player, choice in zip(players, chosen, strict=True):
-            self._note_choice(player, name, offers[player], choice)
+            self._note_choice(player, name, offers[player], [choice])
         return chosen
 
-    def _note_choice(self, player: Player, name: str, options: list[Any], choice: object) -> None:
+    def choose_several(
+        self, players: list[Player], name: str, offer: SeriesOffer, about: object, secret: bool, framing: Framing | None
+    ) -> list[PickSeries]:
+        finished = super().choose_several(players, name, offer, about, secret, framing)
+        for player, series in zip(players, finished, strict=True):
+            options = series.restarted().options
+            if series.is_ordered:  # every item is taken, so none can be judged by that
+                self._choices[player.seat] += len(options) > 1
+            else:
+                self._note_choice(player, name, options, series.picked)
+        return finished
+
+    def _note_choice(self, player: Player, name: str, options: list[Any], chosen: list[Any]) -> None:
+        """Count a choice. To decline is an alternative to the options, but is not one to be judged."""
         if len(options) > 1:
             self._choices[player.seat] += 1
-            labels = dict.fromkeys(self._labels.of(option) for option in options if not isinstance(option, Player))
-            if len(labels) > 1:
+            things = [option for option in options if option is not None]
+            labels = dict.fromkeys(self._labels.of(option) for option in things if not isinstance(option, Player))
+            if len(labels) + (len(things) < len(options)) > 1:
                 self._offered.update((player.seat, name, label) for label in labels)
-                self._taken[player.seat, name, self._labels.of(choice)] += 1
+                self._taken.update({(player.seat, name, self._labels.of(one)) for one in chosen if one is not None})
                 self._from_hand.update((name, card) for card in self._own_cards(player) if card in labels)
 
     def _own_cards(self, player: Player) -> Iterable[str]:

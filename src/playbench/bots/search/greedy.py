@@ -13,7 +13,10 @@ _POINTS_TRIED: Final = 32
 
 
 class _OneStepLookahead(Lookahead):
-    """Makes one choice, and stops at the decision after it. In a joint decision, the others choose at random."""
+    """Makes one choice, and stops at the decision after it. In a joint decision, the others choose at random.
+
+    A series of picks is finished as soon as it may be, and until then at random.
+    """
 
     def __init__(self, me: Player, key: Word) -> None:
         super().__init__(me)
@@ -21,7 +24,9 @@ class _OneStepLookahead(Lookahead):
         self._key = key
         self._plays_for_score = factory_of(game_of(me)).plays_for_score
         self._pick: Any = None
-        self._has_chosen = False
+        self._has_picked = self._has_chosen = False
+        self._is_random = False
+        """Whether a series was finished at random."""
 
     def evaluate_pick(self, pick: Any, samples: int) -> tuple[float, float]:
         """Return two means: how far a game that ends beats an even share of the win, and its `evaluate`.
@@ -31,7 +36,7 @@ class _OneStepLookahead(Lookahead):
         self._pick = pick
         ending = standing = 0.0
         for sample in range(samples):
-            self._has_chosen = False
+            self._has_picked = self._has_chosen = False
             self.chance._restart(game_key(self._key, sample))
             game = self.play_rollout()
             if self._plays_for_score:
@@ -41,15 +46,24 @@ class _OneStepLookahead(Lookahead):
                     ending += shares_of(game)[self.seat] - 1 / max(len(seated(game)), 2)
                 standing += game.evaluate(self.seat)
             factory_of(game).discard(game)
-            if not parts_of(game) and game.chance._state == game.chance._key and len(seated(game)) == 1:
+            has_luck = self._is_random or parts_of(game) or game.chance._state != game.chance._key
+            if not has_luck and len(seated(game)) == 1:
                 return ending, standing  # with no luck in it, one sample tells all
         return ending / samples, standing / samples
 
     def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if self._has_chosen:
             raise StopRollout
-        pick: int = self._pick if player.seat == self.seat else self.chance._below(len(options))
-        return pick
+        if player.seat != self.seat:
+            return self.chance._below(len(options))
+        if not self._has_picked:
+            self._has_picked = True
+            pick: int = self._pick
+            return pick
+        if options[-1] is None:
+            return len(options) - 1
+        self._is_random = True
+        return self.chance._below(len(options))
 
     def decide_within(
         self, player: Player, name: str, ranges: dict[str, tuple[float, float]], about: object

@@ -29,7 +29,7 @@ from playbench.core.chance import Chance, Word, extend_hash, game_key
 from playbench.core.decisions import validate_point
 from playbench.core.errors import InputError, StopRollout
 from playbench.core.game import Game
-from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to
+from playbench.core.internals import factory_of, game_of, parts_of, referee_of, seated, secrets_known_to, series_of
 from playbench.core.player import Player
 from playbench.core.referee import Bot
 from playbench.core.serialize import label
@@ -336,6 +336,11 @@ class _Ismcts(Lookahead):
         digest = extend_hash(digest, self._name_hash)
         if about is not None:
             digest = hash_observation(digest, about)
+        series = series_of(player)
+        if series is not None:
+            digest = extend_hash(extend_hash(digest, series.at_least), series.at_most)
+            for item in series.picked:
+                digest = hash_observation(digest, item)
         if not self._is_all_open(player):  # otherwise they follow from the history
             for option in options:
                 digest = hash_observation(digest, option)

@@ -15,7 +15,17 @@ from playbench.core.errors import (
     UnsolvableError,
 )
 from playbench.core.game import Game, side_score
-from playbench.core.internals import chances_of, factory_of, game_of, parts_of, referee_of, seated, unseen_cards
+from playbench.core.internals import (
+    chances_of,
+    factory_of,
+    game_of,
+    parts_of,
+    referee_of,
+    seated,
+    series_of,
+    unseen_cards,
+)
+from playbench.core.options import Framing
 from playbench.core.player import Player
 from playbench.core.referee import Bot, Referee, options_for
 from playbench.core.serialize import ORACLE, to_plain
@@ -84,20 +94,31 @@ class _Stepper(Referee):
                 return None
             state = _State(game, False, situation, [])
 
-    def choose(self, player: Player, name: str, options: list[Any], about: object, secret: bool) -> int:
+    def choose(
+        self, player: Player, name: str, options: list[Any], about: object, secret: bool, framing: Framing | None
+    ) -> int:
         self.admit(game_of(player), name, len(options) > 0)
+        return self.decide(player, name, options, about)
+
+    def decide(self, player: Player, name: str, options: list[Any], about: object) -> int:
         if self._fed == len(self._picks):
             self._options = len(options)
             raise StopRollout
         self._fed += 1
         return self._picks[self._fed - 1]
 
-    def choose_within(self, player: Player, name: str, ranges: Any, about: object, secret: bool) -> dict[str, float]:
+    def choose_within(
+        self, player: Player, name: str, ranges: Any, about: object, secret: bool, framing: Framing | None
+    ) -> dict[str, float]:
         raise RulesError(f"The solver cannot try every answer to the continuous decision {name!r}.")
 
-    def choose_together(self, players: list[Player], name: str, offer: Any, about: object, secret: bool) -> list[Any]:
+    def choose_together(
+        self, players: list[Player], name: str, offer: Any, about: object, secret: bool, framing: Framing | None
+    ) -> list[Any]:
         offers = [options_for(player, offer) for player in players]
-        return [offers[at][self.choose(players[at], name, offers[at], about, secret)] for at in range(len(players))]
+        return [
+            offers[at][self.choose(players[at], name, offers[at], about, secret, framing)] for at in range(len(players))
+        ]
 
     def _refuse_luck(self, game: Game[Any]) -> None:
         states_now = [chance._state for chance in chances_of(game) if chance._state != chance._key]
@@ -139,7 +160,10 @@ class SolverBot(Bot):
         assert round_log is not None
         # Until `setup` is through, a game has no situation; only its luck tells it from others.
         situation = ("setup", round_log.snapshot.chance._key) if round_log.is_new else _situation_of(round_log.snapshot)
-        here = _State(round_log.snapshot, round_log.is_new, situation, round_log.picks.copy())
+        series = series_of(me)
+        entries = round_log.picks if series is None else [*round_log.picks, series.picks]
+        picks = [pick for entry in entries for pick in (entry if isinstance(entry, list) else [entry])]
+        here = _State(round_log.snapshot, round_log.is_new, situation, picks)
         if here.key() not in self._plan:
             origin = (game_of(me).round, here.key())
             self._plan = self._plans.get(origin) or self._solve(game_of(me), here)
@@ -149,7 +173,7 @@ class SolverBot(Bot):
         return pick
 
     def choose_within(self, me: Player, name: str, ranges: dict[str, tuple[float, float]], about: object) -> Any:
-        return _Stepper(game_of(me)).choose_within(me, name, ranges, about, False)
+        return _Stepper(game_of(me)).choose_within(me, name, ranges, about, False, None)
 
     def explain(self) -> tuple[float, str]:
         if self._score is not None:

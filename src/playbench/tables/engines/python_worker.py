@@ -151,7 +151,7 @@ def _frames(factory: GameFactory, game: Game[Any]) -> list[dict[str, Any]]:
 
 
 def _entry(event: Event) -> dict[str, Any]:
-    to = event.to if isinstance(event, Announcement) else event.decision.seat if event.decision.secret else None
+    to = event.to if isinstance(event, Announcement) else event.decision.seat if event.is_private else None
     return {"publicly": event.seen_from(SPECTATOR)} | (
         {} if to is None else {"to": to, "privately": event.seen_from(to)}
     )

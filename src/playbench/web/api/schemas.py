@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from playbench.core.options import Kind
 from playbench.tables.model import Advice, Clock, Leaving, Order, Status
 
 _MAX_DEPTH = 32
@@ -93,6 +94,13 @@ class DecisionView(Shape):
     ranges: dict[str, tuple[float, float]] = {}
     about: Any = None
     secret: bool = False
+    kind: Kind = "one"
+    prompt: str = Field("", description="The question in words, if the rules give them.")
+    source: dict[str, Any] | None = Field(None, description="Where the options lie: a `seat`, or null, and a `path`.")
+    picked: list[Any] = Field([], description="In a choice of several or of an order, the picks so far.")
+    picked_labels: list[str] = []
+    at_least: int = 1
+    at_most: int = 1
 
 
 class View(Listing):
